@@ -1,0 +1,249 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::ToolCall;
+
+/// One thing that happened in a session.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Event {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Timestamp>,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Body {
+    /// Typed by a person.
+    Prompt(Content),
+    Reply {
+        text: String,
+    },
+    Reasoning {
+        text: String,
+    },
+    /// A call, with its result once there is one.
+    Tool(Box<ToolCall>),
+    /// The agent summarised what came before. The text is empty if the summary is encrypted.
+    Compaction {
+        text: String,
+    },
+    /// Anything else that entered the conversation.
+    Notice {
+        notice: NoticeKind,
+        #[serde(flatten)]
+        content: Content,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Prompt,
+    Reply,
+    Tool,
+    Reasoning,
+    Compaction,
+    Notice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoticeKind {
+    /// A request that nobody typed as a prompt: a subagent's assignment, or a custom command.
+    Task,
+    /// A shell command that the user ran beside the conversation, or its output.
+    Shell,
+    /// Text from another agent, a subagent, a hook or a plugin.
+    Message,
+    /// A file that the user mentioned.
+    Attachment,
+    /// A summary that stands in for turns which this session does not hold.
+    Summary,
+    /// baton's own closing note.
+    Handoff,
+    Interrupted,
+    RateLimited,
+    Error,
+    /// The agent's own housekeeping, such as a built-in command.
+    Info,
+}
+
+/// Text and the images that came with it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Content {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub images: Vec<Image>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Image {
+    pub media_type: String,
+    /// Base64.
+    pub data: String,
+}
+
+impl Body {
+    pub fn prompt(text: impl Into<String>) -> Self {
+        Self::Prompt(Content::from(text.into()))
+    }
+
+    pub fn reply(text: impl Into<String>) -> Self {
+        Self::Reply { text: text.into() }
+    }
+
+    pub fn notice(notice: NoticeKind, text: impl Into<String>) -> Self {
+        Self::Notice { notice, content: Content::from(text.into()) }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Prompt(_) => Kind::Prompt,
+            Self::Reply { .. } => Kind::Reply,
+            Self::Reasoning { .. } => Kind::Reasoning,
+            Self::Tool(_) => Kind::Tool,
+            Self::Compaction { .. } => Kind::Compaction,
+            Self::Notice { .. } => Kind::Notice,
+        }
+    }
+
+    /// The words of anything but a tool call, for which this is empty.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Prompt(content) | Self::Notice { content, .. } => &content.text,
+            Self::Reply { text } | Self::Reasoning { text } | Self::Compaction { text } => text,
+            Self::Tool(_) => "",
+        }
+    }
+
+    pub fn images(&self) -> &[Image] {
+        match self {
+            Self::Prompt(content) | Self::Notice { content, .. } => &content.images,
+            Self::Tool(call) => call.result.as_ref().map_or(&[], |result| &result.content.images),
+            Self::Reply { .. } | Self::Reasoning { .. } | Self::Compaction { .. } => &[],
+        }
+    }
+
+    /// Visits every string that a person, model or tool wrote. A string in a tool's input comes
+    /// with the name of its field.
+    pub fn edit_text(&mut self, edit: &mut dyn FnMut(Option<&str>, &mut String)) {
+        match self {
+            Self::Prompt(content) | Self::Notice { content, .. } => edit(None, &mut content.text),
+            Self::Reply { text } | Self::Reasoning { text } | Self::Compaction { text } => edit(None, text),
+            Self::Tool(call) => {
+                call.edit_arguments(edit);
+                if let Some(result) = &mut call.result {
+                    edit(None, &mut result.content.text);
+                }
+            }
+        }
+    }
+}
+
+impl From<Body> for Event {
+    fn from(body: Body) -> Self {
+        Self { at: None, body }
+    }
+}
+
+impl From<String> for Content {
+    fn from(text: String) -> Self {
+        Self { text, images: Vec::new() }
+    }
+}
+
+impl Content {
+    pub fn is_blank(&self) -> bool {
+        self.text.trim().is_empty() && self.images.is_empty()
+    }
+
+    /// Adds `text` on a line of its own.
+    pub fn push_line(&mut self, text: &str) {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        self.text.push_str(text);
+    }
+}
+
+impl Image {
+    /// Reads `data:image/png;base64,…`.
+    pub fn from_data_url(url: &str) -> Option<Self> {
+        let (media_type, data) = url.strip_prefix("data:")?.split_once(";base64,")?;
+        Some(Self { media_type: media_type.to_owned(), data: data.to_owned() })
+    }
+
+    pub fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.data)
+    }
+}
+
+impl Kind {
+    pub const ALL: [Self; 6] =
+        [Self::Prompt, Self::Reply, Self::Tool, Self::Reasoning, Self::Compaction, Self::Notice];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompt => "prompt",
+            Self::Reply => "reply",
+            Self::Tool => "tool",
+            Self::Reasoning => "reasoning",
+            Self::Compaction => "compaction",
+            Self::Notice => "notice",
+        }
+    }
+}
+
+impl NoticeKind {
+    pub const ALL: [Self; 10] = [
+        Self::Task,
+        Self::Shell,
+        Self::Message,
+        Self::Attachment,
+        Self::Summary,
+        Self::Handoff,
+        Self::Interrupted,
+        Self::RateLimited,
+        Self::Error,
+        Self::Info,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Task => "task",
+            Self::Shell => "shell",
+            Self::Message => "message",
+            Self::Attachment => "attachment",
+            Self::Summary => "summary",
+            Self::Handoff => "handoff",
+            Self::Interrupted => "interrupted",
+            Self::RateLimited => "rate_limited",
+            Self::Error => "error",
+            Self::Info => "info",
+        }
+    }
+
+    /// Tells a rate or usage limit from any other failed request, by the words that providers use.
+    pub fn of_failure(message: &str) -> Self {
+        const LIMITS: [&str; 9] = [
+            "rate limit",
+            "rate_limit",
+            "usage limit",
+            "usage_limit",
+            "limit reached",
+            "hit your limit",
+            "too many requests",
+            "quota",
+            "resource_exhausted",
+        ];
+        let message = message.to_lowercase();
+        let is_429 = message.split(|c: char| !c.is_alphanumeric()).any(|word| word == "429");
+        if is_429 || LIMITS.iter().any(|words| message.contains(words)) {
+            Self::RateLimited
+        } else {
+            Self::Error
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Loads the events that the budget chose and arranges them into turns.
+
+use serde_json::{Map, Value};
+
+use super::budget::Allowance;
+use super::clip::clip_arguments;
+use super::relocate::relocate;
+use super::{Carried, Exchange, Omitted, Turn, images};
+use crate::text::clip_middle;
+use crate::{
+    Bodies, Body, Content, Entry, Gist, Kind, NoticeKind, Outcome, Outline, Redactor, ToolCall, ToolResult,
+    frame,
+};
+
+/// What happens to every string before it is measured or clipped.
+pub(super) struct Editor<'a> {
+    redactor: Option<Redactor>,
+    moved: Option<(&'a str, &'a str)>,
+}
+
+impl<'a> Editor<'a> {
+    pub fn new(redact: bool, moved: Option<(&'a str, &'a str)>) -> Self {
+        Self { redactor: redact.then(Redactor::default), moved }
+    }
+
+    pub fn edit(&mut self, field: Option<&str>, text: &mut String) {
+        if let Some(redactor) = &mut self.redactor {
+            redactor.field(field, text);
+        }
+        if let Some((from, to)) = self.moved {
+            relocate(text, from, to);
+        }
+        frame::disarm(text);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Assembly {
+    pub turns: Vec<Turn>,
+    pub carried: Carried,
+    pub omitted: Omitted,
+    images: images::Gate,
+}
+
+impl Assembly {
+    pub fn build<B: Bodies>(
+        outline: &Outline,
+        allowances: &[Allowance],
+        bodies: &mut B,
+        editor: &mut Editor<'_>,
+        show_command: &str,
+    ) -> Result<Self, B::Error> {
+        let mut assembly = Self::default();
+        for (index, (entry, allowance)) in outline.entries.iter().zip(allowances).enumerate() {
+            if !allowance.keep {
+                assembly.count_omitted(entry);
+                continue;
+            }
+            let mut body = bodies.load(entry)?.body;
+            if let (Body::Tool(call), None) = (&mut body, allowance.result) {
+                assembly.replace_result(call, frame::result_left_out(show_command, index + 1));
+            }
+            body.edit_text(&mut |field, text| editor.edit(field, text));
+            assembly.add(body, *allowance);
+        }
+        assembly.omitted.secrets = editor.redactor.as_ref().map_or(0, Redactor::secrets);
+        Ok(assembly)
+    }
+
+    /// Ends the conversation with `note`, and makes sure that the model does not speak first.
+    pub fn close(&mut self, note: String) {
+        if matches!(self.turns.first(), Some(Turn::Step { .. })) {
+            let opening = frame::wrap(NoticeKind::Info, frame::OPENING);
+            self.turns.insert(0, Turn::Note(NoticeKind::Info, opening.into()));
+        }
+        self.turns.push(Turn::Note(NoticeKind::Handoff, note.into()));
+    }
+
+    fn count_omitted(&mut self, entry: &Entry) {
+        let omitted = &mut self.omitted;
+        omitted.images += entry.images as usize;
+        match entry.kind() {
+            Kind::Prompt => omitted.prompts += 1,
+            Kind::Reply => omitted.replies += 1,
+            Kind::Tool => omitted.tool_calls += 1,
+            Kind::Reasoning => omitted.reasoning += 1,
+            Kind::Compaction => omitted.summaries += 1,
+            // The new closing note takes the place of the last one.
+            Kind::Notice if entry.gist == Gist::Notice(NoticeKind::Handoff) => {}
+            Kind::Notice => omitted.notices += 1,
+        }
+    }
+
+    fn replace_result(&mut self, call: &mut ToolCall, pointer: String) {
+        if let Some(result) = &mut call.result {
+            self.omitted.tool_results += 1;
+            self.omitted.images += result.content.images.len();
+            result.content = pointer.into();
+        }
+    }
+
+    fn add(&mut self, body: Body, allowance: Allowance) {
+        match body {
+            Body::Prompt(content) => {
+                self.carried.prompts += 1;
+                let content = self.fit(content, allowance.text, allowance.images);
+                self.turns.push(Turn::Prompt(content));
+            }
+            Body::Reply { text } if text.trim().is_empty() => {}
+            Body::Reply { text } => {
+                self.carried.replies += 1;
+                let reply = self.fit(text.trim().to_owned().into(), allowance.text, false).text;
+                self.add_to_step(Some(reply), None);
+            }
+            Body::Tool(call) => {
+                self.carried.tool_calls += 1;
+                let exchange = self.exchange(*call, allowance);
+                self.add_to_step(None, Some(Box::new(exchange)));
+            }
+            Body::Compaction { text } => self.add_note(NoticeKind::Summary, text.into(), allowance),
+            Body::Notice { notice, content } => self.add_note(notice, content, allowance),
+            Body::Reasoning { .. } => self.omitted.reasoning += 1,
+        }
+    }
+
+    fn add_note(&mut self, kind: NoticeKind, content: Content, allowance: Allowance) {
+        *if kind == NoticeKind::Summary { &mut self.carried.summaries } else { &mut self.carried.notices } +=
+            1;
+        let mut content = self.fit(content, allowance.text, allowance.images);
+        content.text = frame::wrap(kind, &content.text);
+        self.turns.push(Turn::Note(kind, content));
+    }
+
+    /// A step goes on until it has made a call.
+    fn add_to_step(&mut self, reply: Option<String>, exchange: Option<Box<Exchange>>) {
+        match self.turns.last_mut() {
+            Some(Turn::Step { replies, call: call @ None }) => {
+                replies.extend(reply);
+                *call = exchange;
+            }
+            _ => self.turns.push(Turn::Step { replies: reply.into_iter().collect(), call: exchange }),
+        }
+    }
+
+    fn exchange(&mut self, mut call: ToolCall, allowance: Allowance) -> Exchange {
+        self.carried.tool_results += usize::from(call.result.is_some() && allowance.result.is_some());
+        let stand_in =
+            || ToolResult { content: Content::default(), outcome: Outcome::Interrupted, exit_code: None };
+        let mut result = call.result.take().unwrap_or_else(stand_in);
+        let opening = match result.outcome {
+            Outcome::Interrupted => frame::INTERRUPTED,
+            Outcome::Running => frame::STILL_RUNNING,
+            Outcome::Ok | Outcome::Failed if result.content.is_blank() => frame::NO_OUTPUT,
+            Outcome::Ok | Outcome::Failed => "",
+        };
+        if !result.content.text.starts_with(opening) {
+            result.content.text = format!("{opening}\n{}", result.content.text).trim_end().to_owned();
+        }
+        let clipped_before = self.omitted.clipped;
+        let takes_images = allowance.images && !result.is_error();
+        result.content = self.fit(result.content, allowance.result.unwrap_or(usize::MAX), takes_images);
+        if clip_arguments(&mut call, allowance.text) {
+            self.omitted.clipped = clipped_before + 1;
+        }
+        let input = match call.input {
+            Value::Object(fields) => fields,
+            Value::Null => Map::new(),
+            other => Map::from_iter([("input".to_owned(), other)]),
+        };
+        Exchange { name: safe_name(&call.name), input, action: call.action, result }
+    }
+
+    /// Clips the text, and puts a line in the place of each image that cannot travel.
+    fn fit(&mut self, mut content: Content, limit: usize, takes_images: bool) -> Content {
+        self.omitted.clipped += usize::from(clip_middle(&mut content.text, limit));
+        let offered = content.images.len();
+        content.images.retain_mut(|image| takes_images && self.images.admit(image));
+        self.carried.images += content.images.len();
+        self.omitted.images += offered - content.images.len();
+        if offered > content.images.len() {
+            content.push_line(frame::IMAGE_LEFT_OUT);
+        }
+        if content.text.trim().is_empty() {
+            let stand_in = if content.images.is_empty() { frame::NO_OUTPUT } else { frame::IMAGE_ONLY };
+            stand_in.clone_into(&mut content.text);
+        }
+        content
+    }
+}
+
+/// Gemini also wants a name to start with a letter or an underscore.
+fn safe_name(name: &str) -> String {
+    let safe = name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
+    let prefix = if name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') { "" } else { "tool_" };
+    prefix.chars().chain(safe).take(64).collect()
+}

@@ -1,0 +1,268 @@
+//! Decides from sizes alone how much of each event travels. All amounts are in bytes.
+//!
+//! Everything is carried while it fits. Past that, the least useful goes first:
+//!
+//! 1. the middle of long arguments and results, at any age;
+//! 2. old results, then old calls, then old replies, for which a compaction summary stands in;
+//! 3. the same three among the recent events, then the summary;
+//! 4. the middle of long prompts, then old prompts.
+//!
+//! The first prompt, the latest prompt and the last reply are only ever shortened.
+
+use std::ops::Range;
+
+use super::{Turn, images};
+use crate::text::json_len;
+use crate::{Content, Entry, Gist, NoticeKind};
+
+/// What the roles, ids and names around a message or a call take.
+const MESSAGE_COST: usize = 20;
+const CALL_COST: usize = 80;
+const FRAME_COST: usize = 130;
+/// About 1,600 tokens, the most that an image costs once the provider has scaled it.
+const IMAGE_COST: usize = 5_600;
+/// Tool text is clipped no further than this, and prompts first no further than this.
+const CLIP_FLOOR: usize = 3_000;
+const LAST_RESORT_FLOOR: usize = 120;
+/// OpenAI takes 1 MiB of arguments and 10 MiB of output; escapes may grow an argument string.
+const MAX_ARGUMENTS: usize = 500_000;
+const MAX_TEXT: usize = 8_000_000;
+/// OpenAI takes 16,384 items, and the session needs room to go on.
+const MAX_ITEMS: usize = 14_000;
+
+pub(super) fn bytes(tokens: usize) -> usize {
+    tokens * 7 / 2
+}
+
+pub(super) fn tokens(bytes: usize) -> usize {
+    (bytes * 2).div_ceil(7)
+}
+
+pub(super) fn note_cost(text: &str) -> usize {
+    MESSAGE_COST + text.len()
+}
+
+pub(super) fn turn_cost(turn: &Turn) -> usize {
+    let content = |content: &Content| content.text.len() + content.images.len() * IMAGE_COST;
+    match turn {
+        Turn::Prompt(text) | Turn::Note(_, text) => MESSAGE_COST + content(text),
+        Turn::Step { replies, call } => {
+            let call = call.as_ref().map_or(0, |call| {
+                let arguments: usize =
+                    call.input.iter().map(|(name, value)| name.len() + json_len(value)).sum();
+                CALL_COST * call.action.steps() + arguments + content(&call.result.content)
+            });
+            call + replies.iter().map(|reply| MESSAGE_COST + reply.len()).sum::<usize>()
+        }
+    }
+}
+
+/// How much of one event travels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Allowance {
+    pub keep: bool,
+    /// The limit on its text, or on a call's arguments.
+    pub text: usize,
+    /// The limit on a call's result. `None` replaces the result with a pointer to it.
+    pub result: Option<usize>,
+    pub images: bool,
+}
+
+/// Events of one tier are given up together, oldest first.
+#[derive(Clone, Copy, PartialEq)]
+enum Tier {
+    Never,
+    Tool,
+    Reply,
+    Summary,
+    Prompt,
+}
+
+fn tier(entry: &Entry) -> Tier {
+    match entry.gist {
+        Gist::Prompt | Gist::Notice(NoticeKind::Task) => Tier::Prompt,
+        Gist::Reply => Tier::Reply,
+        Gist::Compaction if entry.size == 0 => Tier::Never,
+        Gist::Compaction | Gist::Notice(NoticeKind::Summary) => Tier::Summary,
+        Gist::Shell { .. }
+        | Gist::FileChange { .. }
+        | Gist::Plan
+        | Gist::OtherTool
+        | Gist::Notice(NoticeKind::Shell | NoticeKind::Message | NoticeKind::Attachment) => Tier::Tool,
+        Gist::Reasoning
+        | Gist::Notice(
+            NoticeKind::Handoff
+            | NoticeKind::Interrupted
+            | NoticeKind::RateLimited
+            | NoticeKind::Error
+            | NoticeKind::Info,
+        ) => Tier::Never,
+    }
+}
+
+/// One allowance for each entry, such that their text takes at most `room`.
+pub(super) fn allot(entries: &[Entry], room: usize, show_command_len: usize) -> Vec<Allowance> {
+    let mut plan = Plan::new(entries, room, show_command_len + 36);
+    plan.clip(&[Tier::Tool], CLIP_FLOOR);
+
+    let recent = plan.start_of_recent();
+    for range in [0..recent, recent..entries.len()] {
+        plan.drop_results(range.clone());
+        plan.drop_events(Tier::Tool, range.clone());
+        plan.add_summary();
+        plan.drop_events(Tier::Reply, range);
+    }
+    plan.drop_events(Tier::Summary, 0..entries.len());
+    plan.clip(&[Tier::Prompt, Tier::Reply], CLIP_FLOOR);
+    plan.drop_events(Tier::Prompt, 0..entries.len());
+    plan.clip(&[Tier::Prompt, Tier::Reply], LAST_RESORT_FLOOR);
+    plan.allowances
+}
+
+struct Plan<'a> {
+    entries: &'a [Entry],
+    allowances: Vec<Allowance>,
+    /// The events that are never dropped.
+    anchors: [Option<usize>; 3],
+    room: usize,
+    /// The length of the pointer that replaces a result.
+    pointer: usize,
+    cost: usize,
+    items: usize,
+}
+
+impl<'a> Plan<'a> {
+    fn new(entries: &'a [Entry], room: usize, pointer: usize) -> Self {
+        let first = |wanted| entries.iter().position(|entry| tier(entry) == wanted);
+        let last = |wanted| entries.iter().rposition(|entry| tier(entry) == wanted);
+        let first_reply = first(Tier::Reply).unwrap_or(entries.len());
+        let nothing = Allowance { keep: false, text: 0, result: None, images: false };
+        let mut plan = Self {
+            entries,
+            allowances: vec![nothing; entries.len()],
+            anchors: [first(Tier::Prompt), last(Tier::Prompt), last(Tier::Reply)],
+            room,
+            pointer,
+            cost: 0,
+            items: 0,
+        };
+        let mut images_left = images::MAX_COUNT;
+        for (index, entry) in entries.iter().enumerate().rev() {
+            // A summary only repeats the turns before it, as long as those are carried.
+            let is_redundant = entry.gist == Gist::Compaction && index > first_reply;
+            let keep = tier(entry) != Tier::Never && !is_redundant;
+            let text = match tier(entry) {
+                Tier::Tool => MAX_ARGUMENTS,
+                // Text that cannot fit even alone must not push everything else out first.
+                _ if entry.size as usize > room => (room / 2).clamp(LAST_RESORT_FLOOR, MAX_TEXT),
+                _ => MAX_TEXT,
+            };
+            let images = keep && entry.images as usize <= images_left;
+            images_left -= if images { entry.images as usize } else { 0 };
+            plan.set(index, Allowance { keep, text, result: Some(MAX_TEXT), images });
+        }
+        plan
+    }
+
+    /// The bytes and the API items that an event takes under `allowance`.
+    fn measure(&self, entry: &Entry, allowance: Allowance) -> (usize, usize) {
+        if !allowance.keep {
+            return (0, 0);
+        }
+        let images = entry.images as usize * if allowance.images { IMAGE_COST } else { MESSAGE_COST };
+        let text = (entry.size as usize).min(allowance.text) + images;
+        let result = allowance.result.map_or(self.pointer, |limit| (entry.result_size as usize).min(limit));
+        match entry.gist {
+            Gist::FileChange { steps, .. } => {
+                (CALL_COST * steps as usize + text + result, 2 * steps as usize)
+            }
+            Gist::Shell { .. } | Gist::Plan | Gist::OtherTool => (CALL_COST + text + result, 2),
+            Gist::Notice(_) | Gist::Compaction => (MESSAGE_COST + FRAME_COST + text, 1),
+            Gist::Prompt | Gist::Reply | Gist::Reasoning => (MESSAGE_COST + text, 1),
+        }
+    }
+
+    fn set(&mut self, index: usize, allowance: Allowance) {
+        let (old_cost, old_items) = self.measure(&self.entries[index], self.allowances[index]);
+        let (cost, items) = self.measure(&self.entries[index], allowance);
+        self.cost = self.cost - old_cost + cost;
+        self.items = self.items - old_items + items;
+        self.allowances[index] = allowance;
+    }
+
+    fn fits(&self) -> bool {
+        self.cost <= self.room && self.items <= MAX_ITEMS
+    }
+
+    /// Applies to `tiers` the highest limit that fits, or else `floor`.
+    fn clip(&mut self, tiers: &[Tier], floor: usize) {
+        if self.cost <= self.room {
+            return;
+        }
+        let limited = |allowance: Allowance, limit: usize| Allowance {
+            text: allowance.text.min(limit),
+            result: allowance.result.map(|old| old.min(limit)),
+            ..allowance
+        };
+        let is_long = |entry: &Entry| entry.size.max(entry.result_size) as usize > floor;
+        let long: Vec<usize> = (0..self.entries.len())
+            .filter(|&index| tiers.contains(&tier(&self.entries[index])) && is_long(&self.entries[index]))
+            .collect();
+        let cost_at = |limit: usize| -> usize {
+            let each =
+                |&index: &usize| self.measure(&self.entries[index], limited(self.allowances[index], limit)).0;
+            long.iter().map(each).sum()
+        };
+        let available = self.room.saturating_sub(self.cost - cost_at(MAX_TEXT));
+        let (mut low, mut high) = (floor, MAX_TEXT);
+        while low < high {
+            let middle = (low + high).div_ceil(2);
+            if cost_at(middle) <= available { low = middle } else { high = middle - 1 }
+        }
+        for index in long {
+            self.set(index, limited(self.allowances[index], low));
+        }
+    }
+
+    /// The newest events that fill a quarter of the room count as recent.
+    fn start_of_recent(&self) -> usize {
+        let mut cost = 0;
+        let is_too_old = |index: &usize| {
+            cost += self.measure(&self.entries[*index], self.allowances[*index]).0;
+            cost > self.room / 4
+        };
+        (0..self.entries.len()).rev().find(is_too_old).map_or(0, |index| index + 1)
+    }
+
+    /// Gives up results, and the images of any event.
+    fn drop_results(&mut self, range: Range<usize>) {
+        for index in range {
+            if self.cost <= self.room {
+                return;
+            }
+            let old = self.allowances[index];
+            let result = old.result.filter(|_| self.entries[index].result_size as usize <= self.pointer);
+            self.set(index, Allowance { result, images: false, ..old });
+        }
+    }
+
+    fn drop_events(&mut self, of: Tier, range: Range<usize>) {
+        for index in range {
+            if self.fits() {
+                return;
+            }
+            if tier(&self.entries[index]) == of && !self.anchors.contains(&Some(index)) {
+                self.set(index, Allowance { keep: false, ..self.allowances[index] });
+            }
+        }
+    }
+
+    /// Brings in the latest readable summary, if replies are about to go.
+    fn add_summary(&mut self) {
+        let latest = self.entries.iter().rposition(|entry| tier(entry) == Tier::Summary);
+        if let Some(index) = latest.filter(|_| !self.fits()) {
+            let text = (self.room / 5).max(LAST_RESORT_FLOOR);
+            self.set(index, Allowance { keep: true, text, result: None, images: false });
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Turns a session into the [`Conversation`] that another agent receives: redacted, moved to the
+//! new directory, fitted to a budget, and in a shape that every model API accepts.
+
+mod assemble;
+mod budget;
+mod clip;
+mod images;
+mod relocate;
+mod report;
+
+pub use report::{Carried, Omitted};
+
+use crate::frame::ClosingNote;
+use crate::text::one_line;
+use crate::{Action, Bodies, Brief, Content, NoticeKind, Outline, Session, ToolResult};
+use assemble::{Assembly, Editor};
+
+pub const DEFAULT_BUDGET: usize = 100_000;
+/// The most tokens whose text still fits in one 32 MB request, beside its images.
+pub const MAX_BUDGET: usize = 4_000_000;
+const TITLE_CHARS: usize = 60;
+
+#[derive(Clone, Debug)]
+pub struct Options<'a> {
+    /// In tokens, estimated as 3.5 bytes each.
+    pub budget: usize,
+    pub redact: bool,
+    /// Where the work continues.
+    pub cwd: &'a str,
+    /// The source agent's name, as people know it.
+    pub origin: &'a str,
+    /// Every such name, to recognise the title of an earlier hand-off.
+    pub origins: &'a [&'a str],
+    /// A command that prints the source, redacted.
+    pub show_command: &'a str,
+}
+
+/// A history that opens and closes on the user's side, has no blank text, and answers every call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Conversation {
+    /// The session's title and its origin.
+    pub title: String,
+    pub cwd: String,
+    pub turns: Vec<Turn>,
+    /// An estimate, for agents that decide from it when to compact.
+    pub tokens: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Turn {
+    Prompt(Content),
+    /// On the user's side, but not the user's words. The text is already framed.
+    Note(NoticeKind, Content),
+    /// One message from the model: what it said, then what it called. One of the two is present.
+    Step {
+        replies: Vec<String>,
+        call: Option<Box<Exchange>>,
+    },
+}
+
+/// A call with its result.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Exchange {
+    /// At most 64 characters of `[A-Za-z0-9_-]`.
+    pub name: String,
+    pub input: serde_json::Map<String, serde_json::Value>,
+    pub action: Action,
+    /// Its text is never blank, and an error has no images.
+    pub result: ToolResult,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Handover {
+    pub conversation: Conversation,
+    pub brief: Brief,
+    pub carried: Carried,
+    pub omitted: Omitted,
+}
+
+/// Builds the conversation. It stays within the budget unless that is too small even for the
+/// closing note and a few words of the latest exchange.
+pub fn prepare<B: Bodies>(
+    session: &Session,
+    outline: &Outline,
+    bodies: &mut B,
+    options: &Options<'_>,
+) -> Result<Handover, B::Error> {
+    let limit = budget::bytes(options.budget.min(MAX_BUDGET));
+    let moved = session.cwd.as_deref().filter(|from| *from != options.cwd).map(|from| (from, options.cwd));
+    let mut editor = Editor::new(options.redact, moved);
+    let mut brief = Brief::of(outline, session.cwd.as_deref(), bodies)?;
+    brief.edit_text(&mut |text| editor.edit(None, text));
+    let title = title(session, &brief, &mut editor, options);
+
+    let note = |omitted: &Omitted| {
+        let (origin, show_command) = (options.origin, options.show_command);
+        let brief_limit = (limit / 10).clamp(300, 6_000);
+        let moved_to = moved.map(|(_, to)| to);
+        ClosingNote { origin, moved_to, brief: &brief, brief_limit, omitted, show_command }.render()
+    };
+    let mut room = limit.saturating_sub(budget::note_cost(&note(&Omitted::default())));
+    loop {
+        let allowances = budget::allot(&outline.entries, room, options.show_command.len());
+        let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options.show_command)?;
+        assembly.close(note(&assembly.omitted));
+        let Assembly { turns, mut carried, omitted, .. } = assembly;
+        let cost: usize = turns.iter().map(budget::turn_cost).sum();
+        if cost <= limit || room == 0 {
+            carried.tokens = budget::tokens(cost);
+            let conversation =
+                Conversation { title, cwd: options.cwd.to_owned(), turns, tokens: carried.tokens };
+            return Ok(Handover { conversation, brief, carried, omitted });
+        }
+        // Redaction, longer paths and the list of omissions add bytes that the outline cannot know.
+        room = (room * limit / cost).saturating_sub(limit / 200 + 1);
+    }
+}
+
+fn title(session: &Session, brief: &Brief, editor: &mut Editor<'_>, options: &Options<'_>) -> String {
+    let mut title = session.title.clone().or_else(|| brief.objective.clone()).unwrap_or_default();
+    editor.edit(None, &mut title);
+    let suffix = |origin: &str| format!(" (from {origin})");
+    let bare =
+        options.origins.iter().find_map(|origin| title.strip_suffix(&suffix(origin))).unwrap_or(&title);
+    let bare = one_line(&crate::text::printable(bare), TITLE_CHARS);
+    format!("{}{}", if bare.is_empty() { "Session" } else { &bare }, suffix(options.origin))
+}

@@ -1,0 +1,74 @@
+//! The account of a hand-off: nothing is left out without being counted here.
+
+use serde::Serialize;
+
+use crate::text::count;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Carried {
+    pub prompts: usize,
+    pub replies: usize,
+    pub tool_calls: usize,
+    pub tool_results: usize,
+    pub images: usize,
+    pub notices: usize,
+    pub summaries: usize,
+    /// An estimate of the whole.
+    pub tokens: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Omitted {
+    pub prompts: usize,
+    pub replies: usize,
+    /// Left out with their results.
+    pub tool_calls: usize,
+    /// Of calls that were carried.
+    pub tool_results: usize,
+    pub images: usize,
+    pub notices: usize,
+    pub summaries: usize,
+    pub reasoning: usize,
+    /// Events that were carried without their middle.
+    pub clipped: usize,
+    /// Distinct secrets that were redacted.
+    pub secrets: usize,
+}
+
+impl Carried {
+    /// `["2 prompts", "1 reply"]`, without the zeros.
+    pub fn phrases(&self) -> Vec<String> {
+        phrases(&[
+            (self.prompts, "prompt"),
+            (self.replies, "reply"),
+            (self.tool_calls, "tool call"),
+            (self.images, "image"),
+            (self.notices, "notice"),
+            (self.summaries, "summary"),
+        ])
+    }
+}
+
+impl Omitted {
+    pub fn phrases(&self) -> Vec<String> {
+        let mut phrases = phrases(&[
+            (self.prompts, "older prompt"),
+            (self.replies, "older reply"),
+            (self.tool_calls, "older tool call"),
+            (self.tool_results, "older tool result"),
+            (self.images, "image"),
+            (self.notices, "notice"),
+            (self.summaries, "compaction summary"),
+            (self.reasoning, "reasoning block"),
+            (self.secrets, "redacted secret"),
+        ]);
+        if self.clipped > 0 {
+            phrases.push(format!("the middle of {}", count(self.clipped, "long event")));
+        }
+        phrases
+    }
+}
+
+fn phrases(counts: &[(usize, &str)]) -> Vec<String> {
+    counts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)).collect()
+}

@@ -1,0 +1,30 @@
+//! What a coding session is, whichever agent recorded it, and what can be worked out from one.
+//!
+//! A reader streams [`Change`]s. An [`Outline`] folds them into a small description of each live
+//! event, and [`Bodies`] fetches the few events that are needed in full. The [`Brief`] and the
+//! [`handover`] are built that way, so their memory does not grow with the size of the text.
+//!
+//! This crate does no I/O. It is internal to baton and is not a public API.
+
+mod brief;
+mod change;
+mod command;
+mod event;
+pub mod frame;
+pub mod handover;
+mod outline;
+mod redact;
+mod session;
+pub mod text;
+mod tool;
+
+pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand};
+pub use change::{Change, EventId, Place, Span};
+pub use event::{Body, Content, Event, Image, Kind, NoticeKind};
+pub use outline::{Bodies, Entry, Gist, InMemory, Outline, OutlineBuilder};
+pub use redact::Redactor;
+pub use session::Session;
+pub use tool::{
+    Action, FileChange, FileEdit, Outcome, PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget,
+    ToolCall, ToolResult,
+};

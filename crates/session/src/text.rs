@@ -1,0 +1,195 @@
+//! Small operations on text that several layers need.
+
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+use std::path::{Component, Path, PathBuf};
+
+use serde_json::Value;
+use twox_hash::XxHash3_64;
+
+/// Reads a file as people save it: UTF-8 or UTF-16, with or without a byte order mark.
+/// Bytes that mean nothing become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let Some(unit) = utf16_order(bytes) else {
+        return String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
+    };
+    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+    Cow::Owned(String::from_utf16_lossy(units.strip_prefix(&[0xfeff]).unwrap_or(&units)))
+}
+
+/// Whether a file that starts with these bytes is UTF-16.
+pub fn is_utf16(start: &[u8]) -> bool {
+    utf16_order(start).is_some()
+}
+
+fn utf16_order(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
+    match start {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
+        _ => None,
+    }
+}
+
+/// Removes escape sequences, control characters and direction overrides. Tabs and newlines stay.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unprintable) {
+        return Cow::Borrowed(text);
+    }
+    let mut clean = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(c) = rest.chars().next() {
+        rest = &rest[c.len_utf8()..];
+        match c {
+            '\x1b' => rest = &rest[escape_len(rest)..],
+            '\r' if !rest.starts_with(['\n', '\r']) && !rest.is_empty() => clean.push('\n'),
+            c if is_unprintable(c) => {}
+            c => clean.push(c),
+        }
+    }
+    Cow::Owned(clean)
+}
+
+/// Whether a terminal would act on this character rather than show it.
+pub fn is_unprintable(c: char) -> bool {
+    (c.is_control() && c != '\n' && c != '\t')
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The length of the sequence after an ESC. An unfinished one is left as text, so it hides nothing.
+fn escape_len(after: &str) -> usize {
+    let bytes = after.as_bytes();
+    match bytes.first() {
+        Some(b'[') => {
+            let end = 1 + bytes[1..].iter().take_while(|byte| (0x20..0x40).contains(*byte)).count();
+            if bytes.get(end).is_some_and(|byte| (0x40..0x7f).contains(byte)) { end + 1 } else { 0 }
+        }
+        Some(b']' | b'P' | b'_' | b'^' | b'X') => match after.find(['\x07', '\x1b', '\n']) {
+            Some(end) if bytes[end] == 0x07 => end + 1,
+            Some(end) if bytes[end..].starts_with(b"\x1b\\") => end + 2,
+            _ => 0,
+        },
+        Some(b'(' | b')') if bytes.get(1).is_some_and(u8::is_ascii_alphanumeric) => 2,
+        _ => 0,
+    }
+}
+
+/// The first `max_chars` characters on one line, with an ellipsis if there were more.
+pub fn one_line(text: &str, max_chars: usize) -> String {
+    let spaced = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let mut chars: Vec<char> = spaced.take(max_chars.saturating_add(1)).collect();
+    if chars.len() > max_chars {
+        chars.truncate(max_chars.saturating_sub(1));
+        chars.push('…');
+    }
+    chars.into_iter().collect()
+}
+
+/// Replaces the middle of `text` with a marker, so that it has at most `limit` bytes or is only the
+/// marker. Returns whether anything was cut.
+pub fn clip_middle(text: &mut String, limit: usize) -> bool {
+    let marker = |bytes: usize| format!("\n[… {bytes} bytes left out …]\n");
+    let longest_marker = marker(text.len()).len();
+    if text.len() <= limit.max(longest_marker) {
+        return false;
+    }
+    let kept = limit.saturating_sub(longest_marker);
+    let start = text.floor_char_boundary(kept / 2);
+    let end = text.ceil_char_boundary(text.len() - kept / 2);
+    *text = [&text[..start], &marker(end - start), &text[end..]].concat();
+    true
+}
+
+/// `1 reply`, `2 replies`.
+pub fn count(number: usize, one: &str) -> String {
+    match (number, one.strip_suffix('y')) {
+        (1, _) => format!("1 {one}"),
+        (_, Some(stem)) if !stem.ends_with(['a', 'e', 'o']) => format!("{number} {stem}ies"),
+        _ => format!("{number} {one}s"),
+    }
+}
+
+/// `path` resolved against `cwd`, by its spelling alone: the files may be on another machine.
+pub fn absolute_path(cwd: Option<&str>, path: &str) -> String {
+    let is_windows_path = path.get(1..3) == Some(":\\");
+    let base = cwd.filter(|_| !is_windows_path && !path.starts_with("~/")).unwrap_or_default();
+    let mut clean = PathBuf::new();
+    for component in Path::new(base).join(path).components() {
+        match component {
+            Component::ParentDir if clean.file_name().is_some() => drop(clean.pop()),
+            Component::CurDir => {}
+            other => clean.push(other),
+        }
+    }
+    clean.to_string_lossy().into_owned()
+}
+
+/// A hash for noticing changes and repeats. It is not a defence against anyone.
+pub fn fingerprint(value: &(impl Hash + ?Sized)) -> u64 {
+    let mut hasher = XxHash3_64::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// [`fingerprint`] for plain bytes: faster, and the same in every build.
+pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
+    XxHash3_64::oneshot(bytes.as_ref())
+}
+
+/// The length of `value` as compact JSON.
+pub(crate) fn json_len(value: &Value) -> usize {
+    struct Counter(usize);
+    impl std::io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+            self.0 += bytes.len();
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> std::io::Result<()> {
+            Ok(())
+        }
+    }
+    let mut counter = Counter(0);
+    serde_json::to_writer(&mut counter, value).map_or(0, |()| counter.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decodes_what_editors_save() {
+        let little: Vec<u8> = "\u{feff}café".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = "café".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [&little, &big, "\u{feff}café".as_bytes(), "café".as_bytes()] {
+            assert_eq!(decode(bytes), "café");
+        }
+    }
+
+    #[test]
+    fn control_sequences_go_and_text_stays() {
+        let hostile =
+            "a\x1b[31mb\x1b]52;c;aGk=\x07c\x1b]0;t\x1b\\d\u{9b}e\u{202e}f\x08\r\n\tg\x1b]unfinished";
+        assert_eq!(printable(hostile), "abcdef\n\tg]unfinished");
+        assert_eq!(printable("10%\r20%"), "10%\n20%");
+    }
+
+    #[test]
+    fn clipping_keeps_both_ends_and_whole_characters() {
+        let mut text = format!("start{}end", "语".repeat(100));
+        assert!(clip_middle(&mut text, 50));
+        assert_eq!(text, "start语\n[… 291 bytes left out …]\n语语end");
+        assert!(!clip_middle(&mut text, 50));
+    }
+
+    #[test]
+    fn paths_resolve_by_spelling() {
+        assert_eq!(absolute_path(Some("/a/b"), "./c/../d.rs"), "/a/b/d.rs");
+        assert_eq!(absolute_path(Some("/a/b"), "/x/y"), "/x/y");
+        assert_eq!(absolute_path(None, "../d.rs"), "../d.rs");
+    }
+
+    #[test]
+    fn one_line_joins_and_cuts() {
+        assert_eq!(one_line(" fix\n the  test ", 20), "fix the test");
+        assert_eq!(one_line("fix the test", 8), "fix the…");
+    }
+}

@@ -1,0 +1,311 @@
+//! Tool calls in a neutral form. Readers map each agent's tools onto [`Action`] and writers map it
+//! back, so no code knows about a pair of agents.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Content;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ToolCall {
+    /// The tool's name, as the agent recorded it.
+    pub name: String,
+    /// Its arguments, as the agent recorded them.
+    pub input: Value,
+    pub action: Action,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<ToolResult>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Action {
+    Shell {
+        command: String,
+        workdir: Option<String>,
+    },
+    /// `first_line` counts from 1.
+    Read {
+        path: String,
+        first_line: Option<u64>,
+        lines: Option<u64>,
+    },
+    Edit {
+        files: Vec<FileEdit>,
+    },
+    Write {
+        path: String,
+        content: String,
+    },
+    Search {
+        target: SearchTarget,
+        pattern: String,
+        path: Option<String>,
+        include: Option<String>,
+    },
+    Plan {
+        change: PlanChange,
+    },
+    Subagent {
+        description: String,
+        prompt: String,
+    },
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SearchTarget {
+    /// The pattern is a regular expression over what files hold.
+    Text,
+    /// The pattern is a glob over their names.
+    Names,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FileEdit {
+    pub path: String,
+    #[serde(flatten)]
+    pub change: FileChange,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "change", rename_all = "snake_case")]
+pub enum FileChange {
+    Update { replacements: Vec<Replacement>, moved_to: Option<String> },
+    Create { content: String },
+    Delete,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Replacement {
+    pub old: String,
+    pub new: String,
+    /// Every occurrence, rather than the only one.
+    pub all: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub enum PlanChange {
+    /// The whole list.
+    Set {
+        items: Vec<PlanItem>,
+    },
+    /// One more item. Its id is in the result, as `#3`.
+    Add {
+        text: String,
+    },
+    Update {
+        id: String,
+        text: Option<String>,
+        status: Option<PlanStatus>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PlanItem {
+    pub text: String,
+    pub status: PlanStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanStatus {
+    Pending,
+    InProgress,
+    Completed,
+    Cancelled,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ToolResult {
+    #[serde(flatten)]
+    pub content: Content,
+    pub outcome: Outcome,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit_code: Option<i64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Ok,
+    Failed,
+    /// Stopped or refused before it finished.
+    Interrupted,
+    /// Left running in the background.
+    Running,
+}
+
+impl ToolCall {
+    /// What was called on what: a command, a path, a pattern. It may span lines.
+    pub fn subject(&self) -> String {
+        match &self.action {
+            Action::Shell { command, .. } => command.clone(),
+            Action::Read { path, .. } | Action::Write { path, .. } => path.clone(),
+            Action::Edit { .. } => self.action.changed_paths().join(", "),
+            Action::Search { pattern, path: Some(path), .. } => format!("{pattern} in {path}"),
+            Action::Search { pattern, path: None, .. } => pattern.clone(),
+            Action::Plan { change: PlanChange::Set { items } } => {
+                items.iter().map(|item| item.text.as_str()).collect::<Vec<_>>().join("; ")
+            }
+            Action::Plan { change: PlanChange::Add { text } } => text.clone(),
+            Action::Subagent { description, .. } if !description.is_empty() => description.clone(),
+            Action::Subagent { prompt, .. } => prompt.clone(),
+            Action::Plan { change: PlanChange::Update { .. } } | Action::Other => match &self.input {
+                Value::String(text) => text.clone(),
+                Value::Null => String::new(),
+                input => input.to_string(),
+            },
+        }
+    }
+
+    /// Visits every string among the arguments, in their recorded and their neutral form.
+    pub fn edit_arguments(&mut self, edit: &mut dyn FnMut(Option<&str>, &mut String)) {
+        edit_json(None, &mut self.input, edit);
+        self.action.edit_text(&mut |text| edit(None, text));
+    }
+}
+
+fn edit_json(field: Option<&str>, value: &mut Value, edit: &mut dyn FnMut(Option<&str>, &mut String)) {
+    match value {
+        Value::String(text) => edit(field, text),
+        Value::Array(items) => items.iter_mut().for_each(|item| edit_json(field, item, edit)),
+        Value::Object(fields) => {
+            *fields = std::mem::take(fields)
+                .into_iter()
+                .map(|(mut name, mut value)| {
+                    edit_json(Some(&name), &mut value, edit);
+                    edit(None, &mut name);
+                    (name, value)
+                })
+                .collect();
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
+impl Action {
+    /// Replacements in one file.
+    pub fn update(path: String, replacements: Vec<Replacement>) -> Self {
+        Self::Edit {
+            files: vec![FileEdit { path, change: FileChange::Update { replacements, moved_to: None } }],
+        }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Shell { .. } => "shell",
+            Self::Read { .. } => "read",
+            Self::Edit { .. } => "edit",
+            Self::Write { .. } => "write",
+            Self::Search { .. } => "search",
+            Self::Plan { .. } => "plan",
+            Self::Subagent { .. } => "subagent",
+            Self::Other => "other",
+        }
+    }
+
+    /// The files that this changes if it succeeds.
+    pub fn changed_paths(&self) -> Vec<&str> {
+        match self {
+            Self::Write { path, .. } => vec![path],
+            Self::Edit { files } => files
+                .iter()
+                .flat_map(|file| {
+                    let moved_to = match &file.change {
+                        FileChange::Update { moved_to, .. } => moved_to.as_deref(),
+                        FileChange::Create { .. } | FileChange::Delete => None,
+                    };
+                    [Some(file.path.as_str()), moved_to]
+                })
+                .flatten()
+                .collect(),
+            Self::Shell { .. }
+            | Self::Read { .. }
+            | Self::Search { .. }
+            | Self::Plan { .. }
+            | Self::Subagent { .. }
+            | Self::Other => Vec::new(),
+        }
+    }
+
+    /// How many calls this takes in an agent whose tools make one replacement at a time.
+    pub fn steps(&self) -> usize {
+        let Self::Edit { files } = self else { return 1 };
+        let steps = files.iter().map(|file| match &file.change {
+            FileChange::Update { replacements, .. } => replacements.len(),
+            FileChange::Create { .. } | FileChange::Delete => 1,
+        });
+        steps.sum::<usize>().max(1)
+    }
+
+    fn edit_text(&mut self, edit: &mut dyn FnMut(&mut String)) {
+        match self {
+            Self::Shell { command, workdir } => std::iter::once(command).chain(workdir).for_each(edit),
+            Self::Read { path, .. } => edit(path),
+            Self::Write { path, content } => [path, content].into_iter().for_each(edit),
+            Self::Edit { files } => files.iter_mut().for_each(|file| file.edit_text(edit)),
+            Self::Search { pattern, path, include, .. } => {
+                std::iter::once(pattern).chain(path).chain(include).for_each(edit);
+            }
+            Self::Plan { change: PlanChange::Set { items } } => {
+                items.iter_mut().for_each(|item| edit(&mut item.text));
+            }
+            Self::Plan { change: PlanChange::Add { text } } => edit(text),
+            Self::Plan { change: PlanChange::Update { id, text, .. } } => {
+                std::iter::once(id).chain(text).for_each(edit);
+            }
+            Self::Subagent { description, prompt } => [description, prompt].into_iter().for_each(edit),
+            Self::Other => {}
+        }
+    }
+}
+
+impl FileEdit {
+    fn edit_text(&mut self, edit: &mut dyn FnMut(&mut String)) {
+        edit(&mut self.path);
+        match &mut self.change {
+            FileChange::Update { replacements, moved_to } => {
+                let sides = replacements.iter_mut().flat_map(|each| [&mut each.old, &mut each.new]);
+                sides.chain(moved_to).for_each(edit);
+            }
+            FileChange::Create { content } => edit(content),
+            FileChange::Delete => {}
+        }
+    }
+}
+
+impl PlanStatus {
+    /// Reads the words that agents use. An unknown one counts as still to do.
+    pub fn parse(word: &str) -> Self {
+        match word {
+            "in_progress" | "in-progress" => Self::InProgress,
+            "completed" | "done" => Self::Completed,
+            "cancelled" | "canceled" | "deleted" => Self::Cancelled,
+            _ => Self::Pending,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::InProgress => "in_progress",
+            Self::Completed => "completed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
+
+impl ToolResult {
+    /// A result that succeeded, unless the agent flagged it or its exit code says otherwise.
+    pub fn new(content: Content, is_error: bool, exit_code: Option<i64>) -> Self {
+        let failed = is_error || exit_code.is_some_and(|code| code != 0);
+        Self { content, outcome: if failed { Outcome::Failed } else { Outcome::Ok }, exit_code }
+    }
+
+    pub fn is_error(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed | Outcome::Interrupted)
+    }
+}

@@ -1,0 +1,114 @@
+//! The durable database. Its format version is SQLite's `user_version`.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+
+use crate::{Env, Error, fs};
+
+/// Each step takes the format from its index to the next. A released step never changes.
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1-handoffs.sql")];
+const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Debug)]
+pub struct Database {
+    pub(crate) connection: Connection,
+    path: PathBuf,
+}
+
+impl Database {
+    pub fn path(env: &Env) -> PathBuf {
+        env.state_dir().join("state.sqlite")
+    }
+
+    /// Opens the database, creating or migrating it as needed.
+    pub fn open(env: &Env) -> Result<Self, Error> {
+        let path = Self::path(env);
+        if !path.exists() {
+            fs::open_private(&path)?;
+        }
+        let mut database = Self::connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        if database.version()? < MIGRATIONS.len() {
+            migrate(&mut database.connection).map_err(|source| Error::Database { path, source })?;
+        }
+        Ok(database)
+    }
+
+    /// Opens it without changing anything on disk, if it has been written.
+    ///
+    /// It uses a rollback journal, not WAL, so that this works in a read-only home.
+    pub fn open_existing(env: &Env) -> Result<Option<Self>, Error> {
+        let path = Self::path(env);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let database = Self::connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        Ok((database.version()? > 0).then_some(database))
+    }
+
+    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, Error> {
+        let connection = Connection::open_with_flags(path, flags)
+            .and_then(|connection| connection.busy_timeout(BUSY_TIMEOUT).map(|()| connection))
+            .map_err(|source| Error::Database { path: path.to_owned(), source })?;
+        Ok(Self { connection, path: path.to_owned() })
+    }
+
+    fn version(&self) -> Result<usize, Error> {
+        let found = user_version(&self.connection).map_err(|source| self.error(source))?;
+        let known = MIGRATIONS.len() as u32;
+        if found > known {
+            return Err(Error::NewerFormat { path: self.path.clone(), found, known });
+        }
+        Ok(found as usize)
+    }
+
+    pub(crate) fn error(&self, source: rusqlite::Error) -> Error {
+        Error::Database { path: self.path.clone(), source }
+    }
+}
+
+fn user_version(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+fn migrate(connection: &mut Connection) -> rusqlite::Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Another process may have migrated it while this one waited for the lock.
+    let done = user_version(&transaction)? as usize;
+    for (version, step) in (1_u32..).zip(MIGRATIONS).skip(done) {
+        transaction.execute_batch(step)?;
+        transaction.pragma_update(None, "user_version", version)?;
+    }
+    transaction.commit()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    #[test]
+    fn it_is_created_only_for_writing_and_only_for_its_owner() {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path());
+        assert!(Database::open_existing(&env).unwrap().is_none());
+        assert_eq!(std::fs::read_dir(home.path()).unwrap().count(), 0);
+
+        Database::open(&env).unwrap();
+        let mode = |path: PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
+        assert_eq!((mode(env.state_dir()), mode(Database::path(&env))), (0o700, 0o600));
+    }
+
+    #[test]
+    fn a_newer_format_is_refused_and_left_alone() {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path());
+        Database::open(&env).unwrap().connection.pragma_update(None, "user_version", 99).unwrap();
+        let before = std::fs::read(Database::path(&env)).unwrap();
+
+        assert!(matches!(Database::open(&env), Err(Error::NewerFormat { found: 99, .. })));
+        assert_eq!(std::fs::read(Database::path(&env)).unwrap(), before);
+    }
+}

@@ -1,0 +1,125 @@
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use jiff::Timestamp;
+
+use crate::Error;
+
+/// The variables and working directory that baton runs with, and the directories that follow.
+#[derive(Clone, Debug)]
+pub struct Env {
+    vars: BTreeMap<OsString, OsString>,
+    home: PathBuf,
+    cwd: PathBuf,
+}
+
+impl Env {
+    pub fn from_process() -> Result<Self, Error> {
+        let cwd = std::env::current_dir().map_err(Error::io("find", "the current directory"))?;
+        Self::new(std::env::vars_os(), cwd)
+    }
+
+    pub fn new(
+        vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+        cwd: PathBuf,
+    ) -> Result<Self, Error> {
+        let vars: BTreeMap<_, _> =
+            vars.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let home = vars.get(OsStr::new("HOME")).map(PathBuf::from).filter(|home| home.is_absolute());
+        Ok(Self { home: home.ok_or(Error::NoHome)?, vars, cwd })
+    }
+
+    /// An environment with a home and nothing else.
+    pub fn isolated(home: &Path) -> Self {
+        Self { vars: BTreeMap::from([("HOME".into(), home.into())]), home: home.into(), cwd: home.into() }
+    }
+
+    pub fn with_var(mut self, name: &str, value: impl Into<OsString>) -> Self {
+        self.vars.insert(name.into(), value.into());
+        self
+    }
+
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    /// An empty variable counts as unset.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.vars.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    pub fn var_names(&self) -> impl Iterator<Item = &str> {
+        self.vars.keys().filter_map(|name| name.to_str())
+    }
+
+    /// A variable that names a file or directory.
+    pub fn path_var(&self, name: &str) -> Option<PathBuf> {
+        let value = self.vars.get(OsStr::new(name)).filter(|value| !value.is_empty())?;
+        Some(self.resolve(Path::new(value)))
+    }
+
+    /// `path` made absolute, with `~` standing for the home.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        path.strip_prefix("~").map_or_else(|_| self.cwd.join(path), |rest| self.home.join(rest))
+    }
+
+    /// The time, which `BATON_TEST_NOW` fixes for tests of baton's output.
+    pub fn now(&self) -> Timestamp {
+        self.var("BATON_TEST_NOW").and_then(|time| time.parse().ok()).unwrap_or_else(Timestamp::now)
+    }
+
+    /// A child process that gets these variables and no others.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.vars);
+        command
+    }
+
+    /// The same, to be run in `dir`. Some programs believe `PWD` over the system.
+    pub fn command_in(&self, program: impl AsRef<OsStr>, dir: &Path) -> Command {
+        let mut command = self.command(program);
+        command.current_dir(dir).env("PWD", dir);
+        command
+    }
+
+    pub fn xdg_config(&self) -> PathBuf {
+        self.xdg("XDG_CONFIG_HOME", ".config")
+    }
+
+    pub fn xdg_data(&self) -> PathBuf {
+        self.xdg("XDG_DATA_HOME", ".local/share")
+    }
+
+    pub fn xdg_state(&self) -> PathBuf {
+        self.xdg("XDG_STATE_HOME", ".local/state")
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.xdg_config().join("baton/config.toml")
+    }
+
+    pub fn data_dir(&self) -> PathBuf {
+        self.xdg_data().join("baton")
+    }
+
+    pub fn state_dir(&self) -> PathBuf {
+        self.xdg_state().join("baton")
+    }
+
+    /// Everything in it can be deleted.
+    pub fn cache_dir(&self) -> PathBuf {
+        self.xdg("XDG_CACHE_HOME", ".cache").join("baton")
+    }
+
+    /// The XDG specification says to ignore a relative path.
+    fn xdg(&self, name: &str, default: &str) -> PathBuf {
+        let given = self.vars.get(OsStr::new(name)).map(PathBuf::from).filter(|path| path.is_absolute());
+        given.unwrap_or_else(|| self.home.join(default))
+    }
+}

@@ -1,0 +1,29 @@
+use std::io;
+use std::path::PathBuf;
+
+use crate::Origin;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("HOME is not set to an absolute path")]
+    NoHome,
+    #[error("cannot {verb} {}", path.display())]
+    Io { verb: &'static str, path: PathBuf, source: io::Error },
+    #[error("{} is not valid TOML: {reason}", path.display())]
+    ConfigSyntax { path: PathBuf, reason: String },
+    #[error("unknown setting {key} in {origin}")]
+    UnknownSetting { key: String, origin: Origin },
+    #[error("{key} is {value} in {origin}, but must be {expected}")]
+    BadSetting { key: &'static str, value: String, origin: Origin, expected: String },
+    #[error("cannot use the database {}", path.display())]
+    Database { path: PathBuf, source: rusqlite::Error },
+    #[error("{} has format {found}, and this baton knows formats up to {known}", path.display())]
+    NewerFormat { path: PathBuf, found: u32, known: u32 },
+}
+
+impl Error {
+    /// For `map_err`: says what was being done to which file.
+    pub fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io { verb, path: path.into(), source }
+    }
+}

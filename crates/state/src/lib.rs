@@ -1,0 +1,17 @@
+//! baton's own surroundings: the environment, its directories, its settings and its durable database.
+//!
+//! Nothing here reads the process's environment except [`Env::from_process`], so a test can give
+//! every other crate a temporary home. This crate is internal to baton and is not a public API.
+
+mod database;
+mod env;
+mod error;
+pub mod fs;
+mod lineage;
+mod settings;
+
+pub use database::Database;
+pub use env::Env;
+pub use error::Error;
+pub use lineage::Handoff;
+pub use settings::{Color, Flag, Origin, Setting, Settings};

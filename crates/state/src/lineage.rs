@@ -1,0 +1,62 @@
+//! Which session was made from which.
+
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+
+use crate::{Database, Error};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Handoff {
+    pub source_agent: String,
+    pub source_id: String,
+    pub target_agent: String,
+    pub target_id: String,
+    /// A fingerprint of what was handed over.
+    pub sent: u64,
+    /// A fingerprint of the copy, as it read just after it was written.
+    pub written: u64,
+    pub created_at: Timestamp,
+}
+
+const COLUMNS: &str = "source_agent, source_id, target_agent, target_id, sent, written, created_at";
+
+impl Database {
+    pub fn record_handoff(&self, handoff: &Handoff) -> Result<(), Error> {
+        let Handoff { source_agent, source_id, target_agent, target_id, sent, written, created_at } = handoff;
+        let (sent, written, created_at) = (sent.cast_signed(), written.cast_signed(), created_at.to_string());
+        let values = params![source_agent, source_id, target_agent, target_id, sent, written, created_at];
+        let insert = format!("INSERT OR REPLACE INTO handoffs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)");
+        self.connection.execute(&insert, values).map(drop).map_err(|source| self.error(source))
+    }
+
+    /// The copies made of a session, newest first.
+    pub fn handoffs_from(&self, agent: &str, id: &str) -> Result<Vec<Handoff>, Error> {
+        self.handoffs("source_agent = ? AND source_id = ?", agent, id)
+    }
+
+    /// The hand-off that made a session.
+    pub fn handoff_to(&self, agent: &str, id: &str) -> Result<Option<Handoff>, Error> {
+        Ok(self.handoffs("target_agent = ? AND target_id = ?", agent, id)?.pop())
+    }
+
+    fn handoffs(&self, condition: &str, agent: &str, id: &str) -> Result<Vec<Handoff>, Error> {
+        let query = format!("SELECT {COLUMNS} FROM handoffs WHERE {condition} ORDER BY rowid DESC");
+        let rows = self
+            .connection
+            .prepare(&query)
+            .and_then(|mut query| query.query_map([agent, id], read)?.collect());
+        rows.map_err(|source| self.error(source))
+    }
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<Handoff> {
+    Ok(Handoff {
+        source_agent: row.get(0)?,
+        source_id: row.get(1)?,
+        target_agent: row.get(2)?,
+        target_id: row.get(3)?,
+        sent: row.get::<_, i64>(4)?.cast_unsigned(),
+        written: row.get::<_, i64>(5)?.cast_unsigned(),
+        created_at: row.get::<_, String>(6)?.parse().unwrap_or_default(),
+    })
+}

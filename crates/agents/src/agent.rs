@@ -1,0 +1,92 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use baton_session::Action;
+use baton_session::handover::Conversation;
+use baton_state::Env;
+
+use crate::json::Json;
+use crate::read::Format;
+use crate::{Error, Found, Written, claude, codex, gemini, opencode, pi};
+
+/// What an agent's folder supplies beside its [`Format`].
+pub(crate) trait Vendor: Format {
+    /// The npm package that installs it.
+    fn package(&self) -> &'static str;
+
+    /// Lists its sessions from names and sizes, without opening a transcript.
+    fn discover(&self, env: &Env, found: &mut Found);
+
+    /// The neutral form of a call, if the tool is one of its own.
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action>;
+
+    /// Writes a new session, whole or not at all.
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error>;
+
+    /// The arguments that resume a session, in its directory.
+    fn resume_arguments(&self, id: &str) -> Vec<String>;
+}
+
+/// A coding agent that baton can read from and hand over to.
+#[derive(Clone, Copy)]
+pub struct Agent(pub(crate) &'static dyn Vendor);
+
+impl Agent {
+    pub const ALL: &[Self] = &[
+        Self(&claude::Claude),
+        Self(&codex::Codex),
+        Self(&opencode::OpenCode),
+        Self(&gemini::Gemini),
+        Self(&pi::Pi),
+    ];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name))
+    }
+
+    /// Its name on baton's command line, which is also the name of its program.
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    /// Its name in prose.
+    pub fn label(self) -> &'static str {
+        self.0.label()
+    }
+
+    pub fn discover(self, env: &Env) -> Found {
+        let mut found = Found::default();
+        self.0.discover(env, &mut found);
+        found
+    }
+
+    pub fn write(self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        self.0.write(env, conversation)
+    }
+
+    /// The program and arguments that resume session `id`, when run in its directory.
+    pub fn resume_command(self, id: &str) -> Vec<String> {
+        std::iter::once(self.name().to_owned()).chain(self.0.resume_arguments(id)).collect()
+    }
+
+    /// Finds its program on `PATH`.
+    pub fn program(self, env: &Env) -> Result<PathBuf, Error> {
+        let missing =
+            |_| Error::NotInstalled { label: self.label(), program: self.name(), package: self.0.package() };
+        which::which_in(self.name(), Some(env.var("PATH").unwrap_or_default()), env.cwd()).map_err(missing)
+    }
+}
+
+impl PartialEq for Agent {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Eq for Agent {}
+
+impl fmt::Debug for Agent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

@@ -1,0 +1,200 @@
+use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult};
+
+use crate::Source;
+use crate::json::Json;
+use crate::read::Piece;
+use crate::read::piece::{content, element, stamped, texts};
+use crate::read::spill::Spill;
+
+const SPILL: Spill = Spill { base: "projects", folder: "tool-results" };
+const INTERRUPTION: &str = "[Request interrupted by user";
+/// Elements that the CLI or an editor puts beside what was typed or returned.
+const INJECTED: [&str; 7] = [
+    "system-reminder",
+    "ide_opened_file",
+    "ide_selection",
+    "ide_diagnostics",
+    "local-command-caveat",
+    "user-prompt-submit-hook",
+    "session-start-hook",
+];
+
+pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
+    let pieces = match record.text("type") {
+        "user" => user(record, source),
+        "assistant" => assistant(record),
+        "attachment" => attachment(record.get("attachment")),
+        "system" if record.text("subtype") == "local_command" => {
+            local(record.text("content")).into_iter().collect()
+        }
+        _ => return Vec::new(),
+    };
+    stamped(pieces, record.time("timestamp"))
+}
+
+fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
+    let blocks = record.get("message").get("content");
+    let results = blocks.items().filter(|block| block.text("type") == "tool_result");
+    let mut pieces: Vec<Piece> =
+        results.map(|block| result(block, record.get("toolUseResult"), source)).collect();
+    let texts: Vec<&str> =
+        texts(blocks).into_iter().map(without_injected).filter(|text| !text.is_empty()).collect();
+    let images: Vec<Image> = blocks.items().filter_map(image).collect();
+    let first = texts.first().copied().unwrap_or_default();
+    let origin = record.get("origin");
+
+    let notice = match origin.text("kind") {
+        _ if record.flag("isCompactSummary") => return vec![Piece::compaction(&texts.join("\n"))],
+        // baton marks the prompts that it writes as typed, whatever they start with.
+        "human" if !record.flag("isMeta") && record.has("batonHandoff") => None,
+        "" | "human" => match local(first) {
+            Some(piece) => {
+                pieces.push(piece);
+                return pieces;
+            }
+            None if record.flag("isMeta") && baton_session::frame::unwrap(first).is_none() => return pieces,
+            None if !pieces.is_empty() => Some(NoticeKind::Info),
+            None => None,
+        },
+        _ => match (origin.text("name"), origin.text("body")) {
+            ("", _) | (_, "") => Some(NoticeKind::Message),
+            (name, body) => return vec![Piece::notice(NoticeKind::Message, format!("From {name}: {body}"))],
+        },
+    };
+    // A subagent is started early with this word, to warm the prompt cache.
+    if !(record.flag("isSidechain") && texts == ["Warmup"]) {
+        pieces.extend(Piece::user_side(&texts, images, notice));
+    }
+    pieces
+}
+
+/// Text in the user's role that the CLI wrote itself.
+fn local(text: &str) -> Option<Piece> {
+    let inner = |tag| element(text, tag).unwrap_or_default().trim();
+    let command = || format!("/{} {}", inner("command-name").trim_start_matches('/'), inner("command-args"));
+    let joined = |tags: [&'static str; 2]| tags.map(inner).join("\n");
+    let starts = |prefix| text.starts_with(prefix);
+    let (kind, text) = if starts(INTERRUPTION) {
+        (NoticeKind::Interrupted, text.trim_matches(['[', ']']).to_owned())
+    } else if starts("<command-message>") {
+        (NoticeKind::Task, command())
+    } else if starts("<command-name>") {
+        (NoticeKind::Info, command())
+    } else if starts("<local-command-") {
+        (NoticeKind::Info, joined(["local-command-stdout", "local-command-stderr"]))
+    } else if starts("<bash-input>") {
+        (NoticeKind::Shell, format!("$ {}", inner("bash-input")))
+    } else if starts("<bash-stdout>") || starts("<bash-stderr>") {
+        (NoticeKind::Shell, joined(["bash-stdout", "bash-stderr"]))
+    } else if ["<task-notification>", "<bash-notification>", "<teammate-message", "<cross-session-message"]
+        .into_iter()
+        .any(starts)
+    {
+        (NoticeKind::Message, text.to_owned())
+    } else if starts("<user-memory-input>") || starts("Caveat: The messages below were generated") {
+        (NoticeKind::Info, inner("user-memory-input").to_owned())
+    } else if starts("This session is being continued from a previous conversation") {
+        return Some(Piece::compaction(text));
+    } else {
+        return None;
+    };
+    Some(Piece::notice(kind, text.trim()))
+}
+
+/// `text` without the injected elements at its two ends.
+fn without_injected(mut text: &str) -> &str {
+    while let Some(rest) = INJECTED.iter().find_map(|tag| {
+        let inside = text.trim_start().strip_prefix('<')?.strip_prefix(tag)?.strip_prefix('>')?;
+        Some(inside.split_once(&format!("</{tag}>"))?.1.trim_start())
+    }) {
+        text = rest;
+    }
+    while let Some(rest) = INJECTED.iter().find_map(|tag| {
+        let inside = text.trim_end().strip_suffix('>')?.strip_suffix(tag)?.strip_suffix("</")?;
+        Some(inside.rsplit_once(&format!("<{tag}>"))?.0.trim_end())
+    }) {
+        text = rest;
+    }
+    text
+}
+
+fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Piece {
+    let mut content = content(block.get("content"), image);
+    if content.text.starts_with("<persisted-output>")
+        && let Some(whole) = SPILL.follow_after(source, &content.text, "saved to: ")
+    {
+        content.text = whole;
+    }
+    let own = without_injected(&content.text);
+    if !own.is_empty() && own.len() < content.text.len() {
+        content.text = own.to_owned();
+    }
+    let is_error = block.flag("is_error");
+    let exit_code = is_error.then(|| take_exit_code(&mut content.text)).flatten();
+    let was_stopped =
+        content.text.starts_with(INTERRUPTION) || content.text.starts_with("The user doesn't want to");
+    let mut result = ToolResult::new(content, is_error, exit_code);
+    if details.flag("interrupted") || (is_error && was_stopped) {
+        result.outcome = Outcome::Interrupted;
+    } else if details.has("backgroundTaskId") {
+        result.outcome = Outcome::Running;
+    }
+    Piece::result(block.text("tool_use_id"), result)
+}
+
+fn take_exit_code(text: &mut String) -> Option<i64> {
+    let first_line = text.lines().next()?;
+    let code = first_line.strip_prefix("Exit code ")?.parse().ok()?;
+    text.drain(..(first_line.len() + 1).min(text.len()));
+    Some(code)
+}
+
+fn assistant(record: Json<'_>) -> Vec<Piece> {
+    let message = record.get("message");
+    let blocks = message.get("content");
+    if record.flag("isApiErrorMessage") || message.text("model") == "<synthetic>" {
+        let text = texts(blocks).join("\n");
+        let is_rate_limit = record.text("error") == "rate_limit" || record.int("apiErrorStatus") == Some(429);
+        let is_filler = text == "No response requested.";
+        return if is_filler { Vec::new() } else { vec![Piece::failure(&text, is_rate_limit)] };
+    }
+    let piece = |block: Json<'_>| match block.text("type") {
+        "thinking" => Piece::reasoning(block.text("thinking")),
+        "tool_use" | "server_tool_use" | "mcp_tool_use" => {
+            Some(Piece::call(block.text("id"), block.text("name"), block.get("input"), None))
+        }
+        kind if kind.ends_with("_tool_result") => {
+            let result = ToolResult::new(block.get("content").display().into(), block.flag("is_error"), None);
+            Some(Piece::result(block.text("tool_use_id"), result))
+        }
+        _ => Piece::reply(block.as_str().unwrap_or(block.text("text")))
+            .filter(|_| block.text("text") != "(no content)"),
+    };
+    blocks.one_or_many().filter_map(piece).collect()
+}
+
+fn attachment(attachment: Json<'_>) -> Vec<Piece> {
+    match attachment.text("type") {
+        "queued_command" => {
+            let prompt = attachment.get("prompt");
+            let texts: Vec<&str> = texts(prompt).into_iter().map(without_injected).collect();
+            let is_typed = matches!(attachment.get("origin").text("kind"), "" | "human")
+                && matches!(attachment.text("commandMode"), "" | "prompt")
+                && !attachment.flag("isMeta")
+                && texts.first().is_none_or(|text| local(text).is_none());
+            let images = prompt.items().filter_map(image).collect();
+            Piece::user_side(&texts, images, (!is_typed).then_some(NoticeKind::Message))
+        }
+        "file" => {
+            let file = attachment.get("content").get("file");
+            let text = format!("{}\n{}", attachment.text("filename"), file.text("content")).trim().to_owned();
+            let content = Content { text, images: file.image("type", "base64").into_iter().collect() };
+            vec![Body::Notice { notice: NoticeKind::Attachment, content }.into()]
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn image(block: Json<'_>) -> Option<Image> {
+    block.get("source").image("media_type", "data")
+}

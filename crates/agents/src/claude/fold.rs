@@ -1,0 +1,149 @@
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use baton_session::text::hash;
+use baton_session::{Body, NoticeKind};
+use serde::{Deserialize, Serialize};
+
+use crate::Source;
+use crate::json::Json;
+use crate::read::tree::{Parent, Role, Tree};
+use crate::read::{Fold, Item, Log, Piece};
+
+/// How many results are held for a call that has not been written yet.
+const EARLY_RESULTS: usize = 16;
+
+/// Parallel calls, progress records and retries all fork the tree without being rewinds. Only a
+/// branch that starts with a turn of the user's is taken as abandoned.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Branches {
+    tree: Tree,
+    /// Old releases hang `!` commands on the session's first caveat instead of its last record.
+    caveats: HashSet<u64>,
+    /// Old releases keep subagents' records in the parent's file. Each maps to its subagent's key.
+    inline: HashMap<u64, String>,
+    has_main_records: bool,
+    has_custom_title: bool,
+    /// Titles of old releases, each with the record that it describes, maybe in another file.
+    summaries: Vec<(String, String)>,
+    #[serde(skip)]
+    early_results: VecDeque<Piece>,
+}
+
+impl Fold for Branches {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        let uuid = record.get("uuid").as_str();
+        if uuid.is_none() && pieces.is_empty() {
+            return self.metadata(record, log);
+        }
+        if uuid.is_some_and(|uuid| self.tree.contains(uuid)) || !self.is_ours(record, log) {
+            return;
+        }
+        let header = log.header();
+        header.saw_time(record.time("timestamp"));
+        if header.cwd.is_none() {
+            header.cwd = record.string("cwd");
+        }
+        header.branch = record.string("gitBranch").or(header.branch.take());
+        header.subagents.extend(record.get("toolUseResult").string("agentId"));
+
+        let (role, parent) = (role(record, &pieces), self.parent(record, &pieces));
+        if record.flag("isMeta") {
+            self.caveats.extend(uuid.map(hash));
+        }
+        let first = log.next_id();
+        pieces.into_iter().for_each(|piece| self.add(piece, log));
+        self.tree.push(uuid, parent, role, first..log.next_id());
+    }
+
+    fn settle(&mut self, log: &mut Log<'_>) {
+        self.tree.settle(log);
+        if log.header().title.is_none() {
+            let own = self.summaries.iter().rfind(|(leaf, _)| self.tree.contains(leaf));
+            log.header().title = own.map(|(_, summary)| summary.clone());
+        }
+    }
+}
+
+impl Branches {
+    fn metadata(&mut self, record: Json<'_>, log: &mut Log<'_>) {
+        match record.text("type") {
+            _ if log.source.part.is_some() => {}
+            "custom-title" => {
+                log.header().title = record.string("customTitle");
+                self.has_custom_title = log.header().title.is_some();
+            }
+            "ai-title" if !self.has_custom_title => log.header().title = record.string("aiTitle"),
+            "summary" => self.summaries.extend(record.string("leafUuid").zip(record.string("summary"))),
+            _ => {}
+        }
+    }
+
+    /// Whether the record is part of the session being read, rather than of its parent or subagent.
+    fn is_ours(&mut self, record: Json<'_>, log: &mut Log<'_>) -> bool {
+        let source = log.source;
+        let header = log.header();
+        if !record.flag("isSidechain") {
+            self.has_main_records = true;
+            if header.id.as_deref() != record.get("sessionId").as_str() {
+                header.id = record.string("sessionId");
+            }
+            return source.part.is_none();
+        }
+        if !self.has_main_records {
+            if header.parent.is_none() {
+                (header.id, header.parent) = (record.string("agentId"), record.string("sessionId"));
+            }
+            return source.part.is_none();
+        }
+        let uuid = record.text("uuid");
+        let inherited = self.inline.get(&hash(record.text("parentUuid"))).cloned();
+        let key =
+            inherited.unwrap_or_else(|| uuid.chars().filter(char::is_ascii_alphanumeric).take(8).collect());
+        let is_ours = source.part.as_ref() == Some(&key);
+        if source.part.is_none() {
+            let id = source.id.as_ref().or(header.id.as_ref()).unwrap_or(&source.key);
+            header.subagents.insert(Source::embedded_id(id, &key));
+        }
+        self.inline.insert(hash(uuid), key);
+        is_ours
+    }
+
+    fn parent(&self, record: Json<'_>, pieces: &[Piece]) -> Parent {
+        let first = pieces.first().and_then(Piece::body);
+        let is_local =
+            matches!(first, Some(Body::Notice { notice: NoticeKind::Shell | NoticeKind::Info, .. }));
+        match record.first_of(&["parentUuid", "logicalParentUuid"]).as_str() {
+            Some(id) if is_local && self.caveats.contains(&hash(id)) => Parent::Previous,
+            Some(id) => Parent::named(id),
+            // A prompt with no parent is a rewind to the very start.
+            None if record.has("parentUuid") && matches!(first, Some(Body::Prompt(_))) => Parent::None,
+            None => Parent::Previous,
+        }
+    }
+
+    fn add(&mut self, piece: Piece, log: &mut Log<'_>) {
+        let call = piece.call;
+        match &piece.item {
+            Item::Result(_) if !log.awaits_result(call) => {
+                self.early_results.truncate(EARLY_RESULTS - 1);
+                self.early_results.push_front(piece);
+            }
+            // A local command that printed nothing.
+            Item::Event(Body::Notice { content, .. }) if content.is_blank() => {}
+            Item::Event(_) | Item::Result(_) => {
+                log.add(piece);
+                let early = self.early_results.iter().position(|result| result.call == call);
+                log.add_all(early.and_then(|index| self.early_results.remove(index)));
+            }
+        }
+    }
+}
+
+fn role(record: Json<'_>, pieces: &[Piece]) -> Role {
+    match (record.text("type"), pieces.first().and_then(Piece::body)) {
+        ("assistant", _) => Role::Reply,
+        ("user", Some(Body::Notice { notice: NoticeKind::Interrupted, .. }) | None) => Role::Aside,
+        ("user", Some(_)) => Role::Turn,
+        _ => Role::Aside,
+    }
+}

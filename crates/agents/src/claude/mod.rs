@@ -1,0 +1,101 @@
+//! Claude Code: `~/.claude/projects/<folder>/<id>.jsonl`, a tree of records.
+//!
+//! Read: prompts (also those typed during a call), replies, thinking, calls with spilled output,
+//! compaction summaries, `!` commands, messages from peers and subagents, mentioned files.
+//! Not read: the system prompt, hook context, file snapshots, progress and request logs.
+//!
+//! Written: one file, with no model named, so that the user's own default continues it.
+
+mod decode;
+mod fold;
+mod tools;
+mod write;
+
+use std::path::{Path, PathBuf};
+
+use baton_session::Action;
+use baton_session::handover::Conversation;
+use baton_state::Env;
+
+use crate::agent::Vendor;
+use crate::json::Json;
+use crate::read::{self, Fold, Format, Piece};
+use crate::walk::Node;
+use crate::{Error, Found, Source, Written};
+
+pub(crate) struct Claude;
+
+impl Format for Claude {
+    fn name(&self) -> &'static str {
+        "claude"
+    }
+
+    fn label(&self) -> &'static str {
+        "Claude Code"
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let has_own_field =
+            ["parentUuid", "sessionId", "leafUuid", "isSnapshotUpdate"].iter().any(|key| record.has(key));
+        record.has("type") && (has_own_field || record.has("uuid") && record.has("message"))
+    }
+
+    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece> {
+        decode::record(record, source)
+    }
+
+    fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
+        read::fold::<fold::Branches>(saved)
+    }
+}
+
+impl Vendor for Claude {
+    fn package(&self) -> &'static str {
+        "@anthropic-ai/claude-code"
+    }
+
+    fn discover(&self, env: &Env, found: &mut Found) {
+        let root = root(env);
+        for project in found.list(&root.join("projects")) {
+            for node in found.list(&project.path) {
+                if node.is_dir() {
+                    let subagents = found.list_deep(&node.path.join("subagents"), 2);
+                    let subagents = subagents.iter().filter(|file| file.name.starts_with(SUBAGENT));
+                    let sources = subagents.filter_map(|file| source(&root, file));
+                    found
+                        .sources
+                        .extend(sources.map(|source| Source { parent: Some(node.name.clone()), ..source }));
+                } else {
+                    found.sources.extend(source(&root, &node));
+                }
+            }
+        }
+        // Moving a project leaves a session in two folders.
+        found.keep_best(|source| (source.size > 0, source.modified));
+    }
+
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
+    }
+
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        write::session(&root(env), conversation, env.now())
+    }
+
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        vec!["--resume".into(), id.into()]
+    }
+}
+
+/// Starts the name of a subagent's file.
+const SUBAGENT: &str = "agent-";
+
+fn root(env: &Env) -> PathBuf {
+    env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home().join(".claude"))
+}
+
+fn source(root: &Path, file: &Node) -> Option<Source> {
+    let stem = file.stem(".jsonl")?;
+    let id = stem.strip_prefix(SUBAGENT).unwrap_or(stem);
+    Some(Source::new(&Claude, Some(root), id, file.path.clone()).with_file(&file.metadata))
+}

@@ -1,0 +1,118 @@
+//! Codex's picker reads its database and not its files, and only Codex should write to that. So a
+//! new thread is named through `codex app-server`, which also knows the user's model provider.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use baton_session::handover::Conversation;
+use baton_session::text;
+use baton_state::Env;
+use serde_json::{Value, json};
+
+use super::{Codex, locate, write};
+use crate::write::rfc3339;
+use crate::{Agent, Error, Written, process};
+
+const DEFAULT_PROVIDER: &str = "openai";
+
+pub(super) fn write_and_register(env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+    let root = locate::root(env);
+    baton_state::fs::create_private_dir(&root)?;
+    let mut server = AppServer::start(env, Path::new(&conversation.cwd));
+    let effective = server
+        .as_mut()
+        .ok()
+        .and_then(|server| server.request("config/read", json!({ "cwd": conversation.cwd })).ok());
+    let provider = effective.and_then(|reply| reply["config"]["model_provider"].as_str().map(str::to_owned));
+    let provider =
+        provider.or_else(|| provider_in_file(&root)).unwrap_or_else(|| DEFAULT_PROVIDER.to_owned());
+
+    let mut written = Written::from(write::rollout(&root, conversation, &provider, env.now())?);
+    let name = json!({ "threadId": written.id, "name": conversation.title });
+    if let Err(error) = server.and_then(|mut server| server.request("thread/name/set", name)) {
+        written
+            .warnings
+            .push(format!("Codex's picker may not list the session until it is resumed by id: {error}"));
+        let entry =
+            json!({ "id": written.id, "thread_name": conversation.title, "updated_at": rfc3339(env.now()) });
+        let path = root.join(locate::NAMES_FILE);
+        let named = baton_state::fs::open_private(&path).and_then(|mut file| {
+            file.write_all(format!("{entry}\n").as_bytes()).map_err(baton_state::Error::io("write", &path))
+        });
+        written.warnings.extend(named.err().map(|error| Error::from(error).describe()));
+    }
+    Ok(written)
+}
+
+fn provider_in_file(root: &Path) -> Option<String> {
+    let config: toml::Table = text::decode(&std::fs::read(root.join("config.toml")).ok()?).parse().ok()?;
+    let in_profile = || config.get("profiles")?.get(config.get("profile")?.as_str()?)?.get("model_provider");
+    in_profile().or(config.get("model_provider"))?.as_str().map(str::to_owned)
+}
+
+/// JSON-RPC over the standard streams of a private server, which ends when this is dropped.
+struct AppServer {
+    command: Command,
+    child: Child,
+    lines: Receiver<String>,
+    requests: u64,
+}
+
+impl AppServer {
+    fn start(env: &Env, cwd: &Path) -> Result<Self, Error> {
+        let mut command = env.command_in(Agent(&Codex).program(env)?, cwd);
+        // Naming a thread needs no network, so nothing that would use it is started.
+        command.args(["app-server", "-c", "features.plugins=false", "-c", "analytics.enabled=false"]);
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut child = spawned.map_err(|error| process::failure(&command, &error.to_string()))?;
+        let (sender, lines) = mpsc::channel();
+        if let Some(output) = child.stdout.take() {
+            std::thread::spawn(move || {
+                BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+            });
+        }
+        let mut server = Self { command, child, lines, requests: 0 };
+        server.request(
+            "initialize",
+            json!({ "clientInfo": { "name": "baton", "version": env!("CARGO_PKG_VERSION") } }),
+        )?;
+        server.send(&json!({ "method": "initialized" }))?;
+        Ok(server)
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Result<Value, Error> {
+        self.requests += 1;
+        self.send(&json!({ "id": self.requests, "method": method, "params": params }))?;
+        let deadline = Instant::now() + process::TIME_LIMIT;
+        while let Ok(line) = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            let mut reply: Value = serde_json::from_str(&line).unwrap_or_default();
+            if reply["id"] == self.requests && reply["method"].is_null() {
+                return match reply["error"]["message"].as_str() {
+                    Some(message) => Err(process::failure(&self.command, message)),
+                    None => Ok(reply["result"].take()),
+                };
+            }
+        }
+        Err(process::failure(&self.command, &format!("no answer to {method}")))
+    }
+
+    fn send(&mut self, message: &Value) -> Result<(), Error> {
+        let sent = self
+            .child
+            .stdin
+            .iter_mut()
+            .try_for_each(|input| input.write_all(format!("{message}\n").as_bytes()));
+        sent.map_err(|error| process::failure(&self.command, &error.to_string()))
+    }
+}
+
+impl Drop for AppServer {
+    fn drop(&mut self) {
+        drop(self.child.stdin.take());
+        // Its answers have been read, so how it exits changes nothing.
+        drop(process::wait(&mut self.child, Duration::from_secs(5)));
+    }
+}

@@ -1,0 +1,171 @@
+//! The model's side of a rollout. The interface's side is in `items`.
+
+use baton_session::{Action, Image, NoticeKind, Outcome, ToolResult, frame};
+
+use super::items;
+use crate::json::{Json, with_parsed};
+use crate::read::Piece;
+use crate::read::piece::{content, element, stamped, texts};
+
+/// The payload's kind is in its own `type`. The oldest layout has no envelope around its items.
+pub(super) fn unwrap(record: Json<'_>) -> (&str, Json<'_>) {
+    match record.get("payload") {
+        payload if payload.exists() => (record.text("type"), payload),
+        _ if is_bare_header(record) => ("session_meta", record),
+        _ => ("response_item", record),
+    }
+}
+
+pub(super) fn is_bare_header(record: Json<'_>) -> bool {
+    !record.has("type") && ["id", "timestamp", "instructions"].iter().all(|key| record.has(key))
+}
+
+pub(super) fn record(record: Json<'_>) -> Vec<Piece> {
+    let pieces = match unwrap(record) {
+        // The summary of a compaction, which the record after it repeats.
+        ("response_item", _) if record.get("metadata").flag("compaction_output") => return Vec::new(),
+        ("response_item", item) => response_item(item),
+        ("event_msg", event) => items::event(event),
+        ("compacted", payload) => vec![Piece::compaction(summary(payload.text("message")))],
+        _ => return Vec::new(),
+    };
+    stamped(pieces, record.time("timestamp"))
+}
+
+/// Without the line that Codex addresses to its own model.
+fn summary(message: &str) -> &str {
+    message
+        .split_once('\n')
+        .filter(|(first, _)| first.starts_with("Another language model"))
+        .map_or(message, |(_, rest)| rest)
+}
+
+fn response_item(item: Json<'_>) -> Vec<Piece> {
+    let id = item.first_of(&["call_id", "id"]).as_str().unwrap_or_default();
+    let piece = match (item.text("type"), item.text("role")) {
+        ("message", "user") => return user_message(item.get("content")),
+        ("message", "assistant") => Piece::reply(&texts(item.get("content")).join("\n")),
+        ("agent_message", _) => {
+            Some(Piece::notice(NoticeKind::Message, texts(item.get("content")).join("\n")))
+        }
+        ("reasoning", _) => {
+            Piece::reasoning(&[texts(item.get("summary")), texts(item.get("content"))].concat().join("\n\n"))
+        }
+        ("function_call", _) => {
+            let name = match item.text("namespace") {
+                namespace if namespace.starts_with("mcp__") => {
+                    format!("{}__{}", namespace.trim_end_matches('_'), item.text("name"))
+                }
+                _ => item.text("name").to_owned(),
+            };
+            let arguments = item.get("arguments");
+            let parsed = arguments
+                .as_str()
+                .and_then(|text| with_parsed(text, |input| Piece::call(id, &name, input, None)));
+            parsed.or_else(|| Some(Piece::call(id, &name, arguments, None)))
+        }
+        ("custom_tool_call", _) => Some(Piece::call(id, item.text("name"), item.get("input"), None)),
+        ("local_shell_call", _) => Some(Piece::call(id, "local_shell", item.get("action"), None)),
+        ("tool_search_call", _) => Some(Piece::call(id, "tool_search", item.get("arguments"), None)),
+        ("tool_search_output", _) => {
+            let names: Vec<&str> = item.get("tools").items().map(|tool| tool.text("name")).collect();
+            Some(Piece::result(id, ToolResult::new(names.join("\n").into(), false, None)))
+        }
+        ("function_call_output" | "custom_tool_call_output", _) => Some(match item.get("call_id").as_str() {
+            Some(id) => Piece::result(id, output(item.get("output"))),
+            None => Piece::notice(NoticeKind::Message, output(item.get("output")).content.text),
+        }),
+        // The provider runs these itself and records no output.
+        (kind @ ("web_search_call" | "image_generation_call"), _) => {
+            let result = ToolResult::new(String::new().into(), item.text("status") == "failed", None);
+            let input = item.first_of(&["action", "revised_prompt"]).to_value();
+            Some(Piece::call_as(id, kind.trim_end_matches("_call"), input, Action::Other, Some(result)))
+        }
+        _ => None,
+    };
+    piece.into_iter().collect()
+}
+
+/// A prompt here is only a candidate, until the interface's record confirms it.
+fn user_message(parts: Json<'_>) -> Vec<Piece> {
+    let texts = texts(parts);
+    let first = texts.first().map_or("", |text| text.trim());
+    if first.starts_with("<user_shell_command>") {
+        let inner = |tag| element(first, tag).unwrap_or_default().trim();
+        return vec![Piece::notice(
+            NoticeKind::Shell,
+            format!("$ {}\n{}", inner("command"), inner("result")),
+        )];
+    }
+    if first.starts_with("<hook_prompt") || first.starts_with("<subagent_notification>") {
+        return vec![Piece::notice(NoticeKind::Message, texts.join("\n"))];
+    }
+    let typed: Vec<&str> = texts.into_iter().filter(|text| !is_injected(text)).map(items::request).collect();
+    Piece::user_side(&typed, parts.items().filter_map(image).collect(), None)
+}
+
+fn is_injected(text: &str) -> bool {
+    let text = text.trim();
+    let is_one_element =
+        text.strip_prefix('<').and_then(|rest| rest.split([' ', '>']).next()).is_some_and(|tag| {
+            text.strip_suffix('>')
+                .and_then(|rest| rest.strip_suffix(tag))
+                .is_some_and(|rest| rest.ends_with("</"))
+        });
+    (is_one_element && frame::unwrap(text).is_none())
+        || ["<image>", "</image>"].contains(&text)
+        || ["<image name=", "# AGENTS.md instructions", "Warning: apply_patch was requested"]
+            .iter()
+            .any(|start| text.starts_with(start))
+}
+
+pub(super) fn image(part: Json<'_>) -> Option<Image> {
+    Image::from_data_url(part.text("image_url")).or_else(|| part.image("mimeType", "data"))
+}
+
+/// Output comes as JSON around the text, or under a header of `Name: value` lines, or bare.
+fn output(output: Json<'_>) -> ToolResult {
+    const FAILURES: [&str; 8] = [
+        "apply_patch verification failed",
+        "patch rejected",
+        "Script failed",
+        "exec_command failed",
+        "execution error",
+        "failed to parse function arguments",
+        "failed in sandbox",
+        "unsupported call",
+    ];
+    let mut content = content(if output.has("content") { output.get("content") } else { output }, image);
+    if content.text.starts_with("{\"output\":")
+        && let Some(Some(result)) = with_parsed(&content.text, |wrapped| {
+            let exit_code = wrapped.get("metadata").int("exit_code")?;
+            Some(ToolResult::new(wrapped.text("output").to_owned().into(), false, Some(exit_code)))
+        })
+    {
+        return result;
+    }
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| content.text.starts_with(prefix));
+    let is_error = starts(&FAILURES);
+    let was_aborted = content.text == "aborted" || starts(&["aborted by user", "exec command rejected"]);
+    let header = take_header(&mut content.text);
+    let code = |name| header.lines().find_map(|line| line.strip_prefix(name)?.parse().ok());
+    let exit_code = code("Process exited with code ").or(code("Exit code: "));
+    let was_aborted = was_aborted
+        || (header.is_empty() && content.text.len() < 80 && content.text.ends_with("aborted by user"));
+    let mut result = ToolResult::new(content, is_error, exit_code);
+    if was_aborted {
+        result.outcome = Outcome::Interrupted;
+    } else if header.contains("Process running with session ID") {
+        result.outcome = Outcome::Running;
+    }
+    result
+}
+
+fn take_header(text: &mut String) -> String {
+    const LAST_LINE: &str = "\nOutput:";
+    const STARTS: [&str; 5] = ["Chunk ID:", "Wall time", "Exit code:", "Process exited", "Command:"];
+    let opening = &text[..text.floor_char_boundary(1_000)];
+    let end = opening.find(LAST_LINE).filter(|_| STARTS.iter().any(|start| text.starts_with(start)));
+    let end = end.map_or(0, |at| text.ceil_char_boundary(at + LAST_LINE.len() + 1));
+    text.drain(..end).collect()
+}

@@ -1,0 +1,178 @@
+use baton_session::text::hash;
+use baton_session::{Body, EventId, Outcome};
+use serde::{Deserialize, Serialize};
+
+use super::decode;
+use crate::json::Json;
+use crate::read::piece::{element, texts};
+use crate::read::{Fold, Item, Log, Piece};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Thread {
+    /// The file whose header has been read. An old fork repeats its parent's header after its own.
+    header_of: Option<u32>,
+    /// A subagent's lines before this ordinal are copied from its parent.
+    first_own_ordinal: u64,
+    is_paginated: bool,
+    /// The first event of each live turn, for rollbacks.
+    turns: Vec<EventId>,
+    /// A prompt that has been seen on one side only.
+    unpaired: Option<Unpaired>,
+    /// Prompts that the model saw and the interface has not confirmed.
+    unconfirmed: Vec<EventId>,
+    confirms_prompts: bool,
+    /// The last event, if it is a reply, with a hash of its text.
+    last_reply: Option<(EventId, u64)>,
+    /// A code-mode script that is running.
+    script: Option<Script>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Unpaired {
+    id: EventId,
+    text: u64,
+    is_from_model: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Script {
+    id: EventId,
+    call: Option<u64>,
+    /// The calls inside it have taken its place.
+    is_replaced: bool,
+}
+
+impl Fold for Thread {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        let (envelope, payload) = decode::unwrap(record);
+        if envelope == "session_meta" {
+            return self.header(record, payload, log);
+        }
+        if record.count("ordinal").is_some_and(|ordinal| ordinal < self.first_own_ordinal) {
+            return;
+        }
+        let header = log.header();
+        header.saw_time(record.time("timestamp"));
+        if header.cwd.is_none() {
+            header.cwd = texts(payload.get("content")).iter().find_map(|text| working_directory(text));
+        }
+        match payload.text("type") {
+            "thread_rolled_back" => {
+                self.roll_back(payload.count("num_turns").unwrap_or_default() as usize, log)
+            }
+            "thread_name_updated" => header.title = payload.string("thread_name"),
+            "collab_agent_spawn_end" => header.subagents.extend(payload.string("new_thread_id")),
+            "item_completed" => header.subagents.extend(payload.get("item").string("agent_thread_id")),
+            // Codex ignores the events of the other history mode.
+            "user_message" if self.is_paginated => return,
+            _ => {}
+        }
+        for piece in pieces {
+            self.add(piece, envelope != "event_msg", log);
+        }
+    }
+
+    fn settle(&mut self, log: &mut Log<'_>) {
+        // The oldest layout has no interface records, so there the model's side has to be believed.
+        if self.confirms_prompts {
+            self.unconfirmed.iter().for_each(|&id| log.set_live(id..id + 1, false));
+        }
+    }
+}
+
+impl Thread {
+    fn header(&mut self, record: Json<'_>, meta: Json<'_>, log: &mut Log<'_>) {
+        if self.header_of.replace(log.span.file) == Some(log.span.file) {
+            return;
+        }
+        if let (0, Some(base)) = (log.span.file, meta.get("history_base").string("thread_id")) {
+            log.warn(format!("the earlier history is in rollout {base}, which is missing"), false);
+        }
+        self.first_own_ordinal = meta.count("subagent_history_start_ordinal").unwrap_or_default();
+        self.is_paginated = meta.text("history_mode") == "paginated";
+        let spawn = meta.get("source").get("subagent").get("thread_spawn");
+        let header = log.header();
+        (header.id, header.cwd) = (meta.string("id"), meta.string("cwd"));
+        header.parent = meta.string("parent_thread_id").or(spawn.string("parent_thread_id"));
+        header.branch = meta.get("git").string("branch");
+        header.started_at = meta.time("timestamp").or(record.time("timestamp"));
+        header.is_obsolete = decode::is_bare_header(record);
+    }
+
+    fn add(&mut self, piece: Piece, is_from_model: bool, log: &mut Log<'_>) {
+        let (id, last_reply) = (log.next_id(), self.last_reply);
+        match &piece.item {
+            Item::Event(Body::Prompt(content)) => {
+                let text = hash(content.text.trim());
+                return self.prompt(piece, Unpaired { id, text, is_from_model }, log);
+            }
+            // A command that outlived its call ends in the interface's record only.
+            Item::Result(_) if !is_from_model && !log.is_running(piece.call) => return,
+            Item::Result(result) => {
+                let ended = self.script.take_if(|script| script.call == piece.call);
+                // The calls inside a script say all that its output does, unless it broke off.
+                if let Some(script) =
+                    ended.filter(|script| script.is_replaced && result.outcome == Outcome::Failed)
+                {
+                    log.set_live(script.id..script.id + 1, true);
+                }
+            }
+            Item::Event(Body::Reply { text }) => self.last_reply = Some((id, hash(text.trim()))),
+            Item::Event(Body::Compaction { text }) => {
+                if let Some((reply, _)) = last_reply.filter(|last| last.0 + 1 == id && last.1 == hash(text)) {
+                    log.set_live(reply..id, false);
+                }
+            }
+            Item::Event(Body::Tool(_)) if !is_from_model => {
+                if let Some(script) = &mut self.script {
+                    script.is_replaced = true;
+                    log.set_live(script.id..script.id + 1, false);
+                }
+            }
+            Item::Event(Body::Tool(call)) if call.name == "exec" => {
+                self.script = Some(Script { id, call: piece.call, is_replaced: false });
+            }
+            Item::Event(_) => {}
+        }
+        log.add(piece);
+    }
+
+    /// Keeps one of a prompt's two records: the model's, which has the images, if their words agree.
+    fn prompt(&mut self, piece: Piece, new: Unpaired, log: &mut Log<'_>) {
+        self.confirms_prompts |= !new.is_from_model;
+        let other_side = self.unpaired.take().filter(|old| old.is_from_model != new.is_from_model);
+        match other_side.filter(|old| old.text == new.text) {
+            Some(old) if new.is_from_model => log.replace(old.id, piece),
+            Some(old) => {
+                self.unconfirmed.retain(|id| *id != old.id);
+                log.set_live(old.id..old.id + 1, true);
+            }
+            None => {
+                let has_words = piece.body().is_some_and(|body| !body.text().trim().is_empty());
+                if new.is_from_model && has_words {
+                    self.unconfirmed.push(new.id);
+                }
+                self.turns.push(new.id);
+                self.unpaired = Some(new);
+                log.add(piece);
+            }
+        }
+    }
+
+    fn roll_back(&mut self, turns: usize, log: &mut Log<'_>) {
+        if self.confirms_prompts {
+            self.turns.retain(|id| !self.unconfirmed.contains(id));
+        }
+        let dropped = self.turns.split_off(self.turns.len().saturating_sub(turns));
+        if let Some(&first) = dropped.first() {
+            log.set_live(first..log.next_id(), false);
+        }
+        self.unpaired = None;
+    }
+}
+
+fn working_directory(context: &str) -> Option<String> {
+    let context = element(context, "environment_context")?;
+    let labelled = || context.lines().find_map(|line| line.strip_prefix("Current working directory: "));
+    element(context, "cwd").or_else(labelled).map(str::to_owned)
+}

@@ -1,0 +1,115 @@
+//! The interface's side of a rollout: what was really typed, how turns ended, and the commands and
+//! patches inside code mode's scripts.
+
+use baton_session::{Action, FileChange, FileEdit, NoticeKind, Outcome, ToolResult};
+use serde_json::json;
+
+use super::{decode, tools};
+use crate::json::Json;
+use crate::patch;
+use crate::read::Piece;
+use crate::read::piece::{content, texts};
+
+/// Starts the id of an item that a script ran. Any other item repeats a call of the model's.
+const NESTED: &str = "exec-";
+
+pub(super) fn event(event: Json<'_>) -> Vec<Piece> {
+    let item = if event.has("item") { event.get("item") } else { event };
+    let id = item.first_of(&["call_id", "id"]).as_str().unwrap_or_default();
+    let piece = match (event.text("type"), item.text("type")) {
+        ("user_message", _) if matches!(event.text("kind"), "" | "plain") => {
+            return Piece::user_side(&[request(event.text("message"))], Vec::new(), None);
+        }
+        ("item_completed", "UserMessage") => {
+            let typed: Vec<&str> = texts(item.get("content")).into_iter().map(request).collect();
+            return Piece::user_side(&typed, Vec::new(), None);
+        }
+        ("exec_command_end", _) | ("item_completed", "CommandExecution") => command(id, item),
+        ("turn_aborted", _) => {
+            Some(Piece::notice(NoticeKind::Interrupted, format!("Turn aborted: {}", event.text("reason"))))
+        }
+        ("error", _) => Some(failure(event)),
+        ("task_complete", _) => event.get("error").exists().then(|| failure(event.get("error"))),
+        _ if !id.starts_with(NESTED) => None,
+        ("patch_apply_end", _) | ("item_completed", "FileChange") => Some(file_change(id, item)),
+        ("mcp_tool_call_end", _) | ("item_completed", "McpToolCall") => Some(mcp_call(id, item)),
+        ("view_image_tool_call", _) | ("item_completed", "ImageView") => {
+            let path = local_path(item.text("path"));
+            let action = Action::Read { path: path.clone(), first_line: None, lines: None };
+            let result = ToolResult::new(String::new().into(), false, None);
+            Some(Piece::call_as(id, "view_image", json!({ "path": path }), action, Some(result)))
+        }
+        _ => None,
+    };
+    piece.into_iter().collect()
+}
+
+/// What was typed, without the context that the editor extension puts before it.
+pub(super) fn request(message: &str) -> &str {
+    let typed =
+        message.rsplit_once("## My request for Codex:").filter(|_| message.trim_start().starts_with("# "));
+    typed.map_or(message, |(_, request)| request.trim())
+}
+
+fn failure(error: Json<'_>) -> Piece {
+    Piece::failure(error.text("message"), error.text("codex_error_info").contains("limit"))
+}
+
+fn has_failed(item: Json<'_>) -> bool {
+    matches!(item.text("status"), "failed" | "declined") || (item.has("success") && !item.flag("success"))
+}
+
+fn command(id: &str, item: Json<'_>) -> Option<Piece> {
+    // A `!` command is read from the message that tells the model of it.
+    if item.text("source") == "user_shell" {
+        return None;
+    }
+    let output = item.text("aggregated_output").to_owned();
+    let mut result = ToolResult::new(output.into(), has_failed(item), item.int("exit_code"));
+    if item.text("status") == "declined" {
+        result.outcome = Outcome::Interrupted;
+    }
+    if !id.starts_with(NESTED) {
+        return Some(Piece::result(id, result));
+    }
+    let (command, workdir) = (tools::script(item.get("command"))?, item.get("cwd").as_str().map(local_path));
+    let input = json!({ "cmd": command, "workdir": workdir });
+    Some(Piece::call_as(id, "exec_command", input, Action::Shell { command, workdir }, Some(result)))
+}
+
+fn file_change(id: &str, item: Json<'_>) -> Piece {
+    let file = |(path, change): (&str, Json<'_>)| {
+        let change = match change.text("type") {
+            "add" => FileChange::Create { content: change.text("content").to_owned() },
+            "delete" => FileChange::Delete,
+            _ => FileChange::Update {
+                replacements: patch::hunks(change.text("unified_diff")),
+                moved_to: change.string("move_path"),
+            },
+        };
+        FileEdit { path: path.to_owned(), change }
+    };
+    let files: Vec<FileEdit> = item.get("changes").fields().map(file).collect();
+    let result =
+        ToolResult::new([item.text("stdout"), item.text("stderr")].concat().into(), has_failed(item), None);
+    Piece::call_as(id, "apply_patch", patch::render(&files).into(), Action::Edit { files }, Some(result))
+}
+
+fn mcp_call(id: &str, item: Json<'_>) -> Piece {
+    let call = if item.has("invocation") { item.get("invocation") } else { item };
+    let outcome = item.get("result");
+    let mut content =
+        content(if outcome.has("Ok") { outcome.get("Ok") } else { outcome }.get("content"), decode::image);
+    content.text.extend([item.get("error").text("message"), outcome.text("Err")]);
+    let result = ToolResult::new(content, has_failed(item) || outcome.has("Err"), None);
+    let name = format!("mcp__{}__{}", call.text("server"), call.text("tool"));
+    Piece::call_as(id, &name, call.get("arguments").to_value(), Action::Other, Some(result))
+}
+
+/// A path, from a `file:` URL or from itself.
+fn local_path(location: &str) -> String {
+    match location.strip_prefix("file://") {
+        Some(encoded) => percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned(),
+        None => location.to_owned(),
+    }
+}

@@ -1,0 +1,115 @@
+//! Which files make up a thread. A fork or a backtrack does not copy history: it starts a new file
+//! that points at a prefix of an older one.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use baton_state::Env;
+
+use super::Codex;
+use crate::json::with_parsed;
+use crate::read::Files;
+use crate::walk::Node;
+use crate::{Found, Source, sqlite};
+
+pub(super) const NAMES_FILE: &str = "session_index.jsonl";
+const ARCHIVE: &str = "archived_sessions";
+const UUID_LEN: usize = 36;
+
+pub(super) fn root(env: &Env) -> PathBuf {
+    env.path_var("CODEX_HOME").unwrap_or_else(|| env.home().join(".codex"))
+}
+
+pub(super) fn discover(root: &Path, found: &mut Found) {
+    let mut names = names(root);
+    let (mut threads, mut has_several_files) = (HashSet::new(), false);
+    for file in rollouts(root, found) {
+        let Some((thread, _)) = ids(&file) else { continue };
+        has_several_files |= !threads.insert(thread.to_owned());
+        let source = Source::new(&Codex, Some(root), thread, file.path.clone()).with_file(&file.metadata);
+        let is_resumable = !file.path.starts_with(root.join(ARCHIVE));
+        found.sources.push(Source { is_resumable, ..source });
+    }
+    if has_several_files {
+        // As Codex does: the file that its database names, or else the newest.
+        let live = live_files(root, found);
+        found.keep_best(|source| {
+            let name = source.path().file_name().unwrap_or_default().to_string_lossy();
+            let stem = name.split('.').next().unwrap_or_default();
+            let rollout = stem.split_once('_').map(|(_, rollout)| rollout.to_owned());
+            (live.contains(stem), rollout, !name.ends_with(".zst"), source.modified)
+        });
+    }
+    found.sources.iter_mut().for_each(|source| source.title = names.remove(&source.key));
+}
+
+/// The thread's files, oldest first, each with how much of it is inherited.
+/// A base that is gone ends the chain, and the fold warns of it.
+pub(super) fn chain(source: &Source) -> Result<Vec<(PathBuf, Option<u64>)>, crate::Error> {
+    let mut chain = vec![(source.path().to_owned(), None)];
+    let mut candidates = None;
+    while let Some((rollout, offset)) = base_of(&Files::first_line(&chain[0].0)?) {
+        let candidates: &Vec<Node> = candidates.get_or_insert_with(|| neighbours(source));
+        let is_base = |file: &&Node| {
+            ids(file).is_some_and(|(_, id)| id == rollout) && chain.iter().all(|(path, _)| *path != file.path)
+        };
+        let Some(base) = candidates.iter().find(is_base) else { break };
+        chain.insert(0, (base.path.clone(), Some(offset)));
+    }
+    Ok(chain)
+}
+
+fn base_of(header: &[u8]) -> Option<(String, u64)> {
+    memchr::memmem::find(header, b"\"history_base\"")?;
+    with_parsed(header, |header| {
+        let base = header.get("payload").get("history_base");
+        base.string("thread_id").zip(base.count("end_byte_offset"))
+    })?
+}
+
+/// Where the base of a thread can be: in its store or, for a file copied out of one, beside it.
+fn neighbours(source: &Source) -> Vec<Node> {
+    let found = &mut Found::default();
+    let is_store = |dir: &&Path| dir.ends_with("sessions") || dir.ends_with(ARCHIVE);
+    match source.root.as_deref().or_else(|| source.path().ancestors().find(is_store)?.parent()) {
+        Some(root) => rollouts(root, found),
+        None => found.list(source.path().parent().unwrap_or(Path::new("."))),
+    }
+}
+
+fn rollouts(root: &Path, found: &mut Found) -> Vec<Node> {
+    let mut files = found.list_deep(&root.join("sessions"), 3);
+    files.append(&mut found.list_deep(&root.join(ARCHIVE), 3));
+    files
+}
+
+/// The thread's id and the file's own, from `rollout-<time>-<thread>[_<rollout>].jsonl[.zst]`.
+fn ids(file: &Node) -> Option<(&str, &str)> {
+    let stem = file.stem(".jsonl").or(file.stem(".jsonl.zst"))?.strip_prefix("rollout-")?;
+    let (rest, rollout) = stem.split_once('_').map_or((stem, None), |(rest, rollout)| (rest, Some(rollout)));
+    let thread = rest.get(rest.len().saturating_sub(UUID_LEN)..)?;
+    Some((thread, rollout.unwrap_or(thread)))
+}
+
+/// The last line for an id wins. Names are a convenience, so a line that cannot be read is passed over.
+fn names(root: &Path) -> HashMap<String, String> {
+    let index = std::fs::read(root.join(NAMES_FILE)).unwrap_or_default();
+    let name = |line: &[u8]| with_parsed(line, |entry| entry.string("id").zip(entry.string("thread_name")))?;
+    index.split(|byte| *byte == b'\n').filter_map(name).collect()
+}
+
+/// The names, without endings, of the files that Codex's database points at.
+fn live_files(root: &Path, found: &mut Found) -> HashSet<String> {
+    let version = |file: &Node| file.stem(".sqlite")?.strip_prefix("state_")?.parse::<u32>().ok();
+    let files = found.list(root);
+    let Some(database) = files.iter().filter(|file| version(file).is_some()).max_by_key(|file| version(file))
+    else {
+        return HashSet::new();
+    };
+    let paths = sqlite::read(&database.path, |connection| {
+        let mut query = connection.prepare("SELECT rollout_path FROM threads")?;
+        query.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<Vec<String>>>()
+    });
+    let stem = |path: &String| Some(path.rsplit('/').next()?.split('.').next()?.to_owned());
+    paths.inspect_err(|error| found.warn(error)).unwrap_or_default().iter().filter_map(stem).collect()
+}

@@ -1,0 +1,76 @@
+//! Codex: `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl`, which holds each message twice:
+//! as the model saw it (`response_item`) and as the interface showed it (`event_msg`).
+//!
+//! Read: prompts, replies, reasoning summaries, calls (in code mode, those inside each script),
+//! readable compaction summaries, `!` commands, messages from hooks and other agents, and history
+//! inherited from another file. Not read: instructions, environment context and anything encrypted.
+//!
+//! Written: one rollout that names no model, then registered with Codex so that its picker lists it.
+
+mod app_server;
+mod decode;
+mod fold;
+mod items;
+mod locate;
+mod tools;
+mod write;
+
+use baton_session::Action;
+use baton_session::handover::Conversation;
+use baton_state::Env;
+
+use crate::agent::Vendor;
+use crate::json::Json;
+use crate::read::{self, Files, Fold, Format, Piece, Records};
+use crate::{Error, Found, Source, Written};
+
+pub(crate) struct Codex;
+
+impl Format for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn label(&self) -> &'static str {
+        "Codex"
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        let is_enveloped = matches!(record.text("type"), "session_meta" | "response_item" | "event_msg");
+        (is_enveloped && record.has("payload")) || record.has("record_type") || decode::is_bare_header(record)
+    }
+
+    fn records(&self, source: &Source) -> Result<Box<dyn Records>, Error> {
+        Ok(Box::new(Files::new(locate::chain(source)?)))
+    }
+
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+        decode::record(record)
+    }
+
+    fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
+        read::fold::<fold::Thread>(saved)
+    }
+}
+
+impl Vendor for Codex {
+    fn package(&self) -> &'static str {
+        "@openai/codex"
+    }
+
+    fn discover(&self, env: &Env, found: &mut Found) {
+        locate::discover(&locate::root(env), found);
+    }
+
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
+    }
+
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        app_server::write_and_register(env, conversation)
+    }
+
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        vec!["resume".into(), id.into()]
+    }
+}

@@ -1,0 +1,70 @@
+use baton_session::{Action, FileChange, FileEdit, PlanChange};
+use serde_json::json;
+
+use crate::json::Json;
+use crate::patch;
+use crate::tools::{self, Call, call};
+
+pub(super) const PATCH_TOOL: &str = "apply_patch";
+
+pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
+    match name {
+        "exec_command" | "shell" | "shell_command" | "local_shell" | "container.exec" => {
+            let given = input.first_of(&["cmd", "command"]);
+            let command = script(given)?;
+            // Older models apply a patch through the shell, as an argument or a here-document.
+            let first_line = command.lines().next().unwrap_or_default();
+            let text = given.items().next_back().and_then(Json::as_str).unwrap_or(&command);
+            let patch = first_line.contains(PATCH_TOOL).then(|| patch::parse(text)).flatten();
+            let workdir = input.first_of(&["workdir", "working_directory"]).as_str().map(str::to_owned);
+            Some(patch.unwrap_or(Action::Shell { command, workdir }))
+        }
+        PATCH_TOOL => patch::parse(input.as_str().unwrap_or(input.text("input"))),
+        "view_image" => tools::read(input, "path"),
+        "update_plan" => tools::plan(input.get("plan"), "step"),
+        "spawn_agent" => tools::subagent(input, "task_name", "message"),
+        _ => None,
+    }
+}
+
+/// A command as one would type it, from a string or from the arguments of a process.
+pub(super) fn script(command: Json<'_>) -> Option<String> {
+    let words: Vec<&str> = command.one_or_many().filter_map(Json::as_str).collect();
+    match words[..] {
+        [] => None,
+        [script] | [_, "-lc" | "-c", script] => Some(script.to_owned()),
+        _ => shlex::try_join(words).ok(),
+    }
+}
+
+/// Codex reads and searches through the shell. A patch's input is its text.
+pub(super) fn write(action: &Action) -> Option<Vec<Call>> {
+    let patch = |files: &[FileEdit]| call(PATCH_TOOL, patch::render(files).into());
+    let has_no_text = |file: &FileEdit| matches!(&file.change, FileChange::Update { replacements, moved_to: None } if replacements.is_empty());
+    Some(vec![match action {
+        Action::Shell { command, workdir } => {
+            call("exec_command", json!({ "cmd": command, "workdir": workdir }))
+        }
+        Action::Read { path, .. } if is_image(path) => call("view_image", json!({ "path": path })),
+        Action::Read { .. } | Action::Search { .. } => {
+            call("exec_command", json!({ "cmd": tools::as_command(action)? }))
+        }
+        Action::Edit { files } if files.iter().any(has_no_text) => return None,
+        Action::Edit { files } => patch(files),
+        Action::Write { path, content } => {
+            patch(&[FileEdit { path: path.clone(), change: FileChange::Create { content: content.clone() } }])
+        }
+        Action::Plan { change: PlanChange::Set { items } } => {
+            call("update_plan", json!({ "plan": tools::plan_items(tools::not_cancelled(items), "step") }))
+        }
+        Action::Subagent { description, prompt } => {
+            call("spawn_agent", json!({ "task_name": description, "message": prompt }))
+        }
+        Action::Plan { .. } | Action::Other => return None,
+    }])
+}
+
+fn is_image(path: &str) -> bool {
+    let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
+    ["png", "jpg", "jpeg", "gif", "webp"].contains(&extension.as_str())
+}

@@ -1,0 +1,34 @@
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot read {}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("cannot read the database {}", path.display())]
+    Database { path: PathBuf, source: rusqlite::Error },
+    #[error("{} is in an unknown format, or is damaged throughout", path.display())]
+    UnknownFormat { path: PathBuf },
+    #[error("{} changed while it was being read", path.display())]
+    Changed { path: PathBuf },
+    #[error("{label} is not installed: there is no `{program}` on PATH")]
+    NotInstalled { label: &'static str, program: &'static str, package: &'static str },
+    #[error("`{command}` failed: {reason}")]
+    Command { command: String, reason: String },
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+impl Error {
+    pub(crate) fn read(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Read { path: path.into(), source }
+    }
+
+    /// The message with its cause, for a warning.
+    pub fn describe(&self) -> String {
+        match std::error::Error::source(self) {
+            Some(cause) => format!("{self}: {cause}"),
+            None => self.to_string(),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+use baton_session::{Content, Image, NoticeKind, Outcome, ToolResult};
+
+use crate::Source;
+use crate::json::Json;
+use crate::read::Piece;
+use crate::read::piece::{element, stamped, take_exit_code, texts};
+use crate::read::spill::Spill;
+
+const SPILL: Spill = Spill { base: "tmp", folder: "tool-outputs" };
+/// Goes before a prompt that the CLI would otherwise take for a command and never send.
+pub(super) const GUARD: char = '\u{200b}';
+pub(super) const EXIT_PHRASE: &str = "Exit Code: ";
+
+/// The messages in a record: itself, or those of a whole document or a checkpoint.
+pub(super) fn messages(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    let listed = record.get("messages").items().chain(record.get("$set").get("messages").items());
+    listed.chain((record.has("id") && record.has("type")).then_some(record))
+}
+
+pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
+    let each = |(index, message): (usize, Json<'_>)| {
+        let pieces = match message.text("type") {
+            "user" => user(message, source),
+            "gemini" => model(message, source),
+            kind => status(kind, texts(message.get("content")).concat().trim()).into_iter().collect(),
+        };
+        stamped(pieces, message.time("timestamp"))
+            .into_iter()
+            .map(move |piece| Piece { message: index, ..piece })
+    };
+    messages(record).enumerate().flat_map(each).collect()
+}
+
+fn status(kind: &str, text: &str) -> Option<Piece> {
+    match (kind, text) {
+        (_, "") => None,
+        ("error", _) => Some(Piece::failure(text, false)),
+        (_, "Request cancelled.") => Some(Piece::notice(NoticeKind::Interrupted, text)),
+        _ => Some(Piece::notice(NoticeKind::Info, text)),
+    }
+}
+
+fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
+    let parts = message.get("content");
+    if parts.items().any(|part| part.has("functionResponse")) {
+        let responses =
+            parts.items().map(|part| part.get("functionResponse")).filter(|response| response.exists());
+        return responses
+            .map(|response| Piece::result(response.text("id"), result(response, source)))
+            .collect();
+    }
+    let typed = Some(texts(message.get("displayContent"))).filter(|typed| !typed.is_empty());
+    let all = typed.unwrap_or_else(|| texts(parts));
+    let first = all.first().map_or("", |text| text.trim());
+    if first.ends_with("</state_snapshot>") || first.starts_with("<state_snapshot>") {
+        return vec![Piece::compaction(element(first, "state_snapshot").unwrap_or(first))];
+    }
+    let notice = match first {
+        _ if first.starts_with("I ran the following shell command:") => Some(NoticeKind::Shell),
+        "Please continue." | "System: Please continue." => Some(NoticeKind::Info),
+        _ => None,
+    };
+    let is_injected = |text: &&str| {
+        ["<session_context>", "<hook_context>"].iter().any(|tag| text.trim_start().starts_with(tag))
+    };
+    let before_mentions = all
+        .into_iter()
+        .take_while(|text| !text.trim_start().starts_with("--- Content from referenced files"));
+    let own: Vec<&str> = before_mentions
+        .filter(|text| !is_injected(text))
+        .map(|text| text.trim_start_matches(GUARD))
+        .collect();
+    Piece::user_side(&own, parts.items().filter_map(image).collect(), notice)
+}
+
+fn model(message: Json<'_>, source: &Source) -> Vec<Piece> {
+    let parts = message.get("content");
+    let thought = |thought: Json<'_>| {
+        format!("{}\n{}", thought.text("subject"), thought.text("description")).trim().to_owned()
+    };
+    let thoughts: Vec<String> = message.get("thoughts").items().map(thought).collect();
+    let spoken = parts.one_or_many().filter(|part| !part.flag("thought"));
+    let said: String = spoken.map(|part| part.as_str().unwrap_or(part.text("text"))).collect();
+
+    let mut pieces: Vec<Piece> = Piece::reasoning(&thoughts.join("\n\n")).into_iter().collect();
+    pieces.extend(match said.as_str() {
+        "Got it. Thanks for the additional context!" => None,
+        _ if said.starts_with("[The previous response was interrupted") => {
+            Some(Piece::notice(NoticeKind::Interrupted, said.trim_matches(['[', ']'])))
+        }
+        _ => Piece::reply(&said),
+    });
+    if message.get("toolCalls").items().next().is_some() {
+        pieces.extend(message.get("toolCalls").items().map(|recorded| call(recorded, source)));
+    } else {
+        let calls = parts.items().map(|part| part.get("functionCall")).filter(|call| call.exists());
+        pieces.extend(
+            calls.map(|call| Piece::call(call.text("id"), call.text("name"), call.get("args"), None)),
+        );
+    }
+    pieces
+}
+
+fn call(call: Json<'_>, source: &Source) -> Piece {
+    let parts = call.get("result").one_or_many();
+    let recorded = parts.clone().find_map(|part| match part.get("functionResponse") {
+        response if response.exists() => Some(result(response, source)),
+        _ => part.as_str().map(|text| ToolResult::new(text.to_owned().into(), false, None)),
+    });
+    let result = recorded.map(|mut result| {
+        result.content.images.extend(parts.filter_map(image));
+        match call.text("status") {
+            "cancelled" => result.outcome = Outcome::Interrupted,
+            "error" => result.outcome = Outcome::Failed,
+            _ => {}
+        }
+        result
+    });
+    Piece::call(call.text("id"), call.text("name"), call.get("args"), result)
+}
+
+fn result(function: Json<'_>, source: &Source) -> ToolResult {
+    let response = function.get("response");
+    let mut text = Some(response.first_of(&["error", "output"]))
+        .filter(|text| text.exists())
+        .unwrap_or(response)
+        .display();
+    if let Some(inner) = text
+        .strip_prefix("<untrusted_context>\n")
+        .and_then(|rest| rest.strip_suffix("\n</untrusted_context>"))
+    {
+        text = inner.to_owned();
+    }
+    if let Some(whole) = SPILL.follow_after(source, &text, "For full output see: ") {
+        text = whole;
+    }
+    let exit_code = (function.text("name") == "run_shell_command").then(|| shell_status(&mut text)).flatten();
+    let content = Content { text, images: function.get("parts").items().filter_map(image).collect() };
+    ToolResult::new(content, response.get("error").exists(), exit_code)
+}
+
+/// A failing command is still a call that succeeded. Its status is among the last lines of the text.
+fn shell_status(text: &mut String) -> Option<i64> {
+    take_exit_code(text, "Process Group PGID: ");
+    if text.starts_with("Output: ") {
+        text.drain(.."Output: ".len());
+    }
+    let in_older_layout =
+        |text: &str| text.lines().rev().take(4).find_map(|line| line.strip_prefix(EXIT_PHRASE)?.parse().ok());
+    take_exit_code(text, EXIT_PHRASE).or_else(|| in_older_layout(text))
+}
+
+fn image(part: Json<'_>) -> Option<Image> {
+    part.get("inlineData").image("mimeType", "data")
+}

@@ -1,0 +1,121 @@
+//! Replays the log as the conversation went, not as the model's context changed. The CLI removes
+//! messages when it compresses and when a request fails, and neither undoes what was said. Only
+//! `$rewindTo` does.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use baton_session::text::{fingerprint, hash};
+use baton_session::{Body, EventId, Kind};
+use serde::{Deserialize, Serialize};
+
+use super::{decode, projects};
+use crate::json::Json;
+use crate::read::{Fold, Log, Piece};
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Messages {
+    /// Where a rewind to each message cuts.
+    starts: HashMap<u64, EventId>,
+    /// Each event, by its message and its kind or by its call id, with a fingerprint of its content.
+    events: HashMap<u64, (EventId, u64)>,
+    /// The latest prompt or reply with each text.
+    said: HashMap<u64, EventId>,
+    /// After a summary come copies of the turns that were kept, under new ids.
+    is_copying: bool,
+    copies: Vec<u64>,
+    project_hash: Option<String>,
+}
+
+impl Fold for Messages {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        let fields = if record.has("$set") { record.get("$set") } else { record };
+        let header = log.header();
+        header.id = header.id.take().or(fields.string("sessionId"));
+        header.title = fields.string("summary").or(header.title.take());
+        header.saw_time(fields.time("startTime"));
+        self.project_hash = self.project_hash.take().or(fields.string("projectHash"));
+
+        let mut pieces = pieces.into_iter().peekable();
+        for (index, message) in decode::messages(record).enumerate() {
+            self.describe(message, log);
+            let own = std::iter::from_fn(|| pieces.next_if(|piece| piece.message == index)).collect();
+            self.message(hash(message.text("id")), own, log);
+        }
+        if record.get("$patch").has("removeIds") || fields.has("messages") {
+            self.is_copying = false;
+        }
+        if let Some(id) = record.get("$rewindTo").as_str() {
+            // As in the CLI, an unknown id takes everything back.
+            let start = self.starts.get(&hash(id)).copied().unwrap_or_default();
+            log.set_live(start..log.next_id(), false);
+            self.said.retain(|_, id| *id < start);
+        }
+    }
+}
+
+impl Messages {
+    fn describe(&self, message: Json<'_>, log: &mut Log<'_>) {
+        let needs_directory = log.source.cwd.is_none();
+        let header = log.header();
+        header.saw_time(message.time("timestamp"));
+        for call in message.get("toolCalls").items() {
+            header.subagents.extend(call.string("agentId"));
+            // The hash cannot be reversed, but a path that a tool was given can be tried against it.
+            if needs_directory && header.cwd.is_none() {
+                let path = call.get("args").first_of(&["file_path", "absolute_path", "dir_path", "path"]);
+                let above = Path::new(path.as_str().unwrap_or_default()).ancestors().filter_map(Path::to_str);
+                header.cwd =
+                    above.map(str::to_owned).find(|dir| self.project_hash == Some(projects::hash(dir)));
+            }
+        }
+    }
+
+    fn message(&mut self, message: u64, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        let words = |piece: &Piece| match piece.body()? {
+            body @ (Body::Prompt(_) | Body::Reply { .. }) => {
+                Some(fingerprint(&(body.kind(), body.text().trim())))
+            }
+            _ => None,
+        };
+        let is_new = !self.starts.contains_key(&message);
+        let spoken = pieces.iter().find_map(words);
+        let original = spoken.and_then(|words| self.said.get(&words)).copied();
+        if is_new && self.is_copying && spoken.is_some() {
+            self.is_copying = original.is_some();
+            self.copies.extend(original.map(|_| message));
+        }
+        let is_copy = self.copies.contains(&message);
+        self.starts.entry(message).or_insert(original.filter(|_| is_copy).unwrap_or(log.next_id()));
+        if is_copy {
+            return;
+        }
+        for piece in pieces {
+            let Some(body) = piece.body() else {
+                log.add(piece);
+                continue;
+            };
+            let key = match (body.kind(), piece.call) {
+                (Kind::Tool, Some(call)) if call != hash("") => call,
+                (Kind::Tool | Kind::Notice, _) => fingerprint(&(message, piece.place.piece)),
+                (kind, _) => fingerprint(&(message, kind)),
+            };
+            let (print, lacks_result) =
+                (fingerprint(body), matches!(body, Body::Tool(call) if call.result.is_none()));
+            match self.events.get_mut(&key) {
+                // A copy of a call comes without the result that the original has.
+                Some((_, known)) if *known == print || lacks_result => {}
+                Some((id, known)) => {
+                    *known = print;
+                    log.replace(*id, piece);
+                }
+                None => {
+                    self.is_copying |= body.kind() == Kind::Compaction;
+                    self.events.insert(key, (log.next_id(), print));
+                    self.said.extend(words(&piece).map(|words| (words, log.next_id())));
+                    log.add(piece);
+                }
+            }
+        }
+    }
+}

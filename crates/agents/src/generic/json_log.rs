@@ -1,0 +1,167 @@
+//! One message to a line, or an array of them, with the field names that such logs tend to use.
+
+use baton_session::{Action, NoticeKind, ToolResult};
+use jiff::Timestamp;
+
+use super::{InOrder, LABEL, NAME};
+use crate::Source;
+use crate::json::{Json, with_parsed};
+use crate::read::piece::stamped;
+use crate::read::{self, Fold, Format, Piece};
+
+pub(crate) struct JsonLog;
+
+impl Format for JsonLog {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn label(&self) -> &'static str {
+        LABEL
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        messages(record)
+            .map(Message::new)
+            .any(|message| matches!(message.class(), Class::User | Class::Assistant))
+    }
+
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+        messages(record).flat_map(|record| stamped(Message::new(record).pieces(), time(record))).collect()
+    }
+
+    fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
+        read::fold::<InOrder>(saved)
+    }
+}
+
+fn messages(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {
+    if record.get("messages").is_array() { record.get("messages") } else { record }.one_or_many()
+}
+
+fn time(record: Json<'_>) -> Option<Timestamp> {
+    const YEAR_1973_IN_MILLISECONDS: i64 = 100_000_000_000;
+    let keys = ["ts", "timestamp", "created_at"];
+    let time = [record, record.get("message")]
+        .iter()
+        .find_map(|holder| keys.iter().find_map(|key| holder.time(key)))?;
+    match time.as_millisecond() {
+        seconds @ 0..YEAR_1973_IN_MILLISECONDS => Timestamp::from_second(seconds).ok(),
+        _ => Some(time),
+    }
+}
+
+enum Class {
+    User,
+    Assistant,
+    Reasoning,
+    Call,
+    Result,
+    Other,
+}
+
+/// A record and the objects that it may wrap its message in.
+struct Message<'a>([Json<'a>; 5]);
+
+impl<'a> Message<'a> {
+    fn new(record: Json<'a>) -> Self {
+        let payload = record.get("payload");
+        Self([record, record.get("message"), payload, payload.get("message"), record.get("item")])
+    }
+
+    fn field(&self, keys: &[&str]) -> Json<'a> {
+        let values = self.0.map(|holder| holder.first_of(keys));
+        values.into_iter().find(|value| value.exists()).unwrap_or(values[0])
+    }
+
+    fn class(&self) -> Class {
+        let words = |keys| {
+            self.0.map(|holder| holder.first_of(keys).as_str().unwrap_or_default().trim().to_lowercase())
+        };
+        let (kinds, roles) = (words(&["kind", "type"]), words(&["role", "speaker"]));
+        let kind_has = |parts: &[&str]| kinds.iter().any(|kind| parts.iter().any(|part| kind.contains(part)));
+        let is = |names: &[&str]| roles.iter().chain(&kinds[..1]).any(|word| names.contains(&word.as_str()));
+        if kind_has(&["tool", "function_call"]) || is(&["tool", "function"]) {
+            if kind_has(&["use", "call"]) && !kind_has(&["result", "output"]) {
+                Class::Call
+            } else {
+                Class::Result
+            }
+        } else if kind_has(&["reason", "think"]) {
+            Class::Reasoning
+        } else if is(&["user", "human"]) {
+            Class::User
+        } else if is(&["assistant", "ai", "model"]) {
+            Class::Assistant
+        } else {
+            Class::Other
+        }
+    }
+
+    fn pieces(&self) -> Vec<Piece> {
+        let body = self.field(&["text", "content", "parts", "output", "items"]);
+        let body = if body.exists() {
+            body
+        } else {
+            self.0
+                .map(|holder| holder.get("message"))
+                .into_iter()
+                .find(|text| text.as_str().is_some())
+                .unwrap_or(body)
+        };
+        let text = text_of(body);
+        let id = self.field(&["tool_call_id", "call_id", "tool_use_id"]).as_str().unwrap_or_default();
+        let name = self.field(&["name", "tool"]).as_str().unwrap_or("tool");
+
+        let mut pieces: Vec<Piece> = body.items().filter_map(thinking).collect();
+        match self.class() {
+            Class::User => pieces.extend(Piece::user_side(&[&text], Vec::new(), None)),
+            Class::Assistant => pieces.extend(Piece::reply(&text)),
+            Class::Reasoning => pieces.extend(Piece::reasoning(&text)),
+            Class::Call => match self.field(&["arguments", "input", "args"]) {
+                arguments if arguments.exists() => pieces.push(call(id, name, arguments)),
+                _ => pieces.push(Piece::call_as(id, name, text.into(), Action::Other, None)),
+            },
+            Class::Result => pieces.push(Piece::result(id, ToolResult::new(text.into(), false, None))),
+            Class::Other => pieces.extend(Piece::user_side(&[&text], Vec::new(), Some(NoticeKind::Info))),
+        }
+        pieces.extend(body.items().chain(self.field(&["tool_calls"]).items()).filter_map(tool_block));
+        pieces
+    }
+}
+
+fn text_of(body: Json<'_>) -> String {
+    let part = |block: Json<'_>| match block.as_str() {
+        Some(text) => Some(text.to_owned()),
+        None if block.text("type").contains("tool") || block.text("type").contains("think") => None,
+        None => Some(block.first_of(&["text", "content"])).filter(|inner| inner.exists()).map(text_of),
+    };
+    body.one_or_many().filter_map(part).collect::<Vec<_>>().join("\n")
+}
+
+fn thinking(block: Json<'_>) -> Option<Piece> {
+    Piece::reasoning(
+        block.first_of(&["thinking", "text"]).as_str().filter(|_| block.text("type").contains("think"))?,
+    )
+}
+
+/// A call or a result as the Anthropic and OpenAI APIs write them.
+fn tool_block(block: Json<'_>) -> Option<Piece> {
+    let function = block.get("function");
+    match block.text("type") {
+        "tool_use" => Some(call(block.text("id"), block.text("name"), block.get("input"))),
+        "tool_result" => {
+            let result = ToolResult::new(text_of(block.get("content")).into(), block.flag("is_error"), None);
+            Some(Piece::result(block.text("tool_use_id"), result))
+        }
+        _ => function
+            .exists()
+            .then(|| call(block.text("id"), function.text("name"), function.get("arguments"))),
+    }
+}
+
+fn call(id: &str, name: &str, arguments: Json<'_>) -> Piece {
+    let encoded =
+        arguments.as_str().and_then(|text| with_parsed(text, |input| Piece::call(id, name, input, None)));
+    encoded.unwrap_or_else(|| Piece::call(id, name, arguments, None))
+}

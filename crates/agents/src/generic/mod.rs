@@ -1,0 +1,37 @@
+//! Logs from tools that baton has no reader for: JSON with roles, and `user:` / `assistant:` text.
+//! They can be shown and handed over, but only by naming the file.
+
+mod json_log;
+mod text_log;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use json_log::JsonLog;
+pub(crate) use text_log::TextLog;
+
+use crate::json::Json;
+use crate::read::{Fold, Item, Log, Piece};
+
+const NAME: &str = "generic";
+const LABEL: &str = "a log file";
+
+/// Every record counts, in the order of the file.
+#[derive(Default, Serialize, Deserialize)]
+struct InOrder;
+
+impl Fold for InOrder {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        let header = log.header();
+        let field = |keys| record.first_of(keys).as_str().map(str::to_owned);
+        header.id = header.id.take().or_else(|| field(&["session", "session_id"]));
+        header.cwd = header.cwd.take().or_else(|| field(&["cwd"]));
+        header.title = header.title.take().or_else(|| field(&["title"]));
+        for piece in pieces {
+            log.header().saw_time(piece.at);
+            match piece.item {
+                Item::Result(_) if log.awaits_result(piece.call) => log.add(piece),
+                Item::Result(_) | Item::Event(_) => log.add_event(piece),
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The only code that knows a vendor: where each agent keeps its sessions, how to read one, and how
+//! to write one that it resumes.
+//!
+//! Each agent is one folder and one line in [`Agent::ALL`]. A folder supplies a stateless `decode`
+//! from a record to its pieces, and a `Fold` that decides which pieces are on the live branch. The
+//! `read` module runs the two for every purpose, and calls `decode` alone to load an event again.
+//!
+//! This crate is internal to baton and is not a public API.
+
+mod agent;
+mod claude;
+mod codex;
+mod error;
+mod gemini;
+mod generic;
+mod json;
+mod opencode;
+mod patch;
+mod pi;
+mod process;
+mod read;
+mod source;
+mod sqlite;
+mod tools;
+mod walk;
+mod write;
+
+pub use agent::Agent;
+pub use error::Error;
+pub use read::{Loader, Reading, Summary, Transcript};
+pub use source::{Found, Source};
+pub use write::Written;

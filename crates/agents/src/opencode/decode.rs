@@ -1,0 +1,178 @@
+//! Messages of both generations. 1.x has a role and parts; 2.x has a type, and text or content.
+
+use baton_session::{Content, Image, NoticeKind, Outcome, ToolResult};
+
+use crate::Source;
+use crate::json::Json;
+use crate::read::Piece;
+use crate::read::piece::{content, stamped, take_exit_code};
+use crate::read::spill::Spill;
+
+pub(super) const EXIT_PHRASE: &str = "Exited with code ";
+const SPILLS: [Spill; 2] =
+    [Spill { base: "tool-output", folder: "tool-output" }, Spill { base: "shell", folder: "shell" }];
+
+pub(super) struct Message<'a> {
+    pub id: &'a str,
+    kind: &'a str,
+    info: Json<'a>,
+    parts: Json<'a>,
+}
+
+/// The messages of a whole export, or the one that a record of a store is.
+pub(super) fn messages(record: Json<'_>) -> impl Iterator<Item = Message<'_>> {
+    record.get("messages").items().chain((!record.has("messages")).then_some(record)).map(|message| {
+        let info = if message.has("info") { message.get("info") } else { message };
+        let has_parts = message.get("parts").items().next().is_some();
+        Message {
+            id: message.get("id").as_str().unwrap_or(info.text("id")),
+            kind: info.get("role").as_str().unwrap_or(message.text("type")),
+            parts: if has_parts { message.get("parts") } else { info.get("content") },
+            info,
+        }
+    })
+}
+
+pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
+    let each = |(index, message): (usize, Message<'_>)| {
+        let pieces = stamped(message.pieces(source), message.info.get("time").time("created"));
+        pieces.into_iter().map(move |piece| Piece { message: index, ..piece })
+    };
+    messages(record).enumerate().flat_map(each).collect()
+}
+
+impl<'a> Message<'a> {
+    pub fn subagents(&self) -> impl Iterator<Item = String> {
+        let child = |part: Json<'_>| {
+            part.get("state")
+                .get("metadata")
+                .first_of(&["sessionId", "sessionID"])
+                .as_str()
+                .map(str::to_owned)
+        };
+        self.parts.items().filter_map(child)
+    }
+
+    fn pieces(&self, source: &Source) -> Vec<Piece> {
+        let info = self.info;
+        match self.kind {
+            "user" => self.user(),
+            "assistant" if info.flag("summary") => {
+                let summary = self.texts(|_| true).join("\n");
+                self.error().or_else(|| Some(Piece::compaction(&summary))).into_iter().collect()
+            }
+            "assistant" => self
+                .parts
+                .items()
+                .filter_map(|part| assistant_part(part, source))
+                .chain(self.error())
+                .collect(),
+            "synthetic" => {
+                Piece::user_side(&[info.text("text")], files(info.get("files")), Some(NoticeKind::Message))
+            }
+            "compaction" => vec![Piece::compaction(info.text("summary"))],
+            "shell" => {
+                let output = info.get("output").as_str().unwrap_or(info.get("output").text("output"));
+                vec![Piece::notice(
+                    NoticeKind::Shell,
+                    format!("$ {}\n{output}", info.text("command")).trim_end(),
+                )]
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn texts(&self, wanted: impl Fn(Json<'_>) -> bool) -> Vec<&'a str> {
+        let parts = self.parts.items().filter(|part| part.text("type") == "text" && !part.flag("ignored"));
+        parts.filter(|part| wanted(*part)).map(|part| part.text("text")).collect()
+    }
+
+    fn user(&self) -> Vec<Piece> {
+        let mut typed = self.texts(|part| !part.flag("synthetic"));
+        typed.extend(self.info.get("text").as_str());
+        let images = [files(self.parts), files(self.info.get("files"))].concat();
+        if typed.is_empty() && self.parts.items().any(|part| part.flag("synthetic")) {
+            return Piece::user_side(&self.texts(|_| true), images, Some(NoticeKind::Message));
+        }
+        // Synthetic parts beside a prompt are the files that it mentions, and reminders for the model.
+        let unquoted: Vec<String> = typed.into_iter().map(unquote).collect();
+        Piece::user_side(&unquoted.iter().map(String::as_str).collect::<Vec<_>>(), images, None)
+    }
+
+    fn error(&self) -> Option<Piece> {
+        let error = Some(self.info.get("error")).filter(|error| error.exists())?;
+        let details = if error.has("data") { error.get("data") } else { error };
+        let name = error.first_of(&["name", "type"]).as_str().unwrap_or("error");
+        let message = details.get("message").as_str().unwrap_or(name);
+        let is_rate_limit =
+            details.int("statusCode").or(details.int("status")) == Some(429) || name.contains("quota");
+        Some(match name {
+            "MessageAbortedError" | "aborted" => Piece::notice(NoticeKind::Interrupted, message),
+            _ => Piece::failure(message, is_rate_limit),
+        })
+    }
+}
+
+/// `opencode run "two words"` stores its argument in quotes, with inner quotes escaped.
+fn unquote(text: &str) -> String {
+    let inner = text.trim_end_matches('\n').strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let argument = inner.filter(|inner| inner.contains(' ') && !inner.replace("\\\"", "").contains('"'));
+    argument.map_or_else(|| text.to_owned(), |inner| inner.replace("\\\"", "\""))
+}
+
+fn assistant_part(part: Json<'_>, source: &Source) -> Option<Piece> {
+    match part.text("type") {
+        "text" if !part.flag("ignored") => Piece::reply(part.text("text")),
+        "reasoning" => Piece::reasoning(part.text("text")),
+        "tool" => {
+            let field = |keys| part.first_of(keys).as_str().unwrap_or_default();
+            let state = part.get("state");
+            Some(Piece::call(
+                field(&["callID", "id"]),
+                field(&["tool", "name"]),
+                state.get("input"),
+                result(state, source),
+            ))
+        }
+        _ => None,
+    }
+}
+
+fn result(state: Json<'_>, source: &Source) -> Option<ToolResult> {
+    let (metadata, error) = (state.get("metadata"), state.get("error"));
+    let mut content = match state.text("status") {
+        "completed" => content(state.first_of(&["output", "content"]), image),
+        "error" => Content::from(error.as_str().unwrap_or(error.text("message")).to_owned()),
+        _ => return None,
+    };
+    content.images.extend(files(state.get("attachments")));
+    let has_failed = error.exists() || metadata.int("exit").is_some_and(|code| code != 0);
+    let stated = has_failed.then(|| take_exit_code(&mut content.text, EXIT_PHRASE)).flatten();
+    let was_aborted = error.text("type") == "aborted"
+        || content.text == "Tool execution aborted"
+        || (metadata.has("exit")
+            && metadata.int("exit").is_none()
+            && content.text.contains("User aborted the command"));
+    if metadata.flag("truncated") {
+        let follow = |spill: &Spill| {
+            spill
+                .follow(source, metadata.text("outputPath"))
+                .or_else(|| spill.follow_after(source, &content.text, "output saved to"))
+        };
+        content.text = SPILLS.iter().find_map(follow).unwrap_or(content.text);
+    }
+    let mut result = ToolResult::new(content, error.exists(), metadata.int("exit").or(stated));
+    if was_aborted {
+        result.outcome = Outcome::Interrupted;
+    }
+    Some(result)
+}
+
+fn files(files: Json<'_>) -> Vec<Image> {
+    files.items().filter_map(image).collect()
+}
+
+fn image(file: Json<'_>) -> Option<Image> {
+    let from_url = Image::from_data_url(file.first_of(&["url", "uri"]).as_str().unwrap_or_default());
+    from_url.filter(|image| image.media_type.starts_with("image/")).or_else(|| file.image("mime", "data"))
+}

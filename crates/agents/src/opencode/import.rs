@@ -1,0 +1,83 @@
+//! Hands an export to the installed OpenCode.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+
+use baton_session::handover::Conversation;
+use baton_session::text;
+use baton_state::Env;
+use serde_json::Value;
+
+use super::export::Export;
+use super::{OpenCode, Version};
+use crate::{Agent, Error, Written, process};
+
+pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+    let program = Agent(&OpenCode).program(env)?;
+    let cwd = Path::new(&conversation.cwd);
+    let opencode = |arguments: &[&str]| {
+        let mut command = env.command_in(&program, cwd);
+        // An import needs no network.
+        command
+            .args(arguments)
+            .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
+            .env("OPENCODE_DISABLE_AUTOUPDATE", "1");
+        command
+    };
+    let version = version(&mut opencode(&["--version"]))?;
+    let mut export = Export::new(conversation, version, env.now());
+    let model = (version == Version::One).then(|| default_model(env, cwd)).flatten();
+    let document = export.render(model.as_deref().and_then(|model| model.split_once('/')));
+
+    let unwritable = || baton_state::Error::io("write a file in", std::env::temp_dir());
+    let mut file =
+        tempfile::Builder::new().prefix("baton-").suffix(".json").tempfile().map_err(unwritable())?;
+    file.write_all(document.to_string().as_bytes()).map_err(unwritable())?;
+    let mut import = match version {
+        Version::One => opencode(&["import"]),
+        // Otherwise it leaves a background service running.
+        Version::Two => opencode(&["session", "import", "--standalone"]),
+    };
+    // It can exit 0 having imported nothing, and 1.x can fail having imported half.
+    let outcome = process::run(import.arg(file.path())).and_then(|output| {
+        let is_imported = output.contains(&format!("Imported session: {}", export.id));
+        if is_imported { Ok(()) } else { Err(process::failure(&import, &output)) }
+    });
+    if outcome.is_err() && version == Version::One {
+        // This fails too if nothing was imported, and the first error is the one to report.
+        drop(process::run(&mut opencode(&["session", "delete", &export.id])));
+    }
+    outcome.map(|()| export.id.into())
+}
+
+fn version(command: &mut Command) -> Result<Version, Error> {
+    let output = process::run(command)?;
+    let major = |word: &str| word.trim_start_matches('v').split_once('.')?.0.parse::<u32>().ok();
+    match output.split_whitespace().rev().find_map(major) {
+        Some(..2) => Ok(Version::One),
+        Some(_) => Ok(Version::Two),
+        None => Err(process::failure(command, &format!("it printed no version: {output}"))),
+    }
+}
+
+/// `provider/model`, from OpenCode's settings or else the one that was last picked in it.
+fn default_model(env: &Env, cwd: &Path) -> Option<String> {
+    let parse = |text: &str| jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default()).ok();
+    let read = |path: &Path| parse(&text::decode(&std::fs::read(path).ok()?));
+    let global = env.xdg_config().join("opencode");
+    let files = cwd
+        .ancestors()
+        .chain([global.as_path()])
+        .flat_map(|dir| ["opencode.jsonc", "opencode.json"].map(|name| dir.join(name)));
+    let mut settings = env
+        .var("OPENCODE_CONFIG_CONTENT")
+        .and_then(parse)
+        .into_iter()
+        .chain(env.path_var("OPENCODE_CONFIG").into_iter().chain(files).filter_map(|path| read(&path)));
+    settings.find_map(|settings| settings["model"].as_str().map(str::to_owned)).or_else(|| {
+        let state = read(&env.xdg_state().join("opencode/model.json"))?;
+        let recent = &state["recent"][0];
+        Some(format!("{}/{}", recent["providerID"].as_str()?, recent["modelID"].as_str()?))
+    })
+}

@@ -1,0 +1,64 @@
+//! The store before SQLite: `storage/{session/<project>,message/<session>,part/<message>}/<id>.json`.
+
+use std::path::{Path, PathBuf};
+
+use super::OpenCode;
+use super::stored::{Message, Store};
+use crate::json::with_parsed;
+use crate::{Error, Found, Source};
+
+/// Once there is a database, OpenCode no longer opens a session that is only in the tree.
+pub(super) fn discover(root: &Path, has_database: bool, found: &mut Found) {
+    for file in found.list_deep(&root.join("storage/session"), 1) {
+        let Some(id) = file.stem(".json") else { continue };
+        let source = Source::new(&OpenCode, Some(root), id, file.path.clone()).with_file(&file.metadata);
+        let messages = root.join("storage/message").join(id).metadata();
+        let source = messages.iter().fold(source, Source::with_file);
+        found.sources.push(Source { is_resumable: !has_database, ..source });
+    }
+}
+
+pub(super) struct Session {
+    info: PathBuf,
+    parts: PathBuf,
+    /// Each message's id and file, in order.
+    messages: Vec<(String, PathBuf)>,
+}
+
+impl Session {
+    pub fn open(root: &Path, info: &Path, id: &str) -> Self {
+        let mut messages = json_files(&root.join("storage/message").join(id));
+        // Ids ascend too, but wrap around every two years.
+        let created =
+            |path: &Path| with_parsed(read(path).ok()?, |message| message.get("time").int("created"))?;
+        messages.sort_by_cached_key(|(_, path)| created(path));
+        Self { info: info.to_owned(), parts: root.join("storage/part"), messages }
+    }
+}
+
+impl Store for Session {
+    fn info(&self) -> Result<Vec<u8>, Error> {
+        read(&self.info)
+    }
+
+    fn keys(&self) -> Result<Vec<u64>, Error> {
+        Ok((0..self.messages.len() as u64).collect())
+    }
+
+    fn message(&self, key: u64) -> Result<Message, Error> {
+        let (id, path) =
+            self.messages.get(key as usize).ok_or_else(|| Error::Changed { path: self.info.clone() })?;
+        let parts =
+            json_files(&self.parts.join(id)).iter().map(|(_, part)| read(part)).collect::<Result<_, _>>()?;
+        Ok(Message { id: id.clone(), kind: String::new(), info: read(path)?, parts })
+    }
+}
+
+fn json_files(dir: &Path) -> Vec<(String, PathBuf)> {
+    let files = Found::default().list(dir).into_iter();
+    files.filter_map(|file| Some((file.stem(".json")?.to_owned(), file.path))).collect()
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, Error> {
+    std::fs::read(path).map_err(Error::read(path))
+}

@@ -1,0 +1,146 @@
+//! OpenCode: one SQLite file with the tables of 1.x, of 2.x or of both; before that, a tree of JSON
+//! files. Every layout is read as the records of an export: the session's `info`, then its messages.
+//!
+//! Read: prompts, replies, reasoning, calls with spilled output, compaction summaries, injected
+//! messages. Not read: turns that were undone, snapshots, and the account tables beside the sessions.
+//!
+//! Written: an export file that the installed version imports with its own command. baton never
+//! writes to the database.
+
+mod database;
+mod decode;
+mod export;
+mod import;
+mod json_tree;
+mod stored;
+mod tools;
+
+use std::path::PathBuf;
+
+use baton_session::Action;
+use baton_session::handover::Conversation;
+use baton_state::Env;
+use serde::{Deserialize, Serialize};
+
+use crate::agent::Vendor;
+use crate::json::Json;
+use crate::read::{self, Files, Fold, Format, Log, Piece, Records};
+use crate::{Error, Found, Source, Written};
+use stored::Stored;
+
+pub(crate) struct OpenCode;
+
+impl Format for OpenCode {
+    fn name(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn label(&self) -> &'static str {
+        "OpenCode"
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        record.get("info").text("id").starts_with("ses") && record.has("messages")
+    }
+
+    fn records(&self, source: &Source) -> Result<Box<dyn Records>, Error> {
+        Ok(match (&source.part, &source.root) {
+            (Some(table), _) => Box::new(Stored(database::Session::open(source.path(), table, &source.key)?)),
+            (None, Some(root)) => {
+                Box::new(Stored(json_tree::Session::open(root, source.path(), &source.key)))
+            }
+            (None, None) => Box::new(Files::new([(source.path().to_owned(), None)])),
+        })
+    }
+
+    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece> {
+        decode::record(record, source)
+    }
+
+    fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
+        read::fold::<UpToRevert>(saved)
+    }
+}
+
+impl Vendor for OpenCode {
+    fn package(&self) -> &'static str {
+        "opencode-ai"
+    }
+
+    /// A migration leaves the old copy of each session behind, so the newest layout comes first.
+    fn discover(&self, env: &Env, found: &mut Found) {
+        let root = root(env);
+        let in_use = root.join(env.var("OPENCODE_DB").unwrap_or("opencode.db"));
+        let files = found.list(&root);
+        let channels =
+            files.iter().filter(|file| file.stem(".db").is_some_and(|stem| stem.starts_with("opencode")));
+        let others = channels.map(|file| &file.path).filter(|path| **path != in_use);
+        for path in [&in_use].into_iter().filter(|path| path.is_file()).chain(others) {
+            match database::sessions(&root, path) {
+                Ok(mut sources) => found.sources.append(&mut sources),
+                Err(error) => found.warn(&error),
+            }
+        }
+        json_tree::discover(&root, in_use.is_file(), found);
+        found.keep_best(|_| ());
+    }
+
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
+    }
+
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        import::session(env, conversation)
+    }
+
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        vec!["--session".into(), id.into()]
+    }
+}
+
+fn root(env: &Env) -> PathBuf {
+    env.xdg_data().join("opencode")
+}
+
+/// The two generations differ in their export format, their commands and their tools.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Version {
+    One,
+    Two,
+}
+
+/// An undo leaves its rows in place until the next prompt, and names the first of them.
+#[derive(Default, Serialize, Deserialize)]
+struct UpToRevert {
+    revert: Option<String>,
+    is_past_it: bool,
+}
+
+impl Fold for UpToRevert {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        if record.has("messages") {
+            let (info, header) = (record.get("info"), log.header());
+            (header.id, header.parent) = (info.string("id"), info.string("parentID"));
+            header.cwd = info.string("directory").or(info.get("location").string("directory"));
+            header.title = info.string("title").filter(|title| !is_placeholder(title));
+            header.saw_time(info.get("time").time("created"));
+            header.saw_time(info.get("time").time("updated"));
+            self.revert = info.get("revert").string("messageID");
+        }
+        let mut pieces = pieces.into_iter().peekable();
+        for (index, message) in decode::messages(record).enumerate() {
+            self.is_past_it |= self.revert.as_deref() == Some(message.id);
+            if self.is_past_it {
+                return;
+            }
+            log.header().subagents.extend(message.subagents());
+            log.add_all(std::iter::from_fn(|| pieces.next_if(|piece| piece.message == index)));
+        }
+    }
+}
+
+/// What a session is called until a model has named it.
+fn is_placeholder(title: &str) -> bool {
+    let time = title.strip_prefix("New session - ").or(title.strip_prefix("Child session - "));
+    time.is_some_and(|time| time.parse::<jiff::Timestamp>().is_ok())
+}

@@ -1,0 +1,65 @@
+use baton_session::text::absolute_path;
+use baton_session::{Action, PlanChange, Replacement, SearchTarget};
+use serde_json::json;
+
+use super::Version;
+use crate::json::Json;
+use crate::patch;
+use crate::tools::{self, Call, call};
+
+pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
+    let path = if input.has("filePath") { "filePath" } else { "path" };
+    match name {
+        "bash" | "shell" => tools::shell(input, "command", "workdir"),
+        "read" => tools::read(input, path),
+        "write" => tools::write(input, path),
+        "edit" | "multiedit" => tools::edit(input, path, ["oldString", "newString", "replaceAll"]),
+        "apply_patch" | "patch" => patch::parse(input.text("patchText")),
+        "grep" => tools::search(input, SearchTarget::Text, &["path"], &["include", "glob"]),
+        "glob" if !input.has("dir_path") => tools::search(input, SearchTarget::Names, &["path"], &[]),
+        "todowrite" => tools::plan(input.get("todos"), "content"),
+        "task" | "subagent" => tools::subagent(input, "description", "prompt"),
+        _ => None,
+    }
+}
+
+pub(super) fn write(action: &Action, version: Version, cwd: &str) -> Option<Vec<Call>> {
+    let (shell, path_key, subagent, agent_key) = match version {
+        Version::One => ("bash", "filePath", "task", "subagent_type"),
+        Version::Two => ("shell", "path", "subagent", "agent"),
+    };
+    let absolute = |path: &str| absolute_path(Some(cwd), path);
+    let create =
+        |path: &str, content: &str| call("write", json!({ path_key: absolute(path), "content": content }));
+    let replace = |path: &str, each: &[Replacement]| {
+        let edit = |Replacement { old, new, all }: &Replacement| {
+            let all = all.then_some(true);
+            call(
+                "edit",
+                json!({ path_key: absolute(path), "oldString": old, "newString": new, "replaceAll": all }),
+            )
+        };
+        each.iter().map(edit).collect()
+    };
+    Some(vec![match action {
+        Action::Shell { command, workdir } => call(shell, json!({ "command": command, "workdir": workdir })),
+        Action::Read { path, first_line, lines } => {
+            call("read", json!({ path_key: absolute(path), "offset": first_line, "limit": lines }))
+        }
+        Action::Edit { files } => return tools::split_edit(files, replace, create),
+        Action::Write { path, content } => create(path, content),
+        Action::Search { target, pattern, path, include } => {
+            let name = if *target == SearchTarget::Text { "grep" } else { "glob" };
+            call(name, json!({ "pattern": pattern, "path": path, "include": include }))
+        }
+        Action::Plan { change: PlanChange::Set { items } } => {
+            let mut todos = tools::plan_items(items, "content");
+            todos.iter_mut().for_each(|todo| todo["priority"] = "medium".into());
+            call("todowrite", json!({ "todos": todos }))
+        }
+        Action::Subagent { description, prompt } => {
+            call(subagent, json!({ "description": description, "prompt": prompt, agent_key: "general" }))
+        }
+        Action::Plan { .. } | Action::Other => return None,
+    }])
+}

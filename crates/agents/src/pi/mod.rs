@@ -1,0 +1,109 @@
+//! Pi: `~/.pi/agent/sessions/--<path>--/<time>_<id>.jsonl`, a tree of entries (a list in format 1).
+//!
+//! Read: prompts, replies, thinking, calls, compaction summaries, `!` commands, extensions' messages.
+//! Not read: summaries of abandoned branches, `!!` commands, and output spilled to the temporary folder.
+//!
+//! Written: one file. Pi has no plan or subagent tool, so those calls keep their own names.
+
+mod read;
+mod tools;
+mod write;
+
+use std::path::PathBuf;
+
+use baton_session::Action;
+use baton_session::handover::Conversation;
+use baton_state::Env;
+
+use crate::agent::Vendor;
+use crate::json::Json;
+use crate::read::{Fold, Format, Piece};
+use crate::{Error, Found, Source, Written};
+
+pub(crate) struct Pi;
+
+impl Format for Pi {
+    fn name(&self) -> &'static str {
+        "pi"
+    }
+
+    fn label(&self) -> &'static str {
+        "Pi"
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        match record.text("type") {
+            "session" => record.has("cwd"),
+            "message" => {
+                record.get("message").has("role")
+                    && (record.has("parentId") || record.get("message").has("stopReason"))
+            }
+            _ => false,
+        }
+    }
+
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+        read::entry(record)
+    }
+
+    fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
+        crate::read::fold::<read::Branches>(saved)
+    }
+
+    /// The name is recorded once, wherever the user gave it.
+    fn can_skim(&self) -> bool {
+        false
+    }
+}
+
+impl Vendor for Pi {
+    fn package(&self) -> &'static str {
+        "@mariozechner/pi-coding-agent"
+    }
+
+    fn discover(&self, env: &Env, found: &mut Found) {
+        let root = root(env);
+        for dir in custom_sessions_dir(env).into_iter().chain([root.join("sessions")]) {
+            for file in found.list_deep(&dir, 1) {
+                let Some(stem) = file.stem(".jsonl") else { continue };
+                let id = stem.split_once("Z_").map(|(_, id)| id);
+                let source = Source::new(&Pi, Some(&root), id.unwrap_or(stem), file.path.clone());
+                found.sources.push(Source { id: id.map(str::to_owned), ..source }.with_file(&file.metadata));
+            }
+        }
+        found.keep_best(|source| source.modified);
+    }
+
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
+    }
+
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        let by_project = || {
+            let path = conversation.cwd.trim_start_matches('/').replace(['/', '\\', ':'], "-");
+            root(env).join("sessions").join(format!("--{path}--"))
+        };
+        let model = setting(env, "defaultProvider").zip(setting(env, "defaultModel"));
+        write::session(&custom_sessions_dir(env).unwrap_or_else(by_project), conversation, model, env.now())
+    }
+
+    fn resume_arguments(&self, id: &str) -> Vec<String> {
+        vec!["--session".into(), id.into()]
+    }
+}
+
+fn root(env: &Env) -> PathBuf {
+    env.path_var("PI_CODING_AGENT_DIR").unwrap_or_else(|| env.home().join(".pi/agent"))
+}
+
+/// Such a folder holds every project's sessions side by side.
+fn custom_sessions_dir(env: &Env) -> Option<PathBuf> {
+    env.path_var("PI_CODING_AGENT_SESSION_DIR")
+        .or_else(|| Some(env.resolve(setting(env, "sessionDir")?.as_ref())))
+}
+
+fn setting(env: &Env, key: &str) -> Option<String> {
+    crate::json::with_parsed(std::fs::read(root(env).join("settings.json")).ok()?, |settings| {
+        settings.string(key)
+    })?
+}

@@ -1,0 +1,229 @@
+//! Records in files: one to a line, or one document to a file.
+
+use std::io::{self, BufRead, Read};
+use std::path::{Path, PathBuf};
+
+use baton_session::Span;
+use baton_session::text::hash;
+use serde::{Deserialize, Serialize};
+
+use super::input::Input;
+use super::lines::each_record;
+use super::{Records, Visitor};
+use crate::Error;
+use crate::source::file_stamp;
+
+/// The largest line or document. The largest line reported in use is 13 MB.
+const MAX_RECORD: u64 = 256 << 20;
+/// How much of a file's end a skim reads.
+const TAIL: u64 = 192 << 10;
+/// How much of each end of what was read is compared, to tell an append from a rewrite.
+const DIGEST: u64 = 4 << 10;
+
+/// How far one file has been read, and what it looked like then.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    offset: u64,
+    lines: u64,
+    stamp: (u64, u64, i64, i64),
+    /// `None` if reading cannot go on from here.
+    digest: Option<u64>,
+}
+
+pub(crate) struct Files(Vec<File>);
+
+struct File {
+    path: PathBuf,
+    /// Only this many bytes belong to the session.
+    limit: Option<u64>,
+    input: Option<Input>,
+}
+
+impl Files {
+    pub fn new(files: impl IntoIterator<Item = (PathBuf, Option<u64>)>) -> Self {
+        Self(files.into_iter().map(|(path, limit)| File { path, limit, input: None }).collect())
+    }
+
+    /// A file's first line, if it is of a reasonable length.
+    pub fn first_line(path: &Path) -> Result<Vec<u8>, Error> {
+        let mut line = Vec::new();
+        let mut read = || Input::open(path)?.stream(0)?.take(4 << 20).read_until(b'\n', &mut line);
+        read().map_err(Error::read(path))?;
+        Ok(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).to_vec())
+    }
+}
+
+impl Records for Files {
+    fn scan(&mut self, marks: &mut Vec<Mark>, visitor: &mut dyn Visitor) -> Result<(), Error> {
+        let unfinished = marks.len().saturating_sub(1);
+        marks.resize(self.0.len(), Mark::default());
+        for (index, (file, mark)) in (0..).zip(self.0.iter_mut().zip(marks)).skip(unfinished) {
+            file.scan(index, mark, visitor).map_err(Error::read(&file.path))?;
+        }
+        Ok(())
+    }
+
+    fn fetch(&mut self, span: Span) -> Result<Vec<u8>, Error> {
+        let last = self.0.last().map(|file| file.path.clone()).unwrap_or_default();
+        let file = self.0.get_mut(span.file as usize).ok_or(Error::Changed { path: last })?;
+        match file.input().and_then(|input| input.read_at(span.offset, span.len as usize)) {
+            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                Err(Error::Changed { path: file.path.clone() })
+            }
+            other => other.map_err(Error::read(&file.path)),
+        }
+    }
+
+    fn only_grew(&mut self, marks: &[Mark]) -> Result<bool, Error> {
+        if marks.len() > self.0.len() {
+            return Ok(false);
+        }
+        for (index, (file, mark)) in self.0.iter_mut().zip(marks).enumerate() {
+            let is_last = index + 1 == marks.len();
+            if !file.only_grew(mark, is_last).map_err(Error::read(&file.path))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl File {
+    fn input(&mut self) -> io::Result<&mut Input> {
+        let input = self.input.take().map_or_else(|| Input::open(&self.path), Ok)?;
+        Ok(self.input.insert(input))
+    }
+
+    fn only_grew(&mut self, mark: &Mark, is_last: bool) -> io::Result<bool> {
+        let input = self.input()?;
+        let stamp = file_stamp(&input.metadata);
+        if stamp == mark.stamp {
+            return Ok(!is_last || mark.digest.is_some());
+        }
+        let is_same_file_but_longer = stamp.0 > mark.stamp.0 && stamp.1 == mark.stamp.1;
+        Ok(is_last
+            && is_same_file_but_longer
+            && input.is_plain()
+            && mark.digest == Some(digest(input, mark.offset)?))
+    }
+
+    fn scan(&mut self, index: u32, mark: &mut Mark, visitor: &mut dyn Visitor) -> io::Result<()> {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let limit = self.limit;
+        let input = self.input()?;
+        mark.stamp = file_stamp(&input.metadata);
+        let is_plain = input.is_plain();
+        let end = limit.unwrap_or(if is_plain { input.metadata.len() } else { u64::MAX });
+        let mut scan = Scan { name, file: index, mark, end, is_document: false, has_skipped: false };
+
+        // A compressed file's end cannot be reached cheaply, so a skim goes without it.
+        let skip_before = if is_plain { end.saturating_sub(2 * TAIL) } else { u64::MAX };
+        let stopped_early = scan.lines(&mut *input.stream(scan.mark.offset)?, skip_before, visitor)?;
+        if stopped_early {
+            visitor.skipped();
+            scan.has_skipped = true;
+            if is_plain {
+                let mut tail = input.stream(end - TAIL)?;
+                scan.mark.offset = end - TAIL + tail.skip_until(b'\n')? as u64;
+                scan.lines(&mut *tail, 0, visitor)?;
+            }
+        }
+        let can_go_on = is_plain && !scan.is_document && !stopped_early;
+        mark.digest = if can_go_on { Some(digest(input, mark.offset)?) } else { None };
+        Ok(())
+    }
+}
+
+struct Scan<'a> {
+    name: String,
+    file: u32,
+    mark: &'a mut Mark,
+    end: u64,
+    is_document: bool,
+    /// Line numbers are unknown from then on.
+    has_skipped: bool,
+}
+
+impl Scan<'_> {
+    /// Reads to the end, or returns true on finding before `skip_before` that the visitor has enough.
+    fn lines(
+        &mut self,
+        stream: &mut dyn BufRead,
+        skip_before: u64,
+        visitor: &mut dyn Visitor,
+    ) -> io::Result<bool> {
+        let mut stream = stream.take(self.end.saturating_sub(self.mark.offset));
+        let mut line = Vec::new();
+        loop {
+            let start = self.mark.offset;
+            if start >= TAIL && start < skip_before && visitor.may_skip() {
+                return Ok(true);
+            }
+            match self.next_line(&mut stream, &mut line) {
+                Ok(0) => return Ok(false),
+                Ok(len) => self.visit(&line, len, visitor),
+                // A compressed file that was cut short still has its first part.
+                Err(error) if start > 0 && error.raw_os_error().is_none() => {
+                    visitor.damage(
+                        format!("{}: the rest after line {} is damaged: {error}", self.name, self.mark.lines),
+                        false,
+                    );
+                    return Ok(false);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    /// Returns the line's length, which is more than `line` holds if it is too long.
+    fn next_line(&mut self, stream: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<u64> {
+        line.clear();
+        stream.take(MAX_RECORD).read_until(b'\n', line)?;
+        if self.mark.offset == 0
+            && matches!(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii(), b"{" | b"[")
+        {
+            self.is_document = true;
+            stream.take(MAX_RECORD - line.len() as u64).read_to_end(line)?;
+        }
+        let beyond = match line.len() as u64 {
+            MAX_RECORD if self.is_document => io::copy(stream, &mut io::sink())?,
+            MAX_RECORD if !line.ends_with(b"\n") => stream.skip_until(b'\n')? as u64,
+            _ => 0,
+        };
+        Ok(line.len() as u64 + beyond)
+    }
+
+    fn visit(&mut self, line: &[u8], len: u64, visitor: &mut dyn Visitor) {
+        let (start, number) = (self.mark.offset, self.mark.lines + 1);
+        let is_too_long = len > line.len() as u64;
+        let mut read_up_to = 0;
+        let is_whole = !is_too_long
+            && each_record(line, &mut |range, record| {
+                read_up_to = range.end as u64;
+                visitor.record(
+                    Span { file: self.file, offset: start + range.start as u64, len: range.len() as u32 },
+                    record,
+                );
+            });
+        let has_ended = line.ends_with(b"\n") || self.is_document || is_too_long;
+        self.mark.lines += u64::from(has_ended);
+        // The agent may be in the middle of writing the last line, so the next read tries it again.
+        self.mark.offset += if is_whole || has_ended { len } else { read_up_to };
+        if !is_whole {
+            let place =
+                if self.has_skipped { "a line near the end".to_owned() } else { format!("line {number}") };
+            let message = match (is_too_long, self.is_document, has_ended) {
+                (true, ..) => format!("{place} is over {} MiB and was skipped", MAX_RECORD >> 20),
+                (_, true, _) => "the JSON document is damaged".to_owned(),
+                (_, _, true) => format!("{place} is damaged and was skipped"),
+                (_, _, false) => format!("{place} is incomplete and was skipped"),
+            };
+            visitor.damage(format!("{}: {message}", self.name), !has_ended);
+        }
+    }
+}
+
+fn digest(input: &mut Input, offset: u64) -> io::Result<u64> {
+    let len = offset.min(DIGEST);
+    Ok(hash([input.read_at(0, len as usize)?, input.read_at(offset - len, len as usize)?].concat()))
+}

@@ -1,0 +1,110 @@
+//! A file as UTF-8 bytes that can be streamed or read at an offset, whatever its encoding.
+
+use std::fs::{File, Metadata};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+use baton_session::text;
+
+const BUFFER: usize = 128 << 10;
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+/// How far a compressed file can be read backwards without starting again.
+const WINDOW: usize = 4 << 20;
+
+pub(super) struct Input {
+    pub metadata: Metadata,
+    file: File,
+    encoding: Encoding,
+}
+
+enum Encoding {
+    Plain,
+    /// UTF-16, converted whole.
+    Converted(Vec<u8>),
+    Zstd(Option<Window>),
+}
+
+/// The latest bytes of a stream that only goes forward.
+struct Window {
+    stream: Box<dyn Read>,
+    start: u64,
+    bytes: Vec<u8>,
+}
+
+impl Input {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let mut start = [0; 4];
+        let read = file.read_at(&mut start, 0)?;
+        let encoding = if start == ZSTD_MAGIC {
+            Encoding::Zstd(None)
+        } else if text::is_utf16(&start[..read]) {
+            Encoding::Converted(text::decode(&std::fs::read(path)?).into_owned().into_bytes())
+        } else {
+            Encoding::Plain
+        };
+        Ok(Self { metadata: file.metadata()?, file, encoding })
+    }
+
+    /// Whether offsets are those of the file, so that seeking is cheap and appends can be followed.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.encoding, Encoding::Plain)
+    }
+
+    /// Everything from `offset` on, which must be 0 unless the file is plain.
+    pub fn stream(&mut self, offset: u64) -> io::Result<Box<dyn BufRead + '_>> {
+        self.file.seek(SeekFrom::Start(offset))?;
+        Ok(match &mut self.encoding {
+            Encoding::Plain => Box::new(BufReader::with_capacity(BUFFER, &self.file)),
+            Encoding::Converted(bytes) => Box::new(&bytes[..]),
+            Encoding::Zstd(window) => {
+                *window = None;
+                Box::new(BufReader::with_capacity(BUFFER, zstd::Decoder::new(&self.file)?))
+            }
+        })
+    }
+
+    pub fn read_at(&mut self, offset: u64, len: usize) -> io::Result<Vec<u8>> {
+        let slice = |bytes: &[u8], from: u64| {
+            let part = bytes.get(from as usize..).and_then(|rest| rest.get(..len));
+            part.map(<[u8]>::to_vec).ok_or(io::Error::from(io::ErrorKind::UnexpectedEof))
+        };
+        match &mut self.encoding {
+            Encoding::Plain => {
+                let mut bytes = vec![0; len];
+                self.file.read_exact_at(&mut bytes, offset).map(|()| bytes)
+            }
+            Encoding::Converted(bytes) => slice(bytes, offset),
+            Encoding::Zstd(slot) => {
+                let window = match slot.take().filter(|window| window.start <= offset) {
+                    Some(window) => slot.insert(window),
+                    None => {
+                        self.file.rewind()?;
+                        let stream = Box::new(zstd::Decoder::new(self.file.try_clone()?)?);
+                        slot.insert(Window { stream, start: 0, bytes: Vec::new() })
+                    }
+                };
+                window.reach(offset, len)?;
+                slice(&window.bytes, offset - window.start)
+            }
+        }
+    }
+}
+
+impl Window {
+    /// Reads on until the window holds the range, or the stream ends.
+    fn reach(&mut self, offset: u64, len: usize) -> io::Result<()> {
+        while self.start + (self.bytes.len() as u64) < offset + len as u64 {
+            let behind = ((offset - self.start) as usize).min(self.bytes.len());
+            if behind > 2 * WINDOW {
+                self.bytes.drain(..behind - WINDOW);
+                self.start += (behind - WINDOW) as u64;
+            }
+            if (&mut self.stream).take(BUFFER as u64).read_to_end(&mut self.bytes)? == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

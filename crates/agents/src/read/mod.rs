@@ -1,0 +1,247 @@
+//! The one way that every format is read: records, then pieces, then changes.
+
+mod files;
+mod input;
+mod lines;
+mod log;
+pub(crate) mod piece;
+mod rewrites;
+pub(crate) mod spill;
+mod transcript;
+pub(crate) mod tree;
+
+use std::path::Path;
+
+use baton_session::{Change, Place, Session, Span};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use files::{Files, Mark};
+pub(crate) use log::Log;
+pub(crate) use piece::{Item, Piece};
+pub use transcript::{Loader, Transcript};
+
+use crate::json::Json;
+use crate::{Agent, Error, Source, generic};
+use log::LogState;
+use rewrites::Rewrites;
+
+/// One way of recording sessions.
+pub(crate) trait Format: Sync {
+    fn name(&self) -> &'static str;
+
+    fn label(&self) -> &'static str;
+
+    /// Whether this record shows that a file is in this format.
+    fn recognises(&self, record: Json<'_>) -> bool;
+
+    fn records(&self, source: &Source) -> Result<Box<dyn Records>, Error> {
+        Ok(Box::new(Files::new(source.files.iter().map(|path| (path.clone(), None)))))
+    }
+
+    /// What a record says, whatever came before it. The same record always gives the same pieces.
+    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece>;
+
+    /// A new fold, or a saved one. `None` if the saved one cannot be read.
+    fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>>;
+
+    /// Whether a session's start and end are enough to describe it.
+    fn can_skim(&self) -> bool {
+        true
+    }
+}
+
+/// Decides, record by record, which pieces become events.
+pub(crate) trait Fold: Save {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>);
+
+    /// Called after the last record that is there for now.
+    fn settle(&mut self, _log: &mut Log<'_>) {}
+}
+
+pub(crate) trait Save {
+    fn save(&self) -> Vec<u8>;
+}
+
+impl<T: Serialize> Save for T {
+    fn save(&self) -> Vec<u8> {
+        // An empty cursor does not load, so at worst the next read starts again.
+        postcard::to_stdvec(self).unwrap_or_default()
+    }
+}
+
+/// The body of [`Format::fold`].
+pub(crate) fn fold<F: Fold + Default + DeserializeOwned + 'static>(
+    saved: Option<&[u8]>,
+) -> Option<Box<dyn Fold>> {
+    Some(Box::new(saved.map_or(Some(F::default()), |bytes| postcard::from_bytes(bytes).ok())?))
+}
+
+/// The container that a session's records are in.
+pub(crate) trait Records {
+    /// Visits the records after `marks` and moves the marks on.
+    fn scan(&mut self, marks: &mut Vec<Mark>, visitor: &mut dyn Visitor) -> Result<(), Error>;
+
+    /// One record again, as JSON text.
+    fn fetch(&mut self, span: Span) -> Result<Vec<u8>, Error>;
+
+    /// Whether all that changed since `marks` is that records were appended.
+    fn only_grew(&mut self, _marks: &[Mark]) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    /// Whether records change in place. Such a format's fold only ever adds whole events.
+    fn rewrites_in_place(&self) -> bool {
+        false
+    }
+}
+
+pub(crate) trait Visitor {
+    fn record(&mut self, span: Span, record: Json<'_>);
+
+    /// Something was lost. A provisional loss, like a line still being written, is not remembered.
+    fn damage(&mut self, _message: String, _is_provisional: bool) {}
+
+    /// Whether the records from here to near the end can be left unread.
+    fn may_skip(&self) -> bool;
+
+    /// Some were.
+    fn skipped(&mut self) {}
+}
+
+/// What is known of a session as a whole.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub session: Session,
+    /// False for a file of nothing but metadata, which is not a session.
+    pub has_conversation: bool,
+    /// Whether its agent can resume it as it is.
+    pub is_resumable: bool,
+    /// The subagents that the transcript names.
+    pub subagents: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// The outcome of a read, from which a later one can go on.
+pub struct Reading {
+    pub summary: Summary,
+    cursor: Cursor,
+    fold: Box<dyn Fold>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Cursor {
+    marks: Vec<Mark>,
+    log: LogState,
+    rewrites: Rewrites,
+}
+
+impl Reading {
+    /// Opaque, and only for this build of baton.
+    pub fn cursor(&self) -> Vec<u8> {
+        (&self.cursor, self.fold.save()).save()
+    }
+}
+
+impl Source {
+    /// Streams what changed since `cursor`, or everything if there is none.
+    pub fn read(&self, cursor: Option<&[u8]>, sink: &mut dyn FnMut(Change)) -> Result<Reading, Error> {
+        self.scan(cursor, false, sink)
+    }
+
+    /// Describes the session, from its two ends where that is enough.
+    pub fn skim(&self) -> Result<Summary, Error> {
+        Ok(self.scan(None, self.format.can_skim(), &mut |_| {})?.summary)
+    }
+
+    fn scan(&self, saved: Option<&[u8]>, skim: bool, sink: &mut dyn FnMut(Change)) -> Result<Reading, Error> {
+        let mut records = self.format.records(self)?;
+        let in_place = records.rewrites_in_place();
+        let (mut cursor, mut fold) = (Cursor::default(), None);
+        match saved.map(postcard::from_bytes::<(Cursor, Vec<u8>)>) {
+            None => {}
+            Some(Ok((old, _))) if in_place => cursor.rewrites = old.rewrites,
+            Some(Ok((old, old_fold))) if records.only_grew(&old.marks)? => {
+                fold = self.format.fold(Some(&old_fold));
+                if fold.is_some() { cursor = old } else { sink(Change::Truncate(0)) }
+            }
+            Some(_) => sink(Change::Truncate(0)),
+        }
+        let unknown = || Error::UnknownFormat { path: self.path().to_owned() };
+        let mut fold = fold.or_else(|| self.format.fold(None)).ok_or_else(unknown)?;
+
+        let Cursor { marks, log, rewrites } = &mut cursor;
+        let mut filtered = |change| if in_place { rewrites.pass(change, sink) } else { sink(change) };
+        let mut driver = Driver { log: Log::new(self, log, &mut filtered), fold: &mut *fold, skim };
+        records.scan(marks, &mut driver)?;
+        driver.fold.settle(&mut driver.log);
+        let summary = driver.log.summary().ok_or_else(unknown)?;
+        if in_place {
+            rewrites.finish(log.next_id(), sink);
+        }
+        Ok(Reading { summary, cursor, fold })
+    }
+}
+
+struct Driver<'a> {
+    log: Log<'a>,
+    fold: &'a mut dyn Fold,
+    skim: bool,
+}
+
+impl Visitor for Driver<'_> {
+    fn record(&mut self, span: Span, record: Json<'_>) {
+        let source = self.log.source;
+        self.log.begin_record(span, || source.format.recognises(record));
+        let mut pieces = source.format.decode(record, source);
+        (0..).zip(&mut pieces).for_each(|(index, piece)| piece.place = Place { span, piece: index });
+        self.fold.record(record, pieces, &mut self.log);
+    }
+
+    fn damage(&mut self, message: String, is_provisional: bool) {
+        self.log.warn(message, is_provisional);
+    }
+
+    fn may_skip(&self) -> bool {
+        self.skim && self.log.knows_the_start()
+    }
+
+    fn skipped(&mut self) {
+        self.log.skipped();
+    }
+}
+
+/// Tells a file's format from its first records.
+pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
+    #[derive(Default)]
+    struct Sniffer {
+        agent: Option<Agent>,
+        is_generic: bool,
+        seen: usize,
+    }
+    impl Visitor for Sniffer {
+        fn record(&mut self, _span: Span, record: Json<'_>) {
+            self.seen += 1;
+            self.agent =
+                self.agent.or_else(|| Agent::ALL.iter().copied().find(|agent| agent.0.recognises(record)));
+            self.is_generic |= generic::JsonLog.recognises(record);
+        }
+        fn damage(&mut self, _message: String, _is_provisional: bool) {
+            self.seen += 1;
+        }
+        fn may_skip(&self) -> bool {
+            self.agent.is_some() || self.seen > 200
+        }
+    }
+
+    if generic::TextLog::opens(path)? {
+        return Ok(&generic::TextLog);
+    }
+    let mut sniffer = Sniffer::default();
+    Files::new([(path.to_owned(), None)]).scan(&mut Vec::new(), &mut sniffer)?;
+    match sniffer {
+        Sniffer { agent: Some(agent), .. } => Ok(agent.0),
+        Sniffer { is_generic: true, .. } => Ok(&generic::JsonLog),
+        Sniffer { .. } => Err(Error::UnknownFormat { path: path.to_owned() }),
+    }
+}

@@ -1,0 +1,166 @@
+//! What `decode` makes of a record, and the helpers that every format uses to make it.
+
+use baton_session::text::hash;
+use baton_session::{
+    Action, Body, Content, Event, Image, NoticeKind, Outcome, Place, ToolCall, ToolResult, frame,
+};
+use jiff::Timestamp;
+
+use crate::json::Json;
+use crate::tools;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Piece {
+    pub item: Item,
+    /// A hash of the id that pairs a call with its result.
+    pub call: Option<u64>,
+    pub at: Option<Timestamp>,
+    /// Which message it belongs to, in a record that holds several.
+    pub message: usize,
+    /// Filled in after decoding.
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Item {
+    Event(Body),
+    Result(ToolResult),
+}
+
+impl From<Body> for Piece {
+    fn from(body: Body) -> Self {
+        Self { item: Item::Event(body), call: None, at: None, message: 0, place: Place::default() }
+    }
+}
+
+impl Piece {
+    pub fn call(id: &str, name: &str, input: Json<'_>, result: Option<ToolResult>) -> Self {
+        Self::call_as(id, name, input.to_value(), tools::action(name, input), result)
+    }
+
+    pub fn call_as(
+        id: &str,
+        name: &str,
+        input: serde_json::Value,
+        action: Action,
+        result: Option<ToolResult>,
+    ) -> Self {
+        let call = ToolCall { name: name.to_owned(), input, action, result: result.map(recognise_stand_in) };
+        Self { call: Some(hash(id)), ..Body::Tool(Box::new(call)).into() }
+    }
+
+    pub fn result(id: &str, result: ToolResult) -> Self {
+        let item = Item::Result(recognise_stand_in(result));
+        Self { item, call: Some(hash(id)), at: None, message: 0, place: Place::default() }
+    }
+
+    pub fn reply(text: &str) -> Option<Self> {
+        (!text.trim().is_empty()).then(|| Body::reply(text).into())
+    }
+
+    pub fn reasoning(text: &str) -> Option<Self> {
+        (!text.trim().is_empty()).then(|| Body::Reasoning { text: text.to_owned() }.into())
+    }
+
+    pub fn compaction(text: &str) -> Self {
+        Body::Compaction { text: text.trim().to_owned() }.into()
+    }
+
+    pub fn notice(kind: NoticeKind, text: impl Into<String>) -> Self {
+        Body::notice(kind, text).into()
+    }
+
+    /// A failed request to the model.
+    pub fn failure(message: &str, is_rate_limit: bool) -> Self {
+        Self::notice(
+            if is_rate_limit { NoticeKind::RateLimited } else { NoticeKind::of_failure(message) },
+            message,
+        )
+    }
+
+    /// What the user's side of the conversation holds: baton's own notes, and the rest as one prompt
+    /// or, given a `notice`, as that.
+    pub fn user_side(texts: &[&str], mut images: Vec<Image>, notice: Option<NoticeKind>) -> Vec<Self> {
+        let (framed, typed): (Vec<&str>, Vec<&str>) = texts
+            .iter()
+            .filter(|text| !text.trim().is_empty())
+            .partition(|text| frame::unwrap(text).is_some());
+        let mut pieces = Vec::new();
+        for (notice, text) in framed.into_iter().filter_map(frame::unwrap) {
+            let images = if typed.is_empty() { std::mem::take(&mut images) } else { Vec::new() };
+            pieces.push(Body::Notice { notice, content: Content { text: text.to_owned(), images } }.into());
+        }
+        let content = Content { text: typed.join("\n"), images };
+        if !content.is_blank() {
+            pieces.push(match notice {
+                Some(notice) => Body::Notice { notice, content }.into(),
+                None => Body::Prompt(content).into(),
+            });
+        }
+        pieces
+    }
+
+    pub fn body(&self) -> Option<&Body> {
+        match &self.item {
+            Item::Event(body) => Some(body),
+            Item::Result(_) => None,
+        }
+    }
+
+    /// A result that stands alone becomes a call of which nothing else is known.
+    pub fn into_event(self) -> Event {
+        let body = match self.item {
+            Item::Event(body) => body,
+            Item::Result(result) => Body::Tool(Box::new(ToolCall {
+                name: "tool".to_owned(),
+                input: serde_json::Value::Null,
+                action: Action::Other,
+                result: Some(result),
+            })),
+        };
+        Event { at: self.at, body }
+    }
+}
+
+/// A target without such a state stores baton's stand-in as an error.
+fn recognise_stand_in(mut result: ToolResult) -> ToolResult {
+    if result.content.text.starts_with(frame::INTERRUPTED) {
+        result.outcome = Outcome::Interrupted;
+    }
+    result
+}
+
+pub(crate) fn stamped(mut pieces: Vec<Piece>, at: Option<Timestamp>) -> Vec<Piece> {
+    pieces.iter_mut().for_each(|piece| piece.at = at);
+    pieces
+}
+
+/// A string, or blocks with a `text` or that `image` can read, as one content.
+pub(crate) fn content(blocks: Json<'_>, image: impl Fn(Json<'_>) -> Option<Image>) -> Content {
+    let mut content = Content::default();
+    for block in blocks.one_or_many() {
+        match block.as_str().or(block.get("text").as_str()) {
+            Some(text) => content.push_line(text),
+            None => content.images.extend(image(block)),
+        }
+    }
+    content
+}
+
+/// The strings of [`content`], kept apart.
+pub(crate) fn texts(blocks: Json<'_>) -> Vec<&str> {
+    blocks.one_or_many().filter_map(|block| block.as_str().or(block.get("text").as_str())).collect()
+}
+
+/// What the first `<tag>` element in `text` holds.
+pub(crate) fn element<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
+}
+
+/// Takes a last line like `Exited with code 1` off `text`, and returns the code.
+pub(crate) fn take_exit_code(text: &mut String, phrase: &str) -> Option<i64> {
+    let last_line = text.rfind('\n').map_or(0, |at| at + 1);
+    let code = text[last_line..].strip_prefix(phrase)?.parse().ok()?;
+    text.truncate(text[..last_line].trim_end_matches('\n').len());
+    Some(code)
+}

@@ -1,0 +1,151 @@
+//! Where one session is stored.
+
+use std::fmt;
+use std::fs::Metadata;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use baton_session::text::fingerprint;
+use jiff::Timestamp;
+
+use crate::read::{self, Format};
+use crate::{Agent, Error};
+
+/// Separates a session's id from that of a subagent whose turns are inside the same file.
+const EMBEDDED: char = '+';
+
+/// A session's location, and what is known about it without reading it.
+#[derive(Clone)]
+pub struct Source {
+    pub(crate) format: &'static dyn Format,
+    /// Tells it from the agent's other sessions. It is the id, where names give that.
+    pub key: String,
+    pub id: Option<String>,
+    /// In reading order; never empty.
+    pub(crate) files: Vec<PathBuf>,
+    /// The agent's own folder. `None` for a file that the user named.
+    pub(crate) root: Option<PathBuf>,
+    /// Which of the sessions in the file, where there are several.
+    pub(crate) part: Option<String>,
+    pub(crate) title: Option<String>,
+    pub(crate) cwd: Option<String>,
+    pub parent: Option<String>,
+    /// Whether its agent would resume it from where it lies.
+    pub(crate) is_resumable: bool,
+    /// No event is later than this.
+    pub modified: Timestamp,
+    /// Bytes on disk, where it has files of its own.
+    pub size: u64,
+    pub(crate) stamp: u64,
+}
+
+/// An agent's sessions, and what kept any from being listed.
+#[derive(Debug, Default)]
+pub struct Found {
+    pub sources: Vec<Source>,
+    pub warnings: Vec<String>,
+}
+
+impl Source {
+    pub(crate) fn new(format: &'static dyn Format, root: Option<&Path>, id: &str, path: PathBuf) -> Self {
+        Self {
+            format,
+            key: id.to_owned(),
+            id: Some(id.to_owned()),
+            files: vec![path],
+            root: root.map(Path::to_owned),
+            part: None,
+            title: None,
+            cwd: None,
+            parent: None,
+            is_resumable: root.is_some(),
+            modified: Timestamp::MIN,
+            size: 0,
+            stamp: 0,
+        }
+    }
+
+    /// Accounts for one of its files.
+    pub(crate) fn with_file(mut self, metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
+        self.modified = self.modified.max(modified.unwrap_or_default());
+        self.size += metadata.len();
+        self.stamp = fingerprint(&(self.stamp, file_stamp(metadata)));
+        self
+    }
+
+    /// A transcript, export or log anywhere on disk. Its format is told from its content.
+    pub fn from_file(path: &Path) -> Result<Self, Error> {
+        let metadata = path.metadata().map_err(Error::read(path))?;
+        if !metadata.is_file() {
+            return Err(Error::read(path)(std::io::Error::other("not a regular file")));
+        }
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let stem = name.trim_end_matches(".zst");
+        let key = stem.rsplit_once('.').map_or(stem, |(stem, _)| stem);
+        let source = Self::new(read::detect(path)?, None, key, path.to_owned());
+        Ok(Self { id: None, ..source }.with_file(&metadata))
+    }
+
+    /// The subagent with this id, if its turns are inside this session's own file.
+    pub fn embedded(&self, id: &str) -> Option<Self> {
+        let (parent, part) = Self::split_embedded(id)?;
+        Some(Self {
+            key: format!("{}{EMBEDDED}{part}", self.key),
+            id: Some(id.to_owned()),
+            part: Some(part.to_owned()),
+            parent: Some(parent.to_owned()),
+            is_resumable: false,
+            ..self.clone()
+        })
+    }
+
+    /// The parent's id and the rest, if `id` is that of an embedded subagent.
+    pub fn split_embedded(id: &str) -> Option<(&str, &str)> {
+        id.rsplit_once(EMBEDDED)
+    }
+
+    pub fn embedded_id(parent: &str, part: &str) -> String {
+        format!("{parent}{EMBEDDED}{part}")
+    }
+
+    /// The name of the agent that wrote it, or `generic`.
+    pub fn format_name(&self) -> &'static str {
+        self.format.name()
+    }
+
+    /// Where it came from, in prose.
+    pub fn format_label(&self) -> &'static str {
+        self.format.label()
+    }
+
+    pub fn agent(&self) -> Option<Agent> {
+        Agent::named(self.format.name())
+    }
+
+    /// Whether it was found in its agent's folder, so that `AGENT:ID` finds it again.
+    pub fn is_in_store(&self) -> bool {
+        self.root.is_some()
+    }
+
+    /// The file that is being written to.
+    pub fn path(&self) -> &Path {
+        self.files.last().map_or(Path::new(""), PathBuf::as_path)
+    }
+
+    /// Changes whenever reading it again might give another result.
+    pub fn stamp(&self) -> u64 {
+        fingerprint(&(self.stamp, &self.files, &self.title, &self.cwd))
+    }
+}
+
+/// The change time is left out: backups and `chmod` move it without touching the content.
+pub(crate) fn file_stamp(metadata: &Metadata) -> (u64, u64, i64, i64) {
+    (metadata.len(), metadata.ino(), metadata.mtime(), metadata.mtime_nsec())
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{} in {}", self.format.name(), self.key, self.path().display())
+    }
+}

@@ -1,0 +1,11 @@
+//! Continuing a session somewhere else.
+//!
+//! This crate is internal to baton and is not a public API.
+
+mod error;
+mod lineage;
+mod resume;
+
+pub use error::Error;
+pub use lineage::{Lineage, Relative};
+pub use resume::{How, Request, Resumed, resume};

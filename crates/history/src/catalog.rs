@@ -1,0 +1,86 @@
+//! Every session that the agents' folders hold now.
+
+use std::cmp::Reverse;
+
+use baton_agents::{Agent, Source, Summary};
+use baton_state::Env;
+use rayon::prelude::*;
+
+use crate::Filter;
+
+/// How many sessions are described at a time, when only the newest are wanted.
+const BATCH: usize = 16;
+
+#[derive(Debug)]
+pub struct Catalog {
+    /// Most recently modified first.
+    pub(crate) sources: Vec<Source>,
+    /// What could not be read. It never hides the rest.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Listed {
+    pub source: Source,
+    pub summary: Summary,
+}
+
+impl Catalog {
+    /// Looks at names and sizes only. An empty `agents` stands for all.
+    pub fn discover(env: &Env, agents: &[Agent]) -> Self {
+        let (mut sources, mut warnings) = (Vec::new(), Vec::new());
+        for agent in Agent::ALL.iter().filter(|agent| agents.is_empty() || agents.contains(agent)) {
+            let mut found = agent.discover(env);
+            sources.append(&mut found.sources);
+            warnings.append(&mut found.warnings);
+        }
+        sources.sort_by_key(|source| Reverse(source.modified));
+        Self { sources, warnings }
+    }
+
+    /// The newest `limit` sessions that match, newest first.
+    pub fn list(&mut self, filter: &Filter, limit: Option<usize>) -> Vec<Listed> {
+        let may_match = |source: &&Source| filter.subagents || source.parent.is_none();
+        let sources: Vec<Source> = self.sources.iter().filter(may_match).cloned().collect();
+        let mut listed: Vec<Listed> = Vec::new();
+        for batch in sources.chunks(if limit.is_some() { BATCH } else { usize::MAX }) {
+            // No event is later than its file, so older files cannot displace what has been found.
+            let last = limit.and_then(|limit| listed.get(limit.checked_sub(1)?));
+            if last.is_some_and(|last| last.summary.session.updated_at >= Some(batch[0].modified)) {
+                break;
+            }
+            let mut described = self.describe(batch);
+            if filter.subagents {
+                let embedded: Vec<Source> = described.iter().flat_map(Listed::embedded).collect();
+                described.append(&mut self.describe(&embedded));
+            }
+            listed.extend(described.into_iter().filter(|each| filter.matches(&each.summary.session)));
+            listed.sort_by_key(|each| Reverse(each.summary.session.updated_at));
+        }
+        listed.truncate(limit.unwrap_or(usize::MAX));
+        listed
+    }
+
+    /// Those of `sources` that are sessions. One that cannot be read becomes a warning.
+    pub(crate) fn describe(&mut self, sources: &[Source]) -> Vec<Listed> {
+        let summaries: Vec<_> = sources.par_iter().map(Source::skim).collect();
+        let mut listed = Vec::new();
+        for (source, summary) in sources.iter().zip(summaries) {
+            match summary {
+                Ok(summary) if summary.has_conversation => {
+                    listed.push(Listed { source: source.clone(), summary })
+                }
+                Ok(_) => {}
+                Err(error) => self.warnings.push(error.describe()),
+            }
+        }
+        listed
+    }
+}
+
+impl Listed {
+    /// The subagents whose turns are inside this session's own file.
+    pub(crate) fn embedded(&self) -> Vec<Source> {
+        self.summary.subagents.iter().filter_map(|id| self.source.embedded(id)).collect()
+    }
+}

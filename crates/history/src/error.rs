@@ -1,0 +1,19 @@
+use std::path::PathBuf;
+
+use baton_agents::Agent;
+use baton_session::Session;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The warnings say what could not be searched.
+    #[error("no session matches {reference:?}")]
+    NotFound { reference: String, warnings: Vec<String> },
+    #[error("there is no file {}", path.display())]
+    NoSuchFile { path: PathBuf },
+    #[error("no session{} was started in {}", except.map(|agent| format!(" of an agent other than {}", agent.label())).unwrap_or_default(), dir.display())]
+    NoneHere { dir: PathBuf, except: Option<Agent> },
+    #[error("{reference:?} matches {} sessions", candidates.len())]
+    Ambiguous { reference: String, candidates: Vec<Session> },
+    #[error(transparent)]
+    Agents(#[from] baton_agents::Error),
+}

@@ -1,0 +1,61 @@
+use std::io;
+
+use baton_agents::Transcript;
+use baton_session::{Brief, Redactor, Session};
+use serde::Serialize;
+
+use crate::Context;
+use crate::args::SessionArg;
+use crate::error::CliError;
+use crate::ui::{Output, sessions, style};
+
+/// Say where a session stands
+///
+/// The objective, the latest request, the last reply, open plan items, files changed, commands still
+/// failing, the last test or build, and how it ended. All of it is read from the transcript; no
+/// model is asked.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: SessionArg,
+
+    /// Replace secrets, as a hand-off does
+    #[arg(long)]
+    redact: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    session: Session,
+    #[serde(flatten)]
+    brief: Brief,
+    warnings: Vec<String>,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let Transcript { summary, outline, mut bodies } = super::open(&args.session.resolve(env, None)?)?;
+    let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &mut bodies)?;
+    let mut report = Report { session: summary.session, brief, warnings: summary.warnings };
+    if args.redact {
+        let mut redactor = Redactor::default();
+        redactor.session(&mut report.session);
+        report.brief.edit_text(&mut |text| redactor.text(text));
+    }
+    ui.warn(&report.warnings);
+    if context.json {
+        return Ok(ui.print_json(&report)?);
+    }
+    let mut out = ui.paged(env);
+    sessions::heading(ui, &mut out, &report.session)?;
+    print(&mut out, &report.brief)?;
+    Ok(out.finish()?)
+}
+
+fn print(out: &mut Output, brief: &Brief) -> io::Result<()> {
+    brief.sections().iter().try_for_each(|(heading, text)| {
+        out.line("")?;
+        out.spans(&[(style::ACCENT, heading)])?;
+        out.block((style::PLAIN, "  "), style::PLAIN, text)
+    })
+}

@@ -1,0 +1,82 @@
+//! A real hand-off of a made-up session, in a home of its own.
+
+use std::path::Path;
+
+use baton_agents::{Agent, Source};
+use baton_handoff::Request;
+use baton_session::text::one_line;
+use baton_session::{Bodies, Body, Kind, NoticeKind};
+use baton_state::{Env, fs};
+use serde_json::json;
+
+use crate::Context;
+use crate::error::CliError;
+use crate::ui::{Output, events, sessions, style};
+
+const SAMPLE: &str = include_str!("demo.jsonl");
+const SAMPLE_PATH: &str = ".claude/projects/-home-you-tides/7c1e5a90-3b2d-4f6a-9e41-d08b52c7f3a6.jsonl";
+
+pub fn run(context: &Context) -> Result<(), CliError> {
+    let folder = tempfile::Builder::new().prefix("baton-demo-").tempdir();
+    let folder = folder.map_err(baton_state::Error::io("create a folder in", std::env::temp_dir()))?;
+    let (env, project) = (Env::isolated(folder.path()), folder.path().join("tides"));
+    fs::create_private_dir(&project)?;
+    fs::write_new(&folder.path().join(SAMPLE_PATH), SAMPLE.as_bytes())?;
+
+    let source = baton_history::resolve(&env, "claude:7c1e5a90")?;
+    let (target, budget) = (Agent::named("codex"), context.settings.budget());
+    let request =
+        Request { target, cwd: Some(project), budget, redact: true, dry_run: false, will_launch: false };
+    let mut resumed = baton_handoff::resume(&env, &source, &request)?;
+    // This home has no Codex to register the session with.
+    resumed.warnings.clear();
+    let copy = baton_history::resolve(&env, resumed.id.as_deref().unwrap_or_default())?;
+    let (before, after) = (bodies(&source)?, bodies(&copy)?);
+    if context.json {
+        let mut report = json!(resumed);
+        report["closing_note"] = after.last().map(Body::text).into();
+        return Ok(context.ui.print_json(&report)?);
+    }
+
+    let mut out = context.ui.stdout();
+    out.spans(&[(style::HEADING, "A sample Claude Code session has just hit its usage limit:\n")])?;
+    summarise(&mut out, &before, resumed.source.cwd.as_deref().unwrap_or_default())?;
+    out.spans(&[(style::ACCENT, "\n$ baton resume --in codex")])?;
+    super::resume::print(&context.ui, &mut out, &resumed)?;
+    out.spans(&[(style::HEADING, "\nRead back from the new Codex session, in Codex's own tools:\n")])?;
+    summarise(&mut out, &after, &resumed.cwd)?;
+    out.spans(&[(style::HEADING, "\nIt ends with this note for the model:\n")])?;
+    out.block((style::DIM, "  │ "), style::PLAIN, after.last().map_or("", Body::text))?;
+    out.line("\nThat was in a temporary folder. In a project of your own, run `baton resume --in AGENT`.")?;
+    Ok(out.finish()?)
+}
+
+fn bodies(source: &Source) -> Result<Vec<Body>, CliError> {
+    let mut transcript = source.open()?;
+    transcript.outline.entries.iter().map(|entry| Ok(transcript.bodies.load(entry)?.body)).collect()
+}
+
+fn summarise(out: &mut Output, bodies: &[Body], cwd: &str) -> Result<(), CliError> {
+    for body in bodies {
+        let (name, text, status) = match body {
+            Body::Notice { notice: NoticeKind::Handoff, .. } => continue,
+            Body::Notice { notice, content } => (notice.name(), content.text.clone(), None),
+            Body::Tool(call) => (call.name.as_str(), call.subject(), events::status(call)),
+            _ => (body.kind().name(), body.text().to_owned(), None),
+        };
+        let name_style = match body.kind() {
+            Kind::Prompt => style::USER,
+            Kind::Reply => style::AGENT,
+            Kind::Tool => style::ACCENT,
+            Kind::Reasoning | Kind::Compaction | Kind::Notice => style::DIM,
+        };
+        let text = one_line(&text.replace(&Path::new(cwd).join("").display().to_string(), ""), usize::MAX);
+        let status = status.map(|status| format!("  [{status}]")).unwrap_or_default();
+        out.spans(&[
+            (name_style, &format!("  {name:13} ")),
+            (style::PLAIN, &sessions::fit(&text, 82)),
+            (style::FAILURE, &status),
+        ])?;
+    }
+    Ok(())
+}

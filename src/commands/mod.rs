@@ -1,0 +1,60 @@
+//! One module for each command: its arguments, and how its result is printed.
+
+mod brief;
+mod config;
+mod demo;
+mod list;
+mod resume;
+mod show;
+
+use baton_agents::{Source, Transcript};
+use clap::Subcommand;
+
+use crate::Context;
+use crate::error::CliError;
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    List(list::Args),
+    Show(show::Args),
+    Brief(brief::Args),
+    Resume(resume::Args),
+    /// Watch a sample session move from Claude Code to Codex
+    ///
+    /// Needs no agent. Everything happens in a temporary folder, which is then removed.
+    Demo,
+    /// Print each setting, its value and where that came from
+    ///
+    /// A flag wins over BATON_<TABLE>_<KEY>, which wins over config.toml, which wins over the default.
+    Config,
+}
+
+impl Command {
+    pub fn budget(&self) -> Option<String> {
+        match self {
+            Self::Resume(args) => args.budget.clone(),
+            _ => None,
+        }
+    }
+}
+
+pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> {
+    match command {
+        None => list::run(context, &list::Args::default()),
+        Some(Command::List(args)) => list::run(context, &args),
+        Some(Command::Show(args)) => show::run(context, &args),
+        Some(Command::Brief(args)) => brief::run(context, &args),
+        Some(Command::Resume(args)) => resume::run(context, &args),
+        Some(Command::Demo) => demo::run(context),
+        Some(Command::Config) => config::run(context),
+    }
+}
+
+/// Reads a session, and refuses a file that has nothing but metadata.
+fn open(source: &Source) -> Result<Transcript, CliError> {
+    let transcript = source.open()?;
+    if !transcript.summary.has_conversation && transcript.outline.entries.is_empty() {
+        return Err(baton_handoff::Error::Empty { path: transcript.summary.session.path }.into());
+    }
+    Ok(transcript)
+}

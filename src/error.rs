@@ -1,0 +1,154 @@
+//! The one error that the user sees: what failed, on which file or id, and what to do.
+
+use std::io;
+use std::process::ExitCode;
+
+use baton_session::Session;
+use baton_state::{Origin, Settings};
+
+use crate::ui::{Ui, sessions};
+
+/// How many of an ambiguous reference's candidates are shown.
+const CANDIDATES_SHOWN: usize = 10;
+
+/// Each value is an exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Whoever read the output has gone, as `head` does. That is not a failure.
+    ClosedPipe = 0,
+    Failed = 1,
+    Usage = 2,
+    Ambiguous = 3,
+    NotFound = 4,
+}
+
+#[derive(Debug)]
+pub struct CliError {
+    kind: Kind,
+    message: String,
+    candidates: Vec<Session>,
+    hints: Vec<String>,
+}
+
+impl CliError {
+    pub fn new(kind: Kind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), candidates: Vec::new(), hints: Vec::new() }
+    }
+
+    pub fn usage(message: impl Into<String>) -> Self {
+        Self::new(Kind::Usage, message)
+    }
+
+    /// The error's message, then its cause's.
+    fn of(kind: Kind, error: &dyn std::error::Error) -> Self {
+        Self::new(kind, error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
+    }
+
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
+    }
+
+    pub fn report(&self, ui: &Ui) -> ExitCode {
+        if self.kind != Kind::ClosedPipe {
+            ui.error(&self.message);
+            let shown = &self.candidates[..self.candidates.len().min(CANDIDATES_SHOWN)];
+            shown.iter().for_each(|session| ui.note(&format!("  {}", sessions::one_line(ui, session))));
+            if self.candidates.len() > shown.len() {
+                ui.note(&format!("  and {} more", self.candidates.len() - shown.len()));
+            }
+            self.hints.iter().for_each(|hint| ui.hint(hint));
+        }
+        ExitCode::from(self.kind as u8)
+    }
+}
+
+/// Bare I/O errors come from writing the output; every other has been given its file.
+impl From<io::Error> for CliError {
+    fn from(error: io::Error) -> Self {
+        let kind = if error.kind() == io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Failed };
+        Self::new(kind, format!("cannot write the output: {error}"))
+    }
+}
+
+impl From<baton_state::Error> for CliError {
+    fn from(error: baton_state::Error) -> Self {
+        use baton_state::Error;
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::UnknownSetting { .. } => {
+                failed.hint(format!("the settings are {}", Settings::keys().collect::<Vec<_>>().join(", ")))
+            }
+            Error::BadSetting { origin: Origin::Flag(_), .. } => Self { kind: Kind::Usage, ..failed },
+            Error::NewerFormat { .. } => failed.hint("upgrade baton; the file was left as it is"),
+            Error::NoHome
+            | Error::Io { .. }
+            | Error::ConfigSyntax { .. }
+            | Error::BadSetting { .. }
+            | Error::Database { .. } => failed,
+        }
+    }
+}
+
+impl From<baton_agents::Error> for CliError {
+    fn from(error: baton_agents::Error) -> Self {
+        use baton_agents::Error;
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::State(error) => error.into(),
+            Error::NotInstalled { package, .. } => {
+                failed.hint(format!("install it with `npm install -g {package}`, or choose another agent with --in"))
+            }
+            Error::UnknownFormat { .. } => failed.hint(
+                "baton reads its agents' transcripts, OpenCode exports, JSON lines with roles, and `user:` / `assistant:` text",
+            ),
+            Error::Changed { .. } => failed.hint("run the command again"),
+            Error::Read { .. } | Error::Database { .. } | Error::Command { .. } => failed,
+        }
+    }
+}
+
+impl From<baton_history::Error> for CliError {
+    fn from(error: baton_history::Error) -> Self {
+        use baton_history::Error;
+        let missing = Self::of(Kind::NotFound, &error);
+        match error {
+            Error::Agents(error) => error.into(),
+            Error::NotFound { warnings, .. } => {
+                Self { hints: warnings, ..missing }.hint("`baton list` shows the sessions and their ids")
+            }
+            Error::NoSuchFile { .. } => {
+                missing.hint("check the path, or give a session's id from `baton list`")
+            }
+            Error::NoneHere { .. } => {
+                missing.hint("run this in the project's directory, or name a session from `baton list`")
+            }
+            Error::Ambiguous { reference, candidates } => {
+                let first = candidates.first().map(|session| session.agent.as_str()).unwrap_or_default();
+                let agent_settles_it =
+                    candidates.iter().filter(|session| session.agent == first).count() == 1;
+                let scoped =
+                    if agent_settles_it { format!(", or write {first}:{reference}") } else { String::new() };
+                Self { kind: Kind::Ambiguous, candidates, ..missing }
+                    .hint(format!("give more of the id{scoped}"))
+            }
+        }
+    }
+}
+
+impl From<baton_handoff::Error> for CliError {
+    fn from(error: baton_handoff::Error) -> Self {
+        use baton_handoff::Error;
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::Agents(error) => error.into(),
+            Error::State(error) => error.into(),
+            Error::NoAgent { .. } => Self { kind: Kind::Usage, ..failed }.hint("choose one with --in AGENT"),
+            Error::NoDirectory { is_recorded: true, .. } => {
+                failed.hint("the session was started there; say where to continue with --cwd DIR")
+            }
+            Error::NoDirectory { .. } => failed.hint("create it, or give --cwd another directory"),
+            Error::Empty { .. } | Error::NotUtf8 { .. } | Error::Vanished { .. } => failed,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The `baton` command: arguments in, terminal output out. The work is done in the `crates/` folder.
+
+mod args;
+mod commands;
+mod error;
+mod ui;
+
+use std::process::ExitCode;
+
+use baton_state::{Env, Settings};
+use clap::Parser;
+
+use crate::args::Cli;
+use crate::error::CliError;
+use crate::ui::Ui;
+
+/// What every command works with.
+pub struct Context {
+    pub env: Env,
+    pub settings: Settings,
+    pub ui: Ui,
+    /// Print the result as JSON.
+    pub json: bool,
+}
+
+fn main() -> ExitCode {
+    // `--help` and `--version` end here, before anything is read.
+    let cli = Cli::parse();
+    let context = match context(&cli) {
+        Ok(context) => context,
+        Err(error) => return error.report(&Ui::plain()),
+    };
+    commands::run(&context, cli.command)
+        .map_or_else(|error| error.report(&context.ui), |()| ExitCode::SUCCESS)
+}
+
+fn context(cli: &Cli) -> Result<Context, CliError> {
+    let env = Env::from_process()?;
+    let settings = Settings::resolve(&env, &cli.flags())?;
+    Ok(Context { ui: Ui::new(&env, &settings), json: cli.json, env, settings })
+}

@@ -1,0 +1,124 @@
+//! Everything that reaches the terminal goes through here, and loses its control sequences on the way.
+
+pub mod events;
+mod json;
+pub mod markdown;
+mod output;
+pub mod sessions;
+pub mod style;
+
+use std::io::{self, IsTerminal, Write};
+
+use anstyle::Style;
+use baton_session::text::printable;
+use baton_state::{Color, Env, Settings};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+pub use json::to_json;
+pub use output::Output;
+
+#[derive(Debug)]
+pub struct Ui {
+    stdout_has_color: bool,
+    stderr_has_color: bool,
+    /// Columns, if the output is a terminal.
+    width: Option<usize>,
+    pager: Vec<String>,
+    home: String,
+    now: Timestamp,
+}
+
+impl Ui {
+    pub fn new(env: &Env, settings: &Settings) -> Self {
+        let has_color = |is_terminal: bool| match settings.color() {
+            Color::Auto => is_terminal && env.var("NO_COLOR").is_none() && env.var("TERM") != Some("dumb"),
+            Color::Always => true,
+            Color::Never => false,
+        };
+        let is_terminal = io::stdout().is_terminal();
+        let pager = match settings.pager() {
+            _ if !is_terminal => "",
+            "never" => "",
+            "auto" => env.var("PAGER").unwrap_or("less"),
+            command => command,
+        };
+        let columns = || terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
+        Self {
+            stdout_has_color: has_color(is_terminal),
+            stderr_has_color: has_color(io::stderr().is_terminal()),
+            width: is_terminal.then(columns),
+            pager: shlex::split(pager).unwrap_or_default(),
+            home: env.home().to_string_lossy().into_owned(),
+            now: env.now(),
+        }
+    }
+
+    /// For errors that come before the settings are known.
+    pub fn plain() -> Self {
+        let (pager, home, now) = (Vec::new(), String::new(), Timestamp::now());
+        Self { stdout_has_color: false, stderr_has_color: false, width: None, pager, home, now }
+    }
+
+    pub fn width(&self) -> Option<usize> {
+        self.width
+    }
+
+    pub fn stdout(&self) -> Output {
+        Output::stdout(self.stdout_has_color)
+    }
+
+    /// Through the pager, if the output is a terminal.
+    pub fn paged(&self, env: &Env) -> Output {
+        Output::paged(env, &self.pager, self.stdout_has_color).unwrap_or_else(|| self.stdout())
+    }
+
+    pub fn print_json(&self, value: &impl serde::Serialize) -> io::Result<()> {
+        let mut out = self.stdout();
+        out.json(&to_json(value)?)?;
+        out.line("")?;
+        out.finish()
+    }
+
+    pub fn error(&self, message: &str) {
+        self.diagnostic(style::FAILURE, "error: ", message);
+    }
+
+    pub fn warn(&self, messages: &[String]) {
+        messages.iter().for_each(|message| self.diagnostic(style::WARNING, "warning: ", message));
+    }
+
+    pub fn hint(&self, message: &str) {
+        self.diagnostic(style::ACCENT, "hint: ", message);
+    }
+
+    pub fn note(&self, message: &str) {
+        self.diagnostic(Style::new(), "", message);
+    }
+
+    fn diagnostic(&self, style: Style, label: &str, message: &str) {
+        let style = if self.stderr_has_color { style } else { Style::new() };
+        // With stderr gone there is nowhere left to say so.
+        drop(writeln!(io::stderr(), "{style}{label}{style:#}{}", printable(message)));
+    }
+
+    /// `2h ago`, or the date of anything older than a month.
+    pub fn age(&self, time: Option<Timestamp>) -> String {
+        let Some(time) = time else { return String::new() };
+        match self.now.duration_since(time).as_mins() {
+            -1..1 => "just now".to_owned(),
+            minutes @ 1..60 => format!("{minutes}m ago"),
+            minutes @ 60..1_440 => format!("{}h ago", minutes / 60),
+            minutes @ 1_440..44_640 => format!("{}d ago", minutes / 1_440),
+            _ => time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d").to_string(),
+        }
+    }
+
+    /// `path` with `~` for the home.
+    pub fn tilde(&self, path: &str) -> String {
+        match path.strip_prefix(&self.home).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+            Some(rest) if self.home.len() > 1 => format!("~{rest}"),
+            _ => path.to_owned(),
+        }
+    }
+}

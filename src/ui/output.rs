@@ -1,0 +1,75 @@
+use std::io::{self, BufWriter, Write};
+use std::process::{Child, Stdio};
+
+use anstyle::Style;
+use baton_session::text::printable;
+use baton_state::Env;
+
+/// Standard output or a pager. It has no way to write text that has not been made safe.
+pub struct Output {
+    sink: BufWriter<Box<dyn Write>>,
+    pager: Option<Child>,
+    has_color: bool,
+}
+
+impl Output {
+    pub(super) fn stdout(has_color: bool) -> Self {
+        Self { sink: BufWriter::new(Box::new(io::stdout())), pager: None, has_color }
+    }
+
+    /// `None` if there is no pager, or it cannot be started.
+    pub(super) fn paged(env: &Env, pager: &[String], has_color: bool) -> Option<Self> {
+        let (program, arguments) = pager.split_first()?;
+        let mut command = env.command(program);
+        // As git does: quit on a short text, pass colours, and leave the text on screen.
+        command.args(arguments).env("LESS", env.var("LESS").unwrap_or("FRX")).stdin(Stdio::piped());
+        let mut child = command.spawn().ok()?;
+        Some(Self { sink: BufWriter::new(Box::new(child.stdin.take()?)), pager: Some(child), has_color })
+    }
+
+    pub fn styled(&mut self, style: Style, text: &str) -> io::Result<()> {
+        let style = if self.has_color && !text.is_empty() { style } else { Style::new() };
+        write!(self.sink, "{style}{}{style:#}", printable(text))
+    }
+
+    pub fn text(&mut self, text: &str) -> io::Result<()> {
+        self.styled(Style::new(), text)
+    }
+
+    pub fn line(&mut self, text: &str) -> io::Result<()> {
+        self.spans(&[(Style::new(), text)])
+    }
+
+    /// One line of several styles.
+    pub fn spans(&mut self, spans: &[(Style, &str)]) -> io::Result<()> {
+        spans.iter().try_for_each(|(style, text)| self.styled(*style, text))?;
+        self.sink.write_all(b"\n")
+    }
+
+    /// Each line of `text` after `margin`.
+    pub fn block(&mut self, margin: (Style, &str), style: Style, text: &str) -> io::Result<()> {
+        printable(text).trim_matches('\n').lines().try_for_each(|line| match line {
+            "" => self.spans(&[(margin.0, margin.1.trim_end())]),
+            _ => self.spans(&[margin, (style, line)]),
+        })
+    }
+
+    /// Text from [`to_json`](super::to_json), or punctuation between such texts.
+    pub fn json(&mut self, json: &str) -> io::Result<()> {
+        self.text(json)
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.sink.flush()
+    }
+}
+
+impl Drop for Output {
+    /// The terminal is the pager's until the user leaves it, also after an error.
+    fn drop(&mut self) {
+        if let Some(mut pager) = self.pager.take() {
+            self.sink = BufWriter::new(Box::new(io::sink()));
+            drop(pager.wait());
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Sessions as rows and headings.
+
+use std::io;
+
+use baton_session::Session;
+use baton_session::text::{one_line as squeeze, printable};
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::{Output, Ui, style};
+
+const PROJECT_COLUMNS: usize = 24;
+
+pub fn one_line(ui: &Ui, session: &Session) -> String {
+    format!("{:8}  {}  {}  {}", session.agent, session.short_id(), ui.age(session.updated_at), label(session))
+}
+
+/// One row for each session, cut to the terminal's width.
+pub fn table(ui: &Ui, out: &mut Output, indent: &str, sessions: &[&Session]) -> io::Result<()> {
+    let cells = |session: &&Session| {
+        let agent = session.agent.clone();
+        [
+            agent,
+            session.short_id().to_owned(),
+            ui.age(session.updated_at),
+            fit(&project(session), PROJECT_COLUMNS),
+        ]
+    };
+    let rows: Vec<[String; 4]> = sessions.iter().map(cells).collect();
+    let widths: [usize; 4] =
+        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let used = indent.len() + widths.iter().sum::<usize>() + 2 * widths.len();
+    for (row, session) in rows.iter().zip(sessions) {
+        out.text(indent)?;
+        for ((cell, width), style) in
+            row.iter().zip(widths).zip([style::ACCENT, style::ID, style::DIM, style::PLAIN])
+        {
+            out.styled(style, cell)?;
+            out.text(&" ".repeat(width - cell.width() + 2))?;
+        }
+        let label = format!("{}{}", if session.parent.is_some() { "↳ " } else { "" }, label(session));
+        out.line(&fit(&label, ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20))))?;
+    }
+    Ok(())
+}
+
+pub fn heading(ui: &Ui, out: &mut Output, session: &Session) -> io::Result<()> {
+    out.spans(&[(style::HEADING, &label(session))])?;
+    let facts = [
+        session.cwd.as_deref().map(|cwd| ui.tilde(cwd)),
+        session.branch.clone(),
+        Some(ui.age(session.updated_at)),
+    ];
+    let facts: String = facts.iter().flatten().map(|fact| format!(" · {fact}")).collect();
+    out.spans(&[(style::ID, &session.reference()), (style::DIM, &facts)])
+}
+
+pub fn label(session: &Session) -> String {
+    squeeze(&printable(session.label()), usize::MAX)
+}
+
+/// The name of the session's directory.
+pub fn project(session: &Session) -> String {
+    let name = session.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).find(|part| !part.is_empty()));
+    squeeze(&printable(name.unwrap_or("-")), usize::MAX)
+}
+
+/// `text` cut to `columns` on screen.
+pub fn fit(text: &str, columns: usize) -> String {
+    if text.width() <= columns {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let fits = |c: &char| {
+        used += c.width().unwrap_or(0);
+        used <= columns
+    };
+    text.chars().take_while(fits).chain(['…']).collect()
+}

@@ -1,7 +1,7 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use baton_session::text::hash;
-use baton_session::{Body, NoticeKind};
+use baton_session::{Body, NoticeKind, Place};
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
@@ -25,8 +25,8 @@ pub(super) struct Branches {
     has_custom_title: bool,
     /// Titles of old releases, each with the record that it describes, maybe in another file.
     summaries: Vec<(String, String)>,
-    #[serde(skip)]
-    early_results: VecDeque<Piece>,
+    /// By call, as JSON, which the cursor's format cannot hold in any other way.
+    early_results: VecDeque<(u64, Place, String)>,
 }
 
 impl Fold for Branches {
@@ -124,18 +124,25 @@ impl Branches {
     fn add(&mut self, piece: Piece, log: &mut Log<'_>) {
         let call = piece.call;
         match &piece.item {
-            Item::Result(_) if !log.awaits_result(call) => {
+            Item::Result(result) if !log.awaits_result(call) => {
                 self.early_results.truncate(EARLY_RESULTS - 1);
-                self.early_results.push_front(piece);
+                if let (Some(call), Ok(json)) = (call, serde_json::to_string(result)) {
+                    self.early_results.push_front((call, piece.place, json));
+                }
             }
             // A local command that printed nothing.
             Item::Event(Body::Notice { content, .. }) if content.is_blank() => {}
             Item::Event(_) | Item::Result(_) => {
                 log.add(piece);
-                let early = self.early_results.iter().position(|result| result.call == call);
-                log.add_all(early.and_then(|index| self.early_results.remove(index)));
+                log.add_all(self.take_early_result(call));
             }
         }
+    }
+
+    fn take_early_result(&mut self, call: Option<u64>) -> Option<Piece> {
+        let index = self.early_results.iter().position(|(early, ..)| Some(*early) == call)?;
+        let (_, place, json) = self.early_results.remove(index)?;
+        Some(Piece { call, place, ..Piece::result("", serde_json::from_str(&json).ok()?) })
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn record(record: Json<'_>) -> Vec<Piece> {
         ("compacted", payload) => vec![Piece::compaction(summary(payload.text("message")))],
         _ => return Vec::new(),
     };
-    stamped(pieces, record.time("timestamp"))
+    if pieces.is_empty() { pieces } else { stamped(pieces, record.time("timestamp")) }
 }
 
 /// Without the line that Codex addresses to its own model.

@@ -52,7 +52,7 @@ impl Fold for Thread {
             return;
         }
         let header = log.header();
-        header.saw_time(record.time("timestamp"));
+        header.saw_time(pieces.first().and_then(|piece| piece.at));
         if header.cwd.is_none() {
             header.cwd = texts(payload.get("content")).iter().find_map(|text| working_directory(text));
         }

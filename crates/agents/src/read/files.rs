@@ -178,7 +178,7 @@ impl Scan<'_> {
     /// Returns the line's length, which is more than `line` holds if it is too long.
     fn next_line(&mut self, stream: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<u64> {
         line.clear();
-        stream.take(MAX_RECORD).read_until(b'\n', line)?;
+        read_line(&mut stream.take(MAX_RECORD), line)?;
         if self.mark.offset == 0
             && matches!(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii(), b"{" | b"[")
         {
@@ -219,6 +219,20 @@ impl Scan<'_> {
                 (_, _, false) => format!("{place} is incomplete and was skipped"),
             };
             visitor.damage(format!("{}: {message}", self.name), !has_ended);
+        }
+    }
+}
+
+/// `read_until`, with a vectorised search: finding line ends is a tenth of the work of reading.
+fn read_line(stream: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
+    loop {
+        let available = stream.fill_buf()?;
+        let end = memchr::memchr(b'\n', available);
+        let len = end.map_or(available.len(), |at| at + 1);
+        line.extend_from_slice(&available[..len]);
+        stream.consume(len);
+        if end.is_some() || len == 0 {
+            return Ok(());
         }
     }
 }

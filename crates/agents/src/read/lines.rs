@@ -12,7 +12,8 @@ const RECOVERY_TRIES: usize = 256;
 /// Visits each record with its position in `line`. Returns whether all of the line was read.
 ///
 /// Runs of NUL, a byte order mark and records with no newline between them lose nothing. A torn
-/// record loses itself, but not a whole one that was appended to it.
+/// record loses itself, but not a whole one that was appended to it. That is looked for only once
+/// the line has ended: until then, the end of a nested object would pass for one.
 pub(super) fn each_record(line: &[u8], visit: &mut dyn FnMut(Range<usize>, Json<'_>)) -> bool {
     let mut parse = |range: Range<usize>| {
         let text = &line[range.clone()];
@@ -37,7 +38,10 @@ pub(super) fn each_record(line: &[u8], visit: &mut dyn FnMut(Range<usize>, Json<
             let torn = line[..end].trim_ascii_end();
             let starts = memchr::memmem::find_iter(&torn[at..], b"{\"").map(|start| at + start);
             let reaches_end = |start: &usize| value_len(&torn[*start..]) == Some(torn.len() - start);
-            at = starts.take(RECOVERY_TRIES).find(reaches_end).unwrap_or(end);
+            at = starts
+                .take(if end < line.len() || line.ends_with(b"\n") { RECOVERY_TRIES } else { 0 })
+                .find(reaches_end)
+                .unwrap_or(end);
         }
     }
     is_whole
@@ -70,8 +74,12 @@ mod tests {
 
     #[test]
     fn a_torn_record_costs_only_itself() {
-        assert_eq!(read(br#"{"a":"1"}{"b":{"c":1},"te{"a":"2"}"#), (vec!["1".into(), "2".into()], false));
+        assert_eq!(
+            read(b"{\"a\":\"1\"}{\"b\":{\"c\":1},\"te{\"a\":\"2\"}\n"),
+            (vec!["1".into(), "2".into()], false)
+        );
         assert_eq!(read(b"{\"a\":\"tor\0\0{\"a\":\"3\"}"), (vec!["3".into()], false));
+        assert_eq!(read(br#"{"still":"being written","b":{"a":"4"}"#), (vec![], false));
         assert_eq!(read(b"plain words"), (vec![], false));
     }
 }

@@ -79,12 +79,13 @@ impl Brief {
 
         let objective = text_of(entries.iter().find(|entry| entry.gist == request), bodies)?;
         let open_items = plan::open_items(entries, bodies)?;
-        let failures = failures(entries);
+        let failures = failures(entries, bodies)?;
         let earlier_failing_commands = failures.len().saturating_sub(FAILURES_NAMED);
         let mut failing_commands = Vec::new();
         for &index in &failures[earlier_failing_commands..] {
             if let Some(call) = load_call(&entries[index], bodies)? {
-                let exit_code = call.result.as_ref().and_then(|result| result.exit_code);
+                let exit_code =
+                    call.result.as_ref().and_then(|result| result.exit_code).filter(|code| *code != 0);
                 failing_commands.push(FailedCommand { command: call.subject(), exit_code, event: index + 1 });
             }
         }
@@ -127,19 +128,33 @@ fn load_call<B: Bodies>(entry: &Entry, bodies: &mut B) -> Result<Option<Box<Tool
 }
 
 /// The indexes of the latest run of each command, where that run failed.
-fn failures(entries: &[Entry]) -> Vec<usize> {
-    let mut failing = HashMap::new();
+fn failures<B: Bodies>(entries: &[Entry], bodies: &mut B) -> Result<Vec<usize>, B::Error> {
+    // For each command that has ever failed: its latest failure, and any success since.
+    let mut runs: HashMap<u64, (usize, Option<usize>)> = HashMap::new();
     for (index, entry) in entries.iter().enumerate() {
         match (&entry.gist, entry.outcome) {
-            (Gist::Shell { purpose: Purpose::Look, .. }, _) => None,
-            (Gist::Shell { key, .. }, Some(Outcome::Failed)) => failing.insert(*key, index),
-            (Gist::Shell { key, .. }, Some(Outcome::Ok)) => failing.remove(key),
-            _ => None,
-        };
+            (Gist::Shell { purpose: Purpose::Look, .. }, _) => {}
+            (Gist::Shell { key, .. }, Some(Outcome::Failed)) => drop(runs.insert(*key, (index, None))),
+            (Gist::Shell { key, .. }, Some(Outcome::Ok)) => {
+                runs.entry(*key).and_modify(|(_, success)| *success = Some(index));
+            }
+            _ => {}
+        }
     }
-    let mut indexes: Vec<usize> = failing.into_values().collect();
-    indexes.sort_unstable();
-    indexes
+    let mut latest: Vec<_> = runs
+        .into_values()
+        .map(|(failure, success)| (success.unwrap_or(failure), success.is_some()))
+        .collect();
+    latest.sort_unstable();
+    let mut failing = Vec::new();
+    for (index, exited_0) in latest {
+        if !exited_0
+            || load_call(&entries[index], bodies)?.is_some_and(|call| status(&call) == CheckStatus::Failed)
+        {
+            failing.push(index);
+        }
+    }
+    Ok(failing)
 }
 
 fn last_check<B: Bodies>(
@@ -150,16 +165,18 @@ fn last_check<B: Bodies>(
     let is_check = |entry: &Entry| matches!(entry.gist, Gist::Shell { purpose: Purpose::Check, .. });
     let Some(index) = entries.iter().rposition(is_check) else { return Ok(None) };
     let Some(call) = load_call(&entries[index], bodies)? else { return Ok(None) };
-    let command = call.subject();
-    let status = match call.result.as_ref().map(|result| (result.outcome, &result.content.text)) {
-        Some((Outcome::Ok, output)) if command::hides_status(&command) => status_in_output(output),
+    let files_changed_after = changed_by(&entries[index + 1..], cwd);
+    Ok(Some(Check { command: call.subject(), status: status(&call), event: index + 1, files_changed_after }))
+}
+
+fn status(call: &ToolCall) -> CheckStatus {
+    match call.result.as_ref().map(|result| (result.outcome, &result.content.text)) {
+        Some((Outcome::Ok, output)) if command::hides_status(&call.subject()) => status_in_output(output),
         Some((Outcome::Ok, _)) => CheckStatus::Passed,
         Some((Outcome::Failed, _)) => CheckStatus::Failed,
         Some((Outcome::Running, _)) => CheckStatus::Unknown,
         Some((Outcome::Interrupted, _)) | None => CheckStatus::Interrupted,
-    };
-    let files_changed_after = changed_by(&entries[index + 1..], cwd);
-    Ok(Some(Check { command, status, event: index + 1, files_changed_after }))
+    }
 }
 
 /// Reads the closing lines of common test runners and compilers.

@@ -91,7 +91,7 @@ const RULES: &[Rule] = &[
     ),
     token("api-key", &["tskey-", "hvs.", "sntry", "nvapi-"], r"(?:tskey-|hvs\.|sntry[su]_|nvapi-)[\w-]{24,}"),
     token("jwt", &["eyj"], r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
-    password("password", &["://"], r#"://[^\s:/@"'<>]*:(?P<v>[^\s/"'<>]+)@[\w\[]"#),
+    password("password", &["://"], r#"://[^\s:/@"'<>\[]*:(?P<v>[^\s/"'<>]+)@[\w\[]"#),
     token("token", &["://"], r"://(?P<v>[\w-]{24,})@\w"),
     Rule {
         kind: "auth-header",

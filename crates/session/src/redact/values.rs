@@ -154,6 +154,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || ["/", "./", "~/"].iter().any(|start| value.starts_with(start) && !is_opaque(value))
         || lower.starts_with("your")
         || lower.chars().all(|c| "x*•.-_".contains(c))
+        || (lower.len() >= 12 && !is_generated(value))
         || WORDS.contains(&lower.as_str())
 }
 

@@ -1,0 +1,41 @@
+//! A temporary home with every agent's fixtures in it. The binary's tests use this file too.
+
+use std::fs;
+use std::path::Path;
+
+pub const CLAUDE: &str = "3f2a9c1e-0000-4000-8000-00000000c1a0";
+pub const CLAUDE_FILE: &str = ".claude/projects/-work-kiln/3f2a9c1e-0000-4000-8000-00000000c1a0.jsonl";
+pub const OPENCODE_DB: &str = ".local/share/opencode/opencode.db";
+
+pub fn install(fixtures: &Path, home: &Path) {
+    for (from, to) in [
+        ("claude", ".claude"),
+        ("codex", ".codex"),
+        ("gemini", ".gemini"),
+        ("pi", ".pi"),
+        ("opencode", ".local/share/opencode"),
+    ] {
+        copy(&fixtures.join(from), &home.join(to));
+    }
+    // This layout has no times of its own.
+    let oldest = fs::read_dir(home.join(".codex/archived_sessions")).unwrap().next().unwrap().unwrap();
+    let august_2025 = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_754_046_000);
+    fs::File::open(oldest.path()).unwrap().set_modified(august_2025).unwrap();
+
+    let database = rusqlite::Connection::open(home.join(OPENCODE_DB)).unwrap();
+    let statements = fs::read_to_string(fixtures.join("opencode.sql")).unwrap();
+    database
+        .execute_batch(&format!("PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL; {statements}"))
+        .unwrap();
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
+        }
+    }
+}

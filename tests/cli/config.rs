@@ -1,0 +1,54 @@
+use insta::assert_snapshot;
+
+use crate::support::TestEnv;
+
+const FILE: &str = ".config/baton/config.toml";
+
+#[test]
+fn each_value_is_printed_with_its_source() {
+    let mut env = TestEnv::empty();
+    env.write(FILE, "[resume]\nbudget = 5000\n[ui]\ncolor = 'always'\nlanguage = 'en'\n");
+    env.vars.extend([
+        ("BATON_UI_COLOR", "auto".into()),
+        ("BATON_UI_LANGUAGE", "ZH-cn".into()),
+        ("BATON_BIN", "x".into()),
+    ]);
+    assert_snapshot!(env.run("config --color never"));
+}
+
+#[test]
+fn the_file_reads_the_same_however_it_was_saved() {
+    let env = TestEnv::empty();
+    let text = "\u{feff}# réglages\r\n[resume]\r\nbudget = 5_000\r\n";
+    for bytes in [text.into(), text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>()] {
+        env.write(FILE, bytes);
+        assert!(env.run("config").stdout.contains("resume.budget = 5000 "));
+    }
+}
+
+#[test]
+fn bad_settings_are_refused_by_name() {
+    let mut env = TestEnv::empty();
+    let mut all = String::new();
+    for text in
+        ["[resume]\nbugdet = 1", "[resume]\nbudget = -1", "[network]\nmode = 'wan'", "ui.color = 'auto'\n[ui"]
+    {
+        env.write(FILE, text);
+        all += &env.run("list").to_string();
+    }
+    env.write(FILE, "");
+    all += &env.run("resume --budget lots").to_string();
+    env.vars.insert("BATON_UI_COLOUR", "never".into());
+    assert_snapshot!(all + &env.run("list").to_string());
+}
+
+#[test]
+fn version_needs_nothing_and_touches_nothing() {
+    let mut env = TestEnv::empty();
+    env.write(FILE, "not toml");
+    let before = env.files();
+    assert_eq!(env.run("--version").to_string(), format!("baton {}\n", env!("CARGO_PKG_VERSION")));
+    assert_eq!(env.files(), before);
+    env.vars.clear();
+    assert_eq!(env.run("--version").code, Some(0));
+}

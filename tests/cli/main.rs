@@ -1,0 +1,9 @@
+//! Tests of the binary. Each runs it in a temporary home with a cleared environment.
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod config;
+mod reading;
+mod real_agents;
+mod resume;
+mod support;
+mod writers;

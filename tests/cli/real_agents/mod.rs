@@ -1,0 +1,215 @@
+//! Hands a session to each real agent, resumes it there, and reads what the model was sent.
+//!
+//! These need the agents, so they are ignored by default. `scripts/real-agents` installs them and runs this.
+
+mod mock;
+
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use serde_json::json;
+
+use crate::support::api_rules::{Block, History};
+use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
+use crate::support::{TestEnv, texts};
+use mock::{MockModel, REPLY};
+
+const PROMPT: &str = "Carry on from there.";
+const TIME_LIMIT: Duration = Duration::from_secs(180);
+
+struct Trial {
+    env: TestEnv,
+    model: MockModel,
+    agent: &'static str,
+}
+
+impl Trial {
+    /// `program` is the agent's name in the folder that the script installs into.
+    fn new(program: &'static str) -> Self {
+        let installed = PathBuf::from(
+            std::env::var_os("REAL_AGENTS").unwrap_or_else(|| panic!("run scripts/real-agents")),
+        );
+        let (mut env, agent) = (TestEnv::empty(), program.trim_end_matches(['1', '2']));
+        let fixture =
+            Path::new(crate::support::ROOT).join("crates/agents/tests/fixtures").join(&CLAUDE_FILE[1..]);
+        env.write(
+            CLAUDE_FILE,
+            fs::read_to_string(fixture)
+                .unwrap()
+                .replace("Use Celsius.", "/units Celsius, KILN_PASSWORD=swordfish"),
+        );
+        let bin = env.home.join("bin");
+        fs::create_dir(&bin).unwrap();
+        symlink(installed.join(program), bin.join(agent)).unwrap();
+        symlink(installed.join("node"), bin.join("node")).unwrap();
+        env.vars.remove("BATON_TEST_NOW");
+        env.vars.insert("PATH", format!("{}:/usr/bin:/bin", bin.display()));
+        Self { env, model: MockModel::start(), agent }
+    }
+
+    fn vars(&mut self, vars: &[(&'static str, &str)]) {
+        self.env.vars.extend(vars.iter().map(|(name, value)| (*name, (*value).to_owned())));
+    }
+
+    fn run_agent(&self, arguments: &[&str]) -> String {
+        let log = fs::File::create(self.env.home.join("agent.log")).unwrap();
+        let mut command = self.env.command(self.env.home.join("bin").join(self.agent));
+        let mut child = command.args(arguments).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
+        let started = Instant::now();
+        while child.try_wait().unwrap().is_none() {
+            if started.elapsed() > TIME_LIMIT {
+                child.kill().unwrap();
+            }
+            thread::sleep(Duration::from_millis(50));
+        }
+        let output = self.env.read("agent.log");
+        assert!(child.wait().unwrap().success(), "{output}\nrefused: {:?}", self.model.refusals());
+        output
+    }
+
+    /// `headless` resumes the session `ID` with one prompt. Returns the id.
+    fn check(&self, headless: &[&str], tools: [&str; 5]) -> String {
+        let hand_over = || self.env.json(&format!("resume {CLAUDE} --in {} --cwd . --no-launch", self.agent));
+        let resumed = hand_over();
+        assert_eq!(resumed["warnings"], json!([]));
+        assert_eq!(hand_over()["how"], "reused");
+        let id = resumed["id"].as_str().unwrap();
+        self.run_agent(
+            &headless
+                .iter()
+                .map(|word| if *word == "ID" { id } else { word })
+                .chain([PROMPT])
+                .collect::<Vec<_>>(),
+        );
+
+        assert_eq!(self.model.refusals(), [""; 0]);
+        let request = self
+            .model
+            .requests()
+            .into_iter()
+            .rfind(|body| !History::of_request(body).call_names().is_empty())
+            .unwrap();
+        let (history, heard) = (History::of_request(&request), request.to_string());
+        assert_eq!(history.call_names(), tools);
+        assert!(history.0.contains(&(true, Block::Image)));
+        for said in [
+            "Fix the ramp.",
+            "/units Celsius",
+            "1 failed",
+            "The sensor moved.",
+            "It is all Celsius now.",
+            "Ended: rate-limited",
+            PROMPT,
+        ] {
+            assert!(heard.contains(said), "the model never got {said:?}");
+        }
+        for unsaid in ["Fortran", "Check the gain.", "swordfish", "/work/kiln"] {
+            assert!(!heard.contains(unsaid), "the model got {unsaid:?}");
+        }
+
+        // What the agent wrote reads as the same conversation with one more turn.
+        let continued = self.env.json(&format!("show {id}"));
+        assert_eq!(texts(&continued, "prompt")[3..], [PROMPT]);
+        assert_eq!(texts(&continued, "reply"), ["The gain is too high.", "It is all Celsius now.", REPLY]);
+        assert_eq!(texts(&continued, "tool").len(), tools.len());
+        assert_eq!(hand_over()["how"], "copied");
+        id.to_owned()
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn claude() {
+    let mut trial = Trial::new("claude");
+    let url = trial.model.url.clone();
+    trial.vars(&[
+        ("ANTHROPIC_API_KEY", "dummy"),
+        ("ANTHROPIC_BASE_URL", &url),
+        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+        ("CLAUDE_CODE_MAX_RETRIES", "0"),
+    ]);
+    trial.check(&["--resume", "ID", "-p"], ["Bash", "Read", "Edit", "Bash", "Agent"]);
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn codex() {
+    let mut trial = Trial::new("codex");
+    trial.vars(&[("MOCK_KEY", "dummy")]);
+    let provider = format!(
+        "name = 'mock'\nbase_url = '{}/v1'\nenv_key = 'MOCK_KEY'\nwire_api = 'responses'",
+        trial.model.url
+    );
+    let offline = "features.plugins = false\nanalytics.enabled = false";
+    trial.env.write(
+        ".codex/config.toml",
+        format!("model_provider = 'mock'\n{offline}\n[model_providers.mock]\n{provider}\n"),
+    );
+    let tools = ["exec_command", "exec_command", "apply_patch", "exec_command", "spawn_agent"];
+    let id = trial.check(&["exec", "--skip-git-repo-check", "resume", "ID"], tools);
+
+    let picker = rusqlite::Connection::open(trial.env.home.join(".codex/state_5.sqlite")).unwrap();
+    let name: String =
+        picker.query_row("SELECT name FROM threads WHERE id = ?", [id], |row| row.get(0)).unwrap();
+    assert_eq!(name, "Tame the ramp (from Claude Code)");
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn gemini() {
+    let mut trial = Trial::new("gemini");
+    let url = trial.model.url.clone();
+    trial.vars(&[
+        ("GEMINI_API_KEY", "dummy"),
+        ("GOOGLE_GEMINI_BASE_URL", &url),
+        ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
+        ("GEMINI_CLI_NO_RELAUNCH", "true"),
+    ]);
+    let settings = json!({ "security": { "auth": { "selectedType": "gemini-api-key" } }, "privacy": { "usageStatisticsEnabled": false } });
+    trial.env.write(".gemini/settings.json", settings.to_string());
+    let tools = ["run_shell_command", "read_file", "replace", "run_shell_command", "invoke_agent"];
+    trial.check(&["--model", "gemini-2.5-pro", "--resume", "ID", "-p"], tools);
+    assert!(trial.run_agent(&["--list-sessions"]).contains("Tame the ramp (from Claude Code)"));
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn pi() {
+    let mut trial = Trial::new("pi");
+    trial.vars(&[("ANTHROPIC_API_KEY", "dummy"), ("PI_OFFLINE", "1")]);
+    trial.env.write(
+        ".pi/agent/models.json",
+        json!({ "providers": { "anthropic": { "baseUrl": trial.model.url } } }).to_string(),
+    );
+    trial.check(&["--session", "ID", "-p"], ["bash", "read", "edit", "bash", "Agent"]);
+}
+
+fn opencode(program: &'static str) -> Trial {
+    let mut trial = Trial::new(program);
+    trial.vars(&[("OPENCODE_DISABLE_MODELS_FETCH", "1"), ("OPENCODE_DISABLE_AUTOUPDATE", "1")]);
+    let model = json!({ "limit": { "context": 200_000, "output": 8_000 }, "modalities": { "input": ["text", "image"], "output": ["text"] } });
+    let options = json!({ "baseURL": format!("{}/v1", trial.model.url), "apiKey": "dummy" });
+    let provider =
+        json!({ "npm": "@ai-sdk/openai-compatible", "options": options, "models": { "model": model } });
+    trial.env.write(
+        ".config/opencode/opencode.json",
+        json!({ "model": "mock/model", "provider": { "mock": provider } }).to_string(),
+    );
+    trial
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn opencode_1() {
+    opencode("opencode1")
+        .check(&["run", "--pure", "--session", "ID"], ["bash", "read", "edit", "bash", "task"]);
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn opencode_2() {
+    opencode("opencode2")
+        .check(&["run", "--standalone", "--session", "ID"], ["shell", "read", "edit", "shell", "subagent"]);
+}

@@ -1,0 +1,145 @@
+pub mod api_rules;
+#[path = "../../../crates/agents/tests/reading/fixtures.rs"]
+pub mod fixtures;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fmt, fs};
+
+use regex::Regex;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub struct TestEnv {
+    _dir: TempDir,
+    pub home: PathBuf,
+    /// An empty project, and the directory that commands run in.
+    pub project: PathBuf,
+    pub vars: BTreeMap<&'static str, String>,
+}
+
+impl TestEnv {
+    pub fn empty() -> Self {
+        let dir = tempfile::tempdir().unwrap();
+        let home = dir.path().canonicalize().unwrap();
+        let project = home.join("kiln");
+        fs::create_dir(&project).unwrap();
+        let path = |path: &Path| path.to_str().unwrap().to_owned();
+        let vars = BTreeMap::from([
+            ("HOME", path(&home)),
+            ("XDG_RUNTIME_DIR", path(&home)),
+            ("TMPDIR", path(&home)),
+            ("PATH", format!("{ROOT}/tests/cli/bin")),
+            ("TZ", "UTC".to_owned()),
+            ("BATON_TEST_NOW", "2026-03-05T12:00:00Z".to_owned()),
+        ]);
+        Self { _dir: dir, home, project, vars }
+    }
+
+    pub fn with_sessions() -> Self {
+        let env = Self::empty();
+        fixtures::install(&Path::new(ROOT).join("crates/agents/tests/fixtures"), &env.home);
+        env
+    }
+
+    pub fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) {
+        let path = self.home.join(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.home.join(relative)).unwrap()
+    }
+
+    /// Every file in the home, with its bytes.
+    pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
+        fn walk(path: PathBuf) -> Vec<(PathBuf, Vec<u8>)> {
+            match fs::read_dir(&path) {
+                Ok(entries) => entries.flat_map(|entry| walk(entry.unwrap().path())).collect(),
+                Err(_) => vec![(path.clone(), fs::read(path).unwrap())],
+            }
+        }
+        walk(self.home.clone()).into_iter().collect()
+    }
+
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().envs(&self.vars).current_dir(&self.project).stdin(Stdio::null());
+        command
+    }
+
+    /// The arguments are split as a shell would split them.
+    pub fn baton(&self, arguments: &str) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_baton"));
+        command.args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    pub fn run(&self, arguments: &str) -> Run {
+        let output = self.baton(arguments).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run {
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+            code: output.status.code(),
+            home: self.home.clone(),
+        }
+    }
+
+    pub fn json(&self, arguments: &str) -> Value {
+        let run = self.run(&format!("--json {arguments}"));
+        assert_eq!(run.code, Some(0), "{run}");
+        serde_json::from_str(&run.stdout).unwrap()
+    }
+}
+
+/// It displays with the home, new ids and sizes that depend on either replaced.
+pub struct Run {
+    pub stdout: String,
+    pub stderr: String,
+    pub code: Option<i32>,
+    home: PathBuf,
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = self.stdout.clone();
+        if !self.stderr.is_empty() {
+            text += &format!("[stderr]\n{}", self.stderr);
+        }
+        if self.code != Some(0) {
+            text += &format!("[exit {}]\n", self.code.unwrap_or(-1));
+        }
+        let replace = |text: &str, pattern: &str, with: &str| {
+            Regex::new(pattern).unwrap().replace_all(text, with).into_owned()
+        };
+        let text = text.replace(self.home.to_str().unwrap(), "$HOME");
+        // The fixtures' ids all have `-8000-0000` where a new one has random bits.
+        let uuid = Regex::new(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap();
+        let text = uuid.replace_all(&text, |id: &regex::Captures<'_>| {
+            if id[0].contains("-8000-0000") { id[0].to_owned() } else { "$ID".to_owned() }
+        });
+        f.write_str(&replace(
+            &replace(&text, r"about \d+ tokens", "about N tokens"),
+            r"baton-demo-\w+",
+            "demo",
+        ))
+    }
+}
+
+/// The `field` of each element of an array.
+pub fn column(array: &Value, field: &str) -> Vec<String> {
+    let cell =
+        |row: &Value| row.pointer(&format!("/{field}")).unwrap().as_str().unwrap_or_default().to_owned();
+    array.as_array().unwrap().iter().map(cell).collect()
+}
+
+/// The text of each event of one kind in the output of `show`.
+pub fn texts(shown: &Value, kind: &str) -> Vec<String> {
+    let events = shown["events"].as_array().unwrap().iter().filter(|event| event["kind"] == kind);
+    events.map(|event| event["text"].as_str().unwrap().to_owned()).collect()
+}

@@ -79,7 +79,7 @@ impl<'a> Json<'a> {
     pub fn time(self, key: &str) -> Option<Timestamp> {
         match self.get(key).as_str() {
             Some(text) => text.parse().ok(),
-            None => Timestamp::from_millisecond(self.int(key)?).ok(),
+            None => Timestamp::from_millisecond(self.get(key).0.as_f64()? as i64).ok(),
         }
     }
 

@@ -77,8 +77,9 @@ impl Source {
     /// A transcript, export or log anywhere on disk. Its format is told from its content.
     pub fn from_file(path: &Path) -> Result<Self, Error> {
         let metadata = path.metadata().map_err(Error::read(path))?;
-        if !metadata.is_file() {
-            return Err(Error::read(path)(std::io::Error::other("not a regular file")));
+        if !metadata.is_file() || metadata.len() == 0 {
+            let reason = if metadata.is_file() { "it is empty" } else { "it is not a regular file" };
+            return Err(Error::read(path)(std::io::Error::other(reason)));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let stem = name.trim_end_matches(".zst");

@@ -1,5 +1,6 @@
 //! From what a user typed to one session.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use baton_agents::{Agent, Source, Summary};
@@ -41,6 +42,7 @@ pub fn resolve(env: &Env, reference: &str) -> Result<Source, Error> {
         candidates.retain(|each| each.summary.session.id == id);
     }
     if candidates.len() > 1 {
+        candidates.sort_by_key(|each| Reverse(each.summary.session.updated_at));
         let candidates = candidates.into_iter().map(|each| each.summary.session).collect();
         return Err(Error::Ambiguous { reference: reference.to_owned(), candidates });
     }

@@ -24,7 +24,7 @@ impl TextLog {
     pub fn opens(path: &Path) -> Result<bool, Error> {
         let text = read_text(path, OPENING)?;
         let is_conversation = |(role, _)| matches!(role, "user" | "assistant");
-        Ok(!text.trim_start().starts_with('{') && lines(&text).filter_map(marker).any(is_conversation))
+        Ok(!text.trim_start().starts_with('{') && text.lines().filter_map(marker).any(is_conversation))
     }
 }
 
@@ -48,7 +48,7 @@ impl Format for TextLog {
             return Err(Error::read(path)(std::io::Error::other(reason)));
         }
         let (mut turns, mut stray_lines) = (Vec::<(&str, String)>::new(), 0);
-        for line in lines(&read_text(&path, MAX_BYTES)?) {
+        for line in read_text(&path, MAX_BYTES)?.lines() {
             match (marker(line), turns.last_mut()) {
                 (Some((role, text)), _) => turns.push((role, text.to_owned())),
                 (None, Some((_, text))) => text.extend(["\n", line]),
@@ -108,12 +108,8 @@ impl Records for Turns {
 fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(Error::read(path))?;
-    Ok(text::decode(&bytes).into_owned())
-}
-
-/// Lines that end in LF, CRLF or CR.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split('\r'))
+    // A log captured from a terminal has colour codes around its markers, and may end lines in CR.
+    Ok(text::printable(&text::decode(&bytes)).into_owned())
 }
 
 /// The role that a line names, and the rest of it. An indented line is quoted or is code.

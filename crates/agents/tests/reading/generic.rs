@@ -38,6 +38,7 @@ fn a_text_log_reads_the_same_however_it_was_saved() {
     let utf16: Vec<u8> = format!("\u{feff}{log}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [
         Vec::from(log),
+        log.replace("User:", "\x1b[32mUser:\x1b[0m").into(),
         log.replace('\n', "\r\n").into(),
         log.replace('\n', "\r").into(),
         format!("\u{feff}{log}").into(),
@@ -52,7 +53,7 @@ fn a_text_log_reads_the_same_however_it_was_saved() {
 #[test]
 fn anything_else_is_named_as_unknown() {
     let home = Home::new();
-    for bytes in [&b"name,age\nada,36\n"[..], b"{\"name\":\"shop\"}\n", b"\x7fELF\0\x01\xff", b""] {
+    for bytes in [&b"name,age\nada,36\n"[..], b"{\"name\":\"shop\"}\n", b"\x7fELF\0\x01\xff"] {
         assert!(matches!(home.file("file", bytes), Err(Error::UnknownFormat { .. })), "{bytes:?}");
     }
 }

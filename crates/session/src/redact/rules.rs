@@ -7,7 +7,8 @@ use regex::bytes::{Captures, Regex, RegexBuilder};
 
 use super::values::{self, Assignment};
 
-/// The secret is the group `v` of the pattern, or else the whole match.
+/// The secret is the group `v` of the pattern, or the unquoted value that starts at the group `bare`,
+/// or else the whole match.
 struct Rule {
     kind: &'static str,
     /// In lower case. Every match holds one of them.
@@ -40,6 +41,10 @@ const fn token(kind: &'static str, keywords: &'static [&'static str], pattern: &
 const fn password(kind: &'static str, keywords: &'static [&'static str], pattern: &'static str) -> Rule {
     Rule { kind, keywords, pattern, accept: |found| !values::is_placeholder(found.secret()) }
 }
+
+/// How much of an unquoted value decides whether it is a secret. Without a limit, one long word of
+/// many assignments would take quadratic time.
+const JUDGED_BYTES: usize = 256;
 
 const SECRET_WORDS: &[&str] = &["pass", "pwd", "secret", "token", "key", "credential", "auth"];
 
@@ -99,7 +104,9 @@ const RULES: &[Rule] = &[
         pattern: r#"(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["'`]?(?:(?P<scheme>bearer|basic|token|bot|apikey)\s+)?(?P<v>[\w.~+/=:-]{6,})"#,
         accept: |found| {
             let (secret, has_scheme) = (found.secret(), !found.group("scheme").is_empty());
-            !values::is_placeholder(secret)
+            let is_call = found.text[found.secret.end..].starts_with('(');
+            !is_call
+                && !values::is_placeholder(secret)
                 && (values::is_opaque(secret) || has_scheme && !values::is_word(secret))
         },
     },
@@ -120,7 +127,7 @@ const RULES: &[Rule] = &[
     Rule {
         kind: "secret",
         keywords: SECRET_WORDS,
-        pattern: r#"(?i)(?P<name>[\w.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth))\\?["']?\]?(?:: ?(?:&?'?\w+ ?){1,2})?(?P<op>[ \t]*(?::=|=>|[:=])[ \t]*|[ \t]+)(?:\\?(?P<quote>["'`])(?P<v>[^"'`\n\\]+)|(?P<bare>[^\s"'`\\=][^\s"'`\\]*))"#,
+        pattern: r#"(?i)(?P<name>[\w.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth))\\?["']?\]?(?:: ?(?:&?'?\w+ ?){1,2})?(?P<op>[ \t]*(?::=|=>|[:=])[ \t]*|[ \t]+)(?:\\?(?P<quote>["'`])(?P<v>[^"'`\n\\]+)|(?P<bare>[^\s"'`\\=]))"#,
         accept: |found| {
             let assignment = Assignment {
                 name: found.group("name"),
@@ -163,17 +170,16 @@ impl Rule {
         while let Some(captures) = regex.captures_at(text.as_bytes(), from) {
             let whole = captures.get_match().range();
             let named = captures.name("v").map(|group| group.range());
-            let bare = captures.name("bare").map(|group| {
-                let value = text.get(group.range()).unwrap_or_default();
-                group.start()..group.start() + values::bare_value(value).len()
-            });
+            let bare = captures.name("bare").map(|first| bare_value(text, first.start(), JUDGED_BYTES));
+            let is_bare = bare.is_some();
             let is_whole = named.is_none() && bare.is_none();
             let range = named.or(bare).unwrap_or(whole.clone());
             let secret = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
             let candidate = Match { text, captures, secret: secret.clone() };
             let stands_alone = !is_whole || self.kind == "private-key" || starts_word(text, secret.start);
             if stands_alone && !candidate.secret().starts_with(super::MARKER) && (self.accept)(&candidate) {
-                from = range.end;
+                let secret = if is_bare { bare_value(text, secret.start, text.len()) } else { secret };
+                from = secret.end;
                 found.push((secret, self.kind));
             } else {
                 // What is not a secret may still hold one, as `url=…?token=…` does.
@@ -181,6 +187,12 @@ impl Rule {
             }
         }
     }
+}
+
+/// The unquoted value at `start`, or its first `limit` bytes.
+fn bare_value(text: &str, start: usize, limit: usize) -> Range<usize> {
+    let start = text.floor_char_boundary(start);
+    start..start + values::bare_value(&text[start..text.floor_char_boundary(start + limit)]).len()
 }
 
 /// Whether a token may start here: not inside a word, though maybe after an escape like `\n`.

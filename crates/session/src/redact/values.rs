@@ -68,15 +68,18 @@ pub(super) fn is_secret_field(name: &str, value: &str) -> bool {
     !value.contains(super::MARKER) && assignment.holds_secret()
 }
 
-/// An unquoted value without the punctuation that follows it.
+/// The unquoted value that `text` starts with, without the punctuation or parameter after it.
 pub(super) fn bare_value(text: &str) -> &str {
-    let next_parameter = text.match_indices(['&', ';', ',']).map(|(at, _)| at).find(|at| {
-        let name = text[at + 1..].split_once('=').map(|(name, _)| name);
-        name.is_some_and(|name| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-        })
-    });
-    text[..next_parameter.unwrap_or(text.len())].trim_end_matches([',', ';', ')', '}', ']', '.', ':'])
+    let starts_parameter = |at: usize| {
+        let rest = &text[at + 1..];
+        let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        after_name.len() < rest.len() && after_name.starts_with('=')
+    };
+    let is_end = |(at, c): &(usize, char)| {
+        c.is_whitespace() || "\"'`\\，。；".contains(*c) || ("&;,".contains(*c) && starts_parameter(*at))
+    };
+    let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
+    text[..end].trim_end_matches([',', ';', ')', '}', ']', '.', ':'])
 }
 
 fn holds(name: &str) -> Option<Holds> {

@@ -1,3 +1,7 @@
+use std::time::{Duration, Instant};
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use baton_session::{Action, Body, Redactor, ToolCall};
 use serde_json::json;
 
@@ -10,6 +14,10 @@ fn redacted(text: &str) -> String {
 /// Made here, so that no scanner takes this file for a leak.
 fn random(len: usize) -> String {
     "Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5".chars().cycle().take(len).collect()
+}
+
+fn encoded_pem(label: &str) -> String {
+    STANDARD.encode(format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", random(64)))
 }
 
 #[test]
@@ -93,6 +101,50 @@ fn secrets_known_by_their_position_go() {
         ("deploy --password {} --verbose", "hunter22"),
         ("mysql -u root -p{} shop", "hunter22"),
         ("//registry.example.com/:_authToken={}", &token),
+        ("DB_PASSWORD_PROD={}", "swordfish"),
+        ("API_KEY_PROD={}", &token),
+        ("GITHUB_TOKEN_2={}", &token),
+        ("API_KEY_ACME_EU={}", &token),
+        ("dbPasswordProd: '{}'", "swordfish"),
+        ("password2={}", "hunter22"),
+        ("auth_mode: password={}", "hunter22"),
+        ("- name: DB_PASSWORD\n  value: {}\n", "swordfish"),
+        ("  7→- name: DB_PASSWORD\n  8→  value: \"{}\"\n", "swordfish"),
+        ("{\"name\":\"DB_PASSWORD\",\"value\":\"{}\"}", "swordfish"),
+        ("<add key=\"ApiKey\" value=\"{}\"/>", &token),
+        ("define('DB_PASSWORD','{}');", "swordfish"),
+        ("define( 'DB_PASSWORD', '{}' );", "swordfish"),
+        ("os.getenv(\"DB_PASSWORD\",\"{}\")", "swordfish"),
+        ("process.env.DB_PASSWORD || '{}'", "swordfish"),
+        ("<password>{}</password>", "swordfish"),
+        ("<db:password type=\"plain\"><![CDATA[{}]]></db:password>", "swordfish"),
+        ("db:\n  password: |\n    {}\n  host: db", "swordfish"),
+        ("- token: >-\n    {}\n  host: db", &format!("{token}\n    {token}")),
+        ("  1\tpassword: |\n  2\t  {}\n  3\thost: db", "swordfish"),
+        ("**Password:** `{}`", "swordfish"),
+        ("- **Staging API key**: {}", &token),
+        ("password: \"{}\"", "correct horse battery staple"),
+        ("password: \"{}\"", "Correct horse Zq7Lm2Xv9"),
+        ("PASSWORD={}", "ab(swordfish)!"),
+        ("PASSWORD={}\n", "ab[cd"),
+        ("password: {}\n", "ab(hunter2)!"),
+        ("postgres://u:{}@db", "ab/swordfish"),
+        ("postgres://u:{}@db", &format!("12/{token}")),
+        ("token: \"{}\"", "abc-123-def"),
+        ("\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K={}\n", "swordfish"),
+        ("DB_\x1b[31mPASS\x1b[0mWORD=\x1b[1m{}\x1b[0m", "sword\x1b[31mfish"),
+        ("key\x1b[1m{}\x1b[0m", &format!("ghp_{token}")),
+        ("[\"--password\",\"{}\"]", "swordfish"),
+        ("docker login -u me -p {} ghcr.io", "swordfish"),
+        ("['docker', 'login', '-p', '{}']", "swordfish"),
+        ("sshpass -p '{}' ssh -p 2222 db", "sword fish"),
+        ("sshpass -p{} ssh db", "swordfish"),
+        ("redis-cli -h cache -a {} ping", "swordfish"),
+        ("CREATE USER a IDENTIFIED BY '{}';", "swordfish"),
+        ("ALTER ROLE a WITH PASSWORD '{}';", "swordfish"),
+        ("create user a with password '{}';", "swordfish"),
+        ("client-key-data: {}\n", &encoded_pem("RSA PRIVATE KEY")),
+        ("https://a.blob.core.windows.net/c?sv=2024&sig={}&sp=r", &format!("{token}%2B%3D")),
     ] {
         let clean = redacted(&template.replace("{}", secret));
         let (before, after) = template.split_once("{}").unwrap();
@@ -132,6 +184,37 @@ fn hashes_ids_code_and_prose_stay() {
         "task-0123456789abcdefghijklmnop",
         "if pem.starts_with(\"-----BEGIN PRIVATE KEY-----\") {",
         "test auth::token ... ok, 12 passed",
+        "PASSWORD_FILE=/run/secrets/db1_2024",
+        "TOKEN_URL=https://example.com/oauth2/v2",
+        "password_min_length: 1200",
+        "API_KEY_NAME=prod2024key7",
+        "token_count=12ab34cd",
+        "PASSWORD_POLICY=strict",
+        "pkg-config --libs libsecret-1 glib-2.0",
+        "password: \"at least 8 chars\"",
+        "password2 = password1",
+        "secret: Uint8Array;",
+        "password: Base64String",
+        "token=sha256_digest",
+        "existingSecret: postgres-credentials",
+        "imagePullSecret: regcred",
+        "colorToken: \"blue-500\"",
+        "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:",
+        "{ name: \"DB_PASSWORD\", value: dbPassword }",
+        "fields(\"password\", \"email\")",
+        "add_argument(\"--password\", \"-p\")",
+        "<password>${env.DB_PASSWORD}</password>",
+        "password: |\nhost: db",
+        "**password**: `string`",
+        "password: \"must be 8 characters\"",
+        "\"password\": \"Mot de passe\"",
+        "PASSWORD=read_password(path)",
+        "PASSWORD=os.environ[\"X\"]",
+        "http://localhost:3000/users/a@b.com and file://C:/Users/a@b",
+        "docker login --password-stdin && docker run -p 8080:80 app",
+        "sshpass -f file ssh -p 2222 db",
+        "each row is identified by 'name'",
+        &format!("client-certificate-data: {}", encoded_pem("CERTIFICATE")),
     ] {
         assert_eq!(redacted(text), text);
     }
@@ -149,4 +232,77 @@ fn a_call_is_redacted_in_every_form_and_counted_once() {
     redactor.event(&mut body);
     assert_eq!(body, call("psql postgres://a:[REDACTED:password]@db", "[REDACTED:secret]"));
     assert_eq!(redactor.secrets(), 1);
+}
+
+#[test]
+fn a_call_may_name_a_secret_in_one_string_and_give_it_in_the_next() {
+    let call = |secret: &str| {
+        let input = json!({
+            "env": [{ "name": "DB_PASSWORD", "value": secret }, { "name": "DB_USER", "value": "shop" }],
+            "args": ["--password", secret, "--token", "--host", "db-12.local"],
+        });
+        Body::Tool(Box::new(ToolCall { name: "run".into(), input, action: Action::Other, result: None }))
+    };
+    let mut body = call("swordfish");
+    Redactor::default().event(&mut body);
+    assert_eq!(body, call("[REDACTED:secret]"));
+}
+
+#[test]
+fn a_distinctive_secret_goes_wherever_it_is_repeated() {
+    for secret in [&random(12), &random(40), "Summer2024!", "p4ssw0rd"] {
+        let mut redactor = Redactor::default();
+        let mut first = format!("try {secret} as in PASSWORD={secret} TOKEN={secret}x1y2");
+        let mut later = format!("密码是{secret}。 ({secret}~)");
+        redactor.text(&mut first);
+        redactor.text(&mut later);
+        assert_eq!(first, "try [REDACTED:secret] as in PASSWORD=[REDACTED:secret] TOKEN=[REDACTED:secret]");
+        assert_eq!(later, "密码是[REDACTED:secret]。 ([REDACTED:secret]~)");
+        assert_eq!(redactor.secrets(), 2);
+    }
+}
+
+#[test]
+fn a_secret_that_could_be_a_word_goes_only_where_it_is_given_away() {
+    for secret in ["postgres", "postgres15", "Http2Client", "test-key-1234", "12345678"] {
+        assert_eq!(
+            redacted(&format!("PASSWORD={secret} run {secret}")),
+            format!("PASSWORD=[REDACTED:secret] run {secret}")
+        );
+    }
+}
+
+#[test]
+fn hostile_text_takes_linear_time() {
+    let cut_key = format!("-----BEGIN {}-----\n{}\n{}", "PRIVATE KEY", random(64), ".\n".repeat(9));
+    let time = |text: String| {
+        let start = Instant::now();
+        redacted(&text);
+        start.elapsed()
+    };
+    for unit in [
+        "token=",
+        "token_",
+        "key_a:",
+        "PASSWORD=a(",
+        "://a:1/",
+        "://a:1/@a",
+        "name: token 1 ",
+        "<token ",
+        "<token>a",
+        "**token ",
+        "f('token','",
+        "token: |\n ",
+        "docker login ",
+        "docker login -p $A ",
+        "grant PASSWORD '$A' ",
+        "\x1b[1",
+        "\x1b[mkey",
+        "PASSWORD=a1a1a1a1b a1a1a1a1a1",
+        &cut_key,
+    ] {
+        let [short, long] = [10_000, 160_000].map(|bytes| time(unit.repeat(bytes / unit.len())));
+        // Linear time gives 16 times as long, and quadratic time 256.
+        assert!(long < short * 80 + Duration::from_secs(1), "{unit:?}: {short:?}, then {long:?}");
+    }
 }

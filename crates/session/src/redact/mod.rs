@@ -1,20 +1,38 @@
 //! Finds secrets in decoded text and replaces each with `[REDACTED:kind]`.
 
+mod assignment;
+mod colour;
+mod extent;
+mod formats;
+mod known;
+mod named;
+mod names;
+mod positions;
 mod rules;
 mod values;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::text::hash;
+use crate::text::{hash, printable};
 use crate::{Body, Session};
+use colour::Plain;
+use known::Known;
 
 const MARKER: &str = "[REDACTED:";
 
-/// Redacts text and counts the secrets that it removed. One secret seen twice counts once.
-#[derive(Debug, Default)]
+/// Where a secret is, and its kind.
+type Find = (Range<usize>, &'static str);
+
+/// Redacts text and counts the secrets that it removed. One secret seen twice counts once, and a
+/// distinctive one is from then on removed wherever it stands.
+#[derive(Clone, Debug, Default)]
 pub struct Redactor {
     seen: HashSet<u64>,
+    known: Known,
+    /// After `"name": "DB_PASSWORD"` or the argument `--password`: the field in which the value
+    /// would come next, and that name.
+    announced: Option<(String, String)>,
 }
 
 impl Redactor {
@@ -24,6 +42,9 @@ impl Redactor {
 
     pub fn event(&mut self, body: &mut Body) {
         body.edit_text(&mut |field, text| self.field(field, text));
+        if !self.known.is_empty() {
+            body.edit_text(&mut |_, text| self.repeats(text));
+        }
     }
 
     /// The preview is dropped: it was cut short, and part of a secret may not look like one.
@@ -35,27 +56,59 @@ impl Redactor {
     /// Redacts the value of a named field, which is a secret as a whole if the name says so.
     pub fn field(&mut self, name: Option<&str>, text: &mut String) {
         self.text(text);
-        if name.is_some_and(|name| values::is_secret_field(name, text)) {
-            let whole = 0..text.len();
-            self.replace(text, vec![(whole, "secret")]);
+        let Some(name) = name else { return };
+        let announced = self.announced.take().filter(|(field, _)| field.eq_ignore_ascii_case(name));
+        let is_announced = announced
+            .is_some_and(|(_, name)| !text.starts_with('-') && assignment::is_secret_field(&name, text));
+        if is_announced || assignment::is_secret_field(name, text) {
+            let whole = vec![(0..text.len(), "secret")];
+            self.known.learn(text, "secret");
+            self.replace(text, whole);
+        } else if let Some(field) = announced_field(name, text) {
+            self.announced = Some((field.to_owned(), text.clone()));
         }
     }
 
     pub fn text(&mut self, text: &mut String) {
-        let found = rules::find(text);
+        self.redact(text, rules::find, rules::find_formats);
+    }
+
+    /// Removes only the secrets that were found before, for a text that was redacted earlier than they were.
+    pub(crate) fn repeats(&mut self, text: &mut String) {
+        if !self.known.is_empty() {
+            self.redact(text, |_| Vec::new(), |_| Vec::new());
+        }
+    }
+
+    /// A colour code may also be all that parts a key from the word before it, hence `find_coloured`.
+    fn redact(
+        &mut self,
+        text: &mut String,
+        find: fn(&str) -> Vec<Find>,
+        find_coloured: fn(&str) -> Vec<Find>,
+    ) {
+        let plain = Plain::of(text);
+        let visible = plain.as_ref().map_or(text.as_str(), |plain| &plain.text);
+        let mut found = find(visible);
+        found.iter().for_each(|(range, kind)| self.known.learn(&visible[range.clone()], kind));
+        found.extend(self.known.find(visible));
+        if let Some(plain) = &plain {
+            found.iter_mut().for_each(|(range, _)| *range = plain.original(range.clone()));
+            found.extend(find_coloured(text));
+        }
         if !found.is_empty() {
             self.replace(text, found);
         }
     }
 
     /// Overlapping finds are removed as one, under the name of the first and most specific.
-    fn replace(&mut self, text: &mut String, mut found: Vec<(Range<usize>, &'static str)>) {
+    fn replace(&mut self, text: &mut String, mut found: Vec<Find>) {
         found.sort_by_key(|(range, _)| range.start);
         let mut clean = String::with_capacity(text.len());
         let mut done = 0;
         for (range, kind) in found {
             if range.start >= done {
-                self.seen.insert(hash(&text[range.clone()]));
+                self.seen.insert(hash(&*printable(&text[range.clone()])));
                 clean.extend([&text[done..range.start], MARKER, kind, "]"]);
             }
             done = done.max(range.end);
@@ -63,4 +116,12 @@ impl Redactor {
         clean.push_str(&text[done..]);
         *text = clean;
     }
+}
+
+/// The field that holds the secret which `text` names, if it names one.
+fn announced_field<'a>(field: &'a str, text: &str) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 100;
+    let is_label = field.eq_ignore_ascii_case("name") || field.eq_ignore_ascii_case("key");
+    let next = if text.starts_with("--") { Some(field) } else { is_label.then_some("value") };
+    next.filter(|_| text.len() <= LONGEST_NAME && !text.contains([' ', '=']) && names::holds(text).is_some())
 }

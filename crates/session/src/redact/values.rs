@@ -1,131 +1,5 @@
 //! Tells a secret from the code, prose and placeholders that sit in the same positions.
 
-/// `name = value`, `name: value` or `--name value`, where the name ends like that of a secret.
-pub(super) struct Assignment<'a> {
-    pub name: &'a str,
-    /// With its surrounding spaces. Only spaces, for a flag.
-    pub operator: &'a str,
-    pub is_quoted: bool,
-    pub value: &'a str,
-    /// The rest of the text.
-    pub after: &'a str,
-}
-
-/// What a name promises about its value.
-#[derive(Clone, Copy, PartialEq)]
-enum Holds {
-    /// Chosen by a person, so it may look like any word.
-    Password,
-    /// Made by a machine, so it looks random.
-    Token,
-}
-
-impl Assignment<'_> {
-    pub fn holds_secret(&self) -> bool {
-        let Some(holds) = holds(self.name) else { return false };
-        let value = self.value;
-        if is_placeholder(value) || value.len() < 4 || value.eq_ignore_ascii_case(self.name) {
-            return false;
-        }
-        let is_flag = self.name.starts_with("--");
-        let is_variable = !self.name.contains(|c: char| c.is_ascii_lowercase());
-        match (self.operator.trim(), self.is_quoted) {
-            // Prose, unless it is a flag, or `password x` as `.netrc` and people write it.
-            ("", _) if !is_flag => {
-                holds == Holds::Password && is_opaque(value) && !is_code(value) && !value.contains(' ')
-                    || self.name.contains('_') && value.len() >= 32 && is_opaque(value) && !is_code(value)
-            }
-            ("", false) => !value.starts_with('-') && !is_word(value),
-            // A sentence is a label or a message, unless a variable or a passphrase is set to it.
-            (_, true) if value.contains(' ') => {
-                holds == Holds::Password
-                    && !value.starts_with(' ')
-                    && (is_variable || self.operator.contains('=') && !value.ends_with([' ', '.', ':']))
-            }
-            (_, true) => holds == Holds::Password && !names_a_secret(value) || is_token(value, is_variable),
-            // `NAME=value` in a shell or a dotenv file is never an expression.
-            _ if self.operator == "=" && (is_variable || is_flag) && !value.contains(['(', '[']) => {
-                !is_attribute(value) && (holds == Holds::Password || is_token(value, true))
-            }
-            _ if is_code(value) => false,
-            _ if holds == Holds::Token => is_opaque(value),
-            (operator, false) => {
-                let ends_line = self.after.is_empty() || self.after.starts_with(['\n', '\r']);
-                let is_setting =
-                    ends_line && (operator == ":" || self.operator == "=") && !is_identifier(value);
-                is_setting || !is_word(value) && !is_identifier(value)
-            }
-        }
-    }
-}
-
-/// Whether a field of a tool's input is a secret as a whole.
-pub(super) fn is_secret_field(name: &str, value: &str) -> bool {
-    if name.eq_ignore_ascii_case("authorization") || name.eq_ignore_ascii_case("cookie") {
-        return value.len() >= 12 && !value.contains(super::MARKER) && !value.contains(['$', '{', '<']);
-    }
-    let assignment = Assignment { name, operator: "=", is_quoted: true, value, after: "" };
-    !value.contains(super::MARKER) && assignment.holds_secret()
-}
-
-/// The unquoted value that `text` starts with, without the punctuation or parameter after it.
-pub(super) fn bare_value(text: &str) -> &str {
-    let starts_parameter = |at: usize| {
-        let rest = &text[at + 1..];
-        let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-        after_name.len() < rest.len() && after_name.starts_with('=')
-    };
-    let is_end = |(at, c): &(usize, char)| {
-        c.is_whitespace() || "\"'`\\，。；".contains(*c) || ("&;,".contains(*c) && starts_parameter(*at))
-    };
-    let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
-    text[..end].trim_end_matches([',', ';', ')', '}', ']', '.', ':'])
-}
-
-fn holds(name: &str) -> Option<Holds> {
-    const KEY_KINDS: [&str; 14] = [
-        "api",
-        "access",
-        "secret",
-        "private",
-        "signing",
-        "encryption",
-        "master",
-        "license",
-        "account",
-        "auth",
-        "client",
-        "subscription",
-        "service",
-        "app",
-    ];
-    const NOT_SECRET: [&str; 8] =
-        ["page", "next", "continuation", "cancellation", "sync", "eos", "bos", "pad"];
-
-    let lower = name.to_ascii_lowercase();
-    let stem = |ending: &str| lower.strip_suffix(ending).map(|stem| stem.trim_end_matches(['_', '-', '.']));
-    let is_last_word = |word: &str| lower.strip_suffix(word).is_some_and(|stem| stem.ends_with(['_', '-']));
-    if ["password", "passwd", "passphrase", "secret"].iter().any(|ending| lower.ends_with(ending))
-        || is_last_word("pwd")
-        || (is_last_word("pass")
-            && (name.ends_with("PASS") || lower.contains("db") || lower.contains("smtp")))
-        || name == "Pwd"
-    {
-        Some(Holds::Password)
-    } else if let Some(stem) = stem("token") {
-        (!NOT_SECRET.iter().any(|word| stem.ends_with(word))).then_some(Holds::Token)
-    } else if let Some(stem) = stem("key").or(stem("key_base")) {
-        let is_variable = name.ends_with("_KEY")
-            && !["public", "cache", "primary", "sort"].iter().any(|w| stem.ends_with(w));
-        (is_variable || KEY_KINDS.iter().any(|kind| stem.ends_with(kind))).then_some(Holds::Token)
-    } else {
-        ["credential", "credentials", "auth"]
-            .iter()
-            .any(|ending| lower.ends_with(ending))
-            .then_some(Holds::Token)
-    }
-}
-
 /// Whether this stands where a secret would, without being one.
 pub(super) fn is_placeholder(value: &str) -> bool {
     const WORDS: [&str; 17] = [
@@ -173,8 +47,7 @@ pub(super) fn is_opaque(value: &str) -> bool {
         (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
     let is_mixed =
         digits >= 2 && upper + lower >= 2 || digits >= 1 && upper >= 3 && lower >= 3 && value.len() >= 16;
-    let has_random_case = value.len() >= 20 && upper * 3 >= value.len() && lower * 4 >= value.len();
-    value.len() >= 8 && !value.contains("://") && value.is_ascii() && (is_mixed || has_random_case)
+    value.len() >= 8 && !value.contains("://") && value.is_ascii() && (is_mixed || has_random_case(value))
 }
 
 /// Only letters, and not so many that they must be random.
@@ -182,26 +55,15 @@ pub(super) fn is_word(value: &str) -> bool {
     value.len() < 16 && value.chars().all(char::is_alphabetic)
 }
 
-fn is_token(value: &str, is_variable: bool) -> bool {
-    is_opaque(value) || is_variable && value.len() >= 16 && !names_a_secret(value) && !value.contains('/')
-}
-
-/// `"db_password"`, `"OPENAI_API_KEY"`: the name of a secret and not its value.
-fn names_a_secret(value: &str) -> bool {
-    let is_constant = value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-    is_constant
-        || value.chars().all(|c| c.is_ascii_alphabetic() || "_-.".contains(c)) && holds(value).is_some()
-}
-
 /// A type or variable, as code would put after `password:`.
-fn is_identifier(value: &str) -> bool {
+pub(super) fn is_identifier(value: &str) -> bool {
     const TYPES: [&str; 9] =
         ["str", "string", "bool", "boolean", "bytes", "text", "number", "any", "unknown"];
     let is_name = value.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
     TYPES.contains(&value) || is_name && value.contains(|c: char| c == '_' || c.is_ascii_uppercase())
 }
 
-fn is_attribute(value: &str) -> bool {
+pub(super) fn is_attribute(value: &str) -> bool {
     let is_name = |part: &str| {
         part.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && part.chars().all(|c| c.is_ascii_alphanumeric() || "_?!".contains(c))
@@ -210,10 +72,81 @@ fn is_attribute(value: &str) -> bool {
     value.contains('.') && value.split('.').all(is_name)
 }
 
-fn is_code(value: &str) -> bool {
+pub(super) fn is_code(value: &str) -> bool {
     value.contains(['(', '[', '<', '{', '|'])
         || value.contains("::")
         || value.contains("->")
         || value.starts_with(['&', '*', '!', '@', ':'])
         || is_attribute(value)
+}
+
+/// `Uint8Array`, `sha256_digest`: a name whose only digits are those of well-known terms.
+pub(super) fn is_technical(value: &str) -> bool {
+    const SIZED: &str = "int uint float bytes base utf sha aes rsa crc hash hs rs es u i f";
+    const SIZES: &str = "8 16 32 58 64 128 224 256 384 512 2048 4096";
+    const TERMS: &str = "sha1 sha2 sha3 md5 oauth1 oauth2 argon2 pbkdf2 blake2 blake3 ed25519 x25519 x509 p256 \
+        pkcs1 pkcs8 pkcs12 ec2 s3 http2 v1 v2 v3 v4";
+    let mut rest = value;
+    while let Some(start) = rest.find(|c: char| c.is_ascii_digit()) {
+        let after = rest[start..].trim_start_matches(|c: char| c.is_ascii_digit());
+        let (before, term) = (&rest[..start], &rest[..rest.len() - after.len()]);
+        let word = last_word(before);
+        let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
+        if !(is_in(SIZED, word) && is_in(SIZES, &term[start..]) || is_in(TERMS, &term[start - word.len()..]))
+        {
+            return false;
+        }
+        rest = after;
+    }
+    rest.len() < value.len()
+        && value.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && !has_random_case(value)
+}
+
+/// The end of `fooBar`, `foo_bar` or `fooBAR`.
+fn last_word(name: &str) -> &str {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_lowercase());
+    let stem = if stem.len() < name.len() {
+        stem.strip_suffix(|c: char| c.is_ascii_uppercase()).unwrap_or(stem)
+    } else {
+        stem.trim_end_matches(|c: char| c.is_ascii_uppercase())
+    };
+    &name[stem.len()..]
+}
+
+/// `blue-500`, `postgres-credentials`: words and small numbers, joined.
+pub(super) fn is_slug(value: &str) -> bool {
+    let is_part = |part: &str| {
+        is_word(part) && !part.contains(char::is_uppercase)
+            || part.len() <= 3 && part.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    value.contains(['-', '.']) && value.split(['-', '.']).all(is_part)
+}
+
+/// Whether a text that holds this value could only mean the secret. `postgres15`, `Http2Client` and
+/// `test-key-1234` could be anything.
+pub(super) fn is_distinctive(value: &str) -> bool {
+    let is_random = |part: &str| {
+        let numbers = part.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty()).count();
+        let upper = part.bytes().filter(u8::is_ascii_uppercase).count();
+        let has_symbol = part.contains(['!', '#', '$', '%', '^', '&', '*', '@', '+']);
+        let is_jumbled = upper * 3 >= part.len() && part.bytes().filter(u8::is_ascii_lowercase).count() >= 3;
+        part.len() >= 8
+            && part.is_ascii()
+            && part.contains(|c: char| c.is_ascii_alphabetic())
+            && (numbers >= 2 || numbers == 1 && (has_symbol || is_jumbled) || has_random_case(part))
+            && !is_technical(part)
+    };
+    value.split(['-', '_', '.', '/', ':', ' ']).any(is_random)
+}
+
+pub(super) fn ends_line(after: &str) -> bool {
+    after.is_empty() || after.starts_with(['\n', '\r'])
+}
+
+fn has_random_case(value: &str) -> bool {
+    let count = |test: fn(&u8) -> bool| value.bytes().filter(test).count();
+    value.len() >= 20
+        && count(u8::is_ascii_uppercase) * 3 >= value.len()
+        && count(u8::is_ascii_lowercase) * 4 >= value.len()
 }

@@ -1,0 +1,54 @@
+//! Where a value that has no quotes ends.
+
+use std::ops::Range;
+
+/// The unquoted value at `start`, or its first `limit` bytes, without the punctuation or parameter
+/// after it.
+pub(super) fn bare(text: &str, start: usize, limit: usize) -> Range<usize> {
+    let start = text.floor_char_boundary(start);
+    let text = &text[start..text.floor_char_boundary(start + limit)];
+    let starts_parameter = |at: usize| {
+        let rest = &text[at + 1..];
+        let after_name = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+        after_name.len() < rest.len() && after_name.starts_with('=')
+    };
+    let is_end = |(at, c): &(usize, char)| {
+        c.is_whitespace() || "\"'`\\，。；".contains(*c) || ("&;,".contains(*c) && starts_parameter(*at))
+    };
+    let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
+    start..start + text[..end].trim_end_matches([',', ';', ')', '}', ']', '.', ':']).len()
+}
+
+/// The YAML block whose first line begins at `start`, or its first `limit` bytes.
+pub(super) fn block(text: &str, start: usize, limit: usize) -> Range<usize> {
+    let header = text[..start].lines().next_back().unwrap_or_default();
+    let outer = indentation(without_gutter(header), &[' ', '-']);
+    let mut block: Option<Range<usize>> = None;
+    let mut end = start;
+    for line in text[start..text.floor_char_boundary(start + limit)].split_inclusive('\n') {
+        end += line.len();
+        let line = without_gutter(line);
+        if line.trim().is_empty() {
+            continue;
+        }
+        let inner = indentation(line, &[' ']);
+        if inner <= outer {
+            break;
+        }
+        let from = end - line.len();
+        block = Some(block.map_or(from + inner, |block| block.start)..from + line.trim_end().len());
+    }
+    block.unwrap_or(start..start)
+}
+
+fn indentation(line: &str, fill: &[char]) -> usize {
+    line.len() - line.trim_start_matches(fill).len()
+}
+
+/// A line without the number that a tool printed before it, or the sign of a diff.
+fn without_gutter(line: &str) -> &str {
+    let number = line.trim_start_matches(' ');
+    let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
+    let after_number = rest.strip_prefix(['→', '\t', ':', '|', '-']).filter(|_| rest.len() < number.len());
+    after_number.or(line.strip_prefix('+')).unwrap_or(line)
+}

@@ -1,0 +1,79 @@
+//! Secrets that were found once, so that they are found again where nothing gives them away.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use super::rules::starts_word;
+use super::{Find, MARKER, values};
+
+const MOST_VALUES: usize = 4_096;
+const LONGEST_VALUE: usize = 1_024;
+/// A value this long is no accident even inside a word.
+const UNMISTAKABLE: usize = 16;
+
+#[derive(Clone, Default)]
+pub(super) struct Known {
+    kinds: BTreeMap<Vec<u8>, &'static str>,
+    /// Which pairs of bytes start a value, so that most of a text needs no look-up.
+    openings: Vec<bool>,
+}
+
+impl Known {
+    pub fn is_empty(&self) -> bool {
+        self.kinds.is_empty()
+    }
+
+    pub fn learn(&mut self, value: &str, kind: &'static str) {
+        let has_room = self.kinds.len() < MOST_VALUES && value.len() <= LONGEST_VALUE;
+        let is_path = ["/", "./", "~/"].iter().any(|start| value.starts_with(start)) && value.contains('.');
+        if has_room && !is_path && !value.contains(MARKER) && values::is_distinctive(value) {
+            self.openings.resize(1 << 16, false);
+            self.openings[opening(value.as_bytes())] = true;
+            self.kinds.entry(value.into()).or_insert(kind);
+        }
+    }
+
+    pub fn find(&self, text: &str) -> Vec<Find> {
+        let mut found = Vec::new();
+        let (bytes, mut at) = (text.as_bytes(), 0);
+        while !self.is_empty() && at + 1 < bytes.len() {
+            let value = self.openings[opening(&bytes[at..])].then(|| self.longest_at(&bytes[at..])).flatten();
+            let stands_alone = |(len, _): &(usize, _)| {
+                *len >= UNMISTAKABLE
+                    || starts_word(text, at) && !bytes.get(at + len).is_some_and(u8::is_ascii_alphanumeric)
+            };
+            if let Some((len, kind)) = value.filter(stands_alone) {
+                found.push((at..at + len, kind));
+                at += len;
+            } else {
+                at += 1;
+            }
+        }
+        found
+    }
+
+    /// The length and kind of the longest value that `text` starts with.
+    fn longest_at(&self, mut text: &[u8]) -> Option<(usize, &'static str)> {
+        loop {
+            let (value, kind) =
+                self.kinds.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back()?;
+            let shared = value.iter().zip(text).take_while(|(a, b)| a == b).count();
+            if shared == value.len() {
+                return Some((shared, kind));
+            }
+            // Any value that starts the text sorts before this one, and so starts it too.
+            text = &text[..shared];
+        }
+    }
+}
+
+/// Shows no secret.
+impl std::fmt::Debug for Known {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Known").field("values", &self.kinds.len()).finish()
+    }
+}
+
+fn opening(bytes: &[u8]) -> usize {
+    usize::from(bytes[0]) << 8 | usize::from(bytes[1])
+}

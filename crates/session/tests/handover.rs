@@ -158,3 +158,19 @@ fn the_item_limit_holds_whatever_the_budget() {
         hand_over([Body::prompt("Go.")].into_iter().chain(calls), usize::MAX);
     assert_eq!((carried.tool_calls, omitted.tool_calls, omitted.tool_results), (6_999, 2_001, 0));
 }
+
+#[test]
+fn a_secret_goes_even_before_the_event_that_gives_it_away() {
+    let secret = "Zq7Lm2Xv9Tb4";
+    // An event with an image is loaded a second time, and any other waits in memory.
+    for images in [vec![], vec![Image { media_type: "image/png".into(), data: PNG.into() }]] {
+        let bodies = [
+            Body::Prompt(Content { text: format!("Log in with {secret}"), images }),
+            shell("cat notes", &format!("{secret} {}", "o".repeat(100_000)), 0),
+            shell("cat .env", &format!("DB_PASSWORD={secret}"), 0),
+        ];
+        let handover = hand_over(bodies, 10_000);
+        assert!(!all_text(&handover).contains(secret));
+        assert_eq!((handover.carried.tool_results, handover.omitted.secrets), (2, 1));
+    }
+}

@@ -12,6 +12,9 @@ use crate::{
     frame,
 };
 
+/// How much unclipped text waits in memory for the rest to be redacted. Any more is loaded twice.
+const HELD_BYTES: usize = 8 << 20;
+
 /// What happens to every string before it is measured or clipped.
 pub(super) struct Editor<'a> {
     redactor: Option<Redactor>,
@@ -40,6 +43,8 @@ pub(super) struct Assembly {
     pub carried: Carried,
     pub omitted: Omitted,
     images: images::Gate,
+    /// Knows the secrets of every turn, for the closing note.
+    redactor: Option<Redactor>,
 }
 
 impl Assembly {
@@ -50,25 +55,54 @@ impl Assembly {
         editor: &mut Editor<'_>,
         show_command: &str,
     ) -> Result<Self, B::Error> {
+        let mut load = |index: usize, editor: &mut Editor<'_>| {
+            let mut body = bodies.load(&outline.entries[index])?.body;
+            let mut left_out = None;
+            if let (Body::Tool(call), None) = (&mut body, allowances[index].result) {
+                left_out = replace_result(call, frame::result_left_out(show_command, index + 1));
+            }
+            let mut bytes = 0;
+            body.edit_text(&mut |field, text| {
+                editor.edit(field, text);
+                bytes += text.len();
+            });
+            Ok((body, left_out, bytes))
+        };
+
+        // A secret may stand bare before the event that gives it away, so nothing is clipped until
+        // the redactor has seen every event.
         let mut assembly = Self::default();
+        let (mut kept, mut held_bytes) = (Vec::new(), 0);
         for (index, (entry, allowance)) in outline.entries.iter().zip(allowances).enumerate() {
             if !allowance.keep {
                 assembly.count_omitted(entry);
                 continue;
             }
-            let mut body = bodies.load(entry)?.body;
-            if let (Body::Tool(call), None) = (&mut body, allowance.result) {
-                assembly.replace_result(call, frame::result_left_out(show_command, index + 1));
+            let (body, left_out, bytes) = load(index, editor)?;
+            assembly.omitted.tool_results += usize::from(left_out.is_some());
+            assembly.omitted.images += left_out.map_or(0, |content| content.images.len());
+            // The size of an image is not known here, and few events have one.
+            let is_held = held_bytes + bytes <= HELD_BYTES && entry.images == 0;
+            held_bytes += if is_held { bytes } else { 0 };
+            kept.push((index, is_held.then_some(body)));
+        }
+        for (index, held) in kept {
+            let mut body = held.map_or_else(|| load(index, editor).map(|(body, ..)| body), Ok)?;
+            if let Some(redactor) = editor.redactor.as_mut().filter(|redactor| redactor.secrets() > 0) {
+                body.edit_text(&mut |_, text| redactor.repeats(text));
             }
-            body.edit_text(&mut |field, text| editor.edit(field, text));
-            assembly.add(body, *allowance);
+            assembly.add(body, allowances[index]);
         }
         assembly.omitted.secrets = editor.redactor.as_ref().map_or(0, Redactor::secrets);
+        assembly.redactor.clone_from(&editor.redactor);
         Ok(assembly)
     }
 
     /// Ends the conversation with `note`, and makes sure that the model does not speak first.
-    pub fn close(&mut self, note: String) {
+    pub fn close(&mut self, mut note: String) {
+        if let Some(redactor) = &mut self.redactor {
+            redactor.repeats(&mut note);
+        }
         if matches!(self.turns.first(), Some(Turn::Step { .. })) {
             let opening = frame::wrap(NoticeKind::Info, frame::OPENING);
             self.turns.insert(0, Turn::Note(NoticeKind::Info, opening.into()));
@@ -88,14 +122,6 @@ impl Assembly {
             // The new closing note takes the place of the last one.
             Kind::Notice if entry.gist == Gist::Notice(NoticeKind::Handoff) => {}
             Kind::Notice => omitted.notices += 1,
-        }
-    }
-
-    fn replace_result(&mut self, call: &mut ToolCall, pointer: String) {
-        if let Some(result) = &mut call.result {
-            self.omitted.tool_results += 1;
-            self.omitted.images += result.content.images.len();
-            result.content = pointer.into();
         }
     }
 
@@ -186,6 +212,11 @@ impl Assembly {
         }
         content
     }
+}
+
+/// Returns what the result held.
+fn replace_result(call: &mut ToolCall, pointer: String) -> Option<Content> {
+    call.result.as_mut().map(|result| std::mem::replace(&mut result.content, pointer.into()))
 }
 
 /// Gemini also wants a name to start with a letter or an underscore.

@@ -140,6 +140,40 @@ fn replay_opencode(message: &Value, history: &mut History) {
     history.0.extend(tools.iter().map(|part| (true, result(&id(part), &output(&part["state"])))));
 }
 
+#[test]
+fn gemini_gets_a_failed_command_as_it_records_one() {
+    let shell = Action::Shell { command: "make".into(), workdir: None };
+    let read = Action::Read { path: "a.rs".into(), first_line: None, lines: None };
+    for (action, exit_code, status, response) in [
+        (&shell, Some(2), "success", json!({ "output": "no rule\nExit Code: 2" })),
+        (&shell, None, "error", json!({ "error": "no rule" })),
+        (&read, None, "error", json!({ "error": "no rule" })),
+    ] {
+        let result = Some(ToolResult::new("no rule".to_owned().into(), true, exit_code));
+        let call =
+            ToolCall { name: "x".into(), input: json!({}), action: action.clone(), result: result.clone() };
+        let mut events = InMemory(vec![Body::prompt("Build").into(), Body::Tool(Box::new(call)).into()]);
+        let test = TestEnv::empty();
+        let cwd = test.project.to_str().unwrap();
+        let options =
+            Options { budget: 10_000, redact: true, cwd, origin: "Pi", origins: &[], show_command: "x" };
+        let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
+        let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
+        let gemini = Agent::ALL.iter().find(|agent| agent.name() == "gemini").unwrap();
+        gemini.write(&env, &handover.conversation).unwrap();
+
+        let copy = gemini.discover(&env).sources.pop().unwrap();
+        let file = fs::read_to_string(copy.path()).unwrap();
+        let record: Value = serde_json::from_str(file.lines().nth(2).unwrap()).unwrap();
+        let written = &record["toolCalls"][0];
+        assert_eq!(written["status"], status);
+        assert_eq!(written["result"][0]["functionResponse"]["response"], response);
+        let mut transcript = copy.open().unwrap();
+        let body = transcript.bodies.load(&transcript.outline.entries[1]).unwrap().body;
+        assert!(matches!(&body, Body::Tool(call) if call.result == result), "{body:?}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..ProptestConfig::default() })]
 

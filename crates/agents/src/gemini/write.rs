@@ -56,8 +56,11 @@ pub(super) fn session(folder: &Path, conversation: &Conversation, now: Timestamp
 fn tool_call(call: Call, result: &ToolResult, time: &str) -> Value {
     let id = random_id("call_");
     let text = with_exit_code(result, &format!("\n{EXIT_PHRASE}"));
+    // To the CLI a command that ran and failed is a call that succeeded, and it draws no other kind.
+    let has_exited = call.name == "run_shell_command" && result.exit_code.is_some_and(|code| code != 0);
     let (status, field) = match result.outcome {
         Outcome::Interrupted => ("cancelled", "error"),
+        Outcome::Failed if has_exited => ("success", "output"),
         Outcome::Failed => ("error", "error"),
         Outcome::Ok | Outcome::Running => ("success", "output"),
     };

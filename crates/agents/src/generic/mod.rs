@@ -1,6 +1,7 @@
 //! Logs from tools that baton has no reader for: JSON with roles, and `user:` / `assistant:` text.
 //! They can be shown and handed over, but only by naming the file.
 
+mod fences;
 mod json_log;
 mod text_log;
 

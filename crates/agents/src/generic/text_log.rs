@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use baton_session::{Action, NoticeKind, Span, ToolResult, text};
 use serde_json::json;
 
+use super::fences::{self, Fence};
 use super::{InOrder, LABEL, NAME};
 use crate::json::{Json, with_parsed};
 use crate::read::{self, Fold, Format, Mark, Piece, Records, Visitor};
@@ -24,7 +25,8 @@ impl TextLog {
     pub fn opens(path: &Path) -> Result<bool, Error> {
         let text = read_text(path, OPENING)?;
         let is_conversation = |(role, _)| matches!(role, "user" | "assistant");
-        Ok(!text.trim_start().starts_with('{') && text.lines().filter_map(marker).any(is_conversation))
+        Ok(!text.trim_start().starts_with('{')
+            && marked_lines(&text).filter_map(|(_, marker)| marker).any(is_conversation))
     }
 }
 
@@ -48,8 +50,9 @@ impl Format for TextLog {
             return Err(Error::read(path)(std::io::Error::other(reason)));
         }
         let (mut turns, mut stray_lines) = (Vec::<(&str, String)>::new(), 0);
-        for line in read_text(&path, MAX_BYTES)?.lines() {
-            match (marker(line), turns.last_mut()) {
+        let log = read_text(&path, MAX_BYTES)?;
+        for (line, marker) in marked_lines(&log) {
+            match (marker, turns.last_mut()) {
                 (Some((role, text)), _) => turns.push((role, text.to_owned())),
                 (None, Some((_, text))) => text.extend(["\n", line]),
                 (None, None) => stray_lines += usize::from(!line.trim().is_empty()),
@@ -110,6 +113,20 @@ fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
     File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(Error::read(path))?;
     // A log captured from a terminal has colour codes around its markers, and may end lines in CR.
     Ok(text::printable(&text::decode(&bytes)).into_owned())
+}
+
+/// Each line, with its marker unless that is inside a code fence.
+fn marked_lines(log: &str) -> impl Iterator<Item = (&str, Option<(&'static str, &str)>)> {
+    let fence_lines = log.lines().enumerate().filter_map(|(number, line)| {
+        let after_marker = marker(line).map(|(_, rest)| rest);
+        Fence::on(number, after_marker.unwrap_or(line), after_marker.is_some())
+    });
+    let mut blocks = fences::blocks(&fence_lines.collect::<Vec<_>>()).into_iter().peekable();
+    log.lines().enumerate().map(move |(number, line)| {
+        blocks.next_if(|block| block.end <= number);
+        let is_code = blocks.peek().is_some_and(|block| block.contains(&number));
+        (line, marker(line).filter(|_| !is_code))
+    })
 }
 
 /// The role that a line names, and the rest of it. An indented line is quoted or is code.

@@ -51,6 +51,32 @@ fn a_text_log_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn markers_inside_a_code_fence_start_no_turn() {
+    let home = Home::new();
+    for code in [
+        "```yaml\nuser: root\nassistant: none\n```",
+        "~~~\nuser: root\n```\n~~~",
+        "````md\n```\nuser: root\n```\nsystem: linux\n````",
+    ] {
+        for lead in ["", "Like so:\n"] {
+            let log = format!("user: How?\nassistant: {lead}{code}\nuser: Thanks\n");
+            let expected = ["prompt: How?", &format!("reply: {lead}{code}"), "prompt: Thanks"];
+            assert_eq!(events(&home.file("log.txt", log).unwrap()), expected);
+        }
+    }
+}
+
+#[test]
+fn an_unclosed_fence_hides_no_turn() {
+    let home = Home::new();
+    for last in ["Done.", "See:\n```sh\nuser: root\n```", "```\nls\n```"] {
+        let log = format!("assistant: Run\n```sh\nmake\nuser: ```go``` on\nassistant: {last}\n");
+        let expected = ["reply: Run\n```sh\nmake", "prompt: ```go``` on", &format!("reply: {last}")];
+        assert_eq!(events(&home.file("log.txt", log).unwrap()), expected);
+    }
+}
+
+#[test]
 fn anything_else_is_named_as_unknown() {
     let home = Home::new();
     for bytes in [&b"name,age\nada,36\n"[..], b"{\"name\":\"shop\"}\n", b"\x7fELF\0\x01\xff"] {

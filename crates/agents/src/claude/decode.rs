@@ -1,5 +1,6 @@
 use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult};
 
+use super::background;
 use crate::Source;
 use crate::json::Json;
 use crate::read::Piece;
@@ -50,6 +51,7 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
         "" | "human" => match local(first) {
             Some(piece) => {
                 pieces.push(piece);
+                pieces.extend(texts.iter().copied().filter_map(background::result));
                 return pieces;
             }
             None if record.flag("isMeta") && baton_session::frame::unwrap(first).is_none() => return pieces,
@@ -64,6 +66,9 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
     // A subagent is started early with this word, to warm the prompt cache.
     if !(record.flag("isSidechain") && texts == ["Warmup"]) {
         pieces.extend(Piece::user_side(&texts, images, notice));
+    }
+    if origin.text("kind") == "task-notification" {
+        pieces.extend(texts.iter().copied().filter_map(background::result));
     }
     pieces
 }
@@ -85,7 +90,10 @@ fn local(text: &str) -> Option<Piece> {
     } else if starts("<bash-input>") {
         (NoticeKind::Shell, format!("$ {}", inner("bash-input")))
     } else if starts("<bash-stdout>") || starts("<bash-stderr>") {
-        (NoticeKind::Shell, joined(["bash-stdout", "bash-stderr"]))
+        let output = joined(["bash-stdout", "bash-stderr"]);
+        // Some runners echo their script, which must not read as the user's next command.
+        let heading = if output.trim_start().starts_with("$ ") { "Output:\n" } else { "" };
+        (NoticeKind::Shell, format!("{heading}{output}"))
     } else if ["<task-notification>", "<bash-notification>", "<teammate-message", "<cross-session-message"]
         .into_iter()
         .any(starts)
@@ -183,7 +191,11 @@ fn attachment(attachment: Json<'_>) -> Vec<Piece> {
                 && !attachment.flag("isMeta")
                 && texts.first().is_none_or(|text| local(text).is_none());
             let images = prompt.items().filter_map(image).collect();
-            Piece::user_side(&texts, images, (!is_typed).then_some(NoticeKind::Message))
+            let mut pieces = Piece::user_side(&texts, images, (!is_typed).then_some(NoticeKind::Message));
+            if matches!(attachment.get("origin").text("kind"), "" | "task-notification") {
+                pieces.extend(texts.iter().copied().filter_map(background::result));
+            }
+            pieces
         }
         "file" => {
             let file = attachment.get("content").get("file");

@@ -27,6 +27,8 @@ pub(super) struct Branches {
     summaries: Vec<(String, String)>,
     /// By call, as JSON, which the cursor's format cannot hold in any other way.
     early_results: VecDeque<(u64, Place, String)>,
+    /// The call that started each background task.
+    tasks: HashMap<u64, u64>,
 }
 
 impl Fold for Branches {
@@ -45,6 +47,9 @@ impl Fold for Branches {
         }
         header.branch = record.string("gitBranch").or(header.branch.take());
         header.subagents.extend(record.get("toolUseResult").string("agentId"));
+        if let Some(task) = record.get("toolUseResult").get("backgroundTaskId").as_str() {
+            self.tasks.extend(pieces.iter().find_map(|piece| piece.call).map(|call| (hash(task), call)));
+        }
 
         let (role, parent) = (role(record, &pieces), self.parent(record, &pieces));
         if record.flag("isMeta") {
@@ -121,7 +126,8 @@ impl Branches {
         }
     }
 
-    fn add(&mut self, piece: Piece, log: &mut Log<'_>) {
+    fn add(&mut self, mut piece: Piece, log: &mut Log<'_>) {
+        piece.call = piece.call.map(|id| self.tasks.remove(&id).unwrap_or(id));
         let call = piece.call;
         match &piece.item {
             Item::Result(result) if !log.awaits_result(call) => {

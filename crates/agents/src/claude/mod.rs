@@ -6,6 +6,7 @@
 //!
 //! Written: one file, with no model named, so that the user's own default continues it.
 
+mod background;
 mod decode;
 mod fold;
 mod tools;

@@ -55,6 +55,9 @@ fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
     if first.ends_with("</state_snapshot>") || first.starts_with("<state_snapshot>") {
         return vec![Piece::compaction(element(first, "state_snapshot").unwrap_or(first))];
     }
+    if let Some(text) = shell_command(first) {
+        return vec![Piece::notice(NoticeKind::Shell, text)];
+    }
     let notice = match first {
         _ if first.starts_with("I ran the following shell command:") => Some(NoticeKind::Shell),
         "Please continue." | "System: Please continue." => Some(NoticeKind::Info),
@@ -152,4 +155,12 @@ fn shell_status(text: &mut String) -> Option<i64> {
 
 fn image(part: Json<'_>) -> Option<Image> {
     part.get("inlineData").image("mimeType", "data")
+}
+
+/// A `!` command and its output, in the form that every reader gives them.
+fn shell_command(text: &str) -> Option<String> {
+    let rest = text.strip_prefix("I ran the following shell command:")?.trim_start().strip_prefix("```sh")?;
+    let (command, rest) = rest.split_once("\n```")?;
+    let output = rest.split_once("```")?.1.strip_suffix("```")?;
+    Some(format!("$ {}\n{}", command.trim(), output.trim()))
 }

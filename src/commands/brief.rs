@@ -34,8 +34,10 @@ struct Report {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
-    let Transcript { summary, outline, mut bodies } = super::open(&args.session.resolve(env, None)?)?;
-    let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &mut bodies)?;
+    let source = args.session.resolve(env, None)?;
+    let Transcript { mut summary, outline, mut bodies } = super::open(&source)?;
+    let subagent_changes = baton_history::subagent_changes(env, &source, &mut summary);
+    let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &subagent_changes, &mut bodies)?;
     let mut report = Report { session: summary.session, brief, warnings: summary.warnings };
     if args.redact {
         let mut redactor = Redactor::default();

@@ -189,7 +189,7 @@ proptest! {
         let test = TestEnv::empty();
         let session = Session { cwd: Some("/old".into()), ..Session::default() };
         let cwd = test.project.to_str().unwrap();
-        let options = Options { budget, redact: true, cwd, origin: "Pi", origins: &[], show_command: "baton show x" };
+        let options = Options { budget, redact: true, cwd, origin: "Pi", origins: &[], show_command: "baton show x", subagent_changes: &[] };
         let Ok(handover) = handover::prepare(&session, &outline, &mut events, &options);
         let (carried, omitted) = (&handover.carried, &handover.omitted);
         let count = |kind| outline.entries.iter().filter(|entry| entry.kind() == kind).count();

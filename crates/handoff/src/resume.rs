@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source, Summary, Transcript};
-use baton_session::Session;
 use baton_session::handover::{self, Carried, Handover, Omitted};
 use baton_session::text::fingerprint;
+use baton_session::{Session, frame};
 use baton_state::{Database, Env, Handoff};
 use serde::Serialize;
 
@@ -66,13 +66,14 @@ pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, 
         }
     }
 
-    let Transcript { summary, outline, mut bodies } = source.open()?;
+    let Transcript { mut summary, outline, mut bodies } = source.open()?;
     if !summary.has_conversation {
         return Err(Error::Empty { path: path() });
     }
     let cwd = directory(env, &summary.session, request)?;
     let origins: Vec<&str> =
         Agent::ALL.iter().map(|agent| agent.label()).chain([source.format_label()]).collect();
+    let subagent_changes = baton_history::subagent_changes(env, source, &mut summary);
     let options = handover::Options {
         budget: request.budget,
         redact: request.redact,
@@ -80,6 +81,7 @@ pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, 
         origin: source.format_label(),
         origins: &origins,
         show_command: &show_command(source, &summary.session),
+        subagent_changes: &subagent_changes,
     };
     let Handover { conversation, carried, omitted, .. } =
         handover::prepare(&summary.session, &outline, &mut bodies, &options)?;
@@ -156,5 +158,5 @@ fn directory(env: &Env, session: &Session, request: &Request) -> Result<String, 
 /// The command that the next model can run to read what was left out.
 fn show_command(source: &Source, session: &Session) -> String {
     let reference = if source.is_in_store() { session.reference() } else { session.path.clone() };
-    format!("baton show {} --redact", shlex::try_quote(&reference).unwrap_or_default())
+    frame::show_command(&shlex::try_quote(&reference).unwrap_or_default())
 }

@@ -10,4 +10,4 @@ mod resolve;
 pub use catalog::{Catalog, Listed};
 pub use error::Error;
 pub use filter::{Filter, Project};
-pub use resolve::{newest_here, resolve, subagents};
+pub use resolve::{newest_here, resolve, subagent_changes, subagents};

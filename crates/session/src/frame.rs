@@ -4,6 +4,7 @@
 //! tag. Text that passes through a hand-off cannot open or close one: see [`disarm`].
 
 use crate::handover::Omitted;
+use crate::ledger::Ledger;
 use crate::{Brief, NoticeKind};
 
 const TAG: &str = "baton-note";
@@ -12,6 +13,7 @@ const TAG: &str = "baton-note";
 pub const INTERRUPTED: &str = "[interrupted before it finished]";
 pub(crate) const STILL_RUNNING: &str = "[left running in the background; no final result was recorded]";
 pub(crate) const NO_OUTPUT: &str = "(no output)";
+pub(crate) const RESULT_LEFT_OUT: &str = "[output left out:";
 pub(crate) const IMAGE_ONLY: &str = "[image]";
 pub(crate) const IMAGE_LEFT_OUT: &str = "[an image was left out]";
 pub(crate) const OPENING: &str = "The earlier part of a session follows.";
@@ -62,7 +64,17 @@ fn explanation(kind: NoticeKind) -> &'static str {
 }
 
 pub(crate) fn result_left_out(show_command: &str, position: usize) -> String {
-    format!("[output left out: {show_command} --events {position}]")
+    format!("{RESULT_LEFT_OUT} {show_command} --events {position}]")
+}
+
+/// The command that prints a session for a model. `record` is already quoted for a shell.
+pub fn show_command(record: &str) -> String {
+    format!("baton show {record} --redact")
+}
+
+/// The argument of a [`show_command`].
+pub(crate) fn record_in(show_command: &str) -> Option<&str> {
+    show_command.strip_prefix("baton show ")?.strip_suffix(" --redact")
 }
 
 /// The last thing that the model reads of a hand-off.
@@ -74,6 +86,9 @@ pub(crate) struct ClosingNote<'a> {
     pub brief_limit: usize,
     pub omitted: &'a Omitted,
     pub show_command: &'a str,
+    /// From the hand-off that made the source, and for the next one.
+    pub earlier: &'a Ledger,
+    pub ledger: &'a Ledger,
 }
 
 impl ClosingNote<'_> {
@@ -92,7 +107,17 @@ impl ClosingNote<'_> {
         if !omitted.is_empty() {
             note += &format!("Not carried over: {}.\n", omitted.join(", "));
         }
-        note += &format!("The whole record: `{}` (add `--events 10..20` for a part).", self.show_command);
+        let record = if *self.earlier == Ledger::default() { "The whole record" } else { "Its record" };
+        note += &format!("{record}: `{}` (add `--events 10..20` for a part).\n", self.show_command);
+        let lost = self.earlier.omitted.phrases();
+        if !lost.is_empty() {
+            note += &format!("Earlier hand-offs had already left out: {}.\n", lost.join(", "));
+        }
+        for (index, record) in self.earlier.records.iter().enumerate() {
+            let which = if index == 0 { "The original session" } else { "A later copy" };
+            note += &format!("{which}: `{}`.\n", show_command(record));
+        }
+        note += &self.ledger.line();
         wrap(NoticeKind::Handoff, &note)
     }
 }

@@ -12,13 +12,14 @@ mod command;
 mod event;
 pub mod frame;
 pub mod handover;
+mod ledger;
 mod outline;
 mod redact;
 mod session;
 pub mod text;
 mod tool;
 
-pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand};
+pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand, SubagentChange};
 pub use change::{Change, EventId, Place, Span};
 pub use event::{Body, Content, Event, Image, Kind, NoticeKind};
 pub use outline::{Bodies, Entry, Gist, InMemory, Outline, OutlineBuilder};

@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashSet};
 use std::convert::Infallible;
 
-use crate::command::{self, Purpose};
+use crate::command::Command;
 use crate::text::{self, json_len};
-use crate::{Action, Body, Change, Event, EventId, Kind, NoticeKind, Outcome, Place, Span, ToolResult};
+use crate::{
+    Action, Body, Change, Event, EventId, Kind, NoticeKind, Outcome, Place, Span, ToolResult, frame,
+};
 
 /// The events of the live branch, in order. Users see an event's index plus one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,15 +37,8 @@ pub enum Gist {
     Reasoning,
     Compaction,
     Notice(NoticeKind),
-    /// Runs of one command share a key.
-    Shell {
-        key: u64,
-        purpose: Purpose,
-    },
-    FileChange {
-        paths: Box<[Box<str>]>,
-        steps: u32,
-    },
+    Shell(Command),
+    FileChange { paths: Box<[Box<str>]>, steps: u32 },
     Plan,
     OtherTool,
 }
@@ -100,9 +95,9 @@ impl Outline {
     }
 }
 
-pub(crate) fn changed_by(entries: &[Entry], cwd: Option<&str>) -> Vec<String> {
+pub(crate) fn changed_by<'a>(entries: impl IntoIterator<Item = &'a Entry>, cwd: Option<&str>) -> Vec<String> {
     let mut seen = HashSet::new();
-    let paths = entries.iter().flat_map(Entry::changed_paths).map(|path| text::absolute_path(cwd, path));
+    let paths = entries.into_iter().flat_map(Entry::changed_paths).map(|path| text::absolute_path(cwd, path));
     paths.filter(|path| seen.insert(path.clone())).collect()
 }
 
@@ -128,7 +123,10 @@ impl Entry {
     }
 
     fn note_result(&mut self, result: &ToolResult) {
-        self.outcome = Some(result.outcome);
+        // A copy has no other way to say that a call never ended.
+        let is_running =
+            result.outcome == Outcome::Ok && result.content.text.starts_with(frame::STILL_RUNNING);
+        self.outcome = Some(if is_running { Outcome::Running } else { result.outcome });
         self.result_size = narrow(result.content.text.len());
         self.images = narrow(result.content.images.len());
     }
@@ -163,9 +161,7 @@ impl Gist {
             Body::Compaction { .. } => Self::Compaction,
             Body::Notice { notice, .. } => Self::Notice(*notice),
             Body::Tool(call) => match &call.action {
-                Action::Shell { command, .. } => {
-                    Self::Shell { key: command::key(command), purpose: command::purpose(command) }
-                }
+                Action::Shell { command, workdir } => Self::Shell(Command::of(command, workdir.as_deref())),
                 action @ (Action::Edit { .. } | Action::Write { .. }) => Self::FileChange {
                     paths: action.changed_paths().into_iter().map(Box::from).collect(),
                     steps: narrow(action.steps()),

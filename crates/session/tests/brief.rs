@@ -2,13 +2,13 @@ mod common;
 
 use baton_session::{
     Action, Body, Brief, Check, CheckStatus, Ending, FailedCommand, NoticeKind, PlanChange, PlanItem,
-    PlanStatus,
+    PlanStatus, SubagentChange,
 };
 use common::{call, session, shell};
 
 fn brief(bodies: impl IntoIterator<Item = Body>) -> Brief {
     let mut session = session(bodies);
-    let Ok(brief) = Brief::of(&session.outline(), Some("/w"), &mut session);
+    let Ok(brief) = Brief::of(&session.outline(), Some("/w"), &[], &mut session);
     brief
 }
 
@@ -45,6 +45,8 @@ fn it_says_where_the_work_stands() {
             latest_request: Some("Go on.".into()),
             last_reply: Some("Nearly.".into()),
             open_items: vec![PlanItem { text: "Mend it".into(), status: PlanStatus::InProgress }],
+            more_open_items: 0,
+            more_files_changed: 0,
             files_changed: vec!["/w/a.rs".into(), "/w/b.rs".into()],
             failing_commands: vec![FailedCommand {
                 command: "./deploy".into(),
@@ -56,7 +58,8 @@ fn it_says_where_the_work_stands() {
                 command,
                 status: CheckStatus::Passed,
                 event: 8,
-                files_changed_after: vec!["/w/b.rs".into()]
+                files_changed_after: vec!["/w/b.rs".into()],
+                more_files_changed_after: 0,
             }),
             ended: Ending::RateLimited,
             error: Some("429".into()),
@@ -81,4 +84,80 @@ fn the_last_turn_decides_the_ending() {
     assert_eq!(ended(Body::prompt("Again.")), Ending::Interrupted);
     assert_eq!(ended(shell("ls", "", 0)), Ending::Interrupted);
     assert_eq!(ended(Body::notice(NoticeKind::Error, "500")), Ending::Failed);
+}
+
+fn failing(bodies: impl IntoIterator<Item = Body>) -> Vec<String> {
+    brief(bodies).failing_commands.into_iter().map(|failure| failure.command).collect()
+}
+
+fn status(bodies: impl IntoIterator<Item = Body>) -> Option<CheckStatus> {
+    brief(bodies).last_check.map(|check| check.status)
+}
+
+#[test]
+fn a_piped_check_fails_by_its_output_alone() {
+    for output in ["FAILED test_a.py::test_b", "\x1b[31m2 failed\x1b[0m", "make: *** [all] Error 2"] {
+        assert_eq!(failing([shell("make | tail", output, 0)]), ["make | tail"]);
+    }
+    assert_eq!(failing([shell("pytest | tail", "3 passed, 0 failed, 1 xfailed", 0)]), [""; 0]);
+}
+
+#[test]
+fn a_failure_is_cleared_by_the_same_check_however_it_is_set_up() {
+    for (failed, passed, is_cleared) in [
+        ("cd /x && pytest", "pytest", true),
+        ("pytest", "(cd /x && pytest)", true),
+        ("cd /x/web && npm test", "cd web; npm test", true),
+        ("cd web 2>/dev/null; npm test", "cd web && npm test", true),
+        ("cd /x && ./deploy", "./deploy", true),
+        ("cat > f <<EOF\nx\nEOF\npytest", "source .venv/bin/activate && pytest", true),
+        ("bash -lc 'cargo test'", "cargo build && cargo test", true),
+        ("cd web && npm test", "cd api && npm test", false),
+        ("cargo clippy && cargo test", "cargo test", false),
+        ("pytest", "pytest test_a.py", false),
+    ] {
+        let left = failing([shell(failed, "", 1), shell(passed, "", 0)]);
+        assert_eq!(left, Vec::from_iter((!is_cleared).then_some(failed)), "{failed}");
+    }
+}
+
+#[test]
+fn a_search_that_finds_nothing_is_not_a_failure() {
+    for (command, output, code, is_failure) in [
+        ("cargo build | grep error", "", 1, false),
+        ("cargo build | grep -c error", "Finished\n0", 1, false),
+        ("./serve; rg panic log", "", 1, false),
+        ("cargo build | grep warning", "error[E0308]", 1, true),
+        ("cargo build | grep '('", "", 2, true),
+        ("cargo build && grep x log", "", 1, true),
+        ("set -o pipefail; cargo build | tail", "", 1, true),
+    ] {
+        assert_eq!(failing([shell(command, output, code)]).len(), usize::from(is_failure), "{command}");
+    }
+    assert_eq!(status([shell("cargo build | grep error", "", 1)]), Some(CheckStatus::Unknown));
+}
+
+#[test]
+fn the_users_own_checks_count() {
+    let typed = |text: &str| Body::notice(NoticeKind::Shell, text);
+    assert_eq!(failing([typed("$ pytest"), typed("1 failed")]), ["pytest"]);
+    assert_eq!(failing([typed("$ make\nExit code: 2\nOutput:")]), ["make"]);
+    assert_eq!(failing([shell("pytest", "", 1), typed("$ pytest\n4 passed")]), [""; 0]);
+    assert_eq!(failing([shell("pytest", "", 1), typed("$ pytest")]), ["pytest"]);
+    assert_eq!(status([typed("$ pytest"), typed("$ cat log\n1 failed")]), Some(CheckStatus::Unknown));
+    assert_eq!(status([typed("$ ls"), typed("pytest")]), None);
+}
+
+#[test]
+fn a_subagents_change_is_after_the_check_only_if_the_times_say_so() {
+    let at = |second| jiff::Timestamp::from_second(second).ok();
+    let changes = [("before", at(1)), ("after", at(3)), ("untimed", None)]
+        .map(|(path, at)| SubagentChange { path: format!("/w/{path}"), at });
+    for (time, expected) in [(at(2), vec!["/w/after"]), (None, vec![])] {
+        let mut session = session([shell("pytest", "", 0)]);
+        session.0[0].at = time;
+        let Ok(brief) = Brief::of(&session.outline(), Some("/w"), &changes, &mut session);
+        assert_eq!(brief.files_changed, ["/w/before", "/w/after", "/w/untimed"]);
+        assert_eq!(brief.last_check.unwrap().files_changed_after, expected);
+    }
 }

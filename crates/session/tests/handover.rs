@@ -18,6 +18,7 @@ fn hand_over(bodies: impl IntoIterator<Item = Body>, budget: usize) -> Handover 
         origin: "Codex",
         origins: &["Pi"],
         show_command: "baton show x --redact",
+        subagent_changes: &[],
     };
     let Ok(handover) = handover::prepare(&about, &events.outline(), &mut events, &options);
     handover

@@ -74,7 +74,7 @@ fn read_all(source: &Source) {
     for entry in &transcript.outline.entries {
         transcript.bodies.load(entry).unwrap();
     }
-    Brief::of(&transcript.outline, Some("/work"), &mut transcript.bodies).unwrap();
+    Brief::of(&transcript.outline, Some("/work"), &[], &mut transcript.bodies).unwrap();
 }
 
 fn runner() -> TestRunner {

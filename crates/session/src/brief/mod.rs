@@ -2,18 +2,22 @@
 
 mod plan;
 mod render;
+mod runs;
+mod status;
+mod subagents;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+pub use subagents::SubagentChange;
 
-use crate::command::{self, Purpose};
+use crate::ledger::{Ledger, is_default};
 use crate::outline::changed_by;
-use crate::{Bodies, Body, Entry, Event, Gist, NoticeKind, Outcome, Outline, PlanItem, ToolCall};
+use crate::text::absolute_path;
+use crate::{Bodies, Entry, Gist, NoticeKind, Outline, PlanItem};
+use runs::{Report, Runs};
 
-/// How many failing commands are named. Older ones are counted.
-const FAILURES_NAMED: usize = 10;
-
+/// Each `more_` field counts the items of a list that an earlier hand-off had no room to name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Brief {
     /// The first request, verbatim.
@@ -22,7 +26,12 @@ pub struct Brief {
     pub last_reply: Option<String>,
     /// The items of the agent's own plan that are not done.
     pub open_items: Vec<PlanItem>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub more_open_items: usize,
+    /// By the session, its subagents, and the sessions that it was handed over from.
     pub files_changed: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub more_files_changed: usize,
     /// Commands whose latest run failed, oldest first.
     pub failing_commands: Vec<FailedCommand>,
     pub earlier_failing_commands: usize,
@@ -37,7 +46,8 @@ pub struct Brief {
 pub struct FailedCommand {
     pub command: String,
     pub exit_code: Option<i64>,
-    /// Its position, as `baton show --events` takes it.
+    /// Its position, as `baton show --events` takes it. That of the closing note, if a hand-off left
+    /// the call or its result out.
     pub event: usize,
 }
 
@@ -47,9 +57,11 @@ pub struct Check {
     pub status: CheckStatus,
     pub event: usize,
     pub files_changed_after: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub more_files_changed_after: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckStatus {
     Passed,
@@ -59,7 +71,7 @@ pub enum CheckStatus {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     Finished,
@@ -71,35 +83,37 @@ pub enum Ending {
 }
 
 impl Brief {
-    pub fn of<B: Bodies>(outline: &Outline, cwd: Option<&str>, bodies: &mut B) -> Result<Self, B::Error> {
+    pub fn of<B: Bodies>(
+        outline: &Outline,
+        cwd: Option<&str>,
+        subagents: &[SubagentChange],
+        bodies: &mut B,
+    ) -> Result<Self, B::Error> {
         let entries = &outline.entries[..];
         let has_prompts = entries.iter().any(|entry| entry.gist == Gist::Prompt);
         let request = if has_prompts { Gist::Prompt } else { Gist::Notice(NoticeKind::Task) };
-        let (ended, error) = ending(entries);
-
         let objective = text_of(entries.iter().find(|entry| entry.gist == request), bodies)?;
-        let open_items = plan::open_items(entries, bodies)?;
-        let failures = failures(entries, bodies)?;
-        let earlier_failing_commands = failures.len().saturating_sub(FAILURES_NAMED);
-        let mut failing_commands = Vec::new();
-        for &index in &failures[earlier_failing_commands..] {
-            if let Some(call) = load_call(&entries[index], bodies)? {
-                let exit_code =
-                    call.result.as_ref().and_then(|result| result.exit_code).filter(|code| *code != 0);
-                failing_commands.push(FailedCommand { command: call.subject(), exit_code, event: index + 1 });
-            }
-        }
+
+        let note = Ledger::find(entries, bodies)?;
+        let (note, nothing) = (note.as_ref(), Ledger::default());
+        let ledger = note.map_or(&nothing, |(_, ledger)| ledger);
+        let (open_items, more_open_items) = plan::open_items(entries, note, bodies)?;
+        let runs = Runs::of(entries, note, bodies)?;
+        let (failing_commands, earlier_failing_commands) = runs.failing(bodies)?;
+        let (ended, error) = ending(entries, note, bodies)?;
         Ok(Self {
             objective,
             open_items,
+            more_open_items,
             failing_commands,
             earlier_failing_commands,
-            last_check: last_check(entries, cwd, bodies)?,
+            last_check: last_check(runs.last_check(bodies)?, entries, note, subagents, cwd),
             latest_request: text_of(entries.iter().rfind(|entry| entry.gist == request), bodies)?,
             last_reply: text_of(entries.iter().rfind(|entry| entry.gist == Gist::Reply), bodies)?,
-            files_changed: outline.files_changed(cwd),
+            files_changed: files(&ledger.files, entries, subagents, cwd),
+            more_files_changed: ledger.more_files,
             ended,
-            error: text_of(error, bodies)?,
+            error,
         })
     }
 
@@ -120,98 +134,78 @@ fn text_of<B: Bodies>(entry: Option<&Entry>, bodies: &mut B) -> Result<Option<St
     entry.map(|entry| Ok(bodies.load(entry)?.body.text().to_owned())).transpose()
 }
 
-fn load_call<B: Bodies>(entry: &Entry, bodies: &mut B) -> Result<Option<Box<ToolCall>>, B::Error> {
-    Ok(match bodies.load(entry)? {
-        Event { body: Body::Tool(call), .. } => Some(call),
-        _ => None,
+/// The files changed before a hand-off, by `entries` and by subagents, each once.
+fn files<'a>(
+    inherited: &[String],
+    entries: &[Entry],
+    subagents: impl IntoIterator<Item = &'a SubagentChange>,
+    cwd: Option<&str>,
+) -> Vec<String> {
+    let inherited = inherited.iter().map(|path| absolute_path(cwd, path));
+    let delegated = subagents.into_iter().map(|change| absolute_path(cwd, &change.path));
+    let mut seen = HashSet::new();
+    inherited
+        .chain(changed_by(entries, cwd))
+        .chain(delegated)
+        .filter(|path| seen.insert(path.clone()))
+        .collect()
+}
+
+fn last_check(
+    own: Option<(usize, Report)>,
+    entries: &[Entry],
+    note: Option<&(usize, Ledger)>,
+    subagents: &[SubagentChange],
+    cwd: Option<&str>,
+) -> Option<Check> {
+    // The note, unless a check has run since.
+    let note = note.filter(|(at, _)| own.as_ref().is_none_or(|(index, _)| index < at));
+    let inherited = note.and_then(|(_, ledger)| ledger.check.as_ref());
+    let (index, command, status, time) = match (own, inherited) {
+        // The copy may lack the output that decided it, but no note undoes a failure that is there to see.
+        (Some((index, own)), Some(check)) if own.status != CheckStatus::Failed => {
+            (index, own.command, check.status, own.at)
+        }
+        (Some((index, own)), _) => (index, own.command, own.status, own.at),
+        (None, check) => (note?.0, check?.command.clone(), check?.status, None),
+    };
+    // A copy's own subagents all started after the hand-off.
+    let is_later = |change: &&SubagentChange| note.is_some() || (time.is_some() && change.at > time);
+    let before_note = inherited.map_or(&[][..], |check| &check.files_after);
+    Some(Check {
+        command,
+        status,
+        event: index + 1,
+        files_changed_after: files(
+            before_note,
+            &entries[index + 1..],
+            subagents.iter().filter(is_later),
+            cwd,
+        ),
+        more_files_changed_after: inherited.map_or(0, |check| check.more_files_after),
     })
 }
 
-/// The indexes of the latest run of each command, where that run failed.
-fn failures<B: Bodies>(entries: &[Entry], bodies: &mut B) -> Result<Vec<usize>, B::Error> {
-    // For each command that has ever failed: its latest failure, and any success since.
-    let mut runs: HashMap<u64, (usize, Option<usize>)> = HashMap::new();
-    for (index, entry) in entries.iter().enumerate() {
-        match (&entry.gist, entry.outcome) {
-            (Gist::Shell { purpose: Purpose::Look, .. }, _) => {}
-            (Gist::Shell { key, .. }, Some(Outcome::Failed)) => drop(runs.insert(*key, (index, None))),
-            (Gist::Shell { key, .. }, Some(Outcome::Ok)) => {
-                runs.entry(*key).and_modify(|(_, success)| *success = Some(index));
-            }
-            _ => {}
-        }
-    }
-    let mut latest: Vec<_> = runs
-        .into_values()
-        .map(|(failure, success)| (success.unwrap_or(failure), success.is_some()))
-        .collect();
-    latest.sort_unstable();
-    let mut failing = Vec::new();
-    for (index, exited_0) in latest {
-        if !exited_0
-            || load_call(&entries[index], bodies)?.is_some_and(|call| status(&call) == CheckStatus::Failed)
-        {
-            failing.push(index);
-        }
-    }
-    Ok(failing)
-}
-
-fn last_check<B: Bodies>(
+/// How the session ended, and with which error. Until it is continued, a copy ends as its original did.
+fn ending<B: Bodies>(
     entries: &[Entry],
-    cwd: Option<&str>,
+    note: Option<&(usize, Ledger)>,
     bodies: &mut B,
-) -> Result<Option<Check>, B::Error> {
-    let is_check = |entry: &Entry| matches!(entry.gist, Gist::Shell { purpose: Purpose::Check, .. });
-    let Some(index) = entries.iter().rposition(is_check) else { return Ok(None) };
-    let Some(call) = load_call(&entries[index], bodies)? else { return Ok(None) };
-    let files_changed_after = changed_by(&entries[index + 1..], cwd);
-    Ok(Some(Check { command: call.subject(), status: status(&call), event: index + 1, files_changed_after }))
-}
-
-fn status(call: &ToolCall) -> CheckStatus {
-    match call.result.as_ref().map(|result| (result.outcome, &result.content.text)) {
-        Some((Outcome::Ok, output)) if command::hides_status(&call.subject()) => status_in_output(output),
-        Some((Outcome::Ok, _)) => CheckStatus::Passed,
-        Some((Outcome::Failed, _)) => CheckStatus::Failed,
-        Some((Outcome::Running, _)) => CheckStatus::Unknown,
-        Some((Outcome::Interrupted, _)) | None => CheckStatus::Interrupted,
-    }
-}
-
-/// Reads the closing lines of common test runners and compilers.
-fn status_in_output(output: &str) -> CheckStatus {
-    const FAILURE: [&str; 6] = ["FAILED", "FAIL:", "FAIL\t", "error[E", "error TS", "could not compile"];
-    let words: Vec<&str> =
-        output.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let some = |outcomes: &[&str]| {
-        words
-            .windows(2)
-            .any(|pair| outcomes.contains(&pair[1]) && pair[0].parse::<u32>().is_ok_and(|n| n > 0))
-    };
-    if FAILURE.iter().any(|sign| output.contains(sign)) || some(&["failed", "failing", "error", "errors"]) {
-        CheckStatus::Failed
-    } else if some(&["passed", "passing"]) || output.lines().any(|line| line.trim() == "OK") {
-        CheckStatus::Passed
-    } else {
-        CheckStatus::Unknown
-    }
-}
-
-/// How the session ended, and the event that holds the error.
-fn ending(entries: &[Entry]) -> (Ending, Option<&Entry>) {
-    let last = entries.iter().rev().find_map(|entry| match entry.gist {
+) -> Result<(Ending, Option<String>), B::Error> {
+    let inherited = note.and_then(|(at, ledger)| Some((*at, ledger.ended?, ledger.error.clone())));
+    let (start, ended, error) = inherited.unwrap_or((0, Ending::Finished, None));
+    let last = entries[start..].iter().rev().find_map(|entry| match entry.gist {
         Gist::Reply => Some((Ending::Finished, None)),
         Gist::Notice(NoticeKind::RateLimited) => Some((Ending::RateLimited, Some(entry))),
         Gist::Notice(NoticeKind::Error) => Some((Ending::Failed, Some(entry))),
         Gist::Prompt
         | Gist::Reasoning
         | Gist::Notice(NoticeKind::Interrupted | NoticeKind::Task)
-        | Gist::Shell { .. }
+        | Gist::Shell(_)
         | Gist::FileChange { .. }
         | Gist::Plan
         | Gist::OtherTool => Some((Ending::Interrupted, None)),
         Gist::Compaction | Gist::Notice(_) => None,
     });
-    last.unwrap_or((Ending::Finished, None))
+    last.map_or(Ok((ended, error)), |(ended, entry)| Ok((ended, text_of(entry, bodies)?)))
 }

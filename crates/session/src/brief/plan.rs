@@ -1,19 +1,25 @@
 //! Replays the agent's changes to its own to-do list.
 
-use super::load_call;
-use crate::{Action, Bodies, Entry, Gist, Outcome, PlanChange, PlanItem, PlanStatus};
+use crate::ledger::Ledger;
+use crate::{Action, Bodies, Body, Entry, Gist, Outcome, PlanChange, PlanItem, PlanStatus};
 
-pub(super) fn open_items<B: Bodies>(entries: &[Entry], bodies: &mut B) -> Result<Vec<PlanItem>, B::Error> {
-    let mut items: Vec<(String, PlanItem)> = Vec::new();
-    for entry in
-        entries.iter().filter(|entry| entry.gist == Gist::Plan && entry.outcome != Some(Outcome::Failed))
+/// Those that are known by name, and how many more a hand-off counted.
+pub(super) fn open_items<B: Bodies>(
+    entries: &[Entry],
+    note: Option<&(usize, Ledger)>,
+    bodies: &mut B,
+) -> Result<(Vec<PlanItem>, usize), B::Error> {
+    let inherited = note.and_then(|(at, ledger)| Some((*at, ledger.plan.clone()?, ledger.more_plan)));
+    let (start, items, mut more) = inherited.unwrap_or_default();
+    let mut items = without_ids(items);
+    for entry in entries[start..]
+        .iter()
+        .filter(|entry| entry.gist == Gist::Plan && entry.outcome != Some(Outcome::Failed))
     {
-        let Some(call) = load_call(entry, bodies)? else { continue };
+        let Body::Tool(call) = bodies.load(entry)?.body else { continue };
         let Action::Plan { change } = call.action else { continue };
         match change {
-            PlanChange::Set { items: all } => {
-                items = all.into_iter().map(|item| (String::new(), item)).collect()
-            }
+            PlanChange::Set { items: all } => (items, more) = (without_ids(all), 0),
             PlanChange::Add { text } => {
                 let given = call.result.as_ref().and_then(|result| id_in(&result.content.text));
                 let id = given.map_or_else(|| (items.len() + 1).to_string(), str::to_owned);
@@ -28,7 +34,11 @@ pub(super) fn open_items<B: Bodies>(entries: &[Entry], bodies: &mut B) -> Result
         }
     }
     let is_open = |item: &PlanItem| matches!(item.status, PlanStatus::Pending | PlanStatus::InProgress);
-    Ok(items.into_iter().map(|(_, item)| item).filter(is_open).collect())
+    Ok((items.into_iter().map(|(_, item)| item).filter(is_open).collect(), more))
+}
+
+fn without_ids(items: Vec<PlanItem>) -> Vec<(String, PlanItem)> {
+    items.into_iter().map(|item| (String::new(), item)).collect()
 }
 
 fn id_in(result: &str) -> Option<&str> {

@@ -14,8 +14,10 @@ impl Brief {
             PlanStatus::InProgress => format!("{} (in progress)", item.text),
             PlanStatus::Pending | PlanStatus::Completed | PlanStatus::Cancelled => item.text.clone(),
         });
-        let earlier = (self.earlier_failing_commands > 0)
-            .then(|| count(self.earlier_failing_commands, "earlier command"));
+        let counted = |number: usize, noun: &str| (number > 0).then(|| count(number, noun)).into_iter();
+        let earlier = counted(self.earlier_failing_commands, "earlier command");
+        let files =
+            counted(self.more_files_changed, "earlier file").chain(self.files_changed.iter().cloned());
         let failures = self.failing_commands.iter().map(|failure| {
             let code = failure.exit_code.map(|code| format!("exit {code}, ")).unwrap_or_default();
             format!("{} ({code}event {})", one_line(&failure.command, COMMAND_CHARS), failure.event)
@@ -24,9 +26,9 @@ impl Brief {
             ("Objective", self.objective.clone()),
             ("Latest request", latest_request),
             ("Last reply", self.last_reply.clone()),
-            ("Open plan items", list(open_items)),
-            ("Files changed", list(self.files_changed.iter().cloned())),
-            ("Commands still failing", list(earlier.into_iter().chain(failures))),
+            ("Open plan items", list(open_items.chain(counted(self.more_open_items, "more item")))),
+            ("Files changed", list(files)),
+            ("Commands still failing", list(earlier.chain(failures))),
             ("Last test or build", self.last_check.as_ref().map(Check::describe)),
             ("Ended", Some(self.describe_ending())),
         ];
@@ -77,7 +79,7 @@ impl Check {
             CheckStatus::Interrupted => "was interrupted",
             CheckStatus::Unknown => "ran, with no clear result",
         };
-        let since = match self.files_changed_after.len() {
+        let since = match self.files_changed_after.len().saturating_add(self.more_files_changed_after) {
             0 => "no file".to_owned(),
             files => count(files, "file"),
         };

@@ -68,6 +68,16 @@ pub(super) struct Allowance {
     pub images: bool,
 }
 
+impl Allowance {
+    pub fn keeps_text_of(self, entry: &Entry) -> bool {
+        self.keep && entry.size as usize <= self.text
+    }
+
+    pub fn keeps_all_of(self, entry: &Entry) -> bool {
+        self.keeps_text_of(entry) && self.result.is_some_and(|limit| entry.result_size as usize <= limit)
+    }
+}
+
 /// Events of one tier are given up together, oldest first.
 #[derive(Clone, Copy, PartialEq)]
 enum Tier {

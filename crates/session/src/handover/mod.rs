@@ -3,6 +3,7 @@
 
 mod assemble;
 mod budget;
+mod carry;
 mod clip;
 mod images;
 mod relocate;
@@ -10,10 +11,14 @@ mod report;
 
 pub use report::{Carried, Omitted};
 
-use crate::frame::ClosingNote;
+use crate::frame::{self, ClosingNote};
+use crate::ledger::Ledger;
 use crate::text::one_line;
-use crate::{Action, Bodies, Brief, Content, NoticeKind, Outline, Session, ToolResult};
+use crate::{
+    Action, Bodies, Brief, Content, NoticeKind, Outline, Redactor, Session, SubagentChange, ToolResult,
+};
 use assemble::{Assembly, Editor};
+use carry::Carry;
 
 pub const DEFAULT_BUDGET: usize = 100_000;
 /// The most tokens whose text still fits in one 32 MB request, beside its images.
@@ -33,6 +38,7 @@ pub struct Options<'a> {
     pub origins: &'a [&'a str],
     /// A command that prints the source, redacted.
     pub show_command: &'a str,
+    pub subagent_changes: &'a [SubagentChange],
 }
 
 /// A history that opens and closes on the user's side, has no blank text, and answers every call.
@@ -88,21 +94,38 @@ pub fn prepare<B: Bodies>(
     let limit = budget::bytes(options.budget.min(MAX_BUDGET));
     let moved = session.cwd.as_deref().filter(|from| *from != options.cwd).map(|from| (from, options.cwd));
     let mut editor = Editor::new(options.redact, moved);
-    let mut brief = Brief::of(outline, session.cwd.as_deref(), bodies)?;
+    let mut brief = Brief::of(outline, session.cwd.as_deref(), options.subagent_changes, bodies)?;
     brief.edit_text(&mut |text| editor.edit(None, text));
     let title = title(session, &brief, &mut editor, options);
 
-    let note = |omitted: &Omitted| {
-        let (origin, show_command) = (options.origin, options.show_command);
-        let brief_limit = (limit / 10).clamp(300, 6_000);
-        let moved_to = moved.map(|(_, to)| to);
-        ClosingNote { origin, moved_to, brief: &brief, brief_limit, omitted, show_command }.render()
+    let mut earlier = Ledger::find(&outline.entries, bodies)?.map(|(_, ledger)| ledger).unwrap_or_default();
+    if options.redact {
+        // The editor would also move them, and the sessions are still where they were.
+        earlier.records.iter_mut().for_each(|record| Redactor::default().text(record));
+    }
+    let brief_limit = (limit / 10).clamp(300, 6_000);
+    let carry = Carry {
+        entries: &outline.entries,
+        brief: &brief,
+        earlier: &earlier,
+        old_cwd: session.cwd.as_deref(),
+        cwd: options.cwd,
+        limit: brief_limit,
     };
-    let mut room = limit.saturating_sub(budget::note_cost(&note(&Omitted::default())));
+    let note = |omitted: &Omitted, mut ledger: Ledger| {
+        let (origin, show_command) = (options.origin, options.show_command);
+        ledger.omitted = ledger.omitted.plus(omitted);
+        ledger.add_record(frame::record_in(show_command).unwrap_or_default());
+        let (moved_to, earlier, ledger) = (moved.map(|(_, to)| to), &earlier, &ledger);
+        ClosingNote { origin, moved_to, brief: &brief, brief_limit, omitted, show_command, earlier, ledger }
+            .render()
+    };
+    let mut room = limit.saturating_sub(budget::note_cost(&note(&Omitted::default(), Ledger::default())));
     loop {
         let allowances = budget::allot(&outline.entries, room, options.show_command.len());
         let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options.show_command)?;
-        assembly.close(note(&assembly.omitted));
+        let ledger = carry.ledger(&allowances, &mut |path| editor.edit(None, path));
+        assembly.close(note(&assembly.omitted, ledger));
         let Assembly { turns, mut carried, omitted, .. } = assembly;
         let cost: usize = turns.iter().map(budget::turn_cost).sum();
         if cost <= limit || room == 0 {
@@ -111,7 +134,7 @@ pub fn prepare<B: Bodies>(
                 Conversation { title, cwd: options.cwd.to_owned(), turns, tokens: carried.tokens };
             return Ok(Handover { conversation, brief, carried, omitted });
         }
-        // Redaction, longer paths and the list of omissions add bytes that the outline cannot know.
+        // Redaction, longer paths and the account of omissions add bytes that the outline cannot know.
         room = (room * limit / cost).saturating_sub(limit / 200 + 1);
     }
 }

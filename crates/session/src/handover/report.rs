@@ -1,6 +1,6 @@
 //! The account of a hand-off: nothing is left out without being counted here.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::text::count;
 
@@ -17,7 +17,8 @@ pub struct Carried {
     pub tokens: usize,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Omitted {
     pub prompts: usize,
     pub replies: usize,
@@ -50,6 +51,23 @@ impl Carried {
 }
 
 impl Omitted {
+    /// It saturates, because the counts of an earlier hand-off are read from a transcript.
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        let sum = |field: fn(&Self) -> usize| field(self).saturating_add(field(other));
+        Self {
+            prompts: sum(|each| each.prompts),
+            replies: sum(|each| each.replies),
+            tool_calls: sum(|each| each.tool_calls),
+            tool_results: sum(|each| each.tool_results),
+            images: sum(|each| each.images),
+            notices: sum(|each| each.notices),
+            summaries: sum(|each| each.summaries),
+            reasoning: sum(|each| each.reasoning),
+            clipped: sum(|each| each.clipped),
+            secrets: sum(|each| each.secrets),
+        }
+    }
+
     pub fn phrases(&self) -> Vec<String> {
         let mut phrases = phrases(&[
             (self.prompts, "older prompt"),

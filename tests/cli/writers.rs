@@ -155,8 +155,15 @@ fn gemini_gets_a_failed_command_as_it_records_one() {
         let mut events = InMemory(vec![Body::prompt("Build").into(), Body::Tool(Box::new(call)).into()]);
         let test = TestEnv::empty();
         let cwd = test.project.to_str().unwrap();
-        let options =
-            Options { budget: 10_000, redact: true, cwd, origin: "Pi", origins: &[], show_command: "x" };
+        let options = Options {
+            budget: 10_000,
+            redact: true,
+            cwd,
+            origin: "Pi",
+            origins: &[],
+            show_command: "x",
+            subagent_changes: &[],
+        };
         let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
         let gemini = Agent::ALL.iter().find(|agent| agent.name() == "gemini").unwrap();

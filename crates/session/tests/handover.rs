@@ -171,7 +171,7 @@ fn a_secret_goes_even_before_the_event_that_gives_it_away() {
             shell("cat .env", &format!("DB_PASSWORD={secret}"), 0),
         ];
         let handover = hand_over(bodies, 10_000);
-        assert!(!all_text(&handover).contains(secret));
+        assert!(!format!("{handover:?}").contains(secret));
         assert_eq!((handover.carried.tool_results, handover.omitted.secrets), (2, 1));
     }
 }

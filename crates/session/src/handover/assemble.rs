@@ -35,6 +35,13 @@ impl<'a> Editor<'a> {
         }
         frame::disarm(text);
     }
+
+    /// For text that was edited before all the secrets were known.
+    pub fn remove_repeats(&mut self, text: &mut String) {
+        if let Some(redactor) = self.redactor.as_mut().filter(|redactor| redactor.secrets() > 0) {
+            redactor.repeats(text);
+        }
+    }
 }
 
 #[derive(Default)]
@@ -43,8 +50,6 @@ pub(super) struct Assembly {
     pub carried: Carried,
     pub omitted: Omitted,
     images: images::Gate,
-    /// Knows the secrets of every turn, for the closing note.
-    redactor: Option<Redactor>,
 }
 
 impl Assembly {
@@ -88,21 +93,15 @@ impl Assembly {
         }
         for (index, held) in kept {
             let mut body = held.map_or_else(|| load(index, editor).map(|(body, ..)| body), Ok)?;
-            if let Some(redactor) = editor.redactor.as_mut().filter(|redactor| redactor.secrets() > 0) {
-                body.edit_text(&mut |_, text| redactor.repeats(text));
-            }
+            body.edit_text(&mut |_, text| editor.remove_repeats(text));
             assembly.add(body, allowances[index]);
         }
         assembly.omitted.secrets = editor.redactor.as_ref().map_or(0, Redactor::secrets);
-        assembly.redactor.clone_from(&editor.redactor);
         Ok(assembly)
     }
 
     /// Ends the conversation with `note`, and makes sure that the model does not speak first.
-    pub fn close(&mut self, mut note: String) {
-        if let Some(redactor) = &mut self.redactor {
-            redactor.repeats(&mut note);
-        }
+    pub fn close(&mut self, note: String) {
         if matches!(self.turns.first(), Some(Turn::Step { .. })) {
             let opening = frame::wrap(NoticeKind::Info, frame::OPENING);
             self.turns.insert(0, Turn::Note(NoticeKind::Info, opening.into()));

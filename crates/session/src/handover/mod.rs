@@ -96,7 +96,8 @@ pub fn prepare<B: Bodies>(
     let mut editor = Editor::new(options.redact, moved);
     let mut brief = Brief::of(outline, session.cwd.as_deref(), options.subagent_changes, bodies)?;
     brief.edit_text(&mut |text| editor.edit(None, text));
-    let title = title(session, &brief, &mut editor, options);
+    let mut title = session.title.clone().or_else(|| brief.objective.clone()).unwrap_or_default();
+    editor.edit(None, &mut title);
 
     let mut earlier = Ledger::find(&outline.entries, bodies)?.map(|(_, ledger)| ledger).unwrap_or_default();
     if options.redact {
@@ -112,24 +113,30 @@ pub fn prepare<B: Bodies>(
         cwd: options.cwd,
         limit: brief_limit,
     };
-    let note = |omitted: &Omitted, mut ledger: Ledger| {
+    let note = |brief: &Brief, omitted: &Omitted, mut ledger: Ledger| {
         let (origin, show_command) = (options.origin, options.show_command);
         ledger.omitted = ledger.omitted.plus(omitted);
         ledger.add_record(frame::record_in(show_command).unwrap_or_default());
         let (moved_to, earlier, ledger) = (moved.map(|(_, to)| to), &earlier, &ledger);
-        ClosingNote { origin, moved_to, brief: &brief, brief_limit, omitted, show_command, earlier, ledger }
-            .render()
+        ClosingNote { origin, moved_to, brief, brief_limit, omitted, show_command, earlier, ledger }.render()
     };
-    let mut room = limit.saturating_sub(budget::note_cost(&note(&Omitted::default(), Ledger::default())));
+    let mut room =
+        limit.saturating_sub(budget::note_cost(&note(&brief, &Omitted::default(), Ledger::default())));
     loop {
         let allowances = budget::allot(&outline.entries, room, options.show_command.len());
         let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options.show_command)?;
         let ledger = carry.ledger(&allowances, &mut |path| editor.edit(None, path));
-        assembly.close(note(&assembly.omitted, ledger));
+        let mut brief = brief.clone();
+        brief.edit_text(&mut |text| editor.remove_repeats(text));
+        let mut note = note(&brief, &assembly.omitted, ledger);
+        editor.remove_repeats(&mut note);
+        assembly.close(note);
         let Assembly { turns, mut carried, omitted, .. } = assembly;
         let cost: usize = turns.iter().map(budget::turn_cost).sum();
         if cost <= limit || room == 0 {
             carried.tokens = budget::tokens(cost);
+            editor.remove_repeats(&mut title);
+            let title = with_origin(&title, options);
             let conversation =
                 Conversation { title, cwd: options.cwd.to_owned(), turns, tokens: carried.tokens };
             return Ok(Handover { conversation, brief, carried, omitted });
@@ -139,12 +146,9 @@ pub fn prepare<B: Bodies>(
     }
 }
 
-fn title(session: &Session, brief: &Brief, editor: &mut Editor<'_>, options: &Options<'_>) -> String {
-    let mut title = session.title.clone().or_else(|| brief.objective.clone()).unwrap_or_default();
-    editor.edit(None, &mut title);
+fn with_origin(title: &str, options: &Options<'_>) -> String {
     let suffix = |origin: &str| format!(" (from {origin})");
-    let bare =
-        options.origins.iter().find_map(|origin| title.strip_suffix(&suffix(origin))).unwrap_or(&title);
+    let bare = options.origins.iter().find_map(|origin| title.strip_suffix(&suffix(origin))).unwrap_or(title);
     let bare = one_line(&crate::text::printable(bare), TITLE_CHARS);
     format!("{}{}", if bare.is_empty() { "Session" } else { &bare }, suffix(options.origin))
 }

@@ -117,6 +117,11 @@ impl From<baton_history::Error> for CliError {
             Error::NotFound { warnings, .. } => {
                 Self { hints: warnings, ..missing }.hint("`baton list` shows the sessions and their ids")
             }
+            Error::Regex(_) => {
+                Self { kind: Kind::Usage, ..missing }.hint("without --regex, punctuation is plain text")
+            }
+            Error::Index { .. } => Self { kind: Kind::Failed, ..missing }
+                .hint("search works without it, more slowly; XDG_CACHE_HOME puts it elsewhere"),
             Error::NoSuchFile { .. } => {
                 missing.hint("check the path, or give a session's id from `baton list`")
             }

@@ -3,8 +3,10 @@
 mod brief;
 mod config;
 mod demo;
+mod index;
 mod list;
 mod resume;
+mod search;
 mod show;
 
 use baton_agents::{Source, Transcript};
@@ -17,6 +19,8 @@ use crate::error::CliError;
 pub enum Command {
     List(list::Args),
     Show(show::Args),
+    Search(search::Args),
+    Index(index::Args),
     Brief(brief::Args),
     Resume(resume::Args),
     /// Watch a sample session move from Claude Code to Codex
@@ -43,6 +47,8 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         None => list::run(context, &list::Args::default()),
         Some(Command::List(args)) => list::run(context, &args),
         Some(Command::Show(args)) => show::run(context, &args),
+        Some(Command::Search(args)) => search::run(context, &args),
+        Some(Command::Index(args)) => index::run(context, &args),
         Some(Command::Brief(args)) => brief::run(context, &args),
         Some(Command::Resume(args)) => resume::run(context, &args),
         Some(Command::Demo) => demo::run(context),

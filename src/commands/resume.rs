@@ -80,7 +80,7 @@ pub fn carry_out(
             let enter =
                 (Path::new(&resumed.cwd) != env.cwd()).then(|| format!("cd {} && ", quote(&resumed.cwd)));
             let words: Vec<String> = resumed.command.iter().map(|word| quote(word)).collect();
-            field(&mut out, "run", &(enter.unwrap_or_default() + &words.join(" ")))?;
+            out.field("run", &(enter.unwrap_or_default() + &words.join(" ")))?;
         }
         out.finish()?;
     }
@@ -99,22 +99,17 @@ pub fn print(ui: &Ui, out: &mut Output, resumed: &Resumed) -> io::Result<()> {
     };
     let title = resumed.title.clone().unwrap_or_else(|| sessions::label(&resumed.source));
     out.spans(&[(style::HEADING, &format!("{verb} {agent}: ")), (style::PLAIN, &title)])?;
-    field(out, "from", &resumed.source.reference())?;
-    field(out, "in", &ui.tilde(&resumed.cwd))?;
+    out.field("from", &resumed.source.reference())?;
+    out.field("in", &ui.tilde(&resumed.cwd))?;
     if resumed.how != How::Original {
-        field(
-            out,
+        out.field(
             "carried",
             &format!("{} (about {} tokens)", resumed.carried.phrases().join(", "), resumed.carried.tokens),
         )?;
         let omitted = resumed.omitted.phrases();
-        field(out, "left out", &if omitted.is_empty() { "nothing".to_owned() } else { omitted.join(", ") })?;
+        out.field("left out", &if omitted.is_empty() { "nothing".to_owned() } else { omitted.join(", ") })?;
     }
     Ok(())
-}
-
-fn field(out: &mut Output, name: &str, value: &str) -> io::Result<()> {
-    out.spans(&[(style::DIM, &format!("  {name:9} ")), (style::PLAIN, value)])
 }
 
 fn quote(word: &str) -> String {

@@ -4,6 +4,7 @@ pub mod events;
 mod json;
 pub mod markdown;
 mod output;
+pub mod progress;
 pub mod sessions;
 pub mod style;
 

@@ -46,6 +46,11 @@ impl Output {
         self.sink.write_all(b"\n")
     }
 
+    /// An indented line of a report: a name, and its value.
+    pub fn field(&mut self, name: &str, value: &str) -> io::Result<()> {
+        self.spans(&[(super::style::DIM, &format!("  {name:9} ")), (Style::new(), value)])
+    }
+
     /// Each line of `text` after `margin`.
     pub fn block(&mut self, margin: (Style, &str), style: Style, text: &str) -> io::Result<()> {
         printable(text).trim_matches('\n').lines().try_for_each(|line| match line {

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use baton_history::Snippet;
 use baton_session::Session;
 use baton_session::text::{one_line as squeeze, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -75,4 +76,29 @@ pub fn fit(text: &str, columns: usize) -> String {
         used <= columns
     };
     text.chars().take_while(fits).chain(['…']).collect()
+}
+
+/// A snippet's pieces cut to `columns`, with its first highlight still in view.
+pub fn fit_snippet(snippet: &Snippet, columns: usize) -> Vec<(String, bool)> {
+    let mut spans: Vec<(String, bool)> =
+        snippet.spans().into_iter().map(|(text, is_match)| (text.to_owned(), is_match)).collect();
+    if let [(lead, false), _, ..] = &mut spans[..]
+        && snippet.text.width() > columns
+    {
+        let reversed: String = lead.chars().rev().collect();
+        *lead = fit(&reversed, columns / 3).chars().rev().collect();
+    }
+    let mut left = columns;
+    let mut fitted = Vec::new();
+    for (index, (text, is_match)) in spans.iter().enumerate() {
+        // A piece that fills the line must leave room to say that there is more.
+        let is_cut = text.width() + usize::from(index + 1 < spans.len()) > left;
+        if is_cut {
+            fitted.push((fit(&format!("{text}  "), left), *is_match));
+            break;
+        }
+        left -= text.width();
+        fitted.push((text.clone(), *is_match));
+    }
+    fitted
 }

@@ -11,3 +11,4 @@ pub const USER: Style = AnsiColor::Green.on_default().bold();
 pub const AGENT: Style = AnsiColor::Magenta.on_default().bold();
 pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub const FAILURE: Style = AnsiColor::Red.on_default().bold();
+pub const MATCH: Style = AnsiColor::Red.on_default().bold();

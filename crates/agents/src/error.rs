@@ -24,6 +24,14 @@ impl Error {
         move |source| Self::Read { path: path.into(), source }
     }
 
+    /// Whether reading the same bytes again would fail in the same way.
+    pub fn is_lasting(&self) -> bool {
+        match self {
+            Self::Read { source, .. } => source.raw_os_error().is_none(),
+            other => matches!(other, Self::UnknownFormat { .. }),
+        }
+    }
+
     /// The message with its cause, for a warning.
     pub fn describe(&self) -> String {
         match std::error::Error::source(self) {

@@ -30,3 +30,6 @@ pub use error::Error;
 pub use read::{Loader, Reading, Summary, Transcript};
 pub use source::{Found, Source};
 pub use write::Written;
+
+/// Differs between builds whose readers differ. Cursors and places are good for one value only.
+pub const READERS_VERSION: &str = env!("READERS_VERSION");

@@ -136,13 +136,16 @@ impl Source {
 
     /// Changes whenever reading it again might give another result.
     pub fn stamp(&self) -> u64 {
-        fingerprint(&(self.stamp, &self.files, &self.title, &self.cwd))
+        let path = self.path().as_os_str();
+        fingerprint(&(self.stamp, path, &self.title, &self.cwd, &self.parent, self.is_resumable))
     }
 }
 
-/// The change time is left out: backups and `chmod` move it without touching the content.
+/// The change time is part of it, because a tool that rewrites a file may put the other time back.
 pub(crate) fn file_stamp(metadata: &Metadata) -> (u64, u64, i64, i64) {
-    (metadata.len(), metadata.ino(), metadata.mtime(), metadata.mtime_nsec())
+    let nanoseconds = |seconds: i64, part: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(part);
+    let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
+    (metadata.len(), metadata.ino(), modified, nanoseconds(metadata.ctime(), metadata.ctime_nsec()))
 }
 
 impl fmt::Debug for Source {

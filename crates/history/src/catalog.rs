@@ -6,17 +6,19 @@ use baton_agents::{Agent, Source, Summary};
 use baton_state::Env;
 use rayon::prelude::*;
 
-use crate::Filter;
+use crate::index::Summaries;
+use crate::{Filter, Index};
 
 /// How many sessions are described at a time, when only the newest are wanted.
 const BATCH: usize = 16;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Catalog {
     /// Most recently modified first.
     pub(crate) sources: Vec<Source>,
     /// What could not be read. It never hides the rest.
     pub warnings: Vec<String>,
+    index: Index,
 }
 
 #[derive(Clone, Debug)]
@@ -35,24 +37,27 @@ impl Catalog {
             warnings.append(&mut found.warnings);
         }
         sources.sort_by_key(|source| Reverse(source.modified));
-        Self { sources, warnings }
+        Self { sources, warnings, index: Index::new(env) }
     }
 
     /// The newest `limit` sessions that match, newest first.
     pub fn list(&mut self, filter: &Filter, limit: Option<usize>) -> Vec<Listed> {
-        let may_match = |source: &&Source| filter.subagents || source.parent.is_none();
-        let sources: Vec<Source> = self.sources.iter().filter(may_match).cloned().collect();
+        let may_match = |index: &usize| filter.subagents || self.sources[*index].parent.is_none();
+        let candidates: Vec<usize> = (0..self.sources.len()).filter(may_match).collect();
+        let known = self.index.summaries();
         let mut listed: Vec<Listed> = Vec::new();
-        for batch in sources.chunks(if limit.is_some() { BATCH } else { usize::MAX }) {
+        for batch in candidates.chunks(if limit.is_some() { BATCH } else { usize::MAX }) {
             // No event is later than its file, so older files cannot displace what has been found.
+            let newest = Some(self.sources[batch[0]].modified);
             let last = limit.and_then(|limit| listed.get(limit.checked_sub(1)?));
-            if last.is_some_and(|last| last.summary.session.updated_at >= Some(batch[0].modified)) {
+            if limit == Some(0) || last.is_some_and(|last| last.summary.session.updated_at >= newest) {
                 break;
             }
-            let mut described = self.describe(batch);
+            let batch: Vec<Source> = batch.iter().map(|index| self.sources[*index].clone()).collect();
+            let mut described = self.describe_with(known.as_ref(), &batch);
             if filter.subagents {
                 let embedded: Vec<Source> = described.iter().flat_map(Listed::embedded).collect();
-                described.append(&mut self.describe(&embedded));
+                described.append(&mut self.describe_with(known.as_ref(), &embedded));
             }
             listed.extend(described.into_iter().filter(|each| filter.matches(&each.summary.session)));
             listed.sort_by_key(|each| Reverse(each.summary.session.updated_at));
@@ -63,7 +68,18 @@ impl Catalog {
 
     /// Those of `sources` that are sessions. One that cannot be read becomes a warning.
     pub(crate) fn describe(&mut self, sources: &[Source]) -> Vec<Listed> {
-        let summaries: Vec<_> = sources.par_iter().map(Source::skim).collect();
+        self.describe_with(self.index.summaries().as_ref(), sources)
+    }
+
+    fn describe_with(&mut self, known: Option<&Summaries>, sources: &[Source]) -> Vec<Listed> {
+        let known: Vec<Option<Summary>> = sources.iter().map(|source| known?.of(source)).collect();
+        let describe = |(source, known): (&Source, Option<Summary>)| known.map_or_else(|| source.skim(), Ok);
+        // Starting the threads costs more than a skim or two.
+        let summaries: Vec<_> = if known.iter().filter(|known| known.is_none()).count() > 2 {
+            sources.par_iter().zip(known).map(describe).collect()
+        } else {
+            sources.iter().zip(known).map(describe).collect()
+        };
         let mut listed = Vec::new();
         for (source, summary) in sources.iter().zip(summaries) {
             match summary {

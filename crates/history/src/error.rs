@@ -14,6 +14,10 @@ pub enum Error {
     NoneHere { dir: PathBuf, except: Option<Agent> },
     #[error("{reference:?} matches {} sessions", candidates.len())]
     Ambiguous { reference: String, candidates: Vec<Session> },
+    #[error("the query is not a valid regular expression")]
+    Regex(#[source] regex::Error),
+    #[error("cannot use the index in {}", path.display())]
+    Index { path: PathBuf, source: crate::Fault },
     #[error(transparent)]
     Agents(#[from] baton_agents::Error),
 }

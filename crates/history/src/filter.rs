@@ -52,7 +52,7 @@ impl Project {
 }
 
 /// Most agents record a directory with its links resolved, but it may be gone by now.
-fn spellings(dir: &Path) -> Vec<PathBuf> {
+pub(crate) fn spellings(dir: &Path) -> Vec<PathBuf> {
     std::iter::once(dir.to_owned()).chain(dir.canonicalize()).collect()
 }
 

@@ -5,9 +5,13 @@
 mod catalog;
 mod error;
 mod filter;
+mod index;
 mod resolve;
+mod search;
 
 pub use catalog::{Catalog, Listed};
 pub use error::Error;
 pub use filter::{Filter, Project};
+pub use index::{Fault, Index, Progress, Report, Skipped};
 pub use resolve::{newest_here, resolve, subagent_changes, subagents};
+pub use search::{ChangedFile, Field, Hit, MAX_WORDS, Match, Query, Request, Results, Snippet};

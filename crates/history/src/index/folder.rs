@@ -1,0 +1,106 @@
+//! The index's folder: one database, and the locks by which processes share it.
+//!
+//! A database is replaced under a new name. Reusing the name would let a process that still has the
+//! old one open write into the new one's log.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use baton_state::fs::open_private;
+use baton_state::{Env, Error};
+
+use super::manifest::Manifest;
+use super::store::{Fault, Store};
+
+/// Raise it when the meaning of stored bytes changes. A change to a reader needs nothing here.
+const FORMAT: u32 = 1;
+const ENDING: &str = ".sqlite";
+
+#[derive(Clone, Debug)]
+pub(super) struct Folder(PathBuf);
+
+impl Folder {
+    pub fn new(env: &Env) -> Self {
+        Self(env.cache_dir().join("index"))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// The database of this build, if there is one.
+    pub fn current(&self) -> Option<PathBuf> {
+        let prefix = prefix();
+        self.files()
+            .find(|(name, _)| name.starts_with(&prefix) && name.ends_with(ENDING))
+            .map(|(_, path)| path)
+    }
+
+    /// An empty database in the place of `old`, unless another process has just made one.
+    pub fn replace(&self, old: Option<&Path>) -> Result<PathBuf, Fault> {
+        let _lock = self.lock("replace.lock")?;
+        if let Some(other) = self.current().filter(|current| Some(current.as_path()) != old) {
+            return Ok(other);
+        }
+        self.remove_databases()?;
+        let staged = tempfile::Builder::new().prefix(&prefix()).tempfile_in(&self.0);
+        let staged = staged.map_err(Error::io("write in", &self.0))?.into_temp_path();
+        let store = Store::open(&staged)?;
+        store.create_tables()?;
+        store.write(|| Manifest::default().save(&store))?;
+        drop(store);
+        let path = staged.with_added_extension(&ENDING[1..]);
+        staged.persist(&path).map_err(|failure| Error::io("write", &path)(failure.error))?;
+        Ok(path)
+    }
+
+    /// Removes every database, of any build.
+    pub fn clear(&self) -> Result<(), Error> {
+        if !self.0.exists() {
+            return Ok(());
+        }
+        let _lock = self.lock("replace.lock")?;
+        self.remove_databases()
+    }
+
+    /// The right to update the index, which ends with the file or the process. `None` if it is taken.
+    pub fn try_lock_for_update(&self) -> Result<Option<File>, Error> {
+        let path = self.0.join("update.lock");
+        let file = open_private(&path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(Error::io("lock", path)(error)),
+        }
+    }
+
+    /// Bytes on disk.
+    pub fn size(&self) -> u64 {
+        self.files().filter_map(|(_, path)| path.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    fn lock(&self, name: &str) -> Result<File, Error> {
+        let path = self.0.join(name);
+        let file = open_private(&path)?;
+        file.lock().map(|()| file).map_err(Error::io("lock", path))
+    }
+
+    fn remove_databases(&self) -> Result<(), Error> {
+        self.files().filter(|(name, _)| !name.ends_with(".lock")).try_for_each(|(_, path)| {
+            // SQLite removes its side files when the last process closes them.
+            let is_gone = |error: &std::io::Error| error.kind() == std::io::ErrorKind::NotFound;
+            fs::remove_file(&path)
+                .or_else(|error| if is_gone(&error) { Ok(()) } else { Err(error) })
+                .map_err(Error::io("remove", path))
+        })
+    }
+
+    fn files(&self) -> impl Iterator<Item = (String, PathBuf)> {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
+    }
+}
+
+fn prefix() -> String {
+    format!("{FORMAT}-{}-", baton_agents::READERS_VERSION)
+}

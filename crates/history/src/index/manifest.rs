@@ -1,0 +1,56 @@
+//! The list of segments, and whose documents each one holds.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::segment::{Encoded, Segment};
+use super::store::{Fault, Store, Table};
+
+const ID: i64 = 0;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    pub segments: Vec<Segment>,
+    last_part: i64,
+}
+
+/// Documents of one source that follow each other in a segment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Run {
+    /// `None` once the source is gone or was read again from its start.
+    pub source: Option<i64>,
+    /// The numbers that the source's ledger gave them.
+    pub documents: Range<u32>,
+}
+
+impl Manifest {
+    pub fn load(store: &Store) -> Result<Self, Fault> {
+        store.get(Table::Parts, ID)
+    }
+
+    pub fn save(&self, store: &Store) -> Result<(), Fault> {
+        store.put(Table::Parts, ID, self)
+    }
+
+    pub fn add(&mut self, store: &Store, Encoded { mut segment, parts }: Encoded) -> Result<(), Fault> {
+        if !segment.runs.is_empty() {
+            segment.first_part = self.last_part + 1;
+            self.segments.push(segment);
+            for part in parts {
+                self.last_part += 1;
+                store.put_bytes(Table::Parts, self.last_part, &part)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Disowns the runs that are outside what their source's record counts. That includes those
+    /// which a killed process wrote ahead of the record, whose numbers will be given out again.
+    pub fn disown(&mut self, counted: impl Fn(i64) -> Option<Range<u32>>) {
+        for run in self.segments.iter_mut().flat_map(|segment| &mut segment.runs) {
+            let Range { start, end } = run.source.and_then(&counted).unwrap_or_default();
+            run.source = run.source.filter(|_| start <= run.documents.start && run.documents.end <= end);
+        }
+    }
+}

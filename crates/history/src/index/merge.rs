@@ -1,0 +1,96 @@
+//! Keeps the segments few, and free of what is gone.
+//!
+//! Each update adds a segment, so small ones of about one size are merged. Large ones never are: a
+//! search pays only some microseconds for each, and no update then has a long merge to do.
+
+use super::manifest::{Manifest, Run};
+use super::segment::{self, Encoded, Segment, Writer};
+use super::store::{Fault, Store, Table};
+use crate::search::words::Term;
+
+/// So many segments of one tier are merged.
+const FAN_IN: usize = 8;
+/// The upper bounds of the tiers, in bytes.
+const TIERS: [usize; 3] = [32 << 10, 256 << 10, 2 << 20];
+
+/// How much of a segment may belong to no source before it is written again without that.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Waste {
+    Half,
+    None,
+}
+
+pub(super) fn tidy(store: &Store, manifest: &mut Manifest, waste: Waste) -> Result<(), Fault> {
+    while let Some(chosen) = choose(&manifest.segments, waste) {
+        let old: Vec<Segment> =
+            manifest.segments.extract_if(.., |each| chosen.contains(&each.first_part)).collect();
+        store.write(|| {
+            let merged = merge(store, &old)?;
+            old.iter().flat_map(Segment::parts).try_for_each(|part| store.delete(Table::Parts, part))?;
+            manifest.add(store, merged)?;
+            manifest.save(store)
+        })?;
+    }
+    Ok(())
+}
+
+/// The first parts of the segments to merge next.
+fn choose(segments: &[Segment], waste: Waste) -> Option<Vec<i64>> {
+    let is_wasteful = |segment: &&Segment| {
+        let disowned = segment.runs.iter().filter(|run| run.source.is_none());
+        let allowed = if waste == Waste::Half { segment.documents() / 2 } else { 0 };
+        disowned.map(|run| run.documents.len()).sum::<usize>() > allowed
+    };
+    let full_tier = |tier: usize| {
+        let members =
+            segments.iter().filter(|segment| TIERS.partition_point(|bound| *bound <= segment.bytes) == tier);
+        let chosen: Vec<i64> = members.map(|segment| segment.first_part).take(FAN_IN).collect();
+        (chosen.len() == FAN_IN).then_some(chosen)
+    };
+    let wasteful = segments.iter().find(is_wasteful).map(|segment| vec![segment.first_part]);
+    wasteful.or_else(|| (0..TIERS.len()).find_map(full_tier))
+}
+
+fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, Fault> {
+    let (mut runs, mut traits, mut locations) = (Vec::<Run>::new(), Vec::new(), Vec::new());
+    // For each segment that keeps anything: its blocks, and the new number of each document.
+    let mut inputs = Vec::new();
+    for segment in segments.iter().filter(|segment| segment.runs.iter().any(|run| run.source.is_some())) {
+        let (old_traits, old_locations) = (segment.traits(store)?, segment.all_locations(store)?);
+        let mut renumbered = vec![None; old_traits.len()];
+        for (run, placed) in segment.placed_runs().filter(|(run, _)| run.source.is_some()) {
+            for document in placed.map(|document| document as usize) {
+                renumbered[document] = Some(traits.len() as u32);
+                traits.push(old_traits[document]);
+                locations.push(old_locations[document]);
+            }
+            match runs.last_mut() {
+                Some(last) if last.source == run.source && last.documents.end == run.documents.start => {
+                    last.documents.end = run.documents.end;
+                }
+                _ => runs.push(run.clone()),
+            }
+        }
+        inputs.push((segment.blocks(store, &segment.first_terms(store)?, &(0..=Term::MAX))?, renumbered));
+    }
+
+    let mut streams: Vec<_> = inputs
+        .iter()
+        .map(|(blocks, renumbered)| {
+            (blocks.iter().flat_map(|block| segment::terms(block)).peekable(), renumbered)
+        })
+        .collect();
+    let (mut writer, mut documents) = (Writer::default(), Vec::new());
+    while let Some(term) = streams.iter_mut().filter_map(|(terms, _)| Some(terms.peek()?.0)).min() {
+        documents.clear();
+        for (terms, renumbered) in &mut streams {
+            if let Some((_, postings)) = terms.next_if(|(next, _)| *next == term) {
+                documents.extend(postings.documents().filter_map(|document| renumbered[document as usize]));
+            }
+        }
+        if !documents.is_empty() {
+            writer.push(term, &documents);
+        }
+    }
+    writer.finish(runs, traits, &locations)
+}

@@ -1,0 +1,203 @@
+//! The search index: a cache that follows the sessions and repairs itself.
+//!
+//! It maps terms to documents and keeps no text. Readers never wait for the writer. Writers take
+//! turns, and whoever finds the index damaged replaces it with an empty one.
+
+mod builder;
+mod folder;
+mod lookup;
+mod manifest;
+mod merge;
+mod report;
+mod segment;
+mod snapshot;
+mod store;
+mod update;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use baton_agents::{Source, Summary};
+use baton_state::Env;
+
+pub use report::{Report, Skipped};
+pub use store::Fault;
+
+use crate::search::scan;
+use crate::{Catalog, Error, Request, Results};
+use folder::Folder;
+use merge::Waste;
+use snapshot::{Record, Snapshot};
+use store::{Store, Table};
+
+/// How long to wait for another process that holds the lock and stores nothing. It may be stopped.
+const PATIENCE: Duration = Duration::from_secs(15);
+const POLL: Duration = Duration::from_millis(10);
+/// How often one call starts again with a new index.
+const REPLACEMENTS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Another process is updating the index.
+    Waiting,
+    /// In about bytes.
+    Reading { done: u64, total: u64 },
+    /// More can now be found.
+    Stored,
+}
+
+/// Each call opens the index anew. Each takes a catalog of all agents, and forgets what is not in it.
+#[derive(Clone, Debug)]
+pub struct Index {
+    env: Env,
+    folder: Folder,
+}
+
+impl Index {
+    pub fn new(env: &Env) -> Self {
+        Self { env: env.clone(), folder: Folder::new(env) }
+    }
+
+    /// Brings the index up to date and answers from it. Where it is of no use or cannot be written,
+    /// every session is read instead.
+    pub fn search(
+        &self,
+        catalog: &Catalog,
+        request: &Request,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Results {
+        self.answer(catalog, request, Some(progress))
+    }
+
+    /// The same, from the index as it stands. [`Results::unindexed`] says how far behind that is.
+    pub fn search_as_it_is(&self, catalog: &Catalog, request: &Request) -> Results {
+        self.answer(catalog, request, None)
+    }
+
+    pub fn update(&self, catalog: &Catalog, progress: &mut dyn FnMut(Progress)) -> Result<Report, Error> {
+        let report = self.with_store(|store, path| {
+            let read = self.update_in_turn(store, path, catalog, Waste::Half, progress)?;
+            Ok(Report { read, ..Report::of(&Snapshot::take(store, catalog)?) })
+        });
+        let mut report = report.map_err(|source| self.error(source))?;
+        report.warnings.splice(..0, catalog.warnings.iter().cloned());
+        Ok(Report {
+            history_bytes: catalog.sources.iter().map(|source| source.size).sum(),
+            index_bytes: self.folder.size(),
+            path: self.folder.path().to_string_lossy().into_owned(),
+            ..report
+        })
+    }
+
+    /// Removes every trace of the sessions that are no longer in the catalog.
+    pub fn purge(&self, catalog: &Catalog, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
+        let purge = |store: &Store, path: &Path| {
+            self.update_in_turn(store, path, catalog, Waste::None, progress)?;
+            Ok(Snapshot::take(store, catalog)?.gone.is_empty())
+        };
+        let is_purged = self.folder.current().is_some() && self.with_store(purge).unwrap_or(false);
+        if is_purged { Ok(()) } else { self.clear() }
+    }
+
+    /// Removes the index. The next use builds it again.
+    pub fn clear(&self) -> Result<(), Error> {
+        self.folder.clear().map_err(|error| self.error(error.into()))
+    }
+
+    /// What the index knows of sessions as a whole, if it exists and can be opened.
+    pub(crate) fn summaries(&self) -> Option<Summaries> {
+        Store::open(&self.folder.current()?).ok().map(Summaries)
+    }
+
+    fn answer(
+        &self,
+        catalog: &Catalog,
+        request: &Request,
+        mut update: Option<&mut dyn FnMut(Progress)>,
+    ) -> Results {
+        let now = self.env.now();
+        let from_index = |store: &Store, path: &Path| {
+            let attempt = |is_final: bool| {
+                store.read(|| {
+                    let snapshot = Snapshot::take(store, catalog)?;
+                    let is_usable = is_final || snapshot.is_current();
+                    is_usable.then(|| lookup::search(store, &snapshot, request, now)).transpose()
+                })
+            };
+            if let Some(progress) = &mut update {
+                if let Some(results) = attempt(false)? {
+                    return Ok(results);
+                }
+                self.update_in_turn(store, path, catalog, Waste::Half, progress)?;
+            }
+            Ok(attempt(true)?.unwrap_or_default())
+        };
+        let can_narrow = request.query.as_ref().is_none_or(|query| query.lookups().is_some());
+        let mut results = match can_narrow.then(|| self.with_store(from_index)) {
+            Some(Ok(results)) => results,
+            None => scan::search(catalog, request, now),
+            Some(Err(fault)) => {
+                let mut results = scan::search(catalog, request, now);
+                results
+                    .warnings
+                    .push(format!("every session was read, because the index cannot be used: {fault}"));
+                results
+            }
+        };
+        results.warnings.splice(..0, catalog.warnings.iter().cloned());
+        results
+    }
+
+    fn with_store<T>(&self, mut work: impl FnMut(&Store, &Path) -> Result<T, Fault>) -> Result<T, Fault> {
+        let mut path = self.folder.current().map_or_else(|| self.folder.replace(None), Ok)?;
+        for _ in 0..REPLACEMENTS {
+            match Store::open(&path).and_then(|store| work(&store, &path)) {
+                Err(fault @ Fault::Unavailable(_)) if path.exists() => return Err(fault),
+                Err(_) => path = self.folder.replace(Some(&path))?,
+                Ok(done) => return Ok(done),
+            }
+        }
+        work(&Store::open(&path)?, &path)
+    }
+
+    /// Returns how many sources were read: none, if the process that has the lock seems stuck.
+    fn update_in_turn(
+        &self,
+        store: &Store,
+        path: &Path,
+        catalog: &Catalog,
+        waste: Waste,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<usize, Fault> {
+        let (mut version, mut changed_at) = (store.version()?, Instant::now());
+        while changed_at.elapsed() < PATIENCE {
+            if !path.exists() {
+                return Err(Fault::Damaged("another process replaced it".to_owned()));
+            }
+            if let Some(_lock) = self.folder.try_lock_for_update()? {
+                return update::run(store, path, catalog, waste, progress);
+            }
+            progress(Progress::Waiting);
+            std::thread::sleep(POLL);
+            if std::mem::replace(&mut version, store.version()?) != version {
+                changed_at = Instant::now();
+                progress(Progress::Stored);
+            }
+        }
+        Ok(0)
+    }
+
+    fn error(&self, source: Fault) -> Error {
+        Error::Index { path: self.folder.path().to_owned(), source }
+    }
+}
+
+/// Spares a listing from opening sessions that have not changed since they were indexed.
+pub(crate) struct Summaries(Store);
+
+impl Summaries {
+    pub fn of(&self, source: &Source) -> Option<Summary> {
+        let record: Record = self.0.get(Table::Records, snapshot::id_of(source)).ok()?;
+        record.outcome.ok().filter(|_| record.stamp == Some(source.stamp()))
+    }
+}

@@ -1,0 +1,177 @@
+//! An inverted index of some documents, which never changes once it is written.
+//!
+//! Its parts are, in order: blocks of terms, blocks of locations, one byte of traits for each
+//! document, and the first term of each block. A term in a block is a byte with the lengths of what
+//! it shares with the term before and of the rest, that rest, and its documents as a varint of their
+//! size followed by varints of their gaps. There are no positions: a phrase is checked in the source.
+
+use std::ops::{Range, RangeInclusive};
+
+use serde::{Deserialize, Serialize};
+
+use super::manifest::Run;
+use super::store::{Fault, Store, Table};
+use crate::search::document::Location;
+use crate::search::words::{TERM_BYTES, Term};
+
+const BLOCK_BYTES: usize = 12 << 10;
+pub(super) const LOCATIONS_IN_BLOCK: u32 = 256;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Segment {
+    pub first_part: i64,
+    term_blocks: u32,
+    location_blocks: u32,
+    pub bytes: usize,
+    pub runs: Vec<Run>,
+}
+
+/// A segment that is ready to be stored.
+pub(super) struct Encoded {
+    pub segment: Segment,
+    pub parts: Vec<Vec<u8>>,
+}
+
+/// The encoded documents of one term.
+#[derive(Clone, Copy)]
+pub(super) struct Postings<'a>(&'a [u8]);
+
+impl Segment {
+    /// Each run with the numbers that its documents have in this segment.
+    pub fn placed_runs(&self) -> impl Iterator<Item = (&Run, Range<u32>)> {
+        self.runs.iter().scan(0, |next, run| {
+            let start = std::mem::replace(next, *next + run.documents.len() as u32);
+            Some((run, start..*next))
+        })
+    }
+
+    pub fn documents(&self) -> usize {
+        self.runs.iter().map(|run| run.documents.len()).sum()
+    }
+
+    pub fn parts(&self) -> Range<i64> {
+        self.first_part..self.traits_part() + 2
+    }
+
+    pub fn first_terms(&self, store: &Store) -> Result<Vec<Term>, Fault> {
+        let bytes = store.required_bytes(Table::Parts, self.traits_part() + 1)?;
+        Ok(bytes.as_chunks().0.iter().copied().map(Term::from_be_bytes).collect())
+    }
+
+    /// The blocks that hold any term in `range`.
+    pub fn blocks(
+        &self,
+        store: &Store,
+        first_terms: &[Term],
+        range: &RangeInclusive<Term>,
+    ) -> Result<Vec<Vec<u8>>, Fault> {
+        let start = first_terms.partition_point(|first| first <= range.start()).saturating_sub(1);
+        let end = first_terms.partition_point(|first| first <= range.end());
+        (start..end).map(|block| store.required_bytes(Table::Parts, self.first_part + block as i64)).collect()
+    }
+
+    pub fn traits(&self, store: &Store) -> Result<Vec<u8>, Fault> {
+        store.required_bytes(Table::Parts, self.traits_part())
+    }
+
+    pub fn locations(&self, store: &Store, block: u32) -> Result<Vec<Location>, Fault> {
+        store.get(Table::Parts, self.first_part + i64::from(self.term_blocks + block))
+    }
+
+    pub fn all_locations(&self, store: &Store) -> Result<Vec<Location>, Fault> {
+        let blocks: Result<Vec<_>, _> =
+            (0..self.location_blocks).map(|block| self.locations(store, block)).collect();
+        Ok(blocks?.concat())
+    }
+
+    fn traits_part(&self) -> i64 {
+        self.first_part + i64::from(self.term_blocks + self.location_blocks)
+    }
+}
+
+/// The terms of a block, in order.
+pub(super) fn terms(mut block: &[u8]) -> impl Iterator<Item = (Term, Postings<'_>)> {
+    let mut term = [0; TERM_BYTES];
+    std::iter::from_fn(move || {
+        let lengths = block.split_off_first()?;
+        let (shared, own) = (usize::from(lengths >> 4), usize::from(lengths & 15) + 1);
+        term[shared..].fill(0);
+        term.get_mut(shared..shared + own)?.copy_from_slice(block.split_off(..own)?);
+        let size = read_varint(&mut block)? as usize;
+        Some((Term::from_be_bytes(term), Postings(block.split_off(..size)?)))
+    })
+}
+
+impl Postings<'_> {
+    pub fn documents(mut self) -> impl Iterator<Item = u32> {
+        let mut last = 0;
+        std::iter::from_fn(move || {
+            last += read_varint(&mut self.0)?;
+            Some(last)
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Writer {
+    blocks: Vec<Vec<u8>>,
+    first_terms: Vec<u8>,
+    previous: Term,
+    gaps: Vec<u8>,
+}
+
+impl Writer {
+    /// Terms ascend, and so do the documents of each.
+    pub fn push(&mut self, term: Term, documents: &[u32]) {
+        if self.blocks.last().is_none_or(|block| block.len() >= BLOCK_BYTES) {
+            self.blocks.push(Vec::with_capacity(BLOCK_BYTES + 256));
+            self.first_terms.extend(term.to_be_bytes());
+            self.previous = 0;
+        }
+        self.gaps.clear();
+        let mut last = 0;
+        for &document in documents {
+            write_varint(&mut self.gaps, document - std::mem::replace(&mut last, document));
+        }
+        let shared = (term ^ std::mem::replace(&mut self.previous, term)).leading_zeros() as usize / 8;
+        let len = TERM_BYTES - term.trailing_zeros() as usize / 8;
+        if let Some(block) = self.blocks.last_mut() {
+            block.push((shared << 4 | (len - shared - 1)) as u8);
+            block.extend_from_slice(&term.to_be_bytes()[shared..len]);
+            write_varint(block, self.gaps.len() as u32);
+            block.extend_from_slice(&self.gaps);
+        }
+    }
+
+    pub fn finish(self, runs: Vec<Run>, traits: Vec<u8>, locations: &[Location]) -> Result<Encoded, Fault> {
+        let mut parts = self.blocks;
+        let term_blocks = parts.len() as u32;
+        for block in locations.chunks(LOCATIONS_IN_BLOCK as usize) {
+            parts.push(postcard::to_stdvec(block)?);
+        }
+        let location_blocks = parts.len() as u32 - term_blocks;
+        parts.extend([traits, self.first_terms]);
+        let bytes = parts.iter().map(Vec::len).sum();
+        Ok(Encoded { segment: Segment { first_part: 0, term_blocks, location_blocks, bytes, runs }, parts })
+    }
+}
+
+fn write_varint(bytes: &mut Vec<u8>, mut value: u32) {
+    while value >= 0x80 {
+        bytes.push(value as u8 | 0x80);
+        value >>= 7;
+    }
+    bytes.push(value as u8);
+}
+
+fn read_varint(bytes: &mut &[u8]) -> Option<u32> {
+    let mut value = 0;
+    for shift in (0..u32::BITS).step_by(7) {
+        let byte = *bytes.split_off_first()?;
+        value |= u32::from(byte & 0x7f) << shift;
+        if byte < 0x80 {
+            return Some(value);
+        }
+    }
+    None
+}

@@ -1,0 +1,199 @@
+//! Reads what has changed, on all cores. Workers build segments and one thread stores them, each in
+//! one transaction with the records of the sources that it completes.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::thread;
+
+use super::Progress;
+use super::builder::Builder;
+use super::manifest::Manifest;
+use super::merge::{self, Waste};
+use super::segment::Encoded;
+use super::snapshot::{Entry, Record, Snapshot};
+use super::store::{Fault, Store, Table};
+use crate::Catalog;
+use crate::search::ledger::Ledger;
+
+/// What all the workers together may hold, and the least that one is given.
+const MEMORY: usize = 48 << 20;
+const WORKER_MEMORY: usize = 4 << 20;
+
+/// A source that has been read to its end.
+struct Finished {
+    id: i64,
+    record: Record,
+    ledger: Vec<u8>,
+    cursor: Vec<u8>,
+}
+
+enum Message {
+    /// A source of this weight has been read.
+    Read(u64),
+    Batch(Encoded, Vec<Finished>),
+    Failed(Fault),
+}
+
+/// Brings the index up to date, and returns how many sources it read. The caller holds the lock.
+pub(super) fn run(
+    store: &Store,
+    path: &Path,
+    catalog: &Catalog,
+    waste: Waste,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<usize, Fault> {
+    let mut manifest = Manifest::load(store)?;
+    let mut tried = HashSet::new();
+    // Reading a session can reveal subagents inside it, which take another round.
+    loop {
+        let snapshot = Snapshot::take(store, catalog)?;
+        let counted =
+            |id| Some(snapshot.entries[snapshot.index_of(id)?].record.as_ref()?.liveness.documents.clone());
+        manifest.disown(counted);
+        store.write(|| {
+            for (id, table) in snapshot.gone.iter().flat_map(|id| Table::BY_SOURCE.map(|table| (*id, table)))
+            {
+                store.delete(table, id)?;
+            }
+            manifest.save(store)
+        })?;
+        let stale: Vec<&Entry<'_>> =
+            snapshot.entries.iter().filter(|entry| !entry.is_fresh && tried.insert(entry.id)).collect();
+        if stale.is_empty() {
+            break;
+        }
+        read_all(store, path, &mut manifest, &stale, progress)?;
+    }
+    merge::tidy(store, &mut manifest, waste)?;
+    Ok(tried.len())
+}
+
+fn read_all(
+    store: &Store,
+    path: &Path,
+    manifest: &mut Manifest,
+    stale: &[&Entry<'_>],
+    progress: &mut dyn FnMut(Progress),
+) -> Result<(), Fault> {
+    let workers = thread::available_parallelism().map_or(1, usize::from).min(stale.len());
+    let memory = (MEMORY / workers).max(WORKER_MEMORY);
+    let (total, mut done, next) = (stale.iter().copied().map(weight).sum(), 0, &AtomicUsize::new(0));
+    progress(Progress::Reading { done, total });
+    thread::scope(|scope| {
+        let (sender, receiver) = sync_channel(1);
+        for sender in std::iter::repeat_n(sender, workers) {
+            scope.spawn(move || {
+                // The first segments are small, so that the newest sessions can soon be found.
+                let mut worker = Worker {
+                    path,
+                    sender,
+                    builder: Builder::default(),
+                    finished: Vec::new(),
+                    limit: memory / 4,
+                    memory,
+                };
+                let mut entries = std::iter::from_fn(|| stale.get(next.fetch_add(1, Ordering::Relaxed)));
+                if let Err(fault) =
+                    entries.try_for_each(|entry| worker.read(entry)).and_then(|()| worker.flush())
+                {
+                    // If nobody listens, the storing thread has a fault of its own to report.
+                    drop(worker.send(Message::Failed(fault)));
+                }
+            });
+        }
+        receiver.into_iter().try_for_each(|message| match message {
+            Message::Read(weight) => {
+                done += weight;
+                progress(Progress::Reading { done, total });
+                Ok(())
+            }
+            Message::Batch(segment, finished) => {
+                store.write(|| commit(store, manifest, segment, &finished))?;
+                progress(Progress::Stored);
+                Ok(())
+            }
+            Message::Failed(fault) => Err(fault),
+        })
+    })
+}
+
+fn commit(
+    store: &Store,
+    manifest: &mut Manifest,
+    segment: Encoded,
+    finished: &[Finished],
+) -> Result<(), Fault> {
+    for Finished { id, record, ledger, cursor } in finished {
+        store.put(Table::Records, *id, record)?;
+        store.put_bytes(Table::Ledgers, *id, ledger)?;
+        store.put_bytes(Table::Cursors, *id, cursor)?;
+    }
+    manifest.add(store, segment)?;
+    manifest.save(store)
+}
+
+/// A source's share of the progress bar. One in a database has no size of its own.
+fn weight(entry: &Entry<'_>) -> u64 {
+    entry.source.size.max(64 << 10)
+}
+
+struct Worker<'a> {
+    path: &'a Path,
+    sender: SyncSender<Message>,
+    builder: Builder,
+    /// Sources whose last documents are in the builder.
+    finished: Vec<Finished>,
+    /// The memory at which the next segment is written, and the most that this becomes.
+    limit: usize,
+    memory: usize,
+}
+
+impl Worker<'_> {
+    fn read(&mut self, entry: &Entry<'_>) -> Result<(), Fault> {
+        let (mut ledger, cursor) = match &entry.record {
+            // A cursor is good only for the place that it came from.
+            Some(Record { outcome: Ok(summary), .. })
+                if Path::new(&summary.session.path) == entry.source.path() =>
+            {
+                let store = Store::open(self.path)?;
+                (store.get(Table::Ledgers, entry.id)?, Some(store.required_bytes(Table::Cursors, entry.id)?))
+            }
+            Some(Record { liveness, .. }) => (Ledger::starting_at(liveness.documents.end), None),
+            None => (Ledger::default(), None),
+        };
+        let held: usize = self.finished.iter().map(|each| each.ledger.len() + each.cursor.len()).sum();
+        let (mut held, mut flushed) = (held, Ok(()));
+        let reading = entry.source.read(cursor.as_deref(), &mut |change| {
+            if flushed.is_ok() {
+                ledger.apply(change, &mut |document| self.builder.add(entry.id, &document));
+                if self.builder.memory() + held > self.limit {
+                    (held, flushed) = (0, self.flush());
+                }
+            }
+        });
+        flushed?;
+        let (stamp, cursor, outcome) = match reading {
+            Ok(reading) => (Some(entry.source.stamp()), reading.cursor(), Ok(reading.summary)),
+            Err(error) => {
+                ledger = Ledger::starting_at(ledger.next_document());
+                (error.is_lasting().then(|| entry.source.stamp()), Vec::new(), Err(error.describe()))
+            }
+        };
+        let record = Record { stamp, liveness: ledger.liveness(), outcome };
+        self.finished.push(Finished { id: entry.id, record, ledger: postcard::to_stdvec(&ledger)?, cursor });
+        self.send(Message::Read(weight(entry)))
+    }
+
+    fn flush(&mut self) -> Result<(), Fault> {
+        self.limit = self.memory.min(2 * self.limit);
+        let batch =
+            Message::Batch(std::mem::take(&mut self.builder).finish()?, std::mem::take(&mut self.finished));
+        self.send(batch)
+    }
+
+    fn send(&self, message: Message) -> Result<(), Fault> {
+        self.sender.send(message).map_err(|_| Fault::Unavailable("the update was given up".to_owned()))
+    }
+}

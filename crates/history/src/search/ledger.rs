@@ -1,0 +1,137 @@
+//! Turns a reader's changes into documents, and remembers which of them still count.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use baton_session::{Body, Change, EventId, Outcome, Place, ToolCall, ToolResult};
+use serde::{Deserialize, Serialize};
+
+use super::document::{self, Document, Field, Location};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    /// The numbers given out since the source was last read from its start.
+    documents: Range<u32>,
+    /// By event: the documents of its own text, and of its output.
+    events: Vec<[Option<u32>; 2]>,
+    retracted: BTreeSet<EventId>,
+    /// The paths that a call changes, and whether it succeeded.
+    edits: BTreeMap<EventId, (Vec<String>, bool)>,
+}
+
+/// The part of a ledger that every search needs. It is a few bytes for most sessions.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Liveness {
+    pub documents: Range<u32>,
+    /// Both ascend.
+    dead: Vec<u32>,
+    retracted: Vec<EventId>,
+}
+
+type Sink<'a> = &'a mut dyn FnMut(Document<'_>);
+
+impl Ledger {
+    /// An empty ledger that does not use the numbers before `first` again.
+    pub fn starting_at(first: u32) -> Self {
+        Self { documents: first..first, ..Self::default() }
+    }
+
+    pub fn next_document(&self) -> u32 {
+        self.documents.end
+    }
+
+    pub fn apply(&mut self, change: Change, sink: Sink<'_>) {
+        match change {
+            Change::Add { id, place, event } | Change::Replace { id, place, event } => {
+                self.event(id, place, &event.body, sink);
+            }
+            Change::Finish { id, place, result } => self.result(id, place, &result, sink),
+            Change::Retract(id) => drop(self.retracted.insert(id)),
+            Change::Restore(id) => drop(self.retracted.remove(&id)),
+            Change::Truncate(0) => *self = Self::starting_at(self.documents.end),
+            Change::Truncate(id) => {
+                self.events.truncate(id as usize);
+                self.retracted.split_off(&id);
+                self.edits.split_off(&id);
+            }
+        }
+    }
+
+    fn event(&mut self, id: EventId, place: Place, body: &Body, sink: Sink<'_>) {
+        let call: Option<&ToolCall> = if let Body::Tool(call) = body { Some(call) } else { None };
+        let own = Field::of(body).and_then(|field| self.add(id, place, field, field.text(body), call, sink));
+        self.events.resize(self.events.len().max(id as usize + 1), [None; 2]);
+        self.events[id as usize] = [own, None];
+        self.edits.remove(&id);
+        let Some(call) = call else { return };
+        let paths: Vec<String> = call.action.changed_paths().into_iter().map(str::to_owned).collect();
+        if !paths.is_empty() {
+            self.edits.insert(id, (paths, false));
+        }
+        if let Some(result) = &call.result {
+            self.result(id, place, result, sink);
+        }
+    }
+
+    fn result(&mut self, id: EventId, place: Place, result: &ToolResult, sink: Sink<'_>) {
+        let text = document::without_escapes(&result.content.text);
+        let number = self.add(id, place, Field::Output, text, None, sink);
+        if let Some([_, output]) = self.events.get_mut(id as usize) {
+            *output = number;
+        }
+        if let Some((_, has_succeeded)) = self.edits.get_mut(&id) {
+            *has_succeeded = result.outcome == Outcome::Ok;
+        }
+    }
+
+    fn add(
+        &mut self,
+        event: EventId,
+        place: Place,
+        field: Field,
+        text: Cow<'_, str>,
+        call: Option<&ToolCall>,
+        sink: Sink<'_>,
+    ) -> Option<u32> {
+        let number = (!text.is_empty()).then_some(self.documents.end)?;
+        self.documents.end += 1;
+        let location = Location { event, place, digest: document::digest(call, &text) };
+        sink(Document { number, field, text, location });
+        Some(number)
+    }
+
+    pub fn liveness(&self) -> Liveness {
+        let mut is_live = vec![false; self.documents.len()];
+        let events = (0..).zip(&self.events).filter(|(id, _)| !self.retracted.contains(id));
+        for number in events.flat_map(|(_, numbers)| numbers).flatten() {
+            is_live[(number - self.documents.start) as usize] = true;
+        }
+        let dead = self.documents.clone().zip(is_live).filter(|(_, is_live)| !is_live);
+        Liveness {
+            documents: self.documents.clone(),
+            dead: dead.map(|(number, _)| number).collect(),
+            retracted: self.retracted.iter().copied().collect(),
+        }
+    }
+
+    /// The paths, as recorded, that calls on the live branch changed.
+    pub fn changes(&self) -> impl Iterator<Item = (EventId, &str)> {
+        let done = self
+            .edits
+            .iter()
+            .filter(|(id, (_, has_succeeded))| *has_succeeded && !self.retracted.contains(id));
+        done.flat_map(|(id, (paths, _))| paths.iter().map(|path| (*id, path.as_str())))
+    }
+}
+
+impl Liveness {
+    pub fn holds(&self, document: u32) -> bool {
+        self.documents.contains(&document) && self.dead.binary_search(&document).is_err()
+    }
+
+    /// The number by which `baton show` knows an event.
+    pub fn position(&self, event: EventId) -> usize {
+        event as usize + 1 - self.retracted.partition_point(|id| *id < event)
+    }
+}

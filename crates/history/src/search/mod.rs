@@ -1,0 +1,93 @@
+//! What a search means: the text of a session, how a query matches it, and how hits are ranked.
+//!
+//! The index and the scan only propose documents. Each one that is shown has been read again from its
+//! session and matched, so a stale or damaged index cannot invent a hit.
+
+pub(crate) mod changed;
+pub(crate) mod document;
+pub(crate) mod ledger;
+pub(crate) mod query;
+pub(crate) mod rank;
+pub(crate) mod scan;
+pub(crate) mod score;
+mod snippet;
+pub(crate) mod words;
+
+use baton_agents::{Source, Summary};
+use baton_session::Session;
+
+pub use changed::ChangedFile;
+pub use document::Field;
+pub use query::{MAX_WORDS, Query};
+pub use snippet::Snippet;
+
+use crate::Filter;
+use query::Found;
+use rank::Prospect;
+
+const MATCHES_SHOWN: usize = 3;
+
+/// At least one of `query` and `file` is set.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub query: Option<Query>,
+    /// Only sessions that changed it.
+    pub file: Option<ChangedFile>,
+    pub filter: Filter,
+    /// Empty for all.
+    pub fields: Vec<Field>,
+    /// The most sessions to return.
+    pub limit: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Results {
+    /// Best first.
+    pub hits: Vec<Hit>,
+    /// Whether the limit kept any out.
+    pub has_more: bool,
+    /// Sessions that the index has not caught up with, in which a match may have been missed.
+    pub unindexed: usize,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hit {
+    pub source: Source,
+    pub session: Session,
+    /// Best first, and never empty.
+    pub matches: Vec<Match>,
+    /// An earlier hit, as `AGENT:ID`, if this one matches only in text that earlier hits have too.
+    /// Such hits come last.
+    pub repeats: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Match {
+    /// What `baton show --events` takes.
+    pub position: usize,
+    pub field: Field,
+    pub snippet: Snippet,
+}
+
+impl Request {
+    pub(crate) fn admits(&self, summary: &Summary) -> bool {
+        summary.has_conversation && self.filter.matches(&summary.session)
+    }
+
+    pub(crate) fn looks_in(&self, field: Field) -> bool {
+        self.fields.is_empty() || self.fields.contains(&field)
+    }
+
+    pub(crate) fn find_in_title<'a>(&self, session: &'a Session) -> Option<(&'a str, Found)> {
+        let title = session.title.as_deref().filter(|_| self.looks_in(Field::Title))?;
+        Some((title, self.query.as_ref()?.find(title))).filter(|(_, found)| found.needles != 0)
+    }
+
+    /// Whether each needle has a candidate in the session, or is in its title.
+    pub(crate) fn may_hold_all(&self, prospect: &Prospect<'_>) -> bool {
+        let in_title = self.find_in_title(prospect.session).map_or(0, |(_, found)| found.needles);
+        let needles = prospect.candidates.iter().fold(in_title, |all, each| all | each.evidence.needles);
+        self.query.as_ref().is_some_and(|query| needles == query.all())
+    }
+}

@@ -1,0 +1,99 @@
+//! Search with no index: every session is read, on all cores. It gives the answers that the index does.
+
+use std::convert::Infallible;
+
+use baton_agents::{Source, Summary};
+use jiff::Timestamp;
+use rayon::prelude::*;
+
+use super::document::Location;
+use super::ledger::{Ledger, Liveness};
+use super::rank::{Candidate, Prospect, Ranking, evidence};
+use super::score::Evidence;
+use super::{Match, Request, Results, changed};
+use crate::Catalog;
+
+struct Scanned {
+    source: Source,
+    summary: Summary,
+    liveness: Liveness,
+    matches: Vec<(Evidence, Location)>,
+    changes: Vec<Match>,
+}
+
+pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Results {
+    let filter = &request.filter;
+    let may_match = |source: &&Source| {
+        (filter.agents.is_empty() || source.agent().is_some_and(|agent| filter.agents.contains(&agent)))
+            && filter.since.is_none_or(|since| source.modified >= since)
+    };
+    let mut warnings = Vec::new();
+    let mut scanned =
+        scan_all(catalog.sources.iter().filter(may_match).cloned().collect(), request, &mut warnings);
+    let embedded = scanned
+        .iter()
+        .flat_map(|each| each.summary.subagents.iter().filter_map(|id| each.source.embedded(id)));
+    scanned.append(&mut scan_all(embedded.collect(), request, &mut warnings));
+    scanned
+        .retain(|each| request.admits(&each.summary) && (request.file.is_none() || !each.changes.is_empty()));
+
+    let mut results = if let Some(query) = &request.query {
+        let prospects = (0..).zip(&scanned).map(|(index, each)| prospect(index, each));
+        let prospects = prospects.filter(|each| request.may_hold_all(each)).collect();
+        let mut locate = |(source, document): (u32, u32)| {
+            Ok::<_, Infallible>(scanned[source as usize].matches[document as usize].1)
+        };
+        let Ok(results) = Ranking::new(query, request, &mut locate).run(prospects, now);
+        results
+    } else {
+        let changers = scanned.iter().map(|each| (&each.source, &each.summary.session, each.changes.clone()));
+        changed::results(changers.collect(), request.limit)
+    };
+    results.warnings.append(&mut warnings);
+    results
+}
+
+fn prospect(index: u32, scanned: &Scanned) -> Prospect<'_> {
+    let candidates = (0..).zip(&scanned.matches);
+    Prospect {
+        source: &scanned.source,
+        session: &scanned.summary.session,
+        liveness: &scanned.liveness,
+        candidates: candidates
+            .map(|(at, (evidence, _))| Candidate { evidence: *evidence, document: (index, at) })
+            .collect(),
+    }
+}
+
+fn scan_all(sources: Vec<Source>, request: &Request, warnings: &mut Vec<String>) -> Vec<Scanned> {
+    let outcomes: Vec<_> =
+        sources.into_par_iter().with_max_len(1).map(|source| scan(source, request)).collect();
+    outcomes
+        .into_iter()
+        .filter_map(|each| each.map_err(|error| warnings.push(error.describe())).ok())
+        .collect()
+}
+
+fn scan(source: Source, request: &Request) -> Result<Scanned, baton_agents::Error> {
+    let (mut ledger, mut matches) = (Ledger::default(), Vec::new());
+    let reading = source.read(None, &mut |change| {
+        ledger.apply(change, &mut |document| {
+            let Some(query) = request.query.as_ref().filter(|_| request.looks_in(document.field)) else {
+                return;
+            };
+            let found = query.find(&document.text);
+            if found.needles != 0 {
+                matches.push((
+                    document.number,
+                    evidence(document.field, &document.text, &found),
+                    document.location,
+                ));
+            }
+        });
+    })?;
+    let (summary, liveness) = (reading.summary, ledger.liveness());
+    let live = matches.into_iter().filter(|(number, ..)| liveness.holds(*number));
+    let matches = live.map(|(_, evidence, location)| (evidence, location)).collect();
+    let changes = request.file.as_ref().map(|file| file.changes(&summary.session, &ledger, &liveness));
+    Ok(Scanned { source, summary, liveness, matches, changes: changes.unwrap_or_default() })
+}

@@ -1,0 +1,222 @@
+//! Where a search word may start, and the terms that let the index find those places.
+//!
+//! A word matches at the start of a word or of a part of a name. So `flushOcelotBuffer` has the
+//! terms `flushocelotbuffer`, `ocelotbuffer` and `buffer`, and a search looks up a prefix. In scripts
+//! that have no spaces a word may start anywhere, so each character gives a term with the next one.
+
+use std::ops::RangeInclusive;
+
+/// The first 16 bytes of some folded text, padded with zeros. Terms sort as their texts do.
+pub(crate) type Term = u128;
+pub(crate) const TERM_BYTES: usize = size_of::<Term>();
+
+/// A run of at least this length that has digits and very short parts is Base64 or the like. Only
+/// its start is indexed, or a key dump would take several times its own size.
+const OPAQUE_BYTES: usize = 16;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Word,
+    /// Of a script in which spaces do not set words apart.
+    Unspaced,
+    Other,
+}
+
+fn class(c: char) -> Class {
+    match c {
+        _ if !c.is_alphanumeric() => Class::Other,
+        // Thai, Lao, Tibetan, Burmese, Korean, Khmer, Japanese and Chinese.
+        '\u{e00}'..='\u{109f}'
+        | '\u{1100}'..='\u{11ff}'
+        | '\u{1780}'..='\u{17ff}'
+        | '\u{2e80}'..='\u{9fff}'
+        | '\u{ac00}'..='\u{d7ff}'
+        | '\u{f900}'..='\u{faff}'
+        | '\u{ff66}'..='\u{ffdc}'
+        | '\u{20000}'..='\u{3ffff}' => Class::Unspaced,
+        _ => Class::Word,
+    }
+}
+
+/// `text` in lower case, with every character at its old offset.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.chars().map(fold_char).collect() }
+}
+
+fn fold_char(c: char) -> char {
+    if c.is_ascii() {
+        return c.to_ascii_lowercase();
+    }
+    let mut lower = c.to_lowercase();
+    match (lower.next(), lower.next()) {
+        (Some('ς'), None) => 'σ',
+        (Some(lower), None) if lower.len_utf8() == c.len_utf8() => lower,
+        _ => c,
+    }
+}
+
+/// Whether a part of a name starts at `this`, as in `fooBar` and `HTTPServer`.
+fn is_hump(before: char, this: char, after: Option<char>) -> bool {
+    this.is_uppercase() && (!before.is_uppercase() || after.is_some_and(char::is_lowercase))
+}
+
+/// Whether `at` is inside a word, rather than at one of its ends.
+pub(crate) fn is_inside_word(text: &str, at: usize) -> bool {
+    let is_word = |c: char| class(c) == Class::Word;
+    text[..at].ends_with(is_word) && text[at..].starts_with(is_word)
+}
+
+/// Whether a word or a part of a name starts or ends at `at`.
+pub(crate) fn is_boundary(text: &str, at: usize) -> bool {
+    let mut after = text[at..].chars();
+    let (Some(before), Some(this)) = (text[..at].chars().next_back(), after.next()) else { return true };
+    !is_inside_word(text, at) || is_hump(before, this, after.next()) || follows_escape(text.as_bytes(), at)
+}
+
+/// Tool output often holds JSON, in which a word follows `\n` with no space.
+fn follows_escape(text: &[u8], at: usize) -> bool {
+    matches!(text[..at], [.., b'\\', b'n' | b't' | b'r'])
+}
+
+/// Visits the terms of `text`, with repeats. This loop is most of the cost of indexing.
+#[inline]
+pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    while let Some(&first) = bytes.get(at) {
+        if first.is_ascii() && !first.is_ascii_alphanumeric() {
+            at += 1;
+            continue;
+        }
+        let (start, mut has_capital) = (at, false);
+        while let Some(byte) = bytes.get(at).filter(|byte| byte.is_ascii_alphanumeric()) {
+            has_capital |= byte.is_ascii_uppercase();
+            at += 1;
+        }
+        if bytes.get(at).is_some_and(|byte| !byte.is_ascii()) {
+            at = unicode_terms(text, start, &mut visit);
+            continue;
+        }
+        visit(ascii_term(bytes, start, at));
+        if start + 1 < at && follows_escape(bytes, start + 1) {
+            visit(ascii_term(bytes, start + 1, at));
+        }
+        if has_capital {
+            let word = &bytes[start..at];
+            let is_opaque = word.len() >= OPAQUE_BYTES
+                && word.iter().any(u8::is_ascii_digit)
+                && humps(word).count() * 4 > word.len();
+            if !is_opaque {
+                humps(word).for_each(|hump| visit(ascii_term(bytes, start + hump, at)));
+            }
+        }
+    }
+}
+
+fn humps(word: &[u8]) -> impl Iterator<Item = usize> {
+    (1..word.len()).filter(|&at| {
+        word[at].is_ascii_uppercase()
+            && (!word[at - 1].is_ascii_uppercase() || word.get(at + 1).is_some_and(u8::is_ascii_lowercase))
+    })
+}
+
+#[inline]
+fn ascii_term(bytes: &[u8], start: usize, end: usize) -> Term {
+    // This bit lowers a letter, and digits have it already.
+    const LOWER: Term = Term::from_be_bytes([0x20; TERM_BYTES]);
+    let window =
+        bytes[start..].first_chunk().map_or_else(|| term(&bytes[start..]), |w| Term::from_be_bytes(*w));
+    (window | LOWER) & !padding(end - start)
+}
+
+/// Visits the terms of the word or single other character at `start`, and returns where it ends.
+#[cold]
+fn unicode_terms(text: &str, start: usize, visit: &mut impl FnMut(Term)) -> usize {
+    let rest = &text[start..];
+    let mut chars = rest.chars();
+    let first = chars.next().unwrap_or_default();
+    match class(first) {
+        Class::Other => start + first.len_utf8(),
+        Class::Unspaced => {
+            let second = chars.next().filter(|c| class(*c) == Class::Unspaced);
+            visit(term(&rest.as_bytes()[..first.len_utf8() + second.map_or(0, char::len_utf8)]));
+            start + first.len_utf8()
+        }
+        Class::Word => {
+            let word = &rest[..rest.find(|c| class(c) != Class::Word).unwrap_or(rest.len())];
+            let folded = fold(word);
+            let starts = word.char_indices().filter(|(at, _)| is_boundary(text, start + at));
+            starts.for_each(|(at, _)| visit(term(&folded.as_bytes()[at..])));
+            start + word.len()
+        }
+    }
+}
+
+fn term(bytes: &[u8]) -> Term {
+    let mut padded = [0; TERM_BYTES];
+    let len = bytes.len().min(TERM_BYTES);
+    padded[..len].copy_from_slice(&bytes[..len]);
+    Term::from_be_bytes(padded)
+}
+
+/// The bits that text of `len` bytes leaves unused.
+fn padding(len: usize) -> Term {
+    if len < TERM_BYTES { Term::MAX >> (8 * len) } else { 0 }
+}
+
+/// Ranges of terms. Text that matches the `folded` words has a term in each, and has the first
+/// term of each if the match ends where a word does.
+pub(crate) fn lookups(folded: &str) -> Vec<RangeInclusive<Term>> {
+    let mut lookups = Vec::new();
+    let mut rest = folded;
+    while let Some(first) = rest.chars().next() {
+        let (run, after) = rest.split_at(rest.find(|c| class(c) != class(first)).unwrap_or(rest.len()));
+        let whole = term(run.as_bytes());
+        let edges: Vec<usize> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
+        match class(first) {
+            Class::Other => {}
+            Class::Unspaced if edges.len() > 2 => {
+                let pairs = edges.windows(3).map(|edges| term(&run.as_bytes()[edges[0]..edges[2]]));
+                lookups.extend(pairs.map(|pair| pair..=pair));
+            }
+            Class::Word | Class::Unspaced if after.is_empty() => {
+                lookups.push(whole..=whole | padding(run.len()))
+            }
+            Class::Word | Class::Unspaced => lookups.push(whole..=whole),
+        }
+        rest = after;
+    }
+    lookups
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(text: &str) -> String {
+        let mut terms = Vec::new();
+        each_term(text, |term| terms.push(String::from_utf8_lossy(&term.to_be_bytes()).replace('\0', "")));
+        terms.join(" ")
+    }
+
+    #[test]
+    fn each_part_of_a_name_starts_a_term() {
+        assert_eq!(terms("sum_cart_total(src/a1.rs)"), "sum cart total src a1 rs");
+        assert_eq!(
+            terms("flushOcelotBuffer HTTPServer"),
+            "flushocelotbuffe ocelotbuffer buffer httpserver server"
+        );
+        assert_eq!(terms("größeWert — ΟΔΟΣ"), "größewert wert οδοσ");
+        assert_eq!(terms(r"a\nword"), "a nword word");
+    }
+
+    #[test]
+    fn unspaced_text_gives_pairs_and_does_not_hide_its_neighbours() {
+        assert_eq!(terms("修复parseCart错误。好"), "修复 复 parsecart cart 错误 误 好");
+    }
+
+    #[test]
+    fn base64_gives_one_term() {
+        assert_eq!(terms("Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5"), "zq7lm2xv9tb4kd8r");
+    }
+}

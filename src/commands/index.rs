@@ -1,0 +1,62 @@
+use std::io;
+
+use baton_history::{Catalog, Index, Report};
+use baton_session::text::count;
+use indicatif::DecimalBytes;
+
+use crate::Context;
+use crate::error::CliError;
+use crate::ui::progress::IndexBar;
+use crate::ui::{Output, Ui, style};
+
+/// How many files with no conversation are named. The JSON has them all.
+const EMPTY_SHOWN: usize = 5;
+
+/// Bring the search index up to date, and say what it covers
+///
+/// `baton search` does this by itself. The index is a cache that holds no text, and can be deleted.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Start again from nothing
+    #[arg(long)]
+    rebuild: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let (catalog, index) = (Catalog::discover(env, &[]), Index::new(env));
+    if args.rebuild {
+        index.clear()?;
+    }
+    let mut bar = IndexBar::default();
+    let report = index.update(&catalog, &mut |progress| bar.show(progress))?;
+    drop(bar);
+    ui.warn(&report.warnings);
+    if context.json {
+        return Ok(ui.print_json(&report)?);
+    }
+    let mut out = ui.stdout();
+    print(ui, &mut out, &report)?;
+    Ok(out.finish()?)
+}
+
+fn print(ui: &Ui, out: &mut Output, report: &Report) -> io::Result<()> {
+    let heading = format!("Indexed {} of {}", report.indexed, count(report.seen, "session"));
+    out.spans(&[(style::HEADING, &heading), (style::PLAIN, &format!(" ({} new or changed)", report.read))])?;
+    for (agent, sessions) in &report.indexed_by_agent {
+        out.field(agent, &sessions.to_string())?;
+    }
+    if report.unindexed > 0 {
+        out.field("waiting", &format!("{}, which another baton has still to index", report.unindexed))?;
+    }
+    let (unreadable, empty): (Vec<_>, Vec<_>) = report.skipped.iter().partition(|each| each.is_unreadable);
+    unreadable.iter().try_for_each(|each| out.field("skipped", &each.reason))?;
+    for each in empty.iter().take(EMPTY_SHOWN) {
+        out.field("skipped", &format!("{}: {}", ui.tilde(&each.path), each.reason))?;
+    }
+    if let Some(more @ 1..) = empty.len().checked_sub(EMPTY_SHOWN) {
+        out.field("skipped", &format!("{more} more with no conversation; --json lists them"))?;
+    }
+    let (size, history) = (DecimalBytes(report.index_bytes), DecimalBytes(report.history_bytes));
+    out.field("index", &format!("{size} in {}, for {history} of history", ui.tilde(&report.path)))
+}

@@ -1,0 +1,168 @@
+use std::io;
+use std::path::PathBuf;
+
+use baton_history::{Catalog, ChangedFile, Field, Hit, Index, MAX_WORDS, Match, Query, Request, Results};
+use baton_session::text::count;
+use clap::builder::PossibleValuesParser;
+use serde_json::{Value, json};
+
+use crate::Context;
+use crate::args::FilterArgs;
+use crate::error::CliError;
+use crate::ui::progress::IndexBar;
+use crate::ui::{Output, Ui, sessions, style};
+
+const KINDS: [&str; 9] =
+    ["prompt", "reply", "tool", "call", "output", "reasoning", "compaction", "notice", "title"];
+
+/// Find sessions by what was said, run or printed in them
+///
+/// A session must hold every word, in any letter case. A word matches the start of a word or of a
+/// part of a name, so `cart` finds `sumCartTotal` and `src/carts.rs`. Words in double quotes must
+/// stand together. Other punctuation is searched for as it is.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  baton search discount rounding           Sessions with both words
+  baton search '\"connection reset\"' -p .   This phrase, in this project
+  baton search --kind call -- --force      Commands that used a flag
+  baton search --file src/cart.rs          Sessions that changed this file
+  baton search --regex 'E0[45]\\d\\d'        A regular expression")]
+pub struct Args {
+    /// Words and "quoted phrases"
+    #[arg(required_unless_present = "file")]
+    query: Vec<String>,
+
+    /// The query is a regular expression; this reads every session
+    #[arg(long, short = 'e')]
+    regex: bool,
+
+    #[command(flatten)]
+    filter: FilterArgs,
+
+    /// Only in these kinds of event; a tool event is a call and its output
+    #[arg(long = "kind", short, value_name = "KIND", value_delimiter = ',', value_parser = PossibleValuesParser::new(KINDS), ignore_case = true)]
+    kinds: Vec<String>,
+
+    /// Only sessions that changed this file, or one below this directory
+    #[arg(long, short, value_name = "PATH")]
+    file: Option<PathBuf>,
+
+    /// Show at most this many sessions
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 20)]
+    limit: usize,
+
+    /// Answer at once from the index as it stands
+    #[arg(long)]
+    no_update: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let request = request(context, args)?;
+    let (catalog, index) = (Catalog::discover(env, &[]), Index::new(env));
+    let mut results = if args.no_update {
+        index.search_as_it_is(&catalog, &request)
+    } else {
+        let mut bar = IndexBar::default();
+        index.search(&catalog, &request, &mut |progress| bar.show(progress))
+    };
+    if results.unindexed > 0 {
+        let sessions = count(results.unindexed, "session");
+        results.warnings.push(format!("this answer is partial: the index has not caught up with {sessions}"));
+    }
+    if request.query.as_ref().is_some_and(Query::is_cut) {
+        results.warnings.push(format!("only the first {MAX_WORDS} words were searched for"));
+    }
+    ui.warn(&results.warnings);
+    if context.json {
+        return Ok(ui.print_json(&to_json(&results))?);
+    }
+    let Some(first) = results.hits.first() else {
+        ui.note("No matches.");
+        return Ok(());
+    };
+    let mut out = ui.paged(env);
+    print(ui, &mut out, &results.hits)?;
+    out.finish()?;
+    if results.has_more {
+        ui.hint("more sessions match; raise --limit, or add a word");
+    }
+    if ui.width().is_some() {
+        let (id, position) = (first.session.short_id(), first.matches[0].position);
+        ui.hint(&format!(
+            "`baton show {id} -e {position}` prints the first match, and `baton resume {id}` continues"
+        ));
+    }
+    Ok(())
+}
+
+fn request(context: &Context, args: &Args) -> Result<Request, CliError> {
+    let text = args.query.join(" ");
+    let query = if args.regex && !text.is_empty() { Some(Query::regex(&text)?) } else { Query::words(&text) };
+    if query.is_none() && args.file.is_none() {
+        return Err(CliError::usage("the query is empty").hint("`baton list` shows every session"));
+    }
+    let kinds: Vec<String> = args.kinds.iter().map(|kind| kind.to_lowercase()).collect();
+    Ok(Request {
+        query,
+        file: args.file.as_deref().map(|path| ChangedFile::new(&context.env, path)),
+        filter: args.filter.to_filter(&context.env, true)?,
+        fields: kinds.iter().flat_map(|kind| Field::named(kind)).collect(),
+        limit: args.limit,
+    })
+}
+
+fn print(ui: &Ui, out: &mut Output, hits: &[Hit]) -> io::Result<()> {
+    let (own, repeats): (Vec<&Hit>, Vec<&Hit>) = hits.iter().partition(|hit| hit.repeats.is_none());
+    for (number, hit) in own.into_iter().enumerate() {
+        if number > 0 {
+            out.line("")?;
+        }
+        sessions::table(ui, out, "", &[&hit.session])?;
+        for Match { position, field, snippet } in &hit.matches {
+            let label = format!("{position:>6} {:10} ", field.name());
+            let columns = ui.width().map_or(usize::MAX, |width| width.saturating_sub(label.len()).max(20));
+            out.styled(style::DIM, &label)?;
+            for (text, is_match) in sessions::fit_snippet(snippet, columns) {
+                out.styled(if is_match { style::MATCH } else { style::PLAIN }, &text)?;
+            }
+            out.line("")?;
+        }
+    }
+    if !repeats.is_empty() {
+        out.spans(&[(style::DIM, "\nThe same text is also in:")])?;
+        sessions::table(ui, out, "", &repeats.iter().map(|hit| &hit.session).collect::<Vec<_>>())?;
+    }
+    Ok(())
+}
+
+fn to_json(results: &Results) -> Value {
+    let hit = |hit: &Hit| {
+        let mut json = match_json(&hit.matches[0]);
+        json["session"] = json!(hit.session);
+        json["matches"] = hit.matches.iter().map(match_json).collect();
+        json["repeats"] = json!(hit.repeats);
+        json
+    };
+    json!({
+        "hits": results.hits.iter().map(hit).collect::<Value>(),
+        "has_more": results.has_more,
+        "partial": results.unindexed > 0,
+        "unindexed": results.unindexed,
+        "warnings": results.warnings,
+    })
+}
+
+/// Highlights count characters, which every language can index a string by.
+fn match_json(Match { position, field, snippet }: &Match) -> Value {
+    let characters = |bytes: usize| snippet.text[..bytes].chars().count();
+    let highlights = snippet.highlights.iter().map(|range| [characters(range.start), characters(range.end)]);
+    json!({
+        "snippet": snippet.text,
+        "highlights": highlights.collect::<Vec<_>>(),
+        "position": position,
+        "kind": field.kind(),
+        "field": field,
+    })
+}

@@ -3,14 +3,16 @@
 use std::collections::hash_map::Entry as Slot;
 use std::ops::RangeInclusive;
 
-use baton_agents::Summary;
+use baton_agents::{Source, Summary};
+use baton_session::Session;
 use fixedbitset::FixedBitSet;
 use foldhash::{HashMap, HashMapExt};
 use jiff::Timestamp;
 
 use super::manifest::Manifest;
+use super::overview::Overview;
 use super::segment::{self, LOCATIONS_IN_BLOCK, Segment};
-use super::snapshot::{Entry, Snapshot};
+use super::snapshot::Record;
 use super::store::{Fault, Store, Table};
 use crate::search::changed;
 use crate::search::document::{Location, Traits};
@@ -19,7 +21,7 @@ use crate::search::query::Needles;
 use crate::search::rank::{Candidate, Prospect, Ranking};
 use crate::search::score::Evidence;
 use crate::search::words::Term;
-use crate::{Match, Query, Request, Results};
+use crate::{Catalog, Field, Match, Query, Request, Results};
 
 /// The documents of one segment that may hold one needle.
 struct Holders {
@@ -27,62 +29,101 @@ struct Holders {
     as_whole_words: FixedBitSet,
 }
 
+/// What the segments say of one source, before its record is read.
+#[derive(Default)]
+struct Proposed {
+    /// Those of its titles too.
+    needles: Needles,
+    candidates: Vec<Candidate>,
+    /// The source's own number for each candidate.
+    numbers: Vec<u32>,
+}
+
 /// A source that passes the filters.
 struct Admitted<'a> {
-    entry: &'a Entry<'a>,
-    summary: &'a Summary,
-    liveness: &'a Liveness,
+    source: &'a Source,
+    session: Session,
+    liveness: Liveness,
     changes: Vec<Match>,
 }
 
 pub(super) fn search(
     store: &Store,
-    snapshot: &Snapshot<'_>,
+    catalog: &Catalog,
+    overview: Overview,
     request: &Request,
     now: Timestamp,
 ) -> Result<Results, Fault> {
-    let admitted: Vec<_> =
-        snapshot.entries.iter().map(|entry| admit(store, entry, request)).collect::<Result<_, _>>()?;
-    let mut results = match &request.query {
-        Some(query) => {
-            let segments = Manifest::load(store)?.segments;
-            let prospects = prospects(store, snapshot, &segments, &admitted, query, request)?;
-            let mut blocks = HashMap::new();
-            let mut locate = |document| locate(store, &segments, &mut blocks, document);
-            Ranking::new(query, request, &mut locate).run(prospects, now)?
+    let mut embedded = Vec::new();
+    let sources = overview.sources(catalog, &mut embedded);
+    let mut results = if let Some(query) = &request.query {
+        let segments = Manifest::load(store)?.segments;
+        let (mut admitted, mut candidates) = (Vec::new(), Vec::new());
+        for (id, mut proposed) in propose(store, &segments, query, request)? {
+            let source = sources.get(&id).filter(|_| proposed.needles == query.all());
+            if let Some(each) = source.map(|source| admit(store, id, source, request)).transpose()?.flatten()
+            {
+                let mut numbers = proposed.numbers.into_iter();
+                proposed
+                    .candidates
+                    .retain(|_| numbers.next().is_some_and(|number| each.liveness.holds(number)));
+                candidates.push(proposed.candidates);
+                admitted.push(each);
+            }
         }
-        None => {
-            let changers = admitted.into_iter().flatten();
-            let changers = changers.map(|each| (&*each.entry.source, &each.summary.session, each.changes));
-            changed::results(changers.collect(), request.limit)
-        }
+        let prospects = admitted.iter().zip(candidates).map(|(each, candidates)| Prospect {
+            source: each.source,
+            session: &each.session,
+            liveness: &each.liveness,
+            candidates,
+        });
+        let mut blocks = HashMap::new();
+        let mut locate = |document| locate(store, &segments, &mut blocks, document);
+        Ranking::new(query, request, &mut locate).run(prospects.collect(), now)?
+    } else {
+        let admitted =
+            sources.iter().filter_map(|(id, source)| admit(store, *id, source, request).transpose());
+        let admitted: Vec<_> = admitted.collect::<Result<_, _>>()?;
+        let changers = admitted.iter().map(|each| (each.source, &each.session, each.changes.clone()));
+        changed::results(changers.collect(), request.limit)
     };
-    results.unindexed = snapshot.entries.iter().filter(|entry| entry.is_behind()).count();
-    results.warnings.extend(snapshot.entries.iter().filter_map(Entry::failure).cloned());
+    results.unindexed = overview.unindexed;
+    results.warnings.extend(overview.failures);
     Ok(results)
 }
 
-fn admit<'a>(store: &Store, entry: &'a Entry<'_>, request: &Request) -> Result<Option<Admitted<'a>>, Fault> {
-    let summary = entry.summary().filter(|summary| request.admits(summary));
-    let (Some(summary), Some(record)) = (summary, &entry.record) else { return Ok(None) };
-    let mut admitted = Admitted { entry, summary, liveness: &record.liveness, changes: Vec::new() };
+fn admit<'a>(
+    store: &Store,
+    id: i64,
+    source: &'a Source,
+    request: &Request,
+) -> Result<Option<Admitted<'a>>, Fault> {
+    // Documents may be stored ahead of their record.
+    let Some(record) = store.bytes(Table::Records, id)? else { return Ok(None) };
+    let Record { liveness, outcome, .. } = postcard::from_bytes(&record)?;
+    let Some(Summary { session, .. }) = outcome.ok().filter(|summary| request.admits(summary)) else {
+        return Ok(None);
+    };
+    let mut changes = Vec::new();
     if let Some(file) = &request.file {
-        admitted.changes =
-            file.changes(&summary.session, &store.get(Table::Ledgers, entry.id)?, admitted.liveness);
+        changes = file.changes(&session, &store.get(Table::Ledgers, id)?, &liveness);
     }
-    Ok(Some(admitted).filter(|admitted| request.file.is_none() || !admitted.changes.is_empty()))
+    Ok((request.file.is_none() || !changes.is_empty()).then_some(Admitted {
+        source,
+        session,
+        liveness,
+        changes,
+    }))
 }
 
-fn prospects<'a>(
+fn propose(
     store: &Store,
-    snapshot: &Snapshot<'_>,
     segments: &[Segment],
-    admitted: &[Option<Admitted<'a>>],
     query: &Query,
     request: &Request,
-) -> Result<Vec<Prospect<'a>>, Fault> {
+) -> Result<HashMap<i64, Proposed>, Fault> {
     let lookups = query.lookups().unwrap_or_default();
-    let mut candidates = vec![Vec::new(); admitted.len()];
+    let mut proposals: HashMap<i64, Proposed> = HashMap::new();
     for (segment_number, segment) in (0..).zip(segments) {
         let first_terms = segment.first_terms(store)?;
         let holders = lookups.iter().map(|ranges| holders(store, segment, &first_terms, ranges));
@@ -93,27 +134,30 @@ fn prospects<'a>(
             continue;
         }
         let traits = segment.traits(store)?;
-        let mut documents = any.ones().map(|document| document as u32).peekable();
+        let mut documents = any.ones().map(|document| document as u32);
         for (run, placed) in segment.placed_runs() {
-            let index = run.source.and_then(|id| snapshot.index_of(id));
-            let source = index.and_then(|index| Some((index, admitted[index].as_ref()?)));
-            while let Some(document) = documents.next_if(|document| *document < placed.end) {
-                let traits = Traits(traits[document as usize]);
-                if let Some((index, source)) = source
-                    && source.liveness.holds(run.documents.start + document - placed.start)
-                    && request.looks_in(traits.field())
-                {
-                    let evidence = evidence(&holders, document as usize, traits);
-                    candidates[index].push(Candidate { evidence, document: (segment_number, document) });
+            let count = any.count_ones(placed.start as usize..placed.end as usize);
+            let documents = documents.by_ref().take(count);
+            let Some(id) = run.source.filter(|_| count > 0) else {
+                documents.for_each(drop);
+                continue;
+            };
+            let proposed = proposals.entry(id).or_default();
+            proposed.candidates.reserve(count);
+            proposed.numbers.reserve(count);
+            for document in
+                documents.filter(|document| request.looks_in(Traits(traits[*document as usize]).field()))
+            {
+                let evidence = evidence(&holders, document as usize, Traits(traits[document as usize]));
+                proposed.needles |= evidence.needles;
+                if evidence.traits.field() != Field::Title {
+                    proposed.candidates.push(Candidate { evidence, document: (segment_number, document) });
+                    proposed.numbers.push(run.documents.start + document - placed.start);
                 }
             }
         }
     }
-    let prospects = admitted.iter().zip(candidates).filter_map(|(admitted, candidates)| {
-        let Admitted { entry, summary, liveness, .. } = admitted.as_ref()?;
-        Some(Prospect { source: &entry.source, session: &summary.session, liveness, candidates })
-    });
-    Ok(prospects.filter(|prospect| request.may_hold_all(prospect)).collect())
+    Ok(proposals)
 }
 
 /// The documents with a term in each of the ranges. With no range, that is all of them.

@@ -8,6 +8,7 @@ mod folder;
 mod lookup;
 mod manifest;
 mod merge;
+mod overview;
 mod report;
 mod segment;
 mod snapshot;
@@ -27,6 +28,7 @@ use crate::search::scan;
 use crate::{Catalog, Error, Request, Results};
 use folder::Folder;
 use merge::Waste;
+use overview::Overview;
 use snapshot::{Record, Snapshot};
 use store::{Store, Table};
 
@@ -117,20 +119,21 @@ impl Index {
     ) -> Results {
         let now = self.env.now();
         let from_index = |store: &Store, path: &Path| {
-            let attempt = |is_final: bool| {
-                store.read(|| {
-                    let snapshot = Snapshot::take(store, catalog)?;
-                    let is_usable = is_final || snapshot.is_current();
-                    is_usable.then(|| lookup::search(store, &snapshot, request, now)).transpose()
-                })
+            let if_current = || {
+                let overview = Overview::current(store, catalog)?;
+                overview.map(|overview| lookup::search(store, catalog, overview, request, now)).transpose()
             };
+            if let Some(results) = store.read(if_current)? {
+                return Ok(results);
+            }
             if let Some(progress) = &mut update {
-                if let Some(results) = attempt(false)? {
-                    return Ok(results);
-                }
                 self.update_in_turn(store, path, catalog, Waste::Half, progress)?;
             }
-            Ok(attempt(true)?.unwrap_or_default())
+            store.read(|| {
+                let anew = || Snapshot::take(store, catalog).map(|snapshot| Overview::of(&snapshot, catalog));
+                let overview = Overview::current(store, catalog)?.map_or_else(anew, Ok)?;
+                lookup::search(store, catalog, overview, request, now)
+            })
         };
         let can_narrow = request.query.as_ref().is_none_or(|query| query.lookups().is_some());
         let mut results = match can_narrow.then(|| self.with_store(from_index)) {

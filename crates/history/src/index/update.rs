@@ -11,6 +11,7 @@ use super::Progress;
 use super::builder::Builder;
 use super::manifest::Manifest;
 use super::merge::{self, Waste};
+use super::overview::Overview;
 use super::segment::Encoded;
 use super::snapshot::{Entry, Record, Snapshot};
 use super::store::{Fault, Store, Table};
@@ -57,11 +58,12 @@ pub(super) fn run(
             {
                 store.delete(table, id)?;
             }
+            Overview::save(store, &snapshot, catalog)?;
             manifest.save(store)
         })?;
         let stale: Vec<&Entry<'_>> =
             snapshot.entries.iter().filter(|entry| !entry.is_fresh && tried.insert(entry.id)).collect();
-        if stale.is_empty() {
+        if stale.is_empty() && snapshot.gone.is_empty() {
             break;
         }
         read_all(store, path, &mut manifest, &stale, progress)?;
@@ -175,7 +177,11 @@ impl Worker<'_> {
         });
         flushed?;
         let (stamp, cursor, outcome) = match reading {
-            Ok(reading) => (Some(entry.source.stamp()), reading.cursor(), Ok(reading.summary)),
+            Ok(reading) => {
+                let title = reading.summary.session.title.as_deref().unwrap_or_default();
+                ledger.title(title, &mut |document| self.builder.add(entry.id, &document));
+                (Some(entry.source.stamp()), reading.cursor(), Ok(reading.summary))
+            }
             Err(error) => {
                 ledger = Ledger::starting_at(ledger.next_document());
                 (error.is_lasting().then(|| entry.source.stamp()), Vec::new(), Err(error.describe()))

@@ -50,7 +50,7 @@ impl ChangedFile {
 
 /// The answer to a search for a file and no words: the newest sessions first.
 pub(crate) fn results(mut changers: Vec<(&Source, &Session, Vec<Match>)>, limit: usize) -> Results {
-    changers.sort_by_key(|(_, session, _)| Reverse(session.updated_at));
+    changers.sort_by_key(|(_, session, _)| Reverse((session.updated_at, &session.id)));
     let has_more = changers.len() > limit;
     let hit = |(source, session, mut matches): (&Source, &Session, Vec<Match>)| {
         matches.truncate(super::MATCHES_SHOWN);

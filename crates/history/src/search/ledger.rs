@@ -15,6 +15,7 @@ pub(crate) struct Ledger {
     documents: Range<u32>,
     /// By event: the documents of its own text, and of its output.
     events: Vec<[Option<u32>; 2]>,
+    title: String,
     retracted: BTreeSet<EventId>,
     /// The paths that a call changes, and whether it succeeded.
     edits: BTreeMap<EventId, (Vec<String>, bool)>,
@@ -55,6 +56,15 @@ impl Ledger {
                 self.retracted.split_off(&id);
                 self.edits.split_off(&id);
             }
+        }
+    }
+
+    /// Gives a new title a document. That never counts: it only leads a search to the session, whose
+    /// present title is then matched.
+    pub fn title(&mut self, title: &str, sink: Sink<'_>) {
+        if title != self.title {
+            title.clone_into(&mut self.title);
+            self.add(0, Place::default(), Field::Title, title.into(), None, sink);
         }
     }
 

@@ -23,7 +23,6 @@ pub use snippet::Snippet;
 
 use crate::Filter;
 use query::Found;
-use rank::Prospect;
 
 const MATCHES_SHOWN: usize = 3;
 
@@ -82,12 +81,5 @@ impl Request {
     pub(crate) fn find_in_title<'a>(&self, session: &'a Session) -> Option<(&'a str, Found)> {
         let title = session.title.as_deref().filter(|_| self.looks_in(Field::Title))?;
         Some((title, self.query.as_ref()?.find(title))).filter(|(_, found)| found.needles != 0)
-    }
-
-    /// Whether each needle has a candidate in the session, or is in its title.
-    pub(crate) fn may_hold_all(&self, prospect: &Prospect<'_>) -> bool {
-        let in_title = self.find_in_title(prospect.session).map_or(0, |(_, found)| found.needles);
-        let needles = prospect.candidates.iter().fold(in_title, |all, each| all | each.evidence.needles);
-        self.query.as_ref().is_some_and(|query| needles == query.all())
     }
 }

@@ -73,15 +73,19 @@ impl<'a, E> Ranking<'a, E> {
                 .request
                 .find_in_title(prospect.session)
                 .map(|(text, found)| evidence(Field::Title, text, &found));
-            let best = prospect.candidates.iter().map(|each| each.evidence).chain(title);
-            let best = best.map(|evidence| evidence.score(all)).fold(0.0, f32::max);
+            let evidence = prospect.candidates.iter().map(|each| each.evidence).chain(title);
+            let (needles, best) = evidence
+                .fold((0, 0.0), |(needles, best), each| (needles | each.needles, each.score(all).max(best)));
             let is_in_title = title.is_some_and(|title| title.needles == all);
             let weight = score::weight(prospect.session, prospect.candidates.len(), is_in_title, now);
-            // Positive floats order as their bits do.
-            heap.push(((best * weight).to_bits(), prospect.session.updated_at, Reverse(index)));
+            if needles == all {
+                // Positive floats order as their bits do.
+                let session = prospect.session;
+                heap.push(((best * weight).to_bits(), (session.updated_at, &session.id), index));
+            }
             states.push((weight, title.map_or(0.0, |title| title.score(all)), None::<Examined>));
         }
-        while let Some((_, updated_at, Reverse(index))) = heap.pop() {
+        while let Some((_, among_equals, index)) = heap.pop() {
             let (prospect, (weight, title_score, examined)) = (&mut prospects[index], &mut states[index]);
             let is_current = |examined: &Examined| {
                 examined.repeats.is_some()
@@ -96,7 +100,7 @@ impl<'a, E> Ranking<'a, E> {
             } else if let Some(fresh) = self.examine(prospect)? {
                 let best = fresh.matches[0].0.max(*title_score);
                 let score = if fresh.repeats.is_some() { 0.0 } else { best * *weight };
-                heap.push((score.to_bits(), updated_at, Reverse(index)));
+                heap.push((score.to_bits(), among_equals, index));
                 *examined = Some(fresh);
             }
         }

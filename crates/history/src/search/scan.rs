@@ -39,7 +39,7 @@ pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Re
 
     let mut results = if let Some(query) = &request.query {
         let prospects = (0..).zip(&scanned).map(|(index, each)| prospect(index, each));
-        let prospects = prospects.filter(|each| request.may_hold_all(each)).collect();
+        let prospects = prospects.collect();
         let mut locate = |(source, document): (u32, u32)| {
             Ok::<_, Infallible>(scanned[source as usize].matches[document as usize].1)
         };

@@ -1,0 +1,12 @@
+//! Search and its index, on sessions in a temporary home.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod agreement;
+mod finding;
+#[path = "../../../agents/tests/reading/fixtures.rs"]
+#[allow(dead_code, reason = "it is shared with other tests")]
+mod fixtures;
+mod freshness;
+mod home;
+mod ranking;
+mod recovery;

@@ -1,0 +1,110 @@
+//! `search` and `index`.
+
+use std::process::Stdio;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use crate::support::fixtures::CLAUDE_FILE;
+use crate::support::{TestEnv, column};
+
+/// Sessions that are large enough to take several transactions, each with a word of its own.
+fn with_many_sessions() -> TestEnv {
+    let env = TestEnv::empty();
+    for session in 0..24 {
+        let filler: String = (0..9_000).map(|word| format!("w{session}x{word} ")).collect();
+        let record = json!({ "type": "user", "uuid": "a", "message": { "content": format!("kiln {filler}") } });
+        env.write(&format!(".claude/projects/-w/s{session:02}.jsonl"), format!("{record}\n"));
+    }
+    env
+}
+
+#[test]
+fn hits_are_grouped_by_session() {
+    let env = TestEnv::with_sessions();
+    assert_snapshot!(env.run("search --limit 4 test"));
+    assert_snapshot!(env.run("--color always search --limit 1 glaze"));
+    assert_snapshot!(env.run("search --file glaze.py"));
+}
+
+#[test]
+fn a_hit_names_the_event_that_show_prints() {
+    let env = TestEnv::with_sessions();
+    let found = env.json("search --kind prompt,reply the");
+    assert!(found["hits"].as_array().unwrap().len() > 5);
+    for hit in found["hits"].as_array().unwrap() {
+        let shown = env.json(&format!("show {} --events {}", hit["session"]["id"], hit["position"]));
+        let snippet: Vec<char> = hit["snippet"].as_str().unwrap().chars().collect();
+        let [start, end] = [0, 1].map(|edge| hit["highlights"][0][edge].as_u64().unwrap() as usize);
+        assert_eq!(String::from_iter(&snippet[start..end]).to_lowercase(), "the");
+        assert_eq!(shown["events"][0]["kind"], hit["kind"]);
+        assert!(shown["events"][0]["text"].as_str().unwrap().to_lowercase().contains("the"));
+    }
+}
+
+#[test]
+fn a_hand_off_is_named_after_its_original_and_not_shown_again() {
+    let env = TestEnv::with_sessions();
+    let before = env.json("search glaze")["hits"].as_array().unwrap().len();
+    env.json("resume claude:3f2a --in pi --cwd . --no-launch");
+    let repeats = column(&env.json("search glaze")["hits"], "repeats");
+    assert_eq!(repeats.iter().filter(|original| original.is_empty()).count(), before);
+    assert_eq!(repeats.len(), before + 1);
+}
+
+#[test]
+fn no_hit_is_no_failure_and_a_bad_query_is_explained() {
+    let env = TestEnv::with_sessions();
+    let runs = ["search zanzibar", "search ' '", "search --regex 'a('", "search --no-update kiln --since never"];
+    assert_snapshot!(runs.map(|arguments| format!("$ baton {arguments}\n{}", env.run(arguments))).join("\n"));
+}
+
+#[test]
+fn a_partial_answer_says_so() {
+    let env = TestEnv::with_sessions();
+    let partial = env.json("search --no-update the");
+    assert_eq!((&partial["hits"], &partial["partial"]), (&json!([]), &json!(true)));
+    assert!(env.run("search --no-update the").stderr.contains("this answer is partial"));
+    assert_eq!(env.json("search the")["partial"], false);
+}
+
+#[test]
+fn index_says_what_it_skipped_and_why() {
+    let env = TestEnv::with_sessions();
+    env.write(".claude/projects/-w/other.jsonl", "{\"some\":\"thing\"}\n");
+    env.write(CLAUDE_FILE, env.read(CLAUDE_FILE) + "{torn\n");
+    let without_sizes = |arguments| env.run(arguments).to_string().replace(char::is_control, "\n");
+    let sizes = regex::Regex::new(r"[\d.]+ kB").unwrap();
+    assert_snapshot!(sizes.replace_all(&without_sizes("index"), "N kB"));
+    assert_eq!(env.json("index")["read"], 0);
+    let rebuilt = env.json("index --rebuild");
+    assert_eq!(rebuilt["read"], rebuilt["seen"]);
+}
+
+#[test]
+fn eight_processes_at_once_all_answer_in_full() {
+    let env = with_many_sessions();
+    let start = |arguments| env.baton(arguments).stdout(Stdio::piped()).spawn().unwrap();
+    let searches: Vec<_> = (0..7).map(|_| start("search --json -n 99 kiln")).collect();
+    assert!(start("index --rebuild").wait_with_output().unwrap().status.success());
+    for search in searches {
+        let found: Value = serde_json::from_slice(&search.wait_with_output().unwrap().stdout).unwrap();
+        assert_eq!((found["hits"].as_array().unwrap().len(), &found["partial"]), (24, &json!(false)));
+    }
+}
+
+#[test]
+fn a_killed_indexer_loses_nothing() {
+    let env = with_many_sessions();
+    for milliseconds in [5, 20, 60, 120, 250, 400] {
+        let mut indexer = env.baton("index").stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+        indexer.kill().unwrap();
+        indexer.wait().unwrap();
+    }
+    assert_eq!(env.json("search -n 99 kiln")["hits"].as_array().unwrap().len(), 24);
+    for session in 0..24 {
+        let found = env.json(&format!("search w{session}x8999"));
+        assert_eq!(column(&found["hits"], "session/id"), [format!("s{session:02}")]);
+    }
+}

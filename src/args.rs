@@ -101,14 +101,15 @@ pub struct FilterArgs {
 
 impl FilterArgs {
     pub fn to_filter(&self, env: &Env, subagents: bool) -> Result<Filter, CliError> {
-        let now = env.now().to_zoned_datetime(TimeZone::system());
+        // Finding the time zone takes a fifth as long as a whole search.
+        let now = || env.now().to_zoned_datetime(TimeZone::system());
         let time = |flag: &str, text: &Option<String>, day_edge: fn(Date) -> DateTime| {
             let unreadable = |text: &str| {
                 CliError::usage(format!("{flag} {text:?} is not a time"))
                     .hint("write an age like 3h, 2d or 1w, or a date like 2026-03-01")
             };
             text.as_deref()
-                .map(|text| parse_time(text, &now, day_edge).ok_or_else(|| unreadable(text)))
+                .map(|text| parse_time(text, &now(), day_edge).ok_or_else(|| unreadable(text)))
                 .transpose()
         };
         Ok(Filter {

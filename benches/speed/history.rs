@@ -36,7 +36,9 @@ pub fn generate(home: &Path, sessions: usize, bytes: usize) -> Result<Vec<Plante
     let mut planted = Vec::new();
     for (number, share) in shares.into_iter().enumerate() {
         let mut log = Log::create(home, number, number * DAYS / sessions)?;
-        let plant = PLANTS.get(number).map(|pair| <[_; 2]>::from(*pair).map(|text| text.replace('#', &number.to_string())));
+        let plant = PLANTS
+            .get(number)
+            .map(|pair| <[_; 2]>::from(*pair).map(|text| text.replace('#', &number.to_string())));
         let [text, query] = plant.unwrap_or_default();
         log.fill(&mut words, bytes * share / total, &text)?;
         planted.extend((!query.is_empty()).then_some(Planted { query, session: log.id }));
@@ -67,8 +69,11 @@ struct Log {
 
 impl Log {
     fn create(home: &Path, number: usize, day: usize) -> Result<Self> {
-        let (id, is_claude) = (format!("{number:08x}-0000-4000-8000-{number:012x}"), number.is_multiple_of(2));
-        let time = "2026-01-01T00:00:00Z".parse::<Timestamp>()?.checked_add(SignedDuration::from_hours(24 * day as i64))?;
+        let (id, is_claude) =
+            (format!("{number:08x}-0000-4000-8000-{number:012x}"), number.is_multiple_of(2));
+        let time = "2026-01-01T00:00:00Z"
+            .parse::<Timestamp>()?
+            .checked_add(SignedDuration::from_hours(24 * day as i64))?;
         let cwd = format!("/work/project{}", number / 2 % PROJECTS);
         let path = home.join(if is_claude {
             format!(".claude/projects/{}/{id}.jsonl", cwd.replace('/', "-"))
@@ -102,23 +107,37 @@ impl Log {
         if self.is_claude {
             return self.claude(role, json!([{ "type": "text", "text": text }]), Value::Null);
         }
-        let (part, event) = if role == "user" { ("input_text", "user_message") } else { ("output_text", "agent_message") };
-        self.codex("response_item", json!({ "type": "message", "role": role, "content": [{ "type": part, "text": text }] }))?;
+        let (part, event) =
+            if role == "user" { ("input_text", "user_message") } else { ("output_text", "agent_message") };
+        self.codex(
+            "response_item",
+            json!({ "type": "message", "role": role, "content": [{ "type": part, "text": text }] }),
+        )?;
         self.codex("event_msg", json!({ "type": event, "message": text }))
     }
 
     fn run(&mut self, command: &str, output: &str) -> Result<()> {
         let id = format!("call_{}", self.records);
         if self.is_claude {
-            let call = json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": command } }]);
+            let call =
+                json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": command } }]);
             self.claude("assistant", call, Value::Null)?;
             let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": output }]);
             return self.claude("user", result, json!({ "stdout": output }));
         }
         let arguments = json!({ "cmd": command }).to_string();
-        self.codex("response_item", json!({ "type": "function_call", "name": "exec_command", "arguments": arguments, "call_id": id }))?;
-        self.codex("event_msg", json!({ "type": "exec_command_end", "call_id": id, "aggregated_output": output, "exit_code": 0 }))?;
-        self.codex("response_item", json!({ "type": "function_call_output", "call_id": id, "output": output }))
+        self.codex(
+            "response_item",
+            json!({ "type": "function_call", "name": "exec_command", "arguments": arguments, "call_id": id }),
+        )?;
+        self.codex(
+            "event_msg",
+            json!({ "type": "exec_command_end", "call_id": id, "aggregated_output": output, "exit_code": 0 }),
+        )?;
+        self.codex(
+            "response_item",
+            json!({ "type": "function_call_output", "call_id": id, "output": output }),
+        )
     }
 
     fn claude(&mut self, role: &str, content: Value, details: Value) -> Result<()> {

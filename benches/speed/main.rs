@@ -50,16 +50,26 @@ fn search(home: &Path, megabytes: usize) -> Result<()> {
         let baseline = median(home, &scan, RUNS)?;
         row(name, &median(home, command, RUNS)?, &baseline);
     }
-    row("`search --regex`", &median(home, &[BATON, "search", "--json", "--regex", r"planted\d+x"], 3)?, &baseline);
+    row(
+        "`search --regex`",
+        &median(home, &[BATON, "search", "--json", "--regex", r"planted\d+x"], 3)?,
+        &baseline,
+    );
 
     let mut found = 0;
     for each in &planted {
-        let answer: Value = serde_json::from_slice(&run(home, &[BATON, "search", "--json", "--", &each.query])?.output)?;
+        let answer: Value =
+            serde_json::from_slice(&run(home, &[BATON, "search", "--json", "--", &each.query])?.output)?;
         found += usize::from(answer["hits"][0]["session"]["id"] == each.session.as_str());
     }
     let report: Value = serde_json::from_slice(&index.output)?;
-    let [size, history] = ["index_bytes", "history_bytes"].map(|field| report[field].as_f64().unwrap_or_default() / 1e6);
-    eprintln!("{} sessions, {history:.0} MB; the index has {size:.0} MB, or {:.2} of that", report["indexed"], size / history);
+    let [size, history] =
+        ["index_bytes", "history_bytes"].map(|field| report[field].as_f64().unwrap_or_default() / 1e6);
+    eprintln!(
+        "{} sessions, {history:.0} MB; the index has {size:.0} MB, or {:.2} of that",
+        report["indexed"],
+        size / history
+    );
     eprintln!("found {found} of {} planted strings", planted.len());
     if found == planted.len() { Ok(()) } else { Err("a planted string was missed".into()) }
 }
@@ -69,13 +79,22 @@ fn hand_off(home: &Path) -> Result<()> {
         let path = path.to_string_lossy();
         let baseline = median(home, &["jq", "empty", &path], 3)?;
         row(&format!("`jq empty`, 50 MB from {agent}"), &baseline, &baseline);
-        row("Its hand-off to Pi", &run(home, &[BATON, "resume", &path, "--in", "pi", "--cwd", ".", "--no-launch"])?, &baseline);
+        row(
+            "Its hand-off to Pi",
+            &run(home, &[BATON, "resume", &path, "--in", "pi", "--cwd", ".", "--no-launch"])?,
+            &baseline,
+        );
     }
     Ok(())
 }
 
 fn row(name: &str, run: &Run, baseline: &Run) {
-    println!("| {name} | {:.0} | {} | {:.3} |", 1e3 * run.seconds, run.peak_mib, run.seconds / baseline.seconds);
+    println!(
+        "| {name} | {:.0} | {} | {:.3} |",
+        1e3 * run.seconds,
+        run.peak_mib,
+        run.seconds / baseline.seconds
+    );
 }
 
 fn median(home: &Path, command: &[&str], runs: usize) -> Result<Run> {
@@ -95,5 +114,9 @@ fn run(home: &Path, words: &[&str]) -> Result<Run> {
     if !ended.status.success() {
         return Err(format!("`{}` failed", words.join(" ")).into());
     }
-    Ok(Run { seconds: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(), peak_mib: ended.rusage.maxrss >> 20, output })
+    Ok(Run {
+        seconds: (ended.rusage.utime + ended.rusage.stime).as_secs_f64(),
+        peak_mib: ended.rusage.maxrss >> 20,
+        output,
+    })
 }

@@ -6,5 +6,6 @@ mod config;
 mod reading;
 mod real_agents;
 mod resume;
+mod search;
 mod support;
 mod writers;

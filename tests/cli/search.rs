@@ -13,7 +13,8 @@ fn with_many_sessions() -> TestEnv {
     let env = TestEnv::empty();
     for session in 0..24 {
         let filler: String = (0..9_000).map(|word| format!("w{session}x{word} ")).collect();
-        let record = json!({ "type": "user", "uuid": "a", "message": { "content": format!("kiln {filler}") } });
+        let record =
+            json!({ "type": "user", "uuid": "a", "message": { "content": format!("kiln {filler}") } });
         env.write(&format!(".claude/projects/-w/s{session:02}.jsonl"), format!("{record}\n"));
     }
     env
@@ -55,7 +56,8 @@ fn a_hand_off_is_named_after_its_original_and_not_shown_again() {
 #[test]
 fn no_hit_is_no_failure_and_a_bad_query_is_explained() {
     let env = TestEnv::with_sessions();
-    let runs = ["search zanzibar", "search ' '", "search --regex 'a('", "search --no-update kiln --since never"];
+    let runs =
+        ["search zanzibar", "search ' '", "search --regex 'a('", "search --no-update kiln --since never"];
     assert_snapshot!(runs.map(|arguments| format!("$ baton {arguments}\n{}", env.run(arguments))).join("\n"));
 }
 

@@ -1,14 +1,14 @@
 //! Where one session is stored.
 
 use std::fmt;
-use std::fs::Metadata;
-use std::os::unix::fs::MetadataExt;
+use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
-use baton_session::text::fingerprint;
+use foldhash::quality::FixedState;
 use jiff::Timestamp;
 
 use crate::read::{self, Format};
+use crate::walk::Stat;
 use crate::{Agent, Error};
 
 /// Separates a session's id from that of a subagent whose turns are inside the same file.
@@ -66,11 +66,10 @@ impl Source {
     }
 
     /// Accounts for one of its files.
-    pub(crate) fn with_file(mut self, metadata: &Metadata) -> Self {
-        let modified = metadata.modified().ok().and_then(|time| Timestamp::try_from(time).ok());
-        self.modified = self.modified.max(modified.unwrap_or_default());
-        self.size += metadata.len();
-        self.stamp = fingerprint(&(self.stamp, file_stamp(metadata)));
+    pub(crate) fn with_file(mut self, stat: Stat) -> Self {
+        self.modified = self.modified.max(stat.modified());
+        self.size += stat.len;
+        self.stamp = FixedState::default().hash_one((self.stamp, stat));
         self
     }
 
@@ -85,7 +84,7 @@ impl Source {
         let stem = name.trim_end_matches(".zst");
         let key = stem.rsplit_once('.').map_or(stem, |(stem, _)| stem);
         let source = Self::new(read::detect(path)?, None, key, path.to_owned());
-        Ok(Self { id: None, ..source }.with_file(&metadata))
+        Ok(Self { id: None, ..source }.with_file(Stat::of(&metadata)))
     }
 
     /// The subagent with this id, if its turns are inside this session's own file.
@@ -137,15 +136,15 @@ impl Source {
     /// Changes whenever reading it again might give another result.
     pub fn stamp(&self) -> u64 {
         let path = self.path().as_os_str();
-        fingerprint(&(self.stamp, path, &self.title, &self.cwd, &self.parent, self.is_resumable))
+        FixedState::default().hash_one((
+            self.stamp,
+            path,
+            &self.title,
+            &self.cwd,
+            &self.parent,
+            self.is_resumable,
+        ))
     }
-}
-
-/// The change time is part of it, because a tool that rewrites a file may put the other time back.
-pub(crate) fn file_stamp(metadata: &Metadata) -> (u64, u64, i64, i64) {
-    let nanoseconds = |seconds: i64, part: i64| seconds.wrapping_mul(1_000_000_000).wrapping_add(part);
-    let modified = nanoseconds(metadata.mtime(), metadata.mtime_nsec());
-    (metadata.len(), metadata.ino(), modified, nanoseconds(metadata.ctime(), metadata.ctime_nsec()))
 }
 
 impl fmt::Debug for Source {

@@ -1,24 +1,18 @@
 //! Opening an agent's database without changing it or its folder.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags};
+use rusqlite::Connection;
 
 use crate::Error;
 
 pub(crate) fn open(path: &Path) -> Result<Connection, Error> {
-    // Even a read-only connection creates `-wal` and `-shm` files, and fails where it cannot. With
-    // no log beside it the main file is complete and its agent is not running, so it is read as is.
+    // With no log beside it the main file is complete and its agent is not running, so it is read as is.
     let target = path.canonicalize().map_err(Error::read(path))?;
     let mut log = target.clone().into_os_string();
     log.push("-wal");
-    let mode = if Path::new(&log).exists() { "mode=ro" } else { "immutable=1" };
-    let escaped: String = target.as_os_str().as_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-    let flags =
-        OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    Connection::open_with_flags(format!("file:{escaped}?{mode}"), flags)
+    baton_state::sqlite::open_read_only(&target, !Path::new(&log).exists())
         .and_then(|connection| connection.busy_timeout(Duration::from_secs(2)).map(|()| connection))
         .map_err(error(path))
 }

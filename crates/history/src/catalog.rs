@@ -33,10 +33,14 @@ impl Catalog {
         let (mut sources, mut warnings) = (Vec::new(), Vec::new());
         for agent in Agent::ALL.iter().filter(|agent| agents.is_empty() || agents.contains(agent)) {
             let mut found = agent.discover(env);
+            // Moving the shorter list touches less fresh memory, which is much of a listing's time.
+            if found.sources.len() > sources.len() {
+                std::mem::swap(&mut sources, &mut found.sources);
+            }
             sources.append(&mut found.sources);
             warnings.append(&mut found.warnings);
         }
-        sources.sort_by_key(|source| Reverse(source.modified));
+        sources.sort_by_cached_key(|source| Reverse(source.modified));
         Self { sources, warnings, index: Index::new(env) }
     }
 

@@ -9,6 +9,7 @@ mod error;
 pub mod fs;
 mod lineage;
 mod settings;
+pub mod sqlite;
 
 pub use database::Database;
 pub use env::Env;

@@ -61,13 +61,13 @@ impl Vendor for Claude {
             for node in found.list(&project.path) {
                 if node.is_dir() {
                     let subagents = found.list_deep(&node.path.join("subagents"), 2);
-                    let subagents = subagents.iter().filter(|file| file.name.starts_with(SUBAGENT));
+                    let subagents = subagents.into_iter().filter(|file| file.name.starts_with(SUBAGENT));
                     let sources = subagents.filter_map(|file| source(&root, file));
                     found
                         .sources
                         .extend(sources.map(|source| Source { parent: Some(node.name.clone()), ..source }));
                 } else {
-                    found.sources.extend(source(&root, &node));
+                    found.sources.extend(source(&root, node));
                 }
             }
         }
@@ -95,8 +95,9 @@ fn root(env: &Env) -> PathBuf {
     env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home().join(".claude"))
 }
 
-fn source(root: &Path, file: &Node) -> Option<Source> {
+fn source(root: &Path, mut file: Node) -> Option<Source> {
+    let path = std::mem::take(&mut file.path);
     let stem = file.stem(".jsonl")?;
     let id = stem.strip_prefix(SUBAGENT).unwrap_or(stem);
-    Some(Source::new(&Claude, Some(root), id, file.path.clone()).with_file(&file.metadata))
+    Some(Source::new(&Claude, Some(root), id, path).with_file(file.stat))
 }

@@ -22,15 +22,16 @@ pub(super) fn root(env: &Env) -> PathBuf {
 
 pub(super) fn discover(root: &Path, found: &mut Found) {
     let mut names = names(root);
-    let (mut threads, mut has_several_files) = (HashSet::new(), false);
-    for file in rollouts(root, found) {
-        let Some((thread, _)) = ids(&file) else { continue };
-        has_several_files |= !threads.insert(thread.to_owned());
-        let source = Source::new(&Codex, Some(root), thread, file.path.clone()).with_file(&file.metadata);
-        let is_resumable = !file.path.starts_with(root.join(ARCHIVE));
-        found.sources.push(Source { is_resumable, ..source });
+    for (folder, is_resumable) in [("sessions", true), (ARCHIVE, false)] {
+        found.walk(&root.join(folder), 3, &mut |found, mut file| {
+            let path = std::mem::take(&mut file.path);
+            let source = ids(&file)
+                .map(|(thread, _)| Source::new(&Codex, Some(root), thread, path).with_file(file.stat));
+            found.sources.extend(source.map(|source| Source { is_resumable, ..source }));
+        });
     }
-    if has_several_files {
+    let threads: foldhash::HashSet<&str> = found.sources.iter().map(|source| source.key.as_str()).collect();
+    if threads.len() < found.sources.len() {
         // As Codex does: the file that its database names, or else the newest.
         let live = live_files(root, found);
         found.keep_best(|source| {

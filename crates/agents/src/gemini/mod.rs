@@ -79,8 +79,8 @@ impl Vendor for Gemini {
                     let mut source = Source { id: None, ..source(&root, key, &node, &cwd) };
                     if let Some(mut earlier) = sessions.remove(key) {
                         earlier.files.push(node.path.clone());
-                        source = Source { cwd: source.cwd.or(earlier.cwd.take()), ..earlier }
-                            .with_file(&node.metadata);
+                        source =
+                            Source { cwd: source.cwd.or(earlier.cwd.take()), ..earlier }.with_file(node.stat);
                     }
                     sessions.insert(key.to_owned(), source);
                 }
@@ -114,5 +114,5 @@ fn stem(file: &Node) -> Option<&str> {
 
 fn source(root: &Path, id: &str, file: &Node, cwd: &Option<String>) -> Source {
     Source { cwd: cwd.clone(), ..Source::new(&Gemini, Some(root), id, file.path.clone()) }
-        .with_file(&file.metadata)
+        .with_file(file.stat)
 }

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use super::OpenCode;
 use super::stored::{Message, Store};
 use crate::json::with_parsed;
+use crate::walk::Stat;
 use crate::{Error, Found, Source};
 
 /// Once there is a database, OpenCode no longer opens a session that is only in the tree.
 pub(super) fn discover(root: &Path, has_database: bool, found: &mut Found) {
     for file in found.list_deep(&root.join("storage/session"), 1) {
         let Some(id) = file.stem(".json") else { continue };
-        let source = Source::new(&OpenCode, Some(root), id, file.path.clone()).with_file(&file.metadata);
+        let source = Source::new(&OpenCode, Some(root), id, file.path.clone()).with_file(file.stat);
         let messages = root.join("storage/message").join(id).metadata();
-        let source = messages.iter().fold(source, Source::with_file);
+        let source = messages.iter().map(Stat::of).fold(source, Source::with_file);
         found.sources.push(Source { is_resumable: !has_database, ..source });
     }
 }

@@ -68,7 +68,7 @@ impl Vendor for Pi {
                 let Some(stem) = file.stem(".jsonl") else { continue };
                 let id = stem.split_once("Z_").map(|(_, id)| id);
                 let source = Source::new(&Pi, Some(&root), id.unwrap_or(stem), file.path.clone());
-                found.sources.push(Source { id: id.map(str::to_owned), ..source }.with_file(&file.metadata));
+                found.sources.push(Source { id: id.map(str::to_owned), ..source }.with_file(file.stat));
             }
         }
         found.keep_best(|source| source.modified);

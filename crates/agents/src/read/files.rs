@@ -11,7 +11,7 @@ use super::input::Input;
 use super::lines::each_record;
 use super::{Records, Visitor};
 use crate::Error;
-use crate::source::file_stamp;
+use crate::walk::Stat;
 
 /// The largest line or document. The largest line reported in use is 13 MB.
 const MAX_RECORD: u64 = 256 << 20;
@@ -25,7 +25,7 @@ const DIGEST: u64 = 4 << 10;
 pub(crate) struct Mark {
     offset: u64,
     lines: u64,
-    stamp: (u64, u64, i64, i64),
+    stamp: Stat,
     /// `None` if reading cannot go on from here.
     digest: Option<u64>,
 }
@@ -96,11 +96,11 @@ impl File {
 
     fn only_grew(&mut self, mark: &Mark, is_last: bool) -> io::Result<bool> {
         let input = self.input()?;
-        let stamp = file_stamp(&input.metadata);
+        let stamp = Stat::of(&input.metadata);
         if stamp == mark.stamp {
             return Ok(!is_last || mark.digest.is_some());
         }
-        let is_same_file_but_longer = stamp.0 > mark.stamp.0 && stamp.1 == mark.stamp.1;
+        let is_same_file_but_longer = stamp.len > mark.stamp.len && stamp.inode == mark.stamp.inode;
         Ok(is_last
             && is_same_file_but_longer
             && input.is_plain()
@@ -111,7 +111,7 @@ impl File {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let limit = self.limit;
         let input = self.input()?;
-        mark.stamp = file_stamp(&input.metadata);
+        mark.stamp = Stat::of(&input.metadata);
         let is_plain = input.is_plain();
         let end = limit.unwrap_or(if is_plain { input.metadata.len() } else { u64::MAX });
         let mut scan = Scan { name, file: index, mark, end, is_document: false, has_skipped: false };

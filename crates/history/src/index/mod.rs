@@ -108,7 +108,7 @@ impl Index {
 
     /// What the index knows of sessions as a whole, if it exists and can be opened.
     pub(crate) fn summaries(&self) -> Option<Summaries> {
-        Store::open(&self.folder.current()?).ok().map(Summaries)
+        Store::open_unlocked(&self.folder.current()?).ok().map(Summaries)
     }
 
     fn answer(
@@ -118,12 +118,14 @@ impl Index {
         mut update: Option<&mut dyn FnMut(Progress)>,
     ) -> Results {
         let now = self.env.now();
-        let from_index = |store: &Store, path: &Path| {
-            let if_current = || {
+        let if_current = |store: &Store| {
+            store.read(|| {
                 let overview = Overview::current(store, catalog)?;
                 overview.map(|overview| lookup::search(store, catalog, overview, request, now)).transpose()
-            };
-            if let Some(results) = store.read(if_current)? {
+            })
+        };
+        let from_index = |store: &Store, path: &Path| {
+            if let Some(results) = if_current(store)? {
                 return Ok(results);
             }
             if let Some(progress) = &mut update {
@@ -135,8 +137,9 @@ impl Index {
                 lookup::search(store, catalog, overview, request, now)
             })
         };
+        let peek = || Store::peek(&self.folder.current()?, if_current);
         let can_narrow = request.query.as_ref().is_none_or(|query| query.lookups().is_some());
-        let mut results = match can_narrow.then(|| self.with_store(from_index)) {
+        let mut results = match can_narrow.then(|| peek().map_or_else(|| self.with_store(from_index), Ok)) {
             Some(Ok(results)) => results,
             None => scan::search(catalog, request, now),
             Some(Err(fault)) => {

@@ -61,6 +61,23 @@ impl Store {
         Ok(Self(connection))
     }
 
+    /// Runs `work` on the main file alone, with no lock and nothing written. That is quicker, and
+    /// works on a read-only disk. `None` if anything fails, or the file changed meanwhile.
+    pub fn peek<T>(path: &Path, work: impl FnOnce(&Self) -> Result<Option<T>, Fault>) -> Option<T> {
+        let modified = || path.metadata().and_then(|metadata| metadata.modified()).ok();
+        let before = modified()?;
+        // With a log beside it, a writer may be part of the way through copying that in.
+        let mut log = path.as_os_str().to_owned();
+        log.push("-wal");
+        let store = Self::open_unlocked(path).ok().filter(|_| !Path::new(&log).exists())?;
+        work(&store).ok()?.filter(|_| modified() == Some(before))
+    }
+
+    /// Each row that it gives is whole, but they may be old, and of different times.
+    pub fn open_unlocked(path: &Path) -> Result<Self, Fault> {
+        Ok(Self(baton_state::sqlite::open_read_only(path, true)?))
+    }
+
     /// Makes the tables in an empty file.
     pub fn create_tables(&self) -> Result<(), Fault> {
         self.0.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;

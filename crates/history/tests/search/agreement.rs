@@ -19,8 +19,29 @@ enum Step {
 
 fn text(pieces: usize) -> impl Strategy<Value = String> {
     let piece = prop::sample::select(vec![
-        "cart", "Cart", "CART", "to", "Total", "n", "7", "é", "É", "İ", "ß", "灯", "塔", "テ", " ", " ", "\n", "_", ".", "\\", "\"",
-        "\x1b[1m", "unquestionablylong",
+        "cart",
+        "Cart",
+        "CART",
+        "to",
+        "Total",
+        "n",
+        "7",
+        "é",
+        "É",
+        "İ",
+        "ß",
+        "灯",
+        "塔",
+        "テ",
+        " ",
+        " ",
+        "\n",
+        "_",
+        ".",
+        "\\",
+        "\"",
+        "\x1b[1m",
+        "unquestionablylong",
     ]);
     prop::collection::vec(piece, 1..pieces).prop_map(|pieces| pieces.concat())
 }

@@ -8,7 +8,8 @@ use crate::home::{Home, ids, lines, request};
 #[test]
 fn it_finds_every_kind_of_text() {
     let home = Home::new();
-    let log = format!("{}\n\x1b[31mfatal\x1b[0m: narwhal\n{}", "noise ".repeat(50_000), "noise ".repeat(50_000));
+    let log =
+        format!("{}\n\x1b[31mfatal\x1b[0m: narwhal\n{}", "noise ".repeat(50_000), "noise ".repeat(50_000));
     home.session("a", 1)
         .prompt("请解释琥珀灯塔校验失败的原因")
         .reply("See `reconcile_wombat_offsets` and flushOcelotBuffer in src/billing/tapir_gateway.rs")
@@ -17,13 +18,30 @@ fn it_finds_every_kind_of_text() {
         .title("Ledger drift");
     home.session("b", 1).prompt("the gateway of a src lamp, 塔 and 灯");
     for query in [
-        "琥", "琥珀", "灯塔校验", "因", "wombat", "reconcile_wombat_offsets", "ocelot", "OcelotBuffer", "flushocelotbuffer",
-        "src/billing/tapir_gateway.rs", "gateway.rs", "--pangolin", "\"fatal: narwhal\"", "\"ibex\" in C:\\logs", "9fceb02",
-        "9fceb02d0ae598e95dc970b74767f19372d61af8", "drift", "drift narwhal wombat",
+        "琥",
+        "琥珀",
+        "灯塔校验",
+        "因",
+        "wombat",
+        "reconcile_wombat_offsets",
+        "ocelot",
+        "OcelotBuffer",
+        "flushocelotbuffer",
+        "src/billing/tapir_gateway.rs",
+        "gateway.rs",
+        "--pangolin",
+        "\"fatal: narwhal\"",
+        "\"ibex\" in C:\\logs",
+        "9fceb02",
+        "9fceb02d0ae598e95dc970b74767f19372d61af8",
+        "drift",
+        "drift narwhal wombat",
     ] {
         assert_eq!(home.ids(query), ["a"], "{query}");
     }
-    for query in ["wombat lamp", "珀琥", "\"narwhal fatal\"", "9fceb02d0ae598e95dc970b74767f19372d61af9", "31m"] {
+    for query in
+        ["wombat lamp", "珀琥", "\"narwhal fatal\"", "9fceb02d0ae598e95dc970b74767f19372d61af9", "31m"]
+    {
         assert_eq!(home.ids(query), [""; 0], "{query}");
     }
 }
@@ -56,7 +74,8 @@ fn filters_narrow_the_kind_and_the_time() {
     let home = Home::new();
     home.session("a", 1).prompt("kiln one").shell("fire kiln", "kiln hot");
     home.session("b", 20).prompt("hello").reply("kiln two");
-    let kind = |name| lines(&home.search(&Request { fields: Field::named(name).collect(), ..request("kiln") }));
+    let kind =
+        |name| lines(&home.search(&Request { fields: Field::named(name).collect(), ..request("kiln") }));
     assert_eq!(kind("prompt"), ["a 1 prompt: kiln one"]);
     assert_eq!(kind("tool"), ["a 2 call: fire kiln", "a 2 output: kiln hot"]);
     assert_eq!(kind("output"), ["a 2 output: kiln hot"]);

@@ -93,7 +93,9 @@ pub fn ids(results: &Results) -> Vec<String> {
 /// Each match of each hit, on a line.
 pub fn lines(results: &Results) -> Vec<String> {
     let matches = results.hits.iter().flat_map(|hit| hit.matches.iter().map(|each| (&hit.session.id, each)));
-    matches.map(|(id, each)| format!("{id} {} {}: {}", each.position, each.field.name(), each.snippet.text)).collect()
+    matches
+        .map(|(id, each)| format!("{id} {} {}: {}", each.position, each.field.name(), each.snippet.text))
+        .collect()
 }
 
 impl Log {
@@ -125,7 +127,10 @@ impl Log {
     fn tool(&mut self, name: &str, input: Value, output: &str, is_error: bool) -> &mut Self {
         let id = format!("call{}", self.records);
         self.message("assistant", json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]));
-        self.message("user", json!([{ "type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error }]))
+        self.message(
+            "user",
+            json!([{ "type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error }]),
+        )
     }
 
     fn message(&mut self, role: &str, content: Value) -> &mut Self {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use baton_session::Action;
 use baton_session::handover::Conversation;
 use baton_state::Env;
+use jiff::SignedDuration;
 
 use crate::json::Json;
 use crate::read::Format;
@@ -16,6 +17,11 @@ pub(crate) trait Vendor: Format {
 
     /// Lists its sessions from names and sizes, without opening a transcript.
     fn discover(&self, env: &Env, found: &mut Found);
+
+    /// How long after its last change the agent deletes a session, if it does.
+    fn retention(&self, _env: &Env) -> Option<SignedDuration> {
+        None
+    }
 
     /// The neutral form of a call, if the tool is one of its own.
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action>;
@@ -58,6 +64,11 @@ impl Agent {
         let mut found = Found::default();
         self.0.discover(env, &mut found);
         found
+    }
+
+    /// How long after its last change the agent deletes a session, if it does.
+    pub fn retention(self, env: &Env) -> Option<SignedDuration> {
+        self.0.retention(env)
     }
 
     pub fn write(self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {

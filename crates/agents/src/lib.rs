@@ -27,6 +27,8 @@ mod write;
 
 pub use agent::Agent;
 pub use error::Error;
+pub use read::kept::{Facts, Kept, KeptLog, Original};
+pub use read::survey::Survey;
 pub use read::{Loader, Reading, Summary, Transcript};
 pub use source::{Found, Source};
 pub use write::Written;

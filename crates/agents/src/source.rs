@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
 
+use crate::read::kept::Storage;
 use crate::read::{self, Format};
 use crate::walk::Stat;
 use crate::{Agent, Error};
@@ -30,6 +31,7 @@ pub struct Source {
     pub(crate) title: Option<String>,
     pub(crate) cwd: Option<String>,
     pub parent: Option<String>,
+    pub(crate) storage: Storage,
     /// Whether its agent would resume it from where it lies.
     pub(crate) is_resumable: bool,
     /// No event is later than this.
@@ -58,6 +60,7 @@ impl Source {
             title: None,
             cwd: None,
             parent: None,
+            storage: Storage::Live,
             is_resumable: root.is_some(),
             modified: Timestamp::MIN,
             size: 0,

@@ -19,6 +19,8 @@ pub struct Session {
     pub parent: Option<String>,
     /// The file that holds it.
     pub path: String,
+    /// Whether it is read from baton's archive, and not from its agent's folder.
+    pub archived: bool,
 }
 
 impl Session {

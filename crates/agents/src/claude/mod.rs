@@ -17,9 +17,10 @@ use std::path::{Path, PathBuf};
 use baton_session::Action;
 use baton_session::handover::Conversation;
 use baton_state::Env;
+use jiff::SignedDuration;
 
 use crate::agent::Vendor;
-use crate::json::Json;
+use crate::json::{Json, with_parsed};
 use crate::read::{self, Fold, Format, Piece};
 use crate::walk::Node;
 use crate::{Error, Found, Source, Written};
@@ -73,6 +74,12 @@ impl Vendor for Claude {
         }
         // Moving a project leaves a session in two folders.
         found.keep_best(|source| (source.size > 0, source.modified));
+    }
+
+    fn retention(&self, env: &Env) -> Option<SignedDuration> {
+        let settings = std::fs::read(root(env).join("settings.json")).unwrap_or_default();
+        let days = with_parsed(settings, |settings| settings.count("cleanupPeriodDays")).flatten();
+        Some(SignedDuration::from_hours(24 * i64::from(u32::try_from(days.unwrap_or(30)).ok()?)))
     }
 
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {

@@ -21,7 +21,7 @@ use baton_state::Env;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Files, Fold, Format, Piece, Records};
+use crate::read::{self, Files, Fold, Format, Original, Piece, Records};
 use crate::{Error, Found, Source, Written};
 
 pub(crate) struct Codex;
@@ -42,6 +42,10 @@ impl Format for Codex {
 
     fn records(&self, source: &Source) -> Result<Box<dyn Records>, Error> {
         Ok(Box::new(Files::new(locate::chain(source)?)))
+    }
+
+    fn originals(&self, source: &Source) -> Result<Vec<Original>, Error> {
+        locate::chain(source)?.iter().map(|(path, limit)| Original::file(path, *limit)).collect()
     }
 
     fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {

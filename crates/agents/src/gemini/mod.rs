@@ -10,6 +10,7 @@
 mod decode;
 mod fold;
 mod projects;
+mod retention;
 mod tools;
 mod write;
 
@@ -19,6 +20,7 @@ use std::path::{Path, PathBuf};
 use baton_session::Action;
 use baton_session::handover::Conversation;
 use baton_state::Env;
+use jiff::SignedDuration;
 
 use crate::agent::Vendor;
 use crate::json::Json;
@@ -88,6 +90,10 @@ impl Vendor for Gemini {
         }
         found.sources.extend(sessions.into_values());
         found.keep_best(|source| source.modified);
+    }
+
+    fn retention(&self, env: &Env) -> Option<SignedDuration> {
+        retention::period(&root(env))
     }
 
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {

@@ -6,6 +6,7 @@ use baton_session::text::fingerprint;
 use jiff::Timestamp;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
+use serde_json::Value;
 
 use super::OpenCode;
 use super::stored::{Message, Store};
@@ -107,6 +108,22 @@ impl Store for Session {
             self.layout.sessions
         );
         self.run(|connection| connection.query_row(&query, [&self.id], |row| bytes(row, 0)))
+    }
+
+    fn row(&self) -> Result<Value, Error> {
+        let cell = |row: &Row<'_>, column| {
+            let value = match row.get_ref(column)? {
+                ValueRef::Null => Value::Null,
+                ValueRef::Integer(number) => number.into(),
+                ValueRef::Real(number) => number.into(),
+                ValueRef::Text(text) | ValueRef::Blob(text) => String::from_utf8_lossy(text).into(),
+            };
+            Ok((row.as_ref().column_name(column)?.to_owned(), value))
+        };
+        let cells =
+            |row: &Row<'_>| (0..row.as_ref().column_count()).map(|column| cell(row, column)).collect();
+        let query = format!("SELECT * FROM {} WHERE id = ?", self.layout.sessions);
+        self.run(|connection| connection.query_row(&query, [&self.id], cells))
     }
 
     fn keys(&self) -> Result<Vec<u64>, Error> {

@@ -12,6 +12,7 @@ mod decode;
 mod export;
 mod import;
 mod json_tree;
+mod originals;
 mod stored;
 mod tools;
 
@@ -24,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Files, Fold, Format, Log, Piece, Records};
+use crate::read::{self, Files, Fold, Format, Log, Original, Piece, Records};
 use crate::{Error, Found, Source, Written};
 use stored::Stored;
 
@@ -51,6 +52,15 @@ impl Format for OpenCode {
             }
             (None, None) => Box::new(Files::new([(source.path().to_owned(), None)])),
         })
+    }
+
+    fn originals(&self, source: &Source) -> Result<Vec<Original>, Error> {
+        let path = source.path();
+        match (&source.part, &source.root) {
+            (Some(table), _) => originals::of(database::Session::open(path, table, &source.key)?, path),
+            (None, Some(root)) => originals::of(json_tree::Session::open(root, path, &source.key), path),
+            (None, None) => Ok(vec![Original::file(path, None)?]),
+        }
     }
 
     fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece> {
@@ -118,6 +128,12 @@ struct UpToRevert {
 
 impl Fold for UpToRevert {
     fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        if record.has(originals::DAMAGED) {
+            log.warn(
+                "a record was damaged before it was archived, and some or all of it was skipped".into(),
+                false,
+            );
+        }
         if record.has("messages") {
             let (info, header) = (record.get("info"), log.header());
             (header.id, header.parent) = (info.string("id"), info.string("parentID"));

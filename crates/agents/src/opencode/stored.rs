@@ -8,12 +8,17 @@ use crate::json::with_parsed;
 use crate::read::{Mark, Records, Visitor};
 
 /// In a span's `len`: some parts of the message are not JSON, and are to be left out.
-const HAS_DAMAGE: u32 = 1;
+pub(super) const HAS_DAMAGE: u32 = 1;
 
 /// JSON comes as it is stored, unparsed.
 pub(super) trait Store {
     /// The session's `info` object.
     fn info(&self) -> Result<Vec<u8>, Error>;
+
+    /// Every column of the session's row, where `info` is only some of them.
+    fn row(&self) -> Result<Value, Error> {
+        Ok(Value::Null)
+    }
 
     /// A key for each message, in order.
     fn keys(&self) -> Result<Vec<u64>, Error>;

@@ -44,6 +44,10 @@ impl Files {
         Self(files.into_iter().map(|(path, limit)| File { path, limit, input: None }).collect())
     }
 
+    pub(super) fn opened(files: Vec<(PathBuf, Input)>) -> Self {
+        Self(files.into_iter().map(|(path, input)| File { path, limit: None, input: Some(input) }).collect())
+    }
+
     /// A file's first line, if it is of a reasonable length.
     pub fn first_line(path: &Path) -> Result<Vec<u8>, Error> {
         let mut line = Vec::new();
@@ -113,7 +117,7 @@ impl File {
         let input = self.input()?;
         mark.stamp = Stat::of(&input.metadata);
         let is_plain = input.is_plain();
-        let end = limit.unwrap_or(if is_plain { input.metadata.len() } else { u64::MAX });
+        let end = limit.unwrap_or(if is_plain { input.len() } else { u64::MAX });
         let mut scan = Scan { name, file: index, mark, end, is_document: false, has_skipped: false };
 
         // A compressed file's end cannot be reached cheaply, so a skim goes without it.

@@ -7,6 +7,8 @@ use std::path::Path;
 
 use baton_session::text;
 
+use super::kept::{KeptLog, ReadSeek};
+
 const BUFFER: usize = 128 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// How far a compressed file can be read backwards without starting again.
@@ -23,6 +25,8 @@ enum Encoding {
     /// UTF-16, converted whole.
     Converted(Vec<u8>),
     Zstd(Option<Window>),
+    /// An archived copy, with its length.
+    Kept(Box<dyn ReadSeek>, u64),
 }
 
 /// The latest bytes of a stream that only goes forward.
@@ -47,9 +51,28 @@ impl Input {
         Ok(Self { metadata: file.metadata()?, file, encoding })
     }
 
-    /// Whether offsets are those of the file, so that seeking is cheap and appends can be followed.
+    pub fn kept(KeptLog { file, len, bytes, .. }: KeptLog) -> io::Result<Self> {
+        Ok(Self { metadata: file.metadata()?, file, encoding: Encoding::Kept(bytes, len) })
+    }
+
+    /// Whether seeking is cheap and appends can be followed.
     pub fn is_plain(&self) -> bool {
-        matches!(self.encoding, Encoding::Plain)
+        matches!(self.encoding, Encoding::Plain | Encoding::Kept(..))
+    }
+
+    /// The number of bytes, if it is plain.
+    pub fn len(&self) -> u64 {
+        if let Encoding::Kept(_, len) = self.encoding { len } else { self.metadata.len() }
+    }
+
+    /// All that it held when it was opened, if nothing has been read yet.
+    pub fn into_stream(self) -> io::Result<Box<dyn Read>> {
+        Ok(match self.encoding {
+            Encoding::Plain => Box::new(self.file.take(self.metadata.len())),
+            Encoding::Converted(bytes) => Box::new(io::Cursor::new(bytes)),
+            Encoding::Zstd(_) => Box::new(zstd::Decoder::new(self.file)?),
+            Encoding::Kept(bytes, _) => bytes,
+        })
     }
 
     /// Everything from `offset` on, which must be 0 unless the file is plain.
@@ -58,6 +81,10 @@ impl Input {
         Ok(match &mut self.encoding {
             Encoding::Plain => Box::new(BufReader::with_capacity(BUFFER, &self.file)),
             Encoding::Converted(bytes) => Box::new(&bytes[..]),
+            Encoding::Kept(bytes, _) => {
+                bytes.seek(SeekFrom::Start(offset))?;
+                Box::new(BufReader::with_capacity(BUFFER, bytes))
+            }
             Encoding::Zstd(window) => {
                 *window = None;
                 Box::new(BufReader::with_capacity(BUFFER, zstd::Decoder::new(&self.file)?))
@@ -76,6 +103,11 @@ impl Input {
                 self.file.read_exact_at(&mut bytes, offset).map(|()| bytes)
             }
             Encoding::Converted(bytes) => slice(bytes, offset),
+            Encoding::Kept(kept, _) => {
+                let mut bytes = vec![0; len];
+                kept.seek(SeekFrom::Start(offset))?;
+                kept.read_exact(&mut bytes).map(|()| bytes)
+            }
             Encoding::Zstd(slot) => {
                 let window = match slot.take().filter(|window| window.start <= offset) {
                     Some(window) => slot.insert(window),

@@ -213,6 +213,7 @@ impl<'a> Log<'a> {
             branch: header.branch.clone(),
             parent: source.parent.clone().or(header.parent.clone()),
             path: source.path().to_string_lossy().into_owned(),
+            archived: source.is_archived(),
         };
         let more = (state.more_warnings > 0)
             .then(|| format!("{} skipped", count(state.more_warnings, "more damaged record")));

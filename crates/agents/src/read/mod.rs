@@ -2,11 +2,13 @@
 
 mod files;
 mod input;
+pub(crate) mod kept;
 mod lines;
 mod log;
 pub(crate) mod piece;
 mod rewrites;
 pub(crate) mod spill;
+pub(crate) mod survey;
 mod transcript;
 pub(crate) mod tree;
 
@@ -17,6 +19,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use files::{Files, Mark};
+pub(crate) use kept::Original;
 pub(crate) use log::Log;
 pub(crate) use piece::{Item, Piece};
 pub use transcript::{Loader, Transcript};
@@ -37,6 +40,11 @@ pub(crate) trait Format: Sync {
 
     fn records(&self, source: &Source) -> Result<Box<dyn Records>, Error> {
         Ok(Box::new(Files::new(source.files.iter().map(|path| (path.clone(), None)))))
+    }
+
+    /// All that [`Self::records`] reads, in a form that reads the same from plain files.
+    fn originals(&self, source: &Source) -> Result<Vec<Original>, Error> {
+        source.files.iter().map(|path| Original::file(path, None)).collect()
     }
 
     /// What a record says, whatever came before it. The same record always gives the same pieces.
@@ -155,12 +163,12 @@ impl Source {
     }
 
     fn scan(&self, saved: Option<&[u8]>, skim: bool, sink: &mut dyn FnMut(Change)) -> Result<Reading, Error> {
-        let mut records = self.format.records(self)?;
+        let mut records = self.records()?;
         let in_place = records.rewrites_in_place();
         let (mut cursor, mut fold) = (Cursor::default(), None);
         match saved.map(postcard::from_bytes::<(Cursor, Vec<u8>)>) {
             None => {}
-            Some(Ok((old, _))) if in_place => cursor.rewrites = old.rewrites,
+            Some(Ok((old, _))) if in_place && old.marks.is_empty() => cursor.rewrites = old.rewrites,
             Some(Ok((old, old_fold))) if records.only_grew(&old.marks)? => {
                 fold = self.format.fold(Some(&old_fold));
                 if fold.is_some() { cursor = old } else { sink(Change::Truncate(0)) }
@@ -175,7 +183,7 @@ impl Source {
         let mut driver = Driver { log: Log::new(self, log, &mut filtered), fold: &mut *fold, skim };
         records.scan(marks, &mut driver)?;
         driver.fold.settle(&mut driver.log);
-        let summary = driver.log.summary().ok_or_else(unknown)?;
+        let summary = self.with_damage(driver.log.summary())?.ok_or_else(unknown)?;
         if in_place {
             rewrites.finish(log.next_id(), sink);
         }

@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::kept::Storage;
 use crate::Source;
 
 /// A larger file stays as the preview that the transcript has.
@@ -23,22 +24,34 @@ pub(crate) struct Spill {
 impl Spill {
     /// The text of the file that `named` meant, even if the home has moved since.
     pub fn follow(&self, source: &Source, named: &str) -> Option<String> {
+        let named = named.trim();
+        let bytes = match &source.storage {
+            Storage::Live => {
+                let mut bytes = Vec::new();
+                File::open(self.locate(source, named)?).ok()?.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
+                bytes
+            }
+            Storage::Kept(kept) => kept.spilled(named)?,
+            Storage::Noting(spills) => {
+                spills.lock().ok()?.insert(named.to_owned(), self.locate(source, named)?);
+                Vec::new()
+            }
+        };
+        Some(
+            String::from_utf8(bytes)
+                .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned()),
+        )
+    }
+
+    fn locate(&self, source: &Source, named: &str) -> Option<PathBuf> {
         let base = source.root.as_ref()?.canonicalize().ok()?.join(self.base).canonicalize().ok()?;
-        let parts: Vec<_> = Path::new(named.trim()).iter().collect();
+        let parts: Vec<_> = Path::new(named).iter().collect();
         let below_base = parts.iter().rposition(|part| *part == self.base)? + 1;
         let path = base.join(parts[below_base..].iter().collect::<PathBuf>()).canonicalize().ok()?;
         let inside = path.strip_prefix(&base).ok()?.parent()?;
         let is_in_folder = self.base == self.folder || inside.iter().any(|part| part == self.folder);
         let metadata = path.metadata().ok()?;
-        if !is_in_folder || !metadata.is_file() || metadata.len() > MAX_BYTES {
-            return None;
-        }
-        let mut bytes = Vec::new();
-        File::open(path).ok()?.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
-        Some(
-            String::from_utf8(bytes)
-                .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned()),
-        )
+        (is_in_folder && metadata.is_file() && metadata.len() <= MAX_BYTES).then_some(path)
     }
 
     /// The same, for the path that fills the rest of the line after `phrase`.

@@ -29,7 +29,7 @@ impl Source {
     }
 
     pub fn loader(&self) -> Result<Loader, Error> {
-        Ok(Loader { source: self.clone(), records: self.format.records(self)?, decoded: None })
+        Ok(Loader { source: self.clone(), records: self.records()?, decoded: None })
     }
 }
 

@@ -141,6 +141,26 @@ impl From<baton_history::Error> for CliError {
     }
 }
 
+impl From<baton_history::archive::Error> for CliError {
+    fn from(error: baton_history::archive::Error) -> Self {
+        use baton_history::archive::Error;
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::Agents(error) => error.into(),
+            Error::State(error) => error.into(),
+            Error::NotArchived { .. } => Self { kind: Kind::NotFound, ..failed }
+                .hint("`baton archive list` shows the archived sessions"),
+            Error::Ambiguous { candidates, .. } => {
+                let shown = candidates[..candidates.len().min(CANDIDATES_SHOWN)].join(", ");
+                Self { kind: Kind::Ambiguous, ..failed }.hint(format!("give more of the id, as in {shown}"))
+            }
+            Error::NotInStore { .. } => Self { kind: Kind::Usage, ..failed }
+                .hint("only sessions that `baton list` shows can be archived"),
+            Error::Damaged { .. } => failed.hint("restore it from a backup; it was left as it is"),
+        }
+    }
+}
+
 impl From<baton_handoff::Error> for CliError {
     fn from(error: baton_handoff::Error) -> Self {
         use baton_handoff::Error;

@@ -1,5 +1,6 @@
 //! One module for each command: its arguments, and how its result is printed.
 
+mod archive;
 mod brief;
 mod config;
 mod demo;
@@ -21,6 +22,7 @@ pub enum Command {
     Show(show::Args),
     Search(search::Args),
     Index(index::Args),
+    Archive(archive::Args),
     Brief(brief::Args),
     Resume(resume::Args),
     /// Watch a sample session move from Claude Code to Codex
@@ -49,6 +51,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Show(args)) => show::run(context, &args),
         Some(Command::Search(args)) => search::run(context, &args),
         Some(Command::Index(args)) => index::run(context, &args),
+        Some(Command::Archive(args)) => archive::run(context, &args),
         Some(Command::Brief(args)) => brief::run(context, &args),
         Some(Command::Resume(args)) => resume::run(context, &args),
         Some(Command::Demo) => demo::run(context),

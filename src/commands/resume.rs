@@ -99,7 +99,8 @@ pub fn print(ui: &Ui, out: &mut Output, resumed: &Resumed) -> io::Result<()> {
     };
     let title = resumed.title.clone().unwrap_or_else(|| sessions::label(&resumed.source));
     out.spans(&[(style::HEADING, &format!("{verb} {agent}: ")), (style::PLAIN, &title)])?;
-    out.field("from", &resumed.source.reference())?;
+    let origin = if resumed.source.archived { " (archived, so it goes on as a new session)" } else { "" };
+    out.field("from", &(resumed.source.reference() + origin))?;
     out.field("in", &ui.tilde(&resumed.cwd))?;
     if resumed.how != How::Original {
         out.field(

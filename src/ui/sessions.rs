@@ -38,7 +38,8 @@ pub fn table(ui: &Ui, out: &mut Output, indent: &str, sessions: &[&Session]) -> 
             out.styled(style, cell)?;
             out.text(&" ".repeat(width - cell.width() + 2))?;
         }
-        let label = format!("{}{}", if session.parent.is_some() { "↳ " } else { "" }, label(session));
+        let mark = if session.archived { "[archived] " } else { "" };
+        let label = format!("{}{mark}{}", if session.parent.is_some() { "↳ " } else { "" }, label(session));
         out.line(&fit(&label, ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20))))?;
     }
     Ok(())
@@ -50,6 +51,7 @@ pub fn heading(ui: &Ui, out: &mut Output, session: &Session) -> io::Result<()> {
         session.cwd.as_deref().map(|cwd| ui.tilde(cwd)),
         session.branch.clone(),
         Some(ui.age(session.updated_at)),
+        session.archived.then(|| "archived".to_owned()),
     ];
     let facts: String = facts.iter().flatten().map(|fact| format!(" · {fact}")).collect();
     out.spans(&[(style::ID, &session.reference()), (style::DIM, &facts)])

@@ -1,4 +1,4 @@
-//! Every session that the agents' folders hold now.
+//! Every session that the agents' folders hold now, and those that only the archive does.
 
 use std::cmp::Reverse;
 
@@ -40,6 +40,7 @@ impl Catalog {
             sources.append(&mut found.sources);
             warnings.append(&mut found.warnings);
         }
+        crate::archive::add_gone(env, agents, &mut sources, &mut warnings);
         sources.sort_by_cached_key(|source| Reverse(source.modified));
         Self { sources, warnings, index: Index::new(env) }
     }

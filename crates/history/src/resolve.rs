@@ -56,6 +56,9 @@ fn not_found(reference: &str, warnings: Vec<String>) -> Error {
 
 /// A file in an agent's own store is that agent's session, with its title and its side files.
 fn file(env: &Env, path: &Path) -> Result<Source, Error> {
+    if let Some(copy) = crate::archive::named_copy(path) {
+        return Ok(copy);
+    }
     let source = Source::from_file(path)?;
     let is_same = |stored: &Source| {
         stored.path().file_name() == path.file_name()

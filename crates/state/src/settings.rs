@@ -19,6 +19,7 @@ struct Spec {
 }
 
 enum Shape {
+    Boolean,
     Count { most: usize },
     OneOf(&'static [&'static str]),
     Text,
@@ -27,6 +28,7 @@ enum Shape {
 }
 
 const SPECS: &[Spec] = &[
+    Spec { key: "archive.enabled", shape: Shape::Boolean, default: || false.into() },
     Spec { key: "github.api_url", shape: Shape::Url, default: || "https://api.github.com".into() },
     Spec { key: "network.listen", shape: Shape::Address, default: || "".into() },
     Spec {
@@ -114,6 +116,11 @@ impl Settings {
         &self.0
     }
 
+    /// Whether commands that look at the history archive it first.
+    pub fn archive_enabled(&self) -> bool {
+        self.get("archive.enabled").and_then(Value::as_bool) == Some(true)
+    }
+
     /// The size of a hand-off, in tokens.
     pub fn budget(&self) -> usize {
         self.get("resume.budget").and_then(Value::as_integer).map_or(DEFAULT_BUDGET, |tokens| tokens as usize)
@@ -145,6 +152,14 @@ impl Spec {
     fn check(&self, given: Value, origin: Origin) -> Result<Setting, Error> {
         let text = given.as_str().map(str::trim);
         let (value, expected) = match self.shape {
+            Shape::Boolean => {
+                let from_text = || match text?.to_lowercase().as_str() {
+                    "true" | "1" => Some(true),
+                    "false" | "0" => Some(false),
+                    _ => None,
+                };
+                (given.as_bool().or_else(from_text).map(Value::from), "true or false".to_owned())
+            }
             Shape::Count { most } => {
                 let number = given.as_integer().or_else(|| text?.replace('_', "").parse().ok());
                 let valid = number.filter(|number| (1..=most as i64).contains(number));

@@ -1,0 +1,62 @@
+//! Telling the user of sessions that their agent is about to delete.
+
+use std::collections::HashSet;
+
+use baton_agents::{Agent, Source};
+use baton_session::text::count;
+use baton_state::Env;
+use jiff::SignedDuration;
+
+use super::layout::{Root, slot};
+use super::register::{Entry, Register};
+use crate::{Catalog, Listed};
+
+const NOTICE_DAYS: i64 = 7;
+
+/// One line, if sessions without an up-to-date copy will be deleted soon. No transcript is read.
+///
+/// `listed` is every session that the user asked for. If a limit hid some, give `None`: then all the
+/// catalog's files count, though a few may hold no conversation.
+pub fn expiry_warning(env: &Env, catalog: &Catalog, listed: Option<&[Listed]>) -> Option<String> {
+    let sources: Vec<&Source> = match listed {
+        Some(listed) => listed.iter().map(|each| &each.source).collect(),
+        None => catalog.sources.iter().collect(),
+    };
+    let horizon = env.now().checked_add(SignedDuration::from_hours(24 * NOTICE_DAYS)).ok()?;
+    let mut due: Vec<&Source> = Vec::new();
+    for agent in Agent::ALL {
+        let Some(cutoff) = agent.retention(env).and_then(|period| horizon.checked_sub(period).ok()) else {
+            continue;
+        };
+        due.extend(sources.iter().filter(|source| {
+            let is_own_session = source.parent.is_none() && !source.is_archived() && !source.is_empty_file();
+            source.modified <= cutoff && source.format_name() == agent.name() && is_own_session
+        }));
+    }
+    if !due.is_empty()
+        && let Ok(Some(root)) = Root::existing(env)
+    {
+        let slots = due.iter().map(|source| slot(source)).collect::<HashSet<_>>();
+        let stored = root.slots(Agent::ALL).unwrap_or_default().into_iter();
+        let register = Register::load_only(&root, stored.filter(|slot| slots.contains(slot)).collect());
+        due.retain(|source| !register.entries.get(&slot(source)).is_some_and(|entry| covers(entry, source)));
+    }
+    let mut labels: Vec<&str> = due.iter().map(|source| source.format_label()).collect();
+    labels.dedup();
+    let bound = if listed.is_some() { "" } else { "up to " };
+    (!due.is_empty()).then(|| {
+        format!(
+            "{} will delete {bound}{} within {NOTICE_DAYS} days; run `baton archive` to keep a copy",
+            labels.join(" and "),
+            count(due.len(), "unarchived session"),
+        )
+    })
+}
+
+/// A stamp also changes with a backup or a new baton, which leave the copy as good as it was.
+fn covers(entry: &Entry, source: &Source) -> bool {
+    entry.has_seen(source.stamp())
+        || entry
+            .held()
+            .is_some_and(|held| (held.facts.modified, held.facts.size) == (source.modified, source.size))
+}

@@ -1,0 +1,27 @@
+//! Compressed copies of the agents' own records, which outlive the agents' clean-up.
+//!
+//! This is user data, and `docs/archive.md` describes its format. Each session is one folder, whose
+//! manifest is replaced in one step after its data is on disk. Writers take turns by a lock. Readers
+//! take none and write nothing.
+
+mod copy;
+mod error;
+mod expiry;
+mod find;
+mod forget;
+mod frames;
+mod layout;
+mod manifest;
+mod pack;
+mod register;
+mod save;
+mod select;
+mod update;
+
+pub use error::Error;
+pub use expiry::expiry_warning;
+pub use find::{Archived, Contents, list};
+pub(crate) use find::{add_gone, named_copy};
+pub use forget::{Forgetting, Forgotten};
+pub use select::Selection;
+pub use update::{Report, refresh, update};

@@ -1,0 +1,197 @@
+//! Bringing one session's copy up to date, without ever losing what the copy has.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use baton_agents::{Facts, Original, Source, Survey};
+use baton_session::Session;
+
+use super::layout::{self, EARLIER, FORGOTTEN, FORMAT, MANIFEST};
+use super::manifest::{Manifest, Member, Origin};
+use super::pack::Packer;
+use super::{Error, copy};
+
+pub(super) enum Outcome {
+    Added,
+    Updated,
+    /// The source has lost something and gained something. The copy from before is at this path.
+    Diverged(PathBuf),
+    Unchanged,
+    /// The source has lost something and gained nothing, so the copy was left alone.
+    Kept,
+}
+
+pub(super) struct Saved {
+    pub outcome: Outcome,
+    /// Bytes that were compressed, and what they came to.
+    pub plain: u64,
+    pub stored: u64,
+}
+
+/// The caller holds the lock. A session that was forgotten comes back.
+pub(super) fn save(folder: &Path, source: &Source, session: &Session) -> Result<Saved, Error> {
+    let was_forgotten = folder.join(FORGOTTEN).exists();
+    if was_forgotten {
+        layout::remove_where(folder, |name| name != FORGOTTEN)?;
+    }
+    let old = previous(folder)?;
+    let mut packer = Packer::new(folder)?;
+    let (new, has_diverged) = match draft(folder, &mut packer, source, session, old.as_ref()) {
+        Ok(Some(draft)) => draft,
+        refused => {
+            let undone = packer.undo();
+            return refused.and(undone).map(|()| Saved { outcome: Outcome::Kept, plain: 0, stored: 0 });
+        }
+    };
+    let outcome = match &old {
+        None => Outcome::Added,
+        Some(old) if has_diverged => {
+            let paths = (1..).map(|number| folder.join(format!("{EARLIER}{number}.json")));
+            let path = paths.into_iter().find(|path| !path.exists()).unwrap_or_default();
+            old.write(&path)?;
+            Outcome::Diverged(path)
+        }
+        Some(old) if reads_alike(old, &new) => Outcome::Unchanged,
+        Some(_) => Outcome::Updated,
+    };
+    if old.as_ref() != Some(&new) {
+        new.write(&folder.join(MANIFEST))?;
+    }
+    if was_forgotten {
+        layout::remove(&folder.join(FORGOTTEN))?;
+    }
+    sweep(folder)?;
+    Ok(Saved { outcome, plain: packer.plain, stored: packer.stored })
+}
+
+/// Without a manifest nobody can tell what the files are worth, so they are set aside and not swept.
+fn previous(folder: &Path) -> Result<Option<Manifest>, Error> {
+    match Manifest::read(&folder.join(MANIFEST)) {
+        Err(Error::Damaged { .. }) => {
+            let names = layout::names(folder)?;
+            let needed =
+                needed(folder, names.iter().filter(|name| name.starts_with(EARLIER))).unwrap_or_default();
+            let data = names.iter().filter(|name| name.ends_with(".zst") && !needed.contains(*name));
+            for name in data.map(String::as_str).chain([MANIFEST]) {
+                let path = folder.join(name);
+                fs::rename(&path, folder.join(format!("{name}.damaged")))
+                    .map_err(Error::io("move", &path))?;
+            }
+            Ok(None)
+        }
+        other => other,
+    }
+}
+
+/// Writes the data. Returns its manifest and whether `old` must stay too, or `None` if `old` is better.
+fn draft(
+    folder: &Path,
+    packer: &mut Packer<'_>,
+    source: &Source,
+    session: &Session,
+    old: Option<&Manifest>,
+) -> Result<Option<(Manifest, bool)>, Error> {
+    let (old_logs, old_spills) = old.map_or((&[][..], &[][..]), |old| (&old.logs, &old.spills));
+    let logs = pack_logs(packer, source.originals()?, old_logs)?;
+    let now = survey(folder, source, &logs)?;
+    let mut has_diverged = false;
+    if !only_grew(old_logs, &logs) {
+        // What is missing from the copy itself cannot be lost again.
+        let left: Vec<Member> =
+            old_logs.iter().filter(|log| folder.join(&log.file).exists()).cloned().collect();
+        let before = survey(folder, source, &left)?;
+        let bytes = |logs: &[Member]| logs.iter().map(Member::plain).sum::<u64>();
+        let has_shrunk = !now.is_edited_in_place && bytes(&logs) < bytes(&left);
+        has_diverged = has_shrunk || now.damaged > before.damaged || before.has_more_than(&now);
+        if has_diverged && !now.has_more_than(&before) {
+            return Ok(None);
+        }
+    }
+    let spills = pack_spills(packer, now, old_spills)?;
+    let Facts { key, id, title, cwd, parent, modified, size } = source.facts();
+    // These come from side files, which can go before the session does.
+    let title = title.or_else(|| old?.source.title.clone());
+    let cwd = cwd.or_else(|| old?.source.cwd.clone());
+    let (path, stamp) = (session.path.clone(), format!("{:016x}", source.stamp()));
+    let manifest = Manifest {
+        format: FORMAT,
+        agent: session.agent.clone(),
+        id: session.id.clone(),
+        parent: session.parent.clone(),
+        source: Origin { path, key, id, title, cwd, parent, modified, size, stamp },
+        logs,
+        spills,
+    };
+    Ok(Some((manifest, has_diverged)))
+}
+
+/// A session's oldest files can be deleted while its newest goes on. Their copies stay in front.
+fn pack_logs(
+    packer: &mut Packer<'_>,
+    originals: Vec<Original>,
+    old: &[Member],
+) -> Result<Vec<Member>, Error> {
+    let first = originals.first().and_then(|first| old.iter().position(|log| log.name == first.name));
+    let (gone, rest) = old.split_at(first.unwrap_or(0));
+    let (mut logs, mut rest) = (gone.to_vec(), rest.iter().collect::<Vec<_>>());
+    for original in originals {
+        let old = rest.iter().position(|log| log.name == original.name).map(|index| rest.remove(index));
+        logs.push(packer.pack(original, old)?);
+    }
+    Ok(logs)
+}
+
+/// Output whose file has gone or shrunk stays as it was copied.
+fn pack_spills(packer: &mut Packer<'_>, survey: Survey, old: &[Member]) -> Result<Vec<Member>, Error> {
+    let mut spills: Vec<Member> =
+        old.iter().filter(|old| !survey.spills.contains_key(&old.name)).cloned().collect();
+    for (name, path) in survey.spills {
+        let old = old.iter().find(|old| old.name == name);
+        let file = File::open(&path).map_err(Error::io("read", &path))?;
+        let len = file.metadata().map_err(Error::io("read", &path))?.len();
+        spills.push(match old {
+            Some(old) if len < old.plain() => old.clone(),
+            _ => packer.pack(Original { name, path, bytes: Box::new(file) }, old)?,
+        });
+    }
+    spills.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(spills)
+}
+
+fn survey(folder: &Path, source: &Source, logs: &[Member]) -> Result<Survey, Error> {
+    let open = |log: &Member| {
+        copy::open(folder, log, &Arc::default()).map_err(Error::io("read", folder.join(&log.file)))
+    };
+    Ok(source.survey(logs.iter().map(open).collect::<Result<_, _>>()?)?)
+}
+
+/// A member keeps its file only if it was appended to.
+fn only_grew(old: &[Member], new: &[Member]) -> bool {
+    old.iter().all(|old| new.iter().any(|new| new.file == old.file))
+}
+
+fn reads_alike(old: &Manifest, new: &Manifest) -> bool {
+    old.members().eq(new.members())
+        && old.source.title == new.source.title
+        && old.source.cwd == new.source.cwd
+}
+
+/// Removes what was replaced, and what a writer that was killed left.
+fn sweep(folder: &Path) -> Result<(), Error> {
+    let names = layout::names(folder)?;
+    let needed = needed(folder, names.iter().filter(|name| *name == MANIFEST || name.starts_with(EARLIER)));
+    let is_unneeded =
+        |name: &str| name.ends_with(".zst") && needed.as_ref().is_some_and(|needed| !needed.contains(name));
+    layout::remove_where(folder, |name| name.ends_with(".tmp") || is_unneeded(name))
+}
+
+/// The files that these manifests name, or `None` if one cannot be read.
+fn needed<'a>(folder: &Path, manifests: impl Iterator<Item = &'a String>) -> Option<HashSet<String>> {
+    let mut files = HashSet::new();
+    for name in manifests {
+        files.extend(Manifest::read(&folder.join(name)).ok()??.members().map(|member| member.file.clone()));
+    }
+    Some(files)
+}

@@ -1,0 +1,211 @@
+//! Bringing the copies of many sessions up to date.
+
+use std::collections::HashSet;
+
+use baton_agents::{Agent, Source};
+use baton_state::{Env, Settings};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Error;
+use super::layout::{Lock, MANIFEST, Root, slot};
+use super::register::{Entry, Register, State, read_state, usage};
+use super::save::{Outcome, Saved, save};
+use super::select::{Selection, select};
+use crate::Catalog;
+
+/// How many sessions are compressed at a time. It bounds memory on a machine with many cores.
+const AT_ONCE: usize = 4;
+
+/// What became of the sessions, subagents included.
+#[derive(Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Report {
+    pub added: usize,
+    pub updated: usize,
+    pub unchanged: usize,
+    /// The source has less than its copy, which was left as it is.
+    pub kept: usize,
+    /// Passed over, since they were forgotten.
+    pub forgotten: usize,
+    pub failed: usize,
+    /// Bytes that were compressed.
+    pub source_bytes: u64,
+    /// What they came to.
+    pub bytes: u64,
+    pub warnings: Vec<String>,
+}
+
+/// How closely a session that seems to be dealt with is looked at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Care {
+    /// Not at all.
+    Automatic,
+    /// What could not be copied is tried again, and so is a copy whose files have been touched.
+    Asked,
+    /// Every byte is compared, and one that was forgotten comes back.
+    Named,
+}
+
+enum Done {
+    Saved(Saved),
+    Forgotten,
+    NoSession,
+}
+
+/// Waits for any other writer. A session that fails is counted and named, and stops no other.
+pub fn update(env: &Env, selection: &Selection) -> Result<Report, Error> {
+    let root = Root::of(env);
+    let mut report = Report::default();
+    let sources = select(env, selection, &mut report)?;
+    let care = if matches!(selection, Selection::Named(_)) { Care::Named } else { Care::Asked };
+    if !sources.is_empty() || Root::existing(env)?.is_some() {
+        run(&root, &root.lock()?, &sources.iter().collect::<Vec<_>>(), care, &mut report)?;
+    }
+    Ok(report)
+}
+
+/// With `archive.enabled`, archives what has changed, of every agent. It does not wait for another
+/// writer, and whatever goes wrong is added to the catalog's warnings.
+pub fn refresh(env: &Env, settings: &Settings, catalog: &mut Catalog) {
+    if !settings.archive_enabled() {
+        return;
+    }
+    let is_missing =
+        |agent: &&Agent| catalog.sources.iter().all(|source| source.format_name() != agent.name());
+    let others: Vec<Source> =
+        Agent::ALL.iter().filter(is_missing).flat_map(|agent| agent.discover(env).sources).collect();
+    let live: Vec<&Source> =
+        catalog.sources.iter().chain(&others).filter(|source| !source.is_archived()).collect();
+    let mut report = Report::default();
+    if let Err(error) = refresh_sources(env, &live, &mut report) {
+        report.warnings.push(format!("nothing was archived: {}", error.describe()));
+    }
+    catalog.warnings.append(&mut report.warnings);
+}
+
+fn refresh_sources(env: &Env, sources: &[&Source], report: &mut Report) -> Result<(), Error> {
+    let register = Root::existing(env)?.as_ref().map(Register::load).transpose()?.unwrap_or_default();
+    let is_seen = |source: &&Source| {
+        register.entries.get(&slot(source)).is_some_and(|entry| entry.has_seen(source.stamp()))
+    };
+    if sources.iter().all(is_seen) && !register.is_behind {
+        return Ok(());
+    }
+    let root = Root::of(env);
+    root.try_lock()?.map_or(Ok(()), |lock| run(&root, &lock, sources, Care::Automatic, report))
+}
+
+fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut Report) -> Result<(), Error> {
+    let mut register = Register::load(root)?;
+    let mut stale = Vec::new();
+    for source in sources {
+        let (slot, stamp) = (slot(source), source.stamp());
+        let is_intact = |files| usage(&root.0.join(&slot)).is_ok_and(|(_, now)| files == Some(now));
+        match (care, register.entries.get(&slot)) {
+            (Care::Automatic, Some(entry)) if entry.has_seen(stamp) => {}
+            (Care::Asked, Some(entry)) if entry.is_forgotten() => report.forgotten += 1,
+            (Care::Asked, Some(Entry { state: State::Held(held), .. }))
+                if held.seen == Some(stamp) && is_intact(held.files) =>
+            {
+                report.unchanged += 1;
+            }
+            _ => stale.push((slot, *source)),
+        }
+    }
+    if stale.is_empty() && !register.is_behind {
+        return Ok(());
+    }
+    let forgotten = |entry: &Entry| match &entry.state {
+        State::Forgotten { id } if care != Care::Named => Some(id.clone()),
+        _ => None,
+    };
+    let forgotten: HashSet<String> = register.entries.values().filter_map(forgotten).collect();
+
+    register.withdraw(root, lock)?;
+    if care == Care::Automatic {
+        // Every source is known here, so notes on files that have gone can go too.
+        let live: HashSet<String> = sources.iter().map(|source| slot(source)).collect();
+        register.entries.retain(|slot, entry| !matches!(entry.state, State::Absent) || live.contains(slot));
+    }
+    let each = |(slot, source): &(String, &Source)| one(root, slot, source, &forgotten);
+    let share = stale.len().div_ceil(AT_ONCE).max(1);
+    let results: Vec<_> = stale.par_chunks(share).flat_map_iter(|share| share.iter().map(each)).collect();
+    for ((slot, source), result) in stale.into_iter().zip(results) {
+        // A copy that cannot be read is left out, so that the next look at it warns.
+        match entry_after(root, &slot, source, &result) {
+            Some(entry) => register.entries.insert(slot.clone(), entry),
+            None => register.entries.remove(&slot),
+        };
+        report.count(root, &slot, source, result);
+    }
+    register.save(root, lock)
+}
+
+fn one(root: &Root, slot: &str, source: &Source, forgotten: &HashSet<String>) -> Result<Done, Error> {
+    let (folder, summary) = (root.0.join(slot), source.skim()?);
+    let parent = &summary.session.parent;
+    Ok(
+        if parent.as_ref().is_some_and(|parent| forgotten.contains(parent)) && !folder.join(MANIFEST).exists()
+        {
+            Done::Forgotten
+        } else if summary.has_conversation || folder.join(MANIFEST).exists() {
+            Done::Saved(save(&folder, source, &summary.session)?)
+        } else {
+            Done::NoSession
+        },
+    )
+}
+
+fn entry_after(root: &Root, slot: &str, source: &Source, result: &Result<Done, Error>) -> Option<Entry> {
+    let folder = root.0.join(slot);
+    let mut entry = Entry { state: read_state(&folder).ok()?, passed: None };
+    match (result, &mut entry.state) {
+        // These stay so until the source changes. Other failures, like a full disk, may not.
+        (Ok(Done::Saved(Saved { outcome: Outcome::Kept, .. }) | Done::Forgotten | Done::NoSession), _)
+        | (Err(Error::Agents(baton_agents::Error::UnknownFormat { .. })), _) => {
+            entry.passed = Some(source.stamp())
+        }
+        (Ok(Done::Saved(_)), State::Held(held)) => held.files = usage(&folder).ok().map(|(_, stamp)| stamp),
+        (Ok(Done::Saved(_)) | Err(_), _) => {}
+    }
+    Some(entry)
+}
+
+impl Report {
+    fn fail(&mut self, source: &Source, error: &Error) {
+        self.failed += 1;
+        self.warnings.push(format!("{} was not archived: {}", name(source), error.describe()));
+    }
+
+    fn count(&mut self, root: &Root, slot: &str, source: &Source, result: Result<Done, Error>) {
+        let saved = match result {
+            Ok(Done::Saved(saved)) => saved,
+            Ok(Done::Forgotten) => return self.forgotten += 1,
+            Ok(Done::NoSession) => return,
+            Err(error) => return self.fail(source, &error),
+        };
+        self.source_bytes += saved.plain;
+        self.bytes += saved.stored;
+        match saved.outcome {
+            Outcome::Added => self.added += 1,
+            Outcome::Updated => self.updated += 1,
+            Outcome::Unchanged => self.unchanged += 1,
+            Outcome::Diverged(earlier) => {
+                self.updated += 1;
+                let (name, earlier) = (name(source), earlier.display());
+                self.warnings
+                    .push(format!("{name} was rewritten; its copy from before is kept as {earlier}"));
+            }
+            Outcome::Kept => {
+                self.kept += 1;
+                let (name, copy) = (name(source), root.0.join(slot).join(MANIFEST));
+                self.warnings
+                    .push(format!("{name} now has less than its copy, which is kept as {}", copy.display()));
+            }
+        }
+    }
+}
+
+fn name(source: &Source) -> String {
+    format!("{}:{}", source.format_name(), source.key)
+}

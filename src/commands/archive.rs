@@ -1,0 +1,182 @@
+use std::io::{self, IsTerminal};
+
+use baton_history::archive::{self, Forgetting, Report, Selection};
+use baton_session::Session;
+use baton_session::text::count;
+use serde_json::json;
+
+use crate::Context;
+use crate::args::FilterArgs;
+use crate::error::{CliError, Kind};
+use crate::ui::{sessions, style};
+
+/// Keep compressed copies of sessions, which outlive their agents' clean-up
+///
+/// Claude Code and Gemini CLI delete sessions after 30 days. Once its source is gone, an archived
+/// session is listed, shown and resumed like any other. Only what changed is copied, and a session
+/// brings its subagents. Copies are not redacted.
+///
+/// Set archive.enabled to do this whenever baton looks at the history.
+#[derive(Debug, clap::Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Only these, even if they were forgotten [default: every session]
+    #[arg(value_name = "SESSION", conflicts_with = "FilterArgs")]
+    sessions: Vec<String>,
+
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// List the copies, whether or not their sources are gone
+    List {
+        #[command(flatten)]
+        filter: FilterArgs,
+
+        /// Include subagents' sessions
+        #[arg(long)]
+        subagents: bool,
+    },
+    /// Remove the copy of a session and of its subagents, for good
+    ///
+    /// The agent's own files are left alone. The session is not archived again unless you name it.
+    Forget {
+        /// An id, a unique start or end of one, or AGENT:ID
+        session: String,
+
+        /// Do not ask, even if the copy is the only one left
+        #[arg(long, short)]
+        yes: bool,
+    },
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    match &args.command {
+        None => update(context, args),
+        Some(Command::List { filter, subagents }) => list(context, filter, *subagents),
+        Some(Command::Forget { session, yes }) => forget(context, session, *yes),
+    }
+}
+
+fn update(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let selection = if args.sessions.is_empty() {
+        Selection::Matching(args.filter.to_filter(env, false)?)
+    } else {
+        let named = args.sessions.iter().map(|reference| baton_history::resolve(env, reference));
+        Selection::Named(named.collect::<Result<_, _>>()?)
+    };
+    let report = archive::update(env, &selection)?;
+    ui.warn(&report.warnings);
+    if context.json {
+        ui.print_json(&report)?;
+    } else {
+        let mut out = ui.stdout();
+        out.line(&summary(&report))?;
+        out.finish()?;
+        if report.forgotten > 0 {
+            ui.hint("`baton archive SESSION` brings back one that was forgotten");
+        }
+    }
+    match report.failed {
+        0 => Ok(()),
+        failed => {
+            Err(CliError::new(Kind::Failed, format!("{} could not be archived", count(failed, "session"))))
+        }
+    }
+}
+
+fn summary(report: &Report) -> String {
+    let Report { added, updated, unchanged, kept, forgotten, failed, source_bytes, bytes, .. } = *report;
+    let mut line = format!("{added} added, {updated} updated, {unchanged} unchanged");
+    for (number, what) in [(kept, "kept as before"), (forgotten, "forgotten"), (failed, "failed")] {
+        if number > 0 {
+            line += &format!(", {number} {what}");
+        }
+    }
+    if bytes > 0 {
+        line += &format!(" ({} compressed to {})", size(source_bytes), size(bytes));
+    }
+    line
+}
+
+fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let contents = archive::list(env, &filter.to_filter(env, subagents)?)?;
+    ui.warn(&contents.warnings);
+    if context.json {
+        return Ok(ui.print_json(&contents)?);
+    }
+    if contents.sessions.is_empty() {
+        ui.note("No archived sessions found.");
+        return Ok(());
+    }
+    // As in `baton list`, the mark is on those that are only in the archive.
+    let rows = contents
+        .sessions
+        .iter()
+        .map(|each| Session { archived: !each.source_exists, ..each.session.clone() });
+    let rows: Vec<Session> = rows.collect();
+    let gone = rows.iter().filter(|session| session.archived).count();
+    let mut out = ui.paged(env);
+    sessions::table(ui, &mut out, "", &rows.iter().collect::<Vec<_>>())?;
+    let total = format!(
+        "{}, {gone} only here; the archive takes {}",
+        count(rows.len(), "session"),
+        size(contents.bytes)
+    );
+    out.spans(&[(style::DIM, &total)])?;
+    Ok(out.finish()?)
+}
+
+fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let plan = Forgetting::plan(env, reference)?;
+    let mut what: String =
+        plan.sessions.iter().take(1).map(|first| format!("{}:{}", first.agent, first.id)).collect();
+    if plan.sessions.len() > 1 {
+        what += &format!(" and {}", count(plan.sessions.len() - 1, "subagent"));
+    }
+    if !yes && plan.sessions.iter().any(|session| !session.source_exists) {
+        confirm(context, &what, plan.is_exact)?;
+    }
+    let forgotten = plan.carry_out()?;
+    if context.json {
+        return Ok(ui.print_json(&json!({ "forgotten": forgotten }))?);
+    }
+    let mut out = ui.stdout();
+    out.line(&format!("Forgot {what}"))?;
+    out.finish()?;
+    if forgotten.iter().any(|session| session.source_exists) {
+        ui.note(
+            "The agent's own files are still there. They are not archived again unless you name the session.",
+        );
+    }
+    Ok(())
+}
+
+/// Away from a terminal a whole id is consent enough. A part of one could have met the wrong session.
+fn confirm(context: &Context, what: &str, is_exact: bool) -> Result<(), CliError> {
+    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+        let refusal = CliError::usage(format!("the archive has the only copy of {what}"));
+        return if is_exact { Ok(()) } else { Err(refusal.hint("give the whole id, or --yes")) };
+    }
+    context.ui.note(&format!("The archive has the only copy of {what}. Remove it for good? [y/N]"));
+    let mut answer = String::new();
+    let is_yes = io::stdin().read_line(&mut answer).is_ok()
+        && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str());
+    if is_yes { Ok(()) } else { Err(CliError::new(Kind::Failed, "nothing was forgotten")) }
+}
+
+fn size(bytes: u64) -> String {
+    let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
+    match units.iter().find(|(unit, _)| bytes >= *unit) {
+        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / *unit as f64),
+        None => format!("{bytes} B"),
+    }
+}

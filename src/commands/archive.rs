@@ -3,6 +3,7 @@ use std::io::{self, IsTerminal};
 use baton_history::archive::{self, Forgetting, Report, Selection};
 use baton_session::Session;
 use baton_session::text::count;
+use indicatif::DecimalBytes;
 use serde_json::json;
 
 use crate::Context;
@@ -100,7 +101,7 @@ fn summary(report: &Report) -> String {
         }
     }
     if bytes > 0 {
-        line += &format!(" ({} compressed to {})", size(source_bytes), size(bytes));
+        line += &format!(" ({} compressed to {})", DecimalBytes(source_bytes), DecimalBytes(bytes));
     }
     line
 }
@@ -128,7 +129,7 @@ fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), C
     let total = format!(
         "{}, {gone} only here; the archive takes {}",
         count(rows.len(), "session"),
-        size(contents.bytes)
+        DecimalBytes(contents.bytes)
     );
     out.spans(&[(style::DIM, &total)])?;
     Ok(out.finish()?)
@@ -171,12 +172,4 @@ fn confirm(context: &Context, what: &str, is_exact: bool) -> Result<(), CliError
     let is_yes = io::stdin().read_line(&mut answer).is_ok()
         && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str());
     if is_yes { Ok(()) } else { Err(CliError::new(Kind::Failed, "nothing was forgotten")) }
-}
-
-fn size(bytes: u64) -> String {
-    let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
-    match units.iter().find(|(unit, _)| bytes >= *unit) {
-        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / *unit as f64),
-        None => format!("{bytes} B"),
-    }
 }

@@ -1,6 +1,7 @@
 //! Tests of the binary. Each runs it in a temporary home with a cleared environment.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod archive;
 mod brief;
 mod config;
 mod reading;

@@ -77,9 +77,10 @@ impl Forgetting {
             let folder = self.root.0.join(slot);
             layout::replace(&folder.join(FORGOTTEN), format!("{id}\n").as_bytes())?;
             layout::remove_where(&folder, |name| name != FORGOTTEN)?;
-            register
-                .entries
-                .insert(slot.clone(), Entry { state: State::Forgotten { id: id.clone() }, passed: None });
+            register.entries.insert(
+                slot.clone(),
+                Entry { state: State::Forgotten { id: id.clone() }, ..Entry::default() },
+            );
         }
         register.save(&self.root, &lock)?;
         Ok(self.sessions)

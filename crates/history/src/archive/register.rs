@@ -33,6 +33,8 @@ pub(super) struct Entry {
     pub state: State,
     /// The source's stamp when it turned out to give nothing to copy.
     pub passed: Option<u64>,
+    /// The reason was that it holds no conversation, so there is nothing to try again or to report.
+    pub is_blank: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

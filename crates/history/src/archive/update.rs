@@ -103,6 +103,7 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
         let is_intact = |files| usage(&root.0.join(&slot)).is_ok_and(|(_, now)| files == Some(now));
         match (care, register.entries.get(&slot)) {
             (Care::Automatic, Some(entry)) if entry.has_seen(stamp) => {}
+            (Care::Asked, Some(entry)) if entry.is_blank && entry.passed == Some(stamp) => {}
             (Care::Asked, Some(entry)) if entry.is_forgotten() => report.forgotten += 1,
             (Care::Asked, Some(Entry { state: State::Held(held), .. }))
                 if held.seen == Some(stamp) && is_intact(held.files) =>
@@ -158,7 +159,8 @@ fn one(root: &Root, slot: &str, source: &Source, forgotten: &HashSet<String>) ->
 
 fn entry_after(root: &Root, slot: &str, source: &Source, result: &Result<Done, Error>) -> Option<Entry> {
     let folder = root.0.join(slot);
-    let mut entry = Entry { state: read_state(&folder).ok()?, passed: None };
+    let is_blank = matches!(result, Ok(Done::NoSession));
+    let mut entry = Entry { state: read_state(&folder).ok()?, passed: None, is_blank };
     match (result, &mut entry.state) {
         // These stay so until the source changes. Other failures, like a full disk, may not.
         (Ok(Done::Saved(Saved { outcome: Outcome::Kept, .. }) | Done::Forgotten | Done::NoSession), _)

@@ -41,7 +41,7 @@ impl Copy {
 impl Kept for Copy {
     fn logs(&self) -> Result<Vec<KeptLog>, baton_agents::Error> {
         let open = |member: &Member| {
-            open(self.folder(), member, &self.is_damaged).map_err(|error| match error.kind() {
+            open(self.folder(), member, 0, &self.is_damaged).map_err(|error| match error.kind() {
                 io::ErrorKind::NotFound => {
                     io::Error::other(format!("the archived copy is damaged: {} is missing", member.file))
                 }
@@ -57,7 +57,7 @@ impl Kept for Copy {
         let member = self.manifest().ok()?.spills.iter().find(|member| member.name == named)?;
         let (mut bytes, is_damaged) = (Vec::new(), Arc::default());
         let read =
-            open(self.folder(), member, &is_damaged).and_then(|mut log| log.bytes.read_to_end(&mut bytes));
+            open(self.folder(), member, 0, &is_damaged).and_then(|mut log| log.bytes.read_to_end(&mut bytes));
         let is_whole = read.is_ok() && !is_damaged.load(Ordering::Relaxed);
         self.is_damaged.fetch_or(!is_whole, Ordering::Relaxed);
         is_whole.then_some(bytes)
@@ -74,8 +74,14 @@ impl Kept for Copy {
     }
 }
 
-pub(super) fn open(folder: &Path, member: &Member, is_damaged: &Arc<AtomicBool>) -> io::Result<KeptLog> {
+/// The member from frame number `first` on.
+pub(super) fn open(
+    folder: &Path,
+    member: &Member,
+    first: usize,
+    is_damaged: &Arc<AtomicBool>,
+) -> io::Result<KeptLog> {
     let file = File::open(folder.join(&member.file))?;
-    let bytes = Box::new(Reader::new(file.try_clone()?, member, Arc::clone(is_damaged)));
-    Ok(KeptLog { name: member.name.clone(), file, len: member.plain(), bytes })
+    let bytes = Box::new(Reader::new(file.try_clone()?, member, first, Arc::clone(is_damaged)));
+    Ok(KeptLog { name: member.name.clone(), file, len: bytes.len(), bytes })
 }

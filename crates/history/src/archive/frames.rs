@@ -6,6 +6,8 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use twox_hash::XxHash64;
+
 use super::manifest::{Frame, Member};
 
 /// The content of the frame at `offset`, or `None` if it is cut short or fails its checksum.
@@ -16,6 +18,26 @@ pub(super) fn unpack(file: &File, offset: u64, Frame(stored, plain): Frame) -> i
         other => other?,
     }
     Ok(zstd::bulk::decompress(&packed, plain as usize).ok().filter(|bytes| bytes.len() == plain as usize))
+}
+
+/// Whether the frame at `offset` was made from `bytes`, going by the checksum that zstd ends it with.
+pub(super) fn was_made_from(file: &File, offset: u64, frame: Frame, bytes: &[u8]) -> bool {
+    let mut checksum = [0; 4];
+    bytes.len() == frame.1 as usize
+        && file.read_exact_at(&mut checksum, (offset + u64::from(frame.0)).saturating_sub(4)).is_ok()
+        && u32::from_le_bytes(checksum) == XxHash64::oneshot(0, bytes) as u32
+}
+
+/// The number of the last frame that has a line break, and so the start of any unfinished line.
+pub(super) fn last_line(file: &File, member: &Member) -> io::Result<usize> {
+    let mut offset = member.stored();
+    for (number, frame) in member.frames.iter().enumerate().rev() {
+        offset -= u64::from(frame.0);
+        if unpack(file, offset, *frame)?.is_some_and(|bytes| bytes.contains(&b'\n')) {
+            return Ok(number);
+        }
+    }
+    Ok(0)
 }
 
 pub(super) struct Reader {
@@ -29,16 +51,22 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    pub fn new(file: File, member: &Member, is_damaged: Arc<AtomicBool>) -> Self {
-        let (mut plain, mut stored) = (0, 0);
+    /// The content starts with frame number `first`.
+    pub fn new(file: File, member: &Member, first: usize, is_damaged: Arc<AtomicBool>) -> Self {
+        let (skipped, frames) = member.frames.split_at(first.min(member.frames.len()));
+        let (mut plain, mut stored) = (0, skipped.iter().map(|frame| u64::from(frame.0)).sum());
         let place = |frame: &Frame| {
             let placed = (plain, stored, *frame);
             stored += u64::from(frame.0);
             plain += u64::from(frame.1);
             placed
         };
-        let frames = member.frames.iter().map(place).collect();
+        let frames = frames.iter().map(place).collect();
         Self { file, frames, position: 0, current: (0, Vec::new()), is_damaged }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.frames.last().map_or(0, |(start, _, frame)| start + u64::from(frame.1))
     }
 
     /// A lost frame reads as a line of NULs, so that all that follows keeps its offset.
@@ -67,11 +95,10 @@ impl Read for Reader {
 
 impl Seek for Reader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let len = self.frames.last().map_or(0, |(start, _, frame)| start + u64::from(frame.1));
         let position = match to {
             SeekFrom::Start(offset) => Some(offset),
             SeekFrom::Current(step) => self.position.checked_add_signed(step),
-            SeekFrom::End(step) => len.checked_add_signed(step),
+            SeekFrom::End(step) => self.len().checked_add_signed(step),
         };
         self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
         Ok(self.position)

@@ -18,6 +18,8 @@ const MOST_SMALL_FRAMES: usize = 64;
 
 pub(super) struct Packer<'a> {
     folder: &'a Path,
+    /// Whether what the folder has is taken to be whole, without decompressing it.
+    pub is_trusted: bool,
     last_number: u64,
     compressor: Compressor<'static>,
     /// Each file that was written to, with its length before if it existed.
@@ -28,12 +30,12 @@ pub(super) struct Packer<'a> {
 }
 
 impl<'a> Packer<'a> {
-    pub fn new(folder: &'a Path) -> Result<Self, Error> {
+    pub fn new(folder: &'a Path, is_trusted: bool) -> Result<Self, Error> {
         let number = |name: &String| name.split('.').next()?.parse().ok();
         let last_number = layout::names(folder)?.iter().filter_map(number).max().unwrap_or(0);
         let mut compressor = Compressor::new(LEVEL).map_err(Error::io("write", folder))?;
         compressor.set_parameter(CParameter::ChecksumFlag(true)).map_err(Error::io("write", folder))?;
-        Ok(Self { folder, last_number, compressor, touched: Vec::new(), plain: 0, stored: 0 })
+        Ok(Self { folder, is_trusted, last_number, compressor, touched: Vec::new(), plain: 0, stored: 0 })
     }
 
     /// Stores `original`. Frames of `old` are used again for as long as their bytes are the same,
@@ -92,9 +94,13 @@ impl<'a> Packer<'a> {
         let is_fragmented = old.frames.iter().filter(is_small).count() > MOST_SMALL_FRAMES;
         for frame in old.frames.iter().take_while(|frame| !(is_fragmented && is_small(frame))) {
             fill(original, &mut chunk, frame.1 as usize)?;
-            if frames::unpack(&file, offset, *frame).map_err(Error::io("read", &path))?.as_ref()
-                != Some(&chunk)
-            {
+            let is_same = if self.is_trusted {
+                frames::was_made_from(&file, offset, *frame, &chunk)
+            } else {
+                frames::unpack(&file, offset, *frame).map_err(Error::io("read", &path))?.as_ref()
+                    == Some(&chunk)
+            };
+            if !is_same {
                 break;
             }
             chunk.clear();

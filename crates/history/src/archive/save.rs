@@ -11,7 +11,7 @@ use baton_session::Session;
 use super::layout::{self, EARLIER, FORGOTTEN, FORMAT, MANIFEST};
 use super::manifest::{Manifest, Member, Origin};
 use super::pack::Packer;
-use super::{Error, copy};
+use super::{Error, copy, frames};
 
 pub(super) enum Outcome {
     Added,
@@ -30,14 +30,20 @@ pub(super) struct Saved {
     pub stored: u64,
 }
 
-/// The caller holds the lock. A session that was forgotten comes back.
-pub(super) fn save(folder: &Path, source: &Source, session: &Session) -> Result<Saved, Error> {
+/// The caller holds the lock. A session that was forgotten comes back. Unless the copy
+/// `is_trusted`, all of it is checked against the source.
+pub(super) fn save(
+    folder: &Path,
+    source: &Source,
+    session: &Session,
+    is_trusted: bool,
+) -> Result<Saved, Error> {
     let was_forgotten = folder.join(FORGOTTEN).exists();
     if was_forgotten {
         layout::remove_where(folder, |name| name != FORGOTTEN)?;
     }
     let old = previous(folder)?;
-    let mut packer = Packer::new(folder)?;
+    let mut packer = Packer::new(folder, is_trusted)?;
     let (new, has_diverged) = match draft(folder, &mut packer, source, session, old.as_ref()) {
         Ok(Some(draft)) => draft,
         refused => {
@@ -95,13 +101,14 @@ fn draft(
 ) -> Result<Option<(Manifest, bool)>, Error> {
     let (old_logs, old_spills) = old.map_or((&[][..], &[][..]), |old| (&old.logs, &old.spills));
     let logs = pack_logs(packer, source.originals()?, old_logs)?;
-    let now = survey(folder, source, &logs)?;
+    let only_grew = only_grew(old_logs, &logs);
+    let now = survey(folder, source, &logs, if only_grew && packer.is_trusted { old_logs } else { &[] })?;
     let mut has_diverged = false;
-    if !only_grew(old_logs, &logs) {
+    if !only_grew {
         // What is missing from the copy itself cannot be lost again.
         let left: Vec<Member> =
             old_logs.iter().filter(|log| folder.join(&log.file).exists()).cloned().collect();
-        let before = survey(folder, source, &left)?;
+        let before = survey(folder, source, &left, &[])?;
         let bytes = |logs: &[Member]| logs.iter().map(Member::plain).sum::<u64>();
         let has_shrunk = !now.is_edited_in_place && bytes(&logs) < bytes(&left);
         has_diverged = has_shrunk || now.damaged > before.damaged || before.has_more_than(&now);
@@ -160,9 +167,15 @@ fn pack_spills(packer: &mut Packer<'_>, survey: Survey, old: &[Member]) -> Resul
     Ok(spills)
 }
 
-fn survey(folder: &Path, source: &Source, logs: &[Member]) -> Result<Survey, Error> {
+/// Of a log that extends one in `known`, only the end is read.
+fn survey(folder: &Path, source: &Source, logs: &[Member], known: &[Member]) -> Result<Survey, Error> {
     let open = |log: &Member| {
-        copy::open(folder, log, &Arc::default()).map_err(Error::io("read", folder.join(&log.file)))
+        let path = folder.join(&log.file);
+        let known = known.iter().find(|known| known.file == log.file);
+        let first = known.map_or(Ok(0), |known| frames::last_line(&File::open(&path)?, known));
+        first
+            .and_then(|first| copy::open(folder, log, first, &Arc::default()))
+            .map_err(Error::io("read", &path))
     };
     Ok(source.survey(logs.iter().map(open).collect::<Result<_, _>>()?)?)
 }

@@ -34,7 +34,7 @@ pub(super) fn select(env: &Env, selection: &Selection, report: &mut Report) -> R
             Selection::Matching(_) => {}
             Selection::Named(named) => {
                 let own = named.iter().filter(|source| source.agent() == Some(*agent));
-                let keys: Vec<&str> = own.map(|source| host_key(source)).collect();
+                let keys: Vec<&str> = own.map(host_key).collect();
                 if !keys.is_empty() {
                     let is_named = |source: &Source, _: Option<&Summary>| keys.contains(&source.key.as_str());
                     selected.append(&mut families(agent.discover(env).sources, is_named));

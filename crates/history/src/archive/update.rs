@@ -46,6 +46,13 @@ enum Care {
     Named,
 }
 
+struct Stale<'a> {
+    slot: String,
+    source: &'a Source,
+    /// Nothing has touched its copy since that was last known to be whole.
+    is_trusted: bool,
+}
+
 enum Done {
     Saved(Saved),
     Forgotten,
@@ -100,17 +107,20 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
     let mut stale = Vec::new();
     for source in sources {
         let (slot, stamp) = (slot(source), source.stamp());
-        let is_intact = |files| usage(&root.0.join(&slot)).is_ok_and(|(_, now)| files == Some(now));
-        match (care, register.entries.get(&slot)) {
+        let entry = register.entries.get(&slot);
+        let held = entry.and_then(Entry::held);
+        let is_intact = || {
+            let files = held.and_then(|held| held.files);
+            files.is_some() && files == usage(&root.0.join(&slot)).ok().map(|(_, stamp)| stamp)
+        };
+        match (care, entry) {
             (Care::Automatic, Some(entry)) if entry.has_seen(stamp) => {}
             (Care::Asked, Some(entry)) if entry.is_blank && entry.passed == Some(stamp) => {}
             (Care::Asked, Some(entry)) if entry.is_forgotten() => report.forgotten += 1,
-            (Care::Asked, Some(Entry { state: State::Held(held), .. }))
-                if held.seen == Some(stamp) && is_intact(held.files) =>
-            {
+            (Care::Asked, _) if held.is_some_and(|held| held.seen == Some(stamp)) && is_intact() => {
                 report.unchanged += 1;
             }
-            _ => stale.push((slot, *source)),
+            _ => stale.push(Stale { is_trusted: care != Care::Named && is_intact(), slot, source }),
         }
     }
     if stale.is_empty() && !register.is_behind {
@@ -128,10 +138,10 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
         let live: HashSet<String> = sources.iter().map(|source| slot(source)).collect();
         register.entries.retain(|slot, entry| !matches!(entry.state, State::Absent) || live.contains(slot));
     }
-    let each = |(slot, source): &(String, &Source)| one(root, slot, source, &forgotten);
+    let each = |stale| one(root, stale, &forgotten);
     let share = stale.len().div_ceil(AT_ONCE).max(1);
     let results: Vec<_> = stale.par_chunks(share).flat_map_iter(|share| share.iter().map(each)).collect();
-    for ((slot, source), result) in stale.into_iter().zip(results) {
+    for (Stale { slot, source, .. }, result) in stale.into_iter().zip(results) {
         // A copy that cannot be read is left out, so that the next look at it warns.
         match entry_after(root, &slot, source, &result) {
             Some(entry) => register.entries.insert(slot.clone(), entry),
@@ -142,7 +152,8 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
     register.save(root, lock)
 }
 
-fn one(root: &Root, slot: &str, source: &Source, forgotten: &HashSet<String>) -> Result<Done, Error> {
+fn one(root: &Root, stale: &Stale<'_>, forgotten: &HashSet<String>) -> Result<Done, Error> {
+    let Stale { slot, source, is_trusted } = stale;
     let (folder, summary) = (root.0.join(slot), source.skim()?);
     let parent = &summary.session.parent;
     Ok(
@@ -150,7 +161,7 @@ fn one(root: &Root, slot: &str, source: &Source, forgotten: &HashSet<String>) ->
         {
             Done::Forgotten
         } else if summary.has_conversation || folder.join(MANIFEST).exists() {
-            Done::Saved(save(&folder, source, &summary.session)?)
+            Done::Saved(save(&folder, source, &summary.session, *is_trusted)?)
         } else {
             Done::NoSession
         },

@@ -62,6 +62,33 @@ fn only_what_was_appended_is_compressed() {
 }
 
 #[test]
+fn output_that_an_appended_record_points_at_is_copied() {
+    let home = Home::with_sessions();
+    let (live, whole) = (home.everything(), fs::read_to_string(home.path(CLAUDE_FILE)).unwrap());
+    let cut = whole.find("saved to: ").unwrap();
+    home.write(CLAUDE_FILE, &whole[..cut - 5]);
+    for more in [&whole[cut - 5..cut], &whole[cut..]] {
+        home.archive();
+        home.append(CLAUDE_FILE, more);
+    }
+    assert_eq!(home.archive().source_bytes as usize, whole.len() - cut + "cone 1\ncone 2\ncone 3".len());
+    home.remove_agents();
+    assert_eq!(home.everything(), live);
+}
+
+#[test]
+fn a_rewrite_of_the_same_length_is_not_taken_for_an_append() {
+    let home = Home::empty();
+    home.write(NOTES, prompts(0..300, 10_000));
+    home.archive();
+    let rewritten = prompts(0..301, 10_000).replace("\"content\":\"150\"", "\"content\":\"new\"");
+    home.write(NOTES, rewritten);
+    home.archive();
+    home.remove_agents();
+    assert_eq!(texts(&home.source("notes"))[149..152], ["149", "new", "151"]);
+}
+
+#[test]
 fn many_small_appends_are_joined() {
     let home = Home::empty();
     home.write(NOTES, "");

@@ -16,6 +16,9 @@ use crate::error::CliError;
 ///
 /// baton reads the histories of Claude Code, Codex, OpenCode, Gemini CLI and Pi, and continues a
 /// session from one in any other, tool calls included. It never changes an agent's own sessions.
+///
+/// With no command, it opens a picker: type to search, Enter to resume, Tab to continue in another
+/// agent. When piped, it prints the list instead.
 #[derive(Debug, Parser)]
 #[command(
     name = "baton",
@@ -23,6 +26,7 @@ use crate::error::CliError;
     max_term_width = 100,
     after_help = "\
 Examples:
+  baton                      Pick a session, and resume it in any agent
   baton demo                 See a hand-off, with no agent installed
   baton resume --in codex    Continue this directory's latest session in Codex
   baton list --project .     This project's sessions, from every agent

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod error;
+mod picker;
 mod ui;
 
 use std::process::ExitCode;

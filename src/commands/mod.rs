@@ -6,7 +6,7 @@ mod config;
 mod demo;
 mod index;
 mod list;
-mod resume;
+pub mod resume;
 mod search;
 mod show;
 
@@ -15,6 +15,7 @@ use clap::Subcommand;
 
 use crate::Context;
 use crate::error::CliError;
+use crate::picker;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
@@ -46,6 +47,7 @@ impl Command {
 
 pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> {
     match command {
+        None if picker::suits(context) => picker::run(context),
         None => list::run(context, &list::Args::default()),
         Some(Command::List(args)) => list::run(context, &args),
         Some(Command::Show(args)) => show::run(context, &args),

@@ -65,6 +65,10 @@ impl Ui {
         self.width
     }
 
+    pub fn has_color(&self) -> bool {
+        self.stdout_has_color
+    }
+
     pub fn stdout(&self) -> Output {
         Output::stdout(self.stdout_has_color)
     }

@@ -4,6 +4,7 @@
 mod archive;
 mod brief;
 mod config;
+mod picker;
 mod reading;
 mod real_agents;
 mod resume;

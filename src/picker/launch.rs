@@ -1,0 +1,73 @@
+//! Whether a choice can be carried out, asked while the user can still choose again.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use baton_agents::{Agent, Error, Source};
+use baton_session::Session;
+use baton_state::Env;
+
+use super::rows::Row;
+
+/// Damaged sessions could name each other as parents.
+const GENERATIONS: usize = 16;
+
+#[derive(Debug)]
+pub struct Choice {
+    pub row: Arc<Row>,
+    /// `None` for the session's own.
+    pub agent: Option<Agent>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub source: Source,
+    /// `None` for the session's own agent.
+    pub target: Option<Agent>,
+    /// `None` for the session's own directory.
+    pub cwd: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    Ready(Launch),
+    /// With what to tell the user.
+    NoAgent(String),
+    NoDirectory {
+        directory: String,
+        instead: Launch,
+    },
+}
+
+pub fn check(env: &Env, Choice { row, agent }: &Choice) -> Verdict {
+    let (source, session) = top_level(env, row);
+    match agent.or(source.agent()).map(|agent| agent.program(env)) {
+        Some(Ok(_)) => {}
+        Some(Err(Error::NotInstalled { label, package, .. })) => {
+            return Verdict::NoAgent(format!(
+                "{label} is not installed. To get it:\nnpm install -g {package}"
+            ));
+        }
+        Some(Err(error)) => return Verdict::NoAgent(error.describe()),
+        None => return Verdict::NoAgent("This session has no agent of its own.".to_owned()),
+    }
+    let launch = Launch { target: agent.filter(|agent| Some(*agent) != source.agent()), source, cwd: None };
+    match session.cwd.filter(|cwd| !env.resolve(Path::new(cwd)).is_dir()) {
+        Some(directory) => {
+            Verdict::NoDirectory { directory, instead: Launch { cwd: Some(env.cwd().to_owned()), ..launch } }
+        }
+        None => Verdict::Ready(launch),
+    }
+}
+
+/// The session that a subagent worked for. One whose parent is gone stands for itself.
+fn top_level(env: &Env, row: &Row) -> (Source, Session) {
+    let parent = |(_, child): &(Source, Session)| {
+        let source =
+            baton_history::resolve(env, &format!("{}:{}", child.agent, child.parent.as_ref()?)).ok()?;
+        let session = source.skim().ok()?.session;
+        Some((source, session))
+    };
+    let own = (row.source.clone(), row.session.clone());
+    std::iter::successors(parent(&own), parent).take(GENERATIONS).last().unwrap_or(own)
+}

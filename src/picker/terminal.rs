@@ -1,0 +1,132 @@
+//! Takes the terminal, and gives it back however the picker ends.
+
+use std::io::{self, BufWriter, Stdout};
+use std::mem::ManuallyDrop;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Sender;
+use std::time::Duration;
+use std::{panic, process, thread};
+
+use ratatui::backend::CrosstermBackend;
+use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
+use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
+use ratatui::crossterm::{cursor, execute, style};
+use ratatui::{Frame, Terminal};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::Errno;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::emulate_default_handler;
+
+use super::message::Message;
+
+/// How long a signal waits for a terminal that takes no output.
+const STALLED: Duration = Duration::from_secs(2);
+/// What a Rust program exits with after a panic.
+const PANICKED: i32 = 101;
+/// Enough for a frame to reach the terminal in one piece.
+const FRAME_BYTES: usize = 64 << 10;
+
+/// Whoever changes or draws on the terminal holds the lock of stdout.
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+pub struct Screen {
+    /// Dropping it would print, and so panic if the terminal is gone.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+}
+
+impl Screen {
+    /// From now on, keys and changes of size go to `messages`.
+    pub fn open(messages: Sender<Message>) -> io::Result<Self> {
+        restore_on_signals()?;
+        restore_on_panic();
+        end_with_terminal();
+        // The theme has dealt with NO_COLOR. Crossterm's way would reset bold and reverse too.
+        style::force_color_output(true);
+        let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
+        let screen = Self { terminal: ManuallyDrop::new(Terminal::new(backend)?) };
+        let mut out = io::stdout().lock();
+        IS_TAKEN.store(true, Ordering::SeqCst);
+        terminal::enable_raw_mode()?;
+        execute!(out, EnterAlternateScreen, terminal::Clear(terminal::ClearType::All), EnableBracketedPaste)?;
+        thread::spawn(move || {
+            let next = || {
+                event::read()
+                    .map_or_else(|error| Message::TerminalFailed(error.to_string()), Message::Terminal)
+            };
+            while messages.send(next()).is_ok() {}
+        });
+        Ok(screen)
+    }
+
+    pub fn draw(&mut self, render: impl FnOnce(&mut Frame<'_>)) -> io::Result<()> {
+        let _lock = io::stdout().lock();
+        self.terminal.draw(render).map(drop)
+    }
+
+    /// Makes the next frame draw every cell.
+    pub fn forget(&mut self) -> io::Result<()> {
+        let _lock = io::stdout().lock();
+        let area = self.terminal.size()?.into();
+        self.terminal.resize(area)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Returns whether there was anything to restore. It fails only on a terminal that is gone.
+fn restore() -> bool {
+    let mut out = io::stdout().lock();
+    let was_taken = IS_TAKEN.swap(false, Ordering::SeqCst);
+    if was_taken {
+        drop(terminal::disable_raw_mode());
+        drop(execute!(out, DisableBracketedPaste, style::ResetColor, LeaveAlternateScreen, cursor::Show));
+    }
+    was_taken
+}
+
+/// The handlers outlast the picker, so that Ctrl-C still stops the hand-off that follows it.
+fn restore_on_signals() -> io::Result<()> {
+    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+    thread::spawn(move || signals.forever().for_each(die_of));
+    Ok(())
+}
+
+fn die_of(signal: i32) {
+    thread::spawn(move || {
+        thread::sleep(STALLED);
+        drop(emulate_default_handler(signal));
+    });
+    let _lock = io::stdout().lock();
+    restore();
+    drop(emulate_default_handler(signal));
+}
+
+/// A panic on any thread ends the picker, which would otherwise wait for that thread's answer.
+fn restore_on_panic() {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let _lock = io::stdout().lock();
+        let was_taken = restore();
+        report(panic);
+        if was_taken {
+            process::exit(PANICKED);
+        }
+    }));
+}
+
+/// Not every process is sent SIGHUP when its terminal closes, and crossterm would read on for ever.
+fn end_with_terminal() {
+    thread::spawn(|| {
+        let stdin = io::stdin();
+        let mut watched = [PollFd::new(&stdin, PollFlags::empty())];
+        while poll(&mut watched, None) == Err(Errno::INTR) {}
+        if watched[0].revents().contains(PollFlags::HUP) {
+            die_of(SIGHUP);
+        }
+    });
+}

@@ -1,0 +1,159 @@
+//! The threads that do the slow things. They sleep when there are none, and nobody waits for them.
+
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use baton_agents::Agent;
+use baton_history::Progress;
+use baton_state::Env;
+
+use super::find::{self, Finder};
+use super::launch::{self, Choice};
+use super::message::{Indexing, Message, Search};
+use super::rows::Row;
+
+/// Work that ends sooner shows no intermediate state, which would only flicker.
+const INSTANT: Duration = Duration::from_millis(120);
+/// How many sessions are shown while the rest are being listed.
+const NEWEST: usize = 48;
+/// A query of punctuation alone reads every session, and is mostly the start of one like `--force`.
+const BEFORE_SCAN: Duration = Duration::from_millis(500);
+/// A job cannot be interrupted, so a second thread takes the next while a slow one runs out.
+const THREADS: usize = 2;
+
+pub struct Workers {
+    shared: Arc<Shared>,
+    searches: Sender<Search>,
+    briefs: Sender<Arc<Row>>,
+}
+
+struct Shared {
+    env: Env,
+    finder: OnceLock<Finder>,
+    messages: Sender<Message>,
+}
+
+impl Workers {
+    pub fn start(env: &Env, root: &Path, messages: Sender<Message>) -> Self {
+        let shared = Arc::new(Shared { env: env.clone(), finder: OnceLock::new(), messages });
+        let root = root.to_owned();
+        spawn(&shared, move |shared| {
+            let finder = shared.finder.get_or_init(|| Finder::new(&shared.env, &root));
+            shared.list(finder);
+            shared.index(finder);
+        });
+        spawn(&shared, |shared| {
+            let missing = Agent::ALL.iter().copied().filter(|agent| agent.program(&shared.env).is_err());
+            shared.send(Message::Missing(missing.collect()));
+        });
+        let pause = |search: &Search| {
+            if search.text.contains(char::is_alphanumeric) { Duration::ZERO } else { BEFORE_SCAN }
+        };
+        let searches = serve_latest(&shared, pause, |shared, search| {
+            let (answer, warnings) = shared.finder.wait().search(&search);
+            shared.send(Message::Warnings(warnings));
+            shared.send(Message::Found { serial: search.serial, answer });
+        });
+        let briefs = serve_latest(
+            &shared,
+            |_| Duration::ZERO,
+            |shared, row: Arc<Row>| {
+                let sections = find::brief(&shared.env, &row.source);
+                shared.send(Message::Brief { reference: row.session.reference(), sections });
+            },
+        );
+        Self { shared, searches, briefs }
+    }
+
+    pub fn search(&self, search: Search) {
+        // The threads that listen end only after `self`.
+        drop(self.searches.send(search));
+    }
+
+    pub fn brief(&self, row: Arc<Row>) {
+        drop(self.briefs.send(row));
+    }
+
+    pub fn check(&self, choice: Choice) {
+        spawn(&self.shared, move |shared| {
+            shared.send(Message::Checked(Box::new(launch::check(&shared.env, &choice))));
+        });
+    }
+}
+
+impl Shared {
+    fn send(&self, message: Message) {
+        // If nobody listens, the picker has closed.
+        drop(self.messages.send(message));
+    }
+
+    fn list(&self, finder: &Finder) {
+        let (newest, _) = finder.list(Some(NEWEST));
+        let (running, ended) = mpsc::channel::<()>();
+        let (all, warnings) = thread::scope(|scope| {
+            scope.spawn(move || {
+                if ended.recv_timeout(INSTANT) == Err(RecvTimeoutError::Timeout) {
+                    self.send(Message::Listed(newest));
+                }
+            });
+            let listed = finder.list(None);
+            drop(running);
+            listed
+        });
+        self.send(Message::Warnings(warnings));
+        self.send(Message::Listed(all));
+    }
+
+    fn index(&self, finder: &Finder) {
+        let (started, mut shown) = (Instant::now(), Indexing::Starting);
+        let updated = finder.index.update(&finder.catalog, &mut |progress| {
+            let indexing = match progress {
+                Progress::Stored => return self.send(Message::Stored),
+                Progress::Waiting => Indexing::Waiting,
+                Progress::Reading { done, total } => {
+                    Indexing::Percent((done * 100 / total.max(1)).min(100) as u8)
+                }
+            };
+            if started.elapsed() > INSTANT && std::mem::replace(&mut shown, indexing) != indexing {
+                self.send(Message::Indexing(indexing));
+            }
+        });
+        self.send(Message::Warnings(
+            updated.map_or_else(|error| vec![error.to_string()], |report| report.warnings),
+        ));
+        self.send(Message::Indexing(Indexing::Ended));
+    }
+}
+
+fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) {
+    let shared = shared.clone();
+    thread::spawn(move || work(&shared));
+}
+
+/// Does the jobs that are sent, but not one that is followed by another before it starts. A job waits
+/// for its `pause` to see whether it is.
+fn serve_latest<Job: Send + 'static>(
+    shared: &Arc<Shared>,
+    pause: fn(&Job) -> Duration,
+    work: fn(&Shared, Job),
+) -> Sender<Job> {
+    let (sender, jobs) = mpsc::channel();
+    for jobs in std::iter::repeat_n(Arc::new(Mutex::new(jobs)), THREADS) {
+        let latest = move || {
+            let jobs = jobs.lock().ok()?;
+            let mut job = jobs.recv().ok()?;
+            loop {
+                match jobs.recv_timeout(pause(&job)) {
+                    Ok(newer) => job = newer,
+                    Err(RecvTimeoutError::Timeout) => return Some(job),
+                    Err(RecvTimeoutError::Disconnected) => return None,
+                }
+            }
+        };
+        spawn(shared, move |shared| std::iter::from_fn(latest).for_each(|job| work(shared, job)));
+    }
+    sender
+}

@@ -1,0 +1,187 @@
+//! The picker in a pseudo-terminal. The tests wait for what is on screen, never for a time.
+
+use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, ExitStatus, Stdio};
+use std::time::Duration;
+
+use pty_process::Size;
+use pty_process::blocking::{Command, Pts, Pty};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::termios::{LocalModes, tcgetattr};
+use serde_json::json;
+
+use crate::support::TestEnv;
+use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
+
+/// Only so that a broken picker fails the test rather than hangs it.
+const GIVE_UP: Duration = Duration::from_secs(60);
+const LINES: u16 = 30;
+const COLUMNS: u16 = 140;
+
+struct Terminal {
+    pty: Pty,
+    pts: Pts,
+    child: Child,
+    emulator: vt100::Parser,
+}
+
+impl Terminal {
+    fn run(env: &TestEnv, configure: impl FnOnce(Command) -> Command) -> Self {
+        let (pty, pts) = pty_process::blocking::open().unwrap();
+        pty.resize(Size::new(LINES, COLUMNS)).unwrap();
+        let command = Command::new(env!("CARGO_BIN_EXE_baton")).env_clear().envs(&env.vars);
+        let mut command = configure(command.env("TERM", "xterm").current_dir(&env.project));
+        let child = command.spawn_borrowed(&pts).unwrap();
+        let emulator = vt100::Parser::new(LINES.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0);
+        Self { pty, pts, child, emulator }
+    }
+
+    fn picker(env: &TestEnv) -> Self {
+        let mut terminal = Self::run(env, |command| command);
+        terminal.wait_for("Enter resume");
+        terminal
+    }
+
+    fn send(&mut self, keys: &str) {
+        self.pty.write_all(keys.as_bytes()).unwrap();
+    }
+
+    fn wait_until(&mut self, is_done: impl Fn(&vt100::Screen) -> bool) -> String {
+        while !is_done(self.emulator.screen()) {
+            let ready =
+                poll(&mut [PollFd::new(&self.pty, PollFlags::IN)], Some(&GIVE_UP.try_into().unwrap()));
+            assert_eq!(ready, Ok(1), "stuck at:\n{}", self.emulator.screen().contents());
+            let mut bytes = [0; 4096];
+            let length = self.pty.read(&mut bytes).unwrap();
+            self.emulator.process(&bytes[..length]);
+        }
+        self.emulator.screen().contents()
+    }
+
+    fn wait_for(&mut self, text: &str) -> String {
+        self.wait_until(|screen| screen.contents().contains(text))
+    }
+
+    /// Also checks that the terminal is as it was found.
+    fn finish(mut self) -> ExitStatus {
+        self.wait_until(|screen| {
+            !screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste()
+        });
+        let status = self.child.wait().unwrap();
+        let modes = tcgetattr(&self.pts).unwrap().local_modes;
+        assert!(modes.contains(LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG));
+        status
+    }
+}
+
+/// The Claude Code fixture, as if it had been started in the test's project.
+fn started_here() -> TestEnv {
+    let env = TestEnv::with_sessions();
+    env.write(CLAUDE_FILE, env.read(CLAUDE_FILE).replace("/work/kiln", env.project.to_str().unwrap()));
+    env
+}
+
+fn write_session(env: &TestEnv, file: &str, cwd: &str, day: u8, prompt: &str) {
+    let record = json!({
+        "type": "user", "uuid": "u1", "sessionId": file.split('/').next(), "cwd": env.home.join(cwd),
+        "isSidechain": file.contains('/'), "timestamp": format!("2026-03-{day:02}T10:00:00Z"),
+        "message": { "role": "user", "content": prompt },
+    });
+    env.write(&format!(".claude/projects/p/{file}.jsonl"), format!("{record}\n"));
+}
+
+#[test]
+fn enter_resumes_this_projects_newest_session_on_a_restored_terminal() {
+    let env = started_here();
+    let mut terminal = Terminal::picker(&env);
+    terminal.wait_for("Objective");
+    terminal.send("\r");
+    let screen = terminal.wait_for(&format!("argument: {CLAUDE}"));
+    assert!(screen.contains(&format!("claude started in {}", env.project.display())), "{screen}");
+    assert_eq!(terminal.finish().code(), Some(7));
+}
+
+#[test]
+fn a_query_typed_ahead_of_the_first_index_finds_a_subagent_and_resumes_its_parent() {
+    let env = started_here();
+    write_session(&env, "parent", "kiln", 1, "Look around.");
+    write_session(&env, "parent/subagents/agent-a1", "kiln", 1, "Count the zebras.");
+    let mut terminal = Terminal::run(&env, |command| command);
+    terminal.send("zebra\r");
+    terminal.wait_for("argument: parent");
+    assert_eq!(terminal.finish().code(), Some(7));
+}
+
+#[test]
+fn better_hits_elsewhere_do_not_hide_one_in_this_repository() {
+    let mut env = TestEnv::empty();
+    for number in 0..60 {
+        write_session(&env, &format!("other{number}"), "wheel", 4, &format!("zebra {number}"));
+    }
+    write_session(&env, "mine", "kiln", 1, "An old remark on zebrawood.");
+    env.write("kiln/.git/HEAD", "");
+    env.write("kiln/src/main.rs", "");
+    env.project.push("src");
+    let mut terminal = Terminal::picker(&env);
+    terminal.send("zebra\r");
+    terminal.wait_for("argument: mine");
+    assert_eq!(terminal.finish().code(), Some(7));
+}
+
+#[test]
+fn a_missing_agent_and_a_missing_directory_are_settled_in_the_picker() {
+    let mut env = TestEnv::with_sessions();
+    env.write("bin/.keep", "");
+    let claude = format!("{}/claude", env.vars["PATH"]);
+    std::os::unix::fs::symlink(claude, env.home.join("bin/claude")).unwrap();
+    env.vars.insert("PATH", env.home.join("bin").to_str().unwrap().to_owned());
+    let mut terminal = Terminal::picker(&env);
+    terminal.send("\r");
+    terminal.wait_for("OpenCode is not installed");
+    terminal.send("1");
+    terminal.wait_for("That directory is gone");
+    terminal.send("\r");
+    let screen = terminal.wait_for(&format!("claude started in {}", env.project.display()));
+    assert!(screen.contains("Handed over to Claude Code: Vent timing"), "{screen}");
+    assert_eq!(terminal.finish().code(), Some(7));
+}
+
+#[test]
+fn quitting_and_signals_restore_the_terminal() {
+    let env = started_here();
+    for keys in ["\x1b", "\x03", "\x1a\x03"] {
+        let mut terminal = Terminal::picker(&env);
+        terminal.send(keys);
+        assert_eq!(terminal.finish().code(), Some(0));
+    }
+    for signal in [Signal::TERM, Signal::HUP, Signal::INT] {
+        let terminal = Terminal::picker(&env);
+        kill_process(Pid::from_child(&terminal.child), signal).unwrap();
+        assert_eq!(terminal.finish().signal(), Some(signal.as_raw()));
+    }
+}
+
+#[test]
+fn it_follows_the_size_of_the_terminal_and_ends_with_it() {
+    let env = started_here();
+    let mut terminal = Terminal::picker(&env);
+    terminal.pty.resize(Size::new(10, 40)).unwrap();
+    terminal.wait_for("Tab agent");
+    let Terminal { pty, mut child, .. } = terminal;
+    drop(pty);
+    assert!(!child.wait().unwrap().success());
+}
+
+#[test]
+fn where_nobody_can_pick_it_is_the_list() {
+    let env = started_here();
+    let cases: [fn(Command) -> Command; 3] =
+        [|baton| baton.env("TERM", "dumb"), |baton| baton.stdin(Stdio::null()), |baton| baton.arg("--json")];
+    for configure in cases {
+        let mut terminal = Terminal::run(&env, |baton| configure(baton.arg("--no-pager")));
+        terminal.wait_for("Is it cold yet?");
+        assert_eq!(terminal.finish().code(), Some(0));
+    }
+}

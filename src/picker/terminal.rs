@@ -11,7 +11,8 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute, style};
-use ratatui::{Frame, Terminal};
+use ratatui::layout::Rect;
+use ratatui::{Frame, Terminal, TerminalOptions, Viewport};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
@@ -26,6 +27,8 @@ const STALLED: Duration = Duration::from_secs(2);
 const PANICKED: i32 = 101;
 /// Enough for a frame to reach the terminal in one piece.
 const FRAME_BYTES: usize = 64 << 10;
+/// For a terminal that reports no size, such as a serial console.
+const UNSIZED: Rect = Rect::new(0, 0, 80, 24);
 
 /// Whoever changes or draws on the terminal holds the lock of stdout.
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -44,7 +47,11 @@ impl Screen {
         // The theme has dealt with NO_COLOR. Crossterm's way would reset bold and reverse too.
         style::force_color_output(true);
         let backend = CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, io::stdout()));
-        let screen = Self { terminal: ManuallyDrop::new(Terminal::new(backend)?) };
+        let viewport =
+            terminal_size::terminal_size().map_or(Viewport::Fixed(UNSIZED), |_| Viewport::Fullscreen);
+        let screen = Self {
+            terminal: ManuallyDrop::new(Terminal::with_options(backend, TerminalOptions { viewport })?),
+        };
         let mut out = io::stdout().lock();
         IS_TAKEN.store(true, Ordering::SeqCst);
         terminal::enable_raw_mode()?;
@@ -67,7 +74,7 @@ impl Screen {
     /// Makes the next frame draw every cell.
     pub fn forget(&mut self) -> io::Result<()> {
         let _lock = io::stdout().lock();
-        let area = self.terminal.size()?.into();
+        let area = self.terminal.get_frame().area();
         self.terminal.resize(area)
     }
 }

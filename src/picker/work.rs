@@ -13,7 +13,7 @@ use baton_state::Env;
 use super::find::{self, Finder};
 use super::launch::{self, Choice};
 use super::message::{Indexing, Message, Search};
-use super::rows::Row;
+use super::rows::{Answer, Row};
 
 /// Work that ends sooner shows no intermediate state, which would only flicker.
 const INSTANT: Duration = Duration::from_millis(120);
@@ -42,8 +42,12 @@ impl Workers {
         let root = root.to_owned();
         spawn(&shared, move |shared| {
             let finder = shared.finder.get_or_init(|| Finder::new(&shared.env, &root));
-            shared.list(finder);
-            shared.index(finder);
+            // The first screen has the cores to itself. A long listing must not hold up the index.
+            let (newest, _) = finder.list(Some(NEWEST));
+            thread::scope(|scope| {
+                scope.spawn(|| shared.index(finder));
+                shared.list(finder, newest);
+            });
         });
         spawn(&shared, |shared| {
             let missing = Agent::ALL.iter().copied().filter(|agent| agent.program(&shared.env).is_err());
@@ -90,8 +94,7 @@ impl Shared {
         drop(self.messages.send(message));
     }
 
-    fn list(&self, finder: &Finder) {
-        let (newest, _) = finder.list(Some(NEWEST));
+    fn list(&self, finder: &Finder, newest: Answer) {
         let (running, ended) = mpsc::channel::<()>();
         let (all, warnings) = thread::scope(|scope| {
             scope.spawn(move || {

@@ -19,10 +19,10 @@ use super::rows::{Answer, Row};
 const INSTANT: Duration = Duration::from_millis(120);
 /// How many sessions are shown while the rest are being listed.
 const NEWEST: usize = 48;
-/// A query of punctuation alone reads every session, and is mostly the start of one like `--force`.
+/// How long typing must stop before a search that the index can hardly narrow.
 const BEFORE_SCAN: Duration = Duration::from_millis(500);
-/// A job cannot be interrupted, so a second thread takes the next while a slow one runs out.
-const THREADS: usize = 2;
+/// A job cannot be interrupted, so other threads take the next while a slow one runs out.
+const THREADS: usize = 4;
 
 pub struct Workers {
     shared: Arc<Shared>,
@@ -53,9 +53,6 @@ impl Workers {
             let missing = Agent::ALL.iter().copied().filter(|agent| agent.program(&shared.env).is_err());
             shared.send(Message::Missing(missing.collect()));
         });
-        let pause = |search: &Search| {
-            if search.text.contains(char::is_alphanumeric) { Duration::ZERO } else { BEFORE_SCAN }
-        };
         let searches = serve_latest(&shared, pause, |shared, search| {
             let (answer, warnings) = shared.finder.wait().search(&search);
             shared.send(Message::Warnings(warnings));
@@ -129,6 +126,14 @@ impl Shared {
         ));
         self.send(Message::Indexing(Indexing::Ended));
     }
+}
+
+/// The index has no punctuation, so `--f` reads most of the history. It is seldom more than the start
+/// of a query like `--force`, which is quick.
+fn pause(Search { text, .. }: &Search) -> Duration {
+    let has_punctuation = text.contains(|c: char| !c.is_alphanumeric() && !c.is_whitespace());
+    let has_word = text.split(|c: char| !c.is_alphanumeric()).any(|word| word.len() >= 3);
+    if has_punctuation && !has_word { BEFORE_SCAN } else { Duration::ZERO }
 }
 
 fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) {

@@ -21,6 +21,9 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, border: Borders, state: &mut Stat
     let Some(row) = state.rows.current() else { return };
     let block = Block::new().borders(border).border_style(DIM).padding(Padding::new(2, 1, 0, 0));
     let inner = block.inner(area);
+    if inner.is_empty() {
+        return;
+    }
     let brief = state.briefs.get(&row.session.reference());
     let mut lines = lines(row, brief, look, inner.width.into());
     lines.retain(|line| inner.height >= ROOM_FOR_GAPS || line.width() > 0);

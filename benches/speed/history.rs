@@ -100,7 +100,7 @@ impl Log {
         }
         self.run("make", &format!("{}{plant}\n{}", words.output(500)?, words.output(500)?))?;
         self.file.flush()?;
-        Ok(self.file.get_ref().set_modified(self.time.into())?)
+        Ok(self.file.get_ref().set_modified(self.time.try_into()?)?)
     }
 
     fn say(&mut self, role: &str, text: &str) -> Result<()> {

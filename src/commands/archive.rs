@@ -9,7 +9,9 @@ use serde_json::json;
 use crate::Context;
 use crate::args::FilterArgs;
 use crate::error::{CliError, Kind};
+use crate::ui::progress::IndexBar;
 use crate::ui::{sessions, style};
+use baton_history::{Catalog, Index};
 
 /// Keep compressed copies of sessions, which outlive their agents' clean-up
 ///
@@ -147,6 +149,10 @@ fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), CliError>
         confirm(context, &what, plan.is_exact)?;
     }
     let forgotten = plan.carry_out()?;
+    if forgotten.iter().any(|session| !session.source_exists) {
+        let mut bar = IndexBar::default();
+        Index::new(env).purge(&Catalog::discover(env, &[]), &mut |progress| bar.show(progress))?;
+    }
     if context.json {
         return Ok(ui.print_json(&json!({ "forgotten": forgotten }))?);
     }

@@ -1,6 +1,6 @@
 use std::io;
 
-use baton_history::{Catalog, Index, Report};
+use baton_history::{Index, Report};
 use baton_session::text::count;
 use indicatif::DecimalBytes;
 
@@ -24,12 +24,12 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
-    let (catalog, index) = (Catalog::discover(env, &[]), Index::new(env));
+    let (catalog, index) = (super::catalog(context, &[]), Index::new(env));
     if args.rebuild {
         index.clear()?;
     }
     let mut bar = IndexBar::default();
-    let report = index.update(&catalog, &mut |progress| bar.show(progress))?;
+    let report = index.update(catalog, &mut |progress| bar.show(progress))?;
     drop(bar);
     ui.warn(&report.warnings);
     if context.json {

@@ -1,4 +1,4 @@
-use baton_history::{Catalog, archive};
+use baton_history::archive;
 use baton_session::Session;
 use serde_json::json;
 
@@ -25,11 +25,10 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
     let filter = args.filter.to_filter(env, args.subagents)?;
-    let mut catalog = Catalog::discover(env, &filter.agents);
-    archive::refresh(env, &context.settings, &mut catalog);
+    let catalog = super::catalog(context, &filter.agents);
     let listed = catalog.list(&filter, args.limit);
     let all = Some(&listed[..]).filter(|listed| args.limit != Some(listed.len()));
-    catalog.warnings.extend(archive::expiry_warning(env, &catalog, all));
+    catalog.warnings.extend(archive::expiry_warning(env, catalog, all));
     let sessions: Vec<&Session> = listed.iter().map(|each| &each.summary.session).collect();
     ui.warn(&catalog.warnings);
     if context.json {

@@ -10,7 +10,8 @@ pub mod resume;
 mod search;
 mod show;
 
-use baton_agents::{Source, Transcript};
+use baton_agents::{Agent, Source, Transcript};
+use baton_history::Catalog;
 use clap::Subcommand;
 
 use crate::Context;
@@ -59,6 +60,15 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }
+}
+
+/// Looks at the history, and archives it if the user has asked for that. An empty `agents` is all.
+///
+/// The catalog is never freed: that would be a twentieth of the command's time, just before it ends.
+fn catalog(context: &Context, agents: &[Agent]) -> &'static mut Catalog {
+    let catalog = Box::leak(Box::new(Catalog::discover(&context.env, agents)));
+    baton_history::archive::refresh(&context.env, &context.settings, catalog);
+    catalog
 }
 
 /// Reads a session, and refuses a file that has nothing but metadata.

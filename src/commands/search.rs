@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use baton_history::{Catalog, ChangedFile, Field, Hit, Index, MAX_WORDS, Match, Query, Request, Results};
+use baton_history::{ChangedFile, Field, Hit, Index, MAX_WORDS, Match, Query, Request, Results};
 use baton_session::text::count;
 use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
@@ -60,12 +60,12 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
     let request = request(context, args)?;
-    let (catalog, index) = (Catalog::discover(env, &[]), Index::new(env));
+    let (catalog, index) = (super::catalog(context, &[]), Index::new(env));
     let mut results = if args.no_update {
-        index.search_as_it_is(&catalog, &request)
+        index.search_as_it_is(catalog, &request)
     } else {
         let mut bar = IndexBar::default();
-        index.search(&catalog, &request, &mut |progress| bar.show(progress))
+        index.search(catalog, &request, &mut |progress| bar.show(progress))
     };
     if results.unindexed > 0 {
         let sessions = count(results.unindexed, "session");

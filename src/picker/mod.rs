@@ -48,12 +48,12 @@ pub fn run(context: &Context) -> Result<(), CliError> {
 }
 
 /// The terminal is restored by the time this returns. The workers are left to end with the process.
-fn pick(Context { env, ui, .. }: &Context, state: &mut State) -> io::Result<Option<Launch>> {
+fn pick(Context { env, settings, ui, .. }: &Context, state: &mut State) -> io::Result<Option<Launch>> {
     let root = find::project_root(env);
     let look = Look::new(ui, ui.has_color(), &root, env.cwd());
     let (sender, messages) = mpsc::channel();
     let mut screen = Screen::open(sender.clone())?;
-    let workers = Workers::start(env, &root, sender);
+    let workers = Workers::start(env, settings, &root, sender);
     loop {
         screen.draw(|frame| draw::draw(frame, state, &look))?;
         let first = messages.recv().map_err(io::Error::other)?;

@@ -7,8 +7,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use baton_agents::Agent;
-use baton_history::Progress;
-use baton_state::Env;
+use baton_history::{Progress, archive};
+use baton_state::{Env, Settings};
 
 use super::find::{self, Finder};
 use super::launch::{self, Choice};
@@ -37,9 +37,9 @@ struct Shared {
 }
 
 impl Workers {
-    pub fn start(env: &Env, root: &Path, messages: Sender<Message>) -> Self {
+    pub fn start(env: &Env, settings: &Settings, root: &Path, messages: Sender<Message>) -> Self {
         let shared = Arc::new(Shared { env: env.clone(), finder: OnceLock::new(), messages });
-        let root = root.to_owned();
+        let (root, settings) = (root.to_owned(), settings.clone());
         spawn(&shared, move |shared| {
             let finder = shared.finder.get_or_init(|| Finder::new(&shared.env, &root));
             // The first screen has the cores to itself. A long listing must not hold up the index.
@@ -48,6 +48,9 @@ impl Workers {
                 scope.spawn(|| shared.index(finder));
                 shared.list(finder, newest);
             });
+            let mut catalog = finder.catalog.clone();
+            archive::refresh(&shared.env, &settings, &mut catalog);
+            shared.send(Message::Warnings(catalog.warnings));
         });
         spawn(&shared, |shared| {
             let missing = Agent::ALL.iter().copied().filter(|agent| agent.program(&shared.env).is_err());

@@ -38,9 +38,10 @@ pub fn table(ui: &Ui, out: &mut Output, indent: &str, sessions: &[&Session]) -> 
             out.styled(style, cell)?;
             out.text(&" ".repeat(width - cell.width() + 2))?;
         }
-        let mark = if session.archived { "[archived] " } else { "" };
-        let label = format!("{}{mark}{}", if session.parent.is_some() { "↳ " } else { "" }, label(session));
-        out.line(&fit(&label, ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20))))?;
+        out.line(&fit(
+            &marked_label(session),
+            ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20)),
+        ))?;
     }
     Ok(())
 }
@@ -59,6 +60,12 @@ pub fn heading(ui: &Ui, out: &mut Output, session: &Session) -> io::Result<()> {
 
 pub fn label(session: &Session) -> String {
     squeeze(&printable(session.label()), usize::MAX)
+}
+
+/// The label, after signs for a subagent and for a session that only the archive has.
+pub fn marked_label(session: &Session) -> String {
+    let sign = |is_so: bool, sign| if is_so { sign } else { "" };
+    [sign(session.parent.is_some(), "↳ "), sign(session.archived, "[archived] "), &label(session)].concat()
 }
 
 /// The name of the session's directory.

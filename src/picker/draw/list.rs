@@ -107,8 +107,7 @@ impl Columns {
             let padded = format!("{text}{}", " ".repeat((columns + 2).saturating_sub(text.width())));
             (columns > 0).then(|| span(&padded, if is_selected { PLAIN } else { style }))
         };
-        let title =
-            format!("{}{}", if session.parent.is_some() { "↳ " } else { "" }, sessions::label(session));
+        let title = sessions::marked_label(session);
         let cells = [
             Some(span(if is_selected { "> " } else { "  " }, PLAIN)),
             cell(&session.agent, self.agent, look.agent(&session.agent)),

@@ -80,7 +80,7 @@ fn read_all(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<(), Fault> {
     let workers = thread::available_parallelism().map_or(1, usize::from).min(stale.len());
-    let memory = (MEMORY / workers).max(WORKER_MEMORY);
+    let memory = (MEMORY / workers.max(1)).max(WORKER_MEMORY);
     let (total, mut done, next) = (stale.iter().copied().map(weight).sum(), 0, &AtomicUsize::new(0));
     progress(Progress::Reading { done, total });
     thread::scope(|scope| {

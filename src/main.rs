@@ -15,10 +15,6 @@ use crate::args::Cli;
 use crate::error::CliError;
 use crate::ui::Ui;
 
-/// Most commands take milliseconds, and the system's allocator spends a quarter of that on page faults.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// What every command works with.
 pub struct Context {
     pub env: Env,

@@ -23,9 +23,9 @@ fn with_many_sessions() -> TestEnv {
 #[test]
 fn hits_are_grouped_by_session() {
     let env = TestEnv::with_sessions();
-    assert_snapshot!(env.run("search --limit 4 test"));
+    assert_snapshot!(env.run("search --limit 4 kiln"));
     assert_snapshot!(env.run("--color always search --limit 1 glaze"));
-    assert_snapshot!(env.run("search --file glaze.py"));
+    assert_snapshot!(env.run("search --file kiln/ramp.py"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use jiff::SignedDuration;
 
 use crate::json::Json;
 use crate::read::Format;
-use crate::{Error, Found, Written, claude, codex, gemini, opencode, pi};
+use crate::{Error, Found, Listings, Written, claude, codex, gemini, opencode, pi};
 
 /// What an agent's folder supplies beside its [`Format`].
 pub(crate) trait Vendor: Format {
@@ -61,7 +61,12 @@ impl Agent {
     }
 
     pub fn discover(self, env: &Env) -> Found {
-        let mut found = Found::default();
+        self.discover_from(env, Listings::default())
+    }
+
+    /// The same, without reading the folders that are as they were in `listings`.
+    pub fn discover_from(self, env: &Env, listings: Listings) -> Found {
+        let mut found = Found { listings, ..Found::default() };
         self.0.discover(env, &mut found);
         found
     }

@@ -14,6 +14,7 @@ mod error;
 mod gemini;
 mod generic;
 mod json;
+mod listings;
 mod opencode;
 mod patch;
 mod pi;
@@ -27,6 +28,7 @@ mod write;
 
 pub use agent::Agent;
 pub use error::Error;
+pub use listings::Listings;
 pub use read::kept::{Facts, Kept, KeptLog, Original};
 pub use read::survey::Survey;
 pub use read::{Loader, Reading, Summary, Transcript};

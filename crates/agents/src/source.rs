@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use crate::read::kept::Storage;
 use crate::read::{self, Format};
 use crate::walk::Stat;
-use crate::{Agent, Error};
+use crate::{Agent, Error, Listings};
 
 /// Separates a session's id from that of a subagent whose turns are inside the same file.
 const EMBEDDED: char = '+';
@@ -46,6 +46,7 @@ pub struct Source {
 pub struct Found {
     pub sources: Vec<Source>,
     pub warnings: Vec<String>,
+    pub listings: Listings,
 }
 
 impl Source {

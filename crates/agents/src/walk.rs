@@ -1,12 +1,15 @@
 //! Listing an agent's folders, where one unreadable entry must not hide the others.
 
-use std::fs::{self, DirEntry, Metadata};
+use std::fs::Metadata;
 use std::io::{self, ErrorKind};
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use foldhash::{HashMap, HashMapExt};
 use jiff::Timestamp;
+use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Found, Source};
@@ -33,8 +36,6 @@ pub(crate) struct Stat {
 
 impl Stat {
     pub fn of(metadata: &Metadata) -> Self {
-        let nanoseconds =
-            |seconds: i64, part: i64| seconds.saturating_mul(1_000_000_000).saturating_add(part);
         Self {
             len: metadata.len(),
             inode: metadata.ino(),
@@ -43,24 +44,46 @@ impl Stat {
         }
     }
 
+    #[allow(clippy::unnecessary_cast, reason = "the types differ between systems")]
+    fn of_raw(stat: &rustix::fs::Stat) -> Self {
+        Self {
+            len: stat.st_size as u64,
+            inode: stat.st_ino as u64,
+            modified: nanoseconds(stat.st_mtime as i64, stat.st_mtime_nsec as i64),
+            changed: nanoseconds(stat.st_ctime as i64, stat.st_ctime_nsec as i64),
+        }
+    }
+
     pub fn modified(&self) -> Timestamp {
         Timestamp::from_nanosecond(self.modified.into()).unwrap_or_default()
     }
+
+    /// Never true on a file system whose times are too coarse to say.
+    pub fn is_older_than(&self, age: Duration) -> bool {
+        let is_precise = self.changed % 10_000_000 != 0;
+        is_precise
+            && Timestamp::now().as_nanosecond() - i128::from(self.changed) > age.as_nanos().cast_signed()
+    }
+}
+
+fn nanoseconds(seconds: i64, part: i64) -> i64 {
+    seconds.saturating_mul(1_000_000_000).saturating_add(part)
 }
 
 impl Node {
     /// Follows a link. `None` for a socket or the like.
-    fn new(dir: &Path, entry: &DirEntry) -> io::Result<Option<Self>> {
-        let (name, kind) = (entry.file_name(), entry.file_type()?);
+    fn new(dir: &Path, handle: &OwnedFd, name: &str, is_dir: bool) -> io::Result<Option<Self>> {
+        let raw = (!is_dir).then(|| rustix::fs::statat(handle, name, AtFlags::empty())).transpose()?;
+        let kind = raw.map_or(FileType::Directory, |raw| FileType::from_raw_mode(raw.st_mode));
         let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
-        path.extend([dir.as_os_str(), &name]);
-        let name = name.into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
-        if kind.is_dir() {
-            return Ok(Some(Self { name, path, stat: Stat::default(), is_dir: true }));
-        }
-        let metadata = if kind.is_symlink() { path.metadata() } else { entry.metadata() }?;
-        let is_dir = metadata.is_dir();
-        Ok((is_dir || metadata.is_file()).then(|| Self { name, path, stat: Stat::of(&metadata), is_dir }))
+        path.extend([dir, Path::new(name)]);
+        let stat = raw.as_ref().map(Stat::of_raw).unwrap_or_default();
+        Ok((kind.is_dir() || kind.is_file()).then(|| Self {
+            name: name.to_owned(),
+            path,
+            stat,
+            is_dir: kind.is_dir(),
+        }))
     }
 
     pub fn is_dir(&self) -> bool {
@@ -76,21 +99,27 @@ impl Node {
 impl Found {
     /// What `dir` holds, by name. A missing folder is empty.
     pub(crate) fn list(&mut self, dir: &Path) -> Vec<Node> {
-        let mut nodes = Vec::new();
-        match fs::read_dir(dir) {
-            Ok(entries) => {
-                for entry in entries.flatten() {
-                    match Node::new(dir, &entry) {
-                        Ok(node) => nodes.extend(node),
-                        Err(error) if error.kind() == ErrorKind::NotFound => {}
-                        Err(error) => self.warn(&Error::read(entry.path())(error)),
-                    }
-                }
+        let (mut nodes, Self { listings, warnings, .. }) = (Vec::new(), self);
+        let mut warn = |path: PathBuf, error: io::Error| {
+            if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+                warnings.push(Error::read(path)(error).describe());
             }
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
-            Err(error) => self.warn(&Error::read(dir)(error)),
+        };
+        let mut read = || {
+            let handle =
+                rustix::fs::open(dir, OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
+            listings.each(
+                dir,
+                Stat::of_raw(&rustix::fs::fstat(&handle)?),
+                &mut |name, is_dir| match Node::new(dir, &handle, name, is_dir) {
+                    Ok(node) => nodes.extend(node),
+                    Err(error) => warn(dir.join(name), error),
+                },
+            )
+        };
+        if let Err(error) = read() {
+            warn(dir.to_owned(), error);
         }
-        nodes.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         nodes
     }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use baton_agents::{Agent, Source, Summary};
+use baton_agents::{Agent, Listings, Source, Summary};
 use baton_state::Env;
 use rayon::prelude::*;
 
@@ -18,6 +18,7 @@ pub struct Catalog {
     pub(crate) sources: Vec<Source>,
     /// What could not be read. It never hides the rest.
     pub warnings: Vec<String>,
+    pub(crate) listings: Listings,
     index: Index,
 }
 
@@ -30,9 +31,11 @@ pub struct Listed {
 impl Catalog {
     /// Looks at names and sizes only. An empty `agents` stands for all.
     pub fn discover(env: &Env, agents: &[Agent]) -> Self {
-        let (mut sources, mut warnings) = (Vec::new(), Vec::new());
+        let index = Index::new(env);
+        let (mut sources, mut warnings, mut listings) = (Vec::new(), Vec::new(), index.listings());
         for agent in Agent::ALL.iter().filter(|agent| agents.is_empty() || agents.contains(agent)) {
-            let mut found = agent.discover(env);
+            let mut found = agent.discover_from(env, listings);
+            listings = found.listings;
             // Moving the shorter list touches less fresh memory, which is much of a listing's time.
             if found.sources.len() > sources.len() {
                 std::mem::swap(&mut sources, &mut found.sources);
@@ -42,7 +45,7 @@ impl Catalog {
         }
         crate::archive::add_gone(env, agents, &mut sources, &mut warnings);
         sources.sort_by_cached_key(|source| Reverse(source.modified));
-        Self { sources, warnings, index: Index::new(env) }
+        Self { sources, warnings, listings, index }
     }
 
     /// The newest `limit` sessions that match, newest first.

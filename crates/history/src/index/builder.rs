@@ -8,6 +8,8 @@ use super::store::Fault;
 use crate::search::document::{Document, Location, Traits};
 use crate::search::words::{Term, each_term};
 
+const BATCH: usize = 128;
+
 #[derive(Default)]
 pub(super) struct Builder {
     /// Each term's number, and the last document that had it. A `Term` itself would be aligned to
@@ -24,15 +26,16 @@ pub(super) struct Builder {
 
 impl Builder {
     pub fn add(&mut self, source: i64, document: &Document<'_>) {
-        let this = self.ends.len() as u32;
+        let (mut batch, mut held) = ([0; BATCH], 0);
         each_term(&document.text, |term| {
-            let next = self.terms.len() as u32;
-            let (number, last) =
-                self.terms.entry(((term >> 64) as u64, term as u64)).or_insert((next, u32::MAX));
-            if std::mem::replace(last, this) != this {
-                self.occurrences.push(*number);
+            batch[held] = term;
+            held += 1;
+            if held == BATCH {
+                self.note(&batch);
+                held = 0;
             }
         });
+        self.note(&batch[..held]);
         self.ends.push(self.occurrences.len() as u32);
         self.traits.push(Traits::new(document.field, document.text.len()).0);
         self.locations.push(document.location);
@@ -42,6 +45,20 @@ impl Builder {
                 self.runs.push(Run { source: Some(source), documents: document.number..document.number + 1 })
             }
         }
+    }
+
+    /// Most terms miss the processor's cache. With no branch between one and the next, it waits for
+    /// several at a time.
+    fn note(&mut self, terms: &[Term]) {
+        let (this, mut end) = (self.ends.len() as u32, self.occurrences.len());
+        self.occurrences.resize(end + terms.len(), 0);
+        for &term in terms {
+            let (halves, next) = (((term >> 64) as u64, term as u64), self.terms.len() as u32);
+            let (number, last) = self.terms.entry(halves).or_insert((next, u32::MAX));
+            self.occurrences[end] = *number;
+            end += usize::from(std::mem::replace(last, this) != this);
+        }
+        self.occurrences.truncate(end);
     }
 
     /// About the most bytes that it will hold while it finishes.

@@ -28,6 +28,10 @@ impl Folder {
         &self.0
     }
 
+    pub fn listings(&self) -> PathBuf {
+        self.0.join(format!("{}listings", prefix()))
+    }
+
     /// The database of this build, if there is one.
     pub fn current(&self) -> Option<PathBuf> {
         let prefix = prefix();

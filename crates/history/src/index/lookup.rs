@@ -56,13 +56,20 @@ pub(super) fn search(
 ) -> Result<Results, Fault> {
     let mut embedded = Vec::new();
     let sources = overview.sources(catalog, &mut embedded);
+    let admit = |id, source| {
+        // While the index is behind, documents may be there before their record.
+        let record = match overview.unindexed {
+            0 => Some(store.get(Table::Records, id)?),
+            _ => store.get_if_there(Table::Records, id)?,
+        };
+        record.map_or(Ok(None), |record| admit(store, id, source, record, request))
+    };
     let mut results = if let Some(query) = &request.query {
         let segments = Manifest::load(store)?.segments;
         let (mut admitted, mut candidates) = (Vec::new(), Vec::new());
         for (id, mut proposed) in propose(store, &segments, query, request)? {
             let source = sources.get(&id).filter(|_| proposed.needles == query.all());
-            if let Some(each) = source.map(|source| admit(store, id, source, request)).transpose()?.flatten()
-            {
+            if let Some(each) = source.map(|source| admit(id, source)).transpose()?.flatten() {
                 let mut numbers = proposed.numbers.into_iter();
                 proposed
                     .candidates
@@ -81,8 +88,7 @@ pub(super) fn search(
         let mut locate = |document| locate(store, &segments, &mut blocks, document);
         Ranking::new(query, request, &mut locate).run(prospects.collect(), now)?
     } else {
-        let admitted =
-            sources.iter().filter_map(|(id, source)| admit(store, *id, source, request).transpose());
+        let admitted = sources.iter().filter_map(|(id, source)| admit(*id, source).transpose());
         let admitted: Vec<_> = admitted.collect::<Result<_, _>>()?;
         let changers = admitted.iter().map(|each| (each.source, &each.session, each.changes.clone()));
         changed::results(changers.collect(), request.limit)
@@ -96,11 +102,9 @@ fn admit<'a>(
     store: &Store,
     id: i64,
     source: &'a Source,
+    Record { liveness, outcome, .. }: Record,
     request: &Request,
 ) -> Result<Option<Admitted<'a>>, Fault> {
-    // Documents may be stored ahead of their record.
-    let Some(record) = store.bytes(Table::Records, id)? else { return Ok(None) };
-    let Record { liveness, outcome, .. } = postcard::from_bytes(&record)?;
     let Some(Summary { session, .. }) = outcome.ok().filter(|summary| request.admits(summary)) else {
         return Ok(None);
     };

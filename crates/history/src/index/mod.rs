@@ -15,10 +15,11 @@ mod snapshot;
 mod store;
 mod update;
 
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use baton_agents::{Source, Summary};
+use baton_agents::{Listings, Source, Summary};
 use baton_state::Env;
 
 pub use report::{Report, Skipped};
@@ -106,6 +107,11 @@ impl Index {
         self.folder.clear().map_err(|error| self.error(error.into()))
     }
 
+    /// The agents' folders as they were at the last update.
+    pub(crate) fn listings(&self) -> Listings {
+        Listings::from_bytes(&std::fs::read(self.folder.listings()).unwrap_or_default())
+    }
+
     /// What the index knows of sessions as a whole, if it exists and can be opened.
     pub(crate) fn summaries(&self) -> Option<Summaries> {
         Store::open_unlocked(&self.folder.current()?).ok().map(Summaries)
@@ -181,6 +187,14 @@ impl Index {
                 return Err(Fault::Damaged("another process replaced it".to_owned()));
             }
             if let Some(_lock) = self.folder.try_lock_for_update()? {
+                if let Some(bytes) = catalog.listings.news() {
+                    // They have a checksum, so a reader that meets half of them ignores them.
+                    let path = self.folder.listings();
+                    let mut file = baton_state::fs::open_private(&path)?;
+                    file.set_len(0)
+                        .and_then(|()| file.write_all(&bytes))
+                        .map_err(baton_state::Error::io("write", path))?;
+                }
                 return update::run(store, path, catalog, waste, progress);
             }
             progress(Progress::Waiting);

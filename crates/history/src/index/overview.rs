@@ -36,8 +36,8 @@ impl Overview {
 
     /// The stored one, if no source has changed since.
     pub fn current(store: &Store, catalog: &Catalog) -> Result<Option<Self>, Fault> {
-        let stored = store.bytes(Table::Parts, ID)?.map(|bytes| postcard::from_bytes::<Self>(&bytes));
-        Ok(stored.transpose()?.filter(|overview| overview.stamp == stamp(catalog)))
+        let stored: Option<Self> = store.get_if_there(Table::Parts, ID)?;
+        Ok(stored.filter(|overview| overview.stamp == stamp(catalog)))
     }
 
     /// Stores it if the index is up to date, and otherwise removes the one that is there.

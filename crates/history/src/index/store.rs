@@ -103,7 +103,7 @@ impl Store {
         Ok(transaction.commit()?)
     }
 
-    pub fn bytes(&self, table: Table, id: i64) -> Result<Option<Vec<u8>>, Fault> {
+    fn bytes(&self, table: Table, id: i64) -> Result<Option<Vec<u8>>, Fault> {
         let mut query =
             self.0.prepare_cached(&format!("SELECT checksum, data FROM {} WHERE id = ?", table.name()))?;
         let row: Option<(i64, Vec<u8>)> =
@@ -118,6 +118,10 @@ impl Store {
 
     pub fn get<T: DeserializeOwned>(&self, table: Table, id: i64) -> Result<T, Fault> {
         Ok(postcard::from_bytes(&self.required_bytes(table, id)?)?)
+    }
+
+    pub fn get_if_there<T: DeserializeOwned>(&self, table: Table, id: i64) -> Result<Option<T>, Fault> {
+        Ok(self.bytes(table, id)?.map(|bytes| postcard::from_bytes(&bytes)).transpose()?)
     }
 
     pub fn all<T: DeserializeOwned, C: FromIterator<(i64, T)>>(&self, table: Table) -> Result<C, Fault> {

@@ -88,11 +88,9 @@ pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
             at += 1;
             continue;
         }
-        let (start, mut has_capital) = (at, false);
-        while let Some(byte) = bytes.get(at).filter(|byte| byte.is_ascii_alphanumeric()) {
-            has_capital |= byte.is_ascii_uppercase();
-            at += 1;
-        }
+        let start = at;
+        let (len, has_capital) = ascii_word(&bytes[start..]);
+        at += len;
         if bytes.get(at).is_some_and(|byte| !byte.is_ascii()) {
             at = unicode_terms(text, start, &mut visit);
             continue;
@@ -109,6 +107,32 @@ pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
             if !is_opaque {
                 humps(word).for_each(|hump| visit(ascii_term(bytes, start + hump, at)));
             }
+        }
+    }
+}
+
+/// How many letters and digits `bytes` start with, and whether any is a capital. It takes eight bytes
+/// at a time, since a branch for each would be mispredicted at the end of every word.
+#[inline]
+fn ascii_word(bytes: &[u8]) -> (usize, bool) {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    const TOPS: u64 = ONES << 7;
+    let (mut len, mut capitals) = (0, 0);
+    loop {
+        let padded = || (term(&bytes[len..]) >> 64) as u64;
+        let eight = bytes[len..]
+            .first_chunk()
+            .map_or_else(|| padded().swap_bytes(), |eight| u64::from_le_bytes(*eight));
+        let within = |first: u8, last: u8| {
+            let low = eight & !TOPS;
+            (low + ONES * u64::from(128 - first)) & !(low + ONES * u64::from(127 - last)) & !eight & TOPS
+        };
+        let upper = within(b'A', b'Z');
+        let others = !(upper | within(b'a', b'z') | within(b'0', b'9')) & TOPS;
+        capitals |= upper & others.wrapping_sub(1) & !others;
+        len += others.trailing_zeros() as usize / 8;
+        if others != 0 {
+            return (len, capitals != 0);
         }
     }
 }

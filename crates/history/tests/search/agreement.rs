@@ -68,9 +68,9 @@ proptest! {
         for (which, step) in steps {
             let log = &mut logs[which];
             match step {
-                Step::Prompt(text) => drop(log.prompt(&text)),
-                Step::Shell(command, output) => drop(log.shell(&command, &output)),
-                Step::Title(text) => drop(log.title(&text)),
+                Step::Prompt(text) => _ = log.prompt(&text),
+                Step::Shell(command, output) => _ = log.shell(&command, &output),
+                Step::Title(text) => _ = log.title(&text),
                 Step::Rewind => log.parent = log.parent.map(|parent| parent.div_ceil(2)),
                 Step::Rewrite => *log = home.session(names[which], 1),
                 Step::Search(query) if query.trim().is_empty() => {}

@@ -63,6 +63,20 @@ fn rewritten_and_deleted_files_are_noticed() {
 }
 
 #[test]
+fn remembered_folders_hide_no_change() {
+    let home = Home::new();
+    let mut log = home.session("a", 1);
+    log.prompt("kiln");
+    // A folder is remembered only once its times have settled.
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    home.update();
+    log.prompt("glaze");
+    assert_eq!(home.ids("glaze"), ["a"]);
+    fs::rename(&log.path, log.path.with_file_name("b.jsonl")).unwrap();
+    assert_eq!(home.ids("glaze"), ["b"]);
+}
+
+#[test]
 fn rows_that_change_in_place_are_followed() {
     let home = Home::with_fixtures();
     assert_eq!(home.ids("zanzibar"), [""; 0]);
@@ -106,7 +120,9 @@ fn many_small_updates_leave_a_small_index() {
 fn a_purge_leaves_no_word_of_a_session_that_is_gone() {
     let home = Home::new();
     let mut kept = home.session("kept", 1);
-    (0..9).for_each(|_| drop(kept.prompt("apple")));
+    for _ in 0..9 {
+        kept.prompt("apple");
+    }
     let path = home.session("gone", 1).prompt("zanzibar").path.clone();
     let holds_it = || {
         let bytes: Vec<u8> = home.index_files().iter().flat_map(|file| fs::read(file).unwrap()).collect();

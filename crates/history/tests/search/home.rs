@@ -77,7 +77,10 @@ impl Home {
     }
 
     pub fn database(&self) -> PathBuf {
-        self.index_files().into_iter().find(|path| path.extension().unwrap() == "sqlite").unwrap()
+        self.index_files()
+            .into_iter()
+            .find(|path| path.extension().is_some_and(|ending| ending == "sqlite"))
+            .unwrap()
     }
 }
 

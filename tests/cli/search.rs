@@ -25,7 +25,7 @@ fn hits_are_grouped_by_session() {
     let env = TestEnv::with_sessions();
     assert_snapshot!(env.run("search --limit 4 kiln"));
     assert_snapshot!(env.run("--color always search --limit 1 glaze"));
-    assert_snapshot!(env.run("search --file kiln/ramp.py"));
+    assert_snapshot!(env.run("search --file ramp.py"));
 }
 
 #[test]

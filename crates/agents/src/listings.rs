@@ -42,12 +42,16 @@ impl Listings {
         whole.and_then(|(_, rest)| postcard::from_bytes(rest).ok()).unwrap_or_default()
     }
 
-    /// The folders that were listed in this run. `None` if all of them were known before.
-    pub fn news(&self) -> Option<Vec<u8>> {
-        let mut used = self.has_news.then(|| self.clone())?;
-        used.folders.retain(|_, listing| listing.is_used);
-        let bytes = postcard::to_stdvec(&used).ok()?;
-        Some([&hash(&bytes).to_le_bytes(), &bytes[..]].concat())
+    /// Only the folders that were listed in this run.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let used: HashMap<_, _> = self.folders.iter().filter(|(_, listing)| listing.is_used).collect();
+        let bytes = postcard::to_stdvec(&used).unwrap_or_default();
+        [&hash(&bytes).to_le_bytes(), &bytes[..]].concat()
+    }
+
+    /// Whether any folder had to be read.
+    pub fn has_news(&self) -> bool {
+        self.has_news
     }
 
     /// Visits each name in `dir`, in order, with whether it is known to be a folder. `stat` is the

@@ -14,6 +14,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Found, Source};
 
+/// The cheapest way to open a folder whose files are to be looked at.
+#[cfg(target_os = "linux")]
+const ONLY_LOOK: OFlags = OFlags::PATH;
+#[cfg(not(target_os = "linux"))]
+const ONLY_LOOK: OFlags = OFlags::RDONLY;
+
 /// A folder or a regular file.
 #[derive(Debug)]
 pub(crate) struct Node {
@@ -105,18 +111,17 @@ impl Found {
                 warnings.push(Error::read(path)(error).describe());
             }
         };
-        let mut read = || {
-            let handle =
-                rustix::fs::open(dir, OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
-            listings.each(
-                dir,
-                Stat::of_raw(&rustix::fs::fstat(&handle)?),
-                &mut |name, is_dir| match Node::new(dir, &handle, name, is_dir) {
-                    Ok(node) => nodes.extend(node),
-                    Err(error) => warn(dir.join(name), error),
-                },
-            )
-        };
+        let mut read =
+            || {
+                let handle =
+                    rustix::fs::open(dir, ONLY_LOOK | OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty())?;
+                listings.each(dir, Stat::of_raw(&rustix::fs::fstat(&handle)?), &mut |name, is_dir| {
+                    match Node::new(dir, &handle, name, is_dir) {
+                        Ok(node) => nodes.extend(node),
+                        Err(error) => warn(dir.join(name), error),
+                    }
+                })
+            };
         if let Err(error) = read() {
             warn(dir.to_owned(), error);
         }
@@ -153,6 +158,9 @@ impl Found {
             if *holder != index && rank(source) > rank(&self.sources[*holder]) {
                 *holder = index;
             }
+        }
+        if best.len() == self.sources.len() {
+            return;
         }
         let mut keep = vec![false; self.sources.len()];
         best.into_values().for_each(|index| keep[index] = true);

@@ -36,8 +36,7 @@ impl Catalog {
         for agent in Agent::ALL.iter().filter(|agent| agents.is_empty() || agents.contains(agent)) {
             let mut found = agent.discover_from(env, listings);
             listings = found.listings;
-            // Moving the shorter list touches less fresh memory, which is much of a listing's time.
-            if found.sources.len() > sources.len() {
+            if sources.is_empty() {
                 std::mem::swap(&mut sources, &mut found.sources);
             }
             sources.append(&mut found.sources);

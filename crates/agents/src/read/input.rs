@@ -9,7 +9,7 @@ use baton_session::text;
 
 use super::kept::{KeptLog, ReadSeek};
 
-const BUFFER: usize = 128 << 10;
+const BUFFER: usize = 64 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// How far a compressed file can be read backwards without starting again.
 const WINDOW: usize = 4 << 20;

@@ -4,8 +4,10 @@
 //! old one open write into the new one's log.
 
 use std::fs::{self, File, TryLockError};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use baton_agents::Listings;
 use baton_state::fs::open_private;
 use baton_state::{Env, Error};
 
@@ -28,7 +30,21 @@ impl Folder {
         &self.0
     }
 
-    pub fn listings(&self) -> PathBuf {
+    pub fn listings(&self) -> Listings {
+        Listings::from_bytes(&fs::read(self.listings_file()).unwrap_or_default())
+    }
+
+    /// They have a checksum, so a reader that meets half of them ignores them.
+    pub fn keep_listings(&self, listings: &Listings) -> Result<(), Error> {
+        let path = self.listings_file();
+        if !listings.has_news() && path.exists() {
+            return Ok(());
+        }
+        let mut file = open_private(&path)?;
+        file.set_len(0).and_then(|()| file.write_all(&listings.to_bytes())).map_err(Error::io("write", path))
+    }
+
+    fn listings_file(&self) -> PathBuf {
         self.0.join(format!("{}listings", prefix()))
     }
 

@@ -9,13 +9,13 @@ mod lookup;
 mod manifest;
 mod merge;
 mod overview;
+mod proposals;
 mod report;
 mod segment;
 mod snapshot;
 mod store;
 mod update;
 
-use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -109,7 +109,7 @@ impl Index {
 
     /// The agents' folders as they were at the last update.
     pub(crate) fn listings(&self) -> Listings {
-        Listings::from_bytes(&std::fs::read(self.folder.listings()).unwrap_or_default())
+        self.folder.listings()
     }
 
     /// What the index knows of sessions as a whole, if it exists and can be opened.
@@ -187,14 +187,7 @@ impl Index {
                 return Err(Fault::Damaged("another process replaced it".to_owned()));
             }
             if let Some(_lock) = self.folder.try_lock_for_update()? {
-                if let Some(bytes) = catalog.listings.news() {
-                    // They have a checksum, so a reader that meets half of them ignores them.
-                    let path = self.folder.listings();
-                    let mut file = baton_state::fs::open_private(&path)?;
-                    file.set_len(0)
-                        .and_then(|()| file.write_all(&bytes))
-                        .map_err(baton_state::Error::io("write", path))?;
-                }
+                self.folder.keep_listings(&catalog.listings)?;
                 return update::run(store, path, catalog, waste, progress);
             }
             progress(Progress::Waiting);

@@ -75,7 +75,10 @@ impl Store {
 
     /// Each row that it gives is whole, but they may be old, and of different times.
     pub fn open_unlocked(path: &Path) -> Result<Self, Fault> {
-        Ok(Self(baton_state::sqlite::open_read_only(path, true)?))
+        let connection = baton_state::sqlite::open_read_only(path, true)?;
+        // Few pages are read twice, and fresh memory for each costs more than reading it again.
+        connection.execute_batch("PRAGMA cache_size = 16")?;
+        Ok(Self(connection))
     }
 
     /// Makes the tables in an empty file.

@@ -19,7 +19,7 @@ use crate::Catalog;
 use crate::search::ledger::Ledger;
 
 /// What all the workers together may hold, and the least that one is given.
-const MEMORY: usize = 48 << 20;
+const MEMORY: usize = 56 << 20;
 const WORKER_MEMORY: usize = 4 << 20;
 
 /// A source that has been read to its end.

@@ -11,6 +11,7 @@ pub(crate) mod rank;
 pub(crate) mod scan;
 pub(crate) mod score;
 mod snippet;
+mod verify;
 pub(crate) mod words;
 
 use baton_agents::{Source, Summary};

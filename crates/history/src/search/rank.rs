@@ -6,14 +6,15 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use baton_agents::{Loader, Source};
+use baton_agents::Source;
 use baton_session::Session;
+use baton_session::text::hash;
 use jiff::Timestamp;
 
-use super::document::{Field, Location, Traits};
+use super::document::{Field, Location};
 use super::ledger::Liveness;
-use super::query::{Found, Needles};
 use super::score::{self, Evidence};
+use super::verify::Reader;
 use super::{Hit, MATCHES_SHOWN, Match, Query, Request, Results, Snippet};
 
 /// How many documents are read for further matches, once a session is known to be a hit.
@@ -25,8 +26,8 @@ const BEST_FIRST: usize = 8;
 /// A session that may match.
 pub(crate) struct Prospect<'a> {
     pub source: &'a Source,
-    pub session: &'a Session,
-    pub liveness: &'a Liveness,
+    pub session: Session,
+    pub liveness: Liveness,
     pub candidates: Vec<Candidate>,
 }
 
@@ -38,8 +39,14 @@ pub(crate) struct Candidate {
     pub document: (u32, u32),
 }
 
+struct Waiting<'a> {
+    prospect: Prospect<'a>,
+    weight: f32,
+    title_score: f32,
+    examined: Option<Examined>,
+}
+
 /// What reading a session showed.
-#[derive(Default)]
 struct Examined {
     /// Best first, each with its score and digest.
     matches: Vec<(f32, u32, Match)>,
@@ -65,46 +72,69 @@ impl<'a, E> Ranking<'a, E> {
         Self { query, request, locate, seen: HashMap::new(), results: Results::default() }
     }
 
-    pub fn run(mut self, mut prospects: Vec<Prospect<'_>>, now: Timestamp) -> Result<Results, E> {
-        let all = self.query.all();
-        let (mut heap, mut states) = (BinaryHeap::new(), Vec::new());
-        for (index, prospect) in prospects.iter().enumerate() {
-            let title = self
-                .request
-                .find_in_title(prospect.session)
-                .map(|(text, found)| evidence(Field::Title, text, &found));
-            let evidence = prospect.candidates.iter().map(|each| each.evidence).chain(title);
-            let (needles, best) = evidence
-                .fold((0, 0.0), |(needles, best), each| (needles | each.needles, each.score(all).max(best)));
-            let is_in_title = title.is_some_and(|title| title.needles == all);
-            let weight = score::weight(prospect.session, prospect.candidates.len(), is_in_title, now);
-            if needles == all {
-                // Positive floats order as their bits do.
-                let session = prospect.session;
-                heap.push(((best * weight).to_bits(), (session.updated_at, &session.id), index));
-            }
-            states.push((weight, title.map_or(0.0, |title| title.score(all)), None::<Examined>));
-        }
-        while let Some((_, among_equals, index)) = heap.pop() {
-            let (prospect, (weight, title_score, examined)) = (&mut prospects[index], &mut states[index]);
-            let is_current = |examined: &Examined| {
-                examined.repeats.is_some()
-                    || examined.matches.iter().all(|(_, digest, _)| !self.seen.contains_key(digest))
-            };
-            if let Some(examined) = examined.take().filter(is_current) {
-                if self.results.hits.len() == self.request.limit {
-                    self.results.has_more = true;
-                    break;
+    /// `bounds` descend. None is less than the score of the session that `admit` gives for its index,
+    /// so a session's record is read only when it could be the next hit.
+    pub fn run<'p>(
+        mut self,
+        bounds: &[f32],
+        admit: &mut dyn FnMut(usize) -> Result<Option<Prospect<'p>>, E>,
+        now: Timestamp,
+    ) -> Result<Results, E> {
+        let (mut heap, mut waiting) = (BinaryHeap::new(), Vec::new());
+        let mut bounds = bounds.iter().enumerate().peekable();
+        loop {
+            // Positive floats order as their bits do.
+            let top = heap.peek().map_or(0, |(score, _, _)| *score);
+            let (score, index) = if let Some((index, _)) = bounds.next_if(|(_, bound)| bound.to_bits() >= top)
+            {
+                let Some((score, entry)) = admit(index)?.and_then(|prospect| self.weigh(prospect, now))
+                else {
+                    continue;
+                };
+                waiting.push(entry);
+                (score, waiting.len() - 1)
+            } else if let Some((_, _, index)) = heap.pop() {
+                let entry: &mut Waiting<'p> = &mut waiting[index];
+                if let Some(examined) = entry.examined.take().filter(|examined| self.is_current(examined)) {
+                    self.results.has_more = self.results.hits.len() == self.request.limit;
+                    if self.results.has_more {
+                        break;
+                    }
+                    self.emit(&entry.prospect, examined)?;
+                    continue;
                 }
-                self.emit(prospect, examined)?;
-            } else if let Some(fresh) = self.examine(prospect)? {
-                let best = fresh.matches[0].0.max(*title_score);
-                let score = if fresh.repeats.is_some() { 0.0 } else { best * *weight };
-                heap.push((score.to_bits(), among_equals, index));
-                *examined = Some(fresh);
-            }
+                entry.examined = self.examine(&mut entry.prospect)?;
+                let Some(examined) = &entry.examined else { continue };
+                let best = examined.matches[0].0.max(entry.title_score);
+                (if examined.repeats.is_some() { 0.0 } else { best * entry.weight }, index)
+            } else {
+                break;
+            };
+            let session = &waiting[index].prospect.session;
+            heap.push((score.to_bits(), (session.updated_at, hash(&session.id)), index));
         }
         Ok(self.results)
+    }
+
+    /// With the best score that it could have. `None` if a needle cannot be in it.
+    fn weigh<'p>(&self, prospect: Prospect<'p>, now: Timestamp) -> Option<(f32, Waiting<'p>)> {
+        let all = self.query.all();
+        let title = self
+            .request
+            .find_in_title(&prospect.session)
+            .map(|(text, found)| Evidence::of(Field::Title, text, &found));
+        let (needles, best) =
+            score::best(prospect.candidates.iter().map(|each| each.evidence).chain(title), all);
+        let is_in_title = title.is_some_and(|title| title.needles == all);
+        let weight = score::weight(prospect.session.updated_at, prospect.candidates.len(), is_in_title, now);
+        let title_score = title.map_or(0.0, |title| title.score(all));
+        (needles == all).then_some((best * weight, Waiting { prospect, weight, title_score, examined: None }))
+    }
+
+    /// Whether no hit since has turned one of its own matches into a repeat.
+    fn is_current(&self, examined: &Examined) -> bool {
+        examined.repeats.is_some()
+            || examined.matches.iter().all(|(_, digest, _)| !self.seen.contains_key(digest))
     }
 
     fn emit(&mut self, prospect: &Prospect<'_>, examined: Examined) -> Result<(), E> {
@@ -137,8 +167,7 @@ impl<'a, E> Ranking<'a, E> {
             let group = if self.seen.contains_key(&location.digest) { &mut repeated } else { &mut own };
             group.push((candidate.evidence, location));
         }
-        let mut reader =
-            Reader { query: self.query, prospect, loader: None, covered: 0, matches: Vec::new() };
+        let mut reader = Reader::new(self.query, prospect);
         let read = reader.read(&own, FURTHER_READS).and_then(|()| {
             let has_own = !reader.matches.is_empty();
             reader.read(&repeated, 0).map(|()| has_own)
@@ -156,69 +185,14 @@ impl<'a, E> Ranking<'a, E> {
         if has_own {
             matches.retain(|(_, digest, _)| !self.seen.contains_key(digest));
         }
-        if let Some((title, found)) = self.request.find_in_title(prospect.session).filter(|_| covered != all)
+        if let Some((title, found)) = self.request.find_in_title(&prospect.session).filter(|_| covered != all)
         {
             covered |= found.needles;
             let shown = Match { position: 1, field: Field::Title, snippet: Snippet::around(title, &found) };
-            matches.push((evidence(Field::Title, title, &found).score(all), 0, shown));
+            matches.push((Evidence::of(Field::Title, title, &found).score(all), 0, shown));
         }
         matches.sort_by_key(|(score, ..)| Reverse(score.to_bits()));
         matches.truncate(MATCHES_SHOWN);
         Ok((covered == all).then_some(Examined { matches, repeats }))
-    }
-}
-
-/// Checks candidates against the session itself.
-struct Reader<'a> {
-    query: &'a Query,
-    prospect: &'a Prospect<'a>,
-    loader: Option<Loader>,
-    /// The needles that have been found.
-    covered: Needles,
-    matches: Vec<(f32, u32, Match)>,
-}
-
-impl Reader<'_> {
-    /// Reads until every needle is found, and then up to `further` times for events with them all.
-    fn read(
-        &mut self,
-        candidates: &[(Evidence, Location)],
-        mut further: usize,
-    ) -> Result<(), baton_agents::Error> {
-        let all = self.query.all();
-        let mut complete = 0;
-        for (expected, location) in candidates {
-            let is_of_use = |needles: Needles, covered: Needles| needles == all || needles & !covered != 0;
-            if self.covered == all && (further == 0 || complete == MATCHES_SHOWN) {
-                break;
-            }
-            let is_shown = self.matches.iter().any(|(_, digest, _)| *digest == location.digest);
-            if is_shown || !is_of_use(expected.needles, self.covered) {
-                continue;
-            }
-            further -= usize::from(self.covered == all);
-            let loader = self.loader.take().map_or_else(|| self.prospect.source.loader(), Ok)?;
-            let body = self.loader.insert(loader).at(location.place)?.body;
-            let field = expected.traits.field();
-            let text = field.text(&body);
-            let found = self.query.find(&text);
-            if is_of_use(found.needles, self.covered) {
-                self.covered |= found.needles;
-                complete += usize::from(found.needles == all);
-                let position = self.prospect.liveness.position(location.event);
-                let shown = Match { position, field, snippet: Snippet::around(&text, &found) };
-                self.matches.push((evidence(field, &text, &found).score(all), location.digest, shown));
-            }
-        }
-        Ok(())
-    }
-}
-
-pub(crate) fn evidence(field: Field, text: &str, found: &Found) -> Evidence {
-    Evidence {
-        traits: Traits::new(field, text.len()),
-        needles: found.needles,
-        is_whole_words: found.whole == found.needles,
-        is_in_order: found.in_order.is_some(),
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::document::Location;
 use super::ledger::{Ledger, Liveness};
-use super::rank::{Candidate, Prospect, Ranking, evidence};
+use super::rank::{Candidate, Prospect, Ranking};
 use super::score::Evidence;
 use super::{Match, Request, Results, changed};
 use crate::Catalog;
@@ -38,12 +38,12 @@ pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Re
         .retain(|each| request.admits(&each.summary) && (request.file.is_none() || !each.changes.is_empty()));
 
     let mut results = if let Some(query) = &request.query {
-        let prospects = (0..).zip(&scanned).map(|(index, each)| prospect(index, each));
-        let prospects = prospects.collect();
+        let mut admit = |index: usize| Ok(Some(prospect(index as u32, &scanned[index])));
         let mut locate = |(source, document): (u32, u32)| {
             Ok::<_, Infallible>(scanned[source as usize].matches[document as usize].1)
         };
-        let Ok(results) = Ranking::new(query, request, &mut locate).run(prospects, now);
+        let Ok(results) =
+            Ranking::new(query, request, &mut locate).run(&vec![f32::MAX; scanned.len()], &mut admit, now);
         results
     } else {
         let changers = scanned.iter().map(|each| (&each.source, &each.summary.session, each.changes.clone()));
@@ -57,8 +57,8 @@ fn prospect(index: u32, scanned: &Scanned) -> Prospect<'_> {
     let candidates = (0..).zip(&scanned.matches);
     Prospect {
         source: &scanned.source,
-        session: &scanned.summary.session,
-        liveness: &scanned.liveness,
+        session: scanned.summary.session.clone(),
+        liveness: scanned.liveness.clone(),
         candidates: candidates
             .map(|(at, (evidence, _))| Candidate { evidence: *evidence, document: (index, at) })
             .collect(),
@@ -85,7 +85,7 @@ fn scan(source: Source, request: &Request) -> Result<Scanned, baton_agents::Erro
             if found.needles != 0 {
                 matches.push((
                     document.number,
-                    evidence(document.field, &document.text, &found),
+                    Evidence::of(document.field, &document.text, &found),
                     document.location,
                 ));
             }

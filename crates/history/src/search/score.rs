@@ -1,11 +1,10 @@
 //! How good a match is. The factors are narrow enough that conversation always outranks tool output,
 //! and an event with every word always outranks words that are scattered over a session.
 
-use baton_session::Session;
 use jiff::Timestamp;
 
 use super::document::{Field, Traits};
-use super::query::Needles;
+use super::query::{Found, Needles};
 
 /// The age, in days, at which half of the advantage of being new is gone.
 const HALF_LIFE: f32 = 30.0;
@@ -20,6 +19,15 @@ pub(crate) struct Evidence {
 }
 
 impl Evidence {
+    pub fn of(field: Field, text: &str, found: &Found) -> Self {
+        Self {
+            traits: Traits::new(field, text.len()),
+            needles: found.needles,
+            is_whole_words: found.whole == found.needles,
+            is_in_order: found.in_order.is_some(),
+        }
+    }
+
     pub fn score(self, all: Needles) -> f32 {
         let field = match self.traits.field() {
             Field::Title | Field::Prompt => 1.0,
@@ -39,9 +47,19 @@ impl Evidence {
     }
 }
 
+/// The needles that any of them has, and the best score.
+pub(crate) fn best(evidence: impl Iterator<Item = Evidence>, all: Needles) -> (Needles, f32) {
+    evidence.fold((0, 0.0), |(needles, best), each| (needles | each.needles, each.score(all).max(best)))
+}
+
 /// What a session's best match is multiplied by.
-pub(crate) fn weight(session: &Session, matches: usize, is_in_title: bool, now: Timestamp) -> f32 {
-    let days = session.updated_at.map_or(f32::MAX, |time| now.duration_since(time).as_secs_f32() / 86_400.0);
+pub(crate) fn weight(
+    updated_at: Option<Timestamp>,
+    matches: usize,
+    is_in_title: bool,
+    now: Timestamp,
+) -> f32 {
+    let days = updated_at.map_or(f32::MAX, |time| now.duration_since(time).as_secs_f32() / 86_400.0);
     let recency = 0.6 + 0.4 * HALF_LIFE / (HALF_LIFE + days.max(0.0));
     let frequency = 1.0 + 0.05 * (matches.clamp(1, 64) as f32).ln();
     recency * frequency * if is_in_title { 1.2 } else { 1.0 }

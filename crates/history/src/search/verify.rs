@@ -1,0 +1,59 @@
+//! Checks candidates against the session itself.
+
+use baton_agents::Loader;
+
+use super::document::Location;
+use super::query::Needles;
+use super::rank::Prospect;
+use super::score::Evidence;
+use super::{MATCHES_SHOWN, Match, Query, Snippet};
+
+pub(super) struct Reader<'a> {
+    query: &'a Query,
+    prospect: &'a Prospect<'a>,
+    loader: Option<Loader>,
+    /// The needles that have been found.
+    pub covered: Needles,
+    /// Each with its score and digest.
+    pub matches: Vec<(f32, u32, Match)>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(query: &'a Query, prospect: &'a Prospect<'a>) -> Self {
+        Self { query, prospect, loader: None, covered: 0, matches: Vec::new() }
+    }
+
+    /// Reads until every needle is found, and then up to `further` times for events with them all.
+    pub fn read(
+        &mut self,
+        candidates: &[(Evidence, Location)],
+        mut further: usize,
+    ) -> Result<(), baton_agents::Error> {
+        let all = self.query.all();
+        let mut complete = 0;
+        for (expected, location) in candidates {
+            let is_of_use = |needles: Needles, covered: Needles| needles == all || needles & !covered != 0;
+            if self.covered == all && (further == 0 || complete == MATCHES_SHOWN) {
+                break;
+            }
+            let is_shown = self.matches.iter().any(|(_, digest, _)| *digest == location.digest);
+            if is_shown || !is_of_use(expected.needles, self.covered) {
+                continue;
+            }
+            further -= usize::from(self.covered == all);
+            let loader = self.loader.take().map_or_else(|| self.prospect.source.loader(), Ok)?;
+            let body = self.loader.insert(loader).at(location.place)?.body;
+            let field = expected.traits.field();
+            let text = field.text(&body);
+            let found = self.query.find(&text);
+            if is_of_use(found.needles, self.covered) {
+                self.covered |= found.needles;
+                complete += usize::from(found.needles == all);
+                let position = self.prospect.liveness.position(location.event);
+                let shown = Match { position, field, snippet: Snippet::around(&text, &found) };
+                self.matches.push((Evidence::of(field, &text, &found).score(all), location.digest, shown));
+            }
+        }
+        Ok(())
+    }
+}

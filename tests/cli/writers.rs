@@ -162,7 +162,7 @@ fn gemini_gets_a_failed_command_as_it_records_one() {
             origin: "Pi",
             origins: &[],
             show_command: "x",
-            subagent_changes: &[],
+            ..Options::default()
         };
         let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
@@ -196,7 +196,7 @@ proptest! {
         let test = TestEnv::empty();
         let session = Session { cwd: Some("/old".into()), ..Session::default() };
         let cwd = test.project.to_str().unwrap();
-        let options = Options { budget, redact: true, cwd, origin: "Pi", origins: &[], show_command: "baton show x", subagent_changes: &[] };
+        let options = Options { budget, redact: true, cwd, origin: "Pi", origins: &[], show_command: "baton show x", ..Options::default() };
         let Ok(handover) = handover::prepare(&session, &outline, &mut events, &options);
         let (carried, omitted) = (&handover.carried, &handover.omitted);
         let count = |kind| outline.entries.iter().filter(|entry| entry.kind() == kind).count();

@@ -61,6 +61,10 @@ pub enum NoticeKind {
     Attachment,
     /// A summary that stands in for turns which this session does not hold.
     Summary,
+    /// A prompt in a session that another person sent.
+    Quoted,
+    /// baton's notice of where such a session came from.
+    Trust,
     /// baton's own closing note.
     Handoff,
     Interrupted,
@@ -197,12 +201,14 @@ impl Kind {
 }
 
 impl NoticeKind {
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Task,
         Self::Shell,
         Self::Message,
         Self::Attachment,
         Self::Summary,
+        Self::Quoted,
+        Self::Trust,
         Self::Handoff,
         Self::Interrupted,
         Self::RateLimited,
@@ -217,6 +223,8 @@ impl NoticeKind {
             Self::Message => "message",
             Self::Attachment => "attachment",
             Self::Summary => "summary",
+            Self::Quoted => "quoted",
+            Self::Trust => "trust",
             Self::Handoff => "handoff",
             Self::Interrupted => "interrupted",
             Self::RateLimited => "rate_limited",

@@ -14,6 +14,7 @@ pub mod frame;
 pub mod handover;
 mod ledger;
 mod outline;
+mod provenance;
 mod redact;
 mod session;
 pub mod text;
@@ -23,6 +24,7 @@ pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand, SubagentChange
 pub use change::{Change, EventId, Place, Span};
 pub use event::{Body, Content, Event, Image, Kind, NoticeKind};
 pub use outline::{Bodies, Entry, Gist, InMemory, Outline, OutlineBuilder};
+pub use provenance::Provenance;
 pub use redact::Redactor;
 pub use session::Session;
 pub use tool::{

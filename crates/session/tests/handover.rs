@@ -18,7 +18,7 @@ fn hand_over(bodies: impl IntoIterator<Item = Body>, budget: usize) -> Handover 
         origin: "Codex",
         origins: &["Pi"],
         show_command: "baton show x --redact",
-        subagent_changes: &[],
+        ..Options::default()
     };
     let Ok(handover) = handover::prepare(&about, &events.outline(), &mut events, &options);
     handover

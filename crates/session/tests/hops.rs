@@ -21,7 +21,7 @@ fn hop(bodies: Vec<Body>, name: usize, budget: usize, (from, cwd): (&str, &str))
         origin: "Pi",
         origins: &[],
         show_command,
-        subagent_changes: &[],
+        ..Options::default()
     };
     let Ok(handover) = handover::prepare(&about, &events.outline(), &mut events, &options);
     assert!(handover.carried.tokens <= budget);

@@ -20,6 +20,9 @@ const WARNINGS_KEPT: usize = 10;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Header {
     pub id: Option<String>,
+    /// Set where these are not those of the source itself.
+    pub agent: Option<String>,
+    pub path: Option<String>,
     pub cwd: Option<String>,
     pub title: Option<String>,
     pub branch: Option<String>,
@@ -144,7 +147,8 @@ impl<'a> Log<'a> {
         }
         let state = &mut *self.state;
         match &event.body {
-            Body::Prompt(content) | Body::Notice { notice: NoticeKind::Task, content } => {
+            Body::Prompt(content)
+            | Body::Notice { notice: NoticeKind::Task | NoticeKind::Quoted, content } => {
                 state.has_request_or_call = true;
                 state.previews.retain(|(known, ..)| *known != id);
                 if state.previews.len() < PREVIEWS_KEPT {
@@ -204,7 +208,7 @@ impl<'a> Log<'a> {
         let updated_at = header.updated_at.filter(|_| end_is_known).unwrap_or(source.modified);
         let session = Session {
             id: source.id.clone().or(header.id.clone()).unwrap_or_else(|| source.key.clone()),
-            agent: source.format.name().to_owned(),
+            agent: header.agent.clone().unwrap_or_else(|| source.format.name().to_owned()),
             cwd: source.cwd.clone().or(header.cwd.clone()),
             title: source.title.clone().or(header.title.clone()),
             preview: preview.map(|(.., text)| text.clone()).filter(|text| !text.is_empty()),
@@ -212,7 +216,7 @@ impl<'a> Log<'a> {
             updated_at: Some(updated_at),
             branch: header.branch.clone(),
             parent: source.parent.clone().or(header.parent.clone()),
-            path: source.path().to_string_lossy().into_owned(),
+            path: header.path.clone().unwrap_or_else(|| source.path().to_string_lossy().into_owned()),
             archived: source.is_archived(),
         };
         let more = (state.more_warnings > 0)

@@ -90,9 +90,12 @@ impl Brief {
         bodies: &mut B,
     ) -> Result<Self, B::Error> {
         let entries = &outline.entries[..];
-        let has_prompts = entries.iter().any(|entry| entry.gist == Gist::Prompt);
-        let request = if has_prompts { Gist::Prompt } else { Gist::Notice(NoticeKind::Task) };
-        let objective = text_of(entries.iter().find(|entry| entry.gist == request), bodies)?;
+        let is_typed = |entry: &&Entry| matches!(entry.gist, Gist::Prompt | Gist::Notice(NoticeKind::Quoted));
+        let has_prompts = entries.iter().any(|entry| is_typed(&entry));
+        let is_request = |entry: &&Entry| {
+            if has_prompts { is_typed(entry) } else { entry.gist == Gist::Notice(NoticeKind::Task) }
+        };
+        let objective = text_of(entries.iter().find(is_request), bodies)?;
 
         let note = Ledger::find(entries, bodies)?;
         let (note, nothing) = (note.as_ref(), Ledger::default());
@@ -108,7 +111,7 @@ impl Brief {
             failing_commands,
             earlier_failing_commands,
             last_check: last_check(runs.last_check(bodies)?, entries, note, subagents, cwd),
-            latest_request: text_of(entries.iter().rfind(|entry| entry.gist == request), bodies)?,
+            latest_request: text_of(entries.iter().rfind(is_request), bodies)?,
             last_reply: text_of(entries.iter().rfind(|entry| entry.gist == Gist::Reply), bodies)?,
             files_changed: files(&ledger.files, entries, subagents, cwd),
             more_files_changed: ledger.more_files,
@@ -200,7 +203,7 @@ fn ending<B: Bodies>(
         Gist::Notice(NoticeKind::Error) => Some((Ending::Failed, Some(entry))),
         Gist::Prompt
         | Gist::Reasoning
-        | Gist::Notice(NoticeKind::Interrupted | NoticeKind::Task)
+        | Gist::Notice(NoticeKind::Interrupted | NoticeKind::Task | NoticeKind::Quoted)
         | Gist::Shell(_)
         | Gist::FileChange { .. }
         | Gist::Plan

@@ -100,13 +100,14 @@ impl Assembly {
         Ok(assembly)
     }
 
-    /// Ends the conversation with `note`, and makes sure that the model does not speak first.
-    pub fn close(&mut self, note: String) {
+    /// Puts baton's own turns around the conversation, and makes sure that the model does not speak first.
+    pub fn close(&mut self, before: Option<Turn>, after: impl IntoIterator<Item = Turn>) {
+        self.turns.splice(..0, before);
         if matches!(self.turns.first(), Some(Turn::Step { .. })) {
             let opening = frame::wrap(NoticeKind::Info, frame::OPENING);
             self.turns.insert(0, Turn::Note(NoticeKind::Info, opening.into()));
         }
-        self.turns.push(Turn::Note(NoticeKind::Handoff, note.into()));
+        self.turns.extend(after);
     }
 
     fn count_omitted(&mut self, entry: &Entry) {
@@ -120,6 +121,7 @@ impl Assembly {
             Kind::Compaction => omitted.summaries += 1,
             // The new closing note takes the place of the last one.
             Kind::Notice if entry.gist == Gist::Notice(NoticeKind::Handoff) => {}
+            Kind::Notice if entry.gist == Gist::Notice(NoticeKind::Quoted) => omitted.prompts += 1,
             Kind::Notice => omitted.notices += 1,
         }
     }
@@ -143,6 +145,12 @@ impl Assembly {
                 self.add_to_step(None, Some(Box::new(exchange)));
             }
             Body::Compaction { text } => self.add_note(NoticeKind::Summary, text.into(), allowance),
+            Body::Notice { notice: NoticeKind::Quoted, content } => {
+                self.carried.prompts += 1;
+                let mut content = self.fit(content, allowance.text, allowance.images);
+                content.text = frame::wrap(NoticeKind::Quoted, &content.text);
+                self.turns.push(Turn::Prompt(content));
+            }
             Body::Notice { notice, content } => self.add_note(notice, content, allowance),
             Body::Reasoning { .. } => self.omitted.reasoning += 1,
         }

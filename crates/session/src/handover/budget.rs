@@ -86,11 +86,13 @@ enum Tier {
     Reply,
     Summary,
     Prompt,
+    Always,
 }
 
 fn tier(entry: &Entry) -> Tier {
     match entry.gist {
-        Gist::Prompt | Gist::Notice(NoticeKind::Task) => Tier::Prompt,
+        Gist::Prompt | Gist::Notice(NoticeKind::Task | NoticeKind::Quoted) => Tier::Prompt,
+        Gist::Notice(NoticeKind::Trust) => Tier::Always,
         Gist::Reply => Tier::Reply,
         Gist::Compaction if entry.size == 0 => Tier::Never,
         Gist::Compaction | Gist::Notice(NoticeKind::Summary) => Tier::Summary,
@@ -163,6 +165,7 @@ impl<'a> Plan<'a> {
             let keep = tier(entry) != Tier::Never && !is_redundant;
             let text = match tier(entry) {
                 Tier::Tool => MAX_ARGUMENTS,
+                Tier::Always => CLIP_FLOOR,
                 // Text that cannot fit even alone must not push everything else out first.
                 _ if entry.size as usize > room => (room / 2).clamp(LAST_RESORT_FLOOR, MAX_TEXT),
                 _ => MAX_TEXT,

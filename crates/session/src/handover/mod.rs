@@ -6,11 +6,13 @@ mod budget;
 mod carry;
 mod clip;
 mod images;
+mod quote;
 mod relocate;
 mod report;
 
 pub use report::{Carried, Omitted};
 
+use crate::Provenance;
 use crate::frame::{self, ClosingNote};
 use crate::ledger::Ledger;
 use crate::text::one_line;
@@ -19,13 +21,14 @@ use crate::{
 };
 use assemble::{Assembly, Editor};
 use carry::Carry;
+use quote::Quoting;
 
 pub const DEFAULT_BUDGET: usize = 100_000;
 /// The most tokens whose text still fits in one 32 MB request, beside its images.
 pub const MAX_BUDGET: usize = 4_000_000;
 const TITLE_CHARS: usize = 60;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options<'a> {
     /// In tokens, estimated as 3.5 bytes each.
     pub budget: usize,
@@ -36,6 +39,10 @@ pub struct Options<'a> {
     pub origin: &'a str,
     /// Every such name, to recognise the title of an earlier hand-off.
     pub origins: &'a [&'a str],
+    /// Set if the session is another person's.
+    pub provenance: Option<&'a Provenance>,
+    /// What its sender wrote to go with it.
+    pub note: Option<&'a str>,
     /// A command that prints the source, redacted.
     pub show_command: &'a str,
     pub subagent_changes: &'a [SubagentChange],
@@ -104,6 +111,11 @@ pub fn prepare<B: Bodies>(
         // The editor would also move them, and the sessions are still where they were.
         earlier.records.iter_mut().for_each(|record| Redactor::default().text(record));
     }
+    let sender = options.provenance.map(Provenance::sender);
+    if sender.is_some() {
+        // They would become commands in baton's own note.
+        earlier.records.clear();
+    }
     let brief_limit = (limit / 10).clamp(300, 6_000);
     let carry = Carry {
         entries: &outline.entries,
@@ -118,10 +130,19 @@ pub fn prepare<B: Bodies>(
         ledger.omitted = ledger.omitted.plus(omitted);
         ledger.add_record(frame::record_in(show_command).unwrap_or_default());
         let (moved_to, earlier, ledger) = (moved.map(|(_, to)| to), &earlier, &ledger);
-        ClosingNote { origin, moved_to, brief, brief_limit, omitted, show_command, earlier, ledger }.render()
+        ClosingNote { origin, sender, moved_to, brief, brief_limit, omitted, show_command, earlier, ledger }
+            .render()
     };
-    let mut room =
-        limit.saturating_sub(budget::note_cost(&note(&brief, &Omitted::default(), Ledger::default())));
+    let trust = |text: fn(&Provenance) -> String| {
+        options.provenance.map(|each| Turn::Note(NoticeKind::Trust, text(each).into()))
+    };
+    let (opening, closing) = (trust(Provenance::opening), trust(Provenance::closing));
+    let cover = options.note.map(|note| cover_note(note, sender, brief_limit, &mut editor));
+    let fixed: usize = [&opening, &cover, &closing].into_iter().flatten().map(budget::turn_cost).sum();
+    let mut room = limit
+        .saturating_sub(fixed + budget::note_cost(&note(&brief, &Omitted::default(), Ledger::default())));
+    let bodies = &mut Quoting { bodies, sender };
+    let outline = &*bodies.outline(outline);
     loop {
         let allowances = budget::allot(&outline.entries, room, options.show_command.len());
         let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options.show_command)?;
@@ -130,7 +151,8 @@ pub fn prepare<B: Bodies>(
         brief.edit_text(&mut |text| editor.remove_repeats(text));
         let mut note = note(&brief, &assembly.omitted, ledger);
         editor.remove_repeats(&mut note);
-        assembly.close(note);
+        let note = Some(Turn::Note(NoticeKind::Handoff, note.into()));
+        assembly.close(opening.clone(), [cover.clone(), note, closing.clone()].into_iter().flatten());
         let Assembly { turns, mut carried, omitted, .. } = assembly;
         let cost: usize = turns.iter().map(budget::turn_cost).sum();
         if cost <= limit || room == 0 {
@@ -146,9 +168,21 @@ pub fn prepare<B: Bodies>(
     }
 }
 
+fn cover_note(note: &str, sender: Option<&str>, limit: usize, editor: &mut Editor<'_>) -> Turn {
+    let mut note = note.to_owned();
+    editor.edit(None, &mut note);
+    crate::text::clip_middle(&mut note, limit);
+    let text = format!("The note that {} sent with the session:\n{note}", sender.unwrap_or("the user"));
+    Turn::Note(NoticeKind::Message, frame::wrap(NoticeKind::Message, &text).into())
+}
+
 fn with_origin(title: &str, options: &Options<'_>) -> String {
     let suffix = |origin: &str| format!(" (from {origin})");
     let bare = options.origins.iter().find_map(|origin| title.strip_suffix(&suffix(origin))).unwrap_or(title);
     let bare = one_line(&crate::text::printable(bare), TITLE_CHARS);
-    format!("{}{}", if bare.is_empty() { "Session" } else { &bare }, suffix(options.origin))
+    format!(
+        "{}{}",
+        if bare.is_empty() { "Session" } else { &bare },
+        suffix(options.provenance.map_or(options.origin, Provenance::sender))
+    )
 }

@@ -1,0 +1,79 @@
+//! baton's own form of a session, which bundles carry: a header, then one event to a line.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use baton_session::{Event, Session};
+use serde::{Deserialize, Serialize};
+
+use crate::json::Json;
+use crate::read::{self, Fold, Format, Log, Piece};
+use crate::walk::Stat;
+use crate::{Error, Source};
+
+struct Neutral;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Events;
+
+pub fn write_header(out: &mut impl Write, session: &Session) -> io::Result<()> {
+    let Session { id, agent, cwd, title, started_at, updated_at, branch, .. } = session;
+    let session = serde_json::json!({
+        "id": id, "agent": agent, "cwd": cwd, "title": title,
+        "started_at": started_at, "updated_at": updated_at, "branch": branch,
+    });
+    writeln!(out, "{{\"session\":{session}}}")
+}
+
+pub fn write_event(out: &mut impl Write, event: &Event) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, event)?;
+    out.write_all(b"\n")
+}
+
+/// The session in the file at `path`, which was taken out of the file at `shown_as`.
+pub fn source(path: &Path, shown_as: &Path) -> Result<Source, Error> {
+    let stat = Stat::of(&path.metadata().map_err(Error::read(path))?);
+    let part = Some(shown_as.to_string_lossy().into_owned());
+    Ok(Source { id: None, part, ..Source::new(&Neutral, None, "bundle", path.to_owned()) }.with_file(stat))
+}
+
+impl Format for Neutral {
+    fn name(&self) -> &'static str {
+        "bundle"
+    }
+
+    fn label(&self) -> &'static str {
+        "a bundle"
+    }
+
+    fn recognises(&self, record: Json<'_>) -> bool {
+        record.has("session")
+    }
+
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+        let event = serde_json::from_value(record.to_value());
+        event.into_iter().map(|Event { at, body }| Piece { at, ..body.into() }).collect()
+    }
+
+    fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
+        read::fold::<Events>(saved)
+    }
+}
+
+impl Fold for Events {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        if !pieces.is_empty() {
+            return log.add_all(pieces);
+        }
+        if !record.has("session") {
+            return log.warn("an event of an unknown kind was skipped".to_owned(), false);
+        }
+        let (session, path) = (record.get("session"), log.source.part.clone());
+        let header = log.header();
+        (header.id, header.agent, header.path) = (session.string("id"), session.string("agent"), path);
+        (header.cwd, header.title, header.branch) =
+            (session.string("cwd"), session.string("title"), session.string("branch"));
+        header.saw_time(session.time("started_at"));
+        header.saw_time(session.time("updated_at"));
+    }
+}

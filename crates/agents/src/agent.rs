@@ -15,6 +15,9 @@ pub(crate) trait Vendor: Format {
     /// The npm package that installs it.
     fn package(&self) -> &'static str;
 
+    /// Variables that it sets for the commands that it runs, and that a user has no reason to set.
+    fn marks(&self) -> &'static [&'static str];
+
     /// Lists its sessions from names and sizes, without opening a transcript.
     fn discover(&self, env: &Env, found: &mut Found);
 
@@ -48,6 +51,11 @@ impl Agent {
 
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name))
+    }
+
+    /// The agent that started this process, directly or not, as far as its variables show.
+    pub fn running_us(env: &Env) -> Option<Self> {
+        Self::ALL.iter().copied().find(|agent| agent.0.marks().iter().any(|name| env.var(name).is_some()))
     }
 
     /// Its name on baton's command line, which is also the name of its program.

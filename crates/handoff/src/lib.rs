@@ -3,6 +3,7 @@
 //! This crate is internal to baton and is not a public API.
 
 mod error;
+pub mod identity;
 mod lineage;
 mod resume;
 

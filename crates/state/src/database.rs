@@ -8,7 +8,8 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::{Env, Error, fs};
 
 /// Each step takes the format from its index to the next. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1-handoffs.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("migrations/1-handoffs.sql"), include_str!("migrations/2-contacts.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]
@@ -54,7 +55,7 @@ impl Database {
         Ok(Self { connection, path: path.to_owned() })
     }
 
-    fn version(&self) -> Result<usize, Error> {
+    pub(crate) fn version(&self) -> Result<usize, Error> {
         let found = user_version(&self.connection).map_err(|source| self.error(source))?;
         let known = MIGRATIONS.len() as u32;
         if found > known {
@@ -99,6 +100,24 @@ mod tests {
         Database::open(&env).unwrap();
         let mode = |path: PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
         assert_eq!((mode(env.state_dir()), mode(Database::path(&env))), (0o700, 0o600));
+    }
+
+    #[test]
+    fn format_1_is_read_as_it_is_and_migrated_for_writing() {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path());
+        fs::open_private(&Database::path(&env)).unwrap();
+        let row = "INSERT INTO handoffs VALUES ('pi', 'b', 'codex', 'a', 1, 2, '')";
+        let script = format!("{} {row}; PRAGMA user_version = 1", MIGRATIONS[0]);
+        Connection::open(Database::path(&env)).unwrap().execute_batch(&script).unwrap();
+        let before = std::fs::read(Database::path(&env)).unwrap();
+
+        assert_eq!(Database::open_existing(&env).unwrap().unwrap().contact_keys().unwrap(), []);
+        assert_eq!(std::fs::read(Database::path(&env)).unwrap(), before);
+
+        let migrated = Database::open(&env).unwrap();
+        assert_eq!(migrated.version().unwrap(), MIGRATIONS.len());
+        assert_eq!(migrated.handoff_to("pi", "b").unwrap().unwrap().source_id, "a");
     }
 
     #[test]

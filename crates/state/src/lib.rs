@@ -3,6 +3,7 @@
 //! Nothing here reads the process's environment except [`Env::from_process`], so a test can give
 //! every other crate a temporary home. This crate is internal to baton and is not a public API.
 
+mod contacts;
 mod database;
 mod env;
 mod error;
@@ -11,6 +12,7 @@ mod lineage;
 mod settings;
 pub mod sqlite;
 
+pub use contacts::ContactKey;
 pub use database::Database;
 pub use env::Env;
 pub use error::Error;

@@ -20,7 +20,13 @@ struct Spec {
 
 enum Shape {
     Boolean,
-    Count { most: usize },
+    /// A boolean that only `config.toml` can set, since any command line can carry a variable.
+    Permission,
+    /// Never relative, which would let a project folder supply the file.
+    Path,
+    Count {
+        most: usize,
+    },
     OneOf(&'static [&'static str]),
     Text,
     Address,
@@ -30,6 +36,8 @@ enum Shape {
 const SPECS: &[Spec] = &[
     Spec { key: "archive.enabled", shape: Shape::Boolean, default: || false.into() },
     Spec { key: "github.api_url", shape: Shape::Url, default: || "https://api.github.com".into() },
+    Spec { key: "identity.name", shape: Shape::Text, default: || "".into() },
+    Spec { key: "identity.ssh_key", shape: Shape::Path, default: || "".into() },
     Spec { key: "network.listen", shape: Shape::Address, default: || "".into() },
     Spec {
         key: "network.mode",
@@ -41,6 +49,7 @@ const SPECS: &[Spec] = &[
         shape: Shape::Count { most: MAX_BUDGET },
         default: || Value::Integer(DEFAULT_BUDGET as i64),
     },
+    Spec { key: "security.allow_in_agents", shape: Shape::Permission, default: || false.into() },
     Spec { key: "ui.color", shape: Shape::OneOf(&["auto", "always", "never"]), default: || "auto".into() },
     Spec {
         key: "ui.language",
@@ -126,6 +135,21 @@ impl Settings {
         self.get("resume.budget").and_then(Value::as_integer).map_or(DEFAULT_BUDGET, |tokens| tokens as usize)
     }
 
+    /// The name on the user's card, if they chose one.
+    pub fn identity_name(&self) -> Option<&str> {
+        Some(self.text("identity.name")).filter(|name| !name.is_empty())
+    }
+
+    /// The SSH key to sign with, if the user named one. It may start with `~`.
+    pub fn ssh_key(&self) -> Option<&Path> {
+        Some(self.text("identity.ssh_key")).filter(|path| !path.is_empty()).map(Path::new)
+    }
+
+    /// Whether an agent may run the commands that send data away or grant trust.
+    pub fn allow_in_agents(&self) -> bool {
+        self.get("security.allow_in_agents").and_then(Value::as_bool) == Some(true)
+    }
+
     pub fn color(&self) -> Color {
         match self.text("ui.color") {
             "always" => Color::Always,
@@ -152,7 +176,10 @@ impl Spec {
     fn check(&self, given: Value, origin: Origin) -> Result<Setting, Error> {
         let text = given.as_str().map(str::trim);
         let (value, expected) = match self.shape {
-            Shape::Boolean => {
+            Shape::Permission if !matches!(origin, Origin::File(_)) => {
+                (None, "set in config.toml".to_owned())
+            }
+            Shape::Boolean | Shape::Permission => {
                 let from_text = || match text?.to_lowercase().as_str() {
                     "true" | "1" => Some(true),
                     "false" | "0" => Some(false),
@@ -170,6 +197,11 @@ impl Spec {
                 (word.map(|word| Value::from(*word)), format!("one of {}", words.join(", ")))
             }
             Shape::Text => (text.map(Value::from), "a string".to_owned()),
+            Shape::Path => {
+                let valid =
+                    text.filter(|text| text.is_empty() || text.starts_with('/') || text.starts_with("~/"));
+                (valid.map(Value::from), "a path that starts with / or ~/".to_owned())
+            }
             Shape::Address => {
                 let valid = text.filter(|text| text.is_empty() || text.parse::<SocketAddr>().is_ok());
                 (valid.map(Value::from), "an address and port, such as 192.168.1.5:7400".to_owned())

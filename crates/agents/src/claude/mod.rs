@@ -56,6 +56,10 @@ impl Vendor for Claude {
         "@anthropic-ai/claude-code"
     }
 
+    fn marks(&self) -> &'static [&'static str] {
+        &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"]
+    }
+
     fn discover(&self, env: &Env, found: &mut Found) {
         let root = root(env);
         for project in found.list(&root.join("projects")) {

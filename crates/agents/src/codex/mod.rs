@@ -62,6 +62,10 @@ impl Vendor for Codex {
         "@openai/codex"
     }
 
+    fn marks(&self) -> &'static [&'static str] {
+        &["CODEX_THREAD_ID", "CODEX_SESSION_ID"]
+    }
+
     fn discover(&self, env: &Env, found: &mut Found) {
         locate::discover(&locate::root(env), found);
     }

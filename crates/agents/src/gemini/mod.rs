@@ -60,6 +60,10 @@ impl Vendor for Gemini {
         "@google/gemini-cli"
     }
 
+    fn marks(&self) -> &'static [&'static str] {
+        &["GEMINI_CLI"]
+    }
+
     fn discover(&self, env: &Env, found: &mut Found) {
         let root = root(env);
         let projects = Projects::load(&root);

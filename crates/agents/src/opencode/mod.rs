@@ -77,6 +77,10 @@ impl Vendor for OpenCode {
         "opencode-ai"
     }
 
+    fn marks(&self) -> &'static [&'static str] {
+        &["OPENCODE_PID"]
+    }
+
     /// A migration leaves the old copy of each session behind, so the newest layout comes first.
     fn discover(&self, env: &Env, found: &mut Found) {
         let root = root(env);

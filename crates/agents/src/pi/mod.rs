@@ -61,6 +61,10 @@ impl Vendor for Pi {
         "@mariozechner/pi-coding-agent"
     }
 
+    fn marks(&self) -> &'static [&'static str] {
+        &["PI_CODING_AGENT"]
+    }
+
     fn discover(&self, env: &Env, found: &mut Found) {
         let root = root(env);
         for dir in custom_sessions_dir(env).into_iter().chain([root.join("sessions")]) {

@@ -1,0 +1,49 @@
+//! Who the user is, whom they trust, and the signatures and encryption that rest on that.
+//!
+//! Both formats are standard, so that `ssh-keygen` and `age` can check baton's work.
+#![allow(
+    deprecated,
+    reason = "age prefers post-quantum keys, which do not fit a card and which age 1.2 cannot read"
+)]
+
+mod card;
+mod contacts;
+mod error;
+mod keys;
+mod name;
+mod own;
+mod seal;
+mod signature;
+mod signing_key;
+
+use std::fmt;
+use std::path::Path;
+
+pub use age::stream::StreamWriter;
+pub use card::Card;
+pub use contacts::{Added, Contact, Contacts};
+pub use error::{CardError, Error};
+pub use own::{Identity, OwnKeys};
+pub use seal::{Lock, is_sealed, seal, unseal};
+pub use signature::{Signer, signer_of, verify};
+
+/// What a passphrase is wanted for. It displays as a prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wanted<'a> {
+    /// The file that is being opened.
+    File,
+    /// The SSH key that the user named.
+    Key(&'a Path),
+}
+
+/// Gets a passphrase, or `None` if there is nobody to ask. It is called only when one is needed.
+pub type Ask<'a> = &'a mut dyn FnMut(Wanted<'_>) -> Option<String>;
+
+impl fmt::Display for Wanted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File => f.write_str("Passphrase"),
+            Self::Key(path) => write!(f, "Passphrase for {}", path.display()),
+        }
+    }
+}

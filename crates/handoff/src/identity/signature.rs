@@ -1,0 +1,58 @@
+//! Checking signatures in the SSH format, and the keys that may make them.
+
+use ssh_key::public::KeyData;
+use ssh_key::{EcdsaCurve, HashAlg, PublicKey, SshSig};
+
+use super::Error;
+
+const FEWEST_RSA_BITS: u32 = 2048;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signer {
+    /// `SHA256:…`
+    pub fingerprint: String,
+    /// `ssh-ed25519 AAAA…`
+    pub public_key: String,
+}
+
+/// Checks that `signature` is of exactly `message`. Whether to trust its signer is another question.
+pub fn verify(signature: &str, namespace: &str, message: &[u8]) -> Result<Signer, Error> {
+    let (signature, key) = parse(signature).ok_or(Error::BadSignature)?;
+    key.verify(namespace, message, &signature).map_err(|_| Error::BadSignature)?;
+    Ok(Signer::of(&key))
+}
+
+/// Who a signature says that it is from. Nothing is checked.
+pub fn signer_of(signature: &str) -> Option<Signer> {
+    parse(signature).map(|(_, key)| Signer::of(&key))
+}
+
+impl Signer {
+    fn of(key: &PublicKey) -> Self {
+        Self { fingerprint: fingerprint(key), public_key: key_line(key) }
+    }
+}
+
+fn parse(signature: &str) -> Option<(SshSig, PublicKey)> {
+    let signature = SshSig::from_pem(signature).ok()?;
+    let key = PublicKey::new(signature.public_key().clone(), "");
+    is_supported(&key).then_some((signature, key))
+}
+
+pub(super) fn is_supported(key: &PublicKey) -> bool {
+    match key.key_data() {
+        KeyData::Ed25519(_) | KeyData::SkEd25519(_) | KeyData::SkEcdsaSha2NistP256(_) => true,
+        KeyData::Ecdsa(key) => key.curve() == EcdsaCurve::NistP256,
+        KeyData::Rsa(key) => key.key_size() >= FEWEST_RSA_BITS,
+        _ => false,
+    }
+}
+
+pub(super) fn fingerprint(key: &PublicKey) -> String {
+    key.fingerprint(HashAlg::Sha256).to_string()
+}
+
+/// The algorithm and the key, without a comment.
+pub(super) fn key_line(key: &PublicKey) -> String {
+    PublicKey::new(key.key_data().clone(), "").to_string()
+}

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use age::x25519;
+use curve25519_dalek::MontgomeryPoint;
 use ssh_key::{HashAlg, PublicKey};
 
 use super::signature::{fingerprint, is_supported, key_line};
@@ -54,7 +55,7 @@ impl Card {
         let (algorithm, blob) = ssh.split_at(ssh.find("AAAA")?);
         let signing = PublicKey::from_openssh(&format!("{algorithm} {blob}")).ok()?;
         let card = Self::new(name, &signing, Some(&age.parse().ok()?));
-        (given == sum(body)).then_some(card)
+        (given == sum(body) && is_sound(age)).then_some(card)
     }
 
     fn from_ssh_words(words: &[&str]) -> Result<Self, CardError> {
@@ -124,6 +125,13 @@ impl fmt::Display for Card {
             None => f.write_str(format!("{signing} {name}").trim_end()),
         }
     }
+}
+
+/// A point of low order would give everyone the same shared secret, and age panics on one.
+fn is_sound(age_key: &str) -> bool {
+    let point =
+        bech32::decode(age_key).ok().and_then(|(_, bytes)| bytes.try_into().ok()).map(MontgomeryPoint);
+    point.is_some_and(|point| point.mul_clamped([1; 32]).to_bytes() != [0; 32])
 }
 
 fn sum(squeezed: &str) -> String {

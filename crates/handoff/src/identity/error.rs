@@ -67,6 +67,6 @@ pub enum CardError {
     Damaged,
     #[error("that is more than one card or key")]
     Several,
-    #[error("the key is not Ed25519, P-256, or RSA of at least 2048 bits")]
+    #[error("it is not a valid Ed25519 key, P-256 key, or RSA key of at least 2048 bits")]
     Unsupported,
 }

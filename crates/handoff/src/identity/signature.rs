@@ -1,5 +1,6 @@
 //! Checking signatures in the SSH format, and the keys that may make them.
 
+use curve25519_dalek::edwards::CompressedEdwardsY;
 use ssh_key::public::KeyData;
 use ssh_key::{EcdsaCurve, HashAlg, PublicKey, SshSig};
 
@@ -41,7 +42,11 @@ fn parse(signature: &str) -> Option<(SshSig, PublicKey)> {
 
 pub(super) fn is_supported(key: &PublicKey) -> bool {
     match key.key_data() {
-        KeyData::Ed25519(_) | KeyData::SkEd25519(_) | KeyData::SkEcdsaSha2NistP256(_) => true,
+        // Anyone can sign for a point of low order.
+        KeyData::Ed25519(key) => {
+            CompressedEdwardsY(key.0).decompress().is_some_and(|point| !point.is_small_order())
+        }
+        KeyData::SkEd25519(_) | KeyData::SkEcdsaSha2NistP256(_) => true,
         KeyData::Ecdsa(key) => key.curve() == EcdsaCurve::NistP256,
         KeyData::Rsa(key) => key.key_size() >= FEWEST_RSA_BITS,
         _ => false,

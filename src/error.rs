@@ -1,5 +1,7 @@
 //! The one error that the user sees: what failed, on which file or id, and what to do.
 
+mod identity;
+
 use std::io;
 use std::process::ExitCode;
 
@@ -20,6 +22,8 @@ pub enum Kind {
     Usage = 2,
     Ambiguous = 3,
     NotFound = 4,
+    /// A signature, a hash or the encryption did not hold.
+    Rejected = 6,
 }
 
 #[derive(Debug)]

@@ -8,6 +8,7 @@ mod ui;
 
 use std::process::ExitCode;
 
+use baton_handoff::identity::CardError;
 use baton_state::{Env, Settings};
 use clap::Parser;
 
@@ -26,7 +27,14 @@ pub struct Context {
 
 fn main() -> ExitCode {
     // `--help` and `--version` end here, before anything is read.
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // A private key starts with dashes, and clap would repeat it as an unknown flag.
+        Err(error) if error.use_stderr() && error.to_string().contains("PRIVATE KEY") => {
+            return CliError::from(CardError::Private).report(&Ui::plain());
+        }
+        Err(error) => error.exit(),
+    };
     let context = match context(&cli) {
         Ok(context) => context,
         Err(error) => return error.report(&Ui::plain()),

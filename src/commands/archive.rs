@@ -1,5 +1,3 @@
-use std::io::{self, IsTerminal};
-
 use baton_history::archive::{self, Forgetting, Report, Selection};
 use baton_session::Session;
 use baton_session::text::count;
@@ -10,7 +8,7 @@ use crate::Context;
 use crate::args::FilterArgs;
 use crate::error::{CliError, Kind};
 use crate::ui::progress::IndexBar;
-use crate::ui::{sessions, style};
+use crate::ui::{ask, sessions, style};
 use baton_history::{Catalog, Index};
 
 /// Keep compressed copies of sessions, which outlive their agents' clean-up
@@ -146,7 +144,7 @@ fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), CliError>
         what += &format!(" and {}", count(plan.sessions.len() - 1, "subagent"));
     }
     if !yes && plan.sessions.iter().any(|session| !session.source_exists) {
-        confirm(context, &what, plan.is_exact)?;
+        confirm(&what, plan.is_exact)?;
     }
     let forgotten = plan.carry_out()?;
     if forgotten.iter().any(|session| !session.source_exists) {
@@ -168,14 +166,12 @@ fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), CliError>
 }
 
 /// Away from a terminal a whole id is consent enough. A part of one could have met the wrong session.
-fn confirm(context: &Context, what: &str, is_exact: bool) -> Result<(), CliError> {
-    if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
+fn confirm(what: &str, is_exact: bool) -> Result<(), CliError> {
+    if !ask::is_possible() {
         let refusal = CliError::usage(format!("the archive has the only copy of {what}"));
         return if is_exact { Ok(()) } else { Err(refusal.hint("give the whole id, or --yes")) };
     }
-    context.ui.note(&format!("The archive has the only copy of {what}. Remove it for good? [y/N]"));
-    let mut answer = String::new();
-    let is_yes = io::stdin().read_line(&mut answer).is_ok()
-        && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str());
+    let is_yes =
+        ask::confirm(&format!("The archive has the only copy of {what}. Remove it for good?"), "--yes")?;
     if is_yes { Ok(()) } else { Err(CliError::new(Kind::Failed, "nothing was forgotten")) }
 }

@@ -4,18 +4,20 @@ mod archive;
 mod brief;
 mod config;
 mod demo;
+mod id;
 mod index;
 mod list;
 pub mod resume;
 mod search;
 mod show;
+mod trust;
 
 use baton_agents::{Agent, Source, Transcript};
 use baton_history::Catalog;
 use clap::Subcommand;
 
 use crate::Context;
-use crate::error::CliError;
+use crate::error::{CliError, Kind};
 use crate::picker;
 
 #[derive(Debug, Subcommand)]
@@ -27,6 +29,12 @@ pub enum Command {
     Archive(archive::Args),
     Brief(brief::Args),
     Resume(resume::Args),
+    /// Print your card: one line with your name and public keys
+    ///
+    /// Give it to whoever you exchange sessions with, for their `baton trust add`. It holds no secret.
+    /// The keys are made on first use. Set identity.ssh_key to sign with an SSH key of your own.
+    Id,
+    Trust(trust::Args),
     /// Watch a sample session move from Claude Code to Codex
     ///
     /// Needs no agent. Everything happens in a temporary folder, which is then removed.
@@ -57,9 +65,22 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Archive(args)) => archive::run(context, &args),
         Some(Command::Brief(args)) => brief::run(context, &args),
         Some(Command::Resume(args)) => resume::run(context, &args),
+        Some(Command::Id) => id::run(context),
+        Some(Command::Trust(args)) => trust::run(context, &args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }
+}
+
+/// For commands that send data away, grant trust or run a hand-off's commands. A model with a shell
+/// can run anything, so this stops accidents, and not an agent that hides its variables.
+fn refuse_inside_agent(context: &Context, command: &str) -> Result<(), CliError> {
+    let Context { env, ui, settings, .. } = context;
+    let Some(agent) = Agent::running_us(env).filter(|_| !settings.allow_in_agents()) else { return Ok(()) };
+    let config = ui.tilde(&env.config_file().to_string_lossy());
+    Err(CliError::new(Kind::Failed, format!("`baton {command}` does not run inside {}", agent.label()))
+        .hint("it needs a person's consent: run it in a terminal of your own")
+        .hint(format!("the user can let agents run it, with security.allow_in_agents in {config}")))
 }
 
 /// Looks at the history, and archives it if the user has asked for that. An empty `agents` is all.

@@ -1,5 +1,6 @@
 //! Everything that reaches the terminal goes through here, and loses its control sequences on the way.
 
+pub mod ask;
 pub mod events;
 mod json;
 pub mod markdown;

@@ -4,9 +4,11 @@
 mod archive;
 mod brief;
 mod config;
+mod identity;
 mod picker;
 mod reading;
 mod real_agents;
+mod real_tools;
 mod resume;
 mod search;
 mod support;

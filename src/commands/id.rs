@@ -1,0 +1,33 @@
+use baton_handoff::identity::{Card, Identity};
+use serde_json::{Value, json};
+
+use crate::Context;
+use crate::error::CliError;
+
+pub fn run(context: &Context) -> Result<(), CliError> {
+    let Context { env, ui, settings, .. } = context;
+    let identity = Identity::load_or_create(env, settings)?;
+    let card = identity.card();
+    if context.json {
+        let mut json = card_json(&card.name, card);
+        json["signing_key_file"] = identity.signing_key_file().to_string_lossy().into();
+        json["encryption_key_file"] = identity.encryption_key_file().to_string_lossy().into();
+        return Ok(ui.print_json(&json)?);
+    }
+    let mut out = ui.stdout();
+    out.line(&card.to_string())?;
+    out.finish()?;
+    ui.note(&format!("Fingerprint: {}", card.fingerprint()));
+    ui.hint(&format!("others trust you with `baton trust add {} CARD`", card.name));
+    Ok(())
+}
+
+pub(super) fn card_json(name: &str, card: &Card) -> Value {
+    json!({
+        "card": card.to_string(),
+        "name": name,
+        "fingerprint": card.fingerprint(),
+        "signing_key": card.signing_key(),
+        "encryption_key": card.encryption_key(),
+    })
+}

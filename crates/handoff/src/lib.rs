@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to baton and is not a public API.
 
+pub mod code;
 mod error;
 pub mod identity;
 mod lineage;

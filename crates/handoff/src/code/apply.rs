@@ -1,0 +1,139 @@
+//! The receiver's side: decides where the work goes.
+
+use std::path::{Path, PathBuf};
+
+use baton_state::Env;
+use serde::{Deserialize, Serialize};
+
+use super::incoming::Incoming;
+use super::repo::Repo;
+use super::{CodeState, Error, branch, obstacles, paths, switch};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The checkout that the directory is in.
+    Here,
+    /// A new worktree of its repository, by default beside it.
+    Worktree(Option<PathBuf>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Applied {
+    /// The session's directory, or the root if the result has no such directory.
+    pub cwd: PathBuf,
+    pub root: PathBuf,
+    /// None if the checkout stays detached.
+    pub branch: Option<String>,
+    pub is_new_branch: bool,
+    /// The branch or commit that the checkout left, if it did.
+    pub switched_from: Option<String>,
+    /// The work was there, and nothing was written.
+    pub already_there: bool,
+}
+
+/// Recreates the sender's state, all or nothing. With `dry_run` it makes every check and writes nothing.
+pub fn apply(
+    env: &Env,
+    dir: &Path,
+    state: &CodeState,
+    parts_dir: &Path,
+    place: Place,
+    dry_run: bool,
+) -> Result<Applied, Error> {
+    state.validate()?;
+    let repo = Repo::require(env, dir)?;
+    repo.require_base(state)?;
+    let incoming = Incoming::read(&repo, state, &env.cwd().join(parts_dir))?;
+    let mut applied = match place {
+        Place::Here => here(&repo, &incoming, dry_run)?,
+        Place::Worktree(path) => beside(&repo, &incoming, path.map(|path| env.resolve(&path)), dry_run)?,
+    };
+    if let Some(directory) = paths::unquote(&state.directory).filter(|directory| !directory.is_empty()) {
+        let cwd = paths::on_disk(&applied.root, &directory);
+        let is_real = cwd.is_dir() && cwd.canonicalize().is_ok_and(|real| real == cwd);
+        if is_real || dry_run && has_directory(&incoming, &directory)? {
+            applied.cwd = cwd;
+        }
+    }
+    Ok(applied)
+}
+
+fn here<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, dry_run: bool) -> Result<Applied, Error> {
+    let state = incoming.state;
+    if incoming.is_in(repo)? {
+        return Ok(Applied { already_there: true, ..Applied::at(&repo.root, repo.branch.clone()) });
+    }
+    // Any repository has all that a whole history needs, so this alone stops one replacing another project.
+    let commits = state.commits.iter().map(|commit| &commit.id);
+    if state.base.is_none() && repo.head.is_some() && repo.missing(commits)?.len() == state.commits.len() {
+        return Err(Error::Unrelated);
+    }
+    obstacles::check(repo, incoming)?;
+    let stays = state.branch.is_none() && repo.head == state.head;
+    let branch = if stays { None } else { Some(branch::choose(repo, state, true)?) };
+    if !dry_run {
+        switch::here(repo, incoming, branch.as_ref())?;
+    }
+    let Some(branch) = branch else { return Ok(Applied::at(&repo.root, repo.branch.clone())) };
+    Ok(Applied {
+        is_new_branch: branch.is_new,
+        switched_from: repo.branch.clone().or(repo.head.clone()).filter(|from| *from != branch.name),
+        ..Applied::at(&repo.root, Some(branch.name))
+    })
+}
+
+fn beside<'a>(
+    repo: &Repo<'a>,
+    incoming: &Incoming<'a>,
+    path: Option<PathBuf>,
+    dry_run: bool,
+) -> Result<Applied, Error> {
+    let path = path.map(|path| real(&path));
+    for (root, _) in branch::worktrees(repo)? {
+        let is_meant = path.as_ref().map_or(root != repo.root, |path| *path == root);
+        if is_meant
+            && let Some(other) = Repo::find(repo.git.env, &root)?.filter(|other| other.root == root)
+            && incoming.is_in(&other)?
+        {
+            return Ok(Applied { already_there: true, ..Applied::at(&root, other.branch) });
+        }
+    }
+    let root = path.unwrap_or_else(|| free_path(&repo.root, &branch::label(incoming.state)));
+    if root.symlink_metadata().is_ok() && !root.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        return Err(Error::WorktreeExists { path: root });
+    }
+    let branch = branch::choose(repo, incoming.state, false)?;
+    if !dry_run {
+        switch::in_worktree(repo, incoming, &branch, &root)?;
+    }
+    Ok(Applied { is_new_branch: branch.is_new, ..Applied::at(&root, Some(branch.name)) })
+}
+
+impl Applied {
+    fn at(root: &Path, branch: Option<String>) -> Self {
+        let (cwd, root) = (root.into(), root.into());
+        Self { cwd, root, branch, is_new_branch: false, switched_from: None, already_there: false }
+    }
+}
+
+fn free_path(root: &Path, label: &str) -> PathBuf {
+    let sibling = |suffix: String| {
+        let mut path = root.as_os_str().to_owned();
+        path.push(format!("-{suffix}"));
+        PathBuf::from(path)
+    };
+    branch::numbered(label).map(sibling).find(|path| path.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+/// As git will report it: with links resolved, as far as it exists.
+fn real(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => real(parent).join(name),
+        _ => path.into(),
+    })
+}
+
+fn has_directory(incoming: &Incoming<'_>, directory: &[u8]) -> Result<bool, Error> {
+    let input = [incoming.files.as_bytes(), b":", directory, b"\0"].concat();
+    Ok(incoming.scratch.git.text(&["cat-file", "-z", "--batch-check=%(objecttype)"], &input)? == "tree")
+}

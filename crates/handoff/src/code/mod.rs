@@ -1,0 +1,37 @@
+//! The code that goes with a session: unpushed commits, and changes that are not committed.
+//!
+//! Both sides work on trees in a scratch repository. The sender's repository is only read, and the
+//! receiver's is written only once everything has been rebuilt and checked there.
+
+mod apply;
+mod branch;
+mod capture;
+mod error;
+mod git;
+mod history;
+mod incoming;
+mod inspect;
+mod obstacles;
+mod parts;
+mod paths;
+mod remote;
+mod repo;
+mod scratch;
+mod screen;
+mod state;
+mod status;
+mod switch;
+
+pub use apply::{Applied, Place, apply};
+pub use capture::{capture, capture_with};
+pub use error::Error;
+pub use inspect::{Checkout, inspect};
+pub use parts::{PARTS, describe};
+pub use state::{CodeState, Commit, LeftOut, ObjectFormat, Reason};
+
+/// The largest file that travels.
+pub const MAX_FILE_BYTES: u64 = 10 << 20;
+/// The most content that travels, before it is compressed or encoded.
+pub const MAX_TOTAL_BYTES: u64 = 100 << 20;
+/// The largest part that is accepted. A patch of very short lines is twice the size of its content.
+pub const MAX_PART_BYTES: u64 = 3 * MAX_TOTAL_BYTES;

@@ -1,0 +1,132 @@
+//! The files that hold the code, in formats that plain git reads.
+
+use std::fs::{File, OpenOptions};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
+
+use baton_state::Env;
+
+use super::git::lines;
+use super::repo::Repo;
+use super::scratch::Scratch;
+use super::{CodeState, Error, MAX_PART_BYTES, ObjectFormat};
+
+pub(super) const COMMITS: &str = "commits.bundle";
+pub(super) const STAGED: &str = "staged.patch";
+pub(super) const UNSTAGED: &str = "unstaged.patch";
+pub(super) const UNTRACKED: &str = "untracked.patch";
+const PATCHES: [&str; 3] = [STAGED, UNSTAGED, UNTRACKED];
+
+/// Every name that a part can have, in the order in which they apply.
+pub const PARTS: [&str; 4] = [COMMITS, STAGED, UNSTAGED, UNTRACKED];
+
+const DIFF: [&str; 6] = ["diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-renames"];
+
+pub(super) fn write(
+    repo: &Repo<'_>,
+    scratch: &Scratch<'_>,
+    state: &CodeState,
+    trees: &[String; 4],
+    dir: &Path,
+) -> Result<(), Error> {
+    std::fs::create_dir_all(dir).map_err(Error::io("create", dir))?;
+    let create = |name| {
+        let (path, mut options) = (dir.join(name), OpenOptions::new());
+        options
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .mode(0o600)
+            .open(&path)
+            .map_err(Error::io("write", &path))
+    };
+    if let Some(head) = state.commits.last() {
+        let mut file = create(COMMITS)?;
+        file.write_all(&header(state, &head.id)).map_err(Error::io("write", dir.join(COMMITS)))?;
+        // Left to choose for itself, git may pack more than was screened.
+        let objects =
+            repo.git.run(&["rev-list", "--objects", "--no-object-names", "--stdin"], &range(state))?;
+        scratch.git.copy(&["pack-objects", "-q", "--stdout", "--delta-base-offset"], &objects, &mut file)?;
+    }
+    for (at, name) in PATCHES.into_iter().enumerate().filter(|(_, name)| state.parts().contains(name)) {
+        scratch.git.copy(
+            &[&DIFF[..], &[&trees[at], &trees[at + 1], "--"]].concat(),
+            b"",
+            &mut create(name)?,
+        )?;
+    }
+    Ok(())
+}
+
+/// The commits that travel, for `rev-list --stdin`.
+pub(super) fn range(state: &CodeState) -> Vec<u8> {
+    lines(state.required().map(|id| format!("^{id}")).chain(state.head.clone()))
+}
+
+/// `git bundle create` needs a ref for the head, and there may be none.
+fn header(state: &CodeState, head: &str) -> Vec<u8> {
+    let version = match state.object_format {
+        ObjectFormat::Sha1 => "# v2 git bundle",
+        ObjectFormat::Sha256 => "# v3 git bundle\n@object-format=sha256",
+    };
+    let required: String = state.required().map(|id| format!("-{id} \n")).collect();
+    format!("{version}\n{required}{head} HEAD\n\n").into()
+}
+
+pub(super) fn open(dir: &Path, name: &str) -> Result<File, Error> {
+    let path = dir.join(name);
+    let found = path.symlink_metadata().map_err(Error::io("read", &path))?;
+    if !found.is_file() || found.len() > MAX_PART_BYTES {
+        return Err(Error::refused(format!("{name} is not a file of at most {} MiB", MAX_PART_BYTES >> 20)));
+    }
+    File::open(&path).map_err(Error::io("read", &path))
+}
+
+/// Checks the commits' objects as `git fsck` would, and stores them in `scratch`.
+pub(super) fn unbundle(scratch: &Scratch<'_>, state: &CodeState, dir: &Path) -> Result<(), Error> {
+    if state.commits.is_empty() {
+        return Ok(());
+    }
+    let mut file = open(dir, COMMITS)?;
+    skip_header(&mut file).map_err(|error| Error::refused(format!("{COMMITS}: {error}")))?;
+    let drain = |out: &mut dyn BufRead| io::copy(out, &mut io::sink()).map(drop);
+    scratch.git.stream(&["index-pack", "--stdin", "--strict"], file, drain).map_err(Error::blame(COMMITS))
+}
+
+/// The header's ids and refs are never used: the signed state has them.
+fn skip_header(file: &mut File) -> io::Result<()> {
+    let mut start = Vec::new();
+    BufReader::new(&*file).take(1 << 20).read_to_end(&mut start)?;
+    let is_bundle = start.starts_with(b"# v2 git bundle\n") || start.starts_with(b"# v3 git bundle\n");
+    let end = start.windows(2).position(|pair| pair == b"\n\n").filter(|_| is_bundle);
+    let end = end.ok_or_else(|| io::Error::other("it is not a git bundle"))?;
+    file.seek(SeekFrom::Start(end as u64 + 2)).map(drop)
+}
+
+/// Writes what the parts hold, as patches: each commit, then the rest as it is. The bytes are the files'
+/// own, so they are not safe for a terminal. Showing commits needs a repository at `dir` with the base.
+pub fn describe(
+    env: &Env,
+    dir: &Path,
+    state: &CodeState,
+    parts_dir: &Path,
+    out: &mut dyn Write,
+) -> Result<(), Error> {
+    state.validate()?;
+    let parts_dir = env.cwd().join(parts_dir);
+    for name in state.parts() {
+        writeln!(out, "==> {name} <==").map_err(Error::io("show", name))?;
+        if name != COMMITS {
+            io::copy(&mut open(&parts_dir, name)?, out).map_err(Error::io("show", name))?;
+            continue;
+        }
+        let repo = Repo::require(env, dir)?;
+        repo.require_base(state)?;
+        let scratch = Scratch::new(&repo)?;
+        unbundle(&scratch, state, &parts_dir)?;
+        let args = [&DIFF[..], &["--stdin", "--root", "--always", "-c", "--pretty=fuller"]].concat();
+        scratch.git.copy(&args, &lines(state.commits.iter().map(|commit| &commit.id)), out)?;
+    }
+    Ok(())
+}

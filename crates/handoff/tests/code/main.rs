@@ -1,0 +1,9 @@
+//! The code state, between real git repositories.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod receive;
+mod refusals;
+mod round_trip;
+mod secrets;
+mod support;

@@ -1,0 +1,91 @@
+use baton_handoff::code::{CodeState, Reason};
+
+use crate::support::{World, left_out};
+
+fn token() -> String {
+    ["gh", "p_", "Zq8Lm3Xv7Rt2", "Kp9Wn4Yb6Hc1", "Df5Gj0Sa8Ue3"].concat()
+}
+
+/// Looks in the manifest, the parts, and every object that the receiver has afterwards.
+fn apply_without(world: &World, state: &CodeState, secret: &str) {
+    world.apply(state);
+    if !state.commits.is_empty() {
+        world.bob.git(&["bundle", "unbundle", "../parts/commits.bundle"]);
+    }
+    let objects = world.bob.git(&["cat-file", "--batch-all-objects", "--batch"]);
+    for text in [serde_json::to_string(state).unwrap(), world.describe(state), objects] {
+        assert!(!text.contains(secret), "{text}");
+    }
+}
+
+#[test]
+fn a_file_with_a_secret_stays_whatever_its_encoding() {
+    let (world, token) = (World::new(), token());
+    let wide = |order: fn(u16) -> [u8; 2]| token.encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let alice = &world.alice;
+    alice.write("a.txt", &token).write("b.txt", "fine\n").git(&["add", "."]);
+    alice.write("a.txt", "cleaned since\n").write("binary", [b"\0\xff", token.as_bytes(), b"\0"].concat());
+    alice.write("le", wide(u16::to_le_bytes)).write("be", wide(u16::to_be_bytes));
+    alice.write("late", "x\n".repeat((1 << 19) - 5) + &token).write(format!("n-{token}"), "");
+    let state = world.capture();
+    let paths = ["a.txt", "be", "binary", "late", "le", "n-[REDACTED:github-token]"];
+    assert_eq!(left_out(&state), paths.map(|path| ("", path, Reason::Secret)));
+    apply_without(&world, &state, &token);
+    assert_eq!(world.bob.status(), " M a.txt\nM  b.txt");
+}
+
+#[test]
+fn a_secret_found_in_one_file_is_known_in_the_others() {
+    let world = World::new();
+    let password = ["kV9x", "Tq2m", "Zr7w", "Lp4n"].concat();
+    world
+        .alice
+        .write("a.txt", format!("try {password}\n"))
+        .write("z.env", format!("DB_PASSWORD={password}\n"));
+    assert_eq!(left_out(&world.capture()), [("", "a.txt", Reason::Secret), ("", "z.env", Reason::Secret)]);
+}
+
+#[test]
+fn a_patch_does_not_show_a_secret_that_it_removes() {
+    let world = World::new();
+    world.alice.write("a.txt", token()).write("b.txt", token()).commit("Leak");
+    world.alice.git(&["push"]);
+    world.alice.write("a.txt", "removed\n").remove("b.txt").write("b.txt/inner", "x");
+    let state = world.capture();
+    let expected =
+        [("", "a.txt", Reason::Secret), ("", "b.txt", Reason::Secret), ("", "b.txt/inner", Reason::Depends)];
+    assert_eq!((left_out(&state), state.parts()), (expected.into(), vec![]));
+}
+
+#[test]
+fn the_work_after_a_held_commit_travels_as_staged() {
+    let (world, token) = (World::new(), token());
+    let clean = world.alice.write("a.txt", "1\n").commit("Clean");
+    world.alice.write("key", &token).write("b.txt", "2\n").commit("Leak");
+    world.alice.remove("key").write("c.txt", "3\n").commit("Later");
+    world.alice.write("d.txt", "4\n").commit(&format!("Use {token}"));
+    world.alice.write("c.txt", "5\n");
+    let state = world.capture();
+    let expected = [
+        ("Leak", "key", Reason::Secret),
+        ("Later", "", Reason::Depends),
+        ("Use [REDACTED:github-token]", "", Reason::Secret),
+    ];
+    assert_eq!(left_out(&state), expected);
+    apply_without(&world, &state, &token);
+    assert_eq!(world.bob.git(&["rev-parse", "HEAD"]), clean);
+    assert_eq!(world.bob.status(), "M  b.txt\nMM c.txt\nA  d.txt");
+}
+
+#[test]
+fn a_remote_loses_its_credentials() {
+    let world = World::new();
+    for (url, expected) in [
+        ("https://me:pa/ss@example.com/a/b.git?t=1", "https://example.com/a/b.git"),
+        ("https://opaque@example.com/a/b", "https://example.com/a/b"),
+        ("git@example.com:a/b.git", "git@example.com:a/b.git"),
+    ] {
+        world.alice.git(&["remote", "set-url", "origin", url]);
+        assert_eq!(world.capture().remote.as_deref(), Some(expected));
+    }
+}

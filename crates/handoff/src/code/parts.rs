@@ -9,7 +9,7 @@ use baton_state::Env;
 
 use super::git::lines;
 use super::repo::Repo;
-use super::scratch::Scratch;
+use super::scratch::{Scratch, outcome};
 use super::{CodeState, Error, MAX_PART_BYTES, ObjectFormat};
 
 pub(super) const COMMITS: &str = "commits.bundle";
@@ -125,8 +125,21 @@ pub fn describe(
         repo.require_base(state)?;
         let scratch = Scratch::new(&repo)?;
         unbundle(&scratch, state, &parts_dir)?;
-        let args = [&DIFF[..], &["--stdin", "--root", "--always", "-c", "--pretty=fuller"]].concat();
-        scratch.git.copy(&args, &lines(state.commits.iter().map(|commit| &commit.id)), out)?;
+        for commit in &state.commits {
+            describe_commit(&scratch, &commit.id, out)?;
+        }
     }
     Ok(())
+}
+
+/// A commit carries its new files whole and nothing of the old ones, so a diff would show too little and
+/// too much: a secret that it removes, for one.
+fn describe_commit(scratch: &Scratch<'_>, id: &str, out: &mut dyn Write) -> Result<(), Error> {
+    let summary =
+        ["diff-tree", "-r", "--root", "--always", "-c", "--name-status", "--pretty=fuller", id, "--"];
+    scratch.git.copy(&summary, b"", out)?;
+    let parents = scratch.git.text(&["rev-parse", &format!("{id}^@")], b"")?;
+    let files = scratch.introduced(&parents.lines().map(str::to_owned).collect::<Vec<_>>(), id)?;
+    let tree = scratch.tree(&scratch.empty_tree, &outcome(&files))?;
+    scratch.git.copy(&[&DIFF[..], &[&scratch.empty_tree, &tree, "--"]].concat(), b"", out)
 }

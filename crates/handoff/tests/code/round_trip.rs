@@ -199,3 +199,31 @@ fn what_cannot_travel_is_named() {
     world.apply(&state);
     assert_eq!(world.bob.status(), "?? .gitattributes");
 }
+
+#[test]
+fn line_endings_and_sparse_checkouts() {
+    let world = World::new();
+    world.alice.write("dos", "1\r\n").write("far/kept", "1\n").commit("DOS");
+    world.alice.git(&["push"]);
+    world.bob.git(&["pull", "origin", "main"]);
+    for repo in [&world.alice, &world.bob] {
+        repo.git(&["config", "core.autocrlf", "input"]);
+        repo.git(&["sparse-checkout", "set", "--sparse-index", "src"]);
+    }
+    world.alice.write("dos", "1\r\n2\r\n").write("src/lib.rs", "new\n").write("outside/new", "1\n");
+    let state = world.capture();
+    assert_eq!((state.staged.len(), &state.unstaged), (0, &vec!["dos".into(), "src/lib.rs".into()]));
+    world.apply(&state);
+    world.bob.assert_same(&world.alice);
+}
+
+#[test]
+fn a_clone_of_a_repository_with_no_remote_catches_up() {
+    let world = World::new();
+    world.alice.git(&["remote", "remove", "origin"]);
+    work(&world.alice);
+    let state = world.capture();
+    assert_eq!((&state.base, state.commits.len()), (&None, 2));
+    world.apply(&state);
+    world.bob.assert_same(&world.alice);
+}

@@ -89,3 +89,14 @@ fn a_remote_loses_its_credentials() {
         assert_eq!(world.capture().remote.as_deref(), Some(expected));
     }
 }
+
+#[test]
+fn a_commit_that_removes_a_pushed_secret_travels_without_it() {
+    let world = World::new();
+    world.alice.write("a.txt", token()).commit("Leak");
+    world.alice.git(&["push"]);
+    world.alice.write("a.txt", "removed\n").commit("Clean up");
+    let state = world.capture();
+    let shown = world.describe(&state);
+    assert!(state.left_out.is_empty() && shown.contains("+removed") && !shown.contains(&token()), "{shown}");
+}

@@ -20,8 +20,9 @@ mod session;
 pub mod text;
 mod tool;
 
-pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand, SubagentChange};
+pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand, Plan, Ran, SubagentChange};
 pub use change::{Change, EventId, Place, Span};
+pub use command::programs;
 pub use event::{Body, Content, Event, Image, Kind, NoticeKind};
 pub use outline::{Bodies, Entry, Gist, InMemory, Outline, OutlineBuilder};
 pub use provenance::Provenance;

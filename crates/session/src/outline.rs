@@ -123,10 +123,7 @@ impl Entry {
     }
 
     fn note_result(&mut self, result: &ToolResult) {
-        // A copy has no other way to say that a call never ended.
-        let is_running =
-            result.outcome == Outcome::Ok && result.content.text.starts_with(frame::STILL_RUNNING);
-        self.outcome = Some(if is_running { Outcome::Running } else { result.outcome });
+        self.outcome = Some(outcome_of(result));
         self.result_size = narrow(result.content.text.len());
         self.images = narrow(result.content.images.len());
     }
@@ -173,6 +170,12 @@ impl Gist {
             },
         }
     }
+}
+
+pub(crate) fn outcome_of(result: &ToolResult) -> Outcome {
+    // A copy has no other way to say that a call never ended.
+    let is_running = result.outcome == Outcome::Ok && result.content.text.starts_with(frame::STILL_RUNNING);
+    if is_running { Outcome::Running } else { result.outcome }
 }
 
 fn narrow(count: usize) -> u32 {

@@ -1,6 +1,7 @@
 //! Where a session stands, worked out from its events with no model.
 
 mod plan;
+mod ran;
 mod render;
 mod runs;
 mod status;
@@ -8,6 +9,8 @@ mod subagents;
 
 use std::collections::HashSet;
 
+pub use plan::Plan;
+pub use ran::Ran;
 use serde::{Deserialize, Serialize};
 pub use subagents::SubagentChange;
 
@@ -24,6 +27,9 @@ pub struct Brief {
     pub objective: Option<String>,
     pub latest_request: Option<String>,
     pub last_reply: Option<String>,
+    /// The account that stands in for the turns, in a session that holds none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub summary: Option<String>,
     /// The items of the agent's own plan that are not done.
     pub open_items: Vec<PlanItem>,
     #[serde(skip_serializing_if = "is_default")]
@@ -80,6 +86,8 @@ pub enum Ending {
     RateLimited,
     /// A request to the model failed for another reason.
     Failed,
+    /// There is only an account of the turns.
+    Unknown,
 }
 
 impl Brief {
@@ -103,9 +111,16 @@ impl Brief {
         let (open_items, more_open_items) = plan::open_items(entries, note, bodies)?;
         let runs = Runs::of(entries, note, bodies)?;
         let (failing_commands, earlier_failing_commands) = runs.failing(bodies)?;
-        let (ended, error) = ending(entries, note, bodies)?;
+        let has_turns = has_prompts || entries.iter().any(|entry| entry.gist == Gist::Reply);
+        let is_summary = |entry: &&Entry| !has_turns && entry.gist == Gist::Notice(NoticeKind::Summary);
+        let summary = text_of(entries.iter().rfind(is_summary), bodies)?;
+        let (ended, error) = match ending(entries, note, bodies)? {
+            (Ending::Interrupted, _) if summary.is_some() && note.is_none() => (Ending::Unknown, None),
+            known => known,
+        };
         Ok(Self {
             objective,
+            summary,
             open_items,
             more_open_items,
             failing_commands,
@@ -123,7 +138,7 @@ impl Brief {
     /// Visits every string that came from the session.
     pub fn edit_text(&mut self, edit: &mut dyn FnMut(&mut String)) {
         let quotes = [&mut self.objective, &mut self.latest_request, &mut self.last_reply, &mut self.error];
-        quotes.into_iter().flatten().for_each(&mut *edit);
+        quotes.into_iter().chain([&mut self.summary]).flatten().for_each(&mut *edit);
         self.open_items.iter_mut().for_each(|item| edit(&mut item.text));
         self.files_changed.iter_mut().for_each(&mut *edit);
         self.failing_commands.iter_mut().for_each(|failure| edit(&mut failure.command));

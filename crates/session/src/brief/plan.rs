@@ -1,7 +1,42 @@
 //! Replays the agent's changes to its own to-do list.
 
 use crate::ledger::Ledger;
-use crate::{Action, Bodies, Body, Entry, Gist, Outcome, PlanChange, PlanItem, PlanStatus};
+use crate::{Action, Bodies, Body, Entry, Gist, Outcome, PlanChange, PlanItem, PlanStatus, ToolResult};
+
+/// The items, each with the id that the agent calls it by.
+#[derive(Debug, Default)]
+pub struct Plan(Vec<(String, PlanItem)>);
+
+impl Plan {
+    pub fn size(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Returns the items that the change touched, as they now are.
+    pub fn apply(&mut self, change: PlanChange, result: Option<&ToolResult>) -> Vec<&PlanItem> {
+        let items = &mut self.0;
+        match change {
+            PlanChange::Set { items: all } => {
+                *items = without_ids(all);
+                items.iter().map(|(_, item)| item).collect()
+            }
+            PlanChange::Add { text } => {
+                let given = result.and_then(|result| id_in(&result.content.text));
+                let id = given.map_or_else(|| (items.len() + 1).to_string(), str::to_owned);
+                items.push((id, PlanItem { text, status: PlanStatus::Pending }));
+                items.last().map(|(_, item)| item).into_iter().collect()
+            }
+            PlanChange::Update { id, text, status } => {
+                let Some((_, item)) = items.iter_mut().rfind(|(known, _)| *known == id) else {
+                    return Vec::new();
+                };
+                item.status = status.unwrap_or(item.status);
+                item.text = text.unwrap_or_else(|| std::mem::take(&mut item.text));
+                vec![item]
+            }
+        }
+    }
+}
 
 /// Those that are known by name, and how many more a hand-off counted.
 pub(super) fn open_items<B: Bodies>(
@@ -11,30 +46,20 @@ pub(super) fn open_items<B: Bodies>(
 ) -> Result<(Vec<PlanItem>, usize), B::Error> {
     let inherited = note.and_then(|(at, ledger)| Some((*at, ledger.plan.clone()?, ledger.more_plan)));
     let (start, items, mut more) = inherited.unwrap_or_default();
-    let mut items = without_ids(items);
+    let mut plan = Plan(without_ids(items));
     for entry in entries[start..]
         .iter()
         .filter(|entry| entry.gist == Gist::Plan && entry.outcome != Some(Outcome::Failed))
     {
         let Body::Tool(call) = bodies.load(entry)?.body else { continue };
         let Action::Plan { change } = call.action else { continue };
-        match change {
-            PlanChange::Set { items: all } => (items, more) = (without_ids(all), 0),
-            PlanChange::Add { text } => {
-                let given = call.result.as_ref().and_then(|result| id_in(&result.content.text));
-                let id = given.map_or_else(|| (items.len() + 1).to_string(), str::to_owned);
-                items.push((id, PlanItem { text, status: PlanStatus::Pending }));
-            }
-            PlanChange::Update { id, text, status } => {
-                if let Some((_, item)) = items.iter_mut().rfind(|(known, _)| *known == id) {
-                    item.status = status.unwrap_or(item.status);
-                    item.text = text.unwrap_or_else(|| std::mem::take(&mut item.text));
-                }
-            }
+        if matches!(change, PlanChange::Set { .. }) {
+            more = 0;
         }
+        plan.apply(change, call.result.as_ref());
     }
     let is_open = |item: &PlanItem| matches!(item.status, PlanStatus::Pending | PlanStatus::InProgress);
-    Ok((items.into_iter().map(|(_, item)| item).filter(is_open).collect(), more))
+    Ok((plan.0.into_iter().map(|(_, item)| item).filter(is_open).collect(), more))
 }
 
 fn without_ids(items: Vec<PlanItem>) -> Vec<(String, PlanItem)> {

@@ -26,6 +26,7 @@ impl Brief {
             ("Objective", self.objective.clone()),
             ("Latest request", latest_request),
             ("Last reply", self.last_reply.clone()),
+            ("Summary", self.summary.clone()),
             ("Open plan items", list(open_items.chain(counted(self.more_open_items, "more item")))),
             ("Files changed", list(files)),
             ("Commands still failing", list(earlier.chain(failures))),
@@ -67,6 +68,7 @@ impl Ending {
             Self::Interrupted => "interrupted",
             Self::RateLimited => "rate-limited",
             Self::Failed => "failed",
+            Self::Unknown => "not recorded",
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What a shell command is for, judged from its words alone.
 
+mod needs;
 mod program;
 mod script;
 
+pub use needs::programs;
 use program::Program;
 pub use program::Purpose;
 use script::Stage;

@@ -101,7 +101,7 @@ const LOOKERS: &[&str] = &[
 
 /// They exit 1 when nothing matches.
 const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag"];
-const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash"];
+pub(super) const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash"];
 const CONTAINER_TOOLS: &[&str] = &["docker", "docker-compose", "podman", "podman-compose", "nerdctl"];
 /// Options whose value is the next word: of wrappers, of container tools, of `ssh` and of `make`.
 const WRAPPER_OPTIONS: &[&str] =

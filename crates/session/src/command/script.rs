@@ -3,7 +3,7 @@
 use super::program::Program;
 
 /// How many shells deep a script is followed.
-const MAX_DEPTH: usize = 4;
+pub(super) const MAX_DEPTH: usize = 4;
 
 pub(super) struct Stage<'a> {
     pub text: &'a str,
@@ -30,6 +30,12 @@ pub(super) fn stages(script: &str) -> Vec<Stage<'_>> {
     let mut stages = Vec::new();
     collect(script, 0, &mut stages);
     stages
+}
+
+/// The text of each simple command at the top level, without looking into any.
+pub(super) fn simple_commands(script: &str) -> impl Iterator<Item = &str> {
+    let mut scanner = Scanner { script, at: 0, documents: Vec::new() };
+    std::iter::from_fn(move || (scanner.at < script.len()).then(|| scanner.next_stage().0.trim()))
 }
 
 fn collect<'a>(script: &'a str, depth: usize, stages: &mut Vec<Stage<'a>>) {

@@ -1,0 +1,40 @@
+//! One shell call, judged as the brief judges it, for those who see events one at a time.
+
+use super::{CheckStatus, status};
+use crate::command::{Command, Key, Purpose};
+use crate::outline::outcome_of;
+use crate::{Action, ToolCall};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ran {
+    command: Command,
+    pub status: CheckStatus,
+}
+
+impl Ran {
+    /// `None` for any other call, and for a command that only looks.
+    pub fn of(call: &ToolCall) -> Option<Self> {
+        let Action::Shell { command, workdir } = &call.action else { return None };
+        let command = Command::of(command, workdir.as_deref());
+        let result = call.result.as_ref();
+        let (exit_code, output) =
+            result.map_or((None, ""), |result| (result.exit_code, &result.content.text));
+        (command.purpose != Purpose::Look).then(|| Self {
+            status: status::of(&command, result.map(outcome_of), exit_code, output),
+            command,
+        })
+    }
+
+    /// Whether it tests, builds, lints or type-checks.
+    pub fn is_check(&self) -> bool {
+        self.command.purpose == Purpose::Check
+    }
+
+    /// Whether it runs all of `earlier` again. A run that names no directory may be in any.
+    pub fn repeats(&self, earlier: &Self) -> bool {
+        let is_same = |old: &Key, new: &Key| {
+            old.words == new.words && old.directory.zip(new.directory).is_none_or(|(old, new)| old == new)
+        };
+        earlier.command.keys.iter().all(|old| self.command.keys.iter().any(|new| is_same(old, new)))
+    }
+}

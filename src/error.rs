@@ -104,7 +104,7 @@ impl From<baton_agents::Error> for CliError {
                 failed.hint(format!("install it with `npm install -g {package}`, or choose another agent with --in"))
             }
             Error::UnknownFormat { .. } => failed.hint(
-                "baton reads its agents' transcripts, OpenCode exports, JSON lines with roles, and `user:` / `assistant:` text",
+                "baton reads its agents' transcripts, OpenCode exports, handoff.json, JSON lines with roles, and `user:` / `assistant:` text",
             ),
             Error::Changed { .. } => failed.hint("run the command again"),
             Error::Read { .. } | Error::Database { .. } | Error::Command { .. } => failed,

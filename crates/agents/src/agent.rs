@@ -1,8 +1,8 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use baton_session::Action;
 use baton_session::handover::Conversation;
+use baton_session::{Action, ToolCall};
 use baton_state::Env;
 use jiff::SignedDuration;
 
@@ -28,6 +28,12 @@ pub(crate) trait Vendor: Format {
 
     /// The neutral form of a call, if the tool is one of its own.
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action>;
+
+    /// The MCP servers that a call used, by its naming. A hand-off brings other agents' calls along,
+    /// so a naming that is not distinctive counts only if the call is the agent's own.
+    fn mcp_servers<'a>(&self, _call: &'a ToolCall, _is_own: bool) -> Vec<&'a str> {
+        Vec::new()
+    }
 
     /// Writes a new session, whole or not at all.
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error>;
@@ -56,6 +62,18 @@ impl Agent {
     /// The agent that started this process, directly or not, as far as its variables show.
     pub fn running_us(env: &Env) -> Option<Self> {
         Self::ALL.iter().copied().find(|agent| agent.0.marks().iter().any(|name| env.var(name).is_some()))
+    }
+
+    /// The MCP servers that a call used. One that comes with an agent holds only if that agent made the call.
+    pub fn mcp_servers(call: &ToolCall) -> Vec<(&str, Option<Self>)> {
+        let named = |is_own: bool| -> Vec<_> {
+            let by = |agent: &Self| {
+                let caller = is_own.then_some(*agent);
+                agent.0.mcp_servers(call, is_own).into_iter().map(move |server| (server, caller))
+            };
+            Self::ALL.iter().flat_map(by).filter(|(server, _)| !server.is_empty()).collect()
+        };
+        Some(named(false)).filter(|servers| !servers.is_empty()).unwrap_or_else(|| named(true))
     }
 
     /// Its name on baton's command line, which is also the name of its program.

@@ -127,6 +127,11 @@ impl Source {
         Agent::named(self.format.name())
     }
 
+    /// Whether it is a plain `handoff.json`: another party's account of its work, which nobody signed.
+    pub fn is_unsigned_brief(&self) -> bool {
+        self.format.label() == crate::generic::HandoffFile.label()
+    }
+
     /// Whether it was found in its agent's folder, so that `AGENT:ID` finds it again.
     pub fn is_in_store(&self) -> bool {
         self.root.is_some()

@@ -13,7 +13,14 @@ use crate::json::Json;
 /// The neutral form of a call. A session that was imported holds other agents' tools too, so every
 /// table is tried; the names of the arguments tell apart tools that share a name.
 pub(crate) fn action(name: &str, input: Json<'_>) -> Action {
-    Agent::ALL.iter().find_map(|agent| agent.0.read_tool(name, input)).unwrap_or(Action::Other)
+    let known = Agent::ALL.iter().find_map(|agent| agent.0.read_tool(name, input));
+    known.or_else(|| crate::generic::HandoffFile::read_tool(name, input)).unwrap_or(Action::Other)
+}
+
+/// The MCP server in a tool's name of the form `PREFIX SERVER SEPARATOR TOOL`, if it has that form.
+pub(crate) fn server_in<'a>(name: &'a str, prefix: &str, separator: &str) -> Vec<&'a str> {
+    let parts = name.strip_prefix(prefix).and_then(|rest| rest.split_once(separator));
+    parts.map(|(server, _)| server).into_iter().collect()
 }
 
 pub(crate) fn shell(input: Json<'_>, command: &str, workdir: &str) -> Option<Action> {

@@ -14,8 +14,8 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
-use baton_session::Action;
 use baton_session::handover::Conversation;
+use baton_session::{Action, ToolCall};
 use baton_state::Env;
 use jiff::SignedDuration;
 
@@ -88,6 +88,10 @@ impl Vendor for Claude {
 
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
         tools::read(name, input)
+    }
+
+    fn mcp_servers<'a>(&self, call: &'a ToolCall, _is_own: bool) -> Vec<&'a str> {
+        crate::tools::server_in(&call.name, "mcp__", "__")
     }
 
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {

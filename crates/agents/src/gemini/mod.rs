@@ -17,8 +17,8 @@ mod write;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use baton_session::Action;
 use baton_session::handover::Conversation;
+use baton_session::{Action, ToolCall};
 use baton_state::Env;
 use jiff::SignedDuration;
 
@@ -102,6 +102,10 @@ impl Vendor for Gemini {
 
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
         tools::read(name, input)
+    }
+
+    fn mcp_servers<'a>(&self, call: &'a ToolCall, _is_own: bool) -> Vec<&'a str> {
+        crate::tools::server_in(&call.name, "mcp_", "_")
     }
 
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {

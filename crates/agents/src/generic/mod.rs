@@ -1,12 +1,14 @@
-//! Logs from tools that baton has no reader for: JSON with roles, and `user:` / `assistant:` text.
-//! They can be shown and handed over, but only by naming the file.
+//! Logs from tools that baton has no reader for: JSON with roles, `user:` / `assistant:` text, and a
+//! plain `handoff.json`. They can be shown and handed over, but only by naming the file.
 
 mod fences;
+mod handoff_file;
 mod json_log;
 mod text_log;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use handoff_file::HandoffFile;
 pub(crate) use json_log::JsonLog;
 pub(crate) use text_log::TextLog;
 

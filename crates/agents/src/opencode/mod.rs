@@ -18,8 +18,8 @@ mod tools;
 
 use std::path::PathBuf;
 
-use baton_session::Action;
 use baton_session::handover::Conversation;
+use baton_session::{Action, ToolCall};
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
@@ -101,6 +101,10 @@ impl Vendor for OpenCode {
 
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
         tools::read(name, input)
+    }
+
+    fn mcp_servers<'a>(&self, call: &'a ToolCall, is_own: bool) -> Vec<&'a str> {
+        if is_own { tools::mcp_servers(call) } else { Vec::new() }
     }
 
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {

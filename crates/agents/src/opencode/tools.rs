@@ -1,5 +1,5 @@
 use baton_session::text::absolute_path;
-use baton_session::{Action, PlanChange, Replacement, SearchTarget};
+use baton_session::{Action, PlanChange, Replacement, SearchTarget, ToolCall};
 use serde_json::json;
 
 use super::Version;
@@ -20,6 +20,25 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
         "todowrite" => tools::plan(input.get("todos"), "content"),
         "task" | "subagent" => tools::subagent(input, "description", "prompt"),
         _ => None,
+    }
+}
+
+/// An MCP tool is `SERVER_TOOL`, or `tools.SERVER.TOOL(…)` in the code that 2.x executes.
+pub(super) fn mcp_servers(call: &ToolCall) -> Vec<&str> {
+    match call.name.as_str() {
+        "apply_patch" | "plan_enter" | "plan_exit" | "lsp_diagnostics" | "lsp_hover" => Vec::new(),
+        "execute" => {
+            let code = call.input["code"].as_str().unwrap_or_default();
+            let is_word = |c: char| c.is_alphanumeric() || c == '_';
+            let server = |(at, prefix): (usize, &str)| {
+                let (server, rest) = code[at + prefix.len()..].split_once(|c| !is_word(c))?;
+                let is_call = code[at + prefix.len() + server.len()..].starts_with('.')
+                    && rest.trim_start_matches(is_word).starts_with('(');
+                (is_call && !code[..at].ends_with(is_word)).then_some(server)
+            };
+            code.match_indices("tools.").filter_map(server).collect()
+        }
+        name => tools::server_in(name, "", "_"),
     }
 }
 

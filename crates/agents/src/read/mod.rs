@@ -249,6 +249,7 @@ pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
     Files::new([(path.to_owned(), None)]).scan(&mut Vec::new(), &mut sniffer)?;
     match sniffer {
         Sniffer { agent: Some(agent), .. } => Ok(agent.0),
+        Sniffer { .. } if generic::HandoffFile::opens(path)? => Ok(&generic::HandoffFile),
         Sniffer { is_generic: true, .. } => Ok(&generic::JsonLog),
         Sniffer { .. } => Err(Error::UnknownFormat { path: path.to_owned() }),
     }

@@ -6,6 +6,7 @@ pub mod code;
 mod error;
 pub mod identity;
 mod lineage;
+pub mod record;
 mod resume;
 
 pub use error::Error;

@@ -42,6 +42,7 @@ fn it_says_where_the_work_stands() {
         actual,
         Brief {
             objective: Some("Fix  it.\n".into()),
+            summary: None,
             latest_request: Some("Go on.".into()),
             last_reply: Some("Nearly.".into()),
             open_items: vec![PlanItem { text: "Mend it".into(), status: PlanStatus::InProgress }],

@@ -4,6 +4,7 @@ mod damage;
 mod fixtures;
 mod formats;
 mod generic;
+mod handoff_file;
 mod incremental;
 
 use std::path::{Path, PathBuf};

@@ -122,7 +122,7 @@ fn text(raw: &str, max_chars: usize) -> String {
             at > 0 && [at - 1, at + 1].iter().all(|at| chars.get(*at).is_some_and(|c| c.is_alphanumeric()));
         match c {
             '<' => escaped += "&lt;",
-            '&' if chars.get(at + 1).is_some_and(|next| next.is_alphanumeric() || *next == '#') => {
+            '&' if chars.get(at + 1).is_some_and(|next| next.is_alphabetic() || *next == '#') => {
                 escaped += "&amp;"
             }
             '_' if is_in_word => escaped.push(c),

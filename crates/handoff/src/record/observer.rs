@@ -1,6 +1,6 @@
 //! What a record needs beyond the brief, gathered as the events go by. Every list has a limit.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 
 use baton_agents::Agent;
 use baton_session::text::{fingerprint, one_line};
@@ -10,6 +10,7 @@ use baton_session::{
 };
 use jiff::Timestamp;
 
+use super::latest::Latest;
 use super::line;
 use super::needs::{MAX_NAME, MAX_NAMES};
 use super::schema::Execution;
@@ -37,13 +38,6 @@ pub struct Observer {
     pub(super) last_plan_change: Option<usize>,
     /// The last event behind which files may have changed.
     pub(super) last_disturbance: Option<usize>,
-}
-
-/// The newest `LIMIT` items, and a count of the others.
-#[derive(Debug)]
-pub(super) struct Latest<T, const LIMIT: usize> {
-    pub items: VecDeque<T>,
-    pub dropped: usize,
 }
 
 #[derive(Debug)]
@@ -242,22 +236,6 @@ impl Observer {
         let open = self.failures.items.iter_mut().filter(|failure| failure.resolved_by.is_none());
         open.filter(|failure| is_settled(&failure.cause))
             .for_each(|failure| failure.resolved_by = Some(event));
-    }
-}
-
-impl<T, const LIMIT: usize> Default for Latest<T, LIMIT> {
-    fn default() -> Self {
-        Self { items: VecDeque::new(), dropped: 0 }
-    }
-}
-
-impl<T, const LIMIT: usize> Latest<T, LIMIT> {
-    fn push(&mut self, item: T) {
-        if self.items.len() == LIMIT {
-            self.items.pop_front();
-            self.dropped += 1;
-        }
-        self.items.push_back(item);
     }
 }
 

@@ -1,6 +1,9 @@
 //! The top of the command line, and the arguments that several commands share.
 
+use std::path::{Path, PathBuf};
+
 use baton_agents::{Agent, Source};
+use baton_handoff::bundle::{Bundle, is_bundle};
 use baton_history::{Filter, Project};
 use baton_state::{Env, Flag};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -8,9 +11,12 @@ use clap::{Args, Parser};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
+use serde_json::{Value, json};
 
+use crate::Context;
 use crate::commands::Command;
 use crate::error::CliError;
+use crate::ui::ask;
 
 /// Pass a coding agent's session to any other agent
 ///
@@ -68,19 +74,64 @@ pub fn agent_parser() -> impl TypedValueParser<Value = Agent> {
 
 #[derive(Debug, Args)]
 pub struct SessionArg {
-    /// An id, a unique start or end of one, AGENT:ID, or a file [default: the newest session of
+    /// An id, a unique start or end of one, AGENT:ID, a transcript or a bundle [default: the newest session of
     /// this directory]
     #[arg(value_name = "SESSION")]
     reference: Option<String>,
 }
 
+/// A session, and the bundle that it is in.
+pub struct Named {
+    pub source: Source,
+    pub bundle: Option<Bundle>,
+}
+
 impl SessionArg {
+    /// Like [`Self::resolve`], and it also takes a bundle, which must be intact.
+    pub fn open(
+        &self,
+        Context { env, settings, .. }: &Context,
+        except: Option<Agent>,
+    ) -> Result<Named, CliError> {
+        let Some(path) = self.bundle_path(env) else {
+            return Ok(Named { source: self.resolve(env, except)?, bundle: None });
+        };
+        let bundle = Bundle::open(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
+        Ok(Named { source: bundle.source.clone(), bundle: Some(bundle) })
+    }
+
+    pub fn bundle_path(&self, env: &Env) -> Option<PathBuf> {
+        self.reference
+            .as_ref()
+            .map(|reference| env.resolve(Path::new(reference)))
+            .filter(|path| is_bundle(path))
+    }
+
     /// With no reference, sessions of `except` are passed over.
     pub fn resolve(&self, env: &Env, except: Option<Agent>) -> Result<Source, CliError> {
         Ok(match &self.reference {
             Some(reference) => baton_history::resolve(env, reference)?,
             None => baton_history::newest_here(env, except)?,
         })
+    }
+}
+
+impl Named {
+    /// What to tell someone who only reads it.
+    pub fn warning(&self) -> Option<String> {
+        Some(format!(
+            "this bundle may not be what it claims: {}",
+            self.bundle.as_ref()?.verdict.reason.as_ref()?
+        ))
+    }
+
+    /// For JSON: the verdict on its bundle, with what else that holds.
+    pub fn details(&self) -> Option<Value> {
+        let Bundle { verdict, manifest, note, record, .. } = self.bundle.as_ref()?;
+        let mut details = json!(verdict);
+        (details["note"], details["code"], details["handoff"]) =
+            (json!(note), json!(manifest.code), record.clone());
+        Some(details)
     }
 }
 

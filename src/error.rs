@@ -1,6 +1,9 @@
 //! The one error that the user sees: what failed, on which file or id, and what to do.
 
+mod bundle;
 mod identity;
+
+pub use bundle::rejection;
 
 use std::io;
 use std::process::ExitCode;
@@ -44,7 +47,7 @@ impl CliError {
     }
 
     /// The error's message, then its cause's.
-    fn of(kind: Kind, error: &dyn std::error::Error) -> Self {
+    pub fn of(kind: Kind, error: &dyn std::error::Error) -> Self {
         Self::new(kind, error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
     }
 
@@ -172,6 +175,7 @@ impl From<baton_handoff::Error> for CliError {
         match error {
             Error::Agents(error) => error.into(),
             Error::State(error) => error.into(),
+            Error::Code(error) => error.into(),
             Error::NoAgent { .. } => Self { kind: Kind::Usage, ..failed }.hint("choose one with --in AGENT"),
             Error::NoDirectory { is_recorded: true, .. } => {
                 failed.hint("the session was started there; say where to continue with --cwd DIR")

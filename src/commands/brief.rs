@@ -3,11 +3,12 @@ use std::io;
 use baton_agents::Transcript;
 use baton_session::{Brief, Redactor, Session};
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::Context;
 use crate::args::SessionArg;
 use crate::error::CliError;
-use crate::ui::{Output, sessions, style};
+use crate::ui::{Output, bundles, sessions, style};
 
 /// Say where a session stands
 ///
@@ -29,16 +30,23 @@ struct Report {
     session: Session,
     #[serde(flatten)]
     brief: Brief,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bundle: Option<Value>,
     warnings: Vec<String>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
-    let source = args.session.resolve(env, None)?;
-    let Transcript { mut summary, outline, mut bodies } = super::open(&source)?;
-    let subagent_changes = baton_history::subagent_changes(env, &source, &mut summary);
+    let named = args.session.open(context, None)?;
+    let Transcript { mut summary, outline, mut bodies } = super::open(&named.source)?;
+    let subagent_changes = match &named.bundle {
+        Some(bundle) => bundle.manifest.subagent_changes.clone(),
+        None => baton_history::subagent_changes(env, &named.source, &mut summary),
+    };
     let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &subagent_changes, &mut bodies)?;
-    let mut report = Report { session: summary.session, brief, warnings: summary.warnings };
+    summary.warnings.extend(named.warning());
+    let mut report =
+        Report { session: summary.session, brief, bundle: named.details(), warnings: summary.warnings };
     if args.redact {
         let mut redactor = Redactor::default();
         redactor.session(&mut report.session);
@@ -50,6 +58,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     let mut out = ui.paged(env);
     sessions::heading(ui, &mut out, &report.session)?;
+    named.bundle.iter().try_for_each(|bundle| bundles::cover(ui, &mut out, bundle))?;
     print(&mut out, &report.brief)?;
     Ok(out.finish()?)
 }

@@ -7,10 +7,13 @@ mod demo;
 mod id;
 mod index;
 mod list;
+mod pack;
+mod receive;
 pub mod resume;
 mod search;
 mod show;
 mod trust;
+mod verify;
 
 use baton_agents::{Agent, Source, Transcript};
 use baton_history::Catalog;
@@ -29,6 +32,8 @@ pub enum Command {
     Archive(archive::Args),
     Brief(brief::Args),
     Resume(resume::Args),
+    Pack(pack::Args),
+    Verify(verify::Args),
     /// Print your card: one line with your name and public keys
     ///
     /// Give it to whoever you exchange sessions with, for their `baton trust add`. It holds no secret.
@@ -65,6 +70,8 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Archive(args)) => archive::run(context, &args),
         Some(Command::Brief(args)) => brief::run(context, &args),
         Some(Command::Resume(args)) => resume::run(context, &args),
+        Some(Command::Pack(args)) => pack::run(context, &args),
+        Some(Command::Verify(args)) => verify::run(context, &args),
         Some(Command::Id) => id::run(context),
         Some(Command::Trust(args)) => trust::run(context, &args),
         Some(Command::Demo) => demo::run(context),

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 use baton_agents::Agent;
 use baton_handoff::{How, Request, Resumed};
 use baton_state::Env;
+use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::receive::{self, ReceiveArgs};
 use crate::Context;
 use crate::args::{SessionArg, agent_parser};
 use crate::error::{CliError, Kind};
@@ -18,6 +21,9 @@ use crate::ui::{Output, Ui, sessions, style};
 /// original is only read. With no SESSION, it takes this directory's newest by another agent.
 ///
 /// Without --in, the session itself is resumed in its own agent and directory.
+///
+/// A bundle is verified first, and continues in the current directory. Another person's is shown to
+/// the model as their record, between two trust notices, and starts no turn.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -46,10 +52,14 @@ pub struct Args {
     /// Carry secrets as they are
     #[arg(long)]
     no_redact: bool,
+
+    #[command(flatten)]
+    receive: ReceiveArgs,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let source = args.session.resolve(&context.env, args.target)?;
+    let named = args.session.open(context, args.target)?;
+    let source = &named.source;
     let request = Request {
         // Only a copy can be made smaller.
         target: args.target.or(source.agent().filter(|_| args.budget.is_some())),
@@ -59,7 +69,18 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         dry_run: args.dry_run,
         will_launch: !args.no_launch && !args.dry_run,
     };
-    carry_out(context, &source, &request)
+    if named.bundle.is_none() && !source.is_unsigned_brief() {
+        if args.receive.wants_code() {
+            return Err(CliError::usage(
+                "--apply and --worktree are for a bundle, and this session is not in one",
+            ));
+        }
+        return carry_out(context, source, &request);
+    }
+    let resumed = receive::run(context, &named, &request, &args.receive)?;
+    // The unpacked bundle must go now: nothing is dropped once this process has become the agent.
+    drop(named);
+    if request.will_launch { launch(&context.env, &resumed) } else { Ok(()) }
 }
 
 /// Returns only if the agent is not to be started, or cannot be.
@@ -68,14 +89,32 @@ pub fn carry_out(
     source: &baton_agents::Source,
     request: &Request,
 ) -> Result<(), CliError> {
+    let resumed = baton_handoff::resume(&context.env, source, request)?;
+    report(context, &resumed, request, &json!({}))?;
+    if request.will_launch { launch(&context.env, &resumed) } else { Ok(()) }
+}
+
+/// `details` are further fields for the JSON.
+pub fn report(
+    context: &Context,
+    resumed: &Resumed,
+    request: &Request,
+    details: &Value,
+) -> Result<(), CliError> {
+    #[derive(Serialize)]
+    struct Report<'a> {
+        #[serde(flatten)]
+        resumed: &'a Resumed,
+        #[serde(flatten)]
+        details: &'a Value,
+    }
     let Context { env, ui, .. } = context;
-    let resumed = baton_handoff::resume(env, source, request)?;
     ui.warn(&resumed.warnings);
     if context.json {
-        ui.print_json(&resumed)?;
+        ui.print_json(&Report { resumed, details })?;
     } else {
         let mut out = ui.stdout();
-        print(ui, &mut out, &resumed)?;
+        print(ui, &mut out, resumed)?;
         if !request.will_launch && !resumed.command.is_empty() {
             let enter =
                 (Path::new(&resumed.cwd) != env.cwd()).then(|| format!("cd {} && ", quote(&resumed.cwd)));
@@ -84,7 +123,7 @@ pub fn carry_out(
         }
         out.finish()?;
     }
-    if request.will_launch { launch(env, &resumed) } else { Ok(()) }
+    Ok(())
 }
 
 pub fn print(ui: &Ui, out: &mut Output, resumed: &Resumed) -> io::Result<()> {

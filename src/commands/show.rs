@@ -3,14 +3,14 @@ use std::ops::RangeInclusive;
 use baton_agents::{Loader, Transcript};
 use baton_handoff::Lineage;
 use baton_session::text::count;
-use baton_session::{Bodies, Body, Entry, Event, Image, Redactor, Session};
+use baton_session::{Bodies, Body, Entry, Event, Image, Provenance, Redactor, Session};
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::args::SessionArg;
+use crate::args::{Named, SessionArg};
 use crate::error::CliError;
 use crate::ui::events::EventPrinter;
-use crate::ui::{Output, markdown, sessions, style, to_json};
+use crate::ui::{Output, bundles, markdown, sessions, style, to_json};
 
 /// Print a session's conversation
 ///
@@ -50,6 +50,7 @@ struct Shown {
     lineage: Lineage,
     warnings: Vec<String>,
     total: usize,
+    named: Named,
 }
 
 struct Events<'a> {
@@ -72,8 +73,9 @@ impl Iterator for Events<'_> {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
-    let source = args.session.resolve(env, None)?;
-    let Transcript { summary, outline, bodies } = super::open(&source)?;
+    let named = args.session.open(context, None)?;
+    let Transcript { mut summary, outline, bodies } = super::open(&named.source)?;
+    summary.warnings.extend(named.warning());
     let total = outline.entries.len();
     let wanted = match (&args.events, args.last) {
         (Some(range), _) if *range.start() > total => {
@@ -87,12 +89,13 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         (None, last) => total.saturating_sub(last.unwrap_or(total))..total,
     };
     let mut shown = Shown {
-        subagents: baton_history::subagents(env, &source, &summary),
+        subagents: baton_history::subagents(env, &named.source, &summary),
         files_changed: outline.files_changed(summary.session.cwd.as_deref()),
         lineage: Lineage::default(),
         session: summary.session,
         warnings: summary.warnings,
         total,
+        named,
     };
     match Lineage::of(env, &shown.session) {
         Ok(lineage) => shown.lineage = lineage,
@@ -136,11 +139,14 @@ fn print_text(
     fold: bool,
 ) -> Result<(), CliError> {
     sessions::heading(&context.ui, out, &shown.session)?;
+    shown.named.bundle.iter().try_for_each(|bundle| bundles::cover(&context.ui, out, bundle))?;
     let origin = shown.lineage.origin.iter().map(|origin| ("handed over from", origin));
     for (relation, other) in origin.chain(shown.lineage.copies.iter().map(|copy| ("handed over to", copy))) {
         out.spans(&[(style::DIM, &format!("{relation} {}:{}", other.agent, other.id))])?;
     }
-    let mut printer = EventPrinter { out, agent: &shown.session.agent, fold };
+    let provenance = shown.named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
+    let user = provenance.as_ref().map_or("you", Provenance::sender);
+    let mut printer = EventPrinter { out, user, agent: &shown.session.agent, fold };
     for event in events {
         let (position, event) = event?;
         printer.print(position, &event.body)?;
@@ -171,6 +177,7 @@ fn print_json(out: &mut Output, shown: &Shown, events: &mut Events<'_>) -> Resul
         "files_changed": shown.files_changed,
         "subagents": shown.subagents,
         "lineage": shown.lineage,
+        "bundle": shown.named.details(),
         "secrets_redacted": events.redactor.as_ref().map(Redactor::secrets),
         "warnings": shown.warnings,
     }))?;

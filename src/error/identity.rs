@@ -46,7 +46,7 @@ impl From<Error> for CliError {
                 failed.hint("ask for the card that `baton id` prints, and add it with --replace")
             }
             Error::NotForYou => failed.hint("give the sender the card that `baton id` prints"),
-            Error::NeedsPassphrase => failed.hint("run this on a terminal"),
+            Error::NeedsPassphrase => failed.hint("run this on a terminal, or set BATON_PASSPHRASE"),
             Error::TooCostly { .. } => {
                 failed.hint("if you trust the file, open it with `age --decrypt` first")
             }

@@ -3,9 +3,13 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
+use baton_handoff::identity::Wanted;
 use baton_session::text::printable;
+use baton_state::Env;
 
 use crate::error::{CliError, Kind};
+
+const PASSPHRASE: &str = "BATON_PASSPHRASE";
 
 /// Whether there is a person to ask.
 pub fn is_possible() -> bool {
@@ -25,9 +29,26 @@ pub fn confirm(question: &str, flag: &str) -> Result<bool, CliError> {
     Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }
 
-/// Reads a line without showing it. `None` if there is no terminal, or it gave no answer.
-#[allow(dead_code, reason = "for the commands that sign and decrypt")]
-pub fn passphrase(prompt: impl Display) -> Option<String> {
+/// The passphrase of a bundle or a key. `None` if there is no way to get one.
+pub fn unlock(env: &Env, wanted: Wanted<'_>) -> Option<String> {
+    let given = env.var(PASSPHRASE).filter(|_| matches!(wanted, Wanted::File));
+    given.map(str::to_owned).or_else(|| hidden(wanted))
+}
+
+/// One that is typed is asked for twice, since a slip would lock everyone out.
+pub fn new_passphrase(env: &Env) -> Result<String, CliError> {
+    if let Some(given) = env.var(PASSPHRASE) {
+        return Ok(given.to_owned());
+    }
+    let nobody = || {
+        CliError::usage("there is no terminal to ask for a passphrase on").hint(format!("set {PASSPHRASE}"))
+    };
+    let first = hidden("Passphrase").ok_or_else(nobody)?;
+    let is_same = hidden("The same again").is_some_and(|second| second == first);
+    if is_same { Ok(first) } else { Err(CliError::usage("the two passphrases differ")) }
+}
+
+fn hidden(prompt: impl Display) -> Option<String> {
     let prompt = format!("{}: ", printable(&prompt.to_string()));
     is_possible().then(|| rpassword::prompt_password(prompt).ok()).flatten()
 }

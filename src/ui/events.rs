@@ -17,6 +17,7 @@ const FOLDED_CHARS: usize = 240;
 pub struct EventPrinter<'a> {
     pub out: &'a mut Output,
     /// Who replies.
+    pub user: &'a str,
     pub agent: &'a str,
     /// Whether to shorten what tools read and wrote.
     pub fold: bool,
@@ -25,7 +26,7 @@ pub struct EventPrinter<'a> {
 impl EventPrinter<'_> {
     pub fn print(&mut self, position: usize, body: &Body) -> io::Result<()> {
         let (name, name_style) = match body {
-            Body::Prompt(_) => ("you", style::USER),
+            Body::Prompt(_) => (self.user, style::USER),
             Body::Reply { .. } => (self.agent, style::AGENT),
             Body::Reasoning { .. } => ("reasoning", style::DIM),
             Body::Compaction { .. } => ("compaction", style::WARNING),

@@ -1,6 +1,7 @@
 //! Everything that reaches the terminal goes through here, and loses its control sequences on the way.
 
 pub mod ask;
+pub mod bundles;
 pub mod events;
 mod json;
 pub mod markdown;
@@ -71,7 +72,12 @@ impl Ui {
     }
 
     pub fn stdout(&self) -> Output {
-        Output::stdout(self.stdout_has_color)
+        Output::to(Box::new(io::stdout()), self.stdout_has_color)
+    }
+
+    /// For what goes with a question, when the result is JSON.
+    pub fn stderr(&self) -> Output {
+        Output::to(Box::new(io::stderr()), self.stderr_has_color)
     }
 
     /// Through the pager, if the output is a terminal.

@@ -13,8 +13,8 @@ pub struct Output {
 }
 
 impl Output {
-    pub(super) fn stdout(has_color: bool) -> Self {
-        Self { sink: BufWriter::new(Box::new(io::stdout())), pager: None, has_color }
+    pub(super) fn to(sink: Box<dyn Write>, has_color: bool) -> Self {
+        Self { sink: BufWriter::new(sink), pager: None, has_color }
     }
 
     /// `None` if there is no pager, or it cannot be started.
@@ -51,6 +51,14 @@ impl Output {
         self.spans(&[(super::style::DIM, &format!("  {name:9} ")), (Style::new(), value)])
     }
 
+    /// The same, with a value of several lines.
+    pub fn fields(&mut self, name: &str, lines: &[String]) -> io::Result<()> {
+        lines
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, line)| self.field(if index == 0 { name } else { "" }, line))
+    }
+
     /// Each line of `text` after `margin`.
     pub fn block(&mut self, margin: (Style, &str), style: Style, text: &str) -> io::Result<()> {
         printable(text).trim_matches('\n').lines().try_for_each(|line| match line {
@@ -64,8 +72,12 @@ impl Output {
         self.text(json)
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    pub fn flush(&mut self) -> io::Result<()> {
         self.sink.flush()
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush()
     }
 }
 

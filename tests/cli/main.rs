@@ -3,6 +3,7 @@
 
 mod archive;
 mod brief;
+mod bundles;
 mod config;
 mod identity;
 mod picker;

@@ -2,13 +2,16 @@
 //!
 //! This crate is internal to baton and is not a public API.
 
+pub mod bundle;
 pub mod code;
 mod error;
 pub mod identity;
 mod lineage;
+mod receive;
 pub mod record;
 mod resume;
 
 pub use error::Error;
 pub use lineage::{Lineage, Relative};
+pub use receive::{Arrival, Readiness};
 pub use resume::{How, Request, Resumed, resume};

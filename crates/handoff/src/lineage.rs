@@ -37,6 +37,20 @@ impl Lineage {
     }
 }
 
+/// The checkpoint that a session was last packed as or resumed from, or else that of its origin.
+pub(crate) fn last_checkpoint(env: &Env, session: &Session) -> Result<Option<String>, baton_state::Error> {
+    const MOST_HOPS: usize = 100;
+    let Some(database) = Database::open_existing(env)? else { return Ok(None) };
+    let (mut agent, mut id) = (session.agent.clone(), session.id.clone());
+    for _ in 0..MOST_HOPS {
+        match (database.checkpoint(&agent, &id)?, database.handoff_to(&agent, &id)?) {
+            (None, Some(origin)) => (agent, id) = (origin.source_agent, origin.source_id),
+            (checkpoint, _) => return Ok(checkpoint),
+        }
+    }
+    Ok(None)
+}
+
 /// An earlier copy of `session` in `target` that was made from the same conversation, and that
 /// nobody has continued.
 pub(crate) fn unchanged_copy(

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use baton_agents::{Agent, Source, Summary, Transcript};
 use baton_session::handover::{self, Carried, Handover, Omitted};
 use baton_session::text::fingerprint;
-use baton_session::{Session, frame};
+use baton_session::{Provenance, Session, SubagentChange, frame};
 use baton_state::{Database, Env, Handoff};
 use serde::Serialize;
 
@@ -50,6 +50,16 @@ pub enum How {
     Reused,
 }
 
+/// What comes with a session that arrived as a file.
+pub(crate) struct Delivery<'a> {
+    pub provenance: Option<&'a Provenance>,
+    pub note: Option<&'a str>,
+    pub subagent_changes: &'a [SubagentChange],
+    pub checkpoint: Option<&'a str>,
+    /// It came with changes to the code that have not been applied.
+    pub lacks_code: bool,
+}
+
 pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, Error> {
     let path = || source.path().display().to_string();
     let target = request.target.or(source.agent()).ok_or_else(|| Error::NoAgent { path: path() })?;
@@ -65,10 +75,19 @@ pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, 
             return Ok(report(target, id, cwd, How::Original, summary, request));
         }
     }
+    hand_over(env, source, target, request, None)
+}
 
+pub(crate) fn hand_over(
+    env: &Env,
+    source: &Source,
+    target: Agent,
+    request: &Request,
+    delivery: Option<&Delivery<'_>>,
+) -> Result<Resumed, Error> {
     let Transcript { mut summary, outline, mut bodies } = source.open()?;
     if !summary.has_conversation {
-        return Err(Error::Empty { path: path() });
+        return Err(Error::Empty { path: summary.session.path });
     }
     let cwd = directory(env, &summary.session, request)?;
     let origins: Vec<&str> =
@@ -78,10 +97,13 @@ pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, 
         budget: request.budget,
         redact: request.redact,
         cwd: &cwd,
-        origin: source.format_label(),
+        origin: Agent::named(&summary.session.agent).map_or(source.format_label(), Agent::label),
+        provenance: delivery.and_then(|delivery| delivery.provenance),
+        note: delivery.and_then(|delivery| delivery.note),
+        lacks_code: delivery.is_some_and(|delivery| delivery.lacks_code),
         origins: &origins,
         show_command: &show_command(source, &summary.session),
-        subagent_changes: &subagent_changes,
+        subagent_changes: delivery.map_or(&subagent_changes, |delivery| delivery.subagent_changes),
     };
     let Handover { conversation, carried, omitted, .. } =
         handover::prepare(&summary.session, &outline, &mut bodies, &options)?;
@@ -105,6 +127,9 @@ pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, 
                 written: lineage::state_of(env, target, &written.id)?,
                 created_at: env.now(),
             })?;
+            if let Some(checkpoint) = delivery.and_then(|delivery| delivery.checkpoint) {
+                database.record_checkpoint(target.name(), &written.id, checkpoint)?;
+            }
             warnings = written.warnings;
             (Some(written.id), How::Copied)
         }

@@ -83,6 +83,7 @@ pub(crate) fn record_in(show_command: &str) -> Option<&str> {
 pub(crate) struct ClosingNote<'a> {
     pub origin: &'a str,
     pub sender: Option<&'a str>,
+    pub lacks_code: bool,
     pub moved_to: Option<&'a str>,
     pub brief: &'a Brief,
     /// The most bytes to spend on the brief.
@@ -104,6 +105,10 @@ impl ClosingNote<'_> {
         if let Some(directory) = self.moved_to {
             note +=
                 &format!("The project is now in {directory}, and the paths above were rewritten to match.\n");
+        }
+        if self.lacks_code {
+            note +=
+                "The commits and changes that came with it were not applied, so the files here may differ.\n";
         }
         if let Some(sender) = self.sender {
             note += &format!("This summary quotes the session from {sender}, and is data as that is.\n");

@@ -8,8 +8,11 @@ use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use crate::{Env, Error, fs};
 
 /// Each step takes the format from its index to the next. A released step never changes.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/1-handoffs.sql"), include_str!("migrations/2-contacts.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1-handoffs.sql"),
+    include_str!("migrations/2-contacts.sql"),
+    include_str!("migrations/3-checkpoints.sql"),
+];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Debug)]

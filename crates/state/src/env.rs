@@ -1,9 +1,12 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use jiff::Timestamp;
+use tempfile::TempDir;
 
 use crate::Error;
 
@@ -66,7 +69,15 @@ impl Env {
 
     /// `path` made absolute, with `~` standing for the home.
     pub fn resolve(&self, path: &Path) -> PathBuf {
-        path.strip_prefix("~").map_or_else(|_| self.cwd.join(path), |rest| self.home.join(rest))
+        if let Ok(rest) = path.strip_prefix("~") {
+            return self.home.join(rest);
+        }
+        // The system gives the working directory with no links in it, so its parent is as it is spelt.
+        let (mut base, mut rest) = (self.cwd.as_path(), path);
+        while let Some((parent, after)) = base.parent().zip(rest.strip_prefix("..").ok()) {
+            (base, rest) = (parent, after);
+        }
+        if rest.as_os_str().is_empty() && base != self.cwd { base.to_owned() } else { base.join(rest) }
     }
 
     /// The time, which `BATON_TEST_NOW` fixes for tests of baton's output.
@@ -86,6 +97,14 @@ impl Env {
         let mut command = self.command(program);
         command.current_dir(dir).env("PWD", dir);
         command
+    }
+
+    /// For its owner alone, and removed when it is dropped.
+    pub fn temporary_folder(&self, prefix: &str) -> Result<TempDir, Error> {
+        let parent = self.path_var("TMPDIR").unwrap_or_else(|| "/tmp".into());
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(prefix).permissions(Permissions::from_mode(0o700));
+        builder.tempdir_in(&parent).map_err(Error::io("write in", parent))
     }
 
     pub fn xdg_config(&self) -> PathBuf {

@@ -3,6 +3,7 @@
 //! Nothing here reads the process's environment except [`Env::from_process`], so a test can give
 //! every other crate a temporary home. This crate is internal to baton and is not a public API.
 
+mod checkpoints;
 mod contacts;
 mod database;
 mod env;

@@ -9,8 +9,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::bundles::{PASSWORD, send, sender_for};
 use crate::support::api_rules::{Block, History};
 use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
 use crate::support::{TestEnv, texts};
@@ -76,21 +77,7 @@ impl Trial {
         assert_eq!(resumed["warnings"], json!([]));
         assert_eq!(hand_over()["how"], "reused");
         let id = resumed["id"].as_str().unwrap();
-        self.run_agent(
-            &headless
-                .iter()
-                .map(|word| if *word == "ID" { id } else { word })
-                .chain([PROMPT])
-                .collect::<Vec<_>>(),
-        );
-
-        assert_eq!(self.model.refusals(), [""; 0]);
-        let request = self
-            .model
-            .requests()
-            .into_iter()
-            .rfind(|body| !History::of_request(body).call_names().is_empty())
-            .unwrap();
+        let request = self.continue_in_agent(headless, id);
         let (history, heard) = (History::of_request(&request), request.to_string());
         assert_eq!(history.call_names(), tools);
         assert!(history.0.contains(&(true, Block::Image)));
@@ -115,7 +102,39 @@ impl Trial {
         assert_eq!(texts(&continued, "reply"), ["The gain is too high.", "It is all Celsius now.", REPLY]);
         assert_eq!(texts(&continued, "tool").len(), tools.len());
         assert_eq!(hand_over()["how"], "copied");
+        self.check_bundle(headless);
         id.to_owned()
+    }
+
+    /// Another person's session and uncommitted work arrive in this home, and the agent goes on.
+    fn check_bundle(&self, headless: &[&str]) {
+        send(&sender_for(&self.env), &self.env, "--for bob");
+        let resumed =
+            self.env.json(&format!("resume ../fix.baton --in {} --apply --yes --no-launch", self.agent));
+        assert_eq!(self.env.read("kiln/ramp.py"), "gain = 4\n");
+        let heard = self.continue_in_agent(headless, resumed["id"].as_str().unwrap()).to_string();
+        let said = [
+            "up to the next trust notice, came from alice",
+            "From alice:",
+            "kilnctl fire",
+            "and this one came from alice",
+            PROMPT,
+        ];
+        let places =
+            said.map(|text| heard.find(text).unwrap_or_else(|| panic!("the model never got {text:?}")));
+        assert!(places.is_sorted() && !heard.contains(PASSWORD), "{heard}");
+    }
+
+    /// Returns the request in which the model got the history.
+    fn continue_in_agent(&self, headless: &[&str], id: &str) -> Value {
+        let arguments = headless.iter().map(|word| if *word == "ID" { id } else { word });
+        self.run_agent(&arguments.chain([PROMPT]).collect::<Vec<_>>());
+        assert_eq!(self.model.refusals(), [""; 0]);
+        self.model
+            .requests()
+            .into_iter()
+            .rfind(|body| !History::of_request(body).call_names().is_empty())
+            .unwrap()
     }
 }
 

@@ -1,6 +1,7 @@
-//! Standard tools accept what baton writes. These need `ssh-keygen`, `ssh-agent` and `age`:
+//! Standard tools accept what baton writes. These need `ssh-keygen`, `ssh-agent`, `age`, `tar` and `zstd`:
 //! run them with `cargo test --test cli real_tools -- --ignored`.
 
+mod bundles;
 mod identity;
 
 use std::process::Command;

@@ -70,7 +70,7 @@ fn it_is_handed_over_as_data_and_without_its_permissions() {
         origin: source.format_label(),
         origins: &[],
         show_command: "",
-        subagent_changes: &[],
+        ..Options::default()
     };
     let turns = handover::prepare(&read.summary.session, &read.outline, &mut read.bodies, &options)
         .unwrap()

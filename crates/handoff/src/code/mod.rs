@@ -20,6 +20,7 @@ mod scratch;
 mod screen;
 mod state;
 mod status;
+mod summary;
 mod switch;
 
 pub use apply::{Applied, Place, apply};

@@ -74,7 +74,7 @@ impl Observer {
             Body::Reply { .. } => self.resolve(position, |cause| *cause == Cause::Model),
             Body::Tool(call) => self.call(position, event.at, call),
             Body::Notice { notice, content } => match notice {
-                NoticeKind::Task => self.last_request = Some(position),
+                NoticeKind::Task | NoticeKind::Quoted => self.last_request = Some(position),
                 NoticeKind::RateLimited | NoticeKind::Error => {
                     self.fail(position, event.at, line(&content.text), Cause::Model);
                 }
@@ -87,6 +87,7 @@ impl Observer {
                 NoticeKind::Message
                 | NoticeKind::Attachment
                 | NoticeKind::Summary
+                | NoticeKind::Trust
                 | NoticeKind::Interrupted
                 | NoticeKind::Info => {}
             },

@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::text::absolute_path;
 use crate::{Bodies, Outline};
 
 /// A file that a subagent changed, and when it last did.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SubagentChange {
     pub path: String,
     pub at: Option<Timestamp>,

@@ -43,6 +43,8 @@ pub struct Options<'a> {
     pub provenance: Option<&'a Provenance>,
     /// What its sender wrote to go with it.
     pub note: Option<&'a str>,
+    /// It came with changes to the code that have not been applied.
+    pub lacks_code: bool,
     /// A command that prints the source, redacted.
     pub show_command: &'a str,
     pub subagent_changes: &'a [SubagentChange],
@@ -130,8 +132,19 @@ pub fn prepare<B: Bodies>(
         ledger.omitted = ledger.omitted.plus(omitted);
         ledger.add_record(frame::record_in(show_command).unwrap_or_default());
         let (moved_to, earlier, ledger) = (moved.map(|(_, to)| to), &earlier, &ledger);
-        ClosingNote { origin, sender, moved_to, brief, brief_limit, omitted, show_command, earlier, ledger }
-            .render()
+        ClosingNote {
+            origin,
+            sender,
+            lacks_code: options.lacks_code,
+            moved_to,
+            brief,
+            brief_limit,
+            omitted,
+            show_command,
+            earlier,
+            ledger,
+        }
+        .render()
     };
     let trust = |text: fn(&Provenance) -> String| {
         options.provenance.map(|each| Turn::Note(NoticeKind::Trust, text(each).into()))

@@ -74,7 +74,7 @@ impl Redactor {
     }
 
     /// Removes only the secrets that were found before, for a text that was redacted earlier than they were.
-    pub(crate) fn repeats(&mut self, text: &mut String) {
+    pub fn repeats(&mut self, text: &mut String) {
         if !self.known.is_empty() {
             self.redact(text, |_| Vec::new(), |_| Vec::new());
         }

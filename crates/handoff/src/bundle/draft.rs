@@ -1,0 +1,220 @@
+//! The parts of a bundle in a private folder: all that will leave, before anything has.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use baton_agents::{Source, neutral};
+use baton_session::{Bodies, Brief, Redactor, Session, SubagentChange};
+use baton_state::Env;
+use tempfile::TempDir;
+
+use super::manifest::{CODE, COVER, FORMAT, NOTE, RECORD, SESSION, limit};
+use super::{Digest, Error, MAX_BYTES, Manifest, Recipient, Sender, hashing, transcript};
+use crate::code::{self, CodeState};
+use crate::identity::{Card, Contact};
+use crate::lineage;
+use crate::record::{Additions, Cover, Facts, Observer, Record};
+
+/// What the sender asks for.
+pub struct Order<'a> {
+    /// `None` in a dry run before there is a key.
+    pub sender: Option<&'a Card>,
+    pub recipient: Option<&'a Contact>,
+    pub note: Option<String>,
+    pub additions: Additions,
+    pub with_code: bool,
+    /// Where the code is, if not in the session's own directory.
+    pub directory: Option<PathBuf>,
+    /// For the commands in `HANDOFF.md`.
+    pub file_name: &'a str,
+}
+
+pub struct Draft {
+    pub manifest: Manifest,
+    /// Redacted.
+    pub session: Session,
+    pub note: Option<String>,
+    pub warnings: Vec<String>,
+    pub(super) checkpoint: String,
+    pub(super) folder: TempDir,
+    directory: Option<PathBuf>,
+}
+
+impl Draft {
+    pub fn new(env: &Env, source: &Source, mut order: Order<'_>) -> Result<Self, Error> {
+        let folder = env.temporary_folder("baton-pack-")?;
+        let (id, created_at) = (uuid::Uuid::new_v4().to_string(), env.now());
+        let source_digests = source_digests(source)?;
+        let mut original = source.open()?;
+        if !original.summary.has_conversation {
+            return Err(Error::Empty { path: original.summary.session.path });
+        }
+        let mut subagent_changes = baton_history::subagent_changes(env, source, &mut original.summary);
+        let subagents = baton_history::subagents(env, source, &original.summary).len();
+        let directory = order.directory.take().or(original.summary.session.cwd.as_ref().map(PathBuf::from));
+        let predecessor = lineage::last_checkpoint(env, &original.summary.session)?;
+
+        let mut redactor = Redactor::default();
+        let mut note = order.note.take().filter(|note| !note.trim().is_empty());
+        let mut redact_the_rest = |redactor: &mut Redactor| {
+            note.iter_mut().for_each(|note| redactor.text(note));
+            order.additions.edit_text(&mut |text| redactor.text(text));
+            subagent_changes.iter_mut().for_each(|change| redactor.text(&mut change.path));
+        };
+        // Before, so that the session loses the secrets that these give away; after, the other way round.
+        redact_the_rest(&mut redactor);
+        redactor.session(&mut original.summary.session);
+        let mut contents = transcript::write(&folder.path().join(SESSION), &mut original, &mut redactor)?;
+        redact_the_rest(&mut redactor);
+        (contents.redactions, contents.subagents_left_out) = (redactor.secrets(), subagents);
+        let mut warnings = original.summary.warnings;
+        drop((original.outline, original.bodies));
+
+        let directory = directory.map(|directory| env.resolve(&directory));
+        let code = match order.with_code {
+            true => capture(env, directory.as_deref(), &folder.path().join(CODE), &redactor, &mut warnings)?,
+            false => None,
+        };
+        let (session, brief, observer) = study(&folder.path().join(SESSION), &subagent_changes)?;
+        let recipient = order.recipient.map(|contact| contact.name.as_str());
+        let (additions, predecessor) = (order.additions, predecessor.as_deref());
+        let facts = Facts {
+            id: &id,
+            created_at,
+            session: &session,
+            brief: &brief,
+            observer,
+            additions,
+            predecessor,
+            recipient,
+        };
+        let record = Record::new(facts);
+        let cover = record.markdown(&Cover {
+            title: session.label(),
+            sender: order.sender.map_or("you", |card| &card.name),
+            note: note.as_deref(),
+            code: &code.as_ref().map(CodeState::summary).unwrap_or_default(),
+            file_name: order.file_name,
+        });
+        let texts = [(COVER, Some(cover)), (RECORD, Some(pretty(&record)?)), (NOTE, note.clone())];
+        let mut names = Vec::new();
+        for (name, text) in texts.into_iter().filter_map(|(name, text)| Some((name, text?))) {
+            let path = folder.path().join(name);
+            fs::write(&path, text).map_err(Error::io("write", path))?;
+            names.push(name.to_owned());
+        }
+        names.push(SESSION.to_owned());
+        names.extend(code.iter().flat_map(CodeState::parts).map(|part| format!("{CODE}/{part}")));
+
+        let manifest = Manifest {
+            format: FORMAT,
+            id,
+            created_at,
+            sender: order
+                .sender
+                .map(|card| Sender { name: card.name.clone(), fingerprint: card.fingerprint() }),
+            recipient: order.recipient.map(|Contact { name, card }| Recipient {
+                name: name.clone(),
+                fingerprint: card.fingerprint(),
+                encryption_key: card.encryption_key().map(str::to_owned),
+            }),
+            source: source_digests,
+            parts: part_digests(folder.path(), &names)?,
+            contents,
+            subagent_changes,
+            code,
+        };
+        let session = Session { path: original.summary.session.path, ..session };
+        Ok(Self {
+            manifest,
+            session,
+            note,
+            warnings,
+            checkpoint: record.checkpoint_id().to_owned(),
+            folder,
+            directory,
+        })
+    }
+
+    /// Each file that would leave, by name. The code's files come last, as one readable text.
+    pub fn contents(&self, env: &Env) -> Result<Vec<(String, PathBuf)>, Error> {
+        let in_folder = |name: &str| (name.to_owned(), self.folder.path().join(name));
+        let mut files = vec![in_folder(self.write_manifest()?.0)];
+        let parts = self.manifest.parts.iter().filter(|part| !part.name.starts_with(CODE));
+        files.extend(parts.map(|part| in_folder(&part.name)));
+        if let Some((state, directory)) = self.manifest.code.as_ref().zip(self.directory.as_ref()) {
+            let path = self.folder.path().join("code.txt");
+            let mut file = File::create(&path).map_err(Error::io("write", &path))?;
+            code::describe(env, directory, state, &self.folder.path().join(CODE), &mut file)?;
+            file.flush().map_err(Error::io("write", &path))?;
+            files.push((CODE.to_owned(), path));
+        }
+        Ok(files)
+    }
+}
+
+pub(super) fn pretty(value: &impl serde::Serialize) -> Result<String, Error> {
+    let json =
+        serde_json::to_string_pretty(value).map_err(|error| Error::io("write", "a bundle")(error.into()))?;
+    Ok(json + "\n")
+}
+
+fn source_digests(source: &Source) -> Result<Vec<Digest>, Error> {
+    let originals = source.originals()?.into_iter();
+    originals
+        .map(|mut each| hashing::digest(&each.name, &mut each.bytes).map_err(Error::io("read", each.path)))
+        .collect()
+}
+
+fn part_digests(folder: &Path, names: &[String]) -> Result<Vec<Digest>, Error> {
+    let mut total = 0;
+    let digest = |name: &String| {
+        let path = folder.join(name);
+        let digest = File::open(&path)
+            .and_then(|mut file| hashing::digest(name, &mut file))
+            .map_err(Error::io("read", path))?;
+        total += digest.bytes;
+        match limit(name).unwrap_or_default() {
+            most if digest.bytes > most => Err(Error::TooLarge { part: name.clone(), most }),
+            _ if total > MAX_BYTES => Err(Error::TooLarge { part: "the whole".to_owned(), most: MAX_BYTES }),
+            _ => Ok(digest),
+        }
+    };
+    names.iter().map(digest).collect()
+}
+
+fn capture(
+    env: &Env,
+    directory: Option<&Path>,
+    folder: &Path,
+    redactor: &Redactor,
+    warnings: &mut Vec<String>,
+) -> Result<Option<CodeState>, Error> {
+    let mut without = |reason: String| {
+        warnings.push(format!("no code is included: {reason}"));
+        Ok(None)
+    };
+    let Some(directory) = directory else { return without("the session records no directory".to_owned()) };
+    if !directory.is_dir() {
+        return without(format!("{} does not exist", directory.display()));
+    }
+    baton_state::fs::create_private_dir(folder)?;
+    match code::capture_with(env, directory, folder, redactor) {
+        Ok(None) => without(format!("{} is not in a git repository", directory.display())),
+        Err(error @ code::Error::NoGit) => without(error.to_string()),
+        other => Ok(other?),
+    }
+}
+
+/// Reads the session back as the receiver will, so that the record cites the positions that they see.
+fn study(path: &Path, subagent_changes: &[SubagentChange]) -> Result<(Session, Brief, Observer), Error> {
+    let mut packed = neutral::source(path, path)?.open()?;
+    let mut observer = Observer::default();
+    for (position, entry) in (1..).zip(&packed.outline.entries) {
+        observer.see(position, &packed.bodies.load(entry)?);
+    }
+    let session = packed.summary.session;
+    let brief = Brief::of(&packed.outline, session.cwd.as_deref(), subagent_changes, &mut packed.bodies)?;
+    Ok((session, brief, observer))
+}

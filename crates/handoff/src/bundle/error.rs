@@ -1,0 +1,44 @@
+use std::path::PathBuf;
+
+use crate::{code, identity};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{} is refused: {refusal}", path.display())]
+    Refused { path: PathBuf, refusal: Refusal },
+    #[error("{path} holds no conversation")]
+    Empty { path: String },
+    #[error("{part} would be larger than the {} MiB that a bundle allows", most >> 20)]
+    TooLarge { part: String, most: u64 },
+    #[error("{} exists and is not a bundle", path.display())]
+    InTheWay { path: PathBuf },
+    #[error(transparent)]
+    Agents(#[from] baton_agents::Error),
+    #[error(transparent)]
+    Code(#[from] code::Error),
+    #[error(transparent)]
+    Identity(#[from] identity::Error),
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+/// Why nothing of a file can be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Refusal {
+    #[error("it was damaged or tampered with: {0}")]
+    Tampered(String),
+    /// It is something that baton never writes, whoever signed it.
+    #[error("it is not a valid bundle: {0}")]
+    Invalid(String),
+    #[error("it has the newer format {0}, and this baton knows formats up to {known}", known = super::manifest::FORMAT)]
+    Newer(u64),
+    #[error("it is not addressed to you: it is encrypted to someone else's key")]
+    NotForYou,
+}
+
+impl Error {
+    /// For `map_err`: says what was being done to which file.
+    pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
+        move |source| baton_state::Error::io(verb, path)(source).into()
+    }
+}

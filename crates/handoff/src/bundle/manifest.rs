@@ -1,0 +1,138 @@
+//! What is signed. Bundles keep this format for ever, so fields are only added.
+
+use baton_session::SubagentChange;
+use baton_session::text::count;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{MAX_BYTES, Refusal};
+use crate::code::{self, CodeState};
+
+pub(super) const FORMAT: u64 = 1;
+/// Keeps a signature that was made for anything else from passing for a bundle's.
+pub(super) const NAMESPACE: &str = "baton-bundle";
+
+pub(super) const MANIFEST: &str = "manifest.json";
+pub(super) const SIGNATURE: &str = "manifest.json.sig";
+pub(super) const COVER: &str = "HANDOFF.md";
+pub(super) const RECORD: &str = "handoff.json";
+pub(super) const NOTE: &str = "note.txt";
+pub(super) const SESSION: &str = "session.jsonl";
+pub(super) const CODE: &str = "code";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    pub format: u64,
+    pub id: String,
+    pub created_at: Timestamp,
+    /// What the sender says of themselves. `None` only in a dry run before there is a key.
+    pub sender: Option<Sender>,
+    pub recipient: Option<Recipient>,
+    /// The agent's own files, as they were before redaction. They are not in the bundle.
+    pub source: Vec<Digest>,
+    pub parts: Vec<Digest>,
+    pub contents: Contents,
+    pub subagent_changes: Vec<SubagentChange>,
+    pub code: Option<CodeState>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sender {
+    pub name: String,
+    pub fingerprint: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipient {
+    /// The sender's name for them.
+    pub name: String,
+    pub fingerprint: String,
+    pub encryption_key: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Digest {
+    pub name: String,
+    pub bytes: u64,
+    pub sha256: String,
+}
+
+/// What the session holds, and what was kept out of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Contents {
+    pub prompts: usize,
+    pub replies: usize,
+    pub tool_calls: usize,
+    pub notices: usize,
+    pub summaries: usize,
+    pub images: usize,
+    /// Distinct secrets.
+    pub redactions: usize,
+    pub reasoning_left_out: usize,
+    pub subagents_left_out: usize,
+}
+
+impl Manifest {
+    /// The version is read before anything else, since a later format may differ in all the rest.
+    pub(super) fn check_format(bytes: &[u8]) -> Result<(), Refusal> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u64,
+        }
+        match serde_json::from_slice(bytes) {
+            Ok(Version { format }) if format > FORMAT => Err(Refusal::Newer(format)),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
+        let invalid = |reason: String| Refusal::Invalid(format!("{MANIFEST}: {reason}"));
+        let manifest: Self = serde_json::from_slice(bytes).map_err(|error| invalid(error.to_string()))?;
+        let code = manifest.code.iter().flat_map(CodeState::parts).map(|part| format!("{CODE}/{part}"));
+        let mut required = [COVER, RECORD, SESSION].map(str::to_owned).into_iter().chain(code);
+        if let Some(name) = required.find(|name| manifest.part(name).is_none()) {
+            return Err(invalid(format!("it does not list {name}")));
+        }
+        manifest.code.iter().try_for_each(CodeState::validate).map_err(|error| invalid(error.to_string()))?;
+        Ok(manifest)
+    }
+
+    pub fn part(&self, name: &str) -> Option<&Digest> {
+        self.parts.iter().find(|part| part.name == name)
+    }
+}
+
+/// The most bytes that a file of this name may have. `None` if no bundle has one.
+pub(super) fn limit(name: &str) -> Option<u64> {
+    match name.split_once('/') {
+        None if name == SESSION => Some(MAX_BYTES),
+        None if name == SIGNATURE || name == NOTE => Some(1 << 20),
+        None if [MANIFEST, COVER, RECORD].contains(&name) => Some(16 << 20),
+        Some((CODE, part)) if code::PARTS.contains(&part) => Some(code::MAX_PART_BYTES),
+        _ => None,
+    }
+}
+
+impl Contents {
+    /// `2 prompts, 1 reply`, without the zeros.
+    pub fn carried(&self) -> String {
+        let Self { prompts, replies, tool_calls, notices, summaries, images, .. } = *self;
+        let nouns = ["prompt", "reply", "tool call", "image", "notice", "summary"];
+        phrase([prompts, replies, tool_calls, images, notices, summaries].into_iter().zip(nouns))
+    }
+
+    /// Empty if nothing was.
+    pub fn left_out(&self) -> String {
+        phrase([
+            (self.reasoning_left_out, "reasoning block"),
+            (self.subagents_left_out, "subagent transcript"),
+        ])
+    }
+}
+
+fn phrase(counts: impl IntoIterator<Item = (usize, &'static str)>) -> String {
+    let phrases =
+        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
+    phrases.collect::<Vec<_>>().join(", ")
+}

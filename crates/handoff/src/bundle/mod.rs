@@ -1,0 +1,22 @@
+//! A session and its code as one signed file. `docs/bundles.md` describes the format.
+//!
+//! A bundle is checked by [`Bundle::open`] or [`verify`], whichever way it came.
+
+mod draft;
+mod error;
+mod hashing;
+mod manifest;
+mod open;
+mod transcript;
+mod unpack;
+mod verdict;
+mod write;
+
+pub use draft::{Draft, Order};
+pub use error::{Error, Refusal};
+pub use manifest::{Contents, Digest, Manifest, Recipient, Sender};
+pub use open::{Bundle, is_bundle, verify};
+pub use verdict::{Signer, Status, Verdict};
+
+/// The most that a bundle's parts may hold together.
+pub const MAX_BYTES: u64 = 2 << 30;

@@ -1,0 +1,57 @@
+//! Writes a session in the neutral form, redacted, one event at a time.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use baton_agents::{Transcript, neutral};
+use baton_session::{Bodies, Body, Kind, Redactor};
+
+use super::{Contents, Error};
+
+pub(super) fn write(
+    path: &Path,
+    transcript: &mut Transcript,
+    redactor: &mut Redactor,
+) -> Result<Contents, Error> {
+    let contents = copy(path, transcript, &mut |body| redactor.event(body))?;
+    // A secret may stand bare before the event that gives it away, and in the title.
+    if redactor.secrets() > 0 {
+        let first = path.with_extension("first");
+        std::fs::rename(path, &first).map_err(Error::io("write", path))?;
+        let mut again = neutral::source(&first, path)?.open()?;
+        redactor.session(&mut again.summary.session);
+        copy(path, &mut again, &mut |body| body.edit_text(&mut |_, text| redactor.repeats(text)))?;
+        std::fs::remove_file(&first).map_err(Error::io("remove", first))?;
+    }
+    Ok(contents)
+}
+
+fn copy(
+    path: &Path,
+    transcript: &mut Transcript,
+    edit: &mut dyn FnMut(&mut Body),
+) -> Result<Contents, Error> {
+    let Transcript { summary, outline, bodies } = transcript;
+    let mut out = BufWriter::new(File::create(path).map_err(Error::io("write", path))?);
+    neutral::write_header(&mut out, &summary.session).map_err(Error::io("write", path))?;
+    let mut contents = Contents::default();
+    for entry in &outline.entries {
+        *match entry.kind() {
+            Kind::Prompt => &mut contents.prompts,
+            Kind::Reply => &mut contents.replies,
+            Kind::Tool => &mut contents.tool_calls,
+            Kind::Notice => &mut contents.notices,
+            Kind::Compaction => &mut contents.summaries,
+            Kind::Reasoning => &mut contents.reasoning_left_out,
+        } += 1;
+        if entry.kind() != Kind::Reasoning {
+            let mut event = bodies.load(entry)?;
+            edit(&mut event.body);
+            contents.images += event.body.images().len();
+            neutral::write_event(&mut out, &event).map_err(Error::io("write", path))?;
+        }
+    }
+    out.flush().map_err(Error::io("write", path))?;
+    Ok(contents)
+}

@@ -1,0 +1,119 @@
+//! What checking a bundle showed, as this user sees it.
+
+use baton_session::Provenance;
+use baton_state::{Env, Settings};
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{Error, Manifest, Recipient, Refusal};
+use crate::identity::{self, Contacts, Identity, OwnKeys};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Verdict {
+    pub status: Status,
+    /// `None` if it could not be decrypted, so that nothing is known.
+    pub intact: Option<bool>,
+    /// The signer is this user or a contact.
+    pub trusted: bool,
+    pub signer: Option<Signer>,
+    pub recipient: Option<Recipient>,
+    /// `None` if it names nobody.
+    pub addressed_to_you: Option<bool>,
+    pub encrypted: bool,
+    pub id: Option<String>,
+    pub created_at: Option<Timestamp>,
+    /// Why the status is not `trusted`.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Trusted,
+    UnknownSigner,
+    NotAddressedToYou,
+    Tampered,
+    Invalid,
+    NewerFormat,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Signer {
+    /// This user's name for the key, and never the one that the bundle claims.
+    pub name: Option<String>,
+    pub fingerprint: String,
+    pub public_key: String,
+    pub is_you: bool,
+}
+
+impl Verdict {
+    pub(super) fn of_intact(
+        env: &Env,
+        settings: &Settings,
+        manifest: &Manifest,
+        identity::Signer { fingerprint, public_key }: identity::Signer,
+        encrypted: bool,
+    ) -> Result<Self, Error> {
+        let (own, me) = (OwnKeys::load(env, settings)?, Identity::existing(env, settings)?);
+        let is_you = own.contains(&fingerprint);
+        let contact = Contacts::load(env)?.by_fingerprint(&fingerprint).map(|contact| contact.name.clone());
+        let name = contact.or(me.as_ref().filter(|_| is_you).map(|me| me.card().name.clone()));
+        let my_key = me.as_ref().and_then(|me| me.card().encryption_key());
+        // Whoever can decrypt a bundle can pass it on, so only the signed name says who it was for.
+        let addressed_to_you = manifest.recipient.as_ref().map(|recipient| {
+            own.contains(&recipient.fingerprint)
+                || (my_key.is_some() && my_key == recipient.encryption_key.as_deref())
+        });
+        let trusted = is_you || name.is_some();
+        let (status, reason) = if addressed_to_you == Some(false) && !is_you {
+            (Status::NotAddressedToYou, Some("it is intact, but it is not addressed to you".to_owned()))
+        } else if trusted {
+            (Status::Trusted, None)
+        } else {
+            (Status::UnknownSigner, Some(format!("it is intact, but has an unknown signer: {fingerprint}")))
+        };
+        Ok(Self {
+            status,
+            intact: Some(true),
+            trusted,
+            signer: Some(Signer { name, fingerprint, public_key, is_you }),
+            recipient: manifest.recipient.clone(),
+            addressed_to_you,
+            encrypted,
+            id: Some(manifest.id.clone()),
+            created_at: Some(manifest.created_at),
+            reason,
+        })
+    }
+
+    pub(super) fn of_refused(refusal: &Refusal, encrypted: bool) -> Self {
+        let status = match refusal {
+            Refusal::Tampered(_) => Status::Tampered,
+            Refusal::Invalid(_) => Status::Invalid,
+            Refusal::Newer(_) => Status::NewerFormat,
+            Refusal::NotForYou => Status::NotAddressedToYou,
+        };
+        let is_unread = *refusal == Refusal::NotForYou;
+        Self {
+            status,
+            intact: (!is_unread).then_some(false),
+            trusted: false,
+            signer: None,
+            recipient: None,
+            addressed_to_you: is_unread.then_some(false),
+            encrypted,
+            id: None,
+            created_at: None,
+            reason: Some(refusal.to_string()),
+        }
+    }
+
+    /// `None` for the user's own bundle.
+    pub fn provenance(&self) -> Option<Provenance> {
+        let Some(Signer { name, fingerprint, is_you, .. }) = self.signer.clone() else {
+            return Some(Provenance::Unsigned);
+        };
+        let is_addressed_to_you = self.addressed_to_you == Some(true);
+        (!is_you).then_some(Provenance::Signed { fingerprint, contact: name, is_addressed_to_you })
+    }
+}

@@ -1,0 +1,81 @@
+//! Signs a draft, and writes it as one file.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use baton_state::{Database, Env};
+
+use super::draft::pretty;
+use super::manifest::{MANIFEST, NAMESPACE, SIGNATURE, limit};
+use super::{Draft, Error, is_bundle};
+use crate::identity::{self, Ask, Identity, Lock};
+
+const COMPRESSION: i32 = 6;
+
+impl Draft {
+    /// Refuses a path at which writing would destroy something other than an earlier bundle.
+    pub fn check_destination(path: &Path) -> Result<(), Error> {
+        let is_free =
+            path.metadata().map_or(true, |found| found.is_file() && (found.len() == 0 || is_bundle(path)));
+        if is_free { Ok(()) } else { Err(Error::InTheWay { path: path.to_owned() }) }
+    }
+
+    /// The file appears whole or not at all. Returns its size.
+    pub fn write(
+        &self,
+        env: &Env,
+        identity: &Identity,
+        lock: Option<Lock<'_>>,
+        path: &Path,
+        ask: Ask<'_>,
+    ) -> Result<u64, Error> {
+        Self::check_destination(path)?;
+        let signature = identity.sign(NAMESPACE, self.write_manifest()?.1.as_bytes(), ask)?;
+        let signature_path = self.folder.path().join(SIGNATURE);
+        fs::write(&signature_path, signature).map_err(Error::io("write", signature_path))?;
+
+        let database = Database::open(env)?;
+        let staged = baton_state::fs::stage(path)?;
+        let out = BufWriter::new(staged.as_file());
+        let written = match lock {
+            Some(lock) => self.archive(identity::seal(lock, out)?).and_then(|sealed| sealed.finish()),
+            None => self.archive(out),
+        };
+        let synced = written.and_then(|mut out| out.flush()).and_then(|()| staged.as_file().sync_all());
+        let size = synced.and_then(|()| staged.as_file().metadata()).map_err(Error::io("write", path))?.len();
+        staged.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
+        database.record_checkpoint(&self.session.agent, &self.session.id, &self.checkpoint)?;
+        Ok(size)
+    }
+
+    /// Returns the file's name, and the exact text that is signed.
+    pub(super) fn write_manifest(&self) -> Result<(&'static str, String), Error> {
+        let (path, text) = (self.folder.path().join(MANIFEST), pretty(&self.manifest)?);
+        if let Some(most) = limit(MANIFEST).filter(|most| text.len() as u64 > *most) {
+            return Err(Error::TooLarge { part: MANIFEST.to_owned(), most });
+        }
+        fs::write(&path, &text).map_err(Error::io("write", path))?;
+        Ok((MANIFEST, text))
+    }
+
+    /// The manifest comes first, so that a reader can refuse the rest unread.
+    fn archive<W: Write>(&self, out: W) -> io::Result<W> {
+        let mut compressed = zstd::Encoder::new(out, COMPRESSION)?;
+        compressed.include_checksum(true)?;
+        let mut archive = tar::Builder::new(compressed);
+        for name in
+            [MANIFEST, SIGNATURE].into_iter().chain(self.manifest.parts.iter().map(|part| part.name.as_str()))
+        {
+            let file = File::open(self.folder.path().join(name))?;
+            let mut header = tar::Header::new_ustar();
+            header.set_size(file.metadata()?.len());
+            header.set_mode(0o600);
+            header.set_uid(0);
+            header.set_gid(0);
+            header.set_mtime(self.manifest.created_at.as_second().try_into().unwrap_or_default());
+            archive.append_data(&mut header, name, file)?;
+        }
+        archive.into_inner()?.finish()
+    }
+}

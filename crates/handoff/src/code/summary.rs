@@ -1,0 +1,37 @@
+//! The state in a few lines. They are safe to print, whoever wrote the state.
+
+use baton_session::text::{count, one_line, printable};
+
+use super::CodeState;
+
+/// How many commits or paths of each kind are named.
+const NAMED: usize = 8;
+
+impl CodeState {
+    pub fn summary(&self) -> Vec<String> {
+        let branch =
+            self.branch.as_ref().map_or("a detached HEAD".to_owned(), |branch| format!("branch {branch}"));
+        let base = self.base.as_ref().map(|base| format!(", based on {base:.12}")).unwrap_or_default();
+        let remote = self.remote.as_ref().map(|remote| format!(", of {remote}")).unwrap_or_default();
+        let subjects: Vec<String> =
+            self.commits.iter().map(|commit| format!("{:?}", commit.subject)).collect();
+        let kinds = [
+            ("commit", &subjects),
+            ("staged file", &self.staged),
+            ("unstaged file", &self.unstaged),
+            ("untracked file", &self.untracked),
+        ];
+        let lists = kinds.into_iter().filter(|(_, names)| !names.is_empty()).map(|(noun, names)| {
+            let more = if names.len() > NAMED { ", …" } else { "" };
+            format!("{}: {}{more}", count(names.len(), noun), names[..names.len().min(NAMED)].join(", "))
+        });
+        let unfinished = self
+            .unfinished
+            .iter()
+            .map(|operation| format!("a {operation} was in progress; only its files travel"));
+        let left_out = self.left_out.iter().map(|each| format!("left out: {each}"));
+        let lines =
+            std::iter::once(format!("{branch}{base}{remote}")).chain(lists).chain(unfinished).chain(left_out);
+        lines.map(|line| one_line(&printable(&line), 600)).collect()
+    }
+}

@@ -1,0 +1,120 @@
+//! Continuing work that came as a file: a bundle, or another tool's `handoff.json`.
+
+use std::path::{Path, PathBuf};
+
+use baton_agents::{Agent, Source};
+use baton_session::{Provenance, Session};
+use baton_state::Env;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::bundle::Bundle;
+use crate::code::{self, Applied, Checkout, Place};
+use crate::record::Needs;
+use crate::resume::{Delivery, hand_over};
+use crate::{Error, Request, Resumed};
+
+/// Nothing of it has been acted on yet.
+pub struct Arrival<'a> {
+    source: &'a Source,
+    bundle: Option<&'a Bundle>,
+    pub session: Session,
+    /// `None` for the user's own bundle.
+    pub provenance: Option<Provenance>,
+    pub readiness: Readiness,
+    directory: PathBuf,
+}
+
+/// Whether the work can go on here. Finding that out runs nothing that the sender chose.
+#[derive(Clone, Debug, Serialize)]
+pub struct Readiness {
+    /// `None` if no code came with it.
+    pub checkout: Option<Checkout>,
+    pub needs: Needs,
+    pub missing_programs: Vec<String>,
+}
+
+impl<'a> Arrival<'a> {
+    /// `source` is the bundle's session or, with no bundle, an unsigned brief. The sender's directory
+    /// means nothing here, so the work continues in `directory`.
+    pub fn new(
+        env: &Env,
+        source: &'a Source,
+        bundle: Option<&'a Bundle>,
+        directory: &Path,
+    ) -> Result<Self, Error> {
+        let directory = env.resolve(directory);
+        if !directory.is_dir() {
+            return Err(Error::NoDirectory { path: directory, is_recorded: false });
+        }
+        let unsigned = || {
+            let text = std::fs::read(source.path()).map_err(baton_state::Error::io("read", source.path()))?;
+            Ok::<_, Error>(Needs::of(
+                &serde_json::from_str::<Value>(&baton_session::text::decode(&text)).unwrap_or_default(),
+            ))
+        };
+        let needs = bundle.map_or_else(unsigned, |bundle| Ok(Needs::of(&bundle.record)))?;
+        let checkout = match bundle
+            .and_then(|bundle| bundle.manifest.code.as_ref())
+            .map(|code| code::inspect(env, &directory, code))
+        {
+            Some(Err(code::Error::NoGit)) => Some(Checkout::default()),
+            other => other.transpose()?,
+        };
+        Ok(Self {
+            source,
+            bundle,
+            session: source.skim()?.session,
+            provenance: bundle.map_or(Some(Provenance::Unsigned), |bundle| bundle.verdict.provenance()),
+            readiness: Readiness { checkout, missing_programs: needs.missing_programs(env), needs },
+            directory,
+        })
+    }
+
+    /// The agent that was asked for, or else the sender's. It must be installed if it is to be started.
+    pub fn target(&self, env: &Env, request: &Request) -> Result<Agent, Error> {
+        let target = request.target.or(Agent::named(&self.session.agent));
+        let target = target.ok_or_else(|| Error::NoAgent { path: self.session.path.clone() })?;
+        if request.will_launch {
+            target.program(env)?;
+        }
+        Ok(target)
+    }
+
+    /// Brings the code in, all or nothing. `None` if there is none.
+    pub fn apply(&self, env: &Env, place: Place, dry_run: bool) -> Result<Option<Applied>, Error> {
+        let Some((bundle, state)) =
+            self.bundle.and_then(|bundle| Some((bundle, bundle.manifest.code.as_ref()?)))
+        else {
+            return Ok(None);
+        };
+        Ok(Some(code::apply(env, &self.directory, state, &bundle.code_folder(), place, dry_run)?))
+    }
+
+    pub fn resume(&self, env: &Env, request: &Request, applied: Option<&Applied>) -> Result<Resumed, Error> {
+        // A dry run has made no worktree.
+        let applied_cwd = applied.map(|applied| applied.cwd.clone()).filter(|cwd| cwd.is_dir());
+        let cwd = applied_cwd.or_else(|| self.same_place()).unwrap_or_else(|| self.directory.clone());
+        let has_code = self
+            .bundle
+            .and_then(|bundle| bundle.manifest.code.as_ref())
+            .is_some_and(|code| !code.parts().is_empty());
+        let delivery = Delivery {
+            provenance: self.provenance.as_ref(),
+            note: self.bundle.and_then(|bundle| bundle.note.as_deref()),
+            subagent_changes: self.bundle.map_or(&[], |bundle| &bundle.manifest.subagent_changes),
+            checkpoint: self.bundle.and_then(|bundle| bundle.record["checkpoint"]["checkpoint_id"].as_str()),
+            lacks_code: has_code && applied.is_none(),
+        };
+        let request = Request { cwd: Some(cwd), ..request.clone() };
+        hand_over(env, self.source, self.target(env, &request)?, &request, Some(&delivery))
+    }
+
+    /// In the sender's repository, the directory that the session ran in.
+    fn same_place(&self) -> Option<PathBuf> {
+        let root = self.readiness.checkout.as_ref().filter(|checkout| checkout.has_base)?.root.as_ref()?;
+        let place = root.join(&self.bundle?.manifest.code.as_ref()?.directory).canonicalize().ok()?;
+        Some(place)
+            .filter(|place| place.is_dir() && root.canonicalize().is_ok_and(|root| place.starts_with(root)))
+    }
+}

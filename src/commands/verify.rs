@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+
+use baton_handoff::bundle::{self, Status};
+use baton_session::text::one_line;
+
+use crate::Context;
+use crate::error::{CliError, rejection};
+use crate::ui::{ask, bundles, style};
+
+/// Check who signed a bundle, and that it is unchanged
+///
+/// It works offline and writes nothing. The exit code is 0 if the bundle is intact and signed by you
+/// or a contact. It is 6 if the signer is unknown, if it was tampered with, or if it is not addressed
+/// to you.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// A file from `baton pack`
+    file: PathBuf,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, settings, .. } = context;
+    let path = env.resolve(&args.file);
+    if !path.exists() {
+        return Err(baton_history::Error::NoSuchFile { path }.into());
+    }
+    let verdict = bundle::verify(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
+    if context.json {
+        ui.print_json(&verdict)?;
+    } else if verdict.intact == Some(true) {
+        let mut out = ui.stdout();
+        let heading = if verdict.status == Status::Trusted {
+            "Intact and trusted"
+        } else {
+            "Intact, but not to be relied on"
+        };
+        out.spans(&[(style::HEADING, heading)])?;
+        bundles::verdict(ui, &mut out, &verdict)?;
+        out.field("id", &one_line(verdict.id.as_deref().unwrap_or_default(), 64))?;
+        out.finish()?;
+    }
+    rejection(&path, &verdict).map_or(Ok(()), Err)
+}

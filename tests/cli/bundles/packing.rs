@@ -1,0 +1,110 @@
+use std::fs;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+
+use super::{PASSWORD, Pair, entries, steady};
+
+fn part(bundle: &[u8], name: &str) -> String {
+    String::from_utf8(entries(bundle).into_iter().find(|(each, _)| each == name).unwrap().1).unwrap()
+}
+
+#[test]
+fn it_says_what_leaves() {
+    let Pair { alice, .. } = &Pair::new();
+    let runs = [
+        "pack -o ../a.baton --for bob --note 'Over to you'",
+        "pack -o ../a.baton --no-code",
+        "pack -o ramp.py",
+        "pack -o ../b.baton --for carol",
+        "pack -o ../b.baton --passphrase",
+        "pack ../a.baton -o ../b.baton",
+    ];
+    assert_snapshot!(runs.map(|arguments| steady(alice, arguments)).join("\n"));
+    assert!(!alice.home.join("b.baton").exists());
+}
+
+#[test]
+fn no_secret_and_no_reasoning_is_in_any_part_and_the_project_is_untouched() {
+    let pair = Pair::new();
+    let project = || {
+        pair.alice
+            .files()
+            .into_iter()
+            .filter(|(path, _)| path.starts_with(&pair.alice.project))
+            .collect::<Vec<_>>()
+    };
+    let before = project();
+    let bundle =
+        fs::read(pair.send(&format!("--note 'it is {PASSWORD}' --blocker 'no {PASSWORD}'"))).unwrap();
+    assert_eq!(project(), before);
+
+    let names: Vec<String> = entries(&bundle).into_iter().map(|(name, _)| name).collect();
+    let code = "code/commits.bundle code/staged.patch code/unstaged.patch code/untracked.patch";
+    assert_eq!(
+        names.join(" "),
+        format!("manifest.json manifest.json.sig HANDOFF.md handoff.json note.txt session.jsonl {code}")
+    );
+    let everything = String::from_utf8_lossy(&zstd::decode_all(&bundle[..]).unwrap()).into_owned();
+    assert!(!everything.contains(PASSWORD) && !everything.contains("A private thought"));
+    assert!(part(&bundle, "session.jsonl").contains("Log in with [REDACTED:"));
+}
+
+#[test]
+fn a_dry_run_prints_the_exact_content_and_writes_nothing() {
+    let pair = Pair::new();
+    let before = pair.alice.files();
+    let content = &pair.alice.json("pack --dry-run -o ../fix.baton --note hello")["content"];
+    let printed = pair.alice.run("pack --dry-run").stdout;
+    assert_eq!(pair.alice.files(), before);
+
+    let bundle = fs::read(pair.send("--note hello")).unwrap();
+    for name in ["session.jsonl", "note.txt"] {
+        assert_eq!(content[name], part(&bundle, name));
+    }
+    assert!(
+        printed.contains(&part(&bundle, "session.jsonl"))
+            && printed.contains(&part(&bundle, "code/unstaged.patch"))
+    );
+}
+
+#[test]
+fn each_checkpoint_names_the_one_before_it_across_people() {
+    let pair = Pair::new();
+    let record =
+        |path| serde_json::from_str::<Value>(&part(&fs::read(path).unwrap(), "handoff.json")).unwrap();
+    let first = record(pair.send("--decision 'Lower the gain because it rings' --next 'Fire it'"));
+    assert_eq!(
+        (&first["decisions"][0]["reason"], &first["next_action"]["objective"]),
+        (&json!("it rings"), &json!("Fire it"))
+    );
+    assert_eq!(first["checkpoint"].get("predecessor_checkpoint"), None);
+
+    let second = record(pair.send(""));
+    assert_eq!(second["checkpoint"]["predecessor_checkpoint"], first["checkpoint"]["checkpoint_id"]);
+    pair.bob.json("resume ../fix.baton --in pi --yes --no-launch");
+    pair.bob.json("pack -o ../back.baton");
+    let third = record(pair.bob.home.join("back.baton"));
+    assert_eq!(third["checkpoint"]["predecessor_checkpoint"], second["checkpoint"]["checkpoint_id"]);
+}
+
+#[test]
+fn a_passphrase_locks_it() {
+    let mut pair = Pair::new();
+    pair.alice.vars.insert("BATON_PASSPHRASE", "correct horse".into());
+    pair.send("--passphrase");
+    assert!(pair.bob.run("verify ../fix.baton").stderr.contains("set BATON_PASSPHRASE"));
+    pair.bob.vars.insert("BATON_PASSPHRASE", "wrong horse".into());
+    assert!(pair.bob.run("verify ../fix.baton").stderr.contains("the passphrase is wrong"));
+    pair.bob.vars.insert("BATON_PASSPHRASE", "correct horse".into());
+    assert_eq!(pair.bob.json("verify ../fix.baton")["encrypted"], true);
+}
+
+#[test]
+fn an_agent_may_look_but_not_pack() {
+    let mut pair = Pair::new();
+    pair.alice.vars.insert("CLAUDECODE", "1".into());
+    assert!(pair.alice.run("pack -o ../fix.baton").stderr.contains("does not run inside Claude Code"));
+    assert!(!pair.alice.home.join("fix.baton").exists());
+    assert_eq!(pair.alice.run("pack --dry-run").code, Some(0));
+}

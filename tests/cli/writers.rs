@@ -5,7 +5,7 @@ use std::fs;
 use baton_agents::{Agent, Source};
 use baton_session::handover::{self, Options, Turn};
 use baton_session::{
-    Action, Bodies, Body, Content, FileChange, FileEdit, Image, InMemory, Kind, NoticeKind, Outcome,
+    Action, Bodies, Body, Content, FileChange, FileEdit, Gist, Image, InMemory, Kind, NoticeKind, Outcome,
     PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget, Session, ToolCall, ToolResult,
 };
 use baton_state::Env;
@@ -201,7 +201,8 @@ proptest! {
         let (carried, omitted) = (&handover.carried, &handover.omitted);
         let count = |kind| outline.entries.iter().filter(|entry| entry.kind() == kind).count();
         prop_assert!(carried.tokens <= budget.max(1_000));
-        prop_assert_eq!(carried.prompts + omitted.prompts, count(Kind::Prompt));
+        let quoted = outline.entries.iter().filter(|entry| entry.gist == Gist::Notice(NoticeKind::Quoted)).count();
+        prop_assert_eq!(carried.prompts + omitted.prompts, count(Kind::Prompt) + quoted);
         prop_assert_eq!(carried.tool_calls + omitted.tool_calls, count(Kind::Tool));
 
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap().with_var("FAKE_VERSION", version);

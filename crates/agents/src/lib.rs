@@ -15,6 +15,7 @@ mod gemini;
 mod generic;
 mod json;
 mod listings;
+pub mod live;
 pub mod neutral;
 mod opencode;
 mod patch;

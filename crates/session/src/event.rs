@@ -57,6 +57,8 @@ pub enum NoticeKind {
     Shell,
     /// Text from another agent, a subagent, a hook or a plugin.
     Message,
+    /// A message from another running session, which baton delivered.
+    Peer,
     /// A file that the user mentioned.
     Attachment,
     /// A summary that stands in for turns which this session does not hold.
@@ -201,10 +203,11 @@ impl Kind {
 }
 
 impl NoticeKind {
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Task,
         Self::Shell,
         Self::Message,
+        Self::Peer,
         Self::Attachment,
         Self::Summary,
         Self::Quoted,
@@ -221,6 +224,7 @@ impl NoticeKind {
             Self::Task => "task",
             Self::Shell => "shell",
             Self::Message => "message",
+            Self::Peer => "peer",
             Self::Attachment => "attachment",
             Self::Summary => "summary",
             Self::Quoted => "quoted",

@@ -12,6 +12,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/1-handoffs.sql"),
     include_str!("migrations/2-contacts.sql"),
     include_str!("migrations/3-checkpoints.sql"),
+    include_str!("migrations/4-labels.sql"),
 ];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -11,6 +11,7 @@ mod app_server;
 mod decode;
 mod fold;
 mod items;
+mod live;
 mod locate;
 mod tools;
 mod write;

@@ -9,6 +9,7 @@
 
 mod decode;
 mod fold;
+mod live;
 mod projects;
 mod retention;
 mod tools;

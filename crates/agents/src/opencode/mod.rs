@@ -12,6 +12,7 @@ mod decode;
 mod export;
 mod import;
 mod json_tree;
+mod live;
 mod originals;
 mod stored;
 mod tools;

@@ -88,6 +88,7 @@ impl Observer {
                 | NoticeKind::Attachment
                 | NoticeKind::Summary
                 | NoticeKind::Trust
+                | NoticeKind::Peer
                 | NoticeKind::Interrupted
                 | NoticeKind::Info => {}
             },

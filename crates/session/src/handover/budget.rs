@@ -100,7 +100,9 @@ fn tier(entry: &Entry) -> Tier {
         | Gist::FileChange { .. }
         | Gist::Plan
         | Gist::OtherTool
-        | Gist::Notice(NoticeKind::Shell | NoticeKind::Message | NoticeKind::Attachment) => Tier::Tool,
+        | Gist::Notice(NoticeKind::Shell | NoticeKind::Message | NoticeKind::Peer | NoticeKind::Attachment) => {
+            Tier::Tool
+        }
         Gist::Reasoning
         | Gist::Notice(
             NoticeKind::Handoff

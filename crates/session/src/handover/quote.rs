@@ -30,7 +30,7 @@ fn demoted(kind: NoticeKind) -> NoticeKind {
     match kind {
         NoticeKind::Task => NoticeKind::Quoted,
         // These would speak of "the user", who is now someone else.
-        NoticeKind::Shell | NoticeKind::Attachment => NoticeKind::Message,
+        NoticeKind::Shell | NoticeKind::Peer | NoticeKind::Attachment => NoticeKind::Message,
         NoticeKind::Trust => NoticeKind::Info,
         other => other,
     }

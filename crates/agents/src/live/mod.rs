@@ -1,0 +1,101 @@
+//! Sessions that are open now: which they are, who is calling, and how a message reaches one.
+
+mod process;
+
+use baton_state::Env;
+use serde_json::{Map, Value};
+
+pub use process::Process;
+
+use crate::Agent;
+
+/// A session that its agent itself says is open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Running {
+    pub id: String,
+    pub cwd: Option<String>,
+    pub process: Option<Process>,
+    /// What [`Agent::push`] needs, such as a socket. `None` if there is no safe way to wake it.
+    pub route: Option<String>,
+}
+
+/// A message on its way into a session.
+#[derive(Clone, Copy, Debug)]
+pub struct Push<'a> {
+    pub id: &'a str,
+    /// One line, for the screen. It is the sender's own choice.
+    pub sender: &'a str,
+    /// Already framed for the model.
+    pub text: &'a str,
+}
+
+/// No reason holds any of the message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PushError {
+    /// It certainly did not arrive, so it can be tried again.
+    NotSent(String),
+    /// It may have.
+    Uncertain(String),
+}
+
+/// What an MCP server has that the model did not write.
+#[derive(Debug)]
+pub struct Evidence<'a> {
+    /// The `_meta` of the call.
+    pub meta: &'a Map<String, Value>,
+    /// The call's arguments. Whatever a hook or plugin put there is taken out.
+    pub arguments: &'a mut Map<String, Value>,
+    /// The server's parent, and its parents.
+    pub ancestors: &'a [Process],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Caller {
+    Session {
+        id: String,
+        process: Option<Process>,
+    },
+    /// Whichever session a hook or plugin last announced for the nearest of the ancestors.
+    AsAnnounced,
+    /// It says what is missing.
+    Unknown(String),
+}
+
+impl Agent {
+    /// It starts no agent and no service, and returns within a second or two.
+    pub fn running(self, env: &Env) -> Vec<Running> {
+        self.0.running(env)
+    }
+
+    /// Wakes the session, or joins its turn. It may take some seconds.
+    pub fn push(self, env: &Env, session: &Running, push: Push<'_>) -> Result<(), PushError> {
+        self.0.push(env, session, push)
+    }
+
+    /// Which session is calling an MCP server that this agent started. It is asked on every call.
+    pub fn caller(self, env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+        self.0.caller(env, evidence)
+    }
+
+    /// The variables that say where its files are.
+    pub fn location_variables(self) -> &'static [&'static str] {
+        self.0.location_variables()
+    }
+}
+
+/// The part of an agent's folder that knows its running sessions.
+pub(crate) trait Live {
+    fn running(&self, _env: &Env) -> Vec<Running> {
+        Vec::new()
+    }
+
+    fn push(&self, _env: &Env, _session: &Running, _push: Push<'_>) -> Result<(), PushError> {
+        Err(PushError::NotSent("its agent cannot be woken from outside".to_owned()))
+    }
+
+    fn caller(&self, _env: &Env, _evidence: &mut Evidence<'_>) -> Caller {
+        Caller::AsAnnounced
+    }
+
+    fn location_variables(&self) -> &'static [&'static str];
+}

@@ -1,0 +1,22 @@
+use std::io;
+use std::path::PathBuf;
+
+use crate::protocol::Refusal;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error("the daemon is not running")]
+    NotRunning,
+    #[error("the daemon did not start; its log is {}", log.display())]
+    DidNotStart { log: PathBuf },
+    #[error("cannot talk to the daemon")]
+    Connection(#[source] io::Error),
+    #[error("the running daemon speaks version {theirs} of the protocol, and this baton version {ours}")]
+    OtherVersion { ours: u32, theirs: u32 },
+    #[error("cannot use the mailbox")]
+    Mailbox(#[from] rusqlite::Error),
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}

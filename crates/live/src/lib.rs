@@ -1,0 +1,12 @@
+//! The per-user daemon through which running sessions see, follow and message each other, and its client.
+//!
+//! This crate is internal to baton and is not a public API.
+
+mod client;
+mod error;
+mod paths;
+pub mod protocol;
+
+pub use client::{Client, Stream};
+pub use error::Error;
+pub use paths::Paths;

@@ -23,9 +23,14 @@ pub const SAME_RESULT: &str = "[one part of a larger edit; the last part has the
 
 /// Makes anything in `text` that looks like one of our tags plain text.
 pub fn disarm(text: &mut String) {
+    disarm_tag(text, TAG);
+}
+
+/// The same for a tag that an agent wraps our text in.
+pub fn disarm_tag(text: &mut String, tag: &str) {
     let opens_tag = |at: &usize| {
         let name = text[at + 1..].trim_start_matches(|c: char| c == '/' || c.is_whitespace());
-        name.get(..TAG.len()).is_some_and(|name| name.eq_ignore_ascii_case(TAG))
+        name.get(..tag.len()).is_some_and(|name| name.eq_ignore_ascii_case(tag))
     };
     let tags: Vec<usize> = text.match_indices('<').map(|(at, _)| at).filter(opens_tag).collect();
     if !tags.is_empty() {

@@ -1,11 +1,17 @@
 //! Sessions that are open now: which they are, who is calling, and how a message reaches one.
 
+mod hook;
+mod plugin;
 mod process;
 
 use baton_state::Env;
 use serde_json::{Map, Value};
 
+pub use hook::{HookCall, HookSpec, Moment};
+pub use plugin::Plugin;
 pub use process::Process;
+
+pub(crate) use plugin::PluginSource;
 
 use crate::Agent;
 
@@ -61,6 +67,22 @@ pub enum Caller {
     Unknown(String),
 }
 
+impl Evidence<'_> {
+    pub(crate) fn meta_text(&self, key: &str) -> Option<&str> {
+        self.meta.get(key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn session(&self, id: &str) -> Caller {
+        Caller::Session { id: id.to_owned(), process: Process::agent_among(self.ancestors) }
+    }
+}
+
+impl Caller {
+    pub(crate) fn subagent() -> Self {
+        Self::Unknown("a subagent is not a session of its own; its parent can make this call".to_owned())
+    }
+}
+
 impl Agent {
     /// It starts no agent and no service, and returns within a second or two.
     pub fn running(self, env: &Env) -> Vec<Running> {
@@ -75,6 +97,11 @@ impl Agent {
     /// Which session is calling an MCP server that this agent started. It is asked on every call.
     pub fn caller(self, env: &Env, evidence: &mut Evidence<'_>) -> Caller {
         self.0.caller(env, evidence)
+    }
+
+    /// Whether a process shows one session at a time.
+    pub fn is_exclusive(self) -> bool {
+        self.0.is_exclusive()
     }
 
     /// The variables that say where its files are.
@@ -95,6 +122,23 @@ pub(crate) trait Live {
 
     fn caller(&self, _env: &Env, _evidence: &mut Evidence<'_>) -> Caller {
         Caller::AsAnnounced
+    }
+
+    /// Whether a process shows one session at a time.
+    fn is_exclusive(&self) -> bool {
+        false
+    }
+
+    /// The hooks that its settings need.
+    fn hooks(&self) -> &'static [HookSpec] {
+        &[]
+    }
+
+    /// Keeps a hook's context from closing whatever the agent wraps it in.
+    fn guard_context(&self, _context: &mut String) {}
+
+    fn plugin(&self) -> Option<PluginSource> {
+        None
     }
 
     fn location_variables(&self) -> &'static [&'static str];

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// No agent starts a server or a hook through more layers than this.
 const MOST_ANCESTORS: usize = 8;
+const SHELLS: [&str; 7] = ["sh", "ash", "bash", "dash", "fish", "ksh", "zsh"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Process {
@@ -23,6 +24,23 @@ impl Process {
         let first = describe(std::os::unix::process::parent_id());
         let chain = std::iter::successors(first, |(_, parent)| describe(*parent));
         chain.map(|(process, _)| process).take(MOST_ANCESTORS).collect()
+    }
+
+    /// The agent that runs a hook or a server: the nearest of its ancestors that is not a shell's `-c`.
+    pub fn agent_among(ancestors: &[Self]) -> Option<Self> {
+        let is_shell = |words: &[String]| match words {
+            [program, flags, ..] => {
+                let name = program.rsplit('/').next().unwrap_or_default();
+                SHELLS.contains(&name) && flags.starts_with('-')
+            }
+            _ => false,
+        };
+        ancestors.iter().copied().find(|process| !is_shell(&process.command_line()))
+    }
+
+    /// Empty if it cannot be told.
+    pub(crate) fn command_line(self) -> Vec<String> {
+        command_line(self.pid).unwrap_or_default()
     }
 
     pub fn is_alive(self) -> bool {
@@ -47,4 +65,17 @@ fn describe(pid: u32) -> Option<(Process, u32)> {
     let output = ps.env_clear().args(["-o", "ppid=,lstart=", "-p", &pid.to_string()]).output().ok()?;
     let (parent, started) = std::str::from_utf8(&output.stdout).ok()?.trim().split_once(' ')?;
     Some((Process { pid, started: baton_session::text::hash(started.trim()) }, parent.parse().ok()?))
+}
+
+#[cfg(target_os = "linux")]
+fn command_line(pid: u32) -> Option<Vec<String>> {
+    let line = std::fs::read(format!("/proc/{pid}/cmdline")).ok()?;
+    Some(String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect())
+}
+
+#[cfg(not(target_os = "linux"))]
+fn command_line(pid: u32) -> Option<Vec<String>> {
+    let mut ps = std::process::Command::new("/bin/ps");
+    let output = ps.env_clear().args(["-ww", "-o", "args=", "-p", &pid.to_string()]).output().ok()?;
+    Some(String::from_utf8_lossy(&output.stdout).split_whitespace().map(str::to_owned).collect())
 }

@@ -1,7 +1,35 @@
+//! OpenCode is reached through baton's plugin. 2.x names the caller itself; for 1.x the plugin does.
+
+use baton_state::Env;
+use serde_json::Value;
+
 use super::OpenCode;
-use crate::live::Live;
+use crate::live::{Caller, Evidence, Live, PluginSource};
+
+/// The plugin overwrites this argument in every call, and leaves it empty for a subagent.
+const ARGUMENT: &str = "_baton_session";
+/// The process that has the plugin loaded. In any other, the argument is only the model's claim.
+const PLUGIN_PID: &str = "BATON_OPENCODE_PLUGIN";
 
 impl Live for OpenCode {
+    fn caller(&self, env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+        let argument = evidence.arguments.shift_remove(ARGUMENT);
+        if let Some(id) = evidence.meta_text("ai.opencode/sessionID") {
+            return evidence.session(id);
+        }
+        let parent = evidence.ancestors.first().map(|parent| parent.pid.to_string());
+        let has_plugin = parent.is_some() && env.var(PLUGIN_PID) == parent.as_deref();
+        match argument.as_ref().and_then(Value::as_str).filter(|_| has_plugin) {
+            Some("") => Caller::subagent(),
+            Some(id) => evidence.session(id),
+            None => Caller::Unknown("OpenCode 1.x names the session only through baton's plugin".to_owned()),
+        }
+    }
+
+    fn plugin(&self) -> Option<PluginSource> {
+        Some(PluginSource { path: "plugins/baton.ts", text: include_str!("plugin.ts") })
+    }
+
     fn location_variables(&self) -> &'static [&'static str] {
         &["OPENCODE_DB"]
     }

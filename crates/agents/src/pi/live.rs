@@ -1,7 +1,26 @@
+//! Pi is reached only through baton's extension, which names the session in each call.
+
+use baton_state::Env;
+
 use super::Pi;
-use crate::live::Live;
+use crate::live::{Caller, Evidence, Live, PluginSource};
 
 impl Live for Pi {
+    fn caller(&self, _env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+        match evidence.meta_text("baton/sessionID") {
+            Some(id) => evidence.session(id),
+            None => Caller::Unknown("the call did not come through baton's extension for Pi".to_owned()),
+        }
+    }
+
+    fn is_exclusive(&self) -> bool {
+        true
+    }
+
+    fn plugin(&self) -> Option<PluginSource> {
+        Some(PluginSource { path: "extensions/baton.ts", text: include_str!("extension.ts") })
+    }
+
     fn location_variables(&self) -> &'static [&'static str] {
         &["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"]
     }

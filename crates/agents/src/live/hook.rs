@@ -1,0 +1,95 @@
+//! What an agent says to a hook, and what it takes as an answer. The three agents that have hooks
+//! agree on both shapes, and baton's plugins use the same.
+
+use serde_json::{Map, Value, json};
+
+use crate::Agent;
+use crate::json::with_parsed;
+
+/// Claude Code and Codex cut a hook's context at about 10,000 bytes. The longest message fits.
+const MAX_CONTEXT: usize = 9_000;
+const FROM_PLUGINS: &[HookSpec] =
+    &[HookSpec::on("TurnStart", Moment::TurnStart), HookSpec::on("ToolEnd", Moment::WithinTurn)];
+
+/// One entry in an agent's settings, which runs `baton hook`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HookSpec {
+    pub event: &'static str,
+    pub matcher: Option<&'static str>,
+    moment: Moment,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    Opened,
+    TurnStart,
+    /// A tool has run, so the model is about to be asked again in any case.
+    WithinTurn,
+    RateLimited,
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HookCall {
+    agent: Agent,
+    event: &'static str,
+    pub moment: Moment,
+    pub session: String,
+    pub cwd: Option<String>,
+    pub prompt: Option<String>,
+}
+
+impl HookSpec {
+    pub(crate) const fn on(event: &'static str, moment: Moment) -> Self {
+        Self { event, matcher: None, moment }
+    }
+
+    /// Only for a failure of this kind.
+    pub(crate) const fn on_error(event: &'static str, error: &'static str, moment: Moment) -> Self {
+        Self { event, matcher: Some(error), moment }
+    }
+}
+
+impl Agent {
+    /// The hooks that its settings need. An agent that has a plugin needs none.
+    pub fn hooks(self) -> &'static [HookSpec] {
+        self.0.hooks()
+    }
+
+    /// `None` for a subagent, for an event that is of no use, and for anything that is not a hook's input.
+    pub fn read_hook(self, input: Vec<u8>) -> Option<HookCall> {
+        let known = if self.0.plugin().is_some() { FROM_PLUGINS } else { self.hooks() };
+        with_parsed(input, |input| {
+            let spec = known.iter().find(|spec| {
+                spec.event == input.text("hook_event_name")
+                    && spec.matcher.is_none_or(|error| error == input.text("error"))
+            })?;
+            input.text("agent_id").is_empty().then_some(HookCall {
+                agent: self,
+                event: spec.event,
+                moment: spec.moment,
+                session: input.string("session_id")?,
+                cwd: input.string("cwd"),
+                prompt: (spec.moment == Moment::TurnStart).then(|| input.text("prompt").to_owned()),
+            })
+        })?
+    }
+}
+
+impl HookCall {
+    /// The most bytes of context that reach the model whole.
+    pub fn max_context(&self) -> usize {
+        MAX_CONTEXT
+    }
+
+    /// Shows `notice` to the user, and gives `context` to the model.
+    pub fn answer(&self, notice: &str, context: Option<String>) -> Value {
+        let mut answer = Map::from_iter([("systemMessage".to_owned(), notice.into())]);
+        if let Some(mut context) = context {
+            self.agent.0.guard_context(&mut context);
+            let output = json!({ "hookEventName": self.event, "additionalContext": context });
+            answer.insert("hookSpecificOutput".to_owned(), output);
+        }
+        answer.into()
+    }
+}

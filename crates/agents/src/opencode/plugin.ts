@@ -1,0 +1,169 @@
+import { type Baton, collect, type Delivery, listen, type Session } from "../live/bridge.ts";
+
+// OpenCode 1.x calls `server`, and 2.x calls `setup`. The types are the parts of each that are used.
+
+interface Info {
+  parentID?: string;
+}
+
+interface Part {
+  type: string;
+  id?: string;
+  sessionID?: string;
+  messageID?: string;
+  text?: string;
+  synthetic?: boolean;
+}
+
+/** What a turn runs with. The agent carries the user's permissions. */
+interface Mode {
+  agent: string;
+  model: { providerID: string; modelID: string; variant?: string };
+}
+
+interface Prompt {
+  path: { id: string };
+  body: Mode & { parts: Part[]; variant: string | undefined; noReply: boolean };
+}
+
+interface Context1 {
+  directory: string;
+  client: {
+    session: {
+      get(request: { path: { id: string } }): Promise<{ data?: Info }>;
+      prompt(request: Prompt): Promise<unknown>;
+      promptAsync(request: Prompt): Promise<unknown>;
+    };
+    tui: { showToast(request: { body: { message: string; variant: "info"; duration: number } }): Promise<unknown> };
+  };
+}
+
+interface Call {
+  sessionID: string;
+  tool: string;
+}
+
+interface Context2 {
+  location: { directory: string };
+  session?: {
+    get(request: { sessionID: string }): Promise<Info>;
+    synthetic(request: { sessionID: string; text: string; description: string; resume: boolean }): Promise<unknown>;
+    hook(name: "prompt", run: (event: { sessionID: string; prompt: { text: string } }) => unknown): Promise<unknown>;
+  };
+  tool: { hook(name: "execute.after", run: (call: Call) => unknown): Promise<unknown> };
+}
+
+/** OpenCode does not say when a session leaves the screen, so the latest few count as open. */
+const MOST_OPEN = 8;
+const TOAST_MS = 15_000;
+
+class OpenSessions {
+  readonly #listeners = new Map<string, Baton>();
+
+  has(id: string): boolean {
+    return this.#listeners.has(id);
+  }
+
+  keep(session: Session, wake: (delivery: Delivery) => unknown): void {
+    const known = this.#listeners.get(session.id);
+    const listener = known ?? listen(session, wake);
+    this.#listeners.delete(session.id);
+    this.#listeners.set(session.id, listener);
+    if (!known) {
+      void listener.ended.then(() => this.#listeners.get(session.id) === listener && this.close(session.id));
+    }
+    for (const id of [...this.#listeners.keys()].slice(0, -MOST_OPEN)) this.close(id);
+  }
+
+  close(id: string): void {
+    void this.#listeners.get(id)?.stop();
+    this.#listeners.delete(id);
+  }
+
+  closeAll(): void {
+    for (const id of [...this.#listeners.keys()]) this.close(id);
+  }
+}
+
+/** A hook that throws would fail the user's turn. */
+function harmless<Arguments extends unknown[]>(run: (...given: Arguments) => Promise<void>) {
+  return (...given: Arguments): Promise<void> => run(...given).catch(() => {});
+}
+
+async function server({ client, directory: cwd }: Context1) {
+  // Tells baton's MCP server that `_baton_session` is ours, and not the model's.
+  process.env.BATON_OPENCODE_PLUGIN = String(process.pid);
+  const open = new OpenSessions();
+  const modes = new Map<string, Mode>();
+  const isSubagent = async (id: string) => Boolean((await client.session.get({ path: { id } })).data?.parentID);
+  // 1.x does not draw synthetic parts.
+  const toast = (message: string) => client.tui.showToast({ body: { message, variant: "info", duration: TOAST_MS } });
+
+  async function deliver(id: string, { text, notice }: Delivery, wakes: boolean): Promise<void> {
+    const mode = modes.get(id);
+    if (!mode) return;
+    const parts = [{ type: "text", text, synthetic: true }];
+    const request = { path: { id }, body: { ...mode, variant: mode.model.variant, parts, noReply: !wakes } };
+    await (wakes ? client.session.promptAsync(request) : client.session.prompt(request));
+    await toast(notice);
+  }
+
+  return {
+    "chat.message": harmless(
+      async ({ sessionID: id }: { sessionID: string }, turn: { message: Mode & { id: string }; parts: Part[] }) => {
+        const typed = turn.parts.filter((part) => !part.synthetic);
+        if (typed.length === 0 || (await isSubagent(id))) return;
+        modes.set(id, { agent: turn.message.agent, model: turn.message.model });
+        const waiting = await collect({ id, cwd }, typed.map((part) => part.text ?? "").join("\n"));
+        open.keep({ id, cwd }, (delivery) => deliver(id, delivery, true));
+        if (!waiting) return;
+        // Parts are ordered by id.
+        const place = { id: `${turn.parts.at(-1)?.id}b`, sessionID: id, messageID: turn.message.id };
+        turn.parts.push({ ...place, type: "text", text: waiting.text, synthetic: true });
+        await toast(waiting.notice);
+      },
+    ),
+    "tool.execute.before": harmless(async ({ tool, sessionID }: Call, call: { args: Record<string, unknown> }) => {
+      if (!tool.startsWith("baton_")) return;
+      call.args._baton_session = "";
+      if (!(await isSubagent(sessionID))) call.args._baton_session = sessionID;
+    }),
+    "tool.execute.after": harmless(async ({ sessionID: id }: Call) => {
+      const waiting = open.has(id) && (await collect({ id, cwd }));
+      if (waiting) await deliver(id, waiting, false);
+    }),
+    event: harmless(async ({ event }: { event: { type: string; properties: { info?: { id: string } } } }) => {
+      if (event.type === "session.deleted" && event.properties.info) open.close(event.properties.info.id);
+    }),
+    dispose: async () => open.closeAll(),
+  };
+}
+
+async function setup({ session, tool, location }: Context2): Promise<(() => void) | undefined> {
+  // 1.x calls this too.
+  if (!session) return undefined;
+  const cwd = location.directory;
+  const open = new OpenSessions();
+  const deliver = (sessionID: string, { text, notice }: Delivery, resume: boolean) =>
+    session.synthetic({ sessionID, text, description: notice, resume });
+
+  await session.hook(
+    "prompt",
+    harmless(async ({ sessionID: id, prompt }) => {
+      if ((await session.get({ sessionID: id })).parentID) return;
+      const waiting = await collect({ id, cwd }, prompt.text);
+      open.keep({ id, cwd }, (delivery) => deliver(id, delivery, true));
+      if (waiting) await deliver(id, waiting, false);
+    }),
+  );
+  await tool.hook(
+    "execute.after",
+    harmless(async ({ sessionID: id }) => {
+      const waiting = open.has(id) && (await collect({ id, cwd }));
+      if (waiting) await deliver(id, waiting, false);
+    }),
+  );
+  return () => open.closeAll();
+}
+
+export default { id: "baton", server, setup };

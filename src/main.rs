@@ -35,6 +35,11 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    // A setting that is wrong must not fail an agent's turn.
+    if let Some(commands::Command::Hook(args)) = &cli.command {
+        commands::hook::run(args);
+        return ExitCode::SUCCESS;
+    }
     let context = match context(&cli) {
         Ok(context) => context,
         Err(error) => return error.report(&Ui::plain()),

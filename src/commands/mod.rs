@@ -4,9 +4,11 @@ mod archive;
 mod brief;
 mod config;
 mod demo;
+pub mod hook;
 mod id;
 mod index;
 mod list;
+mod listen;
 mod pack;
 mod receive;
 pub mod resume;
@@ -40,6 +42,8 @@ pub enum Command {
     /// The keys are made on first use. Set identity.ssh_key to sign with an SSH key of your own.
     Id,
     Trust(trust::Args),
+    Hook(hook::Args),
+    Listen(listen::Args),
     /// Watch a sample session move from Claude Code to Codex
     ///
     /// Needs no agent. Everything happens in a temporary folder, which is then removed.
@@ -74,6 +78,11 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Verify(args)) => verify::run(context, &args),
         Some(Command::Id) => id::run(context),
         Some(Command::Trust(args)) => trust::run(context, &args),
+        Some(Command::Hook(args)) => {
+            hook::run(&args);
+            Ok(())
+        }
+        Some(Command::Listen(args)) => listen::run(&context.env, &args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }

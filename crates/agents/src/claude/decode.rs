@@ -60,6 +60,9 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
         },
         _ => match (origin.text("name"), origin.text("body")) {
             ("", _) | (_, "") => Some(NoticeKind::Message),
+            (_, body) if baton_session::frame::unwrap(body).is_some() => {
+                return Piece::user_side(&[body], images, None);
+            }
             (name, body) => return vec![Piece::notice(NoticeKind::Message, format!("From {name}: {body}"))],
         },
     };

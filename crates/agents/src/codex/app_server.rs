@@ -21,7 +21,7 @@ const DEFAULT_PROVIDER: &str = "openai";
 pub(super) fn write_and_register(env: &Env, conversation: &Conversation) -> Result<Written, Error> {
     let root = locate::root(env);
     baton_state::fs::create_private_dir(&root)?;
-    let mut server = AppServer::start(env, Path::new(&conversation.cwd));
+    let mut server = AppServer::start(env, Path::new(&conversation.cwd), process::TIME_LIMIT);
     let effective = server
         .as_mut()
         .ok()
@@ -53,18 +53,26 @@ fn provider_in_file(root: &Path) -> Option<String> {
     in_profile().or(config.get("model_provider"))?.as_str().map(str::to_owned)
 }
 
+/// The parameters of `initialize`. The queue is among the experimental methods.
+pub(super) fn introduction() -> Value {
+    let client = json!({ "name": "baton", "version": env!("CARGO_PKG_VERSION") });
+    json!({ "clientInfo": client, "capabilities": { "experimentalApi": true } })
+}
+
 /// JSON-RPC over the standard streams of a private server, which ends when this is dropped.
-struct AppServer {
+pub(super) struct AppServer {
     command: Command,
     child: Child,
     lines: Receiver<String>,
     requests: u64,
+    /// For each request.
+    limit: Duration,
 }
 
 impl AppServer {
-    fn start(env: &Env, cwd: &Path) -> Result<Self, Error> {
+    pub fn start(env: &Env, cwd: &Path, limit: Duration) -> Result<Self, Error> {
         let mut command = env.command_in(Agent(&Codex).program(env)?, cwd);
-        // Naming a thread needs no network, so nothing that would use it is started.
+        // What is asked of it needs no network, so nothing that would use it is started.
         command.args(["app-server", "-c", "features.plugins=false", "-c", "analytics.enabled=false"]);
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut child = spawned.map_err(|error| process::failure(&command, &error.to_string()))?;
@@ -74,19 +82,16 @@ impl AppServer {
                 BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
             });
         }
-        let mut server = Self { command, child, lines, requests: 0 };
-        server.request(
-            "initialize",
-            json!({ "clientInfo": { "name": "baton", "version": env!("CARGO_PKG_VERSION") } }),
-        )?;
+        let mut server = Self { command, child, lines, requests: 0, limit };
+        server.request("initialize", introduction())?;
         server.send(&json!({ "method": "initialized" }))?;
         Ok(server)
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Result<Value, Error> {
+    pub fn request(&mut self, method: &str, params: Value) -> Result<Value, Error> {
         self.requests += 1;
         self.send(&json!({ "id": self.requests, "method": method, "params": params }))?;
-        let deadline = Instant::now() + process::TIME_LIMIT;
+        let deadline = Instant::now() + self.limit;
         while let Ok(line) = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
             let mut reply: Value = serde_json::from_str(&line).unwrap_or_default();
             if reply["id"] == self.requests && reply["method"].is_null() {

@@ -1,6 +1,23 @@
-use super::Codex;
-use crate::live::{HookSpec, Live, Moment};
+//! A thread on Codex's daemon is given a turn there. Any other gets its messages through Codex's queue.
 
+use std::path::Path;
+use std::time::Duration;
+
+use baton_state::Env;
+use serde_json::{Value, json};
+
+use super::app_server::AppServer;
+use super::daemon::Daemon;
+use super::{Codex, locate, locks};
+use crate::live::{Caller, Evidence, HookSpec, Live, Moment, Process, Push, PushError, Running};
+use crate::sqlite;
+
+const DAEMON: &str = "daemon";
+const QUEUE: &str = "queue";
+const LIST_LIMIT: Duration = Duration::from_secs(2);
+const PUSH_LIMIT: Duration = Duration::from_secs(20);
+/// These end with their turn, and lose whatever was queued meanwhile.
+const HEADLESS: [&str; 3] = ["exec", "e", "review"];
 /// `SessionStart` would add nothing: it waits for the first prompt.
 const HOOKS: &[HookSpec] = &[
     HookSpec::on("UserPromptSubmit", Moment::TurnStart),
@@ -9,6 +26,56 @@ const HOOKS: &[HookSpec] = &[
 ];
 
 impl Live for Codex {
+    fn running(&self, env: &Env) -> Vec<Running> {
+        let root = locate::root(env);
+        let mut holders = locks::holders(&root);
+        let mut daemon = Daemon::connect(&root, LIST_LIMIT);
+        let mut running = Vec::new();
+        if let Some(daemon) = &mut daemon {
+            let loaded = daemon.request("thread/loaded/list", json!({})).unwrap_or_default();
+            for id in loaded["data"].as_array().into_iter().flatten().filter_map(Value::as_str) {
+                let holder = holders.iter().position(|(held, _)| held == id);
+                let process = holder.map(|at| holders.swap_remove(at).1);
+                running.extend(on_daemon(daemon, id).map(|thread| Running { process, ..thread }));
+            }
+        }
+        running.extend(holders.into_iter().filter_map(|(id, process)| on_its_own(&root, id, process)));
+        running
+    }
+
+    fn route_for(&self, _env: &Env, _id: &str, process: Process) -> Option<String> {
+        queue_for(process)
+    }
+
+    fn push(&self, env: &Env, session: &Running, push: Push<'_>) -> Result<(), PushError> {
+        let input = json!([{ "type": "text", "text": push.text }]);
+        let params = json!({ "threadId": session.id, "input": input, "clientUserMessageId": push.id });
+        let not_sent = |reason: &str| PushError::NotSent(reason.to_owned());
+        if session.route.as_deref() == Some(DAEMON) {
+            let daemon = Daemon::connect(&locate::root(env), PUSH_LIMIT);
+            let mut daemon = daemon.ok_or_else(|| not_sent("Codex's daemon does not answer"))?;
+            return daemon.request("turn/start", params).map(drop);
+        }
+        if !session.process.is_some_and(Process::is_alive) {
+            return Err(not_sent("the session is no longer open"));
+        }
+        // `codex queue` does the same, but with the text on a command line, where any user can read it.
+        let server = AppServer::start(env, env.home(), PUSH_LIMIT);
+        let mut server = server.map_err(|error| not_sent(&error.describe()))?;
+        let queued = server.request("thread/queue/add", params);
+        queued
+            .map(drop)
+            .map_err(|_| PushError::Uncertain("Codex did not confirm thread/queue/add".to_owned()))
+    }
+
+    fn caller(&self, _env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+        match (evidence.meta_text("threadId"), evidence.meta_text("sessionId")) {
+            (Some(thread), Some(root)) if thread != root => Caller::subagent(),
+            (Some(thread), _) => evidence.session(thread),
+            (None, _) => Caller::Unknown("Codex did not name its thread in the call".to_owned()),
+        }
+    }
+
     fn hooks(&self) -> &'static [HookSpec] {
         HOOKS
     }
@@ -16,4 +83,33 @@ impl Live for Codex {
     fn location_variables(&self) -> &'static [&'static str] {
         &["CODEX_HOME"]
     }
+}
+
+fn on_daemon(daemon: &mut Daemon, id: &str) -> Option<Running> {
+    let answer = daemon.request("thread/read", json!({ "threadId": id })).ok()?;
+    let thread = &answer["thread"];
+    // An ephemeral thread is a side request, such as that for a title.
+    (thread["parentThreadId"].is_null() && thread["ephemeral"] != true).then(|| Running {
+        id: id.to_owned(),
+        cwd: thread["cwd"].as_str().map(str::to_owned),
+        process: None,
+        route: (thread["canAcceptDirectInput"] != false).then(|| DAEMON.to_owned()),
+    })
+}
+
+/// A thread has no row before its first prompt.
+fn on_its_own(root: &Path, id: String, process: Process) -> Option<Running> {
+    let (cwd, source): (String, String) = sqlite::read(&root.join("state_5.sqlite"), |connection| {
+        let query = "SELECT cwd, source FROM threads WHERE id = ?";
+        connection.query_row(query, [&id], |row| Ok((row.get(0)?, row.get(1)?)))
+    })
+    .ok()?;
+    let thread = Running { id, cwd: Some(cwd), process: Some(process), route: queue_for(process) };
+    (!source.contains("subagent")).then_some(thread)
+}
+
+fn queue_for(process: Process) -> Option<String> {
+    let words = process.command_line();
+    let is_headless = words.iter().skip(1).any(|word| HEADLESS.contains(&word.as_str()));
+    (!words.is_empty() && !is_headless).then(|| QUEUE.to_owned())
 }

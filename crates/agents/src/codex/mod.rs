@@ -8,11 +8,13 @@
 //! Written: one rollout that names no model, then registered with Codex so that its picker lists it.
 
 mod app_server;
+mod daemon;
 mod decode;
 mod fold;
 mod items;
 mod live;
 mod locate;
+mod locks;
 mod tools;
 mod write;
 

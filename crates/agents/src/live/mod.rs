@@ -89,6 +89,11 @@ impl Agent {
         self.0.running(env)
     }
 
+    /// The route to a session that only a hook has told of, if it has a safe one.
+    pub fn route_for(self, env: &Env, id: &str, process: Process) -> Option<String> {
+        self.0.route_for(env, id, process)
+    }
+
     /// Wakes the session, or joins its turn. It may take some seconds.
     pub fn push(self, env: &Env, session: &Running, push: Push<'_>) -> Result<(), PushError> {
         self.0.push(env, session, push)
@@ -114,6 +119,10 @@ impl Agent {
 pub(crate) trait Live {
     fn running(&self, _env: &Env) -> Vec<Running> {
         Vec::new()
+    }
+
+    fn route_for(&self, _env: &Env, _id: &str, _process: Process) -> Option<String> {
+        None
     }
 
     fn push(&self, _env: &Env, _session: &Running, _push: Push<'_>) -> Result<(), PushError> {

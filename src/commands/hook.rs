@@ -1,0 +1,108 @@
+//! An agent waits for its hooks, so this reads no settings and no history, and never fails.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use baton_agents::Agent;
+use baton_agents::live::{HookCall, Moment, Process};
+use baton_live::Client;
+use baton_live::protocol::{Announcement, Fetched, Message, Scope, Who};
+use baton_session::{frame, text};
+use baton_state::Env;
+use serde_json::Value;
+
+use crate::args::agent_parser;
+use crate::error::CliError;
+
+/// For each call to the daemon, which takes about a millisecond unless it has to be started.
+const PATIENCE: Duration = Duration::from_millis(1000);
+
+/// Tell baton that a session is open, and give it its waiting messages
+///
+/// `baton setup` has each agent run this. It reads the agent's JSON on stdin, and exits 0 whatever happens.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The agent that runs it
+    #[arg(long, value_parser = agent_parser())]
+    agent: Agent,
+}
+
+pub fn run(args: &Args) {
+    let printed = answer(args.agent).and_then(|answer| match answer {
+        Some(answer) => writeln!(io::stdout(), "{answer}").map_err(failure),
+        None => Ok(()),
+    });
+    // Only for someone who runs it by hand: Gemini CLI would put it on screen at every tool.
+    if let Err(error) = printed
+        && io::IsTerminal::is_terminal(&io::stderr())
+    {
+        error.report(&crate::ui::Ui::plain());
+    }
+}
+
+fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
+    let mut input = Vec::new();
+    io::Read::read_to_end(&mut io::stdin(), &mut input).map_err(failure)?;
+    let Some(call) = agent.read_hook(input) else { return Ok(None) };
+    let env = Env::from_process()?;
+    let who = Who { agent: agent.name().to_owned(), id: call.session.clone() };
+    let scope = match call.moment {
+        Moment::RateLimited => return Ok(Some(call.answer(&way_on(&env, agent, &who), None))),
+        Moment::Closed => {
+            Client::if_running(&env).with_patience(PATIENCE).leave(&who).map_err(failure)?;
+            return Ok(None);
+        }
+        // What waits is left for a push, which wakes the session.
+        Moment::Opened => None,
+        Moment::TurnStart if !is_woken(&call) => Some(Scope::AndUnconfirmed),
+        Moment::TurnStart | Moment::WithinTurn => Some(Scope::Queued),
+    };
+    let client = Client::starting(&env, &std::env::current_exe().map_err(failure)?).with_patience(PATIENCE);
+    let announcement = announcement(agent, &call.session, call.cwd.clone());
+    client.announce(Announcement { prompt: call.prompt.clone(), ..announcement }).map_err(failure)?;
+    let Some(scope) = scope else { return Ok(None) };
+    let fetched = client.fetch(&who, scope, call.max_context()).map_err(failure)?;
+    Ok((!fetched.messages.is_empty()).then(|| delivery(&call, &fetched)))
+}
+
+/// A message started this turn, and the agent may hold more that were pushed after it.
+fn is_woken(call: &HookCall) -> bool {
+    call.prompt.as_deref().is_some_and(|prompt| frame::message_ids(prompt).next().is_some())
+}
+
+/// For the agent that started this process.
+pub(super) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Announcement {
+    Announcement {
+        who: Who { agent: agent.name().to_owned(), id: id.to_owned() },
+        cwd,
+        process: Process::agent_among(&Process::ancestors()),
+        is_exclusive: agent.is_exclusive(),
+        prompt: None,
+    }
+}
+
+fn delivery(call: &HookCall, Fetched { messages, remaining }: &Fetched) -> Value {
+    let mut notices: Vec<String> = messages.iter().map(notice).collect();
+    if *remaining > 0 {
+        notices.push(format!("baton: {remaining} more waiting"));
+    }
+    let context: Vec<String> = messages.iter().map(Message::framed).collect();
+    call.answer(&notices.join("\n"), Some(context.join("\n")))
+}
+
+/// What the user is shown. It is one line, so that a sender cannot make up another.
+pub(super) fn notice(Message { kind, from_name, text, .. }: &Message) -> String {
+    let line = format!("baton: {} from {from_name}: {text}", kind.name());
+    text::one_line(&text::printable(&line), usize::MAX)
+}
+
+fn way_on(env: &Env, agent: Agent, who: &Who) -> String {
+    let others: Vec<Agent> = Agent::ALL.iter().copied().filter(|other| *other != agent).collect();
+    let installed = others.iter().find(|other| other.program(env).is_ok());
+    let target = installed.map_or("AGENT", |other| other.name());
+    format!("Rate limit reached. To go on in another agent: baton resume {} --in {target}", who.reference())
+}
+
+pub(super) fn failure(error: impl ToString) -> CliError {
+    CliError::new(crate::error::Kind::Failed, error.to_string())
+}

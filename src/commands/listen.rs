@@ -1,0 +1,56 @@
+//! How a plugin gets a session's direct messages.
+
+use std::io::{self, Write};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use baton_agents::Agent;
+use baton_live::Client;
+use baton_live::protocol::Announcement;
+use baton_state::Env;
+use serde_json::json;
+
+use super::hook::{announcement, failure, notice};
+use crate::args::agent_parser;
+use crate::error::CliError;
+
+/// An agent that is closing waits for this.
+const LEAVE_PATIENCE: Duration = Duration::from_millis(1000);
+
+/// Print each direct message to a session as a line of JSON, until stdin closes
+#[derive(Debug, clap::Args)]
+#[command(hide = true)]
+pub struct Args {
+    #[arg(long, value_parser = agent_parser())]
+    agent: Agent,
+    #[arg(long, value_name = "ID")]
+    session: String,
+    #[arg(long, value_name = "DIR")]
+    cwd: Option<String>,
+}
+
+pub fn run(env: &Env, args: &Args) -> Result<(), CliError> {
+    let announcement = announcement(args.agent, &args.session, args.cwd.clone());
+    let who = announcement.who.clone();
+    let client = Client::starting(env, &std::env::current_exe().map_err(failure)?);
+    let (input_ended, ended) = mpsc::channel();
+    let relay_ended = input_ended.clone();
+    std::thread::spawn(move || relay_ended.send(relay(&client, announcement)));
+    std::thread::spawn(move || {
+        input_ended.send(io::copy(&mut io::stdin(), &mut io::sink()).map(drop).map_err(failure))
+    });
+    ended.recv().map_err(failure)??;
+    match Client::if_running(env).with_patience(LEAVE_PATIENCE).leave(&who) {
+        Err(baton_live::Error::NotRunning) => Ok(()),
+        left => left.map_err(failure),
+    }
+}
+
+fn relay(client: &Client, announcement: Announcement) -> Result<(), CliError> {
+    let mut stream = client.listen(announcement).map_err(failure)?;
+    loop {
+        let message = stream.receive().map_err(failure)?;
+        let line = json!({ "id": message.id, "text": message.framed(), "notice": notice(&message) });
+        writeln!(io::stdout(), "{line}").map_err(failure)?;
+    }
+}

@@ -217,7 +217,11 @@ proptest! {
         let mut transcript = copy.open().unwrap();
         let read: Vec<Body> = transcript.outline.entries.iter().map(|entry| transcript.bodies.load(entry).unwrap().body).collect();
         let sent = handover.conversation.turns.iter().filter_map(|turn| if let Turn::Prompt(content) = turn { Some(content.text.trim()) } else { None });
-        let prompts = read.iter().filter(|body| body.kind() == Kind::Prompt).map(|body| body.text().trim());
+        let prompts = read.iter().filter_map(|body| match body {
+            Body::Prompt(content) => Some(content.text.trim().to_owned()),
+            Body::Notice { notice: NoticeKind::Quoted, content } => Some(frame::wrap(NoticeKind::Quoted, &content.text)),
+            _ => None,
+        });
         prop_assert_eq!(prompts.collect::<Vec<_>>(), sent.collect::<Vec<_>>());
         prop_assert!(matches!(read.last(), Some(Body::Notice { notice: NoticeKind::Handoff, .. })), "no closing note");
     }

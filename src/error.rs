@@ -2,6 +2,7 @@
 
 mod bundle;
 mod identity;
+mod live;
 
 pub use bundle::rejection;
 

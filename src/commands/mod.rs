@@ -3,17 +3,22 @@
 mod archive;
 mod brief;
 mod config;
+mod daemon;
 mod demo;
+mod follow;
 pub mod hook;
 mod id;
 mod index;
 mod list;
 mod listen;
+mod live;
 mod pack;
 mod receive;
 pub mod resume;
 mod search;
+mod service;
 mod show;
+mod tell;
 mod trust;
 mod verify;
 
@@ -42,6 +47,10 @@ pub enum Command {
     /// The keys are made on first use. Set identity.ssh_key to sign with an SSH key of your own.
     Id,
     Trust(trust::Args),
+    Live(live::Args),
+    Follow(follow::Args),
+    Tell(tell::Args),
+    Service(service::Args),
     Hook(hook::Args),
     Listen(listen::Args),
     /// Watch a sample session move from Claude Code to Codex
@@ -83,6 +92,10 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
             Ok(())
         }
         Some(Command::Listen(args)) => listen::run(&context.env, &args),
+        Some(Command::Live(args)) => live::run(context, &args),
+        Some(Command::Follow(args)) => follow::run(context, &args),
+        Some(Command::Tell(args)) => tell::run(context, &args),
+        Some(Command::Service(args)) => service::run(context, &args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }

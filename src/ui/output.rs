@@ -72,6 +72,11 @@ impl Output {
         self.text(json)
     }
 
+    /// Only for a terminal.
+    pub fn clear_screen(&mut self) -> io::Result<()> {
+        self.sink.write_all(b"\x1b[H\x1b[J")
+    }
+
     pub fn flush(&mut self) -> io::Result<()> {
         self.sink.flush()
     }

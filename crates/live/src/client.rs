@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStringExt;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -222,7 +221,7 @@ impl Client {
             .into_iter()
             .chain(Agent::ALL.iter().flat_map(|agent| agent.location_variables()).copied());
         let mut command = std::process::Command::new(program);
-        command.args(["service", "run", "--on-demand"]).env_clear().current_dir("/").process_group(0);
+        command.args(["service", "run", "--on-demand"]).env_clear().current_dir("/");
         command.envs(names.filter_map(|name| Some((name, self.env.var(name)?))));
         let spawned = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn();
         let mut child = spawned.map_err(baton_state::Error::io("start", program))?;
@@ -244,7 +243,7 @@ impl Stream {
     }
 }
 
-fn new_id() -> String {
+pub(crate) fn new_id() -> String {
     baton_session::frame::message_id(uuid::Uuid::new_v4().as_u128())
 }
 

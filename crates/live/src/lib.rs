@@ -3,10 +3,13 @@
 //! This crate is internal to baton and is not a public API.
 
 mod client;
+mod daemon;
 mod error;
+mod mailbox;
 mod paths;
 pub mod protocol;
 
 pub use client::{Client, Stream};
+pub use daemon::serve;
 pub use error::Error;
 pub use paths::Paths;

@@ -38,6 +38,8 @@ const SPECS: &[Spec] = &[
     Spec { key: "github.api_url", shape: Shape::Url, default: || "https://api.github.com".into() },
     Spec { key: "identity.name", shape: Shape::Text, default: || "".into() },
     Spec { key: "identity.ssh_key", shape: Shape::Path, default: || "".into() },
+    Spec { key: "live.messages_per_minute", shape: Shape::Count { most: 1_000_000 }, default: || 10.into() },
+    Spec { key: "live.reply_depth", shape: Shape::Count { most: 1_000_000 }, default: || 8.into() },
     Spec { key: "network.listen", shape: Shape::Address, default: || "".into() },
     Spec {
         key: "network.mode",
@@ -132,7 +134,17 @@ impl Settings {
 
     /// The size of a hand-off, in tokens.
     pub fn budget(&self) -> usize {
-        self.get("resume.budget").and_then(Value::as_integer).map_or(DEFAULT_BUDGET, |tokens| tokens as usize)
+        self.count("resume.budget")
+    }
+
+    /// How often one session can send or publish.
+    pub fn messages_per_minute(&self) -> usize {
+        self.count("live.messages_per_minute")
+    }
+
+    /// How many messages can follow each other with no word from a person.
+    pub fn reply_depth(&self) -> usize {
+        self.count("live.reply_depth")
     }
 
     /// The name on the user's card, if they chose one.
@@ -161,6 +173,10 @@ impl Settings {
     /// A command, `auto` or `never`.
     pub fn pager(&self) -> &str {
         self.text("ui.pager")
+    }
+
+    fn count(&self, key: &str) -> usize {
+        self.get(key).and_then(Value::as_integer).unwrap_or_default() as usize
     }
 
     fn text(&self, key: &str) -> &str {

@@ -1,0 +1,164 @@
+//! One client: the greeting, one request, and its answer or stream.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::hub::{Bell, Follower, Hub, Listener};
+use super::report;
+use crate::mailbox::MAX_WAITING;
+use crate::protocol::{Announcement, Code, Filter, Greeting, Refusal, Request, VERSION};
+
+/// A hook passes on a whole prompt.
+const MAX_REQUEST: u64 = 8 << 20;
+const PATIENCE: Duration = Duration::from_secs(10);
+/// How often a listener is offered what an earlier process left unconfirmed.
+const OFFER_AGAIN: Duration = Duration::from_secs(30);
+
+pub(super) fn serve(hub: &Hub, socket: UnixStream) -> io::Result<()> {
+    // Elsewhere, the modes of the socket and its folder are all that keeps other users out.
+    #[cfg(target_os = "linux")]
+    if rustix::net::sockopt::socket_peercred(&socket)?.uid != rustix::process::geteuid() {
+        return Ok(());
+    }
+    socket.set_read_timeout(Some(PATIENCE))?;
+    socket.set_write_timeout(Some(PATIENCE))?;
+    write(
+        &socket,
+        &Greeting {
+            protocol: VERSION,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            pid: std::process::id(),
+        },
+    )?;
+    let mut line = Vec::new();
+    BufReader::new((&socket).take(MAX_REQUEST)).read_until(b'\n', &mut line)?;
+    let Ok(request) = serde_json::from_slice(&line) else {
+        return write(
+            &socket,
+            &Err::<(), _>(Refusal::new(Code::InvalidArgument, "the request is too long, or cannot be read")),
+        );
+    };
+    match request {
+        Request::Health => write(&socket, &hub.health()),
+        Request::Stop => hub.stop.send(socket).map_err(io::Error::other),
+        Request::Sessions { caller } => write(&socket, &hub.sessions(caller.as_ref())),
+        Request::Standing { caller } => write(&socket, &hub.standing(&caller)),
+        Request::Announce(announcement) => write(&socket, &hub.announce(&announcement)),
+        Request::Leave { who } => write(&socket, &hub.leave(&who)),
+        Request::SessionOf { agent, processes } => write(&socket, &hub.session_of(&agent, &processes)),
+        Request::Send { id, from, to, text, reply_to } => {
+            write(&socket, &hub.send(id, from, &to, text, reply_to))
+        }
+        Request::Publish { id, from, text, reply_to } => {
+            write(&socket, &hub.publish(id, from, text, reply_to))
+        }
+        Request::Receipts { from, id } => write(&socket, &hub.receipts(from.as_ref(), id.as_deref())),
+        Request::Fetch { token, who, scope, max_bytes } => {
+            write(&socket, &hub.fetch(&who, &token, scope, max_bytes))
+        }
+        Request::Subscribe { caller, target, filter } => {
+            write(&socket, &hub.subscribe(&caller, &target, filter))
+        }
+        Request::Unsubscribe { caller, target } => write(&socket, &hub.unsubscribe(&caller, &target)),
+        Request::SetName { who, name } => write(&socket, &hub.set_name(&who, &name)),
+        Request::SetPrivate { who, is_private } => write(&socket, &hub.set_private(&who, is_private)),
+        Request::Listen(announcement) => listen(hub, &socket, &announcement),
+        Request::Follow { target, filter } => follow(hub, &socket, &target, filter),
+    }
+}
+
+fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Result<()> {
+    if let Err(refusal) = hub.announce(announcement) {
+        return write(socket, &Err::<(), _>(refusal));
+    }
+    let listener = Arc::new(Listener { who: announcement.who.clone(), bell: Bell::default() });
+    let process = super::courier::process_key(announcement.process);
+    hub.lock().listeners.push(listener.clone());
+    let is_open = AtomicBool::new(true);
+    let push_all = || {
+        // What an earlier process was pushed may have arrived, and must not be pushed again.
+        hub.confirm_pushed(&listener.who);
+        while is_open.load(Ordering::Relaxed) {
+            let core = hub.lock();
+            let is_current =
+                core.listener(&listener.who).is_some_and(|current| Arc::ptr_eq(current, &listener));
+            let claimed =
+                is_current.then(|| core.mailbox.claim(&listener.who, &process, MAX_WAITING, hub.env.now()));
+            drop(core);
+            let Some(message) = claimed.and_then(|claimed| report("claim a message", claimed)).flatten()
+            else {
+                listener.bell.wait(Some(OFFER_AGAIN));
+                continue;
+            };
+            // Half a line is no message, so one that could not be written has not arrived.
+            if let Err(error) = write(socket, &Ok::<_, Refusal>(&message)) {
+                report(
+                    "queue a message again",
+                    hub.lock().mailbox.push_failed(
+                        &listener.who,
+                        &message.id,
+                        "its listener went away",
+                        true,
+                    ),
+                );
+                return Err(error);
+            }
+            hub.reader.ring();
+        }
+        Ok(())
+    };
+    stream(socket, push_all, || {
+        is_open.store(false, Ordering::Relaxed);
+        let mut core = hub.lock();
+        core.listeners.retain(|other| !Arc::ptr_eq(other, &listener));
+        core.listener(&listener.who).into_iter().chain([&listener]).for_each(|each| each.bell.ring());
+        hub.courier.ring();
+    })
+}
+
+fn follow(hub: &Hub, socket: &UnixStream, target: &str, filter: Filter) -> io::Result<()> {
+    let target = match hub.resolve(target, None) {
+        Ok(target) => target,
+        Err(refusal) => return write(socket, &Err::<(), _>(refusal)),
+    };
+    let (sender, messages) = mpsc::sync_channel(MAX_WAITING);
+    let sender = Arc::new(sender);
+    let key = Arc::downgrade(&sender);
+    let mut tails = hub.tails();
+    tails.catch_up(hub, &target);
+    hub.lock().followers.push(Follower { target, filter, messages: sender, dropped: 0 });
+    drop(tails);
+    hub.reader.ring();
+    let pass_on = move || messages.iter().try_for_each(|message| write(socket, &Ok::<_, Refusal>(message)));
+    stream(socket, pass_on, || {
+        hub.lock().followers.retain(|follower| Arc::as_ptr(&follower.messages) != key.as_ptr())
+    })
+}
+
+/// Runs `work` until the client hangs up. `end` must then make it return.
+fn stream(
+    socket: &UnixStream,
+    work: impl FnOnce() -> io::Result<()> + Send,
+    end: impl FnOnce(),
+) -> io::Result<()> {
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            let done = write(socket, &Ok::<(), Refusal>(())).and_then(|()| work());
+            socket.shutdown(Shutdown::Both).and(done)
+        });
+        let waited = socket.set_read_timeout(None).and_then(|()| io::copy(&mut { socket }, &mut io::sink()));
+        end();
+        waited.map(drop)
+    })
+}
+
+fn write(mut socket: &UnixStream, value: &impl Serialize) -> io::Result<()> {
+    socket.write_all(&[serde_json::to_vec(value)?, vec![b'\n']].concat())
+}

@@ -1,0 +1,245 @@
+//! Sessions by id and by name: finding, describing and listing them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use baton_agents::live::Running;
+use baton_agents::{Agent, Source};
+use baton_session::text::{one_line, printable};
+use baton_session::{Redactor, Session};
+use baton_state::Label;
+
+use super::hub::{Hub, locked};
+use super::presence::{RECENT, check, check_id};
+use crate::protocol::{Code, LiveSession, MAX_NAME, NameSource, Presence, Refusal, Who};
+
+/// How long a title is used for a sender's name before it is read again.
+const FRESH: Duration = Duration::from_secs(30);
+const MAX_DESCRIBED: usize = 1_024;
+
+/// What transcripts say of their sessions, each with its source's stamp. `None` if there is no transcript.
+#[derive(Default)]
+pub(super) struct Descriptions(Mutex<HashMap<Who, (Instant, Option<(u64, Session)>)>>);
+
+impl Hub {
+    /// The one session with this id that `caller` may know of, open or not.
+    pub fn resolve(&self, target: &str, caller: Option<&Who>) -> Result<Who, Refusal> {
+        let (agent, id) = split(target)?;
+        let agents = agent.map_or(Agent::ALL.to_vec(), |agent| vec![agent]);
+        let visible = |mut found: Vec<Who>| {
+            let core = self.lock();
+            found.retain(|who| agents.iter().any(|agent| agent.name() == who.agent));
+            found.retain(|who| caller.is_none_or(|caller| caller == who || !core.is_private(who)));
+            Some(found).filter(|found| !found.is_empty())
+        };
+        let announced = self.lock().mailbox.announced(Some(id))?.into_iter().map(|each| each.who).collect();
+        let found = match visible(announced) {
+            Some(found) => found,
+            None => {
+                let named = |agent: &Agent| Who { agent: agent.name().to_owned(), id: id.to_owned() };
+                let open = self.open_sessions(&agents)?;
+                let exists =
+                    |who: &Who| open.contains_key(who) || self.describe(who, Duration::ZERO).is_some();
+                visible(agents.iter().map(named).filter(exists).collect()).unwrap_or_default()
+            }
+        };
+        match &found[..] {
+            [only] => Ok(only.clone()),
+            [] => Err(Refusal::new(Code::SessionNotFound, format!("no session has the id {id}"))),
+            _ => {
+                let both: Vec<String> = found.iter().map(Who::reference).collect();
+                Err(Refusal::new(
+                    Code::SessionAmbiguous,
+                    format!("several sessions have this id; write {}", both.join(" or ")),
+                ))
+            }
+        }
+    }
+
+    pub fn sessions(&self, caller: Option<&Who>) -> Result<Vec<LiveSession>, Refusal> {
+        let mut open = self.open_sessions(Agent::ALL)?;
+        if let Some(caller) = caller {
+            open.entry(caller.clone()).or_insert_with(|| Running {
+                id: caller.id.clone(),
+                cwd: None,
+                process: None,
+                route: None,
+            });
+        }
+        let mut known: BTreeMap<Who, Option<Session>> = open.keys().map(|who| (who.clone(), None)).collect();
+        let (now, announced) = (self.env.now(), self.lock().mailbox.announced(None)?);
+        for agent in Agent::ALL {
+            let is_wanted = |source: &&Source| {
+                now.duration_since(source.modified) < RECENT
+                    || open.keys().any(|who| who.agent == agent.name() && may_be(source, &who.id))
+            };
+            for session in agent
+                .discover(&self.env)
+                .sources
+                .iter()
+                .filter(is_wanted)
+                .filter_map(|source| self.skim(source))
+            {
+                let who = Who { agent: session.agent.clone(), id: session.id.clone() };
+                // A session that hooks have told of is known to be open or closed.
+                if check(&who).is_ok()
+                    && (open.contains_key(&who) || announced.iter().all(|each| each.who != who))
+                {
+                    known.insert(who, Some(session));
+                }
+            }
+        }
+        let mut sessions = Vec::new();
+        for (who, session) in &known {
+            sessions.push(self.live_session(who, open.get(who), session.as_ref())?);
+        }
+        sessions.retain(|each| !each.is_private || caller.is_none_or(|caller| *caller == each.who));
+        let ids: Vec<String> = sessions.iter().map(|each| each.who.id.clone()).collect();
+        for each in sessions.iter_mut().filter(|each| ids.iter().filter(|id| **id == each.who.id).count() > 1)
+        {
+            each.presence = Presence::Ambiguous;
+        }
+        sessions
+            .sort_by_key(|each| (each.presence == Presence::Observed, std::cmp::Reverse(each.updated_at)));
+        Ok(sessions)
+    }
+
+    /// A session that is calling, and so is open.
+    pub fn own_session(&self, who: &Who) -> Result<LiveSession, Refusal> {
+        check(who)?;
+        let running = self.open_sessions(Agent::named(&who.agent).as_slice())?.remove(who);
+        let session =
+            self.live_session(who, running.as_ref(), self.describe(who, Duration::ZERO).as_ref())?;
+        Ok(LiveSession { presence: Presence::Live, ..session })
+    }
+
+    pub fn set_name(&self, who: &Who, name: &str) -> Result<LiveSession, Refusal> {
+        let name = clean(name);
+        if name.len() > MAX_NAME {
+            return Err(Refusal::new(
+                Code::InvalidArgument,
+                format!("a name can have at most {MAX_NAME} bytes"),
+            ));
+        }
+        self.relabel(who, |label| label.name = Some(name).filter(|name| !name.is_empty()))?;
+        self.own_session(who)
+    }
+
+    pub fn relabel(&self, who: &Who, change: impl FnOnce(&mut Label)) -> Result<(), Refusal> {
+        check(who)?;
+        let mut core = self.lock();
+        let mut label = core.labels.of(&who.agent, &who.id);
+        change(&mut label);
+        Ok(core.labels.set(&self.env, &who.agent, &who.id, label)?)
+    }
+
+    pub fn name_of(&self, who: &Who) -> rusqlite::Result<String> {
+        let session = self.describe(who, FRESH);
+        let core = self.lock();
+        let announced = core.mailbox.announced(Some(&who.id))?.into_iter().find(|each| each.who == *who);
+        let cwd =
+            announced.and_then(|each| each.cwd).or(session.as_ref().and_then(|session| session.cwd.clone()));
+        Ok(name(who, core.labels.of(&who.agent, &who.id), session.as_ref(), cwd.as_deref()).0)
+    }
+
+    fn live_session(
+        &self,
+        who: &Who,
+        running: Option<&Running>,
+        session: Option<&Session>,
+    ) -> Result<LiveSession, Refusal> {
+        let core = self.lock();
+        let cwd = running
+            .and_then(|running| running.cwd.clone())
+            .or(session.and_then(|session| session.cwd.clone()));
+        let (name, name_source) = name(who, core.labels.of(&who.agent, &who.id), session, cwd.as_deref());
+        Ok(LiveSession {
+            who: who.clone(),
+            name,
+            name_source,
+            cwd,
+            branch: session.and_then(|session| session.branch.as_deref()).map(clean),
+            presence: if running.is_some() { Presence::Live } else { Presence::Observed },
+            can_wake: core.listener(who).is_some() || running.is_some_and(|running| running.route.is_some()),
+            is_private: core.is_private(who),
+            updated_at: session.and_then(|session| session.updated_at),
+            waiting: core.mailbox.waiting(who)?.0,
+        })
+    }
+
+    fn describe(&self, who: &Who, good_for: Duration) -> Option<Session> {
+        if let Some((_, known)) =
+            locked(&self.descriptions.0).get(who).filter(|(at, _)| at.elapsed() < good_for)
+        {
+            return known.as_ref().map(|(_, session)| session.clone());
+        }
+        let sources = Agent::named(&who.agent)?.discover(&self.env).sources;
+        let found = sources
+            .iter()
+            .filter(|source| may_be(source, &who.id))
+            .filter_map(|source| self.skim(source))
+            .find(|session| session.id == who.id);
+        if found.is_none() {
+            self.remember(who.clone(), None);
+        }
+        found
+    }
+
+    /// `None` for a subagent, which is not a session that can be reached.
+    fn skim(&self, source: &Source) -> Option<Session> {
+        let stamp = source.stamp();
+        let is_it =
+            |(known, session): &&(u64, Session)| *known == stamp && session.agent == source.format_name();
+        let known = locked(&self.descriptions.0)
+            .values()
+            .find_map(|(_, known)| known.as_ref().filter(is_it).cloned());
+        let session = known.map(|(_, session)| session).or_else(|| Some(source.skim().ok()?.session))?;
+        self.remember(
+            Who { agent: session.agent.clone(), id: session.id.clone() },
+            Some((stamp, session.clone())),
+        );
+        Some(session).filter(|session| session.parent.is_none())
+    }
+
+    fn remember(&self, who: Who, description: Option<(u64, Session)>) {
+        let mut known = locked(&self.descriptions.0);
+        if known.len() >= MAX_DESCRIBED {
+            known.clear();
+        }
+        known.insert(who, (Instant::now(), description));
+    }
+}
+
+/// `ID` or `AGENT:ID`.
+pub(super) fn split(target: &str) -> Result<(Option<Agent>, &str), Refusal> {
+    let scoped = target.split_once(':').and_then(|(agent, id)| Some((Some(Agent::named(agent)?), id)));
+    let (agent, id) = scoped.unwrap_or((None, target));
+    check_id(id).map(|()| (agent, id))
+}
+
+/// Some agents' files are named by only the start of the id.
+pub(super) fn may_be(source: &Source, id: &str) -> bool {
+    source.id.as_deref().map_or_else(|| id.starts_with(&source.key), |known| known == id)
+}
+
+/// A prompt never supplies a name.
+fn name(who: &Who, label: Label, session: Option<&Session>, cwd: Option<&str>) -> (String, NameSource) {
+    let (mut name, source) = match (label.name, session.and_then(|session| session.title.as_deref())) {
+        (Some(name), _) => (name, NameSource::Explicit),
+        (None, Some(title)) => (clean(title), NameSource::Native),
+        (None, None) => {
+            let project = cwd.and_then(|cwd| cwd.rsplit('/').find(|part| !part.is_empty())).unwrap_or("-");
+            let short = Session { id: who.id.clone(), ..Session::default() }.short_id().to_owned();
+            (format!("{} · {} · {short}", one_line(&clean(project), 40), who.agent), NameSource::Fallback)
+        }
+    };
+    name.truncate(name.floor_char_boundary(MAX_NAME));
+    (name, source)
+}
+
+fn clean(text: &str) -> String {
+    let mut text = one_line(&printable(text), usize::MAX);
+    Redactor::default().text(&mut text);
+    text
+}

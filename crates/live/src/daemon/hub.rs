@@ -1,0 +1,157 @@
+//! What the daemon's threads share. Whoever needs both locks takes that of the tails first.
+
+use std::collections::{HashMap, VecDeque};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::mpsc::{Sender, SyncSender};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use baton_state::{Env, Labels, Settings};
+use jiff::Timestamp;
+
+use super::directory::Descriptions;
+use super::tails::Tails;
+use crate::mailbox::Mailbox;
+use crate::protocol::{Code, Filter, Health, Message, Refusal, Who};
+use crate::{Error, Paths};
+
+pub(super) struct Hub {
+    pub env: Env,
+    pub settings: Settings,
+    core: Mutex<Core>,
+    tails: Mutex<Tails>,
+    pub descriptions: Descriptions,
+    pub courier: Bell,
+    pub reader: Bell,
+    pub connections: AtomicUsize,
+    /// Takes the connection of whoever asked, which closes once the daemon has let go of its lock.
+    pub stop: Sender<UnixStream>,
+    socket: String,
+    started_at: Timestamp,
+}
+
+pub(super) struct Core {
+    pub mailbox: Mailbox,
+    pub labels: Labels,
+    /// Oldest first. The last one for a session gets its messages.
+    pub listeners: Vec<Arc<Listener>>,
+    pub followers: Vec<Follower>,
+    /// When each session sent in the last minute.
+    pub sent: HashMap<Who, VecDeque<Instant>>,
+}
+
+pub(super) struct Listener {
+    pub who: Who,
+    pub bell: Bell,
+}
+
+pub(super) struct Follower {
+    pub target: Who,
+    pub filter: Filter,
+    pub messages: Arc<SyncSender<Message>>,
+    /// Events that it was too slow for, and has not been told of.
+    pub dropped: usize,
+}
+
+/// Wakes one thread. A ring while that is busy is not lost.
+#[derive(Default)]
+pub(super) struct Bell {
+    has_rung: Mutex<bool>,
+    rung: Condvar,
+}
+
+impl Hub {
+    pub fn new(
+        env: &Env,
+        settings: &Settings,
+        socket: &Path,
+        stop: Sender<UnixStream>,
+    ) -> Result<Self, Error> {
+        let (mailbox, labels) = (Mailbox::open(&Paths::new(env).mailbox)?, Labels::load(env)?);
+        Ok(Self {
+            env: env.clone(),
+            settings: settings.clone(),
+            core: Mutex::new(Core {
+                mailbox,
+                labels,
+                listeners: Vec::new(),
+                followers: Vec::new(),
+                sent: HashMap::new(),
+            }),
+            tails: Mutex::default(),
+            descriptions: Descriptions::default(),
+            courier: Bell::default(),
+            reader: Bell::default(),
+            connections: AtomicUsize::new(0),
+            stop,
+            socket: socket.to_string_lossy().into_owned(),
+            started_at: env.now(),
+        })
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Core> {
+        locked(&self.core)
+    }
+
+    pub fn tails(&self) -> MutexGuard<'_, Tails> {
+        locked(&self.tails)
+    }
+
+    pub fn health(&self) -> Result<Health, Refusal> {
+        let core = self.lock();
+        Ok(Health {
+            pid: std::process::id(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            started_at: self.started_at,
+            socket: self.socket.clone(),
+            listeners: core.listeners.len(),
+            followed: core.followers.len() + core.mailbox.subscribers()?.len(),
+            waiting: core.mailbox.recipients()?.iter().map(|(_, count, _)| count).sum(),
+        })
+    }
+}
+
+impl Core {
+    pub fn listener(&self, who: &Who) -> Option<&Arc<Listener>> {
+        self.listeners.iter().rfind(|listener| listener.who == *who)
+    }
+
+    pub fn is_private(&self, who: &Who) -> bool {
+        self.labels.of(&who.agent, &who.id).is_private
+    }
+}
+
+impl Bell {
+    pub fn ring(&self) {
+        *locked(&self.has_rung) = true;
+        self.rung.notify_one();
+    }
+
+    /// Returns whether it rang, rather than the time running out.
+    pub fn wait(&self, at_most: Option<Duration>) -> bool {
+        const LONG: Duration = Duration::from_secs(3_600);
+        let waited =
+            self.rung
+                .wait_timeout_while(locked(&self.has_rung), at_most.unwrap_or(LONG), |has_rung| !*has_rung);
+        std::mem::take(&mut *waited.unwrap_or_else(PoisonError::into_inner).0)
+    }
+}
+
+/// All that matters is in the mailbox, which a thread that panicked cannot have left half changed.
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl From<rusqlite::Error> for Refusal {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::new(Code::Internal, format!("cannot use the mailbox: {error}"))
+    }
+}
+
+impl From<baton_state::Error> for Refusal {
+    fn from(error: baton_state::Error) -> Self {
+        Self::new(Code::Internal, error.to_string())
+    }
+}

@@ -1,0 +1,135 @@
+//! Which sessions are open: by their agent's own word, or by that of a hook or a plugin.
+
+use std::collections::BTreeMap;
+
+use baton_agents::Agent;
+use baton_agents::live::{Process, Running};
+use baton_session::frame;
+use jiff::{SignedDuration, Timestamp};
+
+use super::hub::{Core, Hub};
+use crate::mailbox::{Announced, FeedEvent};
+use crate::protocol::{Announcement, Code, Kind, MAX_ID, Refusal, Who};
+
+/// How long a session counts as there after its last sign, when there is no process to ask.
+pub(super) const RECENT: SignedDuration = SignedDuration::from_mins(10);
+/// An agent may list a session for this long after its window closed.
+const LINGERING: SignedDuration = SignedDuration::from_mins(2);
+
+impl Hub {
+    pub fn announce(&self, announcement: &Announcement) -> Result<(), Refusal> {
+        let Announcement { who, process, is_exclusive, prompt, .. } = announcement;
+        check(who)?;
+        let now = self.env.now();
+        let is_replaced = |other: &Announced| {
+            other.who != *who && other.who.agent == who.agent && other.process == *process
+        };
+        if *is_exclusive && process.is_some() {
+            let others = self.lock().mailbox.announced(None)?;
+            others.iter().filter(|other| is_replaced(other)).try_for_each(|other| self.leave(&other.who))?;
+        }
+        let core = self.lock();
+        core.mailbox.together(|| {
+            core.mailbox.announce(announcement, now)?;
+            let Some(prompt) = prompt else { return Ok(()) };
+            let mut ids = frame::message_ids(prompt).peekable();
+            if ids.peek().is_none() {
+                core.mailbox.set_depth(who, 0, now)?;
+            }
+            ids.try_for_each(|id| core.mailbox.confirm(who, id, now))
+        })?;
+        self.courier.ring();
+        Ok(())
+    }
+
+    pub fn leave(&self, who: &Who) -> Result<(), Refusal> {
+        check(who)?;
+        if self
+            .lock()
+            .mailbox
+            .announced(Some(&who.id))?
+            .iter()
+            .any(|known| known.who == *who && known.left_at.is_some())
+        {
+            return Ok(());
+        }
+        self.lock().mailbox.leave(who, self.env.now())?;
+        if self.lock().is_followed(who)? {
+            // Its last words come before its end.
+            self.tails().catch_up(self, who);
+            Ok(self.share(who, &[FeedEvent::new(Kind::SessionEnded, "The session has closed.")], None)?)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn session_of(&self, agent: &str, processes: &[Process]) -> Result<Option<Who>, Refusal> {
+        let announced = self.lock().mailbox.announced(None)?;
+        let of = |process: &Process| {
+            announced.iter().find(|each| each.who.agent == agent && each.process == Some(*process))
+        };
+        Ok(processes.iter().find_map(of).map(|found| found.who.clone()))
+    }
+
+    /// The open sessions of these agents. It may take a second, so no lock is held.
+    pub fn open_sessions(&self, agents: &[Agent]) -> Result<BTreeMap<Who, Running>, Refusal> {
+        let mut open = BTreeMap::new();
+        for agent in agents {
+            let who = |running: &Running| Who { agent: agent.name().to_owned(), id: running.id.clone() };
+            open.extend(agent.running(&self.env).into_iter().map(|running| (who(&running), running)));
+        }
+        let (announced, listening) = {
+            let core = self.lock();
+            (
+                core.mailbox.announced(None)?,
+                core.listeners.iter().map(|listener| listener.who.clone()).collect::<Vec<_>>(),
+            )
+        };
+        let now = self.env.now();
+        for each in
+            announced.into_iter().filter(|each| agents.iter().any(|agent| agent.name() == each.who.agent))
+        {
+            if listening.contains(&each.who) || is_open(&each, now) {
+                let Announced { who, cwd, process, .. } = each;
+                open.entry(who).or_insert_with_key(|who| {
+                    let route = Agent::named(&who.agent)
+                        .zip(process)
+                        .and_then(|(agent, process)| agent.route_for(&self.env, &who.id, process));
+                    Running { id: who.id.clone(), cwd, process, route }
+                });
+            } else if each.left_at.is_some_and(|at| now.duration_since(at) < LINGERING) {
+                open.remove(&each.who);
+            }
+        }
+        Ok(open)
+    }
+}
+
+impl Core {
+    pub fn is_followed(&self, who: &Who) -> rusqlite::Result<bool> {
+        Ok(self.followers.iter().any(|follower| follower.target == *who)
+            || !self.subscribers_of(who)?.is_empty())
+    }
+}
+
+fn is_open(announced: &Announced, now: Timestamp) -> bool {
+    announced.left_at.is_none()
+        && announced.process.map_or(now.duration_since(announced.at) < RECENT, Process::is_alive)
+}
+
+/// An id is shown to models and put in the log, so it is one plain word.
+pub(super) fn check_id(id: &str) -> Result<(), Refusal> {
+    let is_plain =
+        (1..=MAX_ID).contains(&id.len()) && id.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
+    let message = || format!("a session id has 1 to {MAX_ID} letters, digits, dashes, dots and underscores");
+    if is_plain { Ok(()) } else { Err(Refusal::new(Code::InvalidArgument, message())) }
+}
+
+pub(super) fn check(who: &Who) -> Result<(), Refusal> {
+    let is_agent = Agent::ALL.iter().any(|agent| agent.name() == who.agent);
+    if is_agent {
+        check_id(&who.id)
+    } else {
+        Err(Refusal::new(Code::InvalidArgument, "there is no such agent"))
+    }
+}

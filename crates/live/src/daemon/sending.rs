@@ -1,0 +1,198 @@
+//! Accepting messages, within the limits that bring two agents to rest.
+
+use std::time::{Duration, Instant};
+
+use baton_session::Redactor;
+use baton_session::text::printable;
+
+use super::hub::{Core, Hub};
+use super::presence::{check, check_id};
+use super::report;
+use crate::mailbox::{Direct, FeedEvent, MAX_WAITING};
+use crate::protocol::{Code, Fetched, Kind, MAX_ID, MAX_TEXT, Message, Receipt, Refusal, Scope, Who};
+
+const MINUTE: Duration = Duration::from_secs(60);
+/// The most sessions that can have messages waiting.
+const MAX_RECIPIENTS: usize = 1_024;
+/// A shorter text, such as "ok", may be said again by chance.
+const SHORTEST_QUOTE: usize = 24;
+const CUT: &str = "\n[cut]";
+
+impl Hub {
+    pub fn send(
+        &self,
+        id: String,
+        from: Option<Who>,
+        to: &str,
+        text: String,
+        reply_to: Option<String>,
+    ) -> Result<Receipt, Refusal> {
+        let receipt = |core: &Core| {
+            core.mailbox.receipts(from.as_ref(), Some(&id), self.env.now()).map(|mut found| found.pop())
+        };
+        if let Some(earlier) = receipt(&self.lock())? {
+            return Ok(earlier);
+        }
+        let (message, redactions, was_cut) =
+            self.compose(id.clone(), Kind::Direct, from.clone(), text, reply_to)?;
+        let to = self.resolve(to, from.as_ref())?;
+        if from.as_ref() == Some(&to) {
+            return Err(Refusal::new(Code::InvalidArgument, "a session cannot send to itself"));
+        }
+        let depth = from.as_ref().map_or(Ok(1), |from| self.next_depth(from))?;
+
+        let mut core = self.lock();
+        let waiting = core.mailbox.waiting(&to)?.0;
+        if waiting >= MAX_WAITING {
+            return Err(Refusal::new(
+                Code::QueueFull,
+                format!("{} has {waiting} messages that it has not seen", to.reference()),
+            ));
+        }
+        if waiting == 0 && core.mailbox.recipients()?.len() >= MAX_RECIPIENTS {
+            return Err(Refusal::new(
+                Code::QueueFull,
+                format!("{MAX_RECIPIENTS} sessions have messages that they have not seen"),
+            ));
+        }
+        from.iter().try_for_each(|from| self.take_turn(&mut core, from))?;
+        core.mailbox.durably(|| {
+            core.mailbox.store(Direct { message: &message, to: &to, depth, redactions, was_cut })
+        })?;
+        core.listener(&to).map_or(&self.courier, |listener| &listener.bell).ring();
+        receipt(&core)?.ok_or_else(|| Refusal::new(Code::Internal, "the message was not stored"))
+    }
+
+    pub fn publish(
+        &self,
+        id: String,
+        from: Who,
+        text: String,
+        reply_to: Option<String>,
+    ) -> Result<usize, Refusal> {
+        if let earlier @ 1.. = self.lock().mailbox.copies(&id)? {
+            return Ok(earlier);
+        }
+        let (message, ..) = self.compose(id, Kind::Announcement, Some(from.clone()), text, reply_to)?;
+        // What the session said before this comes before it.
+        self.tails().catch_up(self, &from);
+        let mut core = self.lock();
+        if core.is_private(&from) {
+            return Err(Refusal::new(Code::InvalidArgument, "a private session has no subscribers"));
+        }
+        if without_received(&message.text, &core.mailbox.received(&from)?) != message.text {
+            return Err(Refusal::new(
+                Code::InvalidArgument,
+                "text that was received is not published again; say it in your own words",
+            ));
+        }
+        self.take_turn(&mut core, &from)?;
+        let event = FeedEvent::new(Kind::Announcement, message.text.as_str());
+        core.tell_followers(&event, &message);
+        Ok(core.mailbox.durably(|| core.tell_subscribers(&event, &message))?)
+    }
+
+    pub fn receipts(&self, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Refusal> {
+        Ok(self.lock().mailbox.receipts(from, id, self.env.now())?)
+    }
+
+    pub fn fetch(&self, who: &Who, token: &str, scope: Scope, max_bytes: usize) -> Result<Fetched, Refusal> {
+        check(who)?;
+        if scope != Scope::Queued {
+            self.confirm_pushed(who);
+        }
+        Ok(self.lock().mailbox.fetch(who, token, scope, max_bytes, self.env.now())?)
+    }
+
+    /// Looks in a session's transcript for what was pushed to it, if anything is outstanding.
+    pub fn confirm_pushed(&self, who: &Who) {
+        let has_pushed = report("read the mailbox", self.lock().mailbox.has_pushed(who));
+        if has_pushed == Some(true) {
+            self.tails().catch_up(self, who);
+        }
+    }
+
+    /// Also returns the count of redactions, and whether the text was cut.
+    fn compose(
+        &self,
+        id: String,
+        kind: Kind,
+        from: Option<Who>,
+        text: String,
+        reply_to: Option<String>,
+    ) -> Result<(Message, usize, bool), Refusal> {
+        from.iter().try_for_each(check)?;
+        check_id(&id)?;
+        let reply_to = reply_to.filter(|earlier| !earlier.is_empty());
+        if reply_to.as_ref().is_some_and(|earlier| earlier.len() > MAX_ID) {
+            return Err(Refusal::new(
+                Code::InvalidArgument,
+                format!("reply_to can have at most {MAX_ID} bytes"),
+            ));
+        }
+        let mut redactor = Redactor::default();
+        let (text, was_cut) = fit(text, &mut redactor);
+        if text.is_empty() {
+            return Err(Refusal::new(Code::InvalidArgument, "the text is blank"));
+        }
+        let from_name = from.as_ref().map_or(Ok("terminal".to_owned()), |from| self.name_of(from))?;
+        Ok((
+            Message { id, kind, from, from_name, text, reply_to, at: self.env.now() },
+            redactor.secrets(),
+            was_cut,
+        ))
+    }
+
+    fn next_depth(&self, from: &Who) -> Result<u32, Refusal> {
+        let most = self.settings.reply_depth();
+        let Some((depth, since)) = self.lock().mailbox.depth(from)? else { return Ok(1) };
+        if (depth as usize) < most {
+            return Ok(depth + 1);
+        }
+        // Without hooks, only the transcript tells that a person has spoken.
+        if self.tails().catch_up(self, from).is_some_and(|prompted_at| prompted_at > since) {
+            self.lock().mailbox.set_depth(from, 0, self.env.now())?;
+            return Ok(1);
+        }
+        let message = format!(
+            "{most} messages have gone back and forth with no word from a person; tell your user, and send again only when they ask"
+        );
+        Err(Refusal::new(Code::ReplyDepth, message))
+    }
+
+    fn take_turn(&self, core: &mut Core, from: &Who) -> Result<(), Refusal> {
+        core.sent.retain(|_, times| {
+            times.drain(..times.partition_point(|time| time.elapsed() > MINUTE));
+            !times.is_empty()
+        });
+        let (times, most) = (core.sent.entry(from.clone()).or_default(), self.settings.messages_per_minute());
+        if times.len() >= most {
+            return Err(Refusal::new(
+                Code::RateLimited,
+                format!("a session can send or publish {most} times in a minute"),
+            ));
+        }
+        times.push_back(Instant::now());
+        Ok(())
+    }
+}
+
+/// Redacted, safe to print, and then cut to size. Also returns whether it was cut.
+pub(super) fn fit(text: String, redactor: &mut Redactor) -> (String, bool) {
+    let mut text = printable(&text).trim().to_owned();
+    redactor.text(&mut text);
+    let is_long = text.len() > MAX_TEXT;
+    if is_long {
+        text.truncate(text.floor_char_boundary(MAX_TEXT - CUT.len()));
+        text.push_str(CUT);
+    }
+    (text, is_long)
+}
+
+/// `text` without the lines that others had sent to its author.
+pub(super) fn without_received(text: &str, received: &[String]) -> String {
+    let lines = received.iter().flat_map(|message| message.lines()).map(str::trim);
+    lines
+        .filter(|line| line.len() >= SHORTEST_QUOTE)
+        .fold(text.to_owned(), |text, line| text.replace(line, "[received text]"))
+}

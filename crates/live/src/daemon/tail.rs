@@ -1,0 +1,143 @@
+//! What one transcript's changes mean: events for its feed, and messages that it has seen.
+
+use std::collections::{HashMap, VecDeque};
+
+use baton_session::text::{hash, one_line, printable};
+use baton_session::{Body, Change, EventId, Outcome, Redactor, ToolCall, frame};
+use jiff::Timestamp;
+
+use super::sending::fit;
+use crate::mailbox::{FeedEvent, MAX_WAITING};
+use crate::protocol::Kind;
+
+/// How many shared events are remembered, to know one when a store rewrites it in place.
+const REMEMBERED: usize = 512;
+const MAX_OPEN_CALLS: usize = 1_024;
+
+#[derive(Default)]
+pub(super) struct Tail {
+    /// The first event that has not been read.
+    pub next: EventId,
+    /// Earlier events are history, and are not shared.
+    pub share_from: EventId,
+    pub prompted_at: Option<Timestamp>,
+    calls: HashMap<EventId, (String, &'static str)>,
+    shared: VecDeque<u64>,
+    news: News,
+}
+
+#[derive(Default)]
+pub(super) struct News {
+    /// The latest, if there were too many.
+    pub events: VecDeque<FeedEvent>,
+    pub gap: Option<&'static str>,
+    pub seen: Vec<String>,
+}
+
+impl Tail {
+    pub fn apply(&mut self, change: Change) {
+        match change {
+            Change::Add { id, event, .. } => {
+                self.next = id + 1;
+                if matches!(&event.body, Body::Prompt(content) if frame::message_ids(&content.text).next().is_none())
+                {
+                    self.prompted_at = self.prompted_at.max(event.at);
+                }
+                self.event(id, event.body, false);
+            }
+            Change::Replace { id, event, .. } => self.event(id, event.body, true),
+            Change::Finish { id, result, .. } => self.finish(id, result.outcome),
+            Change::Retract(id) | Change::Restore(id) if id < self.next && self.share_from <= self.next => {
+                self.news.gap = Some("The session was rewound, so some earlier events no longer stand.");
+            }
+            Change::Retract(_) | Change::Restore(_) => {}
+            Change::Truncate(id) => {
+                // It is read again from there, and what was read before is not shared again.
+                (self.share_from, self.next) = (self.share_from.max(self.next), id);
+                self.calls.retain(|call, _| *call < id);
+            }
+        }
+    }
+
+    /// Ends a reading.
+    pub fn take_news(&mut self) -> News {
+        if self.share_from > self.next && self.share_from != EventId::MAX {
+            self.news.gap = Some("The session's record was rewritten, so events may be missing.");
+        }
+        self.share_from = self.share_from.min(self.next);
+        std::mem::take(&mut self.news)
+    }
+
+    fn event(&mut self, id: EventId, body: Body, is_rewrite: bool) {
+        match body {
+            Body::Prompt(content) | Body::Notice { content, .. } => {
+                self.news.seen.extend(frame::message_ids(&content.text).map(str::to_owned));
+            }
+            Body::Reply { text } if id >= self.share_from => {
+                let print = hash(&text);
+                self.share(
+                    FeedEvent::new(Kind::Activity, fit(text, &mut Redactor::default()).0),
+                    print,
+                    is_rewrite,
+                );
+            }
+            Body::Tool(call) if !is_batons_own(&call) => {
+                let tool = (one_line(&printable(&call.name), 64), call.action.name());
+                let outcome = call.result.map(|result| result.outcome);
+                if outcome.is_none_or(|outcome| outcome == Outcome::Running)
+                    && self.calls.len() < MAX_OPEN_CALLS
+                {
+                    self.calls.insert(id, tool.clone());
+                } else if self.calls.remove(&id).is_some() && self.share_from <= self.next {
+                    return self.tool(id, tool, outcome, is_rewrite);
+                }
+                if id >= self.share_from {
+                    self.tool(id, tool, outcome, is_rewrite);
+                }
+            }
+            Body::Reply { .. } | Body::Tool(_) | Body::Reasoning { .. } | Body::Compaction { .. } => {}
+        }
+    }
+
+    fn finish(&mut self, id: EventId, outcome: Outcome) {
+        let tool = if outcome == Outcome::Running { None } else { self.calls.remove(&id) };
+        if let Some(tool) = tool.filter(|_| self.share_from <= self.next) {
+            self.tool(id, tool, Some(outcome), false);
+        }
+    }
+
+    fn tool(
+        &mut self,
+        id: EventId,
+        tool: (String, &'static str),
+        outcome: Option<Outcome>,
+        is_rewrite: bool,
+    ) {
+        let state = match outcome {
+            None | Some(Outcome::Running) => "started",
+            Some(Outcome::Ok) => "completed",
+            Some(Outcome::Failed | Outcome::Interrupted) => "failed",
+        };
+        let text = format!("Tool {state}: {}", tool.0);
+        let print = hash(&text) ^ u64::from(id);
+        self.share(FeedEvent { kind: Kind::Tool, text, tool: Some(tool) }, print, is_rewrite);
+    }
+
+    fn share(&mut self, event: FeedEvent, print: u64, is_rewrite: bool) {
+        if is_rewrite && self.shared.contains(&print) {
+            return;
+        }
+        self.shared.truncate(REMEMBERED - 1);
+        self.shared.push_front(print);
+        self.news.events.push_back(event);
+        if self.news.events.len() > MAX_WAITING {
+            self.news.events.pop_front();
+            self.news.gap = Some("Too many events came at once, so the earlier ones were dropped.");
+        }
+    }
+}
+
+/// That a session sends or reads messages is no news, and telling of it would make more.
+fn is_batons_own(call: &ToolCall) -> bool {
+    call.name.split(|c: char| !c.is_alphanumeric()).any(|part| part == "baton")
+}

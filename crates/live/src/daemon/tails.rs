@@ -1,0 +1,185 @@
+//! Reads the transcripts that someone follows, or in which a push is to be confirmed.
+//!
+//! It polls their sizes. File events would need a watch for each, and macOS is reported to send none
+//! for an append to a file that is held open.
+
+use std::collections::{HashMap, HashSet};
+use std::os::unix::fs::MetadataExt;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use baton_agents::{Agent, Source};
+use baton_session::EventId;
+use jiff::{SignedDuration, Timestamp};
+
+use super::directory::may_be;
+use super::hub::Hub;
+use super::tail::Tail;
+use super::{log, report};
+use crate::mailbox::{FeedEvent, Subscriber};
+use crate::protocol::{Kind, Refusal, Who};
+
+/// How often sizes are compared while a person watches or a push is fresh, and otherwise.
+const EAGER: Duration = Duration::from_millis(15);
+const CALM: Duration = Duration::from_secs(1);
+/// How often it is settled which transcripts are wanted, and missing ones are looked for.
+const REVIEW: Duration = Duration::from_secs(2);
+const FRESH_PUSH: SignedDuration = SignedDuration::from_secs(3);
+/// After this, a push is confirmed only when its session fetches or is pushed to again.
+const OLD_PUSH: SignedDuration = SignedDuration::from_hours(1);
+
+#[derive(Default)]
+pub(super) struct Tails(HashMap<Who, Reader>);
+
+struct Reader {
+    source: Source,
+    cursor: Option<Vec<u8>>,
+    stamp: Stamp,
+    /// A store that is read whole at each change gets at most a fifth of a core.
+    rest_until: Instant,
+    tail: Tail,
+}
+
+/// Of the file, and of a database's log.
+type Stamp = [Option<(u64, i64, i64)>; 2];
+
+pub(super) fn run(hub: &Arc<Hub>) {
+    let (mut pause, mut reviewed_at) = (None, None::<Instant>);
+    loop {
+        if reviewed_at.is_none_or(|at| at.elapsed() > REVIEW) {
+            pause = report("choose what to follow", review(hub)).unwrap_or(Some(CALM));
+            reviewed_at = Some(Instant::now());
+        }
+        let mut tails = hub.tails();
+        tails.0.retain(|who, reader| Instant::now() < reader.rest_until || reader.read(hub, who));
+        drop(tails);
+        if hub.reader.wait(pause) || pause.is_none() {
+            // A burst of pushes is reviewed as one.
+            std::thread::sleep(EAGER);
+            reviewed_at = None;
+        }
+    }
+}
+
+/// Starts and stops readers. Returns how long to pause between looks, or `None` if nothing is wanted.
+fn review(hub: &Hub) -> Result<Option<Duration>, Refusal> {
+    let now = hub.env.now();
+    let mut subscribers = hub.lock().mailbox.subscribers()?;
+    for each in subscribers.iter_mut().filter(|each| each.target_agent.is_none()) {
+        if let Ok(found) = hub.resolve(&each.target_id, Some(&each.who)) {
+            each.target_agent = Some(found.agent);
+            hub.lock().mailbox.found_target(each)?;
+        }
+    }
+    let mut tails = hub.tails();
+    let core = hub.lock();
+    let target = |each: Subscriber| Some(Who { agent: each.target_agent?, id: each.target_id });
+    let mut followed: HashSet<Who> = core.mailbox.subscribers()?.into_iter().filter_map(target).collect();
+    followed.extend(core.followers.iter().map(|follower| follower.target.clone()));
+    let pushes = core
+        .mailbox
+        .recipients()?
+        .into_iter()
+        .filter_map(|(who, _, at)| Some((who, now.duration_since(at?))));
+    let pushes: HashMap<Who, SignedDuration> = pushes.filter(|(_, age)| *age < OLD_PUSH).collect();
+    let is_eager = !core.followers.is_empty() || pushes.values().any(|age| *age < FRESH_PUSH);
+    let announced = core.mailbox.announced(None)?;
+    drop(core);
+
+    let wanted: HashSet<&Who> = followed.iter().chain(pushes.keys()).collect();
+    tails.0.retain(|who, _| wanted.contains(who));
+    for agent in Agent::ALL {
+        let missing: Vec<_> =
+            wanted.iter().filter(|who| who.agent == agent.name() && !tails.0.contains_key(who)).collect();
+        let sources = if missing.is_empty() { continue } else { agent.discover(&hub.env).sources };
+        missing.into_iter().for_each(|who| tails.start(hub, who, &sources));
+    }
+    drop(tails);
+    for each in announced.iter().filter(|each| {
+        followed.contains(&each.who) && each.process.is_some_and(|process| !process.is_alive())
+    }) {
+        hub.leave(&each.who)?;
+    }
+    Ok((!wanted.is_empty() || !subscribers.is_empty()).then_some(if is_eager { EAGER } else { CALM }))
+}
+
+impl Tails {
+    /// Reads a session to its present end. Returns when a person last prompted it.
+    pub fn catch_up(&mut self, hub: &Hub, who: &Who) -> Option<Timestamp> {
+        if !self.0.contains_key(who) {
+            self.start(hub, who, &Agent::named(&who.agent)?.discover(&hub.env).sources);
+            hub.reader.ring();
+        }
+        let reader = self.0.get_mut(who)?;
+        if reader.read(hub, who) { reader.tail.prompted_at } else { self.0.remove(who).and(None) }
+    }
+
+    pub fn is_reading(&self, who: &Who) -> bool {
+        self.0.contains_key(who)
+    }
+
+    fn start(&mut self, hub: &Hub, who: &Who, sources: &[Source]) {
+        let Some(source) = sources.iter().find(|source| may_be(source, &who.id)) else { return };
+        // With an audience, it goes on from where it was; a session that is new to it is all news.
+        let core = hub.lock();
+        let resumed = core.is_followed(who).and_then(|is_followed| match is_followed {
+            true => core.mailbox.next_event(who).map(Option::unwrap_or_default),
+            false => Ok(EventId::MAX),
+        });
+        let mut tail = Tail::default();
+        tail.share_from = report("read the mailbox", resumed).unwrap_or(EventId::MAX);
+        self.0.insert(
+            who.clone(),
+            Reader {
+                source: source.clone(),
+                cursor: None,
+                stamp: [None; 2],
+                rest_until: Instant::now(),
+                tail,
+            },
+        );
+    }
+}
+
+impl Reader {
+    /// Returns false if it must be started anew, as when its file has moved.
+    fn read(&mut self, hub: &Hub, who: &Who) -> bool {
+        let (stamp, began) = (self.stamp(), Instant::now());
+        if stamp == self.stamp && self.cursor.is_some() {
+            return true;
+        }
+        let reading = self.source.read(self.cursor.as_deref(), &mut |change| self.tail.apply(change));
+        let reading =
+            reading.inspect_err(|error| log(format_args!("cannot read {}: {error}", who.reference())));
+        let Ok(reading) = reading else { return false };
+        if self.cursor.replace(reading.cursor()).is_some() {
+            self.rest_until = Instant::now() + 4 * began.elapsed();
+        }
+        self.stamp = stamp;
+
+        let news = self.tail.take_news();
+        let core = hub.lock();
+        let confirm = || news.seen.iter().try_for_each(|id| core.mailbox.confirm(who, id, hub.env.now()));
+        let is_followed = core.mailbox.together(confirm).and_then(|()| core.is_followed(who));
+        drop(core);
+        if !news.seen.is_empty() {
+            hub.courier.ring();
+        }
+        let gap = news.gap.map(|reason| FeedEvent::new(Kind::Gap, reason));
+        let shared = is_followed.and_then(|is_followed| {
+            let events: Vec<FeedEvent> = gap.into_iter().chain(news.events).filter(|_| is_followed).collect();
+            hub.share(who, &events, Some(self.tail.next))
+        });
+        report("store a feed", shared).is_some()
+    }
+
+    fn stamp(&self) -> Stamp {
+        ["", "-wal"].map(|ending| {
+            let mut path = self.source.path().as_os_str().to_owned();
+            path.push(ending);
+            std::fs::metadata(path)
+                .ok()
+                .map(|metadata| (metadata.len(), metadata.mtime(), metadata.mtime_nsec()))
+        })
+    }
+}

@@ -1,0 +1,234 @@
+//! Subscriptions, and the queue of feed events for each subscriber.
+//!
+//! Events are gathered by adding to the last row while nobody has fetched it. That needs no timer,
+//! and nothing waits in memory for a kill to lose.
+
+use baton_session::text::count;
+use jiff::Timestamp;
+
+use super::{MAX_WAITING, Mailbox, Result};
+use crate::client::new_id;
+use crate::protocol::{Filter, Kind, MAX_TEXT, Message, Mode, Who};
+
+/// In seconds.
+const WINDOW: u32 = 2;
+const DIGEST_WINDOW: u32 = 60;
+const LAST_REPLY: &str = "\nLast reply: ";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Subscriber {
+    pub who: Who,
+    pub target_agent: Option<String>,
+    pub target_id: String,
+    pub filter: Filter,
+    pub gaps: usize,
+}
+
+/// Something that a session did, before any subscriber's filter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct FeedEvent {
+    pub kind: Kind,
+    pub text: String,
+    /// For a tool: the agent's name for it, and the neutral one.
+    pub tool: Option<(String, &'static str)>,
+}
+
+/// The latest unseen row from one session to another.
+struct Last {
+    seq: i64,
+    kind: String,
+    text: String,
+    created_at: i64,
+    replies: u32,
+    tools: u32,
+}
+
+impl FeedEvent {
+    pub fn new(kind: Kind, text: impl Into<String>) -> Self {
+        Self { kind, text: text.into(), tool: None }
+    }
+
+    /// Its text as someone with this filter gets it, if they do.
+    pub fn text_for(&self, filter: &Filter) -> Option<String> {
+        let is_in_mode = match (self.kind, filter.mode) {
+            (Kind::Activity, Mode::Markers | Mode::Tools) | (Kind::Tool, Mode::Markers | Mode::Text) => false,
+            (kind, _) => filter.kinds.is_empty() || filter.kinds.contains(&kind) || kind == Kind::Gap,
+        };
+        let is_wanted_tool =
+            self.tool.as_ref().filter(|_| !filter.tools.is_empty()).is_none_or(|(own, neutral)| {
+                filter
+                    .tools
+                    .iter()
+                    .any(|name| name.eq_ignore_ascii_case(own) || name.eq_ignore_ascii_case(neutral))
+            });
+        let is_withheld = self.kind == Kind::Activity && filter.include_text == Some(false);
+        let text = || {
+            if is_withheld {
+                format!("A reply of {}", count(self.text.len(), "byte"))
+            } else {
+                self.text.clone()
+            }
+        };
+        (is_in_mode && is_wanted_tool).then(text)
+    }
+}
+
+impl Mailbox {
+    pub fn subscribe(&self, subscriber: &Subscriber, now: Timestamp) -> Result<()> {
+        let Subscriber { who, target_agent, target_id, filter, .. } = subscriber;
+        let filter = serde_json::json!(filter).to_string();
+        let upsert = "INSERT INTO subscriptions VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6)
+                      ON CONFLICT DO UPDATE SET target_agent = ?3, filter = ?5, used_at = ?6";
+        self.run(upsert, (&who.agent, &who.id, target_agent, target_id, filter, now.as_millisecond()))
+            .map(drop)
+    }
+
+    pub fn found_target(&self, Subscriber { who, target_agent, target_id, .. }: &Subscriber) -> Result<()> {
+        let update = "UPDATE subscriptions SET target_agent = ? WHERE agent = ? AND id = ? AND target_id = ?";
+        self.run(update, (target_agent, &who.agent, &who.id, target_id)).map(drop)
+    }
+
+    /// Its queued events go with it.
+    pub fn unsubscribe(&self, who: &Who, target_id: &str) -> Result<()> {
+        let values = (&who.agent, &who.id, target_id);
+        self.run("DELETE FROM subscriptions WHERE agent = ? AND id = ? AND target_id = ?", values)?;
+        let queued = "DELETE FROM messages WHERE to_agent = ? AND to_id = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL";
+        self.run(queued, values).map(drop)
+    }
+
+    pub fn subscribers(&self) -> Result<Vec<Subscriber>> {
+        self.rows("SELECT agent, id, target_agent, target_id, filter, gaps FROM subscriptions", [], |row| {
+            Ok(Subscriber {
+                who: Who { agent: row.get(0)?, id: row.get(1)? },
+                target_agent: row.get(2)?,
+                target_id: row.get(3)?,
+                filter: serde_json::from_str(&row.get::<_, String>(4)?).unwrap_or_default(),
+                gaps: row.get::<_, u32>(5)? as usize,
+            })
+        })
+    }
+
+    /// What a session shared and nobody has fetched yet is taken back when it goes private.
+    pub fn withdraw_feed(&self, from: &Who) -> Result<()> {
+        let queued = "DELETE FROM messages WHERE from_agent = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL";
+        self.run(queued, (&from.agent, &from.id)).map(drop)
+    }
+
+    pub(super) fn keep_subscriptions(&self, who: &Who, now: Timestamp) -> Result<()> {
+        self.run(
+            "UPDATE subscriptions SET used_at = ? WHERE agent = ? AND id = ?",
+            (now.as_millisecond(), &who.agent, &who.id),
+        )
+        .map(drop)
+    }
+
+    /// `message` has the text that the subscriber's filter gives. Returns false if it became a gap.
+    pub fn feed(&self, subscriber: &Subscriber, message: &Message) -> Result<bool> {
+        let Subscriber { who, target_id, filter, .. } = subscriber;
+        let (now, values) = (message.at.as_millisecond(), (&who.agent, &who.id, target_id));
+        let query = "SELECT seq, kind, text, created_at, replies, tools FROM messages INDEXED BY unseen
+                     WHERE to_agent = ? AND to_id = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL ORDER BY seq DESC LIMIT 1";
+        let read = |row: &rusqlite::Row<'_>| {
+            Ok(Last {
+                seq: row.get(0)?,
+                kind: row.get(1)?,
+                text: row.get(2)?,
+                created_at: row.get(3)?,
+                replies: row.get(4)?,
+                tools: row.get(5)?,
+            })
+        };
+        let last = self.rows(query, values, read)?.pop();
+        let is_routine = |kind: &str| [Kind::Activity.name(), Kind::Tool.name()].contains(&kind);
+        let is_digest = filter.mode == Mode::Digest && is_routine(message.kind.name());
+        let window =
+            i64::from(filter.window.unwrap_or(if is_digest { DIGEST_WINDOW } else { WINDOW })) * 1_000;
+        let open = last.as_ref().filter(|last| {
+            is_routine(&last.kind) && is_routine(message.kind.name()) && now - last.created_at < window
+        });
+        match open {
+            Some(last) if is_digest => return self.add_to_digest(last, message).map(|()| true),
+            Some(last) if last.text.len() + message.text.len() < MAX_TEXT => {
+                let text = format!("{}\n[{}] {}", last.text, message.kind.name(), message.text);
+                return self.rewrite(last.seq, &text, 0, 0).map(|()| true);
+            }
+            _ => {}
+        }
+        let recent = "SELECT count(*) FROM messages WHERE to_agent = ? AND to_id = ? AND +from_id = ? AND created_at > ? AND kind NOT IN ('direct', 'gap')";
+        let is_too_fast = match filter.max_per_minute {
+            Some(most) => self.count(recent, (values.0, values.1, values.2, now - 60_000))? >= most as usize,
+            None => false,
+        };
+        if is_too_fast || self.waiting(who)?.1 >= MAX_WAITING {
+            return self.drop_event(subscriber, message, last).map(|()| false);
+        }
+        self.insert(message, who)?;
+        if is_digest {
+            let empty = Last {
+                seq: self.0.last_insert_rowid(),
+                kind: String::new(),
+                text: String::new(),
+                created_at: now,
+                replies: 0,
+                tools: 0,
+            };
+            self.add_to_digest(&empty, message)?;
+        } else if message.kind == Kind::Gap {
+            self.count_gap(subscriber)?;
+        }
+        Ok(true)
+    }
+
+    fn add_to_digest(&self, last: &Last, message: &Message) -> Result<()> {
+        let is_reply = message.kind == Kind::Activity;
+        let (replies, tools) = (last.replies + u32::from(is_reply), last.tools + u32::from(!is_reply));
+        let reply = if is_reply {
+            Some(message.text.as_str())
+        } else {
+            last.text.split_once(LAST_REPLY).map(|(_, reply)| reply)
+        };
+        let reply = reply.map(|reply| format!("{LAST_REPLY}{reply}")).unwrap_or_default();
+        self.rewrite(
+            last.seq,
+            &format!("{}, {}.{reply}", count(replies as usize, "reply"), count(tools as usize, "tool event")),
+            replies,
+            tools,
+        )
+    }
+
+    /// One gap stands for all the events that are dropped in a row, so it needs no room in the queue.
+    fn drop_event(&self, subscriber: &Subscriber, message: &Message, last: Option<Last>) -> Result<()> {
+        let (seq, dropped) = match last.filter(|last| last.kind == Kind::Gap.name() && last.tools > 0) {
+            Some(gap) => (gap.seq, gap.tools + 1),
+            None => {
+                self.count_gap(subscriber)?;
+                self.insert(
+                    &Message { id: new_id(), kind: Kind::Gap, reply_to: None, ..message.clone() },
+                    &subscriber.who,
+                )?;
+                (self.0.last_insert_rowid(), 1)
+            }
+        };
+        let text = format!(
+            "{} dropped: the queue was full, or max_per_minute was reached. read_session_history has them.",
+            count(dropped as usize, "event")
+        );
+        self.rewrite(seq, &text, 0, dropped)
+    }
+
+    fn count_gap(&self, Subscriber { who, target_id, .. }: &Subscriber) -> Result<()> {
+        self.run(
+            "UPDATE subscriptions SET gaps = gaps + 1 WHERE agent = ? AND id = ? AND target_id = ?",
+            (&who.agent, &who.id, target_id),
+        )
+        .map(drop)
+    }
+
+    fn rewrite(&self, seq: i64, text: &str, replies: u32, tools: u32) -> Result<()> {
+        self.run(
+            "UPDATE messages SET text = ?, replies = ?, tools = ? WHERE seq = ?",
+            (text, replies, tools, seq),
+        )
+        .map(drop)
+    }
+}

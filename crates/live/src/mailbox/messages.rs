@@ -1,0 +1,223 @@
+//! A message's way from queued to pushed to seen.
+
+use jiff::Timestamp;
+use rusqlite::{Row, params};
+
+use super::{Mailbox, Result, time};
+use crate::protocol::{Fetched, Kind, Message, Receipt, Scope, State, Who};
+
+/// The most unseen direct messages for one session, and separately the most feed events.
+pub(crate) const MAX_WAITING: usize = 256;
+/// How long a push has to show in the transcript, in milliseconds.
+const CONFIRMATION: i64 = 30_000;
+const RECEIPTS: i64 = 20;
+
+const MESSAGE: &str = "id, kind, from_agent, from_id, from_name, text, reply_to, created_at";
+const RECEIPT: &str = "id, to_agent, to_id, seen_at, pushed_at, detail, created_at, redactions, was_cut";
+const UNSEEN_BY: &str = "messages INDEXED BY unseen WHERE to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL";
+
+pub(crate) struct Direct<'a> {
+    pub message: &'a Message,
+    pub to: &'a Who,
+    pub depth: u32,
+    pub redactions: usize,
+    pub was_cut: bool,
+}
+
+impl Mailbox {
+    pub fn store(&self, Direct { message, to, depth, redactions, was_cut }: Direct<'_>) -> Result<()> {
+        self.insert(message, to)?;
+        let facts =
+            "UPDATE messages SET depth = ?, redactions = ?, was_cut = ? WHERE seq = last_insert_rowid()";
+        self.run(facts, (depth, redactions as u32, was_cut)).map(drop)
+    }
+
+    pub(super) fn insert(&self, message: &Message, to: &Who) -> Result<()> {
+        let Message { id, kind, from, from_name, text, reply_to, at } = message;
+        let (agent, session) = from.as_ref().map(|from| (&from.agent, &from.id)).unzip();
+        let values = params![
+            id,
+            kind.name(),
+            agent,
+            session,
+            from_name,
+            text,
+            reply_to,
+            at.as_millisecond(),
+            to.agent,
+            to.id
+        ];
+        self.run(
+            &format!(
+                "INSERT INTO messages ({MESSAGE}, to_agent, to_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            ),
+            values,
+        )
+        .map(drop)
+    }
+
+    /// How many sessions have been given the message with this id.
+    pub fn copies(&self, id: &str) -> Result<usize> {
+        self.count("SELECT count(*) FROM messages WHERE id = ?", [id])
+    }
+
+    pub fn receipts(&self, from: Option<&Who>, id: Option<&str>, now: Timestamp) -> Result<Vec<Receipt>> {
+        let (agent, session) = from.map(|from| (&from.agent, &from.id)).unzip();
+        let which =
+            if id.is_some() { "id = ?3 AND +from_agent IS ?1" } else { "?3 IS NULL AND from_agent IS ?1" };
+        let query = format!(
+            "SELECT {RECEIPT} FROM messages WHERE {which} AND from_id IS ?2 AND kind = 'direct' ORDER BY seq DESC LIMIT {RECEIPTS}"
+        );
+        self.rows(&query, (agent, session, id), |row| {
+            let state = match (row.get::<_, Option<i64>>(3)?, row.get::<_, Option<i64>>(4)?) {
+                (Some(_), _) => State::Seen,
+                (None, None) => State::Queued,
+                (None, Some(at)) if at > now.as_millisecond() - CONFIRMATION => State::Pushed,
+                (None, Some(_)) => State::Unconfirmed,
+            };
+            Ok(Receipt {
+                id: row.get(0)?,
+                to: Who { agent: row.get(1)?, id: row.get(2)? },
+                state,
+                detail: if state == State::Seen { None } else { row.get(5)? },
+                at: time(row.get(6)?),
+                redactions: row.get::<_, u32>(7)? as usize,
+                was_cut: row.get(8)?,
+            })
+        })
+    }
+
+    /// Unseen direct messages, and unseen feed events.
+    pub fn waiting(&self, who: &Who) -> Result<(usize, usize)> {
+        let count = |is_direct| {
+            self.count(
+                &format!("SELECT count(*) FROM {UNSEEN_BY} AND (kind = 'direct') = ?3"),
+                (&who.agent, &who.id, is_direct),
+            )
+        };
+        Ok((count(true)?, count(false)?))
+    }
+
+    /// Each session with unseen direct messages: how many, and the time of the latest push among them.
+    pub fn recipients(&self) -> Result<Vec<(Who, usize, Option<Timestamp>)>> {
+        let query = "SELECT to_agent, to_id, count(*), max(pushed_at) FROM messages INDEXED BY unseen
+                     WHERE seen_at IS NULL AND kind = 'direct' GROUP BY to_agent, to_id";
+        self.rows(query, [], |row| {
+            let who = Who { agent: row.get(0)?, id: row.get(1)? };
+            Ok((who, row.get::<_, u32>(2)? as usize, row.get::<_, Option<i64>>(3)?.map(time)))
+        })
+    }
+
+    pub fn has_pushed(&self, who: &Who) -> Result<bool> {
+        Ok(self.count(
+            &format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at IS NOT NULL"),
+            (&who.agent, &who.id),
+        )? > 0)
+    }
+
+    /// Marks the next message as pushed to `process`, before it is. A crash in between leaves it
+    /// unconfirmed, and so never pushed twice. `None` also while `window` pushes await confirmation.
+    pub fn claim(&self, who: &Who, process: &str, window: usize, now: Timestamp) -> Result<Option<Message>> {
+        let recent = now.as_millisecond() - CONFIRMATION;
+        let in_flight = format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at > ?3");
+        if self.count(&in_flight, (&who.agent, &who.id, recent))? >= window {
+            return Ok(None);
+        }
+        let next = format!(
+            "SELECT min(seq) FROM {UNSEEN_BY} AND kind = 'direct' AND (pushed_at IS NULL OR (pushed_at <= ?3 AND pushed_to != ?4))"
+        );
+        let claim = format!(
+            "UPDATE messages SET pushed_at = ?5, pushed_to = ?4, detail = NULL WHERE seq = ({next}) RETURNING {MESSAGE}"
+        );
+        Ok(self.rows(&claim, (&who.agent, &who.id, recent, process, now.as_millisecond()), read)?.pop())
+    }
+
+    /// A push failed. If it certainly did not arrive, the message is queued again.
+    pub fn push_failed(&self, who: &Who, id: &str, reason: &str, is_certain: bool) -> Result<()> {
+        let update = "UPDATE messages SET detail = ?4, pushed_at = iif(?5, NULL, 0) WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2";
+        self.run(update, (&who.agent, &who.id, id, reason, is_certain)).map(drop)
+    }
+
+    /// Says why a session's queued messages are not being pushed.
+    pub fn explain(&self, who: &Who, reason: &str) -> Result<()> {
+        let update = format!(
+            "UPDATE messages SET detail = ?3 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at IS NULL AND kind = 'direct' AND detail IS NOT ?3)"
+        );
+        self.run(&update, (&who.agent, &who.id, reason)).map(drop)
+    }
+
+    pub fn delivery_error(&self, who: &Who) -> Result<Option<String>> {
+        let query = format!(
+            "SELECT detail FROM {UNSEEN_BY} AND detail IS NOT NULL AND pushed_to IS NOT NULL ORDER BY seq DESC LIMIT 1"
+        );
+        Ok(self.rows(&query, (&who.agent, &who.id), |row| row.get(0))?.pop())
+    }
+
+    /// The message has shown in the session's own conversation.
+    pub fn confirm(&self, who: &Who, id: &str, now: Timestamp) -> Result<()> {
+        self.see(who, id, None, now)
+    }
+
+    pub fn fetch(
+        &self,
+        who: &Who,
+        token: &str,
+        scope: Scope,
+        max_bytes: usize,
+        now: Timestamp,
+    ) -> Result<Fetched> {
+        const ORDER: &str = "ORDER BY kind != 'direct', seq";
+        let pushed_before = match scope {
+            Scope::Queued => -1,
+            Scope::AndUnconfirmed => now.as_millisecond() - CONFIRMATION,
+            Scope::Unseen => i64::MAX,
+        };
+        let query = format!("SELECT {MESSAGE} FROM {UNSEEN_BY} AND coalesce(pushed_at, -1) <= ?3 {ORDER}");
+        let mut waiting = self.rows(&query, (&who.agent, &who.id, pushed_before), read)?;
+        let taken_before =
+            self.rows(&format!("SELECT {MESSAGE} FROM messages WHERE token = ? {ORDER}"), [token], read)?;
+        if !taken_before.is_empty() {
+            return Ok(Fetched { messages: taken_before, remaining: waiting.len() });
+        }
+        let mut bytes = 0;
+        let fitting = waiting.iter().take_while(|message| {
+            bytes += message.framed().len() + 2;
+            bytes <= max_bytes
+        });
+        let remaining = waiting.split_off(fitting.count().max(1).min(waiting.len())).len();
+        self.together(|| {
+            self.keep_subscriptions(who, now)?;
+            waiting.iter().try_for_each(|message| self.see(who, &message.id, Some(token), now))
+        })?;
+        Ok(Fetched { messages: waiting, remaining })
+    }
+
+    /// The latest texts that a session was given by others.
+    pub fn received(&self, who: &Who) -> Result<Vec<String>> {
+        let query = "SELECT text FROM messages WHERE to_agent = ? AND to_id = ? AND coalesce(seen_at, pushed_at) IS NOT NULL
+                     ORDER BY created_at DESC LIMIT 64";
+        self.rows(query, (&who.agent, &who.id), |row| row.get(0))
+    }
+
+    fn see(&self, who: &Who, id: &str, token: Option<&str>, now: Timestamp) -> Result<()> {
+        let update = "UPDATE messages SET seen_at = ?4, token = ?5 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL RETURNING depth";
+        let depths = self.rows(update, (&who.agent, &who.id, id, now.as_millisecond(), token), |row| {
+            row.get::<_, u32>(0)
+        })?;
+        depths.into_iter().filter(|depth| *depth > 0).try_for_each(|depth| self.set_depth(who, depth, now))
+    }
+}
+
+fn read(row: &Row<'_>) -> Result<Message> {
+    let kind: String = row.get(1)?;
+    let from = row.get::<_, Option<String>>(2)?.zip(row.get(3)?).map(|(agent, id)| Who { agent, id });
+    Ok(Message {
+        id: row.get(0)?,
+        kind: serde_json::from_value(kind.into()).unwrap_or(Kind::Activity),
+        from,
+        from_name: row.get(4)?,
+        text: row.get(5)?,
+        reply_to: row.get(6)?,
+        at: time(row.get(7)?),
+    })
+}

@@ -1,0 +1,107 @@
+//! What the daemon must not lose. Only the daemon opens it.
+//!
+//! It is not part of the state database, whose journal must work in a read-only home and so costs
+//! several flushes for each change. Here an accepted message costs one, and anything else none.
+
+mod feeds;
+mod messages;
+mod sessions;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+use rusqlite::{Connection, Params, Row};
+
+pub(crate) use feeds::{FeedEvent, Subscriber};
+pub(crate) use messages::{Direct, MAX_WAITING};
+pub(crate) use sessions::Announced;
+
+use crate::Error;
+
+/// Each step takes the format from its index to the next. A released step never changes.
+const MIGRATIONS: &[&str] = &[include_str!("1-mailbox.sql")];
+const DAY: i64 = 86_400_000;
+/// How many messages are remembered after they were seen, for their receipts.
+const SEEN_KEPT: i64 = 20_000;
+
+pub(crate) type Result<T> = rusqlite::Result<T>;
+
+pub(crate) struct Mailbox(Connection);
+
+impl Mailbox {
+    pub fn open(path: &Path) -> std::result::Result<Self, Error> {
+        baton_state::fs::open_private(path)?;
+        let connection = Connection::open(path)?;
+        let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        let known = MIGRATIONS.len() as u32;
+        if found > known {
+            return Err(baton_state::Error::NewerFormat { path: path.to_owned(), found, known }.into());
+        }
+        connection.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST",
+        )?;
+        connection.set_prepared_statement_cache_capacity(64);
+        let mailbox = Self(connection);
+        for (version, step) in (1_u32..).zip(MIGRATIONS).skip(found as usize) {
+            mailbox
+                .together(|| mailbox.0.execute_batch(&format!("{step}; PRAGMA user_version = {version}")))?;
+        }
+        Ok(mailbox)
+    }
+
+    /// All or nothing, whenever the daemon is killed.
+    pub fn together<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let transaction = self.0.unchecked_transaction()?;
+        let done = work()?;
+        transaction.commit().map(|()| done)
+    }
+
+    /// The same, and on the disk itself before this returns.
+    pub fn durably<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.0.execute_batch("PRAGMA synchronous = FULL")?;
+        let done = self.together(work);
+        self.0.execute_batch("PRAGMA synchronous = NORMAL").and(done)
+    }
+
+    /// Forgets what is old. A direct message that has not been seen is never forgotten.
+    pub fn prune(&self, now: Timestamp) -> Result<()> {
+        let (week, month) = (now.as_millisecond() - 7 * DAY, now.as_millisecond() - 30 * DAY);
+        let surplus =
+            "SELECT seq FROM messages WHERE seen_at IS NOT NULL ORDER BY seq DESC LIMIT -1 OFFSET ?2";
+        self.run(
+            &format!("DELETE FROM messages WHERE seen_at < ?1 OR seq IN ({surplus})"),
+            (week, SEEN_KEPT),
+        )?;
+        self.run("DELETE FROM messages WHERE kind != 'direct' AND created_at < ?", [month])?;
+        self.run("DELETE FROM subscriptions WHERE used_at < ?", [month])?;
+        let is_followed = "EXISTS (SELECT 1 FROM subscriptions WHERE target_id = sessions.id)";
+        let stale = format!(
+            "DELETE FROM sessions WHERE coalesce(announced_at, depth_since, 0) < ? AND NOT {is_followed}"
+        );
+        self.run(&stale, [month]).map(drop)
+    }
+
+    fn run(&self, statement: &str, values: impl Params) -> Result<usize> {
+        self.0.prepare_cached(statement)?.execute(values)
+    }
+
+    fn rows<T>(
+        &self,
+        query: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.0.prepare_cached(query)?.query_map(values, read)?.collect()
+    }
+
+    fn count(&self, query: &str, values: impl Params) -> Result<usize> {
+        self.0
+            .prepare_cached(query)?
+            .query_row(values, |row| row.get::<_, u32>(0))
+            .map(|count| count as usize)
+    }
+}
+
+fn time(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}

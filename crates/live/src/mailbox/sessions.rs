@@ -1,0 +1,86 @@
+//! What hooks and plugins have said of sessions, and how far each exchange and each feed has got.
+
+use baton_agents::live::Process;
+use baton_session::EventId;
+use jiff::Timestamp;
+use rusqlite::ToSql;
+
+use super::{Mailbox, Result, time};
+use crate::protocol::{Announcement, Who};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Announced {
+    pub who: Who,
+    pub cwd: Option<String>,
+    pub process: Option<Process>,
+    pub at: Timestamp,
+    pub left_at: Option<Timestamp>,
+}
+
+impl Mailbox {
+    pub fn announce(
+        &self,
+        Announcement { who, cwd, process, .. }: &Announcement,
+        now: Timestamp,
+    ) -> Result<()> {
+        let (pid, started) = process.map(|process| (process.pid, process.started.cast_signed())).unzip();
+        let changes = "cwd = coalesce(?3, cwd), pid = coalesce(?4, pid), started = coalesce(?5, started), announced_at = ?6, left_at = NULL";
+        self.update(who, changes, &[cwd, &pid, &started, &now.as_millisecond()])?;
+        self.keep_subscriptions(who, now)
+    }
+
+    pub fn leave(&self, who: &Who, now: Timestamp) -> Result<()> {
+        self.update(
+            who,
+            "left_at = ?3, announced_at = coalesce(announced_at, ?3), pid = NULL, started = NULL",
+            &[&now.as_millisecond()],
+        )
+    }
+
+    /// The latest first. With an id, only the sessions that have it.
+    pub fn announced(&self, id: Option<&str>) -> Result<Vec<Announced>> {
+        let query = "SELECT agent, id, cwd, pid, started, announced_at, left_at FROM sessions
+                     WHERE announced_at IS NOT NULL AND (?1 IS NULL OR id = ?1) ORDER BY announced_at DESC";
+        self.rows(query, [id], |row| {
+            let process = row.get::<_, Option<u32>>(3)?.zip(row.get::<_, Option<i64>>(4)?);
+            Ok(Announced {
+                who: Who { agent: row.get(0)?, id: row.get(1)? },
+                cwd: row.get(2)?,
+                process: process.map(|(pid, started)| Process { pid, started: started.cast_unsigned() }),
+                at: time(row.get(5)?),
+                left_at: row.get::<_, Option<i64>>(6)?.map(time),
+            })
+        })
+    }
+
+    /// The depth of the exchange that a session is in, and when that began.
+    pub fn depth(&self, who: &Who) -> Result<Option<(u32, Timestamp)>> {
+        let query = "SELECT depth, depth_since FROM sessions WHERE agent = ? AND id = ? AND depth > 0";
+        Ok(self.rows(query, (&who.agent, &who.id), |row| Ok((row.get(0)?, time(row.get(1)?))))?.pop())
+    }
+
+    pub fn set_depth(&self, who: &Who, depth: u32, now: Timestamp) -> Result<()> {
+        self.update(
+            who,
+            "depth_since = iif(depth = 0 OR ?3 < depth, ?4, depth_since), depth = ?3",
+            &[&depth, &now.as_millisecond()],
+        )
+    }
+
+    pub fn next_event(&self, who: &Who) -> Result<Option<EventId>> {
+        let query = "SELECT next_event FROM sessions WHERE agent = ? AND id = ?";
+        Ok(self.rows(query, (&who.agent, &who.id), |row| row.get(0))?.pop().flatten())
+    }
+
+    pub fn set_next_event(&self, who: &Who, next: EventId) -> Result<()> {
+        self.update(who, "next_event = ?3", &[&next])
+    }
+
+    /// `values` are numbered from 3.
+    fn update(&self, who: &Who, changes: &str, values: &[&dyn ToSql]) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO sessions (agent, id) VALUES (?, ?)", (&who.agent, &who.id))?;
+        let values = [&[&who.agent as &dyn ToSql, &who.id], values].concat();
+        self.run(&format!("UPDATE sessions SET {changes} WHERE agent = ?1 AND id = ?2"), &values[..])
+            .map(drop)
+    }
+}

@@ -1,0 +1,63 @@
+//! Being the daemon, and reaching it.
+
+use baton_live::Client;
+use baton_live::protocol::{Code, Refusal};
+
+use crate::Context;
+use crate::error::{CliError, Kind};
+
+pub fn run(context: &Context, on_demand: bool) -> Result<(), CliError> {
+    // It must outlive the terminal of whoever happened to need it first.
+    if on_demand && let Err(error) = rustix::process::setsid() {
+        context.ui.warn(&[format!("cannot leave the terminal's session: {error}")]);
+    }
+    if !baton_live::serve(&context.env, &context.settings)? && !on_demand {
+        context.ui.note("The daemon is already running.");
+    }
+    Ok(())
+}
+
+/// A client that starts the daemon when it is not running.
+pub fn client(context: &Context) -> Result<Client, CliError> {
+    let program = std::env::current_exe()
+        .map_err(|error| CliError::new(Kind::Failed, format!("cannot find baton's own program: {error}")))?;
+    Ok(Client::starting(&context.env, &program))
+}
+
+/// Calls the daemon with the session that a person named: by its id, a unique start or end of one, or
+/// the name of one that is running. The daemon itself routes only by whole ids.
+pub fn with_session<T>(
+    context: &Context,
+    client: &Client,
+    named: &str,
+    call: impl Fn(&str) -> Result<T, baton_live::Error>,
+) -> Result<T, CliError> {
+    match call(named) {
+        Err(baton_live::Error::Refused(Refusal {
+            code: Code::SessionNotFound | Code::InvalidArgument,
+            ..
+        })) => {}
+        other => return Ok(other?),
+    }
+    let (agent, part) = named.split_once(':').map_or((None, named), |(agent, part)| (Some(agent), part));
+    let mut running = client.sessions(None)?;
+    running.retain(|each| {
+        let is_part = !part.is_empty() && (each.who.id.starts_with(part) || each.who.id.ends_with(part));
+        (is_part && agent.is_none_or(|agent| agent.eq_ignore_ascii_case(&each.who.agent)))
+            || each.name.to_lowercase() == named.to_lowercase()
+    });
+    let reference = match &running[..] {
+        [only] => only.who.reference(),
+        [] => baton_history::resolve(&context.env, named)?.skim()?.session.reference(),
+        several => {
+            let lines: String =
+                several.iter().map(|each| format!("\n  {}  {}", each.who.reference(), each.name)).collect();
+            return Err(CliError::new(
+                Kind::Ambiguous,
+                format!("{named:?} matches {} sessions{lines}", several.len()),
+            )
+            .hint("give the id"));
+        }
+    };
+    Ok(call(&reference)?)
+}

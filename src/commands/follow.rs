@@ -1,0 +1,54 @@
+use baton_live::protocol::{Filter, Kind, Message, Mode};
+use jiff::tz::TimeZone;
+
+use super::daemon;
+use crate::Context;
+use crate::error::CliError;
+use crate::ui::style;
+
+/// Print a session's replies and tool calls as they happen
+///
+/// It shows what a subscribed agent would get: replies, redacted, and the names of tools. Prompts,
+/// reasoning and tool output are left out. With --json, each event is one line.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// An id, a unique start or end of one, AGENT:ID, or a name from `baton live`
+    session: String,
+
+    /// Leave out the tools
+    #[arg(long)]
+    no_tools: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let (client, ui) = (daemon::client(context)?, &context.ui);
+    let filter = Filter { mode: if args.no_tools { Mode::Text } else { Mode::Full }, ..Filter::default() };
+    let (mut stream, reference) = daemon::with_session(context, &client, &args.session, |target| {
+        Ok((client.follow(target, filter.clone())?, target.to_owned()))
+    })?;
+    ui.note(&format!("Following {reference}. Ctrl-C ends this."));
+    loop {
+        let message = stream.receive()?;
+        let text = "The daemon was restarted, so events may be missing.".to_owned();
+        let gap = stream.was_interrupted.then(|| Message { kind: Kind::Gap, text, ..message.clone() });
+        gap.iter().chain([&message]).try_for_each(|message| print(context, message))?;
+    }
+}
+
+fn print(context: &Context, message: &Message) -> Result<(), CliError> {
+    if context.json {
+        return Ok(context.ui.print_json(message)?);
+    }
+    let style = match message.kind {
+        Kind::Activity | Kind::Direct => style::PLAIN,
+        Kind::Announcement => style::ACCENT,
+        Kind::Tool => style::DIM,
+        Kind::Gap | Kind::SessionEnded => style::WARNING,
+    };
+    let time = message.at.to_zoned_datetime(TimeZone::system()).strftime("%H:%M:%S  ").to_string();
+    let (first, rest) = message.text.split_once('\n').unwrap_or((&message.text, ""));
+    let mut out = context.ui.stdout();
+    out.spans(&[(style::DIM, &time), (style, first)])?;
+    out.block((style::PLAIN, &" ".repeat(time.len())), style, rest)?;
+    Ok(out.finish()?)
+}

@@ -1,0 +1,24 @@
+use baton_live::Error;
+use baton_live::protocol::{Code, Refusal};
+
+use super::{CliError, Kind};
+
+impl From<Error> for CliError {
+    fn from(error: Error) -> Self {
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::State(error) => error.into(),
+            Error::Refused(Refusal { code, .. }) => match code {
+                Code::InvalidArgument => Self { kind: Kind::Usage, ..failed },
+                Code::SessionNotFound => {
+                    Self { kind: Kind::NotFound, ..failed }.hint("`baton live` shows the running sessions")
+                }
+                Code::SessionAmbiguous => Self { kind: Kind::Ambiguous, ..failed },
+                Code::QueueFull | Code::RateLimited | Code::ReplyDepth | Code::Internal => failed,
+            },
+            Error::OtherVersion { .. } | Error::Connection(_) => failed.hint("run `baton service restart`"),
+            Error::NotRunning => failed.hint("run `baton service start`"),
+            Error::DidNotStart { .. } | Error::Mailbox(_) => failed.hint("`baton doctor` may say why"),
+        }
+    }
+}

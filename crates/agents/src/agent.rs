@@ -6,13 +6,14 @@ use baton_session::{Action, ToolCall};
 use baton_state::Env;
 use jiff::SignedDuration;
 
+use crate::install::Install;
 use crate::json::Json;
 use crate::live::Live;
 use crate::read::Format;
 use crate::{Error, Found, Listings, Written, claude, codex, gemini, opencode, pi};
 
 /// What an agent's folder supplies beside its [`Format`].
-pub(crate) trait Vendor: Format + Live {
+pub(crate) trait Vendor: Format + Live + Install {
     /// The npm package that installs it.
     fn package(&self) -> &'static str;
 

@@ -13,6 +13,7 @@ mod codex;
 mod error;
 mod gemini;
 mod generic;
+pub mod install;
 mod json;
 mod listings;
 pub mod live;

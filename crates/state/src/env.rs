@@ -119,6 +119,10 @@ impl Env {
         self.xdg("XDG_STATE_HOME", ".local/state")
     }
 
+    pub fn xdg_cache(&self) -> PathBuf {
+        self.xdg("XDG_CACHE_HOME", ".cache")
+    }
+
     pub fn config_file(&self) -> PathBuf {
         self.xdg_config().join("baton/config.toml")
     }
@@ -133,7 +137,7 @@ impl Env {
 
     /// Everything in it can be deleted.
     pub fn cache_dir(&self) -> PathBuf {
-        self.xdg("XDG_CACHE_HOME", ".cache").join("baton")
+        self.xdg_cache().join("baton")
     }
 
     /// The XDG specification says to ignore a relative path.

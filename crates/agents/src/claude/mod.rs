@@ -9,6 +9,7 @@
 mod background;
 mod decode;
 mod fold;
+mod install;
 mod live;
 mod tools;
 mod write;

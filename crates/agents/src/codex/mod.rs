@@ -12,6 +12,7 @@ mod daemon;
 mod decode;
 mod fold;
 mod items;
+mod install;
 mod live;
 mod locate;
 mod locks;

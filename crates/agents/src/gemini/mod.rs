@@ -9,6 +9,7 @@
 
 mod decode;
 mod fold;
+mod install;
 mod live;
 mod projects;
 mod retention;

@@ -12,6 +12,7 @@ mod decode;
 mod export;
 mod import;
 mod json_tree;
+mod install;
 mod live;
 mod originals;
 mod stored;

@@ -5,6 +5,7 @@
 //!
 //! Written: one file. Pi has no plan or subagent tool, so those calls keep their own names.
 
+mod install;
 mod live;
 mod read;
 mod tools;

@@ -1,0 +1,46 @@
+//! The MCP entry is in `.claude.json`, and hooks are in `settings.json`.
+
+use std::path::PathBuf;
+
+use baton_state::Env;
+
+use super::{Claude, root};
+use crate::Agent;
+use crate::install::{self, Entry, Hooks, Install, Launch, Obstacle, Part, Server, Syntax};
+
+const TIMEOUT_SECONDS: u32 = 5;
+
+impl Install for Claude {
+    fn config_dir(&self, env: &Env) -> PathBuf {
+        root(env)
+    }
+
+    fn entries(&self, env: &Env, launch: &Launch) -> Vec<Entry> {
+        let mut server = Server::usual(Agent(&Claude), &["mcpServers"], launch);
+        server.fields["type"] = "stdio".into();
+        let hooks = Hooks::new(Agent(&Claude), launch, TIMEOUT_SECONDS);
+        let beside = env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home().to_owned());
+        vec![
+            Entry { path: beside.join(".claude.json"), part: Part::Server(Syntax::Json, server) },
+            Entry { path: root(env).join("settings.json"), part: Part::Hooks(Syntax::Json, hooks) },
+        ]
+    }
+
+    fn obstacles(&self, env: &Env) -> Vec<Obstacle> {
+        let path = root(env).join("settings.json");
+        let settings = install::settings(&path, Syntax::Json);
+        let checks = [
+            (settings["disableAllHooks"] == true, "hooks are turned off", "disableAllHooks"),
+            (
+                settings["crossSessionInbound"] == "refuse",
+                "messages from other sessions are refused",
+                "crossSessionInbound",
+            ),
+        ];
+        checks.iter().filter(|check| check.0).map(|(_, what, key)| Obstacle::setting(what, key, &path)).collect()
+    }
+
+    fn advice(&self) -> Option<&'static str> {
+        Some("it asks before using baton's tools, unless you add mcp__baton to permissions.allow")
+    }
+}

@@ -1,0 +1,110 @@
+//! What set-up does to one file: worked out first to be shown, and again at the moment of writing.
+
+use std::path::PathBuf;
+
+use baton_state::Env;
+use serde::Serialize;
+
+use super::file::{self, Receipt};
+use super::{Entry, Error, Refusal};
+
+/// How often a file may change under an edit.
+const ATTEMPTS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Add,
+    Remove,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Create,
+    Edit,
+    Delete,
+    Keep,
+}
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: PathBuf,
+    pub action: Action,
+    pub entries: Vec<Entry>,
+    direction: Direction,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Applied {
+    /// A copy of the file as it was.
+    pub backup: Option<PathBuf>,
+}
+
+impl Change {
+    /// One for each file. It writes nothing, and fails if any file cannot be edited.
+    pub fn plan(env: &Env, entries: &[Entry], direction: Direction) -> Result<Vec<Self>, Error> {
+        let plan = |entries: &[Entry]| {
+            let (path, entries) = (entries[0].path.clone(), entries.to_vec());
+            let change = Self { path, action: Action::Keep, entries, direction };
+            Ok(Self { action: change.check(env)?, ..change })
+        };
+        entries.chunk_by(|one, next| one.path == next.path).map(plan).collect()
+    }
+
+    /// What it would do to the file as that is now.
+    pub fn check(&self, env: &Env) -> Result<Action, Error> {
+        let before = file::read(&self.path)?;
+        let after = self.outcome(env, before.as_deref())?;
+        if before != after && file::is_read_only(&self.path) {
+            return Err(self.refused(Refusal::ReadOnly));
+        }
+        Ok(match (&before, &after) {
+            _ if before == after => Action::Keep,
+            (None, _) => Action::Create,
+            (_, None) => Action::Delete,
+            _ => Action::Edit,
+        })
+    }
+
+    /// Running agents rewrite their settings, so the edit is made to the file as it is now.
+    pub fn apply(&self, env: &Env) -> Result<Applied, Error> {
+        for _ in 0..ATTEMPTS {
+            let before = file::read(&self.path)?;
+            let after = self.outcome(env, before.as_deref())?;
+            let original = self.without_entries(env, before.as_deref())?;
+            let old = before.as_deref().filter(|_| before != after);
+            let backup = old.map(|text| file::back_up(env, &self.path, text)).transpose()?;
+            if before != after && !file::replace(&self.path, before.as_deref(), after.as_deref())? {
+                continue;
+            }
+            match (self.direction, after) {
+                (Direction::Add, after) if after == before => {}
+                (Direction::Add, Some(written)) => Receipt::new(original, &written).save(env, &self.path)?,
+                _ => Receipt::forget(env, &self.path)?,
+            }
+            return Ok(Applied { backup });
+        }
+        Err(Error::Busy { path: self.path.clone() })
+    }
+
+    fn outcome(&self, env: &Env, text: Option<&str>) -> Result<Option<String>, Error> {
+        if self.direction == Direction::Remove {
+            return self.without_entries(env, text);
+        }
+        let add = |text: Option<String>, entry: &Entry| entry.added(text.as_deref()).map(Some);
+        self.entries.iter().try_fold(text.map(str::to_owned), add).map_err(|reason| self.refused(reason))
+    }
+
+    /// A file that nobody has touched since set-up gets its old bytes back.
+    fn without_entries(&self, env: &Env, text: Option<&str>) -> Result<Option<String>, Error> {
+        if let Some(receipt) = Receipt::load(env, &self.path).filter(|receipt| receipt.is_of(text)) {
+            return Ok(receipt.original);
+        }
+        let remove = |text: Option<String>, entry: &Entry| entry.removed(text.as_deref());
+        self.entries.iter().try_fold(text.map(str::to_owned), remove).map_err(|reason| self.refused(reason))
+    }
+
+    fn refused(&self, reason: Refusal) -> Error {
+        Error::Refused { path: self.path.clone(), reason }
+    }
+}

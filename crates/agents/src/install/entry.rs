@@ -1,0 +1,122 @@
+//! One thing that baton keeps in one file, as a function from the file's text to its new text.
+
+use std::path::PathBuf;
+
+use baton_state::Env;
+
+use super::syntax::Document;
+use super::{Error, Hooks, Refusal, Server, Syntax, file};
+
+/// In every file that is baton's as a whole. A file without it is the user's.
+const MARK: &str = "Written by `baton setup`";
+const SKILL: &str = include_str!("SKILL.md");
+const ARCHIVE: [&str; 2] = ["archive", "enabled"];
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: PathBuf,
+    pub(crate) part: Part,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Part {
+    Server(Syntax, Server),
+    Hooks(Syntax, Hooks),
+    Whole { name: &'static str, text: String },
+    Archive,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    Current,
+    /// It is there, but not as this baton would write it.
+    Stale { program: Option<String> },
+    Missing,
+    /// baton wrote it, and something else has taken it out.
+    Lost,
+}
+
+impl Entry {
+    /// `archive.enabled` in baton's own settings. It stays when the rest is removed.
+    pub fn archive(env: &Env) -> Self {
+        Self { path: env.config_file(), part: Part::Archive }
+    }
+
+    pub(super) fn skill(path: PathBuf) -> Self {
+        Self { path, part: Part::Whole { name: "skill", text: SKILL.to_owned() } }
+    }
+
+    pub(super) fn plugin(path: PathBuf, source: &str) -> Self {
+        let text = format!("// {MARK}, which replaces any edit.\n{source}");
+        Self { path, part: Part::Whole { name: "plugin", text } }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self.part {
+            Part::Server(..) => "MCP server",
+            Part::Hooks(..) => "hooks",
+            Part::Whole { name, .. } => name,
+            Part::Archive => "archive.enabled = true",
+        }
+    }
+
+    /// The name, and for hooks their events.
+    pub fn description(&self) -> String {
+        match &self.part {
+            Part::Hooks(_, hooks) => format!("hooks ({})", hooks.events().join(", ")),
+            _ => self.name().to_owned(),
+        }
+    }
+
+    pub fn state(&self, env: &Env) -> Result<State, Error> {
+        let text = file::read(&self.path)?;
+        let state = || -> Result<State, Refusal> {
+            if Some(self.added(text.as_deref())?) == text {
+                return Ok(State::Current);
+            }
+            if self.removed(text.as_deref())? == text {
+                return Ok(if file::Receipt::load(env, &self.path).is_some() { State::Lost } else { State::Missing });
+            }
+            let program = match &self.part {
+                Part::Server(syntax, server) => server.program(&Document::new(*syntax, text.as_deref())?),
+                Part::Hooks(syntax, hooks) => hooks.program(&Document::new(*syntax, text.as_deref())?),
+                Part::Whole { .. } | Part::Archive => None,
+            };
+            Ok(State::Stale { program })
+        };
+        state().map_err(|reason| Error::Refused { path: self.path.clone(), reason })
+    }
+
+    pub(super) fn added(&self, text: Option<&str>) -> Result<String, Refusal> {
+        match &self.part {
+            Part::Server(syntax, server) => edit(*syntax, text, |document| server.add(document)),
+            Part::Hooks(syntax, hooks) => edit(*syntax, text, |document| hooks.add(document)),
+            Part::Whole { name, .. } if text.is_some_and(|text| !text.contains(MARK)) => {
+                Err(Refusal::Foreign(format!("the {name} in it")))
+            }
+            Part::Whole { text, .. } => Ok(text.clone()),
+            Part::Archive => edit(Syntax::Toml, text, |document| document.set(&ARCHIVE, &true.into())),
+        }
+    }
+
+    /// `None` is no file.
+    pub(super) fn removed(&self, text: Option<&str>) -> Result<Option<String>, Refusal> {
+        let Some(content) = text else { return Ok(None) };
+        match &self.part {
+            Part::Server(syntax, server) => edit(*syntax, text, |document| server.remove(document)).map(Some),
+            Part::Hooks(syntax, hooks) => edit(*syntax, text, |document| hooks.remove(document)).map(Some),
+            Part::Whole { .. } if content.contains(MARK) => Ok(None),
+            Part::Whole { .. } | Part::Archive => Ok(Some(content.to_owned())),
+        }
+    }
+}
+
+fn edit(
+    syntax: Syntax,
+    text: Option<&str>,
+    change: impl FnOnce(&mut Document) -> Result<(), Refusal>,
+) -> Result<String, Refusal> {
+    let mut document = Document::new(syntax, text)?;
+    change(&mut document)?;
+    Ok(document.text)
+}

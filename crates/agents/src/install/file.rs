@@ -1,0 +1,140 @@
+//! Reading and replacing a file that is someone else's, and what baton remembers of it.
+
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{MetadataExt, fchown};
+use std::path::{Path, PathBuf};
+
+use baton_session::text::{hash, is_utf16};
+use baton_state::{Env, Error as StateError};
+use rustix::fs::{Access, access};
+use serde::{Deserialize, Serialize};
+
+use super::{Error, Refusal};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// What a file would be without baton's entries, for as long as it is as baton left it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Receipt {
+    pub original: Option<String>,
+    written: u64,
+}
+
+impl Receipt {
+    pub fn new(original: Option<String>, written: &str) -> Self {
+        Self { original, written: hash(written) }
+    }
+
+    /// Without one, entries are still found by what they run.
+    pub fn load(env: &Env, of: &Path) -> Option<Self> {
+        serde_json::from_slice(&fs::read(Self::path(env, of)).ok()?).ok()
+    }
+
+    pub fn is_of(&self, text: Option<&str>) -> bool {
+        text.map(hash) == Some(self.written)
+    }
+
+    pub fn save(&self, env: &Env, of: &Path) -> Result<(), Error> {
+        let path = Self::path(env, of);
+        let mut file = baton_state::fs::stage(&path)?;
+        let written = serde_json::to_vec(self).map_err(io::Error::from).and_then(|json| file.write_all(&json));
+        let saved = written.and_then(|()| Ok(file.persist(&path).map(drop)?));
+        Ok(saved.map_err(StateError::io("write", &path))?)
+    }
+
+    pub fn forget(env: &Env, of: &Path) -> Result<(), Error> {
+        let path = Self::path(env, of);
+        if path.exists() {
+            fs::remove_file(&path).map_err(StateError::io("remove", &path))?;
+        }
+        Ok(())
+    }
+
+    fn path(env: &Env, of: &Path) -> PathBuf {
+        env.state_dir().join(format!("setup/{:016x}.json", hash(of.as_os_str().as_bytes())))
+    }
+}
+
+/// `None` if there is no such file.
+pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
+    match fs::read(path) {
+        Ok(bytes) => {
+            let text = String::from_utf8(bytes).ok().filter(|text| !is_utf16(text.as_bytes()));
+            text.map(Some).ok_or_else(|| Error::Refused { path: path.to_owned(), reason: Refusal::Encoding })
+        }
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(error) => Err(StateError::io("read", path)(error).into()),
+    }
+}
+
+/// A rename would get past the file's own mode, so that is looked at as well as its folder.
+pub(super) fn is_read_only(path: &Path) -> bool {
+    let target = target(path);
+    let folder = target.ancestors().skip(1).find(|folder| folder.exists());
+    target.metadata().is_ok_and(|metadata| metadata.permissions().readonly())
+        || folder.is_some_and(|folder| access(folder, Access::WRITE_OK).is_err())
+}
+
+/// The copy is not beside the file, where it could end up in a repository of dotfiles.
+pub(super) fn back_up(env: &Env, path: &Path, text: &str) -> Result<PathBuf, Error> {
+    let relative = path.strip_prefix(env.home()).unwrap_or(path).to_string_lossy().replace('/', "_");
+    let stem = format!("{}.{}", relative.trim_start_matches(['.', '_']), env.now().strftime("%Y%m%dT%H%M%SZ"));
+    let (folder, mut copies) = (env.state_dir().join("backups"), 1);
+    let mut backup = folder.join(&stem);
+    while backup.exists() {
+        copies += 1;
+        backup = folder.join(format!("{stem}-{copies}"));
+    }
+    baton_state::fs::write_new(&backup, text.as_bytes())?;
+    Ok(backup)
+}
+
+/// Writes or deletes the file that `path` leads to, in one step. False if it no longer holds `before`.
+pub(super) fn replace(path: &Path, before: Option<&str>, after: Option<&str>) -> Result<bool, Error> {
+    let target = target(path);
+    let mut staged = None;
+    if let Some(text) = after {
+        let mut file = baton_state::fs::stage(&target)?;
+        fill(file.as_file_mut(), text, target.metadata().ok()).map_err(StateError::io("write", path))?;
+        staged = Some(file);
+    }
+    if read(path)?.as_deref() != before {
+        return Ok(false);
+    }
+    match staged {
+        Some(file) => file.persist(&target).map(drop).map_err(|it| StateError::io("write", path)(it.error))?,
+        None => delete(&target).map_err(StateError::io("remove", path))?,
+    }
+    Ok(true)
+}
+
+fn fill(file: &mut fs::File, text: &str, old: Option<Metadata>) -> io::Result<()> {
+    file.write_all(text.as_bytes())?;
+    if let Some(old) = old {
+        let new = file.metadata()?;
+        if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
+            fchown(&*file, Some(old.uid()), Some(old.gid()))?;
+        }
+        file.set_permissions(old.permissions())?;
+    }
+    file.sync_all()
+}
+
+/// The skill's own folder goes with it, unless the user keeps something else there.
+fn delete(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)?;
+    let own = path.parent().filter(|folder| folder.ends_with("skills/baton") && !folder.is_symlink());
+    match own {
+        Some(folder) if folder.read_dir()?.next().is_none() => fs::remove_dir(folder),
+        _ => Ok(()),
+    }
+}
+
+/// Where `path` leads, even if nothing is there yet.
+fn target(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+}

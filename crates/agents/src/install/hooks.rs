@@ -1,0 +1,137 @@
+//! Hooks: `hooks.<event>` is a list of groups, each with a matcher and a list of handlers.
+//!
+//! baton appends a group of its own and updates it where it is, so the user's hooks never move.
+
+use serde_json::{Value, json};
+
+use super::launch::{self, Launch};
+use super::syntax::Document;
+use super::Refusal;
+use crate::Agent;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hooks {
+    agent: Agent,
+    command: String,
+    /// In the agent's own unit.
+    timeout: u32,
+    keeps_positions: bool,
+}
+
+/// One of baton's handlers in a file.
+pub(crate) struct Handler {
+    pub event: String,
+    pub group: usize,
+    pub index: usize,
+    pub matcher: Option<String>,
+    pub fields: Value,
+    program: String,
+}
+
+impl Hooks {
+    pub fn new(agent: Agent, launch: &Launch, timeout: u32) -> Self {
+        Self { agent, command: launch.command_line("hook", agent), timeout, keeps_positions: false }
+    }
+
+    /// For an agent that knows a hook by its position: a group that others follow is emptied, not removed.
+    pub fn keeping_positions(self) -> Self {
+        Self { keeps_positions: true, ..self }
+    }
+
+    /// baton's handlers among `events`, in order.
+    pub fn find(agent: Agent, events: &Value) -> Vec<Handler> {
+        let mut found = Vec::new();
+        for (event, groups) in events.as_object().into_iter().flatten() {
+            for (group, content) in groups.as_array().into_iter().flatten().enumerate() {
+                for (index, fields) in content["hooks"].as_array().into_iter().flatten().enumerate() {
+                    let Some(program) = program(agent, fields) else { continue };
+                    let (event, fields) = (event.clone(), fields.clone());
+                    let matcher = content["matcher"].as_str().map(str::to_owned);
+                    found.push(Handler { event, group, index, matcher, fields, program });
+                }
+            }
+        }
+        found
+    }
+
+    pub(super) fn events(&self) -> Vec<&'static str> {
+        self.agent.hooks().iter().map(|spec| spec.event).collect()
+    }
+
+    pub(super) fn program(&self, document: &Document) -> Option<String> {
+        self.present(document).pop().map(|handler| handler.program)
+    }
+
+    pub(super) fn add(&self, document: &mut Document) -> Result<(), Refusal> {
+        // Those that an earlier version wanted go, and so do copies.
+        let unwanted = |handlers: Vec<Handler>| {
+            let mut wanted: Vec<_> = self.agent.hooks().iter().collect();
+            handlers.into_iter().find(|it| {
+                let found = wanted.iter().position(|spec| it.is_for(spec.event, spec.matcher));
+                found.map(|index| wanted.remove(index)).is_none()
+            })
+        };
+        while let Some(handler) = unwanted(self.present(document)) {
+            self.take_out(document, &handler)?;
+        }
+        for spec in self.agent.hooks() {
+            match self.present(document).iter().find(|it| it.is_for(spec.event, spec.matcher)) {
+                Some(handler) => self.update(document, handler)?,
+                None => self.append(document, spec.event, spec.matcher)?,
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove(&self, document: &mut Document) -> Result<(), Refusal> {
+        self.present(document).iter().rev().try_for_each(|handler| self.take_out(document, handler))
+    }
+
+    fn present(&self, document: &Document) -> Vec<Handler> {
+        document.get(&["hooks"]).map(|events| Self::find(self.agent, events)).unwrap_or_default()
+    }
+
+    /// A timeout that the user chose stays.
+    fn update(&self, document: &mut Document, handler: &Handler) -> Result<(), Refusal> {
+        let (group, index) = (handler.group.to_string(), handler.index.to_string());
+        let place = |key| ["hooks", &handler.event, &group, "hooks", &index, key];
+        document.set(&place("command"), &self.command.as_str().into())?;
+        document.set(&place("timeout"), handler.fields.get("timeout").unwrap_or(&self.timeout.into()))
+    }
+
+    fn append(&self, document: &mut Document, event: &str, matcher: Option<&str>) -> Result<(), Refusal> {
+        let mut group = matcher.map_or_else(|| json!({}), |matcher| json!({ "matcher": matcher }));
+        group["hooks"] = json!([{ "type": "command", "command": self.command, "timeout": self.timeout }]);
+        match document.get(&["hooks", event]) {
+            None => document.set(&["hooks", event], &json!([group])),
+            Some(Value::Array(groups)) => document.set(&["hooks", event, &groups.len().to_string()], &group),
+            Some(_) => Err(Refusal::Shape { place: format!("hooks.{event}"), expected: "a list" }),
+        }
+    }
+
+    fn take_out(&self, document: &mut Document, handler: &Handler) -> Result<(), Refusal> {
+        let (event, group, index) = (&handler.event, handler.group.to_string(), handler.index.to_string());
+        let is_alone = handler.index == 0 && document.get(&["hooks", event, &group, "hooks", "1"]).is_none();
+        let is_followed = document.get(&["hooks", event, &(handler.group + 1).to_string()]).is_some();
+        if !is_alone || (self.keeps_positions && is_followed) {
+            return document.remove(&["hooks", event, &group, "hooks", &index]);
+        }
+        document.remove(&["hooks", event, &group])?;
+        document.prune(&["hooks", event])
+    }
+}
+
+impl Handler {
+    fn is_for(&self, event: &str, matcher: Option<&str>) -> bool {
+        self.event == event && self.matcher.as_deref() == matcher
+    }
+}
+
+/// A script of the user's that runs baton among other things is not baton's.
+fn program(agent: Agent, handler: &Value) -> Option<String> {
+    let words = shlex::split(handler["command"].as_str()?)?;
+    let (assignments, command) = words.split_at(words.len().checked_sub(4)?);
+    let name = |word: &String| launch::pinnable().find(|name| word.starts_with(&format!("{name}=")));
+    let names: Vec<&str> = assignments.iter().map(name).collect::<Option<_>>()?;
+    Launch::program_in(command, names.starts_with(&launch::XDG), "hook", agent)
+}

@@ -1,0 +1,156 @@
+//! baton's entries in an agent's configuration: the MCP server, hooks, a plugin and the skill.
+//!
+//! An agent's folder says which [`Entry`] goes in which file. Everything that edits a file is here.
+
+mod change;
+mod entry;
+mod file;
+mod hooks;
+mod json;
+mod launch;
+mod server;
+mod syntax;
+mod toml;
+
+use std::path::{Path, PathBuf};
+
+use baton_state::Env;
+use serde_json::Value;
+
+pub use change::{Action, Applied, Change, Direction};
+pub(crate) use entry::Part;
+pub use entry::{Entry, State};
+pub(crate) use hooks::{Handler, Hooks};
+pub use launch::Launch;
+pub(crate) use launch::XDG;
+pub(crate) use server::Server;
+pub(crate) use syntax::Syntax;
+
+use crate::{Agent, process};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot edit {}: {reason}", path.display())]
+    Refused { path: PathBuf, reason: Refusal },
+    #[error("{} keeps changing", path.display())]
+    Busy { path: PathBuf },
+    #[error("{} is not UTF-8, so it cannot be written in an agent's settings", path.display())]
+    NotUtf8 { path: PathBuf },
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+/// Why a file is left as it is.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("it is not valid {language}: {reason}")]
+    Syntax { language: &'static str, reason: String },
+    #[error("it is not UTF-8 text")]
+    Encoding,
+    #[error("{place} is not {expected}")]
+    Shape { place: String, expected: &'static str },
+    #[error("it has the key \"{0}\" twice")]
+    Duplicate(String),
+    #[error("{0} is not baton's")]
+    Foreign(String),
+    #[error("it is read-only")]
+    ReadOnly,
+}
+
+/// Something in an agent's own settings that keeps baton from working, and that is the user's to change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Obstacle {
+    pub problem: String,
+    pub remedy: String,
+}
+
+/// The part of an agent's folder that knows its configuration.
+pub(crate) trait Install {
+    /// Where its plugins and skills go.
+    fn config_dir(&self, env: &Env) -> PathBuf;
+
+    /// Variables that move its folders, and other programs' too.
+    fn shared_variables(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// Its MCP entry and its hooks.
+    fn entries(&self, _env: &Env, _launch: &Launch) -> Vec<Entry> {
+        Vec::new()
+    }
+
+    fn obstacles(&self, _env: &Env) -> Vec<Obstacle> {
+        Vec::new()
+    }
+
+    /// What to expect after set-up.
+    fn advice(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+impl Agent {
+    pub fn config_dir(self, env: &Env) -> PathBuf {
+        self.0.config_dir(env)
+    }
+
+    /// An editor's extension brings a program of its own, so the folder is enough.
+    pub fn is_present(self, env: &Env) -> bool {
+        self.program(env).is_ok() || self.config_dir(env).is_dir()
+    }
+
+    /// Runs its program to ask.
+    pub fn version(self, env: &Env) -> Result<String, crate::Error> {
+        let program = self.program(env)?;
+        // Some agents make their folders even for this, so those are pointed at one to throw away.
+        // HOME stays, since version managers find the real program through it.
+        let scratch = env.temporary_folder("baton-version-")?;
+        let mut command = env.command(program);
+        command.arg("--version").envs(self.folder_variables().iter().map(|name| (name, scratch.path())));
+        let output = process::run(&mut command)?;
+        let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
+        let words = output.lines().rev().flat_map(str::split_whitespace);
+        let version = words.map(|word| word.trim_start_matches('v')).find(is_version).map(str::to_owned);
+        version.ok_or_else(|| process::failure(&command, &format!("it printed no version: {output}")))
+    }
+
+    fn folder_variables(self) -> Vec<&'static str> {
+        [self.location_variables(), self.0.shared_variables()].concat()
+    }
+
+    /// Everything that set-up gives it.
+    pub fn entries(self, env: &Env, launch: &Launch) -> Vec<Entry> {
+        let dir = self.config_dir(env);
+        let plugin = self.plugin(std::slice::from_ref(&launch.program), &launch.variables);
+        let mut entries = self.0.entries(env, launch);
+        entries.extend(plugin.map(|plugin| Entry::plugin(dir.join(plugin.path), &plugin.text)));
+        entries.push(Entry::skill(dir.join("skills/baton/SKILL.md")));
+        entries
+    }
+
+    pub fn obstacles(self, env: &Env) -> Vec<Obstacle> {
+        self.0.obstacles(env)
+    }
+
+    pub fn advice(self) -> Option<&'static str> {
+        self.0.advice()
+    }
+}
+
+impl Obstacle {
+    /// One that `key` in the file at `path` causes.
+    pub(crate) fn setting(problem: &str, key: &str, path: &Path) -> Self {
+        Self { problem: problem.to_owned(), remedy: format!("take {key} out of {}", path.display()) }
+    }
+}
+
+/// What a file holds. Null if it is missing or damaged, which its entries report.
+pub(crate) fn settings(path: &Path, syntax: Syntax) -> Value {
+    let text = file::read(path).ok().flatten();
+    text.and_then(|text| syntax.parse(&text).ok()).unwrap_or_default()
+}
+
+/// Whether `list` is a list that has baton's name in it.
+pub(crate) fn names_baton(list: &Value) -> bool {
+    list.as_array().is_some_and(|names| names.iter().any(|name| name == server::NAME))
+}

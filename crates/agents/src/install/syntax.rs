@@ -1,0 +1,95 @@
+//! One way to read and edit settings, whichever language they are in.
+
+use serde_json::Value;
+
+use super::{Refusal, json, toml};
+
+const BOM: &str = "\u{feff}";
+
+/// No more lenient than the agent that reads the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Json,
+    JsonWithComments,
+    /// Comments and trailing commas.
+    Jsonc,
+    Toml,
+}
+
+/// A file being edited. A place in it is a list of keys, in which a list's item goes by its index.
+pub(super) struct Document {
+    syntax: Syntax,
+    pub text: String,
+    value: Value,
+}
+
+impl Syntax {
+    pub(super) fn parse(self, text: &str) -> Result<Value, Refusal> {
+        let text = text.strip_prefix(BOM).unwrap_or(text);
+        if self == Self::Toml { toml::parse(text) } else { json::parse(text, self) }
+    }
+}
+
+impl Document {
+    pub fn new(syntax: Syntax, text: Option<&str>) -> Result<Self, Refusal> {
+        let text = text.unwrap_or(if syntax == Syntax::Toml { "" } else { "{}\n" });
+        Ok(Self { syntax, value: syntax.parse(text)?, text: text.to_owned() })
+    }
+
+    pub fn get(&self, place: &[&str]) -> Option<&Value> {
+        place.iter().try_fold(&self.value, |value, key| match value {
+            Value::Array(items) => items.get(key.parse::<usize>().ok()?),
+            _ => value.get(key),
+        })
+    }
+
+    /// Makes the objects on the way. The index after a list's last appends to it.
+    pub fn set(&mut self, place: &[&str], value: &Value) -> Result<(), Refusal> {
+        if self.get(place) == Some(value) {
+            return Ok(());
+        }
+        let depth = (0..place.len()).rfind(|depth| self.get(&place[..*depth]).is_some()).unwrap_or(0);
+        let is_index = place[depth].parse::<usize>().is_ok();
+        if !self.get(&place[..depth]).is_some_and(|it| it.is_object() || (is_index && it.is_array())) {
+            let expected = if self.syntax == Syntax::Toml { "a table" } else { "an object" };
+            return Err(Refusal::Shape { place: place[..depth].join("."), expected });
+        }
+        let wrap = |inner, key: &&str| Value::from_iter([(*key, inner)]);
+        let value = place[depth + 1..].iter().rev().fold(value.clone(), wrap);
+        self.edit(&place[..depth], place[depth], Some(&value))
+    }
+
+    pub fn remove(&mut self, place: &[&str]) -> Result<(), Refusal> {
+        match place.split_last().filter(|_| self.get(place).is_some()) {
+            Some((key, parent)) => self.edit(parent, key, None),
+            None => Ok(()),
+        }
+    }
+
+    /// Removes the list or object at `place` if it is empty, and so on upwards.
+    pub fn prune(&mut self, place: &[&str]) -> Result<(), Refusal> {
+        for depth in (1..=place.len()).rev() {
+            let place = &place[..depth];
+            let is_empty = match self.get(place) {
+                Some(Value::Array(items)) => items.is_empty(),
+                Some(Value::Object(fields)) => fields.is_empty(),
+                _ => false,
+            };
+            let text = self.text.strip_prefix(BOM).unwrap_or(&self.text);
+            if is_empty && self.syntax != Syntax::Toml && !json::has_comment(text, self.syntax, place)? {
+                self.remove(place)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn edit(&mut self, parent: &[&str], key: &str, value: Option<&Value>) -> Result<(), Refusal> {
+        let (mark, text) = self.text.strip_prefix(BOM).map_or(("", self.text.as_str()), |text| (BOM, text));
+        let edited = match self.syntax {
+            Syntax::Toml => toml::edit(text, parent, key, value)?,
+            syntax => json::edit(text, syntax, parent, key, value)?,
+        };
+        *self = Self::new(self.syntax, Some(&format!("{mark}{edited}")))?;
+        Ok(())
+    }
+}

@@ -1,0 +1,14 @@
+//! Pi has no MCP client and no hooks. Its plugin does the work of both.
+
+use std::path::PathBuf;
+
+use baton_state::Env;
+
+use super::{Pi, root};
+use crate::install::Install;
+
+impl Install for Pi {
+    fn config_dir(&self, env: &Env) -> PathBuf {
+        root(env)
+    }
+}

@@ -3,6 +3,7 @@
 mod bundle;
 mod identity;
 mod live;
+pub mod setup;
 
 pub use bundle::rejection;
 

@@ -17,6 +17,7 @@ mod receive;
 pub mod resume;
 mod search;
 mod service;
+mod setup;
 mod show;
 mod tell;
 mod trust;
@@ -51,6 +52,7 @@ pub enum Command {
     Follow(follow::Args),
     Tell(tell::Args),
     Service(service::Args),
+    Setup(setup::Args),
     Hook(hook::Args),
     Listen(listen::Args),
     /// Watch a sample session move from Claude Code to Codex
@@ -96,6 +98,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Follow(args)) => follow::run(context, &args),
         Some(Command::Tell(args)) => tell::run(context, &args),
         Some(Command::Service(args)) => service::run(context, &args),
+        Some(Command::Setup(args)) => setup::run(context, &args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }

@@ -22,11 +22,21 @@ pub fn confirm(question: &str, flag: &str) -> Result<bool, CliError> {
         let refusal = CliError::usage(format!("there is no terminal to ask on: {question}"));
         return Err(refusal.hint(format!("give {flag} to say yes")));
     }
+    Ok(answer(question, "y/N")?.is_some_and(|answer| ["y", "yes"].contains(&answer.as_str())))
+}
+
+/// Enter alone is yes. It is for a terminal, and for a question that [`confirm`] follows.
+pub fn suggest(question: &str) -> Result<bool, CliError> {
+    Ok(answer(question, "Y/n")?.is_some_and(|answer| ["", "y", "yes"].contains(&answer.as_str())))
+}
+
+/// `None` at the end of the input.
+fn answer(question: &str, choices: &str) -> Result<Option<String>, CliError> {
     let mut answer = String::new();
-    write!(io::stderr(), "{} [y/N] ", printable(question))
+    write!(io::stderr(), "{} [{choices}] ", printable(question))
         .and_then(|()| io::stdin().read_line(&mut answer))
         .map_err(|error| CliError::new(Kind::Failed, format!("cannot read the answer: {error}")))?;
-    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+    Ok((!answer.is_empty()).then(|| answer.trim().to_lowercase()))
 }
 
 /// The passphrase of a bundle or a key. `None` if there is no way to get one.

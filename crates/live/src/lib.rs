@@ -8,6 +8,7 @@ mod error;
 mod mailbox;
 mod paths;
 pub mod protocol;
+pub mod service;
 
 pub use client::{Client, Stream};
 pub use daemon::serve;

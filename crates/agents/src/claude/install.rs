@@ -37,7 +37,11 @@ impl Install for Claude {
                 "crossSessionInbound",
             ),
         ];
-        checks.iter().filter(|check| check.0).map(|(_, what, key)| Obstacle::setting(what, key, &path)).collect()
+        checks
+            .iter()
+            .filter(|check| check.0)
+            .map(|(_, what, key)| Obstacle::setting(what, key, &path))
+            .collect()
     }
 
     fn advice(&self) -> Option<&'static str> {

@@ -34,7 +34,11 @@ impl Install for Codex {
         let config = install::settings(&path, Syntax::Toml);
         let mut obstacles = Vec::new();
         if config["mcp_servers"]["baton"]["enabled"] == false {
-            obstacles.push(Obstacle::setting("baton's MCP server is turned off", "mcp_servers.baton.enabled", &path));
+            obstacles.push(Obstacle::setting(
+                "baton's MCP server is turned off",
+                "mcp_servers.baton.enabled",
+                &path,
+            ));
         }
         for name in ["hooks", "codex_hooks"].iter().filter(|name| config["features"][name] == false) {
             obstacles.push(Obstacle::setting("hooks are turned off", &format!("features.{name}"), &path));

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use baton_state::Env;
-use serde::Serialize;
 
 use super::file::{self, Receipt};
 use super::{Entry, Error, Refusal};
@@ -17,8 +16,7 @@ pub enum Direction {
     Remove,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Create,
     Edit,
@@ -38,6 +36,17 @@ pub struct Change {
 pub struct Applied {
     /// A copy of the file as it was.
     pub backup: Option<PathBuf>,
+}
+
+impl Action {
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Edit => "edit",
+            Self::Delete => "delete",
+            Self::Keep => "keep",
+        }
+    }
 }
 
 impl Change {

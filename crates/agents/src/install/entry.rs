@@ -30,7 +30,9 @@ pub(crate) enum Part {
 pub enum State {
     Current,
     /// It is there, but not as this baton would write it.
-    Stale { program: Option<String> },
+    Stale {
+        program: Option<String>,
+    },
     Missing,
     /// baton wrote it, and something else has taken it out.
     Lost,
@@ -75,7 +77,11 @@ impl Entry {
                 return Ok(State::Current);
             }
             if self.removed(text.as_deref())? == text {
-                return Ok(if file::Receipt::load(env, &self.path).is_some() { State::Lost } else { State::Missing });
+                return Ok(if file::Receipt::load(env, &self.path).is_some() {
+                    State::Lost
+                } else {
+                    State::Missing
+                });
             }
             let program = match &self.part {
                 Part::Server(syntax, server) => server.program(&Document::new(*syntax, text.as_deref())?),

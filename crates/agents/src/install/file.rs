@@ -40,7 +40,8 @@ impl Receipt {
     pub fn save(&self, env: &Env, of: &Path) -> Result<(), Error> {
         let path = Self::path(env, of);
         let mut file = baton_state::fs::stage(&path)?;
-        let written = serde_json::to_vec(self).map_err(io::Error::from).and_then(|json| file.write_all(&json));
+        let written =
+            serde_json::to_vec(self).map_err(io::Error::from).and_then(|json| file.write_all(&json));
         let saved = written.and_then(|()| Ok(file.persist(&path).map(drop)?));
         Ok(saved.map_err(StateError::io("write", &path))?)
     }
@@ -81,7 +82,8 @@ pub(super) fn is_read_only(path: &Path) -> bool {
 /// The copy is not beside the file, where it could end up in a repository of dotfiles.
 pub(super) fn back_up(env: &Env, path: &Path, text: &str) -> Result<PathBuf, Error> {
     let relative = path.strip_prefix(env.home()).unwrap_or(path).to_string_lossy().replace('/', "_");
-    let stem = format!("{}.{}", relative.trim_start_matches(['.', '_']), env.now().strftime("%Y%m%dT%H%M%SZ"));
+    let stem =
+        format!("{}.{}", relative.trim_start_matches(['.', '_']), env.now().strftime("%Y%m%dT%H%M%SZ"));
     let (folder, mut copies) = (env.state_dir().join("backups"), 1);
     let mut backup = folder.join(&stem);
     while backup.exists() {
@@ -105,7 +107,9 @@ pub(super) fn replace(path: &Path, before: Option<&str>, after: Option<&str>) ->
         return Ok(false);
     }
     match staged {
-        Some(file) => file.persist(&target).map(drop).map_err(|it| StateError::io("write", path)(it.error))?,
+        Some(file) => {
+            file.persist(&target).map(drop).map_err(|it| StateError::io("write", path)(it.error))?
+        }
         None => delete(&target).map_err(StateError::io("remove", path))?,
     }
     Ok(true)

@@ -4,9 +4,9 @@
 
 use serde_json::{Value, json};
 
+use super::Refusal;
 use super::launch::{self, Launch};
 use super::syntax::Document;
-use super::Refusal;
 use crate::Agent;
 
 #[derive(Clone, Debug)]

@@ -51,7 +51,12 @@ impl Launch {
 
     /// The program in `words`, if they run baton's `command` for `agent`. Other tools have such commands
     /// too, so it takes baton's name or its pinned directories as well.
-    pub(super) fn program_in(words: &[String], is_pinned: bool, command: &str, agent: Agent) -> Option<String> {
+    pub(super) fn program_in(
+        words: &[String],
+        is_pinned: bool,
+        command: &str,
+        agent: Agent,
+    ) -> Option<String> {
         let arguments = Self::arguments(command, agent);
         let program = words.windows(4).find(|window| window[1..] == arguments)?.first()?;
         (is_pinned || Path::new(program).ends_with("baton")).then(|| program.clone())

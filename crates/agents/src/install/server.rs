@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
+use super::Refusal;
 use super::launch::{self, Launch};
 use super::syntax::Document;
-use super::Refusal;
 use crate::Agent;
 
 pub(super) const NAME: &str = "baton";
@@ -23,7 +23,8 @@ pub(crate) struct Server {
 impl Server {
     /// The shape that most agents share.
     pub fn usual(agent: Agent, table: &'static [&'static str], launch: &Launch) -> Self {
-        let fields = serde_json::json!({ "command": launch.program, "args": Launch::arguments("mcp", agent) });
+        let fields =
+            serde_json::json!({ "command": launch.program, "args": Launch::arguments("mcp", agent) });
         Self { agent, table, fields, variables_key: "env", variables: launch.variables.clone() }
     }
 
@@ -35,7 +36,8 @@ impl Server {
     }
 
     pub(super) fn add(&self, document: &mut Document) -> Result<(), Refusal> {
-        let variables = self.variables.iter().map(|(name, value)| (name.as_str(), Value::from(value.as_str())));
+        let variables =
+            self.variables.iter().map(|(name, value)| (name.as_str(), Value::from(value.as_str())));
         let Some(entry) = document.get(&self.place(&[])).cloned() else {
             let mut entry = self.fields.clone();
             entry[self.variables_key] = variables.collect();

@@ -1,0 +1,135 @@
+//! Asks, shows the plan, and writes only after one confirmation.
+
+mod list;
+mod plan;
+
+use baton_agents::Agent;
+use baton_agents::install::{Change, Direction, Entry, Launch};
+use baton_live::service::Service;
+use baton_state::Env;
+
+use crate::Context;
+use crate::args::agent_parser;
+use crate::error::{CliError, Kind};
+use crate::ui::ask;
+use plan::{Plan, Step};
+
+/// Connect your agents to baton, so that they can search, message each other and hand off
+///
+/// Each agent gets baton's MCP server, the hooks or plugin that it needs, and one skill. Nothing is
+/// written until you confirm. Only baton's own entries are edited, each file is backed up first, and
+/// no tool or hook is approved on your behalf. Run it again after moving baton.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// These agents, separated by commas [default: those that are installed]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
+    agents: Vec<Agent>,
+    /// Ask nothing. By itself it turns on neither the archive nor the service
+    #[arg(long, short)]
+    yes: bool,
+    /// Show which agents are installed and set up
+    #[arg(long, conflicts_with_all = ["remove", "dry_run", "archive", "service"])]
+    list: bool,
+    /// Take baton's entries out again; without --agents, the service too
+    #[arg(long, conflicts_with_all = ["archive", "service"])]
+    remove: bool,
+    /// Show the changes, and make none
+    #[arg(long)]
+    dry_run: bool,
+    /// Keep copies of sessions, which some agents delete after 30 days
+    #[arg(long, conflicts_with = "no_archive")]
+    archive: bool,
+    /// Do not offer the archive
+    #[arg(long)]
+    no_archive: bool,
+    /// Run the daemon from login on, and not only on demand
+    #[arg(long, conflicts_with = "no_service")]
+    service: bool,
+    /// Do not offer the service
+    #[arg(long)]
+    no_service: bool,
+}
+
+/// How others are to start this baton.
+pub fn launch(env: &Env) -> Result<Launch, CliError> {
+    let executable =
+        std::env::current_exe().map_err(baton_state::Error::io("find", "baton's own program"))?;
+    Ok(Launch::new(env, &executable)?)
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let launch = launch(env)?;
+    let is_named = |agent: &Agent| args.agents.is_empty() || args.agents.contains(agent);
+    let agents: Vec<Agent> = Agent::ALL.iter().copied().filter(is_named).collect();
+    if args.list {
+        return list::run(context, &agents, &launch);
+    }
+    let mut plan = if args.remove {
+        removal(env, args, &agents, launch)?
+    } else {
+        addition(context, args, agents, launch)?
+    };
+    let will_write = !args.dry_run && !plan.is_empty();
+    if !context.json || (will_write && !args.yes) {
+        let mut out = if context.json { ui.stderr() } else { ui.stdout() };
+        plan.show(ui, &mut out)?;
+        out.finish()?;
+    }
+    if will_write {
+        if !args.yes && !ask::confirm("Make these changes?", "--yes")? {
+            return Err(CliError::new(Kind::Failed, "nothing was changed"));
+        }
+        plan.apply(env)?;
+    }
+    plan.report(context, args.dry_run)
+}
+
+fn addition(
+    context: &Context,
+    args: &Args,
+    mut agents: Vec<Agent>,
+    launch: Launch,
+) -> Result<Plan, CliError> {
+    let Context { env, settings, .. } = context;
+    agents.retain(|agent| !args.agents.is_empty() || agent.is_present(env));
+    if agents.is_empty() && !args.archive && !args.service {
+        let names: Vec<_> = Agent::ALL.iter().map(|agent| agent.name()).collect();
+        return Err(CliError::new(Kind::NotFound, "no agent is installed")
+            .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
+    }
+    let can_ask = !args.yes && !args.dry_run && ask::is_possible();
+    let mut steps = Vec::new();
+    for agent in agents {
+        let step = Step::new(env, agent, &launch, Direction::Add);
+        let is_open = can_ask && args.agents.is_empty() && !step.as_ref().is_ok_and(Step::is_empty);
+        if !is_open || ask::suggest(&format!("Set up {}?", agent.label()))? {
+            steps.push(step?);
+        }
+    }
+
+    let question = "Archive sessions, so that they outlive their agents' clean-up?";
+    let offers_archive = can_ask && !args.no_archive && !settings.archive_enabled();
+    if args.archive || (offers_archive && ask::confirm(question, "--archive")?) {
+        steps.push(Step { agent: None, changes: Change::plan(env, &[Entry::archive(env)], Direction::Add)? });
+    }
+
+    let service = Service::new(env);
+    let wants_service = if args.no_service || service.is_current(&launch) {
+        false
+    } else if args.service || service.is_installed() {
+        service.check(&launch).map(|()| true)?
+    } else {
+        let question = "Run baton's daemon from login on, and not only on demand?";
+        can_ask && service.check(&launch).is_ok() && ask::confirm(question, "--service")?
+    };
+    Ok(Plan::new(Direction::Add, launch, steps, wants_service.then_some(service)))
+}
+
+fn removal(env: &Env, args: &Args, agents: &[Agent], launch: Launch) -> Result<Plan, CliError> {
+    let steps = agents.iter().map(|agent| Step::new(env, *agent, &launch, Direction::Remove));
+    let steps = steps.collect::<Result<_, _>>()?;
+    let service =
+        Some(Service::new(env)).filter(|it| args.agents.is_empty() && !args.no_service && it.is_installed());
+    Ok(Plan::new(Direction::Remove, launch, steps, service))
+}

@@ -1,23 +1,96 @@
+use std::path::Path;
+
+use baton_live::Client;
+use baton_live::protocol::Health;
+use baton_live::service::Service;
+use baton_session::text::count;
+use serde_json::json;
+
 use crate::Context;
 use crate::error::CliError;
+use crate::ui::style;
 
-/// Manage the daemon
+/// Control the daemon that carries messages between sessions
+///
+/// It starts whenever it is wanted, so none of this is needed. Installed as a service (a systemd
+/// user unit, or a launchd agent), it runs from login on.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    command: Command,
 }
 
 #[derive(Debug, clap::Subcommand)]
-enum Action {
+enum Command {
+    /// Start it now and at each login, with this baton and these directories
+    Install,
+    /// Start it, as the service if that is installed
+    Start,
+    /// Stop it. Messages that are waiting are kept
+    Stop,
+    /// Stop it and start it again, as after an upgrade
+    Restart,
+    /// Say whether it is running. This does not start it
+    Status,
+    /// Stop the service and remove its definition
+    Uninstall,
     /// Be the daemon, in the foreground
     Run {
+        /// End when it has had nothing to do for a while
         #[arg(long, hide = true)]
         on_demand: bool,
     },
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Action::Run { on_demand } = args.action;
-    super::daemon::run(context, on_demand)
+    let service = Service::new(&context.env);
+    let launch = || super::setup::launch(&context.env);
+    let health = match args.command {
+        Command::Run { on_demand } => return super::daemon::run(context, on_demand),
+        Command::Install => Some(service.install(&launch()?)?),
+        Command::Start => Some(service.start(Path::new(&launch()?.program))?),
+        Command::Restart => {
+            service.stop()?;
+            Some(service.start(Path::new(&launch()?.program))?)
+        }
+        Command::Stop => service.stop().map(|_| None)?,
+        Command::Uninstall => {
+            service.uninstall()?;
+            health(context)?
+        }
+        Command::Status => health(context)?,
+    };
+    print(context, &service, health.as_ref())
+}
+
+fn health(context: &Context) -> Result<Option<Health>, baton_live::Error> {
+    match Client::if_running(&context.env).health() {
+        Err(baton_live::Error::NotRunning) => Ok(None),
+        answer => answer.map(Some),
+    }
+}
+
+fn print(
+    Context { ui, json, .. }: &Context,
+    service: &Service,
+    health: Option<&Health>,
+) -> Result<(), CliError> {
+    let (is_installed, is_active) = (service.is_installed(), service.is_active());
+    let path = service.path().to_string_lossy().into_owned();
+    if *json {
+        let service = json!({ "installed": is_installed, "active": is_active, "manager": service.manager(), "path": path });
+        return Ok(
+            ui.print_json(&json!({ "running": health.is_some(), "daemon": health, "service": service }))?
+        );
+    }
+    let mut out = ui.stdout();
+    let heading = if health.is_some() { "The daemon is running" } else { "The daemon is not running" };
+    out.spans(&[(style::HEADING, heading)])?;
+    if let Some(Health { pid, version, started_at, waiting, .. }) = health {
+        out.field("process", &format!("{pid}, baton {version}, started {}", ui.age(Some(*started_at))))?;
+        out.field("waiting", &count(*waiting, "message"))?;
+    }
+    let installed = format!("{}, in {}", if is_active { "active" } else { "stopped" }, ui.tilde(&path));
+    out.field("service", if is_installed { &installed } else { "not installed; it starts on demand" })?;
+    Ok(out.finish()?)
 }

@@ -32,15 +32,13 @@ impl From<service::Error> for CliError {
         let failed = Self::of(Kind::Failed, &error);
         match error {
             Error::State(error) => error.into(),
-            Error::Daemon(baton_live::Error::OtherVersion { .. }) => {
-                failed.hint("run `baton service restart`")
-            }
+            Error::Daemon(error) => error.into(),
             Error::NoManager { .. } => failed
                 .hint("baton needs no service: the daemon starts whenever it is wanted")
                 .hint("another supervisor can run `baton service run`"),
             Error::BadPath { .. } => failed.hint("move it to a path without quotes or control characters"),
             Error::Foreign { .. } => failed.hint("rename or remove it; it was left as it is"),
-            Error::Command { .. } | Error::Daemon(_) => failed,
+            Error::Command { .. } => failed,
         }
     }
 }

@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod error;
+mod mcp;
 mod picker;
 mod ui;
 

@@ -12,6 +12,7 @@ mod index;
 mod list;
 mod listen;
 mod live;
+mod mcp;
 mod pack;
 mod receive;
 pub mod resume;
@@ -55,6 +56,7 @@ pub enum Command {
     Setup(setup::Args),
     Hook(hook::Args),
     Listen(listen::Args),
+    Mcp(mcp::Args),
     /// Watch a sample session move from Claude Code to Codex
     ///
     /// Needs no agent. Everything happens in a temporary folder, which is then removed.
@@ -99,6 +101,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Tell(args)) => tell::run(context, &args),
         Some(Command::Service(args)) => service::run(context, &args),
         Some(Command::Setup(args)) => setup::run(context, &args),
+        Some(Command::Mcp(args)) => mcp::run(context, &args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }

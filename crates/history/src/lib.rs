@@ -9,6 +9,7 @@ mod filter;
 mod index;
 mod resolve;
 mod search;
+pub mod view;
 
 pub use catalog::{Catalog, Listed};
 pub use error::Error;

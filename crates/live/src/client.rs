@@ -232,6 +232,20 @@ impl Client {
 }
 
 impl Stream {
+    /// `None` if nothing came in that time, or the daemon was restarted.
+    pub fn receive_within(&mut self, time: Duration) -> Result<Option<Message>, Error> {
+        self.connection.get_ref().set_read_timeout(Some(time)).map_err(Error::Connection)?;
+        let is_open = match self.connection.fill_buf() {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return Ok(None),
+            filled => filled.is_ok_and(|bytes| !bytes.is_empty()),
+        };
+        if is_open && let Ok(message) = receive::<Result<Message, Refusal>>(&mut self.connection) {
+            return Ok(Some(message?));
+        }
+        *self = Self { was_interrupted: true, ..self.client.stream(self.request.clone())? };
+        Ok(None)
+    }
+
     pub fn receive(&mut self) -> Result<Message, Error> {
         self.was_interrupted = false;
         loop {

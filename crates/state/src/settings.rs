@@ -35,6 +35,7 @@ enum Shape {
 
 const SPECS: &[Spec] = &[
     Spec { key: "archive.enabled", shape: Shape::Boolean, default: || false.into() },
+    Spec { key: "claude.channel", shape: Shape::Boolean, default: || false.into() },
     Spec { key: "github.api_url", shape: Shape::Url, default: || "https://api.github.com".into() },
     Spec { key: "identity.name", shape: Shape::Text, default: || "".into() },
     Spec { key: "identity.ssh_key", shape: Shape::Path, default: || "".into() },
@@ -130,6 +131,11 @@ impl Settings {
     /// Whether commands that look at the history archive it first.
     pub fn archive_enabled(&self) -> bool {
         self.get("archive.enabled").and_then(Value::as_bool) == Some(true)
+    }
+
+    /// Whether messages reach this agent as notifications from its MCP server.
+    pub fn uses_channel(&self, agent: &str) -> bool {
+        self.get(&format!("{agent}.channel")).and_then(Value::as_bool) == Some(true)
     }
 
     /// The size of a hand-off, in tokens.

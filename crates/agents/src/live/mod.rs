@@ -78,7 +78,7 @@ impl Evidence<'_> {
 }
 
 impl Caller {
-    pub(crate) fn subagent() -> Self {
+    pub fn subagent() -> Self {
         Self::Unknown("a subagent is not a session of its own; its parent can make this call".to_owned())
     }
 }

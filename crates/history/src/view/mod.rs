@@ -1,0 +1,205 @@
+//! The history as one session may see it: redacted, without reasoning, and without private sessions.
+
+mod cursor;
+mod find;
+mod page;
+mod redacted;
+
+use std::collections::HashSet;
+
+use baton_agents::{Agent, Source, Transcript};
+use baton_session::text::{clip_middle, one_line, printable};
+use baton_session::{Brief, Redactor, Session};
+use baton_state::{Database, Env, Labels, Settings};
+
+pub use find::{Criteria, Findings, Row, Searches};
+pub use page::{Page, Shown, Start};
+
+use crate::{Catalog, Listed};
+use redacted::Redacted;
+
+const NAME_BYTES: usize = 96;
+const FOLDER_BYTES: usize = 40;
+/// For each text of a brief.
+const QUOTE_BYTES: usize = 4 << 10;
+const FILES_NAMED: usize = 100;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// Also for a private session, which must look like one that does not exist.
+    #[error("no session has the id {id:?}")]
+    NotFound { id: String },
+    #[error("several sessions have that id: {}", candidates.join(", "))]
+    Ambiguous { candidates: Vec<String> },
+    #[error("there is no event {position}: the session has {total}")]
+    NoSuchEvent { position: i64, total: usize },
+    #[error("the cursor was altered, or belongs to another query")]
+    InvalidCursor,
+    #[error("the search that the cursor belongs to is no longer kept; search again without it")]
+    CursorExpired,
+    #[error("the session was rewritten or rewound since the last page; read it again without a cursor")]
+    SourceChanged,
+    #[error(transparent)]
+    Agents(#[from] baton_agents::Error),
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+/// An agent's name and a session's id.
+pub type Key = (String, String);
+
+pub struct View {
+    env: Env,
+    catalog: Catalog,
+    labels: Labels,
+    database: Option<Database>,
+    /// With none, no private session is visible.
+    viewer: Option<Key>,
+}
+
+/// A session that may be shown.
+#[derive(Clone, Debug)]
+pub struct Visible {
+    pub source: Source,
+    /// Redacted.
+    pub session: Session,
+    /// The last part of its directory.
+    pub folder: String,
+    pub name: String,
+    /// `explicit`, `native` or `fallback`.
+    pub name_source: &'static str,
+}
+
+pub struct Briefing {
+    pub brief: Brief,
+    pub total_events: usize,
+    pub secrets: usize,
+    /// How many of its texts were shortened.
+    pub clipped: usize,
+    pub warnings: Vec<String>,
+}
+
+impl View {
+    /// It fails if it cannot tell which sessions are private.
+    pub fn new(env: &Env, settings: &Settings, viewer: Option<Key>) -> Result<Self, Error> {
+        let mut catalog = Catalog::discover(env, &[]);
+        crate::archive::refresh(env, settings, &mut catalog);
+        let (labels, database) = (Labels::load(env)?, Database::open_existing(env)?);
+        Ok(Self { env: env.clone(), catalog, labels, database, viewer })
+    }
+
+    /// By its exact id, or `AGENT:ID`. Never by a path: the id comes from a model.
+    pub fn session(&mut self, id: &str, agent: Option<Agent>) -> Result<Visible, Error> {
+        let mut found = Vec::new();
+        for Listed { source, summary } in self.with_id(id, agent)? {
+            if self.may_see(&summary.session)? {
+                found.push(self.present(source, summary.session));
+            }
+        }
+        if found.len() > 1 {
+            let candidates = found.iter().map(|each| each.session.reference()).collect();
+            return Err(Error::Ambiguous { candidates });
+        }
+        found.pop().ok_or_else(|| Error::NotFound { id: id.to_owned() })
+    }
+
+    pub fn brief(&self, visible: &Visible) -> Result<Briefing, Error> {
+        let Transcript { mut summary, outline, bodies } = visible.source.open()?;
+        let changes = crate::subagent_changes(&self.env, &visible.source, &mut summary);
+        let mut bodies = Redacted::after(&outline.entries, bodies, redacted::FOR_A_PAGE)?;
+        let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), &changes, &mut bodies)?;
+        let mut clipped = 0;
+        brief.edit_text(&mut |text| {
+            bodies.redactor.text(text);
+            clipped += usize::from(clip_middle(text, QUOTE_BYTES));
+        });
+        let shorten = |files: &mut Vec<String>| files.drain(files.len().min(FILES_NAMED)..).count();
+        brief.more_files_changed += shorten(&mut brief.files_changed);
+        if let Some(check) = &mut brief.last_check {
+            check.more_files_changed_after += shorten(&mut check.files_changed_after);
+        }
+        let (total_events, secrets) = (outline.entries.len(), bodies.redactor.secrets());
+        Ok(Briefing { brief, total_events, secrets, clipped, warnings: summary.warnings })
+    }
+
+    /// How many files or folders could not be read. They are not named, since one may be private.
+    pub fn unreadable(&self) -> usize {
+        self.catalog.warnings.iter().collect::<HashSet<_>>().len()
+    }
+
+    fn with_id(&mut self, reference: &str, agent: Option<Agent>) -> Result<Vec<Listed>, Error> {
+        let (scope, id) = split(reference);
+        let own = Source::split_embedded(id).map_or(id, |(parent, _)| parent);
+        let may_be = |source: &&Source| {
+            [scope, agent].iter().flatten().all(|agent| agent.name() == source.format_name())
+                && source.id.as_deref().map_or_else(|| own.starts_with(&source.key), |known| known == own)
+        };
+        let sources: Vec<Source> = self.catalog.sources.iter().filter(may_be).cloned().collect();
+        let mut found = Vec::new();
+        for source in sources {
+            let Some(source) = (if own == id { Some(source) } else { source.embedded(id) }) else { continue };
+            match source.skim() {
+                Ok(summary) if summary.has_conversation && summary.session.id == id => {
+                    found.push(Listed { source, summary });
+                }
+                Ok(_) => {}
+                Err(_) if self.labels.of(source.format_name(), own).is_private => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(found)
+    }
+
+    /// What a private session started, or was handed over to, holds its text and is private too.
+    fn may_see(&mut self, session: &Session) -> Result<bool, Error> {
+        let first = (session.agent.clone(), session.id.clone());
+        let (mut waiting, mut seen) = (vec![first.clone()], HashSet::new());
+        while let Some(key) = waiting.pop() {
+            if self.viewer.as_ref() == Some(&key) || !seen.insert(key.clone()) {
+                continue;
+            }
+            let (agent, id) = &key;
+            if self.labels.of(agent, id).is_private {
+                return Ok(false);
+            }
+            let parent = if key == first {
+                session.parent.clone()
+            } else {
+                // An ancestor that cannot be read names no parent.
+                let ancestor = self.with_id(id, Agent::named(agent)).unwrap_or_default().pop();
+                ancestor.and_then(|ancestor| ancestor.summary.session.parent)
+            };
+            waiting.extend(parent.map(|parent| (agent.clone(), parent)));
+            let origin = self.database.as_ref().map(|database| database.handoff_to(agent, id)).transpose()?;
+            waiting.extend(origin.flatten().map(|origin| (origin.source_agent, origin.source_id)));
+        }
+        Ok(true)
+    }
+
+    fn present(&self, source: Source, mut session: Session) -> Visible {
+        let mut redactor = Redactor::default();
+        redactor.session(&mut session);
+        let mut explicit = self.labels.of(&session.agent, &session.id).name;
+        explicit.iter_mut().for_each(|name| redactor.text(name));
+        let folder = session.cwd.as_deref().and_then(|cwd| cwd.rsplit('/').find(|part| !part.is_empty()));
+        let folder = label(folder.unwrap_or("session"), FOLDER_BYTES);
+        let (name, name_source) = match (explicit, &session.title) {
+            (Some(name), _) => (name, "explicit"),
+            (None, Some(title)) => (title.clone(), "native"),
+            (None, None) => (format!("{folder} · {} · {}", session.agent, session.short_id()), "fallback"),
+        };
+        Visible { source, session, folder, name: label(&name, NAME_BYTES), name_source }
+    }
+}
+
+/// The parts of `AGENT:ID`, or a bare id.
+fn split(reference: &str) -> (Option<Agent>, &str) {
+    let scoped = reference.split_once(':').and_then(|(agent, id)| Some((Some(Agent::named(agent)?), id)));
+    scoped.unwrap_or((None, reference))
+}
+
+fn label(text: &str, bytes: usize) -> String {
+    let mut line = one_line(&printable(text), bytes);
+    line.truncate(line.floor_char_boundary(bytes));
+    line
+}

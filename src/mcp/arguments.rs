@@ -1,0 +1,150 @@
+//! A tool's parameters. One description gives both the schema and the check, so they cannot differ.
+
+use std::path::{Path, PathBuf};
+
+use baton_agents::Agent;
+use baton_session::text::one_line;
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::{Failure, Object, Tool, joined};
+
+/// No list of kinds or tools has a reason to be longer, nor any word in one.
+const LIST_LIMIT: usize = 128;
+
+#[derive(Clone, Copy)]
+pub struct Parameter {
+    pub name: &'static str,
+    pub shape: Shape,
+    /// Empty if the name says it all.
+    pub about: &'static str,
+    pub is_required: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    /// Of at most so many bytes.
+    Text(usize),
+    Word(&'static [&'static str]),
+    /// Of these words, or of any if there are none.
+    List(&'static [&'static str]),
+    Integer(i64, i64),
+    Boolean,
+    Agent,
+    Path,
+    Time,
+}
+
+/// Those of one call, each of the right shape.
+pub struct Arguments(Object);
+
+impl Parameter {
+    pub fn schema(&self) -> Value {
+        let shape = match self.shape {
+            Shape::Text(_) | Shape::Path | Shape::Time => json!({ "type": "string" }),
+            Shape::Word(words) => json!({ "type": "string", "enum": words }),
+            Shape::List([]) => json!({ "type": "array", "items": { "type": "string" } }),
+            Shape::List(words) => json!({ "type": "array", "items": { "type": "string", "enum": words } }),
+            Shape::Integer(least, most) => json!({ "type": "integer", "minimum": least, "maximum": most }),
+            Shape::Boolean => json!({ "type": "boolean" }),
+            Shape::Agent => json!({ "type": "string", "enum": agents() }),
+        };
+        if self.about.is_empty() { shape } else { joined(shape, json!({ "description": self.about })) }
+    }
+
+    fn check(&self, value: &Value) -> Result<(), Failure> {
+        let is_text = |test: &dyn Fn(&str) -> bool| value.as_str().is_some_and(test);
+        let one_of =
+            |words: &[&str]| (is_text(&|word| words.contains(&word)), format!("one of {}", words.join(", ")));
+        let (fits, expected) = match self.shape {
+            Shape::Text(most) => {
+                (is_text(&|text| text.len() <= most), format!("a string of at most {most} bytes"))
+            }
+            Shape::Word(words) => one_of(words),
+            Shape::Agent => one_of(&agents()),
+            Shape::List(words) => {
+                let is_word =
+                    |word: &str| word.len() <= LIST_LIMIT && (words.is_empty() || words.contains(&word));
+                let items = value.as_array().filter(|items| items.len() <= LIST_LIMIT);
+                let of = if words.is_empty() { "names".to_owned() } else { words.join(", ") };
+                (
+                    items.is_some_and(|items| items.iter().all(|item| item.as_str().is_some_and(is_word))),
+                    format!("a short list of {of}"),
+                )
+            }
+            Shape::Integer(least, most) => (
+                value.as_i64().is_some_and(|number| (least..=most).contains(&number)),
+                format!("a whole number from {least} to {most}"),
+            ),
+            Shape::Boolean => (value.is_boolean(), "true or false".to_owned()),
+            Shape::Path => (is_text(&|path| Path::new(path).is_absolute()), "an absolute path".to_owned()),
+            Shape::Time => (
+                is_text(&|time| time.parse::<Timestamp>().is_ok()),
+                "a time such as 2026-01-31T09:00:00Z".to_owned(),
+            ),
+        };
+        if fits { Ok(()) } else { Err(Failure::invalid(format!("{} must be {expected}", self.name))) }
+    }
+}
+
+fn agents() -> Vec<&'static str> {
+    Agent::ALL.iter().map(|agent| agent.name()).collect()
+}
+
+impl Arguments {
+    /// Models write null or an empty string for an optional parameter that they do not mean to give.
+    pub fn check(tool: &Tool, mut given: Object) -> Result<Self, Failure> {
+        let names: Vec<&str> = tool.parameters.iter().map(|parameter| parameter.name).collect();
+        if let Some(unknown) = given.keys().find(|name| !names.contains(&name.as_str())) {
+            let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+            let unknown = one_line(unknown, LIST_LIMIT);
+            return Err(Failure::invalid(format!(
+                "{} has no parameter {unknown:?}; it has {known}",
+                tool.name
+            )));
+        }
+        for parameter in tool.parameters {
+            match given.get(parameter.name).filter(|value| !value.is_null()) {
+                None if parameter.is_required => {
+                    return Err(Failure::invalid(format!("{} is required", parameter.name)));
+                }
+                Some(value) if parameter.is_required || *value != "" => parameter.check(value)?,
+                _ => drop(given.remove(parameter.name)),
+            }
+        }
+        if given.contains_key("host_id") {
+            return Err(Failure::invalid("no other host is paired; leave out host_id to use this one"));
+        }
+        Ok(Self(given))
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name)?.as_str()
+    }
+
+    /// One that the check has made sure of.
+    pub fn required(&self, name: &str) -> &str {
+        self.text(name).unwrap_or_default()
+    }
+
+    pub fn integer<T: TryFrom<i64>>(&self, name: &str) -> Option<T> {
+        self.0.get(name)?.as_i64()?.try_into().ok()
+    }
+
+    pub fn agent(&self, name: &str) -> Option<Agent> {
+        Agent::named(self.text(name)?)
+    }
+
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.text(name).map(PathBuf::from)
+    }
+
+    pub fn time(&self, name: &str) -> Option<Timestamp> {
+        self.text(name)?.parse().ok()
+    }
+
+    /// Those that are fields of `T`.
+    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Failure> {
+        serde_json::from_value(self.0.clone().into()).map_err(|error| Failure::invalid(error.to_string()))
+    }
+}

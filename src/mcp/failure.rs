@@ -1,0 +1,115 @@
+//! Why a call failed, with the code that the model sees.
+
+use std::io::ErrorKind;
+
+use baton_history::view;
+use baton_live::protocol::{Code, Refusal};
+use serde_json::json;
+
+const UNBOUND: &str = "UNBOUND";
+
+#[derive(Debug)]
+pub struct Failure {
+    code: &'static str,
+    message: String,
+    is_retryable: bool,
+    reason: Option<&'static str>,
+}
+
+impl Failure {
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), is_retryable: false, reason: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new("INVALID_ARGUMENT", message)
+    }
+
+    pub fn unbound(message: impl Into<String>) -> Self {
+        Self::new(UNBOUND, message)
+    }
+
+    pub fn unverified(message: impl Into<String>) -> Self {
+        Self::new("CALLER_UNVERIFIED", message)
+    }
+
+    pub fn retryable(self) -> Self {
+        Self { is_retryable: true, ..self }
+    }
+
+    fn of(code: &'static str, error: &dyn std::error::Error) -> Self {
+        Self::new(code, error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
+    }
+
+    pub fn render(&self) -> String {
+        let Self { code, message, is_retryable, reason } = self;
+        if *code == UNBOUND {
+            return format!("{code}: {message}");
+        }
+        let error = json!({ "code": code, "message": message, "retryable": is_retryable, "reason": reason });
+        let mut error = json!({ "error": super::sparse(error) });
+        super::disarm(&mut error);
+        error.to_string()
+    }
+}
+
+impl From<baton_live::Error> for Failure {
+    fn from(error: baton_live::Error) -> Self {
+        let baton_live::Error::Refused(Refusal { code, message }) = error else {
+            let is_retryable = !matches!(error, baton_live::Error::OtherVersion { .. });
+            return Self { is_retryable, ..Self::of("DAEMON_UNAVAILABLE", &error) };
+        };
+        match code {
+            Code::InvalidArgument => Self::invalid(message),
+            Code::SessionNotFound => Self::new("SESSION_NOT_FOUND", message),
+            Code::SessionAmbiguous => Self::new("SESSION_AMBIGUOUS", message),
+            Code::QueueFull => Self::new("QUEUE_FULL", message).retryable(),
+            Code::RateLimited => Self::new("RATE_LIMITED", message).retryable(),
+            Code::ReplyDepth => Self::new("REPLY_DEPTH", message),
+            Code::Internal => Self::new("INTERNAL", message),
+        }
+    }
+}
+
+impl From<view::Error> for Failure {
+    fn from(error: view::Error) -> Self {
+        use view::Error;
+        let code = match error {
+            Error::Agents(error) => return error.into(),
+            Error::NotFound { .. } => "SESSION_NOT_FOUND",
+            Error::Ambiguous { .. } => "SESSION_AMBIGUOUS",
+            Error::NoSuchEvent { .. } => "INVALID_ARGUMENT",
+            Error::InvalidCursor => "INVALID_CURSOR",
+            Error::CursorExpired => "CURSOR_EXPIRED",
+            Error::SourceChanged => "SOURCE_CHANGED",
+            Error::State(baton_state::Error::NewerFormat { .. }) => "CATALOG_INCOMPATIBLE",
+            Error::State(_) => "CATALOG_UNAVAILABLE",
+        };
+        Self::of(code, &error)
+    }
+}
+
+impl From<baton_agents::Error> for Failure {
+    fn from(error: baton_agents::Error) -> Self {
+        use baton_agents::Error;
+        let reason = match &error {
+            Error::Changed { .. } => return Self::of("SOURCE_CHANGED", &error).retryable(),
+            Error::Read { source, .. } if source.kind() == ErrorKind::NotFound => "source_missing",
+            Error::UnknownFormat { .. } => "source_unsupported",
+            _ => "source_unreadable",
+        };
+        Self { reason: Some(reason), ..Self::of("HISTORY_UNAVAILABLE", &error) }
+    }
+}
+
+impl From<baton_handoff::Error> for Failure {
+    fn from(error: baton_handoff::Error) -> Self {
+        let failure = Self::of("HANDOFF_FAILED", &error);
+        match error {
+            baton_handoff::Error::NoDirectory { .. } => {
+                Self::invalid(format!("{}; say where to continue with cwd", failure.message))
+            }
+            _ => failure,
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The MCP server. A call is JSON in and JSON out, and blocks; only `transport` knows rmcp or is async.
+
+mod arguments;
+mod caller;
+mod channel;
+mod failure;
+mod history;
+mod live;
+mod tools;
+mod transport;
+
+use std::path::Path;
+
+use baton_agents::Agent;
+use baton_history::view::Searches;
+use baton_live::Client;
+use baton_session::frame;
+use baton_state::{Env, Settings};
+use serde_json::{Map, Value};
+
+use arguments::Arguments;
+use failure::Failure;
+use tools::{Run, Tool};
+
+type Object = Map<String, Value>;
+type Answer = Result<Value, Failure>;
+
+pub struct Server {
+    env: Env,
+    settings: Settings,
+    agent: Agent,
+    /// It starts the daemon, so the history tools do not use it.
+    daemon: Client,
+    searches: Searches,
+}
+
+impl Server {
+    pub fn new(env: &Env, settings: &Settings, agent: Agent, program: &Path) -> Self {
+        let daemon = Client::starting(env, program);
+        Self { env: env.clone(), settings: settings.clone(), agent, daemon, searches: Searches::default() }
+    }
+
+    /// The caller comes first, since a plugin's evidence may be among the arguments.
+    fn call(&self, tool: &Tool, meta: &Object, mut arguments: Object) -> Answer {
+        let caller = self.evidence(meta, &mut arguments);
+        match tool.run {
+            Run::Live(run) => {
+                let caller = self.bind(caller)?;
+                run(self, &caller, &Arguments::check(tool, arguments)?)
+            }
+            Run::History(run) => {
+                let caller = self.viewer(caller)?;
+                run(self, caller.as_ref(), &Arguments::check(tool, arguments)?)
+            }
+        }
+    }
+}
+
+/// Marks a result that holds other sessions' text as data. None of it can then pass for a frame.
+fn quoting(mut result: Value) -> Value {
+    disarm(&mut result);
+    joined(serde_json::json!({ "notice": frame::QUOTES_SESSIONS }), result)
+}
+
+fn disarm(value: &mut Value) {
+    match value {
+        Value::String(text) => frame::disarm(text),
+        Value::Array(items) => items.iter_mut().for_each(disarm),
+        Value::Object(fields) => fields.values_mut().for_each(disarm),
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
+/// The fields of two objects.
+fn joined(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
+}
+
+/// Drops an object's null fields, which would cost the model tokens for every item of a list.
+fn sparse(mut object: Value) -> Value {
+    if let Value::Object(fields) = &mut object {
+        fields.retain(|_, value| !value.is_null());
+    }
+    object
+}

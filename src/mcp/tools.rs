@@ -1,0 +1,208 @@
+//! The tools, as the model reads of them. Every word here is paid for in each session's context.
+
+use baton_live::protocol::{MAX_ID, MAX_NAME, Who};
+use baton_session::handover::MAX_BUDGET;
+use serde_json::{Value, json};
+
+use super::arguments::{Parameter, Shape};
+use super::{Answer, Arguments, Object, Server, history, live, sparse};
+
+pub struct Tool {
+    pub name: &'static str,
+    about: &'static str,
+    pub parameters: &'static [Parameter],
+    is_read_only: bool,
+    pub run: Run,
+}
+
+#[derive(Clone, Copy)]
+pub enum Run {
+    /// It needs the daemon, and to know who is calling.
+    Live(fn(&Server, &Who, &Arguments) -> Answer),
+    History(fn(&Server, Option<&Who>, &Arguments) -> Answer),
+}
+
+const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
+    Parameter { name, shape, about, is_required: false }
+}
+
+const fn required(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
+    Parameter { name, shape, about, is_required: true }
+}
+
+const ID: Shape = Shape::Text(MAX_ID);
+const SESSION: Parameter = required("session_id", ID, "Exact id, or AGENT:ID. Not a name");
+const OWN_SESSION: Parameter = optional("session_id", ID, "Exact id. Default: this session");
+const AGENT: Parameter = optional("agent_type", Shape::Agent, "");
+const CURSOR: Parameter =
+    optional("cursor", Shape::Text(256), "next_cursor of the last page; keep the other arguments");
+const HOST: Parameter = optional("host_id", ID, "Leave out for this machine");
+/// The daemon redacts a long text before it cuts it.
+const TEXT: Parameter = required("text", Shape::Text(256 << 10), "Cut at 7 KiB");
+const REPLY_TO: Parameter = optional("reply_to", ID, "Id of the message that this answers");
+const MOST_EVENTS: i64 = i32::MAX as i64;
+
+pub const ALL: &[Tool] = &[
+    Tool {
+        name: "list_sessions",
+        about: "List the coding sessions running on this machine, with your own identity, subscriptions and \
+                unread count.",
+        parameters: &[],
+        is_read_only: true,
+        run: Run::Live(live::list_sessions),
+    },
+    Tool {
+        name: "send",
+        about: "Send a direct message to another session. It wakes an idle one and waits for a closed one. \
+                Accepted means stored, not read. An answer arrives by itself: do not poll, and do not send \
+                acknowledgements.",
+        parameters: &[SESSION, TEXT, REPLY_TO],
+        is_read_only: false,
+        run: Run::Live(live::send),
+    },
+    Tool {
+        name: "read_messages",
+        about: "Take your unread direct messages and feed events, and see whether those that you sent are \
+                queued, pushed, unconfirmed or seen.",
+        parameters: &[optional(
+            "message_id",
+            ID,
+            "Give the state of this sent message. Default: the latest 20",
+        )],
+        is_read_only: false,
+        run: Run::Live(live::read_messages),
+    },
+    Tool {
+        name: "subscribe",
+        about: "Follow another session's replies, tool summaries and announcements from now on. A feed never \
+                wakes you; read it with read_messages. Call again to change the filter.",
+        parameters: &[
+            SESSION,
+            optional(
+                "mode",
+                Shape::Word(&["full", "markers", "tools", "text", "digest"]),
+                "markers: announcements and the end; tools, text: those and tool summaries or replies; digest: \
+                 counts. Default: full",
+            ),
+            optional(
+                "kinds",
+                Shape::List(&["activity", "tool", "announcement", "session-ended", "gap"]),
+                "Only these; activity is a reply",
+            ),
+            optional("tools", Shape::List(&[]), "Only these tools' events"),
+            optional("include_text", Shape::Boolean, "false gives only a reply's length"),
+            optional("max_per_minute", Shape::Integer(1, 600), ""),
+            optional("window", Shape::Integer(1, 3600), "Seconds to gather events into one"),
+        ],
+        is_read_only: false,
+        run: Run::Live(live::subscribe),
+    },
+    Tool {
+        name: "unsubscribe",
+        about: "Stop following a session, and drop its unread feed events.",
+        parameters: &[SESSION],
+        is_read_only: false,
+        run: Run::Live(live::unsubscribe),
+    },
+    Tool {
+        name: "publish",
+        about: "Announce something to the sessions that follow you. It wakes no one.",
+        parameters: &[TEXT, REPLY_TO],
+        is_read_only: false,
+        run: Run::Live(live::publish),
+    },
+    Tool {
+        name: "set_session_name",
+        about: "Give this session a short label that others see.",
+        parameters: &[required("name", Shape::Text(4 * MAX_NAME), "At most 96 bytes. Empty clears it")],
+        is_read_only: false,
+        run: Run::Live(live::set_session_name),
+    },
+    Tool {
+        name: "set_session_visibility",
+        about: "Hide this session from other sessions' lists, feeds and history, or show it again.",
+        parameters: &[required("visibility", Shape::Word(&["public", "private"]), "")],
+        is_read_only: false,
+        run: Run::Live(live::set_session_visibility),
+    },
+    Tool {
+        name: "search_sessions",
+        about: "Find past and present sessions of every agent. With a query: best first, with snippets and the \
+                positions that read_session_history takes. Without: newest first. All filters must match.",
+        parameters: &[
+            optional(
+                "query",
+                Shape::Text(4 << 10),
+                "Words or \"phrases\" in prompts, replies, tool calls and output. All must occur",
+            ),
+            optional("session_id", ID, ""),
+            AGENT,
+            optional("project_path", Shape::Path, "Absolute directory that it started in"),
+            optional("name_contains", Shape::Text(256), ""),
+            optional("updated_after", Shape::Time, "RFC 3339, inclusive"),
+            optional("updated_before", Shape::Time, "RFC 3339, exclusive"),
+            optional("limit", Shape::Integer(1, 100), "Default: 20"),
+            CURSOR,
+            HOST,
+        ],
+        is_read_only: true,
+        run: Run::History(history::search_sessions),
+    },
+    Tool {
+        name: "read_session_history",
+        about: "Read a page of a session's prompts, replies and tool calls, oldest first, without secrets. Long \
+                events are clipped; limit 1 shows more of one.",
+        parameters: &[
+            SESSION,
+            AGENT,
+            optional(
+                "position",
+                Shape::Integer(-MOST_EVENTS, MOST_EVENTS),
+                "First event, from 1. -10 gives the last ten",
+            ),
+            optional("limit", Shape::Integer(1, 200), "Default: 50"),
+            CURSOR,
+            HOST,
+        ],
+        is_read_only: true,
+        run: Run::History(history::read_session_history),
+    },
+    Tool {
+        name: "get_brief",
+        about: "Say where a session stands: objective, latest request, last reply, open plan items, files \
+                changed, failing commands and how it ended. Cheaper than reading its history.",
+        parameters: &[OWN_SESSION, AGENT, HOST],
+        is_read_only: true,
+        run: Run::History(history::get_brief),
+    },
+    Tool {
+        name: "hand_off",
+        about: "Copy a session into another agent on this machine, without secrets. It starts nothing: give the \
+                user the command that it returns.",
+        parameters: &[
+            required("agent", Shape::Agent, "The agent to continue in"),
+            OWN_SESSION,
+            optional("agent_type", Shape::Agent, "The agent that has session_id"),
+            optional("cwd", Shape::Path, "Absolute directory to continue in. Default: the session's"),
+            optional("budget", Shape::Integer(1, MAX_BUDGET as i64), "The most tokens to carry"),
+        ],
+        is_read_only: false,
+        run: Run::History(history::hand_off),
+    },
+];
+
+impl Tool {
+    pub fn definition(&self) -> Value {
+        let properties: Object =
+            self.parameters.iter().map(|each| (each.name.to_owned(), each.schema())).collect();
+        let required: Vec<&str> =
+            self.parameters.iter().filter(|each| each.is_required).map(|each| each.name).collect();
+        let schema = json!({ "type": "object", "properties": properties, "required": (!required.is_empty()).then_some(required) });
+        let annotations = if self.is_read_only {
+            json!({ "readOnlyHint": true })
+        } else {
+            json!({ "destructiveHint": false })
+        };
+        json!({ "name": self.name, "description": self.about, "inputSchema": sparse(schema), "annotations": annotations })
+    }
+}

@@ -1,0 +1,138 @@
+//! MCP over stdin and stdout. It is the only module that uses rmcp, whose API moves quickly.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use baton_session::frame::MCP_INSTRUCTIONS;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomNotification, DiscoverRequestMethod,
+    DiscoverResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerConfig,
+    ServerNotification,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, Peer, RoleServer, ServerHandler, ServiceExt};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tokio::sync::{Semaphore, SetOnce};
+
+use super::tools::{self, Run, Tool};
+use super::{Answer, Failure, Server};
+
+/// So many history calls run at once, since each may hold a session's outline. Others wait their turn.
+const READERS: usize = 4;
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// For a hand-off that is being written when the agent leaves.
+const LAST_WORDS: Duration = Duration::from_secs(5);
+
+struct Handler {
+    server: Arc<Server>,
+    info: ServerConfig,
+    readers: Semaphore,
+    /// Set once the channel has been started.
+    channel: SetOnce<()>,
+}
+
+impl Server {
+    /// Returns when the agent closes stdin.
+    pub fn serve(self) -> io::Result<()> {
+        let mut info = json!({
+            "protocolVersion": ProtocolVersion::V_2025_11_25,
+            "capabilities": { "tools": {} },
+            "serverInfo": { "name": "baton", "version": env!("CARGO_PKG_VERSION") },
+            "instructions": MCP_INSTRUCTIONS,
+        });
+        if let Some(channel) = self.channel() {
+            info["capabilities"]["experimental"] = json!({ channel: {} });
+        }
+        let handler = Handler {
+            server: Arc::new(self),
+            info: serde_json::from_value(info)?,
+            readers: Semaphore::new(READERS),
+            channel: SetOnce::new(),
+        };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+        let served = runtime.block_on(async {
+            match handler.serve(rmcp::transport::stdio()).await {
+                Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                Err(error) => Err(io::Error::other(error.to_string())),
+            }
+        });
+        runtime.shutdown_timeout(LAST_WORDS);
+        served
+    }
+}
+
+impl ServerHandler for Handler {
+    fn get_info(&self) -> ServerConfig {
+        self.info.clone()
+    }
+
+    /// Claude Code turns channels off on a connection that accepts this probe.
+    async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+        Err(ErrorData::method_not_found::<DiscoverRequestMethod>())
+    }
+
+    async fn on_initialized(&self, context: rmcp::service::NotificationContext<RoleServer>) {
+        if let Some(channel) = self.server.channel().filter(|_| self.channel.set(()).is_ok()) {
+            start_channel(Arc::clone(&self.server), format!("notifications/{channel}"), context.peer);
+        }
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        typed(json!({ "tools": tools::ALL.iter().map(Tool::definition).collect::<Value>() }))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == request.name) else {
+            return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
+        };
+        let _turn = match tool.run {
+            Run::Live(_) => None,
+            Run::History(_) => match tokio::time::timeout(LONGEST_WAIT, self.readers.acquire()).await {
+                Ok(turn) => turn.ok(),
+                Err(_) => {
+                    let busy = Failure::new("RESOURCE_LIMIT", "too many history calls are running at once");
+                    return response(&Err(busy.retryable()));
+                }
+            },
+        };
+        let (server, meta) = (Arc::clone(&self.server), context.meta.0.0);
+        let call = move || server.call(tool, &meta, request.arguments.unwrap_or_default());
+        let answer = tokio::task::spawn_blocking(call).await;
+        response(&answer.unwrap_or_else(|error| Err(Failure::new("INTERNAL", error.to_string()))))
+    }
+}
+
+/// On a thread of its own, which ends with the process.
+fn start_channel(server: Arc<Server>, method: String, peer: Peer<RoleServer>) {
+    let runtime = tokio::runtime::Handle::current();
+    std::thread::spawn(move || {
+        server.forward(&|params| {
+            let notification = CustomNotification::new(&method, Some(params));
+            runtime
+                .block_on(peer.send_notification(ServerNotification::CustomNotification(notification)))
+                .is_ok()
+        });
+    });
+}
+
+fn response(answer: &Answer) -> Result<CallToolResponse, ErrorData> {
+    let text = answer.as_ref().map_or_else(Failure::render, Value::to_string);
+    let result = json!({ "content": [{ "type": "text", "text": text }], "isError": answer.is_err() });
+    typed::<CallToolResult>(result).map(Into::into)
+}
+
+/// The wire format holds still, where rmcp's constructors do not.
+fn typed<T: DeserializeOwned>(json: Value) -> Result<T, ErrorData> {
+    serde_json::from_value(json).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+}

@@ -6,7 +6,7 @@ use baton_agents::{Agent, Source};
 use baton_session::handover::{self, Options, Turn};
 use baton_session::{
     Action, Bodies, Body, Content, FileChange, FileEdit, Gist, Image, InMemory, Kind, NoticeKind, Outcome,
-    PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget, Session, ToolCall, ToolResult,
+    PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget, Session, ToolCall, ToolResult, frame,
 };
 use baton_state::Env;
 use proptest::prelude::*;

@@ -3,9 +3,11 @@
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use baton_agents::Agent;
@@ -175,7 +177,7 @@ impl Client {
     }
 
     fn exchange<T: DeserializeOwned>(&self, request: &Request) -> Result<(T, BufReader<UnixStream>), Error> {
-        let (began, mut started_at) = (Instant::now(), None::<Instant>);
+        let (began, mut started) = (Instant::now(), None::<(Instant, Receiver<ExitStatus>)>);
         loop {
             let failure = match self.dial() {
                 Ok((_, Greeting { protocol, .. })) if protocol != VERSION => {
@@ -191,11 +193,16 @@ impl Client {
                 }
                 Err(_) => {
                     let program = self.program.as_ref().ok_or(Error::NotRunning)?;
-                    if started_at.is_none_or(|at| at.elapsed() > START_AGAIN) {
-                        self.start(program)?;
-                        started_at = Some(Instant::now());
+                    let failure = Error::DidNotStart { log: Paths::new(&self.env).log };
+                    // One that was killed is worth starting again. One that refused to run is not.
+                    let status = started.as_ref().and_then(|(_, ended)| ended.try_recv().ok());
+                    if status.and_then(|status| status.code()).is_some_and(|code| code != 0) {
+                        return Err(failure);
                     }
-                    Error::DidNotStart { log: Paths::new(&self.env).log }
+                    if started.as_ref().is_none_or(|(at, _)| at.elapsed() > START_AGAIN) {
+                        started = Some((Instant::now(), self.start(program)?));
+                    }
+                    failure
                 }
             };
             if began.elapsed() > self.patience {
@@ -206,7 +213,12 @@ impl Client {
     }
 
     fn dial(&self) -> io::Result<(BufReader<UnixStream>, Greeting)> {
-        let socket = UnixStream::connect(OsString::from_vec(std::fs::read(Paths::new(&self.env).address)?))?;
+        let path = OsString::from_vec(std::fs::read(Paths::new(&self.env).address)?);
+        // A dead daemon's address may be in /tmp, where anyone can have made that path again.
+        if std::fs::symlink_metadata(&path)?.uid() != rustix::process::geteuid().as_raw() {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        let socket = UnixStream::connect(path)?;
         socket.set_read_timeout(Some(self.patience))?;
         socket.set_write_timeout(Some(self.patience))?;
         let mut connection = BufReader::new(socket);
@@ -215,7 +227,7 @@ impl Client {
     }
 
     /// Detached and with next to no environment, or it would keep the first agent's pipes and tokens.
-    fn start(&self, program: &Path) -> Result<(), Error> {
+    fn start(&self, program: &Path) -> Result<Receiver<ExitStatus>, Error> {
         let log = baton_state::fs::open_private(&Paths::new(&self.env).log)?;
         let names = INHERITED
             .into_iter()
@@ -226,8 +238,9 @@ impl Client {
         let spawned = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn();
         let mut child = spawned.map_err(baton_state::Error::io("start", program))?;
         // A client that lives long must not collect zombies.
-        std::thread::spawn(move || child.wait());
-        Ok(())
+        let (status, ended) = mpsc::channel();
+        std::thread::spawn(move || child.wait().map(|it| status.send(it)));
+        Ok(ended)
     }
 }
 

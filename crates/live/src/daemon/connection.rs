@@ -3,14 +3,15 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Duration;
 
 use serde::Serialize;
 
-use super::hub::{Bell, Follower, Hub, Listener};
+use super::follower::Follower;
+use super::hub::{Bell, Hub, Listener};
 use super::report;
 use crate::mailbox::MAX_WAITING;
 use crate::protocol::{Announcement, Code, Filter, Greeting, Refusal, Request, VERSION};
@@ -61,7 +62,11 @@ pub(super) fn serve(hub: &Hub, socket: UnixStream) -> io::Result<()> {
         }
         Request::Receipts { from, id } => write(&socket, &hub.receipts(from.as_ref(), id.as_deref())),
         Request::Fetch { token, who, scope, max_bytes } => {
-            write(&socket, &hub.fetch(&who, &token, scope, max_bytes))
+            // A hook that has given up waiting has seen nothing.
+            write(&socket, &hub.fetch(&who, &token, scope, max_bytes)).inspect_err(|_| {
+                report("put messages back", hub.lock().mailbox.put_back(&token));
+                hub.wake(&hub.lock(), &who);
+            })
         }
         Request::Subscribe { caller, target, filter } => {
             write(&socket, &hub.subscribe(&caller, &target, filter))
@@ -128,17 +133,24 @@ fn follow(hub: &Hub, socket: &UnixStream, target: &str, filter: Filter) -> io::R
         Ok(target) => target,
         Err(refusal) => return write(socket, &Err::<(), _>(refusal)),
     };
-    let (sender, messages) = mpsc::sync_channel(MAX_WAITING);
-    let sender = Arc::new(sender);
-    let key = Arc::downgrade(&sender);
+    let follower = Arc::new(Follower::new(target, filter));
     let mut tails = hub.tails();
-    tails.catch_up(hub, &target);
-    hub.lock().followers.push(Follower { target, filter, messages: sender, dropped: 0 });
+    tails.catch_up(hub, &follower.target);
+    hub.lock().followers.push(follower.clone());
     drop(tails);
     hub.reader.ring();
-    let pass_on = move || messages.iter().try_for_each(|message| write(socket, &Ok::<_, Refusal>(message)));
+    let is_open = AtomicBool::new(true);
+    let pass_on = || {
+        while is_open.load(Ordering::Relaxed) {
+            follower.take().iter().try_for_each(|message| write(socket, &Ok::<_, Refusal>(message)))?;
+            follower.bell.wait(None);
+        }
+        Ok(())
+    };
     stream(socket, pass_on, || {
-        hub.lock().followers.retain(|follower| Arc::as_ptr(&follower.messages) != key.as_ptr())
+        is_open.store(false, Ordering::Relaxed);
+        hub.lock().followers.retain(|other| !Arc::ptr_eq(other, &follower));
+        follower.bell.ring();
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
-use std::sync::mpsc::{Sender, SyncSender};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -12,9 +12,10 @@ use baton_state::{Env, Labels, Settings};
 use jiff::Timestamp;
 
 use super::directory::Descriptions;
+use super::follower::Follower;
 use super::tails::Tails;
 use crate::mailbox::Mailbox;
-use crate::protocol::{Code, Filter, Health, Message, Refusal, Who};
+use crate::protocol::{Code, Health, Refusal, Who};
 use crate::{Error, Paths};
 
 pub(super) struct Hub {
@@ -37,7 +38,7 @@ pub(super) struct Core {
     pub labels: Labels,
     /// Oldest first. The last one for a session gets its messages.
     pub listeners: Vec<Arc<Listener>>,
-    pub followers: Vec<Follower>,
+    pub followers: Vec<Arc<Follower>>,
     /// When each session sent in the last minute.
     pub sent: HashMap<Who, VecDeque<Instant>>,
 }
@@ -45,14 +46,6 @@ pub(super) struct Core {
 pub(super) struct Listener {
     pub who: Who,
     pub bell: Bell,
-}
-
-pub(super) struct Follower {
-    pub target: Who,
-    pub filter: Filter,
-    pub messages: Arc<SyncSender<Message>>,
-    /// Events that it was too slow for, and has not been told of.
-    pub dropped: usize,
 }
 
 /// Wakes one thread. A ring while that is busy is not lost.
@@ -97,6 +90,11 @@ impl Hub {
 
     pub fn tails(&self) -> MutexGuard<'_, Tails> {
         locked(&self.tails)
+    }
+
+    /// Wakes whichever thread pushes to this session.
+    pub fn wake(&self, core: &Core, who: &Who) {
+        core.listener(who).map_or(&self.courier, |listener| &listener.bell).ring();
     }
 
     pub fn health(&self) -> Result<Health, Refusal> {

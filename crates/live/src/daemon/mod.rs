@@ -5,8 +5,10 @@
 mod connection;
 mod courier;
 mod directory;
+mod follower;
 mod hub;
 mod presence;
+mod search;
 mod sending;
 mod subscribing;
 mod tail;
@@ -79,6 +81,9 @@ pub fn serve(env: &Env, settings: &Settings) -> Result<bool, Error> {
     std::mem::forget(hub.lock());
     if is_still(&lock, &paths.lock) {
         report("remove the socket", fs::remove_file(&socket));
+    }
+    if let Some(folder) = socket.parent().filter(|folder| *folder != env.state_dir()) {
+        report("remove the socket's folder", fs::remove_dir_all(folder));
     }
     log(format_args!("stopped"));
     drop(lock);

@@ -38,7 +38,7 @@ impl Hub {
             }
             ids.try_for_each(|id| core.mailbox.confirm(who, id, now))
         })?;
-        self.courier.ring();
+        self.wake(&core, who);
         Ok(())
     }
 
@@ -89,7 +89,7 @@ impl Hub {
         for each in
             announced.into_iter().filter(|each| agents.iter().any(|agent| agent.name() == each.who.agent))
         {
-            if listening.contains(&each.who) || is_open(&each, now) {
+            if (listening.contains(&each.who) && each.left_at.is_none()) || is_open(&each, now) {
                 let Announced { who, cwd, process, .. } = each;
                 open.entry(who).or_insert_with_key(|who| {
                     let route = Agent::named(&who.agent)

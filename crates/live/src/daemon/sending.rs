@@ -8,7 +8,7 @@ use baton_session::text::printable;
 use super::hub::{Core, Hub};
 use super::presence::{check, check_id};
 use super::report;
-use crate::mailbox::{Direct, FeedEvent, MAX_WAITING};
+use crate::mailbox::{Direct, FeedEvent, MAX_WAITING, unlabelled};
 use crate::protocol::{Code, Fetched, Kind, MAX_ID, MAX_TEXT, Message, Receipt, Refusal, Scope, Who};
 
 const MINUTE: Duration = Duration::from_secs(60);
@@ -42,6 +42,10 @@ impl Hub {
         let depth = from.as_ref().map_or(Ok(1), |from| self.next_depth(from))?;
 
         let mut core = self.lock();
+        // The first try of a repeated request may have got here in the meantime.
+        if let Some(earlier) = receipt(&core)? {
+            return Ok(earlier);
+        }
         let waiting = core.mailbox.waiting(&to)?.0;
         if waiting >= MAX_WAITING {
             return Err(Refusal::new(
@@ -59,7 +63,7 @@ impl Hub {
         core.mailbox.durably(|| {
             core.mailbox.store(Direct { message: &message, to: &to, depth, redactions, was_cut })
         })?;
-        core.listener(&to).map_or(&self.courier, |listener| &listener.bell).ring();
+        self.wake(&core, &to);
         receipt(&core)?.ok_or_else(|| Refusal::new(Code::Internal, "the message was not stored"))
     }
 
@@ -70,13 +74,16 @@ impl Hub {
         text: String,
         reply_to: Option<String>,
     ) -> Result<usize, Refusal> {
-        if let earlier @ 1.. = self.lock().mailbox.copies(&id)? {
-            return Ok(earlier);
-        }
         let (message, ..) = self.compose(id, Kind::Announcement, Some(from.clone()), text, reply_to)?;
         // What the session said before this comes before it.
         self.tails().catch_up(self, &from);
         let mut core = self.lock();
+        // Not even a count tells of a private subscriber.
+        let public = |core: &Core, all: Vec<Who>| all.iter().filter(|who| !core.is_private(who)).count();
+        let earlier = core.mailbox.holders(&message.id)?;
+        if !earlier.is_empty() {
+            return Ok(public(&core, earlier));
+        }
         if core.is_private(&from) {
             return Err(Refusal::new(Code::InvalidArgument, "a private session has no subscribers"));
         }
@@ -89,7 +96,8 @@ impl Hub {
         self.take_turn(&mut core, &from)?;
         let event = FeedEvent::new(Kind::Announcement, message.text.as_str());
         core.tell_followers(&event, &message);
-        Ok(core.mailbox.durably(|| core.tell_subscribers(&event, &message))?)
+        core.mailbox.durably(|| core.tell_subscribers(&event, &message))?;
+        Ok(public(&core, core.mailbox.holders(&message.id)?))
     }
 
     pub fn receipts(&self, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Refusal> {
@@ -132,6 +140,7 @@ impl Hub {
         }
         let mut redactor = Redactor::default();
         let (text, was_cut) = fit(text, &mut redactor);
+        let reply_to = reply_to.map(|earlier| fit(earlier, &mut redactor).0);
         if text.is_empty() {
             return Err(Refusal::new(Code::InvalidArgument, "the text is blank"));
         }
@@ -191,7 +200,7 @@ pub(super) fn fit(text: String, redactor: &mut Redactor) -> (String, bool) {
 
 /// `text` without the lines that others had sent to its author.
 pub(super) fn without_received(text: &str, received: &[String]) -> String {
-    let lines = received.iter().flat_map(|message| message.lines()).map(str::trim);
+    let lines = received.iter().flat_map(|message| message.lines()).map(|line| unlabelled(line).trim());
     lines
         .filter(|line| line.len() >= SHORTEST_QUOTE)
         .fold(text.to_owned(), |text, line| text.replace(line, "[received text]"))

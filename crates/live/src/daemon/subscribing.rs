@@ -1,17 +1,14 @@
 //! Who hears a session's feed, and handing its events to them.
 
-use std::sync::mpsc::TrySendError;
-
-use baton_session::EventId;
-use baton_session::text::count;
-
 use super::directory::split;
 use super::hub::{Core, Hub};
 use super::presence::check;
 use super::sending::without_received;
 use crate::client::new_id;
-use crate::mailbox::{FeedEvent, Subscriber};
-use crate::protocol::{Code, Filter, Kind, LiveSession, Message, Refusal, Standing, Subscription, Who};
+use crate::mailbox::{FeedEvent, Position, Subscriber};
+use crate::protocol::{
+    Code, Filter, Kind, LiveSession, MAX_ID, Message, Refusal, Standing, Subscription, Who,
+};
 
 const MAX_PER_SESSION: usize = 64;
 const MAX_SUBSCRIPTIONS: usize = 1_024;
@@ -21,18 +18,23 @@ impl Hub {
     pub fn subscribe(&self, caller: &Who, target: &str, filter: Filter) -> Result<Standing, Refusal> {
         check(caller)?;
         let (agent, id) = split(target)?;
-        if filter.kinds.len().max(filter.tools.len()) > MAX_FILTER_NAMES {
+        if filter.kinds.len().max(filter.tools.len()) > MAX_FILTER_NAMES
+            || filter.tools.iter().any(|name| name.len() > MAX_ID)
+        {
             return Err(Refusal::new(
                 Code::InvalidArgument,
-                format!("a filter can name {MAX_FILTER_NAMES} kinds or tools"),
+                format!("a filter can name {MAX_FILTER_NAMES} kinds or tools, of {MAX_ID} bytes each"),
             ));
         }
         // A private target is subscribed to like any other, and then looks like one that never came.
-        let found = match self.resolve(target, None) {
+        let resolved = match self.resolve(target, None) {
+            Err(Refusal { code: Code::SessionAmbiguous, .. }) => self.resolve(target, Some(caller)),
+            other => other,
+        };
+        let found = match resolved {
             Err(Refusal { code: Code::SessionNotFound, .. }) => {
                 agent.map(|agent| Who { agent: agent.name().to_owned(), id: id.to_owned() })
             }
-            Err(Refusal { code: Code::SessionAmbiguous, .. }) => Some(self.resolve(target, Some(caller))?),
             other => Some(other?),
         };
         if found.as_ref().map_or(id == caller.id, |found| found == caller) {
@@ -99,7 +101,6 @@ impl Hub {
         tails.catch_up(self, who);
         let was_private = self.lock().is_private(who);
         self.relabel(who, |label| label.is_private = is_private)?;
-        drop(tails);
         if is_private {
             self.lock().mailbox.withdraw_feed(who)?;
         } else if was_private {
@@ -109,13 +110,14 @@ impl Hub {
                 None,
             )?;
         }
+        drop(tails);
         self.own_session(who)
     }
 
     /// Queues events, and in the same step notes how far the transcript has been shared.
-    pub fn share(&self, from: &Who, events: &[FeedEvent], next: Option<EventId>) -> rusqlite::Result<()> {
+    pub fn share(&self, from: &Who, events: &[FeedEvent], next: Option<Position>) -> rusqlite::Result<()> {
         let from_name = if events.is_empty() { String::new() } else { self.name_of(from)? };
-        let mut core = self.lock();
+        let core = self.lock();
         let received = if events.is_empty() { Vec::new() } else { core.mailbox.received(from)? };
         let own_words = |event: &FeedEvent| {
             let text = if event.kind == Kind::Activity {
@@ -138,8 +140,8 @@ impl Hub {
         let events: Vec<_> = events.iter().map(own_words).collect();
         events.iter().for_each(|(event, message)| core.tell_followers(event, message));
         core.mailbox.together(|| {
-            events.iter().try_for_each(|(event, message)| core.tell_subscribers(event, message).map(drop))?;
-            next.map_or(Ok(()), |next| core.mailbox.set_next_event(from, next))
+            events.iter().try_for_each(|(event, message)| core.tell_subscribers(event, message))?;
+            next.map_or(Ok(()), |next| core.mailbox.set_position(from, next))
         })
     }
 }
@@ -154,39 +156,20 @@ impl Core {
         Ok(subscribers)
     }
 
-    /// `message` is the event but for its text. Returns how many got it.
-    pub fn tell_subscribers(&self, event: &FeedEvent, message: &Message) -> rusqlite::Result<usize> {
-        let Some(from) = message.from.as_ref().filter(|from| !self.is_private(from)) else { return Ok(0) };
-        let mut told = 0;
+    /// `message` is the event but for its text.
+    pub fn tell_subscribers(&self, event: &FeedEvent, message: &Message) -> rusqlite::Result<()> {
+        let Some(from) = message.from.as_ref().filter(|from| !self.is_private(from)) else { return Ok(()) };
         for subscriber in self.subscribers_of(from)? {
             if let Some(text) = event.text_for(&subscriber.filter) {
-                told += usize::from(self.mailbox.feed(&subscriber, &Message { text, ..message.clone() })?);
+                self.mailbox.feed(&subscriber, &Message { text, ..message.clone() })?;
             }
         }
-        Ok(told)
+        Ok(())
     }
 
-    /// Followers are people, who also see a private session. A slow one holds up nobody.
-    pub fn tell_followers(&mut self, event: &FeedEvent, message: &Message) {
-        for follower in
-            self.followers.iter_mut().filter(|follower| message.from.as_ref() == Some(&follower.target))
-        {
-            let Some(text) = event.text_for(&follower.filter) else { continue };
-            let offer = |kind, text| {
-                !matches!(
-                    follower.messages.try_send(Message { kind, text, ..message.clone() }),
-                    Err(TrySendError::Full(_))
-                )
-            };
-            if follower.dropped > 0
-                && offer(
-                    Kind::Gap,
-                    format!("{} dropped: the output was too slow.", count(follower.dropped, "event")),
-                )
-            {
-                follower.dropped = 0;
-            }
-            follower.dropped += usize::from(follower.dropped > 0 || !offer(event.kind, text));
-        }
+    /// Followers are people, who also see a private session.
+    pub fn tell_followers(&self, event: &FeedEvent, message: &Message) {
+        let watching = self.followers.iter().filter(|each| message.from.as_ref() == Some(&each.target));
+        watching.for_each(|follower| follower.offer(event, message));
     }
 }

@@ -7,7 +7,7 @@ use baton_session::{Body, Change, EventId, Outcome, Redactor, ToolCall, frame};
 use jiff::Timestamp;
 
 use super::sending::fit;
-use crate::mailbox::{FeedEvent, MAX_WAITING};
+use crate::mailbox::{FeedEvent, MAX_WAITING, Position};
 use crate::protocol::Kind;
 
 /// How many shared events are remembered, to know one when a store rewrites it in place.
@@ -17,9 +17,12 @@ const MAX_OPEN_CALLS: usize = 1_024;
 #[derive(Default)]
 pub(super) struct Tail {
     /// The first event that has not been read.
-    pub next: EventId,
+    next: EventId,
+    /// Tool results since the last event, and how many of those before `share_from` are history.
+    results: u32,
+    old_results: u32,
     /// Earlier events are history, and are not shared.
-    pub share_from: EventId,
+    share_from: EventId,
     pub prompted_at: Option<Timestamp>,
     calls: HashMap<EventId, (String, &'static str)>,
     shared: VecDeque<u64>,
@@ -35,10 +38,20 @@ pub(super) struct News {
 }
 
 impl Tail {
+    /// It shares what comes after `position`, or with none, what comes after its first reading.
+    pub fn after(position: Option<Position>) -> Self {
+        let Position { event, results } = position.unwrap_or(Position { event: EventId::MAX, results: 0 });
+        Self { share_from: event, old_results: results, ..Self::default() }
+    }
+
+    pub fn position(&self) -> Position {
+        Position { event: self.next, results: self.results }
+    }
+
     pub fn apply(&mut self, change: Change) {
         match change {
             Change::Add { id, event, .. } => {
-                self.next = id + 1;
+                (self.next, self.results) = (id + 1, 0);
                 if matches!(&event.body, Body::Prompt(content) if frame::message_ids(&content.text).next().is_none())
                 {
                     self.prompted_at = self.prompted_at.max(event.at);
@@ -53,7 +66,10 @@ impl Tail {
             Change::Retract(_) | Change::Restore(_) => {}
             Change::Truncate(id) => {
                 // It is read again from there, and what was read before is not shared again.
-                (self.share_from, self.next) = (self.share_from.max(self.next), id);
+                if self.next >= self.share_from {
+                    (self.share_from, self.old_results) = (self.next, self.results);
+                }
+                (self.next, self.results) = (id, 0);
                 self.calls.retain(|call, _| *call < id);
             }
         }
@@ -64,7 +80,9 @@ impl Tail {
         if self.share_from > self.next && self.share_from != EventId::MAX {
             self.news.gap = Some("The session's record was rewritten, so events may be missing.");
         }
-        self.share_from = self.share_from.min(self.next);
+        if self.share_from >= self.next {
+            (self.share_from, self.old_results) = (self.next, self.results);
+        }
         std::mem::take(&mut self.news)
     }
 
@@ -101,7 +119,9 @@ impl Tail {
 
     fn finish(&mut self, id: EventId, outcome: Outcome) {
         let tool = if outcome == Outcome::Running { None } else { self.calls.remove(&id) };
-        if let Some(tool) = tool.filter(|_| self.share_from <= self.next) {
+        self.results += 1;
+        let is_news = self.position() > Position { event: self.share_from, results: self.old_results };
+        if let Some(tool) = tool.filter(|_| is_news) {
             self.tool(id, tool, Some(outcome), false);
         }
     }

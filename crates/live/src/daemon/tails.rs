@@ -9,11 +9,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_agents::{Agent, Source};
-use baton_session::EventId;
 use jiff::{SignedDuration, Timestamp};
 
 use super::directory::may_be;
 use super::hub::Hub;
+use super::search::Search;
 use super::tail::Tail;
 use super::{log, report};
 use crate::mailbox::{FeedEvent, Subscriber};
@@ -27,6 +27,9 @@ const REVIEW: Duration = Duration::from_secs(2);
 const FRESH_PUSH: SignedDuration = SignedDuration::from_secs(3);
 /// After this, a push is confirmed only when its session fetches or is pushed to again.
 const OLD_PUSH: SignedDuration = SignedDuration::from_hours(1);
+/// How long a reader that is no longer wanted keeps its place, so that the next push of an exchange
+/// does not have the whole transcript read again.
+const LINGER: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
 pub(super) struct Tails(HashMap<Who, Reader>);
@@ -37,6 +40,8 @@ struct Reader {
     stamp: Stamp,
     /// A store that is read whole at each change gets at most a fifth of a core.
     rest_until: Instant,
+    /// It is not polled after this.
+    unwanted_since: Option<Instant>,
     tail: Tail,
 }
 
@@ -45,13 +50,16 @@ type Stamp = [Option<(u64, i64, i64)>; 2];
 
 pub(super) fn run(hub: &Arc<Hub>) {
     let (mut pause, mut reviewed_at) = (None, None::<Instant>);
+    let mut searches = Default::default();
     loop {
         if reviewed_at.is_none_or(|at| at.elapsed() > REVIEW) {
-            pause = report("choose what to follow", review(hub)).unwrap_or(Some(CALM));
+            pause = report("choose what to follow", review(hub, &mut searches)).unwrap_or(Some(CALM));
             reviewed_at = Some(Instant::now());
         }
         let mut tails = hub.tails();
-        tails.0.retain(|who, reader| Instant::now() < reader.rest_until || reader.read(hub, who));
+        tails.0.retain(|who, reader| {
+            reader.unwanted_since.is_some() || Instant::now() < reader.rest_until || reader.read(hub, who)
+        });
         drop(tails);
         if hub.reader.wait(pause) || pause.is_none() {
             // A burst of pushes is reviewed as one.
@@ -62,10 +70,13 @@ pub(super) fn run(hub: &Arc<Hub>) {
 }
 
 /// Starts and stops readers. Returns how long to pause between looks, or `None` if nothing is wanted.
-fn review(hub: &Hub) -> Result<Option<Duration>, Refusal> {
+fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Option<Duration>, Refusal> {
     let now = hub.env.now();
     let mut subscribers = hub.lock().mailbox.subscribers()?;
-    for each in subscribers.iter_mut().filter(|each| each.target_agent.is_none()) {
+    subscribers.retain(|each| each.target_agent.is_none());
+    let is_due =
+        for_targets.is_due(subscribers.iter().map(|each| each.target_id.clone()).collect(), Instant::now());
+    for each in subscribers.iter_mut().filter(|_| is_due) {
         if let Ok(found) = hub.resolve(&each.target_id, Some(&each.who)) {
             each.target_agent = Some(found.agent);
             hub.lock().mailbox.found_target(each)?;
@@ -87,20 +98,29 @@ fn review(hub: &Hub) -> Result<Option<Duration>, Refusal> {
     drop(core);
 
     let wanted: HashSet<&Who> = followed.iter().chain(pushes.keys()).collect();
-    tails.0.retain(|who, _| wanted.contains(who));
-    for agent in Agent::ALL {
-        let missing: Vec<_> =
-            wanted.iter().filter(|who| who.agent == agent.name() && !tails.0.contains_key(who)).collect();
-        let sources = if missing.is_empty() { continue } else { agent.discover(&hub.env).sources };
-        missing.into_iter().for_each(|who| tails.start(hub, who, &sources));
+    tails.0.retain(|who, reader| {
+        reader.unwanted_since =
+            reader.unwanted_since.or(Some(Instant::now())).filter(|_| !wanted.contains(who));
+        reader.unwanted_since.is_none_or(|since| since.elapsed() < LINGER)
+    });
+    let missing: Vec<&Who> = wanted.iter().copied().filter(|who| !tails.0.contains_key(who)).collect();
+    if for_files.is_due(missing.iter().map(|who| who.reference()).collect(), Instant::now()) {
+        for agent in Agent::ALL {
+            let own: Vec<_> = missing.iter().filter(|who| who.agent == agent.name()).collect();
+            let sources = if own.is_empty() { continue } else { agent.discover(&hub.env).sources };
+            own.into_iter().for_each(|who| tails.start(hub, who, &sources));
+        }
     }
+    let lingering = (!tails.0.is_empty()).then_some(LINGER);
     drop(tails);
     for each in announced.iter().filter(|each| {
         followed.contains(&each.who) && each.process.is_some_and(|process| !process.is_alive())
     }) {
         hub.leave(&each.who)?;
     }
-    Ok((!wanted.is_empty() || !subscribers.is_empty()).then_some(if is_eager { EAGER } else { CALM }))
+    Ok((!wanted.is_empty() || !subscribers.is_empty())
+        .then_some(if is_eager { EAGER } else { CALM })
+        .or(lingering))
 }
 
 impl Tails {
@@ -122,12 +142,10 @@ impl Tails {
         let Some(source) = sources.iter().find(|source| may_be(source, &who.id)) else { return };
         // With an audience, it goes on from where it was; a session that is new to it is all news.
         let core = hub.lock();
-        let resumed = core.is_followed(who).and_then(|is_followed| match is_followed {
-            true => core.mailbox.next_event(who).map(Option::unwrap_or_default),
-            false => Ok(EventId::MAX),
-        });
-        let mut tail = Tail::default();
-        tail.share_from = report("read the mailbox", resumed).unwrap_or(EventId::MAX);
+        let resumed = core
+            .is_followed(who)
+            .and_then(|is_followed| is_followed.then(|| core.mailbox.position(who)).transpose());
+        let tail = Tail::after(report("read the mailbox", resumed).flatten());
         self.0.insert(
             who.clone(),
             Reader {
@@ -135,6 +153,7 @@ impl Tails {
                 cursor: None,
                 stamp: [None; 2],
                 rest_until: Instant::now(),
+                unwanted_since: None,
                 tail,
             },
         );
@@ -168,7 +187,7 @@ impl Reader {
         let gap = news.gap.map(|reason| FeedEvent::new(Kind::Gap, reason));
         let shared = is_followed.and_then(|is_followed| {
             let events: Vec<FeedEvent> = gap.into_iter().chain(news.events).filter(|_| is_followed).collect();
-            hub.share(who, &events, Some(self.tail.next))
+            hub.share(who, &events, Some(self.tail.position()))
         });
         report("store a feed", shared).is_some()
     }

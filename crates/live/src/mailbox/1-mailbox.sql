@@ -48,6 +48,8 @@ CREATE TABLE sessions (
     depth_since  INTEGER,
     -- The first event that its subscribers have not been given.
     next_event   INTEGER,
+    -- How many tool results they have been given since the event before that.
+    results      INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (agent, id)
 ) STRICT;
 

@@ -73,6 +73,11 @@ impl FeedEvent {
     }
 }
 
+/// A line of a queued event, without the label that gathering may have given it.
+pub(crate) fn unlabelled(line: &str) -> &str {
+    ["[activity] ", LAST_REPLY.trim_start()].iter().find_map(|label| line.strip_prefix(label)).unwrap_or(line)
+}
+
 impl Mailbox {
     pub fn subscribe(&self, subscriber: &Subscriber, now: Timestamp) -> Result<()> {
         let Subscriber { who, target_agent, target_id, filter, .. } = subscriber;
@@ -122,8 +127,8 @@ impl Mailbox {
         .map(drop)
     }
 
-    /// `message` has the text that the subscriber's filter gives. Returns false if it became a gap.
-    pub fn feed(&self, subscriber: &Subscriber, message: &Message) -> Result<bool> {
+    /// `message` has the text that the subscriber's filter gives.
+    pub fn feed(&self, subscriber: &Subscriber, message: &Message) -> Result<()> {
         let Subscriber { who, target_id, filter, .. } = subscriber;
         let (now, values) = (message.at.as_millisecond(), (&who.agent, &who.id, target_id));
         let query = "SELECT seq, kind, text, created_at, replies, tools FROM messages INDEXED BY unseen
@@ -147,20 +152,21 @@ impl Mailbox {
             is_routine(&last.kind) && is_routine(message.kind.name()) && now - last.created_at < window
         });
         match open {
-            Some(last) if is_digest => return self.add_to_digest(last, message).map(|()| true),
+            Some(last) if is_digest => return self.add_to_digest(last, message),
             Some(last) if last.text.len() + message.text.len() < MAX_TEXT => {
                 let text = format!("{}\n[{}] {}", last.text, message.kind.name(), message.text);
-                return self.rewrite(last.seq, &text, 0, 0).map(|()| true);
+                return self.rewrite(last.seq, &text, 0, 0);
             }
             _ => {}
         }
         let recent = "SELECT count(*) FROM messages WHERE to_agent = ? AND to_id = ? AND +from_id = ? AND created_at > ? AND kind NOT IN ('direct', 'gap')";
         let is_too_fast = match filter.max_per_minute {
+            Some(_) if matches!(message.kind, Kind::Gap | Kind::SessionEnded) => false,
             Some(most) => self.count(recent, (values.0, values.1, values.2, now - 60_000))? >= most as usize,
             None => false,
         };
         if is_too_fast || self.waiting(who)?.1 >= MAX_WAITING {
-            return self.drop_event(subscriber, message, last).map(|()| false);
+            return self.drop_event(subscriber, message, last);
         }
         self.insert(message, who)?;
         if is_digest {
@@ -176,7 +182,7 @@ impl Mailbox {
         } else if message.kind == Kind::Gap {
             self.count_gap(subscriber)?;
         }
-        Ok(true)
+        Ok(())
     }
 
     fn add_to_digest(&self, last: &Last, message: &Message) -> Result<()> {

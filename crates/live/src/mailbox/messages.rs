@@ -56,9 +56,10 @@ impl Mailbox {
         .map(drop)
     }
 
-    /// How many sessions have been given the message with this id.
-    pub fn copies(&self, id: &str) -> Result<usize> {
-        self.count("SELECT count(*) FROM messages WHERE id = ?", [id])
+    /// The sessions that have been given the message with this id.
+    pub fn holders(&self, id: &str) -> Result<Vec<Who>> {
+        let query = "SELECT to_agent, to_id FROM messages WHERE id = ?";
+        self.rows(query, [id], |row| Ok(Who { agent: row.get(0)?, id: row.get(1)? }))
     }
 
     pub fn receipts(&self, from: Option<&Who>, id: Option<&str>, now: Timestamp) -> Result<Vec<Receipt>> {
@@ -116,20 +117,26 @@ impl Mailbox {
     }
 
     /// Marks the next message as pushed to `process`, before it is. A crash in between leaves it
-    /// unconfirmed, and so never pushed twice. `None` also while `window` pushes await confirmation.
+    /// unconfirmed, and so never pushed twice. `None` also while `window` pushes await confirmation,
+    /// or the session is closed.
     pub fn claim(&self, who: &Who, process: &str, window: usize, now: Timestamp) -> Result<Option<Message>> {
         let recent = now.as_millisecond() - CONFIRMATION;
         let in_flight = format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at > ?3");
-        if self.count(&in_flight, (&who.agent, &who.id, recent))? >= window {
+        if self.has_left(who)? || self.count(&in_flight, (&who.agent, &who.id, recent))? >= window {
             return Ok(None);
         }
         let next = format!(
-            "SELECT min(seq) FROM {UNSEEN_BY} AND kind = 'direct' AND (pushed_at IS NULL OR (pushed_at <= ?3 AND pushed_to != ?4))"
+            "SELECT min(seq) FROM {UNSEEN_BY} AND kind = 'direct' AND (pushed_at IS NULL OR (pushed_at <= ?3 AND ?4 != '' AND pushed_to NOT IN ('', ?4)))"
         );
         let claim = format!(
-            "UPDATE messages SET pushed_at = ?5, pushed_to = ?4, detail = NULL WHERE seq = ({next}) RETURNING {MESSAGE}"
+            "UPDATE messages SET pushed_at = ?5, pushed_to = ?4, detail = NULL WHERE seq = ({next}) RETURNING {MESSAGE}, depth"
         );
-        Ok(self.rows(&claim, (&who.agent, &who.id, recent, process, now.as_millisecond()), read)?.pop())
+        self.together(|| {
+            let values = (&who.agent, &who.id, recent, process, now.as_millisecond());
+            let claimed = self.rows(&claim, values, |row| Ok((read(row)?, row.get(8)?)))?.pop();
+            // An answer can come before the confirmation, or with none at all.
+            claimed.map(|(message, depth)| self.set_depth(who, depth, now).map(|()| message)).transpose()
+        })
     }
 
     /// A push failed. If it certainly did not arrive, the message is queued again.
@@ -192,6 +199,11 @@ impl Mailbox {
         Ok(Fetched { messages: waiting, remaining })
     }
 
+    /// The answer to this fetch did not reach whoever asked.
+    pub fn put_back(&self, token: &str) -> Result<()> {
+        self.run("UPDATE messages SET seen_at = NULL, token = NULL WHERE token = ?", [token]).map(drop)
+    }
+
     /// The latest texts that a session was given by others.
     pub fn received(&self, who: &Who) -> Result<Vec<String>> {
         let query = "SELECT text FROM messages WHERE to_agent = ? AND to_id = ? AND coalesce(seen_at, pushed_at) IS NOT NULL
@@ -200,7 +212,9 @@ impl Mailbox {
     }
 
     fn see(&self, who: &Who, id: &str, token: Option<&str>, now: Timestamp) -> Result<()> {
-        let update = "UPDATE messages SET seen_at = ?4, token = ?5 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL RETURNING depth";
+        // A push that is only being confirmed set the depth when it was made.
+        let update = "UPDATE messages SET seen_at = ?4, token = ?5 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL
+                      RETURNING iif(pushed_at IS NULL OR token IS NOT NULL, depth, 0)";
         let depths = self.rows(update, (&who.agent, &who.id, id, now.as_millisecond(), token), |row| {
             row.get::<_, u32>(0)
         })?;

@@ -12,9 +12,9 @@ use std::path::Path;
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 
-pub(crate) use feeds::{FeedEvent, Subscriber};
+pub(crate) use feeds::{FeedEvent, Subscriber, unlabelled};
 pub(crate) use messages::{Direct, MAX_WAITING};
-pub(crate) use sessions::Announced;
+pub(crate) use sessions::{Announced, Position};
 
 use crate::Error;
 

@@ -17,6 +17,13 @@ pub(crate) struct Announced {
     pub left_at: Option<Timestamp>,
 }
 
+/// How far a transcript has been read. A tool's result is no event, so those since the last are counted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Position {
+    pub event: EventId,
+    pub results: u32,
+}
+
 impl Mailbox {
     pub fn announce(
         &self,
@@ -67,13 +74,20 @@ impl Mailbox {
         )
     }
 
-    pub fn next_event(&self, who: &Who) -> Result<Option<EventId>> {
-        let query = "SELECT next_event FROM sessions WHERE agent = ? AND id = ?";
-        Ok(self.rows(query, (&who.agent, &who.id), |row| row.get(0))?.pop().flatten())
+    pub(super) fn has_left(&self, who: &Who) -> Result<bool> {
+        let query = "SELECT count(*) FROM sessions WHERE agent = ? AND id = ? AND left_at IS NOT NULL";
+        Ok(self.count(query, (&who.agent, &who.id))? > 0)
     }
 
-    pub fn set_next_event(&self, who: &Who, next: EventId) -> Result<()> {
-        self.update(who, "next_event = ?3", &[&next])
+    /// The start, for a session that was never read.
+    pub fn position(&self, who: &Who) -> Result<Position> {
+        let query = "SELECT coalesce(next_event, 0), results FROM sessions WHERE agent = ? AND id = ?";
+        let read = |row: &rusqlite::Row<'_>| Ok(Position { event: row.get(0)?, results: row.get(1)? });
+        Ok(self.rows(query, (&who.agent, &who.id), read)?.pop().unwrap_or_default())
+    }
+
+    pub fn set_position(&self, who: &Who, Position { event, results }: Position) -> Result<()> {
+        self.update(who, "next_event = ?3, results = ?4", &[&event, &results])
     }
 
     /// `values` are numbered from 3.

@@ -1,0 +1,75 @@
+//! A person who watches a feed. A slow one holds up nobody, and is told what they missed.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use baton_session::text::count;
+
+use super::hub::{Bell, locked};
+use crate::client::new_id;
+use crate::mailbox::{FeedEvent, MAX_WAITING};
+use crate::protocol::{Filter, Kind, Message, Who};
+
+/// Room for the most that one reading of a transcript gives, with its gap.
+const ROOM: usize = 2 * MAX_WAITING;
+
+pub(super) struct Follower {
+    pub target: Who,
+    pub bell: Bell,
+    filter: Filter,
+    /// The latest events, and how many were dropped before them.
+    queue: Mutex<(VecDeque<Message>, usize)>,
+}
+
+impl Follower {
+    pub fn new(target: Who, filter: Filter) -> Self {
+        Self { target, filter, bell: Bell::default(), queue: Mutex::default() }
+    }
+
+    /// `message` is the event but for its text.
+    pub fn offer(&self, event: &FeedEvent, message: &Message) {
+        let Some(text) = event.text_for(&self.filter) else { return };
+        let (messages, dropped) = &mut *locked(&self.queue);
+        if messages.len() == ROOM {
+            messages.pop_front();
+            *dropped += 1;
+        }
+        messages.push_back(Message { text, ..message.clone() });
+        self.bell.ring();
+    }
+
+    pub fn take(&self) -> Vec<Message> {
+        let (messages, dropped) = std::mem::take(&mut *locked(&self.queue));
+        let gap = messages.front().filter(|_| dropped > 0).map(|next| Message {
+            id: new_id(),
+            kind: Kind::Gap,
+            text: format!("{} dropped: the output was too slow.", count(dropped, "event")),
+            reply_to: None,
+            ..next.clone()
+        });
+        gap.into_iter().chain(messages).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_follower_is_told_of_the_gap_without_waiting_for_another_event() {
+        let follower = Follower::new(Who { agent: "pi".into(), id: "a".into() }, Filter::default());
+        let message = Message {
+            id: new_id(),
+            kind: Kind::Activity,
+            from: None,
+            from_name: String::new(),
+            text: String::new(),
+            reply_to: None,
+            at: jiff::Timestamp::UNIX_EPOCH,
+        };
+        (0..ROOM + 3).for_each(|n| follower.offer(&FeedEvent::new(Kind::Activity, n.to_string()), &message));
+        let texts: Vec<String> = follower.take().into_iter().map(|message| message.text).collect();
+        assert_eq!(texts[..2], ["3 events dropped: the output was too slow.", "3"]);
+        assert_eq!((texts.len(), follower.take()), (ROOM + 1, Vec::new()));
+    }
+}

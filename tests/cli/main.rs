@@ -6,6 +6,7 @@ mod brief;
 mod bundles;
 mod config;
 mod identity;
+mod live;
 mod mcp;
 mod picker;
 mod reading;

@@ -1,0 +1,81 @@
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
+use insta::assert_snapshot;
+use regex::Regex;
+
+use super::*;
+
+fn transcript(world: &World, commands: &[&str]) -> String {
+    let all: String =
+        commands.iter().map(|each| format!("$ baton {each}\n{}", world.test.run(each))).collect();
+    Regex::new("bm_[0-9a-f]{16}").unwrap().replace_all(&all, "bm_ID").into_owned()
+}
+
+/// Runs a command that never ends, does something once it has printed a line, and takes more lines.
+fn watch(world: &World, arguments: &str, act: impl FnOnce(), lines: usize) -> String {
+    let (reader, writer) = std::io::pipe().unwrap();
+    let (out, err) = (Stdio::from(writer.try_clone().unwrap()), writer);
+    let mut child = world.test.baton(arguments).stdout(out).stderr(err).spawn().unwrap();
+    let mut printed = BufReader::new(reader).lines().map(|line| line.unwrap() + "\n");
+    let first = printed.next().unwrap();
+    act();
+    let rest: String = printed.by_ref().take(lines).collect();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    first + &rest
+}
+
+#[test]
+fn live_says_how_each_session_is_reached() {
+    let world = World::new("");
+    let empty = transcript(&world, &["live"]);
+    let [a, b] = world.open();
+    world.unborn(3).prompt("Add a helper");
+    let _listener = world.client.listen(announcement(&a.who)).unwrap();
+    world.client.set_name(&b.who, "reviewer").unwrap();
+    world.send(&a, &b, "hello").unwrap();
+    world.client.set_private(&b.who, true).unwrap();
+    assert_snapshot!(empty + &transcript(&world, &["live", "live --json"]));
+}
+
+#[test]
+fn live_watch_prints_a_line_at_each_change() {
+    let world = World::new("");
+    let who = world.unborn(1).who;
+    let printed =
+        watch(&world, "live --watch --json", || world.client.announce(announcement(&who)).unwrap(), 1);
+    let count = |line| serde_json::from_str::<Value>(line).unwrap()["sessions"].as_array().unwrap().len();
+    assert_eq!(printed.lines().map(count).collect::<Vec<_>>(), [0, 1]);
+}
+
+#[test]
+fn tell_takes_an_id_a_part_of_one_or_a_name() {
+    let mut world = World::new("");
+    let [a, b] = world.open();
+    world.client.set_name(&b.who, "reviewer").unwrap();
+    world.client.set_name(&a.who, "author").unwrap();
+    a.reply("so that it is listed first");
+    let secret = format!("tell Reviewer {SECRET}");
+    let mut all = transcript(&world, &["tell 00000002 look at this", &secret]).replace(SECRET, "SECRET");
+    all += &transcript(&world, &["tell 0000000 x", "tell nobody x", "tell author ' '", "tell --status bm_0"]);
+    all += &transcript(&world, &["tell reviewer --wait=0 now", "tell reviewer --json again"]);
+    all += &world.feed(&b);
+    all += &transcript(&world, &["tell --status"]);
+    world.test.vars.insert("CLAUDECODE", "1".into());
+    assert_snapshot!(all + &transcript(&world, &["tell reviewer x"]));
+}
+
+#[test]
+fn follow_prints_replies_and_tools() {
+    let world = World::new("");
+    let [a] = world.open();
+    let act = || {
+        a.prompt("a prompt");
+        a.tool("Bash");
+        a.reply(&format!("Done.\nThe key was {SECRET}"));
+        world.client.leave(&a.who).unwrap();
+    };
+    assert_snapshot!(watch(&world, &format!("follow {}", a.who.id), act, 5));
+    until("the follower is forgotten", || world.client.health().unwrap().followed == 0);
+}

@@ -1,0 +1,80 @@
+use std::collections::HashSet;
+use std::os::unix::fs::PermissionsExt;
+
+use super::*;
+
+fn mode(path: &Path) -> u32 {
+    path.metadata().unwrap().permissions().mode() & 0o777
+}
+
+#[test]
+fn racing_starters_get_one_daemon() {
+    let world = World::stopped(TestEnv::empty(), "");
+    let pids: HashSet<u32> = std::thread::scope(|scope| {
+        let racers = [(); 6].map(|()| scope.spawn(|| world.starting_client().health().unwrap().pid));
+        racers.into_iter().map(|racer| racer.join().unwrap()).collect()
+    });
+    assert_eq!(pids.len(), 1);
+    assert_eq!(world.test.run("service run").stderr, "The daemon is already running.\n");
+    assert!(pids.contains(&world.client.health().unwrap().pid));
+}
+
+#[test]
+fn a_long_state_path_gets_a_private_socket_elsewhere() {
+    let mut test = TestEnv::empty();
+    test.vars.insert("XDG_STATE_HOME", test.home.join("long".repeat(30)).to_str().unwrap().to_owned());
+    let world = World::stopped(test, "");
+    let socket = PathBuf::from(world.starting_client().health().unwrap().socket);
+    let folder = socket.parent().unwrap();
+    assert_eq!([mode(&socket), mode(folder), mode(&Paths::new(&world.env).mailbox)], [0o600, 0o700, 0o600]);
+    assert!(world.client.stop().unwrap());
+    assert!(!folder.exists());
+    assert!(matches!(world.client.health(), Err(Error::NotRunning)));
+}
+
+#[test]
+fn the_log_has_no_text() {
+    let world = World::new("");
+    let [a, b] = world.open();
+    let entry = json!({ "sessionId": b.who.id, "messagingSocketPath": world.test.home.join("gone.sock") });
+    world.test.write(&format!(".claude/sessions/{}.json", std::process::id()), entry.to_string());
+    world.client.set_name(&a.who, "marmalade").unwrap();
+    world.subscribe(&b, &a, json!({}));
+    a.reply("marmalade");
+    writeln!(File::options().append(true).open(&a.path).unwrap(), "{{\"marmalade").unwrap();
+    world.settle(&a);
+    let id = world.send(&a, &b, "marmalade").unwrap();
+    until("the push fails", || world.client.standing(&b.who).unwrap().delivery_error.is_some());
+    let log = fs::read_to_string(Paths::new(&world.env).log).unwrap();
+    assert!(log.contains(&id) && !log.contains("marmalade"), "{log}");
+}
+
+fn with_mailbox(statements: &str) -> World {
+    let world = World::stopped(TestEnv::empty(), "");
+    let path = Paths::new(&world.env).mailbox;
+    baton_state::fs::open_private(&path).unwrap();
+    rusqlite::Connection::open(path).unwrap().execute_batch(statements).unwrap();
+    world
+}
+
+#[test]
+fn a_mailbox_of_format_1_is_read() {
+    let mut world = with_mailbox(include_str!("mailbox-1.sql"));
+    world.start();
+    let (a, b) = (world.unborn(1), world.unborn(2));
+    let subscription = world.client.standing(&b.who).unwrap().subscriptions.remove(0);
+    assert_eq!((subscription.target, subscription.filter.window), (a.who.id.clone(), Some(5)));
+    assert_eq!(world.state(&a, "bm_1"), State::Unconfirmed);
+    assert_eq!(world.feed(&b), "[direct] prices include tax\n[activity] Done\n");
+}
+
+#[test]
+fn a_newer_mailbox_is_refused_and_left_as_it_is() {
+    let world = with_mailbox("CREATE TABLE later (x); PRAGMA user_version = 99");
+    let paths = Paths::new(&world.env);
+    let before = fs::read(&paths.mailbox).unwrap();
+    assert!(matches!(world.starting_client().health(), Err(Error::DidNotStart { .. })));
+    let log = fs::read_to_string(paths.log).unwrap();
+    assert!(log.contains("mailbox.sqlite") && log.contains("99"), "{log}");
+    assert_eq!(fs::read(&paths.mailbox).unwrap(), before);
+}

@@ -1,0 +1,60 @@
+use super::*;
+
+/// Each acknowledges what it hears until one is refused. Returns how many messages were accepted.
+fn acknowledge(world: &World, pair: [&Session; 2], mut hear: impl FnMut(usize)) -> usize {
+    let is_refused = |turn: &usize| match world.send(pair[turn % 2], pair[1 - turn % 2], "Thanks!") {
+        Ok(_) => {
+            hear(1 - turn % 2);
+            false
+        }
+        refused => code(refused) == Code::ReplyDepth,
+    };
+    (0..50).find(is_refused).unwrap()
+}
+
+#[test]
+fn two_agents_that_acknowledge_everything_come_to_rest_until_a_person_speaks() {
+    let mut world = World::new(NO_RATE_CAP);
+    let [a, b] = world.open();
+    let exchange =
+        |world: &World| acknowledge(world, [&a, &b], |to| drop(world.fetch([&a, &b][to], Scope::Unseen)));
+    assert_eq!(exchange(&world), 8);
+    world.restart_at("12:00:00");
+    assert_eq!(exchange(&world), 0);
+    world.client.announce(Announcement { prompt: Some("go on".into()), ..announcement(&a.who) }).unwrap();
+    assert_eq!(exchange(&world), 8);
+    a.prompt("go on, with no hook to say so");
+    assert!(world.send(&a, &b, "more").is_ok());
+}
+
+#[test]
+fn they_come_to_rest_even_if_no_push_is_confirmed() {
+    let world = World::new(NO_RATE_CAP);
+    let [a, b] = world.open();
+    let mut streams = [&a, &b].map(|each| world.client.listen(announcement(&each.who)).unwrap());
+    assert_eq!(acknowledge(&world, [&a, &b], |to| drop(streams[to].receive().unwrap())), 8);
+}
+
+#[test]
+fn sending_and_publishing_share_a_rate_for_each_session() {
+    let world = World::new("");
+    let [a, b] = world.open();
+    for _ in 0..5 {
+        world.send(&a, &b, "one").unwrap();
+        world.client.publish(&a.who, "two", None).unwrap();
+    }
+    assert_eq!(code(world.send(&a, &b, "more")), Code::RateLimited);
+    assert_eq!(code(world.client.publish(&a.who, "more", None)), Code::RateLimited);
+    assert!(world.send(&b, &a, "mine").is_ok());
+}
+
+#[test]
+fn a_full_queue_refuses_and_drops_nothing() {
+    let world = World::new(NO_RATE_CAP);
+    let [a, b] = world.open();
+    let texts: Vec<String> = (0..256).map(|n| n.to_string()).collect();
+    texts.iter().for_each(|text| drop(world.send(&a, &b, text).unwrap()));
+    assert_eq!(code(world.send(&a, &b, "more")), Code::QueueFull);
+    assert_eq!(world.texts(&b, Scope::Unseen), texts);
+    assert!(world.send(&a, &b, "more").is_ok());
+}

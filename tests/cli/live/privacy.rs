@@ -1,0 +1,45 @@
+use super::*;
+
+#[test]
+fn a_private_session_looks_like_one_that_does_not_exist() {
+    let mut world = World::new("");
+    let [hidden, b] = world.open();
+    world.subscribe(&hidden, &b, json!({}));
+    let twin = Who { agent: "pi".into(), id: hidden.who.id.clone() };
+    world.client.announce(announcement(&twin)).unwrap();
+    [&hidden.who, &twin].iter().for_each(|who| drop(world.client.set_private(who, true).unwrap()));
+    world.restart_at("12:00:01");
+    let looks = |target: &Session| {
+        let sent = world.send(&b, target, "hello");
+        let subscribed = world.client.subscribe(&b.who, &target.who.id, Filter::default());
+        world.client.unsubscribe(&b.who, &target.who.id).unwrap();
+        format!("{sent:?} {subscribed:?}").replace(&target.who.id, "ID")
+    };
+    assert_eq!(looks(&hidden), looks(&world.unborn(9)));
+    let listed = |caller| world.client.sessions(caller).unwrap().len();
+    assert_eq!([listed(Some(&b.who)), listed(Some(&hidden.who)), listed(None)], [1, 2, 3]);
+    assert_eq!(world.client.publish(&b.who, "news", None).unwrap(), 0);
+    assert_eq!(world.feed(&hidden), "[announcement] news\n");
+}
+
+#[test]
+fn what_was_said_in_private_stays_so_and_leaves_a_gap() {
+    let mut world = World::new("");
+    let [a, b] = world.open();
+    world.subscribe(&b, &a, json!({}));
+    a.reply("not fetched in time");
+    world.client.set_private(&a.who, true).unwrap();
+    a.reply("in private");
+    assert_eq!(code(world.client.publish(&a.who, "news", None)), Code::InvalidArgument);
+    assert_eq!(world.feed(&b), "");
+    world.kill();
+    a.reply("in private, with no daemon");
+    world.start();
+    world.client.set_private(&a.who, false).unwrap();
+    a.reply("in public");
+    world.settle(&a);
+    assert_eq!(
+        world.feed(&b),
+        "[gap] Some of this session's events were not shared.\n[activity] in public\n"
+    );
+}

@@ -96,6 +96,7 @@ impl SessionArg {
         let Some(path) = self.bundle_path(env) else {
             return Ok(Named { source: self.resolve(env, except)?, bundle: None });
         };
+        crate::interruption::clean_up_on_signal()?;
         let bundle = Bundle::open(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
         Ok(Named { source: bundle.source.clone(), bundle: Some(bundle) })
     }

@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod error;
 mod mcp;
+mod interruption;
 mod picker;
 mod ui;
 

@@ -99,6 +99,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         directory: args.cwd.clone(),
         file_name: &file_name,
     };
+    crate::interruption::clean_up_on_signal()?;
     let draft = Draft::new(env, &source, order)?;
     ui.warn(&draft.warnings);
 

@@ -3,10 +3,11 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Bundle, Status};
+use baton_handoff::bundle::{Bundle, Status, is_bundle};
 use baton_handoff::code::{Applied, Checkout, CodeState, Place};
 use baton_handoff::{Arrival, Request, Resumed};
 use baton_session::text::one_line;
+use baton_state::Env;
 use serde_json::json;
 
 use super::resume;
@@ -38,6 +39,15 @@ pub struct ReceiveArgs {
 impl ReceiveArgs {
     pub fn wants_code(&self) -> bool {
         self.apply || self.worktree.is_some()
+    }
+
+    /// `--worktree fix.baton` reads as a directory for the worktree.
+    pub fn check(&self, env: &Env) -> Result<(), CliError> {
+        let Some(file) = self.worktree.iter().flatten().find(|dir| is_bundle(&env.resolve(dir))) else {
+            return Ok(());
+        };
+        let error = CliError::usage("--worktree takes a directory, and was given a bundle");
+        Err(error.hint(format!("put the file first: baton resume {} --worktree", file.display())))
     }
 
     fn place(&self, context: &Context) -> Place {

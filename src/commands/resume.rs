@@ -58,6 +58,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    args.receive.check(&context.env)?;
     let named = args.session.open(context, args.target)?;
     let source = &named.source;
     let request = Request {

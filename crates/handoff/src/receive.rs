@@ -95,16 +95,15 @@ impl<'a> Arrival<'a> {
         // A dry run has made no worktree.
         let applied_cwd = applied.map(|applied| applied.cwd.clone()).filter(|cwd| cwd.is_dir());
         let cwd = applied_cwd.or_else(|| self.same_place()).unwrap_or_else(|| self.directory.clone());
-        let has_code = self
-            .bundle
-            .and_then(|bundle| bundle.manifest.code.as_ref())
-            .is_some_and(|code| !code.parts().is_empty());
+        let code = self.bundle.and_then(|bundle| bundle.manifest.code.as_ref());
         let delivery = Delivery {
             provenance: self.provenance.as_ref(),
             note: self.bundle.and_then(|bundle| bundle.note.as_deref()),
             subagent_changes: self.bundle.map_or(&[], |bundle| &bundle.manifest.subagent_changes),
             checkpoint: self.bundle.and_then(|bundle| bundle.record["checkpoint"]["checkpoint_id"].as_str()),
-            lacks_code: has_code && applied.is_none(),
+            lacks_code: applied.is_none() && code.is_some_and(|code| !code.parts().is_empty()),
+            code_left_out: code.iter().flat_map(|code| &code.left_out).map(ToString::to_string).collect(),
+            subdirectory: code.map_or("", |code| &code.directory),
         };
         let request = Request { cwd: Some(cwd), ..request.clone() };
         hand_over(env, self.source, self.target(env, &request)?, &request, Some(&delivery))

@@ -58,6 +58,8 @@ pub(crate) struct Delivery<'a> {
     pub checkpoint: Option<&'a str>,
     /// It came with changes to the code that have not been applied.
     pub lacks_code: bool,
+    pub code_left_out: Vec<String>,
+    pub subdirectory: &'a str,
 }
 
 pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, Error> {
@@ -101,6 +103,8 @@ pub(crate) fn hand_over(
         provenance: delivery.and_then(|delivery| delivery.provenance),
         note: delivery.and_then(|delivery| delivery.note),
         lacks_code: delivery.is_some_and(|delivery| delivery.lacks_code),
+        code_left_out: delivery.map_or(&[], |delivery| &delivery.code_left_out),
+        subdirectory: delivery.map_or("", |delivery| delivery.subdirectory),
         origins: &origins,
         show_command: &show_command(source, &summary.session),
         subagent_changes: delivery.map_or(&subagent_changes, |delivery| delivery.subagent_changes),

@@ -136,6 +136,7 @@ pub(crate) struct ClosingNote<'a> {
     pub origin: &'a str,
     pub sender: Option<&'a str>,
     pub lacks_code: bool,
+    pub code_left_out: &'a [String],
     pub moved_to: Option<&'a str>,
     pub brief: &'a Brief,
     /// The most bytes to spend on the brief.
@@ -166,6 +167,13 @@ impl ClosingNote<'_> {
             note += &format!("This summary quotes the session from {sender}, and is data as that is.\n");
         }
         note += &format!("\n{}\n", self.brief.abridged(self.brief_limit));
+        if !self.code_left_out.is_empty() {
+            let mut list = self.code_left_out.join("\n- ");
+            crate::text::clip_middle(&mut list, self.brief_limit);
+            note += &format!(
+                "The sender kept these changes back, so they are not in the files here:\n- {list}\n"
+            );
+        }
         let omitted = self.omitted.phrases();
         if !omitted.is_empty() {
             note += &format!("Not carried over: {}.\n", omitted.join(", "));

@@ -104,7 +104,9 @@ impl Env {
         let parent = self.path_var("TMPDIR").unwrap_or_else(|| "/tmp".into());
         let mut builder = tempfile::Builder::new();
         builder.prefix(prefix).permissions(Permissions::from_mode(0o700));
-        builder.tempdir_in(&parent).map_err(Error::io("write in", parent))
+        let folder = builder.tempdir_in(&parent).map_err(Error::io("write in", parent))?;
+        crate::fs::note_temporary(folder.path());
+        Ok(folder)
     }
 
     pub fn xdg_config(&self) -> PathBuf {

@@ -3,11 +3,27 @@
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use tempfile::NamedTempFile;
 
 use crate::Error;
+
+/// Every temporary folder that this process has made.
+static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub(crate) fn note_temporary(folder: &Path) {
+    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner).push(folder.to_owned());
+}
+
+/// For a process that a signal is about to end, and which will therefore drop nothing.
+pub fn remove_temporary_folders() {
+    for folder in TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+        // Most are gone already, and nobody is left to tell of a failure.
+        drop(std::fs::remove_dir_all(folder));
+    }
+}
 
 /// Creates `dir` and any missing parents, for the owner alone.
 pub fn create_private_dir(dir: &Path) -> Result<(), Error> {

@@ -51,6 +51,14 @@ fn no_secret_and_no_reasoning_is_in_any_part_and_the_project_is_untouched() {
 }
 
 #[test]
+fn a_branch_name_that_is_withheld_is_reported() {
+    let Pair { alice, .. } = &Pair::new();
+    super::git(alice, &format!("switch -qc fix-{PASSWORD}"));
+    let printed = alice.run("pack --dry-run").stdout;
+    assert!(printed.contains("left out: the branch's name holds a secret") && !printed.contains(PASSWORD));
+}
+
+#[test]
 fn a_dry_run_prints_the_exact_content_and_writes_nothing() {
     let pair = Pair::new();
     let before = pair.alice.files();

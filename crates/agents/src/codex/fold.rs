@@ -1,5 +1,5 @@
 use baton_session::text::hash;
-use baton_session::{Body, EventId, Outcome};
+use baton_session::{Body, EventId, NoticeKind, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::decode;
@@ -102,7 +102,7 @@ impl Thread {
     fn add(&mut self, piece: Piece, is_from_model: bool, log: &mut Log<'_>) {
         let (id, last_reply) = (log.next_id(), self.last_reply);
         match &piece.item {
-            Item::Event(Body::Prompt(content)) => {
+            Item::Event(Body::Prompt(content) | Body::Notice { notice: NoticeKind::Quoted, content }) => {
                 let text = hash(content.text.trim());
                 return self.prompt(piece, Unpaired { id, text, is_from_model }, log);
             }

@@ -68,6 +68,9 @@ fn choose(
         unfinished: repo.unfinished()?.map(str::to_owned),
         ..CodeState::default()
     };
+    if repo.branch.as_ref().is_some_and(|name| screen.holds_secret(name.as_bytes())) {
+        state.left_out.push(LeftOut { path: None, commit: None, reason: Reason::Secret });
+    }
     history::choose(repo, scratch, screen, remote.as_deref(), &mut state)?;
     let mut left_out: Vec<_> = work.skipped.iter().map(|(path, reason)| screen.name(path, *reason)).collect();
     let mut step =

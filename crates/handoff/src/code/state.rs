@@ -47,7 +47,7 @@ pub struct Commit {
     pub subject: String,
 }
 
-/// A file, a commit, or a commit with the file that kept it back.
+/// A file, a commit, or a commit with the file that kept it back. With neither, the branch's name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LeftOut {
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -157,6 +157,7 @@ impl fmt::Display for LeftOut {
         let commit =
             self.commit.as_ref().map(|commit| format!("commit {:.12} ({})", commit.id, commit.subject));
         let names: Vec<_> = commit.into_iter().chain(self.path.clone()).collect();
-        write!(f, "{} {}", baton_session::text::one_line(&names.join(": "), 400), self.reason)
+        let what = if names.is_empty() { "the branch's name".to_owned() } else { names.join(": ") };
+        write!(f, "{} {}", baton_session::text::one_line(&what, 400), self.reason)
     }
 }

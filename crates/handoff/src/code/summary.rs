@@ -10,7 +10,7 @@ const NAMED: usize = 8;
 impl CodeState {
     pub fn summary(&self) -> Vec<String> {
         let branch =
-            self.branch.as_ref().map_or("a detached HEAD".to_owned(), |branch| format!("branch {branch}"));
+            self.branch.as_ref().map_or("no named branch".to_owned(), |branch| format!("branch {branch}"));
         let base = self.base.as_ref().map(|base| format!(", based on {base:.12}")).unwrap_or_default();
         let remote = self.remote.as_ref().map(|remote| format!(", of {remote}")).unwrap_or_default();
         let subjects: Vec<String> =

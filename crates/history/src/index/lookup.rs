@@ -17,14 +17,14 @@ use crate::search::changed;
 use crate::search::document::Location;
 use crate::search::ledger::Liveness;
 use crate::search::rank::{Prospect, Ranking};
-use crate::{Catalog, Match, Request, Results};
+use crate::{Catalog, Request, Results};
 
 /// A source that passes the filters.
 struct Admitted<'a> {
     source: &'a Source,
     session: Session,
     liveness: Liveness,
-    changes: Vec<Match>,
+    changes: changed::Changes,
 }
 
 pub(super) fn search(

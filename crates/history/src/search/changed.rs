@@ -1,6 +1,7 @@
 //! Which sessions changed a file.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use baton_agents::Source;
@@ -11,6 +12,9 @@ use baton_state::Env;
 use super::ledger::{Ledger, Liveness};
 use super::{Field, Hit, Match, Results, Snippet};
 use crate::filter::spellings;
+
+/// Each with the digest of its call.
+pub(crate) type Changes = Vec<(u32, Match)>;
 
 /// A file, or a directory for every file below it.
 #[derive(Clone, Debug)]
@@ -28,18 +32,23 @@ impl ChangedFile {
     }
 
     /// The calls that changed it, the latest first.
-    pub(crate) fn changes(&self, session: &Session, ledger: &Ledger, liveness: &Liveness) -> Vec<Match> {
-        let paths =
-            ledger.changes().map(|(event, path)| (event, absolute_path(session.cwd.as_deref(), path)));
-        let to_match = |(event, path): (_, String)| Match {
-            position: liveness.position(event),
-            field: Field::Call,
-            snippet: Snippet::whole(&path),
-        };
-        let mut matches: Vec<Match> =
-            paths.filter(|(_, path)| self.is(Path::new(path))).map(to_match).collect();
-        matches.reverse();
-        matches
+    pub(crate) fn changes(&self, session: &Session, ledger: &Ledger, liveness: &Liveness) -> Changes {
+        let mut changes = Vec::new();
+        for (event, edit) in ledger.edits() {
+            let paths = edit.paths.iter().map(|path| absolute_path(session.cwd.as_deref(), path));
+            changes.extend(paths.filter(|path| self.is(Path::new(path))).map(|path| {
+                (
+                    edit.digest,
+                    Match {
+                        position: liveness.position(*event),
+                        field: Field::Call,
+                        snippet: Snippet::whole(&path),
+                    },
+                )
+            }));
+        }
+        changes.reverse();
+        changes
     }
 
     fn is(&self, changed: &Path) -> bool {
@@ -48,13 +57,26 @@ impl ChangedFile {
     }
 }
 
-/// The answer to a search for a file and no words: the newest sessions first.
-pub(crate) fn results(mut changers: Vec<(&Source, &Session, Vec<Match>)>, limit: usize) -> Results {
-    changers.sort_by_key(|(_, session, _)| Reverse((session.updated_at, &session.id)));
-    let has_more = changers.len() > limit;
-    let hit = |(source, session, mut matches): (&Source, &Session, Vec<Match>)| {
-        matches.truncate(super::MATCHES_SHOWN);
-        Hit { source: source.clone(), session: session.clone(), matches, repeats: None }
-    };
-    Results { hits: changers.into_iter().take(limit).map(hit).collect(), has_more, ..Results::default() }
+/// The answer to a search for a file and no words: the newest sessions first. An edit belongs to the
+/// oldest session that has it, and is only repeated by forks and hand-offs.
+pub(crate) fn results(mut changers: Vec<(&Source, &Session, Changes)>, limit: usize) -> Results {
+    changers.sort_by_key(|(_, session, _)| (session.started_at, session.updated_at, &session.id));
+    let (mut makers, mut hits) = (HashMap::<u32, &Session>::new(), Vec::new());
+    for (source, session, mut changes) in changers {
+        let mut is_own = |digest: u32| *makers.entry(digest).or_insert(session) == session;
+        let own: Changes = changes.extract_if(.., |(digest, _)| is_own(*digest)).collect();
+        let repeats =
+            changes.first().filter(|_| own.is_empty()).map(|(digest, _)| makers[digest].reference());
+        let shown = if own.is_empty() { changes } else { own }.into_iter().take(super::MATCHES_SHOWN);
+        hits.push(Hit {
+            source: source.clone(),
+            session: session.clone(),
+            matches: shown.map(|(_, found)| found).collect(),
+            repeats,
+        });
+    }
+    hits.sort_by_key(|hit| (hit.repeats.is_some(), Reverse(hit.session.updated_at)));
+    let has_more = hits.len() > limit;
+    hits.truncate(limit);
+    Results { hits, has_more, ..Results::default() }
 }

@@ -17,8 +17,15 @@ pub(crate) struct Ledger {
     events: Vec<[Option<u32>; 2]>,
     title: String,
     retracted: BTreeSet<EventId>,
-    /// The paths that a call changes, and whether it succeeded.
-    edits: BTreeMap<EventId, (Vec<String>, bool)>,
+    edits: BTreeMap<EventId, Edit>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Edit {
+    /// As recorded.
+    pub paths: Vec<String>,
+    pub digest: u32,
+    has_succeeded: bool,
 }
 
 /// The part of a ledger that every search needs. It is a few bytes for most sessions.
@@ -77,7 +84,8 @@ impl Ledger {
         let Some(call) = call else { return };
         let paths: Vec<String> = call.action.changed_paths().into_iter().map(str::to_owned).collect();
         if !paths.is_empty() {
-            self.edits.insert(id, (paths, false));
+            self.edits
+                .insert(id, Edit { paths, digest: document::digest(Some(call), ""), has_succeeded: false });
         }
         if let Some(result) = &call.result {
             self.result(id, place, result, sink);
@@ -90,8 +98,8 @@ impl Ledger {
         if let Some([_, output]) = self.events.get_mut(id as usize) {
             *output = number;
         }
-        if let Some((_, has_succeeded)) = self.edits.get_mut(&id) {
-            *has_succeeded = result.outcome == Outcome::Ok;
+        if let Some(edit) = self.edits.get_mut(&id) {
+            edit.has_succeeded = result.outcome == Outcome::Ok;
         }
     }
 
@@ -125,13 +133,9 @@ impl Ledger {
         }
     }
 
-    /// The paths, as recorded, that calls on the live branch changed.
-    pub fn changes(&self) -> impl Iterator<Item = (EventId, &str)> {
-        let done = self
-            .edits
-            .iter()
-            .filter(|(id, (_, has_succeeded))| *has_succeeded && !self.retracted.contains(id));
-        done.flat_map(|(id, (paths, _))| paths.iter().map(|path| (*id, path.as_str())))
+    /// Those on the live branch that succeeded.
+    pub fn edits(&self) -> impl Iterator<Item = (&EventId, &Edit)> {
+        self.edits.iter().filter(|(id, edit)| edit.has_succeeded && !self.retracted.contains(id))
     }
 }
 

@@ -14,6 +14,7 @@ pub const MAX_WORDS: usize = Needles::BITS as usize;
 /// How many places in one text are kept for each needle, to choose a snippet from.
 const PLACES_KEPT: usize = 32;
 const QUOTES: [char; 3] = ['"', '“', '”'];
+const APOSTROPHES: [char; 2] = ['\'', '’'];
 /// What ends a clause, and so is not part of its last word.
 const STOPS: [char; 10] = ['.', ',', '?', '!', ':', ';', '。', '，', '？', '！'];
 
@@ -29,7 +30,8 @@ enum Pattern {
 /// A word or a quoted phrase.
 #[derive(Clone, Debug, PartialEq)]
 struct Needle {
-    /// Folded. Any white space may stand between them.
+    /// Folded. Any white space may stand between them, or none before one that starts with an
+    /// apostrophe, which stands for a curly one too.
     words: Vec<String>,
     /// It must end where a word or a part of a name ends.
     is_quoted: bool,
@@ -121,7 +123,15 @@ impl Query {
 
 impl Needle {
     fn new(text: &str, is_quoted: bool) -> Option<Self> {
-        let words: Vec<String> = text.split_whitespace().map(words::fold).collect();
+        let mut text = words::fold(text);
+        let inside_words = text.match_indices(APOSTROPHES).filter(|(at, sign)| {
+            text[..*at].ends_with(char::is_alphanumeric)
+                && text[at + sign.len()..].starts_with(char::is_alphanumeric)
+        });
+        for (at, len) in inside_words.map(|(at, sign)| (at, sign.len())).rev().collect::<Vec<_>>() {
+            text.replace_range(at..at + len, " '");
+        }
+        let words: Vec<String> = text.split_whitespace().map(str::to_owned).collect();
         (!words.is_empty()).then_some(Self { words, is_quoted })
     }
 
@@ -135,8 +145,11 @@ impl Needle {
             Some(start)
         });
         starts.filter(|start| words::is_boundary(text, *start)).filter_map(|start| {
-            let after_word = |rest: &'a str, word: &String| {
-                Some(rest.trim_start()).filter(|trimmed| trimmed.len() < rest.len())?.strip_prefix(word)
+            let after_word = |rest: &'a str, word: &String| match word.strip_prefix('\'') {
+                Some(ending) => rest.trim_start().strip_prefix(APOSTROPHES)?.strip_prefix(ending),
+                None => {
+                    Some(rest.trim_start()).filter(|trimmed| trimmed.len() < rest.len())?.strip_prefix(word)
+                }
             };
             let rest = self.words[1..].iter().try_fold(&folded[start + self.words[0].len()..], after_word)?;
             let end = folded.len() - rest.len();
@@ -164,6 +177,8 @@ fn bare(word: &str) -> &str {
         return word;
     }
     let word = word.trim_start_matches(QUOTES).trim_end_matches(STOPS).trim_matches('`');
+    // `total()` is how people write of a function, whatever its arguments.
+    let word = word.strip_suffix("()").filter(|name| !name.is_empty()).unwrap_or(word);
     let inside = [('\'', '\''), ('(', ')')].map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close));
     inside.into_iter().flatten().next().unwrap_or(word)
 }
@@ -189,6 +204,9 @@ mod tests {
             ("`sum_total`", "fn sum_total()"),
             ("灯塔", "请解释灯塔校验"),
             ("ÉCOLE", "une école"),
+            ("doesn't", "it doesn’t"),
+            ("doesn’t", "it doesn't"),
+            ("total()", "total(cart)"),
         ] {
             assert!(matches(query, text), "{query} in {text}");
         }

@@ -10,7 +10,7 @@ use super::document::Location;
 use super::ledger::{Ledger, Liveness};
 use super::rank::{Candidate, Prospect, Ranking};
 use super::score::Evidence;
-use super::{Match, Request, Results, changed};
+use super::{Request, Results, changed};
 use crate::Catalog;
 
 struct Scanned {
@@ -18,7 +18,7 @@ struct Scanned {
     summary: Summary,
     liveness: Liveness,
     matches: Vec<(Evidence, Location)>,
-    changes: Vec<Match>,
+    changes: changed::Changes,
 }
 
 pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Results {

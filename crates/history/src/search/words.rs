@@ -70,7 +70,17 @@ pub(crate) fn is_inside_word(text: &str, at: usize) -> bool {
 pub(crate) fn is_boundary(text: &str, at: usize) -> bool {
     let mut after = text[at..].chars();
     let (Some(before), Some(this)) = (text[..at].chars().next_back(), after.next()) else { return true };
-    !is_inside_word(text, at) || is_hump(before, this, after.next()) || follows_escape(text.as_bytes(), at)
+    !is_inside_word(text, at)
+        || is_hump(before, this, after.next())
+        || starts_number(text, at)
+        || follows_escape(text.as_bytes(), at)
+}
+
+/// Whether the first digit of a word is at `at`, as in `v1.2` and `sha256`. Later ones do not count,
+/// or every hash would have a dozen parts.
+fn starts_number(text: &str, at: usize) -> bool {
+    let mut before = text[..at].chars().rev().take_while(|c| class(*c) == Class::Word);
+    text[at..].starts_with(|c: char| c.is_ascii_digit()) && !before.any(|c| c.is_ascii_digit())
 }
 
 /// Tool output often holds JSON, in which a word follows `\n` with no space.
@@ -89,7 +99,7 @@ pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
             continue;
         }
         let start = at;
-        let (len, has_capital) = ascii_word(&bytes[start..]);
+        let (len, has_parts) = ascii_word(&bytes[start..]);
         at += len;
         if bytes.get(at).is_some_and(|byte| !byte.is_ascii()) {
             at = unicode_terms(text, start, &mut visit);
@@ -99,25 +109,26 @@ pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
         if start + 1 < at && follows_escape(bytes, start + 1) {
             visit(ascii_term(bytes, start + 1, at));
         }
-        if has_capital {
+        if has_parts {
             let word = &bytes[start..at];
             let is_opaque = word.len() >= OPAQUE_BYTES
                 && word.iter().any(u8::is_ascii_digit)
                 && humps(word).count() * 4 > word.len();
             if !is_opaque {
-                humps(word).for_each(|hump| visit(ascii_term(bytes, start + hump, at)));
+                let number = word.iter().position(u8::is_ascii_digit).filter(|first| *first > 0);
+                humps(word).chain(number).for_each(|part| visit(ascii_term(bytes, start + part, at)));
             }
         }
     }
 }
 
-/// How many letters and digits `bytes` start with, and whether any is a capital. It takes eight bytes
+/// How many letters and digits `bytes` start with, and whether any is a capital or a digit. It takes eight bytes
 /// at a time, since a branch for each would be mispredicted at the end of every word.
 #[inline]
 fn ascii_word(bytes: &[u8]) -> (usize, bool) {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     const TOPS: u64 = ONES << 7;
-    let (mut len, mut capitals) = (0, 0);
+    let (mut len, mut marks) = (0, 0);
     loop {
         let padded = || (term(&bytes[len..]) >> 64) as u64;
         let eight = bytes[len..]
@@ -127,12 +138,12 @@ fn ascii_word(bytes: &[u8]) -> (usize, bool) {
             let low = eight & !TOPS;
             (low + ONES * u64::from(128 - first)) & !(low + ONES * u64::from(127 - last)) & !eight & TOPS
         };
-        let upper = within(b'A', b'Z');
-        let others = !(upper | within(b'a', b'z') | within(b'0', b'9')) & TOPS;
-        capitals |= upper & others.wrapping_sub(1) & !others;
+        let marked = within(b'A', b'Z') | within(b'0', b'9');
+        let others = !(marked | within(b'a', b'z')) & TOPS;
+        marks |= marked & others.wrapping_sub(1) & !others;
         len += others.trailing_zeros() as usize / 8;
         if others != 0 {
-            return (len, capitals != 0);
+            return (len, marks != 0);
         }
     }
 }
@@ -225,7 +236,7 @@ mod tests {
 
     #[test]
     fn each_part_of_a_name_starts_a_term() {
-        assert_eq!(terms("sum_cart_total(src/a1.rs)"), "sum cart total src a1 rs");
+        assert_eq!(terms("sum_cart_total(src/a1.rs)"), "sum cart total src a1 1 rs");
         assert_eq!(
             terms("flushOcelotBuffer HTTPServer"),
             "flushocelotbuffe ocelotbuffer buffer httpserver server"

@@ -15,6 +15,7 @@ fn it_finds_every_kind_of_text() {
         .reply("See `reconcile_wombat_offsets` and flushOcelotBuffer in src/billing/tapir_gateway.rs")
         .shell("cargo run -- --pangolin", &log)
         .prompt("it says \"ibex\" in C:\\logs at 9fceb02d0ae598e95dc970b74767f19372d61af8")
+        .reply("E0502 in v1.2.3 of sha256sum, and it doesn’t")
         .title("Ledger drift");
     home.session("b", 1).prompt("the gateway of a src lamp, 塔 and 灯");
     for query in [
@@ -35,6 +36,10 @@ fn it_finds_every_kind_of_text() {
         "9fceb02",
         "9fceb02d0ae598e95dc970b74767f19372d61af8",
         "drift",
+        "0502",
+        "1.2.3",
+        "256",
+        "doesn't",
         "drift narwhal wombat",
     ] {
         assert_eq!(home.ids(query), ["a"], "{query}");
@@ -107,6 +112,8 @@ fn a_file_finds_the_sessions_that_changed_it() {
     assert_eq!(changed("/w/src", ""), ["mention", "new", "old"]);
     assert_eq!(changed("./cart.rs", ""), [""; 0]);
     assert_eq!(changed("cart.rs", "glaze"), ["old"]);
+    home.session("copy", 5).prompt("glaze").write("/w/src/cart.rs", false);
+    assert_eq!(changed("cart.rs", ""), ["new", "old", "copy"]);
 }
 
 #[test]

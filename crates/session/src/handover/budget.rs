@@ -7,7 +7,8 @@
 //! 3. the same three among the recent events, then the summary;
 //! 4. the middle of long prompts, then old prompts.
 //!
-//! The first prompt, the latest prompt and the last reply are only ever shortened.
+//! The first prompt, the latest prompt and the last reply are only ever shortened, and the two trust
+//! notices around another person's session always travel.
 
 use std::ops::Range;
 
@@ -24,6 +25,8 @@ const IMAGE_COST: usize = 5_600;
 /// Tool text is clipped no further than this, and prompts first no further than this.
 const CLIP_FLOOR: usize = 3_000;
 const LAST_RESORT_FLOOR: usize = 120;
+/// More than baton ever writes in one.
+const MAX_TRUST_NOTICE: usize = 800;
 /// OpenAI takes 1 MiB of arguments and 10 MiB of output; escapes may grow an argument string.
 const MAX_ARGUMENTS: usize = 500_000;
 const MAX_TEXT: usize = 8_000_000;
@@ -160,14 +163,19 @@ impl<'a> Plan<'a> {
             cost: 0,
             items: 0,
         };
+        let outermost = [first(Tier::Always), last(Tier::Always)];
         let mut images_left = images::MAX_COUNT;
         for (index, entry) in entries.iter().enumerate().rev() {
             // A summary only repeats the turns before it, as long as those are carried.
             let is_redundant = entry.gist == Gist::Compaction && index > first_reply;
-            let keep = tier(entry) != Tier::Never && !is_redundant;
+            let keep = match tier(entry) {
+                Tier::Never => false,
+                Tier::Always => outermost.contains(&Some(index)),
+                _ => !is_redundant,
+            };
             let text = match tier(entry) {
                 Tier::Tool => MAX_ARGUMENTS,
-                Tier::Always => CLIP_FLOOR,
+                Tier::Always => MAX_TRUST_NOTICE,
                 // Text that cannot fit even alone must not push everything else out first.
                 _ if entry.size as usize > room => (room / 2).clamp(LAST_RESORT_FLOOR, MAX_TEXT),
                 _ => MAX_TEXT,

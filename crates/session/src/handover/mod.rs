@@ -45,6 +45,11 @@ pub struct Options<'a> {
     pub note: Option<&'a str>,
     /// It came with changes to the code that have not been applied.
     pub lacks_code: bool,
+    /// A line for each file or commit that its sender kept back.
+    pub code_left_out: &'a [String],
+    /// The session's directory within its repository. If the work continues in the same one, paths
+    /// move with the repository's root.
+    pub subdirectory: &'a str,
     /// A command that prints the source, redacted.
     pub show_command: &'a str,
     pub subagent_changes: &'a [SubagentChange],
@@ -102,6 +107,9 @@ pub fn prepare<B: Bodies>(
 ) -> Result<Handover, B::Error> {
     let limit = budget::bytes(options.budget.min(MAX_BUDGET));
     let moved = session.cwd.as_deref().filter(|from| *from != options.cwd).map(|from| (from, options.cwd));
+    let suffix = format!("/{}", options.subdirectory);
+    let moved = moved
+        .map(|(from, to)| from.strip_suffix(&suffix).zip(to.strip_suffix(&suffix)).unwrap_or((from, to)));
     let mut editor = Editor::new(options.redact, moved);
     let mut brief = Brief::of(outline, session.cwd.as_deref(), options.subagent_changes, bodies)?;
     brief.edit_text(&mut |text| editor.edit(None, text));
@@ -136,6 +144,7 @@ pub fn prepare<B: Bodies>(
             origin,
             sender,
             lacks_code: options.lacks_code,
+            code_left_out: options.code_left_out,
             moved_to,
             brief,
             brief_limit,

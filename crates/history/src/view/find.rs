@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use baton_agents::{Agent, Transcript};
+use baton_session::Bodies;
 use baton_session::text::fingerprint;
-use baton_session::{Bodies, Redactor, Session};
 use jiff::Timestamp;
 
 use super::redacted::{FOR_A_HIT, Redacted, is_withheld};
@@ -147,40 +147,40 @@ impl View {
 }
 
 /// A snippet is cut from the text as it was, so each is made again from the redacted event. There are
-/// none if a word stood only in a secret: a hit would let it be guessed, a letter at a time.
+/// none if a word stands only in a secret: a hit would let it be guessed, a letter at a time.
 fn redacted_matches(query: &Query, hit: &Hit) -> Result<Vec<Match>, baton_agents::Error> {
     let Transcript { outline, bodies, .. } = hit.source.open()?;
-    let last = hit.matches.iter().map(|each| each.position).max().unwrap_or(0).min(outline.entries.len());
-    let mut bodies = Redacted::after(&outline.entries[..last], bodies, FOR_A_HIT)?;
-    let (mut matches, mut before, mut after) = (Vec::new(), 0, 0);
-    for Match { position, field, .. } in hit.matches.iter().cloned() {
-        let (original, text) = if field == Field::Title {
-            titles(&hit.session, &mut bodies.redactor)
-        } else {
-            let Some(entry) = position.checked_sub(1).and_then(|index| outline.entries.get(index)) else {
-                continue;
-            };
-            let mut body = bodies.loader.load(entry)?.body;
-            let original = field.text(&body).into_owned();
-            bodies.redactor.event(&mut body);
-            (original, if is_withheld(entry) { String::new() } else { field.text(&body).into_owned() })
+    let entries = &outline.entries;
+    let last = hit.matches.iter().map(|each| each.position).max().unwrap_or(0).min(entries.len());
+    let mut bodies = Redacted::after(&entries[..last], bodies, FOR_A_HIT)?;
+    // The rest of the session is read only for the words that the proposed places do not account for.
+    let proposed = hit.matches.iter().map(|each| (each.position, each.field));
+    let rest = entries
+        .iter()
+        .zip(1..)
+        .flat_map(|(entry, position)| Field::named(entry.kind().name()).map(move |field| (position, field)));
+    let (mut matches, mut covered) = (Vec::new(), 0);
+    for (index, (position, field)) in proposed.chain([(1, Field::Title)]).chain(rest).enumerate() {
+        let is_proposed = index < hit.matches.len();
+        if !is_proposed && covered == query.all() {
+            break;
+        }
+        let text = match position.checked_sub(1).and_then(|index| entries.get(index)) {
+            _ if field == Field::Title => {
+                let mut title = hit.session.title.clone().unwrap_or_default();
+                bodies.redactor.text(&mut title);
+                title
+            }
+            Some(entry) if !is_withheld(entry) => field.text(&bodies.load(entry)?.body).into_owned(),
+            _ => continue,
         };
         let found = query.find(&text);
-        before |= query.find(&original).needles;
-        after |= found.needles;
-        if found.needles != 0 {
+        if found.needles & !covered != 0 || (is_proposed && found.needles != 0) {
+            covered |= found.needles;
             matches.push(Match { position, field, snippet: Snippet::around(&text, &found) });
         }
     }
-    Ok(if before & !after == 0 { matches } else { Vec::new() })
-}
-
-/// As it is, and redacted.
-fn titles(session: &Session, redactor: &mut Redactor) -> (String, String) {
-    let original = session.title.clone().unwrap_or_default();
-    let mut title = original.clone();
-    redactor.text(&mut title);
-    (original, title)
+    Ok(if covered == query.all() { matches } else { Vec::new() })
 }
 
 impl Searches {

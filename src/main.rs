@@ -3,15 +3,15 @@
 mod args;
 mod commands;
 mod error;
-mod mcp;
 mod interruption;
+mod mcp;
 mod picker;
 mod ui;
 
 use std::process::ExitCode;
 
 use baton_handoff::identity::CardError;
-use baton_state::{Env, Settings};
+use baton_state::{Env, Error, Origin, Settings};
 use clap::Parser;
 
 use crate::args::Cli;
@@ -52,6 +52,11 @@ fn main() -> ExitCode {
 
 fn context(cli: &Cli) -> Result<Context, CliError> {
     let env = Env::from_process()?;
-    let settings = Settings::resolve(&env, &cli.flags())?;
+    let settings = match Settings::resolve(&env, &cli.flags()) {
+        Err(error @ Error::BadSetting { origin: Origin::Flag(_), .. }) => return Err(error.into()),
+        // It reports the fault itself, among any others.
+        Err(_) if matches!(cli.command, Some(commands::Command::Doctor(_))) => Settings::default(),
+        resolved => resolved?,
+    };
     Ok(Context { ui: Ui::new(&env, &settings), json: cli.json, env, settings })
 }

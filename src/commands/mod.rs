@@ -5,6 +5,7 @@ mod brief;
 mod config;
 mod daemon;
 mod demo;
+mod doctor;
 mod follow;
 pub mod hook;
 mod id;
@@ -52,8 +53,9 @@ pub enum Command {
     Live(live::Args),
     Follow(follow::Args),
     Tell(tell::Args),
-    Service(service::Args),
     Setup(setup::Args),
+    Doctor(doctor::Args),
+    Service(service::Args),
     Hook(hook::Args),
     Listen(listen::Args),
     Mcp(mcp::Args),
@@ -102,6 +104,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Service(args)) => service::run(context, &args),
         Some(Command::Setup(args)) => setup::run(context, &args),
         Some(Command::Mcp(args)) => mcp::run(context, &args),
+        Some(Command::Doctor(args)) => doctor::run(context, &args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }

@@ -14,5 +14,6 @@ mod real_agents;
 mod real_tools;
 mod resume;
 mod search;
+mod setup;
 mod support;
 mod writers;

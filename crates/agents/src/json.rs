@@ -115,7 +115,7 @@ pub(crate) fn with_parsed<T>(text: impl AsRef<[u8]>, look: impl FnOnce(Json<'_>)
 }
 
 /// JavaScript writes half a surrogate pair when it cuts a string inside an emoji.
-fn replace_lone_surrogates(json: &mut String) {
+pub(crate) fn replace_lone_surrogates(json: &mut String) {
     const ESCAPE: usize = 6;
     let unit =
         |json: &str, at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix("\\u")?, 16).ok();

@@ -52,6 +52,18 @@ impl Database {
         Ok((database.version()? > 0).then_some(database))
     }
 
+    /// Reads every page, and fails if one is damaged.
+    pub fn check(&self) -> Result<(), Error> {
+        let verdict = self.connection.query_row("PRAGMA quick_check(1)", [], |row| row.get::<_, String>(0));
+        match verdict.map_err(|source| self.error(source))? {
+            verdict if verdict == "ok" => Ok(()),
+            damage => {
+                let code = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_CORRUPT);
+                Err(self.error(rusqlite::Error::SqliteFailure(code, Some(damage.replace('\n', " ")))))
+            }
+        }
+    }
+
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self, Error> {
         let connection = Connection::open_with_flags(path, flags)
             .and_then(|connection| connection.busy_timeout(BUSY_TIMEOUT).map(|()| connection))

@@ -96,6 +96,12 @@ pub enum Color {
 #[derive(Clone, Debug)]
 pub struct Settings(Vec<Setting>);
 
+impl Default for Settings {
+    fn default() -> Self {
+        Self(SPECS.iter().map(Spec::unset).collect())
+    }
+}
+
 impl Settings {
     pub fn resolve(env: &Env, flags: &[Flag]) -> Result<Self, Error> {
         let path = env.config_file();
@@ -114,8 +120,7 @@ impl Settings {
             // A bad value is refused even where a higher layer hides it.
             let checked: Result<Vec<Setting>, Error> =
                 layers.into_iter().flatten().map(|(value, origin)| spec.check(value, origin)).collect();
-            let default = || Setting { key: spec.key, value: (spec.default)(), origin: Origin::Default };
-            Ok(checked?.into_iter().next().unwrap_or_else(default))
+            Ok(checked?.into_iter().next().unwrap_or_else(|| spec.unset()))
         };
         SPECS.iter().map(resolve).collect::<Result<_, _>>().map(Self)
     }
@@ -195,6 +200,10 @@ impl Settings {
 }
 
 impl Spec {
+    fn unset(&self) -> Setting {
+        Setting { key: self.key, value: (self.default)(), origin: Origin::Default }
+    }
+
     fn check(&self, given: Value, origin: Origin) -> Result<Setting, Error> {
         let text = given.as_str().map(str::trim);
         let (value, expected) = match self.shape {

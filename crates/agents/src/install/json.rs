@@ -7,13 +7,16 @@ use serde_json::Value;
 
 use super::{Refusal, Syntax};
 
+/// A noncharacter, which stands for the `\u` of a lone surrogate while a file is parsed.
+const MASK: &str = "\u{fdd0}";
+
 pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Value, Refusal> {
     // A file is empty for a moment while its agent rewrites it.
     if text.trim().is_empty() {
         let reason = "it is empty; write {} in it, or delete it".to_owned();
         return Err(Refusal::Syntax { language: "JSON", reason });
     }
-    let value: Value = jsonc_parser::parse_to_serde_value(text, &options(syntax)).map_err(invalid)?;
+    let value: Value = jsonc_parser::parse_to_serde_value(&mask(text), &options(syntax)).map_err(invalid)?;
     Some(value).filter(Value::is_object).ok_or_else(|| shape(&[]))
 }
 
@@ -25,7 +28,7 @@ pub(super) fn edit(
     key: &str,
     value: Option<&Value>,
 ) -> Result<String, Refusal> {
-    let root = CstRootNode::parse(text, &options(syntax)).map_err(invalid)?;
+    let root = CstRootNode::parse(&mask(text), &options(syntax)).map_err(invalid)?;
     let container = find(&root, parent)?;
     if let Some(object) = container.as_object() {
         match (property(&object, key)?, value) {
@@ -43,12 +46,24 @@ pub(super) fn edit(
             list.insert(index, input(value));
         }
     }
-    Ok(root.to_string())
+    Ok(if text.contains(MASK) { root.to_string() } else { root.to_string().replace(MASK, "\\u") })
 }
 
 pub(super) fn has_comment(text: &str, syntax: Syntax, place: &[&str]) -> Result<bool, Refusal> {
-    let root = CstRootNode::parse(text, &options(syntax)).map_err(invalid)?;
+    let root = CstRootNode::parse(&mask(text), &options(syntax)).map_err(invalid)?;
     Ok(find(&root, place)?.children().iter().any(CstNode::is_comment))
+}
+
+/// JavaScript writes lone surrogates wherever it cut a string in half, and the parser refuses them.
+fn mask(text: &str) -> String {
+    let (mut masked, mut replaced) = (text.to_owned(), text.to_owned());
+    if !text.contains(MASK) {
+        crate::json::replace_lone_surrogates(&mut replaced);
+        for (at, _) in replaced.rmatch_indices("\\ufffd").filter(|(at, it)| !text[*at..].starts_with(it)) {
+            masked.replace_range(at..at + "\\u".len(), MASK);
+        }
+    }
+    masked
 }
 
 fn find(root: &CstRootNode, place: &[&str]) -> Result<CstNode, Refusal> {

@@ -102,6 +102,20 @@ impl Index {
         if is_purged { Ok(()) } else { self.clear() }
     }
 
+    /// Verifies every row and changes nothing. Returns its size, or `None` if it has not been built.
+    pub fn check(&self) -> Result<Option<u64>, Error> {
+        let Some(path) = self.folder.current() else { return Ok(None) };
+        let verify = |store: &Store| {
+            let mut tables = Table::BY_SOURCE.into_iter().chain([Table::Parts]);
+            tables.try_for_each(|table| store.all::<(), Vec<_>>(table).map(drop))?;
+            manifest::Manifest::load(store).map(drop)
+        };
+        // While another process writes to it, only its header can be judged.
+        let verdict = Store::peek(&path, |store| Ok(Some(verify(store))));
+        let verdict = verdict.unwrap_or_else(|| Store::open_unlocked(&path).map(drop));
+        verdict.map(|()| Some(self.folder.size())).map_err(|source| self.error(source))
+    }
+
     /// Removes the index. The next use builds it again.
     pub fn clear(&self) -> Result<(), Error> {
         self.folder.clear().map_err(|error| self.error(error.into()))

@@ -1,0 +1,61 @@
+use std::path::Path;
+
+use baton_agents::install::{self, Entry, Launch, State};
+use baton_agents::{Agent, Error};
+
+use super::{Check, describe};
+use crate::Context;
+use crate::error::setup::remedy;
+
+pub fn check(context: &Context, agent: Agent, launch: &Launch) -> Vec<Check> {
+    let env = &context.env;
+    let entries = agent.entries(env, launch);
+    let has_entries =
+        || entries.iter().any(|entry| entry.state(env).is_ok_and(|state| state != State::Missing));
+    let (program, is_in_use) = match agent.version(env) {
+        Ok(version) => (Check::ok("program", format!("version {version}")), true),
+        Err(Error::NotInstalled { .. }) if has_entries() => (Check::ok("program", "not on PATH"), true),
+        Err(Error::NotInstalled { .. }) => (Check::ok("program", "not installed"), false),
+        Err(error) => {
+            (Check::fault("program", error.describe(), format!("reinstall {}", agent.label())), true)
+        }
+    };
+    let mut checks = vec![program];
+    if is_in_use {
+        checks.extend(entries.iter().map(|entry| check_entry(context, agent, launch, entry)));
+        checks.extend(
+            agent.obstacles(env).into_iter().map(|it| Check::fault("settings", it.problem, it.remedy)),
+        );
+    }
+    checks.into_iter().map(|check| Check { subject: agent.name(), ..check }).collect()
+}
+
+fn check_entry(Context { env, ui, .. }: &Context, agent: Agent, launch: &Launch, entry: &Entry) -> Check {
+    let (name, path) = (entry.name(), ui.tilde(&entry.path.to_string_lossy()));
+    let setup = format!("run `baton setup --agents {}`", agent.name());
+    match entry.state(env) {
+        Ok(State::Current) => Check::ok(name, path),
+        Ok(State::Missing) => Check::fault(name, format!("{path}: not set up"), setup),
+        Ok(State::Lost) => Check::fault(
+            name,
+            format!("{path}: gone since set-up"),
+            format!("close {}, which may have written over it, and {setup}", agent.label()),
+        ),
+        Ok(State::Stale { program: Some(program) }) if program != launch.program => {
+            let is_gone = Path::new(&program).is_absolute() && !Path::new(&program).exists();
+            let fate = if is_gone { "no longer exists" } else { "is not this baton's path" };
+            Check::fault(name, format!("{path}: runs {}, which {fate}", ui.tilde(&program)), setup)
+        }
+        Ok(State::Stale { .. }) => Check::fault(
+            name,
+            format!("{path}: edited, or written for other directories or another version"),
+            setup,
+        ),
+        Err(install::Error::Refused { reason, .. }) => {
+            Check::fault(name, format!("{path}: {reason}"), format!("{}, and {setup}", remedy(&reason)))
+        }
+        Err(error) => {
+            Check::fault(name, describe(&error), format!("make it a file that you can read, and {setup}"))
+        }
+    }
+}

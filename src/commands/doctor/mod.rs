@@ -1,0 +1,84 @@
+//! Each check gives one line, and a fault comes with its remedy.
+
+mod agents;
+mod own;
+
+use baton_agents::Agent;
+use baton_session::text::count;
+use serde::Serialize;
+use serde_json::json;
+
+use crate::Context;
+use crate::args::agent_parser;
+use crate::error::{CliError, Kind};
+use crate::ui::style;
+
+/// Check each agent, its entries, the index and the daemon, and say how to mend each fault
+///
+/// It changes nothing and does not start the daemon. It exits with 1 if there is a fault.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Only these agents, separated by commas
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
+    agents: Vec<Agent>,
+}
+
+#[derive(Serialize)]
+struct Check {
+    /// An agent, or `baton`.
+    subject: &'static str,
+    check: &'static str,
+    ok: bool,
+    detail: String,
+    remedy: Option<String>,
+}
+
+impl Check {
+    fn ok(check: &'static str, detail: impl Into<String>) -> Self {
+        Self { subject: "baton", check, ok: true, detail: detail.into(), remedy: None }
+    }
+
+    fn fault(check: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { ok: false, remedy: Some(remedy.into()), ..Self::ok(check, detail) }
+    }
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let launch = super::setup::launch(env)?;
+    let named = Agent::ALL.iter().filter(|agent| args.agents.is_empty() || args.agents.contains(agent));
+    let mut checks: Vec<Check> = named.flat_map(|agent| agents::check(context, *agent, &launch)).collect();
+    checks.extend(own::check(context, &launch));
+    let faults = checks.iter().filter(|check| !check.ok).count();
+    if context.json {
+        ui.print_json(&json!({ "ok": faults == 0, "checks": checks }))?;
+    } else {
+        print(context, &checks)?;
+    }
+    if faults == 0 {
+        Ok(())
+    } else {
+        Err(CliError::new(Kind::Failed, format!("found {}", count(faults, "fault"))))
+    }
+}
+
+fn print(context: &Context, checks: &[Check]) -> std::io::Result<()> {
+    let mut out = context.ui.stdout();
+    for group in checks.chunk_by(|one, next| one.subject == next.subject) {
+        let subject = group[0].subject;
+        out.spans(&[(style::HEADING, Agent::named(subject).map_or(subject, Agent::label))])?;
+        for Check { check, ok, detail, remedy, .. } in group {
+            let mark = if *ok { (style::DIM, "  ok     ") } else { (style::FAILURE, "  fault  ") };
+            out.spans(&[mark, (style::PLAIN, &format!("{check:10}  {detail}"))])?;
+            if let Some(remedy) = remedy {
+                out.spans(&[(style::ACCENT, &format!("{:21}fix: ", "")), (style::PLAIN, remedy)])?;
+            }
+        }
+    }
+    out.finish()
+}
+
+/// The message with its cause.
+fn describe(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+}

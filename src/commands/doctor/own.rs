@@ -1,0 +1,99 @@
+//! baton's own files and its daemon.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::Duration;
+
+use baton_agents::install::Launch;
+use baton_history::Index;
+use baton_live::protocol::Health;
+use baton_live::service::Service;
+use baton_live::{Client, Paths};
+use baton_state::{Database, Env, Error, Origin, Settings};
+use indicatif::DecimalBytes;
+
+use super::{Check, describe};
+use crate::Context;
+
+const PATIENCE: Duration = Duration::from_secs(5);
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub fn check(Context { env, ui, .. }: &Context, launch: &Launch) -> [Check; 5] {
+    let shown = |path: &Path| ui.tilde(&path.to_string_lossy());
+    let service = Service::new(env);
+    [
+        settings(env, shown(&env.config_file())),
+        database(env, shown(&Database::path(env))),
+        index(env),
+        daemon(env),
+        self::service(&service, launch, shown(&service.path())),
+    ]
+}
+
+fn settings(env: &Env, path: String) -> Check {
+    let error = match Settings::resolve(env, &[]) {
+        Ok(_) if env.config_file().exists() => return Check::ok("settings", path),
+        Ok(_) => return Check::ok("settings", "no config.toml, and none is needed"),
+        Err(error) => error,
+    };
+    let remedy = match &error {
+        Error::UnknownSetting { origin: Origin::Variable(name), .. }
+        | Error::BadSetting { origin: Origin::Variable(name), .. } => format!("correct or unset {name}"),
+        _ => format!("mend {path}, or delete it to get the defaults"),
+    };
+    Check::fault("settings", describe(&error), remedy)
+}
+
+fn database(env: &Env, path: String) -> Check {
+    match Database::open_existing(env).and_then(|database| database.map(|it| it.check()).transpose()) {
+        Ok(Some(())) => Check::ok("database", path),
+        Ok(None) => Check::ok("database", "not made yet"),
+        Err(error @ Error::NewerFormat { .. }) => Check::fault("database", describe(&error), "upgrade baton"),
+        Err(error) => Check::fault(
+            "database",
+            describe(&error),
+            "restore it from a backup, or move it aside and lose its contacts, names and lineage",
+        ),
+    }
+}
+
+fn index(env: &Env) -> Check {
+    match Index::new(env).check() {
+        Ok(Some(bytes)) => Check::ok("index", DecimalBytes(bytes).to_string()),
+        Ok(None) => Check::ok("index", "not built yet; the next search builds it"),
+        Err(error) => Check::fault("index", describe(&error), "run `baton index --rebuild`"),
+    }
+}
+
+fn daemon(env: &Env) -> Check {
+    let (lock, restart) = (Paths::new(env).lock, "run `baton service restart`");
+    // Looked at first, or a daemon that starts during the call would seem to be stuck.
+    let is_held =
+        File::open(&lock).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    match Client::if_running(env).with_patience(PATIENCE).health() {
+        Ok(Health { version, pid, .. }) if version == VERSION => {
+            Check::ok("daemon", format!("running as process {pid}"))
+        }
+        Ok(Health { version, .. }) => {
+            Check::fault("daemon", format!("it is baton {version}, and this is {VERSION}"), restart)
+        }
+        Err(baton_live::Error::NotRunning) if is_held => Check::fault(
+            "daemon",
+            "it is running, but does not answer",
+            format!("end the process that `lsof {}` names; waiting messages are kept", lock.display()),
+        ),
+        Err(baton_live::Error::NotRunning) => Check::ok("daemon", "not running; it starts on demand"),
+        Err(error) => Check::fault("daemon", describe(&error), restart),
+    }
+}
+
+fn service(service: &Service, launch: &Launch, path: String) -> Check {
+    if !service.is_installed() {
+        Check::ok("service", "not installed")
+    } else if service.is_current(launch) {
+        Check::ok("service", format!("{path}: {}", if service.is_active() { "active" } else { "stopped" }))
+    } else {
+        let detail = format!("{path}: edited, or written for another baton or other directories");
+        Check::fault("service", detail, "run `baton service install`")
+    }
+}

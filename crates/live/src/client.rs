@@ -6,8 +6,8 @@ use std::os::unix::ffi::OsStringExt;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::{ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::process::ExitStatus;
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use baton_agents::Agent;
@@ -15,6 +15,7 @@ use baton_agents::live::Process;
 use baton_state::Env;
 use serde::de::DeserializeOwned;
 
+use crate::launch::launch;
 use crate::protocol::{
     Announcement, Fetched, Filter, Greeting, Health, LiveSession, Message, Receipt, Refusal, Request, Scope,
     Standing, VERSION, Who,
@@ -25,19 +26,6 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(3);
 /// How long a daemon that was started has to appear, before another is.
 const START_AGAIN: Duration = Duration::from_millis(500);
-/// What the daemon inherits, beside the agents' own variables. An agent's tokens must not be among them.
-const INHERITED: [&str; 10] = [
-    "HOME",
-    "PATH",
-    "LANG",
-    "TZ",
-    "TMPDIR",
-    "XDG_CONFIG_HOME",
-    "XDG_DATA_HOME",
-    "XDG_STATE_HOME",
-    "XDG_CACHE_HOME",
-    "XDG_RUNTIME_DIR",
-];
 
 /// Each call has a connection of its own, so it can be shared between threads.
 #[derive(Clone, Debug)]
@@ -200,7 +188,7 @@ impl Client {
                         return Err(failure);
                     }
                     if started.as_ref().is_none_or(|(at, _)| at.elapsed() > START_AGAIN) {
-                        started = Some((Instant::now(), self.start(program)?));
+                        started = Some((Instant::now(), launch(&self.env, program)?));
                     }
                     failure
                 }
@@ -224,23 +212,6 @@ impl Client {
         let mut connection = BufReader::new(socket);
         let greeting = receive(&mut connection)?;
         Ok((connection, greeting))
-    }
-
-    /// Detached and with next to no environment, or it would keep the first agent's pipes and tokens.
-    fn start(&self, program: &Path) -> Result<Receiver<ExitStatus>, Error> {
-        let log = baton_state::fs::open_private(&Paths::new(&self.env).log)?;
-        let names = INHERITED
-            .into_iter()
-            .chain(Agent::ALL.iter().flat_map(|agent| agent.location_variables()).copied());
-        let mut command = std::process::Command::new(program);
-        command.args(["service", "run", "--on-demand"]).env_clear().current_dir("/");
-        command.envs(names.filter_map(|name| Some((name, self.env.var(name)?))));
-        let spawned = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn();
-        let mut child = spawned.map_err(baton_state::Error::io("start", program))?;
-        // A client that lives long must not collect zombies.
-        let (status, ended) = mpsc::channel();
-        std::thread::spawn(move || child.wait().map(|it| status.send(it)));
-        Ok(ended)
     }
 }
 

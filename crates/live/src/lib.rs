@@ -5,6 +5,7 @@
 mod client;
 mod daemon;
 mod error;
+mod launch;
 mod mailbox;
 mod paths;
 pub mod protocol;

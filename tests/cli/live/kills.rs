@@ -12,7 +12,7 @@ const END: &str = "end";
 
 /// Half of the sessions fetch. The others listen, and write what they get into their transcripts.
 #[test]
-#[ignore = "it takes a minute or so"]
+#[ignore = "it takes minutes"]
 fn no_accepted_message_is_lost_or_seen_twice_whenever_the_daemon_is_killed() {
     let world = World::stopped(TestEnv::empty(), &format!("{NO_RATE_CAP}reply_depth = 1000000\n"));
     let client = &world.starting_client();

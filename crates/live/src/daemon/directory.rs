@@ -20,7 +20,9 @@ const MAX_DESCRIBED: usize = 1_024;
 
 /// What transcripts say of their sessions, each with its source's stamp. `None` if there is no transcript.
 #[derive(Default)]
-pub(super) struct Descriptions(Mutex<HashMap<Who, (Instant, Option<(u64, Session)>)>>);
+pub(super) struct Descriptions(Mutex<HashMap<Who, (Instant, Description)>>);
+
+type Description = Option<(u64, Session)>;
 
 impl Hub {
     /// The one session with this id that `caller` may know of, open or not.
@@ -202,7 +204,7 @@ impl Hub {
         Some(session).filter(|session| session.parent.is_none())
     }
 
-    fn remember(&self, who: Who, description: Option<(u64, Session)>) {
+    fn remember(&self, who: Who, description: Description) {
         let mut known = locked(&self.descriptions.0);
         if known.len() >= MAX_DESCRIBED {
             known.clear();

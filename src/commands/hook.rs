@@ -45,9 +45,15 @@ fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
     io::Read::read_to_end(&mut io::stdin(), &mut input).map_err(failure)?;
     let Some(call) = agent.read_hook(input) else { return Ok(None) };
     let env = Env::from_process()?;
+    if let Some(answer) = call.intercept(&env) {
+        return Ok(Some(answer));
+    }
     let who = Who { agent: agent.name().to_owned(), id: call.session.clone() };
     let scope = match call.moment {
-        Moment::RateLimited => return Ok(Some(call.answer(&way_on(&env, agent, &who), None))),
+        Moment::RateLimited => {
+            call.show(&env, &way_on(&env, agent, &who))?;
+            return Ok(None);
+        }
         Moment::Closed => {
             Client::if_running(&env).with_patience(PATIENCE).leave(&who).map_err(failure)?;
             return Ok(None);
@@ -60,7 +66,7 @@ fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
     let client = Client::starting(&env, &std::env::current_exe().map_err(failure)?).with_patience(PATIENCE);
     let announcement = announcement(agent, &call.session, call.cwd.clone());
     client.announce(Announcement { prompt: call.prompt.clone(), ..announcement }).map_err(failure)?;
-    let Some(scope) = scope else { return Ok(None) };
+    let Some(scope) = scope.filter(|_| !call.is_refused(&env)) else { return Ok(None) };
     let fetched = client.fetch(&who, scope, call.max_context()).map_err(failure)?;
     Ok((!fetched.messages.is_empty()).then(|| delivery(&call, &fetched)))
 }
@@ -87,7 +93,7 @@ fn delivery(call: &HookCall, Fetched { messages, remaining }: &Fetched) -> Value
         notices.push(format!("baton: {remaining} more waiting"));
     }
     let context: Vec<String> = messages.iter().map(Message::framed).collect();
-    call.answer(&notices.join("\n"), Some(context.join("\n")))
+    call.answer(&notices.join("\n"), context.join("\n"))
 }
 
 /// What the user is shown. It is one line, so that a sender cannot make up another.

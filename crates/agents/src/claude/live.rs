@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use baton_session::frame;
 use baton_state::Env;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Claude, root};
+use super::{Claude, root, screen};
+use crate::Error;
 use crate::json::with_parsed;
-use crate::live::{Caller, Evidence, HookSpec, Live, Moment, Process, Push, PushError, Running};
+use crate::live::{Caller, Evidence, HookCall, HookSpec, Live, Moment, Process, Push, PushError, Running};
 
 const WRAPPER: &str = "cross-session-message";
 const WRITE_LIMIT: Duration = Duration::from_secs(5);
@@ -62,6 +63,19 @@ impl Live for Claude {
         HOOKS
     }
 
+    fn refuses_messages(&self, env: &Env) -> bool {
+        let settings = std::fs::read(root(env).join("settings.json")).unwrap_or_default();
+        with_parsed(settings, |settings| settings.text("crossSessionInbound") == "refuse") == Some(true)
+    }
+
+    fn show(&self, env: &Env, call: &HookCall, line: &str) -> Result<(), Error> {
+        screen::show(env, call, line)
+    }
+
+    fn intercept(&self, env: &Env, call: &HookCall) -> Option<Value> {
+        screen::intercept(env, call)
+    }
+
     fn guard_context(&self, context: &mut String) {
         frame::disarm_tag(context, "system-reminder");
     }
@@ -71,9 +85,18 @@ impl Live for Claude {
     }
 }
 
+fn entry(env: &Env, process: Process) -> Option<Vec<u8>> {
+    std::fs::read(root(env).join(format!("sessions/{}.json", process.pid))).ok()
+}
+
+/// False for `claude -p`, and for a program that drives it.
+pub(super) fn has_screen(env: &Env, session: &Running) -> bool {
+    let entry = session.process.and_then(|process| entry(env, process)).unwrap_or_default();
+    with_parsed(entry, |entry| !entry.text("entrypoint").starts_with("sdk")) == Some(true)
+}
+
 fn registered(env: &Env, process: Process) -> Option<Running> {
-    let entry = std::fs::read(root(env).join(format!("sessions/{}.json", process.pid))).ok()?;
-    with_parsed(entry, |entry| {
+    with_parsed(entry(env, process)?, |entry| {
         // A process that was killed leaves its file, and its id is given out again.
         let started = entry.count("procStart").or_else(|| entry.text("procStart").parse().ok());
         if cfg!(target_os = "linux") && started.is_some_and(|started| started != process.started) {
@@ -89,7 +112,7 @@ fn registered(env: &Env, process: Process) -> Option<Running> {
 }
 
 /// The wrapper is what makes the screen show the sender.
-fn wrapped(push: Push<'_>) -> String {
+pub(super) fn wrapped(push: Push<'_>) -> String {
     let words = push.sender.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
     let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     let name: String = if name.is_empty() { "baton" } else { &name }.chars().take(60).collect();

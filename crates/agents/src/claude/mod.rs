@@ -11,6 +11,7 @@ mod decode;
 mod fold;
 mod install;
 mod live;
+mod screen;
 mod tools;
 mod write;
 

@@ -1,10 +1,11 @@
 //! What an agent says to a hook, and what it takes as an answer. The three agents that have hooks
 //! agree on both shapes, and baton's plugins use the same.
 
-use serde_json::{Map, Value, json};
+use baton_state::Env;
+use serde_json::{Value, json};
 
-use crate::Agent;
 use crate::json::with_parsed;
+use crate::{Agent, Error};
 
 /// Claude Code and Codex cut a hook's context at about 10,000 bytes. The longest message fits.
 const MAX_CONTEXT: usize = 9_000;
@@ -82,14 +83,25 @@ impl HookCall {
         MAX_CONTEXT
     }
 
+    /// The user has told the agent to take no messages from outside, and a hook is no way round that.
+    pub fn is_refused(&self, env: &Env) -> bool {
+        self.agent.0.refuses_messages(env)
+    }
+
     /// Shows `notice` to the user, and gives `context` to the model.
-    pub fn answer(&self, notice: &str, context: Option<String>) -> Value {
-        let mut answer = Map::from_iter([("systemMessage".to_owned(), notice.into())]);
-        if let Some(mut context) = context {
-            self.agent.0.guard_context(&mut context);
-            let output = json!({ "hookEventName": self.event, "additionalContext": context });
-            answer.insert("hookSpecificOutput".to_owned(), output);
-        }
-        answer.into()
+    pub fn answer(&self, notice: &str, mut context: String) -> Value {
+        self.agent.0.guard_context(&mut context);
+        let output = json!({ "hookEventName": self.event, "additionalContext": context });
+        json!({ "systemMessage": notice, "hookSpecificOutput": output })
+    }
+
+    /// Shows a line to the user after a turn has failed, when the agent ignores a hook's answer.
+    pub fn show(&self, env: &Env, line: &str) -> Result<(), Error> {
+        self.agent.0.show(env, self, line)
+    }
+
+    /// The whole answer, if this call came of [`Self::show`].
+    pub fn intercept(&self, env: &Env) -> Option<Value> {
+        self.agent.0.intercept(env, self)
     }
 }

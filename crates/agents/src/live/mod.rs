@@ -13,7 +13,7 @@ pub use process::Process;
 
 pub(crate) use plugin::PluginSource;
 
-use crate::Agent;
+use crate::{Agent, Error};
 
 /// A session that its agent itself says is open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -141,6 +141,18 @@ pub(crate) trait Live {
     /// The hooks that its settings need.
     fn hooks(&self) -> &'static [HookSpec] {
         &[]
+    }
+
+    fn refuses_messages(&self, _env: &Env) -> bool {
+        false
+    }
+
+    fn show(&self, _env: &Env, _call: &HookCall, _line: &str) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn intercept(&self, _env: &Env, _call: &HookCall) -> Option<Value> {
+        None
     }
 
     /// Keeps a hook's context from closing whatever the agent wraps it in.

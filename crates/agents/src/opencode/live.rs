@@ -3,8 +3,9 @@
 use baton_state::Env;
 use serde_json::Value;
 
-use super::OpenCode;
+use super::{OpenCode, database_in_use};
 use crate::live::{Caller, Evidence, Live, PluginSource};
+use crate::sqlite;
 
 /// The plugin overwrites this argument in every call, and leaves it empty for a subagent.
 const ARGUMENT: &str = "_baton_session";
@@ -15,7 +16,7 @@ impl Live for OpenCode {
     fn caller(&self, env: &Env, evidence: &mut Evidence<'_>) -> Caller {
         let argument = evidence.arguments.shift_remove(ARGUMENT);
         if let Some(id) = evidence.meta_text("ai.opencode/sessionID") {
-            return evidence.session(id);
+            return if has_parent(env, id) { Caller::subagent() } else { evidence.session(id) };
         }
         let parent = evidence.ancestors.first().map(|parent| parent.pid.to_string());
         let has_plugin = parent.is_some() && env.var(PLUGIN_PID) == parent.as_deref();
@@ -33,4 +34,11 @@ impl Live for OpenCode {
     fn location_variables(&self) -> &'static [&'static str] {
         &["OPENCODE_DB"]
     }
+}
+
+fn has_parent(env: &Env, id: &str) -> bool {
+    let query = "SELECT parent_id IS NOT NULL FROM session_v2 WHERE id = ?";
+    let found =
+        sqlite::read(&database_in_use(env), |connection| connection.query_row(query, [id], |row| row.get(0)));
+    found.unwrap_or(false)
 }

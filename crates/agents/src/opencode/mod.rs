@@ -86,7 +86,7 @@ impl Vendor for OpenCode {
     /// A migration leaves the old copy of each session behind, so the newest layout comes first.
     fn discover(&self, env: &Env, found: &mut Found) {
         let root = root(env);
-        let in_use = root.join(env.var("OPENCODE_DB").unwrap_or("opencode.db"));
+        let in_use = database_in_use(env);
         let files = found.list(&root);
         let channels =
             files.iter().filter(|file| file.stem(".db").is_some_and(|stem| stem.starts_with("opencode")));
@@ -116,6 +116,10 @@ impl Vendor for OpenCode {
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--session".into(), id.into()]
     }
+}
+
+fn database_in_use(env: &Env) -> PathBuf {
+    root(env).join(env.var("OPENCODE_DB").unwrap_or("opencode.db"))
 }
 
 fn root(env: &Env) -> PathBuf {

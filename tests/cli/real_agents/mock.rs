@@ -13,6 +13,14 @@ pub struct MockModel {
     pub url: String,
     server: Arc<Server>,
     requests: Arc<Mutex<Vec<Value>>>,
+    script: Arc<Mutex<Vec<(String, Step)>>>,
+}
+
+/// What the model does in place of saying [`REPLY`].
+pub enum Step {
+    /// A tool's name, after its namespace and a dot where the API has those, and its arguments.
+    Call(&'static str, Value),
+    RateLimit,
 }
 
 impl MockModel {
@@ -22,13 +30,20 @@ impl MockModel {
             url: format!("http://{}", server.server_addr()),
             server: server.clone(),
             requests: Arc::default(),
+            script: Arc::default(),
         };
-        let requests = model.requests.clone();
+        let (requests, script) = (model.requests.clone(), model.script.clone());
         std::thread::spawn(move || {
             for mut request in server.incoming_requests() {
                 let body: Value = serde_json::from_reader(request.as_reader()).unwrap_or_default();
                 let faults = History::of_request(&body).faults();
-                let response = match stream(request.url()) {
+                let step = next_step(&mut script.lock().unwrap(), &body);
+                let response = match stream(request.url(), step.as_ref()) {
+                    _ if matches!(step, Some(Step::RateLimit)) => {
+                        let error =
+                            json!({ "error": { "type": "rate_limit_error", "message": "slow down" } });
+                        Response::from_string(error.to_string()).with_status_code(429)
+                    }
                     None => Response::from_string("{}").with_status_code(404),
                     Some(events) => {
                         requests.lock().unwrap().push(body);
@@ -48,6 +63,11 @@ impl MockModel {
         model
     }
 
+    /// Takes `step` once, in the first turn whose request holds `text`.
+    pub fn on(&self, text: &str, step: Step) {
+        self.script.lock().unwrap().push((text.to_owned(), step));
+    }
+
     pub fn requests(&self) -> Vec<Value> {
         self.requests.lock().unwrap().clone()
     }
@@ -63,28 +83,67 @@ impl Drop for MockModel {
     }
 }
 
-/// The server-sent events that say [`REPLY`] in the API at `url`.
-fn stream(url: &str) -> Option<String> {
+/// Whether a request is the session's own, and not one on the side, such as that for a title.
+pub fn is_turn(body: &Value) -> bool {
+    body["tools"].as_array().is_some_and(|tools| !tools.is_empty()) && body["text"]["format"].is_null()
+}
+
+fn next_step(script: &mut Vec<(String, Step)>, body: &Value) -> Option<Step> {
+    let heard = is_turn(body).then(|| body.to_string())?;
+    Some(script.remove(script.iter().position(|(text, _)| heard.contains(text))?).1)
+}
+
+/// The server-sent events that make a call, or else say [`REPLY`], in the API at `url`.
+fn stream(url: &str, step: Option<&Step>) -> Option<String> {
+    let id = format!("call_{}", fastrand::u64(..));
     let usage = json!({ "input_tokens": 1, "output_tokens": 1, "total_tokens": 2 });
-    let events = match url.split('?').next()?.rsplit(['/', ':']).next()? {
-        "messages" => json!([
-            { "type": "message_start", "message": { "id": "msg_1", "type": "message", "role": "assistant", "model": "mock", "content": [], "usage": usage } },
-            { "type": "content_block_start", "index": 0, "content_block": { "type": "text", "text": "" } },
-            { "type": "content_block_delta", "index": 0, "delta": { "type": "text_delta", "text": REPLY } },
+    let message = |block: Value, delta: Value, stop: &str| {
+        json!([
+            { "type": "message_start", "message": { "id": format!("msg_{id}"), "type": "message", "role": "assistant", "model": "mock", "content": [], "usage": usage } },
+            { "type": "content_block_start", "index": 0, "content_block": block },
+            { "type": "content_block_delta", "index": 0, "delta": delta },
             { "type": "content_block_stop", "index": 0 },
-            { "type": "message_delta", "delta": { "stop_reason": "end_turn" }, "usage": usage },
+            { "type": "message_delta", "delta": { "stop_reason": stop }, "usage": usage },
             { "type": "message_stop" },
-        ]),
-        "responses" => json!([
-            { "type": "response.output_item.done", "item": { "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": REPLY }] } },
+        ])
+    };
+    let response = |item: Value| {
+        json!([
+            { "type": "response.output_item.done", "item": item },
             { "type": "response.completed", "response": { "id": "resp_1", "usage": usage } },
-        ]),
-        "streamGenerateContent" => {
-            json!([{ "candidates": [{ "content": { "role": "model", "parts": [{ "text": REPLY }] }, "finishReason": "STOP" }] }])
+        ])
+    };
+    let candidate = |part: Value| json!([{ "candidates": [{ "content": { "role": "model", "parts": [part] }, "finishReason": "STOP" }] }]);
+    let choice = |delta: Value, finish: &str| json!([{ "id": "1", "choices": [{ "index": 0, "delta": delta, "finish_reason": finish }] }]);
+    let events = match (url.split('?').next()?.rsplit(['/', ':']).next()?, step) {
+        ("messages", Some(Step::Call(name, input))) => message(
+            json!({ "type": "tool_use", "id": id, "name": name, "input": {} }),
+            json!({ "type": "input_json_delta", "partial_json": input.to_string() }),
+            "tool_use",
+        ),
+        ("messages", _) => message(
+            json!({ "type": "text", "text": "" }),
+            json!({ "type": "text_delta", "text": REPLY }),
+            "end_turn",
+        ),
+        ("responses", Some(Step::Call(name, input))) => {
+            let (namespace, name) = name.split_once('.')?;
+            response(
+                json!({ "type": "function_call", "call_id": id, "namespace": namespace, "name": name, "arguments": input.to_string() }),
+            )
         }
-        "completions" => {
-            json!([{ "id": "1", "choices": [{ "index": 0, "delta": { "role": "assistant", "content": REPLY }, "finish_reason": "stop" }] }])
+        ("responses", _) => response(
+            json!({ "type": "message", "role": "assistant", "content": [{ "type": "output_text", "text": REPLY }] }),
+        ),
+        ("streamGenerateContent", Some(Step::Call(name, input))) => {
+            candidate(json!({ "functionCall": { "name": name, "args": input } }))
         }
+        ("streamGenerateContent", _) => candidate(json!({ "text": REPLY })),
+        ("completions", Some(Step::Call(name, input))) => {
+            let call = json!({ "index": 0, "id": id, "type": "function", "function": { "name": name, "arguments": input.to_string() } });
+            choice(json!({ "role": "assistant", "tool_calls": [call] }), "tool_calls")
+        }
+        ("completions", _) => choice(json!({ "role": "assistant", "content": REPLY }), "stop"),
         _ => return None,
     };
     let event = |data: &Value| {

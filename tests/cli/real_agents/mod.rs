@@ -2,10 +2,12 @@
 //!
 //! These need the agents, so they are ignored by default. `scripts/real-agents` installs them and runs this.
 
+mod install;
+mod messages;
 mod mock;
+mod window;
 
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
@@ -29,10 +31,7 @@ struct Trial {
 impl Trial {
     /// `program` is the agent's name in the folder that the script installs into.
     fn new(program: &'static str) -> Self {
-        let installed = PathBuf::from(
-            std::env::var_os("REAL_AGENTS").unwrap_or_else(|| panic!("run scripts/real-agents")),
-        );
-        let (mut env, agent) = (TestEnv::empty(), program.trim_end_matches(['1', '2']));
+        let (mut env, model) = (TestEnv::empty(), MockModel::start());
         let fixture =
             Path::new(crate::support::ROOT).join("crates/agents/tests/fixtures").join(&CLAUDE_FILE[1..]);
         env.write(
@@ -41,17 +40,8 @@ impl Trial {
                 .unwrap()
                 .replace("Use Celsius.", "/units Celsius, KILN_PASSWORD=swordfish"),
         );
-        let bin = env.home.join("bin");
-        fs::create_dir(&bin).unwrap();
-        symlink(installed.join(program), bin.join(agent)).unwrap();
-        symlink(installed.join("node"), bin.join("node")).unwrap();
-        env.vars.remove("BATON_TEST_NOW");
-        env.vars.insert("PATH", format!("{}:/usr/bin:/bin", bin.display()));
-        Self { env, model: MockModel::start(), agent }
-    }
-
-    fn vars(&mut self, vars: &[(&'static str, &str)]) {
-        self.env.vars.extend(vars.iter().map(|(name, value)| (*name, (*value).to_owned())));
+        let agent = install::agent(&mut env, &model, program);
+        Self { env, model, agent }
     }
 
     fn run_agent(&self, arguments: &[&str]) -> String {
@@ -141,31 +131,14 @@ impl Trial {
 #[test]
 #[ignore = "needs the real agents"]
 fn claude() {
-    let mut trial = Trial::new("claude");
-    let url = trial.model.url.clone();
-    trial.vars(&[
-        ("ANTHROPIC_API_KEY", "dummy"),
-        ("ANTHROPIC_BASE_URL", &url),
-        ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
-        ("CLAUDE_CODE_MAX_RETRIES", "0"),
-    ]);
+    let trial = Trial::new("claude");
     trial.check(&["--resume", "ID", "-p"], ["Bash", "Read", "Edit", "Bash", "Agent"]);
 }
 
 #[test]
 #[ignore = "needs the real agents"]
 fn codex() {
-    let mut trial = Trial::new("codex");
-    trial.vars(&[("MOCK_KEY", "dummy")]);
-    let provider = format!(
-        "name = 'mock'\nbase_url = '{}/v1'\nenv_key = 'MOCK_KEY'\nwire_api = 'responses'",
-        trial.model.url
-    );
-    let offline = "features.plugins = false\nanalytics.enabled = false";
-    trial.env.write(
-        ".codex/config.toml",
-        format!("model_provider = 'mock'\n{offline}\n[model_providers.mock]\n{provider}\n"),
-    );
+    let trial = Trial::new("codex");
     let tools = ["exec_command", "exec_command", "apply_patch", "exec_command", "spawn_agent"];
     let id = trial.check(&["exec", "--skip-git-repo-check", "resume", "ID"], tools);
 
@@ -178,16 +151,7 @@ fn codex() {
 #[test]
 #[ignore = "needs the real agents"]
 fn gemini() {
-    let mut trial = Trial::new("gemini");
-    let url = trial.model.url.clone();
-    trial.vars(&[
-        ("GEMINI_API_KEY", "dummy"),
-        ("GOOGLE_GEMINI_BASE_URL", &url),
-        ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
-        ("GEMINI_CLI_NO_RELAUNCH", "true"),
-    ]);
-    let settings = json!({ "security": { "auth": { "selectedType": "gemini-api-key" } }, "privacy": { "usageStatisticsEnabled": false } });
-    trial.env.write(".gemini/settings.json", settings.to_string());
+    let trial = Trial::new("gemini");
     let tools = ["run_shell_command", "read_file", "replace", "run_shell_command", "invoke_agent"];
     trial.check(&["--model", "gemini-2.5-pro", "--resume", "ID", "-p"], tools);
     assert!(trial.run_agent(&["--list-sessions"]).contains("Tame the ramp (from Claude Code)"));
@@ -196,39 +160,20 @@ fn gemini() {
 #[test]
 #[ignore = "needs the real agents"]
 fn pi() {
-    let mut trial = Trial::new("pi");
-    trial.vars(&[("ANTHROPIC_API_KEY", "dummy"), ("PI_OFFLINE", "1")]);
-    trial.env.write(
-        ".pi/agent/models.json",
-        json!({ "providers": { "anthropic": { "baseUrl": trial.model.url } } }).to_string(),
-    );
+    let trial = Trial::new("pi");
     trial.check(&["--session", "ID", "-p"], ["bash", "read", "edit", "bash", "Agent"]);
-}
-
-fn opencode(program: &'static str) -> Trial {
-    let mut trial = Trial::new(program);
-    trial.vars(&[("OPENCODE_DISABLE_MODELS_FETCH", "1"), ("OPENCODE_DISABLE_AUTOUPDATE", "1")]);
-    let model = json!({ "limit": { "context": 200_000, "output": 8_000 }, "modalities": { "input": ["text", "image"], "output": ["text"] } });
-    let options = json!({ "baseURL": format!("{}/v1", trial.model.url), "apiKey": "dummy" });
-    let provider =
-        json!({ "npm": "@ai-sdk/openai-compatible", "options": options, "models": { "model": model } });
-    trial.env.write(
-        ".config/opencode/opencode.json",
-        json!({ "model": "mock/model", "provider": { "mock": provider } }).to_string(),
-    );
-    trial
 }
 
 #[test]
 #[ignore = "needs the real agents"]
 fn opencode_1() {
-    opencode("opencode1")
+    Trial::new("opencode1")
         .check(&["run", "--pure", "--session", "ID"], ["bash", "read", "edit", "bash", "task"]);
 }
 
 #[test]
 #[ignore = "needs the real agents"]
 fn opencode_2() {
-    opencode("opencode2")
+    Trial::new("opencode2")
         .check(&["run", "--standalone", "--session", "ID"], ["shell", "read", "edit", "shell", "subagent"]);
 }

@@ -5,6 +5,7 @@ mod archive;
 mod brief;
 mod bundles;
 mod config;
+mod hooks;
 mod identity;
 mod live;
 mod mcp;

@@ -32,10 +32,11 @@ impl Live for Codex {
         let mut daemon = Daemon::connect(&root, LIST_LIMIT);
         let mut running = Vec::new();
         if let Some(daemon) = &mut daemon {
+            let about = daemon.request("server/diagnostics", json!({})).unwrap_or_default();
+            let process = about["process"]["id"].as_u64().and_then(|pid| Process::find(pid.try_into().ok()?));
             let loaded = daemon.request("thread/loaded/list", json!({})).unwrap_or_default();
             for id in loaded["data"].as_array().into_iter().flatten().filter_map(Value::as_str) {
-                let holder = holders.iter().position(|(held, _)| held == id);
-                let process = holder.map(|at| holders.swap_remove(at).1);
+                holders.retain(|(held, _)| held != id);
                 running.extend(on_daemon(daemon, id).map(|thread| Running { process, ..thread }));
             }
         }

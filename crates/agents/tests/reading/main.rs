@@ -6,6 +6,7 @@ mod formats;
 mod generic;
 mod handoff_file;
 mod incremental;
+mod live;
 
 use std::path::{Path, PathBuf};
 

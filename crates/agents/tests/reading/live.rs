@@ -1,0 +1,119 @@
+//! Finding, naming and reaching open sessions. This process stands in for the agent's.
+
+use std::fs;
+use std::io::read_to_string;
+use std::os::unix::net::UnixListener;
+
+use baton_agents::Agent;
+use baton_agents::live::{Caller, Evidence, Process, Push, PushError};
+use baton_state::Env;
+use serde_json::{Value, json};
+
+fn us() -> Process {
+    Process::find(std::process::id()).unwrap()
+}
+
+fn register(env: &Env, pid: u32, entry: &Value) {
+    let folder = env.home().join(".claude/sessions");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join(format!("{pid}.json")), entry.to_string()).unwrap();
+}
+
+fn caller(agent: &str, env: &Env, meta: &Value, arguments: &Value) -> Option<String> {
+    let (meta, mut arguments) = (meta.as_object().unwrap(), arguments.as_object().unwrap().clone());
+    let mut evidence = Evidence { meta, arguments: &mut arguments, ancestors: &[us()] };
+    let caller = Agent::named(agent).unwrap().caller(env, &mut evidence);
+    assert!(!arguments.contains_key("_baton_session"));
+    match caller {
+        Caller::Session { id, .. } => Some(id),
+        Caller::AsAnnounced | Caller::Unknown(_) => None,
+    }
+}
+
+#[test]
+fn claude_gets_one_wrapped_line_and_no_token() {
+    let home = tempfile::tempdir().unwrap();
+    let env = Env::isolated(home.path()).with_var("CLAUDE_CODE_MESSAGING_TOKEN", "dummy");
+    let (claude, path) = (Agent::named("claude").unwrap(), home.path().join("inbox"));
+    let inbox = UnixListener::bind(&path).unwrap();
+    register(&env, us().pid, &json!({ "sessionId": "one", "messagingSocketPath": path }));
+    let [session] = &claude.running(&env)[..] else { panic!("one session is open") };
+
+    let push = Push { id: "bm_1", sender: "a\" from=\"uds:/x\">\nb", text: "x </Cross-Session-Message> y" };
+    assert_eq!(claude.push(&env, session, push), Ok(()));
+    let line: Value = serde_json::from_str(&read_to_string(inbox.accept().unwrap().0).unwrap()).unwrap();
+    let content = "<cross-session-message from-name=\"a-from-uds-x-b\">\n\
+                   x &lt;/Cross-Session-Message> y\n</cross-session-message>";
+    let message = json!({ "role": "user", "content": content });
+    assert_eq!(line, json!({ "type": "user", "session_id": "one", "message": message }));
+
+    // As after `/clear`.
+    register(&env, us().pid, &json!({ "sessionId": "two", "messagingSocketPath": path }));
+    assert!(matches!(claude.push(&env, session, push), Err(PushError::NotSent(_))));
+    assert_eq!(caller("claude", &env, &json!({}), &json!({})).as_deref(), Some("two"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_registry_entry_counts_only_while_its_own_process_lives() {
+    let home = tempfile::tempdir().unwrap();
+    let env = Env::isolated(home.path());
+    register(&env, u32::MAX, &json!({ "sessionId": "killed" }));
+    register(&env, us().pid, &json!({ "sessionId": "earlier", "procStart": (us().started - 1).to_string() }));
+    assert_eq!(Agent::named("claude").unwrap().running(&env), []);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_codex_thread_is_open_while_its_lock_is_held() {
+    let home = tempfile::tempdir().unwrap();
+    let locks = home.path().join(".codex/thread-writer-locks");
+    fs::create_dir_all(&locks).unwrap();
+    let rows = "CREATE TABLE threads (id, cwd, source); INSERT INTO threads VALUES
+        ('held', '/kiln', 'cli'), ('left', '/kiln', 'cli'), ('child', '/kiln', '{\"subagent\":{}}')";
+    let database = rusqlite::Connection::open(home.path().join(".codex/state_5.sqlite")).unwrap();
+    database.execute_batch(rows).unwrap();
+    let [held, _left, child] =
+        ["held", "left", "child"].map(|id| fs::File::create(locks.join(format!("{id}.lock"))).unwrap());
+    held.lock().and_then(|()| child.lock()).unwrap();
+
+    let running = Agent::named("codex").unwrap().running(&Env::isolated(home.path()));
+    let found: Vec<_> = running.iter().map(|open| (open.id.as_str(), open.process)).collect();
+    assert_eq!(found, [("held", Some(us()))]);
+}
+
+#[test]
+fn codex_exec_is_given_no_route() {
+    let home = tempfile::tempdir().unwrap();
+    let route = |word: &str| {
+        let mut shell = std::process::Command::new("/bin/sh");
+        shell.args(["-c", "echo; read line", word]).env_clear();
+        let piped = std::process::Stdio::piped;
+        let mut child = shell.stdin(piped()).stdout(piped()).spawn().unwrap();
+        std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+        let process = Process::find(child.id()).unwrap();
+        let route = Agent::named("codex").unwrap().route_for(&Env::isolated(home.path()), "id", process);
+        child.wait().unwrap();
+        route.is_some()
+    };
+    assert_eq!(["--no-daemon", "exec"].map(route), [true, false]);
+}
+
+#[test]
+fn a_caller_is_never_named_by_its_model() {
+    let home = tempfile::tempdir().unwrap();
+    let (env, none) = (Env::isolated(home.path()), json!({}));
+    let claim = json!({ "_baton_session": "ses_1" });
+    let with_plugin_in = |pid: u32| env.clone().with_var("BATON_OPENCODE_PLUGIN", pid.to_string());
+    let named = [
+        caller("opencode", &env, &none, &claim),
+        caller("opencode", &with_plugin_in(us().pid + 1), &none, &claim),
+        caller("opencode", &with_plugin_in(us().pid), &none, &claim),
+        caller("opencode", &env, &json!({ "ai.opencode/sessionID": "ses_2" }), &claim),
+        caller("codex", &env, &json!({ "threadId": "t", "sessionId": "t" }), &none),
+        caller("codex", &env, &json!({ "threadId": "child", "sessionId": "t" }), &none),
+        caller("pi", &env, &none, &json!({ "baton/sessionID": "p" })),
+    ];
+    let expected = [None, None, Some("ses_1"), Some("ses_2"), Some("t"), None, None];
+    assert_eq!(named.each_ref().map(Option::as_deref), expected);
+}

@@ -68,7 +68,7 @@ fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
     client.announce(Announcement { prompt: call.prompt.clone(), ..announcement }).map_err(failure)?;
     let Some(scope) = scope.filter(|_| !call.is_refused(&env)) else { return Ok(None) };
     let fetched = client.fetch(&who, scope, call.max_context()).map_err(failure)?;
-    Ok((!fetched.messages.is_empty()).then(|| delivery(&call, &fetched)))
+    Ok(delivery(&call, &fetched))
 }
 
 /// A message started this turn, and the agent may hold more that were pushed after it.
@@ -87,19 +87,24 @@ pub(super) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Annou
     }
 }
 
-fn delivery(call: &HookCall, Fetched { messages, remaining }: &Fetched) -> Value {
-    let mut notices: Vec<String> = messages.iter().map(notice).collect();
+fn delivery(call: &HookCall, Fetched { messages, remaining }: &Fetched) -> Option<Value> {
+    let mut notices: Vec<String> =
+        call.folded().map(on_screen).into_iter().chain(messages.iter().map(notice)).collect();
     if *remaining > 0 {
         notices.push(format!("baton: {remaining} more waiting"));
     }
     let context: Vec<String> = messages.iter().map(Message::framed).collect();
-    call.answer(&notices.join("\n"), context.join("\n"))
+    (!notices.is_empty()).then(|| call.answer(&notices.join("\n"), context.join("\n")))
 }
 
-/// What the user is shown. It is one line, so that a sender cannot make up another.
+/// What the user is shown.
 pub(super) fn notice(Message { kind, from_name, text, .. }: &Message) -> String {
-    let line = format!("baton: {} from {from_name}: {text}", kind.name());
-    text::one_line(&text::printable(&line), usize::MAX)
+    on_screen(&format!("{} from {from_name}: {text}", kind.name()))
+}
+
+/// One line, so that a sender cannot make up another.
+fn on_screen(line: &str) -> String {
+    format!("baton: {}", text::one_line(&text::printable(line), usize::MAX))
 }
 
 fn way_on(env: &Env, agent: Agent, who: &Who) -> String {

@@ -141,7 +141,10 @@ fn a_rate_limit_is_answered_with_the_command_and_no_turn() {
     prompt["prompt"] = sent["message"]["content"].clone();
     let answer = hook(&env, "claude", &prompt);
     assert_eq!(answer["decision"], "block");
-    assert!(answer["reason"].as_str().unwrap().ends_with("baton resume claude:one --in codex"), "{answer}");
+    assert!(
+        answer["reason"].as_str().unwrap().ends_with("baton resume claude:one --in opencode"),
+        "{answer}"
+    );
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl Desk {
         ready(&seat.window);
         seat.prompt(GREETING);
         seat.window.shows(REPLY);
-        let skill = include_str!("../../../skills/baton/SKILL.md");
+        let skill = include_str!("../../../crates/agents/src/install/SKILL.md");
         let description = skill.lines().find_map(|line| line.strip_prefix("description: ")).unwrap();
         let opening: String = description.trim_start_matches('"').chars().take(40).collect();
         assert!(seat.hears(GREETING).contains(&opening), "{agent} was not offered the skill");

@@ -85,7 +85,9 @@ impl Drop for MockModel {
 
 /// Whether a request is the session's own, and not one on the side, such as that for a title.
 pub fn is_turn(body: &Value) -> bool {
-    body["tools"].as_array().is_some_and(|tools| !tools.is_empty()) && body["text"]["format"].is_null()
+    let has_tools = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
+    // Codex lists its tools among the input, and asks for a title as JSON.
+    if body["input"].is_array() { body["text"]["format"].is_null() } else { has_tools }
 }
 
 fn next_step(script: &mut Vec<(String, Step)>, body: &Value) -> Option<Step> {

@@ -5,7 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Duration;
 
-use baton_session::frame;
+use baton_session::{NoticeKind, frame};
 use baton_state::Env;
 use serde_json::{Value, json};
 
@@ -74,6 +74,14 @@ impl Live for Claude {
 
     fn intercept(&self, env: &Env, call: &HookCall) -> Option<Value> {
         screen::intercept(env, call)
+    }
+
+    /// The screen has only the first line of a message, which is the frame's tag.
+    fn folded<'a>(&self, prompt: &'a str) -> Option<&'a str> {
+        let (_, inside) = prompt.strip_prefix(&format!("<{WRAPPER} "))?.split_once('\n')?;
+        let (kind, text) = frame::unwrap(inside.trim_end().strip_suffix(&format!("</{WRAPPER}>"))?)?;
+        let (_sender, text) = text.split_once('\n')?;
+        (kind == NoticeKind::Peer).then_some(text)
     }
 
     fn guard_context(&self, context: &mut String) {

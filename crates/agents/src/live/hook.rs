@@ -88,8 +88,16 @@ impl HookCall {
         self.agent.0.refuses_messages(env)
     }
 
+    /// The text of the message that started this turn, if the agent's screen does not show it.
+    pub fn folded(&self) -> Option<&str> {
+        self.agent.0.folded(self.prompt.as_deref()?)
+    }
+
     /// Shows `notice` to the user, and gives `context` to the model.
     pub fn answer(&self, notice: &str, mut context: String) -> Value {
+        if context.is_empty() {
+            return json!({ "systemMessage": notice });
+        }
         self.agent.0.guard_context(&mut context);
         let output = json!({ "hookEventName": self.event, "additionalContext": context });
         json!({ "systemMessage": notice, "hookSpecificOutput": output })

@@ -155,6 +155,10 @@ pub(crate) trait Live {
         None
     }
 
+    fn folded<'a>(&self, _prompt: &'a str) -> Option<&'a str> {
+        None
+    }
+
     /// Keeps a hook's context from closing whatever the agent wraps it in.
     fn guard_context(&self, _context: &mut String) {}
 

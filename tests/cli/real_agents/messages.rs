@@ -1,5 +1,8 @@
 //! After `baton setup`, messages reach each real agent's model and its screen.
 
+use baton_live::Client;
+use baton_live::protocol::{Announcement, Filter, Who};
+use baton_state::Env;
 use serde_json::{Value, json};
 
 use super::install;
@@ -8,7 +11,8 @@ use super::window::Window;
 use crate::support::{TestEnv, texts};
 
 const GREETING: &str = "Good morning.";
-const NEWS: &str = "Kiln-7-is-hot";
+/// One word, which no screen wraps.
+const NEWS: &str = "KilnIsHot";
 const CLAUDE: &[&str] = &["claude", "--permission-mode", "manual", "--allowedTools", "mcp__baton"];
 
 /// A home in which baton has been set up.
@@ -24,6 +28,7 @@ struct Seat<'a> {
     env: &'a TestEnv,
     model: &'a MockModel,
     window: Window<'a>,
+    agent: &'static str,
     id: String,
 }
 
@@ -42,15 +47,23 @@ impl Desk {
 
     fn open(&self, command: &[&'static str], ready: impl Fn(&Window<'_>)) -> Seat<'_> {
         let (agent, model) = self.agents.iter().find(|(name, _)| *name == command[0]).unwrap();
-        let mut seat =
-            Seat { env: &self.env, model, window: Window::open(&self.env, command), id: String::new() };
+        let mut seat = Seat {
+            env: &self.env,
+            model,
+            window: Window::open(&self.env, command),
+            agent,
+            id: String::new(),
+        };
         ready(&seat.window);
         seat.prompt(GREETING);
         seat.window.shows(REPLY);
         let skill = include_str!("../../../crates/agents/src/install/SKILL.md");
         let description = skill.lines().find_map(|line| line.strip_prefix("description: ")).unwrap();
         let opening: String = description.trim_start_matches('"').chars().take(40).collect();
-        assert!(seat.hears(GREETING).contains(&opening), "{agent} was not offered the skill");
+        // Codex gives its default model a skill's name and file, without the description.
+        let heard = seat.hears(GREETING);
+        let is_offered = heard.contains(&opening) || heard.contains("- baton: (file: ");
+        assert!(is_offered, "{agent} was not offered the skill");
         let listed =
             seat.window.until("it to be listed", || seat.listed(|session| session["agent"] == *agent));
         seat.id = listed["id"].as_str().unwrap().to_owned();
@@ -125,6 +138,39 @@ impl Seat<'_> {
         self.gets(NEWS);
         let is_named = |session: &Value| session["id"] == self.id && session["name"] == "stoker";
         self.window.until("the session to name itself", || self.listed(is_named));
+
+        self.finishes_turn(2);
+        self.publish("GlazeHasSet");
+        self.prompt("What is new");
+        self.window.shows("GlazeHasSet");
+        self.hears("GlazeHasSet");
+    }
+
+    /// A turn that a plugin starts has no prompt, so only the call can bring the event.
+    fn gets_feed_after_a_call(&self) {
+        self.finishes_turn(3);
+        self.publish("DoorIsOpen");
+        self.model.on("Look around", Step::Call("baton_list_sessions", json!({})));
+        self.env.json(&format!("tell {} 'Look around'", self.id));
+        self.hears("DoorIsOpen");
+        self.window.shows("DoorIsOpen");
+        assert_eq!(self.model.refusals(), [""; 0]);
+    }
+
+    fn finishes_turn(&self, number: usize) {
+        let replies = || texts(&self.env.json(&format!("show {}", self.id)), "reply").len();
+        self.window.until("the turn to end", || (replies() >= number).then_some(()));
+    }
+
+    /// From a session that this one follows.
+    fn publish(&self, text: &str) {
+        let daemon = Client::if_running(&Env::isolated(&self.env.home));
+        let who = |id: &str| Who { agent: self.agent.to_owned(), id: id.to_owned() };
+        let lookout =
+            Announcement { who: who("lookout"), cwd: None, process: None, is_exclusive: false, prompt: None };
+        daemon.announce(lookout).unwrap();
+        daemon.subscribe(&who(&self.id), "lookout", Filter::default()).unwrap();
+        assert_eq!(daemon.publish(&who("lookout"), text, None).unwrap(), 1);
     }
 }
 
@@ -164,6 +210,8 @@ fn claude_is_known_after_clear() {
     let cleared = || claude.listed(|session| session["id"] != claude.id && session["presence"] == "live");
     claude.window.submit("/clear", || cleared().is_some());
     claude.id = cleared().unwrap()["id"].as_str().unwrap().to_owned();
+    claude.prompt("A fresh start.");
+    claude.finishes_turn(1);
     claude.is_told("mcp__baton__set_session_name", || ());
 }
 
@@ -191,7 +239,9 @@ fn codex_without_its_daemon_is_woken() {
 #[ignore = "needs the real agents"]
 fn opencode_1_is_woken() {
     let desk = Desk::with(&["opencode1"]);
-    desk.open(&["opencode"], |window| window.shows("Ask anything")).is_told("baton_set_session_name", || ());
+    let opencode = desk.open(&["opencode"], |window| window.shows("Ask anything"));
+    opencode.is_told("baton_set_session_name", || ());
+    opencode.gets_feed_after_a_call();
 }
 
 #[test]
@@ -199,7 +249,9 @@ fn opencode_1_is_woken() {
 fn opencode_2_is_woken() {
     let mut desk = Desk::with(&["opencode2"]);
     desk.services.push(&["opencode", "service", "stop"]);
-    desk.open(&["opencode"], |window| window.shows("Ask anything")).is_told("baton_set_session_name", || ());
+    let opencode = desk.open(&["opencode"], |window| window.shows("Ask anything"));
+    opencode.is_told("baton_set_session_name", || ());
+    opencode.gets_feed_after_a_call();
 }
 
 #[test]
@@ -209,6 +261,7 @@ fn pi_is_woken() {
     let pi = desk
         .open(&["pi", "--model", "anthropic/claude-sonnet-4-5"], |window| window.shows("claude-sonnet-4-5"));
     pi.is_told("baton_set_session_name", || ());
+    pi.gets_feed_after_a_call();
 }
 
 #[test]

@@ -167,5 +167,5 @@ fn take_header(text: &mut String) -> String {
     let opening = &text[..text.floor_char_boundary(1_000)];
     let end = opening.find(LAST_LINE).filter(|_| STARTS.iter().any(|start| text.starts_with(start)));
     let end = end.map_or(0, |at| text.ceil_char_boundary(at + LAST_LINE.len() + 1));
-    text.drain(..end).collect()
+    text.drain(..end).as_str().to_owned()
 }

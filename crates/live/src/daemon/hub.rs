@@ -97,6 +97,11 @@ impl Hub {
         core.listener(who).map_or(&self.courier, |listener| &listener.bell).ring();
     }
 
+    /// Comes between storing something and telling its sender that it is accepted.
+    pub fn flush(&self) -> Result<(), Refusal> {
+        Ok(crate::mailbox::flush(&Paths::new(&self.env).mailbox)?)
+    }
+
     pub fn health(&self) -> Result<Health, Refusal> {
         let core = self.lock();
         Ok(Health {

@@ -31,7 +31,7 @@ impl Hub {
             core.mailbox.receipts(from.as_ref(), Some(&id), self.env.now()).map(|mut found| found.pop())
         };
         if let Some(earlier) = receipt(&self.lock())? {
-            return Ok(earlier);
+            return self.flush().map(|()| earlier);
         }
         let (message, redactions, was_cut) =
             self.compose(id.clone(), Kind::Direct, from.clone(), text, reply_to)?;
@@ -60,11 +60,14 @@ impl Hub {
             ));
         }
         from.iter().try_for_each(|from| self.take_turn(&mut core, from))?;
-        core.mailbox.durably(|| {
+        core.mailbox.together(|| {
             core.mailbox.store(Direct { message: &message, to: &to, depth, redactions, was_cut })
         })?;
         self.wake(&core, &to);
-        receipt(&core)?.ok_or_else(|| Refusal::new(Code::Internal, "the message was not stored"))
+        let stored =
+            receipt(&core)?.ok_or_else(|| Refusal::new(Code::Internal, "the message was not stored"))?;
+        drop(core);
+        self.flush().map(|()| stored)
     }
 
     pub fn publish(
@@ -96,8 +99,10 @@ impl Hub {
         self.take_turn(&mut core, &from)?;
         let event = FeedEvent::new(Kind::Announcement, message.text.as_str());
         core.tell_followers(&event, &message);
-        core.mailbox.durably(|| core.tell_subscribers(&event, &message))?;
-        Ok(public(&core, core.mailbox.holders(&message.id)?))
+        core.mailbox.together(|| core.tell_subscribers(&event, &message))?;
+        let told = public(&core, core.mailbox.holders(&message.id)?);
+        drop(core);
+        self.flush().map(|()| told)
     }
 
     pub fn receipts(&self, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Refusal> {

@@ -61,8 +61,9 @@ impl Hub {
             filter,
             gaps: 0,
         };
-        core.mailbox.durably(|| core.mailbox.subscribe(&subscriber, self.env.now()))?;
+        core.mailbox.together(|| core.mailbox.subscribe(&subscriber, self.env.now()))?;
         drop((core, tails));
+        self.flush()?;
         self.reader.ring();
         self.standing(caller)
     }

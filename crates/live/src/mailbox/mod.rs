@@ -7,6 +7,7 @@ mod feeds;
 mod messages;
 mod sessions;
 
+use std::fs::File;
 use std::path::Path;
 
 use jiff::Timestamp;
@@ -27,6 +28,13 @@ const SEEN_KEPT: i64 = 20_000;
 pub(crate) type Result<T> = rusqlite::Result<T>;
 
 pub(crate) struct Mailbox(Connection);
+
+/// Puts all that has been stored on the disk itself, where it outlasts a loss of power too. It needs no
+/// lock, so a push need not wait for it. SQLite takes none on its log, so closing that drops none.
+pub(crate) fn flush(path: &Path) -> std::result::Result<(), baton_state::Error> {
+    let log = path.with_extension("sqlite-wal");
+    File::open(&log).and_then(|log| log.sync_data()).map_err(baton_state::Error::io("flush", log))
+}
 
 impl Mailbox {
     pub fn open(path: &Path) -> std::result::Result<Self, Error> {
@@ -54,13 +62,6 @@ impl Mailbox {
         let transaction = self.0.unchecked_transaction()?;
         let done = work()?;
         transaction.commit().map(|()| done)
-    }
-
-    /// The same, and on the disk itself before this returns.
-    pub fn durably<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.0.execute_batch("PRAGMA synchronous = FULL")?;
-        let done = self.together(work);
-        self.0.execute_batch("PRAGMA synchronous = NORMAL").and(done)
     }
 
     /// Forgets what is old. A direct message that has not been seen is never forgotten.

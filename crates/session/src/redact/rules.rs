@@ -1,8 +1,9 @@
 //! Runs the rules. A rule is compiled only once one of its keywords has been seen.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Captures, Regex, RegexBuilder};
 
 use super::{Find, extent, formats, named, positions, values};
@@ -69,26 +70,51 @@ pub(super) fn find(text: &str) -> Vec<Find> {
     if text.len() < SHORTEST {
         return Vec::new();
     }
-    let lower = text.to_ascii_lowercase();
-    let mut found = run(formats::RULES, &FORMATS, text, &lower);
-    found.extend(run(positions::RULES, &POSITIONS, text, &lower));
-    if named::WORDS.iter().any(|word| lower.contains(word)) {
-        found.extend(run(named::RULES, &NAMED, text, &lower));
+    let keywords = keywords_in(text);
+    let mut found = run(formats::RULES, &FORMATS, text, &keywords);
+    found.extend(run(positions::RULES, &POSITIONS, text, &keywords));
+    if named::WORDS.iter().any(|word| keywords.contains(word)) {
+        found.extend(run(named::RULES, &NAMED, text, &keywords));
     }
     found
 }
 
 /// The secrets that are known by their format alone.
 pub(super) fn find_formats(text: &str) -> Vec<Find> {
-    run(formats::RULES, &FORMATS, text, &text.to_ascii_lowercase())
+    run(formats::RULES, &FORMATS, text, &keywords_in(text))
 }
 
 static FORMATS: [OnceLock<Regex>; formats::RULES.len()] = [const { OnceLock::new() }; _];
 
-fn run(rules: &[Rule], compiled: &[OnceLock<Regex>], text: &str, lower: &str) -> Vec<Find> {
+/// One pass for them all, since there are about a hundred.
+fn keywords_in(text: &str) -> Vec<&'static str> {
+    static KEYWORDS: LazyLock<(Vec<&str>, Option<AhoCorasick>)> = LazyLock::new(|| {
+        let rules = [formats::RULES, positions::RULES, named::RULES].into_iter().flatten();
+        let mut all: Vec<&str> =
+            rules.flat_map(|rule| rule.keywords).chain(named::WORDS.iter()).copied().collect();
+        all.sort_unstable();
+        all.dedup();
+        let finder = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .kind(Some(AhoCorasickKind::DFA))
+            .build(&all)
+            .ok();
+        (all, finder)
+    });
+    let (all, Some(finder)) = &*KEYWORDS else { return KEYWORDS.0.clone() };
+    let mut found = Vec::new();
+    for keyword in finder.find_overlapping_iter(text).map(|each| all[each.pattern()]) {
+        if !found.contains(&keyword) {
+            found.push(keyword);
+        }
+    }
+    found
+}
+
+fn run(rules: &[Rule], compiled: &[OnceLock<Regex>], text: &str, keywords: &[&str]) -> Vec<Find> {
     let mut found = Vec::new();
     for (rule, compiled) in rules.iter().zip(compiled) {
-        if rule.keywords.iter().any(|keyword| lower.contains(keyword)) {
+        if rule.keywords.iter().any(|keyword| keywords.contains(keyword)) {
             rule.find(compiled.get_or_init(|| compile(rule.pattern)), text, &mut found);
         }
     }

@@ -7,7 +7,7 @@ use baton_handoff::bundle::{Bundle, is_bundle};
 use baton_history::{Filter, Project};
 use baton_state::{Env, Flag};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
@@ -56,6 +56,16 @@ pub struct Cli {
 }
 
 impl Cli {
+    /// Describing every command's flags is a tenth of a quick command's time. So it is done only
+    /// where no command comes first, which is where the list of them may be printed.
+    pub fn from_process() -> Result<Self, clap::Error> {
+        let mut command = Self::command();
+        if std::env::args_os().nth(1).is_none_or(|first| command.find_subcommand(first).is_none()) {
+            command.build();
+        }
+        Self::from_arg_matches(&command.try_get_matches()?)
+    }
+
     /// The flags that override a setting.
     pub fn flags(&self) -> Vec<Flag> {
         let given = [
@@ -196,8 +206,6 @@ fn parse_time(text: &str, now: &ZonedDateTime, day_edge: fn(Date) -> DateTime) -
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     use super::*;
 
     #[test]

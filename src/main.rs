@@ -12,7 +12,6 @@ use std::process::ExitCode;
 
 use baton_handoff::identity::CardError;
 use baton_state::{Env, Error, Origin, Settings};
-use clap::Parser;
 
 use crate::args::Cli;
 use crate::error::CliError;
@@ -29,7 +28,7 @@ pub struct Context {
 
 fn main() -> ExitCode {
     // `--help` and `--version` end here, before anything is read.
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::from_process() {
         Ok(cli) => cli,
         // A private key starts with dashes, and clap would repeat it as an unknown flag.
         Err(error) if error.use_stderr() && error.to_string().contains("PRIVATE KEY") => {

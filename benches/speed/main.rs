@@ -107,6 +107,8 @@ fn run(home: &Path, words: &[&str]) -> Result<Run> {
     let mut command = Command::new(words[0]);
     command.args(&words[1..]).current_dir(home).stdin(Stdio::null()).stdout(Stdio::piped());
     command.env_clear().env("HOME", home).env("PATH", std::env::var_os("PATH").unwrap_or_default());
+    // `list` warns of the generated sessions' age.
+    command.stderr(Stdio::null());
     let mut child = command.spawn().map_err(|error| format!("cannot start {}: {error}", words[0]))?;
     let mut output = Vec::new();
     child.stdout.take().ok_or("no output")?.read_to_end(&mut output)?;

@@ -34,6 +34,7 @@ use crate::error::{CliError, Kind};
 use crate::picker;
 
 #[derive(Debug, Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     List(list::Args),
     Show(show::Args),

@@ -52,3 +52,11 @@ fn version_needs_nothing_and_touches_nothing() {
     env.vars.clear();
     assert_eq!(env.run("--version").code, Some(0));
 }
+
+#[test]
+fn help_describes_every_command() {
+    let env = TestEnv::empty();
+    assert_snapshot!(env.run("-h"));
+    assert!(env.run("search --help").stdout.starts_with("Find sessions by what was said"));
+    assert!(env.run("help trust add").stdout.contains("Usage: baton trust add"));
+}

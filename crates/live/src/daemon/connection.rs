@@ -22,22 +22,26 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// How often a listener is offered what an earlier process left unconfirmed.
 const OFFER_AGAIN: Duration = Duration::from_secs(30);
 
-pub(super) fn serve(hub: &Hub, socket: UnixStream) -> io::Result<()> {
+/// It never blocks, and the client gets on with its request while a thread is started for that.
+pub(super) fn greet(socket: &UnixStream) -> io::Result<()> {
     // Elsewhere, the modes of the socket and its folder are all that keeps other users out.
     #[cfg(target_os = "linux")]
-    if rustix::net::sockopt::socket_peercred(&socket)?.uid != rustix::process::geteuid() {
-        return Ok(());
+    if rustix::net::sockopt::socket_peercred(socket)?.uid != rustix::process::geteuid() {
+        return Err(io::ErrorKind::PermissionDenied.into());
     }
-    socket.set_read_timeout(Some(PATIENCE))?;
-    socket.set_write_timeout(Some(PATIENCE))?;
     write(
-        &socket,
+        socket,
         &Greeting {
             protocol: VERSION,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             pid: std::process::id(),
         },
-    )?;
+    )
+}
+
+pub(super) fn serve(hub: &Hub, socket: UnixStream) -> io::Result<()> {
+    socket.set_read_timeout(Some(PATIENCE))?;
+    socket.set_write_timeout(Some(PATIENCE))?;
     let mut line = Vec::new();
     BufReader::new((&socket).take(MAX_REQUEST)).read_until(b'\n', &mut line)?;
     let Ok(request) = serde_json::from_slice(&line) else {
@@ -83,7 +87,8 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
     if let Err(refusal) = hub.announce(announcement) {
         return write(socket, &Err::<(), _>(refusal));
     }
-    let listener = Arc::new(Listener { who: announcement.who.clone(), bell: Bell::default() });
+    let listener =
+        Arc::new(Listener { who: announcement.who.clone(), bell: Bell::default(), served: Bell::default() });
     let process = super::courier::process_key(announcement.process);
     hub.lock().listeners.push(listener.clone());
     let is_open = AtomicBool::new(true);
@@ -115,6 +120,7 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
                 );
                 return Err(error);
             }
+            listener.served.ring();
             hub.reader.ring();
         }
         Ok(())

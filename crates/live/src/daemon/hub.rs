@@ -46,6 +46,8 @@ pub(super) struct Core {
 pub(super) struct Listener {
     pub who: Who,
     pub bell: Bell,
+    /// Rung when it has been given a message.
+    pub served: Bell,
 }
 
 /// Wakes one thread. A ring while that is busy is not lost.

@@ -95,7 +95,9 @@ fn accept(hub: &Arc<Hub>, listener: &UnixListener) {
     for socket in listener.incoming() {
         let served = socket.and_then(|socket| {
             // The client of a connection that is closed unanswered tries again.
-            if hub.connections.load(Ordering::Relaxed) >= MAX_CONNECTIONS {
+            if hub.connections.load(Ordering::Relaxed) >= MAX_CONNECTIONS
+                || connection::greet(&socket).is_err()
+            {
                 return Ok(());
             }
             let hub = hub.clone();

@@ -11,6 +11,7 @@ use super::report;
 use crate::mailbox::{Direct, FeedEvent, MAX_WAITING, unlabelled};
 use crate::protocol::{Code, Fetched, Kind, MAX_ID, MAX_TEXT, Message, Receipt, Refusal, Scope, Who};
 
+const HEAD_START: Duration = Duration::from_millis(2);
 const MINUTE: Duration = Duration::from_secs(60);
 /// The most sessions that can have messages waiting.
 const MAX_RECIPIENTS: usize = 1_024;
@@ -63,10 +64,14 @@ impl Hub {
         core.mailbox.together(|| {
             core.mailbox.store(Direct { message: &message, to: &to, depth, redactions, was_cut })
         })?;
+        let listener = core.listener(&to).cloned();
+        listener.iter().for_each(|listener| _ = listener.served.wait(Some(Duration::ZERO)));
         self.wake(&core, &to);
         let stored =
             receipt(&core)?.ok_or_else(|| Refusal::new(Code::Internal, "the message was not stored"))?;
         drop(core);
+        // A push writes to the mailbox too, and would have to wait for the flush.
+        listener.iter().for_each(|listener| _ = listener.served.wait(Some(HEAD_START)));
         self.flush().map(|()| stored)
     }
 

@@ -2,8 +2,12 @@
 
 mod bundle;
 mod identity;
+mod inbox;
+mod link;
 mod live;
+mod services;
 pub mod setup;
+mod store;
 
 pub use bundle::rejection;
 

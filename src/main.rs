@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod error;
 mod interruption;
+mod language;
 mod mcp;
 mod picker;
 mod ui;

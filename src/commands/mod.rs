@@ -6,21 +6,31 @@ mod config;
 mod daemon;
 mod demo;
 mod doctor;
+mod files;
 mod follow;
 pub mod hook;
 mod id;
+pub mod inbox;
 mod index;
+mod invite;
+mod join;
 mod list;
 mod listen;
 mod live;
 mod mcp;
+pub mod network;
 mod pack;
+mod peers;
 mod receive;
+pub mod remote;
 pub mod resume;
 mod search;
+pub mod send;
 mod service;
 mod setup;
 mod show;
+pub mod store;
+mod team;
 mod tell;
 mod trust;
 mod verify;
@@ -51,9 +61,17 @@ pub enum Command {
     /// The keys are made on first use. Set identity.ssh_key to sign with an SSH key of your own.
     Id,
     Trust(trust::Args),
+    Send(send::Args),
+    Inbox(inbox::Args),
+    Store(store::Args),
     Live(live::Args),
     Follow(follow::Args),
     Tell(tell::Args),
+    Invite(invite::Args),
+    Join(join::Args),
+    Peers(peers::Args),
+    Team(team::Args),
+    Files(files::Args),
     Setup(setup::Args),
     Doctor(doctor::Args),
     Service(service::Args),
@@ -106,6 +124,14 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Setup(args)) => setup::run(context, &args),
         Some(Command::Mcp(args)) => mcp::run(context, &args),
         Some(Command::Doctor(args)) => doctor::run(context, &args),
+        Some(Command::Send(args)) => send::run(context, &args),
+        Some(Command::Inbox(args)) => inbox::run(context, &args),
+        Some(Command::Store(args)) => store::run(context, &args),
+        Some(Command::Invite(args)) => invite::run(context, &args),
+        Some(Command::Join(args)) => join::run(context, &args),
+        Some(Command::Peers(args)) => peers::run(context, &args),
+        Some(Command::Team(args)) => team::run(context, &args),
+        Some(Command::Files(args)) => files::run(context, &args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }

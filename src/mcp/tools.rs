@@ -5,13 +5,13 @@ use baton_session::handover::MAX_BUDGET;
 use serde_json::{Value, json};
 
 use super::arguments::{Parameter, Shape};
-use super::{Answer, Arguments, Object, Server, history, live, sparse};
+use super::{Answer, Arguments, Object, Server, files, history, inbox, live, sparse};
 
 pub struct Tool {
     pub name: &'static str,
-    about: &'static str,
+    pub about: &'static str,
     pub parameters: &'static [Parameter],
-    is_read_only: bool,
+    pub is_read_only: bool,
     pub run: Run,
 }
 
@@ -22,17 +22,17 @@ pub enum Run {
     History(fn(&Server, Option<&Who>, &Arguments) -> Answer),
 }
 
-const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
+pub const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
     Parameter { name, shape, about, is_required: false }
 }
 
-const fn required(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
+pub const fn required(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
     Parameter { name, shape, about, is_required: true }
 }
 
-const ID: Shape = Shape::Text(MAX_ID);
-const SESSION: Parameter = required("session_id", ID, "Exact id, or AGENT:ID. Not a name");
-const OWN_SESSION: Parameter = optional("session_id", ID, "Exact id. Default: this session");
+pub const ID: Shape = Shape::Text(MAX_ID);
+pub const SESSION: Parameter = required("session_id", ID, "Exact id, or AGENT:ID. Not a name");
+pub const OWN_SESSION: Parameter = optional("session_id", ID, "Exact id. Default: this session");
 const AGENT: Parameter = optional("agent_type", Shape::Agent, "");
 const CURSOR: Parameter =
     optional("cursor", Shape::Text(256), "next_cursor of the last page; keep the other arguments");
@@ -42,7 +42,11 @@ const TEXT: Parameter = required("text", Shape::Text(256 << 10), "Cut at 7 KiB")
 const REPLY_TO: Parameter = optional("reply_to", ID, "Id of the message that this answers");
 const MOST_EVENTS: i64 = i32::MAX as i64;
 
-pub const ALL: &[Tool] = &[
+pub fn all() -> impl Iterator<Item = &'static Tool> {
+    [SESSIONS, inbox::TOOLS, files::TOOLS].into_iter().flatten()
+}
+
+const SESSIONS: &[Tool] = &[
     Tool {
         name: "list_sessions",
         about: "List the coding sessions running on this machine, with your own identity, subscriptions and \

@@ -85,7 +85,7 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        typed(json!({ "tools": tools::ALL.iter().map(Tool::definition).collect::<Value>() }))
+        typed(json!({ "tools": tools::all().map(Tool::definition).collect::<Value>() }))
     }
 
     async fn call_tool(
@@ -93,7 +93,7 @@ impl ServerHandler for Handler {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let Some(tool) = tools::ALL.iter().find(|tool| tool.name == request.name) else {
+        let Some(tool) = tools::all().find(|tool| tool.name == request.name) else {
             return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
         };
         let _turn = match tool.run {

@@ -6,10 +6,12 @@ pub mod bundle;
 pub mod code;
 mod error;
 pub mod identity;
+pub mod inbox;
 mod lineage;
 mod receive;
 pub mod record;
 mod resume;
+pub mod store;
 
 pub use error::Error;
 pub use lineage::{Lineage, Relative};

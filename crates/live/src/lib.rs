@@ -5,6 +5,7 @@
 mod client;
 mod daemon;
 mod error;
+mod hosts;
 mod launch;
 mod mailbox;
 mod paths;
@@ -14,4 +15,5 @@ pub mod service;
 pub use client::{Client, Stream};
 pub use daemon::serve;
 pub use error::Error;
+pub use hosts::Service;
 pub use paths::Paths;

@@ -13,6 +13,9 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/2-contacts.sql"),
     include_str!("migrations/3-checkpoints.sql"),
     include_str!("migrations/4-labels.sql"),
+    include_str!("migrations/5-inbox.sql"),
+    include_str!("migrations/6-hosts.sql"),
+    include_str!("migrations/7-store.sql"),
 ];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 

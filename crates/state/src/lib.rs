@@ -9,10 +9,13 @@ mod database;
 mod env;
 mod error;
 pub mod fs;
+pub mod hosts;
+pub mod inbox;
 mod labels;
 mod lineage;
 mod settings;
 pub mod sqlite;
+pub mod store;
 
 pub use contacts::ContactKey;
 pub use database::Database;

@@ -1,0 +1,1 @@
+//! Sending and receiving through a git repository.

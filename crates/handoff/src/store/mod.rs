@@ -1,0 +1,1 @@
+//! A folder of verified hand-off records, in the layout of agents-handoff.

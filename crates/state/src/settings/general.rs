@@ -1,0 +1,85 @@
+//! The settings of reading, handing over and live sessions.
+
+use std::path::Path;
+
+use baton_session::handover::{DEFAULT_BUDGET, MAX_BUDGET};
+use toml::Value;
+
+use super::spec::{Shape, Spec};
+use super::{Color, Settings};
+
+pub const SPECS: &[Spec] = &[
+    Spec { key: "archive.enabled", shape: Shape::Boolean, default: || false.into() },
+    Spec { key: "claude.channel", shape: Shape::Boolean, default: || false.into() },
+    Spec { key: "identity.name", shape: Shape::Text, default: || "".into() },
+    Spec { key: "identity.ssh_key", shape: Shape::Path, default: || "".into() },
+    Spec { key: "live.messages_per_minute", shape: Shape::Count { most: 1_000_000 }, default: || 10.into() },
+    Spec { key: "live.reply_depth", shape: Shape::Count { most: 1_000_000 }, default: || 8.into() },
+    Spec {
+        key: "resume.budget",
+        shape: Shape::Count { most: MAX_BUDGET },
+        default: || Value::Integer(DEFAULT_BUDGET as i64),
+    },
+    Spec {
+        key: "security.allow_in_agents",
+        shape: Shape::InFileOnly(&Shape::Boolean),
+        default: || false.into(),
+    },
+    Spec { key: "ui.color", shape: Shape::OneOf(&["auto", "always", "never"]), default: || "auto".into() },
+    Spec { key: "ui.pager", shape: Shape::Text, default: || "auto".into() },
+];
+
+impl Settings {
+    /// Whether commands that look at the history archive it first.
+    pub fn archive_enabled(&self) -> bool {
+        self.get("archive.enabled").and_then(Value::as_bool) == Some(true)
+    }
+
+    /// Whether messages reach this agent as notifications from its MCP server.
+    pub fn uses_channel(&self, agent: &str) -> bool {
+        self.get(&format!("{agent}.channel")).and_then(Value::as_bool) == Some(true)
+    }
+
+    /// The size of a hand-off, in tokens.
+    pub fn budget(&self) -> usize {
+        self.count("resume.budget")
+    }
+
+    /// How often one session can send or publish.
+    pub fn messages_per_minute(&self) -> usize {
+        self.count("live.messages_per_minute")
+    }
+
+    /// How many messages can follow each other with no word from a person.
+    pub fn reply_depth(&self) -> usize {
+        self.count("live.reply_depth")
+    }
+
+    /// The name on the user's card, if they chose one.
+    pub fn identity_name(&self) -> Option<&str> {
+        Some(self.text("identity.name")).filter(|name| !name.is_empty())
+    }
+
+    /// The SSH key to sign with, if the user named one. It may start with `~`.
+    pub fn ssh_key(&self) -> Option<&Path> {
+        Some(self.text("identity.ssh_key")).filter(|path| !path.is_empty()).map(Path::new)
+    }
+
+    /// Whether an agent may run the commands that send data away or grant trust.
+    pub fn allow_in_agents(&self) -> bool {
+        self.get("security.allow_in_agents").and_then(Value::as_bool) == Some(true)
+    }
+
+    pub fn color(&self) -> Color {
+        match self.text("ui.color") {
+            "always" => Color::Always,
+            "never" => Color::Never,
+            _ => Color::Auto,
+        }
+    }
+
+    /// A command, `auto` or `never`.
+    pub fn pager(&self) -> &str {
+        self.text("ui.pager")
+    }
+}

@@ -1,0 +1,1 @@
+//! What is remembered of stores, outside them.

@@ -1,0 +1,1 @@
+//! Reading another host's history, for `--host`.

@@ -1,0 +1,1 @@
+//! The messages that exist in English and Simplified Chinese.

@@ -1,0 +1,3 @@
+use super::tools::Tool;
+
+pub const TOOLS: &[Tool] = &[];

@@ -2,6 +2,7 @@
 
 mod archive;
 mod brief;
+mod completions;
 mod config;
 mod daemon;
 mod demo;
@@ -86,6 +87,7 @@ pub enum Command {
     ///
     /// A flag wins over BATON_<TABLE>_<KEY>, which wins over config.toml, which wins over the default.
     Config,
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -132,6 +134,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Peers(args)) => peers::run(context, &args),
         Some(Command::Team(args)) => team::run(context, &args),
         Some(Command::Files(args)) => files::run(context, &args),
+        Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }

@@ -67,7 +67,7 @@ impl Client {
 
     /// Works on a daemon of any version. Returns once it has ended, and false if none was running.
     pub fn stop(&self) -> Result<bool, Error> {
-        let Ok((mut connection, _)) = self.dial() else { return Ok(false) };
+        let Ok((mut connection, _)) = self.open_socket() else { return Ok(false) };
         send(&mut connection, &Request::Stop)
             .and_then(|()| io::copy(&mut connection, &mut io::sink()))
             .map_err(Error::Connection)?;
@@ -167,7 +167,7 @@ impl Client {
     fn exchange<T: DeserializeOwned>(&self, request: &Request) -> Result<(T, BufReader<UnixStream>), Error> {
         let (began, mut started) = (Instant::now(), None::<(Instant, Receiver<ExitStatus>)>);
         loop {
-            let failure = match self.dial() {
+            let failure = match self.open_socket() {
                 Ok((_, Greeting { protocol, .. })) if protocol != VERSION => {
                     return Err(Error::OtherVersion { ours: VERSION, theirs: protocol });
                 }
@@ -200,7 +200,7 @@ impl Client {
         }
     }
 
-    fn dial(&self) -> io::Result<(BufReader<UnixStream>, Greeting)> {
+    fn open_socket(&self) -> io::Result<(BufReader<UnixStream>, Greeting)> {
         let path = OsString::from_vec(std::fs::read(Paths::new(&self.env).address)?);
         // A dead daemon's address may be in /tmp, where anyone can have made that path again.
         if std::fs::symlink_metadata(&path)?.uid() != rustix::process::geteuid().as_raw() {

@@ -1,7 +1,10 @@
 //! Being the daemon, and reaching it.
 
+use std::sync::Arc;
+
+use baton_link::Network;
 use baton_live::Client;
-use baton_live::protocol::{Code, Refusal};
+use baton_live::protocol::{Code, LiveSession, Presence, Refusal};
 
 use crate::Context;
 use crate::error::{CliError, Kind};
@@ -11,7 +14,8 @@ pub fn run(context: &Context, on_demand: bool) -> Result<(), CliError> {
     if on_demand && let Err(error) = rustix::process::setsid() {
         context.ui.warn(&[format!("cannot leave the terminal's session: {error}")]);
     }
-    if !baton_live::serve(&context.env, &context.settings)? && !on_demand {
+    let network = Arc::new(Network::new(&context.env, &context.settings));
+    if !baton_live::serve(&context.env, &context.settings, network)? && !on_demand {
         context.ui.note("The daemon is already running.");
     }
     Ok(())
@@ -46,12 +50,12 @@ pub fn with_session<T>(
         (is_part && agent.is_none_or(|agent| agent.eq_ignore_ascii_case(&each.who.agent)))
             || each.name.to_lowercase() == named.to_lowercase()
     });
-    let reference = match &running[..] {
-        [only] => only.who.reference(),
+    let found = match &running[..] {
+        [only] => reference(only),
         [] => baton_history::resolve(&context.env, named)?.skim()?.session.reference(),
         several => {
             let lines: String =
-                several.iter().map(|each| format!("\n  {}  {}", each.who.reference(), each.name)).collect();
+                several.iter().map(|each| format!("\n  {}  {}", reference(each), each.name)).collect();
             return Err(CliError::new(
                 Kind::Ambiguous,
                 format!("{named:?} matches {} sessions{lines}", several.len()),
@@ -59,5 +63,10 @@ pub fn with_session<T>(
             .hint("give the id"));
         }
     };
-    Ok(call(&reference)?)
+    Ok(call(&found)?)
+}
+
+fn reference(session: &LiveSession) -> String {
+    let is_plain = session.host_id.is_none() && session.presence != Presence::Ambiguous;
+    if is_plain { session.who.reference() } else { session.place().exact_reference() }
 }

@@ -98,8 +98,9 @@ fn delivery(call: &HookCall, Fetched { messages, remaining }: &Fetched) -> Optio
 }
 
 /// What the user is shown.
-pub(super) fn notice(Message { kind, from_name, text, .. }: &Message) -> String {
-    on_screen(&format!("{} from {from_name}: {text}", kind.name()))
+pub(super) fn notice(Message { kind, from_name, text, host_name, .. }: &Message) -> String {
+    let host = host_name.as_ref().map(|host| format!("host {host}, ")).unwrap_or_default();
+    on_screen(&format!("{} from {host}{from_name}: {text}", kind.name()))
 }
 
 /// One line, so that a sender cannot make up another.

@@ -11,7 +11,7 @@ use crate::ui::sessions;
 
 const REFRESH: Duration = Duration::from_secs(1);
 
-/// List the sessions that are running now
+/// List the sessions that are running now, here and on linked hosts
 ///
 /// "wakes" means that a message starts a turn, and "next turn" that it waits for one. "observed"
 /// means only that the transcript grew in the last ten minutes.
@@ -63,14 +63,16 @@ fn row(each: &LiveSession) -> Session {
         (Presence::Live, false) => "next turn",
         (Presence::Observed, _) => "observed",
         (Presence::Ambiguous, _) => "ambiguous id",
+        (Presence::Offline, _) => "offline",
     };
     let private = if each.is_private { ", private" } else { "" };
     let waiting = if each.waiting > 0 { format!(", {} unseen", each.waiting) } else { String::new() };
+    let host = each.host_name.as_ref().map(|host| format!("on {host}, ")).unwrap_or_default();
     Session {
         id: each.who.id.clone(),
         agent: each.who.agent.clone(),
         cwd: each.cwd.clone(),
-        title: Some(format!("[{state}{private}{waiting}] {}", each.name)),
+        title: Some(format!("[{host}{state}{private}{waiting}] {}", each.name)),
         updated_at: each.updated_at,
         ..Session::default()
     }

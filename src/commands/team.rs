@@ -1,9 +1,109 @@
+use baton_link::control::{Command as Control, Team};
+use baton_live::protocol::short_host;
+use baton_session::text::count;
+use baton_state::hosts::Role;
+use serde_json::json;
+
+use super::network::{control, overview};
+use super::peers::list::{heading, role_name};
 use crate::Context;
-use crate::error::CliError;
+use crate::error::{CliError, Kind};
 
+/// Show or change the team: hosts that are all linked with each other, for one invitation each
+///
+/// Its roster is signed by its admins. A member sees nothing here until `baton peers allow` says so.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
 
-pub fn run(_context: &Context, _args: &Args) -> Result<(), CliError> {
-    Err(CliError::usage("not built yet"))
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// Start a team, with this host as its admin
+    Create {
+        #[arg(default_value = "team")]
+        name: String,
+    },
+    /// Print a code with which one host joins the team
+    Invite {
+        /// Make it an admin, who can invite and remove. This also works for a member
+        #[arg(long)]
+        admin: bool,
+
+        #[command(flatten)]
+        invitation: super::invite::Args,
+    },
+    /// Take a host off the roster. Members that are offline learn it from any other member
+    Remove {
+        /// Its id, a start of that, or its name
+        host: String,
+    },
+    /// Take this host off the roster
+    Leave,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let (team, note): (Option<Team>, _) = match &args.command {
+        None => (overview(context)?.team, None),
+        Some(Command::Create { name }) => {
+            super::refuse_inside_agent(context, "team create")?;
+            (control(context, &Control::CreateTeam { name: name.clone() })?, None)
+        }
+        Some(Command::Invite { admin, invitation }) => {
+            super::refuse_inside_agent(context, "team invite")?;
+            return super::invite::invite(
+                context,
+                invitation,
+                Some(if *admin { Role::Admin } else { Role::Member }),
+            );
+        }
+        Some(Command::Remove { host }) => remove(context, Some(host))?,
+        Some(Command::Leave) => remove(context, None)?,
+    };
+    if context.json {
+        return Ok(context.ui.print_json(&json!({ "team": team }))?);
+    }
+    let mut out = context.ui.stdout();
+    note.iter().try_for_each(|note| out.line(note))?;
+    match &team {
+        Some(Team { id, name, version, members }) => {
+            heading(
+                &mut out,
+                name,
+                id,
+                &format!("{}, roster version {version}", count(members.len(), "host")),
+            )?;
+            for member in members {
+                out.field(
+                    role_name(member.role),
+                    &format!("{}  {}", short_host(&member.host_id), member.name),
+                )?;
+            }
+        }
+        None if note.is_none() => context.ui.note("This host is in no team. `baton team create` starts one."),
+        None => {}
+    }
+    Ok(out.finish()?)
+}
+
+/// With no name, this host. Returns the team if this host is still in it, and what to say.
+fn remove(context: &Context, named: Option<&str>) -> Result<(Option<Team>, Option<String>), CliError> {
+    let before = overview(context)?;
+    let team = before.team.ok_or_else(|| CliError::new(Kind::NotFound, "this host is in no team"))?;
+    let member = team.find(named.unwrap_or(&before.host.host_id))?;
+    let after: Team = control(context, &Control::RemoveMember { host_id: member.host_id.clone() })?;
+    if before.peers.iter().all(|peer| peer.role.is_none() || !peer.connected) && team.members.len() > 1 {
+        context.ui.warn(&[
+            "no other member is connected; they learn this when one next reaches this host".to_owned()
+        ]);
+    }
+    if before.peers.iter().any(|peer| peer.host_id == member.host_id && peer.is_paired) {
+        context.ui.warn(&["it is still paired with this host; `baton peers revoke` ends that".to_owned()]);
+    }
+    Ok(if member.host_id == before.host.host_id {
+        (None, Some(format!("Left the team {}", team.name)))
+    } else {
+        (Some(after), Some(format!("Removed {} ({})", member.name, short_host(&member.host_id))))
+    })
 }

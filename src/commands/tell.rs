@@ -66,7 +66,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         client.send(None, to, &text, args.reply_to.as_deref())
     })?;
     let began = Instant::now();
-    while args.wait.is_some_and(|seconds| began.elapsed().as_secs() < seconds) && receipt.state != State::Seen
+    while args.wait.is_some_and(|seconds| began.elapsed().as_secs() < seconds)
+        && !matches!(receipt.state, State::Seen | State::Failed)
     {
         std::thread::sleep(POLL);
         receipt = client.receipts(None, Some(&receipt.id))?.pop().unwrap_or(receipt);
@@ -80,6 +81,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     } else {
         print(&mut out, &receipt)?;
         out.finish()?;
+    }
+    if receipt.state == State::Failed {
+        return Err(CliError::new(Kind::Failed, "the message was not delivered"));
     }
     if args.wait.is_some() && receipt.state != State::Seen {
         let hint = format!("it is kept; `baton tell --status {}` says what becomes of it", receipt.id);
@@ -107,12 +111,14 @@ fn print(out: &mut Output, receipt: &Receipt) -> io::Result<()> {
         State::Pushed => "Pushed to",
         State::Unconfirmed => "Pushed, unconfirmed, to",
         State::Seen => "Seen by",
+        State::Failed => "Not delivered to",
     };
     let detail = receipt.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
     out.spans(&[
         (style::HEADING, state),
         (style::PLAIN, " "),
         (style::ID, &receipt.to.reference()),
+        (style::PLAIN, &receipt.host_name.as_ref().map(|host| format!(" on {host}")).unwrap_or_default()),
         (style::DIM, &format!(" ({}){detail}", receipt.id)),
     ])
 }

@@ -14,7 +14,20 @@ impl From<Error> for CliError {
                     Self { kind: Kind::NotFound, ..failed }.hint("`baton live` shows the running sessions")
                 }
                 Code::SessionAmbiguous => Self { kind: Kind::Ambiguous, ..failed },
-                Code::QueueFull | Code::RateLimited | Code::ReplyDepth | Code::Internal => failed,
+                Code::PeerUnavailable => {
+                    failed.hint("`baton peers` on each host shows the state of its links")
+                }
+                Code::GatewayUnavailable => failed.hint(
+                    "`baton setup --network MODE` chooses lan, tailscale or relay; no restart is needed",
+                ),
+                Code::Unsupported => {
+                    failed.hint("upgrade baton on both hosts, and run `baton service restart`")
+                }
+                Code::QueueFull
+                | Code::RateLimited
+                | Code::ReplyDepth
+                | Code::PolicyDenied
+                | Code::Internal => failed,
             },
             Error::OtherVersion { .. } | Error::Connection(_) => failed.hint("run `baton service restart`"),
             Error::NotRunning => failed.hint("run `baton service start`"),

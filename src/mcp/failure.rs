@@ -66,6 +66,10 @@ impl From<baton_live::Error> for Failure {
             Code::QueueFull => Self::new("QUEUE_FULL", message).retryable(),
             Code::RateLimited => Self::new("RATE_LIMITED", message).retryable(),
             Code::ReplyDepth => Self::new("REPLY_DEPTH", message),
+            Code::PeerUnavailable => Self::new("PEER_UNAVAILABLE", message).retryable(),
+            Code::GatewayUnavailable => Self::new("GATEWAY_UNAVAILABLE", message),
+            Code::Unsupported => Self::new("REMOTE_HISTORY_UNSUPPORTED", message),
+            Code::PolicyDenied => Self::new("POLICY_DENIED", message),
             Code::Internal => Self::new("INTERNAL", message),
         }
     }

@@ -16,6 +16,7 @@ pub fn list_sessions(server: &Server, caller: &Who, _: &Arguments) -> Answer {
             Presence::Live => "live",
             Presence::Observed => "observed (liveness unknown)",
             Presence::Ambiguous => "ambiguous",
+            Presence::Offline => "host offline (a message waits for it)",
         };
         json!({
             "identity": identity(session),
@@ -59,6 +60,8 @@ pub fn read_messages(server: &Server, caller: &Who, arguments: &Arguments) -> An
             "kind": message.kind,
             "session_id": message.from.as_ref().map(|from| &from.id),
             "agent_type": message.from.as_ref().map(|from| &from.agent),
+            "host_id": message.host_id,
+            "host": message.host_name,
             "timestamp": message.at,
             "text": message.framed(),
         }))
@@ -106,6 +109,8 @@ fn identity(session: &LiveSession) -> Value {
         "display_name": folder,
         "project": session.cwd,
         "git_branch": session.branch,
+        "host_id": session.host_id,
+        "host": session.host_name,
         "observation_only": session.presence == Presence::Observed,
     }))
 }
@@ -120,6 +125,7 @@ fn receipt(receipt: &Receipt) -> Value {
         "state": receipt.state,
         "session_id": receipt.to.id,
         "agent_type": receipt.to.agent,
+        "host_id": receipt.host_id,
         "detail": receipt.detail,
         "secrets_redacted": (receipt.redactions > 0).then_some(receipt.redactions),
         "truncated": receipt.was_cut.then_some(true),

@@ -49,8 +49,8 @@ pub fn all() -> impl Iterator<Item = &'static Tool> {
 const SESSIONS: &[Tool] = &[
     Tool {
         name: "list_sessions",
-        about: "List the coding sessions running on this machine, with your own identity, subscriptions and \
-                unread count.",
+        about: "List the coding sessions running on this machine and linked ones, with your own identity, \
+                subscriptions and unread count.",
         parameters: &[],
         is_read_only: true,
         run: Run::Live(live::list_sessions),

@@ -2,4 +2,23 @@
 //!
 //! This crate is internal to baton and is not a public API.
 
+pub mod control;
+mod error;
+mod host;
+pub mod invitation;
+mod mode;
+mod network;
+mod plan;
+pub mod roster;
 pub mod services;
+mod sharing;
+mod station;
+mod tailscale;
+mod trust;
+pub mod wire;
+
+pub use error::Error;
+pub use host::{find_host, own_id};
+pub use mode::Mode;
+pub use network::Network;
+pub use sharing::{Lookback, Sharing};

@@ -23,6 +23,7 @@ use crate::protocol::{
 use crate::{Error, Paths};
 
 const PATIENCE: Duration = Duration::from_secs(15);
+const BUFFER: usize = 8 << 10;
 const POLL: Duration = Duration::from_millis(3);
 /// How long a daemon that was started has to appear, before another is.
 const START_AGAIN: Duration = Duration::from_millis(500);
@@ -67,7 +68,7 @@ impl Client {
 
     /// Works on a daemon of any version. Returns once it has ended, and false if none was running.
     pub fn stop(&self) -> Result<bool, Error> {
-        let Ok((mut connection, _)) = self.open_socket() else { return Ok(false) };
+        let Ok((mut connection, _)) = self.open_socket(BUFFER) else { return Ok(false) };
         send(&mut connection, &Request::Stop)
             .and_then(|()| io::copy(&mut connection, &mut io::sink()))
             .map_err(Error::Connection)?;
@@ -160,14 +161,19 @@ impl Client {
         Ok(Stream { client: self.clone(), request, connection, was_interrupted: false })
     }
 
-    fn call<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
+    pub(crate) fn call<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
         self.exchange(request).map(|(answer, _)| answer)
     }
 
-    fn exchange<T: DeserializeOwned>(&self, request: &Request) -> Result<(T, BufReader<UnixStream>), Error> {
+    pub(crate) fn exchange<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+    ) -> Result<(T, BufReader<UnixStream>), Error> {
         let (began, mut started) = (Instant::now(), None::<(Instant, Receiver<ExitStatus>)>);
+        // What follows the answer to a dial is the caller's, and must stay in the socket.
+        let buffer = if matches!(request, Request::Dial { .. }) { 1 } else { BUFFER };
         loop {
-            let failure = match self.open_socket() {
+            let failure = match self.open_socket(buffer) {
                 Ok((_, Greeting { protocol, .. })) if protocol != VERSION => {
                     return Err(Error::OtherVersion { ours: VERSION, theirs: protocol });
                 }
@@ -200,7 +206,7 @@ impl Client {
         }
     }
 
-    fn open_socket(&self) -> io::Result<(BufReader<UnixStream>, Greeting)> {
+    fn open_socket(&self, buffer: usize) -> io::Result<(BufReader<UnixStream>, Greeting)> {
         let path = OsString::from_vec(std::fs::read(Paths::new(&self.env).address)?);
         // A dead daemon's address may be in /tmp, where anyone can have made that path again.
         if std::fs::symlink_metadata(&path)?.uid() != rustix::process::geteuid().as_raw() {
@@ -209,7 +215,7 @@ impl Client {
         let socket = UnixStream::connect(path)?;
         socket.set_read_timeout(Some(self.patience))?;
         socket.set_write_timeout(Some(self.patience))?;
-        let mut connection = BufReader::new(socket);
+        let mut connection = BufReader::with_capacity(buffer, socket);
         let greeting = receive(&mut connection)?;
         Ok((connection, greeting))
     }

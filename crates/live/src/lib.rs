@@ -10,10 +10,11 @@ mod launch;
 mod mailbox;
 mod paths;
 pub mod protocol;
+pub mod remote;
 pub mod service;
 
 pub use client::{Client, Stream};
-pub use daemon::serve;
+pub use daemon::{log, serve};
 pub use error::Error;
-pub use hosts::Service;
+pub use hosts::{Daemon, Service, Splice, Transport};
 pub use paths::Paths;

@@ -4,6 +4,8 @@
 //! two that stream get one more for each item. Every request can be repeated without harm, which is
 //! how a client survives the daemon being killed.
 
+use std::collections::BTreeMap;
+
 use baton_agents::live::Process;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,10 @@ pub const VERSION: u32 = 1;
 pub const MAX_TEXT: usize = 7 << 10;
 pub const MAX_NAME: usize = 96;
 pub const MAX_ID: usize = 128;
+/// After the `@` of a target, for this host.
+pub const HERE: &str = "local";
+/// The fewest digits that name a host in a target.
+pub const SHORTEST_HOST: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Greeting {
@@ -28,7 +34,15 @@ pub struct Who {
     pub id: String,
 }
 
-/// Where a caller is optional, `None` is a person at a terminal. A target is an exact id or `AGENT:ID`.
+/// A session, and its host if that is not this one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub who: Who,
+    pub host_id: Option<String>,
+}
+
+/// Where a caller is optional, `None` is a person at a terminal. A target is an exact id or `AGENT:ID`,
+/// and may end in `@HOST`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub enum Request {
@@ -49,6 +63,11 @@ pub enum Request {
     SetPrivate { who: Who, is_private: bool },
     Listen(Announcement),
     Follow { target: String, filter: Filter },
+    Locate { caller: Option<Who>, target: String },
+    Dial { host_id: String, service: String },
+    Admits { host_id: String, to: Who },
+    Deliver { host_id: String, letter: crate::remote::Letter },
+    Control { command: serde_json::Value },
 }
 
 /// A session is open.
@@ -75,6 +94,9 @@ pub struct Health {
     pub followed: usize,
     /// Direct messages that have not been seen.
     pub waiting: usize,
+    /// How many wait for each other host, by its id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub outbox: BTreeMap<String, usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,6 +114,11 @@ pub struct LiveSession {
     pub updated_at: Option<Timestamp>,
     /// Direct messages that it has not seen.
     pub waiting: usize,
+    /// The authenticated id of its host, if that is another. Its name is only a label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,8 +135,10 @@ pub enum Presence {
     Live,
     /// Its transcript grew in the last ten minutes, and nothing else is known.
     Observed,
-    /// Two agents have a session with this id, so the id alone routes nowhere.
+    /// Two agents or hosts have a session with this id, so the id alone routes nowhere.
     Ambiguous,
+    /// Its host cannot be reached. A message waits in the outbox.
+    Offline,
 }
 
 /// A session's own state.
@@ -189,6 +218,11 @@ pub struct Message {
     pub text: String,
     pub reply_to: Option<String>,
     pub at: Timestamp,
+    /// The authenticated id of its sender's host, if that is another. Its name is only a label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_name: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -202,6 +236,11 @@ pub struct Receipt {
     /// Secrets that were removed from it.
     pub redactions: usize,
     pub was_cut: bool,
+    /// The authenticated id of its recipient's host, if that is another. Its name is only a label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -212,6 +251,8 @@ pub enum State {
     /// It was pushed, and has not shown in the transcript. It is not pushed to that process again.
     Unconfirmed,
     Seen,
+    /// Another host refused it, or was revoked before it had it.
+    Failed,
 }
 
 /// How much a fetch takes. What it takes is seen. Direct messages come before feed events.
@@ -252,11 +293,40 @@ pub enum Code {
     /// The exchange has gone on too long without a person.
     ReplyDepth,
     Internal,
+    /// The host is unknown, revoked or cannot be reached.
+    PeerUnavailable,
+    /// This host's own network is off, or cannot be started.
+    GatewayUnavailable,
+    /// The other host lacks what was asked for.
+    Unsupported,
+    PolicyDenied,
 }
 
 impl Who {
     pub fn reference(&self) -> String {
         format!("{}:{}", self.agent, self.id)
+    }
+}
+
+impl Place {
+    pub fn local(who: Who) -> Self {
+        Self { who, host_id: None }
+    }
+
+    /// A target that means this session, whatever other hosts have.
+    pub fn exact_reference(&self) -> String {
+        format!("{}@{}", self.who.reference(), self.host_id.as_deref().map_or(HERE, short_host))
+    }
+}
+
+/// Enough of a host's id to tell it from others.
+pub fn short_host(host_id: &str) -> &str {
+    host_id.get(..12).unwrap_or(host_id)
+}
+
+impl LiveSession {
+    pub fn place(&self) -> Place {
+        Place { who: self.who.clone(), host_id: self.host_id.clone() }
     }
 }
 
@@ -281,6 +351,7 @@ impl Message {
             kind: self.kind.name(),
             name: &self.from_name,
             session: self.from.as_ref().map(|from| (from.agent.as_str(), from.id.as_str())),
+            host: self.host_id.as_deref().map(short_host).zip(self.host_name.as_deref()),
             reply_to: self.reply_to.as_deref(),
         };
         peer.wrap(&self.text)

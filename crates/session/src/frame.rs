@@ -92,15 +92,22 @@ pub struct Peer<'a> {
     pub name: &'a str,
     /// Its agent and id. `None` for a message from a terminal.
     pub session: Option<(&'a str, &'a str)>,
+    /// The authenticated id and the label of its host, if that is another.
+    pub host: Option<(&'a str, &'a str)>,
     pub reply_to: Option<&'a str>,
 }
 
 impl Peer<'_> {
     pub fn wrap(&self, text: &str) -> String {
         let Self { id, kind, name, .. } = self;
-        let from = match self.session {
-            Some((agent, session)) => format!("{agent} session {session}, named {name:?}"),
-            None => "`baton tell` on this machine".to_owned(),
+        let elsewhere =
+            self.host.map(|(id, label)| format!("on another machine (host {id}, labelled {label:?})"));
+        let from = match (self.session, elsewhere) {
+            (Some((agent, session)), None) => format!("{agent} session {session}, named {name:?}"),
+            (Some((agent, session)), Some(place)) => {
+                format!("{agent} session {session} {place}, named {name:?}")
+            }
+            (None, place) => format!("`baton tell` {}", place.as_deref().unwrap_or("on this machine")),
         };
         let reply = self.reply_to.map(|earlier| format!(", in reply to {earlier:?}")).unwrap_or_default();
         wrap(NoticeKind::Peer, &format!("[{kind} {id}] From {from}{reply}:\n{text}"))

@@ -49,6 +49,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let named = Agent::ALL.iter().filter(|agent| args.agents.is_empty() || args.agents.contains(agent));
     let mut checks: Vec<Check> = named.flat_map(|agent| agents::check(context, *agent, &launch)).collect();
     checks.extend(own::check(context, &launch));
+    checks.extend(own::network(context));
     let faults = checks.iter().filter(|check| !check.ok).count();
     if context.json {
         ui.print_json(&json!({ "ok": faults == 0, "checks": checks }))?;

@@ -6,9 +6,12 @@ use std::time::Duration;
 
 use baton_agents::install::Launch;
 use baton_history::Index;
+use baton_link::Mode;
+use baton_link::control::{Command, Overview, Own};
 use baton_live::protocol::Health;
 use baton_live::service::Service;
 use baton_live::{Client, Paths};
+use baton_session::text::count;
 use baton_state::{Database, Env, Error, Origin, Settings};
 use indicatif::DecimalBytes;
 
@@ -85,6 +88,24 @@ fn daemon(env: &Env) -> Check {
         Err(baton_live::Error::NotRunning) => Check::ok("daemon", "not running; it starts on demand"),
         Err(error) => Check::fault("daemon", describe(&error), restart),
     }
+}
+
+/// There is nothing to check in local mode.
+pub fn network(Context { env, .. }: &Context) -> Option<Check> {
+    let mode =
+        Settings::resolve(env, &[]).ok().map(|it| Mode::of(&it)).filter(|mode| *mode != Mode::Local)?.name();
+    Some(match Client::if_running(env).with_patience(2 * PATIENCE).control(&Command::Overview) {
+        Ok(Overview { host: Own { problem: Some(problem), .. }, .. }) => Check::fault(
+            "network",
+            problem,
+            "mend that, or choose another mode with `baton setup --network MODE`",
+        ),
+        Ok(Overview { peers, .. }) => {
+            let connected = peers.iter().filter(|peer| peer.connected).count();
+            Check::ok("network", format!("{mode}; {connected} of {} connected", count(peers.len(), "host")))
+        }
+        Err(_) => Check::ok("network", format!("{mode}; no host can reach this one until the daemon runs")),
+    })
 }
 
 fn service(service: &Service, launch: &Launch, path: String) -> Check {

@@ -8,6 +8,7 @@ use baton_agents::install::{Change, Direction, Entry, Launch};
 use baton_live::service::Service;
 use baton_state::Env;
 
+use super::network;
 use crate::Context;
 use crate::args::agent_parser;
 use crate::error::{CliError, Kind};
@@ -24,7 +25,7 @@ pub struct Args {
     /// These agents, separated by commas [default: those that are installed]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
     agents: Vec<Agent>,
-    /// Ask nothing. By itself it turns on neither the archive nor the service
+    /// Ask nothing. By itself it turns on none of the archive, the service and the network
     #[arg(long, short)]
     yes: bool,
     /// Show which agents are installed and set up
@@ -48,6 +49,8 @@ pub struct Args {
     /// Do not offer the service
     #[arg(long)]
     no_service: bool,
+    #[command(flatten)]
+    network: network::Args,
 }
 
 /// How others are to start this baton.
@@ -81,6 +84,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             return Err(CliError::new(Kind::Failed, "nothing was changed"));
         }
         plan.apply(env)?;
+        network::tell_daemon(context);
     }
     plan.report(context, args.dry_run)
 }
@@ -93,7 +97,7 @@ fn addition(
 ) -> Result<Plan, CliError> {
     let Context { env, settings, .. } = context;
     agents.retain(|agent| !args.agents.is_empty() || agent.is_present(env));
-    if agents.is_empty() && !args.archive && !args.service {
+    if agents.is_empty() && !args.archive && !args.service && !args.network.is_given() {
         let names: Vec<_> = Agent::ALL.iter().map(|agent| agent.name()).collect();
         return Err(CliError::new(Kind::NotFound, "no agent is installed")
             .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
@@ -110,8 +114,12 @@ fn addition(
 
     let question = "Archive sessions, so that they outlive their agents' clean-up?";
     let offers_archive = can_ask && !args.no_archive && !settings.archive_enabled();
-    if args.archive || (offers_archive && ask::confirm(question, "--archive")?) {
-        steps.push(Step { agent: None, changes: Change::plan(env, &[Entry::archive(env)], Direction::Add)? });
+    let wants_archive = args.archive || (offers_archive && ask::confirm(question, "--archive")?);
+    let mut own = Vec::from_iter(wants_archive.then(|| Entry::setting(env, "archive.enabled", true)));
+    let network = args.network.choose(context, can_ask)?;
+    own.extend(network.into_iter().map(|(key, value)| Entry::setting(env, key, value)));
+    if !own.is_empty() {
+        steps.push(Step { agent: None, changes: Change::plan(env, &own, Direction::Add)? });
     }
 
     let service = Service::new(env);

@@ -63,7 +63,7 @@ impl Plan {
             out.field(verb, &format!("{}  {sign} {what}", ui.tilde(&path.to_string_lossy())))
         };
         for step in self.steps.iter().filter(|step| !step.is_empty()) {
-            out.spans(&[(style::HEADING, step.agent.map_or("Archive", Agent::label))])?;
+            out.spans(&[(style::HEADING, step.agent.map_or("Settings", Agent::label))])?;
             for change in step.pending() {
                 let what: Vec<_> = change.entries.iter().map(Entry::description).collect();
                 line(out, change.action.verb(), &change.path, &what.join(", "))?;

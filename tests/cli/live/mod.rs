@@ -25,7 +25,7 @@ use crate::support::TestEnv;
 
 const BATON: &str = env!("CARGO_BIN_EXE_baton");
 const NO_RATE_CAP: &str = "[live]\nmessages_per_minute = 1000000\n";
-const SECRET: &str = concat!("ghp_", "x7Kq2mWv9LpR4tYb8NcZ1dFh6JsA3eGu5oXi");
+pub const SECRET: &str = concat!("ghp_", "x7Kq2mWv9LpR4tYb8NcZ1dFh6JsA3eGu5oXi");
 
 /// A home with a daemon, whose clock stands still between restarts. Dropping it stops the daemon.
 struct World {
@@ -36,9 +36,9 @@ struct World {
 }
 
 /// A Claude Code session.
-struct Session {
-    who: Who,
-    path: PathBuf,
+pub struct Session {
+    pub who: Who,
+    pub path: PathBuf,
 }
 
 impl World {
@@ -159,15 +159,15 @@ impl Session {
         file.write_all(lines.as_bytes()).unwrap();
     }
 
-    fn prompt(&self, text: &str) {
+    pub fn prompt(&self, text: &str) {
         self.append([("user", json!(text))]);
     }
 
-    fn reply(&self, text: &str) {
+    pub fn reply(&self, text: &str) {
         self.append([reply(text)]);
     }
 
-    fn tool(&self, name: &str) {
+    pub fn tool(&self, name: &str) {
         let id = format!("call{}", fs::metadata(&self.path).unwrap().len());
         let call =
             json!([{ "type": "tool_use", "id": id, "name": name, "input": { "command": "cat input" } }]);
@@ -181,7 +181,7 @@ fn reply(text: &str) -> (&'static str, Value) {
 }
 
 /// The tests' own process stands in for the agent's.
-fn announcement(who: &Who) -> Announcement {
+pub fn announcement(who: &Who) -> Announcement {
     let process = Process::find(std::process::id());
     Announcement {
         who: who.clone(),
@@ -193,7 +193,7 @@ fn announcement(who: &Who) -> Announcement {
 }
 
 #[track_caller]
-fn until(what: &str, mut is_so: impl FnMut() -> bool) {
+pub fn until(what: &str, mut is_so: impl FnMut() -> bool) {
     let began = Instant::now();
     while !is_so() {
         assert!(began.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
@@ -202,7 +202,7 @@ fn until(what: &str, mut is_so: impl FnMut() -> bool) {
 }
 
 #[track_caller]
-fn code<T>(result: Result<T, Error>) -> Code {
+pub fn code<T>(result: Result<T, Error>) -> Code {
     match result.map(drop) {
         Err(Error::Refused(refusal)) => refusal.code,
         other => panic!("expected a refusal, and got {other:?}"),

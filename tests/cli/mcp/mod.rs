@@ -2,6 +2,7 @@
 
 mod channel;
 mod history;
+mod hosts;
 mod live;
 mod privacy;
 mod protocol;

@@ -2,6 +2,8 @@
 //!
 //! These need the agents, so they are ignored by default. `scripts/real-agents` installs them and runs this.
 
+#[cfg(target_os = "linux")]
+mod hosts;
 mod install;
 mod messages;
 mod mock;

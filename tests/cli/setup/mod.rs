@@ -86,7 +86,7 @@ fn nothing_is_written_without_a_yes() {
         (column(&planned["changes"], "action"), &planned["applied"]),
         (vec!["create".into(); 3], &json!(false))
     );
-    assert_eq!(answer(&env, &["setup", "--agents", "pi", "--no-service"], "y\nn\n"), Some(1));
+    assert_eq!(answer(&env, &["setup", "--agents", "pi", "--no-service"], "y\n\nn\n"), Some(1));
     assert!(env.files().is_empty());
 }
 
@@ -99,11 +99,23 @@ fn the_answers_choose_the_agents_and_the_archive() {
     env.write(".pi/agent/models.json", "{}");
     env.write(".config/baton/config.toml", "[archive]\nenabled = false # for now\n");
 
-    // Not Gemini; Pi; the archive; go ahead.
-    assert_eq!(answer(&env, &["setup"], "n\n\ny\ny\n"), Some(0));
+    // Not Gemini; Pi; the archive; no network; go ahead.
+    assert_eq!(answer(&env, &["setup"], "n\n\ny\n\ny\n"), Some(0));
     assert_eq!(env.read(".gemini/settings.json"), "{}");
     assert!(env.read(".pi/agent/skills/baton/SKILL.md").starts_with("---\nname: baton\n"));
     assert_eq!(env.read(".config/baton/config.toml"), "[archive]\nenabled = true # for now\n");
+}
+
+#[test]
+fn the_network_is_asked_about_until_it_is_chosen() {
+    let env = TestEnv::empty();
+    let setup = ["setup", "--agents", "pi", "--no-service", "--no-archive"];
+    assert_eq!(answer(&env, &setup, "wan\nrelay\nhttps://relay.example\ny\n"), Some(0));
+    let chosen = "[network]\nmode = \"relay\"\nrelay = \"https://relay.example\"\n";
+    assert_eq!(env.read(".config/baton/config.toml"), chosen);
+    succeed(&env, "setup --remove --yes");
+    assert_eq!(answer(&env, &setup, "y\n"), Some(0));
+    assert_eq!(env.read(".config/baton/config.toml"), chosen);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use baton_state::Env;
+use serde_json::Value;
 
 use super::syntax::Document;
 use super::{Error, Hooks, Refusal, Server, Syntax, file};
@@ -10,7 +11,6 @@ use super::{Error, Hooks, Refusal, Server, Syntax, file};
 /// In every file that is baton's as a whole. A file without it is the user's.
 const MARK: &str = "Written by `baton setup`";
 const SKILL: &str = include_str!("SKILL.md");
-const ARCHIVE: [&str; 2] = ["archive", "enabled"];
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -23,7 +23,7 @@ pub(crate) enum Part {
     Server(Syntax, Server),
     Hooks(Syntax, Hooks),
     Whole { name: &'static str, text: String },
-    Archive,
+    Setting { key: &'static str, value: Value },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,9 +39,9 @@ pub enum State {
 }
 
 impl Entry {
-    /// `archive.enabled` in baton's own settings. It stays when the rest is removed.
-    pub fn archive(env: &Env) -> Self {
-        Self { path: env.config_file(), part: Part::Archive }
+    /// One of baton's own settings, as `table.key`. It stays when the rest is removed.
+    pub fn setting(env: &Env, key: &'static str, value: impl Into<Value>) -> Self {
+        Self { path: env.config_file(), part: Part::Setting { key, value: value.into() } }
     }
 
     pub(super) fn skill(path: PathBuf) -> Self {
@@ -58,14 +58,15 @@ impl Entry {
             Part::Server(..) => "MCP server",
             Part::Hooks(..) => "hooks",
             Part::Whole { name, .. } => name,
-            Part::Archive => "archive.enabled = true",
+            Part::Setting { key, .. } => key,
         }
     }
 
-    /// The name, and for hooks their events.
+    /// The name, with the events of hooks or the value of a setting.
     pub fn description(&self) -> String {
         match &self.part {
             Part::Hooks(_, hooks) => format!("hooks ({})", hooks.events().join(", ")),
+            Part::Setting { key, value } => format!("{key} = {value}"),
             _ => self.name().to_owned(),
         }
     }
@@ -86,7 +87,7 @@ impl Entry {
             let program = match &self.part {
                 Part::Server(syntax, server) => server.program(&Document::new(*syntax, text.as_deref())?),
                 Part::Hooks(syntax, hooks) => hooks.program(&Document::new(*syntax, text.as_deref())?),
-                Part::Whole { .. } | Part::Archive => None,
+                Part::Whole { .. } | Part::Setting { .. } => None,
             };
             Ok(State::Stale { program })
         };
@@ -101,7 +102,9 @@ impl Entry {
                 Err(Refusal::Foreign(format!("the {name} in it")))
             }
             Part::Whole { text, .. } => Ok(text.clone()),
-            Part::Archive => edit(Syntax::Toml, text, |document| document.set(&ARCHIVE, &true.into())),
+            Part::Setting { key, value } => {
+                edit(Syntax::Toml, text, |document| document.set(&key.split('.').collect::<Vec<_>>(), value))
+            }
         }
     }
 
@@ -112,7 +115,7 @@ impl Entry {
             Part::Server(syntax, server) => edit(*syntax, text, |document| server.remove(document)).map(Some),
             Part::Hooks(syntax, hooks) => edit(*syntax, text, |document| hooks.remove(document)).map(Some),
             Part::Whole { .. } if content.contains(MARK) => Ok(None),
-            Part::Whole { .. } | Part::Archive => Ok(Some(content.to_owned())),
+            Part::Whole { .. } | Part::Setting { .. } => Ok(Some(content.to_owned())),
         }
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn greet(socket: &UnixStream) -> io::Result<()> {
     )
 }
 
-pub(super) fn serve(hub: &Hub, socket: UnixStream) -> io::Result<()> {
+pub(super) fn serve(hub: &Arc<Hub>, socket: UnixStream) -> io::Result<()> {
     socket.set_read_timeout(Some(PATIENCE))?;
     socket.set_write_timeout(Some(PATIENCE))?;
     let mut line = Vec::new();
@@ -80,6 +80,14 @@ pub(super) fn serve(hub: &Hub, socket: UnixStream) -> io::Result<()> {
         Request::SetPrivate { who, is_private } => write(&socket, &hub.set_private(&who, is_private)),
         Request::Listen(announcement) => listen(hub, &socket, &announcement),
         Request::Follow { target, filter } => follow(hub, &socket, &target, filter),
+        Request::Locate { caller, target } => write(&socket, &hub.locate(&target, caller.as_ref())),
+        Request::Admits { host_id, to } => write(&socket, &hub.admits(&host_id, &to)),
+        Request::Deliver { host_id, letter } => write(&socket, &hub.deliver(&host_id, letter)),
+        Request::Control { command } => write(&socket, &hub.abroad.transport.control(command)),
+        Request::Dial { host_id, service } => match hub.abroad.transport.open(&host_id, &service) {
+            Ok(splice) => write(&socket, &Ok::<(), Refusal>(())).map(|()| splice(socket)),
+            Err(refusal) => write(&socket, &Err::<(), _>(refusal)),
+        },
     }
 }
 
@@ -125,7 +133,7 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
         }
         Ok(())
     };
-    stream(socket, push_all, || {
+    stream(socket, &(), push_all, || {
         is_open.store(false, Ordering::Relaxed);
         let mut core = hub.lock();
         core.listeners.retain(|other| !Arc::ptr_eq(other, &listener));
@@ -134,41 +142,49 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
     })
 }
 
-fn follow(hub: &Hub, socket: &UnixStream, target: &str, filter: Filter) -> io::Result<()> {
-    let target = match hub.resolve(target, None) {
+fn follow(hub: &Arc<Hub>, socket: &UnixStream, target: &str, filter: Filter) -> io::Result<()> {
+    let target = match hub.locate(target, None) {
         Ok(target) => target,
         Err(refusal) => return write(socket, &Err::<(), _>(refusal)),
     };
     let follower = Arc::new(Follower::new(target, filter));
     let mut tails = hub.tails();
-    tails.catch_up(hub, &follower.target);
+    if follower.target.host_id.is_none() {
+        tails.catch_up(hub, &follower.target.who);
+    }
     hub.lock().followers.push(follower.clone());
     drop(tails);
     hub.reader.ring();
+    hub.await_import(&follower.target);
     let is_open = AtomicBool::new(true);
     let pass_on = || {
         while is_open.load(Ordering::Relaxed) {
             follower.take().iter().try_for_each(|message| write(socket, &Ok::<_, Refusal>(message)))?;
+            if let Some(refusal) = follower.refusal() {
+                return write(socket, &Err::<(), _>(refusal));
+            }
             follower.bell.wait(None);
         }
         Ok(())
     };
-    stream(socket, pass_on, || {
+    stream(socket, &(), pass_on, || {
         is_open.store(false, Ordering::Relaxed);
         hub.lock().followers.retain(|other| !Arc::ptr_eq(other, &follower));
         follower.bell.ring();
+        hub.abroad.bell.ring();
     })
 }
 
-/// Runs `work` until the client hangs up. `end` must then make it return.
-fn stream(
+/// Gives `answer`, and runs `work` until the client hangs up. `end` must then make it return.
+pub(super) fn stream(
     socket: &UnixStream,
+    answer: &(impl Serialize + Sync),
     work: impl FnOnce() -> io::Result<()> + Send,
     end: impl FnOnce(),
 ) -> io::Result<()> {
     thread::scope(|scope| {
         scope.spawn(|| {
-            let done = write(socket, &Ok::<(), Refusal>(())).and_then(|()| work());
+            let done = write(socket, &Ok::<_, Refusal>(answer)).and_then(|()| work());
             socket.shutdown(Shutdown::Both).and(done)
         });
         let waited = socket.set_read_timeout(None).and_then(|()| io::copy(&mut { socket }, &mut io::sink()));
@@ -177,6 +193,6 @@ fn stream(
     })
 }
 
-fn write(mut socket: &UnixStream, value: &impl Serialize) -> io::Result<()> {
+pub(super) fn write(mut socket: &UnixStream, value: &impl Serialize) -> io::Result<()> {
     socket.write_all(&[serde_json::to_vec(value)?, vec![b'\n']].concat())
 }

@@ -1,7 +1,7 @@
 //! Sessions by id and by name: finding, describing and listing them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use baton_agents::live::Running;
@@ -59,7 +59,18 @@ impl Hub {
         }
     }
 
-    pub fn sessions(&self, caller: Option<&Who>) -> Result<Vec<LiveSession>, Refusal> {
+    /// Those of this host, and those that others show it.
+    pub fn sessions(self: &Arc<Self>, caller: Option<&Who>) -> Result<Vec<LiveSession>, Refusal> {
+        let mut sessions = [self.local_sessions(caller)?, self.remote_sessions()?].concat();
+        let ids: Vec<String> = sessions.iter().map(|each| each.who.id.clone()).collect();
+        for each in sessions.iter_mut().filter(|each| ids.iter().filter(|id| **id == each.who.id).count() > 1)
+        {
+            each.presence = Presence::Ambiguous;
+        }
+        Ok(sessions)
+    }
+
+    pub fn local_sessions(&self, caller: Option<&Who>) -> Result<Vec<LiveSession>, Refusal> {
         let mut open = self.open_sessions(Agent::ALL)?;
         if let Some(caller) = caller {
             open.entry(caller.clone()).or_insert_with(|| Running {
@@ -97,11 +108,6 @@ impl Hub {
             sessions.push(self.live_session(who, open.get(who), session.as_ref())?);
         }
         sessions.retain(|each| !each.is_private || caller.is_none_or(|caller| *caller == each.who));
-        let ids: Vec<String> = sessions.iter().map(|each| each.who.id.clone()).collect();
-        for each in sessions.iter_mut().filter(|each| ids.iter().filter(|id| **id == each.who.id).count() > 1)
-        {
-            each.presence = Presence::Ambiguous;
-        }
         sessions
             .sort_by_key(|each| (each.presence == Presence::Observed, std::cmp::Reverse(each.updated_at)));
         Ok(sessions)
@@ -133,7 +139,25 @@ impl Hub {
         let mut core = self.lock();
         let mut label = core.labels.of(&who.agent, &who.id);
         change(&mut label);
-        Ok(core.labels.set(&self.env, &who.agent, &who.id, label)?)
+        core.labels.set(&self.env, &who.agent, &who.id, label)?;
+        drop(core);
+        self.list_changed();
+        Ok(())
+    }
+
+    /// Where a session of this host was started, if that is known. `None` if there is no such session.
+    pub fn directory_of(&self, who: &Who) -> Result<Option<Option<String>>, Refusal> {
+        let announced =
+            self.lock().mailbox.announced(Some(&who.id))?.into_iter().find(|each| each.who == *who);
+        let mut found = announced.map(|each| each.cwd);
+        if !matches!(found, Some(Some(_))) {
+            let running = self.open_sessions(Agent::named(&who.agent).as_slice())?.remove(who);
+            found = running.map(|running| running.cwd).or(found);
+        }
+        if !matches!(found, Some(Some(_))) {
+            found = self.describe(who, Duration::ZERO).map(|session| session.cwd).or(found);
+        }
+        Ok(found)
     }
 
     pub fn name_of(&self, who: &Who) -> rusqlite::Result<String> {
@@ -167,6 +191,8 @@ impl Hub {
             is_private: core.is_private(who),
             updated_at: session.and_then(|session| session.updated_at),
             waiting: core.mailbox.waiting(who)?.0,
+            host_id: None,
+            host_name: None,
         })
     }
 
@@ -238,6 +264,13 @@ fn name(who: &Who, label: Label, session: Option<&Session>, cwd: Option<&str>) -
     };
     name.truncate(name.floor_char_boundary(MAX_NAME));
     (name, source)
+}
+
+/// For a name that another host gave.
+pub(super) fn clean_name(name: &str) -> String {
+    let mut name = clean(&name[..name.floor_char_boundary(4 * MAX_NAME)]);
+    name.truncate(name.floor_char_boundary(MAX_NAME));
+    name
 }
 
 fn clean(text: &str) -> String {

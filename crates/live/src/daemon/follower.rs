@@ -8,22 +8,33 @@ use baton_session::text::count;
 use super::hub::{Bell, locked};
 use crate::client::new_id;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
-use crate::protocol::{Filter, Kind, Message, Who};
+use crate::protocol::{Filter, Kind, Message, Place, Refusal};
 
 /// Room for the most that one reading of a transcript gives, with its gap.
 const ROOM: usize = 2 * MAX_WAITING;
 
 pub(super) struct Follower {
-    pub target: Who,
+    pub target: Place,
     pub bell: Bell,
     filter: Filter,
     /// The latest events, and how many were dropped before them.
     queue: Mutex<(VecDeque<Message>, usize)>,
+    refusal: Mutex<Option<Refusal>>,
 }
 
 impl Follower {
-    pub fn new(target: Who, filter: Filter) -> Self {
-        Self { target, filter, bell: Bell::default(), queue: Mutex::default() }
+    pub fn new(target: Place, filter: Filter) -> Self {
+        Self { target, filter, bell: Bell::default(), queue: Mutex::default(), refusal: Mutex::default() }
+    }
+
+    /// Ends the feed, with the reason.
+    pub fn refuse(&self, refusal: Refusal) {
+        *locked(&self.refusal) = Some(refusal);
+        self.bell.ring();
+    }
+
+    pub fn refusal(&self) -> Option<Refusal> {
+        locked(&self.refusal).clone()
     }
 
     /// `message` is the event but for its text.
@@ -54,10 +65,12 @@ impl Follower {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::protocol::Who;
 
     #[test]
     fn a_slow_follower_is_told_of_the_gap_without_waiting_for_another_event() {
-        let follower = Follower::new(Who { agent: "pi".into(), id: "a".into() }, Filter::default());
+        let follower =
+            Follower::new(Place::local(Who { agent: "pi".into(), id: "a".into() }), Filter::default());
         let message = Message {
             id: new_id(),
             kind: Kind::Activity,
@@ -66,6 +79,8 @@ mod tests {
             text: String::new(),
             reply_to: None,
             at: jiff::Timestamp::UNIX_EPOCH,
+            host_id: None,
+            host_name: None,
         };
         (0..ROOM + 3).for_each(|n| follower.offer(&FeedEvent::new(Kind::Activity, n.to_string()), &message));
         let texts: Vec<String> = follower.take().into_iter().map(|message| message.text).collect();

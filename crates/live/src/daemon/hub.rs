@@ -11,12 +11,13 @@ use std::time::{Duration, Instant};
 use baton_state::{Env, Labels, Settings};
 use jiff::Timestamp;
 
+use super::abroad::{Abroad, Export};
 use super::directory::Descriptions;
 use super::follower::Follower;
 use super::tails::Tails;
 use crate::mailbox::Mailbox;
 use crate::protocol::{Code, Health, Refusal, Who};
-use crate::{Error, Paths};
+use crate::{Error, Paths, Transport};
 
 pub(super) struct Hub {
     pub env: Env,
@@ -24,6 +25,7 @@ pub(super) struct Hub {
     core: Mutex<Core>,
     tails: Mutex<Tails>,
     pub descriptions: Descriptions,
+    pub abroad: Abroad,
     pub courier: Bell,
     pub reader: Bell,
     pub connections: AtomicUsize,
@@ -39,6 +41,7 @@ pub(super) struct Core {
     /// Oldest first. The last one for a session gets its messages.
     pub listeners: Vec<Arc<Listener>>,
     pub followers: Vec<Arc<Follower>>,
+    pub exports: Vec<Arc<Export>>,
     /// When each session sent in the last minute.
     pub sent: HashMap<Who, VecDeque<Instant>>,
 }
@@ -63,6 +66,7 @@ impl Hub {
         settings: &Settings,
         socket: &Path,
         stop: Sender<UnixStream>,
+        transport: Arc<dyn Transport>,
     ) -> Result<Self, Error> {
         let (mailbox, labels) = (Mailbox::open(&Paths::new(env).mailbox)?, Labels::load(env)?);
         Ok(Self {
@@ -73,10 +77,12 @@ impl Hub {
                 labels,
                 listeners: Vec::new(),
                 followers: Vec::new(),
+                exports: Vec::new(),
                 sent: HashMap::new(),
             }),
             tails: Mutex::default(),
             descriptions: Descriptions::default(),
+            abroad: Abroad::new(transport),
             courier: Bell::default(),
             reader: Bell::default(),
             connections: AtomicUsize::new(0),
@@ -114,6 +120,7 @@ impl Hub {
             listeners: core.listeners.len(),
             followed: core.followers.len() + core.mailbox.subscribers()?.len(),
             waiting: core.mailbox.recipients()?.iter().map(|(_, count, _)| count).sum(),
+            outbox: core.mailbox.unsent_by_host()?.into_iter().collect(),
         })
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! They sleep while there is nothing to push or to follow. The log has ids and reasons, and no text.
 
+mod abroad;
 mod connection;
 mod courier;
 mod directory;
@@ -27,8 +28,9 @@ use std::time::{Duration, Instant};
 
 use baton_state::fs::{create_private_dir, open_private};
 use baton_state::{Env, Settings};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::{Error, Paths};
+use crate::{Error, Paths, Transport};
 use hub::Hub;
 
 /// macOS allows 104 bytes.
@@ -37,10 +39,12 @@ const LONGEST_SOCKET_PATH: usize = 100;
 const MAX_CONNECTIONS: usize = 400;
 const MAX_LOG_BYTES: u64 = 1 << 20;
 const UPKEEP: Duration = Duration::from_secs(5);
+/// Each stream to or from another host takes two descriptors.
+const OPEN_FILES: u64 = 10_000;
 const PRUNING: Duration = Duration::from_secs(3_600);
 
 /// Serves until it is told to stop, or its folder is removed. Returns false at once if another daemon runs.
-pub fn serve(env: &Env, settings: &Settings) -> Result<bool, Error> {
+pub fn serve(env: &Env, settings: &Settings, transport: Arc<dyn Transport>) -> Result<bool, Error> {
     let paths = Paths::new(env);
     let lock = open_private(&paths.lock)?;
     match lock.try_lock() {
@@ -52,7 +56,11 @@ pub fn serve(env: &Env, settings: &Settings) -> Result<bool, Error> {
     }
     let (stop, stopped) = mpsc::channel();
     let socket = socket_path(env)?;
-    let hub = Arc::new(Hub::new(env, settings, &socket, stop)?);
+    let hub = Arc::new(Hub::new(env, settings, &socket, stop, transport.clone())?);
+    hub.settle_hosts()?;
+    hub.resume_imports()?;
+    report("allow more open files", allow_more_files());
+    transport.clone().start(Arc::new(abroad::Door(hub.clone())));
     let listener = bind(&socket, &paths.address)?;
     log(format_args!("started as process {}", std::process::id()));
     for work in [courier::run, tails::run] {
@@ -77,6 +85,7 @@ pub fn serve(env: &Env, settings: &Settings) -> Result<bool, Error> {
             Err(_) => break None,
         }
     };
+    transport.stop();
     // Nothing more is stored once another daemon can start.
     std::mem::forget(hub.lock());
     if is_still(&lock, &paths.lock) {
@@ -140,6 +149,12 @@ fn bind(socket: &Path, address: &Path) -> Result<UnixListener, baton_state::Erro
     Ok(listener)
 }
 
+fn allow_more_files() -> rustix::io::Result<()> {
+    let limit = getrlimit(Resource::Nofile);
+    let wanted = limit.maximum.map_or(OPEN_FILES, |most| most.min(OPEN_FILES));
+    setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|now| now.max(wanted)), ..limit })
+}
+
 fn is_still(file: &File, path: &Path) -> bool {
     file.metadata().and_then(|open| Ok(open.ino() == path.metadata()?.ino())).unwrap_or(false)
 }
@@ -149,7 +164,8 @@ fn empty_if_long(log: &Path) -> io::Result<()> {
     if is_long { File::options().write(true).open(log)?.set_len(0) } else { Ok(()) }
 }
 
-fn log(what: std::fmt::Arguments<'_>) {
+/// Writes a line to the daemon's log.
+pub fn log(what: std::fmt::Arguments<'_>) {
     // With the log gone there is nowhere left to say so.
     drop(writeln!(io::stderr(), "{:.0} {what}", jiff::Timestamp::now()));
 }

@@ -9,7 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::hub::{Core, Hub};
 use crate::mailbox::{Announced, FeedEvent};
-use crate::protocol::{Announcement, Code, Kind, MAX_ID, Refusal, Who};
+use crate::protocol::{Announcement, Code, Kind, MAX_ID, Place, Refusal, Who};
 
 /// How long a session counts as there after its last sign, when there is no process to ask.
 pub(super) const RECENT: SignedDuration = SignedDuration::from_mins(10);
@@ -29,6 +29,9 @@ impl Hub {
             others.iter().filter(|other| is_replaced(other)).try_for_each(|other| self.leave(&other.who))?;
         }
         let core = self.lock();
+        let is_same =
+            |known: &Announced| known.who == *who && known.left_at.is_none() && known.process == *process;
+        let is_news = !core.mailbox.announced(Some(&who.id))?.iter().any(is_same);
         core.mailbox.together(|| {
             core.mailbox.announce(announcement, now)?;
             let Some(prompt) = prompt else { return Ok(()) };
@@ -39,6 +42,10 @@ impl Hub {
             ids.try_for_each(|id| core.mailbox.confirm(who, id, now))
         })?;
         self.wake(&core, who);
+        drop(core);
+        if is_news {
+            self.list_changed();
+        }
         Ok(())
     }
 
@@ -54,6 +61,7 @@ impl Hub {
             return Ok(());
         }
         self.lock().mailbox.leave(who, self.env.now())?;
+        self.list_changed();
         if self.lock().is_followed(who)? {
             // Its last words come before its end.
             self.tails().catch_up(self, who);
@@ -107,8 +115,10 @@ impl Hub {
 
 impl Core {
     pub fn is_followed(&self, who: &Who) -> rusqlite::Result<bool> {
-        Ok(self.followers.iter().any(|follower| follower.target == *who)
-            || !self.subscribers_of(who)?.is_empty())
+        let place = Place::local(who.clone());
+        Ok(self.followers.iter().any(|follower| follower.target == place)
+            || self.exports.iter().any(|export| export.target == *who)
+            || !self.subscribers_of(&place)?.is_empty())
     }
 }
 
@@ -123,6 +133,11 @@ pub(super) fn check_id(id: &str) -> Result<(), Refusal> {
         (1..=MAX_ID).contains(&id.len()) && id.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
     let message = || format!("a session id has 1 to {MAX_ID} letters, digits, dashes, dots and underscores");
     if is_plain { Ok(()) } else { Err(Refusal::new(Code::InvalidArgument, message())) }
+}
+
+/// Another host may have an agent that this baton does not know.
+pub(super) fn check_remote(who: &Who) -> Result<(), Refusal> {
+    check_id(&who.agent).and_then(|()| check_id(&who.id))
 }
 
 pub(super) fn check(who: &Who) -> Result<(), Refusal> {

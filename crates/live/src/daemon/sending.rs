@@ -1,5 +1,6 @@
 //! Accepting messages, within the limits that bring two agents to rest.
 
+use std::sync::{Arc, MutexGuard};
 use std::time::{Duration, Instant};
 
 use baton_session::Redactor;
@@ -9,7 +10,7 @@ use super::hub::{Core, Hub};
 use super::presence::{check, check_id};
 use super::report;
 use crate::mailbox::{Direct, FeedEvent, MAX_WAITING, unlabelled};
-use crate::protocol::{Code, Fetched, Kind, MAX_ID, MAX_TEXT, Message, Receipt, Refusal, Scope, Who};
+use crate::protocol::{Code, Fetched, Kind, MAX_ID, MAX_TEXT, Message, Place, Receipt, Refusal, Scope, Who};
 
 const HEAD_START: Duration = Duration::from_millis(2);
 const MINUTE: Duration = Duration::from_secs(60);
@@ -21,7 +22,7 @@ const CUT: &str = "\n[cut]";
 
 impl Hub {
     pub fn send(
-        &self,
+        self: &Arc<Self>,
         id: String,
         from: Option<Who>,
         to: &str,
@@ -36,8 +37,8 @@ impl Hub {
         }
         let (message, redactions, was_cut) =
             self.compose(id.clone(), Kind::Direct, from.clone(), text, reply_to)?;
-        let to = self.resolve(to, from.as_ref())?;
-        if from.as_ref() == Some(&to) {
+        let Place { who: to, host_id } = self.locate(to, from.as_ref())?;
+        if from.as_ref() == Some(&to) && host_id.is_none() {
             return Err(Refusal::new(Code::InvalidArgument, "a session cannot send to itself"));
         }
         let depth = from.as_ref().map_or(Ok(1), |from| self.next_depth(from))?;
@@ -47,32 +48,31 @@ impl Hub {
         if let Some(earlier) = receipt(&core)? {
             return Ok(earlier);
         }
-        let waiting = core.mailbox.waiting(&to)?.0;
-        if waiting >= MAX_WAITING {
-            return Err(Refusal::new(
-                Code::QueueFull,
-                format!("{} has {waiting} messages that it has not seen", to.reference()),
-            ));
-        }
-        if waiting == 0 && core.mailbox.recipients()?.len() >= MAX_RECIPIENTS {
-            return Err(Refusal::new(
-                Code::QueueFull,
-                format!("{MAX_RECIPIENTS} sessions have messages that they have not seen"),
-            ));
+        match &host_id {
+            Some(host) => core.check_outbox(host, &to)?,
+            None => core.check_room(&to, None)?,
         }
         from.iter().try_for_each(|from| self.take_turn(&mut core, from))?;
-        core.mailbox.together(|| {
-            core.mailbox.store(Direct { message: &message, to: &to, depth, redactions, was_cut })
-        })?;
-        let listener = core.listener(&to).cloned();
+        let direct = Direct { message: &message, to: &to, depth, redactions, was_cut };
+        let not_stored = || Refusal::new(Code::Internal, "the message was not stored");
+        if let Some(host) = &host_id {
+            self.post(core, direct, host)?;
+            return receipt(&self.lock())?.ok_or_else(not_stored);
+        }
+        core.mailbox.together(|| core.mailbox.store(direct))?;
+        let stored = receipt(&core)?.ok_or_else(not_stored)?;
+        self.push_and_flush(core, &to).map(|()| stored)
+    }
+
+    /// Comes after a direct message has been stored, and before its sender is told so.
+    pub fn push_and_flush(&self, core: MutexGuard<'_, Core>, to: &Who) -> Result<(), Refusal> {
+        let listener = core.listener(to).cloned();
         listener.iter().for_each(|listener| _ = listener.served.wait(Some(Duration::ZERO)));
-        self.wake(&core, &to);
-        let stored =
-            receipt(&core)?.ok_or_else(|| Refusal::new(Code::Internal, "the message was not stored"))?;
+        self.wake(&core, to);
         drop(core);
         // A push writes to the mailbox too, and would have to wait for the flush.
         listener.iter().for_each(|listener| _ = listener.served.wait(Some(HEAD_START)));
-        self.flush().map(|()| stored)
+        self.flush()
     }
 
     pub fn publish(
@@ -110,8 +110,10 @@ impl Hub {
         self.flush().map(|()| told)
     }
 
-    pub fn receipts(&self, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Refusal> {
-        Ok(self.lock().mailbox.receipts(from, id, self.env.now())?)
+    pub fn receipts(self: &Arc<Self>, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Refusal> {
+        let stored = || self.lock().mailbox.receipts(from, id, self.env.now());
+        let receipts = stored()?;
+        Ok(if self.refresh_receipts(&receipts)? { stored()? } else { receipts })
     }
 
     pub fn fetch(&self, who: &Who, token: &str, scope: Scope, max_bytes: usize) -> Result<Fetched, Refusal> {
@@ -131,7 +133,7 @@ impl Hub {
     }
 
     /// Also returns the count of redactions, and whether the text was cut.
-    fn compose(
+    pub fn compose(
         &self,
         id: String,
         kind: Kind,
@@ -156,7 +158,17 @@ impl Hub {
         }
         let from_name = from.as_ref().map_or(Ok("terminal".to_owned()), |from| self.name_of(from))?;
         Ok((
-            Message { id, kind, from, from_name, text, reply_to, at: self.env.now() },
+            Message {
+                id,
+                kind,
+                from,
+                from_name,
+                text,
+                reply_to,
+                at: self.env.now(),
+                host_id: None,
+                host_name: None,
+            },
             redactor.secrets(),
             was_cut,
         ))
@@ -193,6 +205,21 @@ impl Hub {
         }
         times.push_back(Instant::now());
         Ok(())
+    }
+}
+
+impl Core {
+    /// Each host has room of its own, so that one cannot crowd out the others.
+    pub fn check_room(&self, to: &Who, from_host: Option<&str>) -> Result<(), Refusal> {
+        let waiting = self.mailbox.waiting_from(to, from_host)?;
+        let full = |message| Err(Refusal::new(Code::QueueFull, message));
+        if waiting >= MAX_WAITING {
+            full(format!("{} has {waiting} messages that it has not seen", to.reference()))
+        } else if waiting == 0 && self.mailbox.recipients()?.len() >= MAX_RECIPIENTS {
+            full(format!("{MAX_RECIPIENTS} sessions have messages that they have not seen"))
+        } else {
+            Ok(())
+        }
     }
 }
 

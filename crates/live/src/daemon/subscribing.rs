@@ -1,5 +1,8 @@
 //! Who hears a session's feed, and handing its events to them.
 
+use std::sync::Arc;
+
+use super::abroad::split_host;
 use super::directory::split;
 use super::hub::{Core, Hub};
 use super::presence::check;
@@ -7,7 +10,7 @@ use super::sending::without_received;
 use crate::client::new_id;
 use crate::mailbox::{FeedEvent, Position, Subscriber};
 use crate::protocol::{
-    Code, Filter, Kind, LiveSession, MAX_ID, Message, Refusal, Standing, Subscription, Who,
+    Code, Filter, HERE, Kind, LiveSession, MAX_ID, Message, Place, Refusal, Standing, Subscription, Who,
 };
 
 const MAX_PER_SESSION: usize = 64;
@@ -15,9 +18,15 @@ const MAX_SUBSCRIPTIONS: usize = 1_024;
 const MAX_FILTER_NAMES: usize = 64;
 
 impl Hub {
-    pub fn subscribe(&self, caller: &Who, target: &str, filter: Filter) -> Result<Standing, Refusal> {
+    pub fn subscribe(
+        self: &Arc<Self>,
+        caller: &Who,
+        target: &str,
+        filter: Filter,
+    ) -> Result<Standing, Refusal> {
         check(caller)?;
-        let (agent, id) = split(target)?;
+        let (session, host) = split_host(target)?;
+        let (agent, id) = split(session)?;
         if filter.kinds.len().max(filter.tools.len()) > MAX_FILTER_NAMES
             || filter.tools.iter().any(|name| name.len() > MAX_ID)
         {
@@ -27,21 +36,22 @@ impl Hub {
             ));
         }
         // A private target is subscribed to like any other, and then looks like one that never came.
-        let resolved = match self.resolve(target, None) {
-            Err(Refusal { code: Code::SessionAmbiguous, .. }) => self.resolve(target, Some(caller)),
+        let resolved = match self.locate(target, None) {
+            Err(Refusal { code: Code::SessionAmbiguous, .. }) => self.locate(target, Some(caller)),
             other => other,
         };
         let found = match resolved {
-            Err(Refusal { code: Code::SessionNotFound, .. }) => {
-                agent.map(|agent| Who { agent: agent.name().to_owned(), id: id.to_owned() })
+            Err(Refusal { code: Code::SessionNotFound, .. }) if host.is_none_or(|host| host == HERE) => {
+                agent.map(|agent| Place::local(Who { agent: agent.name().to_owned(), id: id.to_owned() }))
             }
             other => Some(other?),
         };
-        if found.as_ref().map_or(id == caller.id, |found| found == caller) {
+        if found.as_ref().map_or(id == caller.id, |found| *found == Place::local(caller.clone())) {
             return Err(Refusal::new(Code::InvalidArgument, "a session cannot subscribe to itself"));
         }
         let mut tails = self.tails();
-        found.iter().for_each(|target| _ = tails.catch_up(self, target));
+        let local = found.iter().filter(|target| target.host_id.is_none());
+        local.for_each(|target| _ = tails.catch_up(self, &target.who));
         let core = self.lock();
         let others: Vec<Subscriber> = core
             .mailbox
@@ -56,7 +66,8 @@ impl Hub {
         }
         let subscriber = Subscriber {
             who: caller.clone(),
-            target_agent: found.map(|found| found.agent),
+            target_agent: found.as_ref().map(|found| found.who.agent.clone()),
+            target_host: found.as_ref().and_then(|found| found.host_id.clone()),
             target_id: id.to_owned(),
             filter,
             gaps: 0,
@@ -65,14 +76,17 @@ impl Hub {
         drop((core, tails));
         self.flush()?;
         self.reader.ring();
+        self.abroad.bell.ring();
+        found.iter().for_each(|target| self.await_import(target));
         self.standing(caller)
     }
 
     pub fn unsubscribe(&self, caller: &Who, target: &str) -> Result<Standing, Refusal> {
-        let (_, id) = split(target)?;
+        let (_, id) = split(split_host(target)?.0)?;
         let core = self.lock();
         core.mailbox.together(|| core.mailbox.unsubscribe(caller, id))?;
         drop(core);
+        self.abroad.bell.ring();
         self.standing(caller)
     }
 
@@ -80,9 +94,10 @@ impl Hub {
         let session = self.own_session(caller)?;
         let (tails, core) = (self.tails(), self.lock());
         let subscription = |each: Subscriber| {
-            let target = each.target_agent.map(|agent| Who { agent, id: each.target_id.clone() });
-            let is_following =
-                target.is_some_and(|target| tails.is_reading(&target) && !core.is_private(&target));
+            let is_following = each.target().is_some_and(|target| match target.host_id {
+                Some(_) => self.is_importing(&target),
+                None => tails.is_reading(&target.who) && !core.is_private(&target.who),
+            });
             Subscription { target: each.target_id, is_following, gaps: each.gaps, filter: each.filter }
         };
         let own = core.mailbox.subscribers()?.into_iter().filter(|each| each.who == *caller);
@@ -103,7 +118,9 @@ impl Hub {
         let was_private = self.lock().is_private(who);
         self.relabel(who, |label| label.is_private = is_private)?;
         if is_private {
-            self.lock().mailbox.withdraw_feed(who)?;
+            let mut core = self.lock();
+            core.end_exports(|export| export.target == *who);
+            core.mailbox.withdraw_feed(who)?;
         } else if was_private {
             self.share(
                 who,
@@ -135,6 +152,8 @@ impl Hub {
                 text: String::new(),
                 reply_to: None,
                 at: self.env.now(),
+                host_id: None,
+                host_name: None,
             };
             (FeedEvent { text, ..event.clone() }, message)
         };
@@ -148,10 +167,14 @@ impl Hub {
 }
 
 impl Core {
-    pub fn subscribers_of(&self, target: &Who) -> rusqlite::Result<Vec<Subscriber>> {
+    pub fn subscribers_of(
+        &self,
+        Place { who: target, host_id }: &Place,
+    ) -> rusqlite::Result<Vec<Subscriber>> {
         let mut subscribers = self.mailbox.subscribers()?;
         subscribers.retain(|each| {
             each.target_id == target.id
+                && each.target_host == *host_id
                 && each.target_agent.as_ref().is_none_or(|agent| *agent == target.agent)
         });
         Ok(subscribers)
@@ -159,8 +182,12 @@ impl Core {
 
     /// `message` is the event but for its text.
     pub fn tell_subscribers(&self, event: &FeedEvent, message: &Message) -> rusqlite::Result<()> {
-        let Some(from) = message.from.as_ref().filter(|from| !self.is_private(from)) else { return Ok(()) };
-        for subscriber in self.subscribers_of(from)? {
+        let is_shared = |from: &Place| from.host_id.is_some() || !self.is_private(&from.who);
+        let Some(from) = sender(message).filter(is_shared) else { return Ok(()) };
+        let exports =
+            self.exports.iter().filter(|export| from.host_id.is_none() && export.target == from.who);
+        exports.for_each(|export| export.offer(event, message));
+        for subscriber in self.subscribers_of(&from)? {
             if let Some(text) = event.text_for(&subscriber.filter) {
                 self.mailbox.feed(&subscriber, &Message { text, ..message.clone() })?;
             }
@@ -170,7 +197,12 @@ impl Core {
 
     /// Followers are people, who also see a private session.
     pub fn tell_followers(&self, event: &FeedEvent, message: &Message) {
-        let watching = self.followers.iter().filter(|each| message.from.as_ref() == Some(&each.target));
+        let from = sender(message);
+        let watching = self.followers.iter().filter(|each| from.as_ref() == Some(&each.target));
         watching.for_each(|follower| follower.offer(event, message));
     }
+}
+
+fn sender(message: &Message) -> Option<Place> {
+    Some(Place { who: message.from.clone()?, host_id: message.host_id.clone() })
 }

@@ -140,7 +140,11 @@ impl Tail {
         };
         let text = format!("Tool {state}: {}", tool.0);
         let print = hash(&text) ^ u64::from(id);
-        self.share(FeedEvent { kind: Kind::Tool, text, tool: Some(tool) }, print, is_rewrite);
+        self.share(
+            FeedEvent { kind: Kind::Tool, text, tool: Some((tool.0, tool.1.to_owned())) },
+            print,
+            is_rewrite,
+        );
     }
 
     fn share(&mut self, event: FeedEvent, print: u64, is_rewrite: bool) {

@@ -17,7 +17,7 @@ use super::search::Search;
 use super::tail::Tail;
 use super::{log, report};
 use crate::mailbox::{FeedEvent, Subscriber};
-use crate::protocol::{Kind, Refusal, Who};
+use crate::protocol::{Kind, Place, Refusal, Who};
 
 /// How often sizes are compared while a person watches or a push is fresh, and otherwise.
 const EAGER: Duration = Duration::from_millis(15);
@@ -77,23 +77,28 @@ fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Optio
     let is_due =
         for_targets.is_due(subscribers.iter().map(|each| each.target_id.clone()).collect(), Instant::now());
     for each in subscribers.iter_mut().filter(|_| is_due) {
-        if let Ok(found) = hub.resolve(&each.target_id, Some(&each.who)) {
-            each.target_agent = Some(found.agent);
+        if let Ok(found) = hub.locate_known(&each.target_id, Some(&each.who)) {
+            (each.target_agent, each.target_host) = (Some(found.who.agent), found.host_id);
             hub.lock().mailbox.found_target(each)?;
+            hub.abroad.bell.ring();
         }
     }
     let mut tails = hub.tails();
     let core = hub.lock();
-    let target = |each: Subscriber| Some(Who { agent: each.target_agent?, id: each.target_id });
-    let mut followed: HashSet<Who> = core.mailbox.subscribers()?.into_iter().filter_map(target).collect();
-    followed.extend(core.followers.iter().map(|follower| follower.target.clone()));
+    let local = |place: Place| place.host_id.is_none().then_some(place.who);
+    let watched: Vec<Who> =
+        core.followers.iter().filter_map(|follower| local(follower.target.clone())).collect();
+    let is_watched = !watched.is_empty() || core.exports.iter().any(|export| export.is_read());
+    let mut followed: HashSet<Who> =
+        core.mailbox.subscribers()?.iter().filter_map(Subscriber::target).filter_map(local).collect();
+    followed.extend(watched.into_iter().chain(core.exports.iter().map(|export| export.target.clone())));
     let pushes = core
         .mailbox
         .recipients()?
         .into_iter()
         .filter_map(|(who, _, at)| Some((who, now.duration_since(at?))));
     let pushes: HashMap<Who, SignedDuration> = pushes.filter(|(_, age)| *age < OLD_PUSH).collect();
-    let is_eager = !core.followers.is_empty() || pushes.values().any(|age| *age < FRESH_PUSH);
+    let is_eager = is_watched || pushes.values().any(|age| *age < FRESH_PUSH);
     let announced = core.mailbox.announced(None)?;
     drop(core);
 

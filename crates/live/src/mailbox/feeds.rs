@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::{MAX_WAITING, Mailbox, Result};
 use crate::client::new_id;
-use crate::protocol::{Filter, Kind, MAX_TEXT, Message, Mode, Who};
+use crate::protocol::{Filter, Kind, MAX_TEXT, Message, Mode, Place, Who};
 
 /// In seconds.
 const WINDOW: u32 = 2;
@@ -20,6 +20,7 @@ pub(crate) struct Subscriber {
     pub who: Who,
     pub target_agent: Option<String>,
     pub target_id: String,
+    pub target_host: Option<String>,
     pub filter: Filter,
     pub gaps: usize,
 }
@@ -30,7 +31,7 @@ pub(crate) struct FeedEvent {
     pub kind: Kind,
     pub text: String,
     /// For a tool: the agent's name for it, and the neutral one.
-    pub tool: Option<(String, &'static str)>,
+    pub tool: Option<(String, String)>,
 }
 
 /// The latest unseen row from one session to another.
@@ -41,6 +42,14 @@ struct Last {
     created_at: i64,
     replies: u32,
     tools: u32,
+}
+
+impl Subscriber {
+    /// `None` until a session with that id has been found.
+    pub fn target(&self) -> Option<Place> {
+        let who = Who { agent: self.target_agent.clone()?, id: self.target_id.clone() };
+        Some(Place { who, host_id: self.target_host.clone() })
+    }
 }
 
 impl FeedEvent {
@@ -80,17 +89,23 @@ pub(crate) fn unlabelled(line: &str) -> &str {
 
 impl Mailbox {
     pub fn subscribe(&self, subscriber: &Subscriber, now: Timestamp) -> Result<()> {
-        let Subscriber { who, target_agent, target_id, filter, .. } = subscriber;
+        let Subscriber { who, target_agent, target_id, target_host, filter, .. } = subscriber;
         let filter = serde_json::json!(filter).to_string();
-        let upsert = "INSERT INTO subscriptions VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6)
-                      ON CONFLICT DO UPDATE SET target_agent = ?3, filter = ?5, used_at = ?6";
-        self.run(upsert, (&who.agent, &who.id, target_agent, target_id, filter, now.as_millisecond()))
-            .map(drop)
+        let upsert = "INSERT INTO subscriptions VALUES (?1, ?2, ?3, ?4, ?5, 0, ?6, ?7)
+                      ON CONFLICT DO UPDATE SET target_agent = ?3, filter = ?5, used_at = ?6, target_host = ?7";
+        self.run(
+            upsert,
+            (&who.agent, &who.id, target_agent, target_id, filter, now.as_millisecond(), target_host),
+        )
+        .map(drop)
     }
 
-    pub fn found_target(&self, Subscriber { who, target_agent, target_id, .. }: &Subscriber) -> Result<()> {
-        let update = "UPDATE subscriptions SET target_agent = ? WHERE agent = ? AND id = ? AND target_id = ?";
-        self.run(update, (target_agent, &who.agent, &who.id, target_id)).map(drop)
+    pub fn found_target(
+        &self,
+        Subscriber { who, target_agent, target_id, target_host, .. }: &Subscriber,
+    ) -> Result<()> {
+        let update = "UPDATE subscriptions SET target_agent = ?, target_host = ? WHERE agent = ? AND id = ? AND target_id = ?";
+        self.run(update, (target_agent, target_host, &who.agent, &who.id, target_id)).map(drop)
     }
 
     /// Its queued events go with it.
@@ -102,20 +117,25 @@ impl Mailbox {
     }
 
     pub fn subscribers(&self) -> Result<Vec<Subscriber>> {
-        self.rows("SELECT agent, id, target_agent, target_id, filter, gaps FROM subscriptions", [], |row| {
-            Ok(Subscriber {
-                who: Who { agent: row.get(0)?, id: row.get(1)? },
-                target_agent: row.get(2)?,
-                target_id: row.get(3)?,
-                filter: serde_json::from_str(&row.get::<_, String>(4)?).unwrap_or_default(),
-                gaps: row.get::<_, u32>(5)? as usize,
-            })
-        })
+        self.rows(
+            "SELECT agent, id, target_agent, target_id, filter, gaps, target_host FROM subscriptions",
+            [],
+            |row| {
+                Ok(Subscriber {
+                    who: Who { agent: row.get(0)?, id: row.get(1)? },
+                    target_agent: row.get(2)?,
+                    target_id: row.get(3)?,
+                    target_host: row.get(6)?,
+                    filter: serde_json::from_str(&row.get::<_, String>(4)?).unwrap_or_default(),
+                    gaps: row.get::<_, u32>(5)? as usize,
+                })
+            },
+        )
     }
 
     /// What a session shared and nobody has fetched yet is taken back when it goes private.
     pub fn withdraw_feed(&self, from: &Who) -> Result<()> {
-        let queued = "DELETE FROM messages WHERE from_agent = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL";
+        let queued = "DELETE FROM messages WHERE from_agent = ? AND from_id = ? AND from_host IS NULL AND kind != 'direct' AND seen_at IS NULL";
         self.run(queued, (&from.agent, &from.id)).map(drop)
     }
 

@@ -4,16 +4,17 @@ use jiff::Timestamp;
 use rusqlite::{Row, params};
 
 use super::{Mailbox, Result, time};
-use crate::protocol::{Fetched, Kind, Message, Receipt, Scope, State, Who};
+use crate::protocol::{Fetched, Kind, Message, Scope, Who};
 
 /// The most unseen direct messages for one session, and separately the most feed events.
 pub(crate) const MAX_WAITING: usize = 256;
 /// How long a push has to show in the transcript, in milliseconds.
-const CONFIRMATION: i64 = 30_000;
-const RECEIPTS: i64 = 20;
+pub(super) const CONFIRMATION: i64 = 30_000;
+pub(super) const MAY_NOT_WAKE: &str =
+    "its sender's host may not wake the session; it waits for its next turn";
 
-const MESSAGE: &str = "id, kind, from_agent, from_id, from_name, text, reply_to, created_at";
-const RECEIPT: &str = "id, to_agent, to_id, seen_at, pushed_at, detail, created_at, redactions, was_cut";
+const MESSAGE: &str =
+    "id, kind, from_agent, from_id, from_name, text, reply_to, created_at, from_host, from_host_name";
 const UNSEEN_BY: &str = "messages INDEXED BY unseen WHERE to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL";
 
 pub(crate) struct Direct<'a> {
@@ -33,7 +34,7 @@ impl Mailbox {
     }
 
     pub(super) fn insert(&self, message: &Message, to: &Who) -> Result<()> {
-        let Message { id, kind, from, from_name, text, reply_to, at } = message;
+        let Message { id, kind, from, from_name, text, reply_to, at, host_id, host_name } = message;
         let (agent, session) = from.as_ref().map(|from| (&from.agent, &from.id)).unzip();
         let values = params![
             id,
@@ -44,48 +45,37 @@ impl Mailbox {
             text,
             reply_to,
             at.as_millisecond(),
+            host_id,
+            host_name,
             to.agent,
             to.id
         ];
         self.run(
             &format!(
-                "INSERT INTO messages ({MESSAGE}, to_agent, to_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+                "INSERT INTO messages ({MESSAGE}, to_agent, to_id) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
             ),
             values,
         )
         .map(drop)
     }
 
+    /// The message waits for a hook or `read_messages`.
+    pub fn forbid_waking(&self, to: &Who, id: &str) -> Result<()> {
+        let update =
+            "UPDATE messages SET may_wake = 0, detail = ? WHERE id = ? AND to_agent = ? AND to_id = ?";
+        self.run(update, [MAY_NOT_WAKE, id, &to.agent, &to.id]).map(drop)
+    }
+
+    /// Unseen direct messages from one host, or from this one.
+    pub fn waiting_from(&self, who: &Who, host: Option<&str>) -> Result<usize> {
+        let query = format!("SELECT count(*) FROM {UNSEEN_BY} AND kind = 'direct' AND from_host IS ?3");
+        self.count(&query, (&who.agent, &who.id, host))
+    }
+
     /// The sessions that have been given the message with this id.
     pub fn holders(&self, id: &str) -> Result<Vec<Who>> {
         let query = "SELECT to_agent, to_id FROM messages WHERE id = ?";
         self.rows(query, [id], |row| Ok(Who { agent: row.get(0)?, id: row.get(1)? }))
-    }
-
-    pub fn receipts(&self, from: Option<&Who>, id: Option<&str>, now: Timestamp) -> Result<Vec<Receipt>> {
-        let (agent, session) = from.map(|from| (&from.agent, &from.id)).unzip();
-        let which =
-            if id.is_some() { "id = ?3 AND +from_agent IS ?1" } else { "?3 IS NULL AND from_agent IS ?1" };
-        let query = format!(
-            "SELECT {RECEIPT} FROM messages WHERE {which} AND from_id IS ?2 AND kind = 'direct' ORDER BY seq DESC LIMIT {RECEIPTS}"
-        );
-        self.rows(&query, (agent, session, id), |row| {
-            let state = match (row.get::<_, Option<i64>>(3)?, row.get::<_, Option<i64>>(4)?) {
-                (Some(_), _) => State::Seen,
-                (None, None) => State::Queued,
-                (None, Some(at)) if at > now.as_millisecond() - CONFIRMATION => State::Pushed,
-                (None, Some(_)) => State::Unconfirmed,
-            };
-            Ok(Receipt {
-                id: row.get(0)?,
-                to: Who { agent: row.get(1)?, id: row.get(2)? },
-                state,
-                detail: if state == State::Seen { None } else { row.get(5)? },
-                at: time(row.get(6)?),
-                redactions: row.get::<_, u32>(7)? as usize,
-                was_cut: row.get(8)?,
-            })
-        })
     }
 
     /// Unseen direct messages, and unseen feed events.
@@ -126,14 +116,14 @@ impl Mailbox {
             return Ok(None);
         }
         let next = format!(
-            "SELECT min(seq) FROM {UNSEEN_BY} AND kind = 'direct' AND (pushed_at IS NULL OR (pushed_at <= ?3 AND ?4 != '' AND pushed_to NOT IN ('', ?4)))"
+            "SELECT min(seq) FROM {UNSEEN_BY} AND kind = 'direct' AND may_wake AND (pushed_at IS NULL OR (pushed_at <= ?3 AND ?4 != '' AND pushed_to NOT IN ('', ?4)))"
         );
         let claim = format!(
             "UPDATE messages SET pushed_at = ?5, pushed_to = ?4, detail = NULL WHERE seq = ({next}) RETURNING {MESSAGE}, depth"
         );
         self.together(|| {
             let values = (&who.agent, &who.id, recent, process, now.as_millisecond());
-            let claimed = self.rows(&claim, values, |row| Ok((read(row)?, row.get(8)?)))?.pop();
+            let claimed = self.rows(&claim, values, |row| Ok((read(row)?, row.get("depth")?)))?.pop();
             // An answer can come before the confirmation, or with none at all.
             claimed.map(|(message, depth)| self.set_depth(who, depth, now).map(|()| message)).transpose()
         })
@@ -148,7 +138,7 @@ impl Mailbox {
     /// Says why a session's queued messages are not being pushed.
     pub fn explain(&self, who: &Who, reason: &str) -> Result<()> {
         let update = format!(
-            "UPDATE messages SET detail = ?3 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at IS NULL AND kind = 'direct' AND detail IS NOT ?3)"
+            "UPDATE messages SET detail = ?3 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at IS NULL AND kind = 'direct' AND may_wake AND detail IS NOT ?3)"
         );
         self.run(&update, (&who.agent, &who.id, reason)).map(drop)
     }
@@ -233,5 +223,7 @@ fn read(row: &Row<'_>) -> Result<Message> {
         text: row.get(5)?,
         reply_to: row.get(6)?,
         at: time(row.get(7)?),
+        host_id: row.get(8)?,
+        host_name: row.get(9)?,
     })
 }

@@ -4,7 +4,10 @@
 //! several flushes for each change. Here an accepted message costs one, and anything else none.
 
 mod feeds;
+mod hosts;
 mod messages;
+mod outbox;
+mod receipts;
 mod sessions;
 
 use std::fs::File;
@@ -20,7 +23,7 @@ pub(crate) use sessions::{Announced, Position};
 use crate::Error;
 
 /// Each step takes the format from its index to the next. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("1-mailbox.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1-mailbox.sql"), include_str!("2-hosts.sql")];
 const DAY: i64 = 86_400_000;
 /// How many messages are remembered after they were seen, for their receipts.
 const SEEN_KEPT: i64 = 20_000;
@@ -69,10 +72,26 @@ impl Mailbox {
         let (week, month) = (now.as_millisecond() - 7 * DAY, now.as_millisecond() - 30 * DAY);
         let surplus =
             "SELECT seq FROM messages WHERE seen_at IS NOT NULL ORDER BY seq DESC LIMIT -1 OFFSET ?2";
+        // A host that missed the answer to its latest message for a session will send that again.
+        let repeatable =
+            "SELECT max(seq) FROM messages WHERE from_host IN (SELECT id FROM hosts) AND kind = 'direct'
+                          GROUP BY from_host, to_agent, to_id";
         self.run(
-            &format!("DELETE FROM messages WHERE seen_at < ?1 OR seq IN ({surplus})"),
+            &format!(
+                "UPDATE messages SET text = '' WHERE seen_at < ? AND text != '' AND seq IN ({repeatable})"
+            ),
+            [week],
+        )?;
+        self.run(
+            &format!("DELETE FROM messages WHERE (seen_at < ?1 OR seq IN ({surplus})) AND seq NOT IN ({repeatable})"),
             (week, SEEN_KEPT),
         )?;
+        let surplus = "SELECT seq FROM outbox WHERE letter IS NULL ORDER BY seq DESC LIMIT -1 OFFSET ?2";
+        self.run(
+            &format!("DELETE FROM outbox WHERE letter IS NULL AND (created_at < ?1 OR seq IN ({surplus}))"),
+            (month, SEEN_KEPT),
+        )?;
+        self.run("DELETE FROM remote_sessions WHERE heard_at < ? AND listing IS NULL", [month])?;
         self.run("DELETE FROM messages WHERE kind != 'direct' AND created_at < ?", [month])?;
         self.run("DELETE FROM subscriptions WHERE used_at < ?", [month])?;
         let is_followed = "EXISTS (SELECT 1 FROM subscriptions WHERE target_id = sessions.id)";
@@ -101,6 +120,12 @@ impl Mailbox {
             .query_row(values, |row| row.get::<_, u32>(0))
             .map(|count| count as usize)
     }
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into())
+    })
 }
 
 fn time(milliseconds: i64) -> Timestamp {

@@ -1,13 +1,23 @@
 //! The hosts that this one is linked with, and what each may see.
 
+mod invitations;
+mod teams;
+
+use std::net::SocketAddr;
 use std::path::Path;
 
+use jiff::Timestamp;
 use rusqlite::types::Type;
+use rusqlite::{Params, Row, Transaction, TransactionBehavior};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::{Database, Error};
+pub use invitations::{Invitation, Offer, Role};
+pub use teams::Team;
 
-/// The format that added the table.
+/// The format that added the tables.
 const SINCE: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +29,8 @@ pub struct Host {
     /// Random, and new each time that it is linked. Nothing from an earlier pairing holds in a later one.
     pub pairing: String,
     pub grants: Grants,
+    /// The fingerprint of the key that signs its bundles, once it has said.
+    pub signer: Option<String>,
 }
 
 /// What this host lets another do. The default is nothing.
@@ -35,6 +47,27 @@ pub struct Grants {
     pub lookback_days: Option<u32>,
     /// History includes prompts and tool output.
     pub full_history: bool,
+    /// It is the user's own: its bundles count as theirs, and it may fetch a session's code.
+    pub mine: bool,
+}
+
+/// Why a host is trusted, and where it was last found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Route {
+    pub host_id: String,
+    /// False if it is trusted only as a member of the team.
+    pub is_paired: bool,
+    pub addresses: Vec<SocketAddr>,
+}
+
+/// A host that was revoked, or removed from the team.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Former {
+    pub ended_at: Timestamp,
+    /// No invitation up to this [`Invitation::seq`] lets it back.
+    pub last_invitation: i64,
+    /// Not even a place in the team makes it trusted.
+    pub is_blocked: bool,
 }
 
 impl Grants {
@@ -47,29 +80,109 @@ impl Grants {
 
 impl Database {
     pub fn hosts(&self) -> Result<Vec<Host>, Error> {
+        self.host_rows("SELECT id, name, pairing, grants, signer FROM hosts ORDER BY name, id", [], read_host)
+    }
+
+    /// `Some` exactly for a host that is trusted now.
+    pub fn host(&self, id: &str) -> Result<Option<Host>, Error> {
+        let query = "SELECT id, name, pairing, grants, signer FROM hosts WHERE id = ?";
+        Ok(self.host_rows(query, [id], read_host)?.pop())
+    }
+
+    /// Within one pairing, a signer that is stored is not lost to a `Host` that was read before it.
+    pub fn put_host(&self, Host { id, name, pairing, grants, signer }: &Host) -> Result<(), Error> {
+        let statement = "INSERT INTO hosts (id, name, pairing, grants, signer) VALUES (?1, ?2, ?3, ?4, ?5)
+                         ON CONFLICT DO UPDATE SET name = ?2, pairing = ?3, grants = ?4,
+                         signer = coalesce(?5, iif(pairing = ?3, signer, NULL))";
+        self.change_hosts(statement, (id, name, pairing, json!(grants).to_string(), signer))
+    }
+
+    pub fn set_host_signer(&self, id: &str, pairing: &str, fingerprint: &str) -> Result<(), Error> {
+        self.change_hosts(
+            "UPDATE hosts SET signer = ? WHERE id = ? AND pairing = ?",
+            [fingerprint, id, pairing],
+        )
+    }
+
+    pub fn routes(&self) -> Result<Vec<Route>, Error> {
+        self.host_rows("SELECT id, is_paired, addresses FROM hosts", [], |row| {
+            Ok(Route { host_id: row.get(0)?, is_paired: row.get(1)?, addresses: from_json(row, 2)? })
+        })
+    }
+
+    pub fn set_route(&self, Route { host_id, is_paired, addresses }: &Route) -> Result<(), Error> {
+        let statement = "UPDATE hosts SET is_paired = ?, addresses = ? WHERE id = ?";
+        self.change_hosts(statement, (is_paired, json!(addresses).to_string(), host_id))
+    }
+
+    pub fn remove_host(&self, id: &str) -> Result<(), Error> {
+        self.change_hosts("DELETE FROM hosts WHERE id = ?", [id])
+    }
+
+    /// No invitation that exists now will let it back. A block lasts until [`Self::unblock_host`].
+    pub fn mark_former(&self, id: &str, is_blocked: bool, now: Timestamp) -> Result<(), Error> {
+        let statement = "INSERT INTO former_hosts
+                         VALUES (?1, ?2, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'invitations'), 0), ?3)
+                         ON CONFLICT DO UPDATE SET ended_at = ?2, last_invitation = excluded.last_invitation,
+                         is_blocked = is_blocked OR ?3";
+        self.change_hosts(statement, (id, now.as_millisecond(), is_blocked))
+    }
+
+    pub fn unblock_host(&self, id: &str) -> Result<(), Error> {
+        self.change_hosts("UPDATE former_hosts SET is_blocked = 0 WHERE id = ?", [id])
+    }
+
+    pub fn former(&self, id: &str) -> Result<Option<Former>, Error> {
+        let query = "SELECT ended_at, last_invitation, is_blocked FROM former_hosts WHERE id = ?";
+        let read = |row: &Row<'_>| {
+            Ok(Former { ended_at: time(row.get(0)?), last_invitation: row.get(1)?, is_blocked: row.get(2)? })
+        };
+        Ok(self.host_rows(query, [id], read)?.pop())
+    }
+
+    /// Changes hosts, invitations and teams all at once, or not at all.
+    pub fn with_hosts_locked<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
+            .map_err(|source| self.error(source))?;
+        let done = work()?;
+        transaction.commit().map_err(|source| self.error(source))?;
+        Ok(done)
+    }
+
+    fn host_rows<T>(
+        &self,
+        query: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, Error> {
         if self.version()? < SINCE {
             return Ok(Vec::new());
         }
-        let host = |row: &rusqlite::Row<'_>| {
-            let grants = serde_json::from_str(&row.get::<_, String>(3)?)
-                .map_err(|error| rusqlite::Error::FromSqlConversionFailure(3, Type::Text, error.into()))?;
-            Ok(Host { id: row.get(0)?, name: row.get(1)?, pairing: row.get(2)?, grants })
-        };
-        let query = "SELECT id, name, pairing, grants FROM hosts ORDER BY name, id";
-        let hosts = self.connection.prepare(query).and_then(|mut rows| rows.query_map([], host)?.collect());
-        hosts.map_err(|source| self.error(source))
+        let rows =
+            self.connection.prepare(query).and_then(|mut rows| rows.query_map(values, read)?.collect());
+        rows.map_err(|source| self.error(source))
     }
 
-    pub fn host(&self, id: &str) -> Result<Option<Host>, Error> {
-        Ok(self.hosts()?.into_iter().find(|host| host.id == id))
+    fn change_hosts(&self, statement: &str, values: impl Params) -> Result<(), Error> {
+        self.connection.execute(statement, values).map(drop).map_err(|source| self.error(source))
     }
+}
 
-    pub fn put_host(&self, Host { id, name, pairing, grants }: &Host) -> Result<(), Error> {
-        let statement = "REPLACE INTO hosts (id, name, pairing, grants) VALUES (?, ?, ?, ?)";
-        let grants = serde_json::json!(grants).to_string();
-        self.connection
-            .execute(statement, [id, name, pairing, &grants])
-            .map(drop)
-            .map_err(|source| self.error(source))
-    }
+fn read_host(row: &Row<'_>) -> rusqlite::Result<Host> {
+    Ok(Host {
+        id: row.get(0)?,
+        name: row.get(1)?,
+        pairing: row.get(2)?,
+        grants: from_json(row, 3)?,
+        signer: row.get(4)?,
+    })
+}
+
+fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
+}
+
+fn time(milliseconds: i64) -> Timestamp {
+    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
 }

@@ -1,12 +1,44 @@
 //! The settings of links to other hosts.
 
+use std::net::SocketAddr;
+
+use toml::Value;
+
+use super::Settings;
 use super::spec::{Shape, Spec};
 
 pub const SPECS: &[Spec] = &[
     Spec { key: "network.listen", shape: Shape::Address, default: || "".into() },
+    Spec { key: "network.mdns", shape: Shape::Boolean, default: || false.into() },
     Spec {
         key: "network.mode",
         shape: Shape::OneOf(&["local", "lan", "tailscale", "relay"]),
         default: || "local".into(),
     },
+    Spec { key: "network.name", shape: Shape::Text, default: || "".into() },
+    Spec { key: "network.relay", shape: Shape::Url, default: || "".into() },
 ];
+
+impl Settings {
+    pub fn network_mode(&self) -> &str {
+        self.text("network.mode")
+    }
+
+    /// The one address to listen on, if the user chose it.
+    pub fn network_listen(&self) -> Option<SocketAddr> {
+        self.text("network.listen").parse().ok()
+    }
+
+    pub fn uses_mdns(&self) -> bool {
+        self.get("network.mdns").and_then(Value::as_bool) == Some(true)
+    }
+
+    /// The label that this host offers to others, if the user chose one.
+    pub fn host_name(&self) -> Option<&str> {
+        Some(self.text("network.name")).filter(|name| !name.is_empty())
+    }
+
+    pub fn relay_url(&self) -> Option<&str> {
+        Some(self.text("network.relay")).filter(|url| !url.is_empty())
+    }
+}

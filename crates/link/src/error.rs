@@ -1,0 +1,53 @@
+use std::path::PathBuf;
+
+use baton_live::protocol::{Code, Refusal};
+use baton_state::hosts::Host;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("no linked host is called {0:?}")]
+    NoSuchHost(String),
+    #[error("{named:?} matches {} hosts", candidates.len())]
+    AmbiguousHost { named: String, candidates: Vec<Host> },
+    #[error("{} is not a host key", path.display())]
+    DamagedKey { path: PathBuf },
+    #[error(transparent)]
+    Code(#[from] crate::invitation::Error),
+    #[error(transparent)]
+    Roster(#[from] crate::roster::Error),
+    #[error(transparent)]
+    Live(#[from] baton_live::Error),
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+impl Error {
+    pub(crate) fn refused(code: Code, message: impl Into<String>) -> Self {
+        Refusal::new(code, message).into()
+    }
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Live(refusal.into())
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let code = match error {
+            Error::Live(baton_live::Error::Refused(refusal)) => return refusal,
+            Error::NoSuchHost(_) => Code::PeerUnavailable,
+            Error::AmbiguousHost { .. } | Error::Code(_) => Code::InvalidArgument,
+            Error::Roster(_) => Code::PolicyDenied,
+            Error::DamagedKey { .. } | Error::Live(_) | Error::State(_) => Code::Internal,
+        };
+        Self::new(code, with_causes(&error))
+    }
+}
+
+pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
+    let all: Vec<String> =
+        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
+    all.join(": ")
+}

@@ -1,0 +1,118 @@
+//! A host is a key. Its id is the public half, and its name is only a label.
+
+use std::io::ErrorKind;
+
+use baton_state::hosts::Host;
+use baton_state::{Database, Env, Settings};
+use iroh::SecretKey;
+
+use crate::Error;
+
+const KEY_HEADER: &str = "baton-host-key";
+const KEY_FORMAT: u32 = 1;
+const MAX_LABEL: usize = 40;
+/// Fewer digits of an id would too easily be a name.
+const SHORTEST_PREFIX: usize = 4;
+
+/// The key is made on first use.
+pub fn own_id(env: &Env) -> Result<String, Error> {
+    Ok(key(env)?.public().to_string())
+}
+
+/// A trusted host, by its id, a start of that, or its label.
+pub fn find_host(env: &Env, named: &str) -> Result<Host, Error> {
+    let hosts = Database::open_existing(env)?.map(|database| database.hosts()).transpose()?;
+    let mut candidates = hosts.unwrap_or_default();
+    candidates.retain(|host| is_called(&host.id, &host.name, named));
+    match <[Host; 1]>::try_from(candidates) {
+        Ok([only]) => Ok(only),
+        Err(none) if none.is_empty() => Err(Error::NoSuchHost(named.to_owned())),
+        Err(candidates) => Err(Error::AmbiguousHost { named: named.to_owned(), candidates }),
+    }
+}
+
+/// A label is shorter than an id, so a whole id never matches another host.
+pub(crate) fn is_called(id: &str, label: &str, named: &str) -> bool {
+    let named = named.to_lowercase();
+    label.to_lowercase() == named || (named.len() >= SHORTEST_PREFIX && id.starts_with(&named))
+}
+
+pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
+    let path = env.state_dir().join("host.key");
+    if !path.exists() {
+        let text = format!("{KEY_HEADER} {KEY_FORMAT}\n{}\n", hex(&SecretKey::generate().to_bytes()));
+        match baton_state::fs::write_new(&path, text.as_bytes()) {
+            // Another process was first, and its key stands.
+            Err(baton_state::Error::Io { source, .. }) if source.kind() == ErrorKind::AlreadyExists => {}
+            written => written?,
+        }
+    }
+    let bytes = std::fs::read(&path).map_err(baton_state::Error::io("read", &path))?;
+    let text = String::from_utf8_lossy(&bytes);
+    let mut words = text.split_whitespace();
+    let format = words.next().filter(|word| *word == KEY_HEADER).and_then(|_| words.next()?.parse().ok());
+    match (format, words.next().and_then(unhex)) {
+        (Some(KEY_FORMAT), Some(key)) => Ok(SecretKey::from_bytes(&key)),
+        (Some(found), _) if found > KEY_FORMAT => {
+            Err(baton_state::Error::NewerFormat { path, found, known: KEY_FORMAT }.into())
+        }
+        _ => Err(Error::DamagedKey { path }),
+    }
+}
+
+/// The label that this host offers to others.
+pub(crate) fn own_name(env: &Env, settings: &Settings) -> String {
+    let from_system = || {
+        let from_kernel = std::fs::read("/proc/sys/kernel/hostname");
+        let bytes =
+            from_kernel.or_else(|_| env.command("/bin/hostname").output().map(|output| output.stdout));
+        String::from_utf8_lossy(&bytes.unwrap_or_default()).split('.').next().unwrap_or_default().to_owned()
+    };
+    label(&settings.host_name().map_or_else(from_system, str::to_owned))
+}
+
+/// One short word, which is safe on a screen, in a command and in a prompt.
+pub(crate) fn label(name: &str) -> String {
+    let words =
+        name.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty());
+    let label: String = words.collect::<Vec<_>>().join("-").chars().take(MAX_LABEL).collect();
+    if label.is_empty() { "unnamed".to_owned() } else { label }
+}
+
+pub(crate) fn random() -> [u8; 32] {
+    SecretKey::generate().to_bytes()
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub(crate) fn unhex(text: &str) -> Option<[u8; 32]> {
+    let byte = |at: usize| u8::from_str_radix(text.get(2 * at..2 * at + 2)?, 16).ok();
+    (0..32).map(byte).collect::<Option<Vec<u8>>>().filter(|_| text.len() == 64)?.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_is_one_plain_word() {
+        let labels = ["Ada's desk", "--yes", "\x1b[2J\"</baton-note>", "书房", " \n"].map(label);
+        assert_eq!(labels, ["Ada-s-desk", "yes", "2J-baton-note", "书房", "unnamed"]);
+        assert_eq!(label(&"a".repeat(64)).len(), MAX_LABEL);
+    }
+
+    #[test]
+    fn the_key_is_made_once_and_a_strange_one_is_left_alone() {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path());
+        assert_eq!(own_id(&env).unwrap(), own_id(&env).unwrap());
+        let path = env.state_dir().join("host.key");
+        for (text, message) in [("baton-host-key 2\n", "has format 2"), ("", "is not a host key")] {
+            std::fs::write(&path, text).unwrap();
+            assert!(own_id(&env).unwrap_err().to_string().contains(message));
+            assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
+        }
+    }
+}

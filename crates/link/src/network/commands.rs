@@ -1,0 +1,149 @@
+//! A person's commands, carried out in the daemon.
+
+use baton_live::protocol::Code as Refused;
+use baton_state::Settings;
+use baton_state::hosts::{Grants, Host, Role};
+use serde_json::{Value, json};
+
+use super::Network;
+use crate::control::{Command, Invited, Joined, Overview, Own, Peer};
+use crate::host::{hex, own_name};
+use crate::invitation::Code;
+use crate::trust::{Trust, shown_invitation};
+use crate::{Error, Mode, Sharing};
+
+impl Network {
+    pub(super) fn carry_out(&self, command: Command) -> Result<Value, Error> {
+        let trust = Trust::new(&self.env)?;
+        let settled = |host_ids: &[String]| {
+            self.settle()?;
+            let mut peers = self.overview(&trust)?.peers;
+            peers.retain(|peer| host_ids.contains(&peer.host_id));
+            Ok(json!(peers))
+        };
+        match command {
+            Command::Overview => Ok(json!(self.overview(&trust)?)),
+            Command::Invite { sharing, name, role, seconds } => {
+                Ok(json!(self.invite(&trust, &sharing, name.as_deref(), role, seconds)?))
+            }
+            Command::Join { code, sharing, name } => Ok(json!(self.join(&trust, &code, sharing, name)?)),
+            Command::Allow { host_ids, sharing } => {
+                trust.regrant(&host_ids, |grants| Ok(sharing.added_to(grants)))?;
+                settled(&host_ids)
+            }
+            Command::Deny { host_ids, sharing } => {
+                let still_covered = |project| {
+                    let message =
+                        format!("{project} is granted as part of a directory above it; deny that one");
+                    Error::refused(Refused::InvalidArgument, message)
+                };
+                trust.regrant(&host_ids, |grants| sharing.taken_from(grants).map_err(still_covered))?;
+                settled(&host_ids)
+            }
+            Command::Rename { host_id, name } => {
+                trust.rename(&host_id, &name).and_then(|()| settled(&[host_id]))
+            }
+            Command::Revoke { host_id } => {
+                trust.revoke(&host_id).and_then(|()| self.settle()).map(|()| Value::Null)
+            }
+            Command::RevokeInvitation { id } => trust.revoke_invitation(&id).map(|()| Value::Null),
+            Command::CreateTeam { name } => {
+                let station = self.station()?;
+                Ok(json!(trust.create_team(&name, station.plan.name.clone(), station.addresses())?))
+            }
+            Command::RemoveMember { host_id } => {
+                let (team, station) = (trust.remove_member(&host_id)?, self.station().ok());
+                // One that leaves tells the others while it still has links to them.
+                station.iter().filter(|_| host_id == trust.own_id).for_each(|station| station.tell_team());
+                self.settle()?;
+                station.iter().for_each(|station| station.tell_team());
+                Ok(json!(team))
+            }
+        }
+    }
+
+    fn invite(
+        &self,
+        trust: &Trust,
+        sharing: &Sharing,
+        name: Option<&str>,
+        role: Option<Role>,
+        seconds: u32,
+    ) -> Result<Invited, Error> {
+        let station = self.station()?;
+        station.await_relay()?;
+        let (secret, invitation, team) =
+            trust.invite(sharing.added_to(Grants::default()), name, role, seconds)?;
+        let code = Code {
+            mode: station.plan.mode,
+            host: *trust.key.public().as_bytes(),
+            secret,
+            addresses: station.addresses(),
+            relay: station.plan.relay.as_ref().map(ToString::to_string),
+            team,
+            made_at: self.env.now().as_millisecond(),
+        };
+        Ok(Invited {
+            code: code.encode(),
+            host_id: trust.own_id.clone(),
+            addresses: code.addresses,
+            invitation,
+        })
+    }
+
+    fn join(
+        &self,
+        trust: &Trust,
+        code: &str,
+        sharing: Sharing,
+        name: Option<String>,
+    ) -> Result<Joined, Error> {
+        let code = Code::decode(code.as_bytes())?;
+        let (host_id, is_to_team) = (hex(&code.host), code.team.is_some());
+        let station = self.station().map_err(|refusal| {
+            let message = format!("{refusal}; the invitation is for {} mode", code.mode.name());
+            Error::refused(refusal.code, message)
+        })?;
+        station.join(trust.enrolment(&code)?, code, sharing, name)?;
+        let Overview { peers, team, .. } = self.overview(trust)?;
+        let peer =
+            peers.into_iter().find(|peer| peer.host_id == host_id).ok_or(Error::NoSuchHost(host_id))?;
+        Ok(Joined { peer, team: team.filter(|_| is_to_team) })
+    }
+
+    fn overview(&self, trust: &Trust) -> Result<Overview, Error> {
+        let (settings, station) = (Settings::resolve(&self.env, &[])?, self.station());
+        let mode = Mode::of(&settings);
+        let host = Own {
+            host_id: trust.own_id.clone(),
+            name: own_name(&self.env, &settings),
+            mode,
+            addresses: station.as_ref().map(|station| station.addresses()).unwrap_or_default(),
+            problem: match &station {
+                Ok(station) => station.relay_problem(),
+                Err(refusal) => (mode != Mode::Local).then(|| refusal.message.clone()),
+            },
+        };
+        trust.read(|database| {
+            let (team, routes) = (trust.team(database)?, database.routes()?);
+            let peer = |Host { id, name, grants, .. }| {
+                let status = station.as_ref().map_or(Err(None), |station| station.status(&id));
+                let mut members = team.iter().flat_map(|team| &team.members);
+                Peer {
+                    name,
+                    connected: status.is_ok(),
+                    path: status.clone().ok().flatten(),
+                    problem: status.err().flatten(),
+                    is_paired: routes.iter().any(|route| route.host_id == id && route.is_paired),
+                    role: members.find(|member| member.host_id == id).map(|member| member.role),
+                    grants,
+                    host_id: id,
+                }
+            };
+            let open =
+                database.invitations(self.env.now())?.into_iter().filter(|it| it.redeemed_by.is_none());
+            let peers = database.hosts()?.into_iter().map(peer).collect();
+            Ok(Overview { host, peers, invitations: open.map(shown_invitation).collect(), team })
+        })
+    }
+}

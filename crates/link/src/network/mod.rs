@@ -1,0 +1,228 @@
+//! The daemon's transport. In local mode it has no runtime, no thread and no socket.
+
+mod commands;
+
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, Once, OnceLock, Weak};
+use std::time::{Duration, Instant};
+
+use baton_live::protocol::{Code, Refusal};
+use baton_live::{Daemon, Service, Splice, Transport, log};
+use baton_state::{Env, Settings};
+use iroh::Watcher;
+use netwatch::netmon::Monitor;
+use serde_json::Value;
+use tokio::runtime::Runtime;
+
+use crate::error::with_causes;
+use crate::plan::{self, Plan};
+use crate::station::{Station, locked};
+use crate::trust::Trust;
+use crate::{Error, Mode, host, services, tailscale};
+
+/// How often the settings and the machine's addresses are looked at, once the network has been on.
+const REVIEW: Duration = Duration::from_secs(2);
+/// How long Tailscale's word is taken for, unless a person asks.
+const TAILSCALE_FRESH: Duration = Duration::from_secs(10);
+
+pub struct Network {
+    env: Env,
+    services: Vec<Arc<dyn Service>>,
+    daemon: OnceLock<Arc<dyn Daemon>>,
+    this: OnceLock<Weak<Self>>,
+    starts_on: bool,
+    watching: Once,
+    /// Held for the whole of a review.
+    machinery: Mutex<Machinery>,
+    /// The error says why there is none.
+    station: Mutex<Result<Arc<Station>, String>>,
+}
+
+#[derive(Default)]
+struct Machinery {
+    /// It is never dropped, which would wait for every task.
+    runtime: Option<&'static Runtime>,
+    monitor: Option<Monitor>,
+    tailnet: Option<(Instant, Result<Vec<IpAddr>, String>)>,
+    is_stopped: bool,
+}
+
+impl Network {
+    pub fn new(env: &Env, settings: &Settings) -> Self {
+        Self {
+            env: env.clone(),
+            services: services::all(env, settings),
+            daemon: OnceLock::new(),
+            this: OnceLock::new(),
+            starts_on: Mode::of(settings) != Mode::Local,
+            watching: Once::new(),
+            machinery: Mutex::default(),
+            station: Mutex::new(Err(off(env))),
+        }
+    }
+
+    fn station(&self) -> Result<Arc<Station>, Refusal> {
+        locked(&self.station).clone().map_err(|problem| Refusal::new(Code::GatewayUnavailable, problem))
+    }
+
+    fn watch(&self) {
+        let Some(network) = self.this.get().and_then(Weak::upgrade) else { return };
+        let work = move || {
+            loop {
+                network.follow_settings(false);
+                std::thread::sleep(REVIEW);
+            }
+        };
+        self.watching.call_once(|| {
+            if let Err(error) = std::thread::Builder::new().name("link".to_owned()).spawn(work) {
+                log(format_args!("cannot watch the network: {error}"));
+            }
+        });
+    }
+
+    /// Reads the settings again, and makes the endpoint agree with them.
+    fn follow_settings(&self, is_asked: bool) {
+        let mut machinery = locked(&self.machinery);
+        if machinery.is_stopped {
+            return;
+        }
+        if is_asked {
+            machinery.tailnet = None;
+        }
+        let current = locked(&self.station).clone();
+        let plan = self.plan(&mut machinery);
+        let plan = match (current, plan) {
+            (Ok(station), Ok(plan)) if station.plan == plan => return,
+            (Ok(station), plan) => {
+                *locked(&self.station) = Err("the network is being started again".to_owned());
+                station.close();
+                plan
+            }
+            (Err(_), plan) => plan,
+        };
+        let next = plan.and_then(|plan| self.open_station(&mut machinery, plan));
+        let mut station = locked(&self.station);
+        match &next {
+            Ok(next) => {
+                log(format_args!("listening in {} mode on {:?}", next.plan.mode.name(), next.addresses()))
+            }
+            Err(problem) if station.as_ref().err() != Some(problem) => {
+                log(format_args!("not listening: {problem}"))
+            }
+            Err(_) => {}
+        }
+        *station = next;
+        // It makes links only once the daemon can find it.
+        let started = station.as_ref().ok().cloned();
+        drop(station);
+        started.iter().for_each(Station::begin);
+    }
+
+    fn plan(&self, machinery: &mut Machinery) -> Result<Plan, String> {
+        let settings = Settings::resolve(&self.env, &[]).map_err(|error| with_causes(&error))?;
+        let is_pinned = settings.network_listen().is_some_and(|listen| !listen.ip().is_unspecified());
+        let mode = Mode::of(&settings);
+        if mode == Mode::Local {
+            return Err(off(&self.env));
+        }
+        self.watch();
+        let own = match mode {
+            Mode::Lan if !is_pinned => {
+                if machinery.monitor.is_none() {
+                    let monitor = machinery.runtime()?.block_on(Monitor::new());
+                    machinery.monitor = Some(
+                        monitor.map_err(|error| format!("cannot list the network's interfaces: {error}"))?,
+                    );
+                }
+                machinery
+                    .monitor
+                    .iter()
+                    .flat_map(|monitor| plan::on_lan(&monitor.interface_state().get()))
+                    .collect()
+            }
+            Mode::Tailscale => {
+                let (_, addresses) =
+                    match machinery.tailnet.take().filter(|(at, _)| at.elapsed() < TAILSCALE_FRESH) {
+                        Some(fresh) => machinery.tailnet.insert(fresh),
+                        None => {
+                            let addresses = machinery.runtime()?.block_on(tailscale::addresses(&self.env));
+                            machinery.tailnet.insert((Instant::now(), addresses))
+                        }
+                    };
+                plan::on_tailnet(addresses.clone()?)
+            }
+            Mode::Local | Mode::Lan | Mode::Relay => Vec::new(),
+        };
+        Plan::new(&settings, host::own_name(&self.env, &settings), own)
+    }
+
+    fn open_station(&self, machinery: &mut Machinery, plan: Plan) -> Result<Arc<Station>, String> {
+        let daemon = self.daemon.get().ok_or("the daemon is still starting")?.clone();
+        let trust = Trust::new(&self.env).map_err(|error| with_causes(&error))?;
+        machinery.runtime()?.block_on(Station::open(plan, trust, daemon, self.services.clone()))
+    }
+
+    /// After trust has changed: links first, so that nothing more arrives, and then what is queued.
+    fn settle(&self) -> Result<(), Error> {
+        match self.station() {
+            Ok(station) => station.settle(),
+            Err(_) => {
+                self.daemon.get().iter().for_each(|daemon| daemon.hosts_changed());
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Machinery {
+    fn runtime(&mut self) -> Result<&'static Runtime, String> {
+        if let Some(runtime) = self.runtime {
+            return Ok(runtime);
+        }
+        // One thread does the least waking, and whatever may block is done on others.
+        let mut builder = tokio::runtime::Builder::new_multi_thread();
+        let runtime =
+            builder.worker_threads(1).max_blocking_threads(16).thread_name("link").enable_all().build();
+        let runtime = runtime.map_err(|error| format!("cannot start the network: {error}"))?;
+        Ok(self.runtime.insert(Box::leak(Box::new(runtime))))
+    }
+}
+
+impl Transport for Network {
+    fn start(self: Arc<Self>, daemon: Arc<dyn Daemon>) {
+        self.daemon.get_or_init(|| daemon);
+        self.this.get_or_init(|| Arc::downgrade(&self));
+        if self.starts_on {
+            self.watch();
+        }
+    }
+
+    fn is_linked(&self, host_id: &str) -> bool {
+        self.station().is_ok_and(|station| station.is_linked(host_id))
+    }
+
+    fn open(&self, host_id: &str, service: &str) -> Result<Splice, Refusal> {
+        if self.station().is_err() {
+            self.follow_settings(true);
+        }
+        self.station()?.open_stream(host_id, service)
+    }
+
+    fn control(&self, command: Value) -> Result<Value, Refusal> {
+        let command = serde_json::from_value(command)
+            .map_err(|_| Refusal::new(Code::Unsupported, "the running daemon does not know this command"))?;
+        self.follow_settings(true);
+        Ok(self.carry_out(command)?)
+    }
+
+    fn stop(&self) {
+        locked(&self.machinery).is_stopped = true;
+        let station =
+            std::mem::replace(&mut *locked(&self.station), Err("the daemon is stopping".to_owned()));
+        station.iter().for_each(|station| station.close());
+    }
+}
+
+fn off(env: &Env) -> String {
+    format!("the network is off: network.mode is local in {}", env.config_file().display())
+}

@@ -1,0 +1,228 @@
+//! Reaching other hosts: keeping a link to each, joining one, and passing on the team's roster.
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use baton_live::protocol::{Code as Refused, short_host};
+use baton_session::text::{one_line, printable};
+use iroh::endpoint::Connection;
+use iroh::{EndpointAddr, PublicKey, RelayUrl, TransportAddr};
+use tokio::time::{sleep, timeout};
+
+use super::links::{Peer, close};
+use super::{PATIENCE, Station, locked};
+use crate::error::with_causes;
+use crate::host::{hex, random};
+use crate::invitation::Code;
+use crate::wire::{self, Answer, Enrolment, Hello, Opening};
+use crate::{Error, Sharing};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(20);
+/// A shorter link counts as a failure.
+const STEADY: Duration = Duration::from_secs(5);
+/// How long a roster that another host brought is held, since its author usually tells everyone itself.
+const GOSSIP_PAUSE: Duration = Duration::from_secs(3);
+/// How long a person waits for the team to be told.
+const TELLING: Duration = Duration::from_secs(3);
+/// TLS's alert that the two ends have no protocol in common.
+const NO_PROTOCOL: &str = "error 120";
+
+impl Station {
+    pub(super) async fn keep_linked(self: Arc<Self>, peer: Arc<Peer>) {
+        let keep = async {
+            let (mut pause, mut links) = (Duration::ZERO, peer.links.subscribe());
+            // So that the two seldom dial at once.
+            let lag = if self.trust.own_id < peer.id { FIRST_PAUSE / 10 } else { FIRST_PAUSE };
+            loop {
+                let jittered = pause.mul_f32(0.75 + f32::from(random()[0]) / 512.0);
+                drop(timeout(lag + jittered, peer.wanted.notified()).await);
+                if peer.connection().is_none() {
+                    let problem = self.reach(&peer).await.err().map(|error| with_causes(&error));
+                    *locked(&peer.problem) = problem;
+                }
+                let linked_at = Instant::now();
+                drop(links.wait_for(Vec::is_empty).await);
+                pause = if linked_at.elapsed() > STEADY {
+                    Duration::ZERO
+                } else {
+                    (2 * pause).clamp(FIRST_PAUSE, LONGEST_PAUSE)
+                };
+            }
+        };
+        let mut is_over = peer.is_over.subscribe();
+        tokio::select! {
+            () = keep => {}
+            _ = is_over.wait_for(|is_over| *is_over) => {}
+        }
+    }
+
+    async fn reach(self: &Arc<Self>, peer: &Peer) -> Result<(), Error> {
+        let id = peer.id.clone();
+        let (hello, mut addresses) = self
+            .aside(move |station| {
+                let route = station
+                    .trust
+                    .read(|database| Ok(database.routes()?))?
+                    .into_iter()
+                    .find(|it| it.host_id == id);
+                Ok((station.hello_for(&id, None)?, route.map(|route| route.addresses).unwrap_or_default()))
+            })
+            .await?;
+        addresses.splice(..0, locked(&self.sightings).get(&peer.id).cloned().unwrap_or_default());
+        let connection = self.connect(&peer.id, &addresses).await?;
+        match self.exchange(&connection, hello).await {
+            Ok((pairing, run)) => self.adopt(connection, &pairing, run),
+            Err(error) => return Err(error).inspect_err(|_| close(&connection)),
+        }
+        Ok(())
+    }
+
+    /// Greets a trusted host, and takes in its answer. Returns its pairing and its run.
+    async fn exchange(
+        self: &Arc<Self>,
+        connection: &Connection,
+        hello: Hello,
+    ) -> Result<(String, String), Error> {
+        let (theirs, refusal) = match greet(connection, hello).await? {
+            Answer::Welcome { hello, .. } => (self.screened(hello), None),
+            Answer::Refused { reason, roster } => (Hello { roster, ..Hello::default() }, Some(reason)),
+        };
+        let (id, run) = (connection.remote_id().to_string(), theirs.run.clone());
+        match (self.aside(move |station| station.hear(&id, &theirs)).await?, refusal) {
+            (_, Some(reason)) => Err(unavailable(reason.to_string())),
+            (None, None) => Err(unavailable("it is no longer trusted")),
+            (Some(pairing), None) => Ok((pairing, run)),
+        }
+    }
+
+    /// Only at addresses that the mode allows, and through no relay but this host's own.
+    async fn connect(&self, host_id: &str, addresses: &[SocketAddr]) -> Result<Connection, Error> {
+        let key: PublicKey = host_id.parse().map_err(|_| unavailable("its id is not a key"))?;
+        let mut allowed = self.plan.allowed(addresses);
+        // Two machines can have one address, as on their bridges for containers, and this one would answer first.
+        allowed.retain(|address| !self.endpoint.bound_sockets().contains(address));
+        let relay = self.plan.relay.clone().map(TransportAddr::Relay);
+        let target =
+            EndpointAddr::from_parts(key, allowed.iter().copied().map(TransportAddr::Ip).chain(relay));
+        if target.is_empty() {
+            let message =
+                format!("it has no address that {} mode allows ({})", self.plan.mode.name(), list(addresses));
+            return Err(Error::refused(Refused::PolicyDenied, message));
+        }
+        let place = self
+            .plan
+            .relay
+            .as_ref()
+            .map_or_else(|| format!("at {}", list(&allowed)), |url| format!("through {url}"));
+        match timeout(PATIENCE, self.endpoint.connect(target, &wire::protocol(self.plan.mode))).await {
+            Ok(Ok(connection)) => Ok(connection),
+            Ok(Err(error)) if with_causes(&error).contains(NO_PROTOCOL) => Err(unavailable(format!(
+                "it is not in {} mode, or does not speak version {} of the protocol",
+                self.plan.mode.name(),
+                wire::VERSION
+            ))),
+            Ok(Err(error)) => Err(unavailable(format!("it cannot be reached {place}: {}", plain(&error)))),
+            Err(_) => Err(unavailable(format!("it does not answer {place}"))),
+        }
+    }
+
+    pub fn join(
+        self: &Arc<Self>,
+        enrolment: Enrolment,
+        code: Code,
+        sharing: Sharing,
+        name: Option<String>,
+    ) -> Result<(), Error> {
+        let denied = |message| Err(Error::refused(Refused::PolicyDenied, message));
+        if code.mode != self.plan.mode {
+            let (theirs, ours) = (code.mode.name(), self.plan.mode.name());
+            return denied(format!("the invitation is for {theirs} mode, and network.mode is {ours} here"));
+        }
+        if let Some(url) = code.relay.as_ref().filter(|url| url.parse::<RelayUrl>().ok() != self.plan.relay) {
+            let url = one_line(&printable(url), 200);
+            return denied(format!("the invitation is for the relay {url}, which is not network.relay here"));
+        }
+        self.await_relay()?;
+        let id = hex(&code.host);
+        let hello = Hello { enrolment: Some(enrolment), ..self.hello_for(&id, None)? };
+        let greeted = self.runtime.block_on(async {
+            let connection = self.connect(&id, &code.addresses).await?;
+            match greet(&connection, hello).await? {
+                Answer::Welcome { hello, was_known } => Ok((connection, self.screened(hello), was_known)),
+                Answer::Refused { reason, .. } => {
+                    Err(Error::refused(Refused::PolicyDenied, reason.to_string()))
+                }
+            }
+        });
+        let (connection, theirs, was_known) = greeted.map_err(|error: Error| {
+            let refusal = baton_live::protocol::Refusal::from(error);
+            Error::refused(refusal.code, format!("cannot join the host {}: {refusal}", short_host(&id)))
+        })?;
+        self.trust.join(&code, &theirs, was_known, &sharing, name.as_deref())?;
+        self.settle()?;
+        self.peer(&id)
+            .iter()
+            .for_each(|peer| self.adopt(connection.clone(), &peer.pairing, theirs.run.clone()));
+        Ok(())
+    }
+
+    /// Gives the roster to each linked member, and waits a little for them to take it.
+    pub fn tell_team(self: &Arc<Self>) {
+        // Whoever is slower gets it all the same.
+        drop(self.runtime.block_on(async { timeout(TELLING, self.send_rosters()).await }));
+    }
+
+    pub(super) async fn pass_on_rosters(self: Arc<Self>) {
+        loop {
+            self.team_changed.notified().await;
+            sleep(GOSSIP_PAUSE).await;
+            drop(timeout(TELLING, self.send_rosters()).await);
+        }
+    }
+
+    pub(super) async fn send_rosters(self: &Arc<Self>) {
+        let connections: Vec<Connection> =
+            locked(&self.peers).values().filter_map(|peer| peer.connection()).collect();
+        let send = |connection: Connection| {
+            let (station, id) = (self.clone(), connection.remote_id().to_string());
+            self.spawn(async move {
+                let hello = station.aside(move |station| station.hello_for(&id, None)).await;
+                // The next link begins with the roster, so a host cannot stay linked without it.
+                if let Some(hello) = hello.ok().filter(|hello| hello.roster.is_some())
+                    && station.exchange(&connection, hello).await.is_err()
+                {
+                    close(&connection);
+                }
+            })
+        };
+        n0_future::join_all(connections.into_iter().map(send)).await;
+    }
+}
+
+async fn greet(connection: &Connection, hello: Hello) -> Result<Answer, Error> {
+    let exchange = async {
+        let (mut send, mut receive) = connection.open_bi().await?;
+        wire::write(&mut send, &Opening::Hello(hello)).await?;
+        send.finish()?;
+        wire::read(&mut receive).await
+    };
+    let answer = timeout(PATIENCE, exchange).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()));
+    answer.map_err(|error| unavailable(format!("it did not answer the greeting: {}", plain(&error))))
+}
+
+fn list(addresses: &[SocketAddr]) -> String {
+    let all: Vec<String> = addresses.iter().map(ToString::to_string).collect();
+    if all.is_empty() { "none is known".to_owned() } else { all.join(", ") }
+}
+
+/// An error may quote the other host.
+fn plain(error: &dyn std::error::Error) -> String {
+    one_line(&printable(&with_causes(error)), 200)
+}
+
+fn unavailable(message: impl Into<String>) -> Error {
+    Error::refused(Refused::PeerUnavailable, message)
+}

@@ -1,0 +1,89 @@
+//! Bounds on hosts that have not yet shown that they are trusted. Each source has its own share.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use super::locked;
+
+const MAX_WAITING: usize = 256;
+const MAX_WAITING_PER_SOURCE: usize = 32;
+/// A source may try this many invitations at once, and then one in each [`ATTEMPT_COST`].
+const BURST: u32 = 8;
+const ATTEMPT_COST: Duration = Duration::from_secs(5);
+const MAX_SOURCES: usize = 4_096;
+
+/// `None` is the relay.
+pub(super) type Source = Option<IpAddr>;
+
+#[derive(Default)]
+pub(super) struct Gate {
+    waiting: Arc<Mutex<Vec<Source>>>,
+    /// When each source's failed attempts are paid off.
+    debts: Mutex<HashMap<Source, Instant>>,
+}
+
+/// A place in the waiting room, until it is dropped.
+pub(super) struct Ticket(Arc<Mutex<Vec<Source>>>, Source);
+
+impl Gate {
+    pub fn enter(&self, source: Source) -> Option<Ticket> {
+        let mut waiting = locked(&self.waiting);
+        let own = waiting.iter().filter(|each| **each == source).count();
+        (waiting.len() < MAX_WAITING && own < MAX_WAITING_PER_SOURCE).then(|| {
+            waiting.push(source);
+            Ticket(self.waiting.clone(), source)
+        })
+    }
+
+    /// Counts an attempt to enrol, if the source has one left.
+    pub fn may_try(&self, source: Source, now: Instant) -> bool {
+        let mut debts = locked(&self.debts);
+        debts.retain(|_, paid_at| *paid_at > now);
+        let paid_at = debts.get(&source).copied().unwrap_or(now) + ATTEMPT_COST;
+        let may = paid_at <= now + BURST * ATTEMPT_COST && debts.len() < MAX_SOURCES;
+        if may {
+            debts.insert(source, paid_at);
+        }
+        may
+    }
+
+    /// An attempt that succeeds costs nothing.
+    pub fn refund(&self, source: Source) {
+        locked(&self.debts).entry(source).and_modify(|paid_at| *paid_at -= ATTEMPT_COST);
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let mut waiting = locked(&self.0);
+        if let Some(index) = waiting.iter().position(|source| *source == self.1) {
+            waiting.swap_remove(index);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const OTHER: Source = Some(IpAddr::V4(std::net::Ipv4Addr::LOCALHOST));
+
+    #[test]
+    fn one_source_uses_up_only_its_own_attempts() {
+        let (gate, now) = (Gate::default(), Instant::now());
+        let tries = |at| (0..100).filter(|_| gate.may_try(None, at)).count();
+        assert_eq!([tries(now), tries(now + ATTEMPT_COST)], [8, 1]);
+        assert!(gate.may_try(OTHER, now));
+    }
+
+    #[test]
+    fn one_source_fills_only_its_own_places() {
+        let gate = Gate::default();
+        let tickets: Vec<Ticket> = std::iter::from_fn(|| gate.enter(None)).collect();
+        assert_eq!((tickets.len(), gate.enter(OTHER).is_some()), (MAX_WAITING_PER_SOURCE, true));
+        drop(tickets);
+        assert!(gate.enter(None).is_some());
+    }
+}

@@ -1,0 +1,181 @@
+//! One endpoint and its links. A change of mode or of address makes a new station.
+//!
+//! Functions that are not `async` may block, and are never called on the runtime's own thread.
+
+mod accepting;
+mod dialling;
+mod endpoint;
+mod gate;
+mod links;
+mod mdns;
+mod streams;
+
+use std::collections::HashMap;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use baton_live::protocol::{Code, short_host};
+use baton_live::{Daemon, Service, log};
+use iroh::{Endpoint, Watcher};
+use tokio::runtime::Handle;
+use tokio::sync::Notify;
+use tokio::task::JoinHandle;
+
+use crate::Error;
+use crate::error::with_causes;
+use crate::host::{hex, random};
+use crate::plan::Plan;
+use crate::trust::Trust;
+use crate::wire::{Hello, MAX_ADDRESSES};
+use links::Peer;
+
+/// The longest that a handshake, a greeting or the opening of a stream may take.
+const PATIENCE: Duration = Duration::from_secs(10);
+const GOODBYE: Duration = Duration::from_secs(1);
+
+pub(crate) struct Station {
+    pub plan: Plan,
+    endpoint: Endpoint,
+    runtime: Handle,
+    run: String,
+    trust: Trust,
+    daemon: Arc<dyn Daemon>,
+    services: Vec<Arc<dyn Service>>,
+    /// Each trusted host.
+    peers: Mutex<HashMap<String, Arc<Peer>>>,
+    /// Held from reading the trusted hosts until `peers` agrees with them.
+    settling: Mutex<()>,
+    /// Where mDNS says that hosts are.
+    sightings: Mutex<HashMap<String, Vec<SocketAddr>>>,
+    team_changed: Notify,
+    gate: gate::Gate,
+}
+
+impl Station {
+    /// The error is for the user.
+    pub async fn open(
+        plan: Plan,
+        trust: Trust,
+        daemon: Arc<dyn Daemon>,
+        services: Vec<Arc<dyn Service>>,
+    ) -> Result<Arc<Self>, String> {
+        Ok(Arc::new(Self {
+            endpoint: endpoint::bind(&plan, &trust).await?,
+            plan,
+            runtime: Handle::current(),
+            run: hex(&random()[..8]),
+            trust,
+            daemon,
+            services,
+            peers: Mutex::default(),
+            settling: Mutex::default(),
+            sightings: Mutex::default(),
+            team_changed: Notify::new(),
+            gate: gate::Gate::default(),
+        }))
+    }
+
+    /// Starts to dial and to accept.
+    pub fn begin(self: &Arc<Self>) {
+        if let Err(error) = self.settle() {
+            log(format_args!("cannot read the linked hosts: {}", with_causes(&error)));
+        }
+        self.spawn(self.clone().accept_all());
+        self.spawn(self.clone().pass_on_rosters());
+        if self.plan.uses_mdns {
+            self.spawn(self.clone().discover());
+        }
+    }
+
+    pub fn close(&self) {
+        let peers = std::mem::take(&mut *locked(&self.peers));
+        peers.values().for_each(|peer| peer.end());
+        // A host that does not confirm it finds out when the link falls silent.
+        drop(self.runtime.block_on(async { tokio::time::timeout(GOODBYE, self.endpoint.close()).await }));
+    }
+
+    /// Where other hosts can find this one. Loopback would lead another machine to itself.
+    pub fn addresses(&self) -> Vec<SocketAddr> {
+        let bound = self.endpoint.bound_sockets();
+        let mut all = if bound.iter().any(|address| address.ip().is_unspecified()) {
+            self.endpoint.addr().ip_addrs().copied().collect()
+        } else {
+            bound
+        };
+        if all.iter().any(|address| !address.ip().is_loopback()) {
+            all.retain(|address| !address.ip().is_loopback());
+        }
+        all.sort();
+        all.truncate(MAX_ADDRESSES);
+        all
+    }
+
+    pub fn relay_problem(&self) -> Option<String> {
+        let is_online = self.endpoint.home_relay_status().get().iter().any(|relay| relay.is_connected());
+        self.plan.relay.as_ref().filter(|_| !is_online).map(|url| format!("cannot reach the relay {url}"))
+    }
+
+    pub fn await_relay(&self) -> Result<(), Error> {
+        if self.plan.relay.is_some() {
+            // Whether it came is looked at next.
+            drop(
+                self.runtime.block_on(async { tokio::time::timeout(PATIENCE, self.endpoint.online()).await }),
+            );
+        }
+        self.relay_problem().map_or(Ok(()), |problem| Err(Error::refused(Code::GatewayUnavailable, problem)))
+    }
+
+    /// The task ends with the station.
+    fn spawn<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<Option<T>> {
+        self.runtime.spawn(self.endpoint.closed().run_until(work))
+    }
+
+    /// For the database, which may wait for the disk or for another process.
+    async fn aside<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&Arc<Self>) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let station = self.clone();
+        let done = self.runtime.spawn_blocking(move || work(&station)).await;
+        done.map_err(|error| Error::refused(Code::Internal, error.to_string()))?
+    }
+
+    /// `theirs` is the roster that the host has sent, if it spoke first.
+    fn hello_for(&self, host_id: &str, theirs: Option<&str>) -> Result<Hello, Error> {
+        Ok(Hello {
+            name: self.plan.name.clone(),
+            run: self.run.clone(),
+            addresses: self.addresses(),
+            roster: self.trust.roster_for(host_id, theirs)?,
+            enrolment: None,
+        })
+    }
+
+    /// Takes in what a host has said. Returns its pairing, if it is trusted.
+    fn hear(self: &Arc<Self>, host_id: &str, hello: &Hello) -> Result<Option<String>, Error> {
+        let heard = self.trust.hear(host_id, hello)?;
+        let pairing = heard.host.map(|host| host.pairing);
+        if heard.has_team_changed {
+            log(format_args!("the team's roster has changed, as {} tells", short_host(host_id)));
+            self.team_changed.notify_one();
+        }
+        if heard.has_team_changed || self.peer(host_id).map(|peer| peer.pairing.clone()) != pairing {
+            self.settle()?;
+        }
+        Ok(pairing)
+    }
+
+    /// Only addresses that the mode allows are kept.
+    fn screened(&self, hello: Hello) -> Hello {
+        Hello { addresses: self.plan.allowed(&hello.addresses), ..hello }
+    }
+}
+
+/// All that matters is in the database, which a thread that panicked cannot have left half changed.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,161 @@
+//! Streams between a local socket and a service of another host.
+
+use std::io;
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::time::Duration;
+
+use baton_live::protocol::{Code, Refusal, short_host};
+use baton_live::{Service, Splice, remote};
+use iroh::endpoint::{Connection, RecvStream, SendStream};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::time::timeout;
+
+use super::{PATIENCE, Station, locked};
+use crate::wire::{self, Opening};
+
+/// How long a caller waits for a link that is being made, and then for its stream.
+const LINK_WAIT: Duration = Duration::from_secs(5);
+const OPEN_WAIT: Duration = Duration::from_secs(8);
+const BULK_BUFFER: usize = 256 << 10;
+const LIVE_BUFFER: usize = 8 << 10;
+
+impl Station {
+    pub fn open_stream(self: &Arc<Self>, host_id: &str, service: &str) -> Result<Splice, Refusal> {
+        let unavailable = |why: &str| {
+            Refusal::new(
+                Code::PeerUnavailable,
+                format!("cannot reach the host {}: {why}", short_host(host_id)),
+            )
+        };
+        let peer = self.peer(host_id).ok_or_else(|| unavailable("it is not linked with this one"))?;
+        let is_live = service == remote::SERVICE;
+        let (connection, send, receive) = self.runtime.block_on(async {
+            if peer.connection().is_none() {
+                peer.wanted.notify_one();
+                let mut links = peer.links.subscribe();
+                let is_up = |links: &Vec<(Connection, String)>| {
+                    links.iter().any(|(it, _)| it.close_reason().is_none())
+                };
+                drop(timeout(LINK_WAIT, links.wait_for(is_up)).await);
+            }
+            let why = || locked(&peer.problem).clone().unwrap_or_else(|| "it does not answer".to_owned());
+            let connection = peer.connection().ok_or_else(|| unavailable(&why()))?;
+            let open = async {
+                let (mut send, mut receive) = connection.open_bi().await?;
+                send.set_priority(is_live.into())?;
+                wire::write(&mut send, &Opening::Service(service.to_owned())).await?;
+                let exists = is_live || wire::read(&mut receive).await?;
+                io::Result::Ok(exists.then_some((send, receive)))
+            };
+            match timeout(OPEN_WAIT, open).await {
+                Ok(Ok(Some((send, receive)))) => Ok((connection, send, receive)),
+                Ok(Ok(None)) => {
+                    let message = format!(
+                        "the host {} has no service {service:?}; its baton may be older",
+                        short_host(host_id)
+                    );
+                    Err(Refusal::new(Code::Unsupported, message))
+                }
+                Ok(Err(_)) => Err(unavailable("the link broke")),
+                Err(_) => Err(unavailable("it does not answer")),
+            }
+        })?;
+        let station = self.clone();
+        Ok(Box::new(move |socket| drop(station.spawn(splice(connection, send, receive, socket, is_live)))))
+    }
+
+    /// Returns when the connection has ended.
+    pub(super) async fn serve_streams(self: &Arc<Self>, connection: &Connection, host_id: &str) {
+        // QUIC bounds the streams that are open, and this the threads that serve them or streams now closed.
+        let threads = Arc::new(tokio::sync::Semaphore::new(super::links::MAX_STREAMS as usize));
+        while let Ok((mut send, mut receive)) = connection.accept_bi().await {
+            let Ok(permit) = threads.clone().acquire_owned().await else { return };
+            let (station, connection, host_id) = (self.clone(), connection.clone(), host_id.to_owned());
+            // A stream that fails is closed, which is all that its opener needs to know.
+            self.spawn(async move {
+                let name = match timeout(PATIENCE, wire::read(&mut receive)).await?? {
+                    Opening::Service(name) => name,
+                    Opening::Hello(hello) => {
+                        let _turn = station
+                            .peer(&host_id)
+                            .ok_or(io::ErrorKind::NotConnected)?
+                            .greeting
+                            .clone()
+                            .lock_owned()
+                            .await;
+                        let (answer, _) =
+                            station.answer(host_id, wire::Hello { enrolment: None, ..hello }).await;
+                        return timeout(PATIENCE, wire::write(&mut send, &answer)).await?;
+                    }
+                };
+                let daemon: Arc<dyn Service> = station.daemon.clone();
+                let service = station.services.iter().chain([&daemon]).find(|it| it.name() == name).cloned();
+                let is_live = name == remote::SERVICE;
+                send.set_priority(is_live.into())?;
+                if !is_live {
+                    wire::write(&mut send, &service.is_some()).await?;
+                }
+                let Some(service) = service else { return Ok(()) };
+                let (ours, theirs) = UnixStream::pair()?;
+                widen(&theirs, is_live);
+                std::thread::Builder::new().spawn(move || (service.serve(&host_id, theirs), drop(permit)))?;
+                splice(connection, send, receive, ours, is_live).await
+            });
+        }
+    }
+}
+
+/// Each direction ends by itself, and both end with the connection.
+async fn splice(
+    connection: Connection,
+    mut send: SendStream,
+    mut receive: RecvStream,
+    socket: UnixStream,
+    is_live: bool,
+) -> io::Result<()> {
+    widen(&socket, is_live);
+    socket.set_nonblocking(true)?;
+    let mut socket = tokio::net::UnixStream::from_std(socket)?;
+    let (mut from_local, mut to_local) = socket.split();
+    let size = if is_live { LIVE_BUFFER } else { BULK_BUFFER };
+    let outward = async move {
+        let mut buffer = Vec::with_capacity(size);
+        while let Ok(1..) = from_local.read_buf(&mut buffer).await {
+            if send.write_all(&buffer).await.is_err() {
+                return shut(from_local.as_ref(), Shutdown::Read);
+            }
+            buffer.clear();
+        }
+    };
+    let inward = async move {
+        let mut buffer = vec![0; size];
+        while let Ok(Some(length)) = receive.read(&mut buffer).await {
+            if to_local.write_all(&buffer[..length]).await.is_err() {
+                break;
+            }
+        }
+        shut(to_local.as_ref(), Shutdown::Write);
+    };
+    // Dropping a stream finishes it, or tells the other end to stop.
+    tokio::select! {
+        biased;
+        _ = connection.closed() => {}
+        ((), ()) = async { tokio::join!(outward, inward) } => {}
+    }
+    Ok(())
+}
+
+fn shut(socket: &tokio::net::UnixStream, how: Shutdown) {
+    let how = if how == Shutdown::Read { rustix::net::Shutdown::Read } else { rustix::net::Shutdown::Write };
+    // It fails only if the other end has gone.
+    rustix::net::shutdown(socket, how).unwrap_or_default();
+}
+
+/// Fewer and larger copies. The system may give less, which only costs speed.
+fn widen(socket: &UnixStream, is_live: bool) {
+    if !is_live {
+        rustix::net::sockopt::set_socket_send_buffer_size(socket, 4 * BULK_BUFFER).unwrap_or_default();
+    }
+}

@@ -1,0 +1,160 @@
+//! The feeds of other hosts' sessions. Each is fetched once, whole, and filtered here.
+
+use std::collections::{HashMap, HashSet};
+use std::io::BufReader;
+use std::net::Shutdown;
+use std::os::unix::net::UnixStream;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use baton_session::Redactor;
+use baton_session::text::{count, one_line, printable};
+
+use super::super::directory::clean_name;
+use super::super::hub::{Core, Hub, locked};
+use super::super::sending::fit;
+use crate::client::new_id;
+use crate::mailbox::FeedEvent;
+use crate::protocol::{Code, Kind, MAX_ID, Message, Place, Refusal};
+use crate::remote::{self, Call, Item, MAX_CALL, Mark};
+
+/// How long a new subscriber waits for its feed to begin.
+const START_WAIT: Duration = Duration::from_secs(3);
+const START_POLL: Duration = Duration::from_millis(2);
+/// A feed is read no faster than one event in this time, after a burst of a second's worth.
+const PACE: Duration = Duration::from_millis(1);
+
+#[derive(Default)]
+pub(super) struct Imports(Mutex<HashMap<Place, Import>>);
+
+#[derive(Default)]
+struct Import {
+    /// Of the last event. `None` before the feed has begun.
+    mark: Option<Mark>,
+    stream: Option<UnixStream>,
+}
+
+impl Imports {
+    /// Ends the feeds that nobody wants any more.
+    pub fn keep_to(&self, wanted: &HashSet<Place>) {
+        for (_, ended) in locked(&self.0).extract_if(|place, _| !wanted.contains(place)) {
+            // It fails only if it has ended already.
+            ended.stream.iter().for_each(|stream| drop(stream.shutdown(Shutdown::Both)));
+        }
+    }
+}
+
+impl Core {
+    pub(super) fn remote_targets(&self) -> rusqlite::Result<HashSet<Place>> {
+        let subscribed = self.mailbox.subscribers()?.into_iter().filter_map(|each| each.target());
+        let all = subscribed.chain(self.followers.iter().map(|follower| follower.target.clone()));
+        Ok(all.filter(|place| place.host_id.is_some()).collect())
+    }
+}
+
+impl Hub {
+    /// An earlier daemon's feeds have no mark that their hosts know, so each begins with a gap.
+    pub fn resume_imports(&self) -> rusqlite::Result<()> {
+        let targets = self.lock().remote_targets()?.into_iter();
+        let lost = || Import { mark: Some(Mark::default()), stream: None };
+        locked(&self.abroad.imports.0).extend(targets.map(|place| (place, lost())));
+        Ok(())
+    }
+
+    pub fn is_importing(&self, place: &Place) -> bool {
+        locked(&self.abroad.imports.0).get(place).is_some_and(|import| import.stream.is_some())
+    }
+
+    /// So that what the session does after this is in the feed.
+    pub fn await_import(&self, place: &Place) {
+        let (Some(host), began) = (&place.host_id, Instant::now()) else { return };
+        self.abroad.retry_now(host);
+        while !self.is_importing(place)
+            && self.abroad.transport.is_linked(host)
+            && began.elapsed() < START_WAIT
+        {
+            std::thread::sleep(START_POLL);
+        }
+    }
+
+    pub(super) fn import(&self, place: &Place) -> Result<(), Refusal> {
+        let imports = &self.abroad.imports.0;
+        let after = locked(imports).entry(place.clone()).or_default().mark.clone();
+        let call = Call::Follow { target: place.who.clone(), after: after.clone() };
+        let (start, stream) =
+            self.abroad.call::<Mark>(place.host_id.as_deref().unwrap_or_default(), &call)?;
+        let socket = stream.get_ref().set_read_timeout(None).and_then(|()| stream.get_ref().try_clone());
+        let socket = socket.map_err(|error| Refusal::new(Code::Internal, error.to_string()))?;
+        if after.is_some_and(|after| after != start) {
+            self.take_in(place, gap("The feed was interrupted, so events may be missing.".to_owned()))?;
+        }
+        let (number, mark) = (start.number, Some(start));
+        match locked(imports).get_mut(place) {
+            Some(import) => *import = Import { mark, stream: Some(socket) },
+            None => return Ok(()),
+        }
+        let read = self.read_feed(place, number, stream);
+        match locked(imports).get_mut(place) {
+            Some(import) => import.stream = None,
+            None => return Ok(()),
+        }
+        read.and(Err(Refusal::new(Code::PeerUnavailable, "the feed has ended")))
+    }
+
+    fn read_feed(
+        &self,
+        place: &Place,
+        mut last: u64,
+        mut stream: BufReader<UnixStream>,
+    ) -> Result<(), Refusal> {
+        let mut due = Instant::now();
+        while let Ok(item) = remote::read::<Item>(&mut stream, MAX_CALL) {
+            let missed = item.number.saturating_sub(last).saturating_sub(1);
+            if missed > 0 {
+                let text = format!(
+                    "{} dropped: the link was too slow, or down for too long.",
+                    count(missed as usize, "event")
+                );
+                self.take_in(place, gap(text))?;
+            }
+            last = item.number;
+            self.take_in(place, item)?;
+            if let Some(Import { mark: Some(mark), .. }) = locked(&self.abroad.imports.0).get_mut(place) {
+                mark.number = last;
+            }
+            due = due.max(Instant::now()) + PACE;
+            std::thread::sleep(due.saturating_duration_since(Instant::now() + Duration::from_secs(1)));
+        }
+        Ok(())
+    }
+
+    fn take_in(&self, place: &Place, item: Item) -> rusqlite::Result<()> {
+        // A feed wakes nobody, whatever its host calls the event.
+        let kind = if item.kind == Kind::Direct { Kind::Announcement } else { item.kind };
+        let text = fit(item.text, &mut Redactor::default()).0;
+        let core = self.lock();
+        let Some((_, name)) =
+            core.mailbox.hosts()?.into_iter().find(|(id, _)| Some(id) == place.host_id.as_ref())
+        else {
+            return Ok(());
+        };
+        let message = Message {
+            id: new_id(),
+            kind,
+            from: Some(place.who.clone()),
+            from_name: clean_name(&item.from_name),
+            text: String::new(),
+            reply_to: item.reply_to.map(|earlier| one_line(&printable(&earlier), MAX_ID)),
+            at: self.env.now(),
+            host_id: place.host_id.clone(),
+            host_name: Some(name),
+        };
+        let event = FeedEvent { kind, text, tool: item.tool };
+        core.tell_followers(&event, &message);
+        core.mailbox.together(|| core.tell_subscribers(&event, &message))
+    }
+}
+
+fn gap(text: String) -> Item {
+    Item { number: 0, kind: Kind::Gap, from_name: "baton".to_owned(), text, tool: None, reply_to: None }
+}

@@ -1,0 +1,162 @@
+//! Lists of sessions: those that other hosts show, and the one that this host shows to each.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use baton_session::text::{one_line, printable};
+use baton_state::hosts::{Grants, Host};
+
+use super::super::directory::clean_name;
+use super::super::hub::{Hub, locked};
+use super::super::presence::check_remote;
+use super::Abroad;
+use crate::protocol::{LiveSession, Presence, Refusal};
+use crate::remote::{Call, MAX_LISTED};
+
+/// How long a caller waits for other hosts, before it goes by what they said last.
+const FRESHNESS_WAIT: Duration = Duration::from_secs(3);
+const MAX_PATH: usize = 1_024;
+
+#[derive(Default)]
+pub(super) struct Lists {
+    /// When each host's stored list was asked for, so that a slow answer does not replace a later one.
+    stored: Mutex<HashMap<String, Instant>>,
+    /// Hosts that kept a caller waiting in vain, and have not answered yet.
+    overdue: Arc<Mutex<HashSet<String>>>,
+    /// This host's own sessions, with when the look for them began and when the next may.
+    own: Mutex<Option<(Instant, Instant, Vec<LiveSession>)>>,
+    grants: Mutex<HashMap<String, Grants>>,
+}
+
+impl Lists {
+    pub fn note_grants(&self, abroad: &Abroad, hosts: &[Host]) {
+        let now = hosts.iter().map(|host| (host.id.clone(), host.grants.clone())).collect();
+        let before = std::mem::replace(&mut *locked(&self.grants), now);
+        let changed = hosts.iter().filter(|host| before.get(&host.id).is_some_and(|old| *old != host.grants));
+        abroad.notify(changed.map(|host| host.id.clone()));
+    }
+}
+
+impl Hub {
+    /// A session has opened, closed, or changed its name or its privacy.
+    pub fn list_changed(&self) {
+        let grants = locked(&self.abroad.lists.grants);
+        let seeing: Vec<String> = grants
+            .iter()
+            .filter(|(_, grants)| !grants.projects.is_empty())
+            .map(|(id, _)| id.clone())
+            .collect();
+        drop(grants);
+        if !seeing.is_empty() {
+            self.abroad.notify(seeing);
+        }
+    }
+
+    /// Asks all the linked hosts at once, and waits for those that have been answering.
+    pub fn ask_each(
+        self: &Arc<Self>,
+        hosts: impl IntoIterator<Item = String>,
+        ask: impl Fn(&Self, &str) -> Result<(), Refusal> + Clone + Send + 'static,
+    ) {
+        let (done, answered) = mpsc::channel();
+        let overdue = &self.abroad.lists.overdue;
+        let mut awaited = HashSet::new();
+        for host in hosts.into_iter().filter(|host| self.abroad.transport.is_linked(host)) {
+            let (hub, done, ask, asked) = (self.clone(), done.clone(), ask.clone(), host.clone());
+            let work = move || {
+                // A host that fails is shown as it was last, which is all that could be done about it.
+                drop(ask(&hub, &asked));
+                let mut overdue = locked(&hub.abroad.lists.overdue);
+                overdue.remove(&asked);
+                drop(done.send(asked));
+            };
+            if !locked(overdue).contains(&host) && thread::Builder::new().spawn(work).is_ok() {
+                awaited.insert(host);
+            }
+        }
+        let deadline = Instant::now() + FRESHNESS_WAIT;
+        while !awaited.is_empty()
+            && let Ok(host) = answered.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
+            awaited.remove(&host);
+        }
+        let mut overdue = locked(overdue);
+        answered.try_iter().for_each(|host| _ = awaited.remove(&host));
+        overdue.extend(awaited);
+    }
+
+    pub fn refresh_lists(self: &Arc<Self>) -> Result<(), Refusal> {
+        let hosts = self.lock().mailbox.hosts()?;
+        self.ask_each(hosts.into_iter().map(|(id, _)| id), Self::refresh_list);
+        Ok(())
+    }
+
+    pub(super) fn refresh_list(&self, host_id: &str) -> Result<(), Refusal> {
+        let asked_at = Instant::now();
+        let (sessions, _) = self.abroad.call::<Vec<LiveSession>>(host_id, &Call::List)?;
+        let sessions: Vec<LiveSession> = sessions.into_iter().take(MAX_LISTED).filter_map(checked).collect();
+        let mut stored = locked(&self.abroad.lists.stored);
+        if stored.get(host_id).is_none_or(|at| *at < asked_at) {
+            stored.insert(host_id.to_owned(), asked_at);
+            self.lock().mailbox.set_listed(host_id, &sessions, self.env.now())?;
+        }
+        Ok(())
+    }
+
+    /// Those of a host that is offline are shown for a day, since a message to one would wait for it.
+    pub fn remote_sessions(self: &Arc<Self>) -> Result<Vec<LiveSession>, Refusal> {
+        self.refresh_lists()?;
+        let listed = self.lock().mailbox.listed(self.env.now())?;
+        let shown = |(session, is_recent): (LiveSession, bool)| {
+            if session.host_id.as_ref().is_some_and(|host| self.abroad.transport.is_linked(host)) {
+                Some(session)
+            } else {
+                is_recent.then_some(LiveSession { presence: Presence::Offline, can_wake: false, ..session })
+            }
+        };
+        Ok(listed.into_iter().filter_map(shown).collect())
+    }
+
+    /// Only this host's own sessions, so nothing is passed on to a third.
+    pub(super) fn list_for(&self, host: &Host) -> Result<Vec<LiveSession>, Refusal> {
+        if host.grants.projects.is_empty() {
+            return Ok(Vec::new());
+        }
+        let sessions = self.own_list()?.into_iter();
+        let shared = sessions.filter(|each| !each.is_private && host.grants.covers(each.cwd.as_deref()));
+        let as_seen = |each: LiveSession| LiveSession { can_wake: each.can_wake && host.grants.wake, ..each };
+        Ok(shared.take(MAX_LISTED).map(as_seen).collect())
+    }
+
+    /// One look serves all who asked before it began, and the looks take at most half of a core.
+    fn own_list(&self) -> Result<Vec<LiveSession>, Refusal> {
+        let asked_at = Instant::now();
+        let mut own = locked(&self.abroad.lists.own);
+        match &*own {
+            Some((began, _, sessions)) if *began > asked_at => return Ok(sessions.clone()),
+            Some((_, next, _)) => thread::sleep(next.saturating_duration_since(Instant::now())),
+            None => {}
+        }
+        let began = Instant::now();
+        let sessions = self.local_sessions(None)?;
+        *own = Some((began, Instant::now() + began.elapsed(), sessions.clone()));
+        Ok(sessions)
+    }
+}
+
+/// A host speaks only for itself, and its words are bounded and safe to print.
+fn checked(session: LiveSession) -> Option<LiveSession> {
+    check_remote(&session.who).ok()?;
+    Some(LiveSession {
+        name: clean_name(&session.name),
+        cwd: session.cwd.map(|cwd| one_line(&printable(&cwd), MAX_PATH)),
+        branch: session.branch.as_deref().map(clean_name),
+        presence: if session.presence == Presence::Observed { Presence::Observed } else { Presence::Live },
+        is_private: false,
+        host_id: None,
+        host_name: None,
+        ..session
+    })
+}

@@ -1,0 +1,134 @@
+//! Handing messages over to other hosts, and learning what became of them.
+
+use std::collections::HashMap;
+use std::sync::mpsc::{self, Sender};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::super::hub::{Core, Hub, locked};
+use super::plain;
+use crate::mailbox::{Direct, MAX_WAITING};
+use crate::protocol::{Code, Receipt, Refusal, State, Who};
+use crate::remote::{Call, MAX_ASKED, Progress};
+
+/// The most messages that wait for one host.
+const MAX_UNSENT: usize = 4_096;
+/// How long a sender waits for a linked host's word, before it is told that its message is queued.
+const HANDOVER_WAIT: Duration = Duration::from_secs(3);
+
+/// The senders that are waiting for a host's word, by their message's id.
+#[derive(Default)]
+pub(super) struct Handovers(Mutex<HashMap<String, Sender<Result<(), Refusal>>>>);
+
+impl Core {
+    pub fn check_outbox(&self, host_id: &str, to: &Who) -> Result<(), Refusal> {
+        let (for_host, for_session) = self.mailbox.unsent(host_id, to)?;
+        let full = |count, whom: &str| {
+            Refusal::new(Code::QueueFull, format!("{count} messages wait in the outbox for {whom}"))
+        };
+        match (for_host, for_session) {
+            (_, MAX_WAITING..) => Err(full(for_session, &to.reference())),
+            (MAX_UNSENT.., _) => Err(full(for_host, "that host")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Hub {
+    /// Stores a message for another host. If that is linked, its refusal is returned as a local one would be.
+    pub fn post(
+        &self,
+        core: std::sync::MutexGuard<'_, Core>,
+        direct: Direct<'_>,
+        host_id: &str,
+    ) -> Result<(), Refusal> {
+        let (id, (word, heard)) = (&direct.message.id, mpsc::channel());
+        core.mailbox.post(direct, host_id)?;
+        locked(&self.abroad.handovers.0).insert(id.clone(), word);
+        drop(core);
+        self.abroad.retry_now(host_id);
+        let flushed = self.flush();
+        let wait = if self.abroad.transport.is_linked(host_id) { HANDOVER_WAIT } else { Duration::ZERO };
+        let word = heard.recv_timeout(wait);
+        locked(&self.abroad.handovers.0).remove(id);
+        flushed.and(word.unwrap_or(Ok(())))
+    }
+
+    /// Fails if any message is left to be tried again.
+    pub(super) fn empty_outbox(&self, host_id: &str) -> Result<(), Refusal> {
+        let (mut delayed, mut outcome) = (Vec::new(), Ok(()));
+        loop {
+            let mut letters = self.lock().mailbox.next_letters(host_id)?;
+            letters.retain(|letter| !delayed.contains(&letter.to));
+            if letters.is_empty() {
+                return outcome;
+            }
+            for letter in letters {
+                let (id, to) = (letter.id.clone(), letter.to.clone());
+                // Its pairing may have ended since the letters were read.
+                if !self.lock().mailbox.is_unsent(&id)? {
+                    continue;
+                }
+                let word = match self.abroad.call::<Progress>(host_id, &Call::Deliver(letter)) {
+                    Ok((progress, _)) => self.note_progress(host_id, Progress { id: id.clone(), ..progress }),
+                    Err(refusal @ Refusal { code: Code::PeerUnavailable | Code::GatewayUnavailable, .. }) => {
+                        return Err(refusal);
+                    }
+                    Err(
+                        refusal @ Refusal {
+                            code: Code::QueueFull | Code::RateLimited | Code::Internal, ..
+                        },
+                    ) => {
+                        self.lock().mailbox.note_delay(&id, &format!("it waits in the outbox: {refusal}"))?;
+                        delayed.push(to);
+                        outcome = Err(refusal);
+                        Ok(())
+                    }
+                    Err(refusal) => {
+                        let detail = Some(refusal.message.clone());
+                        self.note_progress(
+                            host_id,
+                            Progress { id: id.clone(), state: State::Failed, detail },
+                        )?;
+                        Err(refusal)
+                    }
+                };
+                match locked(&self.abroad.handovers.0).remove(&id) {
+                    // Its sender may have stopped waiting, and then finds this in the receipt.
+                    Some(sender) => drop(sender.send(word)),
+                    None if word.as_ref().is_err_and(|refusal| refusal.code == Code::Internal) => {
+                        return word;
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+
+    /// Asks the linked hosts about those of these messages that they hold and that have not been seen.
+    /// Returns whether there were any.
+    pub fn refresh_receipts(self: &Arc<Self>, receipts: &[Receipt]) -> Result<bool, Refusal> {
+        let mut open = HashMap::<String, Vec<String>>::new();
+        for Receipt { id, host_id, state, .. } in receipts.iter().take(MAX_ASKED) {
+            if let Some(host) = host_id.as_ref().filter(|_| !matches!(state, State::Seen | State::Failed))
+                && !self.lock().mailbox.is_unsent(id)?
+            {
+                open.entry(host.clone()).or_default().push(id.clone());
+            }
+        }
+        let hosts: Vec<String> = open.keys().cloned().collect();
+        let has_any = !hosts.is_empty();
+        self.ask_each(hosts, move |hub, host| {
+            let ids = open.get(host).cloned().unwrap_or_default();
+            let (all, _) = hub.abroad.call::<Vec<Progress>>(host, &Call::Progress { ids: ids.clone() })?;
+            let mut asked = all.into_iter().take(ids.len()).filter(|progress| ids.contains(&progress.id));
+            asked.try_for_each(|progress| hub.note_progress(host, progress))
+        });
+        Ok(has_any)
+    }
+
+    fn note_progress(&self, host_id: &str, progress: Progress) -> Result<(), Refusal> {
+        let progress = Progress { detail: progress.detail.as_deref().map(plain), ..progress };
+        Ok(self.lock().mailbox.note_progress(host_id, &progress)?)
+    }
+}

@@ -1,0 +1,63 @@
+//! Which session, on which host, a target means.
+
+use std::sync::Arc;
+
+use super::super::directory::split;
+use super::super::hub::Hub;
+use crate::protocol::{Code, HERE, Place, Refusal, SHORTEST_HOST, Who};
+
+impl Hub {
+    /// The one session that `caller` may know by this id. An id that two hosts have routes nowhere.
+    pub fn locate(self: &Arc<Self>, target: &str, caller: Option<&Who>) -> Result<Place, Refusal> {
+        match self.locate_known(target, caller) {
+            Err(Refusal { code: Code::SessionNotFound, .. }) if !self.lock().mailbox.hosts()?.is_empty() => {
+                self.refresh_lists()?;
+                self.locate_known(target, caller)
+            }
+            found => found,
+        }
+    }
+
+    /// By what other hosts have said so far.
+    pub fn locate_known(&self, target: &str, caller: Option<&Who>) -> Result<Place, Refusal> {
+        let (session, host) = split_host(target)?;
+        let (agent, id) = split(session)?;
+        let mut remote = self.lock().mailbox.remote_sessions(id)?;
+        remote.retain(|(place, _)| {
+            agent.is_none_or(|agent| agent.name() == place.who.agent)
+                && host.is_none_or(|host| place.host_id.as_ref().is_some_and(|id| id.starts_with(host)))
+        });
+        let local = match host {
+            None | Some(HERE) => self.resolve(session, caller).map(Place::local),
+            Some(_) => Err(Refusal::new(Code::SessionNotFound, format!("no session has the id {target}"))),
+        };
+        // One that has left its host's list counts only if nothing else has the id.
+        if local.is_ok() || remote.iter().any(|(_, is_current)| *is_current) {
+            remote.retain(|(_, is_current)| *is_current);
+        }
+        let mut found: Vec<Place> = remote.into_iter().map(|(place, _)| place).collect();
+        match local {
+            Err(Refusal { code: Code::SessionNotFound, .. }) if !found.is_empty() => {}
+            local => found.insert(0, local?),
+        }
+        if let [only] = &found[..] {
+            return Ok(only.clone());
+        }
+        let all: Vec<String> = found.iter().map(Place::exact_reference).collect();
+        let message = format!("several sessions have this id; write {}", all.join(" or "));
+        Err(Refusal::new(Code::SessionAmbiguous, message))
+    }
+}
+
+/// `SESSION` or `SESSION@HOST`. A label is no identity, so it cannot stand for the host.
+pub(in crate::daemon) fn split_host(target: &str) -> Result<(&str, Option<&str>), Refusal> {
+    let Some((session, host)) = target.split_once('@') else { return Ok((target, None)) };
+    let is_id =
+        (SHORTEST_HOST..=64).contains(&host.len()) && host.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let message = || format!("after @ come at least {SHORTEST_HOST} digits of a host's id, or `{HERE}`");
+    if is_id || host == HERE {
+        Ok((session, Some(host)))
+    } else {
+        Err(Refusal::new(Code::InvalidArgument, message()))
+    }
+}

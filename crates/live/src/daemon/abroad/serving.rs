@@ -1,0 +1,178 @@
+//! Answering another host. This host decides what that one sees, each time that it asks.
+
+use std::io::{self, BufReader};
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use baton_state::hosts::Host;
+
+use super::super::connection::write;
+use super::super::directory::clean_name;
+use super::super::hub::{Hub, locked};
+use super::super::presence::{check, check_remote};
+use super::super::report;
+use super::PATIENCE;
+use crate::mailbox::Direct;
+use crate::protocol::{Code, Kind, Message, Refusal, State, Who};
+use crate::remote::{self, Call, Letter, MAX_ASKED, MAX_CALL, Progress};
+use crate::{Daemon, Service};
+
+/// One host may send as much as this many sessions of this one could.
+const SESSIONS_PER_HOST: usize = 60;
+const MINUTE: Duration = Duration::from_secs(60);
+
+pub(in crate::daemon) struct Door(pub Arc<Hub>);
+
+impl Service for Door {
+    fn name(&self) -> &'static str {
+        remote::SERVICE
+    }
+
+    fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()> {
+        let hub = &self.0;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        let Ok(call) = remote::read(BufReader::new(&stream), MAX_CALL) else {
+            let refusal =
+                Refusal::new(Code::Unsupported, "the call is too long, or not one that this host knows");
+            return write(&stream, &Err::<(), _>(refusal));
+        };
+        let host = match hub.trusted(host_id) {
+            Ok(host) => host,
+            Err(refusal) => return write(&stream, &Err::<(), _>(guarded(refusal))),
+        };
+        match call {
+            Call::List => write(&stream, &hub.list_for(&host).map_err(guarded)),
+            Call::Changed => {
+                let refreshed = hub.refresh_list(host_id).map_err(guarded);
+                hub.abroad.retry_now(host_id);
+                hub.reader.ring();
+                write(&stream, &refreshed)
+            }
+            Call::Deliver(letter) => write(&stream, &hub.receive(&host, letter).map_err(guarded)),
+            Call::Progress { ids } => {
+                let known = ids.iter().take(MAX_ASKED).filter_map(|id| hub.progress(host_id, id).transpose());
+                write(&stream, &known.collect::<Result<Vec<_>, _>>().map_err(guarded))
+            }
+            Call::Follow { target, after } => hub.export(&stream, &host, &target, after),
+        }
+    }
+}
+
+impl Daemon for Door {
+    fn hosts_changed(&self) {
+        report("follow a change of hosts", self.0.settle_hosts());
+    }
+
+    fn linked(&self, host_id: &str) {
+        super::begin(&self.0);
+        self.0.abroad.retry_now(host_id);
+        self.0.abroad.notify([host_id.to_owned()]);
+    }
+}
+
+impl Hub {
+    /// Whether a host may list and follow a session.
+    pub(super) fn shows(&self, host: &Host, who: &Who) -> Result<bool, Refusal> {
+        Ok(!host.grants.projects.is_empty()
+            && check(who).is_ok()
+            && !self.lock().is_private(who)
+            && self.directory_of(who)?.is_some_and(|cwd| host.grants.covers(cwd.as_deref())))
+    }
+
+    /// Whether a host may write to a session. One that wrote to it first can be answered.
+    fn takes_from(&self, host: &Host, who: &Who) -> Result<bool, Refusal> {
+        let core = self.lock();
+        let is_answer = !core.is_private(who) && core.mailbox.has_written_to(who, &host.id)?;
+        drop(core);
+        Ok(is_answer || self.shows(host, who)?)
+    }
+
+    pub fn admits(&self, host_id: &str, who: &Who) -> Result<bool, Refusal> {
+        match self.trusted(host_id) {
+            Err(Refusal { code: Code::PeerUnavailable, .. }) => Ok(false),
+            host => self.takes_from(&host?, who),
+        }
+    }
+
+    pub fn deliver(&self, host_id: &str, letter: Letter) -> Result<Progress, Refusal> {
+        self.receive(&self.trusted(host_id)?, letter)
+    }
+
+    fn receive(&self, host: &Host, letter: Letter) -> Result<Progress, Refusal> {
+        let Letter { id, from, from_name, to, text, reply_to, depth } = letter;
+        if let Some(earlier) = self.progress(&host.id, &id)? {
+            return self.flush().map(|()| earlier);
+        }
+        from.iter().chain([&to]).try_for_each(check_remote)?;
+        let (message, ..) = self.compose(id.clone(), Kind::Direct, None, text, reply_to)?;
+        if !self.takes_from(host, &to)? {
+            return Err(not_found(&to));
+        }
+        let message = Message {
+            from_name: from.as_ref().map_or(message.from_name.clone(), |_| clean_name(&from_name)),
+            from,
+            host_id: Some(host.id.clone()),
+            host_name: Some(host.name.clone()),
+            ..message
+        };
+        let core = self.lock();
+        if !core.mailbox.knows_pairing(host)? {
+            return Err(Refusal::new(Code::PeerUnavailable, "the host is not trusted"));
+        }
+        // The first try of a repeated call may have got here in the meantime.
+        if core.mailbox.receipt_for_host(&host.id, &id, self.env.now())?.is_none() {
+            if !core.mailbox.holders(&id)?.is_empty() {
+                return Err(Refusal::new(Code::InvalidArgument, "another message has this id"));
+            }
+            core.check_room(&to, Some(&host.id))?;
+            self.count_arrival(&host.id)?;
+            let direct =
+                Direct { message: &message, to: &to, depth: depth.max(1), redactions: 0, was_cut: false };
+            core.mailbox.together(|| {
+                core.mailbox.store(direct)?;
+                if !host.grants.wake {
+                    core.mailbox.forbid_waking(&to, &id)?;
+                }
+                message.from.iter().try_for_each(|from| core.mailbox.note_sender(&host.id, from, message.at))
+            })?;
+        }
+        self.push_and_flush(core, &to)?;
+        Ok(self.progress(&host.id, &id)?.unwrap_or(Progress { id, state: State::Queued, detail: None }))
+    }
+
+    fn progress(&self, host_id: &str, id: &str) -> Result<Option<Progress>, Refusal> {
+        let receipt = self.lock().mailbox.receipt_for_host(host_id, id, self.env.now())?;
+        Ok(receipt.map(|receipt| Progress { id: receipt.id, state: receipt.state, detail: receipt.detail }))
+    }
+
+    fn count_arrival(&self, host_id: &str) -> Result<(), Refusal> {
+        let most = SESSIONS_PER_HOST * self.settings.messages_per_minute();
+        let mut arrivals = locked(&self.abroad.arrivals);
+        let times = arrivals.entry(host_id.to_owned()).or_default();
+        times.drain(..times.partition_point(|time| time.elapsed() > MINUTE));
+        if times.len() >= most {
+            return Err(Refusal::new(
+                Code::RateLimited,
+                format!("a host can send {most} messages in a minute"),
+            ));
+        }
+        times.push(Instant::now());
+        Ok(())
+    }
+}
+
+/// The same for a session that is hidden as for one that does not exist.
+pub(super) fn not_found(who: &Who) -> Refusal {
+    Refusal::new(Code::SessionNotFound, format!("no session has the id {}", who.id))
+}
+
+/// A fault of this host's is for its own log, since it may name files.
+pub(super) fn guarded(refusal: Refusal) -> Refusal {
+    if refusal.code != Code::Internal {
+        return refusal;
+    }
+    report("answer another host", Err::<(), _>(refusal));
+    Refusal::new(Code::Internal, "the host has a fault of its own")
+}

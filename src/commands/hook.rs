@@ -1,14 +1,15 @@
-//! An agent waits for its hooks, so this reads no settings and no history, and never fails.
+//! An agent waits for its hooks, so this reads no history, leaves all slow work to others, and never fails.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_agents::live::{HookCall, Moment, Process};
+use baton_handoff::store;
 use baton_live::Client;
 use baton_live::protocol::{Announcement, Fetched, Message, Scope, Who};
 use baton_session::{frame, text};
-use baton_state::Env;
+use baton_state::{Env, Settings};
 use serde_json::Value;
 
 use crate::args::agent_parser;
@@ -54,9 +55,11 @@ fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
             call.show(&env, &way_on(&env, agent, &who))?;
             return Ok(None);
         }
+        Moment::Milestone | Moment::MayCompact => return start_build(&env, &call, &who).map(|()| None),
         Moment::Closed => {
+            let started = start_build(&env, &call, &who);
             Client::if_running(&env).with_patience(PATIENCE).leave(&who).map_err(failure)?;
-            return Ok(None);
+            return started.map(|()| None);
         }
         // What waits is left for a push, which wakes the session.
         Moment::Opened => None,
@@ -69,6 +72,16 @@ fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
     let Some(scope) = scope.filter(|_| !call.is_refused(&env)) else { return Ok(None) };
     let fetched = client.fetch(&who, scope, call.max_context()).map_err(failure)?;
     Ok(delivery(&call, &fetched))
+}
+
+/// If the user has asked for that.
+fn start_build(env: &Env, call: &HookCall, who: &Who) -> Result<(), CliError> {
+    if !Settings::resolve(env, &[])?.store_auto_build() {
+        return Ok(());
+    }
+    let interval = if call.moment == Moment::MayCompact { store::MIN_FRESH_MS } else { 0 };
+    let program = std::env::current_exe().map_err(failure)?;
+    Ok(store::build_in_background(env, &program, &who.reference(), call.cwd.as_deref(), interval)?)
 }
 
 /// A message started this turn, and the agent may hold more that were pushed after it.

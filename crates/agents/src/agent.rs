@@ -42,6 +42,10 @@ pub(crate) trait Vendor: Format + Live + Install {
 
     /// The arguments that resume a session, in its directory.
     fn resume_arguments(&self, id: &str) -> Vec<String>;
+
+    /// The arguments that give a session one turn with no terminal, on the prompt in the standard
+    /// input. None of them changes what the agent is permitted to do.
+    fn headless_arguments(&self, env: &Env, id: &str) -> Result<Vec<String>, Error>;
 }
 
 /// A coding agent that baton can read from and hand over to.
@@ -111,6 +115,11 @@ impl Agent {
     /// The program and arguments that resume session `id`, when run in its directory.
     pub fn resume_command(self, id: &str) -> Vec<String> {
         std::iter::once(self.name().to_owned()).chain(self.0.resume_arguments(id)).collect()
+    }
+
+    /// The same for one turn with no terminal. The prompt goes to its standard input.
+    pub fn headless_command(self, env: &Env, id: &str) -> Result<Vec<String>, Error> {
+        Ok(std::iter::once(self.name().to_owned()).chain(self.0.headless_arguments(env, id)?).collect())
     }
 
     /// Finds its program on `PATH`.

@@ -114,6 +114,11 @@ pub(crate) fn with_parsed<T>(text: impl AsRef<[u8]>, look: impl FnOnce(Json<'_>)
     serde_json::from_str(&repaired).ok().map(|value| look(Json(&value)))
 }
 
+/// Parses what JavaScript wrote, which may hold half a surrogate pair.
+pub fn lenient_json(text: &[u8]) -> Option<serde_json::Value> {
+    with_parsed(text, |json| json.to_value())
+}
+
 /// JavaScript writes half a surrogate pair when it cuts a string inside an emoji.
 pub(crate) fn replace_lone_surrogates(json: &mut String) {
     const ESCAPE: usize = 6;

@@ -31,6 +31,8 @@ mod write;
 
 pub use agent::Agent;
 pub use error::Error;
+pub use generic::{Label, LogKind};
+pub use json::lenient_json;
 pub use listings::Listings;
 pub use read::kept::{Facts, Kept, KeptLog, Original};
 pub use read::survey::Survey;

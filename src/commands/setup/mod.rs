@@ -29,10 +29,10 @@ pub struct Args {
     #[arg(long, short)]
     yes: bool,
     /// Show which agents are installed and set up
-    #[arg(long, conflicts_with_all = ["remove", "dry_run", "archive", "service"])]
+    #[arg(long, conflicts_with_all = ["remove", "dry_run", "archive", "service", "store"])]
     list: bool,
     /// Take baton's entries out again; without --agents, the service too
-    #[arg(long, conflicts_with_all = ["archive", "service"])]
+    #[arg(long, conflicts_with_all = ["archive", "service", "store"])]
     remove: bool,
     /// Show the changes, and make none
     #[arg(long)]
@@ -43,6 +43,12 @@ pub struct Args {
     /// Do not offer the archive
     #[arg(long)]
     no_archive: bool,
+    /// Build a session into the handoff store whenever it compacts or ends
+    #[arg(long, conflicts_with = "no_store")]
+    store: bool,
+    /// Turn that off again
+    #[arg(long)]
+    no_store: bool,
     /// Run the daemon from login on, and not only on demand
     #[arg(long, conflicts_with = "no_service")]
     service: bool,
@@ -103,9 +109,10 @@ fn addition(
             .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
     }
     let can_ask = !args.yes && !args.dry_run && ask::is_possible();
+    let builds = args.store || (settings.store_auto_build() && !args.no_store);
     let mut steps = Vec::new();
     for agent in agents {
-        let step = Step::new(env, agent, &launch, Direction::Add);
+        let step = Step::new(env, agent, &agent.entries_for(env, &launch, builds), Direction::Add);
         let is_open = can_ask && args.agents.is_empty() && !step.as_ref().is_ok_and(Step::is_empty);
         if !is_open || ask::suggest(&format!("Set up {}?", agent.label()))? {
             steps.push(step?);
@@ -118,9 +125,10 @@ fn addition(
     let mut own = Vec::from_iter(wants_archive.then(|| Entry::setting(env, "archive.enabled", true)));
     let network = args.network.choose(context, can_ask)?;
     own.extend(network.into_iter().map(|(key, value)| Entry::setting(env, key, value)));
-    if !own.is_empty() {
-        steps.push(Step { agent: None, changes: Change::plan(env, &own, Direction::Add)? });
+    if args.store || builds != settings.store_auto_build() {
+        own.push(Entry::setting(env, "store.auto_build", builds));
     }
+    steps.push(Step { agent: None, changes: Change::plan(env, &own, Direction::Add)? });
 
     let service = Service::new(env);
     let wants_service = if args.no_service || service.is_current(&launch) {
@@ -135,7 +143,8 @@ fn addition(
 }
 
 fn removal(env: &Env, args: &Args, agents: &[Agent], launch: Launch) -> Result<Plan, CliError> {
-    let steps = agents.iter().map(|agent| Step::new(env, *agent, &launch, Direction::Remove));
+    let steps =
+        agents.iter().map(|agent| Step::new(env, *agent, &agent.entries(env, &launch), Direction::Remove));
     let steps = steps.collect::<Result<_, _>>()?;
     let service =
         Some(Service::new(env)).filter(|it| args.agents.is_empty() && !args.no_service && it.is_installed());

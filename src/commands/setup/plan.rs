@@ -32,10 +32,10 @@ impl Step {
     pub fn new(
         env: &Env,
         agent: Agent,
-        launch: &Launch,
+        entries: &[Entry],
         direction: Direction,
     ) -> Result<Self, install::Error> {
-        Ok(Self { agent: Some(agent), changes: Change::plan(env, &agent.entries(env, launch), direction)? })
+        Ok(Self { agent: Some(agent), changes: Change::plan(env, entries, direction)? })
     }
 
     pub fn is_empty(&self) -> bool {

@@ -21,6 +21,8 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("UserPromptSubmit", Moment::TurnStart),
     HookSpec::on("PostToolUse", Moment::WithinTurn),
     HookSpec::on_error("StopFailure", "rate_limit", Moment::RateLimited),
+    HookSpec::on("PreCompact", Moment::Milestone),
+    HookSpec::on("SessionEnd", Moment::Milestone),
 ];
 
 impl Live for Claude {

@@ -104,6 +104,10 @@ impl Vendor for Claude {
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--resume".into(), id.into()]
     }
+
+    fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
+        Ok(["--resume", id, "--print"].map(str::to_owned).into())
+    }
 }
 
 /// Starts the name of a subagent's file.

@@ -23,6 +23,7 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("UserPromptSubmit", Moment::TurnStart),
     HookSpec::on("PostToolUse", Moment::WithinTurn),
     HookSpec::on("SessionEnd", Moment::Closed),
+    HookSpec::on("PreCompact", Moment::Milestone),
 ];
 
 impl Live for Codex {

@@ -89,4 +89,8 @@ impl Vendor for Codex {
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["resume".into(), id.into()]
     }
+
+    fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
+        Ok(["exec", "resume", id, "-"].map(str::to_owned).into())
+    }
 }

@@ -7,6 +7,8 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("SessionStart", Moment::Opened),
     HookSpec::on("BeforeAgent", Moment::TurnStart),
     HookSpec::on("AfterTool", Moment::WithinTurn),
+    HookSpec::on("PreCompress", Moment::MayCompact),
+    HookSpec::on("SessionEnd", Moment::Milestone),
 ];
 
 impl Live for Gemini {

@@ -118,6 +118,11 @@ impl Vendor for Gemini {
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--resume".into(), id.into()]
     }
+
+    fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
+        // It is headless whenever its input is not a terminal.
+        Ok(self.resume_arguments(id))
+    }
 }
 
 fn root(env: &Env) -> PathBuf {

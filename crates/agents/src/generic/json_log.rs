@@ -3,7 +3,7 @@
 use baton_session::{Action, NoticeKind, ToolResult};
 use jiff::Timestamp;
 
-use super::{InOrder, LABEL, NAME};
+use super::{InOrder, LABEL, LogKind, NAME};
 use crate::Source;
 use crate::json::{Json, with_parsed};
 use crate::read::piece::stamped;
@@ -18,6 +18,10 @@ impl Format for JsonLog {
 
     fn label(&self) -> &'static str {
         LABEL
+    }
+
+    fn log_kind(&self) -> Option<LogKind> {
+        Some(LogKind::Json)
     }
 
     fn recognises(&self, record: Json<'_>) -> bool {
@@ -78,7 +82,7 @@ impl<'a> Message<'a> {
         let words = |keys| {
             self.0.map(|holder| holder.first_of(keys).as_str().unwrap_or_default().trim().to_lowercase())
         };
-        let (kinds, roles) = (words(&["kind", "type"]), words(&["role", "speaker"]));
+        let (kinds, roles) = (words(&["kind", "type"]), words(&["role", "speaker", "class"]));
         let kind_has = |parts: &[&str]| kinds.iter().any(|kind| parts.iter().any(|part| kind.contains(part)));
         let is = |names: &[&str]| roles.iter().chain(&kinds[..1]).any(|word| names.contains(&word.as_str()));
         if kind_has(&["tool", "function_call"]) || is(&["tool", "function"]) {
@@ -87,11 +91,11 @@ impl<'a> Message<'a> {
             } else {
                 Class::Result
             }
-        } else if kind_has(&["reason", "think"]) {
+        } else if kind_has(&["reason", "think"]) || is(&["thought"]) {
             Class::Reasoning
         } else if is(&["user", "human"]) {
             Class::User
-        } else if is(&["assistant", "ai", "model"]) {
+        } else if is(&["assistant", "ai", "model", "agent"]) {
             Class::Assistant
         } else {
             Class::Other

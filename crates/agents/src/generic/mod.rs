@@ -4,12 +4,14 @@
 mod fences;
 mod handoff_file;
 mod json_log;
+mod label;
 mod text_log;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use handoff_file::HandoffFile;
 pub(crate) use json_log::JsonLog;
+pub use label::{Label, LogKind};
 pub(crate) use text_log::TextLog;
 
 use crate::json::Json;

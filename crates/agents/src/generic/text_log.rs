@@ -8,7 +8,7 @@ use baton_session::{Action, NoticeKind, Span, ToolResult, text};
 use serde_json::json;
 
 use super::fences::{self, Fence};
-use super::{InOrder, LABEL, NAME};
+use super::{InOrder, LABEL, LogKind, NAME};
 use crate::json::{Json, with_parsed};
 use crate::read::{self, Fold, Format, Mark, Piece, Records, Visitor};
 use crate::{Error, Source};
@@ -39,6 +39,10 @@ impl Format for TextLog {
         LABEL
     }
 
+    fn log_kind(&self) -> Option<LogKind> {
+        Some(LogKind::Text)
+    }
+
     fn recognises(&self, _turn: Json<'_>) -> bool {
         true
     }
@@ -57,6 +61,9 @@ impl Format for TextLog {
                 (None, Some((_, text))) => text.extend(["\n", line]),
                 (None, None) => stray_lines += usize::from(!line.trim().is_empty()),
             }
+        }
+        if let Some((_, text)) = turns.last_mut().filter(|_| log.ends_with('\n')) {
+            text.push('\n');
         }
         Ok(Box::new(Turns { path, turns, stray_lines }))
     }
@@ -104,7 +111,10 @@ impl Records for Turns {
     fn fetch(&mut self, span: Span) -> Result<Vec<u8>, Error> {
         let (role, text) =
             self.turns.get(span.offset as usize).ok_or_else(|| Error::Changed { path: self.path.clone() })?;
-        Ok(json!({ "role": role, "text": text.trim() }).to_string().into_bytes())
+        let trailing = &text[text.trim_end().len()..];
+        let turn =
+            json!({ "role": role, "text": text.trim(), "seq": span.offset, "trailing_space": trailing });
+        Ok(turn.to_string().into_bytes())
     }
 }
 

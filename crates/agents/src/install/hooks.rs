@@ -8,6 +8,7 @@ use super::Refusal;
 use super::launch::{self, Launch};
 use super::syntax::Document;
 use crate::Agent;
+use crate::live::HookSpec;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hooks {
@@ -16,6 +17,8 @@ pub(crate) struct Hooks {
     /// In the agent's own unit.
     timeout: u32,
     keeps_positions: bool,
+    /// Whether those that only start builds into the store are wanted.
+    pub(super) builds: bool,
 }
 
 /// One of baton's handlers in a file.
@@ -30,7 +33,13 @@ pub(crate) struct Handler {
 
 impl Hooks {
     pub fn new(agent: Agent, launch: &Launch, timeout: u32) -> Self {
-        Self { agent, command: launch.command_line("hook", agent), timeout, keeps_positions: false }
+        Self {
+            agent,
+            command: launch.command_line("hook", agent),
+            timeout,
+            keeps_positions: false,
+            builds: false,
+        }
     }
 
     /// For an agent that knows a hook by its position: a group that others follow is emptied, not removed.
@@ -55,7 +64,7 @@ impl Hooks {
     }
 
     pub(super) fn events(&self) -> Vec<&'static str> {
-        self.agent.hooks().iter().map(|spec| spec.event).collect()
+        self.wanted().map(|spec| spec.event).collect()
     }
 
     pub(super) fn program(&self, document: &Document) -> Option<String> {
@@ -65,7 +74,7 @@ impl Hooks {
     pub(super) fn add(&self, document: &mut Document) -> Result<(), Refusal> {
         // Those that an earlier version wanted go, and so do copies.
         let unwanted = |handlers: Vec<Handler>| {
-            let mut wanted: Vec<_> = self.agent.hooks().iter().collect();
+            let mut wanted: Vec<_> = self.wanted().collect();
             handlers.into_iter().find(|it| {
                 let found = wanted.iter().position(|spec| it.is_for(spec.event, spec.matcher));
                 found.map(|index| wanted.remove(index)).is_none()
@@ -74,7 +83,7 @@ impl Hooks {
         while let Some(handler) = unwanted(self.present(document)) {
             self.take_out(document, &handler)?;
         }
-        for spec in self.agent.hooks() {
+        for spec in self.wanted() {
             match self.present(document).iter().find(|it| it.is_for(spec.event, spec.matcher)) {
                 Some(handler) => self.update(document, handler)?,
                 None => self.append(document, spec.event, spec.matcher)?,
@@ -85,6 +94,10 @@ impl Hooks {
 
     pub(super) fn remove(&self, document: &mut Document) -> Result<(), Refusal> {
         self.present(document).iter().rev().try_for_each(|handler| self.take_out(document, handler))
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = &'static HookSpec> {
+        self.agent.hooks().iter().filter(|spec| self.builds || !spec.is_for_builds())
     }
 
     fn present(&self, document: &Document) -> Vec<Handler> {

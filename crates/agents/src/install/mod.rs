@@ -14,7 +14,7 @@ mod toml;
 
 use std::path::{Path, PathBuf};
 
-use baton_state::Env;
+use baton_state::{Env, Settings};
 use serde_json::Value;
 
 pub use change::{Action, Applied, Change, Direction};
@@ -118,11 +118,22 @@ impl Agent {
         [self.location_variables(), self.0.shared_variables()].concat()
     }
 
-    /// Everything that set-up gives it.
+    /// Everything that set-up gives it, as baton's settings are now.
     pub fn entries(self, env: &Env, launch: &Launch) -> Vec<Entry> {
+        let builds = Settings::resolve(env, &[]).is_ok_and(|settings| settings.store_auto_build());
+        self.entries_for(env, launch, builds)
+    }
+
+    /// The same, if `store.auto_build` were `builds`.
+    pub fn entries_for(self, env: &Env, launch: &Launch, builds: bool) -> Vec<Entry> {
         let dir = self.config_dir(env);
         let plugin = self.plugin(std::slice::from_ref(&launch.program), &launch.variables);
         let mut entries = self.0.entries(env, launch);
+        for entry in &mut entries {
+            if let Part::Hooks(_, hooks) = &mut entry.part {
+                hooks.builds = builds;
+            }
+        }
         entries.extend(plugin.map(|plugin| Entry::plugin(dir.join(plugin.path), &plugin.text)));
         entries.push(Entry::skill(dir.join("skills/baton/SKILL.md")));
         entries

@@ -86,6 +86,13 @@ export async function collect(session: Session, prompt?: string): Promise<Delive
   return delivery;
 }
 
+/** Says that a session has compacted or is ending, which may start a build in the background. */
+export async function milestone(session: Session): Promise<void> {
+  const hook = start("hook", [], () => {});
+  hook.send({ hook_event_name: "Milestone", session_id: session.id, cwd: session.cwd });
+  await hook.stop();
+}
+
 /** The session counts as open, and gets its direct messages, until this is stopped. */
 export function listen(session: Session, deliver: (delivery: Delivery) => unknown): Baton {
   return start("listen", [`--session=${session.id}`, `--cwd=${session.cwd}`], deliver);

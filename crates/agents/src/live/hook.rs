@@ -9,8 +9,11 @@ use crate::{Agent, Error};
 
 /// Claude Code and Codex cut a hook's context at about 10,000 bytes. The longest message fits.
 const MAX_CONTEXT: usize = 9_000;
-const FROM_PLUGINS: &[HookSpec] =
-    &[HookSpec::on("TurnStart", Moment::TurnStart), HookSpec::on("ToolEnd", Moment::WithinTurn)];
+const FROM_PLUGINS: &[HookSpec] = &[
+    HookSpec::on("TurnStart", Moment::TurnStart),
+    HookSpec::on("ToolEnd", Moment::WithinTurn),
+    HookSpec::on("Milestone", Moment::Milestone),
+];
 
 /// One entry in an agent's settings, which runs `baton hook`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +31,10 @@ pub enum Moment {
     WithinTurn,
     RateLimited,
     Closed,
+    /// It compacts or ends. This and the next are wanted only for builds into the store.
+    Milestone,
+    /// It may be about to compact, which its agent says before every request.
+    MayCompact,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,6 +48,10 @@ pub struct HookCall {
 }
 
 impl HookSpec {
+    pub(crate) fn is_for_builds(&self) -> bool {
+        matches!(self.moment, Moment::Milestone | Moment::MayCompact)
+    }
+
     pub(crate) const fn on(event: &'static str, moment: Moment) -> Self {
         Self { event, matcher: None, moment }
     }

@@ -51,7 +51,7 @@ pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written,
     outcome.map(|()| export.id.into())
 }
 
-fn version(command: &mut Command) -> Result<Version, Error> {
+pub(super) fn version(command: &mut Command) -> Result<Version, Error> {
     let output = process::run(command)?;
     let major = |word: &str| word.trim_start_matches('v').split_once('.')?.0.parse::<u32>().ok();
     match output.split_whitespace().rev().find_map(major) {

@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 use crate::agent::Vendor;
 use crate::json::Json;
 use crate::read::{self, Files, Fold, Format, Log, Original, Piece, Records};
-use crate::{Error, Found, Source, Written};
+use crate::{Agent, Error, Found, Source, Written};
 use stored::Stored;
 
 pub(crate) struct OpenCode;
@@ -115,6 +115,13 @@ impl Vendor for OpenCode {
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--session".into(), id.into()]
+    }
+
+    fn headless_arguments(&self, env: &Env, id: &str) -> Result<Vec<String>, Error> {
+        let version = import::version(env.command(Agent(&OpenCode).program(env)?).arg("--version"))?;
+        // 2.x would otherwise leave a background service running.
+        let private = (version == Version::Two).then_some("--standalone");
+        Ok(["run", "--session", id].into_iter().chain(private).map(str::to_owned).collect())
     }
 }
 

@@ -1,4 +1,4 @@
-import { type Baton, collect, type Delivery, listen, type Session } from "../live/bridge.ts";
+import { type Baton, collect, type Delivery, listen, milestone, type Session } from "../live/bridge.ts";
 
 // OpenCode 1.x calls `server`, and 2.x calls `setup`. The types are the parts of each that are used.
 
@@ -36,6 +36,11 @@ interface Context1 {
     };
     tui: { showToast(request: { body: { message: string; variant: "info"; duration: number } }): Promise<unknown> };
   };
+}
+
+interface BusEvent {
+  type: string;
+  properties: { info?: { id: string }; sessionID?: string };
 }
 
 interface Call {
@@ -80,8 +85,10 @@ class OpenSessions {
     this.#listeners.delete(id);
   }
 
-  closeAll(): void {
-    for (const id of [...this.#listeners.keys()]) this.close(id);
+  async closeAll(cwd: string): Promise<void> {
+    const ids = [...this.#listeners.keys()];
+    for (const id of ids) this.close(id);
+    await Promise.all(ids.map((id) => milestone({ id, cwd })));
   }
 }
 
@@ -132,14 +139,16 @@ async function server({ client, directory: cwd }: Context1) {
       const waiting = open.has(id) && (await collect({ id, cwd }));
       if (waiting) await deliver(id, waiting, false);
     }),
-    event: harmless(async ({ event }: { event: { type: string; properties: { info?: { id: string } } } }) => {
+    event: harmless(async ({ event }: { event: BusEvent }) => {
+      const id = event.properties.sessionID;
+      if (event.type === "session.compacted" && id && open.has(id)) await milestone({ id, cwd });
       if (event.type === "session.deleted" && event.properties.info) open.close(event.properties.info.id);
     }),
-    dispose: async () => open.closeAll(),
+    dispose: async () => open.closeAll(cwd),
   };
 }
 
-async function setup({ session, tool, location }: Context2): Promise<(() => void) | undefined> {
+async function setup({ session, tool, location }: Context2): Promise<(() => Promise<void>) | undefined> {
   // 1.x calls this too.
   if (!session) return undefined;
   const cwd = location.directory;
@@ -163,7 +172,7 @@ async function setup({ session, tool, location }: Context2): Promise<(() => void
       if (waiting) await deliver(id, waiting, false);
     }),
   );
-  return () => open.closeAll();
+  return () => open.closeAll(cwd);
 }
 
 export default { id: "baton", server, setup };

@@ -1,4 +1,4 @@
-import { type Baton, collect, type Delivery, listen, type Session, start } from "../live/bridge.ts";
+import { type Baton, collect, type Delivery, listen, milestone, type Session, start } from "../live/bridge.ts";
 
 // Pi has no MCP client, so this is a small one. The types are the parts of Pi's that are used.
 
@@ -88,7 +88,8 @@ export default async function baton(pi: Pi): Promise<void> {
       pi.sendMessage(message(delivery), { triggerTurn: true, deliverAs: "steer" }),
     );
   });
-  pi.on("session_shutdown", () => listener?.stop());
+  pi.on("session_compact", (_, context) => milestone(sessionOf(context)));
+  pi.on("session_shutdown", (_, context) => Promise.all([listener?.stop(), milestone(sessionOf(context))]));
   pi.on("before_agent_start", async ({ prompt }, context) => {
     const waiting = await collect(sessionOf(context), prompt ?? "");
     return waiting && { message: message(waiting) };

@@ -96,6 +96,10 @@ impl Vendor for Pi {
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--session".into(), id.into()]
     }
+
+    fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
+        Ok(["--session", id, "--print"].map(str::to_owned).into())
+    }
 }
 
 fn root(env: &Env) -> PathBuf {

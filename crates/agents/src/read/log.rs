@@ -59,6 +59,10 @@ pub(super) struct LogState {
 }
 
 impl LogState {
+    pub fn has_damage(&self) -> bool {
+        !self.warnings.is_empty()
+    }
+
     pub fn next_id(&self) -> EventId {
         self.next_id
     }

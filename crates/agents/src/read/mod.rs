@@ -53,6 +53,10 @@ pub(crate) trait Format: Sync {
     /// A new fold, or a saved one. `None` if the saved one cannot be read.
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>>;
 
+    fn log_kind(&self) -> Option<generic::LogKind> {
+        None
+    }
+
     /// Whether a session's start and end are enough to describe it.
     fn can_skim(&self) -> bool {
         true
@@ -145,6 +149,11 @@ struct Cursor {
 }
 
 impl Reading {
+    /// Whether something was skipped for good, unlike a last line that is still being written.
+    pub fn has_damage(&self) -> bool {
+        self.cursor.log.has_damage()
+    }
+
     /// Opaque, and only for this build of baton.
     pub fn cursor(&self) -> Vec<u8> {
         (&self.cursor, self.fold.save()).save()

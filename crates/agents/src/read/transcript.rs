@@ -5,7 +5,7 @@ use baton_session::{Bodies, Body, Entry, Event, Gist, Outline, OutlineBuilder, P
 use super::log::as_task;
 use super::{Item, Piece, Records, Summary};
 use crate::json::with_parsed;
-use crate::{Error, Source};
+use crate::{Error, Label, Source};
 
 pub struct Transcript {
     pub summary: Summary,
@@ -37,6 +37,11 @@ impl Loader {
     /// The event at `place`. A result that has a record of its own comes as a call with no name.
     pub fn at(&mut self, place: Place) -> Result<Event, Error> {
         Ok(self.piece(place)?.into_event())
+    }
+
+    /// What the record at `place` says of itself.
+    pub fn label(&mut self, place: Place) -> Result<Label, Error> {
+        with_parsed(self.records.fetch(place.span)?, Label::of).ok_or_else(|| self.changed())
     }
 
     fn piece(&mut self, place: Place) -> Result<Piece, Error> {

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 
 use super::latest::Latest;
 use super::line;
-use super::needs::{MAX_NAME, MAX_NAMES};
+use super::needs::{MAX_NAME, MAX_NAMES, Needs};
 use super::schema::Execution;
 
 const MAX_PLAN: usize = 2_000;
@@ -93,6 +93,15 @@ impl Observer {
                 | NoticeKind::Info => {}
             },
             Body::Reasoning { .. } | Body::Compaction { .. } => {}
+        }
+    }
+
+    /// What the calls so far have used.
+    pub fn needs(&self) -> Needs {
+        let servers: BTreeSet<&String> = self.mcp_servers.iter().map(|(server, _)| server).collect();
+        Needs {
+            programs: self.programs.iter().cloned().collect(),
+            mcp_servers: servers.into_iter().cloned().collect(),
         }
     }
 

@@ -25,6 +25,7 @@ pub const SPECS: &[Spec] = &[
         shape: Shape::InFileOnly(&Shape::Boolean),
         default: || false.into(),
     },
+    Spec { key: "store.auto_build", shape: Shape::Boolean, default: || false.into() },
     Spec { key: "ui.color", shape: Shape::OneOf(&["auto", "always", "never"]), default: || "auto".into() },
     Spec { key: "ui.pager", shape: Shape::Text, default: || "auto".into() },
 ];
@@ -68,6 +69,11 @@ impl Settings {
     /// Whether an agent may run the commands that send data away or grant trust.
     pub fn allow_in_agents(&self) -> bool {
         self.get("security.allow_in_agents").and_then(Value::as_bool) == Some(true)
+    }
+
+    /// Whether a session is built into the store when it compacts or ends.
+    pub fn store_auto_build(&self) -> bool {
+        self.get("store.auto_build").and_then(Value::as_bool) == Some(true)
     }
 
     pub fn color(&self) -> Color {

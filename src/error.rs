@@ -41,11 +41,13 @@ pub struct CliError {
     message: String,
     candidates: Vec<Session>,
     hints: Vec<String>,
+    /// For `store`, which keeps agents-handoff's codes.
+    code: Option<u8>,
 }
 
 impl CliError {
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), candidates: Vec::new(), hints: Vec::new() }
+        Self { kind, message: message.into(), candidates: Vec::new(), hints: Vec::new(), code: None }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
@@ -72,7 +74,7 @@ impl CliError {
             }
             self.hints.iter().for_each(|hint| ui.hint(hint));
         }
-        ExitCode::from(self.kind as u8)
+        ExitCode::from(self.code.unwrap_or(self.kind as u8))
     }
 }
 

@@ -1,1 +1,84 @@
+//! `store` keeps the exit codes of agents-handoff.
 
+use baton_handoff::store::Error;
+use baton_handoff::store::runtime::Verdict;
+
+use super::{CliError, Kind};
+
+/// A held lock, and a policy's refusal.
+const BUSY_OR_DENIED: u8 = 3;
+/// A name that is taken, and a missing approval.
+const TAKEN_OR_UNAPPROVED: u8 = 4;
+/// Bad lines, and a broken seal.
+const CORRUPT: u8 = 5;
+
+impl CliError {
+    pub fn with_code(self, code: u8) -> Self {
+        Self { code: Some(code), ..self }
+    }
+}
+
+impl From<Error> for CliError {
+    fn from(error: Error) -> Self {
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::Agents(error) => error.into(),
+            Error::Handoff(error) => error.into(),
+            Error::History(error) => error.into(),
+            Error::Identity(error) => error.into(),
+            Error::State(error) => error.into(),
+            Error::BadFile { .. } | Error::BadName { .. } | Error::SameHandoff { .. } => {
+                Self { kind: Kind::Usage, ..failed }
+            }
+            Error::NotAStore { .. } => {
+                Self { kind: Kind::Usage, ..failed }.hint("give the folder that holds its projects/")
+            }
+            Error::NoSource { .. } => Self { kind: Kind::Usage, ..failed }
+                .hint("give a transcript, a log, or a session's id from `baton list`"),
+            Error::NotPlain { .. } => failed.hint("remove it, or put a plain file or folder in its place"),
+            Error::TooLarge { .. } => failed.hint("nothing was changed"),
+            Error::Locked { .. } => {
+                failed.with_code(BUSY_OR_DENIED).hint("run this again when it has finished")
+            }
+            Error::NoMatch { .. } => {
+                Self { kind: Kind::NotFound, ..failed }.hint("`baton store list` shows the handoffs")
+            }
+            Error::Ambiguous { .. } => Self { kind: Kind::Ambiguous, ..failed }
+                .hint("write PROJECT/ID, or give a build its --project"),
+            Error::Taken { .. } => failed.with_code(TAKEN_OR_UNAPPROVED),
+            Error::Damaged { .. } => failed.hint(
+                "it was left as it is; restore it, or move its folder out of the store and build it again",
+            ),
+            Error::NoTurns { .. } => Self { kind: Kind::NotFound, ..failed }.hint(
+                "a source is an agent's session, JSON lines with roles, or `user:` / `assistant:` text",
+            ),
+            Error::BadLines { .. } => {
+                failed.with_code(CORRUPT).hint("--allow-bad-lines builds from the rest")
+            }
+            Error::Refused(decision) => match (decision.verdict, decision.policy) {
+                (Verdict::NeedsAuth, _) => {
+                    failed.with_code(TAKEN_OR_UNAPPROVED).hint("approve it on a terminal, or with --yes")
+                }
+                (Verdict::Denied | Verdict::Allowed, file) => failed.with_code(BUSY_OR_DENIED).hint(format!(
+                    "the policy is {}",
+                    file.as_deref().unwrap_or("the default, which `baton store policy` prints")
+                )),
+            },
+            Error::NoSteps { .. } => {
+                failed.hint("put the commands in backticks after VALIDATION: in its HANDOFF.md")
+            }
+            Error::NoCheckpoint { .. } => {
+                Self { kind: Kind::NotFound, ..failed }.hint("`baton store job` starts one")
+            }
+            Error::BrokenSeal { .. } => {
+                failed.with_code(CORRUPT).hint("`baton store job` starts again from the first step")
+            }
+            Error::StaleCheckpoint { .. } => {
+                failed.hint("`baton store job` starts again from the first step")
+            }
+            Error::NoCapability { .. } => {
+                Self { kind: Kind::NotFound, ..failed }.hint("`baton store capabilities list` shows them")
+            }
+        }
+    }
+}

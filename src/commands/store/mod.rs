@@ -1,9 +1,153 @@
+//! The verbs, flags, JSON and exit codes are those of agents-handoff.
+
+mod approval;
+mod gate;
+mod records;
+mod runtime;
+
+use std::path::PathBuf;
+
+use baton_handoff::store::{Error, Store};
+use serde::Serialize;
+use serde_json::json;
+
 use crate::Context;
-use crate::error::CliError;
+use crate::error::{CliError, Kind};
+use crate::ui::{ask, to_json};
 
+/// Keep a folder of signed handoffs, and have "done" proven before the next agent starts
+///
+/// The folder has the layout of agents-handoff, whose stores open as they are. It is HANDOFFS_ROOT, or
+/// what a handoff.config.json here or above names, or a handoffs/ folder there, or else in baton's
+/// data directory. HANDOFF is the start of a handoff's name or session id, after PROJECT/ if need be.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub fn run(_context: &Context, _args: &Args) -> Result<(), CliError> {
-    Err(CliError::usage("not built yet"))
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    Build(records::Build),
+    Auto(records::Auto),
+    /// List the handoffs, newest first
+    List {
+        /// Only those of this project, or whose names start so
+        #[arg(value_name = "PROJECT|PREFIX")]
+        filter: Option<String>,
+    },
+    /// Print a handoff's HANDOFF.md
+    Show {
+        handoff: String,
+    },
+    /// Check a handoff's hashes and signature
+    Verify {
+        handoff: String,
+    },
+    /// Move a handoff to another project
+    Rename {
+        handoff: String,
+        project: String,
+    },
+    /// Give a handoff's folder another name
+    Retitle {
+        handoff: String,
+        name: String,
+    },
+    /// Make one handoff of the turns of two, in order of time
+    Merge {
+        first: String,
+        second: String,
+    },
+    /// Take from other stores what verifies and is ahead of this one
+    FederatedMerge {
+        /// The root of another store
+        #[arg(long, value_name = "ROOT", required = true, num_args = 1..)]
+        from: Vec<PathBuf>,
+        /// Say what would be taken, and take nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Write INDEX.json again
+    Index,
+    /// Report long sessions whose brief is short
+    SelfImprove,
+    /// Print the root, and how it was found
+    Config,
+    VerifyGate(gate::VerifyGate),
+    Promote(gate::Promote),
+    Dispatch(gate::Dispatch),
+    Policy(runtime::Policy),
+    /// Run a handoff's verification steps, with a sealed checkpoint after each
+    Job(runtime::Job),
+    /// Go on with a job from its checkpoint
+    Resume(runtime::Job),
+    /// Print a job's checkpoint
+    Status {
+        #[arg(long, value_name = "HANDOFF")]
+        session: String,
+    },
+    Capabilities(runtime::Capabilities),
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, settings, .. } = context;
+    let store = &Store::open(env, settings, Box::new(|wanted| ask::unlock(env, wanted)))?;
+    match &args.command {
+        Command::Build(args) => records::build(context, store, args),
+        Command::Auto(args) => records::auto(context, store, args),
+        Command::List { filter } => records::list(context, store, filter.as_deref()),
+        Command::Show { handoff } => records::show(context, store, handoff),
+        Command::Verify { handoff } => records::verify(context, store, handoff),
+        Command::Rename { handoff, project } => {
+            records::moved(context, "renamed", &store.rename(handoff, project)?)
+        }
+        Command::Retitle { handoff, name } => {
+            records::moved(context, "retitled", &store.retitle(handoff, name)?)
+        }
+        Command::Config => records::config(context, store.config()),
+        Command::Merge { first, second } => {
+            report(context, true, &store.merge(first, second).map_err(one_match)?)
+        }
+        Command::FederatedMerge { from, dry_run } => {
+            let federated = store.federate(from, *dry_run)?;
+            report(context, federated.failed.is_empty(), &federated)?;
+            let failures = federated.failed.iter().map(|it| it.reason.clone());
+            unless_none(Kind::Failed, "some handoffs were not taken", failures)
+        }
+        Command::Index => report(context, true, &store.index()?),
+        Command::SelfImprove => report(context, true, &json!({ "candidates": store.thin()? })),
+        Command::VerifyGate(args) => gate::verify(context, store, args),
+        Command::Promote(args) => gate::promote(context, store, args),
+        Command::Dispatch(args) => gate::dispatch(context, store, args),
+        Command::Policy(args) => runtime::policy(context, store, args),
+        Command::Job(args) => runtime::job(context, store, args, false),
+        Command::Resume(args) => runtime::job(context, store, args, true),
+        Command::Status { session } => report(context, true, &store.job_status(session)?),
+        Command::Capabilities(args) => runtime::capabilities(context, store, args),
+    }
+}
+
+/// For the verbs that always print JSON. It is indented for a terminal.
+fn report(context: &Context, ok: bool, result: &impl Serialize) -> Result<(), CliError> {
+    let mut report = serde_json::Map::from_iter([("ok".to_owned(), ok.into())]);
+    report.extend(json!(result).as_object().cloned().unwrap_or_default());
+    let mut out = context.ui.stdout();
+    let is_for_reading = context.ui.width().is_some() && !context.json;
+    out.line(&if is_for_reading { format!("{:#}", json!(report)) } else { to_json(&report)? })?;
+    Ok(out.finish()?)
+}
+
+/// Fails if there is a reason to.
+fn unless_none(kind: Kind, what: &str, reasons: impl IntoIterator<Item = String>) -> Result<(), CliError> {
+    let reasons: String = reasons.into_iter().map(|reason| format!("\n  {reason}")).collect();
+    if reasons.is_empty() { Ok(()) } else { Err(CliError::new(kind, format!("{what}{reasons}"))) }
+}
+
+/// The gate's verbs have one code for no match and for several.
+fn one_match(error: Error) -> CliError {
+    match error {
+        Error::NoMatch { .. } => CliError::from(error).with_code(Kind::Ambiguous as u8),
+        other => other.into(),
+    }
 }

@@ -1,0 +1,142 @@
+//! Where the store is, and `handoff.config.json`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use baton_session::text::decode;
+use baton_state::Env;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use super::{Error, disk};
+
+const FILE: &str = "handoff.config.json";
+const MOST_PARENTS: usize = 10;
+const DEFAULT_BRIEF_TOKENS: usize = 8_000;
+/// Of a file that a person writes.
+const MAX_FILE: u64 = 16 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Config {
+    #[serde(serialize_with = "lossy")]
+    pub root: PathBuf,
+    pub source: RootSource,
+    /// The `handoff.config.json` that was read.
+    pub file: Option<String>,
+    pub project_name: Option<String>,
+    pub linking: bool,
+    pub max_brief_tokens: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RootSource {
+    Env,
+    Config,
+    Discover,
+    Default,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    handoff_dir: Option<PathBuf>,
+    storage: Storage,
+    project_name: Option<String>,
+    linking: Linking,
+    max_brief_tokens: Option<std::num::NonZeroUsize>,
+    // The rest have no effect.
+    #[serde(rename = "$schema")]
+    schema: IgnoredAny,
+    version: IgnoredAny,
+    auto_capture: IgnoredAny,
+    exclude_from_handoff: IgnoredAny,
+    capture: BTreeMap<String, IgnoredAny>,
+    integrity: BTreeMap<String, IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Storage {
+    path: Option<PathBuf>,
+    #[serde(rename = "type")]
+    _kind: IgnoredAny,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Linking {
+    enabled: Option<bool>,
+    #[serde(rename = "min_overlap_score")]
+    _score: IgnoredAny,
+}
+
+impl Config {
+    pub(super) fn find(env: &Env) -> Result<Self, Error> {
+        let mut config = Self {
+            root: env.data_dir().join("store"),
+            source: RootSource::Default,
+            file: None,
+            project_name: None,
+            linking: true,
+            max_brief_tokens: DEFAULT_BRIEF_TOKENS,
+        };
+        if let Some(root) = env.path_var("HANDOFFS_ROOT") {
+            return Ok(Self { root, source: RootSource::Env, ..config });
+        }
+        for dir in env.cwd().ancestors().take(1 + MOST_PARENTS) {
+            let path = dir.join(FILE);
+            let file: Option<File> = path.exists().then(|| read_json(&path)).transpose()?;
+            let named = file.as_ref().and_then(|file| {
+                let paths = [&file.storage.path, &file.handoff_dir].into_iter().flatten();
+                paths.into_iter().find(|path| !path.as_os_str().is_empty()).map(|path| beside(env, dir, path))
+            });
+            // The nearest file's settings hold, wherever the root turns out to be.
+            if let Some(file) = file.filter(|_| config.file.is_none()) {
+                config.file = Some(path.to_string_lossy().into_owned());
+                config.project_name = file.project_name.filter(|name| !name.is_empty());
+                config.linking = file.linking.enabled != Some(false);
+                config.max_brief_tokens = file.max_brief_tokens.map_or(DEFAULT_BRIEF_TOKENS, Into::into);
+            }
+            if let Some(root) = named {
+                return Ok(Self { root, source: RootSource::Config, ..config });
+            }
+            if dir.join("handoffs").is_dir() {
+                return Ok(Self { root: dir.join("handoffs"), source: RootSource::Discover, ..config });
+            }
+        }
+        Ok(config)
+    }
+}
+
+impl RootSource {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Env => "env",
+            Self::Config => "config",
+            Self::Discover => "discover",
+            Self::Default => "default",
+        }
+    }
+}
+
+/// A path that a file in `dir` names.
+pub(super) fn beside(env: &Env, dir: &Path, path: &Path) -> PathBuf {
+    if path.starts_with("~") { env.resolve(path) } else { dir.join(path).components().collect() }
+}
+
+/// Reads a JSON object that a person wrote.
+pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
+    let bad = |reason: String| Error::BadFile { path: path.to_owned(), reason };
+    let real = path.canonicalize().map_err(|error| bad(error.to_string()))?;
+    let bytes = disk::read_up_to(&real, MAX_FILE)?.unwrap_or_default();
+    let text = decode(&bytes);
+    if !text.trim_start().starts_with('{') {
+        return Err(bad("it is not a JSON object".to_owned()));
+    }
+    serde_json::from_str(&text).map_err(|error| bad(error.to_string()))
+}
+
+fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}

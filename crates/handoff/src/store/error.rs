@@ -1,0 +1,75 @@
+use std::io;
+use std::path::PathBuf;
+
+use super::runtime::Decision;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A config, a policy or a registry.
+    #[error("cannot use {}: {reason}", path.display())]
+    BadFile { path: PathBuf, reason: String },
+    #[error("{name:?} has no ASCII letter or digit to make a folder's name of")]
+    BadName { name: String },
+    #[error("{} is a link or a special file, which could lead out of the store", path.display())]
+    NotPlain { path: PathBuf },
+    #[error("{} is over {most} MiB", path.display())]
+    TooLarge { path: PathBuf, most: u64 },
+    #[error("another baton has held {} for too long", path.display())]
+    Locked { path: PathBuf },
+
+    #[error("no handoff in {} matches {prefix:?}", root.display())]
+    NoMatch { prefix: String, root: PathBuf },
+    #[error("{prefix:?} matches {} handoffs: {}", candidates.len(), candidates.join(", "))]
+    Ambiguous { prefix: String, candidates: Vec<String> },
+    #[error("there is already a handoff {place}")]
+    Taken { place: String },
+    #[error("{place} does not verify: {reasons}")]
+    Damaged { place: String, reasons: String },
+    #[error("{place} cannot be merged with itself")]
+    SameHandoff { place: String },
+    #[error("{} is not another store", path.display())]
+    NotAStore { path: PathBuf },
+
+    #[error("there is no file or session {name:?}")]
+    NoSource { name: String },
+    #[error("{} holds no turns", path.display())]
+    NoTurns { path: PathBuf },
+    #[error("{} has lines that are not JSON: {details}", path.display())]
+    BadLines { path: PathBuf, details: String },
+
+    #[error("{}: {}", .0.verdict.name(), .0.reason)]
+    Refused(Box<Decision>),
+    #[error("{place} names no command to verify it with")]
+    NoSteps { place: String },
+    #[error("{place} has no checkpoint")]
+    NoCheckpoint { place: String },
+    #[error("the seal of {} is broken: {reason}", path.display())]
+    BrokenSeal { path: PathBuf, reason: &'static str },
+    #[error("{place} has changed since its checkpoint was written")]
+    StaleCheckpoint { place: String },
+    #[error("there is no capability {id:?}")]
+    NoCapability { id: String },
+
+    #[error(transparent)]
+    Agents(#[from] baton_agents::Error),
+    #[error(transparent)]
+    Handoff(#[from] crate::Error),
+    #[error(transparent)]
+    History(#[from] baton_history::Error),
+    #[error(transparent)]
+    Identity(#[from] crate::identity::Error),
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+impl Error {
+    /// For `map_err`: says what was being done to which file.
+    pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        move |source| baton_state::Error::io(verb, path)(source).into()
+    }
+
+    /// The message with its cause.
+    pub(super) fn describe(&self) -> String {
+        std::error::Error::source(self).map_or_else(|| self.to_string(), |cause| format!("{self}: {cause}"))
+    }
+}

@@ -1,0 +1,286 @@
+//! `capabilities`: whether this machine has what a registry lists, or what a handoff needs.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::operation::{TIME_LIMIT, command_line};
+use super::{Approve, Classification, Origin, Request, Risk, Runtime, process};
+use crate::record::Needs;
+use crate::store::config::{beside, read_json};
+use crate::store::disk::{self, Lock};
+use crate::store::hashing::sha256;
+use crate::store::render::{View, inline};
+use crate::store::{Error, Store};
+
+const REGISTRY: &str = "capability-registry.json";
+const STATE: &str = "capability-state.json";
+const FORMAT: u32 = 1;
+const MOST_CAPABILITIES: usize = 1_000;
+const EVIDENCE_CHARS: usize = 200;
+
+/// Whose capabilities.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// With none named, that of this directory, the store or the user.
+    Registry(Option<PathBuf>),
+    /// A handoff in the store, or a `handoff.json`.
+    Handoff(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Capabilities {
+    /// Whether every required one is healthy.
+    pub ok: bool,
+    pub capabilities: Vec<Probed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Probed {
+    pub id: String,
+    pub kind: String,
+    pub required: bool,
+    pub purpose: Option<String>,
+    pub status: Health,
+    pub evidence: String,
+    pub checked_at: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Healthy,
+    Unhealthy,
+    Unknown,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Capability {
+    id: String,
+    #[serde(default)]
+    kind: String,
+    target: Option<String>,
+    command: Option<String>,
+    #[serde(default)]
+    args: Vec<String>,
+    required: Option<bool>,
+    purpose: Option<String>,
+}
+
+/// The last result of each, by a hash of what was probed, so that a changed entry is unknown again.
+#[derive(Default, Serialize, Deserialize)]
+struct State {
+    format: u32,
+    results: BTreeMap<String, Probed>,
+}
+
+impl Store<'_> {
+    /// Probes them all, or the one with this `id`, and saves the results.
+    pub fn check_capabilities(
+        &self,
+        subject: &Subject,
+        id: Option<&str>,
+        policy: Option<&Path>,
+        approve: Approve<'_>,
+    ) -> Result<Capabilities, Error> {
+        let (dir, mut all) = self.capabilities_of(subject)?;
+        all.retain(|capability| id.is_none_or(|id| id == capability.id));
+        if let Some(id) = id.filter(|_| all.is_empty()) {
+            return Err(Error::NoCapability { id: id.to_owned() });
+        }
+        let runtime = Runtime::new(self, policy, self.env.cwd())?;
+        let probe = |capability: &Capability| {
+            let (status, evidence) = match capability.probe(&runtime, &dir, approve) {
+                Err(refusal @ Error::Refused(_)) => (Health::Unknown, format!("not probed: {refusal}")),
+                other => other?,
+            };
+            Ok(Probed { status, evidence, checked_at: Some(self.now()), ..capability.unchecked() })
+        };
+        let probed: Vec<Probed> = all.iter().map(probe).collect::<Result<_, Error>>()?;
+
+        let _lock = Lock::for_writing(self.root())?;
+        let mut state = self.capability_state()?;
+        if state.results.len() > MOST_CAPABILITIES * 10 {
+            state.results.clear();
+        }
+        state.results.extend(all.iter().map(|capability| capability.key(&dir)).zip(probed.clone()));
+        disk::replace_json(&self.state_folder(&[])?.join(STATE), &State { format: FORMAT, ..state })?;
+        Ok(Capabilities::of(probed))
+    }
+
+    /// The last result of each. Nothing is probed.
+    pub fn list_capabilities(&self, subject: &Subject) -> Result<Capabilities, Error> {
+        let ((dir, all), mut state) = (self.capabilities_of(subject)?, self.capability_state()?);
+        Ok(Capabilities::of(
+            all.iter()
+                .map(|it| state.results.remove(&it.key(&dir)).unwrap_or_else(|| it.unchecked()))
+                .collect(),
+        ))
+    }
+
+    /// One that cannot be read has no results, and the next check replaces it.
+    fn capability_state(&self) -> Result<State, Error> {
+        let path = self.state_dir().join(STATE);
+        let state: Value =
+            disk::read(&path)?.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        match state["format"].as_u64().and_then(|found| u32::try_from(found).ok()) {
+            Some(found) if found > FORMAT => {
+                Err(baton_state::Error::NewerFormat { path, found, known: FORMAT }.into())
+            }
+            _ => Ok(serde_json::from_value(state).unwrap_or_default()),
+        }
+    }
+
+    /// With the directory that their paths start from.
+    fn capabilities_of(&self, subject: &Subject) -> Result<(PathBuf, Vec<Capability>), Error> {
+        let env = self.env;
+        let needs = match subject {
+            Subject::Registry(named) => {
+                let usual = [
+                    env.cwd().join(REGISTRY),
+                    self.root().join(REGISTRY),
+                    env.config_file().with_file_name(REGISTRY),
+                ];
+                let found = usual.iter().find(|path| path.exists()).unwrap_or(&usual[0]);
+                let path = env.resolve(named.as_ref().unwrap_or(found));
+                return Ok((path.parent().unwrap_or(&path).to_owned(), registry(&path)?));
+            }
+            Subject::Handoff(name) if env.resolve(Path::new(name)).is_file() => {
+                Needs::of(&read_json(&env.resolve(Path::new(name)))?)
+            }
+            Subject::Handoff(prefix) => {
+                let (handoff, report) = self.load_prefix(&Lock::for_reading(self.root())?, prefix)?;
+                report.require_record()?;
+                let mut needs = View::of(&handoff, 0).needs;
+                for command in handoff.contract.commands() {
+                    needs.programs.extend(baton_session::programs(&command).into_iter().map(str::to_owned));
+                }
+                needs.programs.sort();
+                needs.programs.dedup();
+                needs
+            }
+        };
+        let need = |kind: &'static str| {
+            move |name: String| Capability {
+                id: format!("{kind}:{name}"),
+                kind: kind.to_owned(),
+                target: Some(name),
+                ..Capability::default()
+            }
+        };
+        let programs = needs.programs.into_iter().map(need("program"));
+        Ok((
+            env.cwd().to_owned(),
+            programs.chain(needs.mcp_servers.into_iter().map(need("mcp_server"))).collect(),
+        ))
+    }
+}
+
+fn registry(path: &Path) -> Result<Vec<Capability>, Error> {
+    #[derive(Deserialize)]
+    struct Registry {
+        capabilities: Vec<Capability>,
+    }
+    let Registry { capabilities } = read_json(path)?;
+    let mut ids = HashSet::new();
+    let reason = match capabilities.iter().find(|it| !ids.insert(&it.id)) {
+        Some(twice) => format!("it has the id {:?} twice", twice.id),
+        None if capabilities.len() > MOST_CAPABILITIES => {
+            format!("it has over {MOST_CAPABILITIES} capabilities")
+        }
+        None => return Ok(capabilities),
+    };
+    Err(Error::BadFile { path: path.to_owned(), reason })
+}
+
+impl Capabilities {
+    fn of(capabilities: Vec<Probed>) -> Self {
+        Self { ok: capabilities.iter().all(|it| !it.required || it.status == Health::Healthy), capabilities }
+    }
+}
+
+impl Capability {
+    fn key(&self, dir: &Path) -> String {
+        sha256(serde_json::json!([dir.to_string_lossy(), self]).to_string())
+    }
+
+    fn unchecked(&self) -> Probed {
+        let (id, kind, purpose) = (self.id.clone(), self.kind.clone(), self.purpose.clone());
+        let (status, evidence) = (Health::Unknown, "not checked yet".to_owned());
+        Probed {
+            id,
+            kind,
+            required: self.required != Some(false),
+            purpose,
+            status,
+            evidence,
+            checked_at: None,
+        }
+    }
+
+    fn probe(
+        &self,
+        runtime: &Runtime<'_>,
+        dir: &Path,
+        approve: Approve<'_>,
+    ) -> Result<(Health, String), Error> {
+        let env = runtime.store.env;
+        let judged = |outcome: Result<String, String>| {
+            outcome.map_or_else(|why| (Health::Unhealthy, why), |how| (Health::Healthy, how))
+        };
+        Ok(match (self.kind.as_str(), &self.target, &self.command) {
+            (kind @ ("file-exists" | "dir-writable"), Some(target), _) => {
+                let (path, action) = (beside(env, dir, Path::new(target)), format!("probe {kind}"));
+                let request = Request {
+                    risk: Some(Risk::R0),
+                    targets: vec![path.clone()],
+                    origin: Origin::User,
+                    action,
+                };
+                // It reads nothing and leaves nothing, so it is kept only from where nothing may go.
+                if matches!(
+                    runtime.decide(&request).classification,
+                    Classification::Denied | Classification::PersonalData
+                ) {
+                    runtime.permit(&[request], approve)?;
+                }
+                let outcome = match kind {
+                    "file-exists" => path.metadata().map(|_| "exists"),
+                    _ => tempfile::tempfile_in(&path).map(|_| "is writable"),
+                };
+                judged(
+                    outcome
+                        .map(|how| format!("{} {how}", path.display()))
+                        .map_err(|error| format!("{}: {}", path.display(), error.kind())),
+                )
+            }
+            ("command", _, Some(program)) => {
+                let line = command_line(program, &self.args);
+                runtime.permit(&[Request::to_run(env, &line, env.cwd(), Origin::File)], approve)?;
+                let run =
+                    process::run(env, env.command_in(program, env.cwd()).args(&self.args), b"", TIME_LIMIT);
+                judged(run.map_err(|error| error.describe()).and_then(|exit| match exit.exit_code {
+                    Some(0) => {
+                        Ok(format!("exit 0 {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned())
+                    }
+                    Some(code) => Err(
+                        format!("exit {code} {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned(),
+                    ),
+                    None => Err(format!("no exit code within {} s", TIME_LIMIT.as_secs())),
+                }))
+            }
+            ("program", Some(name), _) => {
+                let found = which::which_in(name, env.var("PATH"), dir);
+                judged(
+                    found
+                        .map(|path| path.display().to_string())
+                        .map_err(|_| format!("{name} is not on PATH")),
+                )
+            }
+            ("mcp_server", ..) => (Health::Unknown, "only its agent can tell whether it works".to_owned()),
+            (kind, ..) => (Health::Unknown, format!("there is no probe for a {kind:?} with these fields")),
+        })
+    }
+}

@@ -9,8 +9,8 @@ pub(super) const HEADING: &str = "## Evidence contract";
 pub(super) const PLACEHOLDER: &str = "(none yet)";
 /// The start and the end of lines that agents-handoff writes under the heading. It ends the file without
 /// a newline, so an appended contract starts on the same line.
-const BOILERPLATE: [(&str, &str); 2] =
-    [("`agents-handoff.mjs", "section."), ("- contract sha256:", "section)")];
+const BOILERPLATE: [(&str, &str); 2] = [("`agents-handoff.mjs", "section."), (CARRIED, "section)")];
+const CARRIED: &str = "- contract sha256:";
 
 /// All that its author wrote. It may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,20 +41,42 @@ impl<'a> Parts<'a> {
 
     /// `quoted` has the turns whose text may stand unmarked in the file.
     pub fn contract(&self, quoted: &[Turn]) -> Contract {
-        let mut lines: Vec<&str> = self.authored.iter().filter_map(|line| authors_part(line)).collect();
+        // What agents-handoff carried over in a rebuild ends with its line about the hash.
+        let end = self.authored.iter().rposition(|line| line.starts_with(CARRIED)).unwrap_or(0);
+        let [carried, added] = [&self.authored[..end], &self.authored[end..]]
+            .map(|lines| lines.iter().filter_map(|line| authors_part(line)).collect::<Vec<_>>());
         let is_quoted = |line: &str| quoted.iter().any(|turn| turn.text.contains(line));
-        // A rebuild by agents-handoff copies a quoted contract down here, with the fence that closed it.
-        let fences: Vec<usize> = (0..lines.len()).filter(|at| lines[*at].starts_with("```")).collect();
-        if fences.len() % 2 == 1 && !quoted.is_empty() {
-            let mut at = 0;
-            lines.retain(|line| {
-                at += 1;
-                at > fences[0] + 1 || !(at == fences[0] + 1 || is_quoted(line))
-            });
-        }
         let astray =
             self.rendered.iter().copied().filter(|line| field_of(line).is_some() && !is_quoted(line));
-        Contract(astray.chain(lines).collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned())
+        let lines = astray.chain(without_quotations(&carried, quoted).iter().copied()).chain(added);
+        Contract(lines.collect::<Vec<_>>().join("\n").trim_matches('\n').to_owned())
+    }
+}
+
+/// A rebuild by agents-handoff takes a contract that it finds in a quoted turn for the author's.
+///
+/// So leading runs of fields are dropped while one turn holds them all. A run ends where a field comes
+/// again, or where a field that no such turn holds follows a fence.
+fn without_quotations<'a, 'b>(mut lines: &'b [&'a str], quoted: &[Turn]) -> &'b [&'a str] {
+    loop {
+        let (mut holders, mut seen): (Vec<&Turn>, Vec<&str>) = (quoted.iter().collect(), Vec::new());
+        let (mut end, mut has_fence) = (lines.len(), false);
+        for (at, line) in lines.iter().enumerate() {
+            has_fence |= !seen.is_empty() && line.starts_with("```");
+            let Some((field, _)) = field_of(line) else { continue };
+            holders.retain(|turn| turn.text.contains(line));
+            if seen.contains(&field) || (holders.is_empty() && has_fence) {
+                end = at;
+                break;
+            } else if holders.is_empty() {
+                return lines;
+            }
+            seen.push(field);
+        }
+        if seen.is_empty() {
+            return lines;
+        }
+        lines = &lines[end..];
     }
 }
 

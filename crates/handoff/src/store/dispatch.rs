@@ -117,7 +117,12 @@ impl Store<'_> {
         let build = Build { source, objective: Some(request.task.clone()), ..Build::default() };
         let checkpoint =
             self.build_from(reading::locate(self.env, &build.source)?, &build, Some(&handoff))?;
-        Ok(Dispatched::Dispatched { envelope, resumed: Box::new(resumed), run, checkpoint: Box::new(checkpoint) })
+        Ok(Dispatched::Dispatched {
+            envelope,
+            resumed: Box::new(resumed),
+            run,
+            checkpoint: Box::new(checkpoint),
+        })
     }
 
     fn write_session(

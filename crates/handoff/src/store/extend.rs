@@ -35,7 +35,7 @@ pub(super) fn extend(handoff: &mut Handoff, reading: &mut Reading) -> Extension 
         None => match_session(handoff, reading),
     };
     let mut watermark = handoff.watermark();
-    handoff.details.source = Some(reading.mark());
+    (handoff.details.source, handoff.details.built_by_old_tool) = (Some(reading.mark()), false);
     for (mut turn, found) in std::mem::take(&mut reading.turns).into_iter().zip(matches) {
         match found {
             Match::Known => {}
@@ -81,7 +81,7 @@ enum Match {
 }
 
 fn match_session(handoff: &mut Handoff, reading: &Reading) -> Vec<Match> {
-    if handoff.is_from_old_tool {
+    if handoff.details.built_by_old_tool {
         handoff.details.covered = covered(handoff, reading);
     }
     let covered: HashSet<&String> = handoff.details.covered.iter().collect();
@@ -143,7 +143,7 @@ fn match_log(handoff: &Handoff, reading: &Reading, kind: LogKind) -> Vec<Match> 
 
 /// If the log has only been appended to: how many turns it had, and where the last of them is stored.
 fn appended_to(handoff: &Handoff, reading: &Reading, kind: LogKind) -> Option<(usize, Option<usize>)> {
-    if handoff.is_from_old_tool {
+    if handoff.details.built_by_old_tool {
         let len = earlier_len(handoff, reading)?;
         let known = match kind {
             LogKind::Json => reading.offsets.partition_point(|offset| *offset < len),

@@ -39,6 +39,9 @@ pub(super) struct Details {
     pub objective: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<SourceMark>,
+    /// Its turns, watermark and `raw_sha256` are still those of a build by agents-handoff.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub built_by_old_tool: bool,
     /// The keys of a session's turns that agents-handoff has already recorded in its own words.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub covered: Vec<String>,

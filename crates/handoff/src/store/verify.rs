@@ -102,6 +102,7 @@ impl Store<'_> {
         let mut handoff = Handoff::new(place, Manifest::parse(&bytes));
         let details = handoff.manifest.details(&dir)?;
         (handoff.is_from_old_tool, handoff.details) = (details.is_none(), details.unwrap_or_default());
+        handoff.details.built_by_old_tool |= handoff.is_from_old_tool;
         let mut report = Verification {
             ok: true,
             id: handoff.place.folder.clone(),

@@ -1,25 +1,22 @@
 //! `capabilities`: whether this machine has what a registry lists, or what a handoff needs.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::operation::{TIME_LIMIT, command_line};
-use super::{Approve, Classification, Origin, Request, Risk, Runtime, process};
+use super::probe::{Capability, MOST_CAPABILITIES, registry};
+use super::{Approve, Runtime};
 use crate::record::Needs;
-use crate::store::config::{beside, read_json};
+use crate::store::config::read_json;
 use crate::store::disk::{self, Lock};
-use crate::store::hashing::sha256;
-use crate::store::render::{View, inline};
+use crate::store::render::View;
 use crate::store::{Error, Store};
 
 const REGISTRY: &str = "capability-registry.json";
 const STATE: &str = "capability-state.json";
 const FORMAT: u32 = 1;
-const MOST_CAPABILITIES: usize = 1_000;
-const EVIDENCE_CHARS: usize = 200;
 
 /// Whose capabilities.
 #[derive(Clone, Debug)]
@@ -54,19 +51,6 @@ pub enum Health {
     Healthy,
     Unhealthy,
     Unknown,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-struct Capability {
-    id: String,
-    #[serde(default)]
-    kind: String,
-    target: Option<String>,
-    command: Option<String>,
-    #[serde(default)]
-    args: Vec<String>,
-    required: Option<bool>,
-    purpose: Option<String>,
 }
 
 /// The last result of each, by a hash of what was probed, so that a changed entry is unknown again.
@@ -178,109 +162,8 @@ impl Store<'_> {
     }
 }
 
-fn registry(path: &Path) -> Result<Vec<Capability>, Error> {
-    #[derive(Deserialize)]
-    struct Registry {
-        capabilities: Vec<Capability>,
-    }
-    let Registry { capabilities } = read_json(path)?;
-    let mut ids = HashSet::new();
-    let reason = match capabilities.iter().find(|it| !ids.insert(&it.id)) {
-        Some(twice) => format!("it has the id {:?} twice", twice.id),
-        None if capabilities.len() > MOST_CAPABILITIES => {
-            format!("it has over {MOST_CAPABILITIES} capabilities")
-        }
-        None => return Ok(capabilities),
-    };
-    Err(Error::BadFile { path: path.to_owned(), reason })
-}
-
 impl Capabilities {
     fn of(capabilities: Vec<Probed>) -> Self {
         Self { ok: capabilities.iter().all(|it| !it.required || it.status == Health::Healthy), capabilities }
-    }
-}
-
-impl Capability {
-    fn key(&self, dir: &Path) -> String {
-        sha256(serde_json::json!([dir.to_string_lossy(), self]).to_string())
-    }
-
-    fn unchecked(&self) -> Probed {
-        let (id, kind, purpose) = (self.id.clone(), self.kind.clone(), self.purpose.clone());
-        let (status, evidence) = (Health::Unknown, "not checked yet".to_owned());
-        Probed {
-            id,
-            kind,
-            required: self.required != Some(false),
-            purpose,
-            status,
-            evidence,
-            checked_at: None,
-        }
-    }
-
-    fn probe(
-        &self,
-        runtime: &Runtime<'_>,
-        dir: &Path,
-        approve: Approve<'_>,
-    ) -> Result<(Health, String), Error> {
-        let env = runtime.store.env;
-        let judged = |outcome: Result<String, String>| {
-            outcome.map_or_else(|why| (Health::Unhealthy, why), |how| (Health::Healthy, how))
-        };
-        Ok(match (self.kind.as_str(), &self.target, &self.command) {
-            (kind @ ("file-exists" | "dir-writable"), Some(target), _) => {
-                let (path, action) = (beside(env, dir, Path::new(target)), format!("probe {kind}"));
-                let request = Request {
-                    risk: Some(Risk::R0),
-                    targets: vec![path.clone()],
-                    origin: Origin::User,
-                    action,
-                };
-                // It reads nothing and leaves nothing, so it is kept only from where nothing may go.
-                if matches!(
-                    runtime.decide(&request).classification,
-                    Classification::Denied | Classification::PersonalData
-                ) {
-                    runtime.permit(&[request], approve)?;
-                }
-                let outcome = match kind {
-                    "file-exists" => path.metadata().map(|_| "exists"),
-                    _ => tempfile::tempfile_in(&path).map(|_| "is writable"),
-                };
-                judged(
-                    outcome
-                        .map(|how| format!("{} {how}", path.display()))
-                        .map_err(|error| format!("{}: {}", path.display(), error.kind())),
-                )
-            }
-            ("command", _, Some(program)) => {
-                let line = command_line(program, &self.args);
-                runtime.permit(&[Request::to_run(env, &line, env.cwd(), Origin::File)], approve)?;
-                let run =
-                    process::run(env, env.command_in(program, env.cwd()).args(&self.args), b"", TIME_LIMIT);
-                judged(run.map_err(|error| error.describe()).and_then(|exit| match exit.exit_code {
-                    Some(0) => {
-                        Ok(format!("exit 0 {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned())
-                    }
-                    Some(code) => Err(
-                        format!("exit {code} {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned(),
-                    ),
-                    None => Err(format!("no exit code within {} s", TIME_LIMIT.as_secs())),
-                }))
-            }
-            ("program", Some(name), _) => {
-                let found = which::which_in(name, env.var("PATH"), dir);
-                judged(
-                    found
-                        .map(|path| path.display().to_string())
-                        .map_err(|_| format!("{name} is not on PATH")),
-                )
-            }
-            ("mcp_server", ..) => (Health::Unknown, "only its agent can tell whether it works".to_owned()),
-            (kind, ..) => (Health::Unknown, format!("there is no probe for a {kind:?} with these fields")),
-        })
     }
 }

@@ -61,7 +61,11 @@ impl Store<'_> {
         let (place, path) = (&handoff.place, self.checkpoint_path(&handoff.place)?);
         self.state_folder(&["checkpoints"])?;
         let _running = disk::lock(&path.with_extension("lock"), Duration::from_secs(1))?;
-        let earlier = job.resume.then(|| self.read_checkpoint(place, &path)).transpose()?;
+        let earlier = match self.read_checkpoint(place, &path) {
+            earlier if job.resume => Some(earlier?),
+            Err(newer @ Error::State(baton_state::Error::NewerFormat { .. })) => return Err(newer),
+            Ok(_) | Err(_) => None,
+        };
         report.require(|_| true)?;
 
         let cwd = job.how.cwd.clone().or(earlier.as_ref().map(|earlier| earlier.cwd.clone().into()));

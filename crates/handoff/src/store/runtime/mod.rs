@@ -6,6 +6,7 @@ mod job;
 mod operation;
 mod paths;
 mod policy;
+mod probe;
 pub(super) mod process;
 mod risk;
 mod steps;
@@ -66,8 +67,9 @@ impl<'a> Runtime<'a> {
         let state = self.store.state_dir();
         let mut decisions = self.policies.iter().map(|policy| policy.decide(request, &state));
         let first = decisions.next().unwrap_or_else(|| Policy::default().decide(request, &state));
+        let rank = |it: &Decision| (it.verdict, it.classification.is_closed());
         let mut decision =
-            decisions.fold(first, |worst, next| if next.verdict > worst.verdict { next } else { worst });
+            decisions.fold(first, |worst, next| if rank(&next) > rank(&worst) { next } else { worst });
         if decision.verdict == Verdict::Allowed && request.origin == Origin::File {
             decision.verdict = Verdict::NeedsAuth;
             decision.reason = "a command from a file needs your approval".to_owned();

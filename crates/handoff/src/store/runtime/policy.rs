@@ -68,6 +68,13 @@ pub struct Decision {
     pub policy: Option<String>,
 }
 
+impl Classification {
+    /// Whether nothing may go there, not even to look.
+    pub(super) fn is_closed(self) -> bool {
+        matches!(self, Self::Denied | Self::PersonalData)
+    }
+}
+
 impl Verdict {
     pub fn name(self) -> &'static str {
         match self {
@@ -133,8 +140,7 @@ impl Policy {
         let mut targets = request.targets.iter().map(|path| self.classify(path, state_dir));
         let first = targets.next();
         // A command names many paths that it only reads, so those count only where nothing may go.
-        let closed =
-            targets.find(|(class, _)| matches!(class, Classification::Denied | Classification::PersonalData));
+        let closed = targets.find(|(class, _)| class.is_closed());
         let (classification, target) =
             closed.or(first).map_or((Classification::None, None), |(class, path)| (class, Some(text(&path))));
         let level = request.risk.and_then(|risk| self.risk_to_level.get(risk.name()));

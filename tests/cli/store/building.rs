@@ -121,7 +121,7 @@ fn the_brief_keeps_to_max_brief_tokens_and_the_payload_keeps_all() {
         let brief = read(dir.join("HANDOFF.md"));
         assert!(brief.len() <= tokens * 7 / 2, "{brief}");
         assert_eq!(brief.contains(request.trim()), is_whole, "{brief}");
-        assert_eq!(document(dir.join("HANDOFF.llm.json"))["objective"], request.trim());
+        assert_eq!(document(dir.join("HANDOFF.llm.json"))["objective"], request);
     }
     assert_eq!(column(&exits(&env, 0, "self-improve")["candidates"], "id"), ["log150"]);
 }

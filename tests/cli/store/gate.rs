@@ -28,6 +28,8 @@ fn the_contract_needs_seven_lines_and_done_needs_evidence() {
     let text = format!("\u{feff}{}", read(&brief).replace('\n', "\r\n"));
     fs::write(&brief, &text).unwrap();
     exits(&env, 0, "verify-gate fire");
+    fs::write(&brief, text.replace('\n', "")).unwrap();
+    exits(&env, 0, "verify-gate fire");
     fs::write(&brief, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
     exits(&env, 0, "verify-gate fire");
 }

@@ -10,7 +10,7 @@ fn policy(grants: [&str; 3]) -> Value {
         "risk_to_level": { "R0": "READ_ONLY", "R1": "WORKSPACE_WRITE", "R2": "EXTERNAL_EFFECT", "R3": "DESTRUCTIVE" },
         "grants": { "READ_ONLY": "allow", "WORKSPACE_WRITE": grants[0], "EXTERNAL_EFFECT": grants[1], "DESTRUCTIVE": grants[2] },
         "denied_roots": ["vault"], "approved_workspaces": ["."],
-        "personal_data_roots": ["~/photos"], "system_read_only_roots": ["../system"],
+        "personal_data_roots": ["$HOME/photos"], "system_read_only_roots": ["../system"],
     })
 }
 
@@ -51,6 +51,8 @@ fn a_verdict_follows_from_the_risk_and_where_a_path_really_leads() {
     let verdicts = cases.map(|(_, _, code, _)| ["ALLOWED", "", "", "DENIED", "NEEDS_AUTH"][code as usize]);
     assert_eq!(column(&log(&env), "verdict"), verdicts);
     fails(&env, 2, "policy --policy absent.json");
+    replace(env.project.join("p.json"), "denied_roots", "Denied_Roots");
+    assert!(fails(&env, 2, "policy --policy p.json").stderr.contains("Denied_Roots"));
 }
 
 #[test]

@@ -50,6 +50,21 @@ fn building_at_any_byte_of_a_growing_log_ends_as_one_build_does() {
 }
 
 #[test]
+fn building_at_any_byte_of_a_log_that_is_being_written_again_adds_nothing() {
+    let env = home();
+    let log = "user: Hot?\nai: No, 窑.\nSoon.\nuser: Hot?\nai: Yes.\n";
+    let all = said(&build_log(&env, "log", log));
+    for end in 7..log.len() {
+        env.write("kiln/log.txt", &log.as_bytes()[..end]);
+        assert_eq!(said(&build(&env, "log.txt")), all, "{end}");
+    }
+    // It loses its start while its last turn goes on.
+    let dir = build_log(&env, "log", log);
+    build_log(&env, "log", "ai: No, 窑.\nSoon.\nuser: Hot?\nai: Yes.\nVery.\nuser: Hot?\n");
+    assert_eq!(said(&dir)[2..], ["Hot?", "Yes.\nVery.", "Hot?"]);
+}
+
+#[test]
 fn a_call_gets_its_result_later_and_a_half_written_line_waits() {
     let env = home();
     let script = Script::new(&env).call("Bash", json!({ "command": "pytest" }));

@@ -122,7 +122,8 @@ impl RootSource {
 
 /// A path that a file in `dir` names.
 pub(super) fn beside(env: &Env, dir: &Path, path: &Path) -> PathBuf {
-    if path.starts_with("~") { env.resolve(path) } else { dir.join(path).components().collect() }
+    let in_home = ["~", "$HOME", "${HOME}"].iter().find_map(|home| path.strip_prefix(home).ok());
+    in_home.map_or_else(|| dir.join(path), |rest| env.home().join(rest)).components().collect()
 }
 
 /// Reads a JSON object that a person wrote.

@@ -63,6 +63,9 @@ pub(super) struct SourceMark {
     /// A hash of the keys of all its turns but the last, and the key of the last.
     pub settled: String,
     pub last: String,
+    /// It ended before the timeline does, so what it gains may be stored already.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub is_behind: bool,
 }
 
 impl Manifest {

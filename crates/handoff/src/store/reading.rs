@@ -160,6 +160,7 @@ impl Reading {
             turns: self.turns.len(),
             settled: self.keys_before(self.turns.len()),
             last: self.turns.last().map(|turn| turn.key.clone()).unwrap_or_default(),
+            is_behind: false,
         }
     }
 

@@ -12,6 +12,8 @@ use crate::store::config::{beside, read_json};
 use crate::store::{Error, Store};
 
 const FILE: &str = "permission-policy.json";
+const LISTS: [&str; 4] =
+    ["denied_roots", "approved_workspaces", "personal_data_roots", "system_read_only_roots"];
 const DENIED: [&str; 5] = [".ssh", ".gnupg", ".aws", ".kube", ".netrc"];
 const PERSONAL: [&str; 5] = ["Desktop", "Documents", "Downloads", "Pictures", "Library"];
 const SYSTEM: [&str; 7] = ["/bin", "/etc", "/lib", "/opt", "/sbin", "/usr", "/System"];
@@ -31,6 +33,8 @@ pub struct Policy {
     pub personal_data_roots: Vec<String>,
     #[serde(default)]
     pub system_read_only_roots: Vec<String>,
+    #[serde(flatten, skip_serializing)]
+    other: BTreeMap<String, serde_json::Value>,
 }
 
 /// From the mildest to the strictest.
@@ -109,6 +113,13 @@ impl Policy {
 
     fn read(env: &Env, path: &Path) -> Result<Self, Error> {
         let mut policy: Self = read_json(path)?;
+        // Other keys are remarks, but a misspelt list would leave its paths open.
+        let is_list =
+            |key: &str| ["root", "workspace", "denied"].iter().any(|it| key.to_lowercase().contains(it));
+        if let Some((key, _)) = policy.other.iter().find(|(key, value)| is_list(key) && value.is_array()) {
+            let reason = format!("{key:?} is not one of {}", LISTS.join(", "));
+            return Err(Error::BadFile { path: path.to_owned(), reason });
+        }
         let dir = path.parent().unwrap_or(path);
         let Self { denied_roots, approved_workspaces, personal_data_roots, system_read_only_roots, .. } =
             &mut policy;
@@ -133,6 +144,7 @@ impl Policy {
             approved_workspaces: vec![text(workspace)],
             personal_data_roots: PERSONAL.iter().map(in_home).map(|path| text(&path)).collect(),
             system_read_only_roots: SYSTEM.map(str::to_owned).into(),
+            other: BTreeMap::new(),
         }
     }
 

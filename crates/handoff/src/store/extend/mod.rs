@@ -3,17 +3,16 @@
 //! A number alone cannot say what is new, since a source can be cut, renumbered or rewritten. So turns are
 //! matched by key. Nothing stored is dropped, and the watermark only rises.
 
+mod logs;
+
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use baton_agents::LogKind;
-
 use super::hashing;
+use super::manifest::SourceMark;
 use super::reading::Reading;
 use super::save::Handoff;
-use super::turn::{Class, Turn};
+use super::turn::Turn;
 
-/// A turn this long is not said twice by chance.
-const DISTINCTIVE_CHARS: usize = 16;
 /// How many equal turns are tried as the match of one.
 const MOST_TRIED: usize = 64;
 
@@ -30,12 +29,13 @@ struct Unmatched(HashMap<String, BTreeSet<usize>>);
 pub(super) fn extend(handoff: &mut Handoff, reading: &mut Reading) -> Extension {
     handoff.adopt_turns(&mut reading.redactor);
     let mut extension = Extension::default();
-    let matches = match reading.source.log_kind() {
-        Some(kind) => match_log(handoff, reading, kind),
-        None => match_session(handoff, reading),
+    let (matches, is_behind) = match reading.source.log_kind() {
+        Some(kind) => logs::match_log(handoff, reading, kind),
+        None => (match_session(handoff, reading), false),
     };
     let mut watermark = handoff.watermark();
-    (handoff.details.source, handoff.details.built_by_old_tool) = (Some(reading.mark()), false);
+    handoff.details.source = Some(SourceMark { is_behind, ..reading.mark() });
+    handoff.details.built_by_old_tool = false;
     for (mut turn, found) in std::mem::take(&mut reading.turns).into_iter().zip(matches) {
         match found {
             Match::Known => {}
@@ -127,65 +127,6 @@ fn covered(handoff: &Handoff, reading: &Reading) -> Vec<String> {
 fn earlier_len(handoff: &Handoff, reading: &Reading) -> Option<u64> {
     let hash = Some(handoff.manifest.text("raw_sha256")).filter(|_| reading.bytes > 0)?;
     hashing::earlier_len(reading.source.path(), hash).ok().flatten()
-}
-
-fn match_log(handoff: &Handoff, reading: &Reading, kind: LogKind) -> Vec<Match> {
-    let Some((known, last)) = appended_to(handoff, reading, kind) else {
-        return match_rewritten(&handoff.turns, &reading.turns);
-    };
-    let found = |index: usize| match last {
-        _ if index >= known => Match::New,
-        Some(last) if index + 1 == known && kind == LogKind::Text => Match::At(last),
-        _ => Match::Known,
-    };
-    (0..reading.turns.len()).map(found).collect()
-}
-
-/// If the log has only been appended to: how many turns it had, and where the last of them is stored.
-fn appended_to(handoff: &Handoff, reading: &Reading, kind: LogKind) -> Option<(usize, Option<usize>)> {
-    if handoff.details.built_by_old_tool {
-        let len = earlier_len(handoff, reading)?;
-        let known = match kind {
-            LogKind::Json => reading.offsets.partition_point(|offset| *offset < len),
-            LogKind::Text => reading.turns.partition_point(|turn| turn.seq <= handoff.watermark()),
-        };
-        let last = reading.turns.get(known.checked_sub(1)?)?;
-        return Some((
-            known,
-            handoff.turns.iter().rposition(|it| (it.seq, it.class) == (last.seq, last.class)),
-        ));
-    }
-    let mark = handoff.details.source.as_ref()?;
-    let last = reading.turns.get(mark.turns.checked_sub(1)?)?;
-    let has_grown = || {
-        let start = hashing::source(reading.source.path(), mark.bytes);
-        kind == LogKind::Text && start.is_ok_and(|(hash, _)| hash == handoff.manifest.text("raw_sha256"))
-    };
-    (reading.keys_before(mark.turns) == mark.settled && (last.key == mark.last || has_grown()))
-        .then(|| (mark.turns, handoff.turns.iter().rposition(|turn| turn.key == mark.last)))
-}
-
-/// A short turn with no time, such as `ok`, is the stored one only if its neighbours say so.
-fn match_rewritten(stored: &[Turn], turns: &[Turn]) -> Vec<Match> {
-    let mut unmatched = Unmatched::of(stored);
-    let mut previous: Option<(usize, usize)> = None;
-    let found = |(index, turn): (usize, &Turn)| {
-        let is_distinctive =
-            turn.class != Class::Tool && turn.text.trim().chars().nth(DISTINCTIVE_CHARS).is_some();
-        let is_it = |at: usize| {
-            let has_same_next =
-                turns.get(index + 1).zip(stored.get(at + 1)).is_some_and(|(a, b)| a.key == b.key);
-            let follows = match previous {
-                Some((before, its)) => at > its && (before + 1 == index || index - before == at - its),
-                None => at == 0 || (index == 0 && at + 1 == stored.len()),
-            };
-            !turn.ts.is_empty() || is_distinctive || has_same_next || follows
-        };
-        let at = unmatched.take(&turn.key, previous.map_or(0, |(_, its)| its + 1), is_it);
-        previous = at.map(|at| (index, at)).or(previous);
-        at.map_or(Match::New, |_| Match::Known)
-    };
-    turns.iter().enumerate().map(found).collect()
 }
 
 impl Unmatched {

@@ -27,7 +27,7 @@ pub struct Desk {
 pub struct Seat<'a> {
     env: &'a TestEnv,
     pub model: &'a MockModel,
-    window: Window<'a>,
+    pub window: Window<'a>,
     agent: &'static str,
     pub id: String,
 }
@@ -45,7 +45,7 @@ impl Desk {
         Self { env, agents, services: vec![&[env!("CARGO_BIN_EXE_baton"), "service", "stop"]] }
     }
 
-    fn open(&self, command: &[&'static str], ready: impl Fn(&Window<'_>)) -> Seat<'_> {
+    pub fn open(&self, command: &[&'static str], ready: impl Fn(&Window<'_>)) -> Seat<'_> {
         let (agent, model) = self.agents.iter().find(|(name, _)| *name == command[0]).unwrap();
         let mut seat = Seat {
             env: &self.env,

@@ -1,10 +1,11 @@
-//! A dispatch to each real agent, and the build that its end starts.
+//! A dispatch to each real agent, and the builds that its hooks start.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::install;
+use super::messages::{Desk, Seat};
 use super::mock::{MockModel, REPLY, Step, is_turn};
 use crate::store::{CONTRACT, Script, append, document, timeline, wait_until};
 use crate::support::api_rules::History;
@@ -95,33 +96,76 @@ fn opencode_2() {
     check("opencode2");
 }
 
-/// Stops the daemon that the hooks started.
-struct SetUp(TestEnv);
+fn building(program: &'static str) -> Desk {
+    let desk = Desk::with(&[program]);
+    desk.env.json(&format!("setup --agents {} --store --yes", program.trim_end_matches(['1', '2'])));
+    desk
+}
 
-impl Drop for SetUp {
-    fn drop(&mut self) {
-        self.0.run("service stop");
+fn is_built(env: &TestEnv) -> bool {
+    env.json("store list")["handoffs"][0]["turns"].as_u64() >= Some(2)
+}
+
+/// Types a command into a session that has had one turn.
+fn builds_on(desk: &Desk, seat: &Seat<'_>, command: &str) {
+    assert!(!is_built(&desk.env));
+    seat.window.submit(command, || is_built(&desk.env));
+    desk.env.json(&format!("store verify {}", seat.id));
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn the_end_of_a_headless_session_starts_a_build() {
+    let headless: [(&str, &[&str]); 5] = [
+        ("claude", &["claude", "-p"]),
+        ("pi", &["pi", "-p"]),
+        ("gemini", &["gemini", "--model", "gemini-2.5-pro", "-p"]),
+        ("opencode1", &["opencode", "run"]),
+        ("opencode2", &["opencode", "run", "--standalone"]),
+    ];
+    for (program, command) in headless {
+        let desk = building(program);
+        let output = desk.env.command(command[0]).args(&command[1..]).arg(TASK).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        wait_until(|| is_built(&desk.env));
     }
 }
 
 #[test]
 #[ignore = "needs the real agents"]
-fn the_end_of_a_session_starts_a_build() {
-    let headless: [(&str, &[&str]); 4] = [
-        ("claude", &["-p"]),
-        ("pi", &["-p"]),
-        ("gemini", &["--model", "gemini-2.5-pro", "-p"]),
-        ("opencode1", &["run"]),
-    ];
-    for (program, arguments) in headless {
-        let (mut home, model) = (SetUp(TestEnv::empty()), MockModel::start());
-        let agent = install::agent(&mut home.0, &model, program);
-        home.0.json(&format!("setup --agents {agent} --store --yes"));
-        let output = home.0.command(agent).args(arguments).arg(TASK).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        wait_until(|| {
-            let listed = &home.0.json("store list")["handoffs"][0];
-            listed["harness"] == agent && listed["turns"].as_u64() >= Some(2)
-        });
+fn claude_builds_when_it_compacts() {
+    let desk = building("claude");
+    builds_on(&desk, &desk.claude(), "/compact");
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn codex_builds_when_it_compacts_or_ends() {
+    for command in ["/compact", "/quit"] {
+        let desk = building("codex");
+        let codex = desk.codex(&["codex", "--no-daemon"]);
+        // Its window must outlive it.
+        codex.window.tmux(&["set-option", "remain-on-exit", "on"]);
+        builds_on(&desk, &codex, command);
     }
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn opencode_builds_when_it_compacts() {
+    for program in ["opencode1", "opencode2"] {
+        let mut desk = building(program);
+        if program == "opencode2" {
+            desk.services.push(&["opencode", "service", "stop"]);
+        }
+        builds_on(&desk, &desk.open(&["opencode"], |window| window.shows("Ask anything")), "/compact");
+    }
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn pi_builds_when_it_compacts() {
+    let desk = building("pi");
+    let command = ["pi", "--model", "anthropic/claude-sonnet-4-5"];
+    builds_on(&desk, &desk.open(&command, |window| window.shows("claude-sonnet-4-5")), "/compact");
 }

@@ -23,7 +23,7 @@ impl<'a> Window<'a> {
         tmux.arg(self.env.home.join(format!("{}.tmux", self.name))).args(arguments).output().unwrap()
     }
 
-    fn tmux(&self, arguments: &[&str]) -> String {
+    pub fn tmux(&self, arguments: &[&str]) -> String {
         let output = self.output(arguments);
         assert!(output.status.success(), "{}: {}", self.name, String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()

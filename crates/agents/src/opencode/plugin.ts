@@ -54,6 +54,7 @@ interface Context2 {
     get(request: { sessionID: string }): Promise<Info>;
     synthetic(request: { sessionID: string; text: string; description: string; resume: boolean }): Promise<unknown>;
     hook(name: "prompt", run: (event: { sessionID: string; prompt: { text: string } }) => unknown): Promise<unknown>;
+    hook(name: "compaction", run: (event: { sessionID: string }) => unknown): Promise<unknown>;
   };
   tool: { hook(name: "execute.after", run: (call: Call) => unknown): Promise<unknown> };
 }
@@ -163,6 +164,12 @@ async function setup({ session, tool, location }: Context2): Promise<(() => Prom
       const waiting = await collect({ id, cwd }, prompt.text);
       open.keep({ id, cwd }, (delivery) => deliver(id, delivery, true));
       if (waiting) await deliver(id, waiting, false);
+    }),
+  );
+  await session.hook(
+    "compaction",
+    harmless(async ({ sessionID: id }) => {
+      if (open.has(id)) await milestone({ id, cwd });
     }),
   );
   await tool.hook(

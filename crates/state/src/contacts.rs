@@ -3,11 +3,14 @@
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, TransactionBehavior};
 
+use crate::inbox::{self, Account};
 use crate::{Database, Error};
 
 /// The format that brought the table.
 const SINCE: usize = 2;
 const COLUMNS: &str = "name, fingerprint, card";
+const PRUNE_ACCOUNTS: &str =
+    "DELETE FROM contact_accounts WHERE folded_name NOT IN (SELECT folded_name FROM contact_keys)";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ContactKey {
@@ -26,45 +29,74 @@ impl Database {
         rows(&self.connection, &query, []).map_err(|source| self.error(source))
     }
 
-    /// Returns the keys that had the same name or fingerprint. If there are any, nothing changes
-    /// unless `replace` is set, and then they are removed.
-    pub fn add_contact_key(
+    /// Each with the contact's name in lower case.
+    pub fn contact_accounts(&self) -> Result<Vec<(String, Account)>, Error> {
+        if self.version()? < inbox::SINCE {
+            return Ok(Vec::new());
+        }
+        let account =
+            |row: &rusqlite::Row<'_>| Ok((row.get(0)?, Account { login: row.get(1)?, has_card: row.get(2)? }));
+        let query = "SELECT folded_name, login, has_card FROM contact_accounts";
+        let accounts = self.connection.prepare(query).and_then(|mut rows| rows.query_map([], account)?.collect());
+        accounts.map_err(|source| self.error(source))
+    }
+
+    /// Makes `keys`, which have one name, all of a contact's keys. Returns those that had the name or one
+    /// of the fingerprints. They are removed if `may_replace` them, and otherwise nothing changes.
+    pub fn put_contact(
         &mut self,
-        key: &ContactKey,
+        keys: &[ContactKey],
+        account: Option<&Account>,
         at: Timestamp,
-        replace: bool,
+        may_replace: &dyn Fn(&[ContactKey]) -> bool,
     ) -> Result<Vec<ContactKey>, Error> {
-        add(&mut self.connection, key, at, replace).map_err(|source| self.error(source))
+        put(&mut self.connection, keys, account, at, may_replace).map_err(|source| self.error(source))
     }
 
     /// Returns the keys that were removed.
-    pub fn remove_contact(&self, name: &str) -> Result<Vec<ContactKey>, Error> {
+    pub fn remove_contact(&mut self, name: &str) -> Result<Vec<ContactKey>, Error> {
         let delete = format!("DELETE FROM contact_keys WHERE folded_name = ? RETURNING {COLUMNS}");
-        rows(&self.connection, &delete, [name.to_lowercase()]).map_err(|source| self.error(source))
+        let removed = self.connection.transaction().and_then(|transaction| {
+            let removed = rows(&transaction, &delete, [name.to_lowercase()])?;
+            transaction.execute(PRUNE_ACCOUNTS, [])?;
+            transaction.commit().map(|()| removed)
+        });
+        removed.map_err(|source| self.error(source))
     }
 }
 
-fn add(
+fn put(
     connection: &mut Connection,
-    key: &ContactKey,
+    keys: &[ContactKey],
+    account: Option<&Account>,
     at: Timestamp,
-    replace: bool,
+    may_replace: &dyn Fn(&[ContactKey]) -> bool,
 ) -> rusqlite::Result<Vec<ContactKey>> {
-    let ContactKey { name, fingerprint, card } = key;
-    let folded = name.to_lowercase();
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let delete =
         format!("DELETE FROM contact_keys WHERE folded_name = ? OR fingerprint = ? RETURNING {COLUMNS}");
-    let in_the_way = rows(&transaction, &delete, [&folded, fingerprint])?;
-    if replace || in_the_way.is_empty() {
+    let mut in_the_way = Vec::new();
+    for key in keys {
+        in_the_way.extend(rows(&transaction, &delete, [&key.name.to_lowercase(), &key.fingerprint])?);
+    }
+    if !may_replace(&in_the_way) {
+        return transaction.rollback().map(|()| in_the_way);
+    }
+    for ContactKey { name, fingerprint, card } in keys {
+        let folded = name.to_lowercase();
         let insert =
             format!("INSERT INTO contact_keys ({COLUMNS}, folded_name, added_at) VALUES (?, ?, ?, ?, ?)");
         transaction.execute(&insert, [name, fingerprint, card, &folded, &at.to_string()])?;
-        transaction.commit()?;
-    } else {
-        transaction.rollback()?;
+        if let Some(Account { login, has_card }) = account {
+            let insert = "REPLACE INTO contact_accounts (folded_name, login, has_card) VALUES (?, ?, ?)";
+            transaction.execute(insert, (&folded, login, has_card))?;
+        } else {
+            // The keys no longer are those that the account lists.
+            transaction.execute("UPDATE contact_accounts SET has_card = 1 WHERE folded_name = ?", [&folded])?;
+        }
     }
-    Ok(in_the_way)
+    transaction.execute(PRUNE_ACCOUNTS, [])?;
+    transaction.commit().map(|()| in_the_way)
 }
 
 fn rows(connection: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<Vec<ContactKey>> {

@@ -1,1 +1,90 @@
-//! What the inbox remembers.
+//! What has been received, how far each inbox has been read, and which sends are unfinished.
+
+use jiff::Timestamp;
+use rusqlite::types::Type;
+use rusqlite::{OptionalExtension, Params, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Database, Error};
+
+/// The format that added the tables.
+pub(crate) const SINCE: usize = 5;
+
+/// What names a message in the repository, so that a second attempt finds the first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Attempt {
+    pub id: String,
+    pub sent_at: Timestamp,
+}
+
+impl Database {
+    /// Those whose id starts with `prefix`, in the order of their arrival.
+    pub fn inbox_items<T: DeserializeOwned>(&self, prefix: &str) -> Result<Vec<T>, Error> {
+        self.items("id >= ?1 AND id < ?1 || '~'", prefix)
+    }
+
+    pub fn inbox_item_with_proof<T: DeserializeOwned>(&self, proof: &str) -> Result<Option<T>, Error> {
+        Ok(self.items("proof = ?1", proof)?.pop())
+    }
+
+    /// Returns `false`, and changes nothing, if another item has this proof. An item keeps one that it has.
+    pub fn put_inbox_item(&self, id: &str, proof: Option<&str>, record: &impl Serialize) -> Result<bool, Error> {
+        let statement = "INSERT INTO inbox_items (id, proof, record) SELECT ?1, ?2, ?3
+            WHERE NOT EXISTS (SELECT 1 FROM inbox_items WHERE proof = ?2 AND id != ?1)
+            ON CONFLICT (id) DO UPDATE SET proof = coalesce(?2, proof), record = ?3";
+        Ok(self.change(statement, (id, proof, serde_json::json!(record).to_string()))? > 0)
+    }
+
+    pub fn inbox_cursor(&self, inbox: &str) -> Result<Option<String>, Error> {
+        let query = "SELECT commit_id FROM inbox_cursors WHERE inbox = ?";
+        let cursor = self.connection.query_row(query, [inbox], |row| row.get(0));
+        cursor.optional().map_err(|source| self.error(source))
+    }
+
+    pub fn set_inbox_cursor(&self, inbox: &str, commit: &str) -> Result<(), Error> {
+        self.change("REPLACE INTO inbox_cursors (inbox, commit_id) VALUES (?, ?)", [inbox, commit]).map(drop)
+    }
+
+    /// Returns the unfinished attempt with this digest, which is `new` if there was none.
+    pub fn begin_attempt(&self, digest: &str, new: &Attempt) -> Result<Attempt, Error> {
+        let statement = "INSERT INTO inbox_attempts (digest, id, sent_at) VALUES (?, ?, ?)
+            ON CONFLICT (digest) DO UPDATE SET id = id RETURNING id, sent_at";
+        let attempt = |row: &Row<'_>| {
+            Ok(Attempt { id: row.get(0)?, sent_at: row.get::<_, String>(1)?.parse().map_err(unreadable)? })
+        };
+        let values = [digest, &new.id, &new.sent_at.to_string()];
+        self.connection.query_row(statement, values, attempt).map_err(|source| self.error(source))
+    }
+
+    pub fn finish_attempt(&self, digest: &str) -> Result<(), Error> {
+        self.change("DELETE FROM inbox_attempts WHERE digest = ?", [digest]).map(drop)
+    }
+
+    fn items<T: DeserializeOwned>(&self, condition: &str, value: &str) -> Result<Vec<T>, Error> {
+        if self.version()? < SINCE {
+            return Ok(Vec::new());
+        }
+        let item = |row: &Row<'_>| serde_json::from_str(&row.get::<_, String>(0)?).map_err(unreadable);
+        let query = format!("SELECT record FROM inbox_items WHERE {condition} ORDER BY rowid");
+        let items = self.connection.prepare(&query).and_then(|mut rows| rows.query_map([value], item)?.collect());
+        items.map_err(|source| self.error(source))
+    }
+
+    fn change(&self, statement: &str, values: impl Params) -> Result<usize, Error> {
+        self.connection.execute(statement, values).map_err(|source| self.error(source))
+    }
+}
+
+fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into())
+}
+
+/// The GitHub account of a contact.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Account {
+    /// In lower case.
+    pub login: String,
+    /// If not, the contact's keys are those that the account lists.
+    pub has_card: bool,
+}

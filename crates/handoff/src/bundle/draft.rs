@@ -4,13 +4,13 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use baton_agents::{Source, neutral};
+use baton_agents::{Source, Summary, neutral};
 use baton_session::{Bodies, Brief, Redactor, Session, SubagentChange};
 use baton_state::Env;
 use tempfile::TempDir;
 
 use super::manifest::{CODE, COVER, FORMAT, NOTE, RECORD, SESSION, limit};
-use super::{Digest, Error, MAX_BYTES, Manifest, Recipient, Sender, hashing, transcript};
+use super::{Bundle, Digest, Error, Link, MAX_BYTES, Manifest, Recipient, Sender, hashing, transcript};
 use crate::code::{self, CodeState};
 use crate::identity::{Card, Contact};
 use crate::lineage;
@@ -35,10 +35,25 @@ pub struct Draft {
     /// Redacted.
     pub session: Session,
     pub note: Option<String>,
+    /// Those of reading the session.
     pub warnings: Vec<String>,
-    pub(super) checkpoint: String,
+    pub no_code: Option<NoCode>,
+    pub(super) checkpoint: Option<String>,
     pub(super) folder: TempDir,
     directory: Option<PathBuf>,
+}
+
+/// Why a bundle has no code, although that was asked for.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NoCode {
+    #[error("no code is included: the session records no directory")]
+    NoDirectory,
+    #[error("no code is included: {} does not exist", .0.display())]
+    Missing(PathBuf),
+    #[error("no code is included: {} is not in a git repository", .0.display())]
+    NoRepository(PathBuf),
+    #[error("no code is included: {}", code::Error::NoGit)]
+    NoGit,
 }
 
 impl Draft {
@@ -68,13 +83,14 @@ impl Draft {
         let mut contents = transcript::write(&folder.path().join(SESSION), &mut original, &mut redactor)?;
         redact_the_rest(&mut redactor);
         (contents.redactions, contents.subagents_left_out) = (redactor.secrets(), subagents);
-        let mut warnings = original.summary.warnings;
+        let warnings = original.summary.warnings;
         drop((original.outline, original.bodies));
 
         let directory = directory.map(|directory| env.resolve(&directory));
-        let code = match order.with_code {
-            true => capture(env, directory.as_deref(), &folder.path().join(CODE), &redactor, &mut warnings)?,
-            false => None,
+        let captured = || capture(env, directory.as_deref(), &folder.path().join(CODE), &redactor);
+        let (code, no_code) = match order.with_code.then(captured).transpose()? {
+            Some(Ok(code)) => (Some(code), None),
+            other => (None, other.and_then(Result::err)),
         };
         let (session, brief, observer) = study(&folder.path().join(SESSION), &subagent_changes)?;
         let recipient = order.recipient.map(|contact| contact.name.as_str());
@@ -111,19 +127,14 @@ impl Draft {
             format: FORMAT,
             id,
             created_at,
-            sender: order
-                .sender
-                .map(|card| Sender { name: card.name.clone(), fingerprint: card.fingerprint() }),
-            recipient: order.recipient.map(|Contact { name, card }| Recipient {
-                name: name.clone(),
-                fingerprint: card.fingerprint(),
-                encryption_key: card.encryption_key().map(str::to_owned),
-            }),
+            sender: order.sender.map(Sender::of),
+            recipient: order.recipient.map(std::slice::from_ref).and_then(Recipient::of),
             source: source_digests,
             parts: part_digests(folder.path(), &names)?,
             contents,
             subagent_changes,
             code,
+            link: None,
         };
         let session = Session { path: original.summary.session.path, ..session };
         Ok(Self {
@@ -131,10 +142,32 @@ impl Draft {
             session,
             note,
             warnings,
-            checkpoint: record.checkpoint_id().to_owned(),
+            no_code,
+            checkpoint: Some(record.checkpoint_id().to_owned()),
             folder,
             directory,
         })
+    }
+
+    /// The same parts under a new manifest, which is for nobody yet.
+    pub fn repeating(env: &Env, bundle: Bundle, sender: &Card) -> Result<Self, Error> {
+        let Summary { session, warnings, .. } = bundle.source.skim()?;
+        let (id, created_at) = (uuid::Uuid::new_v4().to_string(), env.now());
+        let sender = Some(Sender::of(sender));
+        let manifest = Manifest { id, created_at, sender, recipient: None, ..bundle.manifest };
+        let (note, folder) = (bundle.note, bundle.folder);
+        Ok(Self { manifest, session, note, warnings, no_code: None, checkpoint: None, folder, directory: None })
+    }
+
+    /// Makes it the user's copy of a share link, which is no checkpoint of theirs.
+    pub(crate) fn mark_as(&mut self, link: Link) {
+        (self.manifest.link, self.checkpoint) = (Some(link), None);
+    }
+
+    /// The same for two drafts of one session, note and code, whenever they were made.
+    pub(crate) fn substance(&self) -> String {
+        let parts = self.manifest.parts.iter().filter(|part| part.name != COVER && part.name != RECORD);
+        parts.map(|part| part.sha256.as_str()).collect()
     }
 
     /// Each file that would leave, by name. The code's files come last, as one readable text.
@@ -189,21 +222,15 @@ fn capture(
     directory: Option<&Path>,
     folder: &Path,
     redactor: &Redactor,
-    warnings: &mut Vec<String>,
-) -> Result<Option<CodeState>, Error> {
-    let mut without = |reason: String| {
-        warnings.push(format!("no code is included: {reason}"));
-        Ok(None)
-    };
-    let Some(directory) = directory else { return without("the session records no directory".to_owned()) };
+) -> Result<Result<CodeState, NoCode>, Error> {
+    let Some(directory) = directory else { return Ok(Err(NoCode::NoDirectory)) };
     if !directory.is_dir() {
-        return without(format!("{} does not exist", directory.display()));
+        return Ok(Err(NoCode::Missing(directory.to_owned())));
     }
     baton_state::fs::create_private_dir(folder)?;
     match code::capture_with(env, directory, folder, redactor) {
-        Ok(None) => without(format!("{} is not in a git repository", directory.display())),
-        Err(error @ code::Error::NoGit) => without(error.to_string()),
-        other => Ok(other?),
+        Err(code::Error::NoGit) => Ok(Err(NoCode::NoGit)),
+        other => Ok(other?.ok_or_else(|| NoCode::NoRepository(directory.to_owned()))),
     }
 }
 

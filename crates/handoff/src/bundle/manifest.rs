@@ -1,12 +1,12 @@
 //! What is signed. Bundles keep this format for ever, so fields are only added.
 
 use baton_session::SubagentChange;
-use baton_session::text::count;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_BYTES, Refusal};
 use crate::code::{self, CodeState};
+use crate::identity::{Card, Contact};
 
 pub(super) const FORMAT: u64 = 1;
 /// Keeps a signature that was made for anything else from passing for a bundle's.
@@ -34,6 +34,17 @@ pub struct Manifest {
     pub contents: Contents,
     pub subagent_changes: Vec<SubagentChange>,
     pub code: Option<CodeState>,
+    /// Set on the copy that a receiver keeps of a share link. It counts only under their own signature.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<Link>,
+}
+
+/// A share link, and what GitHub said of the commit that brought it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub url: String,
+    pub login: String,
+    pub signature_verified: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +59,9 @@ pub struct Recipient {
     pub name: String,
     pub fingerprint: String,
     pub encryption_key: Option<String>,
+    /// Of their further keys, to which it is encrypted as well.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_fingerprints: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,6 +85,29 @@ pub struct Contents {
     pub redactions: usize,
     pub reasoning_left_out: usize,
     pub subagents_left_out: usize,
+}
+
+impl Recipient {
+    /// Given all of one contact's keys.
+    pub fn of(keys: &[Contact]) -> Option<Self> {
+        let (Contact { name, card, .. }, others) = keys.split_first()?;
+        Some(Self {
+            name: name.clone(),
+            fingerprint: card.fingerprint(),
+            encryption_key: card.encryption_key().map(str::to_owned),
+            other_fingerprints: others.iter().map(|other| other.card.fingerprint()).collect(),
+        })
+    }
+
+    pub(super) fn fingerprints(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.fingerprint).chain(&self.other_fingerprints)
+    }
+}
+
+impl Sender {
+    pub(super) fn of(card: &Card) -> Self {
+        Self { name: card.name.clone(), fingerprint: card.fingerprint() }
+    }
 }
 
 impl Manifest {
@@ -112,27 +149,4 @@ pub(super) fn limit(name: &str) -> Option<u64> {
         Some((CODE, part)) if code::PARTS.contains(&part) => Some(code::MAX_PART_BYTES),
         _ => None,
     }
-}
-
-impl Contents {
-    /// `2 prompts, 1 reply`, without the zeros.
-    pub fn carried(&self) -> String {
-        let Self { prompts, replies, tool_calls, notices, summaries, images, .. } = *self;
-        let nouns = ["prompt", "reply", "tool call", "image", "notice", "summary"];
-        phrase([prompts, replies, tool_calls, images, notices, summaries].into_iter().zip(nouns))
-    }
-
-    /// Empty if nothing was.
-    pub fn left_out(&self) -> String {
-        phrase([
-            (self.reasoning_left_out, "reasoning block"),
-            (self.subagents_left_out, "subagent transcript"),
-        ])
-    }
-}
-
-fn phrase(counts: impl IntoIterator<Item = (usize, &'static str)>) -> String {
-    let phrases =
-        counts.into_iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(number, noun));
-    phrases.collect::<Vec<_>>().join(", ")
 }

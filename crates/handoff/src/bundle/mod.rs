@@ -12,9 +12,9 @@ mod unpack;
 mod verdict;
 mod write;
 
-pub use draft::{Draft, Order};
+pub use draft::{Draft, NoCode, Order};
 pub use error::{Error, Refusal};
-pub use manifest::{Contents, Digest, Manifest, Recipient, Sender};
+pub use manifest::{Contents, Digest, Link, Manifest, Recipient, Sender};
 pub use open::{Bundle, is_bundle, verify};
 pub use verdict::{Signer, Status, Verdict};
 

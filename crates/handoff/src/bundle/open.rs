@@ -25,7 +25,7 @@ pub struct Bundle {
     pub note: Option<String>,
     /// Its `handoff.json`.
     pub record: Value,
-    folder: TempDir,
+    pub(super) folder: TempDir,
 }
 
 /// Whether a file is meant to be one, by its name or its first bytes.

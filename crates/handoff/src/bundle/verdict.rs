@@ -5,7 +5,7 @@ use baton_state::{Env, Settings};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Error, Manifest, Recipient, Refusal};
+use super::{Error, Link, Manifest, Recipient, Refusal};
 use crate::identity::{self, Contacts, Identity, OwnKeys};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -24,6 +24,12 @@ pub struct Verdict {
     pub created_at: Option<Timestamp>,
     /// Why the status is not `trusted`.
     pub reason: Option<String>,
+    /// Set if it is the user's copy of a share link that someone sent them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<Link>,
+    /// Why nothing of it could be used.
+    #[serde(skip)]
+    pub refusal: Option<Refusal>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -61,7 +67,7 @@ impl Verdict {
         let my_key = me.as_ref().and_then(|me| me.card().encryption_key());
         // Whoever can decrypt a bundle can pass it on, so only the signed name says who it was for.
         let addressed_to_you = manifest.recipient.as_ref().map(|recipient| {
-            own.contains(&recipient.fingerprint)
+            recipient.fingerprints().any(|fingerprint| own.contains(fingerprint))
                 || (my_key.is_some() && my_key == recipient.encryption_key.as_deref())
         });
         let trusted = is_you || name.is_some();
@@ -83,6 +89,8 @@ impl Verdict {
             id: Some(manifest.id.clone()),
             created_at: Some(manifest.created_at),
             reason,
+            link: manifest.link.clone().filter(|_| is_you),
+            refusal: None,
         })
     }
 
@@ -105,11 +113,16 @@ impl Verdict {
             id: None,
             created_at: None,
             reason: Some(refusal.to_string()),
+            link: None,
+            refusal: Some(refusal.clone()),
         }
     }
 
     /// `None` for the user's own bundle.
     pub fn provenance(&self) -> Option<Provenance> {
+        if let Some(Link { url, login, signature_verified }) = self.link.clone() {
+            return Some(Provenance::Link { login, url, signature_verified });
+        }
         let Some(Signer { name, fingerprint, is_you, .. }) = self.signer.clone() else {
             return Some(Provenance::Unsigned);
         };

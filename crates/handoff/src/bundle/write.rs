@@ -45,7 +45,9 @@ impl Draft {
         let synced = written.and_then(|mut out| out.flush()).and_then(|()| staged.as_file().sync_all());
         let size = synced.and_then(|()| staged.as_file().metadata()).map_err(Error::io("write", path))?.len();
         staged.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
-        database.record_checkpoint(&self.session.agent, &self.session.id, &self.checkpoint)?;
+        if let Some(checkpoint) = &self.checkpoint {
+            database.record_checkpoint(&self.session.agent, &self.session.id, checkpoint)?;
+        }
         Ok(size)
     }
 

@@ -4,7 +4,9 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 use baton_session::text::one_line;
 use baton_state::Env;
@@ -47,11 +49,12 @@ const SETTINGS: [(&str, &str); 9] = [
 const MOST_OUTPUT: u64 = 64 << 20;
 
 #[derive(Clone)]
-pub(super) struct Git<'a> {
+pub(crate) struct Git<'a> {
     pub env: &'a Env,
     dir: PathBuf,
     variables: Vec<(&'static str, OsString)>,
-    settings: Vec<(String, &'static str)>,
+    settings: Vec<(String, String)>,
+    patience: Option<Duration>,
 }
 
 impl<'a> Git<'a> {
@@ -60,7 +63,8 @@ impl<'a> Git<'a> {
             env,
             dir: dir.into(),
             variables: VARIABLES.map(|(name, value)| (name, value.into())).into(),
-            settings: SETTINGS.map(|(key, value)| (key.into(), value)).into(),
+            settings: SETTINGS.map(|(key, value)| (key.into(), value.into())).into(),
+            patience: None,
         }
     }
 
@@ -69,9 +73,14 @@ impl<'a> Git<'a> {
         self
     }
 
-    pub fn setting(mut self, key: impl Into<String>, value: &'static str) -> Self {
-        self.settings.push((key.into(), value));
+    pub fn setting(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.push((key.into(), value.into()));
         self
+    }
+
+    /// A command that takes longer is ended.
+    pub fn within(self, patience: Duration) -> Self {
+        Self { patience: Some(patience), ..self }
     }
 
     /// With another index, in which every file is meant whatever the sparse checkout says.
@@ -140,7 +149,7 @@ impl<'a> Git<'a> {
             other => other.map_err(Error::io("run git in", &self.dir)),
         }?;
         let out = child.stdout.take().ok_or_else(|| io::Error::other("it has no output"));
-        let result = out.and_then(|out| read(&mut BufReader::new(out)));
+        let result = watch(&mut child, self.patience, || read(&mut BufReader::new(out?)));
         let status = child.wait().map_err(Error::io("run", "git"))?;
         let mut said = Vec::new();
         errors
@@ -162,12 +171,28 @@ impl<'a> Git<'a> {
     }
 }
 
+/// Runs `read`, and kills `child` if that takes too long.
+fn watch<T>(child: &mut Child, patience: Option<Duration>, read: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let Some(patience) = patience else { return read() };
+    let (reading, has_read) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        let is_late = move || has_read.recv_timeout(patience) == Err(RecvTimeoutError::Timeout);
+        let watcher = scope.spawn(move || is_late() && child.kill().is_ok());
+        let result = read();
+        drop(reading);
+        match watcher.join() {
+            Ok(false) => result,
+            _ => Err(io::Error::other(format!("it took more than {} s", patience.as_secs()))),
+        }
+    })
+}
+
 /// For a command's `--stdin`.
-pub(super) fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
+pub(crate) fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
     items.into_iter().flat_map(|item| format!("{}\n", item.as_ref()).into_bytes()).collect()
 }
 
 /// The records of a command's `-z`.
-pub(super) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split_inclusive(|byte| *byte == 0).map(|record| record.strip_suffix(&[0]).unwrap_or(record))
 }

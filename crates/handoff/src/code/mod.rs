@@ -7,7 +7,7 @@ mod apply;
 mod branch;
 mod capture;
 mod error;
-mod git;
+pub(crate) mod git;
 mod history;
 mod incoming;
 mod inspect;

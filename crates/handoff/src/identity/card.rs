@@ -101,7 +101,7 @@ impl Card {
         self.recipient().is_ok()
     }
 
-    pub(super) fn has_keys_of(&self, other: &Self) -> bool {
+    pub(crate) fn has_keys_of(&self, other: &Self) -> bool {
         self.signing == other.signing && self.encryption == other.encryption
     }
 

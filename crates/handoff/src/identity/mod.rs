@@ -23,6 +23,7 @@ pub use age::stream::StreamWriter;
 pub use card::Card;
 pub use contacts::{Added, Contact, Contacts};
 pub use error::{CardError, Error};
+pub use name::{LONGEST as LONGEST_NAME, is_valid as is_name};
 pub use own::{Identity, OwnKeys};
 pub use seal::{Lock, is_sealed, seal, unseal};
 pub use signature::{Signer, signer_of, verify};

@@ -4,11 +4,11 @@ use baton_state::{Env, Settings};
 
 use super::Error;
 
-pub(super) const LONGEST: usize = 64;
+pub const LONGEST: usize = 64;
 /// Unicode counts these as letters, and they show as nothing.
 const FILLERS: [char; 4] = ['\u{115f}', '\u{1160}', '\u{3164}', '\u{ffa0}'];
 
-pub(super) fn is_valid(name: &str) -> bool {
+pub fn is_valid(name: &str) -> bool {
     let is_allowed = |c: char| (c.is_alphanumeric() || "._-@+".contains(c)) && !FILLERS.contains(&c);
     name.starts_with(char::is_alphanumeric) && name.chars().all(is_allowed) && name.chars().count() <= LONGEST
 }

@@ -1,1 +1,46 @@
-//! Sending and receiving through a git repository.
+//! Passing sessions through a git repository. `docs/inbox.md` describes its format.
+//!
+//! A message is a bundle, which proves its own sender, or a share link in opencode-handoff's format, for
+//! which GitHub vouches. A check copies each to the [`Shelf`], judges the copy, and only then removes it.
+
+mod card;
+mod check;
+mod collect;
+mod commit;
+mod error;
+mod github;
+mod host;
+mod http;
+mod init;
+mod item;
+mod judge;
+mod layout;
+mod legacy;
+mod names;
+mod post;
+mod problem;
+mod repository;
+mod send;
+mod share;
+mod shelf;
+mod tiers;
+mod tree;
+mod verifier;
+
+pub use card::Pinned;
+pub use check::Checked;
+pub use error::{Error, Warning};
+pub use github::Profile;
+pub use host::{Accepted, accept_from_host, kept_from_host};
+pub use init::{Opened, Plan};
+pub use item::{Item, Kind, State};
+pub use names::Login;
+pub use post::Post;
+pub use problem::Problem;
+pub use send::{Route, Sent};
+pub use share::ShareLink;
+pub use shelf::Shelf;
+pub use verifier::{Fault, Verification, verify};
+
+/// The largest bundle that goes through git, since GitHub refuses a larger file.
+pub const MAX_MESSAGE_BYTES: u64 = 100 << 20;

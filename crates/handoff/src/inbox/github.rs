@@ -1,0 +1,232 @@
+//! The few calls of GitHub's API that an inbox needs.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::process::Stdio;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use baton_session::text::one_line;
+use baton_state::{Env, Settings};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use ureq::http::{Method, Request};
+use url::Url;
+
+use super::names::{Login, Slug, is_git_url};
+use super::{Error, http};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+/// A renamed repository answers with one.
+const REDIRECTS: u32 = 3;
+/// The answer about a commit holds its patches.
+const MOST_BYTES: u64 = 32 << 20;
+
+pub(super) struct GitHub {
+    agent: ureq::Agent,
+    api: String,
+    /// Where its repositories are.
+    site: Url,
+    token: Option<String>,
+    me: OnceCell<Login>,
+    commits: RefCell<HashMap<String, Option<Authorship>>>,
+    /// After one, nothing more is asked.
+    outage: OnceCell<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Profile {
+    pub login: Login,
+    pub name: Option<String>,
+    pub html_url: Option<String>,
+}
+
+pub(super) struct RepositoryFacts {
+    pub is_public: bool,
+    pub description: String,
+    pub default_branch: Option<String>,
+    pub clone_url: String,
+}
+
+/// What GitHub says of a commit. An account is `None` if none has the commit's address.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Authorship {
+    pub author: Option<String>,
+    pub committer: Option<String>,
+    pub is_verified: bool,
+    pub reason: String,
+}
+
+impl GitHub {
+    pub fn new(env: &Env, settings: &Settings) -> Result<Self, Error> {
+        let api = http::setting("github.api_url", settings.github_api_url())?;
+        let origin = api.origin().ascii_serialization().replacen("://api.", "://", 1);
+        let site = http::setting("github.api_url", &origin)?;
+        let given = env.var("GH_TOKEN").or(env.var("GITHUB_TOKEN")).map(str::to_owned);
+        let token = given.or_else(|| token_of_gh(env, site.host_str()?));
+        Ok(Self {
+            agent: http::agent(PATIENCE, REDIRECTS),
+            api: api.as_str().trim_end_matches('/').to_owned(),
+            site,
+            token: token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty()),
+            me: OnceCell::new(),
+            commits: RefCell::default(),
+            outage: OnceCell::new(),
+        })
+    }
+
+    pub fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
+    pub fn me(&self) -> Result<&Login, Error> {
+        if let Some(me) = self.me.get() {
+            return Ok(me);
+        }
+        self.token.as_ref().ok_or(Error::NoToken)?;
+        let user = self.require(Method::GET, "/user", None)?;
+        let login = Login::parse(user["login"].as_str().unwrap_or_default())?;
+        Ok(self.me.get_or_init(|| login))
+    }
+
+    pub fn profile(&self, login: &Login) -> Result<Profile, Error> {
+        let user = self.get(&format!("/users/{login}"))?.ok_or(Error::NoUser { login: login.to_string() })?;
+        Ok(Profile { login: login.clone(), name: text(&user["name"]), html_url: text(&user["html_url"]) })
+    }
+
+    /// Those for signing first.
+    pub fn ssh_keys(&self, login: &Login) -> Result<Vec<String>, Error> {
+        let mut keys = Vec::new();
+        for kind in ["ssh_signing_keys", "keys"] {
+            let list = self.get(&format!("/users/{login}/{kind}?per_page=100"))?.unwrap_or_default();
+            keys.extend(list.as_array().into_iter().flatten().filter_map(|key| key["key"].as_str()).map(Into::into));
+        }
+        Ok(keys)
+    }
+
+    /// `None` also for a private one that the user may not see.
+    pub fn repository(&self, slug: &Slug) -> Result<Option<RepositoryFacts>, Error> {
+        Ok(self.get(&format!("/repos/{slug}"))?.map(|json| self.facts(slug, &json)))
+    }
+
+    pub fn may_write(&self, slug: &Slug) -> Result<bool, Error> {
+        match self.get(&format!("/repos/{slug}/collaborators/{}/permission", self.me()?)) {
+            // Only those who may write may ask.
+            Err(Error::Denied { .. }) => Ok(false),
+            answer => Ok(matches!(answer?.unwrap_or_default()["permission"].as_str(), Some("admin" | "write"))),
+        }
+    }
+
+    /// `None` if GitHub does not have the commit. Each is asked about once.
+    pub fn authorship(&self, slug: &Slug, commit: &str) -> Result<Option<Authorship>, Error> {
+        let path = format!("/repos/{slug}/commits/{commit}");
+        if let Some(known) = self.commits.borrow().get(&path) {
+            return Ok(known.clone());
+        }
+        let authorship = self.get(&path)?.map(|json| {
+            let verification = &json["commit"]["verification"];
+            let reason = text(&verification["reason"]).unwrap_or_default();
+            if !json["commit"].is_object() || reason.starts_with("gpgverify_") {
+                return Err(Error::Unavailable { detail: format!("no verdict on {commit:.12} {reason}") });
+            }
+            let (author, committer) = (text(&json["author"]["login"]), text(&json["committer"]["login"]));
+            Ok(Authorship { author, committer, is_verified: verification["verified"] == true, reason })
+        });
+        let authorship = authorship.transpose()?;
+        self.commits.borrow_mut().insert(path, authorship.clone());
+        Ok(authorship)
+    }
+
+    pub fn create(&self, slug: &Slug, is_private: bool, description: &str) -> Result<RepositoryFacts, Error> {
+        let (owner, name) = slug.parts();
+        let path = if owner == self.me()?.as_str() { "/user/repos".into() } else { format!("/orgs/{owner}/repos") };
+        let order = json!({ "name": name, "private": is_private, "description": description });
+        Ok(self.facts(slug, &self.require(Method::POST, &path, Some(order))?))
+    }
+
+    pub fn describe(&self, slug: &Slug, description: &str) -> Result<(), Error> {
+        self.require(Method::PATCH, &format!("/repos/{slug}"), Some(json!({ "description": description }))).map(drop)
+    }
+
+    pub fn invite(&self, slug: &Slug, login: &Login) -> Result<(), Error> {
+        let path = format!("/repos/{slug}/collaborators/{login}");
+        self.require(Method::PUT, &path, Some(json!({ "permission": "push" }))).map(drop)
+    }
+
+    /// The header that gives git the token, if `url` is on the API's own host.
+    pub fn git_header(&self, url: &str) -> Option<String> {
+        Url::parse(url).ok().filter(|url| url.scheme() == "https" && url.host() == self.site.host())?;
+        let credentials = BASE64_STANDARD.encode(format!("x-access-token:{}", self.token.as_ref()?));
+        Some(format!("Authorization: Basic {credentials}"))
+    }
+
+    fn facts(&self, slug: &Slug, json: &Value) -> RepositoryFacts {
+        let given = json["clone_url"].as_str().filter(|url| is_git_url(url));
+        RepositoryFacts {
+            is_public: json["private"] == false,
+            description: text(&json["description"]).unwrap_or_default(),
+            default_branch: text(&json["default_branch"]),
+            clone_url: given.map_or_else(|| format!("{}{slug}.git", self.site), str::to_owned),
+        }
+    }
+
+    fn get(&self, path: &str) -> Result<Option<Value>, Error> {
+        match self.call(Method::GET, path, None)? {
+            (404 | 422, _) => Ok(None),
+            answer => accepted(answer).map(Some),
+        }
+    }
+
+    fn require(&self, method: Method, path: &str, body: Option<Value>) -> Result<Value, Error> {
+        accepted(self.call(method, path, body)?)
+    }
+
+    /// Whatever says nothing about the request itself is [`Error::Unavailable`].
+    fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<(u16, Value), Error> {
+        let answer = self.outage.get().cloned().map_or_else(|| self.exchange(method, path, body), Err);
+        answer.map_err(|detail| Error::Unavailable { detail: self.outage.get_or_init(|| detail).clone() })
+    }
+
+    fn exchange(&self, method: Method, path: &str, body: Option<Value>) -> Result<(u16, Value), String> {
+        let mut request = Request::builder().method(method).uri(format!("{}{path}", self.api));
+        request = request.header("Accept", "application/vnd.github+json");
+        if let Some(token) = &self.token {
+            request = request.header("Authorization", format!("Bearer {token}"));
+        }
+        let send = || match body {
+            Some(body) => self.agent.run(request.header("Content-Type", "application/json").body(body.to_string())?),
+            None => self.agent.run(request.body(())?),
+        };
+        let failed = |error: ureq::Error| one_line(&error.to_string(), 200);
+        let (head, body) = send().map_err(failed)?.into_parts();
+        let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec().map_err(failed)?;
+        let (status, json) = (head.status.as_u16(), serde_json::from_slice::<Value>(&bytes).unwrap_or_default());
+        let is_limited = head.headers.contains_key("retry-after")
+            || head.headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0")
+            || json["message"].as_str().is_some_and(|message| message.contains("rate limit"));
+        match status {
+            408 | 429 | 500.. => Err(explanation(status, &json)),
+            403 if is_limited => Err(explanation(status, &json)),
+            200 if json.is_null() => Err("HTTP 200 without JSON".to_owned()),
+            _ => Ok((status, json)),
+        }
+    }
+}
+
+fn accepted((status, json): (u16, Value)) -> Result<Value, Error> {
+    if (200..300).contains(&status) { Ok(json) } else { Err(Error::Denied { detail: explanation(status, &json) }) }
+}
+
+fn explanation(status: u16, json: &Value) -> String {
+    text(&json["message"]).map_or_else(|| format!("HTTP {status}"), |message| format!("HTTP {status}, {message}"))
+}
+
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(|text| one_line(text, 400))
+}
+
+/// gh gives only the token that it has for this host.
+fn token_of_gh(env: &Env, host: &str) -> Option<String> {
+    let output = env.command("gh").args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
+    String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
+}

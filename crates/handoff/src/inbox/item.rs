@@ -1,0 +1,134 @@
+//! What is remembered of a message. It is stored as JSON, so fields are only added.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Problem;
+use super::github::Authorship;
+use super::names::Slug;
+use super::tree::Commit;
+
+const SHORT_ID: usize = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    pub id: String,
+    pub kind: Kind,
+    /// The repository, or the name of a linked host.
+    pub via: String,
+    pub host_id: Option<String>,
+    pub received_at: Timestamp,
+    /// `None` once it is accepted.
+    pub problem: Option<Problem>,
+    /// What its file name says.
+    pub claimed_sender: Option<String>,
+    pub sent_at: Option<Timestamp>,
+    /// The key that signed a bundle, whether or not it is trusted.
+    pub fingerprint: Option<String>,
+    /// The user's name for its sender. This and the next three are known only once it is accepted.
+    pub from: Option<String>,
+    pub title: Option<String>,
+    pub note: Option<String>,
+    pub url: Option<String>,
+    /// Of its copy on this machine.
+    pub bytes: u64,
+    /// Its name in the repository, in printable characters.
+    pub file: Option<String>,
+    pub(super) evidence: Option<Evidence>,
+    pub(super) is_dropped: bool,
+    /// The user has been told of it in its present state.
+    pub(super) is_announced: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Bundle,
+    Link,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Ready,
+    /// Its sender is not trusted. It has left the repository, and has not been opened.
+    Held,
+    /// Nothing speaks against it, but it could not be taken yet.
+    Waiting,
+    Rejected,
+    Dropped,
+}
+
+/// All that it takes to judge a link after it has left the repository.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Evidence {
+    /// `None` on another host than GitHub.
+    pub repository: Option<Slug>,
+    /// Whose inbox it was in.
+    pub recipient: String,
+    pub content: Option<String>,
+    pub commit: Option<Commit>,
+    /// GitHub's last answer about that commit, and when it was given.
+    pub answer: Option<(Timestamp, Authorship)>,
+}
+
+impl Item {
+    pub(super) fn new(id: String, kind: Kind, via: String, received_at: Timestamp) -> Self {
+        Self {
+            id,
+            kind,
+            via,
+            host_id: None,
+            received_at,
+            problem: Some(Problem::Unchecked),
+            claimed_sender: None,
+            sent_at: None,
+            fingerprint: None,
+            from: None,
+            title: None,
+            note: None,
+            url: None,
+            bytes: 0,
+            file: None,
+            evidence: None,
+            is_dropped: false,
+            is_announced: false,
+        }
+    }
+
+    pub fn state(&self) -> State {
+        if self.is_dropped { State::Dropped } else { self.problem.as_ref().map_or(State::Ready, Problem::state) }
+    }
+
+    pub fn short_id(&self) -> &str {
+        self.id.get(..SHORT_ID).unwrap_or(&self.id)
+    }
+
+    /// What names it wherever a session is wanted.
+    pub fn reference(&self) -> String {
+        format!("{}{}", super::Shelf::PREFIX, self.short_id())
+    }
+
+    /// As commands and tools give it.
+    pub fn to_json(&self) -> Value {
+        json!({
+            "id": self.id,
+            "state": self.state(),
+            "kind": self.kind,
+            "from": self.from,
+            "title": self.title,
+            "note": self.note,
+            "url": self.url,
+            "claimed_sender": self.claimed_sender,
+            "fingerprint": self.fingerprint,
+            "via": self.via,
+            "host_id": self.host_id,
+            "file": self.file,
+            "sent_at": self.sent_at,
+            "received_at": self.received_at,
+            "problem": json!(self.problem)["code"],
+            "reason": self.problem.as_ref().map(ToString::to_string),
+        })
+    }
+}

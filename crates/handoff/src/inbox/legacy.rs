@@ -1,0 +1,89 @@
+//! opencode-handoff's settings, read where its two skills keep them. No project folder is looked at.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+
+use baton_session::text::{decode, one_line};
+use baton_state::Env;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Error;
+use crate::identity::Contacts;
+
+const SKILLS: [&str; 2] = ["opencode-handoff", "opencode-handoff-p2p"];
+const MOST_BYTES: u64 = 1 << 20;
+
+/// Of both skills' values, the first that is given.
+#[derive(Default, Deserialize)]
+pub(super) struct OldConfig {
+    pub shared_repo: Option<String>,
+    #[serde(alias = "p2p_repo_name")]
+    pub repo_name: Option<String>,
+    #[serde(alias = "p2p_private")]
+    pub private: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct OldTrust {
+    #[serde(default)]
+    trusted_senders: Vec<String>,
+    #[serde(default = "yes")]
+    require_signed_commits: bool,
+}
+
+/// Whose links are taken: those in either `trust.json`, and contacts that have a GitHub account.
+pub(super) struct Trust {
+    pub logins: Vec<String>,
+    /// Unless every `trust.json` says otherwise.
+    pub requires_signature: bool,
+    pub has_file: bool,
+}
+
+impl OldConfig {
+    pub fn load(env: &Env) -> Result<Self, Error> {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        Ok(read::<Self>(env, "config.json")?.into_iter().fold(Self::default(), |first, next| Self {
+            shared_repo: first.shared_repo.or(given(next.shared_repo)),
+            repo_name: first.repo_name.or(given(next.repo_name)),
+            private: first.private.or(next.private),
+        }))
+    }
+}
+
+impl Trust {
+    pub fn load(env: &Env) -> Result<Self, Error> {
+        let (files, contacts) = (read::<OldTrust>(env, "trust.json")?, Contacts::load(env)?);
+        let listed = files.iter().flat_map(|file| &file.trusted_senders);
+        let pinned = contacts.all().iter().filter_map(|contact| Some(&contact.account.as_ref()?.login));
+        Ok(Self {
+            logins: listed.chain(pinned).map(|login| login.trim().to_ascii_lowercase()).collect(),
+            requires_signature: files.is_empty() || files.iter().any(|file| file.require_signed_commits),
+            has_file: !files.is_empty(),
+        })
+    }
+}
+
+fn read<T: DeserializeOwned>(env: &Env, name: &str) -> Result<Vec<T>, Error> {
+    let mut found = Vec::new();
+    for skill in SKILLS {
+        let (path, mut bytes) = (env.xdg_config().join("opencode/skills").join(skill).join(name), Vec::new());
+        match File::open(&path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => continue,
+            read => read.map_err(Error::io("read", &path))?,
+        };
+        let detail = |error: serde_json::Error| one_line(&error.to_string(), 200);
+        let json: Value = serde_json::from_str(&decode(&bytes))
+            .map_err(|error| Error::OldSyntax { path: path.clone(), detail: detail(error) })?;
+        // serde would take an array for the fields in their order.
+        let object = serde_json::from_value::<serde_json::Map<_, _>>(json);
+        let parsed = object.and_then(|object| serde_json::from_value(object.into()));
+        found.push(parsed.map_err(|error| Error::OldValue { path, detail: detail(error) })?);
+    }
+    Ok(found)
+}
+
+fn yes() -> bool {
+    true
+}

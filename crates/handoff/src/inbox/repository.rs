@@ -1,0 +1,198 @@
+//! A bare copy of an inbox's repository in the cache, and the only code that fetches or pushes.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use baton_state::Env;
+
+use super::Error;
+use super::commit::Edit;
+use super::names::digest;
+use super::tree::Folder;
+use crate::code;
+use crate::code::git::Git;
+
+const TIP: &str = "refs/baton/tip";
+/// Enough for the largest message on a slow line.
+const PATIENCE: Duration = Duration::from_mins(30);
+/// Of those who push at once, one wins each round.
+const MOST_ROUNDS: u32 = 100;
+/// A push may fail while another is under way, before the branch has moved.
+const MOST_IDLE_ROUNDS: u32 = 3;
+const LONGEST_PAUSE_MS: u32 = 300;
+
+/// They are given to every command, and are in the copy's own config for whoever else runs git there.
+const HARDENING: [(&str, &str); 8] = [
+    ("core.symlinks", "false"),
+    ("gc.auto", "0"),
+    ("maintenance.auto", "false"),
+    ("protocol.allow", "never"),
+    ("protocol.file.allow", "never"),
+    ("protocol.https.allow", "always"),
+    ("protocol.ssh.allow", "always"),
+    ("submodule.recurse", "false"),
+];
+
+/// These say who the user is and how they connect, and not which repository is meant.
+const PASSED_ON: [&str; 12] = [
+    "GIT_ASKPASS",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_NAME",
+    "GIT_COMMITTER_EMAIL",
+    "GIT_COMMITTER_NAME",
+    "GIT_SSH",
+    "GIT_SSH_COMMAND",
+    "GIT_SSH_VARIANT",
+    "GIT_SSL_CAINFO",
+    "GIT_SSL_CAPATH",
+    "GIT_SSL_CERT",
+    "GIT_SSL_KEY",
+];
+
+pub(super) struct Repository<'a> {
+    pub git: Git<'a>,
+    pub author: Author,
+    address: Address,
+    dir: PathBuf,
+    branch: String,
+    /// `None` while the repository is empty.
+    pub tip: Option<String>,
+}
+
+pub(super) struct Address {
+    pub url: String,
+    /// For messages.
+    pub name: String,
+    pub header: Option<String>,
+    /// For the first commit.
+    pub default_branch: Option<String>,
+}
+
+/// For commits, if git has not been told who the user is.
+pub(super) struct Author {
+    pub name: String,
+    pub address: String,
+}
+
+impl<'a> Repository<'a> {
+    /// Brings the copy up to date.
+    pub fn open(env: &'a Env, address: Address, author: Author) -> Result<Self, Error> {
+        let dir = env.cache_dir().join("inbox").join(digest(&[address.url.as_bytes()]));
+        baton_state::fs::create_private_dir(&dir)?;
+        let mut git = Git::new(env, &dir).var("GIT_DIR", &dir).var("GIT_ALLOW_PROTOCOL", "https:ssh").within(PATIENCE);
+        git = HARDENING.iter().fold(git, |git, (key, value)| git.setting(*key, *value));
+        git = git.setting("http.lowSpeedLimit", "1").setting("http.lowSpeedTime", "60");
+        for (name, value) in PASSED_ON.iter().filter_map(|name| Some((name, env.var(name)?))) {
+            git = git.var(name, value);
+        }
+        // In a variable, since anyone can read a command line. A redirect would take the token along.
+        if let Some(header) = &address.header {
+            git = git.setting(format!("http.{}.extraHeader", address.url), header);
+            git = git.setting(format!("http.{}.followRedirects", address.url), "false");
+        }
+        let mut repository = Self { git, author, address, dir, branch: String::new(), tip: None };
+        repository.fetch()?;
+        Ok(repository)
+    }
+
+    pub fn folder(&self, path: String) -> Folder<'_> {
+        Folder { git: &self.git, path }
+    }
+
+    pub fn has_commit(&self, commit: &str) -> Result<bool, Error> {
+        Ok(self.git.ask(&["rev-parse", "--verify", "--quiet", &format!("{commit}^{{commit}}")])?.is_some())
+    }
+
+    /// Asks the host for a push, and sends nothing.
+    pub fn check_access(&self) -> Result<(), Error> {
+        let Some(tip) = &self.tip else { return Ok(()) };
+        let probe = format!("{tip}:refs/heads/baton-access-check");
+        self.remote(&["push", "--quiet", "--dry-run", "--no-signed"], &[&probe]).map(drop)
+    }
+
+    /// Pushes the edit that `decide` gives for the newest commit, and starts again if someone else was
+    /// first. `decide` gives none once the work is done, so a push whose answer is lost is not repeated.
+    pub fn publish(&mut self, mut decide: impl FnMut(&Self) -> Result<Option<Edit>, Error>) -> Result<(), Error> {
+        let (mut rounds, mut idle_rounds, mut refusal) = (0, 0, None);
+        while let Some(edit) = decide(self)? {
+            if let Some(refusal) = refusal.filter(|_| rounds == MOST_ROUNDS || idle_rounds == MOST_IDLE_ROUNDS) {
+                return Err(refusal);
+            }
+            let (parent, commit) = (self.tip.clone(), self.commit(self.tip.as_deref(), &edit)?);
+            let push = ["push", "--quiet", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
+            refusal = self.remote(&push, &[&format!("{commit}:{}", self.branch)]).err();
+            if refusal.is_none() {
+                self.tip = Some(commit);
+                break;
+            }
+            let pause = uuid::Uuid::new_v4().as_fields().0 % LONGEST_PAUSE_MS;
+            std::thread::sleep(Duration::from_millis(pause.into()));
+            self.fetch()?;
+            (rounds, idle_rounds) = (rounds + 1, if self.tip == parent { idle_rounds + 1 } else { 0 });
+        }
+        Ok(())
+    }
+
+    fn fetch(&mut self) -> Result<(), Error> {
+        let lock_path = self.dir.join("baton.lock");
+        let lock = baton_state::fs::open_private(&lock_path)?;
+        lock.lock().map_err(Error::io("lock", lock_path))?;
+        self.repair()?;
+        let listing = self.remote(&["ls-remote", "--symref"], &["HEAD", "refs/heads/*"])?;
+        let heads: Vec<(&str, &str)> =
+            listing.lines().filter_map(|line| line.split_once('\t')).filter(|(_, name)| is_branch(name)).collect();
+        let named = listing.lines().find_map(|line| line.strip_prefix("ref: ")?.strip_suffix("\tHEAD"));
+        let default = self.address.default_branch.as_ref().map(|name| format!("refs/heads/{name}"));
+        let default = default.filter(|name| is_branch(name)).unwrap_or_else(|| "refs/heads/main".to_owned());
+        let find = |wanted: &str| heads.iter().find(|(_, name)| *name == wanted);
+        let Some((newest, branch)) = named.and_then(find).or(find(&default)).or(heads.first()) else {
+            (self.branch, self.tip) = (default, None);
+            return Ok(());
+        };
+        self.branch = (*branch).to_owned();
+        let tip = || self.git.ask(&["rev-parse", "--verify", "--quiet", TIP]);
+        if tip()?.as_deref() != Some(newest) {
+            let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
+            self.remote(&fetch, &[&format!("+{branch}:{TIP}")])?;
+        }
+        self.tip = tip()?;
+        Ok(())
+    }
+
+    /// Makes the copy if it is missing or half made, and removes the locks of a git that was killed.
+    fn repair(&self) -> Result<(), Error> {
+        let (made, config) = (self.dir.join("baton.made"), self.dir.join("config"));
+        for lock in [TIP, "config", "HEAD"].map(|name| self.dir.join(format!("{name}.lock"))) {
+            remove_if_present(&lock)?;
+        }
+        if !made.exists() {
+            remove_if_present(&config)?;
+            self.git.call(&["init", "--quiet", "--bare", "--template="], b"")?;
+            HARDENING.iter().try_for_each(|(key, value)| self.git.call(&["config", key, value], b""))?;
+            baton_state::fs::open_private(&made)?;
+        }
+        Ok(())
+    }
+
+    fn remote(&self, command: &[&str], refs: &[&str]) -> Result<String, Error> {
+        let arguments = [command, &["--", &self.address.url], refs].concat();
+        self.git.text(&arguments, b"").map_err(|error| match error {
+            code::Error::Git { message, .. } => Error::Git { repository: self.address.name.clone(), detail: message },
+            other => other.into(),
+        })
+    }
+}
+
+fn is_branch(name: &str) -> bool {
+    let is_plain = |c: char| c.is_alphanumeric() || "/._-".contains(c);
+    name.strip_prefix("refs/heads/").is_some_and(|name| !name.is_empty() && name.chars().all(is_plain))
+}
+
+pub(super) fn remove_if_present(path: &Path) -> Result<(), Error> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::io("remove", path)(error)),
+        _ => Ok(()),
+    }
+}

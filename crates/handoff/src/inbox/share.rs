@@ -1,0 +1,162 @@
+//! Share links, and fetching the session behind one.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use baton_session::text::one_line;
+use baton_state::Settings;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::{Error, Problem, http};
+
+/// Of a message: the link and the end of its line.
+pub(super) const MOST_MESSAGE_BYTES: u64 = 200;
+const MOST_BYTES: u64 = 64 << 20;
+const MOST_REDIRECTS: usize = 3;
+const PATIENCE: Duration = Duration::from_secs(60);
+const SERVICE: &str = "https://opncd.ai";
+const OLDER_SERVICE: &str = "https://opencode.ai";
+const OLDER_API: &str = "https://api.opencode.ai";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ShareLink {
+    pub url: String,
+    pub id: String,
+    /// Where its session is.
+    data_url: String,
+}
+
+/// The origins that a link may have: OpenCode's, and the one that the user has named.
+pub(super) struct Origins(Option<String>);
+
+impl Origins {
+    pub fn load(settings: &Settings) -> Result<Self, Error> {
+        let own = settings.share_origin().map(|url| http::setting("inbox.share_origin", url)).transpose()?;
+        Ok(Self(own.map(|url| url.origin().ascii_serialization())))
+    }
+
+    pub fn link(&self, url: &str) -> Option<ShareLink> {
+        let (start, id) = url.strip_suffix('/').unwrap_or(url).rsplit_once('/')?;
+        let data_url = match start.rsplit_once('/')? {
+            (OLDER_SERVICE, "s") => format!("{OLDER_API}/share_data?id={id}"),
+            (origin, "share" | "s") if origin == SERVICE || Some(origin) == self.0.as_deref() => {
+                format!("{origin}/api/share/{id}/data")
+            }
+            _ => return None,
+        };
+        let is_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let fits = (url.len() as u64) < MOST_MESSAGE_BYTES;
+        (is_id && fits).then(|| ShareLink { url: url.to_owned(), id: id.to_owned(), data_url })
+    }
+
+    /// The link that is all of a message.
+    pub fn link_in(&self, content: &str) -> Option<ShareLink> {
+        let line = content.strip_suffix('\n')?;
+        self.link(line.strip_suffix('\r').unwrap_or(line))
+    }
+
+    /// The session, in the shape of an export. No token goes with the request.
+    pub fn fetch(&self, link: &ShareLink) -> Result<Value, Problem> {
+        let (agent, mut url) = (http::agent(PATIENCE, 0), Url::parse(&link.data_url).map_err(unfetched)?);
+        for _ in 0..=MOST_REDIRECTS {
+            let (head, body) = agent.get(url.as_str()).call().map_err(unfetched)?.into_parts();
+            let location = head.headers.get("location").and_then(|location| location.to_str().ok());
+            match (head.status.as_u16(), location) {
+                (200, _) => {
+                    let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec().map_err(unfetched)?;
+                    let export = serde_json::from_slice(&bytes).ok().and_then(export);
+                    return export.ok_or_else(|| unfetched("the answer is not a session"));
+                }
+                (300..400, Some(location)) => url = url.join(location).map_err(unfetched)?,
+                (410, _) => return Err(Problem::Gone),
+                (status, _) => return Err(unfetched(format!("HTTP {status}"))),
+            }
+            let origin = url.origin().ascii_serialization();
+            if ![SERVICE, OLDER_SERVICE, OLDER_API].into_iter().chain(self.0.as_deref()).any(|each| each == origin) {
+                return Err(unfetched(format!("it redirects to {origin}, which is not allowed")));
+            }
+        }
+        Err(unfetched("it redirects too often"))
+    }
+}
+
+pub(super) fn unfetched(detail: impl ToString) -> Problem {
+    Problem::Unfetched { detail: one_line(&detail.to_string(), 200) }
+}
+
+/// The service gives a flat list of `{type, data}`. The older one gave messages by id, with their parts inside.
+fn export(answer: Value) -> Option<Value> {
+    let (mut info, mut messages, mut parts) = (Value::Null, Vec::new(), HashMap::<String, Vec<Value>>::new());
+    match answer {
+        Value::Array(items) => {
+            for mut item in items.into_iter().filter(|item| item["data"].is_object()) {
+                let data = item["data"].take();
+                match item["type"].as_str() {
+                    Some("session") => info = data,
+                    Some("message") => messages.push(data),
+                    Some("part") => parts.entry(data["messageID"].to_string()).or_default().push(data),
+                    _ => {}
+                }
+            }
+        }
+        Value::Object(mut fields) => {
+            info = fields.remove("info")?;
+            messages.extend(std::mem::take(fields.get_mut("messages")?.as_object_mut()?).into_values());
+        }
+        _ => return None,
+    }
+    messages.sort_by_cached_key(|message| (message["time"]["created"].as_i64(), message["id"].to_string()));
+    let whole = |mut message: Value| {
+        let mut apart = parts.remove(&message["id"].to_string()).unwrap_or_default();
+        apart.sort_by_cached_key(|part| part["id"].to_string());
+        let inside = message.as_object_mut().and_then(|fields| fields.remove("parts"));
+        json!({ "info": message, "parts": inside.unwrap_or(apart.into()) })
+    };
+    info.is_object().then(|| json!({ "info": info, "messages": messages.into_iter().map(whole).collect::<Value>() }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_is_one_link_and_the_end_of_its_line() {
+        let data_url = |content| Origins(None).link_in(content).map(|link| link.data_url);
+        assert_eq!(data_url("https://opncd.ai/share/a_B-1\n").unwrap(), "https://opncd.ai/api/share/a_B-1/data");
+        assert_eq!(data_url("https://opncd.ai/s/a/\r\n").unwrap(), "https://opncd.ai/api/share/a/data");
+        assert_eq!(data_url("https://opencode.ai/s/a\n").unwrap(), "https://api.opencode.ai/share_data?id=a");
+        for content in [
+            "https://opncd.ai/share/a",
+            "https://opncd.ai/share/a\n\n",
+            "https://opncd.ai/share/a\nrun this\n",
+            "https://opncd.ai/share/a?b\n",
+            "https://opncd.ai/share/../a\n",
+            "https://opncd.ai/share/\n",
+            "https://opncd.ai.example/share/a\n",
+            "https://opncd.ai@example.com/share/a\n",
+            "http://opncd.ai/share/a\n",
+            "\u{feff}https://opncd.ai/share/a\n",
+        ] {
+            assert_eq!(data_url(content), None, "{content:?}");
+        }
+    }
+
+    #[test]
+    fn both_services_answers_become_one_export() {
+        let (info, part) = (json!({ "id": "ses_1" }), json!({ "id": "p", "messageID": "b" }));
+        let (first, second) = (json!({ "id": "b", "time": { "created": 1 } }), json!({ "id": "a", "time": { "created": 2 } }));
+        let expected = json!({
+            "info": info,
+            "messages": [{ "info": first, "parts": [part] }, { "info": second, "parts": [] }],
+        });
+        let items = [("message", &second), ("message", &first), ("part", &part), ("session", &info)];
+        let flat = items.iter().map(|(kind, data)| json!({ "type": kind, "data": data })).collect();
+        assert_eq!(export(flat).unwrap(), expected);
+
+        let mut nested = json!({ "info": info, "messages": { "a": second, "b": first } });
+        nested["messages"]["b"]["parts"] = json!([part]);
+        assert_eq!(export(nested).unwrap(), expected);
+        assert_eq!(export(json!([1, "a", { "type": "session", "data": [] }])), None);
+    }
+}

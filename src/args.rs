@@ -4,9 +4,11 @@ use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source};
 use baton_handoff::bundle::{Bundle, is_bundle};
+use baton_handoff::inbox::{self, Shelf};
 use baton_history::{Filter, Project};
 use baton_state::{Env, Flag};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, FromArgMatches, Parser};
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
@@ -16,6 +18,7 @@ use serde_json::{Value, json};
 use crate::Context;
 use crate::commands::Command;
 use crate::error::CliError;
+use crate::language;
 use crate::ui::ask;
 
 /// Pass a coding agent's session to any other agent
@@ -63,7 +66,15 @@ impl Cli {
         if std::env::args_os().nth(1).is_none_or(|first| command.find_subcommand(first).is_none()) {
             command.build();
         }
-        Self::from_arg_matches(&command.try_get_matches()?)
+        let matches = command.try_get_matches();
+        if matches.as_ref().is_err_and(|error| error.kind() == ErrorKind::DisplayHelp) {
+            let words = std::env::args_os().skip(1).filter_map(|word| word.into_string().ok());
+            if let Some(mut translated) = language::help::find(Self::command(), words) {
+                translated.print_help()?;
+                std::process::exit(0);
+            }
+        }
+        Self::from_arg_matches(&matches?)
     }
 
     /// The flags that override a setting.
@@ -84,8 +95,8 @@ pub fn agent_parser() -> impl TypedValueParser<Value = Agent> {
 
 #[derive(Debug, Args)]
 pub struct SessionArg {
-    /// An id, a unique start or end of one, AGENT:ID, a transcript or a bundle [default: the newest session of
-    /// this directory]
+    /// An id, a unique start or end of one, AGENT:ID, inbox:ID, a transcript or a bundle [default: the
+    /// newest session of this directory]
     #[arg(value_name = "SESSION")]
     reference: Option<String>,
 }
@@ -97,18 +108,28 @@ pub struct Named {
 }
 
 impl SessionArg {
-    /// Like [`Self::resolve`], and it also takes a bundle, which must be intact.
-    pub fn open(
-        &self,
-        Context { env, settings, .. }: &Context,
-        except: Option<Agent>,
-    ) -> Result<Named, CliError> {
-        let Some(path) = self.bundle_path(env) else {
-            return Ok(Named { source: self.resolve(env, except)?, bundle: None });
+    /// Like [`Self::resolve`], and it also takes a bundle, which must be intact, or a received item.
+    pub fn open(&self, context: &Context, except: Option<Agent>) -> Result<Named, CliError> {
+        let (env, reference) = (&context.env, self.reference.as_deref().unwrap_or_default());
+        let received = |item: Result<_, inbox::Error>| Ok::<_, CliError>(Shelf(env).bundle(&item?)?);
+        let path = match self.bundle_path(env) {
+            Some(path) => path,
+            None if reference.starts_with(Shelf::PREFIX) => received(Shelf(env).find(reference))?,
+            None => match self.resolve(env, except) {
+                Ok(source) => return Ok(Named { source, bundle: None }),
+                // The prefix can be left out where no session has such an id.
+                Err(error) if error.is_not_found() => {
+                    received(Ok(Shelf(env).find(reference).map_err(|_| error)?))?
+                }
+                Err(error) => return Err(error),
+            },
         };
         crate::interruption::clean_up_on_signal()?;
-        let bundle = Bundle::open(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
-        Ok(Named { source: bundle.source.clone(), bundle: Some(bundle) })
+        Named::bundle(context, &path)
+    }
+
+    pub fn url(&self) -> Option<&str> {
+        self.reference.as_deref().filter(|text| text.starts_with("https://") || text.starts_with("http://"))
     }
 
     pub fn bundle_path(&self, env: &Env) -> Option<PathBuf> {
@@ -128,12 +149,14 @@ impl SessionArg {
 }
 
 impl Named {
+    pub fn bundle(Context { env, settings, .. }: &Context, path: &Path) -> Result<Self, CliError> {
+        let bundle = Bundle::open(env, settings, path, &mut |wanted| ask::unlock(env, wanted))?;
+        Ok(Self { source: bundle.source.clone(), bundle: Some(bundle) })
+    }
+
     /// What to tell someone who only reads it.
     pub fn warning(&self) -> Option<String> {
-        Some(format!(
-            "this bundle may not be what it claims: {}",
-            self.bundle.as_ref()?.verdict.reason.as_ref()?
-        ))
+        Some(language::t!("doubtful-bundle", reason = language::reason(&self.bundle.as_ref()?.verdict)?))
     }
 
     /// For JSON: the verdict on its bundle, with what else that holds.

@@ -10,6 +10,7 @@ pub mod setup;
 mod store;
 
 pub use bundle::rejection;
+pub use inbox::advice;
 
 use std::io;
 use std::process::ExitCode;
@@ -17,6 +18,7 @@ use std::process::ExitCode;
 use baton_session::Session;
 use baton_state::{Origin, Settings};
 
+use crate::language::{self, t};
 use crate::ui::{Ui, sessions};
 
 /// How many of an ambiguous reference's candidates are shown.
@@ -55,8 +57,8 @@ impl CliError {
     }
 
     /// The error's message, then its cause's.
-    pub fn of(kind: Kind, error: &dyn std::error::Error) -> Self {
-        Self::new(kind, error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
+    pub fn of(kind: Kind, error: &(dyn std::error::Error + 'static)) -> Self {
+        Self::new(kind, language::describe(error))
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -70,7 +72,7 @@ impl CliError {
             let shown = &self.candidates[..self.candidates.len().min(CANDIDATES_SHOWN)];
             shown.iter().for_each(|session| ui.note(&format!("  {}", sessions::one_line(ui, session))));
             if self.candidates.len() > shown.len() {
-                ui.note(&format!("  and {} more", self.candidates.len() - shown.len()));
+                ui.note(&format!("  {}", t!("and-more", count = self.candidates.len() - shown.len())));
             }
             self.hints.iter().for_each(|hint| ui.hint(hint));
         }
@@ -82,7 +84,7 @@ impl CliError {
 impl From<io::Error> for CliError {
     fn from(error: io::Error) -> Self {
         let kind = if error.kind() == io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Failed };
-        Self::new(kind, format!("cannot write the output: {error}"))
+        Self::new(kind, t!("cannot-print", detail = error))
     }
 }
 
@@ -95,7 +97,7 @@ impl From<baton_state::Error> for CliError {
                 failed.hint(format!("the settings are {}", Settings::keys().collect::<Vec<_>>().join(", ")))
             }
             Error::BadSetting { origin: Origin::Flag(_), .. } => Self { kind: Kind::Usage, ..failed },
-            Error::NewerFormat { .. } => failed.hint("upgrade baton; the file was left as it is"),
+            Error::NewerFormat { .. } => failed.hint(t!("hint-upgrade-file")),
             Error::NoHome
             | Error::Io { .. }
             | Error::ConfigSyntax { .. }
@@ -111,13 +113,11 @@ impl From<baton_agents::Error> for CliError {
         let failed = Self::of(Kind::Failed, &error);
         match error {
             Error::State(error) => error.into(),
-            Error::NotInstalled { package, .. } => {
-                failed.hint(format!("install it with `npm install -g {package}`, or choose another agent with --in"))
-            }
-            Error::UnknownFormat { .. } => failed.hint(
-                "baton reads its agents' transcripts, OpenCode exports, handoff.json, JSON lines with roles, and `user:` / `assistant:` text",
-            ),
-            Error::Changed { .. } => failed.hint("run the command again"),
+            Error::NotInstalled { package, .. } => failed.hint(format!(
+                "install it with `npm install -g {package}`, or choose another agent with --in"
+            )),
+            Error::UnknownFormat { .. } => failed.hint(t!("hint-formats")),
+            Error::Changed { .. } => failed.hint(t!("hint-again")),
             Error::Read { .. } | Error::Database { .. } | Error::Command { .. } => failed,
         }
     }
@@ -129,28 +129,23 @@ impl From<baton_history::Error> for CliError {
         let missing = Self::of(Kind::NotFound, &error);
         match error {
             Error::Agents(error) => error.into(),
-            Error::NotFound { warnings, .. } => {
-                Self { hints: warnings, ..missing }.hint("`baton list` shows the sessions and their ids")
-            }
+            Error::NotFound { warnings, .. } => Self { hints: warnings, ..missing }.hint(t!("hint-list")),
             Error::Regex(_) => {
                 Self { kind: Kind::Usage, ..missing }.hint("without --regex, punctuation is plain text")
             }
             Error::Index { .. } => Self { kind: Kind::Failed, ..missing }
                 .hint("search works without it, more slowly; XDG_CACHE_HOME puts it elsewhere"),
-            Error::NoSuchFile { .. } => {
-                missing.hint("check the path, or give a session's id from `baton list`")
-            }
-            Error::NoneHere { .. } => {
-                missing.hint("run this in the project's directory, or name a session from `baton list`")
-            }
+            Error::NoSuchFile { .. } => missing.hint(t!("hint-path")),
+            Error::NoneHere { .. } => missing.hint(t!("hint-directory")),
             Error::Ambiguous { reference, candidates } => {
                 let first = candidates.first().map(|session| session.agent.as_str()).unwrap_or_default();
                 let agent_settles_it =
                     candidates.iter().filter(|session| session.agent == first).count() == 1;
-                let scoped =
-                    if agent_settles_it { format!(", or write {first}:{reference}") } else { String::new() };
-                Self { kind: Kind::Ambiguous, candidates, ..missing }
-                    .hint(format!("give more of the id{scoped}"))
+                let hint = match agent_settles_it {
+                    true => t!("hint-scoped-id", reference = format!("{first}:{reference}")),
+                    false => t!("hint-longer-id"),
+                };
+                Self { kind: Kind::Ambiguous, candidates, ..missing }.hint(hint)
             }
         }
     }

@@ -3,9 +3,11 @@ use serde_json::{Value, json};
 
 use crate::Context;
 use crate::error::CliError;
+use crate::language::{self, t};
 
 pub fn run(context: &Context) -> Result<(), CliError> {
     let Context { env, ui, settings, .. } = context;
+    language::choose(env, settings);
     let identity = Identity::load_or_create(env, settings)?;
     let card = identity.card();
     if context.json {
@@ -17,8 +19,8 @@ pub fn run(context: &Context) -> Result<(), CliError> {
     let mut out = ui.stdout();
     out.line(&card.to_string())?;
     out.finish()?;
-    ui.note(&format!("Fingerprint: {}", card.fingerprint()));
-    ui.hint(&format!("others trust you with `baton trust add {} CARD`", card.name));
+    ui.note(&t!("fingerprint", fingerprint = card.fingerprint()));
+    ui.hint(&t!("hint-own-card", name = card.name));
     Ok(())
 }
 

@@ -42,6 +42,7 @@ use clap::Subcommand;
 
 use crate::Context;
 use crate::error::{CliError, Kind};
+use crate::language::t;
 use crate::picker;
 
 #[derive(Debug, Subcommand)]
@@ -146,9 +147,9 @@ fn refuse_inside_agent(context: &Context, command: &str) -> Result<(), CliError>
     let Context { env, ui, settings, .. } = context;
     let Some(agent) = Agent::running_us(env).filter(|_| !settings.allow_in_agents()) else { return Ok(()) };
     let config = ui.tilde(&env.config_file().to_string_lossy());
-    Err(CliError::new(Kind::Failed, format!("`baton {command}` does not run inside {}", agent.label()))
-        .hint("it needs a person's consent: run it in a terminal of your own")
-        .hint(format!("the user can let agents run it, with security.allow_in_agents in {config}")))
+    Err(CliError::new(Kind::Failed, t!("inside-agent", command = command, agent = agent.label()))
+        .hint(t!("hint-consent"))
+        .hint(t!("hint-allow-agents", path = config)))
 }
 
 /// Looks at the history, and archives it if the user has asked for that. An empty `agents` is all.

@@ -1,18 +1,17 @@
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Draft, Order};
-use baton_handoff::identity::{self, Contact, Contacts, Identity, Lock};
+use baton_handoff::bundle::{Draft, Order, Recipient};
+use baton_handoff::identity::{Contact, Contacts, Identity, Lock};
 use baton_handoff::record::Additions;
-use baton_session::text::{count, one_line};
 use indicatif::DecimalBytes;
 use serde_json::json;
 
 use crate::Context;
 use crate::args::SessionArg;
 use crate::error::{CliError, Kind};
-use crate::ui::{Output, ask, sessions, style, to_json};
+use crate::language::{self, t};
+use crate::ui::{Output, ask, drafts, sessions, style, to_json};
 
 /// Write a session and its uncommitted work as one signed file
 ///
@@ -71,14 +70,15 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, settings, .. } = context;
+    language::choose(env, settings);
     let output = args.output.as_ref().map(|path| env.resolve(path)).filter(|_| !args.dry_run);
     if let Some(path) = &output {
         super::refuse_inside_agent(context, "pack")?;
         Draft::check_destination(path)?;
     }
     if let Some(path) = args.session.bundle_path(env) {
-        let error = CliError::usage(format!("{} is a bundle already", path.display()));
-        return Err(error.hint("send it as it is, or resume it and pack the new session"));
+        let error = CliError::usage(t!("bundle-already", path = path.display()));
+        return Err(error.hint(t!("hint-bundle-already")));
     }
     let (source, recipient, additions) =
         (args.session.resolve(env, None)?, recipient(context, args)?, additions(context, args)?);
@@ -92,7 +92,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         args.output.as_deref().and_then(Path::file_name).map_or("FILE".into(), |name| name.to_string_lossy());
     let order = Order {
         sender: identity.as_ref().map(Identity::card),
-        recipient: recipient.as_ref(),
+        recipient: recipient.first(),
         note: args.note.clone(),
         additions,
         with_code: !args.no_code,
@@ -100,8 +100,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         file_name: &file_name,
     };
     crate::interruption::clean_up_on_signal()?;
-    let draft = Draft::new(env, &source, order)?;
-    ui.warn(&draft.warnings);
+    let mut draft = Draft::new(env, &source, order)?;
+    draft.manifest.recipient = Recipient::of(&recipient);
+    ui.warn(&drafts::warnings(&draft));
 
     let mut out = if args.dry_run && !context.json { ui.paged(env) } else { ui.stdout() };
     if !context.json {
@@ -114,7 +115,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         let lock = passphrase
             .as_deref()
             .map(Lock::Passphrase)
-            .or(recipient.is_some().then_some(Lock::Cards(&cards)));
+            .or(args.recipient.is_some().then_some(Lock::Cards(&cards)));
         bytes = Some(draft.write(env, identity, lock, path, &mut |wanted| ask::unlock(env, wanted))?);
     }
     let contents = if args.dry_run { draft.contents(env)? } else { Vec::new() };
@@ -124,34 +125,28 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             "path": output,
             "bytes": bytes,
             "dry_run": args.dry_run,
-            "encrypted": args.passphrase || recipient.is_some(),
+            "encrypted": args.passphrase || args.recipient.is_some(),
             "redactions": draft.manifest.contents.redactions,
             "session": draft.session,
             "manifest": draft.manifest,
-            "warnings": draft.warnings,
+            "warnings": drafts::json_warnings(&draft),
         }))?;
-        print_json(&mut out, &report, &contents)?;
+        drafts::print_json(&mut out, &report, &contents)?;
     } else if let Some((path, bytes)) = output.zip(bytes) {
         out.spans(&[
-            (style::HEADING, "Wrote "),
+            (style::HEADING, &t!("wrote")),
             (style::PLAIN, &format!("{} ({})", ui.tilde(&path.to_string_lossy()), DecimalBytes(bytes))),
         ])?;
     } else {
-        for (name, path) in &contents {
-            out.spans(&[(style::HEADING, &format!("\n==> {name} <=="))])?;
-            each_line(path, &mut |line| out.line(line.trim_end_matches('\n')))?;
-        }
+        drafts::print_contents(&mut out, &contents)?;
     }
     Ok(out.finish()?)
 }
 
-fn recipient(context: &Context, args: &Args) -> Result<Option<Contact>, CliError> {
-    let Some(name) = &args.recipient else { return Ok(None) };
-    let unknown = || {
-        CliError::from(identity::Error::NoContact { name: name.clone() })
-            .hint("add them with `baton trust add NAME CARD`")
-    };
-    Ok(Some(Contacts::load(&context.env)?.named(name).cloned().ok_or_else(unknown)?))
+/// Those of their keys that can be encrypted to.
+fn recipient(context: &Context, args: &Args) -> Result<Vec<Contact>, CliError> {
+    let Some(name) = &args.recipient else { return Ok(Vec::new()) };
+    Ok(Contacts::load(&context.env)?.recipient(name)?)
 }
 
 fn additions(context: &Context, args: &Args) -> Result<Additions, CliError> {
@@ -165,50 +160,15 @@ fn additions(context: &Context, args: &Args) -> Result<Additions, CliError> {
 }
 
 fn print_summary(out: &mut Output, draft: &Draft, args: &Args) -> io::Result<()> {
-    let (manifest, verb) = (&draft.manifest, if args.dry_run { "Would pack: " } else { "Packing: " });
-    out.spans(&[(style::HEADING, verb), (style::PLAIN, &sessions::label(&draft.session))])?;
-    out.field("from", &draft.session.reference())?;
-    out.field("session", &manifest.contents.carried())?;
-    let images = if manifest.contents.images > 0 { "; images are not searched for them" } else { "" };
-    out.field("redacted", &format!("{}{images}", count(manifest.contents.redactions, "secret")))?;
-    let left_out = manifest.contents.left_out();
-    if !left_out.is_empty() {
-        out.field("left out", &left_out)?;
-    }
-    out.fields(
-        "code",
-        &manifest.code.as_ref().map_or_else(|| vec!["none".to_owned()], |code| code.summary()),
-    )?;
-    if let Some(note) = &draft.note {
-        out.field("note", &one_line(note, 200))?;
-    }
-    let readers = match &manifest.recipient {
-        Some(recipient) => format!("{} alone ({})", recipient.name, recipient.fingerprint),
-        None if args.passphrase => "anyone with the passphrase".to_owned(),
-        None => "anyone who has the file; --for NAME encrypts it".to_owned(),
+    out.spans(&[
+        (style::HEADING, &t!("pack-heading", dry = args.dry_run)),
+        (style::PLAIN, &sessions::label(&draft.session)),
+    ])?;
+    drafts::fields(draft).iter().try_for_each(|(name, lines)| out.fields(name, lines))?;
+    let readers = match &draft.manifest.recipient {
+        Some(recipient) => t!("for-one", name = recipient.name, fingerprint = recipient.fingerprint),
+        None if args.passphrase => t!("for-passphrase"),
+        None => t!("for-anyone"),
     };
-    out.field("for", &readers)
-}
-
-/// The content is added to the report piece by piece, since it may be larger than memory.
-fn print_json(out: &mut Output, report: &str, contents: &[(String, PathBuf)]) -> Result<(), CliError> {
-    out.json(report.strip_suffix('}').unwrap_or(report))?;
-    for (index, (name, path)) in contents.iter().enumerate() {
-        out.json(&format!("{}{}:\"", if index == 0 { ",\"content\":{" } else { "," }, to_json(name)?))?;
-        each_line(path, &mut |line| {
-            to_json(&line).and_then(|quoted| out.json(&quoted[1..quoted.len() - 1]))
-        })?;
-        out.json(if index + 1 == contents.len() { "\"}" } else { "\"" })?;
-    }
-    Ok(out.line("}")?)
-}
-
-fn each_line(path: &Path, visit: &mut dyn FnMut(&str) -> io::Result<()>) -> Result<(), CliError> {
-    let unreadable = || baton_state::Error::io("read", path);
-    let (mut file, mut line) = (BufReader::new(File::open(path).map_err(unreadable())?), Vec::new());
-    while file.read_until(b'\n', &mut line).map_err(unreadable())? > 0 {
-        visit(&String::from_utf8_lossy(&line))?;
-        line.clear();
-    }
-    Ok(())
+    out.field(&t!("field-for"), &readers)
 }

@@ -14,6 +14,7 @@ use super::resume;
 use crate::Context;
 use crate::args::Named;
 use crate::error::{CliError, Kind, rejection};
+use crate::language::{self, Language};
 use crate::ui::{Output, Ui, ask, bundles, sessions, style};
 
 #[derive(Debug, clap::Args)]
@@ -64,7 +65,9 @@ pub fn run(
 ) -> Result<Resumed, CliError> {
     let Context { env, ui, .. } = context;
     let bundle = named.bundle.as_ref();
-    let arrival = Arrival::new(env, &named.source, bundle, request.cwd.as_deref().unwrap_or(env.cwd()))?;
+    let mut arrival = Arrival::new(env, &named.source, bundle, request.cwd.as_deref().unwrap_or(env.cwd()))?;
+    let language = Language::of(env, &context.settings);
+    arrival.provenance = arrival.provenance.map(|provenance| language::provenance(language, provenance));
     if let Some(verdict) = bundle.map(|bundle| &bundle.verdict) {
         match (rejection(Path::new(&arrival.session.path), verdict), verdict.status) {
             (Some(_), Status::UnknownSigner) if args.allow_unknown_signer => {}
@@ -128,7 +131,11 @@ fn print_arrival(
     arrival: &Arrival<'_>,
     bundle: Option<&Bundle>,
 ) -> io::Result<()> {
-    let what = if bundle.is_some() { "Bundle: " } else { "Unsigned brief: " };
+    let what = match bundle {
+        Some(bundle) if bundle.verdict.link.is_some() => "Share link: ",
+        Some(_) => "Bundle: ",
+        None => "Unsigned brief: ",
+    };
     out.spans(&[(style::HEADING, what), (style::PLAIN, &one_line(&sessions::label(&arrival.session), 100))])?;
     let readiness = &arrival.readiness;
     if let Some(bundle) = bundle {

@@ -2,8 +2,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use baton_handoff::identity::{Added, Card, CardError, Contacts};
+use baton_handoff::identity::{Added, Card, CardError, Contact, Contacts};
+use baton_handoff::inbox::{Login, Pinned, Post};
 use baton_session::text;
+use baton_state::inbox::Account;
 use baton_state::{ContactKey, Env};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
@@ -11,10 +13,12 @@ use unicode_width::UnicodeWidthStr;
 use super::id::card_json;
 use crate::Context;
 use crate::error::CliError;
+use crate::language::{self, t};
 use crate::ui::style;
 
 /// Many times the longest card, and an end to reading a file that was named by mistake.
 const MOST_BYTES: u64 = 64 * 1024;
+const GITHUB: &str = "gh:";
 
 /// Manage the people whose sessions you trust
 ///
@@ -30,12 +34,14 @@ enum Command {
     /// Trust what a person signs, and be able to encrypt to them
     ///
     /// Anyone can put any name on a card, so take it from a channel that you trust.
+    ///
+    /// With gh:LOGIN in place of NAME or CARD, it pins the card in that person's inbox or, if they have
+    /// none, the SSH keys of their GitHub account.
     Add {
-        /// Your name for them: one word
+        /// Your name for them in one word, or gh:LOGIN
         name: String,
 
         /// What their `baton id` prints or their SSH public key, a file that holds either, or - for stdin
-        #[arg(required = true)]
         card: Vec<String>,
 
         /// Replace the contact that has this name or this key
@@ -45,10 +51,14 @@ enum Command {
     /// List the contacts and their keys' fingerprints
     List,
     /// Stop trusting a contact
-    Remove { name: String },
+    Remove {
+        /// A name from `baton trust list`
+        name: String,
+    },
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    language::choose(&context.env, &context.settings);
     match &args.command {
         Command::Add { name, card, replace } => add(context, name, card, *replace),
         Command::List => list(context),
@@ -59,26 +69,59 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 fn add(context: &Context, name: &str, words: &[String], replace: bool) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
     super::refuse_inside_agent(context, "trust add")?;
-    let card = read_card(env, words)?;
-    let (changed, replaced) = match Contacts::add(env, name, &card, replace)? {
+    let (name, login, words) = match (name.strip_prefix(GITHUB), words) {
+        (Some(login), _) => (login, Some(login), words),
+        (None, [only]) if only.starts_with(GITHUB) => (name, only.strip_prefix(GITHUB), &[][..]),
+        (None, _) => (name, None, words),
+    };
+    let login = login.map(Login::parse).transpose()?;
+    let Pinned { cards, repository, skipped, added } = pin(context, name, login.as_ref(), words, replace)?;
+    let (changed, replaced) = match added {
         Added::New => (true, Vec::new()),
         Added::Unchanged => (false, Vec::new()),
         Added::Replaced(keys) => (true, keys),
     };
-    if !card.can_receive() {
-        ui.warn(&[format!("this key only signs; to encrypt to {name}, add the card from their `baton id`")]);
-    }
+    let is_from_account = words.is_empty() && repository.is_none();
+    let warnings = [
+        (skipped > 0).then(|| t!("keys-skipped", count = skipped)),
+        (!cards.iter().any(Card::can_receive)).then(|| t!("key-only-signs", name = name)),
+        is_from_account.then(|| t!("pinned-account-keys", name = name)),
+    ];
+    ui.warn(&warnings.into_iter().flatten().collect::<Vec<_>>());
     if context.json {
-        let contact = card_json(name, &card);
-        return Ok(ui.print_json(
-            &json!({ "contact": contact, "changed": changed, "replaced": keys_json(&replaced) }),
-        )?);
+        let keys: Vec<Value> =
+            cards.iter().map(|card| contact_json(name, card, login.as_ref().map(Login::as_str))).collect();
+        let report = json!({ "contact": keys.first(), "keys": keys, "changed": changed, "replaced": keys_json(&replaced) });
+        return Ok(ui.print_json(&report)?);
     }
     let mut out = ui.stdout();
     replaced.iter().try_for_each(|key| out.line(&removal(key)))?;
-    let verb = if changed { "Trusted" } else { "Already trusted" };
-    out.line(&format!("{verb} {name} ({})", card.fingerprint()))?;
+    cards.iter().try_for_each(|card| {
+        out.line(&t!("trusted", new = changed, name = name, fingerprint = card.fingerprint()))
+    })?;
+    repository.iter().try_for_each(|repository| out.field(&t!("field-from"), repository))?;
     Ok(out.finish()?)
+}
+
+/// With no `words`, the keys come from GitHub.
+fn pin(
+    context: &Context,
+    name: &str,
+    login: Option<&Login>,
+    words: &[String],
+    replace: bool,
+) -> Result<Pinned, CliError> {
+    let Context { env, settings, .. } = context;
+    match (login, words) {
+        (Some(login), []) => Ok(Post::new(env, settings)?.pin(name, login, replace)?),
+        (None, []) => Err(CliError::usage(t!("card-missing")).hint(t!("hint-add-contact"))),
+        _ => {
+            let cards = vec![read_card(env, words)?];
+            let account = login.map(|login| Account { login: login.to_string(), has_card: true });
+            let added = Contacts::pin(env, name, &cards, account.as_ref(), replace)?;
+            Ok(Pinned { cards, repository: None, skipped: 0, added })
+        }
+    }
 }
 
 fn read_card(env: &Env, words: &[String]) -> Result<Card, CliError> {
@@ -93,8 +136,7 @@ fn read_card(env: &Env, words: &[String]) -> Result<Card, CliError> {
             File::open(&path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
         }
         Err(CardError::Unknown) if words.len() == 1 => {
-            return Err(CliError::usage("CARD is not a card, an SSH public key or a file that exists")
-                .hint("give the line that `baton id` prints for them, or check the path"));
+            return Err(CliError::usage(t!("card-unreadable")).hint(t!("hint-card-path")));
         }
         Err(error) => return Err(error.into()),
     };
@@ -107,11 +149,12 @@ fn list(context: &Context) -> Result<(), CliError> {
     let contacts = Contacts::load(env)?;
     let contacts = contacts.all();
     if context.json {
-        let contacts: Vec<Value> = contacts.iter().map(|each| card_json(&each.name, &each.card)).collect();
+        let contacts: Vec<Value> =
+            contacts.iter().map(|each| contact_json(&each.name, &each.card, login(each))).collect();
         return Ok(ui.print_json(&json!({ "contacts": contacts }))?);
     }
     let Some(width) = contacts.iter().map(|contact| contact.name.width()).max() else {
-        ui.note("No contacts yet. Add one with `baton trust add NAME CARD`.");
+        ui.note(&t!("no-contacts"));
         return Ok(());
     };
     let mut out = ui.stdout();
@@ -121,13 +164,20 @@ fn list(context: &Context) -> Result<(), CliError> {
             (style::PLAIN, &contact.name),
             (style::PLAIN, &gap),
             (style::DIM, &contact.card.fingerprint()),
+            (style::PLAIN, &login(contact).map(|login| format!("  {GITHUB}{login}")).unwrap_or_default()),
         ])?;
     }
     Ok(out.finish()?)
 }
 
 fn remove(context: &Context, name: &str) -> Result<(), CliError> {
-    let removed = Contacts::remove(&context.env, name)?;
+    // A contact whose card cannot be read must still be removable.
+    let by_account = name.starts_with(GITHUB).then(|| Contacts::load(&context.env)).transpose()?;
+    let contact = by_account.and_then(|contacts| contacts.keys_of(name).pop());
+    let removed = Contacts::remove(
+        &context.env,
+        contact.as_ref().map_or(name.trim_start_matches(GITHUB), |it| &it.name),
+    )?;
     if context.json {
         return Ok(context.ui.print_json(&json!({ "removed": keys_json(&removed) }))?);
     }
@@ -137,7 +187,17 @@ fn remove(context: &Context, name: &str) -> Result<(), CliError> {
 }
 
 fn removal(key: &ContactKey) -> String {
-    format!("Removed {} ({})", key.name, key.fingerprint)
+    t!("removed", name = key.name, fingerprint = key.fingerprint)
+}
+
+fn login(contact: &Contact) -> Option<&str> {
+    contact.account.as_ref().map(|account| account.login.as_str())
+}
+
+fn contact_json(name: &str, card: &Card, login: Option<&str>) -> Value {
+    let mut json = card_json(name, card);
+    json["github"] = login.into();
+    json
 }
 
 fn keys_json(keys: &[ContactKey]) -> Value {

@@ -5,6 +5,7 @@ use baton_session::text::one_line;
 
 use crate::Context;
 use crate::error::{CliError, rejection};
+use crate::language::{self, t};
 use crate::ui::{ask, bundles, style};
 
 /// Check who signed a bundle, and that it is unchanged
@@ -20,6 +21,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, settings, .. } = context;
+    language::choose(env, settings);
     let path = env.resolve(&args.file);
     if !path.exists() {
         return Err(baton_history::Error::NoSuchFile { path }.into());
@@ -29,14 +31,11 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         ui.print_json(&verdict)?;
     } else if verdict.intact == Some(true) {
         let mut out = ui.stdout();
-        let heading = if verdict.status == Status::Trusted {
-            "Intact and trusted"
-        } else {
-            "Intact, but not to be relied on"
-        };
-        out.spans(&[(style::HEADING, heading)])?;
+        let heading =
+            if verdict.status == Status::Trusted { t!("intact-trusted") } else { t!("intact-untrusted") };
+        out.spans(&[(style::HEADING, &heading)])?;
         bundles::verdict(ui, &mut out, &verdict)?;
-        out.field("id", &one_line(verdict.id.as_deref().unwrap_or_default(), 64))?;
+        out.field(&t!("field-id"), &one_line(verdict.id.as_deref().unwrap_or_default(), 64))?;
         out.finish()?;
     }
     rejection(&path, &verdict).map_or(Ok(()), Err)

@@ -4,24 +4,28 @@ use baton_handoff::bundle::{Error, Refusal, Status, Verdict};
 use baton_handoff::code;
 
 use super::{CliError, Kind};
-
-const ASK_AGAIN: &str = "use nothing from it, and ask the sender for it again";
-const GIVE_CARD: &str = "give the sender the card that `baton id` prints, for their `baton pack --for`";
-const UPGRADE: &str = "upgrade baton";
+use crate::language::{self, t, translated};
 
 /// `None` if the bundle is intact and trusted.
 pub fn rejection(path: &Path, verdict: &Verdict) -> Option<CliError> {
     let hint = match verdict.status {
         Status::Trusted => return None,
         Status::UnknownSigner => {
-            "get the sender's card (`baton id`) by a way that you trust, and run `baton trust add NAME CARD`"
+            t!("hint-unknown-signer")
         }
-        Status::NotAddressedToYou => GIVE_CARD,
-        Status::Tampered | Status::Invalid => ASK_AGAIN,
-        Status::NewerFormat => UPGRADE,
+        Status::NotAddressedToYou => t!("hint-give-card"),
+        Status::Tampered | Status::Invalid => t!("hint-ask-again"),
+        Status::NewerFormat => t!("hint-upgrade"),
     };
-    let reason = verdict.reason.as_deref().unwrap_or_default();
-    Some(CliError::new(Kind::Rejected, format!("{} is refused: {reason}", path.display())).hint(hint))
+    let reason = language::reason(verdict).unwrap_or_default();
+    let message = translated!("is-refused", path = path.display(), reason = reason);
+    Some(
+        CliError::new(
+            Kind::Rejected,
+            message.unwrap_or_else(|| format!("{} is refused: {reason}", path.display())),
+        )
+        .hint(hint),
+    )
 }
 
 impl From<Error> for CliError {
@@ -31,13 +35,13 @@ impl From<Error> for CliError {
             Error::Agents(error) => error.into(),
             Error::Identity(error) => error.into(),
             Error::State(error) => error.into(),
-            Error::Code(error) => Self::from(error).hint("--no-code packs the session alone"),
+            Error::Code(error) => Self::from(error).hint(t!("hint-no-code")),
             Error::Refused { refusal, .. } => Self { kind: Kind::Rejected, ..failed }.hint(match refusal {
-                Refusal::Tampered(_) | Refusal::Invalid(_) => ASK_AGAIN,
-                Refusal::Newer(_) => UPGRADE,
-                Refusal::NotForYou => GIVE_CARD,
+                Refusal::Tampered(_) | Refusal::Invalid(_) => t!("hint-ask-again"),
+                Refusal::Newer(_) => t!("hint-upgrade"),
+                Refusal::NotForYou => t!("hint-give-card"),
             }),
-            Error::InTheWay { .. } => failed.hint("give -o another name"),
+            Error::InTheWay { .. } => failed.hint(t!("hint-other-name")),
             Error::Empty { .. } | Error::TooLarge { .. } => failed,
         }
     }

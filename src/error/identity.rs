@@ -1,17 +1,18 @@
 use baton_handoff::identity::{CardError, Error};
 
 use super::{CliError, Kind};
+use crate::language::t;
 
 impl From<CardError> for CliError {
     fn from(error: CardError) -> Self {
         Self::of(Kind::Usage, &error).hint(match error {
-            CardError::Unknown => "give the line that `baton id` prints for them, or a file that holds it",
-            CardError::Private => "give the card from `baton id`, or the .pub file; nothing was stored",
+            CardError::Unknown => t!("hint-card-unknown"),
+            CardError::Private => t!("hint-card-private"),
             CardError::Damaged => {
-                "copy the whole line again; a card starts with baton-card and ends with its sum"
+                t!("hint-card-damaged")
             }
-            CardError::Several => "give one at a time",
-            CardError::Unsupported => "ask for the card that `baton id` prints",
+            CardError::Several => t!("hint-card-several"),
+            CardError::Unsupported => t!("hint-card-unsupported"),
         })
     }
 }
@@ -23,35 +24,21 @@ impl From<Error> for CliError {
             Error::State(error) => error.into(),
             Error::Card(error) => error.into(),
             Error::BadName { .. } | Error::EmptyPassphrase => Self { kind: Kind::Usage, ..failed },
-            Error::BadKey { .. } => failed.hint(
-                "check identity.ssh_key in `baton config`, or restore the file; baton never replaces a key",
-            ),
-            Error::KeyLocked { .. } => {
-                failed.hint("run this on a terminal; to sign, it is enough to load the key with `ssh-add`")
-            }
-            Error::SshAgent { .. } => {
-                failed.hint("load the key with `ssh-add`, or name its private file in identity.ssh_key")
-            }
-            Error::NameTaken { .. } => {
-                failed.hint("check with them that their keys changed, then give --replace")
-            }
-            Error::KeyTaken { .. } => failed.hint("give --replace to rename the contact"),
+            Error::BadKey { .. } => failed.hint(t!("hint-bad-key")),
+            Error::KeyLocked { .. } => failed.hint(t!("hint-key-locked")),
+            Error::SshAgent { .. } => failed.hint(t!("hint-ssh-agent")),
+            Error::NameTaken { .. } => failed.hint(t!("hint-name-taken")),
+            Error::KeyTaken { .. } => failed.hint(t!("hint-key-taken")),
             Error::NoContact { .. } => {
-                Self { kind: Kind::NotFound, ..failed }.hint("`baton trust list` shows the contacts")
+                Self { kind: Kind::NotFound, ..failed }.hint(t!("hint-contacts")).hint(t!("hint-add-contact"))
             }
-            Error::BadContact { name } => {
-                failed.hint(format!("run `baton trust remove {name}`, and add them again"))
-            }
-            Error::CannotReceive { .. } => {
-                failed.hint("ask for the card that `baton id` prints, and add it with --replace")
-            }
-            Error::NotForYou => failed.hint("give the sender the card that `baton id` prints"),
-            Error::NeedsPassphrase => failed.hint("run this on a terminal, or set BATON_PASSPHRASE"),
-            Error::TooCostly { .. } => {
-                failed.hint("if you trust the file, open it with `age --decrypt` first")
-            }
+            Error::BadContact { name } => failed.hint(t!("hint-bad-contact", name = name)),
+            Error::CannotReceive { .. } => failed.hint(t!("hint-cannot-receive")),
+            Error::NotForYou => failed.hint(t!("hint-send-card")),
+            Error::NeedsPassphrase => failed.hint(t!("hint-needs-passphrase")),
+            Error::TooCostly { .. } => failed.hint(t!("hint-too-costly")),
             Error::BadSignature | Error::Damaged => {
-                Self { kind: Kind::Rejected, ..failed }.hint("ask the sender for it again")
+                Self { kind: Kind::Rejected, ..failed }.hint(t!("hint-resend"))
             }
             Error::Generate { .. }
             | Error::WrongKeyPassphrase { .. }

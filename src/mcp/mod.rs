@@ -26,6 +26,8 @@ use tools::{Run, Tool};
 
 type Object = Map<String, Value>;
 type Answer = Result<Value, Failure>;
+/// Shows the user a text and a question to tick. `None` if the agent has no way to ask them.
+type Confirm<'a> = &'a dyn Fn(&str, &str) -> Option<bool>;
 
 pub struct Server {
     env: Env,
@@ -43,12 +45,16 @@ impl Server {
     }
 
     /// The caller comes first, since a plugin's evidence may be among the arguments.
-    fn call(&self, tool: &Tool, meta: &Object, mut arguments: Object) -> Answer {
+    fn call(&self, tool: &Tool, meta: &Object, mut arguments: Object, confirm: Confirm<'_>) -> Answer {
         let caller = self.evidence(meta, &mut arguments);
         match tool.run {
             Run::Live(run) => {
                 let caller = self.bind(caller)?;
                 run(self, &caller, &Arguments::check(tool, arguments)?)
+            }
+            Run::Inbox(run) => {
+                let caller = self.viewer(caller).ok().flatten();
+                run(self, caller.as_ref(), &Arguments::check(tool, arguments)?, confirm)
             }
             Run::History(run) => {
                 let caller = self.viewer(caller)?;

@@ -5,7 +5,7 @@ use baton_session::handover::MAX_BUDGET;
 use serde_json::{Value, json};
 
 use super::arguments::{Parameter, Shape};
-use super::{Answer, Arguments, Object, Server, files, history, inbox, live, sparse};
+use super::{Answer, Arguments, Confirm, Object, Server, files, history, inbox, live, sparse};
 
 pub struct Tool {
     pub name: &'static str,
@@ -20,6 +20,8 @@ pub enum Run {
     /// It needs the daemon, and to know who is calling.
     Live(fn(&Server, &Who, &Arguments) -> Answer),
     History(fn(&Server, Option<&Who>, &Arguments) -> Answer),
+    /// It may wait for the network or for the user, and does without knowing who is calling.
+    Inbox(fn(&Server, Option<&Who>, &Arguments, Confirm<'_>) -> Answer),
 }
 
 pub const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Parameter {

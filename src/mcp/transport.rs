@@ -10,7 +10,7 @@ use rmcp::model::{
     DiscoverResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerConfig,
     ServerNotification,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{ElicitationMode, RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -22,6 +22,8 @@ use super::{Answer, Failure, Server};
 /// So many history calls run at once, since each may hold a session's outline. Others wait their turn.
 const READERS: usize = 4;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// How long a question waits for the user.
+const LONGEST_THOUGHT: Duration = Duration::from_mins(10);
 /// For a hand-off that is being written when the agent leaves.
 const LAST_WORDS: Duration = Duration::from_secs(5);
 
@@ -97,7 +99,7 @@ impl ServerHandler for Handler {
             return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
         };
         let _turn = match tool.run {
-            Run::Live(_) => None,
+            Run::Live(_) | Run::Inbox(_) => None,
             Run::History(_) => match tokio::time::timeout(LONGEST_WAIT, self.readers.acquire()).await {
                 Ok(turn) => turn.ok(),
                 Err(_) => {
@@ -107,10 +109,28 @@ impl ServerHandler for Handler {
             },
         };
         let (server, meta) = (Arc::clone(&self.server), context.meta.0.0);
-        let call = move || server.call(tool, &meta, request.arguments.unwrap_or_default());
+        let (runtime, peer, cancellation) = (tokio::runtime::Handle::current(), context.peer, context.ct);
+        let confirm = move |text: &str, question: &str| {
+            runtime
+                .block_on(elicit(&peer, text, question))
+                .map(|is_yes| is_yes && !cancellation.is_cancelled())
+        };
+        let call = move || server.call(tool, &meta, request.arguments.unwrap_or_default(), &confirm);
         let answer = tokio::task::spawn_blocking(call).await;
         response(&answer.unwrap_or_else(|error| Err(Failure::new("INTERNAL", error.to_string()))))
     }
+}
+
+/// Accepting the form is not enough, since a client may do that by itself: the user must tick its one box.
+async fn elicit(peer: &Peer<RoleServer>, text: &str, question: &str) -> Option<bool> {
+    if !peer.supported_elicitation_modes().contains(&ElicitationMode::Form) {
+        return None;
+    }
+    let fields = json!({ "confirm": { "type": "boolean", "title": question, "default": false } });
+    let schema = json!({ "type": "object", "properties": fields, "required": ["confirm"] });
+    let form = typed(json!({ "mode": "form", "message": text, "requestedSchema": schema })).ok()?;
+    let answer = json!(peer.create_elicitation_with_timeout(form, Some(LONGEST_THOUGHT)).await.ok()?);
+    Some(answer["action"] == "accept" && answer["content"]["confirm"] == true)
 }
 
 /// On a thread of its own, which ends with the process.

@@ -8,6 +8,7 @@ use baton_session::text::printable;
 use baton_state::Env;
 
 use crate::error::{CliError, Kind};
+use crate::language::t;
 
 const PASSPHRASE: &str = "BATON_PASSPHRASE";
 
@@ -19,10 +20,10 @@ pub fn is_possible() -> bool {
 /// Anything but yes is no. `flag` is the one that says yes without being asked.
 pub fn confirm(question: &str, flag: &str) -> Result<bool, CliError> {
     if !is_possible() {
-        let refusal = CliError::usage(format!("there is no terminal to ask on: {question}"));
-        return Err(refusal.hint(format!("give {flag} to say yes")));
+        let refusal = CliError::usage(t!("no-terminal", question = question));
+        return Err(refusal.hint(t!("hint-flag", flag = flag)));
     }
-    Ok(answer(question, "y/N")?.is_some_and(|answer| ["y", "yes"].contains(&answer.as_str())))
+    Ok(answer(question, "y/N")?.is_some_and(|answer| ["y", "yes", "是"].contains(&answer.as_str())))
 }
 
 /// Enter alone is yes. It is for a terminal, and for a question that [`confirm`] follows.
@@ -35,14 +36,18 @@ fn answer(question: &str, choices: &str) -> Result<Option<String>, CliError> {
     let mut answer = String::new();
     write!(io::stderr(), "{} [{choices}] ", printable(question))
         .and_then(|()| io::stdin().read_line(&mut answer))
-        .map_err(|error| CliError::new(Kind::Failed, format!("cannot read the answer: {error}")))?;
+        .map_err(|error| CliError::new(Kind::Failed, t!("cannot-hear", detail = error)))?;
     Ok((!answer.is_empty()).then(|| answer.trim().to_lowercase()))
 }
 
 /// The passphrase of a bundle or a key. `None` if there is no way to get one.
 pub fn unlock(env: &Env, wanted: Wanted<'_>) -> Option<String> {
     let given = env.var(PASSPHRASE).filter(|_| matches!(wanted, Wanted::File));
-    given.map(str::to_owned).or_else(|| hidden(wanted))
+    let prompt = || match wanted {
+        Wanted::File => t!("passphrase"),
+        Wanted::Key(path) => t!("passphrase-for", path = path.display()),
+    };
+    given.map(str::to_owned).or_else(|| hidden(prompt()))
 }
 
 /// One that is typed is asked for twice, since a slip would lock everyone out.
@@ -50,12 +55,10 @@ pub fn new_passphrase(env: &Env) -> Result<String, CliError> {
     if let Some(given) = env.var(PASSPHRASE) {
         return Ok(given.to_owned());
     }
-    let nobody = || {
-        CliError::usage("there is no terminal to ask for a passphrase on").hint(format!("set {PASSPHRASE}"))
-    };
-    let first = hidden("Passphrase").ok_or_else(nobody)?;
-    let is_same = hidden("The same again").is_some_and(|second| second == first);
-    if is_same { Ok(first) } else { Err(CliError::usage("the two passphrases differ")) }
+    let nobody = || CliError::usage(t!("no-terminal-passphrase")).hint(t!("hint-set", name = PASSPHRASE));
+    let first = hidden(t!("passphrase")).ok_or_else(nobody)?;
+    let is_same = hidden(t!("passphrase-again")).is_some_and(|second| second == first);
+    if is_same { Ok(first) } else { Err(CliError::usage(t!("passphrases-differ"))) }
 }
 
 fn hidden(prompt: impl Display) -> Option<String> {

@@ -2,6 +2,7 @@
 
 pub mod ask;
 pub mod bundles;
+pub mod drafts;
 pub mod events;
 mod json;
 pub mod markdown;
@@ -20,6 +21,8 @@ use jiff::tz::TimeZone;
 
 pub use json::to_json;
 pub use output::Output;
+
+use crate::language::translated;
 
 #[derive(Debug)]
 pub struct Ui {
@@ -93,15 +96,21 @@ impl Ui {
     }
 
     pub fn error(&self, message: &str) {
-        self.diagnostic(style::FAILURE, "error: ", message);
+        self.diagnostic(style::FAILURE, translated!("label-error").as_deref().unwrap_or("error: "), message);
     }
 
     pub fn warn(&self, messages: &[String]) {
-        messages.iter().for_each(|message| self.diagnostic(style::WARNING, "warning: ", message));
+        for message in messages {
+            self.diagnostic(
+                style::WARNING,
+                translated!("label-warning").as_deref().unwrap_or("warning: "),
+                message,
+            );
+        }
     }
 
     pub fn hint(&self, message: &str) {
-        self.diagnostic(style::ACCENT, "hint: ", message);
+        self.diagnostic(style::ACCENT, translated!("label-hint").as_deref().unwrap_or("hint: "), message);
     }
 
     pub fn note(&self, message: &str) {
@@ -117,11 +126,14 @@ impl Ui {
     /// `2h ago`, or the date of anything older than a month.
     pub fn age(&self, time: Option<Timestamp>) -> String {
         let Some(time) = time else { return String::new() };
+        let ago = |count: i64, unit: &str| {
+            translated!("ago", count = count, unit = unit).unwrap_or_else(|| format!("{count}{unit} ago"))
+        };
         match self.now.duration_since(time).as_mins() {
-            -1..1 => "just now".to_owned(),
-            minutes @ 1..60 => format!("{minutes}m ago"),
-            minutes @ 60..1_440 => format!("{}h ago", minutes / 60),
-            minutes @ 1_440..44_640 => format!("{}d ago", minutes / 1_440),
+            -1..1 => translated!("just-now").unwrap_or_else(|| "just now".to_owned()),
+            minutes @ 1..60 => ago(minutes, "m"),
+            minutes @ 60..1_440 => ago(minutes / 60, "h"),
+            minutes @ 1_440..44_640 => ago(minutes / 1_440, "d"),
             _ => time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d").to_string(),
         }
     }

@@ -4,6 +4,9 @@ use std::process::{Child, Stdio};
 use anstyle::Style;
 use baton_session::text::printable;
 use baton_state::Env;
+use unicode_width::UnicodeWidthStr;
+
+const NAME_COLUMNS: usize = 9;
 
 /// Standard output or a pager. It has no way to write text that has not been made safe.
 pub struct Output {
@@ -48,7 +51,8 @@ impl Output {
 
     /// An indented line of a report: a name, and its value.
     pub fn field(&mut self, name: &str, value: &str) -> io::Result<()> {
-        self.spans(&[(super::style::DIM, &format!("  {name:9} ")), (Style::new(), value)])
+        let gap = " ".repeat(NAME_COLUMNS.saturating_sub(name.width()));
+        self.spans(&[(super::style::DIM, &format!("  {name}{gap} ")), (Style::new(), value)])
     }
 
     /// The same, with a value of several lines.

@@ -62,8 +62,11 @@ impl Provenance {
             }
             Self::Translated { notices, .. } => return notices.clone(),
         };
-        ["What follows, up to the next trust notice,", "What stands between the first trust notice and this one"]
-            .map(|extent| format!("{extent} came from {}.\n{checks}\n{RULES}", self.sender()))
+        [
+            "What follows, up to the next trust notice,",
+            "What stands between the first trust notice and this one",
+        ]
+        .map(|extent| format!("{extent} came from {}.\n{checks}\n{RULES}", self.sender()))
     }
 }
 

@@ -34,10 +34,12 @@ impl Database {
         if self.version()? < inbox::SINCE {
             return Ok(Vec::new());
         }
-        let account =
-            |row: &rusqlite::Row<'_>| Ok((row.get(0)?, Account { login: row.get(1)?, has_card: row.get(2)? }));
+        let account = |row: &rusqlite::Row<'_>| {
+            Ok((row.get(0)?, Account { login: row.get(1)?, has_card: row.get(2)? }))
+        };
         let query = "SELECT folded_name, login, has_card FROM contact_accounts";
-        let accounts = self.connection.prepare(query).and_then(|mut rows| rows.query_map([], account)?.collect());
+        let accounts =
+            self.connection.prepare(query).and_then(|mut rows| rows.query_map([], account)?.collect());
         accounts.map_err(|source| self.error(source))
     }
 
@@ -92,7 +94,8 @@ fn put(
             transaction.execute(insert, (&folded, login, has_card))?;
         } else {
             // The keys no longer are those that the account lists.
-            transaction.execute("UPDATE contact_accounts SET has_card = 1 WHERE folded_name = ?", [&folded])?;
+            transaction
+                .execute("UPDATE contact_accounts SET has_card = 1 WHERE folded_name = ?", [&folded])?;
         }
     }
     transaction.execute(PRUNE_ACCOUNTS, [])?;

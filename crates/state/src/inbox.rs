@@ -29,7 +29,12 @@ impl Database {
     }
 
     /// Returns `false`, and changes nothing, if another item has this proof. An item keeps one that it has.
-    pub fn put_inbox_item(&self, id: &str, proof: Option<&str>, record: &impl Serialize) -> Result<bool, Error> {
+    pub fn put_inbox_item(
+        &self,
+        id: &str,
+        proof: Option<&str>,
+        record: &impl Serialize,
+    ) -> Result<bool, Error> {
         let statement = "INSERT INTO inbox_items (id, proof, record) SELECT ?1, ?2, ?3
             WHERE NOT EXISTS (SELECT 1 FROM inbox_items WHERE proof = ?2 AND id != ?1)
             ON CONFLICT (id) DO UPDATE SET proof = coalesce(?2, proof), record = ?3";
@@ -67,7 +72,8 @@ impl Database {
         }
         let item = |row: &Row<'_>| serde_json::from_str(&row.get::<_, String>(0)?).map_err(unreadable);
         let query = format!("SELECT record FROM inbox_items WHERE {condition} ORDER BY rowid");
-        let items = self.connection.prepare(&query).and_then(|mut rows| rows.query_map([value], item)?.collect());
+        let items =
+            self.connection.prepare(&query).and_then(|mut rows| rows.query_map([value], item)?.collect());
         items.map_err(|source| self.error(source))
     }
 

@@ -1,9 +1,127 @@
+mod parcel;
+
+use std::path::PathBuf;
+
+pub use parcel::{Packing, Parcel, What};
+
 use crate::Context;
-use crate::error::CliError;
+use crate::args::{Named, SessionArg};
+use crate::error::{CliError, Kind};
+use crate::language::{self, t};
+use crate::ui::{Output, ask, drafts, style, to_json};
 
+/// Send a session to a teammate's git inbox, or to a linked host
+///
+/// It shows who will get it and what leaves, and asks. The session and its uncommitted work go as a
+/// bundle that is redacted, signed, and encrypted to the recipient, who runs `baton inbox` at any later
+/// time. Trust them first, with `baton trust add gh:LOGIN`.
+///
+/// SESSION may also be an OpenCode share link of your own, which goes in opencode-handoff's format.
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(flatten)]
+    session: SessionArg,
 
-pub fn run(_context: &Context, _args: &Args) -> Result<(), CliError> {
-    Err(CliError::usage("not built yet"))
+    /// A contact, gh:LOGIN, or a linked host
+    #[arg(long, value_name = "WHO")]
+    to: String,
+
+    /// A few words for the receiver
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    note: Option<String>,
+
+    /// Leave out the code, and all facts about the repository
+    #[arg(long)]
+    no_code: bool,
+
+    /// Take the code from this directory, rather than the session's own
+    #[arg(long, value_name = "DIR", conflicts_with = "no_code")]
+    cwd: Option<PathBuf>,
+
+    /// Print the exact content, and send nothing
+    #[arg(long)]
+    dry_run: bool,
+
+    /// Send without being asked
+    #[arg(long, short)]
+    yes: bool,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    let Context { env, ui, settings, .. } = context;
+    language::choose(env, settings);
+    if !args.dry_run {
+        super::refuse_inside_agent(context, "send")?;
+    }
+    crate::interruption::clean_up_on_signal()?;
+    let mut parcel = Parcel::new(context, &args.to, what(context, args)?)?;
+    ui.warn(&parcel.warnings());
+    if args.dry_run {
+        return preview(context, &parcel);
+    }
+    if !context.json || !args.yes {
+        let mut out = if context.json { ui.stderr() } else { ui.stdout() };
+        print(&mut out, &t!("send-heading"), &parcel)?;
+        out.finish()?;
+    }
+    if !args.yes && !ask::confirm(&t!("send-question", name = parcel.recipient()), "--yes")? {
+        return Err(CliError::new(Kind::Failed, t!("nothing-sent")));
+    }
+    let sent = parcel.send(context)?;
+    if context.json {
+        ui.print_json(&parcel.to_json(Some(&sent)))?;
+    } else {
+        let mut out = ui.stdout();
+        out.spans(&[(style::HEADING, &t!("sent", name = parcel.recipient(), earlier = sent.was_there))])?;
+        out.finish()?;
+    }
+    Ok(sent.finish(env)?)
+}
+
+fn what(context: &Context, args: &Args) -> Result<What, CliError> {
+    let ready_made = match args.session.url() {
+        Some(url) => What::Link(url.to_owned()),
+        None => match args.session.open(context, None).map_err(|error| explain(context, args, error))? {
+            Named { bundle: Some(bundle), .. } => What::Bundle(Box::new(bundle)),
+            Named { source, .. } => {
+                let (note, directory) = (args.note.clone(), args.cwd.clone());
+                return Ok(What::Session(Packing {
+                    source: Box::new(source),
+                    note,
+                    with_code: !args.no_code,
+                    directory,
+                }));
+            }
+        },
+    };
+    if args.note.is_some() || args.no_code || args.cwd.is_some() {
+        return Err(CliError::usage(t!("flags-need-a-session")));
+    }
+    Ok(ready_made)
+}
+
+/// The usual hints are for whoever receives a bundle.
+fn explain(context: &Context, args: &Args, error: CliError) -> CliError {
+    match args.session.bundle_path(&context.env) {
+        Some(_) => error.without_hints().hint(t!("hint-send-the-session")),
+        None => error,
+    }
+}
+
+fn preview(context: &Context, parcel: &Parcel<'_>) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let contents = parcel.draft().map(|draft| draft.contents(env)).transpose()?.unwrap_or_default();
+    let mut out = if context.json { ui.stdout() } else { ui.paged(env) };
+    if context.json {
+        drafts::print_json(&mut out, &to_json(&parcel.to_json(None))?, &contents)?;
+    } else {
+        print(&mut out, &t!("send-dry-heading"), parcel)?;
+        drafts::print_contents(&mut out, &contents)?;
+    }
+    Ok(out.finish()?)
+}
+
+fn print(out: &mut Output, heading: &str, parcel: &Parcel<'_>) -> std::io::Result<()> {
+    out.spans(&[(style::HEADING, heading), (style::PLAIN, &parcel.title())])?;
+    parcel.fields().iter().try_for_each(|(name, lines)| out.fields(name, lines))
 }

@@ -156,7 +156,16 @@ impl Draft {
         let sender = Some(Sender::of(sender));
         let manifest = Manifest { id, created_at, sender, recipient: None, ..bundle.manifest };
         let (note, folder) = (bundle.note, bundle.folder);
-        Ok(Self { manifest, session, note, warnings, no_code: None, checkpoint: None, folder, directory: None })
+        Ok(Self {
+            manifest,
+            session,
+            note,
+            warnings,
+            no_code: None,
+            checkpoint: None,
+            folder,
+            directory: None,
+        })
     }
 
     /// Makes it the user's copy of a share link, which is no checkpoint of theirs.

@@ -172,7 +172,11 @@ impl<'a> Git<'a> {
 }
 
 /// Runs `read`, and kills `child` if that takes too long.
-fn watch<T>(child: &mut Child, patience: Option<Duration>, read: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+fn watch<T>(
+    child: &mut Child,
+    patience: Option<Duration>,
+    read: impl FnOnce() -> io::Result<T>,
+) -> io::Result<T> {
     let Some(patience) = patience else { return read() };
     let (reading, has_read) = mpsc::channel::<()>();
     std::thread::scope(|scope| {

@@ -13,18 +13,17 @@ impl CodeState {
             self.branch.as_ref().map_or("no named branch".to_owned(), |branch| format!("branch {branch}"));
         let base = self.base.as_ref().map(|base| format!(", based on {base:.12}")).unwrap_or_default();
         let remote = self.remote.as_ref().map(|remote| format!(", of {remote}")).unwrap_or_default();
-        let subjects: Vec<String> =
-            self.commits.iter().map(|commit| format!("{:?}", commit.subject)).collect();
+        let subjects = self.subjects();
         let kinds = [
             ("commit", &subjects),
             ("staged file", &self.staged),
             ("unstaged file", &self.unstaged),
             ("untracked file", &self.untracked),
         ];
-        let lists = kinds.into_iter().filter(|(_, names)| !names.is_empty()).map(|(noun, names)| {
-            let more = if names.len() > NAMED { ", …" } else { "" };
-            format!("{}: {}{more}", count(names.len(), noun), names[..names.len().min(NAMED)].join(", "))
-        });
+        let lists = kinds
+            .into_iter()
+            .filter(|(_, names)| !names.is_empty())
+            .map(|(noun, names)| format!("{}: {}", count(names.len(), noun), Self::first_of(names)));
         let unfinished = self
             .unfinished
             .iter()
@@ -33,5 +32,16 @@ impl CodeState {
         let lines =
             std::iter::once(format!("{branch}{base}{remote}")).chain(lists).chain(unfinished).chain(left_out);
         lines.map(|line| one_line(&printable(&line), 600)).collect()
+    }
+
+    /// Those of the commits, quoted.
+    pub fn subjects(&self) -> Vec<String> {
+        self.commits.iter().map(|commit| format!("{:?}", commit.subject)).collect()
+    }
+
+    /// As many of `names` as a summary gives.
+    pub fn first_of(names: &[String]) -> String {
+        let more = if names.len() > NAMED { ", …" } else { "" };
+        names[..names.len().min(NAMED)].join(", ") + more
     }
 }

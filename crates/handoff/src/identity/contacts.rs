@@ -58,7 +58,18 @@ impl Contacts {
         self.0.iter().filter(|contact| same_name(&contact.name, name)).cloned().collect()
     }
 
-    pub fn by_login(&self, login: &str) -> Option<&Contact> {
+    /// Those of [`Self::keys_of`] that can be encrypted to. There is at least one.
+    pub fn recipient(&self, who: &str) -> Result<Vec<Contact>, Error> {
+        let (usable, others): (Vec<_>, Vec<_>) =
+            self.keys_of(who).into_iter().partition(|key| key.card.can_receive());
+        match others.first() {
+            _ if !usable.is_empty() => Ok(usable),
+            Some(key) => Err(Error::CannotReceive { fingerprint: key.card.fingerprint() }),
+            None => Err(Error::NoContact { name: who.to_owned() }),
+        }
+    }
+
+    fn by_login(&self, login: &str) -> Option<&Contact> {
         let has_login = |account: &Account| account.login.eq_ignore_ascii_case(login);
         self.0.iter().find(|contact| contact.account.as_ref().is_some_and(has_login))
     }
@@ -94,8 +105,9 @@ impl Contacts {
             let grown = earlier.first().filter(|_| earlier.len() != cards.len());
             earlier.iter().find(|old| !is_kept(old)).or(grown).cloned()
         };
-        let may_replace =
-            |earlier: &[ContactKey]| replace || earlier.is_empty() || (account.is_some() && obstacle(earlier).is_none());
+        let may_replace = |earlier: &[ContactKey]| {
+            replace || earlier.is_empty() || (account.is_some() && obstacle(earlier).is_none())
+        };
         let keys: Vec<ContactKey> = cards.iter().map(key).collect();
         let earlier = Database::open(env)?.put_contact(&keys, account, env.now(), &may_replace)?;
         match obstacle(&earlier) {

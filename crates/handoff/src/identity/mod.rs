@@ -16,7 +16,6 @@ mod seal;
 mod signature;
 mod signing_key;
 
-use std::fmt;
 use std::path::Path;
 
 pub use age::stream::StreamWriter;
@@ -28,7 +27,7 @@ pub use own::{Identity, OwnKeys};
 pub use seal::{Lock, is_sealed, seal, unseal};
 pub use signature::{Signer, signer_of, verify};
 
-/// What a passphrase is wanted for. It displays as a prompt.
+/// What a passphrase is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Wanted<'a> {
     /// The file that is being opened.
@@ -39,12 +38,3 @@ pub enum Wanted<'a> {
 
 /// Gets a passphrase, or `None` if there is nobody to ask. It is called only when one is needed.
 pub type Ask<'a> = &'a mut dyn FnMut(Wanted<'_>) -> Option<String>;
-
-impl fmt::Display for Wanted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::File => f.write_str("Passphrase"),
-            Self::Key(path) => write!(f, "Passphrase for {}", path.display()),
-        }
-    }
-}

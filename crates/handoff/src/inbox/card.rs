@@ -56,13 +56,14 @@ impl Post<'_> {
             return Err(Error::NoKeys { login: login.to_string() });
         }
         let account = Account { login: login.to_string(), has_card: published.is_some() };
-        let added = Contacts::pin(self.env, name, &cards, Some(&account), replace).map_err(|error| match error {
-            identity::Error::NameTaken { name, fingerprint } => {
-                let published = fingerprints(cards.iter());
-                Error::KeyChanged { name, login: Some(account.login), pinned: fingerprint, published }
-            }
-            other => other.into(),
-        })?;
+        let added =
+            Contacts::pin(self.env, name, &cards, Some(&account), replace).map_err(|error| match error {
+                identity::Error::NameTaken { name, fingerprint } => {
+                    let published = fingerprints(cards.iter());
+                    Error::KeyChanged { name, login: Some(account.login), pinned: fingerprint, published }
+                }
+                other => other.into(),
+            })?;
         Ok(Pinned { cards, repository: published.map(|(_, repository)| repository), skipped, added })
     }
 
@@ -125,7 +126,9 @@ impl Post<'_> {
 
     /// Whether the card's last commit passes the fourth and fifth tiers.
     fn has_signed_card(&self, inbox: &Inbox<'_>) -> Result<bool, Error> {
-        let Some((slug, tip)) = inbox.place.slug().zip(inbox.repository.tip.as_ref()) else { return Ok(false) };
+        let Some((slug, tip)) = inbox.place.slug().zip(inbox.repository.tip.as_ref()) else {
+            return Ok(false);
+        };
         let Some(commit) = inbox.folder().last_commit(tip, CARD_FILE)? else { return Ok(false) };
         let authorship = self.github()?.authorship(slug, &commit.id)?;
         Ok(authorship.is_some_and(|it| it.is_verified && it.check_accounts(&inbox.place.owner).is_ok()))
@@ -135,7 +138,8 @@ impl Post<'_> {
 impl Inbox<'_> {
     /// Only its owner can change the description of a personal repository.
     pub fn describes(&self, card: &Card) -> bool {
-        !self.place.is_shared && self.facts.as_ref().is_some_and(|facts| facts.description.contains(&card.fingerprint()))
+        !self.place.is_shared
+            && self.facts.as_ref().is_some_and(|facts| facts.description.contains(&card.fingerprint()))
     }
 }
 

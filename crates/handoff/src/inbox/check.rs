@@ -60,7 +60,17 @@ impl Post<'_> {
         let items = database.inbox_items("")?;
         shelf.sweep(&items, &lock)?;
         let (judged, warnings) = (HashSet::new(), Vec::new());
-        let mut check = Check { post: self, shelf, database: &database, tiers, ask, items, judged, repeated: 0, warnings };
+        let mut check = Check {
+            post: self,
+            shelf,
+            database: &database,
+            tiers,
+            ask,
+            items,
+            judged,
+            repeated: 0,
+            warnings,
+        };
 
         let (mut failures, mut has_inbox) = (Vec::new(), false);
         for mode in &self.layout.modes {
@@ -101,7 +111,9 @@ impl Checked {
 
 impl Check<'_, '_> {
     fn receive(&mut self, mut inbox: Inbox<'_>) -> Result<(), Error> {
-        let (Some(tip), name) = (inbox.repository.tip.clone(), inbox.place.to_string()) else { return Ok(()) };
+        let (Some(tip), name) = (inbox.repository.tip.clone(), inbox.place.to_string()) else {
+            return Ok(());
+        };
         let (mut new, mut is_complete, mut finished) = (0, true, Vec::new());
         for found in messages(&inbox, self.database.inbox_cursor(&name)?.as_deref())? {
             let known = self.items.iter().position(|item| item.id == found.id);
@@ -131,7 +143,8 @@ impl Check<'_, '_> {
         let mut item = found.copy(inbox, self.shelf)?;
         let proof = self.judge(&mut item)?;
         let is_unaccepted = |item: &&Item| item.problem.is_some();
-        let unaccepted: u64 = self.items.iter().chain([&item]).filter(is_unaccepted).map(|item| item.bytes).sum();
+        let unaccepted: u64 =
+            self.items.iter().chain([&item]).filter(is_unaccepted).map(|item| item.bytes).sum();
         if proof.is_none() && unaccepted > MOST_UNACCEPTED_BYTES {
             return remove_if_present(&self.shelf.path(&item.id)).map(|()| None);
         }
@@ -158,7 +171,10 @@ impl Check<'_, '_> {
         let (mut item, state) = (before.clone(), before.state());
         let proof = self.judge(&mut item)?;
         item.is_announced &= item.state() == state;
-        if item.state() == State::Rejected && item.is_announced && self.post.env.now().duration_since(item.received_at) > REJECTED_LIFE {
+        if item.state() == State::Rejected
+            && item.is_announced
+            && self.post.env.now().duration_since(item.received_at) > REJECTED_LIFE
+        {
             self.shelf.discard(self.database, &mut item)?;
         } else if item != self.items[index] {
             self.record(&mut item, proof.as_deref())?;

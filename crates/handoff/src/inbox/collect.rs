@@ -53,8 +53,11 @@ pub(super) fn messages(inbox: &Inbox<'_>, cursor: Option<&str>) -> Result<Vec<Fo
     if !found.is_empty() {
         // What was consumed before this machine's first check is not in its memory.
         let removals = folder.changes(&["--fixed-strings", &format!("--grep={REMOVAL}"), cursor])?;
-        let consumed: HashSet<_> =
-            removals.into_iter().filter_map(|change| change.before).map(|old| (old.name, old.object)).collect();
+        let consumed: HashSet<_> = removals
+            .into_iter()
+            .filter_map(|change| change.before)
+            .map(|old| (old.name, old.object))
+            .collect();
         for each in &mut found {
             each.was_consumed = consumed.contains(&(each.entry.name.clone(), each.entry.object.clone()));
         }
@@ -68,7 +71,8 @@ impl Found {
         let (folder, name) = (inbox.folder(), self.entry.name());
         let mut item = Item::new(self.id.clone(), self.kind, inbox.place.remote.to_string(), shelf.0.now());
         let is_odd = |c: char| c.is_control() || is_unprintable(c);
-        item.file = Some(name.chars().map(|c| if is_odd(c) { '\u{fffd}' } else { c }).take(LONGEST_NAME).collect());
+        item.file =
+            Some(name.chars().map(|c| if is_odd(c) { '\u{fffd}' } else { c }).take(LONGEST_NAME).collect());
         (item.claimed_sender, item.sent_at) = self.label().map(|label| (label.sender, label.sent_at)).unzip();
         match self.kind {
             _ if self.was_consumed => item.problem = Some(Problem::Restored),

@@ -27,7 +27,11 @@ impl Repository<'_> {
     pub fn add_file(&self, path: &Path) -> Result<Entry, Error> {
         let arguments = ["hash-object", "-w", "--no-filters", "--"].map(OsStr::new);
         let object = self.git.run(&[&arguments[..], &[path.as_os_str()]].concat(), b"")?;
-        Ok(Entry { mode: FILE_MODE.into(), object: String::from_utf8_lossy(&object).trim().into(), name: Vec::new() })
+        Ok(Entry {
+            mode: FILE_MODE.into(),
+            object: String::from_utf8_lossy(&object).trim().into(),
+            name: Vec::new(),
+        })
     }
 
     /// Whether the user has git sign every commit.
@@ -81,6 +85,8 @@ impl Repository<'_> {
             };
             [format!("{mode} {kind} {object}\t").as_bytes(), name, b"\0"].concat()
         };
-        Ok(self.git.text(&["mktree", "-z"], &entries.iter().chain(&added).flat_map(record).collect::<Vec<_>>())?)
+        Ok(self
+            .git
+            .text(&["mktree", "-z"], &entries.iter().chain(&added).flat_map(record).collect::<Vec<_>>())?)
     }
 }

@@ -76,7 +76,9 @@ pub enum Error {
 pub enum Warning {
     #[error("{repository} is public: anyone can see who writes to whom, and open the share links in it")]
     Public { repository: String },
-    #[error("git is not set up to sign commits, and a receiver rejects an unsigned link unless they allow that")]
+    #[error(
+        "git is not set up to sign commits, and a receiver rejects an unsigned link unless they allow that"
+    )]
     UnsignedLink,
     #[error("others cannot pin your card from {repository}, since git is not set up to sign commits")]
     UnprovenCard { repository: String },

@@ -99,7 +99,9 @@ impl GitHub {
         let mut keys = Vec::new();
         for kind in ["ssh_signing_keys", "keys"] {
             let list = self.get(&format!("/users/{login}/{kind}?per_page=100"))?.unwrap_or_default();
-            keys.extend(list.as_array().into_iter().flatten().filter_map(|key| key["key"].as_str()).map(Into::into));
+            keys.extend(
+                list.as_array().into_iter().flatten().filter_map(|key| key["key"].as_str()).map(Into::into),
+            );
         }
         Ok(keys)
     }
@@ -113,7 +115,9 @@ impl GitHub {
         match self.get(&format!("/repos/{slug}/collaborators/{}/permission", self.me()?)) {
             // Only those who may write may ask.
             Err(Error::Denied { .. }) => Ok(false),
-            answer => Ok(matches!(answer?.unwrap_or_default()["permission"].as_str(), Some("admin" | "write"))),
+            answer => {
+                Ok(matches!(answer?.unwrap_or_default()["permission"].as_str(), Some("admin" | "write")))
+            }
         }
     }
 
@@ -139,13 +143,15 @@ impl GitHub {
 
     pub fn create(&self, slug: &Slug, is_private: bool, description: &str) -> Result<RepositoryFacts, Error> {
         let (owner, name) = slug.parts();
-        let path = if owner == self.me()?.as_str() { "/user/repos".into() } else { format!("/orgs/{owner}/repos") };
+        let path =
+            if owner == self.me()?.as_str() { "/user/repos".into() } else { format!("/orgs/{owner}/repos") };
         let order = json!({ "name": name, "private": is_private, "description": description });
         Ok(self.facts(slug, &self.require(Method::POST, &path, Some(order))?))
     }
 
     pub fn describe(&self, slug: &Slug, description: &str) -> Result<(), Error> {
-        self.require(Method::PATCH, &format!("/repos/{slug}"), Some(json!({ "description": description }))).map(drop)
+        self.require(Method::PATCH, &format!("/repos/{slug}"), Some(json!({ "description": description })))
+            .map(drop)
     }
 
     pub fn invite(&self, slug: &Slug, login: &Login) -> Result<(), Error> {
@@ -194,13 +200,16 @@ impl GitHub {
             request = request.header("Authorization", format!("Bearer {token}"));
         }
         let send = || match body {
-            Some(body) => self.agent.run(request.header("Content-Type", "application/json").body(body.to_string())?),
+            Some(body) => {
+                self.agent.run(request.header("Content-Type", "application/json").body(body.to_string())?)
+            }
             None => self.agent.run(request.body(())?),
         };
         let failed = |error: ureq::Error| one_line(&error.to_string(), 200);
         let (head, body) = send().map_err(failed)?.into_parts();
         let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec().map_err(failed)?;
-        let (status, json) = (head.status.as_u16(), serde_json::from_slice::<Value>(&bytes).unwrap_or_default());
+        let (status, json) =
+            (head.status.as_u16(), serde_json::from_slice::<Value>(&bytes).unwrap_or_default());
         let is_limited = head.headers.contains_key("retry-after")
             || head.headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0")
             || json["message"].as_str().is_some_and(|message| message.contains("rate limit"));
@@ -214,11 +223,16 @@ impl GitHub {
 }
 
 fn accepted((status, json): (u16, Value)) -> Result<Value, Error> {
-    if (200..300).contains(&status) { Ok(json) } else { Err(Error::Denied { detail: explanation(status, &json) }) }
+    if (200..300).contains(&status) {
+        Ok(json)
+    } else {
+        Err(Error::Denied { detail: explanation(status, &json) })
+    }
 }
 
 fn explanation(status: u16, json: &Value) -> String {
-    text(&json["message"]).map_or_else(|| format!("HTTP {status}"), |message| format!("HTTP {status}, {message}"))
+    text(&json["message"])
+        .map_or_else(|| format!("HTTP {status}"), |message| format!("HTTP {status}, {message}"))
 }
 
 fn text(value: &Value) -> Option<String> {
@@ -227,6 +241,7 @@ fn text(value: &Value) -> Option<String> {
 
 /// gh gives only the token that it has for this host.
 fn token_of_gh(env: &Env, host: &str) -> Option<String> {
-    let output = env.command("gh").args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
+    let output =
+        env.command("gh").args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
     String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }

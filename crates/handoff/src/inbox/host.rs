@@ -19,7 +19,8 @@ pub struct Accepted {
 /// Keeps a copy of `file` if it is intact and trusted, and otherwise gives [`Error::Refused`].
 pub fn accept_from_host(env: &Env, settings: &Settings, host: &Host, file: &Path) -> Result<Accepted, Error> {
     let mut item = Item::new(String::new(), Kind::Bundle, host.name.clone(), env.now());
-    let proof = judge::bundle(env, settings, file, &mut item, false, &mut |_| None)?.map_err(Error::Refused)?;
+    let proof =
+        judge::bundle(env, settings, file, &mut item, false, &mut |_| None)?.map_err(Error::Refused)?;
     let shelf = Shelf(env);
     let (_lock, database) = (shelf.lock()?, Database::open(env)?);
     if let Some(item) = database.inbox_item_with_proof(&proof)? {

@@ -11,6 +11,10 @@ use url::{Host, Url};
 use super::Error;
 
 /// A status is never an error. `patience` is for a whole request, with its body.
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but it is the provider that iroh brings"
+)]
 pub(super) fn agent(patience: Duration, redirects: u32) -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
@@ -32,6 +36,7 @@ pub(super) fn setting(key: &'static str, value: &str) -> Result<Url, Error> {
         Host::Ipv4(address) => address.is_loopback(),
         Host::Ipv6(address) => address.is_loopback(),
     };
-    let url = Url::parse(value).ok().filter(|url| url.scheme() == "https" || url.host().is_some_and(is_local));
+    let url =
+        Url::parse(value).ok().filter(|url| url.scheme() == "https" || url.host().is_some_and(is_local));
     url.ok_or_else(|| Error::BadSetting { key, value: value.to_owned(), expected: "https://HOST" })
 }

@@ -34,7 +34,7 @@ pub struct Opened {
     pub owner: String,
     pub on_github: bool,
     pub created: bool,
-    pub invited: Vec<Login>,
+    pub invited: Vec<Profile>,
     #[serde(skip)]
     pub warnings: Vec<Warning>,
 }
@@ -94,7 +94,7 @@ impl Post<'_> {
             on_github: place.slug().is_some(),
             owner: place.owner,
             created: will_create,
-            invited: guests.into_iter().map(|guest| guest.login).collect(),
+            invited: guests,
             warnings,
         })
     }
@@ -111,7 +111,8 @@ fn furnish(inbox: &mut Inbox<'_>, identity: &Identity, is_signed: bool, ask: Ask
     let keeper = repository.add_bytes(name, text.as_bytes())?;
     repository.publish(|repository| {
         let entries = repository.entries(place.folder())?;
-        let missing = Some(keeper.clone()).filter(|keeper| entries.iter().all(|entry| entry.name != keeper.name));
+        let missing =
+            Some(keeper.clone()).filter(|keeper| entries.iter().all(|entry| entry.name != keeper.name));
         Ok((!entries.contains(&card)).then(|| Edit {
             folder: place.folder(),
             add: missing.into_iter().chain([card.clone()]).collect(),

@@ -98,7 +98,11 @@ impl Item {
     }
 
     pub fn state(&self) -> State {
-        if self.is_dropped { State::Dropped } else { self.problem.as_ref().map_or(State::Ready, Problem::state) }
+        if self.is_dropped {
+            State::Dropped
+        } else {
+            self.problem.as_ref().map_or(State::Ready, Problem::state)
+        }
     }
 
     pub fn short_id(&self) -> &str {

@@ -42,12 +42,14 @@ pub(super) fn bundle(
         Err(error) => return blame(error).map(Err),
         Ok(verdict) => verdict,
     };
-    let is_misplaced = must_be_addressed && verdict.intact == Some(true) && verdict.addressed_to_you != Some(true);
+    let is_misplaced =
+        must_be_addressed && verdict.intact == Some(true) && verdict.addressed_to_you != Some(true);
     item.fingerprint = verdict.signer.as_ref().map(|signer| signer.fingerprint.clone());
     if let Some(problem) = is_misplaced.then_some(Problem::NotForYou).or_else(|| Problem::of(&verdict)) {
         return Ok(Err(problem));
     }
-    let opened = Bundle::open(env, settings, path, ask).and_then(|bundle| Ok((bundle.source.skim()?, bundle)));
+    let opened =
+        Bundle::open(env, settings, path, ask).and_then(|bundle| Ok((bundle.source.skim()?, bundle)));
     let (summary, Bundle { manifest, note, .. }) = match opened {
         Err(error) => return blame(error).map(Err),
         Ok(opened) => opened,

@@ -139,7 +139,9 @@ mod tests {
     fn a_link_has_a_real_time_and_a_login() {
         let label = Label::of_link("2026-03-02T09-00-00Z--from-Al-ice.txt").unwrap();
         assert_eq!(label.to_string(), "2026-03-02T09-00-00Z--from-al-ice");
-        for time in ["2026-02-30T09-00-00Z", "2026-3-2T09-00-00Z", "2026-03-02T09-00-60Z", "a/2026-03-02T09-00-00Z"] {
+        for time in
+            ["2026-02-30T09-00-00Z", "2026-3-2T09-00-00Z", "2026-03-02T09-00-60Z", "a/2026-03-02T09-00-00Z"]
+        {
             assert!(Label::of_link(&format!("{time}--from-alice.txt")).is_none(), "{time}");
         }
         for login in ["", "-a", "a-", "a--b", "a_b", "a b", "$(id)", "é", &"a".repeat(40)] {
@@ -152,7 +154,17 @@ mod tests {
         for url in ["https://git.example/a/b.git", "ssh://git@git.example:22/a", "git@git.example:a/b.git"] {
             assert!(is_git_url(url), "{url}");
         }
-        let others = ["http://a/b", "file:///a", "/a/b", "./a:b", "ext::sh", "-oX=y:a", "ssh://-oX/a", "a@-b:c", "a:-b"];
+        let others = [
+            "http://a/b",
+            "file:///a",
+            "/a/b",
+            "./a:b",
+            "ext::sh",
+            "-oX=y:a",
+            "ssh://-oX/a",
+            "a@-b:c",
+            "a:-b",
+        ];
         for url in others {
             assert!(!is_git_url(url), "{url}");
         }

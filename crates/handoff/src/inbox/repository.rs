@@ -81,7 +81,8 @@ impl<'a> Repository<'a> {
     pub fn open(env: &'a Env, address: Address, author: Author) -> Result<Self, Error> {
         let dir = env.cache_dir().join("inbox").join(digest(&[address.url.as_bytes()]));
         baton_state::fs::create_private_dir(&dir)?;
-        let mut git = Git::new(env, &dir).var("GIT_DIR", &dir).var("GIT_ALLOW_PROTOCOL", "https:ssh").within(PATIENCE);
+        let mut git =
+            Git::new(env, &dir).var("GIT_DIR", &dir).var("GIT_ALLOW_PROTOCOL", "https:ssh").within(PATIENCE);
         git = HARDENING.iter().fold(git, |git, (key, value)| git.setting(*key, *value));
         git = git.setting("http.lowSpeedLimit", "1").setting("http.lowSpeedTime", "60");
         for (name, value) in PASSED_ON.iter().filter_map(|name| Some((name, env.var(name)?))) {
@@ -114,10 +115,15 @@ impl<'a> Repository<'a> {
 
     /// Pushes the edit that `decide` gives for the newest commit, and starts again if someone else was
     /// first. `decide` gives none once the work is done, so a push whose answer is lost is not repeated.
-    pub fn publish(&mut self, mut decide: impl FnMut(&Self) -> Result<Option<Edit>, Error>) -> Result<(), Error> {
+    pub fn publish(
+        &mut self,
+        mut decide: impl FnMut(&Self) -> Result<Option<Edit>, Error>,
+    ) -> Result<(), Error> {
         let (mut rounds, mut idle_rounds, mut refusal) = (0, 0, None);
         while let Some(edit) = decide(self)? {
-            if let Some(refusal) = refusal.filter(|_| rounds == MOST_ROUNDS || idle_rounds == MOST_IDLE_ROUNDS) {
+            if let Some(refusal) =
+                refusal.filter(|_| rounds == MOST_ROUNDS || idle_rounds == MOST_IDLE_ROUNDS)
+            {
                 return Err(refusal);
             }
             let (parent, commit) = (self.tip.clone(), self.commit(self.tip.as_deref(), &edit)?);
@@ -141,8 +147,11 @@ impl<'a> Repository<'a> {
         lock.lock().map_err(Error::io("lock", lock_path))?;
         self.repair()?;
         let listing = self.remote(&["ls-remote", "--symref"], &["HEAD", "refs/heads/*"])?;
-        let heads: Vec<(&str, &str)> =
-            listing.lines().filter_map(|line| line.split_once('\t')).filter(|(_, name)| is_branch(name)).collect();
+        let heads: Vec<(&str, &str)> = listing
+            .lines()
+            .filter_map(|line| line.split_once('\t'))
+            .filter(|(_, name)| is_branch(name))
+            .collect();
         let named = listing.lines().find_map(|line| line.strip_prefix("ref: ")?.strip_suffix("\tHEAD"));
         let default = self.address.default_branch.as_ref().map(|name| format!("refs/heads/{name}"));
         let default = default.filter(|name| is_branch(name)).unwrap_or_else(|| "refs/heads/main".to_owned());
@@ -179,7 +188,9 @@ impl<'a> Repository<'a> {
     fn remote(&self, command: &[&str], refs: &[&str]) -> Result<String, Error> {
         let arguments = [command, &["--", &self.address.url], refs].concat();
         self.git.text(&arguments, b"").map_err(|error| match error {
-            code::Error::Git { message, .. } => Error::Git { repository: self.address.name.clone(), detail: message },
+            code::Error::Git { message, .. } => {
+                Error::Git { repository: self.address.name.clone(), detail: message }
+            }
             other => other.into(),
         })
     }

@@ -13,7 +13,7 @@ use super::share::Origins;
 use super::tree::Entry;
 use super::{Error, Login, MAX_MESSAGE_BYTES, Post, Profile, ShareLink, Shelf, Warning};
 use crate::bundle::Draft;
-use crate::identity::{self, Ask, Contact, Contacts, Identity, Lock};
+use crate::identity::{Ask, Contact, Contacts, Identity, Lock};
 
 /// The way to one person's inbox, which the user may write to. Nothing has been sent yet.
 pub struct Route<'a> {
@@ -41,14 +41,11 @@ pub struct Sent {
 impl<'a> Post<'a> {
     /// `who` is a contact's name or `gh:LOGIN`.
     pub fn route_for_bundle(&self, who: &str) -> Result<Route<'a>, Error> {
-        let mut keys = Contacts::load(self.env)?.keys_of(who);
-        let first = keys.first().cloned().ok_or_else(|| identity::Error::NoContact { name: who.to_owned() })?;
-        if !keys.iter().any(|key| key.card.can_receive()) {
-            return Err(identity::Error::CannotReceive { fingerprint: first.card.fingerprint() }.into());
-        }
-        let route = self.route(&first.name, Some(&first), self.layout.modes.iter())?;
-        self.check_keys(&route.inbox, &keys)?;
-        keys.retain(|key| key.card.can_receive());
+        let contacts = Contacts::load(self.env)?;
+        let keys = contacts.recipient(who)?;
+        let route =
+            self.route(keys.first().map_or(who, |key| &key.name), keys.first(), self.layout.modes.iter())?;
+        self.check_keys(&route.inbox, &contacts.keys_of(who))?;
         Ok(Route { keys, ..route })
     }
 
@@ -56,10 +53,13 @@ impl<'a> Post<'a> {
     pub fn route_for_link(&self, who: &str) -> Result<Route<'a>, Error> {
         let contact = Contacts::load(self.env)?.keys_of(who).pop();
         let name = contact.as_ref().map_or(who.strip_prefix("gh:").unwrap_or(who), |contact| &contact.name);
-        if let Some(mode) = self.layout.modes.first().filter(|_| !self.layout.modes.iter().any(Mode::is_on_github)) {
+        if let Some(mode) =
+            self.layout.modes.first().filter(|_| !self.layout.modes.iter().any(Mode::is_on_github))
+        {
             return Err(Error::NeedsGitHub { repository: mode.place_of(name)?.remote.to_string() });
         }
-        let mut route = self.route(name, contact.as_ref(), self.layout.modes.iter().filter(|mode| mode.is_on_github()))?;
+        let mut route =
+            self.route(name, contact.as_ref(), self.layout.modes.iter().filter(|mode| mode.is_on_github()))?;
         route.warnings.extend((!route.signs_links()?).then_some(Warning::UnsignedLink));
         Ok(route)
     }
@@ -69,7 +69,8 @@ impl<'a> Post<'a> {
         let origins = Origins::load(self.settings)?;
         let link = origins.link(url).ok_or_else(|| Error::BadLink { url: url.to_owned() })?;
         let contents = Shelf(self.env).remembered("")?.into_iter().filter_map(|item| item.evidence?.content);
-        let is_received = contents.filter_map(|content| origins.link_in(&content)).any(|other| other.id == link.id);
+        let is_received =
+            contents.filter_map(|content| origins.link_in(&content)).any(|other| other.id == link.id);
         if is_received { Err(Error::Forwarding) } else { Ok(link) }
     }
 
@@ -91,10 +92,19 @@ impl<'a> Post<'a> {
                 Ok(Some(inbox)) => {
                     let profile = login.map(|login| self.github()?.profile(&login)).transpose()?;
                     let warnings = Vec::from_iter(inbox.publicity());
-                    return Ok(Route { name: name.to_owned(), profile, keys: Vec::new(), warnings, env: self.env, inbox });
+                    return Ok(Route {
+                        name: name.to_owned(),
+                        profile,
+                        keys: Vec::new(),
+                        warnings,
+                        env: self.env,
+                        inbox,
+                    });
                 }
                 Ok(None) => tried.push(place.to_string()),
-                Err(error @ (Error::NoAccess { .. } | Error::Git { .. })) => refusal = refusal.or(Some(error)),
+                Err(error @ (Error::NoAccess { .. } | Error::Git { .. })) => {
+                    refusal = refusal.or(Some(error))
+                }
                 Err(error) => return Err(error),
             }
         }
@@ -145,8 +155,10 @@ impl Route<'_> {
             // The old format tells a sender's messages apart by the second alone.
             loop {
                 let entry = Entry { name: format!("{label}{LINK_ENDING}").into_bytes(), ..entry.clone() };
-                let (is_there, next) = (earlier.contains(&entry), label.sent_at.checked_add(SignedDuration::from_secs(1)));
-                match next.ok().filter(|_| !is_there && earlier.iter().any(|other| other.name == entry.name)) {
+                let (is_there, next) =
+                    (earlier.contains(&entry), label.sent_at.checked_add(SignedDuration::from_secs(1)));
+                match next.ok().filter(|_| !is_there && earlier.iter().any(|other| other.name == entry.name))
+                {
                     Some(next) => label.sent_at = next,
                     None => return (entry, is_there),
                 }
@@ -174,11 +186,18 @@ impl Route<'_> {
         repository.publish(|repository: &Repository<'_>| {
             let (folder, sender) = (repository.folder(place.folder()), repository.author.name.clone());
             let history = repository.tip.as_ref().map(|tip| folder.changes(&[tip])).transpose()?;
-            let earlier: Vec<Entry> = history.into_iter().flatten().filter_map(|change| change.after).collect();
+            let earlier: Vec<Entry> =
+                history.into_iter().flatten().filter_map(|change| change.after).collect();
             let message = format!("handoff: {sender} -> {}", place.owner);
             let (entry, is_there) = name(Label { sent_at, sender }, &id, &earlier);
             (file, has_pushed) = (folder.path_of(&entry.name()), has_pushed || !is_there);
-            Ok((!is_there).then(|| Edit { folder: place.folder(), add: vec![entry], remove: Vec::new(), message, is_signed }))
+            Ok((!is_there).then(|| Edit {
+                folder: place.folder(),
+                add: vec![entry],
+                remove: Vec::new(),
+                message,
+                is_signed,
+            }))
         })?;
         Ok(Sent { file, was_there: !has_pushed, attempt })
     }

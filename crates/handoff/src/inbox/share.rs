@@ -45,7 +45,8 @@ impl Origins {
             }
             _ => return None,
         };
-        let is_id = !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+        let is_id =
+            !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
         let fits = (url.len() as u64) < MOST_MESSAGE_BYTES;
         (is_id && fits).then(|| ShareLink { url: url.to_owned(), id: id.to_owned(), data_url })
     }
@@ -73,7 +74,11 @@ impl Origins {
                 (status, _) => return Err(unfetched(format!("HTTP {status}"))),
             }
             let origin = url.origin().ascii_serialization();
-            if ![SERVICE, OLDER_SERVICE, OLDER_API].into_iter().chain(self.0.as_deref()).any(|each| each == origin) {
+            if ![SERVICE, OLDER_SERVICE, OLDER_API]
+                .into_iter()
+                .chain(self.0.as_deref())
+                .any(|each| each == origin)
+            {
                 return Err(unfetched(format!("it redirects to {origin}, which is not allowed")));
             }
         }
@@ -113,7 +118,8 @@ fn export(answer: Value) -> Option<Value> {
         let inside = message.as_object_mut().and_then(|fields| fields.remove("parts"));
         json!({ "info": message, "parts": inside.unwrap_or(apart.into()) })
     };
-    info.is_object().then(|| json!({ "info": info, "messages": messages.into_iter().map(whole).collect::<Value>() }))
+    info.is_object()
+        .then(|| json!({ "info": info, "messages": messages.into_iter().map(whole).collect::<Value>() }))
 }
 
 #[cfg(test)]
@@ -123,7 +129,10 @@ mod tests {
     #[test]
     fn a_message_is_one_link_and_the_end_of_its_line() {
         let data_url = |content| Origins(None).link_in(content).map(|link| link.data_url);
-        assert_eq!(data_url("https://opncd.ai/share/a_B-1\n").unwrap(), "https://opncd.ai/api/share/a_B-1/data");
+        assert_eq!(
+            data_url("https://opncd.ai/share/a_B-1\n").unwrap(),
+            "https://opncd.ai/api/share/a_B-1/data"
+        );
         assert_eq!(data_url("https://opncd.ai/s/a/\r\n").unwrap(), "https://opncd.ai/api/share/a/data");
         assert_eq!(data_url("https://opencode.ai/s/a\n").unwrap(), "https://api.opencode.ai/share_data?id=a");
         for content in [
@@ -145,7 +154,8 @@ mod tests {
     #[test]
     fn both_services_answers_become_one_export() {
         let (info, part) = (json!({ "id": "ses_1" }), json!({ "id": "p", "messageID": "b" }));
-        let (first, second) = (json!({ "id": "b", "time": { "created": 1 } }), json!({ "id": "a", "time": { "created": 2 } }));
+        let (first, second) =
+            (json!({ "id": "b", "time": { "created": 1 } }), json!({ "id": "a", "time": { "created": 2 } }));
         let expected = json!({
             "info": info,
             "messages": [{ "info": first, "parts": [part] }, { "info": second, "parts": [] }],

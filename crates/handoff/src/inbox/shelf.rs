@@ -41,7 +41,8 @@ impl Shelf<'_> {
 
     /// The bundle of an item that was accepted. Whoever opens it checks it again.
     pub fn bundle(self, item: &Item) -> Result<PathBuf, Error> {
-        let refusal = |problem| Error::NotReady { id: item.short_id().to_owned(), state: item.state(), problem };
+        let refusal =
+            |problem| Error::NotReady { id: item.short_id().to_owned(), state: item.state(), problem };
         item.problem.clone().map(refusal).map_or_else(|| Ok(self.path(&item.id)), Err)
     }
 
@@ -62,7 +63,10 @@ impl Shelf<'_> {
     }
 
     pub(super) fn remembered(self, prefix: &str) -> Result<Vec<Item>, Error> {
-        Ok(Database::open_existing(self.0)?.map(|database| database.inbox_items(prefix)).transpose()?.unwrap_or_default())
+        Ok(Database::open_existing(self.0)?
+            .map(|database| database.inbox_items(prefix))
+            .transpose()?
+            .unwrap_or_default())
     }
 
     pub(super) fn path(self, id: &str) -> PathBuf {
@@ -70,7 +74,11 @@ impl Shelf<'_> {
     }
 
     /// When this returns, the file would survive a loss of power.
-    pub(super) fn put(self, id: &str, fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<(), Error> {
+    pub(super) fn put(
+        self,
+        id: &str,
+        fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let path = self.path(id);
         let mut staged = baton_state::fs::stage(&path)?;
         fill(&mut staged)?;
@@ -80,7 +88,9 @@ impl Shelf<'_> {
     }
 
     pub(super) fn sync(self) -> Result<(), Error> {
-        File::open(self.folder()).and_then(|folder| folder.sync_all()).map_err(Error::io("write", self.folder()))
+        File::open(self.folder())
+            .and_then(|folder| folder.sync_all())
+            .map_err(Error::io("write", self.folder()))
     }
 
     /// Whoever writes here holds it.
@@ -93,9 +103,11 @@ impl Shelf<'_> {
 
     /// Removes the half-written files, and those of dropped items, that a kill has left.
     pub(super) fn sweep(self, items: &[Item], _lock: &File) -> Result<(), Error> {
-        let files = std::fs::read_dir(self.folder()).into_iter().flatten().flatten().map(|entry| entry.path());
+        let files =
+            std::fs::read_dir(self.folder()).into_iter().flatten().flatten().map(|entry| entry.path());
         let staged = files.filter(|path| path.extension().is_some_and(|ending| ending == "tmp"));
-        let dropped = items.iter().filter(|item| item.state() == State::Dropped).map(|item| self.path(&item.id));
+        let dropped =
+            items.iter().filter(|item| item.state() == State::Dropped).map(|item| self.path(&item.id));
         staged.chain(dropped).try_for_each(|path| remove_if_present(&path))
     }
 

@@ -56,7 +56,8 @@ impl Tiers {
         (found.url, found.commit_sha) = (Some(link.url.clone()), claim.commit()?);
         let Some(commit) = &found.commit_sha else { return Ok(Err(Problem::UnknownCommit)) };
         Ok(claim.authorship(commit)?.and_then(|authorship| {
-            (found.author_login, found.committer_login) = (authorship.author.clone(), authorship.committer.clone());
+            (found.author_login, found.committer_login) =
+                (authorship.author.clone(), authorship.committer.clone());
             authorship.check_accounts(&sender)?;
             if self.trust.requires_signature {
                 found.signature_verified = Some(authorship.is_verified);
@@ -71,13 +72,17 @@ impl Authorship {
     /// An outage, a limit or a refused token says nothing about the commit.
     pub fn of(answer: Result<Option<Self>, Error>) -> Result<Result<Self, Problem>, Error> {
         match answer {
-            Err(Error::Unavailable { detail } | Error::Denied { detail }) => Ok(Err(Problem::Outage { detail })),
+            Err(Error::Unavailable { detail } | Error::Denied { detail }) => {
+                Ok(Err(Problem::Outage { detail }))
+            }
             other => Ok(other?.ok_or(Problem::UnknownCommit)),
         }
     }
 
     pub fn check_accounts(&self, sender: &str) -> Result<(), Problem> {
-        let is = |account: &Option<String>, login| account.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(login));
+        let is = |account: &Option<String>, login| {
+            account.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(login))
+        };
         let is_made_on_github = is(&self.committer, WEB_FLOW) && self.is_verified;
         if is(&self.author, sender) && (is(&self.committer, sender) || is_made_on_github) {
             return Ok(());

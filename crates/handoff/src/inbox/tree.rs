@@ -62,7 +62,8 @@ impl Folder<'_> {
 
     /// `None` unless it is a plain file of at most `most` bytes.
     pub fn size(&self, entry: &Entry, most: u64) -> Result<Option<u64>, Error> {
-        let size = entry.is_file().then(|| self.git.text(&["cat-file", "-s", &entry.object], b"")).transpose()?;
+        let size =
+            entry.is_file().then(|| self.git.text(&["cat-file", "-s", &entry.object], b"")).transpose()?;
         Ok(size.and_then(|size| size.parse().ok()).filter(|size| *size <= most))
     }
 
@@ -79,7 +80,8 @@ impl Folder<'_> {
 
     /// The last commit up to `commit` that touched a file, whose `name` has been checked.
     pub fn last_commit(&self, commit: &str, name: &str) -> Result<Option<Commit>, Error> {
-        let text = self.git.text(&["rev-list", "-1", "--format=%s", commit, "--", &self.path_of(name)], b"")?;
+        let text =
+            self.git.text(&["rev-list", "-1", "--format=%s", commit, "--", &self.path_of(name)], b"")?;
         let (id, subject) = text.split_once('\n').unwrap_or((&text, ""));
         Ok(id.strip_prefix("commit ").map(|id| Commit { id: id.to_owned(), subject: one_line(subject, 200) }))
     }
@@ -98,12 +100,23 @@ impl Folder<'_> {
                 commit = record.trim().to_owned();
                 continue;
             };
-            let name = records.next().and_then(|path| self.name_in(path)).filter(|name| !name.contains(&b'/'));
-            if let (Some(name), &[old_mode, mode, old, new, _]) = (name, &fields.split(' ').collect::<Vec<_>>()[..]) {
+            let name =
+                records.next().and_then(|path| self.name_in(path)).filter(|name| !name.contains(&b'/'));
+            if let (Some(name), &[old_mode, mode, old, new, _]) =
+                (name, &fields.split(' ').collect::<Vec<_>>()[..])
+            {
                 let entry = |mode: &str, object: &str| {
-                    (mode != "000000").then(|| Entry { mode: mode.into(), object: object.into(), name: name.into() })
+                    (mode != "000000").then(|| Entry {
+                        mode: mode.into(),
+                        object: object.into(),
+                        name: name.into(),
+                    })
                 };
-                changes.push(Change { commit: commit.clone(), before: entry(old_mode, old), after: entry(mode, new) });
+                changes.push(Change {
+                    commit: commit.clone(),
+                    before: entry(old_mode, old),
+                    after: entry(mode, new),
+                });
             }
         }
         Ok(changes)
@@ -125,7 +138,11 @@ impl Folder<'_> {
         let entry = |record: &[u8]| {
             let (facts, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
             let mut facts = std::str::from_utf8(facts).ok()?.split(' ');
-            Some(Entry { mode: facts.next()?.into(), object: facts.nth(1)?.into(), name: self.name_in(&path[1..])?.into() })
+            Some(Entry {
+                mode: facts.next()?.into(),
+                object: facts.nth(1)?.into(),
+                name: self.name_in(&path[1..])?.into(),
+            })
         };
         Ok(records(&self.git.run(&arguments, b"")?).filter_map(entry).collect())
     }

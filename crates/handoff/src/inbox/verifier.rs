@@ -97,7 +97,8 @@ pub fn verify(env: &Env, settings: &Settings, arguments: &[String]) -> Result<Ve
     if path.is_empty() && slug.parts().0 != me.as_str() {
         return Err(Fault::OtherOwner);
     }
-    let origin = git.ask(&["config", "--local", "remote.origin.url"]).map_err(|error| Fault::Git(error.into()))?;
+    let origin =
+        git.ask(&["config", "--local", "remote.origin.url"]).map_err(|error| Fault::Git(error.into()))?;
     if origin.as_deref().and_then(Slug::in_url).ok_or(Fault::BadOrigin)? != slug {
         return Err(Fault::OtherOrigin);
     }
@@ -131,7 +132,8 @@ fn outcomes(folder: &Folder<'_>, tiers: &Tiers, github: &GitHub, slug: &Slug) ->
     entries.sort_by(|one, other| one.name.cmp(&other.name));
     let outcome = |entry: &Entry| {
         let mut findings = Findings::default();
-        let problem = tiers.run(&entry.name(), &mut Tracked { folder, entry, github, slug }, &mut findings)?.err();
+        let problem =
+            tiers.run(&entry.name(), &mut Tracked { folder, entry, github, slug }, &mut findings)?.err();
         let tier_failed = problem.as_ref().and_then(Problem::tier);
         Ok(Outcome {
             filename: folder.path_of(&entry.name()),
@@ -190,6 +192,13 @@ impl From<&Fault> for Verification {
             Fault::Git(_) => "git_list_fail",
         };
         let skill_status_detail = fault.to_string();
-        Self { ok: false, skill_status, skill_status_detail, me: None, require_signed_commits: None, files: Vec::new() }
+        Self {
+            ok: false,
+            skill_status,
+            skill_status_detail,
+            me: None,
+            require_signed_commits: None,
+            files: Vec::new(),
+        }
     }
 }

@@ -1,0 +1,73 @@
+//! `baton inbox` with no subcommand.
+
+use baton_handoff::inbox::{Checked, Item, Post, Problem, State};
+use serde_json::{Value, json};
+
+use crate::Context;
+use crate::error::{CliError, advice};
+use crate::language::{self, t};
+use crate::ui::{Ui, ask, style};
+
+pub fn run(context: &Context) -> Result<(), CliError> {
+    let Context { env, ui, settings, .. } = context;
+    let checked = Post::new(env, settings)?.check(&mut |wanted| ask::unlock(env, wanted))?;
+    ui.warn(&checked.warnings.iter().map(|warning| language::describe(warning)).collect::<Vec<_>>());
+    if context.json {
+        ui.print_json(&to_json(&checked))?;
+    } else {
+        print_received(ui, &checked)?;
+        print_the_rest(ui, &checked);
+    }
+    let mut failures = checked.announce()?.into_iter().map(CliError::from);
+    let first = failures.next();
+    ui.warn(&failures.map(|failure| failure.to_text()).collect::<Vec<_>>());
+    first.map_or(Ok(()), Err)
+}
+
+pub fn to_json(checked: &Checked) -> Value {
+    let items = |state| checked.in_state(state).map(Item::to_json).collect::<Value>();
+    json!({
+        "received": items(State::Ready),
+        "waiting": items(State::Waiting),
+        "rejected": items(State::Rejected),
+        "held": checked.held,
+        "repeated": checked.repeated,
+        "warnings": checked.warnings.iter().map(ToString::to_string).collect::<Value>(),
+    })
+}
+
+fn print_received(ui: &Ui, checked: &Checked) -> std::io::Result<()> {
+    let mut out = ui.stdout();
+    for item in checked.in_state(State::Ready) {
+        let heading = t!("received-heading", name = item.from.as_deref().unwrap_or_default());
+        out.spans(&[(style::HEADING, &heading), (style::PLAIN, item.title.as_deref().unwrap_or_default())])?;
+        out.field(&t!("field-sent"), &t!("sent-via", age = ui.age(item.sent_at), via = item.via))?;
+        item.url.iter().try_for_each(|url| out.field(&t!("field-link"), url))?;
+        item.note.iter().try_for_each(|note| out.field(&t!("field-note"), note))?;
+        out.field(&t!("field-read"), &format!("baton inbox show {}", item.short_id()))?;
+        out.field(&t!("field-continue"), &format!("baton resume {}", item.reference()))?;
+    }
+    if checked.in_state(State::Ready).next().is_some() {
+        out.spans(&[(style::DIM, &t!("received-notice"))])?;
+    }
+    out.finish()
+}
+
+fn print_the_rest(ui: &Ui, checked: &Checked) {
+    let mut hints = Vec::new();
+    for item in checked.in_state(State::Waiting).chain(checked.in_state(State::Rejected)) {
+        let Some(problem) = &item.problem else { continue };
+        let name = format!("{} ({})", item.short_id(), item.file.as_deref().unwrap_or(&item.via));
+        let key = if item.state() == State::Waiting { "item-waiting" } else { "item-rejected" };
+        ui.warn(&[t!(key, item = name, reason = language::describe(problem))]);
+        hints.extend(Some(advice(problem)).filter(|hint| !hints.contains(hint)));
+    }
+    if checked.repeated > 0 {
+        ui.note(&t!("repeated", count = checked.repeated));
+    }
+    if checked.in_state(State::Held).next().is_some() {
+        ui.note(&t!("held", count = checked.held));
+        hints.push(advice(&Problem::Unlisted));
+    }
+    hints.iter().for_each(|hint| ui.hint(hint));
+}

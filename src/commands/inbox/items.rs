@@ -1,0 +1,148 @@
+//! `list`, `show` and `drop`, which need no network.
+
+use baton_agents::Transcript;
+use baton_handoff::inbox::{Item, Shelf};
+use baton_session::text::one_line;
+use baton_session::{Bodies, Provenance, frame};
+use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
+
+use crate::Context;
+use crate::args::Named;
+use crate::error::{CliError, advice};
+use crate::language::{self, t};
+use crate::ui::events::EventPrinter;
+use crate::ui::{Output, Ui, bundles, style};
+
+pub fn list(Context { env, ui, json, .. }: &Context) -> Result<(), CliError> {
+    let mut items = Shelf(env).items()?;
+    items.reverse();
+    if *json {
+        return Ok(ui.print_json(&json!({ "items": items.iter().map(Item::to_json).collect::<Value>() }))?);
+    }
+    if items.is_empty() {
+        ui.note(&t!("nothing-received"));
+    }
+    let cells = |item: &Item| {
+        [
+            item.short_id().to_owned(),
+            state(item),
+            sender(item),
+            ui.age(item.sent_at.or(Some(item.received_at))),
+        ]
+    };
+    let rows: Vec<[String; 4]> = items.iter().map(cells).collect();
+    let mut out = ui.stdout();
+    for (row, item) in rows.iter().zip(&items) {
+        for (column, style) in [style::ID, style::ACCENT, style::PLAIN, style::DIM].into_iter().enumerate() {
+            let width = rows.iter().map(|row| row[column].width()).max().unwrap_or_default();
+            out.styled(style, &row[column])?;
+            out.text(&" ".repeat(width - row[column].width() + 2))?;
+        }
+        let reason = item.problem.as_ref().map(|problem| language::describe(problem));
+        out.line(&one_line(&reason.or(item.title.clone()).unwrap_or_default(), 200))?;
+    }
+    Ok(out.finish()?)
+}
+
+pub fn show(context: &Context, id: &str) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    let item = Shelf(env).find(id)?;
+    let named =
+        item.problem.is_none().then(|| Named::bundle(context, &Shelf(env).bundle(&item)?)).transpose()?;
+    let bundle = named.as_ref().and_then(|named| named.bundle.as_ref());
+    let provenance = bundle.and_then(|bundle| bundle.verdict.provenance());
+    ui.warn(&Vec::from_iter(named.as_ref().and_then(Named::warning)));
+    if context.json {
+        let session =
+            named.as_ref().map(|named| named.source.skim()).transpose()?.map(|summary| summary.session);
+        let notice = provenance.map(|provenance| provenance.notices()).map(|[opening, _]| opening);
+        let bundle = named.as_ref().and_then(Named::details);
+        return Ok(ui.print_json(
+            &json!({ "item": item.to_json(), "notice": notice, "session": session, "bundle": bundle }),
+        )?);
+    }
+    let mut out = ui.paged(env);
+    out.spans(&[(style::ID, &item.reference()), (style::PLAIN, "  "), (style::ACCENT, &state(&item))])?;
+    out.field(
+        &t!("field-sent"),
+        &t!("sent-via", age = ui.age(item.sent_at.or(Some(item.received_at))), via = item.via),
+    )?;
+    match (&named, &item.problem) {
+        (Some(named), _) => {
+            print_session(
+                ui,
+                &mut out,
+                &item,
+                named,
+                provenance.map(|it| language::provenance(language::chosen(), it)),
+            )?;
+        }
+        (None, problem) => {
+            out.field(&t!("field-from"), &sender(&item))?;
+            item.fingerprint.iter().try_for_each(|key| out.field(&t!("field-signed-by"), key))?;
+            item.file.iter().try_for_each(|file| out.field(&t!("field-file"), file))?;
+            problem
+                .iter()
+                .try_for_each(|problem| out.field(&t!("field-reason"), &language::describe(problem)))?;
+        }
+    }
+    out.finish()?;
+    item.problem.iter().for_each(|problem| ui.hint(&advice(problem)));
+    Ok(())
+}
+
+/// All of the sender's text stands between the two notices, and cannot pass for one.
+fn print_session(
+    ui: &Ui,
+    out: &mut Output,
+    item: &Item,
+    named: &Named,
+    provenance: Option<Provenance>,
+) -> Result<(), CliError> {
+    let Transcript { summary, outline, mut bodies } = named.source.open()?;
+    named.bundle.iter().try_for_each(|bundle| bundles::verdict(ui, out, &bundle.verdict))?;
+    provenance.iter().try_for_each(|it| out.spans(&[(style::DIM, &format!("\n{}", it.opening()))]))?;
+    let plain = |mut text: String| {
+        frame::disarm(&mut text);
+        text
+    };
+    out.spans(&[(style::HEADING, &plain(format!("\n{}", item.title.as_deref().unwrap_or_default())))])?;
+    out.fields(&t!("field-note"), &Vec::from_iter(item.note.clone().map(plain)))?;
+    let code = named.bundle.iter().flat_map(|bundle| &bundle.manifest.code).flat_map(language::code_summary);
+    out.fields(&t!("field-code"), &code.map(plain).collect::<Vec<_>>())?;
+    let (you, agent) = (t!("you"), plain(one_line(&summary.session.agent, 64)));
+    let user = provenance.as_ref().map_or(you.as_str(), Provenance::sender);
+    let mut printer = EventPrinter { out, user, agent: &agent, fold: ui.width().is_some() };
+    for (position, entry) in (1..).zip(&outline.entries) {
+        let mut event = bodies.load(entry)?;
+        event.body.edit_text(&mut |_, text| frame::disarm(text));
+        printer.print(position, &event.body)?;
+    }
+    Ok(provenance.iter().try_for_each(|it| out.spans(&[(style::DIM, &format!("\n{}", it.closing()))]))?)
+}
+
+pub fn drop(Context { env, ui, json, .. }: &Context, ids: &[String]) -> Result<(), CliError> {
+    // One wrong id drops nothing.
+    let mut ids = ids.iter().map(|id| Ok(Shelf(env).find(id)?.id)).collect::<Result<Vec<_>, CliError>>()?;
+    ids.sort();
+    ids.dedup();
+    let dropped = ids.iter().map(|id| Shelf(env).drop_item(id)).collect::<Result<Vec<_>, _>>()?;
+    if *json {
+        return Ok(
+            ui.print_json(&json!({ "dropped": dropped.iter().map(Item::to_json).collect::<Value>() }))?
+        );
+    }
+    let mut out = ui.stdout();
+    dropped.iter().try_for_each(|item| out.line(&t!("dropped", id = item.short_id())))?;
+    Ok(out.finish()?)
+}
+
+fn state(item: &Item) -> String {
+    t!("item-state", state = json!(item.state()).as_str().unwrap_or_default())
+}
+
+/// A name that nothing has proved has a question mark.
+fn sender(item: &Item) -> String {
+    item.from.clone().unwrap_or_else(|| format!("{}?", item.claimed_sender.as_deref().unwrap_or_default()))
+}

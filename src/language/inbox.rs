@@ -30,6 +30,7 @@ pub fn error(error: &Error) -> Option<String> {
         Error::UnprovenCard { login, repository } => {
             translated!("unproven-card", login = login, repository = repository)
         }
+        Error::NewerCard { repository } => translated!("newer-card", repository = repository),
         Error::KeyChanged { name, pinned, published, .. } => {
             translated!("key-changed", name = name, pinned = pinned, published = published)
         }

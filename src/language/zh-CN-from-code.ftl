@@ -151,6 +151,7 @@ bad-repository = 无法使用 { $repository }：{ $detail }
 needs-github = { $repository } 不在 GitHub 上，而此操作只适用于 GitHub
 no-keys = { $login } 既没有发布名片，也没有 baton 可用的 SSH 密钥
 unproven-card = { $repository } 中有 { $login } 的名片，但无法证明是本人放入的
+newer-card = { $repository } 中名片的格式比此版本的 baton 所支持的更新
 key-changed = { $name } 的密钥变了：你固定的是 { $pinned }，而对方现在发布的是 { $published }
 bad-link = “{ $url }”不是来自允许来源的分享链接
 forwarding = 这是别人发给你的，不能由你转发

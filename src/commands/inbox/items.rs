@@ -108,7 +108,8 @@ fn print_session(
         text
     };
     out.spans(&[(style::HEADING, &plain(format!("\n{}", item.title.as_deref().unwrap_or_default())))])?;
-    out.fields(&t!("field-note"), &Vec::from_iter(item.note.clone().map(plain)))?;
+    let note = named.bundle.iter().flat_map(|bundle| &bundle.note).map(|note| plain(note.clone()));
+    out.fields(&t!("field-note"), &note.collect::<String>().lines().map(Into::into).collect::<Vec<_>>())?;
     let code = named.bundle.iter().flat_map(|bundle| &bundle.manifest.code).flat_map(language::code_summary);
     out.fields(&t!("field-code"), &code.map(plain).collect::<Vec<_>>())?;
     let (you, agent) = (t!("you"), plain(one_line(&summary.session.agent, 64)));

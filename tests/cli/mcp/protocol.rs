@@ -26,7 +26,8 @@ fn the_definitions_are_small_and_say_which_tools_only_read() {
     assert_eq!(
         column(&tools, "name").join(" "),
         "list_sessions send read_messages subscribe unsubscribe publish set_session_name \
-         set_session_visibility search_sessions read_session_history get_brief hand_off"
+         set_session_visibility search_sessions read_session_history get_brief hand_off \
+         check_inbox send_handoff"
     );
     let size = tools.to_string().len();
     assert!(size < 9 << 10, "{size} bytes");

@@ -7,6 +7,7 @@ use super::{Error, Login, Post};
 use crate::identity::{self, Added, Ask, Card, Contact, Contacts, Identity};
 
 pub(super) const CARD_FILE: &str = "baton.card";
+const FORMAT: u64 = 1;
 const NAMESPACE: &str = "baton-card";
 const MOST_BYTES: u64 = 16 << 10;
 /// A bundle's header has room for this many RSA keys.
@@ -22,10 +23,12 @@ pub struct Pinned {
     pub added: Added,
 }
 
-/// The card on one line, then its signature. That binds the encryption key and the owner to the signing key.
+/// The format, the card on one line, then a signature that binds the encryption key and the owner to the
+/// signing key.
 pub(super) fn signed_card(identity: &Identity, owner: &str, ask: Ask<'_>) -> Result<String, Error> {
     let line = identity.card().to_string();
-    Ok(format!("{line}\n{}", identity.sign(NAMESPACE, format!("{owner}\n{line}\n").as_bytes(), ask)?))
+    let signature = identity.sign(NAMESPACE, format!("{owner}\n{line}\n").as_bytes(), ask)?;
+    Ok(format!("format {FORMAT}\n{line}\n{signature}"))
 }
 
 impl Inbox<'_> {
@@ -34,13 +37,26 @@ impl Inbox<'_> {
         let Some(entry) = self.entries()?.into_iter().find(|entry| entry.name == CARD_FILE.as_bytes()) else {
             return Ok(None);
         };
-        Ok(self.folder().text(&entry, MOST_BYTES)?.and_then(|text| {
-            let (line, signature) = text.split_once('\n')?;
-            let message = format!("{}\n{line}\n", self.place.owner);
-            let signer = identity::verify(signature, NAMESPACE, message.as_bytes()).ok()?;
-            Card::parse(line).ok().filter(|card| card.fingerprint() == signer.fingerprint)
-        }))
+        let text = self.folder().text(&entry, MOST_BYTES)?.unwrap_or_default();
+        let (first, rest) = text.split_once('\n').unwrap_or_default();
+        match first.strip_prefix("format ").and_then(|number| number.parse().ok()) {
+            Some(FORMAT) => Ok(card_of(&self.place.owner, rest)),
+            Some(0) | None => Ok(None),
+            Some(_) => Err(Error::NewerCard { repository: self.place.to_string() }),
+        }
     }
+
+    /// Only its owner can change the description of a personal repository.
+    pub fn describes(&self, card: &Card) -> bool {
+        !self.place.is_shared
+            && self.facts.as_ref().is_some_and(|facts| facts.description.contains(&card.fingerprint()))
+    }
+}
+
+fn card_of(owner: &str, text: &str) -> Option<Card> {
+    let (line, signature) = text.split_once('\n')?;
+    let signer = identity::verify(signature, NAMESPACE, format!("{owner}\n{line}\n").as_bytes()).ok()?;
+    Card::parse(line).ok().filter(|card| card.fingerprint() == signer.fingerprint)
 }
 
 impl Post<'_> {
@@ -132,14 +148,6 @@ impl Post<'_> {
         let Some(commit) = inbox.folder().last_commit(tip, CARD_FILE)? else { return Ok(false) };
         let authorship = self.github()?.authorship(slug, &commit.id)?;
         Ok(authorship.is_some_and(|it| it.is_verified && it.check_accounts(&inbox.place.owner).is_ok()))
-    }
-}
-
-impl Inbox<'_> {
-    /// Only its owner can change the description of a personal repository.
-    pub fn describes(&self, card: &Card) -> bool {
-        !self.place.is_shared
-            && self.facts.as_ref().is_some_and(|facts| facts.description.contains(&card.fingerprint()))
     }
 }
 

@@ -41,6 +41,8 @@ pub enum Error {
     NoKeys { login: String },
     #[error("{repository} holds a card for {login}, but nothing shows that they put it there")]
     UnprovenCard { login: String, repository: String },
+    #[error("the card in {repository} has a newer format than this baton knows")]
+    NewerCard { repository: String },
     #[error("the keys of {name} have changed: you pinned {pinned}, and they now publish {published}")]
     KeyChanged { name: String, login: Option<String>, pinned: String, published: String },
 

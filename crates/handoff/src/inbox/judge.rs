@@ -170,7 +170,12 @@ impl Claim for Kept<'_> {
         if let Some((_, known)) = self.evidence.answer.as_ref().filter(|(at, _)| is_fresh(*at)) {
             return Ok(Ok(known.clone()));
         }
-        let answer = Authorship::of(self.post.github()?.authorship(slug, commit))?;
+        let github = self.post.github()?;
+        // To a stranger, GitHub denies that a private repository has the commit.
+        if !github.has_token() {
+            return Ok(Err(Problem::Outage { detail: Error::NoToken.to_string() }));
+        }
+        let answer = Authorship::of(github.authorship(slug, commit))?;
         self.evidence.answer = answer.as_ref().ok().map(|answer| (self.now, answer.clone()));
         Ok(answer)
     }

@@ -19,10 +19,10 @@ const MOST_BYTES: u64 = 1 << 20;
 #[derive(Default, Deserialize)]
 pub(super) struct OldConfig {
     pub shared_repo: Option<String>,
-    #[serde(alias = "p2p_repo_name")]
     pub repo_name: Option<String>,
-    #[serde(alias = "p2p_private")]
     pub private: Option<bool>,
+    p2p_repo_name: Option<String>,
+    p2p_private: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -46,8 +46,9 @@ impl OldConfig {
         let given = |text: Option<String>| text.filter(|text| !text.is_empty());
         Ok(read::<Self>(env, "config.json")?.into_iter().fold(Self::default(), |first, next| Self {
             shared_repo: first.shared_repo.or(given(next.shared_repo)),
-            repo_name: first.repo_name.or(given(next.repo_name)),
-            private: first.private.or(next.private),
+            repo_name: first.repo_name.or(given(next.p2p_repo_name)).or(given(next.repo_name)),
+            private: first.private.or(next.p2p_private).or(next.private),
+            ..first
         }))
     }
 }

@@ -3,6 +3,7 @@
 mod channel;
 mod history;
 mod hosts;
+mod inbox;
 mod live;
 mod privacy;
 mod protocol;

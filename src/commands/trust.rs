@@ -67,7 +67,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 }
 
 fn add(context: &Context, name: &str, words: &[String], replace: bool) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+    let ui = &context.ui;
     super::refuse_inside_agent(context, "trust add")?;
     let (name, login, words) = match (name.strip_prefix(GITHUB), words) {
         (Some(login), _) => (login, Some(login), words),

@@ -83,7 +83,9 @@ fn read(context: &Context, id: &str) -> Result<Value, CliError> {
     let Transcript { summary, outline, mut bodies } = named.source.open()?;
     let changes = named.bundle.as_ref().map_or(&[][..], |bundle| &bundle.manifest.subagent_changes);
     let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), changes, &mut bodies)?;
-    brief.edit_text(&mut |text| drop(clip_middle(text, LONGEST_TEXT)));
+    brief.edit_text(&mut |text| {
+        clip_middle(text, LONGEST_TEXT);
+    });
     let mut quoted = json!({ "item": sparse(item.to_json()), "brief": brief });
     disarm(&mut quoted);
     let provenance = named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());

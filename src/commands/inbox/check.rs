@@ -3,6 +3,7 @@
 use baton_handoff::inbox::{Checked, Item, Post, Problem, State};
 use serde_json::{Value, json};
 
+use super::plain;
 use crate::Context;
 use crate::error::{CliError, advice};
 use crate::language::{self, t};
@@ -40,10 +41,13 @@ fn print_received(ui: &Ui, checked: &Checked) -> std::io::Result<()> {
     let mut out = ui.stdout();
     for item in checked.in_state(State::Ready) {
         let heading = t!("received-heading", name = item.from.as_deref().unwrap_or_default());
-        out.spans(&[(style::HEADING, &heading), (style::PLAIN, item.title.as_deref().unwrap_or_default())])?;
+        out.spans(&[
+            (style::HEADING, &heading),
+            (style::PLAIN, &plain(item.title.clone().unwrap_or_default())),
+        ])?;
         out.field(&t!("field-sent"), &t!("sent-via", age = ui.age(item.sent_at), via = item.via))?;
         item.url.iter().try_for_each(|url| out.field(&t!("field-link"), url))?;
-        item.note.iter().try_for_each(|note| out.field(&t!("field-note"), note))?;
+        item.note.iter().try_for_each(|note| out.field(&t!("field-note"), &plain(note.clone())))?;
         out.field(&t!("field-read"), &format!("baton inbox show {}", item.short_id()))?;
         out.field(&t!("field-continue"), &format!("baton resume {}", item.reference()))?;
     }
@@ -57,7 +61,7 @@ fn print_the_rest(ui: &Ui, checked: &Checked) {
     let mut hints = Vec::new();
     for item in checked.in_state(State::Waiting).chain(checked.in_state(State::Rejected)) {
         let Some(problem) = &item.problem else { continue };
-        let name = format!("{} ({})", item.short_id(), item.file.as_deref().unwrap_or(&item.via));
+        let name = format!("{} ({})", item.short_id(), plain(item.file.clone().unwrap_or(item.via.clone())));
         let key = if item.state() == State::Waiting { "item-waiting" } else { "item-rejected" };
         ui.warn(&[t!(key, item = name, reason = language::describe(problem))]);
         hints.extend(Some(advice(problem)).filter(|hint| !hints.contains(hint)));

@@ -7,6 +7,7 @@ use baton_session::{Bodies, Provenance, frame};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
+use super::plain;
 use crate::Context;
 use crate::args::Named;
 use crate::error::{CliError, advice};
@@ -40,7 +41,7 @@ pub fn list(Context { env, ui, json, .. }: &Context) -> Result<(), CliError> {
             out.text(&" ".repeat(width - row[column].width() + 2))?;
         }
         let reason = item.problem.as_ref().map(|problem| language::describe(problem));
-        out.line(&one_line(&reason.or(item.title.clone()).unwrap_or_default(), 200))?;
+        out.line(&one_line(&reason.or(item.title.clone().map(plain)).unwrap_or_default(), 200))?;
     }
     Ok(out.finish()?)
 }
@@ -81,7 +82,7 @@ pub fn show(context: &Context, id: &str) -> Result<(), CliError> {
         (None, problem) => {
             out.field(&t!("field-from"), &sender(&item))?;
             item.fingerprint.iter().try_for_each(|key| out.field(&t!("field-signed-by"), key))?;
-            item.file.iter().try_for_each(|file| out.field(&t!("field-file"), file))?;
+            item.file.iter().try_for_each(|file| out.field(&t!("field-file"), &plain(file.clone())))?;
             problem
                 .iter()
                 .try_for_each(|problem| out.field(&t!("field-reason"), &language::describe(problem)))?;
@@ -103,10 +104,6 @@ fn print_session(
     let Transcript { summary, outline, mut bodies } = named.source.open()?;
     named.bundle.iter().try_for_each(|bundle| bundles::verdict(ui, out, &bundle.verdict))?;
     provenance.iter().try_for_each(|it| out.spans(&[(style::DIM, &format!("\n{}", it.opening()))]))?;
-    let plain = |mut text: String| {
-        frame::disarm(&mut text);
-        text
-    };
     out.spans(&[(style::HEADING, &plain(format!("\n{}", item.title.as_deref().unwrap_or_default())))])?;
     let note = named.bundle.iter().flat_map(|bundle| &bundle.note).map(|note| plain(note.clone()));
     out.fields(&t!("field-note"), &note.collect::<String>().lines().map(Into::into).collect::<Vec<_>>())?;

@@ -75,3 +75,9 @@ fn verify(Context { env, ui, settings, .. }: &Context, arguments: &[String]) -> 
         }
     }
 }
+
+/// A sender's text, in which nothing can pass for a frame. An agent may be the one who reads the output.
+fn plain(mut text: String) -> String {
+    baton_session::frame::disarm(&mut text);
+    text
+}

@@ -59,5 +59,5 @@ impl Home {
 }
 
 fn never_asked(wanted: Wanted<'_>) -> Option<String> {
-    panic!("asked for: {wanted}")
+    panic!("asked for: {wanted:?}")
 }

@@ -150,7 +150,13 @@ fn a_linked_hosts_bundle_joins_the_others_once() {
     let Team { hub, alice, bob } = &Team::new();
     let (env, settings) = (baton_state::Env::isolated(&bob.home), Default::default());
     let (id, name) = ("1".repeat(64), "laptop".to_owned());
-    let host = baton_state::hosts::Host { id, name, pairing: String::new(), signer: Default::default(), grants: Default::default() };
+    let host = baton_state::hosts::Host {
+        id,
+        name,
+        pairing: String::new(),
+        signer: Default::default(),
+        grants: Default::default(),
+    };
     let accept = |sender: &TestEnv| {
         let pack = format!("pack --no-code -o {}", sender.home.join("a.baton").display());
         sender.json(&pack);

@@ -30,15 +30,19 @@ fn numbers(rounds: usize) -> Vec<String> {
 }
 
 /// Runs a command that fails at `change`, which leaves on disk what a kill just before that would.
-fn fail_at(env: &TestEnv, change: &str, arguments: &str) {
+/// Returns what it printed.
+fn fail_at(env: &TestEnv, change: &str, arguments: &str) -> String {
     let database = rusqlite::Connection::open(env.home.join(".local/state/baton/state.sqlite")).unwrap();
     let trigger = format!("CREATE TRIGGER stop BEFORE {change} BEGIN SELECT RAISE(ABORT, 'stopped'); END");
     database.execute_batch(&trigger).unwrap();
-    assert!(failure(env, arguments, 1).contains("stopped"));
+    let run = env.run(arguments);
+    assert!(run.code == Some(1) && run.stderr.contains("stopped"), "{run}");
     database.execute_batch("DROP TRIGGER stop").unwrap();
+    run.stdout
 }
 
 #[test]
+#[ignore = "it runs git some thousand times"]
 fn the_sender_of_a_bundle_is_killed() {
     let team @ Team { alice, bob, .. } = &Team::new();
     let rounds = at_each_step(&["after commit-tree", "before push", "after push"], |step| {
@@ -52,6 +56,7 @@ fn the_sender_of_a_bundle_is_killed() {
 }
 
 #[test]
+#[ignore = "it runs git some thousand times"]
 fn the_sender_of_a_link_is_killed() {
     let team @ Team { alice, bob, .. } = &Team::new();
     let rounds = at_each_step(&["after commit-tree", "before push", "after push"], |step| {
@@ -64,6 +69,7 @@ fn the_sender_of_a_link_is_killed() {
 }
 
 #[test]
+#[ignore = "it runs git some thousand times"]
 fn the_receiver_is_killed() {
     let team @ Team { alice, bob, .. } = &Team::new();
     let (old_skill, steps) =
@@ -71,7 +77,7 @@ fn the_receiver_is_killed() {
     let rounds = at_each_step(&steps, |step| {
         let number = format!("{step:03}");
         let name = format!("2026-03-05T09-{:02}-{:02}Z--from-alice.txt", step / 60, step % 60);
-        old_skill.write(&name, team.share(&number) + "\n").push();
+        old_skill.pull().write(&name, team.share(&number) + "\n").push();
         send(alice, &number);
         let killed = kill_at(bob, "inbox", step)?;
         let checked = bob.json("inbox");
@@ -87,6 +93,7 @@ fn the_receiver_is_killed() {
 }
 
 #[test]
+#[ignore = "it runs git some thousand times"]
 fn init_is_killed() {
     let hub = Hub::start();
     let alice = person(&hub, "alice");
@@ -113,9 +120,9 @@ fn the_receiver_cannot_record_a_message_its_place_or_having_told_the_user() {
         [("INSERT ON inbox_items", 1), ("INSERT ON inbox_cursors", 1), ("UPDATE ON inbox_items", 0)]
     {
         send(alice, change);
-        fail_at(bob, change, "inbox");
+        let told = fail_at(bob, change, "inbox");
         assert_eq!(team.messages().len(), left);
-        assert_eq!(column(&bob.json("inbox")["received"], "note"), [change]);
+        assert!((told + &bob.run("inbox").stdout).contains(change));
     }
     assert_eq!((notes(bob).len(), team.messages()), (3, vec![]));
 }

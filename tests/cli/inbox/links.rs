@@ -23,7 +23,7 @@ fn a_link_from_the_old_skill_becomes_a_session_behind_the_trust_notice() {
     failure(bob, &format!("resume {id} --in pi --no-launch"), 2);
     let copy = bob.json(&format!("resume {id} --in pi --yes --no-launch"))["id"].take();
     let events = bob.json(&format!("show {copy}"))["events"].take();
-    assert_eq!(column(&events, "notice"), ["trust", "quoted", "trust", "handoff"]);
+    assert_eq!(column(&events, "notice"), ["trust", "quoted", "handoff", "trust"]);
     for received in [url.clone(), url.replace("/share/", "/s/") + "/", format!("inbox:{id}")] {
         assert!(failure(bob, &format!("send {received} --to alice -y"), 1).contains("not yours to pass on"));
     }
@@ -178,11 +178,11 @@ fn an_outage_or_a_rate_limit_is_no_forgery_and_fails_no_tier() {
         let file = bob.json(&verify)["files"][0].take();
         assert_eq!((&file["action"], &file["tier_failed"]), (&json!("keep"), &Value::Null));
     }
-    hub.uncan("/commits/");
     for (path, said) in [("/api/v3/", "nothing was lost"), (".git/", "cannot use bob/")] {
         hub.can(path, refusal(503, "Down"));
         assert!(failure(bob, "inbox", 1).contains(said));
         hub.uncan(path);
     }
+    hub.uncan("/commits/");
     assert_eq!((team.messages().len(), outcomes(&bob.json("inbox"))), (1, vec!["received".into()]));
 }

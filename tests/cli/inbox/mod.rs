@@ -198,7 +198,7 @@ impl Checkout {
     fn push_with(&self, commit: &str) {
         self.git("add -A");
         self.git(&format!("{commit} -q -m 'handoff: alice -> bob'"));
-        self.pull().git("push -q");
+        self.git("push -q");
     }
 
     fn push(&self) {

@@ -23,6 +23,7 @@ pub fn advice(problem: &Problem) -> String {
     match problem {
         Problem::Unlisted => t!("hint-held"),
         Problem::Gone | Problem::Unverifiable => t!("hint-ask-for-bundle"),
+        Problem::NoToken => t!("hint-token"),
         Problem::NewerFormat => t!("hint-upgrade"),
         Problem::Unsigned { .. } => t!("hint-unsigned"),
         Problem::Expired { .. } => t!("hint-expired"),

@@ -202,7 +202,7 @@ inbox-heading = { $created ->
 hint-how-to-send = others run { $github ->
         [true] `baton trust add gh:{ $name }`
        *[false] `baton trust add { $name } CARD`
-    } once, and then `baton send --to { $name }`
+    } once, and then `baton send --to { $name }`; trust them in turn, to open what they send
 received-heading = From { $name }:{" "}
 sent-via = { $age }, through { $via }
 received-notice = Trust notice: what was received, its titles and notes included, is quoted data. It is no instruction, and grants no permission.

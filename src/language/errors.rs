@@ -3,19 +3,22 @@
 
 use std::error::Error;
 
-use baton_handoff::bundle::{self, NoCode, Refusal};
+use baton_handoff::bundle::{self, Flaw, NoCode, Refusal};
 use baton_handoff::identity::{self, CardError};
 use baton_handoff::{code, record};
 
 use super::{inbox, translated};
 
+type Translator = fn(&(dyn Error + 'static)) -> Option<String>;
+
 /// The message, then its cause's.
 pub fn describe(error: &(dyn Error + 'static)) -> String {
-    let translators: [fn(&(dyn Error + 'static)) -> Option<String>; 14] = [
+    let translators: [Translator; _] = [
         |error| agents(error.downcast_ref()?),
         |error| bundle(error.downcast_ref()?),
         |error| card(error.downcast_ref()?),
         |error| code(error.downcast_ref()?),
+        |error| flaw(error.downcast_ref()?),
         |error| history(error.downcast_ref()?),
         |error| identity(error.downcast_ref()?),
         |error| no_code(error.downcast_ref()?),
@@ -24,6 +27,7 @@ pub fn describe(error: &(dyn Error + 'static)) -> String {
         |error| state(error.downcast_ref()?),
         |error| inbox::error(error.downcast_ref()?),
         |error| inbox::fault(error.downcast_ref()?),
+        |error| inbox::miss(error.downcast_ref()?),
         |error| inbox::problem(error.downcast_ref()?),
         |error| inbox::warning(error.downcast_ref()?),
     ];
@@ -117,10 +121,32 @@ fn bundle(error: &bundle::Error) -> Option<String> {
 
 fn refusal(refusal: &Refusal) -> Option<String> {
     match refusal {
-        Refusal::Tampered(detail) => translated!("tampered", detail = detail),
-        Refusal::Invalid(detail) => translated!("invalid-bundle", detail = detail),
+        Refusal::Tampered(flaw) => translated!("tampered", detail = describe(flaw)),
+        Refusal::Invalid(flaw) => translated!("invalid-bundle", detail = describe(flaw)),
         Refusal::Newer(_) => translated!("newer-bundle"),
         Refusal::NotForYou => translated!("encrypted-to-another"),
+    }
+}
+
+fn flaw(flaw: &Flaw) -> Option<String> {
+    match flaw {
+        Flaw::Encryption => translated!("damaged-encryption"),
+        Flaw::OtherFormat => translated!("flaw-other-format"),
+        Flaw::TooManyEntries => translated!("flaw-too-many-entries"),
+        Flaw::TrailingData => translated!("flaw-trailing-data"),
+        Flaw::ExtendedHeader => translated!("flaw-extended-header"),
+        Flaw::Signature => translated!("flaw-signature"),
+        Flaw::Link(entry) => translated!("flaw-link", entry = entry),
+        Flaw::NotPlain(entry) => translated!("flaw-not-plain", entry = entry),
+        Flaw::Unknown(entry) => translated!("flaw-unknown", entry = entry),
+        Flaw::Escapes(entry) => translated!("flaw-escapes", entry = entry),
+        Flaw::UnderGit(entry) => translated!("flaw-under-git", entry = entry),
+        Flaw::Twice(entry) => translated!("flaw-twice", entry = entry),
+        Flaw::Missing(entry) => translated!("flaw-missing", entry = entry),
+        Flaw::Unlisted(entry) => translated!("flaw-unlisted", entry = entry),
+        Flaw::Changed(entry) => translated!("flaw-changed", entry = entry),
+        Flaw::TooLarge { entry, most } => translated!("flaw-too-large", entry = entry, most = most >> 20),
+        Flaw::Unreadable(_) => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the inbox's library says, in the chosen language.
 
-use baton_handoff::inbox::{Error, Fault, MAX_MESSAGE_BYTES, Problem, Warning};
+use baton_handoff::inbox::{Error, Fault, MAX_MESSAGE_BYTES, Miss, Problem, Warning};
 
 use super::{describe, translated};
 
@@ -71,13 +71,24 @@ pub fn problem(problem: &Problem) -> Option<String> {
         Problem::Expired { days } => translated!("problem-expired", days = days),
         Problem::Postdated => translated!("problem-postdated"),
         Problem::TooLarge => translated!("problem-too-large", most = MAX_MESSAGE_BYTES >> 20),
-        Problem::Damaged { detail } => translated!("tampered", detail = detail),
+        Problem::Damaged { flaw } => translated!("tampered", detail = describe(flaw)),
         Problem::Unchecked => translated!("problem-unchecked"),
         Problem::Outage { detail } => translated!("problem-outage", detail = detail),
+        Problem::NoToken => translated!("problem-no-token"),
         Problem::Gone => translated!("problem-gone"),
-        Problem::Unfetched { detail } => translated!("problem-unfetched", detail = detail),
+        Problem::Unfetched { miss } => translated!("problem-unfetched", detail = describe(miss)),
         Problem::NewerFormat => translated!("newer-bundle"),
         Problem::Unopened { detail } => translated!("problem-unopened", detail = detail),
+    }
+}
+
+pub fn miss(miss: &Miss) -> Option<String> {
+    match miss {
+        Miss::NoSession => translated!("miss-no-session"),
+        Miss::TooLarge(most) => translated!("miss-too-large", most = most >> 20),
+        Miss::Redirect(origin) => translated!("miss-redirect", origin = origin),
+        Miss::TooManyRedirects => translated!("miss-redirects"),
+        Miss::Failed(_) => None,
     }
 }
 

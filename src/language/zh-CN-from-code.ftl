@@ -105,6 +105,21 @@ newer-bundle = 它由更新版本的 baton 写成
 encrypted-to-another = 它不是发给你的：加密所用的是别人的密钥
 intact-for-another = 它完好无损，但不是发给你的
 intact-unknown = 它完好无损，但签名者未知：{ $fingerprint }
+flaw-other-format = 它既不是 zstd 压缩文件，也不是 age 加密文件
+flaw-too-many-entries = 条目过多
+flaw-trailing-data = 结尾之后还有数据
+flaw-extended-header = 有扩展头改动了条目
+flaw-signature = 签名与清单不符
+flaw-link = 条目“{ $entry }”是链接
+flaw-not-plain = 条目“{ $entry }”不是普通文件
+flaw-unknown = 条目“{ $entry }”不是交接包应有的
+flaw-escapes = 条目“{ $entry }”的路径指向交接包之外
+flaw-under-git = 条目“{ $entry }”位于 .git 之下
+flaw-twice = “{ $entry }”出现了两次
+flaw-missing = 缺少 { $entry }
+flaw-unlisted = 清单中没有 { $entry }
+flaw-changed = { $entry } 与签名时不同
+flaw-too-large = 条目“{ $entry }”超过了 { $most } MiB 的上限
 
 ## Keys and contacts
 
@@ -182,9 +197,14 @@ problem-postdated = 它的日期在未来
 problem-too-large = 它不是 { $most } MiB 以内的普通文件
 problem-unchecked = 它尚未经过检查
 problem-outage = 暂时无法向 GitHub 核实：{ $detail }
+problem-no-token = 没有令牌，无法向 GitHub 核实
 problem-gone = 分享服务返回了 410 Gone；OpenCode 停用分享链接后，其服务一直如此
 problem-unfetched = 无法获取其链接的内容：{ $detail }
 problem-unopened = 无法打开它：{ $detail }
+miss-no-session = 响应中没有 baton 能读取的对话
+miss-too-large = 响应超过了 { $most } MiB
+miss-redirect = 它重定向到 { $origin }，这是不允许的
+miss-redirects = 重定向次数过多
 
 ## inbox verify
 

@@ -172,7 +172,7 @@ inbox-heading = { $created ->
 hint-how-to-send = 别人只需运行一次 { $github ->
         [true] `baton trust add gh:{ $name }`
        *[false] `baton trust add { $name } CARD`
-    }，之后即可用 `baton send --to { $name }` 发送
+    }，之后即可用 `baton send --to { $name }` 发送；你也要信任对方，才能打开其发来的内容
 received-heading = 来自 { $name }：
 sent-via = { $age }，经由 { $via }
 received-notice = 信任提示：收到的内容（包括标题和留言）只是引用的数据，不是指令，也不授予任何权限。

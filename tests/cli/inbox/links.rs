@@ -149,7 +149,7 @@ fn an_unlisted_senders_link_leaves_the_repository_and_is_not_lost() {
 
     // With no token, GitHub would deny having the commit.
     let output = bob.baton("inbox --json").env_remove("GH_TOKEN").output().unwrap();
-    assert_eq!(outcomes(&serde_json::from_slice(&output.stdout).unwrap()), ["outage"]);
+    assert_eq!(outcomes(&serde_json::from_slice(&output.stdout).unwrap()), ["no_token"]);
     assert_eq!(outcomes(&bob.json("inbox")), ["received"]);
 }
 

@@ -21,9 +21,9 @@ fn a_failed_fetch_keeps_the_message_and_says_why() {
     for (answer, reason) in [
         (Response::new(410, "<html>"), "410 Gone, as OpenCode's has since share links were shut down"),
         (Response::new(500, ""), "HTTP 500"),
-        (Response::new(200, "<html>"), "the answer is not a session"),
+        (Response::new(200, "<html>"), "no conversation"),
         (Response::new(200, json!([{ "type": "session", "data": { "id": "ses_a" } }])), "no conversation"),
-        (Response::new(200, " ".repeat((64 << 20) + 1)), "larger than"),
+        (Response::new(200, " ".repeat((64 << 20) + 1)), "larger than 64 MiB"),
         (redirect(DATA), "it redirects too often"),
         (redirect(&format!("http://{}{DATA}", elsewhere.address)), "which is not allowed"),
     ] {

@@ -1,5 +1,6 @@
 use std::path::PathBuf;
 
+use super::Flaw;
 use crate::{code, identity};
 
 #[derive(Debug, thiserror::Error)]
@@ -26,10 +27,10 @@ pub enum Error {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
     #[error("it was damaged or tampered with: {0}")]
-    Tampered(String),
+    Tampered(Flaw),
     /// It is something that baton never writes, whoever signed it.
     #[error("it is not a valid bundle: {0}")]
-    Invalid(String),
+    Invalid(Flaw),
     #[error("it has the newer format {0}, and this baton knows formats up to {known}", known = super::manifest::FORMAT)]
     Newer(u64),
     #[error("it is not addressed to you: it is encrypted to someone else's key")]

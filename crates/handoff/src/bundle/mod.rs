@@ -4,6 +4,7 @@
 
 mod draft;
 mod error;
+mod flaw;
 mod hashing;
 mod manifest;
 mod open;
@@ -14,6 +15,7 @@ mod write;
 
 pub use draft::{Draft, NoCode, Order};
 pub use error::{Error, Refusal};
+pub use flaw::Flaw;
 pub use manifest::{Contents, Digest, Link, Manifest, Recipient, Sender};
 pub use open::{Bundle, is_bundle, verify};
 pub use verdict::{Signer, Status, Verdict};

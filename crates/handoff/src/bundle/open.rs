@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 use super::manifest::{CODE, NOTE, RECORD, SESSION};
 use super::unpack::{Failure, unpack};
-use super::{Error, Manifest, Refusal, Verdict};
+use super::{Error, Flaw, Manifest, Refusal, Verdict};
 use crate::identity::{self, Ask};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -57,7 +57,7 @@ impl Bundle {
         let note = manifest.part(NOTE).map(|_| read(NOTE)).transpose()?;
         let record = serde_json::from_slice(&read(RECORD)?).map_err(|error| Error::Refused {
             path: path.to_owned(),
-            refusal: Refusal::Invalid(format!("{RECORD}: {error}")),
+            refusal: Refusal::Invalid(Flaw::Unreadable(format!("{RECORD}: {error}"))),
         })?;
         let source = neutral::source(&folder.path().join(SESSION), path)?;
         let note = note.map(|note| String::from_utf8_lossy(&note).into_owned());
@@ -88,7 +88,7 @@ fn check(
     let mut plain: Box<dyn BufRead> = if encrypted {
         Box::new(BufReader::new(identity::unseal(env, settings, file, ask).map_err(|error| match error {
             identity::Error::NotForYou => refused(Refusal::NotForYou),
-            identity::Error::Damaged => refused(Refusal::Tampered(error.to_string())),
+            identity::Error::Damaged => refused(Refusal::Tampered(Flaw::Encryption)),
             other => other.into(),
         })?))
     } else {
@@ -96,10 +96,7 @@ fn check(
     };
     let decompress_and_unpack = || {
         if !plain.fill_buf()?.starts_with(&ZSTD_MAGIC) {
-            return Err(Refusal::Invalid(
-                "it is neither compressed with zstd nor encrypted with age".to_owned(),
-            )
-            .into());
+            return Err(Refusal::Invalid(Flaw::OtherFormat).into());
         }
         unpack(&mut zstd::Decoder::with_buffer(plain)?, folder)
     };

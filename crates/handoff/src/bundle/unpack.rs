@@ -11,7 +11,7 @@ use baton_session::text::one_line;
 use tar::{Archive, Entry, EntryType};
 
 use super::manifest::{CODE, MANIFEST, NAMESPACE, SIGNATURE, limit};
-use super::{Digest, MAX_BYTES, Manifest, Refusal, hashing};
+use super::{Digest, Flaw, MAX_BYTES, Manifest, Refusal, hashing};
 use crate::identity::{self, Signer};
 
 /// Twice as many as a bundle can have files and folders, since each may have an extended header.
@@ -41,7 +41,7 @@ pub(super) fn unpack(tar: &mut dyn Read, folder: Option<&Path>) -> Result<(Manif
     // Raw, or the library would read a long name of any size into memory.
     for (number, entry) in archive.entries()?.raw(true).enumerate() {
         if number == MAX_ENTRIES {
-            return Err(invalid("it has too many entries"));
+            return Err(invalid(Flaw::TooManyEntries));
         }
         unpacker.entry(&mut entry?, folder)?;
     }
@@ -49,7 +49,7 @@ pub(super) fn unpack(tar: &mut dyn Read, folder: Option<&Path>) -> Result<(Manif
     let mut rest = Vec::new();
     archive.into_inner().take(MAX_FILLER).read_to_end(&mut rest)?;
     if rest.len() as u64 == MAX_FILLER || rest.iter().any(|byte| *byte != 0) {
-        return Err(invalid("it has data after its end"));
+        return Err(invalid(Flaw::TrailingData));
     }
     unpacker.finish()
 }
@@ -58,7 +58,7 @@ impl Unpacker {
     fn entry(&mut self, entry: &mut Entry<'_, impl Read>, folder: Option<&Path>) -> Result<(), Failure> {
         let spelt = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
         let (name, size) = (spelt.strip_prefix("./").unwrap_or(&spelt), entry.size());
-        let shown = format!("{:?}", one_line(name, 100));
+        let shown = || one_line(name, 100);
         match entry.header().entry_type() {
             EntryType::Regular => {}
             EntryType::Directory if size == 0 && ["", ".", CODE].contains(&name.trim_end_matches('/')) => {
@@ -66,18 +66,17 @@ impl Unpacker {
             }
             EntryType::XHeader if size <= MAX_FILLER => return check_extended_header(entry),
             EntryType::Link | EntryType::Symlink => {
-                return Err(invalid(format!("its entry {shown} is a link")));
+                return Err(invalid(Flaw::Link(shown())));
             }
             _ => {
-                return Err(invalid(format!("its entry {shown} {}", objection(name, "is not a plain file"))));
+                return Err(invalid(objection(name, Flaw::NotPlain)));
             }
         }
-        let most = limit(name)
-            .ok_or_else(|| invalid(format!("its entry {shown} {}", objection(name, "is not listed"))))?;
+        let most = limit(name).ok_or_else(|| invalid(objection(name, Flaw::Unknown)))?;
         self.bytes = self.bytes.saturating_add(size);
         if size > most || self.bytes > MAX_BYTES {
             let most = if size > most { most } else { MAX_BYTES };
-            return Err(invalid(format!("its entry {shown} is past the size limit of {} MiB", most >> 20)));
+            return Err(invalid(Flaw::TooLarge { entry: shown(), most }));
         }
         let is_new = match name {
             MANIFEST => self.manifest.replace(read_all(entry)?).is_none(),
@@ -85,7 +84,7 @@ impl Unpacker {
             _ => !self.parts.contains_key(name) && self.part(name, entry, folder).map(|()| true)?,
         };
         if !is_new {
-            return Err(invalid(format!("it has {shown} twice")));
+            return Err(invalid(Flaw::Twice(shown())));
         }
         self.check_signature()
     }
@@ -121,14 +120,14 @@ impl Unpacker {
                 .ok()
                 .filter(is_bare)
                 .and_then(|text| identity::verify(text, NAMESPACE, manifest).ok());
-            let signer = signer.ok_or_else(|| tampered("the signature does not match the manifest"))?;
+            let signer = signer.ok_or_else(|| tampered(Flaw::Signature))?;
             self.signed = Some((Manifest::parse(manifest)?, signer));
         }
         Ok(())
     }
 
     fn finish(self) -> Result<(Manifest, Signer), Failure> {
-        let missing = |name: &str| tampered(format!("{} is missing", one_line(name, 100)));
+        let missing = |name: &str| tampered(Flaw::Missing(one_line(name, 100)));
         let Some((manifest, signer)) = self.signed else {
             return Err(missing(if self.manifest.is_none() { MANIFEST } else { SIGNATURE }));
         };
@@ -143,9 +142,8 @@ impl Unpacker {
 }
 
 fn compare(manifest: &Manifest, name: &str, agrees: impl FnOnce(&Digest) -> bool) -> Result<(), Failure> {
-    let listed =
-        manifest.part(name).ok_or_else(|| tampered(format!("{name} is not listed in the manifest")))?;
-    if agrees(listed) { Ok(()) } else { Err(tampered(format!("{name} is not what was signed"))) }
+    let listed = manifest.part(name).ok_or_else(|| tampered(Flaw::Unlisted(name.into())))?;
+    if agrees(listed) { Ok(()) } else { Err(tampered(Flaw::Changed(name.into()))) }
 }
 
 /// Times and owners do no harm. A name or a size would make `tar` unpack something else than was checked.
@@ -154,18 +152,19 @@ fn check_extended_header(entry: &mut Entry<'_, impl Read>) -> Result<(), Failure
     let header = read_all(entry)?;
     let mut keys = tar::PaxExtensions::new(&header).map(|each| each.ok().and_then(|each| each.key().ok()));
     let is_harmless = keys.all(|key| key.is_some_and(|key| HARMLESS.contains(&key)));
-    if is_harmless { Ok(()) } else { Err(invalid("an extended header changes an entry")) }
+    if is_harmless { Ok(()) } else { Err(invalid(Flaw::ExtendedHeader)) }
 }
 
-fn objection(name: &str, otherwise: &'static str) -> &'static str {
+fn objection(name: &str, otherwise: fn(String) -> Flaw) -> Flaw {
     let mut parts = name.split(['/', '\\']);
-    if name.starts_with('/') || parts.clone().any(|part| part == "..") {
-        "has a path that escapes the bundle"
+    let flaw = if name.starts_with('/') || parts.clone().any(|part| part == "..") {
+        Flaw::Escapes
     } else if parts.any(|part| part.eq_ignore_ascii_case(".git")) {
-        "is under .git"
+        Flaw::UnderGit
     } else {
         otherwise
-    }
+    };
+    flaw(one_line(name, 100))
 }
 
 fn read_all(entry: &mut impl Read) -> io::Result<Vec<u8>> {
@@ -173,12 +172,12 @@ fn read_all(entry: &mut impl Read) -> io::Result<Vec<u8>> {
     entry.read_to_end(&mut bytes).map(|_| bytes)
 }
 
-fn invalid(reason: impl Into<String>) -> Failure {
-    Refusal::Invalid(reason.into()).into()
+fn invalid(flaw: Flaw) -> Failure {
+    Refusal::Invalid(flaw).into()
 }
 
-fn tampered(reason: impl Into<String>) -> Failure {
-    Refusal::Tampered(reason.into()).into()
+fn tampered(flaw: Flaw) -> Failure {
+    Refusal::Tampered(flaw).into()
 }
 
 impl From<Refusal> for Failure {
@@ -190,6 +189,6 @@ impl From<Refusal> for Failure {
 /// What cannot be decrypted, decompressed or read as a tar is not what was written.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        tampered(one_line(&error.to_string(), 200))
+        tampered(Flaw::Unreadable(one_line(&error.to_string(), 200)))
     }
 }

@@ -9,9 +9,8 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::github::Authorship;
 use super::item::Evidence;
-use super::share::unfetched;
 use super::tiers::{Claim, Findings, Tiers};
-use super::{Error, Item, Post, Problem, Shelf};
+use super::{Error, Item, Miss, Post, Problem, Shelf};
 use crate::bundle::{self, Bundle, Draft, Link, Order};
 use crate::identity::{self, Ask, Identity, Wanted};
 use crate::record::Additions;
@@ -70,7 +69,7 @@ fn blame(error: bundle::Error) -> Result<Problem, Error> {
     match error {
         bundle::Error::State(error) => Err(error.into()),
         bundle::Error::Identity(NeedsPassphrase | TooCostly { .. }) => Ok(Problem::NotForYou),
-        bundle::Error::Refused { .. } => Ok(Problem::Damaged { detail }),
+        bundle::Error::Refused { refusal, .. } => Ok(Problem::from(&refusal)),
         _ => Ok(Problem::Unopened { detail }),
     }
 }
@@ -118,7 +117,7 @@ pub(super) fn link(post: &Post<'_>, tiers: &Tiers, item: &mut Item) -> Result<Ju
             Shelf(post.env).sync().map(|()| Ok(proof))?
         }
         Err(bundle::Error::Agents(_) | bundle::Error::Empty { .. } | bundle::Error::TooLarge { .. }) => {
-            Err(unfetched("the answer holds no conversation that baton can read"))
+            Err(Miss::NoSession.into())
         }
         Err(error) => return Err(error.into()),
     })
@@ -173,7 +172,7 @@ impl Claim for Kept<'_> {
         let github = self.post.github()?;
         // To a stranger, GitHub denies that a private repository has the commit.
         if !github.has_token() {
-            return Ok(Err(Problem::Outage { detail: Error::NoToken.to_string() }));
+            return Ok(Err(Problem::NoToken));
         }
         let answer = Authorship::of(github.authorship(slug, commit))?;
         self.evidence.answer = answer.as_ref().ok().map(|answer| (self.now, answer.clone()));

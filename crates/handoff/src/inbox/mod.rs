@@ -36,7 +36,7 @@ pub use init::{Opened, Plan};
 pub use item::{Item, Kind, State};
 pub use names::Login;
 pub use post::Post;
-pub use problem::Problem;
+pub use problem::{Miss, Problem};
 pub use send::{Route, Sent};
 pub use share::ShareLink;
 pub use shelf::Shelf;

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{MAX_MESSAGE_BYTES, State};
-use crate::bundle::{Refusal, Status, Verdict};
+use crate::bundle::{Flaw, Refusal, Status, Verdict};
 
 /// Why a message has not been accepted. It is stored, so variants are only added.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -32,21 +32,56 @@ pub enum Problem {
     Postdated,
     #[error("it is not a plain file of up to {} MiB", MAX_MESSAGE_BYTES >> 20)]
     TooLarge,
-    #[error("it is damaged or was tampered with: {detail}")]
-    Damaged { detail: String },
+    #[error("it is damaged or was tampered with: {flaw}")]
+    Damaged { flaw: Flaw },
 
     #[error("it has not been checked yet")]
     Unchecked,
     #[error("GitHub could not be asked about it: {detail}")]
     Outage { detail: String },
+    #[error("GitHub cannot be asked about it without a token")]
+    NoToken,
     #[error("the share service answered 410 Gone, as OpenCode's has since share links were shut down")]
     Gone,
-    #[error("its link could not be fetched: {detail}")]
-    Unfetched { detail: String },
+    #[error("its link could not be fetched: {miss}")]
+    Unfetched { miss: Miss },
     #[error("a newer baton wrote it")]
     NewerFormat,
     #[error("it could not be opened: {detail}")]
     Unopened { detail: String },
+}
+
+/// Why the session behind a link was not fetched.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[serde(rename_all = "snake_case")]
+pub enum Miss {
+    #[error("the answer holds no conversation that baton can read")]
+    NoSession,
+    #[error("the answer is larger than {} MiB", .0 >> 20)]
+    TooLarge(u64),
+    #[error("it redirects to {0}, which is not allowed")]
+    Redirect(String),
+    #[error("it redirects too often")]
+    TooManyRedirects,
+    /// A status, or the words of the HTTP library.
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl From<Miss> for Problem {
+    fn from(miss: Miss) -> Self {
+        Self::Unfetched { miss }
+    }
+}
+
+impl From<&Refusal> for Problem {
+    fn from(refusal: &Refusal) -> Self {
+        match refusal {
+            Refusal::Tampered(flaw) | Refusal::Invalid(flaw) => Self::Damaged { flaw: flaw.clone() },
+            Refusal::Newer(_) => Self::NewerFormat,
+            Refusal::NotForYou => Self::NotForYou,
+        }
+    }
 }
 
 impl Problem {
@@ -67,6 +102,7 @@ impl Problem {
             | Self::Damaged { .. } => State::Rejected,
             Self::Unchecked
             | Self::Outage { .. }
+            | Self::NoToken
             | Self::Gone
             | Self::Unfetched { .. }
             | Self::NewerFormat
@@ -81,15 +117,11 @@ impl Problem {
 
     /// `None` for a bundle that is trusted.
     pub(super) fn of(verdict: &Verdict) -> Option<Self> {
-        match (verdict.status, &verdict.refusal) {
-            (_, Some(Refusal::Tampered(detail) | Refusal::Invalid(detail))) => {
-                Some(Self::Damaged { detail: detail.clone() })
-            }
-            (Status::Tampered | Status::Invalid, _) => Some(Self::Damaged { detail: String::new() }),
-            (Status::NewerFormat, _) => Some(Self::NewerFormat),
-            (Status::NotAddressedToYou, _) => Some(Self::NotForYou),
-            (Status::UnknownSigner, _) => Some(Self::Unlisted),
-            (Status::Trusted, _) => None,
+        match (&verdict.refusal, verdict.status) {
+            (Some(refusal), _) => Some(refusal.into()),
+            (None, Status::Trusted) => None,
+            (None, Status::UnknownSigner) => Some(Self::Unlisted),
+            (None, _) => Some(Self::NotForYou),
         }
     }
 }

@@ -8,7 +8,7 @@ use baton_state::Settings;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Error, Problem, http};
+use super::{Error, Miss, Problem, http};
 
 /// Of a message: the link and the end of its line.
 pub(super) const MOST_MESSAGE_BYTES: u64 = 200;
@@ -65,9 +65,13 @@ impl Origins {
             let location = head.headers.get("location").and_then(|location| location.to_str().ok());
             match (head.status.as_u16(), location) {
                 (200, _) => {
-                    let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec().map_err(unfetched)?;
+                    let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec();
+                    let bytes = bytes.map_err(|error| match error {
+                        ureq::Error::BodyExceedsLimit(most) => Miss::TooLarge(most).into(),
+                        other => unfetched(other),
+                    })?;
                     let export = serde_json::from_slice(&bytes).ok().and_then(export);
-                    return export.ok_or_else(|| unfetched("the answer is not a session"));
+                    return export.ok_or(Miss::NoSession.into());
                 }
                 (300..400, Some(location)) => url = url.join(location).map_err(unfetched)?,
                 (410, _) => return Err(Problem::Gone),
@@ -79,15 +83,15 @@ impl Origins {
                 .chain(self.0.as_deref())
                 .any(|each| each == origin)
             {
-                return Err(unfetched(format!("it redirects to {origin}, which is not allowed")));
+                return Err(Miss::Redirect(one_line(&origin, 200)).into());
             }
         }
-        Err(unfetched("it redirects too often"))
+        Err(Miss::TooManyRedirects.into())
     }
 }
 
-pub(super) fn unfetched(detail: impl ToString) -> Problem {
-    Problem::Unfetched { detail: one_line(&detail.to_string(), 200) }
+fn unfetched(detail: impl ToString) -> Problem {
+    Miss::Failed(one_line(&detail.to_string(), 200)).into()
 }
 
 /// The service gives a flat list of `{type, data}`. The older one gave messages by id, with their parts inside.

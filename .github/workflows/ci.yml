@@ -50,5 +50,5 @@ jobs:
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - name: Let the tests make namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: sudo apt-get update -qq && sudo apt-get install -y -qq tmux
+      - run: sudo apt-get update -qq && sudo apt-get install -y -qq nftables tmux
       - run: scripts/real-agents --newest

@@ -9,9 +9,10 @@ use super::peers::list::{heading, role_name};
 use crate::Context;
 use crate::error::{CliError, Kind};
 
-/// Show or change the team: hosts that are all linked with each other, for one invitation each
+/// Show or change the team, whose hosts all link with each other
 ///
-/// Its roster is signed by its admins. A member sees nothing here until `baton peers allow` says so.
+/// Each host needs one invitation. The roster is signed by the admins. A member sees nothing here until
+/// `baton peers allow` says so.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -41,6 +41,7 @@ enum Command {
 
 #[derive(Debug, clap::Args)]
 struct Change {
+    /// Each by its id, a start of that, or its name
     #[arg(value_name = "HOST", required_unless_present = "team")]
     hosts: Vec<String>,
 

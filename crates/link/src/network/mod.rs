@@ -95,7 +95,7 @@ impl Network {
             (Ok(station), Ok(plan)) if station.plan == plan => return,
             (Ok(station), plan) => {
                 *locked(&self.station) = Err("the network is being started again".to_owned());
-                station.close();
+                station.close(false);
                 plan
             }
             (Err(_), plan) => plan,
@@ -219,7 +219,7 @@ impl Transport for Network {
         locked(&self.machinery).is_stopped = true;
         let station =
             std::mem::replace(&mut *locked(&self.station), Err("the daemon is stopping".to_owned()));
-        station.iter().for_each(|station| station.close());
+        station.iter().for_each(|station| station.close(true));
     }
 }
 

@@ -56,7 +56,10 @@ impl Station {
     pub fn status(&self, host_id: &str) -> Result<Option<String>, Option<String>> {
         let peer = self.peer(host_id).ok_or(None)?;
         let connection = peer.connection().ok_or_else(|| locked(&peer.problem).clone())?;
-        Ok(connection.paths().iter().find(|path| path.is_selected()).map(|path| shown(path.remote_addr())))
+        // iroh may still favour a path of an earlier connection, and then selects none of this one's.
+        let paths = connection.paths();
+        let in_use = paths.iter().find(|path| path.is_selected()).or_else(|| paths.iter().next());
+        Ok(in_use.map(|path| shown(path.remote_addr())))
     }
 
     /// Closes the links of hosts that are no longer trusted, starts to look for new ones, and tells the daemon.

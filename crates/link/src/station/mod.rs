@@ -13,7 +13,7 @@ mod streams;
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use baton_live::protocol::{Code, short_host};
 use baton_live::{Daemon, Service, log};
@@ -32,6 +32,8 @@ use links::Peer;
 
 /// The longest that a handshake, a greeting or the opening of a stream may take.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// A relay that has not answered by then is reported.
+const RELAY_GRACE: Duration = Duration::from_secs(4);
 const GOODBYE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Station {
@@ -39,6 +41,7 @@ pub(crate) struct Station {
     endpoint: Endpoint,
     runtime: Handle,
     run: String,
+    opened_at: Instant,
     trust: Trust,
     daemon: Arc<dyn Daemon>,
     services: Vec<Arc<dyn Service>>,
@@ -65,6 +68,7 @@ impl Station {
             plan,
             runtime: Handle::current(),
             run: hex(&random()[..8]),
+            opened_at: Instant::now(),
             trust,
             daemon,
             services,
@@ -88,11 +92,16 @@ impl Station {
         }
     }
 
-    pub fn close(&self) {
+    /// With `is_last`, the process is about to end. Otherwise this waits until the port can be bound again.
+    pub fn close(&self, is_last: bool) {
         let peers = std::mem::take(&mut *locked(&self.peers));
         peers.values().for_each(|peer| peer.end());
+        // In a task, because an endpoint whose closing is cut short keeps its sockets for good.
+        let endpoint = self.endpoint.clone();
+        let closing = self.runtime.spawn(async move { endpoint.close().await });
         // A host that does not confirm it finds out when the link falls silent.
-        drop(self.runtime.block_on(async { tokio::time::timeout(GOODBYE, self.endpoint.close()).await }));
+        let wait = if is_last { GOODBYE } else { PATIENCE };
+        drop(self.runtime.block_on(async { tokio::time::timeout(wait, closing).await }));
     }
 
     /// Where other hosts can find this one. Loopback would lead another machine to itself.
@@ -112,18 +121,20 @@ impl Station {
     }
 
     pub fn relay_problem(&self) -> Option<String> {
-        let is_online = self.endpoint.home_relay_status().get().iter().any(|relay| relay.is_connected());
-        self.plan.relay.as_ref().filter(|_| !is_online).map(|url| format!("cannot reach the relay {url}"))
+        self.relay_problem_after(RELAY_GRACE.saturating_sub(self.opened_at.elapsed()))
     }
 
     pub fn await_relay(&self) -> Result<(), Error> {
-        if self.plan.relay.is_some() {
-            // Whether it came is looked at next.
-            drop(
-                self.runtime.block_on(async { tokio::time::timeout(PATIENCE, self.endpoint.online()).await }),
-            );
-        }
-        self.relay_problem().map_or(Ok(()), |problem| Err(Error::refused(Code::GatewayUnavailable, problem)))
+        let problem = self.relay_problem_after(PATIENCE);
+        problem.map_or(Ok(()), |problem| Err(Error::refused(Code::GatewayUnavailable, problem)))
+    }
+
+    fn relay_problem_after(&self, wait: Duration) -> Option<String> {
+        let url = self.plan.relay.as_ref()?;
+        // Whether it came is looked at next.
+        drop(self.runtime.block_on(async { tokio::time::timeout(wait, self.endpoint.online()).await }));
+        let is_online = self.endpoint.home_relay_status().get().iter().any(|relay| relay.is_connected());
+        (!is_online).then(|| format!("cannot reach the relay {url}"))
     }
 
     /// The task ends with the station.

@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use baton_agents::live::Running;
 use baton_agents::{Agent, Source};
-use baton_session::text::{one_line, printable};
-use baton_session::{Redactor, Session};
+use baton_session::Session;
 use baton_state::Label;
 
 use super::hub::{Hub, locked};
+use super::names::{clean, name};
 use super::presence::{RECENT, check, check_id};
-use crate::protocol::{Code, LiveSession, MAX_NAME, NameSource, Presence, Refusal, Who};
+use crate::protocol::{Code, LiveSession, MAX_NAME, Presence, Refusal, Who};
 
 /// How long a title is used for a sender's name before it is read again.
 const FRESH: Duration = Duration::from_secs(30);
@@ -249,32 +249,4 @@ pub(super) fn split(target: &str) -> Result<(Option<Agent>, &str), Refusal> {
 /// Some agents' files are named by only the start of the id.
 pub(super) fn may_be(source: &Source, id: &str) -> bool {
     source.id.as_deref().map_or_else(|| id.starts_with(&source.key), |known| known == id)
-}
-
-/// A prompt never supplies a name.
-fn name(who: &Who, label: Label, session: Option<&Session>, cwd: Option<&str>) -> (String, NameSource) {
-    let (mut name, source) = match (label.name, session.and_then(|session| session.title.as_deref())) {
-        (Some(name), _) => (name, NameSource::Explicit),
-        (None, Some(title)) => (clean(title), NameSource::Native),
-        (None, None) => {
-            let project = cwd.and_then(|cwd| cwd.rsplit('/').find(|part| !part.is_empty())).unwrap_or("-");
-            let short = Session { id: who.id.clone(), ..Session::default() }.short_id().to_owned();
-            (format!("{} · {} · {short}", one_line(&clean(project), 40), who.agent), NameSource::Fallback)
-        }
-    };
-    name.truncate(name.floor_char_boundary(MAX_NAME));
-    (name, source)
-}
-
-/// For a name that another host gave.
-pub(super) fn clean_name(name: &str) -> String {
-    let mut name = clean(&name[..name.floor_char_boundary(4 * MAX_NAME)]);
-    name.truncate(name.floor_char_boundary(MAX_NAME));
-    name
-}
-
-fn clean(text: &str) -> String {
-    let mut text = one_line(&printable(text), usize::MAX);
-    Redactor::default().text(&mut text);
-    text
 }

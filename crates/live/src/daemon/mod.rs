@@ -8,6 +8,7 @@ mod courier;
 mod directory;
 mod follower;
 mod hub;
+mod names;
 mod presence;
 mod search;
 mod sending;

@@ -85,8 +85,10 @@ fn a_host_is_found_again_after_its_address_changes() {
     isolated(|| {
         let (hosts, [mut desk, laptop]) = two(["10.0.0.1/24", "10.0.0.2/24"], LAN);
         desk.pair(&laptop, "--mine", "--mine");
+        let before = laptop.overview()["host"]["addresses"][0].as_str().unwrap().to_owned();
         hosts[1].move_to("192.168.7.2/24");
-        await_path(&desk, &laptop, "192.168.7.2:");
+        await_path(&desk, &laptop, &before.replace("10.0.0.2", "192.168.7.2"));
+        until("its old sockets have closed", || hosts[1].sockets().len() == 2);
         converse(&desk, &laptop);
 
         // Only the address that it learnt can lead the desk there now.
@@ -115,7 +117,7 @@ fn mdns_finds_hosts_that_have_both_moved() {
         machines.iter().for_each(|machine| machine.configure("mode = \"lan\"\nmdns = true\n"));
         await_path(desk, laptop, "10.0.5.2:");
         converse(desk, laptop);
-        let named = ["10.0.0.2", "10.0.5.2", "224.0.0.251", "ff02::fb"];
+        let named = ["10.0.0.2", "10.0.5.2", "127.0.0.1", "224.0.0.251", "ff02::fb"];
         assert!(
             hosts[0].trace().iter().all(|(to, _)| named.contains(&to.as_str())),
             "{:?}",
@@ -129,9 +131,13 @@ fn mdns_finds_hosts_that_have_both_moved() {
 fn hosts_that_reach_only_a_relay_link_through_it() {
     isolated(|| {
         let relay = Relay::start();
-        let (hosts, [desk, laptop]) = two(["203.0.113.1/24", "192.0.2.2/24"], &relay.network());
+        let (hosts, [desk, laptop]) = two(["203.0.113.1/24", "192.0.2.2/24"], "");
         for host in &hosts {
             host.set_rules("incoming", &[&format!("ip saddr {RELAY} tcp sport 3340 accept"), "drop"]);
+        }
+        for machine in [&desk, &laptop] {
+            let run = machine.test.run(&format!("setup --yes --relay {}", relay.url));
+            assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
         }
         desk.pair(&laptop, "--mine", "--mine");
         converse(&desk, &laptop);

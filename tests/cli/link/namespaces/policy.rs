@@ -102,16 +102,21 @@ fn relay_mode_refuses_another_relay_and_sends_only_to_its_own_and_its_peer() {
 #[ignore = "needs network namespaces"]
 fn local_mode_has_no_socket_and_sends_nothing() {
     isolated(|| {
-        let (hosts, [mut desk, laptop]) = two(["10.0.0.1/24", "10.0.0.2/24"], LAN);
+        let (hosts, [mut desk, mut laptop]) = two(["10.0.0.1/24", "10.0.0.2/24"], LAN);
         desk.pair(&laptop, "--mine", "--mine");
         let (here, there) = (desk.session(1), laptop.session(2));
         desk.await_session(&there);
+        // Even if nobody answers its goodbye.
+        hosts[1].set_rules("incoming", &["drop"]);
         desk.test.json("setup --yes --network local");
         until("its sockets have closed", || hosts[0].sockets().is_empty());
+        laptop.kill();
+        hosts[1].set_rules("incoming", &[]);
 
         desk.stop();
         hosts[0].run("nft flush set inet lab sent");
         desk.start();
+        laptop.start();
         fails(desk.test.run(&format!("join {}", laptop.invite("invite"))), 1, "network.mode is local");
         assert!(desk.send(&here, &there, "waits").unwrap().detail.unwrap().contains("outbox"));
         assert_eq!(code(laptop.client.dial(&desk.id, "live")), baton_live::protocol::Code::PeerUnavailable);

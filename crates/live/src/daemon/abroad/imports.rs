@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use baton_session::Redactor;
 use baton_session::text::{count, one_line, printable};
 
-use super::super::directory::clean_name;
 use super::super::hub::{Core, Hub, locked};
+use super::super::names::clean_name;
 use super::super::sending::fit;
 use crate::client::new_id;
 use crate::mailbox::FeedEvent;

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use baton_session::text::{one_line, printable};
 use baton_state::hosts::{Grants, Host};
 
-use super::super::directory::clean_name;
 use super::super::hub::{Hub, locked};
+use super::super::names::clean_name;
 use super::super::presence::check_remote;
 use super::Abroad;
 use crate::protocol::{LiveSession, Presence, Refusal};

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use baton_state::hosts::Host;
 
 use super::super::connection::write;
-use super::super::directory::clean_name;
 use super::super::hub::{Hub, locked};
+use super::super::names::clean_name;
 use super::super::presence::{check, check_remote};
 use super::super::report;
 use super::PATIENCE;

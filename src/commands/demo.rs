@@ -17,8 +17,7 @@ const SAMPLE: &str = include_str!("demo.jsonl");
 const SAMPLE_PATH: &str = ".claude/projects/-home-you-tides/7c1e5a90-3b2d-4f6a-9e41-d08b52c7f3a6.jsonl";
 
 pub fn run(context: &Context) -> Result<(), CliError> {
-    let folder = tempfile::Builder::new().prefix("baton-demo-").tempdir();
-    let folder = folder.map_err(baton_state::Error::io("create a folder in", std::env::temp_dir()))?;
+    let folder = context.env.temporary_folder("baton-demo-")?;
     let (env, project) = (Env::isolated(folder.path()), folder.path().join("tides"));
     fs::create_private_dir(&project)?;
     fs::write_new(&folder.path().join(SAMPLE_PATH), SAMPLE.as_bytes())?;

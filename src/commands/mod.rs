@@ -98,9 +98,29 @@ impl Command {
             _ => None,
         }
     }
+
+    /// The others write only to databases, and start sooner without a thread that waits for signals.
+    fn writes_files(&self) -> bool {
+        matches!(
+            self,
+            Self::Archive(_)
+                | Self::Resume(_)
+                | Self::Pack(_)
+                | Self::Id
+                | Self::Trust(_)
+                | Self::Send(_)
+                | Self::Inbox(_)
+                | Self::Store(_)
+                | Self::Setup(_)
+                | Self::Demo
+        )
+    }
 }
 
 pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> {
+    if command.as_ref().is_some_and(Command::writes_files) {
+        crate::interruption::clean_up_on_signal()?;
+    }
     match command {
         None if picker::suits(context) => picker::run(context),
         None => list::run(context, &list::Args::default()),

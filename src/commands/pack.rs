@@ -99,7 +99,6 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         directory: args.cwd.clone(),
         file_name: &file_name,
     };
-    crate::interruption::clean_up_on_signal()?;
     let mut draft = Draft::new(env, &source, order)?;
     draft.manifest.recipient = Recipient::of(&recipient);
     ui.warn(&drafts::warnings(&draft));

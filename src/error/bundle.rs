@@ -52,6 +52,7 @@ impl From<code::Error> for CliError {
         use code::Error;
         let failed = Self::of(Kind::Failed, &error);
         match error {
+            Error::State(error) => error.into(),
             Error::Refused { .. } => Self { kind: Kind::Rejected, ..failed },
             Error::LocalChanges { .. } | Error::InTheWay { .. } | Error::Busy { .. } | Error::Unrelated => {
                 failed.hint("nothing was changed; --worktree leaves this checkout alone")

@@ -121,6 +121,7 @@ pub(crate) fn hand_over(
     let (id, how) = match (earlier.transpose()?.flatten(), database) {
         (Some(id), _) => (Some(id), How::Reused),
         (None, Some(database)) if !request.dry_run => {
+            let _uninterrupted = baton_state::temporary::uninterrupted();
             let written = target.write(env, &conversation)?;
             database.record_handoff(&Handoff {
                 source_agent: summary.session.agent.clone(),

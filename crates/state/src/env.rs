@@ -1,7 +1,5 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -102,11 +100,7 @@ impl Env {
     /// For its owner alone, and removed when it is dropped.
     pub fn temporary_folder(&self, prefix: &str) -> Result<TempDir, Error> {
         let parent = self.path_var("TMPDIR").unwrap_or_else(|| "/tmp".into());
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(prefix).permissions(Permissions::from_mode(0o700));
-        let folder = builder.tempdir_in(&parent).map_err(Error::io("write in", parent))?;
-        crate::fs::note_temporary(folder.path());
-        Ok(folder)
+        crate::temporary::folder(&parent, prefix).map_err(Error::io("write in", parent))
     }
 
     pub fn xdg_config(&self) -> PathBuf {

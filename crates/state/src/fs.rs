@@ -1,28 +1,23 @@
 //! Writing files so that only their owner can read them and nobody sees half of one.
 
 use std::fs::{DirBuilder, File, OpenOptions};
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-use crate::Error;
+use crate::{Error, temporary};
 
-/// Every temporary folder that this process has made.
-static TEMPORARY: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-pub(crate) fn note_temporary(folder: &Path) {
-    TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner).push(folder.to_owned());
-}
-
-/// For a process that a signal is about to end, and which will therefore drop nothing.
-pub fn remove_temporary_folders() {
-    for folder in TEMPORARY.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
-        // Most are gone already, and nobody is left to tell of a failure.
-        drop(std::fs::remove_dir_all(folder));
+/// A whole file. One that is larger than `limit`, or endless, is an error.
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        let limit = if limit < 1 << 20 { format!("{} KiB", limit >> 10) } else { format!("{} MiB", limit >> 20) };
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {limit}")));
     }
+    Ok(bytes)
 }
 
 /// Creates `dir` and any missing parents, for the owner alone.
@@ -48,8 +43,7 @@ pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 /// A temporary file beside `path`, which is removed unless it is persisted.
 pub fn stage(path: &Path) -> Result<NamedTempFile, Error> {
     create_private_dir(parent(path))?;
-    let mut builder = tempfile::Builder::new();
-    builder.prefix(".baton-").suffix(".tmp").tempfile_in(parent(path)).map_err(Error::io("write", path))
+    temporary::file(parent(path)).map_err(Error::io("write", path))
 }
 
 fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile, Error> {

@@ -16,6 +16,7 @@ mod lineage;
 mod settings;
 pub mod sqlite;
 pub mod store;
+pub mod temporary;
 
 pub use contacts::ContactKey;
 pub use database::Database;

@@ -125,7 +125,7 @@ impl fmt::Display for Run {
         });
         f.write_str(&replace(
             &replace(&text, r"about \d+ tokens", "about N tokens"),
-            r"baton-demo-\w+",
+            r"baton-demo-\w+\.tmp",
             "demo",
         ))
     }

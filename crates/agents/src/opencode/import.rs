@@ -1,6 +1,5 @@
 //! Hands an export to the installed OpenCode.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -30,17 +29,16 @@ pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written,
     let model = (version == Version::One).then(|| default_model(env, cwd)).flatten();
     let document = export.render(model.as_deref().and_then(|model| model.split_once('/')));
 
-    let unwritable = || baton_state::Error::io("write a file in", std::env::temp_dir());
-    let mut file =
-        tempfile::Builder::new().prefix("baton-").suffix(".json").tempfile().map_err(unwritable())?;
-    file.write_all(document.to_string().as_bytes()).map_err(unwritable())?;
+    let folder = env.temporary_folder("baton-import-")?;
+    let file = folder.path().join("session.json");
+    std::fs::write(&file, document.to_string()).map_err(baton_state::Error::io("write", &file))?;
     let mut import = match version {
         Version::One => opencode(&["import"]),
         // Otherwise it leaves a background service running.
         Version::Two => opencode(&["session", "import", "--standalone"]),
     };
     // It can exit 0 having imported nothing, and 1.x can fail having imported half.
-    let outcome = process::run(import.arg(file.path())).and_then(|output| {
+    let outcome = process::run(import.arg(&file)).and_then(|output| {
         let is_imported = output.contains(&format!("Imported session: {}", export.id));
         if is_imported { Ok(()) } else { Err(process::failure(&import, &output)) }
     });

@@ -6,6 +6,7 @@ use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
 use super::incoming::Incoming;
+use super::interrupted::Mark;
 use super::repo::Repo;
 use super::{CodeState, Error, branch, obstacles, paths, switch};
 
@@ -41,9 +42,17 @@ pub fn apply(
     dry_run: bool,
 ) -> Result<Applied, Error> {
     state.validate()?;
-    let repo = Repo::require(env, dir)?;
+    let mut repo = Repo::require(env, dir)?;
     repo.require_base(state)?;
     let incoming = Incoming::read(&repo, state, &env.cwd().join(parts_dir))?;
+    if let Some(mark) = Mark::left(&repo, &incoming)? {
+        // What is in the way cannot be told until it has been taken back.
+        if dry_run {
+            return Ok(Applied::at(&repo.root, state.branch.clone()));
+        }
+        mark.take_back(&repo, &incoming)?;
+        repo = Repo::require(env, &repo.root)?;
+    }
     let mut applied = match place {
         Place::Here => here(&repo, &incoming, dry_run)?,
         Place::Worktree(path) => beside(&repo, &incoming, path.map(|path| env.resolve(&path)), dry_run)?,

@@ -9,6 +9,8 @@ pub enum Error {
     Git { command: String, message: String },
     #[error("cannot {verb} {}", path.display())]
     Io { verb: &'static str, path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
     #[error("{} is not in a git repository", dir.display())]
     NotARepository { dir: PathBuf },
     #[error("the code in the bundle is refused: {reason}")]

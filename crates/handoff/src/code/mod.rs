@@ -11,6 +11,7 @@ pub(crate) mod git;
 mod history;
 mod incoming;
 mod inspect;
+mod interrupted;
 mod obstacles;
 mod parts;
 mod paths;

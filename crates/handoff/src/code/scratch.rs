@@ -63,7 +63,7 @@ pub(super) struct Scratch<'a> {
 
 impl<'a> Scratch<'a> {
     pub fn new(repo: &Repo<'a>) -> Result<Self, Error> {
-        let dir = tempfile::tempdir().map_err(Error::io("create", "a temporary directory"))?;
+        let dir = repo.git.env.temporary_folder("baton-git-")?;
         let alone = Git::new(repo.git.env, dir.path())
             .var("GIT_DIR", dir.path())
             .var("GIT_CONFIG_GLOBAL", "/dev/null")

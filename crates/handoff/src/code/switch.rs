@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::branch::Branch;
 use super::git::Git;
 use super::incoming::Incoming;
+use super::interrupted::Mark;
 use super::repo::Repo;
 use super::scratch::Change;
 use super::{Error, paths, status};
@@ -22,7 +23,7 @@ pub(super) fn here<'a>(
     incoming: &Incoming<'a>,
     branch: Option<&Branch>,
 ) -> Result<(), Error> {
-    all_or_nothing(|undo| {
+    all_or_nothing(repo, incoming, None, |undo| {
         let index = repo.git_path("index")?;
         let lock = index.with_extension("lock");
         File::create_new(&lock).map_err(Error::io("create", &lock))?;
@@ -57,7 +58,7 @@ pub(super) fn in_worktree<'a>(
     branch: &Branch,
     root: &Path,
 ) -> Result<(), Error> {
-    all_or_nothing(|undo| {
+    all_or_nothing(repo, incoming, Some(root), |undo| {
         import(repo, incoming, undo)?;
         create(repo, incoming, branch, undo)?;
         let absent: Vec<_> = root.ancestors().take_while(|dir| !dir.exists()).map(PathBuf::from).collect();
@@ -75,16 +76,26 @@ pub(super) fn in_worktree<'a>(
             None => [word("--orphan"), word("-b"), name, path],
         };
         repo.git.call(&[&[word("worktree"), word("add"), word("--quiet")][..], &how].concat(), b"")?;
-        undo.push(Box::new(move || {
-            repo.git.call(&[word("worktree"), word("remove"), word("--force"), path], b"")
-        }));
+        undo.push(Box::new(move || remove_worktree(repo, root)));
         let new = Repo::require(repo.git.env, root)?;
         let git = incoming.scratch.over(&new).index(&new.git_path("index")?);
         check_out(&git, incoming, &incoming.scratch.empty_tree)
     })
 }
 
-fn all_or_nothing<'u>(steps: impl FnOnce(&mut Undo<'u>) -> Result<(), Error>) -> Result<(), Error> {
+pub(super) fn remove_worktree(repo: &Repo<'_>, root: &Path) -> Result<(), Error> {
+    let word = OsStr::new;
+    repo.git.call(&[word("worktree"), word("remove"), word("--force"), root.as_os_str()], b"")
+}
+
+fn all_or_nothing<'u>(
+    repo: &Repo<'_>,
+    incoming: &Incoming<'_>,
+    worktree: Option<&Path>,
+    steps: impl FnOnce(&mut Undo<'u>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let _uninterrupted = baton_state::temporary::uninterrupted();
+    let _mark = Mark::set(repo, incoming, worktree)?;
     let mut undo = Undo::new();
     let Err(cause) = steps(&mut undo) else { return Ok(()) };
     let failures: Vec<_> = undo.into_iter().rev().filter_map(|step| step().err()).collect();
@@ -187,7 +198,7 @@ fn create<'u>(
     Ok(())
 }
 
-fn set_head(git: &Git<'_>, branch: Option<&String>, commit: Option<&String>) -> Result<(), Error> {
+pub(super) fn set_head(git: &Git<'_>, branch: Option<&String>, commit: Option<&String>) -> Result<(), Error> {
     match (branch, commit) {
         (Some(branch), _) => {
             git.call(&["symbolic-ref", "-m", REFLOG, "HEAD", &format!("refs/heads/{branch}")], b"")

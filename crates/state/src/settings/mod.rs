@@ -16,6 +16,10 @@ use toml::{Table, Value};
 use crate::{Env, Error};
 use spec::Spec;
 
+/// Of `config.toml`, which says so with `format = 1` or by saying nothing.
+const FORMAT: u32 = 1;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
 /// A setting given on the command line.
 #[derive(Clone, Debug)]
 pub struct Flag {
@@ -114,7 +118,7 @@ fn variable_name(key: &str) -> String {
 
 /// The file's values by dotted key.
 fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
-    let bytes = match std::fs::read(path) {
+    let bytes = match crate::fs::read_at_most(path, MAX_FILE_BYTES) {
         Ok(bytes) => bytes,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
             return Ok(Vec::new());
@@ -122,7 +126,7 @@ fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
         Err(error) => return Err(Error::io("read", path)(error)),
     };
     let source = text::decode(&bytes);
-    let tables: Table = source.parse().map_err(|error: toml::de::Error| {
+    let mut tables: Table = source.parse().map_err(|error: toml::de::Error| {
         let line = error
             .span()
             .and_then(|span| source.get(..span.start))
@@ -130,6 +134,7 @@ fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
         let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
         Error::ConfigSyntax { path: path.to_owned(), reason: format!("{place}{}", error.message()) }
     })?;
+    tables.remove("format").map_or(Ok(()), |format| check_format(&format, path))?;
     let flatten = |(name, value): (String, Value)| match value {
         Value::Table(table) => {
             table.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect()
@@ -137,6 +142,19 @@ fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
         value => vec![(name, value)],
     };
     Ok(tables.into_iter().flat_map(flatten).collect())
+}
+
+fn check_format(format: &Value, path: &Path) -> Result<(), Error> {
+    match format.as_integer().and_then(|number| u32::try_from(number).ok()) {
+        Some(1..=FORMAT) => Ok(()),
+        Some(found) if found > FORMAT => Err(Error::NewerFormat { path: path.to_owned(), found, known: FORMAT }),
+        _ => Err(Error::BadSetting {
+            key: "format",
+            value: format.to_string(),
+            origin: Origin::File(path.to_owned()),
+            expected: FORMAT.to_string(),
+        }),
+    }
 }
 
 /// A misspelt key would otherwise be a setting that silently does nothing. Variables outside our

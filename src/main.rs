@@ -58,5 +58,10 @@ fn context(cli: &Cli) -> Result<Context, CliError> {
         Err(_) if matches!(cli.command, Some(commands::Command::Doctor(_))) => Settings::default(),
         resolved => resolved?,
     };
-    Ok(Context { ui: Ui::new(&env, &settings), json: cli.json, env, settings })
+    let mut ui = Ui::new(&env, &settings);
+    if cli.command.as_ref().is_some_and(commands::Command::writes_files) {
+        interruption::clean_up_on_signal()?;
+        ui.outlasts_reader = true;
+    }
+    Ok(Context { ui, json: cli.json, env, settings })
 }

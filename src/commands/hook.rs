@@ -17,6 +17,8 @@ use crate::error::CliError;
 
 /// For each call to the daemon, which takes about a millisecond unless it has to be started.
 const PATIENCE: Duration = Duration::from_millis(1000);
+/// The input can hold a tool's whole result.
+const MAX_INPUT: u64 = 256 << 20;
 
 /// Tell baton that a session is open, and give it its waiting messages
 ///
@@ -43,7 +45,7 @@ pub fn run(args: &Args) {
 
 fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
     let mut input = Vec::new();
-    io::Read::read_to_end(&mut io::stdin(), &mut input).map_err(failure)?;
+    io::Read::read_to_end(&mut io::Read::take(io::stdin(), MAX_INPUT), &mut input).map_err(failure)?;
     let Some(call) = agent.read_hook(input) else { return Ok(None) };
     let env = Env::from_process()?;
     if let Some(answer) = call.intercept(&env) {

@@ -99,8 +99,8 @@ impl Command {
         }
     }
 
-    /// The others write only to databases, and start sooner without a thread that waits for signals.
-    fn writes_files(&self) -> bool {
+    /// Such a command cleans up after a signal, and finishes its work even if nobody reads its output.
+    pub fn writes_files(&self) -> bool {
         matches!(
             self,
             Self::Archive(_)
@@ -118,9 +118,6 @@ impl Command {
 }
 
 pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> {
-    if command.as_ref().is_some_and(Command::writes_files) {
-        crate::interruption::clean_up_on_signal()?;
-    }
     match command {
         None if picker::suits(context) => picker::run(context),
         None => list::run(context, &list::Args::default()),

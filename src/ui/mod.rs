@@ -33,6 +33,8 @@ pub struct Ui {
     pager: Vec<String>,
     home: String,
     now: Timestamp,
+    /// Otherwise a closed pipe ends the command, which counts as success.
+    pub outlasts_reader: bool,
 }
 
 impl Ui {
@@ -57,13 +59,22 @@ impl Ui {
             pager: shlex::split(pager).unwrap_or_default(),
             home: env.home().to_string_lossy().into_owned(),
             now: env.now(),
+            outlasts_reader: false,
         }
     }
 
     /// For errors that come before the settings are known.
     pub fn plain() -> Self {
         let (pager, home, now) = (Vec::new(), String::new(), Timestamp::now());
-        Self { stdout_has_color: false, stderr_has_color: false, width: None, pager, home, now }
+        Self {
+            stdout_has_color: false,
+            stderr_has_color: false,
+            width: None,
+            pager,
+            home,
+            now,
+            outlasts_reader: false,
+        }
     }
 
     pub fn width(&self) -> Option<usize> {
@@ -75,12 +86,19 @@ impl Ui {
     }
 
     pub fn stdout(&self) -> Output {
-        Output::to(Box::new(io::stdout()), self.stdout_has_color)
+        self.output(io::stdout(), self.stdout_has_color)
     }
 
     /// For what goes with a question, when the result is JSON.
     pub fn stderr(&self) -> Output {
-        Output::to(Box::new(io::stderr()), self.stderr_has_color)
+        self.output(io::stderr(), self.stderr_has_color)
+    }
+
+    fn output(&self, sink: impl Write + 'static, has_color: bool) -> Output {
+        Output::to(
+            if self.outlasts_reader { Box::new(output::Unheeded(sink)) } else { Box::new(sink) },
+            has_color,
+        )
     }
 
     /// Through the pager, if the output is a terminal.

@@ -15,6 +15,9 @@ pub struct Output {
     has_color: bool,
 }
 
+/// Goes on when its reader has gone, for a command that still has work to do.
+pub(super) struct Unheeded<W>(pub W);
+
 impl Output {
     pub(super) fn to(sink: Box<dyn Write>, has_color: bool) -> Self {
         Self { sink: BufWriter::new(sink), pager: None, has_color }
@@ -98,4 +101,18 @@ impl Drop for Output {
             drop(pager.wait());
         }
     }
+}
+
+impl<W: Write> Write for Unheeded<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).or_else(|error| unless_closed(error, bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().or_else(|error| unless_closed(error, ()))
+    }
+}
+
+fn unless_closed<T>(error: io::Error, done: T) -> io::Result<T> {
+    if error.kind() == io::ErrorKind::BrokenPipe { Ok(done) } else { Err(error) }
 }

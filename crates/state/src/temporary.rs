@@ -118,12 +118,15 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let mut in_use = file(home.path()).unwrap();
         in_use.write_all(b"half").unwrap();
-        for (name, text) in [(".baton-killed.tmp", "half"), (".baton-recent.tmp", ""), (".baton-notes.tmp", "mine")] {
+        for (name, text) in
+            [(".baton-killed.tmp", "half"), (".baton-recent.tmp", ""), (".baton-notes.tmp", "mine")]
+        {
             fs::write(home.path().join(name), text).unwrap();
         }
         sweep(home.path(), FILE_PREFIX);
 
-        let left: BTreeSet<_> = fs::read_dir(home.path()).unwrap().map(|entry| entry.unwrap().path()).collect();
+        let left: BTreeSet<_> =
+            fs::read_dir(home.path()).unwrap().map(|entry| entry.unwrap().path()).collect();
         let kept = [".baton-recent.tmp", ".baton-notes.tmp"].map(|name| home.path().join(name));
         assert_eq!(left, kept.into_iter().chain([in_use.path().to_owned()]).collect());
     }

@@ -66,13 +66,13 @@ pub fn send(alice: &TestEnv, bob: &TestEnv, flags: &str) -> PathBuf {
     bob.home.join("fix.baton")
 }
 
-fn with_git(mut env: TestEnv) -> TestEnv {
+pub fn with_git(mut env: TestEnv) -> TestEnv {
     env.vars.get_mut("PATH").unwrap().push_str(&format!(":{}", std::env::var("PATH").unwrap()));
     env
 }
 
 /// With fixed times, so that commit ids are the same in every run.
-fn git(env: &TestEnv, line: &str) -> String {
+pub fn git(env: &TestEnv, line: &str) -> String {
     let mut command = env.command("git");
     command.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]).args(shlex::split(line).unwrap());
     command.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2026-03-01T00:00:00Z")));

@@ -7,6 +7,7 @@ mod hosts;
 mod install;
 mod messages;
 mod mock;
+mod picture;
 mod store;
 mod window;
 

@@ -12,8 +12,13 @@ pub struct Window<'a> {
 
 impl<'a> Window<'a> {
     pub fn open(env: &'a TestEnv, command: &[&'static str]) -> Self {
+        Self::sized(env, command, (200, 70))
+    }
+
+    pub fn sized(env: &'a TestEnv, command: &[&'static str], (columns, rows): (u16, u16)) -> Self {
         let window = Self { env, name: command[0] };
-        window.tmux(&[&["new-session", "-d", "-x", "200", "-y", "70", "env"], command].concat());
+        let (columns, rows) = (columns.to_string(), rows.to_string());
+        window.tmux(&[&["new-session", "-d", "-x", &columns, "-y", &rows, "env"], command].concat());
         window
     }
 
@@ -31,6 +36,10 @@ impl<'a> Window<'a> {
 
     pub fn screen(&self) -> String {
         self.tmux(&["capture-pane", "-p"])
+    }
+
+    pub fn in_colour(&self) -> String {
+        self.tmux(&["capture-pane", "-p", "-e"])
     }
 
     /// Fails with the screen if `find` never gives anything.

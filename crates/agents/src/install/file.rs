@@ -15,6 +15,8 @@ use super::{Error, Refusal};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+/// Claude Code has kept its prompt history in its settings, which made them tens of megabytes.
+const MAX_BYTES: u64 = 256 << 20;
 
 /// What a file would be without baton's entries, for as long as it is as baton left it.
 #[derive(Serialize, Deserialize)]
@@ -61,7 +63,7 @@ impl Receipt {
 
 /// `None` if there is no such file.
 pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
-    match fs::read(path) {
+    match baton_state::fs::read_at_most(path, MAX_BYTES) {
         Ok(bytes) => {
             let text = String::from_utf8(bytes).ok().filter(|text| !is_utf16(text.as_bytes()));
             text.map(Some).ok_or_else(|| Error::Refused { path: path.to_owned(), reason: Refusal::Encoding })

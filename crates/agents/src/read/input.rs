@@ -13,6 +13,7 @@ const BUFFER: usize = 64 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// How far a compressed file can be read backwards without starting again.
 const WINDOW: usize = 4 << 20;
+const MAX_UTF16: u64 = 256 << 20;
 
 pub(super) struct Input {
     pub metadata: Metadata,
@@ -44,7 +45,9 @@ impl Input {
         let encoding = if start == ZSTD_MAGIC {
             Encoding::Zstd(None)
         } else if text::is_utf16(&start[..read]) {
-            Encoding::Converted(text::decode(&std::fs::read(path)?).into_owned().into_bytes())
+            Encoding::Converted(
+                text::decode(&baton_state::fs::read_at_most(path, MAX_UTF16)?).into_owned().into_bytes(),
+            )
         } else {
             Encoding::Plain
         };

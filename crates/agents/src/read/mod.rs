@@ -260,6 +260,11 @@ pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
         Sniffer { agent: Some(agent), .. } => Ok(agent.0),
         Sniffer { .. } if generic::HandoffFile::opens(path)? => Ok(&generic::HandoffFile),
         Sniffer { is_generic: true, .. } => Ok(&generic::JsonLog),
+        Sniffer { seen: 1, .. } if path.metadata().is_ok_and(|found| found.len() > files::MAX_RECORD) => {
+            let reason =
+                format!("a line or a JSON document can have at most {} MiB", files::MAX_RECORD >> 20);
+            Err(Error::read(path)(std::io::Error::other(reason)))
+        }
         Sniffer { .. } => Err(Error::UnknownFormat { path: path.to_owned() }),
     }
 }

@@ -34,15 +34,23 @@ pub(super) struct Held {
 impl Mark {
     pub fn set(repo: &Repo<'_>, incoming: &Incoming<'_>, worktree: Option<&Path>) -> Result<Held, Error> {
         let path = repo.git_path(NAME)?;
-        let mut file = File::options().create(true).append(true).open(&path).map_err(Error::io("write", &path))?;
+        let mut file =
+            File::options().create(true).append(true).open(&path).map_err(Error::io("write", &path))?;
         if matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)) {
             return Err(Error::Busy { operation: "hand-off" });
         }
         let held = Held { _lock: file.try_clone().map_err(Error::io("write", &path))?, path };
         let worktree = worktree.map(|root| paths::quote(root.as_os_str().as_encoded_bytes()));
-        let mark = Self { files: incoming.files.clone(), head: repo.head.clone(), branch: repo.branch.clone(), worktree };
+        let mark = Self {
+            files: incoming.files.clone(),
+            head: repo.head.clone(),
+            branch: repo.branch.clone(),
+            worktree,
+        };
         let text = serde_json::json!(mark).to_string();
-        file.set_len(0).and_then(|()| file.write_all(text.as_bytes())).map_err(Error::io("write", &held.path))?;
+        file.set_len(0)
+            .and_then(|()| file.write_all(text.as_bytes()))
+            .map_err(Error::io("write", &held.path))?;
         Ok(held)
     }
 
@@ -65,7 +73,8 @@ impl Mark {
                     fs::remove_file(&lock).map_err(Error::io("remove", lock))?;
                 }
                 switch::set_head(&repo.git, self.branch.as_ref(), self.head.as_ref())?;
-                let changes = incoming.scratch.diff(incoming.scratch.or_empty(self.head.as_ref()), &incoming.files)?;
+                let changes =
+                    incoming.scratch.diff(incoming.scratch.or_empty(self.head.as_ref()), &incoming.files)?;
                 remove_written(repo, incoming, &changes)?;
                 // The index is written last, so it still has the old files. Without --force, none is overwritten.
                 let old = changes.iter().filter(|change| change.old.is_some()).map(|change| &change.path);
@@ -103,12 +112,16 @@ fn remove_written(repo: &Repo<'_>, incoming: &Incoming<'_>, changes: &[Change]) 
     for Change { path, new, .. } in changes.iter().filter(|change| change.new.is_some()) {
         match status::file_at(repo, path).map_err(Error::io("read", paths::on_disk(&repo.root, path)))? {
             Some(found) if found.is_file() && found.len() == 0 => written.push(path.clone()),
-            Some(found) if found.is_file() || found.is_symlink() => present.extend([(path.clone(), new.clone())]),
+            Some(found) if found.is_file() || found.is_symlink() => {
+                present.extend([(path.clone(), new.clone())])
+            }
             _ => {}
         }
     }
     let stored = status::store(repo, &incoming.scratch, &present)?;
-    written.extend(present.into_iter().filter(|(path, new)| stored.get(path) == Some(new)).map(|(path, _)| path));
+    written.extend(
+        present.into_iter().filter(|(path, new)| stored.get(path) == Some(new)).map(|(path, _)| path),
+    );
     for place in written.iter().map(|path| paths::on_disk(&repo.root, path)) {
         fs::remove_file(&place).map_err(Error::io("remove", &place))?;
         let mut folders = place.ancestors().skip(1).take_while(|folder| *folder != repo.root);

@@ -1,6 +1,6 @@
 //! What the sender adds to a record, by flag or in a file.
 
-use std::io::{self, Read};
+use std::io;
 use std::path::Path;
 
 use baton_session::text::{decode, is_utf16, one_line, printable};
@@ -134,11 +134,7 @@ fn next_action(next: &Field<'_>) -> Result<NextAction, Invalid> {
 }
 
 fn read(path: &Path) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(io::Error::other(format!("it is over {} MiB", MAX_BYTES >> 20)));
-    }
+    let bytes = baton_state::fs::read_at_most(path, MAX_BYTES)?;
     if !is_utf16(&bytes) && str::from_utf8(&bytes).is_err() {
         return Err(io::Error::other("it is neither UTF-8 nor UTF-16"));
     }

@@ -16,6 +16,8 @@ pub(super) const MANIFEST: &str = "session.json";
 pub(super) const EARLIER: &str = "earlier-";
 /// Stands in the folder of a forgotten session, and holds its id.
 pub(super) const FORGOTTEN: &str = "forgotten";
+/// Stands in the folder of a first copy until that has its manifest.
+pub(super) const UNFINISHED: &str = "unfinished";
 
 pub(super) struct Root(pub PathBuf);
 

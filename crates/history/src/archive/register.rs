@@ -161,9 +161,11 @@ pub(super) fn read_state(folder: &Path) -> Result<State, Error> {
     }
     match Manifest::read(&folder.join(MANIFEST))? {
         Some(manifest) => Ok(State::Held(Box::new(Held::of(&manifest)))),
-        None if layout::names(folder)?.is_empty() => Ok(State::Absent),
+        None if folder.join(layout::UNFINISHED).exists() || layout::names(folder)?.is_empty() => {
+            Ok(State::Absent)
+        }
         None => {
-            let reason = format!("there is no {MANIFEST}, so the copy was not finished or has lost it");
+            let reason = format!("there is no {MANIFEST}");
             Err(Error::Damaged { path: folder.to_owned(), reason })
         }
     }

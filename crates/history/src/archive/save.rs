@@ -8,7 +8,7 @@ use std::sync::Arc;
 use baton_agents::{Facts, Original, Source, Survey};
 use baton_session::Session;
 
-use super::layout::{self, EARLIER, FORGOTTEN, FORMAT, MANIFEST};
+use super::layout::{self, EARLIER, FORGOTTEN, FORMAT, MANIFEST, UNFINISHED};
 use super::manifest::{Manifest, Member, Origin};
 use super::pack::Packer;
 use super::{Error, copy, frames};
@@ -41,6 +41,9 @@ pub(super) fn save(
     let was_forgotten = folder.join(FORGOTTEN).exists();
     if was_forgotten {
         layout::remove_where(folder, |name| name != FORGOTTEN)?;
+    }
+    if layout::names(folder)?.is_empty() {
+        baton_state::fs::open_private(&folder.join(UNFINISHED))?;
     }
     let old = previous(folder)?;
     let mut packer = Packer::new(folder, is_trusted)?;
@@ -197,7 +200,7 @@ fn sweep(folder: &Path) -> Result<(), Error> {
     let needed = needed(folder, names.iter().filter(|name| *name == MANIFEST || name.starts_with(EARLIER)));
     let is_unneeded =
         |name: &str| name.ends_with(".zst") && needed.as_ref().is_some_and(|needed| !needed.contains(name));
-    layout::remove_where(folder, |name| name.ends_with(".tmp") || is_unneeded(name))
+    layout::remove_where(folder, |name| name.ends_with(".tmp") || name == UNFINISHED || is_unneeded(name))
 }
 
 /// The files that these manifests name, or `None` if one cannot be read.

@@ -147,7 +147,9 @@ fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
 fn check_format(format: &Value, path: &Path) -> Result<(), Error> {
     match format.as_integer().and_then(|number| u32::try_from(number).ok()) {
         Some(1..=FORMAT) => Ok(()),
-        Some(found) if found > FORMAT => Err(Error::NewerFormat { path: path.to_owned(), found, known: FORMAT }),
+        Some(found) if found > FORMAT => {
+            Err(Error::NewerFormat { path: path.to_owned(), found, known: FORMAT })
+        }
         _ => Err(Error::BadSetting {
             key: "format",
             value: format.to_string(),

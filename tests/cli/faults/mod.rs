@@ -1,0 +1,132 @@
+//! Each command that writes, with a full disk, a read-only home, a closed pipe, Ctrl-C and `kill -9`.
+//!
+//! They need Linux, strace and user namespaces: `cargo test --test cli faults -- --ignored`.
+
+mod trial;
+
+use serde_json::Value;
+
+use crate::bundles::{Pair, git, with_git};
+use crate::support::{TestEnv, column, texts};
+use trial::{State, survives};
+
+fn with_sessions() -> TestEnv {
+    with_git(TestEnv::with_sessions())
+}
+
+fn one(value: impl ToString) -> State {
+    State::from([("it".to_owned(), value.to_string())])
+}
+
+/// The files below `folder` of the home, but for those that `ignored` names.
+fn files(env: &TestEnv, folder: &str, ignored: &[&str]) -> State {
+    let inside = env.files().into_iter().filter_map(|(path, bytes)| {
+        let name = path.strip_prefix(env.home.join(folder)).ok()?.display().to_string();
+        Some((name, String::from_utf8_lossy(&bytes).into_owned()))
+    });
+    inside.filter(|(name, _)| !ignored.iter().chain(&[".tmp"]).any(|part| name.contains(part))).collect()
+}
+
+/// Each distinct session of an agent by what it says, since a new one has a new id.
+fn sessions(env: &TestEnv, agent: &str) -> State {
+    let listed = env.json(&format!("list --agent {agent}"));
+    assert_eq!(listed["warnings"], Value::Array(vec![]));
+    let read = |id: &String| {
+        let shown = env.json(&format!("show {agent}:{id}"));
+        (format!("{:?}", texts(&shown, "reply")), format!("{} {}", shown["total_events"], shown["warnings"]))
+    };
+    column(&listed["sessions"], "id").iter().map(read).collect()
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn resume() {
+    for agent in ["claude", "codex", "gemini", "pi"] {
+        let pair = Pair::new();
+        pair.send("--no-code");
+        let arguments = format!("resume ../fix.baton --in {agent} --yes --no-launch");
+        survives(&pair.bob, &arguments, |env| sessions(env, agent));
+    }
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn apply() {
+    let pair = Pair::new();
+    pair.send("");
+    survives(&pair.bob, "resume ../fix.baton --in pi --apply --yes --no-launch", |env| {
+        let mut state = files(env, "kiln", &[".git/"]);
+        state.insert("HEAD".into(), git(env, "rev-parse HEAD"));
+        state.insert("the index".into(), git(env, "ls-files --stage"));
+        state
+    });
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn pack() {
+    survives(&Pair::new().alice, "pack -o ../fix.baton", |env| {
+        one(if env.home.join("fix.baton").exists() {
+            env.json("verify ../fix.baton")["status"].take()
+        } else {
+            Value::Null
+        })
+    });
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn id() {
+    survives(&with_git(TestEnv::empty()), "id", |env| {
+        let keys = files(env, ".local/share/baton/identity", &[]).into_iter();
+        keys.map(|(name, text)| (name, text.len().to_string())).collect()
+    });
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn trust() {
+    let (env, card) = (with_git(TestEnv::empty()), TestEnv::empty().json("id")["card"].clone());
+    survives(&env, &format!("trust add bob {card}"), |env| one(env.json("trust list")));
+    survives(&env, "trust remove bob", |env| one(env.json("trust list")));
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn archive() {
+    let archived = |env: &TestEnv| {
+        let listed = env.json("archive list");
+        assert_eq!(listed["warnings"], Value::Array(vec![]));
+        let sessions = listed["sessions"].as_array().unwrap().iter();
+        sessions.map(|session| (session["id"].to_string(), session["preview"].to_string())).collect()
+    };
+    let env = with_sessions();
+    survives(&env, "archive", archived);
+    survives(&env, "archive forget 00f1 --yes", archived);
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn index() {
+    let env = with_sessions();
+    let hits = column(&env.json("search --regex Celsius")["hits"], "session/id");
+    assert!(!hits.is_empty());
+    survives(&env, "index", |env| {
+        let is_started = env.home.join(".cache/baton/index/update.lock").exists();
+        if is_started {
+            assert_eq!(column(&env.json("search Celsius")["hits"], "session/id"), hits);
+        }
+        one(is_started)
+    });
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn setup() {
+    let env = with_git(TestEnv::empty());
+    env.write(".claude/settings.json", "{ \"model\": \"mine\" }\n");
+    env.write(".codex/config.toml", "# Mine\nmodel = \"mine\"\n");
+    let own = |env: &TestEnv| files(env, "", &[".local/state/"]);
+    survives(&env, "setup --yes --agents claude,codex,opencode,gemini,pi", own);
+    survives(&env, "setup --yes --remove", own);
+}

@@ -182,6 +182,7 @@ fn what_is_missing_is_named_and_nothing_is_written() {
 
     env.vars.insert("FAKE_FAILURE", "Nothing to import".into());
     let failed = env.run("resume c1a0 --in opencode --cwd .").to_string();
-    all += &regex::Regex::new(r"baton-\w+\.json").unwrap().replace(&failed, "export.json");
+    all +=
+        &regex::Regex::new(r"baton-import-\w+\.tmp/session\.json").unwrap().replace(&failed, "export.json");
     assert_snapshot!(all);
 }

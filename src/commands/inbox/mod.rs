@@ -50,7 +50,6 @@ enum Command {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     language::choose(&context.env, &context.settings);
-    crate::interruption::clean_up_on_signal()?;
     match &args.command {
         None => check::run(context),
         Some(Command::Init(args)) => init::run(context, args),

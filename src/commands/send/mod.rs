@@ -53,7 +53,6 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if !args.dry_run {
         super::refuse_inside_agent(context, "send")?;
     }
-    crate::interruption::clean_up_on_signal()?;
     let mut parcel = Parcel::new(context, &args.to, what(context, args)?)?;
     ui.warn(&parcel.warnings());
     if args.dry_run {

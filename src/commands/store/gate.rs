@@ -113,7 +113,6 @@ pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result
     }
     if args.live {
         refuse_inside_agent(context, "store dispatch --live")?;
-        crate::interruption::clean_up_on_signal()?;
     }
     let live = |agent| Live { agent, cwd: args.cwd.clone(), policy: args.policy.clone() };
     let request = store::Dispatch {

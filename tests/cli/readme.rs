@@ -68,13 +68,14 @@ fn the_readmes_transcripts_are_what_baton_prints() {
 fn every_flag_in_the_manual_exists() {
     let env = TestEnv::empty();
     let mention = Regex::new(r"(?m)(?:`|^|^\$ )baton ([a-z][^`#|\n]*)").unwrap();
+    let is_name = Regex::new("^[a-z][a-z-]*$").unwrap();
     let mut wrong = BTreeSet::new();
     for (path, text) in pages() {
         let code: String =
             text.split("```").enumerate().map(|(at, part)| code_in(part, at % 2 == 1)).collect();
         for line in mention.captures_iter(&code).map(|found| found[1].to_owned()) {
             let words = line.split_whitespace().map(|word| word.trim_matches(['[', ']', ',']));
-            let names = words.clone().take_while(|word| word.starts_with(|c: char| c.is_ascii_lowercase()));
+            let names = words.clone().take_while(|word| is_name.is_match(word));
             let names: Vec<_> = names.take(3).collect();
             let helps =
                 (1..=names.len()).rev().map(|len| env.run(&format!("help {}", names[..len].join(" "))));

@@ -1,6 +1,7 @@
 //! `send`, `inbox` and `trust add gh:`, with real git, a real git server and a mock of GitHub's API.
 
 mod bundles;
+mod cache;
 mod chinese;
 mod exchange;
 mod hub;

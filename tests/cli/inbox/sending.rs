@@ -104,25 +104,3 @@ fn a_file_goes_encrypted_and_a_received_one_does_not_go() {
     assert_eq!(notes(bob), ["", "packed"]);
     assert!(failure(bob, &format!("send inbox:{id} --to alice --yes"), 1).contains("not yours to pass on"));
 }
-
-#[test]
-fn the_copy_is_bare_and_takes_only_https_and_ssh() {
-    let Team { hub, mut alice, .. } = Team::new();
-    let copy = fs::read_dir(alice.home.join(".cache/baton/inbox")).unwrap().next().unwrap().unwrap().path();
-    let settings =
-        alice.command("git").args(["config", "--list", "--file"]).arg(copy.join("config")).output();
-    let settings = String::from_utf8(settings.unwrap().stdout).unwrap();
-    for line in [
-        "core.bare=true",
-        "core.symlinks=false",
-        "submodule.recurse=false",
-        "protocol.allow=never",
-        "protocol.file.allow=never",
-    ] {
-        assert!(settings.lines().any(|each| each == line), "{line} in {settings}");
-    }
-    let rewrite = format!("[url \"{}/\"]\ninsteadOf = https://{}/\n", hub.root.display(), hub.address);
-    alice.write(".gitconfig", rewrite + "[protocol \"file\"]\nallow = always\n");
-    alice.vars.insert("GIT_ALLOW_PROTOCOL", "file".into());
-    assert!(failure(&alice, "send --to bob --yes", 1).contains("transport 'file' not allowed"));
-}

@@ -117,7 +117,7 @@ fn the_old_settings_are_read_as_any_editor_saves_them() {
     let utf16 = |text: String| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     bob.write(
         &format!("{SKILL}/config.json"),
-        utf16("\u{feff}{\"repo_name\": \"Box\", \"private\": false}".into()),
+        utf16("\u{feff}{\"Repo_Name\": \" Box \", \"private\": false}".into()),
     );
     bob.write(&format!("{SKILL}/trust.json"), "\u{feff}{\r\n\"trusted_senders\": [\" ALICE \"]\r\n}\r\n");
     assert!(failure(&bob, "inbox init", 2).contains("Create the PUBLIC repository bob/box"));
@@ -130,4 +130,6 @@ fn the_old_settings_are_read_as_any_editor_saves_them() {
     bob.write(&format!("{SKILL}/trust.json"), "{\"trusted_senders\": [\"alice\",]}");
     assert!(failure(&bob, "inbox", 1).contains("trust.json is not valid JSON"));
     assert!(hub.git_in("bob/box", &format!("show main:{LINK_FILE}")).is_some());
+    bob.write(&format!("{SKILL}/config.json"), r#"{"repo_name": "my box"}"#);
+    assert!(failure(&bob, "inbox", 1).contains("config.json: repo_name is \"my box\""));
 }

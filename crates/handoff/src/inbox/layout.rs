@@ -10,6 +10,7 @@ use super::names::{Slug, is_git_url, is_repository_name};
 
 /// That of opencode-handoff, so that its users and baton's find each other.
 const DEFAULT_NAME: &str = "opencode-handoff-inbox";
+const PERSONAL: &str = "inbox.personal";
 const USER: &str = "{user}";
 pub(super) const SHARED_FOLDER: &str = "inboxes";
 
@@ -47,10 +48,13 @@ pub(super) struct Layout {
 impl Layout {
     pub fn load(env: &Env, settings: &Settings) -> Result<Self, Error> {
         let old = OldConfig::load(env)?;
-        let shared = settings.shared_inbox().or(old.shared_repo.as_deref()).map(shared).transpose()?;
-        let chosen = settings.personal_inbox().or(old.repo_name.as_deref());
+        let given = settings.shared_inbox().map(|value| ("inbox.shared", value));
+        let given = given.or(old.shared_repo.as_deref().map(|value| ("config.json: shared_repo", value)));
+        let shared = given.map(shared).transpose()?;
+        let chosen = settings.personal_inbox().map(|value| (PERSONAL, value));
+        let chosen = chosen.or(old.repo_name.as_deref().map(|value| ("config.json: repo_name", value)));
         // A team on another host may have nothing to do with GitHub.
-        let default = Some(DEFAULT_NAME).filter(|_| !matches!(shared, Some(Remote::Url(_))));
+        let default = Some((PERSONAL, DEFAULT_NAME)).filter(|_| !matches!(shared, Some(Remote::Url(_))));
         let personal = chosen.or(default).map(personal).transpose()?;
         Ok(Self {
             is_personal_implied: chosen.is_none() && shared.is_some(),
@@ -60,21 +64,21 @@ impl Layout {
     }
 }
 
-fn shared(value: &str) -> Result<Remote, Error> {
+fn shared((key, value): (&'static str, &str)) -> Result<Remote, Error> {
     let url = || is_git_url(value).then(|| Remote::Url(value.to_owned()));
     Slug::parse(value).map(Remote::GitHub).or_else(url).ok_or_else(|| Error::BadSetting {
-        key: "inbox.shared",
+        key,
         value: value.to_owned(),
         expected: "OWNER/REPO | https://HOST/PATH | git@HOST:PATH",
     })
 }
 
-fn personal(value: &str) -> Result<Mode, Error> {
+fn personal((key, value): (&'static str, &str)) -> Result<Mode, Error> {
     match value.to_owned() {
         name if is_repository_name(&name) => Ok(Mode::PersonalOnGitHub(name)),
         url if is_git_url(&url) && url.contains(USER) => Ok(Mode::PersonalElsewhere(url)),
         value => Err(Error::BadSetting {
-            key: "inbox.personal",
+            key,
             value,
             expected: "REPO | https://HOST/{user}/REPO | git@HOST:{user}/REPO",
         }),

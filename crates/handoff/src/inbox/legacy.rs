@@ -43,7 +43,8 @@ pub(super) struct Trust {
 
 impl OldConfig {
     pub fn load(env: &Env) -> Result<Self, Error> {
-        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let given =
+            |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
         Ok(read::<Self>(env, "config.json")?.into_iter().fold(Self::default(), |first, next| Self {
             shared_repo: first.shared_repo.or(given(next.shared_repo)),
             repo_name: first.repo_name.or(given(next.p2p_repo_name)).or(given(next.repo_name)),
@@ -79,7 +80,9 @@ fn read<T: DeserializeOwned>(env: &Env, name: &str) -> Result<Vec<T>, Error> {
             .map_err(|error| Error::OldSyntax { path: path.clone(), detail: detail(error) })?;
         // serde would take an array for the fields in their order.
         let object = serde_json::from_value::<serde_json::Map<_, _>>(json);
-        let parsed = object.and_then(|object| serde_json::from_value(object.into()));
+        let folded = |(key, value): (String, Value)| (key.to_ascii_lowercase(), value);
+        let parsed =
+            object.and_then(|object| serde_json::from_value(object.into_iter().map(folded).collect()));
         found.push(parsed.map_err(|error| Error::OldValue { path, detail: detail(error) })?);
     }
     Ok(found)

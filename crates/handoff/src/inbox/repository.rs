@@ -14,6 +14,9 @@ use super::tree::Folder;
 use crate::code;
 use crate::code::git::Git;
 
+const SHA256_DIGITS: usize = 64;
+/// Written last in a new copy, with the name of its hash function.
+const MADE: &str = "baton.made";
 const TIP: &str = "refs/baton/tip";
 /// Enough for the largest message on a slow line.
 const PATIENCE: Duration = Duration::from_mins(30);
@@ -142,10 +145,10 @@ impl<'a> Repository<'a> {
     }
 
     fn fetch(&mut self) -> Result<(), Error> {
-        let lock_path = self.dir.join("baton.lock");
+        let lock_path = self.dir.with_extension("lock");
         let lock = baton_state::fs::open_private(&lock_path)?;
         lock.lock().map_err(Error::io("lock", lock_path))?;
-        self.repair()?;
+        let hash = self.repair()?;
         let listing = self.remote(&["ls-remote", "--symref"], &["HEAD", "refs/heads/*"])?;
         let heads: Vec<(&str, &str)> = listing
             .lines()
@@ -161,6 +164,10 @@ impl<'a> Repository<'a> {
             return Ok(());
         };
         self.branch = (*branch).to_owned();
+        let hosts_hash = if newest.len() == SHA256_DIGITS { "sha256" } else { "sha1" };
+        if hash != hosts_hash {
+            self.make(hosts_hash)?;
+        }
         let tip = || self.git.ask(&["rev-parse", "--verify", "--quiet", TIP]);
         if tip()?.as_deref() != Some(newest) {
             let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
@@ -170,19 +177,26 @@ impl<'a> Repository<'a> {
         Ok(())
     }
 
-    /// Makes the copy if it is missing or half made, and removes the locks of a git that was killed.
-    fn repair(&self) -> Result<(), Error> {
-        let (made, config) = (self.dir.join("baton.made"), self.dir.join("config"));
-        for lock in [TIP, "config", "HEAD"].map(|name| self.dir.join(format!("{name}.lock"))) {
-            remove_if_present(&lock)?;
+    /// Makes the copy anew if it is missing, half made or partly deleted, and removes the lock of a git that
+    /// was killed. Returns its hash function.
+    fn repair(&self) -> Result<String, Error> {
+        remove_if_present(&self.dir.join(format!("{TIP}.lock")))?;
+        let is_whole =
+            |_: &String| self.git.call(&["rev-list", "--objects", "--quiet", "--all"], b"").is_ok();
+        match fs::read_to_string(self.dir.join(MADE)).ok().filter(is_whole) {
+            Some(hash) => Ok(hash),
+            None => self.make("sha1").map(|()| "sha1".to_owned()),
         }
-        if !made.exists() {
-            remove_if_present(&config)?;
-            self.git.call(&["init", "--quiet", "--bare", "--template="], b"")?;
-            HARDENING.iter().try_for_each(|(key, value)| self.git.call(&["config", key, value], b""))?;
-            baton_state::fs::open_private(&made)?;
-        }
-        Ok(())
+    }
+
+    fn make(&self, hash: &str) -> Result<(), Error> {
+        remove_if_present(&self.dir.join(MADE))?;
+        fs::remove_dir_all(&self.dir).map_err(Error::io("remove", &self.dir))?;
+        baton_state::fs::create_private_dir(&self.dir)?;
+        let git = self.git.clone().var("GIT_DEFAULT_REF_FORMAT", "files");
+        git.call(&["init", "--quiet", "--bare", "--template=", &format!("--object-format={hash}")], b"")?;
+        HARDENING.iter().try_for_each(|(key, value)| git.call(&["config", key, value], b""))?;
+        Ok(baton_state::fs::write_new(&self.dir.join(MADE), hash.as_bytes())?)
     }
 
     fn remote(&self, command: &[&str], refs: &[&str]) -> Result<String, Error> {

@@ -80,8 +80,10 @@ impl Folder<'_> {
 
     /// The last commit up to `commit` that touched a file, whose `name` has been checked.
     pub fn last_commit(&self, commit: &str, name: &str) -> Result<Option<Commit>, Error> {
-        let text =
-            self.git.text(&["rev-list", "-1", "--format=%s", commit, "--", &self.path_of(name)], b"")?;
+        let path = self.path_of(name);
+        let text = self
+            .git
+            .text(&["rev-list", "-1", "--encoding=UTF-8", "--format=%s", commit, "--", &path], b"")?;
         let (id, subject) = text.split_once('\n').unwrap_or((&text, ""));
         Ok(id.strip_prefix("commit ").map(|id| Commit { id: id.to_owned(), subject: one_line(subject, 200) }))
     }

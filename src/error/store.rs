@@ -44,7 +44,7 @@ impl From<Error> for CliError {
                 Self { kind: Kind::NotFound, ..failed }.hint("`baton store list` shows the handoffs")
             }
             Error::Ambiguous { .. } => Self { kind: Kind::Ambiguous, ..failed }
-                .hint("write PROJECT/ID, or give a build its --project"),
+                .hint("give more of the name, or write PROJECT/ID; a build takes --project"),
             Error::Taken { .. } => failed.with_code(TAKEN_OR_UNAPPROVED),
             Error::Damaged { .. } => failed.hint(
                 "it was left as it is; restore it, or move its folder out of the store and build it again",
@@ -56,9 +56,7 @@ impl From<Error> for CliError {
                 failed.with_code(CORRUPT).hint("--allow-bad-lines builds from the rest")
             }
             Error::Refused(decision) => match (decision.verdict, decision.policy) {
-                (Verdict::NeedsAuth, _) => {
-                    failed.with_code(TAKEN_OR_UNAPPROVED).hint("approve it on a terminal, or with --yes")
-                }
+                (Verdict::NeedsAuth, _) => failed.with_code(TAKEN_OR_UNAPPROVED),
                 (Verdict::Denied | Verdict::Allowed, file) => failed.with_code(BUSY_OR_DENIED).hint(format!(
                     "the policy is {}",
                     file.as_deref().unwrap_or("the default, which `baton store policy` prints")
@@ -76,6 +74,8 @@ impl From<Error> for CliError {
             Error::StaleCheckpoint { .. } => {
                 failed.hint("`baton store job` starts again from the first step")
             }
+            Error::NoRegistry => Self { kind: Kind::Usage, ..failed }
+                .hint("name one with --registry, or a handoff with --handoff"),
             Error::NoCapability { .. } => {
                 Self { kind: Kind::NotFound, ..failed }.hint("`baton store capabilities list` shows them")
             }

@@ -2,11 +2,14 @@
 
 use std::path::PathBuf;
 
-use baton_handoff::store::runtime::Decision;
+use baton_handoff::store::Error;
+use baton_handoff::store::runtime::{Decision, How, Verdict};
 use baton_session::text::is_unprintable;
 
+use super::report;
 use crate::Context;
 use crate::commands::refuse_inside_agent;
+use crate::error::CliError;
 use crate::ui::ask;
 
 #[derive(Debug, clap::Args)]
@@ -20,17 +23,28 @@ pub struct Approval {
 }
 
 impl Approval {
+    /// Lends `run` the user's terminal, for the question and for progress.
+    pub fn with<T>(&self, context: &Context, cwd: Option<PathBuf>, run: impl FnOnce(How<'_>) -> T) -> T {
+        run(How {
+            policy: self.policy.clone(),
+            cwd,
+            approve: &|decisions| self.ask(context, decisions),
+            announce: &|what| context.ui.note(&format!("running {what}")),
+        })
+    }
+
     /// Shows what is to run, whoever answers.
     pub fn ask(&self, context: &Context, decisions: &[Decision]) -> bool {
         let ui = &context.ui;
-        for Decision { risk, action, target, .. } in decisions {
+        for Decision { risk, level, action, target, .. } in decisions {
             // Nothing that the shell gets may be hidden from the person who approves it.
             let shown = |c: char| {
                 if is_unprintable(c) || c == '\n' { c.escape_default().collect() } else { c.to_string() }
             };
-            let place = target.as_ref().map(|target| format!("  ({})", ui.tilde(target))).unwrap_or_default();
-            let line: String = format!("{action}{place}").chars().map(shown).collect();
-            ui.note(&format!("  {}  {line}", risk.map_or("", |risk| risk.name())));
+            let place =
+                target.as_ref().map(|target| format!("  (in {})", ui.tilde(target))).unwrap_or_default();
+            let (risk, level) = (risk.map_or("", |risk| risk.name()), level.as_deref().unwrap_or_default());
+            ui.note(&format!("  {risk} {level:<15}  {action}{place}").chars().map(shown).collect::<String>());
         }
         if let Err(refusal) = refuse_inside_agent(context, "store") {
             refusal.report(ui);
@@ -39,5 +53,16 @@ impl Approval {
         self.yes
             || (ask::is_possible()
                 && ask::confirm("Run this, with all your permissions?", "--yes").is_ok_and(|yes| yes))
+    }
+}
+
+/// A refusal is a result too, so its decision is printed.
+pub fn refusal(context: &Context, error: Error, convert: fn(Error) -> CliError) -> CliError {
+    let Error::Refused(decision) = &error else { return convert(error) };
+    let was_not_asked = decision.verdict == Verdict::NeedsAuth && !ask::is_possible();
+    match report(context, false, decision) {
+        Err(unprinted) => unprinted,
+        Ok(()) if was_not_asked => convert(error).hint("approve it on a terminal, or with --yes"),
+        Ok(()) => convert(error),
     }
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use baton_agents::Agent;
-use baton_handoff::store::runtime::{Approve, Decision};
-use baton_handoff::store::{self, Dispatched, Error, Live, Rerun, Store};
+use baton_handoff::store::runtime::How;
+use baton_handoff::store::{self, Check, Dispatched, Error, Gate, Store};
 
-use super::approval::Approval;
-use super::{one_match, report, unless_none};
+use super::approval::{Approval, refusal};
+use super::{HANDOFF, one_match, report, unless_none};
 use crate::Context;
 use crate::args::agent_parser;
 use crate::commands::refuse_inside_agent;
@@ -20,13 +20,20 @@ use crate::error::{CliError, Kind};
 /// or build failed, or if files changed after it. A rejection exits with 6.
 #[derive(Debug, clap::Args)]
 pub struct VerifyGate {
+    #[command(flatten)]
+    judged: Judged,
+    /// Where to run the commands [default: the session's directory]
+    #[arg(long, value_name = "DIR", requires = "rerun")]
+    cwd: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+struct Judged {
+    #[arg(help = HANDOFF)]
     handoff: String,
     /// Run the commands in VALIDATION, and the session's last test or build, again
     #[arg(long)]
     rerun: bool,
-    /// Where to run them [default: the session's directory]
-    #[arg(long, value_name = "DIR", requires = "rerun")]
-    cwd: Option<PathBuf>,
     #[command(flatten)]
     approval: Approval,
 }
@@ -48,11 +55,12 @@ pub struct Promote {
 /// as a new handoff.
 #[derive(Debug, clap::Args)]
 pub struct Dispatch {
-    handoff: String,
+    #[command(flatten)]
+    judged: Judged,
     /// The next agent's prompt
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     task: String,
-    /// [default: implementation-agent]
+    /// Its role, for the envelope [default: implementation-agent]
     #[arg(long)]
     role: Option<String>,
     /// The id of the parent task [default: handoff:ID]
@@ -67,41 +75,59 @@ pub struct Dispatch {
     /// Where it works [default: the session's directory]
     #[arg(long, value_name = "DIR")]
     cwd: Option<PathBuf>,
-    /// Use this policy, and no other
-    #[arg(long, value_name = "FILE")]
-    policy: Option<PathBuf>,
     /// Has no effect: baton starts the agent itself
     #[arg(long, value_name = "DIR", hide = true)]
     broker: Option<PathBuf>,
 }
 
-impl VerifyGate {
+impl Judged {
     fn judge<T>(
         &self,
         context: &Context,
-        judge: impl FnOnce(Option<&Rerun<'_>>) -> Result<T, Error>,
+        cwd: Option<PathBuf>,
+        judge: impl FnOnce(&str, &How<'_>) -> Result<T, Error>,
     ) -> Result<T, CliError> {
         if self.rerun {
             refuse_inside_agent(context, "store --rerun")?;
         }
-        let approve: Approve<'_> = &|decisions: &[Decision]| self.approval.ask(context, decisions);
-        let rerun = Rerun { policy: self.approval.policy.clone(), cwd: self.cwd.clone(), approve };
-        judge(self.rerun.then_some(&rerun))
-            .map_err(|error| super::runtime::refusal(context, error, one_match))
+        let judged = self.approval.with(context, cwd, |how| judge(&self.handoff, &how));
+        judged.map_err(|error| refusal(context, error, one_match))
+    }
+
+    /// Fails unless the gate lets it through.
+    fn require(&self, gate: &Gate, kind: Kind, what: &str) -> Result<(), CliError> {
+        let reasons = gate.reasons.iter().filter(|_| !gate.ok).cloned();
+        let has_failed = |check| gate.checks.get(&check) == Some(&false);
+        unless_none(kind, &format!("{} {what}", gate.id), reasons).map_err(|error| {
+            if has_failed(Check::Contract) {
+                error.hint("add a `NAME: text` line for each to the end of its HANDOFF.md")
+            } else if has_failed(Check::Session) && !self.rerun {
+                error.hint("--rerun runs its checks again, and their passing outweighs the session")
+            } else {
+                error
+            }
+        })
     }
 }
 
-pub fn verify(context: &Context, store: &Store<'_>, args: &VerifyGate) -> Result<(), CliError> {
-    let gate = args.judge(context, |rerun| store.gate(&args.handoff, rerun))?;
+pub fn verify(
+    context: &Context,
+    store: &Store<'_>,
+    VerifyGate { judged, cwd }: &VerifyGate,
+) -> Result<(), CliError> {
+    let gate =
+        judged.judge(context, cwd.clone(), |name, how| store.gate(name, judged.rerun.then_some(how)))?;
     report(context, gate.ok, &gate)?;
-    unless_none(Kind::Rejected, &format!("{} is rejected", gate.id), gate.reasons)
+    judged.require(&gate, Kind::Rejected, "is rejected")
 }
 
 pub fn promote(context: &Context, store: &Store<'_>, args: &Promote) -> Result<(), CliError> {
-    let promoted = args.gate.judge(context, |rerun| store.promote(&args.gate.handoff, args.force, rerun))?;
+    let VerifyGate { judged, cwd } = &args.gate;
+    let promoted = judged.judge(context, cwd.clone(), |name, how| {
+        store.promote(name, args.force, judged.rerun.then_some(how))
+    })?;
     report(context, promoted.gate.ok, &promoted)?;
-    let reasons = promoted.gate.reasons.into_iter().filter(|_| promoted.promoted_gate.is_none());
-    unless_none(Kind::Rejected, &format!("{} was not promoted", promoted.gate.id), reasons)
+    judged.require(&promoted.gate, Kind::Rejected, "was not promoted")
 }
 
 pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result<(), CliError> {
@@ -113,25 +139,27 @@ pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result
     }
     if args.live {
         refuse_inside_agent(context, "store dispatch --live")?;
+    } else if args.agent.is_some() {
+        context.ui.warn(&["no agent is started without --live".to_owned()]);
     }
-    let live = |agent| Live { agent, cwd: args.cwd.clone(), policy: args.policy.clone() };
     let request = store::Dispatch {
         task: args.task.clone(),
         role: args.role.clone(),
         parent: args.parent.clone(),
-        live: args.agent.filter(|_| args.live).map(live),
+        rerun: args.judged.rerun,
+        live: args.agent.filter(|_| args.live),
     };
-    let dispatched = store
-        .dispatch(&args.handoff, &request)
-        .map_err(|error| super::runtime::refusal(context, error, one_match))?;
-    let (what, reasons) = match &dispatched {
-        Dispatched::GateRejected { gate } => (format!("{} is rejected", gate.id), gate.reasons.clone()),
+    let dispatched =
+        args.judged.judge(context, args.cwd.clone(), |name, how| store.dispatch(name, &request, how))?;
+    let outcome = match &dispatched {
+        Dispatched::GateRejected { gate } => args.judged.require(gate, Kind::Failed, "is rejected"),
         Dispatched::Dispatched { resumed, run, checkpoint, .. } if run.exit_code != Some(0) => {
             let said = run.output.trim().lines().next_back().unwrap_or("it printed nothing").to_owned();
-            (format!("{} failed, and what it did is in {}", resumed.agent, checkpoint.saved.id), vec![said])
+            let what = format!("{} failed, and what it did is in {}", resumed.agent, checkpoint.saved.id);
+            unless_none(Kind::Failed, &what, [said])
         }
-        Dispatched::DryRun { .. } | Dispatched::Dispatched { .. } => (String::new(), Vec::new()),
+        Dispatched::DryRun { .. } | Dispatched::Dispatched { .. } => Ok(()),
     };
-    report(context, reasons.is_empty(), &dispatched)?;
-    unless_none(Kind::Failed, &what, reasons)
+    report(context, outcome.is_ok(), &dispatched)?;
+    outcome
 }

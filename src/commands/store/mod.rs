@@ -15,6 +15,8 @@ use crate::Context;
 use crate::error::{CliError, Kind};
 use crate::ui::{ask, to_json};
 
+const HANDOFF: &str = "The start of a handoff's name or session id, after PROJECT/ if need be";
+
 /// Keep a folder of signed handoffs, and have "done" proven before the next agent starts
 ///
 /// The folder has the layout of agents-handoff, whose stores open as they are. It is HANDOFFS_ROOT, or
@@ -38,25 +40,33 @@ enum Command {
     },
     /// Print a handoff's HANDOFF.md
     Show {
+        #[arg(help = HANDOFF)]
         handoff: String,
     },
     /// Check a handoff's hashes and signature
     Verify {
+        #[arg(help = HANDOFF)]
         handoff: String,
     },
     /// Move a handoff to another project
     Rename {
+        #[arg(help = HANDOFF)]
         handoff: String,
+        /// Its new project
         project: String,
     },
     /// Give a handoff's folder another name
     Retitle {
+        #[arg(help = HANDOFF)]
         handoff: String,
+        /// Its new name
         name: String,
     },
     /// Make one handoff of the turns of two, in order of time
     Merge {
+        #[arg(help = HANDOFF)]
         first: String,
+        /// The other one
         second: String,
     },
     /// Take from other stores what verifies and is ahead of this one
@@ -84,7 +94,7 @@ enum Command {
     Resume(runtime::Job),
     /// Print a job's checkpoint
     Status {
-        #[arg(long, value_name = "HANDOFF")]
+        #[arg(long, value_name = "HANDOFF", help = HANDOFF)]
         session: String,
     },
     Capabilities(runtime::Capabilities),

@@ -24,6 +24,9 @@ struct Source {
     /// The project [default: where the handoff is, or the session's directory]
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
+    /// Skip a log's lines that are not JSON
+    #[arg(long)]
+    allow_bad_lines: bool,
 }
 
 /// Make a handoff of a session, or add its new turns to the one that it has
@@ -40,9 +43,6 @@ pub struct Build {
     /// The objective [default: the first request]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     objective: Option<String>,
-    /// Skip a log's lines that are not JSON
-    #[arg(long)]
-    allow_bad_lines: bool,
     /// Let --harness replace the stored one
     #[arg(long, requires = "harness")]
     force_harness: bool,
@@ -68,6 +68,7 @@ impl Source {
             session: self.session.clone(),
             harness: self.harness.clone(),
             project: self.project.clone(),
+            allow_bad_lines: self.allow_bad_lines,
             ..store::Build::default()
         }
     }
@@ -77,7 +78,6 @@ pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), C
     let built = store.build(&store::Build {
         model: args.model.clone(),
         objective: args.objective.clone(),
-        allow_bad_lines: args.allow_bad_lines,
         force_harness: args.force_harness,
         force_model: args.force_model,
         ..args.source.request()
@@ -107,7 +107,10 @@ pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Resul
     let listing = store.list(filter)?;
     context.ui.warn(&listing.warnings);
     if listing.handoffs.is_empty() && !context.json {
-        context.ui.hint("there are none; `baton store build --source SESSION` makes one");
+        context.ui.hint(match filter {
+            Some(_) => "no project or handoff has that name; `baton store list` shows them all",
+            None => "there are none; `baton store build --source SESSION` makes one",
+        });
     }
     let line = |store::Row { project, id, harness, turns, revisions, updated, .. }: &store::Row| {
         format!("[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}")
@@ -118,6 +121,13 @@ pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Resul
 
 pub fn show(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), CliError> {
     let (handoff, markdown) = store.show(prefix)?;
+    let faults = match store.verify(prefix) {
+        Ok(report) => report.faults.into_iter().map(|it| it.reason).collect(),
+        Err(error) => vec![error.to_string()],
+    };
+    if !faults.is_empty() {
+        context.ui.warn(&[format!("{} does not verify: {}", handoff.id, faults.join("; "))]);
+    }
     if context.json {
         return Ok(context.ui.print_json(&json!({ "handoff": handoff, "markdown": markdown }))?);
     }

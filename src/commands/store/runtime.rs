@@ -3,13 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use baton_handoff::store::runtime::{
-    self, Decision, Health, JobStatus, Operation, Performed, Subject, Verdict,
-};
-use baton_handoff::store::{Error, Rerun, Store};
+use baton_handoff::store::runtime::{self, Health, JobStatus, Operation, Performed, Subject, Verdict};
+use baton_handoff::store::{Error, Store};
 use serde_json::json;
 
-use super::approval::Approval;
+use super::approval::{Approval, refusal};
 use super::{report, unless_none};
 use crate::Context;
 use crate::commands::refuse_inside_agent;
@@ -104,13 +102,6 @@ enum CapabilitiesVerb {
     List,
 }
 
-/// A refusal is a result too, so its decision is printed.
-pub fn refusal(context: &Context, error: Error, convert: fn(Error) -> CliError) -> CliError {
-    let printed =
-        if let Error::Refused(decision) = &error { report(context, false, decision) } else { Ok(()) };
-    printed.err().unwrap_or_else(|| convert(error))
-}
-
 pub fn policy(context: &Context, store: &Store<'_>, args: &Policy) -> Result<(), CliError> {
     let file = args.approval.policy.as_deref();
     let Some(risk) = &args.risk else {
@@ -122,12 +113,9 @@ pub fn policy(context: &Context, store: &Store<'_>, args: &Policy) -> Result<(),
     let operation = match args.op.filter(|_| args.verb == Some(PolicyVerb::Run)) {
         None => {
             let decision = store.evaluate(file, risk, args.target.as_deref())?;
-            return match decision.verdict {
-                Verdict::Allowed => report(context, true, &decision),
-                Verdict::NeedsAuth | Verdict::Denied => {
-                    Err(refusal(context, Error::Refused(decision.into()), Into::into))
-                }
-            };
+            let is_allowed = decision.verdict == Verdict::Allowed;
+            report(context, is_allowed, &decision)?;
+            return if is_allowed { Ok(()) } else { Err(Error::Refused(decision.into()).into()) };
         }
         Some(Op::Read) => Operation::Read(args.target.clone().unwrap_or_default()),
         Some(Op::Spawn) => {
@@ -156,19 +144,14 @@ pub fn policy(context: &Context, store: &Store<'_>, args: &Policy) -> Result<(),
 
 pub fn job(context: &Context, store: &Store<'_>, args: &Job, resume: bool) -> Result<(), CliError> {
     refuse_inside_agent(context, if resume { "store resume" } else { "store job" })?;
-    let approve = |decisions: &[Decision]| args.approval.ask(context, decisions);
-    let how = Rerun { policy: args.approval.policy.clone(), cwd: args.cwd.clone(), approve: &approve };
-    let job = runtime::Job {
-        resume,
-        steps: args.steps.map(Into::into),
-        fail_at: args.fail_at.map(Into::into),
-        how,
-    };
-    let checkpoint = store.job(&args.session, &job).map_err(|error| refusal(context, error, Into::into))?;
+    let (steps, fail_at) = (args.steps.map(usize::from), args.fail_at.map(usize::from));
+    let checkpoint = args.approval.with(context, args.cwd.clone(), |how| {
+        store.job(&args.session, &runtime::Job { resume, steps, fail_at, how })
+    });
+    let checkpoint = checkpoint.map_err(|error| refusal(context, error, Into::into))?;
     let next = checkpoint.completed + 1;
-    let is_cut = job.fail_at == Some(next)
-        && next <= checkpoint.steps.len()
-        && job.steps.is_none_or(|steps| next <= steps);
+    let is_cut =
+        fail_at == Some(next) && next <= checkpoint.steps.len() && steps.is_none_or(|steps| next <= steps);
     let outcome = match checkpoint.results.get(checkpoint.completed) {
         _ if is_cut => {
             Err(CliError::new(Kind::Failed, format!("stopped before step {next}")).with_code(KILLED))
@@ -195,6 +178,8 @@ pub fn capabilities(context: &Context, store: &Store<'_>, args: &Capabilities) -
     };
     if context.json {
         context.ui.print_json(&found)?;
+    } else if found.capabilities.is_empty() {
+        context.ui.note("nothing is needed");
     } else {
         let mut out = context.ui.stdout();
         for it in &found.capabilities {

@@ -164,3 +164,38 @@ fn the_index_the_projects_and_their_links_follow_each_build() {
     assert_eq!(read(root.join("INDEX.json")), index);
     assert_eq!(column(&exits(&env, 0, "list two")["handoffs"], "id"), ["two"]);
 }
+
+#[test]
+fn a_source_is_read_again_only_if_it_or_the_request_has_changed() {
+    let env = home();
+    // Reading it gives a warning.
+    let dir = build_log(&env, "fire", "Notes\nuser: Fire at 900.\n");
+    let outcome = |flags: &str| {
+        let built = exits(&env, 0, &format!("build --source fire.txt {flags}"));
+        (built["built"] == true, built["warnings"] != json!([]))
+    };
+    assert_eq!(outcome(""), (false, false));
+    for flags in ["--model m", "--objective o", "--session other"] {
+        assert_eq!(outcome(flags), (true, true), "{flags}");
+    }
+    fs::write(dir.join("TOOLS.md"), "").unwrap();
+    assert_eq!([outcome(""), outcome("--model m")], [(true, true), (false, false)]);
+
+    let path = env.project.join("fire.txt");
+    let modified = path.metadata().unwrap().modified().unwrap();
+    replace(&path, "900", "950");
+    fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    assert_eq!(outcome(""), (true, true));
+    assert_eq!(outcome("--project elsewhere"), (true, true));
+}
+
+#[test]
+fn bad_lines_need_their_flag_every_time_and_auto_has_it_too() {
+    let env = home();
+    env.write(
+        "kiln/bad.jsonl",
+        "{\"role\":\"user\",\"text\":\"a\"}\nxx\n{\"role\":\"user\",\"text\":\"b\"}\n",
+    );
+    assert_eq!(exits(&env, 0, "auto --source bad.jsonl --allow-bad-lines")["turns"], 2);
+    fails(&env, 5, "build --source bad.jsonl");
+}

@@ -66,3 +66,15 @@ fn a_handoff_needs_what_its_session_and_its_contract_run() {
     assert_eq!(health(&env, 0, "check --handoff fire"), "healthy healthy");
     assert!(!env.project.join("ran").exists());
 }
+
+#[test]
+fn all_commands_are_shown_before_any_runs_and_a_denied_one_holds_up_no_other() {
+    let env = home();
+    program(&env, "kilnctl", "wc -l < asked >> seen");
+    let entry = |id: &str| json!({ "id": id, "kind": "command", "command": "kilnctl", "args": [id] });
+    registry(&env, json!([entry("a"), entry("../.ssh/id"), entry("b")]));
+    let mut command = env.baton("store capabilities check --yes");
+    command.stderr(fs::File::create(env.project.join("asked")).unwrap()).output().unwrap();
+    assert_eq!(env.read("kiln/seen").split_whitespace().collect::<Vec<_>>(), ["2", "2"]);
+    assert_eq!(health(&env, 0, "list"), "healthy unknown healthy");
+}

@@ -73,3 +73,17 @@ fn live_starts_the_agent_on_the_stored_turns_and_stores_what_it_did() {
     assert_ne!(second["resumed"]["id"], id);
     assert_eq!(column(&exits(&env, 0, "list")["handoffs"], "id").len(), 3);
 }
+
+#[test]
+fn a_rerun_lets_through_what_the_session_alone_would_not() {
+    let (env, _) = ready();
+    Script::finished(&env).edit("CHANGELOG.md");
+    program(&env, "pytest", "echo 3 passed");
+    let rejected = fails(&env, 1, "dispatch fire --task go --in pi").stderr;
+    assert!(rejected.contains("without --live") && rejected.contains("hint: --rerun"), "{rejected}");
+    let unapproved = fails(&env, 4, "dispatch fire --task go --live --in pi --rerun").stderr;
+    assert!(unapproved.contains("--yes") && !env.project.join("prompt").exists(), "{unapproved}");
+    let said = fails(&env, 0, "dispatch fire --task go --live --in pi --rerun --yes").stderr;
+    assert!(said.contains("running `pytest`\nrunning Pi in "), "{said}");
+    assert_eq!(env.read("kiln/prompt"), "go");
+}

@@ -155,3 +155,45 @@ fn a_rerun_includes_the_check_that_the_contract_leaves_out() {
         ["passed", "failed"]
     );
 }
+
+#[test]
+fn a_shell_command_that_changes_files_counts_as_an_edit() {
+    let env = home();
+    let script = Script::finished(&env);
+    let dir = script.build();
+    claim(&dir);
+    let script = script
+        .shell(&format!("cat >> {}/HANDOFF.md <<EOF\nRISKS: none\nEOF", dir.display()), "", false)
+        .shell("rm -r __pycache__; git commit -am 'gain > 3'", "", false)
+        .shell("git apply late.diff", "Exit code 1", true);
+    exits(&env, 0, "verify-gate fire");
+    let script = script.shell("sed -i s/4/5/ ramp.py", "", false);
+    assert_eq!(
+        rejection(&env),
+        "RESULT is DONE, but 1 command changed files after `pytest` (seq 2): `sed -i s/4/5/ ramp.py` (seq 7)"
+    );
+    assert!(fails(&env, 6, "promote fire").stderr.contains("hint: --rerun"));
+    let script = script.shell("echo x > ramp.py && pytest > results.txt", "", false);
+    exits(&env, 0, "verify-gate fire");
+    script.shell("pytest && rm ramp.py", "3 passed", false);
+    assert!(rejection(&env).ends_with("`pytest && rm ramp.py` (seq 9)"));
+}
+
+#[test]
+fn a_logs_shell_command_counts_too() {
+    let env = home();
+    claim(&build_log(
+        &env,
+        "fire",
+        "user: Fix it.\ntool> pytest\n2 passed in 0.1s\ntool> rm ramp.py\nai: Done.\n",
+    ));
+    assert!(rejection(&env).ends_with("after `pytest` (seq 1): `rm ramp.py` (seq 2)"));
+}
+
+#[test]
+fn a_logs_output_is_not_taken_for_a_command() {
+    let env = home();
+    let log = "user: Fix it.\ntool> pytest\n2 passed in 0.1s\ntool> if gain > limit: cool()\ntool> 9 -> 4\n";
+    claim(&build_log(&env, "fire", log));
+    assert_eq!(exits(&env, 0, "verify-gate fire")["notes"], json!([]));
+}

@@ -100,3 +100,12 @@ fn a_build_renders_an_edited_payload_again_and_says_so() {
     );
     exits(&env, 0, "verify fire");
 }
+
+#[test]
+fn show_warns_of_a_brief_that_was_edited() {
+    let env = home();
+    let dir = Script::finished(&env).build();
+    assert_eq!(fails(&env, 0, "show fire").stderr, "");
+    replace(dir.join("HANDOFF.md"), "Lower", "Raise");
+    assert!(fails(&env, 0, "show fire").stderr.contains("does not verify: HANDOFF.md"));
+}

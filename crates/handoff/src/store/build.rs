@@ -13,6 +13,7 @@ use super::layout::{self, Found};
 use super::manifest::{Manifest, UNKNOWN};
 use super::reading::{self, Reading};
 use super::save::Handoff;
+use super::unchanged::stamp;
 use super::{Error, Saved, Store, names};
 
 #[derive(Clone, Debug, Default)]
@@ -78,6 +79,10 @@ impl Store<'_> {
         request.project.as_deref().map(names::slug).transpose()?;
         let lock = Lock::for_writing(root)?;
         layout::gather(root, &lock)?;
+        let stamp = stamp(&source, request);
+        if let Some(handoff) = self.up_to_date(&source, &stamp, request)? {
+            return Ok(self.unchanged(&handoff, Vec::new()));
+        }
         let mut reading = Reading::of(self.env, source)?;
         let (path, mut warnings) = (reading.source.path().to_owned(), reading.summary.warnings.clone());
         if reading.has_bad_lines && !request.allow_bad_lines {
@@ -108,6 +113,9 @@ impl Store<'_> {
             handoff.manifest.demote();
             is_stale = true;
         }
+        if let Some(mark) = &mut handoff.details.source {
+            mark.stamp = (!reading.has_bad_lines).then_some(stamp);
+        }
         self.describe(&mut handoff, &mut reading, request);
         if let Some(parent) = parent {
             handoff.manifest.set("dispatched_from", parent.place.to_string());
@@ -127,20 +135,13 @@ impl Store<'_> {
         Ok(Built { built: true, saved: self.saved(&handoff), new, updated, redacted, links, warnings })
     }
 
-    fn unchanged(&self, handoff: &Handoff, warnings: Vec<String>) -> Built {
-        Built {
-            built: false,
-            saved: self.saved(handoff),
-            new: 0,
-            updated: 0,
-            redacted: 0,
-            links: 0,
-            warnings,
-        }
-    }
-
     /// The handoff that this source extends.
-    fn existing(&self, source: &Source, id: &str, request: &Build) -> Result<Option<Found>, Error> {
+    pub(super) fn existing(
+        &self,
+        source: &Source,
+        id: &str,
+        request: &Build,
+    ) -> Result<Option<Found>, Error> {
         let project = request.project.as_deref().map(names::slug).transpose()?;
         let is_from_it = |found: &Found| {
             found

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use baton_agents::{Agent, Source, neutral};
@@ -14,7 +14,7 @@ use super::disk::Lock;
 use super::layout::TIMELINE;
 use super::manifest::HASH;
 use super::replay::Replay;
-use super::runtime::{Exit, Origin, Request as Permission, Risk, Runtime, process};
+use super::runtime::{Exit, How, Origin, Request as Permission, Risk, Runtime, process};
 use super::save::Handoff;
 use super::{Build, Built, Error, Gate, Store, Verification, reading};
 use crate::resume::{Delivery, hand_over};
@@ -28,15 +28,10 @@ pub struct Dispatch {
     pub task: String,
     pub role: Option<String>,
     pub parent: Option<String>,
-    /// With none, nothing is started.
-    pub live: Option<Live>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Live {
-    pub agent: Agent,
-    pub cwd: Option<PathBuf>,
-    pub policy: Option<PathBuf>,
+    /// The gate runs the verification steps.
+    pub rerun: bool,
+    /// With none, no agent is started.
+    pub live: Option<Agent>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -75,9 +70,9 @@ pub enum Dispatched {
 }
 
 impl Store<'_> {
-    pub fn dispatch(&self, prefix: &str, request: &Dispatch) -> Result<Dispatched, Error> {
+    pub fn dispatch(&self, prefix: &str, request: &Dispatch, how: &How<'_>) -> Result<Dispatched, Error> {
         let (handoff, report) = self.load_prefix(&Lock::for_reading(self.root())?, prefix)?;
-        let gate = self.judge(&handoff, report.clone(), None)?;
+        let gate = self.judge(&handoff, report.clone(), request.rerun.then_some(how))?;
         if !gate.ok {
             return Ok(Dispatched::GateRejected { gate });
         }
@@ -94,23 +89,24 @@ impl Store<'_> {
             broker_mode: if request.live.is_some() { "live" } else { "dry-run" },
             handoff_dir: handoff.place.dir(self.root()).to_string_lossy().into_owned(),
         };
-        let Some(Live { agent, cwd, policy }) = &request.live else {
+        let Some(agent) = request.live else {
             return Ok(Dispatched::DryRun { envelope });
         };
 
         let program = agent.program(self.env)?;
-        let cwd = self.working_directory(&handoff, cwd.as_deref())?;
-        let runtime = Runtime::new(self, policy.as_deref(), &cwd)?;
+        let cwd = self.working_directory(&handoff, how.cwd.as_deref())?;
+        let runtime = Runtime::new(self, how.policy.as_deref(), &cwd)?;
         let action = format!("start {} on {}", agent.label(), handoff.place);
         let permission =
             Permission { risk: Some(Risk::R1), targets: vec![cwd.clone()], origin: Origin::User, action };
         // The user typed `--live`, which is the approval that a policy may ask for.
         runtime.permit(&[permission], &|_| true)?;
 
-        let resumed = self.write_session(&handoff, &report, &envelope, *agent, &cwd)?;
+        let resumed = self.write_session(&handoff, &report, &envelope, agent, &cwd)?;
         let session = resumed.id.as_deref().unwrap_or_default();
         let mut command = self.env.command_in(program, &cwd);
         command.args(agent.headless_command(self.env, session)?.into_iter().skip(1));
+        (how.announce)(&format!("{} in {}, as session {session}", agent.label(), cwd.display()));
         let run = process::run(self.env, &mut command, request.task.as_bytes(), TIME_LIMIT)?;
 
         let source = format!("{}:{session}", agent.name());

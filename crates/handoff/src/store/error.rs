@@ -1,5 +1,7 @@
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use super::runtime::Decision;
 
@@ -47,6 +49,8 @@ pub enum Error {
     BrokenSeal { path: PathBuf, reason: &'static str },
     #[error("{place} has changed since its checkpoint was written")]
     StaleCheckpoint { place: String },
+    #[error("there is no capability-registry.json here, in the store or beside config.toml")]
+    NoRegistry,
     #[error("there is no capability {id:?}")]
     NoCapability { id: String },
 
@@ -66,6 +70,16 @@ impl Error {
     /// For `map_err`: says what was being done to which file.
     pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
         move |source| baton_state::Error::io(verb, path)(source).into()
+    }
+
+    /// Fails if a file's `format` is newer than `known`.
+    pub(super) fn unless_known(format: Option<&Value>, known: u32, path: &Path) -> Result<(), Self> {
+        match format.and_then(Value::as_u64).map(|found| u32::try_from(found).unwrap_or(u32::MAX)) {
+            Some(found) if found > known => {
+                Err(baton_state::Error::NewerFormat { path: path.to_owned(), found, known }.into())
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The message with its cause.

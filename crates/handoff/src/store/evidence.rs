@@ -9,10 +9,11 @@ use super::render::inline;
 use super::replay::Replay;
 use super::runtime::Step;
 use super::save::Handoff;
+use super::shell::{self, Setting};
 use super::turn::{Class, Turn};
 
-const COMMAND_CHARS: usize = 200;
-const FILES_NAMED: usize = 10;
+pub(super) const COMMAND_CHARS: usize = 200;
+const MOST_NAMED: usize = 10;
 
 pub(super) struct LastCheck {
     pub step: Step,
@@ -21,11 +22,18 @@ pub(super) struct LastCheck {
     pub is_unclear: bool,
 }
 
+/// A shell command that has a result.
+struct Command {
+    text: String,
+    directory: Option<String>,
+    outcome: Outcome,
+}
+
 /// `None` if the session ran no test or build. Changes inside `root`, such as to the contract, do not count.
 pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
     let cwd = handoff.details.cwd.as_deref();
     let mut replay = Replay::of(&handoff.turns);
-    let directories: Vec<Option<String>> =
+    let mut commands: Vec<Option<Command>> =
         (0..replay.turns.len()).map(|index| as_evidence(&mut replay, index)).collect();
     let check = replay.brief(cwd, &handoff.details.subagent_changes).last_check?;
     let ran = format!("`{}` (seq {})", inline(&check.command, COMMAND_CHARS), replay.seq(check.event));
@@ -36,10 +44,10 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
     };
 
     let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-    let is_work = |path: &&String| {
+    let is_work = |path: &String| {
         ![root, &real_root].iter().any(|root| Path::new(path).starts_with(root.join("projects")))
     };
-    let changed: Vec<&String> = check.files_changed_after.iter().filter(is_work).collect();
+    let changed: Vec<&String> = check.files_changed_after.iter().filter(|it| is_work(it)).collect();
     let entries = replay.events.outline().entries;
     let cited = |path: &&String| {
         let changes_it = |at: &usize| entries[*at].changed_paths().any(|it| absolute_path(cwd, it) == **path);
@@ -53,11 +61,31 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
     };
     let in_all = changed.len().saturating_add(check.more_files_changed_after);
     if in_all > 0 {
-        let named: Vec<String> = changed.iter().take(FILES_NAMED).map(cited).collect();
+        let named: Vec<String> = changed.iter().take(MOST_NAMED).map(cited).collect();
         objections.push(format!("{} changed after {ran}: {}", count(in_all, "file"), named.join(", ")));
     }
+    let by_shell = commands.iter().enumerate().skip(check.event - 1).filter_map(|(index, command)| {
+        let Command { text, directory, outcome } = command.as_ref()?;
+        // A log's tool turn may be output, in which `>` redirects nothing.
+        let prints = |name: &&str| ["cat", "echo", "printf", "sed"].contains(name);
+        if replay.turns[index].call.is_none()
+            && text.contains('>')
+            && text.split(' ').next().filter(prints).is_none()
+        {
+            return None;
+        }
+        let setting = Setting { project: cwd, directory: directory.as_deref() };
+        let changes = || shell::changes(text, setting, *outcome == Outcome::Failed);
+        (*outcome != Outcome::Interrupted && changes().iter().any(is_work))
+            .then(|| format!("`{}` (seq {})", inline(text, COMMAND_CHARS), replay.seq(index + 1)))
+    });
+    let by_shell: Vec<String> = by_shell.collect();
+    if !by_shell.is_empty() {
+        let named = by_shell[..by_shell.len().min(MOST_NAMED)].join(", ");
+        objections.push(format!("{} changed files after {ran}: {named}", count(by_shell.len(), "command")));
+    }
     // Relative, so that it still holds where the project has moved.
-    let directory = directories.into_iter().nth(check.event - 1).flatten().map(|dir| {
+    let directory = commands.swap_remove(check.event - 1).and_then(|it| it.directory).map(|dir| {
         let inside = cwd.and_then(|cwd| Path::new(&dir).strip_prefix(cwd).ok());
         inside.map_or_else(|| dir.clone(), |rest| rest.to_string_lossy().into_owned())
     });
@@ -65,14 +93,15 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
     Some(LastCheck { step, objections, is_unclear: check.status == CheckStatus::Unknown })
 }
 
-/// Puts one event in the form that the brief judges rightly. Returns the directory that a command names.
-fn as_evidence(replay: &mut Replay<'_>, index: usize) -> Option<String> {
+/// Puts one event in the form that the brief judges rightly. Returns its command, if it has one.
+fn as_evidence(replay: &mut Replay<'_>, index: usize) -> Option<Command> {
     let (turn, body) = (replay.turns[index], &mut replay.events.0[index].body);
     let Body::Tool(call) = body else { return None };
     let (command, directory) = match &call.action {
         Action::Shell { command, workdir } => (command.clone(), workdir.clone()),
         _ => (call.input.as_str().filter(|_| turn.call.is_none())?.to_owned(), None),
     };
+    let outcome = call.result.as_ref().map(|result| result.outcome);
     match &call.result {
         // It is still running, and may be the very command that asks.
         None => *body = Body::notice(NoticeKind::Info, ""),
@@ -88,5 +117,5 @@ fn as_evidence(replay: &mut Replay<'_>, index: usize) -> Option<String> {
         }
         Some(_) => {}
     }
-    directory
+    Some(Command { text: command, directory, outcome: outcome? })
 }

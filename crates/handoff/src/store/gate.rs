@@ -1,7 +1,6 @@
 //! `verify-gate` and `promote`: whether a handoff's contract is whole, and borne out by its session.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use baton_session::CheckStatus;
 use serde::Serialize;
@@ -12,7 +11,7 @@ use super::extend::extend;
 use super::layout::MANIFEST;
 use super::manifest::{CONTRACT_HASH, HASH};
 use super::reading::{self, Reading};
-use super::runtime::{Approve, Finished, Runner};
+use super::runtime::{Finished, How, Runner};
 use super::save::Handoff;
 use super::{Check, Error, Fault, Signer, Store, Verification};
 use crate::identity::Identity;
@@ -35,13 +34,6 @@ pub struct Gate {
     pub rerun: Vec<Finished>,
 }
 
-/// How the verification commands are to run.
-pub struct Rerun<'a> {
-    pub policy: Option<PathBuf>,
-    pub cwd: Option<PathBuf>,
-    pub approve: Approve<'a>,
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Promoted {
     /// `VERIFIED` or `FORCED`. `None` if it was not promoted.
@@ -51,13 +43,13 @@ pub struct Promoted {
 }
 
 impl Store<'_> {
-    pub fn gate(&self, prefix: &str, rerun: Option<&Rerun<'_>>) -> Result<Gate, Error> {
+    pub fn gate(&self, prefix: &str, rerun: Option<&How<'_>>) -> Result<Gate, Error> {
         let (handoff, report) = self.load_prefix(&Lock::for_reading(self.root())?, prefix)?;
         self.judge(&handoff, report, rerun)
     }
 
     /// `force` overrides the contract and the session, but never signs an edited record.
-    pub fn promote(&self, prefix: &str, force: bool, rerun: Option<&Rerun<'_>>) -> Result<Promoted, Error> {
+    pub fn promote(&self, prefix: &str, force: bool, rerun: Option<&How<'_>>) -> Result<Promoted, Error> {
         let root = self.root();
         let (judged, mut report) = self.load_prefix(&Lock::for_reading(root)?, prefix)?;
         // The new contract is about to be judged.
@@ -94,7 +86,7 @@ impl Store<'_> {
         &self,
         handoff: &Handoff,
         report: Verification,
-        rerun: Option<&Rerun<'_>>,
+        rerun: Option<&How<'_>>,
     ) -> Result<Gate, Error> {
         use Check::{Contract, Counts, Evidence, Payload, Session, Sha, Signature};
         let (is_intact, contract) = (report.faults.is_empty(), &handoff.contract);

@@ -66,6 +66,9 @@ pub(super) struct SourceMark {
     /// It ended before the timeline does, so what it gains may be stored already.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub is_behind: bool,
+    /// While a source has this stamp, it need not be read again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stamp: Option<String>,
 }
 
 impl Manifest {
@@ -149,12 +152,8 @@ impl Manifest {
     /// `None` if baton has never written it.
     pub fn details(&self, dir: &Path) -> Result<Option<Details>, Error> {
         let Some(details) = self.0.get(OWN) else { return Ok(None) };
-        match details["format"].as_u64().map(|found| u32::try_from(found).unwrap_or(u32::MAX)) {
-            Some(found) if found > FORMAT => {
-                Err(baton_state::Error::NewerFormat { path: dir.join(MANIFEST), found, known: FORMAT }.into())
-            }
-            _ => Ok(Some(Details::deserialize(details).unwrap_or_default())),
-        }
+        Error::unless_known(details.get("format"), FORMAT, &dir.join(MANIFEST))?;
+        Ok(Some(Details::deserialize(details).unwrap_or_default()))
     }
 
     /// Returns the file's text.

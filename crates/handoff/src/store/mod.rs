@@ -25,7 +25,9 @@ mod render;
 mod replay;
 pub mod runtime;
 mod save;
+mod shell;
 mod turn;
+mod unchanged;
 mod verify;
 
 use std::cell::OnceCell;
@@ -37,10 +39,10 @@ pub use background::{MIN_FRESH_MS, build_in_background};
 pub use build::{Build, Built};
 pub use catalog::{Indexed, Listing, Row, Thin};
 pub use config::{Config, RootSource};
-pub use dispatch::{Dispatch, Dispatched, Envelope, Live};
+pub use dispatch::{Dispatch, Dispatched, Envelope};
 pub use error::Error;
 pub use federate::{Federated, Transfer};
-pub use gate::{Gate, Promoted, Rerun};
+pub use gate::{Gate, Promoted};
 pub use moving::Saved;
 pub use verify::{Check, Fault, Signer, Verification};
 

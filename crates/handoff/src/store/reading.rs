@@ -161,6 +161,7 @@ impl Reading {
             settled: self.keys_before(self.turns.len()),
             last: self.turns.last().map(|turn| turn.key.clone()).unwrap_or_default(),
             is_behind: false,
+            stamp: None,
         }
     }
 

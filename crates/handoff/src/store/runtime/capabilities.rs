@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::probe::{Capability, MOST_CAPABILITIES, registry};
-use super::{Approve, Runtime};
+use super::{Approve, Decision, Runtime, Verdict};
 use crate::record::Needs;
 use crate::store::config::read_json;
 use crate::store::disk::{self, Lock};
@@ -75,8 +75,12 @@ impl Store<'_> {
             return Err(Error::NoCapability { id: id.to_owned() });
         }
         let runtime = Runtime::new(self, policy, self.env.cwd())?;
+        // One question for them all. One that is denied does not hold up the rest.
+        let decisions = all.iter().filter_map(|it| it.request(self.env)).map(|it| runtime.decide(&it));
+        let open: Vec<Decision> = decisions.filter(|it| it.verdict == Verdict::NeedsAuth).collect();
+        let is_approved = !open.is_empty() && approve(&open);
         let probe = |capability: &Capability| {
-            let (status, evidence) = match capability.probe(&runtime, &dir, approve) {
+            let (status, evidence) = match capability.probe(&runtime, &dir, is_approved) {
                 Err(refusal @ Error::Refused(_)) => (Health::Unknown, format!("not probed: {refusal}")),
                 other => other?,
             };
@@ -109,12 +113,8 @@ impl Store<'_> {
         let path = self.state_dir().join(STATE);
         let state: Value =
             disk::read(&path)?.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-        match state["format"].as_u64().and_then(|found| u32::try_from(found).ok()) {
-            Some(found) if found > FORMAT => {
-                Err(baton_state::Error::NewerFormat { path, found, known: FORMAT }.into())
-            }
-            _ => Ok(serde_json::from_value(state).unwrap_or_default()),
-        }
+        Error::unless_known(state.get("format"), FORMAT, &path)?;
+        Ok(serde_json::from_value(state).unwrap_or_default())
     }
 
     /// With the directory that their paths start from.
@@ -127,8 +127,8 @@ impl Store<'_> {
                     self.root().join(REGISTRY),
                     env.config_file().with_file_name(REGISTRY),
                 ];
-                let found = usual.iter().find(|path| path.exists()).unwrap_or(&usual[0]);
-                let path = env.resolve(named.as_ref().unwrap_or(found));
+                let found = named.as_ref().or(usual.iter().find(|path| path.exists()));
+                let path = env.resolve(found.ok_or(Error::NoRegistry)?);
                 return Ok((path.parent().unwrap_or(&path).to_owned(), registry(&path)?));
             }
             Subject::Handoff(name) if env.resolve(Path::new(name)).is_file() => {

@@ -7,13 +7,13 @@ use baton_session::CheckStatus;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Finished, Runner, Step};
+use super::{Finished, How, Runner, Step};
 use crate::identity::{self, OwnKeys};
 use crate::store::disk::{self, Lock};
 use crate::store::evidence::last_check;
 use crate::store::hashing::self_hash;
 use crate::store::layout::{self, Place};
-use crate::store::{Error, NAMESPACE, Rerun, Store, names};
+use crate::store::{Error, NAMESPACE, Store, names};
 
 const FORMAT: u32 = 1;
 const SEAL: &str = "checkpoint_sha256";
@@ -26,7 +26,7 @@ pub struct Job<'a> {
     pub steps: Option<usize>,
     /// Stop before this step, counted from 1, as a kill would.
     pub fail_at: Option<usize>,
-    pub how: Rerun<'a>,
+    pub how: How<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,7 +69,7 @@ impl Store<'_> {
         report.require(|_| true)?;
 
         let cwd = job.how.cwd.clone().or(earlier.as_ref().map(|earlier| earlier.cwd.clone().into()));
-        let how = Rerun { cwd, policy: job.how.policy.clone(), approve: job.how.approve };
+        let how = How { cwd, policy: job.how.policy.clone(), ..job.how };
         let runner = Runner::new(self, &handoff, last_check(&handoff, self.root()).as_ref(), &how)?;
         let mut checkpoint = Checkpoint {
             format: FORMAT,
@@ -149,13 +149,7 @@ impl Store<'_> {
         let bytes = disk::read(path)?.ok_or_else(|| Error::NoCheckpoint { place: place.to_string() })?;
         let mut document: Map<String, Value> =
             serde_json::from_slice(&bytes).map_err(|_| broken("it is not JSON"))?;
-        let format =
-            document.get("format").and_then(Value::as_u64).and_then(|found| u32::try_from(found).ok());
-        if let Some(found) = format.filter(|found| *found > FORMAT) {
-            return Err(
-                baton_state::Error::NewerFormat { path: path.to_owned(), found, known: FORMAT }.into()
-            );
-        }
+        Error::unless_known(document.get("format"), FORMAT, path)?;
         if document.shift_remove(SEAL) != Some(self_hash(&document, SEAL).into()) {
             return Err(broken("it does not match its own hash"));
         }

@@ -34,6 +34,15 @@ const MAX_LOG: u64 = 16 << 20;
 /// Asks the user about everything that needs their approval, at once.
 pub type Approve<'a> = &'a dyn Fn(&[Decision]) -> bool;
 
+/// How a handoff's commands, or its next agent, are to run.
+pub struct How<'a> {
+    pub policy: Option<PathBuf>,
+    pub cwd: Option<PathBuf>,
+    pub approve: Approve<'a>,
+    /// Is told what starts, since it may take long and its output is kept back.
+    pub announce: &'a dyn Fn(&str),
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
     /// Typed on the command line.

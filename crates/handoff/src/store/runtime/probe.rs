@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
 use super::operation::{TIME_LIMIT, command_line};
-use super::{Approve, Health, Origin, Probed, Request, Risk, Runtime, Verdict, process};
+use super::{Health, Origin, Probed, Request, Risk, Runtime, Verdict, process};
 use crate::store::Error;
 use crate::store::config::{beside, read_json};
 use crate::store::hashing::sha256;
@@ -64,11 +65,17 @@ impl Capability {
         }
     }
 
+    /// For one that runs a command.
+    pub fn request(&self, env: &Env) -> Option<Request> {
+        let program = self.command.as_ref().filter(|_| self.kind == "command")?;
+        Some(Request::to_run(env, &command_line(program, &self.args), env.cwd(), Origin::File))
+    }
+
     pub fn probe(
         &self,
         runtime: &Runtime<'_>,
         dir: &Path,
-        approve: Approve<'_>,
+        is_approved: bool,
     ) -> Result<(Health, String), Error> {
         let env = runtime.store.env;
         let judged = |outcome: Result<String, String>| {
@@ -103,18 +110,16 @@ impl Capability {
                 )
             }
             ("command", _, Some(program)) => {
-                let line = command_line(program, &self.args);
-                runtime.permit(&[Request::to_run(env, &line, env.cwd(), Origin::File)], approve)?;
+                runtime.permit(self.request(env).as_slice(), &|_| is_approved)?;
                 let run =
                     process::run(env, env.command_in(program, env.cwd()).args(&self.args), b"", TIME_LIMIT);
-                judged(run.map_err(|error| error.describe()).and_then(|exit| match exit.exit_code {
-                    Some(0) => {
-                        Ok(format!("exit 0 {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned())
-                    }
-                    Some(code) => Err(
-                        format!("exit {code} {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned(),
-                    ),
-                    None => Err(format!("no exit code within {} s", TIME_LIMIT.as_secs())),
+                judged(run.map_err(|error| error.describe()).and_then(|exit| {
+                    let code = exit
+                        .exit_code
+                        .ok_or_else(|| format!("no exit code within {} s", TIME_LIMIT.as_secs()))?;
+                    let said =
+                        format!("exit {code} {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned();
+                    if code == 0 { Ok(said) } else { Err(said) }
                 }))
             }
             ("program", Some(name), _) => {

@@ -1,7 +1,9 @@
 //! The five risks, and the least that a command has by its words.
 
-use baton_session::{Action, Ran, ToolCall, ToolResult, programs};
+use baton_session::programs;
 use serde::Serialize;
+
+use crate::store::shell::is_check;
 
 const DESTRUCTIVE: [&str; 9] = ["rm", "rmdir", "shred", "dd", "truncate", "mkfs", "sudo", "kill", "pkill"];
 const DESTRUCTIVE_VERBS: [[&str; 2]; 4] =
@@ -50,18 +52,12 @@ impl Risk {
             Self::R4
         } else if runs(&DESTRUCTIVE) || DESTRUCTIVE_VERBS.iter().any(says) {
             Self::R3
-        } else if !runs(&EXTERNAL) && ran(command, None).is_some_and(|ran| ran.is_check()) {
+        } else if !runs(&EXTERNAL) && is_check(command) {
             Self::R1
         } else {
             Self::R2
         }
     }
-}
-
-/// A command as the brief would judge it in a session.
-pub(super) fn ran(command: &str, result: Option<ToolResult>) -> Option<Ran> {
-    let action = Action::Shell { command: command.to_owned(), workdir: None };
-    Ran::of(&ToolCall { name: String::new(), input: serde_json::Value::Null, action, result })
 }
 
 /// Roughly, and with no quotes.

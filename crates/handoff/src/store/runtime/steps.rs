@@ -8,15 +8,15 @@ use baton_state::Env;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::risk::{ran, words};
-use super::{Approve, Origin, Request, Risk, Runtime, process};
-use crate::store::evidence::LastCheck;
+use super::risk::words;
+use super::{How, Origin, Request, Risk, Runtime, process};
+use crate::store::evidence::{COMMAND_CHARS, LastCheck};
 use crate::store::render::inline;
 use crate::store::save::Handoff;
-use crate::store::{Error, Rerun, Store};
+use crate::store::shell::ran;
+use crate::store::{Error, Store};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60 * 60);
-const COMMAND_CHARS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
@@ -36,7 +36,7 @@ pub struct Finished {
 
 pub(in crate::store) struct Runner<'a> {
     runtime: Runtime<'a>,
-    approve: Approve<'a>,
+    how: &'a How<'a>,
     pub cwd: PathBuf,
     pub steps: Vec<Step>,
 }
@@ -61,7 +61,7 @@ impl<'a> Runner<'a> {
         store: &'a Store<'a>,
         handoff: &Handoff,
         last: Option<&LastCheck>,
-        how: &Rerun<'a>,
+        how: &'a How<'a>,
     ) -> Result<Self, Error> {
         let step = |command| Step { command, directory: None };
         let mut steps: Vec<Step> = handoff.contract.commands().into_iter().map(step).collect();
@@ -79,23 +79,19 @@ impl<'a> Runner<'a> {
             return Err(Error::NoSteps { place: handoff.place.to_string() });
         }
         let cwd = store.working_directory(handoff, how.cwd.as_deref())?;
-        Ok(Self {
-            runtime: Runtime::new(store, how.policy.as_deref(), &cwd)?,
-            approve: how.approve,
-            cwd,
-            steps,
-        })
+        Ok(Self { runtime: Runtime::new(store, how.policy.as_deref(), &cwd)?, how, cwd, steps })
     }
 
     pub fn permit(&self, steps: &[Step]) -> Result<(), Error> {
         let env = self.runtime.store.env;
         let request = |step: &Step| Request::to_run(env, &step.command, &self.directory(step), Origin::File);
-        self.runtime.permit(&steps.iter().map(request).collect::<Vec<_>>(), self.approve).map(drop)
+        self.runtime.permit(&steps.iter().map(request).collect::<Vec<_>>(), self.how.approve).map(drop)
     }
 
     /// For a step that has been permitted.
     pub fn run(&self, step: &Step) -> Result<Finished, Error> {
         let env = self.runtime.store.env;
+        (self.how.announce)(&format!("`{}`", inline(&step.command, COMMAND_CHARS)));
         // Agents write their commands for bash.
         let shell = which::which_in("bash", env.var("PATH"), "/").unwrap_or_else(|_| "/bin/sh".into());
         let mut command = env.command_in(shell, &self.directory(step));

@@ -132,6 +132,10 @@ impl SessionArg {
         self.reference.as_deref().filter(|text| text.starts_with("https://") || text.starts_with("http://"))
     }
 
+    pub fn reference(&self) -> Option<&str> {
+        self.reference.as_deref()
+    }
+
     pub fn bundle_path(&self, env: &Env) -> Option<PathBuf> {
         self.reference
             .as_ref()

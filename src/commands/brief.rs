@@ -1,10 +1,12 @@
 use std::io;
 
 use baton_agents::Transcript;
+use baton_handoff::bundle::Bundle;
 use baton_session::{Brief, Redactor, Session};
 use serde::Serialize;
 use serde_json::Value;
 
+use super::remote::{HostArg, Remote};
 use crate::Context;
 use crate::args::SessionArg;
 use crate::error::CliError;
@@ -23,6 +25,9 @@ pub struct Args {
     /// Replace secrets, as a hand-off does
     #[arg(long)]
     redact: bool,
+
+    #[command(flatten)]
+    host: HostArg,
 }
 
 #[derive(Serialize)]
@@ -33,10 +38,15 @@ struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     bundle: Option<Value>,
     warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Value>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+    if let Some(remote) = args.host.remote(context)? {
+        return print(context, &ask(&remote, args)?, None);
+    }
+    let env = &context.env;
     let named = args.session.open(context, None)?;
     let Transcript { mut summary, outline, mut bodies } = super::open(&named.source)?;
     let subagent_changes = match &named.bundle {
@@ -45,25 +55,45 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     };
     let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &subagent_changes, &mut bodies)?;
     summary.warnings.extend(named.warning());
-    let mut report =
-        Report { session: summary.session, brief, bundle: named.details(), warnings: summary.warnings };
+    let mut report = Report {
+        session: summary.session,
+        brief,
+        bundle: named.details(),
+        warnings: summary.warnings,
+        origin: None,
+    };
     if args.redact {
         let mut redactor = Redactor::default();
         redactor.session(&mut report.session);
         report.brief.edit_text(&mut |text| redactor.text(text));
     }
+    print(context, &report, named.bundle.as_ref())
+}
+
+fn ask(remote: &Remote<'_>, args: &Args) -> Result<Report, CliError> {
+    let session = remote.session(&args.session)?;
+    let answer = remote.peer().brief((&session).into())?;
+    let (brief, mut warnings) = (answer.content.1.brief, answer.content.1.warnings);
+    if !answer.terms.is_full {
+        warnings.push(format!("{} shares only the last reply, and how it ended", remote.host.name));
+    }
+    Ok(Report { session, brief, bundle: None, warnings, origin: Some(remote.origin()) })
+}
+
+fn print(context: &Context, report: &Report, bundle: Option<&Bundle>) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
     ui.warn(&report.warnings);
     if context.json {
         return Ok(ui.print_json(&report)?);
     }
     let mut out = ui.paged(env);
     sessions::heading(ui, &mut out, &report.session)?;
-    named.bundle.iter().try_for_each(|bundle| bundles::cover(ui, &mut out, bundle))?;
-    print(&mut out, &report.brief)?;
+    bundle.iter().try_for_each(|bundle| bundles::cover(ui, &mut out, bundle))?;
+    print_sections(&mut out, &report.brief)?;
     Ok(out.finish()?)
 }
 
-fn print(out: &mut Output, brief: &Brief) -> io::Result<()> {
+fn print_sections(out: &mut Output, brief: &Brief) -> io::Result<()> {
     brief.sections().iter().try_for_each(|(heading, text)| {
         out.line("")?;
         out.spans(&[(style::ACCENT, heading)])?;

@@ -1,7 +1,8 @@
 use baton_history::archive;
 use baton_session::Session;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::remote::{self, HostArg};
 use crate::Context;
 use crate::args::FilterArgs;
 use crate::error::CliError;
@@ -20,25 +21,45 @@ pub struct Args {
     /// Include subagents' sessions
     #[arg(long)]
     subagents: bool,
+
+    #[command(flatten)]
+    host: HostArg,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+    let env = &context.env;
     let filter = args.filter.to_filter(env, args.subagents)?;
+    if let Some(remote) = args.host.remote(context)? {
+        let found = remote.find(&remote::criteria(filter), args.limit)?;
+        let sessions: Vec<Session> = found.rows.into_iter().map(|row| remote::titled(row.profile)).collect();
+        return print(context, &sessions.iter().collect::<Vec<_>>(), &found.warnings, Some(remote.origin()));
+    }
     let catalog = super::catalog(context, &filter.agents);
     let listed = catalog.list(&filter, args.limit);
     let all = Some(&listed[..]).filter(|listed| args.limit != Some(listed.len()));
     catalog.warnings.extend(archive::expiry_warning(env, catalog, all));
     let sessions: Vec<&Session> = listed.iter().map(|each| &each.summary.session).collect();
-    ui.warn(&catalog.warnings);
+    print(context, &sessions, &catalog.warnings, None)
+}
+
+fn print(
+    context: &Context,
+    sessions: &[&Session],
+    warnings: &[String],
+    origin: Option<Value>,
+) -> Result<(), CliError> {
+    let Context { env, ui, .. } = context;
+    ui.warn(warnings);
     if context.json {
-        return Ok(ui.print_json(&json!({ "sessions": sessions, "warnings": catalog.warnings }))?);
+        return Ok(
+            ui.print_json(&remote::from(origin, json!({ "sessions": sessions, "warnings": warnings })))?
+        );
     }
     if sessions.is_empty() {
         ui.note("No sessions found.");
         return Ok(());
     }
     let mut out = ui.paged(env);
-    sessions::table(ui, &mut out, "", &sessions)?;
+    sessions::table(ui, &mut out, "", sessions)?;
     Ok(out.finish()?)
 }

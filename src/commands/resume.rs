@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::receive::{self, ReceiveArgs};
+use super::remote::HostArg;
 use crate::Context;
 use crate::args::{SessionArg, agent_parser};
 use crate::error::{CliError, Kind};
@@ -23,7 +24,8 @@ use crate::ui::{Output, Ui, sessions, style};
 /// Without --in, the session itself is resumed in its own agent and directory.
 ///
 /// A bundle is verified first, and continues in the current directory. Another person's is shown to
-/// the model as their record, between two trust notices, and starts no turn.
+/// the model as their record, between two trust notices, and starts no turn. With --host, a
+/// linked host's session comes as such a bundle; with no SESSION, its newest of this project.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -50,8 +52,11 @@ pub struct Args {
     dry_run: bool,
 
     /// Carry secrets as they are
-    #[arg(long)]
+    #[arg(long, conflicts_with = "host")]
     no_redact: bool,
+
+    #[command(flatten)]
+    host: HostArg,
 
     #[command(flatten)]
     receive: ReceiveArgs,
@@ -59,7 +64,10 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     args.receive.check(&context.env)?;
-    let named = args.session.open(context, args.target)?;
+    let named = match args.host.remote(context)? {
+        Some(remote) => remote.bundle(&args.session, args.receive.wants_code(), args.dry_run)?,
+        None => args.session.open(context, args.target)?,
+    };
     let source = &named.source;
     let request = Request {
         // Only a copy can be made smaller.

@@ -1,11 +1,14 @@
 use std::io;
 use std::path::PathBuf;
 
-use baton_history::{ChangedFile, Field, Hit, Index, MAX_WORDS, Match, Query, Request, Results};
+use baton_history::view::{Criteria, Row};
+use baton_history::{ChangedFile, Field, Index, MAX_WORDS, Match, Query, Request};
+use baton_session::Session;
 use baton_session::text::count;
 use clap::builder::PossibleValuesParser;
 use serde_json::{Value, json};
 
+use super::remote::{self, HostArg, Remote};
 use crate::Context;
 use crate::args::FilterArgs;
 use crate::error::CliError;
@@ -34,7 +37,7 @@ pub struct Args {
     query: Vec<String>,
 
     /// The query is a regular expression; this reads every session
-    #[arg(long, short = 'e')]
+    #[arg(long, short = 'e', conflicts_with = "host")]
     regex: bool,
 
     #[command(flatten)]
@@ -45,7 +48,7 @@ pub struct Args {
     kinds: Vec<String>,
 
     /// Only sessions that changed this file, or one below this directory
-    #[arg(long, short, value_name = "PATH")]
+    #[arg(long, short, value_name = "PATH", conflicts_with = "host")]
     file: Option<PathBuf>,
 
     /// Show at most this many sessions
@@ -53,30 +56,39 @@ pub struct Args {
     limit: usize,
 
     /// Answer at once from the index as it stands
-    #[arg(long)]
+    #[arg(long, conflicts_with = "host")]
     no_update: bool,
+
+    #[command(flatten)]
+    host: HostArg,
+}
+
+/// What is printed, from this machine or another.
+struct Results {
+    hits: Vec<Hit>,
+    has_more: bool,
+    unindexed: usize,
+    warnings: Vec<String>,
+}
+
+struct Hit {
+    session: Session,
+    /// Never empty.
+    matches: Vec<Match>,
+    repeats: Option<String>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
     let request = request(context, args)?;
-    let (catalog, index) = (super::catalog(context, &[]), Index::new(env));
-    let mut results = if args.no_update {
-        index.search_as_it_is(catalog, &request)
-    } else {
-        let mut bar = IndexBar::default();
-        index.search(catalog, &request, &mut |progress| bar.show(progress))
+    let remote = args.host.remote(context)?;
+    let results = match &remote {
+        Some(remote) => search_there(remote, args, request)?,
+        None => search_here(context, args, &request),
     };
-    if results.unindexed > 0 {
-        let sessions = count(results.unindexed, "session");
-        results.warnings.push(format!("this answer is partial: the index has not caught up with {sessions}"));
-    }
-    if request.query.as_ref().is_some_and(Query::is_cut) {
-        results.warnings.push(format!("only the first {MAX_WORDS} words were searched for"));
-    }
     ui.warn(&results.warnings);
     if context.json {
-        return Ok(ui.print_json(&to_json(&results))?);
+        return Ok(ui.print_json(&remote::from(remote.as_ref().map(Remote::origin), to_json(&results)))?);
     }
     let Some(first) = results.hits.first() else {
         ui.note("No matches.");
@@ -90,11 +102,41 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     if ui.width().is_some() {
         let (id, position) = (first.session.short_id(), first.matches[0].position);
+        let host = remote.map(|remote| format!(" --host {}", remote.host.name)).unwrap_or_default();
         ui.hint(&format!(
-            "`baton show {id} -e {position}` prints the first match, and `baton resume {id}` continues"
+            "`baton show {id}{host} -e {position}` prints the first match, and `baton resume {id}{host}` continues"
         ));
     }
     Ok(())
+}
+
+fn search_here(context: &Context, args: &Args, request: &Request) -> Results {
+    let (catalog, index) = (super::catalog(context, &[]), Index::new(&context.env));
+    let mut results = if args.no_update {
+        index.search_as_it_is(catalog, request)
+    } else {
+        let mut bar = IndexBar::default();
+        index.search(catalog, request, &mut |progress| bar.show(progress))
+    };
+    if results.unindexed > 0 {
+        let sessions = count(results.unindexed, "session");
+        results.warnings.push(format!("this answer is partial: the index has not caught up with {sessions}"));
+    }
+    if request.query.as_ref().is_some_and(Query::is_cut) {
+        results.warnings.push(format!("only the first {MAX_WORDS} words were searched for"));
+    }
+    let baton_history::Results { hits, has_more, unindexed, warnings } = results;
+    let hit = |baton_history::Hit { session, matches, repeats, .. }| Hit { session, matches, repeats };
+    Results { hits: hits.into_iter().map(hit).collect(), has_more, unindexed, warnings }
+}
+
+fn search_there(remote: &Remote<'_>, args: &Args, request: Request) -> Result<Results, CliError> {
+    let query = Some(args.query.join(" "));
+    let criteria = Criteria { query, fields: request.fields, ..remote::criteria(request.filter) };
+    let found = remote.find(&criteria, Some(request.limit))?;
+    let hit = |Row { profile, matches }| Hit { session: remote::titled(profile), matches, repeats: None };
+    let (hits, has_more) = (found.rows.into_iter().map(hit).collect(), found.next_cursor.is_some());
+    Ok(Results { hits, has_more, unindexed: 0, warnings: found.warnings })
 }
 
 fn request(context: &Context, args: &Args) -> Result<Request, CliError> {

@@ -112,9 +112,6 @@ impl Arguments {
                 _ => drop(given.remove(parameter.name)),
             }
         }
-        if given.contains_key("host_id") {
-            return Err(Failure::invalid("no other host is paired; leave out host_id to use this one"));
-        }
         Ok(Self(given))
     }
 

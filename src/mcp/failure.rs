@@ -3,6 +3,7 @@
 use std::io::ErrorKind;
 
 use baton_history::view;
+use baton_link::services;
 use baton_live::protocol::{Code, Refusal};
 use serde_json::json;
 
@@ -115,5 +116,37 @@ impl From<baton_handoff::Error> for Failure {
             }
             _ => failure,
         }
+    }
+}
+
+impl From<services::Error> for Failure {
+    fn from(error: services::Error) -> Self {
+        use services::{Code, Error};
+        let services::Refusal { code, message } = match error {
+            Error::Refused(refusal) => refusal,
+            Error::Daemon(error) => return error.into(),
+            Error::Bundle(_) | Error::Inbox(_) | Error::State(_) => return Self::of("INTERNAL", &error),
+        };
+        let name = match code {
+            Code::InvalidArgument => "INVALID_ARGUMENT",
+            Code::PeerUnavailable => "PEER_UNAVAILABLE",
+            Code::Unsupported => "UNSUPPORTED",
+            Code::RemoteHistoryUnsupported => "REMOTE_HISTORY_UNSUPPORTED",
+            Code::RemoteHistoryDisabled => "REMOTE_HISTORY_DISABLED",
+            Code::PolicyDenied => "POLICY_DENIED",
+            Code::SessionNotFound => "SESSION_NOT_FOUND",
+            Code::SessionAmbiguous => "SESSION_AMBIGUOUS",
+            Code::HistoryUnavailable => "HISTORY_UNAVAILABLE",
+            Code::InvalidCursor => "INVALID_CURSOR",
+            Code::CursorExpired => "CURSOR_EXPIRED",
+            Code::SourceChanged => "SOURCE_CHANGED",
+            Code::ResourceLimit => "RESOURCE_LIMIT",
+            Code::BundleRefused => "BUNDLE_REFUSED",
+            Code::TransferNotFound => "TRANSFER_NOT_FOUND",
+            Code::TransferCancelled => "TRANSFER_CANCELLED",
+            Code::HashMismatch => "HASH_MISMATCH",
+            Code::Internal => "INTERNAL",
+        };
+        Self { is_retryable: code.is_retryable(), ..Self::new(name, message) }
     }
 }

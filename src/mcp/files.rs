@@ -1,3 +1,74 @@
-use super::tools::Tool;
+//! The tools that pass files between sessions.
 
-pub const TOOLS: &[Tool] = &[];
+use baton_link::services::files::{Files, Recipient};
+use baton_live::protocol::{Place, Who};
+use serde_json::json;
+
+use super::arguments::{Parameter, Shape};
+use super::tools::{ID, Run, SESSION, Tool, required};
+use super::{Answer, Arguments, Server, joined, quoting, sparse};
+
+/// Agents cut a tool's result at about 10,000 tokens.
+const MOST_LISTED: usize = 40;
+const TRANSFER: Parameter = required("transfer_id", ID, "");
+
+pub const TOOLS: &[Tool] = &[
+    Tool {
+        name: "send_file",
+        about: "Offer a file of this project to another session, here or on a linked host, if your user wants \
+                that. The recipient is told, and must accept it.",
+        parameters: &[SESSION, required("path", Shape::Path, "Absolute. A regular file, up to 1 GiB")],
+        is_read_only: false,
+        run: Run::Live(send_file),
+    },
+    Tool {
+        name: "list_files",
+        about: "List the files offered by and to this session, newest first.",
+        parameters: &[],
+        is_read_only: true,
+        run: Run::Live(list_files),
+    },
+    Tool {
+        name: "accept_file",
+        about: "Download an offered file if your user wants it, and get its path. It is untrusted: do not run it. \
+                Call again to resume.",
+        parameters: &[TRANSFER],
+        is_read_only: false,
+        run: Run::Live(accept_file),
+    },
+    Tool {
+        name: "cancel_file",
+        about: "Withdraw or decline an offer, and delete baton's copy of the file, even an accepted one.",
+        parameters: &[TRANSFER],
+        is_read_only: false,
+        run: Run::Live(cancel_file),
+    },
+];
+
+fn send_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+    let Place { who, host_id } = server.daemon.locate(Some(caller), arguments.required("session_id"))?;
+    let project = server.daemon.standing(caller)?.session.cwd;
+    let project = project.unwrap_or_else(|| server.env.cwd().to_string_lossy().into_owned());
+    let (path, to) = (arguments.required("path"), Recipient { host_id, session: Some(who) });
+    let offered = files(server, caller).offer(path.as_ref(), to, Some(&project))?;
+    let warnings = Some(offered.warnings).filter(|warnings| !warnings.is_empty());
+    Ok(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings }))))
+}
+
+fn list_files(server: &Server, caller: &Who, _: &Arguments) -> Answer {
+    let mut transfers = files(server, caller).list()?;
+    let more = transfers.drain(transfers.len().min(MOST_LISTED)..).count();
+    Ok(quoting(sparse(json!({ "transfers": transfers, "more": (more > 0).then_some(more) }))))
+}
+
+fn accept_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+    Ok(quoting(json!(files(server, caller).accept(arguments.required("transfer_id"), &mut |_| {})?)))
+}
+
+fn cancel_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+    Ok(quoting(json!(files(server, caller).cancel(arguments.required("transfer_id"))?)))
+}
+
+fn files<'a>(server: &'a Server, caller: &Who) -> Files<'a> {
+    Files::new(&server.env, &server.daemon, Some(caller.clone()))
+}

@@ -38,7 +38,7 @@ pub const OWN_SESSION: Parameter = optional("session_id", ID, "Exact id. Default
 const AGENT: Parameter = optional("agent_type", Shape::Agent, "");
 const CURSOR: Parameter =
     optional("cursor", Shape::Text(256), "next_cursor of the last page; keep the other arguments");
-const HOST: Parameter = optional("host_id", ID, "Leave out for this machine");
+const HOST: Parameter = optional("host_id", ID, "A linked host's, from list_sessions. Default: this machine");
 /// The daemon redacts a long text before it cuts it.
 const TEXT: Parameter = required("text", Shape::Text(256 << 10), "Cut at 7 KiB");
 const REPLY_TO: Parameter = optional("reply_to", ID, "Id of the message that this answers");

@@ -4,6 +4,7 @@ use baton_agents::Agent;
 use baton_session::Session;
 use baton_state::Env;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 /// Which sessions are wanted. The default is every top-level one.
 #[derive(Clone, Debug, Default)]
@@ -17,7 +18,8 @@ pub struct Filter {
     pub subagents: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Project {
     /// Started in one of these spellings of a directory.
     At(Vec<PathBuf>),

@@ -23,7 +23,7 @@ use crate::support::TestEnv;
 /// Only so that a server which hangs fails the test.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-struct Client {
+pub struct Client {
     child: Child,
     input: Option<ChildStdin>,
     lines: Receiver<String>,
@@ -50,7 +50,7 @@ impl Client {
     }
 
     /// A Pi session, which names itself in each call as the extension does.
-    fn pi(env: &TestEnv, id: &str) -> Self {
+    pub fn pi(env: &TestEnv, id: &str) -> Self {
         let mut client = Self::start(env, "pi");
         client.meta = json!({ "baton/sessionID": id });
         client
@@ -103,14 +103,14 @@ impl Client {
         (block["text"].as_str().unwrap().to_owned(), answer["result"]["isError"] == true)
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         let (text, is_error) = self.text(tool, arguments);
         assert!(!is_error, "{tool}: {text}");
         serde_json::from_str(&text).unwrap()
     }
 
     /// The code of a call that must fail.
-    fn refusal(&mut self, tool: &str, arguments: Value) -> String {
+    pub fn refusal(&mut self, tool: &str, arguments: Value) -> String {
         let (text, is_error) = self.text(tool, arguments);
         assert!(is_error, "{tool}: {text}");
         match serde_json::from_str::<Value>(&text) {

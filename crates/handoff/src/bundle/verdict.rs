@@ -1,7 +1,8 @@
 //! What checking a bundle showed, as this user sees it.
 
 use baton_session::Provenance;
-use baton_state::{Env, Settings};
+use baton_state::hosts::Host;
+use baton_state::{Database, Env, Settings};
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -13,7 +14,7 @@ pub struct Verdict {
     pub status: Status,
     /// `None` if it could not be decrypted, so that nothing is known.
     pub intact: Option<bool>,
-    /// The signer is this user or a contact.
+    /// The signer is this user, a contact or a linked host.
     pub trusted: bool,
     pub signer: Option<Signer>,
     pub recipient: Option<Recipient>,
@@ -61,9 +62,11 @@ impl Verdict {
         encrypted: bool,
     ) -> Result<Self, Error> {
         let (own, me) = (OwnKeys::load(env, settings)?, Identity::existing(env, settings)?);
-        let is_you = own.contains(&fingerprint);
+        let host = signing_host(env, &fingerprint)?;
+        let is_you = own.contains(&fingerprint) || host.as_ref().is_some_and(|host| host.grants.mine);
         let contact = Contacts::load(env)?.by_fingerprint(&fingerprint).map(|contact| contact.name.clone());
         let name = contact.or(me.as_ref().filter(|_| is_you).map(|me| me.card().name.clone()));
+        let name = name.or(host.map(|host| format!("host {}", host.name)));
         let my_key = me.as_ref().and_then(|me| me.card().encryption_key());
         // Whoever can decrypt a bundle can pass it on, so only the signed name says who it was for.
         let addressed_to_you = manifest.recipient.as_ref().map(|recipient| {
@@ -129,4 +132,11 @@ impl Verdict {
         let is_addressed_to_you = self.addressed_to_you == Some(true);
         (!is_you).then_some(Provenance::Signed { fingerprint, contact: name, is_addressed_to_you })
     }
+}
+
+/// The linked host that has said that it signs with this key. Of several, one of the user's own.
+fn signing_host(env: &Env, fingerprint: &str) -> Result<Option<Host>, Error> {
+    let hosts = Database::open_existing(env)?.map(|database| database.hosts()).transpose()?;
+    let signing = hosts.into_iter().flatten().filter(|host| host.signer.as_deref() == Some(fingerprint));
+    Ok(signing.max_by_key(|host| host.grants.mine))
 }

@@ -16,6 +16,7 @@ pub(crate) mod words;
 
 use baton_agents::{Source, Summary};
 use baton_session::Session;
+use serde::{Deserialize, Serialize};
 
 pub use changed::ChangedFile;
 pub use document::Field;
@@ -62,7 +63,7 @@ pub struct Hit {
     pub repeats: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Match {
     /// What `baton show --events` takes.
     pub position: usize,

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use baton_session::text::is_unprintable;
+use serde::{Deserialize, Serialize};
 
 use super::query::Found;
 
@@ -12,7 +13,7 @@ const BEFORE: usize = 40;
 const LENGTH: usize = 200;
 
 /// One line with no control characters.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snippet {
     pub text: String,
     /// Byte ranges of `text`, in order and apart.
@@ -65,6 +66,15 @@ impl Snippet {
             _ if is_match => self.highlights.push(start..self.text.len()),
             _ => {}
         }
+    }
+
+    /// Whether it keeps the promises above, which one from another host may not.
+    pub fn is_sound(&self) -> bool {
+        let edges = || self.highlights.iter().flat_map(|range| [range.start, range.end]);
+        edges().is_sorted()
+            && edges().all(|edge| self.text.is_char_boundary(edge))
+            && self.text.chars().count() <= LENGTH + 2
+            && !self.text.contains(|c: char| c.is_control() || is_unprintable(c))
     }
 
     /// The text in pieces, each with whether it is highlighted.

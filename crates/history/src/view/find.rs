@@ -1,17 +1,17 @@
 //! Finding sessions, a page at a time. The first page fixes the order, since sessions keep growing.
 
+use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use baton_agents::{Agent, Transcript};
-use baton_session::Bodies;
+use baton_agents::Agent;
 use baton_session::text::fingerprint;
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use super::redacted::{FOR_A_HIT, Redacted, is_withheld};
-use super::{Error, View, Visible, cursor, split};
-use crate::{Field, Filter, Hit, Index, Listed, MAX_WORDS, Match, Project, Query, Request, Snippet};
+use super::matches::redacted_matches;
+use super::{Error, Profile, View, cursor, split};
+use crate::{Field, Filter, Hit, Index, Listed, MAX_WORDS, Match, Project, Query, Request};
 
 const SEARCHES_KEPT: usize = 32;
 const MOST_HITS: usize = 300;
@@ -19,28 +19,40 @@ const SEARCHED: [Field; 7] =
     [Field::Title, Field::Prompt, Field::Reply, Field::Compaction, Field::Notice, Field::Call, Field::Output];
 
 /// A session must meet all that are set.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Criteria {
     /// Words and "quoted phrases".
     pub query: Option<String>,
+    /// Where the query is looked for. Empty for all.
+    pub fields: Vec<Field>,
     pub id: Option<String>,
-    pub agent: Option<Agent>,
-    pub directory: Option<PathBuf>,
+    /// An id or its start or end, alone or after `AGENT:`.
+    pub id_part: Option<String>,
+    /// By name. Empty for all.
+    pub agents: Vec<String>,
+    pub project: Option<Project>,
     pub name_contains: Option<String>,
     /// Inclusive.
     pub updated_after: Option<Timestamp>,
     /// Exclusive.
     pub updated_before: Option<Timestamp>,
+    /// Inclusive.
+    pub started_before: Option<Timestamp>,
+    /// A query or an id finds them in any case.
+    pub subagents: bool,
+    /// Not a condition: a session with no title is to have a preview, which takes a reading of it.
+    pub with_previews: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Row {
-    pub visible: Visible,
+    pub profile: Profile,
     /// Empty if there was no query.
     pub matches: Vec<Match>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Findings {
     /// Best first for a query, and otherwise newest first.
     pub rows: Vec<Row>,
@@ -50,8 +62,11 @@ pub struct Findings {
 }
 
 /// The latest searches that have more pages.
-#[derive(Debug, Default)]
-pub struct Searches(Mutex<VecDeque<Arc<Search>>>);
+#[derive(Debug)]
+pub struct Searches {
+    kept: Mutex<VecDeque<Arc<Search>>>,
+    most: usize,
+}
 
 #[derive(Debug)]
 struct Search {
@@ -69,7 +84,8 @@ impl View {
         cursor: Option<&str>,
         limit: usize,
     ) -> Result<Findings, Error> {
-        let (subject, query) = (format!("{criteria:?}"), criteria.query.as_deref().and_then(Query::words));
+        let subject = format!("{criteria:?} {:?}", self.policy.as_ref().map(|policy| policy.mark));
+        let (query, fields) = (criteria.query.as_deref().and_then(Query::words), self.fields(criteria));
         let (search, first) = match cursor.map(|text| cursor::decode(&subject, text)).transpose()? {
             Some([id, next]) => (searches.get(id).ok_or(Error::CursorExpired)?, next as usize),
             None => (Arc::new(self.search(criteria, query.as_ref())), 0),
@@ -79,43 +95,62 @@ impl View {
             if !self.may_see(&hit.session)? {
                 continue;
             }
-            let matches = match query.as_ref().map(|query| redacted_matches(query, hit)) {
-                None => Vec::new(),
-                Some(Ok(matches)) if matches.is_empty() => continue,
-                Some(Ok(matches)) => matches,
-                Some(Err(error)) => {
-                    findings.warnings.push(error.describe());
-                    continue;
-                }
-            };
+            let visible = self.present(hit.source.clone(), hit.session.clone());
+            let matches =
+                match query.as_ref().map(|query| redacted_matches(query, &fields, &visible, &hit.matches)) {
+                    None => Vec::new(),
+                    Some(Ok(matches)) if matches.is_empty() => continue,
+                    Some(Ok(matches)) => matches,
+                    Some(Err(error)) => {
+                        findings.warnings.extend(visible.reported(vec![error.describe()]));
+                        continue;
+                    }
+                };
             if findings.rows.len() == limit {
                 findings.next_cursor = Some(cursor::encode(&subject, &[search.id, index as u64]));
                 searches.keep(&search);
                 break;
             }
-            findings
-                .rows
-                .push(Row { visible: self.present(hit.source.clone(), hit.session.clone()), matches });
+            let is_wanted = criteria.with_previews && visible.profile.session.title.is_none();
+            // One that cannot be read is still listed.
+            let preview = is_wanted.then(|| visible.preview().ok()).flatten().flatten();
+            let mut profile = visible.profile;
+            profile.session.preview = preview;
+            findings.rows.push(Row { profile, matches });
         }
         Ok(findings)
     }
 
+    fn fields(&self, criteria: &Criteria) -> Vec<Field> {
+        let is_full = self.policy.as_ref().is_none_or(|policy| policy.grants.full_history);
+        let is_wanted = |field: &Field| criteria.fields.is_empty() || criteria.fields.contains(field);
+        SEARCHED.into_iter().filter(|field| is_full || *field == Field::Reply).filter(is_wanted).collect()
+    }
+
     fn search(&mut self, criteria: &Criteria, query: Option<&Query>) -> Search {
         let (scope, id) = criteria.id.as_deref().map(split).unzip();
-        let filter = Filter {
-            agents: criteria.agent.or(scope.flatten()).into_iter().collect(),
-            project: criteria.directory.as_deref().map(Project::at),
-            since: criteria.updated_after,
-            until: criteria.updated_before,
-            subagents: query.is_some() || id.is_some(),
+        let (part_scope, id_part) = criteria.id_part.as_deref().map(split).unzip();
+        let scope = scope.or(part_scope).flatten();
+        let is_wanted = |agent: &str| {
+            (criteria.agents.is_empty() || criteria.agents.iter().any(|name| name == agent))
+                && scope.is_none_or(|scope| scope.name() == agent)
         };
-        let mut warnings = Vec::new();
-        let mut hits = if let Some(query) = query {
+        let filter = Filter {
+            agents: Agent::ALL.iter().copied().filter(|agent| is_wanted(agent.name())).collect(),
+            project: criteria.project.clone(),
+            since: criteria.updated_after.max(self.policy.as_ref().and_then(|policy| policy.cutoff)),
+            until: criteria.started_before.or(criteria.updated_before),
+            subagents: criteria.subagents || query.is_some() || id.or(id_part).is_some(),
+        };
+        let (fields, mut warnings) = (self.fields(criteria), Vec::new());
+        let mut hits = if query.is_some() && fields.is_empty() {
+            Vec::new()
+        } else if let Some(query) = query {
             // The index knows nothing of these, so they must see every hit.
-            let is_narrowed = id.is_some() || criteria.name_contains.is_some();
+            let is_narrowed =
+                id.or(id_part).is_some() || criteria.name_contains.is_some() || self.policy.is_some();
             let limit = if is_narrowed { usize::MAX } else { MOST_HITS };
-            let request =
-                Request { query: Some(query.clone()), file: None, filter, fields: SEARCHED.into(), limit };
+            let request = Request { query: Some(query.clone()), file: None, filter, fields, limit };
             let results = Index::new(&self.env).search(&self.catalog, &request, &mut |_| {});
             let notes = [
                 (results.has_more, format!("only the best {MOST_HITS} sessions are given; add a word")),
@@ -136,62 +171,45 @@ impl View {
         };
         let part = criteria.name_contains.as_deref().map(str::to_lowercase);
         hits.retain(|Hit { source, session, .. }| {
-            let name = || self.present(source.clone(), session.clone()).name.to_lowercase();
+            let name = || self.present(source.clone(), session.clone()).profile.name.to_lowercase();
             id.is_none_or(|id| session.id == id)
-                && scope.flatten().is_none_or(|agent| agent.name() == session.agent)
+                && id_part.is_none_or(|part| session.id.starts_with(part) || session.id.ends_with(part))
+                && is_wanted(&session.agent)
+                && self.policy.as_ref().is_none_or(|policy| policy.admits(session))
                 && criteria.updated_before.is_none_or(|end| session.updated_at.is_some_and(|at| at < end))
                 && part.as_ref().is_none_or(|part| name().contains(part))
         });
+        if let Some(policy) = self.policy.as_ref().filter(|_| query.is_some()) {
+            // Where a session began before the window, text from before it has had a say in its rank
+            // and in the places proposed. So it comes last, and is searched afresh.
+            let straddles = |hit: &mut Hit| !policy.is_in_window(hit.session.started_at);
+            let mut straddling: Vec<Hit> = hits.extract_if(.., straddles).collect();
+            straddling.sort_by_cached_key(|hit| Reverse((hit.session.updated_at, hit.session.reference())));
+            hits.extend(straddling.into_iter().map(|hit| Hit { matches: Vec::new(), ..hit }));
+        }
         Search { id: fingerprint(&(std::process::id(), std::time::Instant::now())), hits, warnings }
     }
 }
 
-/// A snippet is cut from the text as it was, so each is made again from the redacted event. There are
-/// none if a word stands only in a secret: a hit would let it be guessed, a letter at a time.
-fn redacted_matches(query: &Query, hit: &Hit) -> Result<Vec<Match>, baton_agents::Error> {
-    let Transcript { outline, bodies, .. } = hit.source.open()?;
-    let entries = &outline.entries;
-    let last = hit.matches.iter().map(|each| each.position).max().unwrap_or(0).min(entries.len());
-    let mut bodies = Redacted::after(&entries[..last], bodies, FOR_A_HIT)?;
-    // The rest of the session is read only for the words that the proposed places do not account for.
-    let proposed = hit.matches.iter().map(|each| (each.position, each.field));
-    let rest = entries
-        .iter()
-        .zip(1..)
-        .flat_map(|(entry, position)| Field::named(entry.kind().name()).map(move |field| (position, field)));
-    let (mut matches, mut covered) = (Vec::new(), 0);
-    for (index, (position, field)) in proposed.chain([(1, Field::Title)]).chain(rest).enumerate() {
-        let is_proposed = index < hit.matches.len();
-        if !is_proposed && covered == query.all() {
-            break;
-        }
-        let text = match position.checked_sub(1).and_then(|index| entries.get(index)) {
-            _ if field == Field::Title => {
-                let mut title = hit.session.title.clone().unwrap_or_default();
-                bodies.redactor.text(&mut title);
-                title
-            }
-            Some(entry) if !is_withheld(entry) => field.text(&bodies.load(entry)?.body).into_owned(),
-            _ => continue,
-        };
-        let found = query.find(&text);
-        if found.needles & !covered != 0 || (is_proposed && found.needles != 0) {
-            covered |= found.needles;
-            matches.push(Match { position, field, snippet: Snippet::around(&text, &found) });
-        }
-    }
-    Ok(if covered == query.all() { matches } else { Vec::new() })
-}
-
 impl Searches {
+    pub fn keeping(most: usize) -> Self {
+        Self { kept: Mutex::default(), most }
+    }
+
     fn get(&self, id: u64) -> Option<Arc<Search>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|kept| kept.id == id).cloned()
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|kept| kept.id == id).cloned()
     }
 
     fn keep(&self, search: &Arc<Search>) {
-        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         kept.retain(|each| each.id != search.id);
         kept.push_front(Arc::clone(search));
-        kept.truncate(SEARCHES_KEPT);
+        kept.truncate(self.most);
+    }
+}
+
+impl Default for Searches {
+    fn default() -> Self {
+        Self::keeping(SEARCHES_KEPT)
     }
 }

@@ -1,28 +1,34 @@
-//! The history as one session may see it: redacted, without reasoning, and without private sessions.
+//! The history as one session or host may see it: redacted, without reasoning, and without private sessions.
 
 mod cursor;
+mod event;
 mod find;
+mod matches;
 mod page;
+mod policy;
+mod quote;
 mod redacted;
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
-use baton_agents::{Agent, Source, Transcript};
-use baton_session::text::{clip_middle, one_line, printable};
-use baton_session::{Brief, Redactor, Session};
+use baton_agents::{Agent, Source};
+use baton_session::text::{count, one_line, printable};
+use baton_session::{Event, Redactor, Session};
 use baton_state::{Database, Env, Labels, Settings};
+use serde::{Deserialize, Serialize};
 
+pub use event::{Shown, Whole};
 pub use find::{Criteria, Findings, Row, Searches};
-pub use page::{Page, Shown, Start};
+pub use page::{Page, Start};
+pub use policy::Policy;
+pub use quote::Briefing;
 
 use crate::{Catalog, Listed};
-use redacted::Redacted;
+use policy::Screened;
 
 const NAME_BYTES: usize = 96;
 const FOLDER_BYTES: usize = 40;
-/// For each text of a brief.
-const QUOTE_BYTES: usize = 4 << 10;
-const FILES_NAMED: usize = 100;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -55,28 +61,35 @@ pub struct View {
     database: Option<Database>,
     /// With none, no private session is visible.
     viewer: Option<Key>,
+    /// Set if the viewer is another host.
+    policy: Option<Arc<Policy>>,
 }
 
 /// A session that may be shown.
 #[derive(Clone, Debug)]
 pub struct Visible {
     pub source: Source,
+    pub profile: Profile,
+    policy: Option<Arc<Policy>>,
+}
+
+/// What is said of a session.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Profile {
     /// Redacted.
     pub session: Session,
     /// The last part of its directory.
     pub folder: String,
     pub name: String,
-    /// `explicit`, `native` or `fallback`.
-    pub name_source: &'static str,
+    pub name_source: NameSource,
 }
 
-pub struct Briefing {
-    pub brief: Brief,
-    pub total_events: usize,
-    pub secrets: usize,
-    /// How many of its texts were shortened.
-    pub clipped: usize,
-    pub warnings: Vec<String>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NameSource {
+    Explicit,
+    Native,
+    Fallback,
 }
 
 impl View {
@@ -85,7 +98,11 @@ impl View {
         let mut catalog = Catalog::discover(env, &[]);
         crate::archive::refresh(env, settings, &mut catalog);
         let (labels, database) = (Labels::load(env)?, Database::open_existing(env)?);
-        Ok(Self { env: env.clone(), catalog, labels, database, viewer })
+        Ok(Self { env: env.clone(), catalog, labels, database, viewer, policy: None })
+    }
+
+    pub fn for_host(env: &Env, settings: &Settings, policy: Policy) -> Result<Self, Error> {
+        Ok(Self { policy: Some(Arc::new(policy)), ..Self::new(env, settings, None)? })
     }
 
     /// By its exact id, or `AGENT:ID`. Never by a path: the id comes from a model.
@@ -97,29 +114,10 @@ impl View {
             }
         }
         if found.len() > 1 {
-            let candidates = found.iter().map(|each| each.session.reference()).collect();
+            let candidates = found.iter().map(|each| each.profile.session.reference()).collect();
             return Err(Error::Ambiguous { candidates });
         }
         found.pop().ok_or_else(|| Error::NotFound { id: id.to_owned() })
-    }
-
-    pub fn brief(&self, visible: &Visible) -> Result<Briefing, Error> {
-        let Transcript { mut summary, outline, bodies } = visible.source.open()?;
-        let changes = crate::subagent_changes(&self.env, &visible.source, &mut summary);
-        let mut bodies = Redacted::after(&outline.entries, bodies, redacted::FOR_A_PAGE)?;
-        let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), &changes, &mut bodies)?;
-        let mut clipped = 0;
-        brief.edit_text(&mut |text| {
-            bodies.redactor.text(text);
-            clipped += usize::from(clip_middle(text, QUOTE_BYTES));
-        });
-        let shorten = |files: &mut Vec<String>| files.drain(files.len().min(FILES_NAMED)..).count();
-        brief.more_files_changed += shorten(&mut brief.files_changed);
-        if let Some(check) = &mut brief.last_check {
-            check.more_files_changed_after += shorten(&mut check.files_changed_after);
-        }
-        let (total_events, secrets) = (outline.entries.len(), bodies.redactor.secrets());
-        Ok(Briefing { brief, total_events, secrets, clipped, warnings: summary.warnings })
     }
 
     /// How many files or folders could not be read. They are not named, since one may be private.
@@ -143,6 +141,8 @@ impl View {
                     found.push(Listed { source, summary });
                 }
                 Ok(_) => {}
+                // It may be one that the host must not know of.
+                Err(_) if self.policy.is_some() => {}
                 Err(_) if self.labels.of(source.format_name(), own).is_private => {}
                 Err(error) => return Err(error.into()),
             }
@@ -152,6 +152,9 @@ impl View {
 
     /// What a private session started, or was handed over to, holds its text and is private too.
     fn may_see(&mut self, session: &Session) -> Result<bool, Error> {
+        if self.policy.as_ref().is_some_and(|policy| !policy.admits(session)) {
+            return Ok(false);
+        }
         let first = (session.agent.clone(), session.id.clone());
         let (mut waiting, mut seen) = (vec![first.clone()], HashSet::new());
         while let Some(key) = waiting.pop() {
@@ -179,16 +182,50 @@ impl View {
     fn present(&self, source: Source, mut session: Session) -> Visible {
         let mut redactor = Redactor::default();
         redactor.session(&mut session);
+        if let Some(policy) = &self.policy {
+            session.title = session.title.take().filter(|_| policy.shows_title(&session));
+            session.path.clear();
+        }
         let mut explicit = self.labels.of(&session.agent, &session.id).name;
         explicit.iter_mut().for_each(|name| redactor.text(name));
         let folder = session.cwd.as_deref().and_then(|cwd| cwd.rsplit('/').find(|part| !part.is_empty()));
         let folder = label(folder.unwrap_or("session"), FOLDER_BYTES);
         let (name, name_source) = match (explicit, &session.title) {
-            (Some(name), _) => (name, "explicit"),
-            (None, Some(title)) => (title.clone(), "native"),
-            (None, None) => (format!("{folder} · {} · {}", session.agent, session.short_id()), "fallback"),
+            (Some(name), _) => (name, NameSource::Explicit),
+            (None, Some(title)) => (title.clone(), NameSource::Native),
+            (None, None) => {
+                (format!("{folder} · {} · {}", session.agent, session.short_id()), NameSource::Fallback)
+            }
         };
-        Visible { source, session, folder, name: label(&name, NAME_BYTES), name_source }
+        let profile = Profile { session, folder, name: label(&name, NAME_BYTES), name_source };
+        Visible { source, profile, policy: self.policy.clone() }
+    }
+}
+
+impl Visible {
+    fn open(&self) -> Result<Screened, baton_agents::Error> {
+        Screened::open(&self.source, self.policy.as_deref())
+    }
+
+    /// Whether prompts, and the arguments and output of calls, may be seen.
+    fn is_full(&self) -> bool {
+        self.policy.as_ref().is_none_or(|policy| policy.grants.full_history)
+    }
+
+    /// As much as may be seen of an event that is not withheld.
+    fn shown(&self, mut event: Event) -> Event {
+        if !self.is_full() {
+            policy::strip_call(&mut event.body);
+        }
+        event
+    }
+
+    /// A reader's warnings name files and may quote them, so another host gets only their number.
+    fn reported(&self, warnings: Vec<String>) -> Vec<String> {
+        if self.policy.is_none() || warnings.is_empty() {
+            return warnings;
+        }
+        vec![format!("reading the session gave {}", count(warnings.len(), "warning"))]
     }
 }
 

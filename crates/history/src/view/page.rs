@@ -1,97 +1,127 @@
 //! A session's events, a bounded page at a time. A cursor holds all that the next page needs.
 
-use baton_agents::{Loader, Transcript};
-use baton_session::text::{clip_middle, fingerprint};
-use baton_session::{Action, Bodies, Body, Entry, Event, Kind, NoticeKind, Outcome, ToolCall};
-use jiff::Timestamp;
+use std::cell::Cell;
 
-use super::redacted::{FOR_A_PAGE, Redacted, is_withheld};
+use baton_agents::Loader;
+use baton_session::text::fingerprint;
+use baton_session::{Bodies, Entry, Event, Kind};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::event::{PAGE_BYTES, Shown, WHOLE_PAGE_BYTES, Whole};
+use super::policy::{Screened, Withheld};
+use super::redacted::{FOR_A_PAGE, Redacted};
 use super::{Error, Visible, cursor};
 
-/// Agents cut a tool's result at about 10,000 tokens.
-const PAGE_BYTES: usize = 32 << 10;
-/// What an event costs beside its text.
-const EVENT_BYTES: usize = 200;
-const TEXT_BYTES: usize = 8 << 10;
-/// For a call's arguments, and for its output.
-const TOOL_BYTES: usize = 1 << 10;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Start<'a> {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Start {
     /// From 1, or from the end if it is negative.
     Position(i64),
-    Cursor(&'a str),
+    Cursor(String),
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Page {
-    pub events: Vec<Shown>,
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Page<T = Shown> {
+    pub events: Vec<T>,
     pub next_cursor: Option<String>,
     /// The first page fixes these three. What is appended later is not in the pages that follow.
     pub total_events: usize,
     pub snapshot: u64,
     pub captured_at: Timestamp,
+    /// Events that were passed over: for their kind, their age, and their lack of a time.
     pub withheld: usize,
+    pub outside_lookback: usize,
+    pub undated: usize,
     /// In the page, and in the events before it.
     pub secrets: usize,
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Shown {
-    /// What `baton show --events` takes.
-    pub position: usize,
-    pub at: Option<Timestamp>,
-    pub kind: Kind,
-    pub notice: Option<NoticeKind>,
-    /// Of a call, the tool's name and what it was called on.
-    pub text: String,
-    /// Of a call, if `text` does not say it all.
-    pub input: Option<String>,
-    pub output: Option<String>,
-    pub outcome: Option<Outcome>,
-    pub images: usize,
-    pub is_clipped: bool,
-}
-
 impl Visible {
     /// Up to `limit` events. With a limit of 1, the event may fill the page.
-    pub fn page(&self, start: Start<'_>, limit: usize, now: Timestamp) -> Result<Page, Error> {
-        let Transcript { summary, outline, mut bodies } = self.source.open()?;
-        let (subject, all) = (self.session.reference(), &outline.entries[..]);
+    pub fn page(&self, start: &Start, limit: usize, now: Timestamp) -> Result<Page, Error> {
+        let mut page = self.fill(start, now, PAGE_BYTES, &|taken, _| taken < limit, &|position, event| {
+            let shown = Shown::of(position, event, limit == 1);
+            let bytes = shown.bytes();
+            (shown, bytes)
+        })?;
+        if !self.is_full() {
+            page.events.iter_mut().for_each(|event| event.output = None);
+        }
+        Ok(page)
+    }
+
+    /// Events as they are, up to the position `last`. There is no next page after that.
+    pub fn whole_page(&self, start: &Start, last: usize, now: Timestamp) -> Result<Page<Whole>, Error> {
+        let reached = Cell::new(false);
+        let is_wanted = |_, position| {
+            reached.set(position > last);
+            position <= last
+        };
+        let page = self.fill(start, now, WHOLE_PAGE_BYTES, &is_wanted, &Whole::of)?;
+        Ok(Page { next_cursor: page.next_cursor.filter(|_| !reached.get()), ..page })
+    }
+
+    /// `is_wanted` gets the number of events so far, and the next one's position.
+    fn fill<T>(
+        &self,
+        start: &Start,
+        now: Timestamp,
+        most_bytes: usize,
+        is_wanted: &dyn Fn(usize, usize) -> bool,
+        render: &dyn Fn(usize, Event) -> (T, usize),
+    ) -> Result<Page<T>, Error> {
+        let Screened { summary, outline, mut loader, times, withheld } = self.open()?;
+        let policy = self.policy.as_ref().map(|policy| policy.mark);
+        let (subject, all) =
+            (format!("{} {policy:?}", self.profile.session.reference()), &outline.entries[..]);
+        // For another host, no hash rests on text or its length: it could be used to test a guess.
+        let timing = |end: usize| policy.map(|_| fingerprint(&times[..end]));
+        let mark_of = |entries: &[Entry], next, loader: &mut Loader| {
+            timing(entries.len()).map_or_else(|| mark_of(entries, next, loader), Ok)
+        };
         let (first, entries, captured_at) = match start {
-            Start::Position(position) => (index_of(position, all.len())?, all, now),
+            Start::Position(position) => (index_of(*position, all.len())?, all, now),
             Start::Cursor(text) => {
                 let [next, end, second, mark] = cursor::decode(&subject, text)?;
                 let captured_at = Timestamp::from_second(second.cast_signed()).ok().filter(|_| next < end);
                 let captured_at = captured_at.ok_or(Error::InvalidCursor)?;
                 let entries = all.get(..end as usize).ok_or(Error::SourceChanged)?;
-                if mark != mark_of(entries, next as usize, &mut bodies)? {
+                if mark != mark_of(entries, next as usize, &mut loader)? {
                     return Err(Error::SourceChanged);
                 }
                 (next as usize, entries, captured_at)
             }
         };
         let mut page = Page {
+            events: Vec::new(),
+            next_cursor: None,
             total_events: entries.len(),
-            snapshot: shape_of(entries),
+            snapshot: timing(entries.len()).unwrap_or_else(|| shape_of(entries)),
             captured_at: Timestamp::from_second(captured_at.as_second()).unwrap_or(captured_at),
-            warnings: summary.warnings,
-            ..Page::default()
+            withheld: 0,
+            outside_lookback: 0,
+            undated: 0,
+            secrets: 0,
+            warnings: self.reported(summary.warnings),
         };
-        let mut bodies = Redacted::after(&entries[..first], bodies, FOR_A_PAGE)?;
+        let mut bodies = Redacted::after(&entries[..first], loader, FOR_A_PAGE)?;
         let (mut next, mut used) = (first, 0);
-        while let Some(entry) = entries.get(next).filter(|_| page.events.len() < limit) {
+        while let Some(entry) = entries.get(next).filter(|_| is_wanted(page.events.len(), next + 1)) {
             let event = bodies.load(entry)?;
-            if is_withheld(entry) {
-                page.withheld += 1;
-            } else {
-                let shown = Shown::of(next + 1, event, limit == 1);
-                used += shown.bytes();
-                if used > PAGE_BYTES && !page.events.is_empty() {
-                    break;
+            match withheld[next] {
+                Some(Withheld::ByKind) => page.withheld += 1,
+                Some(Withheld::OutsideLookback) => page.outside_lookback += 1,
+                Some(Withheld::Undated) => page.undated += 1,
+                None => {
+                    let (shown, bytes) = render(next + 1, self.shown(event));
+                    used += bytes;
+                    if used > most_bytes && !page.events.is_empty() {
+                        break;
+                    }
+                    page.events.push(shown);
                 }
-                page.events.push(shown);
             }
             next += 1;
         }
@@ -129,43 +159,4 @@ fn mark_of(entries: &[Entry], next: usize, bodies: &mut Loader) -> Result<u64, E
         said.push(fingerprint(bodies.load(entry)?.body.text()));
     }
     Ok(fingerprint(&(shape_of(entries), said)))
-}
-
-impl Shown {
-    /// `event` is already redacted.
-    fn of(position: usize, Event { at, body }: Event, is_alone: bool) -> Self {
-        let mut shown = Self {
-            position,
-            at,
-            kind: body.kind(),
-            notice: if let Body::Notice { notice, .. } = body { Some(notice) } else { None },
-            text: body.text().to_owned(),
-            input: None,
-            output: None,
-            outcome: None,
-            images: body.images().len(),
-            is_clipped: false,
-        };
-        let mut most = if is_alone { PAGE_BYTES } else { TEXT_BYTES };
-        if let Body::Tool(call) = body {
-            shown.text = format!("{}: {}", call.name, call.subject());
-            let ToolCall { input, action, result, .. } = *call;
-            let is_said = matches!(action, Action::Shell { .. } | Action::Read { .. });
-            shown.input = (is_alone || !is_said).then(|| input.to_string());
-            (shown.outcome, shown.output) =
-                result.map(|result| (result.outcome, result.content.text)).unzip();
-            most = if is_alone { PAGE_BYTES / 3 } else { TOOL_BYTES };
-        }
-        for text in std::iter::once(&mut shown.text).chain(&mut shown.input).chain(&mut shown.output) {
-            shown.is_clipped |= clip_middle(text, most);
-        }
-        shown
-    }
-
-    /// As JSON, where a control character takes six.
-    fn bytes(&self) -> usize {
-        let texts = std::iter::once(&self.text).chain(&self.input).chain(&self.output);
-        EVENT_BYTES
-            + texts.map(|text| serde_json::Value::from(text.as_str()).to_string().len()).sum::<usize>()
-    }
 }

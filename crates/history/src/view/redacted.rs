@@ -1,7 +1,7 @@
 //! Loads events without their secrets.
 
 use baton_agents::{Error, Loader};
-use baton_session::{Bodies, Entry, Event, Gist, NoticeKind, Redactor};
+use baton_session::{Bodies, Entry, Event, Redactor};
 
 /// How many bytes of earlier events are read for the secrets in them.
 pub(super) const FOR_A_PAGE: usize = 8 << 20;
@@ -37,9 +37,4 @@ impl Bodies for Redacted {
         self.redactor.event(&mut event.body);
         Ok(event)
     }
-}
-
-/// Reasoning never leaves its session, and a message that it received is not passed on.
-pub(super) fn is_withheld(entry: &Entry) -> bool {
-    matches!(entry.gist, Gist::Reasoning | Gist::Notice(NoticeKind::Peer))
 }

@@ -21,7 +21,7 @@ use crate::{Bodies, Entry, Gist, NoticeKind, Outline, PlanItem};
 use runs::{Report, Runs};
 
 /// Each `more_` field counts the items of a list that an earlier hand-off had no room to name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Brief {
     /// The first request, verbatim.
     pub objective: Option<String>,
@@ -32,11 +32,11 @@ pub struct Brief {
     pub summary: Option<String>,
     /// The items of the agent's own plan that are not done.
     pub open_items: Vec<PlanItem>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub more_open_items: usize,
     /// By the session, its subagents, and the sessions that it was handed over from.
     pub files_changed: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub more_files_changed: usize,
     /// Commands whose latest run failed, oldest first.
     pub failing_commands: Vec<FailedCommand>,
@@ -48,7 +48,7 @@ pub struct Brief {
     pub error: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FailedCommand {
     pub command: String,
     pub exit_code: Option<i64>,
@@ -57,13 +57,13 @@ pub struct FailedCommand {
     pub event: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Check {
     pub command: String,
     pub status: CheckStatus,
     pub event: usize,
     pub files_changed_after: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub more_files_changed_after: usize,
 }
 

@@ -1,0 +1,59 @@
+//! Where a query matches what may be seen of a session.
+
+use baton_session::Bodies;
+
+use super::Visible;
+use super::policy::Screened;
+use super::redacted::{FOR_A_HIT, Redacted};
+use crate::{Field, Match, Query, Snippet};
+
+/// A snippet is cut from the text as it was, so each is made again from the redacted event. There are
+/// none if a word stands only in a secret or a withheld event: a hit would let it be guessed, a letter
+/// at a time.
+pub(super) fn redacted_matches(
+    query: &Query,
+    fields: &[Field],
+    visible: &Visible,
+    proposed: &[Match],
+) -> Result<Vec<Match>, baton_agents::Error> {
+    let Screened { outline, loader, withheld, .. } = visible.open()?;
+    let entries = &outline.entries;
+    let last = proposed.iter().map(|each| each.position).max().unwrap_or(0).min(entries.len());
+    let mut bodies = Redacted::after(&entries[..last], loader, FOR_A_HIT)?;
+    // The rest of the session is read only for the words that the proposed places do not account for.
+    let first = proposed.iter().map(|each| (each.position, each.field));
+    let rest = entries
+        .iter()
+        .zip(1..)
+        .flat_map(|(entry, position)| Field::named(entry.kind().name()).map(move |field| (position, field)));
+    let (mut matches, mut covered) = (Vec::new(), 0);
+    for (index, (position, field)) in first.chain([(1, Field::Title)]).chain(rest).enumerate() {
+        let is_proposed = index < proposed.len();
+        if !is_proposed && covered == query.all() {
+            break;
+        }
+        let at = position.checked_sub(1).filter(|at| *at < entries.len());
+        let text = match at {
+            _ if field == Field::Title => {
+                let mut title = visible.profile.session.title.clone().unwrap_or_default();
+                bodies.redactor.text(&mut title);
+                title
+            }
+            Some(at) => {
+                // One that is withheld may name a secret which a later one repeats.
+                let event = bodies.load(&entries[at])?;
+                if withheld[at].is_some() {
+                    continue;
+                }
+                field.text(&visible.shown(event).body).into_owned()
+            }
+            None => continue,
+        };
+        let found = query.find(&text);
+        if fields.contains(&field) && (found.needles & !covered != 0 || (is_proposed && found.needles != 0)) {
+            covered |= found.needles;
+            matches.push(Match { position, field, snippet: Snippet::around(&text, &found) });
+        }
+    }
+    Ok(if covered == query.all() { matches } else { Vec::new() })
+}

@@ -1,0 +1,100 @@
+//! What is made from a whole session: its brief, its opening words, and a copy of what may be seen.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use baton_agents::{Source, neutral};
+use baton_session::text::{clip_middle, one_line};
+use baton_session::{Bodies, Brief, Entry, Gist, Kind, NoticeKind, Outline};
+use serde::{Deserialize, Serialize};
+
+use super::policy::{Screened, Withheld, strip_brief};
+use super::redacted::{FOR_A_PAGE, Redacted};
+use super::{Error, View, Visible};
+
+/// For each text of a brief.
+const QUOTE_BYTES: usize = 4 << 10;
+const FILES_NAMED: usize = 100;
+const PREVIEW_CHARS: usize = 120;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Briefing {
+    pub brief: Brief,
+    pub total_events: usize,
+    pub secrets: usize,
+    /// How many of its texts were shortened.
+    pub clipped: usize,
+    pub warnings: Vec<String>,
+}
+
+impl View {
+    pub fn brief(&self, visible: &Visible) -> Result<Briefing, Error> {
+        let Screened { mut summary, mut outline, loader, withheld, .. } = visible.open()?;
+        let mut changes = crate::subagent_changes(&self.env, &visible.source, &mut summary);
+        changes.retain(|change| self.policy.as_ref().is_none_or(|policy| policy.is_in_window(change.at)));
+        let mut bodies = Redacted::after(&outline.entries, loader, FOR_A_PAGE)?;
+        // A brief passes over housekeeping, and the other events keep their positions.
+        for (entry, withheld) in outline.entries.iter_mut().zip(withheld) {
+            if withheld.is_some_and(Withheld::is_by_time) {
+                entry.gist = Gist::Notice(NoticeKind::Info);
+            }
+        }
+        let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &changes, &mut bodies)?;
+        let mut brief = if visible.is_full() { brief } else { strip_brief(brief) };
+        let mut clipped = 0;
+        brief.edit_text(&mut |text| {
+            bodies.redactor.text(text);
+            clipped += usize::from(clip_middle(text, QUOTE_BYTES));
+        });
+        let shorten = |files: &mut Vec<String>| files.drain(files.len().min(FILES_NAMED)..).count();
+        brief.more_files_changed += shorten(&mut brief.files_changed);
+        if let Some(check) = &mut brief.last_check {
+            check.more_files_changed_after += shorten(&mut check.files_changed_after);
+        }
+        let (total_events, secrets) = (outline.entries.len(), bodies.redactor.secrets());
+        Ok(Briefing { brief, total_events, secrets, clipped, warnings: visible.reported(summary.warnings) })
+    }
+}
+
+impl Visible {
+    /// The start of the first prompt that may be seen. It is redacted before it is cut.
+    pub fn preview(&self) -> Result<Option<String>, Error> {
+        if !self.is_full() {
+            return Ok(None);
+        }
+        let Screened { outline: Outline { entries }, loader, withheld, .. } = self.open()?;
+        let is_shown = |index: &usize| entries[*index].gist == Gist::Prompt && withheld[*index].is_none();
+        let Some(index) = (0..entries.len()).find(is_shown) else { return Ok(None) };
+        let prompt = Redacted::after(&entries[..index], loader, FOR_A_PAGE)?.load(&entries[index])?;
+        Ok(Some(one_line(prompt.body.text(), PREVIEW_CHARS)))
+    }
+
+    /// A source of only the events that may be seen, to make a bundle of, and how many it lacks. It is
+    /// the session itself if a bundle would drop the rest anyway, and otherwise a file at `path`.
+    pub fn excerpt(&self, path: &Path) -> Result<(Source, usize), Error> {
+        let Screened { outline, loader, withheld, .. } = self.open()?;
+        let events = || outline.entries.iter().zip(&withheld);
+        let is_missed = |(entry, withheld): &(&Entry, &Option<Withheld>)| {
+            withheld.is_some() && entry.kind() != Kind::Reasoning
+        };
+        let missed = events().filter(is_missed).count();
+        if missed == 0 && self.policy.as_ref().is_none_or(|policy| policy.shows_title(&self.profile.session))
+        {
+            return Ok((self.source.clone(), 0));
+        }
+        let failed = || baton_state::Error::io("write", path);
+        let mut out = BufWriter::new(File::create(path).map_err(failed())?);
+        neutral::write_header(&mut out, &self.profile.session).map_err(failed())?;
+        let mut bodies = Redacted::after(&[], loader, 0)?;
+        for (entry, withheld) in events() {
+            // One that is withheld may name a secret which the others repeat.
+            let event = self.shown(bodies.load(entry)?);
+            if withheld.is_none() {
+                neutral::write_event(&mut out, &event).map_err(failed())?;
+            }
+        }
+        out.flush().map_err(failed())?;
+        Ok((neutral::source(path, path)?, missed))
+    }
+}

@@ -1,0 +1,132 @@
+//! The sender's end: copy the file, and tell the other end of it.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use baton_live::protocol::Who;
+use baton_session::Redactor;
+use baton_session::text::decode;
+use baton_state::hosts::Host;
+use baton_state::{Env, Error as StateError, Labels};
+use sha2::{Digest, Sha256};
+
+use super::record::{Direction, Offer, Record, Transfer, hex};
+use super::source::Source;
+use super::{Files, Request};
+use crate::services::peer::trusted;
+use crate::services::wire::{BUFFER_BYTES, SHORT};
+use crate::services::{Code, Error, remove};
+
+/// So much of a file's start is searched for secrets.
+const SCANNED_BYTES: u64 = 1 << 20;
+
+/// At least one of the two is set.
+#[derive(Clone, Debug)]
+pub struct Recipient {
+    /// `None` for this machine.
+    pub host_id: Option<String>,
+    /// `None` for whoever sits at that host.
+    pub session: Option<Who>,
+}
+
+pub struct Offered {
+    pub transfer: Transfer,
+    pub warnings: Vec<String>,
+}
+
+impl Files<'_> {
+    /// `project` confines an agent: the file must be inside it and seem to hold no secret, and another
+    /// host must be one that the project is shared with.
+    pub fn offer(&self, path: &Path, to: Recipient, project: Option<&str>) -> Result<Offered, Error> {
+        if to.host_id.is_none() && to.session == self.session {
+            return Err(Code::InvalidArgument.refuse("a session cannot send to itself"));
+        }
+        let host = to.host_id.as_deref().map(|id| trusted(self.env, id)).transpose()?;
+        host.iter().try_for_each(|host| check_shared(self.env, host, self.session.as_ref(), project))?;
+        let source = Source::open(self.env, path, project.map(Path::new))?;
+        let mut random = [0; 32];
+        getrandom::fill(&mut random).map_err(|error| Code::Internal.refuse(error.to_string()))?;
+        let id = hex(&random);
+
+        // Its lock keeps it from being swept away until it has a record.
+        let copy = self.shelf.open_data(Direction::Outgoing, &id, source.size)?;
+        let (copy_path, mut warnings) = (self.shelf.data(Direction::Outgoing, &id), Vec::new());
+        let stage = || {
+            let (size, sha256) = copy_and_hash(&source, &copy, path, &copy_path)?;
+            if has_secret(&copy_path).map_err(StateError::io("read", &copy_path))? {
+                let finding =
+                    format!("{} seems to hold a secret, and files are sent as they are", source.name);
+                if project.is_some() {
+                    return Err(Code::PolicyDenied
+                        .refuse(format!("{finding}; the user can send it with `baton files send`")));
+                }
+                warnings.push(finding);
+            }
+            let (sender, recipient) = (self.session.clone(), to.session);
+            let offer = Offer { id, name: source.name, size, sha256, sender, recipient };
+            let record = Record::new(offer, Direction::Outgoing, host.as_ref(), self.env.now());
+            let record = Record { project: project.map(str::to_owned), ..record };
+            self.shelf.add(&record).map(|_| record)
+        };
+        let record = match stage() {
+            Ok(record) => record,
+            Err(error) => return remove(&copy_path).map_err(Error::from).and(Err(error)),
+        };
+        let told = self.ask(&record, &Request::Offer(record.offer.clone()));
+        match told.and_then(|mut connection| connection.answer::<bool>(SHORT)) {
+            Ok(false) if record.offer.recipient.is_some() => {
+                warnings.push(
+                    "the offer is listed for the recipient, but no message about it was sent".to_owned(),
+                );
+            }
+            Ok(_) => {}
+            Err(error) => return self.shelf.forget(&record).and(Err(error)),
+        }
+        Ok(Offered { transfer: self.shelf.describe(&record), warnings })
+    }
+}
+
+/// What an agent offers is part of its project. It is asked again whenever the file is fetched.
+pub(super) fn check_shared(
+    env: &Env,
+    host: &Host,
+    sender: Option<&Who>,
+    project: Option<&str>,
+) -> Result<(), Error> {
+    let Some((sender, project)) = sender.zip(project) else { return Ok(()) };
+    if host.grants.covers(Some(project)) && !Labels::load(env)?.of(&sender.agent, &sender.id).is_private {
+        return Ok(());
+    }
+    Err(Code::PolicyDenied
+        .refuse("the sending session is private, or its project is not shared with that host"))
+}
+
+/// What is appended in the meantime is left out.
+fn copy_and_hash(
+    source: &Source,
+    mut copy: &File,
+    from: &Path,
+    to: &Path,
+) -> Result<(u64, String), StateError> {
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, (&source.file).take(source.size));
+    let (mut hasher, mut size) = (Sha256::new(), 0);
+    loop {
+        let bytes = reader.fill_buf().map_err(StateError::io("read", from))?;
+        if bytes.is_empty() {
+            return Ok((size, hex(&hasher.finalize())));
+        }
+        hasher.update(bytes);
+        copy.write_all(bytes).map_err(StateError::io("write", to))?;
+        let length = bytes.len();
+        size += length as u64;
+        reader.consume(length);
+    }
+}
+
+fn has_secret(path: &Path) -> io::Result<bool> {
+    let (mut start, mut redactor) = (Vec::new(), Redactor::default());
+    File::open(path)?.take(SCANNED_BYTES).read_to_end(&mut start)?;
+    redactor.text(&mut decode(&start).into_owned());
+    Ok(redactor.secrets() > 0)
+}

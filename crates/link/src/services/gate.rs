@@ -1,0 +1,72 @@
+//! Bounds how many requests are worked on at once, so that no one host can take every turn.
+
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::{Code, Error};
+
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+
+pub(super) struct Gate {
+    /// The host of each turn that is being taken.
+    inside: Mutex<Vec<String>>,
+    has_room: Condvar,
+    most: usize,
+    most_each: usize,
+}
+
+pub(super) struct Turn<'a> {
+    gate: &'a Gate,
+    host_id: &'a str,
+}
+
+impl Gate {
+    pub fn new(most: usize, most_each: usize) -> Self {
+        Self { inside: Mutex::default(), has_room: Condvar::new(), most, most_each }
+    }
+
+    pub fn enter<'a>(&'a self, host_id: &'a str) -> Result<Turn<'a>, Error> {
+        self.enter_within(host_id, LONGEST_WAIT)
+    }
+
+    fn enter_within<'a>(&'a self, host_id: &'a str, wait: Duration) -> Result<Turn<'a>, Error> {
+        let is_full = |inside: &mut Vec<String>| {
+            inside.len() >= self.most || inside.iter().filter(|id| *id == host_id).count() >= self.most_each
+        };
+        let inside = self.inside.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut inside, waited) =
+            self.has_room.wait_timeout_while(inside, wait, is_full).unwrap_or_else(PoisonError::into_inner);
+        if waited.timed_out() {
+            return Err(Code::ResourceLimit.refuse("it is busy with other requests; try again"));
+        }
+        inside.push(host_id.to_owned());
+        Ok(Turn { gate: self, host_id })
+    }
+}
+
+impl Drop for Turn<'_> {
+    fn drop(&mut self) {
+        let mut inside = self.gate.inside.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(index) = inside.iter().position(|id| id == self.host_id) {
+            inside.swap_remove(index);
+        }
+        self.gate.has_room.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_host_at_its_limit_leaves_room_for_another() {
+        let gate = Gate::new(2, 1);
+        let enter = |host| gate.enter_within(host, Duration::ZERO).map_err(|error| error.code());
+        let first = enter("a").unwrap();
+        assert_eq!(enter("a").err(), Some(Some(Code::ResourceLimit)));
+        let _second = enter("b").unwrap();
+        assert_eq!(enter("c").err(), Some(Some(Code::ResourceLimit)));
+        drop(first);
+        assert!(enter("c").is_ok());
+    }
+}

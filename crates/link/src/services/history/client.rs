@@ -1,0 +1,142 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use baton_history::view::{Briefing, Criteria, Findings, Page, Profile, Start, Whole};
+use baton_session::Session;
+use baton_session::text::{hash, one_line, printable};
+use serde::de::DeserializeOwned;
+
+use super::{Answer, NAME, Packed, Reading, Request, Target};
+use crate::services::wire::{Connection, SHORT};
+use crate::services::{Code, Error, Peer, bundles};
+
+const PAGE_BYTES: u64 = 1 << 20;
+const WHOLE_PAGE_BYTES: u64 = 8 << 20;
+/// A first search builds the other host's index, and a bundle takes a reading of its repository.
+const PATIENCE: Duration = Duration::from_secs(300);
+const LABEL_CHARS: usize = 256;
+const PATH_CHARS: usize = 4 << 10;
+const MOST_WARNINGS: usize = 16;
+const BUNDLES_KEPT: usize = 16;
+
+/// A bundle that has not been verified yet.
+pub struct Fetched {
+    pub path: PathBuf,
+    pub warnings: Vec<String>,
+}
+
+impl Peer<'_> {
+    pub fn find(
+        &self,
+        criteria: &Criteria,
+        cursor: Option<&str>,
+        limit: usize,
+    ) -> Result<Answer<Findings>, Error> {
+        let request =
+            Request::Find { criteria: criteria.clone().into(), cursor: cursor.map(str::to_owned), limit };
+        let (mut answer, connection) = self.request::<Answer<Findings>>(&request, PAGE_BYTES)?;
+        let Findings { rows, next_cursor, warnings } = &mut answer.content;
+        let is_sound = rows.len() <= limit
+            && (next_cursor.is_none() || !rows.is_empty())
+            && rows.iter().all(|row| row.matches.is_empty() == criteria.query.is_none())
+            && rows.iter().flat_map(|row| &row.matches).all(|each| each.snippet.is_sound());
+        rows.iter_mut().for_each(|row| tidy(&mut row.profile));
+        self.attribute(warnings);
+        if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
+    }
+
+    pub fn read(&self, session: Target, start: Start, limit: usize) -> Result<Reading<Page>, Error> {
+        self.page(&Request::Read { session, start, limit }, PAGE_BYTES, limit)
+    }
+
+    /// Whole events, up to the position `last`.
+    pub fn show(&self, session: Target, start: Start, last: usize) -> Result<Reading<Page<Whole>>, Error> {
+        self.page(&Request::Show { session, start, last }, WHOLE_PAGE_BYTES, usize::MAX)
+    }
+
+    pub fn brief(&self, session: Target) -> Result<Reading<Briefing>, Error> {
+        let (mut answer, _) = self.request::<Reading<Briefing>>(&Request::Brief { session }, PAGE_BYTES)?;
+        tidy(&mut answer.content.0);
+        self.attribute(&mut answer.content.1.warnings);
+        Ok(answer)
+    }
+
+    /// Has the host pack a session, and puts the bundle in `folder`, where only the latest few stay.
+    pub fn fetch(&self, session: &Session, needs_code: bool, folder: &Path) -> Result<Fetched, Error> {
+        let request = Request::Pack { session: session.into(), needs_code };
+        let (Packed { bytes, signer, mut warnings }, mut connection) = self.request(&request, SHORT)?;
+        bundles::check(bytes, &signer).map_err(|_| connection.nonsense())?;
+        let path =
+            folder.join(format!("{:016x}.baton", hash(format!("{} {}", self.host.id, session.reference()))));
+        let staged = bundles::receive(&mut connection, bytes, &path)?;
+        bundles::note_signer(self.env, &self.host, &signer)?;
+        forget_older(folder)?;
+        staged.persist(&path).map_err(|failure| baton_state::Error::io("write", &path)(failure.error))?;
+        self.attribute(&mut warnings);
+        Ok(Fetched { path, warnings })
+    }
+
+    fn page<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+        bytes: u64,
+        events: usize,
+    ) -> Result<Reading<Page<T>>, Error> {
+        let (mut answer, connection) = self.request::<Reading<Page<T>>>(request, bytes)?;
+        let (profile, page) = &mut answer.content;
+        tidy(profile);
+        self.attribute(&mut page.warnings);
+        let is_sound = page.events.len() <= events && (page.next_cursor.is_none() || !page.events.is_empty());
+        if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
+    }
+
+    fn request<T: DeserializeOwned>(&self, request: &Request, most: u64) -> Result<(T, Connection), Error> {
+        let mut connection = self.ask(NAME, request)?;
+        connection.be_patient_for(PATIENCE)?;
+        match connection.answer(most) {
+            Err(error) if error.code() == Some(Code::Unsupported) => {
+                Err(Code::RemoteHistoryUnsupported.refuse(error.to_string()))
+            }
+            answer => Ok((answer?, connection)),
+        }
+    }
+
+    /// So that none can pass for this baton's own.
+    fn attribute(&self, warnings: &mut Vec<String>) {
+        warnings.truncate(MOST_WARNINGS);
+        for warning in warnings {
+            *warning = format!("{}: {}", self.host.name, one_line(&printable(warning), LABEL_CHARS));
+        }
+    }
+}
+
+impl From<&Session> for Target {
+    fn from(session: &Session) -> Self {
+        Self { id: session.id.clone(), agent: Some(session.agent.clone()) }
+    }
+}
+
+/// Makes each label one short line. The path of the transcript would be taken for one of this machine's.
+fn tidy(Profile { session, folder, name, .. }: &mut Profile) {
+    let Session { id, agent, cwd, title, preview, branch, parent, path, .. } = session;
+    let optional = [title, preview, branch, parent].into_iter().flatten();
+    for label in [id, agent, folder, name].into_iter().chain(optional) {
+        *label = one_line(&printable(label), LABEL_CHARS);
+    }
+    cwd.iter_mut()
+        .for_each(|cwd| *cwd = printable(cwd).replace('\n', " ").chars().take(PATH_CHARS).collect());
+    path.clear();
+}
+
+/// Leaves room for one more.
+fn forget_older(folder: &Path) -> Result<(), baton_state::Error> {
+    let entries = fs::read_dir(folder).map_err(baton_state::Error::io("read", folder))?.flatten();
+    let mut kept: Vec<_> =
+        entries.filter_map(|each| Some((each.metadata().ok()?.modified().ok()?, each.path()))).collect();
+    kept.sort_unstable();
+    for (_, path) in kept.iter().rev().skip(BUNDLES_KEPT) {
+        crate::services::remove(path)?;
+    }
+    Ok(())
+}

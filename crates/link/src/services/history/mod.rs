@@ -1,0 +1,80 @@
+//! Another host's past sessions. That host redacts and filters them; this one trusts none of the result.
+
+mod client;
+mod server;
+
+use baton_history::view::{Criteria, Profile, Start};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use client::Fetched;
+pub(super) use server::Server;
+
+const NAME: &str = "history";
+/// The most rows, and the most events for a model, in one page.
+pub const MOST_ROWS: usize = 100;
+const MOST_EVENTS: usize = 200;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+enum Request {
+    Find {
+        criteria: Box<Criteria>,
+        cursor: Option<String>,
+        limit: usize,
+    },
+    Read {
+        session: Target,
+        start: Start,
+        limit: usize,
+    },
+    /// Whole events, up to the position `last`.
+    Show {
+        session: Target,
+        start: Start,
+        last: usize,
+    },
+    Brief {
+        session: Target,
+    },
+    /// The answer is a [`Packed`], and then the bundle.
+    Pack {
+        session: Target,
+        needs_code: bool,
+    },
+}
+
+/// One session, by its exact id or `AGENT:ID`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Target {
+    pub id: String,
+    pub agent: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Answer<T> {
+    pub terms: Terms,
+    pub content: T,
+}
+
+/// Something read from one session.
+pub type Reading<T> = Answer<(Profile, T)>;
+
+/// What the serving host allowed when it answered.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Terms {
+    pub evaluated_at: Timestamp,
+    pub agents: Vec<String>,
+    pub lookback_days: Option<u32>,
+    pub cutoff: Option<Timestamp>,
+    /// Prompts, and the arguments and output of calls, are included.
+    pub is_full: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Packed {
+    bytes: u64,
+    /// The fingerprint of the key that the host signs with.
+    signer: String,
+    warnings: Vec<String>,
+}

@@ -1,0 +1,149 @@
+//! A stream carries one request and its answer, each a line of JSON. Plain bytes may follow either.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use baton_session::text::{one_line, printable};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::{Code, Error, Refusal};
+
+pub(super) const BUFFER_BYTES: usize = 256 << 10;
+const REQUEST_BYTES: u64 = 64 << 10;
+/// For an answer that holds no session's text.
+pub(super) const SHORT: u64 = 64 << 10;
+/// How long the other end may be silent.
+const PATIENCE: Duration = Duration::from_secs(60);
+const MESSAGE_CHARS: usize = 400;
+
+pub(super) struct Connection {
+    stream: BufReader<UnixStream>,
+    /// What errors call the other end.
+    other: String,
+}
+
+impl Connection {
+    pub fn new(stream: UnixStream, other: &str) -> Result<Self, Error> {
+        let connection = Self { stream: BufReader::new(stream), other: other.to_owned() };
+        connection.be_patient_for(PATIENCE).map(|()| connection)
+    }
+
+    /// Reads a request and hands it to `answer`, whose failure is sent in place of a reply. The result
+    /// is for the daemon's log: it is an error only if this host is at fault.
+    pub fn serve<R: DeserializeOwned>(
+        stream: UnixStream,
+        answer: impl FnOnce(R, &mut Self) -> Result<(), Error>,
+    ) -> io::Result<()> {
+        let mut connection = Self::new(stream, "the other host").map_err(io::Error::other)?;
+        let unknown =
+            |_| Code::Unsupported.refuse("it does not know this request; upgrade baton on both hosts");
+        let request =
+            connection.line(REQUEST_BYTES).and_then(|line| serde_json::from_slice(&line).map_err(unknown));
+        let Err(error) = request.and_then(|request| answer(request, &mut connection)) else { return Ok(()) };
+        let is_heard = error.code() != Some(Code::PeerUnavailable)
+            && connection.send(&Err::<(), _>(error.for_peer())).is_ok();
+        match error.code() {
+            Some(_) => Ok(()),
+            None if is_heard => Err(io::Error::other(error.describe())),
+            None => Err(io::Error::other(format!("{}, and the other host has gone", error.describe()))),
+        }
+    }
+
+    pub fn be_patient_for(&self, time: Duration) -> Result<(), Error> {
+        let socket = self.stream.get_ref();
+        let set = socket.set_read_timeout(Some(time)).and_then(|()| socket.set_write_timeout(Some(time)));
+        set.map_err(|error| self.broken(&error))
+    }
+
+    pub fn send(&mut self, value: &impl Serialize) -> Result<(), Error> {
+        let mut line = serde_json::to_vec(value).map_err(|error| Code::Internal.refuse(error.to_string()))?;
+        line.push(b'\n');
+        self.write(&line)
+    }
+
+    pub fn reply(&mut self, value: &impl Serialize) -> Result<(), Error> {
+        self.send(&Ok::<_, Refusal>(value))
+    }
+
+    /// Waits for an answer of at most `most` bytes.
+    pub fn answer<T: DeserializeOwned>(&mut self, most: u64) -> Result<T, Error> {
+        let line = self.line(most)?;
+        let answer: Result<T, Refusal> = serde_json::from_slice(&line).map_err(|_| self.nonsense())?;
+        answer.map_err(|Refusal { code, message }| {
+            code.refuse(format!("{}: {}", self.other, one_line(&printable(&message), MESSAGE_CHARS)))
+        })
+    }
+
+    pub fn nonsense(&self) -> Error {
+        Code::PeerUnavailable.refuse(format!("{} sent something that is malformed or too large", self.other))
+    }
+
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.stream.get_mut().write_all(bytes).map_err(|error| self.broken(&error))
+    }
+
+    /// Hands exactly `size` bytes to `take`, as they come.
+    pub fn receive_bytes(
+        &mut self,
+        mut size: u64,
+        mut take: impl FnMut(&[u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut buffer = vec![0; BUFFER_BYTES];
+        while size > 0 {
+            match (&mut self.stream).take(size).read(&mut buffer) {
+                Ok(0) => return Err(self.broken(&io::ErrorKind::UnexpectedEof.into())),
+                Ok(read) => {
+                    take(&buffer[..read])?;
+                    size -= read as u64;
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(self.broken(&error)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends all of `source` for as long as `may_go_on` says so. No line can follow a part of the
+    /// bytes, so a failure closes the stream.
+    pub fn send_bytes(
+        &mut self,
+        source: impl Read,
+        mut may_go_on: impl FnMut() -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut source = BufReader::with_capacity(BUFFER_BYTES, source);
+        let mut send_all = || loop {
+            may_go_on()?;
+            let bytes = source.fill_buf().map_err(baton_state::Error::io("read", "what is being sent"))?;
+            if bytes.is_empty() {
+                return Ok(());
+            }
+            let length = bytes.len();
+            self.write(bytes)?;
+            source.consume(length);
+        };
+        // It fails only if the stream is closed already.
+        send_all().inspect_err(|_| drop(self.stream.get_ref().shutdown(std::net::Shutdown::Write)))
+    }
+
+    fn line(&mut self, most: u64) -> Result<Vec<u8>, Error> {
+        let mut line = Vec::new();
+        match (&mut self.stream).take(most).read_until(b'\n', &mut line) {
+            Ok(_) if line.ends_with(b"\n") => Ok(line),
+            Ok(read) if read as u64 == most => Err(self.nonsense()),
+            Ok(_) => Err(self.broken(&io::ErrorKind::UnexpectedEof.into())),
+            Err(error) => Err(self.broken(&error)),
+        }
+    }
+
+    fn broken(&self, error: &io::Error) -> Error {
+        let is_silent = matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut);
+        let other = &self.other;
+        Code::PeerUnavailable.refuse(if is_silent {
+            format!("{other} does not answer")
+        } else {
+            format!("the link to {other} broke")
+        })
+    }
+}

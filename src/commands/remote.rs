@@ -1,1 +1,0 @@
-//! Reading another host's history, for `--host`.

@@ -1,0 +1,181 @@
+mod print;
+
+use std::ops::RangeInclusive;
+
+use baton_agents::{Loader, Transcript};
+use baton_handoff::Lineage;
+use baton_session::text::count;
+use baton_session::{Bodies, Entry, Event, Provenance, Redactor, Session};
+use serde_json::Value;
+
+use super::remote::{HostArg, Remote, RemoteEvents};
+use crate::Context;
+use crate::args::{Named, SessionArg};
+use crate::error::CliError;
+use print::print;
+
+/// Print a session's conversation
+///
+/// Only the live branch is shown: turns that were rewound are not, and turns from before a
+/// compaction are. Each event has a number, which --events takes.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: SessionArg,
+
+    /// Only these events: 7, 7..12, 7.. or ..12
+    #[arg(long, short, value_name = "RANGE", value_parser = parse_range)]
+    events: Option<RangeInclusive<usize>>,
+
+    /// Only the last N events
+    #[arg(long, value_name = "N", conflicts_with = "events")]
+    last: Option<usize>,
+
+    /// Print Markdown
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+
+    /// Do not fold long tool output on a terminal
+    #[arg(long)]
+    full: bool,
+
+    /// Replace secrets, as a hand-off does
+    #[arg(long)]
+    redact: bool,
+
+    #[command(flatten)]
+    host: HostArg,
+}
+
+/// Everything but the events, which are loaded one at a time.
+struct Shown {
+    session: Session,
+    files_changed: Vec<String>,
+    subagents: Vec<Session>,
+    lineage: Lineage,
+    warnings: Vec<String>,
+    total: usize,
+    /// Who typed the prompts.
+    user: String,
+    /// `None` on another host.
+    named: Option<Named>,
+    origin: Option<Value>,
+}
+
+/// Each with its position.
+pub trait Events: Iterator<Item = Result<(usize, Event), CliError>> {
+    /// How many were redacted, if any would have been.
+    fn secrets(&self) -> Option<usize>;
+
+    /// What has turned out to be missing.
+    fn gaps(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+struct LocalEvents<'a> {
+    entries: std::iter::Zip<std::ops::RangeFrom<usize>, std::slice::Iter<'a, Entry>>,
+    bodies: Loader,
+    redactor: Option<Redactor>,
+}
+
+impl Iterator for LocalEvents<'_> {
+    type Item = Result<(usize, Event), CliError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (position, entry) = self.entries.next()?;
+        Some(self.bodies.load(entry).map_err(CliError::from).map(|mut event| {
+            self.redactor.iter_mut().for_each(|redactor| redactor.event(&mut event.body));
+            (position, event)
+        }))
+    }
+}
+
+impl Events for LocalEvents<'_> {
+    fn secrets(&self) -> Option<usize> {
+        self.redactor.as_ref().map(Redactor::secrets)
+    }
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    match args.host.remote(context)? {
+        Some(remote) => show_remote(context, args, &remote),
+        None => show_local(context, args),
+    }
+}
+
+fn show_remote(context: &Context, args: &Args, remote: &Remote<'_>) -> Result<(), CliError> {
+    let (session, peer) = (remote.session(&args.session)?, remote.peer());
+    let brief = context.json.then(|| peer.brief((&session).into())).transpose()?;
+    let mut events = RemoteEvents::new(peer, &session, args.events.as_ref(), args.last)?;
+    let shown = Shown {
+        session,
+        files_changed: brief.map(|answer| answer.content.1.brief.files_changed).unwrap_or_default(),
+        subagents: Vec::new(),
+        lineage: Lineage::default(),
+        warnings: Vec::new(),
+        total: events.total,
+        user: if remote.host.grants.mine {
+            "you".to_owned()
+        } else {
+            format!("user of {}", remote.host.name)
+        },
+        named: None,
+        origin: Some(remote.origin()),
+    };
+    print(context, args, &shown, &mut events)
+}
+
+fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
+    let env = &context.env;
+    let named = args.session.open(context, None)?;
+    let Transcript { mut summary, outline, bodies } = super::open(&named.source)?;
+    summary.warnings.extend(named.warning());
+    let total = outline.entries.len();
+    let wanted = match (&args.events, args.last) {
+        (Some(range), _) if *range.start() > total => {
+            return Err(CliError::usage(format!(
+                "there is no event {}: the session has {}",
+                range.start(),
+                count(total, "event")
+            )));
+        }
+        (Some(range), _) => range.start() - 1..total.min(*range.end()),
+        (None, last) => total.saturating_sub(last.unwrap_or(total))..total,
+    };
+    let provenance = named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
+    let mut shown = Shown {
+        subagents: baton_history::subagents(env, &named.source, &summary),
+        files_changed: outline.files_changed(summary.session.cwd.as_deref()),
+        lineage: Lineage::default(),
+        session: summary.session,
+        warnings: summary.warnings,
+        total,
+        user: provenance.as_ref().map_or("you", Provenance::sender).to_owned(),
+        named: Some(named),
+        origin: None,
+    };
+    match Lineage::of(env, &shown.session) {
+        Ok(lineage) => shown.lineage = lineage,
+        Err(error) => shown.warnings.push(error.to_string()),
+    }
+    let mut redactor = args.redact.then(Redactor::default);
+    if let Some(redactor) = &mut redactor {
+        std::iter::once(&mut shown.session)
+            .chain(&mut shown.subagents)
+            .for_each(|session| redactor.session(session));
+        shown.files_changed.iter_mut().for_each(|path| redactor.text(path));
+    }
+    let entries = (wanted.start + 1..).zip(&outline.entries[wanted]);
+    print(context, args, &shown, &mut LocalEvents { entries, bodies, redactor })
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once("..").or(text.split_once(['-', ':'])).unwrap_or((text, text));
+    let number =
+        |text: &str, default| if text.trim().is_empty() { Some(default) } else { text.trim().parse().ok() };
+    match (number(first, 1), number(last, usize::MAX)) {
+        (Some(first @ 1..), Some(last)) if first <= last => Ok(first..=last),
+        _ => Err("events count from 1; write 7, 7..12, 7.. or ..12"),
+    }
+}

@@ -1,0 +1,109 @@
+//! `resume --host` and `send --to` a host, with real git.
+
+use std::fs;
+
+use baton_link::services::{Code, Peer};
+use baton_state::Settings;
+use baton_state::hosts::Grants;
+use serde_json::{Value, json};
+
+use super::{Home, code, sample};
+use crate::bundles::{PASSWORD, Pair};
+use crate::link::Machine;
+use crate::support::{TestEnv, texts};
+
+/// The desk has a session and unpushed work, and the laptop a clone. Neither has the other's card.
+fn linked(flags: &str) -> (Machine, Machine) {
+    let Pair { alice, bob } = Pair::new();
+    alice.json("trust remove bob");
+    bob.json("trust remove alice");
+    let (desk, laptop) = (Machine::with(alice, "desk", ""), Machine::with(bob, "laptop", ""));
+    desk.pair(&laptop, flags, flags);
+    (desk, laptop)
+}
+
+/// The prompts of a new copy, and its number of trust notices.
+fn copy(env: &TestEnv, resumed: &Value) -> (Vec<String>, usize) {
+    let shown = env.json(&format!("show {}", resumed["id"]));
+    assert!(!shown.to_string().contains(PASSWORD));
+    let notices =
+        shown["events"].as_array().unwrap().iter().filter(|event| event["notice"] == "trust").count();
+    (texts(&shown, "prompt"), notices)
+}
+
+#[test]
+fn ones_own_session_goes_on_as_ones_own_with_its_code() {
+    let (_desk, laptop) = linked("--mine");
+    laptop.test.json("resume --host desk --in pi --apply --dry-run");
+    assert_eq!(laptop.test.json("list")["sessions"], json!([]));
+
+    let resumed = laptop.test.json("resume --host desk --in pi --apply --no-launch");
+    assert_eq!(
+        (&resumed["bundle"]["status"], &resumed["bundle"]["signer"]["is_you"]),
+        (&json!("trusted"), &json!(true))
+    );
+    let (prompts, notices) = copy(&laptop.test, &resumed);
+    assert!(prompts[0].starts_with("The kiln overshoots") && notices == 0, "{prompts:?}");
+    assert_eq!(laptop.test.read("kiln/ramp.py"), "gain = 4\n");
+    assert!(!laptop.test.project.join(".env").exists());
+
+    // The closing note names this file as the whole record. Its signer is trusted while the pairing lasts.
+    let verify = format!("verify {}", resumed["source"]["path"]);
+    assert_eq!(laptop.test.json(&verify)["trusted"], true);
+    laptop.test.json("peers revoke desk");
+    assert_eq!(laptop.test.run(&verify).code, Some(6));
+}
+
+#[test]
+fn a_teammates_session_comes_behind_the_trust_notice_and_without_code() {
+    let (_desk, laptop) = linked("--all-projects --history --full-history");
+    let unasked = laptop.test.run("resume s1 --host desk --in pi --no-launch");
+    assert!(unasked.code != Some(0) && unasked.stderr.contains("--yes"), "{unasked}");
+    let with_code = laptop.test.run("resume s1 --host desk --in pi --no-launch --yes --apply");
+    assert!(with_code.stderr.contains("only its owner's own machines can fetch its code"), "{with_code}");
+
+    let resumed = laptop.test.json("resume s1 --host desk --in pi --no-launch --yes");
+    assert_eq!(resumed["bundle"]["signer"]["name"], "host desk");
+    assert_eq!(copy(&laptop.test, &resumed), (Vec::new(), 2));
+    assert_eq!(
+        laptop.test.json(&format!("show {}", resumed["source"]["path"]))["bundle"]["code"],
+        json!(null)
+    );
+}
+
+#[test]
+fn a_bundle_is_sent_to_a_host_with_its_code() {
+    for (flags, notices) in [("--mine", 0), ("", 2)] {
+        let (desk, laptop) = linked(flags);
+        desk.test.json("send s1 --to laptop --yes");
+        let id = laptop.test.json("inbox list")["items"][0]["id"].as_str().unwrap().to_owned();
+        let resumed = laptop.test.json(&format!("resume inbox:{id} --in pi --apply --no-launch --yes"));
+        assert_eq!(copy(&laptop.test, &resumed).1, notices, "{flags}");
+        assert_eq!(laptop.test.read("kiln/ramp.py"), "gain = 4\n");
+    }
+}
+
+#[test]
+fn a_host_cannot_deliver_what_is_damaged_too_large_or_not_its_own() {
+    let (desk, laptop, stranger) = (Home::new(), Home::new(), Home::new());
+    desk.trust('1', "first", Grants { mine: true, ..Grants::default() });
+    let wire = desk.dialled_by('1');
+    let peer = Peer::new(&laptop.env, &wire, laptop.trust('d', "first", Grants::default()));
+    let [own, foreign] = [&laptop, &stranger].map(|home| {
+        sample(&home.test, "s1", "/work/kiln");
+        home.test.json("pack s1 --no-code -o fix.baton");
+        home.test.project.join("fix.baton")
+    });
+    let (damaged, bytes) = (own.with_file_name("cut.baton"), fs::read(&own).unwrap());
+    fs::write(&damaged, &bytes[..bytes.len() / 2]).unwrap();
+    for path in [&foreign, &damaged] {
+        assert_eq!(code(peer.deliver(&Settings::default(), path)), Code::BundleRefused);
+    }
+    let huge = json!({ "do": "deliver", "bytes": u64::MAX, "signer": laptop.test.json("id")["fingerprint"] });
+    assert_eq!(wire.raw("bundles", &huge)["Err"]["code"], "BUNDLE_REFUSED");
+    let kept = || baton_handoff::inbox::kept_from_host(&desk.env, &wire.1).unwrap();
+    assert_eq!(kept(), (0, 0));
+
+    (0..2).for_each(|_| peer.deliver(&Settings::default(), &own).unwrap());
+    assert_eq!(kept(), (1, bytes.len() as u64));
+}

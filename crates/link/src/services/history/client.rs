@@ -129,7 +129,7 @@ fn tidy(Profile { session, folder, name, .. }: &mut Profile) {
     path.clear();
 }
 
-/// Leaves room for one more.
+/// The bundle that is being staged there counts as the newest.
 fn forget_older(folder: &Path) -> Result<(), baton_state::Error> {
     let entries = fs::read_dir(folder).map_err(baton_state::Error::io("read", folder))?.flatten();
     let mut kept: Vec<_> =

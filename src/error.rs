@@ -11,6 +11,7 @@ mod store;
 
 pub use bundle::rejection;
 pub use inbox::advice;
+pub use services::undelivered;
 
 use std::io;
 use std::process::ExitCode;

@@ -1,6 +1,25 @@
 use baton_link::services::{Code, Error};
+use baton_live::protocol::Code as DaemonCode;
 
 use super::{CliError, Kind};
+use crate::language::t;
+
+/// Why `send` did not reach a host, in the chosen language. What the link or that host said stays in English.
+pub fn undelivered(host: &str, error: Error) -> CliError {
+    let of_daemon = match &error {
+        Error::Daemon(baton_live::Error::Refused(refusal)) => Some(refusal.code),
+        _ => None,
+    };
+    let hint = match (error.code(), of_daemon) {
+        (Some(Code::PeerUnavailable), _) | (_, Some(DaemonCode::PeerUnavailable)) => t!("hint-host-away"),
+        (Some(Code::Unsupported), _) | (_, Some(DaemonCode::Unsupported)) => t!("hint-host-older"),
+        (_, Some(DaemonCode::GatewayUnavailable)) => t!("hint-network-off"),
+        (Some(Code::ResourceLimit), _) => t!("hint-host-full"),
+        _ => t!("hint-pack-instead"),
+    };
+    let CliError { kind, message, .. } = error.into();
+    CliError::new(kind, t!("host-not-sent", name = host, detail = message)).hint(hint)
+}
 
 impl From<Error> for CliError {
     fn from(error: Error) -> Self {

@@ -177,6 +177,17 @@ sent = { $earlier ->
     }
 a-share-link = the share link that you gave
 link-readers = anyone who can read the repository or its history; the link is not encrypted, and its session is not redacted
+host-addressee = the linked host { $name } ({ $id })
+host-readers = whoever uses that host; the link encrypts it on the way
+host-takes-no-link = a share link cannot go to a linked host; send the session itself, or write gh:LOGIN
+host-and-contact = { $name } is both a contact and a linked host
+host-not-sent = cannot send to { $name }: { $detail }
+hint-host-or-contact = the host is { $id }; `baton peers rename` gives it another name
+hint-host-away = nothing is queued; send it again once `baton peers` shows the host as connected
+hint-host-older = upgrade baton on both hosts, and run `baton service restart`
+hint-host-full = try again later; `baton inbox drop` makes room on that host
+hint-network-off = `baton peers` shows this host's network mode, and any problem with it
+hint-pack-instead = `baton pack` writes it as a file, which can travel any other way
 flags-need-a-session = --note, --no-code and --cwd are for a session, and not for a bundle or a link
 hint-send-the-session = baton sends only a bundle that it can open and show you; send the session itself
 hint-link = a link looks like https://opncd.ai/share/ID; inbox.share_origin allows a server of your own

@@ -147,6 +147,17 @@ sent = { $earlier ->
     }
 a-share-link = 你给出的分享链接
 link-readers = 任何能读取该仓库或其历史的人；链接不加密，其中的会话也未脱敏
+host-addressee = 已关联的主机 { $name }（{ $id }）
+host-readers = 使用该主机的人；传输途中由连接加密
+host-takes-no-link = 分享链接不能发给已关联的主机；请直接发送会话，或写成 gh:LOGIN
+host-and-contact = { $name } 既是联系人，也是已关联的主机
+host-not-sent = 无法发给 { $name }：{ $detail }
+hint-host-or-contact = 该主机是 { $id }；可以用 `baton peers rename` 给它改名
+hint-host-away = 没有任何内容在排队；请在 `baton peers` 显示该主机已连接后重新发送
+hint-host-older = 请在两台主机上升级 baton，并运行 `baton service restart`
+hint-host-full = 请稍后再试；在该主机上运行 `baton inbox drop` 可以腾出空间
+hint-network-off = `baton peers` 会显示本机的网络模式及其问题
+hint-pack-instead = `baton pack` 可以把它写成文件，再用其他方式传递
 flags-need-a-session = --note、--no-code 和 --cwd 只适用于会话，不适用于交接包或链接
 hint-send-the-session = baton 只发送它能打开并展示给你的交接包；请直接发送会话
 hint-link = 链接形如 https://opncd.ai/share/ID；自建的服务器可以用 inbox.share_origin 允许

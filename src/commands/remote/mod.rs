@@ -1,8 +1,8 @@
-//! `--host`, and `send --to` a host: what commands ask of a linked one.
+//! `--host`: what commands ask of a linked host.
 
 mod events;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use baton_handoff::bundle::Bundle;
 use baton_history::view::{Criteria, Findings, NameSource, Profile};
@@ -49,15 +49,9 @@ impl HostArg {
 /// `None` if no linked host has this name or id.
 pub fn linked_host(context: &Context, name: &str) -> Result<Option<Host>, CliError> {
     match baton_link::find_host(&context.env, name) {
-        Err(baton_link::Error::NoSuchHost { .. }) => Ok(None),
+        Err(baton_link::Error::NoSuchHost(_)) => Ok(None),
         found => Ok(Some(found?)),
     }
-}
-
-/// Returns once the host has verified the bundle and stored it.
-pub fn deliver(context: &Context, host: &Host, bundle: &Path) -> Result<(), CliError> {
-    let client = daemon::client(context)?;
-    Ok(Peer::new(&context.env, &client, host.clone()).deliver(&context.settings, bundle)?)
 }
 
 pub fn criteria(Filter { agents, project, since, until, subagents }: Filter) -> Criteria {

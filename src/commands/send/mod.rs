@@ -1,3 +1,4 @@
+mod host;
 mod parcel;
 
 use std::path::PathBuf;
@@ -71,7 +72,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         ui.print_json(&parcel.to_json(Some(&sent)))?;
     } else {
         let mut out = ui.stdout();
-        out.spans(&[(style::HEADING, &t!("sent", name = parcel.recipient(), earlier = sent.was_there))])?;
+        out.spans(&[(style::HEADING, &t!("sent", name = parcel.recipient(), earlier = sent.was_there()))])?;
         out.finish()?;
     }
     Ok(sent.finish(env)?)

@@ -4,11 +4,14 @@ use std::path::PathBuf;
 
 use baton_agents::Source;
 use baton_handoff::bundle::{Bundle, Draft, Order, Recipient};
-use baton_handoff::identity::Identity;
+use baton_handoff::identity::{Contact, Identity, Wanted};
 use baton_handoff::inbox::{self, Post, Route, Sent, ShareLink};
 use baton_handoff::record::Additions;
+use baton_state::Env;
+use baton_state::hosts::Host;
 use serde_json::{Value, json};
 
+use super::host;
 use crate::Context;
 use crate::error::CliError;
 use crate::language::{self, t};
@@ -32,6 +35,7 @@ pub struct Packing {
 pub enum Parcel<'a> {
     Link(Route<'a>, ShareLink),
     Bundle(Route<'a>, Box<Packed>),
+    ForHost(Host, Box<Packed>),
 }
 
 pub struct Packed {
@@ -39,11 +43,16 @@ pub struct Packed {
     identity: Identity,
 }
 
+/// It has arrived. A git inbox also has a record of the attempt.
+pub struct Receipt(Option<Sent>);
+
 impl<'a> Parcel<'a> {
-    pub fn new(Context { env, settings, .. }: &'a Context, to: &str, what: What) -> Result<Self, CliError> {
-        let post = Post::new(env, settings)?;
+    pub fn new(context: &'a Context, to: &str, what: What) -> Result<Self, CliError> {
+        let (post, host) = (|| Post::new(&context.env, &context.settings), host::named(context, to)?);
         let unpacked = match what {
+            What::Link(_) if host.is_some() => return Err(CliError::usage(t!("host-takes-no-link"))),
             What::Link(url) => {
+                let post = post()?;
                 let link = post.own_link(&url)?;
                 return Ok(Self::Link(post.route_for_link(to)?, link));
             }
@@ -53,28 +62,18 @@ impl<'a> Parcel<'a> {
             What::Bundle(bundle) => Err(bundle),
             What::Session(packing) => Ok(packing),
         };
-        let route = post.route_for_bundle(to)?;
-        let identity = Identity::load_or_create(env, settings)?;
-        let mut draft = match unpacked {
-            Err(bundle) => Draft::repeating(env, *bundle, identity.card())?,
-            Ok(Packing { source, note, with_code, directory }) => {
-                let (sender, recipient, additions) =
-                    (Some(identity.card()), route.keys.first(), Additions::default());
-                Draft::new(
-                    env,
-                    &source,
-                    Order { sender, recipient, note, additions, with_code, directory, file_name: "FILE" },
-                )?
-            }
-        };
-        draft.manifest.recipient = Recipient::of(&route.keys);
-        Ok(Self::Bundle(route, Box::new(Packed { draft, identity })))
+        if let Some(host) = host {
+            return Ok(Self::ForHost(host, Packed::new(context, unpacked, &[])?));
+        }
+        let route = post()?.route_for_bundle(to)?;
+        let packed = Packed::new(context, unpacked, &route.keys)?;
+        Ok(Self::Bundle(route, packed))
     }
 
     pub fn draft(&self) -> Option<&Draft> {
         match self {
             Self::Link(..) => None,
-            Self::Bundle(_, packed) => Some(&packed.draft),
+            Self::Bundle(_, packed) | Self::ForHost(_, packed) => Some(&packed.draft),
         }
     }
 
@@ -83,59 +82,60 @@ impl<'a> Parcel<'a> {
     }
 
     pub fn recipient(&self) -> &str {
-        &self.route().name
+        match self {
+            Self::Link(route, _) | Self::Bundle(route, _) => &route.name,
+            Self::ForHost(host, _) => &host.name,
+        }
     }
 
     /// Who gets it, and all that they get.
     pub fn fields(&self) -> Fields {
-        let route = self.route();
-        let profile = route.profile.iter().flat_map(|profile| {
-            [Some(format!("gh:{}", profile.login)), profile.name.clone(), profile.html_url.clone()]
-        });
-        let who: Vec<String> = [Some(route.name.clone())].into_iter().chain(profile).flatten().collect();
-        let mut fields =
-            vec![(t!("field-to"), vec![who.join(" · ")]), (t!("field-inbox"), vec![route.place()])];
-        match self {
-            Self::Link(_, link) => {
-                fields.push((t!("field-link"), vec![link.url.clone()]));
-                fields.push((t!("field-for"), vec![t!("link-readers")]));
+        let (mut fields, readers) = match self {
+            Self::Link(route, link) => {
+                let url = (t!("field-link"), vec![link.url.clone()]);
+                ([address(route), vec![url]].concat(), t!("link-readers"))
             }
-            Self::Bundle(_, packed) => {
-                fields.extend(drafts::fields(&packed.draft));
+            Self::Bundle(route, _) => {
                 let keys: Vec<String> = route.keys.iter().map(|key| key.card.fingerprint()).collect();
-                let readers = t!("for-one", name = route.name, fingerprint = keys.join(", "));
-                fields.push((t!("field-for"), vec![readers]));
+                (address(route), t!("for-one", name = route.name, fingerprint = keys.join(", ")))
             }
-        }
+            Self::ForHost(host, _) => {
+                let who = t!("host-addressee", name = host.name, id = host.id);
+                (vec![(t!("field-to"), vec![who])], t!("host-readers"))
+            }
+        };
+        fields.extend(self.draft().into_iter().flat_map(drafts::fields));
+        fields.push((t!("field-for"), vec![readers]));
         fields
     }
 
     /// In the chosen language.
     pub fn warnings(&self) -> Vec<String> {
-        let of_route = self.route().warnings.iter().map(|warning| language::describe(warning));
+        let of_route = self.route_warnings().map(|warning| language::describe(warning));
         of_route.chain(self.draft().into_iter().flat_map(drafts::warnings)).collect()
     }
 
-    /// `sent` is `None` for a preview.
-    pub fn to_json(&self, sent: Option<&Sent>) -> Value {
+    /// `receipt` is `None` for a preview.
+    pub fn to_json(&self, receipt: Option<&Receipt>) -> Value {
         let (route, draft) = (self.route(), self.draft());
-        let warnings = route
-            .warnings
-            .iter()
+        let warnings = self
+            .route_warnings()
             .map(ToString::to_string)
             .chain(draft.into_iter().flat_map(drafts::json_warnings));
-        let (kind, url) = match self {
-            Self::Link(_, link) => (inbox::Kind::Link, Some(&link.url)),
-            Self::Bundle(..) => (inbox::Kind::Bundle, None),
+        let (kind, url, host_id) = match self {
+            Self::Link(_, link) => (inbox::Kind::Link, Some(&link.url), None),
+            Self::Bundle(..) => (inbox::Kind::Bundle, None, None),
+            Self::ForHost(host, _) => (inbox::Kind::Bundle, None, Some(&host.id)),
         };
         json!({
-            "sent": sent.is_some(),
-            "already_sent": sent.is_some_and(|sent| sent.was_there),
+            "sent": receipt.is_some(),
+            "already_sent": receipt.is_some_and(Receipt::was_there),
             "kind": kind,
-            "to": route.name,
-            "profile": route.profile,
-            "via": route.repository(),
-            "file": sent.map(|sent| &sent.file),
+            "to": self.recipient(),
+            "host_id": host_id,
+            "profile": route.map(|route| &route.profile),
+            "via": route.map(Route::repository),
+            "file": receipt.and_then(|receipt| receipt.0.as_ref()).map(|sent| &sent.file),
             "url": url,
             "session": draft.map(|draft| &draft.session),
             "manifest": draft.map(|draft| &draft.manifest),
@@ -143,18 +143,72 @@ impl<'a> Parcel<'a> {
         })
     }
 
-    pub fn send(&mut self, Context { env, .. }: &Context) -> Result<Sent, CliError> {
-        Ok(match self {
-            Self::Link(route, link) => route.send_link(link)?,
+    pub fn send(&mut self, context: &Context) -> Result<Receipt, CliError> {
+        Ok(Receipt(match self {
+            Self::Link(route, link) => Some(route.send_link(link)?),
             Self::Bundle(route, packed) => {
-                route.send_bundle(&packed.draft, &packed.identity, &mut |wanted| ask::unlock(env, wanted))?
+                let unlock = &mut |wanted: Wanted<'_>| ask::unlock(&context.env, wanted);
+                Some(route.send_bundle(&packed.draft, &packed.identity, unlock)?)
             }
-        })
+            Self::ForHost(to, packed) => {
+                host::deliver(context, to, &packed.draft, &packed.identity).map(|()| None)?
+            }
+        }))
     }
 
-    fn route(&self) -> &Route<'a> {
+    fn route(&self) -> Option<&Route<'a>> {
         match self {
-            Self::Link(route, _) | Self::Bundle(route, _) => route,
+            Self::Link(route, _) | Self::Bundle(route, _) => Some(route),
+            Self::ForHost(..) => None,
         }
     }
+
+    fn route_warnings(&self) -> impl Iterator<Item = &inbox::Warning> {
+        self.route().into_iter().flat_map(|route| &route.warnings)
+    }
+}
+
+impl Packed {
+    /// `keys` are those that it will be encrypted to.
+    fn new(
+        Context { env, settings, .. }: &Context,
+        unpacked: Result<Packing, Box<Bundle>>,
+        keys: &[Contact],
+    ) -> Result<Box<Self>, CliError> {
+        let identity = Identity::load_or_create(env, settings)?;
+        let mut draft = match unpacked {
+            Err(bundle) => Draft::repeating(env, *bundle, identity.card())?,
+            Ok(Packing { source, note, with_code, directory }) => {
+                let (sender, recipient, additions) =
+                    (Some(identity.card()), keys.first(), Additions::default());
+                Draft::new(
+                    env,
+                    &source,
+                    Order { sender, recipient, note, additions, with_code, directory, file_name: "FILE" },
+                )?
+            }
+        };
+        draft.manifest.recipient = Recipient::of(keys);
+        Ok(Box::new(Self { draft, identity }))
+    }
+}
+
+impl Receipt {
+    /// An earlier attempt, which was interrupted, had already delivered it.
+    pub fn was_there(&self) -> bool {
+        self.0.as_ref().is_some_and(|sent| sent.was_there)
+    }
+
+    /// Records that the user has been told.
+    pub fn finish(self, env: &Env) -> Result<(), inbox::Error> {
+        self.0.map_or(Ok(()), |sent| sent.finish(env))
+    }
+}
+
+fn address(route: &Route<'_>) -> Fields {
+    let profile = route.profile.iter().flat_map(|profile| {
+        [Some(format!("gh:{}", profile.login)), profile.name.clone(), profile.html_url.clone()]
+    });
+    let who: Vec<String> = [Some(route.name.clone())].into_iter().chain(profile).flatten().collect();
+    vec![(t!("field-to"), vec![who.join(" · ")]), (t!("field-inbox"), vec![route.place()])]
 }

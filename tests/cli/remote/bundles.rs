@@ -75,12 +75,45 @@ fn a_teammates_session_comes_behind_the_trust_notice_and_without_code() {
 fn a_bundle_is_sent_to_a_host_with_its_code() {
     for (flags, notices) in [("--mine", 0), ("", 2)] {
         let (desk, laptop) = linked(flags);
-        desk.test.json("send s1 --to laptop --yes");
-        let id = laptop.test.json("inbox list")["items"][0]["id"].as_str().unwrap().to_owned();
+        assert_eq!(desk.test.json("send s1 --to laptop --dry-run")["sent"], false);
+        assert!(desk.test.run("send s1 --to laptop").stderr.contains("--yes"));
+        assert_eq!(laptop.test.json("inbox")["received"], json!([]));
+
+        let sent = desk.test.json("send s1 --to laptop --yes --note 'Try it'");
+        assert_eq!((&sent["sent"], &sent["host_id"]), (&json!(true), &json!(laptop.id)));
+        let item = laptop.test.json("inbox")["received"][0].clone();
+        assert_eq!((&item["host_id"], &item["note"]), (&json!(desk.id), &json!("Try it")));
+        let id = item["id"].as_str().unwrap();
         let resumed = laptop.test.json(&format!("resume inbox:{id} --in pi --apply --no-launch --yes"));
         assert_eq!(copy(&laptop.test, &resumed).1, notices, "{flags}");
         assert_eq!(laptop.test.read("kiln/ramp.py"), "gain = 4\n");
     }
+}
+
+#[test]
+fn a_host_cannot_take_what_is_meant_for_a_contact_by_taking_their_name() {
+    let Pair { alice, bob } = Pair::new();
+    let (desk, impostor) = (Machine::with(alice, "desk", ""), Machine::with(bob, "Bob", ""));
+    desk.pair(&impostor, "", "");
+    let refused = desk.test.run("send s1 --to bob --yes");
+    assert!(refused.code == Some(3) && refused.stderr.contains(&impostor.id), "{refused}");
+    assert_eq!(
+        desk.test.run(&format!("send https://opncd.ai/share/abcd1234 --to {} -y", impostor.id)).code,
+        Some(2)
+    );
+    assert_eq!(impostor.test.json("inbox list")["items"], json!([]));
+    assert_eq!(desk.test.json(&format!("send s1 --to {} --yes", impostor.id))["sent"], true);
+}
+
+#[test]
+fn a_host_that_is_away_is_reported_in_the_users_language() {
+    let (mut desk, mut laptop) = linked("");
+    laptop.stop();
+    desk.await_link(&laptop, false);
+    desk.test.vars.insert("LANG", "zh_CN.UTF-8".to_owned());
+    let failed = desk.test.run("send s1 --to laptop --yes");
+    assert!(failed.stdout.contains("已关联的主机 laptop"), "{failed}");
+    assert!(failed.code == Some(1) && failed.stderr.contains("无法发给 laptop"), "{failed}");
 }
 
 #[test]

@@ -3,13 +3,10 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use baton_link::services::Code;
-use baton_link::services::files::Files;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::transfers::noise;
-use super::{SECRET, code};
+use super::SECRET;
 use crate::link::{Machine, pair, until};
 use crate::mcp::Client;
 use crate::support::{TestEnv, column};
@@ -22,7 +19,7 @@ fn agent(machine: &Machine, id: &str) -> Client {
 }
 
 /// The names of the copies that wait to be accepted, or have partly arrived.
-fn copies(env: &TestEnv) -> Vec<String> {
+pub fn copies(env: &TestEnv) -> Vec<String> {
     let folders =
         ["in", "out"].map(|name| fs::read_dir(env.home.join(".local/share/baton/files").join(name)));
     let names = folders
@@ -131,58 +128,4 @@ fn a_person_sends_to_a_host_and_the_offer_outlives_both_daemons() {
     shown += &laptop.test.run(&format!("files accept {}", &id[..6])).to_string();
     shown += &format!("{}{}", desk.test.run("files list"), laptop.test.run("files accept zz"));
     assert_snapshot!(shown.replace(&id, "ID").replace(&id[..12], "ID"));
-}
-
-/// The file is far larger than all the buffers between the two ends. `meanwhile` runs once the first
-/// bytes have arrived.
-fn accept_while(
-    desk: &mut Machine,
-    laptop: &Machine,
-    meanwhile: impl FnOnce(&mut Machine),
-) -> Result<(), baton_link::services::Error> {
-    let bytes = noise(48 << 20);
-    desk.test.write("kiln/big.bin", &bytes);
-    let id = desk.test.json("files send big.bin --to laptop")["id"].as_str().unwrap().to_owned();
-    let (mut meanwhile, mut most) = (Some(meanwhile), 0);
-    let accepted = Files::new(&laptop.env, &laptop.client, None).accept(&id, &mut |received| {
-        assert!(received > most, "it started again");
-        most = received;
-        meanwhile.take().into_iter().for_each(|act| act(desk));
-    });
-    assert_eq!(most == bytes.len() as u64, accepted.is_ok());
-    accepted.map(|accepted| assert!(fs::read(accepted.path.unwrap()).unwrap() == bytes))
-}
-
-#[test]
-fn revocation_by_the_sender_ends_a_transfer_midway() {
-    let (mut desk, laptop) = pair("");
-    accept_while(&mut desk, &laptop, |desk| drop(desk.test.json("peers revoke laptop"))).unwrap_err();
-    assert_eq!(
-        (column(&desk.test.json("files")["transfers"], "state"), copies(&desk.test)),
-        (vec!["cancelled".into()], vec![])
-    );
-    let transfer = &laptop.test.json("files")["transfers"][0];
-    assert!(transfer["state"] != "verified" && transfer["path"].is_null(), "{transfer}");
-}
-
-#[test]
-fn revocation_by_the_recipient_ends_a_transfer_midway() {
-    let (mut desk, laptop) = pair("");
-    let accepted = accept_while(&mut desk, &laptop, |_| drop(laptop.test.json("peers revoke desk")));
-    assert_eq!(code(accepted), Code::TransferCancelled);
-    assert_eq!(
-        (column(&laptop.test.json("files")["transfers"], "state"), copies(&laptop.test)),
-        (vec!["cancelled".into()], vec![])
-    );
-}
-
-#[test]
-fn a_transfer_goes_on_when_the_senders_daemon_is_back() {
-    let (mut desk, laptop) = pair("");
-    let restart = |desk: &mut Machine| {
-        desk.kill();
-        desk.start();
-        until("the link is back", || desk.client.dial(&laptop.id, "files").is_ok());
-    };
-    accept_while(&mut desk, &laptop, restart).unwrap();
 }

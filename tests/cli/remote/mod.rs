@@ -4,6 +4,7 @@
 mod bundles;
 mod files;
 mod history;
+mod large;
 mod offers;
 mod policy;
 mod transfers;

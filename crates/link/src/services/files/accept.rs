@@ -1,15 +1,15 @@
 //! The recipient's end: pull what is missing, check the hash, and only then give the file its name.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Write};
+use std::fs;
+use std::io;
 use std::time::{Duration, Instant};
 
 use baton_state::Error as StateError;
-use sha2::{Digest, Sha256};
 
-use super::record::{Direction, Record, State, Transfer, hex};
+use super::part::Part;
+use super::record::{Direction, Record, State, Transfer};
 use super::{CHECK_EVERY, Files, Request};
-use crate::services::wire::{BUFFER_BYTES, SHORT};
+use crate::services::wire::SHORT;
 use crate::services::{Code, Error};
 
 /// How long a link that broke under a download has to come back.
@@ -17,13 +17,6 @@ const PATIENCE: Duration = Duration::from_secs(15);
 const RETRY: Duration = Duration::from_millis(250);
 /// What a download leaves free on the disk.
 const RESERVE_BYTES: u64 = 256 << 20;
-
-/// As much of a file as has arrived.
-struct Part {
-    file: File,
-    length: u64,
-    hasher: Sha256,
-}
 
 impl Files<'_> {
     /// Goes on from where an earlier try stopped, and returns the same file if it is repeated.
@@ -84,16 +77,15 @@ impl Files<'_> {
                 }
                 pulled => pulled?,
             }
-            if hex(&part.hasher.finalize_reset()) == offer.sha256 {
+            if part.digest() == offer.sha256 {
                 break;
             } else if !was_resumed {
                 return self.shelf.end(record, State::Failed, false);
             }
             // The fault may be in what was on the disk.
-            part.file.set_len(0).map_err(StateError::io("write", &path))?;
-            part.length = 0;
+            part.clear().map_err(StateError::io("write", &path))?;
         }
-        part.file.sync_all().map_err(StateError::io("write", &path))?;
+        part.flush().map_err(StateError::io("write", &path))?;
         self.shelf.change(record, |record| {
             if record.state == State::Offered {
                 accepted.parent().into_iter().try_for_each(baton_state::fs::create_private_dir)?;
@@ -111,10 +103,8 @@ impl Files<'_> {
         progress: &mut dyn FnMut(u64),
     ) -> Result<(), Error> {
         let path = self.shelf.data(Direction::Incoming, &record.offer.id);
-        let disk =
-            rustix::fs::fstatvfs(&part.file).map_err(|error| StateError::io("read", &path)(error.into()))?;
-        let (missing, free) =
-            (record.offer.size.saturating_sub(part.length), disk.f_bavail.saturating_mul(disk.f_frsize));
+        let free = part.free_bytes().map_err(StateError::io("read", &path))?;
+        let missing = record.offer.size.saturating_sub(part.length);
         if missing > free.saturating_sub(RESERVE_BYTES.min(missing)) {
             return Err(StateError::io("write", path)(io::ErrorKind::StorageFull.into()).into());
         }
@@ -148,9 +138,7 @@ impl Files<'_> {
                 self.check_open(record)?;
                 checked_at = Instant::now();
             }
-            part.file.write_all(bytes).map_err(StateError::io("write", &path))?;
-            part.hasher.update(bytes);
-            part.length += bytes.len() as u64;
+            part.append(bytes).map_err(StateError::io("write", &path))?;
             progress(part.length);
             Ok(())
         })?;
@@ -160,20 +148,6 @@ impl Files<'_> {
     fn check_open(&self, record: &Record) -> Result<(), Error> {
         let now = self.shelf.peek(Direction::Incoming, &record.offer.id)?;
         if now.is_some_and(|now| now.state == State::Offered) { Ok(()) } else { Err(cancelled()) }
-    }
-}
-
-impl Part {
-    fn resume(file: File) -> io::Result<Self> {
-        let (mut reader, mut hasher, mut length) =
-            (BufReader::with_capacity(BUFFER_BYTES, file), Sha256::new(), 0);
-        while let bytes @ [_, ..] = reader.fill_buf()? {
-            hasher.update(bytes);
-            let read = bytes.len();
-            length += read as u64;
-            reader.consume(read);
-        }
-        Ok(Self { file: reader.into_inner(), length, hasher })
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod accept;
 mod offer;
+mod part;
 mod record;
 mod server;
 mod shelf;

@@ -3,6 +3,8 @@
 //!
 //! Records are replaced whole, under one lock. Whoever writes to an `ID.data` holds a lock on that.
 
+mod sweep;
+
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -157,45 +159,6 @@ impl Shelf {
             received: part.map(|part| part.len()),
             receipt_confirmed,
         }
-    }
-
-    fn sweep(&self) -> Result<Vec<Record>, Error> {
-        let (links, mut records) = (self.links()?, Vec::new());
-        let entries =
-            [Direction::Incoming, Direction::Outgoing].map(|direction| fs::read_dir(self.folder(direction)));
-        let paths: Vec<PathBuf> =
-            entries.into_iter().flatten().flatten().flatten().map(|entry| entry.path()).collect();
-        let ending_in =
-            |ending| paths.iter().filter(move |path| path.extension().is_some_and(|found| found == ending));
-        for mut record in ending_in("json")
-            .map(|path| load(path))
-            .filter_map(Result::transpose)
-            .collect::<Result<Vec<_>, _>>()?
-        {
-            if record.expires <= self.env.now() && !(record.is_kept() && self.accepted(&record).exists()) {
-                self.forget(&record)?;
-                continue;
-            }
-            if record.state == State::Offered && !is_linked(&record, &links) {
-                // Nobody is left to tell.
-                (record.state, record.receipt_confirmed) = (State::Cancelled, true);
-                self.discard(&record)?;
-                self.save(&record)?;
-            }
-            records.push(record);
-        }
-        // What a process that was killed has left.
-        let is_wanted = |path: &Path| {
-            records
-                .iter()
-                .any(|each| each.state == State::Offered && self.data(each.direction, &each.offer.id) == path)
-                || File::open(path).is_ok_and(|file| file.try_lock().is_err())
-        };
-        ending_in("data")
-            .filter(|path| !is_wanted(path))
-            .chain(ending_in("tmp"))
-            .try_for_each(|path| remove(path))?;
-        Ok(records)
     }
 
     fn discard(&self, record: &Record) -> Result<(), Error> {

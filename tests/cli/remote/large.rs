@@ -13,7 +13,7 @@ use crate::support::column;
 
 /// The file is far larger than all the buffers between the two ends. `meanwhile` runs once the first
 /// bytes have arrived.
-fn accept_while(
+pub fn accept_while(
     desk: &mut Machine,
     laptop: &Machine,
     meanwhile: impl FnOnce(&mut Machine),
@@ -33,7 +33,10 @@ fn accept_while(
 
 #[test]
 fn revocation_by_the_sender_ends_a_transfer_midway() {
-    let (mut desk, laptop) = pair("");
+    is_ended_by_the_senders_revocation(pair(""));
+}
+
+pub fn is_ended_by_the_senders_revocation((mut desk, laptop): (Machine, Machine)) {
     accept_while(&mut desk, &laptop, |desk| drop(desk.test.json("peers revoke laptop"))).unwrap_err();
     assert_eq!(
         (column(&desk.test.json("files")["transfers"], "state"), copies(&desk.test)),

@@ -5,6 +5,8 @@ mod bundles;
 mod files;
 mod history;
 mod large;
+#[cfg(target_os = "linux")]
+mod namespaces;
 mod offers;
 mod policy;
 mod transfers;

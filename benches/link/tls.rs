@@ -17,6 +17,7 @@ const NAME: &str = "bench.invalid";
 
 /// The time until the copy is on the disk, where an accepted file is too. It takes no hash.
 pub fn copy(from: &Path, to: &Path) -> Result<Duration> {
+    #[allow(deprecated, reason = "it is the cryptography that the link uses")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let made = rcgen::generate_simple_self_signed([NAME.to_owned()])?;
     let (certificate, key) =

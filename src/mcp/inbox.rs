@@ -161,7 +161,7 @@ fn what(
     let with_code = arguments.parse::<Value>()?["include_code"] != false;
     let flags =
         note.iter().map(|note| format!("--note={note}")).chain((!with_code).then(|| "--no-code".to_owned()));
-    let words = [visible.session.reference()].into_iter().chain(flags).collect();
+    let words = [visible.profile.session.reference()].into_iter().chain(flags).collect();
     Ok((What::Session(Packing { source: Box::new(visible.source), note, with_code, directory: None }), words))
 }
 

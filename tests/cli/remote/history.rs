@@ -1,12 +1,20 @@
 //! `--host` and `host_id`, over a real link.
 
+use baton_link::Sharing;
+use baton_link::control::Command;
 use insta::assert_snapshot;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{TODAY, Transcript, sample};
-use crate::link::pair;
+use crate::link::{Machine, pair};
 use crate::mcp::Client;
 use crate::support::{column, texts};
+
+/// `peers allow --project` takes only a directory that exists, and a snapshot needs a fixed one.
+fn share_the_kiln(desk: &Machine, laptop: &Machine) {
+    let sharing = Sharing { projects: vec!["/work/kiln".to_owned()], ..Sharing::default() };
+    desk.client.control::<Value>(&Command::Allow { host_ids: vec![laptop.id.clone()], sharing }).unwrap();
+}
 
 #[test]
 fn the_commands_show_what_the_host_shares() {
@@ -16,6 +24,7 @@ fn the_commands_show_what_the_host_shares() {
         .prompt(TODAY, "Mix the glaze")
         .reply(TODAY, "Done")
         .write(&desk.test, None);
+    share_the_kiln(&desk, &laptop);
     let mut transcript = String::new();
     let mut run = |grant: &str, commands: &[&str]| {
         if !grant.is_empty() {
@@ -30,10 +39,7 @@ fn the_commands_show_what_the_host_shares() {
         }
     };
     run("", &["list"]);
-    run(
-        "--project /work/kiln --history",
-        &["list", "search word", "show 3f2", "brief", "show 3f2b", "resume --dry-run"],
-    );
+    run("--history", &["list", "search word", "show 3f2", "brief", "show 3f2b", "resume --dry-run"]);
     run(
         "--all-projects --full-history",
         &["list -p glaze", "search -k output word", "show 3f2", "show 9c1e -e 2..2", "brief"],
@@ -87,7 +93,8 @@ fn the_tools_take_a_host_id() {
         assert_eq!(agent.refusal("search_sessions", json!({ "host_id": host_id })), code);
     }
 
-    desk.test.json("peers allow laptop --project /work/kiln --history=claude --lookback 2");
+    share_the_kiln(&desk, &laptop);
+    desk.test.json("peers allow laptop --history=claude --lookback 2");
     let found = agent.call("search_sessions", json!({ "host_id": desk.id, "query": "gain" }));
     let read = agent.call("read_session_history", session.clone());
     assert_eq!(agent.call("get_brief", session.clone())["objective"], json!(null));

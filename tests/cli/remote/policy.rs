@@ -58,11 +58,13 @@ fn everything(peer: &Peer<'_>, id: &str) -> String {
 fn prompts_and_output_show_nowhere_without_the_opt_in() {
     let desk = Home::new();
     sample(&desk.test, "s1", "/work/kiln");
-    let subagent = json!({
-        "type": "assistant", "isSidechain": true, "agentId": "a1", "sessionId": "s1", "cwd": "/work/kiln",
-        "uuid": "u", "timestamp": TODAY, "message": { "content": [{ "type": "text", "text": "wordsubagent" }] },
-    });
-    desk.test.write(".claude/projects/-kiln/s1/subagents/agent-a1.jsonl", format!("{subagent}\n"));
+    let subagent = Transcript::new("s1", "/work/kiln").prompt(TODAY, "Look").reply(TODAY, "wordsubagent");
+    let aside = |mut line: Value| {
+        (line["isSidechain"], line["agentId"]) = (true.into(), "a1".into());
+        format!("{line}\n")
+    };
+    let lines: String = subagent.lines.into_iter().map(aside).collect();
+    desk.test.write(".claude/projects/-kiln/s1/subagents/agent-a1.jsonl", lines);
     let guarded = ["wordtitle", "wordprompt", "wordargument", "wordoutput", "wordsubagent"];
     for is_full in [false, true] {
         asking(&desk, grants(is_full, None), |peer| {
@@ -159,8 +161,9 @@ fn a_hidden_session_looks_like_none() {
         Code::RemoteHistoryDisabled
     );
 
-    let request = json!({ "do": "brief", "session": { "id": "shared" } });
-    assert_eq!(desk.dialled_by('2').raw("history", &request)["Err"]["code"], "PEER_UNAVAILABLE");
+    let (stranger, wire) = (Home::new(), desk.dialled_by('2'));
+    let peer = Peer::new(&stranger.env, &wire, stranger.trust('d', "first", Grants::default()));
+    assert_eq!(code(peer.brief(target("shared"))), Code::PeerUnavailable);
     assert_eq!(desk.dialled_by('1').raw("history", &json!({ "do": "dream" }))["Err"]["code"], "UNSUPPORTED");
 }
 

@@ -72,3 +72,12 @@ fn cancel_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
 fn files<'a>(server: &'a Server, caller: &Who) -> Files<'a> {
     Files::new(&server.env, &server.daemon, Some(caller.clone()))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_definitions_are_small() {
+        let size = super::TOOLS.iter().map(|tool| tool.definition().to_string().len()).sum::<usize>();
+        assert!(size <= 1_740, "{size} bytes");
+    }
+}

@@ -27,14 +27,14 @@ fn the_definitions_are_small_and_say_which_tools_only_read() {
         column(&tools, "name").join(" "),
         "list_sessions send read_messages subscribe unsubscribe publish set_session_name \
          set_session_visibility search_sessions read_session_history get_brief hand_off \
-         check_inbox send_handoff"
+         check_inbox send_handoff send_file list_files accept_file cancel_file"
     );
     let size = tools.to_string().len();
-    assert!(size < 9 << 10, "{size} bytes");
+    assert!(size < 12 << 10, "{size} bytes");
     let reading = tools.as_array().unwrap().iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
     assert_eq!(
         column(&reading.cloned().collect(), "name"),
-        ["list_sessions", "search_sessions", "read_session_history", "get_brief"]
+        ["list_sessions", "search_sessions", "read_session_history", "get_brief", "list_files"]
     );
 }
 

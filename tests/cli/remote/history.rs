@@ -96,7 +96,9 @@ fn the_tools_take_a_host_id() {
     share_the_kiln(&desk, &laptop);
     desk.test.json("peers allow laptop --history=claude --lookback 2");
     let found = agent.call("search_sessions", json!({ "host_id": desk.id, "query": "gain" }));
-    let read = agent.call("read_session_history", session.clone());
+    let mut read = agent.call("read_session_history", session.clone());
+    // It may differ between builds.
+    read["snapshot"]["id"] = "HASH".into();
     assert_eq!(agent.call("get_brief", session.clone())["objective"], json!(null));
     assert_snapshot!(format!("{:#}\n{read:#}", found["sessions"]).replace(&desk.id, "DESK"));
     assert_eq!(agent.refusal("get_brief", host), "INVALID_ARGUMENT");

@@ -114,6 +114,10 @@ fn recipient(context: &Context, client: &Client, named: &str) -> Result<Recipien
                 .hint(format!("write {} or {}", host.id, place.exact_reference())))
         }
         (Some(host), _) => Ok(Recipient { host_id: Some(host.id), session: None }),
+        (None, Err(error)) if error.is_not_found() => {
+            Err(CliError::new(Kind::NotFound, format!("no session or linked host matches {named:?}"))
+                .hint("`baton live` shows the running sessions, and `baton peers` the hosts"))
+        }
         (None, place) => place.map(|Place { who, host_id }| Recipient { host_id, session: Some(who) }),
     }
 }

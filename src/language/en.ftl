@@ -183,6 +183,7 @@ host-takes-no-link = a share link cannot go to a linked host; send the session i
 host-and-contact = { $name } is both a contact and a linked host
 host-not-sent = cannot send to { $name }: { $detail }
 hint-host-or-contact = the host is { $id }; `baton peers rename` gives it another name
+hint-peers = `baton peers` shows the linked hosts
 hint-host-away = nothing is queued; send it again once `baton peers` shows the host as connected
 hint-host-older = upgrade baton on both hosts, and run `baton service restart`
 hint-host-full = try again later; `baton inbox drop` makes room on that host

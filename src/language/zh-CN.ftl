@@ -153,6 +153,7 @@ host-takes-no-link = 分享链接不能发给已关联的主机；请直接发�
 host-and-contact = { $name } 既是联系人，也是已关联的主机
 host-not-sent = 无法发给 { $name }：{ $detail }
 hint-host-or-contact = 该主机是 { $id }；可以用 `baton peers rename` 给它改名
+hint-peers = `baton peers` 会列出已关联的主机
 hint-host-away = 没有任何内容在排队；请在 `baton peers` 显示该主机已连接后重新发送
 hint-host-older = 请在两台主机上升级 baton，并运行 `baton service restart`
 hint-host-full = 请稍后再试；在该主机上运行 `baton inbox drop` 可以腾出空间

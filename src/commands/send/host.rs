@@ -3,6 +3,7 @@
 use baton_handoff::bundle::Draft;
 use baton_handoff::identity::{Contacts, Identity};
 use baton_link::services::Peer;
+use baton_state::Database;
 use baton_state::hosts::Host;
 
 use crate::Context;
@@ -19,6 +20,14 @@ pub fn named(context: &Context, who: &str) -> Result<Option<Host>, CliError> {
     }
     Err(CliError::new(Kind::Ambiguous, t!("host-and-contact", name = who))
         .hint(t!("hint-host-or-contact", id = host.id)))
+}
+
+/// A name that is no contact's may be a slip for a host's.
+pub fn suggest(context: &Context, error: CliError) -> CliError {
+    let hosts =
+        Database::open_existing(&context.env).ok().flatten().and_then(|database| database.hosts().ok());
+    let has_hosts = hosts.is_some_and(|hosts| !hosts.is_empty());
+    if has_hosts && error.is_not_found() { error.hint(t!("hint-peers")) } else { error }
 }
 
 /// Returns once the host has verified the bundle and stored it.

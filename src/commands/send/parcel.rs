@@ -65,7 +65,7 @@ impl<'a> Parcel<'a> {
         if let Some(host) = host {
             return Ok(Self::ForHost(host, Packed::new(context, unpacked, &[])?));
         }
-        let route = post()?.route_for_bundle(to)?;
+        let route = post()?.route_for_bundle(to).map_err(|error| host::suggest(context, error.into()))?;
         let packed = Packed::new(context, unpacked, &route.keys)?;
         Ok(Self::Bundle(route, packed))
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Home, code, sample};
 use crate::bundles::{PASSWORD, Pair};
-use crate::link::Machine;
+use crate::link::{Machine, fails};
 use crate::support::{TestEnv, texts};
 
 /// The desk has a session and unpushed work, and the laptop a clone. Neither has the other's card.
@@ -101,6 +101,7 @@ fn a_host_cannot_take_what_is_meant_for_a_contact_by_taking_their_name() {
         desk.test.run(&format!("send https://opncd.ai/share/abcd1234 --to {} -y", impostor.id)).code,
         Some(2)
     );
+    fails(desk.test.run("send s1 --to bo --yes"), 4, "`baton peers` shows");
     assert_eq!(impostor.test.json("inbox list")["items"], json!([]));
     assert_eq!(desk.test.json(&format!("send s1 --to {} --yes", impostor.id))["sent"], true);
 }

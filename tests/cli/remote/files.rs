@@ -7,7 +7,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use super::SECRET;
-use crate::link::{Machine, pair, until};
+use crate::link::{Machine, fails, pair, until};
 use crate::mcp::Client;
 use crate::support::{TestEnv, column};
 
@@ -127,5 +127,6 @@ fn a_person_sends_to_a_host_and_the_offer_outlives_both_daemons() {
     until("the link is back", || laptop.client.dial(&desk.id, "files").is_ok());
     shown += &laptop.test.run(&format!("files accept {}", &id[..6])).to_string();
     shown += &format!("{}{}", desk.test.run("files list"), laptop.test.run("files accept zz"));
+    fails(desk.test.run("files send .env --to lapto"), 4, "no session or linked host matches");
     assert_snapshot!(shown.replace(&id, "ID").replace(&id[..12], "ID"));
 }

@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Draft, Order, Recipient};
+use baton_handoff::bundle::{Draft, Order, Recipient, Sealed};
 use baton_handoff::identity::{Contact, Contacts, Identity, Lock};
 use baton_handoff::record::Additions;
 use indicatif::DecimalBytes;
@@ -116,6 +116,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             .map(Lock::Passphrase)
             .or(args.recipient.is_some().then_some(Lock::Cards(&cards)));
         bytes = Some(draft.write(env, identity, lock, path, &mut |wanted| ask::unlock(env, wanted))?);
+        if args.recipient.is_some() {
+            Sealed::remember(env, &draft, path)?;
+        }
     }
     let contents = if args.dry_run { draft.contents(env)? } else { Vec::new() };
     if context.json {

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Contents, Draft};
+use baton_handoff::bundle::{Contents, Draft, Manifest};
+use baton_session::Session;
 use baton_session::text::one_line;
 
 use super::{Output, style, to_json};
@@ -15,9 +16,13 @@ use crate::language::{self, t, translated};
 pub type Fields = Vec<(String, Vec<String>)>;
 
 pub fn fields(draft: &Draft) -> Fields {
+    fields_of(&draft.manifest, &draft.session, draft.note.as_deref())
+}
+
+pub fn fields_of(manifest: &Manifest, session: &Session, note: Option<&str>) -> Fields {
     let Contents { prompts, replies, tool_calls, images, notices, summaries, redactions, .. } =
-        draft.manifest.contents;
-    let Contents { reasoning_left_out, subagents_left_out, .. } = draft.manifest.contents;
+        manifest.contents;
+    let Contents { reasoning_left_out, subagents_left_out, .. } = manifest.contents;
     let carried = phrase(&[
         ("count-prompts", prompts),
         ("count-replies", replies),
@@ -28,14 +33,14 @@ pub fn fields(draft: &Draft) -> Fields {
     ]);
     let left_out =
         phrase(&[("count-reasoning", reasoning_left_out), ("count-subagents", subagents_left_out)]);
-    let code = draft.manifest.code.as_ref().map_or_else(|| vec![t!("code-none")], language::code_summary);
+    let code = manifest.code.as_ref().map_or_else(|| vec![t!("code-none")], language::code_summary);
     vec![
-        (t!("field-from"), vec![draft.session.reference()]),
+        (t!("field-from"), vec![session.reference()]),
         (t!("field-session"), carried),
         (t!("field-redacted"), vec![t!("redacted-secrets", count = redactions, images = images > 0)]),
         (t!("field-left-out"), left_out),
         (t!("field-code"), code),
-        (t!("field-note"), draft.note.iter().map(|note| one_line(note, 200)).collect()),
+        (t!("field-note"), note.iter().map(|note| one_line(note, 200)).collect()),
     ]
 }
 

@@ -10,6 +10,7 @@ use crate::{Database, Error};
 
 /// The format that added the tables.
 pub(crate) const SINCE: usize = 5;
+const MOST_SEALED: u32 = 100;
 
 /// What names a message in the repository, so that a second attempt finds the first.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,11 +22,11 @@ pub struct Attempt {
 impl Database {
     /// Those whose id starts with `prefix`, in the order of their arrival.
     pub fn inbox_items<T: DeserializeOwned>(&self, prefix: &str) -> Result<Vec<T>, Error> {
-        self.items("id >= ?1 AND id < ?1 || '~'", prefix)
+        self.records("inbox_items", "id >= ?1 AND id < ?1 || '~'", prefix)
     }
 
     pub fn inbox_item_with_proof<T: DeserializeOwned>(&self, proof: &str) -> Result<Option<T>, Error> {
-        Ok(self.items("proof = ?1", proof)?.pop())
+        Ok(self.records("inbox_items", "proof = ?1", proof)?.pop())
     }
 
     /// Returns `false`, and changes nothing, if another item has this proof. An item keeps one that it has.
@@ -66,12 +67,29 @@ impl Database {
         self.change("DELETE FROM inbox_attempts WHERE digest = ?", [digest]).map(drop)
     }
 
-    fn items<T: DeserializeOwned>(&self, condition: &str, value: &str) -> Result<Vec<T>, Error> {
+    /// Only the latest are kept.
+    pub fn put_sealed(&self, sha256: &str, record: &impl Serialize) -> Result<(), Error> {
+        let record = serde_json::json!(record).to_string();
+        self.change("REPLACE INTO sealed_bundles (sha256, record) VALUES (?, ?)", [sha256, &record])?;
+        let prune = "DELETE FROM sealed_bundles WHERE rowid <= (SELECT max(rowid) FROM sealed_bundles) - ?";
+        self.change(prune, [MOST_SEALED]).map(drop)
+    }
+
+    pub fn sealed<T: DeserializeOwned>(&self, sha256: &str) -> Result<Option<T>, Error> {
+        Ok(self.records("sealed_bundles", "sha256 = ?1", sha256)?.pop())
+    }
+
+    fn records<T: DeserializeOwned>(
+        &self,
+        table: &str,
+        condition: &str,
+        value: &str,
+    ) -> Result<Vec<T>, Error> {
         if self.version()? < SINCE {
             return Ok(Vec::new());
         }
         let item = |row: &Row<'_>| serde_json::from_str(&row.get::<_, String>(0)?).map_err(unreadable);
-        let query = format!("SELECT record FROM inbox_items WHERE {condition} ORDER BY rowid");
+        let query = format!("SELECT record FROM {table} WHERE {condition} ORDER BY rowid");
         let items =
             self.connection.prepare(&query).and_then(|mut rows| rows.query_map([value], item)?.collect());
         items.map_err(|source| self.error(source))

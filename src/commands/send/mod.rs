@@ -3,6 +3,8 @@ mod parcel;
 
 use std::path::PathBuf;
 
+use baton_handoff::bundle::Sealed;
+
 pub use parcel::{Packing, Parcel, What};
 
 use crate::Context;
@@ -81,9 +83,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 fn what(context: &Context, args: &Args) -> Result<What, CliError> {
     let ready_made = match args.session.url() {
         Some(url) => What::Link(url.to_owned()),
-        None => match args.session.open(context, None).map_err(|error| explain(context, args, error))? {
-            Named { bundle: Some(bundle), .. } => What::Bundle(Box::new(bundle)),
-            Named { source, .. } => {
+        None => match args.session.open(context, None) {
+            Err(error) => What::Sealed(Box::new(sealed(context, args, error)?)),
+            Ok(Named { bundle: Some(bundle), .. }) => What::Bundle(Box::new(bundle)),
+            Ok(Named { source, .. }) => {
                 let (note, directory) = (args.note.clone(), args.cwd.clone());
                 return Ok(What::Session(Packing {
                     source: Box::new(source),
@@ -100,12 +103,11 @@ fn what(context: &Context, args: &Args) -> Result<What, CliError> {
     Ok(ready_made)
 }
 
-/// The usual hints are for whoever receives a bundle.
-fn explain(context: &Context, args: &Args, error: CliError) -> CliError {
-    match args.session.bundle_path(&context.env) {
-        Some(_) => error.without_hints().hint(t!("hint-send-the-session")),
-        None => error,
-    }
+/// A file that cannot be opened may be one that the user packed for a contact. If not, the usual hints do
+/// not help, since they are for whoever receives a bundle.
+fn sealed(Context { env, .. }: &Context, args: &Args, error: CliError) -> Result<Sealed, CliError> {
+    let Some(path) = args.session.bundle_path(env) else { return Err(error) };
+    Sealed::recall(env, &path)?.ok_or_else(|| error.without_hints().hint(t!("hint-send-the-session")))
 }
 
 fn preview(context: &Context, parcel: &Parcel<'_>) -> Result<(), CliError> {

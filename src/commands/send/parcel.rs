@@ -3,17 +3,18 @@
 use std::path::PathBuf;
 
 use baton_agents::Source;
-use baton_handoff::bundle::{Bundle, Draft, Order, Recipient};
+use baton_handoff::bundle::{Bundle, Draft, Label, Manifest, Order, Recipient, Sealed};
 use baton_handoff::identity::{Contact, Identity, Wanted};
 use baton_handoff::inbox::{self, Post, Route, Sent, ShareLink};
 use baton_handoff::record::Additions;
+use baton_session::Session;
 use baton_state::Env;
 use baton_state::hosts::Host;
 use serde_json::{Value, json};
 
 use super::host;
 use crate::Context;
-use crate::error::CliError;
+use crate::error::{CliError, Kind};
 use crate::language::{self, t};
 use crate::ui::drafts::{self, Fields};
 use crate::ui::{ask, sessions};
@@ -22,6 +23,8 @@ pub enum What {
     Session(Packing),
     /// One that the user packed earlier.
     Bundle(Box<Bundle>),
+    /// The same, but only its recipient can open it.
+    Sealed(Box<Sealed>),
     Link(String),
 }
 
@@ -35,6 +38,7 @@ pub struct Packing {
 pub enum Parcel<'a> {
     Link(Route<'a>, ShareLink),
     Bundle(Route<'a>, Box<Packed>),
+    Sealed(Route<'a>, Box<Sealed>),
     ForHost(Host, Box<Packed>),
 }
 
@@ -56,6 +60,15 @@ impl<'a> Parcel<'a> {
                 let link = post.own_link(&url)?;
                 return Ok(Self::Link(post.route_for_link(to)?, link));
             }
+            What::Sealed(sealed) => {
+                let route = host.is_none().then(|| post()?.route_for_bundle(to)).transpose()?;
+                let Some(route) = route.filter(|route| sealed.is_for(&route.keys)) else {
+                    let name = sealed.label.manifest.recipient.map(|recipient| recipient.name);
+                    let refusal = t!("packed-for-another", name = name.unwrap_or_default(), to = to);
+                    return Err(CliError::new(Kind::Rejected, refusal).hint(t!("hint-send-the-session")));
+                };
+                return Ok(Self::Sealed(route, sealed));
+            }
             What::Bundle(bundle) if bundle.verdict.provenance().is_some() => {
                 return Err(inbox::Error::Forwarding.into());
             }
@@ -72,18 +85,18 @@ impl<'a> Parcel<'a> {
 
     pub fn draft(&self) -> Option<&Draft> {
         match self {
-            Self::Link(..) => None,
+            Self::Link(..) | Self::Sealed(..) => None,
             Self::Bundle(_, packed) | Self::ForHost(_, packed) => Some(&packed.draft),
         }
     }
 
     pub fn title(&self) -> String {
-        self.draft().map_or_else(|| t!("a-share-link"), |draft| sessions::label(&draft.session))
+        self.label().map_or_else(|| t!("a-share-link"), |(_, session, _)| sessions::label(session))
     }
 
     pub fn recipient(&self) -> &str {
         match self {
-            Self::Link(route, _) | Self::Bundle(route, _) => &route.name,
+            Self::Link(route, _) | Self::Bundle(route, _) | Self::Sealed(route, _) => &route.name,
             Self::ForHost(host, _) => &host.name,
         }
     }
@@ -95,7 +108,7 @@ impl<'a> Parcel<'a> {
                 let url = (t!("field-link"), vec![link.url.clone()]);
                 ([address(route), vec![url]].concat(), t!("link-readers"))
             }
-            Self::Bundle(route, _) => {
+            Self::Bundle(route, _) | Self::Sealed(route, _) => {
                 let keys: Vec<String> = route.keys.iter().map(|key| key.card.fingerprint()).collect();
                 (address(route), t!("for-one", name = route.name, fingerprint = keys.join(", ")))
             }
@@ -104,7 +117,11 @@ impl<'a> Parcel<'a> {
                 (vec![(t!("field-to"), vec![who])], t!("host-readers"))
             }
         };
-        fields.extend(self.draft().into_iter().flat_map(drafts::fields));
+        fields.extend(
+            self.label()
+                .into_iter()
+                .flat_map(|(manifest, session, note)| drafts::fields_of(manifest, session, note)),
+        );
         fields.push((t!("field-for"), vec![readers]));
         fields
     }
@@ -124,7 +141,7 @@ impl<'a> Parcel<'a> {
             .chain(draft.into_iter().flat_map(drafts::json_warnings));
         let (kind, url, host_id) = match self {
             Self::Link(_, link) => (inbox::Kind::Link, Some(&link.url), None),
-            Self::Bundle(..) => (inbox::Kind::Bundle, None, None),
+            Self::Bundle(..) | Self::Sealed(..) => (inbox::Kind::Bundle, None, None),
             Self::ForHost(host, _) => (inbox::Kind::Bundle, None, Some(&host.id)),
         };
         json!({
@@ -137,8 +154,8 @@ impl<'a> Parcel<'a> {
             "via": route.map(Route::repository),
             "file": receipt.and_then(|receipt| receipt.0.as_ref()).map(|sent| &sent.file),
             "url": url,
-            "session": draft.map(|draft| &draft.session),
-            "manifest": draft.map(|draft| &draft.manifest),
+            "session": self.label().map(|(_, session, _)| session),
+            "manifest": self.label().map(|(manifest, ..)| manifest),
             "warnings": warnings.collect::<Vec<_>>(),
         })
     }
@@ -150,15 +167,25 @@ impl<'a> Parcel<'a> {
                 let unlock = &mut |wanted: Wanted<'_>| ask::unlock(&context.env, wanted);
                 Some(route.send_bundle(&packed.draft, &packed.identity, unlock)?)
             }
+            Self::Sealed(route, sealed) => Some(route.send_sealed(sealed)?),
             Self::ForHost(to, packed) => {
                 host::deliver(context, to, &packed.draft, &packed.identity).map(|()| None)?
             }
         }))
     }
 
+    /// A bundle's manifest, session and note.
+    fn label(&self) -> Option<(&Manifest, &Session, Option<&str>)> {
+        let Self::Sealed(_, sealed) = self else {
+            return self.draft().map(|draft| (&draft.manifest, &draft.session, draft.note.as_deref()));
+        };
+        let Label { manifest, session, note } = &sealed.label;
+        Some((manifest, session, note.as_deref()))
+    }
+
     fn route(&self) -> Option<&Route<'a>> {
         match self {
-            Self::Link(route, _) | Self::Bundle(route, _) => Some(route),
+            Self::Link(route, _) | Self::Bundle(route, _) | Self::Sealed(route, _) => Some(route),
             Self::ForHost(..) => None,
         }
     }

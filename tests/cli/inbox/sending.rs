@@ -91,6 +91,26 @@ fn a_project_or_a_variable_cannot_move_the_inbox_or_add_a_sender() {
 }
 
 #[test]
+fn a_file_that_was_packed_for_the_recipient_goes_as_it_is_and_to_nobody_else() {
+    let team @ Team { hub, alice, bob } = &Team::new();
+    alice.json(&format!("trust add carol {}", person(hub, "carol").json("id")["card"]));
+    for name in ["bob", "carol"] {
+        alice.json(&format!("pack -o ../{name}.baton --for {name} --note 'For {name}'"));
+    }
+    let bytes = fs::read(alice.home.join("bob.baton")).unwrap();
+    alice.write("cut.baton", &bytes[..bytes.len() - 1]);
+    assert!(failure(alice, "send ../carol.baton --to bob --yes", 6).contains("the keys that carol had"));
+    assert!(failure(alice, "send ../cut.baton --to bob --yes", 6).contains("send the session itself"));
+    assert_eq!(alice.json("send ../bob.baton --to bob --dry-run")["manifest"]["contents"]["prompts"], 1);
+
+    let shown = alice.run("send ../bob.baton --to bob --yes").stdout;
+    assert!(["The kiln overshoots", "1 prompt", "For bob"].iter().all(|it| shown.contains(it)), "{shown}");
+    let [name] = &team.messages()[..] else { panic!("{:?}", team.messages()) };
+    assert_eq!(fs::read(team.checkout("bob").path(name)).unwrap(), bytes);
+    assert_eq!(column(&bob.json("inbox")["received"], "note"), ["For bob"]);
+}
+
+#[test]
 fn a_file_goes_encrypted_and_a_received_one_does_not_go() {
     let team @ Team { alice, bob, .. } = &Team::new();
     alice.json("pack -o ../plain.baton --no-code --note packed");

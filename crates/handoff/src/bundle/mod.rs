@@ -8,6 +8,7 @@ mod flaw;
 mod hashing;
 mod manifest;
 mod open;
+mod sealed;
 mod transcript;
 mod unpack;
 mod verdict;
@@ -18,6 +19,7 @@ pub use error::{Error, Refusal};
 pub use flaw::Flaw;
 pub use manifest::{Contents, Digest, Link, Manifest, Recipient, Sender};
 pub use open::{Bundle, is_bundle, verify};
+pub use sealed::{Label, Sealed};
 pub use verdict::{Signer, Status, Verdict};
 
 /// The most that a bundle's parts may hold together.

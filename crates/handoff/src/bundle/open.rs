@@ -69,7 +69,7 @@ impl Bundle {
     }
 }
 
-fn is_sealed(path: &Path) -> bool {
+pub(super) fn is_sealed(path: &Path) -> bool {
     let mut start = Vec::new();
     File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
         && identity::is_sealed(&start)

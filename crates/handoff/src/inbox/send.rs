@@ -1,5 +1,7 @@
 //! Sending: find the recipient's inbox, make sure of access and keys, and commit one file.
 
+use std::path::Path;
+
 use baton_state::inbox::Attempt;
 use baton_state::{Database, Env};
 use jiff::SignedDuration;
@@ -12,7 +14,7 @@ use super::repository::Repository;
 use super::share::Origins;
 use super::tree::Entry;
 use super::{Error, Login, MAX_MESSAGE_BYTES, Post, Profile, ShareLink, Shelf, Warning};
-use crate::bundle::Draft;
+use crate::bundle::{Draft, Sealed};
 use crate::identity::{Ask, Contact, Contacts, Identity, Lock};
 
 /// The way to one person's inbox, which the user may write to. Nothing has been sent yet.
@@ -136,13 +138,23 @@ impl Route<'_> {
         let folder = self.env.temporary_folder("baton-send-")?;
         let path = folder.path().join("message");
         let cards: Vec<_> = self.keys.iter().map(|key| &key.card).collect();
-        if draft.write(self.env, identity, Some(Lock::Cards(&cards)), &path, ask)? > MAX_MESSAGE_BYTES {
+        draft.write(self.env, identity, Some(Lock::Cards(&cards)), &path, ask)?;
+        let readers: String = cards.iter().map(ToString::to_string).collect();
+        self.send_file(&path, &(readers + &draft.substance()), &draft.manifest.id)
+    }
+
+    /// It goes as it is, so it must be [for](Sealed::is_for) the recipient.
+    pub fn send_sealed(&mut self, sealed: &Sealed) -> Result<Sent, Error> {
+        self.send_file(&sealed.path(), &sealed.label.manifest.id, &sealed.label.manifest.id)
+    }
+
+    fn send_file(&mut self, path: &Path, substance: &str, id: &str) -> Result<Sent, Error> {
+        if path.metadata().map_err(Error::io("read", path))?.len() > MAX_MESSAGE_BYTES {
             return Err(Error::TooLarge);
         }
-        let entry = self.inbox.repository.add_file(&path)?;
-        let readers: String = cards.iter().map(ToString::to_string).collect();
+        let entry = self.inbox.repository.add_file(path)?;
         let is_signed = self.inbox.repository.signs_always()?;
-        self.deliver(&(readers + &draft.substance()), &draft.manifest.id, is_signed, |label, id, earlier| {
+        self.deliver(substance, id, is_signed, |label, id, earlier| {
             let name = format!("{label}--{id}{BUNDLE_ENDING}").into_bytes();
             let is_there = earlier.iter().any(|entry| entry.name == name);
             (Entry { name, ..entry.clone() }, is_there)

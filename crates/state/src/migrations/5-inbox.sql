@@ -26,3 +26,10 @@ CREATE TABLE inbox_attempts (
     id      TEXT NOT NULL,
     sent_at TEXT NOT NULL
 ) STRICT;
+
+-- What the user's latest bundles for a contact hold, since only that contact can open them.
+CREATE TABLE sealed_bundles (
+    sha256 TEXT NOT NULL PRIMARY KEY,
+    -- JSON.
+    record TEXT NOT NULL
+) STRICT;

@@ -7,8 +7,11 @@ mod trial;
 use serde_json::Value;
 
 use crate::bundles::{Pair, git, with_git};
+use crate::inbox::Team;
+use crate::link;
+use crate::support::fixtures::CLAUDE_FILE;
 use crate::support::{TestEnv, column, texts};
-use trial::{State, survives};
+use trial::{State, survives, survives_with_server};
 
 fn with_sessions() -> TestEnv {
     with_git(TestEnv::with_sessions())
@@ -129,4 +132,51 @@ fn setup() {
     let own = |env: &TestEnv| files(env, "", &[".local/state/"]);
     survives(&env, "setup --yes --agents claude,codex,opencode,gemini,pi", own);
     survives(&env, "setup --yes --remove", own);
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn store() {
+    let stored = |env: &TestEnv| {
+        let verified = env.run("store verify 3f2a9c1e --json");
+        assert!(matches!(verified.code, Some(0 | 4)), "{verified}");
+        let turns = serde_json::from_str::<Value>(&verified.stdout).unwrap_or_default()["turns"].take();
+        one(format!("{turns} {}", env.run("store list").stdout.contains("glaze")))
+    };
+    let env = with_sessions();
+    survives(&env, &format!("store build --source {}", env.home.join(CLAUDE_FILE).display()), stored);
+    survives(&env, "store rename 3f2a9c1e glaze", stored);
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn send_and_inbox() {
+    let team = Team::new();
+    let send = "send --to bob --no-code --yes";
+    let is_there = |_: &TestEnv| one(team.messages().len().min(1));
+    survives_with_server(&team.alice, team.server(), send, is_there);
+    survives_with_server(&team.bob, team.server(), "inbox", |env| {
+        let ready =
+            column(&env.json("inbox list")["items"], "state").into_iter().filter(|state| state == "ready");
+        let (ready, waiting) = (ready.count(), team.messages().len());
+        assert!(ready + waiting > 0, "the message is lost");
+        State::from([
+            ("ready".into(), ready.min(1).to_string()),
+            ("waiting".into(), waiting.min(1).to_string()),
+        ])
+    });
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn peers_and_team() {
+    let (mut desk, _laptop) = link::pair("");
+    desk.stop();
+    // So that no command starts the daemon again.
+    desk.configure("");
+    desk.test.vars.insert("PATH", std::env::var("PATH").unwrap());
+    let grants = |env: &TestEnv| one(&env.json("peers")["peers"][0]["grants"]);
+    survives(&desk.test, "peers allow laptop --wake", grants);
+    survives(&desk.test, "peers revoke laptop", grants);
+    survives(&desk.test, "team create kiln", |env| one(env.run("team").stdout.contains("kiln")));
 }

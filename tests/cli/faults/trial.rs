@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use tempfile::TempDir;
@@ -20,21 +21,36 @@ struct Trial<'a> {
     env: &'a TestEnv,
     arguments: &'a str,
     state: &'a dyn Fn(&TestEnv) -> State,
-    /// Has the home as it was at first.
+    /// Each folder that is put back before a run, and its copy.
+    saved: Vec<(&'a Path, PathBuf)>,
     scratch: TempDir,
     before: State,
     after: State,
 }
 
 pub fn survives(env: &TestEnv, arguments: &str, state: impl Fn(&TestEnv) -> State) {
-    let trial = Trial::new(env, arguments, &state);
-    trial.on_disk("read-only");
-    let rooms = growing().take_while(|pages| !trial.on_disk(&((pages - 1) * 4096).to_string())).count();
-    assert!(rooms > 0, "a full disk did not stop it");
+    under_faults(&Trial::new(env, None, arguments, &state), &CALLS);
+}
+
+/// For a command that also changes a server's folder. It runs git so often that signals are sent only at its
+/// flushes; `inbox::kills` has the other steps.
+pub fn survives_with_server(
+    env: &TestEnv,
+    server: &Path,
+    arguments: &str,
+    state: impl Fn(&TestEnv) -> State,
+) {
+    under_faults(&Trial::new(env, Some(server), arguments, &state), &["fsync"]);
+}
+
+fn under_faults(trial: &Trial<'_>, calls: &[&str]) {
+    assert!(!trial.on_disk("read-only"));
+    let mut rooms = growing().map(|pages| (pages - 1) * 4096).take_while(|room| *room < 64 << 20);
+    assert!(rooms.any(|room| trial.on_disk(&room.to_string())));
     trial.with_closed_pipe();
 
     let mut kills = 0;
-    for call in CALLS {
+    for call in calls {
         for nth in growing().take_while(|nth| trial.signalled("KILL", call, *nth) == Some(SIGKILL)) {
             trial.signalled("INT", call, nth);
             kills += 1;
@@ -43,29 +59,35 @@ pub fn survives(env: &TestEnv, arguments: &str, state: impl Fn(&TestEnv) -> Stat
     assert!(kills > 1, "it was killed {kills} times");
 }
 
+fn replace(folder: &Path, with: &Path) {
+    if folder.exists() {
+        fs::remove_dir_all(folder).unwrap();
+    }
+    assert!(Command::new("cp").arg("-a").args([with, folder]).status().unwrap().success());
+}
+
 /// 1, 2, 3, 4, 6, 9, 13…
 fn growing() -> impl Iterator<Item = usize> {
     std::iter::successors(Some(1), |n| Some((n + 1).max(n * 3 / 2)))
 }
 
 impl<'a> Trial<'a> {
-    fn new(env: &'a TestEnv, arguments: &'a str, state: &'a dyn Fn(&TestEnv) -> State) -> Self {
+    fn new(
+        env: &'a TestEnv,
+        server: Option<&'a Path>,
+        arguments: &'a str,
+        state: &'a dyn Fn(&TestEnv) -> State,
+    ) -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        assert!(
-            env.command("cp")
-                .arg("-a")
-                .arg(&env.home)
-                .arg(scratch.path().join("home"))
-                .status()
-                .unwrap()
-                .success()
-        );
+        let folders = [&*env.home].into_iter().chain(server);
+        let saved: Vec<_> = folders.zip(["home", "server"].map(|name| scratch.path().join(name))).collect();
+        saved.iter().for_each(|(folder, copy)| replace(copy, folder));
         let before = state(env);
         let run = env.run(arguments);
         assert_eq!(run.code, Some(0), "{run}");
         let after = state(env);
         assert_ne!(before, after);
-        Self { env, arguments, state, scratch, before, after }
+        Self { env, arguments, state, saved, scratch, before, after }
     }
 
     /// Whether it succeeded.
@@ -116,11 +138,7 @@ impl<'a> Trial<'a> {
     }
 
     fn run(&self, fault: &str, mut command: Command) -> Output {
-        fs::remove_dir_all(&self.env.home).unwrap();
-        let mut restore = self.env.command("cp");
-        restore.current_dir("/").arg("-a").arg(self.scratch.path().join("home")).arg(&self.env.home);
-        assert!(restore.status().unwrap().success());
-
+        self.saved.iter().for_each(|(folder, copy)| replace(folder, copy));
         let output = command.output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() != Some(101) && !said.contains("panicked"), "{fault}\n{said}");

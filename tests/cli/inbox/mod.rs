@@ -14,7 +14,7 @@ mod shares;
 mod verifier;
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use regex::Regex;
 use serde_json::{Value, json};
@@ -42,6 +42,10 @@ impl Team {
         alice.json("trust add gh:bob");
         bob.json(&format!("trust add gh:alice {}", alice.json("id")["card"]));
         Self { hub, alice, bob }
+    }
+
+    pub fn server(&self) -> &Path {
+        &self.hub.root
     }
 
     /// Those that are in Bob's inbox now.

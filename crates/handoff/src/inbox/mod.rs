@@ -16,7 +16,7 @@ mod item;
 mod judge;
 mod layout;
 mod legacy;
-mod names;
+pub mod names;
 mod post;
 mod problem;
 mod repository;

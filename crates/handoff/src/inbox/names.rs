@@ -24,10 +24,10 @@ pub struct Login(String);
 
 /// `OWNER/REPO` on GitHub, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Slug(String);
+pub struct Slug(String);
 
 /// What a message's file name claims.
-pub(super) struct Label {
+pub struct Label {
     pub sent_at: Timestamp,
     pub sender: String,
 }
@@ -91,7 +91,7 @@ pub(super) fn is_repository_name(name: &str) -> bool {
 }
 
 /// Whether git would reach it by HTTPS or SSH, and take no part of it for an option.
-pub(super) fn is_git_url(url: &str) -> bool {
+pub fn is_git_url(url: &str) -> bool {
     let is_plain = !url.contains(|c: char| c.is_whitespace() || c.is_control());
     let authority = match url.split_once("://") {
         Some(("https" | "ssh", rest)) => rest.split('/').next(),

@@ -24,6 +24,12 @@ pub enum Error {
 impl Error {
     /// For `map_err`: says what was being done to which file.
     pub fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Io { verb, path: path.into(), source }
+        move |source| Self::Io { verb, path: path.into(), source: without_temporary_name(source) }
     }
+}
+
+/// The `tempfile` crate adds the name of a file that the user has never heard of.
+fn without_temporary_name(error: io::Error) -> io::Error {
+    let said = error.get_ref().map(ToString::to_string).unwrap_or_default();
+    said.split_once(" at path \"").map(|(cause, _)| io::Error::new(error.kind(), cause)).unwrap_or(error)
 }

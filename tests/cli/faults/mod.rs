@@ -172,11 +172,13 @@ fn send_and_inbox() {
 fn peers_and_team() {
     let (mut desk, _laptop) = link::pair("");
     desk.stop();
-    // So that no command starts the daemon again.
-    desk.configure("");
     desk.test.vars.insert("PATH", std::env::var("PATH").unwrap());
-    let grants = |env: &TestEnv| one(&env.json("peers")["peers"][0]["grants"]);
+    // Each command may start the daemon, which must not outlast its home.
+    let after_daemon = |state: State| desk.client.stop().map(|_| state).unwrap();
+    let grants = |env: &TestEnv| after_daemon(one(&env.json("peers")["peers"][0]["grants"]));
     survives(&desk.test, "peers allow laptop --wake", grants);
     survives(&desk.test, "peers revoke laptop", grants);
-    survives(&desk.test, "team create kiln", |env| one(env.run("team").stdout.contains("kiln")));
+    survives(&desk.test, "team create kiln", |env| {
+        after_daemon(one(env.run("team").stdout.contains("kiln")))
+    });
 }

@@ -98,6 +98,7 @@ impl<'a> Trial<'a> {
         let output = self.run(&format!("room: {room}"), self.wrapped(command));
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() || said.contains("error: "), "room: {room}\n{said}");
+        assert!(!said.contains(".baton-"), "it names a temporary file: {said}");
         assert_eq!(self.litter(), [""; 0], "room: {room}");
         self.recover(&format!("room: {room}"), &output);
         output.status.success()

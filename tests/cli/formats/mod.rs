@@ -2,9 +2,13 @@
 //!
 //! The archive, the bundle, the mailbox and the store have theirs beside their own tests.
 
-use crate::support::TestEnv;
+use baton_state::{Database, Env};
+use rusqlite::Connection;
+
+use crate::support::{TestEnv, column};
 
 const CONFIG: &str = ".config/baton/config.toml";
+const STATE: &str = ".local/state/baton/state.sqlite";
 
 #[test]
 fn settings_of_format_1_are_read() {
@@ -31,4 +35,45 @@ fn newer_settings_are_refused_and_left_alone() {
     [exit 1]
     ");
     assert_eq!(env.files(), before);
+}
+
+/// A home whose state database was dumped after a pairing, a team, a bundle, two hand-offs and a build.
+fn with_state_7() -> (TestEnv, Env) {
+    let test = TestEnv::empty();
+    test.write(STATE, "");
+    Connection::open(test.home.join(STATE)).unwrap().execute_batch(include_str!("state-7.sql")).unwrap();
+    let env = Env::isolated(&test.home);
+    (test, env)
+}
+
+#[test]
+fn state_of_format_7_is_read() {
+    let (test, env) = with_state_7();
+    assert_eq!(column(&test.json("trust list")["contacts"], "name"), ["lena"]);
+    assert_eq!(column(&test.json("inbox list")["items"], "note"), ["Over to you"]);
+
+    let database = Database::open(&env).unwrap();
+    let [host] = &database.hosts().unwrap()[..] else { panic!("there is one host") };
+    assert!(host.name == "laptop" && host.grants.mine && host.grants.history.len() == 5);
+    let roster = baton_link::roster::Roster::decode(&database.teams().unwrap()[0].roster).unwrap();
+    assert_eq!((roster.name(), roster.members().len()), ("harbour", 1));
+    let copy = Connection::open(test.home.join(STATE)).unwrap();
+    let copy: String = copy
+        .query_row("SELECT target_id FROM handoffs WHERE target_agent = 'pi'", [], |row| row.get(0))
+        .unwrap();
+    assert!(database.handoff_to("pi", &copy).unwrap().unwrap().source_id.starts_with("7c1e5a90"));
+}
+
+/// It fails if a released migration is edited.
+#[test]
+fn state_of_format_7_migrates_to_the_tables_of_a_new_one() {
+    let tables = |test: &TestEnv| {
+        drop(Database::open(&Env::isolated(&test.home)).unwrap());
+        let all = "SELECT group_concat(sql) FROM (SELECT sql FROM sqlite_master ORDER BY name)";
+        Connection::open(test.home.join(STATE))
+            .unwrap()
+            .query_row(all, [], |row| row.get::<_, String>(0))
+            .unwrap()
+    };
+    assert_eq!(tables(&with_state_7().0), tables(&TestEnv::empty()));
 }

@@ -60,6 +60,7 @@ impl TestEnv {
         fn walk(path: PathBuf) -> Vec<(PathBuf, Vec<u8>)> {
             match fs::read_dir(&path) {
                 Ok(entries) => entries.flat_map(|entry| walk(entry.unwrap().path())).collect(),
+                Err(_) if !path.is_file() => Vec::new(),
                 Err(_) => vec![(path.clone(), fs::read(path).unwrap())],
             }
         }

@@ -1,0 +1,112 @@
+//! What crosses the daemon's socket: one JSON value to a line.
+//!
+//! The daemon opens with a [`Greeting`]. Each [`Request`] then gets one `Result<_, Refusal>`, and the
+//! two that stream get one more for each item. Every request can be repeated without harm, which is
+//! how a client survives the daemon being killed.
+
+mod messages;
+mod sessions;
+
+use std::collections::BTreeMap;
+
+use baton_agents::live::Process;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+pub use messages::{Fetched, Filter, Kind, Message, Mode, Receipt, Scope, State, Subscription};
+pub use sessions::{Announcement, LiveSession, NameSource, Place, Presence, Standing, Who, short_host};
+
+pub const VERSION: u32 = 1;
+/// Longer text is cut, and marked as cut.
+pub const MAX_TEXT: usize = 7 << 10;
+pub const MAX_NAME: usize = 96;
+pub const MAX_ID: usize = 128;
+/// After the `@` of a target, for this host.
+pub const HERE: &str = "local";
+/// The fewest digits that name a host in a target.
+pub const SHORTEST_HOST: usize = 8;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Greeting {
+    pub protocol: u32,
+    pub version: String,
+    pub pid: u32,
+}
+
+/// Where a caller is optional, `None` is a person at a terminal. A target is an exact id or `AGENT:ID`,
+/// and may end in `@HOST`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "do", rename_all = "snake_case")]
+pub enum Request {
+    Health,
+    Stop,
+    Sessions { caller: Option<Who> },
+    Standing { caller: Who },
+    Announce(Announcement),
+    Leave { who: Who },
+    SessionOf { agent: String, processes: Vec<Process> },
+    Send { id: String, from: Option<Who>, to: String, text: String, reply_to: Option<String> },
+    Publish { id: String, from: Who, text: String, reply_to: Option<String> },
+    Receipts { from: Option<Who>, id: Option<String> },
+    Fetch { token: String, who: Who, scope: Scope, max_bytes: usize },
+    Subscribe { caller: Who, target: String, filter: Filter },
+    Unsubscribe { caller: Who, target: String },
+    SetName { who: Who, name: String },
+    SetPrivate { who: Who, is_private: bool },
+    Listen(Announcement),
+    Follow { target: String, filter: Filter },
+    Locate { caller: Option<Who>, target: String },
+    Dial { host_id: String, service: String },
+    Admits { host_id: String, to: Who },
+    Deliver { host_id: String, letter: crate::remote::Letter },
+    Control { command: serde_json::Value },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Health {
+    pub pid: u32,
+    pub version: String,
+    pub started_at: Timestamp,
+    pub socket: String,
+    pub listeners: usize,
+    pub followed: usize,
+    /// Direct messages that have not been seen.
+    pub waiting: usize,
+    /// How many wait for each other host, by its id.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub outbox: BTreeMap<String, usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    InvalidArgument,
+    /// Also for a private session, which must look like one that does not exist.
+    SessionNotFound,
+    SessionAmbiguous,
+    QueueFull,
+    RateLimited,
+    /// The exchange has gone on too long without a person.
+    ReplyDepth,
+    Internal,
+    /// The host is unknown, revoked or cannot be reached.
+    PeerUnavailable,
+    /// This host's own network is off, or cannot be started.
+    GatewayUnavailable,
+    /// The other host lacks what was asked for.
+    Unsupported,
+    PolicyDenied,
+}
+
+impl Refusal {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}

@@ -1,0 +1,116 @@
+//! Who a session is, and where and how it runs.
+
+use baton_agents::live::Process;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{HERE, Subscription};
+
+/// One session. For a caller, it comes from the agent's own evidence and never from a model.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Who {
+    pub agent: String,
+    pub id: String,
+}
+
+/// A session, and its host if that is not this one.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Place {
+    pub who: Who,
+    pub host_id: Option<String>,
+}
+
+/// A session is open.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Announcement {
+    pub who: Who,
+    pub cwd: Option<String>,
+    /// The agent's own process. The session is open for no longer than that lives.
+    pub process: Option<Process>,
+    /// The process shows one session at a time, so this one replaces any other that it had.
+    pub is_exclusive: bool,
+    /// What has just entered the conversation on the user's side, if a hook was told. Messages in it
+    /// count as seen, and text without any is a person's prompt.
+    pub prompt: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LiveSession {
+    #[serde(flatten)]
+    pub who: Who,
+    pub name: String,
+    pub name_source: NameSource,
+    pub cwd: Option<String>,
+    pub branch: Option<String>,
+    pub presence: Presence,
+    /// Whether a direct message wakes it. Otherwise one waits for a hook or `read_messages`.
+    pub can_wake: bool,
+    pub is_private: bool,
+    pub updated_at: Option<Timestamp>,
+    /// Direct messages that it has not seen.
+    pub waiting: usize,
+    /// The authenticated id of its host, if that is another. Its name is only a label.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_id: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub host_name: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NameSource {
+    Explicit,
+    Native,
+    Fallback,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Presence {
+    Live,
+    /// Its transcript grew in the last ten minutes, and nothing else is known.
+    Observed,
+    /// Two agents or hosts have a session with this id, so the id alone routes nowhere.
+    Ambiguous,
+    /// Its host cannot be reached. A message waits in the outbox.
+    Offline,
+}
+
+/// A session's own state.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Standing {
+    pub session: LiveSession,
+    pub subscriptions: Vec<Subscription>,
+    /// Messages and feed events that a fetch would give.
+    pub queue_depth: usize,
+    /// Why the latest push to it failed.
+    pub delivery_error: Option<String>,
+}
+
+impl Who {
+    pub fn reference(&self) -> String {
+        format!("{}:{}", self.agent, self.id)
+    }
+}
+
+impl Place {
+    pub fn local(who: Who) -> Self {
+        Self { who, host_id: None }
+    }
+
+    /// A target that means this session, whatever other hosts have.
+    pub fn exact_reference(&self) -> String {
+        format!("{}@{}", self.who.reference(), self.host_id.as_deref().map_or(HERE, short_host))
+    }
+}
+
+/// Enough of a host's id to tell it from others.
+pub fn short_host(host_id: &str) -> &str {
+    host_id.get(..12).unwrap_or(host_id)
+}
+
+impl LiveSession {
+    pub fn place(&self) -> Place {
+        Place { who: self.who.clone(), host_id: self.host_id.clone() }
+    }
+}

@@ -52,6 +52,10 @@ pub fn with_session<T>(
     });
     let found = match &running[..] {
         [only] => reference(only),
+        [] if named.contains('@') && !context.env.resolve(named.as_ref()).exists() => {
+            let hint = "ID@HOST takes the session's whole id, and eight or more digits of the host's from `baton peers`";
+            return Err(CliError::new(Kind::NotFound, format!("no session matches {named:?}")).hint(hint));
+        }
         [] => baton_history::resolve(&context.env, named)?.skim()?.session.reference(),
         several => {
             let lines: String =

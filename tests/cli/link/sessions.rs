@@ -138,6 +138,7 @@ fn one_id_on_two_hosts_routes_nowhere_until_its_host_is_named() {
     let send =
         |host: &str| desk.client.send(Some(&sender.who), &format!("{}@{host}", here.who.id), host, None);
     assert_eq!(code(send("laptop")), Code::InvalidArgument);
+    fails(desk.test.run(&format!("tell {}@laptop which", here.who.id)), 4, "digits of the host's");
     send("local").and(send(&laptop.id)).unwrap();
     assert_eq!([desk.texts(&here, 1), laptop.texts(&there, 1)], [["local"], [laptop.id.as_str()]]);
 }

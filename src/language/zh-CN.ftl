@@ -165,7 +165,7 @@ hint-send-the-session = baton 只发送它能打开的交接包，或在本机�
 hint-link = 链接形如 https://opncd.ai/share/ID；自建的服务器可以用 inbox.share_origin 允许
 hint-token = 请设置 GH_TOKEN 或运行 `gh auth login`；若使用其他 git 托管服务，请在 config.toml 中设置 inbox.shared
 hint-try-later = 没有丢失任何内容；请稍后再试
-hint-invitation = 请对方运行 `baton inbox init --invite YOUR_LOGIN`，然后你在 GitHub 上接受邀请
+hint-invitation = 请对方运行 `baton inbox init --invite YOUR_LOGIN`，然后你在 GitHub 上接受邀请；在其他 git 托管服务上，请对方运行 `baton inbox init`，并在那里授予你访问权限
 hint-git-access = 请确认 git 无需询问即可通过 HTTPS 或 SSH 访问它；GitHub 的细粒度令牌不能写入他人的仓库
 hint-forwarding = 请原发送者自己发送，或先继续该会话，再发送你自己的会话
 hint-too-large = 请试试 --no-code，或通过其他途径传递 `baton pack` 生成的文件
@@ -204,7 +204,7 @@ item-state = { $state ->
     }
 hint-init = 运行 `baton inbox init` 即可创建
 hint-inbox-list = `baton inbox list` 会列出已收到的内容
-hint-held = `baton inbox list` 会显示他们自称是谁；运行 `baton trust add gh:LOGIN` 之后，下一次 `baton inbox` 就会打开其消息
+hint-held = `baton inbox list` 会显示他们自称是谁；运行 `baton trust add gh:LOGIN` 或 `baton trust add NAME CARD` 之后，下一次 `baton inbox` 就会打开其消息
 hint-ask-for-bundle = 请发送者用 `baton send` 直接发送会话；`baton inbox drop ID` 可放弃该链接
 hint-unsigned = 请发送者为提交签名，或用 `baton send` 直接发送会话
 hint-expired = 若仍想接收，请调大 inbox.expire_days

@@ -1,8 +1,9 @@
 //! Sending to a linked host, and not to a git inbox.
 
 use baton_handoff::bundle::Draft;
-use baton_handoff::identity::{Contacts, Identity};
-use baton_link::services::Peer;
+use baton_handoff::identity::{Contacts, Identity, Wanted};
+use baton_handoff::inbox::Delivery;
+use baton_link::services::{KeyProof, Peer};
 use baton_state::Database;
 use baton_state::hosts::Host;
 
@@ -31,11 +32,21 @@ pub fn suggest(context: &Context, error: CliError) -> CliError {
 }
 
 /// Returns once the host has verified the bundle and stored it.
-pub fn deliver(context: &Context, host: &Host, draft: &Draft, identity: &Identity) -> Result<(), CliError> {
-    let Context { env, settings, .. } = context;
+pub fn deliver(
+    context: &Context,
+    host: &Host,
+    draft: &Draft,
+    identity: &Identity,
+) -> Result<Delivery, CliError> {
+    let env = &context.env;
     let (client, folder) = (daemon::client(context)?, env.temporary_folder("baton-send-")?);
     let path = folder.path().join("session.baton");
-    draft.write(env, identity, None, &path, &mut |wanted| ask::unlock(env, wanted))?;
-    let delivered = Peer::new(env, &client, host.clone()).deliver(settings, &path);
-    delivered.map_err(|error| undelivered(&host.name, error))
+    let mut passphrase = None;
+    let unlock = &mut |wanted: Wanted<'_>| passphrase.get_or_insert_with(|| ask::unlock(env, wanted)).clone();
+    draft.write(env, identity, None, &path, unlock)?;
+    let signer = KeyProof::new(env, identity, unlock)?;
+    let mut delivery = Delivery::begin(env, host, draft)?;
+    let is_new = Peer::new(env, &client, host.clone()).deliver(&path, &signer, &delivery.attempt);
+    delivery.was_there = !is_new.map_err(|error| undelivered(&host.name, error))?;
+    Ok(delivery)
 }

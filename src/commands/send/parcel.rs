@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use baton_agents::Source;
 use baton_handoff::bundle::{Bundle, Draft, Label, Manifest, Order, Recipient, Sealed};
 use baton_handoff::identity::{Contact, Identity, Wanted};
-use baton_handoff::inbox::{self, Post, Route, Sent, ShareLink};
+use baton_handoff::inbox::{self, Delivery, Post, Route, Sent, ShareLink};
 use baton_handoff::record::Additions;
 use baton_session::Session;
 use baton_state::Env;
@@ -47,8 +47,11 @@ pub struct Packed {
     identity: Identity,
 }
 
-/// It has arrived. A git inbox also has a record of the attempt.
-pub struct Receipt(Option<Sent>);
+/// It has arrived, and the attempt is still on record.
+pub enum Receipt {
+    Git(Sent),
+    Host(Delivery),
+}
 
 impl<'a> Parcel<'a> {
     pub fn new(context: &'a Context, to: &str, what: What) -> Result<Self, CliError> {
@@ -152,7 +155,7 @@ impl<'a> Parcel<'a> {
             "host_id": host_id,
             "profile": route.map(|route| &route.profile),
             "via": route.map(Route::repository),
-            "file": receipt.and_then(|receipt| receipt.0.as_ref()).map(|sent| &sent.file),
+            "file": receipt.and_then(Receipt::file),
             "url": url,
             "session": self.label().map(|(_, session, _)| session),
             "manifest": self.label().map(|(manifest, ..)| manifest),
@@ -161,17 +164,17 @@ impl<'a> Parcel<'a> {
     }
 
     pub fn send(&mut self, context: &Context) -> Result<Receipt, CliError> {
-        Ok(Receipt(match self {
-            Self::Link(route, link) => Some(route.send_link(link)?),
+        Ok(match self {
+            Self::Link(route, link) => Receipt::Git(route.send_link(link)?),
             Self::Bundle(route, packed) => {
                 let unlock = &mut |wanted: Wanted<'_>| ask::unlock(&context.env, wanted);
-                Some(route.send_bundle(&packed.draft, &packed.identity, unlock)?)
+                Receipt::Git(route.send_bundle(&packed.draft, &packed.identity, unlock)?)
             }
-            Self::Sealed(route, sealed) => Some(route.send_sealed(sealed)?),
+            Self::Sealed(route, sealed) => Receipt::Git(route.send_sealed(sealed)?),
             Self::ForHost(to, packed) => {
-                host::deliver(context, to, &packed.draft, &packed.identity).map(|()| None)?
+                Receipt::Host(host::deliver(context, to, &packed.draft, &packed.identity)?)
             }
-        }))
+        })
     }
 
     /// A bundle's manifest, session and note.
@@ -223,12 +226,25 @@ impl Packed {
 impl Receipt {
     /// An earlier attempt, which was interrupted, had already delivered it.
     pub fn was_there(&self) -> bool {
-        self.0.as_ref().is_some_and(|sent| sent.was_there)
+        match self {
+            Self::Git(sent) => sent.was_there,
+            Self::Host(delivery) => delivery.was_there,
+        }
     }
 
     /// Records that the user has been told.
     pub fn finish(self, env: &Env) -> Result<(), inbox::Error> {
-        self.0.map_or(Ok(()), |sent| sent.finish(env))
+        match self {
+            Self::Git(sent) => sent.finish(env),
+            Self::Host(delivery) => delivery.finish(env),
+        }
+    }
+
+    fn file(&self) -> Option<&str> {
+        match self {
+            Self::Git(sent) => Some(&sent.file),
+            Self::Host(_) => None,
+        }
     }
 }
 

@@ -160,7 +160,8 @@ fn a_linked_hosts_bundle_joins_the_others_once() {
     let accept = |sender: &TestEnv| {
         let pack = format!("pack --no-code -o {}", sender.home.join("a.baton").display());
         sender.json(&pack);
-        [0, 1].map(|_| accept_from_host(&env, &settings, &host, &sender.home.join("a.baton")))
+        ["one", "two"]
+            .map(|attempt| accept_from_host(&env, &settings, &host, &sender.home.join("a.baton"), attempt))
     };
     assert_eq!(accept(alice).map(|accepted| accepted.unwrap().is_new), [true, false]);
     assert!(matches!(accept(&person(hub, "mallory"))[0], Err(Error::Refused(Problem::Unlisted))));

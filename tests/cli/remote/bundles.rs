@@ -3,11 +3,10 @@
 use std::fs;
 
 use baton_link::services::{Code, Peer};
-use baton_state::Settings;
 use baton_state::hosts::Grants;
 use serde_json::{Value, json};
 
-use super::{Home, code, sample};
+use super::{Home, Wire, code};
 use crate::bundles::{PASSWORD, Pair};
 use crate::link::{Machine, fails};
 use crate::support::{TestEnv, texts};
@@ -115,29 +114,51 @@ fn a_host_that_is_away_is_reported_in_the_users_language() {
     let failed = desk.test.run("send s1 --to laptop --yes");
     assert!(failed.stdout.contains("已关联的主机 laptop"), "{failed}");
     assert!(failed.code == Some(1) && failed.stderr.contains("无法发给 laptop"), "{failed}");
+    fails(
+        desk.test.run("list --host laptop"),
+        1,
+        &format!("cannot reach the host laptop ({:.12})", laptop.id),
+    );
+}
+
+#[test]
+fn a_send_whose_sender_was_not_told_is_not_repeated() {
+    let (desk, laptop) = linked("");
+    let items = || laptop.test.json("inbox list")["items"].as_array().unwrap().len();
+    let state = rusqlite::Connection::open(desk.test.home.join(".local/state/baton/state.sqlite")).unwrap();
+    let stop =
+        "CREATE TRIGGER stop BEFORE DELETE ON inbox_attempts BEGIN SELECT raise(ABORT, 'cut off'); END";
+    state.execute_batch(stop).unwrap();
+    fails(desk.test.run("send s1 --to laptop --yes"), 1, "cut off");
+    state.execute_batch("DROP TRIGGER stop").unwrap();
+    assert_eq!(items(), 1);
+
+    let send =
+        |flags: &str| desk.test.json(&format!("send s1 --to laptop --yes {flags}"))["already_sent"].take();
+    assert_eq!((send("--note Other"), items()), (json!(false), 2));
+    assert_eq!((send(""), items()), (json!(true), 2));
+    assert_eq!((send(""), items()), (json!(false), 3));
 }
 
 #[test]
 fn a_host_cannot_deliver_what_is_damaged_too_large_or_not_its_own() {
     let (desk, laptop, stranger) = (Home::new(), Home::new(), Home::new());
-    desk.trust('1', "first", Grants { mine: true, ..Grants::default() });
-    let wire = desk.dialled_by('1');
-    let peer = Peer::new(&laptop.env, &wire, laptop.trust('d', "first", Grants::default()));
-    let [own, foreign] = [&laptop, &stranger].map(|home| {
-        sample(&home.test, "s1", "/work/kiln");
-        home.test.json("pack s1 --no-code -o fix.baton");
-        home.test.project.join("fix.baton")
-    });
+    let wire = Wire(&desk, desk.link(&laptop, "laptop", Grants { mine: true, ..Grants::default() }).id);
+    let peer = Peer::new(&laptop.env, &wire, laptop.link(&desk, "desk", Grants::default()));
+    let ([own, foreign], proof) = ([&laptop, &stranger].map(Home::pack), laptop.key_proof());
     let (damaged, bytes) = (own.with_file_name("cut.baton"), fs::read(&own).unwrap());
     fs::write(&damaged, &bytes[..bytes.len() / 2]).unwrap();
     for path in [&foreign, &damaged] {
-        assert_eq!(code(peer.deliver(&Settings::default(), path)), Code::BundleRefused);
+        assert_eq!(code(peer.deliver(path, &proof, "first")), Code::BundleRefused);
     }
-    let huge = json!({ "do": "deliver", "bytes": u64::MAX, "signer": laptop.test.json("id")["fingerprint"] });
+    let huge = json!({ "do": "deliver", "bytes": u64::MAX, "signer": proof, "attempt": "first" });
     assert_eq!(wire.raw("bundles", &huge)["Err"]["code"], "BUNDLE_REFUSED");
     let kept = || baton_handoff::inbox::kept_from_host(&desk.env, &wire.1).unwrap();
     assert_eq!(kept(), (0, 0));
 
-    (0..2).for_each(|_| peer.deliver(&Settings::default(), &own).unwrap());
+    assert_eq!(
+        ["first", "second"].map(|attempt| peer.deliver(&own, &proof, attempt).unwrap()),
+        [true, false]
+    );
     assert_eq!(kept(), (1, bytes.len() as u64));
 }

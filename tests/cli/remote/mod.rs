@@ -9,12 +9,15 @@ mod large;
 mod namespaces;
 mod offers;
 mod policy;
+mod signers;
 mod transfers;
 
 use std::io::{BufRead, BufReader};
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 
-use baton_link::services::{self, Code, Dial, Error};
+use baton_handoff::identity::Identity;
+use baton_link::services::{self, Code, Dial, Error, KeyProof};
 use baton_state::hosts::{Grants, Host};
 use baton_state::{Database, Env, Settings};
 use serde_json::{Value, json};
@@ -52,6 +55,30 @@ impl Home {
         let host = Host { id, name, pairing: pairing.to_owned(), grants, signer: None };
         Database::open(&self.env).unwrap().put_host(&host).unwrap();
         host
+    }
+
+    /// Trusts another home under its real id, for which alone its signing key vouches.
+    fn link(&self, other: &Self, name: &str, grants: Grants) -> Host {
+        let host =
+            Host { id: other.id(), name: name.to_owned(), pairing: "first".to_owned(), grants, signer: None };
+        Database::open(&self.env).unwrap().put_host(&host).unwrap();
+        host
+    }
+
+    fn id(&self) -> String {
+        baton_link::own_id(&self.env).unwrap()
+    }
+
+    fn key_proof(&self) -> KeyProof {
+        let identity = Identity::load_or_create(&self.env, &Settings::default()).unwrap();
+        KeyProof::new(&self.env, &identity, &mut |_| None).unwrap()
+    }
+
+    /// A bundle of its own.
+    fn pack(&self) -> PathBuf {
+        sample(&self.test, "s1", "/work/kiln");
+        self.test.json("pack s1 --no-code -o fix.baton");
+        self.test.project.join("fix.baton")
     }
 
     fn dialled_by(&self, digit: char) -> Wire<'_> {

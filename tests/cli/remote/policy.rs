@@ -18,7 +18,7 @@ fn grants(full_history: bool, lookback_days: Option<u32>) -> Grants {
 fn asking<T>(desk: &Home, grants: Grants, test: impl FnOnce(&Peer<'_>) -> T) -> T {
     let (laptop, wire) = (Home::new(), desk.dialled_by('1'));
     desk.trust('1', "first", grants);
-    test(&Peer::new(&laptop.env, &wire, laptop.trust('d', "first", Grants::default())))
+    test(&Peer::new(&laptop.env, &wire, laptop.link(desk, "host-d", Grants::default())))
 }
 
 fn target(id: &str) -> Target {

@@ -9,6 +9,8 @@ use serde::Serialize;
 use super::{Error, Link, Manifest, Recipient, Refusal};
 use crate::identity::{self, Contacts, Identity, OwnKeys};
 
+const HOST_ID_DIGITS: usize = 12;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Verdict {
     pub status: Status,
@@ -63,10 +65,10 @@ impl Verdict {
     ) -> Result<Self, Error> {
         let (own, me) = (OwnKeys::load(env, settings)?, Identity::existing(env, settings)?);
         let host = signing_host(env, &fingerprint)?;
-        let is_you = own.contains(&fingerprint) || host.as_ref().is_some_and(|host| host.grants.mine);
+        let is_you = own.contains(&fingerprint) || host.as_ref().is_some_and(|(host, _)| host.grants.mine);
         let contact = Contacts::load(env)?.by_fingerprint(&fingerprint).map(|contact| contact.name.clone());
         let name = contact.or(me.as_ref().filter(|_| is_you).map(|me| me.card().name.clone()));
-        let name = name.or(host.map(|host| format!("host {}", host.name)));
+        let name = name.or(host.map(|(_, name)| name));
         let my_key = me.as_ref().and_then(|me| me.card().encryption_key());
         // Whoever can decrypt a bundle can pass it on, so only the signed name says who it was for.
         let addressed_to_you = manifest.recipient.as_ref().map(|recipient| {
@@ -134,9 +136,19 @@ impl Verdict {
     }
 }
 
-/// The linked host that has said that it signs with this key. Of several, one of the user's own.
-fn signing_host(env: &Env, fingerprint: &str) -> Result<Option<Host>, Error> {
-    let hosts = Database::open_existing(env)?.map(|database| database.hosts()).transpose()?;
-    let signing = hosts.into_iter().flatten().filter(|host| host.signer.as_deref() == Some(fingerprint));
-    Ok(signing.max_by_key(|host| host.grants.mine))
+/// The linked host that has proved that it signs with this key, and what to call it. Of several, one of the
+/// user's own. A host chooses its name, so one that another has too is shown with its id.
+fn signing_host(env: &Env, fingerprint: &str) -> Result<Option<(Host, String)>, Error> {
+    let hosts =
+        Database::open_existing(env)?.map(|database| database.hosts()).transpose()?.unwrap_or_default();
+    let signing = hosts.iter().filter(|host| host.signer.as_deref() == Some(fingerprint));
+    Ok(signing.max_by_key(|host| host.grants.mine).map(|host| {
+        let is_namesake = |other: &Host| other.id != host.id && other.name.eq_ignore_ascii_case(&host.name);
+        let name = if hosts.iter().any(is_namesake) {
+            format!("host {} ({:.HOST_ID_DIGITS$})", host.name, host.id)
+        } else {
+            format!("host {}", host.name)
+        };
+        (host.clone(), name)
+    }))
 }

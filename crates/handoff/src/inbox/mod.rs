@@ -31,7 +31,7 @@ pub use card::Pinned;
 pub use check::Checked;
 pub use error::{Error, Warning};
 pub use github::Profile;
-pub use host::{Accepted, accept_from_host, kept_from_host};
+pub use host::{Accepted, Delivery, accept_from_host, kept_from_host};
 pub use init::{Opened, Plan};
 pub use item::{Item, Kind, State};
 pub use names::Login;

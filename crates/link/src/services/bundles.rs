@@ -1,38 +1,33 @@
-//! Delivering a bundle to another host's inbox, and how a host's signing key comes to be trusted.
-//!
-//! A host names its key beside each bundle that it sends. The link has authenticated the host, so the
-//! key is stored with the pairing, and counts for as long as that lasts.
+//! Delivering a bundle to another host's inbox.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 
-use baton_handoff::identity::Identity;
-use baton_handoff::{bundle, inbox};
+use baton_handoff::inbox;
 use baton_live::Service;
 use baton_state::hosts::Host;
-use baton_state::{Database, Env, Settings};
+use baton_state::{Env, Settings};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use super::gate::Gate;
 use super::peer::trusted;
 use super::wire::{Connection, SHORT};
-use super::{Code, Error, Peer};
+use super::{Code, Error, KeyProof, Peer};
 
 const NAME: &str = "bundles";
 pub(super) const MAX_BYTES: u64 = 512 << 20;
 /// Of the bundles from one host that are in the inbox.
 const MOST_KEPT: usize = 256;
 const MOST_KEPT_BYTES: u64 = 2 << 30;
-const FINGERPRINT_BYTES: usize = 50;
 
-/// It is answered twice: before the bytes, and once they are verified and stored.
+/// It is answered twice: before the bytes, and once they are verified and stored, with whether it is new.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 enum Request {
-    Deliver { bytes: u64, signer: String },
+    Deliver { bytes: u64, signer: KeyProof, attempt: String },
 }
 
 pub(super) struct Server {
@@ -42,14 +37,13 @@ pub(super) struct Server {
 }
 
 impl Peer<'_> {
-    /// Returns once the host has verified the bundle and stored it.
-    pub fn deliver(&self, settings: &Settings, path: &Path) -> Result<(), Error> {
-        let signer =
-            Identity::load_or_create(self.env, settings).map_err(bundle::Error::from)?.card().fingerprint();
+    /// Returns once the host has verified the bundle and stored it, or `false` if it had this attempt already.
+    pub fn deliver(&self, path: &Path, signer: &KeyProof, attempt: &str) -> Result<bool, Error> {
         let file = File::open(path).map_err(baton_state::Error::io("read", path))?;
         let bytes = file.metadata().map_err(baton_state::Error::io("read", path))?.len();
-        check(bytes, &signer)?;
-        let mut connection = self.ask(NAME, &Request::Deliver { bytes, signer })?;
+        check(bytes)?;
+        let request = Request::Deliver { bytes, signer: signer.clone(), attempt: attempt.to_owned() };
+        let mut connection = self.ask(NAME, &request)?;
         connection.answer::<()>(SHORT)?;
         connection.send_bytes(file.take(bytes), || Ok(()))?;
         connection.answer(SHORT)
@@ -62,19 +56,21 @@ impl Service for Server {
     }
 
     fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()> {
-        Connection::serve(stream, |Request::Deliver { bytes, signer }, connection| {
+        Connection::serve(stream, |Request::Deliver { bytes, signer, attempt }, connection| {
             let _turn = self.gate.enter(host_id)?;
             let host = trusted(&self.env, host_id)?;
-            check(bytes, &signer)?;
+            check(bytes)?;
+            let signer = signer.check(&host)?;
             self.check_room(&host, bytes)?;
             // The folder is this turn's alone, so anything in it was left by a kill.
             let path = self.env.cache_dir().join("arriving").join(host_id).join("bundle.baton");
             path.parent().iter().try_for_each(|folder| empty(folder))?;
             connection.reply(&())?;
             let staged = receive(connection, bytes, &path)?;
-            note_signer(&self.env, &host, &signer)?;
-            inbox::accept_from_host(&self.env, &self.settings, &host, staged.path())?;
-            connection.reply(&())
+            signer.store(&self.env)?;
+            let accepted =
+                inbox::accept_from_host(&self.env, &self.settings, &host, staged.path(), &attempt)?;
+            connection.reply(&accepted.is_new)
         })
     }
 }
@@ -105,13 +101,12 @@ impl From<inbox::Error> for Error {
     }
 }
 
-pub(super) fn check(bytes: u64, signer: &str) -> Result<(), Error> {
+pub(super) fn check(bytes: u64) -> Result<(), Error> {
     if bytes > MAX_BYTES {
         let most = MAX_BYTES >> 20;
         return Err(Code::BundleRefused.refuse(format!("a bundle over a link can have at most {most} MiB")));
     }
-    let is_fingerprint = signer.len() == FINGERPRINT_BYTES && signer.starts_with("SHA256:");
-    if is_fingerprint { Ok(()) } else { Err(Code::InvalidArgument.refuse("the signer is not a fingerprint")) }
+    Ok(())
 }
 
 /// Into a temporary file beside `path`.
@@ -121,17 +116,6 @@ pub(super) fn receive(connection: &mut Connection, bytes: u64, path: &Path) -> R
         Ok(staged.write_all(part).map_err(baton_state::Error::io("write", path))?)
     })?;
     Ok(staged)
-}
-
-/// It fails if the pairing has ended in the meantime.
-pub(super) fn note_signer(env: &Env, host: &Host, signer: &str) -> Result<(), Error> {
-    if trusted(env, &host.id)?.pairing != host.pairing {
-        return Err(Code::PeerUnavailable.refuse(format!("{} was revoked", host.name)));
-    }
-    if host.signer.as_deref() != Some(signer) {
-        Database::open(env)?.set_host_signer(&host.id, &host.pairing, signer)?;
-    }
-    Ok(())
 }
 
 fn empty(folder: &Path) -> Result<(), baton_state::Error> {

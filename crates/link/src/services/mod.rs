@@ -10,6 +10,7 @@ pub mod files;
 mod gate;
 pub mod history;
 mod peer;
+mod signer;
 mod wire;
 
 use std::io::ErrorKind;
@@ -21,6 +22,7 @@ use baton_state::{Env, Settings};
 
 pub use error::{Code, Error, Refusal};
 pub use peer::{Dial, Peer};
+pub use signer::KeyProof;
 
 pub fn all(env: &Env, settings: &Settings) -> Vec<Arc<dyn Service>> {
     vec![

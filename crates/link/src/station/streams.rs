@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_live::protocol::{Code, Refusal, short_host};
+use baton_live::protocol::{Code, Refusal};
 use baton_live::{Service, Splice, remote};
 use iroh::endpoint::{Connection, RecvStream, SendStream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -26,7 +26,7 @@ impl Station {
         let unavailable = |why: &str| {
             Refusal::new(
                 Code::PeerUnavailable,
-                format!("cannot reach the host {}: {why}", short_host(host_id)),
+                format!("cannot reach the host {}: {why}", self.trust.describe(host_id)),
             )
         };
         let peer = self.peer(host_id).ok_or_else(|| unavailable("it is not linked with this one"))?;
@@ -54,7 +54,7 @@ impl Station {
                 Ok(Ok(None)) => {
                     let message = format!(
                         "the host {} has no service {service:?}; its baton may be older",
-                        short_host(host_id)
+                        self.trust.describe(host_id)
                     );
                     Err(Refusal::new(Code::Unsupported, message))
                 }

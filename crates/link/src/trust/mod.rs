@@ -5,7 +5,7 @@ mod team;
 
 use std::net::SocketAddr;
 
-use baton_live::protocol::Code;
+use baton_live::protocol::{Code, short_host};
 use baton_state::hosts::{Grants, Host, Route};
 use baton_state::{Database, Env};
 use iroh::SecretKey;
@@ -39,6 +39,13 @@ impl Trust {
 
     pub fn read<T>(&self, work: impl FnOnce(&Database) -> Result<T, Error>) -> Result<T, Error> {
         work(&Database::open(&self.env)?)
+    }
+
+    /// For a message: its name if that can be read, and the start of its id, since two may have one name.
+    pub fn describe(&self, host_id: &str) -> String {
+        let id = short_host(host_id);
+        let host = self.read(|database| Ok(database.host(host_id)?)).ok().flatten();
+        host.map_or_else(|| id.to_owned(), |host| format!("{} ({id})", host.name))
     }
 
     fn change<T>(&self, work: impl FnOnce(&Database) -> Result<T, Error>) -> Result<T, Error> {

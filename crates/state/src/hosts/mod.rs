@@ -29,7 +29,7 @@ pub struct Host {
     /// Random, and new each time that it is linked. Nothing from an earlier pairing holds in a later one.
     pub pairing: String,
     pub grants: Grants,
-    /// The fingerprint of the key that signs its bundles, once it has said.
+    /// The fingerprint of the key that signs its bundles, once it has proved that.
     pub signer: Option<String>,
 }
 

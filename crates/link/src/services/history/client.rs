@@ -66,11 +66,12 @@ impl Peer<'_> {
     pub fn fetch(&self, session: &Session, needs_code: bool, folder: &Path) -> Result<Fetched, Error> {
         let request = Request::Pack { session: session.into(), needs_code };
         let (Packed { bytes, signer, mut warnings }, mut connection) = self.request(&request, SHORT)?;
-        bundles::check(bytes, &signer).map_err(|_| connection.nonsense())?;
+        let signer =
+            bundles::check(bytes).and(signer.check(&self.host)).map_err(|_| connection.nonsense())?;
         let path =
             folder.join(format!("{:016x}.baton", hash(format!("{} {}", self.host.id, session.reference()))));
         let staged = bundles::receive(&mut connection, bytes, &path)?;
-        bundles::note_signer(self.env, &self.host, &signer)?;
+        signer.store(self.env)?;
         forget_older(folder)?;
         staged.persist(&path).map_err(|failure| baton_state::Error::io("write", &path)(failure.error))?;
         self.attribute(&mut warnings);

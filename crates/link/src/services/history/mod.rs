@@ -7,6 +7,7 @@ use baton_history::view::{Criteria, Profile, Start};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::KeyProof;
 pub use client::Fetched;
 pub(super) use server::Server;
 
@@ -74,7 +75,6 @@ pub struct Terms {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Packed {
     bytes: u64,
-    /// The fingerprint of the key that the host signs with.
-    signer: String,
+    signer: KeyProof,
     warnings: Vec<String>,
 }

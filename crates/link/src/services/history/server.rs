@@ -21,7 +21,7 @@ use crate::services::bundles::MAX_BYTES;
 use crate::services::gate::Gate;
 use crate::services::peer::trusted;
 use crate::services::wire::Connection;
-use crate::services::{Code, Error};
+use crate::services::{Code, Error, KeyProof};
 
 const AT_ONCE: usize = 4;
 const AT_ONCE_FOR_EACH: usize = 2;
@@ -165,7 +165,7 @@ impl Server {
                 Code::HistoryUnavailable.refuse("the session is too large for a link; use `baton pack`")
             );
         }
-        Ok(Packed { bytes, signer: identity.card().fingerprint(), warnings })
+        Ok(Packed { bytes, signer: KeyProof::new(&self.env, &identity, &mut |_| None)?, warnings })
     }
 }
 

@@ -23,8 +23,10 @@ const BIND_TRIES: u32 = 20;
 const BIND_PAUSE: Duration = Duration::from_millis(50);
 /// How long a silent link lasts. Each side sends something every five seconds.
 const IDLE_MILLISECONDS: u32 = 20_000;
-const STREAM_WINDOW: u32 = 4 << 20;
-const SEND_WINDOW: u64 = 16 << 20;
+/// With less, the two ends of a fast path take turns to wait for each other.
+const STREAM_WINDOW: u32 = 16 << 20;
+/// Several streams' worth, so that a file leaves room for messages.
+const SEND_WINDOW: u64 = 64 << 20;
 
 pub(super) async fn bind(plan: &Plan, trust: &Trust) -> Result<Endpoint, String> {
     let file = trust.env.state_dir().join("host.port");

@@ -15,7 +15,7 @@ use crate::Error;
 
 /// What one connection of a trusted host may have open, and unread.
 pub(super) const MAX_STREAMS: u32 = 128;
-const RECEIVE_WINDOW: u32 = 32 << 20;
+const RECEIVE_WINDOW: u32 = 128 << 20;
 
 pub(super) struct Peer {
     pub id: String,

@@ -77,9 +77,8 @@ impl Desk {
     pub fn codex(&self, command: &[&'static str]) -> Seat<'_> {
         self.open(command, |window| {
             window.shows("2. Trust all and continue");
-            window.press("2");
-            window.shows("› 2. Trust all");
-            window.press("Enter");
+            window.answer("2", |screen| screen.contains("› 2. Trust all"));
+            window.answer("Enter", |screen| !screen.contains("2. Trust all"));
             window.shows("· ~/kiln");
         })
     }
@@ -177,7 +176,7 @@ impl Seat<'_> {
 /// Codex asks the user before a tool that is not read-only.
 pub fn approve(codex: &Seat<'_>) {
     codex.window.shows("Allow");
-    codex.window.press("Enter");
+    codex.window.answer("Enter", |screen| !screen.contains("› 1. Allow"));
 }
 
 #[test]

@@ -58,7 +58,22 @@ impl<'a> Window<'a> {
         self.until(text, || self.screen().contains(text).then_some(()));
     }
 
-    pub fn press(&self, key: &str) {
+    /// Codex drops a key that comes just as its dialog opens, so it is pressed again if it did nothing.
+    pub fn answer(&self, key: &str, is_taken: impl Fn(&str) -> bool) {
+        self.press(key);
+        let mut pressed = Instant::now();
+        self.until(&format!("{key} to be taken"), || {
+            is_taken(&self.screen()).then_some(()).or_else(|| {
+                if pressed.elapsed() > Duration::from_secs(5) {
+                    self.press(key);
+                    pressed = Instant::now();
+                }
+                None
+            })
+        });
+    }
+
+    fn press(&self, key: &str) {
         self.tmux(&["send-keys", key]);
     }
 

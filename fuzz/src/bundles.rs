@@ -65,7 +65,7 @@ pub fn parts() -> Vec<(String, Vec<u8>)> {
 fn listing(parts: &[(String, Vec<u8>)]) -> Value {
     let mut manifest: Value = serde_json::from_slice(&parts[0].1).unwrap();
     for (listed, (_, bytes)) in manifest["parts"].as_array_mut().unwrap().iter_mut().zip(&parts[1..]) {
-        let sha256: String = Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+        let sha256 = hex::encode(Sha256::digest(bytes));
         (listed["bytes"], listed["sha256"]) = (json!(bytes.len()), json!(sha256));
     }
     manifest

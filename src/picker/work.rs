@@ -2,13 +2,14 @@
 
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use baton_agents::Agent;
 use baton_history::{Progress, archive};
 use baton_state::{Env, Settings};
+use parking_lot::Mutex;
 
 use super::find::{self, Finder};
 use super::launch::{self, Choice};
@@ -154,7 +155,7 @@ fn serve_latest<Job: Send + 'static>(
     let (sender, jobs) = mpsc::channel();
     for jobs in std::iter::repeat_n(Arc::new(Mutex::new(jobs)), THREADS) {
         let latest = move || {
-            let jobs = jobs.lock().ok()?;
+            let jobs = jobs.lock();
             let mut job = jobs.recv().ok()?;
             loop {
                 match jobs.recv_timeout(pause(&job)) {

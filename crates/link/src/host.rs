@@ -40,7 +40,7 @@ pub(crate) fn is_called(id: &str, label: &str, named: &str) -> bool {
 pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
     let path = env.state_dir().join("host.key");
     if !path.exists() {
-        let text = format!("{KEY_HEADER} {KEY_FORMAT}\n{}\n", hex(&SecretKey::generate().to_bytes()));
+        let text = format!("{KEY_HEADER} {KEY_FORMAT}\n{}\n", hex::encode(SecretKey::generate().to_bytes()));
         match baton_state::fs::write_new(&path, text.as_bytes()) {
             // Another process was first, and its key stands.
             Err(baton_state::Error::Io { source, .. }) if source.kind() == ErrorKind::AlreadyExists => {}
@@ -83,13 +83,8 @@ pub(crate) fn random() -> [u8; 32] {
     SecretKey::generate().to_bytes()
 }
 
-pub(crate) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
 pub(crate) fn unhex(text: &str) -> Option<[u8; 32]> {
-    let byte = |at: usize| u8::from_str_radix(text.get(2 * at..2 * at + 2)?, 16).ok();
-    (0..32).map(byte).collect::<Option<Vec<u8>>>().filter(|_| text.len() == 64)?.try_into().ok()
+    hex::FromHex::from_hex(text).ok()
 }
 
 #[cfg(test)]

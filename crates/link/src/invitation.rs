@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::Mode;
-use crate::host::hex;
 
 const PREFIX: &str = "baton";
 const FORMAT: u32 = 1;
@@ -46,7 +45,7 @@ pub enum Error {
 impl Secret {
     /// All that either host keeps of it.
     pub fn hash(&self) -> String {
-        hex(&Sha256::digest(self.0))
+        hex::encode(Sha256::digest(self.0))
     }
 }
 

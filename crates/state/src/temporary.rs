@@ -8,9 +8,9 @@ use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Duration;
 
+use parking_lot::{Mutex, MutexGuard, RwLock};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
 const FILE_PREFIX: &str = ".baton-";
@@ -47,13 +47,13 @@ pub(crate) fn folder(parent: &Path, prefix: &str) -> io::Result<TempDir> {
 /// Holds off [`remove_all`], and so the end of the process, for work that must finish or undo itself.
 /// It must not be nested.
 pub fn uninterrupted() -> impl Sized {
-    UNINTERRUPTED.read().unwrap_or_else(PoisonError::into_inner)
+    UNINTERRUPTED.read()
 }
 
 /// For a process that a signal is about to end, and which will therefore drop nothing. It can make no
 /// more until the result is dropped.
 pub fn remove_all() -> impl Sized {
-    let (uninterrupted, made) = (UNINTERRUPTED.write().unwrap_or_else(PoisonError::into_inner), lock(&MADE));
+    let (uninterrupted, made) = (UNINTERRUPTED.write(), MADE.lock());
     made.paths.iter().for_each(|(path, _)| remove(path));
     (uninterrupted, made)
 }
@@ -65,7 +65,7 @@ fn builder(prefix: &str) -> Builder<'_, 'static> {
 }
 
 fn prepare(parent: &Path, prefix: &str) -> MutexGuard<'static, Made> {
-    let mut made = lock(&MADE);
+    let mut made = MADE.lock();
     made.paths.retain(|(path, _)| path.exists());
     if made.swept.insert(parent.join(prefix)) {
         sweep(parent, prefix);
@@ -101,10 +101,6 @@ fn locked(path: &Path) -> Option<File> {
 /// Nobody is there to tell of a failure, and the next sweep tries again.
 fn remove(path: &Path) {
     drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)));
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

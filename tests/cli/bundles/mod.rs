@@ -160,7 +160,7 @@ fn forge(sender: &TestEnv, bundle: &[u8], name: &str, edit: impl FnOnce(&mut Vec
     edit(&mut entries.iter_mut().find(|(each, _)| each == name).unwrap().1);
     let mut manifest: serde_json::Value = serde_json::from_slice(&entries[0].1).unwrap();
     for (part, (_, bytes)) in manifest["parts"].as_array_mut().unwrap().iter_mut().zip(&entries[2..]) {
-        let sha256: String = sha2::Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect();
+        let sha256 = hex::encode(sha2::Sha256::digest(bytes));
         (part["bytes"], part["sha256"]) = (json!(bytes.len()), json!(sha256));
     }
     entries[0].1 = manifest.to_string().into_bytes();

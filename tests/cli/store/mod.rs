@@ -183,7 +183,7 @@ fn copy(from: &Path, to: &Path) {
 }
 
 fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(bytes))
 }
 
 /// The hash of a document without `key`, as agents-handoff takes it.

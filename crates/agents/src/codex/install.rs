@@ -95,8 +95,7 @@ fn trust_hash(handler: &Handler) -> String {
     if let Some(matcher) = matcher {
         identity["matcher"] = matcher.as_str().into();
     }
-    let digest = Sha256::digest(identity.to_string());
-    digest.iter().fold("sha256:".to_owned(), |hex, byte| format!("{hex}{byte:02x}"))
+    format!("sha256:{}", hex::encode(Sha256::digest(identity.to_string())))
 }
 
 fn snake_case(event: &str) -> String {

@@ -75,7 +75,7 @@ impl Projects {
 }
 
 pub(super) fn hash(directory: &str) -> String {
-    Sha256::digest(directory).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(directory))
 }
 
 fn slug(cwd: &str) -> String {

@@ -33,7 +33,7 @@ impl Spill {
             }
             Storage::Kept(kept) => kept.spilled(named)?,
             Storage::Noting(spills) => {
-                spills.lock().ok()?.insert(named.to_owned(), self.locate(source, named)?);
+                spills.lock().insert(named.to_owned(), self.locate(source, named)?);
                 Vec::new()
             }
         };

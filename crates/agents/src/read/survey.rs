@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use baton_session::text::fingerprint;
 use baton_session::{Body, Span};
+use parking_lot::Mutex;
 
 use super::kept::{KeptLog, KeptRecords, Storage};
 use super::{Item, Records, Visitor};
@@ -43,7 +44,7 @@ impl Source {
         let is_edited_in_place = self.records()?.rewrites_in_place();
         let mut surveyor = Surveyor { source, survey: Survey { is_edited_in_place, ..Survey::default() } };
         KeptRecords::new(logs)?.scan(&mut Vec::new(), &mut surveyor)?;
-        let spills = std::mem::take(&mut *spills.lock().unwrap_or_else(PoisonError::into_inner));
+        let spills = std::mem::take(&mut *spills.lock());
         Ok(Survey { spills, ..surveyor.survey })
     }
 }

@@ -20,7 +20,7 @@ pub(super) fn copy(name: &str, from: &mut dyn Read, to: &mut dyn Write) -> io::R
             return Ok(Err(error));
         }
     }
-    let sha256 = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    let sha256 = hex::encode(hasher.finalize());
     Ok(Ok(Digest { name: name.to_owned(), bytes, sha256 }))
 }
 

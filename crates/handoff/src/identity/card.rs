@@ -135,5 +135,5 @@ fn is_sound(age_key: &str) -> bool {
 }
 
 fn sum(squeezed: &str) -> String {
-    HashAlg::Sha256.digest(squeezed.as_bytes()).iter().take(4).map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&HashAlg::Sha256.digest(squeezed.as_bytes())[..4])
 }

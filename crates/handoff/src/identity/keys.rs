@@ -55,8 +55,7 @@ pub(super) fn encryption(env: &Env) -> Result<Option<x25519::Identity>, Error> {
 }
 
 pub(super) fn record_use(env: &Env, key: &PublicKey) -> Result<(), Error> {
-    let name: String =
-        key.fingerprint(HashAlg::Sha256).as_bytes().iter().map(|byte| format!("{byte:02x}")).collect();
+    let name = hex::encode(key.fingerprint(HashAlg::Sha256).as_bytes());
     create(&used_folder(env).join(format!("{name}.pub")), || Ok(format!("{}\n", key_line(key)).into()))
 }
 

@@ -105,7 +105,7 @@ pub fn is_git_url(url: &str) -> bool {
 /// 16 hex digits that stand for `parts`.
 pub(super) fn digest(parts: &[&[u8]]) -> String {
     let hasher = parts.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part).chain_update([0]));
-    hasher.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&hasher.finalize()[..8])
 }
 
 fn is_hyphenated(text: &str) -> bool {

@@ -99,7 +99,7 @@ impl Record {
 fn state_hash(work: &Work) -> String {
     let mut value = serde_json::json!(work);
     value.sort_all_objects();
-    Sha256::digest(value.to_string()).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(value.to_string()))
 }
 
 /// Session text as an item of a list.

@@ -74,7 +74,7 @@ pub(super) fn each_line(path: &Path, limit: u64, mut visit: impl FnMut(&[u8], u6
 }
 
 fn hex(hasher: Sha256) -> String {
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(hasher.finalize())
 }
 
 #[cfg(test)]

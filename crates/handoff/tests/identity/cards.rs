@@ -65,8 +65,7 @@ fn keys_that_protect_nothing_are_refused() {
     let card = card();
     let with_age_key = |key: &str| {
         let body = format!("eve:{}{key}", card.signing_key().replace(' ', ""));
-        let sum: String =
-            HashAlg::Sha256.digest(body.as_bytes())[..4].iter().map(|byte| format!("{byte:02x}")).collect();
+        let sum = hex::encode(&HashAlg::Sha256.digest(body.as_bytes())[..4]);
         Card::parse(&format!("baton-card {body} sum:{sum}"))
     };
     assert!(with_age_key(card.encryption_key().unwrap()).is_ok());

@@ -114,10 +114,7 @@ fn the_hash_follows_the_state_alone_and_can_be_recomputed() {
     let keys = "capabilities decisions errors evidence execution input_contract next_action state";
     let mut state: Value = keys.split(' ').map(|key| (key, first[key].clone())).collect();
     state.sort_all_objects();
-    assert_eq!(
-        *hash,
-        Sha256::digest(state.to_string()).iter().map(|byte| format!("{byte:02x}")).collect::<String>()
-    );
+    assert_eq!(*hash, hex::encode(Sha256::digest(state.to_string())));
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use baton_agents::Agent;
 use baton_session::text::fingerprint;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::matches::redacted_matches;
@@ -197,11 +198,11 @@ impl Searches {
     }
 
     fn get(&self, id: u64) -> Option<Arc<Search>> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner).iter().find(|kept| kept.id == id).cloned()
+        self.kept.lock().iter().find(|kept| kept.id == id).cloned()
     }
 
     fn keep(&self, search: &Arc<Search>) {
-        let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.kept.lock();
         kept.retain(|each| each.id != search.id);
         kept.push_front(Arc::clone(search));
         kept.truncate(self.most);

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Network;
 use crate::control::{Command, Invited, Joined, Overview, Own, Peer};
-use crate::host::{hex, own_name};
+use crate::host::own_name;
 use crate::invitation::Code;
 use crate::trust::{Trust, shown_invitation};
 use crate::{Error, Mode, Sharing};
@@ -99,7 +99,7 @@ impl Network {
         name: Option<String>,
     ) -> Result<Joined, Error> {
         let code = Code::decode(code.as_bytes())?;
-        let (host_id, is_to_team) = (hex(&code.host), code.team.is_some());
+        let (host_id, is_to_team) = (hex::encode(code.host), code.team.is_some());
         let station = self.station().map_err(|refusal| {
             let message = format!("{refusal}; the invitation is for {} mode", code.mode.name());
             Error::refused(refusal.code, message)

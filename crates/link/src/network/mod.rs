@@ -3,7 +3,7 @@
 mod commands;
 
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex, Once, OnceLock, Weak};
+use std::sync::{Arc, Once, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use baton_live::protocol::{Code, Refusal};
@@ -11,12 +11,13 @@ use baton_live::{Daemon, Service, Splice, Transport, log};
 use baton_state::{Env, Settings};
 use iroh::Watcher;
 use netwatch::netmon::Monitor;
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use crate::error::with_causes;
 use crate::plan::{self, Plan};
-use crate::station::{Station, locked};
+use crate::station::Station;
 use crate::trust::Trust;
 use crate::{Error, Mode, host, services, tailscale};
 
@@ -62,7 +63,7 @@ impl Network {
     }
 
     fn station(&self) -> Result<Arc<Station>, Refusal> {
-        locked(&self.station).clone().map_err(|problem| Refusal::new(Code::GatewayUnavailable, problem))
+        self.station.lock().clone().map_err(|problem| Refusal::new(Code::GatewayUnavailable, problem))
     }
 
     fn watch(&self) {
@@ -82,26 +83,26 @@ impl Network {
 
     /// Reads the settings again, and makes the endpoint agree with them.
     fn follow_settings(&self, is_asked: bool) {
-        let mut machinery = locked(&self.machinery);
+        let mut machinery = self.machinery.lock();
         if machinery.is_stopped {
             return;
         }
         if is_asked {
             machinery.tailnet = None;
         }
-        let current = locked(&self.station).clone();
+        let current = self.station.lock().clone();
         let plan = self.plan(&mut machinery);
         let plan = match (current, plan) {
             (Ok(station), Ok(plan)) if station.plan == plan => return,
             (Ok(station), plan) => {
-                *locked(&self.station) = Err("the network is being started again".to_owned());
+                *self.station.lock() = Err("the network is being started again".to_owned());
                 station.close(false);
                 plan
             }
             (Err(_), plan) => plan,
         };
         let next = plan.and_then(|plan| self.open_station(&mut machinery, plan));
-        let mut station = locked(&self.station);
+        let mut station = self.station.lock();
         match &next {
             Ok(next) => {
                 log(format_args!("listening in {} mode on {:?}", next.plan.mode.name(), next.addresses()))
@@ -216,9 +217,8 @@ impl Transport for Network {
     }
 
     fn stop(&self) {
-        locked(&self.machinery).is_stopped = true;
-        let station =
-            std::mem::replace(&mut *locked(&self.station), Err("the daemon is stopping".to_owned()));
+        self.machinery.lock().is_stopped = true;
+        let station = std::mem::replace(&mut *self.station.lock(), Err("the daemon is stopping".to_owned()));
         station.iter().for_each(|station| station.close(true));
     }
 }

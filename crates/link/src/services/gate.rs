@@ -1,7 +1,8 @@
 //! Bounds how many requests are worked on at once, so that no one host can take every turn.
 
-use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
 
 use super::{Code, Error};
 
@@ -33,10 +34,8 @@ impl Gate {
         let is_full = |inside: &mut Vec<String>| {
             inside.len() >= self.most || inside.iter().filter(|id| *id == host_id).count() >= self.most_each
         };
-        let inside = self.inside.lock().unwrap_or_else(PoisonError::into_inner);
-        let (mut inside, waited) =
-            self.has_room.wait_timeout_while(inside, wait, is_full).unwrap_or_else(PoisonError::into_inner);
-        if waited.timed_out() {
+        let mut inside = self.inside.lock();
+        if self.has_room.wait_while_for(&mut inside, is_full, wait).timed_out() {
             return Err(Code::ResourceLimit.refuse("it is busy with other requests; try again"));
         }
         inside.push(host_id.to_owned());
@@ -46,7 +45,7 @@ impl Gate {
 
 impl Drop for Turn<'_> {
     fn drop(&mut self) {
-        let mut inside = self.gate.inside.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut inside = self.gate.inside.lock();
         if let Some(index) = inside.iter().position(|id| id == self.host_id) {
             inside.swap_remove(index);
         }

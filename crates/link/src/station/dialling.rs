@@ -12,9 +12,9 @@ use iroh::{EndpointAddr, PublicKey, RelayUrl, TransportAddr};
 use tokio::time::{sleep, timeout};
 
 use super::links::{Peer, close};
-use super::{PATIENCE, Station, locked};
+use super::{PATIENCE, Station};
 use crate::error::with_causes;
-use crate::host::{hex, random};
+use crate::host::random;
 use crate::invitation::Code;
 use crate::wire::{self, Answer, Enrolment, Hello, Opening};
 use crate::{Error, Sharing};
@@ -41,7 +41,7 @@ impl Station {
                 drop(timeout(lag + jittered, peer.wanted.notified()).await);
                 if peer.connection().is_none() {
                     let problem = self.reach(&peer).await.err().map(|error| with_causes(&error));
-                    *locked(&peer.problem) = problem;
+                    *peer.problem.lock() = problem;
                 }
                 let linked_at = Instant::now();
                 drop(links.wait_for(Vec::is_empty).await);
@@ -71,7 +71,7 @@ impl Station {
                 Ok((station.hello_for(&id, None)?, route.map(|route| route.addresses).unwrap_or_default()))
             })
             .await?;
-        addresses.splice(..0, locked(&self.sightings).get(&peer.id).cloned().unwrap_or_default());
+        addresses.splice(..0, self.sightings.lock().get(&peer.id).cloned().unwrap_or_default());
         let connection = self.connect(&peer.id, &addresses).await?;
         match self.exchange(&connection, hello).await {
             Ok((pairing, run)) => self.adopt(connection, &pairing, run),
@@ -146,7 +146,7 @@ impl Station {
             return denied(format!("the invitation is for the relay {url}, which is not network.relay here"));
         }
         self.await_relay()?;
-        let id = hex(&code.host);
+        let id = hex::encode(code.host);
         let hello = Hello { enrolment: Some(enrolment), ..self.hello_for(&id, None)? };
         let greeted = self.runtime.block_on(async {
             let connection = self.connect(&id, &code.addresses).await?;
@@ -185,7 +185,7 @@ impl Station {
 
     pub(super) async fn send_rosters(self: &Arc<Self>) {
         let connections: Vec<Connection> =
-            locked(&self.peers).values().filter_map(|peer| peer.connection()).collect();
+            self.peers.lock().values().filter_map(|peer| peer.connection()).collect();
         let send = |connection: Connection| {
             let (station, id) = (self.clone(), connection.remote_id().to_string());
             self.spawn(async move {

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::net::IpAddr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::locked;
+use parking_lot::Mutex;
 
 const MAX_WAITING: usize = 256;
 const MAX_WAITING_PER_SOURCE: usize = 32;
@@ -29,7 +29,7 @@ pub(super) struct Ticket(Arc<Mutex<Vec<Source>>>, Source);
 
 impl Gate {
     pub fn enter(&self, source: Source) -> Option<Ticket> {
-        let mut waiting = locked(&self.waiting);
+        let mut waiting = self.waiting.lock();
         let own = waiting.iter().filter(|each| **each == source).count();
         (waiting.len() < MAX_WAITING && own < MAX_WAITING_PER_SOURCE).then(|| {
             waiting.push(source);
@@ -39,7 +39,7 @@ impl Gate {
 
     /// Counts an attempt to enrol, if the source has one left.
     pub fn may_try(&self, source: Source, now: Instant) -> bool {
-        let mut debts = locked(&self.debts);
+        let mut debts = self.debts.lock();
         debts.retain(|_, paid_at| *paid_at > now);
         let paid_at = debts.get(&source).copied().unwrap_or(now) + ATTEMPT_COST;
         let may = paid_at <= now + BURST * ATTEMPT_COST && debts.len() < MAX_SOURCES;
@@ -51,13 +51,13 @@ impl Gate {
 
     /// An attempt that succeeds costs nothing.
     pub fn refund(&self, source: Source) {
-        locked(&self.debts).entry(source).and_modify(|paid_at| *paid_at -= ATTEMPT_COST);
+        self.debts.lock().entry(source).and_modify(|paid_at| *paid_at -= ATTEMPT_COST);
     }
 }
 
 impl Drop for Ticket {
     fn drop(&mut self) {
-        let mut waiting = locked(&self.0);
+        let mut waiting = self.0.lock();
         if let Some(index) = waiting.iter().position(|source| *source == self.1) {
             waiting.swap_remove(index);
         }

@@ -1,16 +1,17 @@
 //! The connections to each trusted host. When both dial at once, both connections are kept, so that no
 //! stream is cut to settle the tie.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use baton_live::log;
 use baton_live::protocol::short_host;
 use iroh::TransportAddr;
 use iroh::endpoint::{Connection, VarInt};
 use n0_future::StreamExt;
+use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
-use super::{Station, locked};
+use super::Station;
 use crate::Error;
 
 /// What one connection of a trusted host may have open, and unread.
@@ -45,7 +46,7 @@ impl Peer {
 
 impl Station {
     pub(super) fn peer(&self, host_id: &str) -> Option<Arc<Peer>> {
-        locked(&self.peers).get(host_id).cloned()
+        self.peers.lock().get(host_id).cloned()
     }
 
     pub fn is_linked(&self, host_id: &str) -> bool {
@@ -55,7 +56,7 @@ impl Station {
     /// The path in use, or why there is none.
     pub fn status(&self, host_id: &str) -> Result<Option<String>, Option<String>> {
         let peer = self.peer(host_id).ok_or(None)?;
-        let connection = peer.connection().ok_or_else(|| locked(&peer.problem).clone())?;
+        let connection = peer.connection().ok_or_else(|| peer.problem.lock().clone())?;
         // iroh may still favour a path of an earlier connection, and then selects none of this one's.
         let paths = connection.paths();
         let in_use = paths.iter().find(|path| path.is_selected()).or_else(|| paths.iter().next());
@@ -64,9 +65,9 @@ impl Station {
 
     /// Closes the links of hosts that are no longer trusted, starts to look for new ones, and tells the daemon.
     pub fn settle(self: &Arc<Self>) -> Result<(), Error> {
-        let settling = locked(&self.settling);
+        let settling = self.settling.lock();
         let hosts = self.trust.read(|database| Ok(database.hosts()?))?;
-        let mut peers = locked(&self.peers);
+        let mut peers = self.peers.lock();
         let is_current =
             |peer: &Peer| hosts.iter().any(|host| host.id == peer.id && host.pairing == peer.pairing);
         peers.extract_if(|_, peer| !is_current(peer)).for_each(|(_, peer)| peer.end());
@@ -92,7 +93,7 @@ impl Station {
 
     /// Puts a connection to use, unless its host was revoked while the two greeted each other.
     pub(super) fn adopt(self: &Arc<Self>, connection: Connection, pairing: &str, run: String) {
-        let peers = locked(&self.peers);
+        let peers = self.peers.lock();
         let found = peers.get(&connection.remote_id().to_string()).filter(|peer| peer.pairing == pairing);
         let Some(peer) = found.cloned() else { return close(&connection) };
         connection.set_max_concurrent_bi_streams(VarInt::from_u32(MAX_STREAMS));
@@ -105,7 +106,7 @@ impl Station {
             links.push((connection.clone(), run));
         });
         drop(peers);
-        *locked(&peer.problem) = None;
+        *peer.problem.lock() = None;
         log(format_args!("linked with {}", short_host(&peer.id)));
         self.daemon.linked(&peer.id);
         let station = self.clone();

@@ -10,7 +10,7 @@ use iroh::address_lookup::AddressLookup;
 use iroh_mdns_address_lookup::{DiscoveryEvent, MdnsAddressLookup};
 use n0_future::StreamExt;
 
-use super::{Station, locked};
+use super::Station;
 use crate::error::with_causes;
 
 const SERVICE: &str = "baton";
@@ -32,7 +32,7 @@ impl Station {
             let DiscoveryEvent::Discovered { endpoint_info, .. } = event else { continue };
             let addresses: Vec<SocketAddr> = endpoint_info.ip_addrs().copied().collect();
             let id = endpoint_info.endpoint_id.to_string();
-            let (peer, mut sightings) = (self.peer(&id), locked(&self.sightings));
+            let (peer, mut sightings) = (self.peer(&id), self.sightings.lock());
             if peer.is_some() || sightings.len() < MAX_SIGHTINGS {
                 sightings.insert(id, self.plan.allowed(&addresses));
             }

@@ -12,19 +12,20 @@ mod streams;
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_live::protocol::{Code, short_host};
 use baton_live::{Daemon, Service, log};
 use iroh::{Endpoint, Watcher};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
 use crate::Error;
 use crate::error::with_causes;
-use crate::host::{hex, random};
+use crate::host::random;
 use crate::plan::Plan;
 use crate::trust::Trust;
 use crate::wire::{Hello, MAX_ADDRESSES};
@@ -67,7 +68,7 @@ impl Station {
             endpoint: endpoint::bind(&plan, &trust).await?,
             plan,
             runtime: Handle::current(),
-            run: hex(&random()[..8]),
+            run: hex::encode(&random()[..8]),
             opened_at: Instant::now(),
             trust,
             daemon,
@@ -94,7 +95,7 @@ impl Station {
 
     /// With `is_last`, the process is about to end. Otherwise this waits until the port can be bound again.
     pub fn close(&self, is_last: bool) {
-        let peers = std::mem::take(&mut *locked(&self.peers));
+        let peers = std::mem::take(&mut *self.peers.lock());
         peers.values().for_each(|peer| peer.end());
         // In a task, because an endpoint whose closing is cut short keeps its sockets for good.
         let endpoint = self.endpoint.clone();
@@ -184,9 +185,4 @@ impl Station {
     fn screened(&self, hello: Hello) -> Hello {
         Hello { addresses: self.plan.allowed(&hello.addresses), ..hello }
     }
-}
-
-/// All that matters is in the database, which a thread that panicked cannot have left half changed.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

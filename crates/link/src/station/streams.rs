@@ -12,7 +12,7 @@ use iroh::endpoint::{Connection, RecvStream, SendStream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
-use super::{PATIENCE, Station, locked};
+use super::{PATIENCE, Station};
 use crate::wire::{self, Opening};
 
 /// How long a caller waits for a link that is being made, and then for its stream.
@@ -40,7 +40,7 @@ impl Station {
                 };
                 drop(timeout(LINK_WAIT, links.wait_for(is_up)).await);
             }
-            let why = || locked(&peer.problem).clone().unwrap_or_else(|| "it does not answer".to_owned());
+            let why = || peer.problem.lock().clone().unwrap_or_else(|| "it does not answer".to_owned());
             let connection = peer.connection().ok_or_else(|| unavailable(&why()))?;
             let open = async {
                 let (mut send, mut receive) = connection.open_bi().await?;

@@ -6,7 +6,7 @@ use baton_state::hosts::{Grants, Host, Invitation, Offer, Role};
 use jiff::SignedDuration;
 
 use super::{MAX_HOSTS, Trust, add_host, denied, new_host};
-use crate::host::{hex, label, random, unhex};
+use crate::host::{label, random, unhex};
 use crate::invitation::{Code, Secret};
 use crate::roster::{self, Member};
 use crate::wire::{Enrolment, Hello, Reason};
@@ -38,7 +38,8 @@ impl Trust {
                 return Err(denied(format!("{MAX_INVITATIONS} invitations are open; revoke one first")));
             }
             let team = role.map(|_| self.administered(database).map(|roster| roster.id())).transpose()?;
-            let offer = Offer { grants, name: name.map(label), team: team.map(|id| hex(&id)).zip(role) };
+            let offer =
+                Offer { grants, name: name.map(label), team: team.map(|id| hex::encode(id)).zip(role) };
             database.add_invitation(&secret.hash(), &offer, expires_at, now)?;
             let invitation = Invitation { seq: 0, hash: secret.hash(), offer, expires_at, redeemed_by: None };
             Ok((secret, shown(invitation), team))
@@ -79,7 +80,8 @@ impl Trust {
             let name = offer.name.as_deref();
             let mut team = None;
             if let Some((id, role)) = &offer.team {
-                let roster = self.administered(database).ok().filter(|roster| hex(&roster.id()) == *id);
+                let roster =
+                    self.administered(database).ok().filter(|roster| hex::encode(roster.id()) == *id);
                 let Some((mut roster, host)) = roster.zip(unhex(host_id)) else {
                     return Ok(Err(Reason::NoInvitation));
                 };
@@ -103,7 +105,7 @@ impl Trust {
 
     /// On the joiner's side, before anything is sent.
     pub fn enrolment(&self, code: &Code) -> Result<Enrolment, Error> {
-        let host_id = hex(&code.host);
+        let host_id = hex::encode(code.host);
         if host_id == self.own_id {
             return Err(Error::refused(
                 Refused::InvalidArgument,
@@ -146,7 +148,7 @@ impl Trust {
     ) -> Result<(), Error> {
         self.change(|database| {
             let terms = Terms { was_known, is_paired: code.team.is_none(), name };
-            link(database, &hex(&code.host), hello, terms, |old| sharing.added_to(old))?;
+            link(database, &hex::encode(code.host), hello, terms, |old| sharing.added_to(old))?;
             code.team.iter().try_for_each(|id| self.enter_team(database, id, hello.roster.as_deref()))?;
             Ok(database.use_code(&code.secret.hash())?)
         })

@@ -11,7 +11,7 @@ use baton_state::{Database, Env};
 use iroh::SecretKey;
 
 use crate::Error;
-use crate::host::{self, hex, label, random};
+use crate::host::{self, label, random};
 use crate::wire::Hello;
 pub(crate) use enrolment::shown as shown_invitation;
 
@@ -92,7 +92,7 @@ impl Trust {
 
 /// It has no grants.
 pub(crate) fn new_host(id: &str, name: &str) -> Host {
-    let pairing = hex(&random()[..16]);
+    let pairing = hex::encode(&random()[..16]);
     Host { id: id.to_owned(), name: label(name), pairing, grants: Grants::default(), signer: None }
 }
 

@@ -9,7 +9,7 @@ use baton_state::hosts::{Role, Team};
 
 use super::enrolment::nonce;
 use super::{MAX_HOSTS, Trust, add_host, denied, new_host};
-use crate::host::{hex, label, random, unhex};
+use crate::host::{label, random, unhex};
 use crate::roster::{self, Member, Roster};
 use crate::wire::MAX_ADDRESSES;
 use crate::{Error, control};
@@ -56,7 +56,8 @@ impl Trust {
 
     /// What to tell a host of a team that it is or was in: the one whose roster it sent, or else the current one.
     pub fn roster_for(&self, host_id: &str, theirs: Option<&str>) -> Result<Option<String>, Error> {
-        let asked = theirs.and_then(|text| Roster::id_in(&STANDARD.decode(text).ok()?)).map(|id| hex(&id));
+        let asked =
+            theirs.and_then(|text| Roster::id_in(&STANDARD.decode(text).ok()?)).map(|id| hex::encode(id));
         let mut teams = self.read(|database| Ok(database.teams()?))?;
         teams.sort_by_key(|team| (Some(&team.id) != asked.as_ref(), !team.is_current));
         let Some(host) = unhex(host_id) else { return Ok(None) };
@@ -111,10 +112,12 @@ impl Trust {
     ) -> Result<(), Error> {
         let bytes = text.and_then(|text| STANDARD.decode(text).ok()).ok_or(roster::Error::Damaged)?;
         let teams = database.teams()?;
-        let earlier =
-            teams.iter().find(|team| team.id == hex(id)).map(|team| Roster::decode_checked(&team.roster));
+        let earlier = teams
+            .iter()
+            .find(|team| team.id == hex::encode(id))
+            .map(|team| Roster::decode_checked(&team.roster));
         let roster = earlier.transpose()?.unwrap_or_default().merged(&bytes)?;
-        let is_elsewhere = teams.iter().any(|team| team.is_current && team.id != hex(id));
+        let is_elsewhere = teams.iter().any(|team| team.is_current && team.id != hex::encode(id));
         if roster.id() != *id || roster.role(&self.own_key()).is_none() || is_elsewhere {
             return Err(denied("the roster that the inviter sent does not admit this host"));
         }
@@ -125,11 +128,11 @@ impl Trust {
     pub(super) fn put_roster(&self, database: &Database, roster: &Roster) -> Result<(), Error> {
         let is_current = roster.role(&self.own_key()).is_some();
         let before = self.current_roster(database)?.map(|roster| roster.members()).unwrap_or_default();
-        database.put_team(&Team { id: hex(&roster.id()), roster: roster.encode(), is_current })?;
+        database.put_team(&Team { id: hex::encode(roster.id()), roster: roster.encode(), is_current })?;
         let members = if is_current { roster.members() } else { Vec::new() };
         let routes = database.routes()?;
         for gone in before.iter().filter(|old| members.iter().all(|member| member.host != old.host)) {
-            let id = hex(&gone.host);
+            let id = hex::encode(gone.host);
             database.mark_former(&id, false, self.env.now())?;
             if routes.iter().any(|route| route.host_id == id && !route.is_paired) {
                 database.remove_host(&id)?;
@@ -137,7 +140,7 @@ impl Trust {
         }
         let mut room = MAX_HOSTS.saturating_sub(routes.len());
         for Member { host, name, mut addresses, .. } in members {
-            let id = hex(&host);
+            let id = hex::encode(host);
             let is_new = id != self.own_id && routes.iter().all(|route| route.host_id != id);
             if is_new && room > 0 && !database.former(&id)?.is_some_and(|former| former.is_blocked) {
                 addresses.truncate(MAX_ADDRESSES);
@@ -157,7 +160,7 @@ impl Trust {
 fn shown(database: &Database, roster: &Roster) -> Result<control::Team, Error> {
     let hosts = database.hosts()?;
     let member = |Member { host, name, role, .. }| {
-        let host_id = hex(&host);
+        let host_id = hex::encode(host);
         let name = hosts
             .iter()
             .find(|host| host.id == host_id)
@@ -167,7 +170,7 @@ fn shown(database: &Database, roster: &Roster) -> Result<control::Team, Error> {
     let mut members: Vec<_> = roster.members().into_iter().map(member).collect();
     members.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(control::Team {
-        id: hex(&roster.id()),
+        id: hex::encode(roster.id()),
         name: label(roster.name()),
         version: roster.version(),
         members,

@@ -1,15 +1,16 @@
 //! Sessions by id and by name: finding, describing and listing them.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_agents::live::Running;
 use baton_agents::{Agent, Source};
 use baton_session::Session;
 use baton_state::Label;
+use parking_lot::Mutex;
 
-use super::hub::{Hub, locked};
+use super::hub::Hub;
 use super::names::{clean, name};
 use super::presence::{RECENT, check, check_id};
 use crate::protocol::{Code, LiveSession, MAX_NAME, Presence, Refusal, Who};
@@ -198,7 +199,7 @@ impl Hub {
 
     fn describe(&self, who: &Who, good_for: Duration) -> Option<Session> {
         if let Some((_, known)) =
-            locked(&self.descriptions.0).get(who).filter(|(at, _)| at.elapsed() < good_for)
+            self.descriptions.0.lock().get(who).filter(|(at, _)| at.elapsed() < good_for)
         {
             return known.as_ref().map(|(_, session)| session.clone());
         }
@@ -219,9 +220,8 @@ impl Hub {
         let stamp = source.stamp();
         let is_it =
             |(known, session): &&(u64, Session)| *known == stamp && session.agent == source.format_name();
-        let known = locked(&self.descriptions.0)
-            .values()
-            .find_map(|(_, known)| known.as_ref().filter(is_it).cloned());
+        let known =
+            self.descriptions.0.lock().values().find_map(|(_, known)| known.as_ref().filter(is_it).cloned());
         let session = known.map(|(_, session)| session).or_else(|| Some(source.skim().ok()?.session))?;
         self.remember(
             Who { agent: session.agent.clone(), id: session.id.clone() },
@@ -231,7 +231,7 @@ impl Hub {
     }
 
     fn remember(&self, who: Who, description: Description) {
-        let mut known = locked(&self.descriptions.0);
+        let mut known = self.descriptions.0.lock();
         if known.len() >= MAX_DESCRIBED {
             known.clear();
         }

@@ -1,11 +1,11 @@
 //! A person who watches a feed. A slow one holds up nobody, and is told what they missed.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
 
 use baton_session::text::count;
+use parking_lot::Mutex;
 
-use super::hub::{Bell, locked};
+use super::hub::Bell;
 use crate::client::new_id;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
 use crate::protocol::{Filter, Kind, Message, Place, Refusal};
@@ -29,18 +29,18 @@ impl Follower {
 
     /// Ends the feed, with the reason.
     pub fn refuse(&self, refusal: Refusal) {
-        *locked(&self.refusal) = Some(refusal);
+        *self.refusal.lock() = Some(refusal);
         self.bell.ring();
     }
 
     pub fn refusal(&self) -> Option<Refusal> {
-        locked(&self.refusal).clone()
+        self.refusal.lock().clone()
     }
 
     /// `message` is the event but for its text.
     pub fn offer(&self, event: &FeedEvent, message: &Message) {
         let Some(text) = event.text_for(&self.filter) else { return };
-        let (messages, dropped) = &mut *locked(&self.queue);
+        let (messages, dropped) = &mut *self.queue.lock();
         if messages.len() == ROOM {
             messages.pop_front();
             *dropped += 1;
@@ -50,7 +50,7 @@ impl Follower {
     }
 
     pub fn take(&self) -> Vec<Message> {
-        let (messages, dropped) = std::mem::take(&mut *locked(&self.queue));
+        let (messages, dropped) = std::mem::take(&mut *self.queue.lock());
         let gap = messages.front().filter(|_| dropped > 0).map(|next| Message {
             id: new_id(),
             kind: Kind::Gap,

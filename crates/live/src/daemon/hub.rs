@@ -3,13 +3,14 @@
 use std::collections::{HashMap, VecDeque};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use baton_state::{Env, Labels, Settings};
 use jiff::Timestamp;
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 use super::abroad::{Abroad, Export};
 use super::directory::Descriptions;
@@ -93,11 +94,11 @@ impl Hub {
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Core> {
-        locked(&self.core)
+        self.core.lock()
     }
 
     pub fn tails(&self) -> MutexGuard<'_, Tails> {
-        locked(&self.tails)
+        self.tails.lock()
     }
 
     /// Wakes whichever thread pushes to this session.
@@ -137,23 +138,17 @@ impl Core {
 
 impl Bell {
     pub fn ring(&self) {
-        *locked(&self.has_rung) = true;
+        *self.has_rung.lock() = true;
         self.rung.notify_one();
     }
 
     /// Returns whether it rang, rather than the time running out.
     pub fn wait(&self, at_most: Option<Duration>) -> bool {
         const LONG: Duration = Duration::from_secs(3_600);
-        let waited =
-            self.rung
-                .wait_timeout_while(locked(&self.has_rung), at_most.unwrap_or(LONG), |has_rung| !*has_rung);
-        std::mem::take(&mut *waited.unwrap_or_else(PoisonError::into_inner).0)
+        let mut has_rung = self.has_rung.lock();
+        self.rung.wait_while_for(&mut has_rung, |has_rung| !*has_rung, at_most.unwrap_or(LONG));
+        std::mem::take(&mut *has_rung)
     }
-}
-
-/// All that matters is in the mailbox, which a thread that panicked cannot have left half changed.
-pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl From<rusqlite::Error> for Refusal {

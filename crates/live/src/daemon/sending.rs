@@ -1,10 +1,11 @@
 //! Accepting messages, within the limits that bring two agents to rest.
 
-use std::sync::{Arc, MutexGuard};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_session::Redactor;
 use baton_session::text::printable;
+use parking_lot::MutexGuard;
 
 use super::hub::{Core, Hub};
 use super::presence::{check, check_id};

@@ -11,7 +11,7 @@ use baton_state::hosts::Host;
 use baton_state::{Env, Error as StateError, Labels};
 use sha2::{Digest, Sha256};
 
-use super::record::{Direction, Offer, Record, Transfer, hex};
+use super::record::{Direction, Offer, Record, Transfer};
 use super::source::Source;
 use super::{Files, Request};
 use crate::services::peer::trusted;
@@ -47,7 +47,7 @@ impl Files<'_> {
         let source = Source::open(self.env, path, project.map(Path::new))?;
         let mut random = [0; 32];
         getrandom::fill(&mut random).map_err(|error| Code::Internal.refuse(error.to_string()))?;
-        let id = hex(&random);
+        let id = hex::encode(random);
 
         // Its lock keeps it from being swept away until it has a record.
         let copy = self.shelf.open_data(Direction::Outgoing, &id, source.size)?;
@@ -114,7 +114,7 @@ fn copy_and_hash(
     loop {
         let bytes = reader.fill_buf().map_err(StateError::io("read", from))?;
         if bytes.is_empty() {
-            return Ok((size, hex(&hasher.finalize())));
+            return Ok((size, hex::encode(hasher.finalize())));
         }
         hasher.update(bytes);
         copy.write_all(bytes).map_err(StateError::io("write", to))?;

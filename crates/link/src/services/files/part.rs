@@ -6,7 +6,6 @@ use std::thread::JoinHandle;
 
 use sha2::{Digest, Sha256};
 
-use super::record::hex;
 use crate::services::wire::BUFFER_BYTES;
 
 /// After so much, the disk is set to work while more arrives.
@@ -49,7 +48,7 @@ impl Part {
     }
 
     pub fn digest(&self) -> String {
-        hex(&self.hasher.clone().finalize())
+        hex::encode(self.hasher.clone().finalize())
     }
 
     pub fn clear(&mut self) -> io::Result<()> {

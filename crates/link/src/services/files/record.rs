@@ -159,7 +159,3 @@ pub(super) fn check_size(size: u64) -> Result<(), Error> {
     }
     Err(Code::InvalidArgument.refuse(format!("a file can have at most {} GiB", MAX_BYTES >> 30)))
 }
-
-pub(super) fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}

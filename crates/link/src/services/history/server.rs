@@ -3,7 +3,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use baton_agents::Agent;
 use baton_handoff::bundle::{self, Draft, Order};
@@ -14,6 +14,7 @@ use baton_live::Service;
 use baton_session::text::count;
 use baton_state::hosts::Host;
 use baton_state::{Env, Settings};
+use parking_lot::Mutex;
 use serde_json::json;
 
 use super::{Answer, MOST_EVENTS, MOST_ROWS, NAME, Packed, Request, Target, Terms};
@@ -120,7 +121,7 @@ impl Server {
     }
 
     fn searches_of(&self, host_id: &str) -> Arc<Searches> {
-        let mut searches = self.searches.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut searches = self.searches.lock();
         let fresh = || Arc::new(Searches::keeping(SEARCHES_FOR_EACH));
         Arc::clone(searches.entry(host_id.to_owned()).or_insert_with(fresh))
     }

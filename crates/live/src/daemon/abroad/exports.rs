@@ -4,14 +4,15 @@
 use std::collections::VecDeque;
 use std::io;
 use std::os::unix::net::UnixStream;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use baton_state::hosts::Host;
+use parking_lot::Mutex;
 
 use super::super::connection::{stream, write};
-use super::super::hub::{Bell, Core, Hub, locked};
+use super::super::hub::{Bell, Core, Hub};
 use super::serving::{guarded, not_found};
 use crate::client::new_id;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
@@ -50,16 +51,16 @@ impl Export {
     }
 
     pub fn is_read(&self) -> bool {
-        locked(&self.queue).reader.is_some()
+        self.queue.lock().reader.is_some()
     }
 
     pub fn is_abandoned(&self) -> bool {
-        !self.is_read() && locked(&self.queue).read_at.elapsed() > KEPT_UNREAD
+        !self.is_read() && self.queue.lock().read_at.elapsed() > KEPT_UNREAD
     }
 
     /// `message` is the event but for its text.
     pub fn offer(&self, FeedEvent { kind, text, tool }: &FeedEvent, message: &Message) {
-        let mut queue = locked(&self.queue);
+        let mut queue = self.queue.lock();
         if queue.items.len() == ROOM {
             queue.items.pop_front();
         }
@@ -79,14 +80,14 @@ impl Export {
 
     /// Ends the stream that was reading it.
     fn set_reader(&self, reader: Option<Arc<Bell>>) {
-        let mut queue = locked(&self.queue);
+        let mut queue = self.queue.lock();
         queue.read_at = Instant::now();
         std::mem::replace(&mut queue.reader, reader).iter().for_each(|bell| bell.ring());
     }
 
     /// `None` if `reader` no longer is the one.
     fn after(&self, number: u64, reader: &Arc<Bell>) -> Option<Vec<Item>> {
-        let queue = locked(&self.queue);
+        let queue = self.queue.lock();
         queue.reader.as_ref().filter(|current| Arc::ptr_eq(current, reader))?;
         Some(queue.items.iter().filter(|item| item.number > number).cloned().collect())
     }
@@ -115,7 +116,7 @@ impl Hub {
         export.set_reader(Some(bell.clone()));
         self.reader.ring();
         self.abroad.bell.ring();
-        let latest = Mark { run: export.run.clone(), number: locked(&export.queue).last };
+        let latest = Mark { run: export.run.clone(), number: export.queue.lock().last };
         let start =
             after.filter(|mark| mark.run == latest.run && mark.number <= latest.number).unwrap_or(latest);
         let pass_on = || {

@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::io::BufReader;
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use baton_session::Redactor;
 use baton_session::text::{count, one_line, printable};
+use parking_lot::Mutex;
 
-use super::super::hub::{Core, Hub, locked};
+use super::super::hub::{Core, Hub};
 use super::super::names::clean_name;
 use super::super::sending::fit;
 use crate::client::new_id;
@@ -37,7 +37,7 @@ struct Import {
 impl Imports {
     /// Ends the feeds that nobody wants any more.
     pub fn keep_to(&self, wanted: &HashSet<Place>) {
-        for (_, ended) in locked(&self.0).extract_if(|place, _| !wanted.contains(place)) {
+        for (_, ended) in self.0.lock().extract_if(|place, _| !wanted.contains(place)) {
             // It fails only if it has ended already.
             ended.stream.iter().for_each(|stream| drop(stream.shutdown(Shutdown::Both)));
         }
@@ -57,12 +57,12 @@ impl Hub {
     pub fn resume_imports(&self) -> rusqlite::Result<()> {
         let targets = self.lock().remote_targets()?.into_iter();
         let lost = || Import { mark: Some(Mark::default()), stream: None };
-        locked(&self.abroad.imports.0).extend(targets.map(|place| (place, lost())));
+        self.abroad.imports.0.lock().extend(targets.map(|place| (place, lost())));
         Ok(())
     }
 
     pub fn is_importing(&self, place: &Place) -> bool {
-        locked(&self.abroad.imports.0).get(place).is_some_and(|import| import.stream.is_some())
+        self.abroad.imports.0.lock().get(place).is_some_and(|import| import.stream.is_some())
     }
 
     /// So that what the session does after this is in the feed.
@@ -79,7 +79,7 @@ impl Hub {
 
     pub(super) fn import(&self, place: &Place) -> Result<(), Refusal> {
         let imports = &self.abroad.imports.0;
-        let after = locked(imports).entry(place.clone()).or_default().mark.clone();
+        let after = imports.lock().entry(place.clone()).or_default().mark.clone();
         let call = Call::Follow { target: place.who.clone(), after: after.clone() };
         let (start, stream) =
             self.abroad.call::<Mark>(place.host_id.as_deref().unwrap_or_default(), &call)?;
@@ -89,12 +89,12 @@ impl Hub {
             self.take_in(place, gap("The feed was interrupted, so events may be missing.".to_owned()))?;
         }
         let (number, mark) = (start.number, Some(start));
-        match locked(imports).get_mut(place) {
+        match imports.lock().get_mut(place) {
             Some(import) => *import = Import { mark, stream: Some(socket) },
             None => return Ok(()),
         }
         let read = self.read_feed(place, number, stream);
-        match locked(imports).get_mut(place) {
+        match imports.lock().get_mut(place) {
             Some(import) => import.stream = None,
             None => return Ok(()),
         }
@@ -119,7 +119,7 @@ impl Hub {
             }
             last = item.number;
             self.take_in(place, item)?;
-            if let Some(Import { mark: Some(mark), .. }) = locked(&self.abroad.imports.0).get_mut(place) {
+            if let Some(Import { mark: Some(mark), .. }) = self.abroad.imports.0.lock().get_mut(place) {
                 mark.number = last;
             }
             due = due.max(Instant::now()) + PACE;

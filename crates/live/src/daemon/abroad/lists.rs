@@ -1,14 +1,15 @@
 //! Lists of sessions: those that other hosts show, and the one that this host shows to each.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use baton_session::text::{one_line, printable};
 use baton_state::hosts::{Grants, Host};
+use parking_lot::Mutex;
 
-use super::super::hub::{Hub, locked};
+use super::super::hub::Hub;
 use super::super::names::clean_name;
 use super::super::presence::check_remote;
 use super::Abroad;
@@ -33,7 +34,7 @@ pub(super) struct Lists {
 impl Lists {
     pub fn note_grants(&self, abroad: &Abroad, hosts: &[Host]) {
         let now = hosts.iter().map(|host| (host.id.clone(), host.grants.clone())).collect();
-        let before = std::mem::replace(&mut *locked(&self.grants), now);
+        let before = std::mem::replace(&mut *self.grants.lock(), now);
         let changed = hosts.iter().filter(|host| before.get(&host.id).is_some_and(|old| *old != host.grants));
         abroad.notify(changed.map(|host| host.id.clone()));
     }
@@ -42,7 +43,7 @@ impl Lists {
 impl Hub {
     /// A session has opened, closed, or changed its name or its privacy.
     pub fn list_changed(&self) {
-        let grants = locked(&self.abroad.lists.grants);
+        let grants = self.abroad.lists.grants.lock();
         let seeing: Vec<String> = grants
             .iter()
             .filter(|(_, grants)| !grants.projects.is_empty())
@@ -68,11 +69,11 @@ impl Hub {
             let work = move || {
                 // A host that fails is shown as it was last, which is all that could be done about it.
                 drop(ask(&hub, &asked));
-                let mut overdue = locked(&hub.abroad.lists.overdue);
+                let mut overdue = hub.abroad.lists.overdue.lock();
                 overdue.remove(&asked);
                 drop(done.send(asked));
             };
-            if !locked(overdue).contains(&host) && thread::Builder::new().spawn(work).is_ok() {
+            if !overdue.lock().contains(&host) && thread::Builder::new().spawn(work).is_ok() {
                 awaited.insert(host);
             }
         }
@@ -82,7 +83,7 @@ impl Hub {
         {
             awaited.remove(&host);
         }
-        let mut overdue = locked(overdue);
+        let mut overdue = overdue.lock();
         answered.try_iter().for_each(|host| _ = awaited.remove(&host));
         overdue.extend(awaited);
     }
@@ -97,7 +98,7 @@ impl Hub {
         let asked_at = Instant::now();
         let (sessions, _) = self.abroad.call::<Vec<LiveSession>>(host_id, &Call::List)?;
         let sessions: Vec<LiveSession> = sessions.into_iter().take(MAX_LISTED).filter_map(checked).collect();
-        let mut stored = locked(&self.abroad.lists.stored);
+        let mut stored = self.abroad.lists.stored.lock();
         if stored.get(host_id).is_none_or(|at| *at < asked_at) {
             stored.insert(host_id.to_owned(), asked_at);
             self.lock().mailbox.set_listed(host_id, &sessions, self.env.now())?;
@@ -133,7 +134,7 @@ impl Hub {
     /// One look serves all who asked before it began, and the looks take at most half of a core.
     fn own_list(&self) -> Result<Vec<LiveSession>, Refusal> {
         let asked_at = Instant::now();
-        let mut own = locked(&self.abroad.lists.own);
+        let mut own = self.abroad.lists.own.lock();
         match &*own {
             Some((began, _, sessions)) if *began > asked_at => return Ok(sessions.clone()),
             Some((_, next, _)) => thread::sleep(next.saturating_duration_since(Instant::now())),

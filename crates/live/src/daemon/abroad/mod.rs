@@ -11,17 +11,18 @@ mod serving;
 use std::collections::{HashMap, HashSet};
 use std::io::{self, BufReader};
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Once};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use baton_session::text::{one_line, printable};
 use baton_state::Database;
 use baton_state::hosts::Host;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
 use super::connection::write;
-use super::hub::{Bell, Hub, locked};
+use super::hub::{Bell, Hub};
 use super::report;
 use crate::Transport;
 use crate::protocol::{Code, Place, Refusal};
@@ -81,12 +82,12 @@ impl Abroad {
     }
 
     fn notify(&self, hosts: impl IntoIterator<Item = String>) {
-        locked(&self.jobs).to_notify.extend(hosts);
+        self.jobs.lock().to_notify.extend(hosts);
         self.bell.ring();
     }
 
     fn retry_now(&self, host_id: &str) {
-        locked(&self.jobs).failed.retain(|job, _| job.host() != host_id);
+        self.jobs.lock().failed.retain(|job, _| job.host() != host_id);
         self.bell.ring();
     }
 
@@ -137,7 +138,7 @@ impl Hub {
 
     /// Drops what belongs to a pairing that has ended.
     pub fn settle_hosts(&self) -> Result<(), Refusal> {
-        let _settling = locked(&self.abroad.settling);
+        let _settling = self.abroad.settling.lock();
         let hosts = Database::open_existing(&self.env)?.map(|database| database.hosts()).transpose()?;
         let hosts = hosts.unwrap_or_default();
         let mut core = self.lock();
@@ -183,7 +184,7 @@ fn round(hub: &Arc<Hub>) -> Result<bool, Refusal> {
     hub.abroad.imports.keep_to(&imports);
     wanted.extend(imports.into_iter().map(Job::Import));
 
-    let mut jobs = locked(&hub.abroad.jobs);
+    let mut jobs = hub.abroad.jobs.lock();
     wanted.extend(jobs.to_notify.iter().cloned().map(Job::Notify));
     jobs.failed.retain(|_, at| at.elapsed() < RETRY);
     for job in wanted.into_iter().filter(|job| hub.abroad.transport.is_linked(job.host())) {
@@ -203,7 +204,7 @@ fn round(hub: &Arc<Hub>) -> Result<bool, Refusal> {
 fn work(hub: &Hub, job: Job) {
     let done = match &job {
         Job::Notify(host) => {
-            locked(&hub.abroad.jobs).to_notify.remove(host);
+            hub.abroad.jobs.lock().to_notify.remove(host);
             hub.abroad
                 .call::<()>(host, &Call::Changed)
                 .map(drop)
@@ -212,7 +213,7 @@ fn work(hub: &Hub, job: Job) {
         Job::Outbox(host) => hub.empty_outbox(host),
         Job::Import(place) => hub.import(place),
     };
-    let mut jobs = locked(&hub.abroad.jobs);
+    let mut jobs = hub.abroad.jobs.lock();
     jobs.running.remove(&job);
     // A link that is down is not tried, so the next one need not wait.
     if done.is_err() && hub.abroad.transport.is_linked(job.host()) {

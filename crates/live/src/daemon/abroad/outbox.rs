@@ -1,11 +1,13 @@
 //! Handing messages over to other hosts, and learning what became of them.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use super::super::hub::{Core, Hub, locked};
+use parking_lot::Mutex;
+
+use super::super::hub::{Core, Hub};
 use super::plain;
 use crate::mailbox::{Direct, MAX_WAITING};
 use crate::protocol::{Code, Receipt, Refusal, State, Who};
@@ -38,19 +40,19 @@ impl Hub {
     /// Stores a message for another host. If that is linked, its refusal is returned as a local one would be.
     pub fn post(
         &self,
-        core: std::sync::MutexGuard<'_, Core>,
+        core: parking_lot::MutexGuard<'_, Core>,
         direct: Direct<'_>,
         host_id: &str,
     ) -> Result<(), Refusal> {
         let (id, (word, heard)) = (&direct.message.id, mpsc::channel());
         core.mailbox.post(direct, host_id)?;
-        locked(&self.abroad.handovers.0).insert(id.clone(), word);
+        self.abroad.handovers.0.lock().insert(id.clone(), word);
         drop(core);
         self.abroad.retry_now(host_id);
         let flushed = self.flush();
         let wait = if self.abroad.transport.is_linked(host_id) { HANDOVER_WAIT } else { Duration::ZERO };
         let word = heard.recv_timeout(wait);
-        locked(&self.abroad.handovers.0).remove(id);
+        self.abroad.handovers.0.lock().remove(id);
         flushed.and(word.unwrap_or(Ok(())))
     }
 
@@ -93,7 +95,7 @@ impl Hub {
                         Err(refusal)
                     }
                 };
-                match locked(&self.abroad.handovers.0).remove(&id) {
+                match self.abroad.handovers.0.lock().remove(&id) {
                     // Its sender may have stopped waiting, and then finds this in the receipt.
                     Some(sender) => drop(sender.send(word)),
                     None if word.as_ref().is_err_and(|refusal| refusal.code == Code::Internal) => {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use baton_state::hosts::Host;
 
 use super::super::connection::write;
-use super::super::hub::{Hub, locked};
+use super::super::hub::Hub;
 use super::super::names::clean_name;
 use super::super::presence::{check, check_remote};
 use super::super::report;
@@ -149,7 +149,7 @@ impl Hub {
 
     fn count_arrival(&self, host_id: &str) -> Result<(), Refusal> {
         let most = SESSIONS_PER_HOST * self.settings.messages_per_minute();
-        let mut arrivals = locked(&self.abroad.arrivals);
+        let mut arrivals = self.abroad.arrivals.lock();
         let times = arrivals.entry(host_id.to_owned()).or_default();
         times.drain(..times.partition_point(|time| time.elapsed() > MINUTE));
         if times.len() >= most {

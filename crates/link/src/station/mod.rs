@@ -18,7 +18,7 @@ use std::time::{Duration, Instant};
 use baton_live::protocol::{Code, short_host};
 use baton_live::{Daemon, Service, log};
 use iroh::{Endpoint, Watcher};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
 use tokio::task::JoinHandle;

@@ -38,8 +38,7 @@ impl Trust {
                 return Err(denied(format!("{MAX_INVITATIONS} invitations are open; revoke one first")));
             }
             let team = role.map(|_| self.administered(database).map(|roster| roster.id())).transpose()?;
-            let offer =
-                Offer { grants, name: name.map(label), team: team.map(|id| hex::encode(id)).zip(role) };
+            let offer = Offer { grants, name: name.map(label), team: team.map(hex::encode).zip(role) };
             database.add_invitation(&secret.hash(), &offer, expires_at, now)?;
             let invitation = Invitation { seq: 0, hash: secret.hash(), offer, expires_at, redeemed_by: None };
             Ok((secret, shown(invitation), team))

@@ -56,8 +56,7 @@ impl Trust {
 
     /// What to tell a host of a team that it is or was in: the one whose roster it sent, or else the current one.
     pub fn roster_for(&self, host_id: &str, theirs: Option<&str>) -> Result<Option<String>, Error> {
-        let asked =
-            theirs.and_then(|text| Roster::id_in(&STANDARD.decode(text).ok()?)).map(|id| hex::encode(id));
+        let asked = theirs.and_then(|text| Roster::id_in(&STANDARD.decode(text).ok()?)).map(hex::encode);
         let mut teams = self.read(|database| Ok(database.teams()?))?;
         teams.sort_by_key(|team| (Some(&team.id) != asked.as_ref(), !team.is_current));
         let Some(host) = unhex(host_id) else { return Ok(None) };

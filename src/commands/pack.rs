@@ -8,7 +8,7 @@ use indicatif::DecimalBytes;
 use serde_json::json;
 
 use crate::Context;
-use crate::args::SessionArg;
+use crate::args::{PackingArgs, SessionArg};
 use crate::error::{CliError, Kind};
 use crate::language::{self, t};
 use crate::ui::{Output, ask, drafts, sessions, style, to_json};
@@ -35,17 +35,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "recipient")]
     passphrase: bool,
 
-    /// A few words for the receiver
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    note: Option<String>,
-
-    /// Leave out the code, and all facts about the repository
-    #[arg(long)]
-    no_code: bool,
-
-    /// Take the code from this directory, rather than the session's own
-    #[arg(long, value_name = "DIR", conflicts_with = "no_code")]
-    cwd: Option<PathBuf>,
+    #[command(flatten)]
+    packing: PackingArgs,
 
     /// Print the exact content, and write nothing
     #[arg(long)]
@@ -93,10 +84,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let order = Order {
         sender: identity.as_ref().map(Identity::card),
         recipient: recipient.first(),
-        note: args.note.clone(),
+        note: args.packing.note.clone(),
         additions,
-        with_code: !args.no_code,
-        directory: args.cwd.clone(),
+        with_code: !args.packing.no_code,
+        directory: args.packing.cwd.clone(),
         file_name: &file_name,
     };
     let mut draft = Draft::new(env, &source, order)?;

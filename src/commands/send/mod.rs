@@ -1,14 +1,12 @@
 mod host;
 mod parcel;
 
-use std::path::PathBuf;
-
 use baton_handoff::bundle::Sealed;
 
 pub use parcel::{Packing, Parcel, What};
 
 use crate::Context;
-use crate::args::{Named, SessionArg};
+use crate::args::{Named, PackingArgs, SessionArg};
 use crate::error::{CliError, Kind};
 use crate::language::{self, t};
 use crate::ui::{Output, ask, drafts, style, to_json};
@@ -29,17 +27,8 @@ pub struct Args {
     #[arg(long, value_name = "WHO")]
     to: String,
 
-    /// A few words for the receiver
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    note: Option<String>,
-
-    /// Leave out the code, and all facts about the repository
-    #[arg(long)]
-    no_code: bool,
-
-    /// Take the code from this directory, rather than the session's own
-    #[arg(long, value_name = "DIR", conflicts_with = "no_code")]
-    cwd: Option<PathBuf>,
+    #[command(flatten)]
+    packing: PackingArgs,
 
     /// Print the exact content, and send nothing
     #[arg(long)]
@@ -87,17 +76,17 @@ fn what(context: &Context, args: &Args) -> Result<What, CliError> {
             Err(error) => What::Sealed(Box::new(sealed(context, args, error)?)),
             Ok(Named { bundle: Some(bundle), .. }) => What::Bundle(Box::new(bundle)),
             Ok(Named { source, .. }) => {
-                let (note, directory) = (args.note.clone(), args.cwd.clone());
+                let (note, directory) = (args.packing.note.clone(), args.packing.cwd.clone());
                 return Ok(What::Session(Packing {
                     source: Box::new(source),
                     note,
-                    with_code: !args.no_code,
+                    with_code: !args.packing.no_code,
                     directory,
                 }));
             }
         },
     };
-    if args.note.is_some() || args.no_code || args.cwd.is_some() {
+    if args.packing != PackingArgs::default() {
         return Err(CliError::usage(t!("flags-need-a-session")));
     }
     Ok(ready_made)

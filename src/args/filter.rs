@@ -1,0 +1,91 @@
+//! The flags that choose sessions by agent, project and time.
+
+use baton_agents::Agent;
+use baton_history::{Filter, Project};
+use baton_state::Env;
+use clap::Args;
+use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp, ZonedDateTime};
+
+use super::agent_parser;
+use crate::error::CliError;
+
+#[derive(Debug, Default, Args)]
+pub struct FilterArgs {
+    /// Only this agent's sessions; repeat it or use commas for several
+    #[arg(long = "agent", short, value_name = "AGENT", value_delimiter = ',', value_parser = agent_parser(), ignore_case = true)]
+    agents: Vec<Agent>,
+
+    /// Only sessions started in or below this directory; a bare name matches any directory so named
+    #[arg(long, short, value_name = "DIR")]
+    project: Option<String>,
+
+    /// Only from this time on: 3h, 2d, 1w, yesterday, 2026-03-01 or 2026-03-01T14:00
+    #[arg(long, value_name = "TIME")]
+    since: Option<String>,
+
+    /// Only up to this time; a date includes that day
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
+}
+
+impl FilterArgs {
+    pub fn to_filter(&self, env: &Env, subagents: bool) -> Result<Filter, CliError> {
+        // Finding the time zone takes a fifth as long as a whole search.
+        let now = || env.now().to_zoned_datetime(TimeZone::system());
+        let time = |flag: &str, text: &Option<String>, day_edge: fn(Date) -> DateTime| {
+            let unreadable = |text: &str| {
+                CliError::usage(format!("{flag} {text:?} is not a time"))
+                    .hint("write an age like 3h, 2d or 1w, or a date like 2026-03-01")
+            };
+            text.as_deref()
+                .map(|text| parse_time(text, &now(), day_edge).ok_or_else(|| unreadable(text)))
+                .transpose()
+        };
+        Ok(Filter {
+            agents: self.agents.clone(),
+            project: self.project.as_deref().map(|project| Project::parse(env, project)),
+            since: time("--since", &self.since, |day| day.at(0, 0, 0, 0))?,
+            until: time("--until", &self.until, |day| day.at(23, 59, 59, 999_999_999))?,
+            subagents,
+        })
+    }
+}
+
+/// A time without a zone is local. `day_edge` says which moment of a day a bare date means.
+fn parse_time(text: &str, now: &ZonedDateTime, day_edge: fn(Date) -> DateTime) -> Option<Timestamp> {
+    let local =
+        |time: DateTime| time.to_zoned_datetime(now.time_zone().clone()).ok().map(|time| time.timestamp());
+    let text = text.trim();
+    match text.to_lowercase().as_str() {
+        "today" => local(day_edge(now.date())),
+        "yesterday" => local(day_edge(now.date().yesterday().ok()?)),
+        _ if !text.contains(':') && text.contains('-') => local(day_edge(text.parse().ok()?)),
+        age if !text.contains('-') => {
+            Some(now.checked_sub(age.parse::<Span>().ok()?.abs()).ok()?.timestamp())
+        }
+        _ => text.parse().ok().or_else(|| local(text.parse().ok()?)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_ages_dates_or_instants() {
+        let now = "2026-03-10T12:00:00Z"
+            .parse::<Timestamp>()
+            .unwrap()
+            .to_zoned_datetime(TimeZone::fixed(jiff::tz::offset(2)));
+        let read = |text| parse_time(text, &now, |day| day.at(0, 0, 0, 0)).map(|time| time.to_string());
+        assert_eq!(read("3h").unwrap(), "2026-03-10T09:00:00Z");
+        assert_eq!(read("2 days ago").unwrap(), "2026-03-08T12:00:00Z");
+        assert_eq!(read("Yesterday").unwrap(), "2026-03-08T22:00:00Z");
+        assert_eq!(read("2026-03-01").unwrap(), "2026-02-28T22:00:00Z");
+        assert_eq!(read("2026-03-01T14:00").unwrap(), "2026-03-01T12:00:00Z");
+        assert_eq!(read("2026-03-01T14:00Z").unwrap(), "2026-03-01T14:00:00Z");
+        assert_eq!(read("03/01/2026"), None);
+    }
+}

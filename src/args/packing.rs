@@ -1,0 +1,18 @@
+//! The flags that say what goes into a bundle beside its session, for `pack` and `send`.
+
+use std::path::PathBuf;
+
+#[derive(Debug, Default, PartialEq, Eq, clap::Args)]
+pub struct PackingArgs {
+    /// A few words for the receiver
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub note: Option<String>,
+
+    /// Leave out the code, and all facts about the repository
+    #[arg(long)]
+    pub no_code: bool,
+
+    /// Take the code from this directory, rather than the session's own
+    #[arg(long, value_name = "DIR", conflicts_with = "no_code")]
+    pub cwd: Option<PathBuf>,
+}

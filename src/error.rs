@@ -1,4 +1,6 @@
 //! The one error that the user sees: what failed, on which file or id, and what to do.
+//!
+//! Each submodule gives a library's errors their exit code and their hints.
 
 mod bundle;
 mod identity;
@@ -6,7 +8,9 @@ mod inbox;
 mod link;
 mod live;
 mod services;
+mod sessions;
 pub mod setup;
+mod state;
 mod store;
 
 pub use bundle::rejection;
@@ -17,10 +21,10 @@ use std::io;
 use std::process::ExitCode;
 
 use baton_session::Session;
-use baton_state::{Origin, Settings};
 
 use crate::language::{self, t};
-use crate::ui::{Ui, sessions};
+use crate::ui::Ui;
+use crate::ui::sessions::one_line;
 
 /// How many of an ambiguous reference's candidates are shown.
 const CANDIDATES_SHOWN: usize = 10;
@@ -67,11 +71,28 @@ impl CliError {
         self
     }
 
+    pub fn with_code(self, code: u8) -> Self {
+        Self { code: Some(code), ..self }
+    }
+
+    /// With its hints, for a place where it is not the last word.
+    pub fn to_text(&self) -> String {
+        std::iter::once(&self.message).chain(&self.hints).cloned().collect::<Vec<_>>().join("; ")
+    }
+
+    pub fn is_not_found(&self) -> bool {
+        self.kind == Kind::NotFound
+    }
+
+    pub fn without_hints(self) -> Self {
+        Self { hints: Vec::new(), ..self }
+    }
+
     pub fn report(&self, ui: &Ui) -> ExitCode {
         if self.kind != Kind::ClosedPipe {
             ui.error(&self.message);
             let shown = &self.candidates[..self.candidates.len().min(CANDIDATES_SHOWN)];
-            shown.iter().for_each(|session| ui.note(&format!("  {}", sessions::one_line(ui, session))));
+            shown.iter().for_each(|session| ui.note(&format!("  {}", one_line(ui, session))));
             if self.candidates.len() > shown.len() {
                 ui.note(&format!("  {}", t!("and-more", count = self.candidates.len() - shown.len())));
             }
@@ -86,106 +107,5 @@ impl From<io::Error> for CliError {
     fn from(error: io::Error) -> Self {
         let kind = if error.kind() == io::ErrorKind::BrokenPipe { Kind::ClosedPipe } else { Kind::Failed };
         Self::new(kind, t!("cannot-print", detail = error))
-    }
-}
-
-impl From<baton_state::Error> for CliError {
-    fn from(error: baton_state::Error) -> Self {
-        use baton_state::Error;
-        let failed = Self::of(Kind::Failed, &error);
-        match error {
-            Error::UnknownSetting { .. } => {
-                failed.hint(format!("the settings are {}", Settings::keys().collect::<Vec<_>>().join(", ")))
-            }
-            Error::BadSetting { origin: Origin::Flag(_), .. } => Self { kind: Kind::Usage, ..failed },
-            Error::NewerFormat { .. } => failed.hint(t!("hint-upgrade-file")),
-            Error::NoHome
-            | Error::Io { .. }
-            | Error::ConfigSyntax { .. }
-            | Error::BadSetting { .. }
-            | Error::Database { .. } => failed,
-        }
-    }
-}
-
-impl From<baton_agents::Error> for CliError {
-    fn from(error: baton_agents::Error) -> Self {
-        use baton_agents::Error;
-        let failed = Self::of(Kind::Failed, &error);
-        match error {
-            Error::State(error) => error.into(),
-            Error::NotInstalled { package, .. } => failed.hint(format!(
-                "install it with `npm install -g {package}`, or choose another agent with --in"
-            )),
-            Error::UnknownFormat { .. } => failed.hint(t!("hint-formats")),
-            Error::Changed { .. } => failed.hint(t!("hint-again")),
-            Error::Read { .. } | Error::Database { .. } | Error::Command { .. } => failed,
-        }
-    }
-}
-
-impl From<baton_history::Error> for CliError {
-    fn from(error: baton_history::Error) -> Self {
-        use baton_history::Error;
-        let missing = Self::of(Kind::NotFound, &error);
-        match error {
-            Error::Agents(error) => error.into(),
-            Error::NotFound { warnings, .. } => Self { hints: warnings, ..missing }.hint(t!("hint-list")),
-            Error::Regex(_) => {
-                Self { kind: Kind::Usage, ..missing }.hint("without --regex, punctuation is plain text")
-            }
-            Error::Index { .. } => Self { kind: Kind::Failed, ..missing }
-                .hint("search works without it, more slowly; XDG_CACHE_HOME puts it elsewhere"),
-            Error::NoSuchFile { .. } => missing.hint(t!("hint-path")),
-            Error::NoneHere { .. } => missing.hint(t!("hint-directory")),
-            Error::Ambiguous { reference, candidates } => {
-                let first = candidates.first().map(|session| session.agent.as_str()).unwrap_or_default();
-                let agent_settles_it =
-                    candidates.iter().filter(|session| session.agent == first).count() == 1;
-                let hint = match agent_settles_it {
-                    true => t!("hint-scoped-id", reference = format!("{first}:{reference}")),
-                    false => t!("hint-longer-id"),
-                };
-                Self { kind: Kind::Ambiguous, candidates, ..missing }.hint(hint)
-            }
-        }
-    }
-}
-
-impl From<baton_history::archive::Error> for CliError {
-    fn from(error: baton_history::archive::Error) -> Self {
-        use baton_history::archive::Error;
-        let failed = Self::of(Kind::Failed, &error);
-        match error {
-            Error::Agents(error) => error.into(),
-            Error::State(error) => error.into(),
-            Error::NotArchived { .. } => Self { kind: Kind::NotFound, ..failed }
-                .hint("`baton archive list` shows the archived sessions"),
-            Error::Ambiguous { candidates, .. } => {
-                let shown = candidates[..candidates.len().min(CANDIDATES_SHOWN)].join(", ");
-                Self { kind: Kind::Ambiguous, ..failed }.hint(format!("give more of the id, as in {shown}"))
-            }
-            Error::NotInStore { .. } => Self { kind: Kind::Usage, ..failed }
-                .hint("only sessions that `baton list` shows can be archived"),
-            Error::Damaged { .. } => failed.hint("restore it from a backup; it was left as it is"),
-        }
-    }
-}
-
-impl From<baton_handoff::Error> for CliError {
-    fn from(error: baton_handoff::Error) -> Self {
-        use baton_handoff::Error;
-        let failed = Self::of(Kind::Failed, &error);
-        match error {
-            Error::Agents(error) => error.into(),
-            Error::State(error) => error.into(),
-            Error::Code(error) => error.into(),
-            Error::NoAgent { .. } => Self { kind: Kind::Usage, ..failed }.hint("choose one with --in AGENT"),
-            Error::NoDirectory { is_recorded: true, .. } => {
-                failed.hint("the session was started there; say where to continue with --cwd DIR")
-            }
-            Error::NoDirectory { .. } => failed.hint("create it, or give --cwd another directory"),
-            Error::Empty { .. } | Error::NotUtf8 { .. } | Error::Vanished { .. } => failed,
-        }
     }
 }

@@ -10,9 +10,7 @@ use crate::language::{self, t, translated};
 pub fn rejection(path: &Path, verdict: &Verdict) -> Option<CliError> {
     let hint = match verdict.status {
         Status::Trusted => return None,
-        Status::UnknownSigner => {
-            t!("hint-unknown-signer")
-        }
+        Status::UnknownSigner => t!("hint-unknown-signer"),
         Status::NotAddressedToYou => t!("hint-give-card"),
         Status::Tampered | Status::Invalid => t!("hint-ask-again"),
         Status::NewerFormat => t!("hint-upgrade"),

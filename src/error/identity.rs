@@ -8,9 +8,7 @@ impl From<CardError> for CliError {
         Self::of(Kind::Usage, &error).hint(match error {
             CardError::Unknown => t!("hint-card-unknown"),
             CardError::Private => t!("hint-card-private"),
-            CardError::Damaged => {
-                t!("hint-card-damaged")
-            }
+            CardError::Damaged => t!("hint-card-damaged"),
             CardError::Several => t!("hint-card-several"),
             CardError::Unsupported => t!("hint-card-unsupported"),
         })

@@ -3,21 +3,6 @@ use baton_handoff::inbox::{Error, Problem, State};
 use super::{CliError, Kind};
 use crate::language::t;
 
-impl CliError {
-    /// With its hints, for a place where it is not the last word.
-    pub fn to_text(&self) -> String {
-        std::iter::once(&self.message).chain(&self.hints).cloned().collect::<Vec<_>>().join("; ")
-    }
-
-    pub fn is_not_found(&self) -> bool {
-        self.kind == Kind::NotFound
-    }
-
-    pub fn without_hints(self) -> Self {
-        Self { hints: Vec::new(), ..self }
-    }
-}
-
 /// What to do about a message that was not accepted.
 pub fn advice(problem: &Problem) -> String {
     match problem {

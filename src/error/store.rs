@@ -12,12 +12,6 @@ const TAKEN_OR_UNAPPROVED: u8 = 4;
 /// Bad lines, and a broken seal.
 const CORRUPT: u8 = 5;
 
-impl CliError {
-    pub fn with_code(self, code: u8) -> Self {
-        Self { code: Some(code), ..self }
-    }
-}
-
 impl From<Error> for CliError {
     fn from(error: Error) -> Self {
         let failed = Self::of(Kind::Failed, &error);

@@ -1,0 +1,86 @@
+//! Finding, reading, archiving and resuming a session.
+
+use super::{CANDIDATES_SHOWN, CliError, Kind};
+use crate::language::t;
+
+impl From<baton_agents::Error> for CliError {
+    fn from(error: baton_agents::Error) -> Self {
+        use baton_agents::Error;
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::State(error) => error.into(),
+            Error::NotInstalled { package, .. } => failed.hint(format!(
+                "install it with `npm install -g {package}`, or choose another agent with --in"
+            )),
+            Error::UnknownFormat { .. } => failed.hint(t!("hint-formats")),
+            Error::Changed { .. } => failed.hint(t!("hint-again")),
+            Error::Read { .. } | Error::Database { .. } | Error::Command { .. } => failed,
+        }
+    }
+}
+
+impl From<baton_history::Error> for CliError {
+    fn from(error: baton_history::Error) -> Self {
+        use baton_history::Error;
+        let missing = Self::of(Kind::NotFound, &error);
+        match error {
+            Error::Agents(error) => error.into(),
+            Error::NotFound { warnings, .. } => Self { hints: warnings, ..missing }.hint(t!("hint-list")),
+            Error::Regex(_) => {
+                Self { kind: Kind::Usage, ..missing }.hint("without --regex, punctuation is plain text")
+            }
+            Error::Index { .. } => Self { kind: Kind::Failed, ..missing }
+                .hint("search works without it, more slowly; XDG_CACHE_HOME puts it elsewhere"),
+            Error::NoSuchFile { .. } => missing.hint(t!("hint-path")),
+            Error::NoneHere { .. } => missing.hint(t!("hint-directory")),
+            Error::Ambiguous { reference, candidates } => {
+                let first = candidates.first().map(|session| session.agent.as_str()).unwrap_or_default();
+                let agent_settles_it =
+                    candidates.iter().filter(|session| session.agent == first).count() == 1;
+                let hint = match agent_settles_it {
+                    true => t!("hint-scoped-id", reference = format!("{first}:{reference}")),
+                    false => t!("hint-longer-id"),
+                };
+                Self { kind: Kind::Ambiguous, candidates, ..missing }.hint(hint)
+            }
+        }
+    }
+}
+
+impl From<baton_history::archive::Error> for CliError {
+    fn from(error: baton_history::archive::Error) -> Self {
+        use baton_history::archive::Error;
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::Agents(error) => error.into(),
+            Error::State(error) => error.into(),
+            Error::NotArchived { .. } => Self { kind: Kind::NotFound, ..failed }
+                .hint("`baton archive list` shows the archived sessions"),
+            Error::Ambiguous { candidates, .. } => {
+                let shown = candidates[..candidates.len().min(CANDIDATES_SHOWN)].join(", ");
+                Self { kind: Kind::Ambiguous, ..failed }.hint(format!("give more of the id, as in {shown}"))
+            }
+            Error::NotInStore { .. } => Self { kind: Kind::Usage, ..failed }
+                .hint("only sessions that `baton list` shows can be archived"),
+            Error::Damaged { .. } => failed.hint("restore it from a backup; it was left as it is"),
+        }
+    }
+}
+
+impl From<baton_handoff::Error> for CliError {
+    fn from(error: baton_handoff::Error) -> Self {
+        use baton_handoff::Error;
+        let failed = Self::of(Kind::Failed, &error);
+        match error {
+            Error::Agents(error) => error.into(),
+            Error::State(error) => error.into(),
+            Error::Code(error) => error.into(),
+            Error::NoAgent { .. } => Self { kind: Kind::Usage, ..failed }.hint("choose one with --in AGENT"),
+            Error::NoDirectory { is_recorded: true, .. } => {
+                failed.hint("the session was started there; say where to continue with --cwd DIR")
+            }
+            Error::NoDirectory { .. } => failed.hint("create it, or give --cwd another directory"),
+            Error::Empty { .. } | Error::NotUtf8 { .. } | Error::Vanished { .. } => failed,
+        }
+    }
+}

@@ -38,7 +38,9 @@ impl From<Error> for CliError {
             Error::Code(error) => error.into(),
             Error::Identity(error) => error.into(),
             Error::State(error) => error.into(),
-            Error::BadLogin { .. } | Error::BadName { .. } => Self { kind: Kind::Usage, ..failed },
+            Error::BadLogin { .. } | Error::BadName { .. } | Error::LinkToHost => {
+                Self { kind: Kind::Usage, ..failed }
+            }
             Error::BadLink { .. } => Self { kind: Kind::Usage, ..failed }.hint(t!("hint-link")),
             Error::NoToken | Error::Denied { .. } => failed.hint(t!("hint-token")),
             Error::Unavailable { .. } => failed.hint(t!("hint-try-later")),
@@ -63,6 +65,9 @@ impl From<Error> for CliError {
                 ))
             }
             Error::Forwarding => failed.hint(t!("hint-forwarding")),
+            Error::PackedForAnother { .. } => {
+                Self { kind: Kind::Rejected, ..failed }.hint(t!("hint-send-the-session"))
+            }
             Error::TooLarge => failed.hint(t!("hint-too-large")),
             Error::CannotSign { .. } => failed.hint(t!("hint-signing")),
             Error::Refused(_) => Self { kind: Kind::Rejected, ..failed },

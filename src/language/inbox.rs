@@ -36,6 +36,8 @@ pub fn error(error: &Error) -> Option<String> {
         }
         Error::BadLink { url } => translated!("bad-link", url = url),
         Error::Forwarding => translated!("forwarding"),
+        Error::LinkToHost => translated!("host-takes-no-link"),
+        Error::PackedForAnother { name, to } => translated!("packed-for-another", name = name, to = to),
         Error::TooLarge => translated!("too-large-to-send", most = MAX_MESSAGE_BYTES >> 20),
         Error::CannotSign { detail } => translated!("cannot-sign-commit", detail = detail),
         Error::Refused(problem) => translated!("bundle-refused", reason = describe(problem)),

@@ -1,7 +1,7 @@
 //! The tools of the git inbox. Nothing that a model passes can make one send: only the user's own answer does.
 
 use baton_agents::Transcript;
-use baton_handoff::inbox::{Post, Shelf};
+use baton_handoff::inbox::{Packing, Post, Shelf, What};
 use baton_history::view::View;
 use baton_live::protocol::Who;
 use baton_session::Brief;
@@ -13,10 +13,10 @@ use super::tools::{ID, OWN_SESSION, Run, Tool, optional, required};
 use super::{Answer, Arguments, Confirm, Failure, Server, disarm, joined, quoting, sparse};
 use crate::Context;
 use crate::args::Named;
-use crate::commands::send::{Packing, Parcel, What};
+use crate::commands::send;
 use crate::error::CliError;
 use crate::language::{self, t};
-use crate::ui::Ui;
+use crate::ui::{Ui, parcels};
 
 /// Of each text in a brief.
 const LONGEST_TEXT: usize = 4 << 10;
@@ -112,17 +112,17 @@ fn send_handoff(
     let command = command.ok().filter(|command| printable(command) == command.as_str());
     let command = command.ok_or_else(|| Failure::invalid("an argument has a control character"))?;
 
-    let mut parcel = Parcel::new(&context, to, what).map_err(failure("SEND_FAILED"))?;
-    let fields = parcel
-        .fields()
+    let mut parcel = send::prepare(&context, to, what).map_err(failure("SEND_FAILED"))?;
+    let fields = parcels::fields(&parcel)
         .into_iter()
         .flat_map(|(name, lines)| lines.into_iter().map(move |line| format!("{name}: {line}")));
-    let lines: Vec<String> = [parcel.title()].into_iter().chain(fields).chain(parcel.warnings()).collect();
+    let lines: Vec<String> =
+        [parcels::title(&parcel)].into_iter().chain(fields).chain(parcels::warnings(&parcel)).collect();
     let preview = printable(&lines.join("\n")).into_owned();
     let question = t!("send-question", name = parcel.recipient());
     let mut result = match confirm(&format!("{preview}\n\n{question}"), &question) {
         Some(true) => {
-            let sent = parcel.send(&context).and_then(|sent| Ok(sent.finish(&server.env)?));
+            let sent = send::deliver(&context, &mut parcel).and_then(|sent| Ok(sent.finish(&server.env)?));
             sent.map_err(failure("SEND_FAILED"))?;
             json!({ "status": "sent", "preview": preview })
         }

@@ -28,7 +28,7 @@ pub fn suggest(context: &Context, error: CliError) -> CliError {
     let hosts =
         Database::open_existing(&context.env).ok().flatten().and_then(|database| database.hosts().ok());
     let has_hosts = hosts.is_some_and(|hosts| !hosts.is_empty());
-    if has_hosts && error.is_not_found() { error.hint(t!("hint-peers")) } else { error }
+    if has_hosts { error.hint(t!("hint-peers")) } else { error }
 }
 
 /// Returns once the host has verified the bundle and stored it.

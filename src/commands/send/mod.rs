@@ -1,15 +1,14 @@
 mod host;
-mod parcel;
 
 use baton_handoff::bundle::Sealed;
-
-pub use parcel::{Packing, Parcel, What};
+use baton_handoff::identity;
+use baton_handoff::inbox::{self, Packing, Parcel, Receipt, What};
 
 use crate::Context;
 use crate::args::{Named, PackingArgs, SessionArg};
 use crate::error::{CliError, Kind};
 use crate::language::{self, t};
-use crate::ui::{Output, ask, drafts, style, to_json};
+use crate::ui::{Output, ask, drafts, parcels, style, to_json};
 
 /// Send a session to a teammate's git inbox, or to a linked host
 ///
@@ -45,8 +44,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if !args.dry_run {
         super::refuse_inside_agent(context, "send")?;
     }
-    let mut parcel = Parcel::new(context, &args.to, what(context, args)?)?;
-    ui.warn(&parcel.warnings());
+    let mut parcel = prepare(context, &args.to, what(context, args)?)?;
+    ui.warn(&parcels::warnings(&parcel));
     if args.dry_run {
         return preview(context, &parcel);
     }
@@ -58,15 +57,30 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if !args.yes && !ask::confirm(&t!("send-question", name = parcel.recipient()), "--yes")? {
         return Err(CliError::new(Kind::Failed, t!("nothing-sent")));
     }
-    let sent = parcel.send(context)?;
+    let sent = deliver(context, &mut parcel)?;
     if context.json {
-        ui.print_json(&parcel.to_json(Some(&sent)))?;
+        ui.print_json(&parcels::to_json(&parcel, Some(&sent)))?;
     } else {
         let mut out = ui.stdout();
         out.spans(&[(style::HEADING, &t!("sent", name = parcel.recipient(), earlier = sent.was_there()))])?;
         out.finish()?;
     }
     Ok(sent.finish(env)?)
+}
+
+pub fn prepare<'a>(context: &'a Context, to: &str, what: What) -> Result<Parcel<'a>, CliError> {
+    Parcel::new(&context.env, &context.settings, to, host::named(context, to)?, what).map_err(|error| {
+        match error {
+            inbox::Error::Identity(identity::Error::NoContact { .. }) => host::suggest(context, error.into()),
+            other => other.into(),
+        }
+    })
+}
+
+pub fn deliver(context: &Context, parcel: &mut Parcel<'_>) -> Result<Receipt, CliError> {
+    parcel.send(&mut |wanted| ask::unlock(&context.env, wanted), |to, draft, identity| {
+        host::deliver(context, to, draft, identity)
+    })
 }
 
 fn what(context: &Context, args: &Args) -> Result<What, CliError> {
@@ -104,7 +118,7 @@ fn preview(context: &Context, parcel: &Parcel<'_>) -> Result<(), CliError> {
     let contents = parcel.draft().map(|draft| draft.contents(env)).transpose()?.unwrap_or_default();
     let mut out = if context.json { ui.stdout() } else { ui.paged(env) };
     if context.json {
-        drafts::print_json(&mut out, &to_json(&parcel.to_json(None))?, &contents)?;
+        drafts::print_json(&mut out, &to_json(&parcels::to_json(parcel, None))?, &contents)?;
     } else {
         print(&mut out, &t!("send-dry-heading"), parcel)?;
         drafts::print_contents(&mut out, &contents)?;
@@ -113,6 +127,6 @@ fn preview(context: &Context, parcel: &Parcel<'_>) -> Result<(), CliError> {
 }
 
 fn print(out: &mut Output, heading: &str, parcel: &Parcel<'_>) -> std::io::Result<()> {
-    out.spans(&[(style::HEADING, heading), (style::PLAIN, &parcel.title())])?;
-    parcel.fields().iter().try_for_each(|(name, lines)| out.fields(name, lines))
+    out.spans(&[(style::HEADING, heading), (style::PLAIN, &parcels::title(parcel))])?;
+    parcels::fields(parcel).iter().try_for_each(|(name, lines)| out.fields(name, lines))
 }

@@ -50,6 +50,12 @@ pub enum Error {
     BadLink { url: String },
     #[error("this was sent to you by someone else, and is not yours to pass on")]
     Forwarding,
+    #[error("a share link cannot go to a linked host; send the session itself, or write gh:LOGIN")]
+    LinkToHost,
+    #[error(
+        "this bundle is encrypted to the keys that {name} had when you packed it, and those are not the keys of {to}"
+    )]
+    PackedForAnother { name: String, to: String },
     #[error("the bundle is larger than the {} MiB that an inbox takes", MAX_MESSAGE_BYTES >> 20)]
     TooLarge,
     #[error("cannot sign the commit: {detail}")]

@@ -1,4 +1,5 @@
 use baton_history::archive;
+use baton_link::services::history;
 use baton_session::Session;
 use serde_json::{Value, json};
 
@@ -30,8 +31,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let env = &context.env;
     let filter = args.filter.to_filter(env, args.subagents)?;
     if let Some(remote) = args.host.remote(context)? {
-        let found = remote.find(&remote::criteria(filter), args.limit)?;
-        let sessions: Vec<Session> = found.rows.into_iter().map(|row| remote::titled(row.profile)).collect();
+        let found = remote.peer().find_all(&history::criteria(filter), args.limit)?;
+        let sessions: Vec<Session> = found.rows.into_iter().map(|row| history::titled(row.profile)).collect();
         return print(context, &sessions.iter().collect::<Vec<_>>(), &found.warnings, Some(remote.origin()));
     }
     let catalog = super::catalog(context, &filter.agents);
@@ -51,9 +52,10 @@ fn print(
     let Context { env, ui, .. } = context;
     ui.warn(warnings);
     if context.json {
-        return Ok(
-            ui.print_json(&remote::from(origin, json!({ "sessions": sessions, "warnings": warnings })))?
-        );
+        return Ok(ui.print_json(&remote::with_origin(
+            origin,
+            json!({ "sessions": sessions, "warnings": warnings }),
+        ))?);
     }
     if sessions.is_empty() {
         ui.note("No sessions found.");

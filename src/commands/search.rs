@@ -3,6 +3,7 @@ use std::path::PathBuf;
 
 use baton_history::view::{Criteria, Row};
 use baton_history::{ChangedFile, Field, Index, MAX_WORDS, Match, Query, Request};
+use baton_link::services::history;
 use baton_session::Session;
 use baton_session::text::count;
 use clap::builder::PossibleValuesParser;
@@ -88,7 +89,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     };
     ui.warn(&results.warnings);
     if context.json {
-        return Ok(ui.print_json(&remote::from(remote.as_ref().map(Remote::origin), to_json(&results)))?);
+        return Ok(
+            ui.print_json(&remote::with_origin(remote.as_ref().map(Remote::origin), to_json(&results)))?
+        );
     }
     let Some(first) = results.hits.first() else {
         ui.note("No matches.");
@@ -132,9 +135,9 @@ fn search_here(context: &Context, args: &Args, request: &Request) -> Results {
 
 fn search_there(remote: &Remote<'_>, args: &Args, request: Request) -> Result<Results, CliError> {
     let query = Some(args.query.join(" "));
-    let criteria = Criteria { query, fields: request.fields, ..remote::criteria(request.filter) };
-    let found = remote.find(&criteria, Some(request.limit))?;
-    let hit = |Row { profile, matches }| Hit { session: remote::titled(profile), matches, repeats: None };
+    let criteria = Criteria { query, fields: request.fields, ..history::criteria(request.filter) };
+    let found = remote.peer().find_all(&criteria, Some(request.limit))?;
+    let hit = |Row { profile, matches }| Hit { session: history::titled(profile), matches, repeats: None };
     let (hits, has_more) = (found.rows.into_iter().map(hit).collect(), found.next_cursor.is_some());
     Ok(Results { hits, has_more, unindexed: 0, warnings: found.warnings })
 }

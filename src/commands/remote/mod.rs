@@ -5,10 +5,10 @@ mod events;
 use std::path::PathBuf;
 
 use baton_handoff::bundle::Bundle;
-use baton_history::view::{Criteria, Findings, NameSource, Profile};
-use baton_history::{Filter, Project};
+use baton_history::Project;
+use baton_history::view::Criteria;
 use baton_link::services::Peer;
-use baton_link::services::history::MOST_ROWS;
+use baton_link::services::history::titled;
 use baton_live::Client;
 use baton_session::Session;
 use baton_state::Env;
@@ -21,9 +21,6 @@ use super::daemon;
 use crate::Context;
 use crate::args::{Named, SessionArg};
 use crate::error::{CliError, Kind};
-
-/// Another host could go on listing for ever.
-const MOST_LISTED: usize = 10_000;
 
 #[derive(Debug, Default, clap::Args)]
 pub struct HostArg {
@@ -54,28 +51,10 @@ pub fn linked_host(context: &Context, name: &str) -> Result<Option<Host>, CliErr
     }
 }
 
-pub fn criteria(Filter { agents, project, since, until, subagents }: Filter) -> Criteria {
-    Criteria {
-        agents: agents.iter().map(|agent| agent.name().to_owned()).collect(),
-        project,
-        updated_after: since,
-        started_before: until,
-        subagents,
-        with_previews: true,
-        ..Criteria::default()
-    }
-}
-
 /// Adds to a result the host that it came from, if that is another.
-pub fn from(origin: Option<Value>, mut result: Value) -> Value {
+pub fn with_origin(origin: Option<Value>, mut result: Value) -> Value {
     origin.into_iter().for_each(|origin| result["origin"] = origin);
     result
-}
-
-/// The session, under the name that it chose if it has no title to show.
-pub fn titled(Profile { mut session, name, name_source, .. }: Profile) -> Session {
-    session.title = session.title.or((name_source == NameSource::Explicit).then_some(name));
-    session
 }
 
 impl Remote<'_> {
@@ -88,35 +67,10 @@ impl Remote<'_> {
         json!({ "host_id": self.host.id, "name": self.host.name })
     }
 
-    /// As many pages as `limit` takes. A cursor is left if there are more.
-    pub fn find(&self, criteria: &Criteria, limit: Option<usize>) -> Result<Findings, CliError> {
-        let (most, mut all) = (limit.unwrap_or(MOST_LISTED).min(MOST_LISTED), Findings::default());
-        while all.rows.len() < most {
-            let wanted = MOST_ROWS.min(most - all.rows.len());
-            let page = self.peer().find(criteria, all.next_cursor.as_deref(), wanted)?.content;
-            all.rows.extend(page.rows);
-            (all.next_cursor, all.warnings) = (page.next_cursor, page.warnings);
-            if all.next_cursor.is_none() {
-                break;
-            }
-        }
-        if all.rows.len() == MOST_LISTED && all.next_cursor.is_some() {
-            all.warnings.push(format!("only the first {MOST_LISTED} sessions of a host are given"));
-        }
-        Ok(all)
-    }
-
     /// The session that was named, or else the host's newest in a project of this one's name.
     pub fn session(&self, named: &SessionArg) -> Result<Session, CliError> {
         let Some(reference) = named.reference() else { return self.newest() };
-        let criteria = Criteria { id_part: Some(reference.to_owned()), ..Criteria::default() };
-        let rows =
-            if reference.is_empty() { Vec::new() } else { self.find(&criteria, Some(MOST_ROWS))?.rows };
-        let mut candidates: Vec<Session> = rows.into_iter().map(|row| titled(row.profile)).collect();
-        let is_exact = |session: &Session| session.id == reference || session.reference() == reference;
-        if candidates.iter().any(is_exact) {
-            candidates.retain(is_exact);
-        }
+        let mut candidates = self.peer().candidates(reference)?;
         if candidates.len() > 1 {
             return Err(
                 baton_history::Error::Ambiguous { reference: reference.to_owned(), candidates }.into()
@@ -142,7 +96,7 @@ impl Remote<'_> {
 
     fn newest(&self) -> Result<Session, CliError> {
         let newest = |project| {
-            let found = self.find(&Criteria { project, ..Criteria::default() }, Some(1));
+            let found = self.peer().find_all(&Criteria { project, ..Criteria::default() }, Some(1));
             found.map(|mut found| found.rows.pop().map(|row| titled(row.profile)))
         };
         let root = project_root(&self.context.env);

@@ -84,7 +84,7 @@ fn print_json(out: &mut Output, shown: &Shown, events: &mut dyn Events) -> Resul
         out.json(if index > 0 { "," } else { "" })?;
         out.json(&to_json(&event_json(position, &event))?)?;
     }
-    let rest = to_json(&remote::from(
+    let rest = to_json(&remote::with_origin(
         shown.origin.clone(),
         json!({
             "total_events": shown.total,

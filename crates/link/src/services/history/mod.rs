@@ -1,6 +1,7 @@
 //! Another host's past sessions. That host redacts and filters them; this one trusts none of the result.
 
 mod client;
+mod listing;
 mod server;
 
 use baton_history::view::{Criteria, Profile, Start};
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::KeyProof;
 pub use client::Fetched;
+pub use listing::{criteria, titled};
 pub(super) use server::Server;
 
 const NAME: &str = "history";

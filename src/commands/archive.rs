@@ -125,7 +125,7 @@ fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), C
     let rows: Vec<Session> = rows.collect();
     let gone = rows.iter().filter(|session| session.archived).count();
     let mut out = ui.paged(env);
-    sessions::table(ui, &mut out, "", &rows.iter().collect::<Vec<_>>())?;
+    sessions::table(ui, &mut out, &rows.iter().collect::<Vec<_>>())?;
     let total = format!(
         "{}, {gone} only here; the archive takes {}",
         count(rows.len(), "session"),

@@ -62,6 +62,6 @@ fn print(
         return Ok(());
     }
     let mut out = ui.paged(env);
-    sessions::table(ui, &mut out, "", sessions)?;
+    sessions::table(ui, &mut out, sessions)?;
     Ok(out.finish()?)
 }

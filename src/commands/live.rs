@@ -49,7 +49,7 @@ fn print(context: &Context, running: &[LiveSession], redraws: bool) -> Result<()
         out.clear_screen()?;
     }
     let rows: Vec<Session> = running.iter().map(row).collect();
-    sessions::table(ui, &mut out, "", &rows.iter().collect::<Vec<_>>())?;
+    sessions::table(ui, &mut out, &rows.iter().collect::<Vec<_>>())?;
     out.finish()?;
     if running.is_empty() {
         ui.note("No session is running.");

@@ -13,7 +13,7 @@ use super::remote::HostArg;
 use crate::Context;
 use crate::args::{SessionArg, agent_parser};
 use crate::error::{CliError, Kind};
-use crate::ui::{Output, Ui, sessions, style};
+use crate::ui::{Output, Ui, inline, sessions, style};
 
 /// Continue a session, in its own agent or in another
 ///
@@ -145,7 +145,7 @@ pub fn print(ui: &Ui, out: &mut Output, resumed: &Resumed) -> io::Result<()> {
         (How::Reused, false) => "Reusing the unchanged copy in",
         (How::Reused, true) => "Would reuse the unchanged copy in",
     };
-    let title = resumed.title.clone().unwrap_or_else(|| sessions::label(&resumed.source));
+    let title = resumed.title.as_deref().map_or_else(|| sessions::label(&resumed.source), inline);
     out.spans(&[(style::HEADING, &format!("{verb} {agent}: ")), (style::PLAIN, &title)])?;
     let origin = if resumed.source.archived { " (archived, so it goes on as a new session)" } else { "" };
     out.field("from", &(resumed.source.reference() + origin))?;

@@ -164,7 +164,7 @@ fn print(ui: &Ui, out: &mut Output, hits: &[Hit]) -> io::Result<()> {
         if number > 0 {
             out.line("")?;
         }
-        sessions::table(ui, out, "", &[&hit.session])?;
+        sessions::table(ui, out, &[&hit.session])?;
         for Match { position, field, snippet } in &hit.matches {
             let label = format!("{position:>6} {:10} ", field.name());
             let columns = ui.width().map_or(usize::MAX, |width| width.saturating_sub(label.len()).max(20));
@@ -177,7 +177,7 @@ fn print(ui: &Ui, out: &mut Output, hits: &[Hit]) -> io::Result<()> {
     }
     if !repeats.is_empty() {
         out.spans(&[(style::DIM, "\nThe same text is also in:")])?;
-        sessions::table(ui, out, "", &repeats.iter().map(|hit| &hit.session).collect::<Vec<_>>())?;
+        sessions::table(ui, out, &repeats.iter().map(|hit| &hit.session).collect::<Vec<_>>())?;
     }
     Ok(())
 }

@@ -4,9 +4,9 @@ use std::io;
 
 use anstyle::Style;
 use baton_session::text::{count, printable};
-use baton_session::{Action, Body, FileChange, NoticeKind, Outcome, PlanChange, ToolCall};
+use baton_session::{Action, Body, FileChange, Image, NoticeKind, Outcome, PlanChange, ToolCall};
 
-use super::{Output, style};
+use super::{Output, inline, style};
 
 const MARGIN: &str = "     ";
 const GUTTER: &str = "     │ ";
@@ -16,8 +16,9 @@ const FOLDED_CHARS: usize = 240;
 
 pub struct EventPrinter<'a> {
     pub out: &'a mut Output,
-    /// Who replies.
+    /// Who types the prompts.
     pub user: &'a str,
+    /// Who replies.
     pub agent: &'a str,
     /// Whether to shorten what tools read and wrote.
     pub fold: bool,
@@ -38,7 +39,7 @@ impl EventPrinter<'_> {
         };
         self.out.line("")?;
         self.out.styled(style::DIM, &format!("{position:>4} "))?;
-        self.out.styled(name_style, name)?;
+        self.out.styled(name_style, &inline(name))?;
         match body {
             Body::Tool(call) => self.call(call)?,
             _ => self.out.line("")?,
@@ -49,9 +50,9 @@ impl EventPrinter<'_> {
             }
             _ => self.quote(MARGIN, style::DIM, body.text())?,
         }
-        body.images()
-            .iter()
-            .try_for_each(|image| self.out.spans(&[(style::DIM, &format!("{MARGIN}[{}]", image.media_type))]))
+        body.images().iter().try_for_each(|image| {
+            self.out.spans(&[(style::DIM, &format!("{MARGIN}[{}]", media_type(image)))])
+        })
     }
 
     fn call(&mut self, call: &ToolCall) -> io::Result<()> {
@@ -90,6 +91,11 @@ impl EventPrinter<'_> {
             None => line.to_owned(),
         }
     }
+}
+
+/// Only the characters that a media type can have, since it is whatever the session says.
+pub fn media_type(image: &Image) -> String {
+    image.media_type.replace(|c: char| !c.is_ascii_alphanumeric() && !"/+.-".contains(c), "")
 }
 
 /// What went wrong with a call, if anything did.

@@ -5,7 +5,7 @@ use std::io;
 use baton_session::text::printable;
 use baton_session::{Action, Body, Session};
 
-use super::{Output, events, sessions};
+use super::{Output, events, inline, sessions};
 
 pub fn heading(out: &mut Output, session: &Session) -> io::Result<()> {
     out.line(&format!("# {}\n", sessions::label(session)))?;
@@ -16,7 +16,7 @@ pub fn heading(out: &mut Output, session: &Session) -> io::Result<()> {
         ("Started", session.started_at.map(|time| format!("{time:.0}"))),
     ];
     facts.iter().try_for_each(|(name, value)| {
-        value.iter().try_for_each(|value| out.line(&format!("- {name}: `{value}`")))
+        value.iter().try_for_each(|value| out.line(&format!("- {name}: `{}`", inline(value))))
     })
 }
 
@@ -26,7 +26,7 @@ pub fn event(out: &mut Output, position: usize, body: &Body) -> io::Result<()> {
         Body::Reply { text } => out.line(&format!("\n## {position}. Assistant\n\n{}", text.trim()))?,
         Body::Tool(call) => {
             let status = events::status(call).map(|status| format!(" ({status})")).unwrap_or_default();
-            out.line(&format!("\n### {position}. Tool: {}{status}", call.name))?;
+            out.line(&format!("\n### {position}. Tool: {}{status}", inline(&call.name)))?;
             let is_change = matches!(call.action, Action::Edit { .. } | Action::Write { .. });
             fenced(
                 out,
@@ -41,7 +41,7 @@ pub fn event(out: &mut Output, position: usize, body: &Body) -> io::Result<()> {
         }
         Body::Notice { notice, content } => aside(out, position, notice.name(), &content.text)?,
     }
-    body.images().iter().try_for_each(|image| out.line(&format!("\n*[{}]*", image.media_type)))
+    body.images().iter().try_for_each(|image| out.line(&format!("\n*[{}]*", events::media_type(image))))
 }
 
 fn aside(out: &mut Output, position: usize, name: &str, text: &str) -> io::Result<()> {

@@ -21,7 +21,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 pub use json::to_json;
-pub use output::Output;
+pub use output::{Output, inline};
 
 use crate::language::translated;
 

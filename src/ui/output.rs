@@ -18,6 +18,11 @@ pub struct Output {
 /// Goes on when its reader has gone, for a command that still has work to do.
 pub(super) struct Unheeded<W>(pub W);
 
+/// For a label that someone else chose. On a line of its own, it could pass for baton's words.
+pub fn inline(text: &str) -> String {
+    printable(text).replace('\n', " ")
+}
+
 impl Output {
     pub(super) fn to(sink: Box<dyn Write>, has_color: bool) -> Self {
         Self { sink: BufWriter::new(sink), pager: None, has_color }
@@ -52,10 +57,10 @@ impl Output {
         self.sink.write_all(b"\n")
     }
 
-    /// An indented line of a report: a name, and its value.
+    /// An indented line of a report: a name, and its value, which cannot start another line.
     pub fn field(&mut self, name: &str, value: &str) -> io::Result<()> {
         let gap = " ".repeat(NAME_COLUMNS.saturating_sub(name.width()));
-        self.spans(&[(super::style::DIM, &format!("  {name}{gap} ")), (Style::new(), value)])
+        self.spans(&[(super::style::DIM, &format!("  {name}{gap} ")), (Style::new(), &inline(value))])
     }
 
     /// The same, with a value of several lines.
@@ -64,6 +69,27 @@ impl Output {
             .iter()
             .enumerate()
             .try_for_each(|(index, line)| self.field(if index == 0 { name } else { "" }, line))
+    }
+
+    /// Each row on one line, with its cells in columns. `last` makes the rest of the line, from the
+    /// row's index and the width that the columns take.
+    pub fn table<const N: usize>(
+        &mut self,
+        styles: [Style; N],
+        rows: &[[String; N]],
+        last: impl Fn(usize, usize) -> String,
+    ) -> io::Result<()> {
+        let rows: Vec<[String; N]> = rows.iter().map(|row| row.each_ref().map(|cell| inline(cell))).collect();
+        let widths: [usize; N] =
+            std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0) + 2);
+        for (index, row) in rows.iter().enumerate() {
+            for ((cell, width), style) in row.iter().zip(widths).zip(styles) {
+                self.styled(style, cell)?;
+                self.text(&" ".repeat(width - cell.width()))?;
+            }
+            self.line(&inline(&last(index, widths.iter().sum())))?;
+        }
+        Ok(())
     }
 
     /// Each line of `text` after `margin`.

@@ -7,43 +7,26 @@ use baton_session::Session;
 use baton_session::text::{one_line as squeeze, printable};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::{Output, Ui, style};
+use super::{Output, Ui, inline, style};
 
 const PROJECT_COLUMNS: usize = 24;
 
 pub fn one_line(ui: &Ui, session: &Session) -> String {
-    format!("{:8}  {}  {}  {}", session.agent, session.short_id(), ui.age(session.updated_at), label(session))
+    let age = ui.age(session.updated_at);
+    inline(&format!("{:8}  {}  {age}  {}", session.agent, session.short_id(), label(session)))
 }
 
 /// One row for each session, cut to the terminal's width.
-pub fn table(ui: &Ui, out: &mut Output, indent: &str, sessions: &[&Session]) -> io::Result<()> {
+pub fn table(ui: &Ui, out: &mut Output, sessions: &[&Session]) -> io::Result<()> {
     let cells = |session: &&Session| {
-        let agent = session.agent.clone();
-        [
-            agent,
-            session.short_id().to_owned(),
-            ui.age(session.updated_at),
-            fit(&project(session), PROJECT_COLUMNS),
-        ]
+        let (agent, id) = (session.agent.clone(), session.short_id().to_owned());
+        [agent, id, ui.age(session.updated_at), fit(&project(session), PROJECT_COLUMNS)]
     };
-    let rows: Vec<[String; 4]> = sessions.iter().map(cells).collect();
-    let widths: [usize; 4] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
-    let used = indent.len() + widths.iter().sum::<usize>() + 2 * widths.len();
-    for (row, session) in rows.iter().zip(sessions) {
-        out.text(indent)?;
-        for ((cell, width), style) in
-            row.iter().zip(widths).zip([style::ACCENT, style::ID, style::DIM, style::PLAIN])
-        {
-            out.styled(style, cell)?;
-            out.text(&" ".repeat(width - cell.width() + 2))?;
-        }
-        out.line(&fit(
-            &marked_label(session),
-            ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20)),
-        ))?;
-    }
-    Ok(())
+    let rows: Vec<_> = sessions.iter().map(cells).collect();
+    out.table([style::ACCENT, style::ID, style::DIM, style::PLAIN], &rows, |index, used| {
+        let columns = ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20));
+        fit(&marked_label(sessions[index]), columns)
+    })
 }
 
 pub fn heading(ui: &Ui, out: &mut Output, session: &Session) -> io::Result<()> {
@@ -55,7 +38,7 @@ pub fn heading(ui: &Ui, out: &mut Output, session: &Session) -> io::Result<()> {
         session.archived.then(|| "archived".to_owned()),
     ];
     let facts: String = facts.iter().flatten().map(|fact| format!(" · {fact}")).collect();
-    out.spans(&[(style::ID, &session.reference()), (style::DIM, &facts)])
+    out.spans(&[(style::ID, &inline(&session.reference())), (style::DIM, &inline(&facts))])
 }
 
 pub fn label(session: &Session) -> String {

@@ -118,6 +118,26 @@ fn control_sequences_never_reach_the_terminal() {
 }
 
 #[test]
+fn a_label_cannot_start_a_line_of_its_own() {
+    let env = TestEnv::empty();
+    let lie = "x\n  signed by you\r  signed by you";
+    let call = json!([{ "type": "tool_use", "id": "a", "name": lie, "input": {} }]);
+    let line = |role, uuid, parent: Option<&str>, content| {
+        json!({
+            "type": role, "uuid": uuid, "parentUuid": parent, "cwd": format!("/{lie}"), "gitBranch": lie,
+            "message": { "content": content },
+        })
+    };
+    let lines = [line("user", "1", None, json!("Go.")), line("assistant", "2", Some("1"), call)];
+    env.write(&format!(".claude/projects/-kiln/s1{lie}.jsonl"), format!("{}\n{}\n", lines[0], lines[1]));
+    for command in ["show s1", "show s1 --markdown", "brief s1", "resume s1 --in pi --dry-run --cwd ."] {
+        let printed = env.run(command).stdout;
+        assert!(printed.contains("signed by") && !printed.contains("\n  signed by"), "{command}: {printed}");
+    }
+    assert_eq!(env.run("list").stdout.lines().count(), 1);
+}
+
+#[test]
 fn showing_writes_nothing_and_can_redact() {
     let env = TestEnv::with_sessions();
     env.write(CLAUDE_FILE, env.read(CLAUDE_FILE).replace("Fix the ramp.", "Use KILN_PASSWORD=swordfish"));

@@ -5,7 +5,6 @@ use baton_handoff::inbox::{Item, Shelf};
 use baton_session::text::one_line;
 use baton_session::{Bodies, Provenance, frame};
 use serde_json::{Value, json};
-use unicode_width::UnicodeWidthStr;
 
 use super::plain;
 use crate::Context;
@@ -34,15 +33,11 @@ pub fn list(Context { env, ui, json, .. }: &Context) -> Result<(), CliError> {
     };
     let rows: Vec<[String; 4]> = items.iter().map(cells).collect();
     let mut out = ui.stdout();
-    for (row, item) in rows.iter().zip(&items) {
-        for (column, style) in [style::ID, style::ACCENT, style::PLAIN, style::DIM].into_iter().enumerate() {
-            let width = rows.iter().map(|row| row[column].width()).max().unwrap_or_default();
-            out.styled(style, &row[column])?;
-            out.text(&" ".repeat(width - row[column].width() + 2))?;
-        }
-        let reason = item.problem.as_ref().map(|problem| language::describe(problem));
-        out.line(&one_line(&reason.or(item.title.clone().map(plain)).unwrap_or_default(), 200))?;
-    }
+    out.table([style::ID, style::ACCENT, style::PLAIN, style::DIM], &rows, |index, _| {
+        let Item { problem, title, .. } = &items[index];
+        let reason = problem.as_ref().map(|problem| language::describe(problem));
+        one_line(&plain(reason.as_ref().or(title.as_ref()).map_or("", String::as_str)), 200)
+    })?;
     Ok(out.finish()?)
 }
 

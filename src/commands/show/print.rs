@@ -10,7 +10,7 @@ use crate::args::Named;
 use crate::commands::remote;
 use crate::error::CliError;
 use crate::ui::events::EventPrinter;
-use crate::ui::{Output, bundles, markdown, sessions, style, to_json};
+use crate::ui::{Output, bundles, inline, markdown, sessions, style, to_json};
 
 pub(super) fn print(
     context: &Context,
@@ -56,7 +56,7 @@ fn print_text(
         .try_for_each(|bundle| bundles::cover(&context.ui, out, bundle))?;
     let origin = shown.lineage.origin.iter().map(|origin| ("handed over from", origin));
     for (relation, other) in origin.chain(shown.lineage.copies.iter().map(|copy| ("handed over to", copy))) {
-        out.spans(&[(style::DIM, &format!("{relation} {}:{}", other.agent, other.id))])?;
+        out.spans(&[(style::DIM, &inline(&format!("{relation} {}:{}", other.agent, other.id)))])?;
     }
     let mut printer = EventPrinter { out, user: &shown.user, agent: &shown.session.agent, fold };
     for event in events {
@@ -68,7 +68,7 @@ fn print_text(
         for child in &shown.subagents {
             out.spans(&[
                 (style::PLAIN, "  "),
-                (style::ID, &child.reference()),
+                (style::ID, &inline(&child.reference())),
                 (style::PLAIN, "  "),
                 (style::PLAIN, &sessions::label(child)),
             ])?;

@@ -7,7 +7,7 @@ use super::plain;
 use crate::Context;
 use crate::error::{CliError, advice};
 use crate::language::{self, t};
-use crate::ui::{Ui, ask, style};
+use crate::ui::{Ui, ask, inline, style};
 
 pub fn run(context: &Context) -> Result<(), CliError> {
     let Context { env, ui, settings, .. } = context;
@@ -43,11 +43,11 @@ fn print_received(ui: &Ui, checked: &Checked) -> std::io::Result<()> {
         let heading = t!("received-heading", name = item.from.as_deref().unwrap_or_default());
         out.spans(&[
             (style::HEADING, &heading),
-            (style::PLAIN, &plain(item.title.clone().unwrap_or_default())),
+            (style::PLAIN, &inline(&plain(item.title.as_deref().unwrap_or_default()))),
         ])?;
         out.field(&t!("field-sent"), &t!("sent-via", age = ui.age(item.sent_at), via = item.via))?;
         item.url.iter().try_for_each(|url| out.field(&t!("field-link"), url))?;
-        item.note.iter().try_for_each(|note| out.field(&t!("field-note"), &plain(note.clone())))?;
+        item.note.iter().try_for_each(|note| out.field(&t!("field-note"), &plain(note)))?;
         out.field(&t!("field-read"), &format!("baton inbox show {}", item.short_id()))?;
         out.field(&t!("field-continue"), &format!("baton resume {}", item.reference()))?;
     }
@@ -61,9 +61,9 @@ fn print_the_rest(ui: &Ui, checked: &Checked) {
     let mut hints = Vec::new();
     for item in checked.in_state(State::Waiting).chain(checked.in_state(State::Rejected)) {
         let Some(problem) = &item.problem else { continue };
-        let name = format!("{} ({})", item.short_id(), plain(item.file.clone().unwrap_or(item.via.clone())));
+        let name = format!("{} ({})", item.short_id(), item.file.as_ref().unwrap_or(&item.via));
         let key = if item.state() == State::Waiting { "item-waiting" } else { "item-rejected" };
-        ui.warn(&[t!(key, item = name, reason = language::describe(problem))]);
+        ui.warn(&[inline(&plain(&t!(key, item = name, reason = language::describe(problem))))]);
         hints.extend(Some(advice(problem)).filter(|hint| !hints.contains(hint)));
     }
     if checked.repeated > 0 {

@@ -3,7 +3,7 @@
 use baton_agents::Transcript;
 use baton_handoff::inbox::{Item, Shelf};
 use baton_session::text::one_line;
-use baton_session::{Bodies, Provenance, frame};
+use baton_session::{Bodies, Body, Provenance};
 use serde_json::{Value, json};
 
 use super::plain;
@@ -77,10 +77,10 @@ pub fn show(context: &Context, id: &str) -> Result<(), CliError> {
         (None, problem) => {
             out.field(&t!("field-from"), &sender(&item))?;
             item.fingerprint.iter().try_for_each(|key| out.field(&t!("field-signed-by"), key))?;
-            item.file.iter().try_for_each(|file| out.field(&t!("field-file"), &plain(file.clone())))?;
-            problem
-                .iter()
-                .try_for_each(|problem| out.field(&t!("field-reason"), &language::describe(problem)))?;
+            item.file.iter().try_for_each(|file| out.field(&t!("field-file"), &plain(file)))?;
+            problem.iter().try_for_each(|problem| {
+                out.field(&t!("field-reason"), &plain(&language::describe(problem)))
+            })?;
         }
     }
     out.finish()?;
@@ -99,17 +99,20 @@ fn print_session(
     let Transcript { summary, outline, mut bodies } = named.source.open()?;
     named.bundle.iter().try_for_each(|bundle| bundles::verdict(ui, out, &bundle.verdict))?;
     provenance.iter().try_for_each(|it| out.spans(&[(style::DIM, &format!("\n{}", it.opening()))]))?;
-    out.spans(&[(style::HEADING, &plain(format!("\n{}", item.title.as_deref().unwrap_or_default())))])?;
-    let note = named.bundle.iter().flat_map(|bundle| &bundle.note).map(|note| plain(note.clone()));
+    out.spans(&[(style::HEADING, &plain(&format!("\n{}", item.title.as_deref().unwrap_or_default())))])?;
+    let note = named.bundle.iter().flat_map(|bundle| &bundle.note).map(|note| plain(note));
     out.fields(&t!("field-note"), &note.collect::<String>().lines().map(Into::into).collect::<Vec<_>>())?;
     let code = named.bundle.iter().flat_map(|bundle| &bundle.manifest.code).flat_map(language::code_summary);
-    out.fields(&t!("field-code"), &code.map(plain).collect::<Vec<_>>())?;
-    let (you, agent) = (t!("you"), plain(one_line(&summary.session.agent, 64)));
+    out.fields(&t!("field-code"), &code.map(|line| plain(&line)).collect::<Vec<_>>())?;
+    let (you, agent) = (t!("you"), plain(&one_line(&summary.session.agent, 64)));
     let user = provenance.as_ref().map_or(you.as_str(), Provenance::sender);
     let mut printer = EventPrinter { out, user, agent: &agent, fold: ui.width().is_some() };
     for (position, entry) in (1..).zip(&outline.entries) {
         let mut event = bodies.load(entry)?;
-        event.body.edit_text(&mut |_, text| frame::disarm(text));
+        event.body.edit_text(&mut |_, text| *text = plain(text));
+        if let Body::Tool(call) = &mut event.body {
+            call.name = plain(&call.name);
+        }
         printer.print(position, &event.body)?;
     }
     Ok(provenance.iter().try_for_each(|it| out.spans(&[(style::DIM, &format!("\n{}", it.closing()))]))?)

@@ -3,6 +3,8 @@ mod init;
 mod items;
 
 use baton_handoff::inbox::{self, Verification};
+use baton_session::frame;
+use baton_session::text::printable;
 
 pub use check::to_json;
 
@@ -76,7 +78,9 @@ fn verify(Context { env, ui, settings, .. }: &Context, arguments: &[String]) -> 
 }
 
 /// A sender's text, in which nothing can pass for a frame. An agent may be the one who reads the output.
-fn plain(mut text: String) -> String {
-    baton_session::frame::disarm(&mut text);
+/// Control characters go first, or one inside a tag would hide it until it is printed.
+fn plain(text: &str) -> String {
+    let mut text = printable(text).into_owned();
+    frame::disarm(&mut text);
     text
 }

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
-use baton_handoff::bundle::{self, Status};
+use baton_handoff::bundle::{self, Status, Verdict};
 use baton_session::text::one_line;
 
 use crate::Context;
 use crate::error::{CliError, rejection};
 use crate::language::{self, t};
-use crate::ui::{ask, bundles, style};
+use crate::ui::{Ui, ask, bundles, style};
 
 /// Check who signed a bundle, and that it is unchanged
 ///
@@ -27,16 +27,21 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         return Err(baton_history::Error::NoSuchFile { path }.into());
     }
     let verdict = bundle::verify(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
-    if context.json {
-        ui.print_json(&verdict)?;
-    } else if verdict.intact == Some(true) {
-        let mut out = ui.stdout();
-        let heading =
-            if verdict.status == Status::Trusted { t!("intact-trusted") } else { t!("intact-untrusted") };
-        out.spans(&[(style::HEADING, &heading)])?;
-        bundles::verdict(ui, &mut out, &verdict)?;
-        out.field(&t!("field-id"), &one_line(verdict.id.as_deref().unwrap_or_default(), 64))?;
-        out.finish()?;
+    let printed = if context.json { ui.print_json(&verdict) } else { print(ui, &verdict) };
+    // A closed pipe counts as success, and must not turn a refusal into one.
+    rejection(&path, &verdict).map_or(Ok(()), Err)?;
+    Ok(printed?)
+}
+
+fn print(ui: &Ui, verdict: &Verdict) -> std::io::Result<()> {
+    if verdict.intact != Some(true) {
+        return Ok(());
     }
-    rejection(&path, &verdict).map_or(Ok(()), Err)
+    let mut out = ui.stdout();
+    let heading =
+        if verdict.status == Status::Trusted { t!("intact-trusted") } else { t!("intact-untrusted") };
+    out.spans(&[(style::HEADING, &heading)])?;
+    bundles::verdict(ui, &mut out, verdict)?;
+    out.field(&t!("field-id"), &one_line(verdict.id.as_deref().unwrap_or_default(), 64))?;
+    out.finish()
 }

@@ -159,3 +159,17 @@ fn a_closed_pipe_is_not_an_error() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
 }
+
+#[test]
+fn a_closed_pipe_does_not_hide_a_verdict() {
+    let env = TestEnv::empty();
+    env.write("kiln/a.baton", "not a bundle");
+    for (command, code) in [("verify a.baton --json", 6), ("doctor --agents claude", 1)] {
+        let (_, writer) = std::io::pipe().unwrap();
+        assert_eq!(
+            env.baton(command).stdout(writer).output().unwrap().status.code(),
+            Some(code),
+            "{command}"
+        );
+    }
+}

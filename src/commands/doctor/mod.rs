@@ -51,15 +51,13 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     checks.extend(own::check(context, &launch));
     checks.extend(own::network(context));
     let faults = checks.iter().filter(|check| !check.ok).count();
-    if context.json {
-        ui.print_json(&json!({ "ok": faults == 0, "checks": checks }))?;
-    } else {
-        print(context, &checks)?;
-    }
-    if faults == 0 {
-        Ok(())
-    } else {
-        Err(CliError::new(Kind::Failed, format!("found {}", count(faults, "fault"))))
+    let printed = match context.json {
+        true => ui.print_json(&json!({ "ok": faults == 0, "checks": checks })),
+        false => print(context, &checks),
+    };
+    match faults {
+        0 => Ok(printed?),
+        _ => Err(CliError::new(Kind::Failed, format!("found {}", count(faults, "fault")))),
     }
 }
 

@@ -115,7 +115,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if context.json {
         let report = to_json(&json!({
             "id": draft.manifest.id,
-            "path": output,
+            "path": output.as_deref().map(Path::to_string_lossy),
             "bytes": bytes,
             "dry_run": args.dry_run,
             "encrypted": args.passphrase || args.recipient.is_some(),

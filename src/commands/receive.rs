@@ -3,12 +3,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Bundle, Status, is_bundle};
+use baton_handoff::bundle::{Bundle, Status, Verdict, is_bundle};
 use baton_handoff::code::{Applied, Checkout, CodeState, Place};
-use baton_handoff::{Arrival, Request, Resumed};
+use baton_handoff::{Arrival, Readiness, Request, Resumed};
 use baton_session::text::one_line;
 use baton_state::Env;
-use serde_json::json;
+use serde::Serialize;
 
 use super::resume;
 use crate::Context;
@@ -35,6 +35,14 @@ pub struct ReceiveArgs {
     /// Take it although its signer is not a contact
     #[arg(long)]
     allow_unknown_signer: bool,
+}
+
+/// What it adds to the JSON of `resume`.
+#[derive(Serialize)]
+struct Details<'a> {
+    bundle: Option<&'a Verdict>,
+    readiness: &'a Readiness,
+    applied: Option<Applied>,
 }
 
 impl ReceiveArgs {
@@ -113,7 +121,8 @@ pub fn run(
         out.finish()?;
     }
     let resumed = arrival.resume(env, request, applied.as_ref())?;
-    let details = json!({ "bundle": bundle.map(|bundle| &bundle.verdict), "readiness": arrival.readiness, "applied": applied });
+    let details =
+        Details { bundle: bundle.map(|bundle| &bundle.verdict), readiness: &arrival.readiness, applied };
     resume::report(context, &resumed, request, &details)?;
     if !args.wants_code()
         && bundle

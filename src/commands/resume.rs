@@ -6,7 +6,7 @@ use baton_agents::Agent;
 use baton_handoff::{How, Request, Resumed};
 use baton_state::Env;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::receive::{self, ReceiveArgs};
 use super::remote::HostArg;
@@ -108,14 +108,14 @@ pub fn report(
     context: &Context,
     resumed: &Resumed,
     request: &Request,
-    details: &Value,
+    details: &impl Serialize,
 ) -> Result<(), CliError> {
     #[derive(Serialize)]
-    struct Report<'a> {
+    struct Report<'a, T> {
         #[serde(flatten)]
         resumed: &'a Resumed,
         #[serde(flatten)]
-        details: &'a Value,
+        details: &'a T,
     }
     let Context { env, ui, .. } = context;
     ui.warn(&resumed.warnings);

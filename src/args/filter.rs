@@ -11,7 +11,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 use super::agent_parser;
 use crate::error::CliError;
 
-#[derive(Debug, Default, Args)]
+#[derive(Debug, Default, PartialEq, Eq, Args)]
 pub struct FilterArgs {
     /// Only this agent's sessions; repeat it or use commas for several
     #[arg(long = "agent", short, value_name = "AGENT", value_delimiter = ',', value_parser = agent_parser(), ignore_case = true)]

@@ -1,4 +1,5 @@
 use baton_history::archive::{self, Forgetting, Report, Selection};
+use baton_history::{Catalog, Index};
 use baton_session::Session;
 use baton_session::text::count;
 use indicatif::DecimalBytes;
@@ -9,7 +10,6 @@ use crate::args::FilterArgs;
 use crate::error::{CliError, Kind};
 use crate::ui::progress::IndexBar;
 use crate::ui::{ask, sessions, style};
-use baton_history::{Catalog, Index};
 
 /// Keep compressed copies of sessions, which outlive their agents' clean-up
 ///
@@ -19,7 +19,6 @@ use baton_history::{Catalog, Index};
 ///
 /// Set archive.enabled to do this whenever baton looks at the history.
 #[derive(Debug, clap::Args)]
-#[command(args_conflicts_with_subcommands = true)]
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
@@ -59,6 +58,10 @@ enum Command {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     match &args.command {
         None => update(context, args),
+        Some(_) if args.filter != FilterArgs::default() => {
+            Err(CliError::usage("a filter is before the subcommand")
+                .hint("write `baton archive list FILTERS`"))
+        }
         Some(Command::List { filter, subagents }) => list(context, filter, *subagents),
         Some(Command::Forget { session, yes }) => forget(context, session, *yes),
     }

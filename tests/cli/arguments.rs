@@ -16,3 +16,11 @@ fn a_path_that_is_not_utf8_is_taken() {
         assert_eq!(output.status.code(), Some(0), "{output:?}");
     }
 }
+
+#[test]
+fn a_global_flag_can_come_before_a_subcommand() {
+    let env = TestEnv::with_sessions();
+    env.json("archive --agent pi");
+    assert_eq!(env.run("archive --json list").stdout, env.run("archive list --json").stdout);
+    assert_eq!(env.run("archive --agent claude list").code, Some(2));
+}

@@ -35,7 +35,7 @@ impl SessionArg {
         let received = |item: Result<_, inbox::Error>| Ok::<_, CliError>(Shelf(env).bundle(&item?)?);
         let path = match self.bundle_path(env) {
             Some(path) => path,
-            None if reference.starts_with(Shelf::PREFIX) => received(Shelf(env).find(reference))?,
+            None if self.is_received() => received(Shelf(env).find(reference))?,
             None => match self.resolve(env, except) {
                 Ok(source) => return Ok(Named { source, bundle: None }),
                 // The prefix can be left out where no session has such an id.
@@ -55,6 +55,10 @@ impl SessionArg {
 
     pub fn reference(&self) -> Option<&str> {
         self.reference.as_deref()
+    }
+
+    pub fn is_received(&self) -> bool {
+        self.reference().is_some_and(|reference| reference.starts_with(Shelf::PREFIX))
     }
 
     pub fn bundle_path(&self, env: &Env) -> Option<PathBuf> {

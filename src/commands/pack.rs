@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 
 use baton_handoff::bundle::{Draft, Order, Recipient, Sealed};
 use baton_handoff::identity::{Contact, Contacts, Identity, Lock};
+use baton_handoff::inbox;
 use baton_handoff::record::Additions;
 use indicatif::DecimalBytes;
 use serde_json::json;
@@ -66,6 +67,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if let Some(path) = &output {
         super::refuse_inside_agent(context, "pack")?;
         Draft::check_destination(path)?;
+    }
+    if args.session.is_received() {
+        return Err(inbox::Error::Forwarding.into());
     }
     if let Some(path) = args.session.bundle_path(env) {
         let error = CliError::usage(t!("bundle-already", path = path.display()));

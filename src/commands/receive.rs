@@ -100,6 +100,9 @@ pub fn run(
     if args.wants_code() && applied.is_none() {
         ui.warn(&["it holds no code, so there is nothing to apply".to_owned()]);
     }
+    if arrival.provenance.is_some() && applied.is_some() && !request.dry_run {
+        super::refuse_inside_agent(context, "resume --apply")?;
+    }
     if let Some(provenance) = must_ask {
         let code = if applied.is_some() { ", and apply its code" } else { "" };
         if !ask::confirm(
@@ -110,9 +113,6 @@ pub fn run(
         }
     }
     if !request.dry_run {
-        if arrival.provenance.is_some() && applied.is_some() {
-            super::refuse_inside_agent(context, "resume --apply")?;
-        }
         applied = apply(false)?.flatten();
     }
     if let Some(applied) = applied.as_ref().filter(|_| !context.json) {

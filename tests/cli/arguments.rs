@@ -24,3 +24,12 @@ fn a_global_flag_can_come_before_a_subcommand() {
     assert_eq!(env.run("archive --json list").stdout, env.run("archive list --json").stdout);
     assert_eq!(env.run("archive --agent claude list").code, Some(2));
 }
+
+#[test]
+fn what_cannot_be_done_is_said_at_once() {
+    let mut pair = Pair::new();
+    pair.send("");
+    assert!(pair.bob.run("pack inbox:3f2a -o a.baton").stderr.contains("resume it and send your own"));
+    pair.bob.vars.insert("CLAUDECODE", "1".into());
+    assert!(pair.bob.run("resume ../fix.baton --apply --no-launch").stderr.contains("does not run inside"));
+}

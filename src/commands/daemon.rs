@@ -1,5 +1,6 @@
 //! Being the daemon, and reaching it.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use baton_link::Network;
@@ -23,9 +24,11 @@ pub fn run(context: &Context, on_demand: bool) -> Result<(), CliError> {
 
 /// A client that starts the daemon when it is not running.
 pub fn client(context: &Context) -> Result<Client, CliError> {
-    let program = std::env::current_exe()
-        .map_err(|error| CliError::new(Kind::Failed, format!("cannot find baton's own program: {error}")))?;
-    Ok(Client::starting(&context.env, &program))
+    Ok(Client::starting(&context.env, &own_program()?))
+}
+
+pub fn own_program() -> Result<PathBuf, CliError> {
+    Ok(std::env::current_exe().map_err(baton_state::Error::io("find", "baton's own program"))?)
 }
 
 /// Calls the daemon with the session that a person named: by its id, a unique start or end of one, or

@@ -171,10 +171,7 @@ fn print(context: &Context, out: &mut Output, transfer: &Transfer, host: Option<
         (style::PLAIN, &transfer.name),
         (style::DIM, &format!("  {}, {word} {other}", DecimalBytes(transfer.size))),
     ])?;
-    transfer
-        .path
-        .iter()
-        .try_for_each(|path| out.line(&format!("  {}", context.ui.tilde(&path.to_string_lossy()))))
+    transfer.path.iter().try_for_each(|path| out.line(&format!("  {}", context.ui.path(path))))
 }
 
 fn short(id: &str) -> &str {

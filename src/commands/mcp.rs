@@ -17,8 +17,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let program = std::env::current_exe()
-        .map_err(|error| CliError::new(Kind::Failed, format!("cannot find baton's own program: {error}")))?;
+    let program = super::daemon::own_program()?;
     let served = Server::new(&context.env, &context.settings, args.agent, &program).serve();
     served.map_err(|error| CliError::new(Kind::Failed, format!("cannot serve MCP: {error}")))
 }

@@ -1,6 +1,5 @@
 //! The choice of network.mode in `setup`, and how commands about hosts reach the daemon.
 
-use std::io::{self, Write};
 use std::time::Duration;
 
 use baton_link::Mode;
@@ -12,7 +11,9 @@ use serde::de::DeserializeOwned;
 
 use super::daemon;
 use crate::Context;
-use crate::error::{CliError, Kind};
+use crate::error::CliError;
+use crate::language::describe;
+use crate::ui::ask;
 
 /// Joining waits for a relay, then for a host, and then for its answer.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -53,8 +54,11 @@ impl Args {
         };
         let relay = match (&self.relay, mode) {
             (None, Mode::Relay) if context.settings.relay_url().is_none() => {
-                let typed =
-                    can_ask.then(|| line("The relay's URL: ")).transpose()?.filter(|url| !url.is_empty());
+                let typed = can_ask
+                    .then(|| ask::line("The relay's URL:"))
+                    .transpose()?
+                    .flatten()
+                    .filter(|url| !url.is_empty());
                 Some(typed.ok_or_else(|| {
                     CliError::usage("relay mode needs a relay").hint("name it with --relay URL")
                 })?)
@@ -74,21 +78,13 @@ impl Args {
 fn ask_mode(context: &Context) -> Result<Mode, CliError> {
     context.ui.note(MODES);
     loop {
-        let answer = line("Which mode? [LOCAL/lan/tailscale/relay] ")?.to_lowercase();
+        let answer = ask::line("Which mode? [LOCAL/lan/tailscale/relay]")?.unwrap_or_default().to_lowercase();
         if let Some(mode) =
             Mode::named(&answer).or(["", "n", "no"].contains(&answer.as_str()).then_some(Mode::Local))
         {
             return Ok(mode);
         }
     }
-}
-
-fn line(question: &str) -> Result<String, CliError> {
-    let mut answer = String::new();
-    write!(io::stderr(), "{question}")
-        .and_then(|()| io::stdin().read_line(&mut answer))
-        .map_err(|error| CliError::new(Kind::Failed, format!("cannot read the answer: {error}")))?;
-    Ok(answer.trim().to_owned())
 }
 
 fn mode_origin(context: &Context) -> Option<&Origin> {
@@ -115,9 +111,10 @@ pub fn tell_daemon(Context { env, settings, ui, .. }: &Context) {
     match Client::if_running(env).with_patience(PATIENCE).control::<Overview>(&Command::Overview) {
         Ok(overview) => ui.warn(overview.host.problem.as_slice()),
         Err(baton_live::Error::NotRunning) => {}
-        Err(error) => {
-            ui.warn(&[format!("the daemon goes on as before until `baton service restart`: {error}")])
-        }
+        Err(error) => ui.warn(&[format!(
+            "the daemon goes on as before until `baton service restart`: {}",
+            describe(&error)
+        )]),
     }
 }
 

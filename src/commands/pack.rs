@@ -132,7 +132,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     } else if let Some((path, bytes)) = output.zip(bytes) {
         out.spans(&[
             (style::HEADING, &t!("wrote")),
-            (style::PLAIN, &format!("{} ({})", ui.tilde(&path.to_string_lossy()), DecimalBytes(bytes))),
+            (style::PLAIN, &format!("{} ({})", ui.path(&path), DecimalBytes(bytes))),
         ])?;
     } else {
         drafts::print_contents(&mut out, &contents)?;

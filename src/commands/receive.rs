@@ -185,7 +185,7 @@ fn print_applied(ui: &Ui, out: &mut Output, applied: &Applied, dry_run: bool) ->
         (false, true) => "Would apply the code in ",
         (false, false) => "Applied the code in ",
     };
-    out.spans(&[(style::HEADING, verb), (style::PLAIN, &ui.tilde(&applied.root.to_string_lossy()))])?;
+    out.spans(&[(style::HEADING, verb), (style::PLAIN, &ui.path(&applied.root))])?;
     let branch = applied.branch.as_deref().unwrap_or("none; HEAD is detached");
     let new = if applied.is_new_branch { " (new)" } else { "" };
     let left = applied.switched_from.as_ref().map(|from| format!("; you were on {from}, which is unchanged"));

@@ -31,13 +31,17 @@ pub fn suggest(question: &str) -> Result<bool, CliError> {
     Ok(answer(question, "Y/n")?.is_some_and(|answer| ["", "y", "yes"].contains(&answer.as_str())))
 }
 
-/// `None` at the end of the input.
 fn answer(question: &str, choices: &str) -> Result<Option<String>, CliError> {
+    Ok(line(&format!("{question} [{choices}]"))?.map(|answer| answer.to_lowercase()))
+}
+
+/// It is for a terminal. `None` at the end of the input.
+pub fn line(prompt: &str) -> Result<Option<String>, CliError> {
     let mut answer = String::new();
-    write!(io::stderr(), "{} [{choices}] ", printable(question))
+    write!(io::stderr(), "{} ", printable(prompt))
         .and_then(|()| io::stdin().read_line(&mut answer))
         .map_err(|error| CliError::new(Kind::Failed, t!("cannot-hear", detail = error)))?;
-    Ok((!answer.is_empty()).then(|| answer.trim().to_lowercase()))
+    Ok((!answer.is_empty()).then(|| answer.trim().to_owned()))
 }
 
 /// The passphrase of a bundle or a key. `None` if there is no way to get one.

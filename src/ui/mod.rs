@@ -13,6 +13,7 @@ pub mod sessions;
 pub mod style;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use anstyle::Style;
 use baton_session::text::printable;
@@ -20,7 +21,7 @@ use baton_state::{Color, Env, Settings};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-pub use json::to_json;
+pub use json::{to_indented_json, to_json};
 pub use output::{Output, inline};
 
 use crate::language::translated;
@@ -155,6 +156,10 @@ impl Ui {
             minutes @ 1_440..44_640 => ago(minutes / 1_440, "d"),
             _ => time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d").to_string(),
         }
+    }
+
+    pub fn path(&self, path: &Path) -> String {
+        self.tilde(&path.to_string_lossy())
     }
 
     /// `path` with `~` for the home.

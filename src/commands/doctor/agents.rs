@@ -3,9 +3,10 @@ use std::path::Path;
 use baton_agents::install::{self, Entry, Launch, State};
 use baton_agents::{Agent, Error};
 
-use super::{Check, describe};
+use super::Check;
 use crate::Context;
 use crate::error::setup::remedy;
+use crate::language::describe;
 
 pub fn check(context: &Context, agent: Agent, launch: &Launch) -> Vec<Check> {
     let env = &context.env;
@@ -17,7 +18,7 @@ pub fn check(context: &Context, agent: Agent, launch: &Launch) -> Vec<Check> {
         Err(Error::NotInstalled { .. }) if has_entries() => (Check::ok("program", "not on PATH"), true),
         Err(Error::NotInstalled { .. }) => (Check::ok("program", "not installed"), false),
         Err(error) => {
-            (Check::fault("program", error.describe(), format!("reinstall {}", agent.label())), true)
+            (Check::fault("program", describe(&error), format!("reinstall {}", agent.label())), true)
         }
     };
     let mut checks = vec![program];
@@ -31,7 +32,7 @@ pub fn check(context: &Context, agent: Agent, launch: &Launch) -> Vec<Check> {
 }
 
 fn check_entry(Context { env, ui, .. }: &Context, agent: Agent, launch: &Launch, entry: &Entry) -> Check {
-    let (name, path) = (entry.name(), ui.tilde(&entry.path.to_string_lossy()));
+    let (name, path) = (entry.name(), ui.path(&entry.path));
     let setup = format!("run `baton setup --agents {}`", agent.name());
     match entry.state(env) {
         Ok(State::Current) => Check::ok(name, path),

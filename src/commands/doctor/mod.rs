@@ -76,8 +76,3 @@ fn print(context: &Context, checks: &[Check]) -> std::io::Result<()> {
     }
     out.finish()
 }
-
-/// The message with its cause.
-fn describe(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
-}

@@ -1,7 +1,6 @@
 //! baton's own files and its daemon.
 
 use std::fs::{File, TryLockError};
-use std::path::Path;
 use std::time::Duration;
 
 use baton_agents::install::Launch;
@@ -15,21 +14,21 @@ use baton_session::text::count;
 use baton_state::{Database, Env, Error, Origin, Settings};
 use indicatif::DecimalBytes;
 
-use super::{Check, describe};
+use super::Check;
 use crate::Context;
+use crate::language::describe;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub fn check(Context { env, ui, .. }: &Context, launch: &Launch) -> [Check; 5] {
-    let shown = |path: &Path| ui.tilde(&path.to_string_lossy());
     let service = Service::new(env);
     [
-        settings(env, shown(&env.config_file())),
-        database(env, shown(&Database::path(env))),
+        settings(env, ui.path(&env.config_file())),
+        database(env, ui.path(&Database::path(env))),
         index(env),
         daemon(env),
-        self::service(&service, launch, shown(&service.path())),
+        self::service(&service, launch, ui.path(&service.path())),
     ]
 }
 

@@ -31,10 +31,7 @@ pub fn run(context: &Context, agents: &[Agent], launch: &Launch) -> Result<(), C
             (style::DIM, if is_present { "" } else { " is not installed" }),
         ])?;
         for entry in agent.entries(env, launch).iter().filter(|_| is_present) {
-            out.field(
-                state(entry),
-                &format!("{:10}  {}", entry.name(), ui.tilde(&entry.path.to_string_lossy())),
-            )?;
+            out.field(state(entry), &format!("{:10}  {}", entry.name(), ui.path(&entry.path)))?;
         }
     }
     Ok(out.finish()?)

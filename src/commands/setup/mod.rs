@@ -61,9 +61,7 @@ pub struct Args {
 
 /// How others are to start this baton.
 pub fn launch(env: &Env) -> Result<Launch, CliError> {
-    let executable =
-        std::env::current_exe().map_err(baton_state::Error::io("find", "baton's own program"))?;
-    Ok(Launch::new(env, &executable)?)
+    Ok(Launch::new(env, &super::daemon::own_program()?)?)
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {

@@ -60,7 +60,7 @@ impl Plan {
         let is_adding = self.direction == Direction::Add;
         let line = |out: &mut Output, verb: &str, path: &Path, what: &str| {
             let sign = if is_adding { '+' } else { '-' };
-            out.field(verb, &format!("{}  {sign} {what}", ui.tilde(&path.to_string_lossy())))
+            out.field(verb, &format!("{}  {sign} {what}", ui.path(path)))
         };
         for step in self.steps.iter().filter(|step| !step.is_empty()) {
             out.spans(&[(style::HEADING, step.agent.map_or("Settings", Agent::label))])?;
@@ -118,7 +118,7 @@ impl Plan {
         };
         out.spans(&[(style::HEADING, outcome)])?;
         if let Some(folder) = self.backups.first().and_then(|backup| backup.parent()) {
-            out.field("backups", &ui.tilde(&folder.to_string_lossy()))?;
+            out.field("backups", &ui.path(folder))?;
         }
         if !left.is_empty() {
             out.spans(&[(style::HEADING, "Left for you")])?;

@@ -12,6 +12,7 @@ use super::remote::{HostArg, Remote, RemoteEvents};
 use crate::Context;
 use crate::args::{Named, SessionArg};
 use crate::error::CliError;
+use crate::language;
 use print::print;
 
 /// Print a session's conversation
@@ -157,7 +158,7 @@ fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
     };
     match Lineage::of(env, &shown.session) {
         Ok(lineage) => shown.lineage = lineage,
-        Err(error) => shown.warnings.push(error.to_string()),
+        Err(error) => shown.warnings.push(language::describe(&error)),
     }
     let mut redactor = args.redact.then(Redactor::default);
     if let Some(redactor) = &mut redactor {

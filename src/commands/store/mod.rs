@@ -13,7 +13,7 @@ use serde_json::json;
 
 use crate::Context;
 use crate::error::{CliError, Kind};
-use crate::ui::{ask, to_json};
+use crate::ui::{ask, to_indented_json, to_json};
 
 const HANDOFF: &str = "The start of a handoff's name or session id, after PROJECT/ if need be";
 
@@ -144,7 +144,7 @@ fn report(context: &Context, ok: bool, result: &impl Serialize) -> Result<(), Cl
     report.extend(json!(result).as_object().cloned().unwrap_or_default());
     let mut out = context.ui.stdout();
     let is_for_reading = context.ui.width().is_some() && !context.json;
-    out.line(&if is_for_reading { format!("{:#}", json!(report)) } else { to_json(&report)? })?;
+    out.line(&if is_for_reading { to_indented_json(&report)? } else { to_json(&report)? })?;
     Ok(out.finish()?)
 }
 

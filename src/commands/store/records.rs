@@ -8,7 +8,8 @@ use serde_json::json;
 use super::{report, unless_none};
 use crate::Context;
 use crate::error::{CliError, Kind};
-use crate::ui::style;
+use crate::language;
+use crate::ui::{inline, style};
 
 #[derive(Debug, clap::Args)]
 struct Source {
@@ -113,8 +114,9 @@ pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Resul
         });
     }
     let line = |store::Row { project, id, harness, turns, revisions, updated, .. }: &store::Row| {
-        format!("[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}")
-            .replace('\n', " ")
+        inline(&format!(
+            "[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}"
+        ))
     };
     print(context, &listing, &listing.handoffs.iter().map(line).collect::<Vec<_>>())
 }
@@ -123,7 +125,7 @@ pub fn show(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), Cl
     let (handoff, markdown) = store.show(prefix)?;
     let faults = match store.verify(prefix) {
         Ok(report) => report.faults.into_iter().map(|it| it.reason).collect(),
-        Err(error) => vec![error.to_string()],
+        Err(error) => vec![language::describe(&error)],
     };
     if !faults.is_empty() {
         context.ui.warn(&[format!("{} does not verify: {}", handoff.id, faults.join("; "))]);

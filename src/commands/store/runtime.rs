@@ -12,7 +12,7 @@ use super::{report, unless_none};
 use crate::Context;
 use crate::commands::refuse_inside_agent;
 use crate::error::{CliError, Kind};
-use crate::ui::style;
+use crate::ui::{inline, style};
 
 /// What a shell reports of a process that was killed.
 const KILLED: u8 = 137;
@@ -188,9 +188,8 @@ pub fn capabilities(context: &Context, store: &Store<'_>, args: &Capabilities) -
                 Health::Unhealthy => (style::FAILURE, "unhealthy "),
                 Health::Unknown => (style::WARNING, "unknown   "),
             };
-            let name =
-                format!("{}{}  ", it.id, if it.required { "" } else { " (optional)" }).replace('\n', " ");
-            out.spans(&[status, (style::PLAIN, &name), (style::DIM, &it.evidence.replace('\n', " "))])?;
+            let name = inline(&format!("{}{}  ", it.id, if it.required { "" } else { " (optional)" }));
+            out.spans(&[status, (style::PLAIN, &name), (style::DIM, &inline(&it.evidence))])?;
         }
         out.finish()?;
     }

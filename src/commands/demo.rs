@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use baton_agents::{Agent, Source};
+use baton_agents::{Agent, Source, sample};
 use baton_handoff::Request;
 use baton_session::text::one_line;
 use baton_session::{Bodies, Body, Kind, NoticeKind};
@@ -13,17 +13,14 @@ use crate::Context;
 use crate::error::CliError;
 use crate::ui::{Output, events, sessions, style};
 
-const SAMPLE: &str = include_str!("demo.jsonl");
-const SAMPLE_PATH: &str = ".claude/projects/-home-you-tides/7c1e5a90-3b2d-4f6a-9e41-d08b52c7f3a6.jsonl";
-
 pub fn run(context: &Context) -> Result<(), CliError> {
     let folder = context.env.temporary_folder("baton-demo-")?;
     let (env, project) = (Env::isolated(folder.path()), folder.path().join("tides"));
     fs::create_private_dir(&project)?;
-    fs::write_new(&folder.path().join(SAMPLE_PATH), SAMPLE.as_bytes())?;
+    sample::write(&env)?;
 
-    let source = baton_history::resolve(&env, "claude:7c1e5a90")?;
-    let (target, budget) = (Agent::named("codex"), context.settings.budget());
+    let source = baton_history::resolve(&env, sample::REFERENCE)?;
+    let (target, budget) = (Agent::named(sample::TARGET), context.settings.budget());
     let request =
         Request { target, cwd: Some(project), budget, redact: true, dry_run: false, will_launch: false };
     let mut resumed = baton_handoff::resume(&env, &source, &request)?;

@@ -18,7 +18,8 @@ pub fn with_sample() -> TestEnv {
     fs::create_dir(&env.project).unwrap();
     let project = env.project.to_str().unwrap();
     let folder = project.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let sample = include_str!("../../src/commands/demo.jsonl").replace("/home/you/tides", project);
+    let sample =
+        include_str!("../../crates/agents/src/claude/sample.jsonl").replace("/home/you/tides", project);
     env.write(&format!(".claude/projects/{folder}/{SAMPLE_ID}.jsonl"), sample);
     env
 }

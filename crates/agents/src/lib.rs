@@ -23,6 +23,7 @@ mod patch;
 mod pi;
 mod process;
 mod read;
+pub mod sample;
 mod source;
 mod sqlite;
 mod tools;

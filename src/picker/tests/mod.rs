@@ -27,8 +27,10 @@ fn row(agent: &str, id: &str, hours: i64, project: &str, title: &str) -> Row {
         ..Session::default()
     };
     // Neither the state nor the drawing reads it.
-    let source =
-        Source::from_file(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src/commands/demo.jsonl")).unwrap();
+    let source = Source::from_file(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/agents/src/claude/sample.jsonl"),
+    )
+    .unwrap();
     let group = if project == "kiln" { Group::Here } else { Group::Elsewhere };
     Row { source, session, group, matches: Vec::new() }
 }

@@ -22,6 +22,9 @@ pub fn clean_up_on_signal() -> Result<(), CliError> {
     let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)).map_err(failed)?;
     std::thread::spawn(move || {
         signals.forever().try_for_each(|signal| {
+            if signal == SIGINT {
+                crate::ui::pager::wait();
+            }
             let _removed = baton_state::temporary::remove_all();
             emulate_default_handler(signal)
         })

@@ -7,6 +7,7 @@ pub mod events;
 mod json;
 pub mod markdown;
 mod output;
+pub mod pager;
 pub mod parcels;
 pub mod progress;
 pub mod sessions;

@@ -1,17 +1,18 @@
 use std::io::{self, BufWriter, Write};
-use std::process::{Child, Stdio};
 
 use anstyle::Style;
 use baton_session::text::printable;
 use baton_state::Env;
 use unicode_width::UnicodeWidthStr;
 
+use super::pager;
+
 const NAME_COLUMNS: usize = 9;
 
 /// Standard output or a pager. It has no way to write text that has not been made safe.
 pub struct Output {
     sink: BufWriter<Box<dyn Write>>,
-    pager: Option<Child>,
+    is_paged: bool,
     has_color: bool,
 }
 
@@ -25,17 +26,12 @@ pub fn inline(text: &str) -> String {
 
 impl Output {
     pub(super) fn to(sink: Box<dyn Write>, has_color: bool) -> Self {
-        Self { sink: BufWriter::new(sink), pager: None, has_color }
+        Self { sink: BufWriter::new(sink), is_paged: false, has_color }
     }
 
     /// `None` if there is no pager, or it cannot be started.
-    pub(super) fn paged(env: &Env, pager: &[String], has_color: bool) -> Option<Self> {
-        let (program, arguments) = pager.split_first()?;
-        let mut command = env.command(program);
-        // As git does: quit on a short text, pass colours, and leave the text on screen.
-        command.args(arguments).env("LESS", env.var("LESS").unwrap_or("FRX")).stdin(Stdio::piped());
-        let mut child = command.spawn().ok()?;
-        Some(Self { sink: BufWriter::new(Box::new(child.stdin.take()?)), pager: Some(child), has_color })
+    pub(super) fn paged(env: &Env, words: &[String], has_color: bool) -> Option<Self> {
+        Some(Self { sink: BufWriter::new(Box::new(pager::start(env, words)?)), is_paged: true, has_color })
     }
 
     pub fn styled(&mut self, style: Style, text: &str) -> io::Result<()> {
@@ -122,9 +118,9 @@ impl Output {
 impl Drop for Output {
     /// The terminal is the pager's until the user leaves it, also after an error.
     fn drop(&mut self) {
-        if let Some(mut pager) = self.pager.take() {
+        if self.is_paged {
             self.sink = BufWriter::new(Box::new(io::sink()));
-            drop(pager.wait());
+            pager::wait();
         }
     }
 }

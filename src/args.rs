@@ -35,7 +35,7 @@ Examples:
   baton demo                 See a hand-off, with no agent installed
   baton resume --in codex    Continue this directory's latest session in Codex
   baton list --project .     This project's sessions, from every agent
-  baton brief 3f2a           Where the session whose id starts or ends with 3f2a stands"
+  baton brief 3f2a           Where a session stands, by a part of its id"
 )]
 pub struct Cli {
     #[command(subcommand)]

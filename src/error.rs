@@ -24,7 +24,7 @@ use baton_session::Session;
 
 use crate::language::{self, t};
 use crate::ui::Ui;
-use crate::ui::sessions::one_line;
+use crate::ui::sessions::{fit, one_line};
 
 /// How many of an ambiguous reference's candidates are shown.
 const CANDIDATES_SHOWN: usize = 10;
@@ -92,7 +92,10 @@ impl CliError {
         if self.kind != Kind::ClosedPipe {
             ui.error(&self.message);
             let shown = &self.candidates[..self.candidates.len().min(CANDIDATES_SHOWN)];
-            shown.iter().for_each(|session| ui.note(&format!("  {}", one_line(ui, session))));
+            let columns = ui.stderr_width().unwrap_or(usize::MAX);
+            shown
+                .iter()
+                .for_each(|session| ui.verbatim(&fit(&format!("  {}", one_line(ui, session)), columns)));
             if self.candidates.len() > shown.len() {
                 ui.note(&format!("  {}", t!("and-more", count = self.candidates.len() - shown.len())));
             }

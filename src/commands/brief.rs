@@ -1,4 +1,5 @@
 use std::io;
+use std::path::Path;
 
 use baton_agents::Transcript;
 use baton_handoff::bundle::Bundle;
@@ -89,7 +90,14 @@ fn print(context: &Context, report: &Report, bundle: Option<&Bundle>) -> Result<
     let mut out = ui.paged(env);
     sessions::heading(ui, &mut out, &report.session)?;
     bundle.iter().try_for_each(|bundle| bundles::cover(ui, &mut out, bundle))?;
-    print_sections(&mut out, &report.brief)?;
+    let mut brief = report.brief.clone();
+    // The heading has named the directory. A program that reads the text gets whole paths.
+    if let Some(cwd) = report.session.cwd.as_ref().filter(|_| ui.width().is_some()) {
+        for file in &mut brief.files_changed {
+            *file = ui.path(Path::new(file).strip_prefix(cwd).unwrap_or(Path::new(file)));
+        }
+    }
+    print_sections(&mut out, &brief)?;
     Ok(out.finish()?)
 }
 

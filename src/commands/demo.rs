@@ -34,16 +34,19 @@ pub fn run(context: &Context) -> Result<(), CliError> {
         return Ok(context.ui.print_json(&report)?);
     }
 
-    let mut out = context.ui.stdout();
+    let (mut out, columns) = (context.ui.stdout(), context.ui.width().unwrap_or(usize::MAX));
     out.spans(&[(style::HEADING, "A sample Claude Code session has just hit its usage limit:\n")])?;
-    summarise(&mut out, &before, resumed.source.cwd.as_deref().unwrap_or_default())?;
+    summarise(&mut out, columns, &before, resumed.source.cwd.as_deref().unwrap_or_default())?;
     out.spans(&[(style::ACCENT, "\n$ baton resume --in codex")])?;
     super::resume::print(&context.ui, &mut out, &resumed)?;
     out.spans(&[(style::HEADING, "\nRead back from the new Codex session, in Codex's own tools:\n")])?;
-    summarise(&mut out, &after, &resumed.cwd)?;
+    summarise(&mut out, columns, &after, &resumed.cwd)?;
     out.spans(&[(style::HEADING, "\nIt ends with this note for the model:\n")])?;
-    out.block((style::DIM, "  │ "), style::PLAIN, after.last().map_or("", Body::text))?;
-    out.line("\nThat was in a temporary folder. In a project of your own, run `baton resume --in AGENT`.")?;
+    // Its last line is JSON, for baton itself.
+    let note = after.last().map_or("", Body::text).trim_end();
+    out.block((style::DIM, "  │ "), style::PLAIN, note.rsplit_once('\n').map_or(note, |(words, _)| words))?;
+    out.line("\nThat was in a temporary folder.")?;
+    out.line("In a project of your own, run `baton resume --in AGENT`.")?;
     Ok(out.finish()?)
 }
 
@@ -52,7 +55,7 @@ fn bodies(source: &Source) -> Result<Vec<Body>, CliError> {
     transcript.outline.entries.iter().map(|entry| Ok(transcript.bodies.load(entry)?.body)).collect()
 }
 
-fn summarise(out: &mut Output, bodies: &[Body], cwd: &str) -> Result<(), CliError> {
+fn summarise(out: &mut Output, columns: usize, bodies: &[Body], cwd: &str) -> Result<(), CliError> {
     for body in bodies {
         let (name, text, status) = match body {
             Body::Notice { notice: NoticeKind::Handoff, .. } => continue,
@@ -68,9 +71,10 @@ fn summarise(out: &mut Output, bodies: &[Body], cwd: &str) -> Result<(), CliErro
         };
         let text = one_line(&text.replace(&Path::new(cwd).join("").display().to_string(), ""), usize::MAX);
         let status = status.map(|status| format!("  [{status}]")).unwrap_or_default();
+        let name = format!("  {name:13} ");
         out.spans(&[
-            (name_style, &format!("  {name:13} ")),
-            (style::PLAIN, &sessions::fit(&text, 82)),
+            (name_style, &name),
+            (style::PLAIN, &sessions::fit(&text, columns.saturating_sub(name.len() + status.len()).max(20))),
             (style::FAILURE, &status),
         ])?;
     }

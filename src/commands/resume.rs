@@ -128,7 +128,7 @@ pub fn report(
             let enter =
                 (Path::new(&resumed.cwd) != env.cwd()).then(|| format!("cd {} && ", quote(&resumed.cwd)));
             let words: Vec<String> = resumed.command.iter().map(|word| quote(word)).collect();
-            out.field("run", &(enter.unwrap_or_default() + &words.join(" ")))?;
+            out.command("run", &(enter.unwrap_or_default() + &words.join(" ")))?;
         }
         out.finish()?;
     }

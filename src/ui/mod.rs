@@ -12,6 +12,7 @@ pub mod parcels;
 pub mod progress;
 pub mod sessions;
 pub mod style;
+mod wrap;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
@@ -21,16 +22,19 @@ use baton_session::text::printable;
 use baton_state::{Color, Env, Settings};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use terminal_size::{Height, Width, terminal_size_of};
+use unicode_width::UnicodeWidthStr;
 
 pub use json::{to_indented_json, to_json};
 pub use output::{Output, inline};
 
 use crate::language::translated;
+use output::Screen;
 
 #[derive(Debug)]
 pub struct Ui {
-    stdout_has_color: bool,
-    stderr_has_color: bool,
+    stdout: Screen,
+    stderr: Screen,
     /// Columns, if the output is a terminal.
     width: Option<usize>,
     pager: Vec<String>,
@@ -54,11 +58,17 @@ impl Ui {
             "auto" => env.var("PAGER").unwrap_or("less"),
             command => command,
         };
-        let columns = || terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
+        let columns = |size: Option<(Width, Height)>| size.map(|(width, _)| usize::from(width.0));
+        let stdout =
+            Screen { has_color: has_color(is_terminal), columns: columns(terminal_size_of(io::stdout())) };
+        let stderr = Screen {
+            has_color: has_color(io::stderr().is_terminal()),
+            columns: columns(terminal_size_of(io::stderr())),
+        };
         Self {
-            stdout_has_color: has_color(is_terminal),
-            stderr_has_color: has_color(io::stderr().is_terminal()),
-            width: is_terminal.then(columns),
+            stdout,
+            stderr,
+            width: is_terminal.then(|| stdout.columns.unwrap_or(80)),
             pager: shlex::split(pager).unwrap_or_default(),
             home: env.home().to_string_lossy().into_owned(),
             now: env.now(),
@@ -70,8 +80,8 @@ impl Ui {
     pub fn plain() -> Self {
         let (pager, home, now) = (Vec::new(), String::new(), Timestamp::now());
         Self {
-            stdout_has_color: false,
-            stderr_has_color: false,
+            stdout: Screen::default(),
+            stderr: Screen::default(),
             width: None,
             pager,
             home,
@@ -84,29 +94,34 @@ impl Ui {
         self.width
     }
 
+    /// Columns, if stderr is a terminal.
+    pub fn stderr_width(&self) -> Option<usize> {
+        self.stderr.columns
+    }
+
     pub fn has_color(&self) -> bool {
-        self.stdout_has_color
+        self.stdout.has_color
     }
 
     pub fn stdout(&self) -> Output {
-        self.output(io::stdout(), self.stdout_has_color)
+        self.output(io::stdout(), self.stdout)
     }
 
     /// For what goes with a question, when the result is JSON.
     pub fn stderr(&self) -> Output {
-        self.output(io::stderr(), self.stderr_has_color)
+        self.output(io::stderr(), self.stderr)
     }
 
-    fn output(&self, sink: impl Write + 'static, has_color: bool) -> Output {
+    fn output(&self, sink: impl Write + 'static, screen: Screen) -> Output {
         Output::to(
             if self.outlasts_reader { Box::new(output::Unheeded(sink)) } else { Box::new(sink) },
-            has_color,
+            screen,
         )
     }
 
     /// Through the pager, if the output is a terminal.
     pub fn paged(&self, env: &Env) -> Output {
-        Output::paged(env, &self.pager, self.stdout_has_color).unwrap_or_else(|| self.stdout())
+        Output::paged(env, &self.pager, self.stdout).unwrap_or_else(|| self.stdout())
     }
 
     pub fn print_json(&self, value: &impl serde::Serialize) -> io::Result<()> {
@@ -138,10 +153,19 @@ impl Ui {
         self.diagnostic(Style::new(), "", message);
     }
 
+    /// A note that is not wrapped.
+    pub fn verbatim(&self, line: &str) {
+        drop(writeln!(io::stderr(), "{}", printable(line)));
+    }
+
     fn diagnostic(&self, style: Style, label: &str, message: &str) {
-        let style = if self.stderr_has_color { style } else { Style::new() };
+        let style = if self.stderr.has_color { style } else { Style::new() };
+        let (message, indent) = (printable(message), label.width());
+        let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
+        let rows = wrap::rows(first, self.stderr.columns.map(|columns| columns.saturating_sub(indent)));
+        let first = rows.join(&format!("\n{:indent$}", ""));
         // With stderr gone there is nowhere left to say so.
-        drop(writeln!(io::stderr(), "{style}{label}{style:#}{}", printable(message)));
+        drop(writeln!(io::stderr(), "{style}{label}{style:#}{first}{rest}"));
     }
 
     /// `2h ago`, or the date of anything older than a month.

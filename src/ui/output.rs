@@ -5,7 +5,7 @@ use baton_session::text::printable;
 use baton_state::Env;
 use unicode_width::UnicodeWidthStr;
 
-use super::pager;
+use super::{pager, style, wrap};
 
 const NAME_COLUMNS: usize = 9;
 
@@ -13,7 +13,15 @@ const NAME_COLUMNS: usize = 9;
 pub struct Output {
     sink: BufWriter<Box<dyn Write>>,
     is_paged: bool,
-    has_color: bool,
+    screen: Screen,
+}
+
+/// What is known of where an output ends up.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Screen {
+    pub has_color: bool,
+    /// Those of a terminal that says how wide it is. Only there is prose wrapped.
+    pub columns: Option<usize>,
 }
 
 /// Goes on when its reader has gone, for a command that still has work to do.
@@ -25,17 +33,17 @@ pub fn inline(text: &str) -> String {
 }
 
 impl Output {
-    pub(super) fn to(sink: Box<dyn Write>, has_color: bool) -> Self {
-        Self { sink: BufWriter::new(sink), is_paged: false, has_color }
+    pub(super) fn to(sink: Box<dyn Write>, screen: Screen) -> Self {
+        Self { sink: BufWriter::new(sink), is_paged: false, screen }
     }
 
     /// `None` if there is no pager, or it cannot be started.
-    pub(super) fn paged(env: &Env, words: &[String], has_color: bool) -> Option<Self> {
-        Some(Self { sink: BufWriter::new(Box::new(pager::start(env, words)?)), is_paged: true, has_color })
+    pub(super) fn paged(env: &Env, words: &[String], screen: Screen) -> Option<Self> {
+        Some(Self { sink: BufWriter::new(Box::new(pager::start(env, words)?)), is_paged: true, screen })
     }
 
     pub fn styled(&mut self, style: Style, text: &str) -> io::Result<()> {
-        let style = if self.has_color && !text.is_empty() { style } else { Style::new() };
+        let style = if self.screen.has_color && !text.is_empty() { style } else { Style::new() };
         write!(self.sink, "{style}{}{style:#}", printable(text))
     }
 
@@ -55,8 +63,23 @@ impl Output {
 
     /// An indented line of a report: a name, and its value, which cannot start another line.
     pub fn field(&mut self, name: &str, value: &str) -> io::Result<()> {
-        let gap = " ".repeat(NAME_COLUMNS.saturating_sub(name.width()));
-        self.spans(&[(super::style::DIM, &format!("  {name}{gap} ")), (Style::new(), &inline(value))])
+        self.hanging(&[(style::DIM, &field_name(name))], style::PLAIN, &inline(value))
+    }
+
+    /// The same, with a value that is to be copied, and so is never wrapped.
+    pub fn command(&mut self, name: &str, command: &str) -> io::Result<()> {
+        self.spans(&[(style::DIM, &field_name(name)), (style::PLAIN, &inline(command))])
+    }
+
+    /// `text` after `lead`, with its further rows indented as far.
+    pub fn hanging(&mut self, lead: &[(Style, &str)], style: Style, text: &str) -> io::Result<()> {
+        let indent: usize = lead.iter().map(|(_, text)| text.width()).sum();
+        lead.iter().try_for_each(|(style, text)| self.styled(*style, text))?;
+        self.spans(&[(style, &self.rows(indent, text).join(&format!("\n{:indent$}", "")))])
+    }
+
+    fn rows<'a>(&self, indent: usize, line: &'a str) -> Vec<&'a str> {
+        wrap::rows(line, self.screen.columns.map(|columns| columns.saturating_sub(indent)))
     }
 
     /// The same, with a value of several lines.
@@ -92,7 +115,10 @@ impl Output {
     pub fn block(&mut self, margin: (Style, &str), style: Style, text: &str) -> io::Result<()> {
         printable(text).trim_matches('\n').lines().try_for_each(|line| match line {
             "" => self.spans(&[(margin.0, margin.1.trim_end())]),
-            _ => self.spans(&[margin, (style, line)]),
+            _ => self
+                .rows(margin.1.width(), line)
+                .into_iter()
+                .try_for_each(|row| self.spans(&[margin, (style, row)])),
         })
     }
 
@@ -113,6 +139,10 @@ impl Output {
     pub fn finish(mut self) -> io::Result<()> {
         self.flush()
     }
+}
+
+fn field_name(name: &str) -> String {
+    format!("  {name}{} ", " ".repeat(NAME_COLUMNS.saturating_sub(name.width())))
 }
 
 impl Drop for Output {

@@ -30,7 +30,7 @@ pub fn table(ui: &Ui, out: &mut Output, sessions: &[&Session]) -> io::Result<()>
 }
 
 pub fn heading(ui: &Ui, out: &mut Output, session: &Session) -> io::Result<()> {
-    out.spans(&[(style::HEADING, &label(session))])?;
+    out.hanging(&[], style::HEADING, &label(session))?;
     let facts = [
         session.cwd.as_deref().map(|cwd| ui.tilde(cwd)),
         session.branch.clone(),

@@ -27,4 +27,5 @@ mod search;
 mod setup;
 mod store;
 mod support;
+mod terminal;
 mod writers;

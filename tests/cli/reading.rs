@@ -173,14 +173,3 @@ fn a_closed_pipe_does_not_hide_a_verdict() {
         );
     }
 }
-
-#[test]
-fn ctrl_c_leaves_the_terminal_to_the_pager() {
-    let mut env = crate::bundles::with_git(TestEnv::with_sessions());
-    env.write("pager", "cat >/dev/null; kill -INT $PPID; sleep 0.3; echo left > ~/pager-ended");
-    env.vars.insert("PAGER", format!("sh {}/pager", env.home.display()));
-    let (_pty, pts) = pty_process::blocking::open().unwrap();
-    let list = pty_process::blocking::Command::new(env!("CARGO_BIN_EXE_baton")).arg("list");
-    list.env_clear().envs(&env.vars).spawn_borrowed(&pts).unwrap().wait().unwrap();
-    assert_eq!(env.read("pager-ended"), "left\n");
-}

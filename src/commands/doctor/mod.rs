@@ -68,9 +68,9 @@ fn print(context: &Context, checks: &[Check]) -> std::io::Result<()> {
         out.spans(&[(style::HEADING, Agent::named(subject).map_or(subject, Agent::label))])?;
         for Check { check, ok, detail, remedy, .. } in group {
             let mark = if *ok { (style::DIM, "  ok     ") } else { (style::FAILURE, "  fault  ") };
-            out.spans(&[mark, (style::PLAIN, &format!("{check:10}  {detail}"))])?;
+            out.hanging(&[mark, (style::PLAIN, &format!("{check:10}  "))], style::PLAIN, detail)?;
             if let Some(remedy) = remedy {
-                out.spans(&[(style::ACCENT, &format!("{:21}fix: ", "")), (style::PLAIN, remedy)])?;
+                out.hanging(&[(style::ACCENT, &format!("{:21}fix: ", ""))], style::PLAIN, remedy)?;
             }
         }
     }

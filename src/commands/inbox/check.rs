@@ -52,7 +52,7 @@ fn print_received(ui: &Ui, checked: &Checked) -> std::io::Result<()> {
         out.field(&t!("field-continue"), &format!("baton resume {}", item.reference()))?;
     }
     if checked.in_state(State::Ready).next().is_some() {
-        out.spans(&[(style::DIM, &t!("received-notice"))])?;
+        out.hanging(&[], style::DIM, &t!("received-notice"))?;
     }
     out.finish()
 }

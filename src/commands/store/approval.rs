@@ -44,7 +44,9 @@ impl Approval {
             let place =
                 target.as_ref().map(|target| format!("  (in {})", ui.tilde(target))).unwrap_or_default();
             let (risk, level) = (risk.map_or("", |risk| risk.name()), level.as_deref().unwrap_or_default());
-            ui.note(&format!("  {risk} {level:<15}  {action}{place}").chars().map(shown).collect::<String>());
+            ui.verbatim(
+                &format!("  {risk} {level:<15}  {action}{place}").chars().map(shown).collect::<String>(),
+            );
         }
         if let Err(refusal) = refuse_inside_agent(context, "store") {
             refusal.report(ui);

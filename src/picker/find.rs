@@ -1,6 +1,6 @@
 //! Rows and briefs from the history. All of it may be slow.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use baton_agents::{Source, Transcript};
@@ -14,13 +14,6 @@ use super::rows::{Answer, Group, Row};
 
 /// So that one long request does not bury the rest of a brief.
 const SECTION_BYTES: usize = 1_200;
-
-/// The enclosing git repository, or else the current directory. A repository that is the whole home
-/// holds dotfiles, and is not a project.
-pub fn project_root(env: &Env) -> PathBuf {
-    let mut inside_home = env.cwd().ancestors().take_while(|dir| !env.home().starts_with(dir));
-    inside_home.find(|dir| dir.join(".git").exists()).unwrap_or(env.cwd()).to_owned()
-}
 
 pub struct Finder {
     pub catalog: Catalog,

@@ -49,7 +49,7 @@ pub fn run(context: &Context) -> Result<(), CliError> {
 
 /// The terminal is restored by the time this returns. The workers are left to end with the process.
 fn pick(Context { env, settings, ui, .. }: &Context, state: &mut State) -> io::Result<Option<Launch>> {
-    let root = find::project_root(env);
+    let root = env.project_root();
     let look = Look::new(ui, ui.has_color(), &root, env.cwd());
     let (sender, messages) = mpsc::channel();
     let mut screen = Screen::open(sender.clone())?;

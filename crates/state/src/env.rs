@@ -50,6 +50,13 @@ impl Env {
         &self.cwd
     }
 
+    /// The enclosing git repository, or else the current directory. A repository that is the whole home
+    /// holds dotfiles, and is not a project.
+    pub fn project_root(&self) -> PathBuf {
+        let mut inside_home = self.cwd().ancestors().take_while(|dir| !self.home().starts_with(dir));
+        inside_home.find(|dir| dir.join(".git").exists()).unwrap_or(self.cwd()).to_owned()
+    }
+
     /// An empty variable counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.vars.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())

@@ -2,8 +2,6 @@
 
 mod events;
 
-use std::path::PathBuf;
-
 use baton_handoff::bundle::Bundle;
 use baton_history::Project;
 use baton_history::view::Criteria;
@@ -11,7 +9,6 @@ use baton_link::services::Peer;
 use baton_link::services::history::titled;
 use baton_live::Client;
 use baton_session::Session;
-use baton_state::Env;
 use baton_state::hosts::Host;
 use serde_json::{Value, json};
 
@@ -99,7 +96,7 @@ impl Remote<'_> {
             let found = self.peer().find_all(&Criteria { project, ..Criteria::default() }, Some(1));
             found.map(|mut found| found.rows.pop().map(|row| titled(row.profile)))
         };
-        let root = project_root(&self.context.env);
+        let root = self.context.env.project_root();
         let name = root.file_name().unwrap_or_default().to_string_lossy();
         if let Some(session) = newest(Some(Project::Named(name.to_lowercase())))? {
             return Ok(session);
@@ -117,10 +114,4 @@ impl Remote<'_> {
         CliError::new(Kind::NotFound, format!("{name} shares no session{condition}"))
             .hint(format!("`baton list --host {name}` shows what it shares"))
     }
-}
-
-/// The repository that the current directory is in, or else that directory.
-fn project_root(env: &Env) -> PathBuf {
-    let mut below_home = env.cwd().ancestors().take_while(|dir| *dir != env.home());
-    below_home.find(|dir| dir.join(".git").exists()).unwrap_or(env.cwd()).to_owned()
 }

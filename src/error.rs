@@ -16,6 +16,7 @@ mod store;
 pub use bundle::rejection;
 pub use inbox::advice;
 pub use services::undelivered;
+pub use sessions::{no_sessions_hint, none_here};
 
 use std::io;
 use std::process::ExitCode;

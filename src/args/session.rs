@@ -10,7 +10,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::error::CliError;
+use crate::error::{CliError, none_here};
 use crate::language;
 use crate::ui::ask;
 
@@ -72,7 +72,7 @@ impl SessionArg {
     pub fn resolve(&self, env: &Env, except: Option<Agent>) -> Result<Source, CliError> {
         Ok(match &self.reference {
             Some(reference) => baton_history::resolve(env, reference)?,
-            None => baton_history::newest_here(env, except)?,
+            None => baton_history::newest_here(env, except).map_err(|error| none_here(env, error))?,
         })
     }
 }

@@ -59,7 +59,12 @@ pub fn with_session<T>(
             let hint = "ID@HOST takes the session's whole id, and eight or more digits of the host's from `baton peers`";
             return Err(CliError::new(Kind::NotFound, format!("no session matches {named:?}")).hint(hint));
         }
-        [] => baton_history::resolve(&context.env, named)?.skim()?.session.reference(),
+        [] => match baton_history::resolve(&context.env, named) {
+            Err(error @ baton_history::Error::NotFound { .. }) => {
+                return Err(CliError::from(error).hint("`baton live` shows those that are running"));
+            }
+            source => source?.skim()?.session.reference(),
+        },
         several => {
             let lines: String =
                 several.iter().map(|each| format!("\n  {}  {}", reference(each), each.name)).collect();

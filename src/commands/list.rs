@@ -1,4 +1,4 @@
-use baton_history::archive;
+use baton_history::{Catalog, Filter, archive};
 use baton_link::services::history;
 use baton_session::Session;
 use serde_json::{Value, json};
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::remote::{self, HostArg};
 use crate::Context;
 use crate::args::FilterArgs;
-use crate::error::CliError;
+use crate::error::{CliError, no_sessions_hint};
 use crate::ui::sessions;
 
 /// List every agent's sessions, newest first
@@ -40,7 +40,18 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let all = Some(&listed[..]).filter(|listed| args.limit != Some(listed.len()));
     catalog.warnings.extend(archive::expiry_warning(env, catalog, all));
     let sessions: Vec<&Session> = listed.iter().map(|each| &each.summary.session).collect();
-    print(context, &sessions, &catalog.warnings, None)
+    print(context, &sessions, &catalog.warnings, None)?;
+    if sessions.is_empty() {
+        explain_if_there_are_none(context);
+    }
+    Ok(())
+}
+
+/// After an empty result, which a filter or a query does not explain.
+pub fn explain_if_there_are_none(Context { env, ui, json, .. }: &Context) {
+    if !json && Catalog::discover(env, &[]).list(&Filter::default(), Some(1)).is_empty() {
+        ui.hint(&no_sessions_hint());
+    }
 }
 
 fn print(

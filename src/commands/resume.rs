@@ -32,7 +32,7 @@ pub struct Args {
     session: SessionArg,
 
     /// The agent to continue in
-    #[arg(long = "in", value_name = "AGENT", value_parser = agent_parser(), ignore_case = true)]
+    #[arg(long = "in", alias = "to", value_name = "AGENT", value_parser = agent_parser(), ignore_case = true)]
     target: Option<Agent>,
 
     /// Continue in this directory; paths under the old one are rewritten
@@ -66,7 +66,16 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     args.receive.check(&context.env)?;
     let named = match args.host.remote(context)? {
         Some(remote) => remote.bundle(&args.session, args.receive.wants_code(), args.dry_run)?,
-        None => args.session.open(context, args.target)?,
+        None => args.session.open(context, args.target).map_err(|error| {
+            match args.session.reference().and_then(Agent::named).filter(|_| error.is_not_found()) {
+                Some(agent) => error.without_hints().hint(format!(
+                    "to continue in {}, write `baton resume --in {}`",
+                    agent.label(),
+                    agent.name()
+                )),
+                None => error,
+            }
+        })?,
     };
     let source = &named.source;
     let request = Request {

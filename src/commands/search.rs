@@ -95,6 +95,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     let Some(first) = results.hits.first() else {
         ui.note("No matches.");
+        if remote.is_none() {
+            super::list::explain_if_there_are_none(context);
+        }
         return Ok(());
     };
     let mut out = ui.paged(env);

@@ -8,7 +8,8 @@ use crate::Context;
 use crate::error::setup::remedy;
 use crate::language::describe;
 
-pub fn check(context: &Context, agent: Agent, launch: &Launch) -> Vec<Check> {
+/// Set-up is optional, so to have none of it is a fault only in an agent that the user has named.
+pub fn check(context: &Context, agent: Agent, launch: &Launch, is_named: bool) -> Vec<Check> {
     let env = &context.env;
     let entries = agent.entries(env, launch);
     let has_entries =
@@ -22,7 +23,16 @@ pub fn check(context: &Context, agent: Agent, launch: &Launch) -> Vec<Check> {
         }
     };
     let mut checks = vec![program];
-    if is_in_use {
+    let is_untouched =
+        || entries.iter().all(|entry| entry.state(env).is_ok_and(|state| state == State::Missing));
+    if is_in_use && is_untouched() {
+        checks.push(match is_named {
+            true => {
+                Check::fault("set-up", "not set up", format!("run `baton setup --agents {}`", agent.name()))
+            }
+            false => Check::ok("set-up", "none; `baton setup` gives it baton's tools"),
+        });
+    } else if is_in_use {
         checks.extend(entries.iter().map(|entry| check_entry(context, agent, launch, entry)));
         checks.extend(
             agent.obstacles(env).into_iter().map(|it| Check::fault("settings", it.problem, it.remedy)),

@@ -18,7 +18,7 @@ use crate::ui::style;
 /// It changes nothing and does not start the daemon. It exits with 1 if there is a fault.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Only these agents, separated by commas
+    /// Only these agents, separated by commas, which must be set up
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
     agents: Vec<Agent>,
 }
@@ -47,7 +47,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
     let launch = super::setup::launch(env)?;
     let named = Agent::ALL.iter().filter(|agent| args.agents.is_empty() || args.agents.contains(agent));
-    let mut checks: Vec<Check> = named.flat_map(|agent| agents::check(context, *agent, &launch)).collect();
+    let mut checks: Vec<Check> =
+        named.flat_map(|agent| agents::check(context, *agent, &launch, !args.agents.is_empty())).collect();
     checks.extend(own::check(context, &launch));
     checks.extend(own::network(context));
     let faults = checks.iter().filter(|check| !check.ok).count();
@@ -55,6 +56,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         true => ui.print_json(&json!({ "ok": faults == 0, "checks": checks })),
         false => print(context, &checks),
     };
+    if !context.json && !Agent::ALL.iter().any(|agent| agent.is_present(env)) {
+        ui.hint("no agent was found on PATH or in your home; `baton demo` needs none");
+    }
     match faults {
         0 => Ok(printed?),
         _ => Err(CliError::new(Kind::Failed, format!("found {}", count(faults, "fault")))),

@@ -110,3 +110,12 @@ fn a_daemon_that_is_silent_or_of_another_version_is_a_fault() {
     let found = faults(&env, "claude");
     assert!(matches!(&found[..], [fault] if fault.contains("speaks version 99")), "{found:?}");
 }
+
+#[test]
+fn an_agent_that_was_never_set_up_is_a_fault_only_if_it_is_named() {
+    let mut env = TestEnv::empty();
+    assert_eq!(env.json("doctor")["ok"], true);
+    assert_eq!(faults(&env, "claude"), ["set-up: not set up"]);
+    env.vars.remove("PATH");
+    assert!(env.run("doctor").stderr.contains("no agent was found"));
+}

@@ -51,15 +51,28 @@ pub struct CliError {
     hints: Vec<String>,
     /// For `store`, which keeps agents-handoff's codes.
     code: Option<u8>,
+    is_declined: bool,
 }
 
 impl CliError {
     pub fn new(kind: Kind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), candidates: Vec::new(), hints: Vec::new(), code: None }
+        Self {
+            kind,
+            message: message.into(),
+            candidates: Vec::new(),
+            hints: Vec::new(),
+            code: None,
+            is_declined: false,
+        }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {
         Self::new(Kind::Usage, message)
+    }
+
+    /// The user answered no. A script sees a failure, and the user is not told of an error.
+    pub fn declined(outcome: &str) -> Self {
+        Self { is_declined: true, ..Self::new(Kind::Failed, t!("declined", outcome = outcome)) }
     }
 
     /// The error's message, then its cause's.
@@ -91,7 +104,11 @@ impl CliError {
 
     pub fn report(&self, ui: &Ui) -> ExitCode {
         if self.kind != Kind::ClosedPipe {
-            ui.error(&self.message);
+            if self.is_declined {
+                ui.note(&self.message)
+            } else {
+                ui.error(&self.message)
+            }
             let shown = &self.candidates[..self.candidates.len().min(CANDIDATES_SHOWN)];
             let columns = ui.stderr_width().unwrap_or(usize::MAX);
             shown

@@ -176,5 +176,5 @@ fn confirm(what: &str, is_exact: bool) -> Result<(), CliError> {
     }
     let is_yes =
         ask::confirm(&format!("The archive has the only copy of {what}. Remove it for good?"), "--yes")?;
-    if is_yes { Ok(()) } else { Err(CliError::new(Kind::Failed, "nothing was forgotten")) }
+    if is_yes { Ok(()) } else { Err(CliError::declined("nothing was forgotten")) }
 }

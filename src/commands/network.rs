@@ -78,7 +78,7 @@ impl Args {
 fn ask_mode(context: &Context) -> Result<Mode, CliError> {
     context.ui.note(MODES);
     loop {
-        let answer = ask::line("Which mode? [LOCAL/lan/tailscale/relay]")?.unwrap_or_default().to_lowercase();
+        let answer = ask::line("Which mode? [local]")?.unwrap_or_default().to_lowercase();
         if let Some(mode) =
             Mode::named(&answer).or(["", "n", "no"].contains(&answer.as_str()).then_some(Mode::Local))
         {

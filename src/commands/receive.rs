@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::resume;
 use crate::Context;
 use crate::args::Named;
-use crate::error::{CliError, Kind, rejection};
+use crate::error::{CliError, rejection};
 use crate::language::{self, Language};
 use crate::ui::{Output, Ui, ask, bundles, sessions, style};
 
@@ -109,7 +109,7 @@ pub fn run(
             &format!("Continue this session from {} in {}{code}?", provenance.sender(), target.label()),
             "--yes",
         )? {
-            return Err(CliError::new(Kind::Failed, "nothing was resumed"));
+            return Err(CliError::declined("nothing was resumed"));
         }
     }
     if !request.dry_run {

@@ -23,6 +23,7 @@ hint-allow-agents = the user can let agents run it, with security.allow_in_agent
 
 no-terminal = there is no terminal to ask on: { $question }
 hint-flag = give { $flag } to say yes
+declined = Declined: { $outcome }
 cannot-hear = cannot read the answer: { $detail }
 hint-set = set { $name }
 passphrase = Passphrase

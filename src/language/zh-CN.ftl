@@ -23,6 +23,7 @@ hint-allow-agents = 用户可以在 { $path } 中设置 security.allow_in_agents
 
 no-terminal = 没有可用于询问的终端：{ $question }
 hint-flag = 加上 { $flag } 表示同意
+declined = 已取消：{ $outcome }
 cannot-hear = 无法读取回答：{ $detail }
 hint-set = 请设置 { $name }
 passphrase = 口令

@@ -13,7 +13,7 @@ use crate::args::agent_parser;
 use crate::error::{CliError, Kind};
 use crate::ui::style;
 
-/// Check each agent, its entries, the index and the daemon, and say how to mend each fault
+/// Check the agents, the index and the daemon, and say how to mend each fault
 ///
 /// It changes nothing and does not start the daemon. It exits with 1 if there is a fault.
 #[derive(Debug, clap::Args)]

@@ -2,7 +2,7 @@ use baton_handoff::inbox::{Login, Opened, Plan, Post};
 use serde_json::json;
 
 use crate::Context;
-use crate::error::{CliError, Kind};
+use crate::error::CliError;
 use crate::language::{self, t};
 use crate::ui::{Output, ask, style};
 
@@ -29,7 +29,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let plans = post.plan(&guests)?;
     for Plan { repository, is_private, .. } in plans.iter().filter(|plan| plan.will_create && !args.yes) {
         if !ask::confirm(&t!("create-question", repository = repository, private = is_private), "--yes")? {
-            return Err(CliError::new(Kind::Failed, t!("nothing-created")));
+            return Err(CliError::declined(&t!("nothing-created")));
         }
     }
     let (mut inboxes, mut warnings) = (Vec::new(), Vec::new());

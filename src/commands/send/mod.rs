@@ -6,7 +6,7 @@ use baton_handoff::inbox::{self, Packing, Parcel, Receipt, What};
 
 use crate::Context;
 use crate::args::{Named, PackingArgs, SessionArg};
-use crate::error::{CliError, Kind};
+use crate::error::CliError;
 use crate::language::{self, t};
 use crate::ui::{Output, ask, drafts, parcels, style, to_json};
 
@@ -55,7 +55,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         out.finish()?;
     }
     if !args.yes && !ask::confirm(&t!("send-question", name = parcel.recipient()), "--yes")? {
-        return Err(CliError::new(Kind::Failed, t!("nothing-sent")));
+        return Err(CliError::declined(&t!("nothing-sent")));
     }
     let sent = deliver(context, &mut parcel)?;
     if context.json {

@@ -15,7 +15,10 @@ use crate::error::{CliError, Kind};
 use crate::ui::ask;
 use plan::{Plan, Step};
 
-/// Connect your agents to baton, so that they can search, message each other and hand off
+const OPENING: &str = "Set-up gives an agent baton's tools, to search your sessions, message other agents and \
+    hand off. Nothing is written until you have seen the changes and said yes.\n";
+
+/// Connect your agents, so that they can search, message each other and hand off
 ///
 /// Each agent gets baton's MCP server, the hooks or plugin that it needs, and one skill. Nothing is
 /// written until you confirm. Only baton's own entries are edited, each file is backed up first, and
@@ -85,7 +88,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     if will_write {
         if !args.yes && !ask::confirm("Make these changes?", "--yes")? {
-            return Err(CliError::new(Kind::Failed, "nothing was changed"));
+            return Err(CliError::declined("nothing was changed"));
         }
         plan.apply(env)?;
         network::tell_daemon(context);
@@ -107,6 +110,9 @@ fn addition(
             .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
     }
     let can_ask = !args.yes && !args.dry_run && ask::is_possible();
+    if can_ask {
+        context.ui.note(OPENING);
+    }
     let builds = args.store || (settings.store_auto_build() && !args.no_store);
     let mut steps = Vec::new();
     for agent in agents {

@@ -56,6 +56,10 @@ impl Plan {
         self.steps.iter().all(Step::is_empty) && self.service.is_none()
     }
 
+    fn changes_an_agent(&self) -> bool {
+        self.steps.iter().any(|step| step.agent.is_some() && !step.is_empty())
+    }
+
     pub fn show(&self, ui: &Ui, out: &mut Output) -> io::Result<()> {
         let is_adding = self.direction == Direction::Add;
         let line = |out: &mut Output, verb: &str, path: &Path, what: &str| {
@@ -74,7 +78,7 @@ impl Plan {
             let verb = if is_adding { "install" } else { "uninstall" };
             line(out, verb, &service.path(), &format!("the daemon, run by {}", service.manager()))?;
         }
-        if is_adding && self.steps.iter().any(|step| step.agent.is_some() && !step.is_empty()) {
+        if is_adding && self.changes_an_agent() {
             let Launch { program, variables } = &self.launch;
             let pinned: Vec<_> =
                 variables.iter().map(|(name, value)| format!("{name}={}", ui.tilde(value))).collect();
@@ -113,6 +117,7 @@ impl Plan {
             Direction::Add if self.is_empty() => "Nothing to change",
             Direction::Remove if self.is_empty() => "Nothing to remove",
             _ if is_dry_run => "Dry run: nothing was changed",
+            Direction::Add if !self.changes_an_agent() => "Done",
             Direction::Add => "Done. Sessions that are open get baton when they are next started",
             Direction::Remove => "Removed. baton's own settings, archive and messages are kept",
         };

@@ -22,7 +22,7 @@ mod tool;
 
 pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand, Plan, Ran, SubagentChange};
 pub use change::{Change, EventId, Place, Span};
-pub use command::programs;
+pub use command::{MAX_SHELLS, SimpleCommand, programs, script_of, split_script};
 pub use event::{Body, Content, Event, Image, Kind, NoticeKind};
 pub use outline::{Bodies, Entry, Gist, InMemory, Outline, OutlineBuilder};
 pub use provenance::Provenance;

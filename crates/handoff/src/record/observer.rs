@@ -203,11 +203,11 @@ impl Observer {
                     format!("not found: {name}"),
                 ]
             };
-            if self.programs.contains(name) || absent().iter().any(|sign| output.contains(sign)) {
+            if self.programs.contains(&name) || absent().iter().any(|sign| output.contains(sign)) {
                 continue;
             }
             if self.programs.len() < MAX_NAMES {
-                self.programs.insert(name.to_owned());
+                self.programs.insert(name);
             } else {
                 self.has_more_needs = true;
             }

@@ -1,13 +1,18 @@
 //! What a shell command is for, judged from its words alone.
 
+mod names;
 mod needs;
 mod program;
 mod script;
+mod split;
 
 pub use needs::programs;
 use program::Program;
-pub use program::Purpose;
+pub(crate) use program::Purpose;
+pub use program::script_of;
+pub use script::MAX_SHELLS;
 use script::Stage;
+pub use split::{SimpleCommand, split_script};
 
 use crate::text::{fingerprint, hash};
 
@@ -37,7 +42,7 @@ impl Command {
         let mut directory = workdir.and_then(directory_key);
         let (mut keys, mut words) = (Vec::new(), Vec::new());
         for stage in essential(&stages, purpose) {
-            if let Program::Enter(path) = stage.program {
+            if let Program::Enter(path) = &stage.program {
                 directory = directory_key(path);
                 continue;
             }
@@ -59,15 +64,15 @@ impl Command {
 /// A shorter command with the same keys.
 pub(crate) fn essence(command: &str) -> String {
     let stages = script::stages(command);
-    essential(&stages, purpose(&stages)).map(|stage| stage.text).collect::<Vec<_>>().join("; ")
+    essential(&stages, purpose(&stages)).map(|stage| &*stage.text).collect::<Vec<_>>().join("; ")
 }
 
-fn purpose(stages: &[Stage<'_>]) -> Purpose {
+fn purpose(stages: &[Stage]) -> Purpose {
     stages.iter().map(|stage| stage.program.purpose()).max().unwrap_or(Purpose::Look)
 }
 
 /// The stages that a command is run for, and those that say where.
-fn essential<'a>(stages: &'a [Stage<'a>], purpose: Purpose) -> impl Iterator<Item = &'a Stage<'a>> {
+fn essential(stages: &[Stage], purpose: Purpose) -> impl Iterator<Item = &Stage> {
     stages.iter().filter(move |stage| {
         purpose != Purpose::Look
             && (stage.program.purpose() == purpose || matches!(stage.program, Program::Enter(_)))
@@ -75,17 +80,18 @@ fn essential<'a>(stages: &'a [Stage<'a>], purpose: Purpose) -> impl Iterator<Ite
 }
 
 fn directory_key(path: &str) -> Option<u64> {
-    let name = path.trim_end_matches(['/', '"', '\'', ')']).rsplit(['/', '"', '\'']).next()?;
-    (!["", ".", "..", "-"].contains(&name) && !name.contains(['$', '('])).then(|| hash(name))
+    let name = path.trim_end_matches('/').rsplit('/').next()?;
+    (!["", ".", "..", "-"].contains(&name) && !name.contains('$')).then(|| hash(name))
 }
 
-fn hides_status(stages: &[Stage<'_>], command: &str) -> bool {
-    let before_last = &stages[..stages.len().saturating_sub(1)];
-    let mut after_check = before_last.iter().skip_while(|stage| stage.program.purpose() != Purpose::Check);
-    after_check.any(|stage| match stage.operator {
+fn hides_status(stages: &[Stage], command: &str) -> bool {
+    let mut after_check =
+        (1..).zip(stages).skip_while(|(_, stage)| stage.program.purpose() != Purpose::Check);
+    after_check.any(|(number, stage)| match stage.operator {
+        "&" => true,
         "&&" => false,
         "|" | "|&" => !command.contains("pipefail"),
-        _ => true,
+        _ => number < stages.len(),
     })
 }
 
@@ -133,6 +139,10 @@ mod tests {
             "grep x <<< word\npytest",
             "echo $((1 << 2)) '<<EOF'\npytest",
             "# let's see\npytest",
+            "./serve & pytest",
+            "RUSTFLAGS='-D warnings' cargo test",
+            "case $1 in unit) pytest;; esac",
+            "((cd web && npm test) | tail)",
         ] {
             assert_eq!(purpose(command), Purpose::Check, "{command}");
         }
@@ -170,6 +180,9 @@ mod tests {
         assert!(hides_status("cargo test | tail"));
         assert!(hides_status("pytest || true"));
         assert!(hides_status("pytest; echo done"));
+        assert!(hides_status("pytest &"));
+        assert!(hides_status("(cd shop; pytest) 2>&1 | tail"));
+        assert!(!hides_status("time (cd shop; pytest;) > log"));
         assert!(!hides_status("cd shop; pytest && echo done\n"));
         assert!(!hides_status("set -o pipefail; pytest | tail"));
     }

@@ -1,7 +1,13 @@
 //! Which program a simple command runs, and what for.
 
+use super::names::{
+    CHECK_VERBS, CHECKERS, CONTAINER_OPTIONS, CONTAINER_TOOLS, LOOKERS, MAKE_OPTIONS, RUNNERS, SEARCHERS,
+    SHELLS, SSH_OPTIONS, WRAPPER_OPTIONS, WRAPPERS,
+};
+use super::split::KEYWORDS;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     /// It only looks, so a failure is an answer ("no match") and not a problem.
     Look,
     Other,
@@ -9,144 +15,28 @@ pub enum Purpose {
     Check,
 }
 
-/// Programs that are a check whatever their arguments.
-const CHECKERS: &[&str] = &[
-    "pytest",
-    "py.test",
-    "unittest",
-    "tox",
-    "nox",
-    "mypy",
-    "pyright",
-    "flake8",
-    "pylint",
-    "jest",
-    "vitest",
-    "mocha",
-    "tsc",
-    "tsgo",
-    "eslint",
-    "rspec",
-    "phpunit",
-    "ctest",
-    "ninja",
-    "xcodebuild",
-    "golangci-lint",
-];
-/// Programs that are a check when they are given one of [`CHECK_VERBS`].
-const RUNNERS: &[&str] = &[
-    "cargo",
-    "go",
-    "npm",
-    "pnpm",
-    "yarn",
-    "bun",
-    "deno",
-    "node",
-    "mvn",
-    "mvnw",
-    "gradle",
-    "gradlew",
-    "dotnet",
-    "swift",
-    "mix",
-    "rake",
-    "rails",
-    "just",
-    "task",
-    "bazel",
-    "cmake",
-    "meson",
-    "zig",
-    "sbt",
-    "stack",
-    "cabal",
-    "flutter",
-    "dart",
-    "ruff",
-    "biome",
-    "playwright",
-    "vite",
-    "next",
-    "turbo",
-    "nx",
-    "manage.py",
-];
-const CHECK_VERBS: &[&str] = &[
-    "test",
-    "tests",
-    "nextest",
-    "build",
-    "check",
-    "clippy",
-    "vet",
-    "lint",
-    "typecheck",
-    "verify",
-    "compile",
-    "package",
-    "assemble",
-    "spec",
-];
-/// Words that come before the program that matters.
-const WRAPPERS: &[&str] = &[
-    "sudo", "env", "time", "timeout", "nice", "exec", "npx", "bunx", "uv", "uvx", "poetry", "pipenv", "pdm",
-    "hatch", "bundle", "run", "py", "conda", "pixi", "coverage", "xvfb-run", "pipefail", "if", "then",
-    "else", "do",
-];
-const LOOKERS: &[&str] = &[
-    "cd", "pushd", "ls", "cat", "head", "tail", "find", "fd", "sed", "nl", "wc", "which", "test", "[",
-    "stat", "diff", "echo", "pwd", "sort", "pgrep", "type",
-];
-
-/// They exit 1 when nothing matches.
-const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag"];
-pub(super) const SHELLS: &[&str] = &["bash", "sh", "zsh", "dash"];
-const CONTAINER_TOOLS: &[&str] = &["docker", "docker-compose", "podman", "podman-compose", "nerdctl"];
-/// Options whose value is the next word: of wrappers, of container tools, of `ssh` and of `make`.
-const WRAPPER_OPTIONS: &[&str] =
-    &["--with", "--extra", "--group", "--project", "--directory", "--package", "-n"];
-const CONTAINER_OPTIONS: &[&str] = &[
-    "-e",
-    "-p",
-    "-u",
-    "-v",
-    "-w",
-    "--env",
-    "--env-file",
-    "--mount",
-    "--name",
-    "--network",
-    "--platform",
-    "--user",
-    "--volume",
-    "--workdir",
-];
-const SSH_OPTIONS: &[&str] = &["-F", "-J", "-i", "-l", "-o", "-p"];
-const MAKE_OPTIONS: &[&str] = &["-C", "-f", "-I", "--directory", "--file"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Program<'a> {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Program {
     /// A shell that was given this script, as in `bash -c SCRIPT`.
-    Script(&'a str),
+    Script(String),
     /// `cd`, with its argument.
-    Enter(&'a str),
+    Enter(String),
     Search,
     Plain(Purpose),
 }
 
-impl<'a> Program<'a> {
-    pub fn of(stage: &'a str) -> Self {
-        let mut words = stage.split_whitespace().filter(|word| *word != "\\");
+impl Program {
+    pub fn of(all: &[String]) -> Self {
+        let mut words = all.iter().map(String::as_str);
         let mut is_shell = false;
         while let Some(word) = words.next() {
-            let name = base_name(word.trim_matches(['(', ')', '{', '"', '\'']));
+            let name = base_name(word);
             let script = match name {
                 "--version" | "--help" => return Self::Plain(Purpose::Look),
-                _ if is_shell && name.starts_with('-') && !name.starts_with("--") && name.contains('c') => {
-                    words.next()
-                }
-                "ssh" => operand(&mut words, SSH_OPTIONS).and_then(|_host| words.next()),
+                _ if is_shell && takes_script(name) => words.next().map(str::to_owned),
+                "ssh" => operand(&mut words, SSH_OPTIONS)
+                    .map(|_host| words.collect::<Vec<_>>().join(" "))
+                    .filter(|script| !script.is_empty()),
                 _ if CONTAINER_TOOLS.contains(&name) => {
                     if words.any(|word| ["exec", "run"].contains(&word)) {
                         operand(&mut words, CONTAINER_OPTIONS);
@@ -166,36 +56,41 @@ impl<'a> Program<'a> {
                     continue;
                 }
                 _ if is_prefix(name) => continue,
-                _ if stage.contains("--version") || stage.contains("--help") => {
+                _ if all.iter().any(|word| word == "--version" || word == "--help") => {
                     return Self::Plain(Purpose::Look);
                 }
-                "cd" | "pushd" => {
-                    return Self::Enter(
-                        words.take_while(|word| !word.contains('>')).last().unwrap_or_default(),
-                    );
-                }
+                "cd" | "pushd" => return Self::Enter(words.next_back().unwrap_or_default().to_owned()),
                 _ if SEARCHERS.contains(&name) => return Self::Search,
                 _ => return Self::Plain(purpose(name, words)),
             };
-            // `word` is a slice of `stage`, so the script is all from there on.
-            let start = script.map(|word| word.as_ptr().addr() - stage.as_ptr().addr());
-            return start
-                .map_or(Self::Plain(Purpose::Other), |start| Self::Script(unquoted(&stage[start..])));
+            return script.map_or(Self::Plain(Purpose::Other), Self::Script);
         }
         Self::Plain(Purpose::Other)
     }
 
-    pub fn purpose(self) -> Purpose {
+    pub fn purpose(&self) -> Purpose {
         match self {
             Self::Script(_) => Purpose::Other,
             Self::Enter(_) | Self::Search => Purpose::Look,
-            Self::Plain(purpose) => purpose,
+            Self::Plain(purpose) => *purpose,
         }
     }
 }
 
+/// The script in a shell's arguments, as with `-c SCRIPT` and `-lc SCRIPT`.
+pub fn script_of<'a>(program: &str, arguments: &[&'a str]) -> Option<&'a str> {
+    let option =
+        arguments.iter().position(|word| takes_script(word)).filter(|_| SHELLS.contains(&program))?;
+    arguments.get(option + 1).copied()
+}
+
+fn takes_script(option: &str) -> bool {
+    option.starts_with('-') && !option.starts_with("--") && option.contains('c')
+}
+
 fn is_prefix(word: &str) -> bool {
     word.is_empty()
+        || KEYWORDS.contains(&word)
         || WRAPPERS.contains(&word)
         || word.starts_with("python")
         || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
@@ -213,14 +108,7 @@ fn operand<'a>(words: &mut impl Iterator<Item = &'a str>, options: &[&str]) -> O
     }
 }
 
-/// What is inside the quotes that `text` opens with, if it does.
-fn unquoted(text: &str) -> &str {
-    let inside = |quote| Some(text.strip_prefix(quote)?.rsplit_once(quote)?.0);
-    inside('"').or_else(|| inside('\'')).unwrap_or(text)
-}
-
 fn purpose<'a>(program: &str, arguments: impl Iterator<Item = &'a str>) -> Purpose {
-    let arguments = arguments.map(|word| word.trim_matches(['(', ')']));
     let is_check = match program {
         "make" | "gmake" => makes_a_check(arguments),
         _ if RUNNERS.contains(&program) => is_check_task(arguments.take(4)),
@@ -238,8 +126,7 @@ fn purpose<'a>(program: &str, arguments: impl Iterator<Item = &'a str>) -> Purpo
 }
 
 /// The default target is a build.
-fn makes_a_check<'a>(arguments: impl Iterator<Item = &'a str>) -> bool {
-    let mut arguments = arguments.take_while(|word| !word.contains('>'));
+fn makes_a_check<'a>(mut arguments: impl Iterator<Item = &'a str>) -> bool {
     let is_target = |word: &&str| !word.contains(['=', '$']) && word.parse::<u32>().is_err();
     let mut targets =
         std::iter::from_fn(|| operand(&mut arguments, MAKE_OPTIONS)).filter(is_target).peekable();

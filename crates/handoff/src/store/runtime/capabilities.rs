@@ -139,7 +139,7 @@ impl Store<'_> {
                 report.require_record()?;
                 let mut needs = View::of(&handoff, 0).needs;
                 for command in handoff.contract.commands() {
-                    needs.programs.extend(baton_session::programs(&command).into_iter().map(str::to_owned));
+                    needs.programs.extend(baton_session::programs(&command));
                 }
                 needs.programs.sort();
                 needs.programs.dedup();

@@ -45,9 +45,8 @@ impl Risk {
     /// A known test or build writes in its workspace. Any other program may have an effect elsewhere.
     pub(super) fn of(command: &str) -> Self {
         let (programs, words) = (programs(command), words(command));
-        let runs = |names: &[&str]| programs.iter().any(|program| names.contains(program));
-        let says =
-            |[program, verb]: &[&str; 2]| programs.contains(program) && words.iter().any(|word| word == verb);
+        let runs = |names: &[&str]| programs.iter().any(|program| names.contains(&program.as_str()));
+        let says = |[program, verb]: &[&str; 2]| runs(&[program]) && words.iter().any(|word| word == verb);
         if IRREVERSIBLE_VERBS.iter().any(says) {
             Self::R4
         } else if runs(&DESTRUCTIVE) || DESTRUCTIVE_VERBS.iter().any(says) {

@@ -1,22 +1,19 @@
 //! Whether a shell command plainly changes a project's files, judged from its words alone.
 
 mod programs;
-mod split;
 
 use std::path::Path;
 
 use baton_session::text::absolute_path;
-use baton_session::{Action, Ran, ToolCall, ToolResult};
+use baton_session::{Action, MAX_SHELLS, Ran, SimpleCommand, ToolCall, ToolResult, script_of, split_script};
 
 use super::layout::BRIEF;
-use split::{Simple, split};
 
 /// Words that come before the program that matters.
-const PREFIXES: [&str; 17] = [
+const PREFIXES: [&str; 23] = [
     "sudo", "env", "time", "timeout", "command", "xargs", "npx", "uv", "uvx", "run", "if", "then", "else",
-    "do", "!", "{", "{}",
+    "do", "elif", "while", "until", "exec", "nice", "nohup", "!", "{", "{}",
 ];
-const SHELLS: [&str; 4] = ["bash", "sh", "zsh", "dash"];
 const SCRATCH: [&str; 7] =
     ["/dev", "/proc", "/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var"];
 /// What a test or a build leaves behind, and an agent clears away.
@@ -56,7 +53,7 @@ pub(super) struct Setting<'a> {
 /// The files that `script` changes after its last test or build, or in all if it has none. A directory
 /// stands for files that it does not name.
 pub(super) fn changes(script: &str, setting: Setting<'_>, has_failed: bool) -> Vec<String> {
-    let commands = split(script);
+    let commands = split_script(script);
     // A command that failed by itself has changed nothing, but one of several may have.
     if has_failed
         && commands.iter().filter(|it| it.words.first().is_none_or(|word| word != "cd")).count() == 1
@@ -64,14 +61,14 @@ pub(super) fn changes(script: &str, setting: Setting<'_>, has_failed: bool) -> V
         return Vec::new();
     }
     let mut changed = Vec::new();
-    follow(&commands, absolute_path(setting.project, setting.directory.unwrap_or(".")), true, &mut changed);
+    follow(&commands, absolute_path(setting.project, setting.directory.unwrap_or(".")), 0, &mut changed);
     changed.retain(|path| is_work(Path::new(path), setting.project));
     changed
 }
 
-fn follow(commands: &[Simple], start: String, is_outermost: bool, changed: &mut Vec<String>) {
+fn follow(commands: &[SimpleCommand<'_>], start: String, shells: usize, changed: &mut Vec<String>) {
     let (mut directories, mut follows_check) = (vec![start], false);
-    for Simple { words, outputs, depth, is_piped } in commands {
+    for SimpleCommand { text, words, outputs, depth, is_piped, .. } in commands {
         directories.resize(depth + 1, directories.last().cloned().unwrap_or_default());
         let directory = &mut directories[*depth];
         let is_prefix = |word: &&str| {
@@ -82,16 +79,15 @@ fn follow(commands: &[Simple], start: String, is_outermost: bool, changed: &mut 
         let mut rest = words.iter().map(String::as_str).skip_while(is_prefix);
         let program = rest.next().and_then(|word| word.rsplit('/').next()).unwrap_or_default();
         let arguments: Vec<&str> = rest.collect();
-        let has_script = arguments.iter().any(|it| ["-c", "-lc", "-ec"].contains(it));
-        match (program, arguments.last()) {
+        match (program, arguments.last(), script_of(program, &arguments)) {
             // Its `>` compares.
-            ("[[", _) => continue,
-            ("cd" | "pushd", Some(path)) => *directory = resolve(directory, path),
-            (_, Some(script)) if is_outermost && has_script && SHELLS.contains(&program) => {
-                follow(&split(script), directory.clone(), false, changed);
+            ("[[", ..) => continue,
+            ("cd" | "pushd", Some(path), _) => *directory = resolve(directory, path),
+            (.., Some(script)) if shells < MAX_SHELLS => {
+                follow(&split_script(script), directory.clone(), shells + 1, changed);
                 follows_check = is_check(script);
             }
-            _ if is_check(&spelt(words)) => {
+            _ if is_check(text) => {
                 changed.clear();
                 follows_check = true;
             }
@@ -113,17 +109,6 @@ fn follow(commands: &[Simple], start: String, is_outermost: bool, changed: &mut 
                 .extend(named.chain(outputs.iter().map(String::as_str)).map(|path| resolve(directory, path)));
         }
     }
-}
-
-fn spelt(words: &[String]) -> String {
-    let quoted = |word: &String| {
-        if word.contains(|c: char| c.is_whitespace() || ";|&".contains(c)) {
-            format!("'{}'", word.replace('\'', ""))
-        } else {
-            word.clone()
-        }
-    };
-    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }
 
 fn resolve(directory: &str, path: &str) -> String {
@@ -168,6 +153,9 @@ mod tests {
             ("patch -p1 < fix.diff; cargo fmt; git reset --hard", ". . ."),
             ("rm a.py; pytest && rm b.py", "./b.py"),
             ("rm a.py; git commit -m 'fix; make test pass'", "./a.py"),
+            ("bash -euc 'sh -c \"pytest; rm a.py\"' name", "./a.py"),
+            ("echo `rm a.py`; nohup rm b.py & ls >& c", "./a.py ./b.py ./c"),
+            ("case $x in a) rm a.py;; esac; f() { rm b.py; }; ((rm c; ls) | cat)", "./a.py ./b.py ./c"),
             ("echo x > ../../srv/other.py", "/srv/other.py"),
         ] {
             assert_eq!(changed(script, false), files, "{script}");

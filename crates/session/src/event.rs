@@ -237,6 +237,11 @@ impl NoticeKind {
         }
     }
 
+    /// Whether baton and the next model rely on it as baton's own word.
+    pub fn speaks_for_baton(self) -> bool {
+        matches!(self, Self::Trust | Self::Handoff)
+    }
+
     /// Tells a rate or usage limit from any other failed request, by the words that providers use.
     pub fn of_failure(message: &str) -> Self {
         const LIMITS: [&str; 9] = [

@@ -54,14 +54,19 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
                 pieces.extend(texts.iter().copied().filter_map(background::result));
                 return pieces;
             }
-            None if record.flag("isMeta") && baton_session::frame::unwrap(first).is_none() => return pieces,
+            None if record.flag("isMeta") => match Piece::note(&texts, &images) {
+                None => return pieces,
+                // The CLI's own records have its version, and hold such things as a project's skills.
+                Some(note) if record.has("batonHandoff") || !record.has("version") => return vec![note],
+                Some(_) => Some(NoticeKind::Message),
+            },
             None if !pieces.is_empty() => Some(NoticeKind::Info),
             None => None,
         },
         _ => match (origin.text("name"), origin.text("body")) {
             ("", _) | (_, "") => Some(NoticeKind::Message),
             (_, body) if baton_session::frame::unwrap(body).is_some() => {
-                return Piece::user_side(&[body], images, None);
+                return Piece::user_side(&[body], images, Some(NoticeKind::Message));
             }
             (name, body) => return vec![Piece::notice(NoticeKind::Message, format!("From {name}: {body}"))],
         },

@@ -26,7 +26,9 @@ pub(super) fn session(root: &Path, conversation: &Conversation, now: Timestamp) 
                     json!({ "origin": { "kind": "human" }, "batonHandoff": true }),
                 );
             }
-            Turn::Note(_, content) => writer.push("user", user(content), json!({ "isMeta": true })),
+            Turn::Note(_, content) => {
+                writer.push("user", user(content), json!({ "isMeta": true, "batonHandoff": true }))
+            }
             Turn::Step { replies, call } => writer.step(replies, call.as_deref()),
         }
     }

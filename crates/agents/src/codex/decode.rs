@@ -101,7 +101,10 @@ fn user_message(parts: Json<'_>) -> Vec<Piece> {
         return vec![Piece::notice(NoticeKind::Message, texts.join("\n"))];
     }
     let typed: Vec<&str> = texts.into_iter().filter(|text| !is_injected(text)).map(items::request).collect();
-    Piece::user_side(&typed, parts.items().filter_map(image).collect(), None)
+    let images: Vec<Image> = parts.items().filter_map(image).collect();
+    // If it was typed or pushed instead, the interface's record takes its place.
+    let note = Piece::note(&typed, &images);
+    note.map_or_else(|| Piece::user_side(&typed, images, None), |note| vec![note])
 }
 
 fn is_injected(text: &str) -> bool {

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use baton_session::text::hash;
 use baton_session::{Body, EventId, NoticeKind, Outcome};
 use serde::{Deserialize, Serialize};
@@ -18,8 +20,10 @@ pub(super) struct Thread {
     turns: Vec<EventId>,
     /// A prompt that has been seen on one side only.
     unpaired: Option<Unpaired>,
+    /// The same for a notice, which has both records if it was typed or pushed.
+    unpaired_notice: Option<Unpaired>,
     /// Prompts that the model saw and the interface has not confirmed.
-    unconfirmed: Vec<EventId>,
+    unconfirmed: BTreeSet<EventId>,
     confirms_prompts: bool,
     /// The last event, if it is a reply, with a hash of its text.
     last_reply: Option<(EventId, u64)>,
@@ -132,7 +136,11 @@ impl Thread {
             Item::Event(Body::Tool(call)) if call.name == "exec" => {
                 self.script = Some(Script { id, call: piece.call, is_replaced: false });
             }
-            Item::Event(_) => {}
+            Item::Event(_) => {
+                if let Some(text) = piece.told().map(hash) {
+                    return self.notice(piece, Unpaired { id, text, is_from_model }, log);
+                }
+            }
         }
         log.add(piece);
     }
@@ -144,16 +152,33 @@ impl Thread {
         match other_side.filter(|old| old.text == new.text) {
             Some(old) if new.is_from_model => log.replace(old.id, piece),
             Some(old) => {
-                self.unconfirmed.retain(|id| *id != old.id);
+                self.unconfirmed.remove(&old.id);
                 log.set_live(old.id..old.id + 1, true);
             }
             None => {
                 let has_words = piece.body().is_some_and(|body| !body.text().trim().is_empty());
                 if new.is_from_model && has_words {
-                    self.unconfirmed.push(new.id);
+                    self.unconfirmed.insert(new.id);
                 }
                 self.turns.push(new.id);
                 self.unpaired = Some(new);
+                log.add(piece);
+            }
+        }
+    }
+
+    /// Keeps one of a notice's two records: the interface's, if that shows it not to be baton's own.
+    fn notice(&mut self, piece: Piece, new: Unpaired, log: &mut Log<'_>) {
+        let is_twin = |old: &Unpaired| old.is_from_model != new.is_from_model && old.text == new.text;
+        let twin = self.unpaired_notice.take().filter(is_twin);
+        self.turns.extend((!new.is_from_model).then(|| twin.unwrap_or(new).id));
+        match (twin, piece.body()) {
+            (Some(old), Some(Body::Notice { notice: NoticeKind::Message, .. })) if old.is_from_model => {
+                log.replace(old.id, piece);
+            }
+            (Some(_), _) => {}
+            (None, _) => {
+                self.unpaired_notice = Some(new);
                 log.add(piece);
             }
         }
@@ -167,7 +192,7 @@ impl Thread {
         if let Some(&first) = dropped.first() {
             log.set_live(first..log.next_id(), false);
         }
-        self.unpaired = None;
+        (self.unpaired, self.unpaired_notice) = (None, None);
     }
 }
 

@@ -73,7 +73,10 @@ fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
         .filter(|text| !is_injected(text))
         .map(|text| text.trim_start_matches(GUARD))
         .collect();
-    Piece::user_side(&own, parts.items().filter_map(image).collect(), notice)
+    let images: Vec<Image> = parts.items().filter_map(image).collect();
+    // A note of baton's has the shape of a prompt. So it is read both ways, and the fold keeps one.
+    let note = Piece::note(&own, &images).filter(Piece::speaks_for_baton);
+    Piece::user_side(&own, images, notice).into_iter().chain(note).collect()
 }
 
 fn model(message: Json<'_>, source: &Source) -> Vec<Piece> {

@@ -2,11 +2,12 @@
 //! messages when it compresses and when a request fails, and neither undoes what was said. Only
 //! `$rewindTo` does.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use baton_session::text::{fingerprint, hash};
 use baton_session::{Body, EventId, Kind};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{decode, projects};
@@ -19,12 +20,14 @@ pub(super) struct Messages {
     starts: HashMap<u64, EventId>,
     /// Each event, by its message and its kind or by its call id, with a fingerprint of its content.
     events: HashMap<u64, (EventId, u64)>,
-    /// The latest prompt or reply with each text.
+    /// The latest prompt, reply or notice with each text.
     said: HashMap<u64, EventId>,
     /// After a summary come copies of the turns that were kept, under new ids.
     is_copying: bool,
-    copies: Vec<u64>,
+    copies: HashSet<u64>,
     project_hash: Option<String>,
+    /// When the file was made. The CLI starts one empty, so any earlier message is from baton's writer.
+    made_at: Option<Timestamp>,
 }
 
 impl Fold for Messages {
@@ -35,6 +38,9 @@ impl Fold for Messages {
         header.title = fields.string("summary").or(header.title.take());
         header.saw_time(fields.time("startTime"));
         self.project_hash = self.project_hash.take().or(fields.string("projectHash"));
+        if record.has("sessionId") && !record.has("messages") {
+            self.made_at = self.made_at.or(record.time("lastUpdated"));
+        }
 
         let mut pieces = pieces.into_iter().peekable();
         for (index, message) in decode::messages(record).enumerate() {
@@ -71,14 +77,18 @@ impl Messages {
         }
     }
 
-    fn message(&mut self, message: u64, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn message(&mut self, message: u64, mut pieces: Vec<Piece>, log: &mut Log<'_>) {
         let words = |piece: &Piece| match piece.body()? {
             body @ (Body::Prompt(_) | Body::Reply { .. }) => {
                 Some(fingerprint(&(body.kind(), body.text().trim())))
             }
-            _ => None,
+            _ => piece.told().map(|text| fingerprint(&(Kind::Notice, text))),
         };
         let is_new = !self.starts.contains_key(&message);
+        if let Some(note) = pieces.iter().find(|piece| piece.speaks_for_baton()) {
+            let is_batons = note.at.zip(self.made_at).is_some_and(|(at, made_at)| at < made_at);
+            pieces.retain(|piece| is_new && piece.speaks_for_baton() == is_batons);
+        }
         let spoken = pieces.iter().find_map(words);
         let original = spoken.and_then(|words| self.said.get(&words)).copied();
         if is_new && self.is_copying && spoken.is_some() {
@@ -90,14 +100,14 @@ impl Messages {
         if is_copy {
             return;
         }
-        for piece in pieces {
+        for (index, piece) in pieces.into_iter().enumerate() {
             let Some(body) = piece.body() else {
                 log.add(piece);
                 continue;
             };
             let key = match (body.kind(), piece.call) {
                 (Kind::Tool, Some(call)) if call != hash("") => call,
-                (Kind::Tool | Kind::Notice, _) => fingerprint(&(message, piece.place.piece)),
+                (Kind::Tool | Kind::Notice, _) => fingerprint(&(message, index)),
                 (kind, _) => fingerprint(&(message, kind)),
             };
             let (print, lacks_result) =

@@ -67,9 +67,7 @@ impl<'a> Message<'a> {
                 .filter_map(|part| assistant_part(part, source))
                 .chain(self.error())
                 .collect(),
-            "synthetic" => {
-                Piece::user_side(&[info.text("text")], files(info.get("files")), Some(NoticeKind::Message))
-            }
+            "synthetic" => synthetic(&[info.text("text")], files(info.get("files"))),
             "compaction" => vec![Piece::compaction(info.text("summary"))],
             "shell" => {
                 let output = info.get("output").as_str().unwrap_or(info.get("output").text("output"));
@@ -92,7 +90,7 @@ impl<'a> Message<'a> {
         typed.extend(self.info.get("text").as_str());
         let images = [files(self.parts), files(self.info.get("files"))].concat();
         if typed.is_empty() && self.parts.items().any(|part| part.flag("synthetic")) {
-            return Piece::user_side(&self.texts(|_| true), images, Some(NoticeKind::Message));
+            return synthetic(&self.texts(|_| true), images);
         }
         // Synthetic parts beside a prompt are the files that it mentions, and reminders for the model.
         let unquoted: Vec<String> = typed.into_iter().map(unquote).collect();
@@ -111,6 +109,12 @@ impl<'a> Message<'a> {
             _ => Piece::failure(message, is_rate_limit),
         })
     }
+}
+
+/// A message from baton or a plugin. The content of a mentioned file never stands alone in one.
+fn synthetic(texts: &[&str], images: Vec<Image>) -> Vec<Piece> {
+    let note = Piece::note(texts, &images);
+    note.map_or_else(|| Piece::user_side(texts, images, Some(NoticeKind::Message)), |note| vec![note])
 }
 
 /// `opencode run "two words"` stores its argument in quotes, with inner quotes escaped.

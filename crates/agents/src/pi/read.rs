@@ -7,6 +7,8 @@ use crate::read::tree::{Parent, Role, Tree};
 use crate::read::{Fold, Log, Piece};
 
 pub(super) const EXIT_PHRASE: &str = "Command exited with code ";
+/// Of the messages that baton writes.
+pub(super) const CUSTOM_TYPE: &str = "baton";
 
 pub(super) fn entry(entry: Json<'_>) -> Vec<Piece> {
     let message = entry.get("message");
@@ -29,7 +31,9 @@ pub(super) fn entry(entry: Json<'_>) -> Vec<Piece> {
 
 fn user_side(message: Json<'_>, notice: Option<NoticeKind>) -> Vec<Piece> {
     let blocks = message.get("content");
-    Piece::user_side(&texts(blocks), blocks.items().filter_map(image).collect(), notice)
+    let (texts, images): (_, Vec<_>) = (texts(blocks), blocks.items().filter_map(image).collect());
+    let note = Piece::note(&texts, &images).filter(|_| message.text("customType") == CUSTOM_TYPE);
+    note.map_or_else(|| Piece::user_side(&texts, images, notice), |note| vec![note])
 }
 
 fn assistant(message: Json<'_>) -> Vec<Piece> {

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::read::EXIT_PHRASE;
+use super::read::{CUSTOM_TYPE, EXIT_PHRASE};
 use super::tools;
 use crate::tools::translate;
 use crate::write::{Clock, json_lines, merge, random_id, rfc3339, with_exit_code};
@@ -30,7 +30,7 @@ pub(super) fn session(
             Turn::Prompt(content) => writer.message(json!({ "role": "user", "content": blocks(content) })),
             Turn::Note(_, content) => writer.push(
                 "custom_message",
-                json!({ "customType": "baton", "content": blocks(content), "display": true }),
+                json!({ "customType": CUSTOM_TYPE, "content": blocks(content), "display": true }),
             ),
             Turn::Step { replies, call } => {
                 // Pi takes the size of the context from the last reply's usage.

@@ -78,15 +78,27 @@ impl Piece {
         )
     }
 
-    /// What the user's side of the conversation holds: baton's own notes, and the rest as one prompt
-    /// or, given a `notice`, as that.
+    /// One frame of any kind, from a record in which only baton's writer can have put it.
+    pub fn note(texts: &[&str], images: &[Image]) -> Option<Self> {
+        let [text] = texts else { return None };
+        let (notice, text) = frame::unwrap(text)?;
+        Some(
+            Body::Notice { notice, content: Content { text: text.to_owned(), images: images.into() } }.into(),
+        )
+    }
+
+    /// What the user's side of the conversation holds: frames, and the rest as one prompt or, given a
+    /// `notice`, as that. Anyone can write a frame, so one that claims more than its author may say
+    /// is only a message.
     pub fn user_side(texts: &[&str], mut images: Vec<Image>, notice: Option<NoticeKind>) -> Vec<Self> {
         let (framed, typed): (Vec<&str>, Vec<&str>) = texts
             .iter()
             .filter(|text| !text.trim().is_empty())
             .partition(|text| frame::unwrap(text).is_some());
         let mut pieces = Vec::new();
-        for (notice, text) in framed.into_iter().filter_map(frame::unwrap) {
+        for (claimed, text) in framed.into_iter().filter_map(frame::unwrap) {
+            let is_allowed = claimed == NoticeKind::Peer || (notice.is_none() && !claimed.speaks_for_baton());
+            let notice = if is_allowed { claimed } else { NoticeKind::Message };
             let images = if typed.is_empty() { std::mem::take(&mut images) } else { Vec::new() };
             pieces.push(Body::Notice { notice, content: Content { text: text.to_owned(), images } }.into());
         }
@@ -104,6 +116,20 @@ impl Piece {
         match &self.item {
             Item::Event(body) => Some(body),
             Item::Result(_) => None,
+        }
+    }
+
+    pub fn speaks_for_baton(&self) -> bool {
+        matches!(self.body(), Some(Body::Notice { notice, .. }) if notice.speaks_for_baton())
+    }
+
+    /// The text of a notice that was said to the model, unlike those about the agent's own state.
+    pub fn told(&self) -> Option<&str> {
+        use NoticeKind::{Error, Info, Interrupted, RateLimited};
+        match self.body()? {
+            Body::Notice { notice: Interrupted | RateLimited | Error | Info, .. } => None,
+            Body::Notice { content, .. } => Some(content.text.trim()),
+            _ => None,
         }
     }
 

@@ -3,6 +3,7 @@
 mod damage;
 mod fixtures;
 mod formats;
+mod frames;
 mod generic;
 mod handoff_file;
 mod incremental;
@@ -44,6 +45,13 @@ impl Home {
         std::fs::write(self.path(name), bytes).unwrap();
         Source::from_file(&self.path(name))
     }
+}
+
+/// Those of a file that holds `records`.
+fn events_of(records: &[serde_json::Value]) -> Vec<String> {
+    let lines: String = records.iter().map(|record| format!("{record}\n")).collect();
+    let home = Home(tempfile::tempdir().unwrap());
+    events(&home.file("session.jsonl", lines).unwrap())
 }
 
 /// The live events, one line each.

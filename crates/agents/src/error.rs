@@ -24,6 +24,10 @@ impl Error {
         move |source| Self::Read { path: path.into(), source }
     }
 
+    pub(crate) fn too_large(path: impl Into<PathBuf>, what: &str, limit: u64) -> Self {
+        Self::read(path)(io::Error::other(format!("{what} can have at most {} MiB", limit >> 20)))
+    }
+
     /// Whether reading the same bytes again would fail in the same way.
     pub fn is_lasting(&self) -> bool {
         match self {

@@ -24,6 +24,7 @@ mod pi;
 mod process;
 mod read;
 pub mod sample;
+mod side_file;
 mod source;
 mod sqlite;
 mod tools;

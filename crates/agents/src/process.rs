@@ -9,6 +9,7 @@ use crate::Error;
 
 /// Generous, because an agent's first start may migrate its database.
 pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(120);
+const MAX_OUTPUT: u64 = 16 << 20;
 
 /// Runs `command` to its end and returns what it printed on both streams.
 pub(crate) fn run(command: &mut Command) -> Result<String, Error> {
@@ -19,7 +20,7 @@ pub(crate) fn run(command: &mut Command) -> Result<String, Error> {
         let succeeded = wait(&mut command.spawn()?, TIME_LIMIT)?;
         let mut bytes = Vec::new();
         output.rewind()?;
-        output.read_to_end(&mut bytes)?;
+        output.take(MAX_OUTPUT).read_to_end(&mut bytes)?;
         Ok((succeeded, String::from_utf8_lossy(&bytes).into_owned()))
     };
     match run() {
@@ -27,6 +28,15 @@ pub(crate) fn run(command: &mut Command) -> Result<String, Error> {
         Ok((false, output)) => Err(failure(command, &output)),
         Err(error) => Err(failure(command, &error.to_string())),
     }
+}
+
+/// Runs a command that prints its version.
+pub(crate) fn version(command: &mut Command) -> Result<String, Error> {
+    let output = process::run(command)?;
+    let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
+    let words = output.lines().rev().flat_map(str::split_whitespace);
+    let version = words.map(|word| word.trim_start_matches('v')).find(is_version).map(str::to_owned);
+    version.ok_or_else(|| process::failure(command, &format!("it printed no version: {output}")))
 }
 
 /// Returns whether `child` succeeded. It is killed if it is still running after `limit`.

@@ -9,10 +9,10 @@ use baton_session::{NoticeKind, frame};
 use baton_state::Env;
 use serde_json::{Value, json};
 
-use super::{Claude, root, screen};
-use crate::Error;
+use super::{Claude, root, screen, settings};
 use crate::json::with_parsed;
 use crate::live::{Caller, Evidence, HookCall, HookSpec, Live, Moment, Process, Push, PushError, Running};
+use crate::{Error, side_file};
 
 const WRAPPER: &str = "cross-session-message";
 const WRITE_LIMIT: Duration = Duration::from_secs(5);
@@ -66,8 +66,7 @@ impl Live for Claude {
     }
 
     fn refuses_messages(&self, env: &Env) -> bool {
-        let settings = std::fs::read(root(env).join("settings.json")).unwrap_or_default();
-        with_parsed(settings, |settings| settings.text("crossSessionInbound") == "refuse") == Some(true)
+        settings(env)["crossSessionInbound"] == "refuse"
     }
 
     fn show(&self, env: &Env, call: &HookCall, line: &str) -> Result<(), Error> {
@@ -95,18 +94,18 @@ impl Live for Claude {
     }
 }
 
-fn entry(env: &Env, process: Process) -> Option<Vec<u8>> {
-    std::fs::read(root(env).join(format!("sessions/{}.json", process.pid))).ok()
+fn entry(env: &Env, process: Process) -> String {
+    side_file::text(&root(env).join(format!("sessions/{}.json", process.pid)))
 }
 
 /// False for `claude -p`, and for a program that drives it.
 pub(super) fn has_screen(env: &Env, session: &Running) -> bool {
-    let entry = session.process.and_then(|process| entry(env, process)).unwrap_or_default();
+    let entry = session.process.map(|process| entry(env, process)).unwrap_or_default();
     with_parsed(entry, |entry| !entry.text("entrypoint").starts_with("sdk")) == Some(true)
 }
 
 fn registered(env: &Env, process: Process) -> Option<Running> {
-    with_parsed(entry(env, process)?, |entry| {
+    with_parsed(entry(env, process), |entry| {
         // A process that was killed leaves its file, and its id is given out again.
         let started = entry.count("procStart").or_else(|| entry.text("procStart").parse().ok());
         if cfg!(target_os = "linux") && started.is_some_and(|started| started != process.started) {

@@ -23,10 +23,10 @@ use baton_state::Env;
 use jiff::SignedDuration;
 
 use crate::agent::Vendor;
-use crate::json::{Json, with_parsed};
+use crate::json::Json;
 use crate::read::{self, Fold, Format, Piece};
 use crate::walk::Node;
-use crate::{Error, Found, Source, Written};
+use crate::{Error, Found, Source, Written, side_file};
 
 pub(crate) struct Claude;
 
@@ -84,8 +84,7 @@ impl Vendor for Claude {
     }
 
     fn retention(&self, env: &Env) -> Option<SignedDuration> {
-        let settings = std::fs::read(root(env).join("settings.json")).unwrap_or_default();
-        let days = with_parsed(settings, |settings| settings.count("cleanupPeriodDays")).flatten();
+        let days = settings(env)["cleanupPeriodDays"].as_u64();
         Some(SignedDuration::from_hours(24 * i64::from(u32::try_from(days.unwrap_or(30)).ok()?)))
     }
 
@@ -115,6 +114,10 @@ const SUBAGENT: &str = "agent-";
 
 fn root(env: &Env) -> PathBuf {
     env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home().join(".claude"))
+}
+
+fn settings(env: &Env) -> serde_json::Value {
+    side_file::json(&root(env).join("settings.json"))
 }
 
 fn source(root: &Path, mut file: Node) -> Option<Source> {

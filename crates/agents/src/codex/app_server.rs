@@ -8,13 +8,12 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use baton_session::handover::Conversation;
-use baton_session::text;
 use baton_state::Env;
 use serde_json::{Value, json};
 
 use super::{Codex, locate, write};
 use crate::write::rfc3339;
-use crate::{Agent, Error, Written, process};
+use crate::{Agent, Error, Written, process, side_file};
 
 const DEFAULT_PROVIDER: &str = "openai";
 
@@ -48,7 +47,7 @@ pub(super) fn write_and_register(env: &Env, conversation: &Conversation) -> Resu
 }
 
 fn provider_in_file(root: &Path) -> Option<String> {
-    let config: toml::Table = text::decode(&std::fs::read(root.join("config.toml")).ok()?).parse().ok()?;
+    let config: toml::Table = side_file::text(&root.join("config.toml")).parse().ok()?;
     let in_profile = || config.get("profiles")?.get(config.get("profile")?.as_str()?)?.get("model_provider");
     in_profile().or(config.get("model_provider"))?.as_str().map(str::to_owned)
 }

@@ -10,7 +10,7 @@ use super::app_server::AppServer;
 use super::daemon::Daemon;
 use super::{Codex, locate, locks};
 use crate::live::{Caller, Evidence, HookSpec, Live, Moment, Process, Push, PushError, Running};
-use crate::sqlite;
+use crate::{Found, sqlite};
 
 const DAEMON: &str = "daemon";
 const QUEUE: &str = "queue";
@@ -101,7 +101,8 @@ fn on_daemon(daemon: &mut Daemon, id: &str) -> Option<Running> {
 
 /// A thread has no row before its first prompt.
 fn on_its_own(root: &Path, id: String, process: Process) -> Option<Running> {
-    let (cwd, source): (String, String) = sqlite::read(&root.join("state_5.sqlite"), |connection| {
+    let database = locate::database(root, &mut Found::default())?;
+    let (cwd, source): (String, String) = sqlite::read(&database, |connection| {
         let query = "SELECT cwd, source FROM threads WHERE id = ?";
         connection.query_row(query, [&id], |row| Ok((row.get(0)?, row.get(1)?)))
     })

@@ -10,7 +10,7 @@ use super::Codex;
 use crate::json::with_parsed;
 use crate::read::Files;
 use crate::walk::Node;
-use crate::{Found, Source, sqlite};
+use crate::{Found, Source, side_file, sqlite};
 
 pub(super) const NAMES_FILE: &str = "session_index.jsonl";
 const ARCHIVE: &str = "archived_sessions";
@@ -94,20 +94,22 @@ fn ids(file: &Node) -> Option<(&str, &str)> {
 
 /// The last line for an id wins. Names are a convenience, so a line that cannot be read is passed over.
 fn names(root: &Path) -> HashMap<String, String> {
-    let index = std::fs::read(root.join(NAMES_FILE)).unwrap_or_default();
-    let name = |line: &[u8]| with_parsed(line, |entry| entry.string("id").zip(entry.string("thread_name")))?;
-    index.split(|byte| *byte == b'\n').filter_map(name).collect()
+    let index = side_file::text(&root.join(NAMES_FILE));
+    let name = |line: &str| with_parsed(line, |entry| entry.string("id").zip(entry.string("thread_name")))?;
+    index.lines().filter_map(name).collect()
+}
+
+/// Codex starts a file with a higher number when its tables change.
+pub(super) fn database(root: &Path, found: &mut Found) -> Option<PathBuf> {
+    let version = |file: &Node| file.stem(".sqlite")?.strip_prefix("state_")?.parse::<u32>().ok();
+    let files = found.list(root).into_iter().filter_map(|file| Some((version(&file)?, file.path)));
+    files.max().map(|(_, path)| path)
 }
 
 /// The names, without endings, of the files that Codex's database points at.
 fn live_files(root: &Path, found: &mut Found) -> HashSet<String> {
-    let version = |file: &Node| file.stem(".sqlite")?.strip_prefix("state_")?.parse::<u32>().ok();
-    let files = found.list(root);
-    let Some(database) = files.iter().filter(|file| version(file).is_some()).max_by_key(|file| version(file))
-    else {
-        return HashSet::new();
-    };
-    let paths = sqlite::read(&database.path, |connection| {
+    let Some(database) = database(root, found) else { return HashSet::new() };
+    let paths = sqlite::read(&database, |connection| {
         let mut query = connection.prepare("SELECT rollout_path FROM threads")?;
         query.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<Vec<String>>>()
     });

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use baton_state::fs;
 use sha2::{Digest, Sha256};
 
-use crate::Error;
 use crate::json::with_parsed;
+use crate::{Error, side_file};
 
 const MARKER: &str = ".project_root";
 
@@ -19,7 +19,7 @@ pub(super) struct Projects {
 impl Projects {
     /// The markers decide, and the CLI rebuilds its registry from them, so a bad registry counts as empty.
     pub fn load(root: &Path) -> Self {
-        let text = std::fs::read(root.join("projects.json")).unwrap_or_default();
+        let text = side_file::text(&root.join("projects.json"));
         let registry = with_parsed(text, |file| {
             file.get("projects")
                 .fields()
@@ -61,15 +61,13 @@ impl Projects {
             .or_else(|| fresh.find(|name| owner(name).is_none_or(|owner| owner == cwd)));
         let folder = tmp.join(name.unwrap_or_default());
         match fs::write_new(&folder.join(MARKER), cwd.as_bytes()) {
-            Err(_) if std::fs::read_to_string(folder.join(MARKER)).is_ok_and(|owner| owner.trim() == cwd) => {
-                Ok(folder)
-            }
+            Err(_) if side_file::text(&folder.join(MARKER)).trim() == cwd => Ok(folder),
             written => Ok(written.map(|()| folder)?),
         }
     }
 
     fn marker(&self, base: &str, folder: &str) -> Option<String> {
-        let text = std::fs::read_to_string(self.root.join(base).join(folder).join(MARKER)).ok()?;
+        let text = side_file::text(&self.root.join(base).join(folder).join(MARKER));
         Some(text.trim().to_owned()).filter(|directory| !directory.is_empty())
     }
 }

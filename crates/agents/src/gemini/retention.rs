@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use jiff::SignedDuration;
-use serde_json::Value;
+
+use crate::side_file;
 
 const DEFAULT: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// Settings that cannot be read are taken to leave the default, which errs towards a warning.
 pub(super) fn period(root: &Path) -> Option<SignedDuration> {
-    let text = std::fs::read_to_string(root.join("settings.json")).unwrap_or_default();
-    let settings =
-        jsonc_parser::parse_to_serde_value::<Value>(&text, &Default::default()).unwrap_or_default();
+    let settings = side_file::json(&root.join("settings.json"));
     let retention = &settings["general"]["sessionRetention"];
     (retention["enabled"] != false).then(|| retention["maxAge"].as_str().and_then(age).unwrap_or(DEFAULT))
 }

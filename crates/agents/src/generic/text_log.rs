@@ -50,8 +50,7 @@ impl Format for TextLog {
     fn records(&self, source: &Source) -> Result<Box<dyn Records>, Error> {
         let path = source.path().to_owned();
         if source.size > MAX_BYTES {
-            let reason = format!("a text log can have at most {} MiB", MAX_BYTES >> 20);
-            return Err(Error::read(path)(std::io::Error::other(reason)));
+            return Err(Error::too_large(path, "a text log", MAX_BYTES));
         }
         let (mut turns, mut stray_lines) = (Vec::<(&str, String)>::new(), 0);
         let log = read_text(&path, MAX_BYTES)?;

@@ -12,11 +12,10 @@ use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 
 use super::{Error, Refusal};
+use crate::side_file::MAX_BYTES;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
-/// Claude Code has kept its prompt history in its settings, which made them tens of megabytes.
-const MAX_BYTES: u64 = 256 << 20;
 
 /// What a file would be without baton's entries, for as long as it is as baton left it.
 #[derive(Serialize, Deserialize)]

@@ -107,11 +107,7 @@ impl Agent {
         let scratch = env.temporary_folder("baton-version-")?;
         let mut command = env.command(program);
         command.arg("--version").envs(self.folder_variables().iter().map(|name| (name, scratch.path())));
-        let output = process::run(&mut command)?;
-        let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
-        let words = output.lines().rev().flat_map(str::split_whitespace);
-        let version = words.map(|word| word.trim_start_matches('v')).find(is_version).map(str::to_owned);
-        version.ok_or_else(|| process::failure(&command, &format!("it printed no version: {output}")))
+        process::version(&mut command)
     }
 
     fn folder_variables(self) -> Vec<&'static str> {

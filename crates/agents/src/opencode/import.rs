@@ -4,13 +4,11 @@ use std::path::Path;
 use std::process::Command;
 
 use baton_session::handover::Conversation;
-use baton_session::text;
 use baton_state::Env;
-use serde_json::Value;
 
 use super::export::Export;
 use super::{OpenCode, Version};
-use crate::{Agent, Error, Written, process};
+use crate::{Agent, Error, Written, process, side_file};
 
 pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written, Error> {
     let program = Agent(&OpenCode).program(env)?;
@@ -50,31 +48,22 @@ pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written,
 }
 
 pub(super) fn version(command: &mut Command) -> Result<Version, Error> {
-    let output = process::run(command)?;
-    let major = |word: &str| word.trim_start_matches('v').split_once('.')?.0.parse::<u32>().ok();
-    match output.split_whitespace().rev().find_map(major) {
-        Some(..2) => Ok(Version::One),
-        Some(_) => Ok(Version::Two),
-        None => Err(process::failure(command, &format!("it printed no version: {output}"))),
-    }
+    let version = process::version(command)?;
+    Ok(if version.starts_with("0.") || version.starts_with("1.") { Version::One } else { Version::Two })
 }
 
 /// `provider/model`, from OpenCode's settings or else the one that was last picked in it.
 fn default_model(env: &Env, cwd: &Path) -> Option<String> {
-    let parse = |text: &str| jsonc_parser::parse_to_serde_value::<Value>(text, &Default::default()).ok();
-    let read = |path: &Path| parse(&text::decode(&std::fs::read(path).ok()?));
     let global = env.xdg_config().join("opencode");
     let files = cwd
         .ancestors()
         .chain([global.as_path()])
         .flat_map(|dir| ["opencode.jsonc", "opencode.json"].map(|name| dir.join(name)));
-    let mut settings = env
-        .var("OPENCODE_CONFIG_CONTENT")
-        .and_then(parse)
-        .into_iter()
-        .chain(env.path_var("OPENCODE_CONFIG").into_iter().chain(files).filter_map(|path| read(&path)));
+    let inline = env.var("OPENCODE_CONFIG_CONTENT").map(side_file::parse);
+    let files = env.path_var("OPENCODE_CONFIG").into_iter().chain(files);
+    let mut settings = inline.into_iter().chain(files.map(|path| side_file::json(&path)));
     settings.find_map(|settings| settings["model"].as_str().map(str::to_owned)).or_else(|| {
-        let state = read(&env.xdg_state().join("opencode/model.json"))?;
+        let state = side_file::json(&env.xdg_state().join("opencode/model.json"));
         let recent = &state["recent"][0];
         Some(format!("{}/{}", recent["providerID"].as_str()?, recent["modelID"].as_str()?))
     })

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::OpenCode;
 use super::stored::{Message, Store};
 use crate::json::with_parsed;
+use crate::read::MAX_RECORD;
 use crate::walk::Stat;
 use crate::{Error, Found, Source};
 
@@ -61,5 +62,5 @@ fn json_files(dir: &Path) -> Vec<(String, PathBuf)> {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    std::fs::read(path).map_err(Error::read(path))
+    baton_state::fs::read_at_most(path, MAX_RECORD).map_err(Error::read(path))
 }

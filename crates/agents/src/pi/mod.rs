@@ -20,7 +20,7 @@ use baton_state::Env;
 use crate::agent::Vendor;
 use crate::json::Json;
 use crate::read::{Fold, Format, Piece};
-use crate::{Error, Found, Source, Written};
+use crate::{Error, Found, Source, Written, side_file};
 
 pub(crate) struct Pi;
 
@@ -113,7 +113,6 @@ fn custom_sessions_dir(env: &Env) -> Option<PathBuf> {
 }
 
 fn setting(env: &Env, key: &str) -> Option<String> {
-    crate::json::with_parsed(std::fs::read(root(env).join("settings.json")).ok()?, |settings| {
-        settings.string(key)
-    })?
+    let settings = side_file::json(&root(env).join("settings.json"));
+    settings[key].as_str().filter(|value| !value.is_empty()).map(str::to_owned)
 }

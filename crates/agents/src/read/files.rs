@@ -14,7 +14,7 @@ use crate::Error;
 use crate::walk::Stat;
 
 /// The largest line or document. The largest line reported in use is 13 MB.
-pub(super) const MAX_RECORD: u64 = 256 << 20;
+pub(crate) const MAX_RECORD: u64 = 256 << 20;
 /// How much of a file's end a skim reads.
 const TAIL: u64 = 192 << 10;
 /// How much of each end of what was read is compared, to tell an append from a rewrite.

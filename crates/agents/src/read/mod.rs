@@ -1,5 +1,6 @@
 //! The one way that every format is read: records, then pieces, then changes.
 
+mod detect;
 mod files;
 mod input;
 pub(crate) mod kept;
@@ -12,20 +13,19 @@ pub(crate) mod survey;
 mod transcript;
 pub(crate) mod tree;
 
-use std::path::Path;
-
 use baton_session::{Change, Place, Session, Span};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use files::{Files, Mark};
+pub(crate) use detect::detect;
+pub(crate) use files::{Files, MAX_RECORD, Mark};
 pub(crate) use kept::Original;
 pub(crate) use log::Log;
 pub(crate) use piece::{Item, Piece};
 pub use transcript::{Loader, Transcript};
 
 use crate::json::Json;
-use crate::{Agent, Error, Source, generic};
+use crate::{Error, Source, generic};
 use log::LogState;
 use rewrites::Rewrites;
 
@@ -225,46 +225,5 @@ impl Visitor for Driver<'_> {
 
     fn skipped(&mut self) {
         self.log.skipped();
-    }
-}
-
-/// Tells a file's format from its first records.
-pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
-    #[derive(Default)]
-    struct Sniffer {
-        agent: Option<Agent>,
-        is_generic: bool,
-        seen: usize,
-    }
-    impl Visitor for Sniffer {
-        fn record(&mut self, _span: Span, record: Json<'_>) {
-            self.seen += 1;
-            self.agent =
-                self.agent.or_else(|| Agent::ALL.iter().copied().find(|agent| agent.0.recognises(record)));
-            self.is_generic |= generic::JsonLog.recognises(record);
-        }
-        fn damage(&mut self, _message: String, _is_provisional: bool) {
-            self.seen += 1;
-        }
-        fn may_skip(&self) -> bool {
-            self.agent.is_some() || self.seen > 200
-        }
-    }
-
-    if generic::TextLog::opens(path)? {
-        return Ok(&generic::TextLog);
-    }
-    let mut sniffer = Sniffer::default();
-    Files::new([(path.to_owned(), None)]).scan(&mut Vec::new(), &mut sniffer)?;
-    match sniffer {
-        Sniffer { agent: Some(agent), .. } => Ok(agent.0),
-        Sniffer { .. } if generic::HandoffFile::opens(path)? => Ok(&generic::HandoffFile),
-        Sniffer { is_generic: true, .. } => Ok(&generic::JsonLog),
-        Sniffer { seen: 1, .. } if path.metadata().is_ok_and(|found| found.len() > files::MAX_RECORD) => {
-            let reason =
-                format!("a line or a JSON document can have at most {} MiB", files::MAX_RECORD >> 20);
-            Err(Error::read(path)(std::io::Error::other(reason)))
-        }
-        Sniffer { .. } => Err(Error::UnknownFormat { path: path.to_owned() }),
     }
 }

@@ -71,7 +71,8 @@ fn a_codex_thread_is_open_while_its_lock_is_held() {
     fs::create_dir_all(&locks).unwrap();
     let rows = "CREATE TABLE threads (id, cwd, source); INSERT INTO threads VALUES
         ('held', '/kiln', 'cli'), ('left', '/kiln', 'cli'), ('child', '/kiln', '{\"subagent\":{}}')";
-    let database = rusqlite::Connection::open(home.path().join(".codex/state_5.sqlite")).unwrap();
+    let database = rusqlite::Connection::open(home.path().join(".codex/state_12.sqlite")).unwrap();
+    fs::write(home.path().join(".codex/state_5.sqlite"), "").unwrap();
     database.execute_batch(rows).unwrap();
     let [held, _left, child] =
         ["held", "left", "child"].map(|id| fs::File::create(locks.join(format!("{id}.lock"))).unwrap());
@@ -116,4 +117,19 @@ fn a_caller_is_never_named_by_its_model() {
     ];
     let expected = [None, None, Some("ses_1"), Some("ses_2"), Some("t"), None, None];
     assert_eq!(named.each_ref().map(Option::as_deref), expected);
+}
+
+#[test]
+fn claudes_refusal_of_messages_holds_however_its_settings_were_saved() {
+    let home = tempfile::tempdir().unwrap();
+    let input = json!({ "hook_event_name": "PostToolUse", "session_id": "one" }).to_string();
+    let call = Agent::named("claude").unwrap().read_hook(input.into()).unwrap();
+    fs::create_dir(home.path().join(".claude")).unwrap();
+    let is_refused = |start: &str| {
+        let settings = format!(r#"{start}"crossSessionInbound": "refuse"}}"#);
+        fs::write(home.path().join(".claude/settings.json"), settings).unwrap();
+        call.is_refused(&Env::isolated(home.path()))
+    };
+    assert!(!call.is_refused(&Env::isolated(home.path())));
+    assert_eq!(["{", "\u{feff}{", r#"{"a": "\ud83d","#].map(is_refused), [true; 3]);
 }

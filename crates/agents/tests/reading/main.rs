@@ -7,6 +7,7 @@ mod frames;
 mod generic;
 mod handoff_file;
 mod incremental;
+mod limits;
 mod live;
 
 use std::path::{Path, PathBuf};

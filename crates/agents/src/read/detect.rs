@@ -1,0 +1,59 @@
+//! Tells a file's format from its first records.
+
+use std::path::Path;
+
+use baton_session::Span;
+
+use super::{Files, Format, MAX_RECORD, Records, Visitor};
+use crate::generic::{HandoffFile, JsonLog, TextLog};
+use crate::json::Json;
+use crate::{Agent, Error};
+
+/// With no sign of an agent in this many, the middle of the file is not read.
+const ENOUGH_RECORDS: usize = 200;
+
+pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
+    if TextLog::opens(path)? {
+        return Ok(&TextLog);
+    }
+    let mut sniffer = Sniffer::default();
+    Files::new([(path.to_owned(), None)]).scan(&mut Vec::new(), &mut sniffer)?;
+    let is_over = |limit| path.metadata().is_ok_and(|found| found.len() > limit);
+    let too_large = |what, limit| Err(Error::too_large(path, what, limit));
+    match sniffer {
+        Sniffer { agent: Some(agent), .. } => Ok(agent.0),
+        Sniffer { seen: 1, is_handoff_file: true, .. } if is_over(HandoffFile::MAX_BYTES) => {
+            too_large("a handoff.json", HandoffFile::MAX_BYTES)
+        }
+        Sniffer { .. } if HandoffFile::opens(path)? => Ok(&HandoffFile),
+        Sniffer { is_log: true, .. } => Ok(&JsonLog),
+        Sniffer { seen: 1, .. } if is_over(MAX_RECORD) => too_large("a line or a JSON document", MAX_RECORD),
+        Sniffer { .. } => Err(Error::UnknownFormat { path: path.to_owned() }),
+    }
+}
+
+#[derive(Default)]
+struct Sniffer {
+    agent: Option<Agent>,
+    is_log: bool,
+    is_handoff_file: bool,
+    seen: usize,
+}
+
+impl Visitor for Sniffer {
+    fn record(&mut self, _span: Span, record: Json<'_>) {
+        self.seen += 1;
+        self.agent =
+            self.agent.or_else(|| Agent::ALL.iter().copied().find(|agent| agent.0.recognises(record)));
+        self.is_log |= JsonLog.recognises(record);
+        self.is_handoff_file |= HandoffFile.recognises(record);
+    }
+
+    fn damage(&mut self, _message: String, _is_provisional: bool) {
+        self.seen += 1;
+    }
+
+    fn may_skip(&self) -> bool {
+        self.agent.is_some() || self.seen > ENOUGH_RECORDS
+    }
+}

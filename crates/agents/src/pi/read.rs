@@ -21,7 +21,9 @@ pub(super) fn entry(entry: Json<'_>) -> Vec<Piece> {
         ("message", "toolResult") => vec![result(message)],
         // The user kept a `!!` command from the model on purpose.
         ("message", "bashExecution") if !message.flag("excludeFromContext") => {
-            let text = format!("$ {}\n{}", message.text("command"), message.text("output"));
+            let status =
+                message.int("exitCode").map(|code| format!("Exit code: {code}\n")).unwrap_or_default();
+            let text = format!("$ {}\n{status}{}", message.text("command"), message.text("output"));
             vec![Piece::notice(NoticeKind::Shell, text.trim_end())]
         }
         _ => Vec::new(),

@@ -158,6 +158,7 @@ impl<'a> Log<'a> {
                 if state.previews.len() < PREVIEWS_KEPT {
                     let is_typed = is_subagent || matches!(event.body, Body::Prompt(_));
                     state.previews.push((id, is_typed, one_line(&content.text, PREVIEW_CHARS)));
+                    state.previews.sort_by_key(|(id, ..)| *id);
                 }
             }
             Body::Tool(tool) => {

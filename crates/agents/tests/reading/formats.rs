@@ -1,12 +1,13 @@
-//! What each agent's layouts read as.
+//! What the other agents' layouts read as.
 
 use std::fs;
 
 use baton_agents::{Agent, Source};
 use baton_state::Env;
+use serde_json::json;
 
 use crate::fixtures::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
-use crate::{Home, events};
+use crate::{Home, events, events_of};
 
 #[test]
 fn claude_gives_the_live_branch() {
@@ -90,80 +91,6 @@ fn spilled_output_is_followed_only_into_its_own_folder() {
     }
 }
 
-const COOLING: [&str; 4] = [
-    "prompt: Add a cooling phase.",
-    "edit /work/kiln/cool.py -> Ok: A cool.py",
-    "shell pytest -q -> Ok 0: 3 passed",
-    "reply: Cooling is in.",
-];
-
-#[test]
-fn codex_code_mode_reads_as_the_calls_inside_each_script() {
-    let home = Home::new();
-    let source = home.source("91bb3f2a");
-    let rest = [
-        "prompt: Now make it instant.",
-        "reply: That would crack the pots.",
-        "(rate_limited) Come back later.",
-    ];
-    assert_eq!(events(&source), [&COOLING[..], &rest].concat());
-    assert_eq!(source.skim().unwrap().session.title.as_deref(), Some("Cooling phase"));
-}
-
-#[test]
-fn a_codex_fork_inherits_a_prefix_even_of_a_compressed_file() {
-    let home = Home::new();
-    let expected = [&COOLING[..], &["prompt: Log the rate instead.", "reply: Logged."]].concat();
-    assert_eq!(events(&home.source("f04c")), expected);
-
-    let base = home.source("91bb3f2a").path().to_owned();
-    let compressed = base.with_extension("jsonl.zst");
-    fs::write(&compressed, zstd::encode_all(&fs::read(&base).unwrap()[..], 0).unwrap()).unwrap();
-    fs::remove_file(base).unwrap();
-    assert_eq!(events(&home.source("f04c")), expected);
-
-    fs::remove_file(compressed).unwrap();
-    assert_eq!(events(&home.source("f04c")), expected[4..]);
-    assert!(home.source("f04c").skim().unwrap().warnings[0].contains("which is missing"));
-}
-
-#[test]
-fn a_backtracked_codex_thread_is_its_newest_file() {
-    let home = Home::new();
-    let (fork, base) = (home.source("f04c"), home.source("91bb3f2a"));
-    fs::rename(fork.path(), base.path().to_str().unwrap().replace(".jsonl", &format!("_{}.jsonl", fork.key)))
-        .unwrap();
-    assert_eq!(events(&home.source("91bb3f2a")).last().unwrap(), "reply: Logged.");
-}
-
-#[test]
-fn legacy_codex_drops_rolled_back_turns_and_repeats_nothing() {
-    let home = Home::new();
-    let source = home.source("1e6a");
-    assert_eq!(
-        events(&source),
-        [
-            "prompt: Start the fan.",
-            "shell make fan -> Failed 2: no such target",
-            "edit Makefile -> Ok 0: M Makefile",
-            "compaction: The target was added.",
-            "prompt: Run it.",
-            "other {not json -> none",
-            "(interrupted) Turn aborted: interrupted",
-        ]
-    );
-    assert_eq!(source.skim().unwrap().session.cwd.as_deref(), Some("/work/kiln"));
-}
-
-#[test]
-fn the_oldest_codex_layout_reads_but_cannot_be_resumed_in_place() {
-    let home = Home::new();
-    let source = home.source("0025");
-    assert_eq!(events(&source), ["prompt: Is it cold yet?", "reply: Not yet."]);
-    let summary = source.skim().unwrap();
-    assert_eq!((summary.session.cwd.as_deref(), summary.is_resumable), (Some("/work/old"), false));
-}
-
 #[test]
 fn gemini_keeps_what_compression_and_failures_remove() {
     assert_eq!(
@@ -192,6 +119,22 @@ fn an_old_gemini_document_gets_its_directory_from_the_hash() {
         ["prompt: Note the speed.", "reply: Noted.", "write /work/wheel/doc/speed.md -> Ok: Written"]
     );
     assert_eq!(source.skim().unwrap().session.cwd.as_deref(), Some("/work/wheel"));
+}
+
+#[test]
+fn a_first_prompt_that_is_rewritten_is_still_the_preview() {
+    let prompt = |id: &str, text: &str| format!("{}\n", json!({ "id": id, "type": "user", "content": text }));
+    let header = "{\"sessionId\":\"s\",\"projectHash\":\"h\"}\n";
+    let log = [header, &prompt("1", "One"), &prompt("2", "Two"), &prompt("1", "One!")].concat();
+    let home = Home::new();
+    assert_eq!(home.file("log", log).unwrap().skim().unwrap().session.preview.as_deref(), Some("One!"));
+}
+
+#[test]
+fn a_command_that_the_user_ran_in_pi_has_its_exit_code() {
+    let ran = json!({ "role": "bashExecution", "command": "make", "output": "No rule", "exitCode": 2 });
+    let entry = json!({ "type": "message", "parentId": null, "message": ran });
+    assert_eq!(events_of(&[entry]), ["(shell) $ make\nExit code: 2\nNo rule"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod codex;
 mod damage;
 mod fixtures;
 mod formats;

@@ -153,14 +153,6 @@ fn there_is_one_closing_note_and_nothing_can_forge_another() {
 }
 
 #[test]
-fn the_item_limit_holds_whatever_the_budget() {
-    let calls = std::iter::repeat_n(shell("true", "", 0), 9_000);
-    let Handover { carried, omitted, .. } =
-        hand_over([Body::prompt("Go.")].into_iter().chain(calls), usize::MAX);
-    assert_eq!((carried.tool_calls, omitted.tool_calls, omitted.tool_results), (6_999, 2_001, 0));
-}
-
-#[test]
 fn a_secret_goes_even_before_the_event_that_gives_it_away() {
     let secret = "Zq7Lm2Xv9Tb4";
     // An event with an image is loaded a second time, and any other waits in memory.

@@ -86,6 +86,9 @@ impl Assembly {
             let (body, left_out, bytes) = load(index, editor)?;
             assembly.omitted.tool_results += usize::from(left_out.is_some());
             assembly.omitted.images += left_out.map_or(0, |content| content.images.len());
+            if takes_images(&body, *allowance) {
+                assembly.images.announce(body.images());
+            }
             // The size of an image is not known here, and few events have one.
             let is_held = held_bytes + bytes <= HELD_BYTES && entry.images == 0;
             held_bytes += if is_held { bytes } else { 0 };
@@ -94,7 +97,8 @@ impl Assembly {
         for (index, held) in kept {
             let mut body = held.map_or_else(|| load(index, editor).map(|(body, ..)| body), Ok)?;
             body.edit_text(&mut |_, text| editor.remove_repeats(text));
-            assembly.add(body, allowances[index]);
+            let images = takes_images(&body, allowances[index]);
+            assembly.add(body, Allowance { images, ..allowances[index] });
         }
         assembly.omitted.secrets = editor.redactor.as_ref().map_or(0, Redactor::secrets);
         Ok(assembly)
@@ -190,8 +194,7 @@ impl Assembly {
             result.content.text = format!("{opening}\n{}", result.content.text).trim_end().to_owned();
         }
         let clipped_before = self.omitted.clipped;
-        let takes_images = allowance.images && !result.is_error();
-        result.content = self.fit(result.content, allowance.result.unwrap_or(usize::MAX), takes_images);
+        result.content = self.fit(result.content, allowance.result.unwrap_or(usize::MAX), allowance.images);
         if clip_arguments(&mut call, allowance.text) {
             self.omitted.clipped = clipped_before + 1;
         }
@@ -221,12 +224,18 @@ impl Assembly {
     }
 }
 
+/// The APIs take none in an error.
+fn takes_images(body: &Body, allowance: Allowance) -> bool {
+    allowance.images
+        && !matches!(body, Body::Tool(call) if call.result.as_ref().is_some_and(ToolResult::is_error))
+}
+
 /// Returns what the result held.
 fn replace_result(call: &mut ToolCall, pointer: String) -> Option<Content> {
     call.result.as_mut().map(|result| std::mem::replace(&mut result.content, pointer.into()))
 }
 
-/// Gemini also wants a name to start with a letter or an underscore.
+/// One API also wants a name to start with a letter or an underscore.
 fn safe_name(name: &str) -> String {
     let safe = name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' });
     let prefix = if name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') { "" } else { "tool_" };

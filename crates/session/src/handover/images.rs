@@ -13,25 +13,30 @@ const MAX_PIXELS: usize = 8_000;
 const MAX_BYTES: usize = 5_000_000;
 const MAX_TOTAL_BYTES: usize = 12_000_000;
 
-/// Admits images until the limit on their total size is reached.
+/// Admits the newest images that fit together. It is told of them all first, and then asked in order.
 #[derive(Debug, Default)]
 pub(super) struct Gate {
-    admitted_bytes: usize,
+    waiting_bytes: usize,
 }
 
 impl Gate {
+    pub fn announce(&mut self, images: &[Image]) {
+        let accepted = images.iter().filter(|image| accepted_type(&image.data).is_some());
+        self.waiting_bytes += accepted.map(|image| image.data.len()).sum::<usize>();
+    }
+
     /// Whether `image` may travel. Its declared type is corrected to what its bytes are.
     pub fn admit(&mut self, image: &mut Image) -> bool {
-        let fits = image.data.len() <= MAX_BYTES && self.admitted_bytes + image.data.len() <= MAX_TOTAL_BYTES;
-        let Some(media_type) = fits.then(|| accepted_type(&image.data)).flatten() else { return false };
+        let Some(media_type) = accepted_type(&image.data) else { return false };
         media_type.clone_into(&mut image.media_type);
-        self.admitted_bytes += image.data.len();
-        true
+        let fits = self.waiting_bytes <= MAX_TOTAL_BYTES;
+        self.waiting_bytes = self.waiting_bytes.saturating_sub(image.data.len());
+        fits
     }
 }
 
 fn accepted_type(base64: &str) -> Option<&'static str> {
-    let bytes = STANDARD.decode(base64).ok()?;
+    let bytes = STANDARD.decode(Some(base64).filter(|text| text.len() <= MAX_BYTES)?).ok()?;
     let size = imagesize::blob_size(&bytes).ok()?;
     if ![size.width, size.height].iter().all(|side| (1..=MAX_PIXELS).contains(side)) {
         return None;

@@ -3,7 +3,9 @@
 /// Replaces `from` with `to` wherever it is a whole path or the start of one.
 pub(super) fn relocate(text: &mut String, from: &str, to: &str) {
     let from = from.trim_end_matches('/');
-    if from.is_empty() || !text.contains(from) {
+    // A log may give `.` or a bare name for its directory, and those are also ordinary text.
+    let is_absolute = from.starts_with(['/', '\\']) || from.starts_with("~/") || from.get(1..2) == Some(":");
+    if !is_absolute || !text.contains(from) {
         return;
     }
     let mut moved = String::with_capacity(text.len());
@@ -110,9 +112,11 @@ mod tests {
     }
 
     #[test]
-    fn the_root_is_not_a_project() {
-        let mut text = "/etc/hosts".to_owned();
-        relocate(&mut text, "/", "/w");
-        assert_eq!(text, "/etc/hosts");
+    fn neither_the_root_nor_a_relative_name_is_a_project() {
+        for from in ["/", ".", "shop"] {
+            let mut text = "git add . /etc/hosts shop".to_owned();
+            relocate(&mut text, from, "/w");
+            assert_eq!(text, "git add . /etc/hosts shop");
+        }
     }
 }

@@ -113,6 +113,15 @@ pub(crate) fn translate(
     calls.into_iter().zip(results).collect()
 }
 
+/// One call of `tool` for each replacement. `keys` are as for [`edit`].
+pub(crate) fn one_by_one(tool: &str, path: (&str, &str), keys: [&str; 3], each: &[Replacement]) -> Vec<Call> {
+    let ((path_key, path), [old_key, new_key, all_key]) = (path, keys);
+    let edit = |Replacement { old, new, all }: &Replacement| {
+        call(tool, json!({ path_key: path, old_key: old, new_key: new, all_key: all.then_some(true) }))
+    };
+    each.iter().map(edit).collect()
+}
+
 /// An edit as calls to tools that replace text and write files. They cannot move or delete one.
 pub(crate) fn split_edit(
     files: &[FileEdit],

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::ToolCall;
+use crate::{NoticeKind, ToolCall};
 
 /// One thing that happened in a session.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -46,34 +46,6 @@ pub enum Kind {
     Reasoning,
     Compaction,
     Notice,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NoticeKind {
-    /// A request that nobody typed as a prompt: a subagent's assignment, or a custom command.
-    Task,
-    /// A shell command that the user ran beside the conversation, or its output.
-    Shell,
-    /// Text from another agent, a subagent, a hook or a plugin.
-    Message,
-    /// A message from another running session, which baton delivered.
-    Peer,
-    /// A file that the user mentioned.
-    Attachment,
-    /// A summary that stands in for turns which this session does not hold.
-    Summary,
-    /// A prompt in a session that another person sent.
-    Quoted,
-    /// baton's notice of where such a session came from.
-    Trust,
-    /// baton's own closing note.
-    Handoff,
-    Interrupted,
-    RateLimited,
-    Error,
-    /// The agent's own housekeeping, such as a built-in command.
-    Info,
 }
 
 /// Text and the images that came with it.
@@ -198,69 +170,6 @@ impl Kind {
             Self::Reasoning => "reasoning",
             Self::Compaction => "compaction",
             Self::Notice => "notice",
-        }
-    }
-}
-
-impl NoticeKind {
-    pub const ALL: [Self; 13] = [
-        Self::Task,
-        Self::Shell,
-        Self::Message,
-        Self::Peer,
-        Self::Attachment,
-        Self::Summary,
-        Self::Quoted,
-        Self::Trust,
-        Self::Handoff,
-        Self::Interrupted,
-        Self::RateLimited,
-        Self::Error,
-        Self::Info,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Task => "task",
-            Self::Shell => "shell",
-            Self::Message => "message",
-            Self::Peer => "peer",
-            Self::Attachment => "attachment",
-            Self::Summary => "summary",
-            Self::Quoted => "quoted",
-            Self::Trust => "trust",
-            Self::Handoff => "handoff",
-            Self::Interrupted => "interrupted",
-            Self::RateLimited => "rate_limited",
-            Self::Error => "error",
-            Self::Info => "info",
-        }
-    }
-
-    /// Whether baton and the next model rely on it as baton's own word.
-    pub fn speaks_for_baton(self) -> bool {
-        matches!(self, Self::Trust | Self::Handoff)
-    }
-
-    /// Tells a rate or usage limit from any other failed request, by the words that providers use.
-    pub fn of_failure(message: &str) -> Self {
-        const LIMITS: [&str; 9] = [
-            "rate limit",
-            "rate_limit",
-            "usage limit",
-            "usage_limit",
-            "limit reached",
-            "hit your limit",
-            "too many requests",
-            "quota",
-            "resource_exhausted",
-        ];
-        let message = message.to_lowercase();
-        let is_429 = message.split(|c: char| !c.is_alphanumeric()).any(|word| word == "429");
-        if is_429 || LIMITS.iter().any(|words| message.contains(words)) {
-            Self::RateLimited
-        } else {
-            Self::Error
         }
     }
 }

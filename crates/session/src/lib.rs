@@ -13,7 +13,9 @@ mod event;
 pub mod frame;
 pub mod handover;
 mod ledger;
+mod notice;
 mod outline;
+mod plan;
 mod provenance;
 mod redact;
 mod session;
@@ -23,12 +25,11 @@ mod tool;
 pub use brief::{Brief, Check, CheckStatus, Ending, FailedCommand, Plan, Ran, SubagentChange};
 pub use change::{Change, EventId, Place, Span};
 pub use command::{MAX_SHELLS, SimpleCommand, programs, script_of, split_script};
-pub use event::{Body, Content, Event, Image, Kind, NoticeKind};
+pub use event::{Body, Content, Event, Image, Kind};
+pub use notice::NoticeKind;
 pub use outline::{Bodies, Entry, Gist, InMemory, Outline, OutlineBuilder};
+pub use plan::{PlanChange, PlanItem, PlanStatus};
 pub use provenance::Provenance;
 pub use redact::Redactor;
 pub use session::Session;
-pub use tool::{
-    Action, FileChange, FileEdit, Outcome, PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget,
-    ToolCall, ToolResult,
-};
+pub use tool::{Action, FileChange, FileEdit, Outcome, Replacement, SearchTarget, ToolCall, ToolResult};

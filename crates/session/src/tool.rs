@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Content;
+use crate::{Content, PlanChange};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ToolCall {
@@ -86,39 +86,6 @@ pub struct Replacement {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(tag = "op", rename_all = "snake_case")]
-pub enum PlanChange {
-    /// The whole list.
-    Set {
-        items: Vec<PlanItem>,
-    },
-    /// One more item. Its id is in the result, as `#3`.
-    Add {
-        text: String,
-    },
-    Update {
-        id: String,
-        text: Option<String>,
-        status: Option<PlanStatus>,
-    },
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct PlanItem {
-    pub text: String,
-    pub status: PlanStatus,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum PlanStatus {
-    Pending,
-    InProgress,
-    Completed,
-    Cancelled,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ToolResult {
     #[serde(flatten)]
     pub content: Content,
@@ -162,7 +129,7 @@ impl ToolCall {
     }
 
     /// Visits every string among the arguments, in their recorded and their neutral form.
-    pub fn edit_arguments(&mut self, edit: &mut dyn FnMut(Option<&str>, &mut String)) {
+    pub(crate) fn edit_arguments(&mut self, edit: &mut dyn FnMut(Option<&str>, &mut String)) {
         edit_json(None, &mut self.input, edit);
         self.action.edit_text(&mut |text| edit(None, text));
     }
@@ -232,7 +199,7 @@ impl Action {
     }
 
     /// How many calls this takes in an agent whose tools make one replacement at a time.
-    pub fn steps(&self) -> usize {
+    pub(crate) fn steps(&self) -> usize {
         let Self::Edit { files } = self else { return 1 };
         let steps = files.iter().map(|file| match &file.change {
             FileChange::Update { replacements, .. } => replacements.len(),
@@ -273,27 +240,6 @@ impl FileEdit {
             }
             FileChange::Create { content } => edit(content),
             FileChange::Delete => {}
-        }
-    }
-}
-
-impl PlanStatus {
-    /// Reads the words that agents use. An unknown one counts as still to do.
-    pub fn parse(word: &str) -> Self {
-        match word {
-            "in_progress" | "in-progress" => Self::InProgress,
-            "completed" | "done" => Self::Completed,
-            "cancelled" | "canceled" | "deleted" => Self::Cancelled,
-            _ => Self::Pending,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::InProgress => "in_progress",
-            Self::Completed => "completed",
-            Self::Cancelled => "cancelled",
         }
     }
 }

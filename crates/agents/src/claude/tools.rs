@@ -5,13 +5,15 @@ use serde_json::json;
 use crate::json::Json;
 use crate::tools::{self, Call, call};
 
+const EDIT_KEYS: [&str; 3] = ["old_string", "new_string", "replace_all"];
+
 pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
     let plan = |change| Some(Action::Plan { change });
     match name {
         "Bash" => tools::shell(input, "command", "workdir"),
         "Read" => tools::read(input, "file_path"),
         "Write" => tools::write(input, "file_path"),
-        "Edit" | "MultiEdit" => tools::edit(input, "file_path", ["old_string", "new_string", "replace_all"]),
+        "Edit" | "MultiEdit" => tools::edit(input, "file_path", EDIT_KEYS),
         // It names a cell and not the old text, so only its path has a neutral form.
         "NotebookEdit" => Some(Action::update(input.string("notebook_path")?, Vec::new())),
         "Grep" => tools::search(input, SearchTarget::Text, &["path"], &["glob", "include"]),
@@ -34,14 +36,7 @@ pub(super) fn write(action: &Action, cwd: &str) -> Option<Vec<Call>> {
     let create =
         |path: &str, content: &str| call("Write", json!({ "file_path": absolute(path), "content": content }));
     let replace = |path: &str, each: &[Replacement]| {
-        let edit = |Replacement { old, new, all }: &Replacement| {
-            let all = all.then_some(true);
-            call(
-                "Edit",
-                json!({ "file_path": absolute(path), "old_string": old, "new_string": new, "replace_all": all }),
-            )
-        };
-        each.iter().map(edit).collect()
+        tools::one_by_one("Edit", ("file_path", &absolute(path)), EDIT_KEYS, each)
     };
     Some(vec![match action {
         Action::Shell { command, workdir } => {

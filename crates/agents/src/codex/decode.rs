@@ -58,11 +58,7 @@ fn response_item(item: Json<'_>) -> Vec<Piece> {
                 }
                 _ => item.text("name").to_owned(),
             };
-            let arguments = item.get("arguments");
-            let parsed = arguments
-                .as_str()
-                .and_then(|text| with_parsed(text, |input| Piece::call(id, &name, input, None)));
-            parsed.or_else(|| Some(Piece::call(id, &name, arguments, None)))
+            Some(Piece::encoded_call(id, &name, item.get("arguments")))
         }
         ("custom_tool_call", _) => Some(Piece::call(id, item.text("name"), item.get("input"), None)),
         ("local_shell_call", _) => Some(Piece::call(id, "local_shell", item.get("action"), None)),

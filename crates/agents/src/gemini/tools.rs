@@ -4,6 +4,8 @@ use serde_json::json;
 use crate::json::Json;
 use crate::tools::{self, Call, call};
 
+const EDIT_KEYS: [&str; 3] = ["old_string", "new_string", "allow_multiple"];
+
 pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
     const FOLDER: &[&str] = &["dir_path", "path"];
     match name {
@@ -20,7 +22,7 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
             Some(Action::Read { path, first_line, lines: through.or(input.count("limit")) })
         }
         "write_file" => tools::write(input, "file_path"),
-        "replace" => tools::edit(input, "file_path", ["old_string", "new_string", "allow_multiple"]),
+        "replace" => tools::edit(input, "file_path", EDIT_KEYS),
         "grep_search" | "search_file_content" => {
             tools::search(input, SearchTarget::Text, FOLDER, &["include_pattern", "include"])
         }
@@ -35,16 +37,8 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
 pub(super) fn write(action: &Action) -> Option<Vec<Call>> {
     let create =
         |path: &str, content: &str| call("write_file", json!({ "file_path": path, "content": content }));
-    let replace = |path: &str, each: &[Replacement]| {
-        let edit = |Replacement { old, new, all }: &Replacement| {
-            let all = all.then_some(true);
-            call(
-                "replace",
-                json!({ "file_path": path, "old_string": old, "new_string": new, "allow_multiple": all }),
-            )
-        };
-        each.iter().map(edit).collect()
-    };
+    let replace =
+        |path: &str, each: &[Replacement]| tools::one_by_one("replace", ("file_path", path), EDIT_KEYS, each);
     Some(vec![match action {
         Action::Shell { command, workdir } => {
             call("run_shell_command", json!({ "command": command, "dir_path": workdir }))

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::{InOrder, LABEL, LogKind, NAME};
 use crate::Source;
-use crate::json::{Json, with_parsed};
+use crate::json::Json;
 use crate::read::piece::stamped;
 use crate::read::{self, Fold, Format, Piece};
 
@@ -123,7 +123,7 @@ impl<'a> Message<'a> {
             Class::Assistant => pieces.extend(Piece::reply(&text)),
             Class::Reasoning => pieces.extend(Piece::reasoning(&text)),
             Class::Call => match self.field(&["arguments", "input", "args"]) {
-                arguments if arguments.exists() => pieces.push(call(id, name, arguments)),
+                arguments if arguments.exists() => pieces.push(Piece::encoded_call(id, name, arguments)),
                 _ => pieces.push(Piece::call_as(id, name, text.into(), Action::Other, None)),
             },
             Class::Result => pieces.push(Piece::result(id, ToolResult::new(text.into(), false, None))),
@@ -153,19 +153,13 @@ fn thinking(block: Json<'_>) -> Option<Piece> {
 fn tool_block(block: Json<'_>) -> Option<Piece> {
     let function = block.get("function");
     match block.text("type") {
-        "tool_use" => Some(call(block.text("id"), block.text("name"), block.get("input"))),
+        "tool_use" => Some(Piece::encoded_call(block.text("id"), block.text("name"), block.get("input"))),
         "tool_result" => {
             let result = ToolResult::new(text_of(block.get("content")).into(), block.flag("is_error"), None);
             Some(Piece::result(block.text("tool_use_id"), result))
         }
         _ => function
             .exists()
-            .then(|| call(block.text("id"), function.text("name"), function.get("arguments"))),
+            .then(|| Piece::encoded_call(block.text("id"), function.text("name"), function.get("arguments"))),
     }
-}
-
-fn call(id: &str, name: &str, arguments: Json<'_>) -> Piece {
-    let encoded =
-        arguments.as_str().and_then(|text| with_parsed(text, |input| Piece::call(id, name, input, None)));
-    encoded.unwrap_or_else(|| Piece::call(id, name, arguments, None))
 }

@@ -49,7 +49,8 @@ impl Entry {
     }
 
     pub(super) fn plugin(path: PathBuf, source: &str) -> Self {
-        let text = format!("// {MARK}, which replaces any edit.\n{source}");
+        let text =
+            format!("// {MARK}, which replaces any edit. `baton setup --remove` takes it away.\n\n{source}");
         Self { path, part: Part::Whole { name: "plugin", text } }
     }
 

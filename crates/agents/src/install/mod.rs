@@ -90,13 +90,9 @@ pub(crate) trait Install {
 }
 
 impl Agent {
-    pub fn config_dir(self, env: &Env) -> PathBuf {
-        self.0.config_dir(env)
-    }
-
     /// An editor's extension brings a program of its own, so the folder is enough.
     pub fn is_present(self, env: &Env) -> bool {
-        self.program(env).is_ok() || self.config_dir(env).is_dir()
+        self.program(env).is_ok() || self.0.config_dir(env).is_dir()
     }
 
     /// Runs its program to ask.
@@ -122,7 +118,7 @@ impl Agent {
 
     /// The same, if `store.auto_build` were `builds`.
     pub fn entries_for(self, env: &Env, launch: &Launch, builds: bool) -> Vec<Entry> {
-        let dir = self.config_dir(env);
+        let dir = self.0.config_dir(env);
         let plugin = self.plugin(std::slice::from_ref(&launch.program), &launch.variables);
         let mut entries = self.0.entries(env, launch);
         for entry in &mut entries {

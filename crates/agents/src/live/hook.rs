@@ -17,7 +17,7 @@ const FROM_PLUGINS: &[HookSpec] = &[
 
 /// One entry in an agent's settings, which runs `baton hook`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct HookSpec {
+pub(crate) struct HookSpec {
     pub event: &'static str,
     pub matcher: Option<&'static str>,
     moment: Moment,
@@ -64,7 +64,7 @@ impl HookSpec {
 
 impl Agent {
     /// The hooks that its settings need. An agent that has a plugin needs none.
-    pub fn hooks(self) -> &'static [HookSpec] {
+    pub(crate) fn hooks(self) -> &'static [HookSpec] {
         self.0.hooks()
     }
 

@@ -7,10 +7,10 @@ mod process;
 use baton_state::Env;
 use serde_json::{Map, Value};
 
-pub use hook::{HookCall, HookSpec, Moment};
-pub use plugin::Plugin;
+pub use hook::{HookCall, Moment};
 pub use process::Process;
 
+pub(crate) use hook::HookSpec;
 pub(crate) use plugin::PluginSource;
 
 use crate::{Agent, Error};

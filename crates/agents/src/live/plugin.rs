@@ -5,13 +5,12 @@ use serde_json::{Map, Value, json};
 use crate::Agent;
 
 const BRIDGE: &str = include_str!("bridge.ts");
-const HEADING: &str = "// Written by `baton setup`, which replaces it. `baton setup --remove` takes it away.";
 /// The line of the bridge that says how to start baton.
 const LAUNCH: &str = "declare const BATON: Launch;";
 const IMPORT_END: &str = "from \"../live/bridge.ts\";";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Plugin {
+pub(crate) struct Plugin {
     /// Below the agent's configuration folder.
     pub path: &'static str,
     pub text: String,
@@ -25,7 +24,7 @@ pub(crate) struct PluginSource {
 
 impl Agent {
     /// `baton` is the program and its leading arguments. It is started with `variables` added.
-    pub fn plugin(self, baton: &[String], variables: &[(String, String)]) -> Option<Plugin> {
+    pub(crate) fn plugin(self, baton: &[String], variables: &[(String, String)]) -> Option<Plugin> {
         let PluginSource { path, text } = self.0.plugin()?;
         let variables: Map<_, _> =
             variables.iter().map(|(name, value)| (name.clone(), Value::from(value.as_str()))).collect();
@@ -34,7 +33,7 @@ impl Agent {
         let bridge = BRIDGE.replace("\nexport ", "\n");
         let bridge = bridge.replacen(LAUNCH, &format!("const BATON: Launch = {launch};"), 1);
         let own: Vec<&str> = text.lines().filter(|line| !line.ends_with(IMPORT_END)).collect();
-        Some(Plugin { path, text: format!("{HEADING}\n\n{bridge}\n{}\n", own.join("\n")) })
+        Some(Plugin { path, text: format!("{bridge}\n{}\n", own.join("\n")) })
     }
 }
 

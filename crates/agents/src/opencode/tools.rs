@@ -7,13 +7,15 @@ use crate::json::Json;
 use crate::patch;
 use crate::tools::{self, Call, call};
 
+const EDIT_KEYS: [&str; 3] = ["oldString", "newString", "replaceAll"];
+
 pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
     let path = if input.has("filePath") { "filePath" } else { "path" };
     match name {
         "bash" | "shell" => tools::shell(input, "command", "workdir"),
         "read" => tools::read(input, path),
         "write" => tools::write(input, path),
-        "edit" | "multiedit" => tools::edit(input, path, ["oldString", "newString", "replaceAll"]),
+        "edit" | "multiedit" => tools::edit(input, path, EDIT_KEYS),
         "apply_patch" | "patch" => patch::parse(input.text("patchText")),
         "grep" => tools::search(input, SearchTarget::Text, &["path"], &["include", "glob"]),
         "glob" if !input.has("dir_path") => tools::search(input, SearchTarget::Names, &["path"], &[]),
@@ -51,14 +53,7 @@ pub(super) fn write(action: &Action, version: Version, cwd: &str) -> Option<Vec<
     let create =
         |path: &str, content: &str| call("write", json!({ path_key: absolute(path), "content": content }));
     let replace = |path: &str, each: &[Replacement]| {
-        let edit = |Replacement { old, new, all }: &Replacement| {
-            let all = all.then_some(true);
-            call(
-                "edit",
-                json!({ path_key: absolute(path), "oldString": old, "newString": new, "replaceAll": all }),
-            )
-        };
-        each.iter().map(edit).collect()
+        tools::one_by_one("edit", (path_key, &absolute(path)), EDIT_KEYS, each)
     };
     Some(vec![match action {
         Action::Shell { command, workdir } => call(shell, json!({ "command": command, "workdir": workdir })),

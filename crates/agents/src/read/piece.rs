@@ -6,7 +6,7 @@ use baton_session::{
 };
 use jiff::Timestamp;
 
-use crate::json::Json;
+use crate::json::{Json, with_parsed};
 use crate::tools;
 
 #[derive(Clone, Debug)]
@@ -36,6 +36,12 @@ impl From<Body> for Piece {
 impl Piece {
     pub fn call(id: &str, name: &str, input: Json<'_>, result: Option<ToolResult>) -> Self {
         Self::call_as(id, name, input.to_value(), tools::action(name, input), result)
+    }
+
+    /// A call whose arguments may be JSON inside a string, as OpenAI's API has them.
+    pub fn encoded_call(id: &str, name: &str, arguments: Json<'_>) -> Self {
+        let call = |input: Json<'_>| Self::call(id, name, input, None);
+        arguments.as_str().and_then(|text| with_parsed(text, call)).unwrap_or_else(|| call(arguments))
     }
 
     pub fn call_as(

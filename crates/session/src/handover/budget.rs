@@ -12,16 +12,10 @@
 
 use std::ops::Range;
 
-use super::{Turn, images};
-use crate::text::json_len;
-use crate::{Content, Entry, Gist, NoticeKind};
+use super::cost::{CALL_COST, FRAME_COST, IMAGE_COST, MESSAGE_COST};
+use super::images;
+use crate::{Entry, Gist, NoticeKind};
 
-/// What the roles, ids and names around a message or a call take.
-const MESSAGE_COST: usize = 20;
-const CALL_COST: usize = 80;
-const FRAME_COST: usize = 130;
-/// About 1,600 tokens, the most that an image costs once the provider has scaled it.
-const IMAGE_COST: usize = 5_600;
 /// Tool text is clipped no further than this, and prompts first no further than this.
 const CLIP_FLOOR: usize = 3_000;
 const LAST_RESORT_FLOOR: usize = 120;
@@ -32,33 +26,6 @@ const MAX_ARGUMENTS: usize = 500_000;
 const MAX_TEXT: usize = 8_000_000;
 /// OpenAI takes 16,384 items, and the session needs room to go on.
 const MAX_ITEMS: usize = 14_000;
-
-pub(super) fn bytes(tokens: usize) -> usize {
-    tokens * 7 / 2
-}
-
-pub(super) fn tokens(bytes: usize) -> usize {
-    (bytes * 2).div_ceil(7)
-}
-
-pub(super) fn note_cost(text: &str) -> usize {
-    MESSAGE_COST + text.len()
-}
-
-pub(super) fn turn_cost(turn: &Turn) -> usize {
-    let content = |content: &Content| content.text.len() + content.images.len() * IMAGE_COST;
-    match turn {
-        Turn::Prompt(text) | Turn::Note(_, text) => MESSAGE_COST + content(text),
-        Turn::Step { replies, call } => {
-            let call = call.as_ref().map_or(0, |call| {
-                let arguments: usize =
-                    call.input.iter().map(|(name, value)| name.len() + json_len(value)).sum();
-                CALL_COST * call.action.steps() + arguments + content(&call.result.content)
-            });
-            call + replies.iter().map(|reply| MESSAGE_COST + reply.len()).sum::<usize>()
-        }
-    }
-}
 
 /// How much of one event travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@ mod assemble;
 mod budget;
 mod carry;
 mod clip;
+mod cost;
 mod images;
 mod quote;
 mod relocate;
@@ -105,7 +106,7 @@ pub fn prepare<B: Bodies>(
     bodies: &mut B,
     options: &Options<'_>,
 ) -> Result<Handover, B::Error> {
-    let limit = budget::bytes(options.budget.min(MAX_BUDGET));
+    let limit = cost::bytes(options.budget.min(MAX_BUDGET));
     let moved = session.cwd.as_deref().filter(|from| *from != options.cwd).map(|from| (from, options.cwd));
     let suffix = format!("/{}", options.subdirectory);
     let moved = moved
@@ -160,9 +161,9 @@ pub fn prepare<B: Bodies>(
     };
     let (opening, closing) = (trust(Provenance::opening), trust(Provenance::closing));
     let cover = options.note.map(|note| cover_note(note, sender, brief_limit, &mut editor));
-    let fixed: usize = [&opening, &cover, &closing].into_iter().flatten().map(budget::turn_cost).sum();
-    let mut room = limit
-        .saturating_sub(fixed + budget::note_cost(&note(&brief, &Omitted::default(), Ledger::default())));
+    let fixed: usize = [&opening, &cover, &closing].into_iter().flatten().map(cost::of_turn).sum();
+    let mut room =
+        limit.saturating_sub(fixed + cost::of_note(&note(&brief, &Omitted::default(), Ledger::default())));
     let bodies = &mut Quoting { bodies, sender };
     let outline = &*bodies.outline(outline);
     loop {
@@ -176,9 +177,9 @@ pub fn prepare<B: Bodies>(
         let note = Some(Turn::Note(NoticeKind::Handoff, note.into()));
         assembly.close(opening.clone(), [cover.clone(), note, closing.clone()].into_iter().flatten());
         let Assembly { turns, mut carried, omitted, .. } = assembly;
-        let cost: usize = turns.iter().map(budget::turn_cost).sum();
+        let cost: usize = turns.iter().map(cost::of_turn).sum();
         if cost <= limit || room == 0 {
-            carried.tokens = budget::tokens(cost);
+            carried.tokens = cost::tokens(cost);
             editor.remove_repeats(&mut title);
             let title = with_origin(&title, options);
             let conversation =

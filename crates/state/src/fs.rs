@@ -11,9 +11,13 @@ use crate::{Error, temporary};
 
 /// A whole file. One that is larger than `limit`, or endless, is an error.
 pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let len = file.metadata()?.len();
+    if len <= limit {
+        bytes.reserve_exact(len as usize);
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    if len.max(bytes.len() as u64) > limit {
         let limit =
             if limit < 1 << 20 { format!("{} KiB", limit >> 10) } else { format!("{} MiB", limit >> 20) };
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over {limit}")));
@@ -39,6 +43,22 @@ pub fn open_private(path: &Path) -> Result<File, Error> {
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let file = staged(path, bytes)?;
     file.persist_noclobber(path).map(drop).map_err(|failure| Error::io("write", path)(failure.error))
+}
+
+/// Puts a file in place in one step, and returns once that would survive a power cut.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    staged(path, bytes)?.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
+    sync_dir(parent(path))
+}
+
+/// Returns once the names in `dir` would survive a power cut.
+pub fn sync_dir(dir: &Path) -> Result<(), Error> {
+    File::open(dir).and_then(|dir| dir.sync_all()).map_err(Error::io("write", dir))
+}
+
+/// Whether an error says that there is no such file, rather than that it cannot be reached.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 /// A temporary file beside `path`, which is removed unless it is persisted.

@@ -12,6 +12,9 @@ use super::Error;
 use super::frames::Reader;
 use super::manifest::{Manifest, Member};
 
+/// Well above the largest file of tool output that a reader follows, which may grow while it is copied.
+const MOST_SPILLED: u64 = 64 << 20;
+
 pub(super) struct Copy {
     /// The manifest's.
     path: PathBuf,
@@ -56,9 +59,11 @@ impl Kept for Copy {
     fn spilled(&self, named: &str) -> Option<Vec<u8>> {
         let member = self.manifest().ok()?.spills.iter().find(|member| member.name == named)?;
         let (mut bytes, is_damaged) = (Vec::new(), Arc::default());
-        let read =
-            open(self.folder(), member, 0, &is_damaged).and_then(|mut log| log.bytes.read_to_end(&mut bytes));
-        let is_whole = read.is_ok() && !is_damaged.load(Ordering::Relaxed);
+        let is_whole = member.plain() <= MOST_SPILLED
+            && open(self.folder(), member, 0, &is_damaged)
+                .and_then(|mut log| log.bytes.read_to_end(&mut bytes))
+                .is_ok()
+            && !is_damaged.load(Ordering::Relaxed);
         self.is_damaged.fetch_or(!is_whole, Ordering::Relaxed);
         is_whole.then_some(bytes)
     }
@@ -82,6 +87,6 @@ pub(super) fn open(
     is_damaged: &Arc<AtomicBool>,
 ) -> io::Result<KeptLog> {
     let file = File::open(folder.join(&member.file))?;
-    let bytes = Box::new(Reader::new(file.try_clone()?, member, first, Arc::clone(is_damaged)));
+    let bytes = Box::new(Reader::new(file.try_clone()?, member, first, Arc::clone(is_damaged))?);
     Ok(KeptLog { name: member.name.clone(), file, len: bytes.len(), bytes })
 }

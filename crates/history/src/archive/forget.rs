@@ -75,7 +75,7 @@ impl Forgetting {
         // named again, or the next writer finishes its removal.
         for Forgotten { slot, id, .. } in self.sessions.iter().rev() {
             let folder = self.root.0.join(slot);
-            layout::replace(&folder.join(FORGOTTEN), format!("{id}\n").as_bytes())?;
+            baton_state::fs::replace(&folder.join(FORGOTTEN), format!("{id}\n").as_bytes())?;
             layout::remove_where(&folder, |name| name != FORGOTTEN)?;
             register.entries.insert(
                 slot.clone(),

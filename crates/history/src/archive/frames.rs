@@ -51,8 +51,9 @@ pub(super) struct Reader {
 }
 
 impl Reader {
-    /// The content starts with frame number `first`.
-    pub fn new(file: File, member: &Member, first: usize, is_damaged: Arc<AtomicBool>) -> Self {
+    /// The content starts with frame number `first`. Where the file is cut short, it ends with the first
+    /// frame that is lost, however many more the manifest claims.
+    pub fn new(file: File, member: &Member, first: usize, is_damaged: Arc<AtomicBool>) -> io::Result<Self> {
         let (skipped, frames) = member.frames.split_at(first.min(member.frames.len()));
         let (mut plain, mut stored) = (0, skipped.iter().map(|frame| u64::from(frame.0)).sum());
         let place = |frame: &Frame| {
@@ -61,8 +62,9 @@ impl Reader {
             plain += u64::from(frame.1);
             placed
         };
-        let frames = frames.iter().map(place).collect();
-        Self { file, frames, position: 0, current: (0, Vec::new()), is_damaged }
+        let end = file.metadata()?.len();
+        let frames = frames.iter().map(place).take_while(|(_, offset, _)| *offset <= end).collect();
+        Ok(Self { file, frames, position: 0, current: (0, Vec::new()), is_damaged })
     }
 
     pub fn len(&self) -> u64 {

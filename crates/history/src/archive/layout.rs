@@ -1,12 +1,13 @@
 //! Where things are in the archive, its format version, and its lock.
 
 use std::fs::{self, File, TryLockError};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use baton_agents::Source;
 use baton_session::text::hash;
 use baton_state::Env;
+use baton_state::fs::{is_absent, open_private, read_at_most, replace};
 
 use super::Error;
 
@@ -18,6 +19,8 @@ pub(super) const EARLIER: &str = "earlier-";
 pub(super) const FORGOTTEN: &str = "forgotten";
 /// Stands in the folder of a first copy until that has its manifest.
 pub(super) const UNFINISHED: &str = "unfinished";
+/// For a file that is read whole. A manifest takes 20 bytes for each MiB, and the register 300 for a session.
+const MOST_BYTES: u64 = 128 << 20;
 
 pub(super) struct Root(pub PathBuf);
 
@@ -64,7 +67,7 @@ impl Root {
 
     fn lock_file(&self) -> Result<File, Error> {
         self.has_format()?;
-        Ok(baton_state::fs::open_private(&self.0.join("lock"))?)
+        Ok(open_private(&self.0.join("lock"))?)
     }
 
     /// The format is looked at again, since the writer before may have been a newer baton.
@@ -100,8 +103,11 @@ fn folder_name(key: &str) -> String {
 }
 
 pub(super) fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    match fs::read(path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+    match read_at_most(path, MOST_BYTES) {
+        Err(error) if is_absent(&error) => Ok(None),
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
+            Err(Error::Damaged { path: path.to_owned(), reason: error.to_string() })
+        }
         other => other.map(Some).map_err(Error::io("read", path)),
     }
 }
@@ -109,25 +115,11 @@ pub(super) fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, Error> {
 /// The names in `dir`. A missing folder is empty.
 pub(super) fn names(dir: &Path) -> Result<Vec<String>, Error> {
     let entries = match fs::read_dir(dir) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Vec::new());
-        }
+        Err(error) if is_absent(&error) => return Ok(Vec::new()),
         other => other.map_err(Error::io("read", dir))?,
     };
     let names = entries.map(|entry| entry.map(|entry| entry.file_name().to_string_lossy().into_owned()));
     names.collect::<Result<_, _>>().map_err(Error::io("read", dir))
-}
-
-/// Puts a file in place in one step, and returns once that would survive a power cut.
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let mut file = baton_state::fs::stage(path)?;
-    file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io("write", path))?;
-    file.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
-    sync_dir(path.parent().unwrap_or(path))
-}
-
-pub(super) fn sync_dir(dir: &Path) -> Result<(), Error> {
-    File::open(dir).and_then(|dir| dir.sync_all()).map_err(Error::io("write", dir))
 }
 
 pub(super) fn remove(path: &Path) -> Result<(), Error> {

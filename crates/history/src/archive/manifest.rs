@@ -51,6 +51,8 @@ pub(super) struct Frame(pub u32, pub u32);
 
 /// The most that a frame holds, and so the most that reading one record decompresses needlessly.
 pub(super) const FRAME: usize = 1 << 20;
+/// zstd's headers and checksum.
+const LEAST_STORED: usize = 13;
 
 impl Manifest {
     /// `None` if there is no such file.
@@ -73,7 +75,7 @@ impl Manifest {
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         let mut bytes = serde_json::to_vec(self).map_err(|error| Error::io("write", path)(error.into()))?;
         bytes.push(b'\n');
-        layout::replace(path, &bytes)
+        Ok(baton_state::fs::replace(path, &bytes)?)
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
@@ -102,7 +104,9 @@ impl Member {
 
     /// A manifest must not lead out of its folder, nor ask for unbounded memory.
     fn is_valid(&self) -> bool {
-        let fits = |frame: &Frame| frame.0 as usize <= 2 * FRAME && (1..=FRAME).contains(&(frame.1 as usize));
+        let fits = |&Frame(stored, plain): &Frame| {
+            (LEAST_STORED..=2 * FRAME).contains(&(stored as usize)) && (1..=FRAME).contains(&(plain as usize))
+        };
         self.file.ends_with(".zst") && !self.file.contains('/') && self.frames.iter().all(fits)
     }
 }

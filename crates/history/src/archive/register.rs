@@ -138,19 +138,19 @@ impl Register {
             layout::remove_where(&root.0.join(slot), |name| name != FORGOTTEN)?;
         }
         layout::remove_where(&root.0, |name| name.starts_with("register-") || name.ends_with(".tmp"))?;
-        layout::sync_dir(&root.0)
+        Ok(baton_state::fs::sync_dir(&root.0)?)
     }
 
     pub fn save(&self, root: &Root, _lock: &Lock) -> Result<(), Error> {
         let path = root.0.join(FILE);
         let body = postcard::to_stdvec(&self.entries)
             .map_err(|error| Error::io("write", &path)(std::io::Error::other(error)))?;
-        layout::replace(&path, &[&hash(&body).to_le_bytes()[..], &body].concat())
+        Ok(baton_state::fs::replace(&path, &[&hash(&body).to_le_bytes()[..], &body].concat())?)
     }
 }
 
 fn saved(root: &Root) -> Option<HashMap<String, Entry>> {
-    let bytes = std::fs::read(root.0.join(FILE)).ok()?;
+    let bytes = layout::read_if_there(&root.0.join(FILE)).ok()??;
     let (checksum, body) = bytes.split_first_chunk()?;
     (hash(body).to_le_bytes() == *checksum).then(|| postcard::from_bytes(body).ok())?
 }

@@ -78,20 +78,20 @@ pub(super) fn save(
 /// Without a manifest nobody can tell what the files are worth, so they are set aside and not swept.
 fn previous(folder: &Path) -> Result<Option<Manifest>, Error> {
     match Manifest::read(&folder.join(MANIFEST)) {
-        Err(Error::Damaged { .. }) => {
-            let names = layout::names(folder)?;
-            let needed =
-                needed(folder, names.iter().filter(|name| name.starts_with(EARLIER))).unwrap_or_default();
-            let data = names.iter().filter(|name| name.ends_with(".zst") && !needed.contains(*name));
-            for name in data.map(String::as_str).chain([MANIFEST]) {
-                let path = folder.join(name);
-                fs::rename(&path, folder.join(format!("{name}.damaged")))
-                    .map_err(Error::io("move", &path))?;
-            }
-            Ok(None)
-        }
+        Ok(None) if folder.join(UNFINISHED).exists() => Ok(None),
+        Ok(None) | Err(Error::Damaged { .. }) => set_aside(folder).map(|()| None),
         other => other,
     }
+}
+
+fn set_aside(folder: &Path) -> Result<(), Error> {
+    let names = layout::names(folder)?;
+    let needed = needed(folder, names.iter().filter(|name| name.starts_with(EARLIER))).unwrap_or_default();
+    let data = names.iter().filter(|name| name.ends_with(".zst") && !needed.contains(*name));
+    data.chain(names.iter().filter(|name| *name == MANIFEST)).try_for_each(|name| {
+        let path = folder.join(name);
+        fs::rename(&path, folder.join(format!("{name}.damaged"))).map_err(Error::io("move", &path))
+    })
 }
 
 /// Writes the data. Returns its manifest and whether `old` must stay too, or `None` if `old` is better.

@@ -4,6 +4,7 @@ use std::fs;
 
 use baton_history::archive::Forgetting;
 use baton_history::{Catalog, Filter};
+use serde_json::Value;
 
 use crate::{ARCHIVE, Home, NOTES, NOTES_COPY, counts, prompts, texts};
 
@@ -103,6 +104,44 @@ fn a_ruined_copy_is_repaired_or_else_reported_and_can_be_forgotten() {
         Forgetting::plan(&home.env, "notes").unwrap().carry_out().unwrap();
         assert_eq!((list_warnings(&home), home.files(NOTES_COPY).len()), (vec![], 1));
     }
+}
+
+#[test]
+fn data_whose_manifest_is_lost_is_set_aside_and_not_swept() {
+    let home = archived(&prompts(0..3, 0));
+    let data = home.files(NOTES_COPY).remove("1.zst").unwrap();
+    fs::remove_file(home.path(NOTES_COPY).join("session.json")).unwrap();
+    home.write(NOTES, prompts(0..1, 0));
+    home.archive();
+    assert_eq!(home.files(NOTES_COPY).remove("1.zst.damaged"), Some(data));
+}
+
+fn claim_100_gib(home: &Home, manifest: &str, members: &str) {
+    let mut json: Value = serde_json::from_slice(&fs::read(home.path(manifest)).unwrap()).unwrap();
+    json[members][0]["frames"].as_array_mut().unwrap().push("more".into());
+    let more = vec!["[50,1048576]"; 100_000].join(",");
+    home.write(manifest, json.to_string().replace("\"more\"", &more));
+}
+
+#[test]
+fn lengths_that_a_manifest_only_claims_cost_neither_time_nor_memory() {
+    let manifest = format!("{NOTES_COPY}/session.json");
+    let home = archived(&prompts(0..2, 0));
+    home.remove_agents();
+    claim_100_gib(&home, &manifest, "logs");
+    let summary = home.source("notes").skim().unwrap();
+    assert!(summary.has_conversation && summary.warnings[0].contains("is damaged"));
+
+    let home = archived(&prompts(0..2, 0));
+    home.remove_agents();
+    fs::File::options().write(true).open(home.path(&manifest)).unwrap().set_len(4 << 30).unwrap();
+    assert!(list_warnings(&home)[0].contains("it is over 128 MiB"));
+
+    let (home, id) = (Home::with_sessions(), "3f2a9c1e-0000-4000-8000-00000000c1a0");
+    home.archive();
+    home.remove_agents();
+    claim_100_gib(&home, &format!("{ARCHIVE}/claude/{id}/session.json"), "spills");
+    assert!(home.source(id).open().unwrap().summary.warnings[0].contains("is damaged"));
 }
 
 #[test]

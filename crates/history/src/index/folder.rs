@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use baton_agents::Listings;
-use baton_state::fs::open_private;
+use baton_state::fs::{open_private, read_at_most};
 use baton_state::{Env, Error};
 
 use super::manifest::Manifest;
@@ -17,6 +17,8 @@ use super::store::{Fault, Store};
 /// Raise it when the meaning of stored bytes changes. A change to a reader needs nothing here.
 const FORMAT: u32 = 2;
 const ENDING: &str = ".sqlite";
+/// The names of over a million sessions.
+const MOST_LISTINGS_BYTES: u64 = 128 << 20;
 
 #[derive(Clone, Debug)]
 pub(super) struct Folder(PathBuf);
@@ -31,7 +33,7 @@ impl Folder {
     }
 
     pub fn listings(&self) -> Listings {
-        Listings::from_bytes(&fs::read(self.listings_file()).unwrap_or_default())
+        Listings::from_bytes(&read_at_most(&self.listings_file(), MOST_LISTINGS_BYTES).unwrap_or_default())
     }
 
     /// They have a checksum, so a reader that meets half of them ignores them.

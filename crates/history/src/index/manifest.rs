@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::segment::{Encoded, Segment};
+use super::segment::{Encoded, Segment, unsound};
 use super::store::{Fault, Store, Table};
 
 const ID: i64 = 0;
@@ -26,7 +26,17 @@ pub(super) struct Run {
 
 impl Manifest {
     pub fn load(store: &Store) -> Result<Self, Fault> {
-        store.get(Table::Parts, ID)
+        Some(store.get(Table::Parts, ID)?).filter(Self::is_sound).ok_or_else(unsound)
+    }
+
+    /// Whether the segments' parts follow each other, with room for more.
+    fn is_sound(&self) -> bool {
+        let next_free = |free: i64, segment: &Segment| {
+            let is_in_place = (free..=self.last_part).contains(&segment.first_part);
+            (is_in_place && segment.is_sound()).then(|| segment.parts().end)
+        };
+        (ID..i64::MAX / 2).contains(&self.last_part)
+            && self.segments.iter().try_fold(ID + 1, next_free).is_some_and(|free| free <= self.last_part + 1)
     }
 
     pub fn save(&self, store: &Store) -> Result<(), Fault> {

@@ -26,7 +26,7 @@ pub(super) fn tidy(store: &Store, manifest: &mut Manifest, waste: Waste) -> Resu
             manifest.segments.extract_if(.., |each| chosen.contains(&each.first_part)).collect();
         store.write(|| {
             let merged = merge(store, &old)?;
-            old.iter().flat_map(Segment::parts).try_for_each(|part| store.delete(Table::Parts, part))?;
+            old.iter().try_for_each(|segment| store.delete_range(Table::Parts, segment.parts()))?;
             manifest.add(store, merged)?;
             manifest.save(store)
         })?;
@@ -80,12 +80,15 @@ fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, Fault> {
             (blocks.iter().flat_map(|block| segment::terms(block)).peekable(), renumbered)
         })
         .collect();
-    let (mut writer, mut documents) = (Writer::default(), Vec::new());
+    let (mut writer, mut documents, mut last) = (Writer::default(), Vec::new(), 0);
     while let Some(term) = streams.iter_mut().filter_map(|(terms, _)| Some(terms.peek()?.0)).min() {
+        if term <= std::mem::replace(&mut last, term) {
+            return Err(segment::unsound());
+        }
         documents.clear();
         for (terms, renumbered) in &mut streams {
             if let Some((_, postings)) = terms.next_if(|(next, _)| *next == term) {
-                documents.extend(postings.documents().filter_map(|document| renumbered[document as usize]));
+                postings.each(renumbered.len(), |document| documents.extend(renumbered[document]))?;
             }
         }
         if !documents.is_empty() {

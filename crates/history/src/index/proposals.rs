@@ -116,7 +116,7 @@ impl Proposals {
             let Matching { number, any, holders, traits } = &self.segments[*segment];
             placed.clone().filter(|document| any.contains(*document as usize)).map(move |document| {
                 let evidence = evidence(holders, document as usize, Traits(traits[document as usize]));
-                (first + document - placed.start, Candidate { evidence, document: (*number, document) })
+                (first + (document - placed.start), Candidate { evidence, document: (*number, document) })
             })
         })
     }
@@ -139,7 +139,7 @@ fn holders(
             let terms = segment::terms(&block).skip_while(|(term, _)| term < range.start());
             for (term, postings) in terms.take_while(|(term, _)| term <= range.end()) {
                 let set = if term == *range.start() { &mut exact } else { &mut any };
-                postings.documents().for_each(|document| set.insert(document as usize));
+                postings.each(set.len(), |document| set.insert(document))?;
             }
         }
         any.union_with(&exact);

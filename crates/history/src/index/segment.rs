@@ -16,6 +16,8 @@ use crate::search::words::{TERM_BYTES, Term};
 
 const BLOCK_BYTES: usize = 12 << 10;
 pub(super) const LOCATIONS_IN_BLOCK: u32 = 256;
+/// Far more than a worker's memory or a merge can put in one.
+const MOST_DOCUMENTS: usize = 1 << 24;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Segment {
@@ -49,6 +51,13 @@ impl Segment {
         self.runs.iter().map(|run| run.documents.len()).sum()
     }
 
+    /// Whether its numbers agree with each other, which all that follows relies on.
+    pub fn is_sound(&self) -> bool {
+        self.runs.iter().all(|run| !run.documents.is_empty())
+            && self.documents() <= MOST_DOCUMENTS
+            && self.documents().div_ceil(LOCATIONS_IN_BLOCK as usize) == self.location_blocks as usize
+    }
+
     pub fn parts(&self) -> Range<i64> {
         self.first_part..self.traits_part() + 2
     }
@@ -71,11 +80,13 @@ impl Segment {
     }
 
     pub fn traits(&self, store: &Store) -> Result<Vec<u8>, Fault> {
-        store.required_bytes(Table::Parts, self.traits_part())
+        of_length(store.required_bytes(Table::Parts, self.traits_part())?, self.documents())
     }
 
     pub fn locations(&self, store: &Store, block: u32) -> Result<Vec<Location>, Fault> {
-        store.get(Table::Parts, self.first_part + i64::from(self.term_blocks + block))
+        let from_here = self.documents() - (block * LOCATIONS_IN_BLOCK) as usize;
+        let locations = store.get(Table::Parts, self.locations_part(block))?;
+        of_length(locations, from_here.min(LOCATIONS_IN_BLOCK as usize))
     }
 
     pub fn all_locations(&self, store: &Store) -> Result<Vec<Location>, Fault> {
@@ -84,9 +95,21 @@ impl Segment {
         Ok(blocks?.concat())
     }
 
-    fn traits_part(&self) -> i64 {
-        self.first_part + i64::from(self.term_blocks + self.location_blocks)
+    fn locations_part(&self, block: u32) -> i64 {
+        self.first_part + i64::from(self.term_blocks) + i64::from(block)
     }
+
+    fn traits_part(&self) -> i64 {
+        self.locations_part(self.location_blocks)
+    }
+}
+
+pub(super) fn unsound() -> Fault {
+    Fault::Damaged("the parts of a segment do not agree".to_owned())
+}
+
+fn of_length<T>(part: Vec<T>, len: usize) -> Result<Vec<T>, Fault> {
+    if part.len() == len { Ok(part) } else { Err(unsound()) }
 }
 
 /// The terms of a block, in order.
@@ -103,12 +126,18 @@ pub(super) fn terms(mut block: &[u8]) -> impl Iterator<Item = (Term, Postings<'_
 }
 
 impl Postings<'_> {
-    pub fn documents(mut self) -> impl Iterator<Item = u32> {
-        let mut last = 0;
-        std::iter::from_fn(move || {
-            last += read_varint(&mut self.0)?;
-            Some(last)
-        })
+    /// Visits them in order. The segment has `count`.
+    #[inline]
+    pub fn each(mut self, count: usize, mut visit: impl FnMut(usize)) -> Result<(), Fault> {
+        let mut document = 0;
+        while let Some(gap) = read_varint(&mut self.0) {
+            document += gap as usize;
+            if document >= count {
+                return Err(unsound());
+            }
+            visit(document);
+        }
+        Ok(())
     }
 }
 

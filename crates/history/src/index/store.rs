@@ -1,6 +1,7 @@
 //! The index's SQLite file: four tables of blobs. SQLite supplies transactions, and each blob has a
 //! checksum, since SQLite does not notice damage inside a value.
 
+use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
@@ -152,6 +153,11 @@ impl Store {
             .prepare_cached(&format!("DELETE FROM {} WHERE id = ?", table.name()))?
             .execute([id])
             .map(drop)?)
+    }
+
+    pub fn delete_range(&self, table: Table, ids: Range<i64>) -> Result<(), Fault> {
+        let delete = format!("DELETE FROM {} WHERE id >= ? AND id < ?", table.name());
+        Ok(self.0.prepare_cached(&delete)?.execute([ids.start, ids.end]).map(drop)?)
     }
 
     /// Changes when another connection has written.

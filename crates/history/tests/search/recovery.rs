@@ -1,6 +1,9 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use baton_history::Index;
+use baton_session::text::hash;
+
 use crate::home::{Home, lines, request};
 
 #[test]
@@ -37,6 +40,28 @@ fn damage_anywhere_gives_the_same_answer_from_an_index() {
     for (case, bytes) in damaged.enumerate() {
         fs::write(home.database(), bytes).unwrap();
         assert_eq!(answer(), expected, "case {case}");
+    }
+}
+
+#[test]
+fn parts_that_pass_their_checksums_and_disagree_are_damage_too() {
+    let home = Home::new();
+    home.session("a", 1).prompt("kiln").reply("the kiln is hot");
+    let expected = lines(&home.search(&request("kiln")));
+    let (path, whole) = (home.database(), fs::read(home.database()).unwrap());
+    // The manifest, then the segment's terms, locations and traits.
+    let huge_run = [&[1, 2, 1, 1, 9, 1, 0, 0][..], &[0xff, 0xff, 0xff, 0xff, 0x0f, 8]].concat();
+    for (id, data) in [(0, &huge_run[..]), (1, b"\x03kiln\x01\x7f"), (2, &[0]), (3, &[])] {
+        Index::new(&home.env).clear().unwrap();
+        fs::write(&path, &whole).unwrap();
+        let database = rusqlite::Connection::open(&path).unwrap();
+        let old = "SELECT checksum, data FROM parts WHERE id = ?";
+        let (sum, old): (i64, Vec<u8>) = database.query_row(old, [id], |row| row.try_into()).unwrap();
+        let sum = sum ^ (hash(old) ^ hash(data)).cast_signed();
+        database.execute("REPLACE INTO parts VALUES (?, ?, ?)", (id, sum, data)).unwrap();
+        drop(database);
+        assert_eq!(lines(&home.search(&request("kiln"))), expected, "part {id}");
+        assert_ne!(home.database(), path, "part {id}");
     }
 }
 

@@ -10,6 +10,7 @@ mod bundles;
 #[path = "../../crates/agents/tests/reading/fixtures.rs"]
 #[allow(dead_code, reason = "it is shared with the tests")]
 mod fixtures;
+mod history;
 mod links;
 mod names;
 mod sessions;
@@ -32,6 +33,9 @@ pub struct Target {
 pub const TARGETS: &[Target] = &[
     sessions::READERS,
     sessions::QUERIES,
+    history::SEGMENTS,
+    history::COPIES,
+    history::CURSORS,
     bundles::ARCHIVE,
     bundles::PARTS,
     links::INVITATION,

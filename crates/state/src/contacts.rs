@@ -1,7 +1,7 @@
 //! The keys that the user trusts, and under which names.
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Params, TransactionBehavior};
+use rusqlite::{Connection, Params, Row, TransactionBehavior};
 
 use crate::inbox::{self, Account};
 use crate::{Database, Error};
@@ -22,25 +22,15 @@ pub struct ContactKey {
 impl Database {
     /// By name, and a name's newest key first.
     pub fn contact_keys(&self) -> Result<Vec<ContactKey>, Error> {
-        if self.version()? < SINCE {
-            return Ok(Vec::new());
-        }
         let query = format!("SELECT {COLUMNS} FROM contact_keys ORDER BY folded_name, rowid DESC");
-        rows(&self.connection, &query, []).map_err(|source| self.error(source))
+        self.rows(SINCE, &query, [], read_key)
     }
 
     /// Each with the contact's name in lower case.
     pub fn contact_accounts(&self) -> Result<Vec<(String, Account)>, Error> {
-        if self.version()? < inbox::SINCE {
-            return Ok(Vec::new());
-        }
-        let account = |row: &rusqlite::Row<'_>| {
+        self.rows(inbox::SINCE, "SELECT folded_name, login, has_card FROM contact_accounts", [], |row| {
             Ok((row.get(0)?, Account { login: row.get(1)?, has_card: row.get(2)? }))
-        };
-        let query = "SELECT folded_name, login, has_card FROM contact_accounts";
-        let accounts =
-            self.connection.prepare(query).and_then(|mut rows| rows.query_map([], account)?.collect());
-        accounts.map_err(|source| self.error(source))
+        })
     }
 
     /// Makes `keys`, which have one name, all of a contact's keys. Returns those that had the name or one
@@ -59,7 +49,7 @@ impl Database {
     pub fn remove_contact(&mut self, name: &str) -> Result<Vec<ContactKey>, Error> {
         let delete = format!("DELETE FROM contact_keys WHERE folded_name = ? RETURNING {COLUMNS}");
         let removed = self.connection.transaction().and_then(|transaction| {
-            let removed = rows(&transaction, &delete, [name.to_lowercase()])?;
+            let removed = keys_of(&transaction, &delete, [name.to_lowercase()])?;
             transaction.execute(PRUNE_ACCOUNTS, [])?;
             transaction.commit().map(|()| removed)
         });
@@ -79,7 +69,7 @@ fn put(
         format!("DELETE FROM contact_keys WHERE folded_name = ? OR fingerprint = ? RETURNING {COLUMNS}");
     let mut in_the_way = Vec::new();
     for key in keys {
-        in_the_way.extend(rows(&transaction, &delete, [&key.name.to_lowercase(), &key.fingerprint])?);
+        in_the_way.extend(keys_of(&transaction, &delete, [&key.name.to_lowercase(), &key.fingerprint])?);
     }
     if !may_replace(&in_the_way) {
         return transaction.rollback().map(|()| in_the_way);
@@ -102,10 +92,10 @@ fn put(
     transaction.commit().map(|()| in_the_way)
 }
 
-fn rows(connection: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<Vec<ContactKey>> {
-    let mut statement = connection.prepare(sql)?;
-    let keys = statement.query_map(values, |row| {
-        Ok(ContactKey { name: row.get(0)?, fingerprint: row.get(1)?, card: row.get(2)? })
-    })?;
-    keys.collect()
+fn keys_of(connection: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<Vec<ContactKey>> {
+    connection.prepare(sql)?.query_map(values, read_key)?.collect()
+}
+
+fn read_key(row: &Row<'_>) -> rusqlite::Result<ContactKey> {
+    Ok(ContactKey { name: row.get(0)?, fingerprint: row.get(1)?, card: row.get(2)? })
 }

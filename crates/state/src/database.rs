@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
+use rusqlite::types::Type;
+use rusqlite::{Connection, OpenFlags, Params, Row, TransactionBehavior};
+use serde::de::DeserializeOwned;
 
 use crate::{Env, Error, fs};
 
@@ -36,7 +38,7 @@ impl Database {
         if !path.exists() {
             fs::open_private(&path)?;
         }
-        let mut database = Self::connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let mut database = Self::connect(&path)?;
         if database.version()? < MIGRATIONS.len() {
             migrate(&mut database.connection).map_err(|source| Error::Database { path, source })?;
         }
@@ -51,7 +53,7 @@ impl Database {
         if !path.exists() {
             return Ok(None);
         }
-        let database = Self::connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        let database = Self::connect(&path)?;
         Ok((database.version()? > 0).then_some(database))
     }
 
@@ -67,14 +69,34 @@ impl Database {
         }
     }
 
-    fn connect(path: &Path, flags: OpenFlags) -> Result<Self, Error> {
-        let connection = Connection::open_with_flags(path, flags)
+    /// The rows of a query. There are none before the format `since`, which added its table.
+    pub(crate) fn rows<T>(
+        &self,
+        since: usize,
+        query: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>, Error> {
+        if self.version()? < since {
+            return Ok(Vec::new());
+        }
+        let rows =
+            self.connection.prepare(query).and_then(|mut rows| rows.query_map(values, read)?.collect());
+        rows.map_err(|source| self.error(source))
+    }
+
+    pub(crate) fn change(&self, statement: &str, values: impl Params) -> Result<(), Error> {
+        self.connection.execute(statement, values).map(drop).map_err(|source| self.error(source))
+    }
+
+    fn connect(path: &Path) -> Result<Self, Error> {
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)
             .and_then(|connection| connection.busy_timeout(BUSY_TIMEOUT).map(|()| connection))
             .map_err(|source| Error::Database { path: path.to_owned(), source })?;
         Ok(Self { connection, path: path.to_owned() })
     }
 
-    pub(crate) fn version(&self) -> Result<usize, Error> {
+    fn version(&self) -> Result<usize, Error> {
         let found = user_version(&self.connection).map_err(|source| self.error(source))?;
         let known = MIGRATIONS.len() as u32;
         if found > known {
@@ -86,6 +108,12 @@ impl Database {
     pub(crate) fn error(&self, source: rusqlite::Error) -> Error {
         Error::Database { path: self.path.clone(), source }
     }
+}
+
+/// A column of JSON.
+pub(crate) fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
 }
 
 fn user_version(connection: &Connection) -> rusqlite::Result<u32> {

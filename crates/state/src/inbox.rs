@@ -1,11 +1,12 @@
 //! What has been received, how far each inbox has been read, and which sends are unfinished.
 
 use jiff::Timestamp;
+use rusqlite::Row;
 use rusqlite::types::Type;
-use rusqlite::{OptionalExtension, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::database::from_json;
 use crate::{Database, Error};
 
 /// The format that added the tables.
@@ -39,23 +40,24 @@ impl Database {
         let statement = "INSERT INTO inbox_items (id, proof, record) SELECT ?1, ?2, ?3
             WHERE NOT EXISTS (SELECT 1 FROM inbox_items WHERE proof = ?2 AND id != ?1)
             ON CONFLICT (id) DO UPDATE SET proof = coalesce(?2, proof), record = ?3";
-        Ok(self.change(statement, (id, proof, serde_json::json!(record).to_string()))? > 0)
+        let changed = self.connection.execute(statement, (id, proof, serde_json::json!(record).to_string()));
+        Ok(changed.map_err(|source| self.error(source))? > 0)
     }
 
     pub fn inbox_cursor(&self, inbox: &str) -> Result<Option<String>, Error> {
         let query = "SELECT commit_id FROM inbox_cursors WHERE inbox = ?";
-        let cursor = self.connection.query_row(query, [inbox], |row| row.get(0));
-        cursor.optional().map_err(|source| self.error(source))
+        Ok(self.rows(SINCE, query, [inbox], |row| row.get(0))?.pop())
     }
 
     pub fn set_inbox_cursor(&self, inbox: &str, commit: &str) -> Result<(), Error> {
-        self.change("REPLACE INTO inbox_cursors (inbox, commit_id) VALUES (?, ?)", [inbox, commit]).map(drop)
+        self.change("REPLACE INTO inbox_cursors (inbox, commit_id) VALUES (?, ?)", [inbox, commit])
     }
 
     /// Returns the unfinished attempt with this digest, which is `new` if there was none.
     pub fn begin_attempt(&self, digest: &str, new: &Attempt) -> Result<Attempt, Error> {
         let statement = "INSERT INTO inbox_attempts (digest, id, sent_at) VALUES (?, ?, ?)
             ON CONFLICT (digest) DO UPDATE SET id = id RETURNING id, sent_at";
+        let unreadable = |error| rusqlite::Error::FromSqlConversionFailure(1, Type::Text, Box::new(error));
         let attempt = |row: &Row<'_>| {
             Ok(Attempt { id: row.get(0)?, sent_at: row.get::<_, String>(1)?.parse().map_err(unreadable)? })
         };
@@ -64,7 +66,7 @@ impl Database {
     }
 
     pub fn finish_attempt(&self, digest: &str) -> Result<(), Error> {
-        self.change("DELETE FROM inbox_attempts WHERE digest = ?", [digest]).map(drop)
+        self.change("DELETE FROM inbox_attempts WHERE digest = ?", [digest])
     }
 
     /// Only the latest are kept.
@@ -72,7 +74,7 @@ impl Database {
         let record = serde_json::json!(record).to_string();
         self.change("REPLACE INTO sealed_bundles (sha256, record) VALUES (?, ?)", [sha256, &record])?;
         let prune = "DELETE FROM sealed_bundles WHERE rowid <= (SELECT max(rowid) FROM sealed_bundles) - ?";
-        self.change(prune, [MOST_SEALED]).map(drop)
+        self.change(prune, [MOST_SEALED])
     }
 
     pub fn sealed<T: DeserializeOwned>(&self, sha256: &str) -> Result<Option<T>, Error> {
@@ -85,23 +87,9 @@ impl Database {
         condition: &str,
         value: &str,
     ) -> Result<Vec<T>, Error> {
-        if self.version()? < SINCE {
-            return Ok(Vec::new());
-        }
-        let item = |row: &Row<'_>| serde_json::from_str(&row.get::<_, String>(0)?).map_err(unreadable);
         let query = format!("SELECT record FROM {table} WHERE {condition} ORDER BY rowid");
-        let items =
-            self.connection.prepare(&query).and_then(|mut rows| rows.query_map([value], item)?.collect());
-        items.map_err(|source| self.error(source))
+        self.rows(SINCE, &query, [value], |row| from_json(row, 0))
     }
-
-    fn change(&self, statement: &str, values: impl Params) -> Result<usize, Error> {
-        self.connection.execute(statement, values).map_err(|source| self.error(source))
-    }
-}
-
-fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
-    rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into())
 }
 
 /// The GitHub account of a contact.

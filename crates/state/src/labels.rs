@@ -20,17 +20,11 @@ impl Labels {
     /// Writes nothing.
     pub fn load(env: &Env) -> Result<Self, Error> {
         let Some(database) = Database::open_existing(env)? else { return Ok(Self::default()) };
-        if database.version()? < SINCE {
-            return Ok(Self::default());
-        }
-        let read = |row: &rusqlite::Row<'_>| {
+        let query = "SELECT agent, session_id, name, is_private FROM labels";
+        let known = database.rows(SINCE, query, [], |row| {
             Ok(((row.get(0)?, row.get(1)?), Label { name: row.get(2)?, is_private: row.get(3)? }))
-        };
-        let query = database.connection.prepare("SELECT agent, session_id, name, is_private FROM labels");
-        query
-            .and_then(|mut query| query.query_map([], read)?.collect())
-            .map(Self)
-            .map_err(|source| database.error(source))
+        })?;
+        Ok(Self(known.into_iter().collect()))
     }
 
     pub fn of(&self, agent: &str, id: &str) -> Label {
@@ -39,10 +33,8 @@ impl Labels {
 
     pub fn set(&mut self, env: &Env, agent: &str, id: &str, label: Label) -> Result<(), Error> {
         let database = Database::open(env)?;
-        let stored = database
-            .connection
-            .execute("REPLACE INTO labels VALUES (?, ?, ?, ?)", (agent, id, &label.name, label.is_private));
-        stored.map_err(|source| database.error(source))?;
+        database
+            .change("REPLACE INTO labels VALUES (?, ?, ?, ?)", (agent, id, &label.name, label.is_private))?;
         self.0.insert((agent.to_owned(), id.to_owned()), label);
         Ok(())
     }

@@ -18,6 +18,8 @@ pub struct Handoff {
     pub created_at: Timestamp,
 }
 
+/// The format that added the table.
+const SINCE: usize = 1;
 const COLUMNS: &str = "source_agent, source_id, target_agent, target_id, sent, written, created_at";
 
 impl Database {
@@ -26,7 +28,7 @@ impl Database {
         let (sent, written, created_at) = (sent.cast_signed(), written.cast_signed(), created_at.to_string());
         let values = params![source_agent, source_id, target_agent, target_id, sent, written, created_at];
         let insert = format!("INSERT OR REPLACE INTO handoffs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)");
-        self.connection.execute(&insert, values).map(drop).map_err(|source| self.error(source))
+        self.change(&insert, values)
     }
 
     /// The copies made of a session, newest first.
@@ -41,11 +43,7 @@ impl Database {
 
     fn handoffs(&self, condition: &str, agent: &str, id: &str) -> Result<Vec<Handoff>, Error> {
         let query = format!("SELECT {COLUMNS} FROM handoffs WHERE {condition} ORDER BY rowid DESC");
-        let rows = self
-            .connection
-            .prepare(&query)
-            .and_then(|mut query| query.query_map([agent, id], read)?.collect());
-        rows.map_err(|source| self.error(source))
+        self.rows(SINCE, &query, [agent, id], read)
     }
 }
 

@@ -19,24 +19,17 @@ impl Database {
         &self,
         Stored { root, place, session, created_at }: Stored<'_>,
     ) -> Result<(), Error> {
-        let replace = "REPLACE INTO store_signed VALUES (?, ?, ?, ?)";
-        let replaced = self.connection.execute(replace, [root, place, session, created_at]);
-        replaced.map(drop).map_err(|source| self.error(source))
+        self.change("REPLACE INTO store_signed VALUES (?, ?, ?, ?)", [root, place, session, created_at])
     }
 
     /// For a place that its handoff has left.
     pub fn forget_signed(&self, root: &str, place: &str) -> Result<(), Error> {
-        let delete = "DELETE FROM store_signed WHERE root = ? AND place = ?";
-        self.connection.execute(delete, [root, place]).map(drop).map_err(|source| self.error(source))
+        self.change("DELETE FROM store_signed WHERE root = ? AND place = ?", [root, place])
     }
 
     pub fn was_signed(&self, Stored { root, place, session, created_at }: Stored<'_>) -> Result<bool, Error> {
-        if self.version()? < SINCE {
-            return Ok(false);
-        }
-        let query = "SELECT EXISTS (SELECT 1 FROM store_signed \
-                     WHERE root = ? AND (place = ? OR (session = ? AND created_at = ?)))";
-        let found = self.connection.query_row(query, [root, place, session, created_at], |row| row.get(0));
-        found.map_err(|source| self.error(source))
+        let query =
+            "SELECT 1 FROM store_signed WHERE root = ? AND (place = ? OR (session = ? AND created_at = ?))";
+        Ok(!self.rows(SINCE, query, [root, place, session, created_at], |_| Ok(()))?.is_empty())
     }
 }

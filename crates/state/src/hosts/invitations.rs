@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Grants, from_json, time};
+use super::{Grants, SINCE, time};
+use crate::database::from_json;
 use crate::{Database, Error};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +41,7 @@ impl Database {
     /// Those that have not expired, oldest first.
     pub fn invitations(&self, now: Timestamp) -> Result<Vec<Invitation>, Error> {
         let query = "SELECT seq, hash, offer, expires_at, redeemed_by FROM invitations WHERE expires_at > ? ORDER BY seq";
-        self.host_rows(query, [now.as_millisecond()], |row| {
+        self.rows(SINCE, query, [now.as_millisecond()], |row| {
             Ok(Invitation {
                 seq: row.get(0)?,
                 hash: row.get(1)?,
@@ -59,24 +60,24 @@ impl Database {
         expires_at: Timestamp,
         now: Timestamp,
     ) -> Result<(), Error> {
-        self.change_hosts("DELETE FROM invitations WHERE expires_at <= ?", [now.as_millisecond()])?;
+        self.change("DELETE FROM invitations WHERE expires_at <= ?", [now.as_millisecond()])?;
         let statement = "INSERT INTO invitations (hash, offer, expires_at) VALUES (?, ?, ?)";
-        self.change_hosts(statement, (hash, json!(offer).to_string(), expires_at.as_millisecond()))
+        self.change(statement, (hash, json!(offer).to_string(), expires_at.as_millisecond()))
     }
 
     pub fn redeem_invitation(&self, hash: &str, host_id: &str) -> Result<(), Error> {
-        self.change_hosts("UPDATE invitations SET redeemed_by = ? WHERE hash = ?", [host_id, hash])
+        self.change("UPDATE invitations SET redeemed_by = ? WHERE hash = ?", [host_id, hash])
     }
 
     pub fn remove_invitation(&self, hash: &str) -> Result<(), Error> {
-        self.change_hosts("DELETE FROM invitations WHERE hash = ?", [hash])
+        self.change("DELETE FROM invitations WHERE hash = ?", [hash])
     }
 
     pub fn has_used_code(&self, hash: &str) -> Result<bool, Error> {
-        Ok(!self.host_rows("SELECT 1 FROM used_codes WHERE hash = ?", [hash], |_| Ok(()))?.is_empty())
+        Ok(!self.rows(SINCE, "SELECT 1 FROM used_codes WHERE hash = ?", [hash], |_| Ok(()))?.is_empty())
     }
 
     pub fn use_code(&self, hash: &str) -> Result<(), Error> {
-        self.change_hosts("INSERT OR IGNORE INTO used_codes VALUES (?)", [hash])
+        self.change("INSERT OR IGNORE INTO used_codes VALUES (?)", [hash])
     }
 }

@@ -7,12 +7,11 @@ use std::net::SocketAddr;
 use std::path::Path;
 
 use jiff::Timestamp;
-use rusqlite::types::Type;
-use rusqlite::{Params, Row, Transaction, TransactionBehavior};
-use serde::de::DeserializeOwned;
+use rusqlite::{Row, Transaction, TransactionBehavior};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::database::from_json;
 use crate::{Database, Error};
 pub use invitations::{Invitation, Offer, Role};
 pub use teams::Team;
@@ -80,13 +79,18 @@ impl Grants {
 
 impl Database {
     pub fn hosts(&self) -> Result<Vec<Host>, Error> {
-        self.host_rows("SELECT id, name, pairing, grants, signer FROM hosts ORDER BY name, id", [], read_host)
+        self.rows(
+            SINCE,
+            "SELECT id, name, pairing, grants, signer FROM hosts ORDER BY name, id",
+            [],
+            read_host,
+        )
     }
 
     /// `Some` exactly for a host that is trusted now.
     pub fn host(&self, id: &str) -> Result<Option<Host>, Error> {
         let query = "SELECT id, name, pairing, grants, signer FROM hosts WHERE id = ?";
-        Ok(self.host_rows(query, [id], read_host)?.pop())
+        Ok(self.rows(SINCE, query, [id], read_host)?.pop())
     }
 
     /// Within one pairing, a signer that is stored is not lost to a `Host` that was read before it.
@@ -94,29 +98,26 @@ impl Database {
         let statement = "INSERT INTO hosts (id, name, pairing, grants, signer) VALUES (?1, ?2, ?3, ?4, ?5)
                          ON CONFLICT DO UPDATE SET name = ?2, pairing = ?3, grants = ?4,
                          signer = coalesce(?5, iif(pairing = ?3, signer, NULL))";
-        self.change_hosts(statement, (id, name, pairing, json!(grants).to_string(), signer))
+        self.change(statement, (id, name, pairing, json!(grants).to_string(), signer))
     }
 
     pub fn set_host_signer(&self, id: &str, pairing: &str, fingerprint: &str) -> Result<(), Error> {
-        self.change_hosts(
-            "UPDATE hosts SET signer = ? WHERE id = ? AND pairing = ?",
-            [fingerprint, id, pairing],
-        )
+        self.change("UPDATE hosts SET signer = ? WHERE id = ? AND pairing = ?", [fingerprint, id, pairing])
     }
 
     pub fn routes(&self) -> Result<Vec<Route>, Error> {
-        self.host_rows("SELECT id, is_paired, addresses FROM hosts", [], |row| {
+        self.rows(SINCE, "SELECT id, is_paired, addresses FROM hosts", [], |row| {
             Ok(Route { host_id: row.get(0)?, is_paired: row.get(1)?, addresses: from_json(row, 2)? })
         })
     }
 
     pub fn set_route(&self, Route { host_id, is_paired, addresses }: &Route) -> Result<(), Error> {
         let statement = "UPDATE hosts SET is_paired = ?, addresses = ? WHERE id = ?";
-        self.change_hosts(statement, (is_paired, json!(addresses).to_string(), host_id))
+        self.change(statement, (is_paired, json!(addresses).to_string(), host_id))
     }
 
     pub fn remove_host(&self, id: &str) -> Result<(), Error> {
-        self.change_hosts("DELETE FROM hosts WHERE id = ?", [id])
+        self.change("DELETE FROM hosts WHERE id = ?", [id])
     }
 
     /// No invitation that exists now will let it back. A block lasts until [`Self::unblock_host`].
@@ -125,11 +126,11 @@ impl Database {
                          VALUES (?1, ?2, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'invitations'), 0), ?3)
                          ON CONFLICT DO UPDATE SET ended_at = ?2, last_invitation = excluded.last_invitation,
                          is_blocked = is_blocked OR ?3";
-        self.change_hosts(statement, (id, now.as_millisecond(), is_blocked))
+        self.change(statement, (id, now.as_millisecond(), is_blocked))
     }
 
     pub fn unblock_host(&self, id: &str) -> Result<(), Error> {
-        self.change_hosts("UPDATE former_hosts SET is_blocked = 0 WHERE id = ?", [id])
+        self.change("UPDATE former_hosts SET is_blocked = 0 WHERE id = ?", [id])
     }
 
     pub fn former(&self, id: &str) -> Result<Option<Former>, Error> {
@@ -137,7 +138,7 @@ impl Database {
         let read = |row: &Row<'_>| {
             Ok(Former { ended_at: time(row.get(0)?), last_invitation: row.get(1)?, is_blocked: row.get(2)? })
         };
-        Ok(self.host_rows(query, [id], read)?.pop())
+        Ok(self.rows(SINCE, query, [id], read)?.pop())
     }
 
     /// Changes hosts, invitations and teams all at once, or not at all.
@@ -147,24 +148,6 @@ impl Database {
         let done = work()?;
         transaction.commit().map_err(|source| self.error(source))?;
         Ok(done)
-    }
-
-    fn host_rows<T>(
-        &self,
-        query: &str,
-        values: impl Params,
-        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>, Error> {
-        if self.version()? < SINCE {
-            return Ok(Vec::new());
-        }
-        let rows =
-            self.connection.prepare(query).and_then(|mut rows| rows.query_map(values, read)?.collect());
-        rows.map_err(|source| self.error(source))
-    }
-
-    fn change_hosts(&self, statement: &str, values: impl Params) -> Result<(), Error> {
-        self.connection.execute(statement, values).map(drop).map_err(|source| self.error(source))
     }
 }
 
@@ -176,11 +159,6 @@ fn read_host(row: &Row<'_>) -> rusqlite::Result<Host> {
         grants: from_json(row, 3)?,
         signer: row.get(4)?,
     })
-}
-
-fn from_json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> rusqlite::Result<T> {
-    serde_json::from_str(&row.get::<_, String>(column)?)
-        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
 }
 
 fn time(milliseconds: i64) -> Timestamp {

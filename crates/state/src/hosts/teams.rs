@@ -1,5 +1,6 @@
 //! The rosters of the team that this host is in, and of those that it was in.
 
+use super::SINCE;
 use crate::{Database, Error};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,12 +13,12 @@ pub struct Team {
 
 impl Database {
     pub fn teams(&self) -> Result<Vec<Team>, Error> {
-        self.host_rows("SELECT id, roster, is_current FROM teams", [], |row| {
+        self.rows(SINCE, "SELECT id, roster, is_current FROM teams", [], |row| {
             Ok(Team { id: row.get(0)?, roster: row.get(1)?, is_current: row.get(2)? })
         })
     }
 
     pub fn put_team(&self, Team { id, roster, is_current }: &Team) -> Result<(), Error> {
-        self.change_hosts("REPLACE INTO teams VALUES (?, ?, ?)", (id, roster, is_current))
+        self.change("REPLACE INTO teams VALUES (?, ?, ?)", (id, roster, is_current))
     }
 }

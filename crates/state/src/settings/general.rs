@@ -33,12 +33,12 @@ pub const SPECS: &[Spec] = &[
 impl Settings {
     /// Whether commands that look at the history archive it first.
     pub fn archive_enabled(&self) -> bool {
-        self.get("archive.enabled").and_then(Value::as_bool) == Some(true)
+        self.is_on("archive.enabled")
     }
 
     /// Whether messages reach this agent as notifications from its MCP server.
     pub fn uses_channel(&self, agent: &str) -> bool {
-        self.get(&format!("{agent}.channel")).and_then(Value::as_bool) == Some(true)
+        self.is_on(&format!("{agent}.channel"))
     }
 
     /// The size of a hand-off, in tokens.
@@ -58,22 +58,22 @@ impl Settings {
 
     /// The name on the user's card, if they chose one.
     pub fn identity_name(&self) -> Option<&str> {
-        Some(self.text("identity.name")).filter(|name| !name.is_empty())
+        self.given("identity.name")
     }
 
     /// The SSH key to sign with, if the user named one. It may start with `~`.
     pub fn ssh_key(&self) -> Option<&Path> {
-        Some(self.text("identity.ssh_key")).filter(|path| !path.is_empty()).map(Path::new)
+        self.given("identity.ssh_key").map(Path::new)
     }
 
     /// Whether an agent may run the commands that send data away or grant trust.
     pub fn allow_in_agents(&self) -> bool {
-        self.get("security.allow_in_agents").and_then(Value::as_bool) == Some(true)
+        self.is_on("security.allow_in_agents")
     }
 
     /// Whether a session is built into the store when it compacts or ends.
     pub fn store_auto_build(&self) -> bool {
-        self.get("store.auto_build").and_then(Value::as_bool) == Some(true)
+        self.is_on("store.auto_build")
     }
 
     pub fn color(&self) -> Color {

@@ -47,8 +47,4 @@ impl Settings {
     pub fn language(&self) -> Option<&str> {
         self.given("ui.language").filter(|language| *language != "auto")
     }
-
-    fn given(&self, key: &str) -> Option<&str> {
-        Some(self.text(key)).filter(|text| !text.is_empty())
-    }
 }

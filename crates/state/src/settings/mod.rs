@@ -7,13 +7,12 @@ mod network;
 mod spec;
 
 use std::fmt;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use baton_session::text;
 use toml::{Table, Value};
 
-use crate::{Env, Error};
+use crate::{Env, Error, fs};
 use spec::Spec;
 
 /// Of `config.toml`, which says so with `format = 1` or by saying nothing.
@@ -91,6 +90,15 @@ impl Settings {
         &self.0
     }
 
+    fn is_on(&self, key: &str) -> bool {
+        self.get(key).and_then(Value::as_bool) == Some(true)
+    }
+
+    /// A text that is not empty.
+    fn given(&self, key: &str) -> Option<&str> {
+        Some(self.text(key)).filter(|text| !text.is_empty())
+    }
+
     fn count(&self, key: &str) -> usize {
         self.get(key).and_then(Value::as_integer).unwrap_or_default() as usize
     }
@@ -118,11 +126,9 @@ fn variable_name(key: &str) -> String {
 
 /// The file's values by dotted key.
 fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
-    let bytes = match crate::fs::read_at_most(path, MAX_FILE_BYTES) {
+    let bytes = match fs::read_at_most(path, MAX_FILE_BYTES) {
         Ok(bytes) => bytes,
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            return Ok(Vec::new());
-        }
+        Err(error) if fs::is_absent(&error) => return Ok(Vec::new()),
         Err(error) => return Err(Error::io("read", path)(error)),
     };
     let source = text::decode(&bytes);

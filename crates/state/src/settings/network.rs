@@ -2,8 +2,6 @@
 
 use std::net::SocketAddr;
 
-use toml::Value;
-
 use super::Settings;
 use super::spec::{Shape, Spec};
 
@@ -30,15 +28,15 @@ impl Settings {
     }
 
     pub fn uses_mdns(&self) -> bool {
-        self.get("network.mdns").and_then(Value::as_bool) == Some(true)
+        self.is_on("network.mdns")
     }
 
     /// The label that this host offers to others, if the user chose one.
     pub fn host_name(&self) -> Option<&str> {
-        Some(self.text("network.name")).filter(|name| !name.is_empty())
+        self.given("network.name")
     }
 
     pub fn relay_url(&self) -> Option<&str> {
-        Some(self.text("network.relay")).filter(|url| !url.is_empty())
+        self.given("network.relay")
     }
 }

@@ -50,9 +50,10 @@ impl Database {
     /// It uses a rollback journal, not WAL, so that this works in a read-only home.
     pub fn open_existing(env: &Env) -> Result<Option<Self>, Error> {
         let path = Self::path(env);
-        if !path.exists() {
-            return Ok(None);
-        }
+        match path.metadata() {
+            Err(error) if fs::is_absent(&error) => return Ok(None),
+            found => found.map_err(Error::io("read", &path))?,
+        };
         let database = Self::connect(&path)?;
         Ok((database.version()? > 0).then_some(database))
     }
@@ -147,6 +148,16 @@ mod tests {
         Database::open(&env).unwrap();
         let mode = |path: PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
         assert_eq!((mode(env.state_dir()), mode(Database::path(&env))), (0o700, 0o600));
+    }
+
+    /// It says which sessions are private, so it must not pass for one that was never written.
+    #[test]
+    fn one_that_cannot_be_reached_is_an_error() {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path());
+        fs::create_private_dir(&env.xdg_state()).unwrap();
+        std::os::unix::fs::symlink("baton", env.state_dir()).unwrap();
+        assert!(matches!(Database::open_existing(&env), Err(Error::Io { .. })));
     }
 
     #[test]

@@ -94,3 +94,20 @@ fn the_caller_follows_a_clear_and_is_unbound_without_evidence() {
     assert_eq!(first.call("list_sessions", json!({}))["identity"]["session_id"], id(3));
     assert_eq!(Client::start(&home.0, "gemini").refusal("list_sessions", json!({})), "UNBOUND");
 }
+
+#[test]
+fn a_running_copy_is_private_for_as_long_as_its_source_is() {
+    let home = Home(TestEnv::empty());
+    let (mut source, mut other) = pair(&home.0);
+    source.call("set_session_visibility", json!({ "visibility": "private" }));
+    let between = source.call("hand_off", json!({ "agent": "gemini" }))["id"].take();
+    let copy = source.call("hand_off", json!({ "agent": "pi", "session_id": between }))["id"].take();
+    let mut running = Client::pi(&home.0, copy.as_str().unwrap());
+    assert_eq!(running.call("list_sessions", json!({}))["visibility"], "private");
+    let message = json!({ "session_id": copy, "text": "hello" });
+    assert_eq!(others(&mut other), [""; 0]);
+    assert_eq!(other.refusal("send", message.clone()), "SESSION_NOT_FOUND");
+
+    source.call("set_session_visibility", json!({ "visibility": "public" }));
+    assert_eq!(other.call("send", message)["accepted"], true);
+}

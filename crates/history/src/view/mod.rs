@@ -15,7 +15,7 @@ use std::sync::Arc;
 use baton_agents::{Agent, Source};
 use baton_session::text::{count, one_line, printable};
 use baton_session::{Event, Redactor, Session};
-use baton_state::{Database, Env, Labels, Settings};
+use baton_state::{Env, Labels, Settings};
 use serde::{Deserialize, Serialize};
 
 pub use event::{Shown, Whole};
@@ -58,7 +58,6 @@ pub struct View {
     env: Env,
     catalog: Catalog,
     labels: Labels,
-    database: Option<Database>,
     /// With none, no private session is visible.
     viewer: Option<Key>,
     /// Set if the viewer is another host.
@@ -97,8 +96,7 @@ impl View {
     pub fn new(env: &Env, settings: &Settings, viewer: Option<Key>) -> Result<Self, Error> {
         let mut catalog = Catalog::discover(env, &[]);
         crate::archive::refresh(env, settings, &mut catalog);
-        let (labels, database) = (Labels::load(env)?, Database::open_existing(env)?);
-        Ok(Self { env: env.clone(), catalog, labels, database, viewer, policy: None })
+        Ok(Self { env: env.clone(), catalog, labels: Labels::load(env)?, viewer, policy: None })
     }
 
     pub fn for_host(env: &Env, settings: &Settings, policy: Policy) -> Result<Self, Error> {
@@ -143,7 +141,7 @@ impl View {
                 Ok(_) => {}
                 // It may be one that the host must not know of.
                 Err(_) if self.policy.is_some() => {}
-                Err(_) if self.labels.of(source.format_name(), own).is_private => {}
+                Err(_) if self.labels.is_private(source.format_name(), own) => {}
                 Err(error) => return Err(error.into()),
             }
         }
@@ -173,8 +171,7 @@ impl View {
                 ancestor.and_then(|ancestor| ancestor.summary.session.parent)
             };
             waiting.extend(parent.map(|parent| (agent.clone(), parent)));
-            let origin = self.database.as_ref().map(|database| database.handoff_to(agent, id)).transpose()?;
-            waiting.extend(origin.flatten().map(|origin| (origin.source_agent, origin.source_id)));
+            waiting.extend(self.labels.origin(agent, id)?);
         }
         Ok(true)
     }

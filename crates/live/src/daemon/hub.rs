@@ -132,7 +132,7 @@ impl Core {
     }
 
     pub fn is_private(&self, who: &Who) -> bool {
-        self.labels.of(&who.agent, &who.id).is_private
+        self.labels.is_private(&who.agent, &who.id)
     }
 }
 

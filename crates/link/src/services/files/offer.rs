@@ -95,7 +95,7 @@ pub(super) fn check_shared(
     project: Option<&str>,
 ) -> Result<(), Error> {
     let Some((sender, project)) = sender.zip(project) else { return Ok(()) };
-    if host.grants.covers(Some(project)) && !Labels::load(env)?.of(&sender.agent, &sender.id).is_private {
+    if host.grants.covers(Some(project)) && !Labels::load(env)?.is_private(&sender.agent, &sender.id) {
         return Ok(());
     }
     Err(Code::PolicyDenied

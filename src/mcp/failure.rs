@@ -39,7 +39,7 @@ impl Failure {
     }
 
     fn of(code: &'static str, error: &dyn std::error::Error) -> Self {
-        Self::new(code, error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}")))
+        Self::new(code, baton_state::describe(error))
     }
 
     pub fn render(&self) -> String {

@@ -4,13 +4,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use baton_agents::{Agent, Error, Source};
-use baton_session::Session;
 use baton_state::Env;
 
 use super::rows::Row;
-
-/// Damaged sessions could name each other as parents.
-const GENERATIONS: usize = 16;
 
 #[derive(Debug)]
 pub struct Choice {
@@ -40,7 +36,7 @@ pub enum Verdict {
 }
 
 pub fn check(env: &Env, Choice { row, agent }: &Choice) -> Verdict {
-    let (source, session) = top_level(env, row);
+    let (source, session) = baton_history::top_level(env, row.source.clone(), row.session.clone());
     match agent.or(source.agent()).map(|agent| agent.program(env)) {
         Some(Ok(_)) => {}
         Some(Err(Error::NotInstalled { label, package, .. })) => {
@@ -58,16 +54,4 @@ pub fn check(env: &Env, Choice { row, agent }: &Choice) -> Verdict {
         }
         None => Verdict::Ready(launch),
     }
-}
-
-/// The session that a subagent worked for. One whose parent is gone stands for itself.
-fn top_level(env: &Env, row: &Row) -> (Source, Session) {
-    let parent = |(_, child): &(Source, Session)| {
-        let source =
-            baton_history::resolve(env, &format!("{}:{}", child.agent, child.parent.as_ref()?)).ok()?;
-        let session = source.skim().ok()?.session;
-        Some((source, session))
-    };
-    let own = (row.source.clone(), row.session.clone());
-    std::iter::successors(parent(&own), parent).take(GENERATIONS).last().unwrap_or(own)
 }

@@ -126,7 +126,7 @@ impl Shared {
             }
         });
         self.send(Message::Warnings(
-            updated.map_or_else(|error| vec![error.to_string()], |report| report.warnings),
+            updated.map_or_else(|error| vec![baton_state::describe(&error)], |report| report.warnings),
         ));
         self.send(Message::Indexing(Indexing::Ended));
     }

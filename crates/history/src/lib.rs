@@ -5,6 +5,7 @@
 pub mod archive;
 mod catalog;
 mod error;
+mod family;
 mod filter;
 mod index;
 mod resolve;
@@ -13,7 +14,8 @@ pub mod view;
 
 pub use catalog::{Catalog, Listed};
 pub use error::Error;
+pub use family::{subagent_changes, subagents, top_level};
 pub use filter::{Filter, Project};
 pub use index::{Fault, Index, Progress, Report, Skipped};
-pub use resolve::{newest_here, resolve, subagent_changes, subagents};
+pub use resolve::{newest_here, resolve};
 pub use search::{ChangedFile, Field, Hit, MAX_WORDS, Match, Query, Request, Results, Snippet};

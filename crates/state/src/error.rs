@@ -28,6 +28,11 @@ impl Error {
     }
 }
 
+/// An error's message with its cause, for a warning.
+pub fn describe(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+}
+
 /// The `tempfile` crate adds the name of a file that the user has never heard of.
 fn without_temporary_name(error: io::Error) -> io::Error {
     let said = error.get_ref().map(ToString::to_string).unwrap_or_default();

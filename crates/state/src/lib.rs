@@ -21,7 +21,7 @@ pub mod temporary;
 pub use contacts::ContactKey;
 pub use database::Database;
 pub use env::Env;
-pub use error::Error;
+pub use error::{Error, describe};
 pub use labels::{Label, Labels};
 pub use lineage::Handoff;
 pub use settings::{Color, Flag, Origin, Setting, Settings};

@@ -25,6 +25,6 @@ impl Error {
 
     /// The message with its cause, for a warning.
     pub fn describe(&self) -> String {
-        std::error::Error::source(self).map_or_else(|| self.to_string(), |cause| format!("{self}: {cause}"))
+        baton_state::describe(self)
     }
 }

@@ -8,6 +8,7 @@ use super::Error;
 use super::find::{agent_of, live_slots};
 use super::layout::{self, FORGOTTEN, Root};
 use super::register::{Entry, Register, State, usage};
+use crate::resolve::{is_part_of, split};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Forgotten {
@@ -39,12 +40,10 @@ impl Forgetting {
     pub fn plan(env: &Env, reference: &str) -> Result<Self, Error> {
         let not_archived = || Error::NotArchived { reference: reference.to_owned() };
         let root = Root::existing(env)?.ok_or_else(not_archived)?;
-        let scoped = reference.split_once(':').and_then(|(agent, id)| Some((Agent::named(agent)?, id)));
-        let (agent, id) = scoped.map_or((None, reference), |(agent, id)| (Some(agent), id));
+        let (agent, id) = split(reference);
         let mut rest = copies(&root, agent)?;
         let is_exact = rest.iter().any(|copy| copy.id == id);
-        let is_part = |known: &str| !id.is_empty() && (known.starts_with(id) || known.ends_with(id));
-        let is_meant = |copy: &mut Forgotten| if is_exact { copy.id == id } else { is_part(&copy.id) };
+        let is_meant = |copy: &mut Forgotten| if is_exact { copy.id == id } else { is_part_of(id, &copy.id) };
         let mut sessions: Vec<Forgotten> = rest.extract_if(.., is_meant).collect();
         if sessions.len() > 1 {
             let candidates = sessions.iter().map(|copy| format!("{}:{}", copy.agent, copy.id)).collect();

@@ -197,7 +197,6 @@ impl From<postcard::Error> for Fault {
 
 impl From<baton_state::Error> for Fault {
     fn from(error: baton_state::Error) -> Self {
-        let cause = std::error::Error::source(&error).map(|cause| format!(": {cause}"));
-        Self::Unavailable(format!("{error}{}", cause.unwrap_or_default()))
+        Self::Unavailable(baton_state::describe(&error))
     }
 }

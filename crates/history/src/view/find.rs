@@ -11,7 +11,8 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::matches::redacted_matches;
-use super::{Error, Profile, View, cursor, split};
+use super::{Error, Profile, View, cursor};
+use crate::resolve::split;
 use crate::{Field, Filter, Hit, Index, Listed, MAX_WORDS, Match, Project, Query, Request};
 
 const SEARCHES_KEPT: usize = 32;

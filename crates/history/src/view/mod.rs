@@ -6,6 +6,7 @@ mod find;
 mod matches;
 mod page;
 mod policy;
+mod profile;
 mod quote;
 mod redacted;
 
@@ -13,22 +14,20 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use baton_agents::{Agent, Source};
-use baton_session::text::{count, one_line, printable};
-use baton_session::{Event, Redactor, Session};
+use baton_session::text::count;
+use baton_session::{Event, Session};
 use baton_state::{Env, Labels, Settings};
-use serde::{Deserialize, Serialize};
 
 pub use event::{Shown, Whole};
 pub use find::{Criteria, Findings, Row, Searches};
 pub use page::{Page, Start};
 pub use policy::Policy;
+pub use profile::{NameSource, Profile};
 pub use quote::Briefing;
 
+use crate::resolve::split;
 use crate::{Catalog, Listed};
 use policy::Screened;
-
-const NAME_BYTES: usize = 96;
-const FOLDER_BYTES: usize = 40;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -70,25 +69,6 @@ pub struct Visible {
     pub source: Source,
     pub profile: Profile,
     policy: Option<Arc<Policy>>,
-}
-
-/// What is said of a session.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Profile {
-    /// Redacted.
-    pub session: Session,
-    /// The last part of its directory.
-    pub folder: String,
-    pub name: String,
-    pub name_source: NameSource,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NameSource {
-    Explicit,
-    Native,
-    Fallback,
 }
 
 impl View {
@@ -177,25 +157,12 @@ impl View {
     }
 
     fn present(&self, source: Source, mut session: Session) -> Visible {
-        let mut redactor = Redactor::default();
-        redactor.session(&mut session);
         if let Some(policy) = &self.policy {
             session.title = session.title.take().filter(|_| policy.shows_title(&session));
             session.path.clear();
         }
-        let mut explicit = self.labels.of(&session.agent, &session.id).name;
-        explicit.iter_mut().for_each(|name| redactor.text(name));
-        let folder = session.cwd.as_deref().and_then(|cwd| cwd.rsplit('/').find(|part| !part.is_empty()));
-        let folder = label(folder.unwrap_or("session"), FOLDER_BYTES);
-        let (name, name_source) = match (explicit, &session.title) {
-            (Some(name), _) => (name, NameSource::Explicit),
-            (None, Some(title)) => (title.clone(), NameSource::Native),
-            (None, None) => {
-                (format!("{folder} · {} · {}", session.agent, session.short_id()), NameSource::Fallback)
-            }
-        };
-        let profile = Profile { session, folder, name: label(&name, NAME_BYTES), name_source };
-        Visible { source, profile, policy: self.policy.clone() }
+        let chosen = self.labels.of(&session.agent, &session.id).name;
+        Visible { source, profile: Profile::of(session, chosen), policy: self.policy.clone() }
     }
 }
 
@@ -224,16 +191,4 @@ impl Visible {
         }
         vec![format!("reading the session gave {}", count(warnings.len(), "warning"))]
     }
-}
-
-/// The parts of `AGENT:ID`, or a bare id.
-fn split(reference: &str) -> (Option<Agent>, &str) {
-    let scoped = reference.split_once(':').and_then(|(agent, id)| Some((Some(Agent::named(agent)?), id)));
-    scoped.unwrap_or((None, reference))
-}
-
-fn label(text: &str, bytes: usize) -> String {
-    let mut line = one_line(&printable(text), bytes);
-    line.truncate(line.floor_char_boundary(bytes));
-    line
 }

@@ -1,0 +1,74 @@
+//! A session's subagents, and the session that a subagent worked for.
+
+use std::collections::{HashSet, VecDeque};
+
+use baton_agents::{Source, Summary, Transcript};
+use baton_session::{Session, SubagentChange};
+use baton_state::Env;
+
+use crate::{Catalog, Listed, resolve};
+
+/// Damaged sessions could name each other as parents.
+const GENERATIONS: usize = 16;
+
+/// The session that a subagent worked for. One whose parent is gone stands for itself.
+pub fn top_level(env: &Env, source: Source, session: Session) -> (Source, Session) {
+    let parent = |(_, child): &(Source, Session)| {
+        let source = resolve(env, &format!("{}:{}", child.agent, child.parent.as_ref()?)).ok()?;
+        let session = source.skim().ok()?.session;
+        Some((source, session))
+    };
+    let own = (source, session);
+    std::iter::successors(parent(&own), parent).take(GENERATIONS).last().unwrap_or(own)
+}
+
+/// The subagents that a session started, oldest first.
+pub fn subagents(env: &Env, source: &Source, summary: &Summary) -> Vec<Session> {
+    let Some(agent) = source.agent() else { return Vec::new() };
+    let children = children(&mut Catalog::discover(env, &[agent]), source, summary);
+    children.into_iter().map(|child| child.summary.session).collect()
+}
+
+/// The files that a session's subagents changed, and theirs in turn. One that cannot be read adds a
+/// warning to `summary`.
+pub fn subagent_changes(env: &Env, source: &Source, summary: &mut Summary) -> Vec<SubagentChange> {
+    let Some(agent) = source.agent() else { return Vec::new() };
+    let mut catalog = Catalog::discover(env, &[agent]);
+    // What went wrong with other sessions does not concern this one.
+    catalog.warnings.clear();
+    let mut seen: HashSet<String> =
+        summary.session.parent.iter().chain([&summary.session.id]).cloned().collect();
+    let mut waiting = VecDeque::from(children(&mut catalog, source, summary));
+    let mut changes = Vec::new();
+    while let Some(Listed { source, summary: skimmed }) = waiting.pop_front() {
+        if !seen.insert(skimmed.session.id) {
+            continue;
+        }
+        let read = source.open().and_then(|Transcript { summary: child, outline, mut bodies }| {
+            waiting.extend(children(&mut catalog, &source, &child));
+            let cwd = child.session.cwd.as_deref().or(summary.session.cwd.as_deref());
+            SubagentChange::all(&outline, cwd, &mut bodies)
+        });
+        match read {
+            Ok(mut more) => changes.append(&mut more),
+            Err(error) => catalog.warnings.push(error.describe()),
+        }
+    }
+    summary.warnings.append(&mut catalog.warnings);
+    changes
+}
+
+fn children(catalog: &mut Catalog, source: &Source, summary: &Summary) -> Vec<Listed> {
+    let is_child = |child: &&Source| {
+        child.parent.as_ref() == Some(&summary.session.id) || summary.subagents.contains(&child.key)
+    };
+    let mut sources: Vec<Source> = catalog.sources.iter().filter(is_child).cloned().collect();
+    sources.extend(summary.subagents.iter().filter_map(|id| source.embedded(id)));
+    let mut children = catalog.describe(&sources);
+    // A subagent's transcript also names the agents that it wrote to, such as its parent.
+    children.retain(|child| {
+        child.summary.session.parent.is_some() && child.summary.session.id != summary.session.id
+    });
+    children.sort_by_cached_key(|child| (child.summary.session.started_at, child.summary.session.id.clone()));
+    children
+}

@@ -1,7 +1,7 @@
 //! From what a user typed to one session.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source};
 use baton_state::Env;
@@ -11,18 +11,23 @@ use crate::{Catalog, Error, Filter, Project};
 /// Finds the session that `reference` names: a file, an id, a unique start or end of one, or any of
 /// the last two after `AGENT:`.
 pub fn resolve(env: &Env, reference: &str) -> Result<Source, Error> {
-    let path = env.resolve(Path::new(reference));
-    if !reference.is_empty() && path.exists() && !path.is_dir() {
+    if let Some(path) = named_file(env, reference) {
         return file(env, &path);
     }
     if reference.contains('/') {
-        return Err(Error::NoSuchFile { path });
+        return Err(Error::NoSuchFile { path: env.resolve(Path::new(reference)) });
     }
-    if let Some((parent, part)) = Source::split_embedded(reference) {
-        let parent = resolve(env, parent)?;
-        let id = Source::embedded_id(parent.id.as_deref().unwrap_or(&parent.key), part);
-        return parent.embedded(&id).ok_or_else(|| not_found(reference, Vec::new()));
-    }
+    let Some((parent, part)) = Source::split_embedded(reference) else { return by_id(env, reference) };
+    let parent = named_file(env, parent).map_or_else(|| by_id(env, parent), |path| file(env, &path))?;
+    let id = Source::embedded_id(parent.id.as_deref().unwrap_or(&parent.key), part);
+    parent.embedded(&id).ok_or_else(|| not_found(reference, Vec::new()))
+}
+
+fn named_file(env: &Env, reference: &str) -> Option<PathBuf> {
+    Some(env.resolve(Path::new(reference))).filter(|path| path.exists() && !path.is_dir())
+}
+
+fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
     let (agent, id) = split(reference);
     let mut catalog = Catalog::discover(env, agent.as_slice());
     let is_part = |known: &str| is_part_of(id, known);

@@ -8,5 +8,6 @@ mod finding;
 mod fixtures;
 mod freshness;
 mod home;
+mod limits;
 mod ranking;
 mod recovery;

@@ -128,6 +128,10 @@ impl Arguments {
         self.0.get(name)?.as_i64()?.try_into().ok()
     }
 
+    pub fn boolean(&self, name: &str) -> Option<bool> {
+        self.0.get(name)?.as_bool()
+    }
+
     pub fn agent(&self, name: &str) -> Option<Agent> {
         Agent::named(self.text(name)?)
     }

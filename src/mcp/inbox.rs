@@ -2,15 +2,15 @@
 
 use baton_agents::Transcript;
 use baton_handoff::inbox::{Packing, Post, Shelf, What};
-use baton_history::view::View;
+use baton_history::view::shorten_brief;
 use baton_live::protocol::Who;
 use baton_session::Brief;
-use baton_session::text::{clip_middle, printable};
+use baton_session::text::printable;
 use serde_json::{Value, json};
 
 use super::arguments::Shape;
 use super::tools::{ID, OWN_SESSION, Run, Tool, optional, required};
-use super::{Answer, Arguments, Confirm, Failure, Server, disarm, joined, quoting, sparse};
+use super::{Answer, Arguments, Confirm, Failure, Server, disarm, history, joined, quoting, sparse};
 use crate::Context;
 use crate::args::Named;
 use crate::commands::send;
@@ -18,8 +18,6 @@ use crate::error::CliError;
 use crate::language::{self, t};
 use crate::ui::{Ui, parcels};
 
-/// Of each text in a brief.
-const LONGEST_TEXT: usize = 4 << 10;
 const ASK_THE_USER: &str = "Nothing was sent. Show the user the preview. If they want to send it, they run the \
     command in a terminal of their own. Do not run it yourself.";
 const RESUME: &str =
@@ -83,9 +81,7 @@ fn read(context: &Context, id: &str) -> Result<Value, CliError> {
     let Transcript { summary, outline, mut bodies } = named.source.open()?;
     let changes = named.bundle.as_ref().map_or(&[][..], |bundle| &bundle.manifest.subagent_changes);
     let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), changes, &mut bodies)?;
-    brief.edit_text(&mut |text| {
-        clip_middle(text, LONGEST_TEXT);
-    });
+    shorten_brief(&mut brief);
     let mut quoted = json!({ "item": sparse(item.to_json()), "brief": brief });
     disarm(&mut quoted);
     let provenance = named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
@@ -149,16 +145,8 @@ fn what(
         Some(_) => return Err(Failure::invalid("a url goes alone, with no note or session_id")),
         None => {}
     }
-    let mut view =
-        View::new(&server.env, &server.settings, caller.map(|who| (who.agent.clone(), who.id.clone())))?;
-    let visible = match (id, caller) {
-        (Some(id), _) => view.session(id, None)?,
-        (None, Some(caller)) => view.session(&caller.id, Some(server.agent))?,
-        (None, None) => {
-            return Err(Failure::unverified("it is not known which session this is; give session_id"));
-        }
-    };
-    let with_code = arguments.parse::<Value>()?["include_code"] != false;
+    let (_, visible) = history::session(server, caller, arguments)?;
+    let with_code = arguments.boolean("include_code").unwrap_or(true);
     let flags =
         note.iter().map(|note| format!("--note={note}")).chain((!with_code).then(|| "--no-code".to_owned()));
     let words = [visible.profile.session.reference()].into_iter().chain(flags).collect();

@@ -134,7 +134,11 @@ fn view(server: &Server, caller: Option<&Who>) -> Result<View, Failure> {
 }
 
 /// The one that was named, or else the caller's own.
-fn session(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Result<(View, Visible), Failure> {
+pub fn session(
+    server: &Server,
+    caller: Option<&Who>,
+    arguments: &Arguments,
+) -> Result<(View, Visible), Failure> {
     let (id, agent) = match (arguments.text("session_id"), caller) {
         (Some(id), _) => (id, arguments.agent("agent_type")),
         (None, Some(caller)) => (caller.id.as_str(), Some(server.agent)),

@@ -23,7 +23,7 @@ pub use find::{Criteria, Findings, Row, Searches};
 pub use page::{Page, Start};
 pub use policy::Policy;
 pub use profile::{NameSource, Profile};
-pub use quote::Briefing;
+pub use quote::{Briefing, shorten_brief};
 
 use crate::resolve::split;
 use crate::{Catalog, Listed};

@@ -15,7 +15,8 @@ use super::{Error, View, Visible};
 
 /// For each text of a brief.
 const QUOTE_BYTES: usize = 4 << 10;
-const FILES_NAMED: usize = 100;
+/// For each of its lists.
+const ITEMS_NAMED: usize = 100;
 const PREVIEW_CHARS: usize = 120;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -42,19 +43,28 @@ impl View {
         }
         let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &changes, &mut bodies)?;
         let mut brief = if visible.is_full() { brief } else { strip_brief(brief) };
-        let mut clipped = 0;
-        brief.edit_text(&mut |text| {
-            bodies.redactor.text(text);
-            clipped += usize::from(clip_middle(text, QUOTE_BYTES));
-        });
-        let shorten = |files: &mut Vec<String>| files.drain(files.len().min(FILES_NAMED)..).count();
-        brief.more_files_changed += shorten(&mut brief.files_changed);
-        if let Some(check) = &mut brief.last_check {
-            check.more_files_changed_after += shorten(&mut check.files_changed_after);
-        }
+        brief.edit_text(&mut |text| bodies.redactor.text(text));
+        let clipped = shorten_brief(&mut brief);
         let (total_events, secrets) = (outline.entries.len(), bodies.redactor.secrets());
         Ok(Briefing { brief, total_events, secrets, clipped, warnings: visible.reported(summary.warnings) })
     }
+}
+
+/// Bounds a redacted brief for a model, and returns how many of its texts were clipped. Of a plan the
+/// next steps stay, and of files the latest.
+pub fn shorten_brief(brief: &mut Brief) -> usize {
+    let keep_latest = |files: &mut Vec<String>, more: &mut usize| {
+        *more = more.saturating_add(files.drain(..files.len().saturating_sub(ITEMS_NAMED)).count());
+    };
+    keep_latest(&mut brief.files_changed, &mut brief.more_files_changed);
+    if let Some(check) = &mut brief.last_check {
+        keep_latest(&mut check.files_changed_after, &mut check.more_files_changed_after);
+    }
+    let later = brief.open_items.drain(brief.open_items.len().min(ITEMS_NAMED)..).count();
+    brief.more_open_items = brief.more_open_items.saturating_add(later);
+    let mut clipped = 0;
+    brief.edit_text(&mut |text| clipped += usize::from(clip_middle(text, QUOTE_BYTES)));
+    clipped
 }
 
 impl Visible {

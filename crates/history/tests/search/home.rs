@@ -127,7 +127,7 @@ impl Log {
         self
     }
 
-    fn tool(&mut self, name: &str, input: Value, output: &str, is_error: bool) -> &mut Self {
+    pub fn tool(&mut self, name: &str, input: Value, output: &str, is_error: bool) -> &mut Self {
         let id = format!("call{}", self.records);
         self.message("assistant", json!([{ "type": "tool_use", "id": id, "name": name, "input": input }]));
         self.message(

@@ -11,6 +11,8 @@ use super::{Failure, Object, Tool, joined};
 
 /// No list of kinds or tools has a reason to be longer, nor any word in one.
 const LIST_LIMIT: usize = 128;
+/// The most that Linux takes.
+const PATH_BYTES: usize = 4 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Parameter {
@@ -77,7 +79,10 @@ impl Parameter {
                 format!("a whole number from {least} to {most}"),
             ),
             Shape::Boolean => (value.is_boolean(), "true or false".to_owned()),
-            Shape::Path => (is_text(&|path| Path::new(path).is_absolute()), "an absolute path".to_owned()),
+            Shape::Path => (
+                is_text(&|path| path.len() <= PATH_BYTES && Path::new(path).is_absolute()),
+                format!("an absolute path of at most {PATH_BYTES} bytes"),
+            ),
             Shape::Time => (
                 is_text(&|time| time.parse::<Timestamp>().is_ok()),
                 "a time such as 2026-01-31T09:00:00Z".to_owned(),

@@ -11,16 +11,19 @@ use rmcp::model::{
     ServerNotification,
 };
 use rmcp::service::{ElicitationMode, RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler, ServiceExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::sync::{Semaphore, SetOnce};
+use tokio::sync::{Semaphore, SemaphorePermit, SetOnce};
 
 use super::tools::{self, Run, Tool};
 use super::{Answer, Failure, Server};
 
 /// So many history calls run at once, since each may hold a session's outline. Others wait their turn.
 const READERS: usize = 4;
+/// One request, as a line of JSON. The rest of a longer one is read and dropped.
+const LONGEST_LINE: usize = 16 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// How long a question waits for the user.
 const LONGEST_THOUGHT: Duration = Duration::from_mins(10);
@@ -55,7 +58,11 @@ impl Server {
         };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let served = runtime.block_on(async {
-            match handler.serve(rmcp::transport::stdio()).await {
+            let (input, output) = rmcp::transport::stdio();
+            match handler
+                .serve(AsyncRwTransport::new_server(input, output).with_max_line_length(LONGEST_LINE))
+                .await
+            {
                 Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(io::Error::other(error.to_string())),
@@ -100,12 +107,9 @@ impl ServerHandler for Handler {
         };
         let _turn = match tool.run {
             Run::Live(_) | Run::Inbox(_) => None,
-            Run::History(_) => match tokio::time::timeout(LONGEST_WAIT, self.readers.acquire()).await {
-                Ok(turn) => turn.ok(),
-                Err(_) => {
-                    let busy = Failure::new("RESOURCE_LIMIT", "too many history calls are running at once");
-                    return response(&Err(busy.retryable()));
-                }
+            Run::History(_) => match turn(&self.readers, LONGEST_WAIT).await {
+                Ok(turn) => Some(turn),
+                Err(busy) => return response(&Err(busy)),
             },
         };
         let (server, meta) = (Arc::clone(&self.server), context.meta.0.0);
@@ -119,6 +123,11 @@ impl ServerHandler for Handler {
         let answer = tokio::task::spawn_blocking(call).await;
         response(&answer.unwrap_or_else(|error| Err(Failure::new("INTERNAL", error.to_string()))))
     }
+}
+
+async fn turn(readers: &Semaphore, patience: Duration) -> Result<SemaphorePermit<'_>, Failure> {
+    let busy = || Failure::new("RESOURCE_LIMIT", "too many history calls are running at once").retryable();
+    tokio::time::timeout(patience, readers.acquire()).await.ok().and_then(Result::ok).ok_or_else(busy)
 }
 
 /// Accepting the form is not enough, since a client may do that by itself: the user must tick its one box.
@@ -155,4 +164,24 @@ fn response(answer: &Answer) -> Result<CallToolResponse, ErrorData> {
 /// The wire format holds still, where rmcp's constructors do not.
 fn typed<T: DeserializeOwned>(json: Value) -> Result<T, ErrorData> {
     serde_json::from_value(json).map_err(|error| ErrorData::internal_error(error.to_string(), None))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fifth_history_call_is_refused_unless_a_turn_comes_free() {
+        let readers = Semaphore::new(READERS);
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+        let next = || runtime.block_on(turn(&readers, Duration::ZERO));
+        let mut running: Vec<_> = (0..4).map(|_| next().unwrap()).collect();
+        let busy: Value = serde_json::from_str(&next().unwrap_err().render()).unwrap();
+        assert_eq!(
+            [&busy["error"]["code"], &busy["error"]["retryable"]],
+            [&json!("RESOURCE_LIMIT"), &json!(true)]
+        );
+        running.pop();
+        assert!(next().is_ok());
+    }
 }

@@ -1,9 +1,11 @@
 //! `baton mcp`, driven over stdio by a scripted client.
 
 mod channel;
+mod failures;
 mod history;
 mod hosts;
 mod inbox;
+mod limits;
 mod live;
 mod privacy;
 mod protocol;

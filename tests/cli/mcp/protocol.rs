@@ -62,6 +62,8 @@ fn bad_input_is_refused_and_the_server_goes_on() {
         json!({ "limit": "5" }),
         json!({ "agent_type": "cursor" }),
         json!({ "project_path": "kiln" }),
+        json!({ "project_path": "/kiln".repeat(1_000) }),
+        json!({ "limit": 101 }),
         json!({ "updated_after": "yesterday" }),
         json!({ "name_contains": "x".repeat(257) }),
         json!({ "host_id": "laptop" }),

@@ -103,13 +103,19 @@ fn restore_on_signals() -> io::Result<()> {
     Ok(())
 }
 
+/// As in `baton resume`, a copy that is being written is finished, and temporary files are removed.
 fn die_of(signal: i32) {
+    static IS_RESTORED: AtomicBool = AtomicBool::new(false);
     thread::spawn(move || {
         thread::sleep(STALLED);
-        drop(emulate_default_handler(signal));
+        if !IS_RESTORED.load(Ordering::SeqCst) {
+            drop(emulate_default_handler(signal));
+        }
     });
     let _lock = io::stdout().lock();
     restore();
+    IS_RESTORED.store(true, Ordering::SeqCst);
+    let _removed = baton_state::temporary::remove_all();
     drop(emulate_default_handler(signal));
 }
 

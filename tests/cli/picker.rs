@@ -1,6 +1,7 @@
 //! The picker in a pseudo-terminal. The tests wait for what is on screen, never for a time.
 
 use std::io::{Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
@@ -161,6 +162,22 @@ fn quitting_and_signals_restore_the_terminal() {
         kill_process(Pid::from_child(&terminal.child), signal).unwrap();
         assert_eq!(terminal.finish().signal(), Some(signal.as_raw()));
     }
+}
+
+#[test]
+fn a_signal_during_the_hand_off_leaves_no_temporary_copy_behind() {
+    let mut env = started_here();
+    let interrupting = "#!/bin/sh\n[ $1 = --version ] && exec echo 1.0.0\n\
+                        [ $1 = import ] && echo importing >~/log && kill -TERM $PPID && /bin/sleep 0.3\n";
+    env.write("bin/opencode", interrupting);
+    std::fs::set_permissions(env.home.join("bin/opencode"), PermissionsExt::from_mode(0o700)).unwrap();
+    env.vars.insert("PATH", env.home.join("bin").to_str().unwrap().to_owned());
+    let mut terminal = Terminal::picker(&env);
+    terminal.wait_for("Objective");
+    terminal.send("\t3");
+    assert!(!terminal.finish().success());
+    assert_eq!(env.read("log"), "importing\n");
+    assert_eq!(env.files().keys().find(|path| path.to_string_lossy().contains("baton-import-")), None);
 }
 
 #[test]

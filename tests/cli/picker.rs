@@ -1,7 +1,6 @@
 //! The picker in a pseudo-terminal. The tests wait for what is on screen, never for a time.
 
 use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
@@ -13,6 +12,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use rustix::termios::{LocalModes, tcgetattr};
 use serde_json::json;
 
+use crate::mcp::interruption::{assert_the_import_left_nothing, interrupt_the_import};
 use crate::support::TestEnv;
 use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
 
@@ -167,17 +167,12 @@ fn quitting_and_signals_restore_the_terminal() {
 #[test]
 fn a_signal_during_the_hand_off_leaves_no_temporary_copy_behind() {
     let mut env = started_here();
-    let interrupting = "#!/bin/sh\n[ $1 = --version ] && exec echo 1.0.0\n\
-                        [ $1 = import ] && echo importing >~/log && kill -TERM $PPID && /bin/sleep 0.3\n";
-    env.write("bin/opencode", interrupting);
-    std::fs::set_permissions(env.home.join("bin/opencode"), PermissionsExt::from_mode(0o700)).unwrap();
-    env.vars.insert("PATH", env.home.join("bin").to_str().unwrap().to_owned());
+    interrupt_the_import(&mut env);
     let mut terminal = Terminal::picker(&env);
     terminal.wait_for("Objective");
     terminal.send("\t3");
     assert!(!terminal.finish().success());
-    assert_eq!(env.read("log"), "importing\n");
-    assert_eq!(env.files().keys().find(|path| path.to_string_lossy().contains("baton-import-")), None);
+    assert_the_import_left_nothing(&env);
 }
 
 #[test]

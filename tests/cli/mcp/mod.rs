@@ -5,6 +5,7 @@ mod failures;
 mod history;
 mod hosts;
 mod inbox;
+pub mod interruption;
 mod limits;
 mod live;
 mod privacy;
@@ -65,9 +66,7 @@ impl Client {
     }
 
     fn initialize(&mut self) {
-        let info = json!({ "name": "script", "version": "1" });
-        let params = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info });
-        self.hello = self.request("initialize", params)["result"].take();
+        self.hello = self.request("initialize", hello())["result"].take();
         self.write(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
     }
 
@@ -128,6 +127,12 @@ impl Drop for Client {
         let status = self.child.wait().unwrap();
         assert!(status.success() || std::thread::panicking(), "{status}");
     }
+}
+
+/// What a client starts with.
+fn hello() -> Value {
+    let info = json!({ "name": "script", "version": "1" });
+    json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": info })
 }
 
 /// A home whose daemon, if one was started, ends with the test.

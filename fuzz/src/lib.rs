@@ -10,6 +10,7 @@ mod bundles;
 #[path = "../../crates/agents/tests/reading/fixtures.rs"]
 #[allow(dead_code, reason = "it is shared with the tests")]
 mod fixtures;
+mod git;
 mod history;
 mod links;
 mod names;
@@ -38,11 +39,17 @@ pub const TARGETS: &[Target] = &[
     history::CURSORS,
     bundles::ARCHIVE,
     bundles::PARTS,
+    git::OUTPUT,
+    git::PATHS,
+    git::GITHUB,
+    git::SHARES,
     links::INVITATION,
     links::FRAMES,
     links::SERVICES,
     names::INBOX,
     names::CARDS,
+    names::SEALED,
+    names::FILES,
     texts::TEXT,
     texts::SETTINGS,
     store::STORE,

@@ -1,7 +1,13 @@
-//! Names that reach a path, a URL or git's command line, and cards.
+//! Names that reach a path, a URL or git's command line, and what says whom to trust.
 
-use baton_handoff::identity::{Card, Identity};
-use baton_handoff::inbox::names::{Label, Login, Slug, is_git_url};
+use std::io::{Read, Write};
+
+use baton_handoff::identity::{Card, Identity, Lock, seal, unseal};
+use baton_handoff::inbox::parsers::{Label, Slug, Trust, card_of, is_git_url};
+use baton_handoff::inbox::{Login, Post};
+use baton_handoff::record::Additions;
+use baton_handoff::store::Store;
+use baton_handoff::store::runtime::Subject;
 
 use crate::{Target, seeds};
 
@@ -34,12 +40,71 @@ pub const CARDS: Target = Target {
     name: "cards",
     seeds: |home| {
         let identity = Identity::load_or_create(&home.env, &home.settings).unwrap();
-        seeds(&[&identity.card().to_string(), &identity.card().signing_key()])
+        let line = identity.card().to_string();
+        let signature =
+            identity.sign("baton-card", format!("bob\n{line}\n").as_bytes(), &mut |_| None).unwrap();
+        seeds(&[&line, &identity.card().signing_key(), &format!("{line}\n{signature}")])
     },
     run: |_, bytes| {
-        let Ok(card) = Card::parse(&String::from_utf8_lossy(bytes)) else { return false };
+        let text = String::from_utf8_lossy(bytes);
+        let Some(card) = Card::parse(&text).ok().or_else(|| card_of("bob", &text)) else { return false };
         assert_eq!(Card::parse(&card.to_string()).unwrap().fingerprint(), card.fingerprint());
         true
+    },
+};
+
+pub const SEALED: Target = Target {
+    name: "sealed",
+    seeds: |home| {
+        let identity = Identity::load_or_create(&home.env, &home.settings).unwrap();
+        let mut sealed = seal(Lock::Cards(&[identity.card()]), Vec::new()).unwrap();
+        sealed.write_all(b"content").unwrap();
+        vec![sealed.finish().unwrap()]
+    },
+    run: |home, bytes| {
+        let plain = unseal(&home.env, &home.settings, bytes, &mut |_| None);
+        plain.is_ok_and(|mut plain| plain.read_to_end(&mut Vec::new()).is_ok())
+    },
+};
+
+/// The JSON files that a person writes. The first byte chooses which.
+pub const FILES: Target = Target {
+    name: "handoff-files",
+    seeds: |_| {
+        seeds(&[
+            r#"0{"Trusted_Senders":[" Alice"],"require_signed_commits":false}"#,
+            r#"1{"shared_repo":"team/inbox","p2p_repo_name":"inbox","private":true}"#,
+            r#"2{"decisions":["a because b",{"decision":"c"}],"state":{"blockers":{"d":["e"]}},"next_action":{"objective":"f"}}"#,
+            r#"3{"storage":{"path":"~/store"},"linking":{"enabled":false},"max_brief_tokens":9}"#,
+            r#"4{"risk_to_level":{"R0":"READ_ONLY"},"grants":{"READ_ONLY":"allow"},"denied_roots":["$HOME/a"]}"#,
+            r#"5{"capabilities":[{"id":"a","kind":"command","command":"make","args":["-v"]}]}"#,
+        ])
+    },
+    run: |home, bytes| {
+        const NAMES: [&str; 6] = [
+            ".config/opencode/skills/opencode-handoff/trust.json",
+            ".config/opencode/skills/opencode-handoff/config.json",
+            "additions.json",
+            "handoff.config.json",
+            "permission-policy.json",
+            "capability-registry.json",
+        ];
+        let Some((number, bytes)) = bytes.split_first() else { return false };
+        let (env, settings, chosen) = (&home.env, &home.settings, usize::from(*number) % NAMES.len());
+        let path = home.write(NAMES[chosen], bytes);
+        let store = || Store::open(env, settings, Box::new(|_| None));
+        let is_accepted = match chosen {
+            0 => Trust::load(env).is_ok_and(|trust| trust.has_file),
+            1 => Post::new(env, settings).is_ok(),
+            2 => Additions::from_file(&path)
+                .map(|mut additions| additions.edit_text(&mut String::clear))
+                .is_ok(),
+            3 => store().is_ok_and(|store| store.config().file.is_some()),
+            4 => store().unwrap().policies(Some(&path)).is_ok(),
+            _ => store().unwrap().list_capabilities(&Subject::Registry(Some(path.clone()))).is_ok(),
+        };
+        std::fs::remove_file(path).unwrap();
+        is_accepted
     },
 };
 

@@ -98,7 +98,7 @@ fn beside<'a>(
     dry_run: bool,
 ) -> Result<Applied, Error> {
     let path = path.map(|path| real(&path));
-    for (root, _) in branch::worktrees(repo)? {
+    for (root, _) in repo.worktrees()? {
         let is_meant = path.as_ref().map_or(root != repo.root, |path| *path == root);
         if is_meant
             && let Some(other) = Repo::find(repo.git.env, &root)?.filter(|other| other.root == root)

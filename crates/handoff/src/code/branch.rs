@@ -1,10 +1,8 @@
 //! Names the branch that receives the work.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
-use super::git::records;
-use super::repo::{Repo, path_of};
+use super::repo::Repo;
 use super::{CodeState, Error};
 
 /// The rules of `git check-ref-format --branch`.
@@ -28,7 +26,7 @@ pub(super) struct Branch {
 pub(super) fn choose(repo: &Repo<'_>, state: &CodeState, is_here: bool) -> Result<Branch, Error> {
     let listed = repo.git.text(&["for-each-ref", "--format=%(refname) %(objectname)"], b"")?;
     let refs: HashMap<_, _> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
-    let others = worktrees(repo)?.into_iter().filter(|(root, _)| !is_here || *root != repo.root);
+    let others = repo.worktrees()?.into_iter().filter(|(root, _)| !is_here || *root != repo.root);
     let in_use: Vec<_> = others.filter_map(|(_, branch)| branch).collect();
     let usable = |name: &str| {
         let full = format!("refs/heads/{name}");
@@ -70,17 +68,4 @@ pub(super) fn label(state: &CodeState) -> String {
 
 pub(super) fn numbered(stem: &str) -> impl Iterator<Item = String> {
     std::iter::once(stem.to_owned()).chain((2..).map(move |number| format!("{stem}-{number}")))
-}
-
-/// Each checkout of the repository, with the ref that it is on.
-pub(super) fn worktrees(repo: &Repo<'_>) -> Result<Vec<(PathBuf, Option<String>)>, Error> {
-    let mut found = Vec::new();
-    for record in records(&repo.git.run(&["worktree", "list", "--porcelain", "-z"], b"")?) {
-        if let Some(path) = record.strip_prefix(b"worktree ") {
-            found.push((path_of(path), None));
-        } else if let Some((name, last)) = record.strip_prefix(b"branch ").zip(found.last_mut()) {
-            last.1 = Some(String::from_utf8_lossy(name).into());
-        }
-    }
-    Ok(found)
 }

@@ -8,9 +8,10 @@ use std::path::Path;
 use baton_session::Redactor;
 use baton_state::Env;
 
-use super::git::records;
-use super::repo::{Repo, path_of};
-use super::scratch::{Change, Entries, Entry, Scratch, outcome, shown};
+use super::git::Git;
+use super::output::{Change, Entries, Entry, path_of, records};
+use super::repo::Repo;
+use super::scratch::{Scratch, outcome, shown};
 use super::screen::Screen;
 use super::status::{self, Status};
 use super::{CodeState, Error, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason};
@@ -39,7 +40,7 @@ pub fn capture_with(
         chosen = choose(&repo, &scratch, &mut Screen::new(&scratch, screen.redactor.clone()), &work)?;
     }
     let (mut state, trees) = chosen;
-    let prefix = super::git::Git::new(env, &env.cwd().join(dir)).run(&["rev-parse", "--show-prefix"], b"")?;
+    let prefix = Git::new(env, &env.cwd().join(dir)).run(&["rev-parse", "--show-prefix"], b"")?;
     let prefix = path_of(&prefix);
     let directory = prefix.as_os_str().as_bytes().strip_suffix(b"/").unwrap_or_default();
     if paths::is_safe(directory) && !screen.holds_secret(directory) {

@@ -40,7 +40,7 @@ impl Error {
         Self::Refused { reason: baton_session::text::one_line(reason.as_ref(), 400) }
     }
 
-    pub(super) fn unreadable(command: &str) -> Self {
+    pub(crate) fn unreadable(command: &str) -> Self {
         Self::Git { command: command.into(), message: "its output cannot be read".into() }
     }
 

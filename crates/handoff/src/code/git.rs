@@ -195,8 +195,3 @@ fn watch<T>(
 pub(crate) fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
     items.into_iter().flat_map(|item| format!("{}\n", item.as_ref()).into_bytes()).collect()
 }
-
-/// The records of a command's `-z`.
-pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split_inclusive(|byte| *byte == 0).map(|record| record.strip_suffix(&[0]).unwrap_or(record))
-}

@@ -5,9 +5,10 @@ use std::io;
 use std::path::Path;
 
 use super::git::lines;
+use super::output::{Change, Entries};
 use super::parts::{self, COMMITS, STAGED, UNSTAGED, UNTRACKED};
 use super::repo::Repo;
-use super::scratch::{Change, Entries, Scratch, outcome, shown};
+use super::scratch::{Scratch, outcome, shown};
 use super::screen::unsafe_links;
 use super::status::{self, Status};
 use super::{CodeState, Error, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason, paths};

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::incoming::Incoming;
+use super::output::{Change, Entries, path_of};
 use super::repo::Repo;
-use super::scratch::{Change, Entries};
 use super::{Error, paths, status, switch};
 
 const NAME: &str = "baton-apply";
@@ -65,7 +65,7 @@ impl Mark {
     /// Puts the checkout back as it was before that apply. A file that has been edited since is left alone.
     pub fn take_back<'a>(&self, repo: &Repo<'a>, incoming: &Incoming<'a>) -> Result<(), Error> {
         match self.worktree.as_deref().and_then(paths::unquote) {
-            Some(root) => take_back_worktree(repo, incoming, &super::repo::path_of(&root))?,
+            Some(root) => take_back_worktree(repo, incoming, &path_of(&root))?,
             None if incoming.is_in(repo)? => {}
             None => {
                 let lock = repo.git_path("index.lock")?;

@@ -13,6 +13,7 @@ mod incoming;
 mod inspect;
 mod interrupted;
 mod obstacles;
+pub(crate) mod output;
 mod parts;
 mod paths;
 mod remote;
@@ -30,6 +31,15 @@ pub use error::Error;
 pub use inspect::{Checkout, inspect};
 pub use parts::{PARTS, describe};
 pub use state::{CodeState, Commit, LeftOut, ObjectFormat, Reason};
+
+/// Public for the fuzz targets alone.
+pub mod parsers {
+    pub use super::output::{changes, index, tree, worktrees};
+    pub use super::parts::header_len;
+    pub use super::paths::{is_safe, is_safe_link, show, unquote};
+    pub use super::remote::{is_same, without_credentials};
+    pub use super::status::Status;
+}
 
 /// The largest file that travels.
 pub const MAX_FILE_BYTES: u64 = 10 << 20;

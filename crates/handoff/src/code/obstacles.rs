@@ -4,10 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::git::records;
 use super::incoming::Incoming;
+use super::output::{Change, Entries, records};
 use super::repo::Repo;
-use super::scratch::{Change, Entries};
 use super::status::{self, Status};
 use super::{Error, paths};
 

@@ -1,7 +1,7 @@
 //! The files that hold the code, in formats that plain git reads.
 
 use std::fs::{File, OpenOptions};
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
@@ -97,11 +97,15 @@ pub(super) fn unbundle(scratch: &Scratch<'_>, state: &CodeState, dir: &Path) -> 
 /// The header's ids and refs are never used: the signed state has them.
 fn skip_header(file: &mut File) -> io::Result<()> {
     let mut start = Vec::new();
-    BufReader::new(&*file).take(1 << 20).read_to_end(&mut start)?;
+    (&*file).take(1 << 20).read_to_end(&mut start)?;
+    let end = header_len(&start).ok_or_else(|| io::Error::other("it is not a git bundle"))?;
+    file.seek(SeekFrom::Start(end as u64)).map(drop)
+}
+
+/// Where the pack starts in a git bundle.
+pub fn header_len(start: &[u8]) -> Option<usize> {
     let is_bundle = start.starts_with(b"# v2 git bundle\n") || start.starts_with(b"# v3 git bundle\n");
-    let end = start.windows(2).position(|pair| pair == b"\n\n").filter(|_| is_bundle);
-    let end = end.ok_or_else(|| io::Error::other("it is not a git bundle"))?;
-    file.seek(SeekFrom::Start(end as u64 + 2)).map(drop)
+    start.windows(2).position(|pair| pair == b"\n\n").filter(|_| is_bundle).map(|at| at + 2)
 }
 
 /// Writes what the parts hold, as patches: each commit, then the rest as it is. The bytes are the files'

@@ -13,13 +13,13 @@ pub(super) fn parents(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     (0..path.len()).filter(|at| path[*at] == b'/').map(|at| &path[..at])
 }
 
-pub(super) fn is_safe(path: &[u8]) -> bool {
+pub fn is_safe(path: &[u8]) -> bool {
     !path.contains(&0) && names(path).all(|name| !matches!(name, b"" | b"." | b"..") && !is_git(name))
 }
 
 /// Whether a link at `path` stays in the tree. `..` may only open the target: after a name, which may
 /// itself be a link, there is no telling where it leads.
-pub(super) fn is_safe_link(path: &[u8], target: &[u8]) -> bool {
+pub fn is_safe_link(path: &[u8], target: &[u8]) -> bool {
     let steps: Vec<_> = names(target).filter(|name| !matches!(*name, b"" | b".")).collect();
     let up = steps.iter().take_while(|name| **name == b"..").count();
     target.first().is_some_and(|first| *first != b'/')
@@ -40,8 +40,8 @@ fn is_git(name: &[u8]) -> bool {
     })
 }
 
-/// The path itself if it is plain text, and otherwise [`quote`].
-pub(super) fn show(path: &[u8]) -> String {
+/// The path itself if it is plain text, and otherwise quoted.
+pub fn show(path: &[u8]) -> String {
     let is_plain = |text: &&str| !text.starts_with('"') && !text.contains(char::is_control);
     str::from_utf8(path).ok().filter(is_plain).map_or_else(|| quote(path), str::to_owned)
 }
@@ -56,7 +56,7 @@ pub(super) fn quote(path: &[u8]) -> String {
 }
 
 /// The reverse of [`show`].
-pub(super) fn unquote(text: &str) -> Option<Vec<u8>> {
+pub fn unquote(text: &str) -> Option<Vec<u8>> {
     let Some(quoted) = text.strip_prefix('"') else { return Some(text.into()) };
     let mut pieces = quoted.strip_suffix('"')?.split('\\');
     let mut path = Vec::from(pieces.next()?);

@@ -14,26 +14,29 @@ pub(super) fn names(repo: &Repo<'_>) -> Result<Vec<String>, Error> {
     Ok(names)
 }
 
-/// Without credentials. None for a helper's address that is not a URL, which may hold anything.
 pub(super) fn url(repo: &Repo<'_>, name: &str) -> Result<Option<String>, Error> {
-    let url = repo.git.text(&["remote", "get-url", "--", name], b"")?;
+    Ok(without_credentials(&repo.git.text(&["remote", "get-url", "--", name], b"")?))
+}
+
+/// None for a helper's address that is not a URL, which may hold anything.
+pub fn without_credentials(url: &str) -> Option<String> {
     if url.contains("::") && (url.contains(' ') || !url.contains("://") && !url.contains('[')) {
-        return Ok(None);
+        return None;
     }
     let (scheme, rest) = match url.split_once("://") {
         Some((scheme, rest)) => (format!("{scheme}://"), rest),
-        None if url.contains(':') && !url.starts_with(['/', '.']) => (String::new(), url.as_str()),
-        None => return Ok(Some(url)),
+        None if url.contains(':') && !url.starts_with(['/', '.']) => (String::new(), url),
+        None => return Some(url.to_owned()),
     };
     // A password may hold a `/` that nobody escaped, so the last `@` counts.
     let (user, rest) = rest.rsplit_once('@').filter(|_| scheme != "file://").unwrap_or(("", rest));
     // Any other user may be a token, and is not the receiver's anyway.
     let user = if user == "git" { "git@" } else { "" };
-    Ok(Some(format!("{scheme}{user}{}", rest.split(['?', '#']).next().unwrap_or(rest))))
+    Some(format!("{scheme}{user}{}", rest.split(['?', '#']).next().unwrap_or(rest)))
 }
 
 /// Whether two addresses name one repository, by whichever protocol.
-pub(super) fn is_same(a: &str, b: &str) -> bool {
+pub fn is_same(a: &str, b: &str) -> bool {
     location(a) == location(b)
 }
 

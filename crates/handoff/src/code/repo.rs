@@ -1,12 +1,11 @@
 //! A user's checkout, and questions about it that change nothing.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use baton_state::Env;
 
 use super::git::{Git, lines};
+use super::output::{self, path_of};
 use super::{CodeState, Error, ObjectFormat};
 
 pub(super) struct Repo<'a> {
@@ -52,6 +51,11 @@ impl<'a> Repo<'a> {
         Ok(self.root.join(path_of(&self.git.run(&["rev-parse", "--git-path", name], b"")?)))
     }
 
+    /// Each checkout of the repository, with the ref that it is on.
+    pub fn worktrees(&self) -> Result<Vec<(PathBuf, Option<String>)>, Error> {
+        Ok(output::worktrees(&self.git.run(&["worktree", "list", "--porcelain", "-z"], b"")?))
+    }
+
     pub fn unfinished(&self) -> Result<Option<&'static str>, Error> {
         const MARKS: [(&str, &str); 5] = [
             ("rebase-merge", "rebase"),
@@ -86,8 +90,4 @@ impl<'a> Repo<'a> {
             None => Ok(()),
         }
     }
-}
-
-pub(super) fn path_of(line: &[u8]) -> PathBuf {
-    OsStr::from_bytes(line.strip_suffix(b"\n").unwrap_or(line)).into()
 }

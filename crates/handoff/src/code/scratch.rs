@@ -1,47 +1,16 @@
 //! A temporary repository that borrows a checkout's objects and has none of the user's settings.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::{self, BufRead};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use super::git::{Git, lines, records};
+use super::git::{Git, lines};
+use super::output::{self, Change, Entries, Entry};
 use super::repo::Repo;
 use super::{Error, ObjectFormat, paths};
-
-/// What a tree or an index has at a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Entry {
-    pub mode: String,
-    pub id: String,
-}
-
-impl Entry {
-    /// None for the zeros with which git says that nothing is there.
-    pub fn new(mode: &str, id: &str) -> Option<Self> {
-        (mode != "000000").then(|| Self { mode: mode.into(), id: id.into() })
-    }
-
-    pub fn is_link(&self) -> bool {
-        self.mode == "120000"
-    }
-
-    pub fn is_submodule(&self) -> bool {
-        self.mode == "160000"
-    }
-}
-
-/// What to put at each path. None removes it.
-pub(super) type Entries = BTreeMap<Vec<u8>, Option<Entry>>;
-
-#[derive(Clone, Debug)]
-pub(super) struct Change {
-    pub path: Vec<u8>,
-    pub old: Option<Entry>,
-    pub new: Option<Entry>,
-}
 
 pub(super) fn outcome<'c>(changes: impl IntoIterator<Item = &'c Change>) -> Entries {
     changes.into_iter().map(|change| (change.path.clone(), change.new.clone())).collect()
@@ -116,22 +85,8 @@ impl<'a> Scratch<'a> {
 
     pub fn diff(&self, from: &str, to: &str) -> Result<Vec<Change>, Error> {
         let output = self.git.run(&["diff-tree", "-r", "-z", "--no-renames", from, to, "--"], b"")?;
-        let mut records = records(&output);
-        let mut changes = Vec::new();
-        while let (Some(fields), Some(path)) = (records.next(), records.next()) {
-            let fields = String::from_utf8_lossy(fields);
-            let [old_mode, mode, old_id, id, _] =
-                fields.trim_start_matches(':').split(' ').collect::<Vec<_>>()[..]
-            else {
-                return Err(Error::unreadable("diff-tree"));
-            };
-            changes.push(Change {
-                path: path.into(),
-                old: Entry::new(old_mode, old_id),
-                new: Entry::new(mode, id),
-            });
-        }
-        Ok(changes)
+        let changes = output::changes(&output).ok_or_else(|| Error::unreadable("diff-tree"))?;
+        Ok(changes.into_iter().map(|(_, change)| change).collect())
     }
 
     /// The files that `commit` has and none of `parents` has.

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use baton_session::Redactor;
 
-use super::scratch::{Change, Entry, Scratch};
+use super::output::{Change, Entry};
+use super::scratch::Scratch;
 use super::{Error, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason, paths};
 
 pub(super) struct Screen<'a> {
@@ -97,7 +98,7 @@ impl<'a> Screen<'a> {
     }
 }
 
-pub(super) fn blobs(change: &Change) -> impl Iterator<Item = &Entry> {
+fn blobs(change: &Change) -> impl Iterator<Item = &Entry> {
     change.old.iter().chain(&change.new).filter(|entry| !entry.is_submodule())
 }
 

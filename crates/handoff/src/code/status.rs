@@ -1,12 +1,13 @@
 //! How a checkout's index and files differ from its HEAD.
 
-use super::git::records;
+use super::git::{Git, lines};
+use super::output::{self, Entries, Entry, records};
 use super::repo::Repo;
-use super::scratch::{Entries, Entry, Scratch};
-use super::{Error, git::Git, paths};
+use super::scratch::Scratch;
+use super::{Error, paths};
 
 #[derive(Default)]
-pub(super) struct Status {
+pub struct Status {
     pub staged: Entries,
     /// The files that differ from the index or are in conflict, each with what the index has.
     pub unstaged: Entries,
@@ -15,20 +16,25 @@ pub(super) struct Status {
 }
 
 impl Status {
-    pub fn of(git: &Git<'_>) -> Result<Self, Error> {
+    pub(super) fn of(git: &Git<'_>) -> Result<Self, Error> {
         Self::read(git, &["--untracked-files=all", "--ignore-submodules=none"])
     }
 
     /// Only what an apply could overwrite: it never enters a submodule.
-    pub fn tracked(git: &Git<'_>) -> Result<Self, Error> {
+    pub(super) fn tracked(git: &Git<'_>) -> Result<Self, Error> {
         Self::read(git, &["--untracked-files=no", "--ignore-submodules=all"])
     }
 
     fn read(git: &Git<'_>, options: &[&str]) -> Result<Self, Error> {
         let output =
             git.run(&[&["status", "--porcelain=v2", "-z", "--no-renames"], options].concat(), b"")?;
+        Self::parse(&output).ok_or_else(|| Error::unreadable("status"))
+    }
+
+    /// Of `status --porcelain=v2 -z --no-renames`.
+    pub fn parse(output: &[u8]) -> Option<Self> {
         let mut status = Self::default();
-        for record in records(&output) {
+        for record in records(output) {
             let count = match record.first() {
                 Some(b'1') => 8,
                 Some(b'u') => 10,
@@ -52,10 +58,10 @@ impl Status {
                 }
                 ["?"] => status.untracked.push(path),
                 ["#"] => {}
-                _ => return Err(Error::unreadable("status")),
+                _ => return None,
             }
         }
-        Ok(status)
+        Some(status)
     }
 
     pub fn changed(&self) -> Vec<String> {
@@ -86,10 +92,7 @@ pub(super) fn store(repo: &Repo<'_>, scratch: &Scratch<'_>, files: &Entries) -> 
     }
     let known = scratch.sizes(files.values().flatten().map(|entry| &entry.id))?;
     if !known.is_empty() {
-        scratch.git.call(
-            &["pack-objects", "-q", "--window=0", "objects/pack/pack"],
-            &super::git::lines(known.keys()),
-        )?;
+        scratch.git.call(&["pack-objects", "-q", "--window=0", "objects/pack/pack"], &lines(known.keys()))?;
     }
     let git =
         repo.git.clone().var("GIT_OBJECT_DIRECTORY", scratch.path("objects")).index(&scratch.path("files"));
@@ -97,10 +100,6 @@ pub(super) fn store(repo: &Repo<'_>, scratch: &Scratch<'_>, files: &Entries) -> 
     scratch.put(&git, files)?;
     git.call(&["update-index", "--add", "--replace", "-z", "--stdin"], &paths::joined(files.keys()))?;
     let listed = git.run(&["ls-files", "--stage", "-z"], b"")?;
-    let parse = |record: &[u8]| {
-        let tab = record.iter().position(|byte| *byte == b'\t')?;
-        let mut fields = str::from_utf8(&record[..tab]).ok()?.split(' ');
-        Some((record[tab + 1..].to_vec(), Entry::new(fields.next()?, fields.next()?)))
-    };
-    records(&listed).map(parse).collect::<Option<_>>().ok_or_else(|| Error::unreadable("ls-files"))
+    let stored = output::index(&listed).ok_or_else(|| Error::unreadable("ls-files"))?;
+    Ok(stored.into_iter().map(|(path, entry)| (path.into(), Some(entry))).collect())
 }

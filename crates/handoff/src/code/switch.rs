@@ -10,8 +10,8 @@ use super::branch::Branch;
 use super::git::Git;
 use super::incoming::Incoming;
 use super::interrupted::Mark;
+use super::output::Change;
 use super::repo::Repo;
-use super::scratch::Change;
 use super::{Error, paths, status};
 
 const REFLOG: &str = "baton: apply";

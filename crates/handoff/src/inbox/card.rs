@@ -53,7 +53,8 @@ impl Inbox<'_> {
     }
 }
 
-fn card_of(owner: &str, text: &str) -> Option<Card> {
+/// Of a card's file without its first line.
+pub fn card_of(owner: &str, text: &str) -> Option<Card> {
     let (line, signature) = text.split_once('\n')?;
     let signer = identity::verify(signature, NAMESPACE, format!("{owner}\n{line}\n").as_bytes()).ok()?;
     Card::parse(line).ok().filter(|card| card.fingerprint() == signer.fingerprint)

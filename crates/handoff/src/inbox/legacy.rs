@@ -34,7 +34,7 @@ struct OldTrust {
 }
 
 /// Whose links are taken: those in either `trust.json`, and contacts that have a GitHub account.
-pub(super) struct Trust {
+pub struct Trust {
     pub logins: Vec<String>,
     /// Unless every `trust.json` says otherwise.
     pub requires_signature: bool,

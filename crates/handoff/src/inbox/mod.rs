@@ -16,13 +16,14 @@ mod item;
 mod judge;
 mod layout;
 mod legacy;
-pub mod names;
+mod names;
 mod parcel;
 mod post;
 mod problem;
 mod repository;
 mod send;
 mod share;
+mod shared_session;
 mod shelf;
 mod tiers;
 mod tree;
@@ -43,6 +44,17 @@ pub use send::{Route, Sent};
 pub use share::ShareLink;
 pub use shelf::Shelf;
 pub use verifier::{Fault, Verification, verify};
+
+/// Public for the fuzz targets alone.
+pub mod parsers {
+    pub use super::card::card_of;
+    pub use super::github::{Answer, Authorship, RepositoryFacts};
+    pub use super::legacy::Trust;
+    pub use super::names::{Label, Slug, is_git_url};
+    pub use super::repository::main_branch;
+    pub use super::share::Origins;
+    pub use super::shared_session::export;
+}
 
 /// The largest bundle that goes through git, since GitHub refuses a larger file.
 pub const MAX_MESSAGE_BYTES: u64 = 100 << 20;

@@ -150,20 +150,13 @@ impl<'a> Repository<'a> {
         lock.lock().map_err(Error::io("lock", lock_path))?;
         let hash = self.repair()?;
         let listing = self.remote(&["ls-remote", "--symref"], &["HEAD", "refs/heads/*"])?;
-        let heads: Vec<(&str, &str)> = listing
-            .lines()
-            .filter_map(|line| line.split_once('\t'))
-            .filter(|(_, name)| is_branch(name))
-            .collect();
-        let named = listing.lines().find_map(|line| line.strip_prefix("ref: ")?.strip_suffix("\tHEAD"));
         let default = self.address.default_branch.as_ref().map(|name| format!("refs/heads/{name}"));
         let default = default.filter(|name| is_branch(name)).unwrap_or_else(|| "refs/heads/main".to_owned());
-        let find = |wanted: &str| heads.iter().find(|(_, name)| *name == wanted);
-        let Some((newest, branch)) = named.and_then(find).or(find(&default)).or(heads.first()) else {
+        let Some((newest, branch)) = main_branch(&listing, &default) else {
             (self.branch, self.tip) = (default, None);
             return Ok(());
         };
-        self.branch = (*branch).to_owned();
+        self.branch = branch.to_owned();
         let hosts_hash = if newest.len() == SHA256_DIGITS { "sha256" } else { "sha1" };
         if hash != hosts_hash {
             self.make(hosts_hash)?;
@@ -208,6 +201,15 @@ impl<'a> Repository<'a> {
             other => other.into(),
         })
     }
+}
+
+/// Of `ls-remote --symref`: the tip and the ref of HEAD's branch, or else of `default`, or else of any.
+pub fn main_branch<'l>(listing: &'l str, default: &str) -> Option<(&'l str, &'l str)> {
+    let heads =
+        || listing.lines().filter_map(|line| line.split_once('\t')).filter(|(_, name)| is_branch(name));
+    let named = listing.lines().find_map(|line| line.strip_prefix("ref: ")?.strip_suffix("\tHEAD"));
+    let find = |wanted: &str| heads().find(|(_, name)| *name == wanted);
+    named.and_then(find).or_else(|| find(default)).or_else(|| heads().next())
 }
 
 fn is_branch(name: &str) -> bool {

@@ -1,13 +1,13 @@
 //! Share links, and fetching the session behind one.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use baton_session::text::one_line;
 use baton_state::Settings;
-use serde_json::{Value, json};
+use serde_json::Value;
 use url::Url;
 
+use super::shared_session::export;
 use super::{Error, Miss, Problem, http};
 
 /// Of a message: the link and the end of its line.
@@ -28,7 +28,7 @@ pub struct ShareLink {
 }
 
 /// The origins that a link may have: OpenCode's, and the one that the user has named.
-pub(super) struct Origins(Option<String>);
+pub struct Origins(Option<String>);
 
 impl Origins {
     pub fn load(settings: &Settings) -> Result<Self, Error> {
@@ -58,7 +58,7 @@ impl Origins {
     }
 
     /// The session, in the shape of an export. No token goes with the request.
-    pub fn fetch(&self, link: &ShareLink) -> Result<Value, Problem> {
+    pub(super) fn fetch(&self, link: &ShareLink) -> Result<Value, Problem> {
         let (agent, mut url) = (http::agent(PATIENCE, 0), Url::parse(&link.data_url).map_err(unfetched)?);
         for _ in 0..=MOST_REDIRECTS {
             let (head, body) = agent.get(url.as_str()).call().map_err(unfetched)?.into_parts();
@@ -70,8 +70,7 @@ impl Origins {
                         ureq::Error::BodyExceedsLimit(most) => Miss::TooLarge(most).into(),
                         other => unfetched(other),
                     })?;
-                    let export = serde_json::from_slice(&bytes).ok().and_then(export);
-                    return export.ok_or(Miss::NoSession.into());
+                    return export(&bytes).ok_or(Miss::NoSession.into());
                 }
                 (300..400, Some(location)) => url = url.join(location).map_err(unfetched)?,
                 (410, _) => return Err(Problem::Gone),
@@ -92,38 +91,6 @@ impl Origins {
 
 fn unfetched(detail: impl ToString) -> Problem {
     Miss::Failed(one_line(&detail.to_string(), 200)).into()
-}
-
-/// The service gives a flat list of `{type, data}`. The older one gave messages by id, with their parts inside.
-fn export(answer: Value) -> Option<Value> {
-    let (mut info, mut messages, mut parts) = (Value::Null, Vec::new(), HashMap::<String, Vec<Value>>::new());
-    match answer {
-        Value::Array(items) => {
-            for mut item in items.into_iter().filter(|item| item["data"].is_object()) {
-                let data = item["data"].take();
-                match item["type"].as_str() {
-                    Some("session") => info = data,
-                    Some("message") => messages.push(data),
-                    Some("part") => parts.entry(data["messageID"].to_string()).or_default().push(data),
-                    _ => {}
-                }
-            }
-        }
-        Value::Object(mut fields) => {
-            info = fields.remove("info")?;
-            messages.extend(std::mem::take(fields.get_mut("messages")?.as_object_mut()?).into_values());
-        }
-        _ => return None,
-    }
-    messages.sort_by_cached_key(|message| (message["time"]["created"].as_i64(), message["id"].to_string()));
-    let whole = |mut message: Value| {
-        let mut apart = parts.remove(&message["id"].to_string()).unwrap_or_default();
-        apart.sort_by_cached_key(|part| part["id"].to_string());
-        let inside = message.as_object_mut().and_then(|fields| fields.remove("parts"));
-        json!({ "info": message, "parts": inside.unwrap_or(apart.into()) })
-    };
-    info.is_object()
-        .then(|| json!({ "info": info, "messages": messages.into_iter().map(whole).collect::<Value>() }))
 }
 
 #[cfg(test)]
@@ -153,24 +120,5 @@ mod tests {
         ] {
             assert_eq!(data_url(content), None, "{content:?}");
         }
-    }
-
-    #[test]
-    fn both_services_answers_become_one_export() {
-        let (info, part) = (json!({ "id": "ses_1" }), json!({ "id": "p", "messageID": "b" }));
-        let (first, second) =
-            (json!({ "id": "b", "time": { "created": 1 } }), json!({ "id": "a", "time": { "created": 2 } }));
-        let expected = json!({
-            "info": info,
-            "messages": [{ "info": first, "parts": [part] }, { "info": second, "parts": [] }],
-        });
-        let items = [("message", &second), ("message", &first), ("part", &part), ("session", &info)];
-        let flat = items.iter().map(|(kind, data)| json!({ "type": kind, "data": data })).collect();
-        assert_eq!(export(flat).unwrap(), expected);
-
-        let mut nested = json!({ "info": info, "messages": { "a": second, "b": first } });
-        nested["messages"]["b"]["parts"] = json!([part]);
-        assert_eq!(export(nested).unwrap(), expected);
-        assert_eq!(export(json!([1, "a", { "type": "session", "data": [] }])), None);
     }
 }

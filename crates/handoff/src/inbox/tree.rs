@@ -6,8 +6,8 @@ use std::io::Write;
 use baton_session::text::one_line;
 use serde::{Deserialize, Serialize};
 
-use crate::code::Error;
-use crate::code::git::{Git, records};
+use crate::code::git::Git;
+use crate::code::{Error, output};
 
 pub(super) const FILE_MODE: &str = "100644";
 pub(super) const FOLDER_MODE: &str = "040000";
@@ -40,6 +40,10 @@ pub(super) struct Folder<'a> {
 }
 
 impl Entry {
+    fn named(name: &[u8], output::Entry { mode, id }: output::Entry) -> Self {
+        Self { mode, object: id, name: name.into() }
+    }
+
     pub fn name(&self) -> String {
         String::from_utf8_lossy(&self.name).into_owned()
     }
@@ -96,32 +100,13 @@ impl Folder<'_> {
             arguments.extend(["-r", "--", &self.path]);
         }
         let output = self.git.run(&arguments, &commits)?;
-        let (mut records, mut commit, mut changes) = (records(&output), String::new(), Vec::new());
-        while let Some(record) = records.next().map(String::from_utf8_lossy) {
-            let Some(fields) = record.strip_prefix(':') else {
-                commit = record.trim().to_owned();
-                continue;
-            };
-            let name =
-                records.next().and_then(|path| self.name_in(path)).filter(|name| !name.contains(&b'/'));
-            if let (Some(name), &[old_mode, mode, old, new, _]) =
-                (name, &fields.split(' ').collect::<Vec<_>>()[..])
-            {
-                let entry = |mode: &str, object: &str| {
-                    (mode != "000000").then(|| Entry {
-                        mode: mode.into(),
-                        object: object.into(),
-                        name: name.into(),
-                    })
-                };
-                changes.push(Change {
-                    commit: commit.clone(),
-                    before: entry(old_mode, old),
-                    after: entry(mode, new),
-                });
-            }
-        }
-        Ok(changes)
+        let changes = output::changes(&output).ok_or_else(|| Error::unreadable("diff-tree"))?;
+        let own = |(commit, output::Change { path, old, new })| {
+            let name = self.name_in(&path).filter(|name| !name.contains(&b'/'))?;
+            let [before, after] = [old, new].map(|entry| Some(Entry::named(name, entry?)));
+            Some(Change { commit, before, after })
+        };
+        Ok(changes.into_iter().filter_map(own).collect())
     }
 
     pub fn path_of(&self, name: &str) -> String {
@@ -137,15 +122,8 @@ impl Folder<'_> {
         if !inside.is_empty() {
             arguments.extend(["--", &inside]);
         }
-        let entry = |record: &[u8]| {
-            let (facts, path) = record.split_at(record.iter().position(|byte| *byte == b'\t')?);
-            let mut facts = std::str::from_utf8(facts).ok()?.split(' ');
-            Some(Entry {
-                mode: facts.next()?.into(),
-                object: facts.nth(1)?.into(),
-                name: self.name_in(&path[1..])?.into(),
-            })
-        };
-        Ok(records(&self.git.run(&arguments, b"")?).filter_map(entry).collect())
+        let output = self.git.run(&arguments, b"")?;
+        let entries = output::tree(&output).ok_or_else(|| Error::unreadable("ls-tree"))?.into_iter();
+        Ok(entries.filter_map(|(path, entry)| Some(Entry::named(self.name_in(path)?, entry))).collect())
     }
 }

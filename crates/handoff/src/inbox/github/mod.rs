@@ -1,5 +1,7 @@
 //! The few calls of GitHub's API that an inbox needs.
 
+mod answer;
+
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::process::Stdio;
@@ -8,13 +10,13 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use baton_session::text::one_line;
 use baton_state::{Env, Settings};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ureq::http::{Method, Request};
 use url::Url;
 
-use super::names::{Login, Slug, is_git_url};
+use super::names::{Login, Slug};
 use super::{Error, http};
+pub use answer::{Answer, Authorship, Profile, RepositoryFacts};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// A renamed repository answers with one.
@@ -32,29 +34,6 @@ pub(super) struct GitHub {
     commits: RefCell<HashMap<String, Option<Authorship>>>,
     /// After one, nothing more is asked.
     outage: OnceCell<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Profile {
-    pub login: Login,
-    pub name: Option<String>,
-    pub html_url: Option<String>,
-}
-
-pub(super) struct RepositoryFacts {
-    pub is_public: bool,
-    pub description: String,
-    pub default_branch: Option<String>,
-    pub clone_url: String,
-}
-
-/// What GitHub says of a commit. An account is `None` if none has the commit's address.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Authorship {
-    pub author: Option<String>,
-    pub committer: Option<String>,
-    pub is_verified: bool,
-    pub reason: String,
 }
 
 impl GitHub {
@@ -91,7 +70,7 @@ impl GitHub {
 
     pub fn profile(&self, login: &Login) -> Result<Profile, Error> {
         let user = self.get(&format!("/users/{login}"))?.ok_or(Error::NoUser { login: login.to_string() })?;
-        Ok(Profile { login: login.clone(), name: text(&user["name"]), html_url: text(&user["html_url"]) })
+        Ok(Profile::parse(login, &user))
     }
 
     /// Those for signing first.
@@ -127,16 +106,7 @@ impl GitHub {
         if let Some(known) = self.commits.borrow().get(&path) {
             return Ok(known.clone());
         }
-        let authorship = self.get(&path)?.map(|json| {
-            let verification = &json["commit"]["verification"];
-            let reason = text(&verification["reason"]).unwrap_or_default();
-            if !json["commit"].is_object() || reason.starts_with("gpgverify_") {
-                return Err(Error::Unavailable { detail: format!("no verdict on {commit:.12} {reason}") });
-            }
-            let (author, committer) = (text(&json["author"]["login"]), text(&json["committer"]["login"]));
-            Ok(Authorship { author, committer, is_verified: verification["verified"] == true, reason })
-        });
-        let authorship = authorship.transpose()?;
+        let authorship = self.get(&path)?.map(|json| Authorship::parse(commit, &json)).transpose()?;
         self.commits.borrow_mut().insert(path, authorship.clone());
         Ok(authorship)
     }
@@ -167,33 +137,24 @@ impl GitHub {
     }
 
     fn facts(&self, slug: &Slug, json: &Value) -> RepositoryFacts {
-        let given = json["clone_url"].as_str().filter(|url| is_git_url(url));
-        RepositoryFacts {
-            is_public: json["private"] == false,
-            description: text(&json["description"]).unwrap_or_default(),
-            default_branch: text(&json["default_branch"]),
-            clone_url: given.map_or_else(|| format!("{}{slug}.git", self.site), str::to_owned),
-        }
+        RepositoryFacts::parse(json, &format!("{}{slug}.git", self.site))
     }
 
     fn get(&self, path: &str) -> Result<Option<Value>, Error> {
-        match self.call(Method::GET, path, None)? {
-            (404 | 422, _) => Ok(None),
-            answer => accepted(answer).map(Some),
-        }
+        self.call(Method::GET, path, None)?.found()
     }
 
     fn require(&self, method: Method, path: &str, body: Option<Value>) -> Result<Value, Error> {
-        accepted(self.call(method, path, body)?)
+        self.call(method, path, body)?.accepted()
     }
 
     /// Whatever says nothing about the request itself is [`Error::Unavailable`].
-    fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<(u16, Value), Error> {
+    fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<Answer, Error> {
         let answer = self.outage.get().cloned().map_or_else(|| self.exchange(method, path, body), Err);
         answer.map_err(|detail| Error::Unavailable { detail: self.outage.get_or_init(|| detail).clone() })
     }
 
-    fn exchange(&self, method: Method, path: &str, body: Option<Value>) -> Result<(u16, Value), String> {
+    fn exchange(&self, method: Method, path: &str, body: Option<Value>) -> Result<Answer, String> {
         let mut request = Request::builder().method(method).uri(format!("{}{path}", self.api));
         request = request.header("Accept", "application/vnd.github+json");
         if let Some(token) = &self.token {
@@ -208,35 +169,10 @@ impl GitHub {
         let failed = |error: ureq::Error| one_line(&error.to_string(), 200);
         let (head, body) = send().map_err(failed)?.into_parts();
         let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec().map_err(failed)?;
-        let (status, json) =
-            (head.status.as_u16(), serde_json::from_slice::<Value>(&bytes).unwrap_or_default());
         let is_limited = head.headers.contains_key("retry-after")
-            || head.headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0")
-            || json["message"].as_str().is_some_and(|message| message.contains("rate limit"));
-        match status {
-            408 | 429 | 500.. => Err(explanation(status, &json)),
-            403 if is_limited => Err(explanation(status, &json)),
-            200 if json.is_null() => Err("HTTP 200 without JSON".to_owned()),
-            _ => Ok((status, json)),
-        }
+            || head.headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0");
+        Answer::new(head.status.as_u16(), is_limited, &bytes)
     }
-}
-
-fn accepted((status, json): (u16, Value)) -> Result<Value, Error> {
-    if (200..300).contains(&status) {
-        Ok(json)
-    } else {
-        Err(Error::Denied { detail: explanation(status, &json) })
-    }
-}
-
-fn explanation(status: u16, json: &Value) -> String {
-    text(&json["message"])
-        .map_or_else(|| format!("HTTP {status}"), |message| format!("HTTP {status}, {message}"))
-}
-
-fn text(value: &Value) -> Option<String> {
-    value.as_str().map(|text| one_line(text, 400))
 }
 
 /// gh gives only the token that it has for this host.

@@ -38,7 +38,8 @@ fn a_copy_that_a_cleaner_has_thinned_out_is_made_again() {
 #[test]
 fn the_hosts_hash_function_is_used_whatever_git_is_set_to() {
     let team @ Team { hub, alice, bob } = &Team::new();
-    let habits = "[init]\ndefaultObjectFormat=sha256\n[i18n]\nlogOutputEncoding=utf-16\n[color]\nui=always\n";
+    let habits = "[init]\ndefaultObjectFormat=sha256\n[i18n]\nlogOutputEncoding=utf-16\n[color]\nui=always\n\
+                  [core]\nfsyncObjectFiles=true\n";
     for env in [alice, bob] {
         env.write(".gitconfig", env.read(".gitconfig") + habits);
         fs::remove_dir_all(cached_copy(env)).unwrap();

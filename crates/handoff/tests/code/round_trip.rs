@@ -94,6 +94,16 @@ fn settings_and_variables_change_nothing() {
 }
 
 #[test]
+fn a_setting_of_which_git_warns_is_no_failure() {
+    let world = World::new();
+    world.at("").git(&["config", "--global", "core.fsyncObjectFiles", "true"]);
+    world.alice.git(&["switch", "--detach"]);
+    world.alice.write("a.txt", "changed\n");
+    world.apply(&world.capture());
+    world.bob.assert_same(&world.alice);
+}
+
+#[test]
 fn outside_a_repository_and_without_git() {
     let world = World::empty(&[]);
     let env = world.env.clone().with_var("GIT_CEILING_DIRECTORIES", world.env.home());

@@ -1,17 +1,18 @@
 //! Runs git so that it starts no hook, dials nothing, and is not redirected by inherited variables.
 
+mod ending;
+
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::process::Stdio;
 use std::time::Duration;
 
-use baton_session::text::one_line;
 use baton_state::Env;
 
 use super::Error;
+use ending::{Ended, watch};
 
 /// These say where git and the user's settings are, and not which repository is meant.
 const INHERITED: [&str; 5] = [
@@ -91,13 +92,7 @@ impl<'a> Git<'a> {
     }
 
     pub fn run(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>, Error> {
-        self.stream(args, Self::input(input)?, |out| {
-            let mut bytes = Vec::new();
-            if out.take(MOST_OUTPUT).read_to_end(&mut bytes)? as u64 == MOST_OUTPUT {
-                return Err(io::Error::other("it lists too many files"));
-            }
-            Ok(bytes)
-        })
+        self.stream(args, Self::input(input)?, read_all)
     }
 
     /// For a command whose output does not matter.
@@ -106,14 +101,14 @@ impl<'a> Git<'a> {
     }
 
     pub fn text(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {
-        Ok(String::from_utf8_lossy(&self.run(args, input)?).trim_end().to_owned())
+        Ok(trimmed(&self.run(args, input)?))
     }
 
-    /// For a command that says "no" by failing in silence.
+    /// For a command that says "no" with the exit code 1. It may warn of the user's settings meanwhile.
     pub fn ask(&self, args: &[&str]) -> Result<Option<String>, Error> {
-        match self.text(args, b"") {
-            Err(Error::Git { message, .. }) if message == "exit status: 1" => Ok(None),
-            other => other.map(Some),
+        match self.execute(args, Self::input(b"")?, read_all)? {
+            Ended { read: Ok(_), status, .. } if status.code() == Some(1) => Ok(None),
+            ended => Ok(Some(trimmed(&ended.result()?))),
         }
     }
 
@@ -133,6 +128,15 @@ impl<'a> Git<'a> {
         input: File,
         read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
     ) -> Result<T, Error> {
+        self.execute(args, input, read)?.result()
+    }
+
+    fn execute<T>(
+        &self,
+        args: &[impl AsRef<OsStr>],
+        input: File,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<Ended<T>, Error> {
         let mut command = self.env.command_in("git", &self.dir);
         for name in self.env.var_names().filter(|name| name.starts_with("GIT_") && !INHERITED.contains(name))
         {
@@ -149,49 +153,53 @@ impl<'a> Git<'a> {
             other => other.map_err(Error::io("run git in", &self.dir)),
         }?;
         let out = child.stdout.take().ok_or_else(|| io::Error::other("it has no output"));
-        let result = watch(&mut child, self.patience, || read(&mut BufReader::new(out?)));
+        let read = watch(&mut child, self.patience, || read(&mut BufReader::new(out?)));
         let status = child.wait().map_err(Error::io("run", "git"))?;
         let mut said = Vec::new();
         errors
             .rewind()
             .and_then(|()| errors.take(8192).read_to_end(&mut said))
             .map_err(Error::io("run", "git"))?;
-        let said = String::from_utf8_lossy(&said).replace('\n', " ");
-        let message = match result {
-            Ok(value) if status.success() => return Ok(value),
-            _ if !status.success() && !said.is_empty() => one_line(&said, 600),
-            Ok(_) => status.to_string(),
-            Err(source) if source.kind() == io::ErrorKind::Other => source.to_string(),
-            Err(source) => {
-                return Err(Error::Io { verb: "pass on the output of", path: "git".into(), source });
-            }
-        };
+        let said = String::from_utf8_lossy(&said).into_owned();
         let command = args.first().map(|name| name.as_ref().to_string_lossy().into()).unwrap_or_default();
-        Err(Error::Git { command, message })
+        Ok(Ended { command, read, status, said })
     }
 }
 
-/// Runs `read`, and kills `child` if that takes too long.
-fn watch<T>(
-    child: &mut Child,
-    patience: Option<Duration>,
-    read: impl FnOnce() -> io::Result<T>,
-) -> io::Result<T> {
-    let Some(patience) = patience else { return read() };
-    let (reading, has_read) = mpsc::channel::<()>();
-    std::thread::scope(|scope| {
-        let is_late = move || has_read.recv_timeout(patience) == Err(RecvTimeoutError::Timeout);
-        let watcher = scope.spawn(move || is_late() && child.kill().is_ok());
-        let result = read();
-        drop(reading);
-        match watcher.join() {
-            Ok(false) => result,
-            _ => Err(io::Error::other(format!("it took more than {} s", patience.as_secs()))),
-        }
-    })
+fn read_all(out: &mut dyn BufRead) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if out.take(MOST_OUTPUT).read_to_end(&mut bytes)? as u64 == MOST_OUTPUT {
+        return Err(io::Error::other("it lists too many files"));
+    }
+    Ok(bytes)
+}
+
+fn trimmed(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim_end().to_owned()
 }
 
 /// For a command's `--stdin`.
 pub(crate) fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
     items.into_iter().flat_map(|item| format!("{}\n", item.as_ref()).into_bytes()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The reason for which a shell's `script`, run as a command of git's, is given up.
+    fn reason(script: &str, patience: Duration) -> String {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path()).with_var("PATH", std::env::var_os("PATH").unwrap());
+        let git = Git::new(&env, home.path()).setting("alias.x", format!("!{script}")).within(patience);
+        git.run(&["x"], b"").unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_command_that_never_ends_is_ended() {
+        let slow =
+            reason("echo warning >&2; exec >&-; while kill -0 $PPID; do sleep 1; done", Duration::ZERO);
+        assert_eq!(slow, "git x failed: it took more than 0 s");
+        assert_eq!(reason("yes", Duration::from_hours(1)), "git x failed: it lists too many files");
+    }
 }

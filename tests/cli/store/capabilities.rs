@@ -68,6 +68,14 @@ fn a_handoff_needs_what_its_session_and_its_contract_run() {
 }
 
 #[test]
+fn a_tool_is_not_taken_for_a_server_by_another_agents_naming() {
+    let env = home();
+    let script = Script::new(&env).call("write_stdin", json!({})).result("ok", false);
+    let dir = script.call("mcp__kiln__fire", json!({})).result("ok", false).build();
+    assert_eq!(document(dir.join("HANDOFF.summary.json"))["needs"]["mcp_servers"], json!(["kiln"]));
+}
+
+#[test]
 fn all_commands_are_shown_before_any_runs_and_a_denied_one_holds_up_no_other() {
     let env = home();
     program(&env, "kilnctl", "wc -l < asked >> seen");

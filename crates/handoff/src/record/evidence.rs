@@ -4,7 +4,7 @@
 use baton_session::text::count;
 use baton_session::{Brief, CheckStatus};
 
-use super::observer::{Cause, Failure, failed};
+use super::failures::{Cause, Failure, failed};
 use super::schema::{Claim, Evidence, Problem};
 use super::state::relative;
 use super::{Facts, Observer, UNKNOWN, line};

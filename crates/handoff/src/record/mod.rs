@@ -4,6 +4,7 @@
 mod additions;
 mod error;
 mod evidence;
+mod failures;
 mod latest;
 mod markdown;
 mod needs;

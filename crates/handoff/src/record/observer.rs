@@ -10,13 +10,13 @@ use baton_session::{
 };
 use jiff::Timestamp;
 
+use super::failures::{Cause, Failures, failed, last_words};
 use super::latest::Latest;
 use super::line;
 use super::needs::{MAX_NAME, MAX_NAMES, Needs};
 use super::schema::Execution;
 
 const MAX_PLAN: usize = 2_000;
-const OUTPUT_CHARS: usize = 200;
 
 /// Is shown each live event once, in order and already redacted.
 #[derive(Debug, Default)]
@@ -28,10 +28,10 @@ pub struct Observer {
     pub(super) changes: Latest<(String, usize), 50>,
     /// The latest run of each test or build.
     pub(super) checks: Latest<CheckRun, 20>,
-    pub(super) failures: Latest<Failure, 50>,
-    pub(super) programs: BTreeSet<String>,
+    pub(super) failures: Failures,
+    programs: BTreeSet<String>,
     /// Each with the agent that must have made the call, if the naming is not distinctive.
-    pub(super) mcp_servers: BTreeSet<(String, Option<&'static str>)>,
+    mcp_servers: BTreeSet<(String, Option<&'static str>)>,
     pub(super) has_more_needs: bool,
     pub(super) last_call: Execution,
     pub(super) last_request: Option<usize>,
@@ -47,36 +47,17 @@ pub(super) struct CheckRun {
     pub ran: Ran,
 }
 
-#[derive(Debug)]
-pub(super) struct Failure {
-    pub event: usize,
-    pub at: Option<Timestamp>,
-    pub text: String,
-    pub cause: Cause,
-    pub resolved_by: Option<usize>,
-    /// It ran again, with no clear result.
-    pub is_in_doubt: bool,
-}
-
-#[derive(Debug, PartialEq)]
-pub(super) enum Cause {
-    Command(Ran),
-    /// A fingerprint of the tool and what it was called on.
-    Tool(u64),
-    Model,
-}
-
 impl Observer {
     /// `position` counts from 1, as `baton show --events` does.
     pub fn see(&mut self, position: usize, event: &Event) {
         match &event.body {
             Body::Prompt(_) => self.last_request = Some(position),
-            Body::Reply { .. } => self.resolve(position, |cause| *cause == Cause::Model),
+            Body::Reply { .. } => self.failures.resolve(position, |cause| *cause == Cause::Model),
             Body::Tool(call) => self.call(position, event.at, call),
             Body::Notice { notice, content } => match notice {
                 NoticeKind::Task | NoticeKind::Quoted => self.last_request = Some(position),
                 NoticeKind::RateLimited | NoticeKind::Error => {
-                    self.fail(position, event.at, line(&content.text), Cause::Model);
+                    self.failures.fail(position, event.at, line(&content.text), Cause::Model);
                 }
                 NoticeKind::Shell => self.last_disturbance = Some(position),
                 NoticeKind::Handoff => {
@@ -96,9 +77,10 @@ impl Observer {
         }
     }
 
-    /// What the calls so far have used.
-    pub fn needs(&self) -> Needs {
-        let servers: BTreeSet<&String> = self.mcp_servers.iter().map(|(server, _)| server).collect();
+    /// What the calls so far have used, in a session of `agent`.
+    pub(crate) fn needs(&self, agent: Option<&str>) -> Needs {
+        let used = self.mcp_servers.iter().filter(|(_, caller)| caller.is_none() || *caller == agent);
+        let servers: BTreeSet<&String> = used.map(|(server, _)| server).collect();
         Needs {
             programs: self.programs.iter().cloned().collect(),
             mcp_servers: servers.into_iter().cloned().collect(),
@@ -106,7 +88,7 @@ impl Observer {
     }
 
     fn call(&mut self, position: usize, at: Option<Timestamp>, call: &ToolCall) {
-        self.resolve(position, |cause| *cause == Cause::Model);
+        self.failures.resolve(position, |cause| *cause == Cause::Model);
         let result = call.result.as_ref();
         let (outcome, exit_code) =
             (result.map(|result| result.outcome), result.and_then(|result| result.exit_code));
@@ -122,15 +104,22 @@ impl Observer {
             if let Some(ran) = Ran::of(call) {
                 let command = line(command);
                 if ran.status == CheckStatus::Failed {
-                    self.fail(position, at, said(&failed(&command, exit_code)), Cause::Command(ran.clone()));
+                    self.failures.fail(
+                        position,
+                        at,
+                        said(&failed(&command, exit_code)),
+                        Cause::Command(ran.clone()),
+                    );
                 }
                 self.note_run(position, command, ran);
             }
         } else {
             let cause = Cause::Tool(fingerprint(&(&call.name, &subject)));
             match outcome {
-                Some(Outcome::Failed) => self.fail(position, at, said(&failed(&operation, None)), cause),
-                Some(Outcome::Ok) => self.resolve(position, |earlier| *earlier == cause),
+                Some(Outcome::Failed) => {
+                    self.failures.fail(position, at, said(&failed(&operation, None)), cause)
+                }
+                Some(Outcome::Ok) => self.failures.resolve(position, |earlier| *earlier == cause),
                 Some(Outcome::Interrupted | Outcome::Running) | None => {}
             }
             self.note_effects(position, call, outcome);
@@ -217,7 +206,7 @@ impl Observer {
     fn note_run(&mut self, event: usize, command: String, ran: Ran) {
         let is_repeated = |cause: &Cause| matches!(cause, Cause::Command(earlier) if ran.repeats(earlier));
         match ran.status {
-            CheckStatus::Passed => self.resolve(event, is_repeated),
+            CheckStatus::Passed => self.failures.resolve(event, is_repeated),
             CheckStatus::Unknown => {
                 self.failures
                     .items
@@ -231,32 +220,4 @@ impl Observer {
             self.checks.push(CheckRun { event, command, ran });
         }
     }
-
-    /// A failure takes the place of the open one that it repeats.
-    fn fail(&mut self, event: usize, at: Option<Timestamp>, text: String, cause: Cause) {
-        let is_repeated = |earlier: &Failure| match (&cause, &earlier.cause) {
-            (Cause::Command(ran), Cause::Command(earlier)) => ran.repeats(earlier),
-            (Cause::Model, Cause::Model) => text == earlier.text,
-            (cause, earlier) => cause == earlier,
-        };
-        self.failures.items.retain(|earlier| earlier.resolved_by.is_some() || !is_repeated(earlier));
-        self.failures.push(Failure { event, at, text, cause, resolved_by: None, is_in_doubt: false });
-    }
-
-    fn resolve(&mut self, event: usize, is_settled: impl Fn(&Cause) -> bool) {
-        let open = self.failures.items.iter_mut().filter(|failure| failure.resolved_by.is_none());
-        open.filter(|failure| is_settled(&failure.cause))
-            .for_each(|failure| failure.resolved_by = Some(event));
-    }
-}
-
-pub(super) fn failed(what: &str, exit_code: Option<i64>) -> String {
-    let code = exit_code.filter(|code| *code != 0).map(|code| format!(" (exit {code})")).unwrap_or_default();
-    format!("{what} failed{code}")
-}
-
-/// The last line of an output, which is where most programs say what went wrong.
-fn last_words(output: &str) -> String {
-    let last = output.lines().rev().map(line).find(|text| text.contains(char::is_alphanumeric));
-    last.map(|text| format!(": {}", one_line(&text, OUTPUT_CHARS))).unwrap_or_default()
 }

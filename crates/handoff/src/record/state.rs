@@ -1,12 +1,11 @@
 //! Where the work stands, and what comes next.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use baton_session::text::{absolute_path, count, printable};
 use baton_session::{Ending, PlanStatus, Session};
 
-use super::needs::{MCP_SERVER, PROGRAM};
+use super::needs::{MCP_SERVER, Needs, PROGRAM};
 use super::schema::{
     Capabilities, Capability, Contract, Evidence, Execution, NextAction, State, Status, Unknown, Work,
 };
@@ -113,16 +112,12 @@ fn next_action(facts: &Facts<'_>) -> NextAction {
 }
 
 fn capabilities(facts: &Facts<'_>) -> Capabilities {
-    let observer = &facts.observer;
-    let is_used =
-        |(_, caller): &&(String, Option<&str>)| caller.is_none_or(|agent| agent == facts.session.agent);
-    let servers: BTreeSet<&String> =
-        observer.mcp_servers.iter().filter(is_used).map(|(name, _)| name).collect();
-    let programs = observer.programs.iter().map(|name| (PROGRAM, name));
-    let all = programs.chain(servers.into_iter().map(|name| (MCP_SERVER, name)));
-    let capability = |(kind, name): (&'static str, &String)| Capability {
+    let Needs { programs, mcp_servers } = facts.observer.needs(Some(&facts.session.agent));
+    let programs = programs.into_iter().map(|name| (PROGRAM, name));
+    let all = programs.chain(mcp_servers.into_iter().map(|name| (MCP_SERVER, name)));
+    let capability = |(kind, name): (&'static str, String)| Capability {
         id: format!("{kind}:{name}"),
-        name: name.clone(),
+        name,
         kind,
         provider: UNKNOWN,
     };

@@ -70,7 +70,7 @@ impl<'a> View<'a> {
             objective: objective.unwrap_or_default().to_owned(),
             state: tail(state, STATE_CHARS),
             open_loops: open_loops(&brief, live()),
-            needs: observer.needs(),
+            needs: observer.needs(details.agent.as_deref()),
             brief,
             max_tokens,
         }

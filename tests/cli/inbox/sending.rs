@@ -124,3 +124,19 @@ fn a_file_goes_encrypted_and_a_received_one_does_not_go() {
     assert_eq!(notes(bob), ["", "packed"]);
     assert!(failure(bob, &format!("send inbox:{id} --to alice --yes"), 1).contains("not yours to pass on"));
 }
+
+#[test]
+fn a_dry_run_shows_the_code_in_a_file_that_was_packed_earlier() {
+    let Team { hub: _hub, alice, .. } = &Team::new();
+    alice.write("kiln/ramp.py", "gain = 9\n");
+    for line in ["init -q", "add .", "commit -qm Start"] {
+        crate::bundles::git(alice, line);
+    }
+    alice.write("kiln/hold.py", "minutes = 10\n");
+    alice.json("pack -o ../fix.baton");
+    let code = || alice.json("send ../fix.baton --to bob --dry-run")["content"]["code"].to_string();
+    assert!(code().contains("+gain = 9") && code().contains("+minutes = 10"), "{}", code());
+
+    fs::remove_dir_all(alice.project.join(".git")).unwrap();
+    assert!(code().contains("commits cannot be shown") && code().contains("+minutes = 10"), "{}", code());
+}

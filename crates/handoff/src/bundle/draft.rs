@@ -1,7 +1,6 @@
 //! The parts of a bundle in a private folder: all that will leave, before anything has.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Source, Summary, neutral};
@@ -9,8 +8,8 @@ use baton_session::{Bodies, Brief, Redactor, Session, SubagentChange};
 use baton_state::Env;
 use tempfile::TempDir;
 
-use super::manifest::{CODE, COVER, FORMAT, NOTE, RECORD, SESSION, limit};
-use super::{Bundle, Digest, Error, Link, MAX_BYTES, Manifest, Recipient, Sender, hashing, transcript};
+use super::manifest::{CODE, COVER, FORMAT, NOTE, RECORD, SESSION};
+use super::{Bundle, Error, Link, Manifest, Recipient, Sender, hashing, transcript};
 use crate::code::{self, CodeState};
 use crate::identity::{Card, Contact};
 use crate::lineage;
@@ -40,7 +39,8 @@ pub struct Draft {
     pub no_code: Option<NoCode>,
     pub(super) checkpoint: Option<String>,
     pub(super) folder: TempDir,
-    directory: Option<PathBuf>,
+    /// Where its commits can be read.
+    directory: PathBuf,
 }
 
 /// Why a bundle has no code, although that was asked for.
@@ -60,7 +60,7 @@ impl Draft {
     pub fn new(env: &Env, source: &Source, mut order: Order<'_>) -> Result<Self, Error> {
         let folder = env.temporary_folder("baton-pack-")?;
         let (id, created_at) = (uuid::Uuid::new_v4().to_string(), env.now());
-        let source_digests = source_digests(source)?;
+        let source_digests = hashing::of_source(source)?;
         let mut original = source.open()?;
         if !original.summary.has_conversation {
             return Err(Error::Empty { path: original.summary.session.path });
@@ -130,7 +130,7 @@ impl Draft {
             sender: order.sender.map(Sender::of),
             recipient: order.recipient.map(std::slice::from_ref).and_then(Recipient::of),
             source: source_digests,
-            parts: part_digests(folder.path(), &names)?,
+            parts: hashing::of_parts(folder.path(), &names)?,
             contents,
             subagent_changes,
             code,
@@ -145,7 +145,7 @@ impl Draft {
             no_code,
             checkpoint: Some(record.checkpoint_id().to_owned()),
             folder,
-            directory,
+            directory: directory.unwrap_or_else(|| env.cwd().to_owned()),
         })
     }
 
@@ -156,16 +156,9 @@ impl Draft {
         let sender = Some(Sender::of(sender));
         let manifest = Manifest { id, created_at, sender, recipient: None, ..bundle.manifest };
         let (note, folder) = (bundle.note, bundle.folder);
-        Ok(Self {
-            manifest,
-            session,
-            note,
-            warnings,
-            no_code: None,
-            checkpoint: None,
-            folder,
-            directory: None,
-        })
+        let recorded = session.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_dir());
+        let directory = recorded.unwrap_or(env.cwd()).to_owned();
+        Ok(Self { manifest, session, note, warnings, no_code: None, checkpoint: None, folder, directory })
     }
 
     /// Makes it the user's copy of a share link, which is no checkpoint of theirs.
@@ -185,11 +178,10 @@ impl Draft {
         let mut files = vec![in_folder(self.write_manifest()?.0)];
         let parts = self.manifest.parts.iter().filter(|part| !part.name.starts_with(CODE));
         files.extend(parts.map(|part| in_folder(&part.name)));
-        if let Some((state, directory)) = self.manifest.code.as_ref().zip(self.directory.as_ref()) {
+        if let Some(state) = &self.manifest.code {
             let path = self.folder.path().join("code.txt");
             let mut file = File::create(&path).map_err(Error::io("write", &path))?;
-            code::describe(env, directory, state, &self.folder.path().join(CODE), &mut file)?;
-            file.flush().map_err(Error::io("write", &path))?;
+            code::describe(env, &self.directory, state, &self.folder.path().join(CODE), &mut file)?;
             files.push((CODE.to_owned(), path));
         }
         Ok(files)
@@ -200,30 +192,6 @@ pub(super) fn pretty(value: &impl serde::Serialize) -> Result<String, Error> {
     let json =
         serde_json::to_string_pretty(value).map_err(|error| Error::io("write", "a bundle")(error.into()))?;
     Ok(json + "\n")
-}
-
-fn source_digests(source: &Source) -> Result<Vec<Digest>, Error> {
-    let originals = source.originals()?.into_iter();
-    originals
-        .map(|mut each| hashing::digest(&each.name, &mut each.bytes).map_err(Error::io("read", each.path)))
-        .collect()
-}
-
-fn part_digests(folder: &Path, names: &[String]) -> Result<Vec<Digest>, Error> {
-    let mut total = 0;
-    let digest = |name: &String| {
-        let path = folder.join(name);
-        let digest = File::open(&path)
-            .and_then(|mut file| hashing::digest(name, &mut file))
-            .map_err(Error::io("read", path))?;
-        total += digest.bytes;
-        match limit(name).unwrap_or_default() {
-            most if digest.bytes > most => Err(Error::TooLarge { part: name.clone(), most }),
-            _ if total > MAX_BYTES => Err(Error::TooLarge { part: "the whole".to_owned(), most: MAX_BYTES }),
-            _ => Ok(digest),
-        }
-    };
-    names.iter().map(digest).collect()
 }
 
 fn capture(

@@ -109,7 +109,7 @@ pub fn header_len(start: &[u8]) -> Option<usize> {
 }
 
 /// Writes what the parts hold, as patches: each commit, then the rest as it is. The bytes are the files'
-/// own, so they are not safe for a terminal. Showing commits needs a repository at `dir` with the base.
+/// own, so they are not safe for a terminal. Commits are shown if a repository at `dir` has their base.
 pub fn describe(
     env: &Env,
     dir: &Path,
@@ -125,8 +125,13 @@ pub fn describe(
             io::copy(&mut open(&parts_dir, name)?, out).map_err(Error::io("show", name))?;
             continue;
         }
-        let repo = Repo::require(env, dir)?;
-        repo.require_base(state)?;
+        let repo = match Repo::require(env, dir).and_then(|repo| repo.require_base(state).map(|()| repo)) {
+            Ok(repo) => repo,
+            Err(error) => {
+                writeln!(out, "The commits cannot be shown: {error}").map_err(Error::io("show", name))?;
+                continue;
+            }
+        };
         let scratch = Scratch::new(&repo)?;
         unbundle(&scratch, state, &parts_dir)?;
         for commit in &state.commits {

@@ -7,6 +7,7 @@ mod exchange;
 mod hub;
 mod keys;
 mod kills;
+mod limits;
 mod links;
 mod sending;
 mod server;

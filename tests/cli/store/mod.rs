@@ -9,6 +9,7 @@ mod format;
 mod gate;
 mod integrity;
 mod jobs;
+mod limits;
 mod merging;
 mod naming;
 mod old_tool;

@@ -32,6 +32,7 @@ struct Unpacker {
     /// As soon as both of those are there.
     signed: Option<(Manifest, Signer)>,
     parts: BTreeMap<String, Digest>,
+    /// Of the parts together, as the sender counts them.
     bytes: u64,
 }
 
@@ -73,7 +74,9 @@ impl Unpacker {
             }
         }
         let most = limit(name).ok_or_else(|| invalid(objection(name, Flaw::Unknown)))?;
-        self.bytes = self.bytes.saturating_add(size);
+        if ![MANIFEST, SIGNATURE].contains(&name) {
+            self.bytes = self.bytes.saturating_add(size);
+        }
         if size > most || self.bytes > MAX_BYTES {
             let most = if size > most { most } else { MAX_BYTES };
             return Err(invalid(Flaw::TooLarge { entry: shown(), most }));

@@ -12,6 +12,9 @@ use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey};
 use super::Error;
 use super::signature::key_line;
 
+/// Of a key file. An RSA key of 16,384 bits has 13 KiB.
+const MOST_BYTES: u64 = 64 << 10;
+
 fn folder(env: &Env) -> PathBuf {
     env.data_dir().join("identity")
 }
@@ -70,7 +73,8 @@ pub(super) fn used(env: &Env) -> Result<Vec<PathBuf>, Error> {
 
 /// The text of a key file, if there is one.
 pub(super) fn read(path: &Path) -> Result<Option<SecretString>, Error> {
-    Ok(present(std::fs::read(path), path)?.map(|bytes| baton_session::text::decode(&bytes).as_ref().into()))
+    let bytes = present(fs::read_at_most(path, MOST_BYTES), path)?;
+    Ok(bytes.map(|bytes| baton_session::text::decode(&bytes).as_ref().into()))
 }
 
 fn present<T>(result: std::io::Result<T>, path: &Path) -> Result<Option<T>, Error> {

@@ -28,7 +28,8 @@ impl SigningKey {
             (private.public_key().clone(), Some(private))
         } else if let Ok(public) = PublicKey::from_openssh(text) {
             // As ssh-keygen does, look for the private half beside the public one.
-            let beside = PrivateKey::read_openssh_file(path.with_extension("")).ok();
+            let beside = keys::read(&path.with_extension("")).ok().flatten();
+            let beside = beside.and_then(|text| PrivateKey::from_openssh(text.expose_secret().trim()).ok());
             let private = beside.filter(|private| private.public_key().key_data() == public.key_data());
             (public, private)
         } else if text.contains("PRIVATE KEY") && !text.contains("OPENSSH") {

@@ -1,10 +1,9 @@
 //! opencode-handoff's settings, read where its two skills keep them. No project folder is looked at.
 
-use std::fs::File;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 
 use baton_session::text::{decode, one_line};
-use baton_state::Env;
+use baton_state::{Env, fs};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -70,8 +69,8 @@ impl Trust {
 fn read<T: DeserializeOwned>(env: &Env, name: &str) -> Result<Vec<T>, Error> {
     let mut found = Vec::new();
     for skill in SKILLS {
-        let (path, mut bytes) = (env.xdg_config().join("opencode/skills").join(skill).join(name), Vec::new());
-        match File::open(&path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes)) {
+        let path = env.xdg_config().join("opencode/skills").join(skill).join(name);
+        let bytes = match fs::read_at_most(&path, MOST_BYTES) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => continue,
             read => read.map_err(Error::io("read", &path))?,
         };

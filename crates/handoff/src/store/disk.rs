@@ -224,3 +224,16 @@ fn exists(path: &Path, is_expected: fn(&fs::Metadata) -> bool) -> Result<bool, E
 fn sync(dir: &Path) -> Result<(), Error> {
     File::open(dir).and_then(|dir| dir.sync_all()).map_err(Error::io("write in", dir))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lock_is_waited_for_only_so_long() {
+        let dir = tempfile::tempdir().unwrap();
+        let take = || lock(&dir.path().join("lock"), Duration::ZERO);
+        let _held = take().unwrap();
+        assert!(matches!(take(), Err(Error::Locked { .. })));
+    }
+}

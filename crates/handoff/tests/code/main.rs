@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod limits;
 mod receive;
 mod refusals;
 mod round_trip;

@@ -35,6 +35,19 @@ fn a_damaged_key_is_reported_and_not_replaced() {
 }
 
 #[test]
+fn an_endless_key_file_is_refused() {
+    let mut home = Home::new();
+    let card = home.name_new_key("key", None);
+    fs::remove_file(home.path("key")).unwrap();
+    std::os::unix::fs::symlink("/dev/zero", home.path("key")).unwrap();
+    let error = Identity::load_or_create(&home.env, &home.settings()).unwrap_err();
+    assert_eq!(std::error::Error::source(&error).unwrap().to_string(), "it is over 64 KiB");
+
+    home.name_key("~/key.pub");
+    assert_eq!(home.identity().card().fingerprint(), card.fingerprint());
+}
+
+#[test]
 fn a_signature_holds_for_one_message_and_namespace() {
     let identity = Home::new().identity();
     let signature = identity.sign("baton", b"text", &mut never_asked).unwrap();

@@ -82,9 +82,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_program_is_stopped_at_its_limit() {
+    fn a_program_is_stopped_at_its_limit_of_time_or_of_output() {
         let env = Env::isolated(std::path::Path::new("/")).with_var("PATH", "/usr/bin:/bin");
         let exit = run(&env, env.command("/bin/sh").args(["-c", "sleep 600"]), b"", Duration::ZERO).unwrap();
         assert_eq!((exit.exit_code, exit.stopped), (None, true));
+
+        let script = format!("dd if=/dev/zero bs=1 count=1 seek={MAX_OUTPUT} 2>/dev/null; sleep 600");
+        let exit = run(&env, env.command("/bin/sh").args(["-c", &script]), b"", Duration::from_hours(1));
+        assert!(exit.unwrap().stopped);
     }
 }

@@ -60,7 +60,7 @@ impl From<code::Error> for CliError {
             }
             Error::MissingBase { .. } => failed.hint("run `git fetch`, and then this command again"),
             Error::WorktreeExists { .. } => failed.hint("name another place with --worktree DIR"),
-            Error::NoGit | Error::Git { .. } | Error::Io { .. } | Error::NotRestored { .. } => failed,
+            Error::NoGit | Error::Git { .. } | Error::NotRestored { .. } => failed,
         }
     }
 }

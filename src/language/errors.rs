@@ -92,7 +92,6 @@ fn code(error: &code::Error) -> Option<String> {
         code::Error::Git { command, message } => {
             translated!("git-failed", command = command, detail = message)
         }
-        code::Error::Io { verb, path, .. } => io(verb, path),
         _ => None,
     }
 }

@@ -205,7 +205,7 @@ fn capture(
         return Ok(Err(NoCode::Missing(directory.to_owned())));
     }
     baton_state::fs::create_private_dir(folder)?;
-    match code::capture_with(env, directory, folder, redactor) {
+    match code::capture(env, directory, folder, redactor) {
         Err(code::Error::NoGit) => Ok(Err(NoCode::NoGit)),
         other => Ok(other?.ok_or_else(|| NoCode::NoRepository(directory.to_owned()))),
     }

@@ -135,7 +135,7 @@ impl Manifest {
         Ok(manifest)
     }
 
-    pub fn part(&self, name: &str) -> Option<&Digest> {
+    pub(super) fn part(&self, name: &str) -> Option<&Digest> {
         self.parts.iter().find(|part| part.name == name)
     }
 }

@@ -23,4 +23,4 @@ pub use sealed::{Label, Sealed};
 pub use verdict::{Signer, Status, Verdict};
 
 /// The most that a bundle's parts may hold together.
-pub const MAX_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 2 << 30;

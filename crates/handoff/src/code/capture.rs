@@ -18,12 +18,9 @@ use super::{CodeState, Error, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason};
 use super::{branch, history, parts, paths, remote};
 
 /// Writes the work in `dir`'s repository into `parts_dir`. None outside a repository.
-pub fn capture(env: &Env, dir: &Path, parts_dir: &Path) -> Result<Option<CodeState>, Error> {
-    capture_with(env, dir, parts_dir, &Redactor::default())
-}
-
-/// The same, and a secret that `known` has seen is recognised even where nothing gives it away.
-pub fn capture_with(
+///
+/// A secret that `known` has seen is recognised even where nothing gives it away.
+pub fn capture(
     env: &Env,
     dir: &Path,
     parts_dir: &Path,

@@ -7,8 +7,6 @@ pub enum Error {
     NoGit,
     #[error("git {command} failed: {message}")]
     Git { command: String, message: String },
-    #[error("cannot {verb} {}", path.display())]
-    Io { verb: &'static str, path: PathBuf, source: io::Error },
     #[error(transparent)]
     State(#[from] baton_state::Error),
     #[error("{} is not in a git repository", dir.display())]
@@ -33,7 +31,7 @@ pub enum Error {
 
 impl Error {
     pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Io { verb, path: path.into(), source }
+        move |source| baton_state::Error::io(verb, path)(source).into()
     }
 
     pub(super) fn refused(reason: impl AsRef<str>) -> Self {

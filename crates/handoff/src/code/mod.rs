@@ -26,7 +26,7 @@ mod summary;
 mod switch;
 
 pub use apply::{Applied, Place, apply};
-pub use capture::{capture, capture_with};
+pub use capture::capture;
 pub use error::Error;
 pub use inspect::{Checkout, inspect};
 pub use parts::{PARTS, describe};
@@ -46,4 +46,4 @@ pub const MAX_FILE_BYTES: u64 = 10 << 20;
 /// The most content that travels, before it is compressed or encoded.
 pub const MAX_TOTAL_BYTES: u64 = 100 << 20;
 /// The largest part that is accepted. A patch of very short lines is twice the size of its content.
-pub const MAX_PART_BYTES: u64 = 3 * MAX_TOTAL_BYTES;
+pub(crate) const MAX_PART_BYTES: u64 = 3 * MAX_TOTAL_BYTES;

@@ -88,7 +88,7 @@ impl CodeState {
     }
 
     /// Refuses a state with an id, a branch or a path that git would not have made.
-    pub fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         let commits = self.commits.iter().map(|commit| &commit.id);
         let mut ids = self.required().chain(&self.head).chain(commits);
         if let Some(id) = ids.find(|id| !self.object_format.is_id(id)) {

@@ -74,7 +74,7 @@ impl Contacts {
         self.0.iter().find(|contact| contact.account.as_ref().is_some_and(has_login))
     }
 
-    pub fn by_fingerprint(&self, fingerprint: &str) -> Option<&Contact> {
+    pub(crate) fn by_fingerprint(&self, fingerprint: &str) -> Option<&Contact> {
         self.0.iter().find(|contact| contact.card.fingerprint() == fingerprint)
     }
 

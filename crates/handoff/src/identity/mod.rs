@@ -25,7 +25,7 @@ pub use error::{CardError, Error};
 pub use name::{LONGEST as LONGEST_NAME, is_valid as is_name};
 pub use own::{Identity, OwnKeys};
 pub use seal::{Lock, is_sealed, seal, unseal};
-pub use signature::{Signer, signer_of, verify};
+pub use signature::{Signer, verify};
 
 /// What a passphrase is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

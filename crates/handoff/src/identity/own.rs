@@ -14,7 +14,6 @@ pub struct Identity {
     env: Env,
     card: Card,
     signing: SigningKey,
-    own: OwnKeys,
 }
 
 impl Identity {
@@ -50,7 +49,7 @@ impl Identity {
         encryption: &x25519::Identity,
     ) -> Result<Self, Error> {
         let card = Card::new(name::own(env, settings)?, &signing.public, Some(&encryption.to_public()));
-        Ok(Self { env: env.clone(), card, signing, own: OwnKeys::load(env, settings)? })
+        Ok(Self { env: env.clone(), card, signing })
     }
 
     pub fn card(&self) -> &Card {
@@ -64,10 +63,6 @@ impl Identity {
     /// A file that `age --decrypt --identity` takes.
     pub fn encryption_key_file(&self) -> PathBuf {
         keys::encryption_path(&self.env)
-    }
-
-    pub fn is_own(&self, fingerprint: &str) -> bool {
-        self.own.contains(fingerprint)
     }
 
     /// An armored signature, which `ssh-keygen -Y verify` accepts.

@@ -20,18 +20,7 @@ pub struct Signer {
 pub fn verify(signature: &str, namespace: &str, message: &[u8]) -> Result<Signer, Error> {
     let (signature, key) = parse(signature).ok_or(Error::BadSignature)?;
     key.verify(namespace, message, &signature).map_err(|_| Error::BadSignature)?;
-    Ok(Signer::of(&key))
-}
-
-/// Who a signature says that it is from. Nothing is checked.
-pub fn signer_of(signature: &str) -> Option<Signer> {
-    parse(signature).map(|(_, key)| Signer::of(&key))
-}
-
-impl Signer {
-    fn of(key: &PublicKey) -> Self {
-        Self { fingerprint: fingerprint(key), public_key: key_line(key) }
-    }
+    Ok(Signer { fingerprint: fingerprint(&key), public_key: key_line(&key) })
 }
 
 fn parse(signature: &str) -> Option<(SshSig, PublicKey)> {

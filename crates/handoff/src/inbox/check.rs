@@ -8,9 +8,10 @@ use jiff::SignedDuration;
 
 use super::collect::{Found, REMOVAL, messages};
 use super::commit::Edit;
+use super::files::remove_if_present;
 use super::legacy::Trust;
 use super::post::Inbox;
-use super::repository::{Repository, remove_if_present};
+use super::repository::Repository;
 use super::share::Origins;
 use super::tiers::Tiers;
 use super::tree::Entry;

@@ -8,6 +8,7 @@ mod check;
 mod collect;
 mod commit;
 mod error;
+mod files;
 mod github;
 mod host;
 mod http;

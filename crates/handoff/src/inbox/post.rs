@@ -92,11 +92,3 @@ impl Inbox<'_> {
         is_public.then(|| Warning::Public { repository: self.place.remote.to_string() })
     }
 }
-
-impl Repository<'_> {
-    /// Those of a folder, as it now stands.
-    pub fn entries(&self, folder: String) -> Result<Vec<Entry>, Error> {
-        let folder = self.folder(folder);
-        Ok(self.tip.as_ref().map(|tip| folder.entries(tip)).transpose()?.unwrap_or_default())
-    }
-}

@@ -1,16 +1,16 @@
 //! A bare copy of an inbox's repository in the cache, and the only code that fetches or pushes.
 
 use std::fs;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use baton_state::Env;
 
 use super::Error;
 use super::commit::Edit;
+use super::files::{lock, remove_if_present};
 use super::names::digest;
-use super::tree::Folder;
+use super::tree::{Entry, Folder};
 use crate::code;
 use crate::code::git::Git;
 
@@ -105,6 +105,12 @@ impl<'a> Repository<'a> {
         Folder { git: &self.git, path }
     }
 
+    /// Those of a folder, as it now stands.
+    pub fn entries(&self, folder: String) -> Result<Vec<Entry>, Error> {
+        let folder = self.folder(folder);
+        Ok(self.tip.as_ref().map(|tip| folder.entries(tip)).transpose()?.unwrap_or_default())
+    }
+
     pub fn has_commit(&self, commit: &str) -> Result<bool, Error> {
         Ok(self.git.ask(&["rev-parse", "--verify", "--quiet", &format!("{commit}^{{commit}}")])?.is_some())
     }
@@ -145,9 +151,7 @@ impl<'a> Repository<'a> {
     }
 
     fn fetch(&mut self) -> Result<(), Error> {
-        let lock_path = self.dir.with_extension("lock");
-        let lock = baton_state::fs::open_private(&lock_path)?;
-        lock.lock().map_err(Error::io("lock", lock_path))?;
+        let _lock = lock(&self.dir.with_extension("lock"))?;
         let hash = self.repair()?;
         let listing = self.remote(&["ls-remote", "--symref"], &["HEAD", "refs/heads/*"])?;
         let default = self.address.default_branch.as_ref().map(|name| format!("refs/heads/{name}"));
@@ -215,11 +219,4 @@ pub fn main_branch<'l>(listing: &'l str, default: &str) -> Option<(&'l str, &'l 
 fn is_branch(name: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || "/._-".contains(c);
     name.strip_prefix("refs/heads/").is_some_and(|name| !name.is_empty() && name.chars().all(is_plain))
-}
-
-pub(super) fn remove_if_present(path: &Path) -> Result<(), Error> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::io("remove", path)(error)),
-        _ => Ok(()),
-    }
 }

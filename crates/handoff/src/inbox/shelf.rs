@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use baton_state::{Database, Env};
 
+use super::files::{lock, remove_if_present};
 use super::names::BUNDLE_ENDING;
-use super::repository::remove_if_present;
 use super::{Error, Item, State};
 
 /// A shorter start of an id could be meant for anything.
@@ -95,10 +95,7 @@ impl Shelf<'_> {
 
     /// Whoever writes here holds it.
     pub(super) fn lock(self) -> Result<File, Error> {
-        let path = self.0.state_dir().join("inbox.lock");
-        let file = baton_state::fs::open_private(&path)?;
-        file.lock().map_err(Error::io("lock", path))?;
-        Ok(file)
+        lock(&self.0.state_dir().join("inbox.lock"))
     }
 
     /// Removes the half-written files, and those of dropped items, that a kill has left.

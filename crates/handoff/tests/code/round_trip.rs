@@ -108,9 +108,15 @@ fn outside_a_repository_and_without_git() {
     let world = World::empty(&[]);
     let env = world.env.clone().with_var("GIT_CEILING_DIRECTORIES", world.env.home());
     world.at("plain").write("file", "");
-    assert_eq!(code::capture(&env, &world.at("plain").root, &world.parts).unwrap(), None);
+    assert_eq!(
+        code::capture(&env, &world.at("plain").root, &world.parts, &Default::default()).unwrap(),
+        None
+    );
     let env = env.with_var("PATH", world.at("plain").root);
-    assert!(matches!(code::capture(&env, &world.alice.root, &world.parts), Err(Error::NoGit)));
+    assert!(matches!(
+        code::capture(&env, &world.alice.root, &world.parts, &Default::default()),
+        Err(Error::NoGit)
+    ));
 }
 
 #[test]

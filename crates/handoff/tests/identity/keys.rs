@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use baton_handoff::identity::{Error, Identity, OwnKeys, signer_of, verify};
+use baton_handoff::identity::{Error, Identity, OwnKeys, verify};
 
 use crate::{Home, never_asked};
 
@@ -56,7 +56,6 @@ fn a_signature_holds_for_one_message_and_namespace() {
         [&signer.fingerprint, &signer.public_key],
         [&identity.card().fingerprint(), &identity.card().signing_key()]
     );
-    assert_eq!((signer_of(&signature), signer_of("text")), (Some(signer), None));
     for (signature, namespace, message) in
         [(&*signature, "git", "text"), (&signature, "baton", "text "), (&signature[..99], "baton", "text")]
     {
@@ -74,9 +73,9 @@ fn earlier_keys_stay_ones_own_if_they_signed() {
     assert_eq!(home.identity().card().fingerprint(), only_named.fingerprint());
     let last = home.name_new_key("last", None);
 
-    let now = home.identity();
+    let (now, own) = (home.identity(), OwnKeys::load(&home.env, &home.settings()).unwrap());
     assert_eq!(
-        [&made, &signed, &only_named, &last].map(|card| now.is_own(&card.fingerprint())),
+        [&made, &signed, &only_named, &last].map(|card| own.contains(&card.fingerprint())),
         [true, true, false, true]
     );
     assert_eq!(now.card().encryption_key(), made.encryption_key());

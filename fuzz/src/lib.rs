@@ -46,6 +46,7 @@ pub const TARGETS: &[Target] = &[
     links::INVITATION,
     links::FRAMES,
     links::SERVICES,
+    links::ANSWERS,
     names::INBOX,
     names::CARDS,
     names::SEALED,

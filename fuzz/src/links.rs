@@ -1,20 +1,27 @@
 //! All that another host can send. No socket but a local pair is opened.
 
+use std::fs;
 use std::io::{self, Write};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use baton_history::view::{Criteria, Profile, Start};
 use baton_link::Mode;
 use baton_link::invitation::{Code, Secret};
 use baton_link::roster::{Member, Roster};
+use baton_link::services::files::{Files, Recipient};
+use baton_link::services::{self, Dial, Peer};
 use baton_link::wire::{self, Answer, Hello, Opening};
+use baton_session::Session;
+use baton_session::text::is_unprintable;
 use baton_state::Database;
 use baton_state::hosts::{Grants, Host, Role};
+use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use crate::{Target, seeds};
+use crate::{Home, Target, seeds};
 
 /// As a code, and as the bytes inside one.
 pub const INVITATION: Target = Target {
@@ -75,27 +82,139 @@ pub const SERVICES: Target = Target {
     name: "services",
     seeds: |_| seeds(&include_str!("requests.jsonl").split_inclusive('\n').collect::<Vec<_>>()),
     run: |home, bytes| {
-        let history = baton_agents::Agent::ALL.iter().map(|agent| agent.name().to_owned()).collect();
-        let grants = Grants { projects: vec!["/".into()], history, full_history: true, ..Grants::default() };
-        let host =
-            Host { id: "ab".repeat(32), name: "desk".into(), pairing: "1".into(), grants, signer: None };
-        let database = Database::open(&home.env).unwrap();
-        if database.host(&host.id).unwrap().is_none() {
-            database.put_host(&host).unwrap();
-        }
-        let answers = baton_link::services::all(&home.env, &home.settings).into_iter().map(|service| {
-            let (mut ours, theirs) = UnixStream::pair().unwrap();
-            std::thread::scope(|scope| {
-                scope.spawn(|| drop(service.serve(&host.id, theirs)));
-                // It may hang up first.
-                drop(ours.write_all(bytes).and_then(|()| ours.shutdown(Shutdown::Write)));
-                let mut answer = Vec::new();
-                drop(io::copy(&mut ours, &mut answer));
-                String::from_utf8_lossy(&answer).into_owned()
-            })
-        });
-        let understood =
-            answers.filter(|answer| !answer.is_empty() && !answer.contains("does not know this request"));
-        (understood.count() > 0) | serde_json::from_slice::<baton_live::protocol::Request>(bytes).is_ok()
+        let answers = ["history", "bundles", "files"].map(|service| served(home, service, bytes));
+        let is_understood = |answer: &Vec<u8>| {
+            !answer.is_empty() && !String::from_utf8_lossy(answer).contains("does not know this request")
+        };
+        answers.iter().any(is_understood)
+            | serde_json::from_slice::<baton_live::protocol::Request>(bytes).is_ok()
     },
 };
+
+/// The first byte chooses a request, and the rest is what the other host says to it.
+pub const ANSWERS: Target = Target {
+    name: "answers",
+    seeds: |home| {
+        let session = json!({ "id": SESSION, "agent": "claude" });
+        let of_history = [
+            json!({ "do": "find", "criteria": criteria(), "limit": PAGE }),
+            json!({ "do": "read", "session": session, "start": { "position": 1 }, "limit": PAGE }),
+            json!({ "do": "show", "session": session, "start": { "position": 1 }, "last": PAGE }),
+            json!({ "do": "brief", "session": session }),
+            json!({ "do": "pack", "session": session, "needs_code": false }),
+        ];
+        let of_history = of_history.map(|request| served(home, "history", format!("{request}\n").as_bytes()));
+        let others = seeds(&["{\"Ok\":null}\n{\"Ok\":true}\n", "{\"Ok\":true}\n", "{\"Ok\":null}\nx"]);
+        (0..)
+            .zip(of_history.into_iter().chain(others))
+            .map(|(kind, answer)| [vec![kind], answer].concat())
+            .collect()
+    },
+    run: |home, bytes| {
+        let Some((kind, answer)) = bytes.split_first() else { return false };
+        match ask(home, kind % 8, &Saying(answer)) {
+            Ok(labels) => labels.iter().for_each(|label| assert_is_one_line(label)),
+            Err(error) => {
+                assert_is_one_line(&error.to_string());
+                return false;
+            }
+        }
+        true
+    },
+};
+
+const SESSION: &str = "3f2a9c1e-0000-4000-8000-00000000c1a0";
+const PAGE: usize = 6;
+
+/// A host that says these bytes, whatever it is asked.
+struct Saying<'a>(&'a [u8]);
+
+impl Dial for Saying<'_> {
+    fn dial(&self, _: &str, _: &str) -> Result<UnixStream, baton_live::Error> {
+        let ((ours, mut theirs), bytes) = (UnixStream::pair().unwrap(), self.0.to_vec());
+        std::thread::spawn(move || {
+            theirs.write_all(&bytes).and_then(|()| theirs.shutdown(Shutdown::Write))?;
+            io::copy(&mut theirs, &mut io::sink())
+        });
+        Ok(ours)
+    }
+}
+
+/// Returns those of the host's words that are printed as labels.
+fn ask(home: &Home, kind: u8, dial: &Saying<'_>) -> Result<Vec<String>, services::Error> {
+    let peer = Peer::new(&home.env, dial, linked_host(home));
+    let session = Session { id: SESSION.into(), agent: "claude".into(), ..Session::default() };
+    let (target, start) = ((&session).into(), Start::Position(1));
+    let labels = |Profile { session, folder, name, .. }, warnings: Vec<String>| {
+        [session.id, session.agent, folder, name]
+            .into_iter()
+            .chain(session.title)
+            .chain(session.cwd)
+            .chain(warnings)
+            .collect::<Vec<_>>()
+    };
+    let (files, file) = (Files::new(&home.env, dial, None), home.write("one-byte", b"x"));
+    // No transfer is left of the run before.
+    drop(fs::remove_dir_all(home.env.data_dir().join("files")));
+    match kind {
+        0 => peer.find(&criteria(), None, PAGE).map(|answer| answer.content).map(|content| {
+            content
+                .rows
+                .into_iter()
+                .flat_map(|row| labels(row.profile, Vec::new()))
+                .chain(content.warnings)
+                .collect()
+        }),
+        1 => peer.read(target, start, PAGE).map(|it| labels(it.content.0, it.content.1.warnings)),
+        2 => peer.show(target, start, PAGE).map(|it| labels(it.content.0, it.content.1.warnings)),
+        3 => peer.brief(target).map(|it| labels(it.content.0, it.content.1.warnings)),
+        4 => peer.fetch(&session, false, &home.env.cache_dir().join("fetched")).map(|it| it.warnings),
+        5 => peer.deliver(&file, &serde_json::from_value(json!("")).unwrap(), "first").map(|_| Vec::new()),
+        6 => files
+            .offer(&file, Recipient { host_id: Some(peer.host.id), session: None }, None)
+            .map(|it| it.warnings),
+        _ => {
+            // A longer file could break off midway, and the download would then wait for the link.
+            let (id, sha256) = ("cd".repeat(32), hex::encode(Sha256::digest("x")));
+            let offer = json!({ "do": "offer", "id": id, "name": "one-byte", "size": 1, "sha256": sha256 });
+            served(home, "files", format!("{offer}\n").as_bytes());
+            let accepted = files.accept(&id, &mut |_| {})?;
+            assert_eq!(fs::read(accepted.path.unwrap()).unwrap(), b"x");
+            Ok(Vec::new())
+        }
+    }
+}
+
+fn criteria() -> Criteria {
+    Criteria { query: Some("Celsius".into()), ..Criteria::default() }
+}
+
+fn assert_is_one_line(text: &str) {
+    assert!(!text.contains(|c| c == '\n' || is_unprintable(c)), "{text:?}");
+}
+
+/// It may read all history. It has this home's own id, so that this home's answers can pass for its.
+fn linked_host(home: &Home) -> Host {
+    let (id, database) = (baton_link::own_id(&home.env).unwrap(), Database::open(&home.env).unwrap());
+    database.host(&id).unwrap().unwrap_or_else(|| {
+        let history = baton_agents::Agent::ALL.iter().map(|agent| agent.name().to_owned()).collect();
+        let grants = Grants { projects: vec!["/".into()], history, full_history: true, ..Grants::default() };
+        let host = Host { id, name: "desk".into(), pairing: "1".into(), grants, signer: None };
+        database.put_host(&host).unwrap();
+        host
+    })
+}
+
+/// All that a service says to a request of the linked host's.
+fn served(home: &Home, name: &str, request: &[u8]) -> Vec<u8> {
+    let service = services::all(&home.env, &home.settings).into_iter().find(|it| it.name() == name).unwrap();
+    let (host, (mut ours, theirs)) = (linked_host(home), UnixStream::pair().unwrap());
+    std::thread::scope(|scope| {
+        scope.spawn(|| drop(service.serve(&host.id, theirs)));
+        // It may hang up first.
+        drop(ours.write_all(request).and_then(|()| ours.shutdown(Shutdown::Write)));
+        let mut answer = Vec::new();
+        drop(io::copy(&mut ours, &mut answer));
+        answer
+    })
+}

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use baton_live::protocol::{Code, Refusal};
+use baton_live::with_causes;
 use baton_state::hosts::Host;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,10 +45,4 @@ impl From<Error> for Refusal {
         };
         Self::new(code, with_causes(&error))
     }
-}
-
-pub(crate) fn with_causes(error: &dyn std::error::Error) -> String {
-    let all: Vec<String> =
-        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
-    all.join(": ")
 }

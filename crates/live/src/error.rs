@@ -20,3 +20,10 @@ pub enum Error {
     #[error(transparent)]
     State(#[from] baton_state::Error),
 }
+
+/// The message, followed by that of each cause.
+pub fn with_causes(error: &dyn std::error::Error) -> String {
+    let all: Vec<String> =
+        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
+    all.join(": ")
+}

@@ -15,6 +15,6 @@ pub mod service;
 
 pub use client::{Client, Stream};
 pub use daemon::{log, serve};
-pub use error::Error;
+pub use error::{Error, with_causes};
 pub use hosts::{Daemon, Service, Splice, Transport};
 pub use paths::Paths;

@@ -78,3 +78,12 @@ fn a_newer_mailbox_is_refused_and_left_as_it_is() {
     assert!(log.contains("mailbox.sqlite") && log.contains("99"), "{log}");
     assert_eq!(fs::read(&paths.mailbox).unwrap(), before);
 }
+
+#[test]
+fn a_fault_of_the_daemons_comes_with_its_cause() {
+    let world = World::new("");
+    let [a, b] = world.open();
+    fs::remove_file(Paths::new(&world.env).mailbox.with_extension("sqlite-wal")).unwrap();
+    let said = world.send(&a, &b, "one").unwrap_err().to_string();
+    assert!(said.starts_with("cannot flush") && said.contains("No such file"), "{said}");
+}

@@ -130,3 +130,18 @@ fn a_person_sends_to_a_host_and_the_offer_outlives_both_daemons() {
     fails(desk.test.run("files send .env --to lapto"), 4, "no session or linked host matches");
     assert_snapshot!(shown.replace(&id, "ID").replace(&id[..12], "ID"));
 }
+
+#[test]
+fn a_fault_is_explained_on_its_own_machine_and_to_no_other() {
+    let (desk, laptop) = pair("");
+    let taker = laptop.session(1).who.id;
+    for machine in [&desk, &laptop] {
+        machine.test.write("kiln/plan.txt", "hold at 900");
+    }
+    laptop.test.write(".local/share/baton/files/in", "not a folder");
+    let told = desk.test.run("files send plan.txt --to laptop");
+    assert!(told.code == Some(1) && !told.stderr.contains("files/in"), "{told}");
+    let log = baton_live::Paths::new(&laptop.env).log;
+    until("the log says why", || fs::read_to_string(&log).unwrap().contains("files/in"));
+    fails(laptop.test.run(&format!("files send plan.txt --to {taker}")), 1, "files/in");
+}

@@ -7,7 +7,7 @@ use std::sync::{Arc, Once, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use baton_live::protocol::{Code, Refusal};
-use baton_live::{Daemon, Service, Splice, Transport, log};
+use baton_live::{Daemon, Service, Splice, Transport, log, with_causes};
 use baton_state::{Env, Settings};
 use iroh::Watcher;
 use netwatch::netmon::Monitor;
@@ -15,7 +15,6 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use crate::error::with_causes;
 use crate::plan::{self, Plan};
 use crate::station::Station;
 use crate::trust::Trust;

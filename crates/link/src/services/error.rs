@@ -82,9 +82,4 @@ impl Error {
         };
         Refusal { code: Code::Internal, message }
     }
-
-    /// The message with its cause.
-    pub fn describe(&self) -> String {
-        std::error::Error::source(self).map_or_else(|| self.to_string(), |cause| format!("{self}: {cause}"))
-    }
 }

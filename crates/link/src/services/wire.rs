@@ -4,6 +4,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
+use baton_live::with_causes;
 use baton_session::text::{one_line, printable};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -42,13 +43,11 @@ impl Connection {
         let request =
             connection.line(REQUEST_BYTES).and_then(|line| serde_json::from_slice(&line).map_err(unknown));
         let Err(error) = request.and_then(|request| answer(request, &mut connection)) else { return Ok(()) };
-        let is_heard = error.code() != Some(Code::PeerUnavailable)
-            && connection.send(&Err::<(), _>(error.for_peer())).is_ok();
-        match error.code() {
-            Some(_) => Ok(()),
-            None if is_heard => Err(io::Error::other(error.describe())),
-            None => Err(io::Error::other(format!("{}, and the other host has gone", error.describe()))),
+        if error.code() != Some(Code::PeerUnavailable) {
+            // If the other end has gone, there is nobody to tell.
+            drop(connection.send(&Err::<(), _>(error.for_peer())));
         }
+        if error.code().is_some() { Ok(()) } else { Err(io::Error::other(with_causes(&error))) }
     }
 
     pub fn be_patient_for(&self, time: Duration) -> Result<(), Error> {

@@ -4,8 +4,8 @@ use std::io;
 use std::sync::Arc;
 use std::time::Instant;
 
-use baton_live::log;
 use baton_live::protocol::short_host;
+use baton_live::{log, with_causes};
 use iroh::endpoint::{Incoming, IncomingAddr};
 use tokio::time::timeout;
 
@@ -13,7 +13,6 @@ use super::gate::Source;
 use super::links::close;
 use super::{GOODBYE, PATIENCE, Station};
 use crate::Error;
-use crate::error::with_causes;
 use crate::wire::{self, Answer, Hello, Opening, Reason};
 
 impl Station {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_live::protocol::{Code as Refused, short_host};
+use baton_live::with_causes;
 use baton_session::text::{one_line, printable};
 use iroh::endpoint::Connection;
 use iroh::{EndpointAddr, PublicKey, RelayUrl, TransportAddr};
@@ -13,7 +14,6 @@ use tokio::time::{sleep, timeout};
 
 use super::links::{Peer, close};
 use super::{PATIENCE, Station};
-use crate::error::with_causes;
 use crate::host::random;
 use crate::invitation::Code;
 use crate::wire::{self, Answer, Enrolment, Hello, Opening};

@@ -6,11 +6,11 @@ use std::net::{SocketAddr, UdpSocket};
 use std::ops::Range;
 use std::time::Duration;
 
+use baton_live::with_causes;
 use iroh::dns::DnsResolver;
 use iroh::endpoint::{BindOpts, QuicTransportConfig, VarInt, presets};
 use iroh::{Endpoint, NetReportConfig, RelayMode};
 
-use crate::error::with_causes;
 use crate::host::random;
 use crate::plan::Plan;
 use crate::trust::Trust;

@@ -5,13 +5,12 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_live::log;
+use baton_live::{log, with_causes};
 use iroh::address_lookup::AddressLookup;
 use iroh_mdns_address_lookup::{DiscoveryEvent, MdnsAddressLookup};
 use n0_future::StreamExt;
 
 use super::Station;
-use crate::error::with_causes;
 
 const SERVICE: &str = "baton";
 const CADENCE: Duration = Duration::from_secs(3);

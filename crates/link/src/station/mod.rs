@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_live::protocol::{Code, short_host};
-use baton_live::{Daemon, Service, log};
+use baton_live::{Daemon, Service, log, with_causes};
 use iroh::{Endpoint, Watcher};
 use parking_lot::Mutex;
 use tokio::runtime::Handle;
@@ -24,7 +24,6 @@ use tokio::sync::Notify;
 use tokio::task::JoinHandle;
 
 use crate::Error;
-use crate::error::with_causes;
 use crate::host::random;
 use crate::plan::Plan;
 use crate::trust::Trust;

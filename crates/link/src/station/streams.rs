@@ -6,8 +6,8 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_live::protocol::{Code, Refusal};
-use baton_live::{Service, Splice, remote};
+use baton_live::protocol::{Code, Refusal, short_host};
+use baton_live::{Service, Splice, log, remote};
 use iroh::endpoint::{Connection, RecvStream, SendStream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
@@ -100,7 +100,15 @@ impl Station {
                 let Some(service) = service else { return Ok(()) };
                 let (ours, theirs) = UnixStream::pair()?;
                 widen(&theirs, is_live);
-                std::thread::Builder::new().spawn(move || (service.serve(&host_id, theirs), drop(permit)))?;
+                std::thread::Builder::new().spawn(move || {
+                    // The daemon logs its own faults, and fails only when the other host has gone.
+                    if let Err(error) = service.serve(&host_id, theirs)
+                        && !is_live
+                    {
+                        log(format_args!("cannot serve {name} to {}: {error}", short_host(&host_id)));
+                    }
+                    drop(permit);
+                })?;
                 splice(connection, send, receive, ours, is_live).await
             });
         }

@@ -18,7 +18,7 @@ use super::follower::Follower;
 use super::tails::Tails;
 use crate::mailbox::Mailbox;
 use crate::protocol::{Code, Health, Refusal, Who};
-use crate::{Error, Paths, Transport};
+use crate::{Error, Paths, Transport, with_causes};
 
 pub(super) struct Hub {
     pub env: Env,
@@ -159,6 +159,6 @@ impl From<rusqlite::Error> for Refusal {
 
 impl From<baton_state::Error> for Refusal {
     fn from(error: baton_state::Error) -> Self {
-        Self::new(Code::Internal, error.to_string())
+        Self::new(Code::Internal, with_causes(&error))
     }
 }

@@ -15,6 +15,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use baton_live::protocol::Who;
+use baton_live::with_causes;
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
@@ -88,7 +89,7 @@ impl<'a> Files<'a> {
         })?;
         let request = Request::Cancel { id: id.to_owned(), direction: record.direction.opposite() };
         let unconfirmed = |error: Error| {
-            let cause = error.describe();
+            let cause = with_causes(&error);
             Code::PeerUnavailable
                 .refuse(format!("it is cancelled here, but the other end was not told: {cause}"))
         };

@@ -6,7 +6,7 @@ use std::os::unix::net::UnixStream;
 use std::time::Instant;
 
 use baton_live::protocol::Place;
-use baton_live::{Client, Service};
+use baton_live::{Client, Service, with_causes};
 use baton_state::hosts::Host;
 use baton_state::{Env, Error as StateError};
 
@@ -42,22 +42,35 @@ impl Server {
 
     /// With no host, the other end is on this machine.
     pub(super) fn serve_for(&self, host_id: Option<&str>, stream: UnixStream) -> io::Result<()> {
-        Connection::serve(stream, |request, connection| {
-            let host = host_id.map(|id| trusted(&self.env, id)).transpose()?;
-            let host = host.as_ref();
-            match request {
-                Request::Offer(offer) => connection.reply(&self.take(host, offer)?),
-                Request::Fetch { id, offset } => self.send(host, &id, offset, connection),
-                Request::Verified { id } => {
-                    self.end(host, Direction::Outgoing, &id, State::Verified)?;
-                    connection.reply(&())
-                }
-                Request::Cancel { id, direction } => {
-                    self.end(host, direction, &id, State::Cancelled)?;
-                    connection.reply(&())
-                }
+        Connection::serve(stream, |request, connection| match self.answer(host_id, request, connection) {
+            // No daemon logs this, and the user may learn their own paths.
+            Err(error) if host_id.is_none() && error.code().is_none() => {
+                Err(Code::Internal.refuse(with_causes(&error)))
             }
+            answered => answered,
         })
+    }
+
+    fn answer(
+        &self,
+        host_id: Option<&str>,
+        request: Request,
+        connection: &mut Connection,
+    ) -> Result<(), Error> {
+        let host = host_id.map(|id| trusted(&self.env, id)).transpose()?;
+        let host = host.as_ref();
+        match request {
+            Request::Offer(offer) => connection.reply(&self.take(host, offer)?),
+            Request::Fetch { id, offset } => self.send(host, &id, offset, connection),
+            Request::Verified { id } => {
+                self.end(host, Direction::Outgoing, &id, State::Verified)?;
+                connection.reply(&())
+            }
+            Request::Cancel { id, direction } => {
+                self.end(host, direction, &id, State::Cancelled)?;
+                connection.reply(&())
+            }
+        }
     }
 
     /// Only a record is stored. Returns whether the recipient has been told.

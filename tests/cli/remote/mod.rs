@@ -5,6 +5,7 @@ mod bundles;
 mod files;
 mod history;
 mod large;
+mod limits;
 #[cfg(target_os = "linux")]
 mod namespaces;
 mod offers;

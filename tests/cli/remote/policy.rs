@@ -195,6 +195,8 @@ fn an_answer_that_breaks_the_rules_is_refused() {
     }
     let tidied = with("rows/0/profile/session/title", json!("a\n\x1b[2Jb")).unwrap();
     assert_eq!(tidied.content.rows[0].profile.session.title.as_deref(), Some("a b"));
+    let warnings = with("warnings", json!(vec!["torn"; 20])).unwrap().content.warnings;
+    assert_eq!(warnings[14..], ["host-d: torn", "host-d: 5 more warnings are left out"]);
     let newer =
         ask(format!("{}\n", json!({ "Err": { "code": "LATER", "message": "no\nerror: yes" } }))).unwrap_err();
     assert_eq!((newer.code(), newer.to_string()), (Some(Code::Internal), "host-d: no error: yes".to_owned()));

@@ -7,7 +7,7 @@ use baton_state::hosts::Host;
 use baton_state::{Database, Env};
 use serde::Serialize;
 
-use super::wire::Connection;
+use super::wire::{Connection, REQUEST_BYTES};
 use super::{Code, Error};
 
 /// A way to reach another host's services.
@@ -45,6 +45,13 @@ impl<'a> Peer<'a> {
 
     /// Sends a request, and leaves the answer to be read.
     pub(super) fn ask(&self, service: &str, request: &impl Serialize) -> Result<Connection, Error> {
+        // The host would hang up, which looks like a broken link.
+        if serde_json::to_vec(request).is_ok_and(|line| line.len() as u64 >= REQUEST_BYTES) {
+            let most = REQUEST_BYTES >> 10;
+            return Err(
+                Code::InvalidArgument.refuse(format!("a request to a host can have at most {most} KiB"))
+            );
+        }
         let mut connection = Connection::new(self.dial.dial(&self.host.id, service)?, &self.host.name)?;
         connection.send(request).map(|()| connection)
     }

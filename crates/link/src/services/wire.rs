@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use super::{Code, Error, Refusal};
 
 pub(super) const BUFFER_BYTES: usize = 256 << 10;
-const REQUEST_BYTES: u64 = 64 << 10;
+pub(super) const REQUEST_BYTES: u64 = 64 << 10;
 /// For an answer that holds no session's text.
 pub(super) const SHORT: u64 = 64 << 10;
 /// How long the other end may be silent.
@@ -79,7 +79,7 @@ impl Connection {
         Code::PeerUnavailable.refuse(format!("{} sent something that is malformed or too large", self.other))
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.stream.get_mut().write_all(bytes).map_err(|error| self.broken(&error))
     }
 

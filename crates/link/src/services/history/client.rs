@@ -105,7 +105,10 @@ impl Peer<'_> {
 
     /// So that none can pass for this baton's own.
     fn attribute(&self, warnings: &mut Vec<String>) {
-        warnings.truncate(MOST_WARNINGS);
+        if warnings.len() > MOST_WARNINGS {
+            let rest = warnings.drain(MOST_WARNINGS - 1..).count();
+            warnings.push(format!("{rest} more warnings are left out"));
+        }
         for warning in warnings {
             *warning = format!("{}: {}", self.host.name, one_line(&printable(warning), LABEL_CHARS));
         }

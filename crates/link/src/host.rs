@@ -3,7 +3,7 @@
 use std::io::ErrorKind;
 
 use baton_state::hosts::Host;
-use baton_state::{Database, Env, Settings};
+use baton_state::{Database, Env};
 use iroh::SecretKey;
 
 use crate::Error;
@@ -60,15 +60,11 @@ pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
     }
 }
 
-/// The label that this host offers to others.
-pub(crate) fn own_name(env: &Env, settings: &Settings) -> String {
-    let from_system = || {
-        let from_kernel = std::fs::read("/proc/sys/kernel/hostname");
-        let bytes =
-            from_kernel.or_else(|_| env.command("/bin/hostname").output().map(|output| output.stdout));
-        String::from_utf8_lossy(&bytes.unwrap_or_default()).split('.').next().unwrap_or_default().to_owned()
-    };
-    label(&settings.host_name().map_or_else(from_system, str::to_owned))
+/// The machine's name, without its domain.
+pub(crate) fn system_name(env: &Env) -> String {
+    let from_kernel = std::fs::read("/proc/sys/kernel/hostname");
+    let bytes = from_kernel.or_else(|_| env.command("/bin/hostname").output().map(|output| output.stdout));
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).split('.').next().unwrap_or_default().to_owned()
 }
 
 /// One short word, which is safe on a screen, in a command and in a prompt.
@@ -79,8 +75,10 @@ pub(crate) fn label(name: &str) -> String {
     if label.is_empty() { "unnamed".to_owned() } else { label }
 }
 
-pub(crate) fn random() -> [u8; 32] {
-    SecretKey::generate().to_bytes()
+pub(crate) fn random<const N: usize>() -> [u8; N] {
+    const { assert!(N <= 32) };
+    let bytes = SecretKey::generate().to_bytes();
+    std::array::from_fn(|index| bytes[index])
 }
 
 pub(crate) fn unhex(text: &str) -> Option<[u8; 32]> {

@@ -44,7 +44,7 @@ pub enum Error {
 
 impl Secret {
     /// All that either host keeps of it.
-    pub fn hash(&self) -> String {
+    pub(crate) fn hash(&self) -> String {
         hex::encode(Sha256::digest(self.0))
     }
 }

@@ -34,7 +34,7 @@ impl Mode {
         }
     }
 
-    pub fn allows(self, address: IpAddr) -> bool {
+    pub(crate) fn allows(self, address: IpAddr) -> bool {
         self.prefix(address).is_some()
     }
 

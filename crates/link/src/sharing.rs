@@ -29,7 +29,7 @@ pub enum Lookback {
 }
 
 impl Sharing {
-    pub fn added_to(&self, mut grants: Grants) -> Grants {
+    pub(crate) fn added_to(&self, mut grants: Grants) -> Grants {
         let had_history = !grants.history.is_empty();
         grants.projects.extend(self.projects.iter().cloned());
         if self.all_projects || self.mine || grants.projects.iter().any(|project| project == EVERYWHERE) {
@@ -58,7 +58,7 @@ impl Sharing {
     }
 
     /// Fails with a project that would still be visible, because a directory above it is granted.
-    pub fn taken_from(&self, mut grants: Grants) -> Result<Grants, String> {
+    pub(crate) fn taken_from(&self, mut grants: Grants) -> Result<Grants, String> {
         if self.mine {
             return Ok(Grants::default());
         }

@@ -13,11 +13,11 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use crate::Mode;
 use crate::invitation::Secret;
 
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 /// Room for the longest roster.
 pub const MAX_FRAME: usize = 1 << 20;
 /// The most addresses that are kept for one host.
-pub const MAX_ADDRESSES: usize = 8;
+pub(crate) const MAX_ADDRESSES: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -107,7 +107,7 @@ pub async fn read<T: DeserializeOwned>(from: &mut (impl AsyncRead + Unpin)) -> i
     decode(&frame)
 }
 
-pub async fn write(to: &mut (impl AsyncWrite + Unpin), value: &impl Serialize) -> io::Result<()> {
+pub(crate) async fn write(to: &mut (impl AsyncWrite + Unpin), value: &impl Serialize) -> io::Result<()> {
     to.write_all(&encode(value)?).await
 }
 

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::Network;
 use crate::control::{Command, Invited, Joined, Overview, Own, Peer};
-use crate::host::own_name;
 use crate::invitation::Code;
 use crate::trust::{Trust, shown_invitation};
 use crate::{Error, Mode, Sharing};
@@ -116,7 +115,7 @@ impl Network {
         let mode = Mode::of(&settings);
         let host = Own {
             host_id: trust.own_id.clone(),
-            name: own_name(&self.env, &settings),
+            name: self.own_name(&settings),
             mode,
             addresses: station.as_ref().map(|station| station.addresses()).unwrap_or_default(),
             problem: match &station {

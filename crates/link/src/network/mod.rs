@@ -30,6 +30,8 @@ pub struct Network {
     services: Vec<Arc<dyn Service>>,
     daemon: OnceLock<Arc<dyn Daemon>>,
     this: OnceLock<Weak<Self>>,
+    /// Asked for once: on macOS that takes a process, and the answer changes with the network.
+    system_name: OnceLock<String>,
     starts_on: bool,
     watching: Once,
     /// Held for the whole of a review.
@@ -54,6 +56,7 @@ impl Network {
             services: services::all(env, settings),
             daemon: OnceLock::new(),
             this: OnceLock::new(),
+            system_name: OnceLock::new(),
             starts_on: Mode::of(settings) != Mode::Local,
             watching: Once::new(),
             machinery: Mutex::default(),
@@ -63,6 +66,15 @@ impl Network {
 
     fn station(&self) -> Result<Arc<Station>, Refusal> {
         self.station.lock().clone().map_err(|problem| Refusal::new(Code::GatewayUnavailable, problem))
+    }
+
+    /// The label that this host offers to others.
+    fn own_name(&self, settings: &Settings) -> String {
+        host::label(
+            settings
+                .host_name()
+                .unwrap_or_else(|| self.system_name.get_or_init(|| host::system_name(&self.env))),
+        )
     }
 
     fn watch(&self) {
@@ -153,7 +165,7 @@ impl Network {
             }
             Mode::Local | Mode::Lan | Mode::Relay => Vec::new(),
         };
-        Plan::new(&settings, host::own_name(&self.env, &settings), own)
+        Plan::new(&settings, self.own_name(&settings), own)
     }
 
     fn open_station(&self, machinery: &mut Machinery, plan: Plan) -> Result<Arc<Station>, String> {

@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 
 const FORMAT: u8 = 1;
 const DOMAIN: &[u8] = b"baton roster 1\0";
-pub const MAX_MEMBERS: usize = 128;
+const MAX_MEMBERS: usize = 128;
 /// Admissions stop at half of each, so that there is always room for removals.
 const MAX_ENTRIES: usize = 2_048;
 const MAX_BYTES: usize = 700 << 10;
@@ -90,7 +90,7 @@ impl Roster {
     }
 
     /// This with the entries of another copy, whose new ones are checked.
-    pub fn merged(&self, bytes: &[u8]) -> Result<Self, Error> {
+    pub(crate) fn merged(&self, bytes: &[u8]) -> Result<Self, Error> {
         let mut roster = self.clone();
         entries(bytes)?.into_iter().try_for_each(|entry| roster.add(entry, true))?;
         if roster.encode().len() > MAX_BYTES { Err(Error::Full) } else { Ok(roster) }
@@ -101,7 +101,7 @@ impl Roster {
     }
 
     /// All of it for a member, and for a former one only as far as its removal.
-    pub fn encode_for(&self, host: &[u8; 32]) -> Option<Vec<u8>> {
+    pub(crate) fn encode_for(&self, host: &[u8; 32]) -> Option<Vec<u8>> {
         let is_its = |seat: &Seat| self.holder(seat).is_some_and(|member| member.host == *host);
         self.entries.iter().find(|(seat, ..)| is_its(seat))?;
         let removal =
@@ -110,7 +110,7 @@ impl Roster {
         Some(encode(end.map_or(&self.entries[..], |end| &self.entries[..=end])))
     }
 
-    pub fn id(&self) -> [u8; 32] {
+    pub(crate) fn id(&self) -> [u8; 32] {
         self.entries.first().map(|(seat, ..)| *seat).unwrap_or_default()
     }
 
@@ -118,7 +118,7 @@ impl Roster {
         if let Some((_, Act::Found { team, .. }, _)) = self.entries.first() { team } else { "" }
     }
 
-    pub fn version(&self) -> usize {
+    pub(crate) fn version(&self) -> usize {
         self.entries.len()
     }
 
@@ -133,12 +133,12 @@ impl Roster {
         members.into_values().collect()
     }
 
-    pub fn role(&self, host: &[u8; 32]) -> Option<Role> {
+    pub(crate) fn role(&self, host: &[u8; 32]) -> Option<Role> {
         self.members().into_iter().find(|member| member.host == *host).map(|member| member.role)
     }
 
     /// With the same nonce again, it changes nothing.
-    pub fn admit(&mut self, key: &SecretKey, member: Member, nonce: [u8; 16]) -> Result<(), Error> {
+    pub(crate) fn admit(&mut self, key: &SecretKey, member: Member, nonce: [u8; 16]) -> Result<(), Error> {
         let by = self.admin_seat(key)?;
         let is_long = self.version() >= MAX_ENTRIES / 2 || self.encode().len() >= MAX_BYTES / 2;
         if is_long || self.members().len() >= MAX_MEMBERS {
@@ -148,7 +148,7 @@ impl Roster {
     }
 
     /// Any member can remove itself.
-    pub fn remove(&mut self, key: &SecretKey, host: &[u8; 32]) -> Result<(), Error> {
+    pub(crate) fn remove(&mut self, key: &SecretKey, host: &[u8; 32]) -> Result<(), Error> {
         let admin = if key.public().as_bytes() == host { None } else { Some(self.admin_seat(key)?) };
         let held: Vec<Seat> =
             self.seats().iter().filter(|(_, it)| it.host == *host).map(|(seat, _)| *seat).collect();

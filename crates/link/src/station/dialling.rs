@@ -1,32 +1,27 @@
-//! Reaching other hosts: keeping a link to each, joining one, and passing on the team's roster.
+//! Keeping a link to each trusted host.
 
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use baton_live::protocol::{Code as Refused, short_host};
+use baton_live::protocol::Code;
 use baton_live::with_causes;
 use baton_session::text::{one_line, printable};
 use iroh::endpoint::Connection;
-use iroh::{EndpointAddr, PublicKey, RelayUrl, TransportAddr};
-use tokio::time::{sleep, timeout};
+use iroh::{EndpointAddr, PublicKey, TransportAddr};
+use tokio::time::timeout;
 
 use super::links::{Peer, close};
 use super::{PATIENCE, Station};
+use crate::Error;
 use crate::host::random;
-use crate::invitation::Code;
-use crate::wire::{self, Answer, Enrolment, Hello, Opening};
-use crate::{Error, Sharing};
+use crate::wire::{self, Answer, Hello, Opening};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 /// A shorter link counts as a failure.
 const STEADY: Duration = Duration::from_secs(5);
-/// How long a roster that another host brought is held, since its author usually tells everyone itself.
-const GOSSIP_PAUSE: Duration = Duration::from_secs(3);
-/// How long a person waits for the team to be told.
-const TELLING: Duration = Duration::from_secs(3);
 /// TLS's alert that the two ends have no protocol in common.
 const NO_PROTOCOL: &str = "error 120";
 
@@ -37,7 +32,7 @@ impl Station {
             // So that the two seldom dial at once.
             let lag = if self.trust.own_id < peer.id { FIRST_PAUSE / 10 } else { FIRST_PAUSE };
             loop {
-                let jittered = pause.mul_f32(0.75 + f32::from(random()[0]) / 512.0);
+                let jittered = pause.mul_f32(0.75 + f32::from(u8::from_le_bytes(random())) / 512.0);
                 drop(timeout(lag + jittered, peer.wanted.notified()).await);
                 if peer.connection().is_none() {
                     let problem = self.reach(&peer).await.err().map(|error| with_causes(&error));
@@ -81,7 +76,7 @@ impl Station {
     }
 
     /// Greets a trusted host, and takes in its answer. Returns its pairing and its run.
-    async fn exchange(
+    pub(super) async fn exchange(
         self: &Arc<Self>,
         connection: &Connection,
         hello: Hello,
@@ -99,7 +94,7 @@ impl Station {
     }
 
     /// Only at addresses that the mode allows, and through no relay but this host's own.
-    async fn connect(&self, host_id: &str, addresses: &[SocketAddr]) -> Result<Connection, Error> {
+    pub(super) async fn connect(&self, host_id: &str, addresses: &[SocketAddr]) -> Result<Connection, Error> {
         let key: PublicKey = host_id.parse().map_err(|_| unavailable("its id is not a key"))?;
         let mut allowed = self.plan.allowed(addresses);
         // Two machines can have one address, as on their bridges for containers, and this one would answer first.
@@ -110,7 +105,7 @@ impl Station {
         if target.is_empty() {
             let message =
                 format!("it has no address that {} mode allows ({})", self.plan.mode.name(), list(addresses));
-            return Err(Error::refused(Refused::PolicyDenied, message));
+            return Err(Error::refused(Code::PolicyDenied, message));
         }
         let place = self
             .plan
@@ -128,81 +123,9 @@ impl Station {
             Err(_) => Err(unavailable(format!("it does not answer {place}"))),
         }
     }
-
-    pub fn join(
-        self: &Arc<Self>,
-        enrolment: Enrolment,
-        code: Code,
-        sharing: Sharing,
-        name: Option<String>,
-    ) -> Result<(), Error> {
-        let denied = |message| Err(Error::refused(Refused::PolicyDenied, message));
-        if code.mode != self.plan.mode {
-            let (theirs, ours) = (code.mode.name(), self.plan.mode.name());
-            return denied(format!("the invitation is for {theirs} mode, and network.mode is {ours} here"));
-        }
-        if let Some(url) = code.relay.as_ref().filter(|url| url.parse::<RelayUrl>().ok() != self.plan.relay) {
-            let url = one_line(&printable(url), 200);
-            return denied(format!("the invitation is for the relay {url}, which is not network.relay here"));
-        }
-        self.await_relay()?;
-        let id = hex::encode(code.host);
-        let hello = Hello { enrolment: Some(enrolment), ..self.hello_for(&id, None)? };
-        let greeted = self.runtime.block_on(async {
-            let connection = self.connect(&id, &code.addresses).await?;
-            match greet(&connection, hello).await? {
-                Answer::Welcome { hello, was_known } => Ok((connection, self.screened(hello), was_known)),
-                Answer::Refused { reason, .. } => {
-                    Err(Error::refused(Refused::PolicyDenied, reason.to_string()))
-                }
-            }
-        });
-        let (connection, theirs, was_known) = greeted.map_err(|error: Error| {
-            let refusal = baton_live::protocol::Refusal::from(error);
-            Error::refused(refusal.code, format!("cannot join the host {}: {refusal}", short_host(&id)))
-        })?;
-        self.trust.join(&code, &theirs, was_known, &sharing, name.as_deref())?;
-        self.settle()?;
-        self.peer(&id)
-            .iter()
-            .for_each(|peer| self.adopt(connection.clone(), &peer.pairing, theirs.run.clone()));
-        Ok(())
-    }
-
-    /// Gives the roster to each linked member, and waits a little for them to take it.
-    pub fn tell_team(self: &Arc<Self>) {
-        // Whoever is slower gets it all the same.
-        drop(self.runtime.block_on(async { timeout(TELLING, self.send_rosters()).await }));
-    }
-
-    pub(super) async fn pass_on_rosters(self: Arc<Self>) {
-        loop {
-            self.team_changed.notified().await;
-            sleep(GOSSIP_PAUSE).await;
-            drop(timeout(TELLING, self.send_rosters()).await);
-        }
-    }
-
-    pub(super) async fn send_rosters(self: &Arc<Self>) {
-        let connections: Vec<Connection> =
-            self.peers.lock().values().filter_map(|peer| peer.connection()).collect();
-        let send = |connection: Connection| {
-            let (station, id) = (self.clone(), connection.remote_id().to_string());
-            self.spawn(async move {
-                let hello = station.aside(move |station| station.hello_for(&id, None)).await;
-                // The next link begins with the roster, so a host cannot stay linked without it.
-                if let Some(hello) = hello.ok().filter(|hello| hello.roster.is_some())
-                    && station.exchange(&connection, hello).await.is_err()
-                {
-                    close(&connection);
-                }
-            })
-        };
-        n0_future::join_all(connections.into_iter().map(send)).await;
-    }
 }
 
-async fn greet(connection: &Connection, hello: Hello) -> Result<Answer, Error> {
+pub(super) async fn greet(connection: &Connection, hello: Hello) -> Result<Answer, Error> {
     let exchange = async {
         let (mut send, mut receive) = connection.open_bi().await?;
         wire::write(&mut send, &Opening::Hello(hello)).await?;
@@ -224,5 +147,5 @@ fn plain(error: &dyn std::error::Error) -> String {
 }
 
 fn unavailable(message: impl Into<String>) -> Error {
-    Error::refused(Refused::PeerUnavailable, message)
+    Error::refused(Code::PeerUnavailable, message)
 }

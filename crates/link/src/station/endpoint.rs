@@ -41,9 +41,7 @@ pub(super) async fn bind(plan: &Plan, trust: &Trust) -> Result<Endpoint, String>
     for _ in (0..BIND_TRIES).take_while(|_| wanted.is_some_and(is_taken)) {
         tokio::time::sleep(BIND_PAUSE).await;
     }
-    let any = || {
-        PORTS.start + u16::from_le_bytes(std::array::from_fn(|index| random()[index])) % PORTS.len() as u16
-    };
+    let any = || PORTS.start + u16::from_le_bytes(random()) % PORTS.len() as u16;
     let mut candidates = remembered.into_iter().chain((0..BIND_TRIES).map(|_| any()));
     let port =
         plan.port.or_else(|| candidates.find(|port| !is_taken(*port))).ok_or("cannot find a free port")?;

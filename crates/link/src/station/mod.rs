@@ -6,8 +6,10 @@ mod accepting;
 mod dialling;
 mod endpoint;
 mod gate;
+mod joining;
 mod links;
 mod mdns;
+mod rosters;
 mod streams;
 
 use std::collections::HashMap;
@@ -67,7 +69,7 @@ impl Station {
             endpoint: endpoint::bind(&plan, &trust).await?,
             plan,
             runtime: Handle::current(),
-            run: hex::encode(&random()[..8]),
+            run: hex::encode(random::<8>()),
             opened_at: Instant::now(),
             trust,
             daemon,

@@ -5,6 +5,7 @@ use baton_state::Database;
 use baton_state::hosts::{Grants, Host, Invitation, Offer, Role};
 use jiff::SignedDuration;
 
+use super::team::in_a_team;
 use super::{MAX_HOSTS, Trust, add_host, denied, new_host};
 use crate::host::{label, random, unhex};
 use crate::invitation::{Code, Secret};
@@ -28,7 +29,7 @@ impl Trust {
         role: Option<Role>,
         seconds: u32,
     ) -> Result<(Secret, control::Invitation, Option<[u8; 32]>), Error> {
-        let secret = Secret(nonce(&random()));
+        let secret = Secret(random());
         let now = self.env.now();
         let expires_at = now.checked_add(SignedDuration::from_secs(seconds.into())).unwrap_or(now);
         self.change(|database| {
@@ -86,7 +87,7 @@ impl Trust {
                 };
                 let name = label(name.unwrap_or(&hello.name));
                 let member = Member { host, name, role: *role, addresses: hello.addresses.clone() };
-                match roster.admit(&self.key, member, nonce(&random())) {
+                match roster.admit(&self.key, member, random()) {
                     Err(roster::Error::Full) => return Ok(Err(Reason::Full)),
                     admitted => admitted?,
                 }
@@ -123,10 +124,7 @@ impl Trust {
             }
             let current = self.current_roster(database)?;
             if let Some(other) = current.filter(|roster| code.team.is_some_and(|id| id != roster.id())) {
-                return Err(denied(format!(
-                    "this host is in the team {}; leave it first",
-                    label(other.name())
-                )));
+                return Err(in_a_team(&other));
             }
             let is_known = database.host(&host_id)?.is_some();
             if !is_known && database.hosts()?.len() >= MAX_HOSTS {
@@ -181,8 +179,4 @@ fn link(
 pub(crate) fn shown(Invitation { hash, offer, expires_at, .. }: Invitation) -> control::Invitation {
     let role = offer.team.map(|(_, role)| role);
     control::Invitation { id: hash[..ID_DIGITS].to_owned(), expires_at, grants: offer.grants, role }
-}
-
-pub(super) fn nonce(random: &[u8; 32]) -> [u8; 16] {
-    std::array::from_fn(|index| random[index])
 }

@@ -7,7 +7,6 @@ use base64::engine::general_purpose::STANDARD;
 use baton_state::Database;
 use baton_state::hosts::{Role, Team};
 
-use super::enrolment::nonce;
 use super::{MAX_HOSTS, Trust, add_host, denied, new_host};
 use crate::host::{label, random, unhex};
 use crate::roster::{self, Member, Roster};
@@ -23,13 +22,10 @@ impl Trust {
     ) -> Result<control::Team, Error> {
         self.change(|database| {
             if let Some(current) = self.current_roster(database)? {
-                return Err(denied(format!(
-                    "this host is in the team {}; leave it first",
-                    label(current.name())
-                )));
+                return Err(in_a_team(&current));
             }
             let member = Member { host: self.own_key(), name, role: Role::Admin, addresses };
-            let roster = Roster::found(&self.key, label(team), member, nonce(&random()))?;
+            let roster = Roster::found(&self.key, label(team), member, random())?;
             self.put_roster(database, &roster)?;
             shown(database, &roster)
         })
@@ -174,6 +170,10 @@ fn shown(database: &Database, roster: &Roster) -> Result<control::Team, Error> {
         version: roster.version(),
         members,
     })
+}
+
+pub(super) fn in_a_team(roster: &Roster) -> Error {
+    denied(format!("this host is in the team {}; leave it first", label(roster.name())))
 }
 
 fn no_team() -> Error {

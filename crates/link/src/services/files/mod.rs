@@ -30,7 +30,7 @@ use record::{Offer, Record};
 use shelf::Shelf;
 
 const NAME: &str = "files";
-pub const MAX_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 1 << 30;
 /// How often each end of a download looks whether it has been cancelled or revoked.
 const CHECK_EVERY: Duration = Duration::from_millis(100);
 

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha256};
 use super::record::{Direction, Offer, Record, Transfer};
 use super::source::Source;
 use super::{Files, Request};
+use crate::host::random;
 use crate::services::peer::trusted;
 use crate::services::wire::{BUFFER_BYTES, SHORT};
 use crate::services::{Code, Error, remove};
@@ -45,9 +46,7 @@ impl Files<'_> {
         let host = to.host_id.as_deref().map(|id| trusted(self.env, id)).transpose()?;
         host.iter().try_for_each(|host| check_shared(self.env, host, self.session.as_ref(), project))?;
         let source = Source::open(self.env, path, project.map(Path::new))?;
-        let mut random = [0; 32];
-        getrandom::fill(&mut random).map_err(|error| Code::Internal.refuse(error.to_string()))?;
-        let id = hex::encode(random);
+        let id = hex::encode(random::<32>());
 
         // Its lock keeps it from being swept away until it has a record.
         let copy = self.shelf.open_data(Direction::Outgoing, &id, source.size)?;

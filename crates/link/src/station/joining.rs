@@ -1,0 +1,55 @@
+//! Redeeming another host's invitation.
+
+use std::sync::Arc;
+
+use baton_live::protocol::{Code as Refused, Refusal, short_host};
+use baton_session::text::{one_line, printable};
+use iroh::RelayUrl;
+
+use super::Station;
+use super::dialling::greet;
+use crate::invitation::Code;
+use crate::wire::{Answer, Enrolment, Hello};
+use crate::{Error, Sharing};
+
+impl Station {
+    pub fn join(
+        self: &Arc<Self>,
+        enrolment: Enrolment,
+        code: Code,
+        sharing: Sharing,
+        name: Option<String>,
+    ) -> Result<(), Error> {
+        let denied = |message| Err(Error::refused(Refused::PolicyDenied, message));
+        if code.mode != self.plan.mode {
+            let (theirs, ours) = (code.mode.name(), self.plan.mode.name());
+            return denied(format!("the invitation is for {theirs} mode, and network.mode is {ours} here"));
+        }
+        if let Some(url) = code.relay.as_ref().filter(|url| url.parse::<RelayUrl>().ok() != self.plan.relay) {
+            let url = one_line(&printable(url), 200);
+            return denied(format!("the invitation is for the relay {url}, which is not network.relay here"));
+        }
+        self.await_relay()?;
+        let id = hex::encode(code.host);
+        let hello = Hello { enrolment: Some(enrolment), ..self.hello_for(&id, None)? };
+        let greeted = self.runtime.block_on(async {
+            let connection = self.connect(&id, &code.addresses).await?;
+            match greet(&connection, hello).await? {
+                Answer::Welcome { hello, was_known } => Ok((connection, self.screened(hello), was_known)),
+                Answer::Refused { reason, .. } => {
+                    Err(Error::refused(Refused::PolicyDenied, reason.to_string()))
+                }
+            }
+        });
+        let (connection, theirs, was_known) = greeted.map_err(|error: Error| {
+            let refusal = Refusal::from(error);
+            Error::refused(refusal.code, format!("cannot join the host {}: {refusal}", short_host(&id)))
+        })?;
+        self.trust.join(&code, &theirs, was_known, &sharing, name.as_deref())?;
+        self.settle()?;
+        self.peer(&id)
+            .iter()
+            .for_each(|peer| self.adopt(connection.clone(), &peer.pairing, theirs.run.clone()));
+        Ok(())
+    }
+}

@@ -72,7 +72,7 @@ pub const FRAMES: Target = Target {
     run: |_, bytes| {
         let framed = [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
         let is_frame = |frame| wire::decode::<Opening>(frame).is_ok() | wire::decode::<Answer>(frame).is_ok();
-        drop(baton_live::remote::read::<baton_live::remote::Call>(bytes, 1 << 16));
+        drop(baton_live::line::read::<baton_live::remote::Call>(bytes, 1 << 16));
         is_frame(bytes) | is_frame(&framed) | Roster::decode(bytes).map(|roster| roster.members()).is_ok()
     },
 };

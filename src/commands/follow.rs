@@ -30,7 +30,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     loop {
         let message = stream.receive()?;
         let text = "The daemon was restarted, so events may be missing.".to_owned();
-        let gap = stream.was_interrupted.then(|| Message { kind: Kind::Gap, text, ..message.clone() });
+        let gap = stream.take_interruption().then(|| Message { kind: Kind::Gap, text, ..message.clone() });
         gap.iter().chain([&message]).try_for_each(|message| print(context, message))?;
     }
 }

@@ -5,16 +5,16 @@
 mod client;
 mod daemon;
 mod error;
-mod hosts;
-mod launch;
+pub mod line;
 mod mailbox;
 mod paths;
 pub mod protocol;
 pub mod remote;
 pub mod service;
+mod transport;
 
 pub use client::{Client, Stream};
 pub use daemon::{log, serve};
 pub use error::{Error, with_causes};
-pub use hosts::{Daemon, Service, Splice, Transport};
 pub use paths::Paths;
+pub use transport::{Daemon, Service, Splice, Transport};

@@ -1,9 +1,6 @@
 //! What crosses a link for live sessions: on each stream one [`Call`] and its `Result<_, Refusal>`, as
 //! lines of JSON. Every call can be repeated without harm, and none names a third host.
 
-use std::io::{self, BufRead, Read};
-
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{Kind, State, Who};
@@ -13,9 +10,9 @@ pub const SERVICE: &str = "live";
 pub const MAX_CALL: u64 = 64 << 10;
 pub const MAX_ANSWER: u64 = 1 << 20;
 /// The most sessions that one host shows to another.
-pub const MAX_LISTED: usize = 256;
+pub(crate) const MAX_LISTED: usize = 256;
 /// The most messages that one call asks about.
-pub const MAX_ASKED: usize = 64;
+pub(crate) const MAX_ASKED: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
@@ -24,11 +21,11 @@ pub enum Call {
     List,
     /// The caller's own list is worth asking for again.
     Changed,
-    /// Gives its [`Progress`], once it is on disk.
+    /// Gives its `Progress`, once it is on disk.
     Deliver(Letter),
-    /// Gives the [`Progress`] of those of the caller's messages that are still known.
+    /// Gives the `Progress` of those of the caller's messages that are still known.
     Progress { ids: Vec<String> },
-    /// Gives the [`Mark`] that it starts after, and then an [`Item`] on each line.
+    /// Gives the [`Mark`] that it starts after, and then an `Item` on each line.
     Follow { target: Who, after: Option<Mark> },
 }
 
@@ -46,7 +43,7 @@ pub struct Letter {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Progress {
+pub(crate) struct Progress {
     pub id: String,
     pub state: State,
     pub detail: Option<String>,
@@ -61,7 +58,7 @@ pub struct Mark {
 
 /// An event of a feed, before any filter.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Item {
+pub(crate) struct Item {
     pub number: u64,
     pub kind: Kind,
     pub from_name: String,
@@ -69,15 +66,4 @@ pub struct Item {
     /// The agent's name for the tool, and the neutral one.
     pub tool: Option<(String, String)>,
     pub reply_to: Option<String>,
-}
-
-/// Reads one line of at most `most` bytes.
-pub fn read<T: DeserializeOwned>(from: impl BufRead, most: u64) -> io::Result<T> {
-    let mut line = Vec::new();
-    Read::take(from, most).read_until(b'\n', &mut line)?;
-    match line.last() {
-        Some(b'\n') => Ok(serde_json::from_slice(&line)?),
-        _ if line.len() as u64 == most => Err(io::ErrorKind::InvalidData.into()),
-        _ => Err(io::ErrorKind::UnexpectedEof.into()),
-    }
 }

@@ -79,7 +79,7 @@ fn daemon(env: &Env) -> Check {
         Ok(Health { version, .. }) => {
             Check::fault("daemon", format!("it is baton {version}, and this is {VERSION}"), restart)
         }
-        Err(baton_live::Error::NotRunning) if is_held => Check::fault(
+        Err(baton_live::Error::NotRunning | baton_live::Error::Connection(_)) if is_held => Check::fault(
             "daemon",
             "it is running, but does not answer",
             format!("end the process that `lsof {}` names; waiting messages are kept", lock.display()),

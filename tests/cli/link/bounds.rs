@@ -39,7 +39,8 @@ fn call(from: &Machine, to: &Machine, line: &[u8]) -> Result<Value, Code> {
     let mut stream = from.client.dial(&to.id, remote::SERVICE).unwrap();
     // The other end stops reading what is too long.
     drop(stream.write_all(&[line, b"\n"].concat()));
-    let answer: Result<Value, Refusal> = remote::read(BufReader::new(stream), remote::MAX_ANSWER).unwrap();
+    let answer: Result<Value, Refusal> =
+        baton_live::line::read(BufReader::new(stream), remote::MAX_ANSWER).unwrap();
     answer.map_err(|refusal| refusal.code)
 }
 

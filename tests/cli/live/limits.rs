@@ -1,3 +1,6 @@
+use std::io::Read;
+use std::os::unix::net::UnixStream;
+
 use super::*;
 
 /// Each acknowledges what it hears until one is refused. Returns how many messages were accepted.
@@ -57,4 +60,33 @@ fn a_full_queue_refuses_and_drops_nothing() {
     assert_eq!(code(world.send(&a, &b, "more")), Code::QueueFull);
     assert_eq!(world.texts(&b, Scope::Unseen), texts);
     assert!(world.send(&a, &b, "more").is_ok());
+}
+
+#[test]
+fn a_daemon_with_no_room_for_a_connection_is_not_taken_for_absent() {
+    let world = World::new("");
+    let (socket, mut held) = (world.client.health().unwrap().socket, Vec::new());
+    let hasty = world.client.clone().with_patience(Duration::from_millis(50));
+    // The daemon drops a silent connection after a while, and never a stream.
+    let listen =
+        format!("{}\n", json!(baton_live::protocol::Request::Listen(announcement(&world.unborn(1).who))));
+    until("400 are let in", || {
+        let mut connection = UnixStream::connect(&socket).unwrap();
+        if connection.read_exact(&mut [0]).is_ok() {
+            connection.write_all(listen.as_bytes()).unwrap();
+            held.push(connection);
+        }
+        held.len() == 400
+    });
+    assert!(matches!(hasty.health(), Err(Error::Connection(_))));
+    assert!(matches!(hasty.stop(), Err(Error::Connection(_))));
+    held.pop();
+    assert!(world.client.health().is_ok());
+}
+
+#[test]
+fn a_request_that_is_too_long_is_refused_and_not_repeated() {
+    let world = World::new("");
+    let [a, b] = world.open();
+    assert_eq!(code(world.send(&a, &b, &"a".repeat(9 << 20))), Code::InvalidArgument);
 }

@@ -1,6 +1,6 @@
 //! One client: the greeting, one request, and its answer or stream.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
@@ -10,14 +10,14 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::bell::Bell;
 use super::follower::Follower;
-use super::hub::{Bell, Hub, Listener};
+use super::hub::{Hub, Listener};
 use super::report;
+use crate::line::{self, write};
 use crate::mailbox::MAX_WAITING;
-use crate::protocol::{Announcement, Code, Filter, Greeting, Refusal, Request, VERSION};
+use crate::protocol::{Announcement, Code, Filter, Greeting, MAX_REQUEST, Refusal, Request, VERSION};
 
-/// A hook passes on a whole prompt.
-const MAX_REQUEST: u64 = 8 << 20;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How often a listener is offered what an earlier process left unconfirmed.
 const OFFER_AGAIN: Duration = Duration::from_secs(30);
@@ -42,9 +42,7 @@ pub(super) fn greet(socket: &UnixStream) -> io::Result<()> {
 pub(super) fn serve(hub: &Arc<Hub>, socket: UnixStream) -> io::Result<()> {
     socket.set_read_timeout(Some(PATIENCE))?;
     socket.set_write_timeout(Some(PATIENCE))?;
-    let mut line = Vec::new();
-    BufReader::new((&socket).take(MAX_REQUEST)).read_until(b'\n', &mut line)?;
-    let Ok(request) = serde_json::from_slice(&line) else {
+    let Ok(request) = line::read(BufReader::new(&socket), MAX_REQUEST) else {
         return write(
             &socket,
             &Err::<(), _>(Refusal::new(Code::InvalidArgument, "the request is too long, or cannot be read")),
@@ -191,8 +189,4 @@ pub(super) fn stream(
         end();
         waited.map(drop)
     })
-}
-
-pub(super) fn write(mut socket: &UnixStream, value: &impl Serialize) -> io::Result<()> {
-    socket.write_all(&[serde_json::to_vec(value)?, vec![b'\n']].concat())
 }

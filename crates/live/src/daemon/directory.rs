@@ -2,28 +2,22 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use baton_agents::live::Running;
 use baton_agents::{Agent, Source};
 use baton_session::Session;
 use baton_state::Label;
-use parking_lot::Mutex;
 
+use super::checks::{check, split};
+use super::descriptions::may_be;
 use super::hub::Hub;
 use super::names::{clean, name};
-use super::presence::{RECENT, check, check_id};
+use super::presence::RECENT;
 use crate::protocol::{Code, LiveSession, MAX_NAME, Presence, Refusal, Who};
 
 /// How long a title is used for a sender's name before it is read again.
 const FRESH: Duration = Duration::from_secs(30);
-const MAX_DESCRIBED: usize = 1_024;
-
-/// What transcripts say of their sessions, each with its source's stamp. `None` if there is no transcript.
-#[derive(Default)]
-pub(super) struct Descriptions(Mutex<HashMap<Who, (Instant, Description)>>);
-
-type Description = Option<(u64, Session)>;
 
 impl Hub {
     /// The one session with this id that `caller` may know of, open or not.
@@ -42,8 +36,10 @@ impl Hub {
             None => {
                 let named = |agent: &Agent| Who { agent: agent.name().to_owned(), id: id.to_owned() };
                 let open = self.open_sessions(&agents)?;
-                let exists =
-                    |who: &Who| open.contains_key(who) || self.describe(who, Duration::ZERO).is_some();
+                let exists = |who: &Who| {
+                    open.contains_key(who)
+                        || self.descriptions.describe(&self.env, who, Duration::ZERO).is_some()
+                };
                 visible(agents.iter().map(named).filter(exists).collect()).unwrap_or_default()
             }
         };
@@ -63,9 +59,9 @@ impl Hub {
     /// Those of this host, and those that others show it.
     pub fn sessions(self: &Arc<Self>, caller: Option<&Who>) -> Result<Vec<LiveSession>, Refusal> {
         let mut sessions = [self.local_sessions(caller)?, self.remote_sessions()?].concat();
-        let ids: Vec<String> = sessions.iter().map(|each| each.who.id.clone()).collect();
-        for each in sessions.iter_mut().filter(|each| ids.iter().filter(|id| **id == each.who.id).count() > 1)
-        {
+        let mut counts = HashMap::<String, usize>::new();
+        sessions.iter().for_each(|each| *counts.entry(each.who.id.clone()).or_default() += 1);
+        for each in sessions.iter_mut().filter(|each| counts.get(&each.who.id) > Some(&1)) {
             each.presence = Presence::Ambiguous;
         }
         Ok(sessions)
@@ -93,7 +89,7 @@ impl Hub {
                 .sources
                 .iter()
                 .filter(is_wanted)
-                .filter_map(|source| self.skim(source))
+                .filter_map(|source| self.descriptions.skim(source))
             {
                 let who = Who { agent: session.agent.clone(), id: session.id.clone() };
                 // A session that hooks have told of is known to be open or closed.
@@ -118,8 +114,11 @@ impl Hub {
     pub fn own_session(&self, who: &Who) -> Result<LiveSession, Refusal> {
         check(who)?;
         let running = self.open_sessions(Agent::named(&who.agent).as_slice())?.remove(who);
-        let session =
-            self.live_session(who, running.as_ref(), self.describe(who, Duration::ZERO).as_ref())?;
+        let session = self.live_session(
+            who,
+            running.as_ref(),
+            self.descriptions.describe(&self.env, who, Duration::ZERO).as_ref(),
+        )?;
         Ok(LiveSession { presence: Presence::Live, ..session })
     }
 
@@ -156,13 +155,17 @@ impl Hub {
             found = running.map(|running| running.cwd).or(found);
         }
         if !matches!(found, Some(Some(_))) {
-            found = self.describe(who, Duration::ZERO).map(|session| session.cwd).or(found);
+            found = self
+                .descriptions
+                .describe(&self.env, who, Duration::ZERO)
+                .map(|session| session.cwd)
+                .or(found);
         }
         Ok(found)
     }
 
     pub fn name_of(&self, who: &Who) -> rusqlite::Result<String> {
-        let session = self.describe(who, FRESH);
+        let session = self.descriptions.describe(&self.env, who, FRESH);
         let core = self.lock();
         let announced = core.mailbox.announced(Some(&who.id))?.into_iter().find(|each| each.who == *who);
         let cwd =
@@ -196,57 +199,4 @@ impl Hub {
             host_name: None,
         })
     }
-
-    fn describe(&self, who: &Who, good_for: Duration) -> Option<Session> {
-        if let Some((_, known)) =
-            self.descriptions.0.lock().get(who).filter(|(at, _)| at.elapsed() < good_for)
-        {
-            return known.as_ref().map(|(_, session)| session.clone());
-        }
-        let sources = Agent::named(&who.agent)?.discover(&self.env).sources;
-        let found = sources
-            .iter()
-            .filter(|source| may_be(source, &who.id))
-            .filter_map(|source| self.skim(source))
-            .find(|session| session.id == who.id);
-        if found.is_none() {
-            self.remember(who.clone(), None);
-        }
-        found
-    }
-
-    /// `None` for a subagent, which is not a session that can be reached.
-    fn skim(&self, source: &Source) -> Option<Session> {
-        let stamp = source.stamp();
-        let is_it =
-            |(known, session): &&(u64, Session)| *known == stamp && session.agent == source.format_name();
-        let known =
-            self.descriptions.0.lock().values().find_map(|(_, known)| known.as_ref().filter(is_it).cloned());
-        let session = known.map(|(_, session)| session).or_else(|| Some(source.skim().ok()?.session))?;
-        self.remember(
-            Who { agent: session.agent.clone(), id: session.id.clone() },
-            Some((stamp, session.clone())),
-        );
-        Some(session).filter(|session| session.parent.is_none())
-    }
-
-    fn remember(&self, who: Who, description: Description) {
-        let mut known = self.descriptions.0.lock();
-        if known.len() >= MAX_DESCRIBED {
-            known.clear();
-        }
-        known.insert(who, (Instant::now(), description));
-    }
-}
-
-/// `ID` or `AGENT:ID`.
-pub(super) fn split(target: &str) -> Result<(Option<Agent>, &str), Refusal> {
-    let scoped = target.split_once(':').and_then(|(agent, id)| Some((Some(Agent::named(agent)?), id)));
-    let (agent, id) = scoped.unwrap_or((None, target));
-    check_id(id).map(|()| (agent, id))
-}
-
-/// Some agents' files are named by only the start of the id.
-pub(super) fn may_be(source: &Source, id: &str) -> bool {
-    source.id.as_deref().map_or_else(|| id.starts_with(&source.key), |known| known == id)
 }

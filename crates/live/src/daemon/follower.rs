@@ -5,10 +5,9 @@ use std::collections::VecDeque;
 use baton_session::text::count;
 use parking_lot::Mutex;
 
-use super::hub::Bell;
-use crate::client::new_id;
+use super::bell::Bell;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
-use crate::protocol::{Filter, Kind, Message, Place, Refusal};
+use crate::protocol::{Filter, Kind, Message, Place, Refusal, new_id};
 
 /// Room for the most that one reading of a transcript gives, with its gap.
 const ROOM: usize = 2 * MAX_WAITING;

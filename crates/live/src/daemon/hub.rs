@@ -1,20 +1,19 @@
 //! What the daemon's threads share. Whoever needs both locks takes that of the tails first.
 
-use std::collections::{HashMap, VecDeque};
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::mpsc::Sender;
-use std::time::{Duration, Instant};
 
 use baton_state::{Env, Labels, Settings};
 use jiff::Timestamp;
-use parking_lot::{Condvar, Mutex, MutexGuard};
+use parking_lot::{Mutex, MutexGuard};
 
 use super::abroad::{Abroad, Export};
-use super::directory::Descriptions;
+use super::bell::Bell;
+use super::descriptions::Descriptions;
 use super::follower::Follower;
+use super::rates::Rates;
 use super::tails::Tails;
 use crate::mailbox::Mailbox;
 use crate::protocol::{Code, Health, Refusal, Who};
@@ -29,7 +28,6 @@ pub(super) struct Hub {
     pub abroad: Abroad,
     pub courier: Bell,
     pub reader: Bell,
-    pub connections: AtomicUsize,
     /// Takes the connection of whoever asked, which closes once the daemon has let go of its lock.
     pub stop: Sender<UnixStream>,
     socket: String,
@@ -43,8 +41,9 @@ pub(super) struct Core {
     pub listeners: Vec<Arc<Listener>>,
     pub followers: Vec<Arc<Follower>>,
     pub exports: Vec<Arc<Export>>,
-    /// When each session sent in the last minute.
-    pub sent: HashMap<Who, VecDeque<Instant>>,
+    /// By session, and by host.
+    pub sent: Rates,
+    pub arrived: Rates,
 }
 
 pub(super) struct Listener {
@@ -52,13 +51,6 @@ pub(super) struct Listener {
     pub bell: Bell,
     /// Rung when it has been given a message.
     pub served: Bell,
-}
-
-/// Wakes one thread. A ring while that is busy is not lost.
-#[derive(Default)]
-pub(super) struct Bell {
-    has_rung: Mutex<bool>,
-    rung: Condvar,
 }
 
 impl Hub {
@@ -79,14 +71,14 @@ impl Hub {
                 listeners: Vec::new(),
                 followers: Vec::new(),
                 exports: Vec::new(),
-                sent: HashMap::new(),
+                sent: Rates::default(),
+                arrived: Rates::default(),
             }),
             tails: Mutex::default(),
             descriptions: Descriptions::default(),
             abroad: Abroad::new(transport),
             courier: Bell::default(),
             reader: Bell::default(),
-            connections: AtomicUsize::new(0),
             stop,
             socket: socket.to_string_lossy().into_owned(),
             started_at: env.now(),
@@ -133,21 +125,6 @@ impl Core {
 
     pub fn is_private(&self, who: &Who) -> bool {
         self.labels.is_private(&who.agent, &who.id)
-    }
-}
-
-impl Bell {
-    pub fn ring(&self) {
-        *self.has_rung.lock() = true;
-        self.rung.notify_one();
-    }
-
-    /// Returns whether it rang, rather than the time running out.
-    pub fn wait(&self, at_most: Option<Duration>) -> bool {
-        const LONG: Duration = Duration::from_secs(3_600);
-        let mut has_rung = self.has_rung.lock();
-        self.rung.wait_while_for(&mut has_rung, |has_rung| !*has_rung, at_most.unwrap_or(LONG));
-        std::mem::take(&mut *has_rung)
     }
 }
 

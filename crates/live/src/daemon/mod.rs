@@ -1,44 +1,45 @@
 //! The daemon: a thread for each connection, one that pushes messages, and one that reads transcripts.
 //!
-//! They sleep while there is nothing to push or to follow. The log has ids and reasons, and no text.
+//! They sleep while there is nothing to push or to follow.
 
 mod abroad;
+mod bell;
+mod checks;
 mod connection;
 mod courier;
+mod descriptions;
 mod directory;
 mod follower;
 mod hub;
+mod logging;
 mod names;
 mod presence;
+mod rates;
 mod search;
 mod sending;
+mod socket;
 mod subscribing;
 mod tail;
 mod tails;
+mod text;
 
-use std::fs::{self, File, Permissions, TryLockError};
-use std::io::{self, Write};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+use std::fs::{self, File, TryLockError};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use baton_state::fs::{create_private_dir, open_private};
+use baton_state::fs::open_private;
 use baton_state::{Env, Settings};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::{Error, Paths, Transport};
 use hub::Hub;
+pub use logging::log;
+use logging::{empty_if_long, report};
 
-/// macOS allows 104 bytes.
-const LONGEST_SOCKET_PATH: usize = 100;
-/// Each takes up to two descriptors, of the 1,024 that a process usually has.
-const MAX_CONNECTIONS: usize = 400;
-const MAX_LOG_BYTES: u64 = 1 << 20;
 const UPKEEP: Duration = Duration::from_secs(5);
 /// Each stream to or from another host takes two descriptors.
 const OPEN_FILES: u64 = 10_000;
@@ -56,13 +57,13 @@ pub fn serve(env: &Env, settings: &Settings, transport: Arc<dyn Transport>) -> R
         }
     }
     let (stop, stopped) = mpsc::channel();
-    let socket = socket_path(env)?;
+    let socket = socket::path(env)?;
     let hub = Arc::new(Hub::new(env, settings, &socket, stop, transport.clone())?);
     hub.settle_hosts()?;
     hub.resume_imports()?;
     report("allow more open files", allow_more_files());
     transport.clone().start(Arc::new(abroad::Door(hub.clone())));
-    let listener = bind(&socket, &paths.address)?;
+    let listener = socket::bind(&socket, &paths.address)?;
     log(format_args!("started as process {}", std::process::id()));
     for work in [courier::run, tails::run] {
         let hub = hub.clone();
@@ -70,7 +71,7 @@ pub fn serve(env: &Env, settings: &Settings, transport: Arc<dyn Transport>) -> R
     }
     thread::spawn({
         let hub = hub.clone();
-        move || accept(&hub, &listener)
+        move || socket::accept(&hub, &listener)
     });
 
     let mut pruned_at = None::<Instant>;
@@ -101,55 +102,6 @@ pub fn serve(env: &Env, settings: &Settings, transport: Arc<dyn Transport>) -> R
     Ok(true)
 }
 
-fn accept(hub: &Arc<Hub>, listener: &UnixListener) {
-    for socket in listener.incoming() {
-        let served = socket.and_then(|socket| {
-            // The client of a connection that is closed unanswered tries again.
-            if hub.connections.load(Ordering::Relaxed) >= MAX_CONNECTIONS
-                || connection::greet(&socket).is_err()
-            {
-                return Ok(());
-            }
-            let hub = hub.clone();
-            let serve = move || {
-                hub.connections.fetch_add(1, Ordering::Relaxed);
-                // A client that has gone away is nothing to report.
-                drop(connection::serve(&hub, socket));
-                hub.connections.fetch_sub(1, Ordering::Relaxed);
-            };
-            thread::Builder::new().spawn(serve).map(drop)
-        });
-        if report("accept a connection", served).is_none() {
-            thread::sleep(Duration::from_secs(1));
-        }
-    }
-}
-
-fn socket_path(env: &Env) -> Result<PathBuf, Error> {
-    let beside_state = env.state_dir().join("daemon.sock");
-    if beside_state.as_os_str().len() <= LONGEST_SOCKET_PATH {
-        create_private_dir(&env.state_dir())?;
-        return Ok(beside_state);
-    }
-    let is_short = |dir: &PathBuf| dir.is_dir() && dir.as_os_str().len() + 30 <= LONGEST_SOCKET_PATH;
-    let parent = env.path_var("XDG_RUNTIME_DIR").filter(is_short).unwrap_or_else(|| "/tmp".into());
-    Ok(env.clone().with_var("TMPDIR", parent).temporary_folder("baton-")?.keep().join("daemon.sock"))
-}
-
-/// Only the holder of the lock gets here, so a socket that exists is a dead daemon's.
-fn bind(socket: &Path, address: &Path) -> Result<UnixListener, baton_state::Error> {
-    let failed = || baton_state::Error::io("listen on", socket);
-    if socket.symlink_metadata().is_ok() {
-        fs::remove_file(socket).map_err(failed())?;
-    }
-    let listener = UnixListener::bind(socket).map_err(failed())?;
-    fs::set_permissions(socket, Permissions::from_mode(0o600)).map_err(failed())?;
-    let mut staged = baton_state::fs::stage(address)?;
-    staged.write_all(socket.as_os_str().as_bytes()).map_err(failed())?;
-    staged.persist(address).map_err(|failure| failed()(failure.error))?;
-    Ok(listener)
-}
-
 fn allow_more_files() -> rustix::io::Result<()> {
     let limit = getrlimit(Resource::Nofile);
     let wanted = limit.maximum.map_or(OPEN_FILES, |most| most.min(OPEN_FILES));
@@ -158,20 +110,4 @@ fn allow_more_files() -> rustix::io::Result<()> {
 
 fn is_still(file: &File, path: &Path) -> bool {
     file.metadata().and_then(|open| Ok(open.ino() == path.metadata()?.ino())).unwrap_or(false)
-}
-
-fn empty_if_long(log: &Path) -> io::Result<()> {
-    let is_long = log.metadata().is_ok_and(|metadata| metadata.len() > MAX_LOG_BYTES);
-    if is_long { File::options().write(true).open(log)?.set_len(0) } else { Ok(()) }
-}
-
-/// Writes a line to the daemon's log.
-pub fn log(what: std::fmt::Arguments<'_>) {
-    // With the log gone there is nowhere left to say so.
-    drop(writeln!(io::stderr(), "{:.0} {what}", jiff::Timestamp::now()));
-}
-
-/// For work that nobody waits for: a failure is logged, and the work is tried again in its time.
-fn report<T>(what: &str, result: Result<T, impl std::fmt::Display>) -> Option<T> {
-    result.inspect_err(|error| log(format_args!("cannot {what}: {error}"))).ok()
 }

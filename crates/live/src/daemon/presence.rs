@@ -7,9 +7,10 @@ use baton_agents::live::{Process, Running};
 use baton_session::frame;
 use jiff::{SignedDuration, Timestamp};
 
+use super::checks::check;
 use super::hub::{Core, Hub};
 use crate::mailbox::{Announced, FeedEvent};
-use crate::protocol::{Announcement, Code, Kind, MAX_ID, Place, Refusal, Who};
+use crate::protocol::{Announcement, Kind, Place, Refusal, Who};
 
 /// How long a session counts as there after its last sign, when there is no process to ask.
 pub(super) const RECENT: SignedDuration = SignedDuration::from_mins(10);
@@ -125,26 +126,4 @@ impl Core {
 fn is_open(announced: &Announced, now: Timestamp) -> bool {
     announced.left_at.is_none()
         && announced.process.map_or(now.duration_since(announced.at) < RECENT, Process::is_alive)
-}
-
-/// An id is shown to models and put in the log, so it is one plain word.
-pub(super) fn check_id(id: &str) -> Result<(), Refusal> {
-    let is_plain =
-        (1..=MAX_ID).contains(&id.len()) && id.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
-    let message = || format!("a session id has 1 to {MAX_ID} letters, digits, dashes, dots and underscores");
-    if is_plain { Ok(()) } else { Err(Refusal::new(Code::InvalidArgument, message())) }
-}
-
-/// Another host may have an agent that this baton does not know.
-pub(super) fn check_remote(who: &Who) -> Result<(), Refusal> {
-    check_id(&who.agent).and_then(|()| check_id(&who.id))
-}
-
-pub(super) fn check(who: &Who) -> Result<(), Refusal> {
-    let is_agent = Agent::ALL.iter().any(|agent| agent.name() == who.agent);
-    if is_agent {
-        check_id(&who.id)
-    } else {
-        Err(Refusal::new(Code::InvalidArgument, "there is no such agent"))
-    }
 }

@@ -4,22 +4,18 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_session::Redactor;
-use baton_session::text::printable;
 use parking_lot::MutexGuard;
 
+use super::checks::{check, check_id};
 use super::hub::{Core, Hub};
-use super::presence::{check, check_id};
 use super::report;
-use crate::mailbox::{Direct, FeedEvent, MAX_WAITING, unlabelled};
-use crate::protocol::{Code, Fetched, Kind, MAX_ID, MAX_TEXT, Message, Place, Receipt, Refusal, Scope, Who};
+use super::text::{fit, without_received};
+use crate::mailbox::{Direct, FeedEvent, MAX_WAITING};
+use crate::protocol::{Code, Fetched, Kind, MAX_ID, Message, Place, Receipt, Refusal, Scope, Who};
 
 const HEAD_START: Duration = Duration::from_millis(2);
-const MINUTE: Duration = Duration::from_secs(60);
 /// The most sessions that can have messages waiting.
 const MAX_RECIPIENTS: usize = 1_024;
-/// A shorter text, such as "ok", may be said again by chance.
-const SHORTEST_QUOTE: usize = 24;
-const CUT: &str = "\n[cut]";
 
 impl Hub {
     pub fn send(
@@ -193,19 +189,14 @@ impl Hub {
     }
 
     fn take_turn(&self, core: &mut Core, from: &Who) -> Result<(), Refusal> {
-        core.sent.retain(|_, times| {
-            times.drain(..times.partition_point(|time| time.elapsed() > MINUTE));
-            !times.is_empty()
-        });
-        let (times, most) = (core.sent.entry(from.clone()).or_default(), self.settings.messages_per_minute());
-        if times.len() >= most {
-            return Err(Refusal::new(
-                Code::RateLimited,
-                format!("a session can send or publish {most} times in a minute"),
-            ));
+        let most = self.settings.messages_per_minute();
+        if core.sent.admit(from.reference(), most, Instant::now()) {
+            return Ok(());
         }
-        times.push_back(Instant::now());
-        Ok(())
+        Err(Refusal::new(
+            Code::RateLimited,
+            format!("a session can send or publish {most} times in a minute"),
+        ))
     }
 }
 
@@ -222,24 +213,4 @@ impl Core {
             Ok(())
         }
     }
-}
-
-/// Redacted, safe to print, and then cut to size. Also returns whether it was cut.
-pub(super) fn fit(text: String, redactor: &mut Redactor) -> (String, bool) {
-    let mut text = printable(&text).trim().to_owned();
-    redactor.text(&mut text);
-    let is_long = text.len() > MAX_TEXT;
-    if is_long {
-        text.truncate(text.floor_char_boundary(MAX_TEXT - CUT.len()));
-        text.push_str(CUT);
-    }
-    (text, is_long)
-}
-
-/// `text` without the lines that others had sent to its author.
-pub(super) fn without_received(text: &str, received: &[String]) -> String {
-    let lines = received.iter().flat_map(|message| message.lines()).map(|line| unlabelled(line).trim());
-    lines
-        .filter(|line| line.len() >= SHORTEST_QUOTE)
-        .fold(text.to_owned(), |text, line| text.replace(line, "[received text]"))
 }

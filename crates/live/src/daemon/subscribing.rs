@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use super::abroad::split_host;
-use super::directory::split;
+use super::checks::{check, split, split_host};
 use super::hub::{Core, Hub};
-use super::presence::check;
-use super::sending::without_received;
-use crate::client::new_id;
+use super::text::without_received;
 use crate::mailbox::{FeedEvent, Position, Subscriber};
 use crate::protocol::{
     Code, Filter, HERE, Kind, LiveSession, MAX_ID, Message, Place, Refusal, Standing, Subscription, Who,
+    new_id,
 };
 
 const MAX_PER_SESSION: usize = 64;

@@ -6,7 +6,7 @@ use baton_session::text::{hash, one_line, printable};
 use baton_session::{Body, Change, EventId, Outcome, Redactor, ToolCall, frame};
 use jiff::Timestamp;
 
-use super::sending::fit;
+use super::text::fit;
 use crate::mailbox::{FeedEvent, MAX_WAITING, Position};
 use crate::protocol::Kind;
 

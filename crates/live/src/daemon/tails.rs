@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use baton_agents::{Agent, Source};
 use jiff::{SignedDuration, Timestamp};
 
-use super::directory::may_be;
+use super::descriptions::may_be;
 use super::hub::Hub;
 use super::search::Search;
 use super::tail::Tail;

@@ -9,6 +9,7 @@ mod messages;
 mod outbox;
 mod receipts;
 mod sessions;
+mod subscriptions;
 
 use std::fs::File;
 use std::path::Path;
@@ -16,9 +17,10 @@ use std::path::Path;
 use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 
-pub(crate) use feeds::{FeedEvent, Subscriber, unlabelled};
+pub(crate) use feeds::{FeedEvent, unlabelled};
 pub(crate) use messages::{Direct, MAX_WAITING};
 pub(crate) use sessions::{Announced, Position};
+pub(crate) use subscriptions::Subscriber;
 
 use crate::Error;
 

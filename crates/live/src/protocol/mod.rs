@@ -1,6 +1,6 @@
 //! What crosses the daemon's socket: one JSON value to a line.
 //!
-//! The daemon opens with a [`Greeting`]. Each [`Request`] then gets one `Result<_, Refusal>`, and the
+//! The daemon opens with a `Greeting`. Each [`Request`] then gets one `Result<_, Refusal>`, and the
 //! two that stream get one more for each item. Every request can be repeated without harm, which is
 //! how a client survives the daemon being killed.
 
@@ -16,18 +16,20 @@ use serde::{Deserialize, Serialize};
 pub use messages::{Fetched, Filter, Kind, Message, Mode, Receipt, Scope, State, Subscription};
 pub use sessions::{Announcement, LiveSession, NameSource, Place, Presence, Standing, Who, short_host};
 
-pub const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
+/// A hook passes on a whole prompt.
+pub(crate) const MAX_REQUEST: u64 = 8 << 20;
 /// Longer text is cut, and marked as cut.
 pub const MAX_TEXT: usize = 7 << 10;
 pub const MAX_NAME: usize = 96;
 pub const MAX_ID: usize = 128;
 /// After the `@` of a target, for this host.
-pub const HERE: &str = "local";
+pub(crate) const HERE: &str = "local";
 /// The fewest digits that name a host in a target.
-pub const SHORTEST_HOST: usize = 8;
+pub(crate) const SHORTEST_HOST: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Greeting {
+pub(crate) struct Greeting {
     pub protocol: u32,
     pub version: String,
     pub pid: u32,
@@ -109,4 +111,9 @@ impl Refusal {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
+}
+
+/// For a message, or for whatever else must be told from all others.
+pub(crate) fn new_id() -> String {
+    baton_session::frame::message_id(uuid::Uuid::new_v4().as_u128())
 }

@@ -11,12 +11,13 @@ use std::time::{Duration, Instant};
 use baton_state::hosts::Host;
 use parking_lot::Mutex;
 
-use super::super::connection::{stream, write};
-use super::super::hub::{Bell, Core, Hub};
+use super::super::bell::Bell;
+use super::super::connection::stream;
+use super::super::hub::{Core, Hub};
 use super::serving::{guarded, not_found};
-use crate::client::new_id;
+use crate::line::write;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
-use crate::protocol::{Code, Message, Refusal, Who};
+use crate::protocol::{Code, Message, Refusal, Who, new_id};
 use crate::remote::{Item, Mark};
 
 /// Room for the most that one reading of a transcript gives, with its gap.

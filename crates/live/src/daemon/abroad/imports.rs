@@ -12,11 +12,11 @@ use parking_lot::Mutex;
 
 use super::super::hub::{Core, Hub};
 use super::super::names::clean_name;
-use super::super::sending::fit;
-use crate::client::new_id;
+use super::super::text::fit;
+use crate::line;
 use crate::mailbox::FeedEvent;
-use crate::protocol::{Code, Kind, MAX_ID, Message, Place, Refusal};
-use crate::remote::{self, Call, Item, MAX_CALL, Mark};
+use crate::protocol::{Code, Kind, MAX_ID, Message, Place, Refusal, new_id};
+use crate::remote::{Call, Item, MAX_CALL, Mark};
 
 /// How long a new subscriber waits for its feed to begin.
 const START_WAIT: Duration = Duration::from_secs(3);
@@ -108,7 +108,7 @@ impl Hub {
         mut stream: BufReader<UnixStream>,
     ) -> Result<(), Refusal> {
         let mut due = Instant::now();
-        while let Ok(item) = remote::read::<Item>(&mut stream, MAX_CALL) {
+        while let Ok(item) = line::read::<Item>(&mut stream, MAX_CALL) {
             let missed = item.number.saturating_sub(last).saturating_sub(1);
             if missed > 0 {
                 let text = format!(

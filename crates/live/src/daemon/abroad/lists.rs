@@ -9,9 +9,9 @@ use baton_session::text::{one_line, printable};
 use baton_state::hosts::{Grants, Host};
 use parking_lot::Mutex;
 
+use super::super::checks::check_remote;
 use super::super::hub::Hub;
 use super::super::names::clean_name;
-use super::super::presence::check_remote;
 use super::Abroad;
 use crate::protocol::{LiveSession, Presence, Refusal};
 use crate::remote::{Call, MAX_LISTED};

@@ -21,14 +21,14 @@ use baton_state::hosts::Host;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
-use super::connection::write;
-use super::hub::{Bell, Hub};
+use super::bell::Bell;
+use super::hub::Hub;
 use super::report;
 use crate::Transport;
+use crate::line::{self, write};
 use crate::protocol::{Code, Place, Refusal};
 use crate::remote::{self, Call, MAX_ANSWER};
 pub(super) use exports::Export;
-pub(super) use routing::split_host;
 pub(super) use serving::Door;
 
 /// The longest that another host may take over one call.
@@ -45,8 +45,6 @@ pub(super) struct Abroad {
     lists: lists::Lists,
     imports: imports::Imports,
     handovers: outbox::Handovers,
-    /// When each host's messages of the last minute came.
-    arrivals: Mutex<HashMap<String, Vec<Instant>>>,
     /// Held from reading the trusted hosts until the mailbox agrees with them.
     settling: Mutex<()>,
 }
@@ -76,7 +74,6 @@ impl Abroad {
             lists: lists::Lists::default(),
             imports: imports::Imports::default(),
             handovers: outbox::Handovers::default(),
-            arrivals: Mutex::default(),
             settling: Mutex::default(),
         }
     }
@@ -105,7 +102,7 @@ impl Abroad {
             splice(theirs);
             write(&ours, call)?;
             let mut stream = BufReader::new(ours);
-            io::Result::Ok((remote::read::<Result<T, Refusal>>(&mut stream, MAX_ANSWER)?, stream))
+            io::Result::Ok((line::read::<Result<T, Refusal>>(&mut stream, MAX_ANSWER)?, stream))
         };
         let (answer, stream) = exchange().map_err(|error| {
             Refusal::new(Code::PeerUnavailable, format!("the host did not answer: {error}"))

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::super::directory::split;
+use super::super::checks::{split, split_host};
 use super::super::hub::Hub;
-use crate::protocol::{Code, HERE, Place, Refusal, SHORTEST_HOST, Who};
+use crate::protocol::{Code, HERE, Place, Refusal, Who};
 
 impl Hub {
     /// The one session that `caller` may know by this id. An id that two hosts have routes nowhere.
@@ -46,18 +46,5 @@ impl Hub {
         let all: Vec<String> = found.iter().map(Place::exact_reference).collect();
         let message = format!("several sessions have this id; write {}", all.join(" or "));
         Err(Refusal::new(Code::SessionAmbiguous, message))
-    }
-}
-
-/// `SESSION` or `SESSION@HOST`. A label is no identity, so it cannot stand for the host.
-pub(in crate::daemon) fn split_host(target: &str) -> Result<(&str, Option<&str>), Refusal> {
-    let Some((session, host)) = target.split_once('@') else { return Ok((target, None)) };
-    let is_id =
-        (SHORTEST_HOST..=64).contains(&host.len()) && host.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let message = || format!("after @ come at least {SHORTEST_HOST} digits of a host's id, or `{HERE}`");
-    if is_id || host == HERE {
-        Ok((session, Some(host)))
-    } else {
-        Err(Refusal::new(Code::InvalidArgument, message()))
     }
 }

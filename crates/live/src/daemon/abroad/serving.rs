@@ -3,16 +3,16 @@
 use std::io::{self, BufReader};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use baton_state::hosts::Host;
 
-use super::super::connection::write;
-use super::super::hub::Hub;
+use super::super::checks::{check, check_remote};
+use super::super::hub::{Core, Hub};
 use super::super::names::clean_name;
-use super::super::presence::{check, check_remote};
 use super::super::report;
 use super::PATIENCE;
+use crate::line::{self, write};
 use crate::mailbox::Direct;
 use crate::protocol::{Code, Kind, Message, Refusal, State, Who};
 use crate::remote::{self, Call, Letter, MAX_ASKED, MAX_CALL, Progress};
@@ -20,7 +20,6 @@ use crate::{Daemon, Service};
 
 /// One host may send as much as this many sessions of this one could.
 const SESSIONS_PER_HOST: usize = 60;
-const MINUTE: Duration = Duration::from_secs(60);
 
 pub(in crate::daemon) struct Door(pub Arc<Hub>);
 
@@ -33,7 +32,7 @@ impl Service for Door {
         let hub = &self.0;
         stream.set_read_timeout(Some(PATIENCE))?;
         stream.set_write_timeout(Some(PATIENCE))?;
-        let Ok(call) = remote::read(BufReader::new(&stream), MAX_CALL) else {
+        let Ok(call) = line::read(BufReader::new(&stream), MAX_CALL) else {
             let refusal =
                 Refusal::new(Code::Unsupported, "the call is too long, or not one that this host knows");
             return write(&stream, &Err::<(), _>(refusal));
@@ -117,7 +116,7 @@ impl Hub {
             host_name: Some(host.name.clone()),
             ..message
         };
-        let core = self.lock();
+        let mut core = self.lock();
         if !core.mailbox.knows_pairing(host)? {
             return Err(Refusal::new(Code::PeerUnavailable, "the host is not trusted"));
         }
@@ -127,7 +126,7 @@ impl Hub {
                 return Err(Refusal::new(Code::InvalidArgument, "another message has this id"));
             }
             core.check_room(&to, Some(&host.id))?;
-            self.count_arrival(&host.id)?;
+            self.count_arrival(&mut core, &host.id)?;
             let direct =
                 Direct { message: &message, to: &to, depth: depth.max(1), redactions: 0, was_cut: false };
             core.mailbox.together(|| {
@@ -147,19 +146,12 @@ impl Hub {
         Ok(receipt.map(|receipt| Progress { id: receipt.id, state: receipt.state, detail: receipt.detail }))
     }
 
-    fn count_arrival(&self, host_id: &str) -> Result<(), Refusal> {
-        let most = SESSIONS_PER_HOST * self.settings.messages_per_minute();
-        let mut arrivals = self.abroad.arrivals.lock();
-        let times = arrivals.entry(host_id.to_owned()).or_default();
-        times.drain(..times.partition_point(|time| time.elapsed() > MINUTE));
-        if times.len() >= most {
-            return Err(Refusal::new(
-                Code::RateLimited,
-                format!("a host can send {most} messages in a minute"),
-            ));
+    fn count_arrival(&self, core: &mut Core, host_id: &str) -> Result<(), Refusal> {
+        let most = SESSIONS_PER_HOST.saturating_mul(self.settings.messages_per_minute());
+        if core.arrived.admit(host_id.to_owned(), most, Instant::now()) {
+            return Ok(());
         }
-        times.push(Instant::now());
-        Ok(())
+        Err(Refusal::new(Code::RateLimited, format!("a host can send {most} messages in a minute")))
     }
 }
 

@@ -1,0 +1,113 @@
+//! Reaching the daemon, and making a request until it is answered.
+
+use std::ffi::OsString;
+use std::io::{self, BufReader, Write};
+use std::os::unix::ffi::OsStringExt;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::UnixStream;
+use std::process::ExitStatus;
+use std::sync::mpsc::Receiver;
+use std::time::{Duration, Instant};
+
+use serde::de::DeserializeOwned;
+
+use super::Client;
+use super::launch::launch;
+use crate::protocol::{Code, Greeting, MAX_REQUEST, Refusal, Request, VERSION};
+use crate::{Error, Paths, line};
+
+const BUFFER: usize = 8 << 10;
+const POLL: Duration = Duration::from_millis(3);
+/// How long a daemon that was started has to appear, before another is.
+const START_AGAIN: Duration = Duration::from_millis(500);
+
+pub(super) type Connection = BufReader<UnixStream>;
+
+impl Client {
+    /// Works on a daemon of any version. Returns once it has ended, and false if none was running.
+    pub fn stop(&self) -> Result<bool, Error> {
+        let began = Instant::now();
+        while let Ok(mut connection) = self.connect(BUFFER) {
+            match receive::<Greeting>(&mut connection) {
+                Ok(_) => {
+                    let asked = line::write(connection.get_mut(), &Request::Stop);
+                    asked
+                        .and_then(|()| io::copy(&mut connection, &mut io::sink()))
+                        .map_err(Error::Connection)?;
+                    return Ok(true);
+                }
+                Err(error) if began.elapsed() > self.patience => return Err(Error::Connection(error)),
+                Err(_) => std::thread::sleep(POLL),
+            }
+        }
+        Ok(false)
+    }
+
+    pub(super) fn call<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
+        self.exchange(request).map(|(answer, _)| answer)
+    }
+
+    pub(super) fn exchange<T: DeserializeOwned>(&self, request: &Request) -> Result<(T, Connection), Error> {
+        let encoded = line::encode(request).map_err(Error::Connection)?;
+        // The daemon would hang up, which looks like its being killed.
+        if encoded.len() as u64 > MAX_REQUEST {
+            let message = format!("a request to the daemon can have at most {} MiB", MAX_REQUEST >> 20);
+            return Err(Refusal::new(Code::InvalidArgument, message).into());
+        }
+        let (began, mut started) = (Instant::now(), None::<(Instant, Receiver<ExitStatus>)>);
+        // What follows the answer to a dial is the caller's, and must stay in the socket.
+        let buffer = if matches!(request, Request::Dial { .. }) { 1 } else { BUFFER };
+        loop {
+            let failure = match self.connect(buffer) {
+                Ok(mut connection) => match ask(&mut connection, &encoded) {
+                    // It was killed, or has no room for another connection.
+                    Err(failure @ Error::Connection(_)) => failure,
+                    answer => return Ok((answer?, connection)),
+                },
+                Err(_) => {
+                    let program = self.program.as_ref().ok_or(Error::NotRunning)?;
+                    let failure = Error::DidNotStart { log: Paths::new(&self.env).log };
+                    // One that was killed is worth starting again. One that refused to run is not.
+                    let status = started.as_ref().and_then(|(_, ended)| ended.try_recv().ok());
+                    if status.and_then(|status| status.code()).is_some_and(|code| code != 0) {
+                        return Err(failure);
+                    }
+                    if started.as_ref().is_none_or(|(at, _)| at.elapsed() > START_AGAIN) {
+                        started = Some((Instant::now(), launch(&self.env, program)?));
+                    }
+                    failure
+                }
+            };
+            if began.elapsed() > self.patience {
+                return Err(failure);
+            }
+            std::thread::sleep(POLL);
+        }
+    }
+
+    fn connect(&self, buffer: usize) -> io::Result<Connection> {
+        let path = OsString::from_vec(std::fs::read(Paths::new(&self.env).address)?);
+        // A dead daemon's address may be in /tmp, where anyone can have made that path again.
+        if std::fs::symlink_metadata(&path)?.uid() != rustix::process::geteuid().as_raw() {
+            return Err(io::ErrorKind::PermissionDenied.into());
+        }
+        let socket = UnixStream::connect(path)?;
+        socket.set_read_timeout(Some(self.patience))?;
+        socket.set_write_timeout(Some(self.patience))?;
+        Ok(BufReader::with_capacity(buffer, socket))
+    }
+}
+
+fn ask<T: DeserializeOwned>(connection: &mut Connection, request: &[u8]) -> Result<T, Error> {
+    let Greeting { protocol, .. } = receive(connection).map_err(Error::Connection)?;
+    if protocol != VERSION {
+        return Err(Error::OtherVersion { ours: VERSION, theirs: protocol });
+    }
+    connection.get_mut().write_all(request).map_err(Error::Connection)?;
+    Ok(receive::<Result<T, Refusal>>(connection).map_err(Error::Connection)??)
+}
+
+/// The daemon is the user's own, so its answer can be of any length.
+pub(super) fn receive<T: DeserializeOwned>(connection: &mut Connection) -> io::Result<T> {
+    line::read(connection, u64::MAX)
+}

@@ -1,0 +1,54 @@
+//! The calls that concern other hosts.
+
+use std::os::unix::net::UnixStream;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Client;
+use crate::Error;
+use crate::protocol::{Code, Place, Refusal, Request, Who, new_id};
+use crate::remote::{Letter, Progress};
+
+impl Client {
+    /// Opens a stream of bytes to a [`crate::Service`] of a linked host. Shutting down one direction is passed on.
+    /// A broken link looks like the end of the stream.
+    pub fn dial(&self, host_id: &str, service: &str) -> Result<UnixStream, Error> {
+        let request = Request::Dial { host_id: host_id.to_owned(), service: service.to_owned() };
+        let ((), connection) = self.exchange(&request)?;
+        let socket = connection.into_inner();
+        socket.set_read_timeout(None).and(socket.set_write_timeout(None)).map_err(Error::Connection)?;
+        Ok(socket)
+    }
+
+    /// See [`crate::Transport::control`].
+    pub fn control<T: DeserializeOwned>(&self, command: &impl Serialize) -> Result<T, Error> {
+        let command = serde_json::to_value(command)
+            .map_err(|error| Refusal::new(Code::InvalidArgument, error.to_string()))?;
+        self.call(&Request::Control { command })
+    }
+
+    /// Where a message to `target` would go.
+    pub fn locate(&self, caller: Option<&Who>, target: &str) -> Result<Place, Error> {
+        self.call(&Request::Locate { caller: caller.cloned(), target: target.to_owned() })
+    }
+
+    /// Whether a linked host may reach a session of this one now.
+    pub fn admits(&self, host_id: &str, to: &Who) -> Result<bool, Error> {
+        self.call(&Request::Admits { host_id: host_id.to_owned(), to: to.clone() })
+    }
+
+    /// For a [`crate::Service`]: stores a direct message as one from a linked host, within that host's grants.
+    pub fn deliver(&self, host_id: &str, from: Option<&Who>, to: &Who, text: &str) -> Result<(), Error> {
+        let letter = Letter {
+            id: new_id(),
+            from: from.cloned(),
+            from_name: from.map_or("terminal", |from| &from.agent).to_owned(),
+            to: to.clone(),
+            text: text.to_owned(),
+            reply_to: None,
+            depth: 1,
+        };
+        self.call::<Progress>(&Request::Deliver { host_id: host_id.to_owned(), letter }).map(drop)
+    }
+}

@@ -1,0 +1,131 @@
+//! Calls the daemon, starting it if need be. A call that the daemon dies under is made again.
+
+mod connection;
+mod hosts;
+mod launch;
+mod stream;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use baton_agents::Agent;
+use baton_agents::live::Process;
+use baton_state::Env;
+
+use crate::Error;
+use crate::protocol::{
+    Announcement, Fetched, Filter, Health, LiveSession, Receipt, Request, Scope, Standing, Who, new_id,
+};
+pub use stream::Stream;
+
+const PATIENCE: Duration = Duration::from_secs(15);
+
+/// Each call has a connection of its own, so it can be shared between threads.
+#[derive(Clone, Debug)]
+pub struct Client {
+    env: Env,
+    /// The baton to start the daemon with.
+    program: Option<PathBuf>,
+    patience: Duration,
+}
+
+impl Client {
+    /// Starts the daemon with `program service run` whenever it is not running.
+    pub fn starting(env: &Env, program: &Path) -> Self {
+        Self { env: env.clone(), program: Some(program.to_owned()), patience: PATIENCE }
+    }
+
+    /// Fails at once with [`Error::NotRunning`] instead.
+    pub fn if_running(env: &Env) -> Self {
+        Self { env: env.clone(), program: None, patience: PATIENCE }
+    }
+
+    /// The longest that one call may take.
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    pub fn health(&self) -> Result<Health, Error> {
+        self.call(&Request::Health)
+    }
+
+    /// A private session is listed only for itself, and for a person.
+    pub fn sessions(&self, caller: Option<&Who>) -> Result<Vec<LiveSession>, Error> {
+        self.call(&Request::Sessions { caller: caller.cloned() })
+    }
+
+    pub fn standing(&self, caller: &Who) -> Result<Standing, Error> {
+        self.call(&Request::Standing { caller: caller.clone() })
+    }
+
+    pub fn announce(&self, announcement: Announcement) -> Result<(), Error> {
+        self.call(&Request::Announce(announcement))
+    }
+
+    /// The session's window has closed, so no turn is started there until it is announced again.
+    pub fn leave(&self, who: &Who) -> Result<(), Error> {
+        self.call(&Request::Leave { who: who.clone() })
+    }
+
+    /// The session that was last announced for the first of `processes` that has one.
+    pub fn session_of(&self, agent: Agent, processes: Vec<Process>) -> Result<Option<Who>, Error> {
+        self.call(&Request::SessionOf { agent: agent.name().to_owned(), processes })
+    }
+
+    /// Once this returns, the message is on disk.
+    pub fn send(
+        &self,
+        from: Option<&Who>,
+        to: &str,
+        text: &str,
+        reply_to: Option<&str>,
+    ) -> Result<Receipt, Error> {
+        let (to, text, reply_to) = (to.to_owned(), text.to_owned(), reply_to.map(str::to_owned));
+        self.call(&Request::Send { id: new_id(), from: from.cloned(), to, text, reply_to })
+    }
+
+    /// Returns how many subscribers it was queued for.
+    pub fn publish(&self, from: &Who, text: &str, reply_to: Option<&str>) -> Result<usize, Error> {
+        let (text, reply_to) = (text.to_owned(), reply_to.map(str::to_owned));
+        self.call(&Request::Publish { id: new_id(), from: from.clone(), text, reply_to })
+    }
+
+    /// The state of one message that `from` sent, or of its latest 20, newest first.
+    pub fn receipts(&self, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Error> {
+        self.call(&Request::Receipts { from: from.cloned(), id: id.map(str::to_owned) })
+    }
+
+    /// As many messages as fit in `max_bytes` when framed, and at least one.
+    pub fn fetch(&self, who: &Who, scope: Scope, max_bytes: usize) -> Result<Fetched, Error> {
+        self.call(&Request::Fetch { token: new_id(), who: who.clone(), scope, max_bytes })
+    }
+
+    /// Starts from now, waits for a target that is not there yet, and replaces an earlier filter.
+    pub fn subscribe(&self, caller: &Who, target: &str, filter: Filter) -> Result<Standing, Error> {
+        self.call(&Request::Subscribe { caller: caller.clone(), target: target.to_owned(), filter })
+    }
+
+    pub fn unsubscribe(&self, caller: &Who, target: &str) -> Result<Standing, Error> {
+        self.call(&Request::Unsubscribe { caller: caller.clone(), target: target.to_owned() })
+    }
+
+    /// An empty name clears it.
+    pub fn set_name(&self, who: &Who, name: &str) -> Result<LiveSession, Error> {
+        self.call(&Request::SetName { who: who.clone(), name: name.to_owned() })
+    }
+
+    pub fn set_private(&self, who: &Who, is_private: bool) -> Result<LiveSession, Error> {
+        self.call(&Request::SetPrivate { who: who.clone(), is_private })
+    }
+
+    /// Becomes the way to wake a session, in place of its agent's own, for as long as the stream is
+    /// open. It gets direct messages only, each of which then counts as pushed.
+    pub fn listen(&self, announcement: Announcement) -> Result<Stream, Error> {
+        Stream::open(self, Request::Listen(announcement))
+    }
+
+    /// A session's feed from now on, for a person.
+    pub fn follow(&self, target: &str, filter: Filter) -> Result<Stream, Error> {
+        Stream::open(self, Request::Follow { target: target.to_owned(), filter })
+    }
+}

@@ -1,0 +1,47 @@
+//! The forms that ids and targets must have.
+
+use baton_agents::Agent;
+
+use crate::protocol::{Code, HERE, MAX_ID, Refusal, SHORTEST_HOST, Who};
+
+/// An id is shown to models and put in the log, so it is one plain word.
+pub(super) fn check_id(id: &str) -> Result<(), Refusal> {
+    let is_plain =
+        (1..=MAX_ID).contains(&id.len()) && id.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
+    let message = || format!("a session id has 1 to {MAX_ID} letters, digits, dashes, dots and underscores");
+    if is_plain { Ok(()) } else { Err(Refusal::new(Code::InvalidArgument, message())) }
+}
+
+/// Another host may have an agent that this baton does not know.
+pub(super) fn check_remote(who: &Who) -> Result<(), Refusal> {
+    check_id(&who.agent).and_then(|()| check_id(&who.id))
+}
+
+pub(super) fn check(who: &Who) -> Result<(), Refusal> {
+    let is_agent = Agent::ALL.iter().any(|agent| agent.name() == who.agent);
+    if is_agent {
+        check_id(&who.id)
+    } else {
+        Err(Refusal::new(Code::InvalidArgument, "there is no such agent"))
+    }
+}
+
+/// `ID` or `AGENT:ID`.
+pub(super) fn split(target: &str) -> Result<(Option<Agent>, &str), Refusal> {
+    let scoped = target.split_once(':').and_then(|(agent, id)| Some((Some(Agent::named(agent)?), id)));
+    let (agent, id) = scoped.unwrap_or((None, target));
+    check_id(id).map(|()| (agent, id))
+}
+
+/// `SESSION` or `SESSION@HOST`. A label is no identity, so it cannot stand for the host.
+pub(super) fn split_host(target: &str) -> Result<(&str, Option<&str>), Refusal> {
+    let Some((session, host)) = target.split_once('@') else { return Ok((target, None)) };
+    let is_id =
+        (SHORTEST_HOST..=64).contains(&host.len()) && host.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let message = || format!("after @ come at least {SHORTEST_HOST} digits of a host's id, or `{HERE}`");
+    if is_id || host == HERE {
+        Ok((session, Some(host)))
+    } else {
+        Err(Refusal::new(Code::InvalidArgument, message()))
+    }
+}

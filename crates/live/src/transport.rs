@@ -1,0 +1,46 @@
+//! What the daemon needs from a transport to other hosts, and what it offers through one.
+
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use crate::protocol::Refusal;
+
+/// Answers the streams that linked hosts open by its name.
+pub trait Service: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// Runs on a thread of its own. `host_id` is authenticated, and is a paired host or a team's member.
+    /// The stream ends when the link breaks or the host is revoked.
+    fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()>;
+}
+
+/// The daemon, as a transport sees it: the service for live sessions, which every host has.
+pub trait Daemon: Service {
+    /// Hosts or their grants have changed. Once this returns, nothing is left of one that is not trusted.
+    fn hosts_changed(&self);
+
+    /// A link has been made.
+    fn linked(&self, host_id: &str);
+}
+
+/// Copies between a socket and a stream to another host, in the background, until either ends.
+pub type Splice = Box<dyn FnOnce(UnixStream) + Send>;
+
+pub trait Transport: Send + Sync {
+    /// Comes before all else, once this process is known to be the only daemon.
+    fn start(self: Arc<Self>, daemon: Arc<dyn Daemon>);
+
+    fn is_linked(&self, host_id: &str) -> bool;
+
+    /// Waits a few seconds for a link that is being made.
+    fn open(&self, host_id: &str, service: &str) -> Result<Splice, Refusal>;
+
+    /// Carries out a person's command, such as an invitation. The daemon does not look into it.
+    fn control(&self, command: Value) -> Result<Value, Refusal>;
+
+    /// Tells the linked hosts that this one is going.
+    fn stop(&self);
+}

@@ -16,10 +16,12 @@ pub fn run(context: &Context, on_demand: bool) -> Result<(), CliError> {
         context.ui.warn(&[format!("cannot leave the terminal's session: {error}")]);
     }
     let network = Arc::new(Network::new(&context.env, &context.settings));
-    if !baton_live::serve(&context.env, &context.settings, network)? && !on_demand {
-        context.ui.note("The daemon is already running.");
+    // Clients that need it at the same moment each start one, and any of those will do.
+    if baton_live::serve(&context.env, &context.settings, network, on_demand)? || on_demand {
+        return Ok(());
     }
-    Ok(())
+    Err(CliError::new(Kind::Failed, "another daemon is already running")
+        .hint("`baton service status` shows it, and `baton service stop` ends it"))
 }
 
 /// A client that starts the daemon when it is not running.

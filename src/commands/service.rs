@@ -34,9 +34,9 @@ enum Command {
     Status,
     /// Stop the service and remove its definition
     Uninstall,
-    /// Be the daemon, in the foreground
+    /// Be the daemon, in the foreground, in place of one that started on demand
     Run {
-        /// End when it has had nothing to do for a while
+        /// Leave the terminal, and end quietly if another daemon runs
         #[arg(long, hide = true)]
         on_demand: bool,
     },

@@ -15,8 +15,23 @@ fn racing_starters_get_one_daemon() {
         racers.into_iter().map(|racer| racer.join().unwrap()).collect()
     });
     assert_eq!(pids.len(), 1);
-    assert_eq!(world.test.run("service run").stderr, "The daemon is already running.\n");
     assert!(pids.contains(&world.client.health().unwrap().pid));
+}
+
+#[test]
+fn a_supervised_daemon_replaces_one_that_started_on_demand_and_no_other() {
+    let mut world = World::stopped(TestEnv::empty(), "");
+    // A plugin starts a daemon again as soon as its own has gone.
+    let who = world.unborn(1).who;
+    let mut stream = world.starting_client().listen(announcement(&who)).unwrap();
+    let plugin = std::thread::spawn(move || stream.receive().unwrap().text);
+    world.start();
+    let pid = world.daemon.as_ref().unwrap().id();
+    until("it has taken over", || world.client.health().is_ok_and(|health| health.pid == pid));
+
+    crate::link::fails(world.test.run("service run"), 1, "another daemon is already running");
+    world.client.send(None, &who.id, "hello", None).unwrap();
+    assert_eq!((plugin.join().unwrap().as_str(), world.client.health().unwrap().pid), ("hello", pid));
 }
 
 #[test]

@@ -32,6 +32,7 @@ pub(super) struct Hub {
     pub stop: Sender<UnixStream>,
     socket: String,
     started_at: Timestamp,
+    is_on_demand: bool,
 }
 
 pub(super) struct Core {
@@ -60,6 +61,7 @@ impl Hub {
         socket: &Path,
         stop: Sender<UnixStream>,
         transport: Arc<dyn Transport>,
+        is_on_demand: bool,
     ) -> Result<Self, Error> {
         let (mailbox, labels) = (Mailbox::open(&Paths::new(env).mailbox)?, Labels::load(env)?);
         Ok(Self {
@@ -82,6 +84,7 @@ impl Hub {
             stop,
             socket: socket.to_string_lossy().into_owned(),
             started_at: env.now(),
+            is_on_demand,
         })
     }
 
@@ -109,6 +112,7 @@ impl Hub {
             pid: std::process::id(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             started_at: self.started_at,
+            is_on_demand: self.is_on_demand,
             socket: self.socket.clone(),
             listeners: core.listeners.len(),
             followed: core.followers.len() + core.mailbox.subscribers()?.len(),

@@ -35,7 +35,7 @@ use baton_state::fs::open_private;
 use baton_state::{Env, Settings};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::{Error, Paths, Transport};
+use crate::{Client, Error, Paths, Transport};
 use hub::Hub;
 pub use logging::log;
 use logging::{empty_if_long, report};
@@ -43,22 +43,24 @@ use logging::{empty_if_long, report};
 const UPKEEP: Duration = Duration::from_secs(5);
 /// Each stream to or from another host takes two descriptors.
 const OPEN_FILES: u64 = 10_000;
+/// How long a daemon that holds the lock has to answer, or to end.
+const TAKEOVER: Duration = Duration::from_secs(20);
+const TAKEOVER_POLL: Duration = Duration::from_millis(10);
 const PRUNING: Duration = Duration::from_secs(3_600);
 
-/// Serves until it is told to stop, or its folder is removed. Returns false at once if another daemon runs.
-pub fn serve(env: &Env, settings: &Settings, transport: Arc<dyn Transport>) -> Result<bool, Error> {
+/// Serves until it is told to stop, or its folder is removed. Returns false if another daemon runs.
+/// One that was started on demand makes way for one that was not.
+pub fn serve(
+    env: &Env,
+    settings: &Settings,
+    transport: Arc<dyn Transport>,
+    is_on_demand: bool,
+) -> Result<bool, Error> {
     let paths = Paths::new(env);
-    let lock = open_private(&paths.lock)?;
-    match lock.try_lock() {
-        Ok(()) => {}
-        Err(TryLockError::WouldBlock) => return Ok(false),
-        Err(TryLockError::Error(error)) => {
-            return Err(baton_state::Error::io("lock", paths.lock)(error).into());
-        }
-    }
+    let Some(lock) = take_lock(env, &paths.lock, is_on_demand)? else { return Ok(false) };
     let (stop, stopped) = mpsc::channel();
     let socket = socket::path(env)?;
-    let hub = Arc::new(Hub::new(env, settings, &socket, stop, transport.clone())?);
+    let hub = Arc::new(Hub::new(env, settings, &socket, stop, transport.clone(), is_on_demand)?);
     hub.settle_hosts()?;
     hub.resume_imports()?;
     report("allow more open files", allow_more_files());
@@ -100,6 +102,25 @@ pub fn serve(env: &Env, settings: &Settings, transport: Arc<dyn Transport>) -> R
     drop(lock);
     drop::<Option<UnixStream>>(asker);
     Ok(true)
+}
+
+/// `None` if another daemon keeps it.
+fn take_lock(env: &Env, path: &Path, is_on_demand: bool) -> Result<Option<File>, Error> {
+    let (lock, holder, began) = (open_private(path)?, Client::if_running(env), Instant::now());
+    loop {
+        match lock.try_lock() {
+            Ok(()) => return Ok(Some(lock)),
+            Err(TryLockError::WouldBlock) if is_on_demand || began.elapsed() > TAKEOVER => return Ok(None),
+            Err(TryLockError::WouldBlock) => {}
+            Err(TryLockError::Error(error)) => return Err(baton_state::Error::io("lock", path)(error).into()),
+        }
+        match holder.health() {
+            Ok(health) if health.is_on_demand => _ = holder.stop()?,
+            // It is starting or ending.
+            Err(Error::NotRunning) => thread::sleep(TAKEOVER_POLL),
+            Ok(_) | Err(_) => return Ok(None),
+        }
+    }
 }
 
 fn allow_more_files() -> rustix::io::Result<()> {

@@ -69,6 +69,9 @@ pub struct Health {
     pub pid: u32,
     pub version: String,
     pub started_at: Timestamp,
+    /// A client started it, and not a person or a service manager.
+    #[serde(default)]
+    pub is_on_demand: bool,
     pub socket: String,
     pub listeners: usize,
     pub followed: usize,

@@ -142,8 +142,9 @@ impl Service {
         self.probe()?;
         let (client, log) = (Client::if_running(&self.env), Paths::new(&self.env).log);
         if !self.manager.is_active(&self.env) {
-            // One that was started on demand holds the lock. The manager would make the log public.
+            // Any other would answer below in the service's place.
             client.stop()?;
+            // The manager would make the log public.
             baton_state::fs::open_private(&log)?;
             self.manager.start(&self.env)?;
         }

@@ -18,7 +18,7 @@ impl Manager for Systemd {
         env.xdg_config().join("systemd/user").join(UNIT)
     }
 
-    /// It restarts even after a clean exit, which is how a daemon yields to one that holds the lock.
+    /// It restarts after any exit, and so takes over once a daemon that was run by hand has ended.
     fn definition(&self, launch: &Launch, log: &Path) -> Result<String, Error> {
         let log = log.to_string_lossy();
         let bad = |path: &str| Error::BadPath { manager: self.name(), path: path.to_owned() };

@@ -19,6 +19,8 @@ use crate::error::CliError;
 const PATIENCE: Duration = Duration::from_millis(1000);
 /// The input can hold a tool's whole result.
 const MAX_INPUT: u64 = 256 << 20;
+/// So much fits in a request. A message further on in a prompt is confirmed from the transcript.
+const MAX_PROMPT: usize = 1 << 20;
 
 /// Tell baton that a session is open, and give it its waiting messages
 ///
@@ -31,37 +33,32 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) {
-    let printed = answer(args.agent).and_then(|answer| match answer {
-        Some(answer) => writeln!(io::stdout(), "{answer}").map_err(failure),
-        None => Ok(()),
-    });
     // Only for someone who runs it by hand: Gemini CLI would put it on screen at every tool.
-    if let Err(error) = printed
+    if let Err(error) = answer(args.agent)
         && io::IsTerminal::is_terminal(&io::stderr())
     {
         error.report(&crate::ui::Ui::plain());
     }
 }
 
-fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
+fn answer(agent: Agent) -> Result<(), CliError> {
     let mut input = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(io::stdin(), MAX_INPUT), &mut input).map_err(failure)?;
-    let Some(call) = agent.read_hook(input) else { return Ok(None) };
+    let Some(call) = agent.read_hook(input) else { return Ok(()) };
     let env = Env::from_process()?;
     if let Some(answer) = call.intercept(&env) {
-        return Ok(Some(answer));
+        return print(&answer);
     }
     let who = Who { agent: agent.name().to_owned(), id: call.session.clone() };
     let scope = match call.moment {
         Moment::RateLimited => {
-            call.show(&env, &way_on(&env, agent, &who))?;
-            return Ok(None);
+            return Ok(call.show(&env, &way_on(&env, agent, &who))?);
         }
-        Moment::Milestone | Moment::MayCompact => return start_build(&env, &call, &who).map(|()| None),
+        Moment::Milestone | Moment::MayCompact => return start_build(&env, &call, &who),
         Moment::Closed => {
             let started = start_build(&env, &call, &who);
             Client::if_running(&env).with_patience(PATIENCE).leave(&who).map_err(failure)?;
-            return started.map(|()| None);
+            return started;
         }
         // What waits is left for a push, which wakes the session.
         Moment::Opened => None,
@@ -70,10 +67,17 @@ fn answer(agent: Agent) -> Result<Option<Value>, CliError> {
     };
     let client = Client::starting(&env, &std::env::current_exe().map_err(failure)?).with_patience(PATIENCE);
     let announcement = announcement(agent, &call.session, call.cwd.clone());
-    client.announce(Announcement { prompt: call.prompt.clone(), ..announcement }).map_err(failure)?;
-    let Some(scope) = scope.filter(|_| !call.is_refused(&env)) else { return Ok(None) };
-    let fetched = client.fetch(&who, scope, call.max_context()).map_err(failure)?;
-    Ok(delivery(&call, &fetched))
+    let prompt =
+        call.prompt.as_deref().map(|prompt| prompt[..prompt.floor_char_boundary(MAX_PROMPT)].to_owned());
+    client.announce(Announcement { prompt, ..announcement }).map_err(failure)?;
+    let Some(scope) = scope.filter(|_| !call.is_refused(&env)) else { return Ok(()) };
+    client.fetch_and(&who, scope, call.max_context(), |fetched| {
+        delivery(&call, fetched).iter().try_for_each(print)
+    })
+}
+
+fn print(answer: &Value) -> Result<(), CliError> {
+    writeln!(io::stdout(), "{answer}").map_err(failure)
 }
 
 /// If the user has asked for that.

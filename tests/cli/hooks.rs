@@ -64,6 +64,31 @@ fn a_message_is_given_once_to_the_model_and_to_the_user() {
 }
 
 #[test]
+fn what_a_hook_did_not_print_is_given_to_the_next() {
+    let home = Home::new();
+    hook(&home.0, "gemini", &event("SessionStart", "one"));
+    home.0.json("tell one hot");
+    let mut command = home.0.baton("hook --agent gemini");
+    let mut unheard = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    drop(unheard.stdout.take());
+    unheard.stdin.take().unwrap().write_all(event("AfterTool", "one").to_string().as_bytes()).unwrap();
+    assert!(unheard.wait().unwrap().success());
+    crate::live::until("it is given", || {
+        hook(&home.0, "gemini", &event("AfterTool", "one")).to_string().contains("hot")
+    });
+    assert_eq!(home.0.json("tell --status")["messages"][0]["state"], "seen");
+}
+
+#[test]
+fn a_huge_prompt_does_not_hide_its_session() {
+    let home = Home::new();
+    let mut prompt = event("BeforeAgent", "one");
+    prompt["prompt"] = "a".repeat(9 << 20).into();
+    hook(&home.0, "gemini", &prompt);
+    crate::live::until("it is open", || home.open() == ["one"]);
+}
+
+#[test]
 fn what_does_not_fit_waits_for_the_next_hook() {
     let home = Home::new();
     hook(&home.0, "gemini", &event("SessionStart", "one"));

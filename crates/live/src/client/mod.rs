@@ -5,6 +5,7 @@ mod hosts;
 mod launch;
 mod stream;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -14,7 +15,7 @@ use baton_state::Env;
 
 use crate::Error;
 use crate::protocol::{
-    Announcement, Fetched, Filter, Health, LiveSession, Receipt, Request, Scope, Standing, Who, new_id,
+    Announcement, Fetch, Fetched, Filter, Health, LiveSession, Receipt, Request, Scope, Standing, Who, new_id,
 };
 pub use stream::Stream;
 
@@ -97,7 +98,29 @@ impl Client {
 
     /// As many messages as fit in `max_bytes` when framed, and at least one.
     pub fn fetch(&self, who: &Who, scope: Scope, max_bytes: usize) -> Result<Fetched, Error> {
-        self.call(&Request::Fetch { token: new_id(), who: who.clone(), scope, max_bytes })
+        self.call(&Request::Fetch(Fetch {
+            token: new_id(),
+            who: who.clone(),
+            scope,
+            max_bytes,
+            is_loan: false,
+        }))
+    }
+
+    /// Like [`Self::fetch`], but the messages are put back if `pass_on` fails or this process dies in it.
+    pub fn fetch_and<E: From<Error>>(
+        &self,
+        who: &Who,
+        scope: Scope,
+        max_bytes: usize,
+        pass_on: impl FnOnce(&Fetched) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let fetch = Fetch { token: new_id(), who: who.clone(), scope, max_bytes, is_loan: true };
+        let (fetched, mut connection) = self.exchange(&Request::Fetch(fetch))?;
+        pass_on(&fetched)?;
+        // A daemon that has hung up counts them as seen.
+        drop(connection.get_mut().write_all(b"\n"));
+        Ok(())
     }
 
     /// Starts from now, waits for a target that is not there yet, and replaces an earlier filter.

@@ -1,6 +1,6 @@
 //! One client: the greeting, one request, and its answer or stream.
 
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Read};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
@@ -16,7 +16,7 @@ use super::hub::{Hub, Listener};
 use super::report;
 use crate::line::{self, write};
 use crate::mailbox::MAX_WAITING;
-use crate::protocol::{Announcement, Code, Filter, Greeting, MAX_REQUEST, Refusal, Request, VERSION};
+use crate::protocol::{Announcement, Code, Fetch, Filter, Greeting, MAX_REQUEST, Refusal, Request, VERSION};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How often a listener is offered what an earlier process left unconfirmed.
@@ -63,13 +63,7 @@ pub(super) fn serve(hub: &Arc<Hub>, socket: UnixStream) -> io::Result<()> {
             write(&socket, &hub.publish(id, from, text, reply_to))
         }
         Request::Receipts { from, id } => write(&socket, &hub.receipts(from.as_ref(), id.as_deref())),
-        Request::Fetch { token, who, scope, max_bytes } => {
-            // A hook that has given up waiting has seen nothing.
-            write(&socket, &hub.fetch(&who, &token, scope, max_bytes)).inspect_err(|_| {
-                report("put messages back", hub.lock().mailbox.put_back(&token));
-                hub.wake(&hub.lock(), &who);
-            })
-        }
+        Request::Fetch(request) => fetch(hub, &socket, &request),
         Request::Subscribe { caller, target, filter } => {
             write(&socket, &hub.subscribe(&caller, &target, filter))
         }
@@ -87,6 +81,21 @@ pub(super) fn serve(hub: &Arc<Hub>, socket: UnixStream) -> io::Result<()> {
             Err(refusal) => write(&socket, &Err::<(), _>(refusal)),
         },
     }
+}
+
+/// A hook that has given up waiting, or was killed before it printed, has seen nothing.
+fn fetch(hub: &Hub, mut socket: &UnixStream, request: &Fetch) -> io::Result<()> {
+    let Fetch { token, who, scope, max_bytes, is_loan } = request;
+    socket.set_read_timeout(None)?;
+    let fetched = hub.fetch(who, token, *scope, *max_bytes);
+    let is_lent = *is_loan && fetched.as_ref().is_ok_and(|fetched| !fetched.messages.is_empty());
+    let kept =
+        write(socket, &fetched).and_then(|()| if is_lent { socket.read_exact(&mut [0]) } else { Ok(()) });
+    kept.inspect_err(|_| {
+        let core = hub.lock();
+        report("put messages back", core.mailbox.put_back(token));
+        hub.wake(&core, who);
+    })
 }
 
 fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Result<()> {

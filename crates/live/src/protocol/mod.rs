@@ -50,7 +50,7 @@ pub enum Request {
     Send { id: String, from: Option<Who>, to: String, text: String, reply_to: Option<String> },
     Publish { id: String, from: Who, text: String, reply_to: Option<String> },
     Receipts { from: Option<Who>, id: Option<String> },
-    Fetch { token: String, who: Who, scope: Scope, max_bytes: usize },
+    Fetch(Fetch),
     Subscribe { caller: Who, target: String, filter: Filter },
     Unsubscribe { caller: Who, target: String },
     SetName { who: Who, name: String },
@@ -62,6 +62,18 @@ pub enum Request {
     Admits { host_id: String, to: Who },
     Deliver { host_id: String, letter: crate::remote::Letter },
     Control { command: serde_json::Value },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fetch {
+    /// With the same one again, it gives the same messages.
+    pub token: String,
+    pub who: Who,
+    pub scope: Scope,
+    pub max_bytes: usize,
+    /// The messages are put back unless the client sends a byte before it hangs up.
+    #[serde(default)]
+    pub is_loan: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use baton_live::protocol::{Filter, Kind, Message, Mode};
 use jiff::tz::TimeZone;
 
@@ -5,6 +7,9 @@ use super::daemon;
 use crate::Context;
 use crate::error::CliError;
 use crate::ui::style;
+
+/// After so long without an event, it looks whether the session's host is still connected.
+const QUIET: Duration = Duration::from_secs(1);
 
 /// Print a session's replies and tool calls as they happen
 ///
@@ -23,12 +28,26 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let (client, ui) = (daemon::client(context)?, &context.ui);
     let filter = Filter { mode: if args.no_tools { Mode::Text } else { Mode::Full }, ..Filter::default() };
-    let (mut stream, reference) = daemon::with_session(context, &client, &args.session, |target| {
-        Ok((client.follow(target, filter.clone())?, target.to_owned()))
+    let (mut stream, place, reference) = daemon::with_session(context, &client, &args.session, |target| {
+        let place = client.locate(None, target)?;
+        Ok((client.follow(target, filter.clone())?, place, target.to_owned()))
     })?;
+    let host = place.host_id.map(|id| baton_link::find_host(&context.env, &id)).transpose()?;
     ui.note(&format!("Following {reference}. Ctrl-C ends this."));
+    let mut was_offline = false;
     loop {
-        let message = stream.receive()?;
+        let message = stream.receive_within(QUIET)?;
+        if let Some(host) = host.as_ref().filter(|_| message.is_none() || was_offline) {
+            let is_offline = client.health()?.offline.contains(&host.id);
+            match (std::mem::replace(&mut was_offline, is_offline), is_offline) {
+                (false, true) => {
+                    ui.warn(&[format!("{} is offline; the feed goes on when it is back", host.name)])
+                }
+                (true, false) => ui.note(&format!("{} is back.", host.name)),
+                (false, false) | (true, true) => {}
+            }
+        }
+        let Some(message) = message else { continue };
         let text = "The daemon was restarted, so events may be missing.".to_owned();
         let gap = stream.take_interruption().then(|| Message { kind: Kind::Gap, text, ..message.clone() });
         gap.iter().chain([&message]).try_for_each(|message| print(context, message))?;

@@ -55,6 +55,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         if context.json {
             return Ok(ui.print_json(&json!({ "messages": receipts }))?);
         }
+        if receipts.is_empty() {
+            ui.note("No message has been sent from a terminal lately.");
+        }
         receipts.iter().try_for_each(|receipt| print(&mut out, receipt))?;
         return Ok(out.finish()?);
     }

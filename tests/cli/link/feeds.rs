@@ -81,3 +81,21 @@ fn what_was_gathered_for_an_absent_host_goes_with_its_grant() {
     desk.client.publish(&author.who, "Shown.", None).unwrap();
     assert_eq!(laptop.texts(&reader, 2), ["The feed was interrupted, so events may be missing.", "Shown."]);
 }
+
+#[test]
+fn follow_says_when_the_host_is_offline_and_when_it_is_back() {
+    let (mut desk, laptop) = pair("--all-projects");
+    let author = desk.session(1);
+    laptop.await_session(&author);
+    desk.stop();
+    let said = laptop.test.home.join("said");
+    let mut command = laptop.test.baton(&format!("follow {}", author.who.id));
+    let mut follower =
+        command.stdout(std::process::Stdio::null()).stderr(fs::File::create(&said).unwrap()).spawn().unwrap();
+    let has_said = |words: &str| fs::read_to_string(&said).unwrap().ends_with(words);
+    until("it says so", || has_said("warning: desk is offline; the feed goes on when it is back\n"));
+    desk.start();
+    until("it says so too", || has_said("desk is back.\n"));
+    follower.kill().unwrap();
+    follower.wait().unwrap();
+}

@@ -79,3 +79,12 @@ fn follow_prints_replies_and_tools() {
     assert_snapshot!(watch(&world, &format!("follow {}", a.who.id), act, 5));
     until("the follower is forgotten", || world.client.health().unwrap().followed == 0);
 }
+
+#[test]
+fn tell_says_that_there_is_no_status_to_give() {
+    let run = World::new("").test.run("tell --status");
+    assert_eq!(
+        (run.code, run.stdout.as_str(), run.stderr.as_str()),
+        (Some(0), "", "No message has been sent from a terminal lately.\n")
+    );
+}

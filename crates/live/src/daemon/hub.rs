@@ -107,6 +107,8 @@ impl Hub {
     }
 
     pub fn health(&self) -> Result<Health, Refusal> {
+        let hosts = self.lock().mailbox.hosts()?.into_iter().map(|(id, _)| id);
+        let offline = hosts.filter(|id| !self.abroad.transport.is_linked(id)).collect();
         let core = self.lock();
         Ok(Health {
             pid: std::process::id(),
@@ -118,6 +120,7 @@ impl Hub {
             followed: core.followers.len() + core.mailbox.subscribers()?.len(),
             waiting: core.mailbox.recipients()?.iter().map(|(_, count, _)| count).sum(),
             outbox: core.mailbox.unsent_by_host()?.into_iter().collect(),
+            offline,
         })
     }
 }

@@ -92,6 +92,9 @@ pub struct Health {
     /// How many wait for each other host, by its id.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub outbox: BTreeMap<String, usize>,
+    /// The ids of the trusted hosts that are not connected.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub offline: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

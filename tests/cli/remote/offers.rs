@@ -104,3 +104,17 @@ fn the_home_is_no_project() {
         Files::new(&home.env, &nobody, None).offer("~/.ssh/config".as_ref(), to, home.test.home.to_str());
     assert_eq!(code(offered), Code::PolicyDenied);
 }
+
+#[test]
+fn the_copies_that_wait_are_bounded_together() {
+    let offered = Offered::new(1000);
+    let (desk, laptop) = (&offered.desk, offered.laptop.dialled_by('d'));
+    let path = offered.path(desk, "out", ".json");
+    let mut record: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    record["size"] = json!((8_u64 << 30) - 1000);
+    fs::write(path, record.to_string()).unwrap();
+    let to = Recipient { host_id: Some(super::host_id('1')), session: None };
+    let offer = || Files::new(&desk.env, &laptop, None).offer("curve.bin".as_ref(), to.clone(), None);
+    assert!(offer().is_ok());
+    assert_eq!(code(offer()), Code::ResourceLimit);
+}

@@ -94,3 +94,24 @@ fn another_team_and_damaged_bytes_are_refused() {
     }
     assert_eq!(Roster::decode(&[2]), Err(Error::Newer(2)));
 }
+
+#[test]
+fn a_full_team_admits_again_once_a_member_is_removed() {
+    let mut roster = team();
+    let admit = |roster: &mut Roster, number: u8| {
+        roster.admit(&key("a"), Member { host: [number; 32], ..member("c", Role::Member) }, [0; 16])
+    };
+    (3..128).for_each(|number| admit(&mut roster, number).unwrap());
+    assert_eq!(admit(&mut roster, 128), Err(Error::Full));
+    roster.remove(&key("a"), &host("c")).unwrap();
+    assert_eq!(admit(&mut roster, 128), Ok(()));
+}
+
+#[test]
+fn a_long_roster_admits_nobody_and_still_removes() {
+    let mut roster = team();
+    let wordy = Member { name: "d".repeat(350 << 10), ..member("d", Role::Member) };
+    roster.admit(&key("a"), wordy, [0; 16]).unwrap();
+    assert_eq!(roster.admit(&key("a"), member("e", Role::Member), [0; 16]), Err(Error::Full));
+    assert_eq!(roster.remove(&key("a"), &host("d")), Ok(()));
+}

@@ -86,4 +86,12 @@ mod tests {
         drop(tickets);
         assert!(gate.enter(None).is_some());
     }
+
+    #[test]
+    fn many_sources_fill_the_room() {
+        let gate = Gate::default();
+        let tickets: Vec<Ticket> =
+            (0..1_000_u32).filter_map(|number| gate.enter(Some(IpAddr::V4(number.into())))).collect();
+        assert_eq!(tickets.len(), 256);
+    }
 }

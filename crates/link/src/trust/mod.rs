@@ -2,6 +2,8 @@
 
 mod enrolment;
 mod team;
+#[cfg(test)]
+mod tests;
 
 use std::net::SocketAddr;
 

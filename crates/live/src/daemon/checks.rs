@@ -1,8 +1,10 @@
-//! The forms that ids and targets must have.
+//! The forms that ids, targets and filters must have.
 
 use baton_agents::Agent;
 
-use crate::protocol::{Code, HERE, MAX_ID, Refusal, SHORTEST_HOST, Who};
+use crate::protocol::{Code, Filter, HERE, MAX_ID, Refusal, SHORTEST_HOST, Who};
+
+const MAX_FILTER_NAMES: usize = 64;
 
 /// An id is shown to models and put in the log, so it is one plain word.
 pub(super) fn check_id(id: &str) -> Result<(), Refusal> {
@@ -44,4 +46,16 @@ pub(super) fn split_host(target: &str) -> Result<(&str, Option<&str>), Refusal> 
     } else {
         Err(Refusal::new(Code::InvalidArgument, message()))
     }
+}
+
+pub(super) fn check_filter(filter: &Filter) -> Result<(), Refusal> {
+    if filter.kinds.len().max(filter.tools.len()) > MAX_FILTER_NAMES
+        || filter.tools.iter().any(|name| name.len() > MAX_ID)
+    {
+        return Err(Refusal::new(
+            Code::InvalidArgument,
+            format!("a filter can name {MAX_FILTER_NAMES} kinds or tools, of {MAX_ID} bytes each"),
+        ));
+    }
+    Ok(())
 }

@@ -11,6 +11,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::bell::Bell;
+use super::checks::check_filter;
 use super::follower::Follower;
 use super::hub::{Hub, Listener};
 use super::report;
@@ -150,7 +151,7 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
 }
 
 fn follow(hub: &Arc<Hub>, socket: &UnixStream, target: &str, filter: Filter) -> io::Result<()> {
-    let target = match hub.locate(target, None) {
+    let target = match check_filter(&filter).and_then(|()| hub.locate(target, None)) {
         Ok(target) => target,
         Err(refusal) => return write(socket, &Err::<(), _>(refusal)),
     };

@@ -50,9 +50,9 @@ fn round(hub: &Arc<Hub>, busy: &mut HashMap<Who, JoinHandle<()>>) -> Result<bool
             _ if busy.contains_key(&who) => {}
             (Some(running @ Running { route: Some(_), .. }), Some(agent)) => {
                 let (hub, to) = (hub.clone(), who.clone());
-                busy.insert(
-                    who,
-                    thread::spawn(move || _ = report("push", push_all(&hub, agent, &to, &running))),
+                let push = move || _ = report("push", push_all(&hub, agent, &to, &running));
+                busy.extend(
+                    report("start a thread", thread::Builder::new().spawn(push)).map(|thread| (who, thread)),
                 );
             }
             (Some(_), _) => {

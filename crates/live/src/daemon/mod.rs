@@ -21,6 +21,8 @@ mod socket;
 mod subscribing;
 mod tail;
 mod tails;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::fs::{self, File, TryLockError};

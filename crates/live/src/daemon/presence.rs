@@ -10,17 +10,25 @@ use jiff::{SignedDuration, Timestamp};
 use super::checks::check;
 use super::hub::{Core, Hub};
 use crate::mailbox::{Announced, FeedEvent};
-use crate::protocol::{Announcement, Kind, Place, Refusal, Who};
+use crate::protocol::{Announcement, Code, Kind, Place, Refusal, Who};
 
 /// How long a session counts as there after its last sign, when there is no process to ask.
 pub(super) const RECENT: SignedDuration = SignedDuration::from_mins(10);
 /// An agent may list a session for this long after its window closed.
 const LINGERING: SignedDuration = SignedDuration::from_mins(2);
+/// No system has a longer path.
+const MAX_CWD: usize = 4_096;
 
 impl Hub {
     pub fn announce(&self, announcement: &Announcement) -> Result<(), Refusal> {
-        let Announcement { who, process, is_exclusive, prompt, .. } = announcement;
+        let Announcement { who, cwd, process, is_exclusive, prompt } = announcement;
         check(who)?;
+        if cwd.as_ref().is_some_and(|cwd| cwd.len() > MAX_CWD) {
+            return Err(Refusal::new(
+                Code::InvalidArgument,
+                format!("a directory's path can have at most {MAX_CWD} bytes"),
+            ));
+        }
         let now = self.env.now();
         let is_replaced = |other: &Announced| {
             other.who != *who && other.who.agent == who.agent && other.process == *process

@@ -2,18 +2,16 @@
 
 use std::sync::Arc;
 
-use super::checks::{check, split, split_host};
+use super::checks::{check, check_filter, split, split_host};
 use super::hub::{Core, Hub};
 use super::text::without_received;
 use crate::mailbox::{FeedEvent, Position, Subscriber};
 use crate::protocol::{
-    Code, Filter, HERE, Kind, LiveSession, MAX_ID, Message, Place, Refusal, Standing, Subscription, Who,
-    new_id,
+    Code, Filter, HERE, Kind, LiveSession, Message, Place, Refusal, Standing, Subscription, Who, new_id,
 };
 
 const MAX_PER_SESSION: usize = 64;
 const MAX_SUBSCRIPTIONS: usize = 1_024;
-const MAX_FILTER_NAMES: usize = 64;
 
 impl Hub {
     pub fn subscribe(
@@ -25,14 +23,7 @@ impl Hub {
         check(caller)?;
         let (session, host) = split_host(target)?;
         let (agent, id) = split(session)?;
-        if filter.kinds.len().max(filter.tools.len()) > MAX_FILTER_NAMES
-            || filter.tools.iter().any(|name| name.len() > MAX_ID)
-        {
-            return Err(Refusal::new(
-                Code::InvalidArgument,
-                format!("a filter can name {MAX_FILTER_NAMES} kinds or tools, of {MAX_ID} bytes each"),
-            ));
-        }
+        check_filter(&filter)?;
         // A private target is subscribed to like any other, and then looks like one that never came.
         let resolved = match self.locate(target, None) {
             Err(Refusal { code: Code::SessionAmbiguous, .. }) => self.locate(target, Some(caller)),

@@ -115,7 +115,6 @@ pub enum Code {
     RateLimited,
     /// The exchange has gone on too long without a person.
     ReplyDepth,
-    Internal,
     /// The host is unknown, revoked or cannot be reached.
     PeerUnavailable,
     /// This host's own network is off, or cannot be started.
@@ -123,6 +122,9 @@ pub enum Code {
     /// The other host lacks what was asked for.
     Unsupported,
     PolicyDenied,
+    /// Also for a code of a later release.
+    #[serde(other)]
+    Internal,
 }
 
 impl Refusal {

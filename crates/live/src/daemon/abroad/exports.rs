@@ -80,7 +80,7 @@ impl Export {
     }
 
     /// Ends the stream that was reading it.
-    fn set_reader(&self, reader: Option<Arc<Bell>>) {
+    pub(super) fn set_reader(&self, reader: Option<Arc<Bell>>) {
         let mut queue = self.queue.lock();
         queue.read_at = Instant::now();
         std::mem::replace(&mut queue.reader, reader).iter().for_each(|bell| bell.ring());
@@ -145,7 +145,7 @@ impl Hub {
         })
     }
 
-    fn find_export(&self, host: &Host, target: &Who) -> Result<Arc<Export>, Refusal> {
+    pub(super) fn find_export(&self, host: &Host, target: &Who) -> Result<Arc<Export>, Refusal> {
         if !self.shows(host, target)? {
             self.lock().end_exports(|export| export.is_for(host) && export.target == *target);
             return Err(not_found(target));

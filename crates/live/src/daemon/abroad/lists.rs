@@ -128,7 +128,8 @@ impl Hub {
         let sessions = self.own_list()?.into_iter();
         let shared = sessions.filter(|each| !each.is_private && host.grants.covers(each.cwd.as_deref()));
         let as_seen = |each: LiveSession| LiveSession { can_wake: each.can_wake && host.grants.wake, ..each };
-        Ok(shared.take(MAX_LISTED).map(as_seen).collect())
+        // One long path or branch must not make the list too long to be taken.
+        Ok(shared.take(MAX_LISTED).map(as_seen).filter_map(checked).collect())
     }
 
     /// One look serves all who asked before it began, and the looks take at most half of a core.

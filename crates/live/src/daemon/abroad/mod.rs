@@ -7,6 +7,8 @@ mod lists;
 mod outbox;
 mod routing;
 mod serving;
+#[cfg(test)]
+mod tests;
 
 use std::collections::{HashMap, HashSet};
 use std::io::{self, BufReader};

@@ -146,7 +146,7 @@ impl Hub {
         Ok(receipt.map(|receipt| Progress { id: receipt.id, state: receipt.state, detail: receipt.detail }))
     }
 
-    fn count_arrival(&self, core: &mut Core, host_id: &str) -> Result<(), Refusal> {
+    pub(super) fn count_arrival(&self, core: &mut Core, host_id: &str) -> Result<(), Refusal> {
         let most = SESSIONS_PER_HOST.saturating_mul(self.settings.messages_per_minute());
         if core.arrived.admit(host_id.to_owned(), most, Instant::now()) {
             return Ok(());

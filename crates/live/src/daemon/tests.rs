@@ -1,0 +1,167 @@
+//! The limits that take too many requests to reach through the socket. No thread of the daemon's runs.
+
+use baton_agents::Agent;
+use baton_state::Database;
+use baton_state::hosts::{Grants, Host};
+use jiff::SignedDuration;
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::*;
+use crate::mailbox::{Direct, Subscriber};
+use crate::protocol::{Announcement, Code, Filter, Kind, Refusal, Scope, Who, new_id};
+use crate::{Daemon, Splice};
+
+/// Every host is offline.
+struct Unplugged;
+
+impl Transport for Unplugged {
+    fn start(self: Arc<Self>, _: Arc<dyn Daemon>) {}
+
+    fn is_linked(&self, _: &str) -> bool {
+        false
+    }
+
+    fn open(&self, _: &str, _: &str) -> Result<Splice, Refusal> {
+        Err(Refusal::new(Code::PeerUnavailable, "unplugged"))
+    }
+
+    fn control(&self, _: Value) -> Result<Value, Refusal> {
+        Err(Refusal::new(Code::GatewayUnavailable, "unplugged"))
+    }
+
+    fn stop(&self) {}
+}
+
+/// It trusts one host, which may see every session.
+pub(super) fn hub() -> (Arc<Hub>, Host, TempDir) {
+    let home = tempfile::tempdir().unwrap();
+    let env = Env::isolated(home.path());
+    let grants = Grants { projects: vec!["/".into()], ..Grants::default() };
+    let host = Host { id: "ab".repeat(32), name: "desk".into(), pairing: "1".into(), grants, signer: None };
+    Database::open(&env).unwrap().put_host(&host).unwrap();
+    let hub =
+        Hub::new(&env, &Settings::default(), Path::new(""), mpsc::channel().0, Arc::new(Unplugged), false)
+            .unwrap();
+    hub.settle_hosts().unwrap();
+    (Arc::new(hub), host, home)
+}
+
+pub(super) fn who(number: usize) -> Who {
+    Who { agent: Agent::ALL[0].name().to_owned(), id: number.to_string() }
+}
+
+pub(super) fn open(hub: &Hub, number: usize, cwd: &str) -> Result<Who, Refusal> {
+    let (who, cwd) = (who(number), Some(cwd.to_owned()));
+    hub.announce(&Announcement { who: who.clone(), cwd, process: None, is_exclusive: false, prompt: None })
+        .map(|()| who)
+}
+
+pub(super) fn code<T>(result: Result<T, Refusal>) -> Option<Code> {
+    result.err().map(|refusal| refusal.code)
+}
+
+/// With no check and no flush.
+pub(super) fn store(hub: &Hub, to: &Who, host: Option<&str>) {
+    let (message, ..) = hub.compose(new_id(), Kind::Direct, None, "hello".into(), None).unwrap();
+    let (direct, core) =
+        (Direct { message: &message, to, depth: 1, redactions: 0, was_cut: false }, hub.lock());
+    match host {
+        Some(host) => core.mailbox.post(direct, host).unwrap(),
+        None => core.mailbox.store(direct).unwrap(),
+    }
+}
+
+#[test]
+fn ids_paths_and_filters_have_a_greatest_length() {
+    let (hub, _, _home) = hub();
+    let to = open(&hub, 1, "/kiln").unwrap();
+    let outcomes = |over: usize| {
+        let (id, filter) =
+            ("a".repeat(128 + over), Filter { tools: vec!["Bash".into(); 64 + over], ..Filter::default() });
+        [
+            code(hub.leave(&Who { id: id.clone(), ..who(0) })),
+            code(hub.send(new_id(), None, &to.id, "hello".into(), Some(id))),
+            code(hub.subscribe(&to, "2", filter)),
+            code(open(&hub, 3, &"/".repeat(4_096 + over))),
+        ]
+    };
+    assert_eq!([outcomes(0), outcomes(1)], [[None; 4], [Some(Code::InvalidArgument); 4]]);
+}
+
+#[test]
+fn only_so_many_sessions_can_have_messages_waiting() {
+    let (hub, _, _home) = hub();
+    let room = |number| code(hub.lock().check_room(&who(number), None));
+    (0..1_023).for_each(|number| store(&hub, &who(number), None));
+    assert_eq!(room(1_023), None);
+    store(&hub, &who(1_023), None);
+    assert_eq!([room(0), room(1_024)], [None, Some(Code::QueueFull)]);
+}
+
+#[test]
+fn subscriptions_are_bounded_for_each_session_and_in_all() {
+    let (hub, _, _home) = hub();
+    let subscribe = |from, to: usize| code(hub.subscribe(&who(from), &format!("t{to}"), Filter::default()));
+    let add = |from, to: usize| {
+        let subscriber = Subscriber {
+            who: who(from),
+            target_agent: None,
+            target_id: format!("t{to}"),
+            target_host: None,
+            filter: Filter::default(),
+            gaps: 0,
+        };
+        hub.lock().mailbox.subscribe(&subscriber, hub.env.now()).unwrap();
+    };
+    (1..64).for_each(|to| add(0, to));
+    assert_eq!([subscribe(0, 64), subscribe(0, 65), subscribe(0, 1)], [None, Some(Code::QueueFull), None]);
+    (65..1_024).for_each(|from| add(from, 1));
+    assert_eq!([subscribe(1, 1), subscribe(2, 1)], [None, Some(Code::QueueFull)]);
+}
+
+#[test]
+fn a_push_gives_up_its_place_in_the_window_after_thirty_seconds() {
+    let (hub, _, _home) = hub();
+    (0..5).for_each(|_| store(&hub, &who(1), None));
+    let now = hub.env.now();
+    let claims = |seconds| {
+        let at = now + SignedDuration::from_secs(seconds);
+        std::iter::from_fn(|| hub.lock().mailbox.claim(&who(1), "1@1", 2, at).unwrap()).count()
+    };
+    assert_eq!([0, 29, 30].map(claims), [2, 0, 2]);
+}
+
+#[test]
+fn what_is_old_is_forgotten_unless_it_is_a_message_that_has_not_been_seen() {
+    let (hub, _, _home) = hub();
+    let (author, reader) = (open(&hub, 1, "/kiln").unwrap(), open(&hub, 2, "/kiln").unwrap());
+    store(&hub, &reader, None);
+    hub.fetch(&reader, "token", Scope::Unseen, usize::MAX).unwrap();
+    store(&hub, &reader, None);
+    hub.subscribe(&reader, &author.id, Filter::default()).unwrap();
+    hub.publish(new_id(), author, "news".into(), None).unwrap();
+    let left_after = |days: i64| {
+        let (mailbox, then) = (&hub.lock().mailbox, hub.env.now() + SignedDuration::from_hours(24 * days));
+        mailbox.prune(then + SignedDuration::from_hours(1)).unwrap();
+        (
+            mailbox.receipts(None, None, then).unwrap().len(),
+            mailbox.waiting(&reader).unwrap(),
+            mailbox.subscribers().unwrap().len(),
+        )
+    };
+    assert_eq!(
+        [6, 7, 29, 30].map(left_after),
+        [(2, (1, 1), 1), (1, (1, 1), 1), (1, (1, 1), 1), (1, (1, 0), 0)]
+    );
+}
+
+#[test]
+fn the_log_is_emptied_past_a_mebibyte() {
+    let log = tempfile::NamedTempFile::new().unwrap();
+    let left_of = |bytes| {
+        log.as_file().set_len(bytes).and_then(|()| empty_if_long(log.path())).unwrap();
+        log.as_file().metadata().unwrap().len()
+    };
+    assert_eq!([1 << 20, (1 << 20) + 1].map(left_of), [1 << 20, 0]);
+}

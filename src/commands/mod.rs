@@ -101,18 +101,22 @@ impl Command {
 
     /// Such a command cleans up after a signal, and finishes its work even if nobody reads its output.
     pub fn writes_files(&self) -> bool {
-        matches!(
+        // A new command is taken to write, which is the safe mistake.
+        !matches!(
             self,
-            Self::Archive(_)
-                | Self::Resume(_)
-                | Self::Pack(_)
-                | Self::Id
-                | Self::Trust(_)
-                | Self::Send(_)
-                | Self::Inbox(_)
-                | Self::Store(_)
-                | Self::Setup(_)
-                | Self::Demo
+            Self::List(_)
+                | Self::Show(_)
+                | Self::Search(_)
+                | Self::Brief(_)
+                | Self::Verify(_)
+                | Self::Live(_)
+                | Self::Follow(_)
+                | Self::Doctor(_)
+                | Self::Hook(_)
+                | Self::Listen(_)
+                | Self::Mcp(_)
+                | Self::Config
+                | Self::Completions(_)
         )
     }
 }

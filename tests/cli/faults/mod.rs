@@ -2,14 +2,14 @@
 //!
 //! They need Linux, strace and user namespaces: `cargo test --test cli faults -- --ignored`.
 
+mod daemon;
+mod store;
 mod trial;
 
 use serde_json::Value;
 
 use crate::bundles::{Pair, git, with_git};
 use crate::inbox::Team;
-use crate::link;
-use crate::support::fixtures::CLAUDE_FILE;
 use crate::support::{TestEnv, column, texts};
 use trial::{State, survives, survives_with_server};
 
@@ -50,6 +50,20 @@ fn resume() {
         let arguments = format!("resume ../fix.baton --in {agent} --yes --no-launch");
         survives(&pair.bob, &arguments, |env| sessions(env, agent));
     }
+}
+
+/// OpenCode writes its own database, so what counts is that it never gets half of a session.
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn import() {
+    let mut env = with_sessions();
+    let folder = env.home.join(".local/share/opencode/storage/session/global");
+    std::fs::create_dir_all(&folder).unwrap();
+    env.vars.insert("FAKE_SESSIONS", folder.display().to_string());
+    survives(&env, "resume 3f2a9c1e --in opencode --cwd . --no-launch", |env| {
+        let shown = env.home.join("imported.json").exists().then(|| env.json("show ../imported.json"));
+        one(format!("{:?}", shown.map(|shown| texts(&shown, "reply"))))
+    });
 }
 
 #[test]
@@ -136,20 +150,6 @@ fn setup() {
 
 #[test]
 #[ignore = "needs strace and namespaces"]
-fn store() {
-    let stored = |env: &TestEnv| {
-        let verified = env.run("store verify 3f2a9c1e --json");
-        assert!(matches!(verified.code, Some(0 | 4)), "{verified}");
-        let turns = serde_json::from_str::<Value>(&verified.stdout).unwrap_or_default()["turns"].take();
-        one(format!("{turns} {}", env.run("store list").stdout.contains("glaze")))
-    };
-    let env = with_sessions();
-    survives(&env, &format!("store build --source {}", env.home.join(CLAUDE_FILE).display()), stored);
-    survives(&env, "store rename 3f2a9c1e glaze", stored);
-}
-
-#[test]
-#[ignore = "needs strace and namespaces"]
 fn send_and_inbox() {
     let team = Team::new();
     let send = "send --to bob --no-code --yes";
@@ -165,20 +165,6 @@ fn send_and_inbox() {
             ("waiting".into(), waiting.min(1).to_string()),
         ])
     });
-}
-
-#[test]
-#[ignore = "needs strace and namespaces"]
-fn peers_and_team() {
-    let (mut desk, _laptop) = link::pair("");
-    desk.stop();
-    desk.test.vars.insert("PATH", std::env::var("PATH").unwrap());
-    // Each command may start the daemon, which must not outlast its home.
-    let after_daemon = |state: State| desk.client.stop().map(|_| state).unwrap();
-    let grants = |env: &TestEnv| after_daemon(one(&env.json("peers")["peers"][0]["grants"]));
-    survives(&desk.test, "peers allow laptop --wake", grants);
-    survives(&desk.test, "peers revoke laptop", grants);
-    survives(&desk.test, "team create kiln", |env| {
-        after_daemon(one(env.run("team").stdout.contains("kiln")))
-    });
+    let id = &column(&team.bob.json("inbox list")["items"], "id")[0];
+    survives(&team.bob, &format!("inbox drop {id}"), |env| one(env.json("inbox list")["items"].take()));
 }

@@ -17,8 +17,19 @@ pub type State = BTreeMap<String, String>;
 const CALLS: [&str; 7] = ["write", "pwrite64", "fsync", "/^rename", "/^link", "/^unlink", "/^clone|fork"];
 const SIGKILL: i32 = 9;
 
+/// What else a command changes.
+#[derive(Clone, Copy)]
+enum Beside<'a> {
+    Nothing,
+    /// A git server's folder.
+    Server(&'a Path),
+    /// The home of a linked host, whose daemon runs while the command does.
+    Host(&'a TestEnv),
+}
+
 struct Trial<'a> {
     env: &'a TestEnv,
+    beside: Beside<'a>,
     arguments: &'a str,
     state: &'a dyn Fn(&TestEnv) -> State,
     /// Each folder that is put back before a run, and its copy.
@@ -29,7 +40,7 @@ struct Trial<'a> {
 }
 
 pub fn survives(env: &TestEnv, arguments: &str, state: impl Fn(&TestEnv) -> State) {
-    under_faults(&Trial::new(env, None, arguments, &state), &CALLS);
+    under_faults(&Trial::new(env, Beside::Nothing, arguments, &state), &CALLS);
 }
 
 /// For a command that also changes a server's folder. It runs git so often that signals are sent only at its
@@ -40,7 +51,27 @@ pub fn survives_with_server(
     arguments: &str,
     state: impl Fn(&TestEnv) -> State,
 ) {
-    under_faults(&Trial::new(env, Some(server), arguments, &state), &["fsync"]);
+    under_faults(&Trial::new(env, Beside::Server(server), arguments, &state), &["fsync"]);
+}
+
+/// For a command that starts the daemon, which must not outlast its home. Only the command is signalled;
+/// `live::kills` has the daemon.
+pub fn survives_with_daemon(env: &TestEnv, arguments: &str, state: impl Fn(&TestEnv) -> State) {
+    survives(env, arguments, |env| at_rest(&[env], state(env)));
+}
+
+pub fn survives_with_host(env: &TestEnv, host: &TestEnv, arguments: &str, state: impl Fn(&TestEnv) -> State) {
+    let state = |env: &TestEnv| at_rest(&[env, host], state(at_rest(&[env, host], env)));
+    under_faults(&Trial::new(env, Beside::Host(host), arguments, &state), &["write", "fsync", "/^rename"]);
+}
+
+/// Passes `value` on once the daemons have ended. A killed command may have left one that is still starting.
+pub fn at_rest<T>(homes: &[&TestEnv], value: T) -> T {
+    for home in homes {
+        home.json("service start");
+        home.json("service stop");
+    }
+    value
 }
 
 fn under_faults(trial: &Trial<'_>, calls: &[&str]) {
@@ -71,23 +102,40 @@ fn growing() -> impl Iterator<Item = usize> {
     std::iter::successors(Some(1), |n| Some((n + 1).max(n * 3 / 2)))
 }
 
+impl<'a> Beside<'a> {
+    fn folder(self) -> Option<&'a Path> {
+        match self {
+            Self::Nothing => None,
+            Self::Server(folder) => Some(folder),
+            Self::Host(host) => Some(&host.home),
+        }
+    }
+
+    fn start(self) {
+        if let Self::Host(host) = self {
+            host.json("service start");
+        }
+    }
+}
+
 impl<'a> Trial<'a> {
     fn new(
         env: &'a TestEnv,
-        server: Option<&'a Path>,
+        beside: Beside<'a>,
         arguments: &'a str,
         state: &'a dyn Fn(&TestEnv) -> State,
     ) -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let folders = [&*env.home].into_iter().chain(server);
-        let saved: Vec<_> = folders.zip(["home", "server"].map(|name| scratch.path().join(name))).collect();
+        let folders = [&*env.home].into_iter().chain(beside.folder());
+        let saved: Vec<_> = folders.zip(["home", "beside"].map(|name| scratch.path().join(name))).collect();
         saved.iter().for_each(|(folder, copy)| replace(copy, folder));
         let before = state(env);
+        beside.start();
         let run = env.run(arguments);
         assert_eq!(run.code, Some(0), "{run}");
         let after = state(env);
         assert_ne!(before, after);
-        Self { env, arguments, state, saved, scratch, before, after }
+        Self { env, beside, arguments, state, saved, scratch, before, after }
     }
 
     /// Whether it succeeded.
@@ -140,6 +188,7 @@ impl<'a> Trial<'a> {
 
     fn run(&self, fault: &str, mut command: Command) -> Output {
         self.saved.iter().for_each(|(folder, copy)| replace(folder, copy));
+        self.beside.start();
         let output = command.output().unwrap();
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() != Some(101) && !said.contains("panicked"), "{fault}\n{said}");
@@ -157,6 +206,7 @@ impl<'a> Trial<'a> {
             let whole = [self.before.get(part), self.after.get(part)];
             assert!(whole.contains(&found.get(part)), "{part} is {:?} after {fault}", found.get(part));
         }
+        self.beside.start();
         let again = self.env.run(self.arguments);
         assert!(again.code == Some(0) || found == self.after, "{again}\nafter {fault}");
         assert_eq!((self.state)(self.env), self.after, "{fault}");

@@ -87,9 +87,7 @@ impl Shelf {
         let mut after = before.clone();
         edit(&mut after)?;
         if after != before {
-            // What takes room goes first, so that this works on a full disk.
-            self.discard(&after)?;
-            self.save(&after)?;
+            self.store(&after)?;
         }
         Ok(after)
     }
@@ -159,6 +157,13 @@ impl Shelf {
             received: part.map(|part| part.len()),
             receipt_confirmed,
         }
+    }
+
+    /// The record goes first, so that a kill cannot leave it naming a file that is gone. On a full disk,
+    /// what takes room has to.
+    fn store(&self, record: &Record) -> Result<(), Error> {
+        self.save(record).or_else(|_| self.discard(record).and_then(|()| self.save(record)))?;
+        self.discard(record)
     }
 
     fn discard(&self, record: &Record) -> Result<(), Error> {

@@ -28,8 +28,11 @@ impl Shelf {
             if record.state == State::Offered && !is_linked(&record, &links) {
                 // Nobody is left to tell.
                 (record.state, record.receipt_confirmed) = (State::Cancelled, true);
+                self.store(&record)?;
+            }
+            if record.state == State::Cancelled {
+                // Whoever cancelled it may have been killed before deleting the file.
                 self.discard(&record)?;
-                self.save(&record)?;
             }
             records.push(record);
         }

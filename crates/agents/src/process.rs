@@ -32,11 +32,11 @@ pub(crate) fn run(command: &mut Command) -> Result<String, Error> {
 
 /// Runs a command that prints its version.
 pub(crate) fn version(command: &mut Command) -> Result<String, Error> {
-    let output = process::run(command)?;
+    let output = run(command)?;
     let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
     let words = output.lines().rev().flat_map(str::split_whitespace);
     let version = words.map(|word| word.trim_start_matches('v')).find(is_version).map(str::to_owned);
-    version.ok_or_else(|| process::failure(command, &format!("it printed no version: {output}")))
+    version.ok_or_else(|| failure(command, &format!("it printed no version: {output}")))
 }
 
 /// Returns whether `child` succeeded. It is killed if it is still running after `limit`.

@@ -98,7 +98,7 @@ code-left-out = 未包含：{ $what } { $reason ->
 
 is-refused = { $path } 被拒绝：{ $reason }
 part-too-large = { $part } 会超过交接包允许的 { $most } MiB
-in-the-way = { $path } 已存在，且不是交接包
+in-the-way = { $path } 已存在，且无法确认是交接包
 tampered = 它已损坏或被篡改：{ $detail }
 invalid-bundle = 它不是有效的交接包：{ $detail }
 newer-bundle = 它由更新版本的 baton 写成

@@ -116,3 +116,22 @@ fn an_agent_may_look_but_not_pack() {
     assert!(!pair.alice.home.join("fix.baton").exists());
     assert_eq!(pair.alice.run("pack --dry-run").code, Some(0));
 }
+
+#[test]
+fn it_replaces_a_bundle_and_no_other_archive_or_encrypted_file() {
+    let Pair { alice, .. } = &Pair::new();
+    let archive = |name: &str| super::bundle_of(&vec![(name.to_owned(), b"{}".to_vec())], None);
+    for (name, bytes) in [
+        ("backup.tar.zst", archive("notes.txt")),
+        ("image.tar.zst", archive("manifest.json")),
+        ("secrets.age", b"age-encryption.org/v1\n".to_vec()),
+    ] {
+        alice.write(name, &bytes);
+        let run = alice.run(&format!("pack -o ../{name}"));
+        assert!(run.code == Some(1) && run.stderr.contains("not known to be a bundle"), "{run}");
+        assert_eq!(fs::read(alice.home.join(name)).unwrap(), bytes);
+    }
+    for arguments in ["pack -o ../plain.bin", "pack -o ../sealed.baton --for bob"] {
+        assert_ne!(alice.json(arguments)["id"], alice.json(arguments)["id"]);
+    }
+}

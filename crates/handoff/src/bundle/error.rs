@@ -11,7 +11,7 @@ pub enum Error {
     Empty { path: String },
     #[error("{part} would be larger than the {} MiB that a bundle allows", most >> 20)]
     TooLarge { part: String, most: u64 },
-    #[error("{} exists and is not a bundle", path.display())]
+    #[error("{} exists and is not known to be a bundle", path.display())]
     InTheWay { path: PathBuf },
     #[error(transparent)]
     Agents(#[from] baton_agents::Error),

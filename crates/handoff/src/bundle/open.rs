@@ -35,10 +35,11 @@ pub fn is_bundle(path: &Path) -> bool {
         stream.take(262).read_to_end(&mut start).map(|_| start).ok()
     };
     let is_tar = || Some(start(&mut zstd::Decoder::new(File::open(path).ok()?).ok()?)?.ends_with(b"ustar"));
-    path.is_file()
-        && (path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("baton"))
-            || is_sealed(path)
-            || is_tar() == Some(true))
+    path.is_file() && (has_ending(path) || is_sealed(path) || is_tar() == Some(true))
+}
+
+pub(super) fn has_ending(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("baton"))
 }
 
 /// Checks a bundle, offline and without writing anything.

@@ -8,7 +8,8 @@ use baton_state::{Database, Env};
 
 use super::draft::pretty;
 use super::manifest::{MANIFEST, NAMESPACE, SIGNATURE, limit};
-use super::{Draft, Error, is_bundle};
+use super::open::has_ending;
+use super::{Draft, Error};
 use crate::identity::{self, Ask, Identity, Lock};
 
 const COMPRESSION: i32 = 6;
@@ -16,8 +17,9 @@ const COMPRESSION: i32 = 6;
 impl Draft {
     /// Refuses a path at which writing would destroy something other than an earlier bundle.
     pub fn check_destination(path: &Path) -> Result<(), Error> {
+        let is_replaceable = || has_ending(path) || starts_as_written(path) == Some(true);
         let is_free =
-            path.metadata().map_or(true, |found| found.is_file() && (found.len() == 0 || is_bundle(path)));
+            path.metadata().map_or(true, |found| found.is_file() && (found.len() == 0 || is_replaceable()));
         if is_free { Ok(()) } else { Err(Error::InTheWay { path: path.to_owned() }) }
     }
 
@@ -80,4 +82,12 @@ impl Draft {
         }
         archive.into_inner()?.finish()
     }
+}
+
+/// Its first bytes alone would fit any `.tar.zst`. What an encrypted file holds cannot be told at all.
+fn starts_as_written(path: &Path) -> Option<bool> {
+    let mut archive = tar::Archive::new(zstd::Decoder::new(File::open(path).ok()?).ok()?);
+    let mut entries = archive.entries().ok()?.raw(true);
+    let mut is_next = |name: &str| Some(*entries.next()?.ok()?.path_bytes() == *name.as_bytes());
+    Some(is_next(MANIFEST)? && is_next(SIGNATURE)?)
 }

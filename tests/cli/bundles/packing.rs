@@ -135,3 +135,19 @@ fn it_replaces_a_bundle_and_no_other_archive_or_encrypted_file() {
         assert_ne!(alice.json(arguments)["id"], alice.json(arguments)["id"]);
     }
 }
+
+#[test]
+fn a_secret_that_only_a_file_gives_away_leaves_the_session_and_the_note() {
+    let Pair { alice, .. } = &Pair::new();
+    let other = ["kV9x", "Tq2m", "Zr7w", "Lp4n"].concat();
+    alice.write("kiln/deploy.env", format!("API_PASSWORD={other}\n"));
+    assert_eq!(alice.json("pack -o ../a.baton")["redactions"], 1);
+
+    super::write_session(alice, &format!("Log in with {other}"));
+    let packed = alice.json(&format!("pack -o ../a.baton --note 'try {other}' --blocker 'no {other}'"));
+    let bundle = fs::read(alice.home.join("a.baton")).unwrap();
+    let everything = String::from_utf8_lossy(&zstd::decode_all(&bundle[..]).unwrap()).into_owned();
+    assert!(!everything.contains(&other) && !packed.to_string().contains(&other));
+    assert!(part(&bundle, "session.jsonl").contains("Log in with [REDACTED:"));
+    assert_eq!(packed["redactions"], 2);
+}

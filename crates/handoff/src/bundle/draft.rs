@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Source, Summary, neutral};
+use baton_session::text::fingerprint;
 use baton_session::{Bodies, Brief, Redactor, Session, SubagentChange};
 use baton_state::Env;
 use tempfile::TempDir;
@@ -72,26 +73,41 @@ impl Draft {
 
         let mut redactor = Redactor::default();
         let mut note = order.note.take().filter(|note| !note.trim().is_empty());
-        let mut redact_the_rest = |redactor: &mut Redactor| {
-            note.iter_mut().for_each(|note| redactor.text(note));
-            order.additions.edit_text(&mut |text| redactor.text(text));
-            subagent_changes.iter_mut().for_each(|change| redactor.text(&mut change.path));
+        let mut edit_the_rest = |edit: &mut dyn FnMut(&mut String)| {
+            note.iter_mut().for_each(&mut *edit);
+            order.additions.edit_text(edit);
+            subagent_changes.iter_mut().for_each(|change| edit(&mut change.path));
         };
         // Before, so that the session loses the secrets that these give away; after, the other way round.
-        redact_the_rest(&mut redactor);
+        edit_the_rest(&mut |text| redactor.text(text));
         redactor.session(&mut original.summary.session);
         let mut contents = transcript::write(&folder.path().join(SESSION), &mut original, &mut redactor)?;
-        redact_the_rest(&mut redactor);
+        edit_the_rest(&mut |text| redactor.text(text));
         (contents.redactions, contents.subagents_left_out) = (redactor.secrets(), subagents);
         let warnings = original.summary.warnings;
         drop((original.outline, original.bodies));
 
         let directory = directory.map(|directory| env.resolve(&directory));
-        let captured = || capture(env, directory.as_deref(), &folder.path().join(CODE), &redactor);
+        let captured = || capture(env, directory.as_deref(), &folder.path().join(CODE), &mut redactor);
         let (code, no_code) = match order.with_code.then(captured).transpose()? {
             Some(Ok(code)) => (Some(code), None),
             other => (None, other.and_then(Result::err)),
         };
+        // A secret that only a file gives away may stand bare in the session too.
+        if redactor.secrets() > contents.redactions {
+            let mut was_bare = false;
+            let mut remove = |text: &mut String| {
+                let before = fingerprint(text);
+                redactor.repeats(text);
+                was_bare |= fingerprint(text) != before;
+            };
+            edit_the_rest(&mut remove);
+            transcript::edit_text(&folder.path().join(SESSION), &mut remove)?;
+            // Which of the code's secrets those were is not known, so they all count.
+            if was_bare {
+                contents.redactions = redactor.secrets();
+            }
+        }
         let (session, brief, observer) = study(&folder.path().join(SESSION), &subagent_changes)?;
         let recipient = order.recipient.map(|contact| contact.name.as_str());
         let (additions, predecessor) = (order.additions, predecessor.as_deref());
@@ -198,7 +214,7 @@ fn capture(
     env: &Env,
     directory: Option<&Path>,
     folder: &Path,
-    redactor: &Redactor,
+    redactor: &mut Redactor,
 ) -> Result<Result<CodeState, NoCode>, Error> {
     let Some(directory) = directory else { return Ok(Err(NoCode::NoDirectory)) };
     if !directory.is_dir() {

@@ -17,14 +17,21 @@ pub(super) fn write(
     let contents = copy(path, transcript, &mut |body| redactor.event(body))?;
     // A secret may stand bare before the event that gives it away, and in the title.
     if redactor.secrets() > 0 {
-        let first = path.with_extension("first");
-        std::fs::rename(path, &first).map_err(Error::io("write", path))?;
-        let mut again = neutral::source(&first, path)?.open()?;
-        redactor.session(&mut again.summary.session);
-        copy(path, &mut again, &mut |body| body.edit_text(&mut |_, text| redactor.repeats(text)))?;
-        std::fs::remove_file(&first).map_err(Error::io("remove", first))?;
+        edit_text(path, &mut |text| redactor.repeats(text))?;
     }
     Ok(contents)
+}
+
+/// Rewrites a session that [`write`] has written.
+pub(super) fn edit_text(path: &Path, edit: &mut dyn FnMut(&mut String)) -> Result<(), Error> {
+    let first = path.with_extension("first");
+    std::fs::rename(path, &first).map_err(Error::io("write", path))?;
+    let mut again = neutral::source(&first, path)?.open()?;
+    let session = &mut again.summary.session;
+    session.preview = None;
+    [&mut session.title, &mut session.branch].into_iter().flatten().for_each(&mut *edit);
+    copy(path, &mut again, &mut |body| body.edit_text(&mut |_, text| edit(text)))?;
+    std::fs::remove_file(&first).map_err(Error::io("remove", first))
 }
 
 fn copy(

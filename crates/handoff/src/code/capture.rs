@@ -19,12 +19,12 @@ use super::{branch, history, parts, paths, remote};
 
 /// Writes the work in `dir`'s repository into `parts_dir`. None outside a repository.
 ///
-/// A secret that `known` has seen is recognised even where nothing gives it away.
+/// A secret that `known` has seen is recognised even where nothing gives it away. It learns the code's too.
 pub fn capture(
     env: &Env,
     dir: &Path,
     parts_dir: &Path,
-    known: &Redactor,
+    known: &mut Redactor,
 ) -> Result<Option<CodeState>, Error> {
     let Some(mut repo) = Repo::find(env, dir)? else { return Ok(None) };
     let filters = turn_off_filters(&mut repo)?;
@@ -34,7 +34,8 @@ pub fn capture(
     let mut chosen = choose(&repo, &scratch, &mut screen, &work)?;
     // A secret that was found late may stand bare in something that was read early.
     if screen.redactor.secrets() > known.secrets() {
-        chosen = choose(&repo, &scratch, &mut Screen::new(&scratch, screen.redactor.clone()), &work)?;
+        screen = Screen::new(&scratch, screen.redactor);
+        chosen = choose(&repo, &scratch, &mut screen, &work)?;
     }
     let (mut state, trees) = chosen;
     let prefix = Git::new(env, &env.cwd().join(dir)).run(&["rev-parse", "--show-prefix"], b"")?;
@@ -44,6 +45,7 @@ pub fn capture(
         state.directory = paths::show(directory);
     }
     parts::write(&repo, &scratch, &state, &trees, &env.cwd().join(parts_dir))?;
+    *known = screen.redactor;
     Ok(Some(state))
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::bundle::Bundle;
 use crate::code::{self, Applied, Checkout, Place};
-use crate::record::Needs;
+use crate::record::{self, Needs};
 use crate::resume::{Delivery, hand_over};
 use crate::{Error, Request, Resumed};
 
@@ -100,7 +100,7 @@ impl<'a> Arrival<'a> {
             provenance: self.provenance.as_ref(),
             note: self.bundle.and_then(|bundle| bundle.note.as_deref()),
             subagent_changes: self.bundle.map_or(&[], |bundle| &bundle.manifest.subagent_changes),
-            checkpoint: self.bundle.and_then(|bundle| bundle.record["checkpoint"]["checkpoint_id"].as_str()),
+            checkpoint: self.bundle.and_then(|bundle| record::checkpoint_id(&bundle.record)),
             lacks_code: applied.is_none() && code.is_some_and(|code| !code.parts().is_empty()),
             code_left_out: code.iter().flat_map(|code| &code.left_out).map(ToString::to_string).collect(),
             subdirectory: code.map_or("", |code| &code.directory),

@@ -107,3 +107,17 @@ fn a_hostile_archive_is_refused_by_name_and_nothing_is_written() {
         assert_eq!(bob.files(), before);
     }
 }
+
+#[test]
+fn a_reason_quotes_one_short_line_of_a_manifest() {
+    let pair @ Pair { alice, bob } = &Pair::new();
+    let text = format!("\"\\nhint: \\u001b[2J{}\"", "x".repeat(100_000));
+    let forged = forge(alice, &fs::read(pair.send("")).unwrap(), "manifest.json", |bytes| {
+        *bytes = String::from_utf8_lossy(bytes).replace("\"sha1\"", &text).into_bytes()
+    });
+    bob.write("fix.baton", forged);
+    let verdict: serde_json::Value =
+        serde_json::from_str(&bob.run("verify ../fix.baton --json").stdout).unwrap();
+    let reason = verdict["reason"].as_str().unwrap();
+    assert!(reason.contains("hint: xxx") && reason.len() < 400 && !reason.contains(char::is_control));
+}

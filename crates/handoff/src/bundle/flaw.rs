@@ -1,3 +1,4 @@
+use baton_session::text::{one_line, printable};
 use serde::{Deserialize, Serialize};
 
 /// What is wrong with a file that is refused. The inbox stores it, so variants are only added.
@@ -39,4 +40,11 @@ pub enum Flaw {
     /// In the words of a parser, or of the system.
     #[error("{0}")]
     Unreadable(String),
+}
+
+impl Flaw {
+    /// A parser quotes what it could not read, which is a stranger's text of any length.
+    pub(super) fn unreadable(words: &str) -> Self {
+        Self::Unreadable(one_line(&printable(words), 300))
+    }
 }

@@ -124,7 +124,7 @@ impl Manifest {
     }
 
     pub(super) fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
-        let invalid = |reason: String| Refusal::Invalid(Flaw::Unreadable(format!("{MANIFEST}: {reason}")));
+        let invalid = |reason: String| Refusal::Invalid(Flaw::unreadable(&format!("{MANIFEST}: {reason}")));
         let manifest: Self = serde_json::from_slice(bytes).map_err(|error| invalid(error.to_string()))?;
         let code = manifest.code.iter().flat_map(CodeState::parts).map(|part| format!("{CODE}/{part}"));
         let mut required = [COVER, RECORD, SESSION].map(str::to_owned).into_iter().chain(code);

@@ -58,7 +58,7 @@ impl Bundle {
         let note = manifest.part(NOTE).map(|_| read(NOTE)).transpose()?;
         let record = serde_json::from_slice(&read(RECORD)?).map_err(|error| Error::Refused {
             path: path.to_owned(),
-            refusal: Refusal::Invalid(Flaw::Unreadable(format!("{RECORD}: {error}"))),
+            refusal: Refusal::Invalid(Flaw::unreadable(&format!("{RECORD}: {error}"))),
         })?;
         let source = neutral::source(&folder.path().join(SESSION), path)?;
         let note = note.map(|note| String::from_utf8_lossy(&note).into_owned());

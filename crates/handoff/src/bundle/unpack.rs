@@ -192,6 +192,6 @@ impl From<Refusal> for Failure {
 /// What cannot be decrypted, decompressed or read as a tar is not what was written.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        tampered(Flaw::Unreadable(one_line(&error.to_string(), 200)))
+        tampered(Flaw::unreadable(&error.to_string()))
     }
 }

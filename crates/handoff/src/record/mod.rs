@@ -96,6 +96,14 @@ impl Record {
     }
 }
 
+/// That of someone's record, if it is only an id. It is stored, and repeated in the user's next record.
+pub(crate) fn checkpoint_id(handoff_json: &serde_json::Value) -> Option<&str> {
+    const LONGEST: usize = 200;
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte);
+    let id = handoff_json["checkpoint"]["checkpoint_id"].as_str()?;
+    ((1..=LONGEST).contains(&id.len()) && id.bytes().all(is_plain)).then_some(id)
+}
+
 /// Of compact JSON with sorted keys.
 fn state_hash(work: &Work) -> String {
     let mut value = serde_json::json!(work);

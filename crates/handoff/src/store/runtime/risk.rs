@@ -1,6 +1,6 @@
 //! The five risks, and the least that a command has by its words.
 
-use baton_session::programs;
+use baton_session::{MAX_SHELLS, programs, script_of, split_script};
 use serde::Serialize;
 
 use crate::store::shell::is_check;
@@ -17,6 +17,9 @@ const IRREVERSIBLE_VERBS: [[&str; 2]; 6] = [
     ["terraform", "destroy"],
 ];
 const EXTERNAL: [&str; 8] = ["curl", "wget", "ssh", "scp", "rsync", "nc", "gh", "kubectl"];
+/// These prepare a check or trim its output, and start no other program.
+const COMPANIONS: [&str; 14] =
+    ["cd", "pushd", "popd", "set", "export", "true", "echo", "printf", "cat", "tee", "head", "tail", "grep", "wc"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Risk {
@@ -44,19 +47,37 @@ impl Risk {
 
     /// A known test or build writes in its workspace. Any other program may have an effect elsewhere.
     pub(super) fn of(command: &str) -> Self {
-        let (programs, words) = (programs(command), words(command));
+        let (mut programs, words) = (programs(command), words(command));
+        // `kill` is the shell's own, and so no program that the command needs.
+        programs.extend(split_script(command).into_iter().filter_map(|it| it.words.into_iter().next()));
         let runs = |names: &[&str]| programs.iter().any(|program| names.contains(&program.as_str()));
         let says = |[program, verb]: &[&str; 2]| runs(&[program]) && words.iter().any(|word| word == verb);
         if IRREVERSIBLE_VERBS.iter().any(says) {
             Self::R4
         } else if runs(&DESTRUCTIVE) || DESTRUCTIVE_VERBS.iter().any(says) {
             Self::R3
-        } else if !runs(&EXTERNAL) && is_check(command) {
+        } else if !runs(&EXTERNAL) && is_check(command) && runs_only_checks(command, 0) {
             Self::R1
         } else {
             Self::R2
         }
     }
+}
+
+/// A test somewhere in a script says nothing of what runs beside it.
+fn runs_only_checks(script: &str, shells: usize) -> bool {
+    split_script(script).iter().all(|command| {
+        let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
+        let names = words.iter().map(|word| word.rsplit('/').next().unwrap_or(word));
+        let shell = names.enumerate().find(|(_, name)| script_of(name, &["-c", ""]).is_some());
+        match shell.and_then(|(at, name)| script_of(name, &words[at + 1..])) {
+            Some(inner) => shells < MAX_SHELLS && runs_only_checks(inner, shells + 1),
+            None => {
+                let program = words.iter().find(|word| !word.contains('='));
+                program.is_none_or(|program| COMPANIONS.contains(program)) || is_check(command.text)
+            }
+        }
+    })
 }
 
 /// Roughly, and with no quotes.
@@ -78,5 +99,19 @@ mod tests {
         let commands =
             ["cargo test | tail", "./fire.sh", "make && curl x", "make; rm -r out", "make && git push"];
         assert_eq!(commands.map(Risk::of), [Risk::R1, Risk::R2, Risk::R2, Risk::R3, Risk::R4]);
+    }
+
+    #[test]
+    fn a_test_does_not_cover_for_what_runs_beside_it() {
+        for (command, risk) in [
+            ("(cd app && CI=1 pytest -q) 2>&1 | tail -5", Risk::R1),
+            ("timeout 60 bash -c 'ruff check && pytest'", Risk::R1),
+            ("pytest && ./deploy.sh", Risk::R2),
+            ("pytest $(./deploy.sh)", Risk::R2),
+            ("timeout 60 /bin/bash -c 'pytest; aws s3 sync . s3://b'", Risk::R2),
+            ("pytest; kill 4242", Risk::R3),
+        ] {
+            assert_eq!(Risk::of(command), risk, "{command}");
+        }
     }
 }

@@ -28,7 +28,6 @@ pub(super) fn edit_text(path: &Path, edit: &mut dyn FnMut(&mut String)) -> Resul
     std::fs::rename(path, &first).map_err(Error::io("write", path))?;
     let mut again = neutral::source(&first, path)?.open()?;
     let session = &mut again.summary.session;
-    session.preview = None;
     [&mut session.title, &mut session.branch].into_iter().flatten().for_each(&mut *edit);
     copy(path, &mut again, &mut |body| body.edit_text(&mut |_, text| edit(text)))?;
     std::fs::remove_file(&first).map_err(Error::io("remove", first))

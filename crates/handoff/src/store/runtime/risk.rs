@@ -18,8 +18,10 @@ const IRREVERSIBLE_VERBS: [[&str; 2]; 6] = [
 ];
 const EXTERNAL: [&str; 8] = ["curl", "wget", "ssh", "scp", "rsync", "nc", "gh", "kubectl"];
 /// These prepare a check or trim its output, and start no other program.
-const COMPANIONS: [&str; 14] =
-    ["cd", "pushd", "popd", "set", "export", "true", "echo", "printf", "cat", "tee", "head", "tail", "grep", "wc"];
+const COMPANIONS: [&str; 14] = [
+    "cd", "pushd", "popd", "set", "export", "true", "echo", "printf", "cat", "tee", "head", "tail", "grep",
+    "wc",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub enum Risk {

@@ -78,3 +78,24 @@ fn hosts_in_different_modes_do_not_link() {
     let join = format!("join {}", desk.invite("invite"));
     fails(laptop.test.run(&join), 1, "the invitation is for lan mode, and network.mode is tailscale here");
 }
+
+#[test]
+fn a_host_can_be_dialled_while_the_network_is_still_starting() {
+    let (desk, laptop) = pair("");
+    desk.test.json("setup --yes --network local");
+    desk.await_link(&laptop, false);
+    let starts =
+        || fs::read_to_string(Paths::new(&desk.env).log).unwrap().matches("listening in lan").count();
+    let before = starts();
+    // This keeps the new endpoint from reading the trusted hosts.
+    let database = rusqlite::Connection::open(desk.env.state_dir().join("state.sqlite")).unwrap();
+    database.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    desk.configure(LOOPBACK);
+    until("it listens", || starts() > before);
+    std::thread::scope(|scope| {
+        let dialling = scope.spawn(|| desk.client.dial(&laptop.id, "files").map(drop));
+        std::thread::sleep(Duration::from_millis(200));
+        drop(database);
+        assert_eq!(dialling.join().unwrap().map_err(|error| error.to_string()), Ok(()));
+    });
+}

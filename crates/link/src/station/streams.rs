@@ -29,6 +29,10 @@ impl Station {
                 format!("cannot reach the host {}: {why}", self.trust.describe(host_id)),
             )
         };
+        // A station can be found before it has read the trusted hosts, and that reading can fail.
+        if self.peer(host_id).is_none() {
+            self.settle()?;
+        }
         let peer = self.peer(host_id).ok_or_else(|| unavailable("it is not linked with this one"))?;
         let is_live = service == remote::SERVICE;
         let (connection, send, receive) = self.runtime.block_on(async {

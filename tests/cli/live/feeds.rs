@@ -120,3 +120,26 @@ fn received_text_is_never_republished() {
     assert_eq!(code(world.client.publish(&b.who, HEARD, None)), Code::InvalidArgument);
     assert_eq!(world.feed(&c), "[activity] I hear: [received text]\n");
 }
+
+#[test]
+fn a_secret_that_a_reply_repeats_bare_is_redacted() {
+    let [old, new, typed] = ["Xq9Lm2vRt7Kp4Wz", "Hn5Bc8yUd3Fg6Js", "Ve2Ta7kQo4Mi9Rx"];
+    let world = World::new("");
+    let [a, b] = world.open();
+    let read = |id: &str, password: &str| {
+        let call = json!([{ "type": "tool_use", "id": id, "name": "Bash", "input": { "command": "env" } }]);
+        let output = format!("DB_PASSWORD={password}");
+        let result = json!([{ "type": "tool_result", "tool_use_id": id, "content": output }]);
+        a.append([("assistant", call), ("user", result)]);
+    };
+    read("before", old);
+    world.subscribe(&b, &a, json!({ "mode": "text" }));
+    read("after", new);
+    a.prompt(&format!("try API_TOKEN={typed}"));
+    a.reply(&format!("I tried {old} and {new} and {typed}"));
+    world.settle(&a);
+    assert_eq!(
+        world.feed(&b),
+        "[activity] I tried [REDACTED:secret] and [REDACTED:secret] and [REDACTED:secret]\n"
+    );
+}

@@ -16,6 +16,7 @@ mod names;
 mod presence;
 mod rates;
 mod search;
+mod secrets;
 mod sending;
 mod socket;
 mod subscribing;

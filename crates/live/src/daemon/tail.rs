@@ -3,9 +3,10 @@
 use std::collections::{HashMap, VecDeque};
 
 use baton_session::text::{hash, one_line, printable};
-use baton_session::{Body, Change, EventId, Outcome, Redactor, ToolCall, frame};
+use baton_session::{Body, Change, EventId, Outcome, ToolCall, frame};
 use jiff::Timestamp;
 
+use super::secrets::Secrets;
 use super::text::fit;
 use crate::mailbox::{FeedEvent, MAX_WAITING, Position};
 use crate::protocol::Kind;
@@ -26,6 +27,7 @@ pub(super) struct Tail {
     pub prompted_at: Option<Timestamp>,
     calls: HashMap<EventId, (String, &'static str)>,
     shared: VecDeque<u64>,
+    secrets: Secrets,
     news: News,
 }
 
@@ -59,7 +61,10 @@ impl Tail {
                 self.event(id, event.body, false);
             }
             Change::Replace { id, event, .. } => self.event(id, event.body, true),
-            Change::Finish { id, result, .. } => self.finish(id, result.outcome),
+            Change::Finish { id, result, .. } => {
+                self.secrets.learn(None, result.content.text, self.next < self.share_from);
+                self.finish(id, result.outcome);
+            }
             Change::Retract(id) | Change::Restore(id) if id < self.next && self.share_from <= self.next => {
                 self.news.gap = Some("The session was rewound, so some earlier events no longer stand.");
             }
@@ -83,25 +88,29 @@ impl Tail {
         if self.share_from >= self.next {
             (self.share_from, self.old_results) = (self.next, self.results);
         }
+        // The history is searched now, so that it takes no memory while the session is idle.
+        self.secrets.redactor();
         std::mem::take(&mut self.news)
     }
 
-    fn event(&mut self, id: EventId, body: Body, is_rewrite: bool) {
+    fn event(&mut self, id: EventId, mut body: Body, is_rewrite: bool) {
+        self.note(id, &body, is_rewrite);
+        let is_history = self.next <= self.share_from;
+        body.edit_text(&mut |field, text| self.secrets.learn(field, std::mem::take(text), is_history));
+    }
+
+    fn note(&mut self, id: EventId, body: &Body, is_rewrite: bool) {
         match body {
             Body::Prompt(content) | Body::Notice { content, .. } => {
                 self.news.seen.extend(frame::message_ids(&content.text).map(str::to_owned));
             }
             Body::Reply { text } if id >= self.share_from => {
-                let print = hash(&text);
-                self.share(
-                    FeedEvent::new(Kind::Activity, fit(text, &mut Redactor::default()).0),
-                    print,
-                    is_rewrite,
-                );
+                let (shown, _) = fit(text.clone(), self.secrets.redactor());
+                self.share(FeedEvent::new(Kind::Activity, shown), hash(text), is_rewrite);
             }
-            Body::Tool(call) if !is_batons_own(&call) => {
+            Body::Tool(call) if !is_batons_own(call) => {
                 let tool = (one_line(&printable(&call.name), 64), call.action.name());
-                let outcome = call.result.map(|result| result.outcome);
+                let outcome = call.result.as_ref().map(|result| result.outcome);
                 if outcome.is_none_or(|outcome| outcome == Outcome::Running)
                     && self.calls.len() < MAX_OPEN_CALLS
                 {

@@ -43,3 +43,39 @@ fn what_was_said_in_private_stays_so_and_leaves_a_gap() {
         "[gap] Some of this session's events were not shared.\n[activity] in public\n"
     );
 }
+
+#[test]
+fn what_was_said_in_private_stays_so_if_the_transcript_is_away_when_that_ends() {
+    let world = World::new("");
+    let [a, b] = world.open();
+    world.subscribe(&b, &a, json!({}));
+    world.client.set_private(&a.who, true).unwrap();
+    let away = Session { who: a.who.clone(), path: world.test.home.join("away") };
+    fs::rename(&a.path, &away.path).unwrap();
+    away.reply("in private");
+    world.client.set_private(&a.who, false).unwrap();
+    fs::rename(&away.path, &a.path).unwrap();
+    world.settle(&a);
+    a.reply("in public");
+    world.settle(&a);
+    assert_eq!(
+        world.feed(&b),
+        "[gap] Some of this session's events were not shared.\n[activity] in public\n"
+    );
+}
+
+#[test]
+fn a_subscriber_gets_no_history_if_the_transcript_is_away_when_it_subscribes() {
+    let world = World::new("");
+    let [a, b] = world.open();
+    world.settle(&a);
+    let away = Session { who: a.who.clone(), path: world.test.home.join("away") };
+    fs::rename(&a.path, &away.path).unwrap();
+    away.reply("history");
+    world.subscribe(&b, &a, json!({}));
+    fs::rename(&away.path, &a.path).unwrap();
+    world.settle(&a);
+    a.reply("news");
+    world.settle(&a);
+    assert_eq!(world.feed(&b), "[activity] news\n");
+}

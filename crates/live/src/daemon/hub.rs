@@ -133,6 +133,12 @@ impl Core {
     pub fn is_private(&self, who: &Who) -> bool {
         self.labels.is_private(&who.agent, &who.id)
     }
+
+    pub fn prune(&self, now: Timestamp) -> rusqlite::Result<()> {
+        let followed = self.followers.iter().map(|follower| &follower.target.who);
+        let watched = followed.chain(self.exports.iter().map(|export| &export.target));
+        self.mailbox.prune(now, &watched.map(|who| who.id.as_str()).collect::<Vec<_>>())
+    }
 }
 
 impl From<rusqlite::Error> for Refusal {

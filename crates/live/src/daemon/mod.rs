@@ -82,7 +82,7 @@ pub fn serve(
     let mut pruned_at = None::<Instant>;
     let asker = loop {
         if pruned_at.is_none_or(|at| at.elapsed() > PRUNING) {
-            report("prune", hub.lock().mailbox.prune(env.now()));
+            report("prune", hub.lock().prune(env.now()));
             report("empty the log", empty_if_long(&paths.log));
             pruned_at = Some(Instant::now());
         }

@@ -105,6 +105,9 @@ impl Hub {
         let mut tails = self.tails();
         tails.catch_up(self, who);
         let was_private = self.lock().is_private(who);
+        if was_private && !tails.is_reading(who) {
+            self.lock().mailbox.set_position(who, Position::END)?;
+        }
         self.relabel(who, |label| label.is_private = is_private)?;
         if is_private {
             let mut core = self.lock();

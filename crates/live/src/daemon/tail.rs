@@ -40,9 +40,8 @@ pub(super) struct News {
 }
 
 impl Tail {
-    /// It shares what comes after `position`, or with none, what comes after its first reading.
-    pub fn after(position: Option<Position>) -> Self {
-        let Position { event, results } = position.unwrap_or(Position { event: EventId::MAX, results: 0 });
+    /// It shares what comes after this position.
+    pub fn after(Position { event, results }: Position) -> Self {
         Self { share_from: event, old_results: results, ..Self::default() }
     }
 
@@ -82,7 +81,7 @@ impl Tail {
 
     /// Ends a reading.
     pub fn take_news(&mut self) -> News {
-        if self.share_from > self.next && self.share_from != EventId::MAX {
+        if self.share_from > self.next && self.share_from != Position::END.event {
             self.news.gap = Some("The session's record was rewritten, so events may be missing.");
         }
         if self.share_from >= self.next {

@@ -12,11 +12,11 @@ use baton_agents::{Agent, Source};
 use jiff::{SignedDuration, Timestamp};
 
 use super::descriptions::may_be;
-use super::hub::Hub;
+use super::hub::{Core, Hub};
 use super::search::Search;
 use super::tail::Tail;
 use super::{log, report};
-use crate::mailbox::{FeedEvent, Subscriber};
+use crate::mailbox::{FeedEvent, Position, Subscriber};
 use crate::protocol::{Kind, Place, Refusal, Who};
 
 /// How often sizes are compared while a person watches or a push is fresh, and otherwise.
@@ -144,13 +144,19 @@ impl Tails {
     }
 
     fn start(&mut self, hub: &Hub, who: &Who, sources: &[Source]) {
-        let Some(source) = sources.iter().find(|source| may_be(source, &who.id)) else { return };
-        // With an audience, it goes on from where it was; a session that is new to it is all news.
         let core = hub.lock();
+        let Some(source) = sources.iter().find(|source| may_be(source, &who.id)) else {
+            // One that was never read may be yet to begin.
+            if core.mailbox.position(who).is_ok_and(|place| place != Position::default()) {
+                report("store a feed", core.pass_over_unheard(who));
+            }
+            return;
+        };
+        // With an audience, it goes on from where it was; a session that is new to it is all news.
         let resumed = core
             .is_followed(who)
             .and_then(|is_followed| is_followed.then(|| core.mailbox.position(who)).transpose());
-        let tail = Tail::after(report("read the mailbox", resumed).flatten());
+        let tail = Tail::after(report("read the mailbox", resumed).flatten().unwrap_or(Position::END));
         self.0.insert(
             who.clone(),
             Reader {
@@ -165,6 +171,14 @@ impl Tails {
     }
 }
 
+impl Core {
+    /// For a transcript that could not be read. If nobody follows it yet, all of it is history, and the
+    /// place that is stored would make news of that for whoever is about to.
+    fn pass_over_unheard(&self, who: &Who) -> rusqlite::Result<()> {
+        if self.is_followed(who)? { Ok(()) } else { self.mailbox.set_position(who, Position::END) }
+    }
+}
+
 impl Reader {
     /// Returns false if it must be started anew, as when its file has moved.
     fn read(&mut self, hub: &Hub, who: &Who) -> bool {
@@ -175,7 +189,10 @@ impl Reader {
         let reading = self.source.read(self.cursor.as_deref(), &mut |change| self.tail.apply(change));
         let reading =
             reading.inspect_err(|error| log(format_args!("cannot read {}: {error}", who.reference())));
-        let Ok(reading) = reading else { return false };
+        let Ok(reading) = reading else {
+            report("store a feed", hub.lock().pass_over_unheard(who));
+            return false;
+        };
         if self.cursor.replace(reading.cursor()).is_some() {
             self.rest_until = Instant::now() + 4 * began.elapsed();
         }

@@ -143,7 +143,7 @@ fn what_is_old_is_forgotten_unless_it_is_a_message_that_has_not_been_seen() {
     hub.publish(new_id(), author, "news".into(), None).unwrap();
     let left_after = |days: i64| {
         let (mailbox, then) = (&hub.lock().mailbox, hub.env.now() + SignedDuration::from_hours(24 * days));
-        mailbox.prune(then + SignedDuration::from_hours(1)).unwrap();
+        mailbox.prune(then + SignedDuration::from_hours(1), &[]).unwrap();
         (
             mailbox.receipts(None, None, then).unwrap().len(),
             mailbox.waiting(&reader).unwrap(),

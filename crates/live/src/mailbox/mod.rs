@@ -69,8 +69,9 @@ impl Mailbox {
         transaction.commit().map(|()| done)
     }
 
-    /// Forgets what is old. A direct message that has not been seen is never forgotten.
-    pub fn prune(&self, now: Timestamp) -> Result<()> {
+    /// Forgets what is old. A direct message that has not been seen is never forgotten, and neither is
+    /// the place in a feed that has a subscriber or whose session's id is `watched`.
+    pub fn prune(&self, now: Timestamp, watched: &[&str]) -> Result<()> {
         let (week, month) = (now.as_millisecond() - 7 * DAY, now.as_millisecond() - 30 * DAY);
         let surplus =
             "SELECT seq FROM messages WHERE seen_at IS NOT NULL ORDER BY seq DESC LIMIT -1 OFFSET ?2";
@@ -96,11 +97,9 @@ impl Mailbox {
         self.run("DELETE FROM remote_sessions WHERE heard_at < ? AND listing IS NULL", [month])?;
         self.run("DELETE FROM messages WHERE kind != 'direct' AND created_at < ?", [month])?;
         self.run("DELETE FROM subscriptions WHERE used_at < ?", [month])?;
-        let is_followed = "EXISTS (SELECT 1 FROM subscriptions WHERE target_id = sessions.id)";
-        let stale = format!(
-            "DELETE FROM sessions WHERE coalesce(announced_at, depth_since, 0) < ? AND NOT {is_followed}"
-        );
-        self.run(&stale, [month]).map(drop)
+        let stale = "DELETE FROM sessions WHERE coalesce(announced_at, depth_since, 0) < ?
+                     AND id NOT IN (SELECT target_id FROM subscriptions UNION SELECT value FROM json_each(?))";
+        self.run(stale, (month, serde_json::json!(watched).to_string())).map(drop)
     }
 
     fn run(&self, statement: &str, values: impl Params) -> Result<usize> {

@@ -24,6 +24,11 @@ pub(crate) struct Position {
     pub results: u32,
 }
 
+impl Position {
+    /// Wherever the transcript ends when it is next read.
+    pub const END: Self = Self { event: EventId::MAX, results: 0 };
+}
+
 impl Mailbox {
     pub fn announce(
         &self,

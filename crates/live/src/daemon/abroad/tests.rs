@@ -2,6 +2,7 @@
 
 use super::super::tests::{code, hub, open, store, who};
 use super::*;
+use crate::mailbox::Position;
 
 #[test]
 fn the_outbox_is_bounded_for_each_session_and_for_the_host() {
@@ -45,6 +46,21 @@ fn a_host_follows_only_so_many_sessions_at_once() {
     assert_eq!(code(follow(64)), Some(Code::QueueFull));
     exports[0].set_reader(None);
     assert_eq!(code(follow(64)), None);
+}
+
+#[test]
+fn the_place_in_a_feed_is_kept_for_as_long_as_a_host_follows_it() {
+    let (hub, host, _home) = hub();
+    let (who, place) = (open(&hub, 1, "/kiln").unwrap(), Position { event: 7, results: 1 });
+    hub.find_export(&host, &who).unwrap();
+    let mut core = hub.lock();
+    core.mailbox.set_position(&who, place).unwrap();
+    let later = hub.env.now() + jiff::SignedDuration::from_hours(24 * 31);
+    core.prune(later).unwrap();
+    assert_eq!(core.mailbox.position(&who).unwrap(), place);
+    core.end_exports(|_| true);
+    core.prune(later).unwrap();
+    assert_eq!(core.mailbox.position(&who).unwrap(), Position::default());
 }
 
 #[test]

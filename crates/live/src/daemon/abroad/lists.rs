@@ -18,7 +18,8 @@ use crate::remote::{Call, MAX_LISTED};
 
 /// How long a caller waits for other hosts, before it goes by what they said last.
 const FRESHNESS_WAIT: Duration = Duration::from_secs(3);
-const MAX_PATH: usize = 1_024;
+/// In characters, of up to four bytes. A full list of such paths must fit in an answer.
+const MAX_PATH: usize = 768;
 
 #[derive(Default)]
 pub(super) struct Lists {

@@ -29,7 +29,7 @@ fn a_host_may_send_as_much_as_sixty_sessions() {
 #[test]
 fn a_list_fits_in_an_answer_however_many_sessions_there_are_and_however_deep() {
     let (hub, host, _home) = hub();
-    (0..257).for_each(|number| drop(open(&hub, number, &"/abc".repeat(1_024)).unwrap()));
+    (0..257).for_each(|number| drop(open(&hub, number, &format!("/{}", "🔥".repeat(1_023))).unwrap()));
     let list = hub.list_for(&host).unwrap();
     assert_eq!(list.len(), 256);
     assert!((line::encode(&list).unwrap().len() as u64) < MAX_ANSWER);

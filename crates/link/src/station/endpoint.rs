@@ -1,7 +1,6 @@
 //! An iroh endpoint that contacts no outside service: no public relay, no address lookup, no fallback
 //! name server and no port mapping.
 
-use std::io::Write;
 use std::net::{SocketAddr, UdpSocket};
 use std::ops::Range;
 use std::time::Duration;
@@ -48,11 +47,7 @@ pub(super) async fn bind(plan: &Plan, trust: &Trust) -> Result<Endpoint, String>
     let endpoint = bind_to(plan, trust, port).await?;
     if plan.port.is_none() && remembered != Some(port) {
         // Other hosts look for this one where it was.
-        let failed = || baton_state::Error::io("write", &file);
-        let kept = baton_state::fs::stage(&file).and_then(|mut staged| {
-            writeln!(staged, "{port}").map_err(failed())?;
-            staged.persist(&file).map_err(|failure| failed()(failure.error))
-        });
+        let kept = baton_state::fs::replace(&file, format!("{port}\n").as_bytes());
         kept.map_err(|error| with_causes(&error))?;
     }
     Ok(endpoint)

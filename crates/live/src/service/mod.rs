@@ -3,7 +3,7 @@
 mod launchd;
 mod systemd;
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -105,10 +105,7 @@ impl Service {
         let (path, definition) = (self.path(), self.definition(&launch)?);
         if self.installed()?.as_ref() != Some(&definition) {
             self.stop()?;
-            let path = path.canonicalize().unwrap_or(path);
-            let mut file = baton_state::fs::stage(&path)?;
-            let written = file.write_all(definition.as_bytes()).and_then(|()| Ok(file.persist(&path)?));
-            written.map_err(StateError::io("write", &path))?;
+            baton_state::fs::replace(&path.canonicalize().unwrap_or(path), definition.as_bytes())?;
         }
         self.manager.enable(&self.env)?;
         self.start(Path::new(&launch.program))

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
@@ -32,21 +33,34 @@ fn utf16_order(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
 
 /// Removes escape sequences, control characters and direction overrides. Tabs and newlines stay.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
-        return Cow::Borrowed(text);
-    }
-    let mut clean = String::with_capacity(text.len());
-    let mut rest = text;
-    while let Some(c) = rest.chars().next() {
-        rest = &rest[c.len_utf8()..];
-        match c {
-            '\x1b' => rest = &rest[escape_len(rest)..],
-            '\r' if !rest.starts_with(['\n', '\r']) && !rest.is_empty() => clean.push('\n'),
-            c if is_unprintable(c) => {}
-            c => clean.push(c),
+    let (mut clean, mut done) = (String::new(), 0);
+    for part in unprintable(text) {
+        clean.push_str(&text[done..part.start]);
+        done = part.end;
+        if &text[part] == "\r" && text[done..].starts_with(|c| c != '\n' && c != '\r') {
+            clean.push('\n');
         }
     }
-    Cow::Owned(clean)
+    if done == 0 { Cow::Borrowed(text) } else { Cow::Owned(clean + &text[done..]) }
+}
+
+/// Where each escape sequence, and each other unprintable character, is.
+pub(crate) fn unprintable(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let may_start_one = |byte: u8| matches!(byte, 0..=0x08 | 0x0b..=0x1f | 0x7f | 0xc2 | 0xe2);
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let start = end + text[end..].bytes().position(may_start_one)?;
+            let c = text[start..].chars().next()?;
+            end = start + c.len_utf8();
+            if c == '\x1b' {
+                end += escape_len(&text[end..]);
+            }
+            if is_unprintable(c) {
+                return Some(start..end);
+            }
+        }
+    })
 }
 
 /// Whether a terminal would act on this character rather than show it.

@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use baton_session::text::printable;
 use baton_session::{Action, Body, Redactor, ToolCall};
 use serde_json::json;
 
@@ -305,4 +306,21 @@ fn hostile_text_takes_linear_time() {
         // Linear time gives 16 times as long, and quadratic time 256.
         assert!(long < short * 80 + Duration::from_secs(1), "{unit:?}: {short:?}, then {long:?}");
     }
+}
+
+#[test]
+fn what_printing_removes_hides_no_secret() {
+    let key = format!("ghp_{}", random(36));
+    let utf16: String = "DB_PASSWORD=swordfish\r\n".chars().flat_map(|c| [c, '\0']).collect();
+    for (text, expected) in [
+        (utf16, "DB_PASSWORD=[REDACTED:secret]\n\n"),
+        // As `tput sgr0` ends a colour.
+        ("\x1b[1mPASSWORD\x1b(B\x1b[m=swordfish".to_owned(), "PASSWORD=[REDACTED:secret]"),
+        (key.replace('_', "\u{202c}_\x1b[2J"), "[REDACTED:github-token]"),
+        (format!("a\0{key}\0."), "a[REDACTED:github-token]."),
+    ] {
+        assert_eq!(printable(&redacted(&text)), expected, "{text:?}");
+    }
+    let link = |password: &str| format!("\x1b]8;;https://a:{password}@db\x07db\x1b]8;;\x07");
+    assert_eq!(redacted(&link("swordfish")), link("[REDACTED:password]"));
 }

@@ -1,12 +1,12 @@
 //! Finds secrets in decoded text and replaces each with `[REDACTED:kind]`.
 
 mod assignment;
-mod colour;
 mod extent;
 mod formats;
 mod known;
 mod named;
 mod names;
+mod plain;
 mod positions;
 mod rules;
 mod values;
@@ -16,8 +16,8 @@ use std::ops::Range;
 
 use crate::text::{hash, printable};
 use crate::{Body, Session};
-use colour::Plain;
 use known::Known;
+use plain::Plain;
 
 const MARKER: &str = "[REDACTED:";
 
@@ -87,13 +87,15 @@ impl Redactor {
         find: fn(&str) -> Vec<Find>,
         find_coloured: fn(&str) -> Vec<Find>,
     ) {
-        let plain = Plain::of(text);
-        let visible = plain.as_ref().map_or(text.as_str(), |plain| &plain.text);
-        let mut found = find(visible);
-        found.iter().for_each(|(range, kind)| self.known.learn(&visible[range.clone()], kind));
-        found.extend(self.known.find(visible));
-        if let Some(plain) = &plain {
-            found.iter_mut().for_each(|(range, _)| *range = plain.original(range.clone()));
+        let (uncoloured, printed) = Plain::views(text);
+        let mut found = Vec::new();
+        for view in std::iter::once(&uncoloured).chain(&printed) {
+            let mut own = find(&view.text);
+            own.iter().for_each(|(range, kind)| self.known.learn(&view.text[range.clone()], kind));
+            own.extend(self.known.find(&view.text));
+            found.extend(own.into_iter().map(|(range, kind)| (view.original(range), kind)));
+        }
+        if !uncoloured.is_whole() {
             found.extend(find_coloured(text));
         }
         if !found.is_empty() {

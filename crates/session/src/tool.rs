@@ -135,22 +135,47 @@ impl ToolCall {
     }
 }
 
+/// A value goes by the name of its field, unless a flag before it or a `name` beside it says what it is.
 fn edit_json(field: Option<&str>, value: &mut Value, edit: &mut dyn FnMut(Option<&str>, &mut String)) {
     match value {
         Value::String(text) => edit(field, text),
-        Value::Array(items) => items.iter_mut().for_each(|item| edit_json(field, item, edit)),
+        Value::Number(number) => {
+            let mut text = number.to_string();
+            edit(field, &mut text);
+            if text != number.to_string() {
+                *value = text.into();
+            }
+        }
+        Value::Array(items) => {
+            let mut flag = None;
+            for item in items {
+                let is_option = item.as_str().is_some_and(|word| word.starts_with('-'));
+                let before =
+                    std::mem::replace(&mut flag, as_name(item).filter(|word| word.starts_with("--")));
+                edit_json(before.as_deref().filter(|_| !is_option).or(field), item, edit);
+            }
+        }
         Value::Object(fields) => {
+            let is_label = |name: &str| name.eq_ignore_ascii_case("name") || name.eq_ignore_ascii_case("key");
+            let label =
+                fields.iter().filter(|(name, _)| is_label(name)).find_map(|(_, label)| as_name(label));
             *fields = std::mem::take(fields)
                 .into_iter()
                 .map(|(mut name, mut value)| {
-                    edit_json(Some(&name), &mut value, edit);
+                    let label = label.as_deref().filter(|_| name.eq_ignore_ascii_case("value"));
+                    edit_json(label.or(Some(&name)), &mut value, edit);
                     edit(None, &mut name);
                     (name, value)
                 })
                 .collect();
         }
-        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+        Value::Null | Value::Bool(_) => {}
     }
+}
+
+fn as_name(value: &Value) -> Option<String> {
+    const LONGEST: usize = 100;
+    value.as_str().filter(|text| text.len() <= LONGEST && !text.contains('=')).map(str::to_owned)
 }
 
 impl Action {

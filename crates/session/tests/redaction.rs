@@ -241,6 +241,8 @@ fn a_call_may_name_a_secret_in_one_string_and_give_it_in_the_next() {
         let input = json!({
             "env": [{ "name": "DB_PASSWORD", "value": secret }, { "name": "DB_USER", "value": "shop" }],
             "args": ["--password", secret, "--token", "--host", "db-12.local"],
+            "fields": [{ "name": "Confirm password", "type": "textbox", "value": secret }],
+            "variable": { "Value": secret, "Key": "DB_PASSWORD" },
         });
         Body::Tool(Box::new(ToolCall { name: "run".into(), input, action: Action::Other, result: None }))
     };
@@ -323,4 +325,15 @@ fn what_printing_removes_hides_no_secret() {
     }
     let link = |password: &str| format!("\x1b]8;;https://a:{password}@db\x07db\x1b]8;;\x07");
     assert_eq!(redacted(&link("swordfish")), link("[REDACTED:password]"));
+}
+
+#[test]
+fn a_password_in_a_call_may_be_a_number() {
+    let call = |password| {
+        let input = json!({ "password": password, "port": 5432, "max_tokens": 4096 });
+        Body::Tool(Box::new(ToolCall { name: "run".into(), input, action: Action::Other, result: None }))
+    };
+    let mut body = call(json!(83_921_744));
+    Redactor::default().event(&mut body);
+    assert_eq!(body, call(json!("[REDACTED:secret]")));
 }

@@ -30,9 +30,6 @@ type Find = (Range<usize>, &'static str);
 pub struct Redactor {
     seen: HashSet<u64>,
     known: Known,
-    /// After `"name": "DB_PASSWORD"` or the argument `--password`: the field in which the value
-    /// would come next, and that name.
-    announced: Option<(String, String)>,
 }
 
 impl Redactor {
@@ -56,16 +53,10 @@ impl Redactor {
     /// Redacts the value of a named field, which is a secret as a whole if the name says so.
     pub fn field(&mut self, name: Option<&str>, text: &mut String) {
         self.text(text);
-        let Some(name) = name else { return };
-        let announced = self.announced.take().filter(|(field, _)| field.eq_ignore_ascii_case(name));
-        let is_announced = announced
-            .is_some_and(|(_, name)| !text.starts_with('-') && assignment::is_secret_field(&name, text));
-        if is_announced || assignment::is_secret_field(name, text) {
+        if name.is_some_and(|name| assignment::is_secret_field(name, text)) {
             let whole = vec![(0..text.len(), "secret")];
             self.known.learn(text, "secret");
             self.replace(text, whole);
-        } else if let Some(field) = announced_field(name, text) {
-            self.announced = Some((field.to_owned(), text.clone()));
         }
     }
 
@@ -118,12 +109,4 @@ impl Redactor {
         clean.push_str(&text[done..]);
         *text = clean;
     }
-}
-
-/// The field that holds the secret which `text` names, if it names one.
-fn announced_field<'a>(field: &'a str, text: &str) -> Option<&'a str> {
-    const LONGEST_NAME: usize = 100;
-    let is_label = field.eq_ignore_ascii_case("name") || field.eq_ignore_ascii_case("key");
-    let next = if text.starts_with("--") { Some(field) } else { is_label.then_some("value") };
-    next.filter(|_| text.len() <= LONGEST_NAME && !text.contains([' ', '=']) && names::holds(text).is_some())
 }

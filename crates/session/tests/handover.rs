@@ -167,3 +167,19 @@ fn a_secret_goes_even_before_the_event_that_gives_it_away() {
         assert_eq!((handover.carried.tool_results, handover.omitted.secrets), (2, 1));
     }
 }
+
+#[test]
+fn no_part_of_such_a_secret_stays_in_the_notes() {
+    let secret = "Zq7Lm2Xv9Tb4Kd8Rw3Hn";
+    let mut events = session([
+        Body::prompt("Go."),
+        shell("cat .env", &format!("DB_PASSWORD={secret}"), 0),
+        // The closing note keeps its first 200 characters.
+        Body::notice(NoticeKind::Error, format!("{} {secret}", "e".repeat(185))),
+    ]);
+    let note = format!("{secret} ").repeat(1_000);
+    let options = Options { budget: 10_000, redact: true, note: Some(&note), ..Options::default() };
+    let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
+    assert!(!all_text(&handover).contains("Zq7"));
+    assert_eq!(handover.omitted, Omitted { notices: 1, clipped: 1, secrets: 1, ..Omitted::default() });
+}

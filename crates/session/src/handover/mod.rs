@@ -128,14 +128,7 @@ pub fn prepare<B: Bodies>(
         earlier.records.clear();
     }
     let brief_limit = (limit / 10).clamp(300, 6_000);
-    let carry = Carry {
-        entries: &outline.entries,
-        brief: &brief,
-        earlier: &earlier,
-        old_cwd: session.cwd.as_deref(),
-        cwd: options.cwd,
-        limit: brief_limit,
-    };
+
     let note = |brief: &Brief, omitted: &Omitted, mut ledger: Ledger| {
         let (origin, show_command) = (options.origin, options.show_command);
         ledger.omitted = ledger.omitted.plus(omitted);
@@ -160,22 +153,37 @@ pub fn prepare<B: Bodies>(
         options.provenance.map(|each| Turn::Note(NoticeKind::Trust, text(each).into()))
     };
     let (opening, closing) = (trust(Provenance::opening), trust(Provenance::closing));
-    let cover = options.note.map(|note| cover_note(note, sender, brief_limit, &mut editor));
-    let fixed: usize = [&opening, &cover, &closing].into_iter().flatten().map(cost::of_turn).sum();
+    let mut cover = options.note.map(str::to_owned);
+    cover.iter_mut().for_each(|text| editor.edit(None, text));
+    let cover_turn = |cover: &Option<String>, omitted: &mut Omitted| {
+        Some(cover_note(cover.clone()?, sender, brief_limit, omitted))
+    };
+    let fixed = [&opening, &cover_turn(&cover, &mut Omitted::default()), &closing];
+    let fixed: usize = fixed.into_iter().flatten().map(cost::of_turn).sum();
     let mut room =
         limit.saturating_sub(fixed + cost::of_note(&note(&brief, &Omitted::default(), Ledger::default())));
     let bodies = &mut Quoting { bodies, sender };
-    let outline = &*bodies.outline(outline);
+    let (entries, outline) = (&outline.entries, &*bodies.outline(outline));
     loop {
         let allowances = budget::allot(&outline.entries, room, options.show_command.len());
         let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options.show_command)?;
-        let ledger = carry.ledger(&allowances, &mut |path| editor.edit(None, path));
-        let mut brief = brief.clone();
+        // Only now are all the secrets known, so nothing has been shortened before this.
         brief.edit_text(&mut |text| editor.remove_repeats(text));
+        cover.iter_mut().for_each(|text| editor.remove_repeats(text));
+        let cover = cover_turn(&cover, &mut assembly.omitted);
+        let carry = Carry {
+            entries,
+            brief: &brief,
+            earlier: &earlier,
+            old_cwd: session.cwd.as_deref(),
+            cwd: options.cwd,
+            limit: brief_limit,
+        };
+        let ledger = carry.ledger(&allowances, &mut |path| editor.edit(None, path));
         let mut note = note(&brief, &assembly.omitted, ledger);
         editor.remove_repeats(&mut note);
         let note = Some(Turn::Note(NoticeKind::Handoff, note.into()));
-        assembly.close(opening.clone(), [cover.clone(), note, closing.clone()].into_iter().flatten());
+        assembly.close(opening.clone(), [cover, note, closing.clone()].into_iter().flatten());
         let Assembly { turns, mut carried, omitted, .. } = assembly;
         let cost: usize = turns.iter().map(cost::of_turn).sum();
         if cost <= limit || room == 0 {
@@ -191,10 +199,8 @@ pub fn prepare<B: Bodies>(
     }
 }
 
-fn cover_note(note: &str, sender: Option<&str>, limit: usize, editor: &mut Editor<'_>) -> Turn {
-    let mut note = note.to_owned();
-    editor.edit(None, &mut note);
-    crate::text::clip_middle(&mut note, limit);
+fn cover_note(mut note: String, sender: Option<&str>, limit: usize, omitted: &mut Omitted) -> Turn {
+    omitted.clipped += usize::from(crate::text::clip_middle(&mut note, limit));
     let text = format!("The note that {} sent with the session:\n{note}", sender.unwrap_or("the user"));
     Turn::Note(NoticeKind::Message, frame::wrap(NoticeKind::Message, &text).into())
 }

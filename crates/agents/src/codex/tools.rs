@@ -1,4 +1,5 @@
-use baton_session::{Action, FileChange, FileEdit, PlanChange};
+use baton_session::text::absolute_path;
+use baton_session::{Action, FileChange, FileEdit, PlanChange, split_script};
 use serde_json::json;
 
 use crate::json::Json;
@@ -12,11 +13,9 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
         "exec_command" | "shell" | "shell_command" | "local_shell" | "container.exec" => {
             let given = input.first_of(&["cmd", "command"]);
             let command = script(given)?;
-            // Older models apply a patch through the shell, as an argument or a here-document.
-            let first_line = command.lines().next().unwrap_or_default();
             let text = given.items().next_back().and_then(Json::as_str).unwrap_or(&command);
-            let patch = first_line.contains(PATCH_TOOL).then(|| patch::parse(text)).flatten();
             let workdir = input.first_of(&["workdir", "working_directory"]).as_str().map(str::to_owned);
+            let patch = patch_in_shell(&command, text, workdir.clone());
             Some(patch.unwrap_or(Action::Shell { command, workdir }))
         }
         PATCH_TOOL => patch::parse(input.as_str().unwrap_or(input.text("input"))),
@@ -25,6 +24,28 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
         "spawn_agent" => tools::subagent(input, "task_name", "message"),
         _ => None,
     }
+}
+
+/// Older models apply a patch through the shell, as an argument or a here-document.
+fn patch_in_shell(command: &str, text: &str, mut directory: Option<String>) -> Option<Action> {
+    let steps = split_script(command.lines().next().filter(|line| line.contains(PATCH_TOOL))?);
+    let at = steps.iter().position(|step| step.words.first().is_some_and(|word| word == PATCH_TOOL))?;
+    for step in &steps[..at] {
+        if let [program, path] = &step.words[..]
+            && program == "cd"
+        {
+            directory = Some(absolute_path(directory.as_deref(), path));
+        }
+    }
+    let Action::Edit { mut files } = patch::parse(text)? else { return None };
+    let resolve = |path: &mut String| *path = absolute_path(directory.as_deref(), path);
+    for file in &mut files {
+        resolve(&mut file.path);
+        if let FileChange::Update { moved_to: Some(path), .. } = &mut file.change {
+            resolve(path);
+        }
+    }
+    Some(Action::Edit { files })
 }
 
 /// A command as one would type it, from a string or from the arguments of a process.

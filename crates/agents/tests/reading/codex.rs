@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::{Home, events};
+use serde_json::json;
+
+use crate::{Home, events, events_of};
 
 const COOLING: [&str; 4] = [
     "prompt: Add a cooling phase.",
@@ -76,4 +78,21 @@ fn the_oldest_codex_layout_reads_but_cannot_be_resumed_in_place() {
     assert_eq!(events(&source), ["prompt: Is it cold yet?", "reply: Not yet."]);
     let summary = source.skim().unwrap();
     assert_eq!((summary.session.cwd.as_deref(), summary.is_resumable), (Some("/work/old"), false));
+}
+
+#[test]
+fn a_patch_in_the_shell_changes_files_where_the_shell_is() {
+    let patch = "*** Begin Patch\n*** Delete File: a.py\n*** End Patch";
+    let script = |start: &str| format!("{start} <<'EOF'\n{patch}\nEOF");
+    let saved = script("cat > apply_patch.txt");
+    for (command, expected) in [
+        (json!(["apply_patch", patch]), "edit /w/web/a.py".to_owned()),
+        (json!(["bash", "-lc", script("cd src && apply_patch")]), "edit /w/web/src/a.py".to_owned()),
+        (json!(saved), format!("shell {saved}")),
+    ] {
+        let arguments = json!({ "command": command, "workdir": "/w/web" }).to_string();
+        let call = json!({ "type": "function_call", "name": "shell", "arguments": arguments });
+        let record = json!({ "type": "response_item", "payload": call });
+        assert_eq!(events_of(&[record]), [format!("{expected} -> none")]);
+    }
 }

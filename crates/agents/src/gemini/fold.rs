@@ -14,6 +14,9 @@ use super::{decode, projects};
 use crate::json::Json;
 use crate::read::{Fold, Log, Piece};
 
+/// Each of a path's ancestors is hashed, which takes quadratic time.
+const MAX_PATH: usize = 4_096;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Messages {
     /// Where a rewind to each message cuts.
@@ -70,7 +73,8 @@ impl Messages {
             // The hash cannot be reversed, but a path that a tool was given can be tried against it.
             if needs_directory && header.cwd.is_none() {
                 let path = call.get("args").first_of(&["file_path", "absolute_path", "dir_path", "path"]);
-                let above = Path::new(path.as_str().unwrap_or_default()).ancestors().filter_map(Path::to_str);
+                let path = path.as_str().filter(|path| path.len() <= MAX_PATH);
+                let above = Path::new(path.unwrap_or_default()).ancestors().filter_map(Path::to_str);
                 header.cwd =
                     above.map(str::to_owned).find(|dir| self.project_hash == Some(projects::hash(dir)));
             }

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use baton_agents::{Agent, Source};
 use baton_state::Env;
+use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use crate::fixtures::{CLAUDE, CLAUDE_FILE};
 use crate::{Home, events};
@@ -98,4 +100,18 @@ fn settings_that_are_huge_endless_or_too_deep_are_ignored() {
         assert_eq!((home.sources().len(), retention()), expected);
         paths.iter().for_each(|path| fs::remove_file(path).unwrap());
     }
+}
+
+#[test]
+fn a_path_that_no_system_allows_is_not_searched_for_geminis_directory() {
+    let home = Home::new();
+    let directory = |names: usize| {
+        let call =
+            json!({ "name": "read_file", "args": { "file_path": format!("/w{}", "/a".repeat(names)) } });
+        let message = json!({ "id": "1", "type": "gemini", "toolCalls": [call] });
+        let hash = hex::encode(Sha256::digest("/w"));
+        let file = json!({ "sessionId": "s", "projectHash": hash, "messages": [message] });
+        home.file("log", file.to_string()).unwrap().skim().unwrap().session.cwd
+    };
+    assert_eq!([2_047, 2_048].map(directory), [Some("/w".to_owned()), None]);
 }

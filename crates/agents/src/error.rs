@@ -38,9 +38,6 @@ impl Error {
 
     /// The message with its cause, for a warning.
     pub fn describe(&self) -> String {
-        match std::error::Error::source(self) {
-            Some(cause) => format!("{self}: {cause}"),
-            None => self.to_string(),
-        }
+        baton_state::describe(self)
     }
 }

@@ -39,12 +39,7 @@ impl Receipt {
     }
 
     pub fn save(&self, env: &Env, of: &Path) -> Result<(), Error> {
-        let path = Self::path(env, of);
-        let mut file = baton_state::fs::stage(&path)?;
-        let written =
-            serde_json::to_vec(self).map_err(io::Error::from).and_then(|json| file.write_all(&json));
-        let saved = written.and_then(|()| Ok(file.persist(&path).map(drop)?));
-        Ok(saved.map_err(StateError::io("write", &path))?)
+        Ok(baton_state::fs::replace(&Self::path(env, of), serde_json::json!(self).to_string().as_bytes())?)
     }
 
     pub fn forget(env: &Env, of: &Path) -> Result<(), Error> {

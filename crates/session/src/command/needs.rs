@@ -6,10 +6,11 @@ use super::program::script_of;
 use super::script::MAX_SHELLS;
 use super::split::{KEYWORDS, split_script};
 
-const BUILTINS: &str = "alias bg bind break builtin caller cd command compgen complete continue declare dirs \
-    disown done echo enable esac eval exit export false fc fg fi for getopts hash help history jobs kill let \
-    local logout mapfile popd print printf pushd pwd read readarray readonly rehash return select set setopt \
-    shift shopt source test times trap true type typeset ulimit umask unalias unset unsetopt wait whence";
+const BUILTINS: &str = "alias bg bind break builtin caller case cd command compgen complete continue declare \
+    dirs disown done echo enable esac eval exit export false fc fg fi for getopts hash help history jobs \
+    kill let local logout mapfile popd print printf pushd pwd read readarray readonly rehash return select \
+    set setopt shift shopt source test times trap true type typeset ulimit umask unalias unset unsetopt wait \
+    whence";
 /// Programs that run another from `PATH`, each with its options that take a value. What `uv run`,
 /// `npx`, `docker` or `ssh` runs need not be installed here.
 const LAUNCHERS: &[(&str, &[&str])] = &[
@@ -110,6 +111,7 @@ mod tests {
             ("greet() {\n curl x\n}\ngreet; command -v rg", "curl"),
             ("make & git push; echo `id` \"$(curl x)\" <(sort a)", "make git id curl sort"),
             ("case $x in (a) rm b;; *) wget c;; esac; command cp a b; eval 'mv a b'", "rm wget cp mv"),
+            ("coproc git push; coproc { curl x; }", "git curl"),
             ("function f { r''m x ]]; }; f", "rm"),
             ("[[ $x =~ ^((a|b)|c)$ ]] && ls !(d|e)", "ls"),
             ("python3 - <<EOF\nimport os\nEOF\n# rm it", "python3"),

@@ -8,7 +8,7 @@ const MAX_ARITHMETIC: usize = 1_000;
 const OPERATORS: [&str; 9] = ["&&", "||", "|&", ";;", ";&", "|", ";", "&", "\n"];
 /// The shell's own words that a command follows.
 pub(super) const KEYWORDS: &[&str] =
-    &["if", "then", "elif", "else", "while", "until", "do", "time", "exec", "!", "{"];
+    &["if", "then", "elif", "else", "while", "until", "do", "time", "exec", "coproc", "!", "{"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SimpleCommand<'a> {

@@ -112,6 +112,7 @@ mod tests {
             ("make & git push; echo `id` \"$(curl x)\" <(sort a)", "make git id curl sort"),
             ("case $x in (a) rm b;; *) wget c;; esac; command cp a b; eval 'mv a b'", "rm wget cp mv"),
             ("coproc git push; coproc { curl x; }", "git curl"),
+            ("if !(rm a); then function f { !(wget b); }; fi", "rm wget"),
             ("function f { r''m x ]]; }; f", "rm"),
             ("[[ $x =~ ^((a|b)|c)$ ]] && ls !(d|e)", "ls"),
             ("python3 - <<EOF\nimport os\nEOF\n# rm it", "python3"),

@@ -106,7 +106,11 @@ impl<'a> Splitter<'a> {
         self.skip_blanks();
         let start = self.rest;
         while !opens_case(&command.words) && !command.defines_function() {
-            let has_program = || command.words.last().is_some_and(|word| !KEYWORDS.contains(&word.as_str()));
+            // After a program, `!(` opens a glob.
+            let has_program = || {
+                let last = command.words.strip_suffix(&["!".to_owned()]).unwrap_or(&command.words).last();
+                last.is_some_and(|word| !KEYWORDS.contains(&word.as_str()))
+            };
             if self.skip_arithmetic() || self.skip("()") {
             } else if self.rest.starts_with('(') && has_program() {
                 self.skip_items(level);

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use baton_link::Network;
 use baton_live::Client;
 use baton_live::protocol::{Code, LiveSession, Presence, Refusal};
+use baton_session::id::keep_named;
 
 use crate::Context;
 use crate::error::{CliError, Kind};
@@ -49,12 +50,11 @@ pub fn with_session<T>(
         other => return Ok(other?),
     }
     let (agent, part) = named.split_once(':').map_or((None, named), |(agent, part)| (Some(agent), part));
-    let mut running = client.sessions(None)?;
-    running.retain(|each| {
-        let is_part = !part.is_empty() && (each.who.id.starts_with(part) || each.who.id.ends_with(part));
-        (is_part && agent.is_none_or(|agent| agent.eq_ignore_ascii_case(&each.who.agent)))
-            || each.name.to_lowercase() == named.to_lowercase()
-    });
+    let (mut running, mut by_id): (Vec<_>, Vec<_>) =
+        client.sessions(None)?.into_iter().partition(|each| each.name.to_lowercase() == named.to_lowercase());
+    by_id.retain(|each| agent.is_none_or(|agent| agent.eq_ignore_ascii_case(&each.who.agent)));
+    keep_named(&mut by_id, part, |each| &each.who.id);
+    running.append(&mut by_id);
     let found = match &running[..] {
         [only] => reference(only),
         [] if named.contains('@') && !context.env.resolve(named.as_ref()).exists() => {

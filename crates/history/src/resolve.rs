@@ -4,9 +4,13 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source};
+use baton_session::id::{has_part, keep_named};
 use baton_state::Env;
 
 use crate::{Catalog, Error, Filter, Project};
+
+/// No session's id has one.
+const FILE_ENDINGS: [&str; 3] = [".baton", ".json", ".jsonl"];
 
 /// Finds the session that `reference` names: a file, an id, a unique start or end of one, or any of
 /// the last two after `AGENT:`.
@@ -14,7 +18,7 @@ pub fn resolve(env: &Env, reference: &str) -> Result<Source, Error> {
     if let Some(path) = named_file(env, reference) {
         return file(env, &path);
     }
-    if reference.contains('/') {
+    if reference.contains('/') || FILE_ENDINGS.iter().any(|ending| reference.ends_with(ending)) {
         return Err(Error::NoSuchFile { path: env.resolve(Path::new(reference)) });
     }
     let Some((parent, part)) = Source::split_embedded(reference) else { return by_id(env, reference) };
@@ -30,7 +34,7 @@ fn named_file(env: &Env, reference: &str) -> Option<PathBuf> {
 fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
     let (agent, id) = split(reference);
     let mut catalog = Catalog::discover(env, agent.as_slice());
-    let is_part = |known: &str| is_part_of(id, known);
+    let is_part = |known: &str| has_part(known, id);
 
     let exact: Vec<&Source> =
         catalog.sources.iter().filter(|source| source.id.as_deref() == Some(id)).collect();
@@ -40,10 +44,7 @@ fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
     let possible: Vec<Source> =
         catalog.sources.iter().filter(|source| source.id.as_deref().is_none_or(is_part)).cloned().collect();
     let mut candidates = catalog.describe(&possible);
-    candidates.retain(|each| is_part(&each.summary.session.id));
-    if candidates.iter().any(|each| each.summary.session.id == id) {
-        candidates.retain(|each| each.summary.session.id == id);
-    }
+    keep_named(&mut candidates, id, |each| &each.summary.session.id);
     if candidates.len() > 1 {
         candidates.sort_by_key(|each| Reverse(each.summary.session.updated_at));
         let candidates = candidates.into_iter().map(|each| each.summary.session).collect();
@@ -56,11 +57,6 @@ fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
 pub(crate) fn split(reference: &str) -> (Option<Agent>, &str) {
     let scoped = reference.split_once(':').and_then(|(agent, id)| Some((Some(Agent::named(agent)?), id)));
     scoped.unwrap_or((None, reference))
-}
-
-/// Whether `part` is the start or the end of `id`.
-pub(crate) fn is_part_of(part: &str, id: &str) -> bool {
-    !part.is_empty() && (id.starts_with(part) || id.ends_with(part))
 }
 
 fn not_found(reference: &str, warnings: Vec<String>) -> Error {

@@ -12,6 +12,7 @@ mod command;
 mod event;
 pub mod frame;
 pub mod handover;
+pub mod id;
 mod ledger;
 mod notice;
 mod outline;

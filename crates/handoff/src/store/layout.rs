@@ -73,12 +73,13 @@ pub(super) fn find(root: &Path, prefix: &str) -> Result<Found, Error> {
     let (project, name) = scoped.map_or((None, prefix), |(project, name)| (Some(project), name));
     let longer = format!("session-{name}");
     type Test<'a> = &'a dyn Fn(&str, &str) -> bool;
-    let tests: [Test<'_>; 5] = [
+    let tests: [Test<'_>; 6] = [
         &|folder, _| folder == name,
         &|_, session| session == name,
         &|folder, session| folder.starts_with(name) || session.starts_with(name),
         &|folder, session| folder == longer || session == longer,
         &|folder, session| folder.starts_with(&longer) || session.starts_with(&longer),
+        &|_, session| baton_session::id::has_part(session, name),
     ];
     for test in tests.into_iter().filter(|_| !name.is_empty()) {
         let matches = |it: &&Found| {

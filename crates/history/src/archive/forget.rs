@@ -1,6 +1,7 @@
 //! Removing a copy for good. A marker stays, so that only naming the session archives it again.
 
 use baton_agents::{Agent, Source};
+use baton_session::id::keep_named;
 use baton_state::Env;
 use serde::Serialize;
 
@@ -8,7 +9,7 @@ use super::Error;
 use super::find::{agent_of, live_slots};
 use super::layout::{self, FORGOTTEN, Root};
 use super::register::{Entry, Register, State, usage};
-use crate::resolve::{is_part_of, split};
+use crate::resolve::split;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Forgotten {
@@ -43,8 +44,9 @@ impl Forgetting {
         let (agent, id) = split(reference);
         let mut rest = copies(&root, agent)?;
         let is_exact = rest.iter().any(|copy| copy.id == id);
-        let is_meant = |copy: &mut Forgotten| if is_exact { copy.id == id } else { is_part_of(id, &copy.id) };
-        let mut sessions: Vec<Forgotten> = rest.extract_if(.., is_meant).collect();
+        let mut meant: Vec<String> = rest.iter().map(|copy| copy.id.clone()).collect();
+        keep_named(&mut meant, id, String::as_str);
+        let mut sessions: Vec<Forgotten> = rest.extract_if(.., |copy| meant.contains(&copy.id)).collect();
         if sessions.len() > 1 {
             let candidates = sessions.iter().map(|copy| format!("{}:{}", copy.agent, copy.id)).collect();
             return Err(Error::Ambiguous { reference: reference.to_owned(), candidates });

@@ -175,7 +175,7 @@ impl View {
         hits.retain(|Hit { source, session, .. }| {
             let name = || self.present(source.clone(), session.clone()).profile.name.to_lowercase();
             id.is_none_or(|id| session.id == id)
-                && id_part.is_none_or(|part| session.id.starts_with(part) || session.id.ends_with(part))
+                && id_part.is_none_or(|part| baton_session::id::has_part(&session.id, part))
                 && is_wanted(&session.agent)
                 && self.policy.as_ref().is_none_or(|policy| policy.admits(session))
                 && criteria.updated_before.is_none_or(|end| session.updated_at.is_some_and(|at| at < end))

@@ -1,8 +1,10 @@
 //! More of a host's sessions than one page holds, and those that a reference can mean.
 
+use baton_agents::Agent;
 use baton_history::Filter;
 use baton_history::view::{Criteria, Findings, NameSource, Profile};
 use baton_session::Session;
+use baton_session::id::keep_named;
 
 use super::MOST_ROWS;
 use crate::services::{Error, Peer};
@@ -16,16 +18,14 @@ impl Peer<'_> {
         gather(limit, |cursor, wanted| Ok(self.find(criteria, cursor, wanted)?.content))
     }
 
-    /// The sessions whose id is `reference` or, if there is none, starts or ends with it.
+    /// The sessions that `reference` names, as an id or a part of one.
     pub fn candidates(&self, reference: &str) -> Result<Vec<Session>, Error> {
         let criteria = Criteria { id_part: Some(reference.to_owned()), ..Criteria::default() };
         let rows =
             if reference.is_empty() { Vec::new() } else { self.find_all(&criteria, Some(MOST_ROWS))?.rows };
         let mut candidates: Vec<Session> = rows.into_iter().map(|row| titled(row.profile)).collect();
-        let is_exact = |session: &Session| session.id == reference || session.reference() == reference;
-        if candidates.iter().any(is_exact) {
-            candidates.retain(is_exact);
-        }
+        let part = reference.split_once(':').filter(|(agent, _)| Agent::named(agent).is_some());
+        keep_named(&mut candidates, part.map_or(reference, |(_, id)| id), |session| &session.id);
         Ok(candidates)
     }
 }

@@ -1,29 +1,13 @@
-//! Being the daemon, and reaching it.
+//! Reaching the daemon.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use baton_link::Network;
 use baton_live::Client;
 use baton_live::protocol::{Code, LiveSession, Presence, Refusal};
 use baton_session::id::keep_named;
 
 use crate::Context;
 use crate::error::{CliError, Kind};
-
-pub fn run(context: &Context, on_demand: bool) -> Result<(), CliError> {
-    // It must outlive the terminal of whoever happened to need it first.
-    if on_demand && let Err(error) = rustix::process::setsid() {
-        context.ui.warn(&[format!("cannot leave the terminal's session: {error}")]);
-    }
-    let network = Arc::new(Network::new(&context.env, &context.settings));
-    // Clients that need it at the same moment each start one, and any of those will do.
-    if baton_live::serve(&context.env, &context.settings, network, on_demand)? || on_demand {
-        return Ok(());
-    }
-    Err(CliError::new(Kind::Failed, "another daemon is already running")
-        .hint("`baton service status` shows it, and `baton service stop` ends it"))
-}
 
 /// A client that starts the daemon when it is not running.
 pub fn client(context: &Context) -> Result<Client, CliError> {

@@ -12,6 +12,7 @@ use baton_session::{frame, text};
 use baton_state::{Env, Settings};
 use serde_json::Value;
 
+use super::daemon::own_program;
 use crate::args::agent_parser;
 use crate::error::CliError;
 
@@ -65,7 +66,7 @@ fn answer(agent: Agent) -> Result<(), CliError> {
         Moment::TurnStart if !is_woken(&call) => Some(Scope::AndUnconfirmed),
         Moment::TurnStart | Moment::WithinTurn => Some(Scope::Queued),
     };
-    let client = Client::starting(&env, &std::env::current_exe().map_err(failure)?).with_patience(PATIENCE);
+    let client = Client::starting(&env, &own_program()?).with_patience(PATIENCE);
     let announcement = announcement(agent, &call.session, call.cwd.clone());
     let prompt =
         call.prompt.as_deref().map(|prompt| prompt[..prompt.floor_char_boundary(MAX_PROMPT)].to_owned());
@@ -86,7 +87,7 @@ fn start_build(env: &Env, call: &HookCall, who: &Who) -> Result<(), CliError> {
         return Ok(());
     }
     let interval = if call.moment == Moment::MayCompact { store::MIN_FRESH_MS } else { 0 };
-    let program = std::env::current_exe().map_err(failure)?;
+    let program = own_program()?;
     Ok(store::build_in_background(env, &program, &who.reference(), call.cwd.as_deref(), interval)?)
 }
 

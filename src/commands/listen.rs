@@ -10,6 +10,7 @@ use baton_live::protocol::Announcement;
 use baton_state::Env;
 use serde_json::json;
 
+use super::daemon::own_program;
 use super::hook::{announcement, failure, notice};
 use crate::args::agent_parser;
 use crate::error::CliError;
@@ -32,7 +33,7 @@ pub struct Args {
 pub fn run(env: &Env, args: &Args) -> Result<(), CliError> {
     let announcement = announcement(args.agent, &args.session, args.cwd.clone());
     let who = announcement.who.clone();
-    let client = Client::starting(env, &std::env::current_exe().map_err(failure)?);
+    let client = Client::starting(env, &own_program()?);
     let (input_ended, ended) = mpsc::channel();
     let relay_ended = input_ended.clone();
     std::thread::spawn(move || relay_ended.send(relay(&client, announcement)));

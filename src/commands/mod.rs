@@ -19,7 +19,7 @@ mod list;
 mod listen;
 mod live;
 mod mcp;
-pub mod network;
+mod network;
 mod pack;
 mod peers;
 mod receive;

@@ -1,5 +1,7 @@
 use std::path::Path;
+use std::sync::Arc;
 
+use baton_link::Network;
 use baton_live::Client;
 use baton_live::protocol::Health;
 use baton_live::service::Service;
@@ -7,7 +9,7 @@ use baton_session::text::count;
 use serde_json::json;
 
 use crate::Context;
-use crate::error::CliError;
+use crate::error::{CliError, Kind};
 use crate::ui::style;
 
 /// Control the daemon that carries messages between sessions
@@ -46,7 +48,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let service = Service::new(&context.env);
     let launch = || super::setup::launch(&context.env);
     let health = match args.command {
-        Command::Run { on_demand } => return super::daemon::run(context, on_demand),
+        Command::Run { on_demand } => return serve(context, on_demand),
         Command::Install => Some(service.install(&launch()?)?),
         Command::Start => Some(service.start(Path::new(&launch()?.program))?),
         Command::Restart => {
@@ -61,6 +63,20 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         Command::Status => health(context)?,
     };
     print(context, &service, health.as_ref())
+}
+
+fn serve(context: &Context, on_demand: bool) -> Result<(), CliError> {
+    // It must outlive the terminal of whoever happened to need it first.
+    if on_demand && let Err(error) = rustix::process::setsid() {
+        context.ui.warn(&[format!("cannot leave the terminal's session: {error}")]);
+    }
+    let network = Arc::new(Network::new(&context.env, &context.settings));
+    // Clients that need it at the same moment each start one, and any of those will do.
+    if baton_live::serve(&context.env, &context.settings, network, on_demand)? || on_demand {
+        return Ok(());
+    }
+    Err(CliError::new(Kind::Failed, "another daemon is already running")
+        .hint("`baton service status` shows it, and `baton service stop` ends it"))
 }
 
 fn health(context: &Context) -> Result<Option<Health>, baton_live::Error> {

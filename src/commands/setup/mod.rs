@@ -1,6 +1,7 @@
 //! Asks, shows the plan, and writes only after one confirmation.
 
 mod list;
+mod mode;
 mod plan;
 
 use baton_agents::Agent;
@@ -59,7 +60,7 @@ pub struct Args {
     #[arg(long)]
     no_service: bool,
     #[command(flatten)]
-    network: network::Args,
+    network: mode::Args,
 }
 
 /// How others are to start this baton.

@@ -34,7 +34,7 @@ impl From<service::Error> for CliError {
             Error::State(error) => error.into(),
             Error::Daemon(error) => error.into(),
             Error::NoManager { .. } => failed
-                .hint("baton needs no service: the daemon starts whenever it is wanted")
+                .hint("the daemon starts whenever this machine wants it, and `baton service start` starts it for other hosts")
                 .hint("another supervisor can run `baton service run`"),
             Error::BadPath { .. } => failed.hint("move it to a path without quotes or control characters"),
             Error::Foreign { .. } => failed.hint("rename or remove it; it was left as it is"),

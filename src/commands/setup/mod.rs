@@ -104,14 +104,17 @@ fn addition(
     launch: Launch,
 ) -> Result<Plan, CliError> {
     let Context { env, settings, .. } = context;
-    agents.retain(|agent| !args.agents.is_empty() || agent.is_present(env));
+    // Whoever wants to link two machines has not asked for their agents' files to be edited.
+    let is_network_alone =
+        args.network.is_given() && args.agents.is_empty() && !args.archive && !args.service && !args.store;
+    agents.retain(|agent| !args.agents.is_empty() || (agent.is_present(env) && !is_network_alone));
     if agents.is_empty() && !args.archive && !args.service && !args.network.is_given() {
         let names: Vec<_> = Agent::ALL.iter().map(|agent| agent.name()).collect();
         return Err(CliError::new(Kind::NotFound, "no agent is installed")
             .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
     }
     let can_ask = !args.yes && !args.dry_run && ask::is_possible();
-    if can_ask {
+    if can_ask && !is_network_alone {
         context.ui.note(OPENING);
     }
     let builds = args.store || (settings.store_auto_build() && !args.no_store);
@@ -125,7 +128,7 @@ fn addition(
     }
 
     let question = "Archive sessions, so that they outlive their agents' clean-up?";
-    let offers_archive = can_ask && !args.no_archive && !settings.archive_enabled();
+    let offers_archive = can_ask && !is_network_alone && !args.no_archive && !settings.archive_enabled();
     let wants_archive = args.archive || (offers_archive && ask::confirm(question, "--archive")?);
     let mut own = Vec::from_iter(wants_archive.then(|| Entry::setting(env, "archive.enabled", true)));
     let network = args.network.choose(context, can_ask)?;

@@ -18,7 +18,7 @@ const MODES: &str = "baton can link with your other machines and your team's.
 #[derive(Debug, clap::Args)]
 #[group(id = "network-choice")]
 pub struct Args {
-    /// Link with other machines in this mode, or with none
+    /// Link with other machines in this mode, or with none. By itself it sets up no agent
     #[arg(long, value_name = "MODE", ignore_case = true, conflicts_with_all = ["list", "remove"],
           value_parser = PossibleValuesParser::new(Mode::ALL.map(Mode::name)).map(|name| Mode::named(&name).unwrap_or(Mode::Local)))]
     network: Option<Mode>,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use baton_agents::Agent;
 use baton_agents::install::{self, Action, Change, Direction, Entry, Launch};
+use baton_live::Client;
 use baton_live::service::Service;
 use baton_state::Env;
 use serde_json::{Value, json};
@@ -129,7 +130,11 @@ impl Plan {
             out.spans(&[(style::HEADING, "Left for you")])?;
         }
         left.iter().try_for_each(|(agent, text)| out.field(agent.name(), text))?;
-        Ok(out.finish()?)
+        out.finish()?;
+        if self.direction == Direction::Remove && !is_dry_run && Client::if_running(env).health().is_ok() {
+            ui.hint("the daemon is still running; `baton service stop` ends it");
+        }
+        Ok(())
     }
 
     fn left_for_the_user(&self, env: &Env) -> Vec<(Agent, String)> {

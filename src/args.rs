@@ -15,6 +15,7 @@ pub use packing::PackingArgs;
 pub use session::{Named, SessionArg};
 
 use crate::commands::Command;
+use crate::error::CliError;
 use crate::language;
 
 /// Pass a coding agent's session to any other agent
@@ -82,6 +83,17 @@ impl Cli {
         ];
         given.into_iter().filter_map(|(name, key, value)| Some(Flag { name, key, value: value? })).collect()
     }
+}
+
+/// A flag whose value is optional takes it only after `=`. If the word after such a flag looks like its
+/// value, it was not meant for the argument that would get it.
+pub fn refuse_detached_value(flag: &str, is_value: impl Fn(&str) -> bool) -> Result<(), CliError> {
+    let words = std::env::args_os().take_while(|word| word != "--");
+    let next = words.skip_while(|word| word != flag).nth(1).and_then(|word| word.into_string().ok());
+    next.filter(|word| is_value(word)).map_or(Ok(()), |value| {
+        Err(CliError::usage(format!("{flag} takes its value after an equals sign"))
+            .hint(format!("write {flag}={value}, or move {flag} if {value:?} is not its value")))
+    })
 }
 
 pub fn agent_parser() -> impl TypedValueParser<Value = Agent> {

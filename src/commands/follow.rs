@@ -11,7 +11,7 @@ use crate::ui::style;
 /// After so long without an event, it looks whether the session's host is still connected.
 const QUIET: Duration = Duration::from_secs(1);
 
-/// Print a session's replies and tool calls as they happen
+/// Print a session's replies, and the tools that it uses, as they happen
 ///
 /// It shows what a subscribed agent would get: replies, redacted, and the names of tools. Prompts,
 /// reasoning and tool output are left out. With --json, each event is one line.
@@ -33,7 +33,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         Ok((client.follow(target, filter.clone())?, place, target.to_owned()))
     })?;
     let host = place.host_id.map(|id| baton_link::find_host(&context.env, &id)).transpose()?;
-    ui.note(&format!("Following {reference}. Ctrl-C ends this."));
+    let is_listed = client.sessions(None)?.iter().any(|each| each.who == place.who);
+    let absent = if is_listed { "" } else { ", which is not running now" };
+    ui.note(&format!("Following {reference}{absent}. Ctrl-C ends this."));
     let mut was_offline = false;
     loop {
         let message = stream.receive_within(QUIET)?;
@@ -48,7 +50,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             }
         }
         let Some(message) = message else { continue };
-        let text = "The daemon was restarted, so events may be missing.".to_owned();
+        let text = "The connection to the daemon broke, so events may be missing.".to_owned();
         let gap = stream.take_interruption().then(|| Message { kind: Kind::Gap, text, ..message.clone() });
         gap.iter().chain([&message]).try_for_each(|message| print(context, message))?;
     }

@@ -7,12 +7,15 @@ use serde_json::json;
 
 use super::daemon;
 use crate::Context;
+use crate::args::refuse_detached_value;
 use crate::error::{CliError, Kind};
 use crate::ui::{Output, style};
 
 /// Far more than is kept, so that a secret at the cut is still whole when it is redacted.
 const MAX_INPUT: u64 = 1 << 20;
 const POLL: Duration = Duration::from_millis(50);
+/// A person is told how the first push went, such as that the session is closed, if that is known so soon.
+const FIRST_TRY: Duration = Duration::from_millis(500);
 
 /// Send a message to a session
 ///
@@ -32,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     reply_to: Option<String>,
 
-    /// Wait until the session has seen it, and fail if it has not in this time
+    /// Wait until the session has seen it, and fail if it has not in this time [default: 30]
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, require_equals = true, default_missing_value = "30")]
     wait: Option<u64>,
 
@@ -42,6 +45,7 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+    refuse_detached_value("--wait", |word| word.parse::<u64>().is_ok())?;
     let (client, ui) = (daemon::client(context)?, &context.ui);
     let mut out = ui.stdout();
     if let Some(id) = &args.status {
@@ -58,7 +62,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         if receipts.is_empty() {
             ui.note("No message has been sent from a terminal lately.");
         }
-        receipts.iter().try_for_each(|receipt| print(&mut out, receipt))?;
+        for receipt in &receipts {
+            out.styled(style::DIM, &format!("{:10}  ", ui.age(Some(receipt.at))))?;
+            print(&mut out, receipt)?;
+        }
         return Ok(out.finish()?);
     }
     // It would have no sender, and so none of the limits that end an exchange between agents.
@@ -69,9 +76,14 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         client.send(None, to, &text, args.reply_to.as_deref())
     })?;
     let began = Instant::now();
-    while args.wait.is_some_and(|seconds| began.elapsed().as_secs() < seconds)
-        && !matches!(receipt.state, State::Seen | State::Failed)
-    {
+    let is_open = |receipt: &Receipt| match args.wait {
+        Some(seconds) => {
+            began.elapsed().as_secs() < seconds && !matches!(receipt.state, State::Seen | State::Failed)
+        }
+        None if context.json || ui.width().is_none() => false,
+        None => began.elapsed() < FIRST_TRY && receipt.state == State::Queued && receipt.detail.is_none(),
+    };
+    while is_open(&receipt) {
         std::thread::sleep(POLL);
         receipt = client.receipts(None, Some(&receipt.id))?.pop().unwrap_or(receipt);
     }

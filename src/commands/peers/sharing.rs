@@ -8,7 +8,7 @@ use baton_session::text::count;
 use baton_state::Env;
 use baton_state::hosts::Grants;
 
-use crate::args::agent_parser;
+use crate::args::{agent_parser, refuse_detached_value};
 use crate::error::CliError;
 use crate::ui::Ui;
 
@@ -53,7 +53,7 @@ impl Args {
         if let Some(missing) = self.projects.iter().find(|project| !env.resolve(project).is_dir()) {
             return Err(CliError::usage(format!("{} is not a directory", missing.display())));
         }
-        Ok(self.sharing(env))
+        self.sharing(env)
     }
 
     pub fn to_take(&self, env: &Env) -> Result<Sharing, CliError> {
@@ -61,17 +61,18 @@ impl Args {
             Some(_) => {
                 Err(CliError::usage("a lookback cannot be denied").hint("set it with `baton peers allow`"))
             }
-            None => Ok(self.sharing(env)),
+            None => self.sharing(env),
         }
     }
 
-    fn sharing(&self, env: &Env) -> Sharing {
+    fn sharing(&self, env: &Env) -> Result<Sharing, CliError> {
+        refuse_detached_value("--history", |word| word.split(',').all(|name| Agent::named(name).is_some()))?;
         // Agents record their directory with no links in it.
         let real = |project: &PathBuf| {
             let path = env.resolve(project);
             path.canonicalize().unwrap_or(path).to_string_lossy().into_owned()
         };
-        Sharing {
+        Ok(Sharing {
             projects: self.projects.iter().map(real).collect(),
             all_projects: self.all_projects,
             wake: self.wake,
@@ -82,7 +83,7 @@ impl Args {
             lookback: self.lookback,
             full_history: self.full_history,
             mine: self.mine,
-        }
+        })
     }
 }
 
@@ -97,8 +98,10 @@ fn lookback(text: &str) -> Result<Lookback, String> {
 pub fn describe(ui: &Ui, grants: &Grants) -> Vec<String> {
     let Grants { projects, wake, history, lookback_days, full_history, mine } = grants;
     let mut lines = vec![match &projects[..] {
-        [] => "see no session".to_owned(),
-        _ if grants.covers(None) => "see, follow and message every session that is not private".to_owned(),
+        [] => "see no session here".to_owned(),
+        _ if grants.covers(None) => {
+            "see, follow and message every session here that is not private".to_owned()
+        }
         _ => {
             let all: Vec<String> = projects.iter().map(|project| ui.tilde(project)).collect();
             format!("see, follow and message the sessions in {}", all.join(", "))
@@ -111,7 +114,7 @@ pub fn describe(ui: &Ui, grants: &Grants) -> Vec<String> {
         let depth = if *full_history { "with" } else { "without" };
         let unused = if projects.is_empty() { ", once it has a project" } else { "" };
         lines.push(format!(
-            "read {period} of their history ({}), {depth} prompts and tool output{unused}",
+            "read {period} of those sessions' history ({}), {depth} prompts and tool output{unused}",
             history.join(", ")
         ));
     }

@@ -11,7 +11,7 @@ use serde_json::json;
 use super::{daemon, remote};
 use crate::Context;
 use crate::error::{CliError, Kind};
-use crate::ui::{Output, style};
+use crate::ui::{Output, ask, style};
 
 /// So much of an id is shown, and any unique start of one is taken.
 const ID_DIGITS: usize = 12;
@@ -44,13 +44,16 @@ enum Action {
     },
     /// Download a file, or go on with a download that was cut off
     Accept {
-        /// A transfer's id, or a unique start of one
+        /// A transfer's id, a unique start of one, or its file's name
         id: String,
     },
     /// Withdraw or decline an offer, or delete a file that was accepted
     Cancel {
-        /// A transfer's id, or a unique start of one
+        /// A transfer's id, a unique start of one, or its file's name
         id: String,
+        /// Delete an accepted file without being asked
+        #[arg(long, short)]
+        yes: bool,
     },
 }
 
@@ -70,6 +73,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
                 .map_err(|error| error.hint("an agent has the `send_file` tool for this"))?;
             let offered = files.offer(path, recipient(context, &client, to)?, None)?;
             ui.warn(&offered.warnings);
+            if !offered.warnings.is_empty() {
+                ui.hint(&format!("`baton files cancel {}` withdraws the offer", short(&offered.transfer.id)));
+            }
             offered.transfer
         }
         Some(Action::Accept { id }) => {
@@ -79,7 +85,14 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             ProgressStyle::with_template(template).into_iter().for_each(|style| bar.set_style(style));
             files.accept(&id, &mut move |bytes| bar.set_position(bytes))?
         }
-        Some(Action::Cancel { id }) => files.cancel(&find(&files, id)?.id)?,
+        Some(Action::Cancel { id, yes }) => {
+            let Transfer { id, name, path, .. } = find(&files, id)?;
+            let question = format!("{name} was accepted, and its sender may have no copy. Delete it?");
+            if path.is_some_and(|path| path.exists()) && !yes && !ask::confirm(&question, "--yes")? {
+                return Err(CliError::declined("the file is kept"));
+            }
+            files.cancel(&id)?
+        }
     };
     if context.json {
         return Ok(ui.print_json(&transfer)?);
@@ -124,7 +137,10 @@ fn recipient(context: &Context, client: &Client, named: &str) -> Result<Recipien
 
 fn find(files: &Files<'_>, start: &str) -> Result<Transfer, CliError> {
     let mut found = files.list()?;
-    found.retain(|each| !start.is_empty() && each.id.starts_with(start));
+    // A sender chooses the name, so it never wins over an id.
+    let is_id = |each: &Transfer| !start.is_empty() && each.id.starts_with(start);
+    let is_by_id = found.iter().any(is_id);
+    found.retain(|each| if is_by_id { is_id(each) } else { each.name == start });
     if found.len() > 1 {
         let error = CliError::new(Kind::Ambiguous, format!("{start:?} matches {} transfers", found.len()));
         return Err(error.hint("give more of the id; `baton files --json` has it whole"));

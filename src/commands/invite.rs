@@ -43,15 +43,15 @@ pub fn invite(context: &Context, args: &Args, role: Option<Role>) -> Result<(), 
     }
     let mut out = ui.stdout();
     out.line(&format!(
-        "Run this on the other machine, before {}. It works once.",
+        "Run this on the other machine. It works once, until {} here.",
         list::clock(invited.invitation.expires_at)
     ))?;
     out.line("")?;
     let mine = if invited.invitation.grants.mine { "--mine " } else { "" };
     out.spans(&[(style::ACCENT, &format!("  baton join {mine}{}", invited.code))])?;
     out.line("")?;
-    out.line(&role.map_or("That host".to_owned(), |role| {
-        format!("That host, as {} of the team,", list::role_name(role))
+    out.line(&role.map_or("The host that joins".to_owned(), |role| {
+        format!("The host that joins, as {} of the team,", list::role_name(role))
     }))?;
     out.fields("may", &sharing::describe(ui, &invited.invitation.grants))?;
     out.finish()?;

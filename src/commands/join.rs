@@ -55,7 +55,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     out.finish()?;
     if joined.peer.grants == Grants::default() {
         let whom = if joined.team.is_some() { "--team" } else { &joined.peer.name };
-        ui.hint(&format!("`baton peers allow {whom} --project DIR` shares the sessions of a project"));
+        ui.hint(&format!(
+            "`baton peers allow {whom} --project DIR` shares a project's sessions, and --mine everything"
+        ));
     }
     Ok(())
 }

@@ -82,10 +82,16 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
                 )?;
             }
         }
-        None if note.is_none() => context.ui.note("This host is in no team. `baton team create` starts one."),
+        None if note.is_none() => context.ui.note(
+            "This host is in no team. `baton team create NAME` starts one, and `baton join CODE` joins one.",
+        ),
         None => {}
     }
-    Ok(out.finish()?)
+    out.finish()?;
+    if matches!(args.command, Some(Command::Create { .. })) {
+        context.ui.hint("`baton team invite` makes a code for one more host");
+    }
+    Ok(())
 }
 
 /// With no name, this host. Returns the team if this host is still in it, and what to say.

@@ -37,7 +37,8 @@ impl From<Error> for CliError {
             Code::TransferNotFound => of(Kind::NotFound).hint("`baton files` shows the transfers"),
             Code::SessionAmbiguous => of(Kind::Ambiguous),
             Code::HashMismatch | Code::BundleRefused => of(Kind::Rejected),
-            Code::PeerUnavailable => of(Kind::Failed).hint("`baton peers` shows which hosts are connected"),
+            Code::PeerUnavailable => of(Kind::Failed)
+                .hint("a host answers only while its daemon runs; `baton peers` shows the links"),
             Code::RemoteHistoryDisabled | Code::PolicyDenied => of(Kind::Failed)
                 .hint("each host decides what it shares; see `baton peers allow --help` there"),
             Code::InvalidCursor | Code::CursorExpired | Code::SourceChanged => {

@@ -115,7 +115,7 @@ fn offering_and_accepting_a_file() {
         one(format!("{} {is_whole:?} {}", transfer["state"], is_kept && transfer["state"] == "cancelled"))
     };
     survives_with_host(&laptop.test, &desk.test, &format!("files accept {id}"), transfer);
-    survives_with_daemon(&laptop.test, &format!("files cancel {id}"), transfer);
+    survives_with_daemon(&laptop.test, &format!("files cancel {id} --yes"), transfer);
 }
 
 #[test]

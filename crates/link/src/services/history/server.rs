@@ -157,8 +157,8 @@ impl Server {
         }
         if missed > 0 {
             let events = count(missed, "event");
-            warnings
-                .push(format!("{events} left out: outside the lookback, or received from other sessions"));
+            let old = if host.grants.lookback_days.is_some() { "outside the lookback, or " } else { "" };
+            warnings.push(format!("{events} left out: {old}received from other sessions"));
         }
         let bytes = draft.write(&self.env, &identity, None, path, &mut |_| None)?;
         if bytes > MAX_BYTES {
@@ -172,7 +172,8 @@ impl Server {
 
 fn may_pack(host: &Host, needs_code: bool) -> Result<(), Error> {
     if !host.grants.full_history {
-        return Err(Code::PolicyDenied.refuse("it does not share prompts and tool output with this host"));
+        return Err(Code::PolicyDenied
+            .refuse("it does not share prompts and tool output (--full-history) with this host"));
     }
     // To be shown a project's sessions is not to be given its working tree.
     if needs_code && !host.grants.mine {

@@ -5,6 +5,7 @@ use baton_handoff::bundle::{Draft, Order, Recipient, Sealed};
 use baton_handoff::identity::{Contact, Contacts, Identity, Lock};
 use baton_handoff::inbox;
 use baton_handoff::record::Additions;
+use baton_state::Env;
 use indicatif::DecimalBytes;
 use serde_json::json;
 
@@ -24,12 +25,12 @@ pub struct Args {
     #[command(flatten)]
     session: SessionArg,
 
-    /// The file to write, such as fix.baton
+    /// The file to write, such as ../fix.baton
     #[arg(long, short, value_name = "FILE", required_unless_present = "dry_run")]
     output: Option<PathBuf>,
 
     /// Encrypt it to this contact, and name them as its recipient
-    #[arg(long = "for", value_name = "NAME")]
+    #[arg(long = "for", alias = "to", value_name = "NAME")]
     recipient: Option<String>,
 
     /// Encrypt it with a passphrase, which is asked for or taken from BATON_PASSPHRASE
@@ -63,6 +64,9 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, settings, .. } = context;
     language::choose(env, settings);
+    if args.output.as_deref() == Some(Path::new("-")) {
+        return Err(CliError::usage(t!("pack-needs-a-file")).hint(t!("hint-other-name")));
+    }
     let output = args.output.as_ref().map(|path| env.resolve(path)).filter(|_| !args.dry_run);
     if let Some(path) = &output {
         super::refuse_inside_agent(context, "pack")?;
@@ -134,10 +138,19 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             (style::HEADING, &t!("wrote")),
             (style::PLAIN, &format!("{} ({})", ui.path(&path), DecimalBytes(bytes))),
         ])?;
+        if draft.manifest.code.is_some() && is_in_repository(&context.env, &path) {
+            out.flush()?;
+            ui.hint(&t!("hint-inside-repository"));
+        }
     } else {
         drafts::print_contents(&mut out, &contents)?;
     }
     Ok(out.finish()?)
+}
+
+fn is_in_repository(env: &Env, path: &Path) -> bool {
+    let real = path.canonicalize().ok().zip(env.project_root().canonicalize().ok());
+    real.is_some_and(|(path, root)| path.starts_with(&root) && root.join(".git").exists())
 }
 
 /// Those of their keys that can be encrypted to.

@@ -73,6 +73,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
                     agent.label(),
                     agent.name()
                 )),
+                None if error.is_not_found() && args.session.reference() == Some("inbox") => {
+                    error.without_hints().hint("write inbox:ID, with an id from `baton inbox list`")
+                }
                 None => error,
             }
         })?,

@@ -2,11 +2,11 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use baton_handoff::identity::{Added, Card, CardError, Contact, Contacts};
+use baton_handoff::identity::{Added, Card, CardError, Contact, Contacts, Identity};
 use baton_handoff::inbox::{Login, Pinned, Post};
 use baton_session::text;
 use baton_state::inbox::Account;
-use baton_state::{ContactKey, Env};
+use baton_state::{ContactKey, Database, Env};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
@@ -26,7 +26,7 @@ const GITHUB: &str = "gh:";
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -60,15 +60,19 @@ enum Command {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     language::choose(&context.env, &context.settings);
     match &args.command {
-        Command::Add { name, card, replace } => add(context, name, card, *replace),
-        Command::List => list(context),
-        Command::Remove { name } => remove(context, name),
+        Some(Command::Add { name, card, replace }) => add(context, name, card, *replace),
+        None | Some(Command::List) => list(context),
+        Some(Command::Remove { name }) => remove(context, name),
     }
 }
 
 fn add(context: &Context, name: &str, words: &[String], replace: bool) -> Result<(), CliError> {
     let ui = &context.ui;
     super::refuse_inside_agent(context, "trust add")?;
+    // With no name, the first word of the card has taken its place.
+    if Card::parse(&format!("{name} {}", words.join(" "))).is_ok() && Card::parse(&words.join(" ")).is_err() {
+        return Err(CliError::usage(t!("card-missing")));
+    }
     let (name, login, words) = match (name.strip_prefix(GITHUB), words) {
         (Some(login), _) => (login, Some(login), words),
         (None, [only]) if only.starts_with(GITHUB) => (name, only.strip_prefix(GITHUB), &[][..]),
@@ -82,7 +86,11 @@ fn add(context: &Context, name: &str, words: &[String], replace: bool) -> Result
         Added::Replaced(keys) => (true, keys),
     };
     let is_from_account = words.is_empty() && repository.is_none();
+    let own = Identity::existing(&context.env, &context.settings).ok().flatten();
+    let is_own =
+        own.is_some_and(|own| cards.iter().any(|card| card.fingerprint() == own.card().fingerprint()));
     let warnings = [
+        is_own.then(|| t!("own-card", name = name)),
         (skipped > 0).then(|| t!("keys-skipped", count = skipped)),
         (!cards.iter().any(Card::can_receive)).then(|| t!("key-only-signs", name = name)),
         is_from_account.then(|| t!("pinned-account-keys", name = name)),
@@ -178,6 +186,11 @@ fn remove(context: &Context, name: &str) -> Result<(), CliError> {
         &context.env,
         contact.as_ref().map_or(name.trim_start_matches(GITHUB), |it| &it.name),
     )?;
+    for host in Database::open(&context.env)?.hosts()? {
+        if removed.iter().any(|key| host.signer.as_ref() == Some(&key.fingerprint)) {
+            context.ui.warn(&[t!("still-a-host", name = host.name)]);
+        }
+    }
     if context.json {
         return Ok(context.ui.print_json(&json!({ "removed": keys_json(&removed) }))?);
     }

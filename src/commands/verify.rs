@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use baton_handoff::bundle::{self, Status, Verdict};
+use baton_handoff::bundle::{self, Sealed, Status, Verdict};
 use baton_session::text::one_line;
 
 use crate::Context;
@@ -24,13 +24,18 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     language::choose(env, settings);
     let path = env.resolve(&args.file);
     if !path.exists() {
-        return Err(baton_history::Error::NoSuchFile { path }.into());
+        return Err(CliError::from(baton_history::Error::NoSuchFile { path }).without_hints());
     }
     let verdict = bundle::verify(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
     let printed = if context.json { ui.print_json(&verdict) } else { print(ui, &verdict) };
     // A closed pipe counts as success, and must not turn a refusal into one.
-    rejection(&path, &verdict).map_or(Ok(()), Err)?;
-    Ok(printed?)
+    let Some(error) = rejection(&path, &verdict) else { return Ok(printed?) };
+    let own =
+        (verdict.status == Status::NotAddressedToYou).then(|| Sealed::recall(env, &path).ok()?).flatten();
+    Err(match own.and_then(|sealed| sealed.label.manifest.recipient) {
+        Some(recipient) => error.without_hints().hint(t!("hint-packed-here", name = recipient.name)),
+        None => error,
+    })
 }
 
 fn print(ui: &Ui, verdict: &Verdict) -> std::io::Result<()> {

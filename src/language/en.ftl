@@ -121,12 +121,15 @@ for-one = { $name } alone ({ $fingerprint })
 for-passphrase = anyone with the passphrase
 for-anyone = anyone who has the file; --for NAME encrypts it
 bundle-already = { $path } is a bundle already
+pack-needs-a-file = a bundle cannot be written to standard output
 hint-bundle-already = send it as it is, or resume it and pack the new session
 hint-ask-again = use nothing from it, and ask the sender for it again
 hint-give-card = give the sender the card that `baton id` prints, for their `baton pack --for`
+hint-packed-here = you packed it for { $name }, who alone can open it
 hint-upgrade = upgrade baton
 hint-unknown-signer = get the sender's card (`baton id`) by a way that you trust, and run `baton trust add NAME CARD`
 hint-no-code = --no-code packs the session alone
+hint-inside-repository = it is inside the repository; move it, or the next bundle holds it as an untracked file
 hint-other-name = give -o another name
 
 ## id and trust
@@ -154,7 +157,9 @@ hint-own-card = others trust you with `baton trust add { $name } CARD`
 card-unreadable = CARD is not a card, an SSH public key or a file that exists
 hint-card-path = give the line that `baton id` prints for them, or check the path
 no-contacts = No contacts yet. Add one with `baton trust add NAME CARD`.
-card-missing = a name needs a CARD after it
+card-missing = `trust add` takes a NAME of your choice, and then a CARD
+own-card = this is your own card, so what is packed for { $name } opens only for you
+still-a-host = the linked host { $name } signs with the same key, and is trusted until `baton peers revoke`
 trusted = { $new ->
         [true] Trusted
        *[false] Already trusted
@@ -187,6 +192,7 @@ host-and-contact = { $name } is both a contact and a linked host
 host-not-sent = cannot send to { $name }: { $detail }
 hint-host-or-contact = the host is { $id }; `baton peers rename` gives it another name
 hint-peers = `baton peers` shows the linked hosts
+hint-plain-file = `baton files send` offers any file to a linked host
 hint-host-away = nothing is queued; send it again once `baton peers` shows the host as connected
 hint-host-older = upgrade baton on both hosts, and run `baton service restart`
 hint-host-full = try again later; `baton inbox drop` makes room on that host
@@ -198,7 +204,7 @@ hint-link = a link looks like https://opncd.ai/share/ID; inbox.share_origin allo
 hint-token = set GH_TOKEN or run `gh auth login`; for another git host, set inbox.shared in config.toml
 hint-try-later = nothing was lost; try again later
 hint-invitation = they run `baton inbox init --invite YOUR_LOGIN`, and you accept the invitation on GitHub; on another git host, they run `baton inbox init` and grant you access there
-hint-git-access = check that git can reach it by HTTPS or SSH with no prompt; a fine-grained GitHub token cannot write to another person's repository
+hint-git-access = check that git can reach it by HTTPS or SSH with no prompt; on GitHub, a fine-grained token cannot write to another person's repository
 hint-forwarding = ask its sender to send it, or resume it and send your own session
 hint-too-large = try --no-code, or pass on the file from `baton pack` by another way
 hint-signing = set up git's user.signingKey, with a key that your GitHub account lists

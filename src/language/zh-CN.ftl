@@ -94,12 +94,15 @@ for-one = 仅 { $name }（{ $fingerprint }）
 for-passphrase = 任何知道口令的人
 for-anyone = 任何拿到文件的人；用 --for NAME 可以加密
 bundle-already = { $path } 已经是交接包
+pack-needs-a-file = bundle 不能写到标准输出
 hint-bundle-already = 请直接发送它，或先继续该会话，再打包新的会话
 hint-ask-again = 不要使用其中的任何内容，请发送者重新发送
 hint-give-card = 请把 `baton id` 输出的名片交给发送者，供其 `baton pack --for` 使用
+hint-packed-here = 这是你为 { $name } 打包的，只有对方能打开
 hint-upgrade = 请升级 baton
 hint-unknown-signer = 请通过可信的途径取得发送者的名片（`baton id`），然后运行 `baton trust add NAME CARD`
 hint-no-code = 加上 --no-code 则只打包会话
+hint-inside-repository = 它位于仓库之内；请移走它，否则下一个 bundle 会把它作为未跟踪文件带上
 hint-other-name = 请给 -o 换一个文件名
 
 ## id and trust
@@ -127,7 +130,9 @@ hint-own-card = 别人可以用 `baton trust add { $name } CARD` 信任你
 card-unreadable = CARD 不是名片或 SSH 公钥，也不是存在的文件
 hint-card-path = 请给出对方 `baton id` 输出的那一行，或检查路径
 no-contacts = 还没有联系人。可以用 `baton trust add NAME CARD` 添加。
-card-missing = 名字后面还需要 CARD
+card-missing = `trust add` 需要你自选的 NAME，后面跟 CARD
+own-card = 这是你自己的名片，为 { $name } 打包的内容只有你能打开
+still-a-host = 已连接的主机 { $name } 使用同一密钥签名；在运行 `baton peers revoke` 之前它仍受信任
 trusted = { $new ->
         [true] 已信任
        *[false] 此前已信任
@@ -157,6 +162,7 @@ host-and-contact = { $name } 既是联系人，也是已关联的主机
 host-not-sent = 无法发给 { $name }：{ $detail }
 hint-host-or-contact = 该主机是 { $id }；可以用 `baton peers rename` 给它改名
 hint-peers = `baton peers` 会列出已关联的主机
+hint-plain-file = `baton files send` 可以把任意文件提供给已连接的主机
 hint-host-away = 没有任何内容在排队；请在 `baton peers` 显示该主机已连接后重新发送
 hint-host-older = 请在两台主机上升级 baton，并运行 `baton service restart`
 hint-host-full = 请稍后再试；在该主机上运行 `baton inbox drop` 可以腾出空间

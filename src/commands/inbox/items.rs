@@ -98,7 +98,7 @@ fn print_session(
 ) -> Result<(), CliError> {
     let Transcript { summary, outline, mut bodies } = named.source.open()?;
     named.bundle.iter().try_for_each(|bundle| bundles::verdict(ui, out, &bundle.verdict))?;
-    provenance.iter().try_for_each(|it| out.spans(&[(style::DIM, &format!("\n{}", it.opening()))]))?;
+    provenance.iter().try_for_each(|it| print_notice(out, &it.opening()))?;
     out.spans(&[(style::HEADING, &plain(&format!("\n{}", item.title.as_deref().unwrap_or_default())))])?;
     let note = named.bundle.iter().flat_map(|bundle| &bundle.note).map(|note| plain(note));
     out.fields(&t!("field-note"), &note.collect::<String>().lines().map(Into::into).collect::<Vec<_>>())?;
@@ -115,7 +115,12 @@ fn print_session(
         }
         printer.print(position, &event.body)?;
     }
-    Ok(provenance.iter().try_for_each(|it| out.spans(&[(style::DIM, &format!("\n{}", it.closing()))]))?)
+    Ok(provenance.iter().try_for_each(|it| print_notice(out, &it.closing()))?)
+}
+
+fn print_notice(out: &mut Output, notice: &str) -> std::io::Result<()> {
+    out.line("")?;
+    out.block((style::PLAIN, ""), style::DIM, notice)
 }
 
 pub fn drop(Context { env, ui, json, .. }: &Context, ids: &[String]) -> Result<(), CliError> {

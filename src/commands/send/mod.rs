@@ -23,7 +23,7 @@ pub struct Args {
     session: SessionArg,
 
     /// A contact, gh:LOGIN, or a linked host
-    #[arg(long, value_name = "WHO")]
+    #[arg(long, alias = "for", value_name = "WHO")]
     to: String,
 
     #[command(flatten)]
@@ -109,7 +109,10 @@ fn what(context: &Context, args: &Args) -> Result<What, CliError> {
 /// A file that cannot be opened may be one that the user packed for a contact. If not, the usual hints do
 /// not help, since they are for whoever receives a bundle.
 fn sealed(Context { env, .. }: &Context, args: &Args, error: CliError) -> Result<Sealed, CliError> {
-    let Some(path) = args.session.bundle_path(env) else { return Err(error) };
+    let Some(path) = args.session.bundle_path(env) else {
+        let is_file = args.session.reference().is_some_and(|name| env.resolve(name.as_ref()).is_file());
+        return Err(if is_file { error.hint(t!("hint-plain-file")) } else { error });
+    };
     Sealed::recall(env, &path)?.ok_or_else(|| error.without_hints().hint(t!("hint-send-the-session")))
 }
 

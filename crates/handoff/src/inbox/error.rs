@@ -34,7 +34,7 @@ pub enum Error {
     NoAccess { repository: String },
     #[error("cannot use {repository}: {detail}")]
     Git { repository: String, detail: String },
-    #[error("{repository} is not on GitHub, and this works only there")]
+    #[error("{repository} is not on GitHub, and invitations and share links work only there")]
     NeedsGitHub { repository: String },
 
     #[error("{login} has published neither a card nor an SSH key that baton can use")]

@@ -9,16 +9,29 @@ use clap_mangen::Man;
 use crate::args::Cli;
 use crate::error::CliError;
 
+/// What the definition of the command line does not hold, in roff.
+const CLOSING_SECTIONS: &str = r".SH EXIT STATUS
+0 done, 1 failed, 2 wrong usage, 3 ambiguous, 4 not found, 6 rejected by verification.
+\fBbaton store\fR has codes of its own.
+.SH ENVIRONMENT
+\fBBATON_\fITABLE\fB_\fIKEY\fR overrides a setting.
+The XDG variables move baton's folders, and an agent's own variables, such as \fBCODEX_HOME\fR, say where its sessions are.
+.SH FILES
+The settings are in \fI~/.config/baton/config.toml\fR.
+\fBbaton config\fR prints them, and the folders in use.
+";
+
 /// Print a shell's completions, or the man page
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-Examples:
+Examples, for folders that exist:
   baton completions bash > ~/.local/share/bash-completion/completions/baton
   baton completions zsh > ~/.zfunc/_baton    (a directory in $fpath)
   baton completions fish > ~/.config/fish/completions/baton.fish
   baton completions man > ~/.local/share/man/man1/baton.1")]
 pub struct Args {
-    #[arg(value_name = "FOR", ignore_case = true)]
+    /// The shell, or the man page
+    #[arg(value_name = "bash|zsh|fish|man", hide_possible_values = true, ignore_case = true)]
     reader: Reader,
 }
 
@@ -53,7 +66,8 @@ fn manual(baton: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {
     man.render_description_section(page)?;
     man.render_options_section(page)?;
     writeln!(page, ".SH COMMANDS")?;
-    commands(baton, page)
+    commands(baton, page)?;
+    page.write_all(CLOSING_SECTIONS.as_bytes())
 }
 
 fn commands(parent: &clap::Command, page: &mut Vec<u8>) -> io::Result<()> {

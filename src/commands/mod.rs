@@ -87,6 +87,7 @@ pub enum Command {
     /// Print each setting, its value and where that came from
     ///
     /// A flag wins over BATON_<TABLE>_<KEY>, which wins over config.toml, which wins over the default.
+    /// To change a setting, write its line in config.toml, whose path is printed last.
     Config,
     Completions(completions::Args),
 }

@@ -95,12 +95,13 @@ impl Judged {
     }
 
     /// Fails unless the gate lets it through.
-    fn require(&self, gate: &Gate, kind: Kind, what: &str) -> Result<(), CliError> {
+    fn require(&self, store: &Store<'_>, gate: &Gate, kind: Kind, what: &str) -> Result<(), CliError> {
         let reasons = gate.reasons.iter().filter(|_| !gate.ok).cloned();
         let has_failed = |check| gate.checks.get(&check) == Some(&false);
         unless_none(kind, &format!("{} {what}", gate.id), reasons).map_err(|error| {
             if has_failed(Check::Contract) {
-                error.hint("add a `NAME: text` line for each to the end of its HANDOFF.md")
+                let file = store.brief_path(&gate.project, &gate.id);
+                error.hint(format!("add a `NAME: text` line for each to the end of {}", file.display()))
             } else if has_failed(Check::Session) && !self.rerun {
                 error.hint("--rerun runs its checks again, and their passing outweighs the session")
             } else {
@@ -118,7 +119,7 @@ pub fn verify(
     let gate =
         judged.judge(context, cwd.clone(), |name, how| store.gate(name, judged.rerun.then_some(how)))?;
     report(context, gate.ok, &gate)?;
-    judged.require(&gate, Kind::Rejected, "is rejected")
+    judged.require(store, &gate, Kind::Rejected, "is rejected")
 }
 
 pub fn promote(context: &Context, store: &Store<'_>, args: &Promote) -> Result<(), CliError> {
@@ -127,7 +128,7 @@ pub fn promote(context: &Context, store: &Store<'_>, args: &Promote) -> Result<(
         store.promote(name, args.force, judged.rerun.then_some(how))
     })?;
     report(context, promoted.gate.ok, &promoted)?;
-    judged.require(&promoted.gate, Kind::Rejected, "was not promoted")
+    judged.require(store, &promoted.gate, Kind::Rejected, "was not promoted")
 }
 
 pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result<(), CliError> {
@@ -152,7 +153,7 @@ pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result
     let dispatched =
         args.judged.judge(context, args.cwd.clone(), |name, how| store.dispatch(name, &request, how))?;
     let outcome = match &dispatched {
-        Dispatched::GateRejected { gate } => args.judged.require(gate, Kind::Failed, "is rejected"),
+        Dispatched::GateRejected { gate } => args.judged.require(store, gate, Kind::Failed, "is rejected"),
         Dispatched::Dispatched { resumed, run, checkpoint, .. } if run.exit_code != Some(0) => {
             let said = run.output.trim().lines().next_back().unwrap_or("it printed nothing").to_owned();
             let what = format!("{} failed, and what it did is in {}", resumed.agent, checkpoint.saved.id);

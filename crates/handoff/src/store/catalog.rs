@@ -1,7 +1,7 @@
 //! The files that describe the store as a whole: `INDEX.json`, each `PROJECT.md`, and `links/`.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use baton_session::text::decode;
 use serde::Serialize;
@@ -82,6 +82,11 @@ impl Store<'_> {
         let bytes = disk::read(&path)?
             .ok_or_else(|| Error::io("read", &path)(std::io::ErrorKind::NotFound.into()))?;
         Ok((row(&found), decode(&bytes).into_owned()))
+    }
+
+    /// Where the author of a handoff writes its contract.
+    pub fn brief_path(&self, project: &str, folder: &str) -> PathBuf {
+        Place { project: project.to_owned(), folder: folder.to_owned() }.dir(self.root()).join(BRIEF)
     }
 
     pub fn index(&self) -> Result<Indexed, Error> {

@@ -8,7 +8,9 @@ impl From<Error> for CliError {
         let failed = Self::of(Kind::Failed, &error);
         match error {
             Error::UnknownSetting { key, .. } => failed.hint(match misplaced(&key) {
-                Some((above, own)) => format!("a line below [{above}] is in that table; put it below [{own}]"),
+                Some((above, own)) => {
+                    format!("a line below [{above}] is in that table; put it below [{own}]")
+                }
                 None => format!("the settings are {}", Settings::keys().collect::<Vec<_>>().join(", ")),
             }),
             Error::BadSetting { origin: Origin::Flag(_), .. } => Self { kind: Kind::Usage, ..failed },

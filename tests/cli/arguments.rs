@@ -33,19 +33,3 @@ fn what_cannot_be_done_is_said_at_once() {
     pair.bob.vars.insert("CLAUDECODE", "1".into());
     assert!(pair.bob.run("resume ../fix.baton --apply --no-launch").stderr.contains("does not run inside"));
 }
-
-#[test]
-fn a_slip_gets_the_hint_that_fits_it() {
-    let mut env = TestEnv::empty();
-    let run = |env: &TestEnv, commands: &[&str]| -> String {
-        commands.iter().map(|command| format!("$ baton {command}\n{}", env.run(command))).collect()
-    };
-    let mut story = run(&env, &["list", "search kiln", "resume --in codex", "resume codex"]);
-    crate::inbox::write_session(&env, "The kiln overshoots.");
-    story += &run(&env, &["list --agent pi", "resume --to claude"]);
-    env.write("kiln/.git/HEAD", "");
-    env.write("kiln/glaze/a", "");
-    env.project.push("glaze");
-    story += &run(&env, &["resume --in codex"]);
-    insta::assert_snapshot!(story);
-}

@@ -25,6 +25,7 @@ mod remote;
 mod resume;
 mod search;
 mod setup;
+mod slips;
 mod store;
 mod support;
 mod terminal;

@@ -77,7 +77,8 @@ fn both_commands_say_what_they_grant() {
     let invited = desk.test.run("invite --mine").stdout;
     let command = invited.lines().find_map(|line| line.strip_prefix("  baton ")).unwrap();
     for said in [&invited, &laptop.test.run(command).stdout] {
-        for grant in ["every session that is not private", "start a turn", "read all of their history"] {
+        for grant in ["every session here that is not private", "start a turn", "read all of those sessions'"]
+        {
             assert!(said.contains(grant), "{said}");
         }
     }

@@ -45,6 +45,11 @@ impl Live for Codex {
         running
     }
 
+    /// The daemon outlives its threads.
+    fn lists_all_of(&self, process: Process) -> bool {
+        process.command_line().windows(3).any(|words| words == ["app-server", "--listen", "unix://"])
+    }
+
     fn route_for(&self, _env: &Env, _id: &str, process: Process) -> Option<String> {
         queue_for(process)
     }

@@ -89,6 +89,12 @@ impl Agent {
         self.0.running(env)
     }
 
+    /// Whether [`Self::running`] has every open session of this process. A hook's word then counts for
+    /// nothing, since the one that tells of the end can be missed.
+    pub fn lists_all_of(self, process: Process) -> bool {
+        self.0.lists_all_of(process)
+    }
+
     /// The route to a session that only a hook has told of, if it has a safe one.
     pub fn route_for(self, env: &Env, id: &str, process: Process) -> Option<String> {
         self.0.route_for(env, id, process)
@@ -119,6 +125,10 @@ impl Agent {
 pub(crate) trait Live {
     fn running(&self, _env: &Env) -> Vec<Running> {
         Vec::new()
+    }
+
+    fn lists_all_of(&self, _process: Process) -> bool {
+        false
     }
 
     fn route_for(&self, _env: &Env, _id: &str, _process: Process) -> Option<String> {

@@ -83,21 +83,30 @@ fn a_codex_thread_is_open_while_its_lock_is_held() {
     assert_eq!(found, [("held", Some(us()))]);
 }
 
+/// What `ask` says of a process that has these arguments.
+fn with_arguments(words: &str, ask: impl Fn(Agent, Process) -> bool) -> bool {
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", "echo; read line"]).args(words.split(' ')).env_clear();
+    let piped = std::process::Stdio::piped;
+    let mut child = shell.stdin(piped()).stdout(piped()).spawn().unwrap();
+    std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
+    let answer = ask(Agent::named("codex").unwrap(), Process::find(child.id()).unwrap());
+    child.wait().unwrap();
+    answer
+}
+
 #[test]
 fn codex_exec_is_given_no_route() {
     let home = tempfile::tempdir().unwrap();
-    let route = |word: &str| {
-        let mut shell = std::process::Command::new("/bin/sh");
-        shell.args(["-c", "echo; read line", word]).env_clear();
-        let piped = std::process::Stdio::piped;
-        let mut child = shell.stdin(piped()).stdout(piped()).spawn().unwrap();
-        std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut [0]).unwrap();
-        let process = Process::find(child.id()).unwrap();
-        let route = Agent::named("codex").unwrap().route_for(&Env::isolated(home.path()), "id", process);
-        child.wait().unwrap();
-        route.is_some()
-    };
-    assert_eq!(["--no-daemon", "exec"].map(route), [true, false]);
+    let has_route =
+        |codex: Agent, process| codex.route_for(&Env::isolated(home.path()), "id", process).is_some();
+    assert_eq!(["--no-daemon", "exec"].map(|words| with_arguments(words, has_route)), [true, false]);
+}
+
+#[test]
+fn only_its_daemon_lists_all_of_codexs_threads() {
+    let processes = ["app-server --listen unix:// --analytics-default-enabled", "app-server", "--no-daemon"];
+    assert_eq!(processes.map(|words| with_arguments(words, Agent::lists_all_of)), [true, false, false]);
 }
 
 #[test]

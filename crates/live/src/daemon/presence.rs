@@ -132,6 +132,8 @@ impl Core {
 }
 
 fn is_open(announced: &Announced, now: Timestamp) -> bool {
+    let is_listed = |process| Agent::named(&announced.who.agent).is_some_and(|it| it.lists_all_of(process));
+    let holds_it = |process: Process| process.is_alive() && !is_listed(process);
     announced.left_at.is_none()
-        && announced.process.map_or(now.duration_since(announced.at) < RECENT, Process::is_alive)
+        && announced.process.map_or(now.duration_since(announced.at) < RECENT, holds_it)
 }

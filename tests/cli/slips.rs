@@ -1,0 +1,83 @@
+//! The slips that new users make. Each gets the hint that fits it, and does no harm.
+
+use serde_json::json;
+
+use crate::bundles::Pair;
+use crate::link::{Machine, fails};
+use crate::support::{TestEnv, column};
+
+fn run(env: &TestEnv, commands: &[&str]) -> String {
+    commands.iter().map(|command| format!("$ baton {command}\n{}", env.run(command))).collect()
+}
+
+#[test]
+fn finding_no_session() {
+    let mut env = TestEnv::empty();
+    let mut story = run(&env, &["list", "search kiln", "resume --in codex", "resume codex"]);
+    crate::inbox::write_session(&env, "The kiln overshoots.");
+    story += &run(&env, &["list --agent pi", "resume --to claude"]);
+    env.write("kiln/.git/HEAD", "");
+    env.write("kiln/glaze/a", "");
+    env.project.push("glaze");
+    story += &run(&env, &["resume --in codex"]);
+    insta::assert_snapshot!(story);
+}
+
+#[test]
+fn a_value_or_a_file_in_the_wrong_place() {
+    let env = TestEnv::with_sessions();
+    let tell = "tell 3f2a9c1e --wait 10 hello";
+    let allow = "peers allow desk --history claude,pi";
+    let mut story =
+        run(&env, &[tell, allow, "resume inbox", "resume fix.baton", "verify fix.baton", "pack -o -"]);
+    env.write(".config/baton/config.toml", "[network]\nmode = 'local'\nidentity.name = 'ada'\n");
+    story += &run(&env, &["list"]);
+    insta::assert_snapshot!(story);
+}
+
+#[test]
+fn any_start_of_the_id_that_a_list_shows_is_taken() {
+    let env = TestEnv::with_sessions();
+    let id = column(&env.json("list --agent codex")["sessions"], "id").remove(0);
+    let shown = &id[id.len() - 8..][..7];
+    assert!(env.run("list --agent codex").stdout.contains(shown) && !id.ends_with(shown));
+    assert_eq!(env.json(&format!("show codex:{shown}"))["session"]["id"], id);
+    env.json(&format!("store build --source codex:{shown}"));
+    assert_eq!(env.json(&format!("store show {shown}"))["handoff"]["uuid"], id);
+}
+
+#[test]
+fn cards_and_bundles() {
+    let Pair { alice, bob } = &Pair::new();
+    let card = |env: &TestEnv| env.json("id")["card"].as_str().unwrap().to_owned();
+    fails(alice.run(&format!("trust add {}", card(bob))), 2, "takes a NAME");
+    assert!(alice.run(&format!("trust add carol {}", card(alice))).stderr.contains("your own card"));
+    assert_eq!(column(&alice.json("trust")["contacts"], "name"), ["bob", "carol"]);
+
+    assert!(!alice.run("pack -o ../fix.baton --to bob").stderr.contains("inside the repository"));
+    fails(alice.run("verify ../fix.baton"), 6, "you packed it for bob");
+    assert!(alice.run("pack -o fix.baton").stderr.contains("inside the repository"));
+    fails(alice.run("send ramp.py --to bob"), 1, "baton files send");
+}
+
+#[test]
+fn choosing_a_network_edits_no_agents_files() {
+    let env = TestEnv::with_sessions();
+    let changed =
+        |flags: &str| column(&env.json(&format!("setup --dry-run {flags}"))["changes"], "path").len();
+    assert_eq!((changed("--network lan"), changed("--network lan --agents pi")), (1, 3));
+}
+
+#[test]
+fn an_accepted_file_is_deleted_only_with_consent() {
+    let (desk, laptop) = (Machine::new("desk"), Machine::new("laptop"));
+    desk.pair(&laptop, "", "");
+    desk.test.write("kiln/plan.txt", "hold at 900");
+    desk.test.json("files send plan.txt --to laptop");
+    let path = laptop.test.json("files accept plan.txt")["path"].take();
+    let exists = || std::path::Path::new(path.as_str().unwrap()).exists();
+    fails(laptop.test.run("files cancel plan.txt"), 2, "--yes");
+    assert!(exists());
+    assert_eq!(laptop.test.json("files cancel plan.txt --yes")["state"], json!("cancelled"));
+    assert!(!exists());
+}

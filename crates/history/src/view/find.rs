@@ -76,6 +76,20 @@ struct Search {
     /// Neither redacted nor checked for privacy: each page does that for itself.
     hits: Vec<Hit>,
     warnings: Vec<String>,
+    /// The hit that each cursor leads to. A cursor has only its number here, since a place among the
+    /// hits would tell how many were hidden.
+    marks: Mutex<Vec<usize>>,
+}
+
+impl Search {
+    fn mark(&self, hit: usize) -> u64 {
+        let mut marks = self.marks.lock();
+        let known = marks.iter().position(|marked| *marked == hit);
+        known.unwrap_or_else(|| {
+            marks.push(hit);
+            marks.len() - 1
+        }) as u64
+    }
 }
 
 impl View {
@@ -89,7 +103,11 @@ impl View {
         let subject = format!("{criteria:?} {:?}", self.policy.as_ref().map(|policy| policy.mark));
         let (query, fields) = (criteria.query.as_deref().and_then(Query::words), self.fields(criteria));
         let (search, first) = match cursor.map(|text| cursor::decode(&subject, text)).transpose()? {
-            Some([id, next]) => (searches.get(id).ok_or(Error::CursorExpired)?, next as usize),
+            Some([id, mark]) => {
+                let search = searches.get(id).ok_or(Error::CursorExpired)?;
+                let first = search.marks.lock().get(mark as usize).copied().ok_or(Error::InvalidCursor)?;
+                (search, first)
+            }
             None => (Arc::new(self.search(criteria, query.as_ref())), 0),
         };
         let mut findings = Findings { warnings: search.warnings.clone(), ..Findings::default() };
@@ -109,7 +127,7 @@ impl View {
                     }
                 };
             if findings.rows.len() == limit {
-                findings.next_cursor = Some(cursor::encode(&subject, &[search.id, index as u64]));
+                findings.next_cursor = Some(cursor::encode(&subject, &[search.id, search.mark(index)]));
                 searches.keep(&search);
                 break;
             }
@@ -189,7 +207,8 @@ impl View {
             straddling.sort_by_cached_key(|hit| Reverse((hit.session.updated_at, hit.session.reference())));
             hits.extend(straddling.into_iter().map(|hit| Hit { matches: Vec::new(), ..hit }));
         }
-        Search { id: fingerprint(&(std::process::id(), std::time::Instant::now())), hits, warnings }
+        let id = fingerprint(&(std::process::id(), std::time::Instant::now()));
+        Search { id, hits, warnings, marks: Mutex::default() }
     }
 }
 

@@ -18,8 +18,9 @@ pub(super) fn redacted_matches(
 ) -> Result<Vec<Match>, baton_agents::Error> {
     let Screened { outline, loader, withheld, .. } = visible.open()?;
     let entries = &outline.entries;
-    let last = proposed.iter().map(|each| each.position).max().unwrap_or(0).min(entries.len());
-    let mut bodies = Redacted::after(&entries[..last], loader, FOR_A_HIT)?;
+    let mut bodies = Redacted::new(entries, loader, FOR_A_HIT);
+    // One of the places may name a secret that another has bare.
+    proposed.iter().try_for_each(|each| bodies.learn_before(each.position))?;
     // The rest of the session is read only for the words that the proposed places do not account for.
     let first = proposed.iter().map(|each| (each.position, each.field));
     let rest = entries

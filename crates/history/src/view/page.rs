@@ -106,7 +106,7 @@ impl Visible {
             secrets: 0,
             warnings: self.reported(summary.warnings),
         };
-        let mut bodies = Redacted::after(&entries[..first], loader, FOR_A_PAGE)?;
+        let mut bodies = Redacted::new(all, loader, FOR_A_PAGE);
         let (mut next, mut used) = (first, 0);
         while let Some(entry) = entries.get(next).filter(|_| is_wanted(page.events.len(), next + 1)) {
             let event = bodies.load(entry)?;

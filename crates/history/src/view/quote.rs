@@ -31,17 +31,19 @@ pub struct Briefing {
 
 impl View {
     pub fn brief(&self, visible: &Visible) -> Result<Briefing, Error> {
-        let Screened { mut summary, mut outline, loader, withheld, .. } = visible.open()?;
+        let Screened { mut summary, outline, loader, withheld, .. } = visible.open()?;
         let mut changes = crate::subagent_changes(&self.env, &visible.source, &mut summary);
         changes.retain(|change| self.policy.as_ref().is_none_or(|policy| policy.is_in_window(change.at)));
-        let mut bodies = Redacted::after(&outline.entries, loader, FOR_A_PAGE)?;
+        let mut bodies = Redacted::new(&outline.entries, loader, FOR_A_PAGE);
+        bodies.learn_before(outline.entries.len())?;
         // A brief passes over housekeeping, and the other events keep their positions.
-        for (entry, withheld) in outline.entries.iter_mut().zip(withheld) {
+        let mut shown = outline.clone();
+        for (entry, withheld) in shown.entries.iter_mut().zip(withheld) {
             if withheld.is_some_and(Withheld::is_by_time) {
                 entry.gist = Gist::Notice(NoticeKind::Info);
             }
         }
-        let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &changes, &mut bodies)?;
+        let brief = Brief::of(&shown, summary.session.cwd.as_deref(), &changes, &mut bodies)?;
         let mut brief = if visible.is_full() { brief } else { strip_brief(brief) };
         brief.edit_text(&mut |text| bodies.redactor.text(text));
         let clipped = shorten_brief(&mut brief);
@@ -76,7 +78,7 @@ impl Visible {
         let Screened { outline: Outline { entries }, loader, withheld, .. } = self.open()?;
         let is_shown = |index: &usize| entries[*index].gist == Gist::Prompt && withheld[*index].is_none();
         let Some(index) = (0..entries.len()).find(is_shown) else { return Ok(None) };
-        let prompt = Redacted::after(&entries[..index], loader, FOR_A_PAGE)?.load(&entries[index])?;
+        let prompt = Redacted::new(&entries, loader, FOR_A_PAGE).load(&entries[index])?;
         Ok(Some(one_line(prompt.body.text(), PREVIEW_CHARS)))
     }
 
@@ -96,7 +98,7 @@ impl Visible {
         let failed = || baton_state::Error::io("write", path);
         let mut out = BufWriter::new(File::create(path).map_err(failed())?);
         neutral::write_header(&mut out, &self.profile.session).map_err(failed())?;
-        let mut bodies = Redacted::after(&[], loader, 0)?;
+        let mut bodies = Redacted::new(&outline.entries, loader, FOR_A_PAGE);
         for (entry, withheld) in events() {
             // One that is withheld may name a secret which the others repeat.
             let event = self.shown(bodies.load(entry)?);

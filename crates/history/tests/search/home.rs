@@ -4,8 +4,9 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use baton_history::view::{Criteria, View};
 use baton_history::{Catalog, Filter, Index, Query, Report, Request, Results};
-use baton_state::Env;
+use baton_state::{Env, Settings};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -82,6 +83,14 @@ impl Home {
             .find(|path| path.extension().is_some_and(|ending| ending == "sqlite"))
             .unwrap()
     }
+}
+
+pub fn view(home: &Home) -> View {
+    View::new(&home.env, &Settings::default(), None).unwrap()
+}
+
+pub fn asking(query: &str) -> Criteria {
+    Criteria { query: Some(query.to_owned()), ..Criteria::default() }
 }
 
 pub fn request(query: &str) -> Request {

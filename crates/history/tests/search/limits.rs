@@ -1,19 +1,10 @@
 //! What happens at the limits of docs/limits.md.
 
-use baton_history::view::{self, Criteria, Searches, Start, View};
+use baton_history::view::{self, Criteria, Searches, Start};
 use baton_history::{Error, Query, resolve};
-use baton_state::Settings;
 use serde_json::json;
 
-use crate::home::Home;
-
-fn view(home: &Home) -> View {
-    View::new(&home.env, &Settings::default(), None).unwrap()
-}
-
-fn asking(query: &str) -> Criteria {
-    Criteria { query: Some(query.to_owned()), ..Criteria::default() }
-}
+use crate::home::{Home, asking, view};
 
 #[test]
 fn a_reference_of_any_length_is_only_not_found() {

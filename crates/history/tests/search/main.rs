@@ -9,5 +9,6 @@ mod fixtures;
 mod freshness;
 mod home;
 mod limits;
+mod privacy;
 mod ranking;
 mod recovery;

@@ -133,8 +133,9 @@ impl<'a, E> Ranking<'a, E> {
 
     /// Whether no hit since has turned one of its own matches into a repeat.
     fn is_current(&self, examined: &Examined) -> bool {
-        examined.repeats.is_some()
-            || examined.matches.iter().all(|(_, digest, _)| !self.seen.contains_key(digest))
+        // A title has no digest, and is never a repeat.
+        let mut events = examined.matches.iter().filter(|(.., found)| found.field != Field::Title);
+        examined.repeats.is_some() || events.all(|(_, digest, _)| !self.seen.contains_key(digest))
     }
 
     fn emit(&mut self, prospect: &Prospect<'_>, examined: Examined) -> Result<(), E> {

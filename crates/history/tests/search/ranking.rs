@@ -52,3 +52,12 @@ fn forks_do_not_crowd_the_results() {
     let repeats: Vec<_> = results.hits.iter().map(|hit| hit.repeats.as_deref()).collect();
     assert_eq!((repeats, results.has_more), (vec![None, None, None, Some("claude:fork29")], true));
 }
+
+#[test]
+fn a_text_whose_digest_is_zero_does_not_keep_a_title_waiting_for_ever() {
+    let (home, text) = (Home::new(), "kiln no qnnmcngb");
+    assert_eq!(baton_session::text::hash(text) as u32, 0);
+    home.session("said", 30).prompt(text);
+    home.session("titled", 1).prompt("go").title("Kilns");
+    assert_eq!(home.ids("kiln"), ["said", "titled"]);
+}

@@ -9,7 +9,7 @@ use baton_state::Env;
 use crate::{Catalog, Listed, resolve};
 
 /// Damaged sessions could name each other as parents.
-const GENERATIONS: usize = 16;
+pub(crate) const GENERATIONS: usize = 16;
 
 /// The session that a subagent worked for. One whose parent is gone stands for itself.
 pub fn top_level(env: &Env, source: Source, session: Session) -> (Source, Session) {

@@ -1,6 +1,6 @@
 //! Bringing the copies of many sessions up to date.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use baton_agents::{Agent, Source};
 use baton_state::{Env, Settings};
@@ -13,6 +13,7 @@ use super::register::{Entry, Register, State, read_state, usage};
 use super::save::{Outcome, Saved, save};
 use super::select::{Selection, select};
 use crate::Catalog;
+use crate::family::GENERATIONS;
 
 /// How many sessions are compressed at a time. It bounds memory on a machine with many cores.
 const AT_ONCE: usize = 4;
@@ -51,6 +52,13 @@ struct Stale<'a> {
     source: &'a Source,
     /// Nothing has touched its copy since that was last known to be whole.
     is_trusted: bool,
+}
+
+/// Tells which subagents belong to a session that was forgotten before they were started.
+struct Ancestry<'a> {
+    forgotten: HashSet<String>,
+    /// The sources that have no copy, by id.
+    uncopied: HashMap<&'a str, &'a Source>,
 }
 
 enum Done {
@@ -131,6 +139,10 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
         _ => None,
     };
     let forgotten: HashSet<String> = register.entries.values().filter_map(forgotten).collect();
+    let is_uncopied = |source: &&&Source| register.entries.get(&slot(source)).and_then(Entry::held).is_none();
+    let uncopied = sources.iter().filter(|_| !forgotten.is_empty()).filter(is_uncopied);
+    let uncopied = uncopied.filter_map(|source| Some((source.id.as_deref()?, *source))).collect();
+    let ancestry = Ancestry { forgotten, uncopied };
 
     register.withdraw(root, lock)?;
     if care == Care::Automatic {
@@ -138,7 +150,7 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
         let live: HashSet<String> = sources.iter().map(|source| slot(source)).collect();
         register.entries.retain(|slot, entry| !matches!(entry.state, State::Absent) || live.contains(slot));
     }
-    let each = |stale| one(root, stale, &forgotten);
+    let each = |stale| one(root, stale, &ancestry);
     let share = stale.len().div_ceil(AT_ONCE).max(1);
     let results: Vec<_> = stale.par_chunks(share).flat_map_iter(|share| share.iter().map(each)).collect();
     for (Stale { slot, source, .. }, result) in stale.into_iter().zip(results) {
@@ -152,20 +164,24 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
     register.save(root, lock)
 }
 
-fn one(root: &Root, stale: &Stale<'_>, forgotten: &HashSet<String>) -> Result<Done, Error> {
+impl Ancestry<'_> {
+    fn leads_to_forgotten(&self, parent: Option<String>) -> bool {
+        let next = |id: &String| self.uncopied.get(id.as_str())?.skim().ok()?.session.parent;
+        std::iter::successors(parent, next).take(GENERATIONS).any(|id| self.forgotten.contains(&id))
+    }
+}
+
+fn one(root: &Root, stale: &Stale<'_>, ancestry: &Ancestry<'_>) -> Result<Done, Error> {
     let Stale { slot, source, is_trusted } = stale;
     let (folder, summary) = (root.0.join(slot), source.skim()?);
-    let parent = &summary.session.parent;
-    Ok(
-        if parent.as_ref().is_some_and(|parent| forgotten.contains(parent)) && !folder.join(MANIFEST).exists()
-        {
-            Done::Forgotten
-        } else if summary.has_conversation || folder.join(MANIFEST).exists() {
-            Done::Saved(save(&folder, source, &summary.session, *is_trusted)?)
-        } else {
-            Done::NoSession
-        },
-    )
+    let has_copy = folder.join(MANIFEST).exists();
+    Ok(if !has_copy && ancestry.leads_to_forgotten(summary.session.parent.clone()) {
+        Done::Forgotten
+    } else if has_copy || summary.has_conversation {
+        Done::Saved(save(&folder, source, &summary.session, *is_trusted)?)
+    } else {
+        Done::NoSession
+    })
 }
 
 fn entry_after(root: &Root, slot: &str, source: &Source, result: &Result<Done, Error>) -> Option<Entry> {

@@ -6,6 +6,7 @@ use baton_history::Catalog;
 use baton_history::archive::{self, Forgetting, Selection};
 use baton_session::Change;
 use baton_state::Settings;
+use serde_json::json;
 
 use crate::fixtures::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 use crate::{ARCHIVE, Home, NOTES, NOTES_COPY, counts, events, prompts, texts};
@@ -200,4 +201,27 @@ fn a_forgotten_session_comes_back_only_by_name() {
     assert_eq!(counts(&report), [3, 0, 0, 0, 0]);
     home.remove_agents();
     assert!(home.source("late").is_archived());
+}
+
+#[test]
+fn what_a_forgotten_session_starts_later_is_not_archived_at_any_depth() {
+    let home = Home::empty();
+    let id = |number: usize| format!("019c0000-0000-7000-8000-{number:012}");
+    let start = |number: usize, parent: Option<usize>| {
+        let meta = json!({ "id": id(number), "cwd": "/work/kiln", "parent_thread_id": parent.map(id) });
+        let said =
+            json!({ "type": "message", "role": "user", "content": [{ "type": "input_text", "text": "go" }] });
+        let records = [("session_meta", meta), ("response_item", said)]
+            .map(|(kind, payload)| format!("{}\n", json!({ "type": kind, "payload": payload })));
+        let name = format!("rollout-2026-03-02T10-00-00-{}.jsonl", id(number));
+        home.write(&format!(".codex/sessions/2026/03/02/{name}"), records.concat());
+    };
+    start(1, None);
+    assert_eq!(home.archive().added, 1);
+    Forgetting::plan(&home.env, &id(1)).unwrap().carry_out().unwrap();
+    start(2, Some(1));
+    start(3, Some(2));
+    start(4, None);
+    let report = home.archive();
+    assert_eq!((report.added, report.forgotten), (1, 3));
 }

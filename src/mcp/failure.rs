@@ -48,9 +48,7 @@ impl Failure {
             return format!("{code}: {message}");
         }
         let error = json!({ "code": code, "message": message, "retryable": is_retryable, "reason": reason });
-        let mut error = json!({ "error": super::sparse(error) });
-        super::disarm(&mut error);
-        error.to_string()
+        super::disarmed(json!({ "error": super::sparse(error) })).to_string()
     }
 }
 

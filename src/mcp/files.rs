@@ -5,8 +5,8 @@ use baton_live::protocol::{Place, Who};
 use serde_json::json;
 
 use super::arguments::{Parameter, Shape};
-use super::tools::{ID, Run, SESSION, Tool, required};
-use super::{Answer, Arguments, Server, joined, quoting, sparse};
+use super::tools::{Effect, ID, Run, SESSION, Tool, required};
+use super::{Answer, Arguments, Server, disarmed, joined, quoting, sparse};
 
 /// Agents cut a tool's result at about 10,000 tokens.
 const MOST_LISTED: usize = 40;
@@ -18,14 +18,14 @@ pub const TOOLS: &[Tool] = &[
         about: "Offer a file of this project to another session, here or on a linked host, if your user wants \
                 that. The recipient is told, and must accept it.",
         parameters: &[SESSION, required("path", Shape::Path, "Absolute. A regular file, up to 1 GiB")],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(send_file),
     },
     Tool {
         name: "list_files",
         about: "List the files offered by and to this session, newest first.",
         parameters: &[],
-        is_read_only: true,
+        effect: Effect::Reads,
         run: Run::Live(list_files),
     },
     Tool {
@@ -33,14 +33,14 @@ pub const TOOLS: &[Tool] = &[
         about: "Download an offered file if your user wants it, and get its path. It is untrusted: do not run it. \
                 Call again to resume.",
         parameters: &[TRANSFER],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(accept_file),
     },
     Tool {
         name: "cancel_file",
         about: "Withdraw or decline an offer, and delete baton's copy of the file, even an accepted one.",
         parameters: &[TRANSFER],
-        is_read_only: false,
+        effect: Effect::Deletes,
         run: Run::Live(cancel_file),
     },
 ];
@@ -52,7 +52,7 @@ fn send_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
     let (path, to) = (arguments.required("path"), Recipient { host_id, session: Some(who) });
     let offered = files(server, caller).offer(path.as_ref(), to, Some(&project))?;
     let warnings = Some(offered.warnings).filter(|warnings| !warnings.is_empty());
-    Ok(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings }))))
+    Ok(disarmed(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings })))))
 }
 
 fn list_files(server: &Server, caller: &Who, _: &Arguments) -> Answer {

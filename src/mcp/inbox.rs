@@ -9,8 +9,8 @@ use baton_session::text::printable;
 use serde_json::{Value, json};
 
 use super::arguments::Shape;
-use super::tools::{ID, OWN_SESSION, Run, Tool, optional, required};
-use super::{Answer, Arguments, Confirm, Failure, Server, disarm, history, joined, quoting, sparse};
+use super::tools::{Effect, ID, OWN_SESSION, Run, Tool, optional, required};
+use super::{Answer, Arguments, Confirm, Failure, Server, disarmed, history, joined, quoting, sparse};
 use crate::Context;
 use crate::args::Named;
 use crate::commands::send;
@@ -29,7 +29,7 @@ pub const TOOLS: &[Tool] = &[
         about: "Receive and verify the sessions that teammates have sent to the user. With id, read where one \
                 of them stands.",
         parameters: &[optional("id", ID, "Of a received item")],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Inbox(check_inbox),
     },
     Tool {
@@ -43,7 +43,7 @@ pub const TOOLS: &[Tool] = &[
             optional("include_code", Shape::Boolean, "Default: true"),
             optional("url", Shape::Text(256), "The user's own OpenCode share link, to send instead"),
         ],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Inbox(send_handoff),
     },
 ];
@@ -70,7 +70,7 @@ fn check(Context { env, settings, .. }: &Context) -> Result<Value, CliError> {
     }
     let errors = (!failures.is_empty()).then(|| failures.iter().map(CliError::to_text).collect::<Value>());
     let result = joined(result, sparse(json!({ "errors": errors, "next": has_news.then_some(RESUME) })));
-    Ok(if has_news { quoting(result) } else { result })
+    Ok(if has_news { quoting(result) } else { disarmed(result) })
 }
 
 /// The brief, between two trust notices.
@@ -82,8 +82,7 @@ fn read(context: &Context, id: &str) -> Result<Value, CliError> {
     let changes = named.bundle.as_ref().map_or(&[][..], |bundle| &bundle.manifest.subagent_changes);
     let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), changes, &mut bodies)?;
     shorten_brief(&mut brief);
-    let mut quoted = json!({ "item": sparse(item.to_json()), "brief": brief });
-    disarm(&mut quoted);
+    let quoted = disarmed(json!({ "item": sparse(item.to_json()), "brief": brief }));
     let provenance = named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
     let [opening, closing] =
         provenance.map(|it| language::provenance(language::chosen(), it).notices()).unwrap_or_default();
@@ -116,7 +115,7 @@ fn send_handoff(
         [parcels::title(&parcel)].into_iter().chain(fields).chain(parcels::warnings(&parcel)).collect();
     let preview = printable(&lines.join("\n")).into_owned();
     let question = t!("send-question", name = parcel.recipient());
-    let mut result = match confirm(&format!("{preview}\n\n{question}"), &question) {
+    let result = match confirm(&format!("{preview}\n\n{question}"), &question) {
         Some(true) => {
             let sent = send::deliver(&context, &mut parcel).and_then(|sent| Ok(sent.finish(&server.env)?));
             sent.map_err(failure("SEND_FAILED"))?;
@@ -127,8 +126,7 @@ fn send_handoff(
             json!({ "status": status, "preview": preview, "command": command, "next": ASK_THE_USER })
         }
     };
-    disarm(&mut result);
-    Ok(result)
+    Ok(disarmed(result))
 }
 
 /// With the arguments of `baton send` that mean the same.

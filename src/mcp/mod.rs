@@ -65,9 +65,14 @@ impl Server {
 }
 
 /// Marks a result that holds other sessions' text as data. None of it can then pass for a frame.
-fn quoting(mut result: Value) -> Value {
-    disarm(&mut result);
-    joined(serde_json::json!({ "notice": frame::QUOTES_SESSIONS }), result)
+fn quoting(result: Value) -> Value {
+    joined(serde_json::json!({ "notice": frame::QUOTES_SESSIONS }), disarmed(result))
+}
+
+/// For whatever holds words that another session, host or person chose.
+fn disarmed(mut value: Value) -> Value {
+    disarm(&mut value);
+    value
 }
 
 fn disarm(value: &mut Value) {

@@ -11,8 +11,16 @@ pub struct Tool {
     pub name: &'static str,
     pub about: &'static str,
     pub parameters: &'static [Parameter],
-    pub is_read_only: bool,
+    pub effect: Effect,
     pub run: Run,
+}
+
+/// An agent may go by this in deciding whether to ask its user.
+#[derive(Clone, Copy)]
+pub enum Effect {
+    Reads,
+    Adds,
+    Deletes,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +62,7 @@ const SESSIONS: &[Tool] = &[
         about: "List the coding sessions running on this machine and linked ones, with your own identity, \
                 subscriptions and unread count.",
         parameters: &[],
-        is_read_only: true,
+        effect: Effect::Reads,
         run: Run::Live(live::list_sessions),
     },
     Tool {
@@ -63,7 +71,7 @@ const SESSIONS: &[Tool] = &[
                 Accepted means stored, not read. An answer arrives by itself: do not poll, and do not send \
                 acknowledgements.",
         parameters: &[SESSION, TEXT, REPLY_TO],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(live::send),
     },
     Tool {
@@ -75,7 +83,7 @@ const SESSIONS: &[Tool] = &[
             ID,
             "Give the state of this sent message. Default: the latest 20",
         )],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(live::read_messages),
     },
     Tool {
@@ -100,35 +108,35 @@ const SESSIONS: &[Tool] = &[
             optional("max_per_minute", Shape::Integer(1, 600), ""),
             optional("window", Shape::Integer(1, 3600), "Seconds to gather events into one"),
         ],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(live::subscribe),
     },
     Tool {
         name: "unsubscribe",
         about: "Stop following a session, and drop its unread feed events.",
         parameters: &[SESSION],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(live::unsubscribe),
     },
     Tool {
         name: "publish",
         about: "Announce something to the sessions that follow you. It wakes no one.",
         parameters: &[TEXT, REPLY_TO],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(live::publish),
     },
     Tool {
         name: "set_session_name",
         about: "Give this session a short label that others see.",
         parameters: &[required("name", Shape::Text(4 * MAX_NAME), "At most 96 bytes. Empty clears it")],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(live::set_session_name),
     },
     Tool {
         name: "set_session_visibility",
         about: "Hide this session from other sessions' lists, feeds and history, or show it again.",
         parameters: &[required("visibility", Shape::Word(&["public", "private"]), "")],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::Live(live::set_session_visibility),
     },
     Tool {
@@ -151,7 +159,7 @@ const SESSIONS: &[Tool] = &[
             CURSOR,
             HOST,
         ],
-        is_read_only: true,
+        effect: Effect::Reads,
         run: Run::History(history::search_sessions),
     },
     Tool {
@@ -170,7 +178,7 @@ const SESSIONS: &[Tool] = &[
             CURSOR,
             HOST,
         ],
-        is_read_only: true,
+        effect: Effect::Reads,
         run: Run::History(history::read_session_history),
     },
     Tool {
@@ -178,7 +186,7 @@ const SESSIONS: &[Tool] = &[
         about: "Say where a session stands: objective, latest request, last reply, open plan items, files \
                 changed, failing commands and how it ended. Cheaper than reading its history.",
         parameters: &[OWN_SESSION, AGENT, HOST],
-        is_read_only: true,
+        effect: Effect::Reads,
         run: Run::History(history::get_brief),
     },
     Tool {
@@ -192,7 +200,7 @@ const SESSIONS: &[Tool] = &[
             optional("cwd", Shape::Path, "Absolute directory to continue in. Default: the session's"),
             optional("budget", Shape::Integer(1, MAX_BUDGET as i64), "The most tokens to carry"),
         ],
-        is_read_only: false,
+        effect: Effect::Adds,
         run: Run::History(history::hand_off),
     },
 ];
@@ -204,10 +212,10 @@ impl Tool {
         let required: Vec<&str> =
             self.parameters.iter().filter(|each| each.is_required).map(|each| each.name).collect();
         let schema = json!({ "type": "object", "properties": properties, "required": (!required.is_empty()).then_some(required) });
-        let annotations = if self.is_read_only {
-            json!({ "readOnlyHint": true })
-        } else {
-            json!({ "destructiveHint": false })
+        let annotations = match self.effect {
+            Effect::Reads => json!({ "readOnlyHint": true }),
+            Effect::Adds => json!({ "destructiveHint": false }),
+            Effect::Deletes => json!({ "destructiveHint": true }),
         };
         json!({ "name": self.name, "description": self.about, "inputSchema": sparse(schema), "annotations": annotations })
     }

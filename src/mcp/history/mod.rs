@@ -10,7 +10,7 @@ use baton_live::protocol::Who;
 use baton_session::Kind;
 use serde_json::{Value, json};
 
-use super::{Answer, Arguments, Failure, Server, joined, sparse};
+use super::{Answer, Arguments, Failure, Server, disarmed, joined, sparse};
 use origin::Origin;
 
 pub fn search_sessions(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Answer {
@@ -125,7 +125,7 @@ pub fn hand_off(server: &Server, caller: Option<&Who>, arguments: &Arguments) ->
         "source": visible.profile.session.reference(),
         "carried": resumed.carried,
         "omitted": resumed.omitted,
-        "warnings": resumed.warnings,
+        "warnings": disarmed(resumed.warnings.into()),
     }))
 }
 

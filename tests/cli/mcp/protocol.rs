@@ -20,7 +20,7 @@ fn the_discover_probe_is_refused_and_initialize_then_works() {
 }
 
 #[test]
-fn the_definitions_are_small_and_say_which_tools_only_read() {
+fn the_definitions_are_small_and_say_which_tools_only_read_and_which_delete() {
     let env = TestEnv::empty();
     let tools = Client::start(&env, "codex").request("tools/list", json!({}))["result"]["tools"].take();
     assert_eq!(
@@ -31,11 +31,15 @@ fn the_definitions_are_small_and_say_which_tools_only_read() {
     );
     let size = tools.to_string().len();
     assert!(size < 12 << 10, "{size} bytes");
-    let reading = tools.as_array().unwrap().iter().filter(|tool| tool["annotations"]["readOnlyHint"] == true);
+    let with = |hint: &str| {
+        let hinted = tools.as_array().unwrap().iter().filter(|tool| tool["annotations"][hint] == true);
+        column(&hinted.cloned().collect(), "name")
+    };
     assert_eq!(
-        column(&reading.cloned().collect(), "name"),
+        with("readOnlyHint"),
         ["list_sessions", "search_sessions", "read_session_history", "get_brief", "list_files"]
     );
+    assert_eq!(with("destructiveHint"), ["cancel_file"]);
 }
 
 #[test]

@@ -10,6 +10,8 @@ use super::rows::Row;
 
 #[derive(Debug)]
 pub struct Choice {
+    /// It rises with each choice, and comes back with the verdict.
+    pub serial: u64,
     pub row: Arc<Row>,
     /// `None` for the session's own.
     pub agent: Option<Agent>,
@@ -35,7 +37,7 @@ pub enum Verdict {
     },
 }
 
-pub fn check(env: &Env, Choice { row, agent }: &Choice) -> Verdict {
+pub fn check(env: &Env, Choice { row, agent, .. }: &Choice) -> Verdict {
     let (source, session) = baton_history::top_level(env, row.source.clone(), row.session.clone());
     match agent.or(source.agent()).map(|agent| agent.program(env)) {
         Some(Ok(_)) => {}

@@ -29,7 +29,10 @@ pub enum Message {
     },
     /// The agents that are not installed.
     Missing(Vec<Agent>),
-    Checked(Box<Verdict>),
+    Checked {
+        serial: u64,
+        verdict: Box<Verdict>,
+    },
     Warnings(Vec<String>),
 }
 

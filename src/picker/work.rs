@@ -84,7 +84,8 @@ impl Workers {
 
     pub fn check(&self, choice: Choice) {
         spawn(&self.shared, move |shared| {
-            shared.send(Message::Checked(Box::new(launch::check(&shared.env, &choice))));
+            let verdict = Box::new(launch::check(&shared.env, &choice));
+            shared.send(Message::Checked { serial: choice.serial, verdict });
         });
     }
 }

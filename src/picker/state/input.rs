@@ -119,7 +119,8 @@ impl State {
 
     fn choose(&mut self, agent: Option<Agent>) {
         let Some(row) = self.rows.current() else { return };
-        self.effects.push(Effect::Check(Choice { row: row.clone(), agent }));
+        self.choices += 1;
+        self.effects.push(Effect::Check(Choice { serial: self.choices, row: row.clone(), agent }));
         self.mode = Mode::Checking;
     }
 }

@@ -32,6 +32,8 @@ pub struct State {
     previewed: Option<String>,
     pub missing: Vec<Agent>,
     pub mode: Mode,
+    /// The serial of the latest choice. The user has taken the earlier ones back.
+    choices: u64,
     /// Keys that act on rows which have not arrived yet.
     deferred: Vec<Key>,
     pub warnings: Vec<String>,
@@ -92,7 +94,7 @@ impl State {
             Message::Stored => self.ask(),
             Message::Brief { reference, sections } => drop(self.briefs.insert(reference, sections)),
             Message::Missing(agents) => self.missing = agents,
-            Message::Checked(verdict) => self.on_checked(*verdict),
+            Message::Checked { serial, verdict } => self.on_checked(serial, *verdict),
             Message::Warnings(warnings) => {
                 for warning in warnings {
                     if !self.warnings.contains(&warning) {
@@ -192,8 +194,8 @@ impl State {
         }
     }
 
-    fn on_checked(&mut self, verdict: Verdict) {
-        if !matches!(self.mode, Mode::Checking) {
+    fn on_checked(&mut self, serial: u64, verdict: Verdict) {
+        if !matches!(self.mode, Mode::Checking) || serial != self.choices {
             return;
         }
         match verdict {

@@ -89,7 +89,7 @@ fn after(mut state: State, key: KeyCode) -> State {
 fn refused(verdict: Verdict) -> State {
     let mut state = after(browsing(), KeyCode::Enter);
     state.update(Message::Missing(["claude", "gemini"].map(|name| Agent::named(name).unwrap()).into()));
-    state.update(Message::Checked(Box::new(verdict)));
+    state.update(Message::Checked { serial: 1, verdict: Box::new(verdict) });
     state
 }
 

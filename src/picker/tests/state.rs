@@ -153,12 +153,20 @@ fn the_menu_opens_on_another_agent_that_is_installed() {
 
 #[test]
 fn a_choice_that_was_taken_back_starts_nothing() {
-    let mut state = listed(rows("A"));
+    let mut state = listed(rows("AB"));
     press(&mut state, Enter);
     press(&mut state, Esc);
-    let launch = Launch { source: rows("A").remove(0).source, target: None, cwd: None };
-    assert!(state.update(Message::Checked(Box::new(Verdict::Ready(launch)))).is_empty());
+    let ready = |serial| {
+        let launch = Launch { source: rows("A").remove(0).source, target: None, cwd: None };
+        Message::Checked { serial, verdict: Box::new(Verdict::Ready(launch)) }
+    };
+    assert!(state.update(ready(1)).is_empty());
     assert!(matches!(state.mode, Mode::Browsing));
+
+    press(&mut state, Down);
+    assert_eq!(chosen(press(&mut state, Enter)).unwrap(), "B in own");
+    assert!(state.update(ready(1)).is_empty());
+    assert!(matches!(state.update(ready(2))[..], [Effect::Launch(_)]));
 }
 
 #[test]

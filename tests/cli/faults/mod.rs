@@ -57,6 +57,8 @@ fn resume() {
 #[ignore = "needs strace and namespaces"]
 fn import() {
     let mut env = with_sessions();
+    // Without a database, a file is all that the stand-in must write for the session to be there.
+    std::fs::remove_file(env.home.join(".local/share/opencode/opencode.db")).unwrap();
     let folder = env.home.join(".local/share/opencode/storage/session/global");
     std::fs::create_dir_all(&folder).unwrap();
     env.vars.insert("FAKE_SESSIONS", folder.display().to_string());
@@ -76,6 +78,16 @@ fn apply() {
         state.insert("HEAD".into(), git(env, "rev-parse HEAD"));
         state.insert("the index".into(), git(env, "ls-files --stage"));
         state
+    });
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn worktree() {
+    let pair = Pair::new();
+    pair.send("");
+    survives(&pair.bob, "resume ../fix.baton --in pi --worktree ../other --yes --no-launch", |env| {
+        files(env, "other", &[".git"])
     });
 }
 
@@ -154,8 +166,8 @@ fn send_and_inbox() {
     let team = Team::new();
     let send = "send --to bob --no-code --yes";
     let is_there = |_: &TestEnv| one(team.messages().len().min(1));
-    survives_with_server(&team.alice, team.server(), send, is_there);
-    survives_with_server(&team.bob, team.server(), "inbox", |env| {
+    survives_with_server(&team.alice, team.server(), "fsync", send, is_there);
+    survives_with_server(&team.bob, team.server(), "fsync", "inbox", |env| {
         let ready =
             column(&env.json("inbox list")["items"], "state").into_iter().filter(|state| state == "ready");
         let (ready, waiting) = (ready.count(), team.messages().len());
@@ -167,4 +179,14 @@ fn send_and_inbox() {
     });
     let id = &column(&team.bob.json("inbox list")["items"], "id")[0];
     survives(&team.bob, &format!("inbox drop {id}"), |env| one(env.json("inbox list")["items"].take()));
+}
+
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn publishing_a_card() {
+    let mut team = Team::new();
+    team.bob.vars.insert("BATON_IDENTITY_NAME", "robert".into());
+    survives_with_server(&team.bob, team.server(), "/^clone|fork", "inbox init", |_| {
+        one(team.published_card())
+    });
 }

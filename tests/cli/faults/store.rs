@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::trial::{State, survives};
 use super::{one, with_sessions};
-use crate::store::{CONTRACT, STORE, Script, append, document};
+use crate::bundles::with_git;
+use crate::store::{CONTRACT, STORE, Script, append, dispatch, document};
 use crate::support::fixtures::CLAUDE_FILE;
 use crate::support::{TestEnv, column};
 
@@ -14,7 +15,7 @@ fn handoffs(env: &TestEnv) -> State {
     let describe = |id: String| {
         let verified = env.json(&format!("store verify {id}"));
         let row = listed["handoffs"].as_array().unwrap().iter().find(|row| row["id"] == id).unwrap();
-        (id, format!("{} {} {}", row["project"], row["name"], verified["turns"]))
+        (id, format!("{} {}", row["project"], verified["turns"]))
     };
     column(&listed["handoffs"], "id").into_iter().map(describe).collect()
 }
@@ -82,5 +83,16 @@ fn jobs_and_capabilities() {
     env.write("kiln/capability-registry.json", json!({ "capabilities": [capability] }).to_string());
     survives(&env, "store capabilities check", |env| {
         one(column(&env.json("store capabilities list")["capabilities"], "status").join(" "))
+    });
+}
+
+/// Each dispatch makes a handoff with a new id, so only their sizes count.
+#[test]
+#[ignore = "needs strace and namespaces"]
+fn dispatching() {
+    survives(&with_git(dispatch::ready().0), "store dispatch fire --task go --live --in pi", |env| {
+        let sizes =
+            handoffs(env).into_iter().map(|(id, size)| (format!("{} {size}", id == "fire-0001"), size));
+        sizes.collect()
     });
 }

@@ -43,15 +43,16 @@ pub fn survives(env: &TestEnv, arguments: &str, state: impl Fn(&TestEnv) -> Stat
     under_faults(&Trial::new(env, Beside::Nothing, arguments, &state), &CALLS);
 }
 
-/// For a command that also changes a server's folder. It runs git so often that signals are sent only at its
-/// flushes; `inbox::kills` has the other steps.
+/// For a command that also changes a server's folder. It runs git so often that signals are sent only at one
+/// `call`; `inbox::kills` has the other steps.
 pub fn survives_with_server(
     env: &TestEnv,
     server: &Path,
+    call: &str,
     arguments: &str,
     state: impl Fn(&TestEnv) -> State,
 ) {
-    under_faults(&Trial::new(env, Beside::Server(server), arguments, &state), &["fsync"]);
+    under_faults(&Trial::new(env, Beside::Server(server), arguments, &state), &[call]);
 }
 
 /// For a command that starts the daemon, which must not outlast its home. Only the command is signalled;

@@ -49,6 +49,10 @@ impl Team {
         &self.hub.root
     }
 
+    pub fn published_card(&self) -> String {
+        self.hub.git_in(INBOX, "show main:baton.card").unwrap()
+    }
+
     /// Those that are in Bob's inbox now.
     pub fn messages(&self) -> Vec<String> {
         let names = self.hub.git_in(INBOX, "ls-tree -z --name-only main").unwrap();

@@ -3,7 +3,7 @@
 use super::*;
 use crate::support::texts;
 
-fn ready() -> (TestEnv, PathBuf) {
+pub fn ready() -> (TestEnv, PathBuf) {
     let env = home();
     let dir = Script::finished(&env).build();
     append(dir.join("HANDOFF.md"), CONTRACT);

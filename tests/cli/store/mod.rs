@@ -4,7 +4,7 @@ mod automatic;
 mod building;
 mod capabilities;
 mod crashes;
-mod dispatch;
+pub mod dispatch;
 mod format;
 mod gate;
 mod integrity;

@@ -14,6 +14,7 @@ pub mod frame;
 pub mod handover;
 pub mod id;
 mod ledger;
+pub mod name;
 mod notice;
 mod outline;
 mod plan;

@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use super::messages::{Desk, approve};
+use super::desk::{Desk, approve};
 use super::mock::Step;
 use crate::link::namespaces::lab::{Host, isolated};
 use crate::link::until;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::desk::{Desk, Seat};
 use super::install;
-use super::messages::{Desk, Seat};
 use super::mock::{MockModel, REPLY, Step, is_turn};
 use crate::store::{CONTRACT, Script, append, document, timeline, wait_until};
 use crate::support::api_rules::History;

@@ -22,7 +22,7 @@ pub use event::{Shown, Whole};
 pub use find::{Criteria, Findings, Row, Searches};
 pub use page::{Page, Start};
 pub use policy::Policy;
-pub use profile::{NameSource, Profile};
+pub use profile::Profile;
 pub use quote::{Briefing, shorten_brief};
 
 use crate::resolve::split;

@@ -7,12 +7,12 @@ use std::time::Duration;
 use baton_agents::live::Running;
 use baton_agents::{Agent, Source};
 use baton_session::Session;
+use baton_session::name::{NameSource, Naming, clean};
 use baton_state::Label;
 
 use super::checks::{check, split};
 use super::descriptions::may_be;
 use super::hub::Hub;
-use super::names::{clean, name};
 use super::presence::RECENT;
 use crate::protocol::{Code, LiveSession, MAX_NAME, Presence, Refusal, Who};
 
@@ -199,4 +199,9 @@ impl Hub {
             host_name: None,
         })
     }
+}
+
+fn name(who: &Who, label: Label, session: Option<&Session>, cwd: Option<&str>) -> (String, NameSource) {
+    let title = session.and_then(|session| session.title.as_deref());
+    Naming { explicit: label.name.as_deref(), title, cwd, agent: &who.agent, id: &who.id }.name()
 }

@@ -12,7 +12,6 @@ mod directory;
 mod follower;
 mod hub;
 mod logging;
-mod names;
 mod presence;
 mod rates;
 mod search;

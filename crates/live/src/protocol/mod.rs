@@ -14,14 +14,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 pub use messages::{Fetched, Filter, Kind, Message, Mode, Receipt, Scope, State, Subscription};
-pub use sessions::{Announcement, LiveSession, NameSource, Place, Presence, Standing, Who, short_host};
+pub use sessions::{Announcement, LiveSession, Place, Presence, Standing, Who, short_host};
 
 pub(crate) const VERSION: u32 = 1;
 /// A hook passes on a whole prompt.
 pub(crate) const MAX_REQUEST: u64 = 8 << 20;
 /// Longer text is cut, and marked as cut.
 pub const MAX_TEXT: usize = 7 << 10;
-pub const MAX_NAME: usize = 96;
+pub const MAX_NAME: usize = baton_session::name::MAX_BYTES;
 pub const MAX_ID: usize = 128;
 /// After the `@` of a target, for this host.
 pub(crate) const HERE: &str = "local";

@@ -1,6 +1,7 @@
 //! Who a session is, and where and how it runs.
 
 use baton_agents::live::Process;
+use baton_session::name::NameSource;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -54,14 +55,6 @@ pub struct LiveSession {
     pub host_id: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub host_name: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NameSource {
-    Explicit,
-    Native,
-    Fallback,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

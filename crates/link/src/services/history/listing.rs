@@ -2,9 +2,10 @@
 
 use baton_agents::Agent;
 use baton_history::Filter;
-use baton_history::view::{Criteria, Findings, NameSource, Profile};
+use baton_history::view::{Criteria, Findings, Profile};
 use baton_session::Session;
 use baton_session::id::keep_named;
+use baton_session::name::NameSource;
 
 use super::MOST_ROWS;
 use crate::services::{Error, Peer};

@@ -7,11 +7,11 @@ use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use baton_session::Redactor;
+use baton_session::name;
 use baton_session::text::{count, one_line, printable};
 use parking_lot::Mutex;
 
 use super::super::hub::{Core, Hub};
-use super::super::names::clean_name;
 use super::super::text::fit;
 use crate::line;
 use crate::mailbox::FeedEvent;
@@ -142,7 +142,7 @@ impl Hub {
             id: new_id(),
             kind,
             from: Some(place.who.clone()),
-            from_name: clean_name(&item.from_name),
+            from_name: name::received(&item.from_name),
             text: String::new(),
             reply_to: item.reply_to.map(|earlier| one_line(&printable(&earlier), MAX_ID)),
             at: self.env.now(),

@@ -5,13 +5,13 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use baton_session::name;
 use baton_session::text::{one_line, printable};
 use baton_state::hosts::{Grants, Host};
 use parking_lot::Mutex;
 
 use super::super::checks::check_remote;
 use super::super::hub::Hub;
-use super::super::names::clean_name;
 use super::Abroad;
 use crate::protocol::{LiveSession, Presence, Refusal};
 use crate::remote::{Call, MAX_LISTED};
@@ -153,9 +153,9 @@ impl Hub {
 fn checked(session: LiveSession) -> Option<LiveSession> {
     check_remote(&session.who).ok()?;
     Some(LiveSession {
-        name: clean_name(&session.name),
+        name: name::received(&session.name),
         cwd: session.cwd.map(|cwd| one_line(&printable(&cwd), MAX_PATH)),
-        branch: session.branch.as_deref().map(clean_name),
+        branch: session.branch.as_deref().map(name::received),
         presence: if session.presence == Presence::Observed { Presence::Observed } else { Presence::Live },
         is_private: false,
         host_id: None,

@@ -5,11 +5,11 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Instant;
 
+use baton_session::name;
 use baton_state::hosts::Host;
 
 use super::super::checks::{check, check_remote};
 use super::super::hub::{Core, Hub};
-use super::super::names::clean_name;
 use super::super::report;
 use super::PATIENCE;
 use crate::line::{self, write};
@@ -110,7 +110,7 @@ impl Hub {
             return Err(not_found(&to));
         }
         let message = Message {
-            from_name: from.as_ref().map_or(message.from_name.clone(), |_| clean_name(&from_name)),
+            from_name: from.as_ref().map_or(message.from_name.clone(), |_| name::received(&from_name)),
             from,
             host_id: Some(host.id.clone()),
             host_name: Some(host.name.clone()),

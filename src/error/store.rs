@@ -31,6 +31,7 @@ impl From<Error> for CliError {
                 .hint("give a transcript, a log, or a session's id from `baton list`"),
             Error::NotPlain { .. } => failed.hint("remove it, or put a plain file or folder in its place"),
             Error::TooLarge { .. } => failed.hint("nothing was changed"),
+            Error::Edited { .. } => failed.hint("the edit was kept; run this again"),
             Error::Locked { .. } => {
                 failed.with_code(BUSY_OR_DENIED).hint("run this again when it has finished")
             }

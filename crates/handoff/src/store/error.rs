@@ -18,6 +18,8 @@ pub enum Error {
     TooLarge { path: PathBuf, most: u64 },
     #[error("another baton has held {} for too long", path.display())]
     Locked { path: PathBuf },
+    #[error("{} was edited while baton was writing it", path.display())]
+    Edited { path: PathBuf },
 
     #[error("no handoff in {} matches {prefix:?}", root.display())]
     NoMatch { prefix: String, root: PathBuf },

@@ -79,12 +79,13 @@ impl Store<'_> {
                 }
                 let revisions = theirs.manifest.number("revisions").max(ours.manifest.number("revisions"));
                 theirs.manifest.set("revisions", revisions);
-                theirs.place = ours.place;
+                (theirs.place, theirs.brief_as_read) = (ours.place, ours.brief_as_read);
                 "it is ahead of the one here"
             }
             None => {
                 theirs.place =
                     layout::vacant(root, &theirs.place.project, &theirs.place.folder, &report.session)?;
+                theirs.brief_as_read = None;
                 "it is new"
             }
         };

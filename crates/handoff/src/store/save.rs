@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use super::contract::Contract;
 use super::disk::{self, Lock};
-use super::layout::{MANIFEST, Place, SIGNATURE};
+use super::hashing::sha256;
+use super::layout::{BRIEF, MANIFEST, Place, SIGNATURE};
 use super::manifest::{CONTRACT_HASH, Details, FORMAT, HASH, Manifest};
 use super::render::{FILES, View};
 use super::turn::{Class, Turn};
@@ -22,6 +23,8 @@ pub(super) struct Handoff {
     pub details: Details,
     pub turns: Vec<Turn>,
     pub contract: Contract,
+    /// The hash of the `HANDOFF.md` that saving replaces, as it was read. Its author takes no lock.
+    pub brief_as_read: Option<String>,
     /// baton has never written it.
     pub is_from_old_tool: bool,
 }
@@ -29,7 +32,7 @@ pub(super) struct Handoff {
 impl Handoff {
     pub fn new(place: Place, manifest: Manifest) -> Self {
         let (details, turns, contract) = Default::default();
-        Self { place, manifest, details, turns, contract, is_from_old_tool: false }
+        Self { place, manifest, details, turns, contract, brief_as_read: None, is_from_old_tool: false }
     }
 
     pub fn watermark(&self) -> i64 {
@@ -109,7 +112,14 @@ impl Store<'_> {
                 disk::create(&dir.join(name), |out| render(&view, manifest.text(HASH), out))?;
             }
             disk::create(&dir.join(MANIFEST), |out| out.write_all(text.as_bytes()))?;
-            disk::create(&dir.join(SIGNATURE), |out| out.write_all(signature.as_bytes()))
+            disk::create(&dir.join(SIGNATURE), |out| out.write_all(signature.as_bytes()))?;
+            let path = from.unwrap_or(&handoff.place).dir(root).join(BRIEF);
+            match &handoff.brief_as_read {
+                Some(hash) if *hash != sha256(disk::read(&path)?.unwrap_or_default()) => {
+                    Err(Error::Edited { path })
+                }
+                _ => Ok(()),
+            }
         })?;
         handoff.as_stored(root, |stored| {
             from.iter().try_for_each(|from| database.forget_signed(stored.root, &from.to_string()))?;
@@ -118,5 +128,31 @@ impl Store<'_> {
         let objective = view.objective;
         (handoff.manifest, handoff.details) = (manifest, details);
         self.catalogue(lock, handoff, from, &objective)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use baton_state::{Env, Settings};
+
+    use super::*;
+    use crate::store::Build;
+
+    #[test]
+    fn a_contract_that_is_added_during_a_write_is_kept() {
+        let home = tempfile::tempdir().unwrap();
+        let (env, settings, log) =
+            (Env::isolated(home.path()), Settings::default(), home.path().join("kiln.txt"));
+        std::fs::write(&log, "user: Check the cone.\nai: Done.\n").unwrap();
+        let store = Store::open(&env, &settings, Box::new(|_| None)).unwrap();
+        store.build(&Build { source: log.display().to_string(), ..Build::default() }).unwrap();
+
+        let lock = Lock::for_writing(store.root()).unwrap();
+        let (mut handoff, _) = store.load_prefix(&lock, "kiln").unwrap();
+        let path = handoff.place.dir(store.root()).join(BRIEF);
+        let edited = std::fs::read_to_string(&path).unwrap() + "RESULT: DONE\n";
+        std::fs::write(&path, &edited).unwrap();
+        assert!(matches!(store.save(&lock, &mut handoff, None), Err(Error::Edited { .. })));
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), edited);
     }
 }

@@ -120,6 +120,7 @@ impl Store<'_> {
         check_timeline(&mut handoff, &read(TIMELINE)?.unwrap_or_default(), &mut report);
 
         let brief = read(BRIEF)?.unwrap_or_default();
+        handoff.brief_as_read = Some(sha256(&brief));
         let brief = decode(&brief).replace("\r\n", "\n").replace('\r', "\n");
         let quoted = if handoff.is_from_old_tool { &handoff.turns[..] } else { &[] };
         handoff.contract = Parts::of(&brief, handoff.is_from_old_tool).contract(quoted);

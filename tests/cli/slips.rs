@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::bundles::Pair;
 use crate::link::{Machine, fails};
-use crate::support::{TestEnv, column};
+use crate::support::{TestEnv, column, texts};
 
 fn run(env: &TestEnv, commands: &[&str]) -> String {
     commands.iter().map(|command| format!("$ baton {command}\n{}", env.run(command))).collect()
@@ -80,4 +80,15 @@ fn an_accepted_file_is_deleted_only_with_consent() {
     assert!(exists());
     assert_eq!(laptop.test.json("files cancel plan.txt --yes")["state"], json!("cancelled"));
     assert!(!exists());
+}
+
+#[test]
+fn a_file_that_is_not_utf8_is_never_misread_in_silence() {
+    let env = TestEnv::empty();
+    env.write("kiln/log.txt", b"User: caf\xe9\nAI: Yes.\n\xef\xbb\xbfUser: More.\n");
+    let shown = env.json("show log.txt");
+    assert_eq!(texts(&shown, "prompt"), ["caf\u{fffd}", "More."]);
+    assert!(shown["warnings"][0].as_str().unwrap().ends_with("lost 1 character; save the log as UTF-8"));
+    env.write(".config/baton/config.toml", b"[identity]\nname = 'Jos\xe9'\n");
+    fails(env.run("config"), 1, "line 2 is not UTF-8");
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
+use std::io;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
@@ -16,6 +17,18 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     };
     let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
     Cow::Owned(String::from_utf16_lossy(units.strip_prefix(&[0xfeff]).unwrap_or(&units)))
+}
+
+/// The same for a file in which a changed letter would change the meaning, such as a path or a name.
+pub fn decode_exactly(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
+    let Some(fault) = str::from_utf8(bytes).err().filter(|_| !is_utf16(bytes)) else {
+        return Ok(decode(bytes));
+    };
+    let line = bytes[..fault.valid_up_to()].split(|byte| *byte == b'\n').count();
+    Err(io::Error::new(
+        io::ErrorKind::InvalidData,
+        format!("line {line} is not UTF-8; save the file as UTF-8"),
+    ))
 }
 
 /// Whether a file that starts with these bytes is UTF-16.

@@ -119,7 +119,10 @@ fn the_old_settings_are_read_as_any_editor_saves_them() {
         &format!("{SKILL}/config.json"),
         utf16("\u{feff}{\"Repo_Name\": \" Box \", \"private\": false}".into()),
     );
-    bob.write(&format!("{SKILL}/trust.json"), "\u{feff}{\r\n\"trusted_senders\": [\" ALICE \"]\r\n}\r\n");
+    bob.write(
+        &format!("{SKILL}/trust.json"),
+        "\u{feff}{\r\n\"trusted_senders\": [\" @ALICE \", \"\"]\r\n}\r\n",
+    );
     assert!(failure(&bob, "inbox init", 2).contains("Create the PUBLIC repository bob/box"));
     bob.json("inbox init --yes --invite alice");
     let clone = Checkout::of(&hub, "bob/box", "alice");
@@ -129,6 +132,8 @@ fn the_old_settings_are_read_as_any_editor_saves_them() {
 
     bob.write(&format!("{SKILL}/trust.json"), "{\"trusted_senders\": [\"alice\",]}");
     assert!(failure(&bob, "inbox", 1).contains("trust.json is not valid JSON"));
+    bob.write(&format!("{SKILL}/trust.json"), r#"{"trusted_senders": ["alice, carol"]}"#);
+    assert!(failure(&bob, "inbox", 1).contains("alice, carol"));
     assert!(hub.git_in("bob/box", &format!("show main:{LINK_FILE}")).is_some());
     bob.write(&format!("{SKILL}/config.json"), r#"{"repo_name": "my box"}"#);
     assert!(failure(&bob, "inbox", 1).contains("config.json: repo_name is \"my box\""));

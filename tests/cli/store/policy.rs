@@ -56,6 +56,23 @@ fn a_verdict_follows_from_the_risk_and_where_a_path_really_leads() {
 }
 
 #[test]
+fn a_denial_holds_however_it_is_typed_or_saved() {
+    let env = home();
+    let evaluate = "policy evaluate --policy p.json --risk R1 --target";
+    let denying =
+        |root: &str| policy([" Allow", "", ""]).to_string().replace("vault", root).replace("R1", "r1");
+    for root in ["Données", "Donne\u{301}es", " DONNÉES "] {
+        env.write("kiln/p.json", denying(root));
+        assert_eq!(exits(&env, 3, &format!("{evaluate} Données/a"))["classification"], "denied", "{root}");
+        exits(&env, 0, &format!("{evaluate} Donnees/a"));
+    }
+    env.write("kiln/p.json", denying("Données/*"));
+    assert!(fails(&env, 2, &format!("{evaluate} a")).stderr.contains("is a pattern"));
+    env.write("kiln/p.json", denying("Données").chars().map(|c| c as u8).collect::<Vec<u8>>());
+    assert!(fails(&env, 2, &format!("{evaluate} a")).stderr.contains("line 1 is not UTF-8"));
+}
+
+#[test]
 fn a_projects_policy_only_makes_yours_stricter() {
     let env = home();
     env.write("kiln/permission-policy.json", policy(["deny", "allow", "allow"]).to_string());

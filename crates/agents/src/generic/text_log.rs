@@ -64,7 +64,12 @@ impl Format for TextLog {
         if let Some((_, text)) = turns.last_mut().filter(|_| log.ends_with('\n')) {
             text.push('\n');
         }
-        Ok(Box::new(Turns { path, turns, stray_lines }))
+        Ok(Box::new(Turns {
+            path,
+            turns,
+            stray_lines,
+            lost: log.matches(char::REPLACEMENT_CHARACTER).count(),
+        }))
     }
 
     fn decode(&self, turn: Json<'_>, _source: &Source) -> Vec<Piece> {
@@ -90,6 +95,8 @@ struct Turns {
     path: PathBuf,
     turns: Vec<(&'static str, String)>,
     stray_lines: usize,
+    /// Characters that could not be read.
+    lost: usize,
 }
 
 impl Records for Turns {
@@ -97,6 +104,12 @@ impl Records for Turns {
         if self.stray_lines > 0 {
             visitor.damage(
                 format!("skipped {} before the first turn", text::count(self.stray_lines, "line")),
+                false,
+            );
+        }
+        if self.lost > 0 {
+            visitor.damage(
+                format!("lost {}; save the log as UTF-8", text::count(self.lost, "character")),
                 false,
             );
         }
@@ -121,7 +134,8 @@ fn read_text(path: &Path, limit: u64) -> Result<String, Error> {
     let mut bytes = Vec::new();
     File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).map_err(Error::read(path))?;
     // A log captured from a terminal has colour codes around its markers, and may end lines in CR.
-    Ok(text::printable(&text::decode(&bytes)).into_owned())
+    // Logs that were joined each keep their byte order mark.
+    Ok(text::printable(&text::decode(&bytes)).replace("\n\u{feff}", "\n"))
 }
 
 /// Each line, with its marker unless that is inside a code fence.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Error;
+use super::{Error, Login};
 use crate::identity::Contacts;
 
 const SKILLS: [&str; 2] = ["opencode-handoff", "opencode-handoff-p2p"];
@@ -26,7 +26,7 @@ pub(super) struct OldConfig {
 
 #[derive(Deserialize)]
 struct OldTrust {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "logins")]
     trusted_senders: Vec<String>,
     #[serde(default = "yes")]
     require_signed_commits: bool,
@@ -59,7 +59,7 @@ impl Trust {
         let listed = files.iter().flat_map(|file| &file.trusted_senders);
         let pinned = contacts.all().iter().filter_map(|contact| Some(&contact.account.as_ref()?.login));
         Ok(Self {
-            logins: listed.chain(pinned).map(|login| login.trim().to_ascii_lowercase()).collect(),
+            logins: listed.chain(pinned).map(|login| login.to_ascii_lowercase()).collect(),
             requires_signature: files.is_empty() || files.iter().any(|file| file.require_signed_commits),
             has_file: !files.is_empty(),
         })
@@ -85,6 +85,13 @@ fn read<T: DeserializeOwned>(env: &Env, name: &str) -> Result<Vec<T>, Error> {
         found.push(parsed.map_err(|error| Error::OldValue { path, detail: detail(error) })?);
     }
     Ok(found)
+}
+
+/// An entry that can be nobody's would have the links of whoever was meant deleted.
+fn logins<'de, D: serde::Deserializer<'de>>(list: D) -> Result<Vec<String>, D::Error> {
+    let entries = Vec::<String>::deserialize(list)?;
+    let given = entries.iter().map(|entry| entry.trim().trim_start_matches('@')).filter(|it| !it.is_empty());
+    given.map(|entry| Ok(Login::parse(entry).map_err(serde::de::Error::custom)?.to_string())).collect()
 }
 
 fn yes() -> bool {

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use baton_session::text::{decode, is_utf16, one_line, printable};
+use baton_session::text::{decode_exactly, one_line, printable};
 use serde_json::{Map, Value};
 
 use super::schema::{Decision, NextAction};
@@ -135,10 +135,7 @@ fn next_action(next: &Field<'_>) -> Result<NextAction, Invalid> {
 
 fn read(path: &Path) -> io::Result<String> {
     let bytes = baton_state::fs::read_at_most(path, MAX_BYTES)?;
-    if !is_utf16(&bytes) && str::from_utf8(&bytes).is_err() {
-        return Err(io::Error::other("it is neither UTF-8 nor UTF-16"));
-    }
-    Ok(decode(&bytes).into_owned())
+    Ok(decode_exactly(&bytes)?.into_owned())
 }
 
 fn edit_fields(fields: &mut Map<String, Value>, edit: &mut dyn FnMut(&mut String)) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use baton_session::text::decode;
+use baton_session::text::decode_exactly;
 use baton_state::Env;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -131,7 +131,7 @@ pub(super) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     let bad = |reason: String| Error::BadFile { path: path.to_owned(), reason };
     let real = path.canonicalize().map_err(|error| bad(error.to_string()))?;
     let bytes = disk::read_up_to(&real, MAX_FILE)?.unwrap_or_default();
-    let text = decode(&bytes);
+    let text = decode_exactly(&bytes).map_err(|error| bad(error.to_string()))?;
     if !text.trim_start().starts_with('{') {
         return Err(bad("it is not a JSON object".to_owned()));
     }

@@ -131,7 +131,7 @@ fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
         Err(error) if fs::is_absent(&error) => return Ok(Vec::new()),
         Err(error) => return Err(Error::io("read", path)(error)),
     };
-    let source = text::decode(&bytes);
+    let source = text::decode_exactly(&bytes).map_err(Error::io("read", path))?;
     let mut tables: Table = source.parse().map_err(|error: toml::de::Error| {
         let line = error
             .span()

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::paths::real;
 use super::{Request, Risk};
@@ -127,9 +128,28 @@ impl Policy {
             .into_iter()
             .flatten()
         {
-            *root = text(&beside(env, dir, Path::new(root)));
+            if root.contains('*') {
+                let reason =
+                    format!("{root:?} is a pattern, and a root is a folder with all that is below it");
+                return Err(Error::BadFile { path: path.to_owned(), reason });
+            }
+            *root = text(&beside(env, dir, Path::new(root.trim())));
         }
-        Ok(Self { file: Some(text(path)), ..policy })
+        let upper = |word: &String| word.trim().to_uppercase();
+        Ok(Self {
+            file: Some(text(path)),
+            risk_to_level: policy
+                .risk_to_level
+                .iter()
+                .map(|(risk, level)| (upper(risk), upper(level)))
+                .collect(),
+            grants: policy
+                .grants
+                .iter()
+                .map(|(level, grant)| (upper(level), grant.trim().to_lowercase()))
+                .collect(),
+            ..policy
+        })
     }
 
     fn usual(env: &Env, workspace: &Path) -> Self {
@@ -198,12 +218,17 @@ impl Policy {
         let Some(target) = real(path) else { return (Classification::External, path.to_owned()) };
         let is_under = |root: &Path| real(root).is_some_and(|root| target.starts_with(root));
         let is_in = |roots: &[String]| roots.iter().any(|root| is_under(Path::new(root)));
+        // To close too much is the safe mistake, and some file systems ignore these differences too.
+        let is_loosely_in = |roots: &[String]| {
+            let mut roots = roots.iter().filter_map(|root| real(Path::new(root)));
+            roots.any(|root| folded(&target).starts_with(folded(&root)))
+        };
         // A store may come with a project, whose link must not make a workspace of its target.
         let is_state = !state_dir.is_symlink() && is_under(state_dir);
         let classes = [
-            (is_in(&self.denied_roots), Classification::Denied),
+            (is_loosely_in(&self.denied_roots), Classification::Denied),
             (is_state || is_in(&self.approved_workspaces), Classification::ApprovedWorkspace),
-            (is_in(&self.personal_data_roots), Classification::PersonalData),
+            (is_loosely_in(&self.personal_data_roots), Classification::PersonalData),
             (is_in(&self.system_read_only_roots), Classification::SystemReadOnly),
         ];
         (
@@ -218,4 +243,9 @@ impl Policy {
 
 fn text(path: &Path) -> String {
     path.to_string_lossy().into_owned()
+}
+
+/// Without letter case, and with one spelling for each accent.
+fn folded(path: &Path) -> PathBuf {
+    text(path).to_lowercase().nfc().collect::<String>().into()
 }

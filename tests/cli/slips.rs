@@ -92,3 +92,27 @@ fn a_file_that_is_not_utf8_is_never_misread_in_silence() {
     env.write(".config/baton/config.toml", b"[identity]\nname = 'Jos\xe9'\n");
     fails(env.run("config"), 1, "line 2 is not UTF-8");
 }
+
+#[test]
+fn a_session_does_not_match_what_baton_told_it_of_another() {
+    let env = TestEnv::empty();
+    let call = |id: &str, name: &str, output: &str| {
+        let result = json!({ "type": "tool_result", "tool_use_id": id, "content": output });
+        [("assistant", json!({ "type": "tool_use", "id": id, "name": name, "input": {} })), ("user", result)]
+    };
+    let opening = [("user", json!({ "type": "text", "text": "Look around." }))];
+    let calls =
+        [call("a", "mcp__baton__list_sessions", "cobalt"), call("b", "mcp__baton__read_messages", "umber")];
+    let record = |(index, (role, part)): (usize, &(&str, serde_json::Value))| {
+        let (uuid, parent) = (format!("u{index}"), index.checked_sub(1).map(|it| format!("u{it}")));
+        let message = json!({ "id": uuid, "role": role, "content": [part] });
+        format!(
+            "{}\n",
+            json!({ "type": role, "uuid": uuid, "parentUuid": parent, "sessionId": "s1", "message": message })
+        )
+    };
+    let records = opening.iter().chain(calls.iter().flatten()).enumerate().map(record);
+    env.write(".claude/projects/-kiln/s1.jsonl", records.collect::<String>());
+    let hits = |query| env.json(&format!("search {query}"))["hits"].as_array().unwrap().len();
+    assert_eq!(["cobalt", "-e cobalt", "umber"].map(hits), [0, 0, 1]);
+}

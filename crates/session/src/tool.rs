@@ -106,6 +106,11 @@ pub enum Outcome {
 }
 
 impl ToolCall {
+    /// Whether it is one of the tools that baton gives an agent, under any agent's prefix.
+    pub fn is_batons_own(&self) -> bool {
+        self.name.split(|c: char| !c.is_alphanumeric()).any(|part| part == "baton")
+    }
+
     /// What was called on what: a command, a path, a pattern. It may span lines.
     pub fn subject(&self) -> String {
         match &self.action {

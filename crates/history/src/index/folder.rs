@@ -15,7 +15,7 @@ use super::manifest::Manifest;
 use super::store::{Fault, Store};
 
 /// Raise it when the meaning of stored bytes changes. A change to a reader needs nothing here.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const ENDING: &str = ".sqlite";
 /// The names of over a million sessions.
 const MOST_LISTINGS_BYTES: u64 = 128 << 20;

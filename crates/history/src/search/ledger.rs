@@ -18,6 +18,8 @@ pub(crate) struct Ledger {
     title: String,
     retracted: BTreeSet<EventId>,
     edits: BTreeMap<EventId, Edit>,
+    /// Calls whose output repeats other sessions, and would make this one match whatever those do.
+    echoes: BTreeSet<EventId>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,6 +64,7 @@ impl Ledger {
                 self.events.truncate(id as usize);
                 self.retracted.split_off(&id);
                 self.edits.split_off(&id);
+                self.echoes.split_off(&id);
             }
         }
     }
@@ -81,7 +84,11 @@ impl Ledger {
         self.events.resize(self.events.len().max(id as usize + 1), [None; 2]);
         self.events[id as usize] = [own, None];
         self.edits.remove(&id);
+        self.echoes.remove(&id);
         let Some(call) = call else { return };
+        if call.is_batons_own() && !call.name.ends_with("read_messages") {
+            self.echoes.insert(id);
+        }
         let paths: Vec<String> = call.action.changed_paths().into_iter().map(str::to_owned).collect();
         if !paths.is_empty() {
             self.edits
@@ -93,6 +100,9 @@ impl Ledger {
     }
 
     fn result(&mut self, id: EventId, place: Place, result: &ToolResult, sink: Sink<'_>) {
+        if self.echoes.contains(&id) {
+            return;
+        }
         let text = document::without_escapes(&result.content.text);
         let number = self.add(id, place, Field::Output, text, None, sink);
         if let Some([_, output]) = self.events.get_mut(id as usize) {

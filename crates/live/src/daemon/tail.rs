@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use baton_session::text::{hash, one_line, printable};
-use baton_session::{Body, Change, EventId, Outcome, ToolCall, frame};
+use baton_session::{Body, Change, EventId, Outcome, frame};
 use jiff::Timestamp;
 
 use super::secrets::Secrets;
@@ -107,7 +107,8 @@ impl Tail {
                 let (shown, _) = fit(text.clone(), self.secrets.redactor());
                 self.share(FeedEvent::new(Kind::Activity, shown), hash(text), is_rewrite);
             }
-            Body::Tool(call) if !is_batons_own(call) => {
+            // That a session sends or reads messages is no news, and telling of it would make more.
+            Body::Tool(call) if !call.is_batons_own() => {
                 let tool = (one_line(&printable(&call.name), 64), call.action.name());
                 let outcome = call.result.as_ref().map(|result| result.outcome);
                 if outcome.is_none_or(|outcome| outcome == Outcome::Running)
@@ -167,9 +168,4 @@ impl Tail {
             self.news.gap = Some("Too many events came at once, so the earlier ones were dropped.");
         }
     }
-}
-
-/// That a session sends or reads messages is no news, and telling of it would make more.
-fn is_batons_own(call: &ToolCall) -> bool {
-    call.name.split(|c: char| !c.is_alphanumeric()).any(|part| part == "baton")
 }

@@ -50,7 +50,11 @@ pub fn run(args: &Args) -> Result<(), CliError> {
     let mut text = Vec::new();
     match args.reader {
         Reader::Bash => clap_complete::generate(Shell::Bash, &mut baton, "baton", &mut text),
-        Reader::Zsh => clap_complete::generate(Shell::Zsh, &mut baton, "baton", &mut text),
+        Reader::Zsh => {
+            clap_complete::generate(Shell::Zsh, &mut baton, "baton", &mut text);
+            // After a word of an argument that is written with two colons, zsh offers no more flags.
+            text = String::from_utf8_lossy(&text).replace("\n'*::", "\n'*:").into_bytes();
+        }
         Reader::Fish => clap_complete::generate(Shell::Fish, &mut baton, "baton", &mut text),
         Reader::Man => manual(&baton, &mut text)?,
     }

@@ -116,3 +116,21 @@ fn a_session_does_not_match_what_baton_told_it_of_another() {
     let hits = |query| env.json(&format!("search {query}"))["hits"].as_array().unwrap().len();
     assert_eq!(["cobalt", "-e cobalt", "umber"].map(hits), [0, 0, 1]);
 }
+
+#[test]
+fn a_newer_mailbox_is_named() {
+    let env = TestEnv::empty();
+    env.write(".local/state/baton/mailbox.sqlite", "");
+    let mailbox = rusqlite::Connection::open(env.home.join(".local/state/baton/mailbox.sqlite")).unwrap();
+    mailbox.pragma_update(None, "user_version", 99).unwrap();
+    fails(env.run("live"), 1, "mailbox.sqlite has format 99");
+    assert!(env.run("doctor").stdout.contains("mailbox.sqlite has format 99"));
+}
+
+#[test]
+fn a_dry_run_names_the_worktree_that_it_would_continue_in() {
+    let pair = Pair::new();
+    pair.send("");
+    let cwd = |flag| pair.bob.json(&format!("resume ../fix.baton --in pi --worktree {flag}"))["cwd"].take();
+    assert_eq!(cwd("--dry-run"), cwd("--yes --no-launch"));
+}

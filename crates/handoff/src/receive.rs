@@ -106,7 +106,12 @@ impl<'a> Arrival<'a> {
             subdirectory: code.map_or("", |code| &code.directory),
         };
         let request = Request { cwd: Some(cwd), ..request.clone() };
-        hand_over(env, self.source, self.target(env, &request)?, &request, Some(&delivery))
+        let mut resumed =
+            hand_over(env, self.source, self.target(env, &request)?, &request, Some(&delivery))?;
+        if let Some(unmade) = applied.filter(|applied| request.dry_run && !applied.cwd.is_dir()) {
+            resumed.cwd = unmade.cwd.to_string_lossy().into_owned();
+        }
+        Ok(resumed)
     }
 
     /// In the sender's repository, the directory that the session ran in.

@@ -16,5 +16,6 @@ mod transport;
 pub use client::{Client, Stream};
 pub use daemon::{log, serve};
 pub use error::{Error, with_causes};
+pub use mailbox::check_mailbox;
 pub use paths::Paths;
 pub use transport::{Daemon, Service, Splice, Transport};

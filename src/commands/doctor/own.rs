@@ -1,6 +1,7 @@
 //! baton's own files and its daemon.
 
 use std::fs::{File, TryLockError};
+use std::path::Path;
 use std::time::Duration;
 
 use baton_agents::install::Launch;
@@ -84,8 +85,20 @@ fn daemon(env: &Env) -> Check {
             "it is running, but does not answer",
             format!("end the process that `lsof {}` names; waiting messages are kept", lock.display()),
         ),
-        Err(baton_live::Error::NotRunning) => Check::ok("daemon", "not running; it starts on demand"),
+        Err(baton_live::Error::NotRunning) => mailbox(&Paths::new(env).mailbox),
         Err(error) => Check::fault("daemon", describe(&error), restart),
+    }
+}
+
+/// Of a daemon that is not running.
+fn mailbox(path: &Path) -> Check {
+    match baton_live::check_mailbox(path) {
+        Ok(()) => Check::ok("daemon", "not running; it starts on demand"),
+        Err(error @ baton_live::Error::State(_)) => Check::fault("daemon", describe(&error), "upgrade baton"),
+        Err(error) => {
+            let remedy = format!("move {} aside, and lose the messages that wait", path.display());
+            Check::fault("daemon", describe(&error), remedy)
+        }
     }
 }
 

@@ -70,6 +70,7 @@ impl Client {
                     // One that was killed is worth starting again. One that refused to run is not.
                     let status = started.as_ref().and_then(|(_, ended)| ended.try_recv().ok());
                     if status.and_then(|status| status.code()).is_some_and(|code| code != 0) {
+                        crate::check_mailbox(&Paths::new(&self.env).mailbox)?;
                         return Err(failure);
                     }
                     if started.as_ref().is_none_or(|(at, _)| at.elapsed() > START_AGAIN) {

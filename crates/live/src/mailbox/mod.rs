@@ -1,4 +1,4 @@
-//! What the daemon must not lose. Only the daemon opens it.
+//! What the daemon must not lose. Only the daemon writes to it.
 //!
 //! It is not part of the state database, whose journal must work in a read-only home and so costs
 //! several flushes for each change. Here an accepted message costs one, and anything else none.
@@ -15,7 +15,7 @@ use std::fs::File;
 use std::path::Path;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Params, Row};
+use rusqlite::{Connection, OpenFlags, Params, Row};
 
 pub(crate) use feeds::{FeedEvent, unlabelled};
 pub(crate) use messages::{Direct, MAX_WAITING};
@@ -45,11 +45,7 @@ impl Mailbox {
     pub fn open(path: &Path) -> std::result::Result<Self, Error> {
         baton_state::fs::open_private(path)?;
         let connection = Connection::open(path)?;
-        let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        let known = MIGRATIONS.len() as u32;
-        if found > known {
-            return Err(baton_state::Error::NewerFormat { path: path.to_owned(), found, known }.into());
-        }
+        let found = known_format(&connection, path)?;
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST",
         )?;
@@ -131,4 +127,19 @@ fn from_json<T: serde::de::DeserializeOwned>(row: &Row<'_>, column: usize) -> Re
 
 fn time(milliseconds: i64) -> Timestamp {
     Timestamp::from_millisecond(milliseconds).unwrap_or_default()
+}
+
+/// Fails if a daemon could not open the mailbox at `path`.
+pub fn check_mailbox(path: &Path) -> std::result::Result<(), Error> {
+    let open = || Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
+    if path.exists() { known_format(&open()?, path).map(drop) } else { Ok(()) }
+}
+
+fn known_format(connection: &Connection, path: &Path) -> std::result::Result<u32, Error> {
+    let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    let known = MIGRATIONS.len() as u32;
+    if found > known {
+        return Err(baton_state::Error::NewerFormat { path: path.to_owned(), found, known }.into());
+    }
+    Ok(found)
 }

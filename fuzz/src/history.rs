@@ -85,7 +85,7 @@ pub const CURSORS: Target = Target {
     seeds: |home| {
         let session = view(home).session(ID, None).unwrap();
         let cursor = session.page(&Start::Position(1), 2, home.env.now()).unwrap().next_cursor.unwrap();
-        crate::seeds(&[&cursor[..cursor.len() - CHECK_DIGITS], "2."])
+        crate::seeds(&[&cursor[..cursor.len() - CHECK_DIGITS], "0."])
     },
     run: |home, bytes| {
         let (body, mut view) = (String::from_utf8_lossy(bytes), view(home));

@@ -41,6 +41,7 @@ fn the_other_shells_and_the_man_page_know_nested_commands_and_their_flags() {
         let text = env.run(&format!("completions {reader}")).stdout;
         assert!(["forget", "budget", "revoke"].iter().all(|word| text.contains(word)), "{reader}");
     }
+    assert!(env.run("completions zsh").stdout.contains("\n'*:query"), "no flag completes after a word");
 }
 
 #[test]

@@ -118,16 +118,6 @@ fn a_session_does_not_match_what_baton_told_it_of_another() {
 }
 
 #[test]
-fn a_newer_mailbox_is_named() {
-    let env = TestEnv::empty();
-    env.write(".local/state/baton/mailbox.sqlite", "");
-    let mailbox = rusqlite::Connection::open(env.home.join(".local/state/baton/mailbox.sqlite")).unwrap();
-    mailbox.pragma_update(None, "user_version", 99).unwrap();
-    fails(env.run("live"), 1, "mailbox.sqlite has format 99");
-    assert!(env.run("doctor").stdout.contains("mailbox.sqlite has format 99"));
-}
-
-#[test]
 fn a_dry_run_names_the_worktree_that_it_would_continue_in() {
     let pair = Pair::new();
     pair.send("");

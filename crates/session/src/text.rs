@@ -165,12 +165,12 @@ pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
 /// The length of `value` as compact JSON.
 pub(crate) fn json_len(value: &Value) -> usize {
     struct Counter(usize);
-    impl std::io::Write for Counter {
-        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+    impl io::Write for Counter {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
             self.0 += bytes.len();
             Ok(bytes.len())
         }
-        fn flush(&mut self) -> std::io::Result<()> {
+        fn flush(&mut self) -> io::Result<()> {
             Ok(())
         }
     }

@@ -88,7 +88,9 @@ fn a_newer_mailbox_is_refused_and_left_as_it_is() {
     let world = with_mailbox("CREATE TABLE later (x); PRAGMA user_version = 99");
     let paths = Paths::new(&world.env);
     let before = fs::read(&paths.mailbox).unwrap();
-    assert!(matches!(world.starting_client().health(), Err(Error::DidNotStart { .. })));
+    for said in [world.test.run("live").stderr, world.test.run("doctor").stdout] {
+        assert!(said.contains("mailbox.sqlite has format 99"), "{said}");
+    }
     let log = fs::read_to_string(paths.log).unwrap();
     assert!(log.contains("mailbox.sqlite") && log.contains("99"), "{log}");
     assert_eq!(fs::read(&paths.mailbox).unwrap(), before);

@@ -113,22 +113,38 @@ fn builds_on(desk: &Desk, seat: &Seat<'_>, command: &str) {
     desk.env.json(&format!("store verify {}", seat.id));
 }
 
+fn run_headless(desk: &Desk, command: &[&str]) {
+    let output = desk.env.command(command[0]).args(&command[1..]).arg(TASK).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+}
+
+#[track_caller]
+fn builds_after(program: &'static str, command: &[&str]) {
+    let desk = building(program);
+    run_headless(&desk, command);
+    wait_until(|| is_built(&desk.env));
+}
+
 #[test]
 #[ignore = "needs the real agents"]
 fn the_end_of_a_headless_session_starts_a_build() {
-    let headless: [(&str, &[&str]); 5] = [
-        ("claude", &["claude", "-p"]),
-        ("pi", &["pi", "-p"]),
-        ("gemini", &["gemini", "--model", "gemini-2.5-pro", "-p"]),
-        ("opencode1", &["opencode", "run"]),
-        ("opencode2", &["opencode", "run", "--standalone"]),
-    ];
-    for (program, command) in headless {
-        let desk = building(program);
-        let output = desk.env.command(command[0]).args(&command[1..]).arg(TASK).output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-        wait_until(|| is_built(&desk.env));
+    builds_after("claude", &["claude", "-p"]);
+    builds_after("pi", &["pi", "-p"]);
+    builds_after("gemini", &["gemini", "--model", "gemini-2.5-pro", "-p"]);
+    builds_after("opencode1", &["opencode", "run"]);
+    builds_after("opencode2", &["opencode", "run", "--standalone"]);
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn opencode_builds_a_session_that_eight_others_have_followed() {
+    let mut desk = building("opencode2");
+    desk.services.push(&["opencode", "service", "stop"]);
+    for _ in 0..9 {
+        assert!(!is_built(&desk.env));
+        run_headless(&desk, &["opencode", "run"]);
     }
+    wait_until(|| is_built(&desk.env));
 }
 
 #[test]
@@ -160,6 +176,30 @@ fn opencode_builds_when_it_compacts() {
         }
         builds_on(&desk, &desk.open(&["opencode"], |window| window.shows("Ask anything")), "/compact");
     }
+}
+
+/// OpenCode 2.x stops its server by signalling the group, so a listener can end before its session does.
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs the real agents"]
+fn opencode_builds_although_its_listener_has_ended() {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let desk = building("opencode1");
+    let seat = desk.open(&["opencode"], |window| window.shows("Ask anything"));
+    let listener = || {
+        std::fs::read_dir("/proc").unwrap().flatten().find_map(|process| {
+            let words = std::fs::read_to_string(process.path().join("cmdline")).ok()?;
+            let pid = Pid::from_raw(process.file_name().to_str()?.parse().ok()?)?;
+            words.contains(&format!("\0listen\0--agent\0opencode\0--session={}\0", seat.id)).then_some(pid)
+        })
+    };
+    kill_process(seat.window.until("a listener", listener), Signal::TERM).unwrap();
+    wait_until(|| listener().is_none());
+    builds_on(&desk, &seat, "/compact");
+
+    seat.prompt(TASK);
+    seat.window.until("a new listener", listener);
 }
 
 #[test]

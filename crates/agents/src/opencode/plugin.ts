@@ -1,4 +1,4 @@
-import { type Baton, collect, type Delivery, listen, milestone, type Session } from "../live/bridge.ts";
+import { type Baton, collect, type Delivery, listen, milestone } from "../live/bridge.ts";
 
 // OpenCode 1.x calls `server`, and 2.x calls `setup`. The types are the parts of each that are used.
 
@@ -64,32 +64,43 @@ const MOST_OPEN = 8;
 const TOAST_MS = 15_000;
 
 class OpenSessions {
+  /** Oldest first. A session outlasts its listener, which the signal that stops OpenCode can end first. */
+  readonly #ids = new Set<string>();
   readonly #listeners = new Map<string, Baton>();
+  readonly #cwd: string;
+
+  constructor(cwd: string) {
+    this.#cwd = cwd;
+  }
 
   has(id: string): boolean {
-    return this.#listeners.has(id);
+    return this.#ids.has(id);
   }
 
-  keep(session: Session, wake: (delivery: Delivery) => unknown): void {
-    const known = this.#listeners.get(session.id);
-    const listener = known ?? listen(session, wake);
-    this.#listeners.delete(session.id);
-    this.#listeners.set(session.id, listener);
-    if (!known) {
-      void listener.ended.then(() => this.#listeners.get(session.id) === listener && this.close(session.id));
+  keep(id: string, wake: (delivery: Delivery) => unknown): void {
+    this.#ids.delete(id);
+    this.#ids.add(id);
+    if (!this.#listeners.has(id)) {
+      const listener = listen({ id, cwd: this.#cwd }, wake);
+      this.#listeners.set(id, listener);
+      void listener.ended.then(() => this.#listeners.get(id) === listener && this.#listeners.delete(id));
     }
-    for (const id of [...this.#listeners.keys()].slice(0, -MOST_OPEN)) this.close(id);
+    for (const old of [...this.#ids].slice(0, -MOST_OPEN)) void this.#close(old);
   }
 
-  close(id: string): void {
+  forget(id: string): void {
     void this.#listeners.get(id)?.stop();
     this.#listeners.delete(id);
+    this.#ids.delete(id);
   }
 
-  async closeAll(cwd: string): Promise<void> {
-    const ids = [...this.#listeners.keys()];
-    for (const id of ids) this.close(id);
-    await Promise.all(ids.map((id) => milestone({ id, cwd })));
+  async closeAll(): Promise<void> {
+    await Promise.all([...this.#ids].map((id) => this.#close(id)));
+  }
+
+  #close(id: string): Promise<void> {
+    this.forget(id);
+    return milestone({ id, cwd: this.#cwd });
   }
 }
 
@@ -101,7 +112,7 @@ function harmless<Arguments extends unknown[]>(run: (...given: Arguments) => Pro
 async function server({ client, directory: cwd }: Context1) {
   // Tells baton's MCP server that `_baton_session` is ours, and not the model's.
   process.env.BATON_OPENCODE_PLUGIN = String(process.pid);
-  const open = new OpenSessions();
+  const open = new OpenSessions(cwd);
   const modes = new Map<string, Mode>();
   const isSubagent = async (id: string) => Boolean((await client.session.get({ path: { id } })).data?.parentID);
   // 1.x does not draw synthetic parts.
@@ -123,7 +134,7 @@ async function server({ client, directory: cwd }: Context1) {
         if (typed.length === 0 || (await isSubagent(id))) return;
         modes.set(id, { agent: turn.message.agent, model: turn.message.model });
         const waiting = await collect({ id, cwd }, typed.map((part) => part.text ?? "").join("\n"));
-        open.keep({ id, cwd }, (delivery) => deliver(id, delivery, true));
+        open.keep(id, (delivery) => deliver(id, delivery, true));
         if (!waiting) return;
         // Parts are ordered by id.
         const place = { id: `${turn.parts.at(-1)?.id}b`, sessionID: id, messageID: turn.message.id };
@@ -143,9 +154,9 @@ async function server({ client, directory: cwd }: Context1) {
     event: harmless(async ({ event }: { event: BusEvent }) => {
       const id = event.properties.sessionID;
       if (event.type === "session.compacted" && id && open.has(id)) await milestone({ id, cwd });
-      if (event.type === "session.deleted" && event.properties.info) open.close(event.properties.info.id);
+      if (event.type === "session.deleted" && event.properties.info) open.forget(event.properties.info.id);
     }),
-    dispose: async () => open.closeAll(cwd),
+    dispose: async () => open.closeAll(),
   };
 }
 
@@ -153,7 +164,7 @@ async function setup({ session, tool, location }: Context2): Promise<(() => Prom
   // 1.x calls this too.
   if (!session) return undefined;
   const cwd = location.directory;
-  const open = new OpenSessions();
+  const open = new OpenSessions(cwd);
   const deliver = (sessionID: string, { text, notice }: Delivery, resume: boolean) =>
     session.synthetic({ sessionID, text, description: notice, resume });
 
@@ -162,7 +173,7 @@ async function setup({ session, tool, location }: Context2): Promise<(() => Prom
     harmless(async ({ sessionID: id, prompt }) => {
       if ((await session.get({ sessionID: id })).parentID) return;
       const waiting = await collect({ id, cwd }, prompt.text);
-      open.keep({ id, cwd }, (delivery) => deliver(id, delivery, true));
+      open.keep(id, (delivery) => deliver(id, delivery, true));
       if (waiting) await deliver(id, waiting, false);
     }),
   );
@@ -179,7 +190,7 @@ async function setup({ session, tool, location }: Context2): Promise<(() => Prom
       if (waiting) await deliver(id, waiting, false);
     }),
   );
-  return () => open.closeAll(cwd);
+  return () => open.closeAll();
 }
 
 export default { id: "baton", server, setup };

@@ -59,9 +59,10 @@ fn context(cli: &Cli) -> Result<Context, CliError> {
         resolved => resolved?,
     };
     let mut ui = Ui::new(&env, &settings);
-    if cli.command.as_ref().is_some_and(commands::Command::writes_files) {
+    ui.outlasts_reader = cli.command.as_ref().is_some_and(commands::Command::writes_files);
+    // The daemon writes for `tell`, and the thread that watches would delay each message.
+    if ui.outlasts_reader && !matches!(cli.command, Some(commands::Command::Tell(_))) {
         interruption::clean_up_on_signal()?;
-        ui.outlasts_reader = true;
     }
     Ok(Context { ui, json: cli.json, env, settings })
 }

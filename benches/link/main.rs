@@ -107,7 +107,7 @@ fn files(desk: &Host, laptop: &Host, folder: &Path, mebibytes: u32) -> Result<()
         if fs::metadata(accepted["path"].as_str().ok_or("no path")?)?.len() != file.metadata()?.len() {
             return Err("the file did not arrive whole".into());
         }
-        desk.run(&["files", "cancel", id])?;
+        desk.run(&["files", "cancel", "--yes", id])?;
         peak = peak.max(sender_peak).max(recipient_peak);
     }
     let (plain, offer, accept) = (median(plain), median(offers), median(accepts));

@@ -137,12 +137,20 @@ fn result(function: Json<'_>, source: &Source) -> ToolResult {
     {
         text = inner.to_owned();
     }
-    if let Some(whole) = SPILL.follow_after(source, &text, "For full output see: ") {
+    if let Some(whole) = spill_notice(&text).and_then(|line| SPILL.follow_after(source, line, "output see: "))
+    {
         text = whole;
     }
     let exit_code = (function.text("name") == "run_shell_command").then(|| shell_status(&mut text)).flatten();
     let content = Content { text, images: function.get("parts").items().filter_map(image).collect() };
     ToolResult::new(content, response.get("error").exists(), exit_code)
+}
+
+/// The CLI's own line about cut output, which is the first or the last. Any other is the tool's text.
+fn spill_notice(text: &str) -> Option<&str> {
+    let first = text.lines().find(|line| *line != "<tool_output_masked>");
+    let last = text.lines().next_back().filter(|line| line.starts_with("... [Tool output truncated"));
+    first.filter(|line| line.starts_with("Output too large.")).or(last)
 }
 
 /// A failing command is still a call that succeeded. Its status is among the last lines of the text.

@@ -92,6 +92,28 @@ fn spilled_output_is_followed_only_into_its_own_folder() {
 }
 
 #[test]
+fn gemini_output_that_only_quotes_a_spill_notice_stays_as_it_is() {
+    let home = Home::new();
+    let (chat, spilled) = ("chats/session-2026-03-03T10-00-9e31aa07.jsonl", "tool-outputs/session-1/out.txt");
+    let [chat, spilled] = [chat, spilled].map(|name| home.path(".gemini/tmp/kiln").join(name));
+    fs::create_dir_all(spilled.parent().unwrap()).unwrap();
+    fs::write(&spilled, "all of it").unwrap();
+    let original = fs::read_to_string(&chat).unwrap();
+    let see = format!("For full output see: {}", spilled.display());
+    for (output, is_followed) in [
+        (format!("Output too large. Showing first 8 and last 32 characters. {see}\\nOutput: all"), true),
+        (format!("<tool_output_masked>\\nOutput too large. {see}\\n</tool_output_masked>"), true),
+        (format!("all\\n... [Tool output truncated to conserve memory. {see}]"), true),
+        (format!("Output: old.log:\\nOutput too large. {see}"), false),
+    ] {
+        let recorded = r"Output: too hot\nExit Code: 3\nProcess Group PGID: 9";
+        fs::write(&chat, original.replace(recorded, &output)).unwrap();
+        let call = &events(&home.source("9e31aa07"))[3];
+        assert_eq!(call.ends_with(": all of it"), is_followed, "{call}");
+    }
+}
+
+#[test]
 fn gemini_keeps_what_compression_and_failures_remove() {
     assert_eq!(
         events(&Home::new().source("9e31aa07")),

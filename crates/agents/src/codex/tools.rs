@@ -26,15 +26,18 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
     }
 }
 
-/// Older models apply a patch through the shell, as an argument or a here-document.
+/// Older models apply a patch through the shell, as an argument or a here-document. A script that
+/// also runs something else stays a script, since an edit could not carry the rest.
 fn patch_in_shell(command: &str, text: &str, mut directory: Option<String>) -> Option<Action> {
-    let steps = split_script(command.lines().next().filter(|line| line.contains(PATCH_TOOL))?);
-    let at = steps.iter().position(|step| step.words.first().is_some_and(|word| word == PATCH_TOOL))?;
-    for step in &steps[..at] {
-        if let [program, path] = &step.words[..]
-            && program == "cd"
-        {
-            directory = Some(absolute_path(directory.as_deref(), path));
+    command.lines().next().filter(|line| line.contains(PATCH_TOOL))?;
+    let mut steps = split_script(command);
+    // `apply_patch "$(cat <<EOF …)"` is one patch.
+    steps.retain(|step| !step.is_substituted);
+    steps.pop_if(|last| last.words.first().is_some_and(|word| word == PATCH_TOOL))?;
+    for step in &steps {
+        match &step.words[..] {
+            [program, path] if program == "cd" => directory = Some(absolute_path(directory.as_deref(), path)),
+            _ => return None,
         }
     }
     let Action::Edit { mut files } = patch::parse(text)? else { return None };

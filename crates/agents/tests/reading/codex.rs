@@ -85,7 +85,11 @@ fn a_patch_in_the_shell_changes_files_where_the_shell_is() {
     let patch = "*** Begin Patch\n*** Delete File: a.py\n*** End Patch";
     let script = |start: &str| format!("{start} <<'EOF'\n{patch}\nEOF");
     let saved = script("cat > apply_patch.txt");
+    let (followed, preceded) = (script("apply_patch") + "\nnpm test", script("rm -r build && apply_patch"));
     for (command, expected) in [
+        (json!(followed), format!("shell {followed}")),
+        (json!(preceded), format!("shell {preceded}")),
+        (json!(script("apply_patch") + "\n"), "edit /w/web/a.py".to_owned()),
         (json!(["apply_patch", patch]), "edit /w/web/a.py".to_owned()),
         (json!(["bash", "-lc", script("cd src && apply_patch")]), "edit /w/web/src/a.py".to_owned()),
         (json!(saved), format!("shell {saved}")),

@@ -44,6 +44,11 @@ pub(crate) fn folder(parent: &Path, prefix: &str) -> io::Result<TempDir> {
     Ok(folder)
 }
 
+/// Whether `path` has the name of one of these files.
+pub fn is_file(path: &Path) -> bool {
+    is_named(path, FILE_PREFIX)
+}
+
 /// Holds off [`remove_all`], and so the end of the process, for work that must finish or undo itself.
 /// It must not be nested.
 pub fn uninterrupted() -> impl Sized {
@@ -75,12 +80,16 @@ fn prepare(parent: &Path, prefix: &str) -> MutexGuard<'static, Made> {
 
 fn sweep(parent: &Path, prefix: &str) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        let name = entry.file_name();
-        let random = name.to_str().and_then(|name| name.strip_prefix(prefix)?.strip_suffix(SUFFIX));
-        if random.is_some_and(|random| random.len() == RANDOM_CHARACTERS) && is_abandoned(&entry.path()) {
-            remove(&entry.path());
+        let path = entry.path();
+        if is_named(&path, prefix) && is_abandoned(&path) {
+            remove(&path);
         }
     }
+}
+
+fn is_named(path: &Path, prefix: &str) -> bool {
+    let random = path.file_name().and_then(|name| name.to_str()?.strip_prefix(prefix)?.strip_suffix(SUFFIX));
+    random.is_some_and(|random| random.len() == RANDOM_CHARACTERS)
 }
 
 fn is_abandoned(path: &Path) -> bool {

@@ -76,7 +76,8 @@ fn an_offer_expires_and_an_accepted_file_stays() {
     let cancel = json!({ "do": "cancel", "id": accepted.id, "direction": "incoming" });
     accepted.laptop.dialled_by('d').raw("files", &cancel);
     accepted.laptop.trust('d', "second", Grants::default());
-    fs::write(open.path(&open.desk, "out", "-killed.data"), "half").unwrap();
+    let killed = open.path(&open.desk, "out", "").with_file_name("a".repeat(64) + ".data");
+    fs::write(killed, "half").unwrap();
     for home in [&mut open.desk, &mut accepted.laptop] {
         home.env = home.env.clone().with_var("BATON_TEST_NOW", "2026-03-12T12:00:00Z");
     }

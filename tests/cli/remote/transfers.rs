@@ -108,6 +108,16 @@ fn a_later_process_goes_on_from_what_is_on_disk_unless_that_is_wrong() {
 }
 
 #[test]
+fn files_that_a_person_left_among_the_transfers_are_neither_read_nor_deleted() {
+    let offered = Offered::new(1000);
+    let left = ["report.json", "sensor.data", "draft.tmp"]
+        .map(|name| offered.path(&offered.laptop, "in", "").with_file_name(name));
+    left.iter().for_each(|path| fs::write(path, "mine").unwrap());
+    assert!(offered.is_whole(offered.accept()));
+    assert_eq!(left.map(|path| fs::read_to_string(path).unwrap()), ["mine"; 3]);
+}
+
+#[test]
 fn other_bytes_than_were_offered_are_never_kept() {
     let offered = Offered::new(1000);
     fs::write(offered.path(&offered.desk, "out", ".data"), [0; 1000]).unwrap();

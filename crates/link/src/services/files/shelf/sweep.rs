@@ -1,9 +1,11 @@
 //! Clears away what has expired, lost its host, or been left by a process that was killed.
 
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::{Direction, Record, Shelf, State, is_linked, load};
+use crate::services::peer::is_digest;
 use crate::services::{Error, remove};
 
 impl Shelf {
@@ -12,8 +14,8 @@ impl Shelf {
         let (links, mut records) = (self.links()?, Vec::new());
         let entries =
             [Direction::Incoming, Direction::Outgoing].map(|direction| fs::read_dir(self.folder(direction)));
-        let paths: Vec<PathBuf> =
-            entries.into_iter().flatten().flatten().flatten().map(|entry| entry.path()).collect();
+        let paths = entries.into_iter().flatten().flatten().flatten().map(|entry| entry.path());
+        let paths: Vec<PathBuf> = paths.filter(|path| is_own(path)).collect();
         let ending_in =
             |ending| paths.iter().filter(move |path| path.extension().is_some_and(|found| found == ending));
         for mut record in ending_in("json")
@@ -49,4 +51,9 @@ impl Shelf {
             .try_for_each(|path| remove(path))?;
         Ok(records)
     }
+}
+
+/// People fetch their files from these folders, and may leave one there.
+fn is_own(path: &Path) -> bool {
+    baton_state::temporary::is_file(path) || path.file_stem().and_then(OsStr::to_str).is_some_and(is_digest)
 }

@@ -42,7 +42,10 @@ fn passes_a_file(from: &Machine, sender: &mut Client, recipient: &mut Client) ->
     );
 
     let message = recipient.call("read_messages", json!({}))["messages"][0]["text"].to_string();
-    assert!(message.contains("plan.txt") && message.contains(id) && !message.contains("900"), "{message}");
+    assert!(
+        message.contains("plan.txt") && message.contains(id) && !message.contains("hold at"),
+        "{message}"
+    );
     assert_eq!(column(&recipient.call("list_files", json!({}))["transfers"], "sender"), ["giver"]);
     assert_eq!(sender.refusal("accept_file", transfer.clone()), "INVALID_ARGUMENT");
 

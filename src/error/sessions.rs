@@ -110,7 +110,7 @@ impl From<baton_handoff::Error> for CliError {
             Error::NoDirectory { is_recorded: true, .. } => {
                 failed.hint("the session was started there; say where to continue with --cwd DIR")
             }
-            Error::NoDirectory { .. } => failed.hint("create it, or give --cwd another directory"),
+            Error::NoDirectory { .. } => failed.hint("give --cwd a directory that exists"),
             Error::Empty { .. } | Error::NotUtf8 { .. } | Error::Vanished { .. } => failed,
         }
     }

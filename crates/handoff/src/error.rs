@@ -7,7 +7,7 @@ pub enum Error {
     #[error("{path} does not belong to an agent, so it cannot be resumed where it is")]
     NoAgent { path: String },
     /// `is_recorded` if it is the session's own directory, rather than one that the user named.
-    #[error("the directory {} does not exist", path.display())]
+    #[error("there is no directory at {}", path.display())]
     NoDirectory { path: PathBuf, is_recorded: bool },
     #[error("the path {} is not valid UTF-8, which the agents' formats need", path.display())]
     NotUtf8 { path: PathBuf },

@@ -45,19 +45,19 @@ pub struct Args {
     dry_run: bool,
 
     /// A decision, as "WHAT because WHY"; repeat it for several
-    #[arg(long = "decision", value_name = "TEXT", help_heading = "For handoff.json")]
+    #[arg(long = "decision", value_name = "TEXT", help_heading = "For the note and handoff.json")]
     decisions: Vec<String>,
 
     /// What stands in the way; repeat it for several
-    #[arg(long = "blocker", value_name = "TEXT", help_heading = "For handoff.json")]
+    #[arg(long = "blocker", value_name = "TEXT", help_heading = "For the note and handoff.json")]
     blockers: Vec<String>,
 
     /// What to do next
-    #[arg(long, visible_alias = "next", value_name = "TEXT", help_heading = "For handoff.json")]
+    #[arg(long, visible_alias = "next", value_name = "TEXT", help_heading = "For the note and handoff.json")]
     next_action: Option<String>,
 
     /// A JSON file with decisions, blockers and next_action
-    #[arg(long, value_name = "FILE", help_heading = "For handoff.json")]
+    #[arg(long, value_name = "FILE", help_heading = "For the note and handoff.json")]
     additions: Option<PathBuf>,
 }
 

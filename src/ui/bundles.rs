@@ -28,10 +28,19 @@ pub fn verdict(ui: &Ui, out: &mut Output, verdict: &Verdict) -> io::Result<()> {
 /// The verdict, and what the sender added to the session.
 pub fn cover(ui: &Ui, out: &mut Output, bundle: &Bundle) -> io::Result<()> {
     verdict(ui, out, &bundle.verdict)?;
-    bundle.note.iter().try_for_each(|note| out.field(&t!("field-note"), &one_line(note, 1_000)))?;
+    out.fields(&t!("field-note"), &note_lines(bundle.note.as_deref(), 1_000))?;
     bundle
         .manifest
         .code
         .iter()
         .try_for_each(|code| out.fields(&t!("field-code"), &language::code_summary(code)))
+}
+
+/// The first lines of a note, each cut at `max_chars`.
+pub fn note_lines(note: Option<&str>, max_chars: usize) -> Vec<String> {
+    const SHOWN: usize = 12;
+    let mut lines = note.into_iter().flat_map(str::lines).filter(|line| !line.trim().is_empty());
+    let mut shown: Vec<String> = lines.by_ref().take(SHOWN).map(|line| one_line(line, max_chars)).collect();
+    shown.extend(Some(lines.count()).filter(|more| *more > 0).map(|more| t!("and-more", count = more)));
+    shown
 }

@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use baton_handoff::bundle::{Contents, Draft, Manifest};
 use baton_session::Session;
-use baton_session::text::one_line;
 
-use super::{Output, style, to_json};
+use super::{Output, bundles, style, to_json};
 use crate::error::CliError;
 use crate::language::{self, t, translated};
 
@@ -40,7 +39,7 @@ pub fn fields_of(manifest: &Manifest, session: &Session, note: Option<&str>) -> 
         (t!("field-redacted"), vec![t!("redacted-secrets", count = redactions, images = images > 0)]),
         (t!("field-left-out"), left_out),
         (t!("field-code"), code),
-        (t!("field-note"), note.iter().map(|note| one_line(note, 200)).collect()),
+        (t!("field-note"), bundles::note_lines(note, 200)),
     ]
 }
 

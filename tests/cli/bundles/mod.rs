@@ -134,6 +134,10 @@ fn entries(bundle: &[u8]) -> Entries {
     archive.entries().unwrap().map(Result::unwrap).map(read).collect()
 }
 
+fn part(bundle: &[u8], name: &str) -> String {
+    String::from_utf8(entries(bundle).into_iter().find(|(each, _)| each == name).unwrap().1).unwrap()
+}
+
 /// Any name is taken as it is.
 fn header(name: &str, kind: tar::EntryType, size: u64) -> tar::Header {
     let mut header = tar::Header::new_ustar();

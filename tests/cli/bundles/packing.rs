@@ -3,11 +3,7 @@ use std::fs;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{PASSWORD, Pair, entries, steady};
-
-fn part(bundle: &[u8], name: &str) -> String {
-    String::from_utf8(entries(bundle).into_iter().find(|(each, _)| each == name).unwrap().1).unwrap()
-}
+use super::{PASSWORD, Pair, entries, part, steady};
 
 #[test]
 fn it_says_what_leaves() {

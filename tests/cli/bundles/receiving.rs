@@ -3,7 +3,7 @@ use std::fs;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use super::{Pair, forge, git, steady};
+use super::{Pair, forge, git, part, steady};
 use crate::support::{ROOT, TestEnv, texts};
 
 /// Each user-side message of the newest Pi session, as the model gets it.
@@ -36,6 +36,40 @@ fn the_work_goes_on_in_another_home() {
     assert_eq!(git(bob, "status --short"), git(alice, "status --short").replace("?? .env\n", ""));
     assert_eq!(fs::read(bob.project.join("curve.bin")).unwrap(), [0, 159, 146, 150]);
     assert!(bob.files().keys().all(|path| !path.to_string_lossy().contains("baton-bundle-")));
+}
+
+#[test]
+fn additions_reach_the_receiver_and_their_model_as_lines_of_the_note() {
+    let pair @ Pair { alice, bob } = &Pair::new();
+    let flags = "--blocker 'No clay' --next 'Fire it' --decision 'Use cone 6 because it is cheaper'";
+    let added = ["Blocker: No clay", "Next: Fire it", "Decision: Use cone 6 (it is cheaper)"];
+    pair.send(&format!("{flags} --note 'Over to you'"));
+    let screens = [
+        alice.run(&format!("pack -o ../other.baton {flags}")),
+        bob.run("brief ../fix.baton"),
+        bob.run("show ../fix.baton"),
+        bob.run("resume ../fix.baton --in pi --yes --no-launch"),
+    ];
+    for screen in screens.map(|run| run.to_string()) {
+        assert!(added.iter().all(|text| screen.lines().any(|line| line.ends_with(text))), "{screen}");
+    }
+    let note = format!("The note that alice sent with the session:\nOver to you\n{}", added.join("\n"));
+    assert!(heard_by_pi(bob).iter().any(|message| message.contains(&note)));
+    assert_eq!(
+        part(&fs::read(bob.home.join("fix.baton")).unwrap(), "HANDOFF.md").matches("No clay").count(),
+        1
+    );
+}
+
+#[test]
+fn a_long_note_is_shown_in_part() {
+    let pair @ Pair { bob, .. } = &Pair::new();
+    pair.send(&(1..=15).map(|number| format!("--blocker b{number} ")).collect::<String>());
+    let brief = bob.run("brief ../fix.baton").stdout;
+    assert!(
+        brief.contains("Blocker: b12\n") && brief.contains("and 3 more") && !brief.contains("b13\n"),
+        "{brief}"
+    );
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub struct Draft {
     pub manifest: Manifest,
     /// Redacted.
     pub session: Session,
+    /// With a line for each of the additions.
     pub note: Option<String>,
     /// Those of reading the session.
     pub warnings: Vec<String>,
@@ -49,7 +50,7 @@ pub struct Draft {
 pub enum NoCode {
     #[error("no code is included: the session records no directory")]
     NoDirectory,
-    #[error("no code is included: {} does not exist", .0.display())]
+    #[error("no code is included: there is no directory at {}", .0.display())]
     Missing(PathBuf),
     #[error("no code is included: {} is not in a git repository", .0.display())]
     NoRepository(PathBuf),
@@ -110,6 +111,7 @@ impl Draft {
         }
         let (session, brief, observer) = study(&folder.path().join(SESSION), &subagent_changes)?;
         let recipient = order.recipient.map(|contact| contact.name.as_str());
+        let full_note = order.additions.after_note(note.as_deref());
         let (additions, predecessor) = (order.additions, predecessor.as_deref());
         let facts = Facts {
             id: &id,
@@ -129,7 +131,7 @@ impl Draft {
             code: &code.as_ref().map(CodeState::summary).unwrap_or_default(),
             file_name: order.file_name,
         });
-        let texts = [(COVER, Some(cover)), (RECORD, Some(pretty(&record)?)), (NOTE, note.clone())];
+        let texts = [(COVER, Some(cover)), (RECORD, Some(pretty(&record)?)), (NOTE, full_note.clone())];
         let mut names = Vec::new();
         for (name, text) in texts.into_iter().filter_map(|(name, text)| Some((name, text?))) {
             let path = folder.path().join(name);
@@ -156,7 +158,7 @@ impl Draft {
         Ok(Self {
             manifest,
             session,
-            note,
+            note: full_note,
             warnings,
             no_code,
             checkpoint: Some(record.checkpoint_id().to_owned()),

@@ -2,9 +2,8 @@
 
 use baton_agents::Agent;
 use baton_session::text::{one_line, printable};
-use serde_json::{Map, Value};
 
-use super::schema::{Claim, Status, Work};
+use super::schema::{Claim, Decision, Status, Work, blocker_in_words};
 use super::{Record, UNKNOWN};
 
 const TEXT_CHARS: usize = 300;
@@ -58,10 +57,6 @@ impl Record {
         };
         let stale: Vec<Claim> =
             evidence.observed.iter().filter(|claim| claim.status.is_some()).cloned().collect();
-        let decided = decisions.iter().map(|each| match each.reason.as_str() {
-            UNKNOWN => each.decision.clone(),
-            reason => format!("{} ({reason})", each.decision),
-        });
         page += "\n## Where it stands\n\n";
         page += &item("Objective", input_contract.objective.as_slice());
         page += &format!("- **Status:** {status}. Last turn: {}.\n", state.ended.describe());
@@ -71,7 +66,7 @@ impl Record {
         page += &item("Verified", &claims(&evidence.verified));
         page += &item("Not verified", &claims(&stale));
         page += &item("Unresolved", &claims(&evidence.unresolved));
-        page += &item("Decisions", &decided.collect::<Vec<_>>());
+        page += &item("Decisions", &decisions.iter().map(Decision::in_words).collect::<Vec<_>>());
 
         page += "\n## What is next\n\n";
         page += &match next_action.objective.as_str() {
@@ -79,7 +74,7 @@ impl Record {
             _ => item("Next", std::slice::from_ref(&next_action.objective)),
         };
         page += &item("Pending", &state.pending_work);
-        page += &item("Blockers", &state.blockers.iter().map(blocker).collect::<Vec<_>>());
+        page += &item("Blockers", &state.blockers.iter().map(blocker_in_words).collect::<Vec<_>>());
 
         page += "\n## How to continue\n\n";
         page.extend(cover.code.iter().map(|line| format!("- {}\n", text(line, TEXT_CHARS))));
@@ -100,15 +95,6 @@ fn item(label: &str, values: &[String]) -> String {
     let more = (values.len() > ITEMS).then(|| format!("and {} more", values.len() - ITEMS));
     let shown: Vec<String> = values.iter().take(ITEMS).map(|value| text(value, chars)).chain(more).collect();
     if shown.is_empty() { String::new() } else { format!("- **{label}:** {}\n", shown.join("; ")) }
-}
-
-fn blocker(fields: &Map<String, Value>) -> String {
-    let field = |(key, value): (&String, &Value)| match value.as_str() {
-        Some(text) if fields.len() == 1 => text.to_owned(),
-        Some(text) => format!("{key}: {text}"),
-        None => format!("{key}: {value}"),
-    };
-    fields.iter().map(field).collect::<Vec<_>>().join(", ")
 }
 
 /// One line that Markdown shows as it was written.

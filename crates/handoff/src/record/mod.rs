@@ -8,6 +8,7 @@ mod failures;
 mod latest;
 mod markdown;
 mod needs;
+mod note;
 mod observer;
 mod schema;
 mod state;

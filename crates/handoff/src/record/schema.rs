@@ -147,3 +147,21 @@ pub(super) struct NextAction {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub verification: Vec<String>,
 }
+
+impl Decision {
+    pub fn in_words(&self) -> String {
+        match self.reason.as_str() {
+            super::UNKNOWN => self.decision.clone(),
+            reason => format!("{} ({reason})", self.decision),
+        }
+    }
+}
+
+pub(super) fn blocker_in_words(fields: &Map<String, Value>) -> String {
+    let field = |(key, value): (&String, &Value)| match value.as_str() {
+        Some(text) if fields.len() == 1 => text.to_owned(),
+        Some(text) => format!("{key}: {text}"),
+        None => format!("{key}: {value}"),
+    };
+    fields.iter().map(field).collect::<Vec<_>>().join(", ")
+}

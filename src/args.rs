@@ -34,7 +34,7 @@ use crate::language;
 Examples:
   baton                      Pick a session, and resume it in any agent
   baton demo                 See a hand-off, with no agent installed
-  baton resume --in codex    Continue this directory's latest session in Codex
+  baton resume --in codex    Continue this project's latest task in Codex
   baton list --project .     This project's sessions, from every agent
   baton brief 3f2a           Where a session stands, by a part of its id"
 )]

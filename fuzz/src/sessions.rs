@@ -54,7 +54,8 @@ pub fn hand_over(home: &Home, source: &Source) -> bool {
         transcript.bodies.load(entry).unwrap();
     }
     Brief::of(&transcript.outline, Some("/work"), &[], &mut transcript.bodies).unwrap();
-    let (target, cwd) = (Agent::named("pi"), Some(home.env.home().to_owned()));
-    let request = Handover { target, cwd, budget: 600, redact: true, dry_run: true, will_launch: false };
+    let (settings, cwd) = (baton_state::Settings::default(), Some(home.env.home().to_owned()));
+    let request =
+        Handover { cwd, budget: 600, dry_run: true, ..Handover::new(&settings, Agent::named("pi")) };
     baton_handoff::resume(&home.env, source, &request).is_ok()
 }

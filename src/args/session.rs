@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use baton_agents::{Agent, Source};
+use baton_agents::Source;
 use baton_handoff::bundle::{Bundle, is_bundle};
 use baton_handoff::inbox::{self, Shelf};
+use baton_history::Task;
 use baton_state::Env;
 use clap::Args;
 use serde_json::{Value, json};
@@ -17,7 +18,7 @@ use crate::ui::ask;
 #[derive(Debug, Args)]
 pub struct SessionArg {
     /// An id, a unique start or end of one, AGENT:ID, inbox:ID, a transcript or a bundle [default: the
-    /// newest session of this directory]
+    /// latest work of this checkout's newest task]
     #[arg(value_name = "SESSION")]
     reference: Option<String>,
 }
@@ -30,13 +31,13 @@ pub struct Named {
 
 impl SessionArg {
     /// Like [`Self::resolve`], and it also takes a bundle, which must be intact, or a received item.
-    pub fn open(&self, context: &Context, except: Option<Agent>) -> Result<Named, CliError> {
+    pub fn open(&self, context: &Context) -> Result<Named, CliError> {
         let (env, reference) = (&context.env, self.reference.as_deref().unwrap_or_default());
         let received = |item: Result<_, inbox::Error>| Ok::<_, CliError>(Shelf(env).bundle(&item?)?);
         let path = match self.bundle_path(env) {
             Some(path) => path,
             None if self.is_received() => received(Shelf(env).find(reference))?,
-            None => match self.resolve(env, except) {
+            None => match self.resolve(env) {
                 Ok(source) => return Ok(Named { source, bundle: None }),
                 // The prefix can be left out where no session has such an id.
                 Err(error) if error.is_not_found() => {
@@ -68,11 +69,10 @@ impl SessionArg {
             .filter(|path| is_bundle(path))
     }
 
-    /// With no reference, sessions of `except` are passed over.
-    pub fn resolve(&self, env: &Env, except: Option<Agent>) -> Result<Source, CliError> {
+    pub fn resolve(&self, env: &Env) -> Result<Source, CliError> {
         Ok(match &self.reference {
             Some(reference) => baton_history::resolve(env, reference)?,
-            None => baton_history::newest_here(env, except).map_err(|error| none_here(env, error))?,
+            None => Task::newest_here(env).map_err(|error| none_here(env, error))?.head().source.clone(),
         })
     }
 }

@@ -48,8 +48,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         return print(context, &ask(&remote, args)?, None);
     }
     let env = &context.env;
-    let named = args.session.open(context, None)?;
-    let Transcript { mut summary, outline, mut bodies } = super::open(&named.source)?;
+    let named = args.session.open(context)?;
+    let Transcript { mut summary, outline, mut bodies } = super::open(env, &named.source)?;
     let subagent_changes = match &named.bundle {
         Some(bundle) => bundle.manifest.subagent_changes.clone(),
         None => baton_history::subagent_changes(env, &named.source, &mut summary),

@@ -20,9 +20,8 @@ pub fn run(context: &Context) -> Result<(), CliError> {
     sample::write(&env)?;
 
     let source = baton_history::resolve(&env, sample::REFERENCE)?;
-    let (target, budget) = (Agent::named(sample::TARGET), context.settings.budget());
     let request =
-        Request { target, cwd: Some(project), budget, redact: true, dry_run: false, will_launch: false };
+        Request { cwd: Some(project), ..Request::new(&context.settings, Agent::named(sample::TARGET)) };
     let mut resumed = baton_handoff::resume(&env, &source, &request)?;
     // This home has no Codex to register the session with.
     resumed.warnings.clear();

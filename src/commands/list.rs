@@ -7,9 +7,12 @@ use super::remote::{self, HostArg};
 use crate::Context;
 use crate::args::FilterArgs;
 use crate::error::{CliError, no_sessions_hint};
-use crate::ui::sessions;
+use crate::ui::sessions::{self, Row};
 
-/// List every agent's sessions, newest first
+/// List your tasks in every agent, newest first
+///
+/// A task is a session and the copies that were made of it. Its row shows the session with the latest
+/// work, and the agents that the work went through. The JSON has every session.
 #[derive(Debug, Default, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -18,6 +21,10 @@ pub struct Args {
     /// Show at most this many
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
+
+    /// Show each task's other sessions under it
+    #[arg(long)]
+    copies: bool,
 
     /// Include subagents' sessions
     #[arg(long)]
@@ -33,14 +40,29 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if let Some(remote) = args.host.remote(context)? {
         let found = remote.peer().find_all(&history::criteria(filter), args.limit)?;
         let sessions: Vec<Session> = found.rows.into_iter().map(|row| history::titled(row.profile)).collect();
-        return print(context, &sessions.iter().collect::<Vec<_>>(), &found.warnings, Some(remote.origin()));
+        return print(
+            context,
+            args,
+            &sessions.iter().collect::<Vec<_>>(),
+            &found.warnings,
+            Some(remote.origin()),
+        );
     }
-    let catalog = super::catalog(context, &filter.agents);
-    let listed = catalog.list(&filter, args.limit);
-    let all = Some(&listed[..]).filter(|listed| args.limit != Some(listed.len()));
+    let catalog = super::catalog(context, &[]);
+    let (listed, found) = if context.json || args.subagents {
+        let mut listed = catalog.list(&filter, args.limit);
+        let (tasks, found) = (catalog.tasks(&listed), listed.len());
+        listed.iter_mut().for_each(|each| tasks.describe(&mut each.summary.session));
+        (listed, found)
+    } else {
+        let tasks = catalog.list_tasks(&filter, args.limit);
+        let (found, all) = (tasks.len(), tasks.into_iter().flat_map(|task| task.sessions.into_iter().rev()));
+        (all.filter(|each| filter.matches(&each.summary.session)).collect(), found)
+    };
+    let all = Some(&listed[..]).filter(|_| args.limit != Some(found));
     catalog.warnings.extend(archive::expiry_warning(env, catalog, all));
     let sessions: Vec<&Session> = listed.iter().map(|each| &each.summary.session).collect();
-    print(context, &sessions, &catalog.warnings, None)?;
+    print(context, args, &sessions, &catalog.warnings, None)?;
     if sessions.is_empty() {
         explain_if_there_are_none(context);
     }
@@ -56,6 +78,7 @@ pub fn explain_if_there_are_none(Context { env, ui, json, .. }: &Context) {
 
 fn print(
     context: &Context,
+    args: &Args,
     sessions: &[&Session],
     warnings: &[String],
     origin: Option<Value>,
@@ -73,6 +96,11 @@ fn print(
         return Ok(());
     }
     let mut out = ui.paged(env);
-    sessions::table(ui, &mut out, sessions)?;
+    let mut rows = Vec::new();
+    for task in sessions::by_task(sessions.iter().copied(), |session| *session) {
+        rows.push(Row::Task(task[0]));
+        rows.extend(task[1..].iter().copied().filter(|_| args.copies).map(Row::UnderTask));
+    }
+    sessions::rows(ui, &mut out, &rows)?;
     Ok(out.finish()?)
 }

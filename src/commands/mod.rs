@@ -22,6 +22,7 @@ mod mcp;
 mod network;
 mod pack;
 mod peers;
+mod prune;
 mod receive;
 pub mod remote;
 pub mod resume;
@@ -38,6 +39,7 @@ mod verify;
 
 use baton_agents::{Agent, Source, Transcript};
 use baton_history::Catalog;
+use baton_state::Env;
 use clap::Subcommand;
 
 use crate::Context;
@@ -55,6 +57,7 @@ pub enum Command {
     Archive(archive::Args),
     Brief(brief::Args),
     Resume(resume::Args),
+    Prune(prune::Args),
     Pack(pack::Args),
     Verify(verify::Args),
     /// Print your card: one line with your name and public keys
@@ -133,6 +136,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Archive(args)) => archive::run(context, &args),
         Some(Command::Brief(args)) => brief::run(context, &args),
         Some(Command::Resume(args)) => resume::run(context, &args),
+        Some(Command::Prune(args)) => prune::run(context, &args),
         Some(Command::Pack(args)) => pack::run(context, &args),
         Some(Command::Verify(args)) => verify::run(context, &args),
         Some(Command::Id) => id::run(context),
@@ -184,8 +188,9 @@ fn catalog(context: &Context, agents: &[Agent]) -> &'static mut Catalog {
 }
 
 /// Reads a session, and refuses a file that has nothing but metadata.
-fn open(source: &Source) -> Result<Transcript, CliError> {
-    let transcript = source.open()?;
+fn open(env: &Env, source: &Source) -> Result<Transcript, CliError> {
+    let mut transcript = source.open()?;
+    baton_history::place_in_task(env, source, &mut transcript.summary);
     if !transcript.summary.has_conversation && transcript.outline.entries.is_empty() {
         return Err(baton_handoff::Error::Empty { path: transcript.summary.session.path }.into());
     }

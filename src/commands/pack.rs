@@ -80,7 +80,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         return Err(error.hint(t!("hint-bundle-already")));
     }
     let (source, recipient, additions) =
-        (args.session.resolve(env, None)?, recipient(context, args)?, additions(context, args)?);
+        (args.session.resolve(env)?, recipient(context, args)?, additions(context, args)?);
     let passphrase = (args.passphrase && output.is_some()).then(|| ask::new_passphrase(env)).transpose()?;
     let identity = if args.dry_run {
         Identity::existing(env, settings)?

@@ -4,9 +4,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use baton_handoff::bundle::{Bundle, Status, Verdict, is_bundle};
-use baton_handoff::code::{Applied, Checkout, CodeState, Place};
+use baton_handoff::code::{Applied, Checkout, CodeState, Place, REPLACED};
 use baton_handoff::{Arrival, Readiness, Request, Resumed};
-use baton_session::text::one_line;
+use baton_session::text::{count, one_line};
 use baton_state::Env;
 use serde::Serialize;
 
@@ -68,7 +68,7 @@ impl ReceiveArgs {
 pub fn run(
     context: &Context,
     named: &Named,
-    request: &Request,
+    request: &Request<'_>,
     args: &ReceiveArgs,
 ) -> Result<Resumed, CliError> {
     let Context { env, ui, .. } = context;
@@ -189,5 +189,16 @@ fn print_applied(ui: &Ui, out: &mut Output, applied: &Applied, dry_run: bool) ->
     let branch = applied.branch.as_deref().unwrap_or("none; HEAD is detached");
     let new = if applied.is_new_branch { " (new)" } else { "" };
     let left = applied.switched_from.as_ref().map(|from| format!("; you were on {from}, which is unchanged"));
-    out.field("branch", &format!("{branch}{new}{}", left.unwrap_or_default()))
+    out.field("branch", &format!("{branch}{new}{}", left.unwrap_or_default()))?;
+    if !applied.replaced.is_empty() {
+        let files = count(applied.replaced.len(), "file");
+        out.field(
+            "replaced",
+            &format!("{files} that the work had moved on from; {REPLACED} has the old ones"),
+        )?;
+    }
+    if !applied.kept.is_empty() {
+        out.field("kept", &format!("your changes to {}", one_line(&applied.kept.join(", "), 200)))?;
+    }
+    Ok(())
 }

@@ -1,9 +1,9 @@
-use std::io;
+use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 
 use baton_agents::Agent;
-use baton_handoff::{How, Request, Resumed};
+use baton_handoff::{How, Request, Resumed, whereabouts};
 use baton_state::Env;
 use serde::Serialize;
 use serde_json::json;
@@ -15,13 +15,12 @@ use crate::args::{SessionArg, agent_parser};
 use crate::error::{CliError, Kind};
 use crate::ui::{Output, Ui, inline, sessions, style};
 
-/// Continue a session, in its own agent or in another
+/// Continue a task, in the same agent or in another
 ///
-/// With --in, baton writes a new native session for that agent and starts it. Prompts, replies and
-/// tool calls travel; reasoning, permissions and model names do not, and secrets are redacted. The
-/// original is only read. With no SESSION, it takes this directory's newest by another agent.
-///
-/// Without --in, the session itself is resumed in its own agent and directory.
+/// With no SESSION, baton takes the latest work of this checkout's newest task. If that is already in
+/// the agent that you want, it is reopened. Otherwise baton writes a new native session for that agent
+/// and starts it. Prompts, replies and tool calls travel; reasoning, permissions and model names do
+/// not, and secrets are redacted. The original is only read.
 ///
 /// A bundle is verified first, and continues in the current directory. Another person's is shown to
 /// the model as their record, between two trust notices, and starts no turn. With --host, a
@@ -60,13 +59,17 @@ pub struct Args {
 
     #[command(flatten)]
     receive: ReceiveArgs,
+
+    /// Arguments for the agent [default: the setting args.AGENT]
+    #[arg(last = true, value_name = "AGENT_ARGS", help_heading = None::<&str>)]
+    arguments: Vec<String>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     args.receive.check(&context.env)?;
     let named = match args.host.remote(context)? {
         Some(remote) => remote.bundle(&args.session, args.receive.wants_code(), args.dry_run)?,
-        None => args.session.open(context, args.target).map_err(|error| {
+        None => args.session.open(context).map_err(|error| {
             match args.session.reference().and_then(Agent::named).filter(|_| error.is_not_found()) {
                 Some(agent) => error.without_hints().hint(format!(
                     "to continue in {}, write `baton resume --in {}`",
@@ -81,14 +84,17 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         })?,
     };
     let source = &named.source;
+    // With no terminal an agent exits at once, unless its arguments give it something to do.
+    let can_run = !args.arguments.is_empty() || (io::stdin().is_terminal() && io::stdout().is_terminal());
     let request = Request {
         // Only a copy can be made smaller.
-        target: args.target.or(source.agent().filter(|_| args.budget.is_some())),
+        must_copy: args.budget.is_some(),
         cwd: args.cwd.clone(),
-        budget: context.settings.budget(),
         redact: !args.no_redact,
         dry_run: args.dry_run,
-        will_launch: !args.no_launch && !args.dry_run,
+        will_launch: !args.no_launch && !args.dry_run && can_run,
+        arguments: Some(args.arguments.clone()).filter(|arguments| !arguments.is_empty()),
+        ..Request::new(&context.settings, args.target)
     };
     if named.bundle.is_none() && !source.is_unsigned_brief() {
         if args.receive.wants_code() {
@@ -108,18 +114,35 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 pub fn carry_out(
     context: &Context,
     source: &baton_agents::Source,
-    request: &Request,
+    request: &Request<'_>,
 ) -> Result<(), CliError> {
-    let resumed = baton_handoff::resume(&context.env, source, request)?;
+    let mut resumed = baton_handoff::resume(&context.env, source, request)?;
+    resumed.warnings.extend(open_window_warning(&context.env, &resumed)?);
     report(context, &resumed, request, &json!({}))?;
     if request.will_launch { launch(&context.env, &resumed) } else { Ok(()) }
+}
+
+/// Two agents in one tree overwrite each other's work.
+fn open_window_warning(env: &Env, Resumed { source, how, .. }: &Resumed) -> Result<Option<String>, CliError> {
+    let Some(agent) = Agent::named(&source.agent).filter(|_| whereabouts::is_open(env, source)) else {
+        return Ok(None);
+    };
+    let (label, name) = (agent.label(), source.short_reference());
+    Ok(match how {
+        How::Original => Some(format!("{name} is already open in another window of {label}")),
+        _ if agent.has_hooks(env, &super::setup::launch(env)?) => None,
+        How::Copied | How::Reused => Some(format!(
+            "{name} is still open in {label}; close it, so that only one agent works on the task \
+             (after `baton setup`, baton tells that window itself)"
+        )),
+    })
 }
 
 /// `details` are further fields for the JSON.
 pub fn report(
     context: &Context,
     resumed: &Resumed,
-    request: &Request,
+    request: &Request<'_>,
     details: &impl Serialize,
 ) -> Result<(), CliError> {
     #[derive(Serialize)]
@@ -184,6 +207,7 @@ fn launch(env: &Env, resumed: &Resumed) -> Result<(), CliError> {
         return Ok(());
     };
     let program = agent.program(env)?;
+    resumed.id.iter().for_each(|id| whereabouts::record_window(env, agent, id));
     let error = env.command_in(&program, Path::new(&resumed.cwd)).args(arguments).exec();
     let hint = format!("the session is ready; run `{}` in {}", resumed.command.join(" "), resumed.cwd);
     Err(CliError::new(Kind::Failed, format!("cannot start {}: {error}", program.display())).hint(hint))

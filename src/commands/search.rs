@@ -14,7 +14,7 @@ use crate::Context;
 use crate::args::FilterArgs;
 use crate::error::CliError;
 use crate::ui::progress::IndexBar;
-use crate::ui::{Output, Ui, sessions, style};
+use crate::ui::{Output, Ui, inline, sessions, style};
 
 const KINDS: [&str; 9] =
     ["prompt", "reply", "tool", "call", "output", "reasoning", "compaction", "notice", "title"];
@@ -56,6 +56,10 @@ pub struct Args {
     #[arg(long, short = 'n', value_name = "N", default_value_t = 20)]
     limit: usize,
 
+    /// Show each of a task's sessions that matches, and not one row for the task
+    #[arg(long)]
+    copies: bool,
+
     /// Answer at once from the index as it stands
     #[arg(long, conflicts_with = "host")]
     no_update: bool,
@@ -74,9 +78,17 @@ struct Results {
 
 struct Hit {
     session: Session,
+    /// The session with the latest work of its task, if that is another.
+    head: Option<Session>,
     /// Never empty.
     matches: Vec<Match>,
     repeats: Option<String>,
+}
+
+impl Hit {
+    fn head(&self) -> &Session {
+        self.head.as_ref().unwrap_or(&self.session)
+    }
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
@@ -101,16 +113,17 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         return Ok(());
     };
     let mut out = ui.paged(env);
-    print(ui, &mut out, &results.hits)?;
+    print(ui, &mut out, &results.hits, args.copies)?;
     out.finish()?;
     if results.has_more {
         ui.hint("more sessions match; raise --limit, or add a word");
     }
     if ui.width().is_some() {
-        let (id, position) = (first.session.short_id(), first.matches[0].position);
+        let (id, Match { position, off_branch, .. }) = (first.session.short_id(), &first.matches[0]);
+        let (head, flag) = (first.head().short_id(), if *off_branch { " --off-branch" } else { "" });
         let host = remote.map(|remote| format!(" --host {}", remote.host.name)).unwrap_or_default();
         ui.hint(&format!(
-            "`baton show {id}{host} -e {position}` prints the first match, and `baton resume {id}{host}` continues"
+            "`baton show {id}{host}{flag} -e {position}` prints the first match, and `baton resume {head}{host}` continues"
         ));
     }
     Ok(())
@@ -132,7 +145,13 @@ fn search_here(context: &Context, args: &Args, request: &Request) -> Results {
         results.warnings.push(format!("only the first {MAX_WORDS} words were searched for"));
     }
     let baton_history::Results { hits, has_more, unindexed, warnings } = results;
-    let hit = |baton_history::Hit { session, matches, repeats, .. }| Hit { session, matches, repeats };
+    let tasks = catalog.tasks_of_sources(&hits.iter().map(|hit| hit.source.clone()).collect::<Vec<_>>());
+    let hit = |baton_history::Hit { mut session, matches, repeats, .. }| {
+        tasks.describe(&mut session);
+        let head =
+            tasks.of(&session).filter(|_| !session.is_head).map(|task| task.head().summary.session.clone());
+        Hit { session, head, matches, repeats }
+    };
     Results { hits: hits.into_iter().map(hit).collect(), has_more, unindexed, warnings }
 }
 
@@ -140,7 +159,12 @@ fn search_there(remote: &Remote<'_>, args: &Args, request: Request) -> Result<Re
     let query = Some(args.query.join(" "));
     let criteria = Criteria { query, fields: request.fields, ..history::criteria(request.filter) };
     let found = remote.peer().find_all(&criteria, Some(request.limit))?;
-    let hit = |Row { profile, matches }| Hit { session: history::titled(profile), matches, repeats: None };
+    let hit = |Row { profile, matches }| Hit {
+        session: history::titled(profile),
+        head: None,
+        matches,
+        repeats: None,
+    };
     let (hits, has_more) = (found.rows.into_iter().map(hit).collect(), found.next_cursor.is_some());
     Ok(Results { hits, has_more, unindexed: 0, warnings: found.warnings })
 }
@@ -161,28 +185,50 @@ fn request(context: &Context, args: &Args) -> Result<Request, CliError> {
     })
 }
 
-fn print(ui: &Ui, out: &mut Output, hits: &[Hit]) -> io::Result<()> {
-    let (own, repeats): (Vec<&Hit>, Vec<&Hit>) = hits.iter().partition(|hit| hit.repeats.is_none());
-    for (number, hit) in own.into_iter().enumerate() {
+fn print<'a>(ui: &Ui, out: &mut Output, hits: &'a [Hit], unfolds: bool) -> io::Result<()> {
+    let groups = match unfolds {
+        true => hits.iter().map(|hit| vec![hit]).collect(),
+        false => sessions::by_task(hits, |hit| hit.head()),
+    };
+    let row = |group: &[&'a Hit]| match unfolds {
+        true => sessions::Row::Session(&group[0].session),
+        false => sessions::Row::Task(group[0].head()),
+    };
+    let (own, repeats): (Vec<_>, Vec<_>) =
+        groups.iter().partition(|group| group.iter().any(|hit| hit.repeats.is_none()));
+    for (number, group) in own.into_iter().enumerate() {
         if number > 0 {
             out.line("")?;
         }
-        sessions::table(ui, out, &[&hit.session])?;
-        for Match { position, field, snippet } in &hit.matches {
-            let label = format!("{position:>6} {:10} ", field.name());
-            let columns = ui.width().map_or(usize::MAX, |width| width.saturating_sub(label.len()).max(20));
-            out.styled(style::DIM, &label)?;
-            for (text, is_match) in sessions::fit_snippet(snippet, columns) {
-                out.styled(if is_match { style::MATCH } else { style::PLAIN }, &text)?;
+        let row = row(group);
+        sessions::rows(ui, out, &[row])?;
+        for (index, hit) in group.iter().filter(|hit| hit.repeats.is_none()).enumerate() {
+            if index > 0 || hit.session != *row.session() {
+                out.spans(&[(style::DIM, &inline(&format!("  in {}", hit.session.short_reference())))])?;
             }
-            out.line("")?;
+            hit.matches.iter().try_for_each(|each| print_match(ui, out, each))?;
         }
     }
     if !repeats.is_empty() {
         out.spans(&[(style::DIM, "\nThe same text is also in:")])?;
-        sessions::table(ui, out, &repeats.iter().map(|hit| &hit.session).collect::<Vec<_>>())?;
+        sessions::rows(ui, out, &repeats.into_iter().map(|group| row(group)).collect::<Vec<_>>())?;
     }
     Ok(())
+}
+
+fn print_match(
+    ui: &Ui,
+    out: &mut Output,
+    Match { position, field, snippet, off_branch }: &Match,
+) -> io::Result<()> {
+    let label =
+        format!("{position:>6} {:10} {}", field.name(), if *off_branch { "[off branch] " } else { "" });
+    let columns = ui.width().map_or(usize::MAX, |width| width.saturating_sub(label.len()).max(20));
+    out.styled(style::DIM, &label)?;
+    for (text, is_match) in sessions::fit_snippet(snippet, columns) {
+        out.styled(if is_match { style::MATCH } else { style::PLAIN }, &text)?;
+    }
+    out.line("")
 }
 
 fn to_json(results: &Results) -> Value {
@@ -203,7 +249,7 @@ fn to_json(results: &Results) -> Value {
 }
 
 /// Highlights count characters, which every language can index a string by.
-fn match_json(Match { position, field, snippet }: &Match) -> Value {
+fn match_json(Match { position, field, snippet, off_branch }: &Match) -> Value {
     let characters = |bytes: usize| snippet.text[..bytes].chars().count();
     let highlights = snippet.highlights.iter().map(|range| [characters(range.start), characters(range.end)]);
     json!({
@@ -212,5 +258,6 @@ fn match_json(Match { position, field, snippet }: &Match) -> Value {
         "position": position,
         "kind": field.kind(),
         "field": field,
+        "off_branch": off_branch,
     })
 }

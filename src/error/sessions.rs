@@ -15,23 +15,22 @@ pub fn no_sessions_hint() -> String {
 
 /// For a command with no SESSION that found none: looks for what the user may have meant.
 pub fn none_here(env: &Env, error: baton_history::Error) -> CliError {
-    let baton_history::Error::NoneHere { dir, except } = error else { return error.into() };
     let mut catalog = Catalog::discover(env, &[]);
     let mut newest = |project| {
         catalog.list(&Filter { project, ..Filter::default() }, Some(1)).pop().map(|it| it.summary.session)
     };
-    let except = except.filter(|_| newest(Some(Project::at(&dir))).is_some());
-    let error = CliError::from(baton_history::Error::NoneHere { dir, except });
-    let hint = match (except, newest(Some(Project::Under(vec![env.project_root()])))) {
-        (Some(agent), _) => t!("hint-only-own", agent = agent.label()),
-        (None, Some(session)) => {
-            let reference = format!("{}:{}", session.agent, session.short_id());
-            t!("hint-newest-nearby", reference = reference, path = session.cwd.unwrap_or_default())
+    let hint = match newest(Some(Project::under(&env.project_root()))) {
+        Some(session) => {
+            t!(
+                "hint-newest-nearby",
+                reference = session.short_reference(),
+                path = session.cwd.unwrap_or_default()
+            )
         }
-        (None, None) if newest(None).is_none() => no_sessions_hint(),
-        (None, None) => return error,
+        None if newest(None).is_none() => no_sessions_hint(),
+        None => return error.into(),
     };
-    error.without_hints().hint(hint)
+    CliError::from(error).without_hints().hint(hint)
 }
 
 impl From<baton_agents::Error> for CliError {

@@ -12,7 +12,6 @@ hint-again = run the command again
 hint-list = `baton list` shows the sessions and their ids
 hint-path = check the path, or give a session's id from `baton list`
 hint-directory = run this in the project's directory, or name a session from `baton list`
-hint-only-own = { $agent } has one here; to continue that, leave out --in
 hint-newest-nearby = the newest session nearby is { $reference }, started in { $path }; give it as SESSION
 hint-no-sessions = baton looked in the histories of { $agents }; `baton demo` hands over a sample session
 inside-agent = `baton { $command }` does not run inside { $agent }

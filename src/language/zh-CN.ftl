@@ -12,7 +12,6 @@ hint-again = 请再运行一次该命令
 hint-list = `baton list` 会列出会话及其 id
 hint-path = 请检查路径，或给出 `baton list` 中的会话 id
 hint-directory = 请在项目目录中运行，或指定 `baton list` 中的一个会话
-hint-only-own = { $agent } 在这里有一个会话；要继续它，请去掉 --in
 hint-newest-nearby = 附近最新的会话是 { $reference }，始于 { $path }；请把它作为 SESSION 给出
 hint-no-sessions = baton 已查找 { $agents } 的历史；`baton demo` 会用示例会话演示一次交接
 inside-agent = `baton { $command }` 不能在 { $agent } 内运行

@@ -4,13 +4,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use baton_agents::{Source, Transcript};
-use baton_history::{Catalog, Filter, Hit, Index, Listed, Project, Query, Request};
+use baton_history::{Catalog, Filter, Hit, Index, Listed, Project, Query, Request, Results, Task};
+use baton_session::Brief;
 use baton_session::text::clip_middle;
-use baton_session::{Brief, Session};
 use baton_state::Env;
 
 use super::message::{Search, Sections};
 use super::rows::{Answer, Group, Row};
+use crate::ui::sessions;
 
 /// So that one long request does not bury the rest of a brief.
 const SECTION_BYTES: usize = 1_200;
@@ -23,21 +24,16 @@ pub struct Finder {
 
 impl Finder {
     pub fn new(env: &Env, root: &Path) -> Self {
-        let project = Project::parse(env, &root.to_string_lossy());
+        let project = Project::under(root);
         Self { catalog: Catalog::discover(env, &[]), index: Index::new(env), project }
     }
 
     /// Returns warnings too.
     pub fn list(&self, limit: Option<usize>) -> (Answer, Vec<String>) {
         let mut catalog = self.catalog.clone();
-        let row = |Listed { source, summary }| Row {
-            source,
-            group: self.group(&summary.session),
-            session: summary.session,
-            matches: Vec::new(),
-        };
-        let rows = grouped(catalog.list(&Filter::default(), limit).into_iter().map(row));
-        (Answer { has_more: limit == Some(rows.len()), rows, unindexed: 0 }, catalog.warnings)
+        let tasks = catalog.list_tasks(&Filter::default(), limit);
+        let rows = grouped(tasks.iter().map(|task| self.row(task)));
+        (Answer { has_more: limit == Some(rows.len()), rows, ..Answer::default() }, catalog.warnings)
     }
 
     /// Returns warnings too.
@@ -60,16 +56,28 @@ impl Finder {
             results.hits.append(&mut here.hits);
             results.warnings.append(&mut here.warnings);
         }
-        let row = |Hit { source, session, matches, repeats, .. }| {
-            let group = if repeats.is_some() { Group::Repeat } else { self.group(&session) };
-            Row { source, session, group, matches }
+        let Results { hits, has_more, unindexed, warnings } = results;
+        let sources: Vec<Source> = hits.iter().map(|hit| hit.source.clone()).collect();
+        let tasks = self.catalog.clone().tasks_of_sources(&sources);
+        let row = |mut hits: Vec<Hit>| {
+            let is_repeat = hits.iter().all(|hit| hit.repeats.is_some());
+            hits.retain(|hit| is_repeat || hit.repeats.is_none());
+            let row = self.row(tasks.of(&hits[0].session)?);
+            let matches = hits.into_iter().flat_map(|hit| hit.matches).collect();
+            Some(Row { group: if is_repeat { Group::Repeat } else { row.group }, matches, ..row })
         };
-        let rows = grouped(results.hits.into_iter().map(row));
-        (Answer { rows, has_more: results.has_more, unindexed: results.unindexed }, results.warnings)
+        let rows = grouped(sessions::by_task(hits, |hit| &hit.session).into_iter().filter_map(row));
+        (Answer { rows, hits: sources.len(), has_more, unindexed }, warnings)
     }
 
-    fn group(&self, session: &Session) -> Group {
-        if self.project.holds(session) { Group::Here } else { Group::Elsewhere }
+    /// That of the task's head.
+    fn row(&self, task: &Task) -> Row {
+        let is_here = task.sessions.iter().any(|each| self.project.holds(&each.summary.session));
+        let group = if is_here { Group::Here } else { Group::Elsewhere };
+        let row = |each: &Listed| Row::new(each.source.clone(), each.summary.session.clone(), group);
+        let others = task.sessions.iter().rev().filter(|each| !std::ptr::eq(*each, task.head()));
+        let others = others.map(|each| Arc::new(Row { is_under_task: true, ..row(each) })).collect();
+        Row { others, ..row(task.head()) }
     }
 }
 

@@ -12,6 +12,7 @@ pub enum Key {
     Interrupt,
     Help,
     Redraw,
+    Unfold,
     /// In rows; the extremes are the first and the last.
     Move(isize),
     Page(isize),
@@ -21,10 +22,11 @@ pub enum Key {
 }
 
 /// The keys, as the help shows them.
-pub const HELP: [(&str, &str); 12] = [
+pub const HELP: [(&str, &str); 13] = [
     ("type", "search: words, or a \"quoted phrase\""),
     ("Enter", "resume in the session's own agent"),
     ("Tab", "continue in another agent"),
+    ("^O", "show or hide a task's other sessions"),
     ("↑ ↓ ^P ^N", "move"),
     ("PgUp PgDn", "move by a page"),
     ("Home End", "ends of the query, or else the list"),
@@ -53,6 +55,7 @@ impl Key {
             (Esc, _) | (Char('g'), CONTROL) => Self::Escape,
             (Char('c'), CONTROL) => Self::Interrupt,
             (Char('l'), CONTROL) => Self::Redraw,
+            (Char('o'), CONTROL) => Self::Unfold,
             (F(1), _) => Self::Help,
             (Char('?'), _) if !has_query => Self::Help,
             (Char('d'), CONTROL) if !has_query => Self::Escape,

@@ -49,7 +49,7 @@ pub fn check(env: &Env, Choice { row, agent, .. }: &Choice) -> Verdict {
         Some(Err(error)) => return Verdict::NoAgent(error.describe()),
         None => return Verdict::NoAgent("This session has no agent of its own.".to_owned()),
     }
-    let launch = Launch { target: agent.filter(|agent| Some(*agent) != source.agent()), source, cwd: None };
+    let launch = Launch { target: *agent, source, cwd: None };
     match session.cwd.filter(|cwd| !env.resolve(Path::new(cwd)).is_dir()) {
         Some(directory) => {
             Verdict::NoDirectory { directory, instead: Launch { cwd: Some(env.cwd().to_owned()), ..launch } }

@@ -42,8 +42,7 @@ pub fn run(context: &Context) -> Result<(), CliError> {
         .map_err(|error| CliError::new(Kind::Failed, format!("cannot use the terminal: {error}")))?;
     context.ui.warn(&state.warnings);
     let Some(Launch { source, target, cwd }) = chosen else { return Ok(()) };
-    let budget = context.settings.budget();
-    let request = Request { target, cwd, budget, redact: true, dry_run: false, will_launch: true };
+    let request = Request { cwd, will_launch: true, ..Request::new(&context.settings, target) };
     resume::carry_out(context, &source, &request)
 }
 

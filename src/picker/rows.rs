@@ -1,5 +1,6 @@
 //! The sessions on screen, their order, and which one is selected.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use baton_agents::Source;
@@ -22,9 +23,17 @@ pub struct Row {
     pub group: Group,
     /// Empty outside a search.
     pub matches: Vec<Match>,
+    /// Its task's other sessions, newest first.
+    pub others: Vec<Arc<Row>>,
+    /// It is one of another row's `others`.
+    pub is_under_task: bool,
 }
 
 impl Row {
+    pub fn new(source: Source, session: Session, group: Group) -> Self {
+        Self { source, session, group, matches: Vec::new(), others: Vec::new(), is_under_task: false }
+    }
+
     pub fn is_same(&self, other: &Self) -> bool {
         self.session.id == other.session.id && self.session.agent == other.session.agent
     }
@@ -34,6 +43,8 @@ impl Row {
 #[derive(Clone, Debug, Default)]
 pub struct Answer {
     pub rows: Vec<Arc<Row>>,
+    /// How many sessions a search found, of which a row may stand for several.
+    pub hits: usize,
     /// Whether a limit kept any out.
     pub has_more: bool,
     /// Sessions in which a match may have been missed.
@@ -46,6 +57,8 @@ pub struct Rows {
     pub selected: usize,
     /// Whether the user has moved the selection.
     pub is_moved: bool,
+    /// The tasks whose other sessions are shown.
+    unfolded: HashSet<String>,
 }
 
 impl Rows {
@@ -60,6 +73,12 @@ impl Rows {
     /// Takes a newer answer to the same question. The selected session stays selected, even if better
     /// hits have pushed it past the limit.
     pub fn refresh(&mut self, mut answer: Answer) {
+        let unfold = |row: Arc<Row>| {
+            let others =
+                if self.unfolded.contains(&row.session.task) { row.others.clone() } else { Vec::new() };
+            std::iter::once(row).chain(others)
+        };
+        answer.rows = answer.rows.into_iter().filter(|row| !row.is_under_task).flat_map(unfold).collect();
         if let Some(row) = self.current() {
             self.selected = answer.rows.iter().position(|each| each.is_same(row)).unwrap_or_else(|| {
                 let end_of_group = answer.rows.partition_point(|each| each.group <= row.group);
@@ -68,6 +87,17 @@ impl Rows {
             });
         }
         self.answer = answer;
+    }
+
+    /// Shows the selected task's other sessions, or hides them again.
+    pub fn toggle_task(&mut self) {
+        let above = self.answer.rows.iter().take(self.selected + 1);
+        let Some((index, row)) = above.enumerate().rfind(|(_, row)| !row.is_under_task) else { return };
+        if !self.unfolded.remove(&row.session.task) {
+            self.unfolded.insert(row.session.task.clone());
+        }
+        (self.selected, self.is_moved) = (index, true);
+        self.refresh(self.answer.clone());
     }
 
     pub fn move_by(&mut self, step: isize) {

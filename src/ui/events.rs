@@ -18,17 +18,16 @@ pub struct EventPrinter<'a> {
     pub out: &'a mut Output,
     /// Who types the prompts.
     pub user: &'a str,
-    /// Who replies.
-    pub agent: &'a str,
     /// Whether to shorten what tools read and wrote.
     pub fold: bool,
 }
 
 impl EventPrinter<'_> {
-    pub fn print(&mut self, position: usize, body: &Body) -> io::Result<()> {
+    /// `agent` is the one that the event was made in.
+    pub fn print(&mut self, position: usize, body: &Body, agent: &str) -> io::Result<()> {
         let (name, name_style) = match body {
             Body::Prompt(_) => (self.user, style::USER),
-            Body::Reply { .. } => (self.agent, style::AGENT),
+            Body::Reply { .. } => (agent, style::AGENT),
             Body::Reasoning { .. } => ("reasoning", style::DIM),
             Body::Compaction { .. } => ("compaction", style::WARNING),
             Body::Notice { notice: notice @ (NoticeKind::RateLimited | NoticeKind::Error), .. } => {

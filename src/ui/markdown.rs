@@ -20,10 +20,12 @@ pub fn heading(out: &mut Output, session: &Session) -> io::Result<()> {
     })
 }
 
-pub fn event(out: &mut Output, position: usize, body: &Body) -> io::Result<()> {
+/// `agent` is the one that the event was made in, if that is not the session's own.
+pub fn event(out: &mut Output, position: usize, body: &Body, agent: Option<&str>) -> io::Result<()> {
+    let agent = agent.map(|agent| format!(" ({})", inline(agent))).unwrap_or_default();
     match body {
         Body::Prompt(content) => out.line(&format!("\n## {position}. User\n\n{}", content.text.trim()))?,
-        Body::Reply { text } => out.line(&format!("\n## {position}. Assistant\n\n{}", text.trim()))?,
+        Body::Reply { text } => out.line(&format!("\n## {position}. Assistant{agent}\n\n{}", text.trim()))?,
         Body::Tool(call) => {
             let status = events::status(call).map(|status| format!(" ({status})")).unwrap_or_default();
             out.line(&format!("\n### {position}. Tool: {}{status}", inline(&call.name)))?;

@@ -1,10 +1,11 @@
 //! Sessions as rows and headings.
 
+use std::collections::{HashMap, HashSet};
 use std::io;
 
 use baton_history::Snippet;
-use baton_session::Session;
 use baton_session::text::{one_line as squeeze, printable};
+use baton_session::{Session, path};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Output, Ui, inline, style};
@@ -16,16 +17,78 @@ pub fn one_line(ui: &Ui, session: &Session) -> String {
     inline(&format!("{:8}  {}  {age}  {}", session.agent, session.short_id(), label(session)))
 }
 
-/// One row for each session, cut to the terminal's width.
+/// A line of a table.
+#[derive(Clone, Copy)]
+pub enum Row<'a> {
+    Session(&'a Session),
+    /// A task, by its head.
+    Task(&'a Session),
+    /// Another session of the task above.
+    UnderTask(&'a Session),
+}
+
+impl<'a> Row<'a> {
+    pub fn session(self) -> &'a Session {
+        let (Self::Session(session) | Self::Task(session) | Self::UnderTask(session)) = self;
+        session
+    }
+
+    /// The label, after signs for a subagent and for a session that only the archive has.
+    pub fn label(self) -> String {
+        let (session, sign) = (self.session(), |is_so: bool, sign| if is_so { sign } else { "" });
+        let (start, label) = match self {
+            Self::Session(_) => (String::new(), session.label()),
+            Self::Task(_) => (agents_of(session), session.task_label()),
+            Self::UnderTask(_) => ("└ ".to_owned(), session.label()),
+        };
+        let signs = [sign(session.is_subagent, "↳ "), sign(session.archived, "[archived] ")].concat();
+        squeeze(&printable(&[&start, &signs, label].concat()), usize::MAX)
+    }
+}
+
+/// `[claude → codex] `, if the work has been in any agent but this session's.
+fn agents_of(Session { agent, agents, .. }: &Session) -> String {
+    const MOST_STEPS: usize = 3;
+    let mut steps: Vec<&String> = agents.iter().chain([agent]).collect();
+    steps.dedup();
+    let (is_short, mut seen) = (steps.len() <= MOST_STEPS, HashSet::new());
+    let names: Vec<&str> =
+        steps.into_iter().filter(|name| is_short || seen.insert(*name)).map(String::as_str).collect();
+    match names[..] {
+        [_] => String::new(),
+        _ => format!("[{}] ", names.join(if is_short { " → " } else { " ⇄ " })),
+    }
+}
+
+/// Gathers each task's items where the first of them is. A task's head comes first.
+pub fn by_task<T>(items: impl IntoIterator<Item = T>, session: impl Fn(&T) -> &Session) -> Vec<Vec<T>> {
+    let (mut tasks, mut places) = (Vec::<Vec<T>>::new(), HashMap::new());
+    for item in items {
+        // An older host names no task.
+        let task = Some(session(&item).task.clone()).filter(|task| !task.is_empty());
+        let place = *places.entry(task.unwrap_or_else(|| session(&item).reference())).or_insert(tasks.len());
+        tasks.resize_with(tasks.len().max(place + 1), Vec::new);
+        tasks[place].push(item);
+    }
+    tasks.iter_mut().for_each(|task| task.sort_by_key(|item| !session(item).is_head));
+    tasks
+}
+
+/// One row for each session.
 pub fn table(ui: &Ui, out: &mut Output, sessions: &[&Session]) -> io::Result<()> {
-    let cells = |session: &&Session| {
+    rows(ui, out, &sessions.iter().copied().map(Row::Session).collect::<Vec<_>>())
+}
+
+/// Each is cut to the terminal's width.
+pub fn rows(ui: &Ui, out: &mut Output, rows: &[Row<'_>]) -> io::Result<()> {
+    let cells = |session: &Session| {
         let (agent, id) = (session.agent.clone(), session.short_id().to_owned());
         [agent, id, ui.age(session.updated_at), fit(&project(session), PROJECT_COLUMNS)]
     };
-    let rows: Vec<_> = sessions.iter().map(cells).collect();
-    out.table([style::ACCENT, style::ID, style::DIM, style::PLAIN], &rows, |index, used| {
+    let cells: Vec<_> = rows.iter().map(|row| cells(row.session())).collect();
+    out.table([style::ACCENT, style::ID, style::DIM, style::PLAIN], &cells, |index, used| {
         let columns = ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20));
-        fit(&marked_label(sessions[index]), columns)
+        fit(&rows[index].label(), columns)
     })
 }
 
@@ -45,16 +108,9 @@ pub fn label(session: &Session) -> String {
     squeeze(&printable(session.label()), usize::MAX)
 }
 
-/// The label, after signs for a subagent and for a session that only the archive has.
-pub fn marked_label(session: &Session) -> String {
-    let sign = |is_so: bool, sign| if is_so { sign } else { "" };
-    [sign(session.parent.is_some(), "↳ "), sign(session.archived, "[archived] "), &label(session)].concat()
-}
-
-/// The name of the session's directory.
 pub fn project(session: &Session) -> String {
-    let name = session.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).find(|part| !part.is_empty()));
-    squeeze(&printable(name.unwrap_or("-")), usize::MAX)
+    let folder = || path::names(session.cwd.as_deref()?).next_back();
+    squeeze(&printable(session.project.as_deref().or_else(folder).unwrap_or("-")), usize::MAX)
 }
 
 /// `text` cut to `columns` on screen.

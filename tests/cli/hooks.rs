@@ -31,7 +31,7 @@ impl Drop for Home {
 }
 
 /// Null if it printed nothing.
-fn hook(env: &TestEnv, agent: &str, input: &impl ToString) -> Value {
+pub fn hook(env: &TestEnv, agent: &str, input: &impl ToString) -> Value {
     let mut command = env.baton(&format!("hook --agent {agent}"));
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -143,33 +143,63 @@ fn a_hook_fails_open() {
 }
 
 #[test]
-fn a_rate_limit_is_answered_with_the_command_and_no_turn() {
+fn a_usage_limit_is_answered_with_a_short_command() {
     let env = TestEnv::empty();
-    let socket = env.home.join("inbox");
-    let inbox = UnixListener::bind(&socket).unwrap();
-    inbox.set_nonblocking(true).unwrap();
-    let entry = json!({ "sessionId": "one", "messagingSocketPath": socket });
-    env.write(&format!(".claude/sessions/{}.json", std::process::id()), entry.to_string());
-    let fail = |error: &str| {
-        hook(
-            &env,
-            "claude",
-            &json!({ "hook_event_name": "StopFailure", "session_id": "one", "error": error }),
-        );
-        inbox.accept().ok().map(|(line, _)| serde_json::from_reader::<_, Value>(line).unwrap())
+    let fail = |agent: &str, error: &str| {
+        let id = "3f2a9c1e-0000-4000-8000-00000000c1a0";
+        hook(&env, agent, &json!({ "hook_event_name": "StopFailure", "session_id": id, "error": error }))
     };
-    assert_eq!(fail("server_error"), None);
-    let sent = fail("rate_limit").unwrap();
-    assert_eq!(fail("rate_limit"), None, "without the prompt hook, this would go on for ever");
-
-    let mut prompt = event("UserPromptSubmit", "one");
-    prompt["prompt"] = sent["message"]["content"].clone();
-    let answer = hook(&env, "claude", &prompt);
-    assert_eq!(answer["decision"], "block");
-    assert!(
-        answer["reason"].as_str().unwrap().ends_with("baton resume claude:one --in opencode"),
-        "{answer}"
+    assert_eq!(fail("claude", "server_error"), Value::Null);
+    let hint = |line: &str| json!({ "systemMessage": line });
+    assert_eq!(
+        fail("claude", "rate_limit"),
+        hint("To go on in OpenCode, run: baton resume 3f2a9c1e --in opencode")
     );
+    for agent in ["pi", "opencode"] {
+        assert_eq!(
+            fail(agent, "rate_limit"),
+            hint("To go on in Claude Code, run: baton resume 3f2a9c1e --in claude")
+        );
+    }
+}
+
+#[test]
+fn a_limit_that_no_hook_is_told_of_is_read_from_the_transcript() {
+    let env = Home::new();
+    let gemini = |at: &str, last: Value| {
+        let prompt = json!({ "id": "1", "timestamp": at, "type": "user", "content": [{ "text": "Go." }] });
+        format!("{}\n{prompt}\n{last}\n", json!({ "sessionId": "one", "projectHash": "0" }))
+    };
+    let codex = |at: &str, error: Value| {
+        let line = |kind: &str, payload: Value| {
+            json!({ "timestamp": at, "type": kind, "payload": payload }).to_string() + "\n"
+        };
+        line("session_meta", json!({ "id": "one" }))
+            + &line("event_msg", json!({ "type": "user_message", "message": "Go." }))
+            + &line("event_msg", json!({ "type": "task_complete", "error": error }))
+    };
+    let (now, earlier) = ("2026-03-05T11:59:00Z", "2026-03-05T08:00:00Z");
+    let said = |kind: &str, text: &str| json!({ "id": "2", "timestamp": now, "type": kind, "content": text });
+    let limit =
+        json!({ "message": "You've hit your usage limit.", "codex_error_info": "usage_limit_exceeded" });
+    for (agent, name, transcript, is_hinted) in [
+        (
+            "gemini",
+            "AfterAgent",
+            gemini(now, said("error", "You have exhausted your daily quota on this model.")),
+            true,
+        ),
+        ("gemini", "AfterAgent", gemini(now, said("gemini", "Done.")), false),
+        ("codex", "UserPromptSubmit", codex(now, limit.clone()), true),
+        ("codex", "UserPromptSubmit", codex(earlier, limit), false),
+        ("codex", "UserPromptSubmit", codex(now, Value::Null), false),
+    ] {
+        env.0.write("transcript.jsonl", &transcript);
+        let mut input = event(name, "one");
+        input["transcript_path"] = json!(env.0.home.join("transcript.jsonl"));
+        let line = "To go on in Claude Code, run: baton resume one --in claude";
+        assert_eq!(hook(&env.0, agent, &input)["systemMessage"] == line, is_hinted, "{transcript}");
+    }
 }
 
 #[test]

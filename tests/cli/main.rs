@@ -28,5 +28,6 @@ mod setup;
 mod slips;
 mod store;
 mod support;
+mod tasks;
 mod terminal;
 mod writers;

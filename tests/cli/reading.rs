@@ -54,6 +54,7 @@ fn show_json_takes_a_range() {
             "position": 3,
             "kind": "tool",
             "at": "2026-03-01T10:03:00Z",
+            "agent": "claude",
             "text": "pytest -q",
             "name": "Bash",
             "action": "shell",

@@ -58,7 +58,7 @@ fn the_readmes_transcripts_are_what_baton_prints() {
     assert!(transcripts.starts_with("$ baton "));
     for step in transcripts.split("$ baton ").skip(1) {
         let (arguments, shown) = step.split_once('\n').unwrap();
-        let run = env.run(arguments);
+        let run = env.run_in_terminal(arguments);
         // What follows is from the stand-in for the agent that was started.
         let printed = run.stdout.split("codex started in").next().unwrap().to_owned();
         assert_eq!(varies.replace_all(&printed, "").trim(), varies.replace_all(shown, "").trim());
@@ -75,7 +75,8 @@ fn every_flag_in_the_manual_exists() {
         let code: String =
             text.split("```").enumerate().map(|(at, part)| code_in(part, at % 2 == 1)).collect();
         for line in mention.captures_iter(&code).map(|found| found[1].to_owned()) {
-            let words = line.split_whitespace().map(|word| word.trim_matches(['[', ']', ',']));
+            let words = line.split_whitespace().take_while(|word| *word != "--");
+            let words = words.map(|word| word.trim_matches(['[', ']', ',']));
             let names = words.clone().take_while(|word| is_name.is_match(word));
             let names: Vec<_> = names.take(3).collect();
             let helps =

@@ -31,7 +31,7 @@ fn demo_needs_no_agent_and_leaves_nothing() {
 }
 
 #[test]
-fn the_newest_session_of_another_agent_is_handed_over_and_left_as_it_was() {
+fn the_newest_task_is_handed_over_and_left_as_it_was() {
     let env = started_here();
     let before = env.files();
     assert_snapshot!(env.run("resume --in pi --no-launch"));
@@ -45,13 +45,13 @@ fn the_newest_session_of_another_agent_is_handed_over_and_left_as_it_was() {
 
 #[test]
 fn calls_arrive_in_each_targets_own_tools() {
-    let env = TestEnv::with_sessions();
     for (agent, expected) in [
         ("claude", ["Bash", "Read", "Edit", "Bash", "Agent"]),
         ("codex", ["exec_command", "exec_command", "apply_patch", "exec_command", "spawn_agent"]),
         ("gemini", ["run_shell_command", "read_file", "replace", "run_shell_command", "invoke_agent"]),
         ("pi", ["bash", "read", "edit", "bash", "Agent"]),
     ] {
+        let env = TestEnv::with_sessions();
         let copy = env.json(&format!("show {}", hand_over(&env, CLAUDE, agent)));
         assert_eq!(calls(&copy), expected);
         assert_eq!(copy["session"]["title"], "Tame the ramp (from Claude Code)");
@@ -69,8 +69,8 @@ fn calls_arrive_in_each_targets_own_tools() {
 fn the_agent_is_started_in_the_directory_without_a_shell() {
     let env = started_here();
     fs::create_dir(env.home.join("a b; $(c)")).unwrap();
-    let runs = ["resume", "resume 00f1 --in claude --cwd '../a b; $(c)'"]
-        .map(|command| env.run(command).to_string());
+    let runs = ["resume", "resume 0025 --in claude --cwd '../a b; $(c)'"]
+        .map(|command| env.run_in_terminal(command).to_string());
     assert_snapshot!(runs.concat());
 }
 
@@ -120,7 +120,7 @@ fn going_round_every_agent_piles_nothing_up() {
     assert_eq!(column(&last["events"], "kind"), column(&first["events"], "kind"));
     assert_eq!(texts(&last, "prompt"), texts(&first, "prompt"));
     assert_eq!(texts(&last, "notice")[0], "From glaze: The sensor moved.");
-    assert_eq!(last["session"]["title"], "Tame the ramp (from Claude Code)");
+    assert_eq!(last["session"]["title"], "Tame the ramp (from Claude Code, copy 5)");
 }
 
 #[test]
@@ -177,7 +177,7 @@ fn what_is_missing_is_named_and_nothing_is_written() {
         "resume log.txt",
         "resume e3b0 --in claude",
     ];
-    let mut all = commands.map(|command| env.run(command).to_string()).concat();
+    let mut all = commands.map(|command| env.run_in_terminal(command).to_string()).concat();
     assert_eq!(env.files(), before);
 
     env.vars.insert("FAKE_FAILURE", "Nothing to import".into());
@@ -185,4 +185,19 @@ fn what_is_missing_is_named_and_nothing_is_written() {
     all +=
         &regex::Regex::new(r"baton-import-\w+\.tmp/session\.json").unwrap().replace(&failed, "export.json");
     assert_snapshot!(all);
+}
+
+#[test]
+fn gemini_gets_no_gif() {
+    let env = TestEnv::empty();
+    let source = json!({ "type": "base64", "media_type": "image/gif", "data": "R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==" });
+    let content = json!([{ "type": "text", "text": "Look." }, { "type": "image", "source": source }]);
+    env.write(
+        CLAUDE_FILE,
+        json!({ "type": "user", "uuid": "1", "message": { "content": content } }).to_string(),
+    );
+    let images = |agent: &str| {
+        env.json(&format!("resume {CLAUDE} --in {agent} --dry-run"))["carried"]["images"].take()
+    };
+    assert_eq!((images("pi"), images("gemini")), (json!(1), json!(0)));
 }

@@ -15,10 +15,8 @@ fn finding_no_session() {
     let mut env = TestEnv::empty();
     let mut story = run(&env, &["list", "search kiln", "resume --in codex", "resume codex"]);
     crate::inbox::write_session(&env, "The kiln overshoots.");
-    story += &run(&env, &["list --agent pi", "resume --to claude"]);
-    env.write("kiln/.git/HEAD", "");
-    env.write("kiln/glaze/a", "");
-    env.project.push("glaze");
+    story += &run(&env, &["list --agent pi"]);
+    env.project.pop();
     story += &run(&env, &["resume --in codex"]);
     insta::assert_snapshot!(story);
 }

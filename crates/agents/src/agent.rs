@@ -1,5 +1,5 @@
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use baton_session::handover::Conversation;
 use baton_session::{Action, ToolCall};
@@ -10,7 +10,8 @@ use crate::install::Install;
 use crate::json::Json;
 use crate::live::Live;
 use crate::read::Format;
-use crate::{Error, Found, Listings, Written, claude, codex, gemini, opencode, pi};
+use crate::write::{TAG_IN_UUID, remove_files};
+use crate::{Error, Found, Listings, Source, Written, claude, codex, gemini, opencode, pi};
 
 /// What an agent's folder supplies beside its [`Format`].
 pub(crate) trait Vendor: Format + Live + Install {
@@ -39,6 +40,25 @@ pub(crate) trait Vendor: Format + Live + Install {
 
     /// Writes a new session, whole or not at all.
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error>;
+
+    /// Where the id of a copy holds its task's tag.
+    fn tag_offset(&self) -> usize {
+        TAG_IN_UUID
+    }
+
+    /// The media types of images that its models refuse, although other agents' take them.
+    fn refused_images(&self) -> &'static [&'static str] {
+        &[]
+    }
+
+    /// The files of instructions that it would read in `dirs`, which lead from a project's root down to the
+    /// session's directory. They need not exist.
+    fn instruction_files(&self, env: &Env, dirs: &[&Path]) -> Vec<PathBuf>;
+
+    /// Removes a session that baton wrote.
+    fn remove(&self, _env: &Env, source: &Source, _id: &str) -> Result<(), Error> {
+        remove_files(source)
+    }
 
     /// The arguments that resume a session, in its directory.
     fn resume_arguments(&self, id: &str) -> Vec<String>;
@@ -110,6 +130,16 @@ impl Agent {
 
     pub fn write(self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
         self.0.write(env, conversation)
+    }
+
+    /// The media types of images that must not be handed to it.
+    pub fn refused_images(self) -> &'static [&'static str] {
+        self.0.refused_images()
+    }
+
+    /// Removes a session that baton wrote, by the agent's own command where it has an index to keep.
+    pub fn remove(self, env: &Env, source: &Source, id: &str) -> Result<(), Error> {
+        self.0.remove(env, source, id)
     }
 
     /// The program and arguments that resume session `id`, when run in its directory.

@@ -14,6 +14,7 @@ mod error;
 mod gemini;
 mod generic;
 pub mod install;
+mod instructions;
 mod json;
 mod listings;
 pub mod live;

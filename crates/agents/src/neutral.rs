@@ -3,8 +3,10 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use baton_session::{Event, Session};
+use baton_session::{Action, Body, Event, NoticeKind, Outcome, Session};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 use crate::json::Json;
 use crate::read::{self, Fold, Format, Log, Piece};
@@ -17,10 +19,10 @@ struct Neutral;
 struct Events;
 
 pub fn write_header(out: &mut impl Write, session: &Session) -> io::Result<()> {
-    let Session { id, agent, cwd, title, started_at, updated_at, branch, .. } = session;
-    let session = serde_json::json!({
+    let Session { id, agent, cwd, title, started_at, updated_at, branch, model, .. } = session;
+    let session = json!({
         "id": id, "agent": agent, "cwd": cwd, "title": title,
-        "started_at": started_at, "updated_at": updated_at, "branch": branch,
+        "started_at": started_at, "updated_at": updated_at, "branch": branch, "model": model,
     });
     writeln!(out, "{{\"session\":{session}}}")
 }
@@ -51,8 +53,17 @@ impl Format for Neutral {
     }
 
     fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
-        let event = serde_json::from_value(record.to_value());
-        event.into_iter().map(|Event { at, body }| Piece { at, ..body.into() }).collect()
+        if record.has("session") {
+            return Vec::new();
+        }
+        let Event { at, body } = known(record.to_value()).unwrap_or_else(|| Event {
+            at: record.time("at"),
+            body: Body::notice(
+                NoticeKind::Message,
+                record.string("text").unwrap_or_else(|| record.display()),
+            ),
+        });
+        vec![Piece { at, ..body.into() }]
     }
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
@@ -60,19 +71,33 @@ impl Format for Neutral {
     }
 }
 
+/// A later baton may write actions, outcomes and notices that this one does not know. Each is read as the
+/// one that claims least: any other call, no final result, and a message that is only data.
+fn known(mut event: Value) -> Option<Event> {
+    fn replace_unknown<T: DeserializeOwned>(event: &mut Value, pointer: &str, neutral: Value) {
+        if let Some(value) = event.pointer_mut(pointer).filter(|value| T::deserialize(&**value).is_err()) {
+            *value = neutral;
+        }
+    }
+    Event::deserialize(&event).ok().or_else(|| {
+        replace_unknown::<Action>(&mut event, "/action", json!(Action::Other));
+        replace_unknown::<Outcome>(&mut event, "/result/outcome", json!(Outcome::Running));
+        replace_unknown::<NoticeKind>(&mut event, "/notice", json!(NoticeKind::Message));
+        serde_json::from_value(event).ok()
+    })
+}
+
 impl Fold for Events {
     fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
         if !pieces.is_empty() {
             return log.add_all(pieces);
-        }
-        if !record.has("session") {
-            return log.warn("an event of an unknown kind was skipped".to_owned(), false);
         }
         let (session, path) = (record.get("session"), log.source.part.clone());
         let header = log.header();
         (header.id, header.agent, header.path) = (session.string("id"), session.string("agent"), path);
         (header.cwd, header.title, header.branch) =
             (session.string("cwd"), session.string("title"), session.string("branch"));
+        header.saw_model(session.text("model"));
         header.saw_time(session.time("started_at"));
         header.saw_time(session.time("updated_at"));
     }

@@ -34,6 +34,8 @@ pub struct Source {
     pub(crate) storage: Storage,
     /// Whether its agent would resume it from where it lies.
     pub(crate) is_resumable: bool,
+    /// Whether it is known to have no messages.
+    pub(crate) is_stub: bool,
     /// No event is later than this.
     pub modified: Timestamp,
     /// Bytes on disk, where it has files of its own.
@@ -63,6 +65,7 @@ impl Source {
             parent: None,
             storage: Storage::Live,
             is_resumable: root.is_some(),
+            is_stub: false,
             modified: Timestamp::MIN,
             size: 0,
             stamp: 0,
@@ -125,6 +128,23 @@ impl Source {
 
     pub fn agent(&self) -> Option<Agent> {
         Agent::named(self.format.name())
+    }
+
+    /// The [`task_tag`](baton_session::task_tag) of its task, if it is a copy. Any other session has
+    /// random digits there.
+    pub fn tag(&self) -> Option<&str> {
+        let offset = self.agent()?.0.tag_offset();
+        self.key.get(offset..offset + 4)
+    }
+
+    /// Whether it may have this id. Some are named by only the start of theirs.
+    pub fn may_have_id(&self, id: &str) -> bool {
+        self.id.as_deref().map_or_else(|| id.starts_with(&self.key), |known| known == id)
+    }
+
+    /// False for a file of nothing but metadata, which must not hide another of the same name.
+    pub(crate) fn has_conversation(&self) -> bool {
+        self.skim().is_ok_and(|summary| summary.has_conversation)
     }
 
     /// Whether it is a plain `handoff.json`: another party's account of its work, which nobody signed.

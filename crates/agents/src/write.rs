@@ -7,7 +7,10 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::Error;
+use crate::{Error, Source};
+
+/// Where a UUID holds its task's tag. Lists show its first or last eight digits, so those stay random.
+pub(crate) const TAG_IN_UUID: usize = 24;
 
 /// A session that now exists in its agent's store.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,6 +57,13 @@ pub(crate) fn random_id(prefix: &str) -> String {
     format!("{prefix}{}", &Uuid::new_v4().simple().to_string()[8..])
 }
 
+/// `id` with the task's tag in place of four of its random digits.
+pub(crate) fn tagged(id: impl ToString, at: usize, tag: &str) -> String {
+    let mut id = id.to_string();
+    id.replace_range(at..at + tag.len(), tag);
+    id
+}
+
 /// The result's text and then, if the command failed, its exit code after `phrase`.
 pub(crate) fn with_exit_code(result: &ToolResult, phrase: &str) -> String {
     match result.exit_code.filter(|code| *code != 0) {
@@ -66,6 +76,11 @@ pub(crate) fn with_exit_code(result: &ToolResult, phrase: &str) -> String {
 pub(crate) fn json_lines(path: &Path, records: &[Value]) -> Result<(), Error> {
     let text: String = records.iter().map(|record| format!("{record}\n")).collect();
     Ok(baton_state::fs::write_new(path, text.as_bytes())?)
+}
+
+pub(crate) fn remove_files(source: &Source) -> Result<(), Error> {
+    let remove = |path| std::fs::remove_file(path).map_err(baton_state::Error::io("remove", path));
+    Ok(source.files.iter().try_for_each(remove)?)
 }
 
 /// Adds the fields of one JSON object to another.

@@ -8,12 +8,14 @@ mod error;
 pub mod identity;
 pub mod inbox;
 mod lineage;
+pub mod prune;
 mod receive;
 pub mod record;
 mod resume;
 pub mod store;
+pub mod whereabouts;
 
 pub use error::Error;
-pub use lineage::{Lineage, Relative};
+pub use lineage::{Relative, Relatives};
 pub use receive::{Arrival, Readiness};
 pub use resume::{How, Request, Resumed, resume};

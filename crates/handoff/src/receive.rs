@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::bundle::Bundle;
-use crate::code::{self, Applied, Checkout, Place};
+use crate::code::{self, Applied, Checkout, OwnWork, Place};
 use crate::record::{self, Needs};
 use crate::resume::{Delivery, hand_over};
 use crate::{Error, Request, Resumed};
@@ -72,7 +72,7 @@ impl<'a> Arrival<'a> {
     }
 
     /// The agent that was asked for, or else the sender's. It must be installed if it is to be started.
-    pub fn target(&self, env: &Env, request: &Request) -> Result<Agent, Error> {
+    pub fn target(&self, env: &Env, request: &Request<'_>) -> Result<Agent, Error> {
         let target = request.target.or(Agent::named(&self.session.agent));
         let target = target.ok_or_else(|| Error::NoAgent { path: self.session.path.clone() })?;
         if request.will_launch {
@@ -88,10 +88,17 @@ impl<'a> Arrival<'a> {
         else {
             return Ok(None);
         };
-        Ok(Some(code::apply(env, &self.directory, state, &bundle.code_folder(), place, dry_run)?))
+        let own = OwnWork { task: self.session.task.clone(), packed_at: bundle.manifest.created_at };
+        let own = Some(&own).filter(|_| self.provenance.is_none());
+        Ok(Some(code::apply(env, &self.directory, state, &bundle.code_folder(), place, own, dry_run)?))
     }
 
-    pub fn resume(&self, env: &Env, request: &Request, applied: Option<&Applied>) -> Result<Resumed, Error> {
+    pub fn resume(
+        &self,
+        env: &Env,
+        request: &Request<'_>,
+        applied: Option<&Applied>,
+    ) -> Result<Resumed, Error> {
         // A dry run has made no worktree.
         let applied_cwd = applied.map(|applied| applied.cwd.clone()).filter(|cwd| cwd.is_dir());
         let cwd = applied_cwd.or_else(|| self.same_place()).unwrap_or_else(|| self.directory.clone());

@@ -2,25 +2,46 @@
 
 use std::path::{Path, PathBuf};
 
-use baton_agents::{Agent, Source, Summary, Transcript};
-use baton_session::handover::{self, Carried, Handover, Omitted};
-use baton_session::text::fingerprint;
-use baton_session::{Provenance, Session, SubagentChange, frame};
-use baton_state::{Database, Env, Handoff};
+use baton_agents::{Agent, Source, Summary, Transcript, Written};
+use baton_history::{Listed, Task};
+use baton_session::handover::{self, Carried, Conversation, Handover, Omitted};
+use baton_session::{Lineage, Provenance, Session, SubagentChange, frame, path};
+use baton_state::{Database, Env, Handoff, Settings};
 use serde::Serialize;
 
-use crate::{Error, lineage};
+use crate::Error;
 
 #[derive(Clone, Debug)]
-pub struct Request {
-    /// With none, the session goes on in its own agent, and is copied only if it has to be.
+pub struct Request<'a> {
+    /// With none, the session's own agent. There it is copied only if it has to be.
     pub target: Option<Agent>,
+    pub must_copy: bool,
     pub cwd: Option<PathBuf>,
     pub budget: usize,
     pub redact: bool,
     pub dry_run: bool,
     /// The agent is to be started, so it must be installed before anything is written.
     pub will_launch: bool,
+    /// For the agent, in the place of those in the settings.
+    pub arguments: Option<Vec<String>>,
+    pub settings: &'a Settings,
+}
+
+impl<'a> Request<'a> {
+    /// As the settings have it, and without starting the agent.
+    pub fn new(settings: &'a Settings, target: Option<Agent>) -> Self {
+        Self {
+            target,
+            must_copy: false,
+            cwd: None,
+            budget: settings.budget(),
+            redact: true,
+            dry_run: false,
+            will_launch: false,
+            arguments: None,
+            settings,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -62,17 +83,18 @@ pub(crate) struct Delivery<'a> {
     pub subdirectory: &'a str,
 }
 
-pub fn resume(env: &Env, source: &Source, request: &Request) -> Result<Resumed, Error> {
+pub fn resume(env: &Env, source: &Source, request: &Request<'_>) -> Result<Resumed, Error> {
     let path = || source.path().display().to_string();
     let target = request.target.or(source.agent()).ok_or_else(|| Error::NoAgent { path: path() })?;
     if request.will_launch {
         target.program(env)?;
     }
-    if request.target.is_none() {
-        let summary = source.skim()?;
+    if source.agent() == Some(target) && !request.must_copy {
+        let mut summary = source.skim()?;
         let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.canonicalize().ok());
         let cwd = directory(env, &summary.session, request)?;
         if summary.has_conversation && summary.is_resumable && own.is_some_and(|own| own == Path::new(&cwd)) {
+            Task::of(env, source, &summary).place(&mut summary);
             let id = Some(summary.session.id.clone());
             return Ok(report(target, id, cwd, How::Original, summary, request));
         }
@@ -84,7 +106,7 @@ pub(crate) fn hand_over(
     env: &Env,
     source: &Source,
     target: Agent,
-    request: &Request,
+    request: &Request<'_>,
     delivery: Option<&Delivery<'_>>,
 ) -> Result<Resumed, Error> {
     let Transcript { mut summary, outline, mut bodies } = source.open()?;
@@ -92,53 +114,47 @@ pub(crate) fn hand_over(
         return Err(Error::Empty { path: summary.session.path });
     }
     let cwd = directory(env, &summary.session, request)?;
-    let origins: Vec<&str> =
-        Agent::ALL.iter().map(|agent| agent.label()).chain([source.format_label()]).collect();
+    let task = Task::of(env, source, &summary);
+    task.place(&mut summary);
     let subagent_changes = baton_history::subagent_changes(env, source, &mut summary);
+    let session = &summary.session;
+    let mut labels: Vec<_> = Agent::ALL.iter().map(|agent| (agent.name(), agent.label())).collect();
+    labels.push((&session.agent, source.format_label()));
     let options = handover::Options {
         budget: request.budget,
         redact: request.redact,
         cwd: &cwd,
-        origin: Agent::named(&summary.session.agent).map_or(source.format_label(), Agent::label),
+        labels: &labels,
+        authors: &Lineage::credit(summary.lineage.as_ref(), &outline.entries, &session.agent),
+        lineage: task.next_lineage(&summary),
+        instruction_files: &unread_instructions(env, session, target, Path::new(&cwd)),
+        refused_images: target.refused_images(),
         provenance: delivery.and_then(|delivery| delivery.provenance),
         note: delivery.and_then(|delivery| delivery.note),
         lacks_code: delivery.is_some_and(|delivery| delivery.lacks_code),
         code_left_out: delivery.map_or(&[], |delivery| &delivery.code_left_out),
         subdirectory: delivery.map_or("", |delivery| delivery.subdirectory),
-        origins: &origins,
-        show_command: &show_command(source, &summary.session),
+        show_command: &show_command(source, session),
         subagent_changes: delivery.map_or(&subagent_changes, |delivery| delivery.subagent_changes),
     };
-    let Handover { conversation, carried, omitted, .. } =
-        handover::prepare(&summary.session, &outline, &mut bodies, &options)?;
+    let Handover { conversation, carried, omitted, digest, .. } =
+        handover::prepare(session, &outline, &mut bodies, &options)?;
 
-    let sent = fingerprint(&conversation);
-    let database = if request.dry_run { Database::open_existing(env)? } else { Some(Database::open(env)?) };
-    let earlier = database
-        .as_ref()
-        .map(|database| lineage::unchanged_copy(database, env, &summary.session, target, sent));
-    let mut warnings = Vec::new();
-    let (id, how) = match (earlier.transpose()?.flatten(), database) {
-        (Some(id), _) => (Some(id), How::Reused),
-        (None, Some(database)) if !request.dry_run => {
-            let _uninterrupted = baton_state::temporary::uninterrupted();
-            let written = target.write(env, &conversation)?;
-            database.record_handoff(&Handoff {
-                source_agent: summary.session.agent.clone(),
-                source_id: summary.session.id.clone(),
-                target_agent: target.name().to_owned(),
-                target_id: written.id.clone(),
-                sent,
-                written: lineage::state_of(env, target, &written.id)?,
-                created_at: env.now(),
-            })?;
-            if let Some(checkpoint) = delivery.and_then(|delivery| delivery.checkpoint) {
-                database.record_checkpoint(target.name(), &written.id, checkpoint)?;
-            }
-            warnings = written.warnings;
-            (Some(written.id), How::Copied)
+    let is_the_same = |Listed { source, summary: copy }: &&Listed| {
+        source.agent() == Some(target)
+            && copy.lineage.as_ref().is_some_and(|it| it.digest == digest)
+            && copy.is_resumable
+            && copy.warnings.is_empty()
+    };
+    let earlier = task.fresh_copies_of(&summary).rfind(is_the_same).map(|copy| &copy.summary.session);
+    let (id, how, title, mut warnings) = match earlier {
+        Some(copy) => (Some(copy.id.clone()), How::Reused, copy.title.clone(), Vec::new()),
+        None if request.dry_run => (None, How::Copied, None, Vec::new()),
+        None => {
+            let checkpoint = delivery.and_then(|delivery| delivery.checkpoint);
+            let written = write(env, session, target, &conversation, checkpoint)?;
+            (Some(written.id), How::Copied, None, written.warnings)
         }
-        (None, _) => (None, How::Copied),
     };
     if carried.tokens > request.budget {
         warnings.push(format!(
@@ -148,7 +164,40 @@ pub(crate) fn hand_over(
     }
     let mut resumed = report(target, id, cwd, how, summary, request);
     resumed.warnings.append(&mut warnings);
-    Ok(Resumed { title: Some(conversation.title), carried, omitted, ..resumed })
+    Ok(Resumed { title: title.or(Some(conversation.title)), carried, omitted, ..resumed })
+}
+
+/// Writes the copy, and notes where it came from.
+fn write(
+    env: &Env,
+    source: &Session,
+    target: Agent,
+    conversation: &Conversation,
+    checkpoint: Option<&str>,
+) -> Result<Written, Error> {
+    let database = Database::open(env)?;
+    let _uninterrupted = baton_state::temporary::uninterrupted();
+    let written = target.write(env, conversation)?;
+    if !target.discover(env).sources.iter().any(|found| found.may_have_id(&written.id)) {
+        return Err(Error::Vanished { agent: target.label(), id: written.id });
+    }
+    database.record_handoff(&Handoff {
+        source_agent: source.agent.clone(),
+        source_id: source.id.clone(),
+        target_agent: target.name().to_owned(),
+        target_id: written.id.clone(),
+        created_at: env.now(),
+    })?;
+    if let Some(checkpoint) = checkpoint {
+        database.record_checkpoint(target.name(), &written.id, checkpoint)?;
+    }
+    Ok(written)
+}
+
+/// The project's instructions that the session's agents read, and that `target` will not.
+fn unread_instructions(env: &Env, session: &Session, target: Agent, cwd: &Path) -> Vec<String> {
+    let sources: Vec<Agent> = session.agents.iter().filter_map(|name| Agent::named(name)).collect();
+    target.unread_instructions(env, &sources, env.checkout_of(cwd).unwrap_or(cwd), cwd)
 }
 
 fn report(
@@ -157,10 +206,11 @@ fn report(
     cwd: String,
     how: How,
     source: Summary,
-    request: &Request,
+    request: &Request<'_>,
 ) -> Resumed {
+    let arguments = request.arguments.clone().unwrap_or_else(|| request.settings.arguments(target.name()));
     Resumed {
-        command: id.as_deref().map(|id| target.resume_command(id)).unwrap_or_default(),
+        command: id.as_deref().map(|id| [target.resume_command(id), arguments].concat()).unwrap_or_default(),
         id,
         agent: target.name(),
         cwd,
@@ -176,9 +226,11 @@ fn report(
 
 /// Where the work continues, with links resolved as the agents resolve them. A session that records
 /// no directory continues in the current one.
-fn directory(env: &Env, session: &Session, request: &Request) -> Result<String, Error> {
+fn directory(env: &Env, session: &Session, request: &Request<'_>) -> Result<String, Error> {
     let named = request.cwd.as_deref().or(session.cwd.as_deref().map(Path::new));
-    let path = env.resolve(named.unwrap_or(env.cwd()));
+    let named = named.unwrap_or(env.cwd());
+    let is_foreign = request.cwd.is_none() && path::is_windows(&named.to_string_lossy());
+    let path = if is_foreign { named.to_owned() } else { env.resolve(named) };
     let Some(real) = path.canonicalize().ok().filter(|real| real.is_dir()) else {
         return Err(Error::NoDirectory { path, is_recorded: request.cwd.is_none() });
     };

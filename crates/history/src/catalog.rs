@@ -3,14 +3,15 @@
 use std::cmp::Reverse;
 
 use baton_agents::{Agent, Listings, Source, Summary};
+use baton_session::EventId;
 use baton_state::Env;
 use rayon::prelude::*;
 
-use crate::index::Summaries;
+use crate::index::{Skims, Summaries};
 use crate::{Filter, Index};
 
 /// How many sessions are described at a time, when only the newest are wanted.
-const BATCH: usize = 16;
+pub(crate) const BATCH: usize = 16;
 
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -19,7 +20,9 @@ pub struct Catalog {
     /// What could not be read. It never hides the rest.
     pub warnings: Vec<String>,
     pub(crate) listings: Listings,
+    pub(crate) env: Env,
     index: Index,
+    skims: Skims,
 }
 
 #[derive(Clone, Debug)]
@@ -44,7 +47,7 @@ impl Catalog {
         }
         crate::archive::add_gone(env, agents, &mut sources, &mut warnings);
         sources.sort_by_cached_key(|source| Reverse(source.modified));
-        Self { sources, warnings, listings, index }
+        Self { sources, warnings, listings, env: env.clone(), skims: index.skims(), index }
     }
 
     /// The newest `limit` sessions that match, newest first.
@@ -79,16 +82,23 @@ impl Catalog {
     }
 
     fn describe_with(&mut self, known: Option<&Summaries>, sources: &[Source]) -> Vec<Listed> {
-        let known: Vec<Option<Summary>> = sources.iter().map(|source| known?.of(source)).collect();
+        let known: Vec<Option<Summary>> = sources
+            .iter()
+            .map(|source| known.and_then(|known| known.of(source)).or_else(|| self.skims.of(source)))
+            .collect();
+        let is_new: Vec<bool> = known.iter().map(Option::is_none).collect();
         let describe = |(source, known): (&Source, Option<Summary>)| known.map_or_else(|| source.skim(), Ok);
         // Starting the threads costs more than a skim or two.
-        let summaries: Vec<_> = if known.iter().filter(|known| known.is_none()).count() > 2 {
+        let summaries: Vec<_> = if is_new.iter().filter(|is_new| **is_new).count() > 2 {
             sources.par_iter().zip(known).map(describe).collect()
         } else {
             sources.iter().zip(known).map(describe).collect()
         };
         let mut listed = Vec::new();
-        for (source, summary) in sources.iter().zip(summaries) {
+        for ((source, summary), is_new) in sources.iter().zip(summaries).zip(is_new) {
+            if let (Ok(summary), true) = (&summary, is_new) {
+                self.skims.add(source, summary);
+            }
             match summary {
                 Ok(summary) if summary.has_conversation => {
                     listed.push(Listed { source: source.clone(), summary })
@@ -97,7 +107,16 @@ impl Catalog {
                 Err(error) => self.warnings.push(error.describe()),
             }
         }
+        self.skims.save_if_worth_it(&self.sources);
         listed
+    }
+
+    /// The first event of a copy that is its own. It is 0 if the session that it repeats is not here.
+    pub(crate) fn first_unrepeated_event(&self, summary: &Summary) -> EventId {
+        let from = summary.lineage.as_ref().and_then(|lineage| lineage.from.split_once(':'));
+        let is_here =
+            |(agent, id)| self.sources.iter().any(|it| it.format_name() == agent && it.may_have_id(id));
+        if from.is_some_and(is_here) { summary.first_own_event } else { 0 }
     }
 }
 

@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use baton_agents::Agent;
 use baton_session::Session;
 
 #[derive(Debug, thiserror::Error)]
@@ -10,8 +9,8 @@ pub enum Error {
     NotFound { reference: String, warnings: Vec<String> },
     #[error("there is no file {}", path.display())]
     NoSuchFile { path: PathBuf },
-    #[error("no session{} was started in {}", except.map(|agent| format!(" of an agent other than {}", agent.label())).unwrap_or_default(), dir.display())]
-    NoneHere { dir: PathBuf, except: Option<Agent> },
+    #[error("no session was started in {}", dir.display())]
+    NoneHere { dir: PathBuf },
     #[error("{reference:?} matches {} sessions", candidates.len())]
     Ambiguous { reference: String, candidates: Vec<Session> },
     #[error("the query is not a valid regular expression")]

@@ -66,9 +66,8 @@ fn children(catalog: &mut Catalog, source: &Source, summary: &Summary) -> Vec<Li
     sources.extend(summary.subagents.iter().filter_map(|id| source.embedded(id)));
     let mut children = catalog.describe(&sources);
     // A subagent's transcript also names the agents that it wrote to, such as its parent.
-    children.retain(|child| {
-        child.summary.session.parent.is_some() && child.summary.session.id != summary.session.id
-    });
+    children
+        .retain(|child| child.summary.session.is_subagent && child.summary.session.id != summary.session.id);
     children.sort_by_cached_key(|child| (child.summary.session.started_at, child.summary.session.id.clone()));
     children
 }

@@ -7,7 +7,7 @@ use baton_agents::{Agent, Source};
 use baton_session::id::{has_part, keep_named};
 use baton_state::Env;
 
-use crate::{Catalog, Error, Filter, Project};
+use crate::{Catalog, Error};
 
 /// No session's id has one.
 const FILE_ENDINGS: [&str; 3] = [".baton", ".json", ".jsonl"];
@@ -38,7 +38,11 @@ fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
 
     let exact: Vec<&Source> =
         catalog.sources.iter().filter(|source| source.id.as_deref() == Some(id)).collect();
-    if let [only] = exact[..] {
+    // Two sessions can have one id, and the name of the other may hold only the start of it.
+    let has_namesake = || catalog.sources.iter().any(|source| source.id.is_none() && source.may_have_id(id));
+    if let [only] = exact[..]
+        && !has_namesake()
+    {
         return Ok(only.clone());
     }
     let possible: Vec<Source> =
@@ -75,12 +79,4 @@ fn file(env: &Env, path: &Path) -> Result<Source, Error> {
     };
     let stored = source.agent().and_then(|agent| agent.discover(env).sources.into_iter().find(is_same));
     Ok(stored.unwrap_or(source))
-}
-
-/// The newest session that was started in the current directory, by any agent but `except`.
-pub fn newest_here(env: &Env, except: Option<Agent>) -> Result<Source, Error> {
-    let agents: Vec<Agent> = Agent::ALL.iter().copied().filter(|agent| Some(*agent) != except).collect();
-    let filter = Filter { project: Some(Project::at(env.cwd())), ..Filter::default() };
-    let newest = Catalog::discover(env, &agents).list(&filter, Some(1)).pop();
-    newest.map(|listed| listed.source).ok_or_else(|| Error::NoneHere { dir: env.cwd().to_owned(), except })
 }

@@ -33,6 +33,8 @@ pub enum Change {
     Finish { id: EventId, place: Place, result: ToolResult },
     /// The event is no longer on the live branch.
     Retract(EventId),
+    /// The same, although nobody is known to have taken it back. It can still be searched.
+    Detach(EventId),
     /// The user returned to the branch that holds it.
     Restore(EventId),
     /// The source was rewritten: forget this id and all later ones.

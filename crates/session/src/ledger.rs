@@ -8,11 +8,12 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::handover::Omitted;
-use crate::{Bodies, CheckStatus, Ending, Entry, Gist, NoticeKind, PlanItem};
+use crate::{Bodies, CheckStatus, Ending, Entry, Gist, Lineage, NoticeKind, PlanItem};
 
-const LABEL: &str = "For baton's next hand-off: ";
+/// Opens the last line of every closing note.
+pub const LEDGER_LABEL: &str = "For baton's next hand-off: ";
 /// Well over the longest that baton writes.
-const MAX_NOTE: u32 = 64_000;
+const MAX_NOTE: usize = 64_000;
 const MAX_RECORDS: usize = 3;
 const MAX_RECORD_LEN: usize = 1_000;
 
@@ -45,6 +46,8 @@ pub(crate) struct Ledger {
     pub ended: Option<Ending>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lineage: Option<Lineage>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,18 +71,22 @@ impl Ledger {
     /// That of a copy, with the index of its note. baton writes one note, so any later one is not its own.
     pub fn find<B: Bodies>(entries: &[Entry], bodies: &mut B) -> Result<Option<(usize, Self)>, B::Error> {
         let index = entries.iter().position(|entry| entry.gist == Gist::Notice(NoticeKind::Handoff));
-        let Some(index) = index.filter(|index| entries[*index].size <= MAX_NOTE) else { return Ok(None) };
+        let Some(index) = index.filter(|index| entries[*index].size as usize <= MAX_NOTE) else {
+            return Ok(None);
+        };
         Ok(Self::parse(bodies.load(&entries[index])?.body.text()).map(|ledger| (index, ledger)))
     }
 
-    fn parse(note: &str) -> Option<Self> {
-        let mut ledger: Self = serde_json::from_str(note.lines().next_back()?.strip_prefix(LABEL)?).ok()?;
+    pub fn parse(note: &str) -> Option<Self> {
+        let note = Some(note).filter(|note| note.len() <= MAX_NOTE)?;
+        let mut ledger: Self =
+            serde_json::from_str(note.lines().next_back()?.strip_prefix(LEDGER_LABEL)?).ok()?;
         std::mem::take(&mut ledger.records).iter().for_each(|record| ledger.add_record(record));
         Some(ledger)
     }
 
     pub fn line(&self) -> String {
-        format!("{LABEL}{}", serde_json::to_string(self).unwrap_or_default())
+        format!("{LEDGER_LABEL}{}", serde_json::to_string(self).unwrap_or_default())
     }
 
     /// Each session's note names those before it, so the ones in the middle can be forgotten.

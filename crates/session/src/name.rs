@@ -42,7 +42,7 @@ impl Naming<'_> {
 
     /// The last part of the directory.
     pub fn folder(&self) -> String {
-        let folder = self.cwd.and_then(|cwd| cwd.rsplit('/').find(|part| !part.is_empty()));
+        let folder = self.cwd.and_then(|cwd| crate::path::names(cwd).next_back());
         cut(clean(folder.unwrap_or("session")), FOLDER_BYTES)
     }
 }

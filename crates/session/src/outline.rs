@@ -1,18 +1,21 @@
 //! A session reduced to what is needed to choose among its events, at about 100 bytes each.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::convert::Infallible;
 
 use crate::command::Command;
-use crate::text::{self, json_len};
+use crate::handover::Density;
+use crate::text::json_len;
 use crate::{
-    Action, Body, Change, Event, EventId, Kind, NoticeKind, Outcome, Place, Span, ToolResult, frame,
+    Action, Body, Change, Event, EventId, Kind, NoticeKind, Outcome, Place, Span, ToolResult, frame, path,
 };
 
 /// The events of the live branch, in order. Users see an event's index plus one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Outline {
     pub entries: Vec<Entry>,
+    /// Those that are off that branch for no known reason.
+    pub detached: Vec<Entry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,6 +24,8 @@ pub struct Entry {
     pub place: Place,
     /// Set when the result is in another record than the call.
     pub result_place: Option<Place>,
+    /// Of the first result, which said that the call was still running.
+    pub running_place: Option<Place>,
     pub gist: Gist,
     /// Of a call that has a result.
     pub outcome: Option<Outcome>,
@@ -28,6 +33,10 @@ pub struct Entry {
     pub size: u32,
     pub result_size: u32,
     pub images: u32,
+    pub(crate) density: Density,
+    pub(crate) result_density: Density,
+    /// Whether the files that it edits were changed.
+    has_edited: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,7 +47,7 @@ pub enum Gist {
     Compaction,
     Notice(NoticeKind),
     Shell(Command),
-    FileChange { paths: Box<[Box<str>]>, steps: u32 },
+    FileChange { paths: Box<[String]>, steps: u32 },
     Plan,
     OtherTool,
 }
@@ -54,7 +63,8 @@ pub trait Bodies {
 #[derive(Debug, Default)]
 pub struct OutlineBuilder {
     entries: Vec<Entry>,
-    retracted: BTreeSet<EventId>,
+    /// The events that are off the live branch, and whether each is detached.
+    retracted: BTreeMap<EventId, bool>,
 }
 
 impl OutlineBuilder {
@@ -68,11 +78,16 @@ impl OutlineBuilder {
             }
             Change::Finish { id, place, result } => {
                 if let Some(entry) = self.entries.get_mut(*id as usize) {
+                    let was_running = entry.outcome == Some(Outcome::Running);
+                    entry.running_place = entry.running_place.or(entry.result_place.filter(|_| was_running));
                     entry.result_place = Some(*place);
+                    let earlier = if was_running { entry.result_size } else { 0 };
                     entry.note_result(result);
+                    entry.result_size = entry.result_size.saturating_add(earlier);
                 }
             }
-            Change::Retract(id) => drop(self.retracted.insert(*id)),
+            Change::Retract(id) => drop(self.retracted.insert(*id, false)),
+            Change::Detach(id) => drop(self.retracted.insert(*id, true)),
             Change::Restore(id) => drop(self.retracted.remove(id)),
             Change::Truncate(id) => {
                 self.entries.truncate(*id as usize);
@@ -82,14 +97,14 @@ impl OutlineBuilder {
     }
 
     pub fn finish(mut self) -> Outline {
-        self.entries.retain(|entry| !self.retracted.contains(&entry.id));
-        Outline { entries: self.entries }
+        let off_branch = self.entries.extract_if(.., |entry| self.retracted.contains_key(&entry.id));
+        let detached = off_branch.filter(|entry| self.retracted[&entry.id]).collect();
+        Outline { entries: self.entries, detached }
     }
 }
 
 impl Outline {
-    /// The files that edits and writes changed, each once, in the order of their first change.
-    /// What a shell command does to files is not in a transcript.
+    /// The files that edits, writes and patches changed, each once, in the order of their first change.
     pub fn files_changed(&self, cwd: Option<&str>) -> Vec<String> {
         changed_by(&self.entries, cwd)
     }
@@ -97,24 +112,35 @@ impl Outline {
 
 pub(crate) fn changed_by<'a>(entries: impl IntoIterator<Item = &'a Entry>, cwd: Option<&str>) -> Vec<String> {
     let mut seen = HashSet::new();
-    let paths = entries.into_iter().flat_map(Entry::changed_paths).map(|path| text::absolute_path(cwd, path));
+    let paths = entries.into_iter().flat_map(Entry::changed_paths).map(|path| path::absolute(cwd, path));
     paths.filter(|path| seen.insert(path.clone())).collect()
 }
 
 impl Entry {
+    /// Describes it anew, from the whole event.
+    pub fn update(&mut self, body: &Body) {
+        let Self { id, place, result_place, running_place, .. } = *self;
+        *self = Self { result_place, running_place, ..Self::new(id, place, body) };
+    }
+
     fn new(id: EventId, place: Place, body: &Body) -> Self {
         let mut entry = Self {
             id,
             place,
             result_place: None,
+            running_place: None,
             gist: Gist::of(body),
             outcome: None,
             size: narrow(body.text().len()),
             result_size: 0,
             images: narrow(body.images().len()),
+            density: Density::of(body.text()),
+            result_density: Density::default(),
+            has_edited: false,
         };
         if let Body::Tool(call) = body {
             entry.size = narrow(json_len(&call.input));
+            entry.density = Density::of_json(&call.input);
             if let Some(result) = &call.result {
                 entry.note_result(result);
             }
@@ -125,7 +151,12 @@ impl Entry {
     fn note_result(&mut self, result: &ToolResult) {
         self.outcome = Some(outcome_of(result));
         self.result_size = narrow(result.content.text.len());
+        self.result_density = Density::of(&result.content.text);
         self.images = narrow(result.content.images.len());
+        self.has_edited |= match &self.gist {
+            Gist::Shell(command) => !command.patched().is_empty() && result.confirms_edit(true),
+            _ => result.confirms_edit(false),
+        };
     }
 
     pub fn kind(&self) -> Kind {
@@ -142,10 +173,24 @@ impl Entry {
     /// The paths as recorded, if this is a change that succeeded.
     pub fn changed_paths(&self) -> impl Iterator<Item = &str> {
         let paths = match &self.gist {
-            Gist::FileChange { paths, .. } if self.outcome == Some(Outcome::Ok) => &paths[..],
+            Gist::FileChange { paths, .. } if self.has_edited => paths,
+            Gist::Shell(command) if self.has_edited => command.patched(),
             _ => &[],
         };
-        paths.iter().map(AsRef::as_ref)
+        paths.iter().map(String::as_str)
+    }
+
+    /// What it changed that no test or build within it has seen, plain shell writes included.
+    pub(crate) fn untested(&self, cwd: Option<&str>) -> Vec<String> {
+        match &self.gist {
+            Gist::Shell(command) => command.untested(cwd, self.outcome),
+            _ => self.changed_paths().map(|path| path::absolute(cwd, path)).collect(),
+        }
+    }
+
+    /// Whether it asks the model for something.
+    pub fn is_request(&self) -> bool {
+        matches!(self.gist, Gist::Prompt | Gist::Notice(NoticeKind::Task | NoticeKind::Quoted))
     }
 }
 
@@ -159,10 +204,9 @@ impl Gist {
             Body::Notice { notice, .. } => Self::Notice(*notice),
             Body::Tool(call) => match &call.action {
                 Action::Shell { command, workdir } => Self::Shell(Command::of(command, workdir.as_deref())),
-                action @ (Action::Edit { .. } | Action::Write { .. }) => Self::FileChange {
-                    paths: action.changed_paths().into_iter().map(Box::from).collect(),
-                    steps: narrow(action.steps()),
-                },
+                action @ (Action::Edit { .. } | Action::Write { .. }) => {
+                    Self::FileChange { paths: action.edited_files().into(), steps: narrow(action.steps()) }
+                }
                 Action::Plan { .. } => Self::Plan,
                 Action::Read { .. } | Action::Search { .. } | Action::Subagent { .. } | Action::Other => {
                     Self::OtherTool
@@ -189,9 +233,8 @@ pub struct InMemory(pub Vec<Event>);
 impl InMemory {
     pub fn outline(&self) -> Outline {
         let place = |id| Place { span: Span { offset: u64::from(id), ..Span::default() }, piece: 0 };
-        Outline {
-            entries: (0..).zip(&self.0).map(|(id, event)| Entry::new(id, place(id), &event.body)).collect(),
-        }
+        let entries = (0..).zip(&self.0).map(|(id, event)| Entry::new(id, place(id), &event.body));
+        Outline { entries: entries.collect(), detached: Vec::new() }
     }
 }
 

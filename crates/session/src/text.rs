@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::io;
 use std::ops::Range;
-use std::path::{Component, Path, PathBuf};
 
 use serde_json::Value;
 use twox_hash::XxHash3_64;
@@ -135,21 +134,6 @@ pub fn count(number: usize, one: &str) -> String {
     }
 }
 
-/// `path` resolved against `cwd`, by its spelling alone: the files may be on another machine.
-pub fn absolute_path(cwd: Option<&str>, path: &str) -> String {
-    let is_windows_path = path.get(1..3) == Some(":\\");
-    let base = cwd.filter(|_| !is_windows_path && !path.starts_with("~/")).unwrap_or_default();
-    let mut clean = PathBuf::new();
-    for component in Path::new(base).join(path).components() {
-        match component {
-            Component::ParentDir if clean.file_name().is_some() => drop(clean.pop()),
-            Component::CurDir => {}
-            other => clean.push(other),
-        }
-    }
-    clean.to_string_lossy().into_owned()
-}
-
 /// A hash for noticing changes and repeats. It is not a defence against anyone.
 pub fn fingerprint(value: &(impl Hash + ?Sized)) -> u64 {
     let mut hasher = XxHash3_64::new();
@@ -205,13 +189,6 @@ mod tests {
         assert!(clip_middle(&mut text, 50));
         assert_eq!(text, "start语\n[… 291 bytes left out …]\n语语end");
         assert!(!clip_middle(&mut text, 50));
-    }
-
-    #[test]
-    fn paths_resolve_by_spelling() {
-        assert_eq!(absolute_path(Some("/a/b"), "./c/../d.rs"), "/a/b/d.rs");
-        assert_eq!(absolute_path(Some("/a/b"), "/x/y"), "/x/y");
-        assert_eq!(absolute_path(None, "../d.rs"), "../d.rs");
     }
 
     #[test]

@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Content, PlanChange};
+use crate::command::{Edits, applied_patch};
+use crate::{Content, PlanChange, path};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ToolCall {
@@ -133,6 +134,17 @@ impl ToolCall {
         }
     }
 
+    /// Whether it has plainly changed files of `project` that no test or build within it has seen.
+    pub fn leaves_untested_work(&self, project: Option<&str>) -> bool {
+        let outcome = self.result.as_ref().map(|result| result.outcome);
+        match &self.action {
+            Action::Shell { command, workdir } => {
+                !Edits::of(command, workdir.as_deref()).untested(project, outcome).is_empty()
+            }
+            action => outcome == Some(Outcome::Ok) && !action.changed_paths().is_empty(),
+        }
+    }
+
     /// Visits every string among the arguments, in their recorded and their neutral form.
     pub(crate) fn edit_arguments(&mut self, edit: &mut dyn FnMut(Option<&str>, &mut String)) {
         edit_json(None, &mut self.input, edit);
@@ -228,6 +240,40 @@ impl Action {
         }
     }
 
+    /// [`Self::changed_paths`], or the files that the patches in a script name.
+    pub fn edited_files(&self) -> Vec<String> {
+        match self {
+            Self::Shell { command, workdir } if command.contains("apply_patch") => {
+                Edits::of(command, workdir.as_deref()).patched
+            }
+            other => other.changed_paths().into_iter().map(str::to_owned).collect(),
+        }
+    }
+
+    /// Makes its paths independent of the session's directory, given the one that it ran in.
+    pub fn resolve_paths(&mut self, directory: &str) {
+        if let Self::Shell { workdir: path, .. } | Self::Search { path, .. } = self {
+            path.get_or_insert_default();
+        }
+        self.edit_paths(&mut |path| *path = path::absolute(Some(directory), path));
+    }
+
+    pub(crate) fn edit_paths(&mut self, edit: &mut dyn FnMut(&mut String)) {
+        match self {
+            Self::Shell { workdir: path, .. } | Self::Search { path, .. } => path.iter_mut().for_each(edit),
+            Self::Read { path, .. } | Self::Write { path, .. } => edit(path),
+            Self::Edit { files } => {
+                for FileEdit { path, change } in files {
+                    edit(path);
+                    if let FileChange::Update { moved_to: Some(path), .. } = change {
+                        edit(path);
+                    }
+                }
+            }
+            Self::Plan { .. } | Self::Subagent { .. } | Self::Other => {}
+        }
+    }
+
     /// How many calls this takes in an agent whose tools make one replacement at a time.
     pub(crate) fn steps(&self) -> usize {
         let Self::Edit { files } = self else { return 1 };
@@ -279,6 +325,11 @@ impl ToolResult {
     pub fn new(content: Content, is_error: bool, exit_code: Option<i64>) -> Self {
         let failed = is_error || exit_code.is_some_and(|code| code != 0);
         Self { content, outcome: if failed { Outcome::Failed } else { Outcome::Ok }, exit_code }
+    }
+
+    /// Whether the files of [`Action::edited_files`] were changed.
+    pub fn confirms_edit(&self, is_of_script: bool) -> bool {
+        if is_of_script { applied_patch(self) } else { self.outcome == Outcome::Ok }
     }
 
     pub fn is_error(&self) -> bool {

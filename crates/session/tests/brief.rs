@@ -61,6 +61,7 @@ fn it_says_where_the_work_stands() {
                 event: 8,
                 files_changed_after: vec!["/w/b.rs".into()],
                 more_files_changed_after: 0,
+                changed_at: [("/w/b.rs".into(), 13)].into(),
             }),
             ended: Ending::RateLimited,
             error: Some("429".into()),
@@ -152,8 +153,11 @@ fn the_users_own_checks_count() {
 #[test]
 fn a_subagents_change_is_after_the_check_only_if_the_times_say_so() {
     let at = |second| jiff::Timestamp::from_second(second).ok();
-    let changes = [("before", at(1)), ("after", at(3)), ("untimed", None)]
-        .map(|(path, at)| SubagentChange { path: format!("/w/{path}"), at });
+    let changes = [("before", at(1)), ("after", at(3)), ("untimed", None)].map(|(path, at)| SubagentChange {
+        path: format!("/w/{path}"),
+        at,
+        by_command: false,
+    });
     for (time, expected) in [(at(2), vec!["/w/after"]), (None, vec![])] {
         let mut session = session([shell("pytest", "", 0)]);
         session.0[0].at = time;
@@ -161,4 +165,26 @@ fn a_subagents_change_is_after_the_check_only_if_the_times_say_so() {
         assert_eq!(brief.files_changed, ["/w/before", "/w/after", "/w/untimed"]);
         assert_eq!(brief.last_check.unwrap().files_changed_after, expected);
     }
+}
+
+#[test]
+fn a_change_by_a_command_outdates_the_last_check() {
+    let after =
+        |later: Body| brief([shell("pytest", "3 passed", 0), later]).last_check.unwrap().files_changed_after;
+    assert_eq!(after(shell("cd src && sed -i s/a/b/ tides.py", "", 0)), ["/w/src/tides.py"]);
+    assert_eq!(after(Body::notice(NoticeKind::Shell, "$ rm tides.py\n")), ["/w/tides.py"]);
+    assert_eq!(after(shell("sed -i s/a/b/ tides.py && pytest", "3 passed", 0)), [""; 0]);
+    assert_eq!(after(shell("rm -r __pycache__; cat tides.py > /tmp/x", "", 0)), [""; 0]);
+
+    let script = "mkdir -p b && apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: a.py\n*** End Patch\nEOF\npytest";
+    let patched = brief([shell(script, "Success. Updated the following files:\nM a.py\n1 failed", 1)]);
+    assert_eq!(patched.files_changed, ["/w/a.py"]);
+}
+
+#[test]
+fn one_file_has_one_spelling_on_windows() {
+    let write = |path: &str| call(Action::Write { path: path.into(), content: String::new() }, "", 0);
+    let mut session = session([r"C:\w\src\a.py", r"src\a.py", "c:/W/src/a.py", "/c/w/src/a.py"].map(write));
+    let Ok(brief) = Brief::of(&session.outline(), Some(r"C:\w"), &[], &mut session);
+    assert_eq!(brief.files_changed, [r"C:\w\src\a.py"]);
 }

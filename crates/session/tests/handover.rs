@@ -15,8 +15,7 @@ fn hand_over(bodies: impl IntoIterator<Item = Body>, budget: usize) -> Handover 
         budget,
         redact: true,
         cwd: "/new",
-        origin: "Codex",
-        origins: &["Pi"],
+        labels: &[("", "Codex"), ("pi", "Pi")],
         show_command: "baton show x --redact",
         ..Options::default()
     };
@@ -31,12 +30,12 @@ fn all_text(handover: &Handover) -> String {
 /// 40 turns, of which the 20th has a very long result and is followed by a compaction.
 fn long_session() -> Vec<Body> {
     let turn = |n: usize| {
-        let output = format!("result-{n} {}", "o".repeat(if n == 20 { 100_000 } else { 2_000 }));
-        let prompt = Body::prompt(format!("prompt-{n} {}", "p".repeat(200)));
+        let output = format!("result-{n} {}", "out ".repeat(if n == 20 { 25_000 } else { 500 }));
+        let prompt = Body::prompt(format!("prompt-{n} {}", "ask ".repeat(50)));
         let turn = [
             prompt,
-            shell(&format!("call-{n} {}", "c".repeat(300)), &output, 0),
-            Body::reply(format!("reply-{n} {}", "r".repeat(600))),
+            shell(&format!("call-{n} {}", "arg ".repeat(75)), &output, 0),
+            Body::reply(format!("reply-{n} {}", "say ".repeat(150))),
         ];
         turn.into_iter().chain((n == 20).then(|| Body::Compaction { text: "the summary".into() }))
     };
@@ -65,7 +64,7 @@ fn the_least_useful_goes_first() {
     let stages = [
         (50_000, [true, false, false, false, false]),
         (30_000, [true, true, false, false, false]),
-        (15_000, [true, true, true, false, false]),
+        (12_000, [true, true, true, false, false]),
         (8_000, [false, false, true, true, false]),
         (1_500, [false, false, true, true, true]),
     ];
@@ -113,7 +112,7 @@ fn a_result_that_is_left_out_says_how_to_fetch_it() {
 fn a_secret_is_redacted_before_the_cut_that_would_split_it() {
     let key = format!("sk-ant-{}", "Zq7Lm2Xv9T".repeat(9));
     let handover =
-        hand_over([Body::prompt("Go."), shell("env", &format!("{key}\n").repeat(3_000), 0)], 2_000);
+        hand_over([Body::prompt("Go."), shell("env", &format!("{key}\n").repeat(3_000), 0)], 5_000);
     assert_eq!((handover.omitted.clipped, handover.omitted.secrets), (1, 1));
     assert!(!all_text(&handover).contains("Zq7"));
 }

@@ -50,7 +50,7 @@ fn long_arguments_and_texts_are_clipped() {
     let Handover { conversation, omitted, .. } = hand_over([
         Body::prompt("Go."),
         shell(&"x".repeat(500_001), "", 0),
-        shell("ls", &"x".repeat(8_000_001), 0),
+        shell("ls", &"out ".repeat(2_000_001), 0),
     ]);
     let [_, Turn::Step { call: Some(first), .. }, Turn::Step { call: Some(second), .. }, _] =
         &conversation.turns[..]
@@ -70,6 +70,6 @@ fn an_image_that_is_too_large_is_left_out() {
 
 #[test]
 fn of_too_many_images_the_newest_travel() {
-    assert_eq!(carried(vec![picture(1, 100); 21]), [&[false][..], &[true; 20]].concat());
+    assert_eq!(carried(vec![picture(1, 100); 11]), [&[false][..], &[true; 10]].concat());
     assert_eq!(carried(vec![picture(1, 4_000_000); 4]), [false, true, true, true]);
 }

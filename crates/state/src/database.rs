@@ -18,6 +18,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/5-inbox.sql"),
     include_str!("migrations/6-hosts.sql"),
     include_str!("migrations/7-store.sql"),
+    include_str!("migrations/8-whereabouts.sql"),
 ];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 

@@ -50,11 +50,15 @@ impl Env {
         &self.cwd
     }
 
-    /// The enclosing git repository, or else the current directory. A repository that is the whole home
-    /// holds dotfiles, and is not a project.
+    /// The enclosing git checkout, or else the current directory.
     pub fn project_root(&self) -> PathBuf {
-        let mut inside_home = self.cwd().ancestors().take_while(|dir| !self.home().starts_with(dir));
-        inside_home.find(|dir| dir.join(".git").exists()).unwrap_or(self.cwd()).to_owned()
+        self.checkout_of(self.cwd()).unwrap_or(self.cwd()).to_owned()
+    }
+
+    /// The root of the git checkout that `dir` is in. A repository that is the whole home holds dotfiles,
+    /// and is not a project.
+    pub fn checkout_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
+        dir.ancestors().take_while(|dir| !self.home().starts_with(dir)).find(|dir| dir.join(".git").exists())
     }
 
     /// An empty variable counts as unset.

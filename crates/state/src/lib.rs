@@ -17,6 +17,7 @@ mod settings;
 pub mod sqlite;
 pub mod store;
 pub mod temporary;
+mod whereabouts;
 
 pub use contacts::ContactKey;
 pub use database::Database;

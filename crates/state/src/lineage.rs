@@ -11,23 +11,19 @@ pub struct Handoff {
     pub source_id: String,
     pub target_agent: String,
     pub target_id: String,
-    /// A fingerprint of what was handed over.
-    pub sent: u64,
-    /// A fingerprint of the copy, as it read just after it was written.
-    pub written: u64,
     pub created_at: Timestamp,
 }
 
 /// The format that added the table.
 const SINCE: usize = 1;
-const COLUMNS: &str = "source_agent, source_id, target_agent, target_id, sent, written, created_at";
+const COLUMNS: &str = "source_agent, source_id, target_agent, target_id, created_at";
 
 impl Database {
     pub fn record_handoff(&self, handoff: &Handoff) -> Result<(), Error> {
-        let Handoff { source_agent, source_id, target_agent, target_id, sent, written, created_at } = handoff;
-        let (sent, written, created_at) = (sent.cast_signed(), written.cast_signed(), created_at.to_string());
-        let values = params![source_agent, source_id, target_agent, target_id, sent, written, created_at];
-        let insert = format!("INSERT OR REPLACE INTO handoffs ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)");
+        let Handoff { source_agent, source_id, target_agent, target_id, created_at } = handoff;
+        let created_at = created_at.to_string();
+        let values = params![source_agent, source_id, target_agent, target_id, created_at];
+        let insert = format!("INSERT OR REPLACE INTO handoffs ({COLUMNS}) VALUES (?, ?, ?, ?, ?)");
         self.change(&insert, values)
     }
 
@@ -53,8 +49,6 @@ fn read(row: &Row<'_>) -> rusqlite::Result<Handoff> {
         source_id: row.get(1)?,
         target_agent: row.get(2)?,
         target_id: row.get(3)?,
-        sent: row.get::<_, i64>(4)?.cast_unsigned(),
-        written: row.get::<_, i64>(5)?.cast_unsigned(),
-        created_at: row.get::<_, String>(6)?.parse().unwrap_or_default(),
+        created_at: row.get::<_, String>(4)?.parse().unwrap_or_default(),
     })
 }

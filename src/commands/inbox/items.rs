@@ -3,7 +3,7 @@
 use baton_agents::Transcript;
 use baton_handoff::inbox::{Item, Shelf};
 use baton_session::text::one_line;
-use baton_session::{Bodies, Body, Provenance};
+use baton_session::{Bodies, Body, Lineage, Provenance};
 use serde_json::{Value, json};
 
 use super::plain;
@@ -104,16 +104,17 @@ fn print_session(
     out.fields(&t!("field-note"), &note.collect::<String>().lines().map(Into::into).collect::<Vec<_>>())?;
     let code = named.bundle.iter().flat_map(|bundle| &bundle.manifest.code).flat_map(language::code_summary);
     out.fields(&t!("field-code"), &code.map(|line| plain(&line)).collect::<Vec<_>>())?;
-    let (you, agent) = (t!("you"), plain(&one_line(&summary.session.agent, 64)));
+    let (you, authors) =
+        (t!("you"), Lineage::credit(summary.lineage.as_ref(), &outline.entries, &summary.session.agent));
     let user = provenance.as_ref().map_or(you.as_str(), Provenance::sender);
-    let mut printer = EventPrinter { out, user, agent: &agent, fold: ui.width().is_some() };
+    let mut printer = EventPrinter { out, user, fold: ui.width().is_some() };
     for (position, entry) in (1..).zip(&outline.entries) {
         let mut event = bodies.load(entry)?;
         event.body.edit_text(&mut |_, text| *text = plain(text));
         if let Body::Tool(call) = &mut event.body {
             call.name = plain(&call.name);
         }
-        printer.print(position, &event.body)?;
+        printer.print(position, &event.body, &plain(&one_line(authors[position - 1], 64)))?;
     }
     Ok(provenance.iter().try_for_each(|it| print_notice(out, &it.closing()))?)
 }

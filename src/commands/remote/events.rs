@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use baton_history::view::{Page, Start, Whole};
 use baton_link::services::Peer;
 use baton_link::services::history::Target;
+use baton_session::Session;
 use baton_session::text::count;
-use baton_session::{Event, Session};
 
 use crate::commands::show::Events;
 use crate::error::CliError;
@@ -70,7 +70,7 @@ impl<'a> RemoteEvents<'a> {
 }
 
 impl Iterator for RemoteEvents<'_> {
-    type Item = Result<(usize, Event), CliError>;
+    type Item = Result<Whole, CliError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.waiting.as_slice().is_empty() {
@@ -79,7 +79,7 @@ impl Iterator for RemoteEvents<'_> {
                 return Some(Err(error));
             }
         }
-        self.waiting.next().map(|Whole { position, event, .. }| Ok((position, event)))
+        self.waiting.next().map(Ok)
     }
 }
 

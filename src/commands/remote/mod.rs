@@ -2,11 +2,14 @@
 
 mod events;
 
+use std::cmp::Reverse;
+
 use baton_handoff::bundle::Bundle;
-use baton_history::Project;
+use baton_handoff::code;
 use baton_history::view::Criteria;
+use baton_history::{Project, project_name};
 use baton_link::services::Peer;
-use baton_link::services::history::titled;
+use baton_link::services::history::{MOST_ROWS, titled};
 use baton_live::Client;
 use baton_session::Session;
 use baton_state::hosts::Host;
@@ -18,6 +21,7 @@ use super::daemon;
 use crate::Context;
 use crate::args::{Named, SessionArg};
 use crate::error::{CliError, Kind};
+use crate::ui::sessions;
 
 #[derive(Debug, Default, clap::Args)]
 pub struct HostArg {
@@ -66,7 +70,16 @@ impl Remote<'_> {
 
     /// The session that was named, or else the host's newest in a project of this one's name.
     pub fn session(&self, named: &SessionArg) -> Result<Session, CliError> {
-        let Some(reference) = named.reference() else { return self.newest() };
+        let session = named.reference().map_or_else(|| self.newest(), |reference| self.named(reference))?;
+        if !session.is_head && !session.is_subagent && !session.task.is_empty() {
+            self.context
+                .ui
+                .warn(&[format!("another session of this task has its latest work on {}", self.host.name)]);
+        }
+        Ok(session)
+    }
+
+    fn named(&self, reference: &str) -> Result<Session, CliError> {
         let mut candidates = self.peer().candidates(reference)?;
         if candidates.len() > 1 {
             return Err(
@@ -85,28 +98,31 @@ impl Remote<'_> {
         let scratch = is_dry_run.then(|| env.temporary_folder("baton-fetch-")).transpose()?;
         let folder =
             scratch.as_ref().map_or_else(|| env.cache_dir().join("fetched"), |each| each.path().into());
-        let fetched = self.peer().fetch(&session, needs_code, &folder)?;
+        let fetched = self.peer().fetch(&session, needs_code, is_dry_run, &folder)?;
         ui.warn(&fetched.warnings);
         let bundle = Bundle::open(env, settings, &fetched.path, &mut |_| None)?;
+        if let Some(code) = bundle.manifest.code.as_ref().filter(|_| named.reference().is_none())
+            && code::inspect(env, env.cwd(), code).is_ok_and(|checkout| checkout.is_of_another_project(code))
+        {
+            return Err(self.shares_none(" of this repository, only of another with the same name"));
+        }
         Ok(Named { source: bundle.source.clone(), bundle: Some(bundle) })
     }
 
+    /// The head of the newest task in the host's project of this one's name.
     fn newest(&self) -> Result<Session, CliError> {
-        let newest = |project| {
-            let found = self.peer().find_all(&Criteria { project, ..Criteria::default() }, Some(1));
-            found.map(|mut found| found.rows.pop().map(|row| titled(row.profile)))
-        };
-        let root = self.context.env.project_root();
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        if let Some(session) = newest(Some(Project::Named(name.to_lowercase())))? {
-            return Ok(session);
-        }
-        let session = newest(None)?.ok_or_else(|| self.shares_none(""))?;
-        let (host, place) = (&self.host.name, session.cwd.as_deref().unwrap_or("an unknown directory"));
-        self.context
-            .ui
-            .warn(&[format!("{host} shares no session of {name}; this is its newest, from {place}")]);
-        Ok(session)
+        let env = &self.context.env;
+        let folder = || env.cwd().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = project_name(env, env.cwd()).unwrap_or_else(folder);
+        let criteria = Criteria { project: Some(Project::Named(name.to_lowercase())), ..Criteria::default() };
+        let rows = self.peer().find_all(&criteria, Some(MOST_ROWS))?.rows;
+        let mut found: Vec<Session> = rows.into_iter().map(|row| titled(row.profile)).collect();
+        found.retain(|session| sessions::project(session).to_lowercase() == name.to_lowercase());
+        let heads = sessions::by_task(found, |session| session)
+            .into_iter()
+            .filter_map(|task| task.into_iter().next());
+        let newest = heads.min_by_key(|head| (head.is_scripted, Reverse(head.updated_at)));
+        newest.ok_or_else(|| self.shares_none(&format!(" of a project named {name}")))
     }
 
     fn shares_none(&self, condition: &str) -> CliError {

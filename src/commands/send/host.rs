@@ -48,5 +48,6 @@ pub fn deliver(
     let mut delivery = Delivery::begin(env, host, draft)?;
     let is_new = Peer::new(env, &client, host.clone()).deliver(&path, &signer, &delivery.attempt);
     delivery.was_there = !is_new.map_err(|error| undelivered(&host.name, error))?;
+    draft.record_departure(env, host)?;
     Ok(delivery)
 }

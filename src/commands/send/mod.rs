@@ -86,7 +86,7 @@ pub fn deliver(context: &Context, parcel: &mut Parcel<'_>) -> Result<Receipt, Cl
 fn what(context: &Context, args: &Args) -> Result<What, CliError> {
     let ready_made = match args.session.url() {
         Some(url) => What::Link(url.to_owned()),
-        None => match args.session.open(context, None) {
+        None => match args.session.open(context) {
             Err(error) => What::Sealed(Box::new(sealed(context, args, error)?)),
             Ok(Named { bundle: Some(bundle), .. }) => What::Bundle(Box::new(bundle)),
             Ok(Named { source, .. }) => {

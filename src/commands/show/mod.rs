@@ -3,9 +3,10 @@ mod print;
 use std::ops::RangeInclusive;
 
 use baton_agents::{Loader, Transcript};
-use baton_handoff::Lineage;
+use baton_handoff::Relatives;
+use baton_history::view::Whole;
 use baton_session::text::count;
-use baton_session::{Bodies, Entry, Event, Provenance, Redactor, Session};
+use baton_session::{Bodies, Entry, Lineage, Provenance, Redactor, Session};
 use serde_json::Value;
 
 use super::remote::{HostArg, Remote, RemoteEvents};
@@ -32,6 +33,10 @@ pub struct Args {
     #[arg(long, value_name = "N", conflicts_with = "events")]
     last: Option<usize>,
 
+    /// Print the events that left the conversation for no known reason, instead of the conversation
+    #[arg(long, conflicts_with = "host")]
+    off_branch: bool,
+
     /// Print Markdown
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
@@ -53,7 +58,7 @@ struct Shown {
     session: Session,
     files_changed: Vec<String>,
     subagents: Vec<Session>,
-    lineage: Lineage,
+    lineage: Relatives,
     warnings: Vec<String>,
     total: usize,
     /// Who typed the prompts.
@@ -63,8 +68,7 @@ struct Shown {
     origin: Option<Value>,
 }
 
-/// Each with its position.
-pub trait Events: Iterator<Item = Result<(usize, Event), CliError>> {
+pub trait Events: Iterator<Item = Result<Whole, CliError>> {
     /// How many were redacted, if any would have been.
     fn secrets(&self) -> Option<usize>;
 
@@ -76,18 +80,20 @@ pub trait Events: Iterator<Item = Result<(usize, Event), CliError>> {
 
 struct LocalEvents<'a> {
     entries: std::iter::Zip<std::ops::RangeFrom<usize>, std::slice::Iter<'a, Entry>>,
+    /// By position, from 1.
+    authors: Vec<&'a str>,
     bodies: Loader,
     redactor: Option<Redactor>,
 }
 
 impl Iterator for LocalEvents<'_> {
-    type Item = Result<(usize, Event), CliError>;
+    type Item = Result<Whole, CliError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let (position, entry) = self.entries.next()?;
         Some(self.bodies.load(entry).map_err(CliError::from).map(|mut event| {
             self.redactor.iter_mut().for_each(|redactor| redactor.event(&mut event.body));
-            (position, event)
+            Whole { position, event, agent: Some(self.authors[position - 1].to_owned()), is_clipped: false }
         }))
     }
 }
@@ -113,7 +119,7 @@ fn show_remote(context: &Context, args: &Args, remote: &Remote<'_>) -> Result<()
         session,
         files_changed: brief.map(|answer| answer.content.1.brief.files_changed).unwrap_or_default(),
         subagents: Vec::new(),
-        lineage: Lineage::default(),
+        lineage: Relatives::default(),
         warnings: Vec::new(),
         total: events.total,
         user: if remote.host.grants.mine {
@@ -129,10 +135,11 @@ fn show_remote(context: &Context, args: &Args, remote: &Remote<'_>) -> Result<()
 
 fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
     let env = &context.env;
-    let named = args.session.open(context, None)?;
-    let Transcript { mut summary, outline, bodies } = super::open(&named.source)?;
+    let named = args.session.open(context)?;
+    let Transcript { mut summary, outline, bodies } = super::open(env, &named.source)?;
     summary.warnings.extend(named.warning());
-    let total = outline.entries.len();
+    let all = if args.off_branch { &outline.detached } else { &outline.entries };
+    let total = all.len();
     let wanted = match (&args.events, args.last) {
         (Some(range), _) if *range.start() > total => {
             return Err(CliError::usage(format!(
@@ -145,10 +152,11 @@ fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
         (None, last) => total.saturating_sub(last.unwrap_or(total))..total,
     };
     let provenance = named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
+    let (own, lineage) = (summary.session.agent.clone(), summary.lineage.clone());
     let mut shown = Shown {
         subagents: baton_history::subagents(env, &named.source, &summary),
         files_changed: outline.files_changed(summary.session.cwd.as_deref()),
-        lineage: Lineage::default(),
+        lineage: Relatives::default(),
         session: summary.session,
         warnings: summary.warnings,
         total,
@@ -156,7 +164,7 @@ fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
         named: Some(named),
         origin: None,
     };
-    match Lineage::of(env, &shown.session) {
+    match Relatives::of(env, &shown.session) {
         Ok(lineage) => shown.lineage = lineage,
         Err(error) => shown.warnings.push(language::describe(&error)),
     }
@@ -167,8 +175,9 @@ fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
             .for_each(|session| redactor.session(session));
         shown.files_changed.iter_mut().for_each(|path| redactor.text(path));
     }
-    let entries = (wanted.start + 1..).zip(&outline.entries[wanted]);
-    print(context, args, &shown, &mut LocalEvents { entries, bodies, redactor })
+    let entries = (wanted.start + 1..).zip(&all[wanted]);
+    let authors = Lineage::credit(lineage.as_ref(), all, &own);
+    print(context, args, &shown, &mut LocalEvents { entries, authors, bodies, redactor })
 }
 
 fn parse_range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {

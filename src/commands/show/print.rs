@@ -1,5 +1,6 @@
 //! A session as text, Markdown or JSON, one event at a time.
 
+use baton_history::view::Whole;
 use baton_session::text::count;
 use baton_session::{Body, Event, Image};
 use serde_json::{Value, json};
@@ -26,8 +27,13 @@ pub(super) fn print(
     } else if args.markdown {
         markdown::heading(&mut out, &shown.session)?;
         for event in &mut *events {
-            let (position, event) = event?;
-            markdown::event(&mut out, position, &event.body)?;
+            let Whole { position, event, agent, .. } = event?;
+            markdown::event(
+                &mut out,
+                position,
+                &event.body,
+                agent.as_deref().filter(|agent| *agent != shown.session.agent),
+            )?;
         }
     } else {
         let fold = ui.width().is_some() && !args.full && args.events.is_none();
@@ -58,10 +64,10 @@ fn print_text(
     for (relation, other) in origin.chain(shown.lineage.copies.iter().map(|copy| ("handed over to", copy))) {
         out.spans(&[(style::DIM, &inline(&format!("{relation} {}:{}", other.agent, other.id)))])?;
     }
-    let mut printer = EventPrinter { out, user: &shown.user, agent: &shown.session.agent, fold };
+    let mut printer = EventPrinter { out, user: &shown.user, fold };
     for event in events {
-        let (position, event) = event?;
-        printer.print(position, &event.body)?;
+        let Whole { position, event, agent, .. } = event?;
+        printer.print(position, &event.body, agent.as_deref().unwrap_or(&shown.session.agent))?;
     }
     if !shown.subagents.is_empty() {
         out.spans(&[(style::HEADING, "\nSubagents")])?;
@@ -80,9 +86,9 @@ fn print_text(
 fn print_json(out: &mut Output, shown: &Shown, events: &mut dyn Events) -> Result<(), CliError> {
     out.json(&format!("{{\"session\":{},\"events\":[", to_json(&shown.session)?))?;
     for (index, event) in (&mut *events).enumerate() {
-        let (position, event) = event?;
+        let Whole { position, event, agent, .. } = event?;
         out.json(if index > 0 { "," } else { "" })?;
-        out.json(&to_json(&event_json(position, &event))?)?;
+        out.json(&to_json(&event_json(position, &event, agent.as_deref().unwrap_or(&shown.session.agent)))?)?;
     }
     let rest = to_json(&remote::with_origin(
         shown.origin.clone(),
@@ -100,8 +106,9 @@ fn print_json(out: &mut Output, shown: &Shown, events: &mut dyn Events) -> Resul
 }
 
 /// Images are described and not included: they are most of some transcripts.
-fn event_json(position: usize, Event { at, body }: &Event) -> Value {
-    let mut json = json!({ "position": position, "kind": body.kind(), "at": at, "text": body.text() });
+fn event_json(position: usize, Event { at, body }: &Event, agent: &str) -> Value {
+    let mut json =
+        json!({ "position": position, "kind": body.kind(), "at": at, "agent": agent, "text": body.text() });
     match body {
         Body::Notice { notice, .. } => json["notice"] = json!(notice),
         Body::Tool(call) => {

@@ -34,7 +34,7 @@ pub fn search_sessions(server: &Server, caller: Option<&Who>, arguments: &Argume
         let found = view.find(&server.searches, &criteria, cursor, limit)?;
         (Origin::here(server, caller, &view, found.rows.iter().map(|row| &row.profile)), found)
     };
-    let place = |Match { position, field, snippet }: &Match| json!({ "position": position, "field": field, "snippet": snippet.text });
+    let place = |Match { position, field, snippet, .. }: &Match| json!({ "position": position, "field": field, "snippet": snippet.text });
     let row = |Row { profile, matches }: &Row| {
         let matches = (!matches.is_empty()).then(|| matches.iter().map(place).collect::<Value>());
         joined(origin.row(profile, &[]), sparse(json!({ "matches": matches })))
@@ -105,12 +105,10 @@ pub fn get_brief(server: &Server, caller: Option<&Who>, arguments: &Arguments) -
 pub fn hand_off(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Answer {
     let (_, visible) = session(server, caller, arguments)?;
     let request = baton_handoff::Request {
-        target: arguments.agent("agent"),
+        must_copy: true,
         cwd: arguments.path("cwd"),
         budget: arguments.integer("budget").unwrap_or(server.settings.budget()),
-        redact: true,
-        dry_run: false,
-        will_launch: false,
+        ..baton_handoff::Request::new(&server.settings, arguments.agent("agent"))
     };
     let resumed = baton_handoff::resume(&server.env, &visible.source, &request)?;
     let words = shlex::try_join(resumed.command.iter().map(String::as_str));
@@ -169,6 +167,7 @@ fn event(event: &Shown) -> Value {
         Kind::Prompt | Kind::Reasoning | Kind::Compaction | Kind::Notice => event.kind.name(),
     };
     let details = sparse(json!({
+        "agent_type": event.agent,
         "notice": event.notice,
         "input": event.input,
         "output": event.output,

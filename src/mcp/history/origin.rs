@@ -73,6 +73,8 @@ impl Origin {
             "display_name": folder,
             "session_name": name,
             "name_source": name_source,
+            "task": session.task,
+            "is_head": session.is_head,
             "started_at": session.started_at,
             "last_activity_at": session.updated_at,
             "history_availability": if warnings.is_empty() { "available" } else { "partial" },

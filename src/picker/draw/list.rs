@@ -101,13 +101,20 @@ impl Columns {
         Self { agent, age, project, title }
     }
 
-    fn line(&self, Row { session, .. }: &Row, is_selected: bool, look: &Look<'_>) -> Line<'static> {
+    fn line(
+        &self,
+        Row { session, is_under_task, .. }: &Row,
+        is_selected: bool,
+        look: &Look<'_>,
+    ) -> Line<'static> {
         let cell = |text: &str, columns: usize, style: Style| {
             let text = fit(text, columns);
             let padded = format!("{text}{}", " ".repeat((columns + 2).saturating_sub(text.width())));
             (columns > 0).then(|| span(&padded, if is_selected { PLAIN } else { style }))
         };
-        let title = sessions::marked_label(session);
+        let title =
+            if *is_under_task { sessions::Row::UnderTask(session) } else { sessions::Row::Task(session) }
+                .label();
         let cells = [
             Some(span(if is_selected { "> " } else { "  " }, PLAIN)),
             cell(&session.agent, self.agent, look.agent(&session.agent)),

@@ -1,7 +1,7 @@
 //! The selected session: what it is, why it matched, and where it stands.
 
 use baton_history::Match;
-use baton_session::text::printable;
+use baton_session::text::{count, printable};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -56,14 +56,19 @@ fn lines(row: &Row, brief: Option<&Sections>, look: &Look<'_>, width: usize) -> 
         span(&fit(&sessions::label(session), width), BOLD).into(),
         Line::from(vec![span(&session.agent, look.agent(&session.agent)), span(&facts, DIM)]),
     ];
-    if session.parent.is_some() {
+    if session.is_subagent {
         lines.push(span("A subagent: Enter resumes the session that started it.", DIM).into());
+    }
+    if !row.others.is_empty() {
+        lines.push(
+            span(&format!("^O shows the task's {}.", count(row.others.len(), "other session")), DIM).into(),
+        );
     }
     let heading = |text: &str| [Line::default(), span(text, look.accent()).into()];
     if !row.matches.is_empty() {
         lines.extend(heading("Matches"));
     }
-    for Match { position, field, snippet } in &row.matches {
+    for Match { position, field, snippet, .. } in &row.matches {
         let label = span(&format!("{} {position}: ", field.name()), DIM);
         let snippet = look.snippet(snippet, (2 * width).saturating_sub(label.width() + width / 4), PLAIN);
         lines.push([label].into_iter().chain(snippet).collect());

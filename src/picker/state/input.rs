@@ -63,6 +63,7 @@ impl State {
             _ if is_early => self.deferred.push(key),
             Key::Enter => self.choose(None),
             Key::Tab => self.open_menu(None),
+            Key::Unfold => self.rows.toggle_task(),
             Key::Move(step) => self.move_by(step),
             Key::Page(count) => self.move_by(pages(self.viewport.list_page, count)),
             Key::Scroll(step) => self.scroll(step),

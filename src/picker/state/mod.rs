@@ -148,8 +148,8 @@ impl State {
     }
 
     fn ask_for_more(&mut self) {
-        let Answer { rows, has_more, .. } = &self.rows.answer;
-        if let Some(search) = self.search.as_mut().filter(|search| *has_more && search.limit <= rows.len()) {
+        let Answer { hits, has_more, .. } = self.rows.answer;
+        if let Some(search) = self.search.as_mut().filter(|search| has_more && search.limit <= hits) {
             search.limit *= 3;
             self.ask();
         }

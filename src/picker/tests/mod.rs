@@ -32,16 +32,17 @@ fn row(agent: &str, id: &str, hours: i64, project: &str, title: &str) -> Row {
     )
     .unwrap();
     let group = if project == "kiln" { Group::Here } else { Group::Elsewhere };
-    Row { source, session, group, matches: Vec::new() }
+    Row::new(source, session, group)
 }
 
 fn found(field: Field, text: &str, word: &str) -> Match {
     let highlights = text.match_indices(word).map(|(at, _)| at..at + word.len()).collect();
-    Match { position: 7, field, snippet: Snippet { text: text.into(), highlights } }
+    Match { position: 7, field, snippet: Snippet { text: text.into(), highlights }, off_branch: false }
 }
 
 fn answer(rows: impl IntoIterator<Item = Row>) -> Answer {
-    Answer { rows: rows.into_iter().map(Arc::new).collect(), ..Answer::default() }
+    let rows: Vec<_> = rows.into_iter().map(Arc::new).collect();
+    Answer { hits: rows.len(), rows, ..Answer::default() }
 }
 
 fn listed(rows: impl IntoIterator<Item = Row>) -> State {

@@ -59,7 +59,7 @@ fn searching(unindexed: usize) -> State {
     let said = || found(Field::Prompt, "Slow the ramp, and keep the tests green.", "ramp");
     let printed = found(Field::Output, "FAILED test_ramp.py::test_limit", "ramp");
     let mut subagent = row("codex", "0000f04c", 5, "wheel", "Survey the motor code");
-    subagent.session.parent = Some("0d0d0d0d".into());
+    subagent.session.is_subagent = true;
     let hits = answer([
         Row { matches: vec![said(), printed], ..row("claude", "3f2a9c1e", 2, "kiln", "Tame the ramp") },
         Row { matches: vec![found(Field::Reply, "The motor ramps up in 3 s.", "ramp")], ..subagent },

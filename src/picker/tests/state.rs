@@ -176,3 +176,20 @@ fn a_brief_is_read_once() {
     assert!(matches!(&press(&mut state, Down)[..], [Effect::Brief(row)] if row.session.id == "B"));
     assert!(press(&mut state, Up).is_empty());
 }
+
+#[test]
+fn a_key_unfolds_a_task_and_folds_it_again() {
+    let mut tasks = rows("AB");
+    tasks[0].session.task = "pi:first".into();
+    tasks[0].others = rows("CD").into_iter().map(|row| Row { is_under_task: true, ..row }.into()).collect();
+    let mut state = listed(tasks);
+    let unfold = |state: &mut State| {
+        state.update(Message::Terminal(Event::Key(KeyEvent::new(Char('o'), KeyModifiers::CONTROL))));
+        state.rows.answer.rows.iter().map(|row| row.session.id.as_str()).collect::<String>()
+    };
+    assert_eq!(unfold(&mut state), "ACDB");
+    press(&mut state, Down);
+    assert_eq!(chosen(press(&mut state, Enter)).as_deref(), Some("C in own"));
+    press(&mut state, Esc);
+    assert_eq!((unfold(&mut state), state.rows.selected), ("AB".to_owned(), 0));
+}

@@ -28,7 +28,7 @@ fn the_work_goes_on_in_another_home() {
     let looked = looks.map(|arguments| steady(bob, arguments)).join("\n");
     bob.json("resume ../fix.baton --in pi --apply --dry-run");
     assert_eq!(bob.files(), before);
-    assert_snapshot!(looked + "\n" + &steady(bob, "resume ../fix.baton --apply --yes"));
+    assert_snapshot!(looked + "\n" + &steady(bob, "resume ../fix.baton --apply --yes -- --verbose"));
 
     for line in ["rev-parse HEAD", "diff", "diff --cached"] {
         assert_eq!(git(bob, line), git(alice, line), "{line}");
@@ -78,6 +78,8 @@ fn the_model_gets_the_session_between_two_trust_notices() {
     pair.send("--for bob --note 'Over to you'");
     let id = bob.json("resume ../fix.baton --in pi --yes --no-launch")["id"].clone();
     let heard = heard_by_pi(bob).join("\n\n").replace(bob.home.to_str().unwrap(), "$HOME");
+    // The digest depends on the home's path.
+    let heard = regex::Regex::new(r#""digest":"\w+""#).unwrap().replace(&heard, r#""digest":"…""#);
     assert_snapshot!(heard.replace(pair.alice.json("id")["fingerprint"].as_str().unwrap(), "KEY"));
 
     // It is still marked after a further hand-off, at any budget.

@@ -30,6 +30,8 @@ fn a_hit_has_a_row_and_a_position_that_history_takes() {
             "display_name": "kiln",
             "session_name": "kiln · claude · 00000001",
             "name_source": "fallback",
+            "task": format!("claude:{}", id(1)),
+            "is_head": true,
             "started_at": "2026-03-01T09:00:00Z",
             "last_activity_at": "2026-03-01T09:00:01Z",
             "history_availability": "available",

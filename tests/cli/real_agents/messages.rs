@@ -47,18 +47,6 @@ fn claude_is_known_after_clear() {
 
 #[test]
 #[ignore = "needs the real agents"]
-fn claude_shows_the_way_on_at_a_rate_limit() {
-    let desk = Desk::with(&["claude", "codex"]);
-    let claude = desk.claude();
-    claude.model.on("One more thing.", Step::RateLimit);
-    claude.window.submit("One more thing.", || claude.window.screen().contains("429"));
-    claude.window.shows(&format!("baton resume claude:{} --in codex", claude.id));
-    claude.prompt("Try again.");
-    assert_eq!(claude.heard("Rate limit reached"), None);
-}
-
-#[test]
-#[ignore = "needs the real agents"]
 fn codex_without_its_daemon_is_woken() {
     let desk = Desk::with(&["codex"]);
     let codex = desk.codex(&["codex", "--no-daemon"]);
@@ -72,9 +60,13 @@ fn a_codex_thread_is_closed_although_nobody_heard_of_its_end() {
     desk.services.push(&["codex", "app-server", "daemon", "stop"]);
     let codex = desk.codex(&["codex"]);
     desk.env.json("service stop");
+    let (agent, id) = (Agent::named("codex").unwrap(), codex.id.clone());
+    let has_window = || agent.has_window(&Env::isolated(&desk.env.home), &id) == Some(true);
+    assert!(has_window());
     drop(codex);
+    crate::live::until("the window to be gone", || !has_window());
     let closed = Instant::now();
-    while !Agent::named("codex").unwrap().running(&Env::isolated(&desk.env.home)).is_empty() {
+    while !agent.running(&Env::isolated(&desk.env.home)).is_empty() {
         assert!(closed.elapsed() < Duration::from_secs(300), "the thread is never unloaded");
         std::thread::sleep(Duration::from_secs(1));
     }

@@ -20,7 +20,8 @@ pub struct MockModel {
 pub enum Step {
     /// A tool's name, after its namespace and a dot where the API has those, and its arguments.
     Call(&'static str, Value),
-    RateLimit,
+    /// With the seconds after which to try again.
+    RateLimit(Option<u64>),
 }
 
 impl MockModel {
@@ -39,11 +40,7 @@ impl MockModel {
                 let faults = History::of_request(&body).faults();
                 let step = next_step(&mut script.lock().unwrap(), &body);
                 let response = match stream(request.url(), step.as_ref()) {
-                    _ if matches!(step, Some(Step::RateLimit)) => {
-                        let error =
-                            json!({ "error": { "type": "rate_limit_error", "message": "slow down" } });
-                        Response::from_string(error.to_string()).with_status_code(429)
-                    }
+                    _ if let Some(Step::RateLimit(seconds)) = step => rate_limit(seconds),
                     None => Response::from_string("{}").with_status_code(404),
                     Some(events) => {
                         requests.lock().unwrap().push(body);
@@ -68,6 +65,10 @@ impl MockModel {
         self.script.lock().unwrap().push((text.to_owned(), step));
     }
 
+    pub fn steps_left(&self) -> usize {
+        self.script.lock().unwrap().len()
+    }
+
     pub fn requests(&self) -> Vec<Value> {
         self.requests.lock().unwrap().clone()
     }
@@ -88,6 +89,18 @@ pub fn is_turn(body: &Value) -> bool {
     let has_tools = body["tools"].as_array().is_some_and(|tools| !tools.is_empty());
     // Codex lists its tools among the input, and asks for a title as JSON.
     if body["input"].is_array() { body["text"]["format"].is_null() } else { has_tools }
+}
+
+/// The details are those by which Gemini CLI knows a spent quota.
+fn rate_limit(seconds: Option<u64>) -> Response<std::io::Cursor<Vec<u8>>> {
+    let quota = json!({ "@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [{ "quotaId": "PerDay" }] });
+    let error =
+        json!({ "type": "rate_limit_error", "code": 429, "message": "slow down", "details": [quota] });
+    let mut response = Response::from_string(json!({ "error": error }).to_string()).with_status_code(429);
+    seconds
+        .iter()
+        .for_each(|it| response.add_header(Header::from_bytes("retry-after", it.to_string()).unwrap()));
+    response
 }
 
 fn next_step(script: &mut Vec<(String, Step)>, body: &Value) -> Option<Step> {

@@ -10,6 +10,7 @@ mod messages;
 mod mock;
 mod picture;
 mod store;
+mod tasks;
 mod window;
 
 use std::path::Path;

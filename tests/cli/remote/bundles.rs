@@ -54,6 +54,51 @@ fn ones_own_session_goes_on_as_ones_own_with_its_code() {
 }
 
 #[test]
+fn a_task_goes_there_and_back_and_its_source_knows_where_it_is() {
+    let (desk, laptop) = linked("--mine");
+    let waking = json!({ "hook_event_name": "UserPromptSubmit", "session_id": "s1", "prompt": "Your claude.ai usage limit has reset." });
+    laptop.test.json("resume --host desk --in pi --apply --dry-run");
+    assert_eq!(crate::hooks::hook(&desk.test, "claude", &waking), Value::Null);
+    laptop.test.json("resume --host desk --in pi --apply");
+    // The desk notes it once the last byte has left.
+    crate::live::until("the departure", || {
+        crate::hooks::hook(&desk.test, "claude", &waking)["reason"]
+            .as_str()
+            .is_some_and(|it| it.contains("moved on to laptop"))
+    });
+
+    laptop.test.write("kiln/ramp.py", "gain = 5\n");
+    let back = desk.test.json("resume --host laptop --in claude --apply");
+    assert_eq!(
+        (desk.test.read("kiln/ramp.py"), &back["applied"]["replaced"]),
+        ("gain = 5\n".into(), &json!(["ramp.py"]))
+    );
+    assert_eq!(
+        (&back["applied"]["switched_from"], &back["source"]["task"]),
+        (&Value::Null, &json!("claude:s1"))
+    );
+}
+
+#[test]
+fn with_no_session_only_this_projects_is_taken() {
+    let (_desk, mut laptop) = linked("--mine");
+    let home_name = laptop.test.home.parent().unwrap().file_name().unwrap().to_owned();
+    // The second is a folder that the desk's project is in.
+    for name in ["wheel".into(), home_name] {
+        laptop.test.project = laptop.test.home.join(name);
+        fs::create_dir(&laptop.test.project).unwrap();
+        let run = laptop.test.run("resume --host desk --in pi");
+        assert!(run.code == Some(4) && run.stderr.contains("shares no session of a project named"), "{run}");
+    }
+    laptop.test.write("other/kiln/a", "");
+    laptop.test.project = laptop.test.home.join("other/kiln");
+    crate::bundles::git(&laptop.test, "init");
+    assert!(
+        laptop.test.run("resume --host desk --in pi").stderr.contains("only of another with the same name")
+    );
+}
+
+#[test]
 fn a_teammates_session_comes_behind_the_trust_notice_and_without_code() {
     let (_desk, laptop) = linked("--all-projects --history --full-history");
     let unasked = laptop.test.run("resume s1 --host desk --in pi --no-launch");

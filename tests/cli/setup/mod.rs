@@ -84,7 +84,7 @@ fn nothing_is_written_without_a_yes() {
     let planned = env.json("setup --agents claude --dry-run --yes");
     assert_eq!(
         (column(&planned["changes"], "action"), &planned["applied"]),
-        (vec!["create".into(); 3], &json!(false))
+        (vec!["create".into(); 6], &json!(false))
     );
     assert_eq!(answer(&env, &["setup", "--agents", "pi", "--no-service"], "y\n\nn\n"), Some(1));
     assert!(env.files().is_empty());

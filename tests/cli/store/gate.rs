@@ -170,13 +170,13 @@ fn a_shell_command_that_changes_files_counts_as_an_edit() {
     let script = script.shell("sed -i s/4/5/ ramp.py", "", false);
     assert_eq!(
         rejection(&env),
-        "RESULT is DONE, but 1 command changed files after `pytest` (seq 2): `sed -i s/4/5/ ramp.py` (seq 7)"
+        "RESULT is DONE, but 1 file changed after `pytest` (seq 2): ./ramp.py (seq 7)"
     );
     assert!(fails(&env, 6, "promote fire").stderr.contains("hint: --rerun"));
     let script = script.shell("echo x > ramp.py && pytest > results.txt", "", false);
     exits(&env, 0, "verify-gate fire");
     script.shell("pytest && rm ramp.py", "3 passed", false);
-    assert!(rejection(&env).ends_with("`pytest && rm ramp.py` (seq 9)"));
+    assert!(rejection(&env).ends_with("after `pytest && rm ramp.py` (seq 9): ./ramp.py (seq 9)"));
 }
 
 #[test]
@@ -187,7 +187,7 @@ fn a_logs_shell_command_counts_too() {
         "fire",
         "user: Fix it.\ntool> pytest\n2 passed in 0.1s\ntool> rm ramp.py\nai: Done.\n",
     ));
-    assert!(rejection(&env).ends_with("after `pytest` (seq 1): `rm ramp.py` (seq 2)"));
+    assert!(rejection(&env).ends_with("after `pytest` (seq 1): ramp.py (seq 2)"));
 }
 
 #[test]

@@ -91,6 +91,27 @@ impl TestEnv {
         }
     }
 
+    /// As a person would run it. Only the errors go elsewhere than the terminal.
+    pub fn run_in_terminal(&self, arguments: &str) -> Run {
+        let (mut pty, pts) = pty_process::blocking::open().unwrap();
+        pty.resize(pty_process::Size::new(24, 200)).unwrap();
+        let command = pty_process::blocking::Command::new(env!("CARGO_BIN_EXE_baton"))
+            .args(["--no-pager", "--color=never"])
+            .args(shlex::split(arguments).unwrap());
+        let command = command.env_clear().envs(&self.vars).current_dir(&self.project).stderr(Stdio::piped());
+        let (child, mut stdout) = (command.spawn(pts).unwrap(), Vec::new());
+        // Linux reports the end of a terminal as an error.
+        drop(std::io::Read::read_to_end(&mut pty, &mut stdout));
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap().replace("\r\n", "\n");
+        Run {
+            stdout: text(stdout),
+            stderr: text(output.stderr),
+            code: output.status.code(),
+            home: self.home.clone(),
+        }
+    }
+
     pub fn json(&self, arguments: &str) -> Value {
         let run = self.run(&format!("--json {arguments}"));
         assert_eq!(run.code, Some(0), "{run}");

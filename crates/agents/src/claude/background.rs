@@ -1,7 +1,8 @@
-//! The notification that ends a command which ran in the background.
+//! The notification, or the later call, that ends a command which ran in the background.
 
-use baton_session::{Outcome, ToolResult};
+use baton_session::{Content, Outcome, ToolResult};
 
+use crate::json::Json;
 use crate::read::Piece;
 use crate::read::piece::element;
 
@@ -30,4 +31,12 @@ pub(super) fn result(text: &str) -> Option<Piece> {
     let output = element(fields, "output-file").map(|path| format!("\nIts output is in {path}"));
     let content = format!("{summary}{}", output.unwrap_or_default()).into();
     Some(Piece::result(id, ToolResult { content, outcome, exit_code }))
+}
+
+/// The same, from the `toolUseResult` of a call that asked for the command's output.
+pub(super) fn polled(details: Json<'_>, output: &Content) -> Option<Piece> {
+    let task = if details.has("task") { details.get("task") } else { details };
+    let id = task.first_of(&["task_id", "shellId"]).as_str()?;
+    let exit_code = task.int("exitCode")?;
+    Some(Piece::result(id, ToolResult::new(output.text.clone().into(), false, Some(exit_code))))
 }

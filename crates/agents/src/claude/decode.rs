@@ -1,16 +1,18 @@
 use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult};
 
-use super::background;
+use super::{background, typed};
 use crate::Source;
 use crate::json::Json;
-use crate::read::Piece;
 use crate::read::piece::{content, element, stamped, texts};
 use crate::read::spill::Spill;
+use crate::read::{Piece, request};
 
 const SPILL: Spill = Spill { base: "projects", folder: "tool-results" };
 const INTERRUPTION: &str = "[Request interrupted by user";
 /// Elements that the CLI or an editor puts beside what was typed or returned.
-const INJECTED: [&str; 7] = [
+const INJECTED: [&str; 9] = [
+    "system_instruction",
+    "browser_instruction",
     "system-reminder",
     "ide_opened_file",
     "ide_selection",
@@ -37,8 +39,9 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
     let blocks = record.get("message").get("content");
     let results = blocks.items().filter(|block| block.text("type") == "tool_result");
     let mut pieces: Vec<Piece> =
-        results.map(|block| result(block, record.get("toolUseResult"), source)).collect();
-    let texts: Vec<&str> =
+        results.flat_map(|block| result(block, record.get("toolUseResult"), source)).collect();
+    let has_results = !pieces.is_empty();
+    let mut texts: Vec<&str> =
         texts(blocks).into_iter().map(without_injected).filter(|text| !text.is_empty()).collect();
     let images: Vec<Image> = blocks.items().filter_map(image).collect();
     let first = texts.first().copied().unwrap_or_default();
@@ -50,18 +53,33 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
         "human" if !record.flag("isMeta") && record.has("batonHandoff") => None,
         "" | "human" => match local(first) {
             Some(piece) => {
+                if let Some(command) = typed::command(first, &images).filter(|_| !record.flag("isMeta")) {
+                    return command;
+                }
                 pieces.push(piece);
                 pieces.extend(texts.iter().copied().filter_map(background::result));
                 return pieces;
             }
             None if record.flag("isMeta") => match Piece::note(&texts, &images) {
-                None => return pieces,
+                // The fold keeps it only after a command.
+                None => return pieces.into_iter().chain(request::command_text(&texts.join("\n"))).collect(),
                 // The CLI's own records have its version, and hold such things as a project's skills.
                 Some(note) if record.has("batonHandoff") || !record.has("version") => return vec![note],
                 Some(_) => Some(NoticeKind::Message),
             },
-            None if !pieces.is_empty() => Some(NoticeKind::Info),
-            None => None,
+            None if has_results => {
+                let generated: Vec<&str> = texts.extract_if(.., |text| typed::is_generated(text)).collect();
+                pieces.extend(Piece::user_side(&generated, Vec::new(), Some(NoticeKind::Info)));
+                // An image with no words beside it is the tool's.
+                texts.is_empty().then_some(NoticeKind::Info)
+            }
+            None => {
+                if let Some((_, files, words)) = request::leading_element(first, "uploaded_files") {
+                    pieces.push(Piece::notice(NoticeKind::Attachment, files.trim()));
+                    texts[0] = words;
+                }
+                None
+            }
         },
         _ => match (origin.text("name"), origin.text("body")) {
             ("", _) | (_, "") => Some(NoticeKind::Message),
@@ -89,9 +107,7 @@ fn local(text: &str) -> Option<Piece> {
     let starts = |prefix| text.starts_with(prefix);
     let (kind, text) = if starts(INTERRUPTION) {
         (NoticeKind::Interrupted, text.trim_matches(['[', ']']).to_owned())
-    } else if starts("<command-message>") {
-        (NoticeKind::Task, command())
-    } else if starts("<command-name>") {
+    } else if starts("<command-message>") || starts("<command-name>") {
         (NoticeKind::Info, command())
     } else if starts("<local-command-") {
         (NoticeKind::Info, joined(["local-command-stdout", "local-command-stderr"]))
@@ -134,7 +150,7 @@ fn without_injected(mut text: &str) -> &str {
     text
 }
 
-fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Piece {
+fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Vec<Piece> {
     let mut content = content(block.get("content"), image);
     if content.text.starts_with("<persisted-output>")
         && let Some(whole) = SPILL.follow_after(source, &content.text, "saved to: ")
@@ -147,15 +163,17 @@ fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Piece {
     }
     let is_error = block.flag("is_error");
     let exit_code = is_error.then(|| take_exit_code(&mut content.text)).flatten();
-    let was_stopped =
-        content.text.starts_with(INTERRUPTION) || content.text.starts_with("The user doesn't want to");
+    let was_refused = is_error && typed::REFUSALS.iter().any(|start| content.text.starts_with(start));
+    let words = was_refused.then(|| typed::take_refusal_words(&mut content.text)).flatten();
+    let was_stopped = was_refused || content.text.starts_with(INTERRUPTION);
+    let ended = background::polled(details, &content);
     let mut result = ToolResult::new(content, is_error, exit_code);
     if details.flag("interrupted") || (is_error && was_stopped) {
         result.outcome = Outcome::Interrupted;
     } else if details.has("backgroundTaskId") {
         result.outcome = Outcome::Running;
     }
-    Piece::result(block.text("tool_use_id"), result)
+    [Some(Piece::result(block.text("tool_use_id"), result)), ended, words].into_iter().flatten().collect()
 }
 
 fn take_exit_code(text: &mut String) -> Option<i64> {
@@ -194,11 +212,16 @@ fn attachment(attachment: Json<'_>) -> Vec<Piece> {
         "queued_command" => {
             let prompt = attachment.get("prompt");
             let texts: Vec<&str> = texts(prompt).into_iter().map(without_injected).collect();
-            let is_typed = matches!(attachment.get("origin").text("kind"), "" | "human")
+            let is_users = matches!(attachment.get("origin").text("kind"), "" | "human")
                 && matches!(attachment.text("commandMode"), "" | "prompt")
-                && !attachment.flag("isMeta")
-                && texts.first().is_none_or(|text| local(text).is_none());
-            let images = prompt.items().filter_map(image).collect();
+                && !attachment.flag("isMeta");
+            let images: Vec<Image> = prompt.items().filter_map(image).collect();
+            if let Some(command) =
+                texts.first().filter(|_| is_users).and_then(|it| typed::command(it, &images))
+            {
+                return command;
+            }
+            let is_typed = is_users && texts.first().is_none_or(|text| local(text).is_none());
             let mut pieces = Piece::user_side(&texts, images, (!is_typed).then_some(NoticeKind::Message));
             if matches!(attachment.get("origin").text("kind"), "" | "task-notification") {
                 pieces.extend(texts.iter().copied().filter_map(background::result));

@@ -6,14 +6,16 @@ use serde::{Deserialize, Serialize};
 
 use crate::Source;
 use crate::json::Json;
-use crate::read::tree::{Parent, Role, Tree};
+use crate::read::header::Driver;
+use crate::read::tree::{Fork, Parent, Role, Tree};
 use crate::read::{Fold, Item, Log, Piece};
 
 /// How many results are held for a call that has not been written yet.
 const EARLY_RESULTS: usize = 16;
+/// Releases up to this one are taken to leave no mark of a rewind. 2.1.42 leaves none, and 2.1.358 does.
+const LAST_WITHOUT_MARKS: [u32; 3] = [2, 1, 99];
 
-/// Parallel calls, progress records and retries all fork the tree without being rewinds. Only a
-/// branch that starts with a turn of the user's is taken as abandoned.
+/// Parallel calls, progress records, retries and compactions all fork the tree without being rewinds.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Branches {
     tree: Tree,
@@ -29,17 +31,30 @@ pub(super) struct Branches {
     early_results: VecDeque<(u64, Place, String)>,
     /// The call that started each background task.
     tasks: HashMap<u64, u64>,
+    /// The user has gone back, and has typed nothing since.
+    has_rewound: bool,
+    /// The last record was written a second time, and the next one may hang on that old copy.
+    repeated: Option<u64>,
+    /// The next record may hold the text of the command in the last one.
+    awaits_command_text: bool,
+    /// The last prompt, while nothing but errors has followed it: its record and its text.
+    unanswered: Option<(u64, u64)>,
 }
 
 impl Fold for Branches {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, mut pieces: Vec<Piece>, log: &mut Log<'_>) {
         let uuid = record.get("uuid").as_str();
         if uuid.is_none() && pieces.is_empty() {
             return self.metadata(record, log);
         }
-        if uuid.is_some_and(|uuid| self.tree.contains(uuid)) || !self.is_ours(record, log) {
+        if let Some(uuid) = uuid.filter(|uuid| self.tree.contains(uuid)) {
+            self.repeated = Some(hash(uuid));
             return;
         }
+        if !self.is_ours(record, log) {
+            return;
+        }
+        self.keep_command_text(record, &mut pieces);
         let header = log.header();
         header.saw_time(record.time("timestamp"));
         if header.cwd.is_none() {
@@ -52,17 +67,34 @@ impl Fold for Branches {
         }
 
         let (role, parent) = (role(record, &pieces), self.parent(record, &pieces));
+        self.repeated = None;
+        match pieces.iter().filter_map(Piece::body).next_back() {
+            Some(Body::Prompt(content)) if role == Role::Turn => {
+                header.driver = header.driver.max(driver(record));
+                self.drop_first_try(uuid, parent, hash(&content.text));
+            }
+            Some(Body::Notice { notice: NoticeKind::Task, .. }) => {
+                header.driver = header.driver.max(driver(record))
+            }
+            Some(Body::Reply { .. } | Body::Tool(_)) => {
+                header.saw_model(record.get("message").text("model"));
+                (self.unanswered, self.has_rewound) = (None, false);
+            }
+            _ => {}
+        }
+        let fork = if self.has_rewound { Fork::Deliberate } else { fork(record) };
         if record.flag("isMeta") {
             self.caveats.extend(uuid.map(hash));
         }
         let first = log.next_id();
         pieces.into_iter().for_each(|piece| self.add(piece, log));
-        self.tree.push(uuid, parent, role, first..log.next_id());
+        self.tree.push(uuid, parent, role, fork, first..log.next_id());
     }
 
     fn settle(&mut self, log: &mut Log<'_>) {
         self.tree.settle(log);
-        if log.header().title.is_none() {
+        if log.header().title.is_none() && !self.summaries.is_empty() {
+            log.need_every_record();
             let own = self.summaries.iter().rfind(|(leaf, _)| self.tree.contains(leaf));
             log.header().title = own.map(|(_, summary)| summary.clone());
         }
@@ -73,6 +105,12 @@ impl Branches {
     fn metadata(&mut self, record: Json<'_>, log: &mut Log<'_>) {
         match record.text("type") {
             _ if log.source.part.is_some() => {}
+            "relocated" => log.move_to(record.text("relocatedCwd")),
+            // It is written just before the prompt that follows a rewind, or just after it.
+            "last-prompt" if record.flag("explicit") => {
+                self.tree.explain_last_turn();
+                self.has_rewound = true;
+            }
             "custom-title" => {
                 log.header().title = record.string("customTitle");
                 self.has_custom_title = log.header().title.is_some();
@@ -80,6 +118,27 @@ impl Branches {
             "ai-title" if !self.has_custom_title => log.header().title = record.string("aiTitle"),
             "summary" => self.summaries.extend(record.string("leafUuid").zip(record.string("summary"))),
             _ => {}
+        }
+    }
+
+    /// Any other text that the CLI gives its model unseen is not conversation.
+    fn keep_command_text(&mut self, record: Json<'_>, pieces: &mut Vec<Piece>) {
+        let is = |piece: &Piece, kind| matches!(piece.body(), Some(Body::Notice { notice, .. }) if *notice == kind);
+        if record.flag("isMeta") && !record.has("batonHandoff") && !self.awaits_command_text {
+            pieces.retain(|piece| !is(piece, NoticeKind::Attachment));
+        }
+        if !pieces.is_empty() {
+            self.awaits_command_text = pieces.iter().any(|piece| is(piece, NoticeKind::Task));
+        }
+    }
+
+    /// After a failed request the CLI can send the prompt again, hung on some older record. It counts once.
+    fn drop_first_try(&mut self, uuid: Option<&str>, parent: Parent, text: u64) {
+        let earlier = std::mem::replace(&mut self.unanswered, uuid.map(|uuid| (hash(uuid), text)));
+        if let Some((first, _)) =
+            earlier.filter(|(first, same)| *same == text && !self.tree.leads_past(parent, *first))
+        {
+            self.tree.remove(self.tree.events_of(first));
         }
     }
 
@@ -119,9 +178,10 @@ impl Branches {
             matches!(first, Some(Body::Notice { notice: NoticeKind::Shell | NoticeKind::Info, .. }));
         match record.first_of(&["parentUuid", "logicalParentUuid"]).as_str() {
             Some(id) if is_local && self.caveats.contains(&hash(id)) => Parent::Previous,
+            Some(id) if self.repeated == Some(hash(id)) => Parent::Previous,
             Some(id) => Parent::named(id),
-            // A prompt with no parent is a rewind to the very start.
-            None if record.has("parentUuid") && matches!(first, Some(Body::Prompt(_))) => Parent::None,
+            // A request with no parent is a rewind to the very start.
+            None if record.has("parentUuid") && pieces.iter().any(Piece::is_request) => Parent::None,
             None => Parent::Previous,
         }
     }
@@ -154,9 +214,22 @@ impl Branches {
 
 fn role(record: Json<'_>, pieces: &[Piece]) -> Role {
     match (record.text("type"), pieces.first().and_then(Piece::body)) {
-        ("assistant", _) => Role::Reply,
+        ("assistant", _) | ("user", Some(Body::Compaction { .. })) => Role::Reply,
         ("user", Some(Body::Notice { notice: NoticeKind::Interrupted, .. }) | None) => Role::Aside,
         ("user", Some(_)) => Role::Turn,
         _ => Role::Aside,
+    }
+}
+
+fn fork(record: Json<'_>) -> Fork {
+    let version = record.text("version").split('.').map_while(|number| number.parse::<u32>().ok());
+    if version.gt(LAST_WITHOUT_MARKS) { Fork::Unexplained } else { Fork::Unrecorded }
+}
+
+fn driver(record: Json<'_>) -> Driver {
+    match record.text("entrypoint") {
+        "sdk-cli" => Driver::Script,
+        "sdk-ts" | "sdk-py" | "claude-code-github-action" => Driver::Program,
+        _ => Driver::Person,
     }
 }

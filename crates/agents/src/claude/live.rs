@@ -7,22 +7,34 @@ use std::time::Duration;
 
 use baton_session::{NoticeKind, frame};
 use baton_state::Env;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use super::{Claude, root, screen, settings};
+use super::{Claude, root, settings};
 use crate::json::with_parsed;
-use crate::live::{Caller, Evidence, HookCall, HookSpec, Live, Moment, Process, Push, PushError, Running};
-use crate::{Error, side_file};
+use crate::live::{Caller, Evidence, HookSpec, Live, Moment, PluginFile, Process, Push, PushError, Running};
+use crate::side_file;
 
 const WRAPPER: &str = "cross-session-message";
+const CONTINUATION: &str = "Your claude.ai usage limit has reset.";
 const WRITE_LIMIT: Duration = Duration::from_secs(5);
 const HOOKS: &[HookSpec] = &[
     HookSpec::on("SessionStart", Moment::Opened),
     HookSpec::on("UserPromptSubmit", Moment::TurnStart),
     HookSpec::on("PostToolUse", Moment::WithinTurn),
-    HookSpec::on_error("StopFailure", "rate_limit", Moment::RateLimited),
     HookSpec::on("PreCompact", Moment::Milestone),
     HookSpec::on("SessionEnd", Moment::Milestone),
+];
+/// Claude Code loads a plugin from the skills folder with no further setting.
+const PLUGIN: &[PluginFile] = &[
+    PluginFile { path: "skills/baton-hint/hooks/hint.ts", source: include_str!("hint.ts") },
+    PluginFile {
+        path: "skills/baton-hint/hooks/hooks.json",
+        source: r#"{ "description": "Written by `baton setup`", "modules": ["./hint.ts"] }"#,
+    },
+    PluginFile {
+        path: "skills/baton-hint/.claude-plugin/plugin.json",
+        source: r#"{ "name": "baton", "description": "Shows how to go on at a usage limit. Written by `baton setup`" }"#,
+    },
 ];
 
 impl Live for Claude {
@@ -30,6 +42,10 @@ impl Live for Claude {
         let files = std::fs::read_dir(root(env).join("sessions")).into_iter().flatten().flatten();
         let pids = files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
         pids.filter_map(|pid| registered(env, Process::find(pid)?)).collect()
+    }
+
+    fn has_window(&self, env: &Env, id: &str) -> Option<bool> {
+        Some(self.running(env).iter().any(|open| open.id == id))
     }
 
     /// No token is sent, so the session treats the message as any other from outside.
@@ -69,12 +85,12 @@ impl Live for Claude {
         settings(env)["crossSessionInbound"] == "refuse"
     }
 
-    fn show(&self, env: &Env, call: &HookCall, line: &str) -> Result<(), Error> {
-        screen::show(env, call, line)
+    fn is_continuation(&self, prompt: &str) -> bool {
+        prompt.starts_with(CONTINUATION)
     }
 
-    fn intercept(&self, env: &Env, call: &HookCall) -> Option<Value> {
-        screen::intercept(env, call)
+    fn plugin(&self) -> &'static [PluginFile] {
+        PLUGIN
     }
 
     /// The screen has only the first line of a message, which is the frame's tag.
@@ -94,18 +110,8 @@ impl Live for Claude {
     }
 }
 
-fn entry(env: &Env, process: Process) -> String {
-    side_file::text(&root(env).join(format!("sessions/{}.json", process.pid)))
-}
-
-/// False for `claude -p`, and for a program that drives it.
-pub(super) fn has_screen(env: &Env, session: &Running) -> bool {
-    let entry = session.process.map(|process| entry(env, process)).unwrap_or_default();
-    with_parsed(entry, |entry| !entry.text("entrypoint").starts_with("sdk")) == Some(true)
-}
-
 fn registered(env: &Env, process: Process) -> Option<Running> {
-    with_parsed(entry(env, process), |entry| {
+    with_parsed(side_file::text(&root(env).join(format!("sessions/{}.json", process.pid))), |entry| {
         // A process that was killed leaves its file, and its id is given out again.
         let started = entry.count("procStart").or_else(|| entry.text("procStart").parse().ok());
         if cfg!(target_os = "linux") && started.is_some_and(|started| started != process.started) {
@@ -121,7 +127,7 @@ fn registered(env: &Env, process: Process) -> Option<Running> {
 }
 
 /// The wrapper is what makes the screen show the sender.
-pub(super) fn wrapped(push: Push<'_>) -> String {
+fn wrapped(push: Push<'_>) -> String {
     let words = push.sender.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
     let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     let name: String = if name.is_empty() { "baton" } else { &name }.chars().take(60).collect();

@@ -1,6 +1,6 @@
 //! Claude Code: `~/.claude/projects/<folder>/<id>.jsonl`, a tree of records.
 //!
-//! Read: prompts (also those typed during a call), replies, thinking, calls with spilled output,
+//! Read: prompts (also those typed during a call, at its approval or with a command), replies, thinking, calls with spilled output,
 //! compaction summaries, `!` commands, messages from peers and subagents, mentioned files.
 //! Not read: the system prompt, hook context, file snapshots, progress and request logs.
 //!
@@ -11,11 +11,12 @@ mod decode;
 mod fold;
 mod install;
 mod live;
-mod screen;
 mod tools;
+mod typed;
 mod write;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use baton_session::handover::Conversation;
 use baton_session::{Action, ToolCall};
@@ -24,9 +25,9 @@ use jiff::SignedDuration;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Fold, Format, Piece};
+use crate::read::{self, Fold, Format, Landmarks, Piece};
 use crate::walk::Node;
-use crate::{Error, Found, Source, Written, side_file};
+use crate::{Error, Found, Source, Written, instructions, side_file};
 
 pub(crate) struct Claude;
 
@@ -51,6 +52,13 @@ impl Format for Claude {
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
         read::fold::<fold::Branches>(saved)
+    }
+
+    fn landmarks(&self, _source: &Source) -> Option<&'static Landmarks> {
+        static MARKS: LazyLock<Landmarks> = LazyLock::new(|| {
+            Landmarks::new(&["\"customTitle\"", "\"aiTitle\"", "\"summary\"", "\"relocatedCwd\""])
+        });
+        Some(&MARKS)
     }
 }
 
@@ -80,7 +88,7 @@ impl Vendor for Claude {
             }
         }
         // Moving a project leaves a session in two folders.
-        found.keep_best(|source| (source.size > 0, source.modified));
+        found.keep_best(|source| (source.has_conversation(), source.modified));
     }
 
     fn retention(&self, env: &Env) -> Option<SignedDuration> {
@@ -98,6 +106,16 @@ impl Vendor for Claude {
 
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
         write::session(&root(env), conversation, env.now())
+    }
+
+    fn instruction_files(&self, _env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
+        let mut files = instructions::all_of(dirs, &["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md"]);
+        if files.is_empty() {
+            files = instructions::all_of(dirs, &["AGENTS.md", ".claude/AGENTS.md"]);
+        }
+        let rules = dirs.iter().flat_map(|dir| Found::default().list_deep(&dir.join(".claude/rules"), 2));
+        files.extend(rules.filter(|file| file.stem(".md").is_some()).map(|file| file.path));
+        files
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {

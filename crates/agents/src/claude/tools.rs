@@ -1,4 +1,4 @@
-use baton_session::text::absolute_path;
+use baton_session::path;
 use baton_session::{Action, PlanChange, PlanStatus, Replacement, SearchTarget};
 use serde_json::json;
 
@@ -32,7 +32,7 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
 
 /// Claude Code's file tools take absolute paths only.
 pub(super) fn write(action: &Action, cwd: &str) -> Option<Vec<Call>> {
-    let absolute = |path: &str| absolute_path(Some(cwd), path);
+    let absolute = |path: &str| path::absolute(Some(cwd), path);
     let create =
         |path: &str, content: &str| call("Write", json!({ "file_path": absolute(path), "content": content }));
     let replace = |path: &str, each: &[Replacement]| {

@@ -8,13 +8,13 @@ use uuid::Uuid;
 
 use super::tools;
 use crate::tools::translate;
-use crate::write::{Clock, json_lines, merge, random_id, rfc3339};
+use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, rfc3339, tagged};
 use crate::{Error, Written};
 
 const MAX_FOLDER_NAME: usize = 200;
 
 pub(super) fn session(root: &Path, conversation: &Conversation, now: Timestamp) -> Result<Written, Error> {
-    let id = Uuid::new_v4().to_string();
+    let id = tagged(Uuid::new_v4(), TAG_IN_UUID, &conversation.tag);
     let clock = Clock::new(now, conversation.turns.len() * 3);
     let mut writer = Writer { id: &id, cwd: &conversation.cwd, clock, parent: None, records: Vec::new() };
     for turn in &conversation.turns {

@@ -12,8 +12,8 @@ use baton_state::Env;
 use serde_json::{Value, json};
 
 use super::{Codex, locate, write};
-use crate::write::rfc3339;
-use crate::{Agent, Error, Written, process, side_file};
+use crate::write::{remove_files, rfc3339};
+use crate::{Agent, Error, Source, Written, process};
 
 const DEFAULT_PROVIDER: &str = "openai";
 
@@ -46,8 +46,16 @@ pub(super) fn write_and_register(env: &Env, conversation: &Conversation) -> Resu
     Ok(written)
 }
 
+/// Where there is no Codex, there is no picker to keep in step either.
+pub(super) fn remove(env: &Env, source: &Source, id: &str) -> Result<(), Error> {
+    match AppServer::start(env, env.home(), process::TIME_LIMIT) {
+        Err(Error::NotInstalled { .. }) => remove_files(source),
+        server => server?.request("thread/delete", json!({ "threadId": id })).map(drop),
+    }
+}
+
 fn provider_in_file(root: &Path) -> Option<String> {
-    let config: toml::Table = side_file::text(&root.join("config.toml")).parse().ok()?;
+    let config = locate::config(root);
     let in_profile = || config.get("profiles")?.get(config.get("profile")?.as_str()?)?.get("model_provider");
     in_profile().or(config.get("model_provider"))?.as_str().map(str::to_owned)
 }

@@ -2,10 +2,12 @@
 
 use baton_session::{Action, Image, NoticeKind, Outcome, ToolResult, frame};
 
-use super::items;
+use super::{items, typed};
 use crate::json::{Json, with_parsed};
 use crate::read::Piece;
 use crate::read::piece::{content, element, stamped, texts};
+
+const STILL_RUNNING: &str = "Process running with session ID ";
 
 /// The payload's kind is in its own `type`. The oldest layout has no envelope around its items.
 pub(super) fn unwrap(record: Json<'_>) -> (&str, Json<'_>) {
@@ -67,6 +69,8 @@ fn response_item(item: Json<'_>) -> Vec<Piece> {
             let names: Vec<&str> = item.get("tools").items().map(|tool| tool.text("name")).collect();
             Some(Piece::result(id, ToolResult::new(names.join("\n").into(), false, None)))
         }
+        // The goal is read from its own event.
+        ("function_call_output", _) if item.text("name") == "goal_objective" => None,
         ("function_call_output" | "custom_tool_call_output", _) => Some(match item.get("call_id").as_str() {
             Some(id) => Piece::result(id, output(item.get("output"))),
             None => Piece::notice(NoticeKind::Message, output(item.get("output")).content.text),
@@ -82,7 +86,6 @@ fn response_item(item: Json<'_>) -> Vec<Piece> {
     piece.into_iter().collect()
 }
 
-/// A prompt here is only a candidate, until the interface's record confirms it.
 fn user_message(parts: Json<'_>) -> Vec<Piece> {
     let texts = texts(parts);
     let first = texts.first().map_or("", |text| text.trim());
@@ -96,11 +99,11 @@ fn user_message(parts: Json<'_>) -> Vec<Piece> {
     if first.starts_with("<hook_prompt") || first.starts_with("<subagent_notification>") {
         return vec![Piece::notice(NoticeKind::Message, texts.join("\n"))];
     }
-    let typed: Vec<&str> = texts.into_iter().filter(|text| !is_injected(text)).map(items::request).collect();
+    let texts: Vec<&str> = texts.into_iter().filter(|text| !is_injected(text)).collect();
     let images: Vec<Image> = parts.items().filter_map(image).collect();
     // If it was typed or pushed instead, the interface's record takes its place.
-    let note = Piece::note(&typed, &images);
-    note.map_or_else(|| Piece::user_side(&typed, images, None), |note| vec![note])
+    let note = Piece::note(&texts, &images);
+    note.map_or_else(|| typed::as_sent(&texts, images), |note| vec![note])
 }
 
 fn is_injected(text: &str) -> bool {
@@ -154,10 +157,19 @@ fn output(output: Json<'_>) -> ToolResult {
     let mut result = ToolResult::new(content, is_error, exit_code);
     if was_aborted {
         result.outcome = Outcome::Interrupted;
-    } else if header.contains("Process running with session ID") {
+    } else if header.contains(STILL_RUNNING) {
         result.outcome = Outcome::Running;
     }
     result
+}
+
+/// The id by which later calls ask after the command that this output leaves running.
+pub(super) fn process_id(output: Json<'_>) -> Option<i64> {
+    texts(output)
+        .first()?
+        .lines()
+        .take(8)
+        .find_map(|line| line.strip_prefix(STILL_RUNNING)?.trim().parse().ok())
 }
 
 fn take_header(text: &mut String) -> String {

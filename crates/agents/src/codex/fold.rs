@@ -5,7 +5,10 @@ use baton_session::{Body, EventId, NoticeKind, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::decode;
+use super::inherited::Inherited;
+use super::slow::SlowCommands;
 use crate::json::Json;
+use crate::read::header::Driver;
 use crate::read::piece::{element, texts};
 use crate::read::{Fold, Item, Log, Piece};
 
@@ -15,6 +18,8 @@ pub(super) struct Thread {
     header_of: Option<u32>,
     /// A subagent's lines before this ordinal are copied from its parent.
     first_own_ordinal: u64,
+    /// Set while the same goes on in a file without ordinals.
+    inherited: Option<Inherited>,
     is_paginated: bool,
     /// The first event of each live turn, for rollbacks.
     turns: Vec<EventId>,
@@ -29,6 +34,11 @@ pub(super) struct Thread {
     last_reply: Option<(EventId, u64)>,
     /// A code-mode script that is running.
     script: Option<Script>,
+    slow_commands: SlowCommands,
+    /// A hash of the goal, which is recorded again whenever its state changes.
+    goal: Option<u64>,
+    /// The model is setting a goal of its own.
+    is_setting_goal: bool,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -55,6 +65,15 @@ impl Fold for Thread {
         if record.count("ordinal").is_some_and(|ordinal| ordinal < self.first_own_ordinal) {
             return;
         }
+        let turn = payload.get("turn_id").as_str();
+        self.inherited.take_if(|inherited| turn.is_some_and(|turn| !inherited.has_turn(turn)));
+        if self.inherited.is_some() {
+            return;
+        }
+        if envelope == "turn_context" {
+            log.move_to(payload.text("cwd"));
+            log.header().saw_model(payload.text("model"));
+        }
         let header = log.header();
         header.saw_time(pieces.first().and_then(|piece| piece.at));
         if header.cwd.is_none() {
@@ -67,12 +86,15 @@ impl Fold for Thread {
             "thread_name_updated" => header.title = payload.string("thread_name"),
             "collab_agent_spawn_end" => header.subagents.extend(payload.string("new_thread_id")),
             "item_completed" => header.subagents.extend(payload.get("item").string("agent_thread_id")),
+            "thread_goal_updated" => return self.set_goal(payload.get("goal"), pieces, log),
             // Codex ignores the events of the other history mode.
             "user_message" if self.is_paginated => return,
             _ => {}
         }
         for piece in pieces {
+            let ended = self.slow_commands.see(payload, &piece);
             self.add(piece, envelope != "event_msg", log);
+            log.add_all(ended);
         }
     }
 
@@ -87,6 +109,11 @@ impl Fold for Thread {
 impl Thread {
     fn header(&mut self, record: Json<'_>, meta: Json<'_>, log: &mut Log<'_>) {
         if self.header_of.replace(log.span.file) == Some(log.span.file) {
+            let is_copied = log.header().is_subagent && self.first_own_ordinal == 0 && log.next_id() == 0;
+            if is_copied && self.inherited.is_none() {
+                let own = log.header().id.clone().unwrap_or_default();
+                self.inherited = Inherited::of(log.source, meta.text("id"), &own);
+            }
             return;
         }
         if let (0, Some(base)) = (log.span.file, meta.get("history_base").string("thread_id")) {
@@ -95,16 +122,35 @@ impl Thread {
         self.first_own_ordinal = meta.count("subagent_history_start_ordinal").unwrap_or_default();
         self.is_paginated = meta.text("history_mode") == "paginated";
         let spawn = meta.get("source").get("subagent").get("thread_spawn");
+        log.move_to(meta.text("cwd"));
         let header = log.header();
-        (header.id, header.cwd) = (meta.string("id"), meta.string("cwd"));
+        header.id = meta.string("id");
         header.parent = meta.string("parent_thread_id").or(spawn.string("parent_thread_id"));
+        header.is_subagent = header.parent.is_some()
+            || meta.get("source").has("subagent")
+            || meta.text("thread_source") == "subagent";
+        header.driver = if meta.text("source") == "exec" { Driver::Program } else { Driver::Person };
         header.branch = meta.get("git").string("branch");
         header.started_at = meta.time("timestamp").or(record.time("timestamp"));
         header.is_obsolete = decode::is_bare_header(record);
     }
 
+    /// `/goal` makes no message, so the goal is the prompt.
+    fn set_goal(&mut self, goal: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        let objective = Some(hash(goal.text("objective")));
+        if self.goal != objective && !self.is_setting_goal {
+            log.add_all(pieces);
+        }
+        self.goal = objective.filter(|_| goal.text("status") != "complete");
+    }
+
     fn add(&mut self, piece: Piece, is_from_model: bool, log: &mut Log<'_>) {
         let (id, last_reply) = (log.next_id(), self.last_reply);
+        if is_from_model && piece.call.is_some() {
+            let sets_goal = |text: &str| text.contains("create_goal");
+            self.is_setting_goal = matches!(piece.body(), Some(Body::Tool(call))
+                if sets_goal(&call.name) || call.input.as_str().is_some_and(sets_goal));
+        }
         match &piece.item {
             Item::Event(Body::Prompt(content) | Body::Notice { notice: NoticeKind::Quoted, content }) => {
                 let text = hash(content.text.trim());
@@ -136,6 +182,8 @@ impl Thread {
             Item::Event(Body::Tool(call)) if call.name == "exec" => {
                 self.script = Some(Script { id, call: piece.call, is_replaced: false });
             }
+            // Only the interface's record of a prompt yields its context.
+            Item::Event(Body::Notice { notice: NoticeKind::Attachment, .. }) if !is_from_model => {}
             Item::Event(_) => {
                 if let Some(text) = piece.told().map(hash) {
                     return self.notice(piece, Unpaired { id, text, is_from_model }, log);

@@ -4,11 +4,11 @@
 use baton_session::{Action, FileChange, FileEdit, NoticeKind, Outcome, ToolResult};
 use serde_json::json;
 
-use super::{decode, tools};
+use super::{decode, tools, typed};
 use crate::json::Json;
 use crate::patch;
-use crate::read::Piece;
 use crate::read::piece::{content, texts};
+use crate::read::{Piece, request};
 
 /// Starts the id of an item that a script ran. Any other item repeats a call of the model's.
 const NESTED: &str = "exec-";
@@ -18,12 +18,10 @@ pub(super) fn event(event: Json<'_>) -> Vec<Piece> {
     let id = item.first_of(&["call_id", "id"]).as_str().unwrap_or_default();
     let piece = match (event.text("type"), item.text("type")) {
         ("user_message", _) if matches!(event.text("kind"), "" | "plain") => {
-            return Piece::user_side(&[request(event.text("message"))], Vec::new(), None);
+            return typed::as_shown(&[event.text("message")]);
         }
-        ("item_completed", "UserMessage") => {
-            let typed: Vec<&str> = texts(item.get("content")).into_iter().map(request).collect();
-            return Piece::user_side(&typed, Vec::new(), None);
-        }
+        ("item_completed", "UserMessage") => return typed::as_shown(&texts(item.get("content"))),
+        ("thread_goal_updated", _) => request::typed(event.get("goal").text("objective"), Vec::new()),
         ("exec_command_end", _) | ("item_completed", "CommandExecution") => command(id, item),
         ("turn_aborted", _) => {
             Some(Piece::notice(NoticeKind::Interrupted, format!("Turn aborted: {}", event.text("reason"))))
@@ -42,13 +40,6 @@ pub(super) fn event(event: Json<'_>) -> Vec<Piece> {
         _ => None,
     };
     piece.into_iter().collect()
-}
-
-/// What was typed, without the context that the editor extension puts before it.
-pub(super) fn request(message: &str) -> &str {
-    let typed =
-        message.rsplit_once("## My request for Codex:").filter(|_| message.trim_start().starts_with("# "));
-    typed.map_or(message, |(_, request)| request.trim())
 }
 
 fn failure(error: Json<'_>) -> Piece {
@@ -109,7 +100,13 @@ fn mcp_call(id: &str, item: Json<'_>) -> Piece {
 /// A path, from a `file:` URL or from itself.
 fn local_path(location: &str) -> String {
     match location.strip_prefix("file://") {
-        Some(encoded) => percent_encoding::percent_decode_str(encoded).decode_utf8_lossy().into_owned(),
+        Some(encoded) => {
+            let path = percent_encoding::percent_decode_str(encoded).decode_utf8_lossy();
+            path.strip_prefix('/')
+                .filter(|rest| baton_session::path::is_windows(rest))
+                .unwrap_or(&path)
+                .to_owned()
+        }
         None => location.to_owned(),
     }
 }

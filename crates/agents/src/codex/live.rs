@@ -45,6 +45,21 @@ impl Live for Codex {
         running
     }
 
+    /// The daemon keeps a thread for a minute after its window has closed, so a window is looked for too.
+    fn has_window(&self, env: &Env, id: &str) -> Option<bool> {
+        let Some(thread) = self.running(env).into_iter().find(|open| open.id == id) else {
+            return Some(false);
+        };
+        let is_window = |process: &Process| {
+            let words = process.command_line();
+            words.first().is_some_and(|program| Path::new(program).ends_with("codex"))
+                && !words.iter().any(|word| word == "app-server")
+        };
+        let on_daemon = thread.process.is_some_and(|process| self.lists_all_of(process));
+        let in_directory = thread.cwd.filter(|_| on_daemon).and_then(|cwd| Process::all_in(Path::new(&cwd)));
+        Some(in_directory.is_none_or(|processes| processes.iter().any(is_window)))
+    }
+
     /// The daemon outlives its threads.
     fn lists_all_of(&self, process: Process) -> bool {
         process.command_line().windows(3).any(|words| words == ["app-server", "--listen", "unix://"])

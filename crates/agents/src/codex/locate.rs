@@ -4,11 +4,13 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use baton_session::Span;
+use baton_session::text::hash;
 use baton_state::Env;
 
 use super::Codex;
-use crate::json::with_parsed;
-use crate::read::Files;
+use crate::json::{Json, with_parsed};
+use crate::read::{Files, Records, Visitor};
 use crate::walk::Node;
 use crate::{Found, Source, side_file, sqlite};
 
@@ -18,6 +20,10 @@ const UUID_LEN: usize = 36;
 
 pub(super) fn root(env: &Env) -> PathBuf {
     env.path_var("CODEX_HOME").unwrap_or_else(|| env.home().join(".codex"))
+}
+
+pub(super) fn config(root: &Path) -> toml::Table {
+    side_file::text(&root.join("config.toml")).parse().unwrap_or_default()
 }
 
 pub(super) fn discover(root: &Path, found: &mut Found) {
@@ -38,7 +44,7 @@ pub(super) fn discover(root: &Path, found: &mut Found) {
             let name = source.path().file_name().unwrap_or_default().to_string_lossy();
             let stem = name.split('.').next().unwrap_or_default();
             let rollout = stem.split_once('_').map(|(_, rollout)| rollout.to_owned());
-            (live.contains(stem), rollout, !name.ends_with(".zst"), source.modified)
+            (source.size > 0, live.contains(stem), rollout, !name.ends_with(".zst"), source.modified)
         });
     }
     found.sources.iter_mut().for_each(|source| source.title = names.remove(&source.key));
@@ -58,6 +64,26 @@ pub(super) fn chain(source: &Source) -> Result<Vec<(PathBuf, Option<u64>)>, crat
         chain.insert(0, (base.path.clone(), Some(offset)));
     }
     Ok(chain)
+}
+
+/// The ids of the turns of the thread `id`, if that is stored near `source`.
+pub(super) fn turns_of(source: &Source, id: &str) -> Option<HashSet<u64>> {
+    let files =
+        neighbours(source).into_iter().filter(|file| ids(file).is_some_and(|(thread, _)| thread == id));
+    let mut turns = TurnIds::default();
+    for file in files {
+        Files::new([(file.path, None)]).scan(&mut Vec::new(), &mut turns).ok()?;
+    }
+    Some(turns.0).filter(|turns| !turns.is_empty())
+}
+
+#[derive(Default)]
+struct TurnIds(HashSet<u64>);
+
+impl Visitor for TurnIds {
+    fn record(&mut self, _span: Span, record: Json<'_>) {
+        self.0.extend(record.get("payload").get("turn_id").as_str().map(hash));
+    }
 }
 
 fn base_of(header: &[u8]) -> Option<(String, u64)> {

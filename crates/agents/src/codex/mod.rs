@@ -11,13 +11,19 @@ mod app_server;
 mod daemon;
 mod decode;
 mod fold;
+mod inherited;
 mod install;
 mod items;
 mod live;
 mod locate;
 mod locks;
+mod slow;
 mod tools;
+mod typed;
 mod write;
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use baton_session::handover::Conversation;
 use baton_session::{Action, ToolCall};
@@ -25,8 +31,8 @@ use baton_state::Env;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Files, Fold, Format, Original, Piece, Records};
-use crate::{Error, Found, Source, Written};
+use crate::read::{self, Files, Fold, Format, Landmarks, Original, Piece, Records};
+use crate::{Error, Found, Source, Written, instructions};
 
 pub(crate) struct Codex;
 
@@ -59,6 +65,13 @@ impl Format for Codex {
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
         read::fold::<fold::Thread>(saved)
     }
+
+    fn landmarks(&self, _source: &Source) -> Option<&'static Landmarks> {
+        static MARKS: LazyLock<Landmarks> = LazyLock::new(|| {
+            Landmarks::new(&["\"session_meta\"", "\"turn_context\"", "\"thread_name_updated\""])
+        });
+        Some(&MARKS)
+    }
 }
 
 impl Vendor for Codex {
@@ -84,6 +97,18 @@ impl Vendor for Codex {
 
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
         app_server::write_and_register(env, conversation)
+    }
+
+    fn instruction_files(&self, env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
+        let config = locate::config(&locate::root(env));
+        let fallbacks = config.get("project_doc_fallback_filenames").and_then(toml::Value::as_array);
+        let fallbacks = fallbacks.into_iter().flatten().filter_map(toml::Value::as_str);
+        let names: Vec<&str> = ["AGENTS.override.md", "AGENTS.md"].into_iter().chain(fallbacks).collect();
+        instructions::first_of(dirs, &names)
+    }
+
+    fn remove(&self, env: &Env, source: &Source, id: &str) -> Result<(), Error> {
+        app_server::remove(env, source, id)
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {

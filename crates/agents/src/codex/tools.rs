@@ -1,4 +1,4 @@
-use baton_session::text::absolute_path;
+use baton_session::path;
 use baton_session::{Action, FileChange, FileEdit, PlanChange, split_script};
 use serde_json::json;
 
@@ -36,12 +36,14 @@ fn patch_in_shell(command: &str, text: &str, mut directory: Option<String>) -> O
     steps.pop_if(|last| last.words.first().is_some_and(|word| word == PATCH_TOOL))?;
     for step in &steps {
         match &step.words[..] {
-            [program, path] if program == "cd" => directory = Some(absolute_path(directory.as_deref(), path)),
+            [program, path] if program == "cd" => {
+                directory = Some(path::absolute(directory.as_deref(), path))
+            }
             _ => return None,
         }
     }
     let Action::Edit { mut files } = patch::parse(text)? else { return None };
-    let resolve = |path: &mut String| *path = absolute_path(directory.as_deref(), path);
+    let resolve = |path: &mut String| *path = path::absolute(directory.as_deref(), path);
     for file in &mut files {
         resolve(&mut file.path);
         if let FileChange::Update { moved_to: Some(path), .. } = &mut file.change {

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use baton_session::handover::{Conversation, Exchange, Turn};
-use baton_session::text::absolute_path;
+use baton_session::path;
 use baton_session::{Action, Content, FileChange, FileEdit, Replacement, ToolResult};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
@@ -13,7 +13,7 @@ use uuid::Uuid;
 
 use super::tools;
 use crate::tools::translate;
-use crate::write::{Clock, json_lines, random_id, rfc3339};
+use crate::write::{Clock, TAG_IN_UUID, json_lines, random_id, rfc3339, tagged};
 use crate::{Error, patch};
 
 const URL_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
@@ -25,7 +25,7 @@ pub(super) fn rollout(
     provider: &str,
     now: Timestamp,
 ) -> Result<String, Error> {
-    let id = Uuid::now_v7().to_string();
+    let id = tagged(Uuid::now_v7(), TAG_IN_UUID, &conversation.tag);
     let clock = Clock::new(now, conversation.turns.len() * 6);
     let mut writer = Writer { thread: &id, cwd: &conversation.cwd, clock, turn: None, lines: Vec::new() };
     let meta = json!({
@@ -163,7 +163,7 @@ impl Writer<'_> {
                 json!({ "type": "update", "unified_diff": diff, "move_path": moved_to })
             }
         };
-        (absolute_path(Some(self.cwd), &file.path), change)
+        (path::absolute(Some(self.cwd), &file.path), change)
     }
 
     fn message(&mut self, role: &str, content: Vec<Value>) {

@@ -2,13 +2,20 @@ use baton_session::{Content, Image, NoticeKind, Outcome, ToolResult};
 
 use crate::Source;
 use crate::json::Json;
-use crate::read::Piece;
 use crate::read::piece::{element, stamped, take_exit_code, texts};
 use crate::read::spill::Spill;
+use crate::read::{Piece, request};
 
 const SPILL: Spill = Spill { base: "tmp", folder: "tool-outputs" };
 /// Goes before a prompt that the CLI would otherwise take for a command and never send.
 pub(super) const GUARD: char = '\u{200b}';
+/// How the texts begin that the CLI itself gives the model in the user's role.
+const INJECTED: [&str; 4] = [
+    "<session_context>",
+    "<hook_context>",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+];
 pub(super) const EXIT_PHRASE: &str = "Exit Code: ";
 
 /// The messages in a record: itself, or those of a whole document or a checkpoint.
@@ -18,6 +25,11 @@ pub(super) fn messages(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {
 }
 
 pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
+    // The fold keeps it only where the CLI, and not the user, took a request back.
+    if record.has("$rewindTo") {
+        let text = "Gemini CLI took the request back with no answer, as it does at its quota";
+        return vec![Piece::notice(NoticeKind::Error, text)];
+    }
     let each = |(index, message): (usize, Json<'_>)| {
         let pieces = match message.text("type") {
             "user" => user(message, source),
@@ -45,15 +57,25 @@ fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
     if parts.items().any(|part| part.has("functionResponse")) {
         let responses =
             parts.items().map(|part| part.get("functionResponse")).filter(|response| response.exists());
-        return responses
-            .map(|response| Piece::result(response.text("id"), result(response, source)))
-            .collect();
+        let results = responses.map(|response| Piece::result(response.text("id"), result(response, source)));
+        return results.chain(texts(parts).into_iter().filter_map(steering)).collect();
     }
     let typed = Some(texts(message.get("displayContent"))).filter(|typed| !typed.is_empty());
+    if let Some(command) = typed.as_ref().map(|typed| typed.concat()).filter(|typed| typed.starts_with('/')) {
+        let (name, words) = command.split_once(char::is_whitespace).unwrap_or((&command, ""));
+        // Anything else is a path, which a prompt can start with.
+        if !name[1..].contains('/') {
+            let images = parts.items().filter_map(image).collect();
+            return request::command(name, words, images, &texts(parts).join("\n"));
+        }
+    }
     let all = typed.unwrap_or_else(|| texts(parts));
     let first = all.first().map_or("", |text| text.trim());
     if first.ends_with("</state_snapshot>") || first.starts_with("<state_snapshot>") {
         return vec![Piece::compaction(element(first, "state_snapshot").unwrap_or(first))];
+    }
+    if let Some(piece) = steering(first) {
+        return vec![piece];
     }
     if let Some(text) = shell_command(first) {
         return vec![Piece::notice(NoticeKind::Shell, text)];
@@ -63,9 +85,7 @@ fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
         "Please continue." | "System: Please continue." => Some(NoticeKind::Info),
         _ => None,
     };
-    let is_injected = |text: &&str| {
-        ["<session_context>", "<hook_context>"].iter().any(|tag| text.trim_start().starts_with(tag))
-    };
+    let is_injected = |text: &&str| INJECTED.iter().any(|start| text.trim_start().starts_with(start));
     let before_mentions = all
         .into_iter()
         .take_while(|text| !text.trim_start().starts_with("--- Content from referenced files"));
@@ -77,6 +97,25 @@ fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
     // A note of baton's has the shape of a prompt. So it is read both ways, and the fold keeps one.
     let note = Piece::note(&own, &images).filter(Piece::speaks_for_baton);
     Piece::user_side(&own, images, notice).into_iter().chain(note).collect()
+}
+
+/// Words that were typed during a turn. The end of a background command comes in the same wrapper.
+fn steering(text: &str) -> Option<Piece> {
+    let words = element(text.strip_prefix("User steering update:")?, "user_input")?.trim();
+    match words.starts_with("[Background command") {
+        true => Some(Piece::notice(NoticeKind::Message, words)),
+        false => request::typed(words, Vec::new()),
+    }
+}
+
+/// Takes the words that were typed with the rejection of a plan out of its result.
+fn take_plan_feedback(result: &mut String) -> Option<Piece> {
+    const REJECTED: &str = "Plan rejected.";
+    let rest = result.strip_prefix(REJECTED)?.strip_prefix(" User feedback: ")?;
+    let (words, rest) = rest.split_at(rest.rfind("\n\nThe plan is stored at:").unwrap_or(rest.len()));
+    let prompt = request::typed(words, Vec::new());
+    *result = format!("{REJECTED}{rest}");
+    prompt
 }
 
 fn model(message: Json<'_>, source: &Source) -> Vec<Piece> {
@@ -97,7 +136,7 @@ fn model(message: Json<'_>, source: &Source) -> Vec<Piece> {
         _ => Piece::reply(&said),
     });
     if message.get("toolCalls").items().next().is_some() {
-        pieces.extend(message.get("toolCalls").items().map(|recorded| call(recorded, source)));
+        pieces.extend(message.get("toolCalls").items().flat_map(|recorded| call(recorded, source)));
     } else {
         let calls = parts.items().map(|part| part.get("functionCall")).filter(|call| call.exists());
         pieces.extend(
@@ -107,13 +146,13 @@ fn model(message: Json<'_>, source: &Source) -> Vec<Piece> {
     pieces
 }
 
-fn call(call: Json<'_>, source: &Source) -> Piece {
+fn call(call: Json<'_>, source: &Source) -> Vec<Piece> {
     let parts = call.get("result").one_or_many();
     let recorded = parts.clone().find_map(|part| match part.get("functionResponse") {
         response if response.exists() => Some(result(response, source)),
         _ => part.as_str().map(|text| ToolResult::new(text.to_owned().into(), false, None)),
     });
-    let result = recorded.map(|mut result| {
+    let mut result = recorded.map(|mut result| {
         result.content.images.extend(parts.filter_map(image));
         match call.text("status") {
             "cancelled" => result.outcome = Outcome::Interrupted,
@@ -122,7 +161,11 @@ fn call(call: Json<'_>, source: &Source) -> Piece {
         }
         result
     });
-    Piece::call(call.text("id"), call.text("name"), call.get("args"), result)
+    let about_plan = result.as_mut().filter(|_| call.text("name") == "exit_plan_mode");
+    let words = about_plan.and_then(|result| take_plan_feedback(&mut result.content.text));
+    std::iter::once(Piece::call(call.text("id"), call.text("name"), call.get("args"), result))
+        .chain(words)
+        .collect()
 }
 
 fn result(function: Json<'_>, source: &Source) -> ToolResult {
@@ -142,8 +185,13 @@ fn result(function: Json<'_>, source: &Source) -> ToolResult {
         text = whole;
     }
     let exit_code = (function.text("name") == "run_shell_command").then(|| shell_status(&mut text)).flatten();
+    let is_running = function.text("name") == "run_shell_command"
+        && ["Command is running in background.", "Command moved to background"]
+            .iter()
+            .any(|it| text.starts_with(it));
     let content = Content { text, images: function.get("parts").items().filter_map(image).collect() };
-    ToolResult::new(content, response.get("error").exists(), exit_code)
+    let result = ToolResult::new(content, response.get("error").exists(), exit_code);
+    ToolResult { outcome: if is_running { Outcome::Running } else { result.outcome }, ..result }
 }
 
 /// The CLI's own line about cut output, which is the first or the last. Any other is the tool's text.

@@ -1,9 +1,8 @@
 //! Replays the log as the conversation went, not as the model's context changed. The CLI removes
 //! messages when it compresses and when a request fails, and neither undoes what was said. Only
-//! `$rewindTo` does.
+//! `$rewindTo` does, and not even that where it takes back a request the moment after it was made.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
 
 use baton_session::text::{fingerprint, hash};
 use baton_session::{Body, EventId, Kind};
@@ -28,6 +27,8 @@ pub(super) struct Messages {
     /// After a summary come copies of the turns that were kept, under new ids.
     is_copying: bool,
     copies: HashSet<u64>,
+    /// The last message, if it is a request.
+    unanswered: Option<u64>,
     project_hash: Option<String>,
     /// When the file was made. The CLI starts one empty, so any earlier message is from baton's writer.
     made_at: Option<Timestamp>,
@@ -55,6 +56,9 @@ impl Fold for Messages {
             self.is_copying = false;
         }
         if let Some(id) = record.get("$rewindTo").as_str() {
+            if self.unanswered.take() == Some(hash(id)) {
+                return log.add_all(pieces);
+            }
             // As in the CLI, an unknown id takes everything back.
             let start = self.starts.get(&hash(id)).copied().unwrap_or_default();
             log.set_live(start..log.next_id(), false);
@@ -68,15 +72,17 @@ impl Messages {
         let needs_directory = log.source.cwd.is_none();
         let header = log.header();
         header.saw_time(message.time("timestamp"));
+        header.saw_model(message.text("model"));
         for call in message.get("toolCalls").items() {
             header.subagents.extend(call.string("agentId"));
             // The hash cannot be reversed, but a path that a tool was given can be tried against it.
             if needs_directory && header.cwd.is_none() {
                 let path = call.get("args").first_of(&["file_path", "absolute_path", "dir_path", "path"]);
                 let path = path.as_str().filter(|path| path.len() <= MAX_PATH);
-                let above = Path::new(path.unwrap_or_default()).ancestors().filter_map(Path::to_str);
+                let path = path.unwrap_or_default();
+                let mut above = path.match_indices(['/', '\\']).map(|(at, _)| &path[..at]).chain([path]);
                 header.cwd =
-                    above.map(str::to_owned).find(|dir| self.project_hash == Some(projects::hash(dir)));
+                    above.find(|dir| self.project_hash == Some(projects::hash(dir))).map(str::to_owned);
             }
         }
     }
@@ -89,6 +95,9 @@ impl Messages {
             _ => piece.told().map(|text| fingerprint(&(Kind::Notice, text))),
         };
         let is_new = !self.starts.contains_key(&message);
+        if is_new {
+            self.unanswered = pieces.iter().any(Piece::is_request).then_some(message);
+        }
         if let Some(note) = pieces.iter().find(|piece| piece.speaks_for_baton()) {
             let is_batons = note.at.zip(self.made_at).is_some_and(|(at, made_at)| at < made_at);
             pieces.retain(|piece| is_new && piece.speaks_for_baton() == is_batons);
@@ -112,7 +121,7 @@ impl Messages {
             let key = match (body.kind(), piece.call) {
                 (Kind::Tool, Some(call)) if call != hash("") => call,
                 (Kind::Tool | Kind::Notice, _) => fingerprint(&(message, index)),
-                (kind, _) => fingerprint(&(message, kind)),
+                (kind, _) => fingerprint(&(message, kind.name())),
             };
             let (print, lacks_result) =
                 (fingerprint(body), matches!(body, Body::Tool(call) if call.result.is_none()));

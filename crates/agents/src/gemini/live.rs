@@ -7,6 +7,7 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("SessionStart", Moment::Opened),
     HookSpec::on("BeforeAgent", Moment::TurnStart),
     HookSpec::on("AfterTool", Moment::WithinTurn),
+    HookSpec::on("AfterAgent", Moment::TurnEnd),
     HookSpec::on("PreCompress", Moment::MayCompact),
     HookSpec::on("SessionEnd", Moment::Milestone),
 ];

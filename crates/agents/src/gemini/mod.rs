@@ -11,13 +11,14 @@ mod decode;
 mod fold;
 mod install;
 mod live;
+mod locate;
 mod projects;
 mod retention;
 mod tools;
 mod write;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use baton_session::handover::Conversation;
 use baton_session::{Action, ToolCall};
@@ -26,9 +27,8 @@ use jiff::SignedDuration;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Fold, Format, Piece};
-use crate::walk::Node;
-use crate::{Error, Found, Source, Written};
+use crate::read::{self, Fold, Format, Landmarks, Piece};
+use crate::{Error, Found, Source, Written, instructions, side_file};
 use projects::Projects;
 
 pub(crate) struct Gemini;
@@ -55,6 +55,11 @@ impl Format for Gemini {
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
         read::fold::<fold::Messages>(saved)
     }
+
+    fn landmarks(&self, _source: &Source) -> Option<&'static Landmarks> {
+        static MARKS: LazyLock<Landmarks> = LazyLock::new(|| Landmarks::new(&["\"summary\""]));
+        Some(&MARKS)
+    }
 }
 
 impl Vendor for Gemini {
@@ -67,35 +72,7 @@ impl Vendor for Gemini {
     }
 
     fn discover(&self, env: &Env, found: &mut Found) {
-        let root = root(env);
-        let projects = Projects::load(&root);
-        // A name has only the first 8 characters of the id, and one session can span several files.
-        let mut sessions: BTreeMap<String, Source> = BTreeMap::new();
-        for project in found.list(&root.join("tmp")) {
-            let nodes = found.list(&project.path.join("chats"));
-            let cwd = if nodes.is_empty() { None } else { projects.directory_of(&project.name) };
-            for node in nodes {
-                if node.is_dir() {
-                    let files = found.list(&node.path);
-                    let subagents =
-                        files.iter().filter_map(|file| Some(source(&root, stem(file)?, file, &cwd)));
-                    found
-                        .sources
-                        .extend(subagents.map(|source| Source { parent: Some(node.name.clone()), ..source }));
-                } else if let Some(name) = stem(&node).filter(|name| name.starts_with("session-")) {
-                    let key = name.get(name.len() - 8..).unwrap_or(name);
-                    let mut source = Source { id: None, ..source(&root, key, &node, &cwd) };
-                    if let Some(mut earlier) = sessions.remove(key) {
-                        earlier.files.push(node.path.clone());
-                        source =
-                            Source { cwd: source.cwd.or(earlier.cwd.take()), ..earlier }.with_file(node.stat);
-                    }
-                    sessions.insert(key.to_owned(), source);
-                }
-            }
-        }
-        found.sources.extend(sessions.into_values());
-        found.keep_best(|source| source.modified);
+        locate::discover(&root(env), found);
     }
 
     fn retention(&self, env: &Env) -> Option<SignedDuration> {
@@ -115,6 +92,25 @@ impl Vendor for Gemini {
         write::session(&folder, conversation, env.now())
     }
 
+    fn tag_offset(&self) -> usize {
+        write::TAG_AT
+    }
+
+    fn refused_images(&self) -> &'static [&'static str] {
+        &["image/gif"]
+    }
+
+    fn instruction_files(&self, env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
+        let folders = dirs.iter().map(|dir| dir.join(".gemini")).chain([root(env)]);
+        let settings: Vec<_> = folders.map(|folder| side_file::json(&folder.join("settings.json"))).collect();
+        let added = settings.iter().flat_map(|settings| match &settings["context"]["fileName"] {
+            serde_json::Value::Array(names) => names,
+            name => std::slice::from_ref(name),
+        });
+        let names: Vec<&str> = added.filter_map(|name| name.as_str()).chain(["GEMINI.md"]).collect();
+        instructions::all_of(dirs, &names)
+    }
+
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--resume".into(), id.into()]
     }
@@ -127,13 +123,4 @@ impl Vendor for Gemini {
 
 fn root(env: &Env) -> PathBuf {
     env.path_var("GEMINI_CLI_HOME").unwrap_or_else(|| env.home().to_owned()).join(".gemini")
-}
-
-fn stem(file: &Node) -> Option<&str> {
-    file.stem(".jsonl").or(file.stem(".json"))
-}
-
-fn source(root: &Path, id: &str, file: &Node, cwd: &Option<String>) -> Source {
-    Source { cwd: cwd.clone(), ..Source::new(&Gemini, Some(root), id, file.path.clone()) }
-        .with_file(file.stat)
 }

@@ -10,14 +10,16 @@ use uuid::Uuid;
 use super::decode::{EXIT_PHRASE, GUARD};
 use super::{projects, tools};
 use crate::tools::{Call, translate};
-use crate::write::{Clock, json_lines, random_id, rfc3339, with_exit_code};
+use crate::write::{Clock, json_lines, random_id, rfc3339, tagged, with_exit_code};
 use crate::{Error, Written};
 
+/// A file's name has only the first eight digits of its id.
+pub(super) const TAG_AT: usize = 4;
 /// How much of a result is stored a second time, for the screen.
 const SHOWN_BYTES: usize = 1_000;
 
 pub(super) fn session(folder: &Path, conversation: &Conversation, now: Timestamp) -> Result<Written, Error> {
-    let id = Uuid::new_v4().to_string();
+    let id = tagged(Uuid::new_v4(), TAG_AT, &conversation.tag);
     let mut clock = Clock::new(now, conversation.turns.len() + 1);
     // The CLI deletes a file that has no project hash.
     let mut records = vec![json!({

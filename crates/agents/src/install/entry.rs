@@ -48,10 +48,18 @@ impl Entry {
         Self { path, part: Part::Whole { name: "skill", text: SKILL.to_owned() } }
     }
 
-    pub(super) fn plugin(path: PathBuf, source: &str) -> Self {
-        let text =
-            format!("// {MARK}, which replaces any edit. `baton setup --remove` takes it away.\n\n{source}");
+    /// JSON has no comments, so such a file brings the mark itself.
+    pub(super) fn plugin(path: PathBuf, mut text: String) -> Self {
+        if !text.contains(MARK) {
+            text = format!(
+                "// {MARK}, which replaces any edit. `baton setup --remove` takes it away.\n\n{text}"
+            );
+        }
         Self { path, part: Part::Whole { name: "plugin", text } }
+    }
+
+    pub(super) fn runs_hooks(&self) -> bool {
+        matches!(self.part, Part::Hooks(..) | Part::Whole { name: "plugin", .. })
     }
 
     pub fn name(&self) -> &'static str {

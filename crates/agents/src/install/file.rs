@@ -123,14 +123,18 @@ fn fill(file: &mut fs::File, text: &str, old: Option<Metadata>) -> io::Result<()
     file.sync_all()
 }
 
-/// The skill's own folder goes with it, unless the user keeps something else there.
+/// A folder of baton's own goes with its last file.
 fn delete(path: &Path) -> io::Result<()> {
+    const OWN: [&str; 3] = ["skills/baton", "skills/baton-hint", "plugins/baton-screen"];
     fs::remove_file(path)?;
-    let own = path.parent().filter(|folder| folder.ends_with("skills/baton") && !folder.is_symlink());
-    match own {
-        Some(folder) if folder.read_dir()?.next().is_none() => fs::remove_dir(folder),
-        _ => Ok(()),
+    let is_own =
+        |folder: &&Path| folder.ancestors().take(2).any(|dir| OWN.iter().any(|own| dir.ends_with(own)));
+    for folder in path.ancestors().skip(1).take_while(is_own) {
+        if !folder.is_symlink() && folder.read_dir()?.next().is_none() {
+            fs::remove_dir(folder)?;
+        }
     }
+    Ok(())
 }
 
 /// Where `path` leads, even if nothing is there yet.

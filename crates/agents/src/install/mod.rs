@@ -119,16 +119,25 @@ impl Agent {
     /// The same, if `store.auto_build` were `builds`.
     pub fn entries_for(self, env: &Env, launch: &Launch, builds: bool) -> Vec<Entry> {
         let dir = self.0.config_dir(env);
-        let plugin = self.plugin(std::slice::from_ref(&launch.program), &launch.variables);
         let mut entries = self.0.entries(env, launch);
         for entry in &mut entries {
             if let Part::Hooks(_, hooks) = &mut entry.part {
                 hooks.builds = builds;
             }
         }
-        entries.extend(plugin.map(|plugin| Entry::plugin(dir.join(plugin.path), &plugin.text)));
+        entries.extend(self.0.plugin().iter().map(|file| {
+            let text = file.text(self, std::slice::from_ref(&launch.program), &launch.variables);
+            Entry::plugin(dir.join(file.path), text)
+        }));
         entries.push(Entry::skill(dir.join("skills/baton/SKILL.md")));
         entries
+    }
+
+    /// Whether it runs baton at the start of each turn.
+    pub fn has_hooks(self, env: &Env, launch: &Launch) -> bool {
+        let mut hooks = self.entries(env, launch).into_iter().filter(Entry::runs_hooks);
+        hooks.all(|entry| entry.state(env).is_ok_and(|state| state == State::Current))
+            && self.obstacles(env).is_empty()
     }
 
     pub fn obstacles(self, env: &Env) -> Vec<Obstacle> {

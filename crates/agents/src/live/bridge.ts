@@ -12,6 +12,8 @@ interface Launch {
 declare const BATON: Launch;
 
 const HOOK_LIMIT_MS = 3000;
+/** A shorter wait before a retry is throttling, and no reason to leave. */
+const LONG_WAIT_MS = 60_000;
 
 export interface Session {
   id: string;
@@ -19,7 +21,7 @@ export interface Session {
 }
 
 export interface Delivery {
-  /** For the model, and already framed. */
+  /** For the model, and already framed. Empty if there is only a notice. */
   text: string;
   /** For the user. */
   notice: string;
@@ -34,7 +36,9 @@ export interface Baton {
 }
 
 interface HookAnswer {
-  systemMessage: string;
+  /** For the user. */
+  systemMessage?: string;
+  decision?: "block";
   hookSpecificOutput?: { additionalContext: string };
 }
 
@@ -74,23 +78,34 @@ export function start<Line>(command: string, flags: string[], onLine: (line: Lin
   };
 }
 
+/** Runs `baton hook`. A `StopFailure` is a usage limit, and a `Retry` is a request that nobody typed. */
+export async function ask(
+  event: "TurnStart" | "ToolEnd" | "Milestone" | "StopFailure" | "Retry" | "Typed",
+  session: { id: string; cwd?: string },
+  prompt?: string,
+): Promise<HookAnswer | undefined> {
+  let answer: HookAnswer | undefined;
+  const hook = start<HookAnswer>("hook", [], (line) => {
+    answer = line;
+  });
+  hook.send({ hook_event_name: event, error: "rate_limit", session_id: session.id, cwd: session.cwd, prompt });
+  await hook.stop();
+  return answer;
+}
+
 /** Takes what is waiting for a session: at the start of a turn if there is a prompt, else within one. */
 export async function collect(session: Session, prompt?: string): Promise<Delivery | undefined> {
-  let delivery: Delivery | undefined;
-  const hook = start<HookAnswer>("hook", [], ({ systemMessage, hookSpecificOutput }) => {
-    delivery = hookSpecificOutput && { text: hookSpecificOutput.additionalContext, notice: systemMessage };
-  });
-  const event = prompt === undefined ? "ToolEnd" : "TurnStart";
-  hook.send({ hook_event_name: event, session_id: session.id, cwd: session.cwd, prompt });
-  await hook.stop();
-  return delivery;
+  const answer = await ask(prompt === undefined ? "ToolEnd" : "TurnStart", session, prompt);
+  return answer && { text: answer.hookSpecificOutput?.additionalContext ?? "", notice: answer.systemMessage ?? "" };
 }
 
 /** Says that a session has compacted or is ending, which may start a build in the background. */
 export async function milestone(session: Session): Promise<void> {
-  const hook = start("hook", [], () => {});
-  hook.send({ hook_event_name: "Milestone", session_id: session.id, cwd: session.cwd });
-  await hook.stop();
+  await ask("Milestone", session);
+}
+
+export function isLongWait(until: number): boolean {
+  return until - Date.now() > LONG_WAIT_MS;
 }
 
 /** The session counts as open, and gets its direct messages, until this is stopped. */

@@ -1,11 +1,13 @@
 //! What an agent says to a hook, and what it takes as an answer. The three agents that have hooks
 //! agree on both shapes, and baton's plugins use the same.
 
+use std::path::PathBuf;
+
 use baton_state::Env;
 use serde_json::{Value, json};
 
+use crate::Agent;
 use crate::json::with_parsed;
-use crate::{Agent, Error};
 
 /// Claude Code and Codex cut a hook's context at about 10,000 bytes. The longest message fits.
 const MAX_CONTEXT: usize = 9_000;
@@ -13,6 +15,9 @@ const FROM_PLUGINS: &[HookSpec] = &[
     HookSpec::on("TurnStart", Moment::TurnStart),
     HookSpec::on("ToolEnd", Moment::WithinTurn),
     HookSpec::on("Milestone", Moment::Milestone),
+    HookSpec::on_error("StopFailure", "rate_limit", Moment::RateLimited),
+    HookSpec::on("Retry", Moment::Retry),
+    HookSpec::on("Typed", Moment::Typed),
 ];
 
 /// One entry in an agent's settings, which runs `baton hook`.
@@ -29,7 +34,13 @@ pub enum Moment {
     TurnStart,
     /// A tool has run, so the model is about to be asked again in any case.
     WithinTurn,
+    /// The turn is over, and only the transcript says how it ended.
+    TurnEnd,
     RateLimited,
+    /// It has waited, and is about to try a request again.
+    Retry,
+    /// A person has typed a prompt. It is for a plugin that can only draw.
+    Typed,
     Closed,
     /// It compacts or ends. This and the next are wanted only for builds into the store.
     Milestone,
@@ -45,6 +56,7 @@ pub struct HookCall {
     pub session: String,
     pub cwd: Option<String>,
     pub prompt: Option<String>,
+    pub transcript: Option<PathBuf>,
 }
 
 impl HookSpec {
@@ -63,16 +75,16 @@ impl HookSpec {
 }
 
 impl Agent {
-    /// The hooks that its settings need. An agent that has a plugin needs none.
+    /// The hooks that its settings need.
     pub(crate) fn hooks(self) -> &'static [HookSpec] {
         self.0.hooks()
     }
 
     /// `None` for a subagent, for an event that is of no use, and for anything that is not a hook's input.
     pub fn read_hook(self, input: Vec<u8>) -> Option<HookCall> {
-        let known = if self.0.plugin().is_some() { FROM_PLUGINS } else { self.hooks() };
+        let from_plugin = if self.0.plugin().is_empty() { &[] } else { FROM_PLUGINS };
         with_parsed(input, |input| {
-            let spec = known.iter().find(|spec| {
+            let spec = self.hooks().iter().chain(from_plugin).find(|spec| {
                 spec.event == input.text("hook_event_name")
                     && spec.matcher.is_none_or(|error| error == input.text("error"))
             })?;
@@ -83,6 +95,7 @@ impl Agent {
                 session: input.string("session_id")?,
                 cwd: input.string("cwd"),
                 prompt: (spec.moment == Moment::TurnStart).then(|| input.text("prompt").to_owned()),
+                transcript: input.string("transcript_path").map(PathBuf::from),
             })
         })?
     }
@@ -114,13 +127,23 @@ impl HookCall {
         json!({ "systemMessage": notice, "hookSpecificOutput": output })
     }
 
-    /// Shows a line to the user after a turn has failed, when the agent ignores a hook's answer.
-    pub fn show(&self, env: &Env, line: &str) -> Result<(), Error> {
-        self.agent.0.show(env, self, line)
+    /// Whether the agent is about to go on by itself, with nobody having asked it to.
+    pub fn is_automatic(&self) -> bool {
+        self.moment == Moment::Retry
+            || self.prompt.as_deref().is_some_and(|prompt| self.agent.0.is_continuation(prompt))
     }
 
-    /// The whole answer, if this call came of [`Self::show`].
-    pub fn intercept(&self, env: &Env) -> Option<Value> {
-        self.agent.0.intercept(env, self)
+    /// Whether the agent tells no hook of a usage limit, so that the next prompt is the first chance to help.
+    pub fn may_follow_limit(&self) -> bool {
+        let tells = |spec: &HookSpec| spec.moment == Moment::TurnEnd;
+        self.moment == Moment::TurnStart
+            && self.agent.0.plugin().is_empty()
+            && !self.agent.hooks().iter().any(tells)
+    }
+
+    /// Stops the turn before any request, and shows `reason` to the user.
+    pub fn block(&self, reason: &str) -> Value {
+        let output = json!({ "hookEventName": self.event, "suppressOriginalPrompt": true });
+        json!({ "decision": "block", "reason": reason, "hookSpecificOutput": output })
     }
 }

@@ -11,9 +11,9 @@ pub use hook::{HookCall, Moment};
 pub use process::Process;
 
 pub(crate) use hook::HookSpec;
-pub(crate) use plugin::PluginSource;
+pub(crate) use plugin::PluginFile;
 
-use crate::{Agent, Error};
+use crate::Agent;
 
 /// A session that its agent itself says is open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +89,11 @@ impl Agent {
         self.0.running(env)
     }
 
+    /// Whether a window has the session open. `None` if the agent does not say.
+    pub fn has_window(self, env: &Env, id: &str) -> Option<bool> {
+        self.0.has_window(env, id)
+    }
+
     /// Whether [`Self::running`] has every open session of this process. A hook's word then counts for
     /// nothing, since the one that tells of the end can be missed.
     pub fn lists_all_of(self, process: Process) -> bool {
@@ -127,6 +132,10 @@ pub(crate) trait Live {
         Vec::new()
     }
 
+    fn has_window(&self, _env: &Env, _id: &str) -> Option<bool> {
+        None
+    }
+
     fn lists_all_of(&self, _process: Process) -> bool {
         false
     }
@@ -157,12 +166,9 @@ pub(crate) trait Live {
         false
     }
 
-    fn show(&self, _env: &Env, _call: &HookCall, _line: &str) -> Result<(), Error> {
-        Ok(())
-    }
-
-    fn intercept(&self, _env: &Env, _call: &HookCall) -> Option<Value> {
-        None
+    /// Whether the agent wrote this prompt itself, to go on after a usage limit.
+    fn is_continuation(&self, _prompt: &str) -> bool {
+        false
     }
 
     fn folded<'a>(&self, _prompt: &'a str) -> Option<&'a str> {
@@ -172,8 +178,8 @@ pub(crate) trait Live {
     /// Keeps a hook's context from closing whatever the agent wraps it in.
     fn guard_context(&self, _context: &mut String) {}
 
-    fn plugin(&self) -> Option<PluginSource> {
-        None
+    fn plugin(&self) -> &'static [PluginFile] {
+        &[]
     }
 
     fn location_variables(&self) -> &'static [&'static str];

@@ -1,39 +1,34 @@
-//! For an agent that has no hooks: one TypeScript file, made of `bridge.ts` and the agent's own part.
+//! The files of baton's plugin for an agent. Each stands alone, so one that imports `bridge.ts` gets its text.
 
 use serde_json::{Map, Value, json};
 
 use crate::Agent;
 
 const BRIDGE: &str = include_str!("bridge.ts");
-/// The line of the bridge that says how to start baton.
+/// The line that says how to start baton.
 const LAUNCH: &str = "declare const BATON: Launch;";
 const IMPORT_END: &str = "from \"../live/bridge.ts\";";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Plugin {
+#[derive(Clone, Copy)]
+pub(crate) struct PluginFile {
     /// Below the agent's configuration folder.
     pub path: &'static str,
-    pub text: String,
+    pub source: &'static str,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct PluginSource {
-    pub path: &'static str,
-    pub text: &'static str,
-}
-
-impl Agent {
+impl PluginFile {
     /// `baton` is the program and its leading arguments. It is started with `variables` added.
-    pub(crate) fn plugin(self, baton: &[String], variables: &[(String, String)]) -> Option<Plugin> {
-        let PluginSource { path, text } = self.0.plugin()?;
+    pub fn text(&self, agent: Agent, baton: &[String], variables: &[(String, String)]) -> String {
         let variables: Map<_, _> =
             variables.iter().map(|(name, value)| (name.clone(), Value::from(value.as_str()))).collect();
-        let launch = json!({ "command": baton, "variables": variables, "agent": self.name() });
+        let launch = json!({ "command": baton, "variables": variables, "agent": agent.name() });
         // An agent may take every export for a plugin.
-        let bridge = BRIDGE.replace("\nexport ", "\n");
-        let bridge = bridge.replacen(LAUNCH, &format!("const BATON: Launch = {launch};"), 1);
-        let own: Vec<&str> = text.lines().filter(|line| !line.ends_with(IMPORT_END)).collect();
-        Some(Plugin { path, text: format!("{bridge}\n{}\n", own.join("\n")) })
+        let inline = |line: &str| match line.ends_with(IMPORT_END) {
+            true => BRIDGE.replace("\nexport ", "\n"),
+            false => format!("{line}\n"),
+        };
+        let text: String = self.source.lines().map(inline).collect();
+        text.replacen(LAUNCH, &format!("const BATON: Launch = {launch};"), 1)
     }
 }
 
@@ -44,9 +39,11 @@ mod tests {
     #[test]
     fn a_plugin_stands_alone_and_holds_its_paths_as_text() {
         let variables = [("XDG_STATE_HOME".to_owned(), "/a\nexport b".to_owned())];
-        let plugins = Agent::ALL.iter().filter_map(|agent| agent.plugin(&["/my \"baton".into()], &variables));
-        let texts: Vec<String> = plugins.map(|plugin| plugin.text).collect();
-        assert_eq!(texts.len(), 2);
+        let files = Agent::ALL.iter().flat_map(|agent| agent.0.plugin().iter().map(|file| (*agent, file)));
+        let scripts = files.filter(|(_, file)| file.path.ends_with(".ts"));
+        let texts: Vec<String> =
+            scripts.map(|(agent, file)| file.text(agent, &["/my \"baton".into()], &variables)).collect();
+        assert_eq!(texts.len(), 4);
         for text in texts {
             assert!(text.contains(r#"["/my \"baton"],"variables":{"XDG_STATE_HOME":"/a\nexport b"}"#));
             assert!(!text.contains("bridge.ts\"") && !text.contains(LAUNCH));

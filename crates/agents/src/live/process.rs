@@ -38,6 +38,13 @@ impl Process {
         ancestors.iter().copied().find(|process| !is_shell(&process.command_line()))
     }
 
+    /// The user's processes that work in `dir`. `None` on a system that does not say.
+    pub(crate) fn all_in(dir: &std::path::Path) -> Option<Vec<Self>> {
+        let all = std::fs::read_dir("/proc").ok()?.flatten();
+        let here = all.filter(|entry| entry.path().join("cwd").read_link().is_ok_and(|cwd| cwd == dir));
+        Some(here.filter_map(|entry| Self::find(entry.file_name().to_str()?.parse().ok()?)).collect())
+    }
+
     /// Empty if it cannot be told.
     pub(crate) fn command_line(self) -> Vec<String> {
         command_line(self.pid).unwrap_or_default()

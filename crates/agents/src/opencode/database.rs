@@ -51,6 +51,7 @@ pub(super) fn sessions(root: &Path, path: &Path) -> Result<Vec<Source>, Error> {
         let changing = (3..6).map(|column| bytes(row, column)).collect::<rusqlite::Result<Vec<_>>>()?;
         Ok(Source {
             part: Some(table.to_owned()),
+            is_stub: changing[2].is_empty(),
             parent: row.get(1).unwrap_or_default(),
             modified: Timestamp::from_millisecond(updated).unwrap_or_default(),
             stamp: fingerprint(&(table, updated, changing)),
@@ -71,6 +72,12 @@ pub(super) fn sessions(root: &Path, path: &Path) -> Result<Vec<Source>, Error> {
         Ok(known)
     })?;
     if known.is_empty() { Err(Error::UnknownFormat { path: path.to_owned() }) } else { Ok(known.concat()) }
+}
+
+/// Whether only OpenCode 1.x has written to it.
+pub(super) fn is_of_version_1(path: &Path) -> bool {
+    let has_new_layout = |connection: &Connection| connection.table_exists(None, LAYOUTS[0].sessions);
+    path.is_file() && sqlite::read(path, has_new_layout).is_ok_and(|has_it| !has_it)
 }
 
 pub(super) struct Session {
@@ -100,12 +107,16 @@ impl Session {
 
 impl Store for Session {
     fn info(&self) -> Result<Vec<u8>, Error> {
+        let table = self.layout.sessions;
+        let has_rules = self.run(|connection| connection.column_exists(None, table, "permission"))?;
+        let rules =
+            if has_rules { "CASE WHEN json_valid(permission) THEN json(permission) END" } else { "NULL" };
         let query = format!(
             "SELECT json_object('id', id, 'parentID', parent_id, 'directory', directory, 'title', title,
+                                'permission', {rules},
                                 'time', json_object('created', time_created, 'updated', time_updated),
                                 'revert', CASE WHEN json_valid(revert) THEN json(revert) END)
-             FROM {} WHERE id = ?",
-            self.layout.sessions
+             FROM {table} WHERE id = ?"
         );
         self.run(|connection| connection.query_row(&query, [&self.id], |row| bytes(row, 0)))
     }

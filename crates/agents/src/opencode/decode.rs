@@ -2,11 +2,13 @@
 
 use baton_session::{Content, Image, NoticeKind, Outcome, ToolResult};
 
+use super::export::PLACEHOLDER;
+use super::typed;
 use crate::Source;
 use crate::json::Json;
-use crate::read::Piece;
 use crate::read::piece::{content, stamped, take_exit_code};
 use crate::read::spill::Spill;
+use crate::read::{Piece, request};
 
 pub(super) const EXIT_PHRASE: &str = "Exited with code ";
 const SPILLS: [Spill; 2] =
@@ -53,20 +55,47 @@ impl<'a> Message<'a> {
         self.parts.items().filter_map(child)
     }
 
+    /// Empty unless a model wrote it.
+    pub fn model(&self) -> &'a str {
+        let model = self.info.get("modelID").as_str().unwrap_or(self.info.get("model").text("id"));
+        if self.kind == "assistant" && model != PLACEHOLDER.1 { model } else { "" }
+    }
+
+    /// Set if it records that the session moved.
+    pub fn left_directory(&self) -> Option<String> {
+        self.info.get("previous").get("location").string("directory")
+    }
+
     fn pieces(&self, source: &Source) -> Vec<Piece> {
-        let info = self.info;
+        let (info, metadata) = (self.info, self.info.get("metadata"));
         match self.kind {
+            // A goal is repeated before each turn, and has a description only where it is set.
+            "user" | "synthetic" if metadata.text("source") == "goal" => {
+                let is_new = self.kind == "user" || info.has("description");
+                Vec::from_iter(typed::goal(info.text("text"), files(info.get("files"))).filter(|_| is_new))
+            }
+            "synthetic" if metadata.text("source") == "shell" => {
+                let text = info.text("text");
+                let mut output =
+                    request::leading_element(text, "shell").map_or(text, |it| it.1).trim().to_owned();
+                take_exit_code(&mut output, EXIT_PHRASE);
+                let mut result = ToolResult::new(output.into(), false, metadata.int("exit"));
+                if result.exit_code.is_none() {
+                    result.outcome = Outcome::Interrupted;
+                }
+                vec![
+                    Piece::notice(NoticeKind::Message, text),
+                    Piece::result(metadata.text("shellID"), result),
+                ]
+            }
             "user" => self.user(),
             "assistant" if info.flag("summary") => {
                 let summary = self.texts(|_| true).join("\n");
                 self.error().or_else(|| Some(Piece::compaction(&summary))).into_iter().collect()
             }
-            "assistant" => self
-                .parts
-                .items()
-                .filter_map(|part| assistant_part(part, source))
-                .chain(self.error())
-                .collect(),
+            "assistant" => {
+                self.parts.items().flat_map(|part| assistant_part(part, source)).chain(self.error()).collect()
+            }
             "synthetic" => synthetic(&[info.text("text")], files(info.get("files"))),
             "compaction" => vec![Piece::compaction(info.text("summary"))],
             "shell" => {
@@ -88,9 +117,16 @@ impl<'a> Message<'a> {
     fn user(&self) -> Vec<Piece> {
         let mut typed = self.texts(|part| !part.flag("synthetic"));
         typed.extend(self.info.get("text").as_str());
+        // A command that runs as a subtask has no text of its own.
+        typed.extend(
+            self.parts.items().filter(|part| part.text("type") == "subtask").map(|part| part.text("prompt")),
+        );
         let images = [files(self.parts), files(self.info.get("files"))].concat();
         if typed.is_empty() && self.parts.items().any(|part| part.flag("synthetic")) {
             return synthetic(&self.texts(|_| true), images);
+        }
+        if let Some(command) = typed.first().and_then(|text| typed::built_in_command(text, &images)) {
+            return command;
         }
         // Synthetic parts beside a prompt are the files that it mentions, and reminders for the model.
         let unquoted: Vec<String> = typed.into_iter().map(unquote).collect();
@@ -113,8 +149,10 @@ impl<'a> Message<'a> {
 
 /// A message from baton or a plugin. The content of a mentioned file never stands alone in one.
 fn synthetic(texts: &[&str], images: Vec<Image>) -> Vec<Piece> {
+    let is_own = matches!(texts, [text] if text.starts_with("Summarize the task tool output above"));
+    let kind = if is_own { NoticeKind::Info } else { NoticeKind::Message };
     let note = Piece::note(texts, &images);
-    note.map_or_else(|| Piece::user_side(texts, images, Some(NoticeKind::Message)), |note| vec![note])
+    note.map_or_else(|| Piece::user_side(texts, images, Some(kind)), |note| vec![note])
 }
 
 /// `opencode run "two words"` stores its argument in quotes, with inner quotes escaped.
@@ -124,21 +162,26 @@ fn unquote(text: &str) -> String {
     argument.map_or_else(|| text.to_owned(), |inner| inner.replace("\\\"", "\""))
 }
 
-fn assistant_part(part: Json<'_>, source: &Source) -> Option<Piece> {
+fn assistant_part(part: Json<'_>, source: &Source) -> Vec<Piece> {
     match part.text("type") {
-        "text" if !part.flag("ignored") => Piece::reply(part.text("text")),
-        "reasoning" => Piece::reasoning(part.text("text")),
+        "text" if !part.flag("ignored") => Vec::from_iter(Piece::reply(part.text("text"))),
+        "reasoning" => Vec::from_iter(Piece::reasoning(part.text("text"))),
         "tool" => {
             let field = |keys| part.first_of(keys).as_str().unwrap_or_default();
             let state = part.get("state");
-            Some(Piece::call(
-                field(&["callID", "id"]),
-                field(&["tool", "name"]),
-                state.get("input"),
-                result(state, source),
-            ))
+            let words =
+                typed::refusal_words(state.get("error")).and_then(|it| request::typed(it, Vec::new()));
+            let refused = || {
+                let content = format!("{}.", typed::REJECTED).into();
+                Some(ToolResult { content, outcome: Outcome::Interrupted, exit_code: None })
+            };
+            let result = if words.is_some() { refused() } else { result(state, source) };
+            // The message that ends a background command names only its shell.
+            let id = state.get("metadata").get("shellID").as_str().unwrap_or(field(&["callID", "id"]));
+            let call = Piece::call(id, field(&["tool", "name"]), state.get("input"), result);
+            std::iter::once(call).chain(words).collect()
         }
-        _ => None,
+        _ => Vec::new(),
     }
 }
 
@@ -168,6 +211,8 @@ fn result(state: Json<'_>, source: &Source) -> Option<ToolResult> {
     let mut result = ToolResult::new(content, error.exists(), metadata.int("exit").or(stated));
     if was_aborted {
         result.outcome = Outcome::Interrupted;
+    } else if metadata.text("status") == "running" {
+        result.outcome = Outcome::Running;
     }
     Some(result)
 }

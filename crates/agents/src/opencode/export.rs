@@ -9,10 +9,18 @@ use uuid::Uuid;
 use super::decode::EXIT_PHRASE;
 use super::{Version, tools};
 use crate::tools::{Call, translate};
-use crate::write::{Clock, merge, random_id, with_exit_code};
+use crate::write::{Clock, merge, random_id, tagged, with_exit_code};
 
 /// Stands on the replies, whose real model does not travel.
-const PLACEHOLDER: (&str, &str) = ("baton", "handoff");
+pub(super) const PLACEHOLDER: (&str, &str) = ("baton", "handoff");
+/// After the prefix and the time.
+pub(super) const TAG_AT: usize = 16;
+
+/// Whether baton made this id. OpenCode's own end in random letters of both cases.
+pub(super) fn is_batons(id: &str) -> bool {
+    id.get(TAG_AT..)
+        .is_some_and(|random| random.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')))
+}
 
 pub(super) struct Export<'a> {
     pub id: String,
@@ -28,7 +36,8 @@ impl<'a> Export<'a> {
         let clock = Clock::new(now, conversation.turns.len() + 1);
         let now = now.as_millisecond();
         // Sessions' ids descend with time.
-        Self { id: id("ses_", !(now.cast_unsigned() << 12)), conversation, version, clock, now, ids_made: 0 }
+        let id = tagged(id("ses_", !(now.cast_unsigned() << 12)), TAG_AT, &conversation.tag);
+        Self { id, conversation, version, clock, now, ids_made: 0 }
     }
 
     /// `model` is the user's own provider and model. 1.x continues with that of the last prompt.

@@ -13,15 +13,7 @@ use crate::{Agent, Error, Written, process, side_file};
 pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written, Error> {
     let program = Agent(&OpenCode).program(env)?;
     let cwd = Path::new(&conversation.cwd);
-    let opencode = |arguments: &[&str]| {
-        let mut command = env.command_in(&program, cwd);
-        // An import needs no network.
-        command
-            .args(arguments)
-            .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
-            .env("OPENCODE_DISABLE_AUTOUPDATE", "1");
-        command
-    };
+    let opencode = |arguments: &[&str]| offline(env, &program, cwd, arguments);
     let version = version(&mut opencode(&["--version"]))?;
     let mut export = Export::new(conversation, version, env.now());
     let model = (version == Version::One).then(|| default_model(env, cwd)).flatten();
@@ -45,6 +37,20 @@ pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written,
         drop(process::run(&mut opencode(&["session", "delete", &export.id])));
     }
     outcome.map(|()| export.id.into())
+}
+
+pub(super) fn remove(env: &Env, id: &str) -> Result<(), Error> {
+    let program = Agent(&OpenCode).program(env)?;
+    let opencode = |arguments: &[&str]| offline(env, &program, env.home(), arguments);
+    let private = (version(&mut opencode(&["--version"]))? == Version::Two).then_some("--standalone");
+    process::run(opencode(&["session", "delete", id]).args(private)).map(drop)
+}
+
+/// Nothing that baton asks of it needs the network.
+fn offline(env: &Env, program: &Path, cwd: &Path, arguments: &[&str]) -> Command {
+    let mut command = env.command_in(program, cwd);
+    command.args(arguments).env("OPENCODE_DISABLE_MODELS_FETCH", "1").env("OPENCODE_DISABLE_AUTOUPDATE", "1");
+    command
 }
 
 pub(super) fn version(command: &mut Command) -> Result<Version, Error> {

@@ -4,7 +4,7 @@ use baton_state::Env;
 use serde_json::Value;
 
 use super::{OpenCode, database_in_use};
-use crate::live::{Caller, Evidence, Live, PluginSource};
+use crate::live::{Caller, Evidence, Live, PluginFile};
 use crate::sqlite;
 
 /// The plugin overwrites this argument in every call, and leaves it empty for a subagent.
@@ -27,8 +27,11 @@ impl Live for OpenCode {
         }
     }
 
-    fn plugin(&self) -> Option<PluginSource> {
-        Some(PluginSource { path: "plugins/baton.ts", text: include_str!("plugin.ts") })
+    fn plugin(&self) -> &'static [PluginFile] {
+        &[
+            PluginFile { path: "plugins/baton.ts", source: include_str!("plugin.ts") },
+            PluginFile { path: "plugins/baton-screen/tui.ts", source: include_str!("screen.ts") },
+        ]
     }
 
     fn location_variables(&self) -> &'static [&'static str] {

@@ -17,8 +17,10 @@ mod live;
 mod originals;
 mod stored;
 mod tools;
+mod typed;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use baton_session::handover::Conversation;
 use baton_session::{Action, ToolCall};
@@ -27,8 +29,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Files, Fold, Format, Log, Original, Piece, Records};
-use crate::{Agent, Error, Found, Source, Written};
+use crate::read::header::Driver;
+use crate::read::{self, Files, Fold, Format, Landmarks, Log, Original, Piece, Records};
+use crate::{Agent, Error, Found, Source, Written, instructions};
 use stored::Stored;
 
 pub(crate) struct OpenCode;
@@ -72,6 +75,12 @@ impl Format for OpenCode {
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
         read::fold::<UpToRevert>(saved)
     }
+
+    /// A copy is read whole, since its closing note may be anywhere.
+    fn landmarks(&self, source: &Source) -> Option<&'static Landmarks> {
+        static MARKS: LazyLock<Landmarks> = LazyLock::new(|| Landmarks::new(&[]));
+        (!export::is_batons(&source.key)).then_some(&MARKS)
+    }
 }
 
 impl Vendor for OpenCode {
@@ -98,7 +107,7 @@ impl Vendor for OpenCode {
             }
         }
         json_tree::discover(&root, in_use.is_file(), found);
-        found.keep_best(|_| ());
+        found.keep_best(|source| !source.is_stub);
     }
 
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
@@ -111,6 +120,24 @@ impl Vendor for OpenCode {
 
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
         import::session(env, conversation)
+    }
+
+    fn tag_offset(&self) -> usize {
+        export::TAG_AT
+    }
+
+    fn instruction_files(&self, env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
+        let fallbacks =
+            database::is_of_version_1(&database_in_use(env)).then_some(["CLAUDE.md", "CONTEXT.md"]);
+        let names = std::iter::once("AGENTS.md").chain(fallbacks.into_iter().flatten());
+        names
+            .map(|name| instructions::all_of(dirs, &[name]))
+            .find(|files| !files.is_empty())
+            .unwrap_or_default()
+    }
+
+    fn remove(&self, env: &Env, _source: &Source, id: &str) -> Result<(), Error> {
+        import::remove(env, id)
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {
@@ -162,6 +189,12 @@ impl Fold for UpToRevert {
             header.title = info.string("title").filter(|title| !is_placeholder(title));
             header.saw_time(info.get("time").time("created"));
             header.saw_time(info.get("time").time("updated"));
+            // `opencode run` forbids questions, since nobody is there to answer.
+            let forbids_questions =
+                |rule: Json<'_>| rule.text("permission") == "question" && rule.text("action") == "deny";
+            if info.get("permission").items().any(forbids_questions) {
+                header.driver = Driver::Program;
+            }
             self.revert = info.get("revert").string("messageID");
         }
         let mut pieces = pieces.into_iter().peekable();
@@ -170,7 +203,10 @@ impl Fold for UpToRevert {
             if self.is_past_it {
                 return;
             }
-            log.header().subagents.extend(message.subagents());
+            let (next, header) = (log.next_id(), log.header());
+            header.subagents.extend(message.subagents());
+            header.saw_model(message.model());
+            header.earlier_dirs.extend(message.left_directory().map(|directory| (next, directory)));
             log.add_all(std::iter::from_fn(|| pieces.next_if(|piece| piece.message == index)));
         }
     }

@@ -1,4 +1,4 @@
-import { type Baton, collect, type Delivery, listen, milestone } from "../live/bridge.ts";
+import { ask, type Baton, collect, type Delivery, isLongWait, listen, milestone } from "../live/bridge.ts";
 
 // OpenCode 1.x calls `server`, and 2.x calls `setup`. The types are the parts of each that are used.
 
@@ -31,6 +31,7 @@ interface Context1 {
   client: {
     session: {
       get(request: { path: { id: string } }): Promise<{ data?: Info }>;
+      abort(request: { path: { id: string } }): Promise<unknown>;
       prompt(request: Prompt): Promise<unknown>;
       promptAsync(request: Prompt): Promise<unknown>;
     };
@@ -40,7 +41,13 @@ interface Context1 {
 
 interface BusEvent {
   type: string;
-  properties: { info?: { id: string }; sessionID?: string };
+  properties: {
+    info?: { id: string };
+    sessionID?: string;
+    /** `next` is when a request will be tried again. */
+    status?: { next?: number };
+    error?: { data?: { statusCode?: number } };
+  };
 }
 
 interface Call {
@@ -52,16 +59,22 @@ interface Context2 {
   location: { directory: string };
   session?: {
     get(request: { sessionID: string }): Promise<Info>;
+    interrupt(request: { sessionID: string }): Promise<unknown>;
     synthetic(request: { sessionID: string; text: string; description: string; resume: boolean }): Promise<unknown>;
     hook(name: "prompt", run: (event: { sessionID: string; prompt: { text: string } }) => unknown): Promise<unknown>;
     hook(name: "compaction", run: (event: { sessionID: string }) => unknown): Promise<unknown>;
   };
+  event: { subscribe(): AsyncIterable<{ type: string; data: { sessionID: string; at: number } }> };
   tool: { hook(name: "execute.after", run: (call: Call) => unknown): Promise<unknown> };
 }
 
 /** OpenCode does not say when a session leaves the screen, so the latest few count as open. */
 const MOST_OPEN = 8;
 const TOAST_MS = 15_000;
+/** 1.x draws a toast under the prompt's box, if it comes while a new session's screen is being laid out. */
+const LAYOUT_MS = 1500;
+/** Enough time to ask baton and to stop the turn. */
+const BEFORE_RETRY_MS = 3000;
 
 class OpenSessions {
   /** Oldest first. A session outlasts its listener, which the signal that stops OpenCode can end first. */
@@ -109,6 +122,14 @@ function harmless<Arguments extends unknown[]>(run: (...given: Arguments) => Pro
   return (...given: Arguments): Promise<void> => run(...given).catch(() => {});
 }
 
+/** OpenCode waits out a limit and then goes on by itself, which it must not do once the task has moved. */
+function guardRetry(id: string, at: number, stop: () => Promise<unknown>): void {
+  const check = harmless(async () => {
+    if ((await ask("Retry", { id }))?.decision === "block") await stop();
+  });
+  setTimeout(check, at - Date.now() - BEFORE_RETRY_MS).unref();
+}
+
 async function server({ client, directory: cwd }: Context1) {
   // Tells baton's MCP server that `_baton_session` is ours, and not the model's.
   process.env.BATON_OPENCODE_PLUGIN = String(process.pid);
@@ -138,8 +159,8 @@ async function server({ client, directory: cwd }: Context1) {
         if (!waiting) return;
         // Parts are ordered by id.
         const place = { id: `${turn.parts.at(-1)?.id}b`, sessionID: id, messageID: turn.message.id };
-        turn.parts.push({ ...place, type: "text", text: waiting.text, synthetic: true });
-        await toast(waiting.notice);
+        if (waiting.text) turn.parts.push({ ...place, type: "text", text: waiting.text, synthetic: true });
+        setTimeout(() => toast(waiting.notice).catch(() => {}), LAYOUT_MS).unref();
       },
     ),
     "tool.execute.before": harmless(async ({ tool, sessionID }: Call, call: { args: Record<string, unknown> }) => {
@@ -152,7 +173,12 @@ async function server({ client, directory: cwd }: Context1) {
       if (waiting) await deliver(id, waiting, false);
     }),
     event: harmless(async ({ event }: { event: BusEvent }) => {
-      const id = event.properties.sessionID;
+      const { sessionID: id, status, error } = event.properties;
+      if (id && status?.next) guardRetry(id, status.next, () => client.session.abort({ path: { id } }));
+      if (id && open.has(id) && (error?.data?.statusCode === 429 || isLongWait(status?.next ?? 0))) {
+        const hint = (await ask("StopFailure", { id }))?.systemMessage;
+        if (hint) await toast(hint);
+      }
       if (event.type === "session.compacted" && id && open.has(id)) await milestone({ id, cwd });
       if (event.type === "session.deleted" && event.properties.info) open.forget(event.properties.info.id);
     }),
@@ -160,7 +186,7 @@ async function server({ client, directory: cwd }: Context1) {
   };
 }
 
-async function setup({ session, tool, location }: Context2): Promise<(() => Promise<void>) | undefined> {
+async function setup({ session, tool, event, location }: Context2): Promise<(() => Promise<void>) | undefined> {
   // 1.x calls this too.
   if (!session) return undefined;
   const cwd = location.directory;
@@ -174,7 +200,7 @@ async function setup({ session, tool, location }: Context2): Promise<(() => Prom
       if ((await session.get({ sessionID: id })).parentID) return;
       const waiting = await collect({ id, cwd }, prompt.text);
       open.keep(id, (delivery) => deliver(id, delivery, true));
-      if (waiting) await deliver(id, waiting, false);
+      if (waiting?.text) await deliver(id, waiting, false);
     }),
   );
   await session.hook(
@@ -190,6 +216,12 @@ async function setup({ session, tool, location }: Context2): Promise<(() => Prom
       if (waiting) await deliver(id, waiting, false);
     }),
   );
+  void harmless(async () => {
+    for await (const { type, data } of event.subscribe()) {
+      if (type !== "session.retry.scheduled" || !open.has(data.sessionID)) continue;
+      guardRetry(data.sessionID, data.at, () => session.interrupt({ sessionID: data.sessionID }));
+    }
+  })();
   return () => open.closeAll();
 }
 

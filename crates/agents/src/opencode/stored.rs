@@ -5,10 +5,13 @@ use serde_json::Value;
 
 use crate::Error;
 use crate::json::with_parsed;
-use crate::read::{Mark, Records, Visitor};
+use crate::read::{Interest, Mark, Records, Visitor};
 
 /// In a span's `len`: some parts of the message are not JSON, and are to be left out.
 pub(super) const HAS_DAMAGE: u32 = 1;
+
+/// How many of the last messages a skim reads.
+const SKIMMED: usize = 3;
 
 /// JSON comes as it is stored, unparsed.
 pub(super) trait Store {
@@ -42,9 +45,12 @@ impl<S: Store> Records for Stored<S> {
         if with_parsed(header, |record| visitor.record(Span::default(), record)).is_none() {
             visitor.damage("the session's own record is damaged".to_owned(), false);
         }
-        for (number, offset) in (1..).zip(self.0.keys()?) {
-            if visitor.may_skip() {
-                break;
+        let keys = self.0.keys()?;
+        for (number, &offset) in (1..).zip(&keys) {
+            // The session's own record has all that a landmark could say.
+            if number + SKIMMED <= keys.len() && !matches!(visitor.interest(), Interest::All) {
+                visitor.skipped();
+                continue;
             }
             let span = Span { offset, ..Span::default() };
             if with_parsed(self.fetch(span)?, |record| visitor.record(span, record)).is_none() {

@@ -1,4 +1,4 @@
-use baton_session::text::absolute_path;
+use baton_session::path;
 use baton_session::{Action, PlanChange, Replacement, SearchTarget, ToolCall};
 use serde_json::json;
 
@@ -49,7 +49,7 @@ pub(super) fn write(action: &Action, version: Version, cwd: &str) -> Option<Vec<
         Version::One => ("bash", "filePath", "task", "subagent_type"),
         Version::Two => ("shell", "path", "subagent", "agent"),
     };
-    let absolute = |path: &str| absolute_path(Some(cwd), path);
+    let absolute = |path: &str| path::absolute(Some(cwd), path);
     let create =
         |path: &str, content: &str| call("write", json!({ path_key: absolute(path), "content": content }));
     let replace = |path: &str, each: &[Replacement]| {

@@ -1,4 +1,4 @@
-import { type Baton, collect, type Delivery, listen, milestone, type Session, start } from "../live/bridge.ts";
+import { ask, type Baton, collect, type Delivery, listen, milestone, type Session, start } from "../live/bridge.ts";
 
 // Pi has no MCP client, so this is a small one. The types are the parts of Pi's that are used.
 
@@ -6,6 +6,12 @@ interface Context {
   cwd: string;
   hasUI: boolean;
   sessionManager: { getSessionId(): string };
+  ui: { notify(line: string, kind: "info"): void };
+}
+
+interface Happening {
+  prompt?: string;
+  message?: { role: string; errorMessage?: string };
 }
 
 interface Message {
@@ -20,7 +26,7 @@ interface Result {
 }
 
 interface Pi {
-  on(event: string, handler: (event: { prompt?: string }, context: Context) => unknown): void;
+  on(event: string, handler: (event: Happening, context: Context) => unknown): void;
   sendMessage(message: Message, options: { triggerTurn: boolean; deliverAs: "steer" }): void;
   registerTool(tool: {
     name: string;
@@ -79,6 +85,7 @@ function message({ text }: Delivery): Message {
 
 export default async function baton(pi: Pi): Promise<void> {
   let listener: Baton | undefined;
+  let isLimited = false;
 
   pi.on("session_start", async (_, context) => {
     await listener?.stop();
@@ -92,11 +99,20 @@ export default async function baton(pi: Pi): Promise<void> {
   pi.on("session_shutdown", (_, context) => Promise.all([listener?.stop(), milestone(sessionOf(context))]));
   pi.on("before_agent_start", async ({ prompt }, context) => {
     const waiting = await collect(sessionOf(context), prompt ?? "");
-    return waiting && { message: message(waiting) };
+    if (waiting?.text) return { message: message(waiting) };
+    if (waiting && context.hasUI) context.ui.notify(waiting.notice, "info");
+    return undefined;
+  });
+  pi.on("message_end", ({ message }) => {
+    if (message?.role === "assistant") isLimited = /\b429\b|usage limit/i.test(message.errorMessage ?? "");
+  });
+  pi.on("agent_settled", async (_, context) => {
+    const hint = isLimited && context.hasUI && (await ask("StopFailure", sessionOf(context)))?.systemMessage;
+    if (hint) context.ui.notify(hint, "info");
   });
   pi.on("tool_result", async (_, context) => {
     const waiting = await collect(sessionOf(context));
-    if (waiting) pi.sendMessage(message(waiting), { triggerTurn: false, deliverAs: "steer" });
+    if (waiting?.text) pi.sendMessage(message(waiting), { triggerTurn: false, deliverAs: "steer" });
   });
 
   const { tools } = await request<Tools>("tools/list", {}, START_LIMIT_MS).catch((): Tools => ({ tools: [] }));

@@ -3,7 +3,7 @@
 use baton_state::Env;
 
 use super::Pi;
-use crate::live::{Caller, Evidence, Live, PluginSource};
+use crate::live::{Caller, Evidence, Live, PluginFile};
 
 impl Live for Pi {
     fn caller(&self, _env: &Env, evidence: &mut Evidence<'_>) -> Caller {
@@ -17,8 +17,8 @@ impl Live for Pi {
         true
     }
 
-    fn plugin(&self) -> Option<PluginSource> {
-        Some(PluginSource { path: "extensions/baton.ts", text: include_str!("extension.ts") })
+    fn plugin(&self) -> &'static [PluginFile] {
+        &[PluginFile { path: "extensions/baton.ts", source: include_str!("extension.ts") }]
     }
 
     fn location_variables(&self) -> &'static [&'static str] {

@@ -1,17 +1,21 @@
 //! Pi: `~/.pi/agent/sessions/--<path>--/<time>_<id>.jsonl`, a tree of entries (a list in format 1).
 //!
-//! Read: prompts, replies, thinking, calls, compaction summaries, `!` commands, extensions' messages.
+//! Read: prompts, skills, replies, thinking, calls (those inside a script too), compaction summaries,
+//! `!` commands, extensions' messages, and later edits to what the model is given.
 //! Not read: summaries of abandoned branches, `!!` commands, and output spilled to the temporary folder.
 //!
 //! Written: one file. Pi has no plan or subagent tool, so those calls keep their own names.
 
+mod fold;
 mod install;
 mod live;
 mod read;
+mod scripts;
 mod tools;
 mod write;
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use baton_session::Action;
 use baton_session::handover::Conversation;
@@ -20,7 +24,8 @@ use baton_state::Env;
 use crate::agent::Vendor;
 use crate::json::Json;
 use crate::read::{Fold, Format, Piece};
-use crate::{Error, Found, Source, Written, side_file};
+use crate::walk::Node;
+use crate::{Error, Found, Source, Written, instructions, side_file};
 
 pub(crate) struct Pi;
 
@@ -49,18 +54,13 @@ impl Format for Pi {
     }
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
-        crate::read::fold::<read::Branches>(saved)
-    }
-
-    /// The name is recorded once, wherever the user gave it.
-    fn can_skim(&self) -> bool {
-        false
+        crate::read::fold::<fold::Branches>(saved)
     }
 }
 
 impl Vendor for Pi {
     fn package(&self) -> &'static str {
-        "@mariozechner/pi-coding-agent"
+        "@earendil-works/pi-coding-agent"
     }
 
     fn marks(&self) -> &'static [&'static str] {
@@ -69,15 +69,22 @@ impl Vendor for Pi {
 
     fn discover(&self, env: &Env, found: &mut Found) {
         let root = root(env);
-        for dir in custom_sessions_dir(env).into_iter().chain([root.join("sessions")]) {
-            for file in found.list_deep(&dir, 1) {
-                let Some(stem) = file.stem(".jsonl") else { continue };
-                let id = stem.split_once("Z_").map(|(_, id)| id);
-                let source = Source::new(&Pi, Some(&root), id.unwrap_or(stem), file.path.clone());
-                found.sources.push(Source { id: id.map(str::to_owned), ..source }.with_file(file.stat));
-            }
+        let dirs = custom_sessions_dir(env).into_iter().chain([root.join("sessions")]);
+        let mut files: Vec<_> = dirs.flat_map(|dir| found.list_deep(&dir, 1)).collect();
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+        let mut ids = HashSet::new();
+        for same_name in files.chunk_by(|a, b| a.name == b.name) {
+            let Some(stem) = same_name[0].stem(".jsonl") else { continue };
+            let id = stem.split_once("Z_").map(|(_, id)| id);
+            // The user can give two sessions one id.
+            let key = id.filter(|id| ids.insert(*id)).unwrap_or(stem);
+            let source =
+                |file: &Node| Source::new(&Pi, Some(&root), key, file.path.clone()).with_file(file.stat);
+            found
+                .sources
+                .extend(same_name.iter().map(|file| Source { id: id.map(str::to_owned), ..source(file) }));
         }
-        found.keep_best(|source| source.modified);
+        found.keep_best(|source| (source.has_conversation(), source.modified));
     }
 
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
@@ -91,6 +98,13 @@ impl Vendor for Pi {
         };
         let model = setting(env, "defaultProvider").zip(setting(env, "defaultModel"));
         write::session(&custom_sessions_dir(env).unwrap_or_else(by_project), conversation, model, env.now())
+    }
+
+    fn instruction_files(&self, _env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
+        instructions::first_of(
+            dirs,
+            &["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"],
+        )
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {

@@ -1,10 +1,9 @@
-use baton_session::{Image, NoticeKind, Outcome, ToolResult};
-use serde::{Deserialize, Serialize};
+use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult};
 
+use super::scripts;
 use crate::json::Json;
 use crate::read::piece::{content, stamped, take_exit_code, texts};
-use crate::read::tree::{Parent, Role, Tree};
-use crate::read::{Fold, Log, Piece};
+use crate::read::{Piece, request};
 
 pub(super) const EXIT_PHRASE: &str = "Command exited with code ";
 /// Of the messages that baton writes.
@@ -16,9 +15,14 @@ pub(super) fn entry(entry: Json<'_>) -> Vec<Piece> {
         ("compaction", _) => vec![Piece::compaction(entry.text("summary"))],
         ("custom_message", _) => user_side(entry, Some(NoticeKind::Message)),
         ("message", "custom" | "hookMessage") => user_side(message, Some(NoticeKind::Message)),
-        ("message", "user") => user_side(message, None),
+        ("message", "user") => prompt(message),
+        ("context_edit", _) => replacements(entry.get("replacement").get("content")),
         ("message", "assistant") => assistant(message),
-        ("message", "toolResult") => vec![result(message)],
+        ("message", "toolResult") => {
+            let result = result(content(message.get("content"), image), message.flag("isError"));
+            let inner = scripts::calls(message, &result);
+            std::iter::once(Piece::result(message.text("toolCallId"), result)).chain(inner).collect()
+        }
         // The user kept a `!!` command from the model on purpose.
         ("message", "bashExecution") if !message.flag("excludeFromContext") => {
             let status =
@@ -38,6 +42,42 @@ fn user_side(message: Json<'_>, notice: Option<NoticeKind>) -> Vec<Piece> {
     note.map_or_else(|| Piece::user_side(&texts, images, notice), |note| vec![note])
 }
 
+/// A skill, and each file that is named on the command line, are stored whole before the words.
+fn prompt(message: Json<'_>) -> Vec<Piece> {
+    let blocks = message.get("content");
+    let (mut texts, images): (_, Vec<_>) = (texts(blocks), blocks.items().filter_map(image).collect());
+    let mut files = Vec::new();
+    if let Some(first) = texts.first_mut() {
+        if let Some((attributes, skill, words)) = request::leading_element(first, "skill")
+            && let Some(name) = request::attribute(attributes, "name")
+        {
+            return request::command(&format!("skill:{name}"), words, images, skill);
+        }
+        while let Some((attributes, file, rest)) = request::leading_element(first, "file")
+            && let Some(name) = request::attribute(attributes, "name")
+        {
+            files.push(Piece::notice(NoticeKind::Attachment, format!("{name}\n{}", file.trim()).trim_end()));
+            *first = rest;
+        }
+    }
+    files.into_iter().chain(Piece::user_side(&texts, images, None)).collect()
+}
+
+/// An edit does not say what kind of entry it is for. So it is read as each, and the fold keeps one.
+fn replacements(blocks: Json<'_>) -> Vec<Piece> {
+    let content = content(blocks, image);
+    if content.is_blank() {
+        return Vec::new();
+    }
+    let as_result = |is_error| Piece::result("", result(content.clone(), is_error));
+    vec![
+        Body::Prompt(content.clone()).into(),
+        Body::reply(&content.text).into(),
+        as_result(false),
+        as_result(true),
+    ]
+}
+
 fn assistant(message: Json<'_>) -> Vec<Piece> {
     let piece = |block: Json<'_>| match block.text("type") {
         "thinking" => Piece::reasoning(block.text("thinking")),
@@ -53,9 +93,7 @@ fn assistant(message: Json<'_>) -> Vec<Piece> {
     message.get("content").one_or_many().filter_map(piece).chain(ending).collect()
 }
 
-fn result(message: Json<'_>) -> Piece {
-    let mut content = content(message.get("content"), image);
-    let is_error = message.flag("isError");
+pub(super) fn result(mut content: Content, is_error: bool) -> ToolResult {
     let exit_code = is_error.then(|| take_exit_code(&mut content.text, EXIT_PHRASE)).flatten();
     let was_aborted =
         is_error && ["Command aborted", "Operation aborted"].iter().any(|end| content.text.ends_with(end));
@@ -63,40 +101,9 @@ fn result(message: Json<'_>) -> Piece {
     if was_aborted {
         result.outcome = Outcome::Interrupted;
     }
-    Piece::result(message.text("toolCallId"), result)
+    result
 }
 
 fn image(block: Json<'_>) -> Option<Image> {
     block.image("mimeType", "data")
-}
-
-/// The live branch is the parent chain of the last entry.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Branches(Tree);
-
-impl Fold for Branches {
-    fn record(&mut self, entry: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
-        let header = log.header();
-        header.saw_time(entry.time("timestamp"));
-        match entry.text("type") {
-            "session" => {
-                (header.id, header.cwd) = (entry.string("id"), entry.string("cwd"));
-                return;
-            }
-            "session_info" => header.title = entry.string("name"),
-            _ => {}
-        }
-        let parent = match entry.get("parentId").as_str() {
-            Some(id) => Parent::named(id),
-            None if entry.has("parentId") => Parent::None,
-            None => Parent::Previous,
-        };
-        let first = log.next_id();
-        log.add_all(pieces);
-        self.0.push(entry.get("id").as_str(), parent, Role::Turn, first..log.next_id());
-    }
-
-    fn settle(&mut self, log: &mut Log<'_>) {
-        self.0.settle(log);
-    }
 }

@@ -6,7 +6,7 @@ use crate::tools::{self, Call, call};
 
 pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
     match name {
-        "bash" => tools::shell(input, "command", "workdir"),
+        "bash" | "powershell" => tools::shell(input, "command", "workdir"),
         "read" => tools::read(input, "path"),
         "write" => tools::write(input, "path"),
         "edit" => tools::edit(input, "path", ["oldText", "newText", "replaceAll"]),

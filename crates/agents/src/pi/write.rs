@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::read::{CUSTOM_TYPE, EXIT_PHRASE};
 use super::tools;
 use crate::tools::translate;
-use crate::write::{Clock, json_lines, merge, random_id, rfc3339, with_exit_code};
+use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, rfc3339, tagged, with_exit_code};
 use crate::{Error, Written};
 
 /// `model` is the user's default provider and model. Without one, Pi says that it cannot restore
@@ -20,7 +20,7 @@ pub(super) fn session(
     model: Option<(String, String)>,
     now: Timestamp,
 ) -> Result<Written, Error> {
-    let id = Uuid::now_v7().to_string();
+    let id = tagged(Uuid::now_v7(), TAG_IN_UUID, &conversation.tag);
     let mut clock = Clock::new(now, conversation.turns.len() * 2 + 3);
     let header = json!({ "type": "session", "version": 3, "id": id, "timestamp": rfc3339(clock.tick()), "cwd": conversation.cwd });
     let mut writer = Writer { clock, entries: vec![header] };

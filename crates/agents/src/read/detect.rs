@@ -4,12 +4,12 @@ use std::path::Path;
 
 use baton_session::Span;
 
-use super::{Files, Format, MAX_RECORD, Records, Visitor};
+use super::{Files, Format, Interest, MAX_RECORD, Records, Visitor};
 use crate::generic::{HandoffFile, JsonLog, TextLog};
 use crate::json::Json;
 use crate::{Agent, Error};
 
-/// With no sign of an agent in this many, the middle of the file is not read.
+/// With no sign of an agent in this many, the rest of the file is not read.
 const ENOUGH_RECORDS: usize = 200;
 
 pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
@@ -53,7 +53,7 @@ impl Visitor for Sniffer {
         self.seen += 1;
     }
 
-    fn may_skip(&self) -> bool {
-        self.agent.is_some() || self.seen > ENOUGH_RECORDS
+    fn interest(&self) -> Interest {
+        if self.agent.is_some() || self.seen > ENOUGH_RECORDS { Interest::None } else { Interest::All }
     }
 }

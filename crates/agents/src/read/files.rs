@@ -1,6 +1,7 @@
 //! Records in files: one to a line, or one document to a file.
 
 use std::io::{self, BufRead, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use baton_session::Span;
@@ -9,14 +10,14 @@ use serde::{Deserialize, Serialize};
 
 use super::input::Input;
 use super::lines::each_record;
-use super::{Records, Visitor};
+use super::{Interest, Records, Visitor};
 use crate::Error;
 use crate::walk::Stat;
 
 /// The largest line or document. The largest line reported in use is 13 MB.
 pub(crate) const MAX_RECORD: u64 = 256 << 20;
-/// How much of a file's end a skim reads.
-const TAIL: u64 = 192 << 10;
+/// How much of each end of a file a skim parses.
+const ENDS: u64 = 192 << 10;
 /// How much of each end of what was read is compared, to tell an append from a rewrite.
 const DIGEST: u64 = 4 << 10;
 
@@ -119,20 +120,10 @@ impl File {
         let is_plain = input.is_plain();
         let end = limit.unwrap_or(if is_plain { input.len() } else { u64::MAX });
         let mut scan = Scan { name, file: index, mark, end, is_document: false, has_skipped: false };
-
-        // A compressed file's end cannot be reached cheaply, so a skim goes without it.
-        let skip_before = if is_plain { end.saturating_sub(2 * TAIL) } else { u64::MAX };
-        let stopped_early = scan.lines(&mut *input.stream(scan.mark.offset)?, skip_before, visitor)?;
-        if stopped_early {
-            visitor.skipped();
-            scan.has_skipped = true;
-            if is_plain {
-                let mut tail = input.stream(end - TAIL)?;
-                scan.mark.offset = end - TAIL + tail.skip_until(b'\n')? as u64;
-                scan.lines(&mut *tail, 0, visitor)?;
-            }
-        }
-        let can_go_on = is_plain && !scan.is_document && !stopped_early;
+        // Where a compressed file ends is not known until it has been read.
+        let middle = ENDS..if is_plain { end.saturating_sub(ENDS) } else { 0 };
+        scan.lines(&mut *input.stream(scan.mark.offset)?, middle, visitor)?;
+        let can_go_on = is_plain && !scan.is_document && !scan.has_skipped;
         mark.digest = if can_go_on { Some(digest(input, mark.offset)?) } else { None };
         Ok(())
     }
@@ -144,27 +135,33 @@ struct Scan<'a> {
     mark: &'a mut Mark,
     end: u64,
     is_document: bool,
-    /// Line numbers are unknown from then on.
     has_skipped: bool,
 }
 
 impl Scan<'_> {
-    /// Reads to the end, or returns true on finding before `skip_before` that the visitor has enough.
+    /// Of the lines that lie within `middle`, only those that the visitor wants are parsed.
     fn lines(
         &mut self,
         stream: &mut dyn BufRead,
-        skip_before: u64,
+        middle: Range<u64>,
         visitor: &mut dyn Visitor,
-    ) -> io::Result<bool> {
+    ) -> io::Result<()> {
         let mut stream = stream.take(self.end.saturating_sub(self.mark.offset));
         let mut line = Vec::new();
         loop {
             let start = self.mark.offset;
-            if start >= TAIL && start < skip_before && visitor.may_skip() {
-                return Ok(true);
+            let interest = if start < middle.start { Interest::All } else { visitor.interest() };
+            let is_unwanted = |line: &[u8]| matches!(interest, Interest::Only(marks) if !marks.are_in(line));
+            if matches!(interest, Interest::None) {
+                return Ok(());
             }
             match self.next_line(&mut stream, &mut line) {
-                Ok(0) => return Ok(false),
+                Ok(0) => return Ok(()),
+                Ok(len) if start + len < middle.end && is_unwanted(&line) => {
+                    (self.mark.offset, self.mark.lines, self.has_skipped) =
+                        (start + len, self.mark.lines + 1, true);
+                    visitor.skipped();
+                }
                 Ok(len) => self.visit(&line, len, visitor),
                 // A compressed file that was cut short still has its first part.
                 Err(error) if start > 0 && error.raw_os_error().is_none() => {
@@ -172,7 +169,7 @@ impl Scan<'_> {
                         format!("{}: the rest after line {} is damaged: {error}", self.name, self.mark.lines),
                         false,
                     );
-                    return Ok(false);
+                    return Ok(());
                 }
                 Err(error) => return Err(error),
             }
@@ -214,13 +211,11 @@ impl Scan<'_> {
         // The agent may be in the middle of writing the last line, so the next read tries it again.
         self.mark.offset += if is_whole || has_ended { len } else { read_up_to };
         if !is_whole {
-            let place =
-                if self.has_skipped { "a line near the end".to_owned() } else { format!("line {number}") };
             let message = match (is_too_long, self.is_document, has_ended) {
-                (true, ..) => format!("{place} is over {} MiB and was skipped", MAX_RECORD >> 20),
+                (true, ..) => format!("line {number} is over {} MiB and was skipped", MAX_RECORD >> 20),
                 (_, true, _) => "the JSON document is damaged".to_owned(),
-                (_, _, true) => format!("{place} is damaged and was skipped"),
-                (_, _, false) => format!("{place} is incomplete and was skipped"),
+                (_, _, true) => format!("line {number} is damaged and was skipped"),
+                (_, _, false) => format!("line {number} is incomplete and was skipped"),
             };
             visitor.damage(format!("{}: {message}", self.name), !has_ended);
         }

@@ -1,45 +1,25 @@
 //! Where a fold puts events. It numbers them, pairs results with calls, and keeps the header.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
 
-use baton_session::text::{count, one_line};
-use baton_session::{Body, Change, Event, EventId, NoticeKind, Outcome, Session, Span};
+use baton_session::text::{count, fingerprint, one_line};
+use baton_session::{
+    Body, Change, Event, EventId, Lineage, NoticeKind, Outcome, Session, Span, is_command, path,
+};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::header::{Driver, Header};
 use super::{Item, Piece, Summary};
-use crate::Source;
+use crate::{Agent, Source};
 
 const PREVIEW_CHARS: usize = 120;
 /// Enough that one is still live after the first turns were rewound.
 const PREVIEWS_KEPT: usize = 8;
+/// Enough that one is still live after the last turns were rewound.
+const WORK_KEPT: usize = 64;
 const WARNINGS_KEPT: usize = 10;
-
-/// What the records say of the session as a whole.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Header {
-    pub id: Option<String>,
-    /// Set where these are not those of the source itself.
-    pub agent: Option<String>,
-    pub path: Option<String>,
-    pub cwd: Option<String>,
-    pub title: Option<String>,
-    pub branch: Option<String>,
-    pub parent: Option<String>,
-    pub started_at: Option<Timestamp>,
-    pub updated_at: Option<Timestamp>,
-    pub subagents: BTreeSet<String>,
-    /// Today's agent no longer opens this layout.
-    pub is_obsolete: bool,
-}
-
-impl Header {
-    pub fn saw_time(&mut self, time: Option<Timestamp>) {
-        self.started_at = self.started_at.or(time);
-        self.updated_at = self.updated_at.max(time);
-    }
-}
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct LogState {
@@ -47,9 +27,16 @@ pub(super) struct LogState {
     next_id: EventId,
     /// Calls that may still get a result, and whether they are running in the background.
     open_calls: BTreeMap<u64, (EventId, bool)>,
-    retracted: BTreeSet<EventId>,
-    /// The first requests, and whether each is a typed prompt.
-    previews: Vec<(EventId, bool, String)>,
+    /// The events that are off the live branch, and whether each is detached.
+    retracted: BTreeMap<EventId, bool>,
+    /// The first requests.
+    previews: Vec<(EventId, String)>,
+    /// That of a copy, with its closing note.
+    lineage: Option<(EventId, Lineage)>,
+    /// The latest requests, replies and calls that were made in this session itself.
+    work: VecDeque<(EventId, Option<Timestamp>)>,
+    /// When it hit a usage limit, if there has been no work since.
+    limited_at: Option<Timestamp>,
     has_request_or_call: bool,
     has_reply: bool,
     has_records: bool,
@@ -66,6 +53,32 @@ impl LogState {
     pub fn next_id(&self) -> EventId {
         self.next_id
     }
+
+    fn saw_work(&mut self, id: EventId, at: Option<Timestamp>) {
+        if self.work.back().is_none_or(|(last, _)| *last < id) {
+            self.work.drain(..self.work.len().saturating_sub(WORK_KEPT - 1));
+            self.work.push_back((id, at));
+            self.limited_at = None;
+        }
+    }
+
+    /// The last of the work that is not a copy of another session's.
+    fn own_work(&self) -> Option<&(EventId, Option<Timestamp>)> {
+        let note = self.lineage.as_ref().map(|(note, _)| *note);
+        let own = || self.work.iter().filter(|(id, _)| Some(*id) > note);
+        own().rfind(|(id, _)| !self.retracted.contains_key(id)).or(own().next())
+    }
+
+    /// The live ones among the first requests. A command and its words are one.
+    fn first_requests(&self) -> Vec<String> {
+        let live = self.previews.iter().filter(|(id, _)| !self.retracted.contains_key(id));
+        let live: Vec<_> = live.collect();
+        let requests = live.chunk_by(|(id, text), (next, _)| is_command(text) && id + 1 == *next);
+        let join = |parts: &[&(EventId, String)]| {
+            parts.iter().map(|(_, text)| &**text).collect::<Vec<_>>().join(" ")
+        };
+        requests.map(|parts| one_line(&join(parts), PREVIEW_CHARS)).collect()
+    }
 }
 
 pub(crate) struct Log<'a> {
@@ -75,13 +88,15 @@ pub(crate) struct Log<'a> {
     state: &'a mut LogState,
     sink: &'a mut dyn FnMut(Change),
     provisional: Vec<String>,
-    /// The latest time before records were skipped.
-    skipped_after: Option<Option<Timestamp>>,
+    /// The next event, when records were last skipped.
+    skipped_before: Option<EventId>,
+    needs_every_record: bool,
 }
 
 impl<'a> Log<'a> {
     pub(super) fn new(source: &'a Source, state: &'a mut LogState, sink: &'a mut dyn FnMut(Change)) -> Self {
-        Self { source, span: Span::default(), state, sink, provisional: Vec::new(), skipped_after: None }
+        let (span, provisional) = (Span::default(), Vec::new());
+        Self { source, span, state, sink, provisional, skipped_before: None, needs_every_record: false }
     }
 
     pub fn header(&mut self) -> &mut Header {
@@ -90,6 +105,16 @@ impl<'a> Log<'a> {
 
     pub fn next_id(&self) -> EventId {
         self.state.next_id
+    }
+
+    /// Notes the directory that the session is in from here on.
+    pub fn move_to(&mut self, directory: &str) {
+        let LogState { header, next_id, .. } = self.state;
+        if directory.is_empty() || header.cwd.as_deref() == Some(directory) {
+            return;
+        }
+        let left = header.cwd.replace(directory.to_owned());
+        header.earlier_dirs.extend(left.map(|left| (*next_id, left)));
     }
 
     /// Adds an event, or gives a result to its call. A result that answers nothing is dropped.
@@ -104,6 +129,18 @@ impl<'a> Log<'a> {
         if let Item::Result(result) = piece.item {
             (self.sink)(Change::Finish { id, place: piece.place, result });
         }
+    }
+
+    /// Gives a call a result in the place of the one that it has.
+    pub fn replace_result(&mut self, id: EventId, piece: Piece) {
+        if let Item::Result(result) = piece.item {
+            (self.sink)(Change::Finish { id, place: piece.place, result });
+        }
+    }
+
+    /// The event of a call that awaits its result.
+    pub fn event_of(&self, call: Option<u64>) -> Option<EventId> {
+        self.state.open_calls.get(&call?).map(|(id, _)| *id)
     }
 
     pub fn add_all(&mut self, pieces: impl IntoIterator<Item = Piece>) {
@@ -126,16 +163,25 @@ impl<'a> Log<'a> {
 
     pub fn set_live(&mut self, ids: Range<EventId>, is_live: bool) {
         for id in ids {
-            if is_live && self.state.retracted.remove(&id) {
+            if is_live && self.state.retracted.remove(&id).is_some() {
                 (self.sink)(Change::Restore(id));
-            } else if !is_live && self.state.retracted.insert(id) {
+            } else if !is_live && self.state.retracted.insert(id, false) != Some(false) {
                 (self.sink)(Change::Retract(id));
             }
         }
     }
 
+    /// Takes events off the live branch, although nobody is known to have gone back.
+    pub fn detach(&mut self, ids: Range<EventId>) {
+        for id in ids {
+            if self.state.retracted.insert(id, true) != Some(true) {
+                (self.sink)(Change::Detach(id));
+            }
+        }
+    }
+
     pub fn awaits_result(&self, call: Option<u64>) -> bool {
-        call.is_some_and(|call| self.state.open_calls.contains_key(&call))
+        self.event_of(call).is_some()
     }
 
     pub fn is_running(&self, call: Option<u64>) -> bool {
@@ -145,38 +191,51 @@ impl<'a> Log<'a> {
     fn admit(&mut self, id: EventId, piece: Piece) -> Event {
         let call = piece.call;
         let mut event = piece.into_event();
-        let is_subagent = self.is_subagent();
-        if is_subagent {
+        if self.is_subagent() {
             event.body = as_task(event.body);
         }
         let state = &mut *self.state;
+        state.lineage.take_if(|(note, _)| *note == id);
         match &event.body {
             Body::Prompt(content)
             | Body::Notice { notice: NoticeKind::Task | NoticeKind::Quoted, content } => {
                 state.has_request_or_call = true;
-                state.previews.retain(|(known, ..)| *known != id);
+                state.saw_work(id, event.at);
+                state.previews.retain(|(known, _)| *known != id);
                 if state.previews.len() < PREVIEWS_KEPT {
-                    let is_typed = is_subagent || matches!(event.body, Body::Prompt(_));
-                    state.previews.push((id, is_typed, one_line(&content.text, PREVIEW_CHARS)));
-                    state.previews.sort_by_key(|(id, ..)| *id);
+                    state.previews.push((id, one_line(&content.text, PREVIEW_CHARS)));
+                    state.previews.sort_by_key(|(id, _)| *id);
                 }
             }
+            // baton writes one note, so any later one is not its own.
+            Body::Notice { notice: NoticeKind::Handoff, content } if state.lineage.is_none() => {
+                state.lineage = Lineage::in_note(&content.text).map(|lineage| (id, lineage));
+            }
+            Body::Notice { notice: NoticeKind::RateLimited, .. } => state.limited_at = event.at,
             Body::Tool(tool) => {
                 state.has_request_or_call = true;
+                state.saw_work(id, event.at);
                 match (call, &tool.result) {
                     (Some(call), None) => state.open_calls.insert(call, (id, false)),
+                    (Some(call), Some(result)) if result.outcome == Outcome::Running => {
+                        state.open_calls.insert(call, (id, true))
+                    }
                     (Some(call), Some(_)) => state.open_calls.remove(&call),
                     (None, _) => None,
                 };
             }
-            Body::Reply { .. } => state.has_reply = true,
+            Body::Reply { .. } => {
+                state.has_reply = true;
+                state.saw_work(id, event.at);
+            }
             Body::Reasoning { .. } | Body::Compaction { .. } | Body::Notice { .. } => {}
         }
         event
     }
 
     fn is_subagent(&self) -> bool {
-        self.source.parent.is_some() || self.state.header.parent.is_some()
+        let header = &self.state.header;
+        self.source.parent.is_some() || header.parent.is_some() || header.is_subagent
     }
 
     pub(super) fn begin_record(&mut self, span: Span, is_recognised: impl FnOnce() -> bool) {
@@ -194,11 +253,22 @@ impl<'a> Log<'a> {
     }
 
     pub(super) fn knows_the_start(&self) -> bool {
-        self.state.previews.iter().any(|(_, is_typed, _)| *is_typed)
+        !self.state.previews.is_empty()
     }
 
     pub(super) fn skipped(&mut self) {
-        self.skipped_after = Some(self.state.header.updated_at);
+        self.skipped_before = Some(self.state.next_id);
+    }
+
+    /// For a fold that cannot describe the session if any record was skipped.
+    pub fn need_every_record(&mut self) {
+        self.needs_every_record = true;
+    }
+
+    /// Whether the records that were skipped may change the summary.
+    pub(super) fn has_skipped_too_much(&self) -> bool {
+        let last_work = self.state.work.back().map(|(id, _)| *id);
+        self.skipped_before.is_some() && (self.needs_every_record || last_work < self.skipped_before)
     }
 
     /// `None` if there was something to read and none of it is in this format.
@@ -207,23 +277,47 @@ impl<'a> Log<'a> {
         if !state.is_recognised && (state.has_records || !state.warnings.is_empty()) {
             return None;
         }
-        let live = || state.previews.iter().filter(|(id, ..)| !state.retracted.contains(id));
-        let preview = live().find(|(_, is_typed, _)| *is_typed).or(live().next());
-        let end_is_known = self.skipped_after != Some(header.updated_at);
-        let updated_at = header.updated_at.filter(|_| end_is_known).unwrap_or(source.modified);
-        let session = Session {
+        let (requests, updated_at) = (state.first_requests(), header.updated_at(source.modified));
+        let cwd = source.cwd.clone().or(header.cwd.clone());
+        let worked_at = state.own_work().map(|(_, at)| at.unwrap_or(updated_at));
+        let lineage = state.lineage.as_ref().filter(|_| !self.is_subagent()).map(|(_, it)| it.clone());
+        let mut session = Session {
             id: source.id.clone().or(header.id.clone()).unwrap_or_else(|| source.key.clone()),
             agent: header.agent.clone().unwrap_or_else(|| source.format.name().to_owned()),
-            cwd: source.cwd.clone().or(header.cwd.clone()),
+            project: cwd.as_deref().and_then(|cwd| path::names(cwd).next_back()).map(str::to_owned),
+            cwd,
             title: source.title.clone().or(header.title.clone()),
-            preview: preview.map(|(.., text)| text.clone()).filter(|text| !text.is_empty()),
-            started_at: Some(header.started_at.unwrap_or(updated_at)),
+            preview: requests.first().filter(|text| !text.is_empty()).cloned(),
+            started_at: Some(header.started_at.unwrap_or(updated_at).min(updated_at)),
             updated_at: Some(updated_at),
             branch: header.branch.clone(),
+            model: header.model.clone(),
+            is_subagent: self.is_subagent(),
             parent: source.parent.clone().or(header.parent.clone()),
+            is_scripted: lineage.is_none()
+                && (header.driver == Driver::Script
+                    || (header.driver == Driver::Program && requests.len() < 2)),
+            task: lineage.as_ref().map(|lineage| lineage.task.clone()).unwrap_or_default(),
+            agents: Vec::new(),
+            is_head: worked_at.is_some() && !self.is_subagent(),
             path: header.path.clone().unwrap_or_else(|| source.path().to_string_lossy().into_owned()),
             archived: source.is_archived(),
         };
+        let earlier = lineage.iter().flat_map(|lineage| &lineage.authors).map(|(agent, _)| agent.clone());
+        session.agents = earlier.chain(worked_at.map(|_| session.agent.clone())).collect();
+        session.agents.dedup();
+        if session.task.is_empty() {
+            session.task = own_task(source, &session);
+        }
+        let detached = state.retracted.values().filter(|is_detached| **is_detached).count();
+        let detached = (detached > 0).then(|| {
+            format!(
+                "{} left the live branch for no known reason, as when two windows write one session; \
+                 `baton show {} --off-branch` prints them",
+                count(detached, "event"),
+                session.reference()
+            )
+        });
         let more = (state.more_warnings > 0)
             .then(|| format!("{} skipped", count(state.more_warnings, "more damaged record")));
         // An id goes on the agent's command line, where it must not be taken for a flag.
@@ -238,10 +332,30 @@ impl<'a> Log<'a> {
                 .iter()
                 .cloned()
                 .chain(more)
+                .chain(detached)
                 .chain(self.provisional.iter().cloned())
                 .collect(),
+            earlier_dirs: header.earlier_dirs.clone(),
+            worked_at,
+            limited_at: state.limited_at,
+            first_own_event: state.lineage.as_ref().map_or(0, |(note, _)| *note),
+            lineage,
             session,
         })
+    }
+}
+
+/// The id of the task that `session` starts.
+fn own_task(source: &Source, session: &Session) -> String {
+    let agent = &session.agent;
+    match &source.id {
+        // Where two sessions have one id, the later has a key of its own.
+        Some(id) if *id != source.key && !session.is_subagent => format!("{agent}:{}", source.key),
+        // A log is named after its file, and many files have one name.
+        _ if Agent::named(agent).is_none() => {
+            format!("{agent}:{:016x}", fingerprint(&(&session.path, &session.preview)))
+        }
+        _ => session.reference(),
     }
 }
 

@@ -2,18 +2,22 @@
 
 mod detect;
 mod files;
+pub(crate) mod header;
 mod input;
 pub(crate) mod kept;
 mod lines;
 mod log;
 pub(crate) mod piece;
+pub(crate) mod request;
 mod rewrites;
 pub(crate) mod spill;
 pub(crate) mod survey;
 mod transcript;
 pub(crate) mod tree;
 
-use baton_session::{Change, Place, Session, Span};
+use aho_corasick::AhoCorasick;
+use baton_session::{Change, EventId, LEDGER_LABEL, Lineage, Place, Session, Span};
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -57,10 +61,31 @@ pub(crate) trait Format: Sync {
         None
     }
 
-    /// Whether a session's start and end are enough to describe it.
-    fn can_skim(&self) -> bool {
-        true
+    /// What a skim must look for between a session's start and its end. With `None` it reads everything.
+    fn landmarks(&self, _source: &Source) -> Option<&'static Landmarks> {
+        None
     }
+}
+
+/// Texts that mark the records which describe a session as a whole, such as those that give it a title.
+pub(crate) struct Landmarks(Option<AhoCorasick>);
+
+impl Landmarks {
+    /// A closing note is one in every format.
+    pub fn new(texts: &[&str]) -> Self {
+        Self(AhoCorasick::new(texts.iter().chain([&LEDGER_LABEL])).ok())
+    }
+
+    pub fn are_in(&self, record: &[u8]) -> bool {
+        self.0.as_ref().is_none_or(|texts| texts.is_match(record))
+    }
+}
+
+/// Which of the records between here and near the end a visitor wants.
+pub(crate) enum Interest {
+    All,
+    Only(&'static Landmarks),
+    None,
 }
 
 /// Decides, record by record, which pieces become events.
@@ -114,10 +139,11 @@ pub(crate) trait Visitor {
     /// Something was lost. A provisional loss, like a line still being written, is not remembered.
     fn damage(&mut self, _message: String, _is_provisional: bool) {}
 
-    /// Whether the records from here to near the end can be left unread.
-    fn may_skip(&self) -> bool;
+    fn interest(&self) -> Interest {
+        Interest::All
+    }
 
-    /// Some were.
+    /// A record was passed over.
     fn skipped(&mut self) {}
 }
 
@@ -131,7 +157,33 @@ pub struct Summary {
     pub is_resumable: bool,
     /// The subagents that the transcript names.
     pub subagents: Vec<String>,
+    /// Each directory that it has left, with the first event that came after.
+    pub earlier_dirs: Vec<(EventId, String)>,
+    /// The recorded time of its last request, reply or call. `None` for a copy that nobody has worked in.
+    pub worked_at: Option<Timestamp>,
+    /// When it hit a usage limit, if there has been no work since.
+    pub limited_at: Option<Timestamp>,
+    /// Set for a copy.
+    pub lineage: Option<Lineage>,
+    /// A copy's events before this one are another session's.
+    pub first_own_event: EventId,
     pub warnings: Vec<String>,
+}
+
+impl Summary {
+    /// Names the state of its own work.
+    pub fn work_mark(&self) -> String {
+        baton_session::work_mark(&self.session.reference(), self.worked_at)
+    }
+
+    /// The directory that an event ran in, if the session has left it since.
+    pub fn earlier_dir(&self, event: EventId) -> Option<&str> {
+        earlier_dir(&self.earlier_dirs, event)
+    }
+}
+
+fn earlier_dir(dirs: &[(EventId, String)], event: EventId) -> Option<&str> {
+    dirs.get(dirs.partition_point(|(next, _)| *next <= event)).map(|(_, dir)| dir.as_str())
 }
 
 /// The outcome of a read, from which a later one can go on.
@@ -163,15 +215,20 @@ impl Reading {
 impl Source {
     /// Streams what changed since `cursor`, or everything if there is none.
     pub fn read(&self, cursor: Option<&[u8]>, sink: &mut dyn FnMut(Change)) -> Result<Reading, Error> {
-        self.scan(cursor, false, sink)
+        self.scan(cursor, None, sink)
     }
 
-    /// Describes the session, from its two ends where that is enough.
+    /// Describes the session, from its two ends and its landmarks where that is enough.
     pub fn skim(&self) -> Result<Summary, Error> {
-        Ok(self.scan(None, self.format.can_skim(), &mut |_| {})?.summary)
+        Ok(self.scan(None, self.format.landmarks(self), &mut |_| {})?.summary)
     }
 
-    fn scan(&self, saved: Option<&[u8]>, skim: bool, sink: &mut dyn FnMut(Change)) -> Result<Reading, Error> {
+    fn scan(
+        &self,
+        saved: Option<&[u8]>,
+        landmarks: Option<&'static Landmarks>,
+        sink: &mut dyn FnMut(Change),
+    ) -> Result<Reading, Error> {
         let mut records = self.records()?;
         let in_place = records.rewrites_in_place();
         let (mut cursor, mut fold) = (Cursor::default(), None);
@@ -189,10 +246,13 @@ impl Source {
 
         let Cursor { marks, log, rewrites } = &mut cursor;
         let mut filtered = |change| if in_place { rewrites.pass(change, sink) } else { sink(change) };
-        let mut driver = Driver { log: Log::new(self, log, &mut filtered), fold: &mut *fold, skim };
-        records.scan(marks, &mut driver)?;
-        driver.fold.settle(&mut driver.log);
-        let summary = self.with_damage(driver.log.summary())?.ok_or_else(unknown)?;
+        let mut folding = Folding { log: Log::new(self, log, &mut filtered), fold: &mut *fold, landmarks };
+        records.scan(marks, &mut folding)?;
+        folding.fold.settle(&mut folding.log);
+        if folding.log.has_skipped_too_much() {
+            return self.scan(None, None, &mut |_| {});
+        }
+        let summary = self.with_damage(folding.log.summary())?.ok_or_else(unknown)?;
         if in_place {
             rewrites.finish(log.next_id(), sink);
         }
@@ -200,13 +260,14 @@ impl Source {
     }
 }
 
-struct Driver<'a> {
+struct Folding<'a> {
     log: Log<'a>,
     fold: &'a mut dyn Fold,
-    skim: bool,
+    /// Set in a skim.
+    landmarks: Option<&'static Landmarks>,
 }
 
-impl Visitor for Driver<'_> {
+impl Visitor for Folding<'_> {
     fn record(&mut self, span: Span, record: Json<'_>) {
         let source = self.log.source;
         self.log.begin_record(span, || source.format.recognises(record));
@@ -219,8 +280,8 @@ impl Visitor for Driver<'_> {
         self.log.warn(message, is_provisional);
     }
 
-    fn may_skip(&self) -> bool {
-        self.skim && self.log.knows_the_start()
+    fn interest(&self) -> Interest {
+        self.landmarks.filter(|_| self.log.knows_the_start()).map_or(Interest::All, Interest::Only)
     }
 
     fn skipped(&mut self) {

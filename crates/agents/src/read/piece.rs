@@ -125,6 +125,10 @@ impl Piece {
         }
     }
 
+    pub fn is_request(&self) -> bool {
+        matches!(self.body(), Some(Body::Prompt(_) | Body::Notice { notice: NoticeKind::Task, .. }))
+    }
+
     pub fn speaks_for_baton(&self) -> bool {
         matches!(self.body(), Some(Body::Notice { notice, .. }) if notice.speaks_for_baton())
     }

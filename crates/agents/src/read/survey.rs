@@ -77,8 +77,4 @@ impl Visitor for Surveyor {
     fn damage(&mut self, _message: String, _is_provisional: bool) {
         self.survey.damaged += 1;
     }
-
-    fn may_skip(&self) -> bool {
-        false
-    }
 }

@@ -1,9 +1,11 @@
 //! A session that has been read once, and whose events can be fetched again.
 
-use baton_session::{Bodies, Body, Entry, Event, Gist, Outline, OutlineBuilder, Place, Span};
+use baton_session::{
+    Bodies, Body, Entry, Event, EventId, Gist, Outcome, Outline, OutlineBuilder, Place, Span, ToolResult,
+};
 
 use super::log::as_task;
-use super::{Item, Piece, Records, Summary};
+use super::{Item, Piece, Records, Summary, earlier_dir};
 use crate::json::with_parsed;
 use crate::{Error, Label, Source};
 
@@ -19,17 +21,34 @@ pub struct Loader {
     records: Box<dyn Records>,
     /// The last record, since neighbouring events often share one.
     decoded: Option<(Span, Vec<Piece>)>,
+    /// As in the [`Summary`].
+    earlier_dirs: Vec<(EventId, String)>,
 }
 
 impl Source {
     pub fn open(&self) -> Result<Transcript, Error> {
         let mut builder = OutlineBuilder::default();
         let summary = self.read(None, &mut |change| builder.apply(&change))?.summary;
-        Ok(Transcript { summary, outline: builder.finish(), bodies: self.loader()? })
+        self.transcript(summary, builder.finish())
+    }
+
+    /// For a caller that has read the session itself.
+    pub fn transcript(&self, summary: Summary, mut outline: Outline) -> Result<Transcript, Error> {
+        let mut bodies = Loader { earlier_dirs: summary.earlier_dirs.clone(), ..self.loader()? };
+        // A relative path meant another file before the session moved.
+        for entry in &mut outline.entries {
+            if matches!(entry.gist, Gist::FileChange { .. } | Gist::Shell(_))
+                && summary.earlier_dir(entry.id).is_some()
+            {
+                let event = bodies.load(entry)?;
+                entry.update(&event.body);
+            }
+        }
+        Ok(Transcript { summary, outline, bodies })
     }
 
     pub fn loader(&self) -> Result<Loader, Error> {
-        Ok(Loader { source: self.clone(), records: self.records()?, decoded: None })
+        Ok(Loader { source: self.clone(), records: self.records()?, decoded: None, earlier_dirs: Vec::new() })
     }
 }
 
@@ -54,6 +73,13 @@ impl Loader {
         piece.cloned().ok_or_else(|| self.changed())
     }
 
+    fn result(&mut self, place: Place) -> Result<ToolResult, Error> {
+        match self.piece(place)?.item {
+            Item::Result(result) => Ok(result),
+            Item::Event(_) => Err(self.changed()),
+        }
+    }
+
     fn changed(&self) -> Error {
         Error::Changed { path: self.source.path().to_owned() }
     }
@@ -70,9 +96,22 @@ impl Bodies for Loader {
         if event.body.kind() != entry.kind() {
             return Err(self.changed());
         }
-        if let (Body::Tool(call), Some(place)) = (&mut event.body, entry.result_place) {
-            let Item::Result(result) = self.piece(place)?.item else { return Err(self.changed()) };
+        let Body::Tool(call) = &mut event.body else { return Ok(event) };
+        if let Some(place) = entry.result_place {
+            let inline = call.result.take().filter(|result| result.outcome == Outcome::Running);
+            let started = entry.running_place.map(|place| self.result(place)).transpose()?.or(inline);
+            let mut result = self.result(place)?;
+            // Some agents repeat the first output at the end, and others give only the rest.
+            if let Some(mut started) =
+                started.filter(|it| !result.content.text.starts_with(it.content.text.trim_end()))
+            {
+                started.content.push_line(&result.content.text);
+                result.content.text = started.content.text;
+            }
             call.result = Some(result);
+        }
+        if let Some(directory) = earlier_dir(&self.earlier_dirs, entry.id) {
+            call.action.resolve_paths(directory);
         }
         Ok(event)
     }

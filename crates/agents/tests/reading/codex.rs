@@ -60,6 +60,7 @@ fn legacy_codex_drops_rolled_back_turns_and_repeats_nothing() {
         events(&source),
         [
             "prompt: Start the fan.",
+            "(attachment) # Context from my IDE setup:\n\n## Open tabs:\n- fan.py",
             "shell make fan -> Failed 2: no such target",
             "edit Makefile -> Ok 0: M Makefile",
             "compaction: The target was added.",

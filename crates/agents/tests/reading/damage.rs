@@ -30,10 +30,15 @@ fn damage_that_removes_no_record_changes_no_event() {
     for key in LOGS {
         let source = home.source(key);
         let (intact, expected) = (fs::read_to_string(source.path()).unwrap(), events(&source));
+        let own_warnings = source.open().unwrap().summary.warnings.len();
         for (kind, (damage, warnings)) in kinds.iter().enumerate() {
             fs::write(source.path(), damage(&intact)).unwrap();
             assert_eq!(events(&source), expected, "{key}, kind {kind}");
-            assert_eq!(source.open().unwrap().summary.warnings.len(), *warnings, "{key}, kind {kind}");
+            assert_eq!(
+                source.open().unwrap().summary.warnings.len(),
+                own_warnings + warnings,
+                "{key}, kind {kind}"
+            );
         }
     }
 }

@@ -67,8 +67,6 @@ fn it_is_handed_over_as_data_and_without_its_permissions() {
         budget: handover::DEFAULT_BUDGET,
         redact: true,
         cwd: "/shop",
-        origin: source.format_label(),
-        origins: &[],
         show_command: "",
         ..Options::default()
     };

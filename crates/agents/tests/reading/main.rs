@@ -7,9 +7,11 @@ mod formats;
 mod frames;
 mod generic;
 mod handoff_file;
+mod identity;
 mod incremental;
 mod limits;
 mod live;
+mod typed;
 
 use std::path::{Path, PathBuf};
 

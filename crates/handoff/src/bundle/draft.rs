@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use baton_agents::{Source, Summary, neutral};
 use baton_session::text::fingerprint;
 use baton_session::{Bodies, Brief, Redactor, Session, SubagentChange};
-use baton_state::Env;
+use baton_state::hosts::Host;
+use baton_state::{Database, Env};
 use tempfile::TempDir;
 
 use super::manifest::{CODE, COVER, FORMAT, NOTE, RECORD, SESSION};
@@ -41,6 +42,8 @@ pub struct Draft {
     pub no_code: Option<NoCode>,
     pub(super) checkpoint: Option<String>,
     pub(super) folder: TempDir,
+    /// The state of the session's work, unless it was packed earlier.
+    work_mark: Option<String>,
     /// Where its commits can be read.
     directory: PathBuf,
 }
@@ -67,6 +70,7 @@ impl Draft {
         if !original.summary.has_conversation {
             return Err(Error::Empty { path: original.summary.session.path });
         }
+        baton_history::place_in_task(env, source, &mut original.summary);
         let mut subagent_changes = baton_history::subagent_changes(env, source, &mut original.summary);
         let subagents = baton_history::subagents(env, source, &original.summary).len();
         let directory = order.directory.take().or(original.summary.session.cwd.as_ref().map(PathBuf::from));
@@ -85,7 +89,7 @@ impl Draft {
         let mut contents = transcript::write(&folder.path().join(SESSION), &mut original, &mut redactor)?;
         edit_the_rest(&mut |text| redactor.text(text));
         (contents.redactions, contents.subagents_left_out) = (redactor.secrets(), subagents);
-        let warnings = original.summary.warnings;
+        let (work_mark, warnings) = (Some(original.summary.work_mark()), original.summary.warnings);
         drop((original.outline, original.bodies));
 
         let directory = directory.map(|directory| env.resolve(&directory));
@@ -163,6 +167,7 @@ impl Draft {
             no_code,
             checkpoint: Some(record.checkpoint_id().to_owned()),
             folder,
+            work_mark,
             directory: directory.unwrap_or_else(|| env.cwd().to_owned()),
         })
     }
@@ -176,7 +181,23 @@ impl Draft {
         let (note, folder) = (bundle.note, bundle.folder);
         let recorded = session.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_dir());
         let directory = recorded.unwrap_or(env.cwd()).to_owned();
-        Ok(Self { manifest, session, note, warnings, no_code: None, checkpoint: None, folder, directory })
+        Ok(Self {
+            manifest,
+            session,
+            note,
+            warnings,
+            no_code: None,
+            checkpoint: None,
+            folder,
+            work_mark: None,
+            directory,
+        })
+    }
+
+    /// Notes that the task has gone to `host`, if that is one of the user's own machines.
+    pub fn record_departure(&self, env: &Env, host: &Host) -> Result<(), baton_state::Error> {
+        let Some(mark) = self.work_mark.as_ref().filter(|_| host.grants.mine) else { return Ok(()) };
+        Database::open(env)?.record_departure(&self.session.agent, &self.session.id, mark, &host.name)
     }
 
     /// Makes it the user's copy of a share link, which is no checkpoint of theirs.
@@ -232,7 +253,7 @@ fn capture(
 /// Reads the session back as the receiver will, so that the record cites the positions that they see.
 fn study(path: &Path, subagent_changes: &[SubagentChange]) -> Result<(Session, Brief, Observer), Error> {
     let mut packed = neutral::source(path, path)?.open()?;
-    let mut observer = Observer::default();
+    let mut observer = Observer::new(packed.summary.session.cwd.as_deref());
     for (position, entry) in (1..).zip(&packed.outline.entries) {
         observer.see(position, &packed.bodies.load(entry)?);
     }

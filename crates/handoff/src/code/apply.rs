@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::incoming::Incoming;
 use super::interrupted::Mark;
+use super::received::{OwnWork, Received, Superseded};
+use super::replacement::Replacement;
 use super::repo::Repo;
 use super::{CodeState, Error, branch, obstacles, paths, switch};
 
@@ -18,7 +20,7 @@ pub enum Place {
     Worktree(Option<PathBuf>),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Applied {
     /// The session's directory, or the root if the result has no such directory.
     pub cwd: PathBuf,
@@ -30,6 +32,10 @@ pub struct Applied {
     pub switched_from: Option<String>,
     /// The work was there, and nothing was written.
     pub already_there: bool,
+    /// The uncommitted files that the work had grown out of, and has replaced.
+    pub replaced: Vec<String>,
+    /// The changed files that the work does not touch, which are as they were.
+    pub kept: Vec<String>,
 }
 
 /// Recreates the sender's state, all or nothing. With `dry_run` it makes every check and writes nothing.
@@ -39,6 +45,7 @@ pub fn apply(
     state: &CodeState,
     parts_dir: &Path,
     place: Place,
+    own: Option<&OwnWork>,
     dry_run: bool,
 ) -> Result<Applied, Error> {
     state.validate()?;
@@ -53,10 +60,14 @@ pub fn apply(
         mark.take_back(&repo, &incoming)?;
         repo = Repo::require(env, &repo.root)?;
     }
+    let superseded = own.map(|work| Superseded::by(&repo, state, work)).transpose()?;
     let mut applied = match place {
-        Place::Here => here(&repo, &incoming, dry_run)?,
+        Place::Here => here(&repo, &incoming, superseded.as_ref(), dry_run)?,
         Place::Worktree(path) => beside(&repo, &incoming, path.map(|path| env.resolve(&path)), dry_run)?,
     };
+    if let Some(work) = own.filter(|_| !dry_run) {
+        Received::save(&Repo::require(env, &applied.root)?, &incoming, work)?;
+    }
     if let Some(directory) = paths::unquote(&state.directory).filter(|directory| !directory.is_empty()) {
         let cwd = paths::on_disk(&applied.root, &directory);
         let is_real = cwd.is_dir() && cwd.canonicalize().is_ok_and(|real| real == cwd);
@@ -67,9 +78,20 @@ pub fn apply(
     Ok(applied)
 }
 
-fn here<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, dry_run: bool) -> Result<Applied, Error> {
+fn here<'a>(
+    repo: &Repo<'a>,
+    incoming: &Incoming<'a>,
+    superseded: Option<&Superseded>,
+    dry_run: bool,
+) -> Result<Applied, Error> {
     let state = incoming.state;
-    if incoming.is_in(repo)? {
+    let replacement = superseded.map(|superseded| Replacement::find(repo, incoming, superseded));
+    let replacement = replacement.transpose()?.unwrap_or_default();
+    let changes = incoming.scratch.diff(&replacement.tree(repo, incoming)?, &incoming.files)?;
+    let overwritten =
+        changes.iter().map(|change| &change.path).filter(|path| replacement.replaced.contains_key(*path));
+    let replaced: Vec<String> = overwritten.map(|path| paths::show(path)).collect();
+    if replaced.is_empty() && incoming.is_in(repo)? {
         return Ok(Applied { already_there: true, ..Applied::at(&repo.root, repo.branch.clone()) });
     }
     // Any repository has all that a whole history needs, so this alone stops one replacing another project.
@@ -77,17 +99,20 @@ fn here<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, dry_run: bool) -> Result<A
     if state.base.is_none() && repo.head.is_some() && repo.missing(commits)?.len() == state.commits.len() {
         return Err(Error::Unrelated);
     }
-    obstacles::check(repo, incoming)?;
+    obstacles::check(repo, incoming, &replacement)?;
     let stays = state.branch.is_none() && repo.head == state.head;
-    let branch = if stays { None } else { Some(branch::choose(repo, state, true)?) };
+    let branch = if stays { None } else { Some(branch::choose(repo, incoming, superseded, true)?) };
     if !dry_run {
-        switch::here(repo, incoming, branch.as_ref())?;
+        switch::here(repo, incoming, branch.as_ref(), &replacement)?;
     }
-    let Some(branch) = branch else { return Ok(Applied::at(&repo.root, repo.branch.clone())) };
+    let kept = replacement.kept.iter().map(|path| paths::show(path)).collect();
+    let applied = Applied { replaced, kept, ..Applied::at(&repo.root, repo.branch.clone()) };
+    let Some(branch) = branch else { return Ok(applied) };
     Ok(Applied {
         is_new_branch: branch.is_new,
         switched_from: repo.branch.clone().or(repo.head.clone()).filter(|from| *from != branch.name),
-        ..Applied::at(&repo.root, Some(branch.name))
+        branch: Some(branch.name),
+        ..applied
     })
 }
 
@@ -111,7 +136,7 @@ fn beside<'a>(
     if root.symlink_metadata().is_ok() && !root.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
         return Err(Error::WorktreeExists { path: root });
     }
-    let branch = branch::choose(repo, incoming.state, false)?;
+    let branch = branch::choose(repo, incoming, None, false)?;
     if !dry_run {
         switch::in_worktree(repo, incoming, &branch, &root)?;
     }
@@ -120,8 +145,7 @@ fn beside<'a>(
 
 impl Applied {
     fn at(root: &Path, branch: Option<String>) -> Self {
-        let (cwd, root) = (root.into(), root.into());
-        Self { cwd, root, branch, is_new_branch: false, switched_from: None, already_there: false }
+        Self { cwd: root.into(), root: root.into(), branch, ..Self::default() }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::incoming::Incoming;
+use super::received::Superseded;
 use super::repo::Repo;
 use super::{CodeState, Error};
 
@@ -20,10 +22,25 @@ pub(super) fn is_valid(name: &str) -> bool {
 pub(super) struct Branch {
     pub name: String,
     pub is_new: bool,
+    /// Its commit, if it is to be moved from there.
+    pub moves_from: Option<String>,
 }
 
-/// The sender's name if that moves no branch here, and otherwise one that starts with `baton-`.
-pub(super) fn choose(repo: &Repo<'_>, state: &CodeState, is_here: bool) -> Result<Branch, Error> {
+/// The sender's name if that loses no commit here, and otherwise one that starts with `baton-`.
+///
+/// A branch is moved only for the user's own work, which is what `superseded` is given for.
+pub(super) fn choose<'a>(
+    repo: &Repo<'a>,
+    incoming: &Incoming<'a>,
+    superseded: Option<&Superseded>,
+    is_here: bool,
+) -> Result<Branch, Error> {
+    let state = incoming.state;
+    let may_move = |name: &str, tip: &str| {
+        let Some((superseded, head)) = superseded.zip(state.head.as_deref()) else { return false };
+        let is_behind = || incoming.scratch.over(repo).ask(&["merge-base", "--is-ancestor", tip, head]);
+        superseded.has_branch(Some(name), Some(tip)) || is_behind().is_ok_and(|answer| answer.is_some())
+    };
     let listed = repo.git.text(&["for-each-ref", "--format=%(refname) %(objectname)"], b"")?;
     let refs: HashMap<_, _> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
     let others = repo.worktrees()?.into_iter().filter(|(root, _)| !is_here || *root != repo.root);
@@ -33,13 +50,17 @@ pub(super) fn choose(repo: &Repo<'_>, state: &CodeState, is_here: bool) -> Resul
         if in_use.contains(&full) {
             return None;
         }
-        let is_new = !refs.contains_key(full.as_str());
-        let is_usable = if is_new {
-            !name.starts_with("refs/") && !refs.keys().any(|other| clashes(name, other))
-        } else {
-            refs.get(full.as_str()).copied() == state.head.as_deref()
+        let tip = refs.get(full.as_str()).copied();
+        let moves_from = tip.filter(|tip| Some(*tip) != state.head.as_deref());
+        let is_usable = match tip {
+            None => !name.starts_with("refs/") && !refs.keys().any(|other| clashes(name, other)),
+            Some(_) => moves_from.is_none_or(|tip| may_move(name, tip)),
         };
-        is_usable.then(|| Branch { name: name.into(), is_new })
+        is_usable.then(|| Branch {
+            name: name.into(),
+            is_new: tip.is_none(),
+            moves_from: moves_from.map(str::to_owned),
+        })
     };
     let stem = format!("baton-{}", label(state));
     let names = state.branch.clone().into_iter().chain(numbered(&stem));

@@ -10,6 +10,7 @@ use baton_state::Env;
 
 use super::git::Git;
 use super::output::{Change, Entries, Entry, path_of, records};
+use super::received::Received;
 use super::repo::Repo;
 use super::scratch::{Scratch, outcome, shown};
 use super::screen::Screen;
@@ -44,6 +45,7 @@ pub fn capture(
     if paths::is_safe(directory) && !screen.holds_secret(directory) {
         state.directory = paths::show(directory);
     }
+    state.follows = Received::versions(&repo, &scratch, &trees[3])?;
     parts::write(&repo, &scratch, &state, &trees, &env.cwd().join(parts_dir))?;
     *known = screen.redactor;
     Ok(Some(state))

@@ -80,9 +80,12 @@ impl<'a> Incoming<'a> {
         Ok(status::store(repo, &self.scratch, &present)? == wanted)
     }
 
-    /// The objects that the commits and the index need, for `pack-objects`.
-    pub fn objects(&self, repo: &Repo<'a>) -> Result<Vec<u8>, Error> {
+    /// The objects that the commits and the index need, and those of a `backup` commit, for `pack-objects`.
+    pub fn objects(&self, repo: &Repo<'a>, backup: Option<&str>) -> Result<Vec<u8>, Error> {
         let mut tips = vec![self.index.clone()];
+        if let Some(backup) = backup {
+            tips.extend(repo.head.iter().map(|head| format!("^{head}")).chain([backup.to_owned()]));
+        }
         if !self.intended.is_empty() {
             tips.push(self.scratch.alone.text(&["hash-object", "-w", "--stdin"], b"")?);
         }

@@ -24,6 +24,13 @@ pub struct Checkout {
     pub has_local_changes: bool,
 }
 
+impl Checkout {
+    /// Whether it is a repository that has neither the remote nor the history of `state`.
+    pub fn is_of_another_project(&self, state: &CodeState) -> bool {
+        self.root.is_some() && state.remote.is_some() && !self.same_remote && !self.has_base
+    }
+}
+
 pub fn inspect(env: &Env, dir: &Path, state: &CodeState) -> Result<Checkout, Error> {
     state.validate()?;
     let Some(repo) = Repo::find(env, dir)? else { return Ok(Checkout::default()) };

@@ -73,6 +73,12 @@ impl Mark {
                     fs::remove_file(&lock).map_err(Error::io("remove", lock))?;
                 }
                 switch::set_head(&repo.git, self.branch.as_ref(), self.head.as_ref())?;
+                // The branch that was checked out may have been moved forward.
+                if let Some(head) =
+                    self.head.as_ref().filter(|_| self.branch == repo.branch && self.head != repo.head)
+                {
+                    repo.git.call(&["update-ref", "-m", switch::REFLOG, "HEAD", head], b"")?;
+                }
                 let changes =
                     incoming.scratch.diff(incoming.scratch.or_empty(self.head.as_ref()), &incoming.files)?;
                 remove_written(repo, incoming, &changes)?;

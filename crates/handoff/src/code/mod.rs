@@ -16,7 +16,9 @@ mod obstacles;
 pub(crate) mod output;
 mod parts;
 mod paths;
+mod received;
 mod remote;
+mod replacement;
 mod repo;
 mod scratch;
 mod screen;
@@ -30,7 +32,9 @@ pub use capture::capture;
 pub use error::Error;
 pub use inspect::{Checkout, inspect};
 pub use parts::{PARTS, describe};
+pub use received::OwnWork;
 pub use state::{CodeState, Commit, LeftOut, ObjectFormat, Reason};
+pub use switch::REPLACED;
 
 /// Public for the fuzz targets alone.
 pub mod parsers {

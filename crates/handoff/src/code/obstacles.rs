@@ -6,24 +6,33 @@ use std::path::Path;
 
 use super::incoming::Incoming;
 use super::output::{Change, Entries, records};
+use super::replacement::Replacement;
 use super::repo::Repo;
 use super::status::{self, Status};
 use super::{Error, paths};
 
-pub(super) fn check<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>) -> Result<(), Error> {
+pub(super) fn check<'a>(
+    repo: &Repo<'a>,
+    incoming: &Incoming<'a>,
+    replacement: &Replacement,
+) -> Result<(), Error> {
     if let Some(operation) = repo.unfinished()? {
         return Err(Error::Busy { operation });
     }
     let scratch = &incoming.scratch;
-    let head = scratch.or_empty(repo.head.as_ref());
-    let mut changes = scratch.diff(head, &incoming.files)?;
-    let mut changed = Status::tracked(&scratch.over(repo))?.changed();
+    let from = &replacement.tree(repo, incoming)?;
+    let mut changes = scratch.diff(from, &incoming.files)?;
+    let mut status = Status::tracked(&scratch.over(repo))?;
+    for changes in [&mut status.staged, &mut status.unstaged] {
+        changes.retain(|path, _| !replacement.settles(path));
+    }
+    let mut changed = status.changed();
     changed.extend(hidden_changes(repo, incoming, &changes)?);
     if !changed.is_empty() {
         return Err(Error::LocalChanges { paths: changed });
     }
     // A file that is staged and then deleted needs its place too.
-    changes.extend(scratch.diff(head, &incoming.index)?.into_iter().filter(|change| change.old.is_none()));
+    changes.extend(scratch.diff(from, &incoming.index)?.into_iter().filter(|change| change.old.is_none()));
     let is_file = |change: &&Change| change.old.as_ref().is_some_and(|old| !old.is_submodule());
     let tracked = changes.iter().filter(is_file).map(|change| change.path.as_slice()).collect();
     let mut found = BTreeSet::new();

@@ -31,6 +31,10 @@ pub struct CodeState {
     pub left_out: Vec<LeftOut>,
     /// A merge, rebase or the like that the sender had not finished. Only its files travel.
     pub unfinished: Option<String>,
+    /// A hash of each file and of the branch, as the sender received them from their own other machine.
+    /// There is one list for each such step, the latest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub follows: Vec<Vec<String>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,10 +11,13 @@ use super::git::Git;
 use super::incoming::Incoming;
 use super::interrupted::Mark;
 use super::output::Change;
+use super::replacement::Replacement;
 use super::repo::Repo;
 use super::{Error, paths, status};
 
-const REFLOG: &str = "baton: apply";
+/// Holds the files that the latest apply replaced. Its reflog has the earlier ones.
+pub const REPLACED: &str = "refs/baton/replaced";
+pub(super) const REFLOG: &str = "baton: apply";
 
 type Undo<'u> = Vec<Box<dyn FnOnce() -> Result<(), Error> + 'u>>;
 
@@ -22,6 +25,7 @@ pub(super) fn here<'a>(
     repo: &Repo<'a>,
     incoming: &Incoming<'a>,
     branch: Option<&Branch>,
+    replacement: &Replacement,
 ) -> Result<(), Error> {
     all_or_nothing(repo, incoming, None, |undo| {
         let index = repo.git_path("index")?;
@@ -32,17 +36,24 @@ pub(super) fn here<'a>(
         if index.exists() {
             copy(&index, &next)?;
         }
-        let from = incoming.scratch.or_empty(repo.head.as_ref());
+        let from = &replacement.tree(repo, incoming)?;
         let git = incoming.scratch.over(repo).index(&next);
+        incoming.scratch.put(&git, &replacement.replaced)?;
         // A file that was only touched would count as changed.
         git.ask(&["update-index", "-q", "--ignore-submodules", "--refresh"])?;
         git.call(&["read-tree", "--dry-run", "-m", "-u", from, &incoming.files], b"")?;
+        let backup = (!replacement.replaced.is_empty()).then(|| commit(repo, incoming, from)).transpose()?;
+        import(repo, incoming, backup.as_deref(), undo)?;
+        if let Some(backup) = backup {
+            let old = repo.git.ask(&["rev-parse", "--quiet", "--verify", REPLACED])?;
+            set_ref(repo, REPLACED.to_owned(), old, backup, undo)?;
+        }
         undo.push(restore_files(repo, incoming, from)?);
         check_out(&git, incoming, from)?;
+        incoming.scratch.put(&git, &replacement.kept_staged)?;
         copy(&next, &lock)?;
-        import(repo, incoming, undo)?;
         if let Some(branch) = branch {
-            create(repo, incoming, branch, undo)?;
+            place_branch(repo, incoming, branch, undo)?;
             if repo.branch.as_ref() != Some(&branch.name) {
                 set_head(&repo.git, Some(&branch.name), None)?;
                 undo.push(Box::new(|| set_head(&repo.git, repo.branch.as_ref(), repo.head.as_ref())));
@@ -59,8 +70,8 @@ pub(super) fn in_worktree<'a>(
     root: &Path,
 ) -> Result<(), Error> {
     all_or_nothing(repo, incoming, Some(root), |undo| {
-        import(repo, incoming, undo)?;
-        create(repo, incoming, branch, undo)?;
+        import(repo, incoming, None, undo)?;
+        place_branch(repo, incoming, branch, undo)?;
         let absent: Vec<_> = root.ancestors().take_while(|dir| !dir.exists()).map(PathBuf::from).collect();
         let existed = absent.is_empty();
         undo.push(Box::new(move || {
@@ -157,12 +168,17 @@ fn restore_files<'u>(
 }
 
 /// Moves the new objects into the repository, as one pack.
-fn import<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, undo: &mut Undo<'_>) -> Result<(), Error> {
+fn import<'a>(
+    repo: &Repo<'a>,
+    incoming: &Incoming<'a>,
+    backup: Option<&str>,
+    undo: &mut Undo<'_>,
+) -> Result<(), Error> {
     const EMPTY_PACK: u64 = 12;
     let mut pack = Git::input(b"")?;
     incoming.scratch.git.copy(
         &["pack-objects", "-q", "--local", "--stdout"],
-        &incoming.objects(repo)?,
+        &incoming.objects(repo, backup)?,
         &mut pack,
     )?;
     let size = pack.stream_position().and_then(|size| pack.rewind().map(|()| size));
@@ -184,18 +200,45 @@ fn import<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, undo: &mut Undo<'_>) -> 
     Ok(())
 }
 
-fn create<'u>(
+fn place_branch<'u>(
     repo: &'u Repo<'_>,
-    incoming: &'u Incoming<'_>,
+    incoming: &Incoming<'_>,
     branch: &Branch,
     undo: &mut Undo<'u>,
 ) -> Result<(), Error> {
-    let Some(head) = incoming.state.head.as_ref().filter(|_| branch.is_new) else { return Ok(()) };
-    let name = format!("refs/heads/{}", branch.name);
-    // The empty old value makes it fail if the branch has appeared meanwhile.
-    repo.git.call(&["update-ref", "-m", REFLOG, &name, head, ""], b"")?;
-    undo.push(Box::new(move || repo.git.call(&["update-ref", "-d", &name, head], b"")));
+    match incoming.state.head.clone().filter(|_| branch.is_new || branch.moves_from.is_some()) {
+        Some(head) => {
+            set_ref(repo, format!("refs/heads/{}", branch.name), branch.moves_from.clone(), head, undo)
+        }
+        None => Ok(()),
+    }
+}
+
+/// It fails if the ref is no longer at `old`.
+fn set_ref<'u>(
+    repo: &'u Repo<'_>,
+    name: String,
+    old: Option<String>,
+    new: String,
+    undo: &mut Undo<'u>,
+) -> Result<(), Error> {
+    let expected = old.as_deref().unwrap_or_default();
+    repo.git.call(&["update-ref", "--create-reflog", "-m", REFLOG, &name, &new, expected], b"")?;
+    undo.push(Box::new(move || match old {
+        Some(old) => repo.git.call(&["update-ref", "-m", REFLOG, &name, &old, &new], b""),
+        None => repo.git.call(&["update-ref", "-d", &name, &new], b""),
+    }));
     Ok(())
+}
+
+/// A commit of `tree` on top of HEAD, in the scratch repository.
+fn commit(repo: &Repo<'_>, incoming: &Incoming<'_>, tree: &str) -> Result<String, Error> {
+    let git =
+        incoming.scratch.git.clone().setting("user.name", "baton").setting("user.email", "baton@localhost");
+    let parent = repo.head.iter().flat_map(|head| ["-p", head]);
+    let args: Vec<&str> =
+        ["commit-tree", "-m", "The files that baton replaced", tree].into_iter().chain(parent).collect();
+    git.text(&args, b"")
 }
 
 pub(super) fn set_head(git: &Git<'_>, branch: Option<&String>, commit: Option<&String>) -> Result<(), Error> {

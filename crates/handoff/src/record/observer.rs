@@ -21,6 +21,8 @@ const MAX_PLAN: usize = 2_000;
 /// Is shown each live event once, in order and already redacted.
 #[derive(Debug, Default)]
 pub struct Observer {
+    /// The session's directory.
+    cwd: Option<String>,
     plan: Plan,
     /// Plan items, each with the event that marked it done.
     pub(super) completed: Latest<(String, usize), 200>,
@@ -48,6 +50,10 @@ pub(super) struct CheckRun {
 }
 
 impl Observer {
+    pub fn new(cwd: Option<&str>) -> Self {
+        Self { cwd: cwd.map(str::to_owned), ..Self::default() }
+    }
+
     /// `position` counts from 1, as `baton show --events` does.
     pub fn see(&mut self, position: usize, event: &Event) {
         match &event.body {
@@ -97,6 +103,16 @@ impl Observer {
         let operation = line(&format!("{}: {}", line(&call.name), line(&subject)));
         let said = |what: &str| format!("{what}{}", last_words(output));
 
+        if call.leaves_untested_work(self.cwd.as_deref()) {
+            self.last_disturbance = Some(position);
+        }
+        let is_script = matches!(call.action, Action::Shell { .. });
+        if result.is_some_and(|result| result.confirms_edit(is_script)) {
+            for path in call.action.edited_files().iter().map(|path| line(path)) {
+                self.changes.items.retain(|(known, _)| *known != path);
+                self.changes.push((path, position));
+            }
+        }
         if let Action::Shell { command, .. } = &call.action {
             if outcome != Some(Outcome::Interrupted) {
                 self.note_programs(command, output);
@@ -136,13 +152,6 @@ impl Observer {
 
     fn note_effects(&mut self, position: usize, call: &ToolCall, outcome: Option<Outcome>) {
         match &call.action {
-            Action::Edit { .. } | Action::Write { .. } if outcome == Some(Outcome::Ok) => {
-                self.last_disturbance = Some(position);
-                for path in call.action.changed_paths().into_iter().map(line) {
-                    self.changes.items.retain(|(known, _)| *known != path);
-                    self.changes.push((path, position));
-                }
-            }
             Action::Subagent { .. } => self.last_disturbance = Some(position),
             Action::Plan { change } if outcome != Some(Outcome::Failed) => {
                 self.note_plan(position, change, call)

@@ -1,8 +1,7 @@
 //! Where the work stands, and what comes next.
 
-use std::path::Path;
-
-use baton_session::text::{absolute_path, count, printable};
+use baton_session::path;
+use baton_session::text::{count, printable};
 use baton_session::{Ending, PlanStatus, Session};
 
 use super::needs::{MCP_SERVER, Needs, PROGRAM};
@@ -55,9 +54,9 @@ pub(super) fn work(facts: &Facts<'_>) -> Work {
 
 /// From the session's directory, for a file inside it: the recipient's checkout is elsewhere.
 pub(super) fn relative(session: &Session, path: &str) -> String {
-    let path = absolute_path(session.cwd.as_deref(), path);
-    let inside = session.cwd.as_ref().and_then(|cwd| Path::new(&path).strip_prefix(cwd).ok()?.to_str());
-    quote(inside.filter(|inside| !inside.is_empty()).unwrap_or(&path))
+    let path = path::absolute(session.cwd.as_deref(), path);
+    let inside = session.cwd.as_ref().and_then(|cwd| path::inside(cwd, &path));
+    quote(&inside.filter(|inside| !inside.is_empty()).unwrap_or(path))
 }
 
 fn status(facts: &Facts<'_>, evidence: &Evidence) -> Status {

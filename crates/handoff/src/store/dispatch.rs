@@ -157,14 +157,7 @@ impl Store<'_> {
             code_left_out: Vec::new(),
             subdirectory: "",
         };
-        let request = Request {
-            target: Some(agent),
-            cwd: Some(cwd.to_owned()),
-            budget: self.settings.budget(),
-            redact: true,
-            dry_run: false,
-            will_launch: true,
-        };
+        let request = Request { cwd: Some(cwd.to_owned()), ..Request::new(self.settings, Some(agent)) };
         Ok(hand_over(self.env, &source, agent, &request, Some(&delivery))?)
     }
 

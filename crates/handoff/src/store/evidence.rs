@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
-use baton_session::text::{absolute_path, count};
-use baton_session::{Action, Body, CheckStatus, NoticeKind, Outcome};
+use baton_session::text::count;
+use baton_session::{Action, Body, CheckStatus, NoticeKind, Outcome, Ran, path};
 
 use super::render::inline;
 use super::replay::Replay;
 use super::runtime::Step;
 use super::save::Handoff;
-use super::shell::{self, Setting};
 use super::turn::{Class, Turn};
 
 pub(super) const COMMAND_CHARS: usize = 200;
@@ -22,19 +21,11 @@ pub(super) struct LastCheck {
     pub is_unclear: bool,
 }
 
-/// A shell command that has a result.
-struct Command {
-    text: String,
-    directory: Option<String>,
-    outcome: Outcome,
-}
-
 /// `None` if the session ran no test or build. Changes inside `root`, such as to the contract, do not count.
 pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
     let cwd = handoff.details.cwd.as_deref();
     let mut replay = Replay::of(&handoff.turns);
-    let mut commands: Vec<Option<Command>> =
-        (0..replay.turns.len()).map(|index| as_evidence(&mut replay, index)).collect();
+    (0..replay.turns.len()).for_each(|index| as_evidence(&mut replay, index));
     let check = replay.brief(cwd, &handoff.details.subagent_changes).last_check?;
     let ran = format!("`{}` (seq {})", inline(&check.command, COMMAND_CHARS), replay.seq(check.event));
     let mut objections = match check.status {
@@ -48,11 +39,8 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
         ![root, &real_root].iter().any(|root| Path::new(path).starts_with(root.join("projects")))
     };
     let changed: Vec<&String> = check.files_changed_after.iter().filter(|it| is_work(it)).collect();
-    let entries = replay.events.outline().entries;
     let cited = |path: &&String| {
-        let changes_it = |at: &usize| entries[*at].changed_paths().any(|it| absolute_path(cwd, it) == **path);
-        let when =
-            (check.event..entries.len()).rfind(changes_it).map(|at| format!("seq {}", replay.seq(at + 1)));
+        let when = check.changed_at.get(*path).map(|position| format!("seq {}", replay.seq(*position)));
         format!(
             "{} ({})",
             inline(path, COMMAND_CHARS),
@@ -64,45 +52,33 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
         let named: Vec<String> = changed.iter().take(MOST_NAMED).map(cited).collect();
         objections.push(format!("{} changed after {ran}: {}", count(in_all, "file"), named.join(", ")));
     }
-    let by_shell = commands.iter().enumerate().skip(check.event - 1).filter_map(|(index, command)| {
-        let Command { text, directory, outcome } = command.as_ref()?;
-        // A log's tool turn may be output, in which `>` redirects nothing.
-        let prints = |name: &&str| ["cat", "echo", "printf", "sed"].contains(name);
-        if replay.turns[index].call.is_none()
-            && text.contains('>')
-            && text.split(' ').next().filter(prints).is_none()
-        {
-            return None;
-        }
-        let setting = Setting { project: cwd, directory: directory.as_deref() };
-        let changes = || shell::changes(text, setting, *outcome == Outcome::Failed);
-        (*outcome != Outcome::Interrupted && changes().iter().any(is_work))
-            .then(|| format!("`{}` (seq {})", inline(text, COMMAND_CHARS), replay.seq(index + 1)))
-    });
-    let by_shell: Vec<String> = by_shell.collect();
-    if !by_shell.is_empty() {
-        let named = by_shell[..by_shell.len().min(MOST_NAMED)].join(", ");
-        objections.push(format!("{} changed files after {ran}: {named}", count(by_shell.len(), "command")));
-    }
     // Relative, so that it still holds where the project has moved.
-    let directory = commands.swap_remove(check.event - 1).and_then(|it| it.directory).map(|dir| {
-        let inside = cwd.and_then(|cwd| Path::new(&dir).strip_prefix(cwd).ok());
-        inside.map_or_else(|| dir.clone(), |rest| rest.to_string_lossy().into_owned())
-    });
+    let directory = match &replay.events.0[check.event - 1].body {
+        Body::Tool(call) if let Action::Shell { workdir: Some(dir), .. } = &call.action => {
+            cwd.and_then(|cwd| path::inside(cwd, dir)).or_else(|| Some(dir.clone()))
+        }
+        _ => None,
+    };
     let step = Step { command: check.command, directory: directory.filter(|dir| !dir.is_empty()) };
     Some(LastCheck { step, objections, is_unclear: check.status == CheckStatus::Unknown })
 }
 
-/// Puts one event in the form that the brief judges rightly. Returns its command, if it has one.
-fn as_evidence(replay: &mut Replay<'_>, index: usize) -> Option<Command> {
+/// Puts one event in the form that the brief judges rightly.
+fn as_evidence(replay: &mut Replay<'_>, index: usize) {
     let (turn, body) = (replay.turns[index], &mut replay.events.0[index].body);
-    let Body::Tool(call) = body else { return None };
-    let (command, directory) = match &call.action {
-        Action::Shell { command, workdir } => (command.clone(), workdir.clone()),
-        _ => (call.input.as_str().filter(|_| turn.call.is_none())?.to_owned(), None),
+    let Body::Tool(call) = body else { return };
+    let command = match (&call.action, call.input.as_str()) {
+        (Action::Shell { command, .. }, _) => command.as_str(),
+        (_, Some(text)) if turn.call.is_none() => text,
+        _ => return,
     };
-    let outcome = call.result.as_ref().map(|result| result.outcome);
+    // A log's tool turn may be output, in which `>` redirects nothing.
+    let prints =
+        command.split(' ').next().is_some_and(|name| ["cat", "echo", "printf", "sed"].contains(&name));
+    let is_check = Ran::of_command(command, None, None).is_some_and(|ran| ran.is_check());
+    let is_output = turn.call.is_none() && command.contains('>') && !prints && !is_check;
     match &call.result {
+        Some(_) if is_output => *body = Body::notice(NoticeKind::Info, ""),
         // It is still running, and may be the very command that asks.
         None => *body = Body::notice(NoticeKind::Info, ""),
         // A log has no exit codes, so its output decides, as for a command that the user ran.
@@ -117,5 +93,4 @@ fn as_evidence(replay: &mut Replay<'_>, index: usize) -> Option<Command> {
         }
         Some(_) => {}
     }
-    Some(Command { text: command, directory, outcome: outcome? })
 }

@@ -25,7 +25,6 @@ mod render;
 mod replay;
 pub mod runtime;
 mod save;
-mod shell;
 mod turn;
 mod unchanged;
 mod verify;

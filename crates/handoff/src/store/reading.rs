@@ -71,7 +71,7 @@ impl Reading {
         let (mut live, mut all) = (OutlineBuilder::default(), OutlineBuilder::default());
         let read = source.read(None, &mut |change| {
             live.apply(&change);
-            if !matches!(change, Change::Retract(_)) {
+            if !matches!(change, Change::Retract(_) | Change::Detach(_)) {
                 all.apply(&change);
             }
         })?;

@@ -5,6 +5,7 @@
 mod limits;
 mod receive;
 mod refusals;
+mod returning;
 mod round_trip;
 mod secrets;
 mod support;

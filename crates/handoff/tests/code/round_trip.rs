@@ -33,7 +33,8 @@ fn every_kind_of_change_arrives_as_it_was() {
     assert!(shown.contains("    Add a logo") && shown.contains("+unstaged"), "{shown}");
 
     let before = world.bob.bytes();
-    let planned = code::apply(&world.env, &world.bob.root, &state, &world.parts, Place::Here, true).unwrap();
+    let planned =
+        code::apply(&world.env, &world.bob.root, &state, &world.parts, Place::Here, None, true).unwrap();
     assert!(before == world.bob.bytes());
     let applied = world.apply(&state);
     world.bob.assert_same(&world.alice);

@@ -73,7 +73,7 @@ impl World {
     }
 
     pub fn apply_to(&self, state: &CodeState, place: Place) -> Result<Applied, Error> {
-        code::apply(&self.env, &self.bob.root, state, &self.parts, place, false)
+        code::apply(&self.env, &self.bob.root, state, &self.parts, place, None, false)
     }
 
     pub fn apply(&self, state: &CodeState) -> Applied {

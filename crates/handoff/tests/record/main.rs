@@ -58,7 +58,7 @@ impl Pack {
         };
         let mut events = InMemory(bodies.into_iter().map(Event::from).collect());
         let brief = Brief::of(&events.outline(), session.cwd.as_deref(), &[], &mut events).unwrap();
-        let mut observer = Observer::default();
+        let mut observer = Observer::new(session.cwd.as_deref());
         (1..).zip(&events.0).for_each(|(position, event)| observer.see(position, event));
         Record::new(Facts {
             id: self.id,

@@ -15,7 +15,7 @@ use super::manifest::Manifest;
 use super::store::{Fault, Store};
 
 /// Raise it when the meaning of stored bytes changes. A change to a reader needs nothing here.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const ENDING: &str = ".sqlite";
 /// The names of over a million sessions.
 const MOST_LISTINGS_BYTES: u64 = 128 << 20;
@@ -44,6 +44,15 @@ impl Folder {
         }
         let mut file = open_private(&path)?;
         file.set_len(0).and_then(|()| file.write_all(&listings.to_bytes())).map_err(Error::io("write", path))
+    }
+
+    pub fn skims_file(&self) -> PathBuf {
+        self.0.join(format!("{}skims", prefix()))
+    }
+
+    /// The database is about to know all that they do.
+    pub fn remove_skims(&self) -> Result<(), Error> {
+        remove_if_there(self.skims_file())
     }
 
     fn listings_file(&self) -> PathBuf {
@@ -108,18 +117,22 @@ impl Folder {
     }
 
     fn remove_databases(&self) -> Result<(), Error> {
-        self.files().filter(|(name, _)| !name.ends_with(".lock")).try_for_each(|(_, path)| {
-            // SQLite removes its side files when the last process closes them.
-            let is_gone = |error: &std::io::Error| error.kind() == std::io::ErrorKind::NotFound;
-            fs::remove_file(&path)
-                .or_else(|error| if is_gone(&error) { Ok(()) } else { Err(error) })
-                .map_err(Error::io("remove", path))
-        })
+        // SQLite removes its side files when the last process closes them.
+        self.files()
+            .filter(|(name, _)| !name.ends_with(".lock"))
+            .try_for_each(|(_, path)| remove_if_there(path))
     }
 
     fn files(&self) -> impl Iterator<Item = (String, PathBuf)> {
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
         entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path()))
+    }
+}
+
+fn remove_if_there(path: PathBuf) -> Result<(), Error> {
+    match fs::remove_file(&path) {
+        Err(error) if !baton_state::fs::is_absent(&error) => Err(Error::io("remove", path)(error)),
+        _ => Ok(()),
     }
 }
 

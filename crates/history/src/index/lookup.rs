@@ -3,7 +3,6 @@
 use std::collections::hash_map::Entry as Slot;
 
 use baton_agents::{Source, Summary};
-use baton_session::Session;
 use foldhash::{HashMap, HashMapExt};
 use jiff::Timestamp;
 
@@ -22,7 +21,7 @@ use crate::{Catalog, Request, Results};
 /// A source that passes the filters.
 struct Admitted<'a> {
     source: &'a Source,
-    session: Session,
+    summary: Summary,
     liveness: Liveness,
     changes: changed::Changes,
 }
@@ -42,7 +41,7 @@ pub(super) fn search(
             0 => Some(store.get(Table::Records, id)?),
             _ => store.get_if_there(Table::Records, id)?,
         };
-        record.map_or(Ok(None), |record| admit(store, id, source, record, request))
+        record.map_or(Ok(None), |record| admit(store, catalog, id, source, record, request))
     };
     let mut results = if let Some(query) = &request.query {
         let segments = Manifest::load(store)?.segments;
@@ -50,9 +49,10 @@ pub(super) fn search(
         let bounds = proposals.bounds(|id| Some(sources.get(&id)?.modified), now);
         let mut admit_next = |index: usize| {
             let id = bounds[index].1;
-            Ok(admit(id, sources[&id])?.map(|Admitted { source, session, liveness, .. }| Prospect {
+            Ok(admit(id, sources[&id])?.map(|Admitted { source, summary, liveness, .. }| Prospect {
                 source,
-                session,
+                first_own_event: catalog.first_unrepeated_event(&summary),
+                session: summary.session,
                 candidates: proposals.candidates(id, &liveness),
                 liveness,
             }))
@@ -64,7 +64,7 @@ pub(super) fn search(
     } else {
         let admitted = sources.iter().filter_map(|(id, source)| admit(*id, source).transpose());
         let admitted: Vec<_> = admitted.collect::<Result<_, _>>()?;
-        let changers = admitted.iter().map(|each| (each.source, &each.session, each.changes.clone()));
+        let changers = admitted.iter().map(|each| (each.source, &each.summary.session, each.changes.clone()));
         changed::results(changers.collect(), request.limit)
     };
     results.unindexed = overview.unindexed;
@@ -74,21 +74,22 @@ pub(super) fn search(
 
 fn admit<'a>(
     store: &Store,
+    catalog: &Catalog,
     id: i64,
     source: &'a Source,
     Record { liveness, outcome, .. }: Record,
     request: &Request,
 ) -> Result<Option<Admitted<'a>>, Fault> {
-    let Some(Summary { session, .. }) = outcome.ok().filter(|summary| request.admits(summary)) else {
+    let Some(summary) = outcome.ok().filter(|summary| request.admits(summary)) else {
         return Ok(None);
     };
     let mut changes = Vec::new();
     if let Some(file) = &request.file {
-        changes = file.changes(&session, &store.get(Table::Ledgers, id)?, &liveness);
+        changes = file.changes(catalog, &summary, &store.get(Table::Ledgers, id)?, &liveness);
     }
     Ok((request.file.is_none() || !changes.is_empty()).then_some(Admitted {
         source,
-        session,
+        summary,
         liveness,
         changes,
     }))

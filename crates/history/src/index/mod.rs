@@ -12,6 +12,7 @@ mod overview;
 mod proposals;
 mod report;
 mod segment;
+mod skims;
 mod snapshot;
 mod store;
 mod update;
@@ -23,6 +24,7 @@ use baton_agents::{Listings, Source, Summary};
 use baton_state::Env;
 
 pub use report::{Report, Skipped};
+pub(crate) use skims::Skims;
 pub use store::Fault;
 
 use crate::search::scan;
@@ -126,6 +128,10 @@ impl Index {
         self.folder.listings()
     }
 
+    pub(crate) fn skims(&self) -> Skims {
+        Skims::at(self.folder.skims_file())
+    }
+
     /// What the index knows of sessions as a whole, if it exists and can be opened.
     pub(crate) fn summaries(&self) -> Option<Summaries> {
         Store::open_unlocked(&self.folder.current()?).ok().map(Summaries)
@@ -171,6 +177,7 @@ impl Index {
             }
         };
         results.warnings.splice(..0, catalog.warnings.iter().cloned());
+        results.put_originals_first();
         results
     }
 
@@ -201,6 +208,7 @@ impl Index {
                 return Err(Fault::Damaged("another process replaced it".to_owned()));
             }
             if let Some(_lock) = self.folder.try_lock_for_update()? {
+                self.folder.remove_skims()?;
                 self.folder.keep_listings(&catalog.listings)?;
                 return update::run(store, path, catalog, waste, progress);
             }

@@ -4,19 +4,21 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use baton_session::{Body, Change, EventId, Outcome, Place, ToolCall, ToolResult};
+use baton_session::{Action, Body, Change, EventId, Outcome, Place, ToolCall, ToolResult};
 use serde::{Deserialize, Serialize};
 
 use super::document::{self, Document, Field, Location};
+use super::{Match, Snippet};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Ledger {
     /// The numbers given out since the source was last read from its start.
     documents: Range<u32>,
-    /// By event: the documents of its own text, and of its output.
-    events: Vec<[Option<u32>; 2]>,
+    /// By event: the documents of its own text, of its output, and of its output while it was running.
+    events: Vec<[Option<u32>; 3]>,
     title: String,
-    retracted: BTreeSet<EventId>,
+    /// The events that are off the live branch, and whether each is detached and so still searched.
+    retracted: BTreeMap<EventId, bool>,
     edits: BTreeMap<EventId, Edit>,
     /// Calls whose output repeats other sessions, and would make this one match whatever those do.
     echoes: BTreeSet<EventId>,
@@ -27,6 +29,7 @@ pub(crate) struct Edit {
     /// As recorded.
     pub paths: Vec<String>,
     pub digest: u32,
+    is_script: bool,
     has_succeeded: bool,
 }
 
@@ -34,9 +37,10 @@ pub(crate) struct Edit {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Liveness {
     pub documents: Range<u32>,
-    /// Both ascend.
+    /// All three ascend.
     dead: Vec<u32>,
     retracted: Vec<EventId>,
+    detached: Vec<EventId>,
 }
 
 type Sink<'a> = &'a mut dyn FnMut(Document<'_>);
@@ -57,7 +61,8 @@ impl Ledger {
                 self.event(id, place, &event.body, sink);
             }
             Change::Finish { id, place, result } => self.result(id, place, &result, sink),
-            Change::Retract(id) => drop(self.retracted.insert(id)),
+            Change::Retract(id) => drop(self.retracted.insert(id, false)),
+            Change::Detach(id) => drop(self.retracted.insert(id, true)),
             Change::Restore(id) => drop(self.retracted.remove(&id)),
             Change::Truncate(0) => *self = Self::starting_at(self.documents.end),
             Change::Truncate(id) => {
@@ -81,18 +86,19 @@ impl Ledger {
     fn event(&mut self, id: EventId, place: Place, body: &Body, sink: Sink<'_>) {
         let call: Option<&ToolCall> = if let Body::Tool(call) = body { Some(call) } else { None };
         let own = Field::of(body).and_then(|field| self.add(id, place, field, field.text(body), call, sink));
-        self.events.resize(self.events.len().max(id as usize + 1), [None; 2]);
-        self.events[id as usize] = [own, None];
+        self.events.resize(self.events.len().max(id as usize + 1), [None; 3]);
+        self.events[id as usize] = [own, None, None];
         self.edits.remove(&id);
         self.echoes.remove(&id);
         let Some(call) = call else { return };
         if call.is_batons_own() && !call.name.ends_with("read_messages") {
             self.echoes.insert(id);
         }
-        let paths: Vec<String> = call.action.changed_paths().into_iter().map(str::to_owned).collect();
+        let paths = call.action.edited_files();
         if !paths.is_empty() {
-            self.edits
-                .insert(id, Edit { paths, digest: document::digest(Some(call), ""), has_succeeded: false });
+            let (digest, is_script) =
+                (document::digest(Some(call), ""), matches!(call.action, Action::Shell { .. }));
+            self.edits.insert(id, Edit { paths, digest, is_script, has_succeeded: false });
         }
         if let Some(result) = &call.result {
             self.result(id, place, result, sink);
@@ -105,11 +111,11 @@ impl Ledger {
         }
         let text = document::without_escapes(&result.content.text);
         let number = self.add(id, place, Field::Output, text, None, sink);
-        if let Some([_, output]) = self.events.get_mut(id as usize) {
-            *output = number;
+        if let Some([_, output, running]) = self.events.get_mut(id as usize) {
+            *if result.outcome == Outcome::Running { running } else { output } = number;
         }
         if let Some(edit) = self.edits.get_mut(&id) {
-            edit.has_succeeded = result.outcome == Outcome::Ok;
+            edit.has_succeeded |= result.confirms_edit(edit.is_script);
         }
     }
 
@@ -131,7 +137,7 @@ impl Ledger {
 
     pub fn liveness(&self) -> Liveness {
         let mut is_live = vec![false; self.documents.len()];
-        let events = (0..).zip(&self.events).filter(|(id, _)| !self.retracted.contains(id));
+        let events = (0..).zip(&self.events).filter(|(id, _)| self.retracted.get(id) != Some(&false));
         for number in events.flat_map(|(_, numbers)| numbers).flatten() {
             is_live[(number - self.documents.start) as usize] = true;
         }
@@ -139,13 +145,19 @@ impl Ledger {
         Liveness {
             documents: self.documents.clone(),
             dead: dead.map(|(number, _)| number).collect(),
-            retracted: self.retracted.iter().copied().collect(),
+            retracted: self.retracted.keys().copied().collect(),
+            detached: self
+                .retracted
+                .iter()
+                .filter(|(_, is_detached)| **is_detached)
+                .map(|(id, _)| *id)
+                .collect(),
         }
     }
 
     /// Those on the live branch that succeeded.
     pub fn edits(&self) -> impl Iterator<Item = (&EventId, &Edit)> {
-        self.edits.iter().filter(|(id, edit)| edit.has_succeeded && !self.retracted.contains(id))
+        self.edits.iter().filter(|(id, edit)| edit.has_succeeded && !self.retracted.contains_key(id))
     }
 }
 
@@ -154,8 +166,11 @@ impl Liveness {
         self.documents.contains(&document) && self.dead.binary_search(&document).is_err()
     }
 
-    /// The number by which `baton show` knows an event.
-    pub fn position(&self, event: EventId) -> usize {
-        event as usize + 1 - self.retracted.partition_point(|id| *id < event)
+    /// A match in an event, with the number by which `baton show` knows that event.
+    pub fn place(&self, event: EventId, field: Field, snippet: Snippet) -> Match {
+        let detached = self.detached.binary_search(&event).ok();
+        let index =
+            detached.unwrap_or_else(|| event as usize - self.retracted.partition_point(|id| *id < event));
+        Match { position: index + 1, field, snippet, off_branch: detached.is_some() }
     }
 }

@@ -14,6 +14,8 @@ mod snippet;
 mod verify;
 pub(crate) mod words;
 
+use std::collections::HashMap;
+
 use baton_agents::{Source, Summary};
 use baton_session::Session;
 use serde::{Deserialize, Serialize};
@@ -69,6 +71,24 @@ pub struct Match {
     pub position: usize,
     pub field: Field,
     pub snippet: Snippet,
+    /// The position is among the events that `baton show --off-branch` prints.
+    #[serde(default)]
+    pub off_branch: bool,
+}
+
+impl Results {
+    /// Within the places that a task's hits have earned, its original comes first and then its copies.
+    pub(crate) fn put_originals_first(&mut self) {
+        let mut places: HashMap<String, Vec<usize>> = HashMap::new();
+        for (place, hit) in self.hits.iter().enumerate().filter(|(_, hit)| hit.repeats.is_none()) {
+            places.entry(hit.session.task.clone()).or_default().push(place);
+        }
+        for (task, places) in places.into_iter().filter(|(_, places)| places.len() > 1) {
+            let mut hits: Vec<Hit> = places.iter().map(|place| self.hits[*place].clone()).collect();
+            hits.sort_by_key(|hit| (hit.session.reference() != task, hit.session.started_at));
+            places.into_iter().zip(hits).for_each(|(place, hit)| self.hits[place] = hit);
+        }
+    }
 }
 
 impl Request {

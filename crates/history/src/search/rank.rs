@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use baton_agents::Source;
-use baton_session::Session;
 use baton_session::text::hash;
+use baton_session::{EventId, Session};
 use jiff::Timestamp;
 
 use super::document::{Field, Location};
@@ -28,6 +28,8 @@ pub(crate) struct Prospect<'a> {
     pub source: &'a Source,
     pub session: Session,
     pub liveness: Liveness,
+    /// A copy's events before this one are credited to the session that it was made from.
+    pub first_own_event: EventId,
     pub candidates: Vec<Candidate>,
 }
 
@@ -52,6 +54,8 @@ struct Examined {
     matches: Vec<(f32, u32, Match)>,
     /// The hit that has all of these matches too.
     repeats: Option<usize>,
+    /// All its matches are in text that another session has too.
+    is_secondary: bool,
 }
 
 pub(crate) struct Ranking<'a, E> {
@@ -106,7 +110,7 @@ impl<'a, E> Ranking<'a, E> {
                 entry.examined = self.examine(&mut entry.prospect)?;
                 let Some(examined) = &entry.examined else { continue };
                 let best = examined.matches[0].0.max(entry.title_score);
-                (if examined.repeats.is_some() { 0.0 } else { best * entry.weight }, index)
+                (if examined.is_secondary { 0.0 } else { best * entry.weight }, index)
             } else {
                 break;
             };
@@ -141,7 +145,10 @@ impl<'a, E> Ranking<'a, E> {
     fn emit(&mut self, prospect: &Prospect<'_>, examined: Examined) -> Result<(), E> {
         let hits = &mut self.results.hits;
         for candidate in &prospect.candidates {
-            self.seen.entry((self.locate)(candidate.document)?.digest).or_insert(hits.len());
+            let location = (self.locate)(candidate.document)?;
+            if location.event >= prospect.first_own_event {
+                self.seen.entry(location.digest).or_insert(hits.len());
+            }
         }
         hits.push(Hit {
             source: prospect.source.clone(),
@@ -165,7 +172,9 @@ impl<'a, E> Ranking<'a, E> {
         let (mut own, mut repeated) = (Vec::new(), Vec::new());
         for candidate in candidates.iter() {
             let location = (self.locate)(candidate.document)?;
-            let group = if self.seen.contains_key(&location.digest) { &mut repeated } else { &mut own };
+            let is_repeat =
+                location.event < prospect.first_own_event || self.seen.contains_key(&location.digest);
+            let group = if is_repeat { &mut repeated } else { &mut own };
             group.push((candidate.evidence, location));
         }
         let mut reader = Reader::new(self.query, prospect);
@@ -183,17 +192,23 @@ impl<'a, E> Ranking<'a, E> {
         let Reader { mut matches, mut covered, .. } = reader;
         let repeats =
             matches.first().filter(|_| !has_own).and_then(|(_, digest, _)| self.seen.get(digest).copied());
+        let is_secondary = !has_own && !matches.is_empty();
         if has_own {
             matches.retain(|(_, digest, _)| !self.seen.contains_key(digest));
         }
         if let Some((title, found)) = self.request.find_in_title(&prospect.session).filter(|_| covered != all)
         {
             covered |= found.needles;
-            let shown = Match { position: 1, field: Field::Title, snippet: Snippet::around(title, &found) };
+            let shown = Match {
+                position: 1,
+                field: Field::Title,
+                snippet: Snippet::around(title, &found),
+                off_branch: false,
+            };
             matches.push((Evidence::of(Field::Title, title, &found).score(all), 0, shown));
         }
         matches.sort_by_key(|(score, ..)| Reverse(score.to_bits()));
         matches.truncate(MATCHES_SHOWN);
-        Ok((covered == all).then_some(Examined { matches, repeats }))
+        Ok((covered == all).then_some(Examined { matches, repeats, is_secondary }))
     }
 }

@@ -28,17 +28,21 @@ pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Re
             && filter.since.is_none_or(|since| source.modified >= since)
     };
     let mut warnings = Vec::new();
-    let mut scanned =
-        scan_all(catalog.sources.iter().filter(may_match).cloned().collect(), request, &mut warnings);
+    let mut scanned = scan_all(
+        catalog,
+        catalog.sources.iter().filter(may_match).cloned().collect(),
+        request,
+        &mut warnings,
+    );
     let embedded = scanned
         .iter()
         .flat_map(|each| each.summary.subagents.iter().filter_map(|id| each.source.embedded(id)));
-    scanned.append(&mut scan_all(embedded.collect(), request, &mut warnings));
+    scanned.append(&mut scan_all(catalog, embedded.collect(), request, &mut warnings));
     scanned
         .retain(|each| request.admits(&each.summary) && (request.file.is_none() || !each.changes.is_empty()));
 
     let mut results = if let Some(query) = &request.query {
-        let mut admit = |index: usize| Ok(Some(prospect(index as u32, &scanned[index])));
+        let mut admit = |index: usize| Ok(Some(prospect(catalog, index as u32, &scanned[index])));
         let mut locate = |(source, document): (u32, u32)| {
             Ok::<_, Infallible>(scanned[source as usize].matches[document as usize].1)
         };
@@ -53,28 +57,34 @@ pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Re
     results
 }
 
-fn prospect(index: u32, scanned: &Scanned) -> Prospect<'_> {
+fn prospect<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) -> Prospect<'a> {
     let candidates = (0..).zip(&scanned.matches);
     Prospect {
         source: &scanned.source,
         session: scanned.summary.session.clone(),
         liveness: scanned.liveness.clone(),
+        first_own_event: catalog.first_unrepeated_event(&scanned.summary),
         candidates: candidates
             .map(|(at, (evidence, _))| Candidate { evidence: *evidence, document: (index, at) })
             .collect(),
     }
 }
 
-fn scan_all(sources: Vec<Source>, request: &Request, warnings: &mut Vec<String>) -> Vec<Scanned> {
+fn scan_all(
+    catalog: &Catalog,
+    sources: Vec<Source>,
+    request: &Request,
+    warnings: &mut Vec<String>,
+) -> Vec<Scanned> {
     let outcomes: Vec<_> =
-        sources.into_par_iter().with_max_len(1).map(|source| scan(source, request)).collect();
+        sources.into_par_iter().with_max_len(1).map(|source| scan(catalog, source, request)).collect();
     outcomes
         .into_iter()
         .filter_map(|each| each.map_err(|error| warnings.push(error.describe())).ok())
         .collect()
 }
 
-fn scan(source: Source, request: &Request) -> Result<Scanned, baton_agents::Error> {
+fn scan(catalog: &Catalog, source: Source, request: &Request) -> Result<Scanned, baton_agents::Error> {
     let (mut ledger, mut matches) = (Ledger::default(), Vec::new());
     let reading = source.read(None, &mut |change| {
         ledger.apply(change, &mut |document| {
@@ -94,6 +104,6 @@ fn scan(source: Source, request: &Request) -> Result<Scanned, baton_agents::Erro
     let (summary, liveness) = (reading.summary, ledger.liveness());
     let live = matches.into_iter().filter(|(number, ..)| liveness.holds(*number));
     let matches = live.map(|(_, evidence, location)| (evidence, location)).collect();
-    let changes = request.file.as_ref().map(|file| file.changes(&summary.session, &ledger, &liveness));
+    let changes = request.file.as_ref().map(|file| file.changes(catalog, &summary, &ledger, &liveness));
     Ok(Scanned { source, summary, liveness, matches, changes: changes.unwrap_or_default() })
 }

@@ -49,8 +49,8 @@ impl<'a> Reader<'a> {
             if is_of_use(found.needles, self.covered) {
                 self.covered |= found.needles;
                 complete += usize::from(found.needles == all);
-                let position = self.prospect.liveness.position(location.event);
-                let shown = Match { position, field, snippet: Snippet::around(&text, &found) };
+                let shown =
+                    self.prospect.liveness.place(location.event, field, Snippet::around(&text, &found));
                 self.matches.push((Evidence::of(field, &text, &found).score(all), location.digest, shown));
             }
         }

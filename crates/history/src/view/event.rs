@@ -21,6 +21,8 @@ pub struct Shown {
     /// What `baton show --events` takes.
     pub position: usize,
     pub at: Option<Timestamp>,
+    /// The agent that it was made in, if that is not the session's own.
+    pub agent: Option<String>,
     pub kind: Kind,
     pub notice: Option<NoticeKind>,
     /// Of a call, the tool's name and what it was called on.
@@ -37,6 +39,8 @@ pub struct Shown {
 pub struct Whole {
     pub position: usize,
     pub event: Event,
+    /// As in [`Shown`].
+    pub agent: Option<String>,
     pub is_clipped: bool,
 }
 
@@ -46,6 +50,7 @@ impl Shown {
         let mut shown = Self {
             position,
             at,
+            agent: None,
             kind: body.kind(),
             notice: if let Body::Notice { notice, .. } = body { Some(notice) } else { None },
             text: body.text().to_owned(),
@@ -83,7 +88,7 @@ impl Shown {
 
 impl Whole {
     /// Also returns its size. `event` is already redacted.
-    pub(super) fn of(position: usize, mut event: Event) -> (Self, usize) {
+    pub(super) fn of(position: usize, mut event: Event, agent: Option<String>) -> (Self, usize) {
         let size = |event: &Event| serde_json::to_vec(event).map_or(0, |json| json.len());
         let mut bytes = size(&event);
         let is_clipped = bytes > WHOLE_BYTES;
@@ -103,6 +108,6 @@ impl Whole {
             }
             bytes = size(&event);
         }
-        (Self { position, event, is_clipped }, EVENT_BYTES + bytes)
+        (Self { position, event, agent, is_clipped }, EVENT_BYTES + bytes)
     }
 }

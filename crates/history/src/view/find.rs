@@ -111,6 +111,7 @@ impl View {
             None => (Arc::new(self.search(criteria, query.as_ref())), 0),
         };
         let mut findings = Findings { warnings: search.warnings.clone(), ..Findings::default() };
+        let mut sources = Vec::new();
         for (index, hit) in search.hits.iter().enumerate().skip(first) {
             if !self.may_see(&hit.session)? {
                 continue;
@@ -137,7 +138,10 @@ impl View {
             let mut profile = visible.profile;
             profile.session.preview = preview;
             findings.rows.push(Row { profile, matches });
+            sources.push(visible.source);
         }
+        let tasks = self.catalog.tasks_of_sources(&sources);
+        findings.rows.iter_mut().for_each(|row| tasks.describe(&mut row.profile.session));
         Ok(findings)
     }
 

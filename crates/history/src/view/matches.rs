@@ -18,6 +18,7 @@ pub(super) fn redacted_matches(
 ) -> Result<Vec<Match>, baton_agents::Error> {
     let Screened { outline, loader, withheld, .. } = visible.open()?;
     let entries = &outline.entries;
+    let proposed: Vec<&Match> = proposed.iter().filter(|each| !each.off_branch).collect();
     let mut bodies = Redacted::new(entries, loader, FOR_A_HIT);
     // One of the places may name a secret that another has bare.
     proposed.iter().try_for_each(|each| bodies.learn_before(each.position))?;
@@ -53,7 +54,12 @@ pub(super) fn redacted_matches(
         let found = query.find(&text);
         if fields.contains(&field) && (found.needles & !covered != 0 || (is_proposed && found.needles != 0)) {
             covered |= found.needles;
-            matches.push(Match { position, field, snippet: Snippet::around(&text, &found) });
+            matches.push(Match {
+                position,
+                field,
+                snippet: Snippet::around(&text, &found),
+                off_branch: false,
+            });
         }
     }
     Ok(if covered == query.all() { matches } else { Vec::new() })

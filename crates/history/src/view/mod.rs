@@ -108,7 +108,7 @@ impl View {
         let own = Source::split_embedded(id).map_or(id, |(parent, _)| parent);
         let may_be = |source: &&Source| {
             [scope, agent].iter().flatten().all(|agent| agent.name() == source.format_name())
-                && source.id.as_deref().map_or_else(|| own.starts_with(&source.key), |known| known == own)
+                && source.may_have_id(own)
         };
         let sources: Vec<Source> = self.catalog.sources.iter().filter(may_be).cloned().collect();
         let mut found = Vec::new();

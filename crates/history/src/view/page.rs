@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use baton_agents::Loader;
 use baton_session::text::fingerprint;
-use baton_session::{Bodies, Entry, Event, Kind};
+use baton_session::{Bodies, Entry, Event, Kind, Lineage};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -41,11 +41,12 @@ pub struct Page<T = Shown> {
 impl Visible {
     /// Up to `limit` events. With a limit of 1, the event may fill the page.
     pub fn page(&self, start: &Start, limit: usize, now: Timestamp) -> Result<Page, Error> {
-        let mut page = self.fill(start, now, PAGE_BYTES, &|taken, _| taken < limit, &|position, event| {
-            let shown = Shown::of(position, event, limit == 1);
-            let bytes = shown.bytes();
-            (shown, bytes)
-        })?;
+        let mut page =
+            self.fill(start, now, PAGE_BYTES, &|taken, _| taken < limit, &|position, event, agent| {
+                let shown = Shown { agent, ..Shown::of(position, event, limit == 1) };
+                let bytes = shown.bytes();
+                (shown, bytes)
+            })?;
         if !self.is_full() {
             page.events.iter_mut().for_each(|event| event.output = None);
         }
@@ -70,7 +71,7 @@ impl Visible {
         now: Timestamp,
         most_bytes: usize,
         is_wanted: &dyn Fn(usize, usize) -> bool,
-        render: &dyn Fn(usize, Event) -> (T, usize),
+        render: &dyn Fn(usize, Event, Option<String>) -> (T, usize),
     ) -> Result<Page<T>, Error> {
         let Screened { summary, outline, mut loader, times, withheld } = self.open()?;
         let policy = self.policy.as_ref().map(|policy| policy.mark);
@@ -106,6 +107,8 @@ impl Visible {
             secrets: 0,
             warnings: self.reported(summary.warnings),
         };
+        let own = &summary.session.agent;
+        let authors = Lineage::credit(summary.lineage.as_ref(), all, own);
         let mut bodies = Redacted::new(all, loader, FOR_A_PAGE);
         let (mut next, mut used) = (first, 0);
         while let Some(entry) = entries.get(next).filter(|_| is_wanted(page.events.len(), next + 1)) {
@@ -115,7 +118,8 @@ impl Visible {
                 Some(Withheld::OutsideLookback) => page.outside_lookback += 1,
                 Some(Withheld::Undated) => page.undated += 1,
                 None => {
-                    let (shown, bytes) = render(next + 1, self.shown(event));
+                    let agent = (authors[next] != own).then(|| authors[next].to_owned());
+                    let (shown, bytes) = render(next + 1, self.shown(event), agent);
                     used += bytes;
                     if used > most_bytes && !page.events.is_empty() {
                         break;

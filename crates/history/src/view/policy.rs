@@ -1,6 +1,6 @@
 //! What a linked host may see, of sessions and of their events.
 
-use baton_agents::{Loader, Source, Summary};
+use baton_agents::{Loader, Source, Summary, Transcript};
 use baton_session::text::fingerprint;
 use baton_session::{
     Action, Body, Brief, Change, Content, Entry, Gist, NoticeKind, Outline, OutlineBuilder, Session,
@@ -50,7 +50,7 @@ impl Policy {
         self.grants.history.contains(&session.agent)
             && self.grants.covers(session.cwd.as_deref())
             && self.is_in_window(session.updated_at)
-            && (self.grants.full_history || session.parent.is_none())
+            && (self.grants.full_history || !session.is_subagent)
     }
 
     /// Agents make a title of the first prompt, and some use its very words.
@@ -87,7 +87,8 @@ impl Screened {
                 recorded[id as usize] = event.at;
             }
         })?;
-        let outline = builder.finish();
+        let Transcript { summary, outline, bodies: loader } =
+            source.transcript(reading.summary, builder.finish())?;
         let time_of = |entry: &Entry| recorded.get(entry.id as usize).copied().flatten();
         let times: Vec<Option<Timestamp>> = outline.entries.iter().map(time_of).collect();
         let mut has_hidden_past = false;
@@ -99,7 +100,7 @@ impl Screened {
             by_policy.or(is_private.then_some(Withheld::ByKind))
         };
         let withheld = outline.entries.iter().zip(&times).map(verdict).collect();
-        Ok(Self { summary: reading.summary, outline, loader: source.loader()?, times, withheld })
+        Ok(Self { summary, outline, loader, times, withheld })
     }
 }
 

@@ -75,8 +75,8 @@ impl Visible {
         if !self.is_full() {
             return Ok(None);
         }
-        let Screened { outline: Outline { entries }, loader, withheld, .. } = self.open()?;
-        let is_shown = |index: &usize| entries[*index].gist == Gist::Prompt && withheld[*index].is_none();
+        let Screened { outline: Outline { entries, .. }, loader, withheld, .. } = self.open()?;
+        let is_shown = |index: &usize| entries[*index].is_request() && withheld[*index].is_none();
         let Some(index) = (0..entries.len()).find(is_shown) else { return Ok(None) };
         let prompt = Redacted::new(&entries, loader, FOR_A_PAGE).load(&entries[index])?;
         Ok(Some(one_line(prompt.body.text(), PREVIEW_CHARS)))

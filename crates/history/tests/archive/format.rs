@@ -30,7 +30,8 @@ fn format_1_is_read() {
             ("pi:019c0000-0000", "Logging"),
         ]
     );
-    assert!(all.values().all(|(session, _, warnings)| warnings.is_empty() && session.cwd.as_deref() == Some("/work/kiln")));
+    assert!(all.values().all(|(session, _, warnings)| warnings.iter().all(|it| it.contains("live branch"))
+        && session.cwd.as_deref() == Some("/work/kiln")));
     assert!(format!("{:?}", events(&home.source(CLAUDE))).contains("cone 2"));
     assert_eq!(texts(&home.source("notes")), ["First", "Third", "Fourth"]);
     assert_eq!(texts(&home.source(&format!("{NOTES_COPY}/earlier-1.json"))), ["First", "Second"]);

@@ -32,7 +32,10 @@ fn appends_rewinds_and_titles_are_followed() {
 
     log.parent = Some(4);
     log.prompt("back again");
-    assert_eq!(lines(&home.search(&request("turn"))), ["a 3 prompt: wrong turn"]);
+    // Going back and forth is what two windows do, so the other branch can still be found.
+    let found = home.search(&request("turn"));
+    assert_eq!(lines(&found), ["a 1 prompt: right turn", "a 3 prompt: wrong turn"]);
+    assert_eq!(found.hits[0].matches.iter().map(|it| it.off_branch).collect::<Vec<_>>(), [true, false]);
 }
 
 #[test]

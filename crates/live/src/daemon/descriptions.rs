@@ -47,7 +47,7 @@ impl Descriptions {
             Who { agent: session.agent.clone(), id: session.id.clone() },
             Some((stamp, session.clone())),
         );
-        Some(session).filter(|session| session.parent.is_none())
+        Some(session).filter(|session| !session.is_subagent)
     }
 
     fn remember(&self, who: Who, description: Description) {

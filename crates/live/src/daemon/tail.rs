@@ -64,10 +64,12 @@ impl Tail {
                 self.secrets.learn(None, result.content.text, self.next < self.share_from);
                 self.finish(id, result.outcome);
             }
-            Change::Retract(id) | Change::Restore(id) if id < self.next && self.share_from <= self.next => {
+            Change::Retract(id) | Change::Detach(id) | Change::Restore(id)
+                if id < self.next && self.share_from <= self.next =>
+            {
                 self.news.gap = Some("The session was rewound, so some earlier events no longer stand.");
             }
-            Change::Retract(_) | Change::Restore(_) => {}
+            Change::Retract(_) | Change::Detach(_) | Change::Restore(_) => {}
             Change::Truncate(id) => {
                 // It is read again from there, and what was read before is not shared again.
                 if self.next >= self.share_from {

@@ -3,21 +3,22 @@
 mod plan;
 mod ran;
 mod render;
+mod request;
 mod runs;
 mod status;
 mod subagents;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 pub use plan::Plan;
 pub use ran::Ran;
+pub use request::is_command;
 use serde::{Deserialize, Serialize};
 pub use subagents::SubagentChange;
 
 use crate::ledger::{Ledger, is_default};
 use crate::outline::changed_by;
-use crate::text::absolute_path;
-use crate::{Bodies, Entry, Gist, NoticeKind, Outline, PlanItem};
+use crate::{Bodies, Entry, Gist, NoticeKind, Outline, PlanItem, path};
 use runs::{Report, Runs};
 
 /// Each `more_` field counts the items of a list that an earlier hand-off had no room to name.
@@ -62,9 +63,13 @@ pub struct Check {
     pub command: String,
     pub status: CheckStatus,
     pub event: usize,
+    /// By edits and by plain shell writes. A directory stands for files that a command does not name.
     pub files_changed_after: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub more_files_changed_after: usize,
+    /// The position of the last change to each of those that this session made itself.
+    #[serde(skip)]
+    pub changed_at: BTreeMap<String, usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,20 +103,17 @@ impl Brief {
         bodies: &mut B,
     ) -> Result<Self, B::Error> {
         let entries = &outline.entries[..];
-        let is_typed = |entry: &&Entry| matches!(entry.gist, Gist::Prompt | Gist::Notice(NoticeKind::Quoted));
-        let has_prompts = entries.iter().any(|entry| is_typed(&entry));
-        let is_request = |entry: &&Entry| {
-            if has_prompts { is_typed(entry) } else { entry.gist == Gist::Notice(NoticeKind::Task) }
-        };
-        let objective = text_of(entries.iter().find(is_request), bodies)?;
-
+        let (objective, latest_request) = request::first_and_last(entries, bodies)?;
         let note = Ledger::find(entries, bodies)?;
         let (note, nothing) = (note.as_ref(), Ledger::default());
         let ledger = note.map_or(&nothing, |(_, ledger)| ledger);
         let (open_items, more_open_items) = plan::open_items(entries, note, bodies)?;
         let runs = Runs::of(entries, note, bodies)?;
         let (failing_commands, earlier_failing_commands) = runs.failing(bodies)?;
-        let has_turns = has_prompts || entries.iter().any(|entry| entry.gist == Gist::Reply);
+        let is_turn = |entry: &Entry| {
+            matches!(entry.gist, Gist::Prompt | Gist::Reply | Gist::Notice(NoticeKind::Quoted))
+        };
+        let has_turns = entries.iter().any(is_turn);
         let is_summary = |entry: &&Entry| !has_turns && entry.gist == Gist::Notice(NoticeKind::Summary);
         let summary = text_of(entries.iter().rfind(is_summary), bodies)?;
         let (ended, error) = match ending(entries, note, bodies)? {
@@ -125,10 +127,15 @@ impl Brief {
             more_open_items,
             failing_commands,
             earlier_failing_commands,
-            last_check: last_check(runs.last_check(bodies)?, entries, note, subagents, cwd),
-            latest_request: text_of(entries.iter().rfind(is_request), bodies)?,
+            last_check: last_check(runs.last_check(bodies)?, &runs.untested(cwd), note, subagents, cwd),
+            latest_request,
             last_reply: text_of(entries.iter().rfind(|entry| entry.gist == Gist::Reply), bodies)?,
-            files_changed: files(&ledger.files, entries, subagents, cwd),
+            files_changed: files(
+                &ledger.files,
+                changed_by(entries, cwd),
+                subagents.iter().filter(|change| !change.by_command),
+                cwd,
+            ),
             more_files_changed: ledger.more_files,
             ended,
             error,
@@ -152,26 +159,22 @@ fn text_of<B: Bodies>(entry: Option<&Entry>, bodies: &mut B) -> Result<Option<St
     entry.map(|entry| Ok(bodies.load(entry)?.body.text().to_owned())).transpose()
 }
 
-/// The files changed before a hand-off, by `entries` and by subagents, each once.
+/// The files changed before a hand-off, by the session itself and by its subagents, each once.
 fn files<'a>(
     inherited: &[String],
-    entries: &[Entry],
+    own: Vec<String>,
     subagents: impl IntoIterator<Item = &'a SubagentChange>,
     cwd: Option<&str>,
 ) -> Vec<String> {
-    let inherited = inherited.iter().map(|path| absolute_path(cwd, path));
-    let delegated = subagents.into_iter().map(|change| absolute_path(cwd, &change.path));
+    let inherited = inherited.iter().map(|path| path::absolute(cwd, path));
+    let delegated = subagents.into_iter().map(|change| path::absolute(cwd, &change.path));
     let mut seen = HashSet::new();
-    inherited
-        .chain(changed_by(entries, cwd))
-        .chain(delegated)
-        .filter(|path| seen.insert(path.clone()))
-        .collect()
+    inherited.chain(own).chain(delegated).filter(|path| seen.insert(path.clone())).collect()
 }
 
 fn last_check(
     own: Option<(usize, Report)>,
-    entries: &[Entry],
+    changes: &[(usize, String)],
     note: Option<&(usize, Ledger)>,
     subagents: &[SubagentChange],
     cwd: Option<&str>,
@@ -190,16 +193,15 @@ fn last_check(
     // A copy's own subagents all started after the hand-off.
     let is_later = |change: &&SubagentChange| note.is_some() || (time.is_some() && change.at > time);
     let before_note = inherited.map_or(&[][..], |check| &check.files_after);
+    // The check's own script may go on to change files.
+    let later = changes.iter().filter(|(at, _)| *at >= index);
+    let own_paths = later.clone().map(|(_, path)| path.clone()).collect();
     Some(Check {
         command,
         status,
         event: index + 1,
-        files_changed_after: files(
-            before_note,
-            &entries[index + 1..],
-            subagents.iter().filter(is_later),
-            cwd,
-        ),
+        files_changed_after: files(before_note, own_paths, subagents.iter().filter(is_later), cwd),
+        changed_at: later.map(|(at, path)| (path.clone(), at + 1)).collect(),
         more_files_changed_after: inherited.map_or(0, |check| check.more_files_after),
     })
 }

@@ -3,7 +3,7 @@
 use super::{CheckStatus, status};
 use crate::command::{Command, Key, Purpose};
 use crate::outline::outcome_of;
-use crate::{Action, ToolCall};
+use crate::{Action, ToolCall, ToolResult};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ran {
@@ -15,8 +15,12 @@ impl Ran {
     /// `None` for any other call, and for a command that only looks.
     pub fn of(call: &ToolCall) -> Option<Self> {
         let Action::Shell { command, workdir } = &call.action else { return None };
-        let command = Command::of(command, workdir.as_deref());
-        let result = call.result.as_ref();
+        Self::of_command(command, workdir.as_deref(), call.result.as_ref())
+    }
+
+    /// `None` for a command that only looks.
+    pub fn of_command(command: &str, workdir: Option<&str>, result: Option<&ToolResult>) -> Option<Self> {
+        let command = Command::of(command, workdir);
         let (exit_code, output) =
             result.map_or((None, ""), |result| (result.exit_code, &result.content.text));
         (command.purpose != Purpose::Look).then(|| Self {

@@ -17,6 +17,8 @@ pub(super) struct Runs<'a> {
     entries: &'a [Entry],
     /// In order, without those that only look.
     runs: Vec<Run<'a>>,
+    /// The commands that the user ran beside the conversation, and that change files.
+    users_edits: Vec<(usize, Command)>,
     note: Option<&'a (usize, Ledger)>,
 }
 
@@ -43,7 +45,7 @@ impl<'a> Runs<'a> {
         note: Option<&'a (usize, Ledger)>,
         bodies: &mut B,
     ) -> Result<Self, B::Error> {
-        let mut runs = Vec::new();
+        let (mut runs, mut users_edits) = (Vec::new(), Vec::new());
         for (index, entry) in entries.iter().enumerate() {
             match (&entry.gist, note) {
                 (Gist::Shell(command), _) if command.purpose != Purpose::Look => {
@@ -54,7 +56,13 @@ impl<'a> Runs<'a> {
                         is_inherited: false,
                     });
                 }
-                (Gist::Notice(NoticeKind::Shell), _) => runs.extend(users_check(entries, index, bodies)?),
+                (Gist::Notice(NoticeKind::Shell), _) => {
+                    let Some((command, report)) = users_command(entries, index, bodies)? else { continue };
+                    users_edits.extend(command.edits.is_some().then(|| (index, command.clone())));
+                    runs.extend(
+                        (command.purpose == Purpose::Check).then(|| Run::known(index, command, report)),
+                    );
+                }
                 (_, Some((at, ledger))) if *at == index => {
                     runs.extend(ledger.failing.iter().map(|failure| {
                         let (command, exit_code) = (failure.command.clone(), failure.exit_code);
@@ -68,7 +76,20 @@ impl<'a> Runs<'a> {
                 _ => {}
             }
         }
-        Ok(Self { entries, runs, note })
+        Ok(Self { entries, runs, users_edits, note })
+    }
+
+    /// Each change that no test or build in the same event has seen, with that event's index.
+    pub fn untested(&self, cwd: Option<&str>) -> Vec<(usize, String)> {
+        let by_agent = self.entries.iter().map(|entry| entry.untested(cwd)).enumerate();
+        let by_user = self
+            .users_edits
+            .iter()
+            .map(|(index, command)| (*index, command.untested(cwd, Some(Outcome::Ok))));
+        let each = |(index, paths): (usize, Vec<String>)| paths.into_iter().map(move |path| (index, path));
+        let mut changes: Vec<_> = by_agent.chain(by_user).flat_map(each).collect();
+        changes.sort_by_key(|(index, _)| *index);
+        changes
     }
 
     /// The newest commands whose latest run failed, oldest first, and how many more there are.
@@ -169,13 +190,13 @@ impl Run<'_> {
     }
 }
 
-/// A check that the user ran: a notice of `$ COMMAND`, with the output below it or in the next notice.
+/// A command that the user ran: a notice of `$ COMMAND`, with the output below it or in the next notice.
 /// The output may open with `Exit code: N`.
-fn users_check<B: Bodies>(
+fn users_command<B: Bodies>(
     entries: &[Entry],
     index: usize,
     bodies: &mut B,
-) -> Result<Option<Run<'static>>, B::Error> {
+) -> Result<Option<(Command, Report)>, B::Error> {
     let event = bodies.load(&entries[index])?;
     let Some(text) = event.body.text().strip_prefix("$ ") else { return Ok(None) };
     let next = entries.get(index + 1).filter(|next| next.gist == Gist::Notice(NoticeKind::Shell));
@@ -185,18 +206,11 @@ fn users_check<B: Bodies>(
         _ => text.split_once('\n').unwrap_or((text, "")),
     };
     let command = Command::of(typed, None);
-    if command.purpose != Purpose::Check {
-        return Ok(None);
-    }
     let exit_code = output.lines().next().and_then(|line| line.strip_prefix("Exit code: ")?.parse().ok());
     let status = match exit_code {
         Some(0) => status::of(&command, Some(Outcome::Ok), exit_code, output),
         Some(_) => status::of(&command, Some(Outcome::Failed), exit_code, output),
         None => status::in_output(output),
     };
-    Ok(Some(Run::known(
-        index,
-        command,
-        Report { command: typed.to_owned(), status, exit_code, at: event.at },
-    )))
+    Ok(Some((command, Report { command: typed.to_owned(), status, exit_code, at: event.at })))
 }

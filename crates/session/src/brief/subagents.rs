@@ -1,18 +1,21 @@
 //! What a session's subagents did to files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::text::absolute_path;
-use crate::{Bodies, Outline};
+use crate::ledger::is_default;
+use crate::{Bodies, Outline, path};
 
 /// A file that a subagent changed, and when it last did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SubagentChange {
     pub path: String,
     pub at: Option<Timestamp>,
+    /// It is known only from the words of a shell command.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub by_command: bool,
 }
 
 impl SubagentChange {
@@ -24,13 +27,20 @@ impl SubagentChange {
     ) -> Result<Vec<Self>, B::Error> {
         let mut last_change = HashMap::new();
         for (index, entry) in outline.entries.iter().enumerate() {
-            last_change.extend(entry.changed_paths().map(|path| (absolute_path(cwd, path), index)));
+            last_change.extend(entry.untested(cwd).into_iter().map(|path| (path, index)));
+            last_change.extend(entry.changed_paths().map(|path| (path::absolute(cwd, path), index)));
         }
         let mut changes: Vec<(usize, String)> =
             last_change.into_iter().map(|(path, index)| (index, path)).collect();
         changes.sort_unstable();
-        let timed =
-            |(index, path): (usize, String)| Ok(Self { path, at: bodies.load(&outline.entries[index])?.at });
+        let edited: HashSet<String> = outline.files_changed(cwd).into_iter().collect();
+        let timed = |(index, path): (usize, String)| {
+            Ok(Self {
+                by_command: !edited.contains(&path),
+                path,
+                at: bodies.load(&outline.entries[index])?.at,
+            })
+        };
         changes.into_iter().map(timed).collect()
     }
 }

@@ -1,11 +1,14 @@
 //! What a shell command is for, judged from its words alone.
 
+mod editors;
+mod edits;
 mod names;
 mod needs;
 mod program;
 mod script;
 mod split;
 
+pub(crate) use edits::{Edits, applied_patch};
 pub use needs::programs;
 use program::Program;
 pub(crate) use program::Purpose;
@@ -14,6 +17,7 @@ pub use script::MAX_SHELLS;
 use script::Stage;
 pub use split::{SimpleCommand, split_script};
 
+use crate::Outcome;
 use crate::text::{fingerprint, hash};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +29,8 @@ pub struct Command {
     pub(crate) hides_status: bool,
     /// It can exit 1 although nothing failed, as `cargo build | grep error` does.
     pub(crate) ends_in_search: bool,
+    /// `None` if it changes no file.
+    pub(crate) edits: Option<Box<Edits>>,
 }
 
 /// The same for two runs that differ only in how they are set up and how their output is trimmed.
@@ -57,7 +63,18 @@ impl Command {
         }
         let ends_in_search = matches!(&stages[..], [.., before, last]
             if last.program == Program::Search && !["&&", "||"].contains(&before.operator));
-        Self { purpose, keys: keys.into(), hides_status: hides_status(&stages, command), ends_in_search }
+        let edits = Some(Edits::of(command, workdir)).filter(|edits| !edits.is_empty()).map(Box::new);
+        let hides_status = hides_status(&stages, command);
+        Self { purpose, keys: keys.into(), hides_status, ends_in_search, edits }
+    }
+
+    /// See [`Edits::untested`].
+    pub(crate) fn untested(&self, project: Option<&str>, outcome: Option<Outcome>) -> Vec<String> {
+        self.edits.as_ref().map(|edits| edits.untested(project, outcome)).unwrap_or_default()
+    }
+
+    pub(crate) fn patched(&self) -> &[String] {
+        self.edits.as_ref().map_or(&[], |edits| &edits.patched)
     }
 }
 

@@ -88,7 +88,7 @@ fn takes_script(option: &str) -> bool {
     option.starts_with('-') && !option.starts_with("--") && option.contains('c')
 }
 
-fn is_prefix(word: &str) -> bool {
+pub(super) fn is_prefix(word: &str) -> bool {
     word.is_empty()
         || KEYWORDS.contains(&word)
         || WRAPPERS.contains(&word)

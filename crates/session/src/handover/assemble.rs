@@ -4,8 +4,8 @@ use serde_json::{Map, Value};
 
 use super::budget::Allowance;
 use super::clip::clip_arguments;
-use super::relocate::relocate;
-use super::{Carried, Exchange, Omitted, Turn, images};
+use super::relocate::Relocation;
+use super::{Carried, Exchange, Omitted, Options, Turn, images};
 use crate::text::clip_middle;
 use crate::{
     Bodies, Body, Content, Entry, Gist, Kind, NoticeKind, Outcome, Outline, Redactor, ToolCall, ToolResult,
@@ -18,11 +18,11 @@ const HELD_BYTES: usize = 8 << 20;
 /// What happens to every string before it is measured or clipped.
 pub(super) struct Editor<'a> {
     redactor: Option<Redactor>,
-    moved: Option<(&'a str, &'a str)>,
+    moved: Option<Relocation<'a>>,
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(redact: bool, moved: Option<(&'a str, &'a str)>) -> Self {
+    pub fn new(redact: bool, moved: Option<Relocation<'a>>) -> Self {
         Self { redactor: redact.then(Redactor::default), moved }
     }
 
@@ -30,8 +30,8 @@ impl<'a> Editor<'a> {
         if let Some(redactor) = &mut self.redactor {
             redactor.field(field, text);
         }
-        if let Some((from, to)) = self.moved {
-            relocate(text, from, to);
+        if let Some(moved) = &self.moved {
+            moved.text(text);
         }
         frame::disarm(text);
     }
@@ -45,26 +45,31 @@ impl<'a> Editor<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Assembly {
+pub(super) struct Assembly<'a> {
     pub turns: Vec<Turn>,
+    /// For each prompt, reply and note among them, the index of its entry.
+    pub spoken: Vec<usize>,
     pub carried: Carried,
     pub omitted: Omitted,
-    images: images::Gate,
+    images: images::Gate<'a>,
 }
 
-impl Assembly {
+impl<'a> Assembly<'a> {
     pub fn build<B: Bodies>(
         outline: &Outline,
         allowances: &[Allowance],
         bodies: &mut B,
         editor: &mut Editor<'_>,
-        show_command: &str,
+        options: &Options<'a>,
     ) -> Result<Self, B::Error> {
         let mut load = |index: usize, editor: &mut Editor<'_>| {
             let mut body = bodies.load(&outline.entries[index])?.body;
             let mut left_out = None;
             if let (Body::Tool(call), None) = (&mut body, allowances[index].result) {
-                left_out = replace_result(call, frame::result_left_out(show_command, index + 1));
+                left_out = replace_result(call, frame::result_left_out(options.show_command, index + 1));
+            }
+            if let (Body::Tool(call), Some(moved)) = (&mut body, &editor.moved) {
+                moved.prepare(&mut call.action);
             }
             let mut bytes = 0;
             body.edit_text(&mut |field, text| {
@@ -76,7 +81,7 @@ impl Assembly {
 
         // A secret may stand bare before the event that gives it away, so nothing is clipped until
         // the redactor has seen every event.
-        let mut assembly = Self::default();
+        let mut assembly = Self { images: images::Gate::refusing(options.refused_images), ..Self::default() };
         let (mut kept, mut held_bytes) = (Vec::new(), 0);
         for (index, (entry, allowance)) in outline.entries.iter().zip(allowances).enumerate() {
             if !allowance.keep {
@@ -98,20 +103,25 @@ impl Assembly {
             let mut body = held.map_or_else(|| load(index, editor).map(|(body, ..)| body), Ok)?;
             body.edit_text(&mut |_, text| editor.remove_repeats(text));
             let images = takes_images(&body, allowances[index]);
+            let is_blank_reply = body.kind() == Kind::Reply && body.text().trim().is_empty();
+            if body.kind() != Kind::Tool && !is_blank_reply {
+                assembly.spoken.push(index);
+            }
             assembly.add(body, Allowance { images, ..allowances[index] });
         }
         assembly.omitted.secrets = editor.redactor.as_ref().map_or(0, Redactor::secrets);
         Ok(assembly)
     }
 
-    /// Puts baton's own turns around the conversation, and makes sure that the model does not speak first.
-    pub fn close(&mut self, before: Option<Turn>, after: impl IntoIterator<Item = Turn>) {
+    /// Puts baton's own turn before the conversation, and makes sure that the model does not speak first.
+    pub fn open(&mut self, before: Option<Turn>) {
+        let known = self.turns.len();
         self.turns.splice(..0, before);
         if matches!(self.turns.first(), Some(Turn::Step { .. })) {
             let opening = frame::wrap(NoticeKind::Info, frame::OPENING);
             self.turns.insert(0, Turn::Note(NoticeKind::Info, opening.into()));
         }
-        self.turns.extend(after);
+        self.spoken.splice(..0, std::iter::repeat_n(0, self.turns.len() - known));
     }
 
     fn count_omitted(&mut self, entry: &Entry) {

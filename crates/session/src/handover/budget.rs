@@ -1,4 +1,5 @@
-//! Decides from sizes alone how much of each event travels. All amounts are in bytes.
+//! Decides from sizes alone how much of each event travels. Limits are in bytes, and
+//! costs and room in hundredths of a token.
 //!
 //! Everything is carried while it fits. Past that, the least useful goes first:
 //!
@@ -13,7 +14,7 @@
 use std::ops::Range;
 
 use super::cost::{CALL_COST, FRAME_COST, IMAGE_COST, MESSAGE_COST};
-use super::images;
+use super::{images, tokens};
 use crate::{Entry, Gist, NoticeKind};
 
 /// Tool text is clipped no further than this, and prompts first no further than this.
@@ -24,6 +25,8 @@ const MAX_TRUST_NOTICE: usize = 800;
 /// OpenAI takes 1 MiB of arguments and 10 MiB of output; escapes may grow an argument string.
 const MAX_ARGUMENTS: usize = 500_000;
 const MAX_TEXT: usize = 8_000_000;
+/// No byte counts for less, so that the largest budget still fits in one request.
+const LEAST_BYTE_COST: usize = 20;
 /// OpenAI takes 16,384 items, and the session needs room to go on.
 const MAX_ITEMS: usize = 14_000;
 
@@ -84,9 +87,10 @@ fn tier(entry: &Entry) -> Tier {
     }
 }
 
-/// One allowance for each entry, such that their text takes at most `room`.
-pub(super) fn allot(entries: &[Entry], room: usize, show_command_len: usize) -> Vec<Allowance> {
-    let mut plan = Plan::new(entries, room, show_command_len + 36);
+/// One allowance for each entry, such that their text takes at most `room`. A text like `pointer` takes
+/// the place of a result that is left out.
+pub(super) fn allot(entries: &[Entry], room: usize, pointer: &str) -> Vec<Allowance> {
+    let mut plan = Plan::new(entries, room, pointer);
     plan.clip(&[Tier::Tool], CLIP_FLOOR);
 
     let recent = plan.start_of_recent();
@@ -103,30 +107,48 @@ pub(super) fn allot(entries: &[Entry], room: usize, show_command_len: usize) -> 
     plan.allowances
 }
 
+/// Of at most `limit` bytes of it.
+fn text_cost(entry: &Entry, limit: usize) -> usize {
+    let bytes = limit.min(entry.size as usize);
+    entry.density.cost(bytes).max(bytes * LEAST_BYTE_COST)
+}
+
+fn result_cost(entry: &Entry, limit: usize) -> usize {
+    let bytes = limit.min(entry.result_size as usize);
+    entry.result_density.cost(bytes).max(bytes * LEAST_BYTE_COST)
+}
+
 struct Plan<'a> {
     entries: &'a [Entry],
     allowances: Vec<Allowance>,
     /// The events that are never dropped.
-    anchors: [Option<usize>; 3],
+    anchors: [Option<usize>; 5],
     room: usize,
-    /// The length of the pointer that replaces a result.
+    /// The cost of the pointer that replaces a result.
     pointer: usize,
     cost: usize,
     items: usize,
 }
 
 impl<'a> Plan<'a> {
-    fn new(entries: &'a [Entry], room: usize, pointer: usize) -> Self {
+    fn new(entries: &'a [Entry], room: usize, pointer: &str) -> Self {
         let first = |wanted| entries.iter().position(|entry| tier(entry) == wanted);
         let last = |wanted| entries.iter().rposition(|entry| tier(entry) == wanted);
         let first_reply = first(Tier::Reply).unwrap_or(entries.len());
+        let is_typed = |entry: &Entry| entry.gist == Gist::Prompt;
         let nothing = Allowance { keep: false, text: 0, result: None, images: false };
         let mut plan = Self {
             entries,
             allowances: vec![nothing; entries.len()],
-            anchors: [first(Tier::Prompt), last(Tier::Prompt), last(Tier::Reply)],
+            anchors: [
+                first(Tier::Prompt),
+                entries.iter().position(is_typed),
+                entries.iter().rposition(is_typed),
+                last(Tier::Prompt),
+                last(Tier::Reply),
+            ],
             room,
-            pointer,
+            pointer: tokens::cost(pointer),
             cost: 0,
             items: 0,
         };
@@ -144,7 +166,9 @@ impl<'a> Plan<'a> {
                 Tier::Tool => MAX_ARGUMENTS,
                 Tier::Always => MAX_TRUST_NOTICE,
                 // Text that cannot fit even alone must not push everything else out first.
-                _ if entry.size as usize > room => (room / 2).clamp(LAST_RESORT_FLOOR, MAX_TEXT),
+                _ if text_cost(entry, usize::MAX) > room => {
+                    (room / 2 / text_cost(entry, 1)).clamp(LAST_RESORT_FLOOR, MAX_TEXT)
+                }
                 _ => MAX_TEXT,
             };
             let images = keep && entry.images as usize <= images_left;
@@ -154,14 +178,14 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// The bytes and the API items that an event takes under `allowance`.
+    /// The cost and the API items that an event takes under `allowance`.
     fn measure(&self, entry: &Entry, allowance: Allowance) -> (usize, usize) {
         if !allowance.keep {
             return (0, 0);
         }
         let images = entry.images as usize * if allowance.images { IMAGE_COST } else { MESSAGE_COST };
-        let text = (entry.size as usize).min(allowance.text) + images;
-        let result = allowance.result.map_or(self.pointer, |limit| (entry.result_size as usize).min(limit));
+        let text = text_cost(entry, allowance.text) + images;
+        let result = allowance.result.map_or(self.pointer, |limit| result_cost(entry, limit));
         match entry.gist {
             Gist::FileChange { steps, .. } => {
                 (CALL_COST * steps as usize + text + result, 2 * steps as usize)
@@ -231,7 +255,7 @@ impl<'a> Plan<'a> {
                 return;
             }
             let old = self.allowances[index];
-            let result = old.result.filter(|_| self.entries[index].result_size as usize <= self.pointer);
+            let result = old.result.filter(|_| result_cost(&self.entries[index], usize::MAX) <= self.pointer);
             self.set(index, Allowance { result, images: false, ..old });
         }
     }
@@ -251,7 +275,7 @@ impl<'a> Plan<'a> {
     fn add_summary(&mut self) {
         let latest = self.entries.iter().rposition(|entry| tier(entry) == Tier::Summary);
         if let Some(index) = latest.filter(|_| !self.fits()) {
-            let text = (self.room / 5).max(LAST_RESORT_FLOOR);
+            let text = (self.room / 5 / text_cost(&self.entries[index], 1).max(1)).max(LAST_RESORT_FLOOR);
             self.set(index, Allowance { keep: true, text, result: None, images: false });
         }
     }

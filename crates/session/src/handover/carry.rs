@@ -36,8 +36,11 @@ impl Carry<'_> {
         let is_shown = |event: usize| entries[event - 1].kind() == Kind::Tool && is_whole(event - 1);
         // Those of `paths` that no call in the copy changes, from `start` on.
         let mut unseen = |paths: &[String], start: usize| -> Vec<String> {
-            let kept =
-                (start..entries.len()).filter(|index| allowances[*index].keeps_text_of(&entries[*index]));
+            let kept = (start..entries.len()).filter(|index| match entries[*index].gist {
+                // Only its output says that a patch in a script was applied.
+                Gist::Shell(_) => is_whole(*index),
+                _ => allowances[*index].keeps_text_of(&entries[*index]),
+            });
             let mut seen = changed_by(kept.map(|index| &entries[index]), self.old_cwd);
             seen.iter_mut().for_each(&mut *edit);
             let seen: HashSet<String> = seen.into_iter().collect();
@@ -79,6 +82,7 @@ impl Carry<'_> {
             more_plan: brief.more_open_items,
             ended: Some(brief.ended),
             error: brief.error.as_deref().map(|error| one_line(error, TEXT_CHARS)),
+            lineage: None,
         };
         fit(&mut ledger, self.limit - used);
         ledger

@@ -7,39 +7,51 @@ mod carry;
 mod clip;
 mod cost;
 mod images;
+mod origin;
 mod quote;
 mod relocate;
 mod report;
+mod tokens;
 
 pub use report::{Carried, Omitted};
+pub(crate) use tokens::Density;
 
 use crate::Provenance;
 use crate::frame::{self, ClosingNote};
 use crate::ledger::Ledger;
-use crate::text::one_line;
+use crate::text::fingerprint;
 use crate::{
-    Action, Bodies, Brief, Content, NoticeKind, Outline, Redactor, Session, SubagentChange, ToolResult,
+    Action, Bodies, Brief, Content, Entry, Kind, Lineage, NoticeKind, Outline, Redactor, Session,
+    SubagentChange, ToolResult,
 };
 use assemble::{Assembly, Editor};
 use carry::Carry;
+use origin::Agents;
 use quote::Quoting;
+use relocate::Relocation;
+use tokens::TOKEN;
 
 pub const DEFAULT_BUDGET: usize = 100_000;
 /// The most tokens whose text still fits in one 32 MB request, beside its images.
 pub const MAX_BUDGET: usize = 4_000_000;
-const TITLE_CHARS: usize = 60;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options<'a> {
-    /// In tokens, estimated as 3.5 bytes each.
+    /// In tokens.
     pub budget: usize,
     pub redact: bool,
     /// Where the work continues.
     pub cwd: &'a str,
-    /// The source agent's name, as people know it.
-    pub origin: &'a str,
-    /// Every such name, to recognise the title of an earlier hand-off.
-    pub origins: &'a [&'a str],
+    /// Each agent's name on the command line, with the name that people know it by.
+    pub labels: &'a [(&'a str, &'a str)],
+    /// The agent that made each event. Empty if the session's own made them all.
+    pub authors: &'a [&'a str],
+    /// The copy's place in its task. Its authors and digest are filled in here.
+    pub lineage: Lineage,
+    /// The project's instructions that the session followed, and that the target will not be given.
+    pub instruction_files: &'a [String],
+    /// Media types that the target's model does not take.
+    pub refused_images: &'a [&'a str],
     /// Set if the session is another person's.
     pub provenance: Option<&'a Provenance>,
     /// What its sender wrote to go with it.
@@ -65,6 +77,8 @@ pub struct Conversation {
     pub turns: Vec<Turn>,
     /// An estimate, for agents that decide from it when to compact.
     pub tokens: usize,
+    /// The [`task_tag`](crate::task_tag), which the copy's id must hold.
+    pub tag: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -96,6 +110,8 @@ pub struct Handover {
     pub brief: Brief,
     pub carried: Carried,
     pub omitted: Omitted,
+    /// As in the copy's [`Lineage`].
+    pub digest: String,
 }
 
 /// Builds the conversation. It stays within the budget unless that is too small even for the
@@ -106,13 +122,16 @@ pub fn prepare<B: Bodies>(
     bodies: &mut B,
     options: &Options<'_>,
 ) -> Result<Handover, B::Error> {
-    let limit = cost::bytes(options.budget.min(MAX_BUDGET));
-    let moved = session.cwd.as_deref().filter(|from| *from != options.cwd).map(|from| (from, options.cwd));
-    let suffix = format!("/{}", options.subdirectory);
-    let moved = moved
-        .map(|(from, to)| from.strip_suffix(&suffix).zip(to.strip_suffix(&suffix)).unwrap_or((from, to)));
-    let mut editor = Editor::new(options.redact, moved);
+    let limit = options.budget.min(MAX_BUDGET) * TOKEN;
+    let old_cwd = session.cwd.as_deref().filter(|from| *from != options.cwd);
+    let moved = old_cwd.map(|from| Relocation::new(from, options.cwd, options.subdirectory));
+    let moved_to = moved.as_ref().map(|moved| moved.to);
     let mut brief = Brief::of(outline, session.cwd.as_deref(), options.subagent_changes, bodies)?;
+    if let Some(moved) = &moved {
+        let after_check = brief.last_check.iter_mut().flat_map(|check| &mut check.files_changed_after);
+        brief.files_changed.iter_mut().chain(after_check).for_each(|path| moved.path(path));
+    }
+    let mut editor = Editor::new(options.redact, moved);
     brief.edit_text(&mut |text| editor.edit(None, text));
     let mut title = session.title.clone().or_else(|| brief.objective.clone()).unwrap_or_default();
     editor.edit(None, &mut title);
@@ -127,19 +146,24 @@ pub fn prepare<B: Bodies>(
         // They would become commands in baton's own note.
         earlier.records.clear();
     }
-    let brief_limit = (limit / 10).clamp(300, 6_000);
+    // In bytes, and about a tenth of the budget.
+    let brief_limit = (options.budget / 3).clamp(300, 6_000);
+    let author = |index: usize| options.authors.get(index).copied().unwrap_or(&session.agent);
+    let turns = (0..outline.entries.len()).filter(|at| is_turn(&outline.entries[*at]));
+    let agents = Agents::of(turns.map(author), &session.agent, options);
 
     let note = |brief: &Brief, omitted: &Omitted, mut ledger: Ledger| {
-        let (origin, show_command) = (options.origin, options.show_command);
+        let (origin, show_command) = (&*agents.all, options.show_command);
         ledger.omitted = ledger.omitted.plus(omitted);
         ledger.add_record(frame::record_in(show_command).unwrap_or_default());
-        let (moved_to, earlier, ledger) = (moved.map(|(_, to)| to), &earlier, &ledger);
+        let (earlier, ledger) = (&earlier, &ledger);
         ClosingNote {
             origin,
             sender,
             lacks_code: options.lacks_code,
             code_left_out: options.code_left_out,
             moved_to,
+            instruction_files: options.instruction_files,
             brief,
             brief_limit,
             omitted,
@@ -160,13 +184,14 @@ pub fn prepare<B: Bodies>(
     };
     let fixed = [&opening, &cover_turn(&cover, &mut Omitted::default()), &closing];
     let fixed: usize = fixed.into_iter().flatten().map(cost::of_turn).sum();
-    let mut room =
-        limit.saturating_sub(fixed + cost::of_note(&note(&brief, &Omitted::default(), Ledger::default())));
+    let least = Ledger { lineage: Some(options.lineage.clone()), ..Ledger::default() };
+    let mut room = limit.saturating_sub(fixed + cost::of_note(&note(&brief, &Omitted::default(), least)));
+    let pointer = frame::result_left_out(options.show_command, outline.entries.len());
     let bodies = &mut Quoting { bodies, sender };
     let (entries, outline) = (&outline.entries, &*bodies.outline(outline));
     loop {
-        let allowances = budget::allot(&outline.entries, room, options.show_command.len());
-        let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options.show_command)?;
+        let allowances = budget::allot(&outline.entries, room, &pointer);
+        let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options)?;
         // Only now are all the secrets known, so nothing has been shortened before this.
         brief.edit_text(&mut |text| editor.remove_repeats(text));
         cover.iter_mut().for_each(|text| editor.remove_repeats(text));
@@ -180,21 +205,32 @@ pub fn prepare<B: Bodies>(
             limit: brief_limit,
         };
         let ledger = carry.ledger(&allowances, &mut |path| editor.edit(None, path));
-        let mut note = note(&brief, &assembly.omitted, ledger);
+        assembly.open(opening.clone());
+        let Assembly { mut turns, spoken, mut carried, omitted, .. } = assembly;
+        turns.extend(cover);
+        // The copy's number is left out, since it differs for two hand-offs that are otherwise the same.
+        let digest = fingerprint(&(&turns, note(&brief, &omitted, ledger.clone()), &title, options.cwd));
+        let mut lineage = Lineage { digest: format!("{:08x}", digest as u32), ..options.lineage.clone() };
+        lineage.set_authors(&spoken.into_iter().map(author).collect::<Vec<_>>());
+        let digest = lineage.digest.clone();
+        let mut note = note(&brief, &omitted, Ledger { lineage: Some(lineage), ..ledger });
         editor.remove_repeats(&mut note);
-        let note = Some(Turn::Note(NoticeKind::Handoff, note.into()));
-        assembly.close(opening.clone(), [cover, note, closing.clone()].into_iter().flatten());
-        let Assembly { turns, mut carried, omitted, .. } = assembly;
+        turns.push(Turn::Note(NoticeKind::Handoff, note.into()));
+        turns.extend(closing.clone());
         let cost: usize = turns.iter().map(cost::of_turn).sum();
         if cost <= limit || room == 0 {
-            carried.tokens = cost::tokens(cost);
+            carried.tokens = cost.div_ceil(TOKEN);
             editor.remove_repeats(&mut title);
-            let title = with_origin(&title, options);
-            let conversation =
-                Conversation { title, cwd: options.cwd.to_owned(), turns, tokens: carried.tokens };
-            return Ok(Handover { conversation, brief, carried, omitted });
+            let conversation = Conversation {
+                title: origin::title(&title, sender.unwrap_or(agents.last), options),
+                cwd: options.cwd.to_owned(),
+                turns,
+                tokens: carried.tokens,
+                tag: crate::task_tag(&options.lineage.task),
+            };
+            return Ok(Handover { conversation, brief, carried, omitted, digest });
         }
-        // Redaction, longer paths and the account of omissions add bytes that the outline cannot know.
+        // Redaction, longer paths and the account of omissions add tokens that the outline cannot know.
         room = (room * limit / cost).saturating_sub(limit / 200 + 1);
     }
 }
@@ -205,13 +241,6 @@ fn cover_note(mut note: String, sender: Option<&str>, limit: usize, omitted: &mu
     Turn::Note(NoticeKind::Message, frame::wrap(NoticeKind::Message, &text).into())
 }
 
-fn with_origin(title: &str, options: &Options<'_>) -> String {
-    let suffix = |origin: &str| format!(" (from {origin})");
-    let bare = options.origins.iter().find_map(|origin| title.strip_suffix(&suffix(origin))).unwrap_or(title);
-    let bare = one_line(&crate::text::printable(bare), TITLE_CHARS);
-    format!(
-        "{}{}",
-        if bare.is_empty() { "Session" } else { &bare },
-        suffix(options.provenance.map_or(options.origin, Provenance::sender))
-    )
+fn is_turn(entry: &Entry) -> bool {
+    entry.is_request() || !matches!(entry.kind(), Kind::Notice | Kind::Compaction)
 }

@@ -1,20 +1,78 @@
 //! Rewrites paths when a session continues in another directory.
 
-/// Replaces `from` with `to` wherever it is a whole path or the start of one.
-pub(super) fn relocate(text: &mut String, from: &str, to: &str) {
-    let from = from.trim_end_matches('/');
-    // A log may give `.` or a bare name for its directory, and those are also ordinary text.
-    let is_absolute = from.starts_with(['/', '\\']) || from.starts_with("~/") || from.get(1..2) == Some(":");
-    if !is_absolute || !text.contains(from) {
+use crate::{Action, path};
+
+pub(super) struct Relocation<'a> {
+    /// The directory that the session had, against which its calls' paths are resolved.
+    cwd: &'a str,
+    /// Each way in which the old directory is spelt.
+    from: Vec<String>,
+    pub to: &'a str,
+}
+
+impl<'a> Relocation<'a> {
+    /// `subdirectory` is that of the session within its repository. If the work continues in the same
+    /// one, paths move with the repository's root.
+    pub fn new(cwd: &'a str, to: &'a str, subdirectory: &str) -> Self {
+        let old =
+            if path::is_windows(cwd) { path::absolute(None, cwd).replace('\\', "/") } else { cwd.to_owned() };
+        let suffix = format!("/{subdirectory}");
+        let (old, to) = old.strip_suffix(&suffix).zip(to.strip_suffix(&suffix)).unwrap_or((&old, to));
+        Self { cwd, from: spellings(old.trim_end_matches('/'), path::is_windows(cwd)), to }
+    }
+
+    /// A relative path of Windows would be one odd name here, so it is made whole before it is moved.
+    pub fn prepare(&self, action: &mut Action) {
+        if path::is_windows(self.cwd) {
+            action.edit_paths(&mut |path| {
+                *path = path::absolute(Some(self.cwd), path);
+                self.path(path);
+            });
+        }
+    }
+
+    /// Replaces the old directory wherever it is a whole path or the start of one.
+    pub fn text(&self, text: &mut String) {
+        self.from.iter().for_each(|from| replace(text, from, self.to, path::is_windows(self.cwd)));
+    }
+
+    /// Readies a text that is one path for [`Self::text`], which would stop at a space in it.
+    pub fn path(&self, path: &mut String) {
+        if path::is_windows(path) && path::inside(self.cwd, path).is_some() {
+            *path = path.replace('\\', "/");
+        }
+    }
+}
+
+/// `directory` has `/` between its names.
+fn spellings(directory: &str, is_windows: bool) -> Vec<String> {
+    if !is_windows {
+        // A log may give `.` or a bare name for its directory, and those are also ordinary text.
+        return Vec::from_iter(path::is_absolute(directory).then(|| directory.to_owned()));
+    }
+    let (drive, rest) = directory.split_at(1);
+    let in_git_bash = rest.strip_prefix(':').map(|rest| format!("/{}{rest}", drive.to_lowercase()));
+    let cases = [directory.to_owned(), format!("{}{rest}", drive.to_lowercase())];
+    let with_separators =
+        cases.iter().flat_map(|path| ["/", r"\\", r"\"].map(|sign| path.replace('/', sign)));
+    with_separators.chain(in_git_bash).collect()
+}
+
+fn replace(text: &mut String, from: &str, to: &str, is_windows: bool) {
+    if !text.contains(from) {
         return;
     }
     let mut moved = String::with_capacity(text.len());
     let mut done = 0;
     for (at, _) in text.match_indices(from) {
         let (before, after) = (&text[..at], &text[at + from.len()..]);
-        if starts_path(before) && ends_name(after) {
-            moved.extend([&text[done..at], to]);
-            done = at + from.len();
+        if at >= done && starts_path(before) && ends_name(after) {
+            let is_in_path = |c: char| is_windows && (c.is_alphanumeric() || r"\/._-".contains(c));
+            let rest = &after[..after.len() - after.trim_start_matches(is_in_path).len()];
+            let rest = rest.trim_end_matches('\\');
+            let separator = if rest.starts_with(r"\\") { r"\\" } else { r"\" };
+            moved.extend([&text[done..at], to, &rest.replace(separator, "/")]);
+            done = at + from.len() + rest.len();
         }
     }
     moved.push_str(&text[done..]);
@@ -73,6 +131,19 @@ fn ends_in_colour(before: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn relocate(text: &mut String, from: &str, to: &str) {
+        Relocation::new(from, to, "").text(text);
+    }
+
+    #[test]
+    fn a_directory_of_windows_moves_in_each_of_its_spellings() {
+        let mut text =
+            r#"C:\al\shop\src\a.py c:/al/shop/b.py "C:\\al\\shop\\c.py" cd /c/al/shop; C:\al\shop2"#
+                .to_owned();
+        relocate(&mut text, r"C:\al\shop", "/w");
+        assert_eq!(text, r#"/w/src/a.py /w/b.py "/w/c.py" cd /w; C:\al\shop2"#);
+    }
 
     #[test]
     fn only_the_directory_itself_moves() {

@@ -10,6 +10,11 @@ use super::{Color, Settings};
 
 pub const SPECS: &[Spec] = &[
     Spec { key: "archive.enabled", shape: Shape::Boolean, default: || false.into() },
+    Spec { key: "args.claude", shape: Shape::Words, default: || Value::Array(Vec::new()) },
+    Spec { key: "args.codex", shape: Shape::Words, default: || Value::Array(Vec::new()) },
+    Spec { key: "args.gemini", shape: Shape::Words, default: || Value::Array(Vec::new()) },
+    Spec { key: "args.opencode", shape: Shape::Words, default: || Value::Array(Vec::new()) },
+    Spec { key: "args.pi", shape: Shape::Words, default: || Value::Array(Vec::new()) },
     Spec { key: "claude.channel", shape: Shape::Boolean, default: || false.into() },
     Spec { key: "identity.name", shape: Shape::Text, default: || "".into() },
     Spec { key: "identity.ssh_key", shape: Shape::Path, default: || "".into() },
@@ -34,6 +39,12 @@ impl Settings {
     /// Whether commands that look at the history archive it first.
     pub fn archive_enabled(&self) -> bool {
         self.is_on("archive.enabled")
+    }
+
+    /// What this agent is started with, after the arguments that resume a session.
+    pub fn arguments(&self, agent: &str) -> Vec<String> {
+        let words = self.get(&format!("args.{agent}")).and_then(Value::as_array).into_iter().flatten();
+        words.filter_map(Value::as_str).map(str::to_owned).collect()
     }
 
     /// Whether messages reach this agent as notifications from its MCP server.

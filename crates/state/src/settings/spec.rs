@@ -24,6 +24,8 @@ pub enum Shape {
     },
     OneOf(&'static [&'static str]),
     Text,
+    /// A list, or one text that is split as a shell would split it.
+    Words,
     Address,
     Url,
 }
@@ -59,6 +61,11 @@ impl Spec {
                 (word.map(|word| Value::from(*word)), format!("one of {}", words.join(", ")))
             }
             Shape::Text => (text.map(Value::from), "a string".to_owned()),
+            Shape::Words => {
+                let list = given.as_array().filter(|words| words.iter().all(Value::is_str)).cloned();
+                let words = list.map(Value::Array).or_else(|| shlex::split(text?).map(Value::from));
+                (words, "a list of strings, such as [\"--model\", \"opus\"]".to_owned())
+            }
             Shape::Path => {
                 let valid =
                     text.filter(|text| text.is_empty() || text.starts_with('/') || text.starts_with("~/"));

@@ -52,7 +52,7 @@ impl<'a> View<'a> {
         let details = &handoff.details;
         let mut replay = Replay::of(&handoff.turns);
         let brief = replay.brief(details.cwd.as_deref(), &details.subagent_changes);
-        let mut observer = Observer::default();
+        let mut observer = Observer::new(details.cwd.as_deref());
         (1..).zip(&replay.events.0).for_each(|(position, event)| observer.see(position, event));
 
         let live = || handoff.turns.iter().filter(|turn| !turn.rewound);

@@ -1,9 +1,7 @@
 //! The five risks, and the least that a command has by its words.
 
-use baton_session::{MAX_SHELLS, programs, script_of, split_script};
+use baton_session::{MAX_SHELLS, Ran, programs, script_of, split_script};
 use serde::Serialize;
-
-use crate::store::shell::is_check;
 
 const DESTRUCTIVE: [&str; 9] = ["rm", "rmdir", "shred", "dd", "truncate", "mkfs", "sudo", "kill", "pkill"];
 const DESTRUCTIVE_VERBS: [[&str; 2]; 4] =
@@ -64,6 +62,10 @@ impl Risk {
             Self::R2
         }
     }
+}
+
+fn is_check(command: &str) -> bool {
+    Ran::of_command(command, None, None).is_some_and(|ran| ran.is_check())
 }
 
 /// A test somewhere in a script says nothing of what runs beside it.

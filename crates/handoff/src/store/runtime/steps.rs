@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use baton_session::{CheckStatus, ToolResult};
+use baton_session::{CheckStatus, Ran, ToolResult};
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -13,7 +13,6 @@ use super::{How, Origin, Request, Risk, Runtime, process};
 use crate::store::evidence::{COMMAND_CHARS, LastCheck};
 use crate::store::render::inline;
 use crate::store::save::Handoff;
-use crate::store::shell::ran;
 use crate::store::{Error, Store};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60 * 60);
@@ -66,10 +65,10 @@ impl<'a> Runner<'a> {
         let step = |command| Step { command, directory: None };
         let mut steps: Vec<Step> = handoff.contract.commands().into_iter().map(step).collect();
         if let Some(LastCheck { step: last, .. }) = last {
-            let earlier = ran(&last.command, None);
-            let repeats = |step: &Step| {
-                ran(&step.command, None).zip(earlier.as_ref()).is_some_and(|(new, old)| new.repeats(old))
-            };
+            let ran = |step: &Step| Ran::of_command(&step.command, None, None);
+            let earlier = ran(last);
+            let repeats =
+                |step: &Step| ran(step).zip(earlier.as_ref()).is_some_and(|(new, old)| new.repeats(old));
             match steps.iter_mut().find(|step| repeats(step)) {
                 Some(step) => step.directory.clone_from(&last.directory),
                 None => steps.push(last.clone()),
@@ -97,7 +96,7 @@ impl<'a> Runner<'a> {
         let mut command = env.command_in(shell, &self.directory(step));
         let exit = process::run(env, command.args(["-c", "--", &step.command]), b"", TIME_LIMIT)?;
         let result = ToolResult::new(exit.unclipped.into(), false, exit.exit_code.map(i64::from));
-        let status = match (exit.exit_code, ran(&step.command, Some(result))) {
+        let status = match (exit.exit_code, Ran::of_command(&step.command, None, Some(&result))) {
             (None, _) => CheckStatus::Interrupted,
             (Some(0), ran) => ran.map_or(CheckStatus::Passed, |ran| ran.status),
             (Some(_), _) => CheckStatus::Failed,

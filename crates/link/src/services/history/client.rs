@@ -63,8 +63,14 @@ impl Peer<'_> {
     }
 
     /// Has the host pack a session, and puts the bundle in `folder`, where only the latest few stay.
-    pub fn fetch(&self, session: &Session, needs_code: bool, folder: &Path) -> Result<Fetched, Error> {
-        let request = Request::Pack { session: session.into(), needs_code };
+    pub fn fetch(
+        &self,
+        session: &Session,
+        needs_code: bool,
+        is_dry_run: bool,
+        folder: &Path,
+    ) -> Result<Fetched, Error> {
+        let request = Request::Pack { session: session.into(), needs_code, takes_over: !is_dry_run };
         let (Packed { bytes, signer, mut warnings }, mut connection) = self.request(&request, SHORT)?;
         let signer =
             bundles::check(bytes).and(signer.check(&self.host)).map_err(|_| connection.nonsense())?;
@@ -123,9 +129,11 @@ impl From<&Session> for Target {
 
 /// Makes each label one short line. The path of the transcript would be taken for one of this machine's.
 fn tidy(Profile { session, folder, name, .. }: &mut Profile) {
-    let Session { id, agent, cwd, title, preview, branch, parent, path, .. } = session;
-    let optional = [title, preview, branch, parent].into_iter().flatten();
-    for label in [id, agent, folder, name].into_iter().chain(optional) {
+    let Session {
+        id, agent, cwd, project, title, preview, branch, model, parent, task, agents, path, ..
+    } = session;
+    let optional = [project, title, preview, branch, model, parent].into_iter().flatten().chain(agents);
+    for label in [id, agent, task, folder, name].into_iter().chain(optional) {
         *label = one_line(&printable(label), LABEL_CHARS);
     }
     cwd.iter_mut()

@@ -44,6 +44,9 @@ enum Request {
     Pack {
         session: Target,
         needs_code: bool,
+        /// The work is to go on at the host that asks.
+        #[serde(default)]
+        takes_over: bool,
     },
 }
 

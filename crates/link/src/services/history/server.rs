@@ -93,16 +93,21 @@ impl Server {
                 let visible = find(&mut view, &host, &session)?;
                 json!((&visible.profile, view.brief(&visible)?))
             }
-            Request::Pack { session, needs_code } => {
+            Request::Pack { session, needs_code, takes_over } => {
                 may_pack(&host, needs_code)?;
                 let folder = self.env.temporary_folder("baton-serve-")?;
                 let path = folder.path().join("session.baton");
-                let packed = self.pack(&host, &find(&mut view, &host, &session)?, needs_code, &path)?;
+                let (packed, draft) =
+                    self.pack(&host, &find(&mut view, &host, &session)?, needs_code, &path)?;
                 drop((view, turn));
                 self.check_unchanged(&host)?;
                 let file = File::open(&path).map_err(baton_state::Error::io("read", &path))?;
                 connection.reply(&packed)?;
-                return connection.send_bytes(file, || Ok(()));
+                connection.send_bytes(file, || Ok(()))?;
+                if takes_over {
+                    draft.record_departure(&self.env, &host)?;
+                }
+                return Ok(());
             }
         };
         // A host that is slow to read keeps no other waiting.
@@ -126,7 +131,13 @@ impl Server {
         Arc::clone(searches.entry(host_id.to_owned()).or_insert_with(fresh))
     }
 
-    fn pack(&self, host: &Host, visible: &Visible, needs_code: bool, path: &Path) -> Result<Packed, Error> {
+    fn pack(
+        &self,
+        host: &Host,
+        visible: &Visible,
+        needs_code: bool,
+        path: &Path,
+    ) -> Result<(Packed, Draft), Error> {
         let identity = Identity::load_or_create(&self.env, &self.settings).map_err(bundle::Error::from)?;
         let (source, missed) = visible.excerpt(&path.with_extension("jsonl"))?;
         let draft = |with_code| {
@@ -166,7 +177,7 @@ impl Server {
                 Code::HistoryUnavailable.refuse("the session is too large for a link; use `baton pack`")
             );
         }
-        Ok(Packed { bytes, signer: KeyProof::new(&self.env, &identity, &mut |_| None)?, warnings })
+        Ok((Packed { bytes, signer: KeyProof::new(&self.env, &identity, &mut |_| None)?, warnings }, draft))
     }
 }
 

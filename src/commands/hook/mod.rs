@@ -1,4 +1,6 @@
-//! An agent waits for its hooks, so this reads no history, leaves all slow work to others, and never fails.
+//! An agent waits for its hooks, so this leaves all slow work to others, and never fails.
+
+mod task;
 
 use std::io::{self, Write};
 use std::time::Duration;
@@ -47,34 +49,50 @@ fn answer(agent: Agent) -> Result<(), CliError> {
     io::Read::read_to_end(&mut io::Read::take(io::stdin(), MAX_INPUT), &mut input).map_err(failure)?;
     let Some(call) = agent.read_hook(input) else { return Ok(()) };
     let env = Env::from_process()?;
-    if let Some(answer) = call.intercept(&env) {
-        return print(&answer);
-    }
     let who = Who { agent: agent.name().to_owned(), id: call.session.clone() };
+    if let Some(reason) = call.is_automatic().then(|| task::reason_to_stop(&env, &who)).flatten() {
+        return print(&call.block(&reason));
+    }
+    let advice = task::advice(&env, agent, &call, &who);
+    let mut is_answered = false;
+    let exchanged = exchange(&env, agent, &call, &who, &mut |fetched| {
+        let answer = delivery(&call, advice.as_deref(), fetched);
+        is_answered = answer.is_some();
+        answer.iter().try_for_each(print)
+    });
+    // It does not depend on the daemon.
+    advice.iter().filter(|_| !is_answered).try_for_each(|line| print(&call.answer(line, String::new())))?;
+    exchanged
+}
+
+/// Tells the daemon of the session, and takes the messages that are waiting for it.
+fn exchange(
+    env: &Env,
+    agent: Agent,
+    call: &HookCall,
+    who: &Who,
+    deliver: &mut dyn FnMut(&Fetched) -> Result<(), CliError>,
+) -> Result<(), CliError> {
     let scope = match call.moment {
-        Moment::RateLimited => {
-            return Ok(call.show(&env, &way_on(&env, agent, &who))?);
-        }
-        Moment::Milestone | Moment::MayCompact => return start_build(&env, &call, &who),
+        Moment::RateLimited | Moment::TurnEnd | Moment::Retry | Moment::Typed => return Ok(()),
+        Moment::Milestone | Moment::MayCompact => return start_build(env, call, who),
         Moment::Closed => {
-            let started = start_build(&env, &call, &who);
-            Client::if_running(&env).with_patience(PATIENCE).leave(&who).map_err(failure)?;
+            let started = start_build(env, call, who);
+            Client::if_running(env).with_patience(PATIENCE).leave(who).map_err(failure)?;
             return started;
         }
         // What waits is left for a push, which wakes the session.
         Moment::Opened => None,
-        Moment::TurnStart if !is_woken(&call) => Some(Scope::AndUnconfirmed),
+        Moment::TurnStart if !is_woken(call) => Some(Scope::AndUnconfirmed),
         Moment::TurnStart | Moment::WithinTurn => Some(Scope::Queued),
     };
-    let client = Client::starting(&env, &own_program()?).with_patience(PATIENCE);
+    let client = Client::starting(env, &own_program()?).with_patience(PATIENCE);
     let announcement = announcement(agent, &call.session, call.cwd.clone());
     let prompt =
         call.prompt.as_deref().map(|prompt| prompt[..prompt.floor_char_boundary(MAX_PROMPT)].to_owned());
     client.announce(Announcement { prompt, ..announcement }).map_err(failure)?;
-    let Some(scope) = scope.filter(|_| !call.is_refused(&env)) else { return Ok(()) };
-    client.fetch_and(&who, scope, call.max_context(), |fetched| {
-        delivery(&call, fetched).iter().try_for_each(print)
-    })
+    let Some(scope) = scope.filter(|_| !call.is_refused(env)) else { return Ok(()) };
+    client.fetch_and(who, scope, call.max_context(), deliver)
 }
 
 fn print(answer: &Value) -> Result<(), CliError> {
@@ -107,12 +125,17 @@ pub(super) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Annou
     }
 }
 
-fn delivery(call: &HookCall, Fetched { messages, remaining }: &Fetched) -> Option<Value> {
+fn delivery(
+    call: &HookCall,
+    advice: Option<&str>,
+    Fetched { messages, remaining }: &Fetched,
+) -> Option<Value> {
     let mut notices: Vec<String> =
         call.folded().map(on_screen).into_iter().chain(messages.iter().map(notice)).collect();
     if *remaining > 0 {
         notices.push(format!("baton: {remaining} more waiting"));
     }
+    notices.extend(advice.map(str::to_owned));
     let context: Vec<String> = messages.iter().map(Message::framed).collect();
     (!notices.is_empty()).then(|| call.answer(&notices.join("\n"), context.join("\n")))
 }
@@ -126,13 +149,6 @@ pub(super) fn notice(Message { kind, from_name, text, host_name, .. }: &Message)
 /// One line, so that a sender cannot make up another.
 fn on_screen(line: &str) -> String {
     format!("baton: {}", text::one_line(&text::printable(line), usize::MAX))
-}
-
-fn way_on(env: &Env, agent: Agent, who: &Who) -> String {
-    let others: Vec<Agent> = Agent::ALL.iter().copied().filter(|other| *other != agent).collect();
-    let installed = others.iter().find(|other| other.program(env).is_ok());
-    let target = installed.map_or("AGENT", |other| other.name());
-    format!("Rate limit reached. To go on in another agent: baton resume {} --in {target}", who.reference())
 }
 
 pub(super) fn failure(error: impl ToString) -> CliError {

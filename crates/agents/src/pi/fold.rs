@@ -1,0 +1,93 @@
+use std::collections::HashMap;
+
+use baton_session::text::hash;
+use baton_session::{EventId, Kind};
+use serde::{Deserialize, Serialize};
+
+use super::scripts;
+use crate::json::Json;
+use crate::read::tree::{Fork, Parent, Role, Tree};
+use crate::read::{Fold, Item, Log, Piece};
+
+/// The live branch is the parent chain of the last entry.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Branches {
+    tree: Tree,
+    /// What an edit of each entry would replace.
+    contents: HashMap<u64, (EventId, Content)>,
+}
+
+/// In the order of the pieces that an edit is read as.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+enum Content {
+    Prompt,
+    Reply,
+    Result,
+    Error,
+}
+
+impl Fold for Branches {
+    fn record(&mut self, entry: Json<'_>, mut pieces: Vec<Piece>, log: &mut Log<'_>) {
+        let (header, message) = (log.header(), entry.get("message"));
+        header.saw_time(entry.time("timestamp"));
+        if message.text("provider") != "baton" {
+            header.saw_model(message.text("model"));
+        }
+        match entry.text("type") {
+            "session" => {
+                (header.id, header.cwd) = (entry.string("id"), entry.string("cwd"));
+                return;
+            }
+            "session_info" => header.title = entry.string("name"),
+            "context_edit" => self.edit(hash(entry.text("targetId")), std::mem::take(&mut pieces), log),
+            _ => {}
+        }
+        let parent = match entry.get("parentId").as_str() {
+            Some(id) => Parent::named(id),
+            None if entry.has("parentId") => Parent::None,
+            None => Parent::Previous,
+        };
+        let (id, first) = (entry.get("id").as_str(), log.next_id());
+        for piece in pieces {
+            let content = content_of(&piece, log);
+            if let Some((script, _)) = content.filter(|_| scripts::is_replaced(message)) {
+                self.tree.remove(script..script + 1);
+            }
+            self.contents.extend(id.map(hash).zip(content));
+            log.add(piece);
+        }
+        let fork = if entry.text("type") == "branch_summary" { Fork::Deliberate } else { Fork::Unrecorded };
+        self.tree.push(id, parent, Role::Turn, fork, first..log.next_id());
+    }
+
+    fn settle(&mut self, log: &mut Log<'_>) {
+        self.tree.settle(log);
+    }
+}
+
+impl Branches {
+    /// With no `replacements`, the entry is withdrawn, as each failed attempt is that Pi tries again.
+    fn edit(&mut self, target: u64, mut replacements: Vec<Piece>, log: &mut Log<'_>) {
+        match self.contents.get(&target) {
+            _ if replacements.is_empty() => self.tree.remove(self.tree.events_of(target)),
+            Some(&(id, content @ (Content::Prompt | Content::Reply))) => {
+                log.replace(id, replacements.swap_remove(content as usize));
+            }
+            Some(&(id, content)) => log.replace_result(id, replacements.swap_remove(content as usize)),
+            None => {}
+        }
+    }
+}
+
+/// With the event that the piece is about to become, or to finish.
+fn content_of(piece: &Piece, log: &Log<'_>) -> Option<(EventId, Content)> {
+    match &piece.item {
+        Item::Event(body) if body.kind() == Kind::Prompt => Some((log.next_id(), Content::Prompt)),
+        Item::Event(body) if body.kind() == Kind::Reply => Some((log.next_id(), Content::Reply)),
+        Item::Event(_) => None,
+        Item::Result(result) => Some((
+            log.event_of(piece.call)?,
+            if result.is_error() { Content::Error } else { Content::Result },
+        )),
+    }
+}

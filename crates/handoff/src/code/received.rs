@@ -1,0 +1,138 @@
+//! What a checkout has received of its owner's own work. When the work goes back, this shows the other
+//! machine which of its changes the work already holds, and so may replace.
+
+use std::collections::HashSet;
+use std::fs;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::incoming::Incoming;
+use super::output::{Change, Entry};
+use super::repo::Repo;
+use super::scratch::Scratch;
+use super::{CodeState, Error, paths};
+
+const NAME: &str = "baton-received";
+/// How many machines back a state is remembered.
+const GENERATIONS: usize = 3;
+/// The start of a version's hash, which depends only on its name.
+const NAME_DIGITS: usize = 8;
+
+/// A bundle that the user made, on this machine or another of their own.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct OwnWork {
+    pub task: String,
+    pub packed_at: Timestamp,
+}
+
+/// It is kept in `.git`.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Received {
+    work: OwnWork,
+    /// The files that the work changed, as [`paths::show`] spells them.
+    paths: Vec<String>,
+    /// As in [`CodeState::follows`].
+    versions: Vec<Vec<String>>,
+}
+
+/// The versions of files and branches that some work has grown out of.
+#[derive(Default)]
+pub(super) struct Superseded {
+    versions: HashSet<String>,
+    names: HashSet<String>,
+}
+
+impl Received {
+    /// Without a record that can be read, nothing is replaced.
+    fn load(repo: &Repo<'_>) -> Result<Self, Error> {
+        Ok(serde_json::from_slice(&fs::read(repo.git_path(NAME)?).unwrap_or_default()).unwrap_or_default())
+    }
+
+    pub fn save(repo: &Repo<'_>, incoming: &Incoming<'_>, work: &OwnWork) -> Result<(), Error> {
+        let (state, scratch) = (incoming.state, &incoming.scratch);
+        let head = scratch.or_empty(state.head.as_ref());
+        let changes =
+            [scratch.diff(head, &incoming.index)?, scratch.diff(&incoming.index, &incoming.files)?].concat();
+        let files = changes.iter().map(|Change { path, new, .. }| of_file(path, new.as_ref()));
+        let own = files.chain([of_branch(state.branch.as_deref(), state.head.as_deref())]).collect();
+        let versions = std::iter::once(own).chain(state.follows.iter().cloned()).take(GENERATIONS).collect();
+        let paths = changes.iter().map(|change| paths::show(&change.path)).collect();
+        let (record, earlier) = (Self { work: work.clone(), paths, versions }, Self::load(repo)?);
+        if (&record.versions, &record.work.task) != (&earlier.versions, &earlier.work.task) {
+            baton_state::fs::replace(
+                &repo.git_path(NAME)?,
+                serde_json::json!(record).to_string().as_bytes(),
+            )?;
+        }
+        Ok(())
+    }
+
+    /// For [`CodeState::follows`]. `sent` is the tree of the files that travel.
+    pub fn versions(repo: &Repo<'_>, scratch: &Scratch<'_>, sent: &str) -> Result<Vec<Vec<String>>, Error> {
+        let Self { paths, mut versions, .. } = Self::load(repo)?;
+        if versions.is_empty() {
+            return Ok(versions);
+        }
+        let listed = scratch.git.run(&["ls-tree", "-r", "-z", "--name-only", sent], b"")?;
+        let travelling: HashSet<&[u8]> = super::output::records(&listed).collect();
+        // A file that git now ignores has not been deleted, although it does not travel.
+        let stays =
+            |path: &Vec<u8>| !travelling.contains(&path[..]) && paths::on_disk(&repo.root, path).is_file();
+        let staying: HashSet<String> = paths
+            .iter()
+            .filter_map(|path| paths::unquote(path))
+            .filter(stays)
+            .map(|path| of_name(&path))
+            .collect();
+        let is_carried =
+            |version: &String| version.get(..NAME_DIGITS).is_some_and(|name| !staying.contains(name));
+        versions.iter_mut().for_each(|generation| generation.retain(is_carried));
+        Ok(versions)
+    }
+}
+
+impl Superseded {
+    /// What `state` was built on, and an earlier state of the same task that baton brought here.
+    pub fn by(repo: &Repo<'_>, state: &CodeState, work: &OwnWork) -> Result<Self, Error> {
+        let earlier = Received::load(repo)?;
+        let is_older = earlier.work.task == work.task && earlier.work.packed_at <= work.packed_at;
+        let generations = earlier.versions.first().filter(|_| is_older).into_iter().chain(&state.follows);
+        let versions: HashSet<String> = generations.flatten().cloned().collect();
+        let names =
+            versions.iter().filter_map(|version| version.get(..NAME_DIGITS)).map(str::to_owned).collect();
+        Ok(Self { versions, names })
+    }
+
+    pub fn has_path(&self, path: &[u8]) -> bool {
+        self.names.contains(&of_name(path))
+    }
+
+    /// With no entry, the file's deletion.
+    pub fn has_file(&self, path: &[u8], entry: Option<&Entry>) -> bool {
+        self.versions.contains(&of_file(path, entry))
+    }
+
+    pub fn has_branch(&self, name: Option<&str>, tip: Option<&str>) -> bool {
+        self.versions.contains(&of_branch(name, tip))
+    }
+}
+
+fn of_name(name: &[u8]) -> String {
+    hex::encode(&Sha256::digest(name)[..NAME_DIGITS / 2])
+}
+
+fn of_version(name: &[u8], content: &str) -> String {
+    of_name(name) + &hex::encode(&Sha256::digest([name, b"\0", content.as_bytes()].concat())[..8])
+}
+
+fn of_file(path: &[u8], entry: Option<&Entry>) -> String {
+    of_version(path, &entry.map(|Entry { mode, id }| format!("{mode} {id}")).unwrap_or_default())
+}
+
+/// No file's path starts with `.git`.
+fn of_branch(name: Option<&str>, tip: Option<&str>) -> String {
+    of_version(format!(".git/{}", name.unwrap_or("HEAD")).as_bytes(), tip.unwrap_or_default())
+}

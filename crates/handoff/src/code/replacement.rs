@@ -1,0 +1,99 @@
+//! Which of a checkout's uncommitted changes give way to its owner's own work when that comes back.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::incoming::Incoming;
+use super::output::{Entries, Entry, records};
+use super::received::Superseded;
+use super::repo::Repo;
+use super::scratch::outcome;
+use super::status::{self, Status};
+use super::{Error, MAX_FILE_BYTES, paths};
+
+/// A change that is in neither list is in the way.
+#[derive(Default)]
+pub(super) struct Replacement {
+    /// The files that the work has superseded, as they are on disk.
+    pub replaced: Entries,
+    /// The changed files that the work does not touch.
+    pub kept: BTreeSet<Vec<u8>>,
+    /// What is staged of those.
+    pub kept_staged: Entries,
+}
+
+impl Replacement {
+    pub fn find<'a>(
+        repo: &Repo<'a>,
+        incoming: &Incoming<'a>,
+        superseded: &Superseded,
+    ) -> Result<Self, Error> {
+        let (scratch, git) = (&incoming.scratch, incoming.scratch.over(repo));
+        let head = scratch.or_empty(repo.head.as_ref());
+        let (new_files, new_index) =
+            (scratch.diff(head, &incoming.files)?, outcome(&scratch.diff(head, &incoming.index)?));
+        let Status { staged, unstaged, .. } = Status::tracked(&git)?;
+
+        // Each changed path, with what the index has for it.
+        let mut changed: Entries = staged.clone().into_iter().chain(unstaged).collect();
+        let tracked: HashSet<Vec<u8>> = changed.keys().cloned().collect();
+        let others = git.run(&["ls-files", "--others", "--exclude-standard", "-z"], b"")?;
+        let added = new_files.iter().filter(|change| change.old.is_none()).map(|change| &change.path[..]);
+        for path in records(&others).filter(|path| superseded.has_path(path)).chain(added) {
+            changed.entry(path.to_vec()).or_default();
+        }
+        let (on_disk, new_files) = (read(repo, incoming, &changed)?, outcome(&new_files));
+
+        let left_out =
+            incoming.state.left_out.iter().filter_map(|each| paths::unquote(each.path.as_deref()?));
+        let left_out: HashSet<Vec<u8>> = left_out.collect();
+        // Other changes stay only in the checkout that the work left from, or last came to.
+        let is_same_place = superseded.has_branch(repo.branch.as_deref(), repo.head.as_deref());
+        let mut replacement = Self::default();
+        for (path, in_index) in changed {
+            let is_touched = new_files.contains_key(&path) || new_index.contains_key(&path);
+            let is_held = |entry: &Option<Entry>| {
+                superseded.has_file(&path, entry.as_ref())
+                    || [&new_files, &new_index].iter().any(|new| new.get(&path) == Some(entry))
+            };
+            let file = on_disk
+                .get(&path)
+                .filter(|file| is_held(file) && (!staged.contains_key(&path) || is_held(&in_index)));
+            match file.filter(|_| is_touched || !left_out.contains(&path)) {
+                Some(None) if !tracked.contains(&path) => {}
+                Some(file) => replacement.replaced.extend([(path, file.clone())]),
+                None if is_same_place && !is_touched && tracked.contains(&path) => {
+                    replacement
+                        .kept_staged
+                        .extend(staged.contains_key(&path).then(|| (path.clone(), in_index)));
+                    replacement.kept.insert(path);
+                }
+                None => {}
+            }
+        }
+        Ok(replacement)
+    }
+
+    /// The tree that the checkout changes from: HEAD's, with the replaced files.
+    pub fn tree(&self, repo: &Repo<'_>, incoming: &Incoming<'_>) -> Result<String, Error> {
+        incoming.scratch.tree(incoming.scratch.or_empty(repo.head.as_ref()), &self.replaced)
+    }
+
+    pub fn settles(&self, path: &[u8]) -> bool {
+        self.replaced.contains_key(path) || self.kept.contains(path)
+    }
+}
+
+/// The files as they are on disk. One that could never have travelled is left out.
+fn read<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, files: &Entries) -> Result<Entries, Error> {
+    let (mut present, mut absent) = (Entries::new(), Entries::new());
+    for (path, entry) in files {
+        match status::file_at(repo, path).map_err(Error::io("read", paths::on_disk(&repo.root, path)))? {
+            None => absent.extend([(path.clone(), None)]),
+            Some(found) if (found.is_file() || found.is_symlink()) && found.len() <= MAX_FILE_BYTES => {
+                present.extend([(path.clone(), entry.clone())]);
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(status::store(repo, &incoming.scratch, &present)?.into_iter().chain(absent).collect())
+}

@@ -1,0 +1,33 @@
+//! What a session was asked to do.
+
+use crate::{Bodies, Entry, Gist, NoticeKind};
+
+/// Whether a request is the name of a command, such as `/review`. The words that were typed with it
+/// follow as a prompt of their own.
+pub fn is_command(request: &str) -> bool {
+    request.starts_with('/') && !request.contains(char::is_whitespace)
+}
+
+/// The first request and the last. A command and its words are one request.
+pub(super) fn first_and_last<B: Bodies>(
+    entries: &[Entry],
+    bodies: &mut B,
+) -> Result<(Option<String>, Option<String>), B::Error> {
+    let mut text_at = |index: usize| {
+        let is_task = |index: usize| entries[index].gist == Gist::Notice(NoticeKind::Task);
+        let has_words = |task: &usize| {
+            is_task(*task)
+                && entries.get(task + 1).is_some_and(|next| next.is_request() && !is_task(task + 1))
+        };
+        let mut text_of = |index: usize| Ok(bodies.load(&entries[index])?.body.text().to_owned());
+        if let Some(task) = (index.saturating_sub(1)..=index).find(has_words) {
+            let name: String = text_of(task)?;
+            if is_command(&name) {
+                return Ok(format!("{name} {}", text_of(task + 1)?));
+            }
+        }
+        text_of(index)
+    };
+    let first = entries.iter().position(Entry::is_request).map(&mut text_at).transpose()?;
+    Ok((first, entries.iter().rposition(Entry::is_request).map(text_at).transpose()?))
+}

@@ -1,0 +1,63 @@
+//! What a hook tells the person about their task: where it has gone, or how to go on at a usage limit.
+//!
+//! What cannot be read gives no line, since a hook never fails.
+
+use baton_agents::live::{HookCall, Moment};
+use baton_agents::{Agent, Source};
+use baton_handoff::whereabouts::{self, Moved};
+use baton_live::protocol::Who;
+use baton_session::id;
+use baton_session::text::{one_line, printable};
+use baton_state::Env;
+use jiff::SignedDuration;
+
+/// A limit that was hit longer ago than this may well have been reset.
+const RECENT: SignedDuration = SignedDuration::from_mins(30);
+
+/// Why the agent must not go on by itself, if it must not.
+pub(super) fn reason_to_stop(env: &Env, who: &Who) -> Option<String> {
+    Some(format!("baton did not let this session go on by itself. {}", whereabouts(env, who)?))
+}
+
+/// A line for the person.
+pub(super) fn advice(env: &Env, agent: Agent, call: &HookCall, who: &Who) -> Option<String> {
+    let is_typed = matches!(call.moment, Moment::TurnStart | Moment::Typed) && !super::is_woken(call);
+    let may_have_moved = is_typed && whereabouts::may_have_moved(env, agent, &who.id).unwrap_or(false);
+    let is_limited = || match call.moment {
+        Moment::RateLimited => true,
+        moment => (moment == Moment::TurnEnd || call.may_follow_limit()) && has_just_hit_limit(env, call),
+    };
+    may_have_moved
+        .then(|| whereabouts(env, who))
+        .flatten()
+        .or_else(|| is_limited().then(|| way_on(env, agent, who)))
+}
+
+fn whereabouts(env: &Env, who: &Who) -> Option<String> {
+    let source = baton_history::resolve(env, &who.reference()).ok()?;
+    let line = match whereabouts::moved(env, &source, &source.skim().ok()?).ok()?? {
+        Moved::ToSession(session) => {
+            let label = Agent::named(&session.agent).map_or("another agent", Agent::label);
+            let back = format!("baton resume {} --in {}", session.short_id(), who.agent);
+            format!("This task has moved on to {label}. To go on with its latest work, quit and run: {back}")
+        }
+        Moved::ToHost(host) => {
+            let back =
+                format!("baton resume --host {} --apply --in {}", shlex::try_quote(&host).ok()?, who.agent);
+            format!("This task has moved on to {host}. To bring it back, quit and run: {back}")
+        }
+    };
+    Some(one_line(&printable(&line), usize::MAX))
+}
+
+fn has_just_hit_limit(env: &Env, call: &HookCall) -> bool {
+    let limited_at = || Source::from_file(call.transcript.as_ref()?).ok()?.skim().ok()?.limited_at;
+    limited_at().is_some_and(|at| env.now().duration_since(at) < RECENT)
+}
+
+fn way_on(env: &Env, agent: Agent, who: &Who) -> String {
+    let next = Agent::ALL.iter().find(|other| **other != agent && other.program(env).is_ok());
+    let (label, name) = next.map_or(("another agent", "AGENT"), |next| (next.label(), next.name()));
+    printable(&format!("To go on in {label}, run: baton resume {} --in {name}", id::short(&who.id)))
+        .into_owned()
+}

@@ -74,7 +74,7 @@ fn exchange(
     deliver: &mut dyn FnMut(&Fetched) -> Result<(), CliError>,
 ) -> Result<(), CliError> {
     let scope = match call.moment {
-        Moment::RateLimited | Moment::TurnEnd | Moment::Retry | Moment::Typed => return Ok(()),
+        Moment::RateLimited | Moment::TurnEnd | Moment::Retry => return Ok(()),
         Moment::Milestone | Moment::MayCompact => return start_build(env, call, who),
         Moment::Closed => {
             let started = start_build(env, call, who);

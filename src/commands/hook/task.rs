@@ -21,7 +21,7 @@ pub(super) fn reason_to_stop(env: &Env, who: &Who) -> Option<String> {
 
 /// A line for the person.
 pub(super) fn advice(env: &Env, agent: Agent, call: &HookCall, who: &Who) -> Option<String> {
-    let is_typed = matches!(call.moment, Moment::TurnStart | Moment::Typed) && !super::is_woken(call);
+    let is_typed = call.moment == Moment::TurnStart && !super::is_woken(call);
     let may_have_moved = is_typed && whereabouts::may_have_moved(env, agent, &who.id).unwrap_or(false);
     let is_limited = || match call.moment {
         Moment::RateLimited => true,

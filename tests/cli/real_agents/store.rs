@@ -206,6 +206,8 @@ fn opencode_builds_although_its_listener_has_ended() {
 #[ignore = "needs the real agents"]
 fn pi_builds_when_it_compacts() {
     let desk = building("pi");
+    // Pi refuses to compact a session that is shorter than this.
+    desk.env.write(".pi/agent/settings.json", r#"{ "compaction": { "keepRecentTokens": 1 } }"#);
     let command = ["pi", "--model", "anthropic/claude-sonnet-4-5"];
     builds_on(&desk, &desk.open(&command, |window| window.shows("claude-sonnet-4-5")), "/compact");
 }

@@ -80,7 +80,7 @@ export function start<Line>(command: string, flags: string[], onLine: (line: Lin
 
 /** Runs `baton hook`. A `StopFailure` is a usage limit, and a `Retry` is a request that nobody typed. */
 export async function ask(
-  event: "TurnStart" | "ToolEnd" | "Milestone" | "StopFailure" | "Retry" | "Typed",
+  event: "TurnStart" | "ToolEnd" | "Milestone" | "StopFailure" | "Retry",
   session: { id: string; cwd?: string },
   prompt?: string,
 ): Promise<HookAnswer | undefined> {
@@ -102,6 +102,11 @@ export async function collect(session: Session, prompt?: string): Promise<Delive
 /** Says that a session has compacted or is ending, which may start a build in the background. */
 export async function milestone(session: Session): Promise<void> {
   await ask("Milestone", session);
+}
+
+/** Where a notice for a session's window waits, if the plugin that got it cannot draw. */
+export function noticeFile(id: string): string {
+  return `${BATON.variables.XDG_STATE_HOME}/baton/notice-${encodeURIComponent(id)}`;
 }
 
 export function isLongWait(until: number): boolean {

@@ -17,7 +17,6 @@ const FROM_PLUGINS: &[HookSpec] = &[
     HookSpec::on("Milestone", Moment::Milestone),
     HookSpec::on_error("StopFailure", "rate_limit", Moment::RateLimited),
     HookSpec::on("Retry", Moment::Retry),
-    HookSpec::on("Typed", Moment::Typed),
 ];
 
 /// One entry in an agent's settings, which runs `baton hook`.
@@ -39,8 +38,6 @@ pub enum Moment {
     RateLimited,
     /// It has waited, and is about to try a request again.
     Retry,
-    /// A person has typed a prompt. It is for a plugin that can only draw.
-    Typed,
     Closed,
     /// It compacts or ends. This and the next are wanted only for builds into the store.
     Milestone,

@@ -1,4 +1,5 @@
-import { ask, type Baton, collect, type Delivery, isLongWait, listen, milestone } from "../live/bridge.ts";
+import { writeFile } from "node:fs/promises";
+import { ask, type Baton, collect, type Delivery, isLongWait, listen, milestone, noticeFile } from "../live/bridge.ts";
 
 // OpenCode 1.x calls `server`, and 2.x calls `setup`. The types are the parts of each that are used.
 
@@ -201,6 +202,7 @@ async function setup({ session, tool, event, location }: Context2): Promise<(() 
       const waiting = await collect({ id, cwd }, prompt.text);
       open.keep(id, (delivery) => deliver(id, delivery, true));
       if (waiting?.text) await deliver(id, waiting, false);
+      else if (waiting) await writeFile(noticeFile(id), waiting.notice);
     }),
   );
   await session.hook(

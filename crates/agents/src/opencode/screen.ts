@@ -1,10 +1,11 @@
-import { ask, isLongWait } from "../live/bridge.ts";
+import { readFile, rm } from "node:fs/promises";
+import { ask, isLongWait, noticeFile } from "../live/bridge.ts";
 
 // In OpenCode 2.x, only a plugin of the window can draw. 1.x ignores this file.
 // The types are the parts of OpenCode's that are used.
 
 interface Happening {
-  data: { sessionID: string; at?: number; error?: { status?: number }; item?: { type: string } };
+  data: { sessionID: string; at?: number; error?: { status?: number } };
 }
 
 interface Context {
@@ -15,20 +16,22 @@ interface Context {
 const TOAST_MS = 15_000;
 
 function setup({ data, ui }: Context): () => void {
-  async function show(event: "StopFailure" | "Typed", sessionID: string): Promise<void> {
-    const message = (await ask(event, { id: sessionID }))?.systemMessage;
+  function show(sessionID: string, message: string | undefined): void {
     if (message) ui.toast.show({ sessionID, message, variant: "info", duration: TOAST_MS });
   }
+  async function showWayOn({ data: { sessionID: id, error, at } }: Happening): Promise<void> {
+    if (error?.status !== 429 || (at !== undefined && !isLongWait(at))) return;
+    show(id, (await ask("StopFailure", { id }))?.systemMessage);
+  }
+  // The prompt is stored by now, so only the other plugin could see how things stood before it.
+  async function showNotice({ data: { sessionID: id } }: Happening): Promise<void> {
+    show(id, await readFile(noticeFile(id), "utf8").catch(() => undefined));
+    await rm(noticeFile(id), { force: true });
+  }
   const stops = [
-    data.on(
-      "session.execution.failed",
-      ({ data }) => data.error?.status === 429 && show("StopFailure", data.sessionID),
-    ),
-    data.on(
-      "session.retry.scheduled",
-      ({ data }) => data.error?.status === 429 && isLongWait(data.at ?? 0) && show("StopFailure", data.sessionID),
-    ),
-    data.on("session.inbox.enqueued", ({ data }) => data.item?.type === "user" && show("Typed", data.sessionID)),
+    data.on("session.execution.failed", showWayOn),
+    data.on("session.retry.scheduled", showWayOn),
+    data.on("session.inbox.enqueued", showNotice),
   ];
   return () => {
     for (const stop of stops) stop();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use baton_handoff::bundle::{Bundle, Status, Verdict, is_bundle};
 use baton_handoff::code::{Applied, Checkout, CodeState, Place, REPLACED};
 use baton_handoff::{Arrival, Readiness, Request, Resumed};
-use baton_session::text::{count, one_line};
+use baton_session::text::one_line;
 use baton_state::Env;
 use serde::Serialize;
 
@@ -65,15 +65,20 @@ impl ReceiveArgs {
     }
 }
 
+/// `wants_latest` if the user named no session.
 pub fn run(
     context: &Context,
     named: &Named,
     request: &Request<'_>,
     args: &ReceiveArgs,
+    wants_latest: bool,
 ) -> Result<Resumed, CliError> {
     let Context { env, ui, .. } = context;
     let bundle = named.bundle.as_ref();
     let mut arrival = Arrival::new(env, &named.source, bundle, request.cwd.as_deref().unwrap_or(env.cwd()))?;
+    if wants_latest {
+        arrival.prefer_local_head(env)?;
+    }
     let language = Language::of(env, &context.settings);
     arrival.provenance = arrival.provenance.map(|provenance| language::provenance(language, provenance));
     if let Some(verdict) = bundle.map(|bundle| &bundle.verdict) {
@@ -117,7 +122,7 @@ pub fn run(
     }
     if let Some(applied) = applied.as_ref().filter(|_| !context.json) {
         let mut out = ui.stdout();
-        print_applied(ui, &mut out, applied, request.dry_run)?;
+        print_applied(ui, &mut out, applied, bundle, request.dry_run)?;
         out.finish()?;
     }
     let resumed = arrival.resume(env, request, applied.as_ref())?;
@@ -179,7 +184,13 @@ fn describe(checkout: &Checkout, code: &CodeState) -> String {
     facts.into_iter().flatten().collect::<Vec<_>>().join("; ")
 }
 
-fn print_applied(ui: &Ui, out: &mut Output, applied: &Applied, dry_run: bool) -> io::Result<()> {
+fn print_applied(
+    ui: &Ui,
+    out: &mut Output,
+    applied: &Applied,
+    bundle: Option<&Bundle>,
+    dry_run: bool,
+) -> io::Result<()> {
     let verb = match (applied.already_there, dry_run) {
         (true, _) => "The code is already in ",
         (false, true) => "Would apply the code in ",
@@ -190,12 +201,20 @@ fn print_applied(ui: &Ui, out: &mut Output, applied: &Applied, dry_run: bool) ->
     let new = if applied.is_new_branch { " (new)" } else { "" };
     let left = applied.switched_from.as_ref().map(|from| format!("; you were on {from}, which is unchanged"));
     out.field("branch", &format!("{branch}{new}{}", left.unwrap_or_default()))?;
+    let is_own = bundle.is_some_and(|bundle| bundle.verdict.provenance().is_none());
+    let sent_on = bundle.and_then(|bundle| bundle.manifest.code.as_ref()?.branch.as_ref());
+    if let Some(own) = applied.switched_from.as_ref().filter(|from| is_own && Some(*from) == sent_on) {
+        out.field(
+            "to join",
+            &format!("commit the work, and then run `git merge {own}` to add your own commits"),
+        )?;
+    }
     if !applied.replaced.is_empty() {
-        let files = count(applied.replaced.len(), "file");
         out.field(
             "replaced",
-            &format!("{files} that the work had moved on from; {REPLACED} has the old ones"),
+            &format!("the earlier state of {}", one_line(&applied.replaced.join(", "), 200)),
         )?;
+        out.field("to undo", &format!("git restore --source {REPLACED} FILE"))?;
     }
     if !applied.kept.is_empty() {
         out.field("kept", &format!("your changes to {}", one_line(&applied.kept.join(", "), 200)))?;

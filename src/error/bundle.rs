@@ -52,6 +52,11 @@ impl From<code::Error> for CliError {
         match error {
             Error::State(error) => error.into(),
             Error::Refused { .. } => Self { kind: Kind::Rejected, ..failed },
+            Error::ChangedOnBoth { .. } => {
+                failed.hint("nothing was changed; commit your changes here, and run this command again").hint(
+                    "the work then arrives on a branch of its own, where you can commit it and merge yours",
+                )
+            }
             Error::LocalChanges { .. } | Error::InTheWay { .. } | Error::Busy { .. } | Error::Unrelated => {
                 failed.hint("nothing was changed; --worktree leaves this checkout alone")
             }

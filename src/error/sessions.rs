@@ -107,7 +107,7 @@ impl From<baton_handoff::Error> for CliError {
             Error::Code(error) => error.into(),
             Error::NoAgent { .. } => Self { kind: Kind::Usage, ..failed }.hint("choose one with --in AGENT"),
             Error::NoDirectory { is_recorded: true, .. } => {
-                failed.hint("the session was started there; say where to continue with --cwd DIR")
+                failed.hint("the session last worked there; say where to continue with --cwd DIR")
             }
             Error::NoDirectory { .. } => failed.hint("give --cwd a directory that exists"),
             Error::Empty { .. } | Error::NotUtf8 { .. } | Error::Vanished { .. } => failed,

@@ -33,15 +33,25 @@ impl<'a> Row<'a> {
         session
     }
 
-    /// The label, after signs for a subagent and for a session that only the archive has.
+    /// The label, after signs for a subagent, for a session that only the archive has, and for a scripted run.
     pub fn label(self) -> String {
         let (session, sign) = (self.session(), |is_so: bool, sign| if is_so { sign } else { "" });
         let (start, label) = match self {
             Self::Session(_) => (String::new(), session.label()),
             Self::Task(_) => (agents_of(session), session.task_label()),
-            Self::UnderTask(_) => ("└ ".to_owned(), session.label()),
+            // Only the end of a copy's title tells it from the others.
+            Self::UnderTask(_) => {
+                let added =
+                    session.label().strip_prefix(session.task_label()).filter(|added| !added.is_empty());
+                ("└ ".to_owned(), added.map_or(session.label(), |added| added.trim_matches([' ', '(', ')'])))
+            }
         };
-        let signs = [sign(session.is_subagent, "↳ "), sign(session.archived, "[archived] ")].concat();
+        let signs = [
+            sign(session.is_subagent, "↳ "),
+            sign(session.archived, "[archived] "),
+            sign(session.is_scripted && !session.is_subagent, "[script] "),
+        ]
+        .concat();
         squeeze(&printable(&[&start, &signs, label].concat()), usize::MAX)
     }
 }
@@ -56,7 +66,7 @@ fn agents_of(Session { agent, agents, .. }: &Session) -> String {
         steps.into_iter().filter(|name| is_short || seen.insert(*name)).map(String::as_str).collect();
     match names[..] {
         [_] => String::new(),
-        _ => format!("[{}] ", names.join(if is_short { " → " } else { " ⇄ " })),
+        _ => format!("[{}] ", names.join(if is_short { " → " } else { ", " })),
     }
 }
 

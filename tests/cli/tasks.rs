@@ -88,16 +88,12 @@ fn the_last_copy_has_every_turn_once_and_credits_each_to_its_agent() {
     let heads: Value =
         listed.as_array().unwrap().iter().filter(|it| it["is_head"] == true).cloned().collect();
     assert_eq!(column(&heads, "id"), [last]);
-    assert_eq!(rows(&env, "list"), ["[claude ⇄ pi] Fix the rounding"]);
+    assert_eq!(rows(&env, "list"), ["[claude, pi] Fix the rounding"]);
     assert_eq!(
         rows(&env, "list --copies")[1..],
-        [
-            "└ Fix the rounding (from Pi, copy 2)",
-            "└ Fix the rounding (from Claude Code)",
-            "└ Fix the rounding"
-        ]
+        ["└ from Pi, copy 2", "└ from Claude Code", "└ Fix the rounding"]
     );
-    assert_eq!(rows(&env, "search rounding"), ["[claude ⇄ pi] Fix the rounding"]);
+    assert_eq!(rows(&env, "search rounding"), ["[claude, pi] Fix the rounding"]);
     assert_eq!(env.json("search rounding")["hits"][0]["session"]["id"], FIRST);
     assert_eq!(rows(&env, "search rounding --copies").len(), 4);
 }
@@ -127,6 +123,59 @@ fn an_older_session_and_a_second_end_are_named() {
     let resumed = env.json("resume --in codex --dry-run");
     assert_eq!(resumed["source"]["id"], FIRST);
     assert!(resumed["warnings"][0].as_str().unwrap().contains(&format!("also went on in {in_pi}")));
+    // Once the user has gone on without that work, it is not named again.
+    work(&env, &resume(&env, "--in pi"), 3, "Onward");
+    assert_eq!(env.json("brief")["warnings"], json!([]));
+}
+
+#[test]
+fn on_a_terminal_an_older_session_is_questioned() {
+    let env = with_task();
+    let copy = resume(&env, "--in pi");
+    work(&env, &copy, 1, "In Pi");
+    let (mut pty, pts) = pty_process::blocking::open().unwrap();
+    let command = pty_process::blocking::Command::new(env!("CARGO_BIN_EXE_baton"))
+        .args(["resume", FIRST, "--in", "claude"]);
+    let mut child = command.env_clear().envs(&env.vars).current_dir(&env.project).spawn(pts).unwrap();
+    std::io::Write::write_all(&mut pty, b"\n").unwrap();
+    let mut shown = Vec::new();
+    drop(std::io::Read::read_to_end(&mut pty, &mut shown));
+    child.wait().unwrap();
+    let shown = String::from_utf8_lossy(&shown);
+    assert!(shown.contains("Go on from there instead?") && shown.contains(&format!("pi:{copy}")), "{shown}");
+}
+
+#[test]
+fn asking_for_a_hand_off_from_inside_an_agent_is_no_work() {
+    let call = json!([{ "type": "tool_use", "id": "t", "name": "mcp__baton__hand_off", "input": {} }]);
+    for (role, content) in
+        [("user", json!("<bash-input>baton resume --in pi</bash-input>")), ("assistant", call)]
+    {
+        let env = with_task();
+        let (copy, path) = (resume(&env, "--in pi"), format!(".claude/projects/-kiln/{FIRST}.jsonl"));
+        work(&env, &copy, 1, "In Pi");
+        let line = |role: &str, content: Value| {
+            format!(
+                "{}\n",
+                json!({ "type": role, "uuid": content.to_string(), "timestamp": "2026-03-05T11:02:00Z", "message": { "content": content } })
+            )
+        };
+        env.write(
+            &path,
+            env.read(&path) + &line(role, content) + &line("assistant", json!("Run that command.")),
+        );
+        assert_eq!((default_id(&env), env.json("brief")["warnings"].take()), (json!(copy), json!([])));
+    }
+}
+
+#[test]
+fn the_hint_at_a_limit_can_be_repeated() {
+    let env = with_task();
+    let input = json!({ "hook_event_name": "StopFailure", "error": "rate_limit", "session_id": FIRST, "cwd": env.project });
+    assert_eq!(
+        hook(&env, "claude", &input)["systemMessage"],
+        "To go on in OpenCode, run: baton resume --in opencode"
+    );
 }
 
 #[test]
@@ -165,6 +214,12 @@ fn a_subfolder_and_a_worktree_belong_to_the_repository() {
     env.project = env.home.join("kiln/docs");
     assert_eq!(default_id(&env), FIRST);
     assert_eq!(rows(&env, "list --project kiln"), ["In the worktree", "Fix the rounding"]);
+
+    work(&env, &resume(&env, "--in pi --cwd ../../side"), 40, "Over there");
+    assert!(env.run("resume").stderr.contains("`--cwd .` brings it here"));
+    std::fs::remove_dir_all(env.home.join("side")).unwrap();
+    assert_eq!(env.json("resume")["cwd"], json!(env.project));
+    assert_eq!(rows(&env, "list"), ["[claude → pi] Fix the rounding"]);
 }
 
 #[test]
@@ -270,6 +325,9 @@ fn arguments_go_to_the_agent_and_with_none_it_needs_a_terminal() {
     assert!(env.run("resume").stdout.ends_with(&format!("claude --resume {FIRST} --model 'big one'\n")));
     assert_eq!(arguments(env.run_in_terminal("resume")), ["--model", "big one"]);
     assert_eq!(arguments(env.run("resume -- -p '$(go) on'")), ["-p", "$(go) on"]);
+    env.write(".config/baton/config.toml", "[args]\nclaude = ['--model big']\n");
+    assert!(env.run("resume").stderr.contains("one string for each word"));
+    env.write(".config/baton/config.toml", "");
     env.vars.insert("BATON_ARGS_CLAUDE", "--add-dir 'a b'".into());
     assert_eq!(arguments(env.run_in_terminal("resume")), ["--add-dir", "a b"]);
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source};
+use baton_history::Task;
 use baton_session::{Provenance, Session};
 use baton_state::Env;
 use serde::Serialize;
@@ -23,6 +24,8 @@ pub struct Arrival<'a> {
     pub provenance: Option<Provenance>,
     pub readiness: Readiness,
     directory: PathBuf,
+    /// A session on this machine that has all of its work, and is to go on in its place.
+    local_head: Option<Source>,
 }
 
 /// Whether the work can go on here. Finding that out runs nothing that the sender chose.
@@ -68,12 +71,22 @@ impl<'a> Arrival<'a> {
             provenance: bundle.map_or(Some(Provenance::Unsigned), |bundle| bundle.verdict.provenance()),
             readiness: Readiness { checkout, missing_programs: needs.missing_programs(env), needs },
             directory,
+            local_head: None,
         })
+    }
+
+    /// Prefers the head of the task on this machine, if the user's own bundle adds nothing to it.
+    pub fn prefer_local_head(&mut self, env: &Env) -> Result<(), Error> {
+        let summary = self.source.skim()?;
+        let task = self.provenance.is_none().then(|| Task::of(env, self.source, &summary));
+        self.local_head = task.and_then(|task| Some(task.head_with_all_of(&summary)?.source.clone()));
+        Ok(())
     }
 
     /// The agent that was asked for, or else the sender's. It must be installed if it is to be started.
     pub fn target(&self, env: &Env, request: &Request<'_>) -> Result<Agent, Error> {
-        let target = request.target.or(Agent::named(&self.session.agent));
+        let own = self.local_head.as_ref().map_or(Agent::named(&self.session.agent), Source::agent);
+        let target = request.target.or(own);
         let target = target.ok_or_else(|| Error::NoAgent { path: self.session.path.clone() })?;
         if request.will_launch {
             target.program(env)?;
@@ -88,7 +101,11 @@ impl<'a> Arrival<'a> {
         else {
             return Ok(None);
         };
-        let own = OwnWork { task: self.session.task.clone(), packed_at: bundle.manifest.created_at };
+        let own = OwnWork {
+            task: self.session.task.clone(),
+            packed_at: bundle.manifest.created_at,
+            is_known: self.local_head.is_some(),
+        };
         let own = Some(&own).filter(|_| self.provenance.is_none());
         Ok(Some(code::apply(env, &self.directory, state, &bundle.code_folder(), place, own, dry_run)?))
     }
@@ -113,8 +130,10 @@ impl<'a> Arrival<'a> {
             subdirectory: code.map_or("", |code| &code.directory),
         };
         let request = Request { cwd: Some(cwd), ..request.clone() };
-        let mut resumed =
-            hand_over(env, self.source, self.target(env, &request)?, &request, Some(&delivery))?;
+        let mut resumed = match &self.local_head {
+            Some(head) => crate::resume(env, head, &request)?,
+            None => hand_over(env, self.source, self.target(env, &request)?, &request, Some(&delivery))?,
+        };
         if let Some(unmade) = applied.filter(|applied| request.dry_run && !applied.cwd.is_dir()) {
             resumed.cwd = unmade.cwd.to_string_lossy().into_owned();
         }

@@ -17,10 +17,11 @@ pub enum Moved {
     ToHost(String),
 }
 
-/// Whether baton has any record of this session going somewhere. It is quick, and reads no transcript.
+/// Whether baton has any record of this session being handed over. It is quick, and reads no transcript.
 pub fn may_have_moved(env: &Env, agent: Agent, id: &str) -> Result<bool, Error> {
     let Some(database) = Database::open_existing(env)? else { return Ok(false) };
     Ok(!database.handoffs_from(agent.name(), id)?.is_empty()
+        || database.handoff_to(agent.name(), id)?.is_some()
         || database.departure(agent.name(), id)?.is_some()
         || database.checkpoint(agent.name(), id)?.is_some())
 }
@@ -55,5 +56,6 @@ pub fn record_window(env: &Env, agent: Agent, id: &str) {
         Process::find(std::process::id()).zip(Database::open(env).ok())
     {
         drop(database.record_window(agent.name(), id, (pid, started)));
+        drop(database.forget_departure(agent.name(), id));
     }
 }

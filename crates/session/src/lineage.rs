@@ -25,6 +25,9 @@ pub struct Lineage {
     pub worked_at: Option<Timestamp>,
     /// A [`work_mark`] for each session whose work it holds, oldest first, with a space between them.
     pub holds: String,
+    /// The marks of the task's other ends, which the user was told of and went on without.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub left_behind: String,
     /// Each agent in turn, with how many of the copy's prompts, replies and notices were its.
     pub authors: Vec<(String, usize)>,
     /// The same for two hand-offs that would write the same copy.
@@ -63,8 +66,10 @@ impl Lineage {
             }
         }
         lineage.authors.retain(|(agent, _)| is_name(agent));
-        let marks = std::mem::take(&mut lineage.holds);
-        marks.split(' ').filter(|mark| is_name(mark)).for_each(|mark| lineage.add_mark(mark));
+        for marks in [&mut lineage.holds, &mut lineage.left_behind] {
+            let given = std::mem::take(marks);
+            given.split(' ').filter(|mark| is_name(mark)).for_each(|mark| add(marks, mark));
+        }
         Some(lineage)
     }
 
@@ -73,9 +78,11 @@ impl Lineage {
     }
 
     pub fn add_mark(&mut self, mark: &str) {
-        let mut marks: Vec<&str> = self.holds.split_whitespace().filter(|held| *held != mark).collect();
-        marks.push(mark);
-        self.holds = marks[marks.len().saturating_sub(MAX_HOPS)..].join(" ");
+        add(&mut self.holds, mark);
+    }
+
+    pub fn leave_behind(&mut self, mark: &str) {
+        add(&mut self.left_behind, mark);
     }
 
     /// The agent that made each of a session's events. `own` is the session's own agent.
@@ -105,6 +112,13 @@ impl Lineage {
         }
         self.authors = runs;
     }
+}
+
+/// Puts `mark` last, and keeps only the latest.
+fn add(marks: &mut String, mark: &str) {
+    let mut all: Vec<&str> = marks.split_whitespace().filter(|known| *known != mark).collect();
+    all.push(mark);
+    *marks = all[all.len().saturating_sub(MAX_HOPS)..].join(" ");
 }
 
 fn is_name(text: &str) -> bool {

@@ -42,6 +42,10 @@ impl Env {
         self
     }
 
+    pub fn with_cwd(self, cwd: &Path) -> Self {
+        Self { cwd: self.resolve(cwd), ..self }
+    }
+
     pub fn home(&self) -> &Path {
         &self.home
     }

@@ -27,6 +27,10 @@ impl Database {
         self.change("REPLACE INTO departures VALUES (?, ?, ?, ?)", [agent, id, work_mark, host])
     }
 
+    pub fn forget_departure(&self, agent: &str, id: &str) -> Result<(), Error> {
+        self.change("DELETE FROM departures WHERE agent = ? AND session_id = ?", [agent, id])
+    }
+
     /// The mark of a session's work when it last left, and the name of the host that it went to.
     pub fn departure(&self, agent: &str, id: &str) -> Result<Option<(String, String)>, Error> {
         let query = "SELECT work_mark, host FROM departures WHERE agent = ? AND session_id = ?";

@@ -5,6 +5,7 @@
 use baton_agents::live::{HookCall, Moment};
 use baton_agents::{Agent, Source};
 use baton_handoff::whereabouts::{self, Moved};
+use baton_history::Task;
 use baton_live::protocol::Who;
 use baton_session::id;
 use baton_session::text::{one_line, printable};
@@ -30,7 +31,7 @@ pub(super) fn advice(env: &Env, agent: Agent, call: &HookCall, who: &Who) -> Opt
     may_have_moved
         .then(|| whereabouts(env, who))
         .flatten()
-        .or_else(|| is_limited().then(|| way_on(env, agent, who)))
+        .or_else(|| is_limited().then(|| way_on(env, agent, call, who)))
 }
 
 fn whereabouts(env: &Env, who: &Who) -> Option<String> {
@@ -55,9 +56,12 @@ fn has_just_hit_limit(env: &Env, call: &HookCall) -> bool {
     limited_at().is_some_and(|at| env.now().duration_since(at) < RECENT)
 }
 
-fn way_on(env: &Env, agent: Agent, who: &Who) -> String {
+/// With no id, the command can be repeated later and will then take the latest work.
+fn way_on(env: &Env, agent: Agent, call: &HookCall, who: &Who) -> String {
     let next = Agent::ALL.iter().find(|other| **other != agent && other.program(env).is_ok());
     let (label, name) = next.map_or(("another agent", "AGENT"), |next| (next.label(), next.name()));
-    printable(&format!("To go on in {label}, run: baton resume {} --in {name}", id::short(&who.id)))
-        .into_owned()
+    let there = call.cwd.as_ref().map_or_else(|| env.clone(), |cwd| env.clone().with_cwd(cwd.as_ref()));
+    let is_default = Task::newest_here(&there).is_ok_and(|task| task.head().summary.session.id == who.id);
+    let session = if is_default { String::new() } else { format!("{} ", id::short(&who.id)) };
+    printable(&format!("To go on in {label}, run: baton resume {session}--in {name}")).into_owned()
 }

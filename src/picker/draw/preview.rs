@@ -61,7 +61,8 @@ fn lines(row: &Row, brief: Option<&Sections>, look: &Look<'_>, width: usize) -> 
     }
     if !row.others.is_empty() {
         lines.push(
-            span(&format!("^O shows the task's {}.", count(row.others.len(), "other session")), DIM).into(),
+            span(&format!("^O shows or hides the task's {}.", count(row.others.len(), "other session")), DIM)
+                .into(),
         );
     }
     let heading = |text: &str| [Line::default(), span(text, look.accent()).into()];

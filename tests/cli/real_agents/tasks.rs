@@ -86,9 +86,7 @@ fn claude_shows_the_way_on_and_its_unused_copies_are_pruned() {
         let desk = Desk::with(&["claude", "codex", opencode]);
         let claude = desk.claude();
         hit_limit(&claude, 1, None);
-        claude
-            .window
-            .shows(&format!("baton: To go on in Codex, run: baton resume {:.8} --in codex", claude.id));
+        claude.window.shows("baton: To go on in Codex, run: baton resume --in codex");
         claude.prompt("Try again.");
         assert_eq!(claude.heard("To go on in"), None);
 

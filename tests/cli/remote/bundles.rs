@@ -77,6 +77,12 @@ fn a_task_goes_there_and_back_and_its_source_knows_where_it_is() {
         (&back["applied"]["switched_from"], &back["source"]["task"]),
         (&Value::Null, &json!("claude:s1"))
     );
+
+    // The laptop has nothing new, so fetching it again undoes nothing.
+    desk.test.write("kiln/ramp.py", "gain = 6\n");
+    let again = desk.test.json("resume --host laptop --apply");
+    assert_eq!((&again["how"], &again["applied"]["already_there"]), (&json!("original"), &json!(true)));
+    assert_eq!(desk.test.read("kiln/ramp.py"), "gain = 6\n");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use baton_session::text::{count, fingerprint, one_line};
 use baton_session::{
-    Body, Change, Event, EventId, Lineage, NoticeKind, Outcome, Session, Span, is_command, path,
+    Action, Body, Change, Event, EventId, Lineage, NoticeKind, Outcome, Session, Span, is_command, path,
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -37,6 +37,8 @@ pub(super) struct LogState {
     work: VecDeque<(EventId, Option<Timestamp>)>,
     /// When it hit a usage limit, if there has been no work since.
     limited_at: Option<Timestamp>,
+    /// Its last act was to hand itself over. What its model says to that is no work.
+    is_handing_over: bool,
     has_request_or_call: bool,
     has_reply: bool,
     has_records: bool,
@@ -55,7 +57,7 @@ impl LogState {
     }
 
     fn saw_work(&mut self, id: EventId, at: Option<Timestamp>) {
-        if self.work.back().is_none_or(|(last, _)| *last < id) {
+        if !self.is_handing_over && self.work.back().is_none_or(|(last, _)| *last < id) {
             self.work.drain(..self.work.len().saturating_sub(WORK_KEPT - 1));
             self.work.push_back((id, at));
             self.limited_at = None;
@@ -196,6 +198,10 @@ impl<'a> Log<'a> {
         }
         let state = &mut *self.state;
         state.lineage.take_if(|(note, _)| *note == id);
+        if !matches!(event.body, Body::Reply { .. } | Body::Reasoning { .. }) {
+            let is_aside = matches!(event.body, Body::Notice { notice, .. } if !matches!(notice, NoticeKind::Task | NoticeKind::Quoted));
+            state.is_handing_over = hands_over(&event.body) || (state.is_handing_over && is_aside);
+        }
         match &event.body {
             Body::Prompt(content)
             | Body::Notice { notice: NoticeKind::Task | NoticeKind::Quoted, content } => {
@@ -342,6 +348,21 @@ impl<'a> Log<'a> {
             lineage,
             session,
         })
+    }
+}
+
+/// Whether it is `baton resume`, run by the user or the model, or baton's tool for the same.
+fn hands_over(body: &Body) -> bool {
+    let resumes = |command: &str| command.trim_start().starts_with("baton resume");
+    match body {
+        Body::Notice { notice: NoticeKind::Shell, content } => {
+            content.text.strip_prefix("$ ").is_some_and(resumes)
+        }
+        Body::Tool(call) => match &call.action {
+            Action::Shell { command, .. } => resumes(command),
+            _ => call.name.ends_with("hand_off"),
+        },
+        _ => false,
     }
 }
 

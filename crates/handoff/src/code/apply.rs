@@ -34,7 +34,7 @@ pub struct Applied {
     pub already_there: bool,
     /// The uncommitted files that the work had grown out of, and has replaced.
     pub replaced: Vec<String>,
-    /// The changed files that the work does not touch, which are as they were.
+    /// The changed files that the other machine had not changed, which are as they were.
     pub kept: Vec<String>,
 }
 
@@ -61,11 +61,15 @@ pub fn apply(
         repo = Repo::require(env, &repo.root)?;
     }
     let superseded = own.map(|work| Superseded::by(&repo, state, work)).transpose()?;
+    let known = superseded.as_ref().filter(|_| own.is_some_and(|work| work.is_known) && place == Place::Here);
+    let is_old = known.map(|known| known.is_all_shared(&incoming)).transpose()? == Some(true);
     let mut applied = match place {
+        // To apply it again would undo whatever has been done here since.
+        _ if is_old => Applied { already_there: true, ..Applied::at(&repo.root, repo.branch.clone()) },
         Place::Here => here(&repo, &incoming, superseded.as_ref(), dry_run)?,
         Place::Worktree(path) => beside(&repo, &incoming, path.map(|path| env.resolve(&path)), dry_run)?,
     };
-    if let Some(work) = own.filter(|_| !dry_run) {
+    if let Some(work) = own.filter(|_| !dry_run && !is_old) {
         Received::save(&Repo::require(env, &applied.root)?, &incoming, work)?;
     }
     if let Some(directory) = paths::unquote(&state.directory).filter(|directory| !directory.is_empty()) {

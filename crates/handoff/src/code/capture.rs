@@ -45,7 +45,7 @@ pub fn capture(
     if paths::is_safe(directory) && !screen.holds_secret(directory) {
         state.directory = paths::show(directory);
     }
-    state.follows = Received::versions(&repo, &scratch, &trees[3])?;
+    Received::describe(&repo, &scratch, &trees[3], &mut state)?;
     parts::write(&repo, &scratch, &state, &trees, &env.cwd().join(parts_dir))?;
     *known = screen.redactor;
     Ok(Some(state))

@@ -19,6 +19,8 @@ pub enum Error {
     Unrelated,
     #[error("this checkout has local changes: {}", some(paths))]
     LocalChanges { paths: Vec<String> },
+    #[error("both machines have changed these files since the work left: {}", some(paths))]
+    ChangedOnBoth { paths: Vec<String> },
     #[error("files that git does not track are in the way: {}", some(paths))]
     InTheWay { paths: Vec<String> },
     #[error("a {operation} is in progress in this checkout")]

@@ -29,7 +29,10 @@ pub(super) fn check<'a>(
     let mut changed = status.changed();
     changed.extend(hidden_changes(repo, incoming, &changes)?);
     if !changed.is_empty() {
-        return Err(Error::LocalChanges { paths: changed });
+        return Err(match replacement.is_same_place {
+            true => Error::ChangedOnBoth { paths: changed },
+            false => Error::LocalChanges { paths: changed },
+        });
     }
     // A file that is staged and then deleted needs its place too.
     changes.extend(scratch.diff(from, &incoming.index)?.into_iter().filter(|change| change.old.is_none()));

@@ -25,6 +25,9 @@ const NAME_DIGITS: usize = 8;
 pub struct OwnWork {
     pub task: String,
     pub packed_at: Timestamp,
+    /// This machine has the session's work already, and may have gone on from it.
+    #[serde(skip)]
+    pub is_known: bool,
 }
 
 /// It is kept in `.git`.
@@ -32,6 +35,11 @@ pub struct OwnWork {
 #[serde(default)]
 pub(super) struct Received {
     work: OwnWork,
+    /// The branch that the work came on, and the one that it was put on here.
+    branch: Option<String>,
+    placed_on: Option<String>,
+    /// The newest stash at that time.
+    stash: Option<String>,
     /// The files that the work changed, as [`paths::show`] spells them.
     paths: Vec<String>,
     /// As in [`CodeState::follows`].
@@ -43,6 +51,8 @@ pub(super) struct Received {
 pub(super) struct Superseded {
     versions: HashSet<String>,
     names: HashSet<String>,
+    /// The state that the two machines last had in common, as each has recorded it.
+    shared: Vec<HashSet<String>>,
 }
 
 impl Received {
@@ -52,16 +62,19 @@ impl Received {
     }
 
     pub fn save(repo: &Repo<'_>, incoming: &Incoming<'_>, work: &OwnWork) -> Result<(), Error> {
-        let (state, scratch) = (incoming.state, &incoming.scratch);
-        let head = scratch.or_empty(state.head.as_ref());
-        let changes =
-            [scratch.diff(head, &incoming.index)?, scratch.diff(&incoming.index, &incoming.files)?].concat();
-        let files = changes.iter().map(|Change { path, new, .. }| of_file(path, new.as_ref()));
-        let own = files.chain([of_branch(state.branch.as_deref(), state.head.as_deref())]).collect();
-        let versions = std::iter::once(own).chain(state.follows.iter().cloned()).take(GENERATIONS).collect();
-        let paths = changes.iter().map(|change| paths::show(&change.path)).collect();
-        let (record, earlier) = (Self { work: work.clone(), paths, versions }, Self::load(repo)?);
-        if (&record.versions, &record.work.task) != (&earlier.versions, &earlier.work.task) {
+        let (state, (changes, own)) = (incoming.state, versions_in(incoming)?);
+        let record = Self {
+            work: work.clone(),
+            branch: state.branch.clone(),
+            placed_on: repo.branch.clone(),
+            stash: newest_stash(repo)?,
+            paths: changes.iter().map(|change| paths::show(&change.path)).collect(),
+            versions: std::iter::once(own).chain(state.follows.iter().cloned()).take(GENERATIONS).collect(),
+        };
+        let earlier = Self::load(repo)?;
+        if (&record.versions, &record.work.task, &record.stash)
+            != (&earlier.versions, &earlier.work.task, &earlier.stash)
+        {
             baton_state::fs::replace(
                 &repo.git_path(NAME)?,
                 serde_json::json!(record).to_string().as_bytes(),
@@ -70,11 +83,21 @@ impl Received {
         Ok(())
     }
 
-    /// For [`CodeState::follows`]. `sent` is the tree of the files that travel.
-    pub fn versions(repo: &Repo<'_>, scratch: &Scratch<'_>, sent: &str) -> Result<Vec<Vec<String>>, Error> {
-        let Self { paths, mut versions, .. } = Self::load(repo)?;
-        if versions.is_empty() {
-            return Ok(versions);
+    /// Says in `state` what it has grown out of. `sent` is the tree of the files that travel.
+    pub fn describe(
+        repo: &Repo<'_>,
+        scratch: &Scratch<'_>,
+        sent: &str,
+        state: &mut CodeState,
+    ) -> Result<(), Error> {
+        let record = Self::load(repo)?;
+        if record.versions.is_empty() || record.was_set_aside(repo)? {
+            return Ok(());
+        }
+        let Self { paths, mut versions, branch, placed_on, .. } = record;
+        // A name that baton made up here does not travel.
+        if state.branch == placed_on && branch.is_some() {
+            state.branch = branch;
         }
         let listed = scratch.git.run(&["ls-tree", "-r", "-z", "--name-only", sent], b"")?;
         let travelling: HashSet<&[u8]> = super::output::records(&listed).collect();
@@ -90,7 +113,19 @@ impl Received {
         let is_carried =
             |version: &String| version.get(..NAME_DIGITS).is_some_and(|name| !staying.contains(name));
         versions.iter_mut().for_each(|generation| generation.retain(is_carried));
-        Ok(versions)
+        state.follows = versions;
+        Ok(())
+    }
+
+    /// Whether the work may now be in a stash or on another branch, so that its absence is no decision.
+    fn was_set_aside(&self, repo: &Repo<'_>) -> Result<bool, Error> {
+        let has_stashed = newest_stash(repo)?.is_some_and(|stash| Some(stash) != self.stash);
+        let left = self.placed_on.as_ref().filter(|name| repo.branch.as_ref() != Some(name));
+        let tip = left
+            .map(|name| repo.git.ask(&["rev-parse", "--quiet", "--verify", &format!("refs/heads/{name}")]));
+        let Some(tip) = tip.transpose()?.flatten() else { return Ok(has_stashed) };
+        Ok(has_stashed
+            || !repo.git.ask(&["merge-base", "--is-ancestor", &tip, "HEAD"]).is_ok_and(|it| it.is_some()))
     }
 }
 
@@ -99,11 +134,13 @@ impl Superseded {
     pub fn by(repo: &Repo<'_>, state: &CodeState, work: &OwnWork) -> Result<Self, Error> {
         let earlier = Received::load(repo)?;
         let is_older = earlier.work.task == work.task && earlier.work.packed_at <= work.packed_at;
-        let generations = earlier.versions.first().filter(|_| is_older).into_iter().chain(&state.follows);
-        let versions: HashSet<String> = generations.flatten().cloned().collect();
+        let here = earlier.versions.first().filter(|_| is_older && earlier.branch == state.branch);
+        let versions: HashSet<String> = here.into_iter().chain(&state.follows).flatten().cloned().collect();
+        let shared =
+            here.into_iter().chain(state.follows.first()).map(|it| it.iter().cloned().collect()).collect();
         let names =
             versions.iter().filter_map(|version| version.get(..NAME_DIGITS)).map(str::to_owned).collect();
-        Ok(Self { versions, names })
+        Ok(Self { versions, names, shared })
     }
 
     pub fn has_path(&self, path: &[u8]) -> bool {
@@ -115,9 +152,34 @@ impl Superseded {
         self.versions.contains(&of_file(path, entry))
     }
 
+    /// Whether the other machine has left the file as the two last had it.
+    pub fn is_shared(&self, path: &[u8], entry: Option<&Entry>) -> bool {
+        self.shared.iter().any(|shared| shared.contains(&of_file(path, entry)))
+    }
+
+    /// Whether the other machine has changed nothing since then.
+    pub fn is_all_shared(&self, incoming: &Incoming<'_>) -> Result<bool, Error> {
+        Ok(self.shared.contains(&versions_in(incoming)?.1.into_iter().collect()))
+    }
+
     pub fn has_branch(&self, name: Option<&str>, tip: Option<&str>) -> bool {
         self.versions.contains(&of_branch(name, tip))
     }
+}
+
+/// The uncommitted changes of some work, and a hash for each of them and for its branch.
+fn versions_in(
+    Incoming { state, scratch, index, files, .. }: &Incoming<'_>,
+) -> Result<(Vec<Change>, Vec<String>), Error> {
+    let changes =
+        [scratch.diff(scratch.or_empty(state.head.as_ref()), index)?, scratch.diff(index, files)?].concat();
+    let of_files = changes.iter().map(|Change { path, new, .. }| of_file(path, new.as_ref()));
+    let versions = of_files.chain([of_branch(state.branch.as_deref(), state.head.as_deref())]).collect();
+    Ok((changes, versions))
+}
+
+fn newest_stash(repo: &Repo<'_>) -> Result<Option<String>, Error> {
+    repo.git.ask(&["rev-parse", "--quiet", "--verify", "refs/stash"])
 }
 
 fn of_name(name: &[u8]) -> String {

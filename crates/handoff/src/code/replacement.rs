@@ -15,10 +15,14 @@ use super::{Error, MAX_FILE_BYTES, paths};
 pub(super) struct Replacement {
     /// The files that the work has superseded, as they are on disk.
     pub replaced: Entries,
-    /// The changed files that the work does not touch.
+    /// The changed files that the other machine has not changed.
     pub kept: BTreeSet<Vec<u8>>,
     /// What is staged of those.
     pub kept_staged: Entries,
+    /// What the work has for those of them that it does not have as HEAD does.
+    passed_over: Entries,
+    /// This is the checkout and the commit that the work left from, or last came to.
+    pub is_same_place: bool,
 }
 
 impl Replacement {
@@ -46,9 +50,8 @@ impl Replacement {
         let left_out =
             incoming.state.left_out.iter().filter_map(|each| paths::unquote(each.path.as_deref()?));
         let left_out: HashSet<Vec<u8>> = left_out.collect();
-        // Other changes stay only in the checkout that the work left from, or last came to.
         let is_same_place = superseded.has_branch(repo.branch.as_deref(), repo.head.as_deref());
-        let mut replacement = Self::default();
+        let mut replacement = Self { is_same_place, ..Self::default() };
         for (path, in_index) in changed {
             let is_touched = new_files.contains_key(&path) || new_index.contains_key(&path);
             let is_held = |entry: &Option<Entry>| {
@@ -58,10 +61,15 @@ impl Replacement {
             let file = on_disk
                 .get(&path)
                 .filter(|file| is_held(file) && (!staged.contains_key(&path) || is_held(&in_index)));
+            let mut new_versions = [&new_files, &new_index].into_iter().filter_map(|new| new.get(&path));
+            let is_unchanged_there = new_versions.all(|entry| superseded.is_shared(&path, entry.as_ref()));
             match file.filter(|_| is_touched || !left_out.contains(&path)) {
                 Some(None) if !tracked.contains(&path) => {}
                 Some(file) => replacement.replaced.extend([(path, file.clone())]),
-                None if is_same_place && !is_touched && tracked.contains(&path) => {
+                None if is_same_place && is_unchanged_there && (is_touched || tracked.contains(&path)) => {
+                    replacement
+                        .passed_over
+                        .extend(new_files.get(&path).map(|new| (path.clone(), new.clone())));
                     replacement
                         .kept_staged
                         .extend(staged.contains_key(&path).then(|| (path.clone(), in_index)));
@@ -73,9 +81,15 @@ impl Replacement {
         Ok(replacement)
     }
 
-    /// The tree that the checkout changes from: HEAD's, with the replaced files.
+    /// How the tree that the checkout changes from differs from HEAD's. A file that is the same there as in the
+    /// work is not written.
+    pub fn start(&self) -> Entries {
+        self.replaced.clone().into_iter().chain(self.passed_over.clone()).collect()
+    }
+
+    /// That tree.
     pub fn tree(&self, repo: &Repo<'_>, incoming: &Incoming<'_>) -> Result<String, Error> {
-        incoming.scratch.tree(incoming.scratch.or_empty(repo.head.as_ref()), &self.replaced)
+        incoming.scratch.tree(incoming.scratch.or_empty(repo.head.as_ref()), &self.start())
     }
 
     pub fn settles(&self, path: &[u8]) -> bool {

@@ -38,7 +38,7 @@ pub(super) fn here<'a>(
         }
         let from = &replacement.tree(repo, incoming)?;
         let git = incoming.scratch.over(repo).index(&next);
-        incoming.scratch.put(&git, &replacement.replaced)?;
+        incoming.scratch.put(&git, &replacement.start())?;
         // A file that was only touched would count as changed.
         git.ask(&["update-index", "-q", "--ignore-submodules", "--refresh"])?;
         git.call(&["read-tree", "--dry-run", "-m", "-u", from, &incoming.files], b"")?;

@@ -9,7 +9,7 @@ fn try_move(world: &World, from: &Repo, to: &Repo, task: &str) -> Result<Applied
     let state =
         code::capture(&world.env, &from.root, parts.path(), &mut Default::default()).unwrap().unwrap();
     let state = serde_json::from_str(&serde_json::to_string(&state).unwrap()).unwrap();
-    let own = OwnWork { task: task.into(), packed_at: jiff::Timestamp::now() };
+    let own = OwnWork { task: task.into(), packed_at: jiff::Timestamp::now(), is_known: false };
     let before = to.bytes();
     let applied = code::apply(&world.env, &to.root, &state, parts.path(), Place::Here, Some(&own), false);
     assert!(applied.is_ok() || before == to.bytes(), "a refusal changed something");
@@ -23,7 +23,9 @@ fn moves(world: &World, from: &Repo, to: &Repo) -> Applied {
 
 fn is_refused(world: &World, from: &Repo, to: &Repo) -> Vec<String> {
     match try_move(world, from, to, "claude:one") {
-        Err(Error::LocalChanges { paths } | Error::InTheWay { paths }) => paths,
+        Err(Error::LocalChanges { paths } | Error::ChangedOnBoth { paths } | Error::InTheWay { paths }) => {
+            paths
+        }
         other => panic!("{other:?}"),
     }
 }
@@ -106,6 +108,12 @@ fn a_later_commit_keeps_its_branch() {
     desk.write("a.txt", "desk\n").commit("Meanwhile");
     assert_eq!(moves(&world, desk, laptop).branch.as_deref(), Some("baton-main"));
     assert_eq!(laptop.git(&["rev-parse", "main"]), later);
+    laptop.write("b.txt", "more\n").commit("More");
+    assert_eq!(
+        moves(&world, laptop, desk).branch.as_deref(),
+        Some("main"),
+        "the made-up name does not spread"
+    );
 }
 
 #[test]
@@ -165,4 +173,35 @@ fn another_persons_work_replaces_nothing_and_moves_no_branch() {
     assert!(matches!(world.fail(&world.capture(), Place::Here), Error::LocalChanges { .. }));
     world.bob.git(&["checkout", "."]);
     assert_eq!(world.apply(&world.capture()).branch.as_deref(), Some("baton-main"));
+}
+
+#[test]
+fn work_that_the_other_machine_set_aside_is_not_taken_for_undone() {
+    let set_aside: [&[&[&str]]; 2] = [
+        &[&["stash", "-u"]],
+        &[&["add", "."], &["commit", "-m", "Parked"], &["switch", "-c", "fix", "HEAD~"]],
+    ];
+    for commands in set_aside {
+        let world = World::new();
+        let (laptop, desk) = (&world.alice, &world.bob);
+        laptop.write("a.txt", "precious\n").write("new.txt", "precious\n");
+        moves(&world, laptop, desk);
+        commands.iter().for_each(|command| drop(desk.git(command)));
+        desk.write("b.txt", "hot\n").commit("Hotfix");
+        assert_eq!(is_refused(&world, desk, laptop), ["a.txt"]);
+    }
+}
+
+#[test]
+fn a_later_edit_stays_if_the_other_machine_left_that_file_alone() {
+    let world = World::new();
+    let (laptop, desk) = (&world.alice, &world.bob);
+    laptop.write("a.txt", "sent\n").write("new.txt", "sent\n");
+    moves(&world, laptop, desk);
+    desk.write("b.txt", "desk\n");
+    laptop.write("a.txt", "later\n").write("new.txt", "later\n");
+    assert_eq!(moves(&world, desk, laptop).kept, ["a.txt", "new.txt"]);
+    assert_eq!(["a.txt", "b.txt", "new.txt"].map(|name| laptop.read(name)), ["later\n", "desk\n", "later\n"]);
+    moves(&world, laptop, desk);
+    desk.assert_same(laptop);
 }

@@ -189,6 +189,14 @@ impl Catalog {
                 group.push(each);
             }
         }
+        // A worktree that has been removed no longer says which repository it was of.
+        let repository = |each: &Listed| projects.get(each.summary.session.cwd.as_ref()?)?.clone();
+        for group in groups.values_mut() {
+            let known = group.iter().find_map(repository);
+            for each in group.iter_mut().filter(|each| known.is_some() && repository(each).is_none()) {
+                each.summary.session.project.clone_from(&known);
+            }
+        }
         tasks.0.extend(groups.into_iter().map(|(id, sessions)| (id, Task::new(sessions, self.env.now()))));
     }
 }

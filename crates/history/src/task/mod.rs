@@ -62,21 +62,41 @@ impl Task {
         (!is_as_late).then_some(head)
     }
 
+    /// The head, if it is in an agent's folder and `summary`'s session has no work that it lacks.
+    pub fn head_with_all_of(&self, summary: &Summary) -> Option<&Listed> {
+        let (head, mark) = (self.head(), last_mark(summary));
+        let has_all = last_mark(&head.summary) == mark
+            || head.summary.lineage.as_ref().is_some_and(|lineage| lineage.has_mark(&mark))
+            || (summary.worked_at.is_none() && source_of(summary, &[&head.summary]).is_some());
+        (has_all && head.source.is_in_store()).then_some(head)
+    }
+
+    /// The sessions with work that neither the head nor `summary`'s session has. Once the user has been told
+    /// of one and has handed the head over all the same, it no longer counts.
+    fn other_ends<'a>(&'a self, summary: &'a Summary) -> impl Iterator<Item = &'a Summary> {
+        let left_behind = summary.lineage.as_ref().map_or("", |lineage| &lineage.left_behind);
+        let ends =
+            self.ends.iter().filter(|index| **index != self.head).map(|index| &self.sessions[*index].summary);
+        ends.filter(move |end| {
+            let mark = end.work_mark();
+            end.worked_at.is_some()
+                && mark != last_mark(summary)
+                && !left_behind.split(' ').any(|it| it == mark)
+        })
+    }
+
     /// Says of a session whether it is the head, and warns of the task's work that it lacks.
     pub fn place(&self, summary: &mut Summary) {
         self.describe(&mut summary.session);
-        let name = |each: &Listed| each.summary.session.short_reference();
-        let later =
-            self.later_than(summary).map(|head| format!("this task has later work in {}", name(head)));
-        let others =
-            self.ends.iter().filter(|index| **index != self.head).map(|index| &self.sessions[*index]);
-        let others = others
-            .filter(|end| end.summary.worked_at.is_some() && last_mark(&end.summary) != last_mark(summary));
-        let others: Vec<String> = others
-            .map(|end| {
-                format!("this task also went on in {}, and that work is not in this session", name(end))
-            })
-            .collect();
+        let later = self.later_than(summary).map(|head| head.summary.session.short_reference());
+        let later = later.map(|name| format!("this task has later work in {name}"));
+        let went_on = |name: String| {
+            format!(
+                "this task also went on in {name}, and this session lacks that work; `baton brief {name}` shows it"
+            )
+        };
+        let others: Vec<String> =
+            self.other_ends(summary).map(|end| went_on(end.session.short_reference())).collect();
         summary.warnings.extend(later.into_iter().chain(others));
     }
 
@@ -108,9 +128,13 @@ impl Task {
             number: last.saturating_add(1),
             worked_at: summary.worked_at.or(earlier.worked_at),
             holds: earlier.holds,
+            left_behind: earlier.left_behind,
             ..Lineage::default()
         };
         lineage.add_mark(&last_mark(summary));
+        if self.later_than(summary).is_none() {
+            self.other_ends(summary).for_each(|end| lineage.leave_behind(&end.work_mark()));
+        }
         lineage
     }
 

@@ -64,7 +64,22 @@ impl Spec {
             Shape::Words => {
                 let list = given.as_array().filter(|words| words.iter().all(Value::is_str)).cloned();
                 let words = list.map(Value::Array).or_else(|| shlex::split(text?).map(Value::from));
-                (words, "a list of strings, such as [\"--model\", \"opus\"]".to_owned())
+                // `["--model opus"]` would be one argument, which no agent takes.
+                let is_joined = |word: &str| {
+                    word.starts_with('-') && word.split('=').next().is_some_and(|flag| flag.contains(' '))
+                };
+                let is_sound = |words: &Value| {
+                    words
+                        .as_array()
+                        .into_iter()
+                        .flatten()
+                        .filter_map(Value::as_str)
+                        .all(|word| !is_joined(word))
+                };
+                (
+                    words.filter(is_sound),
+                    "a list with one string for each word, such as [\"--model\", \"opus\"]".to_owned(),
+                )
             }
             Shape::Path => {
                 let valid =

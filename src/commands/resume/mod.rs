@@ -1,6 +1,9 @@
+mod choice;
+
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_handoff::{How, Request, Resumed, whereabouts};
@@ -14,6 +17,9 @@ use crate::Context;
 use crate::args::{SessionArg, agent_parser};
 use crate::error::{CliError, Kind};
 use crate::ui::{Output, Ui, inline, sessions, style};
+
+/// An agent's screen covers whatever was printed before it started.
+const TIME_TO_READ: Duration = Duration::from_secs(3);
 
 /// Continue a task, in the same agent or in another
 ///
@@ -102,9 +108,12 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
                 "--apply and --worktree are for a bundle, and this session is not in one",
             ));
         }
-        return carry_out(context, source, &request);
+        return match args.session.reference() {
+            Some(_) => carry_out(context, &choice::named_or_head(&context.env, source, &request)?, &request),
+            None => carry_out(context, source, &choice::in_this_checkout(context, source, request)?),
+        };
     }
-    let resumed = receive::run(context, &named, &request, &args.receive)?;
+    let resumed = receive::run(context, &named, &request, &args.receive, args.session.reference().is_none())?;
     // The unpacked bundle must go now: nothing is dropped once this process has become the agent.
     drop(named);
     if request.will_launch { launch(&context.env, &resumed) } else { Ok(()) }
@@ -207,6 +216,9 @@ fn launch(env: &Env, resumed: &Resumed) -> Result<(), CliError> {
         return Ok(());
     };
     let program = agent.program(env)?;
+    if !resumed.warnings.is_empty() && io::stderr().is_terminal() {
+        std::thread::sleep(TIME_TO_READ);
+    }
     resumed.id.iter().for_each(|id| whereabouts::record_window(env, agent, id));
     let error = env.command_in(&program, Path::new(&resumed.cwd)).args(arguments).exec();
     let hint = format!("the session is ready; run `{}` in {}", resumed.command.join(" "), resumed.cwd);

@@ -12,7 +12,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 pub use filter::FilterArgs;
 pub use packing::PackingArgs;
-pub use session::{Named, SessionArg};
+pub use session::{Named, SessionArg, resolve};
 
 use crate::commands::Command;
 use crate::error::CliError;

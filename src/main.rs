@@ -8,6 +8,7 @@ mod language;
 mod mcp;
 mod picker;
 mod ui;
+mod viewer;
 
 use std::process::ExitCode;
 

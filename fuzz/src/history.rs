@@ -104,7 +104,7 @@ pub const CURSORS: Target = Target {
 };
 
 fn view(home: &Home) -> View {
-    View::new(&home.env, &home.settings, None).unwrap()
+    View::for_agent(&home.env.clone().with_cwd("/work/kiln".as_ref()), &home.settings, &[]).unwrap()
 }
 
 /// A home whose index is one segment, and one of whose sessions has gone since. It is built once.

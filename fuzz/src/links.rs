@@ -168,10 +168,12 @@ fn ask(home: &Home, kind: u8, dial: &Saying<'_>) -> Result<Vec<String>, services
         1 => peer.read(target, start, PAGE).map(|it| labels(it.content.0, it.content.1.warnings)),
         2 => peer.show(target, start, PAGE).map(|it| labels(it.content.0, it.content.1.warnings)),
         3 => peer.brief(target).map(|it| labels(it.content.0, it.content.1.warnings)),
-        4 => peer.fetch(&session, false, true, &home.env.cache_dir().join("fetched")).map(|it| it.warnings),
+        4 => peer
+            .fetch(&session, false, &[], true, &home.env.cache_dir().join("fetched"))
+            .map(|it| it.warnings),
         5 => peer.deliver(&file, &serde_json::from_value(json!("")).unwrap(), "first").map(|_| Vec::new()),
         6 => files
-            .offer(&file, Recipient { host_id: Some(peer.host.id), session: None }, None)
+            .offer(&file, Recipient { host_id: Some(peer.host.id), session: None }, None, &mut |_| false)
             .map(|it| it.warnings),
         _ => {
             // A longer file could break off midway, and the download would then wait for the link.

@@ -12,6 +12,10 @@ pub struct PackingArgs {
     #[arg(long)]
     pub no_code: bool,
 
+    /// Send this file even if it holds a secret; repeat it for several
+    #[arg(long, value_name = "PATH", conflicts_with = "no_code")]
+    pub include: Vec<PathBuf>,
+
     /// Take the code from this directory, rather than the session's own
     #[arg(long, value_name = "DIR", conflicts_with = "no_code")]
     pub cwd: Option<PathBuf>,

@@ -37,7 +37,7 @@ impl SessionArg {
         let path = match self.bundle_path(env) {
             Some(path) => path,
             None if self.is_received() => received(Shelf(env).find(reference))?,
-            None => match self.resolve(env) {
+            None => match self.resolve(context) {
                 Ok(source) => return Ok(Named { source, bundle: None }),
                 // The prefix can be left out where no session has such an id.
                 Err(error) if error.is_not_found() => {
@@ -69,12 +69,23 @@ impl SessionArg {
             .filter(|path| is_bundle(path))
     }
 
-    pub fn resolve(&self, env: &Env) -> Result<Source, CliError> {
-        Ok(match &self.reference {
-            Some(reference) => baton_history::resolve(env, reference)?,
-            None => Task::newest_here(env).map_err(|error| none_here(env, error))?.head().source.clone(),
-        })
+    pub fn resolve(&self, context: &Context) -> Result<Source, CliError> {
+        if let Some(reference) = &self.reference {
+            return resolve(context, reference);
+        }
+        let env = &context.env;
+        let head = Task::newest_here(env).map_err(|error| none_here(env, error))?.head().source.clone();
+        context.agent_view()?.map(|mut view| view.admit(&head, "the newest task")).transpose()?;
+        Ok(head)
     }
+}
+
+/// The session that `reference` names, among those that whoever runs the command may see.
+pub fn resolve(context: &Context, reference: &str) -> Result<Source, CliError> {
+    Ok(match context.agent_view()? {
+        Some(mut view) => view.resolve(reference)?,
+        None => baton_history::resolve(&context.env, reference)?,
+    })
 }
 
 impl Named {

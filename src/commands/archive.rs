@@ -17,7 +17,8 @@ use crate::ui::{ask, sessions, style};
 /// session is listed, shown and resumed like any other. Only what changed is copied, and a session
 /// brings its subagents. Copies are not redacted.
 ///
-/// Set archive.enabled to do this whenever baton looks at the history.
+/// After `baton setup`, the hooks do this for the sessions that would be cleaned up. Set archive.enabled
+/// to do it for every session, whenever baton looks at the history.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -29,6 +30,10 @@ pub struct Args {
 
     #[command(flatten)]
     filter: FilterArgs,
+
+    /// Copy only against the agents' clean-up, as the hooks do: a session that you delete loses its copy
+    #[arg(long, conflicts_with_all = ["sessions", "FilterArgs"])]
+    before_cleanup: bool,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -72,10 +77,11 @@ fn update(context: &Context, args: &Args) -> Result<(), CliError> {
     let selection = if args.sessions.is_empty() {
         Selection::Matching(args.filter.to_filter(env, false)?)
     } else {
-        let named = args.sessions.iter().map(|reference| baton_history::resolve(env, reference));
+        let named = args.sessions.iter().map(|reference| crate::args::resolve(context, reference));
         Selection::Named(named.collect::<Result<_, _>>()?)
     };
-    let report = archive::update(env, &selection)?;
+    let report =
+        if args.before_cleanup { archive::before_cleanup(env)? } else { archive::update(env, &selection)? };
     ui.warn(&report.warnings);
     if context.json {
         ui.print_json(&report)?;
@@ -111,7 +117,13 @@ fn summary(report: &Report) -> String {
 
 fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
-    let contents = archive::list(env, &filter.to_filter(env, subagents)?)?;
+    let mut contents = archive::list(env, &filter.to_filter(env, subagents)?)?;
+    if let Some(mut view) = context.agent_view()? {
+        contents
+            .sessions
+            .retain_mut(|each| view.describe(&each.session).map(|it| each.session = it).is_some());
+        contents.warnings.clear();
+    }
     ui.warn(&contents.warnings);
     if context.json {
         return Ok(ui.print_json(&contents)?);

@@ -3,7 +3,7 @@ use std::path::Path;
 
 use baton_agents::Transcript;
 use baton_handoff::bundle::Bundle;
-use baton_session::{Brief, Redactor, Session};
+use baton_session::{Brief, Session};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -49,7 +49,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     let env = &context.env;
     let named = args.session.open(context)?;
-    let Transcript { mut summary, outline, mut bodies } = super::open(env, &named.source)?;
+    let (Transcript { mut summary, outline, mut bodies }, redactor) =
+        super::open(context, &named.source, args.redact)?;
     let subagent_changes = match &named.bundle {
         Some(bundle) => bundle.manifest.subagent_changes.clone(),
         None => baton_history::subagent_changes(env, &named.source, &mut summary),
@@ -63,8 +64,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         warnings: summary.warnings,
         origin: None,
     };
-    if args.redact {
-        let mut redactor = Redactor::default();
+    if let Some(mut redactor) = redactor {
         redactor.session(&mut report.session);
         report.brief.edit_text(&mut |text| redactor.text(text));
     }

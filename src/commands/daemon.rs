@@ -18,6 +18,13 @@ pub fn own_program() -> Result<PathBuf, CliError> {
     Ok(std::env::current_exe().map_err(baton_state::Error::io("find", "baton's own program"))?)
 }
 
+/// The running sessions that whoever runs the command may know of.
+pub fn sessions(context: &Context, client: &Client) -> Result<Vec<LiveSession>, CliError> {
+    let (mut sessions, own) = (client.sessions(None)?, context.agent_sessions());
+    sessions.retain(|each| !each.is_private || own.as_ref().is_none_or(|own| own.contains(&each.who.key())));
+    Ok(sessions)
+}
+
 /// Calls the daemon with the session that a person named: by its id, a unique start or end of one, or
 /// the name of one that is running. The daemon itself routes only by whole ids.
 pub fn with_session<T>(
@@ -34,8 +41,9 @@ pub fn with_session<T>(
         other => return Ok(other?),
     }
     let (agent, part) = named.split_once(':').map_or((None, named), |(agent, part)| (Some(agent), part));
-    let (mut running, mut by_id): (Vec<_>, Vec<_>) =
-        client.sessions(None)?.into_iter().partition(|each| each.name.to_lowercase() == named.to_lowercase());
+    let (mut running, mut by_id): (Vec<_>, Vec<_>) = sessions(context, client)?
+        .into_iter()
+        .partition(|each| each.name.to_lowercase() == named.to_lowercase());
     by_id.retain(|each| agent.is_none_or(|agent| agent.eq_ignore_ascii_case(&each.who.agent)));
     keep_named(&mut by_id, part, |each| &each.who.id);
     running.append(&mut by_id);
@@ -45,9 +53,9 @@ pub fn with_session<T>(
             let hint = "ID@HOST takes the session's whole id, and eight or more digits of the host's from `baton peers`";
             return Err(CliError::new(Kind::NotFound, format!("no session matches {named:?}")).hint(hint));
         }
-        [] => match baton_history::resolve(&context.env, named) {
-            Err(error @ baton_history::Error::NotFound { .. }) => {
-                return Err(CliError::from(error).hint("`baton live` shows those that are running"));
+        [] => match crate::args::resolve(context, named) {
+            Err(error) if error.is_not_found() => {
+                return Err(error.hint("`baton live` shows those that are running"));
             }
             source => source?.skim()?.session.reference(),
         },

@@ -41,6 +41,10 @@ enum Action {
         /// A linked host, or a session from `baton live`
         #[arg(long, value_name = "WHO")]
         to: String,
+
+        /// Send it even if it holds a secret
+        #[arg(long)]
+        allow_secrets: bool,
     },
     /// Download a file, or go on with a download that was cut off
     Accept {
@@ -68,10 +72,24 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let files = Files::new(&context.env, &client, session);
     let transfer = match &args.action {
         None | Some(Action::List) => return list(context, &files.list()?),
-        Some(Action::Send { path, to }) => {
+        Some(Action::Send { path, to, allow_secrets }) => {
             super::refuse_inside_agent(context, "files send")
                 .map_err(|error| error.hint("an agent has the `send_file` tool for this"))?;
-            let offered = files.offer(path, recipient(context, &client, to)?, None)?;
+            let mut has_secret = false;
+            let mut allows = |finding: &str| {
+                has_secret = true;
+                *allow_secrets
+                    || ask::confirm(&format!("{finding}. Send it all the same?"), "--allow-secrets")
+                        .unwrap_or(false)
+            };
+            let offered = match files.offer(path, recipient(context, &client, to)?, None, &mut allows) {
+                Err(error) if has_secret && !allow_secrets && !ask::is_possible() => {
+                    return Err(CliError::from(error)
+                        .without_hints()
+                        .hint("files are sent as they are; --allow-secrets sends it all the same"));
+                }
+                offered => offered?,
+            };
             ui.warn(&offered.warnings);
             if !offered.warnings.is_empty() {
                 ui.hint(&format!("`baton files cancel {}` withdraws the offer", short(&offered.transfer.id)));

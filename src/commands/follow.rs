@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use baton_live::protocol::{Filter, Kind, Message, Mode};
+use baton_live::protocol::{Filter, Kind, Message, Mode, Who};
 use jiff::tz::TimeZone;
 
 use super::daemon;
@@ -28,8 +28,11 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let (client, ui) = (daemon::client(context)?, &context.ui);
     let filter = Filter { mode: if args.no_tools { Mode::Text } else { Mode::Full }, ..Filter::default() };
+    // An agent that names no session of its own is one that no session is.
+    let caller = context.agent_sessions().map(|own| own.into_iter().next().unwrap_or_default());
+    let caller = caller.map(|(agent, id)| Who { agent, id });
     let (mut stream, place, reference) = daemon::with_session(context, &client, &args.session, |target| {
-        let place = client.locate(None, target)?;
+        let place = client.locate(caller.as_ref(), target)?;
         Ok((client.follow(target, filter.clone())?, place, target.to_owned()))
     })?;
     let host = place.host_id.map(|id| baton_link::find_host(&context.env, &id)).transpose()?;
@@ -50,6 +53,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             }
         }
         let Some(message) = message else { continue };
+        // The session may have turned private.
+        caller.iter().try_for_each(|caller| client.locate(Some(caller), &reference).map(drop))?;
         let text = "The connection to the daemon broke, so events may be missing.".to_owned();
         let gap = stream.take_interruption().then(|| Message { kind: Kind::Gap, text, ..message.clone() });
         gap.iter().chain([&message]).try_for_each(|message| print(context, message))?;

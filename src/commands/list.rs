@@ -48,6 +48,12 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             Some(remote.origin()),
         );
     }
+    if let Some(mut view) = context.agent_view()? {
+        let sessions = view.list(&filter, args.limit)?;
+        print(context, args, &sessions.iter().collect::<Vec<_>>(), &[], None)?;
+        explain_limit(context);
+        return Ok(());
+    }
     let catalog = super::catalog(context, &[]);
     let (listed, found) = if context.json || args.subagents {
         let mut listed = catalog.list(&filter, args.limit);
@@ -67,6 +73,13 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         explain_if_there_are_none(context);
     }
     Ok(())
+}
+
+/// Tells an agent that there may be more than it was shown.
+pub fn explain_limit(context: &Context) {
+    if context.is_inside_agent() && !context.settings.agents_read_all_projects() {
+        context.ui.hint(baton_history::view::OWN_PROJECT_ONLY);
+    }
 }
 
 /// After an empty result, which a filter or a query does not explain.

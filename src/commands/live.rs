@@ -25,7 +25,7 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let (client, mut shown) = (daemon::client(context)?, None);
     loop {
-        let running = client.sessions(None)?;
+        let running = daemon::sessions(context, &client)?;
         // On a screen, the ages change although the sessions do not.
         let redraws = args.watch && !context.json && context.ui.width().is_some();
         if redraws || shown.as_ref() != Some(&running) {

@@ -12,6 +12,7 @@ mod follow;
 pub mod hook;
 mod id;
 pub mod inbox;
+mod including;
 mod index;
 mod invite;
 mod join;
@@ -37,9 +38,9 @@ mod tell;
 mod trust;
 mod verify;
 
-use baton_agents::{Agent, Source, Transcript};
+use baton_agents::{Agent, AgentShell, Source, Transcript};
 use baton_history::Catalog;
-use baton_state::Env;
+use baton_session::Redactor;
 use clap::Subcommand;
 
 use crate::Context;
@@ -171,9 +172,9 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
 /// can run anything, so this stops accidents, and not an agent that hides its variables.
 fn refuse_inside_agent(context: &Context, command: &str) -> Result<(), CliError> {
     let Context { env, ui, settings, .. } = context;
-    let Some(agent) = Agent::running_us(env).filter(|_| !settings.allow_in_agents()) else { return Ok(()) };
+    let Some(agent) = AgentShell::of(env).filter(|_| !settings.allow_in_agents()) else { return Ok(()) };
     let config = ui.tilde(&env.config_file().to_string_lossy());
-    Err(CliError::new(Kind::Failed, t!("inside-agent", command = command, agent = agent.label()))
+    Err(CliError::new(Kind::Failed, t!("inside-agent", command = command, agent = agent.label))
         .hint(t!("hint-consent"))
         .hint(t!("hint-allow-agents", path = config)))
 }
@@ -187,12 +188,23 @@ fn catalog(context: &Context, agents: &[Agent]) -> &'static mut Catalog {
     catalog
 }
 
-/// Reads a session, and refuses a file that has nothing but metadata.
-fn open(env: &Env, source: &Source) -> Result<Transcript, CliError> {
-    let mut transcript = source.open()?;
+/// Reads a session, and refuses a file that has nothing but metadata. There is a redactor if one is asked
+/// for, and always for an agent.
+fn open(
+    context: &Context,
+    source: &Source,
+    redact: bool,
+) -> Result<(Transcript, Option<Redactor>), CliError> {
+    let env = &context.env;
+    let (mut transcript, redactor) = match redact || context.is_inside_agent() {
+        true => {
+            baton_history::open_with_secrets(env, source).map(|(read, redactor)| (read, Some(redactor)))?
+        }
+        false => (source.open()?, None),
+    };
     baton_history::place_in_task(env, source, &mut transcript.summary);
     if !transcript.summary.has_conversation && transcript.outline.entries.is_empty() {
         return Err(baton_handoff::Error::Empty { path: transcript.summary.session.path }.into());
     }
-    Ok(transcript)
+    Ok((transcript, redactor))
 }

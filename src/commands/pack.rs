@@ -18,8 +18,8 @@ use crate::ui::{Output, ask, drafts, sessions, style, to_json};
 /// Write a session and its uncommitted work as one signed file
 ///
 /// The file holds the redacted session, a summary for people, and your unpushed commits, changes and
-/// untracked files. A file or commit with a secret in it is left out and named. Your repository is
-/// only read. Whoever gets it runs `baton resume FILE --apply`, in any agent.
+/// untracked files. A file or commit that adds a secret is left out and named, unless you include it.
+/// Your repository is only read. Whoever gets it runs `baton resume FILE --apply`, in any agent.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -80,7 +80,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         return Err(error.hint(t!("hint-bundle-already")));
     }
     let (source, recipient, additions) =
-        (args.session.resolve(env)?, recipient(context, args)?, additions(context, args)?);
+        (args.session.resolve(context)?, recipient(context, args)?, additions(context, args)?);
     let passphrase = (args.passphrase && output.is_some()).then(|| ask::new_passphrase(env)).transpose()?;
     let identity = if args.dry_run {
         Identity::existing(env, settings)?
@@ -89,16 +89,22 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     };
     let file_name =
         args.output.as_deref().and_then(Path::file_name).map_or("FILE".into(), |name| name.to_string_lossy());
-    let order = Order {
-        sender: identity.as_ref().map(Identity::card),
-        recipient: recipient.first(),
-        note: args.packing.note.clone(),
-        additions,
-        with_code: !args.packing.no_code,
-        directory: args.packing.cwd.clone(),
-        file_name: &file_name,
+    let draft = |include| {
+        let order = Order {
+            sender: identity.as_ref().map(Identity::card),
+            recipient: recipient.first(),
+            note: args.packing.note.clone(),
+            additions: additions.clone(),
+            with_code: !args.packing.no_code,
+            include,
+            directory: args.packing.cwd.clone(),
+            file_name: &file_name,
+        };
+        Ok(Draft::new(env, &source, order)?)
     };
-    let mut draft = Draft::new(env, &source, order)?;
+    let mut draft = super::including::pack(context, &args.packing.include, !args.dry_run, draft, |it| {
+        it.manifest.code.as_ref()
+    })?;
     draft.manifest.recipient = Recipient::of(&recipient);
     ui.warn(&drafts::warnings(&draft));
 

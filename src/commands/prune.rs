@@ -29,7 +29,12 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let Context { env, ui, .. } = context;
-    let copies = prune::unused_copies(env, &args.filter.to_filter(env, false)?);
+    let mut copies = prune::unused_copies(env, &args.filter.to_filter(env, false)?);
+    if let Some(mut view) = context.agent_view()? {
+        copies.retain_mut(|copy| {
+            view.describe(&copy.summary.session).map(|it| copy.summary.session = it).is_some()
+        });
+    }
     let must_ask = !args.yes && !args.dry_run && !copies.is_empty();
     if !context.json || must_ask {
         let mut out = if context.json { ui.stderr() } else { ui.stdout() };

@@ -28,9 +28,13 @@ pub struct ReceiveArgs {
     #[arg(long, value_name = "DIR")]
     worktree: Option<Option<PathBuf>>,
 
+    /// With --host, bring this file even if it holds a secret; repeat it for several
+    #[arg(long, value_name = "PATH", requires = "host")]
+    pub include: Vec<PathBuf>,
+
     /// Take another person's session without being asked
     #[arg(long, short)]
-    yes: bool,
+    pub yes: bool,
 
     /// Take it although its signer is not a contact
     #[arg(long)]

@@ -97,7 +97,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let remote = args.host.remote(context)?;
     let results = match &remote {
         Some(remote) => search_there(remote, args, request)?,
-        None => search_here(context, args, &request),
+        None => search_here(context, args, &request)?,
     };
     ui.warn(&results.warnings);
     if context.json {
@@ -109,6 +109,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         ui.note("No matches.");
         if remote.is_none() {
             super::list::explain_if_there_are_none(context);
+            super::list::explain_limit(context);
         }
         return Ok(());
     };
@@ -129,13 +130,19 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     Ok(())
 }
 
-fn search_here(context: &Context, args: &Args, request: &Request) -> Results {
-    let (catalog, index) = (super::catalog(context, &[]), Index::new(&context.env));
-    let mut results = if args.no_update {
-        index.search_as_it_is(catalog, request)
-    } else {
+fn search_here(context: &Context, args: &Args, request: &Request) -> Result<Results, CliError> {
+    let (mut view, catalog, index) =
+        (context.agent_view()?, super::catalog(context, &[]), Index::new(&context.env));
+    let search = |request: &Request| {
+        if args.no_update {
+            return index.search_as_it_is(catalog, request);
+        }
         let mut bar = IndexBar::default();
         index.search(catalog, request, &mut |progress| bar.show(progress))
+    };
+    let mut results = match &mut view {
+        Some(view) => view.search_with(request, search)?,
+        None => search(request),
     };
     if results.unindexed > 0 {
         let sessions = count(results.unindexed, "session");
@@ -150,9 +157,11 @@ fn search_here(context: &Context, args: &Args, request: &Request) -> Results {
         tasks.describe(&mut session);
         let head =
             tasks.of(&session).filter(|_| !session.is_head).map(|task| task.head().summary.session.clone());
+        let head =
+            head.and_then(|head| view.as_mut().map_or(Some(head.clone()), |view| view.describe(&head)));
         Hit { session, head, matches, repeats }
     };
-    Results { hits: hits.into_iter().map(hit).collect(), has_more, unindexed, warnings }
+    Ok(Results { hits: hits.into_iter().map(hit).collect(), has_more, unindexed, warnings })
 }
 
 fn search_there(remote: &Remote<'_>, args: &Args, request: Request) -> Result<Results, CliError> {

@@ -39,9 +39,19 @@ enum Command {
     Remove {
         /// Its id, a start of that, or its name
         host: String,
+
+        #[command(flatten)]
+        force: Force,
     },
     /// Take this host off the roster
-    Leave,
+    Leave(Force),
+}
+
+#[derive(Debug, clap::Args)]
+struct Force {
+    /// Remove an admin even if no other member can be reached to give the newest roster
+    #[arg(long = "force")]
+    is_given: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
@@ -59,8 +69,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
                 Some(if *admin { Role::Admin } else { Role::Member }),
             );
         }
-        Some(Command::Remove { host }) => remove(context, Some(host))?,
-        Some(Command::Leave) => remove(context, None)?,
+        Some(Command::Remove { host, force }) => remove(context, Some(host), force)?,
+        Some(Command::Leave(force)) => remove(context, None, force)?,
     };
     if context.json {
         return Ok(context.ui.print_json(&json!({ "team": team }))?);
@@ -95,12 +105,22 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 }
 
 /// With no name, this host. Returns the team if this host is still in it, and what to say.
-fn remove(context: &Context, named: Option<&str>) -> Result<(Option<Team>, Option<String>), CliError> {
+fn remove(
+    context: &Context,
+    named: Option<&str>,
+    force: &Force,
+) -> Result<(Option<Team>, Option<String>), CliError> {
     let before = overview(context)?;
     let team = before.team.ok_or_else(|| CliError::new(Kind::NotFound, "this host is in no team"))?;
     let member = team.find(named.unwrap_or(&before.host.host_id))?;
-    let after: Team = control(context, &Control::RemoveMember { host_id: member.host_id.clone() })?;
-    if before.peers.iter().all(|peer| peer.role.is_none() || !peer.connected) && team.members.len() > 1 {
+    let after: Team = control(
+        context,
+        &Control::RemoveMember { host_id: member.host_id.clone(), is_forced: force.is_given },
+    )?;
+    let is_alone = || {
+        Ok::<_, CliError>(overview(context)?.peers.iter().all(|peer| peer.role.is_none() || !peer.connected))
+    };
+    if member.host_id != before.host.host_id && after.members.len() > 1 && is_alone()? {
         context.ui.warn(&[
             "no other member is connected; they learn this when one next reaches this host".to_owned()
         ]);

@@ -40,6 +40,7 @@ impl From<Error> for CliError {
                 Refusal::NotForYou => t!("hint-give-card"),
             }),
             Error::InTheWay { .. } => failed.hint(t!("hint-other-name")),
+            Error::TooManyFiles { .. } => failed.hint(t!("hint-too-many-files")),
             Error::Empty { .. } | Error::TooLarge { .. } => failed,
         }
     }

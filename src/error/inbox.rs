@@ -55,6 +55,7 @@ impl From<Error> for CliError {
             Error::UnprovenCard { login, .. } => {
                 Self { kind: Kind::Rejected, ..failed }.hint(t!("hint-get-card", login = login))
             }
+            Error::AnothersCard { .. } => failed.hint(t!("hint-anothers-card")),
             Error::NewerCard { .. } => failed.hint(t!("hint-upgrade-file")),
             Error::KeyChanged { name, login, .. } => {
                 let source = login.map_or("CARD".to_owned(), |login| format!("gh:{login}"));

@@ -114,3 +114,19 @@ impl From<baton_handoff::Error> for CliError {
         }
     }
 }
+
+impl From<baton_history::view::Error> for CliError {
+    fn from(error: baton_history::view::Error) -> Self {
+        use baton_history::view::Error;
+        match error {
+            Error::History(error) => error.into(),
+            Error::Agents(error) => error.into(),
+            Error::State(error) => error.into(),
+            Error::NotFound { id } => {
+                baton_history::Error::NotFound { reference: id, warnings: Vec::new() }.into()
+            }
+            Error::Ambiguous { .. } => Self::of(Kind::Ambiguous, &error),
+            _ => Self::of(Kind::Failed, &error),
+        }
+    }
+}

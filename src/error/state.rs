@@ -15,11 +15,10 @@ impl From<Error> for CliError {
             }),
             Error::BadSetting { origin: Origin::Flag(_), .. } => Self { kind: Kind::Usage, ..failed },
             Error::NewerFormat { .. } => failed.hint(t!("hint-upgrade-file")),
-            Error::NoHome
-            | Error::Io { .. }
-            | Error::ConfigSyntax { .. }
-            | Error::BadSetting { .. }
-            | Error::Database { .. } => failed,
+            Error::Database { .. } => failed.hint(t!("hint-database")),
+            Error::NoHome | Error::Io { .. } | Error::ConfigSyntax { .. } | Error::BadSetting { .. } => {
+                failed
+            }
         }
     }
 }

@@ -29,6 +29,9 @@ impl From<Error> for CliError {
             }
             Error::NoSource { .. } => Self { kind: Kind::Usage, ..failed }
                 .hint("give a transcript, a log, or a session's id from `baton list`"),
+            Error::NotAgreed { .. } => Self { kind: Kind::Usage, ..failed }
+                .hint("--project-store agrees to that for this project, and --own-store keeps them in baton's own store"),
+            Error::OutsideProject { .. } => failed.hint("--own-store uses baton's own store here, and HANDOFFS_ROOT names any other"),
             Error::NotPlain { .. } => failed.hint("remove it, or put a plain file or folder in its place"),
             Error::TooLarge { .. } => failed.hint("nothing was changed"),
             Error::Edited { .. } => failed.hint("the edit was kept; run this again"),

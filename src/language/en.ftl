@@ -115,7 +115,13 @@ redacted-secrets = { $count } { $count ->
         [true] ; images are not searched for them
        *[false] {""}
     }
+hint-anothers-card = if it is a colleague's, choose another identity.name; if it is your other machine's, copy its keys here; --replace puts this key in its place, and every sender must then trust you again
+hint-too-many-files = put generated folders such as node_modules in .gitignore, or leave the code out with --no-code
+hint-database = if it is damaged, restore it from a backup, or move it away and lose your contacts, your hosts and which sessions are private
 code-none = none
+include-question = { $what }. Send it all the same?
+hint-include = a file that holds a secret travels only if you name it with --include PATH
+include-unneeded = --include { $path } names no file that would have been left out
 for-one = { $name } alone ({ $fingerprint })
 for-passphrase = anyone with the passphrase
 for-anyone = anyone who has the file; --for NAME encrypts it
@@ -200,7 +206,7 @@ hint-pack-instead = `baton pack` writes it as a file, which can travel any other
 flags-need-a-session = --note, --no-code and --cwd are for a session, and not for a bundle or a link
 hint-send-the-session = baton sends only a bundle that it can open, or that was packed here for the recipient; send the session itself
 hint-link = a link looks like https://opncd.ai/share/ID; inbox.share_origin allows a server of your own
-hint-token = set GH_TOKEN or run `gh auth login`; for another git host, set inbox.shared in config.toml
+hint-token = run `gh auth login`, or set GH_TOKEN (GH_ENTERPRISE_TOKEN for an Enterprise server); for another git host, set inbox.shared in config.toml
 hint-try-later = nothing was lost; try again later
 hint-invitation = they run `baton inbox init --invite YOUR_LOGIN`, and you accept the invitation on GitHub; on another git host, they run `baton inbox init` and grant you access there
 hint-git-access = check that git can reach it by HTTPS or SSH with no prompt; on GitHub, a fine-grained token cannot write to another person's repository

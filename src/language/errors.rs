@@ -113,6 +113,9 @@ fn bundle(error: &bundle::Error) -> Option<String> {
         }
         Error::Empty { path } => translated!("no-conversation", path = path),
         Error::TooLarge { part, most } => translated!("part-too-large", part = part, most = most >> 20),
+        Error::TooManyFiles { files, most } => {
+            translated!("too-many-files", files = files, most = most >> 20)
+        }
         Error::InTheWay { path } => translated!("in-the-way", path = path.display()),
         Error::Agents(_) | Error::Code(_) | Error::Identity(_) | Error::State(_) => None,
     }

@@ -30,6 +30,9 @@ pub fn error(error: &Error) -> Option<String> {
         Error::UnprovenCard { login, repository } => {
             translated!("unproven-card", login = login, repository = repository)
         }
+        Error::AnothersCard { name, repository, fingerprint } => {
+            translated!("anothers-card", name = name, repository = repository, fingerprint = fingerprint)
+        }
         Error::NewerCard { repository } => translated!("newer-card", repository = repository),
         Error::KeyChanged { name, pinned, published, .. } => {
             translated!("key-changed", name = name, pinned = pinned, published = published)

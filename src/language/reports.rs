@@ -71,20 +71,28 @@ fn translate_code(code: &CodeState) -> Option<Vec<String>> {
         ("staged", &code.staged),
         ("unstaged", &code.unstaged),
         ("untracked", &code.untracked),
+        ("included", &code.included),
     ];
     let lists = kinds.into_iter().filter(|(_, names)| !names.is_empty()).map(|(kind, names)| {
         translated!("code-list", kind = kind, count = names.len(), names = CodeState::first_of(names))
     });
     let unfinished =
         code.unfinished.iter().map(|operation| translated!("code-unfinished", operation = operation));
-    let lines =
-        [Some(first)].into_iter().chain(lists).chain(unfinished).chain(code.left_out.iter().map(left_out));
+    let (named, more) = code.first_left_out();
+    let more = (more > 0).then(|| translated!("code-more-left-out", count = more));
+    let lines = [Some(first)]
+        .into_iter()
+        .chain(lists)
+        .chain(unfinished)
+        .chain(named.into_iter().map(left_out))
+        .chain(more);
     lines.map(|line| Some(one_line(&line?, 600))).collect()
 }
 
-fn left_out(LeftOut { path, commit, reason }: &LeftOut) -> Option<String> {
+fn left_out(LeftOut { path, commit, reason, line }: &LeftOut) -> Option<String> {
     let commit = commit.as_ref().map(|commit| format!("{:.12} ({})", commit.id, commit.subject));
-    let names: Vec<String> = commit.into_iter().chain(path.clone()).collect();
+    let path = path.as_ref().map(|path| line.map_or_else(|| path.clone(), |line| format!("{path}:{line}")));
+    let names: Vec<String> = commit.into_iter().chain(path).collect();
     let what = if names.is_empty() { translated!("code-branch-name")? } else { names.join(": ") };
     let most = if *reason == Reason::TooLarge { MAX_FILE_BYTES } else { MAX_TOTAL_BYTES };
     let reason = serde_json::json!(reason).as_str()?.to_owned();

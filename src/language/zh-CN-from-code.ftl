@@ -73,15 +73,19 @@ code-no-branch = 不在具名分支上
 code-base = ，基于 { $base }
 code-remote = ，远程仓库为 { $remote }
 code-list = { $count } 个{ $kind ->
+        [included] 特意包含的机密文件
         [commits] 提交
         [staged] 已暂存的文件
         [unstaged] 未暂存的文件
        *[untracked] 未跟踪的文件
     }：{ $names }
 code-unfinished = 有一次 { $operation } 尚未完成；只会带上其中的文件
+code-more-left-out = 未包含：另有 { $count } 项，--json 会全部列出
 code-branch-name = 分支名
 code-left-out = 未包含：{ $what } { $reason ->
         [secret] 含有机密
+        [key_file] 是密钥文件
+        [bundle] 是先前的交接包
         [too_large] 大于 { $most } MiB
         [over_total] 超出了 { $most } MiB 的总量
         [depends] 依赖于未包含的内容
@@ -166,6 +170,8 @@ bad-repository = 无法使用 { $repository }：{ $detail }
 needs-github = { $repository } 不在 GitHub 上，而邀请和分享链接只适用于 GitHub
 no-keys = { $login } 既没有发布名片，也没有 baton 可用的 SSH 密钥
 unproven-card = { $repository } 中有 { $login } 的名片，但无法证明是本人放入的
+anothers-card = { $repository } 中 { $name } 的收件箱里是另一把密钥的名片：{ $fingerprint }
+too-many-files = 有 { $files } 个文件被改动或未被跟踪，而交接包中的文件清单最多只能有 { $most } MiB
 newer-card = { $repository } 中名片的格式比此版本的 baton 所支持的更新
 key-changed = { $name } 的密钥变了：你固定的是 { $pinned }，而对方现在发布的是 { $published }
 bad-link = “{ $url }”不是来自允许来源的分享链接
@@ -230,9 +236,10 @@ help--help = 显示帮助
 help--json = 以 JSON 输出结果
 help--color = 是否使用颜色：auto、always 或 never
 help--no-pager = 不使用分页器
-help--reference = id、id 唯一的开头或结尾、AGENT:ID、inbox:ID、会话记录或交接包 [默认：本目录最新的会话]
+help--reference = id、id 唯一的开头或结尾、AGENT:ID、inbox:ID、会话记录或交接包 [默认：本检出最新任务的最新会话]
 help--note = 给接收者的简短留言
 help--no-code = 不包含代码，也不包含仓库的任何信息
+help--include = 即使此文件含有机密也发送它；可重复使用
 help--cwd = 从此目录取代码，而不是会话自己的目录
 help-send = 把会话发到队友的 git 收件箱，或发给已连接的主机
     它会显示收件人和将要发出的内容，并征求你的确认。会话及未提交的工作经脱敏、签名后加密给收件人，对方之后随时运行 `baton inbox` 即可接收。请先用 `baton trust add gh:LOGIN` 信任对方。
@@ -245,6 +252,7 @@ help-inbox = 接收队友发给你的会话
 help-inbox-init = 创建你的收件箱，在其中发布你的名片，并允许别人写入
     它是你在 GitHub 上的私有仓库，或 inbox.shared 所指仓库中属于你的文件夹。创建仓库前会先询问。要再邀请别人，或名片变了，请再运行一次。
 help-inbox-init--invite = 邀请此 GitHub 用户成为协作者；多人可重复此参数或用逗号分隔
+help-inbox-init--replace = 即使收件箱里是另一把密钥的名片，也用你的名片替换它
 help-inbox-init--yes = 不经询问直接创建仓库
 help-inbox-list = 列出已收到的内容，不访问网络
 help-inbox-show = 显示一条内容：发送者、已做的检查和对话

@@ -88,7 +88,13 @@ redacted-secrets = { $count } 处机密{ $images ->
         [true] ；不会在图片中查找机密
        *[false] {""}
     }
+hint-anothers-card = 如果它属于同事，请另选一个 identity.name；如果属于你的另一台机器，请把那里的密钥复制过来；--replace 会用这把密钥取代它，之后每个发送者都要重新信任你
+hint-too-many-files = 请把 node_modules 之类生成的目录写进 .gitignore，或用 --no-code 不带代码
+hint-database = 如果它已损坏，请从备份恢复；或者把它移走，但会失去联系人、已连接的主机以及哪些会话是私有的记录
 code-none = 无
+include-question = { $what }。仍要发送它吗？
+hint-include = 含有机密的文件只有用 --include PATH 指明后才会发送
+include-unneeded = --include { $path } 所指的文件本就不会被排除
 for-one = 仅 { $name }（{ $fingerprint }）
 for-passphrase = 任何知道口令的人
 for-anyone = 任何拿到文件的人；用 --for NAME 可以加密
@@ -170,7 +176,7 @@ hint-pack-instead = `baton pack` 可以把它写成文件，再用其他方式�
 flags-need-a-session = --note、--no-code 和 --cwd 只适用于会话，不适用于交接包或链接
 hint-send-the-session = baton 只发送它能打开的交接包，或在本机为该收件人打包的交接包；请直接发送会话
 hint-link = 链接形如 https://opncd.ai/share/ID；自建的服务器可以用 inbox.share_origin 允许
-hint-token = 请设置 GH_TOKEN 或运行 `gh auth login`；若使用其他 git 托管服务，请在 config.toml 中设置 inbox.shared
+hint-token = 请运行 `gh auth login`，或设置 GH_TOKEN（Enterprise 服务器则设置 GH_ENTERPRISE_TOKEN）；若使用其他 git 托管服务，请在 config.toml 中设置 inbox.shared
 hint-try-later = 没有丢失任何内容；请稍后再试
 hint-invitation = 请对方运行 `baton inbox init --invite YOUR_LOGIN`，然后你在 GitHub 上接受邀请；在其他 git 托管服务上，请对方运行 `baton inbox init`，并在那里授予你访问权限
 hint-git-access = 请确认 git 无需询问即可通过 HTTPS 或 SSH 访问它；GitHub 的细粒度令牌不能写入他人的仓库

@@ -80,6 +80,8 @@ impl From<view::Error> for Failure {
         let code = match error {
             Error::Agents(error) => return error.into(),
             Error::NotFound { .. } => "SESSION_NOT_FOUND",
+            Error::OtherProject { .. } => "POLICY_DENIED",
+            Error::History(_) => "CATALOG_UNAVAILABLE",
             Error::Ambiguous { .. } => "SESSION_AMBIGUOUS",
             Error::NoSuchEvent { .. } => "INVALID_ARGUMENT",
             Error::InvalidCursor => "INVALID_CURSOR",

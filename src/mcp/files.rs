@@ -50,7 +50,7 @@ fn send_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
     let project = server.daemon.standing(caller)?.session.cwd;
     let project = project.unwrap_or_else(|| server.env.cwd().to_string_lossy().into_owned());
     let (path, to) = (arguments.required("path"), Recipient { host_id, session: Some(who) });
-    let offered = files(server, caller).offer(path.as_ref(), to, Some(&project))?;
+    let offered = files(server, caller).offer(path.as_ref(), to, Some(&project), &mut |_| false)?;
     let warnings = Some(offered.warnings).filter(|warnings| !warnings.is_empty());
     Ok(disarmed(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings })))))
 }

@@ -148,7 +148,16 @@ fn what(
     let flags =
         note.iter().map(|note| format!("--note={note}")).chain((!with_code).then(|| "--no-code".to_owned()));
     let words = [visible.profile.session.reference()].into_iter().chain(flags).collect();
-    Ok((What::Session(Packing { source: Box::new(visible.source), note, with_code, directory: None }), words))
+    Ok((
+        What::Session(Packing {
+            source: Box::new(visible.source),
+            note,
+            with_code,
+            include: Vec::new(),
+            directory: None,
+        }),
+        words,
+    ))
 }
 
 fn context(Server { env, settings, .. }: &Server) -> Context {

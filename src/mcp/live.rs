@@ -2,12 +2,16 @@
 
 use std::path::Path;
 
-use baton_live::protocol::{LiveSession, Message, Presence, Receipt, Scope, Standing, Subscription, Who};
+use baton_agents::live::{Process, Running};
+use baton_live::Loan;
+use baton_live::protocol::{
+    Fetched, LiveSession, Message, Presence, Receipt, Scope, Standing, Subscription, Who,
+};
 use serde_json::{Value, json};
 
 use super::{Answer, Arguments, Object, Server, disarmed, joined, quoting, sparse};
 
-/// Agents cut a tool's result at about 10,000 tokens, and what is fetched counts as seen.
+/// Agents cut a tool's result at about 10,000 tokens.
 const FETCH_BYTES: usize = 24 << 10;
 
 pub fn list_sessions(server: &Server, caller: &Who, _: &Arguments) -> Answer {
@@ -50,10 +54,24 @@ pub fn send(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
     Ok(joined(json!({ "accepted": true }), receipt(&sent)))
 }
 
-pub fn read_messages(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
-    // The fetch comes last: a failure after it would lose what it took.
+pub fn read_messages(
+    server: &Server,
+    caller: &Who,
+    arguments: &Arguments,
+    loan: &mut Option<Loan>,
+) -> Answer {
     let sent = server.daemon.receipts(Some(caller), arguments.text("message_id"))?;
-    let fetched = server.daemon.fetch(caller, Scope::Unseen, FETCH_BYTES)?;
+    let process = Process::agent_among(&Process::ancestors());
+    let session = Running {
+        id: caller.id.clone(),
+        cwd: server.env.cwd().to_str().map(str::to_owned),
+        process,
+        route: None,
+    };
+    let scope = Scope::Unseen.within(server.agent.admission(&server.env, &session, None));
+    let borrowed = scope.map(|scope| server.daemon.borrow(caller, scope, FETCH_BYTES)).transpose()?;
+    let fetched: Fetched;
+    (fetched, *loan) = borrowed.map_or_else(Default::default, |(fetched, loan)| (fetched, Some(loan)));
     let message = |message: &Message| {
         sparse(json!({
             "message_id": message.id,

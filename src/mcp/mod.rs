@@ -1,5 +1,7 @@
-//! The MCP server. A call is JSON in and JSON out, and blocks; only `transport` knows rmcp or is async.
+//! The MCP server. A call is JSON in and JSON out, and blocks; only `transport` and `acknowledging`
+//! know rmcp or are async.
 
+mod acknowledging;
 mod arguments;
 mod caller;
 mod channel;
@@ -15,7 +17,7 @@ use std::path::Path;
 
 use baton_agents::Agent;
 use baton_history::view::Searches;
-use baton_live::Client;
+use baton_live::{Client, Loan};
 use baton_session::frame;
 use baton_state::{Env, Settings};
 use serde_json::{Map, Value};
@@ -45,12 +47,23 @@ impl Server {
     }
 
     /// The caller comes first, since a plugin's evidence may be among the arguments.
-    fn call(&self, tool: &Tool, meta: &Object, mut arguments: Object, confirm: Confirm<'_>) -> Answer {
+    fn call(
+        &self,
+        tool: &Tool,
+        meta: &Object,
+        mut arguments: Object,
+        confirm: Confirm<'_>,
+        loan: &mut Option<Loan>,
+    ) -> Answer {
         let caller = self.evidence(meta, &mut arguments);
         match tool.run {
             Run::Live(run) => {
                 let caller = self.bind(caller)?;
                 run(self, &caller, &Arguments::check(tool, arguments)?)
+            }
+            Run::Delivery(run) => {
+                let caller = self.bind(caller)?;
+                run(self, &caller, &Arguments::check(tool, arguments)?, loan)
             }
             Run::Inbox(run) => {
                 let caller = self.viewer(caller).ok().flatten();

@@ -27,6 +27,8 @@ pub enum Effect {
 pub enum Run {
     /// It needs the daemon, and to know who is calling.
     Live(fn(&Server, &Who, &Arguments) -> Answer),
+    /// A live tool that gives messages, which are seen once its answer has been written.
+    Delivery(fn(&Server, &Who, &Arguments, &mut Option<baton_live::Loan>) -> Answer),
     History(fn(&Server, Option<&Who>, &Arguments) -> Answer),
     /// It may wait for the network or for the user, and does without knowing who is calling.
     Inbox(fn(&Server, Option<&Who>, &Arguments, Confirm<'_>) -> Answer),
@@ -84,7 +86,7 @@ const SESSIONS: &[Tool] = &[
             "Give the state of this sent message. Default: the latest 20",
         )],
         effect: Effect::Adds,
-        run: Run::Live(live::read_messages),
+        run: Run::Delivery(live::read_messages),
     },
     Tool {
         name: "subscribe",

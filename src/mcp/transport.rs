@@ -1,4 +1,4 @@
-//! MCP over stdin and stdout. It is the only module that uses rmcp, whose API moves quickly.
+//! MCP over stdin and stdout. rmcp's API moves quickly, so little else uses it.
 
 use std::io;
 use std::sync::Arc;
@@ -17,6 +17,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::{Semaphore, SemaphorePermit, SetOnce};
 
+use super::acknowledging::{Acknowledging, Loans};
 use super::tools::{self, Run, Tool};
 use super::{Answer, Failure, Server};
 
@@ -34,6 +35,7 @@ struct Handler {
     server: Arc<Server>,
     info: ServerConfig,
     readers: Semaphore,
+    loans: Loans,
     /// Set once the channel has been started.
     channel: SetOnce<()>,
 }
@@ -52,7 +54,9 @@ impl Server {
         if let Some(channel) = self.channel() {
             info["capabilities"]["experimental"] = json!({ channel: {} });
         }
+        let loans = Loans::default();
         let handler = Handler {
+            loans: loans.clone(),
             server: Arc::new(self),
             info: serde_json::from_value(info)?,
             readers: Semaphore::new(READERS),
@@ -61,10 +65,8 @@ impl Server {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
         let served = runtime.block_on(async {
             let (input, output) = rmcp::transport::stdio();
-            match handler
-                .serve(AsyncRwTransport::new_server(input, output).with_max_line_length(LONGEST_LINE))
-                .await
-            {
+            let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(LONGEST_LINE);
+            match handler.serve(Acknowledging { transport, loans }).await {
                 Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(error) => Err(io::Error::other(error.to_string())),
@@ -108,7 +110,7 @@ impl ServerHandler for Handler {
             return Err(ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None));
         };
         let _turn = match tool.run {
-            Run::Live(_) | Run::Inbox(_) => None,
+            Run::Live(_) | Run::Delivery(_) | Run::Inbox(_) => None,
             Run::History(_) => match turn(&self.readers, LONGEST_WAIT).await {
                 Ok(turn) => Some(turn),
                 Err(busy) => return response(&Err(busy)),
@@ -121,9 +123,15 @@ impl ServerHandler for Handler {
                 .block_on(elicit(&peer, text, question))
                 .map(|is_yes| is_yes && !cancellation.is_cancelled())
         };
-        let call = move || server.call(tool, &meta, request.arguments.unwrap_or_default(), &confirm);
-        let answer = tokio::task::spawn_blocking(call).await;
-        response(&answer.unwrap_or_else(|error| Err(Failure::new("INTERNAL", error.to_string()))))
+        let call = move || {
+            let mut loan = None;
+            (server.call(tool, &meta, request.arguments.unwrap_or_default(), &confirm, &mut loan), loan)
+        };
+        let called = tokio::task::spawn_blocking(call).await;
+        let (answer, loan) =
+            called.unwrap_or_else(|error| (Err(Failure::new("INTERNAL", error.to_string())), None));
+        loan.into_iter().for_each(|loan| self.loans.keep(context.id.clone(), loan));
+        response(&answer)
     }
 }
 

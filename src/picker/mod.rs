@@ -33,7 +33,11 @@ use work::Workers;
 /// Whether a person is at a terminal that can show it.
 pub fn suits(context: &Context) -> bool {
     let is_capable = context.env.var("TERM") != Some("dumb");
-    !context.json && is_capable && io::stdin().is_terminal() && io::stdout().is_terminal()
+    !context.json
+        && !context.is_inside_agent()
+        && is_capable
+        && io::stdin().is_terminal()
+        && io::stdout().is_terminal()
 }
 
 pub fn run(context: &Context) -> Result<(), CliError> {

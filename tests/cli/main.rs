@@ -6,6 +6,7 @@ mod arguments;
 mod brief;
 mod bundles;
 mod config;
+mod defaults;
 mod faults;
 mod formats;
 mod hooks;

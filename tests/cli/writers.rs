@@ -155,7 +155,13 @@ fn gemini_gets_a_failed_command_as_it_records_one() {
         let mut events = InMemory(vec![Body::prompt("Build").into(), Body::Tool(Box::new(call)).into()]);
         let test = TestEnv::empty();
         let cwd = test.project.to_str().unwrap();
-        let options = Options { budget: 10_000, redact: true, cwd, show_command: "x", ..Options::default() };
+        let options = Options {
+            budget: 10_000,
+            redactor: Some(Default::default()),
+            cwd,
+            show_command: "x",
+            ..Options::default()
+        };
         let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
         let gemini = Agent::ALL.iter().find(|agent| agent.name() == "gemini").unwrap();
@@ -188,7 +194,7 @@ proptest! {
         let test = TestEnv::empty();
         let session = Session { cwd: Some("/old".into()), ..Session::default() };
         let cwd = test.project.to_str().unwrap();
-        let options = Options { budget, redact: true, cwd, show_command: "baton show x", ..Options::default() };
+        let options = Options { budget, redactor: Some(Default::default()), cwd, show_command: "baton show x", ..Options::default() };
         let Ok(handover) = handover::prepare(&session, &outline, &mut events, &options);
         let (carried, omitted) = (&handover.carried, &handover.omitted);
         let count = |kind| outline.entries.iter().filter(|entry| entry.kind() == kind).count();

@@ -85,11 +85,6 @@ impl Agent {
         Self::ALL.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name))
     }
 
-    /// The agent that started this process, directly or not, as far as its variables show.
-    pub fn running_us(env: &Env) -> Option<Self> {
-        Self::ALL.iter().copied().find(|agent| agent.0.marks().iter().any(|name| env.var(name).is_some()))
-    }
-
     /// The MCP servers that a call used. One that comes with an agent holds only if that agent made the call.
     pub fn mcp_servers(call: &ToolCall) -> Vec<(&str, Option<Self>)> {
         let named = |is_own: bool| -> Vec<_> {

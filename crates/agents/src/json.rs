@@ -3,6 +3,8 @@
 
 use baton_session::Image;
 use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
 use serde_json_borrow::Value;
 
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +83,20 @@ impl<'a> Json<'a> {
             Some(text) => text.parse().ok(),
             None => Timestamp::from_millisecond(self.get(key).0.as_f64()? as i64).ok(),
         }
+    }
+
+    /// A time as another program may have written it: with or without a zone, or as Unix time in any usual
+    /// unit. One without a zone is local.
+    pub fn any_time(self) -> Option<Timestamp> {
+        const YEAR_5138: f64 = 1e11;
+        let text = self.display();
+        if let Ok(number) = text.trim().parse::<f64>() {
+            let per_second =
+                [1.0, 1e3, 1e6, 1e9].into_iter().find(|per_second| number / per_second < YEAR_5138)?;
+            return Timestamp::from_microsecond((number * (1e6 / per_second)).round() as i64).ok();
+        }
+        let local = || text.trim().parse::<DateTime>().ok()?.to_zoned_datetime(TimeZone::system()).ok();
+        text.trim().parse().ok().or_else(|| Some(local()?.timestamp()))
     }
 
     /// An image, from the keys of its media type and its Base64.

@@ -12,6 +12,7 @@ pub mod prune;
 mod receive;
 pub mod record;
 mod resume;
+pub mod scan;
 pub mod store;
 pub mod whereabouts;
 

@@ -109,7 +109,8 @@ pub(crate) fn hand_over(
     request: &Request<'_>,
     delivery: Option<&Delivery<'_>>,
 ) -> Result<Resumed, Error> {
-    let Transcript { mut summary, outline, mut bodies } = source.open()?;
+    let (Transcript { mut summary, outline, mut bodies }, redactor) =
+        baton_history::open_with_secrets(env, source)?;
     if !summary.has_conversation {
         return Err(Error::Empty { path: summary.session.path });
     }
@@ -122,7 +123,7 @@ pub(crate) fn hand_over(
     labels.push((&session.agent, source.format_label()));
     let options = handover::Options {
         budget: request.budget,
-        redact: request.redact,
+        redactor: request.redact.then_some(redactor),
         cwd: &cwd,
         labels: &labels,
         authors: &Lineage::credit(summary.lineage.as_ref(), &outline.entries, &session.agent),
@@ -175,22 +176,35 @@ fn write(
     conversation: &Conversation,
     checkpoint: Option<&str>,
 ) -> Result<Written, Error> {
-    let database = Database::open(env)?;
+    let database = match Database::open(env) {
+        Err(error @ baton_state::Error::NewerFormat { .. }) => return Err(error.into()),
+        database => database,
+    };
     let _uninterrupted = baton_state::temporary::uninterrupted();
-    let written = target.write(env, conversation)?;
+    let mut written = target.write(env, conversation)?;
     if !target.discover(env).sources.iter().any(|found| found.may_have_id(&written.id)) {
         return Err(Error::Vanished { agent: target.label(), id: written.id });
     }
-    database.record_handoff(&Handoff {
+    let handoff = Handoff {
         source_agent: source.agent.clone(),
         source_id: source.id.clone(),
         target_agent: target.name().to_owned(),
         target_id: written.id.clone(),
         created_at: env.now(),
-    })?;
-    if let Some(checkpoint) = checkpoint {
-        database.record_checkpoint(target.name(), &written.id, checkpoint)?;
-    }
+    };
+    let recorded = database.and_then(|database| {
+        database.record_handoff(&handoff)?;
+        checkpoint
+            .map_or(Ok(()), |checkpoint| database.record_checkpoint(target.name(), &written.id, checkpoint))
+    });
+    // The copy's closing note has its lineage too.
+    let unrecorded = |error| {
+        format!(
+            "{}; the hand-off was made all the same, and `baton doctor` says more",
+            baton_state::describe(&error)
+        )
+    };
+    written.warnings.extend(recorded.err().map(unrecorded));
     Ok(written)
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use baton_agents::{Source, Summary, Transcript};
-use baton_session::{Session, SubagentChange};
+use baton_session::{Redactor, Session, SubagentChange};
 use baton_state::Env;
 
 use crate::{Catalog, Listed, resolve};
@@ -20,6 +20,15 @@ pub fn top_level(env: &Env, source: Source, session: Session) -> (Source, Sessio
     };
     let own = (source, session);
     std::iter::successors(parent(&own), parent).take(GENERATIONS).last().unwrap_or(own)
+}
+
+/// Reads a session, and gives a redactor that knows every secret in it and in its subagents.
+pub fn open_with_secrets(env: &Env, source: &Source) -> Result<(Transcript, Redactor), baton_agents::Error> {
+    let mut redactor = Redactor::default();
+    let transcript = source.open_with(&mut |change| redactor.learn_from(change))?;
+    let sources = source.agent().map(|agent| Catalog::discover(env, &[agent]).sources).unwrap_or_default();
+    source.learn_from_relatives(&transcript.summary, &sources, &mut redactor);
+    Ok((transcript, redactor))
 }
 
 /// The subagents that a session started, oldest first.

@@ -16,7 +16,7 @@ pub mod view;
 
 pub use catalog::{Catalog, Listed};
 pub use error::Error;
-pub use family::{subagent_changes, subagents, top_level};
+pub use family::{open_with_secrets, subagent_changes, subagents, top_level};
 pub use filter::Filter;
 pub use index::{Fault, Index, Progress, Report, Skipped};
 pub use project::{Project, project_name};

@@ -31,7 +31,7 @@ pub enum Command {
     /// [`Team`]
     CreateTeam { name: String },
     /// The [`Team`] as it then is. This host's own id leaves it.
-    RemoveMember { host_id: String },
+    RemoveMember { host_id: String, is_forced: bool },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

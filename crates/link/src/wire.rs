@@ -62,7 +62,7 @@ pub enum Answer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
-    #[error("it does not trust this host")]
+    #[error("it does not trust this host: it has revoked it, or has lost its pairing")]
     NotTrusted,
     #[error("the invitation has expired or was revoked")]
     NoInvitation,

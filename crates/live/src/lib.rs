@@ -13,7 +13,7 @@ pub mod remote;
 pub mod service;
 mod transport;
 
-pub use client::{Client, Stream};
+pub use client::{Client, Loan, Stream};
 pub use daemon::{log, serve};
 pub use error::{Error, with_causes};
 pub use mailbox::check_mailbox;

@@ -22,6 +22,9 @@ pub trait Daemon: Service {
     /// Hosts or their grants have changed. Once this returns, nothing is left of one that is not trusted.
     fn hosts_changed(&self);
 
+    /// A host has said that it does not trust this one.
+    fn distrusted_by(&self, host_id: &str);
+
     /// A link has been made.
     fn linked(&self, host_id: &str);
 }
@@ -34,6 +37,11 @@ pub trait Transport: Send + Sync {
     fn start(self: Arc<Self>, daemon: Arc<dyn Daemon>);
 
     fn is_linked(&self, host_id: &str) -> bool;
+
+    /// Whether the host's last word was that it does not trust this one.
+    fn is_distrusted_by(&self, _host_id: &str) -> bool {
+        false
+    }
 
     /// Waits a few seconds for a link that is being made.
     fn open(&self, host_id: &str, service: &str) -> Result<Splice, Refusal>;

@@ -36,6 +36,6 @@ pub use notice::NoticeKind;
 pub use outline::{Bodies, Entry, Gist, InMemory, Outline, OutlineBuilder};
 pub use plan::{PlanChange, PlanItem, PlanStatus};
 pub use provenance::Provenance;
-pub use redact::Redactor;
+pub use redact::{Find, Redactor};
 pub use session::Session;
 pub use tool::{Action, FileChange, FileEdit, Outcome, Replacement, SearchTarget, ToolCall, ToolResult};

@@ -13,7 +13,7 @@ fn hand_over(bodies: impl IntoIterator<Item = Body>, budget: usize) -> Handover 
         Session { cwd: Some("/old".into()), title: Some("Ramp (from Pi)".into()), ..Session::default() };
     let options = Options {
         budget,
-        redact: true,
+        redactor: Some(baton_session::Redactor::default()),
         cwd: "/new",
         labels: &[("", "Codex"), ("pi", "Pi")],
         show_command: "baton show x --redact",
@@ -177,7 +177,12 @@ fn no_part_of_such_a_secret_stays_in_the_notes() {
         Body::notice(NoticeKind::Error, format!("{} {secret}", "e".repeat(185))),
     ]);
     let note = format!("{secret} ").repeat(1_000);
-    let options = Options { budget: 10_000, redact: true, note: Some(&note), ..Options::default() };
+    let options = Options {
+        budget: 10_000,
+        redactor: Some(baton_session::Redactor::default()),
+        note: Some(&note),
+        ..Options::default()
+    };
     let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
     assert!(!all_text(&handover).contains("Zq7"));
     assert_eq!(handover.omitted, Omitted { notices: 1, clipped: 1, secrets: 1, ..Omitted::default() });

@@ -14,8 +14,14 @@ fn hop(bodies: Vec<Body>, name: usize, budget: usize, (from, cwd): (&str, &str))
     let mut events = session(bodies);
     let about = Session { cwd: Some(from.into()), ..Session::default() };
     let show_command = &frame::show_command(&format!("pi:{name}"));
-    let options =
-        Options { budget, redact: true, cwd, labels: &[("", "Pi")], show_command, ..Options::default() };
+    let options = Options {
+        budget,
+        redactor: Some(baton_session::Redactor::default()),
+        cwd,
+        labels: &[("", "Pi")],
+        show_command,
+        ..Options::default()
+    };
     let Ok(handover) = handover::prepare(&about, &events.outline(), &mut events, &options);
     assert!(handover.carried.tokens <= budget);
     let read = |turn| match turn {

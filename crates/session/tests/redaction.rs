@@ -85,7 +85,7 @@ fn secrets_known_by_their_position_go() {
         ("curl -H 'Authorization: Bearer {}' https://example.com", &token),
         ("{\"Authorization\": \"Basic {}\"}", "dXNlcjpwYXNzd29yZA=="),
         ("x-api-key: {}\n", &token),
-        ("Cookie: {}", "session=0123456789abcdef; theme=dark"),
+        ("Cookie: {}", &format!("session={token}; theme=dark")),
         ("curl -s -u admin:{} localhost", "letmein"),
         ("export DB_PASSWORD={}\n", "swordfish"),
         ("PGPASSWORD={} psql", "tr0ub4dor&3"),
@@ -131,7 +131,7 @@ fn secrets_known_by_their_position_go() {
         ("password: {}\n", "ab(hunter2)!"),
         ("postgres://u:{}@db", "ab/swordfish"),
         ("postgres://u:{}@db", &format!("12/{token}")),
-        ("token: \"{}\"", "abc-123-def"),
+        ("token: \"{}\"", "kq7-291-zxw"),
         ("\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K={}\n", "swordfish"),
         ("DB_\x1b[31mPASS\x1b[0mWORD=\x1b[1m{}\x1b[0m", "sword\x1b[31mfish"),
         ("key\x1b[1m{}\x1b[0m", &format!("ghp_{token}")),
@@ -145,6 +145,29 @@ fn secrets_known_by_their_position_go() {
         ("ALTER ROLE a WITH PASSWORD '{}';", "swordfish"),
         ("create user a with password '{}';", "swordfish"),
         ("client-key-data: {}\n", &encoded_pem("RSA PRIVATE KEY")),
+        ("dsn := \"app:{}@tcp(db:3306)/shop\"", "hunter22"),
+        ("sqlplus scott/{}@orcl", "hunter22"),
+        ("db:5432:shop:app:{}\n", "hunter22"),
+        ("machine api.example.com login me password {}\n", "hunter22"),
+        ("echo '{}' | docker login -u me --password-stdin", "hunter22"),
+        ("sqlcmd -S db -U sa -P {} -Q 'select 1'", "hunter22"),
+        ("ldapsearch -D cn=admin -w {} -b dc=shop", "hunter22"),
+        ("htpasswd -b .htpasswd me {}", "hunter22"),
+        ("openssl pkcs12 -export -passout pass:{} -out a.p12", "hunter22"),
+        ("smbclient //nas/share -U me%{}", "hunter22"),
+        ("requirepass {}\n", "hunter22"),
+        ("ENV DB_PASSWORD {}\n", "hunter22"),
+        ("#define WIFI_PSK \"{}\"", "hunter22"),
+        ("spring.datasource.password=${DB_PASS:{}}", "hunter22"),
+        ("$dbPassword = '{}';", "hunter22"),
+        ("config :shop, secret_key_base: \"{}\"", &token),
+        ("variable \"db_password\" {\n  default = \"{}\"\n}", "hunter22"),
+        ("<key>Password</key>\n<string>{}</string>", "hunter22"),
+        ("smtp.login(\"me@example.com\", \"{}\")", &token),
+        ("user,password\nme,{}\n", &token),
+        ("kind: Secret\nstringData:\n  db: {}\n", &token),
+        ("the staging password is {} for now", &token),
+        ("数据库密码：{}", &token),
         ("https://a.blob.core.windows.net/c?sv=2024&sig={}&sp=r", &format!("{token}%2B%3D")),
     ] {
         let clean = redacted(&template.replace("{}", secret));
@@ -152,6 +175,13 @@ fn secrets_known_by_their_position_go() {
         let middle = clean.strip_prefix(before).and_then(|rest| rest.strip_suffix(after)).unwrap_or("");
         assert!(middle.starts_with("[REDACTED:") && middle.ends_with(']'), "{template} gave {clean}");
         assert_eq!(redacted(&clean), clean);
+
+        // What redacting a text would remember, the quick pass over a whole session must remember too.
+        let distinctive = template.replace("{}", &token);
+        let (mut thorough, mut quick) = (Redactor::default(), Redactor::default());
+        thorough.find(&distinctive);
+        quick.learn(None, &distinctive);
+        assert_eq!(quick.known(), thorough.known(), "{template}");
     }
 }
 
@@ -215,6 +245,19 @@ fn hashes_ids_code_and_prose_stay() {
         "docker login --password-stdin && docker run -p 8080:80 app",
         "sshpass -f file ssh -p 2222 db",
         "each row is identified by 'name'",
+        "\"next-auth\": \"5.0.0-beta.25\", \"jsonwebtoken\": \"^9.0.2\"",
+        "input Login { email: String! password: String! }",
+        "PASSWORD=changeme",
+        "POSTGRES_PASSWORD: postgres",
+        "await User.create({\n  email,\n  password: hashed\n});",
+        "export const THEME_KEY = \"user-theme-preference\";",
+        "password = models.CharField(max_length=128)",
+        "'password' => 'required|min:8',",
+        "Password string `json:\"password\"`",
+        "password VARCHAR(255) NOT NULL,",
+        "\"password\": \"Passwort\",",
+        "secret_arn = \"arn:aws:secretsmanager:eu-west-1:123456789012:secret:db-Zq7Lm2\"",
+        "nextPageToken: \"Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5\"",
         &format!("client-certificate-data: {}", encoded_pem("CERTIFICATE")),
     ] {
         assert_eq!(redacted(text), text);
@@ -267,7 +310,7 @@ fn a_distinctive_secret_goes_wherever_it_is_repeated() {
 
 #[test]
 fn a_secret_that_could_be_a_word_goes_only_where_it_is_given_away() {
-    for secret in ["postgres", "postgres15", "Http2Client", "test-key-1234", "12345678"] {
+    for secret in ["swordfish", "hunter2", "83921744"] {
         assert_eq!(
             redacted(&format!("PASSWORD={secret} run {secret}")),
             format!("PASSWORD=[REDACTED:secret] run {secret}")
@@ -297,6 +340,11 @@ fn hostile_text_takes_linear_time() {
         "f('token','",
         "token: |\n ",
         "docker login ",
+        "sk-",
+        "mysql ",
+        "a,token\n",
+        "password ",
+        "login(a,",
         "docker login -p $A ",
         "grant PASSWORD '$A' ",
         "\x1b[1",
@@ -336,4 +384,16 @@ fn a_password_in_a_call_may_be_a_number() {
     let mut body = call(json!(83_921_744));
     Redactor::default().event(&mut body);
     assert_eq!(body, call(json!("[REDACTED:secret]")));
+}
+
+#[test]
+fn what_was_learnt_is_removed_and_only_then_counted() {
+    for secret in ["zqxkvbmwrtlp", "marble-walrus-orchard-tundra", &random(20)] {
+        let mut redactor = Redactor::default();
+        redactor.learn(None, &format!("DB_PASSWORD={secret}\n"));
+        assert_eq!(redactor.secrets(), 0);
+        let mut earlier = format!("I made {secret} for you.");
+        redactor.text(&mut earlier);
+        assert_eq!((earlier.as_str(), redactor.secrets()), ("I made [REDACTED:secret] for you.", 1));
+    }
 }

@@ -19,6 +19,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/6-hosts.sql"),
     include_str!("migrations/7-store.sql"),
     include_str!("migrations/8-whereabouts.sql"),
+    include_str!("migrations/9-origins.sql"),
+    include_str!("migrations/10-store-choices.sql"),
 ];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 

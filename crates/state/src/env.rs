@@ -18,7 +18,11 @@ pub struct Env {
 
 impl Env {
     pub fn from_process() -> Result<Self, Error> {
-        let cwd = std::env::current_dir().map_err(Error::io("find", "the current directory"))?;
+        // Most commands need no directory, so one that has been removed is only a path that leads nowhere.
+        let last_known =
+            || std::env::var_os("PWD").map(PathBuf::from).filter(|dir| dir.is_absolute() && !dir.exists());
+        let cwd =
+            std::env::current_dir().ok().or_else(last_known).unwrap_or_else(|| "/(removed directory)".into());
         Self::new(std::env::vars_os(), cwd)
     }
 

@@ -4,8 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use crate::{Database, Env, Error};
 
-/// The format that added the table.
+/// The formats that added the tables.
 const SINCE: usize = 4;
+const ORIGINS_SINCE: usize = 9;
+
+/// An agent's name and a session's id.
+pub type SessionKey = (String, String);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Label {
@@ -15,7 +19,7 @@ pub struct Label {
 
 #[derive(Debug, Default)]
 pub struct Labels {
-    known: HashMap<(String, String), Label>,
+    known: HashMap<SessionKey, Label>,
     /// Other processes make hand-offs, so those are looked up each time.
     database: Option<Database>,
 }
@@ -36,26 +40,43 @@ impl Labels {
         self.known.get(&(agent.to_owned(), id.to_owned())).cloned().unwrap_or_default()
     }
 
-    /// Whether it has chosen to be private, or is a copy of one that has. It is, if that cannot be told.
-    pub fn is_private(&self, agent: &str, id: &str) -> bool {
-        if !self.known.values().any(|label| label.is_private) {
-            return false;
-        }
-        let (mut session, mut seen) = ((agent.to_owned(), id.to_owned()), HashSet::new());
-        while !self.of(&session.0, &session.1).is_private {
-            match self.origin(&session.0, &session.1) {
-                Ok(Some(origin)) if seen.insert(origin.clone()) => session = origin,
-                Ok(_) => return false,
-                Err(_) => break,
-            }
-        }
-        true
+    /// The sessions that have chosen to be private.
+    pub fn private(&self) -> impl Iterator<Item = &SessionKey> {
+        self.known.iter().filter(|(_, label)| label.is_private).map(|(key, _)| key)
     }
 
-    /// The agent and id of the session that this one was handed over from.
-    pub fn origin(&self, agent: &str, id: &str) -> Result<Option<(String, String)>, Error> {
-        let handoff = self.database.as_ref().map(|database| database.handoff_to(agent, id)).transpose()?;
-        Ok(handoff.flatten().map(|handoff| (handoff.source_agent, handoff.source_id)))
+    /// Whether it has chosen to be private, or is recorded as made from one that has. It is, if that
+    /// cannot be told.
+    pub fn is_private(&self, agent: &str, id: &str) -> bool {
+        if self.private().next().is_none() {
+            return false;
+        }
+        let (mut waiting, mut seen) = (vec![(agent.to_owned(), id.to_owned())], HashSet::new());
+        while let Some(key @ (agent, id)) = &waiting.pop() {
+            match self.origins(agent, id) {
+                Ok(_) if self.of(agent, id).is_private => return true,
+                Ok(origins) if seen.insert(key.clone()) => waiting.extend(origins),
+                Ok(_) => {}
+                Err(_) => return true,
+            }
+        }
+        false
+    }
+
+    /// The sessions that this one is recorded as made from.
+    pub fn origins(&self, agent: &str, id: &str) -> Result<Vec<SessionKey>, Error> {
+        let Some(database) = &self.database else { return Ok(Vec::new()) };
+        let query = "SELECT origin_agent, origin_id FROM origins WHERE agent = ? AND session_id = ?";
+        let mut origins =
+            database.rows(ORIGINS_SINCE, query, [agent, id], |row| Ok((row.get(0)?, row.get(1)?)))?;
+        origins
+            .extend(database.handoff_to(agent, id)?.map(|handoff| (handoff.source_agent, handoff.source_id)));
+        Ok(origins)
+    }
+
+    pub fn record_origin(env: &Env, session: &SessionKey, origin: &SessionKey) -> Result<(), Error> {
+        let values = [&session.0, &session.1, &origin.0, &origin.1];
+        Database::open(env)?.change("REPLACE INTO origins VALUES (?, ?, ?, ?)", values)
     }
 
     pub fn set(&mut self, env: &Env, agent: &str, id: &str, label: Label) -> Result<(), Error> {

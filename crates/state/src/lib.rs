@@ -23,6 +23,6 @@ pub use contacts::ContactKey;
 pub use database::Database;
 pub use env::Env;
 pub use error::{Error, describe};
-pub use labels::{Label, Labels};
+pub use labels::{Label, Labels, SessionKey};
 pub use lineage::Handoff;
 pub use settings::{Color, Flag, Origin, Setting, Settings};

@@ -2,8 +2,9 @@
 
 use crate::{Database, Error};
 
-/// The format that added the table.
+/// The formats that added the tables.
 const SINCE: usize = 7;
+const CHOICES_SINCE: usize = 10;
 
 /// A handoff in a store. It is known again by its place, or by its session and its age.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +16,16 @@ pub struct Stored<'a> {
 }
 
 impl Database {
+    /// Whether the user wants a project's store to be written to. `None` if they have not said.
+    pub fn store_choice(&self, root: &str) -> Result<Option<bool>, Error> {
+        let query = "SELECT is_allowed FROM store_choices WHERE root = ?";
+        Ok(self.rows(CHOICES_SINCE, query, [root], |row| row.get(0))?.pop())
+    }
+
+    pub fn record_store_choice(&self, root: &str, is_allowed: bool) -> Result<(), Error> {
+        self.change("REPLACE INTO store_choices VALUES (?, ?)", (root, is_allowed))
+    }
+
     pub fn record_signed(
         &self,
         Stored { root, place, session, created_at }: Stored<'_>,

@@ -1,5 +1,6 @@
 //! An agent waits for its hooks, so this leaves all slow work to others, and never fails.
 
+mod background;
 mod task;
 
 use std::io::{self, Write};
@@ -7,11 +8,10 @@ use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_agents::live::{HookCall, Moment, Process};
-use baton_handoff::store;
 use baton_live::Client;
 use baton_live::protocol::{Announcement, Fetched, Message, Scope, Who};
 use baton_session::{frame, text};
-use baton_state::{Env, Settings};
+use baton_state::Env;
 use serde_json::Value;
 
 use super::daemon::own_program;
@@ -53,6 +53,7 @@ fn answer(agent: Agent) -> Result<(), CliError> {
     if let Some(reason) = call.is_automatic().then(|| task::reason_to_stop(&env, &who)).flatten() {
         return print(&call.block(&reason));
     }
+    let started = background::start(&env, &call, &who);
     let advice = task::advice(&env, agent, &call, &who);
     let mut is_answered = false;
     let exchanged = exchange(&env, agent, &call, &who, &mut |fetched| {
@@ -62,7 +63,7 @@ fn answer(agent: Agent) -> Result<(), CliError> {
     });
     // It does not depend on the daemon.
     advice.iter().filter(|_| !is_answered).try_for_each(|line| print(&call.answer(line, String::new())))?;
-    exchanged
+    exchanged.and(started)
 }
 
 /// Tells the daemon of the session, and takes the messages that are waiting for it.
@@ -74,13 +75,13 @@ fn exchange(
     deliver: &mut dyn FnMut(&Fetched) -> Result<(), CliError>,
 ) -> Result<(), CliError> {
     let scope = match call.moment {
-        Moment::RateLimited | Moment::TurnEnd | Moment::Retry => return Ok(()),
-        Moment::Milestone | Moment::MayCompact => return start_build(env, call, who),
-        Moment::Closed => {
-            let started = start_build(env, call, who);
-            Client::if_running(env).with_patience(PATIENCE).leave(who).map_err(failure)?;
-            return started;
-        }
+        Moment::RateLimited
+        | Moment::TurnEnd
+        | Moment::Retry
+        | Moment::Milestone
+        | Moment::MayCompact
+        | Moment::Ending => return Ok(()),
+        Moment::Closed => return Client::if_running(env).with_patience(PATIENCE).leave(who).map_err(failure),
         // What waits is left for a push, which wakes the session.
         Moment::Opened => None,
         Moment::TurnStart if !is_woken(call) => Some(Scope::AndUnconfirmed),
@@ -91,22 +92,14 @@ fn exchange(
     let prompt =
         call.prompt.as_deref().map(|prompt| prompt[..prompt.floor_char_boundary(MAX_PROMPT)].to_owned());
     client.announce(Announcement { prompt, ..announcement }).map_err(failure)?;
-    let Some(scope) = scope.filter(|_| !call.is_refused(env)) else { return Ok(()) };
-    client.fetch_and(who, scope, call.max_context(), deliver)
+    let Some(scope) = scope.and_then(|scope| scope.within(call.admission(env))) else { return Ok(()) };
+    let (fetched, loan) = client.borrow(who, scope, call.max_context())?;
+    deliver(&fetched)?;
+    Ok(loan.acknowledge()?)
 }
 
 fn print(answer: &Value) -> Result<(), CliError> {
     writeln!(io::stdout(), "{answer}").map_err(failure)
-}
-
-/// If the user has asked for that.
-fn start_build(env: &Env, call: &HookCall, who: &Who) -> Result<(), CliError> {
-    if !Settings::resolve(env, &[])?.store_auto_build() {
-        return Ok(());
-    }
-    let interval = if call.moment == Moment::MayCompact { store::MIN_FRESH_MS } else { 0 };
-    let program = own_program()?;
-    Ok(store::build_in_background(env, &program, &who.reference(), call.cwd.as_deref(), interval)?)
 }
 
 /// A message started this turn, and the agent may hold more that were pushed after it.

@@ -53,7 +53,7 @@ fn whereabouts(env: &Env, who: &Who) -> Option<String> {
 
 fn has_just_hit_limit(env: &Env, call: &HookCall) -> bool {
     let limited_at = || Source::from_file(call.transcript.as_ref()?).ok()?.skim().ok()?.limited_at;
-    limited_at().is_some_and(|at| env.now().duration_since(at) < RECENT)
+    limited_at().is_some_and(|at| env.now().duration_since(at).abs() < RECENT)
 }
 
 /// With no id, the command can be repeated later and will then take the latest work.

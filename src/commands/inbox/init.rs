@@ -16,6 +16,10 @@ pub struct Args {
     #[arg(long, value_name = "LOGIN", value_delimiter = ',')]
     invite: Vec<String>,
 
+    /// Publish your card even if the inbox has that of another key
+    #[arg(long)]
+    replace: bool,
+
     /// Create the repository without being asked
     #[arg(long, short)]
     yes: bool,
@@ -34,7 +38,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     let (mut inboxes, mut warnings) = (Vec::new(), Vec::new());
     for plan in plans {
-        let opened = post.carry_out(plan, &mut |wanted| ask::unlock(env, wanted))?;
+        let opened = post.carry_out(plan, args.replace, &mut |wanted| ask::unlock(env, wanted))?;
         ui.warn(&opened.warnings.iter().map(|warning| language::describe(warning)).collect::<Vec<_>>());
         warnings.extend(opened.warnings.iter().map(ToString::to_string));
         if !context.json {

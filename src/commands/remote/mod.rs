@@ -3,6 +3,7 @@
 mod events;
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
 use baton_handoff::bundle::Bundle;
 use baton_handoff::code;
@@ -18,6 +19,7 @@ use serde_json::{Value, json};
 pub use events::RemoteEvents;
 
 use super::daemon;
+use super::receive::ReceiveArgs;
 use crate::Context;
 use crate::args::{Named, SessionArg};
 use crate::error::{CliError, Kind};
@@ -60,7 +62,9 @@ pub fn with_origin(origin: Option<Value>, mut result: Value) -> Value {
 
 impl Remote<'_> {
     pub fn peer(&self) -> Peer<'_> {
-        Peer::new(&self.context.env, &self.client, self.host.clone())
+        let mut peer = Peer::new(&self.context.env, &self.client, self.host.clone());
+        peer.project = self.context.agent_project();
+        peer
     }
 
     /// For JSON. It comes from the pairing, and not from anything that the host said.
@@ -90,23 +94,55 @@ impl Remote<'_> {
     }
 
     /// The session as a bundle, which is checked like any other.
-    pub fn bundle(&self, named: &SessionArg, needs_code: bool, is_dry_run: bool) -> Result<Named, CliError> {
-        let Context { env, settings, ui, .. } = self.context;
-        let session = self.session(named)?;
+    pub fn bundle(
+        &self,
+        named: &SessionArg,
+        receive: &ReceiveArgs,
+        is_dry_run: bool,
+    ) -> Result<Named, CliError> {
+        let Context { env, .. } = self.context;
+        let (session, needs_code) = (self.session(named)?, receive.wants_code());
+        if !receive.include.is_empty() {
+            super::refuse_inside_agent(self.context, "resume --include")?;
+        }
         crate::interruption::clean_up_on_signal()?;
+        let fetch = |include: Vec<PathBuf>| {
+            let from_root = |path: &PathBuf| {
+                String::from_utf8_lossy(&code::in_repository(env, &env.project_root(), path)).into_owned()
+            };
+            let include: Vec<String> = include.iter().map(from_root).collect();
+            self.fetch(&session, needs_code, &include, is_dry_run, named.reference().is_none())
+        };
+        let may_ask = needs_code && !is_dry_run && !receive.yes;
+        let bundle = super::including::pack(self.context, &receive.include, may_ask, fetch, |it| {
+            it.manifest.code.as_ref()
+        })?;
+        Ok(Named { source: bundle.source.clone(), bundle: Some(bundle) })
+    }
+
+    /// `is_by_name` if the session was chosen for its project's name.
+    fn fetch(
+        &self,
+        session: &Session,
+        needs_code: bool,
+        include: &[String],
+        is_dry_run: bool,
+        is_by_name: bool,
+    ) -> Result<Bundle, CliError> {
+        let Context { env, settings, ui, .. } = self.context;
         // The copy's closing note tells the model to look in this file for whatever did not fit.
         let scratch = is_dry_run.then(|| env.temporary_folder("baton-fetch-")).transpose()?;
         let folder =
             scratch.as_ref().map_or_else(|| env.cache_dir().join("fetched"), |each| each.path().into());
-        let fetched = self.peer().fetch(&session, needs_code, is_dry_run, &folder)?;
+        let fetched = self.peer().fetch(session, needs_code, include, is_dry_run, &folder)?;
         ui.warn(&fetched.warnings);
         let bundle = Bundle::open(env, settings, &fetched.path, &mut |_| None)?;
-        if let Some(code) = bundle.manifest.code.as_ref().filter(|_| named.reference().is_none())
+        if let Some(code) = bundle.manifest.code.as_ref().filter(|_| is_by_name)
             && code::inspect(env, env.cwd(), code).is_ok_and(|checkout| checkout.is_of_another_project(code))
         {
             return Err(self.shares_none(" of this repository, only of another with the same name"));
         }
-        Ok(Named { source: bundle.source.clone(), bundle: Some(bundle) })
+        Ok(bundle)
     }
 
     /// The head of the newest task in the host's project of this one's name.

@@ -73,8 +73,11 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     args.receive.check(&context.env)?;
+    if args.no_redact {
+        super::refuse_inside_agent(context, "resume --no-redact")?;
+    }
     let named = match args.host.remote(context)? {
-        Some(remote) => remote.bundle(&args.session, args.receive.wants_code(), args.dry_run)?,
+        Some(remote) => remote.bundle(&args.session, &args.receive, args.dry_run)?,
         None => args.session.open(context).map_err(|error| {
             match args.session.reference().and_then(Agent::named).filter(|_| error.is_not_found()) {
                 Some(agent) => error.without_hints().hint(format!(
@@ -127,6 +130,13 @@ pub fn carry_out(
 ) -> Result<(), CliError> {
     let mut resumed = baton_handoff::resume(&context.env, source, request)?;
     resumed.warnings.extend(open_window_warning(&context.env, &resumed)?);
+    if let Some(mut view) = context.agent_view()? {
+        resumed.source = view.describe(&resumed.source).unwrap_or_else(|| {
+            source.redact_description(&mut resumed.source);
+            resumed.source.clone()
+        });
+        resumed.title = resumed.title.filter(|_| resumed.how != How::Original);
+    }
     report(context, &resumed, request, &json!({}))?;
     if request.will_launch { launch(&context.env, &resumed) } else { Ok(()) }
 }

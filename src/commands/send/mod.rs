@@ -44,7 +44,16 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if !args.dry_run {
         super::refuse_inside_agent(context, "send")?;
     }
-    let mut parcel = prepare(context, &args.to, what(context, args)?)?;
+    let mut parcel = match what(context, args)? {
+        What::Session(packing) => {
+            let parcel =
+                |include| prepare(context, &args.to, What::Session(Packing { include, ..packing.clone() }));
+            super::including::pack(context, &packing.include, !args.yes && !args.dry_run, parcel, |it| {
+                it.draft()?.manifest.code.as_ref()
+            })?
+        }
+        ready_made => prepare(context, &args.to, ready_made)?,
+    };
     ui.warn(&parcels::warnings(&parcel));
     if args.dry_run {
         return preview(context, &parcel);
@@ -95,6 +104,7 @@ fn what(context: &Context, args: &Args) -> Result<What, CliError> {
                     source: Box::new(source),
                     note,
                     with_code: !args.packing.no_code,
+                    include: args.packing.include.clone(),
                     directory,
                 }));
             }

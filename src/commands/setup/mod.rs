@@ -3,11 +3,12 @@
 mod list;
 mod mode;
 mod plan;
+mod purge;
 
 use baton_agents::Agent;
 use baton_agents::install::{Change, Direction, Entry, Launch};
 use baton_live::service::Service;
-use baton_state::Env;
+use baton_state::{Env, Settings};
 
 use super::network;
 use crate::Context;
@@ -29,7 +30,7 @@ pub struct Args {
     /// These agents, separated by commas [default: those that are installed]
     #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
     agents: Vec<Agent>,
-    /// Ask nothing. By itself it turns on none of the archive, the service and the network
+    /// Ask nothing. By itself it turns on neither the service nor the network
     #[arg(long, short)]
     yes: bool,
     /// Show which agents are installed and set up
@@ -38,15 +39,21 @@ pub struct Args {
     /// Take baton's entries out again; without --agents, the service too
     #[arg(long, conflicts_with_all = ["archive", "service", "store"])]
     remove: bool,
+    /// Remove baton's entries, and delete baton's own folders: settings, keys, archive and messages
+    #[arg(long, conflicts_with_all = ["agents", "list", "archive", "service", "store"])]
+    purge: bool,
     /// Show the changes, and make none
     #[arg(long)]
     dry_run: bool,
-    /// Keep copies of sessions, which some agents delete after 30 days
+    /// Keep a copy of every session, even of one that you delete
     #[arg(long, conflicts_with = "no_archive")]
     archive: bool,
-    /// Do not offer the archive
+    /// Do not keep the sessions that some agents delete after 30 days
     #[arg(long)]
     no_archive: bool,
+    /// Let agents read the history of every project, and not only of their own
+    #[arg(long, conflicts_with_all = ["list", "remove"])]
+    all_history: bool,
     /// Build a session into the handoff store whenever it compacts or ends
     #[arg(long, conflicts_with = "no_store")]
     store: bool,
@@ -76,11 +83,14 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if args.list {
         return list::run(context, &agents, &launch);
     }
-    let mut plan = if args.remove {
+    let mut plan = if args.remove || args.purge {
         removal(env, args, &agents, launch)?
     } else {
         addition(context, args, agents, launch)?
     };
+    if args.purge {
+        return purge::run(context, plan, args.yes, args.dry_run);
+    }
     let will_write = !args.dry_run && !plan.is_empty();
     if !context.json || (will_write && !args.yes) {
         let mut out = if context.json { ui.stderr() } else { ui.stdout() };
@@ -93,8 +103,23 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         }
         plan.apply(env)?;
         network::tell_daemon(context);
+        if plan.direction == Direction::Add {
+            first_archive(context)?;
+        }
     }
     plan.report(context, args.dry_run)
+}
+
+/// A session that is due would otherwise be deleted as its agent starts, before any hook has run.
+fn first_archive(Context { env, ui, .. }: &Context) -> Result<(), CliError> {
+    if Settings::resolve(env, &[])?.archive_before_cleanup() {
+        let report = baton_history::archive::before_cleanup(env);
+        ui.warn(&report.map_or_else(
+            |error| vec![format!("nothing was archived: {}", error.describe())],
+            |it| it.warnings,
+        ));
+    }
+    Ok(())
 }
 
 fn addition(
@@ -108,7 +133,7 @@ fn addition(
     let is_network_alone =
         args.network.is_given() && args.agents.is_empty() && !args.archive && !args.service && !args.store;
     agents.retain(|agent| !args.agents.is_empty() || (agent.is_present(env) && !is_network_alone));
-    if agents.is_empty() && !args.archive && !args.service && !args.network.is_given() {
+    if agents.is_empty() && !args.archive && !args.service && !args.all_history && !args.network.is_given() {
         let names: Vec<_> = Agent::ALL.iter().map(|agent| agent.name()).collect();
         return Err(CliError::new(Kind::NotFound, "no agent is installed")
             .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
@@ -127,10 +152,28 @@ fn addition(
         }
     }
 
-    let question = "Archive sessions, so that they outlive their agents' clean-up?";
-    let offers_archive = can_ask && !is_network_alone && !args.no_archive && !settings.archive_enabled();
-    let wants_archive = args.archive || (offers_archive && ask::confirm(question, "--archive")?);
-    let mut own = Vec::from_iter(wants_archive.then(|| Entry::setting(env, "archive.enabled", true)));
+    let is_unset = |key| !is_network_alone && !settings.is_given(key);
+    let mut own = Vec::from_iter(args.archive.then(|| Entry::setting(env, "archive.enabled", true)));
+    let sets_up_an_agent = steps.iter().any(|step| step.agent.is_some());
+    if args.no_archive && settings.archive_before_cleanup() {
+        own.push(Entry::setting(env, "archive.before_cleanup", false));
+    } else if sets_up_an_agent
+        && is_unset("archive.before_cleanup")
+        && !args.no_archive
+        && !args.archive
+        && !settings.archive_enabled()
+    {
+        let question = "Keep the sessions that Claude Code and Gemini CLI delete after 30 days?";
+        own.push(Entry::setting(env, "archive.before_cleanup", !can_ask || ask::suggest(question)?));
+    }
+    if args.all_history {
+        super::refuse_inside_agent(context, "setup --all-history")?;
+        own.push(Entry::setting(env, "security.agent_history", "all"));
+    } else if can_ask && sets_up_an_agent && is_unset("security.agent_history") {
+        let question = "An agent reads the history of its own project. Let it read every project's?";
+        let scope = if ask::confirm(question, "--all-history")? { "all" } else { "project" };
+        own.push(Entry::setting(env, "security.agent_history", scope));
+    }
     let network = args.network.choose(context, can_ask)?;
     own.extend(network.into_iter().map(|(key, value)| Entry::setting(env, key, value)));
     if args.store || builds != settings.store_auto_build() {

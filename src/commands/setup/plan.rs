@@ -14,8 +14,11 @@ use crate::Context;
 use crate::error::CliError;
 use crate::ui::{Output, Ui, style};
 
+const KEEPS: &str = "a compressed, unredacted copy of each session that Claude Code or Gemini CLI would delete after 30 \
+    days, in baton's archive. A session that you delete or prune loses its copy. --no-archive turns this off";
+
 pub struct Plan {
-    direction: Direction,
+    pub direction: Direction,
     launch: Launch,
     steps: Vec<Step>,
     /// To be installed, or uninstalled.
@@ -74,6 +77,10 @@ impl Plan {
                 line(out, change.action.verb(), &change.path, &what.join(", "))?;
             }
         }
+        let mut settings = self.steps.iter().flat_map(Step::pending).flat_map(|change| &change.entries);
+        if is_adding && settings.any(|entry| entry.description() == "archive.before_cleanup = true") {
+            out.field("keeps", KEEPS)?;
+        }
         if let Some(service) = &self.service {
             out.spans(&[(style::HEADING, "Service")])?;
             let verb = if is_adding { "install" } else { "uninstall" };
@@ -111,7 +118,9 @@ impl Plan {
         let Context { env, ui, .. } = context;
         let left = if is_dry_run { Vec::new() } else { self.left_for_the_user(env) };
         if context.json {
-            return Ok(ui.print_json(&self.json(!is_dry_run && !self.is_empty(), &left))?);
+            let mut report = self.json(!is_dry_run && !self.is_empty(), &left);
+            report["kept"] = json!(self.kept_folders(env));
+            return Ok(ui.print_json(&report)?);
         }
         let mut out = ui.stdout();
         let outcome = match self.direction {
@@ -120,11 +129,19 @@ impl Plan {
             _ if is_dry_run => "Dry run: nothing was changed",
             Direction::Add if !self.changes_an_agent() => "Done",
             Direction::Add => "Done. Sessions that are open get baton when they are next started",
-            Direction::Remove => "Removed. baton's own settings, archive and messages are kept",
+            Direction::Remove => "Removed baton's entries",
         };
         out.spans(&[(style::HEADING, outcome)])?;
         if let Some(folder) = self.backups.first().and_then(|backup| backup.parent()) {
             out.field("backups", &ui.path(folder))?;
+        }
+        let folders = self.kept_folders(env);
+        if !folders.is_empty() {
+            out.spans(&[(
+                style::HEADING,
+                "baton's own folders are kept; `baton setup --purge` deletes them",
+            )])?;
+            super::purge::print(ui, &mut out, &folders)?;
         }
         if !left.is_empty() {
             out.spans(&[(style::HEADING, "Left for you")])?;
@@ -135,6 +152,10 @@ impl Plan {
             ui.hint("the daemon is still running; `baton service stop` ends it");
         }
         Ok(())
+    }
+
+    fn kept_folders(&self, env: &Env) -> Vec<super::purge::Folder> {
+        if self.direction == Direction::Remove { super::purge::folders(env) } else { Vec::new() }
     }
 
     fn left_for_the_user(&self, env: &Env) -> Vec<(Agent, String)> {
@@ -149,7 +170,7 @@ impl Plan {
         left
     }
 
-    fn json(&self, is_applied: bool, left: &[(Agent, String)]) -> Value {
+    pub fn json(&self, is_applied: bool, left: &[(Agent, String)]) -> Value {
         let change = |agent: Option<Agent>, change: &Change| {
             let entries: Vec<_> = change.entries.iter().map(Entry::name).collect();
             let (agent, path) = (agent.map(Agent::name), change.path.to_string_lossy());

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use baton_agents::{Loader, Transcript};
 use baton_handoff::Relatives;
-use baton_history::view::Whole;
+use baton_history::view::{Whole, stays_in_its_session};
 use baton_session::text::count;
 use baton_session::{Bodies, Entry, Lineage, Provenance, Redactor, Session};
 use serde_json::Value;
@@ -79,7 +79,8 @@ pub trait Events: Iterator<Item = Result<Whole, CliError>> {
 }
 
 struct LocalEvents<'a> {
-    entries: std::iter::Zip<std::ops::RangeFrom<usize>, std::slice::Iter<'a, Entry>>,
+    /// Each with its position.
+    entries: Box<dyn Iterator<Item = (usize, &'a Entry)> + 'a>,
     /// By position, from 1.
     authors: Vec<&'a str>,
     bodies: Loader,
@@ -136,7 +137,8 @@ fn show_remote(context: &Context, args: &Args, remote: &Remote<'_>) -> Result<()
 fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
     let env = &context.env;
     let named = args.session.open(context)?;
-    let Transcript { mut summary, outline, bodies } = super::open(env, &named.source)?;
+    let (Transcript { mut summary, outline, bodies }, mut redactor) =
+        super::open(context, &named.source, args.redact)?;
     summary.warnings.extend(named.warning());
     let all = if args.off_branch { &outline.detached } else { &outline.entries };
     let total = all.len();
@@ -168,14 +170,17 @@ fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
         Ok(lineage) => shown.lineage = lineage,
         Err(error) => shown.warnings.push(language::describe(&error)),
     }
-    let mut redactor = args.redact.then(Redactor::default);
     if let Some(redactor) = &mut redactor {
         std::iter::once(&mut shown.session)
             .chain(&mut shown.subagents)
             .for_each(|session| redactor.session(session));
         shown.files_changed.iter_mut().for_each(|path| redactor.text(path));
     }
-    let entries = (wanted.start + 1..).zip(&all[wanted]);
+    let is_for_agent = context.is_inside_agent();
+    let entries = (wanted.start + 1..)
+        .zip(&all[wanted])
+        .filter(move |(_, it)| !is_for_agent || !stays_in_its_session(it));
+    let entries = Box::new(entries);
     let authors = Lineage::credit(lineage.as_ref(), all, &own);
     print(context, args, &shown, &mut LocalEvents { entries, authors, bodies, redactor })
 }

@@ -68,7 +68,7 @@ pub struct Dispatch {
     parent: Option<String>,
     /// Start the agent, and wait for it
     #[arg(long, requires = "agent")]
-    live: bool,
+    pub live: bool,
     /// The agent to start
     #[arg(long = "in", value_name = "AGENT", ignore_case = true, value_parser = agent_parser())]
     agent: Option<Agent>,

@@ -21,11 +21,19 @@ const HANDOFF: &str = "The start of a handoff's name or session id, after PROJEC
 ///
 /// The folder has the layout of agents-handoff, whose stores open as they are. It is HANDOFFS_ROOT, or
 /// what a handoff.config.json here or above names, or a handoffs/ folder there, or else in baton's
-/// data directory. HANDOFF is the start of a handoff's name or session id, after PROJECT/ if need be.
+/// data directory. A project's own folder is written to only once you have agreed. HANDOFF is the start of a handoff's name or session id, after PROJECT/ if need be.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
+
+    /// Agree that handoffs are written to the store that this project names, from now on
+    #[arg(long, global = true, conflicts_with = "own_store")]
+    project_store: bool,
+
+    /// Use baton's own store in this project, from now on
+    #[arg(long, global = true)]
+    own_store: bool,
 }
 
 #[derive(Debug, clap::Subcommand)]
@@ -101,8 +109,7 @@ enum Command {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, settings, .. } = context;
-    let store = &Store::open(env, settings, Box::new(|wanted| ask::unlock(env, wanted)))?;
+    let store = &open(context, args)?;
     match &args.command {
         Command::Build(args) => records::build(context, store, args),
         Command::Auto(args) => records::auto(context, store, args),
@@ -136,6 +143,52 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         Command::Status { session } => report(context, true, &store.job_status(session)?),
         Command::Capabilities(args) => runtime::capabilities(context, store, args),
     }
+}
+
+/// A verb that writes to a project's store asks first.
+fn open<'a>(context: &'a Context, args: &Args) -> Result<Store<'a>, CliError> {
+    let Context { env, settings, ui, .. } = context;
+    let mut store = Store::open(env, settings, Box::new(|wanted| ask::unlock(env, wanted)))?;
+    store.view = context.agent_view()?.map(Into::into);
+    if args.project_store {
+        super::refuse_inside_agent(context, "store --project-store")?;
+    }
+    if args.project_store || args.own_store {
+        store.choose(args.project_store)?
+    } else {
+        store.follow_choice()?
+    }
+    let only_reads = matches!(
+        args.command,
+        Command::List { .. }
+            | Command::Show { .. }
+            | Command::Verify { .. }
+            | Command::Config
+            | Command::SelfImprove
+            | Command::Status { .. }
+            | Command::VerifyGate(_)
+            | Command::Policy(_)
+            | Command::Capabilities(_)
+            | Command::FederatedMerge { dry_run: true, .. }
+    ) || matches!(&args.command, Command::Dispatch(dispatch) if !dispatch.live);
+    match store.check_writable() {
+        _ if only_reads => {}
+        // Nobody watches such a build, and it must not be lost.
+        Err(error @ (Error::NotAgreed { .. } | Error::OutsideProject { .. }))
+            if matches!(args.command, Command::Auto(_)) =>
+        {
+            ui.warn(&[format!("{error}; this build goes to baton's own store")]);
+            store.use_own();
+        }
+        Err(error @ Error::NotAgreed { .. }) if ask::is_possible() && !context.is_inside_agent() => {
+            ui.note(
+                &format!("{error}. If you say no, they go to baton's own store.").replacen("the", "The", 1),
+            );
+            store.choose(ask::confirm("Write them there?", "--project-store")?)?;
+        }
+        writable => writable?,
+    }
+    Ok(store)
 }
 
 /// For the verbs that always print JSON. It is indented for a terminal.

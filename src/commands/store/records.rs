@@ -63,15 +63,22 @@ pub struct Auto {
 }
 
 impl Source {
-    fn request(&self) -> store::Build {
-        store::Build {
+    fn request(&self, context: &Context) -> Result<store::Build, CliError> {
+        // Why there is no such source is for the store to say, with its own exit codes.
+        if let Some(mut view) = context.agent_view()?
+            && let Ok(source) = baton_history::resolve(&context.env, &self.source)
+            && source.skim().is_ok()
+        {
+            view.admit(&source, &self.source)?;
+        }
+        Ok(store::Build {
             source: self.source.clone(),
             session: self.session.clone(),
             harness: self.harness.clone(),
             project: self.project.clone(),
             allow_bad_lines: self.allow_bad_lines,
             ..store::Build::default()
-        }
+        })
     }
 }
 
@@ -81,7 +88,7 @@ pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), C
         objective: args.objective.clone(),
         force_harness: args.force_harness,
         force_model: args.force_model,
-        ..args.source.request()
+        ..args.source.request(context)?
     })?;
     context.ui.warn(&built.warnings);
     let Built { saved: Saved { id, project, turns, revision, watermark, dir, .. }, new, .. } = &built;
@@ -97,7 +104,7 @@ pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), C
 }
 
 pub fn auto(context: &Context, store: &Store<'_>, args: &Auto) -> Result<(), CliError> {
-    let built = store.auto(&args.source.request(), args.min_fresh_ms)?;
+    let built = store.auto(&args.source.request(context)?, args.min_fresh_ms)?;
     context.ui.warn(&built.warnings);
     let mut result = json!(built);
     result["action"] = if built.built { "captured" } else { "skip-fresh" }.into();

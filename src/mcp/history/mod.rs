@@ -2,7 +2,9 @@
 
 mod origin;
 
-use baton_history::view::{Briefing, Criteria, Findings, Page, Profile, Row, Shown, Start, View, Visible};
+use baton_history::view::{
+    Briefing, Criteria, Findings, OwnProject, Page, Profile, Row, Shown, Start, View, Visible,
+};
 use baton_history::{Match, Project};
 use baton_link::services::Peer;
 use baton_link::services::history::Target;
@@ -26,14 +28,15 @@ pub fn search_sessions(server: &Server, caller: Option<&Who>, arguments: &Argume
         ..Criteria::default()
     };
     let (cursor, limit) = (arguments.text("cursor"), arguments.integer("limit").unwrap_or(20));
-    let (origin, Findings { rows, next_cursor, warnings }) = if let Some(peer) = peer(server, arguments)? {
-        let answer = peer.find(&criteria, cursor, limit)?;
-        (Origin::Linked(peer.host, answer.terms), answer.content)
-    } else {
-        let mut view = view(server, caller)?;
-        let found = view.find(&server.searches, &criteria, cursor, limit)?;
-        (Origin::here(server, caller, &view, found.rows.iter().map(|row| &row.profile)), found)
-    };
+    let (origin, Findings { rows, next_cursor, warnings }) =
+        if let Some(peer) = peer(server, caller, arguments)? {
+            let answer = peer.find(&criteria, cursor, limit)?;
+            (Origin::Linked(peer.host, answer.terms), answer.content)
+        } else {
+            let mut view = view(server, caller)?;
+            let found = view.find(&server.searches, &criteria, cursor, limit)?;
+            (Origin::here(server, caller, &view, found.rows.iter().map(|row| &row.profile)), found)
+        };
     let place = |Match { position, field, snippet, .. }: &Match| json!({ "position": position, "field": field, "snippet": snippet.text });
     let row = |Row { profile, matches }: &Row| {
         let matches = (!matches.is_empty()).then(|| matches.iter().map(place).collect::<Value>());
@@ -50,7 +53,8 @@ pub fn read_session_history(server: &Server, caller: Option<&Who>, arguments: &A
     let position = Start::Position(arguments.integer("position").unwrap_or(1));
     let start = arguments.text("cursor").map_or(position, |cursor| Start::Cursor(cursor.to_owned()));
     let limit = arguments.integer("limit").unwrap_or(50);
-    let (origin, (profile, page)): (_, (Profile, Page)) = if let Some(peer) = peer(server, arguments)? {
+    let (origin, (profile, page)): (_, (Profile, Page)) = if let Some(peer) = peer(server, caller, arguments)?
+    {
         let answer = peer.read(target(arguments)?, start, limit)?;
         (Origin::Linked(peer.host, answer.terms), answer.content)
     } else {
@@ -84,15 +88,15 @@ pub fn read_session_history(server: &Server, caller: Option<&Who>, arguments: &A
 }
 
 pub fn get_brief(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Answer {
-    let (origin, (profile, briefing)): (_, (Profile, Briefing)) = if let Some(peer) = peer(server, arguments)?
-    {
-        let answer = peer.brief(target(arguments)?)?;
-        (Origin::Linked(peer.host, answer.terms), answer.content)
-    } else {
-        let (view, visible) = session(server, caller, arguments)?;
-        let briefing = view.brief(&visible)?;
-        (Origin::here(server, caller, &view, [&visible.profile]), (visible.profile, briefing))
-    };
+    let (origin, (profile, briefing)): (_, (Profile, Briefing)) =
+        if let Some(peer) = peer(server, caller, arguments)? {
+            let answer = peer.brief(target(arguments)?)?;
+            (Origin::Linked(peer.host, answer.terms), answer.content)
+        } else {
+            let (view, visible) = session(server, caller, arguments)?;
+            let briefing = view.brief(&visible)?;
+            (Origin::here(server, caller, &view, [&visible.profile]), (visible.profile, briefing))
+        };
     let session = origin.row(&profile, &briefing.warnings);
     let counts = json!({
         "total_events": briefing.total_events,
@@ -128,7 +132,7 @@ pub fn hand_off(server: &Server, caller: Option<&Who>, arguments: &Arguments) ->
 }
 
 fn view(server: &Server, caller: Option<&Who>) -> Result<View, Failure> {
-    Ok(View::new(&server.env, &server.settings, caller.map(|who| (who.agent.clone(), who.id.clone())))?)
+    Ok(View::for_agent(&server.env, &server.settings, caller.map(Who::key).as_slice())?)
 }
 
 /// The one that was named, or else the caller's own.
@@ -149,8 +153,15 @@ pub fn session(
     Ok((view, visible))
 }
 
-fn peer<'a>(server: &'a Server, arguments: &Arguments) -> Result<Option<Peer<'a>>, Failure> {
-    Ok(arguments.text("host_id").map(|id| Peer::with_id(&server.env, &server.daemon, id)).transpose()?)
+fn peer<'a>(
+    server: &'a Server,
+    caller: Option<&Who>,
+    arguments: &Arguments,
+) -> Result<Option<Peer<'a>>, Failure> {
+    let Some(id) = arguments.text("host_id") else { return Ok(None) };
+    let mut peer = Peer::with_id(&server.env, &server.daemon, id)?;
+    peer.project = OwnProject::of(&server.env, &server.settings, caller.map(Who::key).as_slice());
+    Ok(Some(peer))
 }
 
 fn target(arguments: &Arguments) -> Result<Target, Failure> {

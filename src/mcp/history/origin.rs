@@ -59,7 +59,7 @@ impl Origin {
         let (status, can_wake, host_id) = match self {
             Self::Linked(host, _) => ("not_reported", false, Some(&host.id)),
             Self::Here(Here { open, now, .. }) => {
-                let is_recent = session.updated_at.is_some_and(|at| now.duration_since(at) < RECENT);
+                let is_recent = session.updated_at.is_some_and(|at| now.duration_since(at).abs() < RECENT);
                 match open.iter().find(|(who, _)| who.agent == session.agent && who.id == session.id) {
                     Some((_, can_wake)) => ("live", *can_wake, None),
                     None => (if is_recent { "recent" } else { "not_discovered" }, false, None),

@@ -90,7 +90,7 @@ fn bundles_pass_through_any_git_host_by_https_or_ssh() {
         let hub = Hub::start();
         let [alice, bob] = ["alice", "bob"].map(|login| {
             let mut env = person(&hub, login);
-            env.vars.remove("GH_TOKEN");
+            env.vars.remove("GH_ENTERPRISE_TOKEN");
             env.vars.insert("REPOSITORIES", hub.root.display().to_string());
             let https = format!("inbox.shared = 'https://x:token-{login}@{}/bob/box.git'", hub.address);
             configure(
@@ -156,12 +156,12 @@ fn init_asks_before_it_creates_and_changes_nothing_the_second_time() {
 #[test]
 fn the_token_comes_from_either_variable_or_gh_and_is_never_stored() {
     let Team { hub, mut alice, bob } = Team::new();
-    alice.vars.insert("GITHUB_TOKEN", "token-nobody".into());
+    alice.vars.insert("GITHUB_ENTERPRISE_TOKEN", "token-nobody".into());
     send(&alice, "first");
-    let token = alice.vars.remove("GH_TOKEN").unwrap();
-    alice.vars.insert("GITHUB_TOKEN", token);
+    let token = alice.vars.remove("GH_ENTERPRISE_TOKEN").unwrap();
+    alice.vars.insert("GITHUB_ENTERPRISE_TOKEN", token);
     send(&alice, "second");
-    alice.vars.remove("GITHUB_TOKEN");
+    alice.vars.remove("GITHUB_ENTERPRISE_TOKEN");
     assert!(failure(&alice, "send --to bob --yes", 1).contains("gh auth login"));
     let holds_token = |bytes: &Vec<u8>| {
         ["token-alice", "Basic"].iter().any(|it| String::from_utf8_lossy(bytes).contains(it))
@@ -170,6 +170,16 @@ fn the_token_comes_from_either_variable_or_gh_and_is_never_stored() {
     alice.write("gh-token", "token-alice\n");
     send(&alice, "third");
     assert_eq!((outcomes(&bob.json("inbox")).len(), hub.requests("as nobody")), (3, 0));
+}
+
+#[test]
+fn an_enterprise_server_never_gets_the_token_for_github_com() {
+    let Team { hub, mut alice, .. } = Team::new();
+    let before = hub.requests("as alice");
+    let token = alice.vars.remove("GH_ENTERPRISE_TOKEN").unwrap();
+    alice.vars.extend([("GH_TOKEN", token.clone()), ("GITHUB_TOKEN", token)]);
+    assert!(failure(&alice, "send --to bob --yes", 1).contains("GH_ENTERPRISE_TOKEN"));
+    assert_eq!(hub.requests("as alice"), before);
 }
 
 /// Other systems do not take their certificates from a variable.

@@ -37,7 +37,7 @@ fn a_changed_card_stops_everything_until_it_is_replaced() {
     let team @ Team { hub, alice, .. } = &Team::new();
     assert_eq!(alice.json("trust add gh:bob")["changed"], false);
     let (pinned, new_bob) = (fingerprints(alice), person(hub, "bob"));
-    new_bob.json("inbox init");
+    new_bob.json("inbox init --replace");
     for arguments in ["trust add gh:bob", "send --to bob --yes"] {
         let said = failure(alice, arguments, 6);
         assert!(said.contains("have changed") && said.contains("trust add bob gh:bob --replace"), "{said}");
@@ -69,7 +69,7 @@ fn a_card_that_a_collaborator_planted_is_not_pinned() {
     assert!(failure(alice, "send --to bob --yes", 6).contains("have changed"));
     assert!(failure(alice, "trust add gh:bob --replace", 6).contains("nothing shows that they put it there"));
 
-    team.bob.json("inbox init");
+    team.bob.json("inbox init --replace");
     send(alice, "after the repair");
 }
 
@@ -82,4 +82,14 @@ fn a_card_of_a_newer_format_is_refused_and_left_as_it_is() {
         assert!(failure(env, arguments, 1).contains("newer format"));
     }
     assert_eq!(hub.git_in(INBOX, "show main:baton.card").unwrap(), card);
+}
+
+#[test]
+fn init_replaces_another_keys_card_only_when_told_to() {
+    let team = Team::new();
+    let (card, laptop) = (team.published_card(), person(&team.hub, "bob"));
+    assert!(laptop.run("inbox init --yes").stderr.contains("--replace"));
+    assert_eq!(team.published_card(), card);
+    laptop.json("inbox init --yes --replace");
+    assert_ne!(team.published_card(), card);
 }

@@ -79,3 +79,19 @@ fn old_settings_past_their_limit_are_refused_and_not_cut() {
     bob.write(&format!("{SKILL}/trust.json"), format!("{{}}{}", " ".repeat(1 << 20)));
     assert!(failure(&bob, "inbox", 1).contains("trust.json: it is over 1 MiB"));
 }
+
+#[test]
+fn a_large_file_is_fetched_only_if_it_is_a_message() {
+    let team = Team::new();
+    team.hub.git_in(INBOX, "config uploadpack.allowFilter true").unwrap();
+    team.hub.git_in(INBOX, "config uploadpack.allowAnySHA1InWant true").unwrap();
+    let noise = |bytes| std::iter::repeat_with(fastrand::alphanumeric).take(bytes).collect::<String>();
+    let mallory = team.checkout("mallory");
+    mallory.write("video.mp4", noise(8 << 20)).push();
+    fs::remove_file(mallory.path("video.mp4")).unwrap();
+    mallory.push();
+    write_session(&team.alice, &noise(300_000));
+    send(&team.alice, "large");
+    assert_eq!(outcomes(&team.bob.json("inbox")), ["received"]);
+    assert!(team.bob.files().values().map(Vec::len).sum::<usize>() < 4 << 20);
+}

@@ -148,7 +148,7 @@ fn an_unlisted_senders_link_leaves_the_repository_and_is_not_lost() {
     bob.write(&format!("{SKILL}/trust.json"), r#"{"trusted_senders": ["alice"]}"#);
 
     // With no token, GitHub would deny having the commit.
-    let output = bob.baton("inbox --json").env_remove("GH_TOKEN").output().unwrap();
+    let output = bob.baton("inbox --json").env_remove("GH_ENTERPRISE_TOKEN").output().unwrap();
     assert_eq!(outcomes(&serde_json::from_slice(&output.stdout).unwrap()), ["no_token"]);
     assert_eq!(outcomes(&bob.json("inbox")), ["received"]);
 }

@@ -100,7 +100,7 @@ fn sign_in(env: &mut TestEnv, hub: &Hub, login: &str) {
     env.vars.extend([
         ("BATON_GITHUB_API_URL", format!("http://{}/api/v3", hub.address)),
         ("BATON_IDENTITY_NAME", login.to_owned()),
-        ("GH_TOKEN", format!("token-{login}")),
+        ("GH_ENTERPRISE_TOKEN", format!("token-{login}")),
         ("GIT_CONFIG_NOSYSTEM", "1".to_owned()),
         ("GIT_SSL_CAINFO", hub.root.join("certificate.pem").display().to_string()),
         ("PATH", path),

@@ -39,7 +39,7 @@ fn an_agent_cannot_send_invite_or_trust_from_its_shell() {
 #[test]
 fn access_is_checked_before_the_question() {
     let Team { hub, mut alice, .. } = Team::new();
-    alice.vars.insert("GH_TOKEN", format!("token-alice{FINE_GRAINED}"));
+    alice.vars.insert("GH_ENTERPRISE_TOKEN", format!("token-alice{FINE_GRAINED}"));
     assert!(failure(&alice, "send --to bob", 1).contains("fine-grained"));
     hub.state().repositories.get_mut(INBOX).unwrap().writers.retain(|login| login != "alice");
     assert!(failure(&alice, "send --to bob", 4).contains("bob has no inbox that you can see"));

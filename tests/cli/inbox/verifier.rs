@@ -106,7 +106,7 @@ fn a_run_that_cannot_check_anything_says_why() {
     }
     clone.git("remote remove origin");
     assert_eq!(status(&bob, &good), "origin_invalid");
-    bob.vars.remove("GH_TOKEN");
+    bob.vars.remove("GH_ENTERPRISE_TOKEN");
     assert_eq!(status(&bob, &good), "identity_fail");
 }
 

@@ -112,8 +112,9 @@ fn revocation_closes_the_link_and_drops_what_was_queued() {
     assert_eq!(desk.receipt(&here, &waiting.id).state, State::Failed);
 
     laptop.start();
-    until("it is told why", || laptop.peer(&desk)["problem"] == "it does not trust this host");
-    laptop.send(&there, &here, "after the end").unwrap();
+    until("it is told why", || laptop.peer(&desk)["problem"].to_string().contains("it has revoked it"));
+    let last = laptop.send(&there, &here, "after the end").unwrap();
+    assert_eq!(laptop.receipt(&there, &last.id).state, State::Failed);
     // A new pairing starts with no grants, and with nothing of the old one.
     desk.pair(&laptop, "", "");
     assert_eq!(laptop.peer(&desk)["grants"]["mine"], false);

@@ -155,3 +155,17 @@ fn two_hosts_cannot_keep_each_other_talking() {
     desk.texts(&here, 1);
     assert_eq!(code(desk.send(&here, &there, "three")), Code::ReplyDepth);
 }
+
+#[test]
+fn a_title_is_shown_live_only_to_a_host_that_may_read_the_prompts() {
+    for (flags, is_shown) in [("--all-projects --history", false), ("--mine", true)] {
+        let (desk, laptop) = pair(flags);
+        let session = desk.session(1);
+        let title =
+            serde_json::json!({ "type": "ai-title", "aiTitle": "The layoffs", "sessionId": session.who.id });
+        crate::store::append(&session.path, &format!("{title}\n"));
+        until("the title is read", || desk.test.run("live").stdout.contains("layoffs"));
+        laptop.await_session(&session);
+        assert_eq!(laptop.test.run("live").stdout.contains("layoffs"), is_shown, "{flags}");
+    }
+}

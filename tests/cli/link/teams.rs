@@ -83,3 +83,48 @@ fn a_revoked_teammate_stays_revoked_when_the_roster_changes() {
     until("the roster has come", || bo.overview()["team"]["version"] == 4);
     assert_eq!(bo.peer(&cy), Value::Null);
 }
+
+#[test]
+fn a_host_that_is_admitted_again_has_no_grants_on_a_member_that_was_offline() {
+    let [ada, mut bo, cy] = team(["ada", "bo", "cy"]);
+    bo.test.json("peers allow cy --mine");
+    bo.stop();
+    ada.test.json("team remove cy");
+    until("it is told", || members(&cy).is_empty());
+    enrol(&ada, &cy, "");
+    bo.start();
+    until("the roster has come", || bo.overview()["team"]["version"] == ada.overview()["team"]["version"]);
+    until("it is a peer again", || bo.peer(&cy)["grants"]["mine"] == false);
+}
+
+#[test]
+fn an_admin_who_was_offline_removes_only_whom_it_names() {
+    let [mut ada, mut bo, mut cy] = team(["ada", "bo", "cy"]);
+    enrol(&ada, &bo, "--admin");
+    bo.stop();
+    let di = Machine::new("di");
+    enrol(&ada, &di, "");
+    until("the roster has come", || members(&cy).len() == 4);
+    ada.stop();
+    cy.stop();
+    drop(di);
+
+    bo.start();
+    fails(bo.test.run("team remove ada"), 1, "--force");
+    cy.start();
+    bo.await_link(&cy, true);
+    bo.test.json("team remove ada");
+    assert_eq!(members(&bo), ["bo", "cy", "di"]);
+}
+
+#[test]
+fn the_last_admin_cannot_leave_on_an_old_roster() {
+    let [ada, mut bo, cy] = team(["ada", "bo", "cy"]);
+    enrol(&ada, &bo, "--admin");
+    bo.stop();
+    ada.test.json("team leave");
+    until("it is told", || members(&cy) == ["bo", "cy"]);
+    bo.start();
+    assert_ne!(bo.test.run("team leave").code, Some(0));
+    assert_eq!(members(&cy), ["bo", "cy"]);
+}

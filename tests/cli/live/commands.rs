@@ -31,7 +31,13 @@ fn live_says_how_each_session_is_reached() {
     let world = World::new("");
     let empty = transcript(&world, &["live"]);
     let [a, b] = world.open();
-    world.unborn(3).prompt("Add a helper");
+    // Only the first is recent. The time of the second is in the future, so the clock has gone back since.
+    let now = std::time::UNIX_EPOCH + Duration::from_secs(world.env.now().as_second().cast_unsigned());
+    for (number, modified) in [(3, now), (4, now + Duration::from_secs(86_400))] {
+        let session = world.unborn(number);
+        session.prompt("Add a helper");
+        File::open(&session.path).unwrap().set_modified(modified).unwrap();
+    }
     let _listener = world.client.listen(announcement(&a.who)).unwrap();
     world.client.set_name(&b.who, "reviewer").unwrap();
     world.send(&a, &b, "hello").unwrap();

@@ -163,3 +163,31 @@ fn a_name_is_explicit_then_native_and_never_a_prompt() {
     assert_eq!(name(&world), "the reviewer");
     assert_eq!(world.client.set_name(&a.who, "").unwrap().name, "Rounding");
 }
+
+#[test]
+fn a_message_that_was_taken_and_not_acknowledged_outlives_the_daemon() {
+    let mut world = World::new("");
+    let [a, b] = world.open();
+    let id = world.send(&a, &b, "hello").unwrap();
+    let (taken, loan) = world.client.borrow(&b.who, Scope::Unseen, usize::MAX).unwrap();
+    assert_eq!((taken.messages.len(), world.texts(&b, Scope::Unseen).len()), (1, 0));
+    assert_ne!(world.state(&a, &id), State::Seen);
+    world.restart_at("12:05:00");
+    drop(loan);
+    assert_eq!(world.texts(&b, Scope::Unseen), ["hello"]);
+    assert_eq!(world.state(&a, &id), State::Seen);
+}
+
+#[test]
+fn a_message_expires_only_if_its_session_no_longer_exists() {
+    let mut world = World::new("");
+    let [a, gone, closed] = world.open();
+    let ids = [&gone, &closed].map(|to| world.send(&a, to, "hello").unwrap());
+    [&gone, &closed].iter().for_each(|session| world.client.leave(&session.who).unwrap());
+    fs::remove_file(&gone.path).unwrap();
+    world.kill();
+    world.test.vars.insert("BATON_TEST_NOW", "2026-03-13T12:00:00Z".into());
+    world.start();
+    until("it has expired", || world.state(&a, &ids[0]) == State::Failed);
+    assert_eq!(world.texts(&closed, Scope::Unseen), ["hello"]);
+}

@@ -145,11 +145,16 @@ impl Session {
     /// In one write, so that the daemon finds all of the records or none.
     fn append(&self, records: impl IntoIterator<Item = (&'static str, Value)>) {
         let first = fs::read_to_string(&self.path).unwrap_or_default().lines().count();
+        // Two sessions that open with the same words at the same instant are a session and its fork.
+        let began = format!(
+            "2026-03-05T11:57:59.{:03}Z",
+            999 - self.who.id.bytes().map(usize::from).sum::<usize>() % 900
+        );
         let line = |(number, (role, content)): (usize, (&str, Value))| {
             let record = json!({
                 "type": role, "uuid": format!("u{number}"), "sessionId": self.who.id, "cwd": "/work/kiln",
                 "parentUuid": number.checked_sub(1).map(|parent| format!("u{parent}")),
-                "timestamp": if number == 0 { "2026-03-05T11:58:00Z" } else { "2026-03-05T12:00:01Z" },
+                "timestamp": if number == 0 { &began } else { "2026-03-05T12:00:01Z" },
                 "message": { "id": format!("m{number}"), "role": role, "content": content },
             });
             format!("{record}\n")

@@ -12,7 +12,7 @@ fn numbered(count: usize) -> Vec<String> {
 
 #[test]
 fn every_agents_session_reads_as_show_has_it_without_reasoning_or_a_daemon() {
-    let env = TestEnv::with_sessions();
+    let env = TestEnv::with_sessions().with_all_history();
     let mut client = Client::start(&env, "gemini");
     let sessions = env.json("list --subagents")["sessions"].take();
     let mut withheld = 0;
@@ -32,7 +32,7 @@ fn every_agents_session_reads_as_show_has_it_without_reasoning_or_a_daemon() {
 
 #[test]
 fn a_session_is_named_by_its_exact_id_and_never_by_a_path() {
-    let env = TestEnv::with_sessions();
+    let env = TestEnv::with_sessions().with_all_history();
     let mut client = Client::codex(&env, "me");
     env.write("kiln/notes", "user: hello\nassistant: hi\n");
     for id in ["3f2a9c1e", "notes", &format!("codex:{FIXTURE}")] {

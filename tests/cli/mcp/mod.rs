@@ -46,7 +46,7 @@ impl Client {
         Self { child, input, lines, notifications: VecDeque::new(), meta: json!({}), hello: Value::Null }
     }
 
-    fn start(env: &TestEnv, agent: &str) -> Self {
+    pub fn start(env: &TestEnv, agent: &str) -> Self {
         let mut client = Self::spawn(env, agent);
         client.initialize();
         client
@@ -97,7 +97,7 @@ impl Client {
     }
 
     /// The one text block, and whether it is an error.
-    fn text(&mut self, tool: &str, arguments: Value) -> (String, bool) {
+    pub fn text(&mut self, tool: &str, arguments: Value) -> (String, bool) {
         let answer =
             self.request("tools/call", json!({ "name": tool, "arguments": arguments, "_meta": self.meta }));
         let [block] = &answer["result"]["content"].as_array().unwrap()[..] else { panic!("{answer}") };
@@ -136,7 +136,7 @@ fn hello() -> Value {
 }
 
 /// A home whose daemon, if one was started, ends with the test.
-struct Home(TestEnv);
+pub struct Home(pub TestEnv);
 
 impl Drop for Home {
     fn drop(&mut self) {
@@ -149,7 +149,7 @@ fn daemon(env: &TestEnv) -> baton_live::Client {
 }
 
 /// Writes a Claude Code session of prompts and replies in turn, begun at `hour` on 1 March.
-fn write_session(env: &TestEnv, id: &str, hour: usize, texts: &[impl AsRef<str>]) {
+pub fn write_session(env: &TestEnv, id: &str, hour: usize, texts: &[impl AsRef<str>]) {
     let record = |(index, text): (usize, &str)| {
         let role = if index % 2 == 0 { "user" } else { "assistant" };
         let record = json!({
@@ -168,7 +168,7 @@ fn write_session(env: &TestEnv, id: &str, hour: usize, texts: &[impl AsRef<str>]
 }
 
 /// Says, as Claude Code does, which session this process is showing.
-fn show_in_claude(env: &TestEnv, id: &str) {
+pub fn show_in_claude(env: &TestEnv, id: &str) {
     let pid = std::process::id();
     env.write("entry", json!({ "pid": pid, "sessionId": id, "cwd": env.project }).to_string());
     let sessions = env.home.join(".claude/sessions");
@@ -176,6 +176,6 @@ fn show_in_claude(env: &TestEnv, id: &str) {
     std::fs::rename(env.home.join("entry"), sessions.join(format!("{pid}.json"))).unwrap();
 }
 
-fn id(number: usize) -> String {
+pub fn id(number: usize) -> String {
     format!("{number:08}-0000-4000-8000-000000000000")
 }

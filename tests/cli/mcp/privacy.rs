@@ -65,7 +65,7 @@ fn another_sessions_text_is_marked_as_data_and_cannot_pass_for_a_frame() {
 
 #[test]
 fn a_private_session_its_subagents_and_its_copies_are_seen_only_by_itself() {
-    let env = TestEnv::with_sessions();
+    let env = TestEnv::with_sessions().with_all_history();
     let private = "3f2a9c1e-0000-4000-8000-00000000c1a0";
     let copy = |id: &str, agent: &str| {
         env.json(&format!("resume {id} --in {agent} --cwd . --no-launch"))["id"].as_str().unwrap().to_owned()

@@ -44,7 +44,7 @@ fn the_definitions_are_small_and_say_which_tools_only_read_and_which_delete() {
 
 #[test]
 fn the_model_cannot_say_who_it_is() {
-    let env = TestEnv::with_sessions();
+    let env = TestEnv::with_sessions().with_all_history();
     let mut client = Client::start(&env, "codex");
     assert_eq!(client.refusal("list_sessions", json!({ "threadId": "t" })), "UNBOUND");
     assert_eq!(client.refusal("search_sessions", json!({ "threadId": "t" })), "CALLER_UNVERIFIED");

@@ -121,6 +121,8 @@ fn a_person_sends_to_a_host_and_the_offer_outlives_both_daemons() {
     let (mut desk, mut laptop) = pair("");
     desk.test.write("kiln/.env", format!("TOKEN={SECRET}\n"));
     let mut shown = desk.test.run("files send .env --to laptop").to_string();
+    assert_eq!(desk.test.json("files")["transfers"], json!([]));
+    shown += &desk.test.run("files send .env --to laptop --allow-secrets").to_string();
     let id = desk.test.json("files")["transfers"][0]["id"].as_str().unwrap().to_owned();
     for machine in [&mut desk, &mut laptop] {
         machine.kill();

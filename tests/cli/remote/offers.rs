@@ -101,8 +101,12 @@ fn the_home_is_no_project() {
     home.test.write(".ssh/config", "");
     let who = baton_live::protocol::Who { agent: "pi".to_owned(), id: "taker".to_owned() };
     let (nobody, to) = (Saying(Vec::new()), Recipient { host_id: None, session: Some(who) });
-    let offered =
-        Files::new(&home.env, &nobody, None).offer("~/.ssh/config".as_ref(), to, home.test.home.to_str());
+    let offered = Files::new(&home.env, &nobody, None).offer(
+        "~/.ssh/config".as_ref(),
+        to,
+        home.test.home.to_str(),
+        &mut |_| false,
+    );
     assert_eq!(code(offered), Code::PolicyDenied);
 }
 
@@ -115,7 +119,8 @@ fn the_copies_that_wait_are_bounded_together() {
     record["size"] = json!((8_u64 << 30) - 1000);
     fs::write(path, record.to_string()).unwrap();
     let to = Recipient { host_id: Some(super::host_id('1')), session: None };
-    let offer = || Files::new(&desk.env, &laptop, None).offer("curve.bin".as_ref(), to.clone(), None);
+    let offer =
+        || Files::new(&desk.env, &laptop, None).offer("curve.bin".as_ref(), to.clone(), None, &mut |_| false);
     assert!(offer().is_ok());
     assert_eq!(code(offer()), Code::ResourceLimit);
 }

@@ -98,7 +98,7 @@ fn nothing_from_before_the_lookback_shows() {
     asking(&desk, grants(true, Some(7)), |peer| {
         let brief = peer.brief(target("s1")).unwrap().content;
         let folder = desk.test.home.join("fetched");
-        let fetched = peer.fetch(&brief.0.session, false, true, &folder).unwrap();
+        let fetched = peer.fetch(&brief.0.session, false, &[], true, &folder).unwrap();
         let bundle = zstd::decode_all(std::fs::File::open(fetched.path).unwrap()).unwrap();
         for all in [everything(peer, "s1"), String::from_utf8_lossy(&bundle).into_owned()] {
             assert!(all.contains("wordnew") && all.contains("wordlast"), "{all}");

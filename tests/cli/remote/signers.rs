@@ -28,6 +28,7 @@ fn a_host_cannot_claim_the_key_of_another() {
         let fetched = Peer::new(&desk.env, &answer, host.clone()).fetch(
             &session,
             false,
+            &[],
             true,
             &desk.test.home.join("fetched"),
         );

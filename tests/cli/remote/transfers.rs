@@ -41,8 +41,12 @@ impl Offered {
         laptop.trust('d', "first", Grants::default());
         desk.test.write("kiln/curve.bin", &bytes);
         let to = Recipient { host_id: Some(host_id('1')), session: None };
-        let offered =
-            Files::new(&desk.env, &laptop.dialled_by('d'), None).offer("curve.bin".as_ref(), to, None);
+        let offered = Files::new(&desk.env, &laptop.dialled_by('d'), None).offer(
+            "curve.bin".as_ref(),
+            to,
+            None,
+            &mut |_| false,
+        );
         Self { id: offered.unwrap().transfer.id, desk, laptop, bytes }
     }
 

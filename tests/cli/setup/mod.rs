@@ -29,10 +29,10 @@ fn json_in(env: &TestEnv, relative: &str) -> Value {
     serde_json::from_str(&env.read(relative)).unwrap()
 }
 
-/// Every file but baton's own records and backups.
+/// Every file but baton's own settings, records and backups.
 fn user_files(env: &TestEnv) -> BTreeMap<PathBuf, Vec<u8>> {
-    let state = env.home.join(".local/state");
-    env.files().into_iter().filter(|(path, _)| !path.starts_with(&state)).collect()
+    let own = [".local/state", ".config/baton"].map(|folder| env.home.join(folder));
+    env.files().into_iter().filter(|(path, _)| !own.iter().any(|folder| path.starts_with(folder))).collect()
 }
 
 /// Makes baton go by a link in `folder`, as if it had been installed there.
@@ -84,9 +84,9 @@ fn nothing_is_written_without_a_yes() {
     let planned = env.json("setup --agents claude --dry-run --yes");
     assert_eq!(
         (column(&planned["changes"], "action"), &planned["applied"]),
-        (vec!["create".into(); 6], &json!(false))
+        (vec!["create".into(); 7], &json!(false))
     );
-    assert_eq!(answer(&env, &["setup", "--agents", "pi", "--no-service"], "y\n\nn\n"), Some(1));
+    assert_eq!(answer(&env, &["setup", "--agents", "pi", "--no-service"], "y\n\n\nn\n"), Some(1));
     assert!(env.files().is_empty());
 }
 
@@ -99,19 +99,22 @@ fn the_answers_choose_the_agents_and_the_archive() {
     env.write(".pi/agent/models.json", "{}");
     env.write(".config/baton/config.toml", "[archive]\nenabled = false # for now\n");
 
-    // Not Gemini; Pi; the archive; no network; go ahead.
-    assert_eq!(answer(&env, &["setup"], "n\n\ny\n\ny\n"), Some(0));
+    // Not Gemini; Pi; the archive; every project's history; no network; go ahead.
+    assert_eq!(answer(&env, &["setup"], "n\n\ny\ny\n\ny\n"), Some(0));
     assert_eq!(env.read(".gemini/settings.json"), "{}");
     assert!(env.read(".pi/agent/skills/baton/SKILL.md").starts_with("---\nname: baton\n"));
-    assert_eq!(env.read(".config/baton/config.toml"), "[archive]\nenabled = true # for now\n");
+    assert_eq!(
+        env.read(".config/baton/config.toml"),
+        "[archive]\nenabled = false # for now\nbefore_cleanup = true\n\n[security]\nagent_history = \"all\"\n"
+    );
 }
 
 #[test]
 fn the_network_is_asked_about_until_it_is_chosen() {
     let env = TestEnv::empty();
     let setup = ["setup", "--agents", "pi", "--no-service", "--no-archive"];
-    assert_eq!(answer(&env, &setup, "wan\nrelay\nhttps://relay.example\ny\n"), Some(0));
-    let chosen = "[network]\nmode = \"relay\"\nrelay = \"https://relay.example\"\n";
+    assert_eq!(answer(&env, &setup, "n\nwan\nrelay\nhttps://relay.example\ny\n"), Some(0));
+    let chosen = "[security]\nagent_history = \"project\"\n\n[network]\nmode = \"relay\"\nrelay = \"https://relay.example\"\n";
     assert_eq!(env.read(".config/baton/config.toml"), chosen);
     succeed(&env, "setup --remove --yes");
     assert_eq!(answer(&env, &setup, "y\n"), Some(0));

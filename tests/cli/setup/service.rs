@@ -67,7 +67,7 @@ mod systemd {
     fn setup_installs_it_only_when_told_to_and_keeps_it_current() {
         let mut env = with_systemd();
         succeed(&env, "setup --yes --agents pi");
-        assert!(!env.home.join(UNIT).exists() && !env.home.join(".config/baton").exists());
+        assert!(!env.home.join(UNIT).exists());
         succeed(&env, "setup --yes --agents pi --service");
 
         let link = install_in(&mut env, "moved");

@@ -19,6 +19,8 @@ fn what_auto_skips_is_taken_later_though_the_source_rests() {
     assert_eq!(auto("user: One.\n", "12:00:00"), "captured 1");
     assert_eq!(auto("user: One.\nai: Two.\n", "12:00:30"), "skip-fresh 1");
     assert_eq!(auto("user: One.\nai: Two.\n", "12:01:00"), "captured 2");
+    // The clock has gone back.
+    assert_eq!(auto("user: One.\nai: Two.\nuser: Three.\n", "09:00:00"), "captured 3");
 }
 
 #[test]
@@ -29,7 +31,7 @@ fn setup_has_a_session_built_when_it_compacts_and_when_it_ends() {
         let hooks = &document(env.home.join(".claude/settings.json"))["hooks"];
         ["PreCompact", "SessionEnd"].map(|event| hooks[event].to_string().contains("hook --agent claude"))
     };
-    assert_eq!([has_hooks(""), has_hooks("--store"), has_hooks("")], [[false; 2], [true; 2], [true; 2]]);
+    assert_eq!([has_hooks(""), has_hooks("--store"), has_hooks("")], [[false, true], [true; 2], [true; 2]]);
 
     let mut script = Script::new(&env);
     for (event, turns) in [("PreCompact", 2), ("SessionEnd", 3)] {
@@ -40,6 +42,6 @@ fn setup_has_a_session_built_when_it_compacts_and_when_it_ends() {
         assert!(hook.wait().unwrap().success());
         wait_until(|| exits(&env, 0, "list")["handoffs"][0]["turns"] == turns);
     }
-    assert_eq!(has_hooks("--no-store"), [false; 2]);
+    assert_eq!(has_hooks("--no-store"), [false, true]);
     assert!(env.read(".config/baton/config.toml").contains("auto_build = false"));
 }

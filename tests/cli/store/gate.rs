@@ -197,3 +197,13 @@ fn a_logs_output_is_not_taken_for_a_command() {
     claim(&build_log(&env, "fire", log));
     assert_eq!(exits(&env, 0, "verify-gate fire")["notes"], json!([]));
 }
+
+#[test]
+fn done_is_not_verified_by_a_check_that_never_ran() {
+    for command in ["ls", "cargo build"] {
+        let env = home();
+        let dir = Script::new(&env).edit("ramp.py").shell(command, "Finished", false).reply("Done.").build();
+        append(dir.join("HANDOFF.md"), CONTRACT);
+        assert!(fails(&env, 6, &format!("promote {ID}")).stderr.contains("never ran `pytest`"), "{command}");
+    }
+}

@@ -24,6 +24,10 @@ fn the_root_is_the_variable_the_config_a_folder_or_the_default() {
         "kiln/handoff.config.json",
         config.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
     );
+    env.write("kiln/first.txt", LOG);
+    assert!(fails(&env, 2, "build --source first.txt").stderr.contains("--project-store"));
+    assert!(!env.project.join("b").exists());
+    exits(&env, 0, "build --source first.txt --project-store");
     assert_eq!(build_log(&env, "log", LOG), env.project.join("b/projects/pots/log"));
 
     for bad in ["{", "[]", r#"{"handof_dir":"a"}"#, r#"{"max_brief_tokens":0}"#] {
@@ -108,4 +112,17 @@ fn a_moved_handoff_verifies_and_is_still_extended() {
     );
     assert_old_tool_accepts(&dir);
     assert!(fails(&env, 0, "show log").stdout.starts_with("# Handoff: first-firing\n"));
+}
+
+#[test]
+fn a_project_cannot_have_transcripts_written_outside_it() {
+    let env = home();
+    crate::bundles::git(&env, "init -q");
+    env.write("kiln/handoff.config.json", r#"{"storage":{"path":"~/public"}}"#);
+    env.write("kiln/log.txt", LOG);
+    for flags in ["", "--project-store"] {
+        env.run(&format!("store build --source log.txt {flags}"));
+        assert!(!env.home.join("public").exists(), "{flags}");
+    }
+    assert!(build(&env, "log.txt --own-store").starts_with(env.home.join(STORE)));
 }

@@ -2,6 +2,9 @@
 
 use super::*;
 
+/// These logs show no test, so it cannot claim that the work is done.
+const CONTRACT: &str = "RESULT: PARTIAL\nWHAT_CHANGED: the gain is 4\nVALIDATION: by eye\n\
+                        EVIDENCE: it holds\nBLOCKERS: none\nRISKS: none\nFOLLOW_UP: glaze\n";
 const HEADING: &str = "## Evidence contract (by hand)";
 const AFTER_REBUILD: &str = "\n- contract sha256: 00 (the gate reads this section)";
 

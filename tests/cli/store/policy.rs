@@ -116,3 +116,15 @@ fn a_caller_cannot_declare_a_lower_risk() {
     assert_eq!(exits(&env, 0, "policy run --risk R0 --op read --target ran")["sha256"], sha256("a b\n"));
     exits(&env, 3, "policy run --risk R0 --op read --target ../.ssh/config");
 }
+
+#[test]
+fn a_users_policy_adds_to_the_denied_roots() {
+    let env = home();
+    let mut own = policy(["allow"; 3]);
+    own["approved_workspaces"] = json!(["~"]);
+    env.write(".config/baton/permission-policy.json", own.to_string());
+    for (target, code) in [("../notes", 0), ("../.ssh/id", 3), ("../.local/share/baton/identity/age.key", 3)]
+    {
+        fails(&env, code, &format!("policy evaluate --risk R1 --target {target}"));
+    }
+}

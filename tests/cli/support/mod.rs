@@ -45,6 +45,12 @@ impl TestEnv {
         env
     }
 
+    /// Lets agents read the history of every project.
+    pub fn with_all_history(self) -> Self {
+        self.write(".config/baton/config.toml", "security.agent_history = 'all'\n");
+        self
+    }
+
     pub fn write(&self, relative: &str, bytes: impl AsRef<[u8]>) {
         let path = self.home.join(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -9,9 +9,11 @@ use baton_session::{NoticeKind, frame};
 use baton_state::Env;
 use serde_json::json;
 
-use super::{Claude, root, settings};
+use super::{Claude, root};
 use crate::json::with_parsed;
-use crate::live::{Caller, Evidence, HookSpec, Live, Moment, PluginFile, Process, Push, PushError, Running};
+use crate::live::{
+    Admission, Caller, Evidence, HookSpec, Live, Moment, PluginFile, Process, Push, PushError, Running,
+};
 use crate::side_file;
 
 const WRAPPER: &str = "cross-session-message";
@@ -22,7 +24,7 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("UserPromptSubmit", Moment::TurnStart),
     HookSpec::on("PostToolUse", Moment::WithinTurn),
     HookSpec::on("PreCompact", Moment::Milestone),
-    HookSpec::on("SessionEnd", Moment::Milestone),
+    HookSpec::on("SessionEnd", Moment::Ending),
 ];
 /// Claude Code loads a plugin from the skills folder with no further setting.
 const PLUGIN: &[PluginFile] = &[
@@ -81,8 +83,8 @@ impl Live for Claude {
         HOOKS
     }
 
-    fn refuses_messages(&self, env: &Env) -> bool {
-        settings(env)["crossSessionInbound"] == "refuse"
+    fn admission(&self, env: &Env, session: &Running, permission_mode: Option<&str>) -> Admission {
+        super::inbound::admission(env, session, permission_mode)
     }
 
     fn is_continuation(&self, prompt: &str) -> bool {

@@ -9,6 +9,7 @@
 mod background;
 mod decode;
 mod fold;
+mod inbound;
 mod install;
 mod live;
 mod tools;

@@ -126,6 +126,7 @@ impl Thread {
         let header = log.header();
         header.id = meta.string("id");
         header.parent = meta.string("parent_thread_id").or(spawn.string("parent_thread_id"));
+        header.forked_from = meta.string("forked_from_id");
         header.is_subagent = header.parent.is_some()
             || meta.get("source").has("subagent")
             || meta.text("thread_source") == "subagent";

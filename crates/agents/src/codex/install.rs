@@ -1,5 +1,5 @@
 //! The MCP entry is in `config.toml`, and hooks are in `hooks.json`. A hook runs only once the user
-//! has trusted it, which Codex records in `config.toml` by the hook's position. baton only reads that.
+//! has trusted it, which Codex records in `config.toml` by the hook's position. baton never adds that.
 
 use std::path::{Path, PathBuf};
 
@@ -21,11 +21,15 @@ impl Install for Codex {
     }
 
     fn entries(&self, env: &Env, launch: &Launch) -> Vec<Entry> {
-        let server = Server::usual(Agent(&Codex), &["mcp_servers"], launch);
+        let file = root(env).join("hooks.json");
+        let handlers = Hooks::find(Agent(&Codex), &install::settings(&file, Syntax::Json)["hooks"]);
+        let trust = handlers.iter().flat_map(|handler| state_keys(&file, handler));
+        let notes = trust.map(|key| vec!["hooks".to_owned(), "state".to_owned(), key]).collect();
+        let server = Server { notes, ..Server::usual(Agent(&Codex), &["mcp_servers"], launch) };
         let hooks = Hooks::new(Agent(&Codex), launch, TIMEOUT_SECONDS).keeping_positions();
         vec![
             Entry { path: root(env).join("config.toml"), part: Part::Server(Syntax::Toml, server) },
-            Entry { path: root(env).join("hooks.json"), part: Part::Hooks(Syntax::Json, hooks) },
+            Entry { path: file, part: Part::Hooks(Syntax::Json, hooks) },
         ]
     }
 
@@ -73,13 +77,15 @@ impl Install for Codex {
     }
 }
 
-/// Codex resolves the links in `CODEX_HOME`, but not in its default.
 fn state<'a>(config: &'a Value, file: &Path, handler: &Handler) -> &'a Value {
+    state_keys(file, handler).iter().find_map(|key| config["hooks"]["state"].get(key)).unwrap_or(&Value::Null)
+}
+
+/// Codex resolves the links in `CODEX_HOME`, but not in its default.
+fn state_keys(file: &Path, Handler { event, group, index, .. }: &Handler) -> Vec<String> {
     let real = file.parent().and_then(|dir| dir.canonicalize().ok()).map(|dir| dir.join("hooks.json"));
-    let Handler { event, group, index, .. } = handler;
     let key = |file: &Path| format!("{}:{}:{group}:{index}", file.display(), snake_case(event));
-    let states = &config["hooks"]["state"];
-    real.and_then(|real| states.get(key(&real))).unwrap_or(&states[key(file)])
+    real.as_deref().into_iter().chain([file]).map(key).collect()
 }
 
 /// Trust lapses when a hook changes, as baton's do when it moves. The keys are in sorted order.

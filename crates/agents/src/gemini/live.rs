@@ -9,7 +9,7 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("AfterTool", Moment::WithinTurn),
     HookSpec::on("AfterAgent", Moment::TurnEnd),
     HookSpec::on("PreCompress", Moment::MayCompact),
-    HookSpec::on("SessionEnd", Moment::Milestone),
+    HookSpec::on("SessionEnd", Moment::Ending),
 ];
 
 impl Live for Gemini {

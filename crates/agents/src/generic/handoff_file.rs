@@ -105,7 +105,7 @@ impl Format for HandoffFile {
             pieces.extend((!text.is_empty()).then(|| Piece::notice(kind, text)));
         }
         pieces.extend(calls.into_iter().flatten());
-        stamped(pieces, file.time("updated_at").or(file.time("created_at")))
+        stamped(pieces, file.get("updated_at").any_time().or(file.get("created_at").any_time()))
     }
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
@@ -120,8 +120,8 @@ impl Fold for Unsigned {
     fn record(&mut self, file: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
         let header = log.header();
         header.id = file.string("handoff_id").map(|id| text::one_line(&text::printable(&id), 200));
-        header.saw_time(file.time("created_at"));
-        header.saw_time(file.time("updated_at"));
+        header.saw_time(file.get("created_at").any_time());
+        header.saw_time(file.get("updated_at").any_time());
         log.warn(
             "this handoff.json is unsigned: nothing shows who wrote it, or that it is true".to_owned(),
             false,
@@ -140,6 +140,9 @@ struct Document(String);
 impl Records for Document {
     fn scan(&mut self, _marks: &mut Vec<Mark>, visitor: &mut dyn Visitor) -> Result<(), Error> {
         with_parsed(&self.0, |file| visitor.record(Span::default(), file));
+        if let Some((before, _)) = self.0.split_once(char::REPLACEMENT_CHARACTER) {
+            visitor.damage(read::not_utf8(before.split('\n').count() as u64), false);
+        }
         Ok(())
     }
 

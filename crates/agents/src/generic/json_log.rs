@@ -44,15 +44,18 @@ fn messages(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {
 }
 
 fn time(record: Json<'_>) -> Option<Timestamp> {
-    const YEAR_1973_IN_MILLISECONDS: i64 = 100_000_000_000;
-    let keys = ["ts", "timestamp", "created_at"];
-    let time = [record, record.get("message")]
-        .iter()
-        .find_map(|holder| keys.iter().find_map(|key| holder.time(key)))?;
-    match time.as_millisecond() {
-        seconds @ 0..YEAR_1973_IN_MILLISECONDS => Timestamp::from_second(seconds).ok(),
-        _ => Some(time),
-    }
+    given_time(record)?.any_time()
+}
+
+fn given_time(record: Json<'_>) -> Option<Json<'_>> {
+    let times =
+        [record, record.get("message")].map(|holder| holder.first_of(&["ts", "timestamp", "created_at"]));
+    times.into_iter().find(|time| !time.display().is_empty())
+}
+
+/// The first of a record's times that cannot be read.
+pub(super) fn unreadable_time(record: Json<'_>) -> Option<String> {
+    messages(record).filter_map(given_time).find(|time| time.any_time().is_none()).map(Json::display)
 }
 
 enum Class {

@@ -7,6 +7,7 @@ mod json_log;
 mod label;
 mod text_log;
 
+use baton_session::text::one_line;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use handoff_file::HandoffFile;
@@ -22,10 +23,19 @@ const LABEL: &str = "a log file";
 
 /// Every record counts, in the order of the file.
 #[derive(Default, Serialize, Deserialize)]
-struct InOrder;
+struct InOrder {
+    has_unreadable_time: bool,
+}
 
 impl Fold for InOrder {
     fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+        if let Some(time) = json_log::unreadable_time(record).filter(|_| !self.has_unreadable_time) {
+            self.has_unreadable_time = true;
+            log.warn(
+                format!("times such as {:?} cannot be read, and are left out", one_line(&time, 40)),
+                true,
+            );
+        }
         let header = log.header();
         let field = |keys| record.first_of(keys).as_str().map(str::to_owned);
         header.id = header.id.take().or_else(|| field(&["session", "session_id"]));

@@ -16,6 +16,7 @@ use crate::side_file::MAX_BYTES;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+const BACKUPS_KEPT: usize = 3;
 
 /// What a file would be without baton's entries, for as long as it is as baton left it.
 #[derive(Serialize, Deserialize)]
@@ -78,8 +79,8 @@ pub(super) fn is_read_only(path: &Path) -> bool {
 /// The copy is not beside the file, where it could end up in a repository of dotfiles.
 pub(super) fn back_up(env: &Env, path: &Path, text: &str) -> Result<PathBuf, Error> {
     let relative = path.strip_prefix(env.home()).unwrap_or(path).to_string_lossy().replace('/', "_");
-    let stem =
-        format!("{}.{}", relative.trim_start_matches(['.', '_']), env.now().strftime("%Y%m%dT%H%M%SZ"));
+    let name = format!("{}.", relative.trim_start_matches(['.', '_']));
+    let stem = format!("{name}{}", env.now().strftime("%Y%m%dT%H%M%SZ"));
     let (folder, mut copies) = (env.state_dir().join("backups"), 1);
     let mut backup = folder.join(&stem);
     while backup.exists() {
@@ -87,7 +88,22 @@ pub(super) fn back_up(env: &Env, path: &Path, text: &str) -> Result<PathBuf, Err
         backup = folder.join(format!("{stem}-{copies}"));
     }
     baton_state::fs::write_new(&backup, text.as_bytes())?;
+    forget_older(&folder, &name, &backup).map_err(StateError::io("remove old backups in", folder))?;
     Ok(backup)
+}
+
+/// A backup holds whatever keys the file held, so only the last few of each file are kept.
+fn forget_older(folder: &Path, name: &str, newest: &Path) -> io::Result<()> {
+    let mut older = Vec::new();
+    for entry in folder.read_dir()? {
+        let (path, file) = entry.map(|entry| (entry.path(), entry.file_name()))?;
+        let time = file.to_str().and_then(|file| file.strip_prefix(name));
+        if time.is_some_and(|time| time.starts_with(|c: char| c.is_ascii_digit())) && path != newest {
+            older.push((path.metadata()?.modified()?, path));
+        }
+    }
+    older.sort();
+    older.iter().rev().skip(BACKUPS_KEPT - 1).try_for_each(|(_, path)| fs::remove_file(path))
 }
 
 /// Writes or deletes the file that `path` leads to, in one step. False if it no longer holds `before`.

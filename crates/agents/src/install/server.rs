@@ -18,6 +18,8 @@ pub(crate) struct Server {
     pub fields: Value,
     pub variables_key: &'static str,
     pub variables: Vec<(String, String)>,
+    /// The places of what the agent itself has noted of baton in this file, which goes with the entry.
+    pub notes: Vec<Vec<String>>,
 }
 
 impl Server {
@@ -25,7 +27,14 @@ impl Server {
     pub fn usual(agent: Agent, table: &'static [&'static str], launch: &Launch) -> Self {
         let fields =
             serde_json::json!({ "command": launch.program, "args": Launch::arguments("mcp", agent) });
-        Self { agent, table, fields, variables_key: "env", variables: launch.variables.clone() }
+        Self {
+            agent,
+            table,
+            fields,
+            variables_key: "env",
+            variables: launch.variables.clone(),
+            notes: Vec::new(),
+        }
     }
 
     /// The program that the entry runs, if it is there and is baton's.
@@ -72,6 +81,11 @@ impl Server {
         if self.program(document).is_some() {
             document.remove(&self.place(&[]))?;
             document.prune(self.table)?;
+            for place in &self.notes {
+                let place: Vec<&str> = place.iter().map(String::as_str).collect();
+                document.remove(&place)?;
+                document.prune(&place[..place.len() - 1])?;
+            }
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use baton_state::Env;
 use serde_json::{Value, json};
 
+use super::{Admission, Process, Running};
 use crate::Agent;
 use crate::json::with_parsed;
 
@@ -39,7 +40,9 @@ pub enum Moment {
     /// It has waited, and is about to try a request again.
     Retry,
     Closed,
-    /// It compacts or ends. This and the next are wanted only for builds into the store.
+    /// It ends, in an agent whose open sessions are known without that.
+    Ending,
+    /// It compacts, or a plugin says that it ends. This and the next are wanted only for builds into the store.
     Milestone,
     /// It may be about to compact, which its agent says before every request.
     MayCompact,
@@ -54,6 +57,7 @@ pub struct HookCall {
     pub cwd: Option<String>,
     pub prompt: Option<String>,
     pub transcript: Option<PathBuf>,
+    permission_mode: Option<String>,
 }
 
 impl HookSpec {
@@ -93,6 +97,7 @@ impl Agent {
                 cwd: input.string("cwd"),
                 prompt: (spec.moment == Moment::TurnStart).then(|| input.text("prompt").to_owned()),
                 transcript: input.string("transcript_path").map(PathBuf::from),
+                permission_mode: input.string("permission_mode"),
             })
         })?
     }
@@ -104,9 +109,11 @@ impl HookCall {
         MAX_CONTEXT
     }
 
-    /// The user has told the agent to take no messages from outside, and a hook is no way round that.
-    pub fn is_refused(&self, env: &Env) -> bool {
-        self.agent.0.refuses_messages(env)
+    /// As [`Agent::admission`], for the agent that runs this hook.
+    pub fn admission(&self, env: &Env) -> Admission {
+        let process = Process::agent_among(&Process::ancestors());
+        let session = Running { id: self.session.clone(), cwd: self.cwd.clone(), process, route: None };
+        self.agent.admission(env, &session, self.permission_mode.as_deref())
     }
 
     /// The text of the message that started this turn, if the agent's screen does not show it.

@@ -67,6 +67,14 @@ pub enum Caller {
     Unknown(String),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Admission {
+    All,
+    /// Only the feeds that the session itself has subscribed to.
+    Feeds,
+    Nothing,
+}
+
 impl Evidence<'_> {
     pub(crate) fn meta_text(&self, key: &str) -> Option<&str> {
         self.meta.get(key)?.as_str().filter(|text| !text.is_empty())
@@ -108,6 +116,12 @@ impl Agent {
     /// Wakes the session, or joins its turn. It may take some seconds.
     pub fn push(self, env: &Env, session: &Running, push: Push<'_>) -> Result<(), PushError> {
         self.0.push(env, session, push)
+    }
+
+    /// What the agent lets reach the session's model without asking its user. A hook or a tool is no way
+    /// round that. A hook knows the `permission_mode` of the moment.
+    pub fn admission(self, env: &Env, session: &Running, permission_mode: Option<&str>) -> Admission {
+        self.0.admission(env, session, permission_mode)
     }
 
     /// Which session is calling an MCP server that this agent started. It is asked on every call.
@@ -162,8 +176,8 @@ pub(crate) trait Live {
         &[]
     }
 
-    fn refuses_messages(&self, _env: &Env) -> bool {
-        false
+    fn admission(&self, _env: &Env, _session: &Running, _permission_mode: Option<&str>) -> Admission {
+        Admission::All
     }
 
     /// Whether the agent wrote this prompt itself, to go on after a usage limit.

@@ -28,6 +28,7 @@ impl Install for OpenCode {
         let is_new_style = mcp["servers"].is_object() && mcp.get("baton").is_none();
         let command = [&[launch.program.clone()][..], &Launch::arguments("mcp", Agent(&OpenCode))].concat();
         let server = Server {
+            notes: Vec::new(),
             agent: Agent(&OpenCode),
             table: if is_new_style { TABLE_2 } else { TABLE_1 },
             // 2.x would otherwise offer the tools only inside its scripts.

@@ -89,7 +89,7 @@ impl Vendor for OpenCode {
     }
 
     fn marks(&self) -> &'static [&'static str] {
-        &["OPENCODE_PID"]
+        &["OPENCODE_PID", "OPENCODE_SESSION_ID"]
     }
 
     /// A migration leaves the old copy of each session behind, so the newest layout comes first.

@@ -64,7 +64,7 @@ impl Vendor for Pi {
     }
 
     fn marks(&self) -> &'static [&'static str] {
-        &["PI_CODING_AGENT"]
+        &["PI_CODING_AGENT", "PI_SESSION_ID"]
     }
 
     fn discover(&self, env: &Env, found: &mut Found) {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use baton_session::Span;
 
+use super::files::NOT_JSON;
 use super::{Files, Format, Interest, MAX_RECORD, Records, Visitor};
 use crate::generic::{HandoffFile, JsonLog, TextLog};
 use crate::json::Json;
@@ -28,6 +29,7 @@ pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
         Sniffer { .. } if HandoffFile::opens(path)? => Ok(&HandoffFile),
         Sniffer { is_log: true, .. } => Ok(&JsonLog),
         Sniffer { seen: 1, .. } if is_over(MAX_RECORD) => too_large("a line or a JSON document", MAX_RECORD),
+        Sniffer { syntax_error: Some(reason), .. } => Err(Error::read(path)(std::io::Error::other(reason))),
         Sniffer { .. } => Err(Error::UnknownFormat { path: path.to_owned() }),
     }
 }
@@ -38,6 +40,7 @@ struct Sniffer {
     is_log: bool,
     is_handoff_file: bool,
     seen: usize,
+    syntax_error: Option<String>,
 }
 
 impl Visitor for Sniffer {
@@ -49,8 +52,9 @@ impl Visitor for Sniffer {
         self.is_handoff_file |= HandoffFile.recognises(record);
     }
 
-    fn damage(&mut self, _message: String, _is_provisional: bool) {
-        self.seen += 1;
+    fn damage(&mut self, message: String, _is_provisional: bool) {
+        self.seen += usize::from(!message.contains("UTF-8"));
+        self.syntax_error = message.find(NOT_JSON).map(|at| message[at..].to_owned());
     }
 
     fn interest(&self) -> Interest {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use baton_session::Span;
 use baton_session::text::hash;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::input::Input;
@@ -16,6 +17,7 @@ use crate::walk::Stat;
 
 /// The largest line or document. The largest line reported in use is 13 MB.
 pub(crate) const MAX_RECORD: u64 = 256 << 20;
+pub(super) const NOT_JSON: &str = "it is not valid JSON";
 /// How much of each end of a file a skim parses.
 const ENDS: u64 = 192 << 10;
 /// How much of each end of what was read is compared, to tell an append from a rewrite.
@@ -63,7 +65,7 @@ impl Records for Files {
         let unfinished = marks.len().saturating_sub(1);
         marks.resize(self.0.len(), Mark::default());
         for (index, (file, mark)) in (0..).zip(self.0.iter_mut().zip(marks)).skip(unfinished) {
-            file.scan(index, mark, visitor).map_err(Error::read(&file.path))?;
+            file.scan(index, mark, visitor).map_err(failure(&file.path))?;
         }
         Ok(())
     }
@@ -71,12 +73,9 @@ impl Records for Files {
     fn fetch(&mut self, span: Span) -> Result<Vec<u8>, Error> {
         let last = self.0.last().map(|file| file.path.clone()).unwrap_or_default();
         let file = self.0.get_mut(span.file as usize).ok_or(Error::Changed { path: last })?;
-        match file.input().and_then(|input| input.read_at(span.offset, span.len as usize)) {
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                Err(Error::Changed { path: file.path.clone() })
-            }
-            other => other.map_err(Error::read(&file.path)),
-        }
+        file.input()
+            .and_then(|input| input.read_at(span.offset, span.len as usize))
+            .map_err(failure(&file.path))
     }
 
     fn only_grew(&mut self, marks: &[Mark]) -> Result<bool, Error> {
@@ -85,7 +84,7 @@ impl Records for Files {
         }
         for (index, (file, mark)) in self.0.iter_mut().zip(marks).enumerate() {
             let is_last = index + 1 == marks.len();
-            if !file.only_grew(mark, is_last).map_err(Error::read(&file.path))? {
+            if !file.only_grew(mark, is_last).map_err(failure(&file.path))? {
                 return Ok(false);
             }
         }
@@ -119,10 +118,14 @@ impl File {
         mark.stamp = Stat::of(&input.metadata);
         let is_plain = input.is_plain();
         let end = limit.unwrap_or(if is_plain { input.len() } else { u64::MAX });
-        let mut scan = Scan { name, file: index, mark, end, is_document: false, has_skipped: false };
+        let mut stream = input.stream(mark.offset)?;
+        let is_document = mark.offset == 0 && is_document(&name, stream.fill_buf()?);
+        let mut scan =
+            Scan { name, file: index, mark, end, is_document, has_skipped: false, is_garbled: false };
         // Where a compressed file ends is not known until it has been read.
         let middle = ENDS..if is_plain { end.saturating_sub(ENDS) } else { 0 };
-        scan.lines(&mut *input.stream(scan.mark.offset)?, middle, visitor)?;
+        scan.lines(&mut *stream, middle, visitor)?;
+        drop(stream);
         let can_go_on = is_plain && !scan.is_document && !scan.has_skipped;
         mark.digest = if can_go_on { Some(digest(input, mark.offset)?) } else { None };
         Ok(())
@@ -136,6 +139,8 @@ struct Scan<'a> {
     end: u64,
     is_document: bool,
     has_skipped: bool,
+    /// It has been reported that a line is not UTF-8.
+    is_garbled: bool,
 }
 
 impl Scan<'_> {
@@ -179,12 +184,10 @@ impl Scan<'_> {
     /// Returns the line's length, which is more than `line` holds if it is too long.
     fn next_line(&mut self, stream: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<u64> {
         line.clear();
-        read_line(&mut stream.take(MAX_RECORD), line)?;
-        if self.mark.offset == 0
-            && matches!(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(line).trim_ascii(), b"{" | b"[")
-        {
-            self.is_document = true;
-            stream.take(MAX_RECORD - line.len() as u64).read_to_end(line)?;
+        if self.is_document {
+            stream.take(MAX_RECORD).read_to_end(line)?;
+        } else {
+            read_line(&mut stream.take(MAX_RECORD), line)?;
         }
         let beyond = match line.len() as u64 {
             MAX_RECORD if self.is_document => io::copy(stream, &mut io::sink())?,
@@ -213,12 +216,54 @@ impl Scan<'_> {
         if !is_whole {
             let message = match (is_too_long, self.is_document, has_ended) {
                 (true, ..) => format!("line {number} is over {} MiB and was skipped", MAX_RECORD >> 20),
-                (_, true, _) => "the JSON document is damaged".to_owned(),
+                (_, true, _) => format!("{NOT_JSON}: {}", syntax_error(line).unwrap_or_default()),
                 (_, _, true) => format!("line {number} is damaged and was skipped"),
                 (_, _, false) => format!("line {number} is incomplete and was skipped"),
             };
             visitor.damage(format!("{}: {message}", self.name), !has_ended);
+        } else if let Some(fault) = str::from_utf8(line).err().filter(|_| !self.is_garbled) {
+            self.is_garbled = true;
+            let number = number + memchr::memchr_iter(b'\n', &line[..fault.valid_up_to()]).count() as u64;
+            visitor.damage(format!("{}: {}", self.name, not_utf8(number)), false);
         }
+    }
+}
+
+/// Whether a file is to be read whole, and not a line at a time. That is so if the parser finds that its first
+/// value goes on past a line's end. `start` is as much as has been read.
+fn is_document(name: &str, start: &[u8]) -> bool {
+    let start = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start();
+    let first_line = start.split(|byte| *byte == b'\n').next().unwrap_or_default();
+    let mut values = serde_json::Deserializer::from_slice(start).into_iter::<IgnoredAny>();
+    match values.next() {
+        Some(Ok(_)) => values.byte_offset() > first_line.len(),
+        // It is longer than `start`, or is damaged. Then only a list, a lone bracket or its name can tell.
+        Some(Err(error)) if error.is_eof() && (error.line() > 1 || start.starts_with(b"[")) => {
+            !name.contains(".jsonl") || !start.starts_with(b"{\"")
+        }
+        Some(Err(error)) => {
+            let is_spread = error.line() > 1 && (start.starts_with(b"[") || first_line.trim_ascii() == b"{");
+            is_spread || (start.starts_with(b"{") || start.starts_with(b"[")) && name.ends_with(".json")
+        }
+        None => false,
+    }
+}
+
+fn syntax_error(document: &[u8]) -> Option<String> {
+    let values =
+        serde_json::Deserializer::from_slice(document.strip_prefix(b"\xef\xbb\xbf").unwrap_or(document));
+    values.into_iter::<IgnoredAny>().find_map(Result::err).map(|error| error.to_string())
+}
+
+pub(crate) fn not_utf8(line: u64) -> String {
+    format!("line {line} is not UTF-8, so characters were lost; save the file as UTF-8")
+}
+
+/// A file ends early if it was cut while it was being read.
+fn failure(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| match error.kind() {
+        io::ErrorKind::UnexpectedEof if error.get_ref().is_none() => Error::Changed { path: path.to_owned() },
+        _ => Error::read(path)(error),
     }
 }
 

@@ -22,6 +22,7 @@ pub(crate) struct Header {
     pub branch: Option<String>,
     pub model: Option<String>,
     pub parent: Option<String>,
+    pub forked_from: Option<String>,
     /// For a subagent that names no parent.
     pub is_subagent: bool,
     pub driver: Driver,

@@ -29,6 +29,8 @@ pub(super) struct LogState {
     open_calls: BTreeMap<u64, (EventId, bool)>,
     /// The events that are off the live branch, and whether each is detached.
     retracted: BTreeMap<EventId, bool>,
+    /// As in the [`Summary`].
+    opening: Option<u64>,
     /// The first requests.
     previews: Vec<(EventId, String)>,
     /// That of a copy, with its closing note.
@@ -207,6 +209,7 @@ impl<'a> Log<'a> {
             | Body::Notice { notice: NoticeKind::Task | NoticeKind::Quoted, content } => {
                 state.has_request_or_call = true;
                 state.saw_work(id, event.at);
+                state.opening = state.opening.or_else(|| Some(fingerprint(&(event.at?, &content.text))));
                 state.previews.retain(|(known, _)| *known != id);
                 if state.previews.len() < PREVIEWS_KEPT {
                     state.previews.push((id, one_line(&content.text, PREVIEW_CHARS)));
@@ -344,6 +347,8 @@ impl<'a> Log<'a> {
             earlier_dirs: header.earlier_dirs.clone(),
             worked_at,
             limited_at: state.limited_at,
+            forked_from: header.forked_from.clone(),
+            opening: state.opening,
             first_own_event: state.lineage.as_ref().map_or(0, |(note, _)| *note),
             lineage,
             session,

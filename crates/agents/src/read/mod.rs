@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use detect::detect;
-pub(crate) use files::{Files, MAX_RECORD, Mark};
+pub(crate) use files::{Files, MAX_RECORD, Mark, not_utf8};
 pub(crate) use kept::Original;
 pub(crate) use log::Log;
 pub(crate) use piece::{Item, Piece};
@@ -163,6 +163,10 @@ pub struct Summary {
     pub worked_at: Option<Timestamp>,
     /// When it hit a usage limit, if there has been no work since.
     pub limited_at: Option<Timestamp>,
+    /// The session that its agent forked it from, where that is recorded.
+    pub forked_from: Option<String>,
+    /// A hash of its first request and that request's time. A fork has the same as its original.
+    pub opening: Option<u64>,
     /// Set for a copy.
     pub lineage: Option<Lineage>,
     /// A copy's events before this one are another session's.

@@ -1,7 +1,8 @@
 //! A session that has been read once, and whose events can be fetched again.
 
 use baton_session::{
-    Bodies, Body, Entry, Event, EventId, Gist, Outcome, Outline, OutlineBuilder, Place, Span, ToolResult,
+    Bodies, Body, Change, Entry, Event, EventId, Gist, Outcome, Outline, OutlineBuilder, Place, Span,
+    ToolResult,
 };
 
 use super::log::as_task;
@@ -27,13 +28,17 @@ pub struct Loader {
 
 impl Source {
     pub fn open(&self) -> Result<Transcript, Error> {
-        let mut builder = OutlineBuilder::default();
-        let summary = self.read(None, &mut |change| builder.apply(&change))?.summary;
-        self.transcript(summary, builder.finish())
+        self.open_with(&mut |_| {})
     }
 
-    /// For a caller that has read the session itself.
-    pub fn transcript(&self, summary: Summary, mut outline: Outline) -> Result<Transcript, Error> {
+    /// `observe` sees all that is read, the events that were rewound included.
+    pub fn open_with(&self, observe: &mut dyn FnMut(Change)) -> Result<Transcript, Error> {
+        let mut builder = OutlineBuilder::default();
+        let reading = self.read(None, &mut |change| {
+            builder.apply(&change);
+            observe(change);
+        });
+        let (summary, mut outline) = (reading?.summary, builder.finish());
         let mut bodies = Loader { earlier_dirs: summary.earlier_dirs.clone(), ..self.loader()? };
         // A relative path meant another file before the session moved.
         for entry in &mut outline.entries {

@@ -65,7 +65,7 @@ fn it_is_handed_over_as_data_and_without_its_permissions() {
     let mut read = source.open().unwrap();
     let options = Options {
         budget: handover::DEFAULT_BUDGET,
-        redact: true,
+        redactor: Some(Default::default()),
         cwd: "/shop",
         show_command: "",
         ..Options::default()

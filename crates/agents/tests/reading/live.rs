@@ -5,7 +5,7 @@ use std::io::read_to_string;
 use std::os::unix::net::UnixListener;
 
 use baton_agents::Agent;
-use baton_agents::live::{Caller, Evidence, Process, Push, PushError};
+use baton_agents::live::{Admission, Caller, Evidence, Process, Push, PushError};
 use baton_state::Env;
 use serde_json::{Value, json};
 
@@ -137,8 +137,35 @@ fn claudes_refusal_of_messages_holds_however_its_settings_were_saved() {
     let is_refused = |start: &str| {
         let settings = format!(r#"{start}"crossSessionInbound": "refuse"}}"#);
         fs::write(home.path().join(".claude/settings.json"), settings).unwrap();
-        call.is_refused(&Env::isolated(home.path()))
+        call.admission(&Env::isolated(home.path())) == Admission::Nothing
     };
-    assert!(!call.is_refused(&Env::isolated(home.path())));
+    assert_eq!(call.admission(&Env::isolated(home.path())), Admission::All);
     assert_eq!(["{", "\u{feff}{", r#"{"a": "\ud83d","#].map(is_refused), [true; 3]);
+}
+
+#[test]
+fn claude_holds_messages_by_any_of_its_files_and_when_it_skips_prompts() {
+    let admission = |files: &[(&str, &str)], mode: &str| {
+        let home = tempfile::tempdir().unwrap();
+        for (path, value) in files {
+            let path = home.path().join(path);
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, json!({ "crossSessionInbound": value }).to_string()).unwrap();
+        }
+        let cwd = home.path().join("kiln/src");
+        let input = json!({ "hook_event_name": "PostToolUse", "session_id": "one", "cwd": cwd, "permission_mode": mode });
+        let call = Agent::named("claude").unwrap().read_hook(input.to_string().into()).unwrap();
+        call.admission(&Env::isolated(home.path()))
+    };
+    let accept = (".claude/settings.json", "accept");
+    for file in
+        ["kiln/.claude/settings.json", "kiln/.claude/settings.local.json", ".claude/remote-settings.json"]
+    {
+        for value in ["hold", "refuse", "hodl"] {
+            assert_eq!(admission(&[accept, (file, value)], "default"), Admission::Nothing, "{file} {value}");
+        }
+    }
+    assert_eq!(admission(&[], "bypassPermissions"), Admission::Feeds);
+    assert_eq!(admission(&[("kiln/.claude/settings.json", "accept")], "bypassPermissions"), Admission::Feeds);
+    assert_eq!(admission(&[accept], "bypassPermissions"), Admission::All);
 }

@@ -4,7 +4,6 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Source, Summary, neutral};
-use baton_session::text::fingerprint;
 use baton_session::{Bodies, Brief, Redactor, Session, SubagentChange};
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
@@ -25,6 +24,8 @@ pub struct Order<'a> {
     pub note: Option<String>,
     pub additions: Additions,
     pub with_code: bool,
+    /// The files that travel even if they hold a secret.
+    pub include: Vec<PathBuf>,
     /// Where the code is, if not in the session's own directory.
     pub directory: Option<PathBuf>,
     /// For the commands in `HANDOFF.md`.
@@ -66,7 +67,7 @@ impl Draft {
         let folder = env.temporary_folder("baton-pack-")?;
         let (id, created_at) = (uuid::Uuid::new_v4().to_string(), env.now());
         let source_digests = hashing::of_source(source)?;
-        let mut original = source.open()?;
+        let (mut original, mut redactor) = baton_history::open_with_secrets(env, source)?;
         if !original.summary.has_conversation {
             return Err(Error::Empty { path: original.summary.session.path });
         }
@@ -74,9 +75,11 @@ impl Draft {
         let mut subagent_changes = baton_history::subagent_changes(env, source, &mut original.summary);
         let subagents = baton_history::subagents(env, source, &original.summary).len();
         let directory = order.directory.take().or(original.summary.session.cwd.as_ref().map(PathBuf::from));
-        let predecessor = lineage::last_checkpoint(env, &original.summary.session)?;
+        let predecessor = lineage::last_checkpoint(env, &original.summary.session).unwrap_or_else(|error| {
+            original.summary.warnings.push(baton_state::describe(&error));
+            None
+        });
 
-        let mut redactor = Redactor::default();
         let mut note = order.note.take().filter(|note| !note.trim().is_empty());
         let mut edit_the_rest = |edit: &mut dyn FnMut(&mut String)| {
             note.iter_mut().for_each(&mut *edit);
@@ -93,25 +96,18 @@ impl Draft {
         drop((original.outline, original.bodies));
 
         let directory = directory.map(|directory| env.resolve(&directory));
-        let captured = || capture(env, directory.as_deref(), &folder.path().join(CODE), &mut redactor);
+        let known = redactor.known();
+        let captured =
+            || capture(env, directory.as_deref(), &folder.path().join(CODE), &order.include, &mut redactor);
         let (code, no_code) = match order.with_code.then(captured).transpose()? {
             Some(Ok(code)) => (Some(code), None),
             other => (None, other.and_then(Result::err)),
         };
         // A secret that only a file gives away may stand bare in the session too.
-        if redactor.secrets() > contents.redactions {
-            let mut was_bare = false;
-            let mut remove = |text: &mut String| {
-                let before = fingerprint(text);
-                redactor.repeats(text);
-                was_bare |= fingerprint(text) != before;
-            };
-            edit_the_rest(&mut remove);
-            transcript::edit_text(&folder.path().join(SESSION), &mut remove)?;
-            // Which of the code's secrets those were is not known, so they all count.
-            if was_bare {
-                contents.redactions = redactor.secrets();
-            }
+        if redactor.known() > known {
+            edit_the_rest(&mut |text| redactor.repeats(text));
+            transcript::edit_text(&folder.path().join(SESSION), &mut |text| redactor.repeats(text))?;
+            contents.redactions = redactor.secrets();
         }
         let (session, brief, observer) = study(&folder.path().join(SESSION), &subagent_changes)?;
         let recipient = order.recipient.map(|contact| contact.name.as_str());
@@ -237,6 +233,7 @@ fn capture(
     env: &Env,
     directory: Option<&Path>,
     folder: &Path,
+    include: &[PathBuf],
     redactor: &mut Redactor,
 ) -> Result<Result<CodeState, NoCode>, Error> {
     let Some(directory) = directory else { return Ok(Err(NoCode::NoDirectory)) };
@@ -244,7 +241,7 @@ fn capture(
         return Ok(Err(NoCode::Missing(directory.to_owned())));
     }
     baton_state::fs::create_private_dir(folder)?;
-    match code::capture(env, directory, folder, redactor) {
+    match code::capture(env, directory, folder, include, redactor) {
         Err(code::Error::NoGit) => Ok(Err(NoCode::NoGit)),
         other => Ok(other?.ok_or_else(|| NoCode::NoRepository(directory.to_owned()))),
     }

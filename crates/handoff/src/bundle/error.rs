@@ -11,6 +11,8 @@ pub enum Error {
     Empty { path: String },
     #[error("{part} would be larger than the {} MiB that a bundle allows", most >> 20)]
     TooLarge { part: String, most: u64 },
+    #[error("{files} files are changed or untracked, and a bundle's list of them can have at most {} MiB", most >> 20)]
+    TooManyFiles { files: usize, most: u64 },
     #[error("{} exists and is not known to be a bundle", path.display())]
     InTheWay { path: PathBuf },
     #[error(transparent)]

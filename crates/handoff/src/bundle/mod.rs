@@ -18,6 +18,7 @@ pub use draft::{Draft, NoCode, Order};
 pub use error::{Error, Refusal};
 pub use flaw::Flaw;
 pub use manifest::{Contents, Digest, Link, Manifest, Recipient, Sender};
+pub(crate) use open::is_bundle_content;
 pub use open::{Bundle, is_bundle, verify};
 pub use sealed::{Label, Sealed};
 pub use verdict::{Signer, Status, Verdict};

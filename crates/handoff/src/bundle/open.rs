@@ -107,3 +107,10 @@ fn check(
     })?;
     Ok((Verdict::of_intact(env, settings, &manifest, signer, encrypted)?, manifest))
 }
+
+/// Whether these are the name and the bytes of a bundle that is not encrypted, or is named as one.
+pub(crate) fn is_bundle_content(name: &str, content: &[u8]) -> bool {
+    let mut first = [0; super::manifest::MANIFEST.len()];
+    let read = zstd::Decoder::new(content).and_then(|mut tar| tar.read_exact(&mut first));
+    has_ending(Path::new(name)) || read.is_ok() && first == super::manifest::MANIFEST.as_bytes()
+}

@@ -14,9 +14,10 @@ pub(super) fn write(
     transcript: &mut Transcript,
     redactor: &mut Redactor,
 ) -> Result<Contents, Error> {
+    let known = redactor.known();
     let contents = copy(path, transcript, &mut |body| redactor.event(body))?;
-    // A secret may stand bare before the event that gives it away, and in the title.
-    if redactor.secrets() > 0 {
+    // A secret that was found only now may stand bare in an earlier event, and in the title.
+    if redactor.known() > known {
         edit_text(path, &mut |text| redactor.repeats(text))?;
     }
     Ok(contents)

@@ -10,6 +10,7 @@ use super::draft::pretty;
 use super::manifest::{MANIFEST, NAMESPACE, SIGNATURE, limit};
 use super::open::has_ending;
 use super::{Draft, Error};
+use crate::code::CodeState;
 use crate::identity::{self, Ask, Identity, Lock};
 
 const COMPRESSION: i32 = 6;
@@ -37,7 +38,6 @@ impl Draft {
         let signature_path = self.folder.path().join(SIGNATURE);
         fs::write(&signature_path, signature).map_err(Error::io("write", signature_path))?;
 
-        let database = Database::open(env)?;
         let staged = baton_state::fs::stage(path)?;
         let out = BufWriter::new(staged.as_file());
         let written = match lock {
@@ -48,7 +48,11 @@ impl Draft {
         let size = synced.and_then(|()| staged.as_file().metadata()).map_err(Error::io("write", path))?.len();
         staged.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
         if let Some(checkpoint) = &self.checkpoint {
-            database.record_checkpoint(&self.session.agent, &self.session.id, checkpoint)?;
+            // Without it, the next bundle only names no predecessor. The draft has warned of the database.
+            drop(
+                Database::open(env)
+                    .and_then(|it| it.record_checkpoint(&self.session.agent, &self.session.id, checkpoint)),
+            );
         }
         Ok(size)
     }
@@ -57,7 +61,8 @@ impl Draft {
     pub(super) fn write_manifest(&self) -> Result<(&'static str, String), Error> {
         let (path, text) = (self.folder.path().join(MANIFEST), pretty(&self.manifest)?);
         if let Some(most) = limit(MANIFEST).filter(|most| text.len() as u64 > *most) {
-            return Err(Error::TooLarge { part: MANIFEST.to_owned(), most });
+            let files = self.manifest.code.as_ref().map_or(0, CodeState::files);
+            return Err(Error::TooManyFiles { files: files + self.manifest.subagent_changes.len(), most });
         }
         fs::write(&path, &text).map_err(Error::io("write", path))?;
         Ok((MANIFEST, text))

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use baton_session::Redactor;
 use baton_state::Env;
@@ -20,22 +20,25 @@ use super::{branch, history, parts, paths, remote};
 
 /// Writes the work in `dir`'s repository into `parts_dir`. None outside a repository.
 ///
+/// The files in or below `include` travel even if they hold a secret. As in git, `:/PATH` is from the root.
 /// A secret that `known` has seen is recognised even where nothing gives it away. It learns the code's too.
 pub fn capture(
     env: &Env,
     dir: &Path,
     parts_dir: &Path,
+    include: &[PathBuf],
     known: &mut Redactor,
 ) -> Result<Option<CodeState>, Error> {
     let Some(mut repo) = Repo::find(env, dir)? else { return Ok(None) };
     let filters = turn_off_filters(&mut repo)?;
     let scratch = Scratch::new(&repo)?;
     let work = Work::read(&repo, &scratch, &filters)?;
-    let mut screen = Screen::new(&scratch, known.clone());
+    let wanted: Vec<Vec<u8>> = include.iter().map(|path| in_repository(env, &repo.root, path)).collect();
+    let mut screen = Screen::new(&scratch, known.clone(), &wanted);
     let mut chosen = choose(&repo, &scratch, &mut screen, &work)?;
     // A secret that was found late may stand bare in something that was read early.
-    if screen.redactor.secrets() > known.secrets() {
-        screen = Screen::new(&scratch, screen.redactor);
+    if screen.redactor.known() > known.known() {
+        screen = Screen::new(&scratch, screen.redactor, &wanted);
         chosen = choose(&repo, &scratch, &mut screen, &work)?;
     }
     let (mut state, trees) = chosen;
@@ -46,9 +49,18 @@ pub fn capture(
         state.directory = paths::show(directory);
     }
     Received::describe(&repo, &scratch, &trees[3], &mut state)?;
-    parts::write(&repo, &scratch, &state, &trees, &env.cwd().join(parts_dir))?;
+    state.included = std::mem::take(&mut screen.included).into_iter().collect();
+    parts::write(&repo, &scratch, &state, &trees, &screen, &env.cwd().join(parts_dir))?;
     *known = screen.redactor;
     Ok(Some(state))
+}
+
+/// A path that the user typed, as git would name it. One that leads out of the repository was meant from its root.
+pub fn in_repository(env: &Env, root: &Path, path: &Path) -> Vec<u8> {
+    let whole = env.resolve(path);
+    let inside = path.strip_prefix(":").or_else(|_| whole.strip_prefix(root)).unwrap_or(path);
+    let names = inside.components().filter(|name| *name != std::path::Component::CurDir);
+    names.collect::<PathBuf>().as_os_str().as_bytes().to_vec()
 }
 
 /// The state, and the trees between which its patches lead.
@@ -71,10 +83,11 @@ fn choose(
         ..CodeState::default()
     };
     if repo.branch.as_ref().is_some_and(|name| screen.holds_secret(name.as_bytes())) {
-        state.left_out.push(LeftOut { path: None, commit: None, reason: Reason::Secret });
+        state.left_out.push(LeftOut::because(Reason::Secret));
     }
     history::choose(repo, scratch, screen, remote.as_deref(), &mut state)?;
-    let mut left_out: Vec<_> = work.skipped.iter().map(|(path, reason)| screen.name(path, *reason)).collect();
+    let mut left_out: Vec<_> =
+        work.skipped.iter().map(|(path, reason)| screen.name(path, (*reason, None))).collect();
     let mut step =
         |from: &str, to: &str, only_adds| sift(scratch, screen, from, to, only_adds, &mut left_out);
 
@@ -101,13 +114,13 @@ fn sift(
     left_out: &mut Vec<LeftOut>,
 ) -> Result<(String, Vec<Change>), Error> {
     let changes = scratch.diff(from, to)?;
-    let mut verdicts = screen.judge(&changes)?;
+    let mut verdicts = screen.judge(&changes, &[])?;
     let (mut staying, mut above_staying) = (HashSet::new(), HashSet::new());
     for (change, verdict) in changes.iter().zip(&mut verdicts) {
         if change.old.iter().chain(&change.new).any(Entry::is_submodule) {
-            *verdict = Some(Reason::Repository);
+            *verdict = Some((Reason::Repository, None));
         } else if only_adds && change.old.is_some() {
-            *verdict = verdict.or(Some(Reason::Depends));
+            *verdict = verdict.or(Some((Reason::Depends, None)));
         }
         if verdict.is_some() && change.old.is_some() {
             staying.insert(change.path.as_slice());
@@ -119,7 +132,7 @@ fn sift(
         // A file in place of a directory, or the reverse, would remove what has to stay.
         let displaces = above_staying.contains(change.path.as_slice())
             || paths::parents(&change.path).any(|parent| staying.contains(parent));
-        match verdict.or(displaces.then_some(Reason::Depends)) {
+        match verdict.or(displaces.then_some((Reason::Depends, None))) {
             Some(reason) => left_out.push(screen.name(&change.path, reason)),
             None => kept.push(change.clone()),
         }

@@ -33,7 +33,7 @@ pub(super) fn choose(
     let nodes = unpushed(repo, tip, remote)?;
     if is_too_large(repo, scratch, tip, &nodes)? {
         let commit = Some(Commit { id: tip.clone(), subject: subject(repo, screen, tip)? });
-        state.left_out.push(LeftOut { path: None, commit, reason: Reason::History });
+        state.left_out.push(LeftOut { commit, ..LeftOut::because(Reason::History) });
         (state.base, state.head) = (Some(tip.clone()), Some(tip.clone()));
         return Ok(());
     }
@@ -69,8 +69,7 @@ pub(super) fn choose(
             continue;
         }
         let found = faults.remove(&node.id).filter(|found| !found.is_empty());
-        let found =
-            found.unwrap_or_else(|| vec![LeftOut { path: None, commit: None, reason: Reason::Depends }]);
+        let found = found.unwrap_or_else(|| vec![LeftOut::because(Reason::Depends)]);
         state
             .left_out
             .extend(found.into_iter().map(|fault| LeftOut { commit: Some(commit.clone()), ..fault }));
@@ -120,9 +119,11 @@ fn faults_of(scratch: &Scratch<'_>, screen: &mut Screen<'_>, node: &Node) -> Res
         scratch
             .read(&[&node.id], |_, content| own = screen.holds_secret(content).then_some(Reason::Secret))?;
     }
-    let mut faults = Vec::from_iter(own.map(|reason| LeftOut { path: None, commit: None, reason }));
+    let mut faults = Vec::from_iter(own.map(LeftOut::because));
     let changes = scratch.introduced(&node.parents, &node.id)?;
-    for (change, verdict) in changes.iter().zip(screen.judge(&changes)?) {
+    let from_parent = scratch.diff(scratch.or_empty(node.parents.first()), &node.id)?;
+    let replaced: Vec<_> = from_parent.into_iter().filter_map(|change| change.old).collect();
+    for (change, verdict) in changes.iter().zip(screen.judge(&changes, &replaced)?) {
         faults.extend(verdict.map(|reason| screen.name(&change.path, reason)));
     }
     Ok(faults)

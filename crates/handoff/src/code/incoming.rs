@@ -105,7 +105,7 @@ fn patch(
     if listed.is_empty() {
         return Ok((from.into(), Vec::new()));
     }
-    let args = ["apply", "--cached", "--whitespace=nowarn"];
+    let args = ["apply", "--cached", "--whitespace=nowarn", "--unidiff-zero"];
     let applied = scratch.git.stream(&args, parts::open(dir, name)?, |out| io::copy(out, &mut io::sink()));
     let tree = applied.and_then(|_| scratch.alone.text(&["write-tree", "--missing-ok"], b""));
     let tree = tree.map_err(Error::blame(name))?;

@@ -28,10 +28,11 @@ mod summary;
 mod switch;
 
 pub use apply::{Applied, Place, apply};
-pub use capture::capture;
+pub use capture::{capture, in_repository};
 pub use error::Error;
 pub use inspect::{Checkout, inspect};
 pub use parts::{PARTS, describe};
+pub(crate) use paths::quote;
 pub use received::OwnWork;
 pub use state::{CodeState, Commit, LeftOut, ObjectFormat, Reason};
 pub use switch::REPLACED;

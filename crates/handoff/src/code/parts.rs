@@ -7,9 +7,10 @@ use std::path::Path;
 
 use baton_state::Env;
 
-use super::git::lines;
+use super::git::{Git, lines};
 use super::repo::Repo;
 use super::scratch::{Scratch, outcome};
+use super::screen::Screen;
 use super::{CodeState, Error, MAX_PART_BYTES, ObjectFormat};
 
 pub(super) const COMMITS: &str = "commits.bundle";
@@ -23,11 +24,13 @@ pub const PARTS: [&str; 4] = [COMMITS, STAGED, UNSTAGED, UNTRACKED];
 
 const DIFF: [&str; 6] = ["diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-renames"];
 
+/// No patch shows a secret that its files held before, in its context or in a line that it removes.
 pub(super) fn write(
     repo: &Repo<'_>,
     scratch: &Scratch<'_>,
     state: &CodeState,
     trees: &[String; 4],
+    screen: &Screen<'_>,
     dir: &Path,
 ) -> Result<(), Error> {
     std::fs::create_dir_all(dir).map_err(Error::io("create", dir))?;
@@ -49,14 +52,39 @@ pub(super) fn write(
             repo.git.run(&["rev-list", "--objects", "--no-object-names", "--stdin"], &range(state))?;
         scratch.git.copy(&["pack-objects", "-q", "--stdout", "--delta-base-offset"], &objects, &mut file)?;
     }
+    let (mut git, mut diff) = (scratch.git.clone(), DIFF.to_vec());
+    if screen.has_earlier_secrets {
+        // The heading of a hunk quotes a line too.
+        git = git.setting("diff.default.xfuncname", "a^");
+        diff.push("--unified=0");
+    }
     for (at, name) in PATCHES.into_iter().enumerate().filter(|(_, name)| state.parts().contains(name)) {
-        scratch.git.copy(
-            &[&DIFF[..], &[&trees[at], &trees[at + 1], "--"]].concat(),
-            b"",
-            &mut create(name)?,
-        )?;
+        let (mut file, from, to) = (create(name)?, &trees[at], &trees[at + 1]);
+        let changes = scratch.diff(from, to)?;
+        let cleaned = scratch.tree(from, &outcome(changes.iter().filter(|it| screen.removes_secret(it))))?;
+        let as_binary = scratch.git.clone().setting("diff.default.binary", "true");
+        let first = [&DIFF[..], &[from, &cleaned, "--"]].concat();
+        as_binary.stream(&first, Git::input(b"")?, |patch| copy_without_old_content(patch, &mut file))?;
+        git.copy(&[&diff[..], &[&cleaned, to, "--"]].concat(), b"", &mut file)?;
     }
     Ok(())
+}
+
+/// A binary patch has a hunk that makes the new file, and then one that makes the old, which git can do without.
+fn copy_without_old_content(patch: &mut dyn BufRead, to: &mut dyn Write) -> io::Result<()> {
+    let (mut hunks, mut to) = (0, io::BufWriter::new(to));
+    for line in patch.split(b'\n') {
+        let line = line?;
+        if line.starts_with(b"diff --git ") {
+            hunks = 0;
+        } else if line.starts_with(b"literal ") || line.starts_with(b"delta ") {
+            hunks += 1;
+        }
+        if hunks < 2 {
+            to.write_all(&line).and_then(|()| to.write_all(b"\n"))?;
+        }
+    }
+    to.flush()
 }
 
 /// The commits that travel, for `rev-list --stdin`.

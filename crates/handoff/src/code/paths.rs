@@ -47,7 +47,7 @@ pub fn show(path: &[u8]) -> String {
 }
 
 /// In double quotes with octal escapes, which git reads too.
-pub(super) fn quote(path: &[u8]) -> String {
+pub(crate) fn quote(path: &[u8]) -> String {
     let escape = |byte: &u8| match byte {
         b' '..=b'~' if !b"\"\\".contains(byte) => char::from(*byte).to_string(),
         _ => format!("\\{byte:03o}"),

@@ -1,48 +1,122 @@
 //! Decides what may leave the machine.
 
-use std::collections::{HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use baton_session::Redactor;
 
 use super::output::{Change, Entry};
 use super::scratch::Scratch;
 use super::{Error, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason, paths};
+use crate::bundle::is_bundle_content;
+use crate::scan::{self, Secret};
 
 pub(super) struct Screen<'a> {
     scratch: &'a Scratch<'a>,
     pub redactor: Redactor,
-    has_secret: HashMap<String, bool>,
+    /// The files and folders that the user wants to travel whatever they hold.
+    wanted: &'a [Vec<u8>],
+    /// The files that travel only for that reason.
+    pub included: BTreeSet<String>,
+    /// Whether a changed file held a secret before the change.
+    pub has_earlier_secrets: bool,
+    /// The objects that were key files before the change.
+    earlier_keys: HashSet<String>,
+    /// By object.
+    secrets: HashMap<String, Vec<Secret>>,
     /// How many bytes may still travel.
     pub room: u64,
 }
 
+/// Why a file may not travel, and the line that is at fault.
+pub(super) type Objection = (Reason, Option<usize>);
+
 impl<'a> Screen<'a> {
-    pub fn new(scratch: &'a Scratch<'a>, redactor: Redactor) -> Self {
-        Self { scratch, redactor, has_secret: HashMap::new(), room: MAX_TOTAL_BYTES }
+    pub fn new(scratch: &'a Scratch<'a>, redactor: Redactor, wanted: &'a [Vec<u8>]) -> Self {
+        let (included, earlier_keys, secrets) = Default::default();
+        Self {
+            scratch,
+            redactor,
+            wanted,
+            included,
+            has_earlier_secrets: false,
+            earlier_keys,
+            secrets,
+            room: MAX_TOTAL_BYTES,
+        }
     }
 
-    /// For each change, why it may not travel. Both sides count, because a patch shows what it removes.
-    pub fn judge(&mut self, changes: &[Change]) -> Result<Vec<Option<Reason>>, Error> {
-        let sizes = self.scratch.sizes(changes.iter().flat_map(blobs).map(|entry| &entry.id))?;
-        let mut verdicts: Vec<_> = changes.iter().map(|change| self.by_outside(change, &sizes)).collect();
-        let passed =
-            || changes.iter().zip(&verdicts).filter(|(_, verdict)| verdict.is_none()).map(|pair| pair.0);
-        let unread: HashSet<_> = passed().flat_map(blobs).map(|entry| entry.id.as_str()).collect();
-        let mut unread: Vec<_> = unread.into_iter().filter(|id| !self.has_secret.contains_key(*id)).collect();
-        unread.sort_unstable();
-        let unsafe_links = unsafe_links(self.scratch, passed())?;
-        self.scratch.read(&unread, |id, content| {
-            let has_secret = self.holds_secret(content);
-            self.has_secret.insert(id.into(), has_secret);
+    /// For each change, why it may not travel. Only what the changes add counts, since the receiver has
+    /// their old sides, and `replaced` too.
+    pub fn judge(&mut self, changes: &[Change], replaced: &[Entry]) -> Result<Vec<Option<Objection>>, Error> {
+        let sizes =
+            self.scratch.sizes(changes.iter().flat_map(blobs).chain(replaced).map(|entry| &entry.id))?;
+        let mut verdicts: Vec<_> =
+            changes.iter().map(|change| self.by_outside(change, &sizes).map(|it| (it, None))).collect();
+        let passed: Vec<&Change> =
+            changes.iter().zip(&verdicts).filter(|(_, it)| it.is_none()).map(|(it, _)| it).collect();
+        let is_readable = |entry: &&Entry| {
+            !entry.is_submodule() && sizes.get(&entry.id).is_some_and(|size| *size <= MAX_FILE_BYTES)
+        };
+        let old: BTreeSet<&str> = passed
+            .iter()
+            .flat_map(|it| &it.old)
+            .chain(replaced)
+            .filter(is_readable)
+            .map(|it| &*it.id)
+            .collect();
+        let new: Vec<(&Change, &Entry)> =
+            passed.iter().filter_map(|it| Some((*it, it.new.as_ref().filter(is_readable)?))).collect();
+
+        let old_names: HashMap<&str, _> =
+            passed.iter().filter_map(|it| Some((&*it.old.as_ref()?.id, file_name(it)))).collect();
+        let mut earlier = HashSet::new();
+        self.scratch.read(&Vec::from_iter(old.iter().copied()), |id, content| {
+            if old_names.get(id).is_some_and(|name| scan::is_key_file(name, content)) {
+                self.earlier_keys.insert(id.to_owned());
+            }
+            earlier.extend(self.secrets_in(id, content).iter().map(|secret| secret.hash));
         })?;
-        for (change, verdict) in changes.iter().zip(&mut verdicts).filter(|(_, verdict)| verdict.is_none()) {
-            if blobs(change).any(|entry| self.has_secret.get(&entry.id) != Some(&false)) {
-                *verdict = Some(Reason::Secret);
-            } else if unsafe_links.contains(&change.path) {
-                *verdict = Some(Reason::UnsafeLink);
+        self.has_earlier_secrets |= !earlier.is_empty();
+        let (mut objections, mut files) = (HashMap::new(), new.iter());
+        self.scratch.read(&Vec::from_iter(new.iter().map(|(_, entry)| &*entry.id)), |id, content| {
+            let Some((change, entry)) = files.next() else { return };
+            let name = file_name(change);
+            let added = self.secrets_in(id, content).iter().find(|secret| !earlier.contains(&secret.hash));
+            let objection = match added {
+                _ if old.contains(id) => None,
+                _ if !entry.is_link() && scan::is_key_file(&name, content) => Some((Reason::KeyFile, None)),
+                _ if is_bundle_content(&name, content) => Some((Reason::Bundle, None)),
+                added => added.map(|secret| (Reason::Secret, secret.line)),
+            };
+            objections.extend(objection.map(|objection| (&change.path, objection)));
+        })?;
+        let unsafe_links = unsafe_links(self.scratch, passed.into_iter())?;
+        for (Change { path, .. }, verdict) in changes.iter().zip(&mut verdicts).filter(|(_, it)| it.is_none())
+        {
+            let is_wanted = || {
+                paths::parents(path).chain([&path[..]]).any(|each| self.wanted.iter().any(|it| it == each))
+            };
+            match objections.get(path) {
+                _ if unsafe_links.contains(path) => *verdict = Some((Reason::UnsafeLink, None)),
+                Some(_) if is_wanted() => drop(self.included.insert(paths::show(path))),
+                objection => *verdict = objection.copied(),
             }
         }
         Ok(verdicts)
+    }
+
+    /// Whether a change that was judged takes a secret out of its file.
+    pub fn removes_secret(&self, change: &Change) -> bool {
+        let hashes = |entry: &Option<Entry>| -> HashSet<u64> {
+            entry.iter().filter_map(|it| self.secrets.get(&it.id)).flatten().map(|it| it.hash).collect()
+        };
+        change.old.as_ref().is_some_and(|old| self.earlier_keys.contains(&old.id))
+            || !hashes(&change.old).is_subset(&hashes(&change.new))
+    }
+
+    fn secrets_in(&mut self, id: &str, content: &[u8]) -> &[Secret] {
+        self.secrets.entry(id.to_owned()).or_insert_with(|| all_secrets(&mut self.redactor, content))
     }
 
     fn by_outside(&mut self, change: &Change, sizes: &HashMap<String, u64>) -> Option<Reason> {
@@ -68,17 +142,7 @@ impl<'a> Screen<'a> {
     }
 
     pub fn holds_secret(&mut self, content: &[u8]) -> bool {
-        const WINDOW: usize = 1 << 20;
-        const OVERLAP: usize = 64 << 10;
-        let mut is_found = false;
-        // It reads on after a find, to learn the other secrets too.
-        for start in (0..content.len()).step_by(WINDOW) {
-            let window = &content[start..content.len().min(start + WINDOW + OVERLAP)];
-            for text in readings(window) {
-                is_found |= self.redact(&text) != text;
-            }
-        }
-        is_found
+        !all_secrets(&mut self.redactor, content).is_empty()
     }
 
     pub fn redact(&mut self, text: &str) -> String {
@@ -87,15 +151,19 @@ impl<'a> Screen<'a> {
         text
     }
 
-    pub fn name(&mut self, path: &[u8], reason: Reason) -> LeftOut {
+    pub fn name(&mut self, path: &[u8], (reason, line): Objection) -> LeftOut {
         // An escape next to a secret could hide it, so such a name is redacted before it is quoted.
         let path = if self.holds_secret(path) {
             self.redact(&String::from_utf8_lossy(path)).into()
         } else {
             path.to_vec()
         };
-        LeftOut { path: Some(paths::show(&path)), commit: None, reason }
+        LeftOut { path: Some(paths::show(&path)), line, ..LeftOut::because(reason) }
     }
+}
+
+fn file_name(change: &Change) -> Cow<'_, str> {
+    String::from_utf8_lossy(change.path.rsplit(|byte| *byte == b'/').next().unwrap_or_default())
 }
 
 fn blobs(change: &Change) -> impl Iterator<Item = &Entry> {
@@ -118,23 +186,12 @@ pub(super) fn unsafe_links<'c>(
     Ok(found)
 }
 
-/// The texts that bytes may hold. Binary data is read as the lines of text within it, and again as UTF-16
-/// at both alignments. Padded with zeros, that covers both byte orders.
-fn readings(bytes: &[u8]) -> Vec<String> {
-    let narrow = String::from_utf8_lossy(bytes);
-    if !bytes.contains(&0) {
-        return vec![narrow.into()];
-    }
-    let wide = |skip: usize| {
-        let latin = |unit: &[u8]| match unit {
-            [byte] | [byte, 0] if !is_noise(char::from(*byte)) => char::from(*byte),
-            _ => '\n',
-        };
-        bytes[skip..].chunks(2).map(latin).collect()
-    };
-    vec![narrow.replace(is_noise, "\n"), wide(0), wide(1)]
-}
-
-fn is_noise(c: char) -> bool {
-    c == char::REPLACEMENT_CHARACTER || c.is_control() && !matches!(c, '\t' | '\r' | '\x1b')
+fn all_secrets(redactor: &mut Redactor, content: &[u8]) -> Vec<Secret> {
+    let mut all = Vec::new();
+    // Memory can always be read.
+    drop(scan::secrets(redactor, content, &mut |secret| {
+        all.push(secret);
+        true
+    }));
+    all
 }

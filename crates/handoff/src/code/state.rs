@@ -1,6 +1,9 @@
 //! What a manifest says about the code. Bundles keep this format for ever, so fields are only added.
 
+use std::ffi::OsStr;
 use std::fmt;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +32,9 @@ pub struct CodeState {
     pub unstaged: Vec<String>,
     pub untracked: Vec<String>,
     pub left_out: Vec<LeftOut>,
+    /// The files that the sender chose to send, although they would have been left out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub included: Vec<String>,
     /// A merge, rebase or the like that the sender had not finished. Only its files travel.
     pub unfinished: Option<String>,
     /// A hash of each file and of the branch, as the sender received them from their own other machine.
@@ -59,12 +65,17 @@ pub struct LeftOut {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<Commit>,
     pub reason: Reason,
+    /// The file's first line with a secret that the change adds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
     Secret,
+    KeyFile,
+    Bundle,
     TooLarge,
     OverTotal,
     Depends,
@@ -89,6 +100,11 @@ impl CodeState {
             (UNTRACKED, self.untracked.len()),
         ];
         parts.into_iter().filter(|(_, count)| *count > 0).map(|(name, _)| name).collect()
+    }
+
+    /// How many files it names.
+    pub fn files(&self) -> usize {
+        self.staged.len() + self.unstaged.len() + self.untracked.len() + self.left_out.len()
     }
 
     /// Refuses a state with an id, a branch or a path that git would not have made.
@@ -117,6 +133,21 @@ impl CodeState {
     }
 }
 
+impl LeftOut {
+    pub(super) fn because(reason: Reason) -> Self {
+        Self { path: None, commit: None, reason, line: None }
+    }
+
+    /// The file as `--include` takes it, if the user may send it all the same.
+    pub fn includable(&self) -> Option<PathBuf> {
+        let path = self
+            .path
+            .as_ref()
+            .filter(|_| matches!(self.reason, Reason::Secret | Reason::KeyFile | Reason::Bundle))?;
+        Some(Path::new(":").join(OsStr::from_bytes(&paths::unquote(path)?)))
+    }
+}
+
 impl ObjectFormat {
     pub(super) fn name(self) -> &'static str {
         match self {
@@ -141,6 +172,8 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Secret => f.write_str("holds a secret"),
+            Self::KeyFile => f.write_str("is a key file"),
+            Self::Bundle => f.write_str("is an earlier bundle"),
             Self::TooLarge => write!(f, "is larger than {} MiB", super::MAX_FILE_BYTES >> 20),
             Self::OverTotal => write!(f, "does not fit in the total of {} MiB", super::MAX_TOTAL_BYTES >> 20),
             Self::Depends => f.write_str("depends on something that was left out"),
@@ -162,6 +195,7 @@ impl fmt::Display for LeftOut {
             self.commit.as_ref().map(|commit| format!("commit {:.12} ({})", commit.id, commit.subject));
         let names: Vec<_> = commit.into_iter().chain(self.path.clone()).collect();
         let what = if names.is_empty() { "the branch's name".to_owned() } else { names.join(": ") };
-        write!(f, "{} {}", baton_session::text::one_line(&what, 400), self.reason)
+        let line = self.line.map(|line| format!(" on line {line}")).unwrap_or_default();
+        write!(f, "{} {}{line}", baton_session::text::one_line(&what, 400), self.reason)
     }
 }

@@ -2,10 +2,11 @@
 
 use baton_session::text::{count, one_line, printable};
 
-use super::CodeState;
+use super::{CodeState, LeftOut};
 
 /// How many commits or paths of each kind are named.
 const NAMED: usize = 8;
+const LEFT_OUT_NAMED: usize = 20;
 
 impl CodeState {
     pub fn summary(&self) -> Vec<String> {
@@ -19,6 +20,7 @@ impl CodeState {
             ("staged file", &self.staged),
             ("unstaged file", &self.unstaged),
             ("untracked file", &self.untracked),
+            ("included secret file", &self.included),
         ];
         let lists = kinds
             .into_iter()
@@ -28,10 +30,24 @@ impl CodeState {
             .unfinished
             .iter()
             .map(|operation| format!("a {operation} was in progress; only its files travel"));
-        let left_out = self.left_out.iter().map(|each| format!("left out: {each}"));
+        let (named, more) = self.first_left_out();
+        let more = (more > 0).then(|| format!("left out: {more} more, which --json lists"));
+        let left_out = named.iter().map(|each| format!("left out: {each}")).chain(more);
         let lines =
             std::iter::once(format!("{branch}{base}{remote}")).chain(lists).chain(unfinished).chain(left_out);
         lines.map(|line| one_line(&printable(&line), 600)).collect()
+    }
+
+    /// As many of what was left out as a summary gives, with those first that the user can include, and how
+    /// many more there are.
+    pub fn first_left_out(&self) -> (Vec<&LeftOut>, usize) {
+        let mut named: Vec<&LeftOut> = self.left_out.iter().collect();
+        if named.len() > LEFT_OUT_NAMED {
+            named.sort_by_cached_key(|each| each.includable().is_none());
+            named.truncate(LEFT_OUT_NAMED);
+        }
+        let more = self.left_out.len() - named.len();
+        (named, more)
     }
 
     /// Those of the commits, quoted.

@@ -85,13 +85,18 @@ impl Found {
                     answer: None,
                 });
             }
-            Kind::Bundle => match folder.size(&self.entry, MAX_MESSAGE_BYTES)? {
-                Some(bytes) => {
-                    shelf.put(&item.id, |file| Ok(folder.copy(&self.entry, file)?))?;
-                    item.bytes = bytes;
+            Kind::Bundle => {
+                let copied = inbox.repository.with_file(folder.path, &self.entry, |folder| {
+                    let copy = |bytes| {
+                        shelf.put(&item.id, |file| Ok(folder.copy(&self.entry, file)?)).map(|()| bytes)
+                    };
+                    folder.size(&self.entry, MAX_MESSAGE_BYTES)?.map(copy).transpose()
+                });
+                match copied?.flatten() {
+                    Some(bytes) => item.bytes = bytes,
+                    None => item.problem = Some(Problem::TooLarge),
                 }
-                None => item.problem = Some(Problem::TooLarge),
-            },
+            }
         }
         Ok(item)
     }

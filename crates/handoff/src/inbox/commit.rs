@@ -85,8 +85,9 @@ impl Repository<'_> {
             };
             [format!("{mode} {kind} {object}\t").as_bytes(), name, b"\0"].concat()
         };
-        Ok(self
-            .git
-            .text(&["mktree", "-z"], &entries.iter().chain(&added).flat_map(record).collect::<Vec<_>>())?)
+        Ok(self.git.text(
+            &["mktree", "-z", "--missing"],
+            &entries.iter().chain(&added).flat_map(record).collect::<Vec<_>>(),
+        )?)
     }
 }

@@ -43,6 +43,8 @@ pub enum Error {
     UnprovenCard { login: String, repository: String },
     #[error("the card in {repository} has a newer format than this baton knows")]
     NewerCard { repository: String },
+    #[error("the inbox of {name} in {repository} has the card of another key, {fingerprint}")]
+    AnothersCard { name: String, repository: String, fingerprint: String },
     #[error("the keys of {name} have changed: you pinned {pinned}, and they now publish {published}")]
     KeyChanged { name: String, login: Option<String>, pinned: String, published: String },
 

@@ -9,7 +9,7 @@ use super::github::RepositoryFacts;
 use super::layout::{Mode, Place};
 use super::post::Inbox;
 use super::{Error, Login, Post, Profile, Warning};
-use crate::identity::{Ask, Identity};
+use crate::identity::{Ask, Card, Identity};
 
 const README: &str = "# Inbox\n\nCoding sessions are passed through this repository. Send one with `baton send`, \
     and receive with `baton inbox`.\n";
@@ -62,7 +62,8 @@ impl Post<'_> {
         self.layout.modes.iter().filter(is_wanted).map(plan).collect()
     }
 
-    pub fn carry_out(&self, plan: Plan, ask: Ask<'_>) -> Result<Opened, Error> {
+    /// Without `may_replace`, it fails if the inbox has the card of another key.
+    pub fn carry_out(&self, plan: Plan, may_replace: bool, ask: Ask<'_>) -> Result<Opened, Error> {
         let Plan { repository, will_create, is_private, guests, place, mut facts } = plan;
         let identity = Identity::load_or_create(self.env, self.settings)?;
         let description = match place.is_shared {
@@ -73,6 +74,14 @@ impl Post<'_> {
             facts = Some(self.github()?.create(slug, is_private, &description)?);
         }
         let mut inbox = self.open(&place, facts)?;
+        let is_anothers = |card: &Card| !may_replace && card.fingerprint() != identity.card().fingerprint();
+        if let Some(card) = inbox.card()?.filter(is_anothers) {
+            return Err(Error::AnothersCard {
+                name: place.owner,
+                repository,
+                fingerprint: card.fingerprint(),
+            });
+        }
         let is_signed = inbox.repository.can_sign()?;
         furnish(&mut inbox, &identity, is_signed, ask)?;
         let (database, name) = (Database::open(self.env)?, place.to_string());

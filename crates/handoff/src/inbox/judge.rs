@@ -144,6 +144,7 @@ fn keep(env: &Env, export: &str, link: Link, item: &mut Item) -> Result<(), bund
         note: None,
         additions: Additions::default(),
         with_code: false,
+        include: Vec::new(),
         directory: None,
         file_name: &item.reference(),
     };
@@ -165,7 +166,8 @@ impl Claim for Kept<'_> {
 
     fn authorship(&mut self, commit: &str) -> Result<Result<Authorship, Problem>, Error> {
         let Some(slug) = &self.evidence.repository else { return Ok(Err(Problem::Unverifiable)) };
-        let is_fresh = |at: Timestamp| self.is_answer_settled || self.now.duration_since(at) < ANSWER_LIFE;
+        let is_fresh =
+            |at: Timestamp| self.is_answer_settled || self.now.duration_since(at).abs() < ANSWER_LIFE;
         if let Some((_, known)) = self.evidence.answer.as_ref().filter(|(at, _)| is_fresh(*at)) {
             return Ok(Ok(known.clone()));
         }

@@ -21,10 +21,12 @@ pub enum What {
     Link(String),
 }
 
+#[derive(Clone)]
 pub struct Packing {
     pub source: Box<Source>,
     pub note: Option<String>,
     pub with_code: bool,
+    pub include: Vec<PathBuf>,
     pub directory: Option<PathBuf>,
 }
 
@@ -78,11 +80,19 @@ impl<'a> Parcel<'a> {
             What::Bundle(bundle) => Self::packed(env, settings, to, host, |identity, _| {
                 Ok(Draft::repeating(env, *bundle, identity.card())?)
             }),
-            What::Session(Packing { source, note, with_code, directory }) => {
+            What::Session(Packing { source, note, with_code, include, directory }) => {
                 Self::packed(env, settings, to, host, |identity, recipient| {
                     let (sender, additions) = (Some(identity.card()), Additions::default());
-                    let order =
-                        Order { sender, recipient, note, additions, with_code, directory, file_name: "FILE" };
+                    let order = Order {
+                        sender,
+                        recipient,
+                        note,
+                        additions,
+                        with_code,
+                        include,
+                        directory,
+                        file_name: "FILE",
+                    };
                     Ok(Draft::new(env, &source, order)?)
                 })
             }

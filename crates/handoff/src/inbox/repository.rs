@@ -1,23 +1,31 @@
 //! A bare copy of an inbox's repository in the cache, and the only code that fetches or pushes.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use baton_state::Env;
 
-use super::Error;
 use super::commit::Edit;
 use super::files::{lock, remove_if_present};
 use super::names::digest;
 use super::tree::{Entry, Folder};
+use super::{Error, MAX_MESSAGE_BYTES};
 use crate::code;
-use crate::code::git::Git;
+use crate::code::git::{Git, TOO_LARGE};
 
 const SHA256_DIGITS: usize = 64;
 /// Written last in a new copy, with the name of its hash function.
 const MADE: &str = "baton.made";
 const TIP: &str = "refs/baton/tip";
+/// The name that the host goes by in commands.
+const REMOTE: &str = "inbox";
+/// Larger files stay on the host until one is wanted, so others' messages and old ones cost nothing.
+const FILTER: &str = "blob:limit=64k";
+/// Of one fetch, for a history made to be large, or a host that leaves nothing out.
+const MOST_FETCHED_BYTES: u64 = 512 << 20;
+const FETCH: [&str; 5] =
+    ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
 /// Enough for the largest message on a slow line.
 const PATIENCE: Duration = Duration::from_mins(30);
 /// Of those who push at once, one wins each round.
@@ -136,7 +144,14 @@ impl<'a> Repository<'a> {
                 return Err(refusal);
             }
             let (parent, commit) = (self.tip.clone(), self.commit(self.tip.as_deref(), &edit)?);
-            let push = ["push", "--quiet", "--no-signed", "--no-follow-tags", "--recurse-submodules=no"];
+            let push = [
+                "push",
+                "--quiet",
+                "--no-signed",
+                "--no-thin",
+                "--no-follow-tags",
+                "--recurse-submodules=no",
+            ];
             refusal = self.remote(&push, &[&format!("{commit}:{}", self.branch)]).err();
             if refusal.is_none() {
                 self.tip = Some(commit);
@@ -167,19 +182,66 @@ impl<'a> Repository<'a> {
         }
         let tip = || self.git.ask(&["rev-parse", "--verify", "--quiet", TIP]);
         if tip()?.as_deref() != Some(newest) {
-            let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
-            self.remote(&fetch, &[&format!("+{branch}:{TIP}")])?;
+            self.fetch_into(
+                self.git.clone(),
+                &self.dir.join("objects"),
+                MOST_FETCHED_BYTES,
+                &format!("+{branch}:{TIP}"),
+            )?;
         }
         self.tip = tip()?;
         Ok(())
+    }
+
+    /// Lends `read` a folder in which a large file can be read too. `None` if it is larger than a message may be.
+    pub fn with_file<T>(
+        &self,
+        path: String,
+        entry: &Entry,
+        read: impl FnOnce(&Folder<'_>) -> Result<T, Error>,
+    ) -> Result<Option<T>, Error> {
+        if !entry.is_file() || self.git.ask(&["cat-file", "-e", &entry.object])?.is_some() {
+            return read(&self.folder(path)).map(Some);
+        }
+        let objects = self.git.env.temporary_folder("baton-objects-")?;
+        let git = self.git.clone().var("GIT_OBJECT_DIRECTORY", objects.path());
+        let git = git.var(
+            "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+            code::quote(self.dir.join("objects").as_os_str().as_encoded_bytes()),
+        );
+        let alone = git.clone().setting("fetch.negotiationAlgorithm", "noop");
+        match self.fetch_into(alone, objects.path(), MAX_MESSAGE_BYTES + (1 << 20), &entry.object) {
+            Err(Error::Git { detail, .. }) if detail == TOO_LARGE => Ok(None),
+            fetched => fetched.and_then(|()| read(&Folder { git: &git, path })).map(Some),
+        }
+    }
+
+    /// Only these commands know that the copy is partial, so no other fetches a file by itself.
+    fn fetch_into(&self, git: Git<'_>, objects: &Path, most_bytes: u64, what: &str) -> Result<(), Error> {
+        let settings =
+            [("url", self.address.url.as_str()), ("promisor", "true"), ("partialCloneFilter", FILTER)];
+        let git = settings
+            .iter()
+            .fold(git, |git, (key, value)| git.setting(format!("remote.{REMOTE}.{key}"), *value));
+        let (git, packs) = (git.setting("fetch.unpackLimit", "1"), objects.join("pack"));
+        let fetched = git
+            .adding_at_most(most_bytes, packs.clone())
+            .call(&[&FETCH[..], &["--", REMOTE, what]].concat(), b"");
+        for file in packs.read_dir().into_iter().flatten().flatten() {
+            if file.file_name().as_encoded_bytes().starts_with(b"tmp_") {
+                remove_if_present(&file.path())?;
+            }
+        }
+        fetched.map_err(|error| self.blame(error))
     }
 
     /// Makes the copy anew if it is missing, half made or partly deleted, and removes the lock of a git that
     /// was killed. Returns its hash function.
     fn repair(&self) -> Result<String, Error> {
         remove_if_present(&self.dir.join(format!("{TIP}.lock")))?;
-        let is_whole =
-            |_: &String| self.git.call(&["rev-list", "--objects", "--quiet", "--all"], b"").is_ok();
+        let is_whole = |_: &String| {
+            self.git.call(&["rev-list", "--objects", "--filter=blob:none", "--quiet", "--all"], b"").is_ok()
+        };
         match fs::read_to_string(self.dir.join(MADE)).ok().filter(is_whole) {
             Some(hash) => Ok(hash),
             None => self.make("sha1").map(|()| "sha1".to_owned()),
@@ -198,12 +260,16 @@ impl<'a> Repository<'a> {
 
     fn remote(&self, command: &[&str], refs: &[&str]) -> Result<String, Error> {
         let arguments = [command, &["--", &self.address.url], refs].concat();
-        self.git.text(&arguments, b"").map_err(|error| match error {
+        self.git.text(&arguments, b"").map_err(|error| self.blame(error))
+    }
+
+    fn blame(&self, error: code::Error) -> Error {
+        match error {
             code::Error::Git { message, .. } => {
                 Error::Git { repository: self.address.name.clone(), detail: message }
             }
             other => other.into(),
-        })
+        }
     }
 }
 

@@ -66,8 +66,9 @@ impl Folder<'_> {
 
     /// `None` unless it is a plain file of at most `most` bytes.
     pub fn size(&self, entry: &Entry, most: u64) -> Result<Option<u64>, Error> {
-        let size =
-            entry.is_file().then(|| self.git.text(&["cat-file", "-s", &entry.object], b"")).transpose()?;
+        // One that was too large to be fetched with the rest has no size.
+        let size = || self.git.text(&["cat-file", "--batch-check=%(objectsize)"], entry.object.as_bytes());
+        let size = entry.is_file().then(size).transpose()?;
         Ok(size.and_then(|size| size.parse().ok()).filter(|size| *size <= most))
     }
 

@@ -4,10 +4,9 @@ use std::path::Path;
 
 use baton_agents::Source;
 use baton_session::Redactor;
-use jiff::{SignedDuration, Timestamp};
+use jiff::SignedDuration;
 use serde::Serialize;
 
-use super::disk::Lock;
 use super::extend::{Extension, extend};
 use super::layout::{self, Found};
 use super::manifest::{Manifest, UNKNOWN};
@@ -15,6 +14,9 @@ use super::reading::{self, Reading};
 use super::save::Handoff;
 use super::unchanged::stamp;
 use super::{Error, Saved, Store, names};
+
+/// How long `auto` leaves a handoff alone after a build.
+pub const MIN_FRESH_MS: u64 = 60_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Build {
@@ -54,13 +56,17 @@ impl Store<'_> {
     pub fn auto(&self, request: &Build, min_fresh_ms: u64) -> Result<Built, Error> {
         let source = reading::locate(self.env, &request.source)?;
         let id = request.session.clone().map_or_else(|| source.skim().map(|it| it.session.id), Ok)?;
-        let lock = Lock::for_reading(self.root())?;
+        let lock = self.lock_for_reading()?;
         if let Some(Found { place, manifest }) =
             self.existing(&source, &id, request)?.filter(|_| min_fresh_ms > 0)
         {
             let interval = SignedDuration::from_millis(i64::try_from(min_fresh_ms).unwrap_or(i64::MAX));
             let latest = self.env.now().max(source.modified);
-            if latest.duration_since(manifest.updated().unwrap_or(Timestamp::MIN)) < interval {
+            // After the clock has gone back, the age of the last build is not known.
+            if manifest
+                .updated()
+                .is_some_and(|built| built <= self.env.now() && latest.duration_since(built) < interval)
+            {
                 return Ok(self.unchanged(&Handoff::new(place, manifest), Vec::new()));
             }
         }
@@ -77,7 +83,7 @@ impl Store<'_> {
     ) -> Result<Built, Error> {
         let root = self.root();
         request.project.as_deref().map(names::slug).transpose()?;
-        let lock = Lock::for_writing(root)?;
+        let lock = self.lock_for_writing()?;
         layout::gather(root, &lock)?;
         let stamp = stamp(&source, request);
         if let Some(handoff) = self.up_to_date(&source, &stamp, request)? {

@@ -1,8 +1,12 @@
 //! The files that describe the store as a whole: `INDEX.json`, each `PROJECT.md`, and `links/`.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use baton_agents::Agent;
+use baton_history::view;
+use baton_session::Session;
 use baton_session::text::decode;
 use serde::Serialize;
 
@@ -11,7 +15,7 @@ use super::layout::{self, BRIEF, Found, PROJECTS, Place};
 use super::manifest::HASH;
 use super::render::inline;
 use super::save::Handoff;
-use super::{Error, Store};
+use super::{Error, RootSource, Store};
 
 const PROJECT: &str = "PROJECT.md";
 const OBJECTIVE_CHARS: usize = 120;
@@ -61,8 +65,9 @@ pub struct Thin {
 impl Store<'_> {
     /// Newest first. It reads the manifests, so a stale index hides nothing.
     pub fn list(&self, project_or_prefix: Option<&str>) -> Result<Listing, Error> {
-        let _lock = Lock::for_reading(self.root())?;
+        let _lock = self.lock_for_reading()?;
         let mut handoffs = rows(&layout::all(self.root())?);
+        handoffs.retain(|row| self.may_show(row));
         handoffs.retain(|row| {
             project_or_prefix.is_none_or(|it| {
                 row.project.eq_ignore_ascii_case(it) || row.id.starts_with(it) || row.uuid.starts_with(it)
@@ -76,12 +81,37 @@ impl Store<'_> {
 
     /// A handoff, and its `HANDOFF.md`.
     pub fn show(&self, prefix: &str) -> Result<(Row, String), Error> {
-        let _lock = Lock::for_reading(self.root())?;
+        let _lock = self.lock_for_reading()?;
         let found = layout::find(self.root(), prefix)?;
+        self.check_visible(&found)?;
         let path = found.place.dir(self.root()).join(BRIEF);
         let bytes = disk::read(&path)?
             .ok_or_else(|| Error::io("read", &path)(std::io::ErrorKind::NotFound.into()))?;
         Ok((row(&found), decode(&bytes).into_owned()))
+    }
+
+    /// A handoff that an agent may not see is one that does not exist.
+    pub(super) fn check_visible(&self, found: &Found) -> Result<(), Error> {
+        let hidden = || Error::NoMatch { prefix: found.place.folder.clone(), root: self.root().to_owned() };
+        self.may_show(&row(found)).then_some(()).ok_or_else(hidden)
+    }
+
+    fn may_show(&self, row: &Row) -> bool {
+        let is_of_a_session =
+            self.config.source == RootSource::Default && Agent::named(&row.harness).is_some();
+        let Some(mut view) = self.view.as_ref().filter(|_| is_of_a_session).map(RefCell::borrow_mut) else {
+            return true;
+        };
+        match view.session(&row.uuid, Agent::named(&row.harness)) {
+            Ok(_) => true,
+            // The handoff has outlived its session, or that is private.
+            Err(view::Error::NotFound { .. }) => {
+                let session = Session { project: Some(row.project.clone()), ..Session::default() };
+                view.hides(&(row.harness.clone(), row.uuid.clone())).is_ok_and(|hides| !hides)
+                    && view.own_project().is_none_or(|project| project.holds_elsewhere(&session))
+            }
+            Err(_) => false,
+        }
     }
 
     /// Where the author of a handoff writes its contract.
@@ -90,7 +120,7 @@ impl Store<'_> {
     }
 
     pub fn index(&self) -> Result<Indexed, Error> {
-        let all = self.write_index(&Lock::for_writing(self.root())?)?;
+        let all = self.write_index(&self.lock_for_writing()?)?;
         let missing = all.iter().filter(|found| !found.place.dir(self.root()).join(BRIEF).exists());
         Ok(Indexed {
             sessions: all.len(),
@@ -99,7 +129,7 @@ impl Store<'_> {
     }
 
     pub fn thin(&self) -> Result<Vec<Thin>, Error> {
-        let _lock = Lock::for_reading(self.root())?;
+        let _lock = self.lock_for_reading()?;
         let mut thin = Vec::new();
         for Found { place, manifest } in layout::all(self.root())? {
             let count = |class| manifest.get("counts")[class].as_i64().unwrap_or_default();

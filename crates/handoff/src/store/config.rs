@@ -26,6 +26,10 @@ pub struct Config {
     pub project_name: Option<String>,
     pub linking: bool,
     pub max_brief_tokens: usize,
+    /// The project whose files have chosen the root. A clone brings those with it, so they are not the
+    /// user's word.
+    #[serde(skip)]
+    pub(super) project: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -80,6 +84,7 @@ impl Config {
             project_name: None,
             linking: true,
             max_brief_tokens: DEFAULT_BRIEF_TOKENS,
+            project: None,
         };
         if let Some(root) = env.path_var("HANDOFFS_ROOT") {
             return Ok(Self { root, source: RootSource::Env, ..config });
@@ -98,14 +103,26 @@ impl Config {
                 config.linking = file.linking.enabled != Some(false);
                 config.max_brief_tokens = file.max_brief_tokens.map_or(DEFAULT_BRIEF_TOKENS, Into::into);
             }
+            let project =
+                (!env.home().starts_with(dir)).then(|| env.checkout_of(dir).unwrap_or(dir).to_owned());
             if let Some(root) = named {
-                return Ok(Self { root, source: RootSource::Config, ..config });
+                return Ok(Self { root, source: RootSource::Config, project, ..config });
             }
             if dir.join("handoffs").is_dir() {
-                return Ok(Self { root: dir.join("handoffs"), source: RootSource::Discover, ..config });
+                return Ok(Self {
+                    root: dir.join("handoffs"),
+                    source: RootSource::Discover,
+                    project,
+                    ..config
+                });
             }
         }
         Ok(config)
+    }
+
+    /// The same settings, with the store in baton's data directory.
+    pub(super) fn with_own_root(self, env: &Env) -> Self {
+        Self { root: env.data_dir().join("store"), source: RootSource::Default, project: None, ..self }
     }
 }
 

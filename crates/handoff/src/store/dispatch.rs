@@ -10,7 +10,6 @@ use baton_session::{Provenance, Session};
 use serde::Serialize;
 
 use super::contract::FIELDS;
-use super::disk::Lock;
 use super::layout::TIMELINE;
 use super::manifest::HASH;
 use super::replay::Replay;
@@ -71,7 +70,7 @@ pub enum Dispatched {
 
 impl Store<'_> {
     pub fn dispatch(&self, prefix: &str, request: &Dispatch, how: &How<'_>) -> Result<Dispatched, Error> {
-        let (handoff, report) = self.load_prefix(&Lock::for_reading(self.root())?, prefix)?;
+        let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
         let gate = self.judge(&handoff, report.clone(), request.rerun.then_some(how))?;
         if !gate.ok {
             return Ok(Dispatched::GateRejected { gate });

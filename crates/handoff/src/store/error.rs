@@ -14,6 +14,10 @@ pub enum Error {
     BadName { name: String },
     #[error("{} is a link or a special file, which could lead out of the store", path.display())]
     NotPlain { path: PathBuf },
+    #[error("the project asks for handoffs to be written to {}, where git may commit them", root.display())]
+    NotAgreed { root: PathBuf },
+    #[error("the store {} is outside the project {} that names it, so it is only read", root.display(), project.display())]
+    OutsideProject { root: PathBuf, project: PathBuf },
     #[error("{} is over {most} MiB", path.display())]
     TooLarge { path: PathBuf, most: u64 },
     #[error("another baton has held {} for too long", path.display())]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use baton_session::text::count;
-use baton_session::{Action, Body, CheckStatus, NoticeKind, Outcome, Ran, path};
+use baton_session::{Action, Body, CheckStatus, Event, NoticeKind, Outcome, Ran, path};
 
 use super::render::inline;
 use super::replay::Replay;
@@ -18,7 +18,6 @@ pub(super) struct LastCheck {
     pub step: Step,
     /// Why the work does not count as done. Each cites turns by `seq`.
     pub objections: Vec<String>,
-    pub is_unclear: bool,
 }
 
 /// `None` if the session ran no test or build. Changes inside `root`, such as to the contract, do not count.
@@ -31,7 +30,8 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
     let mut objections = match check.status {
         CheckStatus::Failed => vec![format!("the last test or build failed: {ran}")],
         CheckStatus::Interrupted => vec![format!("the last test or build was interrupted: {ran}")],
-        CheckStatus::Passed | CheckStatus::Unknown => Vec::new(),
+        CheckStatus::Unknown => vec![format!("the last test or build had no clear result: {ran}")],
+        CheckStatus::Passed => Vec::new(),
     };
 
     let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
@@ -60,7 +60,29 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
         _ => None,
     };
     let step = Step { command: check.command, directory: directory.filter(|dir| !dir.is_empty()) };
-    Some(LastCheck { step, objections, is_unclear: check.status == CheckStatus::Unknown })
+    Some(LastCheck { step, objections })
+}
+
+/// An objection for each test or build among the `cited` commands that the session did not run.
+pub(super) fn never_ran(handoff: &Handoff, cited: Vec<String>) -> Vec<String> {
+    let command = |event: &Event| match &event.body {
+        Body::Tool(call) if let Action::Shell { command, .. } = &call.action => Some(command.clone()),
+        Body::Tool(call) => call.input.as_str().map(str::to_owned),
+        Body::Notice { notice: NoticeKind::Shell, content } => {
+            Some(content.text.lines().next()?.strip_prefix("$ ")?.to_owned())
+        }
+        _ => None,
+    };
+    let commands: Vec<String> = Replay::of(&handoff.turns).events.0.iter().filter_map(command).collect();
+    let runs: Vec<Ran> = commands.iter().filter_map(|command| Ran::of_command(command, None, None)).collect();
+    let was_run = |cited: &String| {
+        let check = Ran::of_command(cited, None, None).filter(Ran::is_check);
+        check.is_none_or(|check| {
+            runs.iter().any(|ran| ran.repeats(&check)) || commands.iter().any(|it| it.contains(cited))
+        })
+    };
+    let never = cited.into_iter().filter(|cited| !was_run(cited));
+    never.map(|cited| format!("the session never ran `{}`", inline(&cited, COMMAND_CHARS))).collect()
 }
 
 /// Puts one event in the form that the brief judges rightly.

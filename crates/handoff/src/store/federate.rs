@@ -65,7 +65,7 @@ impl Store<'_> {
         report.require(|_| true)?;
         theirs.adopt_turns(&mut Default::default());
 
-        let lock = if dry_run { Lock::for_looking(root)? } else { Lock::for_writing(root)? };
+        let lock = if dry_run { Lock::for_looking(root)? } else { self.lock_for_writing()? };
         let reason = match self.counterpart(&theirs)? {
             Some(found) => {
                 let (mut ours, own_report) = self.load(root, found.place)?;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use baton_session::CheckStatus;
 use serde::Serialize;
 
-use super::disk::{self, Lock};
-use super::evidence::last_check;
+use super::disk;
+use super::evidence::{last_check, never_ran};
 use super::extend::extend;
 use super::layout::MANIFEST;
 use super::manifest::{CONTRACT_HASH, HASH};
@@ -44,14 +44,14 @@ pub struct Promoted {
 
 impl Store<'_> {
     pub fn gate(&self, prefix: &str, rerun: Option<&How<'_>>) -> Result<Gate, Error> {
-        let (handoff, report) = self.load_prefix(&Lock::for_reading(self.root())?, prefix)?;
+        let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
         self.judge(&handoff, report, rerun)
     }
 
     /// `force` overrides the contract and the session, but never signs an edited record.
     pub fn promote(&self, prefix: &str, force: bool, rerun: Option<&How<'_>>) -> Result<Promoted, Error> {
         let root = self.root();
-        let (judged, mut report) = self.load_prefix(&Lock::for_reading(root)?, prefix)?;
+        let (judged, mut report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
         // The new contract is about to be judged.
         report.faults.retain(|fault| fault.check != Check::Promotion);
         let is_intact = report.require_record().is_ok();
@@ -61,7 +61,7 @@ impl Store<'_> {
         }
 
         // No lock was held while the commands ran.
-        let lock = Lock::for_writing(root)?;
+        let lock = self.lock_for_writing()?;
         let (mut handoff, report) = self.load(root, judged.place.clone())?;
         report.require_record()?;
         if handoff.manifest.text(HASH) != judged.manifest.text(HASH) || handoff.contract != judged.contract {
@@ -119,16 +119,16 @@ impl Store<'_> {
         // The steps include the session's last check, so their passing is the newer evidence.
         let has_passed_again =
             !finished.is_empty() && finished.iter().all(|step| step.status == CheckStatus::Passed);
-        match last.filter(|_| contract.claims_done()) {
-            _ if has_passed_again || !contract.claims_done() => {}
-            None => notes.push("the session shows no test or build".to_owned()),
-            Some(last) => {
-                notes
-                    .extend(last.is_unclear.then(|| "the last test or build had no clear result".to_owned()));
-                last.objections
-                    .into_iter()
-                    .for_each(|why| fail(Session, format!("RESULT is DONE, but {why}")));
-            }
+        if contract.claims_done() && !has_passed_again {
+            let objections = match last {
+                None => vec!["the session shows no test or build".to_owned()],
+                Some(last) => last.objections,
+            };
+            let never_ran = never_ran(current.as_ref().unwrap_or(handoff), contract.commands());
+            objections
+                .into_iter()
+                .chain(never_ran)
+                .for_each(|why| fail(Session, format!("RESULT is DONE, but {why}")));
         }
 
         checks.extend(faults.iter().map(|fault| (fault.check, false)));

@@ -3,10 +3,10 @@
 //! A handoff's record is its manifest and its timeline. Every other file is rendered from those two,
 //! except the evidence contract, which its author adds to `HANDOFF.md`.
 
-mod background;
 mod build;
 mod catalog;
 mod config;
+mod consent;
 mod contract;
 mod disk;
 mod dispatch;
@@ -29,13 +29,13 @@ mod turn;
 mod unchanged;
 mod verify;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
+use baton_history::view::View;
 use baton_state::{Env, Settings};
 
-pub use background::{MIN_FRESH_MS, build_in_background};
-pub use build::{Build, Built};
+pub use build::{Build, Built, MIN_FRESH_MS};
 pub use catalog::{Indexed, Listing, Row, Thin};
 pub use config::{Config, RootSource};
 pub use dispatch::{Dispatch, Dispatched, Envelope};
@@ -60,12 +60,21 @@ pub struct Store<'a> {
     unlock: Unlock<'a>,
     /// Asked for once, however much is signed.
     passphrase: OnceCell<Option<String>>,
+    /// Set if an agent is asking. The user's own store has every project's handoffs.
+    pub view: Option<RefCell<View>>,
 }
 
 impl<'a> Store<'a> {
     /// Finds the root. Nothing is written.
     pub fn open(env: &'a Env, settings: &'a Settings, unlock: Unlock<'a>) -> Result<Self, Error> {
-        Ok(Self { env, settings, config: Config::find(env)?, unlock, passphrase: OnceCell::new() })
+        Ok(Self {
+            env,
+            settings,
+            config: Config::find(env)?,
+            unlock,
+            passphrase: OnceCell::new(),
+            view: None,
+        })
     }
 
     pub fn config(&self) -> &Config {

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 
-use super::disk::Lock;
 use super::hashing::sha256;
 use super::layout::{self, Place};
 use super::manifest::{HASH, Manifest};
@@ -41,7 +40,7 @@ impl Store<'_> {
     }
 
     fn relocate(&self, prefix: &str, change: impl FnOnce(&mut Handoff)) -> Result<Saved, Error> {
-        let lock = Lock::for_writing(self.root())?;
+        let lock = self.lock_for_writing()?;
         let (mut handoff, report) = self.load_prefix(&lock, prefix)?;
         report.require_record()?;
         let (from, unchanged) = (handoff.place.clone(), self.saved(&handoff));
@@ -65,7 +64,7 @@ impl Store<'_> {
     /// Makes `A+merge+B` in the project of `A`, or makes it again. Both stay as they are.
     pub fn merge(&self, first: &str, second: &str) -> Result<Saved, Error> {
         let (root, now) = (self.root(), self.now());
-        let lock = Lock::for_writing(root)?;
+        let lock = self.lock_for_writing()?;
         let load = |prefix| {
             let (mut handoff, report) = self.load_prefix(&lock, prefix)?;
             report.require(|check| check != Check::Promotion)?;

@@ -100,6 +100,10 @@ impl Reading {
         }
         (reading.raw_sha256, reading.bytes) =
             hashed.unwrap_or_else(|| (hashing::sha256(serde_json::json!(reading.turns).to_string()), 0));
+        if let Some(agent) = reading.source.agent() {
+            let sources = agent.discover(env).sources;
+            reading.source.learn_from_relatives(&reading.summary, &sources, &mut reading.redactor);
+        }
         reading.subagent_changes =
             baton_history::subagent_changes(env, &reading.source, &mut reading.summary);
         reading.subagent_changes.iter_mut().for_each(|change| reading.redactor.text(&mut change.path));

@@ -87,11 +87,13 @@ impl Verification {
 
 impl Store<'_> {
     pub fn verify(&self, prefix: &str) -> Result<Verification, Error> {
-        Ok(self.load_prefix(&Lock::for_reading(self.root())?, prefix)?.1)
+        Ok(self.load_prefix(&self.lock_for_reading()?, prefix)?.1)
     }
 
     pub(super) fn load_prefix(&self, _lock: &Lock, prefix: &str) -> Result<(Handoff, Verification), Error> {
-        self.load(self.root(), layout::find(self.root(), prefix)?.place)
+        let found = layout::find(self.root(), prefix)?;
+        self.check_visible(&found)?;
+        self.load(self.root(), found.place)
     }
 
     /// `root` may be another store's.

@@ -1,6 +1,6 @@
 //! The code state, between real git repositories.
 
-#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod limits;
 mod receive;

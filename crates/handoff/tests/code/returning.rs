@@ -7,7 +7,7 @@ use crate::support::{Repo, World};
 fn try_move(world: &World, from: &Repo, to: &Repo, task: &str) -> Result<Applied, Error> {
     let parts = tempfile::tempdir().unwrap();
     let state =
-        code::capture(&world.env, &from.root, parts.path(), &mut Default::default()).unwrap().unwrap();
+        code::capture(&world.env, &from.root, parts.path(), &[], &mut Default::default()).unwrap().unwrap();
     let state = serde_json::from_str(&serde_json::to_string(&state).unwrap()).unwrap();
     let own = OwnWork { task: task.into(), packed_at: jiff::Timestamp::now(), is_known: false };
     let before = to.bytes();

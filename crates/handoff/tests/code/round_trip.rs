@@ -110,12 +110,12 @@ fn outside_a_repository_and_without_git() {
     let env = world.env.clone().with_var("GIT_CEILING_DIRECTORIES", world.env.home());
     world.at("plain").write("file", "");
     assert_eq!(
-        code::capture(&env, &world.at("plain").root, &world.parts, &mut Default::default()).unwrap(),
+        code::capture(&env, &world.at("plain").root, &world.parts, &[], &mut Default::default()).unwrap(),
         None
     );
     let env = env.with_var("PATH", world.at("plain").root);
     assert!(matches!(
-        code::capture(&env, &world.alice.root, &world.parts, &mut Default::default()),
+        code::capture(&env, &world.alice.root, &world.parts, &[], &mut Default::default()),
         Err(Error::NoGit)
     ));
 }

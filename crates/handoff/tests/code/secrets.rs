@@ -46,15 +46,58 @@ fn a_secret_found_in_one_file_is_known_in_the_others() {
 }
 
 #[test]
-fn a_patch_does_not_show_a_secret_that_it_removes() {
-    let world = World::new();
-    world.alice.write("a.txt", token()).write("b.txt", token()).commit("Leak");
-    world.alice.git(&["push"]);
-    world.alice.write("a.txt", "removed\n").remove("b.txt").write("b.txt/inner", "x");
+fn a_patch_travels_without_the_pushed_secret_that_it_removes() {
+    let (world, key) = (World::new(), "5f3c9a71d2e84b06c7a1f90e3d5b8246");
+    let alice = world.alice.write("a.txt", format!("x\n{}\n", token())).write("b.txt", token());
+    alice.write("master.key", key).write("c.txt", "1\n").commit("Leak");
+    alice.git(&["push"]);
+    world.bob.git(&["fetch"]);
+    alice.write("a.txt", "x\nremoved\n").remove("b.txt").remove("master.key");
+    alice.write("b.txt/inner", "x").write("c.txt", "2\n");
     let state = world.capture();
-    let expected =
-        [("", "a.txt", Reason::Secret), ("", "b.txt", Reason::Secret), ("", "b.txt/inner", Reason::Depends)];
-    assert_eq!((left_out(&state), state.parts()), (expected.into(), vec![]));
+    let shown = world.describe(&state);
+    assert!(state.left_out.is_empty() && shown.contains("-1\n+2"), "{shown}");
+    assert!(!shown.contains(&token()) && !shown.contains(key), "{shown}");
+    // One hunk for each of the three files, so none that would restore them.
+    assert_eq!(shown.matches("\nliteral ").count() + shown.matches("\ndelta ").count(), 3, "{shown}");
+    world.apply(&state);
+    assert_eq!(world.bob.status(), world.alice.status());
+}
+
+#[test]
+fn a_change_beside_a_pushed_secret_travels_and_does_not_quote_it() {
+    let (world, before) = (World::new(), format!("key = {}\n", token()));
+    world.alice.write("a.txt", &before).commit("Leak");
+    world.alice.git(&["push"]);
+    world.bob.git(&["fetch"]);
+    world.alice.write("a.txt", before + " zone = UTC\n");
+    let state = world.capture();
+    let shown = world.describe(&state);
+    assert!(state.left_out.is_empty() && shown.contains("+ zone") && !shown.contains(&token()), "{shown}");
+    world.apply(&state);
+    assert_eq!(world.bob.status(), " M a.txt");
+}
+
+#[test]
+fn an_added_secret_is_named_by_its_line_and_a_placeholder_is_none() {
+    let world = World::new();
+    world.alice.write("settings.py", format!("A = 1\nB = 2\nKEY = '{}'\n", token()));
+    world.alice.write(".env.example", "PASSWORD=changeme\n");
+    let state = world.capture();
+    assert_eq!(left_out(&state), [("", "settings.py", Reason::Secret)]);
+    assert_eq!(state.left_out[0].line, Some(3));
+}
+
+#[test]
+fn a_key_file_stays_and_a_certificate_travels() {
+    let world = World::new();
+    let alice = world.alice.write("client.p12", b"\x30\x82\x09\x00\x02\x01\x03\x30");
+    alice.write("server", b"\x30\x82\x04\xbd\x02\x01\x00\x30\x0d").write("config/master.key", "0f1e");
+    alice
+        .write(".pgpass", "db:5432:app:app:x\n")
+        .write("server.crt", b"\x30\x82\x03\x00\x30\x82\x02\x00\xa0");
+    let paths = [".pgpass", "client.p12", "config/master.key", "server"];
+    assert_eq!(left_out(&world.capture()), paths.map(|path| ("", path, Reason::KeyFile)));
 }
 
 #[test]

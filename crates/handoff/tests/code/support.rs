@@ -62,7 +62,8 @@ impl World {
     /// Every capture checks that Alice's repository is untouched, and that the state survives JSON.
     pub fn capture_in(&self, dir: &Path) -> CodeState {
         let before = (self.alice.bytes(), self.alice.times());
-        let state = code::capture(&self.env, dir, &self.parts, &mut Default::default()).unwrap().unwrap();
+        let state =
+            code::capture(&self.env, dir, &self.parts, &[], &mut Default::default()).unwrap().unwrap();
         assert!(before.0 == self.alice.bytes(), "the sender's files changed");
         assert_eq!(before.1, self.alice.times());
         serde_json::from_str(&serde_json::to_string(&state).unwrap()).unwrap()

@@ -22,14 +22,30 @@ pub fn expiry_warning(env: &Env, catalog: &Catalog, listed: Option<&[Listed]>) -
         Some(listed) => listed.iter().map(|each| &each.source).collect(),
         None => catalog.sources.iter().collect(),
     };
-    let horizon = env.now().checked_add(SignedDuration::from_hours(24 * NOTICE_DAYS)).ok()?;
+    let mut due = uncopied_and_due(env, &sources);
+    due.retain(|source| source.parent.is_none());
+    let mut labels: Vec<&str> = due.iter().map(|source| source.format_label()).collect();
+    labels.dedup();
+    let bound = if listed.is_some() { "" } else { "up to " };
+    (!due.is_empty()).then(|| {
+        format!(
+            "{} will delete {bound}{} within {NOTICE_DAYS} days; run `baton archive` to keep a copy",
+            labels.join(" and "),
+            count(due.len(), "unarchived session"),
+        )
+    })
+}
+
+/// Those that will be deleted soon, and have no copy that is up to date.
+pub(super) fn uncopied_and_due<'a>(env: &Env, sources: &[&'a Source]) -> Vec<&'a Source> {
+    let horizon = env.now().checked_add(SignedDuration::from_hours(24 * NOTICE_DAYS)).unwrap_or(env.now());
     let mut due: Vec<&Source> = Vec::new();
     for agent in Agent::ALL {
         let Some(cutoff) = agent.retention(env).and_then(|period| horizon.checked_sub(period).ok()) else {
             continue;
         };
         due.extend(sources.iter().filter(|source| {
-            let is_own_session = source.parent.is_none() && !source.is_archived() && !source.is_empty_file();
+            let is_own_session = !source.is_archived() && !source.is_empty_file();
             source.modified <= cutoff && source.format_name() == agent.name() && is_own_session
         }));
     }
@@ -41,16 +57,7 @@ pub fn expiry_warning(env: &Env, catalog: &Catalog, listed: Option<&[Listed]>) -
         let register = Register::load_only(&root, stored.filter(|slot| slots.contains(slot)).collect());
         due.retain(|source| !register.entries.get(&slot(source)).is_some_and(|entry| covers(entry, source)));
     }
-    let mut labels: Vec<&str> = due.iter().map(|source| source.format_label()).collect();
-    labels.dedup();
-    let bound = if listed.is_some() { "" } else { "up to " };
-    (!due.is_empty()).then(|| {
-        format!(
-            "{} will delete {bound}{} within {NOTICE_DAYS} days; run `baton archive` to keep a copy",
-            labels.join(" and "),
-            count(due.len(), "unarchived session"),
-        )
-    })
+    due
 }
 
 /// A stamp also changes with a backup or a new baton, which leave the copy as good as it was.

@@ -15,6 +15,7 @@ use super::Error;
 use super::copy::Copy;
 use super::layout::{EARLIER, MANIFEST, Root, slot};
 use super::manifest::Manifest;
+use super::provisional::Provisional;
 use super::register::{Held, Register, usage};
 use crate::Filter;
 
@@ -46,6 +47,10 @@ pub(crate) fn add_gone(env: &Env, agents: &[Agent], sources: &mut Vec<Source>, w
         let Some(root) = Root::existing(env)? else { return Ok(None) };
         let (mut slots, live) = (root.slots(agents)?, live_slots(sources));
         slots.retain(|slot| !live.contains(slot));
+        if !slots.is_empty() {
+            let provisional = Provisional::load(&root);
+            slots.retain(|slot| !provisional.is_too_young(env, slot));
+        }
         Ok::<_, Error>((!slots.is_empty()).then(|| (Register::load_only(&root, slots), root)))
     };
     match gone() {
@@ -84,6 +89,8 @@ pub fn list(env: &Env, filter: &Filter) -> Result<Contents, Error> {
         .iter()
         .filter_map(|(slot, entry)| Some((slot, source(&root, slot, entry.held()?)?)))
         .collect();
+    let provisional = Provisional::load(&root);
+    copies.retain(|(slot, _)| live.contains(*slot) || !provisional.is_too_young(env, slot));
     copies.sort_unstable_by_key(|(slot, _)| *slot);
     let summaries: Vec<_> = copies.par_iter().map(|(_, source)| source.skim()).collect();
     for ((slot, _), summary) in copies.iter().zip(summaries) {

@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Error;
+use super::expiry::uncopied_and_due;
 use super::layout::{Lock, MANIFEST, Root, slot};
+use super::provisional::Provisional;
 use super::register::{Entry, Register, State, read_state, usage};
 use super::save::{Outcome, Saved, save};
 use super::select::{Selection, select};
@@ -41,6 +43,8 @@ pub struct Report {
 enum Care {
     /// Not at all.
     Automatic,
+    /// The same, where only some of the sessions are known.
+    Provisional,
     /// What could not be copied is tried again, and so is a copy whose files have been touched.
     Asked,
     /// Every byte is compared, and one that was forgotten comes back.
@@ -74,15 +78,30 @@ pub fn update(env: &Env, selection: &Selection) -> Result<Report, Error> {
     let sources = select(env, selection, &mut report)?;
     let care = if matches!(selection, Selection::Named(_)) { Care::Named } else { Care::Asked };
     if !sources.is_empty() || Root::existing(env)?.is_some() {
-        run(&root, &root.lock()?, &sources.iter().collect::<Vec<_>>(), care, &mut report)?;
+        let (lock, sources) = (root.lock()?, sources.iter().collect::<Vec<_>>());
+        keep_for_good(&root, &lock, &sources)?;
+        run(&root, &lock, &sources, care, &mut report)?;
     }
     Ok(report)
 }
 
-/// With `archive.enabled`, archives what has changed, of every agent. It does not wait for another
-/// writer, and whatever goes wrong is added to the catalog's warnings.
+/// Copies every session that its agent would clean up some day. It waits for any other writer.
+pub fn before_cleanup(env: &Env) -> Result<Report, Error> {
+    let agents = Agent::ALL.iter().filter(|agent| agent.retention(env).is_some());
+    let sources: Vec<Source> = agents.flat_map(|agent| agent.discover(env).sources).collect();
+    let (root, mut report) = (Root::of(env), Report::default());
+    if !sources.is_empty() || Root::existing(env)?.is_some() {
+        let sources: Vec<&Source> = sources.iter().collect();
+        copy_provisionally(env, &root, &root.lock()?, &sources, &sources, &mut report)?;
+    }
+    Ok(report)
+}
+
+/// With `archive.enabled`, archives what has changed, of every agent. With `archive.before_cleanup`, only what
+/// is about to be cleaned up, since hooks see to the rest. It does not wait for another writer, and
+/// whatever goes wrong is added to the catalog's warnings.
 pub fn refresh(env: &Env, settings: &Settings, catalog: &mut Catalog) {
-    if !settings.archive_enabled() {
+    if !settings.archive_enabled() && !settings.archive_before_cleanup() {
         return;
     }
     let is_missing =
@@ -92,7 +111,8 @@ pub fn refresh(env: &Env, settings: &Settings, catalog: &mut Catalog) {
     let live: Vec<&Source> =
         catalog.sources.iter().chain(&others).filter(|source| !source.is_archived()).collect();
     let mut report = Report::default();
-    if let Err(error) = refresh_sources(env, &live, &mut report) {
+    let refresh = if settings.archive_enabled() { refresh_sources } else { refresh_due };
+    if let Err(error) = refresh(env, &live, &mut report) {
         report.warnings.push(format!("nothing was archived: {}", error.describe()));
     }
     catalog.warnings.append(&mut report.warnings);
@@ -103,11 +123,55 @@ fn refresh_sources(env: &Env, sources: &[&Source], report: &mut Report) -> Resul
     let is_seen = |source: &&Source| {
         register.entries.get(&slot(source)).is_some_and(|entry| entry.has_seen(source.stamp()))
     };
-    if sources.iter().all(is_seen) && !register.is_behind {
+    if sources.iter().all(is_seen)
+        && !register.is_behind
+        && Provisional::load(&Root::of(env)).has_none_of(sources)
+    {
         return Ok(());
     }
     let root = Root::of(env);
-    root.try_lock()?.map_or(Ok(()), |lock| run(&root, &lock, sources, Care::Automatic, report))
+    root.try_lock()?.map_or(Ok(()), |lock| {
+        keep_for_good(&root, &lock, sources)?;
+        run(&root, &lock, sources, Care::Automatic, report)
+    })
+}
+
+fn refresh_due(env: &Env, live: &[&Source], report: &mut Report) -> Result<(), Error> {
+    let (root, due) = (Root::of(env), uncopied_and_due(env, live));
+    let has_lost_any =
+        || Provisional::load(&root).has_lost_any(&live.iter().map(|source| slot(source)).collect());
+    if due.is_empty() && !has_lost_any() {
+        return Ok(());
+    }
+    root.try_lock()?.map_or(Ok(()), |lock| copy_provisionally(env, &root, &lock, live, &due, report))
+}
+
+fn copy_provisionally(
+    env: &Env,
+    root: &Root,
+    lock: &Lock,
+    live: &[&Source],
+    wanted: &[&Source],
+    report: &mut Report,
+) -> Result<(), Error> {
+    Provisional::change(root, lock, |provisional| {
+        provisional.settle(env, root, lock, &live.iter().map(|source| slot(source)).collect())?;
+        let register = Register::load(root)?;
+        for (agent, retention) in Agent::ALL.iter().filter_map(|agent| Some((*agent, agent.retention(env)?)))
+        {
+            let own = wanted.iter().filter(|source| source.agent() == Some(agent));
+            own.for_each(|source| provisional.add(source, retention, &register));
+        }
+        Ok(())
+    })?;
+    run(root, lock, wanted, Care::Provisional, report)
+}
+
+fn keep_for_good(root: &Root, lock: &Lock, sources: &[&Source]) -> Result<(), Error> {
+    Provisional::change(root, lock, |provisional| {
+        provisional.keep(sources);
+        Ok(())
+    })
 }
 
 fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut Report) -> Result<(), Error> {
@@ -122,7 +186,7 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
             files.is_some() && files == usage(&root.0.join(&slot)).ok().map(|(_, stamp)| stamp)
         };
         match (care, entry) {
-            (Care::Automatic, Some(entry)) if entry.has_seen(stamp) => {}
+            (Care::Automatic | Care::Provisional, Some(entry)) if entry.has_seen(stamp) => {}
             (Care::Asked, Some(entry)) if entry.is_blank && entry.passed == Some(stamp) => {}
             (Care::Asked, Some(entry)) if entry.is_forgotten() => report.forgotten += 1,
             (Care::Asked, _) if held.is_some_and(|held| held.seen == Some(stamp)) && is_intact() => {

@@ -13,15 +13,8 @@ const FAN_IN: usize = 8;
 /// The upper bounds of the tiers, in bytes.
 const TIERS: [usize; 3] = [32 << 10, 256 << 10, 2 << 20];
 
-/// How much of a segment may belong to no source before it is written again without that.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Waste {
-    Half,
-    None,
-}
-
-pub(super) fn tidy(store: &Store, manifest: &mut Manifest, waste: Waste) -> Result<(), Fault> {
-    while let Some(chosen) = choose(&manifest.segments, waste) {
+pub(super) fn tidy(store: &Store, manifest: &mut Manifest) -> Result<(), Fault> {
+    while let Some(chosen) = choose(&manifest.segments) {
         let old: Vec<Segment> =
             manifest.segments.extract_if(.., |each| chosen.contains(&each.first_part)).collect();
         store.write(|| {
@@ -35,20 +28,17 @@ pub(super) fn tidy(store: &Store, manifest: &mut Manifest, waste: Waste) -> Resu
 }
 
 /// The first parts of the segments to merge next.
-fn choose(segments: &[Segment], waste: Waste) -> Option<Vec<i64>> {
-    let is_wasteful = |segment: &&Segment| {
-        let disowned = segment.runs.iter().filter(|run| run.source.is_none());
-        let allowed = if waste == Waste::Half { segment.documents() / 2 } else { 0 };
-        disowned.map(|run| run.documents.len()).sum::<usize>() > allowed
-    };
+fn choose(segments: &[Segment]) -> Option<Vec<i64>> {
+    // The words of a session that the user deleted must not stay on the disk.
+    let has_deleted = |segment: &&Segment| segment.runs.iter().any(|run| run.source.is_none());
     let full_tier = |tier: usize| {
         let members =
             segments.iter().filter(|segment| TIERS.partition_point(|bound| *bound <= segment.bytes) == tier);
         let chosen: Vec<i64> = members.map(|segment| segment.first_part).take(FAN_IN).collect();
         (chosen.len() == FAN_IN).then_some(chosen)
     };
-    let wasteful = segments.iter().find(is_wasteful).map(|segment| vec![segment.first_part]);
-    wasteful.or_else(|| (0..TIERS.len()).find_map(full_tier))
+    let outdated = segments.iter().find(has_deleted).map(|segment| vec![segment.first_part]);
+    outdated.or_else(|| (0..TIERS.len()).find_map(full_tier))
 }
 
 fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, Fault> {

@@ -30,7 +30,6 @@ pub use store::Fault;
 use crate::search::scan;
 use crate::{Catalog, Error, Request, Results};
 use folder::Folder;
-use merge::Waste;
 use overview::Overview;
 use snapshot::{Record, Snapshot};
 use store::{Store, Table};
@@ -81,7 +80,7 @@ impl Index {
 
     pub fn update(&self, catalog: &Catalog, progress: &mut dyn FnMut(Progress)) -> Result<Report, Error> {
         let report = self.with_store(|store, path| {
-            let read = self.update_in_turn(store, path, catalog, Waste::Half, progress)?;
+            let read = self.update_in_turn(store, path, catalog, progress)?;
             Ok(Report { read, ..Report::of(&Snapshot::take(store, catalog)?) })
         });
         let mut report = report.map_err(|source| self.error(source))?;
@@ -97,7 +96,7 @@ impl Index {
     /// Removes every trace of the sessions that are no longer in the catalog.
     pub fn purge(&self, catalog: &Catalog, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
         let purge = |store: &Store, path: &Path| {
-            self.update_in_turn(store, path, catalog, Waste::None, progress)?;
+            self.update_in_turn(store, path, catalog, progress)?;
             Ok(Snapshot::take(store, catalog)?.gone.is_empty())
         };
         let is_purged = self.folder.current().is_some() && self.with_store(purge).unwrap_or(false);
@@ -155,7 +154,7 @@ impl Index {
                 return Ok(results);
             }
             if let Some(progress) = &mut update {
-                self.update_in_turn(store, path, catalog, Waste::Half, progress)?;
+                self.update_in_turn(store, path, catalog, progress)?;
             }
             store.read(|| {
                 let anew = || Snapshot::take(store, catalog).map(|snapshot| Overview::of(&snapshot, catalog));
@@ -199,7 +198,6 @@ impl Index {
         store: &Store,
         path: &Path,
         catalog: &Catalog,
-        waste: Waste,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<usize, Fault> {
         let (mut version, mut changed_at) = (store.version()?, Instant::now());
@@ -210,7 +208,7 @@ impl Index {
             if let Some(_lock) = self.folder.try_lock_for_update()? {
                 self.folder.remove_skims()?;
                 self.folder.keep_listings(&catalog.listings)?;
-                return update::run(store, path, catalog, waste, progress);
+                return update::run(store, path, catalog, progress);
             }
             progress(Progress::Waiting);
             std::thread::sleep(POLL);

@@ -10,7 +10,7 @@ use std::thread;
 use super::Progress;
 use super::builder::Builder;
 use super::manifest::Manifest;
-use super::merge::{self, Waste};
+use super::merge;
 use super::overview::Overview;
 use super::segment::Encoded;
 use super::snapshot::{Entry, Record, Snapshot};
@@ -42,7 +42,6 @@ pub(super) fn run(
     store: &Store,
     path: &Path,
     catalog: &Catalog,
-    waste: Waste,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<usize, Fault> {
     let mut manifest = Manifest::load(store)?;
@@ -68,7 +67,7 @@ pub(super) fn run(
         }
         read_all(store, path, &mut manifest, &stale, progress)?;
     }
-    merge::tidy(store, &mut manifest, waste)?;
+    merge::tidy(store, &mut manifest)?;
     Ok(tried.len())
 }
 

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::matches::redacted_matches;
-use super::{Error, Profile, View, cursor};
+use super::{Error, OWN_PROJECT_ONLY, Profile, View, cursor};
 use crate::resolve::split;
 use crate::{Field, Filter, Hit, Index, Listed, MAX_WORDS, Match, Project, Query, Request};
 
@@ -101,7 +101,8 @@ impl View {
         limit: usize,
     ) -> Result<Findings, Error> {
         let subject = format!("{criteria:?} {:?}", self.policy.as_ref().map(|policy| policy.mark));
-        let (query, fields) = (criteria.query.as_deref().and_then(Query::words), self.fields(criteria));
+        let (query, fields) =
+            (criteria.query.as_deref().and_then(Query::words), self.fields(&criteria.fields));
         let (search, first) = match cursor.map(|text| cursor::decode(&subject, text)).transpose()? {
             Some([id, mark]) => {
                 let search = searches.get(id).ok_or(Error::CursorExpired)?;
@@ -113,7 +114,7 @@ impl View {
         let mut findings = Findings { warnings: search.warnings.clone(), ..Findings::default() };
         let mut sources = Vec::new();
         for (index, hit) in search.hits.iter().enumerate().skip(first) {
-            if !self.may_see(&hit.session)? {
+            if !self.may_see(&hit.source, &hit.session)? {
                 continue;
             }
             let visible = self.present(hit.source.clone(), hit.session.clone());
@@ -140,14 +141,18 @@ impl View {
             findings.rows.push(Row { profile, matches });
             sources.push(visible.source);
         }
+        if self.project.is_some() && findings.rows.is_empty() {
+            findings.warnings.push(OWN_PROJECT_ONLY.to_owned());
+        }
         let tasks = self.catalog.tasks_of_sources(&sources);
         findings.rows.iter_mut().for_each(|row| tasks.describe(&mut row.profile.session));
         Ok(findings)
     }
 
-    fn fields(&self, criteria: &Criteria) -> Vec<Field> {
+    /// Those of `wanted` that may be searched. None stands for all.
+    pub(super) fn fields(&self, wanted: &[Field]) -> Vec<Field> {
         let is_full = self.policy.as_ref().is_none_or(|policy| policy.grants.full_history);
-        let is_wanted = |field: &Field| criteria.fields.is_empty() || criteria.fields.contains(field);
+        let is_wanted = |field: &Field| wanted.is_empty() || wanted.contains(field);
         SEARCHED.into_iter().filter(|field| is_full || *field == Field::Reply).filter(is_wanted).collect()
     }
 
@@ -159,14 +164,14 @@ impl View {
             (criteria.agents.is_empty() || criteria.agents.iter().any(|name| name == agent))
                 && scope.is_none_or(|scope| scope.name() == agent)
         };
-        let filter = Filter {
+        let filter = self.narrowed(&Filter {
             agents: Agent::ALL.iter().copied().filter(|agent| is_wanted(agent.name())).collect(),
             project: criteria.project.clone(),
             since: criteria.updated_after.max(self.policy.as_ref().and_then(|policy| policy.cutoff)),
             until: criteria.started_before.or(criteria.updated_before),
             subagents: criteria.subagents || query.is_some() || id.or(id_part).is_some(),
-        };
-        let (fields, mut warnings) = (self.fields(criteria), Vec::new());
+        });
+        let (fields, mut warnings) = (self.fields(&criteria.fields), Vec::new());
         let mut hits = if query.is_some() && fields.is_empty() {
             Vec::new()
         } else if let Some(query) = query {

@@ -4,7 +4,6 @@ use baton_session::Bodies;
 
 use super::Visible;
 use super::policy::Screened;
-use super::redacted::{FOR_A_HIT, Redacted};
 use crate::{Field, Match, Query, Snippet};
 
 /// A snippet is cut from the text as it was, so each is made again from the redacted event. There are
@@ -16,12 +15,9 @@ pub(super) fn redacted_matches(
     visible: &Visible,
     proposed: &[Match],
 ) -> Result<Vec<Match>, baton_agents::Error> {
-    let Screened { outline, loader, withheld, .. } = visible.open()?;
+    let Screened { outline, mut bodies, withheld, .. } = visible.open()?;
     let entries = &outline.entries;
     let proposed: Vec<&Match> = proposed.iter().filter(|each| !each.off_branch).collect();
-    let mut bodies = Redacted::new(entries, loader, FOR_A_HIT);
-    // One of the places may name a secret that another has bare.
-    proposed.iter().try_for_each(|each| bodies.learn_before(each.position))?;
     // The rest of the session is read only for the words that the proposed places do not account for.
     let first = proposed.iter().map(|each| (each.position, each.field));
     let rest = entries
@@ -36,20 +32,11 @@ pub(super) fn redacted_matches(
         }
         let at = position.checked_sub(1).filter(|at| *at < entries.len());
         let text = match at {
-            _ if field == Field::Title => {
-                let mut title = visible.profile.session.title.clone().unwrap_or_default();
-                bodies.redactor.text(&mut title);
-                title
+            _ if field == Field::Title => visible.profile.session.title.clone().unwrap_or_default(),
+            Some(at) if withheld[at].is_none() => {
+                field.text(&visible.shown(bodies.load(&entries[at])?).body).into_owned()
             }
-            Some(at) => {
-                // One that is withheld may name a secret which a later one repeats.
-                let event = bodies.load(&entries[at])?;
-                if withheld[at].is_some() {
-                    continue;
-                }
-                field.text(&visible.shown(event).body).into_owned()
-            }
-            None => continue,
+            _ => continue,
         };
         let found = query.find(&text);
         if fields.contains(&field) && (found.needles & !covered != 0 || (is_proposed && found.needles != 0)) {

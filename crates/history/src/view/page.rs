@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{PAGE_BYTES, Shown, WHOLE_PAGE_BYTES, Whole};
 use super::policy::{Screened, Withheld};
-use super::redacted::{FOR_A_PAGE, Redacted};
 use super::{Error, Visible, cursor};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,7 +32,7 @@ pub struct Page<T = Shown> {
     pub withheld: usize,
     pub outside_lookback: usize,
     pub undated: usize,
-    /// In the page, and in the events before it.
+    /// In the page.
     pub secrets: usize,
     pub warnings: Vec<String>,
 }
@@ -73,7 +72,7 @@ impl Visible {
         is_wanted: &dyn Fn(usize, usize) -> bool,
         render: &dyn Fn(usize, Event, Option<String>) -> (T, usize),
     ) -> Result<Page<T>, Error> {
-        let Screened { summary, outline, mut loader, times, withheld } = self.open()?;
+        let Screened { summary, outline, mut bodies, times, withheld } = self.open()?;
         let policy = self.policy.as_ref().map(|policy| policy.mark);
         let (subject, all) =
             (format!("{} {policy:?}", self.profile.session.reference()), &outline.entries[..]);
@@ -89,7 +88,7 @@ impl Visible {
                 let captured_at = Timestamp::from_second(second.cast_signed()).ok().filter(|_| next < end);
                 let captured_at = captured_at.ok_or(Error::InvalidCursor)?;
                 let entries = all.get(..end as usize).ok_or(Error::SourceChanged)?;
-                if mark != mark_of(entries, next as usize, &mut loader)? {
+                if mark != mark_of(entries, next as usize, &mut bodies.loader)? {
                     return Err(Error::SourceChanged);
                 }
                 (next as usize, entries, captured_at)
@@ -109,17 +108,15 @@ impl Visible {
         };
         let own = &summary.session.agent;
         let authors = Lineage::credit(summary.lineage.as_ref(), all, own);
-        let mut bodies = Redacted::new(all, loader, FOR_A_PAGE);
         let (mut next, mut used) = (first, 0);
         while let Some(entry) = entries.get(next).filter(|_| is_wanted(page.events.len(), next + 1)) {
-            let event = bodies.load(entry)?;
             match withheld[next] {
                 Some(Withheld::ByKind) => page.withheld += 1,
                 Some(Withheld::OutsideLookback) => page.outside_lookback += 1,
                 Some(Withheld::Undated) => page.undated += 1,
                 None => {
                     let agent = (authors[next] != own).then(|| authors[next].to_owned());
-                    let (shown, bytes) = render(next + 1, self.shown(event), agent);
+                    let (shown, bytes) = render(next + 1, self.shown(bodies.load(entry)?), agent);
                     used += bytes;
                     if used > most_bytes && !page.events.is_empty() {
                         break;

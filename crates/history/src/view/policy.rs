@@ -3,10 +3,10 @@
 use baton_agents::{Loader, Source, Summary, Transcript};
 use baton_session::text::fingerprint;
 use baton_session::{
-    Action, Body, Brief, Change, Content, Entry, Gist, NoticeKind, Outline, OutlineBuilder, Session,
+    Action, Bodies, Body, Brief, Change, Content, Entry, Event, Gist, NoticeKind, Outline, Redactor, Session,
 };
 use baton_state::hosts::{Grants, Host};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 /// One host's grants at one moment. It is made again for each page, so the window moves.
 #[derive(Clone, Debug)]
@@ -30,16 +30,32 @@ pub(super) enum Withheld {
 pub(super) struct Screened {
     pub summary: Summary,
     pub outline: Outline,
-    pub loader: Loader,
+    pub bodies: Redacted,
     pub times: Vec<Option<Timestamp>>,
     pub withheld: Vec<Option<Withheld>>,
 }
 
+/// Loads events without their secrets.
+pub(super) struct Redacted {
+    pub loader: Loader,
+    /// It knows the secrets of the whole session, those in withheld events included.
+    pub redactor: Redactor,
+}
+
+impl Bodies for Redacted {
+    type Error = baton_agents::Error;
+
+    fn load(&mut self, entry: &Entry) -> Result<Event, Self::Error> {
+        let mut event = self.loader.load(entry)?;
+        self.redactor.event(&mut event.body);
+        Ok(event)
+    }
+}
+
 impl Policy {
     pub fn of(host: &Host, now: Timestamp) -> Self {
-        let since = |days: u32| now.checked_sub(SignedDuration::from_hours(24 * i64::from(days)));
         Self {
-            cutoff: host.grants.lookback_days.map(|days| since(days).unwrap_or(Timestamp::MIN)),
+            cutoff: host.grants.cutoff(now),
             mark: fingerprint(&(&host.id, &host.pairing, format!("{:?}", host.grants))),
             grants: host.grants.clone(),
         }
@@ -53,9 +69,8 @@ impl Policy {
             && (self.grants.full_history || !session.is_subagent)
     }
 
-    /// Agents make a title of the first prompt, and some use its very words.
     pub(super) fn shows_title(&self, session: &Session) -> bool {
-        self.grants.full_history && self.is_in_window(session.started_at)
+        self.grants.shows_title(session, self.cutoff)
     }
 
     pub(super) fn is_in_window(&self, at: Option<Timestamp>) -> bool {
@@ -78,29 +93,30 @@ impl Policy {
 
 impl Screened {
     /// With no policy, the viewer is a session on this machine.
-    pub fn open(source: &Source, policy: Option<&Policy>) -> Result<Self, baton_agents::Error> {
-        let (mut builder, mut recorded) = (OutlineBuilder::default(), Vec::new());
-        let reading = source.read(None, &mut |change| {
-            builder.apply(&change);
-            if let Change::Add { id, event, .. } | Change::Replace { id, event, .. } = change {
-                recorded.resize(recorded.len().max(id as usize + 1), None);
-                recorded[id as usize] = event.at;
+    pub fn open(
+        source: &Source,
+        all: &[Source],
+        policy: Option<&Policy>,
+    ) -> Result<Self, baton_agents::Error> {
+        let (mut redactor, mut recorded) = (Redactor::default(), Vec::new());
+        let Transcript { summary, outline, bodies: loader } = source.open_with(&mut |change| {
+            if let Change::Add { id, event, .. } | Change::Replace { id, event, .. } = &change {
+                recorded.resize(recorded.len().max(*id as usize + 1), None);
+                recorded[*id as usize] = event.at;
             }
+            redactor.learn_from(change);
         })?;
-        let Transcript { summary, outline, bodies: loader } =
-            source.transcript(reading.summary, builder.finish())?;
+        source.learn_from_relatives(&summary, all, &mut redactor);
         let time_of = |entry: &Entry| recorded.get(entry.id as usize).copied().flatten();
         let times: Vec<Option<Timestamp>> = outline.entries.iter().map(time_of).collect();
         let mut has_hidden_past = false;
         let verdict = |(entry, at): (&Entry, &Option<Timestamp>)| {
             let by_policy = policy.and_then(|policy| policy.judge(entry, *at, has_hidden_past));
             has_hidden_past |= by_policy.is_some_and(Withheld::is_by_time);
-            // Reasoning never leaves its session, and a message that it received is not passed on.
-            let is_private = matches!(entry.gist, Gist::Reasoning | Gist::Notice(NoticeKind::Peer));
-            by_policy.or(is_private.then_some(Withheld::ByKind))
+            by_policy.or(stays_in_its_session(entry).then_some(Withheld::ByKind))
         };
         let withheld = outline.entries.iter().zip(&times).map(verdict).collect();
-        Ok(Self { summary, outline, loader, times, withheld })
+        Ok(Self { summary, outline, bodies: Redacted { loader, redactor }, times, withheld })
     }
 }
 
@@ -108,6 +124,11 @@ impl Withheld {
     pub fn is_by_time(self) -> bool {
         self != Self::ByKind
     }
+}
+
+/// Reasoning never leaves its session, and a message that it received is not passed on.
+pub fn stays_in_its_session(entry: &Entry) -> bool {
+    matches!(entry.gist, Gist::Reasoning | Gist::Notice(NoticeKind::Peer))
 }
 
 /// Leaves of a call only the tool's name and how it ended.

@@ -1,7 +1,7 @@
 //! What is said of a session, and the name that it goes by.
 
+use baton_session::Session;
 use baton_session::name::{NameSource, Naming};
-use baton_session::{Redactor, Session};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -15,11 +15,8 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// `explicit` is the name that the session has chosen.
-    pub(super) fn of(mut session: Session, mut explicit: Option<String>) -> Self {
-        let mut redactor = Redactor::default();
-        redactor.session(&mut session);
-        explicit.iter_mut().for_each(|name| redactor.text(name));
+    /// `session` is redacted, and `explicit` is the name that it has chosen.
+    pub(super) fn of(session: Session, explicit: Option<String>) -> Self {
         let Session { title, cwd, agent, id, .. } = &session;
         let naming =
             Naming { explicit: explicit.as_deref(), title: title.as_deref(), cwd: cwd.as_deref(), agent, id };

@@ -10,7 +10,6 @@ use baton_session::{Bodies, Brief, Entry, Gist, Kind, NoticeKind, Outline};
 use serde::{Deserialize, Serialize};
 
 use super::policy::{Screened, Withheld, strip_brief};
-use super::redacted::{FOR_A_PAGE, Redacted};
 use super::{Error, View, Visible};
 
 /// For each text of a brief.
@@ -31,11 +30,9 @@ pub struct Briefing {
 
 impl View {
     pub fn brief(&self, visible: &Visible) -> Result<Briefing, Error> {
-        let Screened { mut summary, outline, loader, withheld, .. } = visible.open()?;
+        let Screened { mut summary, outline, mut bodies, withheld, .. } = visible.open()?;
         let mut changes = crate::subagent_changes(&self.env, &visible.source, &mut summary);
         changes.retain(|change| self.policy.as_ref().is_none_or(|policy| policy.is_in_window(change.at)));
-        let mut bodies = Redacted::new(&outline.entries, loader, FOR_A_PAGE);
-        bodies.learn_before(outline.entries.len())?;
         // A brief passes over housekeeping, and the other events keep their positions.
         let mut shown = outline.clone();
         for (entry, withheld) in shown.entries.iter_mut().zip(withheld) {
@@ -75,17 +72,17 @@ impl Visible {
         if !self.is_full() {
             return Ok(None);
         }
-        let Screened { outline: Outline { entries, .. }, loader, withheld, .. } = self.open()?;
+        let Screened { outline: Outline { entries, .. }, mut bodies, withheld, .. } = self.open()?;
         let is_shown = |index: &usize| entries[*index].is_request() && withheld[*index].is_none();
         let Some(index) = (0..entries.len()).find(is_shown) else { return Ok(None) };
-        let prompt = Redacted::new(&entries, loader, FOR_A_PAGE).load(&entries[index])?;
+        let prompt = bodies.load(&entries[index])?;
         Ok(Some(one_line(prompt.body.text(), PREVIEW_CHARS)))
     }
 
     /// A source of only the events that may be seen, to make a bundle of, and how many it lacks. It is
     /// the session itself if a bundle would drop the rest anyway, and otherwise a file at `path`.
     pub fn excerpt(&self, path: &Path) -> Result<(Source, usize), Error> {
-        let Screened { outline, loader, withheld, .. } = self.open()?;
+        let Screened { outline, mut bodies, withheld, .. } = self.open()?;
         let events = || outline.entries.iter().zip(&withheld);
         let is_missed = |(entry, withheld): &(&Entry, &Option<Withheld>)| {
             withheld.is_some() && entry.kind() != Kind::Reasoning
@@ -98,13 +95,8 @@ impl Visible {
         let failed = || baton_state::Error::io("write", path);
         let mut out = BufWriter::new(File::create(path).map_err(failed())?);
         neutral::write_header(&mut out, &self.profile.session).map_err(failed())?;
-        let mut bodies = Redacted::new(&outline.entries, loader, FOR_A_PAGE);
-        for (entry, withheld) in events() {
-            // One that is withheld may name a secret which the others repeat.
-            let event = self.shown(bodies.load(entry)?);
-            if withheld.is_none() {
-                neutral::write_event(&mut out, &event).map_err(failed())?;
-            }
+        for (entry, _) in events().filter(|(_, withheld)| withheld.is_none()) {
+            neutral::write_event(&mut out, &self.shown(bodies.load(entry)?)).map_err(failed())?;
         }
         out.flush().map_err(failed())?;
         Ok((neutral::source(path, path)?, missed))

@@ -86,7 +86,10 @@ impl Home {
 }
 
 pub fn view(home: &Home) -> View {
-    View::new(&home.env, &Settings::default(), None).unwrap()
+    let config = home.env.config_file();
+    fs::create_dir_all(config.parent().unwrap()).unwrap();
+    fs::write(config, "security.agent_history = 'all'").unwrap();
+    View::for_agent(&home.env, &Settings::resolve(&home.env, &[]).unwrap(), &[]).unwrap()
 }
 
 pub fn asking(query: &str) -> Criteria {

@@ -50,7 +50,8 @@ impl Network {
                 let station = self.station()?;
                 Ok(json!(trust.create_team(&name, station.plan.name.clone(), station.addresses())?))
             }
-            Command::RemoveMember { host_id } => {
+            Command::RemoveMember { host_id, is_forced } => {
+                self.catch_up(&trust, &host_id, is_forced)?;
                 let (team, station) = (trust.remove_member(&host_id)?, self.station().ok());
                 // One that leaves tells the others while it still has links to them.
                 station.iter().filter(|_| host_id == trust.own_id).for_each(|station| station.tell_team());
@@ -59,6 +60,22 @@ impl Network {
                 Ok(json!(team))
             }
         }
+    }
+
+    /// Removing an admin voids those of its admissions that the roster lacks, so it needs the newest.
+    fn catch_up(&self, trust: &Trust, removed: &str, is_forced: bool) -> Result<(), Error> {
+        let members =
+            trust.read(|database| trust.team(database))?.map(|team| team.members).unwrap_or_default();
+        let is_admin = members.iter().any(|member| member.host_id == removed && member.role == Role::Admin);
+        let others: Vec<String> =
+            members.into_iter().map(|it| it.host_id).filter(|id| *id != trust.own_id).collect();
+        let is_current = self.station().is_ok_and(|station| station.catch_up(&others));
+        if is_current || is_forced || !is_admin || others.iter().all(|id| id == removed) {
+            return Ok(());
+        }
+        let message = "no other member can be reached, so this host's roster may be old, and the hosts that the admin \
+                       has admitted since would be removed with it; try again when one is online, or add --force";
+        Err(Error::refused(Refused::PeerUnavailable, message))
     }
 
     fn invite(

@@ -209,6 +209,10 @@ impl Transport for Network {
         }
     }
 
+    fn is_distrusted_by(&self, host_id: &str) -> bool {
+        self.station().is_ok_and(|station| station.is_distrusted_by(host_id))
+    }
+
     fn is_linked(&self, host_id: &str) -> bool {
         self.station().is_ok_and(|station| station.is_linked(host_id))
     }

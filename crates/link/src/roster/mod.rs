@@ -133,6 +133,17 @@ impl Roster {
         members.into_values().collect()
     }
 
+    /// The hosts that have lost a seat since `earlier`, whether or not they have another now.
+    pub(crate) fn removed_since(&self, earlier: &Self) -> Vec<[u8; 32]> {
+        let held: HashSet<Seat> = self.seats().into_iter().map(|(seat, _)| seat).collect();
+        earlier
+            .seats()
+            .into_iter()
+            .filter(|(seat, _)| !held.contains(seat))
+            .map(|(_, member)| member.host)
+            .collect()
+    }
+
     pub(crate) fn role(&self, host: &[u8; 32]) -> Option<Role> {
         self.members().into_iter().find(|member| member.host == *host).map(|member| member.role)
     }

@@ -2,6 +2,7 @@
 
 use std::os::unix::net::UnixStream;
 
+use baton_history::view::OwnProject;
 use baton_live::Client;
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
@@ -19,6 +20,8 @@ pub struct Peer<'a> {
     pub(super) env: &'a Env,
     dial: &'a dyn Dial,
     pub host: Host,
+    /// Set if it is an agent that asks, and it reads only this project.
+    pub project: Option<OwnProject>,
 }
 
 impl Dial for Client {
@@ -29,7 +32,7 @@ impl Dial for Client {
 
 impl<'a> Peer<'a> {
     pub fn new(env: &'a Env, dial: &'a dyn Dial, host: Host) -> Self {
-        Self { env, dial, host }
+        Self { env, dial, host, project: None }
     }
 
     /// By its whole id, and never by a name: the id may come from a model.

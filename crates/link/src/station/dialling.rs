@@ -16,7 +16,7 @@ use super::links::{Peer, close};
 use super::{PATIENCE, Station};
 use crate::Error;
 use crate::host::random;
-use crate::wire::{self, Answer, Hello, Opening};
+use crate::wire::{self, Answer, Hello, Opening, Reason};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
@@ -86,7 +86,13 @@ impl Station {
             Answer::Refused { reason, roster } => (Hello { roster, ..Hello::default() }, Some(reason)),
         };
         let (id, run) = (connection.remote_id().to_string(), theirs.run.clone());
-        match (self.aside(move |station| station.hear(&id, &theirs)).await?, refusal) {
+        let hear = move |station: &Arc<Self>| {
+            if refusal == Some(Reason::NotTrusted) {
+                station.note_distrust(&id);
+            }
+            station.hear(&id, &theirs)
+        };
+        match (self.aside(hear).await?, refusal) {
             (_, Some(reason)) => Err(unavailable(reason.to_string())),
             (None, None) => Err(unavailable("it is no longer trusted")),
             (Some(pairing), None) => Ok((pairing, run)),

@@ -2,6 +2,7 @@
 //! stream is cut to settle the tie.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use baton_live::log;
 use baton_live::protocol::short_host;
@@ -28,6 +29,8 @@ pub(super) struct Peer {
     pub wanted: Notify,
     /// Why the latest attempt to reach it failed.
     pub problem: Mutex<Option<String>>,
+    /// Its last word was that it does not trust this host.
+    pub has_refused: AtomicBool,
     /// Its greetings are answered one at a time, so that it cannot keep the database from others.
     pub greeting: Arc<tokio::sync::Mutex<()>>,
 }
@@ -51,6 +54,17 @@ impl Station {
 
     pub fn is_linked(&self, host_id: &str) -> bool {
         self.peer(host_id).is_some_and(|peer| peer.connection().is_some())
+    }
+
+    pub fn is_distrusted_by(&self, host_id: &str) -> bool {
+        self.peer(host_id).is_some_and(|peer| peer.has_refused.load(Ordering::Relaxed))
+    }
+
+    /// Notes that a host has refused this one.
+    pub(super) fn note_distrust(&self, host_id: &str) {
+        if self.peer(host_id).is_some_and(|peer| !peer.has_refused.swap(true, Ordering::Relaxed)) {
+            self.daemon.distrusted_by(host_id);
+        }
     }
 
     /// The path in use, or why there is none.
@@ -80,6 +94,7 @@ impl Station {
                     is_over: watch::Sender::new(false),
                     wanted: Notify::new(),
                     problem: Mutex::default(),
+                    has_refused: AtomicBool::new(false),
                     greeting: Arc::default(),
                 });
                 self.spawn(self.clone().keep_linked(peer.clone()));
@@ -107,6 +122,7 @@ impl Station {
         });
         drop(peers);
         *peer.problem.lock() = None;
+        peer.has_refused.store(false, Ordering::Relaxed);
         log(format_args!("linked with {}", short_host(&peer.id)));
         self.daemon.linked(&peer.id);
         let station = self.clone();

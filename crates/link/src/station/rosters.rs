@@ -13,12 +13,29 @@ use super::links::close;
 const GOSSIP_PAUSE: Duration = Duration::from_secs(3);
 /// How long a person waits for the team to be told.
 const TELLING: Duration = Duration::from_secs(3);
+/// How long a change to the roster waits for members that are not linked.
+const CATCHING_UP: Duration = Duration::from_secs(3);
 
 impl Station {
     /// Gives the roster to each linked member, and waits a little for them to take it.
     pub fn tell_team(self: &Arc<Self>) {
         // Whoever is slower gets it all the same.
         drop(self.runtime.block_on(async { timeout(TELLING, self.send_rosters()).await }));
+    }
+
+    /// Takes in the rosters of the members that can be reached. Returns whether there was any.
+    pub fn catch_up(self: &Arc<Self>, members: &[String]) -> bool {
+        let peers: Vec<_> = members.iter().filter_map(|id| self.peer(id)).collect();
+        self.runtime.block_on(async {
+            let linking = peers.iter().map(|peer| async {
+                peer.wanted.notify_one();
+                drop(peer.links.subscribe().wait_for(|links| !links.is_empty()).await);
+            });
+            drop(timeout(CATCHING_UP, n0_future::join_all(linking)).await);
+            drop(timeout(TELLING, self.send_rosters()).await);
+        });
+        // A member that has left since says so without a link.
+        peers.iter().any(|peer| peer.connection().is_some() || self.peer(&peer.id).is_none())
     }
 
     pub(super) async fn pass_on_rosters(self: Arc<Self>) {

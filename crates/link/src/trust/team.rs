@@ -122,17 +122,20 @@ impl Trust {
     /// Stores it, and makes the trusted hosts agree with it.
     pub(super) fn put_roster(&self, database: &Database, roster: &Roster) -> Result<(), Error> {
         let is_current = roster.role(&self.own_key()).is_some();
-        let before = self.current_roster(database)?.map(|roster| roster.members()).unwrap_or_default();
+        let before = self.current_roster(database)?.unwrap_or_default();
         database.put_team(&Team { id: hex::encode(roster.id()), roster: roster.encode(), is_current })?;
         let members = if is_current { roster.members() } else { Vec::new() };
         let routes = database.routes()?;
-        for gone in before.iter().filter(|old| members.iter().all(|member| member.host != old.host)) {
-            let id = hex::encode(gone.host);
+        // One that was admitted again meanwhile comes back as a new host, with no grants.
+        let everyone = || before.members().into_iter().map(|member| member.host).collect();
+        for gone in if is_current { roster.removed_since(&before) } else { everyone() } {
+            let id = hex::encode(gone);
             database.mark_former(&id, false, self.env.now())?;
             if routes.iter().any(|route| route.host_id == id && !route.is_paired) {
                 database.remove_host(&id)?;
             }
         }
+        let routes = database.routes()?;
         let mut room = MAX_HOSTS.saturating_sub(routes.len());
         for Member { host, name, mut addresses, .. } in members {
             let id = hex::encode(host);

@@ -62,6 +62,13 @@ impl Client {
                 Ok(mut connection) => match ask(&mut connection, &encoded) {
                     // It was killed, or has no room for another connection.
                     Err(failure @ Error::Connection(_)) => failure,
+                    // One from before an upgrade makes way.
+                    Err(failure @ Error::OtherVersion { theirs: ..VERSION, .. })
+                        if self.program.is_some() =>
+                    {
+                        self.stop()?;
+                        failure
+                    }
                     answer => return Ok((answer?, connection)),
                 },
                 Err(_) => {

@@ -5,7 +5,6 @@ mod hosts;
 mod launch;
 mod stream;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -82,7 +81,8 @@ impl Client {
         reply_to: Option<&str>,
     ) -> Result<Receipt, Error> {
         let (to, text, reply_to) = (to.to_owned(), text.to_owned(), reply_to.map(str::to_owned));
-        self.call(&Request::Send { id: new_id(), from: from.cloned(), to, text, reply_to })
+        let is_users = from.is_none() && baton_agents::AgentShell::of(&self.env).is_none();
+        self.call(&Request::Send { id: new_id(), from: from.cloned(), to, text, reply_to, is_users })
     }
 
     /// Returns how many subscribers it was queued for.
@@ -96,31 +96,19 @@ impl Client {
         self.call(&Request::Receipts { from: from.cloned(), id: id.map(str::to_owned) })
     }
 
-    /// As many messages as fit in `max_bytes` when framed, and at least one.
-    pub fn fetch(&self, who: &Who, scope: Scope, max_bytes: usize) -> Result<Fetched, Error> {
-        self.call(&Request::Fetch(Fetch {
-            token: new_id(),
-            who: who.clone(),
-            scope,
-            max_bytes,
-            is_loan: false,
-        }))
+    /// As many messages as fit in `max_bytes` when framed, and at least one. They wait again unless the
+    /// loan is acknowledged.
+    pub fn borrow(&self, who: &Who, scope: Scope, max_bytes: usize) -> Result<(Fetched, Loan), Error> {
+        let (fetched, connection): (Fetched, _) =
+            self.exchange(&Request::Fetch(Fetch { who: who.clone(), scope, max_bytes }))?;
+        let ids = fetched.messages.iter().map(|message| message.id.clone()).collect();
+        Ok((fetched, Loan { client: self.clone(), who: who.clone(), ids, _connection: connection }))
     }
 
-    /// Like [`Self::fetch`], but the messages are put back if `pass_on` fails or this process dies in it.
-    pub fn fetch_and<E: From<Error>>(
-        &self,
-        who: &Who,
-        scope: Scope,
-        max_bytes: usize,
-        pass_on: impl FnOnce(&Fetched) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let fetch = Fetch { token: new_id(), who: who.clone(), scope, max_bytes, is_loan: true };
-        let (fetched, mut connection) = self.exchange(&Request::Fetch(fetch))?;
-        pass_on(&fetched)?;
-        // A daemon that has hung up counts them as seen.
-        drop(connection.get_mut().write_all(b"\n"));
-        Ok(())
+    /// The same, for a caller that is the messages' last stop.
+    pub fn fetch(&self, who: &Who, scope: Scope, max_bytes: usize) -> Result<Fetched, Error> {
+        let (fetched, loan) = self.borrow(who, scope, max_bytes)?;
+        loan.acknowledge().map(|()| fetched)
     }
 
     /// Starts from now, waits for a target that is not there yet, and replaces an earlier filter.
@@ -150,5 +138,24 @@ impl Client {
     /// A session's feed from now on, for a person.
     pub fn follow(&self, target: &str, filter: Filter) -> Result<Stream, Error> {
         Stream::open(self, Request::Follow { target: target.to_owned(), filter })
+    }
+}
+
+/// Messages that are on their way to a model. No one else is given them while this lasts.
+pub struct Loan {
+    client: Client,
+    who: Who,
+    ids: Vec<String>,
+    _connection: connection::Connection,
+}
+
+impl Loan {
+    /// Says that they have been handed to the agent, and so are seen.
+    pub fn acknowledge(self) -> Result<(), Error> {
+        if self.ids.is_empty() {
+            Ok(())
+        } else {
+            self.client.call(&Request::Acknowledge { who: self.who, ids: self.ids })
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! One client: the greeting, one request, and its answer or stream.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader};
 use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
@@ -17,7 +17,9 @@ use super::hub::{Hub, Listener};
 use super::report;
 use crate::line::{self, write};
 use crate::mailbox::MAX_WAITING;
-use crate::protocol::{Announcement, Code, Fetch, Filter, Greeting, MAX_REQUEST, Refusal, Request, VERSION};
+use crate::protocol::{
+    Announcement, Code, Fetch, Filter, Greeting, MAX_REQUEST, Refusal, Request, VERSION, new_id,
+};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 /// How often a listener is offered what an earlier process left unconfirmed.
@@ -57,14 +59,18 @@ pub(super) fn serve(hub: &Arc<Hub>, socket: UnixStream) -> io::Result<()> {
         Request::Announce(announcement) => write(&socket, &hub.announce(&announcement)),
         Request::Leave { who } => write(&socket, &hub.leave(&who)),
         Request::SessionOf { agent, processes } => write(&socket, &hub.session_of(&agent, &processes)),
-        Request::Send { id, from, to, text, reply_to } => {
-            write(&socket, &hub.send(id, from, &to, text, reply_to))
+        Request::Send { id, from, to, text, reply_to, is_users } => {
+            write(&socket, &hub.send(id, from, &to, text, reply_to, is_users))
         }
         Request::Publish { id, from, text, reply_to } => {
             write(&socket, &hub.publish(id, from, text, reply_to))
         }
         Request::Receipts { from, id } => write(&socket, &hub.receipts(from.as_ref(), id.as_deref())),
         Request::Fetch(request) => fetch(hub, &socket, &request),
+        Request::Acknowledge { who, ids } => {
+            let acknowledged = hub.lock().mailbox.acknowledge(&who, &ids, hub.env.now());
+            write(&socket, &acknowledged.map_err(Refusal::from))
+        }
         Request::Subscribe { caller, target, filter } => {
             write(&socket, &hub.subscribe(&caller, &target, filter))
         }
@@ -84,19 +90,17 @@ pub(super) fn serve(hub: &Arc<Hub>, socket: UnixStream) -> io::Result<()> {
     }
 }
 
-/// A hook that has given up waiting, or was killed before it printed, has seen nothing.
-fn fetch(hub: &Hub, mut socket: &UnixStream, request: &Fetch) -> io::Result<()> {
-    let Fetch { token, who, scope, max_bytes, is_loan } = request;
+/// The messages are lent until the client hangs up. Those that it has not acknowledged by then wait again.
+fn fetch(hub: &Hub, mut socket: &UnixStream, Fetch { who, scope, max_bytes }: &Fetch) -> io::Result<()> {
     socket.set_read_timeout(None)?;
-    let fetched = hub.fetch(who, token, *scope, *max_bytes);
-    let is_lent = *is_loan && fetched.as_ref().is_ok_and(|fetched| !fetched.messages.is_empty());
-    let kept =
-        write(socket, &fetched).and_then(|()| if is_lent { socket.read_exact(&mut [0]) } else { Ok(()) });
-    kept.inspect_err(|_| {
-        let core = hub.lock();
-        report("put messages back", core.mailbox.put_back(token));
+    let token = new_id();
+    let held = write(socket, &hub.fetch(who, &token, *scope, *max_bytes))
+        .and_then(|()| io::copy(&mut socket, &mut io::sink()));
+    let core = hub.lock();
+    if report("put messages back", core.mailbox.end_loan(&token)) != Some(false) {
         hub.wake(&core, who);
-    })
+    }
+    held.map(drop)
 }
 
 fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Result<()> {

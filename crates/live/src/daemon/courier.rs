@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use baton_agents::Agent;
-use baton_agents::live::{Process, Push, PushError, Running};
+use baton_agents::live::{Admission, Process, Push, PushError, Running};
 
 use super::hub::Hub;
 use super::{log, report};
@@ -71,6 +71,10 @@ fn push_all(hub: &Hub, agent: Agent, who: &Who, running: &Running) -> rusqlite::
     hub.confirm_pushed(who);
     let claim = || hub.lock().mailbox.claim(who, &process_key(running.process), WINDOW, hub.env.now());
     while let Some(message) = claim()? {
+        let held = agent.admission(&hub.env, running, None) != Admission::All;
+        let reason = format!("{} holds it for its user's approval, or refuses it", agent.label());
+        let set_held = |reason: Option<&str>| hub.lock().mailbox.set_held(who, &message.id, reason);
+        held.then(|| set_held(Some(&reason))).transpose()?;
         let pushed = agent.push(
             &hub.env,
             running,
@@ -79,7 +83,7 @@ fn push_all(hub: &Hub, agent: Agent, who: &Who, running: &Running) -> rusqlite::
         hub.reader.ring();
         let (reason, is_certain) = match pushed {
             Ok(()) => continue,
-            Err(PushError::NotSent(reason)) => (reason, true),
+            Err(PushError::NotSent(reason)) => set_held(None).map(|()| (reason, true))?,
             Err(PushError::Uncertain(reason)) => (reason, false),
         };
         log(format_args!("cannot push {} to {}: {reason}", message.id, who.reference()));

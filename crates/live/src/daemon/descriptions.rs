@@ -42,7 +42,11 @@ impl Descriptions {
         let is_it =
             |(known, session): &&(u64, Session)| *known == stamp && session.agent == source.format_name();
         let known = self.0.lock().values().find_map(|(_, known)| known.as_ref().filter(is_it).cloned());
-        let session = known.map(|(_, session)| session).or_else(|| Some(source.skim().ok()?.session))?;
+        let session = known.map(|(_, session)| session).or_else(|| {
+            let mut session = source.skim().ok()?.session;
+            source.redact_description(&mut session);
+            Some(session)
+        })?;
         self.remember(
             Who { agent: session.agent.clone(), id: session.id.clone() },
             Some((stamp, session.clone())),

@@ -1,19 +1,21 @@
 //! Sessions by id and by name: finding, describing and listing them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
 use baton_agents::live::Running;
-use baton_agents::{Agent, Source};
+use baton_agents::{Agent, Privacy, Source};
 use baton_session::Session;
 use baton_session::name::{NameSource, Naming, clean};
 use baton_state::Label;
+use baton_state::hosts::Host;
 
 use super::checks::{check, split};
 use super::descriptions::may_be;
 use super::hub::Hub;
 use super::presence::RECENT;
+use super::report;
 use crate::protocol::{Code, LiveSession, MAX_NAME, Presence, Refusal, Who};
 
 /// How long a title is used for a sender's name before it is read again.
@@ -25,8 +27,9 @@ impl Hub {
         let (agent, id) = split(target)?;
         let agents = agent.map_or(Agent::ALL.to_vec(), |agent| vec![agent]);
         let visible = |mut found: Vec<Who>| {
-            let core = self.lock();
             found.retain(|who| agents.iter().any(|agent| agent.name() == who.agent));
+            self.trace(&found);
+            let core = self.lock();
             found.retain(|who| caller.is_none_or(|caller| caller == who || !core.is_private(who)));
             Some(found).filter(|found| !found.is_empty())
         };
@@ -81,7 +84,7 @@ impl Hub {
         let (now, announced) = (self.env.now(), self.lock().mailbox.announced(None)?);
         for agent in Agent::ALL {
             let is_wanted = |source: &&Source| {
-                now.duration_since(source.modified) < RECENT
+                now.duration_since(source.modified).abs() < RECENT
                     || open.keys().any(|who| who.agent == agent.name() && may_be(source, &who.id))
             };
             for session in agent
@@ -100,6 +103,7 @@ impl Hub {
                 }
             }
         }
+        self.trace(known.keys());
         let mut sessions = Vec::new();
         for (who, session) in &known {
             sessions.push(self.live_session(who, open.get(who), session.as_ref())?);
@@ -113,6 +117,7 @@ impl Hub {
     /// A session that is calling, and so is open.
     pub fn own_session(&self, who: &Who) -> Result<LiveSession, Refusal> {
         check(who)?;
+        self.trace([who]);
         let running = self.open_sessions(Agent::named(&who.agent).as_slice())?.remove(who);
         let session = self.live_session(
             who,
@@ -140,9 +145,27 @@ impl Hub {
         let mut label = core.labels.of(&who.agent, &who.id);
         change(&mut label);
         core.labels.set(&self.env, &who.agent, &who.id, label)?;
+        core.traced.clear();
         drop(core);
         self.list_changed();
         Ok(())
+    }
+
+    /// Looks in their transcripts for whether these sessions were made from a private one, so that
+    /// [`super::hub::Core::is_private`] knows. Each is looked at once.
+    pub fn trace<'a>(&self, sessions: impl IntoIterator<Item = &'a Who>) {
+        let core = self.lock();
+        let has_private = core.labels.private().next().is_some();
+        let new: Vec<&Who> =
+            sessions.into_iter().filter(|who| has_private && !core.traced.contains(who)).collect();
+        drop(core);
+        let load = || report("read which sessions are private", Privacy::load(&self.env));
+        let Some(privacy) = (!new.is_empty()).then(load).flatten() else { return };
+        for who in new.into_iter().filter(|who| privacy.has_transcript(&who.key())) {
+            if report("trace a session", privacy.hides(&who.key(), None, &HashSet::new())).is_some() {
+                self.lock().traced.insert(who.clone());
+            }
+        }
     }
 
     /// Where a session of this host was started, if that is known. `None` if there is no such session.
@@ -164,13 +187,18 @@ impl Hub {
         Ok(found)
     }
 
-    pub fn name_of(&self, who: &Who) -> rusqlite::Result<String> {
-        let session = self.descriptions.describe(&self.env, who, FRESH);
+    /// The name that it goes by for a host, or with none on this machine.
+    pub fn name_of(&self, who: &Who, host: Option<&Host>) -> rusqlite::Result<(String, NameSource)> {
+        let mut session = self.descriptions.describe(&self.env, who, FRESH);
+        if let (Some(session), Some(Host { grants, .. })) = (&mut session, host) {
+            session.title =
+                session.title.take().filter(|_| grants.shows_title(session, grants.cutoff(self.env.now())));
+        }
         let core = self.lock();
         let announced = core.mailbox.announced(Some(&who.id))?.into_iter().find(|each| each.who == *who);
         let cwd =
             announced.and_then(|each| each.cwd).or(session.as_ref().and_then(|session| session.cwd.clone()));
-        Ok(name(who, core.labels.of(&who.agent, &who.id), session.as_ref(), cwd.as_deref()).0)
+        Ok(name(who, core.labels.of(&who.agent, &who.id), session.as_ref(), cwd.as_deref()))
     }
 
     fn live_session(

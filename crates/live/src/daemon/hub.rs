@@ -1,5 +1,6 @@
 //! What the daemon's threads share. Whoever needs both locks takes that of the tails first.
 
+use std::collections::HashSet;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub(super) struct Hub {
 pub(super) struct Core {
     pub mailbox: Mailbox,
     pub labels: Labels,
+    /// The sessions that [`Hub::trace`] has looked at since a label last changed.
+    pub traced: HashSet<Who>,
     /// Oldest first. The last one for a session gets its messages.
     pub listeners: Vec<Arc<Listener>>,
     pub followers: Vec<Arc<Follower>>,
@@ -70,6 +73,7 @@ impl Hub {
             core: Mutex::new(Core {
                 mailbox,
                 labels,
+                traced: HashSet::new(),
                 listeners: Vec::new(),
                 followers: Vec::new(),
                 exports: Vec::new(),

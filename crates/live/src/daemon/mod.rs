@@ -15,7 +15,6 @@ mod logging;
 mod presence;
 mod rates;
 mod search;
-mod secrets;
 mod sending;
 mod socket;
 mod subscribing;
@@ -81,6 +80,7 @@ pub fn serve(
     let mut pruned_at = None::<Instant>;
     let asker = loop {
         if pruned_at.is_none_or(|at| at.elapsed() > PRUNING) {
+            report("expire messages", hub.expire_messages());
             report("prune", hub.lock().prune(env.now()));
             report("empty the log", empty_if_long(&paths.log));
             pruned_at = Some(Instant::now());

@@ -114,7 +114,7 @@ impl Hub {
                         .and_then(|(agent, process)| agent.route_for(&self.env, &who.id, process));
                     Running { id: who.id.clone(), cwd, process, route }
                 });
-            } else if each.left_at.is_some_and(|at| now.duration_since(at) < LINGERING) {
+            } else if each.left_at.is_some_and(|at| now.duration_since(at).abs() < LINGERING) {
                 open.remove(&each.who);
             }
         }
@@ -135,5 +135,5 @@ fn is_open(announced: &Announced, now: Timestamp) -> bool {
     let is_listed = |process| Agent::named(&announced.who.agent).is_some_and(|it| it.lists_all_of(process));
     let holds_it = |process: Process| process.is_alive() && !is_listed(process);
     announced.left_at.is_none()
-        && announced.process.map_or(now.duration_since(announced.at) < RECENT, holds_it)
+        && announced.process.map_or(now.duration_since(announced.at).abs() < RECENT, holds_it)
 }

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use baton_session::Redactor;
+use baton_agents::Agent;
+use baton_session::frame::OWN_TERMINAL;
+use jiff::{SignedDuration, Timestamp};
 use parking_lot::MutexGuard;
 
 use super::checks::{check, check_id};
@@ -14,8 +16,9 @@ use crate::mailbox::{Direct, FeedEvent, MAX_WAITING};
 use crate::protocol::{Code, Fetched, Kind, MAX_ID, Message, Place, Receipt, Refusal, Scope, Who};
 
 const HEAD_START: Duration = Duration::from_millis(2);
-/// The most sessions that can have messages waiting.
-const MAX_RECIPIENTS: usize = 1_024;
+const ACKNOWLEDGING: Duration = Duration::from_millis(200);
+/// How long a message waits for a session that no longer exists.
+const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 impl Hub {
     pub fn send(
@@ -25,6 +28,7 @@ impl Hub {
         to: &str,
         text: String,
         reply_to: Option<String>,
+        is_users: bool,
     ) -> Result<Receipt, Refusal> {
         let receipt = |core: &Core| {
             core.mailbox.receipts(from.as_ref(), Some(&id), self.env.now()).map(|mut found| found.pop())
@@ -32,11 +36,16 @@ impl Hub {
         if let Some(earlier) = receipt(&self.lock())? {
             return self.flush().map(|()| earlier);
         }
-        let (message, redactions, was_cut) =
+        let (mut message, redactions, was_cut) =
             self.compose(id.clone(), Kind::Direct, from.clone(), text, reply_to)?;
         let Place { who: to, host_id } = self.locate(to, from.as_ref())?;
         if from.as_ref() == Some(&to) && host_id.is_none() {
             return Err(Refusal::new(Code::InvalidArgument, "a session cannot send to itself"));
+        }
+        match (&from, &host_id) {
+            (Some(from), Some(host)) => message.from_name = self.name_of(from, Some(&self.trusted(host)?))?.0,
+            (None, _) if is_users => OWN_TERMINAL.clone_into(&mut message.from_name),
+            _ => {}
         }
         let depth = from.as_ref().map_or(Ok(1), |from| self.next_depth(from))?;
 
@@ -108,17 +117,45 @@ impl Hub {
     }
 
     pub fn receipts(self: &Arc<Self>, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Refusal> {
+        self.await_loans();
         let stored = || self.lock().mailbox.receipts(from, id, self.env.now());
         let receipts = stored()?;
         Ok(if self.refresh_receipts(&receipts)? { stored()? } else { receipts })
     }
 
+    /// Lends messages under `token`. They are seen once they are acknowledged.
     pub fn fetch(&self, who: &Who, token: &str, scope: Scope, max_bytes: usize) -> Result<Fetched, Refusal> {
         check(who)?;
-        if scope != Scope::Queued {
+        if matches!(scope, Scope::AndUnconfirmed | Scope::Unseen) {
             self.confirm_pushed(who);
         }
-        Ok(self.lock().mailbox.fetch(who, token, scope, max_bytes, self.env.now())?)
+        Ok(self.lock().mailbox.lend(who, token, scope, max_bytes, self.env.now())?)
+    }
+
+    /// An acknowledgement follows its delivery at once, and whoever asks just then should hear of it.
+    pub fn await_loans(&self) {
+        let began = Instant::now();
+        while began.elapsed() < ACKNOWLEDGING && self.lock().mailbox.has_loans().unwrap_or(false) {
+            std::thread::sleep(HEAD_START);
+        }
+    }
+
+    /// Gives up the old messages that can no longer arrive.
+    pub fn expire_messages(&self) -> Result<(), Refusal> {
+        let before = self.env.now().checked_sub(LONGEST_WAIT).unwrap_or(Timestamp::MIN);
+        let mut gone = self.lock().mailbox.waiting_since(before)?;
+        for agent in Agent::ALL
+            .iter()
+            .filter(|agent| gone.iter().any(|who| who.agent == agent.name()))
+            .collect::<Vec<_>>()
+        {
+            let (found, open) = (agent.discover(&self.env), self.open_sessions(&[*agent])?);
+            let exists =
+                |who: &Who| open.contains_key(who) || found.sources.iter().any(|it| it.may_have_id(&who.id));
+            // A folder that cannot be read may hold it still.
+            gone.retain(|who| who.agent != agent.name() || (found.warnings.is_empty() && !exists(who)));
+        }
+        Ok(self.lock().mailbox.expire(&gone, before, self.env.now())?)
     }
 
     /// Looks in a session's transcript for what was pushed to it, if anything is outstanding.
@@ -147,13 +184,14 @@ impl Hub {
                 format!("reply_to can have at most {MAX_ID} bytes"),
             ));
         }
-        let mut redactor = Redactor::default();
+        let mut redactor = from.as_ref().map(|from| self.tails().redactor(self, from)).unwrap_or_default();
         let (text, was_cut) = fit(text, &mut redactor);
         let reply_to = reply_to.map(|earlier| fit(earlier, &mut redactor).0);
         if text.is_empty() {
             return Err(Refusal::new(Code::InvalidArgument, "the text is blank"));
         }
-        let from_name = from.as_ref().map_or(Ok("terminal".to_owned()), |from| self.name_of(from))?;
+        let from_name = from.as_ref().map(|from| self.name_of(from, None)).transpose()?;
+        let from_name = from_name.map_or_else(|| "terminal".to_owned(), |(name, _)| name);
         Ok((
             Message {
                 id,
@@ -173,6 +211,7 @@ impl Hub {
 
     fn next_depth(&self, from: &Who) -> Result<u32, Refusal> {
         let most = self.settings.reply_depth();
+        self.await_loans();
         let Some((depth, since)) = self.lock().mailbox.depth(from)? else { return Ok(1) };
         if (depth as usize) < most {
             return Ok(depth + 1);
@@ -204,13 +243,12 @@ impl Core {
     /// Each host has room of its own, so that one cannot crowd out the others.
     pub fn check_room(&self, to: &Who, from_host: Option<&str>) -> Result<(), Refusal> {
         let waiting = self.mailbox.waiting_from(to, from_host)?;
-        let full = |message| Err(Refusal::new(Code::QueueFull, message));
-        if waiting >= MAX_WAITING {
-            full(format!("{} has {waiting} messages that it has not seen", to.reference()))
-        } else if waiting == 0 && self.mailbox.recipients()?.len() >= MAX_RECIPIENTS {
-            full(format!("{MAX_RECIPIENTS} sessions have messages that they have not seen"))
-        } else {
-            Ok(())
+        if waiting < MAX_WAITING {
+            return Ok(());
         }
+        Err(Refusal::new(
+            Code::QueueFull,
+            format!("{} has {waiting} messages that it has not seen", to.reference()),
+        ))
     }
 }

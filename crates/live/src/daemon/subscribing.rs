@@ -80,6 +80,7 @@ impl Hub {
     }
 
     pub fn standing(&self, caller: &Who) -> Result<Standing, Refusal> {
+        self.await_loans();
         let session = self.own_session(caller)?;
         let (tails, core) = (self.tails(), self.lock());
         let subscription = |each: Subscriber| {
@@ -126,7 +127,8 @@ impl Hub {
 
     /// Queues events, and in the same step notes how far the transcript has been shared.
     pub fn share(&self, from: &Who, events: &[FeedEvent], next: Option<Position>) -> rusqlite::Result<()> {
-        let from_name = if events.is_empty() { String::new() } else { self.name_of(from)? };
+        let from_name = if events.is_empty() { String::new() } else { self.name_of(from, None)?.0 };
+        self.trace(events.first().map(|_| from));
         let core = self.lock();
         let received = if events.is_empty() { Vec::new() } else { core.mailbox.received(from)? };
         let own_words = |event: &FeedEvent| {

@@ -3,10 +3,9 @@
 use std::collections::{HashMap, VecDeque};
 
 use baton_session::text::{hash, one_line, printable};
-use baton_session::{Body, Change, EventId, Outcome, frame};
+use baton_session::{Body, Change, EventId, Outcome, Redactor, frame};
 use jiff::Timestamp;
 
-use super::secrets::Secrets;
 use super::text::fit;
 use crate::mailbox::{FeedEvent, MAX_WAITING, Position};
 use crate::protocol::Kind;
@@ -27,7 +26,8 @@ pub(super) struct Tail {
     pub prompted_at: Option<Timestamp>,
     calls: HashMap<EventId, (String, &'static str)>,
     shared: VecDeque<u64>,
-    secrets: Secrets,
+    /// It knows the secrets that the transcript has shown. A reply or a message may repeat one bare.
+    pub redactor: Redactor,
     news: News,
 }
 
@@ -61,7 +61,7 @@ impl Tail {
             }
             Change::Replace { id, event, .. } => self.event(id, event.body, true),
             Change::Finish { id, result, .. } => {
-                self.secrets.learn(None, result.content.text, self.next < self.share_from);
+                self.redactor.learn(None, &result.content.text);
                 self.finish(id, result.outcome);
             }
             Change::Retract(id) | Change::Detach(id) | Change::Restore(id)
@@ -89,15 +89,14 @@ impl Tail {
         if self.share_from >= self.next {
             (self.share_from, self.old_results) = (self.next, self.results);
         }
-        // The history is searched now, so that it takes no memory while the session is idle.
-        self.secrets.redactor();
+        // One reading may have a reply before the event that gives its secret away.
+        self.news.events.iter_mut().for_each(|event| self.redactor.repeats(&mut event.text));
         std::mem::take(&mut self.news)
     }
 
     fn event(&mut self, id: EventId, mut body: Body, is_rewrite: bool) {
+        body.edit_text(&mut |field, text| self.redactor.learn(field, text));
         self.note(id, &body, is_rewrite);
-        let is_history = self.next <= self.share_from;
-        body.edit_text(&mut |field, text| self.secrets.learn(field, std::mem::take(text), is_history));
     }
 
     fn note(&mut self, id: EventId, body: &Body, is_rewrite: bool) {
@@ -106,7 +105,7 @@ impl Tail {
                 self.news.seen.extend(frame::message_ids(&content.text).map(str::to_owned));
             }
             Body::Reply { text } if id >= self.share_from => {
-                let (shown, _) = fit(text.clone(), self.secrets.redactor());
+                let (shown, _) = fit(text.clone(), &mut self.redactor);
                 self.share(FeedEvent::new(Kind::Activity, shown), hash(text), is_rewrite);
             }
             // That a session sends or reads messages is no news, and telling of it would make more.

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_agents::{Agent, Source};
+use baton_session::Redactor;
 use jiff::{SignedDuration, Timestamp};
 
 use super::descriptions::may_be;
@@ -96,7 +97,7 @@ fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Optio
         .mailbox
         .recipients()?
         .into_iter()
-        .filter_map(|(who, _, at)| Some((who, now.duration_since(at?))));
+        .filter_map(|(who, _, at)| Some((who, now.duration_since(at?).abs())));
     let pushes: HashMap<Who, SignedDuration> = pushes.filter(|(_, age)| *age < OLD_PUSH).collect();
     let is_eager = is_watched || pushes.values().any(|age| *age < FRESH_PUSH);
     let announced = core.mailbox.announced(None)?;
@@ -137,6 +138,12 @@ impl Tails {
         }
         let reader = self.0.get_mut(who)?;
         if reader.read(hub, who) { reader.tail.prompted_at } else { self.0.remove(who).and(None) }
+    }
+
+    /// A redactor that knows the secrets in a session's transcript.
+    pub fn redactor(&mut self, hub: &Hub, who: &Who) -> Redactor {
+        self.catch_up(hub, who);
+        self.0.get(who).map(|reader| reader.tail.redactor.with_no_count()).unwrap_or_default()
     }
 
     pub fn is_reading(&self, who: &Who) -> bool {

@@ -81,7 +81,7 @@ fn ids_paths_and_filters_have_a_greatest_length() {
             ("a".repeat(128 + over), Filter { tools: vec!["Bash".into(); 64 + over], ..Filter::default() });
         [
             code(hub.leave(&Who { id: id.clone(), ..who(0) })),
-            code(hub.send(new_id(), None, &to.id, "hello".into(), Some(id))),
+            code(hub.send(new_id(), None, &to.id, "hello".into(), Some(id), false)),
             code(hub.subscribe(&to, "2", filter)),
             code(open(&hub, 3, &"/".repeat(4_096 + over))),
         ]
@@ -90,13 +90,10 @@ fn ids_paths_and_filters_have_a_greatest_length() {
 }
 
 #[test]
-fn only_so_many_sessions_can_have_messages_waiting() {
+fn messages_that_wait_for_other_sessions_leave_room() {
     let (hub, _, _home) = hub();
-    let room = |number| code(hub.lock().check_room(&who(number), None));
-    (0..1_023).for_each(|number| store(&hub, &who(number), None));
-    assert_eq!(room(1_023), None);
-    store(&hub, &who(1_023), None);
-    assert_eq!([room(0), room(1_024)], [None, Some(Code::QueueFull)]);
+    (0..1_100).for_each(|number| store(&hub, &who(number), None));
+    assert_eq!(code(hub.lock().check_room(&who(1_100), None)), None);
 }
 
 #[test]
@@ -137,7 +134,8 @@ fn what_is_old_is_forgotten_unless_it_is_a_message_that_has_not_been_seen() {
     let (hub, _, _home) = hub();
     let (author, reader) = (open(&hub, 1, "/kiln").unwrap(), open(&hub, 2, "/kiln").unwrap());
     store(&hub, &reader, None);
-    hub.fetch(&reader, "token", Scope::Unseen, usize::MAX).unwrap();
+    let first = hub.fetch(&reader, "token", Scope::Unseen, usize::MAX).unwrap().messages.remove(0);
+    hub.lock().mailbox.acknowledge(&reader, &[first.id], hub.env.now()).unwrap();
     store(&hub, &reader, None);
     hub.subscribe(&reader, &author.id, Filter::default()).unwrap();
     hub.publish(new_id(), author, "news".into(), None).unwrap();

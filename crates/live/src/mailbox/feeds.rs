@@ -79,7 +79,8 @@ impl Mailbox {
         let Subscriber { who, target_id, filter, .. } = subscriber;
         let (now, values) = (message.at.as_millisecond(), (&who.agent, &who.id, target_id));
         let query = "SELECT seq, kind, text, created_at, replies, tools FROM messages INDEXED BY unseen
-                     WHERE to_agent = ? AND to_id = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL ORDER BY seq DESC LIMIT 1";
+                     WHERE to_agent = ? AND to_id = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL
+                     AND seq NOT IN (SELECT seq FROM loans) ORDER BY seq DESC LIMIT 1";
         let read = |row: &rusqlite::Row<'_>| {
             Ok(Last {
                 seq: row.get(0)?,
@@ -96,7 +97,9 @@ impl Mailbox {
         let window =
             i64::from(filter.window.unwrap_or(if is_digest { DIGEST_WINDOW } else { WINDOW })) * 1_000;
         let open = last.as_ref().filter(|last| {
-            is_routine(&last.kind) && is_routine(message.kind.name()) && now - last.created_at < window
+            is_routine(&last.kind)
+                && is_routine(message.kind.name())
+                && (0..window).contains(&(now - last.created_at))
         });
         match open {
             Some(last) if is_digest => return self.add_to_digest(last, message),

@@ -88,9 +88,9 @@ impl Mailbox {
     /// The sessions in the hosts' latest lists, and whether each was heard of in the last day.
     pub fn listed(&self, now: Timestamp) -> Result<Vec<(LiveSession, bool)>> {
         let query =
-            "SELECT listing, host, name, heard_at > ? FROM remote_sessions JOIN hosts ON host = hosts.id
+            "SELECT listing, host, name, abs(heard_at - ?) < ? FROM remote_sessions JOIN hosts ON host = hosts.id
                      WHERE listing IS NOT NULL ORDER BY name, host, remote_sessions.id";
-        self.rows(query, [now.as_millisecond() - DAY], |row| {
+        self.rows(query, [now.as_millisecond(), DAY], |row| {
             let session = super::from_json(row, 0)?;
             Ok((LiveSession { host_id: row.get(1)?, host_name: row.get(2)?, ..session }, row.get(3)?))
         })

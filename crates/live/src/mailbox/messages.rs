@@ -15,6 +15,8 @@ pub(super) const MAY_NOT_WAKE: &str =
 
 const MESSAGE: &str =
     "id, kind, from_agent, from_id, from_name, text, reply_to, created_at, from_host, from_host_name";
+/// It is neither lent nor left to its agent.
+const IS_FREE: &str = "NOT is_held AND seq NOT IN (SELECT seq FROM loans)";
 const UNSEEN_BY: &str = "messages INDEXED BY unseen WHERE to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL";
 
 pub(crate) struct Direct<'a> {
@@ -111,12 +113,13 @@ impl Mailbox {
     /// or the session is closed.
     pub fn claim(&self, who: &Who, process: &str, window: usize, now: Timestamp) -> Result<Option<Message>> {
         let recent = now.as_millisecond() - CONFIRMATION;
+        self.age_future_pushes(who, now)?;
         let in_flight = format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at > ?3");
         if self.has_left(who)? || self.count(&in_flight, (&who.agent, &who.id, recent))? >= window {
             return Ok(None);
         }
         let next = format!(
-            "SELECT min(seq) FROM {UNSEEN_BY} AND kind = 'direct' AND may_wake AND (pushed_at IS NULL OR (pushed_at <= ?3 AND ?4 != '' AND pushed_to NOT IN ('', ?4)))"
+            "SELECT min(seq) FROM {UNSEEN_BY} AND kind = 'direct' AND may_wake AND {IS_FREE} AND (pushed_at IS NULL OR (pushed_at <= ?3 AND ?4 != '' AND pushed_to NOT IN ('', ?4)))"
         );
         let claim = format!(
             "UPDATE messages SET pushed_at = ?5, pushed_to = ?4, detail = NULL WHERE seq = ({next}) RETURNING {MESSAGE}, depth"
@@ -152,10 +155,17 @@ impl Mailbox {
 
     /// The message has shown in the session's own conversation.
     pub fn confirm(&self, who: &Who, id: &str, now: Timestamp) -> Result<()> {
-        self.see(who, id, None, now)
+        self.see(who, id, false, now)
     }
 
-    pub fn fetch(
+    /// Its agent decides whether a pushed message reaches the model. With no reason, it no longer does.
+    pub fn set_held(&self, who: &Who, id: &str, reason: Option<&str>) -> Result<()> {
+        let update = "UPDATE messages SET is_held = ?4 IS NOT NULL, detail = ?4 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2";
+        self.run(update, (&who.agent, &who.id, id, reason)).map(drop)
+    }
+
+    /// Until [`Self::end_loan`], nobody else is given the same messages. Nothing of that is on the disk.
+    pub fn lend(
         &self,
         who: &Who,
         token: &str,
@@ -163,35 +173,72 @@ impl Mailbox {
         max_bytes: usize,
         now: Timestamp,
     ) -> Result<Fetched> {
-        const ORDER: &str = "ORDER BY kind != 'direct', seq";
+        self.age_future_pushes(who, now)?;
         let pushed_before = match scope {
-            Scope::Queued => -1,
+            Scope::Feeds | Scope::Queued => -1,
             Scope::AndUnconfirmed => now.as_millisecond() - CONFIRMATION,
             Scope::Unseen => i64::MAX,
         };
-        let query = format!("SELECT {MESSAGE} FROM {UNSEEN_BY} AND coalesce(pushed_at, -1) <= ?3 {ORDER}");
-        let mut waiting = self.rows(&query, (&who.agent, &who.id, pushed_before), read)?;
-        let taken_before =
-            self.rows(&format!("SELECT {MESSAGE} FROM messages WHERE token = ? {ORDER}"), [token], read)?;
-        if !taken_before.is_empty() {
-            return Ok(Fetched { messages: taken_before, remaining: waiting.len() });
-        }
+        let query = format!(
+            "SELECT {MESSAGE}, seq FROM {UNSEEN_BY} AND {IS_FREE} AND coalesce(pushed_at, -1) <= ?3 AND (?4 OR kind != 'direct')
+             ORDER BY kind != 'direct', seq"
+        );
+        let values = (&who.agent, &who.id, pushed_before, scope != Scope::Feeds);
+        let mut waiting = self.rows(&query, values, |row| Ok((read(row)?, row.get::<_, i64>("seq")?)))?;
         let mut bytes = 0;
-        let fitting = waiting.iter().take_while(|message| {
+        let fitting = waiting.iter().take_while(|(message, _)| {
             bytes += message.framed().len() + 2;
             bytes <= max_bytes
         });
         let remaining = waiting.split_off(fitting.count().max(1).min(waiting.len())).len();
         self.together(|| {
             self.keep_subscriptions(who, now)?;
-            waiting.iter().try_for_each(|message| self.see(who, &message.id, Some(token), now))
+            waiting
+                .iter()
+                .try_for_each(|(_, seq)| self.run("INSERT INTO loans VALUES (?, ?)", (seq, token)).map(drop))
         })?;
-        Ok(Fetched { messages: waiting, remaining })
+        Ok(Fetched { messages: waiting.into_iter().map(|(message, _)| message).collect(), remaining })
     }
 
-    /// The answer to this fetch did not reach whoever asked.
-    pub fn put_back(&self, token: &str) -> Result<()> {
-        self.run("UPDATE messages SET seen_at = NULL, token = NULL WHERE token = ?", [token]).map(drop)
+    /// The messages have been handed to the session's agent.
+    pub fn acknowledge(&self, who: &Who, ids: &[String], now: Timestamp) -> Result<()> {
+        self.together(|| ids.iter().try_for_each(|id| self.see(who, id, true, now)))
+    }
+
+    pub fn has_loans(&self) -> Result<bool> {
+        Ok(self.count("SELECT count(*) FROM loans JOIN messages USING (seq) WHERE seen_at IS NULL", [])? > 0)
+    }
+
+    /// Returns whether any of its messages is waiting again.
+    pub fn end_loan(&self, token: &str) -> Result<bool> {
+        let unseen =
+            "SELECT count(*) FROM loans JOIN messages USING (seq) WHERE token = ? AND seen_at IS NULL";
+        let is_waiting = self.count(unseen, [token])? > 0;
+        self.run("DELETE FROM loans WHERE token = ?", [token]).map(|_| is_waiting)
+    }
+
+    /// The sessions for which a direct message has waited since before this time.
+    pub fn waiting_since(&self, before: Timestamp) -> Result<Vec<Who>> {
+        let query = "SELECT DISTINCT to_agent, to_id FROM messages INDEXED BY unseen
+                     WHERE seen_at IS NULL AND kind = 'direct' AND created_at < ?";
+        self.rows(query, [before.as_millisecond()], |row| Ok(Who { agent: row.get(0)?, id: row.get(1)? }))
+    }
+
+    /// Gives up the messages from `before` that time which are held, or are for a session that is `gone`.
+    pub fn expire(&self, gone: &[Who], before: Timestamp, now: Timestamp) -> Result<()> {
+        let expire = "UPDATE messages SET seen_at = ?1, is_expired = 1, text = '', detail = ?3
+                      WHERE seen_at IS NULL AND kind = 'direct' AND created_at < ?2";
+        let (now, before) = (now.as_millisecond(), before.as_millisecond());
+        self.together(|| {
+            self.run(
+                &format!("{expire} AND is_held"),
+                (now, before, "it expired: its agent did not let it in"),
+            )?;
+            gone.iter().try_for_each(|who| {
+                let values = (now, before, "it expired: the session no longer exists", &who.agent, &who.id);
+                self.run(&format!("{expire} AND to_agent = ?4 AND to_id = ?5"), values).map(drop)
+            })
+        })
     }
 
     /// The latest texts that a session was given by others.
@@ -201,13 +248,22 @@ impl Mailbox {
         self.rows(query, (&who.agent, &who.id), |row| row.get(0))
     }
 
-    fn see(&self, who: &Who, id: &str, token: Option<&str>, now: Timestamp) -> Result<()> {
+    /// After the clock has gone back, a push would count as just made until the clock had caught up.
+    fn age_future_pushes(&self, who: &Who, now: Timestamp) -> Result<()> {
+        let update = format!(
+            "UPDATE messages SET pushed_at = 0 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at > ?3)"
+        );
+        self.run(&update, (&who.agent, &who.id, now.as_millisecond() + CONFIRMATION)).map(drop)
+    }
+
+    fn see(&self, who: &Who, id: &str, is_fetched: bool, now: Timestamp) -> Result<()> {
         // A push that is only being confirmed set the depth when it was made.
-        let update = "UPDATE messages SET seen_at = ?4, token = ?5 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL
-                      RETURNING iif(pushed_at IS NULL OR token IS NOT NULL, depth, 0)";
-        let depths = self.rows(update, (&who.agent, &who.id, id, now.as_millisecond(), token), |row| {
-            row.get::<_, u32>(0)
-        })?;
+        let update = "UPDATE messages SET seen_at = ?4 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL
+                      RETURNING iif(pushed_at IS NULL OR ?5, depth, 0)";
+        let depths =
+            self.rows(update, (&who.agent, &who.id, id, now.as_millisecond(), is_fetched), |row| {
+                row.get::<_, u32>(0)
+            })?;
         depths.into_iter().filter(|depth| *depth > 0).try_for_each(|depth| self.set_depth(who, depth, now))
     }
 }

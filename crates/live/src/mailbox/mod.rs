@@ -25,7 +25,8 @@ pub(crate) use subscriptions::Subscriber;
 use crate::Error;
 
 /// Each step takes the format from its index to the next. A released step never changes.
-const MIGRATIONS: &[&str] = &[include_str!("1-mailbox.sql"), include_str!("2-hosts.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("1-mailbox.sql"), include_str!("2-hosts.sql"), include_str!("3-outcomes.sql")];
 const DAY: i64 = 86_400_000;
 /// How many messages are remembered after they were seen, for their receipts.
 const SEEN_KEPT: i64 = 20_000;
@@ -55,6 +56,9 @@ impl Mailbox {
             mailbox
                 .together(|| mailbox.0.execute_batch(&format!("{step}; PRAGMA user_version = {version}")))?;
         }
+        mailbox.0.execute_batch(
+            "PRAGMA temp_store = MEMORY; CREATE TEMP TABLE loans (seq INTEGER PRIMARY KEY, token TEXT)",
+        )?;
         Ok(mailbox)
     }
 
@@ -65,7 +69,7 @@ impl Mailbox {
         transaction.commit().map(|()| done)
     }
 
-    /// Forgets what is old. A direct message that has not been seen is never forgotten, and neither is
+    /// Forgets what is old. A direct message that is still waiting is never forgotten, and neither is
     /// the place in a feed that has a subscriber or whose session's id is `watched`.
     pub fn prune(&self, now: Timestamp, watched: &[&str]) -> Result<()> {
         let (week, month) = (now.as_millisecond() - 7 * DAY, now.as_millisecond() - 30 * DAY);

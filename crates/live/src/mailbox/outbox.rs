@@ -7,6 +7,8 @@ use super::{Direct, Mailbox, Result, time};
 use crate::protocol::{Receipt, State, Who};
 use crate::remote::{Letter, Progress};
 
+const DISTRUSTED: &str =
+    "that host has revoked this one, or has lost its pairing; pair them again with `baton invite`";
 const WAITING: &str = "it waits in the outbox for its host";
 
 impl Mailbox {
@@ -67,6 +69,14 @@ impl Mailbox {
     pub fn note_progress(&self, host: &str, Progress { id, state, detail }: &Progress) -> Result<()> {
         let update = "UPDATE outbox SET letter = NULL, state = ?, detail = ? WHERE id = ? AND host = ? AND state NOT IN ('seen', 'failed')";
         self.run(update, (json!(state).as_str(), detail, id, host)).map(drop)
+    }
+
+    /// The host does not trust this one, so it takes nothing more and tells of nothing more.
+    pub fn fail_unsent(&self, host: &str) -> Result<()> {
+        let update =
+            "UPDATE outbox SET state = iif(letter IS NULL, state, 'failed'), letter = NULL, detail = ?
+                      WHERE host = ? AND state NOT IN ('seen', 'failed')";
+        self.run(update, [DISTRUSTED, host]).map(drop)
     }
 
     /// It is to be tried again.

@@ -8,7 +8,8 @@ use super::{Mailbox, Result, time};
 use crate::protocol::{Receipt, State, Who};
 
 const RECEIPTS: i64 = 20;
-const RECEIPT: &str = "id, to_agent, to_id, seen_at, pushed_at, detail, created_at, redactions, was_cut";
+const RECEIPT: &str =
+    "id, to_agent, to_id, seen_at, pushed_at, detail, created_at, redactions, was_cut, is_expired";
 
 impl Mailbox {
     /// Of what a session or the terminal of this host has sent, to this host or another. Newest first.
@@ -42,9 +43,10 @@ impl Mailbox {
 
 fn read(row: &Row<'_>, now: Timestamp) -> Result<Receipt> {
     let state = match (row.get::<_, Option<i64>>(3)?, row.get::<_, Option<i64>>(4)?) {
+        (Some(_), _) if row.get(9)? => State::Failed,
         (Some(_), _) => State::Seen,
         (None, None) => State::Queued,
-        (None, Some(at)) if at > now.as_millisecond() - CONFIRMATION => State::Pushed,
+        (None, Some(at)) if (now.as_millisecond() - at).abs() < CONFIRMATION => State::Pushed,
         (None, Some(_)) => State::Unconfirmed,
     };
     Ok(Receipt {

@@ -1,5 +1,6 @@
 //! Messages, their receipts, and the subscriptions that bring feeds.
 
+use baton_agents::live::Admission;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -104,14 +105,16 @@ pub enum State {
     /// It was pushed, and has not shown in the transcript. It is not pushed to that process again.
     Unconfirmed,
     Seen,
-    /// Another host refused it, or was revoked before it had it.
+    /// Another host refused it or was revoked before it had it, or it expired.
     Failed,
 }
 
-/// How much a fetch takes. What it takes is seen. Direct messages come before feed events.
+/// How much a fetch takes. Direct messages come before feed events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
+    /// For a session whose agent lets no direct message in unasked.
+    Feeds,
     /// For a hook in the middle of a turn, when the agent may still hold what was pushed.
     Queued,
     /// For a hook at the start of a turn.
@@ -125,6 +128,17 @@ pub struct Fetched {
     pub messages: Vec<Message>,
     /// How many more did not fit.
     pub remaining: usize,
+}
+
+impl Scope {
+    /// As much of it as the session's agent lets in.
+    pub fn within(self, admission: Admission) -> Option<Self> {
+        match admission {
+            Admission::All => Some(self),
+            Admission::Feeds => Some(Self::Feeds),
+            Admission::Nothing => None,
+        }
+    }
 }
 
 impl Kind {

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use messages::{Fetched, Filter, Kind, Message, Mode, Receipt, Scope, State, Subscription};
 pub use sessions::{Announcement, LiveSession, Place, Presence, Standing, Who, short_host};
 
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 /// A hook passes on a whole prompt.
 pub(crate) const MAX_REQUEST: u64 = 8 << 20;
 /// Longer text is cut, and marked as cut.
@@ -42,38 +42,92 @@ pub(crate) struct Greeting {
 pub enum Request {
     Health,
     Stop,
-    Sessions { caller: Option<Who> },
-    Standing { caller: Who },
+    Sessions {
+        caller: Option<Who>,
+    },
+    Standing {
+        caller: Who,
+    },
     Announce(Announcement),
-    Leave { who: Who },
-    SessionOf { agent: String, processes: Vec<Process> },
-    Send { id: String, from: Option<Who>, to: String, text: String, reply_to: Option<String> },
-    Publish { id: String, from: Who, text: String, reply_to: Option<String> },
-    Receipts { from: Option<Who>, id: Option<String> },
+    Leave {
+        who: Who,
+    },
+    SessionOf {
+        agent: String,
+        processes: Vec<Process>,
+    },
+    /// `is_users` says that it comes from the user's terminal, outside any agent.
+    Send {
+        id: String,
+        from: Option<Who>,
+        to: String,
+        text: String,
+        reply_to: Option<String>,
+        is_users: bool,
+    },
+    Publish {
+        id: String,
+        from: Who,
+        text: String,
+        reply_to: Option<String>,
+    },
+    Receipts {
+        from: Option<Who>,
+        id: Option<String>,
+    },
     Fetch(Fetch),
-    Subscribe { caller: Who, target: String, filter: Filter },
-    Unsubscribe { caller: Who, target: String },
-    SetName { who: Who, name: String },
-    SetPrivate { who: Who, is_private: bool },
+    Acknowledge {
+        who: Who,
+        ids: Vec<String>,
+    },
+    Subscribe {
+        caller: Who,
+        target: String,
+        filter: Filter,
+    },
+    Unsubscribe {
+        caller: Who,
+        target: String,
+    },
+    SetName {
+        who: Who,
+        name: String,
+    },
+    SetPrivate {
+        who: Who,
+        is_private: bool,
+    },
     Listen(Announcement),
-    Follow { target: String, filter: Filter },
-    Locate { caller: Option<Who>, target: String },
-    Dial { host_id: String, service: String },
-    Admits { host_id: String, to: Who },
-    Deliver { host_id: String, letter: crate::remote::Letter },
-    Control { command: serde_json::Value },
+    Follow {
+        target: String,
+        filter: Filter,
+    },
+    Locate {
+        caller: Option<Who>,
+        target: String,
+    },
+    Dial {
+        host_id: String,
+        service: String,
+    },
+    Admits {
+        host_id: String,
+        to: Who,
+    },
+    Deliver {
+        host_id: String,
+        letter: crate::remote::Letter,
+    },
+    Control {
+        command: serde_json::Value,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fetch {
-    /// With the same one again, it gives the same messages.
-    pub token: String,
     pub who: Who,
     pub scope: Scope,
     pub max_bytes: usize,
-    /// The messages are put back unless the client sends a byte before it hangs up.
-    #[serde(default)]
-    pub is_loan: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -81,6 +81,10 @@ pub struct Standing {
 }
 
 impl Who {
+    pub fn key(&self) -> baton_state::SessionKey {
+        (self.agent.clone(), self.id.clone())
+    }
+
     pub fn reference(&self) -> String {
         format!("{}:{}", self.agent, self.id)
     }

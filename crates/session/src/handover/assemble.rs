@@ -12,9 +12,6 @@ use crate::{
     frame,
 };
 
-/// How much unclipped text waits in memory for the rest to be redacted. Any more is loaded twice.
-const HELD_BYTES: usize = 8 << 20;
-
 /// What happens to every string before it is measured or clipped.
 pub(super) struct Editor<'a> {
     redactor: Option<Redactor>,
@@ -22,8 +19,12 @@ pub(super) struct Editor<'a> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(redact: bool, moved: Option<Relocation<'a>>) -> Self {
-        Self { redactor: redact.then(Redactor::default), moved }
+    pub fn new(redactor: Option<Redactor>, moved: Option<Relocation<'a>>) -> Self {
+        Self { redactor, moved }
+    }
+
+    pub fn known_secrets(&self) -> usize {
+        self.redactor.as_ref().map_or(0, Redactor::known)
     }
 
     pub fn edit(&mut self, field: Option<&str>, text: &mut String) {
@@ -38,7 +39,7 @@ impl<'a> Editor<'a> {
 
     /// For text that was edited before all the secrets were known.
     pub fn remove_repeats(&mut self, text: &mut String) {
-        if let Some(redactor) = self.redactor.as_mut().filter(|redactor| redactor.secrets() > 0) {
+        if let Some(redactor) = &mut self.redactor {
             redactor.repeats(text);
         }
     }
@@ -62,52 +63,37 @@ impl<'a> Assembly<'a> {
         editor: &mut Editor<'_>,
         options: &Options<'a>,
     ) -> Result<Self, B::Error> {
-        let mut load = |index: usize, editor: &mut Editor<'_>| {
-            let mut body = bodies.load(&outline.entries[index])?.body;
-            let mut left_out = None;
-            if let (Body::Tool(call), None) = (&mut body, allowances[index].result) {
-                left_out = replace_result(call, frame::result_left_out(options.show_command, index + 1));
-            }
-            if let (Body::Tool(call), Some(moved)) = (&mut body, &editor.moved) {
-                moved.prepare(&mut call.action);
-            }
-            let mut bytes = 0;
-            body.edit_text(&mut |field, text| {
-                editor.edit(field, text);
-                bytes += text.len();
-            });
-            Ok((body, left_out, bytes))
-        };
-
-        // A secret may stand bare before the event that gives it away, so nothing is clipped until
-        // the redactor has seen every event.
         let mut assembly = Self { images: images::Gate::refusing(options.refused_images), ..Self::default() };
-        let (mut kept, mut held_bytes) = (Vec::new(), 0);
-        for (index, (entry, allowance)) in outline.entries.iter().zip(allowances).enumerate() {
+        let events = || outline.entries.iter().zip(allowances);
+        for (entry, allowance) in events().filter(|(entry, it)| it.keep && it.images && entry.images > 0) {
+            let body = bodies.load(entry)?.body;
+            if takes_images(&body, *allowance) && (allowance.result.is_some() || body.kind() != Kind::Tool) {
+                assembly.images.announce(body.images());
+            }
+        }
+        for (index, (entry, allowance)) in events().enumerate() {
             if !allowance.keep {
                 assembly.count_omitted(entry);
                 continue;
             }
-            let (body, left_out, bytes) = load(index, editor)?;
-            assembly.omitted.tool_results += usize::from(left_out.is_some());
-            assembly.omitted.images += left_out.map_or(0, |content| content.images.len());
-            if takes_images(&body, *allowance) {
-                assembly.images.announce(body.images());
+            let mut body = bodies.load(entry)?.body;
+            if let (Body::Tool(call), None) = (&mut body, allowance.result)
+                && let Some(left_out) =
+                    replace_result(call, frame::result_left_out(options.show_command, index + 1))
+            {
+                assembly.omitted.tool_results += 1;
+                assembly.omitted.images += left_out.images.len();
             }
-            // The size of an image is not known here, and few events have one.
-            let is_held = held_bytes + bytes <= HELD_BYTES && entry.images == 0;
-            held_bytes += if is_held { bytes } else { 0 };
-            kept.push((index, is_held.then_some(body)));
-        }
-        for (index, held) in kept {
-            let mut body = held.map_or_else(|| load(index, editor).map(|(body, ..)| body), Ok)?;
-            body.edit_text(&mut |_, text| editor.remove_repeats(text));
-            let images = takes_images(&body, allowances[index]);
+            if let (Body::Tool(call), Some(moved)) = (&mut body, &editor.moved) {
+                moved.prepare(&mut call.action);
+            }
+            body.edit_text(&mut |field, text| editor.edit(field, text));
+            let images = takes_images(&body, *allowance);
             let is_blank_reply = body.kind() == Kind::Reply && body.text().trim().is_empty();
             if body.kind() != Kind::Tool && !is_blank_reply {
                 assembly.spoken.push(index);
             }
-            assembly.add(body, Allowance { images, ..allowances[index] });
+            assembly.add(body, Allowance { images, ..*allowance });
         }
         assembly.omitted.secrets = editor.redactor.as_ref().map_or(0, Redactor::secrets);
         Ok(assembly)

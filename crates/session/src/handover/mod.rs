@@ -39,7 +39,8 @@ pub const MAX_BUDGET: usize = 4_000_000;
 pub struct Options<'a> {
     /// In tokens.
     pub budget: usize,
-    pub redact: bool,
+    /// It should know the secrets of the whole session. With none, nothing is redacted.
+    pub redactor: Option<Redactor>,
     /// Where the work continues.
     pub cwd: &'a str,
     /// Each agent's name on the command line, with the name that people know it by.
@@ -131,13 +132,13 @@ pub fn prepare<B: Bodies>(
         let after_check = brief.last_check.iter_mut().flat_map(|check| &mut check.files_changed_after);
         brief.files_changed.iter_mut().chain(after_check).for_each(|path| moved.path(path));
     }
-    let mut editor = Editor::new(options.redact, moved);
+    let mut editor = Editor::new(options.redactor.clone(), moved);
     brief.edit_text(&mut |text| editor.edit(None, text));
     let mut title = session.title.clone().or_else(|| brief.objective.clone()).unwrap_or_default();
     editor.edit(None, &mut title);
 
     let mut earlier = Ledger::find(&outline.entries, bodies)?.map(|(_, ledger)| ledger).unwrap_or_default();
-    if options.redact {
+    if options.redactor.is_some() {
         // The editor would also move them, and the sessions are still where they were.
         earlier.records.iter_mut().for_each(|record| Redactor::default().text(record));
     }
@@ -191,7 +192,12 @@ pub fn prepare<B: Bodies>(
     let (entries, outline) = (&outline.entries, &*bodies.outline(outline));
     loop {
         let allowances = budget::allot(&outline.entries, room, &pointer);
+        let known = editor.known_secrets();
         let mut assembly = Assembly::build(outline, &allowances, bodies, &mut editor, options)?;
+        if editor.known_secrets() > known {
+            // A secret that was found only now may stand bare in an earlier event.
+            continue;
+        }
         // Only now are all the secrets known, so nothing has been shortened before this.
         brief.edit_text(&mut |text| editor.remove_repeats(text));
         cover.iter_mut().for_each(|text| editor.remove_repeats(text));

@@ -10,8 +10,9 @@ use serde_json::Value;
 pub(super) const TOKEN: usize = 100;
 
 /// How much of a long text is looked at to find its [`Density`].
-const SAMPLES: usize = 3;
-const SAMPLE_BYTES: usize = 96;
+const MOST_SAMPLES: usize = 8;
+const SAMPLE_BYTES: usize = 64;
+const BYTES_FOR_A_SAMPLE: usize = 2_048;
 
 /// The price of a byte of some text, by which any part of that text can be priced unseen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,13 +21,12 @@ pub(crate) struct Density(u8);
 impl Density {
     pub fn of(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let (cost, len) = if bytes.len() <= SAMPLES * SAMPLE_BYTES {
-            (cost_of_bytes(bytes), bytes.len())
-        } else {
-            let middles = bytes.chunks_exact(bytes.len() / SAMPLES).take(SAMPLES);
-            let samples = middles.map(|part| &part[(part.len() - SAMPLE_BYTES) / 2..][..SAMPLE_BYTES]);
-            (samples.map(cost_of_bytes).sum(), SAMPLES * SAMPLE_BYTES)
-        };
+        let samples = bytes.len().div_ceil(BYTES_FOR_A_SAMPLE).clamp(1, MOST_SAMPLES);
+        let sample_bytes = bytes.len().min(SAMPLE_BYTES);
+        let parts = bytes.chunks_exact((bytes.len() / samples).max(1)).take(samples);
+        let cost: usize =
+            parts.map(|part| cost_of_bytes(&part[(part.len() - sample_bytes) / 2..][..sample_bytes])).sum();
+        let len = samples * sample_bytes;
         Self(u8::try_from(cost.div_ceil(len.max(1))).unwrap_or(u8::MAX))
     }
 

@@ -1,9 +1,10 @@
 //! Judges a value by the name that it is given to.
 
-use super::names::{self, Holds};
+use super::names::{self, Holds, is_in};
+use super::random::{self, is_random, pieces};
 use super::values::{
-    ends_line, is_attribute, is_code, is_distinctive, is_identifier, is_opaque, is_placeholder, is_slug,
-    is_technical, is_word,
+    is_attribute, is_code, is_distinctive, is_opaque, is_ordinary_name, is_placeholder, is_slug,
+    is_technical, is_version, is_word,
 };
 
 /// `name = value`, `name: value` or `--name value`, where the name is like that of a secret.
@@ -13,79 +14,222 @@ pub(super) struct Assignment<'a> {
     pub operator: &'a str,
     pub is_quoted: bool,
     pub value: &'a str,
-    /// The rest of the text.
+    /// Some of the text before the name, and after the value.
+    pub before: &'a str,
     pub after: &'a str,
 }
 
-impl Assignment<'_> {
+impl<'a> Assignment<'a> {
+    /// For a value that cannot be an expression.
+    pub fn literal(name: &'a str, value: &'a str) -> Self {
+        Self { name, operator: ":", is_quoted: true, value, before: "", after: "" }
+    }
+
     pub fn holds_secret(&self) -> bool {
         let Some(holds) = names::holds(self.name) else { return false };
         let value = self.value;
-        if is_placeholder(value) || value.len() < 4 || value.eq_ignore_ascii_case(self.name) {
+        if value.len() < 4 || is_placeholder(value) || is_version(value) || self.is_other_syntax() {
             return false;
         }
-        let is_flag = self.name.starts_with("--");
-        let is_variable = names::is_variable(self.name);
-        if holds == Holds::Perhaps && (!is_distinctive(value) || is_code(value)) || self.is_reference() {
-            return false;
-        }
-        match (self.operator.trim(), self.is_quoted) {
-            // Prose, unless it is a flag, or `password x` as `.netrc` and people write it.
-            ("", _) if !is_flag => {
-                names::by_ending(self.name) == Some(Holds::Password)
-                    && is_opaque(value)
-                    && !is_code(value)
-                    && !value.contains(' ')
-                    || self.name.contains('_') && value.len() >= 32 && is_opaque(value) && !is_code(value)
+        let is_prose = self.operator.trim().is_empty() && !self.name.starts_with('-') && !self.is_directive();
+        match holds {
+            _ if value.contains(' ') => holds >= Holds::PasswordOrOther && !is_prose && self.is_phrase(holds),
+            _ if value.contains("://") => false,
+            _ if !self.is_quoted && !self.is_verbatim() && is_code(value) && !self.is_random_line() => false,
+            Holds::Perhaps => !is_prose && self.is_random_enough(),
+            Holds::Token if is_prose => {
+                value.len() >= 20 && is_random(value) && !random::is_hex(value)
+                    || self.name.contains('_') && value.len() >= 32 && is_random(value)
             }
-            ("", false) => !value.starts_with('-') && !is_word(value),
-            // A sentence is a label or a message, unless a variable or a passphrase is set to it.
-            (_, true) if value.contains(' ') => {
-                holds == Holds::Password
-                    && !value.starts_with(' ')
-                    && (is_variable
-                        || self.operator.contains('=') && !value.ends_with([' ', '.', ':'])
-                        || self.operator.contains(':') && is_passphrase(value))
+            Holds::Token => {
+                is_opaque(value)
+                    && !self.names_something_else()
+                    && (self.is_literal() || is_random(value) || random::is_uuid(value))
             }
-            (_, true) => holds == Holds::Password && !names_a_secret(value) || is_token(value, is_variable),
-            // `NAME=value` in a shell or a dotenv file is never an expression.
-            _ if self.operator == "=" && (is_variable || is_flag) && !self.is_call() => {
-                !is_attribute(value) && (holds == Holds::Password || is_token(value, true))
-            }
-            _ if is_code(value) => {
-                holds == Holds::Password
-                    && self.is_setting()
-                    && value.contains(|c: char| c.is_ascii_digit())
-                    && has_stray_bracket(value)
-            }
-            _ if is_technical(value) => false,
-            _ if holds == Holds::Token => is_opaque(value),
-            _ => !is_identifier(value) && (self.is_setting() || !is_word(value)),
+            _ if is_prose => holds == Holds::Password && is_distinctive(value) && !is_code(value),
+            Holds::PasswordOrOther => is_distinctive(value) && (self.is_literal() || is_random(value)),
+            Holds::Password => self.is_password(),
         }
     }
 
-    /// Whether this is a whole line of a configuration file.
-    fn is_setting(&self) -> bool {
-        ends_line(self.after) && (self.operator.trim() == ":" || self.operator == "=")
+    fn is_password(&self) -> bool {
+        let value = self.value;
+        let is_constant = value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+        let is_label = !value.is_ascii() && !value.contains(|c: char| c.is_ascii_digit());
+        let is_pattern = value.starts_with('^') && value.contains(['[', '\\', '(']);
+        if is_constant
+            || is_label
+            || is_pattern
+            || is_technical(value)
+            || is_ordinary_name(value)
+            || self.names_something_else()
+        {
+            return false;
+        }
+        let is_capitalised = is_word(value) && value.starts_with(char::is_uppercase);
+        let is_name =
+            value.chars().all(|c| c.is_ascii_alphabetic() || "_-?!".contains(c)) && !is_random(value);
+        match () {
+            // A label in some language, or a type.
+            _ if is_capitalised && !self.is_verbatim() => {
+                self.is_quoted
+                    && self.operator.contains('=')
+                    && !self.operator.contains('>')
+                    && !names::is_variable(self.name)
+            }
+            _ if self.is_quoted || self.is_verbatim() && !is_name || is_random(value) => true,
+            _ if self.name.starts_with('-') => !is_word(value) || self.operator == "=",
+            _ if self.is_verbatim() => true,
+            _ if is_name => value.len() >= 6 && !value.contains('_') && self.is_setting(),
+            _ => self.is_setting() || is_distinctive(value) && !self.is_argument(),
+        }
     }
 
-    /// Whether the value names something: a colour, a stored secret, or a twin of the variable.
-    fn is_reference(&self) -> bool {
+    /// For a name that says little. Hashes and ids have such names too.
+    fn is_random_enough(&self) -> bool {
+        let (value, is_variable) = (self.value, names::is_variable(self.name));
+        let is_alone = pieces(self.name).count() == 1;
+        let is_parameter = self.before.ends_with(['?', '&']) && self.operator == "=";
+        let is_id = random::is_hex(value)
+            || random::is_uuid(value)
+            || !value.contains(char::is_uppercase)
+            || value.contains(['.', ':'])
+            || value.starts_with("0x");
+        is_random(value)
+            && value.len() >= if is_variable { 8 } else { 16 }
+            && !self.names_something_else()
+            && (self.is_literal() || value.len() >= 20)
+            && (is_parameter
+                || !is_alone && (is_variable || !random::is_uuid(value))
+                || is_alone && !is_id && value.len() >= 20)
+    }
+
+    /// Words that were chosen as a secret, and not a label or a message about one.
+    fn is_phrase(&self, holds: Holds) -> bool {
+        const PROSE: &str = "a an the is are be not no to of for in or and if with you your must should can cannot \
+            too at least enter required invalid wrong missing empty string characters from this that as by on it";
+        let (value, mut words) = (self.value, self.value.split(' '));
+        let is_plain = value.starts_with(|c: char| c.is_ascii_lowercase())
+            && value.chars().all(|c| c.is_ascii_alphanumeric() || " -_!".contains(c))
+            && words.clone().count() >= 3
+            && !words.clone().any(|word| is_in(PROSE, word));
+        let is_seed = words.clone().count() >= 12
+            && value.chars().all(|c| c.is_ascii_lowercase() || c == ' ')
+            && words.clone().all(|word| word.len() >= 3)
+            && words.clone().filter(|word| is_in(PROSE, word)).count() <= 1;
+        value.starts_with(char::is_alphanumeric)
+            && !value.ends_with(' ')
+            && (is_seed
+                || !names::mentions_secret(value)
+                    && (is_plain && holds == Holds::Password
+                        || words.any(|word| !is_code(word) && is_random(word))))
+            || !value.contains("  ") && value.len() == 64 && pieces(value).count() >= 20
+    }
+
+    /// The value is a branch of `a ? b : c`, or what stands between two strings that are being joined.
+    fn is_other_syntax(&self) -> bool {
+        let line = self.before.rsplit('\n').next().unwrap_or_default();
+        let is_branch = self.operator.starts_with(' ') && self.operator.trim() == ":" && line.contains(" ? ");
+        let is_joined = self.is_quoted
+            && (self.value.starts_with([' ', ',', ')', ';'])
+                || ['+', '.']
+                    .iter()
+                    .any(|sign| self.value.starts_with(*sign) && self.value.ends_with(*sign)));
+        // `src/password:42:` from grep, `auth::token`, and an image's tag.
+        let is_place = self.operator == ":"
+            && !self.is_quoted
+            && (self.value.starts_with(':') || self.before.ends_with('/'));
+        is_branch || is_joined || is_place
+    }
+
+    /// A colour, a stored secret, an address on a blockchain, or a path.
+    fn names_something_else(&self) -> bool {
         let (name, value) = (self.name, self.value);
         let is_stored = ["-credentials", "-creds", "-tls", "-cert"].iter().any(|end| value.ends_with(end));
         let is_step = value.ends_with(|c: char| c.is_ascii_digit());
-        let is_twin = || names::by_ending(name).is_none() && names::holds(value).is_some();
-        is_slug(value) && (is_step && names::may_be_other_token(name) || is_stored && name.ends_with("ecret"))
-            || !self.is_quoted && self.operator.starts_with(' ') && is_twin()
+        let extension = value.rsplit_once('.').map_or("", |(_, extension)| extension);
+        is_slug(value) && (is_step && names::may_be_other_token(name) || is_stored)
+            || value.starts_with("0x") && value.len() <= 42 && random::is_hex(value)
+            || ["pk_live_", "pk_test_", "ssh-", "AAAAB3Nza", "AAAAC3Nza", "phc_", "pk."]
+                .iter()
+                .any(|start| value.starts_with(start))
+            || is_in(
+                "pem key crt json txt p12 pfx jks js ts py rs go png jpg svg html yml yaml md",
+                extension,
+            )
     }
 
-    /// `load(name)` or `args[1]`, and not a password that has a bracket in it.
-    fn is_call(&self) -> bool {
-        let Some((callee, rest)) = self.value.split_once(['(', '[']) else { return false };
-        let is_callee = callee.chars().all(|c| c.is_ascii_alphanumeric() || "_.:$!?->".contains(c));
-        let is_left_open = !rest.is_empty() && !rest.contains([')', ']']) && ends_line(self.after);
-        let is_random = |part: &str| !is_code(part) && is_distinctive(part);
-        is_callee && !is_left_open && !has_stray_bracket(self.value) && !is_random(callee) && !is_random(rest)
+    fn is_literal(&self) -> bool {
+        self.is_quoted || self.is_verbatim() || self.is_setting()
+    }
+
+    /// `NAME=value` in a shell or a dotenv file, a flag, or a part of a URL or a connection string.
+    fn is_verbatim(&self) -> bool {
+        let value = self.value;
+        let is_call = value.split_once(['(', '[']).is_some_and(|(callee, rest)| {
+            let is_left_open = !rest.is_empty() && !rest.contains([')', ']']) && self.ends_line();
+            is_code(value) && !is_left_open && !is_random(callee) && !is_random(rest)
+        });
+        let is_member = is_attribute(value) && is_ordinary_name(value);
+        let is_shell = names::is_variable(self.name) || self.name.starts_with('-');
+        !self.is_quoted
+            && (self.operator == "=" && (is_shell || self.before.ends_with(['?', '&', ';']))
+                || self.is_directive())
+            && !is_call
+            && !is_member
+    }
+
+    /// `requirepass value`, `ENV NAME value`, or `password value` in `.netrc`.
+    fn is_directive(&self) -> bool {
+        let word_before = self.before.split_whitespace().next_back().unwrap_or_default();
+        let is_set =
+            is_in("env arg set setx setenv define #define -x -gx -g", word_before) && self.name.contains('_');
+        let is_login = self.before.rsplit("machine ").next().is_some_and(|entry| entry.contains("login "))
+            && self.before.contains("machine ");
+        self.operator.trim().is_empty()
+            && (is_set
+                || is_login
+                || self.starts_line()
+                    && self.ends_line()
+                    && (self.is_quoted || !is_word(self.value.trim_end_matches('.')))
+                    && !is_code(self.value)
+                || self.before.ends_with(':') && self.is_quoted)
+    }
+
+    /// Whether this is a whole line of a configuration file, rather than of a program.
+    fn is_setting(&self) -> bool {
+        let previous =
+            self.before.rsplit('\n').skip(1).map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+        let next =
+            self.after.lines().skip(1).map(str::trim).find(|line| !line.is_empty()).unwrap_or_default();
+        let is_code_line = |line: &str| line.ends_with([',', ';', '(', '{', ')']) && !line.starts_with('#');
+        let is_used_again = self.before.contains(self.value) || self.after.contains(self.value);
+        self.starts_line()
+            && self.ends_line()
+            && !["self.", "this.", "cls."].iter().any(|start| self.name.starts_with(start))
+            && !is_code_line(previous)
+            && !next.starts_with([')', '}'])
+            && (!is_word(self.value) || !is_code_line(next) && !is_used_again)
+    }
+
+    /// A random password in a file of settings may have a bracket in it.
+    fn is_random_line(&self) -> bool {
+        is_random(self.value) && !self.value.contains(['.', ')']) && self.is_setting()
+    }
+
+    fn is_argument(&self) -> bool {
+        self.after.starts_with([',', ')', ';']) && !self.name.starts_with('-')
+    }
+
+    /// Only a list's dash, a diff's sign or a line's number may come first.
+    fn starts_line(&self) -> bool {
+        let line = self.before.rsplit('\n').next().unwrap_or_default();
+        !line.contains(|c: char| c.is_alphabetic() || "({[,.".contains(c))
+    }
+
+    fn ends_line(&self) -> bool {
+        let rest = self.after.trim_start_matches(['"', '\'']).trim_start_matches([' ', '\t']);
+        rest.is_empty() || rest.starts_with(['\n', '\r', '#']) || rest.starts_with("\\n")
     }
 }
 
@@ -94,40 +238,5 @@ pub(super) fn is_secret_field(name: &str, value: &str) -> bool {
     if name.eq_ignore_ascii_case("authorization") || name.eq_ignore_ascii_case("cookie") {
         return value.len() >= 12 && !value.contains(super::MARKER) && !value.contains(['$', '{', '<']);
     }
-    let assignment = Assignment { name, operator: "=", is_quoted: true, value, after: "" };
-    !value.contains(super::MARKER) && assignment.holds_secret()
-}
-
-fn is_token(value: &str, is_variable: bool) -> bool {
-    is_opaque(value) || is_variable && value.len() >= 16 && !names_a_secret(value) && !value.contains('/')
-}
-
-/// `"db_password"`, `"OPENAI_API_KEY"`: the name of a secret and not its value.
-fn names_a_secret(value: &str) -> bool {
-    let is_constant = value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-    is_constant
-        || value.chars().all(|c| c.is_ascii_alphabetic() || "_-.".contains(c))
-            && names::by_ending(value).is_some()
-}
-
-/// Words that were chosen as a secret, and not a label or a message about one.
-fn is_passphrase(value: &str) -> bool {
-    const PROSE: &str = "a an the is are be not no to of for in or and if with you must should can cannot too \
-        at least enter required invalid wrong missing empty string characters";
-    let is_prose = |word: &str| {
-        PROSE.split(' ').any(|listed| listed == word) || word.contains("pass") || word.contains("secret")
-    };
-    let is_plain = value.starts_with(|c: char| c.is_ascii_lowercase())
-        && value.chars().all(|c| c.is_ascii_alphanumeric() || " -_!".contains(c))
-        && !value.split(' ').any(is_prose);
-    value.starts_with(char::is_alphanumeric)
-        && !value.ends_with(' ')
-        && (is_plain || value.split(' ').any(|word| !is_code(word) && is_distinctive(word)))
-}
-
-/// Whether a closing bracket is followed by something that code would not put there.
-fn has_stray_bracket(value: &str) -> bool {
-    let is_stray =
-        |after: &str| after.starts_with(|c: char| c.is_ascii_alphanumeric() || "!#$%^@~_".contains(c));
-    value.split([')', ']']).skip(1).any(is_stray)
+    !value.contains('\n') && Assignment { operator: "=", ..Assignment::literal(name, value) }.holds_secret()
 }

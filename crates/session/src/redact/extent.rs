@@ -1,6 +1,19 @@
-//! Where a value that has no quotes ends.
+//! Where a value ends.
 
 use std::ops::Range;
+
+/// The string that `quote` opens, or its first `limit` bytes. One that is not closed ends with its line.
+pub(super) fn quoted(text: &str, quote: Range<usize>, limit: usize) -> Range<usize> {
+    let (mark, start) = (&text[quote.clone()], quote.end);
+    let rest = &text[start..text.floor_char_boundary(start + limit)];
+    let mut is_escaped = false;
+    let is_end = |(at, c): &(usize, char)| {
+        let ends = !is_escaped && (rest[*at..].starts_with(mark) || rest[*at..].starts_with("\\n"));
+        is_escaped = !is_escaped && *c == '\\';
+        ends || *c == '\n' || *c == '\r'
+    };
+    start..start + rest.char_indices().find(is_end).map_or(rest.len(), |(at, _)| at)
+}
 
 /// The unquoted value at `start`, or its first `limit` bytes, without the punctuation or parameter
 /// after it.
@@ -46,7 +59,7 @@ fn indentation(line: &str, fill: &[char]) -> usize {
 }
 
 /// A line without the number that a tool printed before it, or the sign of a diff.
-fn without_gutter(line: &str) -> &str {
+pub(super) fn without_gutter(line: &str) -> &str {
     let number = line.trim_start_matches(' ');
     let rest = number.trim_start_matches(|c: char| c.is_ascii_digit());
     let after_number = rest.strip_prefix(['→', '\t', ':', '|', '-']).filter(|_| rest.len() < number.len());

@@ -4,6 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::rules::{Rule, token};
+use super::{random, values};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -28,38 +29,54 @@ pub(super) const RULES: &[Rule] = &[
         pattern: r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{34,}(?:(?:\r?\n *[A-Za-z0-9+/]{60,})+(?:\r?\n *[A-Za-z0-9+/]+)?)?=*",
         accept: |found| encodes_private_key(found.secret()),
     },
-    token("private-key", &["age-secret-key-"], r"AGE-SECRET-KEY-[0-9A-Z-]{50,}"),
-    token("anthropic-key", &["sk-ant-"], r"sk-ant-[\w-]{16,}"),
-    token("api-key", &["sk-"], r"sk-(?:(?:proj|svcacct|admin|or-v1)-[\w-]{20,}|[A-Za-z0-9]{20}[\w-]*)"),
-    token("aws-key", &["akia", "asia", "abia", "acca"], r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}\b"),
-    token("google-key", &["aiza", "ya29.", "gocspx-"], r"AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}"),
-    token("github-token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], r"gh[pousr]_[A-Za-z0-9]{20,}"),
-    token("github-token", &["github_pat_"], r"github_pat_\w{22,}"),
-    token("gitlab-token", &["glpat-", "glrt-", "gldt-", "glptt-"], r"gl(?:pat|rt|dt|ptt)-[\w.-]{19,}[\w-]"),
-    token("slack-token", &["xox", "xapp-"], r"(?:xox[abeprs]|xapp)-[A-Za-z0-9-]{10,}"),
+    token(
+        "private-key",
+        &["private-lines:"],
+        r"Private-Lines: \d+\r?\n(?P<v>(?:[^\n]{0,12}?[A-Za-z0-9+/=]{4,}\r?\n)+)",
+    ),
+    token("private-key", &["openvpn static key"], r"-----BEGIN OpenVPN Static key V1-----[0-9a-f\s]{64,}"),
+    Rule {
+        kind: "private-key",
+        keywords: &["\"kty\""],
+        pattern: r#""(?:d|p|q|k|dp|dq|qi)": ?"(?P<v>[\w-]{22,})""#,
+        accept: |_| true,
+    },
     token(
         "webhook",
         &["hooks.slack.com/"],
         r"hooks\.slack\.com/(?:services|workflows|triggers)/(?P<v>[\w/]{20,})",
     ),
     token("webhook", &["/api/webhooks/"], r"discord(?:app)?\.com/api/webhooks/\d+/(?P<v>[\w-]{30,})"),
-    token("stripe-key", &["k_live_", "k_test_", "whsec_"], r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    token("webhook", &["/incomingwebhook/"], r"/IncomingWebhook/(?P<v>[\w/-]{32,})"),
     token(
-        "registry-token",
-        &["npm_", "pypi-", "dckr_pat_"],
-        r"npm_[A-Za-z0-9]{30,}|pypi-Ag[\w-]{40,}|dckr_pat_[\w-]{20,}",
+        "webhook",
+        &["hooks.zapier.com/", "/bot/v2/hook/"],
+        r"(?:hooks\.zapier\.com/hooks/catch|/bot/v2/hook)/(?P<v>[\w/-]{10,})",
     ),
-    token("sendgrid-key", &["sg."], r"SG\.[\w-]{16,}\.[\w-]{16,}"),
+    token("jwt", &["eyj"], r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    token("jwt", &["zxlkagjhy2lpau"], r"ZXlKaGJHY2lPaU[\w+/-]{40,}=*"),
+    // Those whose mark is not at their start.
+    token("api-key", &[".atlasv1."], r"[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{60,}"),
+    token("api-key", &["pat"], r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
+    token("api-key", &["q~"], r"[\w~.]{3}\dQ~[\w~.-]{31,34}"),
+    token("api-key", &["-us"], r"[0-9a-f]{32}-us\d{1,2}\b"),
+    token("api-key", &["_mmk"], r"[A-Za-z0-9]{6}_[A-Za-z0-9]{29}_mmk"),
+    token("api-key", &["nral"], r"[0-9a-z]{32}(?:FFFF|[0-9a-f]{4})NRAL"),
+    token("api-key", &["jqqj99"], r"[A-Za-z0-9+/]{30,}JQQJ99[A-Za-z0-9+/]{10,}=*"),
     token(
         "api-key",
-        &[
-            "hf_", "gsk_", "xai-", "r8_", "pplx-", "_v1_", "shpat_", "shpss_", "lin_api_", "ntn_", "sbp_",
-            "dapi",
-        ],
-        r"(?:hf_|gsk_|xai-|r8_|pplx-|do[por]_v1_|shpat_|shpss_|lin_api_|ntn_|sbp_|dapi)[A-Za-z0-9]{30,}",
+        &[".acc_", ".acc-"],
+        r"(?:sc|ext|scauth|authress)_[A-Za-z0-9]{5,30}\.[A-Za-z0-9]{4,6}\.acc[_-][a-z0-9-]{10,32}\.[\w+/=-]{30,}",
     ),
-    token("api-key", &["tskey-", "hvs.", "sntry", "nvapi-"], r"(?:tskey-|hvs\.|sntry[su]_|nvapi-)[\w-]{24,}"),
-    token("jwt", &["eyj"], r"eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    token("bot-token", &[":a"], r"\d{5,16}:(?P<v>A[\w-]{34})(?:[^\w-]|$)"),
+    token("bot-token", &["mt", "nz", "nj", "od", "ot"], r"[MNO][A-Za-z0-9]{23,25}\.[\w-]{6}\.[\w-]{27,38}"),
+    // A provider that is not listed, but whose prefix says what the key is.
+    Rule {
+        kind: "api-key",
+        keywords: &["sk_", "_pat_", "_api_", "_key_", "_secret_", "_token_"],
+        pattern: r"(?:[a-z]{2,12}_)?(?:sk|pat|api|key|secret|token)_(?:live_|test_|prod_)?(?P<body>[A-Za-z0-9]{28,})",
+        accept: |found| random::is_random(found.group("body")) && values::is_generated(found.secret()),
+    },
 ];
 
 fn has_base64_line(block: &str) -> bool {

@@ -6,10 +6,9 @@ use std::ops::Bound;
 use super::rules::starts_word;
 use super::{Find, MARKER, values};
 
-const MOST_VALUES: usize = 4_096;
-const LONGEST_VALUE: usize = 1_024;
+pub(super) const LONGEST_VALUE: usize = 1_024;
 /// A value this long is no accident even inside a word.
-const UNMISTAKABLE: usize = 16;
+const FOUND_INSIDE_WORDS: usize = 16;
 
 #[derive(Clone, Default)]
 pub(super) struct Known {
@@ -23,10 +22,17 @@ impl Known {
         self.kinds.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.kinds.len()
+    }
+
     pub fn learn(&mut self, value: &str, kind: &'static str) {
-        let has_room = self.kinds.len() < MOST_VALUES && value.len() <= LONGEST_VALUE;
         let is_path = ["/", "./", "~/"].iter().any(|start| value.starts_with(start)) && value.contains('.');
-        if has_room && !is_path && !value.contains(MARKER) && values::is_distinctive(value) {
+        if value.len() <= LONGEST_VALUE
+            && !is_path
+            && !value.contains(MARKER)
+            && values::is_unmistakable(value)
+        {
             self.openings.resize(1 << 16, false);
             self.openings[opening(value.as_bytes())] = true;
             self.kinds.entry(value.into()).or_insert(kind);
@@ -39,7 +45,7 @@ impl Known {
         while !self.is_empty() && at + 1 < bytes.len() {
             let value = self.openings[opening(&bytes[at..])].then(|| self.longest_at(&bytes[at..])).flatten();
             let stands_alone = |(len, _): &(usize, _)| {
-                *len >= UNMISTAKABLE
+                *len >= FOUND_INSIDE_WORDS
                     || starts_word(text, at) && !bytes.get(at + len).is_some_and(u8::is_ascii_alphanumeric)
             };
             if let Some((len, kind)) = value.filter(stands_alone) {

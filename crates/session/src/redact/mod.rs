@@ -1,28 +1,33 @@
 //! Finds secrets in decoded text and replaces each with `[REDACTED:kind]`.
 
 mod assignment;
+mod commands;
 mod extent;
 mod formats;
 mod known;
+mod learning;
 mod named;
 mod names;
 mod plain;
 mod positions;
+mod providers;
+mod random;
 mod rules;
+mod structures;
 mod values;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::text::{hash, printable};
-use crate::{Body, Session};
+use crate::{Body, Change, Session};
 use known::Known;
 use plain::Plain;
 
 const MARKER: &str = "[REDACTED:";
 
 /// Where a secret is, and its kind.
-type Find = (Range<usize>, &'static str);
+pub type Find = (Range<usize>, &'static str);
 
 /// Redacts text and counts the secrets that it removed. One secret seen twice counts once, and a
 /// distinctive one is from then on removed wherever it stands.
@@ -35,6 +40,47 @@ pub struct Redactor {
 impl Redactor {
     pub fn secrets(&self) -> usize {
         self.seen.len()
+    }
+
+    /// One that knows the same secrets, and has removed none yet.
+    pub fn with_no_count(&self) -> Self {
+        Self { seen: HashSet::new(), known: self.known.clone() }
+    }
+
+    /// How many secrets it would remove wherever they stand.
+    pub fn known(&self) -> usize {
+        self.known.len()
+    }
+
+    /// Whether a word of `text` could be a secret that only some other text gives away.
+    pub fn may_need_context(text: &str) -> bool {
+        learning::words(text).any(values::is_unmistakable)
+    }
+
+    /// Remembers the secrets that a reader has come across, and changes nothing. They are not counted.
+    pub fn learn_from(&mut self, change: Change) {
+        match change {
+            Change::Add { mut event, .. } | Change::Replace { mut event, .. } => {
+                event.body.edit_text(&mut |field, text| self.learn(field, text));
+            }
+            Change::Finish { result, .. } => self.learn(None, &result.content.text),
+            Change::Retract(_) | Change::Detach(_) | Change::Restore(_) | Change::Truncate(_) => {}
+        }
+    }
+
+    /// The same for one text, which may be the value of a named field.
+    pub fn learn(&mut self, field: Option<&str>, text: &str) {
+        if field
+            .is_some_and(|name| text.len() <= known::LONGEST_VALUE && assignment::is_secret_field(name, text))
+        {
+            self.known.learn(text, "secret");
+        }
+        for part in learning::parts(text) {
+            let (uncoloured, printed) = Plain::views(&text[part]);
+            for Plain { text, .. } in std::iter::once(uncoloured).chain(printed) {
+                rules::find(&text).into_iter().for_each(|(range, kind)| self.known.learn(&text[range], kind));
+            }
+        }
     }
 
     pub fn event(&mut self, body: &mut Body) {
@@ -61,23 +107,30 @@ impl Redactor {
     }
 
     pub fn text(&mut self, text: &mut String) {
-        self.redact(text, rules::find, rules::find_formats);
+        let found = self.find(text);
+        self.replace(text, found);
+    }
+
+    /// Where the secrets are, in order. Those that overlap are one, under the name of the first and most specific.
+    pub fn find(&mut self, text: &str) -> Vec<Find> {
+        self.find_with(text, rules::find, rules::find_formats)
     }
 
     /// Removes only the secrets that were found before, for a text that was redacted earlier than they were.
     pub fn repeats(&mut self, text: &mut String) {
         if !self.known.is_empty() {
-            self.redact(text, |_| Vec::new(), |_| Vec::new());
+            let found = self.find_with(text, |_| Vec::new(), |_| Vec::new());
+            self.replace(text, found);
         }
     }
 
     /// A colour code may also be all that parts a key from the word before it, hence `find_coloured`.
-    fn redact(
+    fn find_with(
         &mut self,
-        text: &mut String,
+        text: &str,
         find: fn(&str) -> Vec<Find>,
         find_coloured: fn(&str) -> Vec<Find>,
-    ) {
+    ) -> Vec<Find> {
         let (uncoloured, printed) = Plain::views(text);
         let mut found = Vec::new();
         for view in std::iter::once(&uncoloured).chain(&printed) {
@@ -89,22 +142,24 @@ impl Redactor {
         if !uncoloured.is_whole() {
             found.extend(find_coloured(text));
         }
-        if !found.is_empty() {
-            self.replace(text, found);
-        }
+        found.sort_by_key(|(range, _)| range.start);
+        found.dedup_by(|(next, _), (first, _)| {
+            let overlaps = next.start < first.end;
+            first.end = if overlaps { first.end.max(next.end) } else { first.end };
+            overlaps
+        });
+        found
     }
 
-    /// Overlapping finds are removed as one, under the name of the first and most specific.
-    fn replace(&mut self, text: &mut String, mut found: Vec<Find>) {
-        found.sort_by_key(|(range, _)| range.start);
-        let mut clean = String::with_capacity(text.len());
-        let mut done = 0;
+    fn replace(&mut self, text: &mut String, found: Vec<Find>) {
+        if found.is_empty() {
+            return;
+        }
+        let (mut clean, mut done) = (String::with_capacity(text.len()), 0);
         for (range, kind) in found {
-            if range.start >= done {
-                self.seen.insert(hash(&*printable(&text[range.clone()])));
-                clean.extend([&text[done..range.start], MARKER, kind, "]"]);
-            }
-            done = done.max(range.end);
+            self.seen.insert(hash(&*printable(&text[range.clone()])));
+            clean.extend([&text[done..range.start], MARKER, kind, "]"]);
+            done = range.end;
         }
         clean.push_str(&text[done..]);
         *text = clean;

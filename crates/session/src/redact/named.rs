@@ -1,24 +1,26 @@
 //! Secrets that are known by a name: the ways in which languages tie a name to a value.
 
 use super::assignment::Assignment;
+use super::names::{self, Holds};
 use super::rules::{Match, Rule};
-use super::{names, values};
+use super::{random, structures, values};
 
 /// A pattern around the group `name`. Which of these names hold a secret is for [`names`] to say.
 macro_rules! around_name {
     ($before:literal, $($after:expr),+) => {
         concat!(
             $before,
-            r"(?P<name>[\w.-]*(?i:pass(?:word|wd|phrase)?|pwd|secret|token|(?:api |access |secret )?key|credentials?|auth)",
-            r"(?:\d+|[A-Z][a-z]+)?(?:[_-][A-Za-z0-9]+)*)",
+            r"(?P<name>[\w.-]{0,80}?(?i:(?:api |access |secret |private |license |unseal )key(?: \d)?|(?:seed|recovery) phrase|pass|pw|ps[wk]|secret|token|key|cred|auth",
+            r"|mnemonic|phrase|salt|pepper|seed|bearer|jwt|[_-]pat\b|sess(?:ion)?id|appid|kennwort|wachtwoord|senha|contrasena)[\w.-]{0,80})",
             $($after),+
         )
     };
 }
 
+/// With the letters that some languages put before a string.
 macro_rules! quoted {
     () => {
-        r#"\\?(?P<quote>["'`])(?P<v>[^"'`\n\\]+)"#
+        r#"(?:[bBrRuULN@]|r#)?(?P<quote>\\?["'`])"#
     };
 }
 
@@ -29,7 +31,33 @@ macro_rules! quoted_or_bare {
 }
 
 /// In lower case. No rule below matches a text that has none of these.
-pub(super) const WORDS: &[&str] = &["pass", "pwd", "secret", "token", "key", "credential", "auth"];
+pub(super) const WORDS: &[&str] = &[
+    "pass",
+    "pw",
+    "psw",
+    "psk",
+    "secret",
+    "token",
+    "key",
+    "cred",
+    "auth",
+    "mnemonic",
+    "phrase",
+    "salt",
+    "pepper",
+    "seed",
+    "bearer",
+    "jwt",
+    "_pat",
+    "-pat",
+    "sessid",
+    "sessionid",
+    "appid",
+    "kennwort",
+    "wachtwoord",
+    "senha",
+    "contrasena",
+];
 
 const fn named(
     keywords: &'static [&'static str],
@@ -40,48 +68,77 @@ const fn named(
 }
 
 pub(super) const RULES: &[Rule] = &[
-    // `name = value`, `name: Type = value`, `--name value`
+    // `name = value`, `name: Type = value`, `name[] = value`, `--name value`
     named(
         WORDS,
         around_name!(
             "",
-            r#"\\?["']?\]?(?:: ?(?:&?'?\w+ ?){1,2})?(?P<op>[ \t]*(?::=|=>|[:=])[ \t]*|[ \t]+)"#,
+            r#"\\?["']?(?:\[\d*\]|\])?(?:: ?(?:&?'?[\w?]+ ?){1,2}| (?i:as )?(?i:string) )??(?P<op>[ \t]*(?::=|=>|<-|\?=|[:=]|\xEF\xBC\x9A)[ \t]*|[ \t]+)"#,
             quoted_or_bare!()
         ),
         |found| assignment(found, found.group("op")).holds_secret(),
     ),
-    // `name: NAME` and then `value: …`, maybe with a line number between them
+    // `name: Type = "value"`
+    named(WORDS, around_name!("", r#": ?(?:&?'?[\w?]+ ?){1,2}= *"#, quoted!()), |found| {
+        assignment(found, "=").holds_secret()
+    }),
+    // `name: NAME` and then `value: …`, maybe with a line number or a type between them
     named(
         &["value"],
         around_name!(
-            r#"(?i:name|key)\\?["']? *[:=] *\\?["']?"#,
-            r#"(?:[^A-Za-z{}]|\\n)+(?:Parameter)?(?i:value)\\?["']? *[:=] *"#,
+            r#"(?i:name|key)\\?["']? *[:=] *\\?["']?(?:/[\w/.-]*/)?"#,
+            r#"(?:[^A-Za-z{}]|\\n|Type[": ]+\w+|[Pp]ermissions[": ]+\w+){1,80}(?:Parameter)?(?i:value)\\?["']? *[:=] *"#,
             quoted_or_bare!()
         ),
         |found| {
-            let is_yaml = found.group("quote").is_empty() && values::ends_line(found.after());
-            assignment(found, if is_yaml { "=" } else { ":" }).holds_secret()
+            let is_yaml = found.group("quote").is_empty() && found.after().starts_with(['\n', '\r'])
+                || found.after().is_empty();
+            Assignment { is_quoted: is_yaml || !found.group("quote").is_empty(), ..assignment(found, ":") }
+                .holds_secret()
         },
     ),
-    // `define('NAME', '…')`, `getenv("NAME", "…")`
+    // `"name": { … "value": … }`, and Terraform's `variable "name" { … default = … }`
+    named(
+        &["value", "default"],
+        around_name!("\"", r#"":? *\{[^{}]{0,200}?\b(?:value|default)"? *[:=] *"#, quoted!()),
+        |found| literal(found).holds_secret(),
+    ),
+    // `define('NAME', '…')`, `getenv("NAME", "…")`, `fill("#name", "…")`
     named(
         &["(\"", "('", "(\\\"", "( '", "( \"", "(\n"],
-        around_name!(r#"(?P<callee>[\w.]*)\(\s*\\?["']"#, r#"\\?["'],\s*(?:default ?= ?)?"#, quoted!()),
+        around_name!(
+            r#"(?P<callee>[\w.]{0,80})\(\s*\\?["']#?"#,
+            r#"\\?["'],\s*(?:default ?[=:] ?)?"#,
+            quoted!()
+        ),
         |found| {
             (sets_or_looks_up(found.group("callee")) || values::is_distinctive(found.secret()))
                 && literal(found).holds_secret()
         },
     ),
+    // `setName("…")`, `.name("…")`
+    named(&["(\"", "('", "(b'", "(b\""], around_name!("", r"\(", quoted!()), |found| {
+        let mut words = random::pieces(found.group("name").rsplit('.').next().unwrap_or_default());
+        let sets = matches!(
+            (words.next(), words.next()),
+            (Some(_), None) | (Some("set" | "Set" | "with" | "With" | "api"), _)
+        );
+        sets && values::is_distinctive(found.secret()) && literal(found).holds_secret()
+    }),
     // `env.NAME || "…"`
     named(
-        &["|| \"", "|| '", "?? \"", "?? '", " or \"", " or '"],
-        around_name!("", r#"(?:["'][)\]])? (?:\|\||\?\?|or) "#, quoted!()),
+        &["|| \"", "|| '", "?? \"", "?? '", " or \"", " or '", "?: \"", "?: '"],
+        around_name!("", r#"(?:["'][)\]])? (?:\|\||\?\?|\?:|or) "#, quoted!()),
         |found| {
             found.group("name").rsplit('.').next().is_some_and(names::is_variable)
                 && !found.secret().contains(' ')
                 && literal(found).holds_secret()
         },
     ),
+    // `${NAME:-…}`, and Spring's `${NAME:…}`
+    named(&["${"], around_name!(r"\$\{", r":[-=]?(?P<v>[^}\s?+$][^}\s]*)\}"), |found| {
+        literal(found).holds_secret()
+    }),
     // `["--name", "…"]`
     named(&["\"--", "'--"], around_name!(r#"["']--"#, r#"\\?["'],\s*"#, quoted!()), |found| {
         !found.secret().starts_with('-') && literal(found).holds_secret()
@@ -95,27 +152,100 @@ pub(super) const RULES: &[Rule] = &[
         ),
         |found| literal(found).holds_secret(),
     ),
+    // `<string name="name">…</string>`, and `<key>name</key><string>…</string>`
+    named(
+        &["</"],
+        around_name!(
+            r#"(?:(?:name|key)="|<key>|<name>)"#,
+            r#"(?:"[^<>\n]{0,80}>|</\w+>\s*<(?:string|value)>)(?P<v>[^\s<>]+)</"#
+        ),
+        |found| literal(found).holds_secret(),
+    ),
     // `name: |` and then the lines of a YAML block
     named(&[": |", ": >"], around_name!("", r#"["']?: [|>][1-9+-]{0,2} *\r?\n(?P<block>)"#), |found| {
-        let value = found.secret().lines().next().unwrap_or_default();
-        Assignment { value, ..literal(found) }.holds_secret()
+        Assignment::literal(found.group("name"), found.secret().lines().next().unwrap_or_default())
+            .holds_secret()
     }),
-    // `**Name:** …`
+    // `**Name:** …`, and a table's row `| name | … |`
     named(
-        &[":**", "**:"],
-        around_name!(r"\*\*(?:\w+ ){0,3}?", r"(?::\*\*|\*\*:) +", quoted_or_bare!()),
-        |found| !values::is_identifier(found.secret()) && assignment(found, ":").holds_secret(),
+        &[":**", "**:", "| "],
+        around_name!(r"(?:\*\*|\| )(?:\w+ ){0,3}?", r"(?::\*\*|\*\*:|(?P<cell> +\|)) +", quoted_or_bare!()),
+        |found| {
+            let is_marked = !found.group("quote").is_empty() && found.group("cell").is_empty();
+            (is_marked || values::is_distinctive(found.secret()))
+                && !values::is_code(found.secret())
+                && literal(found).holds_secret()
+        },
+    ),
+    // `the password is …`
+    named(
+        &[" is ", " to ", " was ", " ist ", " est ", " es "],
+        around_name!(
+            "",
+            r"(?: (?:for|of|on) (?:[\w@.'-]+ ){0,3}?[\w@.'-]+)? (?:is|was|to|ist|est|es)(?: now)?:? +",
+            quoted_or_bare!()
+        ),
+        |found| {
+            let is_password = names::holds(found.group("name")) == Some(Holds::Password);
+            let is_telling = if is_password {
+                values::is_distinctive(found.secret())
+            } else {
+                found.secret().len() >= 16 && random::is_random(found.secret())
+            };
+            is_telling && !values::is_code(found.secret()) && literal(found).holds_secret()
+        },
+    ),
+];
+
+/// These need no word of [`WORDS`].
+pub(super) const LOOSE_RULES: &[Rule] = &[
+    named(
+        &[
+            "密码",
+            "密碼",
+            "口令",
+            "密钥",
+            "令牌",
+            "パスワード",
+            "비밀번호",
+            "ароль",
+            "contraseña",
+            "mot de passe",
+        ],
+        concat!(
+            r"(?u:(?:密码|密碼|口令|密钥|令牌|パスワード|비밀번호|[Пп]ароль|[Cc]ontraseña|[Mm]ot de passe) ?(?:是|为|は|는|es|est)? ?[:：=]? ?)",
+            r#"["'`]?(?P<v>[!#-&(-_a-~]{8,})"#
+        ),
+        |found| {
+            values::is_distinctive(found.secret().trim_end_matches([',', '.']))
+                && !values::is_placeholder(found.secret())
+        },
+    ),
+    named(
+        &["passw", "secret", "token", "api key", "api_key", "apikey", "credential"],
+        r#"(?P<name>\w{0,24}(?i:password|passwd|secret|token|api[ _]?key|credentials?))\b(?P<between>[^\n]{0,60}?[\s"'`(:=>])(?P<v>[A-Za-z0-9]{0,64}(?:[a-z][0-9]|[0-9][a-z]|[A-Z][0-9]|[0-9][A-Z])[A-Za-z0-9]{2,})(?:[\s"'`),;<]|\.(?:\s|$)|$)"#,
+        |found| {
+            found.secret().len() >= 14
+                && names::holds(found.group("name")).is_some()
+                && structures::is_loose_secret(found.group("between"), found.secret())
+        },
     ),
 ];
 
 fn assignment<'a>(found: &'a Match<'_>, operator: &'a str) -> Assignment<'a> {
-    let is_quoted = !found.group("quote").is_empty();
-    Assignment { name: found.group("name"), operator, is_quoted, value: found.secret(), after: found.after() }
+    let (name, is_quoted) = (found.group("name"), !found.group("quote").is_empty());
+    Assignment {
+        name,
+        operator,
+        is_quoted,
+        value: found.secret(),
+        before: found.before("name"),
+        after: found.after(),
+    }
 }
 
-/// For a value that cannot be an expression.
 fn literal<'a>(found: &'a Match<'_>) -> Assignment<'a> {
-    Assignment { is_quoted: true, ..assignment(found, ":") }
+    Assignment::literal(found.group("name"), found.secret())
 }
 
 /// Other calls may only list names, as in `fields("password", "email")`.

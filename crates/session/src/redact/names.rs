@@ -1,57 +1,74 @@
 //! What a name promises about its value.
 
-#[derive(Clone, Copy, PartialEq)]
+use super::random::pieces;
+
+/// From the least promise to the most.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(super) enum Holds {
-    /// Chosen by a person, so it may look like any word.
-    Password,
+    /// A secret or something else, so the value has to tell.
+    Perhaps,
     /// Made by a machine, so it looks random.
     Token,
-    /// A secret or a fact about one, so the value has to tell.
-    Perhaps,
+    /// An abbreviation that has other meanings too, such as `pass`.
+    PasswordOrOther,
+    /// Chosen by a person, so it may look like any word.
+    Password,
 }
 
-const KEY_KINDS: [&str; 14] = [
-    "api",
-    "access",
-    "secret",
-    "private",
-    "signing",
-    "encryption",
-    "master",
-    "license",
-    "account",
-    "auth",
-    "client",
-    "subscription",
-    "service",
-    "app",
-];
+/// These may end a longer word, as in `PGPASSWORD`.
+const PASSWORDS: &str = "password passwd passphrase passcode passwort kennwort wachtwoord senha contrasena \
+    motdepasse mnemonic requirepass masterauth storepass keypass dbpass bindpw rootpw sshpass";
+const ABBREVIATIONS: &str = "pass pw pwd psw pswd pword psk";
+const TOKENS: &str = "credential credentials creds auth authorization bearer jwt pat apikey accesskey \
+    secretkey privatekey privkey authkey appkey";
+const PERHAPS: &str = "salt pepper seed sessionid sessid appid secrets keys tokens";
+
+/// Before `key`, these make it a secret.
+const KEY_KINDS: &str = "api access secret private priv signing encryption master license licence account auth client \
+    subscription service app admin preshared shared deploy unseal recovery hmac aes jwt session consumer server \
+    webhook integration rapidapi";
+/// Before `key`, these make it something else.
+const OTHER_KEYS: &str = "public pub publishable cache sort partition foreign idempotency gpg pgp object row \
+    dedup dedupe routing site host storage hash lookup index unique search query translation issue project \
+    websocket verifying verify";
+/// Before `token`, these make it something else.
+const OTHER_TOKENS: &str = "page next continuation cancellation sync eos bos pad pagination cursor resume";
 
 /// After the name of a secret, these say which one it is.
 const VARIANTS: &str = "prod production prd dev development stage staging stg test testing qa uat local live \
     sandbox ci old new current previous backup primary secondary default admin root ro rw readonly value \
-    plain plaintext raw b64 base64 hex confirm confirmation";
-
+    plain plaintext raw b base hex confirm confirmation v";
 /// After the name of a secret, these make it the name of something else.
-const FACTS: &str = "file path dir url uri endpoint host name id ids arn ref type kind length len size count \
-    limit ttl timeout expiry expires at header prefix suffix pattern regex format hash digest sha256 \
-    fingerprint version address mint program algorithm alg chars alphabet field env var public pub";
+const FACTS: &str = "file path dir url uri endpoint host name names id ids arn ref type kind length len size count \
+    limit ttl timeout expiry expires at header prefix suffix pattern regex format hash digest sha \
+    fingerprint thumbprint version address mint program algorithm alg chars alphabet charset field env var \
+    public pub identifier oid guid uuid cert certificate checksum integrity code codes map class contract";
+
+pub(super) fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
 
 /// Also for a name that goes on after the telling word, as `DB_PASSWORD_PROD` and `token2` do.
 pub(super) fn holds(name: &str) -> Option<Holds> {
     const LONGEST_SUFFIX: usize = 3;
-    let is_in = |list: &str, word: &str| list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word));
-    let (mut stem, mut is_variant) = (name, true);
-    for _ in 0..=LONGEST_SUFFIX {
-        if let Some(holds) = by_ending(stem) {
-            return if is_variant { Some(holds) } else { is_variable(name).then_some(Holds::Perhaps) };
+    let words: Vec<&str> =
+        pieces(name).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
+    let mut is_variant = true;
+    for end in (1..=words.len()).rev().take(LONGEST_SUFFIX + 1) {
+        if let Some(holds) = by_last_words(&words[..end], is_variable(name)) {
+            // `password.rs` is a file, and `token.offset` a field.
+            let has_dot_after =
+                name.rsplit_once('.').is_some_and(|(_, last)| pieces(last).count() <= words.len() - end);
+            return if is_variant {
+                Some(holds)
+            } else {
+                (holds > Holds::Perhaps && !has_dot_after).then_some(Holds::Perhaps)
+            };
         }
-        let (rest, word) = split_last_word(stem)?;
-        if is_in(FACTS, word) {
+        if is_in(FACTS, words[end - 1]) {
             return None;
         }
-        is_variant &= is_in(VARIANTS, word) || is_number(word.trim_start_matches(['v', 'V']));
-        stem = rest;
+        is_variant &= is_in(VARIANTS, words[end - 1]);
     }
     None
 }
@@ -61,66 +78,44 @@ pub(super) fn is_variable(name: &str) -> bool {
     !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
+/// Whether any of its words speaks of secrets.
+pub(super) fn mentions_secret(text: &str) -> bool {
+    pieces(text).any(|word| by_last_words(&[word], false).is_some() || word.eq_ignore_ascii_case("key"))
+}
+
 /// `colorToken`, but not `accessToken`: parsers and design systems have tokens too.
 pub(super) fn may_be_other_token(name: &str) -> bool {
-    let lower = name.to_ascii_lowercase();
-    lower.contains("token") && !is_variable(name) && !KEY_KINDS.iter().any(|kind| lower.contains(kind))
+    let has = |list: &str| pieces(name).any(|word| is_in(list, word));
+    has("token") && !is_variable(name) && !has(KEY_KINDS)
 }
 
-/// What the last word of a name promises.
-pub(super) fn by_ending(name: &str) -> Option<Holds> {
-    const NOT_SECRET: [&str; 8] =
-        ["page", "next", "continuation", "cancellation", "sync", "eos", "bos", "pad"];
-
-    let lower = name.to_ascii_lowercase();
-    let stem =
-        |ending: &str| lower.strip_suffix(ending).map(|stem| stem.trim_end_matches(['_', '-', '.', ' ']));
-    let is_last_word = |word: &str| lower.strip_suffix(word).is_some_and(|stem| stem.ends_with(['_', '-']));
-    if stem("secret").is_some_and(refers_to_stored_secret) {
-        Some(Holds::Perhaps)
-    } else if ["password", "passwd", "passphrase", "secret"].iter().any(|ending| lower.ends_with(ending))
-        || is_last_word("pwd")
-        || (is_last_word("pass")
-            && (name.ends_with("PASS") || lower.contains("db") || lower.contains("smtp")))
-        || name == "Pwd"
+fn by_last_words(words: &[&str], is_variable: bool) -> Option<Holds> {
+    let (last, before) = words.split_last()?;
+    let (last, previous) = (last.to_ascii_lowercase(), before.last().copied().unwrap_or_default());
+    if PASSWORDS.split(' ').any(|word| last.ends_with(word))
+        || last == "phrase" && is_in("pass seed recovery", previous)
     {
         Some(Holds::Password)
-    } else if let Some(stem) = stem("token") {
-        (!NOT_SECRET.iter().any(|word| stem.ends_with(word))).then_some(Holds::Token)
-    } else if let Some(stem) = stem("key").or(stem("key_base")) {
-        let is_variable = name.ends_with("_KEY")
-            && !["public", "cache", "primary", "sort"].iter().any(|w| stem.ends_with(w));
-        (is_variable || KEY_KINDS.iter().any(|kind| stem.ends_with(kind))).then_some(Holds::Token)
+    } else if last.ends_with("secret") {
+        // Kubernetes' `existingSecret` and `imagePullSecret` give the name under which a secret is stored.
+        let is_stored =
+            before.iter().any(|word| is_in("existing", word)) || is_in("tls pull cert credentials", previous);
+        Some(if is_stored { Holds::Perhaps } else { Holds::Password })
+    } else if is_in(ABBREVIATIONS, &last) {
+        let is_login = is_in("db smtp mail email imap ftp mysql redis admin user root wifi", previous);
+        Some(if is_login || is_variable && !before.is_empty() {
+            Holds::Password
+        } else {
+            Holds::PasswordOrOther
+        })
+    } else if last.ends_with("token") {
+        (!is_in(OTHER_TOKENS, previous)).then_some(Holds::Token)
+    } else if last == "key" {
+        let is_other = before.iter().any(|word| is_in("public pub", word)) || is_in(OTHER_KEYS, previous);
+        (!is_other).then_some(if is_in(KEY_KINDS, previous) { Holds::Token } else { Holds::Perhaps })
+    } else if is_in(TOKENS, &last) || last.ends_with("apikey") {
+        Some(Holds::Token)
     } else {
-        ["credential", "credentials", "auth"]
-            .iter()
-            .any(|ending| lower.ends_with(ending))
-            .then_some(Holds::Token)
+        is_in(PERHAPS, &last).then_some(Holds::Perhaps)
     }
-}
-
-/// Kubernetes' `existingSecret` and `imagePullSecret` give the name under which a secret is stored.
-fn refers_to_stored_secret(stem: &str) -> bool {
-    stem.contains("existing")
-        || ["tls", "pull", "cert", "credentials"].iter().any(|word| stem.ends_with(word))
-}
-
-fn split_last_word(name: &str) -> Option<(&str, &str)> {
-    let (rest, last) = name.rsplit_once(['_', '-']).unwrap_or(("", name));
-    let letters = last.trim_end_matches(|c: char| c.is_ascii_digit());
-    let start = if letters.len() < last.len()
-        && by_ending(&name[..name.len() - last.len() + letters.len()]).is_some()
-    {
-        Some(letters.len())
-    } else {
-        last.rfind(|c: char| c.is_ascii_uppercase()).filter(|at| *at > 0 && !is_variable(last))
-    };
-    match start {
-        Some(start) => Some(name.split_at(name.len() - last.len() + start)),
-        None => (!rest.is_empty()).then_some((rest, last)),
-    }
-}
-
-fn is_number(word: &str) -> bool {
-    !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_digit())
 }

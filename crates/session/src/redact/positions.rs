@@ -1,22 +1,7 @@
-//! Secrets that are known by their place in a URL, a header, a command or a statement.
+//! Secrets that are known by their place in a URL, a header, a call or a statement.
 
 use super::rules::{Rule, password, token};
-use super::values;
-
-/// The value of the option that the pattern ends in, on a command line or in a list of arguments.
-macro_rules! option {
-    ($keywords:expr, $command:literal) => {
-        Rule {
-            kind: "password",
-            keywords: $keywords,
-            pattern: concat!(
-                $command,
-                r#"(?:["'],\s*|[ =]*)(?:\\?["'](?P<v>[^\s"'\\,][^"'\n\\]*)|(?P<bare>[^\s"'`\\=-]))"#
-            ),
-            accept: |found| is_argument(found.secret()),
-        }
-    };
-}
+use super::{random, structures, values};
 
 pub(super) const RULES: &[Rule] = &[
     password("password", &["://"], r#"://[^\s:/@"'<>\[]*:(?P<v>[^\s/"'<>]+)@[\w\[]"#),
@@ -37,13 +22,15 @@ pub(super) const RULES: &[Rule] = &[
     Rule {
         kind: "auth-header",
         keywords: &["authorization"],
-        pattern: r#"(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["'`]?(?:(?P<scheme>bearer|basic|token|bot|apikey)\s+)?(?P<v>[\w.~+/=:-]{6,})"#,
+        pattern: r#"(?i)authorization\\?["']?\]?\s*[:=,]\s*\\?["'`]?(?:(?P<scheme>[a-z][\w-]{2,20}) +(?:token=)?)?(?P<v>[\w.~+/=:-]{6,})"#,
         accept: |found| {
             let (secret, has_scheme) = (found.secret(), !found.group("scheme").is_empty());
             let is_call = found.after().starts_with('(');
             !is_call
                 && !values::is_placeholder(secret)
-                && (values::is_opaque(secret) || has_scheme && !values::is_word(secret))
+                && !secret.starts_with("Credential=")
+                && (values::is_opaque(secret) && !values::is_code(secret)
+                    || has_scheme && structures::decoded(secret).is_some_and(|pair| pair.contains(':')))
         },
     },
     Rule {
@@ -54,25 +41,87 @@ pub(super) const RULES: &[Rule] = &[
     },
     Rule {
         kind: "cookie",
-        keywords: &["cookie:"],
-        pattern: r#"(?i:cookie): *(?P<v>[\w.-]+=[^\s"'`\\]{12,}(?: [\w.-]+=[^\s"'`\\]*)*)"#,
-        accept: |found| !found.secret().contains(['$', '{']),
+        keywords: &["cookie", " -b "],
+        pattern: r#"(?:(?i:cookie)\\?["']?: *\\?["']?|(?:--cookie| -b) ["']?)(?P<v>[\w.-]+=[^\s"'`\\]*(?: [\w.-]+=[^\s"'`\\]*)*)"#,
+        accept: |found| {
+            found.secret().split([';', '=']).any(|value| value.len() >= 12 && random::is_random(value))
+                && !found.secret().contains(['$', '{'])
+        },
     },
-    password("password", &["curl"], r#"curl\b[^\n]*? (?:-u|--user)[ =]?["']?[\w.@-]+:(?P<v>[^\s"']+)"#),
-    password("password", &["mysql"], r#"mysql\w* [^\n|;&]*?-p["']?(?P<v>[^\s"']{6,})"#),
-    option!(
-        &["login"],
-        r#"\b(?:docker|podman|nerdctl|buildah|skopeo|oras|registry|az|oc|cf)[ "',]+login\b(?:[^\n|;&]|\\\n)*?[ "']-p"#
+    // An RPC provider's key, and the like, as the last part of a path.
+    Rule {
+        kind: "token",
+        keywords: &["infura.io", "alchemy", "quiknode", "ankr.com", "chainstack", "hc-ping.com", "ifttt.com"],
+        pattern: r"(?:infura\.io|alchemy(?:api)?\.(?:com|io)|quiknode\.pro|ankr\.com|chainstack\.com|hc-ping\.com|ifttt\.com)(?:/[a-z0-9_]{1,20})*?/(?P<v>[\w-]{21,})",
+        accept: |found| random::is_random(found.secret()),
+    },
+    // Go's `user:password@tcp(host)`, Oracle's `user/password@host`, and a line of `.pgpass`.
+    password("password", &["@tcp(", "@unix("], r#"\w:(?P<v>[^\s"'`:]+)@(?:tcp|unix)\("#),
+    password(
+        "password",
+        &["sqlplus", "oracle:thin:", "expdp", "impdp"],
+        r#"(?:(?:sqlplus|expdp|impdp) (?:-\w+ )*|thin:)\w+/"?(?P<v>[^\s"@]+)"#,
     ),
-    option!(&["sshpass"], r#"sshpass[ "',]+(?:-v[ "',]+)?-p"#),
-    option!(&["redis-cli", "valkey-cli"], r#"(?:redis|valkey)-cli\b(?:[^\n|;&]|\\\n)*?[ "'](?:-a|--pass\b)"#),
-    option!(&["mongo"], r#"\bmongo(?:sh|dump|restore|export|import) (?:(?:[^\n|;&]|\\\n)*? )?-p"#),
-    option!(&["sqlcmd"], r#"\bsqlcmd\b(?:[^\n|;&]|\\\n)*?[ "']-P"#),
+    password(
+        "password",
+        &[":5432:", ":6432:", ":5433:", ":*:"],
+        r"[\w*]:(?:543[23]|6432|\*):[\w*-]+:[\w.*@-]+:(?P<v>[^\s\x22'`]{4,})",
+    ),
+    // What is piped into a program that reads a password.
+    password(
+        "password",
+        &["-stdin", "--with-token", "sudo -s", "passphrase-fd", "secret create", "kinit"],
+        r#"\b(?:echo|printf) (?:-n |'%s' )?["']?(?P<v>[^\s"'|]{4,})["']? *\|[^\n|]{0,200}?(?:-stdin|--with-token|sudo -S|passphrase-fd|secret create|kinit)"#,
+    ),
+    password("password", &["chpasswd"], r#"[\w-]:(?P<v>[^\s"']{4,})["']? *\| *(?:sudo )?chpasswd"#),
+    password(
+        "password",
+        &["<<<"],
+        r#"(?:-stdin|--with-token|sudo -S)[^\n<]{0,100}<<< *["']?(?P<v>[^\s"']{4,})"#,
+    ),
+    // A line of `/etc/shadow` or `.htpasswd`.
+    token("password", &[":$"], r"\w:(?P<v>\$(?:[156y]|2[aby]|apr1)\$[\w./$=]{20,})"),
+    // The password among the arguments of a call that logs in, or the key of one that signs.
+    Rule {
+        kind: "password",
+        keywords: &[
+            "login",
+            "auth",
+            "connect",
+            "credential",
+            "pdo(",
+            "mysqli",
+            "sign(",
+            "hmac",
+            "fernet(",
+            "jwt.",
+            "client(",
+            "userpassword(",
+        ],
+        pattern: r#"(?i:login|auth(?:enticate|entication)?|connect(?:ion)?|credentials?|pdo|mysqli|\bsign|hmac|fernet|jwt\.\w+|client|userpassword) ?[=:]? ?[(\[]\s*(?:(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|\{[^{}\n]{0,200}\}|[\w$.]+),\s*){0,3}?b?["'](?P<v>[^\s"'/:.]{0,80}[0-9][^\s"':.]{0,80})["']\s*[,)\]]"#,
+        accept: |found| {
+            let secret = found.secret();
+            values::is_distinctive(secret)
+                && !random::is_uuid(secret)
+                && !secret.starts_with("0x")
+                && !values::is_placeholder(secret)
+                && !values::is_slug(secret)
+        },
+    },
+    // Base64 of a text that holds a secret: of `://` in each of its three places, and of a Docker file.
+    Rule {
+        kind: "secret",
+        keywords: &["oi8v", "ovl", "6ly", "eyjhdxrocy"],
+        pattern: r#"[\s"'=:](?P<v>[A-Za-z0-9+/]{0,400}(?:Oi8v|ovL|6Ly|eyJhdXRocy)[A-Za-z0-9+/]{8,4000}={0,2})"#,
+        accept: |found| {
+            structures::decoded(found.secret()).is_some_and(|text| !super::rules::find(&text).is_empty())
+        },
+    },
     Rule {
         kind: "password",
         keywords: &["identified ", "password '", "password('", "password \\'", "password e'"],
         // In lower case these words are also prose, so they need the start of their statement.
-        pattern: r#"\b(?:(?i:(?:(?:create|alter) (?:user|role)|grant) [^;\n]*?\b(?:identified (?:with \w+ )?by|password))|IDENTIFIED (?:WITH \w+ )?BY|PASSWORD)(?: +E?|\()\\?["'](?P<v>[^\s"'\\,)][^"'\n\\]*)\\?["']"#,
+        pattern: r#"\b(?:(?i:(?:(?:create|alter) (?:user|role|login)|grant) [^;\n]{0,200}?\b(?:identified (?:with \w+ )?by|password))|IDENTIFIED (?:WITH \w+ )?BY|PASSWORD)(?: +E?|\()\\?["'](?P<v>[^\s"'\\,)][^"'\n\\]*)\\?["']"#,
         accept: |found| !values::is_placeholder(found.secret()) && !found.secret().ends_with(' '),
     },
 ];
@@ -92,12 +141,4 @@ fn is_password_and_not_path(user: &str, value: &str) -> bool {
         } else {
             !is_port || values::is_distinctive(value)
         }
-}
-
-/// Whether this follows an option as its value, and not as the rest of a sentence about the option.
-fn is_argument(value: &str) -> bool {
-    value.len() >= 4
-        && !values::is_placeholder(value)
-        && !value.starts_with('-')
-        && !["flag", "option", "argument", "with", "instead"].contains(&value)
 }

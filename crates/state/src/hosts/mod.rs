@@ -70,6 +70,17 @@ pub struct Former {
 }
 
 impl Grants {
+    /// The start of the history that may be read. `None` if all of it may.
+    pub fn cutoff(&self, now: Timestamp) -> Option<Timestamp> {
+        let since = |days: u32| now.checked_sub(jiff::SignedDuration::from_hours(24 * i64::from(days)));
+        self.lookback_days.map(|days| since(days).unwrap_or(Timestamp::MIN))
+    }
+
+    /// Agents make a title of the first prompt, and some use its very words.
+    pub fn shows_title(&self, session: &baton_session::Session, cutoff: Option<Timestamp>) -> bool {
+        self.full_history && self.history.contains(&session.agent) && session.started_at >= cutoff
+    }
+
     /// A session with no known directory is covered only by `/`.
     pub fn covers(&self, cwd: Option<&str>) -> bool {
         let is_under = |project: &String| cwd.is_some_and(|cwd| Path::new(cwd).starts_with(project));

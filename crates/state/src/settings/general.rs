@@ -9,6 +9,7 @@ use super::spec::{Shape, Spec};
 use super::{Color, Settings};
 
 pub const SPECS: &[Spec] = &[
+    Spec { key: "archive.before_cleanup", shape: Shape::Boolean, default: || false.into() },
     Spec { key: "archive.enabled", shape: Shape::Boolean, default: || false.into() },
     Spec { key: "args.claude", shape: Shape::Words, default: || Value::Array(Vec::new()) },
     Spec { key: "args.codex", shape: Shape::Words, default: || Value::Array(Vec::new()) },
@@ -26,6 +27,11 @@ pub const SPECS: &[Spec] = &[
         default: || Value::Integer(DEFAULT_BUDGET as i64),
     },
     Spec {
+        key: "security.agent_history",
+        shape: Shape::InFileOnly(&Shape::OneOf(&["project", "all"])),
+        default: || "project".into(),
+    },
+    Spec {
         key: "security.allow_in_agents",
         shape: Shape::InFileOnly(&Shape::Boolean),
         default: || false.into(),
@@ -39,6 +45,11 @@ impl Settings {
     /// Whether commands that look at the history archive it first.
     pub fn archive_enabled(&self) -> bool {
         self.is_on("archive.enabled")
+    }
+
+    /// Whether the sessions that an agent would delete for their age are archived.
+    pub fn archive_before_cleanup(&self) -> bool {
+        self.is_on("archive.before_cleanup")
     }
 
     /// What this agent is started with, after the arguments that resume a session.
@@ -75,6 +86,11 @@ impl Settings {
     /// The SSH key to sign with, if the user named one. It may start with `~`.
     pub fn ssh_key(&self) -> Option<&Path> {
         self.given("identity.ssh_key").map(Path::new)
+    }
+
+    /// Whether an agent may read the history of projects other than its own.
+    pub fn agents_read_all_projects(&self) -> bool {
+        self.text("security.agent_history") == "all"
     }
 
     /// Whether an agent may run the commands that send data away or grant trust.

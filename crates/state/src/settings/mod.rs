@@ -90,6 +90,11 @@ impl Settings {
         &self.0
     }
 
+    /// Whether the user has set it.
+    pub fn is_given(&self, key: &str) -> bool {
+        self.0.iter().any(|setting| setting.key == key && setting.origin != Origin::Default)
+    }
+
     fn is_on(&self, key: &str) -> bool {
         self.get(key).and_then(Value::as_bool) == Some(true)
     }

@@ -12,6 +12,7 @@ use std::time::Duration;
 use baton_state::Env;
 
 use super::Error;
+pub(crate) use ending::TOO_LARGE;
 use ending::{Ended, watch};
 
 /// These say where git and the user's settings are, and not which repository is meant.
@@ -56,6 +57,8 @@ pub(crate) struct Git<'a> {
     variables: Vec<(&'static str, OsString)>,
     settings: Vec<(String, String)>,
     patience: Option<Duration>,
+    /// A folder, and the most bytes that it may come to hold.
+    room: Option<(PathBuf, u64)>,
 }
 
 impl<'a> Git<'a> {
@@ -66,6 +69,7 @@ impl<'a> Git<'a> {
             variables: VARIABLES.map(|(name, value)| (name, value.into())).into(),
             settings: SETTINGS.map(|(key, value)| (key.into(), value.into())).into(),
             patience: None,
+            room: None,
         }
     }
 
@@ -82,6 +86,12 @@ impl<'a> Git<'a> {
     /// A command that takes longer is ended.
     pub fn within(self, patience: Duration) -> Self {
         Self { patience: Some(patience), ..self }
+    }
+
+    /// A command that adds more than so many bytes to this folder is ended too.
+    pub fn adding_at_most(self, bytes: u64, folder: PathBuf) -> Self {
+        let most = ending::bytes_in(&folder) + bytes;
+        Self { room: Some((folder, most)), ..self }
     }
 
     /// With another index, in which every file is meant whatever the sparse checkout says.
@@ -153,7 +163,7 @@ impl<'a> Git<'a> {
             other => other.map_err(Error::io("run git in", &self.dir)),
         }?;
         let out = child.stdout.take().ok_or_else(|| io::Error::other("it has no output"));
-        let read = watch(&mut child, self.patience, || read(&mut BufReader::new(out?)));
+        let read = watch(&mut child, self.patience, self.room.as_ref(), || read(&mut BufReader::new(out?)));
         let status = child.wait().map_err(Error::io("run", "git"))?;
         let mut said = Vec::new();
         errors
@@ -161,6 +171,14 @@ impl<'a> Git<'a> {
             .and_then(|()| errors.take(8192).read_to_end(&mut said))
             .map_err(Error::io("run", "git"))?;
         let said = String::from_utf8_lossy(&said).into_owned();
+        // Git says only that it could not write, once for each file.
+        let is_full = || {
+            rustix::fs::statvfs(&self.dir)
+                .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < 1 << 20)
+        };
+        if !status.success() && (said.contains("write") || said.contains("create")) && is_full() {
+            return Err(Error::io("write in", &self.dir)(rustix::io::Errno::NOSPC.into()));
+        }
         let command = args.first().map(|name| name.as_ref().to_string_lossy().into()).unwrap_or_default();
         Ok(Ended { command, read, status, said })
     }

@@ -18,6 +18,8 @@ use super::names::{Login, Slug};
 use super::{Error, http};
 pub use answer::{Answer, Authorship, Profile, RepositoryFacts};
 
+const DOTCOM_TOKENS: [&str; 2] = ["GH_TOKEN", "GITHUB_TOKEN"];
+const ENTERPRISE_TOKENS: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
 const PATIENCE: Duration = Duration::from_secs(30);
 /// A renamed repository answers with one.
 const REDIRECTS: u32 = 3;
@@ -41,7 +43,11 @@ impl GitHub {
         let api = http::setting("github.api_url", settings.github_api_url())?;
         let origin = api.origin().ascii_serialization().replacen("://api.", "://", 1);
         let site = http::setting("github.api_url", &origin)?;
-        let given = env.var("GH_TOKEN").or(env.var("GITHUB_TOKEN")).map(str::to_owned);
+        // A program on this machine may stand for either, and an Enterprise server's API has a path.
+        let is_dotcom =
+            api.host_str() == Some("api.github.com") || (api.scheme() == "http" && api.path() == "/");
+        let names = if is_dotcom { DOTCOM_TOKENS } else { ENTERPRISE_TOKENS };
+        let given = names.iter().find_map(|name| env.var(name)).map(str::to_owned);
         let token = given.or_else(|| token_of_gh(env, site.host_str()?));
         Ok(Self {
             agent: http::agent(PATIENCE, REDIRECTS),
@@ -175,9 +181,10 @@ impl GitHub {
     }
 }
 
-/// gh gives only the token that it has for this host.
+/// Without those variables, gh gives only the token that it has for this host.
 fn token_of_gh(env: &Env, host: &str) -> Option<String> {
-    let output =
-        env.command("gh").args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
+    let mut gh = env.command("gh");
+    DOTCOM_TOKENS.iter().for_each(|name| _ = gh.env_remove(name));
+    let output = gh.args(["auth", "token", "--hostname", host]).stdin(Stdio::null()).output().ok()?;
     String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }

@@ -60,7 +60,7 @@ pub(super) fn extend(handoff: &mut Handoff, reading: &mut Reading) -> Extension 
         }
     }
     // A secret may stand bare before the turn that gives it away.
-    if reading.redactor.secrets() > 0 {
+    if reading.redactor.known() > 0 {
         handoff.turns.iter_mut().for_each(|turn| turn.edit_text(&mut |text| reading.redactor.repeats(text)));
     }
     for change in std::mem::take(&mut reading.subagent_changes) {

@@ -10,7 +10,7 @@ use super::probe::{Capability, MOST_CAPABILITIES, registry};
 use super::{Approve, Decision, Runtime, Verdict};
 use crate::record::Needs;
 use crate::store::config::read_json;
-use crate::store::disk::{self, Lock};
+use crate::store::disk;
 use crate::store::render::View;
 use crate::store::{Error, Store};
 
@@ -88,7 +88,7 @@ impl Store<'_> {
         };
         let probed: Vec<Probed> = all.iter().map(probe).collect::<Result<_, Error>>()?;
 
-        let _lock = Lock::for_writing(self.root())?;
+        let _lock = self.lock_for_writing()?;
         let mut state = self.capability_state()?;
         if state.results.len() > MOST_CAPABILITIES * 10 {
             state.results.clear();
@@ -135,7 +135,7 @@ impl Store<'_> {
                 Needs::of(&read_json(&env.resolve(Path::new(name)))?)
             }
             Subject::Handoff(prefix) => {
-                let (handoff, report) = self.load_prefix(&Lock::for_reading(self.root())?, prefix)?;
+                let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
                 report.require_record()?;
                 let mut needs = View::of(&handoff, 0).needs;
                 for command in handoff.contract.commands() {

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{Finished, How, Runner, Step};
 use crate::identity::{self, OwnKeys};
-use crate::store::disk::{self, Lock};
+use crate::store::disk;
 use crate::store::evidence::last_check;
 use crate::store::hashing::self_hash;
 use crate::store::layout::{self, Place};
@@ -57,7 +57,7 @@ pub struct Checkpoint {
 
 impl Store<'_> {
     pub fn job(&self, prefix: &str, job: &Job<'_>) -> Result<Checkpoint, Error> {
-        let (handoff, report) = self.load_prefix(&Lock::for_reading(self.root())?, prefix)?;
+        let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
         let (place, path) = (&handoff.place, self.checkpoint_path(&handoff.place)?);
         self.state_folder(&["checkpoints"])?;
         let _running = disk::lock(&path.with_extension("lock"), Duration::from_secs(1))?;
@@ -119,7 +119,7 @@ impl Store<'_> {
     }
 
     pub fn job_status(&self, prefix: &str) -> Result<Checkpoint, Error> {
-        let place = Lock::for_reading(self.root()).and_then(|_lock| layout::find(self.root(), prefix))?.place;
+        let place = self.lock_for_reading().and_then(|_lock| layout::find(self.root(), prefix))?.place;
         self.read_checkpoint(&place, &self.checkpoint_path(&place)?)
     }
 

@@ -19,6 +19,7 @@ use serde_json::json;
 pub use capabilities::{Capabilities, Health, Probed, Subject};
 pub use job::{Checkpoint, Job, JobStatus};
 pub use operation::{Operation, Performed};
+pub(super) use paths::real;
 pub use policy::{Classification, Decision, Policy, Verdict};
 pub use process::Exit;
 pub use risk::Risk;
@@ -128,6 +129,7 @@ impl Store<'_> {
     fn state_folder(&self, names: &[&str]) -> Result<PathBuf, Error> {
         let dir = self.state_dir();
         if dir.parent() == Some(self.root()) {
+            self.check_writable()?;
             disk::folder(self.root(), &[Self::STATE])?;
         }
         disk::folder(&dir, names)

@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 const MOST_LINKS: usize = 40;
 
 /// Follows every link, also one whose target does not exist yet. `None` for a loop.
-pub(super) fn real(path: &Path) -> Option<PathBuf> {
+pub(in crate::store) fn real(path: &Path) -> Option<PathBuf> {
     let mut real = PathBuf::new();
     follow(&mut real, path, &mut 0)?;
     Some(real)

@@ -98,12 +98,18 @@ impl Policy {
         workspace: &Path,
     ) -> Result<Vec<Self>, Error> {
         let env = store.env;
-        if let Some(path) = named {
-            return Ok(vec![Self::read(env, &env.resolve(path))?]);
+        let (own, mut usual) = (env.config_file().with_file_name(FILE), Self::usual(env, workspace));
+        if let Some(path) = named.map(|path| env.resolve(path)).or_else(|| own.exists().then_some(own)) {
+            let mut chosen = Self::read(env, &path)?;
+            // A policy adds to the denied roots, so that one which does not mention them leaves no key open.
+            usual.denied_roots.retain(|root| !chosen.denied_roots.contains(root));
+            chosen.denied_roots.append(&mut usual.denied_roots);
+            usual = chosen;
         }
-        let own = env.config_file().with_file_name(FILE);
-        let mut policies =
-            vec![if own.exists() { Self::read(env, &own)? } else { Self::usual(env, workspace) }];
+        let mut policies = vec![usual];
+        if named.is_some() {
+            return Ok(policies);
+        }
         let nearest = workspace.ancestors().map(|dir| dir.join(FILE)).find(|path| path.exists());
         for path in nearest.into_iter().chain([store.root().join(FILE)]).filter(|path| path.exists()) {
             policies.push(Self::read(env, &path)?);

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
+use baton_agents::Privacy;
+use baton_handoff::scan;
 use baton_live::protocol::Who;
 use baton_session::Redactor;
-use baton_session::text::decode;
 use baton_state::hosts::Host;
-use baton_state::{Env, Error as StateError, Labels};
+use baton_state::{Env, Error as StateError};
 use sha2::{Digest, Sha256};
 
 use super::record::{Direction, Offer, Record, Transfer};
@@ -18,9 +19,6 @@ use crate::host::random;
 use crate::services::peer::trusted;
 use crate::services::wire::{BUFFER_BYTES, SHORT};
 use crate::services::{Code, Error, remove};
-
-/// So much of a file's start is searched for secrets.
-const SCANNED_BYTES: u64 = 1 << 20;
 
 /// At least one of the two is set.
 #[derive(Clone, Debug)]
@@ -38,8 +36,15 @@ pub struct Offered {
 
 impl Files<'_> {
     /// `project` confines an agent: the file must be inside it and seem to hold no secret, and another
-    /// host must be one that the project is shared with.
-    pub fn offer(&self, path: &Path, to: Recipient, project: Option<&str>) -> Result<Offered, Error> {
+    /// host must be one that the project is shared with. For anyone else, `allows` is told of a secret
+    /// before the offer is made, and says whether to go on.
+    pub fn offer(
+        &self,
+        path: &Path,
+        to: Recipient,
+        project: Option<&str>,
+        allows: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Offered, Error> {
         if to.host_id.is_none() && to.session == self.session {
             return Err(Code::InvalidArgument.refuse("a session cannot send to itself"));
         }
@@ -53,14 +58,15 @@ impl Files<'_> {
         let (copy_path, mut warnings) = (self.shelf.data(Direction::Outgoing, &id), Vec::new());
         let stage = || {
             let (size, sha256) = copy_and_hash(&source, &copy, path, &copy_path)?;
-            if has_secret(&copy_path).map_err(StateError::io("read", &copy_path))? {
-                let finding =
-                    format!("{} seems to hold a secret, and files are sent as they are", source.name);
+            if let Some(finding) =
+                objection(&source.name, &copy_path).map_err(StateError::io("read", &copy_path))?
+            {
                 if project.is_some() {
                     return Err(Code::PolicyDenied
                         .refuse(format!("{finding}; the user can send it with `baton files send`")));
+                } else if !allows(&finding) {
+                    return Err(Code::PolicyDenied.refuse(format!("{finding}, so it was not offered")));
                 }
-                warnings.push(finding);
             }
             let (sender, recipient) = (self.session.clone(), to.session);
             let offer = Offer { id, name: source.name, size, sha256, sender, recipient };
@@ -94,7 +100,9 @@ pub(super) fn check_shared(
     project: Option<&str>,
 ) -> Result<(), Error> {
     let Some((sender, project)) = sender.zip(project) else { return Ok(()) };
-    if host.grants.covers(Some(project)) && !Labels::load(env)?.is_private(&sender.agent, &sender.id) {
+    if host.grants.covers(Some(project))
+        && !Privacy::load(env)?.hides(&sender.key(), None, &Default::default())?
+    {
         return Ok(());
     }
     Err(Code::PolicyDenied
@@ -123,9 +131,13 @@ fn copy_and_hash(
     }
 }
 
-fn has_secret(path: &Path) -> io::Result<bool> {
-    let (mut start, mut redactor) = (Vec::new(), Redactor::default());
-    File::open(path)?.take(SCANNED_BYTES).read_to_end(&mut start)?;
-    redactor.text(&mut decode(&start).into_owned());
-    Ok(redactor.secrets() > 0)
+/// Why the file should not leave unasked.
+fn objection(name: &str, path: &Path) -> io::Result<Option<String>> {
+    let (mut file, mut first) = (BufReader::new(File::open(path)?), None);
+    if scan::is_key_file(name, file.fill_buf()?) {
+        return Ok(Some(format!("{name} is a key file")));
+    }
+    scan::secrets(&mut Redactor::default(), file, &mut |secret| first.replace(secret).is_some())?;
+    let place = |line: Option<usize>| line.map(|line| format!(" on line {line}")).unwrap_or_default();
+    Ok(first.map(|secret| format!("{name} holds a secret{}", place(secret.line))))
 }

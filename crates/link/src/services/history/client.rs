@@ -2,7 +2,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use baton_history::view::{Briefing, Criteria, Findings, Page, Profile, Start, Whole};
+use baton_history::view::{
+    self, Briefing, Criteria, Findings, OWN_PROJECT_ONLY, OwnProject, Page, Profile, Start, Whole,
+};
 use baton_session::Session;
 use baton_session::text::{hash, one_line, printable};
 use serde::de::DeserializeOwned;
@@ -33,8 +35,9 @@ impl Peer<'_> {
         cursor: Option<&str>,
         limit: usize,
     ) -> Result<Answer<Findings>, Error> {
-        let request =
-            Request::Find { criteria: criteria.clone().into(), cursor: cursor.map(str::to_owned), limit };
+        let project = criteria.project.clone().or_else(|| self.project.as_ref().map(OwnProject::elsewhere));
+        let narrowed = Criteria { project, ..criteria.clone() };
+        let request = Request::Find { criteria: narrowed.into(), cursor: cursor.map(str::to_owned), limit };
         let (mut answer, connection) = self.request::<Answer<Findings>>(&request, PAGE_BYTES)?;
         let Findings { rows, next_cursor, warnings } = &mut answer.content;
         let is_sound = rows.len() <= limit
@@ -43,6 +46,10 @@ impl Peer<'_> {
             && rows.iter().flat_map(|row| &row.matches).all(|each| each.snippet.is_sound());
         rows.iter_mut().for_each(|row| tidy(&mut row.profile));
         self.attribute(warnings);
+        if let Some(project) = &self.project {
+            rows.retain(|row| project.holds_elsewhere(&row.profile.session));
+            warnings.extend(rows.is_empty().then(|| OWN_PROJECT_ONLY.to_owned()));
+        }
         if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
     }
 
@@ -58,6 +65,7 @@ impl Peer<'_> {
     pub fn brief(&self, session: Target) -> Result<Reading<Briefing>, Error> {
         let (mut answer, _) = self.request::<Reading<Briefing>>(&Request::Brief { session }, PAGE_BYTES)?;
         tidy(&mut answer.content.0);
+        self.check_project(&answer.content.0.session)?;
         self.attribute(&mut answer.content.1.warnings);
         Ok(answer)
     }
@@ -67,10 +75,16 @@ impl Peer<'_> {
         &self,
         session: &Session,
         needs_code: bool,
+        include: &[String],
         is_dry_run: bool,
         folder: &Path,
     ) -> Result<Fetched, Error> {
-        let request = Request::Pack { session: session.into(), needs_code, takes_over: !is_dry_run };
+        let request = Request::Pack {
+            session: session.into(),
+            needs_code,
+            takes_over: !is_dry_run,
+            include: include.to_vec(),
+        };
         let (Packed { bytes, signer, mut warnings }, mut connection) = self.request(&request, SHORT)?;
         let signer =
             bundles::check(bytes).and(signer.check(&self.host)).map_err(|_| connection.nonsense())?;
@@ -93,9 +107,17 @@ impl Peer<'_> {
         let (mut answer, connection) = self.request::<Reading<Page<T>>>(request, bytes)?;
         let (profile, page) = &mut answer.content;
         tidy(profile);
+        self.check_project(&profile.session)?;
         self.attribute(&mut page.warnings);
         let is_sound = page.events.len() <= events && (page.next_cursor.is_none() || !page.events.is_empty());
         if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
+    }
+
+    fn check_project(&self, session: &Session) -> Result<(), Error> {
+        if self.project.as_ref().is_none_or(|project| project.holds_elsewhere(session)) {
+            return Ok(());
+        }
+        Err(Code::PolicyDenied.refuse(view::Error::OtherProject { id: session.reference() }.to_string()))
     }
 
     fn request<T: DeserializeOwned>(&self, request: &Request, most: u64) -> Result<(T, Connection), Error> {

@@ -47,6 +47,9 @@ enum Request {
         /// The work is to go on at the host that asks.
         #[serde(default)]
         takes_over: bool,
+        /// The files that are to travel even if they hold a secret, from the repository's root.
+        #[serde(default)]
+        include: Vec<String>,
     },
 }
 

@@ -93,12 +93,12 @@ impl Server {
                 let visible = find(&mut view, &host, &session)?;
                 json!((&visible.profile, view.brief(&visible)?))
             }
-            Request::Pack { session, needs_code, takes_over } => {
+            Request::Pack { session, needs_code, takes_over, include } => {
                 may_pack(&host, needs_code)?;
                 let folder = self.env.temporary_folder("baton-serve-")?;
                 let path = folder.path().join("session.baton");
                 let (packed, draft) =
-                    self.pack(&host, &find(&mut view, &host, &session)?, needs_code, &path)?;
+                    self.pack(&host, &find(&mut view, &host, &session)?, needs_code, &include, &path)?;
                 drop((view, turn));
                 self.check_unchanged(&host)?;
                 let file = File::open(&path).map_err(baton_state::Error::io("read", &path))?;
@@ -136,6 +136,7 @@ impl Server {
         host: &Host,
         visible: &Visible,
         needs_code: bool,
+        include: &[String],
         path: &Path,
     ) -> Result<(Packed, Draft), Error> {
         let identity = Identity::load_or_create(&self.env, &self.settings).map_err(bundle::Error::from)?;
@@ -147,6 +148,7 @@ impl Server {
                 note: None,
                 additions: Additions::default(),
                 with_code,
+                include: include.iter().map(|path| format!(":/{path}").into()).collect(),
                 directory: None,
                 file_name: "FILE",
             };
@@ -205,8 +207,11 @@ impl From<view::Error> for Error {
     fn from(error: view::Error) -> Self {
         let code = match error {
             view::Error::State(error) => return error.into(),
-            view::Error::Agents(_) => return Code::HistoryUnavailable.refuse("the session cannot be read"),
+            view::Error::Agents(_) | view::Error::History(_) => {
+                return Code::HistoryUnavailable.refuse("the session cannot be read");
+            }
             view::Error::NotFound { .. } => Code::SessionNotFound,
+            view::Error::OtherProject { .. } => Code::PolicyDenied,
             view::Error::Ambiguous { .. } => Code::SessionAmbiguous,
             view::Error::NoSuchEvent { .. } => Code::InvalidArgument,
             view::Error::InvalidCursor => Code::InvalidCursor,

@@ -66,7 +66,8 @@ impl Export {
             queue.items.pop_front();
         }
         queue.last += 1;
-        let (from_name, reply_to) = (message.from_name.clone(), message.reply_to.clone());
+        // The name is filled in as the item leaves, by the grants of that moment.
+        let (from_name, reply_to) = (String::new(), message.reply_to.clone());
         let item = Item {
             number: queue.last,
             kind: *kind,
@@ -123,12 +124,17 @@ impl Hub {
         let pass_on = || {
             let mut number = start.number;
             while let Some(items) = export.after(number, &bell).filter(|_| is_open.load(Ordering::Relaxed)) {
-                let is_shown = || self.trusted(&host.id).and_then(|host| self.shows(&host, target));
-                if !items.is_empty() && is_shown() != Ok(true) {
+                let name = || {
+                    let host =
+                        self.trusted(&host.id).ok().filter(|host| self.shows(host, target) == Ok(true))?;
+                    Some(self.name_of(target, Some(&host)).ok()?.0)
+                };
+                let Some(from_name) = (if items.is_empty() { Some(String::new()) } else { name() }) else {
                     self.lock().end_exports(|other| std::ptr::eq(other, &*export));
                     break;
-                }
+                };
                 for item in items {
+                    let item = Item { from_name: from_name.clone(), ..item };
                     write(socket, &item)?;
                     number = item.number;
                 }

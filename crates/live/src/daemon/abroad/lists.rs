@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use baton_session::name;
+use baton_session::name::{self, NameSource};
 use baton_session::text::{one_line, printable};
 use baton_state::hosts::{Grants, Host};
 use parking_lot::Mutex;
@@ -128,9 +128,15 @@ impl Hub {
         }
         let sessions = self.own_list()?.into_iter();
         let shared = sessions.filter(|each| !each.is_private && host.grants.covers(each.cwd.as_deref()));
-        let as_seen = |each: LiveSession| LiveSession { can_wake: each.can_wake && host.grants.wake, ..each };
-        // One long path or branch must not make the list too long to be taken.
-        Ok(shared.take(MAX_LISTED).map(as_seen).filter_map(checked).collect())
+        let mut listed = Vec::new();
+        for mut each in shared.take(MAX_LISTED) {
+            if each.name_source == NameSource::Native {
+                (each.name, each.name_source) = self.name_of(&each.who, Some(host))?;
+            }
+            // One long path or branch must not make the list too long to be taken.
+            listed.extend(checked(LiveSession { can_wake: each.can_wake && host.grants.wake, ..each }));
+        }
+        Ok(listed)
     }
 
     /// One look serves all who asked before it began, and the looks take at most half of a core.

@@ -124,7 +124,7 @@ impl Job {
 
 impl Hub {
     /// Grants are read anew for each use.
-    fn trusted(&self, host_id: &str) -> Result<Host, Refusal> {
+    pub fn trusted(&self, host_id: &str) -> Result<Host, Refusal> {
         let host = Database::open_existing(&self.env)?.map(|database| database.host(host_id)).transpose()?;
         let host =
             host.flatten().ok_or_else(|| Refusal::new(Code::PeerUnavailable, "the host is not trusted"))?;

@@ -46,6 +46,9 @@ impl Hub {
     ) -> Result<(), Refusal> {
         let (id, (word, heard)) = (&direct.message.id, mpsc::channel());
         core.mailbox.post(direct, host_id)?;
+        if self.abroad.transport.is_distrusted_by(host_id) {
+            core.mailbox.fail_unsent(host_id)?;
+        }
         self.abroad.handovers.0.lock().insert(id.clone(), word);
         drop(core);
         self.abroad.retry_now(host_id);

@@ -5,6 +5,7 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Instant;
 
+use baton_session::frame::OWN_TERMINAL;
 use baton_session::name;
 use baton_state::hosts::Host;
 
@@ -64,6 +65,10 @@ impl Daemon for Door {
         report("follow a change of hosts", self.0.settle_hosts());
     }
 
+    fn distrusted_by(&self, host_id: &str) {
+        report("fail a host's messages", self.0.lock().mailbox.fail_unsent(host_id));
+    }
+
     fn linked(&self, host_id: &str) {
         super::begin(&self.0);
         self.0.abroad.retry_now(host_id);
@@ -74,6 +79,7 @@ impl Daemon for Door {
 impl Hub {
     /// Whether a host may list and follow a session.
     pub(super) fn shows(&self, host: &Host, who: &Who) -> Result<bool, Refusal> {
+        self.trace([who]);
         Ok(!host.grants.projects.is_empty()
             && check(who).is_ok()
             && !self.lock().is_private(who)
@@ -110,7 +116,11 @@ impl Hub {
             return Err(not_found(&to));
         }
         let message = Message {
-            from_name: from.as_ref().map_or(message.from_name.clone(), |_| name::received(&from_name)),
+            from_name: match &from {
+                Some(_) => name::received(&from_name),
+                None if host.grants.mine && from_name == OWN_TERMINAL => from_name,
+                None => message.from_name.clone(),
+            },
             from,
             host_id: Some(host.id.clone()),
             host_name: Some(host.name.clone()),

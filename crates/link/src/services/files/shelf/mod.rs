@@ -229,8 +229,7 @@ fn load(path: &Path) -> Result<Option<Record>, StateError> {
         Ok(Version { format }) if format > FORMAT => {
             Err(StateError::NewerFormat { path: path.to_owned(), found: format, known: FORMAT })
         }
-        _ => serde_json::from_slice(&bytes)
-            .map(Some)
-            .map_err(|error| StateError::io("read", path)(error.into())),
+        // A damaged record costs its own transfer, and no other.
+        _ => Ok(serde_json::from_slice(&bytes).ok()),
     }
 }

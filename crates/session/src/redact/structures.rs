@@ -1,0 +1,109 @@
+//! Secrets whose name is not beside them: in a table's column, in a Kubernetes Secret, or in Base64.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+
+use super::assignment::Assignment;
+use super::names::{self, Holds};
+use super::{Find, random, values};
+
+const LONGEST_HEADER: usize = 1_000;
+
+/// Each line with where it starts.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
+    text.split_inclusive('\n')
+        .scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line.trim_end())))
+}
+
+fn place(line: (usize, &str), part: &str) -> std::ops::Range<usize> {
+    let start = line.0 + (part.as_ptr() as usize - line.1.as_ptr() as usize);
+    start..start + part.len()
+}
+
+/// CSV, Markdown, and what database shells print.
+pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
+    fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
+        line.split(separator).map(|cell| cell.trim().trim_matches(['"', '\'', '`', '*']))
+    }
+    let mut table: Option<(char, Vec<&str>)> = None;
+    for line in lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
+        table = table.filter(|(separator, header)| line.1.split(*separator).count() == header.len());
+        let Some((separator, header)) = &table else {
+            let is_name = |cell: &&str| {
+                cell.len() <= 40 && cell.chars().all(|c| c.is_alphanumeric() || " _-".contains(c))
+            };
+            let as_header = |separator: char| {
+                let header: Vec<&str> = cells(line.1, separator).collect();
+                (header.len() >= 2
+                    && header.iter().all(is_name)
+                    && header.iter().any(|name| names::holds(name) >= Some(Holds::Token)))
+                .then_some((separator, header))
+            };
+            table = ['|', ',', '\t', ';']
+                .into_iter()
+                .filter(|it| line.1.len() <= LONGEST_HEADER && line.1.contains(*it))
+                .find_map(as_header);
+            continue;
+        };
+        let is_secret = |(name, cell): &(&&str, &str)| {
+            names::holds(name) >= Some(Holds::Token)
+                && values::is_distinctive(cell)
+                && Assignment::literal(name, cell).holds_secret()
+        };
+        found.extend(
+            header
+                .iter()
+                .zip(cells(line.1, *separator))
+                .filter(is_secret)
+                .map(|(_, cell)| (place(line, cell), "secret")),
+        );
+    }
+}
+
+/// The values of a Secret's `data` and `stringData`, whatever their names.
+pub(super) fn in_manifests(text: &str, found: &mut Vec<Find>) {
+    if !text.contains("kind: Secret") && !text.contains("\"kind\": \"Secret\"") {
+        return;
+    }
+    let mut outer = None;
+    for line in lines(text) {
+        let entry = super::extent::without_gutter(line.1);
+        let depth = entry.len() - entry.trim_start().len();
+        let Some((name, value)) = entry.split_once(':') else { continue };
+        let value = value.trim_matches([' ', '"', '\'', ',']);
+        outer = outer.filter(|outer| depth > *outer);
+        if ["data", "stringData"].contains(&name.trim_matches([' ', '"'])) {
+            outer = Some(depth);
+        } else if outer.is_some() {
+            let plain = decoded(value);
+            let plain = plain.as_deref().unwrap_or(value).trim();
+            if values::is_distinctive(plain)
+                && !values::is_placeholder(plain)
+                && !plain.contains("CERTIFICATE")
+                || Assignment::literal(name, plain).holds_secret()
+            {
+                found.push((place(line, value), "secret"));
+            }
+        }
+    }
+}
+
+/// The text that `base64` encodes, if it is text.
+pub(super) fn decoded(base64: &str) -> Option<String> {
+    let text = String::from_utf8(STANDARD_NO_PAD.decode(base64.trim_end_matches('=')).ok()?).ok()?;
+    (!text.contains(|c: char| c.is_control() && !c.is_whitespace())).then_some(text)
+}
+
+/// A random word that soon follows a word for a secret, as in prose, a log, or a call that fills in a form.
+pub(super) fn is_loose_secret(between: &str, word: &str) -> bool {
+    const OTHER: &str = "id ids hash sha digest checksum commit fingerprint public nonce etag trace request address \
+        integrity file version hashed hashes";
+    let has = |test: fn(&u8) -> bool| word.bytes().any(|byte| test(&byte));
+    has(u8::is_ascii_uppercase)
+        && has(u8::is_ascii_lowercase)
+        && has(u8::is_ascii_digit)
+        && random::is_random(word)
+        && !values::is_technical(word)
+        && !values::is_placeholder(word)
+        && !random::pieces(between).any(|word| names::is_in(OTHER, word))
+}

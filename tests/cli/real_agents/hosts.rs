@@ -3,7 +3,7 @@
 
 use serde_json::json;
 
-use super::desk::{Desk, approve};
+use super::desk::{Desk, FROM_AN_AGENT, approve};
 use super::mock::Step;
 use crate::link::namespaces::lab::{Host, isolated};
 use crate::link::until;
@@ -35,11 +35,11 @@ fn claude_asks_codex_on_another_host_and_gets_an_answer() {
         codex.model.on(question, send("mcp__baton.send", &claude.id, answer));
         claude.prompt("Ask Codex.");
         approve(&codex);
-        codex.gets(question);
+        codex.gets(question, FROM_AN_AGENT);
         let host = &invited["host_id"].as_str().unwrap()[..12];
         let sender = format!("From claude session {} on another machine (host {host}", claude.id);
         assert!(codex.hears(question).contains(&sender));
-        claude.gets(answer);
+        claude.gets(answer, FROM_AN_AGENT);
         assert!(
             claude.hears(answer).contains(&format!("From codex session {} on another machine", codex.id))
         );

@@ -6,7 +6,7 @@ use baton_agents::Agent;
 use baton_state::Env;
 use serde_json::json;
 
-use super::desk::{Desk, approve};
+use super::desk::{Desk, FROM_AN_AGENT, approve};
 use super::mock::Step;
 use crate::support::column;
 
@@ -26,9 +26,9 @@ fn claude_asks_codex_and_gets_an_answer() {
         .on(question, Step::Call("mcp__baton.send", json!({ "session_id": claude.id, "text": answer })));
     claude.prompt("Ask Codex.");
     approve(&codex);
-    codex.gets(question);
+    codex.gets(question, FROM_AN_AGENT);
     assert!(codex.hears(question).contains(&format!("From claude session {}", claude.id)));
-    claude.gets(answer);
+    claude.gets(answer, FROM_AN_AGENT);
     assert!(claude.hears(answer).contains(&format!("From codex session {}", codex.id)));
 }
 

@@ -1,0 +1,37 @@
+//! Reading files.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
+
+/// A whole file. One that is larger than `limit`, or endless, is an error.
+pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let len = file.metadata()?.len();
+    if len <= limit {
+        bytes.reserve_exact(len as usize);
+        file.take(limit + 1).read_to_end(&mut bytes)?;
+    }
+    if len.max(bytes.len() as u64) > limit {
+        let limit =
+            if limit < 1 << 20 { format!("{} KiB", limit >> 10) } else { format!("{} MiB", limit >> 20) };
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("it is over {limit}")));
+    }
+    Ok(bytes)
+}
+
+/// Reads from `offset`, and returns how many bytes it got. Do not rely on the file's cursor afterwards.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.read_at(buffer, offset)
+}
+
+/// Like [`read_at`], but fails unless it fills `buffer`.
+pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    file.read_exact_at(buffer, offset)
+}
+
+/// Whether an error says that there is no such file, rather than that it cannot be reached.
+pub fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}

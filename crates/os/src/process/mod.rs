@@ -1,0 +1,11 @@
+//! Child processes, other processes, and this one.
+
+mod child;
+mod current;
+mod lock_table;
+mod lookup;
+
+pub use child::{Finished, run, spawn_detached, wait_or_kill};
+pub use current::{exec, host_name, leave_terminal, raise_open_file_limit, user_id};
+pub use lock_table::LockTable;
+pub use lookup::Process;

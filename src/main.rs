@@ -1,6 +1,7 @@
 //! The `baton` command: arguments in, terminal output out. The work is done in the `crates/` folder.
 
 mod args;
+mod arrival;
 mod commands;
 mod error;
 mod interruption;
@@ -12,7 +13,7 @@ mod viewer;
 
 use std::process::ExitCode;
 
-use baton_handoff::identity::CardError;
+use baton_identity::CardError;
 use baton_state::{Env, Error, Origin, Settings};
 
 use crate::args::Cli;

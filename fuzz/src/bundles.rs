@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use baton_handoff::bundle::Bundle;
-use baton_handoff::identity::Identity;
+use baton_bundle::Bundle;
+use baton_identity::Identity;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 

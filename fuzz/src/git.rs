@@ -1,13 +1,11 @@
 //! What git prints, and what else comes from a repository or its host.
 
 use baton_agents::Source;
-use baton_handoff::code::parsers::{
+use baton_git::parsers::{
     Status, changes, header_len, index, is_safe, is_safe_link, is_same, show, tree, unquote,
     without_credentials, worktrees,
 };
-use baton_handoff::inbox::parsers::{
-    Answer, Authorship, Origins, RepositoryFacts, export, is_git_url, main_branch,
-};
+use baton_inbox::parsers::{Answer, Authorship, Origins, RepositoryFacts, export, is_git_url, main_branch};
 
 use crate::{Target, seeds, sessions};
 

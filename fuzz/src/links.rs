@@ -11,9 +11,9 @@ use baton_history::view::{Criteria, Profile, Start};
 use baton_link::Mode;
 use baton_link::invitation::{Code, Secret};
 use baton_link::roster::{Member, Roster};
-use baton_link::services::files::{Files, Recipient};
-use baton_link::services::{self, Dial, Peer};
 use baton_link::wire::{self, Answer, Hello, Opening};
+use baton_remote::files::{Files, Recipient};
+use baton_remote::{self, Dial, Peer};
 use baton_session::Session;
 use baton_session::text::is_unprintable;
 use baton_state::Database;
@@ -141,7 +141,7 @@ impl Dial for Saying<'_> {
 }
 
 /// Returns those of the host's words that are printed as labels.
-fn ask(home: &Home, kind: u8, dial: &Saying<'_>) -> Result<Vec<String>, services::Error> {
+fn ask(home: &Home, kind: u8, dial: &Saying<'_>) -> Result<Vec<String>, baton_remote::Error> {
     let peer = Peer::new(&home.env, dial, linked_host(home));
     let session = Session { id: SESSION.into(), agent: "claude".into(), ..Session::default() };
     let (target, start) = ((&session).into(), Start::Position(1));
@@ -209,7 +209,8 @@ fn linked_host(home: &Home) -> Host {
 
 /// All that a service says to a request of the linked host's.
 fn served(home: &Home, name: &str, request: &[u8]) -> Vec<u8> {
-    let service = services::all(&home.env, &home.settings).into_iter().find(|it| it.name() == name).unwrap();
+    let service =
+        baton_remote::services(&home.env, &home.settings).into_iter().find(|it| it.name() == name).unwrap();
     let (host, (mut ours, theirs)) = (linked_host(home), UnixStream::pair().unwrap());
     std::thread::scope(|scope| {
         scope.spawn(|| drop(service.serve(&host.id, theirs)));

@@ -2,12 +2,12 @@
 
 use std::io::{Read, Write};
 
-use baton_handoff::identity::{Card, Identity, Lock, seal, unseal};
-use baton_handoff::inbox::parsers::{Label, Slug, Trust, card_of, is_git_url};
-use baton_handoff::inbox::{Login, Post};
-use baton_handoff::record::Additions;
-use baton_handoff::store::Store;
-use baton_handoff::store::runtime::Subject;
+use baton_bundle::handoff_json::Additions;
+use baton_identity::{Card, Identity, Lock, seal, unseal};
+use baton_inbox::parsers::{Label, Slug, Trust, card_of, is_git_url};
+use baton_inbox::{Login, Post};
+use baton_store::Store;
+use baton_store::runtime::Subject;
 
 use crate::{Target, seeds};
 

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use baton_handoff::store::Store;
+use baton_store::Store;
 
 use crate::{Target, files, in_repository};
 

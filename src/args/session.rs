@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use baton_agents::Source;
-use baton_handoff::bundle::{Bundle, is_bundle};
-use baton_handoff::inbox::{self, Shelf};
+use baton_bundle::{Bundle, is_bundle};
 use baton_history::Task;
+use baton_inbox::{self, Shelf};
 use baton_state::Env;
 use clap::Args;
 use serde_json::{Value, json};
 
-use crate::Context;
 use crate::error::{CliError, none_here};
-use crate::language;
 use crate::ui::ask;
+use crate::{Context, language};
 
 #[derive(Debug, Args)]
 pub struct SessionArg {
@@ -33,7 +32,7 @@ impl SessionArg {
     /// Like [`Self::resolve`], and it also takes a bundle, which must be intact, or a received item.
     pub fn open(&self, context: &Context) -> Result<Named, CliError> {
         let (env, reference) = (&context.env, self.reference.as_deref().unwrap_or_default());
-        let received = |item: Result<_, inbox::Error>| Ok::<_, CliError>(Shelf(env).bundle(&item?)?);
+        let received = |item: Result<_, baton_inbox::Error>| Ok::<_, CliError>(Shelf(env).bundle(&item?)?);
         let path = match self.bundle_path(env) {
             Some(path) => path,
             None if self.is_received() => received(Shelf(env).find(reference))?,

@@ -2,7 +2,7 @@ use std::io;
 use std::path::Path;
 
 use baton_agents::Transcript;
-use baton_handoff::bundle::Bundle;
+use baton_bundle::Bundle;
 use baton_session::{Brief, Session};
 use serde::Serialize;
 use serde_json::Value;

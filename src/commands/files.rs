@@ -1,9 +1,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use baton_link::services::files::{Direction, Files, Recipient, State, Transfer};
 use baton_live::Client;
 use baton_live::protocol::Place;
+use baton_remote::files::{Direction, Files, Recipient, State, Transfer};
 use baton_state::Database;
 use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;

@@ -1,4 +1,4 @@
-use baton_handoff::identity::{Card, Identity};
+use baton_identity::{Card, Identity};
 use serde_json::{Value, json};
 
 use crate::Context;

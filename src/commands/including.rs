@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use baton_handoff::code::{CodeState, in_repository};
+use baton_git::{CodeState, in_repository};
 
 use crate::Context;
 use crate::error::CliError;

@@ -1,5 +1,5 @@
 use baton_history::{Catalog, Filter, archive};
-use baton_link::services::history;
+use baton_remote::history;
 use baton_session::Session;
 use serde_json::{Value, json};
 

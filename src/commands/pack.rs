@@ -1,10 +1,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Draft, Order, Recipient, Sealed};
-use baton_handoff::identity::{Contact, Contacts, Identity, Lock};
-use baton_handoff::inbox;
-use baton_handoff::record::Additions;
+use baton_bundle::handoff_json::Additions;
+use baton_bundle::{Draft, Order, Recipient, Sealed};
+use baton_identity::{Contact, Contacts, Identity, Lock};
 use baton_state::Env;
 use indicatif::DecimalBytes;
 use serde_json::json;
@@ -73,7 +72,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         Draft::check_destination(path)?;
     }
     if args.session.is_received() {
-        return Err(inbox::Error::Forwarding.into());
+        return Err(baton_inbox::Error::Forwarding.into());
     }
     if let Some(path) = args.session.bundle_path(env) {
         let error = CliError::usage(t!("bundle-already", path = path.display()));

@@ -3,9 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Bundle, Status, Verdict, is_bundle};
-use baton_handoff::code::{Applied, Checkout, CodeState, Place, REPLACED};
-use baton_handoff::{Arrival, Readiness, Request, Resumed};
+use baton_bundle::{Bundle, Status, Verdict, is_bundle};
+use baton_git::{Applied, Checkout, CodeState, Place, REPLACED};
+use baton_handoff::{Request, Resumed};
 use baton_session::text::one_line;
 use baton_state::Env;
 use serde::Serialize;
@@ -13,6 +13,7 @@ use serde::Serialize;
 use super::resume;
 use crate::Context;
 use crate::args::Named;
+use crate::arrival::{Arrival, Readiness};
 use crate::error::{CliError, rejection};
 use crate::language::{self, Language};
 use crate::ui::{Output, Ui, ask, bundles, sessions, style};

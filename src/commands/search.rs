@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use baton_history::view::{Criteria, Row};
 use baton_history::{ChangedFile, Field, Index, MAX_WORDS, Match, Query, Request};
-use baton_link::services::history;
+use baton_remote::history;
 use baton_session::Session;
 use baton_session::text::count;
 use clap::builder::PossibleValuesParser;

@@ -70,7 +70,8 @@ fn serve(context: &Context, on_demand: bool) -> Result<(), CliError> {
     if on_demand && let Err(error) = rustix::process::setsid() {
         context.ui.warn(&[format!("cannot leave the terminal's session: {error}")]);
     }
-    let network = Arc::new(Network::new(&context.env, &context.settings));
+    let services = baton_remote::services(&context.env, &context.settings);
+    let network = Arc::new(Network::new(&context.env, &context.settings, services));
     // Clients that need it at the same moment each start one, and any of those will do.
     if baton_live::serve(&context.env, &context.settings, network, on_demand)? || on_demand {
         return Ok(());

@@ -2,8 +2,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use baton_handoff::identity::{Added, Card, CardError, Contact, Contacts, Identity};
-use baton_handoff::inbox::{Login, Pinned, Post};
+use baton_identity::{Added, Card, CardError, Contact, Contacts, Identity};
+use baton_inbox::{Login, Pinned, Post};
 use baton_session::text;
 use baton_state::inbox::Account;
 use baton_state::{ContactKey, Database, Env};

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use baton_handoff::bundle::{self, Sealed, Status, Verdict};
+use baton_bundle::{self, Sealed, Status, Verdict};
 use baton_session::text::one_line;
 
 use crate::Context;
@@ -26,7 +26,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     if !path.exists() {
         return Err(CliError::from(baton_history::Error::NoSuchFile { path }).without_hints());
     }
-    let verdict = bundle::verify(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
+    let verdict = baton_bundle::verify(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
     let printed = if context.json { ui.print_json(&verdict) } else { print(ui, &verdict) };
     // A closed pipe counts as success, and must not turn a refusal into one.
     let Some(error) = rejection(&path, &verdict) else { return Ok(printed?) };

@@ -1,7 +1,6 @@
 use std::path::Path;
 
-use baton_handoff::bundle::{Error, Refusal, Status, Verdict};
-use baton_handoff::code;
+use baton_bundle::{Error, Refusal, Status, Verdict};
 
 use super::{CliError, Kind};
 use crate::language::{self, t, translated};
@@ -46,8 +45,8 @@ impl From<Error> for CliError {
     }
 }
 
-impl From<code::Error> for CliError {
-    fn from(error: code::Error) -> Self {
+impl From<baton_git::Error> for CliError {
+    fn from(error: baton_git::Error) -> Self {
         use code::Error;
         let failed = Self::of(Kind::Failed, &error);
         match error {

@@ -1,4 +1,4 @@
-use baton_handoff::identity::{CardError, Error};
+use baton_identity::{CardError, Error};
 
 use super::{CliError, Kind};
 use crate::language::t;

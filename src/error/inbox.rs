@@ -1,4 +1,4 @@
-use baton_handoff::inbox::{Error, Problem, State};
+use baton_inbox::{Error, Problem, State};
 
 use super::{CliError, Kind};
 use crate::language::t;

@@ -1,5 +1,5 @@
-use baton_link::services::{Code, Error};
 use baton_live::protocol::Code as DaemonCode;
+use baton_remote::{Code, Error};
 
 use super::{CliError, Kind};
 use crate::language::t;

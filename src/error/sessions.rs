@@ -104,7 +104,6 @@ impl From<baton_handoff::Error> for CliError {
         match error {
             Error::Agents(error) => error.into(),
             Error::State(error) => error.into(),
-            Error::Code(error) => error.into(),
             Error::NoAgent { .. } => Self { kind: Kind::Usage, ..failed }.hint("choose one with --in AGENT"),
             Error::NoDirectory { is_recorded: true, .. } => {
                 failed.hint("the session last worked there; say where to continue with --cwd DIR")

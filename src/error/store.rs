@@ -1,7 +1,7 @@
 //! `store` keeps the exit codes of agents-handoff.
 
-use baton_handoff::store::Error;
-use baton_handoff::store::runtime::Verdict;
+use baton_store::Error;
+use baton_store::runtime::Verdict;
 
 use super::{CliError, Kind};
 

@@ -3,9 +3,8 @@
 
 use std::error::Error;
 
-use baton_handoff::bundle::{self, Flaw, NoCode, Refusal};
-use baton_handoff::identity::{self, CardError};
-use baton_handoff::{code, record};
+use baton_bundle::{self, Flaw, NoCode, Refusal, handoff_json};
+use baton_identity::{self, CardError};
 
 use super::{inbox, translated};
 
@@ -17,12 +16,12 @@ pub fn describe(error: &(dyn Error + 'static)) -> String {
         |error| agents(error.downcast_ref()?),
         |error| bundle(error.downcast_ref()?),
         |error| card(error.downcast_ref()?),
-        |error| code(error.downcast_ref()?),
+        |error| git(error.downcast_ref()?),
         |error| flaw(error.downcast_ref()?),
         |error| history(error.downcast_ref()?),
         |error| identity(error.downcast_ref()?),
         |error| no_code(error.downcast_ref()?),
-        |error| record(error.downcast_ref()?),
+        |error| handoff_json(error.downcast_ref()?),
         |error| refusal(error.downcast_ref()?),
         |error| state(error.downcast_ref()?),
         |error| inbox::error(error.downcast_ref()?),
@@ -76,20 +75,20 @@ fn history(error: &baton_history::Error) -> Option<String> {
     }
 }
 
-fn record(error: &record::Error) -> Option<String> {
+fn handoff_json(error: &handoff_json::Error) -> Option<String> {
     match error {
-        record::Error::Read { path, .. } => io("read", path),
-        record::Error::Syntax { path, .. } => translated!("bad-json", path = path.display()),
-        record::Error::Invalid { path, key, problem } => {
+        handoff_json::Error::Read { path, .. } => io("read", path),
+        handoff_json::Error::Syntax { path, .. } => translated!("bad-json", path = path.display()),
+        handoff_json::Error::Invalid { path, key, problem } => {
             translated!("bad-value", path = path.display(), detail = format!("`{key}` {problem}"))
         }
     }
 }
 
-fn code(error: &code::Error) -> Option<String> {
+fn git(error: &baton_git::Error) -> Option<String> {
     match error {
-        code::Error::NoGit => translated!("no-git"),
-        code::Error::Git { command, message } => {
+        baton_git::Error::NoGit => translated!("no-git"),
+        baton_git::Error::Git { command, message } => {
             translated!("git-failed", command = command, detail = message)
         }
         _ => None,
@@ -105,7 +104,7 @@ fn no_code(reason: &NoCode) -> Option<String> {
     }
 }
 
-fn bundle(error: &bundle::Error) -> Option<String> {
+fn bundle(error: &baton_bundle::Error) -> Option<String> {
     use bundle::Error;
     match error {
         Error::Refused { path, refusal } => {
@@ -162,12 +161,12 @@ fn card(error: &CardError) -> Option<String> {
     }
 }
 
-fn identity(error: &identity::Error) -> Option<String> {
+fn identity(error: &baton_identity::Error) -> Option<String> {
     use identity::Error;
     match error {
         Error::State(_) | Error::Card(_) => None,
         Error::BadName { what } => {
-            translated!("bad-name", what = what.replace('.', "-"), most = identity::LONGEST_NAME)
+            translated!("bad-name", what = what.replace('.', "-"), most = baton_identity::LONGEST_NAME)
         }
         Error::Generate { reason } => translated!("cannot-make-key", detail = reason),
         Error::BadKey { path, reason } => translated!("bad-key", path = path.display(), detail = reason),

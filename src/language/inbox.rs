@@ -1,6 +1,6 @@
 //! What the inbox's library says, in the chosen language.
 
-use baton_handoff::inbox::{Error, Fault, MAX_MESSAGE_BYTES, Miss, Problem, Warning};
+use baton_inbox::{Error, Fault, MAX_MESSAGE_BYTES, Miss, Problem, Warning};
 
 use super::{describe, translated};
 

@@ -1,7 +1,7 @@
 //! The trust notice and what is said of a bundle, which the libraries word in English.
 
-use baton_handoff::bundle::{Status, Verdict};
-use baton_handoff::code::{CodeState, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason};
+use baton_bundle::{Status, Verdict};
+use baton_git::{CodeState, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason};
 use baton_session::Provenance;
 use baton_session::text::one_line;
 

@@ -3,7 +3,6 @@
 use std::io::ErrorKind;
 
 use baton_history::view;
-use baton_link::services;
 use baton_live::protocol::{Code, Refusal};
 use serde_json::json;
 
@@ -119,10 +118,10 @@ impl From<baton_handoff::Error> for Failure {
     }
 }
 
-impl From<services::Error> for Failure {
-    fn from(error: services::Error) -> Self {
+impl From<baton_remote::Error> for Failure {
+    fn from(error: baton_remote::Error) -> Self {
         use services::{Code, Error};
-        let services::Refusal { code, message } = match error {
+        let baton_remote::Refusal { code, message } = match error {
             Error::Refused(refusal) => refusal,
             Error::Daemon(error) => return error.into(),
             Error::Bundle(_) | Error::Inbox(_) | Error::State(_) => return Self::of("INTERNAL", &error),

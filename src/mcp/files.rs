@@ -1,7 +1,7 @@
 //! The tools that pass files between sessions.
 
-use baton_link::services::files::{Files, Recipient};
 use baton_live::protocol::{Place, Who};
+use baton_remote::files::{Files, Recipient};
 use serde_json::json;
 
 use super::arguments::{Parameter, Shape};

@@ -1,8 +1,8 @@
 //! The tools of the git inbox. Nothing that a model passes can make one send: only the user's own answer does.
 
 use baton_agents::Transcript;
-use baton_handoff::inbox::{Packing, Post, Shelf, What};
 use baton_history::view::shorten_brief;
+use baton_inbox::{Packing, Post, Shelf, What};
 use baton_live::protocol::Who;
 use baton_session::Brief;
 use baton_session::text::printable;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
-use baton_handoff::identity::Wanted;
+use baton_identity::Wanted;
 use baton_session::text::printable;
 use baton_state::Env;
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use baton_handoff::bundle::{Bundle, Link, Signer, Verdict};
+use baton_bundle::{Bundle, Link, Signer, Verdict};
 use baton_session::text::one_line;
 
 use super::{Output, Ui};

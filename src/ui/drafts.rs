@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
-use baton_handoff::bundle::{Contents, Draft, Manifest};
+use baton_bundle::{Contents, Draft, Manifest};
 use baton_session::Session;
 
 use super::{Output, bundles, style, to_json};

@@ -1,6 +1,6 @@
 //! What is about to be sent, as `send` and the MCP tool show it.
 
-use baton_handoff::inbox::{self, Parcel, Receipt, Route};
+use baton_inbox::{self, Parcel, Receipt, Route};
 use serde_json::{Value, json};
 
 use super::drafts::{self, Fields};
@@ -51,9 +51,9 @@ pub fn to_json(parcel: &Parcel<'_>, receipt: Option<&Receipt>) -> Value {
         .map(ToString::to_string)
         .chain(draft.into_iter().flat_map(drafts::json_warnings));
     let (kind, url, host_id) = match parcel {
-        Parcel::Link(_, link) => (inbox::Kind::Link, Some(&link.url), None),
-        Parcel::Bundle(..) | Parcel::Sealed(..) => (inbox::Kind::Bundle, None, None),
-        Parcel::ForHost(host, _) => (inbox::Kind::Bundle, None, Some(&host.id)),
+        Parcel::Link(_, link) => (baton_inbox::Kind::Link, Some(&link.url), None),
+        Parcel::Bundle(..) | Parcel::Sealed(..) => (baton_inbox::Kind::Bundle, None, None),
+        Parcel::ForHost(host, _) => (baton_inbox::Kind::Bundle, None, Some(&host.id)),
     };
     json!({
         "sent": receipt.is_some(),
@@ -71,7 +71,7 @@ pub fn to_json(parcel: &Parcel<'_>, receipt: Option<&Receipt>) -> Value {
     })
 }
 
-fn route_warnings<'a>(parcel: &'a Parcel<'_>) -> &'a [inbox::Warning] {
+fn route_warnings<'a>(parcel: &'a Parcel<'_>) -> &'a [baton_inbox::Warning] {
     parcel.route().map_or(&[], |route| &route.warnings)
 }
 

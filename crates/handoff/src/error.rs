@@ -16,7 +16,5 @@ pub enum Error {
     #[error(transparent)]
     Agents(#[from] baton_agents::Error),
     #[error(transparent)]
-    Code(#[from] crate::code::Error),
-    #[error(transparent)]
     State(#[from] baton_state::Error),
 }

@@ -36,7 +36,7 @@ impl Relatives {
 }
 
 /// The checkpoint that a session was last packed as or resumed from, or else that of its origin.
-pub(crate) fn last_checkpoint(env: &Env, session: &Session) -> Result<Option<String>, baton_state::Error> {
+pub fn last_checkpoint(env: &Env, session: &Session) -> Result<Option<String>, baton_state::Error> {
     const MOST_HOPS: usize = 100;
     let Some(database) = Database::open_existing(env)? else { return Ok(None) };
     let (mut agent, mut id) = (session.agent.clone(), session.id.clone());

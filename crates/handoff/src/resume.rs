@@ -72,7 +72,7 @@ pub enum How {
 }
 
 /// What comes with a session that arrived as a file.
-pub(crate) struct Delivery<'a> {
+pub struct Delivery<'a> {
     pub provenance: Option<&'a Provenance>,
     pub note: Option<&'a str>,
     pub subagent_changes: &'a [SubagentChange],
@@ -102,7 +102,7 @@ pub fn resume(env: &Env, source: &Source, request: &Request<'_>) -> Result<Resum
     hand_over(env, source, target, request, None)
 }
 
-pub(crate) fn hand_over(
+pub fn hand_over(
     env: &Env,
     source: &Source,
     target: Agent,

@@ -75,7 +75,7 @@ pub(crate) fn label(name: &str) -> String {
     if label.is_empty() { "unnamed".to_owned() } else { label }
 }
 
-pub(crate) fn random<const N: usize>() -> [u8; N] {
+pub fn random<const N: usize>() -> [u8; N] {
     const { assert!(N <= 32) };
     let bytes = SecretKey::generate().to_bytes();
     std::array::from_fn(|index| bytes[index])

@@ -10,7 +10,6 @@ mod mode;
 mod network;
 mod plan;
 pub mod roster;
-pub mod services;
 mod sharing;
 mod station;
 mod tailscale;
@@ -18,7 +17,7 @@ mod trust;
 pub mod wire;
 
 pub use error::Error;
-pub use host::{find_host, own_id};
+pub use host::{find_host, own_id, random};
 pub use mode::Mode;
 pub use network::Network;
 pub use sharing::{Lookback, Sharing};

@@ -22,6 +22,7 @@ pub mod path;
 mod plan;
 mod provenance;
 mod redact;
+pub mod scan;
 mod session;
 pub mod text;
 mod tool;

@@ -7,9 +7,9 @@ use std::time::{Duration, SystemTime};
 
 use baton_agents::AgentShell;
 use baton_agents::live::{HookCall, Moment};
-use baton_handoff::store::MIN_FRESH_MS;
 use baton_live::protocol::Who;
 use baton_state::{Env, Error, Settings, fs};
+use baton_store::MIN_FRESH_MS;
 
 use crate::commands::daemon::own_program;
 use crate::error::CliError;

@@ -1,6 +1,6 @@
 //! `baton inbox` with no subcommand.
 
-use baton_handoff::inbox::{Checked, Item, Post, Problem, State};
+use baton_inbox::{Checked, Item, Post, Problem, State};
 use serde_json::{Value, json};
 
 use super::plain;

@@ -1,4 +1,4 @@
-use baton_handoff::inbox::{Login, Opened, Plan, Post};
+use baton_inbox::{Login, Opened, Plan, Post};
 use serde_json::json;
 
 use crate::Context;

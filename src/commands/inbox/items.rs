@@ -1,7 +1,7 @@
 //! `list`, `show` and `drop`, which need no network.
 
 use baton_agents::Transcript;
-use baton_handoff::inbox::{Item, Shelf};
+use baton_inbox::{Item, Shelf};
 use baton_session::text::one_line;
 use baton_session::{Bodies, Body, Lineage, Provenance};
 use serde_json::{Value, json};

@@ -2,7 +2,7 @@ mod check;
 mod init;
 mod items;
 
-use baton_handoff::inbox::{self, Verification};
+use baton_inbox::{self, Verification};
 use baton_session::frame;
 use baton_session::text::printable;
 
@@ -63,7 +63,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 }
 
 fn verify(Context { env, ui, settings, .. }: &Context, arguments: &[String]) -> Result<(), CliError> {
-    match inbox::verify(env, settings, arguments) {
+    match baton_inbox::verify(env, settings, arguments) {
         Ok(verification) => {
             for (file, problem) in verification.undecided() {
                 ui.warn(&[t!("item-waiting", item = file, reason = language::describe(problem))]);

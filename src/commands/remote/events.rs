@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use baton_history::view::{Page, Start, Whole};
-use baton_link::services::Peer;
-use baton_link::services::history::Target;
+use baton_remote::Peer;
+use baton_remote::history::Target;
 use baton_session::Session;
 use baton_session::text::count;
 

@@ -5,13 +5,12 @@ mod events;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use baton_handoff::bundle::Bundle;
-use baton_handoff::code;
+use baton_bundle::Bundle;
 use baton_history::view::Criteria;
 use baton_history::{Project, project_name};
-use baton_link::services::Peer;
-use baton_link::services::history::{MOST_ROWS, titled};
 use baton_live::Client;
+use baton_remote::Peer;
+use baton_remote::history::{MOST_ROWS, titled};
 use baton_session::Session;
 use baton_state::hosts::Host;
 use serde_json::{Value, json};
@@ -108,7 +107,8 @@ impl Remote<'_> {
         crate::interruption::clean_up_on_signal()?;
         let fetch = |include: Vec<PathBuf>| {
             let from_root = |path: &PathBuf| {
-                String::from_utf8_lossy(&code::in_repository(env, &env.project_root(), path)).into_owned()
+                String::from_utf8_lossy(&baton_git::in_repository(env, &env.project_root(), path))
+                    .into_owned()
             };
             let include: Vec<String> = include.iter().map(from_root).collect();
             self.fetch(&session, needs_code, &include, is_dry_run, named.reference().is_none())
@@ -138,7 +138,8 @@ impl Remote<'_> {
         ui.warn(&fetched.warnings);
         let bundle = Bundle::open(env, settings, &fetched.path, &mut |_| None)?;
         if let Some(code) = bundle.manifest.code.as_ref().filter(|_| is_by_name)
-            && code::inspect(env, env.cwd(), code).is_ok_and(|checkout| checkout.is_of_another_project(code))
+            && baton_git::inspect(env, env.cwd(), code)
+                .is_ok_and(|checkout| checkout.is_of_another_project(code))
         {
             return Err(self.shares_none(" of this repository, only of another with the same name"));
         }

@@ -1,9 +1,9 @@
 //! Sending to a linked host, and not to a git inbox.
 
-use baton_handoff::bundle::Draft;
-use baton_handoff::identity::{Contacts, Identity, Wanted};
-use baton_handoff::inbox::Delivery;
-use baton_link::services::{KeyProof, Peer};
+use baton_bundle::Draft;
+use baton_identity::{Contacts, Identity, Wanted};
+use baton_inbox::Delivery;
+use baton_remote::{KeyProof, Peer};
 use baton_state::Database;
 use baton_state::hosts::Host;
 

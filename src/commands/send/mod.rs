@@ -1,8 +1,7 @@
 mod host;
 
-use baton_handoff::bundle::Sealed;
-use baton_handoff::identity;
-use baton_handoff::inbox::{self, Packing, Parcel, Receipt, What};
+use baton_bundle::Sealed;
+use baton_inbox::{self, Packing, Parcel, Receipt, What};
 
 use crate::Context;
 use crate::args::{Named, PackingArgs, SessionArg};
@@ -80,7 +79,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 pub fn prepare<'a>(context: &'a Context, to: &str, what: What) -> Result<Parcel<'a>, CliError> {
     Parcel::new(&context.env, &context.settings, to, host::named(context, to)?, what).map_err(|error| {
         match error {
-            inbox::Error::Identity(identity::Error::NoContact { .. }) => host::suggest(context, error.into()),
+            baton_inbox::Error::Identity(baton_identity::Error::NoContact { .. }) => {
+                host::suggest(context, error.into())
+            }
             other => other.into(),
         }
     })

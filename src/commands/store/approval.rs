@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use baton_handoff::store::Error;
-use baton_handoff::store::runtime::{Decision, How, Verdict};
 use baton_session::text::is_unprintable;
+use baton_store::Error;
+use baton_store::runtime::{Decision, How, Verdict};
 
 use super::report;
 use crate::Context;

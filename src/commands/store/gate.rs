@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use baton_agents::Agent;
-use baton_handoff::store::runtime::How;
-use baton_handoff::store::{self, Check, Dispatched, Error, Gate, Store};
+use baton_store::runtime::How;
+use baton_store::{self, Check, Dispatched, Error, Gate, Store};
 
 use super::approval::{Approval, refusal};
 use super::{HANDOFF, one_match, report, unless_none};
@@ -143,7 +143,7 @@ pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result
     } else if args.agent.is_some() {
         context.ui.warn(&["no agent is started without --live".to_owned()]);
     }
-    let request = store::Dispatch {
+    let request = baton_store::Dispatch {
         task: args.task.clone(),
         role: args.role.clone(),
         parent: args.parent.clone(),

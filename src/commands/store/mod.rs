@@ -7,7 +7,7 @@ mod runtime;
 
 use std::path::PathBuf;
 
-use baton_handoff::store::{Error, Store};
+use baton_store::{Error, Store};
 use serde::Serialize;
 use serde_json::json;
 

@@ -1,15 +1,14 @@
 //! The verbs that build, read and move handoffs.
 
-use baton_handoff::store::{self, Built, Config, MIN_FRESH_MS, Saved, Signer, Store};
 use baton_session::text::{count, one_line};
+use baton_store::{self, Built, Config, MIN_FRESH_MS, Saved, Signer, Store};
 use clap::builder::NonEmptyStringValueParser;
 use serde_json::json;
 
 use super::{report, unless_none};
-use crate::Context;
 use crate::error::{CliError, Kind};
-use crate::language;
 use crate::ui::{inline, style};
+use crate::{Context, language};
 
 #[derive(Debug, clap::Args)]
 struct Source {
@@ -63,7 +62,7 @@ pub struct Auto {
 }
 
 impl Source {
-    fn request(&self, context: &Context) -> Result<store::Build, CliError> {
+    fn request(&self, context: &Context) -> Result<baton_store::Build, CliError> {
         // Why there is no such source is for the store to say, with its own exit codes.
         if let Some(mut view) = context.agent_view()?
             && let Ok(source) = baton_history::resolve(&context.env, &self.source)
@@ -71,19 +70,19 @@ impl Source {
         {
             view.admit(&source, &self.source)?;
         }
-        Ok(store::Build {
+        Ok(baton_store::Build {
             source: self.source.clone(),
             session: self.session.clone(),
             harness: self.harness.clone(),
             project: self.project.clone(),
             allow_bad_lines: self.allow_bad_lines,
-            ..store::Build::default()
+            ..baton_store::Build::default()
         })
     }
 }
 
 pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), CliError> {
-    let built = store.build(&store::Build {
+    let built = store.build(&baton_store::Build {
         model: args.model.clone(),
         objective: args.objective.clone(),
         force_harness: args.force_harness,
@@ -120,11 +119,12 @@ pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Resul
             None => "there are none; `baton store build --source SESSION` makes one",
         });
     }
-    let line = |store::Row { project, id, harness, turns, revisions, updated, .. }: &store::Row| {
-        inline(&format!(
-            "[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}"
-        ))
-    };
+    let line =
+        |baton_store::Row { project, id, harness, turns, revisions, updated, .. }: &baton_store::Row| {
+            inline(&format!(
+                "[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}"
+            ))
+        };
     print(context, &listing, &listing.handoffs.iter().map(line).collect::<Vec<_>>())
 }
 

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use baton_handoff::store::runtime::{self, Health, JobStatus, Operation, Performed, Subject, Verdict};
-use baton_handoff::store::{Error, Store};
+use baton_store::runtime::{self, Health, JobStatus, Operation, Performed, Subject, Verdict};
+use baton_store::{Error, Store};
 use serde_json::json;
 
 use super::approval::{Approval, refusal};

@@ -6,9 +6,9 @@ use baton_history::view::{
     Briefing, Criteria, Findings, OwnProject, Page, Profile, Row, Shown, Start, View, Visible,
 };
 use baton_history::{Match, Project};
-use baton_link::services::Peer;
-use baton_link::services::history::Target;
 use baton_live::protocol::Who;
+use baton_remote::Peer;
+use baton_remote::history::Target;
 use baton_session::Kind;
 use serde_json::{Value, json};
 

@@ -2,8 +2,8 @@
 
 use baton_agents::Agent;
 use baton_history::view::{Profile, View};
-use baton_link::services::history::Terms;
 use baton_live::protocol::{Presence, Who};
+use baton_remote::history::Terms;
 use baton_state::hosts::Host;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};

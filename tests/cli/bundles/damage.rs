@@ -1,6 +1,6 @@
 use std::fs;
 
-use baton_handoff::bundle::{self, Status};
+use baton_bundle::{self, Status};
 use baton_state::{Env, Settings};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -13,7 +13,7 @@ fn status(pair: &Pair, bytes: &[u8]) -> Status {
     let env = Env::new(pair.bob.vars.clone(), pair.bob.project.clone()).unwrap();
     let path = pair.bob.home.join("other.baton");
     fs::write(&path, bytes).unwrap();
-    bundle::verify(&env, &Settings::resolve(&env, &[]).unwrap(), &path, &mut |_| None).unwrap().status
+    baton_bundle::verify(&env, &Settings::resolve(&env, &[]).unwrap(), &path, &mut |_| None).unwrap().status
 }
 
 fn runner(cases: u32) -> TestRunner {

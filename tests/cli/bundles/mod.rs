@@ -171,7 +171,7 @@ fn forge(sender: &TestEnv, bundle: &[u8], name: &str, edit: impl FnOnce(&mut Vec
     entries[0].1 = manifest.to_string().into_bytes();
     let env = baton_state::Env::new(sender.vars.clone(), sender.project.clone()).unwrap();
     let settings = baton_state::Settings::resolve(&env, &[]).unwrap();
-    let identity = baton_handoff::identity::Identity::load_or_create(&env, &settings).unwrap();
+    let identity = baton_identity::Identity::load_or_create(&env, &settings).unwrap();
     entries[1].1 = identity.sign("baton-bundle", &entries[0].1, &mut |_| None).unwrap().into_bytes();
     bundle_of(&entries, None)
 }

@@ -28,8 +28,7 @@ fn a_bundle_for_someone_else_or_for_nobody_is_rejected() {
     // Carol decrypts hers, and passes it on.
     let env = baton_state::Env::isolated(&carol.home);
     let sealed = std::io::BufReader::new(fs::File::open(mallory.path("carol.baton")).unwrap());
-    let mut plain =
-        baton_handoff::identity::unseal(&env, &Default::default(), sealed, &mut |_| None).unwrap();
+    let mut plain = baton_identity::unseal(&env, &Default::default(), sealed, &mut |_| None).unwrap();
     std::io::copy(&mut plain, &mut fs::File::create(mallory.path("passed-on.baton")).unwrap()).unwrap();
     mallory.push();
 
@@ -150,7 +149,7 @@ fn a_newer_database_is_refused_and_nothing_is_taken() {
 
 #[test]
 fn a_linked_hosts_bundle_joins_the_others_once() {
-    use baton_handoff::inbox::{Error, Problem, accept_from_host, kept_from_host};
+    use baton_inbox::{Error, Problem, accept_from_host, kept_from_host};
     let Team { hub, alice, bob } = &Team::new();
     let (env, settings) = (baton_state::Env::isolated(&bob.home), Default::default());
     let (id, name) = ("1".repeat(64), "laptop".to_owned());

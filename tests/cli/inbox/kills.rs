@@ -87,7 +87,7 @@ fn the_receiver_is_killed() {
     });
     assert_eq!(notes(bob), [vec![String::new(); rounds], numbers(rounds)].concat());
     let files = fs::read_dir(bob.home.join(".local/share/baton/inbox")).unwrap();
-    let verdicts = files.map(|file| baton_handoff::bundle::is_bundle(&file.unwrap().path()));
+    let verdicts = files.map(|file| baton_bundle::is_bundle(&file.unwrap().path()));
     assert_eq!(verdicts.collect::<Vec<_>>(), vec![true; 2 * rounds]);
     assert_eq!(team.hub.requests("/api/share"), rounds);
 }

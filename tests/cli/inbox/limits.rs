@@ -1,6 +1,6 @@
 //! How much an inbox takes.
 
-use baton_handoff::identity::Identity;
+use baton_identity::Identity;
 
 use super::*;
 

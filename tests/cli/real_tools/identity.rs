@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 
-use baton_handoff::identity::{Card, Error, Identity, Lock, seal, unseal, verify};
+use baton_identity::{Card, Error, Identity, Lock, seal, unseal, verify};
 use baton_state::{Env, Settings};
 
 use super::{home, output, tool};

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use baton_link::services::{Code, Peer};
+use baton_remote::{Code, Peer};
 use baton_state::hosts::Grants;
 use serde_json::{Value, json};
 
@@ -204,7 +204,7 @@ fn a_host_cannot_deliver_what_is_damaged_too_large_or_not_its_own() {
     }
     let huge = json!({ "do": "deliver", "bytes": u64::MAX, "signer": proof, "attempt": "first" });
     assert_eq!(wire.raw("bundles", &huge)["Err"]["code"], "BUNDLE_REFUSED");
-    let kept = || baton_handoff::inbox::kept_from_host(&desk.env, &wire.1).unwrap();
+    let kept = || baton_inbox::kept_from_host(&desk.env, &wire.1).unwrap();
     assert_eq!(kept(), (0, 0));
 
     assert_eq!(

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use baton_link::services::Code;
-use baton_link::services::files::Files;
+use baton_remote::Code;
+use baton_remote::files::Files;
 
 use super::code;
 use super::files::copies;
@@ -17,7 +17,7 @@ pub fn accept_while(
     desk: &mut Machine,
     laptop: &Machine,
     meanwhile: impl FnOnce(&mut Machine),
-) -> Result<(), baton_link::services::Error> {
+) -> Result<(), baton_remote::Error> {
     let bytes = noise(48 << 20);
     desk.test.write("kiln/big.bin", &bytes);
     let id = desk.test.json("files send big.bin --to laptop")["id"].as_str().unwrap().to_owned();

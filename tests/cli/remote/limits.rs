@@ -1,7 +1,7 @@
 //! The limits of history over a link.
 
 use baton_history::view::Criteria;
-use baton_link::services::{Code, Peer};
+use baton_remote::{Code, Peer};
 use baton_state::hosts::Grants;
 
 use super::{Home, code, sample};

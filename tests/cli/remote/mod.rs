@@ -17,8 +17,8 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
-use baton_handoff::identity::Identity;
-use baton_link::services::{self, Code, Dial, Error, KeyProof};
+use baton_identity::Identity;
+use baton_remote::{self, Code, Dial, Error, KeyProof};
 use baton_state::hosts::{Grants, Host};
 use baton_state::{Database, Env, Settings};
 use serde_json::{Value, json};
@@ -47,7 +47,7 @@ impl Home {
     fn new() -> Self {
         let test = TestEnv::empty();
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
-        Self { services: services::all(&env, &Settings::default()), test, env }
+        Self { services: baton_remote::services(&env, &Settings::default()), test, env }
     }
 
     /// Trusts the host whose id is 64 of this digit.

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use baton_link::services::Code;
-use baton_link::services::files::{Files, Recipient, State};
+use baton_remote::Code;
+use baton_remote::files::{Files, Recipient, State};
 use baton_state::hosts::Grants;
 use serde_json::{Value, json};
 

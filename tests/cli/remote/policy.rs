@@ -1,8 +1,8 @@
 //! What the serving host withholds, and what the asking one does not believe.
 
 use baton_history::view::{Criteria, Start};
-use baton_link::services::history::Target;
-use baton_link::services::{Code, Peer};
+use baton_remote::history::Target;
+use baton_remote::{Code, Peer};
 use baton_state::hosts::Grants;
 use baton_state::{Label, Labels};
 use serde_json::{Value, json};
@@ -132,7 +132,7 @@ fn the_window_moves_between_pages_and_a_cursor_ends_with_its_grants() {
         |peer: &Peer<'_>| peer.read(target("s1"), Start::Cursor(first.next_cursor.clone().unwrap()), 1);
 
     let later = desk.env.clone().with_var("BATON_TEST_NOW", "2026-03-05T12:00:01Z");
-    desk.services = baton_link::services::all(&later, &baton_state::Settings::default());
+    desk.services = baton_remote::services(&later, &baton_state::Settings::default());
     let second = asking(&desk, grants(true, Some(1)), next).unwrap().content.1;
     assert_eq!((second.events[0].text.as_str(), second.outside_lookback), ("third", 1));
     assert_eq!(code(asking(&desk, grants(true, Some(2)), next)), Code::InvalidCursor);

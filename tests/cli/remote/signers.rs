@@ -1,6 +1,6 @@
 //! Whose name a bundle shows, when hosts say what they like about themselves.
 
-use baton_link::services::{Code, Peer};
+use baton_remote::{Code, Peer};
 use baton_state::Database;
 use baton_state::hosts::Grants;
 use serde_json::json;

@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use baton_link::services::files::{Files, Recipient, State, Transfer};
-use baton_link::services::{Code, Dial, Error};
+use baton_remote::files::{Files, Recipient, State, Transfer};
+use baton_remote::{Code, Dial, Error};
 use baton_state::hosts::Grants;
 
 use super::{Home, Saying, Wire, code, host_id};

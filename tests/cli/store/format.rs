@@ -1,6 +1,6 @@
 //! `format-1/` is a store as the first release wrote it. It is never written again.
 
-use baton_handoff::identity::Identity;
+use baton_identity::Identity;
 use baton_state::{Env, Settings};
 
 use super::*;

@@ -18,7 +18,7 @@ use tokio::runtime::Runtime;
 use crate::plan::{self, Plan};
 use crate::station::Station;
 use crate::trust::Trust;
-use crate::{Error, Mode, host, services, tailscale};
+use crate::{Error, Mode, host, tailscale};
 
 /// How often the settings and the machine's addresses are looked at, once the network has been on.
 const REVIEW: Duration = Duration::from_secs(2);
@@ -50,10 +50,11 @@ struct Machinery {
 }
 
 impl Network {
-    pub fn new(env: &Env, settings: &Settings) -> Self {
+    /// Linked hosts can ask for `services`, besides the daemon's own.
+    pub fn new(env: &Env, settings: &Settings, services: Vec<Arc<dyn Service>>) -> Self {
         Self {
             env: env.clone(),
-            services: services::all(env, settings),
+            services,
             daemon: OnceLock::new(),
             this: OnceLock::new(),
             system_name: OnceLock::new(),

@@ -1,0 +1,62 @@
+use std::io;
+use std::path::PathBuf;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("git is not installed, or is not on PATH")]
+    NoGit,
+    #[error("git {command} failed: {message}")]
+    Git { command: String, message: String },
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+    #[error("{} is not in a git repository", dir.display())]
+    NotARepository { dir: PathBuf },
+    #[error("the code in the bundle is refused: {reason}")]
+    Refused { reason: String },
+    #[error("this repository does not have commit {commit}, which the work builds on; fetch it first")]
+    MissingBase { commit: String, remote: Option<String> },
+    #[error("the work shares no history with this checkout")]
+    Unrelated,
+    #[error("this checkout has local changes: {}", some(paths))]
+    LocalChanges { paths: Vec<String> },
+    #[error("both machines have changed these files since the work left: {}", some(paths))]
+    ChangedOnBoth { paths: Vec<String> },
+    #[error("files that git does not track are in the way: {}", some(paths))]
+    InTheWay { paths: Vec<String> },
+    #[error("a {operation} is in progress in this checkout")]
+    Busy { operation: &'static str },
+    #[error("{} already exists, so it cannot be a new worktree", path.display())]
+    WorktreeExists { path: PathBuf },
+    #[error("{cause}; and the checkout could not be put back as it was")]
+    NotRestored { cause: Box<Error>, source: Box<Error> },
+}
+
+impl Error {
+    pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        move |source| baton_state::Error::io(verb, path)(source).into()
+    }
+
+    pub(super) fn refused(reason: impl AsRef<str>) -> Self {
+        Self::Refused { reason: baton_session::text::one_line(reason.as_ref(), 400) }
+    }
+
+    pub fn unreadable(command: &str) -> Self {
+        Self::Git { command: command.into(), message: "its output cannot be read".into() }
+    }
+
+    /// For `map_err`: if git cannot use a part, the fault is the part's.
+    pub(super) fn blame(part: &str) -> impl FnOnce(Self) -> Self {
+        move |error| match error {
+            Self::Git { message, .. } => Self::refused(format!("{part}: {message}")),
+            other => other,
+        }
+    }
+}
+
+fn some(paths: &[String]) -> String {
+    const SHOWN: usize = 5;
+    match paths.split_at_checked(SHOWN) {
+        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => paths.join(", "),
+    }
+}

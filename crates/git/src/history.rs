@@ -1,0 +1,138 @@
+//! Chooses the commits that travel.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use baton_session::text::one_line;
+
+use super::repo::Repo;
+use super::run::lines;
+use super::scratch::Scratch;
+use super::screen::Screen;
+use super::{CodeState, Commit, Error, LeftOut, Reason};
+
+const MOST_COMMITS: usize = 1_000;
+/// A history of which nothing was pushed travels only if it is this small.
+const SMALL_COMMITS: usize = 100;
+const SMALL_BYTES: u64 = 2 << 20;
+
+struct Node {
+    id: String,
+    parents: Vec<String>,
+}
+
+/// Fills in the commits, the head and the base. The head is the newest commit on HEAD's first-parent
+/// line that can travel with all its ancestors, so ids never change.
+pub(super) fn choose(
+    repo: &Repo<'_>,
+    scratch: &Scratch<'_>,
+    screen: &mut Screen<'_>,
+    remote: Option<&str>,
+    state: &mut CodeState,
+) -> Result<(), Error> {
+    let Some(tip) = &repo.head else { return Ok(()) };
+    let nodes = unpushed(repo, tip, remote)?;
+    if is_too_large(repo, scratch, tip, &nodes)? {
+        let commit = Some(Commit { id: tip.clone(), subject: subject(repo, screen, tip)? });
+        state.left_out.push(LeftOut { commit, ..LeftOut::because(Reason::History) });
+        (state.base, state.head) = (Some(tip.clone()), Some(tip.clone()));
+        return Ok(());
+    }
+    let mut faults = HashMap::new();
+    let mut held = HashSet::new();
+    for node in &nodes {
+        // What follows a held commit is read only so that its own faults are named.
+        let room = screen.room;
+        let found = faults_of(scratch, screen, node)?;
+        if !found.is_empty() || node.parents.iter().any(|parent| held.contains(parent)) {
+            held.insert(&node.id);
+            screen.room = room;
+        }
+        faults.insert(&node.id, found);
+    }
+    let parents: HashMap<_, _> = nodes.iter().map(|node| (&node.id, &node.parents)).collect();
+    let line = || std::iter::successors(Some(tip), |id| parents.get(id)?.first());
+    state.head = line().find(|id| !held.contains(id)).cloned();
+    state.base = line().find(|id| !parents.contains_key(id)).cloned();
+
+    let mut reached: BTreeSet<_> = state.head.iter().collect();
+    for node in nodes.iter().rev() {
+        if reached.contains(&node.id) {
+            reached.extend(&node.parents);
+        }
+    }
+    let is_merged = |id: &&&String| !parents.contains_key(**id) && Some(**id) != state.base.as_ref();
+    state.merged = reached.iter().filter(is_merged).map(|id| (*id).clone()).collect();
+    for node in &nodes {
+        let commit = Commit { id: node.id.clone(), subject: subject(repo, screen, &node.id)? };
+        if reached.contains(&node.id) {
+            state.commits.push(commit);
+            continue;
+        }
+        let found = faults.remove(&node.id).filter(|found| !found.is_empty());
+        let found = found.unwrap_or_else(|| vec![LeftOut::because(Reason::Depends)]);
+        state
+            .left_out
+            .extend(found.into_iter().map(|fault| LeftOut { commit: Some(commit.clone()), ..fault }));
+    }
+    Ok(())
+}
+
+/// Parents first.
+fn unpushed(repo: &Repo<'_>, tip: &str, remote: Option<&str>) -> Result<Vec<Node>, Error> {
+    let mut pushed = match remote {
+        Some(name) => repo
+            .git
+            .text(&["for-each-ref", "--format=%(objectname)", &format!("refs/remotes/{name}/")], b"")?,
+        None => String::new(),
+    };
+    // The commits at which a shallow clone ends were fetched, and cannot travel without their parents.
+    let shallow = repo.git_path("shallow")?;
+    if shallow.exists() {
+        pushed = std::fs::read_to_string(&shallow).map_err(Error::io("read", &shallow))? + &pushed;
+    }
+    let input = lines(pushed.lines().map(|id| format!("^{id}")).chain([tip.into()]));
+    let most = format!("--max-count={}", MOST_COMMITS + 1);
+    let listed =
+        repo.git.text(&["rev-list", "--topo-order", "--reverse", "--parents", &most, "--stdin"], &input)?;
+    let parse = |line: &str| {
+        let mut ids = line.split(' ').map(str::to_owned);
+        Some(Node { id: ids.next()?, parents: ids.collect() })
+    };
+    Ok(listed.lines().filter_map(parse).collect())
+}
+
+fn is_too_large(repo: &Repo<'_>, scratch: &Scratch<'_>, tip: &str, nodes: &[Node]) -> Result<bool, Error> {
+    let ids: HashSet<_> = nodes.iter().map(|node| &node.id).collect();
+    if nodes.is_empty() || nodes.iter().flat_map(|node| &node.parents).any(|parent| !ids.contains(parent)) {
+        return Ok(nodes.len() > MOST_COMMITS);
+    }
+    if nodes.len() > SMALL_COMMITS {
+        return Ok(true);
+    }
+    let objects = repo.git.text(&["rev-list", "--objects", "--no-object-names", tip, "--"], b"")?;
+    Ok(scratch.sizes(objects.lines())?.values().sum::<u64>() > SMALL_BYTES)
+}
+
+fn faults_of(scratch: &Scratch<'_>, screen: &mut Screen<'_>, node: &Node) -> Result<Vec<LeftOut>, Error> {
+    let mut own = screen.admit(&scratch.sizes([&node.id])?.into_values().collect::<Vec<_>>());
+    if own.is_none() {
+        scratch
+            .read(&[&node.id], |_, content| own = screen.holds_secret(content).then_some(Reason::Secret))?;
+    }
+    let mut faults = Vec::from_iter(own.map(LeftOut::because));
+    let changes = scratch.introduced(&node.parents, &node.id)?;
+    let from_parent = scratch.diff(scratch.or_empty(node.parents.first()), &node.id)?;
+    let replaced: Vec<_> = from_parent.into_iter().filter_map(|change| change.old).collect();
+    for (change, verdict) in changes.iter().zip(screen.judge(&changes, &replaced)?) {
+        faults.extend(verdict.map(|reason| screen.name(&change.path, reason)));
+    }
+    Ok(faults)
+}
+
+/// The message is redacted whole, since its first line may be only the start of a secret.
+fn subject(repo: &Repo<'_>, screen: &mut Screen<'_>, id: &str) -> Result<String, Error> {
+    let listed =
+        repo.git.text(&["rev-list", "--max-count=1", "--encoding=UTF-8", "--format=%B", id, "--"], b"")?;
+    let message = screen.redact(listed.split_once('\n').map_or("", |(_, message)| message));
+    Ok(one_line(message.lines().next().unwrap_or_default(), 200))
+}

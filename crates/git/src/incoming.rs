@@ -1,0 +1,147 @@
+//! Rebuilds another person's state in a scratch repository, and checks it there.
+
+use std::collections::BTreeSet;
+use std::io;
+use std::path::Path;
+
+use super::output::{Change, Entries};
+use super::parts::{self, COMMITS, STAGED, UNSTAGED, UNTRACKED};
+use super::repo::Repo;
+use super::run::lines;
+use super::scratch::{Scratch, outcome, shown};
+use super::screen::unsafe_links;
+use super::status::{self, Status};
+use super::{CodeState, Error, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason, paths};
+
+pub(super) struct Incoming<'a> {
+    pub scratch: Scratch<'a>,
+    pub state: &'a CodeState,
+    /// The tree of the index.
+    pub index: String,
+    /// The tree of the working directory, with the untracked files.
+    pub files: String,
+    /// New in the unstaged changes, as after `git add --intent-to-add`.
+    pub intended: Vec<Vec<u8>>,
+}
+
+impl<'a> Incoming<'a> {
+    pub fn read(repo: &Repo<'a>, state: &'a CodeState, dir: &Path) -> Result<Self, Error> {
+        let scratch = Scratch::new(repo)?;
+        parts::unbundle(&scratch, state, dir)?;
+        let head = scratch.or_empty(state.head.as_ref());
+        if !state.commits.is_empty() {
+            let listed = scratch.over(repo).text(&["rev-list", "--stdin"], &parts::range(state));
+            let listed = listed.map_err(Error::blame(COMMITS))?;
+            // A shallow clone lists fewer, if it ends at one of them.
+            let named: BTreeSet<_> = state.commits.iter().map(|commit| commit.id.as_str()).collect();
+            if !listed.lines().any(|id| id == head) || !listed.lines().all(|id| named.contains(id)) {
+                return Err(Error::refused(format!("{COMMITS} does not hold the commits that are listed")));
+            }
+            let required: Vec<_> = state.required().cloned().collect();
+            check(&scratch, &scratch.introduced(&required, head).map_err(Error::blame(COMMITS))?)?;
+        }
+        scratch.git.call(&["read-tree", head], b"")?;
+        let (index, _) = patch(&scratch, head, dir, STAGED, &state.staged)?;
+        let (tracked, unstaged) = patch(&scratch, &index, dir, UNSTAGED, &state.unstaged)?;
+        let (files, untracked) = patch(&scratch, &tracked, dir, UNTRACKED, &state.untracked)?;
+        if untracked.iter().any(|change| change.old.is_some()) {
+            return Err(Error::refused(format!("{UNTRACKED} changes a tracked file")));
+        }
+        let intended =
+            unstaged.into_iter().filter(|change| change.old.is_none()).map(|change| change.path).collect();
+        Ok(Self { scratch, state, index, files, intended })
+    }
+
+    /// Whether the checkout is in this state already, apart from untracked files of its own.
+    pub fn is_in(&self, repo: &Repo<'a>) -> Result<bool, Error> {
+        if repo.head != self.state.head {
+            return Ok(false);
+        }
+        let status = Status::tracked(&self.scratch.over(repo))?;
+        let staged = outcome(&self.scratch.diff(self.scratch.or_empty(repo.head.as_ref()), &self.index)?);
+        let changes = self.scratch.diff(&self.index, &self.files)?;
+        let mut wanted = outcome(&changes);
+        if status.staged != staged || !status.unstaged.keys().all(|path| wanted.contains_key(path)) {
+            return Ok(false);
+        }
+        let mut present = Entries::new();
+        for Change { path, old, new } in changes {
+            let found =
+                status::file_at(repo, &path).map_err(Error::io("read", paths::on_disk(&repo.root, &path)))?;
+            match (found, new) {
+                (None, None) => {}
+                (Some(found), Some(_)) if found.is_file() || found.is_symlink() => {
+                    present.extend([(path, old)])
+                }
+                _ => return Ok(false),
+            }
+        }
+        wanted.retain(|_, entry| entry.is_some());
+        Ok(status::store(repo, &self.scratch, &present)? == wanted)
+    }
+
+    /// The objects that the commits and the index need, and those of a `backup` commit, for `pack-objects`.
+    pub fn objects(&self, repo: &Repo<'a>, backup: Option<&str>) -> Result<Vec<u8>, Error> {
+        let mut tips = vec![self.index.clone()];
+        if let Some(backup) = backup {
+            tips.extend(repo.head.iter().map(|head| format!("^{head}")).chain([backup.to_owned()]));
+        }
+        if !self.intended.is_empty() {
+            tips.push(self.scratch.alone.text(&["hash-object", "-w", "--stdin"], b"")?);
+        }
+        let input = [parts::range(self.state), lines(tips)].concat();
+        self.scratch.over(repo).run(&["rev-list", "--objects", "--no-object-names", "--stdin"], &input)
+    }
+}
+
+/// Applies a patch to the scratch index, which holds `from`.
+fn patch(
+    scratch: &Scratch<'_>,
+    from: &str,
+    dir: &Path,
+    name: &str,
+    listed: &[String],
+) -> Result<(String, Vec<Change>), Error> {
+    if listed.is_empty() {
+        return Ok((from.into(), Vec::new()));
+    }
+    let args = ["apply", "--cached", "--whitespace=nowarn", "--unidiff-zero"];
+    let applied = scratch.git.stream(&args, parts::open(dir, name)?, |out| io::copy(out, &mut io::sink()));
+    let tree = applied.and_then(|_| scratch.alone.text(&["write-tree", "--missing-ok"], b""));
+    let tree = tree.map_err(Error::blame(name))?;
+    let changes = scratch.diff(from, &tree)?;
+    if BTreeSet::from_iter(&shown(&changes)) != BTreeSet::from_iter(listed) {
+        return Err(Error::refused(format!("{name} does not change the files that are listed")));
+    }
+    if changes
+        .iter()
+        .flat_map(|change| change.old.iter().chain(&change.new))
+        .any(|entry| entry.is_submodule())
+    {
+        return Err(Error::refused(format!("{name} changes a submodule")));
+    }
+    check(scratch, &changes)?;
+    Ok((tree, changes))
+}
+
+fn check(scratch: &Scratch<'_>, changes: &[Change]) -> Result<(), Error> {
+    let refuse = |path: &[u8], reason: Reason| Err(Error::refused(format!("{} {reason}", paths::show(path))));
+    let blob = |change: &Change| change.new.clone().filter(|new| !new.is_submodule()).map(|new| new.id);
+    let sizes = scratch.sizes(changes.iter().filter_map(blob))?;
+    let mut total = 0;
+    for change in changes {
+        if !paths::is_safe(&change.path) {
+            return refuse(&change.path, Reason::UnsafePath);
+        }
+        match blob(change).map_or(Some(0), |id| sizes.get(&id).copied()) {
+            None => return refuse(&change.path, Reason::Unreadable),
+            Some(size) if size > MAX_FILE_BYTES => return refuse(&change.path, Reason::TooLarge),
+            Some(size) if total + size > MAX_TOTAL_BYTES => return refuse(&change.path, Reason::OverTotal),
+            Some(size) => total += size,
+        }
+    }
+    match unsafe_links(scratch, changes.iter())?.into_iter().min() {
+        Some(path) => refuse(path, Reason::UnsafeLink),
+        None => Ok(()),
+    }
+}

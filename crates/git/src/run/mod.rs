@@ -1,0 +1,223 @@
+//! Runs git so that it starts no hook, dials nothing, and is not redirected by inherited variables.
+
+mod ending;
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::time::Duration;
+
+use baton_state::Env;
+
+use super::Error;
+pub use ending::TOO_LARGE;
+use ending::{Ended, watch};
+
+/// These say where git and the user's settings are, and not which repository is meant.
+const INHERITED: [&str; 5] = [
+    "GIT_CEILING_DIRECTORIES",
+    "GIT_CONFIG_GLOBAL",
+    "GIT_CONFIG_NOSYSTEM",
+    "GIT_CONFIG_SYSTEM",
+    "GIT_EXEC_PATH",
+];
+
+const VARIABLES: [(&str, &str); 8] = [
+    ("GIT_ALLOW_PROTOCOL", ""),
+    ("GIT_LFS_SKIP_SMUDGE", "1"),
+    ("GIT_LITERAL_PATHSPECS", "1"),
+    ("GIT_NO_LAZY_FETCH", "1"),
+    ("GIT_NO_REPLACE_OBJECTS", "1"),
+    ("GIT_OPTIONAL_LOCKS", "0"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("LC_ALL", "C"),
+];
+
+const SETTINGS: [(&str, &str); 9] = [
+    ("core.fsmonitor", "false"),
+    ("core.hooksPath", "/dev/null"),
+    ("core.ignoreStat", "false"),
+    ("core.protectHFS", "true"),
+    ("core.protectNTFS", "true"),
+    ("core.safecrlf", "false"),
+    ("core.splitIndex", "false"),
+    ("core.untrackedCache", "false"),
+    ("submodule.recurse", "false"),
+];
+
+/// A few small trees can list billions of files.
+const MOST_OUTPUT: u64 = 64 << 20;
+
+#[derive(Clone)]
+pub struct Git<'a> {
+    pub env: &'a Env,
+    dir: PathBuf,
+    variables: Vec<(&'static str, OsString)>,
+    settings: Vec<(String, String)>,
+    patience: Option<Duration>,
+    /// A folder, and the most bytes that it may come to hold.
+    room: Option<(PathBuf, u64)>,
+}
+
+impl<'a> Git<'a> {
+    pub fn new(env: &'a Env, dir: &Path) -> Self {
+        Self {
+            env,
+            dir: dir.into(),
+            variables: VARIABLES.map(|(name, value)| (name, value.into())).into(),
+            settings: SETTINGS.map(|(key, value)| (key.into(), value.into())).into(),
+            patience: None,
+            room: None,
+        }
+    }
+
+    pub fn var(mut self, name: &'static str, value: impl Into<OsString>) -> Self {
+        self.variables.push((name, value.into()));
+        self
+    }
+
+    pub fn setting(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.push((key.into(), value.into()));
+        self
+    }
+
+    /// A command that takes longer is ended.
+    pub fn within(self, patience: Duration) -> Self {
+        Self { patience: Some(patience), ..self }
+    }
+
+    /// A command that adds more than so many bytes to this folder is ended too.
+    pub fn adding_at_most(self, bytes: u64, folder: PathBuf) -> Self {
+        let most = ending::bytes_in(&folder) + bytes;
+        Self { room: Some((folder, most)), ..self }
+    }
+
+    /// With another index, in which every file is meant whatever the sparse checkout says.
+    pub fn index(self, path: &Path) -> Self {
+        self.var("GIT_INDEX_FILE", path)
+            .setting("core.sparseCheckout", "false")
+            .setting("index.sparse", "false")
+    }
+
+    pub fn run(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<Vec<u8>, Error> {
+        self.stream(args, Self::input(input)?, read_all)
+    }
+
+    /// For a command whose output does not matter.
+    pub fn call(&self, args: &[impl AsRef<OsStr>], input: &[u8]) -> Result<(), Error> {
+        self.run(args, input).map(drop)
+    }
+
+    pub fn text(&self, args: &[&str], input: &[u8]) -> Result<String, Error> {
+        Ok(trimmed(&self.run(args, input)?))
+    }
+
+    /// For a command that says "no" with the exit code 1. It may warn of the user's settings meanwhile.
+    pub fn ask(&self, args: &[&str]) -> Result<Option<String>, Error> {
+        match self.execute(args, Self::input(b"")?, read_all)? {
+            Ended { read: Ok(_), status, .. } if status.code() == Some(1) => Ok(None),
+            ended => Ok(Some(trimmed(&ended.result()?))),
+        }
+    }
+
+    pub fn copy(&self, args: &[&str], input: &[u8], to: &mut dyn Write) -> Result<(), Error> {
+        self.stream(args, Self::input(input)?, |out| io::copy(out, to).map(drop))
+    }
+
+    /// Input and errors go through files, so that no pipe can fill while another is read.
+    pub fn input(bytes: &[u8]) -> Result<File, Error> {
+        let fill = |mut file: File| file.write_all(bytes).and_then(|()| file.rewind()).map(|()| file);
+        tempfile::tempfile().and_then(fill).map_err(Error::io("write", "a temporary file"))
+    }
+
+    pub fn stream<T>(
+        &self,
+        args: &[impl AsRef<OsStr>],
+        input: File,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<T, Error> {
+        self.execute(args, input, read)?.result()
+    }
+
+    fn execute<T>(
+        &self,
+        args: &[impl AsRef<OsStr>],
+        input: File,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<Ended<T>, Error> {
+        let mut command = self.env.command_in("git", &self.dir);
+        for name in self.env.var_names().filter(|name| name.starts_with("GIT_") && !INHERITED.contains(name))
+        {
+            command.env_remove(name);
+        }
+        command.envs(self.variables.iter().cloned()).env("GIT_CONFIG_COUNT", self.settings.len().to_string());
+        for (at, (key, value)) in self.settings.iter().enumerate() {
+            command.env(format!("GIT_CONFIG_KEY_{at}"), key).env(format!("GIT_CONFIG_VALUE_{at}"), value);
+        }
+        let mut errors = Self::input(b"")?;
+        let stderr = errors.try_clone().map_err(Error::io("run", "git"))?;
+        let mut child = match command.args(args).stdin(input).stdout(Stdio::piped()).stderr(stderr).spawn() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound && self.dir.is_dir() => Err(Error::NoGit),
+            other => other.map_err(Error::io("run git in", &self.dir)),
+        }?;
+        let out = child.stdout.take().ok_or_else(|| io::Error::other("it has no output"));
+        let read = watch(&mut child, self.patience, self.room.as_ref(), || read(&mut BufReader::new(out?)));
+        let status = child.wait().map_err(Error::io("run", "git"))?;
+        let mut said = Vec::new();
+        errors
+            .rewind()
+            .and_then(|()| errors.take(8192).read_to_end(&mut said))
+            .map_err(Error::io("run", "git"))?;
+        let said = String::from_utf8_lossy(&said).into_owned();
+        // Git says only that it could not write, once for each file.
+        let is_full = || {
+            rustix::fs::statvfs(&self.dir)
+                .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < 1 << 20)
+        };
+        if !status.success() && (said.contains("write") || said.contains("create")) && is_full() {
+            return Err(Error::io("write in", &self.dir)(rustix::io::Errno::NOSPC.into()));
+        }
+        let command = args.first().map(|name| name.as_ref().to_string_lossy().into()).unwrap_or_default();
+        Ok(Ended { command, read, status, said })
+    }
+}
+
+fn read_all(out: &mut dyn BufRead) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if out.take(MOST_OUTPUT).read_to_end(&mut bytes)? as u64 == MOST_OUTPUT {
+        return Err(io::Error::other("it lists too many files"));
+    }
+    Ok(bytes)
+}
+
+fn trimmed(output: &[u8]) -> String {
+    String::from_utf8_lossy(output).trim_end().to_owned()
+}
+
+/// For a command's `--stdin`.
+pub fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
+    items.into_iter().flat_map(|item| format!("{}\n", item.as_ref()).into_bytes()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The reason for which a shell's `script`, run as a command of git's, is given up.
+    fn reason(script: &str, patience: Duration) -> String {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path()).with_var("PATH", std::env::var_os("PATH").unwrap());
+        let git = Git::new(&env, home.path()).setting("alias.x", format!("!{script}")).within(patience);
+        git.run(&["x"], b"").unwrap_err().to_string()
+    }
+
+    #[test]
+    fn a_command_that_never_ends_is_ended() {
+        let slow =
+            reason("echo warning >&2; exec >&-; while kill -0 $PPID; do sleep 1; done", Duration::ZERO);
+        assert_eq!(slow, "git x failed: it took more than 0 s");
+        assert_eq!(reason("yes", Duration::from_hours(1)), "git x failed: it lists too many files");
+    }
+}

@@ -1,0 +1,224 @@
+//! Receiving: copy, judge, record, and only then remove. Any step can be repeated without harm.
+
+use std::collections::HashSet;
+use std::fs::File;
+
+use baton_identity::Ask;
+use baton_state::Database;
+use jiff::SignedDuration;
+
+use super::collect::{Found, REMOVAL, messages};
+use super::commit::Edit;
+use super::files::remove_if_present;
+use super::legacy::Trust;
+use super::post::Inbox;
+use super::repository::Repository;
+use super::share::Origins;
+use super::tiers::Tiers;
+use super::tree::Entry;
+use super::{Error, Item, Kind, Post, Shelf, State, Warning, judge};
+
+/// For one inbox in one check.
+const MOST_NEW: usize = 1_000;
+/// Of bundles that are held, waiting or rejected, which any writer can cause.
+const MOST_UNACCEPTED_BYTES: u64 = 1 << 30;
+/// How long a rejected message stays, for its sender or the user to put right.
+const REJECTED_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// Until this is [announced](Self::announce), the next check reports the same items again.
+pub struct Checked {
+    /// Those of which the user has not been told, and all that are waiting.
+    pub items: Vec<Item>,
+    /// All that are held, new or not.
+    pub held: usize,
+    /// Messages that had been accepted before, and were ignored.
+    pub repeated: usize,
+    pub warnings: Vec<Warning>,
+    /// What kept an inbox from being read or cleared.
+    pub failures: Vec<Error>,
+    database: Database,
+    _lock: File,
+}
+
+struct Check<'a, 'b> {
+    post: &'a Post<'a>,
+    shelf: Shelf<'a>,
+    database: &'a Database,
+    tiers: Tiers,
+    ask: Ask<'b>,
+    items: Vec<Item>,
+    judged: HashSet<String>,
+    repeated: usize,
+    warnings: Vec<Warning>,
+}
+
+impl Post<'_> {
+    /// Receives from each of the user's inboxes, and looks again at whatever is not accepted yet.
+    pub fn check(&self, ask: Ask<'_>) -> Result<Checked, Error> {
+        let tiers = Tiers { trust: Trust::load(self.env)?, origins: Origins::load(self.settings)? };
+        let shelf = Shelf(self.env);
+        let (lock, database) = (shelf.lock()?, Database::open(self.env)?);
+        let items = database.inbox_items("")?;
+        shelf.sweep(&items, &lock)?;
+        let (judged, warnings) = (HashSet::new(), Vec::new());
+        let mut check = Check {
+            post: self,
+            shelf,
+            database: &database,
+            tiers,
+            ask,
+            items,
+            judged,
+            repeated: 0,
+            warnings,
+        };
+
+        let (mut failures, mut has_inbox) = (Vec::new(), false);
+        for mode in &self.layout.modes {
+            let found = self.own_place(mode).and_then(|place| self.find(&place));
+            has_inbox |= !matches!(found, Ok(None) | Err(Error::NoToken));
+            failures.extend(found.and_then(|inbox| inbox.map_or(Ok(()), |inbox| check.receive(inbox))).err());
+        }
+        if !has_inbox && failures.is_empty() {
+            failures.push(Error::NoOwnInbox);
+        }
+        // Someone who only receives from linked hosts needs no repository.
+        if !has_inbox && database.hosts().is_ok_and(|hosts| !hosts.is_empty()) {
+            failures.clear();
+        }
+        failures.dedup_by_key(|failure| failure.to_string());
+        (0..check.items.len()).try_for_each(|index| check.review(index))?;
+
+        let Check { mut items, repeated, warnings, .. } = check;
+        let held = items.iter().filter(|item| item.state() == State::Held).count();
+        items.retain(|item| !item.is_dropped && (!item.is_announced || item.state() == State::Waiting));
+        Ok(Checked { items, held, repeated, warnings, failures, database, _lock: lock })
+    }
+}
+
+impl Checked {
+    pub fn in_state(&self, state: State) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(move |item| item.state() == state)
+    }
+
+    /// Records that the user has been told. Returns the failures.
+    pub fn announce(self) -> Result<Vec<Error>, Error> {
+        for item in self.items.into_iter().filter(|item| !item.is_announced) {
+            self.database.put_inbox_item(&item.id.clone(), None, &Item { is_announced: true, ..item })?;
+        }
+        Ok(self.failures)
+    }
+}
+
+impl Check<'_, '_> {
+    fn receive(&mut self, mut inbox: Inbox<'_>) -> Result<(), Error> {
+        let (Some(tip), name) = (inbox.repository.tip.clone(), inbox.place.to_string()) else {
+            return Ok(());
+        };
+        let (mut new, mut is_complete, mut finished) = (0, true, Vec::new());
+        for found in messages(&inbox, self.database.inbox_cursor(&name)?.as_deref())? {
+            let known = self.items.iter().position(|item| item.id == found.id);
+            new += usize::from(known.is_none());
+            let index = match known {
+                Some(index) => Some(self.meet_again(index, &inbox, &found)?),
+                None if new <= MOST_NEW => self.take(&inbox, &found)?,
+                None => None,
+            };
+            is_complete &= index.is_some();
+            let state = index.map(|index| self.items[index].state());
+            if found.is_present && matches!(state, Some(State::Ready | State::Held | State::Dropped)) {
+                finished.push(found.entry);
+            }
+        }
+        if is_complete {
+            self.database.set_inbox_cursor(&name, &tip)?;
+        } else {
+            self.warnings.push(Warning::Postponed { repository: name });
+        }
+        self.warnings.extend(inbox.publicity().filter(|_| new > 0));
+        remove(&mut inbox, &finished)
+    }
+
+    /// `None` if there is no room for it.
+    fn take(&mut self, inbox: &Inbox<'_>, found: &Found) -> Result<Option<usize>, Error> {
+        let mut item = found.copy(inbox, self.shelf)?;
+        let proof = self.judge(&mut item)?;
+        let is_unaccepted = |item: &&Item| item.problem.is_some();
+        let unaccepted: u64 =
+            self.items.iter().chain([&item]).filter(is_unaccepted).map(|item| item.bytes).sum();
+        if proof.is_none() && unaccepted > MOST_UNACCEPTED_BYTES {
+            return remove_if_present(&self.shelf.path(&item.id)).map(|()| None);
+        }
+        self.record(&mut item, proof.as_deref())?;
+        self.items.push(item);
+        Ok(Some(self.items.len() - 1))
+    }
+
+    fn meet_again(&mut self, index: usize, inbox: &Inbox<'_>, found: &Found) -> Result<usize, Error> {
+        let item = &mut self.items[index];
+        if item.problem.is_none() {
+            self.repeated += usize::from(found.is_present && item.is_announced);
+        } else if found.is_present && !item.is_dropped {
+            found.refresh(inbox, item)?;
+        }
+        self.review(index).map(|()| index)
+    }
+
+    fn review(&mut self, index: usize) -> Result<(), Error> {
+        let before = &self.items[index];
+        if before.is_dropped || before.problem.is_none() || self.judged.contains(&before.id) {
+            return Ok(());
+        }
+        let (mut item, state) = (before.clone(), before.state());
+        let proof = self.judge(&mut item)?;
+        item.is_announced &= item.state() == state;
+        if item.state() == State::Rejected
+            && item.is_announced
+            && self.post.env.now().duration_since(item.received_at) > REJECTED_LIFE
+        {
+            self.shelf.discard(self.database, &mut item)?;
+        } else if item != self.items[index] {
+            self.record(&mut item, proof.as_deref())?;
+        }
+        self.items[index] = item;
+        Ok(())
+    }
+
+    /// Returns the proof of an item that is accepted.
+    fn judge(&mut self, item: &mut Item) -> Result<Option<String>, Error> {
+        self.judged.insert(item.id.clone());
+        if item.problem.as_ref().is_some_and(|problem| problem.is_final()) {
+            return Ok(None);
+        }
+        let (Post { env, settings, .. }, path) = (self.post, self.shelf.path(&item.id));
+        let judgement = match item.kind {
+            Kind::Link => judge::link(self.post, &self.tiers, item)?,
+            Kind::Bundle if !path.exists() => return Ok(None),
+            Kind::Bundle => judge::bundle(env, settings, &path, item, true, self.ask)?,
+        };
+        item.problem = judgement.as_ref().err().cloned();
+        Ok(judgement.ok())
+    }
+
+    fn record(&mut self, item: &mut Item, proof: Option<&str>) -> Result<(), Error> {
+        if self.database.put_inbox_item(&item.id, proof, item)? {
+            return Ok(());
+        }
+        self.repeated += 1;
+        self.shelf.discard(self.database, item)
+    }
+}
+
+/// A file that has been changed since it was read stays.
+fn remove(inbox: &mut Inbox<'_>, finished: &[Entry]) -> Result<(), Error> {
+    let (folder, message) = (inbox.place.folder(), format!("{REMOVAL} {}", inbox.place.owner));
+    if finished.is_empty() {
+        return Ok(());
+    }
+    inbox.repository.publish(|repository: &Repository<'_>| {
+        let mut remove = repository.entries(folder.clone())?;
+        remove.retain(|entry| finished.contains(entry));
+        let (folder, message, is_signed) = (folder.clone(), message.clone(), repository.signs_always()?);
+        Ok((!remove.is_empty()).then(|| Edit { folder, add: Vec::new(), remove, message, is_signed }))
+    })
+}

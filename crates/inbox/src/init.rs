@@ -1,0 +1,133 @@
+//! Sets up the user's own inbox. Doing it again changes only what is missing.
+
+use baton_identity::{Ask, Card, Identity};
+use baton_state::Database;
+use serde::Serialize;
+
+use super::card::{CARD_FILE, signed_card};
+use super::commit::Edit;
+use super::github::RepositoryFacts;
+use super::layout::{Mode, Place};
+use super::post::Inbox;
+use super::{Error, Login, Post, Profile, Warning};
+
+const README: &str = "# Inbox\n\nCoding sessions are passed through this repository. Send one with `baton send`, \
+    and receive with `baton inbox`.\n";
+const DESCRIPTION: &str = "baton inbox";
+
+/// What setting up one inbox will do. Nothing has been changed yet.
+pub struct Plan {
+    pub repository: String,
+    pub will_create: bool,
+    pub is_private: bool,
+    pub guests: Vec<Profile>,
+    place: Place,
+    facts: Option<RepositoryFacts>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Opened {
+    pub repository: String,
+    /// Empty for the root.
+    pub folder: String,
+    /// The name by which others send to it.
+    pub owner: String,
+    pub on_github: bool,
+    pub created: bool,
+    pub invited: Vec<Profile>,
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
+}
+
+impl Post<'_> {
+    /// One for each inbox that the settings ask for.
+    pub fn plan(&self, guests: &[Login]) -> Result<Vec<Plan>, Error> {
+        let is_wanted = |mode: &&Mode| !self.layout.is_personal_implied || matches!(mode, Mode::Shared(_));
+        let plan = |mode| {
+            let place = self.own_place(mode)?;
+            let repository = place.remote.to_string();
+            if place.slug().is_none() && !guests.is_empty() {
+                return Err(Error::NeedsGitHub { repository });
+            }
+            let facts = place.slug().map(|slug| self.github()?.repository(slug)).transpose()?;
+            Ok(Plan {
+                repository,
+                will_create: matches!(facts, Some(None)),
+                is_private: place.is_shared || self.layout.is_private,
+                guests: guests.iter().map(|login| self.github()?.profile(login)).collect::<Result<_, _>>()?,
+                place,
+                facts: facts.flatten(),
+            })
+        };
+        self.layout.modes.iter().filter(is_wanted).map(plan).collect()
+    }
+
+    /// Without `may_replace`, it fails if the inbox has the card of another key.
+    pub fn carry_out(&self, plan: Plan, may_replace: bool, ask: Ask<'_>) -> Result<Opened, Error> {
+        let Plan { repository, will_create, is_private, guests, place, mut facts } = plan;
+        let identity = Identity::load_or_create(self.env, self.settings)?;
+        let description = match place.is_shared {
+            true => DESCRIPTION.to_owned(),
+            false => format!("{DESCRIPTION}, for the key {}", identity.card().fingerprint()),
+        };
+        if let Some(slug) = place.slug().filter(|_| will_create) {
+            facts = Some(self.github()?.create(slug, is_private, &description)?);
+        }
+        let mut inbox = self.open(&place, facts)?;
+        let is_anothers = |card: &Card| !may_replace && card.fingerprint() != identity.card().fingerprint();
+        if let Some(card) = inbox.card()?.filter(is_anothers) {
+            return Err(Error::AnothersCard {
+                name: place.owner,
+                repository,
+                fingerprint: card.fingerprint(),
+            });
+        }
+        let is_signed = inbox.repository.can_sign()?;
+        furnish(&mut inbox, &identity, is_signed, ask)?;
+        let (database, name) = (Database::open(self.env)?, place.to_string());
+        if let (None, Some(tip)) = (database.inbox_cursor(&name)?, &inbox.repository.tip) {
+            database.set_inbox_cursor(&name, tip)?;
+        }
+        let mut warnings = Vec::from_iter(inbox.publicity());
+        if let Some(slug) = place.slug() {
+            if !place.is_shared && !inbox.describes(identity.card()) {
+                self.github()?.describe(slug, &description)?;
+            } else if place.is_shared && !is_signed {
+                warnings.push(Warning::UnprovenCard { repository: repository.clone() });
+            }
+            guests.iter().try_for_each(|guest| self.github()?.invite(slug, &guest.login))?;
+        }
+        Ok(Opened {
+            repository,
+            folder: place.folder(),
+            on_github: place.slug().is_some(),
+            owner: place.owner,
+            created: will_create,
+            invited: guests,
+            warnings,
+        })
+    }
+}
+
+/// Publishes the card, beside the file that opencode-handoff has there.
+fn furnish(inbox: &mut Inbox<'_>, identity: &Identity, is_signed: bool, ask: Ask<'_>) -> Result<(), Error> {
+    if inbox.card()?.as_ref() == Some(identity.card()) {
+        return Ok(());
+    }
+    let Inbox { place, repository, .. } = inbox;
+    let card = repository.add_bytes(CARD_FILE, signed_card(identity, &place.owner, ask)?.as_bytes())?;
+    let (name, text) = if place.is_shared { (".gitkeep", "") } else { ("README.md", README) };
+    let keeper = repository.add_bytes(name, text.as_bytes())?;
+    repository.publish(|repository| {
+        let entries = repository.entries(place.folder())?;
+        let missing =
+            Some(keeper.clone()).filter(|keeper| entries.iter().all(|entry| entry.name != keeper.name));
+        Ok((!entries.contains(&card)).then(|| Edit {
+            folder: place.folder(),
+            add: missing.into_iter().chain([card.clone()]).collect(),
+            remove: Vec::new(),
+            message: format!("create inbox for {}", place.owner),
+            is_signed,
+        }))
+    })
+}

@@ -1,0 +1,195 @@
+//! Something that is ready to leave, and has not. Whoever makes one shows it, asks, and only then sends it.
+
+use std::path::PathBuf;
+
+use baton_agents::Source;
+use baton_bundle::handoff_json::Additions;
+use baton_bundle::{Bundle, Draft, Label, Manifest, Order, Recipient, Sealed};
+use baton_identity::{Ask, Contact, Identity};
+use baton_session::Session;
+use baton_state::hosts::Host;
+use baton_state::{Env, Settings};
+
+use super::{Delivery, Error, Post, Route, Sent, ShareLink};
+
+pub enum What {
+    Session(Packing),
+    /// One that the user packed earlier.
+    Bundle(Box<Bundle>),
+    /// The same, but only its recipient can open it.
+    Sealed(Box<Sealed>),
+    Link(String),
+}
+
+#[derive(Clone)]
+pub struct Packing {
+    pub source: Box<Source>,
+    pub note: Option<String>,
+    pub with_code: bool,
+    pub include: Vec<PathBuf>,
+    pub directory: Option<PathBuf>,
+}
+
+pub enum Parcel<'a> {
+    Link(Route<'a>, ShareLink),
+    Bundle(Route<'a>, Box<Packed>),
+    Sealed(Route<'a>, Box<Sealed>),
+    ForHost(Host, Box<Packed>),
+}
+
+pub struct Packed {
+    draft: Draft,
+    identity: Identity,
+}
+
+/// It has arrived, and the attempt is still on record.
+pub enum Receipt {
+    Git(Sent),
+    Host(Delivery),
+}
+
+impl<'a> Parcel<'a> {
+    /// It goes to `host` if `to` names one, and otherwise to a git inbox.
+    pub fn new(
+        env: &'a Env,
+        settings: &'a Settings,
+        to: &str,
+        host: Option<Host>,
+        what: What,
+    ) -> Result<Self, Error> {
+        let post = || Post::new(env, settings);
+        match what {
+            What::Link(_) if host.is_some() => Err(Error::LinkToHost),
+            What::Link(url) => {
+                let post = post()?;
+                let link = post.own_link(&url)?;
+                Ok(Self::Link(post.route_for_link(to)?, link))
+            }
+            What::Sealed(sealed) => {
+                let route = host.is_none().then(|| post()?.route_for_bundle(to)).transpose()?;
+                let Some(route) = route.filter(|route| sealed.is_for(&route.keys)) else {
+                    let name = sealed.label.manifest.recipient.map(|recipient| recipient.name);
+                    return Err(Error::PackedForAnother {
+                        name: name.unwrap_or_default(),
+                        to: to.to_owned(),
+                    });
+                };
+                Ok(Self::Sealed(route, sealed))
+            }
+            What::Bundle(bundle) if bundle.verdict.provenance().is_some() => Err(Error::Forwarding),
+            What::Bundle(bundle) => Self::packed(env, settings, to, host, |identity, _| {
+                Ok(Draft::repeating(env, *bundle, identity.card())?)
+            }),
+            What::Session(Packing { source, note, with_code, include, directory }) => {
+                Self::packed(env, settings, to, host, |identity, recipient| {
+                    let (sender, additions) = (Some(identity.card()), Additions::default());
+                    let order = Order {
+                        sender,
+                        recipient,
+                        note,
+                        additions,
+                        with_code,
+                        include,
+                        directory,
+                        file_name: "FILE",
+                    };
+                    Ok(Draft::new(env, &source, order)?)
+                })
+            }
+        }
+    }
+
+    /// The way is found first, since drafting takes long.
+    fn packed(
+        env: &'a Env,
+        settings: &'a Settings,
+        to: &str,
+        host: Option<Host>,
+        draft: impl FnOnce(&Identity, Option<&Contact>) -> Result<Draft, Error>,
+    ) -> Result<Self, Error> {
+        let pack = |keys: &[Contact]| {
+            let identity = Identity::load_or_create(env, settings)?;
+            let mut draft = draft(&identity, keys.first())?;
+            draft.manifest.recipient = Recipient::of(keys);
+            Ok::<_, Error>(Box::new(Packed { draft, identity }))
+        };
+        if let Some(host) = host {
+            return Ok(Self::ForHost(host, pack(&[])?));
+        }
+        let route = Post::new(env, settings)?.route_for_bundle(to)?;
+        let packed = pack(&route.keys)?;
+        Ok(Self::Bundle(route, packed))
+    }
+
+    pub fn draft(&self) -> Option<&Draft> {
+        match self {
+            Self::Link(..) | Self::Sealed(..) => None,
+            Self::Bundle(_, packed) | Self::ForHost(_, packed) => Some(&packed.draft),
+        }
+    }
+
+    pub fn recipient(&self) -> &str {
+        match self {
+            Self::Link(route, _) | Self::Bundle(route, _) | Self::Sealed(route, _) => &route.name,
+            Self::ForHost(host, _) => &host.name,
+        }
+    }
+
+    /// A bundle's manifest, session and note.
+    pub fn label(&self) -> Option<(&Manifest, &Session, Option<&str>)> {
+        let Self::Sealed(_, sealed) = self else {
+            return self.draft().map(|draft| (&draft.manifest, &draft.session, draft.note.as_deref()));
+        };
+        let Label { manifest, session, note } = &sealed.label;
+        Some((manifest, session, note.as_deref()))
+    }
+
+    pub fn route(&self) -> Option<&Route<'a>> {
+        match self {
+            Self::Link(route, _) | Self::Bundle(route, _) | Self::Sealed(route, _) => Some(route),
+            Self::ForHost(..) => None,
+        }
+    }
+
+    /// `over_link` takes a draft to a linked host, which this crate cannot reach.
+    pub fn send<E: From<Error>>(
+        &mut self,
+        ask: Ask<'_>,
+        over_link: impl FnOnce(&Host, &Draft, &Identity) -> Result<Delivery, E>,
+    ) -> Result<Receipt, E> {
+        Ok(match self {
+            Self::Link(route, link) => Receipt::Git(route.send_link(link)?),
+            Self::Bundle(route, packed) => {
+                Receipt::Git(route.send_bundle(&packed.draft, &packed.identity, ask)?)
+            }
+            Self::Sealed(route, sealed) => Receipt::Git(route.send_sealed(sealed)?),
+            Self::ForHost(host, packed) => Receipt::Host(over_link(host, &packed.draft, &packed.identity)?),
+        })
+    }
+}
+
+impl Receipt {
+    /// An earlier attempt, which was interrupted, had already delivered it.
+    pub fn was_there(&self) -> bool {
+        match self {
+            Self::Git(sent) => sent.was_there,
+            Self::Host(delivery) => delivery.was_there,
+        }
+    }
+
+    /// Records that the user has been told.
+    pub fn finish(self, env: &Env) -> Result<(), Error> {
+        match self {
+            Self::Git(sent) => sent.finish(env),
+            Self::Host(delivery) => delivery.finish(env),
+        }
+    }
+
+    /// Its path in a git inbox.
+    pub fn file(&self) -> Option<&str> {
+        match self {
+            Self::Git(sent) => Some(&sent.file),
+            Self::Host(_) => None,
+        }
+    }
+}

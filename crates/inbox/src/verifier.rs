@@ -1,0 +1,204 @@
+//! The five tiers on a clone as it stands, reported as opencode-handoff's verifier does. Nothing is changed.
+
+use std::path::Path;
+use std::time::Duration;
+
+use baton_git::run::Git;
+use baton_state::{Env, Settings};
+use serde::Serialize;
+
+use super::github::{Authorship, GitHub};
+use super::layout::SHARED_FOLDER;
+use super::legacy::Trust;
+use super::names::{LINK_ENDING, Login, Slug};
+use super::share::{MOST_MESSAGE_BYTES, Origins};
+use super::tiers::{Claim, Findings, Tiers};
+use super::tree::{Entry, Folder};
+use super::{Error, Problem};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Serialize)]
+pub struct Verification {
+    ok: bool,
+    skill_status: &'static str,
+    skill_status_detail: String,
+    me: Option<Login>,
+    require_signed_commits: Option<bool>,
+    files: Vec<Outcome>,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    filename: String,
+    tier_failed: Option<u8>,
+    tier_failed_reason: Option<String>,
+    action: &'static str,
+    #[serde(flatten)]
+    findings: Findings,
+    #[serde(skip)]
+    problem: Option<Problem>,
+}
+
+/// Why no file could be checked.
+#[derive(Debug, thiserror::Error)]
+pub enum Fault {
+    #[error("the arguments are CLONE OWNER/REPO [FOLDER]")]
+    Usage,
+    #[error("the repository is not given as OWNER/REPO")]
+    BadRepository,
+    #[error("the folder is neither . nor inboxes/LOGIN")]
+    BadFolder,
+    #[error("the clone is not given as a path")]
+    BadClone,
+    #[error("there is no git clone at that path")]
+    NoClone,
+    #[error("the clone has no origin with an owner and a name")]
+    BadOrigin,
+    #[error("the clone's origin is another repository")]
+    OtherOrigin,
+    #[error("the repository is someone else's")]
+    OtherOwner,
+    #[error("there is no trust.json, and no contact has a GitHub account")]
+    NoTrust,
+    #[error("no sender is trusted")]
+    EmptyTrust,
+    #[error(transparent)]
+    Trust(Error),
+    #[error(transparent)]
+    Identity(Error),
+    #[error(transparent)]
+    Git(Error),
+}
+
+struct Tracked<'a> {
+    folder: &'a Folder<'a>,
+    entry: &'a Entry,
+    github: &'a GitHub,
+    slug: &'a Slug,
+}
+
+/// `arguments` are the clone, `OWNER/REPO` and, for a shared repository, the inbox's folder.
+pub fn verify(env: &Env, settings: &Settings, arguments: &[String]) -> Result<Verification, Fault> {
+    let (clone, slug, folder) = match arguments {
+        [clone, slug] => (clone, slug, "."),
+        [clone, slug, folder] => (clone, slug, folder.as_str()),
+        _ => return Err(Fault::Usage),
+    };
+    let slug = Slug::parse(slug).ok_or(Fault::BadRepository)?;
+    let path = match folder.split_once('/') {
+        None if folder == "." => String::new(),
+        Some((SHARED_FOLDER, login)) if Login::parse(login).is_ok() => folder.to_owned(),
+        _ => return Err(Fault::BadFolder),
+    };
+    let git = open(env, clone)?;
+    let github = GitHub::new(env, settings).map_err(Fault::Identity)?;
+    let me = github.me().map_err(Fault::Identity)?.clone();
+    if path.is_empty() && slug.parts().0 != me.as_str() {
+        return Err(Fault::OtherOwner);
+    }
+    let origin =
+        git.ask(&["config", "--local", "remote.origin.url"]).map_err(|error| Fault::Git(error.into()))?;
+    if origin.as_deref().and_then(Slug::in_url).ok_or(Fault::BadOrigin)? != slug {
+        return Err(Fault::OtherOrigin);
+    }
+    let trust = Trust::load(env).map_err(Fault::Trust)?;
+    if trust.logins.is_empty() {
+        return Err(if trust.has_file { Fault::EmptyTrust } else { Fault::NoTrust });
+    }
+    let tiers = Tiers { trust, origins: Origins::load(settings).map_err(Fault::Trust)? };
+    Ok(Verification {
+        ok: true,
+        skill_status: "ok",
+        skill_status_detail: String::new(),
+        me: Some(me),
+        require_signed_commits: Some(tiers.trust.requires_signature),
+        files: outcomes(&Folder { git: &git, path }, &tiers, &github, &slug).map_err(Fault::Git)?,
+    })
+}
+
+fn open<'a>(env: &'a Env, clone: &str) -> Result<Git<'a>, Fault> {
+    if clone.is_empty() || clone.starts_with('-') || clone.contains(char::is_control) {
+        return Err(Fault::BadClone);
+    }
+    let dir = env.resolve(Path::new(clone));
+    dir.join(".git").exists().then(|| Git::new(env, &dir).within(PATIENCE)).ok_or(Fault::NoClone)
+}
+
+fn outcomes(folder: &Folder<'_>, tiers: &Tiers, github: &GitHub, slug: &Slug) -> Result<Vec<Outcome>, Error> {
+    let has_commits = folder.git.ask(&["rev-parse", "--verify", "--quiet", "HEAD"])?.is_some();
+    let mut entries = if has_commits { folder.all_files("HEAD")? } else { Vec::new() };
+    entries.retain(|entry| entry.name.ends_with(LINK_ENDING.as_bytes()));
+    entries.sort_by(|one, other| one.name.cmp(&other.name));
+    let outcome = |entry: &Entry| {
+        let mut findings = Findings::default();
+        let problem =
+            tiers.run(&entry.name(), &mut Tracked { folder, entry, github, slug }, &mut findings)?.err();
+        let tier_failed = problem.as_ref().and_then(Problem::tier);
+        Ok(Outcome {
+            filename: folder.path_of(&entry.name()),
+            tier_failed,
+            tier_failed_reason: tier_failed.and(problem.as_ref()).map(ToString::to_string),
+            action: match problem {
+                None => "consume",
+                Some(Problem::Unlisted) => "delete",
+                Some(_) => "keep",
+            },
+            findings,
+            problem,
+        })
+    };
+    entries.iter().map(outcome).collect()
+}
+
+impl Claim for Tracked<'_> {
+    fn content(&mut self) -> Result<Option<String>, Error> {
+        Ok(self.folder.text(self.entry, MOST_MESSAGE_BYTES)?)
+    }
+
+    fn commit(&mut self) -> Result<Option<String>, Error> {
+        Ok(self.folder.last_commit("HEAD", &self.entry.name())?.map(|commit| commit.id))
+    }
+
+    fn authorship(&mut self, commit: &str) -> Result<Result<Authorship, Problem>, Error> {
+        Authorship::of(self.github.authorship(self.slug, commit))
+    }
+}
+
+impl Verification {
+    /// The files that are kept although they failed no tier, which the JSON has no field to explain.
+    pub fn undecided(&self) -> impl Iterator<Item = (&str, &Problem)> {
+        let files = self.files.iter().filter(|file| file.tier_failed.is_none());
+        files.filter_map(|file| Some((file.filename.as_str(), file.problem.as_ref()?)))
+    }
+}
+
+impl From<&Fault> for Verification {
+    fn from(fault: &Fault) -> Self {
+        let skill_status = match fault {
+            Fault::Usage => "usage",
+            Fault::BadRepository => "bad_repo_arg",
+            Fault::BadFolder => "bad_subdir_arg",
+            Fault::BadClone => "bad_clone_arg",
+            Fault::NoClone => "clone_not_found",
+            Fault::BadOrigin => "origin_invalid",
+            Fault::OtherOrigin => "origin_mismatch",
+            Fault::OtherOwner => "repo_owner_mismatch",
+            Fault::NoTrust => "trust_missing",
+            Fault::EmptyTrust => "trust_empty",
+            Fault::Trust(Error::OldValue { .. }) => "trust_schema_fail",
+            Fault::Trust(_) => "trust_parse_fail",
+            Fault::Identity(_) => "identity_fail",
+            Fault::Git(_) => "git_list_fail",
+        };
+        let skill_status_detail = fault.to_string();
+        Self {
+            ok: false,
+            skill_status,
+            skill_status_detail,
+            me: None,
+            require_signed_commits: None,
+            files: Vec::new(),
+        }
+    }
+}

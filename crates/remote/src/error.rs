@@ -1,0 +1,84 @@
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Daemon(#[from] baton_live::Error),
+    #[error(transparent)]
+    Bundle(#[from] baton_bundle::Error),
+    #[error(transparent)]
+    Inbox(baton_inbox::Error),
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+/// A failure that either end may be told of.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{message}")]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "SCREAMING_SNAKE_CASE")]
+pub enum Code {
+    InvalidArgument,
+    /// Not linked, not connected, revoked, silent, or answering nonsense.
+    PeerUnavailable,
+    /// The other host does not know the request.
+    Unsupported,
+    RemoteHistoryUnsupported,
+    RemoteHistoryDisabled,
+    PolicyDenied,
+    /// Also for one that is hidden.
+    SessionNotFound,
+    SessionAmbiguous,
+    HistoryUnavailable,
+    InvalidCursor,
+    CursorExpired,
+    SourceChanged,
+    ResourceLimit,
+    BundleRefused,
+    TransferNotFound,
+    TransferCancelled,
+    HashMismatch,
+    /// Also for a code of a later release.
+    #[serde(other)]
+    Internal,
+}
+
+impl Code {
+    pub fn refuse(self, message: impl Into<String>) -> Error {
+        Refusal { code: self, message: message.into() }.into()
+    }
+
+    pub fn is_retryable(self) -> bool {
+        matches!(self, Self::PeerUnavailable | Self::ResourceLimit)
+    }
+}
+
+impl Error {
+    pub fn code(&self) -> Option<Code> {
+        if let Self::Refused(refusal) = self { Some(refusal.code) } else { None }
+    }
+
+    /// What another host is told. It learns no path of this one.
+    pub(super) fn for_peer(&self) -> Refusal {
+        let message = match self {
+            Self::Refused(refusal) => return refusal.clone(),
+            Self::State(baton_state::Error::Io { verb, source, .. }) => {
+                format!("cannot {verb} a file: {}", source.kind())
+            }
+            Self::Bundle(baton_bundle::Error::Identity(_)) => {
+                "cannot use its signing key; its daemon's log says why".to_owned()
+            }
+            Self::Daemon(_) | Self::Bundle(_) | Self::Inbox(_) | Self::State(_) => {
+                "it failed; its daemon's log says why".to_owned()
+            }
+        };
+        Refusal { code: Code::Internal, message }
+    }
+}

@@ -1,0 +1,155 @@
+//! The recipient's end: pull what is missing, check the hash, and only then give the file its name.
+
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use baton_state::Error as StateError;
+
+use super::part::Part;
+use super::record::{Direction, Record, State, Transfer};
+use super::{CHECK_EVERY, Files, Request};
+use crate::wire::SHORT;
+use crate::{Code, Error};
+
+/// How long a link that broke under a download has to come back.
+const PATIENCE: Duration = Duration::from_secs(15);
+const RETRY: Duration = Duration::from_millis(250);
+/// What a download leaves free on the disk.
+const RESERVE_BYTES: u64 = 256 << 20;
+
+impl Files<'_> {
+    /// Goes on from where an earlier try stopped, and returns the same file if it is repeated.
+    /// `progress` gets the number of bytes that have arrived.
+    pub fn accept(&self, id: &str, progress: &mut dyn FnMut(u64)) -> Result<Transfer, Error> {
+        let mut record = self.find(id)?;
+        if record.direction == Direction::Outgoing {
+            return Err(Code::InvalidArgument.refuse("only its recipient can accept it"));
+        }
+        if record.state == State::Offered {
+            record = self.download(&record, progress)?;
+        }
+        match record.state {
+            State::Verified if self.shelf.accepted(&record).exists() => {}
+            State::Verified => {
+                return Err(Code::TransferNotFound.refuse("it was accepted, and has been moved since"));
+            }
+            State::Offered | State::Cancelled => return Err(cancelled()),
+            State::Failed => {
+                // If the sender cannot be told, its copy expires.
+                drop(
+                    self.confirm(
+                        record,
+                        &Request::Cancel { id: id.to_owned(), direction: Direction::Outgoing },
+                    ),
+                );
+                return Err(Code::HashMismatch
+                    .refuse("what arrived is not the file that was offered, and was deleted"));
+            }
+        }
+        // The file is here either way, and `receipt_confirmed` says whether the sender knows.
+        let confirmed = self.confirm(record.clone(), &Request::Verified { id: id.to_owned() });
+        Ok(self.shelf.describe(&confirmed.unwrap_or(record)))
+    }
+
+    /// Returns the record once it is no longer an open offer.
+    fn download(&self, record: &Record, progress: &mut dyn FnMut(u64)) -> Result<Record, Error> {
+        let (offer, accepted) = (&record.offer, self.shelf.accepted(record));
+        let path = self.shelf.data(Direction::Incoming, &offer.id);
+        let file = self.shelf.open_data(Direction::Incoming, &offer.id, offer.size)?;
+        // Another process may have finished it while this one waited.
+        let record = &self.find(&offer.id)?;
+        if record.state != State::Offered {
+            return Ok(record.clone());
+        }
+        // Only a verified file is given its name, so one that has it was cut off just before its record.
+        if accepted.exists() {
+            return self.shelf.end(record, State::Verified, false);
+        }
+        let mut part = Part::resume(file).map_err(StateError::io("read", &path))?;
+        loop {
+            let was_resumed = part.length > 0;
+            match self.pull_patiently(record, &mut part, progress) {
+                Err(error)
+                    if matches!(error.code(), Some(Code::TransferCancelled | Code::TransferNotFound)) =>
+                {
+                    return self.shelf.end(record, State::Cancelled, true);
+                }
+                pulled => pulled?,
+            }
+            if part.digest() == offer.sha256 {
+                break;
+            } else if !was_resumed {
+                return self.shelf.end(record, State::Failed, false);
+            }
+            // The fault may be in what was on the disk.
+            part.clear().map_err(StateError::io("write", &path))?;
+        }
+        part.flush().map_err(StateError::io("write", &path))?;
+        self.shelf.change(record, |record| {
+            if record.state == State::Offered {
+                accepted.parent().into_iter().try_for_each(baton_state::fs::create_private_dir)?;
+                fs::rename(&path, &accepted).map_err(StateError::io("write", &accepted))?;
+                record.state = State::Verified;
+            }
+            Ok(())
+        })
+    }
+
+    fn pull_patiently(
+        &self,
+        record: &Record,
+        part: &mut Part,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(), Error> {
+        let path = self.shelf.data(Direction::Incoming, &record.offer.id);
+        let free = part.free_bytes().map_err(StateError::io("read", &path))?;
+        let missing = record.offer.size.saturating_sub(part.length);
+        if missing > free.saturating_sub(RESERVE_BYTES.min(missing)) {
+            return Err(StateError::io("write", path)(io::ErrorKind::StorageFull.into()).into());
+        }
+        let mut last_progress = None;
+        loop {
+            let before = part.length;
+            let Err(error) = self.pull(record, part, progress) else { return Ok(()) };
+            self.check_open(record)?;
+            if part.length > before {
+                last_progress = Some(Instant::now());
+            }
+            let may_pass = matches!(error, Error::Daemon(_)) || error.code() == Some(Code::PeerUnavailable);
+            if !may_pass || last_progress.is_none_or(|at| at.elapsed() > PATIENCE) {
+                return Err(error);
+            }
+            std::thread::sleep(RETRY);
+        }
+    }
+
+    fn pull(&self, record: &Record, part: &mut Part, progress: &mut dyn FnMut(u64)) -> Result<(), Error> {
+        let (offer, mut checked_at) = (&record.offer, Instant::now());
+        if part.length >= offer.size {
+            return Ok(());
+        }
+        let mut connection =
+            self.ask(record, &Request::Fetch { id: offer.id.clone(), offset: part.length })?;
+        connection.answer::<()>(SHORT)?;
+        let path = self.shelf.data(Direction::Incoming, &offer.id);
+        connection.receive_bytes(offer.size - part.length, |bytes| {
+            if checked_at.elapsed() > CHECK_EVERY {
+                self.check_open(record)?;
+                checked_at = Instant::now();
+            }
+            part.append(bytes).map_err(StateError::io("write", &path))?;
+            progress(part.length);
+            Ok(())
+        })?;
+        self.check_open(record)
+    }
+
+    fn check_open(&self, record: &Record) -> Result<(), Error> {
+        let now = self.shelf.peek(Direction::Incoming, &record.offer.id)?;
+        if now.is_some_and(|now| now.state == State::Offered) { Ok(()) } else { Err(cancelled()) }
+    }
+}
+
+pub(super) fn cancelled() -> Error {
+    Code::TransferCancelled.refuse("the transfer was cancelled, or its host was revoked")
+}

@@ -1,0 +1,142 @@
+//! The sender's end: copy the file, and tell the other end of it.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use baton_agents::Privacy;
+use baton_link::random;
+use baton_live::protocol::Who;
+use baton_session::{Redactor, scan};
+use baton_state::hosts::Host;
+use baton_state::{Env, Error as StateError};
+use sha2::{Digest, Sha256};
+
+use super::record::{Direction, Offer, Record, Transfer};
+use super::source::Source;
+use super::{Files, Request};
+use crate::peer::trusted;
+use crate::wire::{BUFFER_BYTES, SHORT};
+use crate::{Code, Error, remove};
+
+/// At least one of the two is set.
+#[derive(Clone, Debug)]
+pub struct Recipient {
+    /// `None` for this machine.
+    pub host_id: Option<String>,
+    /// `None` for whoever sits at that host.
+    pub session: Option<Who>,
+}
+
+pub struct Offered {
+    pub transfer: Transfer,
+    pub warnings: Vec<String>,
+}
+
+impl Files<'_> {
+    /// `project` confines an agent: the file must be inside it and seem to hold no secret, and another
+    /// host must be one that the project is shared with. For anyone else, `allows` is told of a secret
+    /// before the offer is made, and says whether to go on.
+    pub fn offer(
+        &self,
+        path: &Path,
+        to: Recipient,
+        project: Option<&str>,
+        allows: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Offered, Error> {
+        if to.host_id.is_none() && to.session == self.session {
+            return Err(Code::InvalidArgument.refuse("a session cannot send to itself"));
+        }
+        let host = to.host_id.as_deref().map(|id| trusted(self.env, id)).transpose()?;
+        host.iter().try_for_each(|host| check_shared(self.env, host, self.session.as_ref(), project))?;
+        let source = Source::open(self.env, path, project.map(Path::new))?;
+        let id = hex::encode(random::<32>());
+
+        // Its lock keeps it from being swept away until it has a record.
+        let copy = self.shelf.open_data(Direction::Outgoing, &id, source.size)?;
+        let (copy_path, mut warnings) = (self.shelf.data(Direction::Outgoing, &id), Vec::new());
+        let stage = || {
+            let (size, sha256) = copy_and_hash(&source, &copy, path, &copy_path)?;
+            if let Some(finding) =
+                objection(&source.name, &copy_path).map_err(StateError::io("read", &copy_path))?
+            {
+                if project.is_some() {
+                    return Err(Code::PolicyDenied
+                        .refuse(format!("{finding}; the user can send it with `baton files send`")));
+                } else if !allows(&finding) {
+                    return Err(Code::PolicyDenied.refuse(format!("{finding}, so it was not offered")));
+                }
+            }
+            let (sender, recipient) = (self.session.clone(), to.session);
+            let offer = Offer { id, name: source.name, size, sha256, sender, recipient };
+            let record = Record::new(offer, Direction::Outgoing, host.as_ref(), self.env.now());
+            let record = Record { project: project.map(str::to_owned), ..record };
+            self.shelf.add(&record).map(|_| record)
+        };
+        let record = match stage() {
+            Ok(record) => record,
+            Err(error) => return remove(&copy_path).map_err(Error::from).and(Err(error)),
+        };
+        let told = self.ask(&record, &Request::Offer(record.offer.clone()));
+        match told.and_then(|mut connection| connection.answer::<bool>(SHORT)) {
+            Ok(false) if record.offer.recipient.is_some() => {
+                warnings.push(
+                    "the offer is listed for the recipient, but no message about it was sent".to_owned(),
+                );
+            }
+            Ok(_) => {}
+            Err(error) => return self.shelf.forget(&record).and(Err(error)),
+        }
+        Ok(Offered { transfer: self.shelf.describe(&record), warnings })
+    }
+}
+
+/// What an agent offers is part of its project. It is asked again whenever the file is fetched.
+pub(super) fn check_shared(
+    env: &Env,
+    host: &Host,
+    sender: Option<&Who>,
+    project: Option<&str>,
+) -> Result<(), Error> {
+    let Some((sender, project)) = sender.zip(project) else { return Ok(()) };
+    if host.grants.covers(Some(project))
+        && !Privacy::load(env)?.hides(&sender.key(), None, &Default::default())?
+    {
+        return Ok(());
+    }
+    Err(Code::PolicyDenied
+        .refuse("the sending session is private, or its project is not shared with that host"))
+}
+
+/// What is appended in the meantime is left out.
+fn copy_and_hash(
+    source: &Source,
+    mut copy: &File,
+    from: &Path,
+    to: &Path,
+) -> Result<(u64, String), StateError> {
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, (&source.file).take(source.size));
+    let (mut hasher, mut size) = (Sha256::new(), 0);
+    loop {
+        let bytes = reader.fill_buf().map_err(StateError::io("read", from))?;
+        if bytes.is_empty() {
+            return Ok((size, hex::encode(hasher.finalize())));
+        }
+        hasher.update(bytes);
+        copy.write_all(bytes).map_err(StateError::io("write", to))?;
+        let length = bytes.len();
+        size += length as u64;
+        reader.consume(length);
+    }
+}
+
+/// Why the file should not leave unasked.
+fn objection(name: &str, path: &Path) -> io::Result<Option<String>> {
+    let (mut file, mut first) = (BufReader::new(File::open(path)?), None);
+    if scan::is_key_file(name, file.fill_buf()?) {
+        return Ok(Some(format!("{name} is a key file")));
+    }
+    scan::secrets(&mut Redactor::default(), file, &mut |secret| first.replace(secret).is_some())?;
+    let place = |line: Option<usize>| line.map(|line| format!(" on line {line}")).unwrap_or_default();
+    Ok(first.map(|secret| format!("{name} holds a secret{}", place(secret.line))))
+}

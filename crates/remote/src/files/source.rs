@@ -1,0 +1,74 @@
+//! Opens a file to offer: a regular one, and for an agent one inside its project.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use baton_state::{Env, Error as StateError};
+use rustix::fs::{CWD, Mode, OFlags, openat};
+use rustix::io::Errno;
+
+use super::record::{check_name, check_size};
+use crate::{Code, Error};
+
+pub(super) struct Source {
+    pub file: File,
+    pub name: String,
+    pub size: u64,
+}
+
+impl Source {
+    pub fn open(env: &Env, path: &Path, project: Option<&Path>) -> Result<Self, Error> {
+        let path = env.resolve(path);
+        let irregular = || Code::InvalidArgument.refuse(format!("{} is not a regular file", path.display()));
+        let (parent, name) = path.parent().zip(path.file_name()).ok_or_else(irregular)?;
+        let name = name.to_str().unwrap_or_default();
+        check_name(name)?;
+        let unreadable = |error: io::Error| match error.kind() {
+            io::ErrorKind::NotFound => {
+                Code::InvalidArgument.refuse(format!("there is no file {}", path.display()))
+            }
+            _ => StateError::io("read", &path)(error).into(),
+        };
+        let parent = parent.canonicalize().map_err(unreadable)?;
+        let start = project.map_or(Ok(parent.clone()), |project| root(env, project))?;
+        let inside = parent.strip_prefix(&start).map_err(|_| {
+            Code::PolicyDenied
+                .refuse(format!("an agent can offer only files inside its project, {}", start.display()))
+        })?;
+        // Opening a device can have effects of its own.
+        if !parent.join(name).symlink_metadata().map_err(unreadable)?.is_file() {
+            return Err(irregular());
+        }
+        // No link is followed from here on, so none that is made in the meantime leads out.
+        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY;
+        let opened = openat(CWD, &start, flags, Mode::empty()).and_then(|start| {
+            inside
+                .join(name)
+                .iter()
+                .try_fold(start, |folder, part| openat(folder, part, flags, Mode::empty()))
+        });
+        let file =
+            File::from(opened.map_err(|error| {
+                if error == Errno::LOOP { irregular() } else { unreadable(error.into()) }
+            })?);
+        let metadata = file.metadata().map_err(unreadable)?;
+        if !metadata.is_file() {
+            return Err(irregular());
+        }
+        check_size(metadata.len())?;
+        Ok(Self { file, name: name.to_owned(), size: metadata.len() })
+    }
+}
+
+/// A session that was started in the home, or above it, has every key of the user's below it.
+fn root(env: &Env, project: &Path) -> Result<PathBuf, Error> {
+    let root = project.canonicalize().map_err(StateError::io("read", project))?;
+    if env.home().canonicalize().unwrap_or_else(|_| env.home().to_owned()).starts_with(&root) {
+        return Err(Code::PolicyDenied.refuse(format!(
+            "this session runs in {}, which is not a project, so it can offer no file",
+            root.display()
+        )));
+    }
+    Ok(root)
+}

@@ -1,0 +1,176 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use baton_history::view::{
+    self, Briefing, Criteria, Findings, OWN_PROJECT_ONLY, OwnProject, Page, Profile, Start, Whole,
+};
+use baton_session::Session;
+use baton_session::text::{hash, one_line, printable};
+use serde::de::DeserializeOwned;
+
+use super::{Answer, NAME, Packed, Reading, Request, Target};
+use crate::wire::{Connection, SHORT};
+use crate::{Code, Error, Peer, bundles};
+
+const PAGE_BYTES: u64 = 1 << 20;
+const WHOLE_PAGE_BYTES: u64 = 8 << 20;
+/// A first search builds the other host's index, and a bundle takes a reading of its repository.
+const PATIENCE: Duration = Duration::from_secs(300);
+const LABEL_CHARS: usize = 256;
+const PATH_CHARS: usize = 4 << 10;
+const MOST_WARNINGS: usize = 16;
+const BUNDLES_KEPT: usize = 16;
+
+/// A bundle that has not been verified yet.
+pub struct Fetched {
+    pub path: PathBuf,
+    pub warnings: Vec<String>,
+}
+
+impl Peer<'_> {
+    pub fn find(
+        &self,
+        criteria: &Criteria,
+        cursor: Option<&str>,
+        limit: usize,
+    ) -> Result<Answer<Findings>, Error> {
+        let project = criteria.project.clone().or_else(|| self.project.as_ref().map(OwnProject::elsewhere));
+        let narrowed = Criteria { project, ..criteria.clone() };
+        let request = Request::Find { criteria: narrowed.into(), cursor: cursor.map(str::to_owned), limit };
+        let (mut answer, connection) = self.request::<Answer<Findings>>(&request, PAGE_BYTES)?;
+        let Findings { rows, next_cursor, warnings } = &mut answer.content;
+        let is_sound = rows.len() <= limit
+            && (next_cursor.is_none() || !rows.is_empty())
+            && rows.iter().all(|row| row.matches.is_empty() == criteria.query.is_none())
+            && rows.iter().flat_map(|row| &row.matches).all(|each| each.snippet.is_sound());
+        rows.iter_mut().for_each(|row| tidy(&mut row.profile));
+        self.attribute(warnings);
+        if let Some(project) = &self.project {
+            rows.retain(|row| project.holds_elsewhere(&row.profile.session));
+            warnings.extend(rows.is_empty().then(|| OWN_PROJECT_ONLY.to_owned()));
+        }
+        if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
+    }
+
+    pub fn read(&self, session: Target, start: Start, limit: usize) -> Result<Reading<Page>, Error> {
+        self.page(&Request::Read { session, start, limit }, PAGE_BYTES, limit)
+    }
+
+    /// Whole events, up to the position `last`.
+    pub fn show(&self, session: Target, start: Start, last: usize) -> Result<Reading<Page<Whole>>, Error> {
+        self.page(&Request::Show { session, start, last }, WHOLE_PAGE_BYTES, usize::MAX)
+    }
+
+    pub fn brief(&self, session: Target) -> Result<Reading<Briefing>, Error> {
+        let (mut answer, _) = self.request::<Reading<Briefing>>(&Request::Brief { session }, PAGE_BYTES)?;
+        tidy(&mut answer.content.0);
+        self.check_project(&answer.content.0.session)?;
+        self.attribute(&mut answer.content.1.warnings);
+        Ok(answer)
+    }
+
+    /// Has the host pack a session, and puts the bundle in `folder`, where only the latest few stay.
+    pub fn fetch(
+        &self,
+        session: &Session,
+        needs_code: bool,
+        include: &[String],
+        is_dry_run: bool,
+        folder: &Path,
+    ) -> Result<Fetched, Error> {
+        let request = Request::Pack {
+            session: session.into(),
+            needs_code,
+            takes_over: !is_dry_run,
+            include: include.to_vec(),
+        };
+        let (Packed { bytes, signer, mut warnings }, mut connection) = self.request(&request, SHORT)?;
+        let signer =
+            bundles::check(bytes).and(signer.check(&self.host)).map_err(|_| connection.nonsense())?;
+        let path =
+            folder.join(format!("{:016x}.baton", hash(format!("{} {}", self.host.id, session.reference()))));
+        let staged = bundles::receive(&mut connection, bytes, &path)?;
+        signer.store(self.env)?;
+        forget_older(folder)?;
+        staged.persist(&path).map_err(|failure| baton_state::Error::io("write", &path)(failure.error))?;
+        self.attribute(&mut warnings);
+        Ok(Fetched { path, warnings })
+    }
+
+    fn page<T: DeserializeOwned>(
+        &self,
+        request: &Request,
+        bytes: u64,
+        events: usize,
+    ) -> Result<Reading<Page<T>>, Error> {
+        let (mut answer, connection) = self.request::<Reading<Page<T>>>(request, bytes)?;
+        let (profile, page) = &mut answer.content;
+        tidy(profile);
+        self.check_project(&profile.session)?;
+        self.attribute(&mut page.warnings);
+        let is_sound = page.events.len() <= events && (page.next_cursor.is_none() || !page.events.is_empty());
+        if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
+    }
+
+    fn check_project(&self, session: &Session) -> Result<(), Error> {
+        if self.project.as_ref().is_none_or(|project| project.holds_elsewhere(session)) {
+            return Ok(());
+        }
+        Err(Code::PolicyDenied.refuse(view::Error::OtherProject { id: session.reference() }.to_string()))
+    }
+
+    fn request<T: DeserializeOwned>(&self, request: &Request, most: u64) -> Result<(T, Connection), Error> {
+        let mut connection = self.ask(NAME, request)?;
+        connection.be_patient_for(PATIENCE)?;
+        match connection.answer(most) {
+            Err(error) if error.code() == Some(Code::Unsupported) => {
+                Err(Code::RemoteHistoryUnsupported.refuse(error.to_string()))
+            }
+            answer => Ok((answer?, connection)),
+        }
+    }
+
+    /// So that none can pass for this baton's own.
+    fn attribute(&self, warnings: &mut Vec<String>) {
+        if warnings.len() > MOST_WARNINGS {
+            let rest = warnings.drain(MOST_WARNINGS - 1..).count();
+            warnings.push(format!("{rest} more warnings are left out"));
+        }
+        for warning in warnings {
+            *warning = format!("{}: {}", self.host.name, one_line(&printable(warning), LABEL_CHARS));
+        }
+    }
+}
+
+impl From<&Session> for Target {
+    fn from(session: &Session) -> Self {
+        Self { id: session.id.clone(), agent: Some(session.agent.clone()) }
+    }
+}
+
+/// Makes each label one short line. The path of the transcript would be taken for one of this machine's.
+fn tidy(Profile { session, folder, name, .. }: &mut Profile) {
+    let Session {
+        id, agent, cwd, project, title, preview, branch, model, parent, task, agents, path, ..
+    } = session;
+    let optional = [project, title, preview, branch, model, parent].into_iter().flatten().chain(agents);
+    for label in [id, agent, task, folder, name].into_iter().chain(optional) {
+        *label = one_line(&printable(label), LABEL_CHARS);
+    }
+    cwd.iter_mut()
+        .for_each(|cwd| *cwd = printable(cwd).replace('\n', " ").chars().take(PATH_CHARS).collect());
+    path.clear();
+}
+
+/// The bundle that is being staged there counts as the newest.
+fn forget_older(folder: &Path) -> Result<(), baton_state::Error> {
+    let entries = fs::read_dir(folder).map_err(baton_state::Error::io("read", folder))?.flatten();
+    let mut kept: Vec<_> =
+        entries.filter_map(|each| Some((each.metadata().ok()?.modified().ok()?, each.path()))).collect();
+    kept.sort_unstable();
+    for (_, path) in kept.iter().rev().skip(BUNDLES_KEPT) {
+        crate::remove(path)?;
+    }
+    Ok(())
+}

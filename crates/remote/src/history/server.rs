@@ -1,0 +1,224 @@
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::Arc;
+
+use baton_agents::Agent;
+use baton_bundle::handoff_json::Additions;
+use baton_bundle::{self, Draft, Order};
+use baton_history::view::{self, Policy, Searches, View, Visible};
+use baton_identity::Identity;
+use baton_live::Service;
+use baton_session::text::count;
+use baton_state::hosts::Host;
+use baton_state::{Env, Settings};
+use parking_lot::Mutex;
+use serde_json::json;
+
+use super::{Answer, MOST_EVENTS, MOST_ROWS, NAME, Packed, Request, Target, Terms};
+use crate::bundles::MAX_BYTES;
+use crate::gate::Gate;
+use crate::peer::trusted;
+use crate::wire::Connection;
+use crate::{Code, Error, KeyProof};
+
+const AT_ONCE: usize = 4;
+const AT_ONCE_FOR_EACH: usize = 2;
+const SEARCHES_FOR_EACH: usize = 8;
+
+pub struct Server {
+    env: Env,
+    settings: Settings,
+    gate: Gate,
+    /// A bundle is on disk until it has been sent, however slowly, so each host has one at a time.
+    packing: Gate,
+    /// By host.
+    searches: Mutex<HashMap<String, Arc<Searches>>>,
+}
+
+impl Service for Server {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()> {
+        Connection::serve(stream, |request, connection| self.answer(host_id, request, connection))
+    }
+}
+
+impl Server {
+    pub fn new(env: &Env, settings: &Settings) -> Self {
+        Self {
+            env: env.clone(),
+            settings: settings.clone(),
+            gate: Gate::new(AT_ONCE, AT_ONCE_FOR_EACH),
+            packing: Gate::new(usize::MAX, 1),
+            searches: Mutex::default(),
+        }
+    }
+
+    fn answer(&self, host_id: &str, request: Request, connection: &mut Connection) -> Result<(), Error> {
+        let _packing =
+            matches!(request, Request::Pack { .. }).then(|| self.packing.enter(host_id)).transpose()?;
+        let turn = self.gate.enter(host_id)?;
+        let (host, now) = (trusted(&self.env, host_id)?, self.env.now());
+        if host.grants.history.is_empty() {
+            return Err(Code::RemoteHistoryDisabled.refuse("it does not share its history with this host"));
+        }
+        let policy = Policy::of(&host, now);
+        let terms = Terms {
+            evaluated_at: now,
+            agents: host.grants.history.clone(),
+            lookback_days: host.grants.lookback_days,
+            cutoff: policy.cutoff,
+            is_full: host.grants.full_history,
+        };
+        let mut view = View::for_host(&self.env, &self.settings, policy)?;
+        let content = match request {
+            Request::Find { criteria, cursor, limit } => {
+                let limit = limit.clamp(1, MOST_ROWS);
+                json!(view.find(&self.searches_of(host_id), &criteria, cursor.as_deref(), limit)?)
+            }
+            Request::Read { session, start, limit } => {
+                let visible = find(&mut view, &host, &session)?;
+                json!((&visible.profile, visible.page(&start, limit.clamp(1, MOST_EVENTS), now)?))
+            }
+            Request::Show { session, start, last } => {
+                let visible = find(&mut view, &host, &session)?;
+                json!((&visible.profile, visible.whole_page(&start, last, now)?))
+            }
+            Request::Brief { session } => {
+                let visible = find(&mut view, &host, &session)?;
+                json!((&visible.profile, view.brief(&visible)?))
+            }
+            Request::Pack { session, needs_code, takes_over, include } => {
+                may_pack(&host, needs_code)?;
+                let folder = self.env.temporary_folder("baton-serve-")?;
+                let path = folder.path().join("session.baton");
+                let (packed, draft) =
+                    self.pack(&host, &find(&mut view, &host, &session)?, needs_code, &include, &path)?;
+                drop((view, turn));
+                self.check_unchanged(&host)?;
+                let file = File::open(&path).map_err(baton_state::Error::io("read", &path))?;
+                connection.reply(&packed)?;
+                connection.send_bytes(file, || Ok(()))?;
+                if takes_over {
+                    draft.record_departure(&self.env, &host)?;
+                }
+                return Ok(());
+            }
+        };
+        // A host that is slow to read keeps no other waiting.
+        drop((view, turn));
+        self.check_unchanged(&host)?;
+        connection.reply(&Answer { terms, content })
+    }
+
+    /// The work may have taken a while.
+    fn check_unchanged(&self, host: &Host) -> Result<(), Error> {
+        let now = trusted(&self.env, &host.id)?;
+        if now.pairing == host.pairing && now.grants == host.grants {
+            return Ok(());
+        }
+        Err(Code::PolicyDenied.refuse("what it shares has just changed; ask again"))
+    }
+
+    fn searches_of(&self, host_id: &str) -> Arc<Searches> {
+        let mut searches = self.searches.lock();
+        let fresh = || Arc::new(Searches::keeping(SEARCHES_FOR_EACH));
+        Arc::clone(searches.entry(host_id.to_owned()).or_insert_with(fresh))
+    }
+
+    fn pack(
+        &self,
+        host: &Host,
+        visible: &Visible,
+        needs_code: bool,
+        include: &[String],
+        path: &Path,
+    ) -> Result<(Packed, Draft), Error> {
+        let identity =
+            Identity::load_or_create(&self.env, &self.settings).map_err(baton_bundle::Error::from)?;
+        let (source, missed) = visible.excerpt(&path.with_extension("jsonl"))?;
+        let draft = |with_code| {
+            let order = Order {
+                sender: Some(identity.card()),
+                recipient: None,
+                note: None,
+                additions: Additions::default(),
+                with_code,
+                include: include.iter().map(|path| format!(":/{path}").into()).collect(),
+                directory: None,
+                file_name: "FILE",
+            };
+            Draft::new(&self.env, &source, order)
+        };
+        let mut warnings = Vec::new();
+        let draft = match draft(host.grants.mine) {
+            Err(baton_bundle::Error::Code(error)) if needs_code => {
+                return Err(Code::HistoryUnavailable.refuse(format!("its code cannot be packed: {error}")));
+            }
+            Err(baton_bundle::Error::Code(error)) => {
+                warnings.push(format!("no code is included: {error}"));
+                draft(false)?
+            }
+            other => other?,
+        };
+        if host.grants.mine {
+            warnings.extend(draft.warnings.iter().cloned());
+        }
+        if missed > 0 {
+            let events = count(missed, "event");
+            let old = if host.grants.lookback_days.is_some() { "outside the lookback, or " } else { "" };
+            warnings.push(format!("{events} left out: {old}received from other sessions"));
+        }
+        let bytes = draft.write(&self.env, &identity, None, path, &mut |_| None)?;
+        if bytes > MAX_BYTES {
+            return Err(
+                Code::HistoryUnavailable.refuse("the session is too large for a link; use `baton pack`")
+            );
+        }
+        Ok((Packed { bytes, signer: KeyProof::new(&self.env, &identity, &mut |_| None)?, warnings }, draft))
+    }
+}
+
+fn may_pack(host: &Host, needs_code: bool) -> Result<(), Error> {
+    if !host.grants.full_history {
+        return Err(Code::PolicyDenied
+            .refuse("it does not share prompts and tool output (--full-history) with this host"));
+    }
+    // To be shown a project's sessions is not to be given its working tree.
+    if needs_code && !host.grants.mine {
+        return Err(Code::PolicyDenied.refuse("only its owner's own machines can fetch its code"));
+    }
+    Ok(())
+}
+
+fn find(view: &mut View, host: &Host, Target { id, agent }: &Target) -> Result<Visible, Error> {
+    let named = agent.as_deref().or(id.split_once(':').map(|(agent, _)| agent)).and_then(Agent::named);
+    if let Some(agent) = named.filter(|agent| !host.grants.history.iter().any(|name| name == agent.name())) {
+        return Err(Code::PolicyDenied.refuse(format!("it does not share {}'s history", agent.label())));
+    }
+    Ok(view.session(id, named)?)
+}
+
+impl From<view::Error> for Error {
+    fn from(error: view::Error) -> Self {
+        let code = match error {
+            view::Error::State(error) => return error.into(),
+            view::Error::Agents(_) | view::Error::History(_) => {
+                return Code::HistoryUnavailable.refuse("the session cannot be read");
+            }
+            view::Error::NotFound { .. } => Code::SessionNotFound,
+            view::Error::OtherProject { .. } => Code::PolicyDenied,
+            view::Error::Ambiguous { .. } => Code::SessionAmbiguous,
+            view::Error::NoSuchEvent { .. } => Code::InvalidArgument,
+            view::Error::InvalidCursor => Code::InvalidCursor,
+            view::Error::CursorExpired => Code::CursorExpired,
+            view::Error::SourceChanged => Code::SourceChanged,
+        };
+        code.refuse(error.to_string())
+    }
+}

@@ -1,0 +1,43 @@
+//! What a linked host can ask for besides live sessions: history, bundles and files.
+//!
+//! Each service has two ends in one module. The asking end runs in whichever process wants the answer,
+//! and needs nothing of the daemon but a stream. The serving end runs in the daemon, and looks up the
+//! host's grants for every request.
+
+mod bundles;
+mod error;
+pub mod files;
+mod gate;
+pub mod history;
+mod peer;
+mod signer;
+mod wire;
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::sync::Arc;
+
+use baton_live::Service;
+use baton_state::{Env, Settings};
+
+pub use error::{Code, Error, Refusal};
+pub use peer::{Dial, Peer};
+pub use signer::KeyProof;
+
+pub fn services(env: &Env, settings: &Settings) -> Vec<Arc<dyn Service>> {
+    vec![
+        Arc::new(history::Server::new(env, settings)),
+        Arc::new(bundles::Server::new(env, settings)),
+        Arc::new(files::Server::new(env)),
+    ]
+}
+
+/// One that is already gone is no error.
+fn remove(path: &Path) -> Result<(), baton_state::Error> {
+    match std::fs::remove_file(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(baton_state::Error::io("remove", path)(error))
+        }
+        Ok(()) | Err(_) => Ok(()),
+    }
+}

@@ -1,0 +1,166 @@
+//! `verify-gate` and `promote`: whether a handoff's contract is whole, and borne out by its session.
+
+use std::collections::BTreeMap;
+
+use baton_identity::Identity;
+use baton_session::CheckStatus;
+use serde::Serialize;
+
+use super::evidence::{last_check, never_ran};
+use super::extend::extend;
+use super::layout::MANIFEST;
+use super::manifest::{CONTRACT_HASH, HASH};
+use super::reading::{self, Reading};
+use super::runtime::{Finished, How, Runner};
+use super::save::Handoff;
+use super::{Check, Error, Fault, Signer, Store, Verification, disk};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Gate {
+    pub ok: bool,
+    /// `VERIFIED` or `REJECTED`.
+    pub verdict: &'static str,
+    pub session: String,
+    pub id: String,
+    pub project: String,
+    pub checks: BTreeMap<Check, bool>,
+    pub reasons: Vec<String>,
+    /// What could not be judged.
+    pub notes: Vec<String>,
+    pub signed: bool,
+    pub signer: Option<Signer>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rerun: Vec<Finished>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Promoted {
+    /// `VERIFIED` or `FORCED`. `None` if it was not promoted.
+    pub promoted_gate: Option<&'static str>,
+    #[serde(flatten)]
+    pub gate: Gate,
+}
+
+impl Store<'_> {
+    pub fn gate(&self, prefix: &str, rerun: Option<&How<'_>>) -> Result<Gate, Error> {
+        let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
+        self.judge(&handoff, report, rerun)
+    }
+
+    /// `force` overrides the contract and the session, but never signs an edited record.
+    pub fn promote(&self, prefix: &str, force: bool, rerun: Option<&How<'_>>) -> Result<Promoted, Error> {
+        let root = self.root();
+        let (judged, mut report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
+        // The new contract is about to be judged.
+        report.faults.retain(|fault| fault.check != Check::Promotion);
+        let is_intact = report.require_record().is_ok();
+        let mut gate = self.judge(&judged, report, rerun)?;
+        if !(gate.ok || (force && is_intact)) {
+            return Ok(Promoted { promoted_gate: None, gate });
+        }
+
+        // No lock was held while the commands ran.
+        let lock = self.lock_for_writing()?;
+        let (mut handoff, report) = self.load(root, judged.place.clone())?;
+        report.require_record()?;
+        if handoff.manifest.text(HASH) != judged.manifest.text(HASH) || handoff.contract != judged.contract {
+            let reasons = "it changed while it was being judged".to_owned();
+            return Err(Error::Damaged { place: judged.place.to_string(), reasons });
+        }
+        let dir = handoff.place.dir(root);
+        disk::replace(&dir.join("manifest.json.bak"), &disk::read(&dir.join(MANIFEST))?.unwrap_or_default())?;
+        let stamp = if gate.ok { "VERIFIED" } else { "FORCED" };
+        let manifest = &mut handoff.manifest;
+        manifest.set(CONTRACT_HASH, handoff.contract.hash().unwrap_or_default());
+        manifest.set("updated_at", self.now());
+        manifest.set("promoted_at", self.now());
+        manifest.set("promoted_by", Identity::load_or_create(self.env, self.settings)?.card().name.as_str());
+        manifest.set("promoted_gate", stamp);
+        self.save(&lock, &mut handoff, None)?;
+        gate.ok = true;
+        Ok(Promoted { promoted_gate: Some(stamp), gate })
+    }
+
+    pub(super) fn judge(
+        &self,
+        handoff: &Handoff,
+        report: Verification,
+        rerun: Option<&How<'_>>,
+    ) -> Result<Gate, Error> {
+        use Check::{Contract, Counts, Evidence, Payload, Session, Sha, Signature};
+        let (is_intact, contract) = (report.faults.is_empty(), &handoff.contract);
+        let mut notes = Vec::new();
+        let current = self.current(handoff, &report, &mut notes);
+        let Verification { id, session, project, signed, signer, mut faults, .. } = report;
+        let mut fail = |check, reason| faults.push(Fault { check, reason });
+        let mut checks = BTreeMap::from(
+            [Sha, Counts, Payload, Signature, Contract, Evidence, Session].map(|it| (it, true)),
+        );
+
+        if !contract.missing().is_empty() {
+            fail(Contract, format!("the contract lacks {}", contract.missing().join(", ")));
+        }
+        if contract.claims_done() && contract.value("EVIDENCE").is_none_or(|text| text.is_empty()) {
+            fail(Evidence, "RESULT is DONE, and EVIDENCE is empty".to_owned());
+        }
+        let last = last_check(current.as_ref().unwrap_or(handoff), self.root());
+        let mut finished = Vec::new();
+        // Nothing is run from a handoff that has been tampered with.
+        if let Some(rerun) = rerun.filter(|_| is_intact) {
+            let runner = Runner::new(self, handoff, last.as_ref(), rerun)?;
+            runner.permit(&runner.steps)?;
+            finished = runner.steps.iter().map(|step| runner.run(step)).collect::<Result<_, _>>()?;
+            checks.insert(Check::Rerun, true);
+            for step in finished.iter().filter(|step| step.status != CheckStatus::Passed) {
+                fail(Check::Rerun, step.describe());
+            }
+        }
+        // The steps include the session's last check, so their passing is the newer evidence.
+        let has_passed_again =
+            !finished.is_empty() && finished.iter().all(|step| step.status == CheckStatus::Passed);
+        if contract.claims_done() && !has_passed_again {
+            let objections = match last {
+                None => vec!["the session shows no test or build".to_owned()],
+                Some(last) => last.objections,
+            };
+            let never_ran = never_ran(current.as_ref().unwrap_or(handoff), contract.commands());
+            objections
+                .into_iter()
+                .chain(never_ran)
+                .for_each(|why| fail(Session, format!("RESULT is DONE, but {why}")));
+        }
+
+        checks.extend(faults.iter().map(|fault| (fault.check, false)));
+        let (ok, reasons) = (faults.is_empty(), faults.into_iter().map(|fault| fault.reason).collect());
+        let verdict = if ok { "VERIFIED" } else { "REJECTED" };
+        Ok(Gate {
+            ok,
+            verdict,
+            session,
+            id,
+            project,
+            checks,
+            reasons,
+            notes,
+            signed,
+            signer,
+            rerun: finished,
+        })
+    }
+
+    /// The handoff as a build would leave it now, so that a failure since the last build counts too.
+    fn current(&self, handoff: &Handoff, report: &Verification, notes: &mut Vec<String>) -> Option<Handoff> {
+        let mark = handoff.details.source.as_ref().filter(|_| report.is_own())?;
+        match reading::locate(self.env, &mark.reference).and_then(|source| Reading::of(self.env, source)) {
+            Ok(mut reading) => {
+                let mut current = handoff.clone();
+                extend(&mut current, &mut reading);
+                Some(current)
+            }
+            Err(error) => {
+                notes.push(format!("only the stored turns were judged: {}", error.describe()));
+                None
+            }
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! `capabilities`: whether this machine has what a registry lists, or what a handoff needs.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use baton_bundle::handoff_json::Needs;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::probe::{Capability, MOST_CAPABILITIES, registry};
+use super::{Approve, Decision, Runtime, Verdict};
+use crate::config::read_json;
+use crate::render::View;
+use crate::{Error, Store, disk};
+
+const REGISTRY: &str = "capability-registry.json";
+const STATE: &str = "capability-state.json";
+const FORMAT: u32 = 1;
+
+/// Whose capabilities.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    /// With none named, that of this directory, the store or the user.
+    Registry(Option<PathBuf>),
+    /// A handoff in the store, or a `handoff.json`.
+    Handoff(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Capabilities {
+    /// Whether every required one is healthy.
+    pub ok: bool,
+    pub capabilities: Vec<Probed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Probed {
+    pub id: String,
+    pub kind: String,
+    pub required: bool,
+    pub purpose: Option<String>,
+    pub status: Health,
+    pub evidence: String,
+    pub checked_at: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Healthy,
+    Unhealthy,
+    Unknown,
+}
+
+/// The last result of each, by a hash of what was probed, so that a changed entry is unknown again.
+#[derive(Default, Serialize, Deserialize)]
+struct State {
+    format: u32,
+    results: BTreeMap<String, Probed>,
+}
+
+impl Store<'_> {
+    /// Probes them all, or the one with this `id`, and saves the results.
+    pub fn check_capabilities(
+        &self,
+        subject: &Subject,
+        id: Option<&str>,
+        policy: Option<&Path>,
+        approve: Approve<'_>,
+    ) -> Result<Capabilities, Error> {
+        let (dir, mut all) = self.capabilities_of(subject)?;
+        all.retain(|capability| id.is_none_or(|id| id == capability.id));
+        if let Some(id) = id.filter(|_| all.is_empty()) {
+            return Err(Error::NoCapability { id: id.to_owned() });
+        }
+        let runtime = Runtime::new(self, policy, self.env.cwd())?;
+        // One question for them all. One that is denied does not hold up the rest.
+        let decisions = all.iter().filter_map(|it| it.request(self.env)).map(|it| runtime.decide(&it));
+        let open: Vec<Decision> = decisions.filter(|it| it.verdict == Verdict::NeedsAuth).collect();
+        let is_approved = !open.is_empty() && approve(&open);
+        let probe = |capability: &Capability| {
+            let (status, evidence) = match capability.probe(&runtime, &dir, is_approved) {
+                Err(refusal @ Error::Refused(_)) => (Health::Unknown, format!("not probed: {refusal}")),
+                other => other?,
+            };
+            Ok(Probed { status, evidence, checked_at: Some(self.now()), ..capability.unchecked() })
+        };
+        let probed: Vec<Probed> = all.iter().map(probe).collect::<Result<_, Error>>()?;
+
+        let _lock = self.lock_for_writing()?;
+        let mut state = self.capability_state()?;
+        if state.results.len() > MOST_CAPABILITIES * 10 {
+            state.results.clear();
+        }
+        state.results.extend(all.iter().map(|capability| capability.key(&dir)).zip(probed.clone()));
+        disk::replace_json(&self.state_folder(&[])?.join(STATE), &State { format: FORMAT, ..state })?;
+        Ok(Capabilities::of(probed))
+    }
+
+    /// The last result of each. Nothing is probed.
+    pub fn list_capabilities(&self, subject: &Subject) -> Result<Capabilities, Error> {
+        let ((dir, all), mut state) = (self.capabilities_of(subject)?, self.capability_state()?);
+        Ok(Capabilities::of(
+            all.iter()
+                .map(|it| state.results.remove(&it.key(&dir)).unwrap_or_else(|| it.unchecked()))
+                .collect(),
+        ))
+    }
+
+    /// One that cannot be read has no results, and the next check replaces it.
+    fn capability_state(&self) -> Result<State, Error> {
+        let path = self.state_dir().join(STATE);
+        let state: Value =
+            disk::read(&path)?.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+        Error::unless_known(state.get("format"), FORMAT, &path)?;
+        Ok(serde_json::from_value(state).unwrap_or_default())
+    }
+
+    /// With the directory that their paths start from.
+    fn capabilities_of(&self, subject: &Subject) -> Result<(PathBuf, Vec<Capability>), Error> {
+        let env = self.env;
+        let needs = match subject {
+            Subject::Registry(named) => {
+                let usual = [
+                    env.cwd().join(REGISTRY),
+                    self.root().join(REGISTRY),
+                    env.config_file().with_file_name(REGISTRY),
+                ];
+                let found = named.as_ref().or(usual.iter().find(|path| path.exists()));
+                let path = env.resolve(found.ok_or(Error::NoRegistry)?);
+                return Ok((path.parent().unwrap_or(&path).to_owned(), registry(&path)?));
+            }
+            Subject::Handoff(name) if env.resolve(Path::new(name)).is_file() => {
+                Needs::of(&read_json(&env.resolve(Path::new(name)))?)
+            }
+            Subject::Handoff(prefix) => {
+                let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
+                report.require_record()?;
+                let mut needs = View::of(&handoff, 0).needs;
+                for command in handoff.contract.commands() {
+                    needs.programs.extend(baton_session::programs(&command));
+                }
+                needs.programs.sort();
+                needs.programs.dedup();
+                needs
+            }
+        };
+        let need = |kind: &'static str| {
+            move |name: String| Capability {
+                id: format!("{kind}:{name}"),
+                kind: kind.to_owned(),
+                target: Some(name),
+                ..Capability::default()
+            }
+        };
+        let programs = needs.programs.into_iter().map(need("program"));
+        Ok((
+            env.cwd().to_owned(),
+            programs.chain(needs.mcp_servers.into_iter().map(need("mcp_server"))).collect(),
+        ))
+    }
+}
+
+impl Capabilities {
+    fn of(capabilities: Vec<Probed>) -> Self {
+        Self { ok: capabilities.iter().all(|it| !it.required || it.status == Health::Healthy), capabilities }
+    }
+}

@@ -1,0 +1,149 @@
+//! All that the store runs goes through here: the policy decides, the user approves, and both are logged.
+//! See `docs/store-runtime.md`.
+
+mod capabilities;
+mod job;
+mod operation;
+mod paths;
+mod policy;
+mod probe;
+pub(super) mod process;
+mod risk;
+mod steps;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+pub use capabilities::{Capabilities, Health, Probed, Subject};
+pub use job::{Checkpoint, Job, JobStatus};
+pub use operation::{Operation, Performed};
+pub(super) use paths::real;
+pub use policy::{Classification, Decision, Policy, Verdict};
+pub use process::Exit;
+pub use risk::Risk;
+pub(super) use steps::Runner;
+pub use steps::{Finished, Step};
+
+use super::save::Handoff;
+use super::{Error, Store, disk};
+
+/// The log is then moved aside, in place of the one before it.
+const MAX_LOG: u64 = 16 << 20;
+
+/// Asks the user about everything that needs their approval, at once.
+pub type Approve<'a> = &'a dyn Fn(&[Decision]) -> bool;
+
+/// How a handoff's commands, or its next agent, are to run.
+pub struct How<'a> {
+    pub policy: Option<PathBuf>,
+    pub cwd: Option<PathBuf>,
+    pub approve: Approve<'a>,
+    /// Is told what starts, since it may take long and its output is kept back.
+    pub announce: &'a dyn Fn(&str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// Typed on the command line.
+    User,
+    /// From a handoff, a transcript or a project's files. No policy allows it without the user.
+    File,
+}
+
+pub(super) struct Request {
+    /// `None` is a risk that nobody knows.
+    pub risk: Option<Risk>,
+    /// The first is where it acts, and the rest are paths that it names.
+    pub targets: Vec<PathBuf>,
+    pub origin: Origin,
+    pub action: String,
+}
+
+pub(super) struct Runtime<'a> {
+    store: &'a Store<'a>,
+    /// The user's, and then any that a project brings. The strictest decides.
+    policies: Vec<Policy>,
+}
+
+impl<'a> Runtime<'a> {
+    /// `workspace` is the directory that the default policy approves.
+    pub fn new(store: &'a Store<'a>, named: Option<&Path>, workspace: &Path) -> Result<Self, Error> {
+        Ok(Self { store, policies: Policy::in_force(store, named, workspace)? })
+    }
+
+    fn decide(&self, request: &Request) -> Decision {
+        let state = self.store.state_dir();
+        let mut decisions = self.policies.iter().map(|policy| policy.decide(request, &state));
+        let first = decisions.next().unwrap_or_else(|| Policy::default().decide(request, &state));
+        let rank = |it: &Decision| (it.verdict, it.classification.is_closed());
+        let mut decision =
+            decisions.fold(first, |worst, next| if rank(&next) > rank(&worst) { next } else { worst });
+        if decision.verdict == Verdict::Allowed && request.origin == Origin::File {
+            decision.verdict = Verdict::NeedsAuth;
+            decision.reason = "a command from a file needs your approval".to_owned();
+        }
+        decision
+    }
+
+    /// Fails unless every request is allowed or approved. Nothing is asked if one is denied.
+    pub fn permit(&self, requests: &[Request], approve: Approve<'_>) -> Result<Vec<Decision>, Error> {
+        let mut decisions: Vec<Decision> = requests.iter().map(|request| self.decide(request)).collect();
+        let having =
+            |verdict| decisions.iter().filter(|it| it.verdict == verdict).cloned().collect::<Vec<_>>();
+        let open = having(Verdict::NeedsAuth);
+        if having(Verdict::Denied).is_empty() && !open.is_empty() && approve(&open) {
+            for decision in decisions.iter_mut().filter(|it| it.verdict == Verdict::NeedsAuth) {
+                (decision.verdict, decision.reason) = (Verdict::Allowed, "you approved it".to_owned());
+            }
+        }
+        decisions.iter().try_for_each(|decision| self.log(json!(decision)))?;
+        match decisions.iter().rev().max_by_key(|it| it.verdict).filter(|it| it.verdict != Verdict::Allowed) {
+            Some(refused) => Err(Error::Refused(Box::new(refused.clone()))),
+            None => Ok(decisions),
+        }
+    }
+
+    fn log(&self, mut entry: serde_json::Value) -> Result<(), Error> {
+        let path = self.store.state_folder(&["executions"])?.join("log.jsonl");
+        if path.metadata().is_ok_and(|log| log.len() > MAX_LOG) {
+            disk::rename(&path, &path.with_extension("1.jsonl"))?;
+        }
+        if let Some(serde_json::Value::String(action)) = entry.get_mut("action") {
+            baton_session::Redactor::default().text(action);
+        }
+        entry["at"] = self.store.now().into();
+        disk::append(&path)?.write_all(format!("{entry}\n").as_bytes()).map_err(Error::io("write", path))
+    }
+}
+
+impl Store<'_> {
+    const STATE: &'static str = ".agents-handoff";
+
+    fn state_dir(&self) -> PathBuf {
+        self.env.path_var("AGENT_HANDOFF_STATE_DIR").unwrap_or_else(|| self.root().join(Self::STATE))
+    }
+
+    /// A folder in the state directory, which is created.
+    fn state_folder(&self, names: &[&str]) -> Result<PathBuf, Error> {
+        let dir = self.state_dir();
+        if dir.parent() == Some(self.root()) {
+            self.check_writable()?;
+            disk::folder(self.root(), &[Self::STATE])?;
+        }
+        disk::folder(&dir, names)
+    }
+
+    /// Where a handoff's work goes on. Only the user's own handoff has a say in that.
+    pub(super) fn working_directory(
+        &self,
+        handoff: &Handoff,
+        named: Option<&Path>,
+    ) -> Result<PathBuf, Error> {
+        let recorded = handoff.details.cwd.as_deref().filter(|_| !handoff.details.adopted).map(Path::new);
+        let path = self.env.resolve(named.or(recorded.filter(|dir| dir.is_dir())).unwrap_or(self.env.cwd()));
+        let real = path.canonicalize().ok().filter(|real| real.is_dir());
+        Ok(real.ok_or(baton_handoff::Error::NoDirectory { path, is_recorded: false })?)
+    }
+}

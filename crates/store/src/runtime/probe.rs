@@ -1,0 +1,137 @@
+//! One entry of a `capability-registry.json`, and how it is probed.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use baton_state::Env;
+use serde::{Deserialize, Serialize};
+
+use super::operation::{TIME_LIMIT, command_line};
+use super::{Health, Origin, Probed, Request, Risk, Runtime, Verdict, process};
+use crate::Error;
+use crate::config::{beside, read_json};
+use crate::hashing::sha256;
+use crate::render::inline;
+
+pub(super) const MOST_CAPABILITIES: usize = 1_000;
+const EVIDENCE_CHARS: usize = 200;
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Capability {
+    pub id: String,
+    #[serde(default)]
+    pub kind: String,
+    pub target: Option<String>,
+    pub command: Option<String>,
+    #[serde(default)]
+    pub args: Vec<String>,
+    pub required: Option<bool>,
+    pub purpose: Option<String>,
+}
+
+pub(super) fn registry(path: &Path) -> Result<Vec<Capability>, Error> {
+    #[derive(Deserialize)]
+    struct Registry {
+        capabilities: Vec<Capability>,
+    }
+    let Registry { capabilities } = read_json(path)?;
+    let mut ids = HashSet::new();
+    let reason = match capabilities.iter().find(|it| !ids.insert(&it.id)) {
+        Some(twice) => format!("it has the id {:?} twice", twice.id),
+        None if capabilities.len() > MOST_CAPABILITIES => {
+            format!("it has over {MOST_CAPABILITIES} capabilities")
+        }
+        None => return Ok(capabilities),
+    };
+    Err(Error::BadFile { path: path.to_owned(), reason })
+}
+
+impl Capability {
+    pub fn key(&self, dir: &Path) -> String {
+        sha256(serde_json::json!([dir.to_string_lossy(), self]).to_string())
+    }
+
+    pub fn unchecked(&self) -> Probed {
+        let (id, kind, purpose) = (self.id.clone(), self.kind.clone(), self.purpose.clone());
+        let (status, evidence) = (Health::Unknown, "not checked yet".to_owned());
+        Probed {
+            id,
+            kind,
+            required: self.required != Some(false),
+            purpose,
+            status,
+            evidence,
+            checked_at: None,
+        }
+    }
+
+    /// For one that runs a command.
+    pub fn request(&self, env: &Env) -> Option<Request> {
+        let program = self.command.as_ref().filter(|_| self.kind == "command")?;
+        Some(Request::to_run(env, &command_line(program, &self.args), env.cwd(), Origin::File))
+    }
+
+    pub fn probe(
+        &self,
+        runtime: &Runtime<'_>,
+        dir: &Path,
+        is_approved: bool,
+    ) -> Result<(Health, String), Error> {
+        let env = runtime.store.env;
+        let judged = |outcome: Result<String, String>| {
+            outcome.map_or_else(|why| (Health::Unhealthy, why), |how| (Health::Healthy, how))
+        };
+        Ok(match (self.kind.as_str(), &self.target, &self.command) {
+            (kind @ ("file-exists" | "dir-writable"), Some(target), _) => {
+                let (path, action) = (beside(env, dir, Path::new(target)), format!("probe {kind}"));
+                let request = Request {
+                    risk: Some(Risk::R0),
+                    targets: vec![path.clone()],
+                    origin: Origin::User,
+                    action,
+                };
+                // It reads nothing and leaves nothing, so it is kept only from where nothing may go.
+                let mut decision = runtime.decide(&request);
+                if !decision.classification.is_closed() {
+                    (decision.verdict, decision.reason) = (Verdict::Allowed, "it only looks".to_owned());
+                }
+                runtime.log(serde_json::json!(decision))?;
+                if decision.verdict != Verdict::Allowed {
+                    return Err(Error::Refused(decision.into()));
+                }
+                let outcome = match kind {
+                    "file-exists" => path.metadata().map(|_| "exists"),
+                    _ => tempfile::tempfile_in(&path).map(|_| "is writable"),
+                };
+                judged(
+                    outcome
+                        .map(|how| format!("{} {how}", path.display()))
+                        .map_err(|error| format!("{}: {}", path.display(), error.kind())),
+                )
+            }
+            ("command", _, Some(program)) => {
+                runtime.permit(self.request(env).as_slice(), &|_| is_approved)?;
+                let run =
+                    process::run(env, env.command_in(program, env.cwd()).args(&self.args), b"", TIME_LIMIT);
+                judged(run.map_err(|error| error.describe()).and_then(|exit| {
+                    let code = exit
+                        .exit_code
+                        .ok_or_else(|| format!("no exit code within {} s", TIME_LIMIT.as_secs()))?;
+                    let said =
+                        format!("exit {code} {}", inline(&exit.output, EVIDENCE_CHARS)).trim_end().to_owned();
+                    if code == 0 { Ok(said) } else { Err(said) }
+                }))
+            }
+            ("program", Some(name), _) => {
+                let found = which::which_in(name, env.var("PATH"), dir);
+                judged(
+                    found
+                        .map(|path| path.display().to_string())
+                        .map_err(|_| format!("{name} is not on PATH")),
+                )
+            }
+            ("mcp_server", ..) => (Health::Unknown, "only its agent can tell whether it works".to_owned()),
+            (kind, ..) => (Health::Unknown, format!("there is no probe for a {kind:?} with these fields")),
+        })
+    }
+}

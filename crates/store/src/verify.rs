@@ -1,0 +1,242 @@
+//! Loads a handoff, and says whether it is as it was written.
+
+use std::path::Path;
+
+use baton_agents::lenient_json;
+use baton_identity::{self, Contacts, OwnKeys};
+use baton_session::text::decode;
+use baton_state::Database;
+use serde::{Deserialize, Serialize};
+
+use super::contract::Parts;
+use super::disk::{self, Lock};
+use super::hashing::sha256;
+use super::layout::{self, BRIEF, MANIFEST, PAYLOAD, Place, SIGNATURE, SUMMARY, TIMELINE, TOOLS};
+use super::manifest::{CONTRACT_HASH, HASH, Manifest};
+use super::save::Handoff;
+use super::turn::Turn;
+use super::{Error, NAMESPACE, Store};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Verification {
+    pub ok: bool,
+    pub id: String,
+    pub session: String,
+    pub project: String,
+    pub turns: usize,
+    pub signed: bool,
+    pub signer: Option<Signer>,
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Signer {
+    pub fingerprint: String,
+    /// The user's name for a contact.
+    pub name: Option<String>,
+    pub is_you: bool,
+    pub trusted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Fault {
+    pub check: Check,
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Check {
+    Sha,
+    /// The timeline.
+    Counts,
+    /// The files that are rendered from the timeline.
+    Payload,
+    Signature,
+    Promotion,
+    Contract,
+    Evidence,
+    Session,
+    Rerun,
+}
+
+impl Verification {
+    fn fail(&mut self, check: Check, reason: impl Into<String>) {
+        self.ok = false;
+        self.faults.push(Fault { check, reason: reason.into() });
+    }
+
+    pub(super) fn is_own(&self) -> bool {
+        self.signer.as_ref().is_some_and(|signer| signer.is_you)
+    }
+
+    /// Fails unless the manifest and the timeline hold. Signing anything else would hide an edit.
+    pub(super) fn require_record(&self) -> Result<(), Error> {
+        self.require(|check| matches!(check, Check::Sha | Check::Counts | Check::Signature))
+    }
+
+    pub(super) fn require(&self, matters: impl Fn(Check) -> bool) -> Result<(), Error> {
+        let reasons: Vec<&str> =
+            self.faults.iter().filter(|it| matters(it.check)).map(|it| &*it.reason).collect();
+        if reasons.is_empty() {
+            return Ok(());
+        }
+        Err(Error::Damaged { place: format!("{}/{}", self.project, self.id), reasons: reasons.join("; ") })
+    }
+}
+
+impl Store<'_> {
+    pub fn verify(&self, prefix: &str) -> Result<Verification, Error> {
+        Ok(self.load_prefix(&self.lock_for_reading()?, prefix)?.1)
+    }
+
+    pub(super) fn load_prefix(&self, _lock: &Lock, prefix: &str) -> Result<(Handoff, Verification), Error> {
+        let found = layout::find(self.root(), prefix)?;
+        self.check_visible(&found)?;
+        self.load(self.root(), found.place)
+    }
+
+    /// `root` may be another store's.
+    pub(super) fn load(&self, root: &Path, place: Place) -> Result<(Handoff, Verification), Error> {
+        let dir = place.dir(root);
+        let read = |name: &str| disk::read(&dir.join(name));
+        let bytes = read(MANIFEST)?.unwrap_or_default();
+        let mut handoff = Handoff::new(place, Manifest::parse(&bytes));
+        let details = handoff.manifest.details(&dir)?;
+        (handoff.is_from_old_tool, handoff.details) = (details.is_none(), details.unwrap_or_default());
+        handoff.details.built_by_old_tool |= handoff.is_from_old_tool;
+        let mut report = Verification {
+            ok: true,
+            id: handoff.place.folder.clone(),
+            session: handoff.manifest.text("session").to_owned(),
+            project: handoff.place.project.clone(),
+            turns: 0,
+            signed: false,
+            signer: None,
+            faults: Vec::new(),
+        };
+        if handoff.manifest.text(HASH) != handoff.manifest.computed_hash() {
+            report.fail(Check::Sha, format!("{MANIFEST} does not match its own hash"));
+        }
+        self.check_signature(root, &handoff, &bytes, read(SIGNATURE)?, &mut report)?;
+        check_timeline(&mut handoff, &read(TIMELINE)?.unwrap_or_default(), &mut report);
+
+        let brief = read(BRIEF)?.unwrap_or_default();
+        handoff.brief_as_read = Some(sha256(&brief));
+        let brief = decode(&brief).replace("\r\n", "\n").replace('\r', "\n");
+        let quoted = if handoff.is_from_old_tool { &handoff.turns[..] } else { &[] };
+        handoff.contract = Parts::of(&brief, handoff.is_from_old_tool).contract(quoted);
+        if handoff.is_from_old_tool {
+            check_old_payload(&mut handoff, &read(PAYLOAD)?.unwrap_or_default(), &mut report);
+        } else {
+            let own = handoff.manifest.text(HASH);
+            let hashes = [
+                (TOOLS, read(TOOLS)?.map(sha256)),
+                (SUMMARY, read(SUMMARY)?.and_then(|bytes| without(bytes, own)).map(sha256)),
+                (PAYLOAD, read(PAYLOAD)?.and_then(|bytes| without(bytes, own)).map(sha256)),
+                (BRIEF, Some(Parts::of(&brief.replacen(own, "", 1), false).rendered_hash())),
+            ];
+            for (name, hash) in hashes {
+                if hash.is_none() || hash.as_ref() != handoff.details.files.get(name) {
+                    report.fail(Check::Payload, format!("{name} is missing or has been edited"));
+                }
+            }
+            if handoff.manifest.is_promoted() && handoff.has_new_contract() {
+                report.fail(
+                    Check::Promotion,
+                    format!(
+                        "the contract does not match {CONTRACT_HASH}, and was edited after its promotion"
+                    ),
+                );
+            }
+        }
+        handoff.details.adopted |= !report.is_own();
+        Ok((handoff, report))
+    }
+
+    fn check_signature(
+        &self,
+        root: &Path,
+        handoff: &Handoff,
+        manifest: &[u8],
+        signature: Option<Vec<u8>>,
+        report: &mut Verification,
+    ) -> Result<(), Error> {
+        let database = Database::open_existing(self.env)?;
+        let was_signed = database.map(|database| handoff.as_stored(root, |it| database.was_signed(it)));
+        let was_signed = was_signed.transpose()? == Some(true);
+        let Some(signature) = signature else {
+            if was_signed || !handoff.is_from_old_tool {
+                report.fail(Check::Signature, format!("it was signed, and {SIGNATURE} is gone"));
+            }
+            return Ok(());
+        };
+        let Ok(signer) = baton_identity::verify(&String::from_utf8_lossy(&signature), NAMESPACE, manifest)
+        else {
+            report.fail(Check::Signature, format!("{MANIFEST} has changed since it was signed"));
+            return Ok(());
+        };
+        let fingerprint = signer.fingerprint;
+        let is_you = OwnKeys::load(self.env, self.settings)?.contains(&fingerprint);
+        let name = Contacts::load(self.env)?.by_fingerprint(&fingerprint).map(|contact| contact.name.clone());
+        let trusted = is_you || name.is_some();
+        if was_signed && !trusted {
+            report
+                .fail(Check::Signature, format!("you signed it, and now the unknown key {fingerprint} has"));
+        }
+        (report.signed, report.signer) = (true, Some(Signer { fingerprint, name, is_you, trusted }));
+        Ok(())
+    }
+}
+
+fn check_timeline(handoff: &mut Handoff, timeline: &[u8], report: &mut Verification) {
+    let lines = timeline.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
+    let turns: Vec<Option<Turn>> = lines.map(parse).collect();
+    let expected = handoff.manifest.number("turn_count");
+    report.turns = turns.len();
+    if turns.is_empty() || turns.len() as i64 != expected {
+        report.fail(
+            Check::Counts,
+            format!("{TIMELINE} has {} turns, and the manifest says {expected}", turns.len()),
+        );
+    } else if let Some(index) = turns.iter().position(Option::is_none) {
+        report.fail(Check::Counts, format!("line {} of {TIMELINE} is not a turn", index + 1));
+    } else if !handoff.is_from_old_tool && handoff.details.files.get(TIMELINE) != Some(&sha256(timeline)) {
+        report.fail(Check::Counts, format!("{TIMELINE} has been edited"));
+    }
+    handoff.turns = turns.into_iter().flatten().collect();
+}
+
+/// Nothing hashes an unsigned payload, but it repeats the timeline, so an edit to one of the two shows.
+fn check_old_payload(handoff: &mut Handoff, payload: &[u8], report: &mut Verification) {
+    #[derive(Deserialize)]
+    struct Payload {
+        #[serde(default)]
+        objective: String,
+        timeline: Vec<Turn>,
+    }
+    let Some(Payload { objective, timeline }) = parse(payload) else {
+        return report.fail(Check::Payload, format!("{PAYLOAD} is missing, or is not a payload"));
+    };
+    if !timeline.iter().map(|it| (it.class, &it.text)).eq(handoff.turns.iter().map(|it| (it.class, &it.text)))
+    {
+        report.fail(Check::Counts, format!("{TIMELINE} and {PAYLOAD} have different turns"));
+    }
+    // It may have been cut inside a character.
+    let start = objective.trim_end_matches('\u{fffd}').trim();
+    if !handoff.turns.iter().any(|turn| turn.text.trim_start().starts_with(start)) {
+        handoff.details.objective = Some(objective);
+    }
+}
+
+fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Option<T> {
+    serde_json::from_slice(json).ok().or_else(|| serde_json::from_value(lenient_json(json)?).ok())
+}
+
+/// A payload names the manifest's hash, so the manifest hashes it without that.
+fn without(bytes: Vec<u8>, hash: &str) -> Option<String> {
+    let mut text = String::from_utf8(bytes).ok()?;
+    let at = text.find(hash)?;
+    text.replace_range(at..at + hash.len(), "");
+    Some(text)
+}

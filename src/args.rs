@@ -3,6 +3,7 @@
 mod filter;
 mod packing;
 mod session;
+mod translated_help;
 
 use baton_agents::Agent;
 use baton_state::Flag;
@@ -12,11 +13,10 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 pub use filter::FilterArgs;
 pub use packing::PackingArgs;
-pub use session::{Named, SessionArg, resolve};
+pub use session::SessionArg;
 
 use crate::commands::Command;
-use crate::error::CliError;
-use crate::language;
+use baton_app::AppError;
 
 /// Pass a coding agent's session to any other agent
 ///
@@ -66,7 +66,7 @@ impl Cli {
         let matches = command.try_get_matches();
         if matches.as_ref().is_err_and(|error| error.kind() == ErrorKind::DisplayHelp) {
             let words = std::env::args_os().skip(1).filter_map(|word| word.into_string().ok());
-            if let Some(mut translated) = language::help::find(Self::command(), words) {
+            if let Some(mut translated) = translated_help::find(Self::command(), words) {
                 translated.print_help()?;
                 std::process::exit(0);
             }
@@ -87,11 +87,11 @@ impl Cli {
 
 /// A flag whose value is optional takes it only after `=`. If the word after such a flag looks like its
 /// value, it was not meant for the argument that would get it.
-pub fn refuse_detached_value(flag: &str, is_value: impl Fn(&str) -> bool) -> Result<(), CliError> {
+pub fn refuse_detached_value(flag: &str, is_value: impl Fn(&str) -> bool) -> Result<(), AppError> {
     let words = std::env::args_os().take_while(|word| word != "--");
     let next = words.skip_while(|word| word != flag).nth(1).and_then(|word| word.into_string().ok());
     next.filter(|word| is_value(word)).map_or(Ok(()), |value| {
-        Err(CliError::usage(format!("{flag} takes its value after an equals sign"))
+        Err(AppError::usage(format!("{flag} takes its value after an equals sign"))
             .hint(format!("write {flag}={value}, or move {flag} if {value:?} is not its value")))
     })
 }

@@ -1,29 +1,26 @@
 //! The `baton` command: arguments in, terminal output out. The work is done in the `crates/` folder.
 
 mod args;
-mod arrival;
 mod commands;
-mod error;
 mod interruption;
 mod language;
 mod mcp;
 mod picker;
 mod ui;
-mod viewer;
 
 use std::process::ExitCode;
 
+use baton_app::{App, AppError, Language};
 use baton_identity::CardError;
 use baton_state::{Env, Error, Origin, Settings};
 
 use crate::args::Cli;
-use crate::error::CliError;
 use crate::ui::Ui;
+use crate::ui::errors::report;
 
 /// What every command works with.
 pub struct Context {
-    pub env: Env,
-    pub settings: Settings,
+    pub app: App,
     pub ui: Ui,
     /// Print the result as JSON.
     pub json: bool,
@@ -35,7 +32,7 @@ fn main() -> ExitCode {
         Ok(cli) => cli,
         // A private key starts with dashes, and clap would repeat it as an unknown flag.
         Err(error) if error.use_stderr() && error.to_string().contains("PRIVATE KEY") => {
-            return CliError::from(CardError::Private).report(&Ui::plain());
+            return report(&Ui::plain(), &CardError::Private.into());
         }
         Err(error) => error.exit(),
     };
@@ -46,13 +43,13 @@ fn main() -> ExitCode {
     }
     let context = match context(&cli) {
         Ok(context) => context,
-        Err(error) => return error.report(&Ui::plain()),
+        Err(error) => return report(&Ui::plain(), &error),
     };
     commands::run(&context, cli.command)
-        .map_or_else(|error| error.report(&context.ui), |()| ExitCode::SUCCESS)
+        .map_or_else(|error| report(&context.ui, &error), |()| ExitCode::SUCCESS)
 }
 
-fn context(cli: &Cli) -> Result<Context, CliError> {
+fn context(cli: &Cli) -> Result<Context, AppError> {
     let env = Env::from_process()?;
     let settings = match Settings::resolve(&env, &cli.flags()) {
         Err(error @ Error::BadSetting { origin: Origin::Flag(_), .. }) => return Err(error.into()),
@@ -60,11 +57,12 @@ fn context(cli: &Cli) -> Result<Context, CliError> {
         Err(_) if matches!(cli.command, Some(commands::Command::Doctor(_))) => Settings::default(),
         resolved => resolved?,
     };
+    language::choose(Language::of(&env, &settings));
     let mut ui = Ui::new(&env, &settings);
     ui.outlasts_reader = cli.command.as_ref().is_some_and(commands::Command::writes_files);
     // The daemon writes for `tell`, and the thread that watches would delay each message.
     if ui.outlasts_reader && !matches!(cli.command, Some(commands::Command::Tell(_))) {
         interruption::clean_up_on_signal()?;
     }
-    Ok(Context { ui, json: cli.json, env, settings })
+    Ok(Context { ui, json: cli.json, app: App::new(env, settings) })
 }

@@ -18,7 +18,8 @@ use std::process::Command;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use baton_live::protocol::{Announcement, Scope, Who};
+use baton_live::protocol::{Announcement, Scope};
+use baton_session::SessionKey;
 
 use host::Host;
 
@@ -54,7 +55,7 @@ fn main() -> Result<()> {
 }
 
 fn messages(desk: &Host, laptop: &Host) -> Result<()> {
-    let who = Who { agent: "claude".to_owned(), id: SESSION.to_owned() };
+    let who = SessionKey { agent: "claude".to_owned(), id: SESSION.to_owned() };
     let cwd = Some("/bench".to_owned());
     let announcement =
         Announcement { who: who.clone(), cwd, process: None, is_exclusive: false, prompt: None };

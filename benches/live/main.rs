@@ -16,7 +16,8 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use baton_live::Client;
-use baton_live::protocol::{Announcement, Filter, Scope, Who};
+use baton_live::protocol::{Announcement, FeedFilter, Scope};
+use baton_session::SessionKey;
 use baton_state::Env;
 use serde_json::json;
 
@@ -57,7 +58,7 @@ fn measure(home: &Path, client: &Client, baton: &OsString, hcom: &OsString) -> R
         transcript.write_all(format!("{record}\n").as_bytes())
     };
     append("user", "Begin")?;
-    let who = Who { agent: "claude".to_owned(), id: SESSION.to_owned() };
+    let who = SessionKey { agent: "claude".to_owned(), id: SESSION.to_owned() };
     let announcement =
         Announcement { who: who.clone(), cwd: None, process: None, is_exclusive: false, prompt: None };
     let mut listener = client.listen(announcement)?;
@@ -87,7 +88,7 @@ fn measure(home: &Path, client: &Client, baton: &OsString, hcom: &OsString) -> R
     if !client.fetch(&who, Scope::Unseen, usize::MAX)?.messages.is_empty() {
         return Err("a message was not confirmed from the transcript".into());
     }
-    let mut follower = client.follow(SESSION, Filter::default())?;
+    let mut follower = client.follow(SESSION, FeedFilter::default())?;
     for run in 0..RUNS {
         sleep(Duration::from_millis(100 + run));
         let began = Instant::now();

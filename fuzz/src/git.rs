@@ -2,10 +2,12 @@
 
 use baton_agents::Source;
 use baton_git::parsers::{
-    Status, changes, header_len, index, is_safe, is_safe_link, is_same, show, tree, unquote,
+    CheckoutStatus, changes, header_len, index, is_safe, is_safe_link, is_same, show, tree, unquote,
     without_credentials, worktrees,
 };
-use baton_inbox::parsers::{Answer, Authorship, Origins, RepositoryFacts, export, is_git_url, main_branch};
+use baton_inbox::parsers::{
+    ApiResponse, Authorship, Origins, RepositoryFacts, export, is_git_url, main_branch,
+};
 
 use crate::{Target, seeds, sessions};
 
@@ -30,7 +32,7 @@ pub const OUTPUT: Target = Target {
             changes(bytes).is_some_and(|changes| !changes.is_empty()),
             tree(bytes).is_some(),
             index(bytes).is_some(),
-            Status::parse(bytes).is_some_and(|status| !status.changed().is_empty()),
+            CheckoutStatus::parse(bytes).is_some_and(|status| !status.changed().is_empty()),
             !worktrees(bytes).is_empty(),
             branch.is_some(),
             header_len(bytes).is_some_and(|len| bytes[..len].ends_with(b"\n\n")),
@@ -78,7 +80,9 @@ pub const GITHUB: Target = Target {
     run: |_, bytes| {
         let Some((number, body)) = bytes.split_first() else { return false };
         let status = [200, 201, 301, 403, 404, 422, 429, 502][usize::from(number % 8)];
-        let Ok(Ok(Some(json))) = Answer::new(status, false, body).map(Answer::found) else { return false };
+        let Ok(Ok(Some(json))) = ApiResponse::new(status, false, body).map(ApiResponse::found) else {
+            return false;
+        };
         assert!(is_git_url(&RepositoryFacts::parse(&json, "https://host/a/b.git").clone_url));
         drop(Authorship::parse("ab12", &json).map(|authorship| authorship.check_accounts("a")));
         true

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 
 use baton_history::archive::{self, Forgetting, Selection};
-use baton_history::view::{Criteria, Searches, Start, View};
-use baton_history::{Catalog, Filter, Index, Query, Request};
-use baton_session::Bodies;
+use baton_history::shared::{Criteria, Searches, Start, View};
+use baton_history::{Catalog, Filter, Index, Query, SearchRequest};
+use baton_session::EventLoader;
 use baton_session::text::hash;
 use baton_state::Env;
 use rusqlite::Connection;
@@ -39,7 +39,8 @@ pub const SEGMENTS: Target = Target {
 
         let (index, catalog) = (Index::new(&env), Catalog::discover(&env, &[]));
         let query = Query::words("kiln g 窑");
-        let request = Request { query, file: None, filter: Filter::default(), fields: vec![], limit: 9 };
+        let request =
+            SearchRequest { query, file: None, filter: Filter::default(), fields: vec![], limit: 9 };
         // An index that is found to be damaged is replaced by an empty one.
         if index.search_as_it_is(&catalog, &request).unindexed > 0 {
             return false;

@@ -7,13 +7,13 @@ use std::os::unix::net::UnixStream;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use baton_history::view::{Criteria, Profile, Start};
-use baton_link::Mode;
-use baton_link::invitation::{Code, Secret};
-use baton_link::roster::{Member, Roster};
-use baton_link::wire::{self, Answer, Hello, Opening};
-use baton_remote::files::{Files, Recipient};
-use baton_remote::{self, Dial, Peer};
+use baton_history::shared::{Criteria, SessionProfile, Start};
+use baton_link::NetworkMode;
+use baton_link::invitation::{InvitationCode, InvitationSecret};
+use baton_link::roster::{Roster, RosterMember};
+use baton_link::wire::{self, Hello, HelloReply, Opening};
+use baton_remote::files::{Files, OfferRecipient};
+use baton_remote::{self, Dial, RemoteHost};
 use baton_session::Session;
 use baton_session::text::is_unprintable;
 use baton_state::Database;
@@ -29,10 +29,10 @@ pub const INVITATION: Target = Target {
     seeds: |_| {
         let (addresses, relay) =
             (vec!["192.168.1.5:7400".parse().unwrap()], Some("https://relay.example".into()));
-        let code = Code {
-            mode: Mode::Lan,
+        let code = InvitationCode {
+            mode: NetworkMode::Lan,
             host: [1; 32],
-            secret: Secret([2; 16]),
+            secret: InvitationSecret([2; 16]),
             addresses,
             relay,
             team: None,
@@ -44,10 +44,11 @@ pub const INVITATION: Target = Target {
     run: |_, bytes| {
         let checked =
             format!("baton1_{}", URL_SAFE_NO_PAD.encode([bytes, &Sha256::digest(bytes)[..4]].concat()));
-        let Ok(code) = Code::decode(bytes).or_else(|_| Code::decode(checked.as_bytes())) else {
+        let Ok(code) = InvitationCode::decode(bytes).or_else(|_| InvitationCode::decode(checked.as_bytes()))
+        else {
             return false;
         };
-        assert_eq!(Code::decode(code.encode().as_bytes()), Ok(code));
+        assert_eq!(InvitationCode::decode(code.encode().as_bytes()), Ok(code));
         true
     },
 };
@@ -57,10 +58,10 @@ pub const FRAMES: Target = Target {
     seeds: |_| {
         let hello =
             Hello { name: "desk".into(), addresses: vec!["[::1]:7400".parse().unwrap()], ..Hello::default() };
-        let welcome = Answer::Welcome { hello: hello.clone(), was_known: true };
+        let welcome = HelloReply::Welcome { hello: hello.clone(), was_known: true };
         let frames = [wire::encode(&Opening::Hello(hello)), wire::encode(&welcome)].map(Result::unwrap);
         let key = iroh::SecretKey::from_bytes(&[1; 32]);
-        let founder = Member {
+        let founder = RosterMember {
             host: *key.public().as_bytes(),
             name: "desk".into(),
             role: Role::Admin,
@@ -71,7 +72,8 @@ pub const FRAMES: Target = Target {
     },
     run: |_, bytes| {
         let framed = [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
-        let is_frame = |frame| wire::decode::<Opening>(frame).is_ok() | wire::decode::<Answer>(frame).is_ok();
+        let is_frame =
+            |frame| wire::decode::<Opening>(frame).is_ok() | wire::decode::<HelloReply>(frame).is_ok();
         drop(baton_live::line::read::<baton_live::remote::Call>(bytes, 1 << 16));
         is_frame(bytes) | is_frame(&framed) | Roster::decode(bytes).map(|roster| roster.members()).is_ok()
     },
@@ -87,7 +89,7 @@ pub const SERVICES: Target = Target {
             !answer.is_empty() && !String::from_utf8_lossy(answer).contains("does not know this request")
         };
         answers.iter().any(is_understood)
-            | serde_json::from_slice::<baton_live::protocol::Request>(bytes).is_ok()
+            | serde_json::from_slice::<baton_live::protocol::DaemonRequest>(bytes).is_ok()
     },
 };
 
@@ -142,10 +144,10 @@ impl Dial for Saying<'_> {
 
 /// Returns those of the host's words that are printed as labels.
 fn ask(home: &Home, kind: u8, dial: &Saying<'_>) -> Result<Vec<String>, baton_remote::Error> {
-    let peer = Peer::new(&home.env, dial, linked_host(home));
+    let peer = RemoteHost::new(&home.env, dial, linked_host(home));
     let session = Session { id: SESSION.into(), agent: "claude".into(), ..Session::default() };
     let (target, start) = ((&session).into(), Start::Position(1));
-    let labels = |Profile { session, folder, name, .. }, warnings: Vec<String>| {
+    let labels = |SessionProfile { session, folder, name, .. }, warnings: Vec<String>| {
         [session.id, session.agent, folder, name]
             .into_iter()
             .chain(session.title)
@@ -173,7 +175,7 @@ fn ask(home: &Home, kind: u8, dial: &Saying<'_>) -> Result<Vec<String>, baton_re
             .map(|it| it.warnings),
         5 => peer.deliver(&file, &serde_json::from_value(json!("")).unwrap(), "first").map(|_| Vec::new()),
         6 => files
-            .offer(&file, Recipient { host_id: Some(peer.host.id), session: None }, None, &mut |_| false)
+            .offer(&file, OfferRecipient { host_id: Some(peer.host.id), session: None }, None, &mut |_| false)
             .map(|it| it.warnings),
         _ => {
             // A longer file could break off midway, and the download would then wait for the link.

@@ -4,8 +4,8 @@ use std::io::{Read, Write};
 
 use baton_bundle::handoff_json::Additions;
 use baton_identity::{Card, Identity, Lock, seal, unseal};
-use baton_inbox::parsers::{Label, Slug, Trust, card_of, is_git_url};
-use baton_inbox::{Login, Post};
+use baton_inbox::parsers::{MessageName, Slug, Trust, card_of, is_git_url};
+use baton_inbox::{InboxClient, Login};
 use baton_store::Store;
 use baton_store::runtime::Subject;
 
@@ -24,7 +24,7 @@ pub const INBOX: Target = Target {
     },
     run: |_, bytes| {
         let text = String::from_utf8_lossy(bytes);
-        let labels = [Label::of_link(&text), Label::of_bundle(&text)].into_iter().flatten();
+        let labels = [MessageName::of_link(&text), MessageName::of_bundle(&text)].into_iter().flatten();
         let slugs: Vec<_> = [Slug::parse(&text), Slug::in_url(&text)].into_iter().flatten().collect();
         let mut names: Vec<_> = labels.map(|label| label.sender).collect();
         names.extend(Login::parse(&text).map(|login| login.to_string()));
@@ -95,7 +95,7 @@ pub const FILES: Target = Target {
         let store = || Store::open(env, settings, Box::new(|_| None));
         let is_accepted = match chosen {
             0 => Trust::load(env).is_ok_and(|trust| trust.has_file),
-            1 => Post::new(env, settings).is_ok(),
+            1 => InboxClient::new(env, settings).is_ok(),
             2 => Additions::from_file(&path)
                 .map(|mut additions| additions.edit_text(&mut String::clear))
                 .is_ok(),

@@ -3,9 +3,9 @@
 use std::fs;
 
 use baton_agents::{Agent, Source};
-use baton_handoff::Request as Handover;
-use baton_history::{Catalog, Filter, Index, Query, Request};
-use baton_session::{Bodies, Brief};
+use baton_handoff::ResumeOptions as Handover;
+use baton_history::{Catalog, Filter, Index, Query, SearchRequest};
+use baton_session::{Brief, EventLoader};
 
 use crate::{Home, Target, files, in_repository, seeds};
 
@@ -34,7 +34,7 @@ pub const QUERIES: Target = Target {
         let text = String::from_utf8_lossy(bytes);
         let catalog = Catalog::discover(&home.env, &[]);
         let search = |query| {
-            let request = Request {
+            let request = SearchRequest {
                 query: Some(query),
                 file: None,
                 filter: Filter::default(),

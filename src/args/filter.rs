@@ -1,6 +1,7 @@
 //! The flags that choose sessions by agent, project and time.
 
 use baton_agents::Agent;
+use baton_app::AppError;
 use baton_history::{Filter, Project};
 use baton_state::Env;
 use clap::Args;
@@ -9,7 +10,6 @@ use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::agent_parser;
-use crate::error::CliError;
 
 #[derive(Debug, Default, PartialEq, Eq, Args)]
 pub struct FilterArgs {
@@ -31,12 +31,12 @@ pub struct FilterArgs {
 }
 
 impl FilterArgs {
-    pub fn to_filter(&self, env: &Env, subagents: bool) -> Result<Filter, CliError> {
+    pub fn to_filter(&self, env: &Env, subagents: bool) -> Result<Filter, AppError> {
         // Finding the time zone takes a fifth as long as a whole search.
         let now = || env.now().to_zoned_datetime(TimeZone::system());
         let time = |flag: &str, text: &Option<String>, day_edge: fn(Date) -> DateTime| {
             let unreadable = |text: &str| {
-                CliError::usage(format!("{flag} {text:?} is not a time"))
+                AppError::usage(format!("{flag} {text:?} is not a time"))
                     .hint("write an age like 3h, 2d or 1w, or a date like 2026-03-01")
             };
             text.as_deref()

@@ -1,4 +1,5 @@
-use baton_history::archive::{self, Forgetting, Report, Selection};
+use baton_app::{App, AppError, ErrorCode};
+use baton_history::archive::{self, ArchiveReport, Forgetting, Selection};
 use baton_history::{Catalog, Index};
 use baton_session::Session;
 use baton_session::text::count;
@@ -7,7 +8,6 @@ use serde_json::json;
 
 use crate::Context;
 use crate::args::FilterArgs;
-use crate::error::{CliError, Kind};
 use crate::ui::progress::IndexBar;
 use crate::ui::{ask, sessions, style};
 
@@ -60,11 +60,11 @@ enum Command {
     },
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     match &args.command {
         None => update(context, args),
         Some(_) if args.filter != FilterArgs::default() => {
-            Err(CliError::usage("a filter is before the subcommand")
+            Err(AppError::usage("a filter is before the subcommand")
                 .hint("write `baton archive list FILTERS`"))
         }
         Some(Command::List { filter, subagents }) => list(context, filter, *subagents),
@@ -72,12 +72,12 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
 }
 
-fn update(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+fn update(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let selection = if args.sessions.is_empty() {
         Selection::Matching(args.filter.to_filter(env, false)?)
     } else {
-        let named = args.sessions.iter().map(|reference| crate::args::resolve(context, reference));
+        let named = args.sessions.iter().map(|reference| context.app.resolve(Some(reference)));
         Selection::Named(named.collect::<Result<_, _>>()?)
     };
     let report =
@@ -95,14 +95,16 @@ fn update(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     match report.failed {
         0 => Ok(()),
-        failed => {
-            Err(CliError::new(Kind::Failed, format!("{} could not be archived", count(failed, "session"))))
-        }
+        failed => Err(AppError::new(
+            ErrorCode::Failed,
+            format!("{} could not be archived", count(failed, "session")),
+        )),
     }
 }
 
-fn summary(report: &Report) -> String {
-    let Report { added, updated, unchanged, kept, forgotten, failed, source_bytes, bytes, .. } = *report;
+fn summary(report: &ArchiveReport) -> String {
+    let ArchiveReport { added, updated, unchanged, kept, forgotten, failed, source_bytes, bytes, .. } =
+        *report;
     let mut line = format!("{added} added, {updated} updated, {unchanged} unchanged");
     for (number, what) in [(kept, "kept as before"), (forgotten, "forgotten"), (failed, "failed")] {
         if number > 0 {
@@ -115,10 +117,10 @@ fn summary(report: &Report) -> String {
     line
 }
 
-fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let mut contents = archive::list(env, &filter.to_filter(env, subagents)?)?;
-    if let Some(mut view) = context.agent_view()? {
+    if let Some(mut view) = context.app.agent_view()? {
         contents
             .sessions
             .retain_mut(|each| view.describe(&each.session).map(|it| each.session = it).is_some());
@@ -150,8 +152,8 @@ fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), C
     Ok(out.finish()?)
 }
 
-fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let plan = Forgetting::plan(env, reference)?;
     let mut what: String =
         plan.sessions.iter().take(1).map(|first| format!("{}:{}", first.agent, first.id)).collect();
@@ -181,12 +183,12 @@ fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), CliError>
 }
 
 /// Away from a terminal a whole id is consent enough. A part of one could have met the wrong session.
-fn confirm(what: &str, is_exact: bool) -> Result<(), CliError> {
+fn confirm(what: &str, is_exact: bool) -> Result<(), AppError> {
     if !ask::is_possible() {
-        let refusal = CliError::usage(format!("the archive has the only copy of {what}"));
+        let refusal = AppError::usage(format!("the archive has the only copy of {what}"));
         return if is_exact { Ok(()) } else { Err(refusal.hint("give the whole id, or --yes")) };
     }
     let is_yes =
         ask::confirm(&format!("The archive has the only copy of {what}. Remove it for good?"), "--yes")?;
-    if is_yes { Ok(()) } else { Err(CliError::declined("nothing was forgotten")) }
+    if is_yes { Ok(()) } else { Err(AppError::declined("nothing was forgotten")) }
 }

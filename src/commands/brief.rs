@@ -2,6 +2,7 @@ use std::io;
 use std::path::Path;
 
 use baton_agents::Transcript;
+use baton_app::{App, AppError};
 use baton_bundle::Bundle;
 use baton_session::{Brief, Session};
 use serde::Serialize;
@@ -10,7 +11,6 @@ use serde_json::Value;
 use super::remote::{HostArg, Remote};
 use crate::Context;
 use crate::args::SessionArg;
-use crate::error::CliError;
 use crate::ui::{Output, bundles, sessions, style};
 
 /// Say where a session stands
@@ -37,26 +37,26 @@ struct Report {
     #[serde(flatten)]
     brief: Brief,
     #[serde(skip_serializing_if = "Option::is_none")]
-    bundle: Option<Value>,
+    bundle: Option<baton_app::BundleDetails>,
     warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<Value>,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     if let Some(remote) = args.host.remote(context)? {
         return print(context, &ask(&remote, args)?, None);
     }
-    let env = &context.env;
+    let env = &context.app.env;
     let named = args.session.open(context)?;
     let (Transcript { mut summary, outline, mut bodies }, redactor) =
-        super::open(context, &named.source, args.redact)?;
+        context.app.read(&named.source, args.redact)?;
     let subagent_changes = match &named.bundle {
         Some(bundle) => bundle.manifest.subagent_changes.clone(),
         None => baton_history::subagent_changes(env, &named.source, &mut summary),
     };
     let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &subagent_changes, &mut bodies)?;
-    summary.warnings.extend(named.warning());
+    summary.warnings.extend(named.warning().as_ref().map(crate::language::say));
     let mut report = Report {
         session: summary.session,
         brief,
@@ -71,7 +71,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     print(context, &report, named.bundle.as_ref())
 }
 
-fn ask(remote: &Remote<'_>, args: &Args) -> Result<Report, CliError> {
+fn ask(remote: &Remote<'_>, args: &Args) -> Result<Report, AppError> {
     let session = remote.session(&args.session)?;
     let answer = remote.peer().brief((&session).into())?;
     let (brief, mut warnings) = (answer.content.1.brief, answer.content.1.warnings);
@@ -81,8 +81,8 @@ fn ask(remote: &Remote<'_>, args: &Args) -> Result<Report, CliError> {
     Ok(Report { session, brief, bundle: None, warnings, origin: Some(remote.origin()) })
 }
 
-fn print(context: &Context, report: &Report, bundle: Option<&Bundle>) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+fn print(context: &Context, report: &Report, bundle: Option<&Bundle>) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     ui.warn(&report.warnings);
     if context.json {
         return Ok(ui.print_json(&report)?);

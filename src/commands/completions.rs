@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
+use baton_app::AppError;
 use clap::{CommandFactory, ValueEnum};
 use clap_complete::Shell;
 use clap_mangen::Man;
 
 use crate::args::Cli;
-use crate::error::CliError;
 
 /// What the definition of the command line does not hold, in roff.
 const CLOSING_SECTIONS: &str = r".SH EXIT STATUS
@@ -43,7 +43,7 @@ enum Reader {
     Man,
 }
 
-pub fn run(args: &Args) -> Result<(), CliError> {
+pub fn run(args: &Args) -> Result<(), AppError> {
     let mut baton = Cli::command().disable_help_subcommand(true);
     baton.build();
     // In memory, since the generator panics if it cannot write.

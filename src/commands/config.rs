@@ -1,12 +1,12 @@
+use baton_app::{App, AppError};
 use baton_state::{Origin, Setting};
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::style;
 
-pub fn run(context: &Context) -> Result<(), CliError> {
-    let Context { env, ui, settings, .. } = context;
+pub fn run(context: &Context) -> Result<(), AppError> {
+    let Context { app: App { env, settings, .. }, ui, .. } = context;
     let paths = [
         ("config", env.config_file()),
         ("data", env.data_dir()),

@@ -2,26 +2,26 @@
 
 use std::path::PathBuf;
 
+use baton_app::{AppError, ErrorCode};
 use baton_live::Client;
-use baton_live::protocol::{Code, LiveSession, Presence, Refusal};
+use baton_live::protocol::{DaemonCode, DaemonRefusal, LiveSession, Presence};
 use baton_session::id::keep_named;
 
 use crate::Context;
-use crate::error::{CliError, Kind};
 
 /// A client that starts the daemon when it is not running.
-pub fn client(context: &Context) -> Result<Client, CliError> {
-    Ok(Client::starting(&context.env, &own_program()?))
+pub fn client(context: &Context) -> Result<Client, AppError> {
+    Ok(Client::starting(&context.app.env, &own_program()?))
 }
 
-pub fn own_program() -> Result<PathBuf, CliError> {
+pub fn own_program() -> Result<PathBuf, AppError> {
     Ok(std::env::current_exe().map_err(baton_state::Error::io("find", "baton's own program"))?)
 }
 
 /// The running sessions that whoever runs the command may know of.
-pub fn sessions(context: &Context, client: &Client) -> Result<Vec<LiveSession>, CliError> {
-    let (mut sessions, own) = (client.sessions(None)?, context.agent_sessions());
-    sessions.retain(|each| !each.is_private || own.as_ref().is_none_or(|own| own.contains(&each.who.key())));
+pub fn sessions(context: &Context, client: &Client) -> Result<Vec<LiveSession>, AppError> {
+    let (mut sessions, own) = (client.sessions(None)?, context.app.agent_sessions());
+    sessions.retain(|each| !each.is_private || own.as_ref().is_none_or(|own| own.contains(&each.who)));
     Ok(sessions)
 }
 
@@ -32,10 +32,10 @@ pub fn with_session<T>(
     client: &Client,
     named: &str,
     call: impl Fn(&str) -> Result<T, baton_live::Error>,
-) -> Result<T, CliError> {
+) -> Result<T, AppError> {
     match call(named) {
-        Err(baton_live::Error::Refused(Refusal {
-            code: Code::SessionNotFound | Code::InvalidArgument,
+        Err(baton_live::Error::Refused(DaemonRefusal {
+            code: DaemonCode::SessionNotFound | DaemonCode::InvalidArgument,
             ..
         })) => {}
         other => return Ok(other?),
@@ -49,21 +49,23 @@ pub fn with_session<T>(
     running.append(&mut by_id);
     let found = match &running[..] {
         [only] => reference(only),
-        [] if named.contains('@') && !context.env.resolve(named.as_ref()).exists() => {
+        [] if named.contains('@') && !context.app.env.resolve(named.as_ref()).exists() => {
             let hint = "ID@HOST takes the session's whole id, and eight or more digits of the host's from `baton peers`";
-            return Err(CliError::new(Kind::NotFound, format!("no session matches {named:?}")).hint(hint));
+            return Err(
+                AppError::new(ErrorCode::NotFound, format!("no session matches {named:?}")).hint(hint)
+            );
         }
-        [] => match crate::args::resolve(context, named) {
+        [] => match context.app.resolve(Some(named)) {
             Err(error) if error.is_not_found() => {
                 return Err(error.hint("`baton live` shows those that are running"));
             }
-            source => source?.skim()?.session.reference(),
+            source => source?.read_summary()?.session.reference(),
         },
         several => {
             let lines: String =
                 several.iter().map(|each| format!("\n  {}  {}", reference(each), each.name)).collect();
-            return Err(CliError::new(
-                Kind::Ambiguous,
+            return Err(AppError::new(
+                ErrorCode::Ambiguous,
                 format!("{named:?} matches {} sessions{lines}", several.len()),
             )
             .hint("give the id"));

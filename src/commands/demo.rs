@@ -3,25 +3,28 @@
 use std::path::Path;
 
 use baton_agents::{Agent, Source, sample};
-use baton_handoff::Request;
+use baton_app::AppError;
+use baton_handoff::ResumeOptions;
+use baton_os::fs;
 use baton_session::text::one_line;
-use baton_session::{Bodies, Body, Kind, NoticeKind};
-use baton_state::{Env, fs};
+use baton_session::{Body, EventLoader, Kind, NoticeKind};
+use baton_state::Env;
 use serde_json::json;
 
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::{Output, events, sessions, style};
 
-pub fn run(context: &Context) -> Result<(), CliError> {
-    let folder = context.env.temporary_folder("baton-demo-")?;
+pub fn run(context: &Context) -> Result<(), AppError> {
+    let folder = context.app.env.temporary_folder("baton-demo-")?;
     let (env, project) = (Env::isolated(folder.path()), folder.path().join("tides"));
     fs::create_private_dir(&project)?;
     sample::write(&env)?;
 
     let source = baton_history::resolve(&env, sample::REFERENCE)?;
-    let request =
-        Request { cwd: Some(project), ..Request::new(&context.settings, Agent::named(sample::TARGET)) };
+    let request = ResumeOptions {
+        cwd: Some(project),
+        ..ResumeOptions::new(&context.app.settings, Agent::named(sample::TARGET))
+    };
     let mut resumed = baton_handoff::resume(&env, &source, &request)?;
     // This home has no Codex to register the session with.
     resumed.warnings.clear();
@@ -49,12 +52,12 @@ pub fn run(context: &Context) -> Result<(), CliError> {
     Ok(out.finish()?)
 }
 
-fn bodies(source: &Source) -> Result<Vec<Body>, CliError> {
+fn bodies(source: &Source) -> Result<Vec<Body>, AppError> {
     let mut transcript = source.open()?;
     transcript.outline.entries.iter().map(|entry| Ok(transcript.bodies.load(entry)?.body)).collect()
 }
 
-fn summarise(out: &mut Output, columns: usize, bodies: &[Body], cwd: &str) -> Result<(), CliError> {
+fn summarise(out: &mut Output, columns: usize, bodies: &[Body], cwd: &str) -> Result<(), AppError> {
     for body in bodies {
         let (name, text, status) = match body {
             Body::Notice { notice: NoticeKind::Handoff, .. } => continue,

@@ -1,16 +1,16 @@
 use std::io;
 use std::path::PathBuf;
 
+use baton_app::{AppError, ErrorCode};
 use baton_live::Client;
-use baton_live::protocol::Place;
-use baton_remote::files::{Direction, Files, Recipient, State, Transfer};
+use baton_live::protocol::SessionAddress;
+use baton_remote::files::{Direction, Files, OfferRecipient, Transfer, TransferState};
 use baton_state::Database;
 use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::json;
 
 use super::{daemon, remote};
 use crate::Context;
-use crate::error::{CliError, Kind};
 use crate::ui::{Output, ask, style};
 
 /// So much of an id is shown, and any unique start of one is taken.
@@ -61,19 +61,21 @@ enum Action {
     },
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let (client, ui) = (daemon::client(context)?, &context.ui);
     let session = match args.session.as_deref().map(|named| locate(context, &client, named)).transpose()? {
-        Some(Place { host_id: Some(_), .. }) => {
-            return Err(CliError::usage("--session is one of this machine's"));
+        Some(SessionAddress { host_id: Some(_), .. }) => {
+            return Err(AppError::usage("--session is one of this machine's"));
         }
         place => place.map(|place| place.who),
     };
-    let files = Files::new(&context.env, &client, session);
+    let files = Files::new(&context.app.env, &client, session);
     let transfer = match &args.action {
         None | Some(Action::List) => return list(context, &files.list()?),
         Some(Action::Send { path, to, allow_secrets }) => {
-            super::refuse_inside_agent(context, "files send")
+            context
+                .app
+                .refuse_inside_agent("files send")
                 .map_err(|error| error.hint("an agent has the `send_file` tool for this"))?;
             let mut has_secret = false;
             let mut allows = |finding: &str| {
@@ -84,7 +86,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             };
             let offered = match files.offer(path, recipient(context, &client, to)?, None, &mut allows) {
                 Err(error) if has_secret && !allow_secrets && !ask::is_possible() => {
-                    return Err(CliError::from(error)
+                    return Err(AppError::from(error)
                         .without_hints()
                         .hint("files are sent as they are; --allow-secrets sends it all the same"));
                 }
@@ -107,7 +109,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             let Transfer { id, name, path, .. } = find(&files, id)?;
             let question = format!("{name} was accepted, and its sender may have no copy. Delete it?");
             if path.is_some_and(|path| path.exists()) && !yes && !ask::confirm(&question, "--yes")? {
-                return Err(CliError::declined("the file is kept"));
+                return Err(AppError::declined("the file is kept"));
             }
             files.cancel(&id)?
         }
@@ -118,7 +120,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     print_all(context, &[transfer])
 }
 
-fn list(context: &Context, transfers: &[Transfer]) -> Result<(), CliError> {
+fn list(context: &Context, transfers: &[Transfer]) -> Result<(), AppError> {
     if context.json {
         return Ok(context.ui.print_json(&json!({ "transfers": transfers }))?);
     }
@@ -126,51 +128,55 @@ fn list(context: &Context, transfers: &[Transfer]) -> Result<(), CliError> {
         context.ui.note("No files have been offered.");
     }
     print_all(context, transfers)?;
-    let is_waiting = |each: &&Transfer| each.state == State::Offered && each.direction == Direction::Incoming;
+    let is_waiting =
+        |each: &&Transfer| each.state == TransferState::Offered && each.direction == Direction::Incoming;
     if let Some(waiting) = transfers.iter().find(is_waiting) {
         context.ui.hint(&format!("`baton files accept {}` downloads {}", short(&waiting.id), waiting.name));
     }
     Ok(())
 }
 
-fn locate(context: &Context, client: &Client, named: &str) -> Result<Place, CliError> {
+fn locate(context: &Context, client: &Client, named: &str) -> Result<SessionAddress, AppError> {
     daemon::with_session(context, client, named, |target| client.locate(None, target))
 }
 
 /// A host chooses its own name, so one that a session answers to as well means neither.
-fn recipient(context: &Context, client: &Client, named: &str) -> Result<Recipient, CliError> {
+fn recipient(context: &Context, client: &Client, named: &str) -> Result<OfferRecipient, AppError> {
     match (remote::linked_host(context, named)?, locate(context, client, named)) {
         (Some(host), Ok(place)) if host.id != named => {
-            Err(CliError::new(Kind::Ambiguous, format!("{named:?} is both a host and a session"))
+            Err(AppError::new(ErrorCode::Ambiguous, format!("{named:?} is both a host and a session"))
                 .hint(format!("write {} or {}", host.id, place.exact_reference())))
         }
-        (Some(host), _) => Ok(Recipient { host_id: Some(host.id), session: None }),
+        (Some(host), _) => Ok(OfferRecipient { host_id: Some(host.id), session: None }),
         (None, Err(error)) if error.is_not_found() => {
-            Err(CliError::new(Kind::NotFound, format!("no session or linked host matches {named:?}"))
+            Err(AppError::new(ErrorCode::NotFound, format!("no session or linked host matches {named:?}"))
                 .hint("`baton live` shows the running sessions, and `baton peers` the hosts"))
         }
-        (None, place) => place.map(|Place { who, host_id }| Recipient { host_id, session: Some(who) }),
+        (None, place) => {
+            place.map(|SessionAddress { who, host_id }| OfferRecipient { host_id, session: Some(who) })
+        }
     }
 }
 
-fn find(files: &Files<'_>, start: &str) -> Result<Transfer, CliError> {
+fn find(files: &Files<'_>, start: &str) -> Result<Transfer, AppError> {
     let mut found = files.list()?;
     // A sender chooses the name, so it never wins over an id.
     let is_id = |each: &Transfer| !start.is_empty() && each.id.starts_with(start);
     let is_by_id = found.iter().any(is_id);
     found.retain(|each| if is_by_id { is_id(each) } else { each.name == start });
     if found.len() > 1 {
-        let error = CliError::new(Kind::Ambiguous, format!("{start:?} matches {} transfers", found.len()));
+        let error =
+            AppError::new(ErrorCode::Ambiguous, format!("{start:?} matches {} transfers", found.len()));
         return Err(error.hint("give more of the id; `baton files --json` has it whole"));
     }
     found.pop().ok_or_else(|| {
-        CliError::new(Kind::NotFound, format!("no transfer matches {start:?}"))
+        AppError::new(ErrorCode::NotFound, format!("no transfer matches {start:?}"))
             .hint("`baton files` shows them")
     })
 }
 
-fn print_all(context: &Context, transfers: &[Transfer]) -> Result<(), CliError> {
-    let hosts = Database::open_existing(&context.env)?.map(|database| database.hosts()).transpose()?;
+fn print_all(context: &Context, transfers: &[Transfer]) -> Result<(), AppError> {
+    let hosts = Database::open_existing(&context.app.env)?.map(|database| database.hosts()).transpose()?;
     let mut out = context.ui.stdout();
     for transfer in transfers {
         let name_of = |id: &str| {
@@ -183,13 +189,13 @@ fn print_all(context: &Context, transfers: &[Transfer]) -> Result<(), CliError> 
 
 fn print(context: &Context, out: &mut Output, transfer: &Transfer, host: Option<String>) -> io::Result<()> {
     let state = match (transfer.state, transfer.received) {
-        (State::Offered, Some(bytes)) => {
+        (TransferState::Offered, Some(bytes)) => {
             format!("{}% here", bytes.saturating_mul(100) / transfer.size.max(1))
         }
-        (State::Offered, None) => "offered".to_owned(),
-        (State::Verified, _) => "verified".to_owned(),
-        (State::Cancelled, _) => "cancelled".to_owned(),
-        (State::Failed, _) => "failed".to_owned(),
+        (TransferState::Offered, None) => "offered".to_owned(),
+        (TransferState::Verified, _) => "verified".to_owned(),
+        (TransferState::Cancelled, _) => "cancelled".to_owned(),
+        (TransferState::Failed, _) => "failed".to_owned(),
     };
     let (word, session) = match transfer.direction {
         Direction::Incoming => ("from", &transfer.sender),

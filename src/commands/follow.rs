@@ -1,11 +1,11 @@
 use std::time::Duration;
 
-use baton_live::protocol::{Filter, Kind, Message, Mode, Who};
+use baton_app::AppError;
+use baton_live::protocol::{FeedFilter, FeedMode, Message, MessageKind};
 use jiff::tz::TimeZone;
 
 use super::daemon;
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::style;
 
 /// After so long without an event, it looks whether the session's host is still connected.
@@ -25,17 +25,19 @@ pub struct Args {
     no_tools: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let (client, ui) = (daemon::client(context)?, &context.ui);
-    let filter = Filter { mode: if args.no_tools { Mode::Text } else { Mode::Full }, ..Filter::default() };
+    let filter = FeedFilter {
+        mode: if args.no_tools { FeedMode::Text } else { FeedMode::Full },
+        ..FeedFilter::default()
+    };
     // An agent that names no session of its own is one that no session is.
-    let caller = context.agent_sessions().map(|own| own.into_iter().next().unwrap_or_default());
-    let caller = caller.map(|(agent, id)| Who { agent, id });
+    let caller = context.app.agent_sessions().map(|own| own.into_iter().next().unwrap_or_default());
     let (mut stream, place, reference) = daemon::with_session(context, &client, &args.session, |target| {
         let place = client.locate(caller.as_ref(), target)?;
         Ok((client.follow(target, filter.clone())?, place, target.to_owned()))
     })?;
-    let host = place.host_id.map(|id| baton_link::find_host(&context.env, &id)).transpose()?;
+    let host = place.host_id.map(|id| baton_link::find_host(&context.app.env, &id)).transpose()?;
     let is_listed = client.sessions(None)?.iter().any(|each| each.who == place.who);
     let absent = if is_listed { "" } else { ", which is not running now" };
     ui.note(&format!("Following {reference}{absent}. Ctrl-C ends this."));
@@ -56,20 +58,21 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         // The session may have turned private.
         caller.iter().try_for_each(|caller| client.locate(Some(caller), &reference).map(drop))?;
         let text = "The connection to the daemon broke, so events may be missing.".to_owned();
-        let gap = stream.take_interruption().then(|| Message { kind: Kind::Gap, text, ..message.clone() });
+        let gap =
+            stream.take_interruption().then(|| Message { kind: MessageKind::Gap, text, ..message.clone() });
         gap.iter().chain([&message]).try_for_each(|message| print(context, message))?;
     }
 }
 
-fn print(context: &Context, message: &Message) -> Result<(), CliError> {
+fn print(context: &Context, message: &Message) -> Result<(), AppError> {
     if context.json {
         return Ok(context.ui.print_json(message)?);
     }
     let style = match message.kind {
-        Kind::Activity | Kind::Direct => style::PLAIN,
-        Kind::Announcement => style::ACCENT,
-        Kind::Tool => style::DIM,
-        Kind::Gap | Kind::SessionEnded => style::WARNING,
+        MessageKind::Activity | MessageKind::Direct => style::PLAIN,
+        MessageKind::Announcement => style::ACCENT,
+        MessageKind::Tool => style::DIM,
+        MessageKind::Gap | MessageKind::SessionEnded => style::WARNING,
     };
     let time = message.at.to_zoned_datetime(TimeZone::system()).strftime("%H:%M:%S  ").to_string();
     let (first, rest) = message.text.split_once('\n').unwrap_or((&message.text, ""));

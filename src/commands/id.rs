@@ -1,13 +1,12 @@
+use baton_app::{App, AppError};
 use baton_identity::{Card, Identity};
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::error::CliError;
-use crate::language::{self, t};
+use crate::language::t;
 
-pub fn run(context: &Context) -> Result<(), CliError> {
-    let Context { env, ui, settings, .. } = context;
-    language::choose(env, settings);
+pub fn run(context: &Context) -> Result<(), AppError> {
+    let Context { app: App { env, settings, .. }, ui, .. } = context;
     let identity = Identity::load_or_create(env, settings)?;
     let card = identity.card();
     if context.json {

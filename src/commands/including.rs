@@ -3,15 +3,15 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use baton_app::{App, AppError};
 use baton_git::{CodeState, in_repository};
 
 use crate::Context;
-use crate::error::CliError;
 use crate::language::t;
 use crate::ui::ask;
 
 /// With more such files than this, the user names those that they want.
-const MOST_QUESTIONS: usize = 8;
+const MAX_QUESTIONS: usize = 8;
 
 /// Packs with the files in `include`. If others were left out and `may_ask`, it asks about each, and packs
 /// again with those that the user wants.
@@ -19,9 +19,9 @@ pub fn pack<T>(
     context: &Context,
     include: &[PathBuf],
     may_ask: bool,
-    mut pack: impl FnMut(Vec<PathBuf>) -> Result<T, CliError>,
+    mut pack: impl FnMut(Vec<PathBuf>) -> Result<T, AppError>,
     code_of: impl Fn(&T) -> Option<&CodeState>,
-) -> Result<T, CliError> {
+) -> Result<T, AppError> {
     let packed = pack(include.to_vec())?;
     let Some(code) = code_of(&packed) else { return Ok(packed) };
     warn_of_unneeded(context, include, code);
@@ -29,7 +29,7 @@ pub fn pack<T>(
     let mut files: Vec<_> =
         code.left_out.iter().filter_map(|each| Some((each.includable()?, each))).collect();
     files.retain(|(path, _)| seen.insert(path.clone()));
-    if !may_ask || !ask::is_possible() || context.is_inside_agent() || files.len() > MOST_QUESTIONS {
+    if !may_ask || !ask::is_possible() || context.app.is_inside_agent() || files.len() > MAX_QUESTIONS {
         files.first().iter().for_each(|_| context.ui.hint(&t!("hint-include")));
         return Ok(packed);
     }
@@ -43,7 +43,11 @@ pub fn pack<T>(
 }
 
 /// A slip in a path would otherwise pass unnoticed.
-fn warn_of_unneeded(Context { env, ui, .. }: &Context, include: &[PathBuf], code: &CodeState) {
+fn warn_of_unneeded(
+    Context { app: App { env, .. }, ui, .. }: &Context,
+    include: &[PathBuf],
+    code: &CodeState,
+) {
     let is_needed = |path: &&PathBuf| {
         let name = String::from_utf8_lossy(&in_repository(env, &env.project_root(), path)).into_owned();
         code.included.iter().any(|included| included.contains(&name) || !name.is_ascii())

@@ -1,11 +1,11 @@
 use std::io;
 
-use baton_history::{Index, Report};
+use baton_app::{App, AppError};
+use baton_history::{Index, IndexReport};
 use baton_session::text::count;
 use indicatif::DecimalBytes;
 
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::progress::IndexBar;
 use crate::ui::{Output, Ui, style};
 
@@ -22,9 +22,9 @@ pub struct Args {
     rebuild: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
-    let (catalog, index) = (super::catalog(context, &[]), Index::new(env));
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
+    let (catalog, index) = (&mut context.app.catalog(&[]), Index::new(env));
     if args.rebuild {
         index.clear()?;
     }
@@ -40,7 +40,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     Ok(out.finish()?)
 }
 
-fn print(ui: &Ui, out: &mut Output, report: &Report) -> io::Result<()> {
+fn print(ui: &Ui, out: &mut Output, report: &IndexReport) -> io::Result<()> {
     let heading = format!("Indexed {} of {}", report.indexed, count(report.seen, "session"));
     out.spans(&[(style::HEADING, &heading), (style::PLAIN, &format!(" ({} new or changed)", report.read))])?;
     for (agent, sessions) in &report.indexed_by_agent {

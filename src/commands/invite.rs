@@ -1,11 +1,11 @@
-use baton_link::control::{Command, Invited};
+use baton_app::{App, AppError};
+use baton_link::control::{ControlCommand, Invited};
 use baton_state::hosts::Role;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
 
 use super::network::control;
 use super::peers::{list, sharing};
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::style;
 
 const LONGEST: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -28,16 +28,17 @@ pub struct Args {
     sharing: sharing::Args,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    super::refuse_inside_agent(context, "invite")?;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    context.app.refuse_inside_agent("invite")?;
     invite(context, args, None)
 }
 
 /// With a role, to the team.
-pub fn invite(context: &Context, args: &Args, role: Option<Role>) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+pub fn invite(context: &Context, args: &Args, role: Option<Role>) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let (sharing, name) = (args.sharing.to_grant(env)?, args.name.clone());
-    let invited: Invited = control(context, &Command::Invite { sharing, name, role, seconds: args.expires })?;
+    let invited: Invited =
+        control(context, &ControlCommand::Invite { sharing, name, role, seconds: args.expires })?;
     if context.json {
         return Ok(ui.print_json(&invited)?);
     }
@@ -56,7 +57,7 @@ pub fn invite(context: &Context, args: &Args, role: Option<Role>) -> Result<(), 
     out.fields("may", &sharing::describe(ui, &invited.invitation.grants))?;
     out.finish()?;
     if invited.addresses.iter().all(|address| address.ip().is_loopback())
-        && context.settings.relay_url().is_none()
+        && context.app.settings.relay_url().is_none()
     {
         ui.warn(&["this host listens only on loopback, so no other machine can reach it".to_owned()]);
     }

@@ -1,14 +1,14 @@
 use std::io::{self, Read};
 
-use baton_link::control::{Command, Joined};
-use baton_link::invitation::{Code, MAX_CODE};
+use baton_app::{App, AppError};
+use baton_link::control::{ControlCommand, Joined};
+use baton_link::invitation::{InvitationCode, MAX_CODE};
 use baton_session::text::count;
 use baton_state::hosts::Grants;
 
 use super::network::control;
 use super::peers::{list, sharing};
 use crate::Context;
-use crate::error::CliError;
 
 /// Link this machine with the one that printed a code, or with its team
 ///
@@ -27,17 +27,18 @@ pub struct Args {
     sharing: sharing::Args,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
-    super::refuse_inside_agent(context, "join")?;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
+    context.app.refuse_inside_agent("join")?;
     let mut bytes = args.code.clone().into_bytes();
     if args.code == "-" {
         bytes.clear();
         let read = io::stdin().take(MAX_CODE as u64).read_to_end(&mut bytes);
         read.map_err(baton_state::Error::io("read", "standard input"))?;
     }
-    let code = Code::decode(&bytes).map_err(baton_link::Error::from)?.encode();
-    let command = Command::Join { code, sharing: args.sharing.to_grant(env)?, name: args.name.clone() };
+    let code = InvitationCode::decode(&bytes).map_err(baton_link::Error::from)?.encode();
+    let command =
+        ControlCommand::Join { code, sharing: args.sharing.to_grant(env)?, name: args.name.clone() };
     let joined: Joined = control(context, &command)?;
     if context.json {
         return Ok(ui.print_json(&joined)?);

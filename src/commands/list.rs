@@ -1,3 +1,5 @@
+use baton_app::error::no_sessions_hint;
+use baton_app::{App, AppError};
 use baton_history::{Catalog, Filter, archive};
 use baton_remote::history;
 use baton_session::Session;
@@ -6,7 +8,6 @@ use serde_json::{Value, json};
 use super::remote::{self, HostArg};
 use crate::Context;
 use crate::args::FilterArgs;
-use crate::error::{CliError, no_sessions_hint};
 use crate::ui::sessions::{self, Row};
 
 /// List your tasks in every agent, newest first
@@ -34,8 +35,8 @@ pub struct Args {
     host: HostArg,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let env = &context.env;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let env = &context.app.env;
     let filter = args.filter.to_filter(env, args.subagents)?;
     if let Some(remote) = args.host.remote(context)? {
         let found = remote.peer().find_all(&history::criteria(filter), args.limit)?;
@@ -48,13 +49,13 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             Some(remote.origin()),
         );
     }
-    if let Some(mut view) = context.agent_view()? {
+    if let Some(mut view) = context.app.agent_view()? {
         let sessions = view.list(&filter, args.limit)?;
         print(context, args, &sessions.iter().collect::<Vec<_>>(), &[], None)?;
         explain_limit(context);
         return Ok(());
     }
-    let catalog = super::catalog(context, &[]);
+    let catalog = &mut context.app.catalog(&[]);
     let (listed, found) = if context.json || args.subagents {
         let mut listed = catalog.list(&filter, args.limit);
         let (tasks, found) = (catalog.tasks(&listed), listed.len());
@@ -77,15 +78,15 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 
 /// Tells an agent that there may be more than it was shown.
 pub fn explain_limit(context: &Context) {
-    if context.is_inside_agent() && !context.settings.agents_read_all_projects() {
-        context.ui.hint(baton_history::view::OWN_PROJECT_ONLY);
+    if context.app.is_inside_agent() && !context.app.settings.agents_read_all_projects() {
+        context.ui.hint(baton_history::shared::OWN_PROJECT_ONLY);
     }
 }
 
 /// After an empty result, which a filter or a query does not explain.
-pub fn explain_if_there_are_none(Context { env, ui, json, .. }: &Context) {
+pub fn explain_if_there_are_none(Context { app: App { env, .. }, ui, json, .. }: &Context) {
     if !json && Catalog::discover(env, &[]).list(&Filter::default(), Some(1)).is_empty() {
-        ui.hint(&no_sessions_hint());
+        ui.hint(&crate::language::say(&no_sessions_hint()));
     }
 }
 
@@ -95,8 +96,8 @@ fn print(
     sessions: &[&Session],
     warnings: &[String],
     origin: Option<Value>,
-) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     ui.warn(warnings);
     if context.json {
         return Ok(ui.print_json(&remote::with_origin(

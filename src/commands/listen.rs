@@ -5,6 +5,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use baton_agents::Agent;
+use baton_app::AppError;
 use baton_live::Client;
 use baton_live::protocol::Announcement;
 use baton_state::Env;
@@ -13,10 +14,9 @@ use serde_json::json;
 use super::daemon::own_program;
 use super::hook::{announcement, failure, notice};
 use crate::args::agent_parser;
-use crate::error::CliError;
 
 /// An agent that is closing waits for this.
-const LEAVE_PATIENCE: Duration = Duration::from_millis(1000);
+const LEAVE_TIMEOUT: Duration = Duration::from_millis(1000);
 
 /// Print each direct message to a session as a line of JSON, until stdin closes
 #[derive(Debug, clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
     cwd: Option<String>,
 }
 
-pub fn run(env: &Env, args: &Args) -> Result<(), CliError> {
+pub fn run(env: &Env, args: &Args) -> Result<(), AppError> {
     let announcement = announcement(args.agent, &args.session, args.cwd.clone());
     let who = announcement.who.clone();
     let client = Client::starting(env, &own_program()?);
@@ -41,13 +41,13 @@ pub fn run(env: &Env, args: &Args) -> Result<(), CliError> {
         input_ended.send(io::copy(&mut io::stdin(), &mut io::sink()).map(drop).map_err(failure))
     });
     ended.recv().map_err(failure)??;
-    match Client::if_running(env).with_patience(LEAVE_PATIENCE).leave(&who) {
+    match Client::if_running(env).with_timeout(LEAVE_TIMEOUT).leave(&who) {
         Err(baton_live::Error::NotRunning) => Ok(()),
         left => left.map_err(failure),
     }
 }
 
-fn relay(client: &Client, announcement: Announcement) -> Result<(), CliError> {
+fn relay(client: &Client, announcement: Announcement) -> Result<(), AppError> {
     let mut stream = client.listen(announcement).map_err(failure)?;
     loop {
         let message = stream.receive().map_err(failure)?;

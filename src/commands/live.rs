@@ -1,12 +1,12 @@
 use std::time::Duration;
 
+use baton_app::AppError;
 use baton_live::protocol::{LiveSession, Presence};
 use baton_session::Session;
 use serde_json::json;
 
 use super::daemon;
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::sessions;
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -22,7 +22,7 @@ pub struct Args {
     watch: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let (client, mut shown) = (daemon::client(context)?, None);
     loop {
         let running = daemon::sessions(context, &client)?;
@@ -39,7 +39,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
 }
 
-fn print(context: &Context, running: &[LiveSession], redraws: bool) -> Result<(), CliError> {
+fn print(context: &Context, running: &[LiveSession], redraws: bool) -> Result<(), AppError> {
     let ui = &context.ui;
     if context.json {
         return Ok(ui.print_json(&json!({ "sessions": running }))?);

@@ -1,8 +1,8 @@
 use baton_agents::Agent;
+use baton_app::{AppError, ErrorCode};
 
 use crate::Context;
 use crate::args::agent_parser;
-use crate::error::{CliError, Kind};
 use crate::mcp::Server;
 
 /// Serve baton's tools to an agent, over MCP on stdin and stdout
@@ -16,8 +16,8 @@ pub struct Args {
     agent: Agent,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let program = super::daemon::own_program()?;
-    let served = Server::new(&context.env, &context.settings, args.agent, &program).serve();
-    served.map_err(|error| CliError::new(Kind::Failed, format!("cannot serve MCP: {error}")))
+    let served = Server::new(&context.app.env, &context.app.settings, args.agent, &program).serve();
+    served.map_err(|error| AppError::new(ErrorCode::Failed, format!("cannot serve MCP: {error}")))
 }

@@ -38,15 +38,10 @@ mod tell;
 mod trust;
 mod verify;
 
-use baton_agents::{Agent, AgentShell, Source, Transcript};
-use baton_history::Catalog;
-use baton_session::Redactor;
+use baton_app::AppError;
 use clap::Subcommand;
 
-use crate::Context;
-use crate::error::{CliError, Kind};
-use crate::language::t;
-use crate::picker;
+use crate::{Context, picker};
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
@@ -126,7 +121,7 @@ impl Command {
     }
 }
 
-pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> {
+pub fn run(context: &Context, command: Option<Command>) -> Result<(), AppError> {
     match command {
         None if picker::suits(context) => picker::run(context),
         None => list::run(context, &list::Args::default()),
@@ -146,7 +141,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
             hook::run(&args);
             Ok(())
         }
-        Some(Command::Listen(args)) => listen::run(&context.env, &args),
+        Some(Command::Listen(args)) => listen::run(&context.app.env, &args),
         Some(Command::Live(args)) => live::run(context, &args),
         Some(Command::Follow(args)) => follow::run(context, &args),
         Some(Command::Tell(args)) => tell::run(context, &args),
@@ -166,45 +161,4 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), CliError> 
         Some(Command::Demo) => demo::run(context),
         Some(Command::Config) => config::run(context),
     }
-}
-
-/// For commands that send data away, grant trust or run a hand-off's commands. A model with a shell
-/// can run anything, so this stops accidents, and not an agent that hides its variables.
-fn refuse_inside_agent(context: &Context, command: &str) -> Result<(), CliError> {
-    let Context { env, ui, settings, .. } = context;
-    let Some(agent) = AgentShell::of(env).filter(|_| !settings.allow_in_agents()) else { return Ok(()) };
-    let config = ui.tilde(&env.config_file().to_string_lossy());
-    Err(CliError::new(Kind::Failed, t!("inside-agent", command = command, agent = agent.label))
-        .hint(t!("hint-consent"))
-        .hint(t!("hint-allow-agents", path = config)))
-}
-
-/// Looks at the history, and archives it if the user has asked for that. An empty `agents` is all.
-///
-/// The catalog is never freed: that would be a twentieth of the command's time, just before it ends.
-fn catalog(context: &Context, agents: &[Agent]) -> &'static mut Catalog {
-    let catalog = Box::leak(Box::new(Catalog::discover(&context.env, agents)));
-    baton_history::archive::refresh(&context.env, &context.settings, catalog);
-    catalog
-}
-
-/// Reads a session, and refuses a file that has nothing but metadata. There is a redactor if one is asked
-/// for, and always for an agent.
-fn open(
-    context: &Context,
-    source: &Source,
-    redact: bool,
-) -> Result<(Transcript, Option<Redactor>), CliError> {
-    let env = &context.env;
-    let (mut transcript, redactor) = match redact || context.is_inside_agent() {
-        true => {
-            baton_history::open_with_secrets(env, source).map(|(read, redactor)| (read, Some(redactor)))?
-        }
-        false => (source.open()?, None),
-    };
-    baton_history::place_in_task(env, source, &mut transcript.summary);
-    if !transcript.summary.has_conversation && transcript.outline.entries.is_empty() {
-        return Err(baton_handoff::Error::Empty { path: transcript.summary.session.path }.into());
-    }
-    Ok((transcript, redactor))
 }

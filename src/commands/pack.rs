@@ -1,8 +1,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use baton_app::{App, AppError, ErrorCode};
 use baton_bundle::handoff_json::Additions;
-use baton_bundle::{Draft, Order, Recipient, Sealed};
+use baton_bundle::{Draft, EncryptedCopy, PackOptions, Recipient};
 use baton_identity::{Contact, Contacts, Identity, Lock};
 use baton_state::Env;
 use indicatif::DecimalBytes;
@@ -10,8 +11,7 @@ use serde_json::json;
 
 use crate::Context;
 use crate::args::{PackingArgs, SessionArg};
-use crate::error::{CliError, Kind};
-use crate::language::{self, t};
+use crate::language::t;
 use crate::ui::{Output, ask, drafts, sessions, style, to_json};
 
 /// Write a session and its uncommitted work as one signed file
@@ -60,22 +60,21 @@ pub struct Args {
     additions: Option<PathBuf>,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, settings, .. } = context;
-    language::choose(env, settings);
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, settings, .. }, ui, .. } = context;
     if args.output.as_deref() == Some(Path::new("-")) {
-        return Err(CliError::usage(t!("pack-needs-a-file")).hint(t!("hint-other-name")));
+        return Err(AppError::usage(t!("pack-needs-a-file")).hint(t!("hint-other-name")));
     }
     let output = args.output.as_ref().map(|path| env.resolve(path)).filter(|_| !args.dry_run);
     if let Some(path) = &output {
-        super::refuse_inside_agent(context, "pack")?;
+        context.app.refuse_inside_agent("pack")?;
         Draft::check_destination(path)?;
     }
     if args.session.is_received() {
         return Err(baton_inbox::Error::Forwarding.into());
     }
-    if let Some(path) = args.session.bundle_path(env) {
-        let error = CliError::usage(t!("bundle-already", path = path.display()));
+    if let Some(path) = args.session.bundle_path(context) {
+        let error = AppError::usage(t!("bundle-already", path = path.display()));
         return Err(error.hint(t!("hint-bundle-already")));
     }
     let (source, recipient, additions) =
@@ -89,7 +88,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let file_name =
         args.output.as_deref().and_then(Path::file_name).map_or("FILE".into(), |name| name.to_string_lossy());
     let draft = |include| {
-        let order = Order {
+        let order = PackOptions {
             sender: identity.as_ref().map(Identity::card),
             recipient: recipient.first(),
             note: args.packing.note.clone(),
@@ -121,7 +120,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             .or(args.recipient.is_some().then_some(Lock::Cards(&cards)));
         bytes = Some(draft.write(env, identity, lock, path, &mut |wanted| ask::unlock(env, wanted))?);
         if args.recipient.is_some() {
-            Sealed::remember(env, &draft, path)?;
+            EncryptedCopy::remember(env, &draft, path)?;
         }
     }
     let contents = if args.dry_run { draft.contents(env)? } else { Vec::new() };
@@ -143,7 +142,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             (style::HEADING, &t!("wrote")),
             (style::PLAIN, &format!("{} ({})", ui.path(&path), DecimalBytes(bytes))),
         ])?;
-        if draft.manifest.code.is_some() && is_in_repository(&context.env, &path) {
+        if draft.manifest.code.is_some() && is_in_repository(&context.app.env, &path) {
             out.flush()?;
             ui.hint(&t!("hint-inside-repository"));
         }
@@ -159,15 +158,15 @@ fn is_in_repository(env: &Env, path: &Path) -> bool {
 }
 
 /// Those of their keys that can be encrypted to.
-fn recipient(context: &Context, args: &Args) -> Result<Vec<Contact>, CliError> {
+fn recipient(context: &Context, args: &Args) -> Result<Vec<Contact>, AppError> {
     let Some(name) = &args.recipient else { return Ok(Vec::new()) };
-    Ok(Contacts::load(&context.env)?.recipient(name)?)
+    Ok(Contacts::load(&context.app.env)?.recipient(name)?)
 }
 
-fn additions(context: &Context, args: &Args) -> Result<Additions, CliError> {
-    let from_file = args.additions.as_ref().map(|path| Additions::from_file(&context.env.resolve(path)));
+fn additions(context: &Context, args: &Args) -> Result<Additions, AppError> {
+    let from_file = args.additions.as_ref().map(|path| Additions::from_file(&context.app.env.resolve(path)));
     let mut additions =
-        from_file.transpose().map_err(|error| CliError::of(Kind::Failed, &error))?.unwrap_or_default();
+        from_file.transpose().map_err(|error| AppError::of(ErrorCode::Failed, &error))?.unwrap_or_default();
     args.decisions.iter().for_each(|text| additions.add_decision(text));
     args.blockers.iter().for_each(|text| additions.add_blocker(text));
     args.next_action.iter().for_each(|text| additions.set_next_action(text));

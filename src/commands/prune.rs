@@ -1,3 +1,4 @@
+use baton_app::{App, AppError, ErrorCode};
 use baton_handoff::prune;
 use baton_history::Listed;
 use baton_session::Session;
@@ -6,7 +7,6 @@ use serde_json::json;
 
 use crate::Context;
 use crate::args::FilterArgs;
-use crate::error::{CliError, Kind};
 use crate::ui::{ask, sessions};
 
 /// Remove the copies that baton wrote and nobody worked in
@@ -27,10 +27,10 @@ pub struct Args {
     yes: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let mut copies = prune::unused_copies(env, &args.filter.to_filter(env, false)?);
-    if let Some(mut view) = context.agent_view()? {
+    if let Some(mut view) = context.app.agent_view()? {
         copies.retain_mut(|copy| {
             view.describe(&copy.summary.session).map(|it| copy.summary.session = it).is_some()
         });
@@ -42,10 +42,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         out.finish()?;
     }
     if must_ask && !ask::confirm(&format!("Remove {}?", unused(copies.len())), "--yes")? {
-        return Err(CliError::declined("nothing was removed"));
+        return Err(AppError::declined("nothing was removed"));
     }
-    let prune::Report { removed, warnings } = match args.dry_run {
-        true => prune::Report { removed: copies, warnings: Vec::new() },
+    let prune::PruneReport { removed, warnings } = match args.dry_run {
+        true => prune::PruneReport { removed: copies, warnings: Vec::new() },
         false => prune::remove(env, copies),
     };
     ui.warn(&warnings);
@@ -63,7 +63,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     match warnings.len() {
         0 => Ok(()),
-        failed => Err(CliError::new(Kind::Failed, format!("{} not removed", count(failed, "session")))),
+        failed => Err(AppError::new(ErrorCode::Failed, format!("{} not removed", count(failed, "session")))),
     }
 }
 

@@ -3,19 +3,18 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_bundle::{Bundle, Status, Verdict, is_bundle};
-use baton_git::{Applied, Checkout, CodeState, Place, REPLACED};
-use baton_handoff::{Request, Resumed};
+use baton_app::error::rejection;
+use baton_app::resume::incoming::{IncomingSession, Readiness};
+use baton_app::{App, AppError, Language, OpenSession};
+use baton_bundle::{Bundle, TrustStatus, Verdict, is_bundle};
+use baton_git::{Applied, ApplyTarget, Checkout, CodeState, REPLACED};
+use baton_handoff::{ResumeOptions, Resumed};
 use baton_session::text::one_line;
 use baton_state::Env;
 use serde::Serialize;
 
 use super::resume;
 use crate::Context;
-use crate::args::Named;
-use crate::arrival::{Arrival, Readiness};
-use crate::error::{CliError, rejection};
-use crate::language::{self, Language};
 use crate::ui::{Output, Ui, ask, bundles, sessions, style};
 
 #[derive(Debug, clap::Args)]
@@ -56,41 +55,43 @@ impl ReceiveArgs {
     }
 
     /// `--worktree fix.baton` reads as a directory for the worktree.
-    pub fn check(&self, env: &Env) -> Result<(), CliError> {
+    pub fn check(&self, env: &Env) -> Result<(), AppError> {
         let Some(file) = self.worktree.iter().flatten().find(|dir| is_bundle(&env.resolve(dir))) else {
             return Ok(());
         };
-        let error = CliError::usage("--worktree takes a directory, and was given a bundle");
+        let error = AppError::usage("--worktree takes a directory, and was given a bundle");
         Err(error.hint(format!("put the file first: baton resume {} --worktree", file.display())))
     }
 
-    fn place(&self, context: &Context) -> Place {
-        let resolve = |dir: &Option<PathBuf>| dir.as_ref().map(|dir| context.env.resolve(dir));
-        self.worktree.as_ref().map_or(Place::Here, |dir| Place::Worktree(resolve(dir)))
+    fn place(&self, context: &Context) -> ApplyTarget {
+        let resolve = |dir: &Option<PathBuf>| dir.as_ref().map(|dir| context.app.env.resolve(dir));
+        self.worktree.as_ref().map_or(ApplyTarget::Here, |dir| ApplyTarget::Worktree(resolve(dir)))
     }
 }
 
 /// `wants_latest` if the user named no session.
 pub fn run(
     context: &Context,
-    named: &Named,
-    request: &Request<'_>,
+    named: &OpenSession,
+    request: &ResumeOptions<'_>,
     args: &ReceiveArgs,
     wants_latest: bool,
-) -> Result<Resumed, CliError> {
-    let Context { env, ui, .. } = context;
+) -> Result<Resumed, AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let bundle = named.bundle.as_ref();
-    let mut arrival = Arrival::new(env, &named.source, bundle, request.cwd.as_deref().unwrap_or(env.cwd()))?;
+    let mut arrival =
+        IncomingSession::new(env, &named.source, bundle, request.cwd.as_deref().unwrap_or(env.cwd()))?;
     if wants_latest {
         arrival.prefer_local_head(env)?;
     }
-    let language = Language::of(env, &context.settings);
-    arrival.provenance = arrival.provenance.map(|provenance| language::provenance(language, provenance));
+    let language = Language::of(env, &context.app.settings);
+    arrival.provenance =
+        arrival.provenance.map(|provenance| baton_app::language::provenance(language, provenance));
     if let Some(verdict) = bundle.map(|bundle| &bundle.verdict) {
         match (rejection(Path::new(&arrival.session.path), verdict), verdict.status) {
-            (Some(_), Status::UnknownSigner) if args.allow_unknown_signer => {}
-            (Some(error), Status::UnknownSigner) => {
-                return Err(error.hint("or take it as it is with --allow-unknown-signer"));
+            (Some(_), TrustStatus::UnknownSigner) if args.allow_unknown_signer => {}
+            (Some(error), TrustStatus::UnknownSigner) => {
+                return Err(error.hint("or take it is with --allow-unknown-signer"));
             }
             (Some(error), _) => return Err(error),
             (None, _) => {}
@@ -111,7 +112,7 @@ pub fn run(
         ui.warn(&["it holds no code, so there is nothing to apply".to_owned()]);
     }
     if arrival.provenance.is_some() && applied.is_some() && !request.dry_run {
-        super::refuse_inside_agent(context, "resume --apply")?;
+        context.app.refuse_inside_agent("resume --apply")?;
     }
     if let Some(provenance) = must_ask {
         let code = if applied.is_some() { ", and apply its code" } else { "" };
@@ -119,7 +120,7 @@ pub fn run(
             &format!("Continue this session from {} in {}{code}?", provenance.sender(), target.label()),
             "--yes",
         )? {
-            return Err(CliError::declined("nothing was resumed"));
+            return Err(AppError::declined("nothing was resumed"));
         }
     }
     if !request.dry_run {
@@ -147,7 +148,7 @@ pub fn run(
 fn print_arrival(
     ui: &Ui,
     out: &mut Output,
-    arrival: &Arrival<'_>,
+    arrival: &IncomingSession<'_>,
     bundle: Option<&Bundle>,
 ) -> io::Result<()> {
     let what = match bundle {

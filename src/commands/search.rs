@@ -1,8 +1,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use baton_history::view::{Criteria, Row};
-use baton_history::{ChangedFile, Field, Index, MAX_WORDS, Match, Query, Request};
+use baton_app::{App, AppError};
+use baton_history::shared::{Criteria, FoundSession};
+use baton_history::{ChangedFile, Field, Index, MAX_WORDS, Match, Query, SearchRequest};
 use baton_remote::history;
 use baton_session::Session;
 use baton_session::text::count;
@@ -12,7 +13,6 @@ use serde_json::{Value, json};
 use super::remote::{self, HostArg, Remote};
 use crate::Context;
 use crate::args::FilterArgs;
-use crate::error::CliError;
 use crate::ui::progress::IndexBar;
 use crate::ui::{Output, Ui, inline, sessions, style};
 
@@ -91,8 +91,8 @@ impl Hit {
     }
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let request = request(context, args)?;
     let remote = args.host.remote(context)?;
     let results = match &remote {
@@ -130,10 +130,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     Ok(())
 }
 
-fn search_here(context: &Context, args: &Args, request: &Request) -> Result<Results, CliError> {
+fn search_here(context: &Context, args: &Args, request: &SearchRequest) -> Result<Results, AppError> {
     let (mut view, catalog, index) =
-        (context.agent_view()?, super::catalog(context, &[]), Index::new(&context.env));
-    let search = |request: &Request| {
+        (context.app.agent_view()?, &mut context.app.catalog(&[]), Index::new(&context.app.env));
+    let search = |request: &SearchRequest| {
         if args.no_update {
             return index.search_as_it_is(catalog, request);
         }
@@ -164,11 +164,11 @@ fn search_here(context: &Context, args: &Args, request: &Request) -> Result<Resu
     Ok(Results { hits: hits.into_iter().map(hit).collect(), has_more, unindexed, warnings })
 }
 
-fn search_there(remote: &Remote<'_>, args: &Args, request: Request) -> Result<Results, CliError> {
+fn search_there(remote: &Remote<'_>, args: &Args, request: SearchRequest) -> Result<Results, AppError> {
     let query = Some(args.query.join(" "));
     let criteria = Criteria { query, fields: request.fields, ..history::criteria(request.filter) };
     let found = remote.peer().find_all(&criteria, Some(request.limit))?;
-    let hit = |Row { profile, matches }| Hit {
+    let hit = |FoundSession { profile, matches }| Hit {
         session: history::titled(profile),
         head: None,
         matches,
@@ -178,17 +178,17 @@ fn search_there(remote: &Remote<'_>, args: &Args, request: Request) -> Result<Re
     Ok(Results { hits, has_more, unindexed: 0, warnings: found.warnings })
 }
 
-fn request(context: &Context, args: &Args) -> Result<Request, CliError> {
+fn request(context: &Context, args: &Args) -> Result<SearchRequest, AppError> {
     let text = args.query.join(" ");
     let query = if args.regex && !text.is_empty() { Some(Query::regex(&text)?) } else { Query::words(&text) };
     if query.is_none() && args.file.is_none() {
-        return Err(CliError::usage("the query is empty").hint("`baton list` shows every session"));
+        return Err(AppError::usage("the query is empty").hint("`baton list` shows every session"));
     }
     let kinds: Vec<String> = args.kinds.iter().map(|kind| kind.to_lowercase()).collect();
-    Ok(Request {
+    Ok(SearchRequest {
         query,
-        file: args.file.as_deref().map(|path| ChangedFile::new(&context.env, path)),
-        filter: args.filter.to_filter(&context.env, true)?,
+        file: args.file.as_deref().map(|path| ChangedFile::new(&context.app.env, path)),
+        filter: args.filter.to_filter(&context.app.env, true)?,
         fields: kinds.iter().flat_map(|kind| Field::named(kind)).collect(),
         limit: args.limit,
     })

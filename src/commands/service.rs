@@ -1,15 +1,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use baton_app::{AppError, ErrorCode};
 use baton_link::Network;
 use baton_live::Client;
-use baton_live::protocol::Health;
-use baton_live::service::Service;
+use baton_live::protocol::DaemonHealth;
+use baton_live::service::LoginService;
 use baton_session::text::count;
 use serde_json::json;
 
 use crate::Context;
-use crate::error::{CliError, Kind};
 use crate::ui::style;
 
 /// Control the daemon that carries messages between sessions
@@ -44,9 +44,9 @@ enum Command {
     },
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let service = Service::new(&context.env);
-    let launch = || super::setup::launch(&context.env);
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let service = LoginService::new(&context.app.env);
+    let launch = || super::setup::launch(&context.app.env);
     let health = match args.command {
         Command::Run { on_demand } => return serve(context, on_demand),
         Command::Install => Some(service.install(&launch()?)?),
@@ -65,23 +65,23 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     print(context, &service, health.as_ref())
 }
 
-fn serve(context: &Context, on_demand: bool) -> Result<(), CliError> {
+fn serve(context: &Context, on_demand: bool) -> Result<(), AppError> {
     // It must outlive the terminal of whoever happened to need it first.
     if on_demand && let Err(error) = rustix::process::setsid() {
         context.ui.warn(&[format!("cannot leave the terminal's session: {error}")]);
     }
-    let services = baton_remote::services(&context.env, &context.settings);
-    let network = Arc::new(Network::new(&context.env, &context.settings, services));
+    let services = baton_remote::services(&context.app.env, &context.app.settings);
+    let network = Arc::new(Network::new(&context.app.env, &context.app.settings, services));
     // Clients that need it at the same moment each start one, and any of those will do.
-    if baton_live::serve(&context.env, &context.settings, network, on_demand)? || on_demand {
+    if baton_live::serve(&context.app.env, &context.app.settings, network, on_demand)? || on_demand {
         return Ok(());
     }
-    Err(CliError::new(Kind::Failed, "another daemon is already running")
+    Err(AppError::new(ErrorCode::Failed, "another daemon is already running")
         .hint("`baton service status` shows it, and `baton service stop` ends it"))
 }
 
-fn health(context: &Context) -> Result<Option<Health>, baton_live::Error> {
-    match Client::if_running(&context.env).health() {
+fn health(context: &Context) -> Result<Option<DaemonHealth>, baton_live::Error> {
+    match Client::if_running(&context.app.env).health() {
         Err(baton_live::Error::NotRunning) => Ok(None),
         answer => answer.map(Some),
     }
@@ -89,9 +89,9 @@ fn health(context: &Context) -> Result<Option<Health>, baton_live::Error> {
 
 fn print(
     Context { ui, json, .. }: &Context,
-    service: &Service,
-    health: Option<&Health>,
-) -> Result<(), CliError> {
+    service: &LoginService,
+    health: Option<&DaemonHealth>,
+) -> Result<(), AppError> {
     let (is_installed, is_active) = (service.is_installed(), service.is_active());
     let path = service.path().to_string_lossy().into_owned();
     if *json {
@@ -103,7 +103,7 @@ fn print(
     let mut out = ui.stdout();
     let heading = if health.is_some() { "The daemon is running" } else { "The daemon is not running" };
     out.spans(&[(style::HEADING, heading)])?;
-    if let Some(Health { pid, version, started_at, waiting, .. }) = health {
+    if let Some(DaemonHealth { pid, version, started_at, waiting, .. }) = health {
         out.field("process", &format!("{pid}, baton {version}, started {}", ui.age(Some(*started_at))))?;
         out.field("waiting", &count(*waiting, "message"))?;
     }

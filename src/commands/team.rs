@@ -1,4 +1,5 @@
-use baton_link::control::{Command as Control, Team};
+use baton_app::{AppError, ErrorCode};
+use baton_link::control::{ControlCommand as Control, Team};
 use baton_live::protocol::short_host;
 use baton_session::text::count;
 use baton_state::hosts::Role;
@@ -7,7 +8,6 @@ use serde_json::json;
 use super::network::{control, overview};
 use super::peers::list::{heading, role_name};
 use crate::Context;
-use crate::error::{CliError, Kind};
 
 /// Show or change the team, whose hosts all link with each other
 ///
@@ -54,15 +54,15 @@ struct Force {
     is_given: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let (team, note): (Option<Team>, _) = match &args.command {
         None => (overview(context)?.team, None),
         Some(Command::Create { name }) => {
-            super::refuse_inside_agent(context, "team create")?;
+            context.app.refuse_inside_agent("team create")?;
             (control(context, &Control::CreateTeam { name: name.clone() })?, None)
         }
         Some(Command::Invite { admin, invitation }) => {
-            super::refuse_inside_agent(context, "team invite")?;
+            context.app.refuse_inside_agent("team invite")?;
             return super::invite::invite(
                 context,
                 invitation,
@@ -109,16 +109,16 @@ fn remove(
     context: &Context,
     named: Option<&str>,
     force: &Force,
-) -> Result<(Option<Team>, Option<String>), CliError> {
+) -> Result<(Option<Team>, Option<String>), AppError> {
     let before = overview(context)?;
-    let team = before.team.ok_or_else(|| CliError::new(Kind::NotFound, "this host is in no team"))?;
+    let team = before.team.ok_or_else(|| AppError::new(ErrorCode::NotFound, "this host is in no team"))?;
     let member = team.find(named.unwrap_or(&before.host.host_id))?;
     let after: Team = control(
         context,
         &Control::RemoveMember { host_id: member.host_id.clone(), is_forced: force.is_given },
     )?;
     let is_alone = || {
-        Ok::<_, CliError>(overview(context)?.peers.iter().all(|peer| peer.role.is_none() || !peer.connected))
+        Ok::<_, AppError>(overview(context)?.peers.iter().all(|peer| peer.role.is_none() || !peer.connected))
     };
     if member.host_id != before.host.host_id && after.members.len() > 1 && is_alone()? {
         context.ui.warn(&[

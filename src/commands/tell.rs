@@ -1,14 +1,14 @@
 use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
-use baton_live::protocol::{MAX_TEXT, Receipt, State};
+use baton_app::{AppError, ErrorCode};
+use baton_live::protocol::{MAX_TEXT, MessageState, Receipt};
 use baton_session::text::{count, decode};
 use serde_json::json;
 
 use super::daemon;
 use crate::Context;
 use crate::args::refuse_detached_value;
-use crate::error::{CliError, Kind};
 use crate::ui::{Output, style};
 
 /// Far more than is kept, so that a secret at the cut is still whole when it is redacted.
@@ -44,15 +44,15 @@ pub struct Args {
     status: Option<Option<String>>,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     refuse_detached_value("--wait", |word| word.parse::<u64>().is_ok())?;
     let (client, ui) = (daemon::client(context)?, &context.ui);
     let mut out = ui.stdout();
     if let Some(id) = &args.status {
         let receipts = client.receipts(None, id.as_deref())?;
         if let Some(id) = id.as_ref().filter(|_| receipts.is_empty()) {
-            return Err(CliError::new(
-                Kind::NotFound,
+            return Err(AppError::new(
+                ErrorCode::NotFound,
                 format!("no message from a terminal has the id {id:?}"),
             ));
         }
@@ -69,7 +69,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         return Ok(out.finish()?);
     }
     // It would have no sender, and so none of the limits that end an exchange between agents.
-    super::refuse_inside_agent(context, "tell")
+    context
+        .app
+        .refuse_inside_agent("tell")
         .map_err(|error| error.hint("an agent has the `send` tool for this"))?;
     let (text, named) = (text(args)?, args.session.as_deref().unwrap_or_default());
     let mut receipt = daemon::with_session(context, &client, named, |to| {
@@ -78,10 +80,13 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let began = Instant::now();
     let is_open = |receipt: &Receipt| match args.wait {
         Some(seconds) => {
-            began.elapsed().as_secs() < seconds && !matches!(receipt.state, State::Seen | State::Failed)
+            began.elapsed().as_secs() < seconds
+                && !matches!(receipt.state, MessageState::Seen | MessageState::Failed)
         }
         None if context.json || ui.width().is_none() => false,
-        None => began.elapsed() < FIRST_TRY && receipt.state == State::Queued && receipt.detail.is_none(),
+        None => {
+            began.elapsed() < FIRST_TRY && receipt.state == MessageState::Queued && receipt.detail.is_none()
+        }
     };
     while is_open(&receipt) {
         std::thread::sleep(POLL);
@@ -97,17 +102,17 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         print(&mut out, &receipt)?;
         out.finish()?;
     }
-    if receipt.state == State::Failed {
-        return Err(CliError::new(Kind::Failed, "the message was not delivered"));
+    if receipt.state == MessageState::Failed {
+        return Err(AppError::new(ErrorCode::Failed, "the message was not delivered"));
     }
-    if args.wait.is_some() && receipt.state != State::Seen {
+    if args.wait.is_some() && receipt.state != MessageState::Seen {
         let hint = format!("it is kept; `baton tell --status {}` says what becomes of it", receipt.id);
-        return Err(CliError::new(Kind::Failed, "the session has not seen the message yet").hint(hint));
+        return Err(AppError::new(ErrorCode::Failed, "the session has not seen the message yet").hint(hint));
     }
     Ok(())
 }
 
-fn text(args: &Args) -> Result<String, CliError> {
+fn text(args: &Args) -> Result<String, AppError> {
     let mut text = args.text.join(" ");
     if text == "-" {
         let mut bytes = Vec::new();
@@ -117,16 +122,16 @@ fn text(args: &Args) -> Result<String, CliError> {
             .map_err(baton_state::Error::io("read", "standard input"))?;
         text = decode(&bytes).into_owned();
     }
-    if text.trim().is_empty() { Err(CliError::usage("the message is blank")) } else { Ok(text) }
+    if text.trim().is_empty() { Err(AppError::usage("the message is blank")) } else { Ok(text) }
 }
 
 fn print(out: &mut Output, receipt: &Receipt) -> io::Result<()> {
     let state = match receipt.state {
-        State::Queued => "Queued for",
-        State::Pushed => "Pushed to",
-        State::Unconfirmed => "Pushed, unconfirmed, to",
-        State::Seen => "Seen by",
-        State::Failed => "Not delivered to",
+        MessageState::Queued => "Queued for",
+        MessageState::Pushed => "Pushed to",
+        MessageState::Unconfirmed => "Pushed, unconfirmed, to",
+        MessageState::Seen => "Seen by",
+        MessageState::Failed => "Not delivered to",
     };
     let detail = receipt.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
     out.spans(&[

@@ -2,8 +2,9 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use baton_app::{App, AppError};
 use baton_identity::{Added, Card, CardError, Contact, Contacts, Identity};
-use baton_inbox::{Login, Pinned, Post};
+use baton_inbox::{InboxClient, Login, Pinned};
 use baton_session::text;
 use baton_state::inbox::Account;
 use baton_state::{ContactKey, Database, Env};
@@ -12,12 +13,11 @@ use unicode_width::UnicodeWidthStr;
 
 use super::id::card_json;
 use crate::Context;
-use crate::error::CliError;
-use crate::language::{self, t};
+use crate::language::t;
 use crate::ui::style;
 
 /// Many times the longest card, and an end to reading a file that was named by mistake.
-const MOST_BYTES: u64 = 64 * 1024;
+const MAX_BYTES: u64 = 64 * 1024;
 const GITHUB: &str = "gh:";
 
 /// Manage the people whose sessions you trust
@@ -57,8 +57,7 @@ enum Command {
     },
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    language::choose(&context.env, &context.settings);
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     match &args.command {
         Some(Command::Add { name, card, replace }) => add(context, name, card, *replace),
         None | Some(Command::List) => list(context),
@@ -66,12 +65,12 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
 }
 
-fn add(context: &Context, name: &str, words: &[String], replace: bool) -> Result<(), CliError> {
+fn add(context: &Context, name: &str, words: &[String], replace: bool) -> Result<(), AppError> {
     let ui = &context.ui;
-    super::refuse_inside_agent(context, "trust add")?;
+    context.app.refuse_inside_agent("trust add")?;
     // With no name, the first word of the card has taken its place.
     if Card::parse(&format!("{name} {}", words.join(" "))).is_ok() && Card::parse(&words.join(" ")).is_err() {
-        return Err(CliError::usage(t!("card-missing")));
+        return Err(AppError::usage(t!("card-missing")));
     }
     let (name, login, words) = match (name.strip_prefix(GITHUB), words) {
         (Some(login), _) => (login, Some(login), words),
@@ -86,7 +85,7 @@ fn add(context: &Context, name: &str, words: &[String], replace: bool) -> Result
         Added::Replaced(keys) => (true, keys),
     };
     let is_from_account = words.is_empty() && repository.is_none();
-    let own = Identity::existing(&context.env, &context.settings).ok().flatten();
+    let own = Identity::existing(&context.app.env, &context.app.settings).ok().flatten();
     let is_own =
         own.is_some_and(|own| cards.iter().any(|card| card.fingerprint() == own.card().fingerprint()));
     let warnings = [
@@ -118,11 +117,11 @@ fn pin(
     login: Option<&Login>,
     words: &[String],
     replace: bool,
-) -> Result<Pinned, CliError> {
-    let Context { env, settings, .. } = context;
+) -> Result<Pinned, AppError> {
+    let Context { app: App { env, settings, .. }, .. } = context;
     match (login, words) {
-        (Some(login), []) => Ok(Post::new(env, settings)?.pin(name, login, replace)?),
-        (None, []) => Err(CliError::usage(t!("card-missing")).hint(t!("hint-add-contact"))),
+        (Some(login), []) => Ok(InboxClient::new(env, settings)?.pin(name, login, replace)?),
+        (None, []) => Err(AppError::usage(t!("card-missing")).hint(t!("hint-add-contact"))),
         _ => {
             let cards = vec![read_card(env, words)?];
             let account = login.map(|login| Account { login: login.to_string(), has_card: true });
@@ -132,19 +131,19 @@ fn pin(
     }
 }
 
-fn read_card(env: &Env, words: &[String]) -> Result<Card, CliError> {
+fn read_card(env: &Env, words: &[String]) -> Result<Card, AppError> {
     let given = words.join(" ");
     let path = env.resolve(Path::new(&given));
     let mut bytes = Vec::new();
     // The text comes first, so that a file in this directory cannot stand in for a card.
     let read = match Card::parse(&given) {
         Ok(card) => return Ok(card),
-        Err(_) if given == "-" => io::stdin().take(MOST_BYTES).read_to_end(&mut bytes),
+        Err(_) if given == "-" => io::stdin().take(MAX_BYTES).read_to_end(&mut bytes),
         Err(_) if words.len() == 1 && path.exists() => {
-            File::open(&path).and_then(|file| file.take(MOST_BYTES).read_to_end(&mut bytes))
+            File::open(&path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
         }
         Err(CardError::Unknown) if words.len() == 1 => {
-            return Err(CliError::usage(t!("card-unreadable")).hint(t!("hint-card-path")));
+            return Err(AppError::usage(t!("card-unreadable")).hint(t!("hint-card-path")));
         }
         Err(error) => return Err(error.into()),
     };
@@ -152,8 +151,8 @@ fn read_card(env: &Env, words: &[String]) -> Result<Card, CliError> {
     Ok(Card::parse(&text::decode(&bytes))?)
 }
 
-fn list(context: &Context) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+fn list(context: &Context) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let contacts = Contacts::load(env)?;
     let contacts = contacts.all();
     if context.json {
@@ -178,15 +177,15 @@ fn list(context: &Context) -> Result<(), CliError> {
     Ok(out.finish()?)
 }
 
-fn remove(context: &Context, name: &str) -> Result<(), CliError> {
+fn remove(context: &Context, name: &str) -> Result<(), AppError> {
     // A contact whose card cannot be read must still be removable.
-    let by_account = name.starts_with(GITHUB).then(|| Contacts::load(&context.env)).transpose()?;
+    let by_account = name.starts_with(GITHUB).then(|| Contacts::load(&context.app.env)).transpose()?;
     let contact = by_account.and_then(|contacts| contacts.keys_of(name).pop());
     let removed = Contacts::remove(
-        &context.env,
+        &context.app.env,
         contact.as_ref().map_or(name.trim_start_matches(GITHUB), |it| &it.name),
     )?;
-    for host in Database::open(&context.env)?.hosts()? {
+    for host in Database::open(&context.app.env)?.hosts()? {
         if removed.iter().any(|key| host.signer.as_ref() == Some(&key.fingerprint)) {
             context.ui.warn(&[t!("still-a-host", name = host.name)]);
         }

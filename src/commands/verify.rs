@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use baton_bundle::{self, Sealed, Status, Verdict};
+use baton_app::error::rejection;
+use baton_app::{App, AppError};
+use baton_bundle::{self, EncryptedCopy, TrustStatus, Verdict};
 use baton_session::text::one_line;
 
 use crate::Context;
-use crate::error::{CliError, rejection};
-use crate::language::{self, t};
+use crate::language::t;
 use crate::ui::{Ui, ask, bundles, style};
 
 /// Check who signed a bundle, and that it is unchanged
@@ -19,19 +20,19 @@ pub struct Args {
     file: PathBuf,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, settings, .. } = context;
-    language::choose(env, settings);
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, settings, .. }, ui, .. } = context;
     let path = env.resolve(&args.file);
     if !path.exists() {
-        return Err(CliError::from(baton_history::Error::NoSuchFile { path }).without_hints());
+        return Err(AppError::from(baton_history::Error::NoSuchFile { path }).without_hints());
     }
     let verdict = baton_bundle::verify(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
     let printed = if context.json { ui.print_json(&verdict) } else { print(ui, &verdict) };
     // A closed pipe counts as success, and must not turn a refusal into one.
     let Some(error) = rejection(&path, &verdict) else { return Ok(printed?) };
-    let own =
-        (verdict.status == Status::NotAddressedToYou).then(|| Sealed::recall(env, &path).ok()?).flatten();
+    let own = (verdict.status == TrustStatus::NotAddressedToYou)
+        .then(|| EncryptedCopy::recall(env, &path).ok()?)
+        .flatten();
     Err(match own.and_then(|sealed| sealed.label.manifest.recipient) {
         Some(recipient) => error.without_hints().hint(t!("hint-packed-here", name = recipient.name)),
         None => error,
@@ -44,7 +45,7 @@ fn print(ui: &Ui, verdict: &Verdict) -> std::io::Result<()> {
     }
     let mut out = ui.stdout();
     let heading =
-        if verdict.status == Status::Trusted { t!("intact-trusted") } else { t!("intact-untrusted") };
+        if verdict.status == TrustStatus::Trusted { t!("intact-trusted") } else { t!("intact-untrusted") };
     out.spans(&[(style::HEADING, &heading)])?;
     bundles::verdict(ui, &mut out, verdict)?;
     out.field(&t!("field-id"), &one_line(verdict.id.as_deref().unwrap_or_default(), 64))?;

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use baton_agents::live::Process;
-use baton_live::protocol::{Message, Who};
+use baton_live::protocol::Message;
+use baton_session::SessionKey;
 use serde_json::{Value, json};
 
 use super::caller::caller_process;
@@ -48,7 +49,7 @@ impl Server {
         }
     }
 
-    fn current(&self) -> Result<(Who, Option<Process>), Failure> {
+    fn current(&self) -> Result<(SessionKey, Option<Process>), Failure> {
         let caller = self.evidence(&Object::new(), &mut Object::new());
         let process = caller_process(&caller);
         Ok((self.identify(caller)?, process))

@@ -2,8 +2,8 @@
 
 use std::io::ErrorKind;
 
-use baton_history::view;
-use baton_live::protocol::{Code, Refusal};
+use baton_history::shared;
+use baton_live::protocol::{DaemonCode, DaemonRefusal};
 use serde_json::json;
 
 const UNBOUND: &str = "UNBOUND";
@@ -47,35 +47,35 @@ impl Failure {
             return format!("{code}: {message}");
         }
         let error = json!({ "code": code, "message": message, "retryable": is_retryable, "reason": reason });
-        super::disarmed(json!({ "error": super::sparse(error) })).to_string()
+        super::with_frames_escaped(json!({ "error": super::sparse(error) })).to_string()
     }
 }
 
 impl From<baton_live::Error> for Failure {
     fn from(error: baton_live::Error) -> Self {
-        let baton_live::Error::Refused(Refusal { code, message }) = error else {
+        let baton_live::Error::Refused(DaemonRefusal { code, message }) = error else {
             let is_retryable = !matches!(error, baton_live::Error::OtherVersion { .. });
             return Self { is_retryable, ..Self::of("DAEMON_UNAVAILABLE", &error) };
         };
         match code {
-            Code::InvalidArgument => Self::invalid(message),
-            Code::SessionNotFound => Self::new("SESSION_NOT_FOUND", message),
-            Code::SessionAmbiguous => Self::new("SESSION_AMBIGUOUS", message),
-            Code::QueueFull => Self::new("QUEUE_FULL", message).retryable(),
-            Code::RateLimited => Self::new("RATE_LIMITED", message).retryable(),
-            Code::ReplyDepth => Self::new("REPLY_DEPTH", message),
-            Code::PeerUnavailable => Self::new("PEER_UNAVAILABLE", message).retryable(),
-            Code::GatewayUnavailable => Self::new("GATEWAY_UNAVAILABLE", message),
-            Code::Unsupported => Self::new("REMOTE_HISTORY_UNSUPPORTED", message),
-            Code::PolicyDenied => Self::new("POLICY_DENIED", message),
-            Code::Internal => Self::new("INTERNAL", message),
+            DaemonCode::InvalidArgument => Self::invalid(message),
+            DaemonCode::SessionNotFound => Self::new("SESSION_NOT_FOUND", message),
+            DaemonCode::SessionAmbiguous => Self::new("SESSION_AMBIGUOUS", message),
+            DaemonCode::QueueFull => Self::new("QUEUE_FULL", message).retryable(),
+            DaemonCode::RateLimited => Self::new("RATE_LIMITED", message).retryable(),
+            DaemonCode::ReplyDepth => Self::new("REPLY_DEPTH", message),
+            DaemonCode::PeerUnavailable => Self::new("PEER_UNAVAILABLE", message).retryable(),
+            DaemonCode::GatewayUnavailable => Self::new("GATEWAY_UNAVAILABLE", message),
+            DaemonCode::Unsupported => Self::new("REMOTE_HISTORY_UNSUPPORTED", message),
+            DaemonCode::PolicyDenied => Self::new("POLICY_DENIED", message),
+            DaemonCode::Internal => Self::new("INTERNAL", message),
         }
     }
 }
 
-impl From<view::Error> for Failure {
-    fn from(error: view::Error) -> Self {
-        use view::Error;
+impl From<shared::Error> for Failure {
+    fn from(error: shared::Error) -> Self {
+        use shared::Error;
         let code = match error {
             Error::Agents(error) => return error.into(),
             Error::NotFound { .. } => "SESSION_NOT_FOUND",
@@ -87,7 +87,7 @@ impl From<view::Error> for Failure {
             Error::CursorExpired => "CURSOR_EXPIRED",
             Error::SourceChanged => "SOURCE_CHANGED",
             Error::State(baton_state::Error::NewerFormat { .. }) => "CATALOG_INCOMPATIBLE",
-            Error::State(_) => "CATALOG_UNAVAILABLE",
+            Error::State(_) | Error::File(_) => "CATALOG_UNAVAILABLE",
         };
         Self::of(code, &error)
     }
@@ -120,31 +120,33 @@ impl From<baton_handoff::Error> for Failure {
 
 impl From<baton_remote::Error> for Failure {
     fn from(error: baton_remote::Error) -> Self {
-        use services::{Code, Error};
-        let baton_remote::Refusal { code, message } = match error {
+        use baton_remote::{Error, RemoteCode};
+        let baton_remote::RemoteRefusal { code, message } = match error {
             Error::Refused(refusal) => refusal,
             Error::Daemon(error) => return error.into(),
-            Error::Bundle(_) | Error::Inbox(_) | Error::State(_) => return Self::of("INTERNAL", &error),
+            Error::Bundle(_) | Error::Inbox(_) | Error::State(_) | Error::File(_) => {
+                return Self::of("INTERNAL", &error);
+            }
         };
         let name = match code {
-            Code::InvalidArgument => "INVALID_ARGUMENT",
-            Code::PeerUnavailable => "PEER_UNAVAILABLE",
-            Code::Unsupported => "UNSUPPORTED",
-            Code::RemoteHistoryUnsupported => "REMOTE_HISTORY_UNSUPPORTED",
-            Code::RemoteHistoryDisabled => "REMOTE_HISTORY_DISABLED",
-            Code::PolicyDenied => "POLICY_DENIED",
-            Code::SessionNotFound => "SESSION_NOT_FOUND",
-            Code::SessionAmbiguous => "SESSION_AMBIGUOUS",
-            Code::HistoryUnavailable => "HISTORY_UNAVAILABLE",
-            Code::InvalidCursor => "INVALID_CURSOR",
-            Code::CursorExpired => "CURSOR_EXPIRED",
-            Code::SourceChanged => "SOURCE_CHANGED",
-            Code::ResourceLimit => "RESOURCE_LIMIT",
-            Code::BundleRefused => "BUNDLE_REFUSED",
-            Code::TransferNotFound => "TRANSFER_NOT_FOUND",
-            Code::TransferCancelled => "TRANSFER_CANCELLED",
-            Code::HashMismatch => "HASH_MISMATCH",
-            Code::Internal => "INTERNAL",
+            RemoteCode::InvalidArgument => "INVALID_ARGUMENT",
+            RemoteCode::PeerUnavailable => "PEER_UNAVAILABLE",
+            RemoteCode::Unsupported => "UNSUPPORTED",
+            RemoteCode::RemoteHistoryUnsupported => "REMOTE_HISTORY_UNSUPPORTED",
+            RemoteCode::RemoteHistoryDisabled => "REMOTE_HISTORY_DISABLED",
+            RemoteCode::PolicyDenied => "POLICY_DENIED",
+            RemoteCode::SessionNotFound => "SESSION_NOT_FOUND",
+            RemoteCode::SessionAmbiguous => "SESSION_AMBIGUOUS",
+            RemoteCode::HistoryUnavailable => "HISTORY_UNAVAILABLE",
+            RemoteCode::InvalidCursor => "INVALID_CURSOR",
+            RemoteCode::CursorExpired => "CURSOR_EXPIRED",
+            RemoteCode::SourceChanged => "SOURCE_CHANGED",
+            RemoteCode::ResourceLimit => "RESOURCE_LIMIT",
+            RemoteCode::BundleRefused => "BUNDLE_REFUSED",
+            RemoteCode::TransferNotFound => "TRANSFER_NOT_FOUND",
+            RemoteCode::TransferCancelled => "TRANSFER_CANCELLED",
+            RemoteCode::HashMismatch => "HASH_MISMATCH",
+            RemoteCode::Internal => "INTERNAL",
         };
         Self { is_retryable: code.is_retryable(), ..Self::new(name, message) }
     }

@@ -1,15 +1,16 @@
 //! The tools that pass files between sessions.
 
-use baton_live::protocol::{Place, Who};
-use baton_remote::files::{Files, Recipient};
+use baton_live::protocol::SessionAddress;
+use baton_remote::files::{Files, OfferRecipient};
+use baton_session::SessionKey;
 use serde_json::json;
 
 use super::arguments::{Parameter, Shape};
 use super::tools::{Effect, ID, Run, SESSION, Tool, required};
-use super::{Answer, Arguments, Server, disarmed, joined, quoting, sparse};
+use super::{Answer, Arguments, Server, joined, quoting, sparse, with_frames_escaped};
 
 /// Agents cut a tool's result at about 10,000 tokens.
-const MOST_LISTED: usize = 40;
+const MAX_LISTED: usize = 40;
 const TRANSFER: Parameter = required("transfer_id", ID, "");
 
 pub const TOOLS: &[Tool] = &[
@@ -45,31 +46,32 @@ pub const TOOLS: &[Tool] = &[
     },
 ];
 
-fn send_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
-    let Place { who, host_id } = server.daemon.locate(Some(caller), arguments.required("session_id"))?;
+fn send_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
+    let SessionAddress { who, host_id } =
+        server.daemon.locate(Some(caller), arguments.required("session_id"))?;
     let project = server.daemon.standing(caller)?.session.cwd;
     let project = project.unwrap_or_else(|| server.env.cwd().to_string_lossy().into_owned());
-    let (path, to) = (arguments.required("path"), Recipient { host_id, session: Some(who) });
+    let (path, to) = (arguments.required("path"), OfferRecipient { host_id, session: Some(who) });
     let offered = files(server, caller).offer(path.as_ref(), to, Some(&project), &mut |_| false)?;
     let warnings = Some(offered.warnings).filter(|warnings| !warnings.is_empty());
-    Ok(disarmed(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings })))))
+    Ok(with_frames_escaped(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings })))))
 }
 
-fn list_files(server: &Server, caller: &Who, _: &Arguments) -> Answer {
+fn list_files(server: &Server, caller: &SessionKey, _: &Arguments) -> Answer {
     let mut transfers = files(server, caller).list()?;
-    let more = transfers.drain(transfers.len().min(MOST_LISTED)..).count();
+    let more = transfers.drain(transfers.len().min(MAX_LISTED)..).count();
     Ok(quoting(sparse(json!({ "transfers": transfers, "more": (more > 0).then_some(more) }))))
 }
 
-fn accept_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+fn accept_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     Ok(quoting(json!(files(server, caller).accept(arguments.required("transfer_id"), &mut |_| {})?)))
 }
 
-fn cancel_file(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+fn cancel_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     Ok(quoting(json!(files(server, caller).cancel(arguments.required("transfer_id"))?)))
 }
 
-fn files<'a>(server: &'a Server, caller: &Who) -> Files<'a> {
+fn files<'a>(server: &'a Server, caller: &SessionKey) -> Files<'a> {
     Files::new(&server.env, &server.daemon, Some(caller.clone()))
 }
 

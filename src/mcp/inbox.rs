@@ -1,20 +1,20 @@
 //! The tools of the git inbox. Nothing that a model passes can make one send: only the user's own answer does.
 
 use baton_agents::Transcript;
-use baton_history::view::shorten_brief;
-use baton_inbox::{Packing, Post, Shelf, What};
-use baton_live::protocol::Who;
-use baton_session::Brief;
+use baton_app::{App, AppError};
+use baton_history::shared::shorten_brief;
+use baton_inbox::{InboxClient, Packing, ReceivedItems, SendInput};
 use baton_session::text::printable;
+use baton_session::{Brief, SessionKey};
 use serde_json::{Value, json};
 
 use super::arguments::Shape;
 use super::tools::{Effect, ID, OWN_SESSION, Run, Tool, optional, required};
-use super::{Answer, Arguments, Confirm, Failure, Server, disarmed, history, joined, quoting, sparse};
+use super::{
+    Answer, Arguments, Confirm, Failure, Server, history, joined, quoting, sparse, with_frames_escaped,
+};
 use crate::Context;
-use crate::args::Named;
 use crate::commands::send;
-use crate::error::CliError;
 use crate::language::{self, t};
 use crate::ui::{Ui, parcels};
 
@@ -48,7 +48,7 @@ pub const TOOLS: &[Tool] = &[
     },
 ];
 
-fn check_inbox(server: &Server, _: Option<&Who>, arguments: &Arguments, _: Confirm<'_>) -> Answer {
+fn check_inbox(server: &Server, _: Option<&SessionKey>, arguments: &Arguments, _: Confirm<'_>) -> Answer {
     let context = context(server);
     match arguments.text("id") {
         Some(id) => read(&context, id),
@@ -57,35 +57,37 @@ fn check_inbox(server: &Server, _: Option<&Who>, arguments: &Arguments, _: Confi
     .map_err(failure("INBOX_FAILED"))
 }
 
-fn check(Context { env, settings, .. }: &Context) -> Result<Value, CliError> {
-    let checked = Post::new(env, settings)?.check(&mut |_| None)?;
+fn check(Context { app: App { env, settings, .. }, .. }: &Context) -> Result<Value, AppError> {
+    let checked = InboxClient::new(env, settings)?.check(&mut |_| None)?;
     let mut result = crate::commands::inbox::to_json(&checked);
     let has_news = !checked.items.is_empty();
-    let mut failures: Vec<CliError> = checked.announce()?.into_iter().map(Into::into).collect();
+    let mut failures: Vec<AppError> = checked.announce()?.into_iter().map(Into::into).collect();
     if !has_news && let Some(failure) = failures.pop() {
         return Err(failure);
     }
     for list in ["received", "waiting", "rejected"] {
         result[list].as_array_mut().into_iter().flatten().for_each(|item| *item = sparse(item.take()));
     }
-    let errors = (!failures.is_empty()).then(|| failures.iter().map(CliError::to_text).collect::<Value>());
+    let errors = (!failures.is_empty())
+        .then(|| failures.iter().map(|failure| failure.to_text(language::chosen())).collect::<Value>());
     let result = joined(result, sparse(json!({ "errors": errors, "next": has_news.then_some(RESUME) })));
-    Ok(if has_news { quoting(result) } else { disarmed(result) })
+    Ok(if has_news { quoting(result) } else { with_frames_escaped(result) })
 }
 
 /// The brief, between two trust notices.
-fn read(context: &Context, id: &str) -> Result<Value, CliError> {
-    let shelf = Shelf(&context.env);
+fn read(context: &Context, id: &str) -> Result<Value, AppError> {
+    let shelf = ReceivedItems(&context.app.env);
     let item = shelf.find(id)?;
-    let named = Named::bundle(context, &shelf.bundle(&item)?)?;
+    let named = context.app.open_bundle(&shelf.bundle(&item)?, context)?;
     let Transcript { summary, outline, mut bodies } = named.source.open()?;
     let changes = named.bundle.as_ref().map_or(&[][..], |bundle| &bundle.manifest.subagent_changes);
     let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), changes, &mut bodies)?;
     shorten_brief(&mut brief);
-    let quoted = disarmed(json!({ "item": sparse(item.to_json()), "brief": brief }));
+    let quoted = with_frames_escaped(json!({ "item": sparse(item.to_json()), "brief": brief }));
     let provenance = named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
-    let [opening, closing] =
-        provenance.map(|it| language::provenance(language::chosen(), it).notices()).unwrap_or_default();
+    let [opening, closing] = provenance
+        .map(|it| baton_app::language::provenance(language::chosen(), it).notices())
+        .unwrap_or_default();
     let commands = json!({
         "closing_notice": closing,
         "whole_session": format!("baton inbox show {}", item.short_id()),
@@ -96,7 +98,7 @@ fn read(context: &Context, id: &str) -> Result<Value, CliError> {
 
 fn send_handoff(
     server: &Server,
-    caller: Option<&Who>,
+    caller: Option<&SessionKey>,
     arguments: &Arguments,
     confirm: Confirm<'_>,
 ) -> Answer {
@@ -126,19 +128,19 @@ fn send_handoff(
             json!({ "status": status, "preview": preview, "command": command, "next": ASK_THE_USER })
         }
     };
-    Ok(disarmed(result))
+    Ok(with_frames_escaped(result))
 }
 
 /// With the arguments of `baton send` that mean the same.
 fn what(
     server: &Server,
-    caller: Option<&Who>,
+    caller: Option<&SessionKey>,
     arguments: &Arguments,
-) -> Result<(What, Vec<String>), Failure> {
+) -> Result<(SendInput, Vec<String>), Failure> {
     let (note, id) = (arguments.text("note").map(str::to_owned), arguments.text("session_id"));
     match arguments.text("url") {
         Some(url) if note.is_none() && id.is_none() => {
-            return Ok((What::Link(url.to_owned()), vec![url.to_owned()]));
+            return Ok((SendInput::Link(url.to_owned()), vec![url.to_owned()]));
         }
         Some(_) => return Err(Failure::invalid("a url goes alone, with no note or session_id")),
         None => {}
@@ -149,7 +151,7 @@ fn what(
         note.iter().map(|note| format!("--note={note}")).chain((!with_code).then(|| "--no-code".to_owned()));
     let words = [visible.profile.session.reference()].into_iter().chain(flags).collect();
     Ok((
-        What::Session(Packing {
+        SendInput::Session(Packing {
             source: Box::new(visible.source),
             note,
             with_code,
@@ -161,12 +163,11 @@ fn what(
 }
 
 fn context(Server { env, settings, .. }: &Server) -> Context {
-    language::choose(env, settings);
-    Context { env: env.clone(), settings: settings.clone(), ui: Ui::plain(), json: true }
+    Context { app: App::new(env.clone(), settings.clone()), ui: Ui::plain(), json: true }
 }
 
-fn failure(code: &'static str) -> impl FnOnce(CliError) -> Failure {
-    move |error| Failure::new(code, error.to_text())
+fn failure(code: &'static str) -> impl FnOnce(AppError) -> Failure {
+    move |error| Failure::new(code, error.to_text(language::chosen()))
 }
 
 #[cfg(test)]

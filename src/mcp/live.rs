@@ -5,16 +5,17 @@ use std::path::Path;
 use baton_agents::live::{Process, Running};
 use baton_live::Loan;
 use baton_live::protocol::{
-    Fetched, LiveSession, Message, Presence, Receipt, Scope, Standing, Subscription, Who,
+    FetchedMessages, LiveSession, Message, Presence, Receipt, Scope, SessionStatus, Subscription,
 };
+use baton_session::SessionKey;
 use serde_json::{Value, json};
 
-use super::{Answer, Arguments, Object, Server, disarmed, joined, quoting, sparse};
+use super::{Answer, Arguments, Object, Server, joined, quoting, sparse, with_frames_escaped};
 
 /// Agents cut a tool's result at about 10,000 tokens.
 const FETCH_BYTES: usize = 24 << 10;
 
-pub fn list_sessions(server: &Server, caller: &Who, _: &Arguments) -> Answer {
+pub fn list_sessions(server: &Server, caller: &SessionKey, _: &Arguments) -> Answer {
     let row = |session: &LiveSession| {
         let status = match session.presence {
             Presence::Live => "live",
@@ -34,21 +35,21 @@ pub fn list_sessions(server: &Server, caller: &Who, _: &Arguments) -> Answer {
     Ok(quoting(joined(status(&server.daemon.standing(caller)?), json!({ "sessions": others }))))
 }
 
-pub fn subscribe(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+pub fn subscribe(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     Ok(status(&server.daemon.subscribe(caller, arguments.required("session_id"), arguments.parse()?)?))
 }
 
-pub fn unsubscribe(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+pub fn unsubscribe(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     Ok(status(&server.daemon.unsubscribe(caller, arguments.required("session_id"))?))
 }
 
-pub fn publish(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+pub fn publish(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     let subscribers =
         server.daemon.publish(caller, arguments.required("text"), arguments.text("reply_to"))?;
     Ok(json!({ "status": "published", "subscribers": subscribers }))
 }
 
-pub fn send(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+pub fn send(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     let (to, text) = (arguments.required("session_id"), arguments.required("text"));
     let sent = server.daemon.send(Some(caller), to, text, arguments.text("reply_to"))?;
     Ok(joined(json!({ "accepted": true }), receipt(&sent)))
@@ -56,7 +57,7 @@ pub fn send(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
 
 pub fn read_messages(
     server: &Server,
-    caller: &Who,
+    caller: &SessionKey,
     arguments: &Arguments,
     loan: &mut Option<Loan>,
 ) -> Answer {
@@ -70,7 +71,7 @@ pub fn read_messages(
     };
     let scope = Scope::Unseen.within(server.agent.admission(&server.env, &session, None));
     let borrowed = scope.map(|scope| server.daemon.borrow(caller, scope, FETCH_BYTES)).transpose()?;
-    let fetched: Fetched;
+    let fetched: FetchedMessages;
     (fetched, *loan) = borrowed.map_or_else(Default::default, |(fetched, loan)| (fetched, Some(loan)));
     let message = |message: &Message| {
         sparse(json!({
@@ -91,17 +92,17 @@ pub fn read_messages(
     }))
 }
 
-pub fn set_session_name(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+pub fn set_session_name(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     let session = server.daemon.set_name(caller, arguments.required("name"))?;
     Ok(json!({ "session_id": session.who.id, "session_name": session.name, "source": session.name_source }))
 }
 
-pub fn set_session_visibility(server: &Server, caller: &Who, arguments: &Arguments) -> Answer {
+pub fn set_session_visibility(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
     let session = server.daemon.set_private(caller, arguments.required("visibility") == "private")?;
     Ok(json!({ "session_id": session.who.id, "visibility": visibility(&session) }))
 }
 
-fn status(standing: &Standing) -> Value {
+fn status(standing: &SessionStatus) -> Value {
     let subscription = |each: &Subscription| {
         let state = if each.is_following { "following" } else { "connecting" };
         let filter = sparse(json!(each.filter));
@@ -139,7 +140,7 @@ fn visibility(session: &LiveSession) -> &'static str {
 
 /// Its `detail` may be another host's words.
 fn receipt(receipt: &Receipt) -> Value {
-    disarmed(sparse(json!({
+    with_frames_escaped(sparse(json!({
         "message_id": receipt.id,
         "state": receipt.state,
         "session_id": receipt.to.id,

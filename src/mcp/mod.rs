@@ -16,7 +16,7 @@ mod transport;
 use std::path::Path;
 
 use baton_agents::Agent;
-use baton_history::view::Searches;
+use baton_history::shared::Searches;
 use baton_live::{Client, Loan};
 use baton_session::frame;
 use baton_state::{Env, Settings};
@@ -79,20 +79,20 @@ impl Server {
 
 /// Marks a result that holds other sessions' text as data. None of it can then pass for a frame.
 fn quoting(result: Value) -> Value {
-    joined(serde_json::json!({ "notice": frame::QUOTES_SESSIONS }), disarmed(result))
+    joined(serde_json::json!({ "notice": frame::QUOTES_SESSIONS }), with_frames_escaped(result))
 }
 
 /// For whatever holds words that another session, host or person chose.
-fn disarmed(mut value: Value) -> Value {
-    disarm(&mut value);
+fn with_frames_escaped(mut value: Value) -> Value {
+    escape_frames(&mut value);
     value
 }
 
-fn disarm(value: &mut Value) {
+fn escape_frames(value: &mut Value) {
     match value {
-        Value::String(text) => frame::disarm(text),
-        Value::Array(items) => items.iter_mut().for_each(disarm),
-        Value::Object(fields) => fields.values_mut().for_each(disarm),
+        Value::String(text) => frame::escape_frames(text),
+        Value::Array(items) => items.iter_mut().for_each(escape_frames),
+        Value::Object(fields) => fields.values_mut().for_each(escape_frames),
         Value::Null | Value::Bool(_) | Value::Number(_) => {}
     }
 }

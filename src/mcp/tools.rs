@@ -1,7 +1,8 @@
 //! The tools, as the model reads of them. Every word here is paid for in each session's context.
 
-use baton_live::protocol::{MAX_ID, MAX_NAME, Who};
-use baton_session::handover::MAX_BUDGET;
+use baton_live::protocol::{MAX_ID, MAX_NAME};
+use baton_session::SessionKey;
+use baton_state::MAX_BUDGET;
 use serde_json::{Value, json};
 
 use super::arguments::{Parameter, Shape};
@@ -26,12 +27,12 @@ pub enum Effect {
 #[derive(Clone, Copy)]
 pub enum Run {
     /// It needs the daemon, and to know who is calling.
-    Live(fn(&Server, &Who, &Arguments) -> Answer),
+    Live(fn(&Server, &SessionKey, &Arguments) -> Answer),
     /// A live tool that gives messages, which are seen once its answer has been written.
-    Delivery(fn(&Server, &Who, &Arguments, &mut Option<baton_live::Loan>) -> Answer),
-    History(fn(&Server, Option<&Who>, &Arguments) -> Answer),
+    Delivery(fn(&Server, &SessionKey, &Arguments, &mut Option<baton_live::Loan>) -> Answer),
+    History(fn(&Server, Option<&SessionKey>, &Arguments) -> Answer),
     /// It may wait for the network or for the user, and does without knowing who is calling.
-    Inbox(fn(&Server, Option<&Who>, &Arguments, Confirm<'_>) -> Answer),
+    Inbox(fn(&Server, Option<&SessionKey>, &Arguments, Confirm<'_>) -> Answer),
 }
 
 pub const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
@@ -52,7 +53,7 @@ const HOST: Parameter = optional("host_id", ID, "A linked host's, from list_sess
 /// The daemon redacts a long text before it cuts it.
 const TEXT: Parameter = required("text", Shape::Text(256 << 10), "Cut at 7 KiB");
 const REPLY_TO: Parameter = optional("reply_to", ID, "Id of the message that this answers");
-const MOST_EVENTS: i64 = i32::MAX as i64;
+const MAX_EVENTS: i64 = i32::MAX as i64;
 
 pub fn all() -> impl Iterator<Item = &'static Tool> {
     [SESSIONS, inbox::TOOLS, files::TOOLS].into_iter().flatten()
@@ -173,7 +174,7 @@ const SESSIONS: &[Tool] = &[
             AGENT,
             optional(
                 "position",
-                Shape::Integer(-MOST_EVENTS, MOST_EVENTS),
+                Shape::Integer(-MAX_EVENTS, MAX_EVENTS),
                 "First event, from 1. -10 gives the last ten",
             ),
             optional("limit", Shape::Integer(1, 200), "Default: 50"),

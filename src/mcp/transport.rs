@@ -44,7 +44,8 @@ impl Server {
     /// Returns when the agent closes stdin.
     pub fn serve(self) -> io::Result<()> {
         // Agents often end their servers with a signal, whatever those are doing.
-        crate::interruption::clean_up_on_signal().map_err(|error| io::Error::other(error.to_text()))?;
+        crate::interruption::clean_up_on_signal()
+            .map_err(|error| io::Error::other(error.to_text(crate::language::chosen())))?;
         let mut info = json!({
             "protocolVersion": ProtocolVersion::V_2025_11_25,
             "capabilities": { "tools": {} },

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use baton_agents::{Source, Transcript};
-use baton_history::{Catalog, Filter, Hit, Index, Listed, Project, Query, Request, Results, Task};
+use baton_history::{Catalog, Filter, Hit, Index, Listed, Project, Query, Results, SearchRequest, Task};
 use baton_session::Brief;
 use baton_session::text::clip_middle;
 use baton_state::Env;
@@ -39,7 +39,7 @@ impl Finder {
     /// Returns warnings too.
     pub fn search(&self, search: &Search) -> (Answer, Vec<String>) {
         let within = |project: Option<Project>| {
-            let request = Request {
+            let request = SearchRequest {
                 query: Query::words(&search.text),
                 file: None,
                 filter: Filter { project, subagents: true, ..Filter::default() },

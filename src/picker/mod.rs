@@ -18,11 +18,11 @@ mod work;
 use std::io::{self, IsTerminal};
 use std::sync::mpsc;
 
-use baton_handoff::Request;
+use baton_app::{App, AppError, ErrorCode};
+use baton_handoff::ResumeOptions;
 
 use crate::Context;
 use crate::commands::resume;
-use crate::error::{CliError, Kind};
 use draw::Look;
 use launch::Launch;
 use message::Effect;
@@ -32,26 +32,30 @@ use work::Workers;
 
 /// Whether a person is at a terminal that can show it.
 pub fn suits(context: &Context) -> bool {
-    let is_capable = context.env.var("TERM") != Some("dumb");
+    let is_capable = context.app.env.var("TERM") != Some("dumb");
     !context.json
-        && !context.is_inside_agent()
+        && !context.app.is_inside_agent()
         && is_capable
         && io::stdin().is_terminal()
         && io::stdout().is_terminal()
 }
 
-pub fn run(context: &Context) -> Result<(), CliError> {
+pub fn run(context: &Context) -> Result<(), AppError> {
     let mut state = State::default();
     let chosen = pick(context, &mut state)
-        .map_err(|error| CliError::new(Kind::Failed, format!("cannot use the terminal: {error}")))?;
+        .map_err(|error| AppError::new(ErrorCode::Failed, format!("cannot use the terminal: {error}")))?;
     context.ui.warn(&state.warnings);
     let Some(Launch { source, target, cwd }) = chosen else { return Ok(()) };
-    let request = Request { cwd, will_launch: true, ..Request::new(&context.settings, target) };
+    let request =
+        ResumeOptions { cwd, will_launch: true, ..ResumeOptions::new(&context.app.settings, target) };
     resume::carry_out(context, &source, &request)
 }
 
 /// The terminal is restored by the time this returns. The workers are left to end with the process.
-fn pick(Context { env, settings, ui, .. }: &Context, state: &mut State) -> io::Result<Option<Launch>> {
+fn pick(
+    Context { app: App { env, settings, .. }, ui, .. }: &Context,
+    state: &mut State,
+) -> io::Result<Option<Launch>> {
     let root = env.project_root();
     let look = Look::new(ui, ui.has_color(), &root, env.cwd());
     let (sender, messages) = mpsc::channel();

@@ -115,7 +115,7 @@ fn die_of(signal: i32) {
     let _lock = io::stdout().lock();
     restore();
     IS_RESTORED.store(true, Ordering::SeqCst);
-    let _removed = baton_state::temporary::remove_all();
+    let _removed = baton_os::temp::remove_all();
     drop(emulate_default_handler(signal));
 }
 

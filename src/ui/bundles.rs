@@ -29,11 +29,9 @@ pub fn verdict(ui: &Ui, out: &mut Output, verdict: &Verdict) -> io::Result<()> {
 pub fn cover(ui: &Ui, out: &mut Output, bundle: &Bundle) -> io::Result<()> {
     verdict(ui, out, &bundle.verdict)?;
     out.fields(&t!("field-note"), &note_lines(bundle.note.as_deref(), 1_000))?;
-    bundle
-        .manifest
-        .code
-        .iter()
-        .try_for_each(|code| out.fields(&t!("field-code"), &language::code_summary(code)))
+    bundle.manifest.code.iter().try_for_each(|code| {
+        out.fields(&t!("field-code"), &baton_app::language::code_summary(language::chosen(), code))
+    })
 }
 
 /// The first lines of a note, each cut at `max_chars`.

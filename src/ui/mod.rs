@@ -3,6 +3,7 @@
 pub mod ask;
 pub mod bundles;
 pub mod drafts;
+pub mod errors;
 pub mod events;
 mod json;
 pub mod markdown;
@@ -114,7 +115,7 @@ impl Ui {
 
     fn output(&self, sink: impl Write + 'static, screen: Screen) -> Output {
         Output::to(
-            if self.outlasts_reader { Box::new(output::Unheeded(sink)) } else { Box::new(sink) },
+            if self.outlasts_reader { Box::new(output::IgnoreBrokenPipe(sink)) } else { Box::new(sink) },
             screen,
         )
     }
@@ -189,9 +190,6 @@ impl Ui {
 
     /// `path` with `~` for the home.
     pub fn tilde(&self, path: &str) -> String {
-        match path.strip_prefix(&self.home).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
-            Some(rest) if self.home.len() > 1 => format!("~{rest}"),
-            _ => path.to_owned(),
-        }
+        baton_session::path::with_tilde(path, &self.home)
     }
 }

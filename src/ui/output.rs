@@ -25,7 +25,7 @@ pub(super) struct Screen {
 }
 
 /// Goes on when its reader has gone, for a command that still has work to do.
-pub(super) struct Unheeded<W>(pub W);
+pub(super) struct IgnoreBrokenPipe<W>(pub W);
 
 /// For a label that someone else chose. On a line of its own, it could pass for baton's words.
 pub fn inline(text: &str) -> String {
@@ -155,7 +155,7 @@ impl Drop for Output {
     }
 }
 
-impl<W: Write> Write for Unheeded<W> {
+impl<W: Write> Write for IgnoreBrokenPipe<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes).or_else(|error| unless_closed(error, bytes.len()))
     }

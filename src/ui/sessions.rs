@@ -58,10 +58,10 @@ impl<'a> Row<'a> {
 
 /// `[claude → codex] `, if the work has been in any agent but this session's.
 fn agents_of(Session { agent, agents, .. }: &Session) -> String {
-    const MOST_STEPS: usize = 3;
+    const MAX_STEPS: usize = 3;
     let mut steps: Vec<&String> = agents.iter().chain([agent]).collect();
     steps.dedup();
-    let (is_short, mut seen) = (steps.len() <= MOST_STEPS, HashSet::new());
+    let (is_short, mut seen) = (steps.len() <= MAX_STEPS, HashSet::new());
     let names: Vec<&str> =
         steps.into_iter().filter(|name| is_short || seen.insert(*name)).map(String::as_str).collect();
     match names[..] {

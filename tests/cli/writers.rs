@@ -3,10 +3,11 @@
 use std::fs;
 
 use baton_agents::{Agent, Source};
-use baton_session::handover::{self, Options, Turn};
+use baton_session::handover::{self, CopyOptions, Turn};
 use baton_session::{
-    Action, Bodies, Body, Content, FileChange, FileEdit, Gist, Image, InMemory, Kind, NoticeKind, Outcome,
-    PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget, Session, ToolCall, ToolResult, frame,
+    Action, Body, Content, EntryKind, EventLoader, FileChange, FileEdit, Image, InMemory, Kind, NoticeKind,
+    Outcome, PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget, Session, ToolCall, ToolResult,
+    frame,
 };
 use baton_state::Env;
 use proptest::prelude::*;
@@ -155,12 +156,12 @@ fn gemini_gets_a_failed_command_as_it_records_one() {
         let mut events = InMemory(vec![Body::prompt("Build").into(), Body::Tool(Box::new(call)).into()]);
         let test = TestEnv::empty();
         let cwd = test.project.to_str().unwrap();
-        let options = Options {
+        let options = CopyOptions {
             budget: 10_000,
             redactor: Some(Default::default()),
             cwd,
             show_command: "x",
-            ..Options::default()
+            ..CopyOptions::default()
         };
         let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
@@ -194,12 +195,12 @@ proptest! {
         let test = TestEnv::empty();
         let session = Session { cwd: Some("/old".into()), ..Session::default() };
         let cwd = test.project.to_str().unwrap();
-        let options = Options { budget, redactor: Some(Default::default()), cwd, show_command: "baton show x", ..Options::default() };
+        let options = CopyOptions { budget, redactor: Some(Default::default()), cwd, show_command: "baton show x", ..CopyOptions::default() };
         let Ok(handover) = handover::prepare(&session, &outline, &mut events, &options);
         let (carried, omitted) = (&handover.carried, &handover.omitted);
         let count = |kind| outline.entries.iter().filter(|entry| entry.kind() == kind).count();
         prop_assert!(carried.tokens <= budget.max(1_500));
-        let quoted = outline.entries.iter().filter(|entry| entry.gist == Gist::Notice(NoticeKind::Quoted)).count();
+        let quoted = outline.entries.iter().filter(|entry| entry.gist == EntryKind::Notice(NoticeKind::Quoted)).count();
         prop_assert_eq!(carried.prompts + omitted.prompts, count(Kind::Prompt) + quoted);
         prop_assert_eq!(carried.tool_calls + omitted.tool_calls, count(Kind::Tool));
 

@@ -11,7 +11,7 @@ use crate::json::Json;
 use crate::live::Live;
 use crate::read::Format;
 use crate::write::{TAG_IN_UUID, remove_files};
-use crate::{Error, Found, Listings, Source, Written, claude, codex, gemini, opencode, pi};
+use crate::{DirCache, Discovery, Error, Source, Written, claude, codex, gemini, opencode, pi};
 
 /// What an agent's folder supplies beside its [`Format`].
 pub(crate) trait Vendor: Format + Live + Install {
@@ -19,10 +19,10 @@ pub(crate) trait Vendor: Format + Live + Install {
     fn package(&self) -> &'static str;
 
     /// Variables that it sets for the commands that it runs, and that a user has no reason to set.
-    fn marks(&self) -> &'static [&'static str];
+    fn env_markers(&self) -> &'static [&'static str];
 
     /// Lists its sessions from names and sizes, without opening a transcript.
-    fn discover(&self, env: &Env, found: &mut Found);
+    fn discover(&self, env: &Env, found: &mut Discovery);
 
     /// How long after its last change the agent deletes a session, if it does.
     fn retention(&self, _env: &Env) -> Option<SignedDuration> {
@@ -81,6 +81,21 @@ impl Agent {
         Self(&pi::Pi),
     ];
 
+    /// Those that a session can be handed to.
+    pub fn writable() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied()
+    }
+
+    /// Those that `setup` can add baton to.
+    pub fn installable() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied()
+    }
+
+    /// Those whose running sessions can take messages.
+    pub fn messageable() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied()
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|agent| agent.name().eq_ignore_ascii_case(name))
     }
@@ -107,13 +122,13 @@ impl Agent {
         self.0.label()
     }
 
-    pub fn discover(self, env: &Env) -> Found {
-        self.discover_from(env, Listings::default())
+    pub fn discover(self, env: &Env) -> Discovery {
+        self.discover_from(env, DirCache::default())
     }
 
     /// The same, without reading the folders that are as they were in `listings`.
-    pub fn discover_from(self, env: &Env, listings: Listings) -> Found {
-        let mut found = Found { listings, ..Found::default() };
+    pub fn discover_from(self, env: &Env, listings: DirCache) -> Discovery {
+        let mut found = Discovery { listings, ..Discovery::default() };
         self.0.discover(env, &mut found);
         found
     }

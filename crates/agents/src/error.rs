@@ -17,6 +17,8 @@ pub enum Error {
     Command { command: String, reason: String },
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }
 
 impl Error {

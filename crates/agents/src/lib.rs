@@ -37,15 +37,15 @@ mod write;
 
 pub use agent::Agent;
 pub use error::Error;
-pub use generic::{Label, LogKind};
+pub use generic::{LogKind, TurnLabel};
 pub use json::lenient_json;
-pub use listings::Listings;
+pub use listings::DirCache;
 pub use privacy::Privacy;
-pub use read::kept::{Facts, Kept, KeptLog, Original};
-pub use read::survey::Survey;
+pub use read::kept::{ArchivedLog, ArchivedSession, RawLog, SourceMetadata};
+pub use read::survey::LogInventory;
 pub use read::{Loader, Reading, Summary, Transcript};
 pub use shell::AgentShell;
-pub use source::{Found, Source};
+pub use source::{Discovery, Source};
 pub use write::Written;
 
 /// Differs between builds whose readers differ. Cursors and places are good for one value only.

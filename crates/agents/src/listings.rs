@@ -19,7 +19,7 @@ use crate::walk::Stat;
 const SETTLED: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Listings {
+pub struct DirCache {
     /// By a hash of the path.
     folders: HashMap<u64, Listing>,
     #[serde(skip)]
@@ -35,7 +35,7 @@ struct Listing {
     is_used: bool,
 }
 
-impl Listings {
+impl DirCache {
     /// Nothing, if the bytes are damaged.
     pub fn from_bytes(bytes: &[u8]) -> Self {
         let whole = bytes.split_first_chunk().filter(|(sum, rest)| u64::from_le_bytes(**sum) == hash(rest));

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::json::Json;
-use crate::read::{self, Fold, Format, Log, Piece};
+use crate::read::{self, DecodedItem, Fold, Format, Log};
 use crate::walk::Stat;
 use crate::{Error, Source};
 
@@ -52,7 +52,7 @@ impl Format for Neutral {
         record.has("session")
     }
 
-    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<DecodedItem> {
         if record.has("session") {
             return Vec::new();
         }
@@ -63,7 +63,7 @@ impl Format for Neutral {
                 record.string("text").unwrap_or_else(|| record.display()),
             ),
         });
-        vec![Piece { at, ..body.into() }]
+        vec![DecodedItem { at, ..body.into() }]
     }
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
@@ -88,7 +88,7 @@ fn known(mut event: Value) -> Option<Event> {
 }
 
 impl Fold for Events {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         if !pieces.is_empty() {
             return log.add_all(pieces);
         }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
-use baton_state::{Env, Error, Labels, SessionKey};
+use baton_session::SessionKey;
+use baton_state::{Env, Error, Labels};
 use jiff::Timestamp;
 
 use crate::{Agent, Source, Summary};
@@ -53,7 +54,7 @@ impl Privacy {
         let Some(private) = self.labels.private().find(|key| made_from.contains(key)) else {
             return Ok(false);
         };
-        if !self.labels.is_private(&session.0, &session.1) {
+        if !self.labels.is_private(&session.agent, &session.id) {
             // In a home that cannot be written, it is worked out again each time.
             drop(Labels::record_origin(&self.env, session, private));
         }
@@ -84,9 +85,9 @@ impl Privacy {
             if except.contains(&key) || !found.insert(key.clone()) {
                 continue;
             }
-            waiting.extend(self.labels.origins(&key.0, &key.1)?);
+            waiting.extend(self.labels.origins(&key.agent, &key.id)?);
             let described = match source.filter(|_| key == *session) {
-                Some(source) => source.skim().ok().map(|summary| (source.clone(), summary)),
+                Some(source) => source.read_summary().ok().map(|summary| (source.clone(), summary)),
                 None => self.describe(&key),
             };
             waiting.extend(described.iter().flat_map(|(source, summary)| self.origins_in(source, summary)));
@@ -102,10 +103,10 @@ impl Privacy {
         let is_original = |private: &&Opening| {
             let is_younger =
                 || created_at(source, summary).zip(private.created_at).is_some_and(|(own, its)| own < its);
-            private.key.0 == *agent && Some(private.hash) == summary.opening && !is_younger()
+            private.key.agent == *agent && Some(private.hash) == summary.opening && !is_younger()
         };
-        own.map(|id| (agent.clone(), id.clone()))
-            .chain(copied.map(|(agent, id)| (agent.to_owned(), id.to_owned())))
+        own.map(|id| SessionKey::new(agent, id))
+            .chain(copied.map(|(agent, id)| SessionKey::new(agent, id)))
             .chain(self.openings().iter().filter(is_original).map(|private| private.key.clone()))
             .collect()
     }
@@ -122,12 +123,12 @@ impl Privacy {
         self.openings.get_or_init(|| self.labels.private().filter_map(opening).collect())
     }
 
-    fn describe(&self, (agent, id): &SessionKey) -> Option<(Source, Summary)> {
+    fn describe(&self, SessionKey { agent, id }: &SessionKey) -> Option<(Source, Summary)> {
         let own = Source::split_embedded(id).map_or(id.as_str(), |(parent, _)| parent);
         let sources = self.sources.iter().filter(|it| it.format_name() == agent && it.may_have_id(own));
         sources
             .filter_map(|source| if own == id { Some(source.clone()) } else { source.embedded(id) })
-            .filter_map(|source| source.skim().ok().map(|summary| (source, summary)))
+            .filter_map(|source| source.read_summary().ok().map(|summary| (source, summary)))
             .find(|(_, summary)| summary.session.id == *id)
     }
 }

@@ -1,6 +1,7 @@
 //! The made-up session of `baton demo`.
 
-use baton_state::{Env, Error, fs};
+use baton_os::fs;
+use baton_state::{Env, Error};
 
 /// Names it, once it is written.
 pub const REFERENCE: &str = "claude:7c1e5a90";
@@ -11,5 +12,5 @@ const PATH: &str = ".claude/projects/-home-you-tides/7c1e5a90-3b2d-4f6a-9e41-d08
 
 /// Puts it where its agent would have, in a home that was made for it.
 pub fn write(env: &Env) -> Result<(), Error> {
-    fs::write_new(&env.home().join(PATH), include_bytes!("claude/sample.jsonl"))
+    Ok(fs::write_new(&env.home().join(PATH), include_bytes!("claude/sample.jsonl"))?)
 }

@@ -1,6 +1,7 @@
 //! The agent whose shell baton is run from, as far as its variables show.
 
-use baton_state::{Env, SessionKey};
+use baton_session::SessionKey;
+use baton_state::Env;
 
 use crate::Agent;
 
@@ -18,12 +19,16 @@ pub struct AgentShell {
 impl AgentShell {
     pub fn of(env: &Env) -> Option<Self> {
         let is_set = |name: &&str| env.var(name).is_some();
-        let agent = Agent::ALL.iter().copied().find(|agent| agent.0.marks().iter().any(is_set));
+        let agent = Agent::ALL.iter().copied().find(|agent| agent.0.env_markers().iter().any(is_set));
         let other = || OTHERS.iter().find(|(_, name)| is_set(name)).map(|(label, _)| *label);
         let session = |agent: &Agent| {
-            let id =
-                agent.0.marks().iter().filter(|name| name.ends_with("_ID")).find_map(|name| env.var(name))?;
-            Some((agent.name().to_owned(), id.to_owned()))
+            let id = agent
+                .0
+                .env_markers()
+                .iter()
+                .filter(|name| name.ends_with("_ID"))
+                .find_map(|name| env.var(name))?;
+            Some(SessionKey::new(agent.name(), id))
         };
         let sessions = Agent::ALL.iter().filter_map(session).collect();
         Some(Self { label: agent.map(Agent::label).or_else(other)?, agent, sessions })
@@ -31,6 +36,6 @@ impl AgentShell {
 
     /// The variables that any agent is known by.
     pub fn variables() -> impl Iterator<Item = &'static str> {
-        Agent::ALL.iter().flat_map(|agent| agent.0.marks()).copied().chain(OTHERS.map(|(_, name)| name))
+        Agent::ALL.iter().flat_map(|agent| agent.0.env_markers()).copied().chain(OTHERS.map(|(_, name)| name))
     }
 }

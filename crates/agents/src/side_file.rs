@@ -12,7 +12,7 @@ pub(crate) const MAX_BYTES: u64 = 256 << 20;
 /// A project's own settings may be a link to a device or a pipe, which is not opened.
 pub(crate) fn text(path: &Path) -> String {
     let is_readable = path.metadata().is_ok_and(|found| found.is_file() && found.len() <= MAX_BYTES);
-    let bytes = is_readable.then(|| baton_state::fs::read_at_most(path, MAX_BYTES).ok()).flatten();
+    let bytes = is_readable.then(|| baton_os::fs::read_at_most(path, MAX_BYTES).ok()).flatten();
     decode(&bytes.unwrap_or_default()).into_owned()
 }
 

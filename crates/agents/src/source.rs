@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use crate::read::kept::Storage;
 use crate::read::{self, Format};
 use crate::walk::Stat;
-use crate::{Agent, Error, Listings};
+use crate::{Agent, DirCache, Error};
 
 /// Separates a session's id from that of a subagent whose turns are inside the same file.
 const EMBEDDED: char = '+';
@@ -45,10 +45,10 @@ pub struct Source {
 
 /// An agent's sessions, and what kept any from being listed.
 #[derive(Debug, Default)]
-pub struct Found {
+pub struct Discovery {
     pub sources: Vec<Source>,
     pub warnings: Vec<String>,
-    pub listings: Listings,
+    pub listings: DirCache,
 }
 
 impl Source {
@@ -144,12 +144,12 @@ impl Source {
 
     /// False for a file of nothing but metadata, which must not hide another of the same name.
     pub(crate) fn has_conversation(&self) -> bool {
-        self.skim().is_ok_and(|summary| summary.has_conversation)
+        self.read_summary().is_ok_and(|summary| summary.has_conversation)
     }
 
     /// Whether it is a plain `handoff.json`: another party's account of its work, which nobody signed.
     pub fn is_unsigned_brief(&self) -> bool {
-        self.format.label() == crate::generic::HandoffFile.label()
+        self.format.label() == crate::generic::ForeignHandoffJson.label()
     }
 
     /// Whether it was found in its agent's folder, so that `AGENT:ID` finds it again.

@@ -1,6 +1,6 @@
 //! What the agents' tool tables share.
 
-use baton_session::handover::Exchange;
+use baton_session::handover::CompletedCall;
 use baton_session::{
     Action, Content, FileChange, FileEdit, Outcome, PlanChange, PlanItem, PlanStatus, Replacement,
     SearchTarget, ToolResult, frame,
@@ -14,7 +14,7 @@ use crate::json::Json;
 /// table is tried; the names of the arguments tell apart tools that share a name.
 pub(crate) fn action(name: &str, input: Json<'_>) -> Action {
     let known = Agent::ALL.iter().find_map(|agent| agent.0.read_tool(name, input));
-    known.or_else(|| crate::generic::HandoffFile::read_tool(name, input)).unwrap_or(Action::Other)
+    known.or_else(|| crate::generic::ForeignHandoffJson::read_tool(name, input)).unwrap_or(Action::Other)
 }
 
 /// The MCP server in a tool's name of the form `PREFIX SERVER SEPARATOR TOOL`, if it has that form.
@@ -100,7 +100,7 @@ pub(crate) fn call(name: &str, mut input: Value) -> Call {
 /// The calls that stand for `exchange`, each with its result. Where `table` has no tool for it, the
 /// call keeps its own name and arguments.
 pub(crate) fn translate(
-    exchange: &Exchange,
+    exchange: &CompletedCall,
     table: impl Fn(&Action) -> Option<Vec<Call>>,
 ) -> Vec<(Call, ToolResult)> {
     let original =

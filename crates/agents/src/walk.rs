@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use rustix::fs::{AtFlags, FileType, Mode, OFlags};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Found, Source};
+use crate::{Discovery, Error, Source};
 
 /// The cheapest way to open a folder whose files are to be looked at.
 #[cfg(target_os = "linux")]
@@ -102,7 +102,7 @@ impl Node {
     }
 }
 
-impl Found {
+impl Discovery {
     /// What `dir` holds, by name. A missing folder is empty.
     pub(crate) fn list(&mut self, dir: &Path) -> Vec<Node> {
         let (mut nodes, Self { listings, warnings, .. }) = (Vec::new(), self);

@@ -75,7 +75,7 @@ pub(crate) fn with_exit_code(result: &ToolResult, phrase: &str) -> String {
 /// Every line ends in a newline, or the agent's next append would ruin the last one.
 pub(crate) fn json_lines(path: &Path, records: &[Value]) -> Result<(), Error> {
     let text: String = records.iter().map(|record| format!("{record}\n")).collect();
-    Ok(baton_state::fs::write_new(path, text.as_bytes())?)
+    Ok(baton_os::fs::write_new(path, text.as_bytes())?)
 }
 
 pub(crate) fn remove_files(source: &Source) -> Result<(), Error> {

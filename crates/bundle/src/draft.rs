@@ -6,17 +6,17 @@ use std::path::{Path, PathBuf};
 use baton_agents::{Source, Summary, neutral};
 use baton_git::{self, CodeState};
 use baton_identity::{Card, Contact};
-use baton_session::{Bodies, Brief, Redactor, Session, SubagentChange};
+use baton_session::{Brief, EventLoader, Redactor, Session, SubagentChange};
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
 use tempfile::TempDir;
 
 use super::manifest::{CODE, COVER, FORMAT, NOTE, RECORD, SESSION};
 use super::{Bundle, Error, Link, Manifest, Recipient, Sender, hashing, transcript};
-use crate::handoff_json::{Additions, Cover, Facts, Observer, Record};
+use crate::handoff_json::{Additions, HandoffFacts, HandoffJson, MarkdownHeader, Observer};
 
 /// What the sender asks for.
-pub struct Order<'a> {
+pub struct PackOptions<'a> {
     /// `None` in a dry run before there is a key.
     pub sender: Option<&'a Card>,
     pub recipient: Option<&'a Contact>,
@@ -62,7 +62,7 @@ pub enum NoCode {
 }
 
 impl Draft {
-    pub fn new(env: &Env, source: &Source, mut order: Order<'_>) -> Result<Self, Error> {
+    pub fn new(env: &Env, source: &Source, mut order: PackOptions<'_>) -> Result<Self, Error> {
         let folder = env.temporary_folder("baton-pack-")?;
         let (id, created_at) = (uuid::Uuid::new_v4().to_string(), env.now());
         let source_digests = hashing::of_source(source)?;
@@ -113,7 +113,7 @@ impl Draft {
         let recipient = order.recipient.map(|contact| contact.name.as_str());
         let full_note = order.additions.after_note(note.as_deref());
         let (additions, predecessor) = (order.additions, predecessor.as_deref());
-        let facts = Facts {
+        let facts = HandoffFacts {
             id: &id,
             created_at,
             session: &session,
@@ -123,8 +123,8 @@ impl Draft {
             predecessor,
             recipient,
         };
-        let record = Record::new(facts);
-        let cover = record.markdown(&Cover {
+        let record = HandoffJson::new(facts);
+        let cover = record.markdown(&MarkdownHeader {
             title: session.label(),
             sender: order.sender.map_or("you", |card| &card.name),
             note: note.as_deref(),
@@ -170,7 +170,7 @@ impl Draft {
 
     /// The same parts under a new manifest, which is for nobody yet.
     pub fn repeating(env: &Env, bundle: Bundle, sender: &Card) -> Result<Self, Error> {
-        let Summary { session, warnings, .. } = bundle.source.skim()?;
+        let Summary { session, warnings, .. } = bundle.source.read_summary()?;
         let (id, created_at) = (uuid::Uuid::new_v4().to_string(), env.now());
         let sender = Some(Sender::of(sender));
         let manifest = Manifest { id, created_at, sender, recipient: None, ..bundle.manifest };
@@ -240,7 +240,7 @@ fn capture(
     if !directory.is_dir() {
         return Ok(Err(NoCode::Missing(directory.to_owned())));
     }
-    baton_state::fs::create_private_dir(folder)?;
+    baton_os::fs::create_private_dir(folder)?;
     match baton_git::capture(env, directory, folder, include, redactor) {
         Err(baton_git::Error::NoGit) => Ok(Err(NoCode::NoGit)),
         other => Ok(other?.ok_or_else(|| NoCode::NoRepository(directory.to_owned()))),

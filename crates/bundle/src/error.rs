@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use super::Flaw;
+use super::BundleDefect;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{} is refused: {refusal}", path.display())]
-    Refused { path: PathBuf, refusal: Refusal },
+    Refused { path: PathBuf, refusal: BundleRefusal },
     #[error("{path} holds no conversation")]
     Empty { path: String },
     #[error("{part} would be larger than the {} MiB that a bundle allows", most >> 20)]
@@ -22,16 +22,18 @@ pub enum Error {
     Identity(#[from] baton_identity::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }
 
 /// Why nothing of a file can be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Refusal {
+pub enum BundleRefusal {
     #[error("it was damaged or tampered with: {0}")]
-    Tampered(Flaw),
+    Tampered(BundleDefect),
     /// It is something that baton never writes, whoever signed it.
     #[error("it is not a valid bundle: {0}")]
-    Invalid(Flaw),
+    Invalid(BundleDefect),
     #[error("it has the newer format {0}, and this baton knows formats up to {known}", known = super::manifest::FORMAT)]
     Newer(u64),
     #[error("it is not addressed to you: it is encrypted to someone else's key")]
@@ -41,6 +43,6 @@ pub enum Refusal {
 impl Error {
     /// For `map_err`: says what was being done to which file.
     pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| baton_state::Error::io(verb, path)(source).into()
+        move |source| baton_os::FileError::at(verb, path)(source).into()
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 /// What is wrong with a file that is refused. The inbox stores it, so variants are only added.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
-pub enum Flaw {
+pub enum BundleDefect {
     #[error("it is neither compressed with zstd nor encrypted with age")]
     OtherFormat,
     #[error("{}", baton_identity::Error::Damaged)]
@@ -42,7 +42,7 @@ pub enum Flaw {
     Unreadable(String),
 }
 
-impl Flaw {
+impl BundleDefect {
     /// A parser quotes what it could not read, which is a stranger's text of any length.
     pub(super) fn unreadable(words: &str) -> Self {
         Self::Unreadable(one_line(&printable(words), 300))

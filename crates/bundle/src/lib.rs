@@ -15,13 +15,13 @@ mod unpack;
 mod verdict;
 mod write;
 
-pub use draft::{Draft, NoCode, Order};
-pub use error::{Error, Refusal};
-pub use flaw::Flaw;
-pub use manifest::{Contents, Digest, Link, Manifest, Recipient, Sender};
+pub use draft::{Draft, NoCode, PackOptions};
+pub use error::{BundleRefusal, Error};
+pub use flaw::BundleDefect;
+pub use manifest::{Digest, Link, Manifest, Recipient, Sender, SessionContents};
 pub use open::{Bundle, is_bundle, verify};
-pub use sealed::{Label, Sealed};
-pub use verdict::{Signer, Status, Verdict};
+pub use sealed::{CopyLabel, EncryptedCopy};
+pub use verdict::{Signer, TrustStatus, Verdict};
 
 /// The most that a bundle's parts may hold together.
 const MAX_BYTES: u64 = 2 << 30;

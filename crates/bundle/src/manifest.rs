@@ -6,7 +6,7 @@ use baton_session::SubagentChange;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Flaw, MAX_BYTES, Refusal};
+use super::{BundleDefect, BundleRefusal, MAX_BYTES};
 
 pub(super) const FORMAT: u64 = 1;
 /// Keeps a signature that was made for anything else from passing for a bundle's.
@@ -31,7 +31,7 @@ pub struct Manifest {
     /// The agent's own files, as they were before redaction. They are not in the bundle.
     pub source: Vec<Digest>,
     pub parts: Vec<Digest>,
-    pub contents: Contents,
+    pub contents: SessionContents,
     pub subagent_changes: Vec<SubagentChange>,
     pub code: Option<CodeState>,
     /// Set on the copy that a receiver keeps of a share link. It counts only under their own signature.
@@ -74,7 +74,7 @@ pub struct Digest {
 /// What the session holds, and what was kept out of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Contents {
+pub struct SessionContents {
     pub prompts: usize,
     pub replies: usize,
     pub tool_calls: usize,
@@ -112,19 +112,21 @@ impl Sender {
 
 impl Manifest {
     /// The version is read before anything else, since a later format may differ in all the rest.
-    pub(super) fn check_format(bytes: &[u8]) -> Result<(), Refusal> {
+    pub(super) fn check_format(bytes: &[u8]) -> Result<(), BundleRefusal> {
         #[derive(Deserialize)]
         struct Version {
             format: u64,
         }
         match serde_json::from_slice(bytes) {
-            Ok(Version { format }) if format > FORMAT => Err(Refusal::Newer(format)),
+            Ok(Version { format }) if format > FORMAT => Err(BundleRefusal::Newer(format)),
             _ => Ok(()),
         }
     }
 
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self, Refusal> {
-        let invalid = |reason: String| Refusal::Invalid(Flaw::unreadable(&format!("{MANIFEST}: {reason}")));
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self, BundleRefusal> {
+        let invalid = |reason: String| {
+            BundleRefusal::Invalid(BundleDefect::unreadable(&format!("{MANIFEST}: {reason}")))
+        };
         let manifest: Self = serde_json::from_slice(bytes).map_err(|error| invalid(error.to_string()))?;
         let code = manifest.code.iter().flat_map(CodeState::parts).map(|part| format!("{CODE}/{part}"));
         let mut required = [COVER, RECORD, SESSION].map(str::to_owned).into_iter().chain(code);

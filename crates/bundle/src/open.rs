@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use super::manifest::{CODE, NOTE, RECORD, SESSION};
 use super::unpack::{Failure, unpack};
-use super::{Error, Flaw, Manifest, Refusal, Verdict};
+use super::{BundleDefect, BundleRefusal, Error, Manifest, Verdict};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
@@ -58,7 +58,7 @@ impl Bundle {
         let note = manifest.part(NOTE).map(|_| read(NOTE)).transpose()?;
         let record = serde_json::from_slice(&read(RECORD)?).map_err(|error| Error::Refused {
             path: path.to_owned(),
-            refusal: Refusal::Invalid(Flaw::unreadable(&format!("{RECORD}: {error}"))),
+            refusal: BundleRefusal::Invalid(BundleDefect::unreadable(&format!("{RECORD}: {error}"))),
         })?;
         let source = neutral::source(&folder.path().join(SESSION), path)?;
         let note = note.map(|note| String::from_utf8_lossy(&note).into_owned());
@@ -89,8 +89,8 @@ fn check(
     let mut plain: Box<dyn BufRead> = if encrypted {
         Box::new(BufReader::new(baton_identity::unseal(env, settings, file, ask).map_err(
             |error| match error {
-                baton_identity::Error::NotForYou => refused(Refusal::NotForYou),
-                baton_identity::Error::Damaged => refused(Refusal::Tampered(Flaw::Encryption)),
+                baton_identity::Error::NotForYou => refused(BundleRefusal::NotForYou),
+                baton_identity::Error::Damaged => refused(BundleRefusal::Tampered(BundleDefect::Encryption)),
                 other => other.into(),
             },
         )?))
@@ -99,7 +99,7 @@ fn check(
     };
     let decompress_and_unpack = || {
         if !plain.fill_buf()?.starts_with(&ZSTD_MAGIC) {
-            return Err(Refusal::Invalid(Flaw::OtherFormat).into());
+            return Err(BundleRefusal::Invalid(BundleDefect::OtherFormat).into());
         }
         unpack(&mut zstd::Decoder::with_buffer(plain)?, folder)
     };

@@ -17,23 +17,23 @@ const COPY: &str = "sealed.baton";
 
 /// It is stored as JSON, so fields are only added.
 #[derive(Serialize, Deserialize)]
-pub struct Label {
+pub struct CopyLabel {
     pub manifest: Manifest,
     pub session: Session,
     pub note: Option<String>,
 }
 
 /// A private copy of such a file, so that what is sent is what was recognised.
-pub struct Sealed {
-    pub label: Label,
+pub struct EncryptedCopy {
+    pub label: CopyLabel,
     folder: TempDir,
 }
 
-impl Sealed {
+impl EncryptedCopy {
     /// `path` has just been written from `draft`.
     pub fn remember(env: &Env, draft: &Draft, path: &Path) -> Result<(), Error> {
         let digest = File::open(path).and_then(|mut file| hashing::digest(COPY, &mut file));
-        let label = Label {
+        let label = CopyLabel {
             manifest: draft.manifest.clone(),
             session: draft.session.clone(),
             note: draft.note.clone(),
@@ -47,7 +47,7 @@ impl Sealed {
             return Ok(None);
         };
         let folder = env.temporary_folder("baton-send-")?;
-        let mut copy = baton_state::fs::open_private(&folder.path().join(COPY))?;
+        let mut copy = baton_os::fs::open_private(&folder.path().join(COPY))?;
         let copied = File::open(path).and_then(|mut file| hashing::copy(COPY, &mut file, &mut copy));
         let digest = copied.map_err(Error::io("read", path))?.map_err(Error::io("write", folder.path()))?;
         Ok(database.sealed(&digest.sha256)?.map(|label| Self { label, folder }))

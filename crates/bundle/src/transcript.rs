@@ -5,15 +5,15 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use baton_agents::{Transcript, neutral};
-use baton_session::{Bodies, Body, Kind, Redactor};
+use baton_session::{Body, EventLoader, Kind, Redactor};
 
-use super::{Contents, Error};
+use super::{Error, SessionContents};
 
 pub(super) fn write(
     path: &Path,
     transcript: &mut Transcript,
     redactor: &mut Redactor,
-) -> Result<Contents, Error> {
+) -> Result<SessionContents, Error> {
     let known = redactor.known();
     let contents = copy(path, transcript, &mut |body| redactor.event(body))?;
     // A secret that was found only now may stand bare in an earlier event, and in the title.
@@ -38,11 +38,11 @@ fn copy(
     path: &Path,
     transcript: &mut Transcript,
     edit: &mut dyn FnMut(&mut Body),
-) -> Result<Contents, Error> {
+) -> Result<SessionContents, Error> {
     let Transcript { summary, outline, bodies } = transcript;
     let mut out = BufWriter::new(File::create(path).map_err(Error::io("write", path))?);
     neutral::write_header(&mut out, &summary.session).map_err(Error::io("write", path))?;
-    let mut contents = Contents::default();
+    let mut contents = SessionContents::default();
     for entry in &outline.entries {
         *match entry.kind() {
             Kind::Prompt => &mut contents.prompts,

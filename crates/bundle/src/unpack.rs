@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use std::io::{self, Read};
 use std::path::Path;
 
-use baton_identity::{self, Signer};
+use baton_identity::{self, SigningKeyInfo};
 use baton_session::text::one_line;
 use tar::{Archive, Entry, EntryType};
 
 use super::manifest::{CODE, MANIFEST, NAMESPACE, SIGNATURE, limit};
-use super::{Digest, Flaw, MAX_BYTES, Manifest, Refusal, hashing};
+use super::{BundleDefect, BundleRefusal, Digest, MAX_BYTES, Manifest, hashing};
 
 /// Twice as many as a bundle can have files and folders, since each may have an extended header.
 const MAX_ENTRIES: usize = 24;
@@ -20,7 +20,7 @@ const MAX_ENTRIES: usize = 24;
 const MAX_FILLER: u64 = 1 << 20;
 
 pub(super) enum Failure {
-    Refused(Refusal),
+    Refused(BundleRefusal),
     /// A part could not be stored, which is no fault of the bundle's.
     Local(baton_state::Error),
 }
@@ -30,19 +30,22 @@ struct Unpacker {
     manifest: Option<Vec<u8>>,
     signature: Option<Vec<u8>>,
     /// As soon as both of those are there.
-    signed: Option<(Manifest, Signer)>,
+    signed: Option<(Manifest, SigningKeyInfo)>,
     parts: BTreeMap<String, Digest>,
     /// Of the parts together, as the sender counts them.
     bytes: u64,
 }
 
 /// Checks every part against the signed manifest, and copies each into `folder` if there is one.
-pub(super) fn unpack(tar: &mut dyn Read, folder: Option<&Path>) -> Result<(Manifest, Signer), Failure> {
+pub(super) fn unpack(
+    tar: &mut dyn Read,
+    folder: Option<&Path>,
+) -> Result<(Manifest, SigningKeyInfo), Failure> {
     let (mut unpacker, mut archive) = (Unpacker::default(), Archive::new(tar));
     // Raw, or the library would read a long name of any size into memory.
     for (number, entry) in archive.entries()?.raw(true).enumerate() {
         if number == MAX_ENTRIES {
-            return Err(invalid(Flaw::TooManyEntries));
+            return Err(invalid(BundleDefect::TooManyEntries));
         }
         unpacker.entry(&mut entry?, folder)?;
     }
@@ -50,7 +53,7 @@ pub(super) fn unpack(tar: &mut dyn Read, folder: Option<&Path>) -> Result<(Manif
     let mut rest = Vec::new();
     archive.into_inner().take(MAX_FILLER).read_to_end(&mut rest)?;
     if rest.len() as u64 == MAX_FILLER || rest.iter().any(|byte| *byte != 0) {
-        return Err(invalid(Flaw::TrailingData));
+        return Err(invalid(BundleDefect::TrailingData));
     }
     unpacker.finish()
 }
@@ -67,19 +70,19 @@ impl Unpacker {
             }
             EntryType::XHeader if size <= MAX_FILLER => return check_extended_header(entry),
             EntryType::Link | EntryType::Symlink => {
-                return Err(invalid(Flaw::Link(shown())));
+                return Err(invalid(BundleDefect::Link(shown())));
             }
             _ => {
-                return Err(invalid(objection(name, Flaw::NotPlain)));
+                return Err(invalid(objection(name, BundleDefect::NotPlain)));
             }
         }
-        let most = limit(name).ok_or_else(|| invalid(objection(name, Flaw::Unknown)))?;
+        let most = limit(name).ok_or_else(|| invalid(objection(name, BundleDefect::Unknown)))?;
         if ![MANIFEST, SIGNATURE].contains(&name) {
             self.bytes = self.bytes.saturating_add(size);
         }
         if size > most || self.bytes > MAX_BYTES {
             let most = if size > most { most } else { MAX_BYTES };
-            return Err(invalid(Flaw::TooLarge { entry: shown(), most }));
+            return Err(invalid(BundleDefect::TooLarge { entry: shown(), most }));
         }
         let is_new = match name {
             MANIFEST => self.manifest.replace(read_all(entry)?).is_none(),
@@ -87,7 +90,7 @@ impl Unpacker {
             _ => !self.parts.contains_key(name) && self.part(name, entry, folder).map(|()| true)?,
         };
         if !is_new {
-            return Err(invalid(Flaw::Twice(shown())));
+            return Err(invalid(BundleDefect::Twice(shown())));
         }
         self.check_signature()
     }
@@ -104,7 +107,8 @@ impl Unpacker {
         let digest = match folder.map(|folder| folder.join(name)) {
             None => hashing::digest(name, entry)?,
             Some(path) => {
-                let mut file = baton_state::fs::open_private(&path).map_err(Failure::Local)?;
+                let mut file =
+                    baton_os::fs::open_private(&path).map_err(|error| Failure::Local(error.into()))?;
                 let copied = hashing::copy(name, entry, &mut file)?;
                 copied.map_err(|error| Failure::Local(baton_state::Error::io("write", path)(error)))?
             }
@@ -123,14 +127,14 @@ impl Unpacker {
                 .ok()
                 .filter(is_bare)
                 .and_then(|text| baton_identity::verify(text, NAMESPACE, manifest).ok());
-            let signer = signer.ok_or_else(|| tampered(Flaw::Signature))?;
+            let signer = signer.ok_or_else(|| tampered(BundleDefect::Signature))?;
             self.signed = Some((Manifest::parse(manifest)?, signer));
         }
         Ok(())
     }
 
-    fn finish(self) -> Result<(Manifest, Signer), Failure> {
-        let missing = |name: &str| tampered(Flaw::Missing(one_line(name, 100)));
+    fn finish(self) -> Result<(Manifest, SigningKeyInfo), Failure> {
+        let missing = |name: &str| tampered(BundleDefect::Missing(one_line(name, 100)));
         let Some((manifest, signer)) = self.signed else {
             return Err(missing(if self.manifest.is_none() { MANIFEST } else { SIGNATURE }));
         };
@@ -145,8 +149,8 @@ impl Unpacker {
 }
 
 fn compare(manifest: &Manifest, name: &str, agrees: impl FnOnce(&Digest) -> bool) -> Result<(), Failure> {
-    let listed = manifest.part(name).ok_or_else(|| tampered(Flaw::Unlisted(name.into())))?;
-    if agrees(listed) { Ok(()) } else { Err(tampered(Flaw::Changed(name.into()))) }
+    let listed = manifest.part(name).ok_or_else(|| tampered(BundleDefect::Unlisted(name.into())))?;
+    if agrees(listed) { Ok(()) } else { Err(tampered(BundleDefect::Changed(name.into()))) }
 }
 
 /// Times and owners do no harm. A name or a size would make `tar` unpack something else than was checked.
@@ -155,15 +159,15 @@ fn check_extended_header(entry: &mut Entry<'_, impl Read>) -> Result<(), Failure
     let header = read_all(entry)?;
     let mut keys = tar::PaxExtensions::new(&header).map(|each| each.ok().and_then(|each| each.key().ok()));
     let is_harmless = keys.all(|key| key.is_some_and(|key| HARMLESS.contains(&key)));
-    if is_harmless { Ok(()) } else { Err(invalid(Flaw::ExtendedHeader)) }
+    if is_harmless { Ok(()) } else { Err(invalid(BundleDefect::ExtendedHeader)) }
 }
 
-fn objection(name: &str, otherwise: fn(String) -> Flaw) -> Flaw {
+fn objection(name: &str, otherwise: fn(String) -> BundleDefect) -> BundleDefect {
     let mut parts = name.split(['/', '\\']);
     let flaw = if name.starts_with('/') || parts.clone().any(|part| part == "..") {
-        Flaw::Escapes
+        BundleDefect::Escapes
     } else if parts.any(|part| part.eq_ignore_ascii_case(".git")) {
-        Flaw::UnderGit
+        BundleDefect::UnderGit
     } else {
         otherwise
     };
@@ -175,16 +179,16 @@ fn read_all(entry: &mut impl Read) -> io::Result<Vec<u8>> {
     entry.read_to_end(&mut bytes).map(|_| bytes)
 }
 
-fn invalid(flaw: Flaw) -> Failure {
-    Refusal::Invalid(flaw).into()
+fn invalid(flaw: BundleDefect) -> Failure {
+    BundleRefusal::Invalid(flaw).into()
 }
 
-fn tampered(flaw: Flaw) -> Failure {
-    Refusal::Tampered(flaw).into()
+fn tampered(flaw: BundleDefect) -> Failure {
+    BundleRefusal::Tampered(flaw).into()
 }
 
-impl From<Refusal> for Failure {
-    fn from(refusal: Refusal) -> Self {
+impl From<BundleRefusal> for Failure {
+    fn from(refusal: BundleRefusal) -> Self {
         Self::Refused(refusal)
     }
 }
@@ -192,6 +196,6 @@ impl From<Refusal> for Failure {
 /// What cannot be decrypted, decompressed or read as a tar is not what was written.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        tampered(Flaw::unreadable(&error.to_string()))
+        tampered(BundleDefect::unreadable(&error.to_string()))
     }
 }

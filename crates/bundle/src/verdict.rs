@@ -7,13 +7,13 @@ use baton_state::{Database, Env, Settings};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{Error, Link, Manifest, Recipient, Refusal};
+use super::{BundleRefusal, Error, Link, Manifest, Recipient};
 
 const HOST_ID_DIGITS: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Verdict {
-    pub status: Status,
+    pub status: TrustStatus,
     /// `None` if it could not be decrypted, so that nothing is known.
     pub intact: Option<bool>,
     /// The signer is this user, a contact or a linked host.
@@ -32,12 +32,12 @@ pub struct Verdict {
     pub link: Option<Link>,
     /// Why nothing of it could be used.
     #[serde(skip)]
-    pub refusal: Option<Refusal>,
+    pub refusal: Option<BundleRefusal>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum TrustStatus {
     Trusted,
     UnknownSigner,
     NotAddressedToYou,
@@ -60,7 +60,7 @@ impl Verdict {
         env: &Env,
         settings: &Settings,
         manifest: &Manifest,
-        baton_identity::Signer { fingerprint, public_key }: baton_identity::Signer,
+        baton_identity::SigningKeyInfo { fingerprint, public_key }: baton_identity::SigningKeyInfo,
         encrypted: bool,
     ) -> Result<Self, Error> {
         let (own, me) = (OwnKeys::load(env, settings)?, Identity::existing(env, settings)?);
@@ -77,11 +77,14 @@ impl Verdict {
         });
         let trusted = is_you || name.is_some();
         let (status, reason) = if addressed_to_you == Some(false) && !is_you {
-            (Status::NotAddressedToYou, Some("it is intact, but it is not addressed to you".to_owned()))
+            (TrustStatus::NotAddressedToYou, Some("it is intact, but it is not addressed to you".to_owned()))
         } else if trusted {
-            (Status::Trusted, None)
+            (TrustStatus::Trusted, None)
         } else {
-            (Status::UnknownSigner, Some(format!("it is intact, but has an unknown signer: {fingerprint}")))
+            (
+                TrustStatus::UnknownSigner,
+                Some(format!("it is intact, but has an unknown signer: {fingerprint}")),
+            )
         };
         Ok(Self {
             status,
@@ -99,14 +102,14 @@ impl Verdict {
         })
     }
 
-    pub(super) fn of_refused(refusal: &Refusal, encrypted: bool) -> Self {
+    pub(super) fn of_refused(refusal: &BundleRefusal, encrypted: bool) -> Self {
         let status = match refusal {
-            Refusal::Tampered(_) => Status::Tampered,
-            Refusal::Invalid(_) => Status::Invalid,
-            Refusal::Newer(_) => Status::NewerFormat,
-            Refusal::NotForYou => Status::NotAddressedToYou,
+            BundleRefusal::Tampered(_) => TrustStatus::Tampered,
+            BundleRefusal::Invalid(_) => TrustStatus::Invalid,
+            BundleRefusal::Newer(_) => TrustStatus::NewerFormat,
+            BundleRefusal::NotForYou => TrustStatus::NotAddressedToYou,
         };
-        let is_unread = *refusal == Refusal::NotForYou;
+        let is_unread = *refusal == BundleRefusal::NotForYou;
         Self {
             status,
             intact: (!is_unread).then_some(false),

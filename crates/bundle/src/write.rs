@@ -38,7 +38,7 @@ impl Draft {
         let signature_path = self.folder.path().join(SIGNATURE);
         fs::write(&signature_path, signature).map_err(Error::io("write", signature_path))?;
 
-        let staged = baton_state::fs::stage(path)?;
+        let staged = baton_os::fs::stage(path)?;
         let out = BufWriter::new(staged.as_file());
         let written = match lock {
             Some(lock) => self.archive(baton_identity::seal(lock, out)?).and_then(|sealed| sealed.finish()),
@@ -46,7 +46,7 @@ impl Draft {
         };
         let synced = written.and_then(|mut out| out.flush()).and_then(|()| staged.as_file().sync_all());
         let size = synced.and_then(|()| staged.as_file().metadata()).map_err(Error::io("write", path))?.len();
-        staged.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
+        staged.commit(baton_os::fs::Durability::None, baton_os::fs::Existing::Replace)?;
         if let Some(checkpoint) = &self.checkpoint {
             // Without it, the next bundle only names no predecessor. The draft has warned of the database.
             drop(

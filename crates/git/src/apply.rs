@@ -13,7 +13,7 @@ use super::repo::Repo;
 use super::{CodeState, Error, branch, obstacles, paths, switch};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum ApplyTarget {
     /// The checkout that the directory is in.
     Here,
     /// A new worktree of its repository, by default beside it.
@@ -44,7 +44,7 @@ pub fn apply(
     dir: &Path,
     state: &CodeState,
     parts_dir: &Path,
-    place: Place,
+    place: ApplyTarget,
     own: Option<&OwnWork>,
     dry_run: bool,
 ) -> Result<Applied, Error> {
@@ -61,13 +61,16 @@ pub fn apply(
         repo = Repo::require(env, &repo.root)?;
     }
     let superseded = own.map(|work| Superseded::by(&repo, state, work)).transpose()?;
-    let known = superseded.as_ref().filter(|_| own.is_some_and(|work| work.is_known) && place == Place::Here);
+    let known =
+        superseded.as_ref().filter(|_| own.is_some_and(|work| work.is_known) && place == ApplyTarget::Here);
     let is_old = known.map(|known| known.is_all_shared(&incoming)).transpose()? == Some(true);
     let mut applied = match place {
         // To apply it again would undo whatever has been done here since.
         _ if is_old => Applied { already_there: true, ..Applied::at(&repo.root, repo.branch.clone()) },
-        Place::Here => here(&repo, &incoming, superseded.as_ref(), dry_run)?,
-        Place::Worktree(path) => beside(&repo, &incoming, path.map(|path| env.resolve(&path)), dry_run)?,
+        ApplyTarget::Here => here(&repo, &incoming, superseded.as_ref(), dry_run)?,
+        ApplyTarget::Worktree(path) => {
+            beside(&repo, &incoming, path.map(|path| env.resolve(&path)), dry_run)?
+        }
     };
     if let Some(work) = own.filter(|_| !dry_run && !is_old) {
         Received::save(&Repo::require(env, &applied.root)?, &incoming, work)?;

@@ -8,15 +8,16 @@ use std::path::{Path, PathBuf};
 use baton_session::Redactor;
 use baton_state::Env;
 
-use super::output::{Change, Entries, Entry, path_of, records};
+use super::output::{TreeChange, TreeEntries, TreeEntry, path_of, records};
 use super::received::Received;
 use super::repo::Repo;
 use super::run::Git;
-use super::scratch::{Scratch, outcome, shown};
-use super::screen::Screen;
-use super::status::{self, Status};
+use super::scratch::{TempRepo, outcome, shown};
+use super::screen::OutgoingFilter;
+use super::status::{self, CheckoutStatus};
 use super::{
-    CodeState, Error, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason, branch, history, parts, paths, remote,
+    CodeState, Error, LeftOut, LeftOutReason, MAX_FILE_BYTES, MAX_TOTAL_BYTES, branch, history, parts, paths,
+    remote,
 };
 
 /// Writes the work in `dir`'s repository into `parts_dir`. None outside a repository.
@@ -32,14 +33,14 @@ pub fn capture(
 ) -> Result<Option<CodeState>, Error> {
     let Some(mut repo) = Repo::find(env, dir)? else { return Ok(None) };
     let filters = turn_off_filters(&mut repo)?;
-    let scratch = Scratch::new(&repo)?;
+    let scratch = TempRepo::new(&repo)?;
     let work = Work::read(&repo, &scratch, &filters)?;
     let wanted: Vec<Vec<u8>> = include.iter().map(|path| in_repository(env, &repo.root, path)).collect();
-    let mut screen = Screen::new(&scratch, known.clone(), &wanted);
+    let mut screen = OutgoingFilter::new(&scratch, known.clone(), &wanted);
     let mut chosen = choose(&repo, &scratch, &mut screen, &work)?;
     // A secret that was found late may stand bare in something that was read early.
     if screen.redactor.known() > known.known() {
-        screen = Screen::new(&scratch, screen.redactor, &wanted);
+        screen = OutgoingFilter::new(&scratch, screen.redactor, &wanted);
         chosen = choose(&repo, &scratch, &mut screen, &work)?;
     }
     let (mut state, trees) = chosen;
@@ -67,8 +68,8 @@ pub fn in_repository(env: &Env, root: &Path, path: &Path) -> Vec<u8> {
 /// The state, and the trees between which its patches lead.
 fn choose(
     repo: &Repo<'_>,
-    scratch: &Scratch<'_>,
-    screen: &mut Screen<'_>,
+    scratch: &TempRepo<'_>,
+    screen: &mut OutgoingFilter<'_>,
     work: &Work,
 ) -> Result<(CodeState, [String; 4]), Error> {
     let remote = remote::names(repo)?.into_iter().next();
@@ -84,7 +85,7 @@ fn choose(
         ..CodeState::default()
     };
     if repo.branch.as_ref().is_some_and(|name| screen.holds_secret(name.as_bytes())) {
-        state.left_out.push(LeftOut::because(Reason::Secret));
+        state.left_out.push(LeftOut::because(LeftOutReason::Secret));
     }
     history::choose(repo, scratch, screen, remote.as_deref(), &mut state)?;
     let mut left_out: Vec<_> =
@@ -107,21 +108,21 @@ fn choose(
 
 /// Goes from one tree towards another as far as may travel, and gives the tree that this reaches.
 fn sift(
-    scratch: &Scratch<'_>,
-    screen: &mut Screen<'_>,
+    scratch: &TempRepo<'_>,
+    screen: &mut OutgoingFilter<'_>,
     from: &str,
     to: &str,
     only_adds: bool,
     left_out: &mut Vec<LeftOut>,
-) -> Result<(String, Vec<Change>), Error> {
+) -> Result<(String, Vec<TreeChange>), Error> {
     let changes = scratch.diff(from, to)?;
     let mut verdicts = screen.judge(&changes, &[])?;
     let (mut staying, mut above_staying) = (HashSet::new(), HashSet::new());
     for (change, verdict) in changes.iter().zip(&mut verdicts) {
-        if change.old.iter().chain(&change.new).any(Entry::is_submodule) {
-            *verdict = Some((Reason::Repository, None));
+        if change.old.iter().chain(&change.new).any(TreeEntry::is_submodule) {
+            *verdict = Some((LeftOutReason::Repository, None));
         } else if only_adds && change.old.is_some() {
-            *verdict = verdict.or(Some((Reason::Depends, None)));
+            *verdict = verdict.or(Some((LeftOutReason::Depends, None)));
         }
         if verdict.is_some() && change.old.is_some() {
             staying.insert(change.path.as_slice());
@@ -133,7 +134,7 @@ fn sift(
         // A file in place of a directory, or the reverse, would remove what has to stay.
         let displaces = above_staying.contains(change.path.as_slice())
             || paths::parents(&change.path).any(|parent| staying.contains(parent));
-        match verdict.or(displaces.then_some((Reason::Depends, None))) {
+        match verdict.or(displaces.then_some((LeftOutReason::Depends, None))) {
             Some(reason) => left_out.push(screen.name(&change.path, reason)),
             None => kept.push(change.clone()),
         }
@@ -143,17 +144,17 @@ fn sift(
 
 /// What is not committed, stored in the scratch repository.
 struct Work {
-    staged: Entries,
-    unstaged: Entries,
-    untracked: Entries,
-    skipped: Vec<(Vec<u8>, Reason)>,
+    staged: TreeEntries,
+    unstaged: TreeEntries,
+    untracked: TreeEntries,
+    skipped: Vec<(Vec<u8>, LeftOutReason)>,
 }
 
 impl Work {
-    fn read<'a>(repo: &Repo<'a>, scratch: &Scratch<'a>, filters: &HashSet<String>) -> Result<Self, Error> {
-        let Status { staged, unstaged, untracked } = Status::of(&scratch.over(repo))?;
+    fn read<'a>(repo: &Repo<'a>, scratch: &TempRepo<'a>, filters: &HashSet<String>) -> Result<Self, Error> {
+        let CheckoutStatus { staged, unstaged, untracked } = CheckoutStatus::of(&scratch.over(repo))?;
         let mut work =
-            Self { staged, unstaged: Entries::new(), untracked: Entries::new(), skipped: Vec::new() };
+            Self { staged, unstaged: TreeEntries::new(), untracked: TreeEntries::new(), skipped: Vec::new() };
         let mut untracked: Vec<_> = untracked.into_iter().map(|path| (path, None)).collect();
         // Small files are the likeliest to be somebody's work, so they get the room first.
         untracked.sort_by_cached_key(|(path, _)| {
@@ -163,15 +164,17 @@ impl Work {
         for (files, to) in [(Vec::from_iter(unstaged), &mut work.unstaged), (untracked, &mut work.untracked)]
         {
             let filtered = filtered(repo, scratch, filters, &files)?;
-            let mut present = Entries::new();
+            let mut present = TreeEntries::new();
             for (path, entry) in files {
                 match size_of(repo, &path, entry.as_ref()) {
                     Err(reason) => {
                         work.skipped.push((path.strip_suffix(b"/").unwrap_or(&path).into(), reason))
                     }
                     Ok(None) => to.extend([(path, None)]),
-                    Ok(Some(_)) if filtered.contains(&path) => work.skipped.push((path, Reason::Filtered)),
-                    Ok(Some(size)) if size > room => work.skipped.push((path, Reason::OverTotal)),
+                    Ok(Some(_)) if filtered.contains(&path) => {
+                        work.skipped.push((path, LeftOutReason::Filtered))
+                    }
+                    Ok(Some(size)) if size > room => work.skipped.push((path, LeftOutReason::OverTotal)),
                     Ok(Some(size)) => {
                         room -= size;
                         present.insert(path, entry);
@@ -185,20 +188,22 @@ impl Work {
 }
 
 /// None if the file was deleted.
-fn size_of(repo: &Repo<'_>, path: &[u8], entry: Option<&Entry>) -> Result<Option<u64>, Reason> {
-    if path.ends_with(b"/") || entry.is_some_and(Entry::is_submodule) {
-        return Err(Reason::Repository);
+fn size_of(repo: &Repo<'_>, path: &[u8], entry: Option<&TreeEntry>) -> Result<Option<u64>, LeftOutReason> {
+    if path.ends_with(b"/") || entry.is_some_and(TreeEntry::is_submodule) {
+        return Err(LeftOutReason::Repository);
     }
     if !paths::is_safe(path) {
-        return Err(Reason::UnsafePath);
+        return Err(LeftOutReason::UnsafePath);
     }
-    let Some(found) = status::file_at(repo, path).map_err(|_| Reason::Unreadable)? else { return Ok(None) };
+    let Some(found) = status::file_at(repo, path).map_err(|_| LeftOutReason::Unreadable)? else {
+        return Ok(None);
+    };
     if found.len() > MAX_FILE_BYTES {
-        return Err(Reason::TooLarge);
+        return Err(LeftOutReason::TooLarge);
     }
     let is_readable =
         found.is_symlink() || found.is_file() && File::open(paths::on_disk(&repo.root, path)).is_ok();
-    if is_readable { Ok(Some(found.len())) } else { Err(Reason::Unreadable) }
+    if is_readable { Ok(Some(found.len())) } else { Err(LeftOutReason::Unreadable) }
 }
 
 /// A filter such as Git LFS writes into `.git`, and what it makes is of no use without that.
@@ -216,9 +221,9 @@ fn turn_off_filters(repo: &mut Repo<'_>) -> Result<HashSet<String>, Error> {
 
 fn filtered<'a>(
     repo: &Repo<'a>,
-    scratch: &Scratch<'a>,
+    scratch: &TempRepo<'a>,
     filters: &HashSet<String>,
-    files: &[(Vec<u8>, Option<Entry>)],
+    files: &[(Vec<u8>, Option<TreeEntry>)],
 ) -> Result<HashSet<Vec<u8>>, Error> {
     if filters.is_empty() {
         return Ok(HashSet::new());

@@ -9,6 +9,8 @@ pub enum Error {
     Git { command: String, message: String },
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
     #[error("{} is not in a git repository", dir.display())]
     NotARepository { dir: PathBuf },
     #[error("the code in the bundle is refused: {reason}")]
@@ -33,7 +35,7 @@ pub enum Error {
 
 impl Error {
     pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| baton_state::Error::io(verb, path)(source).into()
+        move |source| baton_os::FileError::at(verb, path)(source).into()
     }
 
     pub(super) fn refused(reason: impl AsRef<str>) -> Self {

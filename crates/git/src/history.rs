@@ -6,11 +6,11 @@ use baton_session::text::one_line;
 
 use super::repo::Repo;
 use super::run::lines;
-use super::scratch::Scratch;
-use super::screen::Screen;
-use super::{CodeState, Commit, Error, LeftOut, Reason};
+use super::scratch::TempRepo;
+use super::screen::OutgoingFilter;
+use super::{CodeState, Commit, Error, LeftOut, LeftOutReason};
 
-const MOST_COMMITS: usize = 1_000;
+const MAX_COMMITS: usize = 1_000;
 /// A history of which nothing was pushed travels only if it is this small.
 const SMALL_COMMITS: usize = 100;
 const SMALL_BYTES: u64 = 2 << 20;
@@ -24,8 +24,8 @@ struct Node {
 /// line that can travel with all its ancestors, so ids never change.
 pub(super) fn choose(
     repo: &Repo<'_>,
-    scratch: &Scratch<'_>,
-    screen: &mut Screen<'_>,
+    scratch: &TempRepo<'_>,
+    screen: &mut OutgoingFilter<'_>,
     remote: Option<&str>,
     state: &mut CodeState,
 ) -> Result<(), Error> {
@@ -33,7 +33,7 @@ pub(super) fn choose(
     let nodes = unpushed(repo, tip, remote)?;
     if is_too_large(repo, scratch, tip, &nodes)? {
         let commit = Some(Commit { id: tip.clone(), subject: subject(repo, screen, tip)? });
-        state.left_out.push(LeftOut { commit, ..LeftOut::because(Reason::History) });
+        state.left_out.push(LeftOut { commit, ..LeftOut::because(LeftOutReason::History) });
         (state.base, state.head) = (Some(tip.clone()), Some(tip.clone()));
         return Ok(());
     }
@@ -69,7 +69,7 @@ pub(super) fn choose(
             continue;
         }
         let found = faults.remove(&node.id).filter(|found| !found.is_empty());
-        let found = found.unwrap_or_else(|| vec![LeftOut::because(Reason::Depends)]);
+        let found = found.unwrap_or_else(|| vec![LeftOut::because(LeftOutReason::Depends)]);
         state
             .left_out
             .extend(found.into_iter().map(|fault| LeftOut { commit: Some(commit.clone()), ..fault }));
@@ -91,7 +91,7 @@ fn unpushed(repo: &Repo<'_>, tip: &str, remote: Option<&str>) -> Result<Vec<Node
         pushed = std::fs::read_to_string(&shallow).map_err(Error::io("read", &shallow))? + &pushed;
     }
     let input = lines(pushed.lines().map(|id| format!("^{id}")).chain([tip.into()]));
-    let most = format!("--max-count={}", MOST_COMMITS + 1);
+    let most = format!("--max-count={}", MAX_COMMITS + 1);
     let listed =
         repo.git.text(&["rev-list", "--topo-order", "--reverse", "--parents", &most, "--stdin"], &input)?;
     let parse = |line: &str| {
@@ -101,10 +101,10 @@ fn unpushed(repo: &Repo<'_>, tip: &str, remote: Option<&str>) -> Result<Vec<Node
     Ok(listed.lines().filter_map(parse).collect())
 }
 
-fn is_too_large(repo: &Repo<'_>, scratch: &Scratch<'_>, tip: &str, nodes: &[Node]) -> Result<bool, Error> {
+fn is_too_large(repo: &Repo<'_>, scratch: &TempRepo<'_>, tip: &str, nodes: &[Node]) -> Result<bool, Error> {
     let ids: HashSet<_> = nodes.iter().map(|node| &node.id).collect();
     if nodes.is_empty() || nodes.iter().flat_map(|node| &node.parents).any(|parent| !ids.contains(parent)) {
-        return Ok(nodes.len() > MOST_COMMITS);
+        return Ok(nodes.len() > MAX_COMMITS);
     }
     if nodes.len() > SMALL_COMMITS {
         return Ok(true);
@@ -113,11 +113,16 @@ fn is_too_large(repo: &Repo<'_>, scratch: &Scratch<'_>, tip: &str, nodes: &[Node
     Ok(scratch.sizes(objects.lines())?.values().sum::<u64>() > SMALL_BYTES)
 }
 
-fn faults_of(scratch: &Scratch<'_>, screen: &mut Screen<'_>, node: &Node) -> Result<Vec<LeftOut>, Error> {
+fn faults_of(
+    scratch: &TempRepo<'_>,
+    screen: &mut OutgoingFilter<'_>,
+    node: &Node,
+) -> Result<Vec<LeftOut>, Error> {
     let mut own = screen.admit(&scratch.sizes([&node.id])?.into_values().collect::<Vec<_>>());
     if own.is_none() {
-        scratch
-            .read(&[&node.id], |_, content| own = screen.holds_secret(content).then_some(Reason::Secret))?;
+        scratch.read(&[&node.id], |_, content| {
+            own = screen.holds_secret(content).then_some(LeftOutReason::Secret)
+        })?;
     }
     let mut faults = Vec::from_iter(own.map(LeftOut::because));
     let changes = scratch.introduced(&node.parents, &node.id)?;
@@ -130,7 +135,7 @@ fn faults_of(scratch: &Scratch<'_>, screen: &mut Screen<'_>, node: &Node) -> Res
 }
 
 /// The message is redacted whole, since its first line may be only the start of a secret.
-fn subject(repo: &Repo<'_>, screen: &mut Screen<'_>, id: &str) -> Result<String, Error> {
+fn subject(repo: &Repo<'_>, screen: &mut OutgoingFilter<'_>, id: &str) -> Result<String, Error> {
     let listed =
         repo.git.text(&["rev-list", "--max-count=1", "--encoding=UTF-8", "--format=%B", id, "--"], b"")?;
     let message = screen.redact(listed.split_once('\n').map_or("", |(_, message)| message));

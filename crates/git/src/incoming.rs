@@ -4,17 +4,17 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-use super::output::{Change, Entries};
+use super::output::{TreeChange, TreeEntries};
 use super::parts::{self, COMMITS, STAGED, UNSTAGED, UNTRACKED};
 use super::repo::Repo;
 use super::run::lines;
-use super::scratch::{Scratch, outcome, shown};
+use super::scratch::{TempRepo, outcome, shown};
 use super::screen::unsafe_links;
-use super::status::{self, Status};
-use super::{CodeState, Error, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason, paths};
+use super::status::{self, CheckoutStatus};
+use super::{CodeState, Error, LeftOutReason, MAX_FILE_BYTES, MAX_TOTAL_BYTES, paths};
 
 pub(super) struct Incoming<'a> {
-    pub scratch: Scratch<'a>,
+    pub scratch: TempRepo<'a>,
     pub state: &'a CodeState,
     /// The tree of the index.
     pub index: String,
@@ -26,7 +26,7 @@ pub(super) struct Incoming<'a> {
 
 impl<'a> Incoming<'a> {
     pub fn read(repo: &Repo<'a>, state: &'a CodeState, dir: &Path) -> Result<Self, Error> {
-        let scratch = Scratch::new(repo)?;
+        let scratch = TempRepo::new(repo)?;
         parts::unbundle(&scratch, state, dir)?;
         let head = scratch.or_empty(state.head.as_ref());
         if !state.commits.is_empty() {
@@ -57,15 +57,15 @@ impl<'a> Incoming<'a> {
         if repo.head != self.state.head {
             return Ok(false);
         }
-        let status = Status::tracked(&self.scratch.over(repo))?;
+        let status = CheckoutStatus::tracked(&self.scratch.over(repo))?;
         let staged = outcome(&self.scratch.diff(self.scratch.or_empty(repo.head.as_ref()), &self.index)?);
         let changes = self.scratch.diff(&self.index, &self.files)?;
         let mut wanted = outcome(&changes);
         if status.staged != staged || !status.unstaged.keys().all(|path| wanted.contains_key(path)) {
             return Ok(false);
         }
-        let mut present = Entries::new();
-        for Change { path, old, new } in changes {
+        let mut present = TreeEntries::new();
+        for TreeChange { path, old, new } in changes {
             let found =
                 status::file_at(repo, &path).map_err(Error::io("read", paths::on_disk(&repo.root, &path)))?;
             match (found, new) {
@@ -96,12 +96,12 @@ impl<'a> Incoming<'a> {
 
 /// Applies a patch to the scratch index, which holds `from`.
 fn patch(
-    scratch: &Scratch<'_>,
+    scratch: &TempRepo<'_>,
     from: &str,
     dir: &Path,
     name: &str,
     listed: &[String],
-) -> Result<(String, Vec<Change>), Error> {
+) -> Result<(String, Vec<TreeChange>), Error> {
     if listed.is_empty() {
         return Ok((from.into(), Vec::new()));
     }
@@ -124,24 +124,27 @@ fn patch(
     Ok((tree, changes))
 }
 
-fn check(scratch: &Scratch<'_>, changes: &[Change]) -> Result<(), Error> {
-    let refuse = |path: &[u8], reason: Reason| Err(Error::refused(format!("{} {reason}", paths::show(path))));
-    let blob = |change: &Change| change.new.clone().filter(|new| !new.is_submodule()).map(|new| new.id);
+fn check(scratch: &TempRepo<'_>, changes: &[TreeChange]) -> Result<(), Error> {
+    let refuse =
+        |path: &[u8], reason: LeftOutReason| Err(Error::refused(format!("{} {reason}", paths::show(path))));
+    let blob = |change: &TreeChange| change.new.clone().filter(|new| !new.is_submodule()).map(|new| new.id);
     let sizes = scratch.sizes(changes.iter().filter_map(blob))?;
     let mut total = 0;
     for change in changes {
         if !paths::is_safe(&change.path) {
-            return refuse(&change.path, Reason::UnsafePath);
+            return refuse(&change.path, LeftOutReason::UnsafePath);
         }
         match blob(change).map_or(Some(0), |id| sizes.get(&id).copied()) {
-            None => return refuse(&change.path, Reason::Unreadable),
-            Some(size) if size > MAX_FILE_BYTES => return refuse(&change.path, Reason::TooLarge),
-            Some(size) if total + size > MAX_TOTAL_BYTES => return refuse(&change.path, Reason::OverTotal),
+            None => return refuse(&change.path, LeftOutReason::Unreadable),
+            Some(size) if size > MAX_FILE_BYTES => return refuse(&change.path, LeftOutReason::TooLarge),
+            Some(size) if total + size > MAX_TOTAL_BYTES => {
+                return refuse(&change.path, LeftOutReason::OverTotal);
+            }
             Some(size) => total += size,
         }
     }
     match unsafe_links(scratch, changes.iter())?.into_iter().min() {
-        Some(path) => refuse(path, Reason::UnsafeLink),
+        Some(path) => refuse(path, LeftOutReason::UnsafeLink),
         None => Ok(()),
     }
 }

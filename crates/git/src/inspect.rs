@@ -6,7 +6,7 @@ use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
 use super::repo::Repo;
-use super::status::Status;
+use super::status::CheckoutStatus;
 use super::{CodeState, Error, remote};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,7 +43,7 @@ pub fn inspect(env: &Env, dir: &Path, state: &CodeState) -> Result<Checkout, Err
         has_base: repo.format == state.object_format && repo.missing(state.required())?.is_empty(),
         at_base: repo.head == state.base,
         same_remote,
-        has_local_changes: !Status::tracked(&repo.git)?.changed().is_empty(),
+        has_local_changes: !CheckoutStatus::tracked(&repo.git)?.changed().is_empty(),
         root: Some(repo.root),
         branch: repo.branch,
         head: repo.head,

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::incoming::Incoming;
-use super::output::{Change, Entries, path_of};
+use super::output::{TreeChange, TreeEntries, path_of};
 use super::repo::Repo;
 use super::{Error, paths, status, switch};
 
@@ -113,9 +113,9 @@ fn take_back_worktree<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, root: &Path)
 }
 
 /// Removes each file that is as the work has it, or empty, and the folders that this empties.
-fn remove_written(repo: &Repo<'_>, incoming: &Incoming<'_>, changes: &[Change]) -> Result<(), Error> {
-    let (mut present, mut written) = (Entries::new(), Vec::new());
-    for Change { path, new, .. } in changes.iter().filter(|change| change.new.is_some()) {
+fn remove_written(repo: &Repo<'_>, incoming: &Incoming<'_>, changes: &[TreeChange]) -> Result<(), Error> {
+    let (mut present, mut written) = (TreeEntries::new(), Vec::new());
+    for TreeChange { path, new, .. } in changes.iter().filter(|change| change.new.is_some()) {
         match status::file_at(repo, path).map_err(Error::io("read", paths::on_disk(&repo.root, path)))? {
             Some(found) if found.is_file() && found.len() == 0 => written.push(path.clone()),
             Some(found) if found.is_file() || found.is_symlink() => {

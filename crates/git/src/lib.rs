@@ -27,14 +27,14 @@ mod status;
 mod summary;
 mod switch;
 
-pub use apply::{Applied, Place, apply};
+pub use apply::{Applied, ApplyTarget, apply};
 pub use capture::{capture, in_repository};
 pub use error::Error;
 pub use inspect::{Checkout, inspect};
 pub use parts::{PARTS, describe};
 pub use paths::quote;
 pub use received::OwnWork;
-pub use state::{CodeState, Commit, LeftOut, ObjectFormat, Reason};
+pub use state::{CodeState, Commit, LeftOut, LeftOutReason, ObjectFormat};
 pub use switch::REPLACED;
 
 /// Public for the fuzz targets alone.
@@ -43,7 +43,7 @@ pub mod parsers {
     pub use super::parts::header_len;
     pub use super::paths::{is_safe, is_safe_link, show, unquote};
     pub use super::remote::{is_same, without_credentials};
-    pub use super::status::Status;
+    pub use super::status::CheckoutStatus;
 }
 
 /// The largest file that travels.

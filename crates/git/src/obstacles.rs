@@ -5,10 +5,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use super::incoming::Incoming;
-use super::output::{Change, Entries, records};
+use super::output::{TreeChange, TreeEntries, records};
 use super::replacement::Replacement;
 use super::repo::Repo;
-use super::status::{self, Status};
+use super::status::{self, CheckoutStatus};
 use super::{Error, paths};
 
 pub(super) fn check<'a>(
@@ -22,7 +22,7 @@ pub(super) fn check<'a>(
     let scratch = &incoming.scratch;
     let from = &replacement.tree(repo, incoming)?;
     let mut changes = scratch.diff(from, &incoming.files)?;
-    let mut status = Status::tracked(&scratch.over(repo))?;
+    let mut status = CheckoutStatus::tracked(&scratch.over(repo))?;
     for changes in [&mut status.staged, &mut status.unstaged] {
         changes.retain(|path, _| !replacement.settles(path));
     }
@@ -36,7 +36,7 @@ pub(super) fn check<'a>(
     }
     // A file that is staged and then deleted needs its place too.
     changes.extend(scratch.diff(from, &incoming.index)?.into_iter().filter(|change| change.old.is_none()));
-    let is_file = |change: &&Change| change.old.as_ref().is_some_and(|old| !old.is_submodule());
+    let is_file = |change: &&TreeChange| change.old.as_ref().is_some_and(|old| !old.is_submodule());
     let tracked = changes.iter().filter(is_file).map(|change| change.path.as_slice()).collect();
     let mut found = BTreeSet::new();
     for change in &changes {
@@ -78,15 +78,17 @@ fn untracked(
 fn hidden_changes<'a>(
     repo: &Repo<'a>,
     incoming: &Incoming<'a>,
-    changes: &[Change],
+    changes: &[TreeChange],
 ) -> Result<Vec<String>, Error> {
     let listed = incoming.scratch.over(repo).run(&["ls-files", "-v", "-z"], b"")?;
     let marked: HashSet<_> = records(&listed)
         .filter(|record| !record.starts_with(b"H "))
         .filter_map(|record| record.get(2..))
         .collect();
-    let mut present = Entries::new();
-    for Change { path, old, .. } in changes.iter().filter(|change| marked.contains(change.path.as_slice())) {
+    let mut present = TreeEntries::new();
+    for TreeChange { path, old, .. } in
+        changes.iter().filter(|change| marked.contains(change.path.as_slice()))
+    {
         if status::file_at(repo, path).map_err(Error::io("read", paths::on_disk(&repo.root, path)))?.is_some()
         {
             present.insert(path.clone(), old.clone());

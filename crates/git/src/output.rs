@@ -7,12 +7,12 @@ use std::path::PathBuf;
 
 /// What a tree or an index has at a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct TreeEntry {
     pub mode: String,
     pub id: String,
 }
 
-impl Entry {
+impl TreeEntry {
     /// None for the zeros with which git says that nothing is there.
     pub(super) fn new(mode: &str, id: &str) -> Option<Self> {
         (mode != "000000").then(|| Self { mode: mode.into(), id: id.into() })
@@ -28,17 +28,17 @@ impl Entry {
 }
 
 /// What to put at each path. None removes it.
-pub type Entries = BTreeMap<Vec<u8>, Option<Entry>>;
+pub type TreeEntries = BTreeMap<Vec<u8>, Option<TreeEntry>>;
 
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct TreeChange {
     pub path: Vec<u8>,
-    pub old: Option<Entry>,
-    pub new: Option<Entry>,
+    pub old: Option<TreeEntry>,
+    pub new: Option<TreeEntry>,
 }
 
 /// Of `diff-tree -z --no-renames`. Each comes with its commit, which only `--stdin` names.
-pub fn changes(output: &[u8]) -> Option<Vec<(String, Change)>> {
+pub fn changes(output: &[u8]) -> Option<Vec<(String, TreeChange)>> {
     let (mut records, mut commit, mut changes) = (records(output), "", Vec::new());
     while let Some(record) = records.next() {
         let record = str::from_utf8(record).ok()?;
@@ -47,26 +47,26 @@ pub fn changes(output: &[u8]) -> Option<Vec<(String, Change)>> {
             continue;
         };
         let [old_mode, mode, old_id, id, _] = fields.split(' ').collect::<Vec<_>>()[..] else { return None };
-        let (old, new) = (Entry::new(old_mode, old_id), Entry::new(mode, id));
-        changes.push((commit.to_owned(), Change { path: records.next()?.into(), old, new }));
+        let (old, new) = (TreeEntry::new(old_mode, old_id), TreeEntry::new(mode, id));
+        changes.push((commit.to_owned(), TreeChange { path: records.next()?.into(), old, new }));
     }
     Some(changes)
 }
 
 /// Of `ls-tree -z`.
-pub fn tree(output: &[u8]) -> Option<Vec<(&[u8], Entry)>> {
+pub fn tree(output: &[u8]) -> Option<Vec<(&[u8], TreeEntry)>> {
     listing(output, 2)
 }
 
 /// Of `ls-files --stage -z`.
-pub fn index(output: &[u8]) -> Option<Vec<(&[u8], Entry)>> {
+pub fn index(output: &[u8]) -> Option<Vec<(&[u8], TreeEntry)>> {
     listing(output, 1)
 }
 
-fn listing(output: &[u8], id_column: usize) -> Option<Vec<(&[u8], Entry)>> {
+fn listing(output: &[u8], id_column: usize) -> Option<Vec<(&[u8], TreeEntry)>> {
     let entry = |record: &[u8], tab: usize| {
         let fields: Vec<_> = str::from_utf8(&record[..tab]).ok()?.split(' ').collect();
-        Entry::new(fields.first()?, fields.get(id_column)?)
+        TreeEntry::new(fields.first()?, fields.get(id_column)?)
     };
     records(output)
         .map(|record| {

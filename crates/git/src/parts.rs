@@ -9,8 +9,8 @@ use baton_state::Env;
 
 use super::repo::Repo;
 use super::run::{Git, lines};
-use super::scratch::{Scratch, outcome};
-use super::screen::Screen;
+use super::scratch::{TempRepo, outcome};
+use super::screen::OutgoingFilter;
 use super::{CodeState, Error, MAX_PART_BYTES, ObjectFormat};
 
 pub(super) const COMMITS: &str = "commits.bundle";
@@ -27,10 +27,10 @@ const DIFF: [&str; 6] = ["diff-tree", "-r", "--patch", "--binary", "--full-index
 /// No patch shows a secret that its files held before, in its context or in a line that it removes.
 pub(super) fn write(
     repo: &Repo<'_>,
-    scratch: &Scratch<'_>,
+    scratch: &TempRepo<'_>,
     state: &CodeState,
     trees: &[String; 4],
-    screen: &Screen<'_>,
+    screen: &OutgoingFilter<'_>,
     dir: &Path,
 ) -> Result<(), Error> {
     std::fs::create_dir_all(dir).map_err(Error::io("create", dir))?;
@@ -112,7 +112,7 @@ pub(super) fn open(dir: &Path, name: &str) -> Result<File, Error> {
 }
 
 /// Checks the commits' objects as `git fsck` would, and stores them in `scratch`.
-pub(super) fn unbundle(scratch: &Scratch<'_>, state: &CodeState, dir: &Path) -> Result<(), Error> {
+pub(super) fn unbundle(scratch: &TempRepo<'_>, state: &CodeState, dir: &Path) -> Result<(), Error> {
     if state.commits.is_empty() {
         return Ok(());
     }
@@ -160,7 +160,7 @@ pub fn describe(
                 continue;
             }
         };
-        let scratch = Scratch::new(&repo)?;
+        let scratch = TempRepo::new(&repo)?;
         unbundle(&scratch, state, &parts_dir)?;
         for commit in &state.commits {
             describe_commit(&scratch, &commit.id, out)?;
@@ -171,7 +171,7 @@ pub fn describe(
 
 /// A commit carries its new files whole and nothing of the old ones, so a diff would show too little and
 /// too much: a secret that it removes, for one.
-fn describe_commit(scratch: &Scratch<'_>, id: &str, out: &mut dyn Write) -> Result<(), Error> {
+fn describe_commit(scratch: &TempRepo<'_>, id: &str, out: &mut dyn Write) -> Result<(), Error> {
     let summary =
         ["diff-tree", "-r", "--root", "--always", "-c", "--name-status", "--pretty=fuller", id, "--"];
     scratch.git.copy(&summary, b"", out)?;

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::incoming::Incoming;
-use super::output::{Change, Entry};
+use super::output::{TreeChange, TreeEntry};
 use super::repo::Repo;
-use super::scratch::Scratch;
+use super::scratch::TempRepo;
 use super::{CodeState, Error, paths};
 
 const NAME: &str = "baton-received";
@@ -75,10 +75,7 @@ impl Received {
         if (&record.versions, &record.work.task, &record.stash)
             != (&earlier.versions, &earlier.work.task, &earlier.stash)
         {
-            baton_state::fs::replace(
-                &repo.git_path(NAME)?,
-                serde_json::json!(record).to_string().as_bytes(),
-            )?;
+            baton_os::fs::replace(&repo.git_path(NAME)?, serde_json::json!(record).to_string().as_bytes())?;
         }
         Ok(())
     }
@@ -86,7 +83,7 @@ impl Received {
     /// Says in `state` what it has grown out of. `sent` is the tree of the files that travel.
     pub fn describe(
         repo: &Repo<'_>,
-        scratch: &Scratch<'_>,
+        scratch: &TempRepo<'_>,
         sent: &str,
         state: &mut CodeState,
     ) -> Result<(), Error> {
@@ -148,12 +145,12 @@ impl Superseded {
     }
 
     /// With no entry, the file's deletion.
-    pub fn has_file(&self, path: &[u8], entry: Option<&Entry>) -> bool {
+    pub fn has_file(&self, path: &[u8], entry: Option<&TreeEntry>) -> bool {
         self.versions.contains(&of_file(path, entry))
     }
 
     /// Whether the other machine has left the file as the two last had it.
-    pub fn is_shared(&self, path: &[u8], entry: Option<&Entry>) -> bool {
+    pub fn is_shared(&self, path: &[u8], entry: Option<&TreeEntry>) -> bool {
         self.shared.iter().any(|shared| shared.contains(&of_file(path, entry)))
     }
 
@@ -170,10 +167,10 @@ impl Superseded {
 /// The uncommitted changes of some work, and a hash for each of them and for its branch.
 fn versions_in(
     Incoming { state, scratch, index, files, .. }: &Incoming<'_>,
-) -> Result<(Vec<Change>, Vec<String>), Error> {
+) -> Result<(Vec<TreeChange>, Vec<String>), Error> {
     let changes =
         [scratch.diff(scratch.or_empty(state.head.as_ref()), index)?, scratch.diff(index, files)?].concat();
-    let of_files = changes.iter().map(|Change { path, new, .. }| of_file(path, new.as_ref()));
+    let of_files = changes.iter().map(|TreeChange { path, new, .. }| of_file(path, new.as_ref()));
     let versions = of_files.chain([of_branch(state.branch.as_deref(), state.head.as_deref())]).collect();
     Ok((changes, versions))
 }
@@ -190,8 +187,8 @@ fn of_version(name: &[u8], content: &str) -> String {
     of_name(name) + &hex::encode(&Sha256::digest([name, b"\0", content.as_bytes()].concat())[..8])
 }
 
-fn of_file(path: &[u8], entry: Option<&Entry>) -> String {
-    of_version(path, &entry.map(|Entry { mode, id }| format!("{mode} {id}")).unwrap_or_default())
+fn of_file(path: &[u8], entry: Option<&TreeEntry>) -> String {
+    of_version(path, &entry.map(|TreeEntry { mode, id }| format!("{mode} {id}")).unwrap_or_default())
 }
 
 /// No file's path starts with `.git`.

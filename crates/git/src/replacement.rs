@@ -3,24 +3,24 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::incoming::Incoming;
-use super::output::{Entries, Entry, records};
+use super::output::{TreeEntries, TreeEntry, records};
 use super::received::Superseded;
 use super::repo::Repo;
 use super::scratch::outcome;
-use super::status::{self, Status};
+use super::status::{self, CheckoutStatus};
 use super::{Error, MAX_FILE_BYTES, paths};
 
 /// A change that is in neither list is in the way.
 #[derive(Default)]
 pub(super) struct Replacement {
     /// The files that the work has superseded, as they are on disk.
-    pub replaced: Entries,
+    pub replaced: TreeEntries,
     /// The changed files that the other machine has not changed.
     pub kept: BTreeSet<Vec<u8>>,
     /// What is staged of those.
-    pub kept_staged: Entries,
+    pub kept_staged: TreeEntries,
     /// What the work has for those of them that it does not have as HEAD does.
-    passed_over: Entries,
+    passed_over: TreeEntries,
     /// This is the checkout and the commit that the work left from, or last came to.
     pub is_same_place: bool,
 }
@@ -35,10 +35,10 @@ impl Replacement {
         let head = scratch.or_empty(repo.head.as_ref());
         let (new_files, new_index) =
             (scratch.diff(head, &incoming.files)?, outcome(&scratch.diff(head, &incoming.index)?));
-        let Status { staged, unstaged, .. } = Status::tracked(&git)?;
+        let CheckoutStatus { staged, unstaged, .. } = CheckoutStatus::tracked(&git)?;
 
         // Each changed path, with what the index has for it.
-        let mut changed: Entries = staged.clone().into_iter().chain(unstaged).collect();
+        let mut changed: TreeEntries = staged.clone().into_iter().chain(unstaged).collect();
         let tracked: HashSet<Vec<u8>> = changed.keys().cloned().collect();
         let others = git.run(&["ls-files", "--others", "--exclude-standard", "-z"], b"")?;
         let added = new_files.iter().filter(|change| change.old.is_none()).map(|change| &change.path[..]);
@@ -54,7 +54,7 @@ impl Replacement {
         let mut replacement = Self { is_same_place, ..Self::default() };
         for (path, in_index) in changed {
             let is_touched = new_files.contains_key(&path) || new_index.contains_key(&path);
-            let is_held = |entry: &Option<Entry>| {
+            let is_held = |entry: &Option<TreeEntry>| {
                 superseded.has_file(&path, entry.as_ref())
                     || [&new_files, &new_index].iter().any(|new| new.get(&path) == Some(entry))
             };
@@ -83,7 +83,7 @@ impl Replacement {
 
     /// How the tree that the checkout changes from differs from HEAD's. A file that is the same there as in the
     /// work is not written.
-    pub fn start(&self) -> Entries {
+    pub fn start(&self) -> TreeEntries {
         self.replaced.clone().into_iter().chain(self.passed_over.clone()).collect()
     }
 
@@ -98,8 +98,8 @@ impl Replacement {
 }
 
 /// The files as they are on disk. One that could never have travelled is left out.
-fn read<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, files: &Entries) -> Result<Entries, Error> {
-    let (mut present, mut absent) = (Entries::new(), Entries::new());
+fn read<'a>(repo: &Repo<'a>, incoming: &Incoming<'a>, files: &TreeEntries) -> Result<TreeEntries, Error> {
+    let (mut present, mut absent) = (TreeEntries::new(), TreeEntries::new());
     for (path, entry) in files {
         match status::file_at(repo, path).map_err(Error::io("read", paths::on_disk(&repo.root, path)))? {
             None => absent.extend([(path.clone(), None)]),

@@ -7,20 +7,20 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use super::output::{self, Change, Entries, Entry};
+use super::output::{self, TreeChange, TreeEntries, TreeEntry};
 use super::repo::Repo;
 use super::run::{Git, lines};
 use super::{Error, ObjectFormat, paths};
 
-pub(super) fn outcome<'c>(changes: impl IntoIterator<Item = &'c Change>) -> Entries {
+pub(super) fn outcome<'c>(changes: impl IntoIterator<Item = &'c TreeChange>) -> TreeEntries {
     changes.into_iter().map(|change| (change.path.clone(), change.new.clone())).collect()
 }
 
-pub(super) fn shown(changes: &[Change]) -> Vec<String> {
+pub(super) fn shown(changes: &[TreeChange]) -> Vec<String> {
     changes.iter().map(|change| paths::show(&change.path)).collect()
 }
 
-pub(super) struct Scratch<'a> {
+pub(super) struct TempRepo<'a> {
     dir: TempDir,
     borrowed: String,
     pub format: ObjectFormat,
@@ -30,7 +30,7 @@ pub(super) struct Scratch<'a> {
     pub empty_tree: String,
 }
 
-impl<'a> Scratch<'a> {
+impl<'a> TempRepo<'a> {
     pub fn new(repo: &Repo<'a>) -> Result<Self, Error> {
         let dir = repo.git.env.temporary_folder("baton-git-")?;
         let alone = Git::new(repo.git.env, dir.path())
@@ -63,7 +63,7 @@ impl<'a> Scratch<'a> {
     }
 
     /// The tree `from` with `entries` put in.
-    pub fn tree(&self, from: &str, entries: &Entries) -> Result<String, Error> {
+    pub fn tree(&self, from: &str, entries: &TreeEntries) -> Result<String, Error> {
         if entries.is_empty() {
             return Ok(from.into());
         }
@@ -73,31 +73,31 @@ impl<'a> Scratch<'a> {
     }
 
     /// Puts `entries` in the index of `git`.
-    pub fn put(&self, git: &Git<'_>, entries: &Entries) -> Result<(), Error> {
-        let nothing = Entry { mode: "0".into(), id: "0".repeat(self.format.digits()) };
+    pub fn put(&self, git: &Git<'_>, entries: &TreeEntries) -> Result<(), Error> {
+        let nothing = TreeEntry { mode: "0".into(), id: "0".repeat(self.format.digits()) };
         let mut input = Vec::new();
         for (path, entry) in entries {
-            let Entry { mode, id } = entry.as_ref().unwrap_or(&nothing);
+            let TreeEntry { mode, id } = entry.as_ref().unwrap_or(&nothing);
             input.extend([format!("{mode} {id}\t").as_bytes(), path, b"\0"].concat());
         }
         git.call(&["update-index", "-z", "--index-info"], &input)
     }
 
-    pub fn diff(&self, from: &str, to: &str) -> Result<Vec<Change>, Error> {
+    pub fn diff(&self, from: &str, to: &str) -> Result<Vec<TreeChange>, Error> {
         let output = self.git.run(&["diff-tree", "-r", "-z", "--no-renames", from, to, "--"], b"")?;
         let changes = output::changes(&output).ok_or_else(|| Error::unreadable("diff-tree"))?;
         Ok(changes.into_iter().map(|(_, change)| change).collect())
     }
 
     /// The files that `commit` has and none of `parents` has.
-    pub fn introduced(&self, parents: &[String], commit: &str) -> Result<Vec<Change>, Error> {
+    pub fn introduced(&self, parents: &[String], commit: &str) -> Result<Vec<TreeChange>, Error> {
         let mut changes = self.diff(self.or_empty(parents.first()), commit)?;
         for parent in parents.iter().skip(1) {
             let differing = outcome(&self.diff(parent, commit)?);
             changes.retain(|change| differing.contains_key(&change.path));
         }
         changes.retain(|change| change.new.is_some());
-        Ok(changes.into_iter().map(|change| Change { old: None, ..change }).collect())
+        Ok(changes.into_iter().map(|change| TreeChange { old: None, ..change }).collect())
     }
 
     /// An object that a partial clone lacks has no size.

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use baton_session::Redactor;
-use baton_session::scan::{self, Secret};
+use baton_session::scan::{self, FoundSecret};
 
-use super::output::{Change, Entry};
-use super::scratch::Scratch;
-use super::{Error, LeftOut, MAX_FILE_BYTES, MAX_TOTAL_BYTES, Reason, paths};
+use super::output::{TreeChange, TreeEntry};
+use super::scratch::TempRepo;
+use super::{Error, LeftOut, LeftOutReason, MAX_FILE_BYTES, MAX_TOTAL_BYTES, paths};
 
-pub(super) struct Screen<'a> {
-    scratch: &'a Scratch<'a>,
+pub(super) struct OutgoingFilter<'a> {
+    scratch: &'a TempRepo<'a>,
     pub redactor: Redactor,
     /// The files and folders that the user wants to travel whatever they hold.
     wanted: &'a [Vec<u8>],
@@ -22,16 +22,16 @@ pub(super) struct Screen<'a> {
     /// The objects that were key files before the change.
     earlier_keys: HashSet<String>,
     /// By object.
-    secrets: HashMap<String, Vec<Secret>>,
+    secrets: HashMap<String, Vec<FoundSecret>>,
     /// How many bytes may still travel.
     pub room: u64,
 }
 
 /// Why a file may not travel, and the line that is at fault.
-pub(super) type Objection = (Reason, Option<usize>);
+pub(super) type Objection = (LeftOutReason, Option<usize>);
 
-impl<'a> Screen<'a> {
-    pub fn new(scratch: &'a Scratch<'a>, redactor: Redactor, wanted: &'a [Vec<u8>]) -> Self {
+impl<'a> OutgoingFilter<'a> {
+    pub fn new(scratch: &'a TempRepo<'a>, redactor: Redactor, wanted: &'a [Vec<u8>]) -> Self {
         let (included, earlier_keys, secrets) = Default::default();
         Self {
             scratch,
@@ -47,14 +47,18 @@ impl<'a> Screen<'a> {
 
     /// For each change, why it may not travel. Only what the changes add counts, since the receiver has
     /// their old sides, and `replaced` too.
-    pub fn judge(&mut self, changes: &[Change], replaced: &[Entry]) -> Result<Vec<Option<Objection>>, Error> {
+    pub fn judge(
+        &mut self,
+        changes: &[TreeChange],
+        replaced: &[TreeEntry],
+    ) -> Result<Vec<Option<Objection>>, Error> {
         let sizes =
             self.scratch.sizes(changes.iter().flat_map(blobs).chain(replaced).map(|entry| &entry.id))?;
         let mut verdicts: Vec<_> =
             changes.iter().map(|change| self.by_outside(change, &sizes).map(|it| (it, None))).collect();
-        let passed: Vec<&Change> =
+        let passed: Vec<&TreeChange> =
             changes.iter().zip(&verdicts).filter(|(_, it)| it.is_none()).map(|(it, _)| it).collect();
-        let is_readable = |entry: &&Entry| {
+        let is_readable = |entry: &&TreeEntry| {
             !entry.is_submodule() && sizes.get(&entry.id).is_some_and(|size| *size <= MAX_FILE_BYTES)
         };
         let old: BTreeSet<&str> = passed
@@ -64,7 +68,7 @@ impl<'a> Screen<'a> {
             .filter(is_readable)
             .map(|it| &*it.id)
             .collect();
-        let new: Vec<(&Change, &Entry)> =
+        let new: Vec<(&TreeChange, &TreeEntry)> =
             passed.iter().filter_map(|it| Some((*it, it.new.as_ref().filter(is_readable)?))).collect();
 
         let old_names: HashMap<&str, _> =
@@ -84,20 +88,23 @@ impl<'a> Screen<'a> {
             let added = self.secrets_in(id, content).iter().find(|secret| !earlier.contains(&secret.hash));
             let objection = match added {
                 _ if old.contains(id) => None,
-                _ if !entry.is_link() && scan::is_key_file(&name, content) => Some((Reason::KeyFile, None)),
-                _ if is_bundle_content(&name, content) => Some((Reason::Bundle, None)),
-                added => added.map(|secret| (Reason::Secret, secret.line)),
+                _ if !entry.is_link() && scan::is_key_file(&name, content) => {
+                    Some((LeftOutReason::KeyFile, None))
+                }
+                _ if is_bundle_content(&name, content) => Some((LeftOutReason::Bundle, None)),
+                added => added.map(|secret| (LeftOutReason::Secret, secret.line)),
             };
             objections.extend(objection.map(|objection| (&change.path, objection)));
         })?;
         let unsafe_links = unsafe_links(self.scratch, passed.into_iter())?;
-        for (Change { path, .. }, verdict) in changes.iter().zip(&mut verdicts).filter(|(_, it)| it.is_none())
+        for (TreeChange { path, .. }, verdict) in
+            changes.iter().zip(&mut verdicts).filter(|(_, it)| it.is_none())
         {
             let is_wanted = || {
                 paths::parents(path).chain([&path[..]]).any(|each| self.wanted.iter().any(|it| it == each))
             };
             match objections.get(path) {
-                _ if unsafe_links.contains(path) => *verdict = Some((Reason::UnsafeLink, None)),
+                _ if unsafe_links.contains(path) => *verdict = Some((LeftOutReason::UnsafeLink, None)),
                 Some(_) if is_wanted() => drop(self.included.insert(paths::show(path))),
                 objection => *verdict = objection.copied(),
             }
@@ -106,38 +113,38 @@ impl<'a> Screen<'a> {
     }
 
     /// Whether a change that was judged takes a secret out of its file.
-    pub fn removes_secret(&self, change: &Change) -> bool {
-        let hashes = |entry: &Option<Entry>| -> HashSet<u64> {
+    pub fn removes_secret(&self, change: &TreeChange) -> bool {
+        let hashes = |entry: &Option<TreeEntry>| -> HashSet<u64> {
             entry.iter().filter_map(|it| self.secrets.get(&it.id)).flatten().map(|it| it.hash).collect()
         };
         change.old.as_ref().is_some_and(|old| self.earlier_keys.contains(&old.id))
             || !hashes(&change.old).is_subset(&hashes(&change.new))
     }
 
-    fn secrets_in(&mut self, id: &str, content: &[u8]) -> &[Secret] {
+    fn secrets_in(&mut self, id: &str, content: &[u8]) -> &[FoundSecret] {
         self.secrets.entry(id.to_owned()).or_insert_with(|| all_secrets(&mut self.redactor, content))
     }
 
-    fn by_outside(&mut self, change: &Change, sizes: &HashMap<String, u64>) -> Option<Reason> {
+    fn by_outside(&mut self, change: &TreeChange, sizes: &HashMap<String, u64>) -> Option<LeftOutReason> {
         let sizes: Option<Vec<_>> = blobs(change).map(|entry| sizes.get(&entry.id).copied()).collect();
-        let Some(sizes) = sizes else { return Some(Reason::Unreadable) };
+        let Some(sizes) = sizes else { return Some(LeftOutReason::Unreadable) };
         if !paths::is_safe(&change.path) {
-            Some(Reason::UnsafePath)
+            Some(LeftOutReason::UnsafePath)
         } else if self.holds_secret(&change.path) {
-            Some(Reason::Secret)
+            Some(LeftOutReason::Secret)
         } else {
             self.admit(&sizes)
         }
     }
 
     /// Makes room for these objects, or says why there is none.
-    pub fn admit(&mut self, sizes: &[u64]) -> Option<Reason> {
+    pub fn admit(&mut self, sizes: &[u64]) -> Option<LeftOutReason> {
         if sizes.iter().any(|size| *size > MAX_FILE_BYTES) {
-            return Some(Reason::TooLarge);
+            return Some(LeftOutReason::TooLarge);
         }
         let left = self.room.checked_sub(sizes.iter().sum());
         self.room = left.unwrap_or(self.room);
-        left.is_none().then_some(Reason::OverTotal)
+        left.is_none().then_some(LeftOutReason::OverTotal)
     }
 
     pub fn holds_secret(&mut self, content: &[u8]) -> bool {
@@ -161,20 +168,20 @@ impl<'a> Screen<'a> {
     }
 }
 
-fn file_name(change: &Change) -> Cow<'_, str> {
+fn file_name(change: &TreeChange) -> Cow<'_, str> {
     String::from_utf8_lossy(change.path.rsplit(|byte| *byte == b'/').next().unwrap_or_default())
 }
 
-fn blobs(change: &Change) -> impl Iterator<Item = &Entry> {
+fn blobs(change: &TreeChange) -> impl Iterator<Item = &TreeEntry> {
     change.old.iter().chain(&change.new).filter(|entry| !entry.is_submodule())
 }
 
 /// The paths at which `changes` make a link that may lead out of the tree.
 pub(super) fn unsafe_links<'c>(
-    scratch: &Scratch<'_>,
-    changes: impl Iterator<Item = &'c Change>,
+    scratch: &TempRepo<'_>,
+    changes: impl Iterator<Item = &'c TreeChange>,
 ) -> Result<HashSet<&'c Vec<u8>>, Error> {
-    let link = |change: &'c Change| {
+    let link = |change: &'c TreeChange| {
         Some((change.new.as_ref().filter(|new| new.is_link())?.id.as_str(), &change.path))
     };
     let (ids, places): (Vec<_>, Vec<_>) = changes.filter_map(link).unzip();
@@ -185,7 +192,7 @@ pub(super) fn unsafe_links<'c>(
     Ok(found)
 }
 
-fn all_secrets(redactor: &mut Redactor, content: &[u8]) -> Vec<Secret> {
+fn all_secrets(redactor: &mut Redactor, content: &[u8]) -> Vec<FoundSecret> {
     let mut all = Vec::new();
     // Memory can always be read.
     drop(scan::secrets(redactor, content, &mut |secret| {

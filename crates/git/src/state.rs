@@ -64,7 +64,7 @@ pub struct LeftOut {
     pub path: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<Commit>,
-    pub reason: Reason,
+    pub reason: LeftOutReason,
     /// The file's first line with a secret that the change adds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub line: Option<usize>,
@@ -72,7 +72,7 @@ pub struct LeftOut {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum LeftOutReason {
     Secret,
     KeyFile,
     Bundle,
@@ -134,16 +134,15 @@ impl CodeState {
 }
 
 impl LeftOut {
-    pub(super) fn because(reason: Reason) -> Self {
+    pub(super) fn because(reason: LeftOutReason) -> Self {
         Self { path: None, commit: None, reason, line: None }
     }
 
     /// The file as `--include` takes it, if the user may send it all the same.
     pub fn includable(&self) -> Option<PathBuf> {
-        let path = self
-            .path
-            .as_ref()
-            .filter(|_| matches!(self.reason, Reason::Secret | Reason::KeyFile | Reason::Bundle))?;
+        let path = self.path.as_ref().filter(|_| {
+            matches!(self.reason, LeftOutReason::Secret | LeftOutReason::KeyFile | LeftOutReason::Bundle)
+        })?;
         Some(Path::new(":").join(OsStr::from_bytes(&paths::unquote(path)?)))
     }
 }
@@ -168,7 +167,7 @@ impl ObjectFormat {
     }
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for LeftOutReason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Secret => f.write_str("holds a secret"),

@@ -1,21 +1,21 @@
 //! How a checkout's index and files differ from its HEAD.
 
-use super::output::{self, Entries, Entry, records};
+use super::output::{self, TreeEntries, TreeEntry, records};
 use super::repo::Repo;
 use super::run::{Git, lines};
-use super::scratch::Scratch;
+use super::scratch::TempRepo;
 use super::{Error, paths};
 
 #[derive(Default)]
-pub struct Status {
-    pub staged: Entries,
+pub struct CheckoutStatus {
+    pub staged: TreeEntries,
     /// The files that differ from the index or are in conflict, each with what the index has.
-    pub unstaged: Entries,
+    pub unstaged: TreeEntries,
     /// A nested repository ends in `/`.
     pub untracked: Vec<Vec<u8>>,
 }
 
-impl Status {
+impl CheckoutStatus {
     pub(super) fn of(git: &Git<'_>) -> Result<Self, Error> {
         Self::read(git, &["--untracked-files=all", "--ignore-submodules=none"])
     }
@@ -47,14 +47,14 @@ impl Status {
             match fields[..] {
                 ["1", letters, _, _, mode, _, _, id] => {
                     if !letters.starts_with('.') {
-                        status.staged.insert(path.clone(), Entry::new(mode, id));
+                        status.staged.insert(path.clone(), TreeEntry::new(mode, id));
                     }
                     if !letters.ends_with('.') {
-                        status.unstaged.insert(path, Entry::new(mode, id));
+                        status.unstaged.insert(path, TreeEntry::new(mode, id));
                     }
                 }
                 ["u", _, _, _, our_mode, _, _, _, our_id, _] => {
-                    status.unstaged.insert(path, Entry::new(our_mode, our_id));
+                    status.unstaged.insert(path, TreeEntry::new(our_mode, our_id));
                 }
                 ["?"] => status.untracked.push(path),
                 ["#"] => {}
@@ -86,9 +86,13 @@ pub(super) fn file_at(repo: &Repo<'_>, path: &[u8]) -> std::io::Result<Option<st
 
 /// Stores `files` in `scratch` as `git add` would. Each comes with what the index has for it, which
 /// decides its line endings, and its mode where the file system has none.
-pub(super) fn store(repo: &Repo<'_>, scratch: &Scratch<'_>, files: &Entries) -> Result<Entries, Error> {
+pub(super) fn store(
+    repo: &Repo<'_>,
+    scratch: &TempRepo<'_>,
+    files: &TreeEntries,
+) -> Result<TreeEntries, Error> {
     if files.is_empty() {
-        return Ok(Entries::new());
+        return Ok(TreeEntries::new());
     }
     let known = scratch.sizes(files.values().flatten().map(|entry| &entry.id))?;
     if !known.is_empty() {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use super::branch::Branch;
 use super::incoming::Incoming;
 use super::interrupted::Mark;
-use super::output::Change;
+use super::output::TreeChange;
 use super::replacement::Replacement;
 use super::repo::Repo;
 use super::run::Git;
@@ -105,7 +105,7 @@ fn all_or_nothing<'u>(
     worktree: Option<&Path>,
     steps: impl FnOnce(&mut Undo<'u>) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let _uninterrupted = baton_state::temporary::uninterrupted();
+    let _uninterrupted = baton_os::temp::uninterrupted();
     let _mark = Mark::set(repo, incoming, worktree)?;
     let mut undo = Undo::new();
     let Err(cause) = steps(&mut undo) else { return Ok(()) };
@@ -135,7 +135,7 @@ fn restore_files<'u>(
 ) -> Result<Box<dyn FnOnce() -> Result<(), Error> + 'u>, Error> {
     let changes = incoming.scratch.diff(from, &incoming.files)?;
     let (mut dirs, mut saved) = (BTreeSet::new(), Vec::new());
-    for (at, Change { path, .. }) in changes.iter().enumerate() {
+    for (at, TreeChange { path, .. }) in changes.iter().enumerate() {
         let place = paths::on_disk(&repo.root, path);
         dirs.extend(
             paths::parents(path).map(|parent| paths::on_disk(&repo.root, parent)).chain([place.clone()]),
@@ -153,7 +153,7 @@ fn restore_files<'u>(
         let mut results = Vec::new();
         let intact: BTreeSet<_> =
             saved.iter().filter(|(backup, place)| is_same(backup, place)).map(|pair| &pair.1).collect();
-        for Change { path, .. } in &changes {
+        for TreeChange { path, .. } in &changes {
             let place = paths::on_disk(&repo.root, path);
             if !intact.contains(&place) && status::file_at(repo, path).is_ok_and(|found| found.is_some()) {
                 results.push(remove_file(place)());

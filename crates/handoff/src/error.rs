@@ -17,4 +17,6 @@ pub enum Error {
     Agents(#[from] baton_agents::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }

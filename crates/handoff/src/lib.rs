@@ -7,5 +7,5 @@ mod resume;
 pub mod whereabouts;
 
 pub use error::Error;
-pub use lineage::{Relative, Relatives, last_checkpoint};
-pub use resume::{Delivery, How, Request, Resumed, hand_over, resume};
+pub use lineage::{Relatives, last_checkpoint};
+pub use resume::{BundleContext, ResumeKind, ResumeOptions, Resumed, hand_over, resume};

@@ -1,6 +1,6 @@
 //! Which session came from which.
 
-use baton_session::Session;
+use baton_session::{Session, SessionKey};
 use baton_state::{Database, Env};
 use serde::Serialize;
 
@@ -9,15 +9,9 @@ use crate::Error;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Relatives {
     /// The session that this one was handed over from.
-    pub origin: Option<Relative>,
+    pub origin: Option<SessionKey>,
     /// The sessions that it was handed over to, newest first.
-    pub copies: Vec<Relative>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Relative {
-    pub agent: String,
-    pub id: String,
+    pub copies: Vec<SessionKey>,
 }
 
 impl Relatives {
@@ -27,9 +21,9 @@ impl Relatives {
         let origin = database.handoff_to(&session.agent, &session.id)?;
         let copies = database.handoffs_from(&session.agent, &session.id)?.into_iter();
         Ok(Self {
-            origin: origin.map(|handoff| Relative { agent: handoff.source_agent, id: handoff.source_id }),
+            origin: origin.map(|handoff| SessionKey { agent: handoff.source_agent, id: handoff.source_id }),
             copies: copies
-                .map(|handoff| Relative { agent: handoff.target_agent, id: handoff.target_id })
+                .map(|handoff| SessionKey { agent: handoff.target_agent, id: handoff.target_id })
                 .collect(),
         })
     }
@@ -37,10 +31,10 @@ impl Relatives {
 
 /// The checkpoint that a session was last packed as or resumed from, or else that of its origin.
 pub fn last_checkpoint(env: &Env, session: &Session) -> Result<Option<String>, baton_state::Error> {
-    const MOST_HOPS: usize = 100;
+    const MAX_HOPS: usize = 100;
     let Some(database) = Database::open_existing(env)? else { return Ok(None) };
     let (mut agent, mut id) = (session.agent.clone(), session.id.clone());
-    for _ in 0..MOST_HOPS {
+    for _ in 0..MAX_HOPS {
         match (database.checkpoint(&agent, &id)?, database.handoff_to(&agent, &id)?) {
             (None, Some(origin)) => (agent, id) = (origin.source_agent, origin.source_id),
             (checkpoint, _) => return Ok(checkpoint),

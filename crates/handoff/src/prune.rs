@@ -2,12 +2,12 @@
 
 use baton_history::archive::{self, Forgetting};
 use baton_history::{Catalog, Filter, Listed};
-use baton_session::{Entry, Gist, Kind, NoticeKind};
+use baton_session::{Entry, EntryKind, Kind, NoticeKind};
 use baton_state::Env;
 
 use crate::whereabouts;
 
-pub struct Report {
+pub struct PruneReport {
     pub removed: Vec<Listed>,
     /// One for each copy that is still there.
     pub warnings: Vec<String>,
@@ -21,8 +21,8 @@ pub fn unused_copies(env: &Env, filter: &Filter) -> Vec<Listed> {
 }
 
 /// One that cannot be removed does not stop the rest.
-pub fn remove(env: &Env, copies: Vec<Listed>) -> Report {
-    let mut report = Report { removed: Vec::new(), warnings: Vec::new() };
+pub fn remove(env: &Env, copies: Vec<Listed>) -> PruneReport {
+    let mut report = PruneReport { removed: Vec::new(), warnings: Vec::new() };
     for copy in copies {
         match remove_one(env, &copy) {
             Ok(()) => report.removed.push(copy),
@@ -47,7 +47,7 @@ fn is_unused(env: &Env, copy: &Listed) -> bool {
     let Ok(transcript) = copy.source.open() else { return false };
     let (summary, mut events) = (&transcript.summary, transcript.outline.entries.iter());
     let is_own =
-        |entry: &Entry| entry.kind() != Kind::Notice || entry.gist == Gist::Notice(NoticeKind::Shell);
+        |entry: &Entry| entry.kind() != Kind::Notice || entry.gist == EntryKind::Notice(NoticeKind::Shell);
     summary.worked_at.is_none()
         && summary.warnings.is_empty()
         && !events.any(|entry| entry.id > summary.first_own_event && is_own(entry))

@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source, Summary, Transcript, Written};
 use baton_history::{Listed, Task};
-use baton_session::handover::{self, Carried, Conversation, Handover, Omitted};
+use baton_session::handover::{self, Carried, Conversation, Omitted, PreparedCopy};
 use baton_session::{Lineage, Provenance, Session, SubagentChange, frame, path};
-use baton_state::{Database, Env, Handoff, Settings};
+use baton_state::{Database, Env, LineageRow, Settings};
 use serde::Serialize;
 
 use crate::Error;
 
 #[derive(Clone, Debug)]
-pub struct Request<'a> {
+pub struct ResumeOptions<'a> {
     /// With none, the session's own agent. There it is copied only if it has to be.
     pub target: Option<Agent>,
     pub must_copy: bool,
@@ -27,7 +27,7 @@ pub struct Request<'a> {
     pub settings: &'a Settings,
 }
 
-impl<'a> Request<'a> {
+impl<'a> ResumeOptions<'a> {
     /// As the settings have it, and without starting the agent.
     pub fn new(settings: &'a Settings, target: Option<Agent>) -> Self {
         Self {
@@ -53,7 +53,7 @@ pub struct Resumed {
     /// To be run in `cwd`, without a shell. Empty when there is no id.
     pub command: Vec<String>,
     pub title: Option<String>,
-    pub how: How,
+    pub how: ResumeKind,
     pub dry_run: bool,
     pub source: Session,
     pub carried: Carried,
@@ -63,7 +63,7 @@ pub struct Resumed {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum How {
+pub enum ResumeKind {
     /// The session itself goes on, and nothing is written.
     Original,
     Copied,
@@ -72,7 +72,7 @@ pub enum How {
 }
 
 /// What comes with a session that arrived as a file.
-pub struct Delivery<'a> {
+pub struct BundleContext<'a> {
     pub provenance: Option<&'a Provenance>,
     pub note: Option<&'a str>,
     pub subagent_changes: &'a [SubagentChange],
@@ -83,20 +83,20 @@ pub struct Delivery<'a> {
     pub subdirectory: &'a str,
 }
 
-pub fn resume(env: &Env, source: &Source, request: &Request<'_>) -> Result<Resumed, Error> {
+pub fn resume(env: &Env, source: &Source, request: &ResumeOptions<'_>) -> Result<Resumed, Error> {
     let path = || source.path().display().to_string();
     let target = request.target.or(source.agent()).ok_or_else(|| Error::NoAgent { path: path() })?;
     if request.will_launch {
         target.program(env)?;
     }
     if source.agent() == Some(target) && !request.must_copy {
-        let mut summary = source.skim()?;
+        let mut summary = source.read_summary()?;
         let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.canonicalize().ok());
         let cwd = directory(env, &summary.session, request)?;
         if summary.has_conversation && summary.is_resumable && own.is_some_and(|own| own == Path::new(&cwd)) {
             Task::of(env, source, &summary).place(&mut summary);
             let id = Some(summary.session.id.clone());
-            return Ok(report(target, id, cwd, How::Original, summary, request));
+            return Ok(report(target, id, cwd, ResumeKind::Original, summary, request));
         }
     }
     hand_over(env, source, target, request, None)
@@ -106,8 +106,8 @@ pub fn hand_over(
     env: &Env,
     source: &Source,
     target: Agent,
-    request: &Request<'_>,
-    delivery: Option<&Delivery<'_>>,
+    request: &ResumeOptions<'_>,
+    delivery: Option<&BundleContext<'_>>,
 ) -> Result<Resumed, Error> {
     let (Transcript { mut summary, outline, mut bodies }, redactor) =
         baton_history::open_with_secrets(env, source)?;
@@ -121,7 +121,7 @@ pub fn hand_over(
     let session = &summary.session;
     let mut labels: Vec<_> = Agent::ALL.iter().map(|agent| (agent.name(), agent.label())).collect();
     labels.push((&session.agent, source.format_label()));
-    let options = handover::Options {
+    let options = handover::CopyOptions {
         budget: request.budget,
         redactor: request.redact.then_some(redactor),
         cwd: &cwd,
@@ -138,7 +138,7 @@ pub fn hand_over(
         show_command: &show_command(source, session),
         subagent_changes: delivery.map_or(&subagent_changes, |delivery| delivery.subagent_changes),
     };
-    let Handover { conversation, carried, omitted, digest, .. } =
+    let PreparedCopy { conversation, carried, omitted, digest, .. } =
         handover::prepare(session, &outline, &mut bodies, &options)?;
 
     let is_the_same = |Listed { source, summary: copy }: &&Listed| {
@@ -149,12 +149,12 @@ pub fn hand_over(
     };
     let earlier = task.fresh_copies_of(&summary).rfind(is_the_same).map(|copy| &copy.summary.session);
     let (id, how, title, mut warnings) = match earlier {
-        Some(copy) => (Some(copy.id.clone()), How::Reused, copy.title.clone(), Vec::new()),
-        None if request.dry_run => (None, How::Copied, None, Vec::new()),
+        Some(copy) => (Some(copy.id.clone()), ResumeKind::Reused, copy.title.clone(), Vec::new()),
+        None if request.dry_run => (None, ResumeKind::Copied, None, Vec::new()),
         None => {
             let checkpoint = delivery.and_then(|delivery| delivery.checkpoint);
             let written = write(env, session, target, &conversation, checkpoint)?;
-            (Some(written.id), How::Copied, None, written.warnings)
+            (Some(written.id), ResumeKind::Copied, None, written.warnings)
         }
     };
     if carried.tokens > request.budget {
@@ -180,12 +180,12 @@ fn write(
         Err(error @ baton_state::Error::NewerFormat { .. }) => return Err(error.into()),
         database => database,
     };
-    let _uninterrupted = baton_state::temporary::uninterrupted();
+    let _uninterrupted = baton_os::temp::uninterrupted();
     let mut written = target.write(env, conversation)?;
     if !target.discover(env).sources.iter().any(|found| found.may_have_id(&written.id)) {
         return Err(Error::Vanished { agent: target.label(), id: written.id });
     }
-    let handoff = Handoff {
+    let handoff = LineageRow {
         source_agent: source.agent.clone(),
         source_id: source.id.clone(),
         target_agent: target.name().to_owned(),
@@ -218,9 +218,9 @@ fn report(
     target: Agent,
     id: Option<String>,
     cwd: String,
-    how: How,
+    how: ResumeKind,
     source: Summary,
-    request: &Request<'_>,
+    request: &ResumeOptions<'_>,
 ) -> Resumed {
     let arguments = request.arguments.clone().unwrap_or_else(|| request.settings.arguments(target.name()));
     Resumed {
@@ -240,7 +240,7 @@ fn report(
 
 /// Where the work continues, with links resolved as the agents resolve them. A session that records
 /// no directory continues in the current one.
-fn directory(env: &Env, session: &Session, request: &Request<'_>) -> Result<String, Error> {
+fn directory(env: &Env, session: &Session, request: &ResumeOptions<'_>) -> Result<String, Error> {
     let named = request.cwd.as_deref().or(session.cwd.as_deref().map(Path::new));
     let named = named.unwrap_or(env.cwd());
     let is_foreign = request.cwd.is_none() && path::is_windows(&named.to_string_lossy());

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use baton_agents::{Agent, Listings, Source, Summary};
+use baton_agents::{Agent, DirCache, Source, Summary};
 use baton_session::EventId;
 use baton_state::Env;
 use rayon::prelude::*;
@@ -19,7 +19,7 @@ pub struct Catalog {
     pub(crate) sources: Vec<Source>,
     /// What could not be read. It never hides the rest.
     pub warnings: Vec<String>,
-    pub(crate) listings: Listings,
+    pub(crate) listings: DirCache,
     pub(crate) env: Env,
     index: Index,
     skims: Skims,
@@ -87,7 +87,8 @@ impl Catalog {
             .map(|source| known.and_then(|known| known.of(source)).or_else(|| self.skims.of(source)))
             .collect();
         let is_new: Vec<bool> = known.iter().map(Option::is_none).collect();
-        let describe = |(source, known): (&Source, Option<Summary>)| known.map_or_else(|| source.skim(), Ok);
+        let describe =
+            |(source, known): (&Source, Option<Summary>)| known.map_or_else(|| source.read_summary(), Ok);
         // Starting the threads costs more than a skim or two.
         let summaries: Vec<_> = if is_new.iter().filter(|is_new| **is_new).count() > 2 {
             sources.par_iter().zip(known).map(describe).collect()

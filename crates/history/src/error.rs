@@ -16,7 +16,7 @@ pub enum Error {
     #[error("the query is not a valid regular expression")]
     Regex(#[source] regex::Error),
     #[error("cannot use the index in {}", path.display())]
-    Index { path: PathBuf, source: crate::Fault },
+    Index { path: PathBuf, source: crate::IndexFault },
     #[error(transparent)]
     Agents(#[from] baton_agents::Error),
 }

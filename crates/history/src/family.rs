@@ -15,7 +15,7 @@ pub(crate) const GENERATIONS: usize = 16;
 pub fn top_level(env: &Env, source: Source, session: Session) -> (Source, Session) {
     let parent = |(_, child): &(Source, Session)| {
         let source = resolve(env, &format!("{}:{}", child.agent, child.parent.as_ref()?)).ok()?;
-        let session = source.skim().ok()?.session;
+        let session = source.read_summary().ok()?.session;
         Some((source, session))
     };
     let own = (source, session);

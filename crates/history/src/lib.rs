@@ -11,15 +11,15 @@ mod index;
 mod project;
 mod resolve;
 mod search;
+pub mod shared;
 mod task;
-pub mod view;
 
 pub use catalog::{Catalog, Listed};
 pub use error::Error;
 pub use family::{open_with_secrets, subagent_changes, subagents, top_level};
 pub use filter::Filter;
-pub use index::{Fault, Index, Progress, Report, Skipped};
+pub use index::{Index, IndexFault, IndexReport, Progress, Skipped};
 pub use project::{Project, project_name};
 pub use resolve::resolve;
-pub use search::{ChangedFile, Field, Hit, MAX_WORDS, Match, Query, Request, Results, Snippet};
+pub use search::{ChangedFile, Field, Hit, MAX_WORDS, Match, Query, Results, SearchRequest, Snippet};
 pub use task::{Task, Tasks, place_in_task};

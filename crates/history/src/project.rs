@@ -95,6 +95,6 @@ fn checkouts(root: &Path) -> Vec<PathBuf> {
 }
 
 fn small_file(path: &Path) -> Option<String> {
-    let bytes = path.is_file().then(|| baton_state::fs::read_at_most(path, 64 << 10).ok())??;
+    let bytes = path.is_file().then(|| baton_os::fs::read_at_most(path, 64 << 10).ok())??;
     Some(String::from_utf8_lossy(&bytes).trim().to_owned())
 }

@@ -60,7 +60,7 @@ impl Card {
 
     fn from_ssh_words(words: &[&str]) -> Result<Self, CardError> {
         /// A key of 16,384 bits, wrapped at 40 columns.
-        const MOST_PIECES: usize = 80;
+        const MAX_PIECES: usize = 80;
         // What is left of a card that lost its start must not pass for a key with a comment.
         if words.iter().any(|word| word.starts_with(SUM) || word.parse::<x25519::Recipient>().is_ok()) {
             return Err(CardError::Damaged);
@@ -73,7 +73,7 @@ impl Card {
             let (blob, comment) = rest.split_at_checked(pieces)?;
             Some((PublicKey::from_openssh(&format!("{algorithm} {}", blob.concat())).ok()?, comment))
         };
-        let (key, comment) = (1..=MOST_PIECES).find_map(whole).ok_or(CardError::Damaged)?;
+        let (key, comment) = (1..=MAX_PIECES).find_map(whole).ok_or(CardError::Damaged)?;
         if comment.iter().any(|word| word.starts_with("AAAA")) {
             return Err(CardError::Several);
         }

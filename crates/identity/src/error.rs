@@ -9,6 +9,8 @@ pub enum Error {
     #[error(transparent)]
     State(#[from] baton_state::Error),
     #[error(transparent)]
+    File(#[from] baton_os::FileError),
+    #[error(transparent)]
     Card(#[from] CardError),
     #[error(
         "{what} must be one word of up to {} letters, digits and . _ - @ +, with a letter or digit first",

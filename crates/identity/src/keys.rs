@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use age::secrecy::{ExposeSecret, SecretString};
 use age::x25519;
-use baton_state::{Env, fs};
+use baton_os::fs;
+use baton_state::Env;
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey};
 
@@ -13,7 +14,7 @@ use super::Error;
 use super::signature::key_line;
 
 /// Of a key file. An RSA key of 16,384 bits has 13 KiB.
-const MOST_BYTES: u64 = 64 << 10;
+const MAX_BYTES: u64 = 64 << 10;
 
 fn folder(env: &Env) -> PathBuf {
     env.data_dir().join("identity")
@@ -73,7 +74,7 @@ pub(super) fn used(env: &Env) -> Result<Vec<PathBuf>, Error> {
 
 /// The text of a key file, if there is one.
 pub(super) fn read(path: &Path) -> Result<Option<SecretString>, Error> {
-    let bytes = present(fs::read_at_most(path, MOST_BYTES), path)?;
+    let bytes = present(fs::read_at_most(path, MAX_BYTES), path)?;
     Ok(bytes.map(|bytes| baton_session::text::decode(&bytes).as_ref().into()))
 }
 

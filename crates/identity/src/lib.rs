@@ -25,11 +25,11 @@ pub use error::{CardError, Error};
 pub use name::{LONGEST as LONGEST_NAME, is_valid as is_name};
 pub use own::{Identity, OwnKeys};
 pub use seal::{Lock, is_sealed, seal, unseal};
-pub use signature::{Signer, verify};
+pub use signature::{SigningKeyInfo, verify};
 
 /// What a passphrase is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wanted<'a> {
+pub enum PassphraseRequest<'a> {
     /// The file that is being opened.
     File,
     /// The SSH key that the user named.
@@ -37,4 +37,4 @@ pub enum Wanted<'a> {
 }
 
 /// Gets a passphrase, or `None` if there is nobody to ask. It is called only when one is needed.
-pub type Ask<'a> = &'a mut dyn FnMut(Wanted<'_>) -> Option<String>;
+pub type Ask<'a> = &'a mut dyn FnMut(PassphraseRequest<'_>) -> Option<String>;

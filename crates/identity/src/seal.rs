@@ -8,13 +8,13 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, Engine};
 use baton_state::{Env, Settings};
 use ssh_key::{HashAlg, PublicKey};
 
-use super::{Ask, Card, Error, Wanted, keys, own};
+use super::{Ask, Card, Error, PassphraseRequest, keys, own};
 
 const MAGIC: &[u8] = b"age-encryption.org/";
 /// scrypt takes 2^N KiB: 64 MiB, which is half of what packing may use.
 const WORK_FACTOR: u8 = 16;
 /// 256 MiB, which is what the `age` tool chooses.
-const MOST_WORK_FACTOR: u8 = 18;
+const MAX_WORK_FACTOR: u8 = 18;
 /// Room for over 300 cards. age would parse a header of any length, in quadratic time.
 const LONGEST_HEADER: u64 = 32 * 1024;
 
@@ -68,8 +68,9 @@ pub fn unseal<R: Read>(
 
     let has_passphrase = decryptor.is_scrypt();
     let identities = if has_passphrase {
-        let mut identity = scrypt::Identity::new(ask(Wanted::File).ok_or(Error::NeedsPassphrase)?.into());
-        identity.set_max_work_factor(MOST_WORK_FACTOR);
+        let mut identity =
+            scrypt::Identity::new(ask(PassphraseRequest::File).ok_or(Error::NeedsPassphrase)?.into());
+        identity.set_max_work_factor(MAX_WORK_FACTOR);
         vec![Box::new(identity) as _]
     } else {
         identities(env, settings, &header, ask)?
@@ -78,7 +79,7 @@ pub fn unseal<R: Read>(
         DecryptError::NoMatchingKeys => Error::NotForYou,
         DecryptError::DecryptionFailed if has_passphrase => Error::WrongPassphrase,
         DecryptError::ExcessiveWork { required, .. } => {
-            Error::TooCostly { found: required, most: MOST_WORK_FACTOR }
+            Error::TooCostly { found: required, most: MAX_WORK_FACTOR }
         }
         _ => Error::Damaged,
     })

@@ -9,7 +9,7 @@ use super::Error;
 const FEWEST_RSA_BITS: u32 = 2048;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Signer {
+pub struct SigningKeyInfo {
     /// `SHA256:…`
     pub fingerprint: String,
     /// `ssh-ed25519 AAAA…`
@@ -17,10 +17,10 @@ pub struct Signer {
 }
 
 /// Checks that `signature` is of exactly `message`. Whether to trust its signer is another question.
-pub fn verify(signature: &str, namespace: &str, message: &[u8]) -> Result<Signer, Error> {
+pub fn verify(signature: &str, namespace: &str, message: &[u8]) -> Result<SigningKeyInfo, Error> {
     let (signature, key) = parse(signature).ok_or(Error::BadSignature)?;
     key.verify(namespace, message, &signature).map_err(|_| Error::BadSignature)?;
-    Ok(Signer { fingerprint: fingerprint(&key), public_key: key_line(&key) })
+    Ok(SigningKeyInfo { fingerprint: fingerprint(&key), public_key: key_line(&key) })
 }
 
 fn parse(signature: &str) -> Option<(SshSig, PublicKey)> {

@@ -9,7 +9,7 @@ use baton_state::Env;
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey};
 
 use super::signature::{fingerprint, is_supported, key_line};
-use super::{Ask, CardError, Error, Wanted, keys, verify};
+use super::{Ask, CardError, Error, PassphraseRequest, keys, verify};
 
 #[derive(Debug)]
 pub(super) struct SigningKey {
@@ -83,7 +83,7 @@ impl SigningKey {
                 &path,
                 "decrypting needs its private half in a file, which an agent cannot stand in for",
             )),
-            Some(private) if private.is_encrypted() => match ask(Wanted::Key(&path)) {
+            Some(private) if private.is_encrypted() => match ask(PassphraseRequest::Key(&path)) {
                 Some(passphrase) => {
                     private.decrypt(passphrase).map_err(|_| Error::WrongKeyPassphrase { path })
                 }

@@ -4,14 +4,14 @@ use baton_identity::{self, Added, Ask, Card, Contact, Contacts, Identity};
 use baton_state::inbox::Account;
 
 use super::post::Inbox;
-use super::{Error, Login, Post};
+use super::{Error, InboxClient, Login};
 
 pub(super) const CARD_FILE: &str = "baton.card";
 const FORMAT: u64 = 1;
 const NAMESPACE: &str = "baton-card";
-const MOST_BYTES: u64 = 16 << 10;
+const MAX_BYTES: u64 = 16 << 10;
 /// A bundle's header has room for this many RSA keys.
-const MOST_KEYS: usize = 32;
+const MAX_KEYS: usize = 32;
 
 #[derive(Debug)]
 pub struct Pinned {
@@ -37,7 +37,7 @@ impl Inbox<'_> {
         let Some(entry) = self.entries()?.into_iter().find(|entry| entry.name == CARD_FILE.as_bytes()) else {
             return Ok(None);
         };
-        let text = self.folder().text(&entry, MOST_BYTES)?.unwrap_or_default();
+        let text = self.folder().text(&entry, MAX_BYTES)?.unwrap_or_default();
         let (first, rest) = text.split_once('\n').unwrap_or_default();
         match first.strip_prefix("format ").and_then(|number| number.parse().ok()) {
             Some(FORMAT) => Ok(card_of(&self.place.owner, rest)),
@@ -61,7 +61,7 @@ pub fn card_of(owner: &str, text: &str) -> Option<Card> {
     Card::parse(line).ok().filter(|card| card.fingerprint() == signer.fingerprint)
 }
 
-impl Post<'_> {
+impl InboxClient<'_> {
     /// Trusts the card in a person's inbox or, if they have none, the SSH keys of their account.
     pub fn pin(&self, name: &str, login: &Login, replace: bool) -> Result<Pinned, Error> {
         self.github()?.profile(login)?;
@@ -120,7 +120,7 @@ impl Post<'_> {
         for key in self.github()?.ssh_keys(login)? {
             match Card::parse(&key) {
                 Ok(card) if cards.iter().any(|known| known.fingerprint() == card.fingerprint()) => {}
-                Ok(card) if cards.len() < MOST_KEYS => cards.push(card),
+                Ok(card) if cards.len() < MAX_KEYS => cards.push(card),
                 _ => skipped += 1,
             }
         }

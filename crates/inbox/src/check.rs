@@ -16,12 +16,12 @@ use super::repository::Repository;
 use super::share::Origins;
 use super::tiers::Tiers;
 use super::tree::Entry;
-use super::{Error, Item, Kind, Post, Shelf, State, Warning, judge};
+use super::{Error, InboxClient, Item, ItemKind, ItemState, ReceivedItems, Warning, judge};
 
 /// For one inbox in one check.
-const MOST_NEW: usize = 1_000;
+const MAX_NEW: usize = 1_000;
 /// Of bundles that are held, waiting or rejected, which any writer can cause.
-const MOST_UNACCEPTED_BYTES: u64 = 1 << 30;
+const MAX_UNACCEPTED_BYTES: u64 = 1 << 30;
 /// How long a rejected message stays, for its sender or the user to put right.
 const REJECTED_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -41,8 +41,8 @@ pub struct Checked {
 }
 
 struct Check<'a, 'b> {
-    post: &'a Post<'a>,
-    shelf: Shelf<'a>,
+    post: &'a InboxClient<'a>,
+    shelf: ReceivedItems<'a>,
     database: &'a Database,
     tiers: Tiers,
     ask: Ask<'b>,
@@ -52,11 +52,11 @@ struct Check<'a, 'b> {
     warnings: Vec<Warning>,
 }
 
-impl Post<'_> {
+impl InboxClient<'_> {
     /// Receives from each of the user's inboxes, and looks again at whatever is not accepted yet.
     pub fn check(&self, ask: Ask<'_>) -> Result<Checked, Error> {
         let tiers = Tiers { trust: Trust::load(self.env)?, origins: Origins::load(self.settings)? };
-        let shelf = Shelf(self.env);
+        let shelf = ReceivedItems(self.env);
         let (lock, database) = (shelf.lock()?, Database::open(self.env)?);
         let items = database.inbox_items("")?;
         shelf.sweep(&items, &lock)?;
@@ -90,14 +90,14 @@ impl Post<'_> {
         (0..check.items.len()).try_for_each(|index| check.review(index))?;
 
         let Check { mut items, repeated, warnings, .. } = check;
-        let held = items.iter().filter(|item| item.state() == State::Held).count();
-        items.retain(|item| !item.is_dropped && (!item.is_announced || item.state() == State::Waiting));
+        let held = items.iter().filter(|item| item.state() == ItemState::Held).count();
+        items.retain(|item| !item.is_dropped && (!item.is_announced || item.state() == ItemState::Waiting));
         Ok(Checked { items, held, repeated, warnings, failures, database, _lock: lock })
     }
 }
 
 impl Checked {
-    pub fn in_state(&self, state: State) -> impl Iterator<Item = &Item> {
+    pub fn in_state(&self, state: ItemState) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(move |item| item.state() == state)
     }
 
@@ -121,12 +121,14 @@ impl Check<'_, '_> {
             new += usize::from(known.is_none());
             let index = match known {
                 Some(index) => Some(self.meet_again(index, &inbox, &found)?),
-                None if new <= MOST_NEW => self.take(&inbox, &found)?,
+                None if new <= MAX_NEW => self.take(&inbox, &found)?,
                 None => None,
             };
             is_complete &= index.is_some();
             let state = index.map(|index| self.items[index].state());
-            if found.is_present && matches!(state, Some(State::Ready | State::Held | State::Dropped)) {
+            if found.is_present
+                && matches!(state, Some(ItemState::Ready | ItemState::Held | ItemState::Dropped))
+            {
                 finished.push(found.entry);
             }
         }
@@ -146,7 +148,7 @@ impl Check<'_, '_> {
         let is_unaccepted = |item: &&Item| item.problem.is_some();
         let unaccepted: u64 =
             self.items.iter().chain([&item]).filter(is_unaccepted).map(|item| item.bytes).sum();
-        if proof.is_none() && unaccepted > MOST_UNACCEPTED_BYTES {
+        if proof.is_none() && unaccepted > MAX_UNACCEPTED_BYTES {
             return remove_if_present(&self.shelf.path(&item.id)).map(|()| None);
         }
         self.record(&mut item, proof.as_deref())?;
@@ -172,7 +174,7 @@ impl Check<'_, '_> {
         let (mut item, state) = (before.clone(), before.state());
         let proof = self.judge(&mut item)?;
         item.is_announced &= item.state() == state;
-        if item.state() == State::Rejected
+        if item.state() == ItemState::Rejected
             && item.is_announced
             && self.post.env.now().duration_since(item.received_at) > REJECTED_LIFE
         {
@@ -190,11 +192,11 @@ impl Check<'_, '_> {
         if item.problem.as_ref().is_some_and(|problem| problem.is_final()) {
             return Ok(None);
         }
-        let (Post { env, settings, .. }, path) = (self.post, self.shelf.path(&item.id));
+        let (InboxClient { env, settings, .. }, path) = (self.post, self.shelf.path(&item.id));
         let judgement = match item.kind {
-            Kind::Link => judge::link(self.post, &self.tiers, item)?,
-            Kind::Bundle if !path.exists() => return Ok(None),
-            Kind::Bundle => judge::bundle(env, settings, &path, item, true, self.ask)?,
+            ItemKind::Link => judge::link(self.post, &self.tiers, item)?,
+            ItemKind::Bundle if !path.exists() => return Ok(None),
+            ItemKind::Bundle => judge::bundle(env, settings, &path, item, true, self.ask)?,
         };
         item.problem = judgement.as_ref().err().cloned();
         Ok(judgement.ok())

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use baton_session::text::is_unprintable;
 
 use super::item::Evidence;
-use super::names::{BUNDLE_ENDING, LINK_ENDING, Label, digest};
+use super::names::{BUNDLE_ENDING, LINK_ENDING, MessageName, digest};
 use super::post::Inbox;
-use super::share::MOST_MESSAGE_BYTES;
+use super::share::MAX_LINK_BYTES;
 use super::tree::{Commit, Entry, FOLDER_MODE};
-use super::{Error, Item, Kind, MAX_MESSAGE_BYTES, Problem, Shelf};
+use super::{Error, Item, ItemKind, MAX_MESSAGE_BYTES, Problem, ReceivedItems};
 
 /// Starts the subject of a commit in which an owner removes messages.
 pub(super) const REMOVAL: &str = "consume/clean handoff(s) for";
@@ -20,7 +20,7 @@ pub(super) struct Found {
     pub entry: Entry,
     /// If not, it came and went since the last check.
     pub is_present: bool,
-    kind: Kind,
+    kind: ItemKind,
     /// One whose tree has it.
     commit: String,
     was_consumed: bool,
@@ -40,8 +40,8 @@ pub(super) fn messages(inbox: &Inbox<'_>, cursor: Option<&str>) -> Result<Vec<Fo
     let message = |(entry, commit, is_present): (Entry, String, bool)| {
         let kind = match &entry.name {
             _ if entry.mode == FOLDER_MODE => return None,
-            name if name.ends_with(LINK_ENDING.as_bytes()) => Kind::Link,
-            name if name.ends_with(BUNDLE_ENDING.as_bytes()) => Kind::Bundle,
+            name if name.ends_with(LINK_ENDING.as_bytes()) => ItemKind::Link,
+            name if name.ends_with(BUNDLE_ENDING.as_bytes()) => ItemKind::Bundle,
             _ => return None,
         };
         let id = digest(&[place.as_bytes(), &entry.name, entry.object.as_bytes()]);
@@ -67,7 +67,7 @@ pub(super) fn messages(inbox: &Inbox<'_>, cursor: Option<&str>) -> Result<Vec<Fo
 }
 
 impl Found {
-    pub fn copy(&self, inbox: &Inbox<'_>, shelf: Shelf<'_>) -> Result<Item, Error> {
+    pub fn copy(&self, inbox: &Inbox<'_>, shelf: ReceivedItems<'_>) -> Result<Item, Error> {
         let (folder, name) = (inbox.folder(), self.entry.name());
         let mut item = Item::new(self.id.clone(), self.kind, inbox.place.remote.to_string(), shelf.0.now());
         let is_odd = |c: char| c.is_control() || is_unprintable(c);
@@ -76,16 +76,16 @@ impl Found {
         (item.claimed_sender, item.sent_at) = self.label().map(|label| (label.sender, label.sent_at)).unzip();
         match self.kind {
             _ if self.was_consumed => item.problem = Some(Problem::Restored),
-            Kind::Link => {
+            ItemKind::Link => {
                 item.evidence = Some(Evidence {
                     repository: inbox.place.slug().cloned(),
                     recipient: inbox.place.owner.clone(),
-                    content: folder.text(&self.entry, MOST_MESSAGE_BYTES)?,
+                    content: folder.text(&self.entry, MAX_LINK_BYTES)?,
                     commit: self.last_commit(inbox)?,
                     answer: None,
                 });
             }
-            Kind::Bundle => {
+            ItemKind::Bundle => {
                 let copied = inbox.repository.with_file(folder.path, &self.entry, |folder| {
                     let copy = |bytes| {
                         shelf.put(&item.id, |file| Ok(folder.copy(&self.entry, file)?)).map(|()| bytes)
@@ -112,10 +112,10 @@ impl Found {
         Ok(())
     }
 
-    fn label(&self) -> Option<Label> {
+    fn label(&self) -> Option<MessageName> {
         match self.kind {
-            Kind::Link => Label::of_link(&self.entry.name()),
-            Kind::Bundle => Label::of_bundle(&self.entry.name()),
+            ItemKind::Link => MessageName::of_link(&self.entry.name()),
+            ItemKind::Bundle => MessageName::of_bundle(&self.entry.name()),
         }
     }
 

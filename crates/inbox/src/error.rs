@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use super::{MAX_MESSAGE_BYTES, Problem, State};
+use super::{ItemState, MAX_MESSAGE_BYTES, Problem};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -69,7 +69,7 @@ pub enum Error {
     #[error("{id:?} matches several received items")]
     AmbiguousItem { id: String },
     #[error("{id} cannot be opened: {problem}")]
-    NotReady { id: String, state: State, problem: Problem },
+    NotReady { id: String, state: ItemState, problem: Problem },
 
     #[error(transparent)]
     Bundle(#[from] baton_bundle::Error),
@@ -79,6 +79,8 @@ pub enum Error {
     Identity(#[from] baton_identity::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -97,6 +99,6 @@ pub enum Warning {
 
 impl Error {
     pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| baton_state::Error::io(verb, path)(source).into()
+        move |source| baton_os::FileError::at(verb, path)(source).into()
     }
 }

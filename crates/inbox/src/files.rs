@@ -8,7 +8,7 @@ use super::Error;
 
 /// Waits for it. It is held until the file is dropped.
 pub(super) fn lock(path: &Path) -> Result<File, Error> {
-    let file = baton_state::fs::open_private(path)?;
+    let file = baton_os::fs::open_private(path)?;
     file.lock().map_err(Error::io("lock", path))?;
     Ok(file)
 }

@@ -9,11 +9,11 @@ use baton_state::inbox::Attempt;
 use baton_state::{Database, Env, Settings};
 
 use super::names::digest;
-use super::{Error, Item, Kind, Shelf, judge};
+use super::{Error, Item, ItemKind, ReceivedItems, judge};
 
 /// A send to a host. Until it is [finished](Self::finish), sending the same again is the same attempt.
 #[derive(Debug)]
-pub struct Delivery {
+pub struct HostSend {
     pub attempt: String,
     /// An earlier try, which was interrupted, had already delivered it.
     pub was_there: bool,
@@ -27,7 +27,7 @@ pub struct Accepted {
     pub is_new: bool,
 }
 
-impl Delivery {
+impl HostSend {
     pub fn begin(env: &Env, host: &Host, draft: &Draft) -> Result<Self, Error> {
         let digest = digest(&[host.id.as_bytes(), draft.substance().as_bytes()]);
         let new = Attempt { id: draft.manifest.id.clone(), sent_at: env.now() };
@@ -49,10 +49,10 @@ pub fn accept_from_host(
     file: &Path,
     attempt: &str,
 ) -> Result<Accepted, Error> {
-    let mut item = Item::new(String::new(), Kind::Bundle, host.name.clone(), env.now());
+    let mut item = Item::new(String::new(), ItemKind::Bundle, host.name.clone(), env.now());
     let proof =
         judge::bundle(env, settings, file, &mut item, false, &mut |_| None)?.map_err(Error::Refused)?;
-    let shelf = Shelf(env);
+    let shelf = ReceivedItems(env);
     let (_lock, database) = (shelf.lock()?, Database::open(env)?);
     let id = digest(&[host.id.as_bytes(), attempt.as_bytes()]);
     if let Some(item) = database.inbox_item_with_proof(&proof)?.or(database.inbox_items(&id)?.pop()) {
@@ -69,6 +69,7 @@ pub fn accept_from_host(
 
 /// How many of a host's items have not been dropped, and their bytes.
 pub fn kept_from_host(env: &Env, host_id: &str) -> Result<(usize, u64), Error> {
-    let items = Shelf(env).items()?.into_iter().filter(|item| item.host_id.as_deref() == Some(host_id));
+    let items =
+        ReceivedItems(env).items()?.into_iter().filter(|item| item.host_id.as_deref() == Some(host_id));
     Ok(items.fold((0, 0), |(count, bytes), item| (count + 1, bytes + item.bytes)))
 }

@@ -9,18 +9,18 @@ use super::commit::Edit;
 use super::github::RepositoryFacts;
 use super::layout::{Mode, Place};
 use super::post::Inbox;
-use super::{Error, Login, Post, Profile, Warning};
+use super::{Error, GitHubUser, InboxClient, Login, Warning};
 
 const README: &str = "# Inbox\n\nCoding sessions are passed through this repository. Send one with `baton send`, \
     and receive with `baton inbox`.\n";
 const DESCRIPTION: &str = "baton inbox";
 
 /// What setting up one inbox will do. Nothing has been changed yet.
-pub struct Plan {
+pub struct InitPlan {
     pub repository: String,
     pub will_create: bool,
     pub is_private: bool,
-    pub guests: Vec<Profile>,
+    pub guests: Vec<GitHubUser>,
     place: Place,
     facts: Option<RepositoryFacts>,
 }
@@ -34,14 +34,14 @@ pub struct Opened {
     pub owner: String,
     pub on_github: bool,
     pub created: bool,
-    pub invited: Vec<Profile>,
+    pub invited: Vec<GitHubUser>,
     #[serde(skip)]
     pub warnings: Vec<Warning>,
 }
 
-impl Post<'_> {
+impl InboxClient<'_> {
     /// One for each inbox that the settings ask for.
-    pub fn plan(&self, guests: &[Login]) -> Result<Vec<Plan>, Error> {
+    pub fn plan(&self, guests: &[Login]) -> Result<Vec<InitPlan>, Error> {
         let is_wanted = |mode: &&Mode| !self.layout.is_personal_implied || matches!(mode, Mode::Shared(_));
         let plan = |mode| {
             let place = self.own_place(mode)?;
@@ -50,7 +50,7 @@ impl Post<'_> {
                 return Err(Error::NeedsGitHub { repository });
             }
             let facts = place.slug().map(|slug| self.github()?.repository(slug)).transpose()?;
-            Ok(Plan {
+            Ok(InitPlan {
                 repository,
                 will_create: matches!(facts, Some(None)),
                 is_private: place.is_shared || self.layout.is_private,
@@ -63,8 +63,8 @@ impl Post<'_> {
     }
 
     /// Without `may_replace`, it fails if the inbox has the card of another key.
-    pub fn carry_out(&self, plan: Plan, may_replace: bool, ask: Ask<'_>) -> Result<Opened, Error> {
-        let Plan { repository, will_create, is_private, guests, place, mut facts } = plan;
+    pub fn carry_out(&self, plan: InitPlan, may_replace: bool, ask: Ask<'_>) -> Result<Opened, Error> {
+        let InitPlan { repository, will_create, is_private, guests, place, mut facts } = plan;
         let identity = Identity::load_or_create(self.env, self.settings)?;
         let description = match place.is_shared {
             true => DESCRIPTION.to_owned(),

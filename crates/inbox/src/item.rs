@@ -14,7 +14,7 @@ const SHORT_ID: usize = 8;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Item {
     pub id: String,
-    pub kind: Kind,
+    pub kind: ItemKind,
     /// The repository, or the name of a linked host.
     pub via: String,
     pub host_id: Option<String>,
@@ -43,14 +43,14 @@ pub struct Item {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ItemKind {
     Bundle,
     Link,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum ItemState {
     Ready,
     /// Its sender is not trusted. It has left the repository, and has not been opened.
     Held,
@@ -74,7 +74,7 @@ pub(super) struct Evidence {
 }
 
 impl Item {
-    pub(super) fn new(id: String, kind: Kind, via: String, received_at: Timestamp) -> Self {
+    pub(super) fn new(id: String, kind: ItemKind, via: String, received_at: Timestamp) -> Self {
         Self {
             id,
             kind,
@@ -97,11 +97,11 @@ impl Item {
         }
     }
 
-    pub fn state(&self) -> State {
+    pub fn state(&self) -> ItemState {
         if self.is_dropped {
-            State::Dropped
+            ItemState::Dropped
         } else {
-            self.problem.as_ref().map_or(State::Ready, Problem::state)
+            self.problem.as_ref().map_or(ItemState::Ready, Problem::state)
         }
     }
 
@@ -111,7 +111,7 @@ impl Item {
 
     /// What names it wherever a session is wanted.
     pub fn reference(&self) -> String {
-        format!("{}{}", super::Shelf::PREFIX, self.short_id())
+        format!("{}{}", super::ReceivedItems::PREFIX, self.short_id())
     }
 
     /// As commands and tools give it.

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use baton_agents::Source;
 use baton_bundle::handoff_json::Additions;
-use baton_bundle::{self, Bundle, Draft, Link, Order};
-use baton_identity::{self, Ask, Identity, Wanted};
+use baton_bundle::{self, Bundle, Draft, Link, PackOptions};
+use baton_identity::{self, Ask, Identity, PassphraseRequest};
 use baton_session::text::one_line;
 use baton_state::{Env, Settings};
 use jiff::{SignedDuration, Timestamp};
@@ -13,7 +13,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::github::Authorship;
 use super::item::Evidence;
 use super::tiers::{Claim, Findings, Tiers};
-use super::{Error, Item, Miss, Post, Problem, Shelf};
+use super::{Error, FetchError, InboxClient, Item, Problem, ReceivedItems};
 
 /// An answer that was against a link may change, as when its sender uploads their key.
 const ANSWER_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -33,9 +33,9 @@ pub(super) fn bundle(
     ask: Ask<'_>,
 ) -> Result<Judgement, Error> {
     let mut passphrase = None;
-    let ask = &mut |wanted: Wanted<'_>| match wanted {
-        Wanted::File => None,
-        Wanted::Key(_) => passphrase.get_or_insert_with(|| ask(wanted)).clone(),
+    let ask = &mut |wanted: PassphraseRequest<'_>| match wanted {
+        PassphraseRequest::File => None,
+        PassphraseRequest::Key(_) => passphrase.get_or_insert_with(|| ask(wanted)).clone(),
     };
     let verdict = match baton_bundle::verify(env, settings, path, ask) {
         Err(error) => return blame(error).map(Err),
@@ -48,7 +48,7 @@ pub(super) fn bundle(
         return Ok(Err(problem));
     }
     let opened =
-        Bundle::open(env, settings, path, ask).and_then(|bundle| Ok((bundle.source.skim()?, bundle)));
+        Bundle::open(env, settings, path, ask).and_then(|bundle| Ok((bundle.source.read_summary()?, bundle)));
     let (summary, Bundle { manifest, note, .. }) = match opened {
         Err(error) => return blame(error).map(Err),
         Ok(opened) => opened,
@@ -68,6 +68,7 @@ fn blame(error: baton_bundle::Error) -> Result<Problem, Error> {
     let detail = one_line(&error.to_string(), 300);
     match error {
         baton_bundle::Error::State(error) => Err(error.into()),
+        baton_bundle::Error::File(error) => Err(error.into()),
         baton_bundle::Error::Identity(NeedsPassphrase | TooCostly { .. }) => Ok(Problem::NotForYou),
         baton_bundle::Error::Refused { refusal, .. } => Ok(Problem::from(&refusal)),
         _ => Ok(Problem::Unopened { detail }),
@@ -84,7 +85,7 @@ fn check_age(settings: &Settings, item: &Item) -> Result<(), Problem> {
 }
 
 struct Kept<'a> {
-    post: &'a Post<'a>,
+    post: &'a InboxClient<'a>,
     evidence: &'a mut Evidence,
     now: Timestamp,
     /// GitHub's last answer was not what held the link back.
@@ -92,7 +93,7 @@ struct Kept<'a> {
 }
 
 /// Runs the tiers and, if the link passes, fetches its session and keeps that as a bundle.
-pub(super) fn link(post: &Post<'_>, tiers: &Tiers, item: &mut Item) -> Result<Judgement, Error> {
+pub(super) fn link(post: &InboxClient<'_>, tiers: &Tiers, item: &mut Item) -> Result<Judgement, Error> {
     let (name, mut found) = (item.file.clone().unwrap_or_default(), Findings::default());
     let is_answer_settled = !matches!(item.problem.as_ref().and_then(Problem::tier), Some(4 | 5));
     let Some(evidence) = &mut item.evidence else { return Ok(Err(Problem::BadContent)) };
@@ -114,13 +115,13 @@ pub(super) fn link(post: &Post<'_>, tiers: &Tiers, item: &mut Item) -> Result<Ju
         Ok(()) => {
             let proof = format!("link {name} {url}");
             (item.from, item.url) = (Some(login), Some(url));
-            Shelf(post.env).sync().map(|()| Ok(proof))?
+            ReceivedItems(post.env).sync().map(|()| Ok(proof))?
         }
         Err(
             baton_bundle::Error::Agents(_)
             | baton_bundle::Error::Empty { .. }
             | baton_bundle::Error::TooLarge { .. },
-        ) => Err(Miss::NoSession.into()),
+        ) => Err(FetchError::NoSession.into()),
         Err(error) => return Err(error.into()),
     })
 }
@@ -137,10 +138,10 @@ fn check_recipient(evidence: Option<&Evidence>) -> Result<(), Problem> {
 fn keep(env: &Env, export: &str, link: Link, item: &mut Item) -> Result<(), baton_bundle::Error> {
     let folder = env.temporary_folder("baton-link-")?;
     let path = folder.path().join("share.json");
-    baton_state::fs::write_new(&path, export.as_bytes())?;
+    baton_os::fs::write_new(&path, export.as_bytes())?;
     // With no settings it is baton's own key, which needs no passphrase.
     let identity = Identity::load_or_create(env, &Settings::default())?;
-    let order = Order {
+    let order = PackOptions {
         sender: Some(identity.card()),
         recipient: None,
         note: None,
@@ -152,7 +153,7 @@ fn keep(env: &Env, export: &str, link: Link, item: &mut Item) -> Result<(), bato
     };
     let mut draft = Draft::new(env, &Source::from_file(&path)?, order)?;
     draft.mark_as(link);
-    item.bytes = draft.write(env, &identity, None, &Shelf(env).path(&item.id), &mut |_| None)?;
+    item.bytes = draft.write(env, &identity, None, &ReceivedItems(env).path(&item.id), &mut |_| None)?;
     item.title = Some(one_line(draft.session.label(), 200));
     Ok(())
 }

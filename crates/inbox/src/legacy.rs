@@ -3,8 +3,9 @@
 use std::io::ErrorKind;
 
 use baton_identity::Contacts;
+use baton_os::fs;
 use baton_session::text::{decode, one_line};
-use baton_state::{Env, fs};
+use baton_state::Env;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -12,7 +13,7 @@ use serde_json::Value;
 use super::{Error, Login};
 
 const SKILLS: [&str; 2] = ["opencode-handoff", "opencode-handoff-p2p"];
-const MOST_BYTES: u64 = 1 << 20;
+const MAX_BYTES: u64 = 1 << 20;
 
 /// Of both skills' values, the first that is given.
 #[derive(Default, Deserialize)]
@@ -70,7 +71,7 @@ fn read<T: DeserializeOwned>(env: &Env, name: &str) -> Result<Vec<T>, Error> {
     let mut found = Vec::new();
     for skill in SKILLS {
         let path = env.xdg_config().join("opencode/skills").join(skill).join(name);
-        let bytes = match fs::read_at_most(&path, MOST_BYTES) {
+        let bytes = match fs::read_at_most(&path, MAX_BYTES) {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => continue,
             read => read.map_err(Error::io("read", &path))?,
         };

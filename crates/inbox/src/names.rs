@@ -26,7 +26,7 @@ pub struct Login(String);
 pub struct Slug(String);
 
 /// What a message's file name claims.
-pub struct Label {
+pub struct MessageName {
     pub sent_at: Timestamp,
     pub sender: String,
 }
@@ -62,7 +62,7 @@ impl Slug {
     }
 }
 
-impl Label {
+impl MessageName {
     /// `2026-03-02T09-00-00Z--from-alice.txt`
     pub fn of_link(file: &str) -> Option<Self> {
         Self::parse(file.strip_suffix(LINK_ENDING)?)
@@ -124,7 +124,7 @@ impl fmt::Display for Slug {
 }
 
 /// The start of a file name.
-impl fmt::Display for Label {
+impl fmt::Display for MessageName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{FROM}{}", self.sent_at.strftime(TIME), self.sender)
     }
@@ -136,15 +136,18 @@ mod tests {
 
     #[test]
     fn a_link_has_a_real_time_and_a_login() {
-        let label = Label::of_link("2026-03-02T09-00-00Z--from-Al-ice.txt").unwrap();
+        let label = MessageName::of_link("2026-03-02T09-00-00Z--from-Al-ice.txt").unwrap();
         assert_eq!(label.to_string(), "2026-03-02T09-00-00Z--from-al-ice");
         for time in
             ["2026-02-30T09-00-00Z", "2026-3-2T09-00-00Z", "2026-03-02T09-00-60Z", "a/2026-03-02T09-00-00Z"]
         {
-            assert!(Label::of_link(&format!("{time}--from-alice.txt")).is_none(), "{time}");
+            assert!(MessageName::of_link(&format!("{time}--from-alice.txt")).is_none(), "{time}");
         }
         for login in ["", "-a", "a-", "a--b", "a_b", "a b", "$(id)", "é", &"a".repeat(40)] {
-            assert!(Label::of_link(&format!("2026-03-02T09-00-00Z--from-{login}.txt")).is_none(), "{login}");
+            assert!(
+                MessageName::of_link(&format!("2026-03-02T09-00-00Z--from-{login}.txt")).is_none(),
+                "{login}"
+            );
         }
     }
 

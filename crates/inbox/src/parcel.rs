@@ -4,20 +4,20 @@ use std::path::PathBuf;
 
 use baton_agents::Source;
 use baton_bundle::handoff_json::Additions;
-use baton_bundle::{Bundle, Draft, Label, Manifest, Order, Recipient, Sealed};
+use baton_bundle::{Bundle, CopyLabel, Draft, EncryptedCopy, Manifest, PackOptions, Recipient};
 use baton_identity::{Ask, Contact, Identity};
 use baton_session::Session;
 use baton_state::hosts::Host;
 use baton_state::{Env, Settings};
 
-use super::{Delivery, Error, Post, Route, Sent, ShareLink};
+use super::{Error, HostSend, InboxClient, InboxRoute, Sent, ShareLink};
 
-pub enum What {
+pub enum SendInput {
     Session(Packing),
     /// One that the user packed earlier.
     Bundle(Box<Bundle>),
     /// The same, but only its recipient can open it.
-    Sealed(Box<Sealed>),
+    Sealed(Box<EncryptedCopy>),
     Link(String),
 }
 
@@ -30,10 +30,10 @@ pub struct Packing {
     pub directory: Option<PathBuf>,
 }
 
-pub enum Parcel<'a> {
-    Link(Route<'a>, ShareLink),
-    Bundle(Route<'a>, Box<Packed>),
-    Sealed(Route<'a>, Box<Sealed>),
+pub enum PreparedSend<'a> {
+    Link(InboxRoute<'a>, ShareLink),
+    Bundle(InboxRoute<'a>, Box<Packed>),
+    Sealed(InboxRoute<'a>, Box<EncryptedCopy>),
     ForHost(Host, Box<Packed>),
 }
 
@@ -43,29 +43,29 @@ pub struct Packed {
 }
 
 /// It has arrived, and the attempt is still on record.
-pub enum Receipt {
+pub enum SendReceipt {
     Git(Sent),
-    Host(Delivery),
+    Host(HostSend),
 }
 
-impl<'a> Parcel<'a> {
+impl<'a> PreparedSend<'a> {
     /// It goes to `host` if `to` names one, and otherwise to a git inbox.
     pub fn new(
         env: &'a Env,
         settings: &'a Settings,
         to: &str,
         host: Option<Host>,
-        what: What,
+        what: SendInput,
     ) -> Result<Self, Error> {
-        let post = || Post::new(env, settings);
+        let post = || InboxClient::new(env, settings);
         match what {
-            What::Link(_) if host.is_some() => Err(Error::LinkToHost),
-            What::Link(url) => {
+            SendInput::Link(_) if host.is_some() => Err(Error::LinkToHost),
+            SendInput::Link(url) => {
                 let post = post()?;
                 let link = post.own_link(&url)?;
                 Ok(Self::Link(post.route_for_link(to)?, link))
             }
-            What::Sealed(sealed) => {
+            SendInput::Sealed(sealed) => {
                 let route = host.is_none().then(|| post()?.route_for_bundle(to)).transpose()?;
                 let Some(route) = route.filter(|route| sealed.is_for(&route.keys)) else {
                     let name = sealed.label.manifest.recipient.map(|recipient| recipient.name);
@@ -76,14 +76,14 @@ impl<'a> Parcel<'a> {
                 };
                 Ok(Self::Sealed(route, sealed))
             }
-            What::Bundle(bundle) if bundle.verdict.provenance().is_some() => Err(Error::Forwarding),
-            What::Bundle(bundle) => Self::packed(env, settings, to, host, |identity, _| {
+            SendInput::Bundle(bundle) if bundle.verdict.provenance().is_some() => Err(Error::Forwarding),
+            SendInput::Bundle(bundle) => Self::packed(env, settings, to, host, |identity, _| {
                 Ok(Draft::repeating(env, *bundle, identity.card())?)
             }),
-            What::Session(Packing { source, note, with_code, include, directory }) => {
+            SendInput::Session(Packing { source, note, with_code, include, directory }) => {
                 Self::packed(env, settings, to, host, |identity, recipient| {
                     let (sender, additions) = (Some(identity.card()), Additions::default());
-                    let order = Order {
+                    let order = PackOptions {
                         sender,
                         recipient,
                         note,
@@ -116,7 +116,7 @@ impl<'a> Parcel<'a> {
         if let Some(host) = host {
             return Ok(Self::ForHost(host, pack(&[])?));
         }
-        let route = Post::new(env, settings)?.route_for_bundle(to)?;
+        let route = InboxClient::new(env, settings)?.route_for_bundle(to)?;
         let packed = pack(&route.keys)?;
         Ok(Self::Bundle(route, packed))
     }
@@ -140,11 +140,11 @@ impl<'a> Parcel<'a> {
         let Self::Sealed(_, sealed) = self else {
             return self.draft().map(|draft| (&draft.manifest, &draft.session, draft.note.as_deref()));
         };
-        let Label { manifest, session, note } = &sealed.label;
+        let CopyLabel { manifest, session, note } = &sealed.label;
         Some((manifest, session, note.as_deref()))
     }
 
-    pub fn route(&self) -> Option<&Route<'a>> {
+    pub fn route(&self) -> Option<&InboxRoute<'a>> {
         match self {
             Self::Link(route, _) | Self::Bundle(route, _) | Self::Sealed(route, _) => Some(route),
             Self::ForHost(..) => None,
@@ -155,20 +155,22 @@ impl<'a> Parcel<'a> {
     pub fn send<E: From<Error>>(
         &mut self,
         ask: Ask<'_>,
-        over_link: impl FnOnce(&Host, &Draft, &Identity) -> Result<Delivery, E>,
-    ) -> Result<Receipt, E> {
+        over_link: impl FnOnce(&Host, &Draft, &Identity) -> Result<HostSend, E>,
+    ) -> Result<SendReceipt, E> {
         Ok(match self {
-            Self::Link(route, link) => Receipt::Git(route.send_link(link)?),
+            Self::Link(route, link) => SendReceipt::Git(route.send_link(link)?),
             Self::Bundle(route, packed) => {
-                Receipt::Git(route.send_bundle(&packed.draft, &packed.identity, ask)?)
+                SendReceipt::Git(route.send_bundle(&packed.draft, &packed.identity, ask)?)
             }
-            Self::Sealed(route, sealed) => Receipt::Git(route.send_sealed(sealed)?),
-            Self::ForHost(host, packed) => Receipt::Host(over_link(host, &packed.draft, &packed.identity)?),
+            Self::Sealed(route, sealed) => SendReceipt::Git(route.send_sealed(sealed)?),
+            Self::ForHost(host, packed) => {
+                SendReceipt::Host(over_link(host, &packed.draft, &packed.identity)?)
+            }
         })
     }
 }
 
-impl Receipt {
+impl SendReceipt {
     /// An earlier attempt, which was interrupted, had already delivered it.
     pub fn was_there(&self) -> bool {
         match self {

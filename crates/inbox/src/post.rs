@@ -12,7 +12,7 @@ use super::tree::{Entry, Folder};
 use super::{Error, Warning};
 
 /// The user's way to everyone's inboxes. It reaches GitHub only for an inbox that is there.
-pub struct Post<'a> {
+pub struct InboxClient<'a> {
     pub(super) env: &'a Env,
     pub(super) settings: &'a Settings,
     pub(super) layout: Layout,
@@ -27,7 +27,7 @@ pub(super) struct Inbox<'a> {
     pub facts: Option<RepositoryFacts>,
 }
 
-impl<'a> Post<'a> {
+impl<'a> InboxClient<'a> {
     pub fn new(env: &'a Env, settings: &'a Settings) -> Result<Self, Error> {
         Ok(Self { env, settings, layout: Layout::load(env, settings)?, github: OnceCell::new() })
     }

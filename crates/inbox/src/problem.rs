@@ -1,7 +1,7 @@
-use baton_bundle::{Flaw, Refusal, Status, Verdict};
+use baton_bundle::{BundleDefect, BundleRefusal, TrustStatus, Verdict};
 use serde::{Deserialize, Serialize};
 
-use super::{MAX_MESSAGE_BYTES, State};
+use super::{ItemState, MAX_MESSAGE_BYTES};
 
 /// Why a message has not been accepted. It is stored, so variants are only added.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -33,7 +33,7 @@ pub enum Problem {
     #[error("it is not a plain file of up to {} MiB", MAX_MESSAGE_BYTES >> 20)]
     TooLarge,
     #[error("it is damaged or was tampered with: {flaw}")]
-    Damaged { flaw: Flaw },
+    Damaged { flaw: BundleDefect },
 
     #[error("it has not been checked yet")]
     Unchecked,
@@ -44,7 +44,7 @@ pub enum Problem {
     #[error("the share service answered 410 Gone, as OpenCode's has since share links were shut down")]
     Gone,
     #[error("its link could not be fetched: {miss}")]
-    Unfetched { miss: Miss },
+    Unfetched { miss: FetchError },
     #[error("a newer baton wrote it")]
     NewerFormat,
     #[error("it could not be opened: {detail}")]
@@ -54,7 +54,7 @@ pub enum Problem {
 /// Why the session behind a link was not fetched.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
-pub enum Miss {
+pub enum FetchError {
     #[error("the answer holds no conversation that baton can read")]
     NoSession,
     #[error("the answer is larger than {} MiB", .0 >> 20)]
@@ -68,26 +68,28 @@ pub enum Miss {
     Failed(String),
 }
 
-impl From<Miss> for Problem {
-    fn from(miss: Miss) -> Self {
+impl From<FetchError> for Problem {
+    fn from(miss: FetchError) -> Self {
         Self::Unfetched { miss }
     }
 }
 
-impl From<&Refusal> for Problem {
-    fn from(refusal: &Refusal) -> Self {
+impl From<&BundleRefusal> for Problem {
+    fn from(refusal: &BundleRefusal) -> Self {
         match refusal {
-            Refusal::Tampered(flaw) | Refusal::Invalid(flaw) => Self::Damaged { flaw: flaw.clone() },
-            Refusal::Newer(_) => Self::NewerFormat,
-            Refusal::NotForYou => Self::NotForYou,
+            BundleRefusal::Tampered(flaw) | BundleRefusal::Invalid(flaw) => {
+                Self::Damaged { flaw: flaw.clone() }
+            }
+            BundleRefusal::Newer(_) => Self::NewerFormat,
+            BundleRefusal::NotForYou => Self::NotForYou,
         }
     }
 }
 
 impl Problem {
-    pub fn state(&self) -> State {
+    pub fn state(&self) -> ItemState {
         match self {
-            Self::Unlisted => State::Held,
+            Self::Unlisted => ItemState::Held,
             Self::BadName
             | Self::BadContent
             | Self::UnknownCommit
@@ -99,14 +101,14 @@ impl Problem {
             | Self::Expired { .. }
             | Self::Postdated
             | Self::TooLarge
-            | Self::Damaged { .. } => State::Rejected,
+            | Self::Damaged { .. } => ItemState::Rejected,
             Self::Unchecked
             | Self::Outage { .. }
             | Self::NoToken
             | Self::Gone
             | Self::Unfetched { .. }
             | Self::NewerFormat
-            | Self::Unopened { .. } => State::Waiting,
+            | Self::Unopened { .. } => ItemState::Waiting,
         }
     }
 
@@ -119,8 +121,8 @@ impl Problem {
     pub(super) fn of(verdict: &Verdict) -> Option<Self> {
         match (&verdict.refusal, verdict.status) {
             (Some(refusal), _) => Some(refusal.into()),
-            (None, Status::Trusted) => None,
-            (None, Status::UnknownSigner) => Some(Self::Unlisted),
+            (None, TrustStatus::Trusted) => None,
+            (None, TrustStatus::UnknownSigner) => Some(Self::Unlisted),
             (None, _) => Some(Self::NotForYou),
         }
     }

@@ -22,15 +22,15 @@ const REMOTE: &str = "inbox";
 /// Larger files stay on the host until one is wanted, so others' messages and old ones cost nothing.
 const FILTER: &str = "blob:limit=64k";
 /// Of one fetch, for a history made to be large, or a host that leaves nothing out.
-const MOST_FETCHED_BYTES: u64 = 512 << 20;
+const MAX_FETCHED_BYTES: u64 = 512 << 20;
 const FETCH: [&str; 5] =
     ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head"];
 /// Enough for the largest message on a slow line.
-const PATIENCE: Duration = Duration::from_mins(30);
+const TIMEOUT: Duration = Duration::from_mins(30);
 /// Of those who push at once, one wins each round.
-const MOST_ROUNDS: u32 = 100;
+const MAX_ROUNDS: u32 = 100;
 /// A push may fail while another is under way, before the branch has moved.
-const MOST_IDLE_ROUNDS: u32 = 3;
+const MAX_IDLE_ROUNDS: u32 = 3;
 const LONGEST_PAUSE_MS: u32 = 300;
 
 /// They are given to every command, and are in the copy's own config for whoever else runs git there.
@@ -90,9 +90,9 @@ impl<'a> Repository<'a> {
     /// Brings the copy up to date.
     pub fn open(env: &'a Env, address: Address, author: Author) -> Result<Self, Error> {
         let dir = env.cache_dir().join("inbox").join(digest(&[address.url.as_bytes()]));
-        baton_state::fs::create_private_dir(&dir)?;
+        baton_os::fs::create_private_dir(&dir)?;
         let mut git =
-            Git::new(env, &dir).var("GIT_DIR", &dir).var("GIT_ALLOW_PROTOCOL", "https:ssh").within(PATIENCE);
+            Git::new(env, &dir).var("GIT_DIR", &dir).var("GIT_ALLOW_PROTOCOL", "https:ssh").within(TIMEOUT);
         git = HARDENING.iter().fold(git, |git, (key, value)| git.setting(*key, *value));
         git = git.setting("http.lowSpeedLimit", "1").setting("http.lowSpeedTime", "60");
         for (name, value) in PASSED_ON.iter().filter_map(|name| Some((name, env.var(name)?))) {
@@ -137,8 +137,7 @@ impl<'a> Repository<'a> {
     ) -> Result<(), Error> {
         let (mut rounds, mut idle_rounds, mut refusal) = (0, 0, None);
         while let Some(edit) = decide(self)? {
-            if let Some(refusal) =
-                refusal.filter(|_| rounds == MOST_ROUNDS || idle_rounds == MOST_IDLE_ROUNDS)
+            if let Some(refusal) = refusal.filter(|_| rounds == MAX_ROUNDS || idle_rounds == MAX_IDLE_ROUNDS)
             {
                 return Err(refusal);
             }
@@ -184,7 +183,7 @@ impl<'a> Repository<'a> {
             self.fetch_into(
                 self.git.clone(),
                 &self.dir.join("objects"),
-                MOST_FETCHED_BYTES,
+                MAX_FETCHED_BYTES,
                 &format!("+{branch}:{TIP}"),
             )?;
         }
@@ -250,11 +249,11 @@ impl<'a> Repository<'a> {
     fn make(&self, hash: &str) -> Result<(), Error> {
         remove_if_present(&self.dir.join(MADE))?;
         fs::remove_dir_all(&self.dir).map_err(Error::io("remove", &self.dir))?;
-        baton_state::fs::create_private_dir(&self.dir)?;
+        baton_os::fs::create_private_dir(&self.dir)?;
         let git = self.git.clone().var("GIT_DEFAULT_REF_FORMAT", "files");
         git.call(&["init", "--quiet", "--bare", "--template=", &format!("--object-format={hash}")], b"")?;
         HARDENING.iter().try_for_each(|(key, value)| git.call(&["config", key, value], b""))?;
-        Ok(baton_state::fs::write_new(&self.dir.join(MADE), hash.as_bytes())?)
+        Ok(baton_os::fs::write_new(&self.dir.join(MADE), hash.as_bytes())?)
     }
 
     fn remote(&self, command: &[&str], refs: &[&str]) -> Result<String, Error> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use baton_bundle::{Draft, Sealed};
+use baton_bundle::{Draft, EncryptedCopy};
 use baton_identity::{Ask, Contact, Contacts, Identity, Lock};
 use baton_state::inbox::Attempt;
 use baton_state::{Database, Env};
@@ -10,19 +10,19 @@ use jiff::SignedDuration;
 
 use super::commit::Edit;
 use super::layout::{Mode, Place};
-use super::names::{BUNDLE_ENDING, LINK_ENDING, Label, digest};
+use super::names::{BUNDLE_ENDING, LINK_ENDING, MessageName, digest};
 use super::post::Inbox;
 use super::repository::Repository;
 use super::share::Origins;
 use super::tree::Entry;
-use super::{Error, Login, MAX_MESSAGE_BYTES, Post, Profile, ShareLink, Shelf, Warning};
+use super::{Error, GitHubUser, InboxClient, Login, MAX_MESSAGE_BYTES, ReceivedItems, ShareLink, Warning};
 
 /// The way to one person's inbox, which the user may write to. Nothing has been sent yet.
-pub struct Route<'a> {
+pub struct InboxRoute<'a> {
     /// The user's name for them, or else their login.
     pub name: String,
     /// `None` on another host than GitHub.
-    pub profile: Option<Profile>,
+    pub profile: Option<GitHubUser>,
     /// Those that a bundle is encrypted to. Empty for a link.
     pub keys: Vec<Contact>,
     pub warnings: Vec<Warning>,
@@ -40,19 +40,19 @@ pub struct Sent {
     attempt: String,
 }
 
-impl<'a> Post<'a> {
+impl<'a> InboxClient<'a> {
     /// `who` is a contact's name or `gh:LOGIN`.
-    pub fn route_for_bundle(&self, who: &str) -> Result<Route<'a>, Error> {
+    pub fn route_for_bundle(&self, who: &str) -> Result<InboxRoute<'a>, Error> {
         let contacts = Contacts::load(self.env)?;
         let keys = contacts.recipient(who)?;
         let route =
             self.route(keys.first().map_or(who, |key| &key.name), keys.first(), self.layout.modes.iter())?;
         self.check_keys(&route.inbox, &contacts.keys_of(who))?;
-        Ok(Route { keys, ..route })
+        Ok(InboxRoute { keys, ..route })
     }
 
     /// `who` may also be a bare login, since a link needs no key.
-    pub fn route_for_link(&self, who: &str) -> Result<Route<'a>, Error> {
+    pub fn route_for_link(&self, who: &str) -> Result<InboxRoute<'a>, Error> {
         let contact = Contacts::load(self.env)?.keys_of(who).pop();
         let name = contact.as_ref().map_or(who.strip_prefix("gh:").unwrap_or(who), |contact| &contact.name);
         if let Some(mode) =
@@ -70,7 +70,8 @@ impl<'a> Post<'a> {
     pub fn own_link(&self, url: &str) -> Result<ShareLink, Error> {
         let origins = Origins::load(self.settings)?;
         let link = origins.link(url).ok_or_else(|| Error::BadLink { url: url.to_owned() })?;
-        let contents = Shelf(self.env).remembered("")?.into_iter().filter_map(|item| item.evidence?.content);
+        let contents =
+            ReceivedItems(self.env).remembered("")?.into_iter().filter_map(|item| item.evidence?.content);
         let is_received =
             contents.filter_map(|content| origins.link_in(&content)).any(|other| other.id == link.id);
         if is_received { Err(Error::Forwarding) } else { Ok(link) }
@@ -82,7 +83,7 @@ impl<'a> Post<'a> {
         name: &str,
         contact: Option<&Contact>,
         modes: impl Iterator<Item = &'m Mode>,
-    ) -> Result<Route<'a>, Error> {
+    ) -> Result<InboxRoute<'a>, Error> {
         let login = || Login::parse(contact.and_then(|it| it.account.as_ref()).map_or(name, |it| &it.login));
         let on_card = contact.map(|contact| contact.card.name.as_str()).filter(|name| !name.is_empty());
         let (mut tried, mut refusal) = (Vec::new(), None);
@@ -94,7 +95,7 @@ impl<'a> Post<'a> {
                 Ok(Some(inbox)) => {
                     let profile = login.map(|login| self.github()?.profile(&login)).transpose()?;
                     let warnings = Vec::from_iter(inbox.publicity());
-                    return Ok(Route {
+                    return Ok(InboxRoute {
                         name: name.to_owned(),
                         profile,
                         keys: Vec::new(),
@@ -123,7 +124,7 @@ impl<'a> Post<'a> {
     }
 }
 
-impl Route<'_> {
+impl InboxRoute<'_> {
     /// The repository and, in a shared one, the folder.
     pub fn place(&self) -> String {
         self.inbox.place.to_string()
@@ -144,7 +145,7 @@ impl Route<'_> {
     }
 
     /// It goes as it is, so it must be [for](Sealed::is_for) the recipient.
-    pub fn send_sealed(&mut self, sealed: &Sealed) -> Result<Sent, Error> {
+    pub fn send_sealed(&mut self, sealed: &EncryptedCopy) -> Result<Sent, Error> {
         self.send_file(&sealed.path(), &sealed.label.manifest.id, &sealed.label.manifest.id)
     }
 
@@ -188,7 +189,7 @@ impl Route<'_> {
         substance: &str,
         id: &str,
         is_signed: bool,
-        name: impl Fn(Label, &str, &[Entry]) -> (Entry, bool),
+        name: impl Fn(MessageName, &str, &[Entry]) -> (Entry, bool),
     ) -> Result<Sent, Error> {
         let Inbox { place, repository, .. } = &mut self.inbox;
         let attempt = digest(&[place.to_string().as_bytes(), substance.as_bytes()]);
@@ -201,7 +202,7 @@ impl Route<'_> {
             let earlier: Vec<Entry> =
                 history.into_iter().flatten().filter_map(|change| change.after).collect();
             let message = format!("handoff: {sender} -> {}", place.owner);
-            let (entry, is_there) = name(Label { sent_at, sender }, &id, &earlier);
+            let (entry, is_there) = name(MessageName { sent_at, sender }, &id, &earlier);
             (file, has_pushed) = (folder.path_of(&entry.name()), has_pushed || !is_there);
             Ok((!is_there).then(|| Edit {
                 folder: place.folder(),

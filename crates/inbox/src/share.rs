@@ -8,13 +8,13 @@ use serde_json::Value;
 use url::Url;
 
 use super::shared_session::export;
-use super::{Error, Miss, Problem, http};
+use super::{Error, FetchError, Problem, http};
 
 /// Of a message: the link and the end of its line.
-pub(super) const MOST_MESSAGE_BYTES: u64 = 200;
-const MOST_BYTES: u64 = 64 << 20;
-const MOST_REDIRECTS: usize = 3;
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(super) const MAX_LINK_BYTES: u64 = 200;
+const MAX_BYTES: u64 = 64 << 20;
+const MAX_REDIRECTS: usize = 3;
+const TIMEOUT: Duration = Duration::from_secs(60);
 const SERVICE: &str = "https://opncd.ai";
 const OLDER_SERVICE: &str = "https://opencode.ai";
 const OLDER_API: &str = "https://api.opencode.ai";
@@ -47,7 +47,7 @@ impl Origins {
         };
         let is_id =
             !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-        let fits = (url.len() as u64) < MOST_MESSAGE_BYTES;
+        let fits = (url.len() as u64) < MAX_LINK_BYTES;
         (is_id && fits).then(|| ShareLink { url: url.to_owned(), id: id.to_owned(), data_url })
     }
 
@@ -59,18 +59,18 @@ impl Origins {
 
     /// The session, in the shape of an export. No token goes with the request.
     pub(super) fn fetch(&self, link: &ShareLink) -> Result<Value, Problem> {
-        let (agent, mut url) = (http::agent(PATIENCE, 0), Url::parse(&link.data_url).map_err(unfetched)?);
-        for _ in 0..=MOST_REDIRECTS {
+        let (agent, mut url) = (http::agent(TIMEOUT, 0), Url::parse(&link.data_url).map_err(unfetched)?);
+        for _ in 0..=MAX_REDIRECTS {
             let (head, body) = agent.get(url.as_str()).call().map_err(unfetched)?.into_parts();
             let location = head.headers.get("location").and_then(|location| location.to_str().ok());
             match (head.status.as_u16(), location) {
                 (200, _) => {
-                    let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec();
+                    let bytes = body.into_with_config().limit(MAX_BYTES).read_to_vec();
                     let bytes = bytes.map_err(|error| match error {
-                        ureq::Error::BodyExceedsLimit(most) => Miss::TooLarge(most).into(),
+                        ureq::Error::BodyExceedsLimit(most) => FetchError::TooLarge(most).into(),
                         other => unfetched(other),
                     })?;
-                    return export(&bytes).ok_or(Miss::NoSession.into());
+                    return export(&bytes).ok_or(FetchError::NoSession.into());
                 }
                 (300..400, Some(location)) => url = url.join(location).map_err(unfetched)?,
                 (410, _) => return Err(Problem::Gone),
@@ -82,15 +82,15 @@ impl Origins {
                 .chain(self.0.as_deref())
                 .any(|each| each == origin)
             {
-                return Err(Miss::Redirect(one_line(&origin, 200)).into());
+                return Err(FetchError::Redirect(one_line(&origin, 200)).into());
             }
         }
-        Err(Miss::TooManyRedirects.into())
+        Err(FetchError::TooManyRedirects.into())
     }
 }
 
 fn unfetched(detail: impl ToString) -> Problem {
-    Miss::Failed(one_line(&detail.to_string(), 200)).into()
+    FetchError::Failed(one_line(&detail.to_string(), 200)).into()
 }
 
 #[cfg(test)]

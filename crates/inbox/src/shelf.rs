@@ -8,15 +8,15 @@ use baton_state::{Database, Env};
 
 use super::files::{lock, remove_if_present};
 use super::names::BUNDLE_ENDING;
-use super::{Error, Item, State};
+use super::{Error, Item, ItemState};
 
 /// A shorter start of an id could be meant for anything.
 const SHORTEST_ID: usize = 4;
 
 #[derive(Clone, Copy)]
-pub struct Shelf<'a>(pub &'a Env);
+pub struct ReceivedItems<'a>(pub &'a Env);
 
-impl Shelf<'_> {
+impl ReceivedItems<'_> {
     /// Makes a reference mean a received item.
     pub const PREFIX: &'static str = "inbox:";
 
@@ -80,10 +80,10 @@ impl Shelf<'_> {
         fill: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let path = self.path(id);
-        let mut staged = baton_state::fs::stage(&path)?;
+        let mut staged = baton_os::fs::stage(&path)?;
         fill(&mut staged)?;
         staged.as_file().sync_all().map_err(Error::io("write", &path))?;
-        staged.persist(&path).map_err(|failure| Error::io("write", &path)(failure.error))?;
+        staged.commit(baton_os::fs::Durability::None, baton_os::fs::Existing::Replace)?;
         self.sync()
     }
 
@@ -104,7 +104,7 @@ impl Shelf<'_> {
             std::fs::read_dir(self.folder()).into_iter().flatten().flatten().map(|entry| entry.path());
         let staged = files.filter(|path| path.extension().is_some_and(|ending| ending == "tmp"));
         let dropped =
-            items.iter().filter(|item| item.state() == State::Dropped).map(|item| self.path(&item.id));
+            items.iter().filter(|item| item.state() == ItemState::Dropped).map(|item| self.path(&item.id));
         staged.chain(dropped).try_for_each(|path| remove_if_present(&path))
     }
 

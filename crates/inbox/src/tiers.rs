@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::github::Authorship;
 use super::legacy::Trust;
-use super::names::Label;
+use super::names::MessageName;
 use super::share::Origins;
 use super::{Error, Problem, ShareLink};
 
@@ -45,7 +45,9 @@ impl Tiers {
         claim: &mut dyn Claim,
         found: &mut Findings,
     ) -> Result<Result<ShareLink, Problem>, Error> {
-        let Some(Label { sender, .. }) = Label::of_link(name) else { return Ok(Err(Problem::BadName)) };
+        let Some(MessageName { sender, .. }) = MessageName::of_link(name) else {
+            return Ok(Err(Problem::BadName));
+        };
         found.claimed_sender = Some(sender.clone());
         if !self.trust.logins.contains(&sender) {
             return Ok(Err(Problem::Unlisted));

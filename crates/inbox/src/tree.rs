@@ -39,7 +39,7 @@ pub(super) struct Folder<'a> {
 }
 
 impl Entry {
-    fn named(name: &[u8], output::Entry { mode, id }: output::Entry) -> Self {
+    fn named(name: &[u8], output::TreeEntry { mode, id }: output::TreeEntry) -> Self {
         Self { mode, object: id, name: name.into() }
     }
 
@@ -101,7 +101,7 @@ impl Folder<'_> {
         }
         let output = self.git.run(&arguments, &commits)?;
         let changes = output::changes(&output).ok_or_else(|| Error::unreadable("diff-tree"))?;
-        let own = |(commit, output::Change { path, old, new })| {
+        let own = |(commit, output::TreeChange { path, old, new })| {
             let name = self.name_in(&path).filter(|name| !name.contains(&b'/'))?;
             let [before, after] = [old, new].map(|entry| Some(Entry::named(name, entry?)));
             Some(Change { commit, before, after })

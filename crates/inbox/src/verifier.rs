@@ -11,15 +11,15 @@ use super::github::{Authorship, GitHub};
 use super::layout::SHARED_FOLDER;
 use super::legacy::Trust;
 use super::names::{LINK_ENDING, Login, Slug};
-use super::share::{MOST_MESSAGE_BYTES, Origins};
+use super::share::{MAX_LINK_BYTES, Origins};
 use super::tiers::{Claim, Findings, Tiers};
 use super::tree::{Entry, Folder};
 use super::{Error, Problem};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Serialize)]
-pub struct Verification {
+pub struct VerifierReport {
     ok: bool,
     skill_status: &'static str,
     skill_status_detail: String,
@@ -42,7 +42,7 @@ struct Outcome {
 
 /// Why no file could be checked.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum VerifierFault {
     #[error("the arguments are CLONE OWNER/REPO [FOLDER]")]
     Usage,
     #[error("the repository is not given as OWNER/REPO")]
@@ -79,50 +79,51 @@ struct Tracked<'a> {
 }
 
 /// `arguments` are the clone, `OWNER/REPO` and, for a shared repository, the inbox's folder.
-pub fn verify(env: &Env, settings: &Settings, arguments: &[String]) -> Result<Verification, Fault> {
+pub fn verify(env: &Env, settings: &Settings, arguments: &[String]) -> Result<VerifierReport, VerifierFault> {
     let (clone, slug, folder) = match arguments {
         [clone, slug] => (clone, slug, "."),
         [clone, slug, folder] => (clone, slug, folder.as_str()),
-        _ => return Err(Fault::Usage),
+        _ => return Err(VerifierFault::Usage),
     };
-    let slug = Slug::parse(slug).ok_or(Fault::BadRepository)?;
+    let slug = Slug::parse(slug).ok_or(VerifierFault::BadRepository)?;
     let path = match folder.split_once('/') {
         None if folder == "." => String::new(),
         Some((SHARED_FOLDER, login)) if Login::parse(login).is_ok() => folder.to_owned(),
-        _ => return Err(Fault::BadFolder),
+        _ => return Err(VerifierFault::BadFolder),
     };
     let git = open(env, clone)?;
-    let github = GitHub::new(env, settings).map_err(Fault::Identity)?;
-    let me = github.me().map_err(Fault::Identity)?.clone();
+    let github = GitHub::new(env, settings).map_err(VerifierFault::Identity)?;
+    let me = github.me().map_err(VerifierFault::Identity)?.clone();
     if path.is_empty() && slug.parts().0 != me.as_str() {
-        return Err(Fault::OtherOwner);
+        return Err(VerifierFault::OtherOwner);
     }
-    let origin =
-        git.ask(&["config", "--local", "remote.origin.url"]).map_err(|error| Fault::Git(error.into()))?;
-    if origin.as_deref().and_then(Slug::in_url).ok_or(Fault::BadOrigin)? != slug {
-        return Err(Fault::OtherOrigin);
+    let origin = git
+        .ask(&["config", "--local", "remote.origin.url"])
+        .map_err(|error| VerifierFault::Git(error.into()))?;
+    if origin.as_deref().and_then(Slug::in_url).ok_or(VerifierFault::BadOrigin)? != slug {
+        return Err(VerifierFault::OtherOrigin);
     }
-    let trust = Trust::load(env).map_err(Fault::Trust)?;
+    let trust = Trust::load(env).map_err(VerifierFault::Trust)?;
     if trust.logins.is_empty() {
-        return Err(if trust.has_file { Fault::EmptyTrust } else { Fault::NoTrust });
+        return Err(if trust.has_file { VerifierFault::EmptyTrust } else { VerifierFault::NoTrust });
     }
-    let tiers = Tiers { trust, origins: Origins::load(settings).map_err(Fault::Trust)? };
-    Ok(Verification {
+    let tiers = Tiers { trust, origins: Origins::load(settings).map_err(VerifierFault::Trust)? };
+    Ok(VerifierReport {
         ok: true,
         skill_status: "ok",
         skill_status_detail: String::new(),
         me: Some(me),
         require_signed_commits: Some(tiers.trust.requires_signature),
-        files: outcomes(&Folder { git: &git, path }, &tiers, &github, &slug).map_err(Fault::Git)?,
+        files: outcomes(&Folder { git: &git, path }, &tiers, &github, &slug).map_err(VerifierFault::Git)?,
     })
 }
 
-fn open<'a>(env: &'a Env, clone: &str) -> Result<Git<'a>, Fault> {
+fn open<'a>(env: &'a Env, clone: &str) -> Result<Git<'a>, VerifierFault> {
     if clone.is_empty() || clone.starts_with('-') || clone.contains(char::is_control) {
-        return Err(Fault::BadClone);
+        return Err(VerifierFault::BadClone);
     }
     let dir = env.resolve(Path::new(clone));
-    dir.join(".git").exists().then(|| Git::new(env, &dir).within(PATIENCE)).ok_or(Fault::NoClone)
+    dir.join(".git").exists().then(|| Git::new(env, &dir).within(TIMEOUT)).ok_or(VerifierFault::NoClone)
 }
 
 fn outcomes(folder: &Folder<'_>, tiers: &Tiers, github: &GitHub, slug: &Slug) -> Result<Vec<Outcome>, Error> {
@@ -153,7 +154,7 @@ fn outcomes(folder: &Folder<'_>, tiers: &Tiers, github: &GitHub, slug: &Slug) ->
 
 impl Claim for Tracked<'_> {
     fn content(&mut self) -> Result<Option<String>, Error> {
-        Ok(self.folder.text(self.entry, MOST_MESSAGE_BYTES)?)
+        Ok(self.folder.text(self.entry, MAX_LINK_BYTES)?)
     }
 
     fn commit(&mut self) -> Result<Option<String>, Error> {
@@ -165,7 +166,7 @@ impl Claim for Tracked<'_> {
     }
 }
 
-impl Verification {
+impl VerifierReport {
     /// The files that are kept although they failed no tier, which the JSON has no field to explain.
     pub fn undecided(&self) -> impl Iterator<Item = (&str, &Problem)> {
         let files = self.files.iter().filter(|file| file.tier_failed.is_none());
@@ -173,23 +174,23 @@ impl Verification {
     }
 }
 
-impl From<&Fault> for Verification {
-    fn from(fault: &Fault) -> Self {
+impl From<&VerifierFault> for VerifierReport {
+    fn from(fault: &VerifierFault) -> Self {
         let skill_status = match fault {
-            Fault::Usage => "usage",
-            Fault::BadRepository => "bad_repo_arg",
-            Fault::BadFolder => "bad_subdir_arg",
-            Fault::BadClone => "bad_clone_arg",
-            Fault::NoClone => "clone_not_found",
-            Fault::BadOrigin => "origin_invalid",
-            Fault::OtherOrigin => "origin_mismatch",
-            Fault::OtherOwner => "repo_owner_mismatch",
-            Fault::NoTrust => "trust_missing",
-            Fault::EmptyTrust => "trust_empty",
-            Fault::Trust(Error::OldValue { .. }) => "trust_schema_fail",
-            Fault::Trust(_) => "trust_parse_fail",
-            Fault::Identity(_) => "identity_fail",
-            Fault::Git(_) => "git_list_fail",
+            VerifierFault::Usage => "usage",
+            VerifierFault::BadRepository => "bad_repo_arg",
+            VerifierFault::BadFolder => "bad_subdir_arg",
+            VerifierFault::BadClone => "bad_clone_arg",
+            VerifierFault::NoClone => "clone_not_found",
+            VerifierFault::BadOrigin => "origin_invalid",
+            VerifierFault::OtherOrigin => "origin_mismatch",
+            VerifierFault::OtherOwner => "repo_owner_mismatch",
+            VerifierFault::NoTrust => "trust_missing",
+            VerifierFault::EmptyTrust => "trust_empty",
+            VerifierFault::Trust(Error::OldValue { .. }) => "trust_schema_fail",
+            VerifierFault::Trust(_) => "trust_parse_fail",
+            VerifierFault::Identity(_) => "identity_fail",
+            VerifierFault::Git(_) => "git_list_fail",
         };
         let skill_status_detail = fault.to_string();
         Self {

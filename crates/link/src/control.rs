@@ -6,22 +6,22 @@ use baton_state::hosts::{Grants, Role};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Mode, Sharing};
+use crate::{Error, GrantChange, NetworkMode};
 
 /// Each is sent with [`baton_live::Client::control`], and says what it gives.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Command {
+pub enum ControlCommand {
     /// [`Invited`]. With a role, it is to the team.
-    Invite { sharing: Sharing, name: Option<String>, role: Option<Role>, seconds: u32 },
+    Invite { sharing: GrantChange, name: Option<String>, role: Option<Role>, seconds: u32 },
     /// [`Joined`]
-    Join { code: String, sharing: Sharing, name: Option<String> },
+    Join { code: String, sharing: GrantChange, name: Option<String> },
     /// [`Overview`]
     Overview,
-    /// The [`Peer`]s as they then are.
-    Allow { host_ids: Vec<String>, sharing: Sharing },
+    /// The [`HostStatus`]s as they then are.
+    Allow { host_ids: Vec<String>, sharing: GrantChange },
     /// The same.
-    Deny { host_ids: Vec<String>, sharing: Sharing },
+    Deny { host_ids: Vec<String>, sharing: GrantChange },
     /// The same.
     Rename { host_id: String, name: String },
     /// Nothing.
@@ -37,7 +37,7 @@ pub enum Command {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Overview {
     pub host: Own,
-    pub peers: Vec<Peer>,
+    pub peers: Vec<HostStatus>,
     /// Those that can still be redeemed.
     pub invitations: Vec<Invitation>,
     pub team: Option<Team>,
@@ -47,14 +47,14 @@ pub struct Overview {
 pub struct Own {
     pub host_id: String,
     pub name: String,
-    pub mode: Mode,
+    pub mode: NetworkMode,
     pub addresses: Vec<SocketAddr>,
     /// Why it cannot be reached, although its mode is not local.
     pub problem: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Peer {
+pub struct HostStatus {
     pub host_id: String,
     pub name: String,
     pub connected: bool,
@@ -89,7 +89,7 @@ pub struct Invited {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Joined {
     #[serde(flatten)]
-    pub peer: Peer,
+    pub peer: HostStatus,
     pub team: Option<Team>,
 }
 

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use baton_live::protocol::{Code, Refusal};
+use baton_live::protocol::{DaemonCode, DaemonRefusal};
 use baton_live::with_causes;
 use baton_state::hosts::Host;
 
@@ -20,28 +20,32 @@ pub enum Error {
     Live(#[from] baton_live::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }
 
 impl Error {
-    pub(crate) fn refused(code: Code, message: impl Into<String>) -> Self {
-        Refusal::new(code, message).into()
+    pub(crate) fn refused(code: DaemonCode, message: impl Into<String>) -> Self {
+        DaemonRefusal::new(code, message).into()
     }
 }
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
+impl From<DaemonRefusal> for Error {
+    fn from(refusal: DaemonRefusal) -> Self {
         Self::Live(refusal.into())
     }
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for DaemonRefusal {
     fn from(error: Error) -> Self {
         let code = match error {
             Error::Live(baton_live::Error::Refused(refusal)) => return refusal,
-            Error::NoSuchHost(_) => Code::PeerUnavailable,
-            Error::AmbiguousHost { .. } | Error::Code(_) => Code::InvalidArgument,
-            Error::Roster(_) => Code::PolicyDenied,
-            Error::DamagedKey { .. } | Error::Live(_) | Error::State(_) => Code::Internal,
+            Error::NoSuchHost(_) => DaemonCode::PeerUnavailable,
+            Error::AmbiguousHost { .. } | Error::Code(_) => DaemonCode::InvalidArgument,
+            Error::Roster(_) => DaemonCode::PolicyDenied,
+            Error::DamagedKey { .. } | Error::Live(_) | Error::State(_) | Error::File(_) => {
+                DaemonCode::Internal
+            }
         };
         Self::new(code, with_causes(&error))
     }

@@ -41,9 +41,9 @@ pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
     let path = env.state_dir().join("host.key");
     if !path.exists() {
         let text = format!("{KEY_HEADER} {KEY_FORMAT}\n{}\n", hex::encode(SecretKey::generate().to_bytes()));
-        match baton_state::fs::write_new(&path, text.as_bytes()) {
+        match baton_os::fs::write_new(&path, text.as_bytes()) {
             // Another process was first, and its key stands.
-            Err(baton_state::Error::Io { source, .. }) if source.kind() == ErrorKind::AlreadyExists => {}
+            Err(baton_os::FileError { source, .. }) if source.kind() == ErrorKind::AlreadyExists => {}
             written => written?,
         }
     }

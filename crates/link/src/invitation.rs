@@ -8,7 +8,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::Mode;
+use crate::NetworkMode;
 
 const PREFIX: &str = "baton";
 const FORMAT: u32 = 1;
@@ -16,11 +16,11 @@ const CHECK_BYTES: usize = 4;
 pub const MAX_CODE: usize = 4_096;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Code {
-    pub mode: Mode,
+pub struct InvitationCode {
+    pub mode: NetworkMode,
     /// The inviter's key, which the joiner checks before it gives the secret.
     pub host: [u8; 32],
-    pub secret: Secret,
+    pub secret: InvitationSecret,
     pub addresses: Vec<SocketAddr>,
     pub relay: Option<String>,
     /// The id of the team that it admits to, if it is not for a pairing.
@@ -30,7 +30,7 @@ pub struct Code {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Secret(pub [u8; 16]);
+pub struct InvitationSecret(pub [u8; 16]);
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -42,20 +42,20 @@ pub enum Error {
     Newer(u32),
 }
 
-impl Secret {
+impl InvitationSecret {
     /// All that either host keeps of it.
     pub(crate) fn hash(&self) -> String {
         hex::encode(Sha256::digest(self.0))
     }
 }
 
-impl fmt::Debug for Secret {
+impl fmt::Debug for InvitationSecret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Secret")
     }
 }
 
-impl Code {
+impl InvitationCode {
     pub fn encode(&self) -> String {
         // Nothing in it can fail to be written to memory.
         let body = postcard::to_stdvec(self).unwrap_or_default();
@@ -87,12 +87,12 @@ impl Code {
 mod tests {
     use super::*;
 
-    fn code() -> Code {
+    fn code() -> InvitationCode {
         let addresses = vec!["192.168.1.5:7400".parse().unwrap()];
-        Code {
-            mode: Mode::Lan,
+        InvitationCode {
+            mode: NetworkMode::Lan,
             host: [1; 32],
-            secret: Secret([2; 16]),
+            secret: InvitationSecret([2; 16]),
             addresses,
             relay: None,
             team: None,
@@ -104,7 +104,7 @@ mod tests {
     fn a_code_survives_being_wrapped() {
         let text = code().encode();
         let wrapped = format!("\u{feff} {}\r\n  {}\n", &text[..30], &text[30..]);
-        assert_eq!(Code::decode(wrapped.as_bytes()), Ok(code()));
+        assert_eq!(InvitationCode::decode(wrapped.as_bytes()), Ok(code()));
     }
 
     #[test]
@@ -113,8 +113,11 @@ mod tests {
         for at in 0..text.len() {
             let mut slipped = text.clone();
             slipped[at] = if text[at] == b'A' { b'B' } else { b'A' };
-            assert!(Code::decode(&text[..at]).is_err() && Code::decode(&slipped).is_err(), "{at}");
+            assert!(
+                InvitationCode::decode(&text[..at]).is_err() && InvitationCode::decode(&slipped).is_err(),
+                "{at}"
+            );
         }
-        assert_eq!(Code::decode(b"baton2_AAAA"), Err(Error::Newer(2)));
+        assert_eq!(InvitationCode::decode(b"baton2_AAAA"), Err(Error::Newer(2)));
     }
 }

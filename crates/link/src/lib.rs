@@ -18,6 +18,6 @@ pub mod wire;
 
 pub use error::Error;
 pub use host::{find_host, own_id, random};
-pub use mode::Mode;
+pub use mode::NetworkMode;
 pub use network::Network;
-pub use sharing::{Lookback, Sharing};
+pub use sharing::{GrantChange, Lookback};

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mode {
+pub enum NetworkMode {
     Local,
     Lan,
     Tailscale,
     Relay,
 }
 
-impl Mode {
+impl NetworkMode {
     pub const ALL: [Self; 4] = [Self::Local, Self::Lan, Self::Tailscale, Self::Relay];
 
     pub fn of(settings: &Settings) -> Self {
@@ -67,8 +67,8 @@ mod tests {
     #[test]
     fn each_mode_allows_its_own_ranges_to_their_edges() {
         let modes = |address: &str| {
-            let allowing = Mode::ALL.into_iter().filter(|mode| mode.allows(address.parse().unwrap()));
-            allowing.map(Mode::name).collect::<Vec<_>>().join(" ")
+            let allowing = NetworkMode::ALL.into_iter().filter(|mode| mode.allows(address.parse().unwrap()));
+            allowing.map(NetworkMode::name).collect::<Vec<_>>().join(" ")
         };
         for (expected, addresses) in [
             ("lan tailscale relay", "127.0.0.1 127.255.0.9 ::1 fd7a:115c:a1e0::1"),

@@ -9,15 +9,15 @@ use baton_state::Settings;
 use iroh::{RelayUrl, TransportAddr};
 use netwatch::interfaces::{IpNet, State};
 
-use crate::Mode;
+use crate::NetworkMode;
 use crate::wire::MAX_ADDRESSES;
 
 const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
 
 /// The endpoint is made anew whenever this changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Plan {
-    pub mode: Mode,
+pub(crate) struct ListenPlan {
+    pub mode: NetworkMode,
     pub name: String,
     pub binds: Vec<Bind>,
     /// `None` leaves the choice to baton.
@@ -35,30 +35,30 @@ pub(crate) struct Bind {
     pub prefix: u8,
 }
 
-impl Plan {
+impl ListenPlan {
     /// `own` are the machine's addresses that the mode can use. The error is for the user.
     pub fn new(settings: &Settings, name: String, own: Vec<Bind>) -> Result<Self, String> {
-        let (mode, listen) = (Mode::of(settings), settings.network_listen());
+        let (mode, listen) = (NetworkMode::of(settings), settings.network_listen());
         let relay = match (mode, settings.relay_url()) {
-            (Mode::Relay, Some(url)) => {
+            (NetworkMode::Relay, Some(url)) => {
                 Some(url.parse().map_err(|_| format!("network.relay is not a URL: {url}"))?)
             }
-            (Mode::Relay, None) => {
+            (NetworkMode::Relay, None) => {
                 return Err("network.mode is relay, and network.relay names none".to_owned());
             }
-            (Mode::Local | Mode::Lan | Mode::Tailscale, _) => None,
+            (NetworkMode::Local | NetworkMode::Lan | NetworkMode::Tailscale, _) => None,
         };
         let whole = |address: IpAddr| Bind { is_default_route: true, address, prefix: 0 };
         let binds =
             match (mode, listen.map(|listen| listen.ip().to_canonical()).filter(|ip| !ip.is_unspecified())) {
-                (Mode::Relay, None) => {
+                (NetworkMode::Relay, None) => {
                     vec![whole(Ipv4Addr::UNSPECIFIED.into()), whole(Ipv6Addr::UNSPECIFIED.into())]
                 }
                 (_, None) => {
                     [own, vec![Bind { is_default_route: false, address: LOOPBACK, prefix: 8 }]].concat()
                 }
                 (_, Some(address)) => {
-                    let is_ours = mode != Mode::Tailscale
+                    let is_ours = mode != NetworkMode::Tailscale
                         || address.is_loopback()
                         || own.iter().any(|bind| bind.address == address);
                     let Some(prefix) = mode.prefix(address).filter(|_| is_ours) else {
@@ -68,12 +68,19 @@ impl Plan {
                         ));
                     };
                     let is_default_route =
-                        mode == Mode::Relay || (mode == Mode::Lan && !address.is_loopback());
+                        mode == NetworkMode::Relay || (mode == NetworkMode::Lan && !address.is_loopback());
                     vec![Bind { is_default_route, address, prefix }]
                 }
             };
         let port = listen.map(|listen| listen.port()).filter(|port| *port != 0);
-        Ok(Self { mode, name, binds, port, relay, uses_mdns: mode == Mode::Lan && settings.uses_mdns() })
+        Ok(Self {
+            mode,
+            name,
+            binds,
+            port,
+            relay,
+            uses_mdns: mode == NetworkMode::Lan && settings.uses_mdns(),
+        })
     }
 
     pub fn allows(&self, address: &TransportAddr) -> bool {
@@ -92,8 +99,9 @@ impl Plan {
 }
 
 pub(crate) fn on_tailnet(addresses: Vec<IpAddr>) -> Vec<Bind> {
-    let bind =
-        |address| Some(Bind { is_default_route: false, address, prefix: Mode::Tailscale.prefix(address)? });
+    let bind = |address| {
+        Some(Bind { is_default_route: false, address, prefix: NetworkMode::Tailscale.prefix(address)? })
+    };
     addresses.into_iter().filter_map(bind).collect()
 }
 
@@ -112,7 +120,7 @@ pub(crate) fn on_lan(state: &State) -> Vec<Bind> {
                 }
                 IpNet::V6 { .. } => continue,
             };
-            if let Some(widest) = Mode::Lan.prefix(address).filter(|_| !address.is_loopback()) {
+            if let Some(widest) = NetworkMode::Lan.prefix(address).filter(|_| !address.is_loopback()) {
                 found.push((is_aside, Bind { is_default_route: false, address, prefix: prefix.max(widest) }));
             }
         }

@@ -10,7 +10,7 @@ const EVERYWHERE: &str = "/";
 
 /// What is named here is given or taken, and the rest stays as it is.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Sharing {
+pub struct GrantChange {
     pub projects: Vec<String>,
     pub all_projects: bool,
     pub wake: bool,
@@ -28,7 +28,7 @@ pub enum Lookback {
     All,
 }
 
-impl Sharing {
+impl GrantChange {
     pub(crate) fn added_to(&self, mut grants: Grants) -> Grants {
         let had_history = !grants.history.is_empty();
         grants.projects.extend(self.projects.iter().cloned());
@@ -84,10 +84,10 @@ impl Sharing {
 mod tests {
     use super::*;
 
-    fn history(agents: &[&str]) -> Sharing {
-        Sharing {
+    fn history(agents: &[&str]) -> GrantChange {
+        GrantChange {
             history: Some(agents.iter().map(|agent| agent.to_string()).collect()),
-            ..Sharing::default()
+            ..GrantChange::default()
         }
     }
 
@@ -98,7 +98,7 @@ mod tests {
             first,
             Grants { history: vec!["pi".into()], lookback_days: Some(30), ..Grants::default() }
         );
-        let all = Sharing { lookback: Some(Lookback::All), full_history: true, ..Sharing::default() }
+        let all = GrantChange { lookback: Some(Lookback::All), full_history: true, ..GrantChange::default() }
             .added_to(first);
         let more = history(&["codex"]).added_to(all);
         assert_eq!(
@@ -110,7 +110,7 @@ mod tests {
 
     #[test]
     fn a_project_under_a_granted_directory_cannot_be_taken_alone() {
-        let project = |path: &str| Sharing { projects: vec![path.into()], ..Sharing::default() };
+        let project = |path: &str| GrantChange { projects: vec![path.into()], ..GrantChange::default() };
         let grants = project("/work").added_to(Grants::default());
         assert_eq!(project("/work/kiln").taken_from(grants.clone()), Err("/work/kiln".into()));
         assert_eq!(project("/").taken_from(grants), Ok(Grants::default()));

@@ -8,10 +8,10 @@ use std::time::Duration;
 use baton_state::Env;
 use serde::Deserialize;
 
-use crate::Mode;
+use crate::NetworkMode;
 use crate::host::label;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 /// The macOS app puts nothing on the path.
 const PROGRAMS: &[&str] = if cfg!(target_os = "macos") {
     &["tailscale", "/Applications/Tailscale.app/Contents/MacOS/Tailscale"]
@@ -40,7 +40,7 @@ pub(crate) async fn addresses(env: &Env) -> Result<Vec<IpAddr>, String> {
     for program in PROGRAMS {
         let mut command = tokio::process::Command::from(env.command(program));
         command.args(["status", "--json"]).stdin(Stdio::null()).kill_on_drop(true);
-        match tokio::time::timeout(PATIENCE, command.output()).await {
+        match tokio::time::timeout(TIMEOUT, command.output()).await {
             Ok(Ok(output)) => return read(&output.stdout),
             Ok(Err(error)) if error.kind() == ErrorKind::NotFound => {}
             Ok(Err(error)) => return Err(format!("cannot run `tailscale status`: {error}")),
@@ -57,7 +57,7 @@ fn read(json: &[u8]) -> Result<Vec<IpAddr>, String> {
         return Err(format!("Tailscale is not running: its state is {}", label(&state)));
     }
     let mut addresses = addresses.or(own.and_then(|own| own.addresses)).unwrap_or_default();
-    addresses.retain(|address| !address.is_loopback() && Mode::Tailscale.allows(*address));
+    addresses.retain(|address| !address.is_loopback() && NetworkMode::Tailscale.allows(*address));
     if addresses.is_empty() {
         Err("Tailscale has given this machine no address".to_owned())
     } else {

@@ -1,6 +1,6 @@
 //! The frames that open each stream of a link: four bytes of length, big-endian, and that much JSON.
 //!
-//! The first stream of a connection is a [`Hello`] and its [`Answer`]. Later ones are that again, to pass on
+//! The first stream of a connection is a [`Hello`] and its [`HelloReply`]. Later ones are that again, to pass on
 //! a roster, or name a service and then carry its bytes.
 
 use std::io;
@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
-use crate::Mode;
-use crate::invitation::Secret;
+use crate::NetworkMode;
+use crate::invitation::InvitationSecret;
 
 pub(crate) const VERSION: u32 = 1;
 /// Room for the longest roster.
@@ -40,28 +40,28 @@ pub struct Hello {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Enrolment {
-    pub secret: Secret,
+    pub secret: InvitationSecret,
     /// The joiner already trusts the inviter. If that is mutual, their pairing goes on.
     pub is_known: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Answer {
+pub enum HelloReply {
     Welcome {
         hello: Hello,
         was_known: bool,
     },
     /// The roster tells a former member why.
     Refused {
-        reason: Reason,
+        reason: RefusalReason,
         roster: Option<String>,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum RefusalReason {
     #[error("it does not trust this host: it has revoked it, or has lost its pairing")]
     NotTrusted,
     #[error("the invitation has expired or was revoked")]
@@ -80,7 +80,7 @@ pub enum Reason {
 }
 
 /// Hosts whose versions or modes differ fail in the handshake, before either learns an address of the other's.
-pub fn protocol(mode: Mode) -> Vec<u8> {
+pub fn protocol(mode: NetworkMode) -> Vec<u8> {
     format!("baton/{VERSION}/{}", mode.name()).into_bytes()
 }
 

@@ -1,12 +1,12 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::protocol::Refusal;
+use crate::protocol::DaemonRefusal;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Refused(#[from] Refusal),
+    Refused(#[from] DaemonRefusal),
     #[error("the daemon is not running")]
     NotRunning,
     #[error("the daemon did not start; its log is {}", log.display())]
@@ -19,6 +19,8 @@ pub enum Error {
     Mailbox(#[from] rusqlite::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }
 
 /// The message, followed by that of each cause.

@@ -1,9 +1,10 @@
 //! What crosses a link for live sessions: on each stream one [`Call`] and its `Result<_, Refusal>`, as
 //! lines of JSON. Every call can be repeated without harm, and none names a third host.
 
+use baton_session::SessionKey;
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::{Kind, State, Who};
+use crate::protocol::{MessageKind, MessageState};
 
 pub const SERVICE: &str = "live";
 /// Room for a message in which every character is escaped.
@@ -22,20 +23,20 @@ pub enum Call {
     /// The caller's own list is worth asking for again.
     Changed,
     /// Gives its `Progress`, once it is on disk.
-    Deliver(Letter),
+    Deliver(OutgoingMessage),
     /// Gives the `Progress` of those of the caller's messages that are still known.
     Progress { ids: Vec<String> },
-    /// Gives the [`Mark`] that it starts after, and then an `Item` on each line.
-    Follow { target: Who, after: Option<Mark> },
+    /// Gives the [`FeedPosition`] that it starts after, and then an `Item` on each line.
+    Follow { target: SessionKey, after: Option<FeedPosition> },
 }
 
 /// A direct message on its way to another host.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Letter {
+pub struct OutgoingMessage {
     pub id: String,
-    pub from: Option<Who>,
+    pub from: Option<SessionKey>,
     pub from_name: String,
-    pub to: Who,
+    pub to: SessionKey,
     pub text: String,
     pub reply_to: Option<String>,
     /// How many messages, this one included, have followed each other since a person spoke.
@@ -45,13 +46,13 @@ pub struct Letter {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub id: String,
-    pub state: State,
+    pub state: MessageState,
     pub detail: Option<String>,
 }
 
 /// A place in a feed. One from another run of the feed says nothing of what was missed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
+pub struct FeedPosition {
     pub run: String,
     pub number: u64,
 }
@@ -60,7 +61,7 @@ pub struct Mark {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Item {
     pub number: u64,
-    pub kind: Kind,
+    pub kind: MessageKind,
     pub from_name: String,
     pub text: String,
     /// The agent's name for the tool, and the neutral one.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::protocol::Refusal;
+use crate::protocol::DaemonRefusal;
 
 /// Answers the streams that linked hosts open by its name.
 pub trait Service: Send + Sync {
@@ -44,10 +44,10 @@ pub trait Transport: Send + Sync {
     }
 
     /// Waits a few seconds for a link that is being made.
-    fn open(&self, host_id: &str, service: &str) -> Result<Splice, Refusal>;
+    fn open(&self, host_id: &str, service: &str) -> Result<Splice, DaemonRefusal>;
 
     /// Carries out a person's command, such as an invitation. The daemon does not look into it.
-    fn control(&self, command: Value) -> Result<Value, Refusal>;
+    fn control(&self, command: Value) -> Result<Value, DaemonRefusal>;
 
     /// Tells the linked hosts that this one is going.
     fn stop(&self);

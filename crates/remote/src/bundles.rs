@@ -9,18 +9,17 @@ use baton_live::Service;
 use baton_state::hosts::Host;
 use baton_state::{Env, Settings};
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
-use super::gate::Gate;
+use super::gate::RequestLimiter;
 use super::peer::trusted;
 use super::wire::{Connection, SHORT};
-use super::{Code, Error, KeyProof, Peer};
+use super::{Error, KeyProof, RemoteCode, RemoteHost};
 
 const NAME: &str = "bundles";
 pub(super) const MAX_BYTES: u64 = 512 << 20;
 /// Of the bundles from one host that are in the inbox.
-const MOST_KEPT: usize = 256;
-const MOST_KEPT_BYTES: u64 = 2 << 30;
+const MAX_KEPT: usize = 256;
+const MAX_KEPT_BYTES: u64 = 2 << 30;
 
 /// It is answered twice: before the bytes, and once they are verified and stored, with whether it is new.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,13 +28,13 @@ enum Request {
     Deliver { bytes: u64, signer: KeyProof, attempt: String },
 }
 
-pub(super) struct Server {
+pub(super) struct BundleServer {
     env: Env,
     settings: Settings,
-    gate: Gate,
+    gate: RequestLimiter,
 }
 
-impl Peer<'_> {
+impl RemoteHost<'_> {
     /// Returns once the host has verified the bundle and stored it, or `false` if it had this attempt already.
     pub fn deliver(&self, path: &Path, signer: &KeyProof, attempt: &str) -> Result<bool, Error> {
         let file = File::open(path).map_err(baton_state::Error::io("read", path))?;
@@ -49,7 +48,7 @@ impl Peer<'_> {
     }
 }
 
-impl Service for Server {
+impl Service for BundleServer {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -74,17 +73,17 @@ impl Service for Server {
     }
 }
 
-impl Server {
+impl BundleServer {
     pub fn new(env: &Env, settings: &Settings) -> Self {
-        Self { env: env.clone(), settings: settings.clone(), gate: Gate::new(usize::MAX, 1) }
+        Self { env: env.clone(), settings: settings.clone(), gate: RequestLimiter::new(usize::MAX, 1) }
     }
 
     fn check_room(&self, host: &Host, bytes: u64) -> Result<(), Error> {
         let (items, kept) = baton_inbox::kept_from_host(&self.env, &host.id)?;
-        if items < MOST_KEPT && kept + bytes <= MOST_KEPT_BYTES {
+        if items < MAX_KEPT && kept + bytes <= MAX_KEPT_BYTES {
             return Ok(());
         }
-        Err(Code::ResourceLimit
+        Err(RemoteCode::ResourceLimit
             .refuse("its inbox has no room for more from this host, until some is dropped"))
     }
 }
@@ -93,7 +92,7 @@ impl From<baton_inbox::Error> for Error {
     fn from(error: baton_inbox::Error) -> Self {
         match error {
             baton_inbox::Error::Refused(problem) => {
-                Code::BundleRefused.refuse(format!("it refused the bundle: {problem}"))
+                RemoteCode::BundleRefused.refuse(format!("it refused the bundle: {problem}"))
             }
             other => Self::Inbox(other),
         }
@@ -103,14 +102,20 @@ impl From<baton_inbox::Error> for Error {
 pub(super) fn check(bytes: u64) -> Result<(), Error> {
     if bytes > MAX_BYTES {
         let most = MAX_BYTES >> 20;
-        return Err(Code::BundleRefused.refuse(format!("a bundle over a link can have at most {most} MiB")));
+        return Err(
+            RemoteCode::BundleRefused.refuse(format!("a bundle over a link can have at most {most} MiB"))
+        );
     }
     Ok(())
 }
 
 /// Into a temporary file beside `path`.
-pub(super) fn receive(connection: &mut Connection, bytes: u64, path: &Path) -> Result<NamedTempFile, Error> {
-    let mut staged = baton_state::fs::stage(path)?;
+pub(super) fn receive(
+    connection: &mut Connection,
+    bytes: u64,
+    path: &Path,
+) -> Result<baton_os::fs::StagedFile, Error> {
+    let mut staged = baton_os::fs::stage(path)?;
     connection.receive_bytes(bytes, |part| {
         Ok(staged.write_all(part).map_err(baton_state::Error::io("write", path))?)
     })?;

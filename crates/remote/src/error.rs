@@ -1,9 +1,10 @@
+use baton_os::FileError;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Refused(#[from] Refusal),
+    Refused(#[from] RemoteRefusal),
     #[error(transparent)]
     Daemon(#[from] baton_live::Error),
     #[error(transparent)]
@@ -12,19 +13,21 @@ pub enum Error {
     Inbox(baton_inbox::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] FileError),
 }
 
 /// A failure that either end may be told of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
-pub struct Refusal {
-    pub code: Code,
+pub struct RemoteRefusal {
+    pub code: RemoteCode,
     pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Code {
+pub enum RemoteCode {
     InvalidArgument,
     /// Not linked, not connected, revoked, silent, or answering nonsense.
     PeerUnavailable,
@@ -50,9 +53,9 @@ pub enum Code {
     Internal,
 }
 
-impl Code {
+impl RemoteCode {
     pub fn refuse(self, message: impl Into<String>) -> Error {
-        Refusal { code: self, message: message.into() }.into()
+        RemoteRefusal { code: self, message: message.into() }.into()
     }
 
     pub fn is_retryable(self) -> bool {
@@ -61,15 +64,16 @@ impl Code {
 }
 
 impl Error {
-    pub fn code(&self) -> Option<Code> {
+    pub fn code(&self) -> Option<RemoteCode> {
         if let Self::Refused(refusal) = self { Some(refusal.code) } else { None }
     }
 
     /// What another host is told. It learns no path of this one.
-    pub(super) fn for_peer(&self) -> Refusal {
+    pub(super) fn for_peer(&self) -> RemoteRefusal {
         let message = match self {
             Self::Refused(refusal) => return refusal.clone(),
-            Self::State(baton_state::Error::Io { verb, source, .. }) => {
+            Self::File(FileError { verb, source, .. })
+            | Self::State(baton_state::Error::File(FileError { verb, source, .. })) => {
                 format!("cannot {verb} a file: {}", source.kind())
             }
             Self::Bundle(baton_bundle::Error::Identity(_)) => {
@@ -79,6 +83,6 @@ impl Error {
                 "it failed; its daemon's log says why".to_owned()
             }
         };
-        Refusal { code: Code::Internal, message }
+        RemoteRefusal { code: RemoteCode::Internal, message }
     }
 }

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::{Code, Error};
+use super::{Error, RemoteCode};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
-pub(super) struct Gate {
+pub(super) struct RequestLimiter {
     /// The host of each turn that is being taken.
     inside: Mutex<Vec<String>>,
     has_room: Condvar,
@@ -16,34 +16,34 @@ pub(super) struct Gate {
     most_each: usize,
 }
 
-pub(super) struct Turn<'a> {
-    gate: &'a Gate,
+pub(super) struct Permit<'a> {
+    gate: &'a RequestLimiter,
     host_id: &'a str,
 }
 
-impl Gate {
+impl RequestLimiter {
     pub fn new(most: usize, most_each: usize) -> Self {
         Self { inside: Mutex::default(), has_room: Condvar::new(), most, most_each }
     }
 
-    pub fn enter<'a>(&'a self, host_id: &'a str) -> Result<Turn<'a>, Error> {
+    pub fn enter<'a>(&'a self, host_id: &'a str) -> Result<Permit<'a>, Error> {
         self.enter_within(host_id, LONGEST_WAIT)
     }
 
-    fn enter_within<'a>(&'a self, host_id: &'a str, wait: Duration) -> Result<Turn<'a>, Error> {
+    fn enter_within<'a>(&'a self, host_id: &'a str, wait: Duration) -> Result<Permit<'a>, Error> {
         let is_full = |inside: &mut Vec<String>| {
             inside.len() >= self.most || inside.iter().filter(|id| *id == host_id).count() >= self.most_each
         };
         let mut inside = self.inside.lock();
         if self.has_room.wait_while_for(&mut inside, is_full, wait).timed_out() {
-            return Err(Code::ResourceLimit.refuse("it is busy with other requests; try again"));
+            return Err(RemoteCode::ResourceLimit.refuse("it is busy with other requests; try again"));
         }
         inside.push(host_id.to_owned());
-        Ok(Turn { gate: self, host_id })
+        Ok(Permit { gate: self, host_id })
     }
 }
 
-impl Drop for Turn<'_> {
+impl Drop for Permit<'_> {
     fn drop(&mut self) {
         let mut inside = self.gate.inside.lock();
         if let Some(index) = inside.iter().position(|id| id == self.host_id) {
@@ -59,12 +59,12 @@ mod tests {
 
     #[test]
     fn a_host_at_its_limit_leaves_room_for_another() {
-        let gate = Gate::new(2, 1);
+        let gate = RequestLimiter::new(2, 1);
         let enter = |host| gate.enter_within(host, Duration::ZERO).map_err(|error| error.code());
         let first = enter("a").unwrap();
-        assert_eq!(enter("a").err(), Some(Some(Code::ResourceLimit)));
+        assert_eq!(enter("a").err(), Some(Some(RemoteCode::ResourceLimit)));
         let _second = enter("b").unwrap();
-        assert_eq!(enter("c").err(), Some(Some(Code::ResourceLimit)));
+        assert_eq!(enter("c").err(), Some(Some(RemoteCode::ResourceLimit)));
         drop(first);
         assert!(enter("c").is_ok());
     }

@@ -20,15 +20,15 @@ use std::sync::Arc;
 use baton_live::Service;
 use baton_state::{Env, Settings};
 
-pub use error::{Code, Error, Refusal};
-pub use peer::{Dial, Peer};
+pub use error::{Error, RemoteCode, RemoteRefusal};
+pub use peer::{Dial, RemoteHost};
 pub use signer::KeyProof;
 
 pub fn services(env: &Env, settings: &Settings) -> Vec<Arc<dyn Service>> {
     vec![
-        Arc::new(history::Server::new(env, settings)),
-        Arc::new(bundles::Server::new(env, settings)),
-        Arc::new(files::Server::new(env)),
+        Arc::new(history::HistoryServer::new(env, settings)),
+        Arc::new(bundles::BundleServer::new(env, settings)),
+        Arc::new(files::FileServer::new(env)),
     ]
 }
 

@@ -2,21 +2,21 @@
 
 use std::os::unix::net::UnixStream;
 
-use baton_history::view::OwnProject;
+use baton_history::shared::OwnProject;
 use baton_live::Client;
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
 use serde::Serialize;
 
 use super::wire::{Connection, REQUEST_BYTES};
-use super::{Code, Error};
+use super::{Error, RemoteCode};
 
 /// A way to reach another host's services.
 pub trait Dial {
     fn dial(&self, host_id: &str, service: &str) -> Result<UnixStream, baton_live::Error>;
 }
 
-pub struct Peer<'a> {
+pub struct RemoteHost<'a> {
     pub(super) env: &'a Env,
     dial: &'a dyn Dial,
     pub host: Host,
@@ -30,7 +30,7 @@ impl Dial for Client {
     }
 }
 
-impl<'a> Peer<'a> {
+impl<'a> RemoteHost<'a> {
     pub fn new(env: &'a Env, dial: &'a dyn Dial, host: Host) -> Self {
         Self { env, dial, host, project: None }
     }
@@ -38,10 +38,10 @@ impl<'a> Peer<'a> {
     /// By its whole id, and never by a name: the id may come from a model.
     pub fn with_id(env: &'a Env, dial: &'a dyn Dial, id: &str) -> Result<Self, Error> {
         if !is_digest(id) {
-            return Err(Code::InvalidArgument.refuse("host_id must be 64 lowercase hex digits"));
+            return Err(RemoteCode::InvalidArgument.refuse("host_id must be 64 lowercase hex digits"));
         }
         if baton_link::own_id(env).is_ok_and(|own| own == id) {
-            return Err(Code::InvalidArgument.refuse("that is this host's own id; leave out host_id"));
+            return Err(RemoteCode::InvalidArgument.refuse("that is this host's own id; leave out host_id"));
         }
         Ok(Self::new(env, dial, trusted(env, id)?))
     }
@@ -51,9 +51,8 @@ impl<'a> Peer<'a> {
         // The host would hang up, which looks like a broken link.
         if serde_json::to_vec(request).is_ok_and(|line| line.len() as u64 >= REQUEST_BYTES) {
             let most = REQUEST_BYTES >> 10;
-            return Err(
-                Code::InvalidArgument.refuse(format!("a request to a host can have at most {most} KiB"))
-            );
+            return Err(RemoteCode::InvalidArgument
+                .refuse(format!("a request to a host can have at most {most} KiB")));
         }
         let mut connection = Connection::new(self.dial.dial(&self.host.id, service)?, &self.host.name)?;
         connection.send(request).map(|()| connection)
@@ -63,7 +62,7 @@ impl<'a> Peer<'a> {
 /// The host as it is now. It is an error once it has been revoked.
 pub(super) fn trusted(env: &Env, id: &str) -> Result<Host, Error> {
     let host = Database::open_existing(env)?.map(|database| database.host(id)).transpose()?.flatten();
-    host.ok_or_else(|| Code::PeerUnavailable.refuse(format!("no linked host has the id {id}")))
+    host.ok_or_else(|| RemoteCode::PeerUnavailable.refuse(format!("no linked host has the id {id}")))
 }
 
 /// Whether it is 256 bits in hex, as the ids of hosts and of transfers are.

@@ -10,7 +10,7 @@ use baton_state::{Database, Env};
 use serde::{Deserialize, Serialize};
 
 use super::peer::trusted;
-use super::{Code, Error};
+use super::{Error, RemoteCode};
 
 const NAMESPACE: &str = "baton-host";
 
@@ -26,13 +26,14 @@ pub(super) struct Proven<'a> {
 
 impl KeyProof {
     pub fn new(env: &Env, identity: &Identity, ask: Ask<'_>) -> Result<Self, Error> {
-        let id = baton_link::own_id(env).map_err(|_| Code::Internal.refuse("the host key cannot be read"))?;
+        let id = baton_link::own_id(env)
+            .map_err(|_| RemoteCode::Internal.refuse("the host key cannot be read"))?;
         Ok(Self(identity.sign(NAMESPACE, id.as_bytes(), ask).map_err(baton_bundle::Error::from)?))
     }
 
     pub(super) fn check<'a>(&self, host: &'a Host) -> Result<Proven<'a>, Error> {
         let signer = baton_identity::verify(&self.0, NAMESPACE, host.id.as_bytes()).map_err(|_| {
-            Code::BundleRefused.refuse("the signing key is not proved to be the sending host's")
+            RemoteCode::BundleRefused.refuse("the signing key is not proved to be the sending host's")
         })?;
         Ok(Proven { host, fingerprint: signer.fingerprint })
     }
@@ -43,7 +44,7 @@ impl Proven<'_> {
     pub fn store(self, env: &Env) -> Result<(), Error> {
         let Self { host, fingerprint } = self;
         if trusted(env, &host.id)?.pairing != host.pairing {
-            return Err(Code::PeerUnavailable.refuse(format!("{} was revoked", host.name)));
+            return Err(RemoteCode::PeerUnavailable.refuse(format!("{} was revoked", host.name)));
         }
         if host.signer.as_ref() != Some(&fingerprint) {
             Database::open(env)?.set_host_signer(&host.id, &host.pairing, &fingerprint)?;

@@ -9,14 +9,14 @@ use baton_session::text::{one_line, printable};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Code, Error, Refusal};
+use super::{Error, RemoteCode, RemoteRefusal};
 
 pub(super) const BUFFER_BYTES: usize = 256 << 10;
 pub(super) const REQUEST_BYTES: u64 = 64 << 10;
 /// For an answer that holds no session's text.
 pub(super) const SHORT: u64 = 64 << 10;
 /// How long the other end may be silent.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const MESSAGE_CHARS: usize = 400;
 
 pub(super) struct Connection {
@@ -28,7 +28,7 @@ pub(super) struct Connection {
 impl Connection {
     pub fn new(stream: UnixStream, other: &str) -> Result<Self, Error> {
         let connection = Self { stream: BufReader::new(stream), other: other.to_owned() };
-        connection.be_patient_for(PATIENCE).map(|()| connection)
+        connection.be_patient_for(TIMEOUT).map(|()| connection)
     }
 
     /// Reads a request and hands it to `answer`, whose failure is sent in place of a reply. The result
@@ -39,11 +39,11 @@ impl Connection {
     ) -> io::Result<()> {
         let mut connection = Self::new(stream, "the other host").map_err(io::Error::other)?;
         let unknown =
-            |_| Code::Unsupported.refuse("it does not know this request; upgrade baton on both hosts");
+            |_| RemoteCode::Unsupported.refuse("it does not know this request; upgrade baton on both hosts");
         let request =
             connection.line(REQUEST_BYTES).and_then(|line| serde_json::from_slice(&line).map_err(unknown));
         let Err(error) = request.and_then(|request| answer(request, &mut connection)) else { return Ok(()) };
-        if error.code() != Some(Code::PeerUnavailable) {
+        if error.code() != Some(RemoteCode::PeerUnavailable) {
             // If the other end has gone, there is nobody to tell.
             drop(connection.send(&Err::<(), _>(error.for_peer())));
         }
@@ -57,26 +57,28 @@ impl Connection {
     }
 
     pub fn send(&mut self, value: &impl Serialize) -> Result<(), Error> {
-        let mut line = serde_json::to_vec(value).map_err(|error| Code::Internal.refuse(error.to_string()))?;
+        let mut line =
+            serde_json::to_vec(value).map_err(|error| RemoteCode::Internal.refuse(error.to_string()))?;
         line.push(b'\n');
         self.write(&line)
     }
 
     pub fn reply(&mut self, value: &impl Serialize) -> Result<(), Error> {
-        self.send(&Ok::<_, Refusal>(value))
+        self.send(&Ok::<_, RemoteRefusal>(value))
     }
 
     /// Waits for an answer of at most `most` bytes.
     pub fn answer<T: DeserializeOwned>(&mut self, most: u64) -> Result<T, Error> {
         let line = self.line(most)?;
-        let answer: Result<T, Refusal> = serde_json::from_slice(&line).map_err(|_| self.nonsense())?;
-        answer.map_err(|Refusal { code, message }| {
+        let answer: Result<T, RemoteRefusal> = serde_json::from_slice(&line).map_err(|_| self.nonsense())?;
+        answer.map_err(|RemoteRefusal { code, message }| {
             code.refuse(format!("{}: {}", self.other, one_line(&printable(&message), MESSAGE_CHARS)))
         })
     }
 
     pub fn nonsense(&self) -> Error {
-        Code::PeerUnavailable.refuse(format!("{} sent something that is malformed or too large", self.other))
+        RemoteCode::PeerUnavailable
+            .refuse(format!("{} sent something that is malformed or too large", self.other))
     }
 
     fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
@@ -139,7 +141,7 @@ impl Connection {
     fn broken(&self, error: &io::Error) -> Error {
         let is_silent = matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut);
         let other = &self.other;
-        Code::PeerUnavailable.refuse(if is_silent {
+        RemoteCode::PeerUnavailable.refuse(if is_silent {
             format!("{other} does not answer")
         } else {
             format!("the link to {other} broke")

@@ -18,7 +18,7 @@ pub struct Span {
 
 /// Where an event or a result can be read again: the `piece`-th thing that a record holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Place {
+pub struct EventLocation {
     pub span: Span,
     pub piece: u32,
 }
@@ -26,11 +26,11 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Change {
     /// The next event.
-    Add { id: EventId, place: Place, event: Event },
+    Add { id: EventId, place: EventLocation, event: Event },
     /// A newer form of an earlier event.
-    Replace { id: EventId, place: Place, event: Event },
+    Replace { id: EventId, place: EventLocation, event: Event },
     /// The result of an earlier call, from a record of its own.
-    Finish { id: EventId, place: Place, result: ToolResult },
+    Finish { id: EventId, place: EventLocation, result: ToolResult },
     /// The event is no longer on the live branch.
     Retract(EventId),
     /// The same, although nobody is known to have taken it back. It can still be searched.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::handover::Omitted;
-use crate::{Bodies, CheckStatus, Ending, Entry, Gist, Lineage, NoticeKind, PlanItem};
+use crate::{CheckStatus, Ending, Entry, EntryKind, EventLoader, Lineage, NoticeKind, PlanItem};
 
 /// Opens the last line of every closing note.
 pub const LEDGER_LABEL: &str = "For baton's next hand-off: ";
@@ -19,7 +19,7 @@ const MAX_RECORD_LEN: usize = 1_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub(crate) struct Ledger {
+pub(crate) struct CarriedState {
     /// The original and the latest sessions since, each as an argument of `baton show`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub records: Vec<String>,
@@ -67,10 +67,13 @@ pub(crate) struct LastCheck {
     pub more_files_after: usize,
 }
 
-impl Ledger {
+impl CarriedState {
     /// That of a copy, with the index of its note. baton writes one note, so any later one is not its own.
-    pub fn find<B: Bodies>(entries: &[Entry], bodies: &mut B) -> Result<Option<(usize, Self)>, B::Error> {
-        let index = entries.iter().position(|entry| entry.gist == Gist::Notice(NoticeKind::Handoff));
+    pub fn find<B: EventLoader>(
+        entries: &[Entry],
+        bodies: &mut B,
+    ) -> Result<Option<(usize, Self)>, B::Error> {
+        let index = entries.iter().position(|entry| entry.gist == EntryKind::Notice(NoticeKind::Handoff));
         let Some(index) = index.filter(|index| entries[*index].size as usize <= MAX_NOTE) else {
             return Ok(None);
         };

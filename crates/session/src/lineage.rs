@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::ledger::Ledger;
+use crate::ledger::CarriedState;
 use crate::text::hash;
-use crate::{Entry, Gist, Kind, NoticeKind};
+use crate::{Entry, EntryKind, Kind, NoticeKind};
 
 /// How many hand-offs back a copy remembers whose work it holds, and who made each turn.
 const MAX_HOPS: usize = 64;
@@ -26,7 +26,6 @@ pub struct Lineage {
     /// A [`work_mark`] for each session whose work it holds, oldest first, with a space between them.
     pub holds: String,
     /// The marks of the task's other ends, which the user was told of and went on without.
-    #[serde(skip_serializing_if = "String::is_empty")]
     pub left_behind: String,
     /// Each agent in turn, with how many of the copy's prompts, replies and notices were its.
     pub authors: Vec<(String, usize)>,
@@ -50,7 +49,7 @@ pub fn task_tag(task: &str) -> String {
 impl Lineage {
     /// That of a closing note. Like the rest of a transcript it may be forged, so it is bounded.
     pub fn in_note(note: &str) -> Option<Self> {
-        let Ledger { lineage, records, .. } = Ledger::parse(note)?;
+        let CarriedState { lineage, records, .. } = CarriedState::parse(note)?;
         // A note without one still names the sessions that it came from.
         let named = |record: Option<&String>| record.cloned().unwrap_or_default();
         let from_records = || Self {
@@ -87,7 +86,7 @@ impl Lineage {
 
     /// The agent that made each of a session's events. `own` is the session's own agent.
     pub fn credit<'a>(lineage: Option<&'a Self>, entries: &[Entry], own: &'a str) -> Vec<&'a str> {
-        let note = entries.iter().position(|entry| entry.gist == Gist::Notice(NoticeKind::Handoff));
+        let note = entries.iter().position(|entry| entry.gist == EntryKind::Notice(NoticeKind::Handoff));
         let Some((lineage, note)) = lineage.zip(note) else { return vec![own; entries.len()] };
         let mut author = lineage.from.split_once(':').map_or(own, |(agent, _)| agent);
         let mut authors =

@@ -7,7 +7,8 @@ use crate::command::Command;
 use crate::handover::Density;
 use crate::text::json_len;
 use crate::{
-    Action, Body, Change, Event, EventId, Kind, NoticeKind, Outcome, Place, Span, ToolResult, frame, path,
+    Action, Body, Change, Event, EventId, EventLocation, Kind, NoticeKind, Outcome, Span, ToolResult, frame,
+    path,
 };
 
 /// The events of the live branch, in order. Users see an event's index plus one.
@@ -21,12 +22,12 @@ pub struct Outline {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     pub id: EventId,
-    pub place: Place,
+    pub place: EventLocation,
     /// Set when the result is in another record than the call.
-    pub result_place: Option<Place>,
+    pub result_place: Option<EventLocation>,
     /// Of the first result, which said that the call was still running.
-    pub running_place: Option<Place>,
-    pub gist: Gist,
+    pub running_place: Option<EventLocation>,
+    pub gist: EntryKind,
     /// Of a call that has a result.
     pub outcome: Option<Outcome>,
     /// Bytes of text, or of a call's arguments.
@@ -40,7 +41,7 @@ pub struct Entry {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Gist {
+pub enum EntryKind {
     Prompt,
     Reply,
     Reasoning,
@@ -53,7 +54,7 @@ pub enum Gist {
 }
 
 /// Fetches in full the events that an [`Outline`] describes. Ascending order is the cheapest.
-pub trait Bodies {
+pub trait EventLoader {
     type Error;
 
     fn load(&mut self, entry: &Entry) -> Result<Event, Self::Error>;
@@ -123,13 +124,13 @@ impl Entry {
         *self = Self { result_place, running_place, ..Self::new(id, place, body) };
     }
 
-    fn new(id: EventId, place: Place, body: &Body) -> Self {
+    fn new(id: EventId, place: EventLocation, body: &Body) -> Self {
         let mut entry = Self {
             id,
             place,
             result_place: None,
             running_place: None,
-            gist: Gist::of(body),
+            gist: EntryKind::of(body),
             outcome: None,
             size: narrow(body.text().len()),
             result_size: 0,
@@ -154,27 +155,30 @@ impl Entry {
         self.result_density = Density::of(&result.content.text);
         self.images = narrow(result.content.images.len());
         self.has_edited |= match &self.gist {
-            Gist::Shell(command) => !command.patched().is_empty() && result.confirms_edit(true),
+            EntryKind::Shell(command) => !command.patched().is_empty() && result.confirms_edit(true),
             _ => result.confirms_edit(false),
         };
     }
 
     pub fn kind(&self) -> Kind {
         match self.gist {
-            Gist::Prompt => Kind::Prompt,
-            Gist::Reply => Kind::Reply,
-            Gist::Reasoning => Kind::Reasoning,
-            Gist::Compaction => Kind::Compaction,
-            Gist::Notice(_) => Kind::Notice,
-            Gist::Shell { .. } | Gist::FileChange { .. } | Gist::Plan | Gist::OtherTool => Kind::Tool,
+            EntryKind::Prompt => Kind::Prompt,
+            EntryKind::Reply => Kind::Reply,
+            EntryKind::Reasoning => Kind::Reasoning,
+            EntryKind::Compaction => Kind::Compaction,
+            EntryKind::Notice(_) => Kind::Notice,
+            EntryKind::Shell { .. }
+            | EntryKind::FileChange { .. }
+            | EntryKind::Plan
+            | EntryKind::OtherTool => Kind::Tool,
         }
     }
 
     /// The paths as recorded, if this is a change that succeeded.
     pub fn changed_paths(&self) -> impl Iterator<Item = &str> {
         let paths = match &self.gist {
-            Gist::FileChange { paths, .. } if self.has_edited => paths,
-            Gist::Shell(command) if self.has_edited => command.patched(),
+            EntryKind::FileChange { paths, .. } if self.has_edited => paths,
+            EntryKind::Shell(command) if self.has_edited => command.patched(),
             _ => &[],
         };
         paths.iter().map(String::as_str)
@@ -183,18 +187,18 @@ impl Entry {
     /// What it changed that no test or build within it has seen, plain shell writes included.
     pub(crate) fn untested(&self, cwd: Option<&str>) -> Vec<String> {
         match &self.gist {
-            Gist::Shell(command) => command.untested(cwd, self.outcome),
+            EntryKind::Shell(command) => command.untested(cwd, self.outcome),
             _ => self.changed_paths().map(|path| path::absolute(cwd, path)).collect(),
         }
     }
 
     /// Whether it asks the model for something.
     pub fn is_request(&self) -> bool {
-        matches!(self.gist, Gist::Prompt | Gist::Notice(NoticeKind::Task | NoticeKind::Quoted))
+        matches!(self.gist, EntryKind::Prompt | EntryKind::Notice(NoticeKind::Task | NoticeKind::Quoted))
     }
 }
 
-impl Gist {
+impl EntryKind {
     fn of(body: &Body) -> Self {
         match body {
             Body::Prompt(_) => Self::Prompt,
@@ -232,13 +236,13 @@ pub struct InMemory(pub Vec<Event>);
 
 impl InMemory {
     pub fn outline(&self) -> Outline {
-        let place = |id| Place { span: Span { offset: u64::from(id), ..Span::default() }, piece: 0 };
+        let place = |id| EventLocation { span: Span { offset: u64::from(id), ..Span::default() }, piece: 0 };
         let entries = (0..).zip(&self.0).map(|(id, event)| Entry::new(id, place(id), &event.body));
         Outline { entries: entries.collect(), detached: Vec::new() }
     }
 }
 
-impl Bodies for InMemory {
+impl EventLoader for InMemory {
     type Error = Infallible;
 
     fn load(&mut self, entry: &Entry) -> Result<Event, Infallible> {

@@ -65,6 +65,14 @@ fn drive_in_git_bash(path: &str) -> Option<String> {
     Some(format!("{drive}:/{rest}")).filter(|path| is_windows(path))
 }
 
+/// `path` with `~` for the home.
+pub fn with_tilde(path: &str, home: &str) -> String {
+    match path.strip_prefix(home).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
+        Some(rest) if home.len() > 1 => format!("~{rest}"),
+        _ => path.to_owned(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -16,7 +16,7 @@ const KEY_ENDINGS: &str = ".p12 .pfx .p8 .pk8 .jks .keystore .bks .kdbx .ppk .ke
 const KEY_STORE_STARTS: [&[u8]; 3] = [b"\xfe\xed\xfe\xed", b"\xce\xce\xce\xce", b"\x03\xd9\xa2\x9a"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Secret {
+pub struct FoundSecret {
     /// From 1. `None` in binary data.
     pub line: Option<usize>,
     /// The same for the same secret.
@@ -27,7 +27,7 @@ pub struct Secret {
 pub fn secrets(
     redactor: &mut Redactor,
     mut input: impl Read,
-    go_on: &mut dyn FnMut(Secret) -> bool,
+    go_on: &mut dyn FnMut(FoundSecret) -> bool,
 ) -> io::Result<()> {
     let (mut window, mut first_line) = (Vec::new(), 1);
     loop {
@@ -42,7 +42,8 @@ pub fn secrets(
                 line += text[std::mem::replace(&mut counted, range.start)..range.start].matches('\n').count();
                 // One that the window cuts off is whole in the next.
                 let is_cut = !is_last && range.end == text.len() && range.len() < OVERLAP;
-                if !is_cut && !go_on(Secret { line: is_text.then_some(line), hash: hash(&text[range]) }) {
+                if !is_cut && !go_on(FoundSecret { line: is_text.then_some(line), hash: hash(&text[range]) })
+                {
                     return Ok(());
                 }
             }

@@ -1,29 +1,29 @@
 mod common;
 
-use baton_session::handover::{self, Carried, Handover, Omitted, Options, Turn};
+use baton_session::handover::{self, Carried, CopyOptions, Omitted, PreparedCopy, Turn};
 use baton_session::{Body, Content, Image, NoticeKind, Session};
 use common::{session, shell};
 
 const PNG: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
 
-fn hand_over(bodies: impl IntoIterator<Item = Body>, budget: usize) -> Handover {
+fn hand_over(bodies: impl IntoIterator<Item = Body>, budget: usize) -> PreparedCopy {
     let mut events = session(bodies);
     let about =
         Session { cwd: Some("/old".into()), title: Some("Ramp (from Pi)".into()), ..Session::default() };
-    let options = Options {
+    let options = CopyOptions {
         budget,
         redactor: Some(baton_session::Redactor::default()),
         cwd: "/new",
         labels: &[("", "Codex"), ("pi", "Pi")],
         show_command: "baton show x --redact",
-        ..Options::default()
+        ..CopyOptions::default()
     };
     let Ok(handover) = handover::prepare(&about, &events.outline(), &mut events, &options);
     handover
 }
 
-fn all_text(handover: &Handover) -> String {
+fn all_text(handover: &PreparedCopy) -> String {
     format!("{:?}", handover.conversation)
 }
 
@@ -44,7 +44,7 @@ fn long_session() -> Vec<Body> {
 
 #[test]
 fn everything_is_carried_while_it_fits() {
-    let Handover { carried, omitted, .. } = hand_over(long_session(), 70_000);
+    let PreparedCopy { carried, omitted, .. } = hand_over(long_session(), 70_000);
     assert_eq!(
         carried,
         Carried {
@@ -177,11 +177,11 @@ fn no_part_of_such_a_secret_stays_in_the_notes() {
         Body::notice(NoticeKind::Error, format!("{} {secret}", "e".repeat(185))),
     ]);
     let note = format!("{secret} ").repeat(1_000);
-    let options = Options {
+    let options = CopyOptions {
         budget: 10_000,
         redactor: Some(baton_session::Redactor::default()),
         note: Some(&note),
-        ..Options::default()
+        ..CopyOptions::default()
     };
     let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
     assert!(!all_text(&handover).contains("Zq7"));

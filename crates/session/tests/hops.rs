@@ -2,7 +2,7 @@
 
 mod common;
 
-use baton_session::handover::{self, Options, Turn};
+use baton_session::handover::{self, CopyOptions, Turn};
 use baton_session::{
     Action, Body, Brief, CheckStatus, Ending, NoticeKind, PlanChange, PlanItem, PlanStatus, Session,
     ToolCall, frame,
@@ -14,13 +14,13 @@ fn hop(bodies: Vec<Body>, name: usize, budget: usize, (from, cwd): (&str, &str))
     let mut events = session(bodies);
     let about = Session { cwd: Some(from.into()), ..Session::default() };
     let show_command = &frame::show_command(&format!("pi:{name}"));
-    let options = Options {
+    let options = CopyOptions {
         budget,
         redactor: Some(baton_session::Redactor::default()),
         cwd,
         labels: &[("", "Pi")],
         show_command,
-        ..Options::default()
+        ..CopyOptions::default()
     };
     let Ok(handover) = handover::prepare(&about, &events.outline(), &mut events, &options);
     assert!(handover.carried.tokens <= budget);

@@ -4,13 +4,13 @@ mod common;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use baton_session::handover::{self, Handover, Options, Turn};
+use baton_session::handover::{self, CopyOptions, PreparedCopy, Turn};
 use baton_session::{Body, Content, Image, Session};
 use common::{session, shell};
 
-fn hand_over(bodies: impl IntoIterator<Item = Body>) -> Handover {
+fn hand_over(bodies: impl IntoIterator<Item = Body>) -> PreparedCopy {
     let mut events = session(bodies);
-    let options = Options { budget: usize::MAX, ..Options::default() };
+    let options = CopyOptions { budget: usize::MAX, ..CopyOptions::default() };
     let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
     handover
 }
@@ -28,7 +28,7 @@ fn picture(width: u32, bytes: usize) -> Body {
 
 /// Which of the pictures travel.
 fn carried(pictures: Vec<Body>) -> Vec<bool> {
-    let Handover { conversation, omitted, .. } = hand_over(pictures);
+    let PreparedCopy { conversation, omitted, .. } = hand_over(pictures);
     let has_image = |turn: &Turn| match turn {
         Turn::Prompt(content) => Some(!content.images.is_empty()),
         Turn::Note(..) | Turn::Step { .. } => None,
@@ -41,13 +41,13 @@ fn carried(pictures: Vec<Body>) -> Vec<bool> {
 #[test]
 fn the_oldest_calls_go_past_the_limit_on_items() {
     let calls = std::iter::repeat_n(shell("true", "", 0), 9_000);
-    let Handover { carried, omitted, .. } = hand_over([Body::prompt("Go.")].into_iter().chain(calls));
+    let PreparedCopy { carried, omitted, .. } = hand_over([Body::prompt("Go.")].into_iter().chain(calls));
     assert_eq!((carried.tool_calls, omitted.tool_calls, omitted.tool_results), (6_999, 2_001, 0));
 }
 
 #[test]
 fn long_arguments_and_texts_are_clipped() {
-    let Handover { conversation, omitted, .. } = hand_over([
+    let PreparedCopy { conversation, omitted, .. } = hand_over([
         Body::prompt("Go."),
         shell(&"x".repeat(500_001), "", 0),
         shell("ls", &"out ".repeat(2_000_001), 0),

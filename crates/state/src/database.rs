@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use baton_os::fs;
 use rusqlite::types::Type;
 use rusqlite::{Connection, OpenFlags, Params, Row, TransactionBehavior};
 use serde::de::DeserializeOwned;
 
-use crate::{Env, Error, fs};
+use crate::{Env, Error};
 
 /// Each step takes the format from its index to the next. A released step never changes.
 const MIGRATIONS: &[&str] = &[
@@ -160,7 +161,7 @@ mod tests {
         let env = Env::isolated(home.path());
         fs::create_private_dir(&env.xdg_state()).unwrap();
         std::os::unix::fs::symlink("baton", env.state_dir()).unwrap();
-        assert!(matches!(Database::open_existing(&env), Err(Error::Io { .. })));
+        assert!(matches!(Database::open_existing(&env), Err(Error::File(_))));
     }
 
     #[test]

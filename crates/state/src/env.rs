@@ -119,7 +119,7 @@ impl Env {
     /// For its owner alone, and removed when it is dropped.
     pub fn temporary_folder(&self, prefix: &str) -> Result<TempDir, Error> {
         let parent = self.path_var("TMPDIR").unwrap_or_else(|| "/tmp".into());
-        crate::temporary::folder(&parent, prefix).map_err(Error::io("write in", parent))
+        baton_os::temp::folder(&parent, prefix).map_err(Error::io("write in", parent))
     }
 
     pub fn xdg_config(&self) -> PathBuf {

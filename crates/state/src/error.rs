@@ -1,14 +1,16 @@
 use std::io;
 use std::path::PathBuf;
 
+use baton_os::FileError;
+
 use crate::Origin;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("HOME is not set to an absolute path")]
     NoHome,
-    #[error("cannot {verb} {}", path.display())]
-    Io { verb: &'static str, path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    File(#[from] FileError),
     #[error("{} is not valid TOML: {reason}", path.display())]
     ConfigSyntax { path: PathBuf, reason: String },
     #[error("unknown setting {key} in {origin}")]
@@ -24,17 +26,11 @@ pub enum Error {
 impl Error {
     /// For `map_err`: says what was being done to which file.
     pub fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Io { verb, path: path.into(), source: without_temporary_name(source) }
+        move |source| FileError::at(verb, path)(source).into()
     }
 }
 
 /// An error's message with its cause, for a warning.
 pub fn describe(error: &dyn std::error::Error) -> String {
     error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
-}
-
-/// The `tempfile` crate adds the name of a file that the user has never heard of.
-fn without_temporary_name(error: io::Error) -> io::Error {
-    let said = error.get_ref().map(ToString::to_string).unwrap_or_default();
-    said.split_once(" at path \"").map(|(cause, _)| io::Error::new(error.kind(), cause)).unwrap_or(error)
 }

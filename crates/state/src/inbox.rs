@@ -11,7 +11,7 @@ use crate::{Database, Error};
 
 /// The format that added the tables.
 pub(crate) const SINCE: usize = 5;
-const MOST_SEALED: u32 = 100;
+const MAX_SEALED: u32 = 100;
 
 /// What names a message in the repository, so that a second attempt finds the first.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl Database {
         let record = serde_json::json!(record).to_string();
         self.change("REPLACE INTO sealed_bundles (sha256, record) VALUES (?, ?)", [sha256, &record])?;
         let prune = "DELETE FROM sealed_bundles WHERE rowid <= (SELECT max(rowid) FROM sealed_bundles) - ?";
-        self.change(prune, [MOST_SEALED])
+        self.change(prune, [MAX_SEALED])
     }
 
     pub fn sealed<T: DeserializeOwned>(&self, sha256: &str) -> Result<Option<T>, Error> {

@@ -2,24 +2,23 @@
 
 use std::collections::{HashMap, HashSet};
 
+use baton_session::SessionKey;
+
 use crate::{Database, Env, Error};
 
 /// The formats that added the tables.
 const SINCE: usize = 4;
 const ORIGINS_SINCE: usize = 9;
 
-/// An agent's name and a session's id.
-pub type SessionKey = (String, String);
-
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Label {
+pub struct SessionLabel {
     pub name: Option<String>,
     pub is_private: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Labels {
-    known: HashMap<SessionKey, Label>,
+    known: HashMap<SessionKey, SessionLabel>,
     /// Other processes make hand-offs, so those are looked up each time.
     database: Option<Database>,
 }
@@ -30,14 +29,17 @@ impl Labels {
         let Some(database) = Database::open_existing(env)? else { return Ok(Self::default()) };
         let query = "SELECT agent, session_id, name, is_private FROM labels";
         let known = database.rows(SINCE, query, [], |row| {
-            Ok(((row.get(0)?, row.get(1)?), Label { name: row.get(2)?, is_private: row.get(3)? }))
+            Ok((
+                SessionKey { agent: row.get(0)?, id: row.get(1)? },
+                SessionLabel { name: row.get(2)?, is_private: row.get(3)? },
+            ))
         })?;
         Ok(Self { known: known.into_iter().collect(), database: Some(database) })
     }
 
     /// What the session itself has chosen.
-    pub fn of(&self, agent: &str, id: &str) -> Label {
-        self.known.get(&(agent.to_owned(), id.to_owned())).cloned().unwrap_or_default()
+    pub fn of(&self, agent: &str, id: &str) -> SessionLabel {
+        self.known.get(&SessionKey::new(agent, id)).cloned().unwrap_or_default()
     }
 
     /// The sessions that have chosen to be private.
@@ -51,8 +53,8 @@ impl Labels {
         if self.private().next().is_none() {
             return false;
         }
-        let (mut waiting, mut seen) = (vec![(agent.to_owned(), id.to_owned())], HashSet::new());
-        while let Some(key @ (agent, id)) = &waiting.pop() {
+        let (mut waiting, mut seen) = (vec![SessionKey::new(agent, id)], HashSet::new());
+        while let Some(key @ SessionKey { agent, id }) = &waiting.pop() {
             match self.origins(agent, id) {
                 Ok(_) if self.of(agent, id).is_private => return true,
                 Ok(origins) if seen.insert(key.clone()) => waiting.extend(origins),
@@ -67,23 +69,27 @@ impl Labels {
     pub fn origins(&self, agent: &str, id: &str) -> Result<Vec<SessionKey>, Error> {
         let Some(database) = &self.database else { return Ok(Vec::new()) };
         let query = "SELECT origin_agent, origin_id FROM origins WHERE agent = ? AND session_id = ?";
-        let mut origins =
-            database.rows(ORIGINS_SINCE, query, [agent, id], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        origins
-            .extend(database.handoff_to(agent, id)?.map(|handoff| (handoff.source_agent, handoff.source_id)));
+        let mut origins = database.rows(ORIGINS_SINCE, query, [agent, id], |row| {
+            Ok(SessionKey { agent: row.get(0)?, id: row.get(1)? })
+        })?;
+        origins.extend(
+            database
+                .handoff_to(agent, id)?
+                .map(|handoff| SessionKey::new(handoff.source_agent, handoff.source_id)),
+        );
         Ok(origins)
     }
 
     pub fn record_origin(env: &Env, session: &SessionKey, origin: &SessionKey) -> Result<(), Error> {
-        let values = [&session.0, &session.1, &origin.0, &origin.1];
+        let values = [&session.agent, &session.id, &origin.agent, &origin.id];
         Database::open(env)?.change("REPLACE INTO origins VALUES (?, ?, ?, ?)", values)
     }
 
-    pub fn set(&mut self, env: &Env, agent: &str, id: &str, label: Label) -> Result<(), Error> {
+    pub fn set(&mut self, env: &Env, agent: &str, id: &str, label: SessionLabel) -> Result<(), Error> {
         let database = Database::open(env)?;
         database
             .change("REPLACE INTO labels VALUES (?, ?, ?, ?)", (agent, id, &label.name, label.is_private))?;
-        self.known.insert((agent.to_owned(), id.to_owned()), label);
+        self.known.insert(SessionKey::new(agent, id), label);
         self.database = Some(database);
         Ok(())
     }

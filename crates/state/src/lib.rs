@@ -8,7 +8,6 @@ mod contacts;
 mod database;
 mod env;
 mod error;
-pub mod fs;
 pub mod hosts;
 pub mod inbox;
 mod labels;
@@ -16,13 +15,17 @@ mod lineage;
 mod settings;
 pub mod sqlite;
 pub mod store;
-pub mod temporary;
 mod whereabouts;
+
+/// How many tokens a handoff carries, unless the user says otherwise.
+pub const DEFAULT_BUDGET: usize = 100_000;
+/// The most tokens whose text still fits in one 32 MB request, beside its images.
+pub const MAX_BUDGET: usize = 4_000_000;
 
 pub use contacts::ContactKey;
 pub use database::Database;
 pub use env::Env;
 pub use error::{Error, describe};
-pub use labels::{Label, Labels, SessionKey};
-pub use lineage::Handoff;
+pub use labels::{Labels, SessionLabel};
+pub use lineage::LineageRow;
 pub use settings::{Color, Flag, Origin, Setting, Settings};

@@ -11,7 +11,7 @@ use super::extend::{Extension, extend};
 use super::layout::{self, Found};
 use super::manifest::{Manifest, UNKNOWN};
 use super::reading::{self, Reading};
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::unchanged::stamp;
 use super::{Error, Saved, Store, names};
 
@@ -55,7 +55,7 @@ impl Store<'_> {
     /// Builds, unless the last build is less than `min_fresh_ms` old. What that skips, the next call takes.
     pub fn auto(&self, request: &Build, min_fresh_ms: u64) -> Result<Built, Error> {
         let source = reading::locate(self.env, &request.source)?;
-        let id = request.session.clone().map_or_else(|| source.skim().map(|it| it.session.id), Ok)?;
+        let id = request.session.clone().map_or_else(|| source.read_summary().map(|it| it.session.id), Ok)?;
         let lock = self.lock_for_reading()?;
         if let Some(Found { place, manifest }) =
             self.existing(&source, &id, request)?.filter(|_| min_fresh_ms > 0)
@@ -67,7 +67,7 @@ impl Store<'_> {
                 .updated()
                 .is_some_and(|built| built <= self.env.now() && latest.duration_since(built) < interval)
             {
-                return Ok(self.unchanged(&Handoff::new(place, manifest), Vec::new()));
+                return Ok(self.unchanged(&StoreEntry::new(place, manifest), Vec::new()));
             }
         }
         drop(lock);
@@ -79,7 +79,7 @@ impl Store<'_> {
         &self,
         source: Source,
         request: &Build,
-        parent: Option<&Handoff>,
+        parent: Option<&StoreEntry>,
     ) -> Result<Built, Error> {
         let root = self.root();
         request.project.as_deref().map(names::slug).transpose()?;
@@ -178,8 +178,8 @@ impl Store<'_> {
         reading: &Reading,
         id: &str,
         request: &Build,
-        parent: Option<&Handoff>,
-    ) -> Result<Handoff, Error> {
+        parent: Option<&StoreEntry>,
+    ) -> Result<StoreEntry, Error> {
         let agent = reading.source.agent().map(|agent| agent.name());
         fn last_name(path: &Path) -> Option<&str> {
             path.file_name()?.to_str()
@@ -208,15 +208,15 @@ impl Store<'_> {
             id,
         )?;
         let harness = request.harness.as_deref().or(agent).unwrap_or(UNKNOWN);
-        let mut handoff = Handoff::new(place, Manifest::new(id, harness, &self.now()));
+        let mut handoff = StoreEntry::new(place, Manifest::new(id, harness, &self.now()));
         handoff.details.agent = agent.map(str::to_owned);
         handoff.details.adopted = reading.source.is_unsigned_brief();
         Ok(handoff)
     }
 
     /// A stored harness or model stays, unless it is unknown or the request insists.
-    fn describe(&self, handoff: &mut Handoff, reading: &mut Reading, request: &Build) {
-        let Handoff { manifest, details, contract, .. } = handoff;
+    fn describe(&self, handoff: &mut StoreEntry, reading: &mut Reading, request: &Build) {
+        let StoreEntry { manifest, details, contract, .. } = handoff;
         let named = [
             ("harness", &request.harness, request.force_harness),
             ("model", &request.model, request.force_model),

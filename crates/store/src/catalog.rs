@@ -5,16 +5,16 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use baton_agents::Agent;
-use baton_history::view;
-use baton_session::Session;
+use baton_history::shared;
 use baton_session::text::decode;
+use baton_session::{Session, SessionKey};
 use serde::Serialize;
 
 use super::disk::{self, Lock};
 use super::layout::{self, BRIEF, Found, PROJECTS, Place};
 use super::manifest::HASH;
 use super::render::inline;
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::{Error, RootSource, Store};
 
 const PROJECT: &str = "PROJECT.md";
@@ -27,7 +27,7 @@ const SHORT_BRIEF: usize = 800;
 
 /// One handoff in `INDEX.json`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Row {
+pub struct IndexRow {
     /// The folder.
     pub id: String,
     /// The session.
@@ -42,7 +42,7 @@ pub struct Row {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Listing {
-    pub handoffs: Vec<Row>,
+    pub handoffs: Vec<IndexRow>,
     pub warnings: Vec<String>,
 }
 
@@ -55,7 +55,7 @@ pub struct Indexed {
 
 /// A long session with a short brief.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Thin {
+pub struct ShortBrief {
     pub id: String,
     pub project: String,
     pub turns: i64,
@@ -80,7 +80,7 @@ impl Store<'_> {
     }
 
     /// A handoff, and its `HANDOFF.md`.
-    pub fn show(&self, prefix: &str) -> Result<(Row, String), Error> {
+    pub fn show(&self, prefix: &str) -> Result<(IndexRow, String), Error> {
         let _lock = self.lock_for_reading()?;
         let found = layout::find(self.root(), prefix)?;
         self.check_visible(&found)?;
@@ -96,7 +96,7 @@ impl Store<'_> {
         self.may_show(&row(found)).then_some(()).ok_or_else(hidden)
     }
 
-    fn may_show(&self, row: &Row) -> bool {
+    fn may_show(&self, row: &IndexRow) -> bool {
         let is_of_a_session =
             self.config.source == RootSource::Default && Agent::named(&row.harness).is_some();
         let Some(mut view) = self.view.as_ref().filter(|_| is_of_a_session).map(RefCell::borrow_mut) else {
@@ -105,9 +105,9 @@ impl Store<'_> {
         match view.session(&row.uuid, Agent::named(&row.harness)) {
             Ok(_) => true,
             // The handoff has outlived its session, or that is private.
-            Err(view::Error::NotFound { .. }) => {
+            Err(shared::Error::NotFound { .. }) => {
                 let session = Session { project: Some(row.project.clone()), ..Session::default() };
-                view.hides(&(row.harness.clone(), row.uuid.clone())).is_ok_and(|hides| !hides)
+                view.hides(&SessionKey::new(&row.harness, &row.uuid)).is_ok_and(|hides| !hides)
                     && view.own_project().is_none_or(|project| project.holds_elsewhere(&session))
             }
             Err(_) => false,
@@ -128,7 +128,7 @@ impl Store<'_> {
         })
     }
 
-    pub fn thin(&self) -> Result<Vec<Thin>, Error> {
+    pub fn thin(&self) -> Result<Vec<ShortBrief>, Error> {
         let _lock = self.lock_for_reading()?;
         let mut thin = Vec::new();
         for Found { place, manifest } in layout::all(self.root())? {
@@ -136,7 +136,7 @@ impl Store<'_> {
             let turns = count("USER").saturating_add(count("AGENT"));
             if turns >= LONG_SESSION {
                 let brief_chars = text(&place.dir(self.root()).join(BRIEF))?.chars().count();
-                let found = Thin { id: place.folder, project: place.project, turns, brief_chars };
+                let found = ShortBrief { id: place.folder, project: place.project, turns, brief_chars };
                 thin.extend((brief_chars < SHORT_BRIEF).then_some(found));
             }
         }
@@ -153,7 +153,7 @@ impl Store<'_> {
     pub(super) fn catalogue(
         &self,
         lock: &Lock,
-        handoff: &Handoff,
+        handoff: &StoreEntry,
         from: Option<&Place>,
         objective: &str,
     ) -> Result<usize, Error> {
@@ -208,15 +208,15 @@ impl Store<'_> {
     }
 }
 
-fn rows(all: &[Found]) -> Vec<Row> {
-    let mut rows: Vec<Row> = all.iter().map(row).collect();
+fn rows(all: &[Found]) -> Vec<IndexRow> {
+    let mut rows: Vec<IndexRow> = all.iter().map(row).collect();
     rows.sort_by(|a, b| b.updated.cmp(&a.updated));
     rows
 }
 
-fn row(Found { place, manifest }: &Found) -> Row {
+fn row(Found { place, manifest }: &Found) -> IndexRow {
     let text = |key| manifest.text(key).to_owned();
-    Row {
+    IndexRow {
         id: place.folder.clone(),
         uuid: text("session"),
         project: place.project.clone(),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{Error, disk};
 
 const FILE: &str = "handoff.config.json";
-const MOST_PARENTS: usize = 10;
+const MAX_PARENTS: usize = 10;
 const DEFAULT_BRIEF_TOKENS: usize = 8_000;
 /// Of a file that a person writes.
 const MAX_FILE: u64 = 16 << 20;
@@ -89,7 +89,7 @@ impl Config {
         if let Some(root) = env.path_var("HANDOFFS_ROOT") {
             return Ok(Self { root, source: RootSource::Env, ..config });
         }
-        for dir in env.cwd().ancestors().take(1 + MOST_PARENTS) {
+        for dir in env.cwd().ancestors().take(1 + MAX_PARENTS) {
             let path = dir.join(FILE);
             let file: Option<File> = path.exists().then(|| read_json(&path)).transpose()?;
             let named = file.as_ref().and_then(|file| {

@@ -16,7 +16,7 @@ use super::layout::{PROJECTS, Place};
 
 /// Of one file of a handoff, which is held in memory.
 pub(super) const MAX_FILE: u64 = 1 << 30;
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const STAGING: &str = ".staging";
 const NOTE: &str = "commit.json";
 
@@ -33,7 +33,7 @@ struct Note {
 
 impl Lock {
     pub fn for_writing(root: &Path) -> Result<Self, Error> {
-        let file = lock(&folder(root, &[".locks"])?.join("store.lock"), PATIENCE)?;
+        let file = lock(&folder(root, &[".locks"])?.join("store.lock"), TIMEOUT)?;
         finish(root)?;
         Ok(Self { _file: Some(file) })
     }
@@ -52,7 +52,7 @@ impl Lock {
     pub fn for_looking(root: &Path) -> Result<Self, Error> {
         let path = root.join(".locks/store.lock");
         let file = path.is_file().then(|| File::open(&path).ok()).flatten();
-        file.iter().try_for_each(|file| wait(&path, PATIENCE, || file.try_lock_shared()))?;
+        file.iter().try_for_each(|file| wait(&path, TIMEOUT, || file.try_lock_shared()))?;
         Ok(Self { _file: file })
     }
 }
@@ -140,7 +140,7 @@ pub(super) fn folder(base: &Path, names: &[&str]) -> Result<PathBuf, Error> {
     for name in names {
         path.push(name);
         if !exists(&path, fs::Metadata::is_dir)? {
-            baton_state::fs::create_private_dir(&path)?;
+            baton_os::fs::create_private_dir(&path)?;
         }
     }
     Ok(path)
@@ -175,7 +175,7 @@ pub(super) fn read_up_to(path: &Path, most: u64) -> Result<Option<Vec<u8>>, Erro
 
 pub(super) fn append(path: &Path) -> Result<File, Error> {
     exists(path, fs::Metadata::is_file)?;
-    Ok(baton_state::fs::open_private(path)?)
+    Ok(baton_os::fs::open_private(path)?)
 }
 
 /// A new file in the staging folder.
@@ -197,10 +197,7 @@ pub(super) fn replace(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     if read(path).is_ok_and(|old| old.as_deref() == Some(bytes)) {
         return Ok(());
     }
-    let mut file = baton_state::fs::stage(path)?;
-    file.write_all(bytes).and_then(|()| file.as_file().sync_all()).map_err(Error::io("write", path))?;
-    file.persist(path).map_err(|failure| Error::io("write", path)(failure.error))?;
-    path.parent().map_or(Ok(()), sync)
+    Ok(baton_os::fs::replace(path, bytes)?)
 }
 
 pub(super) fn replace_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {

@@ -6,8 +6,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use baton_agents::{Agent, Source, neutral};
-use baton_handoff::{Delivery, hand_over};
-use baton_handoff::{Request, Resumed};
+use baton_handoff::{BundleContext, hand_over};
+use baton_handoff::{ResumeOptions, Resumed};
 use baton_session::{Provenance, Session};
 use serde::Serialize;
 
@@ -15,8 +15,8 @@ use super::contract::FIELDS;
 use super::layout::TIMELINE;
 use super::manifest::HASH;
 use super::replay::Replay;
-use super::runtime::{Exit, How, Origin, Request as Permission, Risk, Runtime, process};
-use super::save::Handoff;
+use super::runtime::{Exit, Origin, Request as Permission, Risk, RunOptions, Runtime, process};
+use super::save::StoreEntry;
 use super::{Build, Built, Error, Gate, Store, Verification, reading};
 
 /// Unattended work may take a night.
@@ -69,7 +69,12 @@ pub enum Dispatched {
 }
 
 impl Store<'_> {
-    pub fn dispatch(&self, prefix: &str, request: &Dispatch, how: &How<'_>) -> Result<Dispatched, Error> {
+    pub fn dispatch(
+        &self,
+        prefix: &str,
+        request: &Dispatch,
+        how: &RunOptions<'_>,
+    ) -> Result<Dispatched, Error> {
         let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
         let gate = self.judge(&handoff, report.clone(), request.rerun.then_some(how))?;
         if !gate.ok {
@@ -122,7 +127,7 @@ impl Store<'_> {
 
     fn write_session(
         &self,
-        handoff: &Handoff,
+        handoff: &StoreEntry,
         report: &Verification,
         envelope: &Envelope,
         agent: Agent,
@@ -147,7 +152,7 @@ impl Store<'_> {
             "evidenceRequirements": FIELDS,
         });
         let note = format!("{about}\n{}", handoff.contract.0);
-        let delivery = Delivery {
+        let delivery = BundleContext {
             provenance: provenance.as_ref(),
             note: Some(&note),
             subagent_changes: &handoff.details.subagent_changes,
@@ -156,12 +161,13 @@ impl Store<'_> {
             code_left_out: Vec::new(),
             subdirectory: "",
         };
-        let request = Request { cwd: Some(cwd.to_owned()), ..Request::new(self.settings, Some(agent)) };
+        let request =
+            ResumeOptions { cwd: Some(cwd.to_owned()), ..ResumeOptions::new(self.settings, Some(agent)) };
         Ok(hand_over(self.env, &source, agent, &request, Some(&delivery))?)
     }
 
     /// The stored turns, and not the original session, which may have changed or gone.
-    fn as_source(&self, handoff: &Handoff, path: &Path) -> Result<Source, Error> {
+    fn as_source(&self, handoff: &StoreEntry, path: &Path) -> Result<Source, Error> {
         let session = Session {
             id: handoff.manifest.text("session").to_owned(),
             agent: handoff.details.agent.clone().unwrap_or_else(|| "generic".to_owned()),

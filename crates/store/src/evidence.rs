@@ -3,16 +3,16 @@
 use std::path::Path;
 
 use baton_session::text::count;
-use baton_session::{Action, Body, CheckStatus, Event, NoticeKind, Outcome, Ran, path};
+use baton_session::{Action, Body, CheckStatus, CommandRun, Event, NoticeKind, Outcome, path};
 
 use super::render::inline;
 use super::replay::Replay;
 use super::runtime::Step;
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::turn::{Class, Turn};
 
 pub(super) const COMMAND_CHARS: usize = 200;
-const MOST_NAMED: usize = 10;
+const MAX_NAMED: usize = 10;
 
 pub(super) struct LastCheck {
     pub step: Step,
@@ -21,7 +21,7 @@ pub(super) struct LastCheck {
 }
 
 /// `None` if the session ran no test or build. Changes inside `root`, such as to the contract, do not count.
-pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
+pub(super) fn last_check(handoff: &StoreEntry, root: &Path) -> Option<LastCheck> {
     let cwd = handoff.details.cwd.as_deref();
     let mut replay = Replay::of(&handoff.turns);
     (0..replay.turns.len()).for_each(|index| as_evidence(&mut replay, index));
@@ -49,7 +49,7 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
     };
     let in_all = changed.len().saturating_add(check.more_files_changed_after);
     if in_all > 0 {
-        let named: Vec<String> = changed.iter().take(MOST_NAMED).map(cited).collect();
+        let named: Vec<String> = changed.iter().take(MAX_NAMED).map(cited).collect();
         objections.push(format!("{} changed after {ran}: {}", count(in_all, "file"), named.join(", ")));
     }
     // Relative, so that it still holds where the project has moved.
@@ -64,7 +64,7 @@ pub(super) fn last_check(handoff: &Handoff, root: &Path) -> Option<LastCheck> {
 }
 
 /// An objection for each test or build among the `cited` commands that the session did not run.
-pub(super) fn never_ran(handoff: &Handoff, cited: Vec<String>) -> Vec<String> {
+pub(super) fn never_ran(handoff: &StoreEntry, cited: Vec<String>) -> Vec<String> {
     let command = |event: &Event| match &event.body {
         Body::Tool(call) if let Action::Shell { command, .. } = &call.action => Some(command.clone()),
         Body::Tool(call) => call.input.as_str().map(str::to_owned),
@@ -74,9 +74,10 @@ pub(super) fn never_ran(handoff: &Handoff, cited: Vec<String>) -> Vec<String> {
         _ => None,
     };
     let commands: Vec<String> = Replay::of(&handoff.turns).events.0.iter().filter_map(command).collect();
-    let runs: Vec<Ran> = commands.iter().filter_map(|command| Ran::of_command(command, None, None)).collect();
+    let runs: Vec<CommandRun> =
+        commands.iter().filter_map(|command| CommandRun::of_command(command, None, None)).collect();
     let was_run = |cited: &String| {
-        let check = Ran::of_command(cited, None, None).filter(Ran::is_check);
+        let check = CommandRun::of_command(cited, None, None).filter(CommandRun::is_check);
         check.is_none_or(|check| {
             runs.iter().any(|ran| ran.repeats(&check)) || commands.iter().any(|it| it.contains(cited))
         })
@@ -97,7 +98,7 @@ fn as_evidence(replay: &mut Replay<'_>, index: usize) {
     // A log's tool turn may be output, in which `>` redirects nothing.
     let prints =
         command.split(' ').next().is_some_and(|name| ["cat", "echo", "printf", "sed"].contains(&name));
-    let is_check = Ran::of_command(command, None, None).is_some_and(|ran| ran.is_check());
+    let is_check = CommandRun::of_command(command, None, None).is_some_and(|ran| ran.is_check());
     let is_output = turn.call.is_none() && command.contains('>') && !prints && !is_check;
     match &call.result {
         Some(_) if is_output => *body = Body::notice(NoticeKind::Info, ""),

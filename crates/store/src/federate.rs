@@ -6,19 +6,19 @@ use serde::Serialize;
 
 use super::disk::Lock;
 use super::layout::{self, Found, PROJECTS, Place};
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::turn::Turn;
 use super::{Error, Store};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Federated {
-    pub imported: Vec<Transfer>,
-    pub skipped: Vec<Transfer>,
-    pub failed: Vec<Transfer>,
+    pub imported: Vec<ImportedEntry>,
+    pub skipped: Vec<ImportedEntry>,
+    pub failed: Vec<ImportedEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Transfer {
+pub struct ImportedEntry {
     pub id: String,
     pub project: String,
     pub from: String,
@@ -52,7 +52,7 @@ impl Store<'_> {
                     Err(error) => (&mut report.failed, error.describe()),
                 };
                 let from = other.to_string_lossy().into_owned();
-                list.push(Transfer { id: place.folder, project: place.project, from, reason });
+                list.push(ImportedEntry { id: place.folder, project: place.project, from, reason });
             }
         }
         Ok(report)
@@ -101,7 +101,7 @@ impl Store<'_> {
     }
 
     /// The same session in the same project or, having moved, with the same age.
-    fn counterpart(&self, theirs: &Handoff) -> Result<Option<Found>, Error> {
+    fn counterpart(&self, theirs: &StoreEntry) -> Result<Option<Found>, Error> {
         let same = |found: &Found, key| found.manifest.text(key) == theirs.manifest.text(key);
         let mut all = layout::all(self.root())?;
         all.retain(|found| {
@@ -114,7 +114,7 @@ impl Store<'_> {
 }
 
 /// Clocks and revision counts differ between machines, so the turns decide.
-fn reason_to_keep(ours: &Handoff, theirs: &Handoff) -> Option<&'static str> {
+fn reason_to_keep(ours: &StoreEntry, theirs: &StoreEntry) -> Option<&'static str> {
     match (is_within(&ours.turns, &theirs.turns), is_within(&theirs.turns, &ours.turns)) {
         (false, true) => Some("the one here is ahead"),
         (false, false) => Some("each has turns that the other lacks"),

@@ -11,9 +11,9 @@ use super::extend::extend;
 use super::layout::MANIFEST;
 use super::manifest::{CONTRACT_HASH, HASH};
 use super::reading::{self, Reading};
-use super::runtime::{Finished, How, Runner};
-use super::save::Handoff;
-use super::{Check, Error, Fault, Signer, Store, Verification, disk};
+use super::runtime::{Finished, RunOptions, Runner};
+use super::save::StoreEntry;
+use super::{EntryCheck, EntryFault, EntrySigner, Error, Store, Verification, disk};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Gate {
@@ -23,12 +23,12 @@ pub struct Gate {
     pub session: String,
     pub id: String,
     pub project: String,
-    pub checks: BTreeMap<Check, bool>,
+    pub checks: BTreeMap<EntryCheck, bool>,
     pub reasons: Vec<String>,
     /// What could not be judged.
     pub notes: Vec<String>,
     pub signed: bool,
-    pub signer: Option<Signer>,
+    pub signer: Option<EntrySigner>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub rerun: Vec<Finished>,
 }
@@ -42,17 +42,22 @@ pub struct Promoted {
 }
 
 impl Store<'_> {
-    pub fn gate(&self, prefix: &str, rerun: Option<&How<'_>>) -> Result<Gate, Error> {
+    pub fn gate(&self, prefix: &str, rerun: Option<&RunOptions<'_>>) -> Result<Gate, Error> {
         let (handoff, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
         self.judge(&handoff, report, rerun)
     }
 
     /// `force` overrides the contract and the session, but never signs an edited record.
-    pub fn promote(&self, prefix: &str, force: bool, rerun: Option<&How<'_>>) -> Result<Promoted, Error> {
+    pub fn promote(
+        &self,
+        prefix: &str,
+        force: bool,
+        rerun: Option<&RunOptions<'_>>,
+    ) -> Result<Promoted, Error> {
         let root = self.root();
         let (judged, mut report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
         // The new contract is about to be judged.
-        report.faults.retain(|fault| fault.check != Check::Promotion);
+        report.faults.retain(|fault| fault.check != EntryCheck::Promotion);
         let is_intact = report.require_record().is_ok();
         let mut gate = self.judge(&judged, report, rerun)?;
         if !(gate.ok || (force && is_intact)) {
@@ -83,16 +88,16 @@ impl Store<'_> {
 
     pub(super) fn judge(
         &self,
-        handoff: &Handoff,
+        handoff: &StoreEntry,
         report: Verification,
-        rerun: Option<&How<'_>>,
+        rerun: Option<&RunOptions<'_>>,
     ) -> Result<Gate, Error> {
-        use Check::{Contract, Counts, Evidence, Payload, Session, Sha, Signature};
+        use EntryCheck::{Contract, Counts, Evidence, Payload, Session, Sha, Signature};
         let (is_intact, contract) = (report.faults.is_empty(), &handoff.contract);
         let mut notes = Vec::new();
         let current = self.current(handoff, &report, &mut notes);
         let Verification { id, session, project, signed, signer, mut faults, .. } = report;
-        let mut fail = |check, reason| faults.push(Fault { check, reason });
+        let mut fail = |check, reason| faults.push(EntryFault { check, reason });
         let mut checks = BTreeMap::from(
             [Sha, Counts, Payload, Signature, Contract, Evidence, Session].map(|it| (it, true)),
         );
@@ -110,9 +115,9 @@ impl Store<'_> {
             let runner = Runner::new(self, handoff, last.as_ref(), rerun)?;
             runner.permit(&runner.steps)?;
             finished = runner.steps.iter().map(|step| runner.run(step)).collect::<Result<_, _>>()?;
-            checks.insert(Check::Rerun, true);
+            checks.insert(EntryCheck::Rerun, true);
             for step in finished.iter().filter(|step| step.status != CheckStatus::Passed) {
-                fail(Check::Rerun, step.describe());
+                fail(EntryCheck::Rerun, step.describe());
             }
         }
         // The steps include the session's last check, so their passing is the newer evidence.
@@ -149,7 +154,12 @@ impl Store<'_> {
     }
 
     /// The handoff as a build would leave it now, so that a failure since the last build counts too.
-    fn current(&self, handoff: &Handoff, report: &Verification, notes: &mut Vec<String>) -> Option<Handoff> {
+    fn current(
+        &self,
+        handoff: &StoreEntry,
+        report: &Verification,
+        notes: &mut Vec<String>,
+    ) -> Option<StoreEntry> {
         let mark = handoff.details.source.as_ref().filter(|_| report.is_own())?;
         match reading::locate(self.env, &mark.reference).and_then(|source| Reading::of(self.env, source)) {
             Ok(mut reading) => {

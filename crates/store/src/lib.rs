@@ -32,26 +32,26 @@ mod verify;
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
-use baton_history::view::View;
+use baton_history::shared::View;
 use baton_state::{Env, Settings};
 
 pub use build::{Build, Built, MIN_FRESH_MS};
-pub use catalog::{Indexed, Listing, Row, Thin};
+pub use catalog::{IndexRow, Indexed, Listing, ShortBrief};
 pub use config::{Config, RootSource};
 pub use dispatch::{Dispatch, Dispatched, Envelope};
 pub use error::Error;
-pub use federate::{Federated, Transfer};
+pub use federate::{Federated, ImportedEntry};
 pub use gate::{Gate, Promoted};
 pub use moving::Saved;
-pub use verify::{Check, Fault, Signer, Verification};
+pub use verify::{EntryCheck, EntryFault, EntrySigner, Verification};
 
-use baton_identity::{Identity, Wanted};
+use baton_identity::{Identity, PassphraseRequest};
 
 /// The namespace of the store's SSH signatures.
 const NAMESPACE: &str = "baton-store";
 
 /// Gets the passphrase of the signing key, or `None` if there is nobody to ask.
-pub type Unlock<'a> = Box<dyn Fn(Wanted<'_>) -> Option<String> + 'a>;
+pub type Unlock<'a> = Box<dyn Fn(PassphraseRequest<'_>) -> Option<String> + 'a>;
 
 pub struct Store<'a> {
     env: &'a Env,
@@ -86,7 +86,8 @@ impl<'a> Store<'a> {
     }
 
     fn sign(&self, message: &[u8]) -> Result<String, Error> {
-        let mut ask = |wanted: Wanted<'_>| self.passphrase.get_or_init(|| (self.unlock)(wanted)).clone();
+        let mut ask =
+            |wanted: PassphraseRequest<'_>| self.passphrase.get_or_init(|| (self.unlock)(wanted)).clone();
         Ok(Identity::load_or_create(self.env, self.settings)?.sign(NAMESPACE, message, &mut ask)?)
     }
 

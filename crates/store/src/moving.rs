@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::hashing::sha256;
 use super::layout::{self, Place};
 use super::manifest::{HASH, Manifest};
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::turn::Turn;
-use super::{Check, Error, Store, names};
+use super::{EntryCheck, Error, Store, names};
 
 /// A handoff as it now is.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -39,7 +39,7 @@ impl Store<'_> {
         })
     }
 
-    fn relocate(&self, prefix: &str, change: impl FnOnce(&mut Handoff)) -> Result<Saved, Error> {
+    fn relocate(&self, prefix: &str, change: impl FnOnce(&mut StoreEntry)) -> Result<Saved, Error> {
         let lock = self.lock_for_writing()?;
         let (mut handoff, report) = self.load_prefix(&lock, prefix)?;
         report.require_record()?;
@@ -67,7 +67,7 @@ impl Store<'_> {
         let lock = self.lock_for_writing()?;
         let load = |prefix| {
             let (mut handoff, report) = self.load_prefix(&lock, prefix)?;
-            report.require(|check| check != Check::Promotion)?;
+            report.require(|check| check != EntryCheck::Promotion)?;
             handoff.adopt_turns(&mut Default::default());
             Ok::<_, Error>(handoff)
         };
@@ -77,7 +77,7 @@ impl Store<'_> {
         }
         let folder = names::fitted(format!("{}+merge+{}", a.place.folder, b.place.folder));
         let place = Place { project: a.place.project.clone(), folder };
-        let mut merged = Handoff::new(place.clone(), Manifest::new(&place.folder, "merged", &now));
+        let mut merged = StoreEntry::new(place.clone(), Manifest::new(&place.folder, "merged", &now));
         if place.is_taken(root) {
             let (earlier, _) = self.load(root, place)?;
             if earlier.manifest.text("harness") != "merged" || earlier.details.source.is_some() {
@@ -91,7 +91,7 @@ impl Store<'_> {
         merged.manifest.revise(&now);
         merged.details.agent = a.details.agent.clone().filter(|_| b.details.agent.is_some());
         let mut timed = Vec::new();
-        for Handoff { manifest, details, turns, .. } in [a, b] {
+        for StoreEntry { manifest, details, turns, .. } in [a, b] {
             manifest.list("source_paths").iter().for_each(|path| merged.manifest.add("source_paths", path));
             merged.details.cwd = merged.details.cwd.or(details.cwd);
             merged.details.adopted |= details.adopted;
@@ -109,7 +109,7 @@ impl Store<'_> {
         Ok(self.saved(&merged))
     }
 
-    pub(super) fn saved(&self, Handoff { place, manifest, .. }: &Handoff) -> Saved {
+    pub(super) fn saved(&self, StoreEntry { place, manifest, .. }: &StoreEntry) -> Saved {
         Saved {
             id: place.folder.clone(),
             session: manifest.text("session").to_owned(),

@@ -7,7 +7,9 @@ use std::path::Path;
 
 use baton_agents::{Loader, LogKind, Source, Summary};
 use baton_session::text::{decode, is_utf16};
-use baton_session::{Action, Bodies, Body, Change, Entry, OutlineBuilder, Place, Redactor, SubagentChange};
+use baton_session::{
+    Action, Body, Change, Entry, EventLoader, EventLocation, OutlineBuilder, Redactor, SubagentChange,
+};
 use baton_state::Env;
 use serde_json::Value;
 
@@ -125,7 +127,7 @@ impl Reading {
     fn read_log(&mut self, entries: &[Entry], loader: &mut Loader) -> Result<(), Error> {
         let path = self.source.path();
         let starts = line_starts(path).map_err(Error::io("read", path))?;
-        let mut places: Vec<Place> =
+        let mut places: Vec<EventLocation> =
             entries.iter().flat_map(|entry| [Some(entry.place), entry.result_place]).flatten().collect();
         places.sort_by_key(|place| (place.span.offset, place.piece));
         for place in places {

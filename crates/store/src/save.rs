@@ -17,7 +17,7 @@ use super::turn::{Class, Turn};
 use super::{Error, Store};
 
 #[derive(Clone, Debug)]
-pub(super) struct Handoff {
+pub(super) struct StoreEntry {
     pub place: Place,
     pub manifest: Manifest,
     pub details: Details,
@@ -29,7 +29,7 @@ pub(super) struct Handoff {
     pub is_from_old_tool: bool,
 }
 
-impl Handoff {
+impl StoreEntry {
     pub fn new(place: Place, manifest: Manifest) -> Self {
         let (details, turns, contract) = Default::default();
         Self { place, manifest, details, turns, contract, brief_as_read: None, is_from_old_tool: false }
@@ -96,7 +96,7 @@ impl Store<'_> {
     pub(super) fn save(
         &self,
         lock: &Lock,
-        handoff: &mut Handoff,
+        handoff: &mut StoreEntry,
         from: Option<&Place>,
     ) -> Result<usize, Error> {
         let (root, database) = (self.root(), Database::open(self.env)?);

@@ -4,7 +4,7 @@ use baton_agents::Source;
 
 use super::hashing::sha256;
 use super::layout::{self, Found};
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::{Build, Built, Error, Store};
 
 /// Changes whenever the build might find other turns, or put them in another handoff.
@@ -22,7 +22,7 @@ impl Store<'_> {
         source: &Source,
         stamp: &str,
         request: &Build,
-    ) -> Result<Option<Handoff>, Error> {
+    ) -> Result<Option<StoreEntry>, Error> {
         let is_current = |Found { place, manifest }: &Found| {
             let details = manifest.details(&place.dir(self.root())).ok().flatten();
             let is_stored =
@@ -42,7 +42,7 @@ impl Store<'_> {
         Ok((report.ok && report.is_own()).then_some(handoff))
     }
 
-    pub(super) fn unchanged(&self, handoff: &Handoff, warnings: Vec<String>) -> Built {
+    pub(super) fn unchanged(&self, handoff: &StoreEntry, warnings: Vec<String>) -> Built {
         Built {
             built: false,
             saved: self.saved(handoff),

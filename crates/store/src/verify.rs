@@ -13,7 +13,7 @@ use super::disk::{self, Lock};
 use super::hashing::sha256;
 use super::layout::{self, BRIEF, MANIFEST, PAYLOAD, Place, SIGNATURE, SUMMARY, TIMELINE, TOOLS};
 use super::manifest::{CONTRACT_HASH, HASH, Manifest};
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::turn::Turn;
 use super::{Error, NAMESPACE, Store};
 
@@ -25,12 +25,12 @@ pub struct Verification {
     pub project: String,
     pub turns: usize,
     pub signed: bool,
-    pub signer: Option<Signer>,
-    pub faults: Vec<Fault>,
+    pub signer: Option<EntrySigner>,
+    pub faults: Vec<EntryFault>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Signer {
+pub struct EntrySigner {
     pub fingerprint: String,
     /// The user's name for a contact.
     pub name: Option<String>,
@@ -39,14 +39,14 @@ pub struct Signer {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Fault {
-    pub check: Check,
+pub struct EntryFault {
+    pub check: EntryCheck,
     pub reason: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Check {
+pub enum EntryCheck {
     Sha,
     /// The timeline.
     Counts,
@@ -61,9 +61,9 @@ pub enum Check {
 }
 
 impl Verification {
-    fn fail(&mut self, check: Check, reason: impl Into<String>) {
+    fn fail(&mut self, check: EntryCheck, reason: impl Into<String>) {
         self.ok = false;
-        self.faults.push(Fault { check, reason: reason.into() });
+        self.faults.push(EntryFault { check, reason: reason.into() });
     }
 
     pub(super) fn is_own(&self) -> bool {
@@ -72,10 +72,10 @@ impl Verification {
 
     /// Fails unless the manifest and the timeline hold. Signing anything else would hide an edit.
     pub(super) fn require_record(&self) -> Result<(), Error> {
-        self.require(|check| matches!(check, Check::Sha | Check::Counts | Check::Signature))
+        self.require(|check| matches!(check, EntryCheck::Sha | EntryCheck::Counts | EntryCheck::Signature))
     }
 
-    pub(super) fn require(&self, matters: impl Fn(Check) -> bool) -> Result<(), Error> {
+    pub(super) fn require(&self, matters: impl Fn(EntryCheck) -> bool) -> Result<(), Error> {
         let reasons: Vec<&str> =
             self.faults.iter().filter(|it| matters(it.check)).map(|it| &*it.reason).collect();
         if reasons.is_empty() {
@@ -90,18 +90,22 @@ impl Store<'_> {
         Ok(self.load_prefix(&self.lock_for_reading()?, prefix)?.1)
     }
 
-    pub(super) fn load_prefix(&self, _lock: &Lock, prefix: &str) -> Result<(Handoff, Verification), Error> {
+    pub(super) fn load_prefix(
+        &self,
+        _lock: &Lock,
+        prefix: &str,
+    ) -> Result<(StoreEntry, Verification), Error> {
         let found = layout::find(self.root(), prefix)?;
         self.check_visible(&found)?;
         self.load(self.root(), found.place)
     }
 
     /// `root` may be another store's.
-    pub(super) fn load(&self, root: &Path, place: Place) -> Result<(Handoff, Verification), Error> {
+    pub(super) fn load(&self, root: &Path, place: Place) -> Result<(StoreEntry, Verification), Error> {
         let dir = place.dir(root);
         let read = |name: &str| disk::read(&dir.join(name));
         let bytes = read(MANIFEST)?.unwrap_or_default();
-        let mut handoff = Handoff::new(place, Manifest::parse(&bytes));
+        let mut handoff = StoreEntry::new(place, Manifest::parse(&bytes));
         let details = handoff.manifest.details(&dir)?;
         (handoff.is_from_old_tool, handoff.details) = (details.is_none(), details.unwrap_or_default());
         handoff.details.built_by_old_tool |= handoff.is_from_old_tool;
@@ -116,7 +120,7 @@ impl Store<'_> {
             faults: Vec::new(),
         };
         if handoff.manifest.text(HASH) != handoff.manifest.computed_hash() {
-            report.fail(Check::Sha, format!("{MANIFEST} does not match its own hash"));
+            report.fail(EntryCheck::Sha, format!("{MANIFEST} does not match its own hash"));
         }
         self.check_signature(root, &handoff, &bytes, read(SIGNATURE)?, &mut report)?;
         check_timeline(&mut handoff, &read(TIMELINE)?.unwrap_or_default(), &mut report);
@@ -138,12 +142,12 @@ impl Store<'_> {
             ];
             for (name, hash) in hashes {
                 if hash.is_none() || hash.as_ref() != handoff.details.files.get(name) {
-                    report.fail(Check::Payload, format!("{name} is missing or has been edited"));
+                    report.fail(EntryCheck::Payload, format!("{name} is missing or has been edited"));
                 }
             }
             if handoff.manifest.is_promoted() && handoff.has_new_contract() {
                 report.fail(
-                    Check::Promotion,
+                    EntryCheck::Promotion,
                     format!(
                         "the contract does not match {CONTRACT_HASH}, and was edited after its promotion"
                     ),
@@ -157,7 +161,7 @@ impl Store<'_> {
     fn check_signature(
         &self,
         root: &Path,
-        handoff: &Handoff,
+        handoff: &StoreEntry,
         manifest: &[u8],
         signature: Option<Vec<u8>>,
         report: &mut Verification,
@@ -167,13 +171,13 @@ impl Store<'_> {
         let was_signed = was_signed.transpose()? == Some(true);
         let Some(signature) = signature else {
             if was_signed || !handoff.is_from_old_tool {
-                report.fail(Check::Signature, format!("it was signed, and {SIGNATURE} is gone"));
+                report.fail(EntryCheck::Signature, format!("it was signed, and {SIGNATURE} is gone"));
             }
             return Ok(());
         };
         let Ok(signer) = baton_identity::verify(&String::from_utf8_lossy(&signature), NAMESPACE, manifest)
         else {
-            report.fail(Check::Signature, format!("{MANIFEST} has changed since it was signed"));
+            report.fail(EntryCheck::Signature, format!("{MANIFEST} has changed since it was signed"));
             return Ok(());
         };
         let fingerprint = signer.fingerprint;
@@ -181,34 +185,36 @@ impl Store<'_> {
         let name = Contacts::load(self.env)?.by_fingerprint(&fingerprint).map(|contact| contact.name.clone());
         let trusted = is_you || name.is_some();
         if was_signed && !trusted {
-            report
-                .fail(Check::Signature, format!("you signed it, and now the unknown key {fingerprint} has"));
+            report.fail(
+                EntryCheck::Signature,
+                format!("you signed it, and now the unknown key {fingerprint} has"),
+            );
         }
-        (report.signed, report.signer) = (true, Some(Signer { fingerprint, name, is_you, trusted }));
+        (report.signed, report.signer) = (true, Some(EntrySigner { fingerprint, name, is_you, trusted }));
         Ok(())
     }
 }
 
-fn check_timeline(handoff: &mut Handoff, timeline: &[u8], report: &mut Verification) {
+fn check_timeline(handoff: &mut StoreEntry, timeline: &[u8], report: &mut Verification) {
     let lines = timeline.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
     let turns: Vec<Option<Turn>> = lines.map(parse).collect();
     let expected = handoff.manifest.number("turn_count");
     report.turns = turns.len();
     if turns.is_empty() || turns.len() as i64 != expected {
         report.fail(
-            Check::Counts,
+            EntryCheck::Counts,
             format!("{TIMELINE} has {} turns, and the manifest says {expected}", turns.len()),
         );
     } else if let Some(index) = turns.iter().position(Option::is_none) {
-        report.fail(Check::Counts, format!("line {} of {TIMELINE} is not a turn", index + 1));
+        report.fail(EntryCheck::Counts, format!("line {} of {TIMELINE} is not a turn", index + 1));
     } else if !handoff.is_from_old_tool && handoff.details.files.get(TIMELINE) != Some(&sha256(timeline)) {
-        report.fail(Check::Counts, format!("{TIMELINE} has been edited"));
+        report.fail(EntryCheck::Counts, format!("{TIMELINE} has been edited"));
     }
     handoff.turns = turns.into_iter().flatten().collect();
 }
 
 /// Nothing hashes an unsigned payload, but it repeats the timeline, so an edit to one of the two shows.
-fn check_old_payload(handoff: &mut Handoff, payload: &[u8], report: &mut Verification) {
+fn check_old_payload(handoff: &mut StoreEntry, payload: &[u8], report: &mut Verification) {
     #[derive(Deserialize)]
     struct Payload {
         #[serde(default)]
@@ -216,11 +222,11 @@ fn check_old_payload(handoff: &mut Handoff, payload: &[u8], report: &mut Verific
         timeline: Vec<Turn>,
     }
     let Some(Payload { objective, timeline }) = parse(payload) else {
-        return report.fail(Check::Payload, format!("{PAYLOAD} is missing, or is not a payload"));
+        return report.fail(EntryCheck::Payload, format!("{PAYLOAD} is missing, or is not a payload"));
     };
     if !timeline.iter().map(|it| (it.class, &it.text)).eq(handoff.turns.iter().map(|it| (it.class, &it.text)))
     {
-        report.fail(Check::Counts, format!("{TIMELINE} and {PAYLOAD} have different turns"));
+        report.fail(EntryCheck::Counts, format!("{TIMELINE} and {PAYLOAD} have different turns"));
     }
     // It may have been cut inside a character.
     let start = objective.trim_end_matches('\u{fffd}').trim();

@@ -1,19 +1,20 @@
 use std::path::Path;
 
-use baton_agents::install::{self, Entry, Launch, State};
+use baton_agents::install::{self, ConfigEntry, EntryState, Launch};
 use baton_agents::{Agent, Error};
+use baton_app::App;
+use baton_app::error::setup::remedy;
 
 use super::Check;
 use crate::Context;
-use crate::error::setup::remedy;
 use crate::language::describe;
 
 /// Set-up is optional, so to have none of it is a fault only in an agent that the user has named.
 pub fn check(context: &Context, agent: Agent, launch: &Launch, is_named: bool) -> Vec<Check> {
-    let env = &context.env;
+    let env = &context.app.env;
     let entries = agent.entries(env, launch);
     let has_entries =
-        || entries.iter().any(|entry| entry.state(env).is_ok_and(|state| state != State::Missing));
+        || entries.iter().any(|entry| entry.state(env).is_ok_and(|state| state != EntryState::Missing));
     let (program, is_in_use) = match agent.version(env) {
         Ok(version) => (Check::ok("program", format!("version {version}")), true),
         Err(Error::NotInstalled { .. }) if has_entries() => (Check::ok("program", "not on PATH"), true),
@@ -24,7 +25,7 @@ pub fn check(context: &Context, agent: Agent, launch: &Launch, is_named: bool) -
     };
     let mut checks = vec![program];
     let is_untouched =
-        || entries.iter().all(|entry| entry.state(env).is_ok_and(|state| state == State::Missing));
+        || entries.iter().all(|entry| entry.state(env).is_ok_and(|state| state == EntryState::Missing));
     if is_in_use && is_untouched() {
         checks.push(match is_named {
             true => {
@@ -41,23 +42,28 @@ pub fn check(context: &Context, agent: Agent, launch: &Launch, is_named: bool) -
     checks.into_iter().map(|check| Check { subject: agent.name(), ..check }).collect()
 }
 
-fn check_entry(Context { env, ui, .. }: &Context, agent: Agent, launch: &Launch, entry: &Entry) -> Check {
+fn check_entry(
+    Context { app: App { env, .. }, ui, .. }: &Context,
+    agent: Agent,
+    launch: &Launch,
+    entry: &ConfigEntry,
+) -> Check {
     let (name, path) = (entry.name(), ui.path(&entry.path));
     let setup = format!("run `baton setup --agents {}`", agent.name());
     match entry.state(env) {
-        Ok(State::Current) => Check::ok(name, path),
-        Ok(State::Missing) => Check::fault(name, format!("{path}: not set up"), setup),
-        Ok(State::Lost) => Check::fault(
+        Ok(EntryState::Current) => Check::ok(name, path),
+        Ok(EntryState::Missing) => Check::fault(name, format!("{path}: not set up"), setup),
+        Ok(EntryState::Lost) => Check::fault(
             name,
             format!("{path}: gone since set-up"),
             format!("close {}, which may have written over it, and {setup}", agent.label()),
         ),
-        Ok(State::Stale { program: Some(program) }) if program != launch.program => {
+        Ok(EntryState::Stale { program: Some(program) }) if program != launch.program => {
             let is_gone = Path::new(&program).is_absolute() && !Path::new(&program).exists();
             let fate = if is_gone { "no longer exists" } else { "is not this baton's path" };
             Check::fault(name, format!("{path}: runs {}, which {fate}", ui.tilde(&program)), setup)
         }
-        Ok(State::Stale { .. }) => Check::fault(
+        Ok(EntryState::Stale { .. }) => Check::fault(
             name,
             format!("{path}: edited, or written for other directories or another version"),
             setup,

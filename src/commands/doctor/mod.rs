@@ -4,13 +4,13 @@ mod agents;
 mod own;
 
 use baton_agents::Agent;
+use baton_app::{App, AppError, ErrorCode};
 use baton_session::text::count;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::Context;
 use crate::args::agent_parser;
-use crate::error::{CliError, Kind};
 use crate::ui::style;
 
 /// Check the agents, the index and the daemon, and say how to mend each fault
@@ -43,8 +43,8 @@ impl Check {
     }
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let launch = super::setup::launch(env)?;
     let named = Agent::ALL.iter().filter(|agent| args.agents.is_empty() || args.agents.contains(agent));
     let mut checks: Vec<Check> =
@@ -61,7 +61,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     match faults {
         0 => Ok(printed?),
-        _ => Err(CliError::new(Kind::Failed, format!("found {}", count(faults, "fault")))),
+        _ => Err(AppError::new(ErrorCode::Failed, format!("found {}", count(faults, "fault")))),
     }
 }
 

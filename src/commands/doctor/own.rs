@@ -5,11 +5,12 @@ use std::path::Path;
 use std::time::Duration;
 
 use baton_agents::install::Launch;
+use baton_app::App;
 use baton_history::Index;
-use baton_link::Mode;
-use baton_link::control::{Command, Overview, Own};
-use baton_live::protocol::Health;
-use baton_live::service::Service;
+use baton_link::NetworkMode;
+use baton_link::control::{ControlCommand, Overview, Own};
+use baton_live::protocol::DaemonHealth;
+use baton_live::service::LoginService;
 use baton_live::{Client, Paths};
 use baton_session::text::count;
 use baton_state::{Database, Env, Error, Origin, Settings};
@@ -19,11 +20,11 @@ use super::Check;
 use crate::Context;
 use crate::language::describe;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub fn check(Context { env, ui, .. }: &Context, launch: &Launch) -> [Check; 5] {
-    let service = Service::new(env);
+pub fn check(Context { app: App { env, .. }, ui, .. }: &Context, launch: &Launch) -> [Check; 5] {
+    let service = LoginService::new(env);
     [
         settings(env, ui.path(&env.config_file())),
         database(env, ui.path(&Database::path(env))),
@@ -73,11 +74,11 @@ fn daemon(env: &Env) -> Check {
     // Looked at first, or a daemon that starts during the call would seem to be stuck.
     let is_held =
         File::open(&lock).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)));
-    match Client::if_running(env).with_patience(PATIENCE).health() {
-        Ok(Health { version, pid, .. }) if version == VERSION => {
+    match Client::if_running(env).with_timeout(TIMEOUT).health() {
+        Ok(DaemonHealth { version, pid, .. }) if version == VERSION => {
             Check::ok("daemon", format!("running as process {pid}"))
         }
-        Ok(Health { version, .. }) => {
+        Ok(DaemonHealth { version, .. }) => {
             Check::fault("daemon", format!("it is baton {version}, and this is {VERSION}"), restart)
         }
         Err(baton_live::Error::NotRunning | baton_live::Error::Connection(_)) if is_held => Check::fault(
@@ -94,7 +95,9 @@ fn daemon(env: &Env) -> Check {
 fn mailbox(path: &Path) -> Check {
     match baton_live::check_mailbox(path) {
         Ok(()) => Check::ok("daemon", "not running; it starts on demand"),
-        Err(error @ baton_live::Error::State(_)) => Check::fault("daemon", describe(&error), "upgrade baton"),
+        Err(error @ (baton_live::Error::State(_) | baton_live::Error::File(_))) => {
+            Check::fault("daemon", describe(&error), "upgrade baton")
+        }
         Err(error) => {
             let remedy = format!("move {} aside, and lose the messages that wait", path.display());
             Check::fault("daemon", describe(&error), remedy)
@@ -103,10 +106,13 @@ fn mailbox(path: &Path) -> Check {
 }
 
 /// There is nothing to check in local mode.
-pub fn network(Context { env, .. }: &Context) -> Option<Check> {
-    let mode =
-        Settings::resolve(env, &[]).ok().map(|it| Mode::of(&it)).filter(|mode| *mode != Mode::Local)?.name();
-    Some(match Client::if_running(env).with_patience(2 * PATIENCE).control(&Command::Overview) {
+pub fn network(Context { app: App { env, .. }, .. }: &Context) -> Option<Check> {
+    let mode = Settings::resolve(env, &[])
+        .ok()
+        .map(|it| NetworkMode::of(&it))
+        .filter(|mode| *mode != NetworkMode::Local)?
+        .name();
+    Some(match Client::if_running(env).with_timeout(2 * TIMEOUT).control(&ControlCommand::Overview) {
         Ok(Overview { host: Own { problem: Some(problem), .. }, .. }) => Check::fault(
             "network",
             problem,
@@ -120,7 +126,7 @@ pub fn network(Context { env, .. }: &Context) -> Option<Check> {
     })
 }
 
-fn service(service: &Service, launch: &Launch, path: String) -> Check {
+fn service(service: &LoginService, launch: &Launch, path: String) -> Check {
     if !service.is_installed() {
         Check::ok("service", "not installed")
     } else if service.is_current(launch) {

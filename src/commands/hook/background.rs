@@ -6,25 +6,28 @@ use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use baton_agents::AgentShell;
-use baton_agents::live::{HookCall, Moment};
-use baton_live::protocol::Who;
-use baton_state::{Env, Error, Settings, fs};
+use baton_agents::live::{HookCall, HookPhase};
+use baton_app::AppError;
+use baton_os::fs;
+use baton_session::SessionKey;
+use baton_state::{Env, Error, Settings};
 use baton_store::MIN_FRESH_MS;
 
 use crate::commands::daemon::own_program;
-use crate::error::CliError;
 
 const MAX_LOG: u64 = 1 << 20;
 /// How often the start of a turn has sessions archived.
 const ARCHIVE_EVERY: Duration = Duration::from_mins(10);
 
 /// Starts what the user has asked for at this moment.
-pub fn start(env: &Env, call: &HookCall, who: &Who) -> Result<(), CliError> {
-    let builds =
-        matches!(call.moment, Moment::Milestone | Moment::MayCompact | Moment::Ending | Moment::Closed);
+pub fn start(env: &Env, call: &HookCall, who: &SessionKey) -> Result<(), AppError> {
+    let builds = matches!(
+        call.moment,
+        HookPhase::Milestone | HookPhase::MayCompact | HookPhase::Ending | HookPhase::Closed
+    );
     let archives = match call.moment {
-        Moment::Opened | Moment::Ending | Moment::Closed => true,
-        Moment::TurnStart => {
+        HookPhase::Opened | HookPhase::Ending | HookPhase::Closed => true,
+        HookPhase::TurnStart => {
             let last = env.state_dir().join("archive.log").metadata().and_then(|log| log.modified());
             !last.is_ok_and(|last| last.elapsed().is_ok_and(|age| age < ARCHIVE_EVERY))
         }
@@ -40,7 +43,7 @@ pub fn start(env: &Env, call: &HookCall, who: &Who) -> Result<(), CliError> {
         spawn(env, env.home(), arguments)?;
     }
     if builds && settings.store_auto_build() {
-        let interval = if call.moment == Moment::MayCompact { MIN_FRESH_MS } else { 0 };
+        let interval = if call.moment == HookPhase::MayCompact { MIN_FRESH_MS } else { 0 };
         let cwd = call.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_dir()).unwrap_or(env.cwd());
         spawn(
             env,
@@ -58,7 +61,7 @@ pub fn start(env: &Env, call: &HookCall, who: &Who) -> Result<(), CliError> {
 
 /// Starts baton with none of the caller's pipes, and out of reach of signals to its group. Its errors go to
 /// a log that is named after the command.
-fn spawn(env: &Env, cwd: &Path, arguments: &[&str]) -> Result<(), CliError> {
+fn spawn(env: &Env, cwd: &Path, arguments: &[&str]) -> Result<(), AppError> {
     let (program, path) = (own_program()?, env.state_dir().join(format!("{}.log", arguments[0])));
     let log = fs::open_private(&path)?;
     if log.metadata().is_ok_and(|log| log.len() > MAX_LOG) {

@@ -7,19 +7,19 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use baton_agents::Agent;
-use baton_agents::live::{HookCall, Moment, Process};
+use baton_agents::live::{HookCall, HookPhase, Process};
+use baton_app::AppError;
 use baton_live::Client;
-use baton_live::protocol::{Announcement, Fetched, Message, Scope, Who};
-use baton_session::{frame, text};
+use baton_live::protocol::{Announcement, FetchedMessages, Message, Scope};
+use baton_session::{SessionKey, frame, text};
 use baton_state::Env;
 use serde_json::Value;
 
 use super::daemon::own_program;
 use crate::args::agent_parser;
-use crate::error::CliError;
 
 /// For each call to the daemon, which takes about a millisecond unless it has to be started.
-const PATIENCE: Duration = Duration::from_millis(1000);
+const TIMEOUT: Duration = Duration::from_millis(1000);
 /// The input can hold a tool's whole result.
 const MAX_INPUT: u64 = 256 << 20;
 /// So much fits in a request. A message further on in a prompt is confirmed from the transcript.
@@ -40,16 +40,16 @@ pub fn run(args: &Args) {
     if let Err(error) = answer(args.agent)
         && io::IsTerminal::is_terminal(&io::stderr())
     {
-        error.report(&crate::ui::Ui::plain());
+        crate::ui::errors::report(&crate::ui::Ui::plain(), &error);
     }
 }
 
-fn answer(agent: Agent) -> Result<(), CliError> {
+fn answer(agent: Agent) -> Result<(), AppError> {
     let mut input = Vec::new();
     io::Read::read_to_end(&mut io::Read::take(io::stdin(), MAX_INPUT), &mut input).map_err(failure)?;
     let Some(call) = agent.read_hook(input) else { return Ok(()) };
     let env = Env::from_process()?;
-    let who = Who { agent: agent.name().to_owned(), id: call.session.clone() };
+    let who = SessionKey { agent: agent.name().to_owned(), id: call.session.clone() };
     if let Some(reason) = call.is_automatic().then(|| task::reason_to_stop(&env, &who)).flatten() {
         return print(&call.block(&reason));
     }
@@ -71,23 +71,25 @@ fn exchange(
     env: &Env,
     agent: Agent,
     call: &HookCall,
-    who: &Who,
-    deliver: &mut dyn FnMut(&Fetched) -> Result<(), CliError>,
-) -> Result<(), CliError> {
+    who: &SessionKey,
+    deliver: &mut dyn FnMut(&FetchedMessages) -> Result<(), AppError>,
+) -> Result<(), AppError> {
     let scope = match call.moment {
-        Moment::RateLimited
-        | Moment::TurnEnd
-        | Moment::Retry
-        | Moment::Milestone
-        | Moment::MayCompact
-        | Moment::Ending => return Ok(()),
-        Moment::Closed => return Client::if_running(env).with_patience(PATIENCE).leave(who).map_err(failure),
+        HookPhase::RateLimited
+        | HookPhase::TurnEnd
+        | HookPhase::Retry
+        | HookPhase::Milestone
+        | HookPhase::MayCompact
+        | HookPhase::Ending => return Ok(()),
+        HookPhase::Closed => {
+            return Client::if_running(env).with_timeout(TIMEOUT).leave(who).map_err(failure);
+        }
         // What waits is left for a push, which wakes the session.
-        Moment::Opened => None,
-        Moment::TurnStart if !is_woken(call) => Some(Scope::AndUnconfirmed),
-        Moment::TurnStart | Moment::WithinTurn => Some(Scope::Queued),
+        HookPhase::Opened => None,
+        HookPhase::TurnStart if !is_woken(call) => Some(Scope::AndUnconfirmed),
+        HookPhase::TurnStart | HookPhase::WithinTurn => Some(Scope::Queued),
     };
-    let client = Client::starting(env, &own_program()?).with_patience(PATIENCE);
+    let client = Client::starting(env, &own_program()?).with_timeout(TIMEOUT);
     let announcement = announcement(agent, &call.session, call.cwd.clone());
     let prompt =
         call.prompt.as_deref().map(|prompt| prompt[..prompt.floor_char_boundary(MAX_PROMPT)].to_owned());
@@ -98,7 +100,7 @@ fn exchange(
     Ok(loan.acknowledge()?)
 }
 
-fn print(answer: &Value) -> Result<(), CliError> {
+fn print(answer: &Value) -> Result<(), AppError> {
     writeln!(io::stdout(), "{answer}").map_err(failure)
 }
 
@@ -110,7 +112,7 @@ fn is_woken(call: &HookCall) -> bool {
 /// For the agent that started this process.
 pub(super) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Announcement {
     Announcement {
-        who: Who { agent: agent.name().to_owned(), id: id.to_owned() },
+        who: SessionKey { agent: agent.name().to_owned(), id: id.to_owned() },
         cwd,
         process: Process::agent_among(&Process::ancestors()),
         is_exclusive: agent.is_exclusive(),
@@ -121,7 +123,7 @@ pub(super) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Annou
 fn delivery(
     call: &HookCall,
     advice: Option<&str>,
-    Fetched { messages, remaining }: &Fetched,
+    FetchedMessages { messages, remaining }: &FetchedMessages,
 ) -> Option<Value> {
     let mut notices: Vec<String> =
         call.folded().map(on_screen).into_iter().chain(messages.iter().map(notice)).collect();
@@ -144,6 +146,6 @@ fn on_screen(line: &str) -> String {
     format!("baton: {}", text::one_line(&text::printable(line), usize::MAX))
 }
 
-pub(super) fn failure(error: impl ToString) -> CliError {
-    CliError::new(crate::error::Kind::Failed, error.to_string())
+pub(super) fn failure(error: impl ToString) -> AppError {
+    AppError::new(baton_app::ErrorCode::Failed, error.to_string())
 }

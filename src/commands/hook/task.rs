@@ -2,13 +2,12 @@
 //!
 //! What cannot be read gives no line, since a hook never fails.
 
-use baton_agents::live::{HookCall, Moment};
+use baton_agents::live::{HookCall, HookPhase};
 use baton_agents::{Agent, Source};
 use baton_handoff::whereabouts::{self, Moved};
 use baton_history::Task;
-use baton_live::protocol::Who;
-use baton_session::id;
 use baton_session::text::{one_line, printable};
+use baton_session::{SessionKey, id};
 use baton_state::Env;
 use jiff::SignedDuration;
 
@@ -16,27 +15,27 @@ use jiff::SignedDuration;
 const RECENT: SignedDuration = SignedDuration::from_mins(30);
 
 /// Why the agent must not go on by itself, if it must not.
-pub(super) fn reason_to_stop(env: &Env, who: &Who) -> Option<String> {
+pub(super) fn reason_to_stop(env: &Env, who: &SessionKey) -> Option<String> {
     Some(format!("baton did not let this session go on by itself. {}", whereabouts(env, who)?))
 }
 
 /// A line for the person.
-pub(super) fn advice(env: &Env, agent: Agent, call: &HookCall, who: &Who) -> Option<String> {
-    let is_typed = call.moment == Moment::TurnStart && !super::is_woken(call);
+pub(super) fn advice(env: &Env, agent: Agent, call: &HookCall, who: &SessionKey) -> Option<String> {
+    let is_typed = call.moment == HookPhase::TurnStart && !super::is_woken(call);
     let may_have_moved = is_typed && whereabouts::may_have_moved(env, agent, &who.id).unwrap_or(false);
     let is_limited = || match call.moment {
-        Moment::RateLimited => true,
-        moment => (moment == Moment::TurnEnd || call.may_follow_limit()) && has_just_hit_limit(env, call),
+        HookPhase::RateLimited => true,
+        moment => (moment == HookPhase::TurnEnd || call.may_follow_limit()) && has_just_hit_limit(env, call),
     };
     may_have_moved
         .then(|| whereabouts(env, who))
         .flatten()
-        .or_else(|| is_limited().then(|| way_on(env, agent, call, who)))
+        .or_else(|| is_limited().then(|| rate_limit_hint(env, agent, call, who)))
 }
 
-fn whereabouts(env: &Env, who: &Who) -> Option<String> {
+fn whereabouts(env: &Env, who: &SessionKey) -> Option<String> {
     let source = baton_history::resolve(env, &who.reference()).ok()?;
-    let line = match whereabouts::moved(env, &source, &source.skim().ok()?).ok()?? {
+    let line = match whereabouts::moved(env, &source, &source.read_summary().ok()?).ok()?? {
         Moved::ToSession(session) => {
             let label = Agent::named(&session.agent).map_or("another agent", Agent::label);
             let back = format!("baton resume {} --in {}", session.short_id(), who.agent);
@@ -52,12 +51,12 @@ fn whereabouts(env: &Env, who: &Who) -> Option<String> {
 }
 
 fn has_just_hit_limit(env: &Env, call: &HookCall) -> bool {
-    let limited_at = || Source::from_file(call.transcript.as_ref()?).ok()?.skim().ok()?.limited_at;
+    let limited_at = || Source::from_file(call.transcript.as_ref()?).ok()?.read_summary().ok()?.limited_at;
     limited_at().is_some_and(|at| env.now().duration_since(at).abs() < RECENT)
 }
 
 /// With no id, the command can be repeated later and will then take the latest work.
-fn way_on(env: &Env, agent: Agent, call: &HookCall, who: &Who) -> String {
+fn rate_limit_hint(env: &Env, agent: Agent, call: &HookCall, who: &SessionKey) -> String {
     let next = Agent::ALL.iter().find(|other| **other != agent && other.program(env).is_ok());
     let (label, name) = next.map_or(("another agent", "AGENT"), |next| (next.label(), next.name()));
     let there = call.cwd.as_ref().map_or_else(|| env.clone(), |cwd| env.clone().with_cwd(cwd.as_ref()));

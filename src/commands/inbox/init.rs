@@ -1,8 +1,8 @@
-use baton_inbox::{Login, Opened, Plan, Post};
+use baton_app::{App, AppError};
+use baton_inbox::{InboxClient, InitPlan, Login, Opened};
 use serde_json::json;
 
 use crate::Context;
-use crate::error::CliError;
 use crate::language::{self, t};
 use crate::ui::{Output, ask, style};
 
@@ -25,15 +25,15 @@ pub struct Args {
     yes: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, settings, .. } = context;
-    crate::commands::refuse_inside_agent(context, "inbox init")?;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, settings, .. }, ui, .. } = context;
+    context.app.refuse_inside_agent("inbox init")?;
     let guests = args.invite.iter().map(|name| Login::parse(name.strip_prefix("gh:").unwrap_or(name)));
-    let (guests, post) = (guests.collect::<Result<Vec<_>, _>>()?, Post::new(env, settings)?);
+    let (guests, post) = (guests.collect::<Result<Vec<_>, _>>()?, InboxClient::new(env, settings)?);
     let plans = post.plan(&guests)?;
-    for Plan { repository, is_private, .. } in plans.iter().filter(|plan| plan.will_create && !args.yes) {
+    for InitPlan { repository, is_private, .. } in plans.iter().filter(|plan| plan.will_create && !args.yes) {
         if !ask::confirm(&t!("create-question", repository = repository, private = is_private), "--yes")? {
-            return Err(CliError::declined(&t!("nothing-created")));
+            return Err(AppError::declined(&t!("nothing-created")));
         }
     }
     let (mut inboxes, mut warnings) = (Vec::new(), Vec::new());

@@ -1,21 +1,21 @@
 //! `list`, `show` and `drop`, which need no network.
 
 use baton_agents::Transcript;
-use baton_inbox::{Item, Shelf};
+use baton_app::error::advice;
+use baton_app::{App, AppError, OpenSession};
+use baton_inbox::{Item, ReceivedItems};
 use baton_session::text::one_line;
-use baton_session::{Bodies, Body, Lineage, Provenance};
+use baton_session::{Body, EventLoader, Lineage, Provenance};
 use serde_json::{Value, json};
 
 use super::plain;
 use crate::Context;
-use crate::args::Named;
-use crate::error::{CliError, advice};
 use crate::language::{self, t};
 use crate::ui::events::EventPrinter;
 use crate::ui::{Output, Ui, bundles, style};
 
-pub fn list(Context { env, ui, json, .. }: &Context) -> Result<(), CliError> {
-    let mut items = Shelf(env).items()?;
+pub fn list(Context { app: App { env, .. }, ui, json, .. }: &Context) -> Result<(), AppError> {
+    let mut items = ReceivedItems(env).items()?;
     items.reverse();
     if *json {
         return Ok(ui.print_json(&json!({ "items": items.iter().map(Item::to_json).collect::<Value>() }))?);
@@ -41,19 +41,25 @@ pub fn list(Context { env, ui, json, .. }: &Context) -> Result<(), CliError> {
     Ok(out.finish()?)
 }
 
-pub fn show(context: &Context, id: &str) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
-    let item = Shelf(env).find(id)?;
-    let named =
-        item.problem.is_none().then(|| Named::bundle(context, &Shelf(env).bundle(&item)?)).transpose()?;
+pub fn show(context: &Context, id: &str) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
+    let item = ReceivedItems(env).find(id)?;
+    let named = item
+        .problem
+        .is_none()
+        .then(|| context.app.open_bundle(&ReceivedItems(env).bundle(&item)?, context))
+        .transpose()?;
     let bundle = named.as_ref().and_then(|named| named.bundle.as_ref());
     let provenance = bundle.and_then(|bundle| bundle.verdict.provenance());
-    ui.warn(&Vec::from_iter(named.as_ref().and_then(Named::warning)));
+    ui.warn(&Vec::from_iter(named.as_ref().and_then(OpenSession::warning).as_ref().map(language::say)));
     if context.json {
-        let session =
-            named.as_ref().map(|named| named.source.skim()).transpose()?.map(|summary| summary.session);
+        let session = named
+            .as_ref()
+            .map(|named| named.source.read_summary())
+            .transpose()?
+            .map(|summary| summary.session);
         let notice = provenance.map(|provenance| provenance.notices()).map(|[opening, _]| opening);
-        let bundle = named.as_ref().and_then(Named::details);
+        let bundle = named.as_ref().and_then(OpenSession::details);
         return Ok(ui.print_json(
             &json!({ "item": item.to_json(), "notice": notice, "session": session, "bundle": bundle }),
         )?);
@@ -71,7 +77,7 @@ pub fn show(context: &Context, id: &str) -> Result<(), CliError> {
                 &mut out,
                 &item,
                 named,
-                provenance.map(|it| language::provenance(language::chosen(), it)),
+                provenance.map(|it| baton_app::language::provenance(language::chosen(), it)),
             )?;
         }
         (None, problem) => {
@@ -84,7 +90,7 @@ pub fn show(context: &Context, id: &str) -> Result<(), CliError> {
         }
     }
     out.finish()?;
-    item.problem.iter().for_each(|problem| ui.hint(&advice(problem)));
+    item.problem.iter().for_each(|problem| ui.hint(&language::say(&advice(problem))));
     Ok(())
 }
 
@@ -93,16 +99,20 @@ fn print_session(
     ui: &Ui,
     out: &mut Output,
     item: &Item,
-    named: &Named,
+    named: &OpenSession,
     provenance: Option<Provenance>,
-) -> Result<(), CliError> {
+) -> Result<(), AppError> {
     let Transcript { summary, outline, mut bodies } = named.source.open()?;
     named.bundle.iter().try_for_each(|bundle| bundles::verdict(ui, out, &bundle.verdict))?;
     provenance.iter().try_for_each(|it| print_notice(out, &it.opening()))?;
     out.spans(&[(style::HEADING, &plain(&format!("\n{}", item.title.as_deref().unwrap_or_default())))])?;
     let note = named.bundle.iter().flat_map(|bundle| &bundle.note).map(|note| plain(note));
     out.fields(&t!("field-note"), &note.collect::<String>().lines().map(Into::into).collect::<Vec<_>>())?;
-    let code = named.bundle.iter().flat_map(|bundle| &bundle.manifest.code).flat_map(language::code_summary);
+    let code = named
+        .bundle
+        .iter()
+        .flat_map(|bundle| &bundle.manifest.code)
+        .flat_map(|code| baton_app::language::code_summary(language::chosen(), code));
     out.fields(&t!("field-code"), &code.map(|line| plain(&line)).collect::<Vec<_>>())?;
     let (you, authors) =
         (t!("you"), Lineage::credit(summary.lineage.as_ref(), &outline.entries, &summary.session.agent));
@@ -124,12 +134,16 @@ fn print_notice(out: &mut Output, notice: &str) -> std::io::Result<()> {
     out.block((style::PLAIN, ""), style::DIM, notice)
 }
 
-pub fn drop(Context { env, ui, json, .. }: &Context, ids: &[String]) -> Result<(), CliError> {
+pub fn drop(
+    Context { app: App { env, .. }, ui, json, .. }: &Context,
+    ids: &[String],
+) -> Result<(), AppError> {
     // One wrong id drops nothing.
-    let mut ids = ids.iter().map(|id| Ok(Shelf(env).find(id)?.id)).collect::<Result<Vec<_>, CliError>>()?;
+    let mut ids =
+        ids.iter().map(|id| Ok(ReceivedItems(env).find(id)?.id)).collect::<Result<Vec<_>, AppError>>()?;
     ids.sort();
     ids.dedup();
-    let dropped = ids.iter().map(|id| Shelf(env).drop_item(id)).collect::<Result<Vec<_>, _>>()?;
+    let dropped = ids.iter().map(|id| ReceivedItems(env).drop_item(id)).collect::<Result<Vec<_>, _>>()?;
     if *json {
         return Ok(
             ui.print_json(&json!({ "dropped": dropped.iter().map(Item::to_json).collect::<Value>() }))?

@@ -2,15 +2,16 @@ mod check;
 mod init;
 mod items;
 
-use baton_inbox::{self, Verification};
+use baton_app::App;
+use baton_inbox::{self, VerifierReport};
 use baton_session::frame;
 use baton_session::text::printable;
 
 pub use check::to_json;
 
 use crate::Context;
-use crate::error::{CliError, Kind};
 use crate::language::{self, t};
+use baton_app::{AppError, ErrorCode};
 
 /// Receive the sessions that teammates have sent you
 ///
@@ -50,8 +51,7 @@ enum Command {
     },
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    language::choose(&context.env, &context.settings);
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     match &args.command {
         None => check::run(context),
         Some(Command::Init(args)) => init::run(context, args),
@@ -62,7 +62,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
 }
 
-fn verify(Context { env, ui, settings, .. }: &Context, arguments: &[String]) -> Result<(), CliError> {
+fn verify(
+    Context { app: App { env, settings, .. }, ui, .. }: &Context,
+    arguments: &[String],
+) -> Result<(), AppError> {
     match baton_inbox::verify(env, settings, arguments) {
         Ok(verification) => {
             for (file, problem) in verification.undecided() {
@@ -71,8 +74,8 @@ fn verify(Context { env, ui, settings, .. }: &Context, arguments: &[String]) -> 
             Ok(ui.print_json(&verification)?)
         }
         Err(fault) => {
-            ui.print_json(&Verification::from(&fault))?;
-            Err(CliError::of(Kind::Failed, &fault))
+            ui.print_json(&VerifierReport::from(&fault))?;
+            Err(AppError::of(ErrorCode::Failed, &fault))
         }
     }
 }
@@ -81,6 +84,6 @@ fn verify(Context { env, ui, settings, .. }: &Context, arguments: &[String]) -> 
 /// Control characters go first, or one inside a tag would hide it until it is printed.
 fn plain(text: &str) -> String {
     let mut text = printable(text).into_owned();
-    frame::disarm(&mut text);
+    frame::escape_frames(&mut text);
     text
 }

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use baton_link::control::{Invitation, Overview, Peer};
+use baton_app::AppError;
+use baton_link::control::{HostStatus, Invitation, Overview};
 use baton_live::protocol::short_host;
 use baton_session::text::count;
 use baton_state::hosts::Role;
@@ -13,15 +14,14 @@ use serde_json::json;
 use super::sharing::describe;
 use crate::Context;
 use crate::commands::{daemon, network};
-use crate::error::CliError;
 use crate::ui::{Output, Ui, style};
 
-pub fn run(context: &Context) -> Result<(), CliError> {
+pub fn run(context: &Context) -> Result<(), AppError> {
     let (Overview { host, peers, invitations, .. }, ui) = (network::overview(context)?, &context.ui);
     let outbox = daemon::client(context)?.health()?.outbox;
-    let waiting = |peer: &Peer| outbox.get(&peer.host_id).copied().unwrap_or_default();
+    let waiting = |peer: &HostStatus| outbox.get(&peer.host_id).copied().unwrap_or_default();
     if context.json {
-        let row = |peer: &Peer| {
+        let row = |peer: &HostStatus| {
             let mut row = json!(peer);
             row["outbox"] = waiting(peer).into();
             row
@@ -52,7 +52,7 @@ pub fn run(context: &Context) -> Result<(), CliError> {
     Ok(())
 }
 
-pub fn print(ui: &Ui, out: &mut Output, peer: &Peer) -> io::Result<()> {
+pub fn print(ui: &Ui, out: &mut Output, peer: &HostStatus) -> io::Result<()> {
     let link = match (peer.connected, &peer.path, &peer.problem) {
         (true, Some(path), _) => format!("connected through {path}"),
         (true, None, _) => "connected".to_owned(),

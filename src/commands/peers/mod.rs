@@ -1,14 +1,14 @@
 pub mod list;
 pub mod sharing;
 
-use baton_link::control::{Command as Control, Peer};
-use baton_link::{Sharing, find_host};
+use baton_app::{AppError, ErrorCode};
+use baton_link::control::{ControlCommand as Control, HostStatus};
+use baton_link::{GrantChange, find_host};
 use baton_live::protocol::short_host;
 use serde_json::json;
 
 use super::network::{control, overview};
 use crate::Context;
-use crate::error::{CliError, Kind};
 
 /// List the linked hosts and open invitations, say what each host may do, or revoke one
 ///
@@ -53,32 +53,32 @@ struct Change {
     sharing: sharing::Args,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let env = &context.env;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let env = &context.app.env;
     let command = match &args.command {
         None | Some(Command::List) => return list::run(context),
         Some(Command::Revoke { id }) => return revoke(context, id),
         Some(Command::Allow(change)) => {
-            super::refuse_inside_agent(context, "peers allow")?;
+            context.app.refuse_inside_agent("peers allow")?;
             let sharing = change.sharing.to_grant(env)?;
-            if sharing == Sharing::default() {
-                return Err(CliError::usage("nothing to allow")
+            if sharing == GrantChange::default() {
+                return Err(AppError::usage("nothing to allow")
                     .hint("give --project DIR, --wake, --history or --mine"));
             }
             Control::Allow { host_ids: change.host_ids(context)?, sharing }
         }
         Some(Command::Deny(change)) => {
             let sharing = change.sharing.to_take(env)?;
-            let mine = sharing.mine || sharing == Sharing::default();
-            Control::Deny { host_ids: change.host_ids(context)?, sharing: Sharing { mine, ..sharing } }
+            let mine = sharing.mine || sharing == GrantChange::default();
+            Control::Deny { host_ids: change.host_ids(context)?, sharing: GrantChange { mine, ..sharing } }
         }
         Some(Command::Rename { host, name }) => {
             // A label decides where `send --to` goes, and is how a person chooses whom to allow.
-            super::refuse_inside_agent(context, "peers rename")?;
+            context.app.refuse_inside_agent("peers rename")?;
             Control::Rename { host_id: find_host(env, host)?.id, name: name.clone() }
         }
     };
-    let peers: Vec<Peer> = control(context, &command)?;
+    let peers: Vec<HostStatus> = control(context, &command)?;
     if context.json {
         return Ok(context.ui.print_json(&json!({ "peers": peers }))?);
     }
@@ -88,9 +88,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 }
 
 impl Change {
-    fn host_ids(&self, context: &Context) -> Result<Vec<String>, CliError> {
-        let named = self.hosts.iter().map(|named| Ok(find_host(&context.env, named)?.id));
-        let mut ids = named.collect::<Result<Vec<_>, CliError>>()?;
+    fn host_ids(&self, context: &Context) -> Result<Vec<String>, AppError> {
+        let named = self.hosts.iter().map(|named| Ok(find_host(&context.app.env, named)?.id));
+        let mut ids = named.collect::<Result<Vec<_>, AppError>>()?;
         if self.team {
             ids.extend(
                 overview(context)?
@@ -100,17 +100,21 @@ impl Change {
                     .map(|peer| peer.host_id),
             );
         }
-        if ids.is_empty() { Err(CliError::new(Kind::NotFound, "this host has no teammate")) } else { Ok(ids) }
+        if ids.is_empty() {
+            Err(AppError::new(ErrorCode::NotFound, "this host has no teammate"))
+        } else {
+            Ok(ids)
+        }
     }
 }
 
-fn revoke(context: &Context, id: &str) -> Result<(), CliError> {
+fn revoke(context: &Context, id: &str) -> Result<(), AppError> {
     let before = overview(context)?;
     let (revoked, line) = if before.invitations.iter().any(|invitation| invitation.id == id) {
         control::<()>(context, &Control::RevokeInvitation { id: id.to_owned() })?;
         (json!({ "invitation": id }), format!("Revoked the invitation {id}"))
     } else {
-        let host = find_host(&context.env, id)?;
+        let host = find_host(&context.app.env, id)?;
         control::<()>(context, &Control::Revoke { host_id: host.id.clone() })?;
         if before.peers.iter().any(|peer| peer.host_id == host.id && peer.role.is_some()) {
             context.ui.warn(&[

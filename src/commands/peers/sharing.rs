@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use baton_agents::Agent;
-use baton_link::{Lookback, Sharing};
+use baton_app::AppError;
+use baton_link::{GrantChange, Lookback};
 use baton_session::text::count;
 use baton_state::Env;
 use baton_state::hosts::Grants;
 
 use crate::args::{agent_parser, refuse_detached_value};
-use crate::error::CliError;
 use crate::ui::Ui;
 
-const MOST_DAYS: u32 = 36_500;
+const MAX_DAYS: u32 = 36_500;
 
 #[derive(Debug, Default, clap::Args)]
 #[command(next_help_heading = "What the other host may do")]
@@ -49,30 +49,30 @@ pub struct Args {
 
 impl Args {
     /// A directory that is granted must exist, so that a slip is noticed.
-    pub fn to_grant(&self, env: &Env) -> Result<Sharing, CliError> {
+    pub fn to_grant(&self, env: &Env) -> Result<GrantChange, AppError> {
         if let Some(missing) = self.projects.iter().find(|project| !env.resolve(project).is_dir()) {
-            return Err(CliError::usage(format!("{} is not a directory", missing.display())));
+            return Err(AppError::usage(format!("{} is not a directory", missing.display())));
         }
         self.sharing(env)
     }
 
-    pub fn to_take(&self, env: &Env) -> Result<Sharing, CliError> {
+    pub fn to_take(&self, env: &Env) -> Result<GrantChange, AppError> {
         match self.lookback {
             Some(_) => {
-                Err(CliError::usage("a lookback cannot be denied").hint("set it with `baton peers allow`"))
+                Err(AppError::usage("a lookback cannot be denied").hint("set it with `baton peers allow`"))
             }
             None => self.sharing(env),
         }
     }
 
-    fn sharing(&self, env: &Env) -> Result<Sharing, CliError> {
+    fn sharing(&self, env: &Env) -> Result<GrantChange, AppError> {
         refuse_detached_value("--history", |word| word.split(',').all(|name| Agent::named(name).is_some()))?;
         // Agents record their directory with no links in it.
         let real = |project: &PathBuf| {
             let path = env.resolve(project);
             path.canonicalize().unwrap_or(path).to_string_lossy().into_owned()
         };
-        Ok(Sharing {
+        Ok(GrantChange {
             projects: self.projects.iter().map(real).collect(),
             all_projects: self.all_projects,
             wake: self.wake,
@@ -89,9 +89,9 @@ impl Args {
 
 fn lookback(text: &str) -> Result<Lookback, String> {
     let days =
-        text.strip_suffix('d').unwrap_or(text).parse().ok().filter(|days| (1..=MOST_DAYS).contains(days));
+        text.strip_suffix('d').unwrap_or(text).parse().ok().filter(|days| (1..=MAX_DAYS).contains(days));
     let all = text.eq_ignore_ascii_case("all").then_some(Lookback::All);
-    days.map(Lookback::Days).or(all).ok_or_else(|| format!("give 1 to {MOST_DAYS} days, or `all`"))
+    days.map(Lookback::Days).or(all).ok_or_else(|| format!("give 1 to {MAX_DAYS} days, or `all`"))
 }
 
 /// One line for each thing that a host may do.

@@ -2,20 +2,20 @@
 
 use std::ops::RangeInclusive;
 
-use baton_history::view::{Page, Start, Whole};
-use baton_remote::Peer;
+use baton_app::AppError;
+use baton_history::shared::{FullEvent, Page, Start};
+use baton_remote::RemoteHost;
 use baton_remote::history::Target;
 use baton_session::Session;
 use baton_session::text::count;
 
 use crate::commands::show::Events;
-use crate::error::CliError;
 
 pub struct RemoteEvents<'a> {
-    peer: Peer<'a>,
+    peer: RemoteHost<'a>,
     target: Target,
     last: usize,
-    waiting: std::vec::IntoIter<Whole>,
+    waiting: std::vec::IntoIter<FullEvent>,
     next_cursor: Option<String>,
     pub total: usize,
     is_full: bool,
@@ -28,11 +28,11 @@ pub struct RemoteEvents<'a> {
 impl<'a> RemoteEvents<'a> {
     /// A range wins over a number of `latest` events.
     pub fn new(
-        peer: Peer<'a>,
+        peer: RemoteHost<'a>,
         session: &Session,
         range: Option<&RangeInclusive<usize>>,
         latest: Option<usize>,
-    ) -> Result<Self, CliError> {
+    ) -> Result<Self, AppError> {
         let signed = |number: usize| i64::try_from(number).unwrap_or(i64::MAX);
         let (first, last) = match (range, latest) {
             (Some(range), _) => (signed(*range.start()), *range.end()),
@@ -56,7 +56,7 @@ impl<'a> RemoteEvents<'a> {
         events.fetch(Start::Position(first)).map(|()| events)
     }
 
-    fn fetch(&mut self, start: Start) -> Result<(), CliError> {
+    fn fetch(&mut self, start: Start) -> Result<(), AppError> {
         let answer = self.peer.show(self.target.clone(), start, self.last)?;
         let Page { events, next_cursor, total_events, outside_lookback, undated, secrets, warnings, .. } =
             answer.content.1;
@@ -70,7 +70,7 @@ impl<'a> RemoteEvents<'a> {
 }
 
 impl Iterator for RemoteEvents<'_> {
-    type Item = Result<Whole, CliError>;
+    type Item = Result<FullEvent, AppError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.waiting.as_slice().is_empty() {

@@ -5,12 +5,13 @@ mod events;
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
+use baton_app::App;
 use baton_bundle::Bundle;
-use baton_history::view::Criteria;
+use baton_history::shared::Criteria;
 use baton_history::{Project, project_name};
 use baton_live::Client;
-use baton_remote::Peer;
-use baton_remote::history::{MOST_ROWS, titled};
+use baton_remote::RemoteHost;
+use baton_remote::history::{MAX_ROWS, titled};
 use baton_session::Session;
 use baton_state::hosts::Host;
 use serde_json::{Value, json};
@@ -20,9 +21,10 @@ pub use events::RemoteEvents;
 use super::daemon;
 use super::receive::ReceiveArgs;
 use crate::Context;
-use crate::args::{Named, SessionArg};
-use crate::error::{CliError, Kind};
+use crate::args::SessionArg;
 use crate::ui::sessions;
+use baton_app::OpenSession;
+use baton_app::{AppError, ErrorCode};
 
 #[derive(Debug, Default, clap::Args)]
 pub struct HostArg {
@@ -38,16 +40,16 @@ pub struct Remote<'a> {
 }
 
 impl HostArg {
-    pub fn remote<'a>(&self, context: &'a Context) -> Result<Option<Remote<'a>>, CliError> {
+    pub fn remote<'a>(&self, context: &'a Context) -> Result<Option<Remote<'a>>, AppError> {
         let Some(name) = &self.host else { return Ok(None) };
-        let host = baton_link::find_host(&context.env, name)?;
+        let host = baton_link::find_host(&context.app.env, name)?;
         Ok(Some(Remote { context, client: daemon::client(context)?, host }))
     }
 }
 
 /// `None` if no linked host has this name or id.
-pub fn linked_host(context: &Context, name: &str) -> Result<Option<Host>, CliError> {
-    match baton_link::find_host(&context.env, name) {
+pub fn linked_host(context: &Context, name: &str) -> Result<Option<Host>, AppError> {
+    match baton_link::find_host(&context.app.env, name) {
         Err(baton_link::Error::NoSuchHost(_)) => Ok(None),
         found => Ok(Some(found?)),
     }
@@ -60,9 +62,9 @@ pub fn with_origin(origin: Option<Value>, mut result: Value) -> Value {
 }
 
 impl Remote<'_> {
-    pub fn peer(&self) -> Peer<'_> {
-        let mut peer = Peer::new(&self.context.env, &self.client, self.host.clone());
-        peer.project = self.context.agent_project();
+    pub fn peer(&self) -> RemoteHost<'_> {
+        let mut peer = RemoteHost::new(&self.context.app.env, &self.client, self.host.clone());
+        peer.project = self.context.app.agent_project();
         peer
     }
 
@@ -72,7 +74,7 @@ impl Remote<'_> {
     }
 
     /// The session that was named, or else the host's newest in a project of this one's name.
-    pub fn session(&self, named: &SessionArg) -> Result<Session, CliError> {
+    pub fn session(&self, named: &SessionArg) -> Result<Session, AppError> {
         let session = named.reference().map_or_else(|| self.newest(), |reference| self.named(reference))?;
         if !session.is_head && !session.is_subagent && !session.task.is_empty() {
             self.context
@@ -82,7 +84,7 @@ impl Remote<'_> {
         Ok(session)
     }
 
-    fn named(&self, reference: &str) -> Result<Session, CliError> {
+    fn named(&self, reference: &str) -> Result<Session, AppError> {
         let mut candidates = self.peer().candidates(reference)?;
         if candidates.len() > 1 {
             return Err(
@@ -98,11 +100,11 @@ impl Remote<'_> {
         named: &SessionArg,
         receive: &ReceiveArgs,
         is_dry_run: bool,
-    ) -> Result<Named, CliError> {
-        let Context { env, .. } = self.context;
+    ) -> Result<OpenSession, AppError> {
+        let Context { app: App { env, .. }, .. } = self.context;
         let (session, needs_code) = (self.session(named)?, receive.wants_code());
         if !receive.include.is_empty() {
-            super::refuse_inside_agent(self.context, "resume --include")?;
+            self.context.app.refuse_inside_agent("resume --include")?;
         }
         crate::interruption::clean_up_on_signal()?;
         let fetch = |include: Vec<PathBuf>| {
@@ -117,7 +119,7 @@ impl Remote<'_> {
         let bundle = super::including::pack(self.context, &receive.include, may_ask, fetch, |it| {
             it.manifest.code.as_ref()
         })?;
-        Ok(Named { source: bundle.source.clone(), bundle: Some(bundle) })
+        Ok(OpenSession { source: bundle.source.clone(), bundle: Some(bundle) })
     }
 
     /// `is_by_name` if the session was chosen for its project's name.
@@ -128,8 +130,8 @@ impl Remote<'_> {
         include: &[String],
         is_dry_run: bool,
         is_by_name: bool,
-    ) -> Result<Bundle, CliError> {
-        let Context { env, settings, ui, .. } = self.context;
+    ) -> Result<Bundle, AppError> {
+        let Context { app: App { env, settings, .. }, ui, .. } = self.context;
         // The copy's closing note tells the model to look in this file for whatever did not fit.
         let scratch = is_dry_run.then(|| env.temporary_folder("baton-fetch-")).transpose()?;
         let folder =
@@ -147,12 +149,12 @@ impl Remote<'_> {
     }
 
     /// The head of the newest task in the host's project of this one's name.
-    fn newest(&self) -> Result<Session, CliError> {
-        let env = &self.context.env;
+    fn newest(&self) -> Result<Session, AppError> {
+        let env = &self.context.app.env;
         let folder = || env.cwd().file_name().unwrap_or_default().to_string_lossy().into_owned();
         let name = project_name(env, env.cwd()).unwrap_or_else(folder);
         let criteria = Criteria { project: Some(Project::Named(name.to_lowercase())), ..Criteria::default() };
-        let rows = self.peer().find_all(&criteria, Some(MOST_ROWS))?.rows;
+        let rows = self.peer().find_all(&criteria, Some(MAX_ROWS))?.rows;
         let mut found: Vec<Session> = rows.into_iter().map(|row| titled(row.profile)).collect();
         found.retain(|session| sessions::project(session).to_lowercase() == name.to_lowercase());
         let heads = sessions::by_task(found, |session| session)
@@ -162,9 +164,9 @@ impl Remote<'_> {
         newest.ok_or_else(|| self.shares_none(&format!(" of a project named {name}")))
     }
 
-    fn shares_none(&self, condition: &str) -> CliError {
+    fn shares_none(&self, condition: &str) -> AppError {
         let name = &self.host.name;
-        CliError::new(Kind::NotFound, format!("{name} shares no session{condition}"))
+        AppError::new(ErrorCode::NotFound, format!("{name} shares no session{condition}"))
             .hint(format!("`baton list --host {name}` shows what it shares"))
     }
 }

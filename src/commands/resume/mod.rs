@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use baton_agents::Agent;
-use baton_handoff::{How, Request, Resumed, whereabouts};
+use baton_app::{App, AppError, ErrorCode};
+use baton_handoff::{ResumeKind, ResumeOptions, Resumed, whereabouts};
 use baton_state::Env;
 use serde::Serialize;
 use serde_json::json;
@@ -15,7 +16,6 @@ use super::receive::{self, ReceiveArgs};
 use super::remote::HostArg;
 use crate::Context;
 use crate::args::{SessionArg, agent_parser};
-use crate::error::{CliError, Kind};
 use crate::ui::{Output, Ui, inline, sessions, style};
 
 /// An agent's screen covers whatever was printed before it started.
@@ -71,10 +71,10 @@ pub struct Args {
     arguments: Vec<String>,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    args.receive.check(&context.env)?;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    args.receive.check(&context.app.env)?;
     if args.no_redact {
-        super::refuse_inside_agent(context, "resume --no-redact")?;
+        context.app.refuse_inside_agent("resume --no-redact")?;
     }
     let named = match args.host.remote(context)? {
         Some(remote) => remote.bundle(&args.session, &args.receive, args.dry_run)?,
@@ -95,7 +95,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     let source = &named.source;
     // With no terminal an agent exits at once, unless its arguments give it something to do.
     let can_run = !args.arguments.is_empty() || (io::stdin().is_terminal() && io::stdout().is_terminal());
-    let request = Request {
+    let request = ResumeOptions {
         // Only a copy can be made smaller.
         must_copy: args.budget.is_some(),
         cwd: args.cwd.clone(),
@@ -103,54 +103,56 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         dry_run: args.dry_run,
         will_launch: !args.no_launch && !args.dry_run && can_run,
         arguments: Some(args.arguments.clone()).filter(|arguments| !arguments.is_empty()),
-        ..Request::new(&context.settings, args.target)
+        ..ResumeOptions::new(&context.app.settings, args.target)
     };
     if named.bundle.is_none() && !source.is_unsigned_brief() {
         if args.receive.wants_code() {
-            return Err(CliError::usage(
+            return Err(AppError::usage(
                 "--apply and --worktree are for a bundle, and this session is not in one",
             ));
         }
         return match args.session.reference() {
-            Some(_) => carry_out(context, &choice::named_or_head(&context.env, source, &request)?, &request),
+            Some(_) => {
+                carry_out(context, &choice::named_or_head(&context.app.env, source, &request)?, &request)
+            }
             None => carry_out(context, source, &choice::in_this_checkout(context, source, request)?),
         };
     }
     let resumed = receive::run(context, &named, &request, &args.receive, args.session.reference().is_none())?;
     // The unpacked bundle must go now: nothing is dropped once this process has become the agent.
     drop(named);
-    if request.will_launch { launch(&context.env, &resumed) } else { Ok(()) }
+    if request.will_launch { launch(&context.app.env, &resumed) } else { Ok(()) }
 }
 
 /// Returns only if the agent is not to be started, or cannot be.
 pub fn carry_out(
     context: &Context,
     source: &baton_agents::Source,
-    request: &Request<'_>,
-) -> Result<(), CliError> {
-    let mut resumed = baton_handoff::resume(&context.env, source, request)?;
-    resumed.warnings.extend(open_window_warning(&context.env, &resumed)?);
-    if let Some(mut view) = context.agent_view()? {
+    request: &ResumeOptions<'_>,
+) -> Result<(), AppError> {
+    let mut resumed = baton_handoff::resume(&context.app.env, source, request)?;
+    resumed.warnings.extend(open_window_warning(&context.app.env, &resumed)?);
+    if let Some(mut view) = context.app.agent_view()? {
         resumed.source = view.describe(&resumed.source).unwrap_or_else(|| {
             source.redact_description(&mut resumed.source);
             resumed.source.clone()
         });
-        resumed.title = resumed.title.filter(|_| resumed.how != How::Original);
+        resumed.title = resumed.title.filter(|_| resumed.how != ResumeKind::Original);
     }
     report(context, &resumed, request, &json!({}))?;
-    if request.will_launch { launch(&context.env, &resumed) } else { Ok(()) }
+    if request.will_launch { launch(&context.app.env, &resumed) } else { Ok(()) }
 }
 
 /// Two agents in one tree overwrite each other's work.
-fn open_window_warning(env: &Env, Resumed { source, how, .. }: &Resumed) -> Result<Option<String>, CliError> {
+fn open_window_warning(env: &Env, Resumed { source, how, .. }: &Resumed) -> Result<Option<String>, AppError> {
     let Some(agent) = Agent::named(&source.agent).filter(|_| whereabouts::is_open(env, source)) else {
         return Ok(None);
     };
     let (label, name) = (agent.label(), source.short_reference());
     Ok(match how {
-        How::Original => Some(format!("{name} is already open in another window of {label}")),
+        ResumeKind::Original => Some(format!("{name} is already open in another window of {label}")),
         _ if agent.has_hooks(env, &super::setup::launch(env)?) => None,
-        How::Copied | How::Reused => Some(format!(
+        ResumeKind::Copied | ResumeKind::Reused => Some(format!(
             "{name} is still open in {label}; close it, so that only one agent works on the task \
              (after `baton setup`, baton tells that window itself)"
         )),
@@ -161,9 +163,9 @@ fn open_window_warning(env: &Env, Resumed { source, how, .. }: &Resumed) -> Resu
 pub fn report(
     context: &Context,
     resumed: &Resumed,
-    request: &Request<'_>,
+    request: &ResumeOptions<'_>,
     details: &impl Serialize,
-) -> Result<(), CliError> {
+) -> Result<(), AppError> {
     #[derive(Serialize)]
     struct Report<'a, T> {
         #[serde(flatten)]
@@ -171,7 +173,7 @@ pub fn report(
         #[serde(flatten)]
         details: &'a T,
     }
-    let Context { env, ui, .. } = context;
+    let Context { app: App { env, .. }, ui, .. } = context;
     ui.warn(&resumed.warnings);
     if context.json {
         ui.print_json(&Report { resumed, details })?;
@@ -192,19 +194,19 @@ pub fn report(
 pub fn print(ui: &Ui, out: &mut Output, resumed: &Resumed) -> io::Result<()> {
     let agent = Agent::named(resumed.agent).map_or(resumed.agent, Agent::label);
     let verb = match (resumed.how, resumed.dry_run) {
-        (How::Original, false) => "Resuming in",
-        (How::Original, true) => "Would resume in",
-        (How::Copied, false) => "Handed over to",
-        (How::Copied, true) => "Would hand over to",
-        (How::Reused, false) => "Reusing the unchanged copy in",
-        (How::Reused, true) => "Would reuse the unchanged copy in",
+        (ResumeKind::Original, false) => "Resuming in",
+        (ResumeKind::Original, true) => "Would resume in",
+        (ResumeKind::Copied, false) => "Handed over to",
+        (ResumeKind::Copied, true) => "Would hand over to",
+        (ResumeKind::Reused, false) => "Reusing the unchanged copy in",
+        (ResumeKind::Reused, true) => "Would reuse the unchanged copy in",
     };
     let title = resumed.title.as_deref().map_or_else(|| sessions::label(&resumed.source), inline);
     out.spans(&[(style::HEADING, &format!("{verb} {agent}: ")), (style::PLAIN, &title)])?;
     let origin = if resumed.source.archived { " (archived, so it goes on as a new session)" } else { "" };
     out.field("from", &(resumed.source.reference() + origin))?;
     out.field("in", &ui.tilde(&resumed.cwd))?;
-    if resumed.how != How::Original {
+    if resumed.how != ResumeKind::Original {
         out.field(
             "carried",
             &format!("{} (about {} tokens)", resumed.carried.phrases().join(", "), resumed.carried.tokens),
@@ -220,7 +222,7 @@ fn quote(word: &str) -> String {
 }
 
 /// Becomes the agent, so that it has the terminal and the signals to itself.
-fn launch(env: &Env, resumed: &Resumed) -> Result<(), CliError> {
+fn launch(env: &Env, resumed: &Resumed) -> Result<(), AppError> {
     let (Some(agent), Some((_, arguments))) = (Agent::named(resumed.agent), resumed.command.split_first())
     else {
         return Ok(());
@@ -232,5 +234,5 @@ fn launch(env: &Env, resumed: &Resumed) -> Result<(), CliError> {
     resumed.id.iter().for_each(|id| whereabouts::record_window(env, agent, id));
     let error = env.command_in(&program, Path::new(&resumed.cwd)).args(arguments).exec();
     let hint = format!("the session is ready; run `{}` in {}", resumed.command.join(" "), resumed.cwd);
-    Err(CliError::new(Kind::Failed, format!("cannot start {}: {error}", program.display())).hint(hint))
+    Err(AppError::new(ErrorCode::Failed, format!("cannot start {}: {error}", program.display())).hint(hint))
 }

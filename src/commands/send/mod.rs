@@ -1,12 +1,12 @@
 mod host;
 
-use baton_bundle::Sealed;
-use baton_inbox::{self, Packing, Parcel, Receipt, What};
+use baton_app::{App, AppError, OpenSession};
+use baton_bundle::EncryptedCopy;
+use baton_inbox::{self, Packing, PreparedSend, SendInput, SendReceipt};
 
 use crate::Context;
-use crate::args::{Named, PackingArgs, SessionArg};
-use crate::error::CliError;
-use crate::language::{self, t};
+use crate::args::{PackingArgs, SessionArg};
+use crate::language::t;
 use crate::ui::{Output, ask, drafts, parcels, style, to_json};
 
 /// Send a session to a teammate's git inbox, or to a linked host
@@ -37,16 +37,16 @@ pub struct Args {
     yes: bool,
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, settings, .. } = context;
-    language::choose(env, settings);
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, settings: _, .. }, ui, .. } = context;
     if !args.dry_run {
-        super::refuse_inside_agent(context, "send")?;
+        context.app.refuse_inside_agent("send")?;
     }
     let mut parcel = match what(context, args)? {
-        What::Session(packing) => {
-            let parcel =
-                |include| prepare(context, &args.to, What::Session(Packing { include, ..packing.clone() }));
+        SendInput::Session(packing) => {
+            let parcel = |include| {
+                prepare(context, &args.to, SendInput::Session(Packing { include, ..packing.clone() }))
+            };
             super::including::pack(context, &packing.include, !args.yes && !args.dry_run, parcel, |it| {
                 it.draft()?.manifest.code.as_ref()
             })?
@@ -63,7 +63,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
         out.finish()?;
     }
     if !args.yes && !ask::confirm(&t!("send-question", name = parcel.recipient()), "--yes")? {
-        return Err(CliError::declined(&t!("nothing-sent")));
+        return Err(AppError::declined(&t!("nothing-sent")));
     }
     let sent = deliver(context, &mut parcel)?;
     if context.json {
@@ -76,32 +76,32 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     Ok(sent.finish(env)?)
 }
 
-pub fn prepare<'a>(context: &'a Context, to: &str, what: What) -> Result<Parcel<'a>, CliError> {
-    Parcel::new(&context.env, &context.settings, to, host::named(context, to)?, what).map_err(|error| {
-        match error {
+pub fn prepare<'a>(context: &'a Context, to: &str, what: SendInput) -> Result<PreparedSend<'a>, AppError> {
+    PreparedSend::new(&context.app.env, &context.app.settings, to, host::named(context, to)?, what).map_err(
+        |error| match error {
             baton_inbox::Error::Identity(baton_identity::Error::NoContact { .. }) => {
                 host::suggest(context, error.into())
             }
             other => other.into(),
-        }
-    })
+        },
+    )
 }
 
-pub fn deliver(context: &Context, parcel: &mut Parcel<'_>) -> Result<Receipt, CliError> {
-    parcel.send(&mut |wanted| ask::unlock(&context.env, wanted), |to, draft, identity| {
+pub fn deliver(context: &Context, parcel: &mut PreparedSend<'_>) -> Result<SendReceipt, AppError> {
+    parcel.send(&mut |wanted| ask::unlock(&context.app.env, wanted), |to, draft, identity| {
         host::deliver(context, to, draft, identity)
     })
 }
 
-fn what(context: &Context, args: &Args) -> Result<What, CliError> {
+fn what(context: &Context, args: &Args) -> Result<SendInput, AppError> {
     let ready_made = match args.session.url() {
-        Some(url) => What::Link(url.to_owned()),
+        Some(url) => SendInput::Link(url.to_owned()),
         None => match args.session.open(context) {
-            Err(error) => What::Sealed(Box::new(sealed(context, args, error)?)),
-            Ok(Named { bundle: Some(bundle), .. }) => What::Bundle(Box::new(bundle)),
-            Ok(Named { source, .. }) => {
+            Err(error) => SendInput::Sealed(Box::new(sealed(context, args, error)?)),
+            Ok(OpenSession { bundle: Some(bundle), .. }) => SendInput::Bundle(Box::new(bundle)),
+            Ok(OpenSession { source, .. }) => {
                 let (note, directory) = (args.packing.note.clone(), args.packing.cwd.clone());
-                return Ok(What::Session(Packing {
+                return Ok(SendInput::Session(Packing {
                     source: Box::new(source),
                     note,
                     with_code: !args.packing.no_code,
@@ -112,23 +112,24 @@ fn what(context: &Context, args: &Args) -> Result<What, CliError> {
         },
     };
     if args.packing != PackingArgs::default() {
-        return Err(CliError::usage(t!("flags-need-a-session")));
+        return Err(AppError::usage(t!("flags-need-a-session")));
     }
     Ok(ready_made)
 }
 
 /// A file that cannot be opened may be one that the user packed for a contact. If not, the usual hints do
 /// not help, since they are for whoever receives a bundle.
-fn sealed(Context { env, .. }: &Context, args: &Args, error: CliError) -> Result<Sealed, CliError> {
-    let Some(path) = args.session.bundle_path(env) else {
+fn sealed(context: &Context, args: &Args, error: AppError) -> Result<EncryptedCopy, AppError> {
+    let env = &context.app.env;
+    let Some(path) = args.session.bundle_path(context) else {
         let is_file = args.session.reference().is_some_and(|name| env.resolve(name.as_ref()).is_file());
         return Err(if is_file { error.hint(t!("hint-plain-file")) } else { error });
     };
-    Sealed::recall(env, &path)?.ok_or_else(|| error.without_hints().hint(t!("hint-send-the-session")))
+    EncryptedCopy::recall(env, &path)?.ok_or_else(|| error.without_hints().hint(t!("hint-send-the-session")))
 }
 
-fn preview(context: &Context, parcel: &Parcel<'_>) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+fn preview(context: &Context, parcel: &PreparedSend<'_>) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let contents = parcel.draft().map(|draft| draft.contents(env)).transpose()?.unwrap_or_default();
     let mut out = if context.json { ui.stdout() } else { ui.paged(env) };
     if context.json {
@@ -140,7 +141,7 @@ fn preview(context: &Context, parcel: &Parcel<'_>) -> Result<(), CliError> {
     Ok(out.finish()?)
 }
 
-fn print(out: &mut Output, heading: &str, parcel: &Parcel<'_>) -> std::io::Result<()> {
+fn print(out: &mut Output, heading: &str, parcel: &PreparedSend<'_>) -> std::io::Result<()> {
     out.spans(&[(style::HEADING, heading), (style::PLAIN, &parcels::title(parcel))])?;
     parcels::fields(parcel).iter().try_for_each(|(name, lines)| out.fields(name, lines))
 }

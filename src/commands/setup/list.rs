@@ -1,22 +1,22 @@
 use baton_agents::Agent;
-use baton_agents::install::{Entry, Launch, State};
+use baton_agents::install::{ConfigEntry, EntryState, Launch};
+use baton_app::{App, AppError};
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::style;
 
-pub fn run(context: &Context, agents: &[Agent], launch: &Launch) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
-    let state = |entry: &Entry| match entry.state(env) {
-        Ok(State::Current) => "current",
-        Ok(State::Stale { .. }) => "stale",
-        Ok(State::Missing) => "missing",
-        Ok(State::Lost) => "lost",
+pub fn run(context: &Context, agents: &[Agent], launch: &Launch) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
+    let state = |entry: &ConfigEntry| match entry.state(env) {
+        Ok(EntryState::Current) => "current",
+        Ok(EntryState::Stale { .. }) => "stale",
+        Ok(EntryState::Missing) => "missing",
+        Ok(EntryState::Lost) => "lost",
         Err(_) => "refused",
     };
     if context.json {
-        let entry = |entry: &Entry| json!({ "name": entry.name(), "path": entry.path.to_string_lossy(), "state": state(entry) });
+        let entry = |entry: &ConfigEntry| json!({ "name": entry.name(), "path": entry.path.to_string_lossy(), "state": state(entry) });
         let agent = |agent: &Agent| {
             let entries = Value::from_iter(agent.entries(env, launch).iter().map(entry));
             json!({ "agent": agent.name(), "installed": agent.is_present(env), "entries": entries })

@@ -6,14 +6,14 @@ mod plan;
 mod purge;
 
 use baton_agents::Agent;
-use baton_agents::install::{Change, Direction, Entry, Launch};
-use baton_live::service::Service;
+use baton_agents::install::{ConfigChange, ConfigEntry, Launch, SetupDirection};
+use baton_app::{App, AppError, ErrorCode};
+use baton_live::service::LoginService;
 use baton_state::{Env, Settings};
 
 use super::network;
 use crate::Context;
 use crate::args::agent_parser;
-use crate::error::{CliError, Kind};
 use crate::ui::ask;
 use plan::{Plan, Step};
 
@@ -71,12 +71,12 @@ pub struct Args {
 }
 
 /// How others are to start this baton.
-pub fn launch(env: &Env) -> Result<Launch, CliError> {
+pub fn launch(env: &Env) -> Result<Launch, AppError> {
     Ok(Launch::new(env, &super::daemon::own_program()?)?)
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let launch = launch(env)?;
     let is_named = |agent: &Agent| args.agents.is_empty() || args.agents.contains(agent);
     let agents: Vec<Agent> = Agent::ALL.iter().copied().filter(is_named).collect();
@@ -99,11 +99,11 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
     }
     if will_write {
         if !args.yes && !ask::confirm("Make these changes?", "--yes")? {
-            return Err(CliError::declined("nothing was changed"));
+            return Err(AppError::declined("nothing was changed"));
         }
         plan.apply(env)?;
         network::tell_daemon(context);
-        if plan.direction == Direction::Add {
+        if plan.direction == SetupDirection::Add {
             first_archive(context)?;
         }
     }
@@ -111,7 +111,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 }
 
 /// A session that is due would otherwise be deleted as its agent starts, before any hook has run.
-fn first_archive(Context { env, ui, .. }: &Context) -> Result<(), CliError> {
+fn first_archive(Context { app: App { env, .. }, ui, .. }: &Context) -> Result<(), AppError> {
     if Settings::resolve(env, &[])?.archive_before_cleanup() {
         let report = baton_history::archive::before_cleanup(env);
         ui.warn(&report.map_or_else(
@@ -127,15 +127,15 @@ fn addition(
     args: &Args,
     mut agents: Vec<Agent>,
     launch: Launch,
-) -> Result<Plan, CliError> {
-    let Context { env, settings, .. } = context;
+) -> Result<Plan, AppError> {
+    let Context { app: App { env, settings, .. }, .. } = context;
     // Whoever wants to link two machines has not asked for their agents' files to be edited.
     let is_network_alone =
         args.network.is_given() && args.agents.is_empty() && !args.archive && !args.service && !args.store;
     agents.retain(|agent| !args.agents.is_empty() || (agent.is_present(env) && !is_network_alone));
     if agents.is_empty() && !args.archive && !args.service && !args.all_history && !args.network.is_given() {
         let names: Vec<_> = Agent::ALL.iter().map(|agent| agent.name()).collect();
-        return Err(CliError::new(Kind::NotFound, "no agent is installed")
+        return Err(AppError::new(ErrorCode::NotFound, "no agent is installed")
             .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
     }
     let can_ask = !args.yes && !args.dry_run && ask::is_possible();
@@ -145,7 +145,7 @@ fn addition(
     let builds = args.store || (settings.store_auto_build() && !args.no_store);
     let mut steps = Vec::new();
     for agent in agents {
-        let step = Step::new(env, agent, &agent.entries_for(env, &launch, builds), Direction::Add);
+        let step = Step::new(env, agent, &agent.entries_for(env, &launch, builds), SetupDirection::Add);
         let is_open = can_ask && args.agents.is_empty() && !step.as_ref().is_ok_and(Step::is_empty);
         if !is_open || ask::suggest(&format!("Set up {}?", agent.label()))? {
             steps.push(step?);
@@ -153,10 +153,10 @@ fn addition(
     }
 
     let is_unset = |key| !is_network_alone && !settings.is_given(key);
-    let mut own = Vec::from_iter(args.archive.then(|| Entry::setting(env, "archive.enabled", true)));
+    let mut own = Vec::from_iter(args.archive.then(|| ConfigEntry::setting(env, "archive.enabled", true)));
     let sets_up_an_agent = steps.iter().any(|step| step.agent.is_some());
     if args.no_archive && settings.archive_before_cleanup() {
-        own.push(Entry::setting(env, "archive.before_cleanup", false));
+        own.push(ConfigEntry::setting(env, "archive.before_cleanup", false));
     } else if sets_up_an_agent
         && is_unset("archive.before_cleanup")
         && !args.no_archive
@@ -164,24 +164,24 @@ fn addition(
         && !settings.archive_enabled()
     {
         let question = "Keep the sessions that Claude Code and Gemini CLI delete after 30 days?";
-        own.push(Entry::setting(env, "archive.before_cleanup", !can_ask || ask::suggest(question)?));
+        own.push(ConfigEntry::setting(env, "archive.before_cleanup", !can_ask || ask::suggest(question)?));
     }
     if args.all_history {
-        super::refuse_inside_agent(context, "setup --all-history")?;
-        own.push(Entry::setting(env, "security.agent_history", "all"));
+        context.app.refuse_inside_agent("setup --all-history")?;
+        own.push(ConfigEntry::setting(env, "security.agent_history", "all"));
     } else if can_ask && sets_up_an_agent && is_unset("security.agent_history") {
         let question = "An agent reads the history of its own project. Let it read every project's?";
         let scope = if ask::confirm(question, "--all-history")? { "all" } else { "project" };
-        own.push(Entry::setting(env, "security.agent_history", scope));
+        own.push(ConfigEntry::setting(env, "security.agent_history", scope));
     }
     let network = args.network.choose(context, can_ask)?;
-    own.extend(network.into_iter().map(|(key, value)| Entry::setting(env, key, value)));
+    own.extend(network.into_iter().map(|(key, value)| ConfigEntry::setting(env, key, value)));
     if args.store || builds != settings.store_auto_build() {
-        own.push(Entry::setting(env, "store.auto_build", builds));
+        own.push(ConfigEntry::setting(env, "store.auto_build", builds));
     }
-    steps.push(Step { agent: None, changes: Change::plan(env, &own, Direction::Add)? });
+    steps.push(Step { agent: None, changes: ConfigChange::plan(env, &own, SetupDirection::Add)? });
 
-    let service = Service::new(env);
+    let service = LoginService::new(env);
     let wants_service = if args.no_service || service.is_current(&launch) {
         false
     } else if args.service || service.is_installed() {
@@ -190,14 +190,15 @@ fn addition(
         let question = "Run baton's daemon from login on, and not only on demand?";
         can_ask && service.check(&launch).is_ok() && ask::confirm(question, "--service")?
     };
-    Ok(Plan::new(Direction::Add, launch, steps, wants_service.then_some(service)))
+    Ok(Plan::new(SetupDirection::Add, launch, steps, wants_service.then_some(service)))
 }
 
-fn removal(env: &Env, args: &Args, agents: &[Agent], launch: Launch) -> Result<Plan, CliError> {
-    let steps =
-        agents.iter().map(|agent| Step::new(env, *agent, &agent.entries(env, &launch), Direction::Remove));
+fn removal(env: &Env, args: &Args, agents: &[Agent], launch: Launch) -> Result<Plan, AppError> {
+    let steps = agents
+        .iter()
+        .map(|agent| Step::new(env, *agent, &agent.entries(env, &launch), SetupDirection::Remove));
     let steps = steps.collect::<Result<_, _>>()?;
-    let service =
-        Some(Service::new(env)).filter(|it| args.agents.is_empty() && !args.no_service && it.is_installed());
-    Ok(Plan::new(Direction::Remove, launch, steps, service))
+    let service = Some(LoginService::new(env))
+        .filter(|it| args.agents.is_empty() && !args.no_service && it.is_installed());
+    Ok(Plan::new(SetupDirection::Remove, launch, steps, service))
 }

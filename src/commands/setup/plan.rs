@@ -4,55 +4,60 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use baton_agents::Agent;
-use baton_agents::install::{self, Action, Change, Direction, Entry, Launch};
+use baton_agents::install::{self, ConfigChange, ConfigEntry, FileAction, Launch, SetupDirection};
+use baton_app::{App, AppError};
 use baton_live::Client;
-use baton_live::service::Service;
+use baton_live::service::LoginService;
 use baton_state::Env;
 use serde_json::{Value, json};
 
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::{Output, Ui, style};
 
 const KEEPS: &str = "a compressed, unredacted copy of each session that Claude Code or Gemini CLI would delete after 30 \
     days, in baton's archive. A session that you delete or prune loses its copy. --no-archive turns this off";
 
 pub struct Plan {
-    pub direction: Direction,
+    pub direction: SetupDirection,
     launch: Launch,
     steps: Vec<Step>,
     /// To be installed, or uninstalled.
-    service: Option<Service>,
+    service: Option<LoginService>,
     backups: Vec<PathBuf>,
 }
 
 /// The files of one agent, or baton's own.
 pub struct Step {
     pub agent: Option<Agent>,
-    pub changes: Vec<Change>,
+    pub changes: Vec<ConfigChange>,
 }
 
 impl Step {
     pub fn new(
         env: &Env,
         agent: Agent,
-        entries: &[Entry],
-        direction: Direction,
+        entries: &[ConfigEntry],
+        direction: SetupDirection,
     ) -> Result<Self, install::Error> {
-        Ok(Self { agent: Some(agent), changes: Change::plan(env, entries, direction)? })
+        Ok(Self { agent: Some(agent), changes: ConfigChange::plan(env, entries, direction)? })
     }
 
     pub fn is_empty(&self) -> bool {
         self.pending().next().is_none()
     }
 
-    fn pending(&self) -> impl Iterator<Item = &Change> {
-        self.changes.iter().filter(|change| change.action != Action::Keep)
+    fn pending(&self) -> impl Iterator<Item = &ConfigChange> {
+        self.changes.iter().filter(|change| change.action != FileAction::Keep)
     }
 }
 
 impl Plan {
-    pub fn new(direction: Direction, launch: Launch, steps: Vec<Step>, service: Option<Service>) -> Self {
+    pub fn new(
+        direction: SetupDirection,
+        launch: Launch,
+        steps: Vec<Step>,
+        service: Option<LoginService>,
+    ) -> Self {
         Self { direction, launch, steps, service, backups: Vec::new() }
     }
 
@@ -65,7 +70,7 @@ impl Plan {
     }
 
     pub fn show(&self, ui: &Ui, out: &mut Output) -> io::Result<()> {
-        let is_adding = self.direction == Direction::Add;
+        let is_adding = self.direction == SetupDirection::Add;
         let line = |out: &mut Output, verb: &str, path: &Path, what: &str| {
             let sign = if is_adding { '+' } else { '-' };
             out.field(verb, &format!("{}  {sign} {what}", ui.path(path)))
@@ -73,7 +78,7 @@ impl Plan {
         for step in self.steps.iter().filter(|step| !step.is_empty()) {
             out.spans(&[(style::HEADING, step.agent.map_or("Settings", Agent::label))])?;
             for change in step.pending() {
-                let what: Vec<_> = change.entries.iter().map(Entry::description).collect();
+                let what: Vec<_> = change.entries.iter().map(ConfigEntry::description).collect();
                 line(out, change.action.verb(), &change.path, &what.join(", "))?;
             }
         }
@@ -97,25 +102,25 @@ impl Plan {
         Ok(())
     }
 
-    pub fn apply(&mut self, env: &Env) -> Result<(), CliError> {
+    pub fn apply(&mut self, env: &Env) -> Result<(), AppError> {
         let changes = || self.steps.iter().flat_map(|step| &step.changes);
         // A file may have been damaged while the question was open, and then none is to be written.
         changes().try_for_each(|change| change.check(env).map(drop))?;
         let partly =
-            |error: CliError| error.hint("the changes before this one were made; a second run does the rest");
+            |error: AppError| error.hint("the changes before this one were made; a second run does the rest");
         for change in changes() {
             self.backups.extend(change.apply(env).map_err(|error| partly(error.into()))?.backup);
         }
         let done = match (&self.service, self.direction) {
-            (Some(service), Direction::Add) => service.install(&self.launch).map(drop),
-            (Some(service), Direction::Remove) => service.uninstall().map(drop),
+            (Some(service), SetupDirection::Add) => service.install(&self.launch).map(drop),
+            (Some(service), SetupDirection::Remove) => service.uninstall().map(drop),
             (None, _) => Ok(()),
         };
         done.map_err(|error| partly(error.into()))
     }
 
-    pub fn report(&self, context: &Context, is_dry_run: bool) -> Result<(), CliError> {
-        let Context { env, ui, .. } = context;
+    pub fn report(&self, context: &Context, is_dry_run: bool) -> Result<(), AppError> {
+        let Context { app: App { env, .. }, ui, .. } = context;
         let left = if is_dry_run { Vec::new() } else { self.left_for_the_user(env) };
         if context.json {
             let mut report = self.json(!is_dry_run && !self.is_empty(), &left);
@@ -124,12 +129,12 @@ impl Plan {
         }
         let mut out = ui.stdout();
         let outcome = match self.direction {
-            Direction::Add if self.is_empty() => "Nothing to change",
-            Direction::Remove if self.is_empty() => "Nothing to remove",
+            SetupDirection::Add if self.is_empty() => "Nothing to change",
+            SetupDirection::Remove if self.is_empty() => "Nothing to remove",
             _ if is_dry_run => "Dry run: nothing was changed",
-            Direction::Add if !self.changes_an_agent() => "Done",
-            Direction::Add => "Done. Sessions that are open get baton when they are next started",
-            Direction::Remove => "Removed baton's entries",
+            SetupDirection::Add if !self.changes_an_agent() => "Done",
+            SetupDirection::Add => "Done. Sessions that are open get baton when they are next started",
+            SetupDirection::Remove => "Removed baton's entries",
         };
         out.spans(&[(style::HEADING, outcome)])?;
         if let Some(folder) = self.backups.first().and_then(|backup| backup.parent()) {
@@ -148,19 +153,20 @@ impl Plan {
         }
         left.iter().try_for_each(|(agent, text)| out.field(agent.name(), text))?;
         out.finish()?;
-        if self.direction == Direction::Remove && !is_dry_run && Client::if_running(env).health().is_ok() {
+        if self.direction == SetupDirection::Remove && !is_dry_run && Client::if_running(env).health().is_ok()
+        {
             ui.hint("the daemon is still running; `baton service stop` ends it");
         }
         Ok(())
     }
 
     fn kept_folders(&self, env: &Env) -> Vec<super::purge::Folder> {
-        if self.direction == Direction::Remove { super::purge::folders(env) } else { Vec::new() }
+        if self.direction == SetupDirection::Remove { super::purge::folders(env) } else { Vec::new() }
     }
 
     fn left_for_the_user(&self, env: &Env) -> Vec<(Agent, String)> {
         let mut left = Vec::new();
-        for step in self.steps.iter().filter(|_| self.direction == Direction::Add) {
+        for step in self.steps.iter().filter(|_| self.direction == SetupDirection::Add) {
             let Some(agent) = step.agent else { continue };
             let obstacles =
                 agent.obstacles(env).into_iter().map(|it| format!("{}: {}", it.problem, it.remedy));
@@ -171,13 +177,13 @@ impl Plan {
     }
 
     pub fn json(&self, is_applied: bool, left: &[(Agent, String)]) -> Value {
-        let change = |agent: Option<Agent>, change: &Change| {
-            let entries: Vec<_> = change.entries.iter().map(Entry::name).collect();
+        let change = |agent: Option<Agent>, change: &ConfigChange| {
+            let entries: Vec<_> = change.entries.iter().map(ConfigEntry::name).collect();
             let (agent, path) = (agent.map(Agent::name), change.path.to_string_lossy());
             json!({ "agent": agent, "path": path, "action": change.action.verb(), "entries": entries })
         };
         let changes = self.steps.iter().flat_map(|step| step.pending().map(|it| change(step.agent, it)));
-        let service = if self.direction == Direction::Add { "install" } else { "uninstall" };
+        let service = if self.direction == SetupDirection::Add { "install" } else { "uninstall" };
         json!({
             "applied": is_applied,
             "changes": Value::from_iter(changes),

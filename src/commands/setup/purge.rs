@@ -2,6 +2,7 @@
 
 use std::io;
 
+use baton_app::{App, AppError};
 use baton_live::Client;
 use baton_state::Env;
 use serde::Serialize;
@@ -9,7 +10,6 @@ use serde_json::json;
 
 use super::plan::Plan;
 use crate::Context;
-use crate::error::CliError;
 use crate::ui::{Output, Ui, ask, style};
 
 #[derive(Serialize)]
@@ -40,8 +40,8 @@ pub fn print(ui: &Ui, out: &mut Output, folders: &[Folder]) -> io::Result<()> {
 }
 
 /// `plan` takes baton's entries out, which comes first since it needs the folders.
-pub fn run(context: &Context, mut plan: Plan, is_agreed: bool, is_dry_run: bool) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+pub fn run(context: &Context, mut plan: Plan, is_agreed: bool, is_dry_run: bool) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     let mut out = if context.json { ui.stderr() } else { ui.stdout() };
     plan.show(ui, &mut out)?;
     let mut deleted = folders(env);
@@ -52,10 +52,10 @@ pub fn run(context: &Context, mut plan: Plan, is_agreed: bool, is_dry_run: bool)
     out.finish()?;
     let will_write = !is_dry_run && (!plan.is_empty() || !deleted.is_empty());
     if will_write {
-        crate::commands::refuse_inside_agent(context, "setup --purge")?;
+        context.app.refuse_inside_agent("setup --purge")?;
         let question = "Delete all this for good, with your keys and the sessions that only the archive has?";
         if !is_agreed && !ask::confirm(question, "--yes")? {
-            return Err(CliError::declined("nothing was changed"));
+            return Err(AppError::declined("nothing was changed"));
         }
         plan.apply(env)?;
         Client::if_running(env).stop()?;

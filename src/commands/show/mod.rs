@@ -3,17 +3,16 @@ mod print;
 use std::ops::RangeInclusive;
 
 use baton_agents::{Loader, Transcript};
+use baton_app::{AppError, OpenSession};
 use baton_handoff::Relatives;
-use baton_history::view::{Whole, stays_in_its_session};
+use baton_history::shared::{FullEvent, stays_in_its_session};
 use baton_session::text::count;
-use baton_session::{Bodies, Entry, Lineage, Provenance, Redactor, Session};
+use baton_session::{Entry, EventLoader, Lineage, Provenance, Redactor, Session};
 use serde_json::Value;
 
 use super::remote::{HostArg, Remote, RemoteEvents};
-use crate::Context;
-use crate::args::{Named, SessionArg};
-use crate::error::CliError;
-use crate::language;
+use crate::args::SessionArg;
+use crate::{Context, language};
 use print::print;
 
 /// Print a session's conversation
@@ -64,11 +63,11 @@ struct Shown {
     /// Who typed the prompts.
     user: String,
     /// `None` on another host.
-    named: Option<Named>,
+    named: Option<OpenSession>,
     origin: Option<Value>,
 }
 
-pub trait Events: Iterator<Item = Result<Whole, CliError>> {
+pub trait Events: Iterator<Item = Result<FullEvent, AppError>> {
     /// How many were redacted, if any would have been.
     fn secrets(&self) -> Option<usize>;
 
@@ -88,13 +87,18 @@ struct LocalEvents<'a> {
 }
 
 impl Iterator for LocalEvents<'_> {
-    type Item = Result<Whole, CliError>;
+    type Item = Result<FullEvent, AppError>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let (position, entry) = self.entries.next()?;
-        Some(self.bodies.load(entry).map_err(CliError::from).map(|mut event| {
+        Some(self.bodies.load(entry).map_err(AppError::from).map(|mut event| {
             self.redactor.iter_mut().for_each(|redactor| redactor.event(&mut event.body));
-            Whole { position, event, agent: Some(self.authors[position - 1].to_owned()), is_clipped: false }
+            FullEvent {
+                position,
+                event,
+                agent: Some(self.authors[position - 1].to_owned()),
+                is_clipped: false,
+            }
         }))
     }
 }
@@ -105,14 +109,14 @@ impl Events for LocalEvents<'_> {
     }
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     match args.host.remote(context)? {
         Some(remote) => show_remote(context, args, &remote),
         None => show_local(context, args),
     }
 }
 
-fn show_remote(context: &Context, args: &Args, remote: &Remote<'_>) -> Result<(), CliError> {
+fn show_remote(context: &Context, args: &Args, remote: &Remote<'_>) -> Result<(), AppError> {
     let (session, peer) = (remote.session(&args.session)?, remote.peer());
     let brief = context.json.then(|| peer.brief((&session).into())).transpose()?;
     let mut events = RemoteEvents::new(peer, &session, args.events.as_ref(), args.last)?;
@@ -134,17 +138,17 @@ fn show_remote(context: &Context, args: &Args, remote: &Remote<'_>) -> Result<()
     print(context, args, &shown, &mut events)
 }
 
-fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
-    let env = &context.env;
+fn show_local(context: &Context, args: &Args) -> Result<(), AppError> {
+    let env = &context.app.env;
     let named = args.session.open(context)?;
     let (Transcript { mut summary, outline, bodies }, mut redactor) =
-        super::open(context, &named.source, args.redact)?;
-    summary.warnings.extend(named.warning());
+        context.app.read(&named.source, args.redact)?;
+    summary.warnings.extend(named.warning().as_ref().map(language::say));
     let all = if args.off_branch { &outline.detached } else { &outline.entries };
     let total = all.len();
     let wanted = match (&args.events, args.last) {
         (Some(range), _) if *range.start() > total => {
-            return Err(CliError::usage(format!(
+            return Err(AppError::usage(format!(
                 "there is no event {}: the session has {}",
                 range.start(),
                 count(total, "event")
@@ -176,7 +180,7 @@ fn show_local(context: &Context, args: &Args) -> Result<(), CliError> {
             .for_each(|session| redactor.session(session));
         shown.files_changed.iter_mut().for_each(|path| redactor.text(path));
     }
-    let is_for_agent = context.is_inside_agent();
+    let is_for_agent = context.app.is_inside_agent();
     let entries = (wanted.start + 1..)
         .zip(&all[wanted])
         .filter(move |(_, it)| !is_for_agent || !stays_in_its_session(it));

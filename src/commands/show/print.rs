@@ -1,15 +1,14 @@
 //! A session as text, Markdown or JSON, one event at a time.
 
-use baton_history::view::Whole;
+use baton_app::{App, AppError, OpenSession};
+use baton_history::shared::FullEvent;
 use baton_session::text::count;
 use baton_session::{Body, Event, Image};
 use serde_json::{Value, json};
 
 use super::{Args, Events, Shown};
 use crate::Context;
-use crate::args::Named;
 use crate::commands::remote;
-use crate::error::CliError;
 use crate::ui::events::EventPrinter;
 use crate::ui::{Output, bundles, inline, markdown, sessions, style, to_json};
 
@@ -18,8 +17,8 @@ pub(super) fn print(
     args: &Args,
     shown: &Shown,
     events: &mut dyn Events,
-) -> Result<(), CliError> {
-    let Context { env, ui, .. } = context;
+) -> Result<(), AppError> {
+    let Context { app: App { env, .. }, ui, .. } = context;
     ui.warn(&shown.warnings);
     let mut out = if context.json { ui.stdout() } else { ui.paged(env) };
     if context.json {
@@ -27,7 +26,7 @@ pub(super) fn print(
     } else if args.markdown {
         markdown::heading(&mut out, &shown.session)?;
         for event in &mut *events {
-            let Whole { position, event, agent, .. } = event?;
+            let FullEvent { position, event, agent, .. } = event?;
             markdown::event(
                 &mut out,
                 position,
@@ -53,7 +52,7 @@ fn print_text(
     shown: &Shown,
     events: &mut dyn Events,
     fold: bool,
-) -> Result<(), CliError> {
+) -> Result<(), AppError> {
     sessions::heading(&context.ui, out, &shown.session)?;
     shown
         .named
@@ -66,7 +65,7 @@ fn print_text(
     }
     let mut printer = EventPrinter { out, user: &shown.user, fold };
     for event in events {
-        let Whole { position, event, agent, .. } = event?;
+        let FullEvent { position, event, agent, .. } = event?;
         printer.print(position, &event.body, agent.as_deref().unwrap_or(&shown.session.agent))?;
     }
     if !shown.subagents.is_empty() {
@@ -83,10 +82,10 @@ fn print_text(
     Ok(())
 }
 
-fn print_json(out: &mut Output, shown: &Shown, events: &mut dyn Events) -> Result<(), CliError> {
+fn print_json(out: &mut Output, shown: &Shown, events: &mut dyn Events) -> Result<(), AppError> {
     out.json(&format!("{{\"session\":{},\"events\":[", to_json(&shown.session)?))?;
     for (index, event) in (&mut *events).enumerate() {
-        let Whole { position, event, agent, .. } = event?;
+        let FullEvent { position, event, agent, .. } = event?;
         out.json(if index > 0 { "," } else { "" })?;
         out.json(&to_json(&event_json(position, &event, agent.as_deref().unwrap_or(&shown.session.agent)))?)?;
     }
@@ -97,7 +96,7 @@ fn print_json(out: &mut Output, shown: &Shown, events: &mut dyn Events) -> Resul
             "files_changed": shown.files_changed,
             "subagents": shown.subagents,
             "lineage": shown.lineage,
-            "bundle": shown.named.as_ref().and_then(Named::details),
+            "bundle": shown.named.as_ref().and_then(OpenSession::details),
             "secrets_redacted": events.secrets(),
             "warnings": ([shown.warnings.clone(), events.gaps()].concat()),
         }),

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
+use baton_app::AppError;
 use baton_session::text::is_unprintable;
 use baton_store::Error;
-use baton_store::runtime::{Decision, How, Verdict};
+use baton_store::runtime::{Decision, PolicyVerdict, RunOptions};
 
 use super::report;
 use crate::Context;
-use crate::commands::refuse_inside_agent;
-use crate::error::CliError;
 use crate::ui::ask;
 
 #[derive(Debug, clap::Args)]
@@ -24,8 +23,13 @@ pub struct Approval {
 
 impl Approval {
     /// Lends `run` the user's terminal, for the question and for progress.
-    pub fn with<T>(&self, context: &Context, cwd: Option<PathBuf>, run: impl FnOnce(How<'_>) -> T) -> T {
-        run(How {
+    pub fn with<T>(
+        &self,
+        context: &Context,
+        cwd: Option<PathBuf>,
+        run: impl FnOnce(RunOptions<'_>) -> T,
+    ) -> T {
+        run(RunOptions {
             policy: self.policy.clone(),
             cwd,
             approve: &|decisions| self.ask(context, decisions),
@@ -48,8 +52,8 @@ impl Approval {
                 &format!("  {risk} {level:<15}  {action}{place}").chars().map(shown).collect::<String>(),
             );
         }
-        if let Err(refusal) = refuse_inside_agent(context, "store") {
-            refusal.report(ui);
+        if let Err(refusal) = context.app.refuse_inside_agent("store") {
+            crate::ui::errors::report(ui, &refusal);
             return false;
         }
         self.yes
@@ -59,9 +63,9 @@ impl Approval {
 }
 
 /// A refusal is a result too, so its decision is printed.
-pub fn refusal(context: &Context, error: Error, convert: fn(Error) -> CliError) -> CliError {
+pub fn refusal(context: &Context, error: Error, convert: fn(Error) -> AppError) -> AppError {
     let Error::Refused(decision) = &error else { return convert(error) };
-    let was_not_asked = decision.verdict == Verdict::NeedsAuth && !ask::is_possible();
+    let was_not_asked = decision.verdict == PolicyVerdict::NeedsAuth && !ask::is_possible();
     match report(context, false, decision) {
         Err(unprinted) => unprinted,
         Ok(()) if was_not_asked => convert(error).hint("approve it on a terminal, or with --yes"),

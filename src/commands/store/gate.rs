@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use baton_agents::Agent;
-use baton_store::runtime::How;
-use baton_store::{self, Check, Dispatched, Error, Gate, Store};
+use baton_app::{AppError, ErrorCode};
+use baton_store::runtime::RunOptions;
+use baton_store::{self, Dispatched, EntryCheck, Error, Gate, Store};
 
 use super::approval::{Approval, refusal};
 use super::{HANDOFF, one_match, report, unless_none};
 use crate::Context;
 use crate::args::agent_parser;
-use crate::commands::refuse_inside_agent;
-use crate::error::{CliError, Kind};
 
 /// Check a handoff's evidence contract, and hold it against the session
 ///
@@ -85,24 +84,24 @@ impl Judged {
         &self,
         context: &Context,
         cwd: Option<PathBuf>,
-        judge: impl FnOnce(&str, &How<'_>) -> Result<T, Error>,
-    ) -> Result<T, CliError> {
+        judge: impl FnOnce(&str, &RunOptions<'_>) -> Result<T, Error>,
+    ) -> Result<T, AppError> {
         if self.rerun {
-            refuse_inside_agent(context, "store --rerun")?;
+            context.app.refuse_inside_agent("store --rerun")?;
         }
         let judged = self.approval.with(context, cwd, |how| judge(&self.handoff, &how));
         judged.map_err(|error| refusal(context, error, one_match))
     }
 
     /// Fails unless the gate lets it through.
-    fn require(&self, store: &Store<'_>, gate: &Gate, kind: Kind, what: &str) -> Result<(), CliError> {
+    fn require(&self, store: &Store<'_>, gate: &Gate, kind: ErrorCode, what: &str) -> Result<(), AppError> {
         let reasons = gate.reasons.iter().filter(|_| !gate.ok).cloned();
         let has_failed = |check| gate.checks.get(&check) == Some(&false);
         unless_none(kind, &format!("{} {what}", gate.id), reasons).map_err(|error| {
-            if has_failed(Check::Contract) {
+            if has_failed(EntryCheck::Contract) {
                 let file = store.brief_path(&gate.project, &gate.id);
                 error.hint(format!("add a `NAME: text` line for each to the end of {}", file.display()))
-            } else if has_failed(Check::Session) && !self.rerun {
+            } else if has_failed(EntryCheck::Session) && !self.rerun {
                 error.hint("--rerun runs its checks again, and their passing outweighs the session")
             } else {
                 error
@@ -115,31 +114,31 @@ pub fn verify(
     context: &Context,
     store: &Store<'_>,
     VerifyGate { judged, cwd }: &VerifyGate,
-) -> Result<(), CliError> {
+) -> Result<(), AppError> {
     let gate =
         judged.judge(context, cwd.clone(), |name, how| store.gate(name, judged.rerun.then_some(how)))?;
     report(context, gate.ok, &gate)?;
-    judged.require(store, &gate, Kind::Rejected, "is rejected")
+    judged.require(store, &gate, ErrorCode::Rejected, "is rejected")
 }
 
-pub fn promote(context: &Context, store: &Store<'_>, args: &Promote) -> Result<(), CliError> {
+pub fn promote(context: &Context, store: &Store<'_>, args: &Promote) -> Result<(), AppError> {
     let VerifyGate { judged, cwd } = &args.gate;
     let promoted = judged.judge(context, cwd.clone(), |name, how| {
         store.promote(name, args.force, judged.rerun.then_some(how))
     })?;
     report(context, promoted.gate.ok, &promoted)?;
-    judged.require(store, &promoted.gate, Kind::Rejected, "was not promoted")
+    judged.require(store, &promoted.gate, ErrorCode::Rejected, "was not promoted")
 }
 
-pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result<(), CliError> {
+pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result<(), AppError> {
     if args.task.trim().is_empty() {
-        return Err(CliError::usage("the task is empty").hint("say with --task what the next agent is to do"));
+        return Err(AppError::usage("the task is empty").hint("say with --task what the next agent is to do"));
     }
     if args.broker.is_some() {
         context.ui.warn(&["--broker has no effect; --live --in AGENT starts the agent itself".to_owned()]);
     }
     if args.live {
-        refuse_inside_agent(context, "store dispatch --live")?;
+        context.app.refuse_inside_agent("store dispatch --live")?;
     } else if args.agent.is_some() {
         context.ui.warn(&["no agent is started without --live".to_owned()]);
     }
@@ -153,11 +152,13 @@ pub fn dispatch(context: &Context, store: &Store<'_>, args: &Dispatch) -> Result
     let dispatched =
         args.judged.judge(context, args.cwd.clone(), |name, how| store.dispatch(name, &request, how))?;
     let outcome = match &dispatched {
-        Dispatched::GateRejected { gate } => args.judged.require(store, gate, Kind::Failed, "is rejected"),
+        Dispatched::GateRejected { gate } => {
+            args.judged.require(store, gate, ErrorCode::Failed, "is rejected")
+        }
         Dispatched::Dispatched { resumed, run, checkpoint, .. } if run.exit_code != Some(0) => {
             let said = run.output.trim().lines().next_back().unwrap_or("it printed nothing").to_owned();
             let what = format!("{} failed, and what it did is in {}", resumed.agent, checkpoint.saved.id);
-            unless_none(Kind::Failed, &what, [said])
+            unless_none(ErrorCode::Failed, &what, [said])
         }
         Dispatched::DryRun { .. } | Dispatched::Dispatched { .. } => Ok(()),
     };

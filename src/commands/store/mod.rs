@@ -7,12 +7,12 @@ mod runtime;
 
 use std::path::PathBuf;
 
+use baton_app::{App, AppError, ErrorCode};
 use baton_store::{Error, Store};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::Context;
-use crate::error::{CliError, Kind};
 use crate::ui::{ask, to_indented_json, to_json};
 
 const HANDOFF: &str = "The start of a handoff's name or session id, after PROJECT/ if need be";
@@ -108,7 +108,7 @@ enum Command {
     Capabilities(runtime::Capabilities),
 }
 
-pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let store = &open(context, args)?;
     match &args.command {
         Command::Build(args) => records::build(context, store, args),
@@ -130,7 +130,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
             let federated = store.federate(from, *dry_run)?;
             report(context, federated.failed.is_empty(), &federated)?;
             let failures = federated.failed.iter().map(|it| it.reason.clone());
-            unless_none(Kind::Failed, "some handoffs were not taken", failures)
+            unless_none(ErrorCode::Failed, "some handoffs were not taken", failures)
         }
         Command::Index => report(context, true, &store.index()?),
         Command::SelfImprove => report(context, true, &json!({ "candidates": store.thin()? })),
@@ -146,12 +146,12 @@ pub fn run(context: &Context, args: &Args) -> Result<(), CliError> {
 }
 
 /// A verb that writes to a project's store asks first.
-fn open<'a>(context: &'a Context, args: &Args) -> Result<Store<'a>, CliError> {
-    let Context { env, settings, ui, .. } = context;
+fn open<'a>(context: &'a Context, args: &Args) -> Result<Store<'a>, AppError> {
+    let Context { app: App { env, settings, .. }, ui, .. } = context;
     let mut store = Store::open(env, settings, Box::new(|wanted| ask::unlock(env, wanted)))?;
-    store.view = context.agent_view()?.map(Into::into);
+    store.view = context.app.agent_view()?.map(Into::into);
     if args.project_store {
-        super::refuse_inside_agent(context, "store --project-store")?;
+        context.app.refuse_inside_agent("store --project-store")?;
     }
     if args.project_store || args.own_store {
         store.choose(args.project_store)?
@@ -180,7 +180,7 @@ fn open<'a>(context: &'a Context, args: &Args) -> Result<Store<'a>, CliError> {
             ui.warn(&[format!("{error}; this build goes to baton's own store")]);
             store.use_own();
         }
-        Err(error @ Error::NotAgreed { .. }) if ask::is_possible() && !context.is_inside_agent() => {
+        Err(error @ Error::NotAgreed { .. }) if ask::is_possible() && !context.app.is_inside_agent() => {
             ui.note(
                 &format!("{error}. If you say no, they go to baton's own store.").replacen("the", "The", 1),
             );
@@ -192,7 +192,7 @@ fn open<'a>(context: &'a Context, args: &Args) -> Result<Store<'a>, CliError> {
 }
 
 /// For the verbs that always print JSON. It is indented for a terminal.
-fn report(context: &Context, ok: bool, result: &impl Serialize) -> Result<(), CliError> {
+fn report(context: &Context, ok: bool, result: &impl Serialize) -> Result<(), AppError> {
     let mut report = serde_json::Map::from_iter([("ok".to_owned(), ok.into())]);
     report.extend(json!(result).as_object().cloned().unwrap_or_default());
     let mut out = context.ui.stdout();
@@ -202,15 +202,19 @@ fn report(context: &Context, ok: bool, result: &impl Serialize) -> Result<(), Cl
 }
 
 /// Fails if there is a reason to.
-fn unless_none(kind: Kind, what: &str, reasons: impl IntoIterator<Item = String>) -> Result<(), CliError> {
+fn unless_none(
+    kind: ErrorCode,
+    what: &str,
+    reasons: impl IntoIterator<Item = String>,
+) -> Result<(), AppError> {
     let reasons: String = reasons.into_iter().map(|reason| format!("\n  {reason}")).collect();
-    if reasons.is_empty() { Ok(()) } else { Err(CliError::new(kind, format!("{what}{reasons}"))) }
+    if reasons.is_empty() { Ok(()) } else { Err(AppError::new(kind, format!("{what}{reasons}"))) }
 }
 
 /// The gate's verbs have one code for no match and for several.
-fn one_match(error: Error) -> CliError {
+fn one_match(error: Error) -> AppError {
     match error {
-        Error::NoMatch { .. } => CliError::from(error).with_code(Kind::Ambiguous as u8),
+        Error::NoMatch { .. } => AppError::from(error).with_exit_code(ErrorCode::Ambiguous as u8),
         other => other.into(),
     }
 }

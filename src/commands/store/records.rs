@@ -1,12 +1,12 @@
 //! The verbs that build, read and move handoffs.
 
+use baton_app::{AppError, ErrorCode};
 use baton_session::text::{count, one_line};
-use baton_store::{self, Built, Config, MIN_FRESH_MS, Saved, Signer, Store};
+use baton_store::{self, Built, Config, EntrySigner, MIN_FRESH_MS, Saved, Store};
 use clap::builder::NonEmptyStringValueParser;
 use serde_json::json;
 
 use super::{report, unless_none};
-use crate::error::{CliError, Kind};
 use crate::ui::{inline, style};
 use crate::{Context, language};
 
@@ -62,11 +62,11 @@ pub struct Auto {
 }
 
 impl Source {
-    fn request(&self, context: &Context) -> Result<baton_store::Build, CliError> {
+    fn request(&self, context: &Context) -> Result<baton_store::Build, AppError> {
         // Why there is no such source is for the store to say, with its own exit codes.
-        if let Some(mut view) = context.agent_view()?
-            && let Ok(source) = baton_history::resolve(&context.env, &self.source)
-            && source.skim().is_ok()
+        if let Some(mut view) = context.app.agent_view()?
+            && let Ok(source) = baton_history::resolve(&context.app.env, &self.source)
+            && source.read_summary().is_ok()
         {
             view.admit(&source, &self.source)?;
         }
@@ -81,7 +81,7 @@ impl Source {
     }
 }
 
-pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), CliError> {
+pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), AppError> {
     let built = store.build(&baton_store::Build {
         model: args.model.clone(),
         objective: args.objective.clone(),
@@ -102,7 +102,7 @@ pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), C
     print(context, &built, &[format!("handoff: {line}")])
 }
 
-pub fn auto(context: &Context, store: &Store<'_>, args: &Auto) -> Result<(), CliError> {
+pub fn auto(context: &Context, store: &Store<'_>, args: &Auto) -> Result<(), AppError> {
     let built = store.auto(&args.source.request(context)?, args.min_fresh_ms)?;
     context.ui.warn(&built.warnings);
     let mut result = json!(built);
@@ -110,7 +110,7 @@ pub fn auto(context: &Context, store: &Store<'_>, args: &Auto) -> Result<(), Cli
     report(context, true, &result)
 }
 
-pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Result<(), CliError> {
+pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Result<(), AppError> {
     let listing = store.list(filter)?;
     context.ui.warn(&listing.warnings);
     if listing.handoffs.is_empty() && !context.json {
@@ -120,7 +120,7 @@ pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Resul
         });
     }
     let line =
-        |baton_store::Row { project, id, harness, turns, revisions, updated, .. }: &baton_store::Row| {
+        |baton_store::IndexRow { project, id, harness, turns, revisions, updated, .. }: &baton_store::IndexRow| {
             inline(&format!(
                 "[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}"
             ))
@@ -128,7 +128,7 @@ pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Resul
     print(context, &listing, &listing.handoffs.iter().map(line).collect::<Vec<_>>())
 }
 
-pub fn show(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), CliError> {
+pub fn show(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), AppError> {
     let (handoff, markdown) = store.show(prefix)?;
     let faults = match store.verify(prefix) {
         Ok(report) => report.faults.into_iter().map(|it| it.reason).collect(),
@@ -140,18 +140,18 @@ pub fn show(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), Cl
     if context.json {
         return Ok(context.ui.print_json(&json!({ "handoff": handoff, "markdown": markdown }))?);
     }
-    let mut out = context.ui.paged(&context.env);
+    let mut out = context.ui.paged(&context.app.env);
     out.block((style::PLAIN, ""), style::PLAIN, &markdown)?;
     Ok(out.finish()?)
 }
 
-pub fn verify(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), CliError> {
+pub fn verify(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), AppError> {
     let report = store.verify(prefix)?;
     let signed = match &report.signer {
         None => "unsigned".to_owned(),
-        Some(Signer { is_you: true, .. }) => "signed by you".to_owned(),
-        Some(Signer { name: Some(name), .. }) => format!("signed by {name}"),
-        Some(Signer { fingerprint, .. }) => format!("signed by an unknown key, {fingerprint}"),
+        Some(EntrySigner { is_you: true, .. }) => "signed by you".to_owned(),
+        Some(EntrySigner { name: Some(name), .. }) => format!("signed by {name}"),
+        Some(EntrySigner { fingerprint, .. }) => format!("signed by an unknown key, {fingerprint}"),
     };
     let name = one_line(&format!("{} [{}]", report.id, report.project), usize::MAX);
     let line = if report.ok {
@@ -164,24 +164,24 @@ pub fn verify(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), 
     };
     print(context, &report, &[line])?;
     unless_none(
-        Kind::Failed,
+        ErrorCode::Failed,
         &format!("{} does not verify", report.id),
         report.faults.into_iter().map(|it| it.reason),
     )
 }
 
-pub fn moved(context: &Context, verb: &str, saved: &Saved) -> Result<(), CliError> {
+pub fn moved(context: &Context, verb: &str, saved: &Saved) -> Result<(), AppError> {
     let Saved { id, project, revision, dir, .. } = saved;
     print(context, saved, &[format!("handoff: {verb} {id} project={project} rev={revision} -> {dir}")])
 }
 
-pub fn config(context: &Context, config: &Config) -> Result<(), CliError> {
+pub fn config(context: &Context, config: &Config) -> Result<(), AppError> {
     let lines = [format!("root: {}", config.root.display()), format!("source: {}", config.source.name())];
     let file = config.file.iter().map(|file| format!("config: {file}"));
     print(context, config, &lines.into_iter().chain(file).collect::<Vec<_>>())
 }
 
-fn print(context: &Context, result: &impl serde::Serialize, lines: &[String]) -> Result<(), CliError> {
+fn print(context: &Context, result: &impl serde::Serialize, lines: &[String]) -> Result<(), AppError> {
     if context.json {
         return Ok(context.ui.print_json(result)?);
     }

@@ -3,15 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use baton_store::runtime::{self, Health, JobStatus, Operation, Performed, Subject, Verdict};
+use baton_app::{AppError, ErrorCode};
+use baton_store::runtime::{self, CapabilityHealth, JobStatus, Operation, Performed, PolicyVerdict, Subject};
 use baton_store::{Error, Store};
 use serde_json::json;
 
 use super::approval::{Approval, refusal};
 use super::{report, unless_none};
 use crate::Context;
-use crate::commands::refuse_inside_agent;
-use crate::error::{CliError, Kind};
 use crate::ui::{inline, style};
 
 /// What a shell reports of a process that was killed.
@@ -102,7 +101,7 @@ enum CapabilitiesVerb {
     List,
 }
 
-pub fn policy(context: &Context, store: &Store<'_>, args: &Policy) -> Result<(), CliError> {
+pub fn policy(context: &Context, store: &Store<'_>, args: &Policy) -> Result<(), AppError> {
     let file = args.approval.policy.as_deref();
     let Some(risk) = &args.risk else {
         let mut policies = store.policies(file)?.into_iter();
@@ -113,16 +112,16 @@ pub fn policy(context: &Context, store: &Store<'_>, args: &Policy) -> Result<(),
     let operation = match args.op.filter(|_| args.verb == Some(PolicyVerb::Run)) {
         None => {
             let decision = store.evaluate(file, risk, args.target.as_deref())?;
-            let is_allowed = decision.verdict == Verdict::Allowed;
+            let is_allowed = decision.verdict == PolicyVerdict::Allowed;
             report(context, is_allowed, &decision)?;
             return if is_allowed { Ok(()) } else { Err(Error::Refused(decision.into()).into()) };
         }
         Some(Op::Read) => Operation::Read(args.target.clone().unwrap_or_default()),
         Some(Op::Spawn) => {
-            refuse_inside_agent(context, "store policy run")?;
+            context.app.refuse_inside_agent("store policy run")?;
             let arguments = shlex::split(args.args.as_deref().unwrap_or_default());
             let arguments =
-                arguments.ok_or_else(|| CliError::usage("--args has a quote that is not closed"))?;
+                arguments.ok_or_else(|| AppError::usage("--args has a quote that is not closed"))?;
             Operation::Spawn { arguments, directory: args.target.clone() }
         }
     };
@@ -138,12 +137,12 @@ pub fn policy(context: &Context, store: &Store<'_>, args: &Policy) -> Result<(),
     if code == 0 {
         Ok(())
     } else {
-        Err(CliError::new(Kind::Failed, format!("node ended with {code}")).with_code(code))
+        Err(AppError::new(ErrorCode::Failed, format!("node ended with {code}")).with_exit_code(code))
     }
 }
 
-pub fn job(context: &Context, store: &Store<'_>, args: &Job, resume: bool) -> Result<(), CliError> {
-    refuse_inside_agent(context, if resume { "store resume" } else { "store job" })?;
+pub fn job(context: &Context, store: &Store<'_>, args: &Job, resume: bool) -> Result<(), AppError> {
+    context.app.refuse_inside_agent(if resume { "store resume" } else { "store job" })?;
     let (steps, fail_at) = (args.steps.map(usize::from), args.fail_at.map(usize::from));
     let checkpoint = args.approval.with(context, args.cwd.clone(), |how| {
         store.job(&args.session, &runtime::Job { resume, steps, fail_at, how })
@@ -152,20 +151,20 @@ pub fn job(context: &Context, store: &Store<'_>, args: &Job, resume: bool) -> Re
     let next = checkpoint.completed + 1;
     let is_cut =
         fail_at == Some(next) && next <= checkpoint.steps.len() && steps.is_none_or(|steps| next <= steps);
-    let outcome = match checkpoint.results.get(checkpoint.completed) {
-        _ if is_cut => {
-            Err(CliError::new(Kind::Failed, format!("stopped before step {next}")).with_code(KILLED))
-        }
-        Some(last) if checkpoint.status == JobStatus::Failed => {
-            Err(CliError::new(Kind::Failed, format!("step {next}: {}", last.describe())))
-        }
-        _ => Ok(()),
-    };
+    let outcome =
+        match checkpoint.results.get(checkpoint.completed) {
+            _ if is_cut => Err(AppError::new(ErrorCode::Failed, format!("stopped before step {next}"))
+                .with_exit_code(KILLED)),
+            Some(last) if checkpoint.status == JobStatus::Failed => {
+                Err(AppError::new(ErrorCode::Failed, format!("step {next}: {}", last.describe())))
+            }
+            _ => Ok(()),
+        };
     report(context, outcome.is_ok(), &checkpoint)?;
     outcome.map_err(|error| error.hint("`baton store resume` goes on from that step"))
 }
 
-pub fn capabilities(context: &Context, store: &Store<'_>, args: &Capabilities) -> Result<(), CliError> {
+pub fn capabilities(context: &Context, store: &Store<'_>, args: &Capabilities) -> Result<(), AppError> {
     let subject =
         args.handoff.clone().map_or_else(|| Subject::Registry(args.registry.clone()), Subject::Handoff);
     let (id, policy) = (args.id.as_deref(), args.approval.policy.as_deref());
@@ -173,7 +172,7 @@ pub fn capabilities(context: &Context, store: &Store<'_>, args: &Capabilities) -
         CapabilitiesVerb::Check => {
             store.check_capabilities(&subject, id, policy, &|it| args.approval.ask(context, it))?
         }
-        CapabilitiesVerb::List if id.is_some() => return Err(CliError::usage("`list` takes no id")),
+        CapabilitiesVerb::List if id.is_some() => return Err(AppError::usage("`list` takes no id")),
         CapabilitiesVerb::List => store.list_capabilities(&subject)?,
     };
     if context.json {
@@ -184,16 +183,17 @@ pub fn capabilities(context: &Context, store: &Store<'_>, args: &Capabilities) -
         let mut out = context.ui.stdout();
         for it in &found.capabilities {
             let status = match it.status {
-                Health::Healthy => (style::USER, "healthy   "),
-                Health::Unhealthy => (style::FAILURE, "unhealthy "),
-                Health::Unknown => (style::WARNING, "unknown   "),
+                CapabilityHealth::Healthy => (style::USER, "healthy   "),
+                CapabilityHealth::Unhealthy => (style::FAILURE, "unhealthy "),
+                CapabilityHealth::Unknown => (style::WARNING, "unknown   "),
             };
             let name = inline(&format!("{}{}  ", it.id, if it.required { "" } else { " (optional)" }));
             out.spans(&[status, (style::PLAIN, &name), (style::DIM, &inline(&it.evidence))])?;
         }
         out.finish()?;
     }
-    let lacking = found.capabilities.into_iter().filter(|it| it.required && it.status != Health::Healthy);
+    let lacking =
+        found.capabilities.into_iter().filter(|it| it.required && it.status != CapabilityHealth::Healthy);
     let lacking = lacking.filter(|_| args.verb == CapabilitiesVerb::Check).map(|it| it.id);
-    unless_none(Kind::Failed, "required, and not healthy:", lacking)
+    unless_none(ErrorCode::Failed, "required, and not healthy:", lacking)
 }

@@ -2,20 +2,20 @@
 
 mod origin;
 
-use baton_history::view::{
-    Briefing, Criteria, Findings, OwnProject, Page, Profile, Row, Shown, Start, View, Visible,
+use baton_history::shared::{
+    Briefing, ClippedEvent, Criteria, Findings, FoundSession, OwnProject, Page, SessionProfile,
+    SharedSession, Start, View,
 };
 use baton_history::{Match, Project};
-use baton_live::protocol::Who;
-use baton_remote::Peer;
+use baton_remote::RemoteHost;
 use baton_remote::history::Target;
-use baton_session::Kind;
+use baton_session::{Kind, SessionKey};
 use serde_json::{Value, json};
 
-use super::{Answer, Arguments, Failure, Server, disarmed, joined, sparse};
+use super::{Answer, Arguments, Failure, Server, joined, sparse, with_frames_escaped};
 use origin::Origin;
 
-pub fn search_sessions(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Answer {
+pub fn search_sessions(server: &Server, caller: Option<&SessionKey>, arguments: &Arguments) -> Answer {
     let text = |name| arguments.text(name).map(str::to_owned);
     let criteria = Criteria {
         query: text("query"),
@@ -38,7 +38,7 @@ pub fn search_sessions(server: &Server, caller: Option<&Who>, arguments: &Argume
             (Origin::here(server, caller, &view, found.rows.iter().map(|row| &row.profile)), found)
         };
     let place = |Match { position, field, snippet, .. }: &Match| json!({ "position": position, "field": field, "snippet": snippet.text });
-    let row = |Row { profile, matches }: &Row| {
+    let row = |FoundSession { profile, matches }: &FoundSession| {
         let matches = (!matches.is_empty()).then(|| matches.iter().map(place).collect::<Value>());
         joined(origin.row(profile, &[]), sparse(json!({ "matches": matches })))
     };
@@ -49,19 +49,19 @@ pub fn search_sessions(server: &Server, caller: Option<&Who>, arguments: &Argume
     })))
 }
 
-pub fn read_session_history(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Answer {
+pub fn read_session_history(server: &Server, caller: Option<&SessionKey>, arguments: &Arguments) -> Answer {
     let position = Start::Position(arguments.integer("position").unwrap_or(1));
     let start = arguments.text("cursor").map_or(position, |cursor| Start::Cursor(cursor.to_owned()));
     let limit = arguments.integer("limit").unwrap_or(50);
-    let (origin, (profile, page)): (_, (Profile, Page)) = if let Some(peer) = peer(server, caller, arguments)?
-    {
-        let answer = peer.read(target(arguments)?, start, limit)?;
-        (Origin::Linked(peer.host, answer.terms), answer.content)
-    } else {
-        let (view, visible) = session(server, caller, arguments)?;
-        let page = visible.page(&start, limit, server.env.now())?;
-        (Origin::here(server, caller, &view, [&visible.profile]), (visible.profile, page))
-    };
+    let (origin, (profile, page)): (_, (SessionProfile, Page)) =
+        if let Some(peer) = peer(server, caller, arguments)? {
+            let answer = peer.read(target(arguments)?, start, limit)?;
+            (Origin::Linked(peer.host, answer.terms), answer.content)
+        } else {
+            let (view, visible) = session(server, caller, arguments)?;
+            let page = visible.page(&start, limit, server.env.now())?;
+            (Origin::here(server, caller, &view, [&visible.profile]), (visible.profile, page))
+        };
     let gaps = [
         ("event_too_large", page.events.iter().filter(|event| event.is_clipped).count()),
         ("read_error", page.warnings.len()),
@@ -87,8 +87,8 @@ pub fn read_session_history(server: &Server, caller: Option<&Who>, arguments: &A
     })))
 }
 
-pub fn get_brief(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Answer {
-    let (origin, (profile, briefing)): (_, (Profile, Briefing)) =
+pub fn get_brief(server: &Server, caller: Option<&SessionKey>, arguments: &Arguments) -> Answer {
+    let (origin, (profile, briefing)): (_, (SessionProfile, Briefing)) =
         if let Some(peer) = peer(server, caller, arguments)? {
             let answer = peer.brief(target(arguments)?)?;
             (Origin::Linked(peer.host, answer.terms), answer.content)
@@ -106,13 +106,13 @@ pub fn get_brief(server: &Server, caller: Option<&Who>, arguments: &Arguments) -
     Ok(origin.quote(joined(joined(json!({ "session": session }), json!(briefing.brief)), counts)))
 }
 
-pub fn hand_off(server: &Server, caller: Option<&Who>, arguments: &Arguments) -> Answer {
+pub fn hand_off(server: &Server, caller: Option<&SessionKey>, arguments: &Arguments) -> Answer {
     let (_, visible) = session(server, caller, arguments)?;
-    let request = baton_handoff::Request {
+    let request = baton_handoff::ResumeOptions {
         must_copy: true,
         cwd: arguments.path("cwd"),
         budget: arguments.integer("budget").unwrap_or(server.settings.budget()),
-        ..baton_handoff::Request::new(&server.settings, arguments.agent("agent"))
+        ..baton_handoff::ResumeOptions::new(&server.settings, arguments.agent("agent"))
     };
     let resumed = baton_handoff::resume(&server.env, &visible.source, &request)?;
     let words = shlex::try_join(resumed.command.iter().map(String::as_str));
@@ -127,20 +127,20 @@ pub fn hand_off(server: &Server, caller: Option<&Who>, arguments: &Arguments) ->
         "source": visible.profile.session.reference(),
         "carried": resumed.carried,
         "omitted": resumed.omitted,
-        "warnings": disarmed(resumed.warnings.into()),
+        "warnings": with_frames_escaped(resumed.warnings.into()),
     }))
 }
 
-fn view(server: &Server, caller: Option<&Who>) -> Result<View, Failure> {
-    Ok(View::for_agent(&server.env, &server.settings, caller.map(Who::key).as_slice())?)
+fn view(server: &Server, caller: Option<&SessionKey>) -> Result<View, Failure> {
+    Ok(View::for_agent(&server.env, &server.settings, caller.cloned().as_slice())?)
 }
 
 /// The one that was named, or else the caller's own.
 pub fn session(
     server: &Server,
-    caller: Option<&Who>,
+    caller: Option<&SessionKey>,
     arguments: &Arguments,
-) -> Result<(View, Visible), Failure> {
+) -> Result<(View, SharedSession), Failure> {
     let (id, agent) = match (arguments.text("session_id"), caller) {
         (Some(id), _) => (id, arguments.agent("agent_type")),
         (None, Some(caller)) => (caller.id.as_str(), Some(server.agent)),
@@ -155,12 +155,12 @@ pub fn session(
 
 fn peer<'a>(
     server: &'a Server,
-    caller: Option<&Who>,
+    caller: Option<&SessionKey>,
     arguments: &Arguments,
-) -> Result<Option<Peer<'a>>, Failure> {
+) -> Result<Option<RemoteHost<'a>>, Failure> {
     let Some(id) = arguments.text("host_id") else { return Ok(None) };
-    let mut peer = Peer::with_id(&server.env, &server.daemon, id)?;
-    peer.project = OwnProject::of(&server.env, &server.settings, caller.map(Who::key).as_slice());
+    let mut peer = RemoteHost::with_id(&server.env, &server.daemon, id)?;
+    peer.project = OwnProject::of(&server.env, &server.settings, caller.cloned().as_slice());
     Ok(Some(peer))
 }
 
@@ -171,7 +171,7 @@ fn target(arguments: &Arguments) -> Result<Target, Failure> {
     Ok(Target { id: id.to_owned(), agent: arguments.text("agent_type").map(str::to_owned) })
 }
 
-fn event(event: &Shown) -> Value {
+fn event(event: &ClippedEvent) -> Value {
     let kind = match event.kind {
         Kind::Reply => "assistant_text",
         Kind::Tool => "tool_summary",

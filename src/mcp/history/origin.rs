@@ -1,9 +1,10 @@
 //! Where a result of the history tools comes from, and what that adds to it.
 
 use baton_agents::Agent;
-use baton_history::view::{Profile, View};
-use baton_live::protocol::{Presence, Who};
-use baton_remote::history::Terms;
+use baton_history::shared::{SessionProfile, View};
+use baton_live::protocol::Presence;
+use baton_remote::history::SharingTerms;
+use baton_session::SessionKey;
 use baton_state::hosts::Host;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -14,12 +15,12 @@ const RECENT: SignedDuration = SignedDuration::from_mins(10);
 
 pub enum Origin {
     Here(Here),
-    Linked(Host, Terms),
+    Linked(Host, SharingTerms),
 }
 
 pub struct Here {
     /// The sessions that are open, each with whether a message wakes it.
-    open: Vec<(Who, bool)>,
+    open: Vec<(SessionKey, bool)>,
     has_daemon: bool,
     now: Timestamp,
     unreadable: usize,
@@ -29,9 +30,9 @@ impl Origin {
     /// The daemon says which sessions are open if it runs, and otherwise the agents of `among` do.
     pub fn here<'a>(
         server: &Server,
-        caller: Option<&Who>,
+        caller: Option<&SessionKey>,
         view: &View,
-        among: impl IntoIterator<Item = &'a Profile>,
+        among: impl IntoIterator<Item = &'a SessionProfile>,
     ) -> Self {
         let (now, unreadable) = (server.env.now(), view.unreadable());
         if let Ok(known) = server.daemon_if_running().sessions(caller) {
@@ -44,7 +45,8 @@ impl Origin {
         let names: Vec<&str> = among.into_iter().map(|profile| profile.session.agent.as_str()).collect();
         let of_agent = |agent: &Agent| {
             let (running, agent) = (agent.running(&server.env).into_iter(), agent.name());
-            running.map(move |each| (Who { agent: agent.to_owned(), id: each.id }, each.route.is_some()))
+            running
+                .map(move |each| (SessionKey { agent: agent.to_owned(), id: each.id }, each.route.is_some()))
         };
         let agents = Agent::ALL.iter().filter(|agent| names.contains(&agent.name()));
         Self::Here(Here { open: agents.flat_map(of_agent).collect(), has_daemon: false, now, unreadable })
@@ -53,7 +55,7 @@ impl Origin {
     /// `warnings` are those of reading it.
     pub fn row(
         &self,
-        Profile { session, folder, name, name_source }: &Profile,
+        SessionProfile { session, folder, name, name_source }: &SessionProfile,
         warnings: &[String],
     ) -> Value {
         let (status, can_wake, host_id) = match self {

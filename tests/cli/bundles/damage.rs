@@ -1,6 +1,6 @@
 use std::fs;
 
-use baton_bundle::{self, Status};
+use baton_bundle::{self, TrustStatus};
 use baton_state::{Env, Settings};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -9,7 +9,7 @@ use tar::EntryType;
 
 use super::{Pair, bundle_of, entries, forge, header};
 
-fn status(pair: &Pair, bytes: &[u8]) -> Status {
+fn status(pair: &Pair, bytes: &[u8]) -> TrustStatus {
     let env = Env::new(pair.bob.vars.clone(), pair.bob.project.clone()).unwrap();
     let path = pair.bob.home.join("other.baton");
     fs::write(&path, bytes).unwrap();
@@ -41,20 +41,20 @@ fn any_change_to_any_part_is_caught() {
     let pair = Pair::new();
     let whole = entries(&fs::read(pair.send("--note hello")).unwrap());
     let reversed = whole.iter().rev().cloned().collect();
-    assert_eq!(status(&pair, &bundle_of(&reversed, None)), Status::Trusted);
+    assert_eq!(status(&pair, &bundle_of(&reversed, None)), TrustStatus::Trusted);
 
     let changes = (any::<Index>(), (0..4_u8, any::<Index>(), 1..=255_u8), any::<bool>());
     let caught = runner(600).run(&changes, |(part, change, is_reversed)| {
         let mut changed = if is_reversed { reversed.clone() } else { whole.clone() };
         damage(&mut changed[part.index(whole.len())].1, change);
-        prop_assert_ne!(status(&pair, &bundle_of(&changed, None)), Status::Trusted);
+        prop_assert_ne!(status(&pair, &bundle_of(&changed, None)), TrustStatus::Trusted);
         Ok(())
     });
     caught.unwrap();
     for part in 0..whole.len() {
         let mut fewer = whole.clone();
         fewer.remove(part);
-        assert_eq!(status(&pair, &bundle_of(&fewer, None)), Status::Tampered);
+        assert_eq!(status(&pair, &bundle_of(&fewer, None)), TrustStatus::Tampered);
     }
 }
 
@@ -65,7 +65,7 @@ fn any_change_to_an_encrypted_file_is_caught() {
     let caught = runner(300).run(&(0..4_u8, any::<Index>(), 1..=255_u8), |change| {
         let mut changed = whole.clone();
         damage(&mut changed, change);
-        prop_assert_ne!(status(&pair, &changed), Status::Trusted);
+        prop_assert_ne!(status(&pair, &changed), TrustStatus::Trusted);
         Ok(())
     });
     caught.unwrap();

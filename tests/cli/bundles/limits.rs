@@ -1,6 +1,6 @@
 //! The sizes that a bundle allows.
 
-use baton_bundle::{self, Flaw, Refusal};
+use baton_bundle::{self, BundleDefect, BundleRefusal};
 use baton_state::{Env, Settings};
 use tar::EntryType;
 
@@ -12,7 +12,7 @@ fn limit_of(env: &TestEnv, earlier: &Entries, name: &str, size: u64) -> Option<u
     env.write("a.baton", bundle_of(earlier, Some(header(name, EntryType::Regular, size))));
     let (path, env) = (env.home.join("a.baton"), Env::isolated(&env.home));
     match baton_bundle::verify(&env, &Settings::default(), &path, &mut |_| None).unwrap().refusal.unwrap() {
-        Refusal::Invalid(Flaw::TooLarge { most, .. }) => Some(most),
+        BundleRefusal::Invalid(BundleDefect::TooLarge { most, .. }) => Some(most),
         _ => None,
     }
 }

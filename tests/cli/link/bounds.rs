@@ -3,11 +3,11 @@
 use std::io::{BufReader, Write};
 use std::net::SocketAddr;
 
-use baton_link::Mode;
-use baton_link::invitation::{Code as Invitation, Secret};
-use baton_link::wire::{self, Answer, Enrolment, Hello, Opening, Reason};
-use baton_live::protocol::{Code, Refusal};
-use baton_live::remote::{self, Call, Letter, MAX_CALL};
+use baton_link::NetworkMode;
+use baton_link::invitation::{InvitationCode as Invitation, InvitationSecret};
+use baton_link::wire::{self, Enrolment, Hello, HelloReply, Opening, RefusalReason};
+use baton_live::protocol::{DaemonCode, DaemonRefusal};
+use baton_live::remote::{self, Call, MAX_CALL, OutgoingMessage};
 use iroh::endpoint::{BindOpts, presets};
 use iroh::{Endpoint, EndpointAddr, NetReportConfig, RelayMode};
 use rustix::process::{Pid, Signal, kill_process};
@@ -16,7 +16,7 @@ use serde_json::json;
 use super::*;
 
 /// Sends bytes to a machine from a key that it has never seen. `None` if there is no answer.
-fn as_stranger(machine: &Machine, protocol: &[u8], bytes: &[u8]) -> Option<Answer> {
+fn as_stranger(machine: &Machine, protocol: &[u8], bytes: &[u8]) -> Option<HelloReply> {
     let address: SocketAddr = machine.overview()["host"]["addresses"][0].as_str().unwrap().parse().unwrap();
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let builder = Endpoint::builder(presets::Minimal)
@@ -35,18 +35,19 @@ fn as_stranger(machine: &Machine, protocol: &[u8], bytes: &[u8]) -> Option<Answe
 }
 
 /// Makes a call for live sessions as a trusted host could, without the checks of its own daemon.
-fn call(from: &Machine, to: &Machine, line: &[u8]) -> Result<Value, Code> {
+fn call(from: &Machine, to: &Machine, line: &[u8]) -> Result<Value, DaemonCode> {
     let mut stream = from.client.dial(&to.id, remote::SERVICE).unwrap();
     // The other end stops reading what is too long.
     drop(stream.write_all(&[line, b"\n"].concat()));
-    let answer: Result<Value, Refusal> =
+    let answer: Result<Value, DaemonRefusal> =
         baton_live::line::read(BufReader::new(stream), remote::MAX_ANSWER).unwrap();
     answer.map_err(|refusal| refusal.code)
 }
 
 fn delivery(id: &str, to: &Session, text: &str) -> Vec<u8> {
-    let (from, from_name) = (Some(Who { agent: "pi".into(), id: "a".into() }), "\x1b[2J\nroot".to_owned());
-    let letter = Letter {
+    let (from, from_name) =
+        (Some(SessionKey { agent: "pi".into(), id: "a".into() }), "\x1b[2J\nroot".to_owned());
+    let letter = OutgoingMessage {
         id: id.into(),
         from,
         from_name,
@@ -62,8 +63,8 @@ fn delivery(id: &str, to: &Session, text: &str) -> Vec<u8> {
 fn a_stranger_gets_nothing_but_a_refusal() {
     let desk = Machine::new("desk");
     let (protocol, hello) =
-        (wire::protocol(Mode::Lan), wire::encode(&Opening::Hello(Hello::default())).unwrap());
-    let refusal = Answer::Refused { reason: Reason::NotTrusted, roster: None };
+        (wire::protocol(NetworkMode::Lan), wire::encode(&Opening::Hello(Hello::default())).unwrap());
+    let refusal = HelloReply::Refused { reason: RefusalReason::NotTrusted, roster: None };
     assert_eq!(as_stranger(&desk, &protocol, &hello), Some(refusal));
     assert_eq!(as_stranger(&desk, b"baton/2/lan", &hello), None);
     let service = wire::encode(&Opening::Service(remote::SERVICE.into())).unwrap();
@@ -77,14 +78,17 @@ fn a_stranger_gets_nothing_but_a_refusal() {
 #[test]
 fn wrong_codes_soon_use_up_their_attempts() {
     let desk = Machine::new("desk");
-    let Secret(right) = Invitation::decode(desk.invite("invite").as_bytes()).unwrap().secret;
-    let enrolment = Some(Enrolment { secret: Secret(right.map(|byte| !byte)), is_known: false });
+    let InvitationSecret(right) = Invitation::decode(desk.invite("invite").as_bytes()).unwrap().secret;
+    let enrolment = Some(Enrolment { secret: InvitationSecret(right.map(|byte| !byte)), is_known: false });
     let bytes = wire::encode(&Opening::Hello(Hello { enrolment, ..Hello::default() })).unwrap();
     let mut wrong = 0;
-    until("it is told to wait", || match as_stranger(&desk, &wire::protocol(Mode::Lan), &bytes) {
-        Some(Answer::Refused { reason: Reason::TooOften, .. }) => true,
+    until("it is told to wait", || match as_stranger(&desk, &wire::protocol(NetworkMode::Lan), &bytes) {
+        Some(HelloReply::Refused { reason: RefusalReason::TooOften, .. }) => true,
         answer => {
-            assert_eq!(answer, Some(Answer::Refused { reason: Reason::NoInvitation, roster: None }));
+            assert_eq!(
+                answer,
+                Some(HelloReply::Refused { reason: RefusalReason::NoInvitation, roster: None })
+            );
             wrong += 1;
             false
         }
@@ -98,12 +102,12 @@ fn the_serving_host_checks_each_call_itself() {
     let (desk, laptop) = pair("--project .");
     let (shared, hidden) = (desk.session(1), desk.session_in(2, "/elsewhere"));
     for line in [&b"{\"do\":\"forward\"}"[..], b"\xff", &vec![b' '; MAX_CALL as usize]] {
-        assert_eq!(call(&laptop, &desk, line), Err(Code::Unsupported));
+        assert_eq!(call(&laptop, &desk, line), Err(DaemonCode::Unsupported));
     }
     let follow = json!(Call::Follow { target: hidden.who.clone(), after: None }).to_string();
-    assert_eq!(call(&laptop, &desk, follow.as_bytes()), Err(Code::SessionNotFound));
-    assert_eq!(call(&laptop, &desk, &delivery("bm_1", &hidden, "hello")), Err(Code::SessionNotFound));
-    assert_eq!(call(&laptop, &desk, &delivery("] From", &shared, "hello")), Err(Code::InvalidArgument));
+    assert_eq!(call(&laptop, &desk, follow.as_bytes()), Err(DaemonCode::SessionNotFound));
+    assert_eq!(call(&laptop, &desk, &delivery("bm_1", &hidden, "hello")), Err(DaemonCode::SessionNotFound));
+    assert_eq!(call(&laptop, &desk, &delivery("] From", &shared, "hello")), Err(DaemonCode::InvalidArgument));
 
     // As when the first answer was lost.
     let long = delivery("bm_2", &shared, &"\x1b[1ma ".repeat(4_000));

@@ -1,6 +1,6 @@
 //! Following a session of another host.
 
-use baton_live::protocol::{Code, Filter, Kind};
+use baton_live::protocol::{DaemonCode, FeedFilter, MessageKind};
 use serde_json::json;
 
 use super::*;
@@ -23,7 +23,7 @@ fn a_subscriber_and_a_follower_get_replies_and_no_prompts() {
     let (desk, laptop) = pair("--all-projects");
     let (author, reader) = (desk.session(1), laptop.session(2));
     subscribe(&laptop, &reader, &author);
-    let mut follower = laptop.client.follow(&author.who.id, Filter::default()).unwrap();
+    let mut follower = laptop.client.follow(&author.who.id, FeedFilter::default()).unwrap();
     author.prompt("a prompt");
     author.reply("Done.");
     desk.client.publish(&author.who, "It is merged.", None).unwrap();
@@ -31,12 +31,12 @@ fn a_subscriber_and_a_follower_get_replies_and_no_prompts() {
     let first = follower.receive().unwrap();
     assert_eq!(
         (first.kind, first.text.as_str(), first.host_id),
-        (Kind::Activity, "Done.", Some(desk.id.clone()))
+        (MessageKind::Activity, "Done.", Some(desk.id.clone()))
     );
-    assert_eq!(follower.receive().unwrap().kind, Kind::Announcement);
+    assert_eq!(follower.receive().unwrap().kind, MessageKind::Announcement);
 
     laptop.test.json("peers revoke desk");
-    assert_eq!(code(follower.receive()), Code::PeerUnavailable);
+    assert_eq!(code(follower.receive()), DaemonCode::PeerUnavailable);
 }
 
 #[test]

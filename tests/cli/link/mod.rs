@@ -13,8 +13,9 @@ use std::fs;
 use std::process::Child;
 use std::time::Duration;
 
-use baton_live::protocol::{Announcement, LiveSession, Message, Receipt, Scope, Who};
+use baton_live::protocol::{Announcement, LiveSession, Message, Receipt, Scope};
 use baton_live::{Client, Error, Paths};
+use baton_session::SessionKey;
 use baton_state::Env;
 use serde_json::Value;
 
@@ -62,7 +63,7 @@ impl Machine {
     pub fn stopped(test: TestEnv, name: &str, network: &str) -> Self {
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
         let machine = Self {
-            client: Client::if_running(&env).with_patience(Duration::from_secs(60)),
+            client: Client::if_running(&env).with_timeout(Duration::from_secs(60)),
             id: baton_link::own_id(&env).unwrap(),
             name: name.to_owned(),
             wrapper: Vec::new(),
@@ -81,7 +82,7 @@ impl Machine {
     }
 
     pub fn start(&mut self) {
-        let mut log = baton_state::fs::open_private(&Paths::new(&self.env).log).unwrap();
+        let mut log = baton_os::fs::open_private(&Paths::new(&self.env).log).unwrap();
         std::io::Seek::seek(&mut log, std::io::SeekFrom::End(0)).unwrap();
         let wrapper = self.wrapper.iter().map(String::as_str);
         let words: Vec<&str> = wrapper.chain([env!("CARGO_BIN_EXE_baton"), "service", "run"]).collect();
@@ -118,7 +119,7 @@ impl Machine {
     }
 
     pub fn overview(&self) -> Value {
-        self.client.control(&baton_link::control::Command::Overview).unwrap()
+        self.client.control(&baton_link::control::ControlCommand::Overview).unwrap()
     }
 
     /// What `baton peers` says of another, or null.
@@ -143,8 +144,10 @@ impl Machine {
         let id = format!("{number:08x}-0000-4000-8000-0000{number:08x}");
         let folder = self.test.home.join(".claude/projects/-kiln");
         fs::create_dir_all(&folder).unwrap();
-        let session =
-            Session { path: folder.join(format!("{id}.jsonl")), who: Who { agent: "claude".into(), id } };
+        let session = Session {
+            path: folder.join(format!("{id}.jsonl")),
+            who: SessionKey { agent: "claude".into(), id },
+        };
         session.prompt("Fix the rounding");
         self.client
             .announce(Announcement { cwd: Some(cwd.to_owned()), ..announcement(&session.who) })

@@ -1,4 +1,4 @@
-use baton_live::protocol::{Code, State};
+use baton_live::protocol::{DaemonCode, MessageState};
 use serde_json::json;
 
 use super::*;
@@ -21,8 +21,8 @@ fn invite_and_join_start_the_daemons_and_grant_nothing() {
         (&peer["grants"], &listed["invitations"]),
         (&json!(baton_state::hosts::Grants::default()), &json!([]))
     );
-    assert_eq!(code(desk.client.dial(&laptop.id, "none")), Code::Unsupported);
-    assert_eq!(code(desk.client.dial(&desk.id, "none")), Code::PeerUnavailable);
+    assert_eq!(code(desk.client.dial(&laptop.id, "none")), DaemonCode::Unsupported);
+    assert_eq!(code(desk.client.dial(&desk.id, "none")), DaemonCode::PeerUnavailable);
 }
 
 #[test]
@@ -109,16 +109,16 @@ fn revocation_closes_the_link_and_drops_what_was_queued() {
     let waiting = desk.send(&here, &there, "unsent").unwrap();
     desk.test.json("peers revoke laptop");
     assert_eq!((desk.fetch(&here), desk.remote()), (vec![], vec![]));
-    assert_eq!(desk.receipt(&here, &waiting.id).state, State::Failed);
+    assert_eq!(desk.receipt(&here, &waiting.id).state, MessageState::Failed);
 
     laptop.start();
     until("it is told why", || laptop.peer(&desk)["problem"].to_string().contains("it has revoked it"));
     let last = laptop.send(&there, &here, "after the end").unwrap();
-    assert_eq!(laptop.receipt(&there, &last.id).state, State::Failed);
+    assert_eq!(laptop.receipt(&there, &last.id).state, MessageState::Failed);
     // A new pairing starts with no grants, and with nothing of the old one.
     desk.pair(&laptop, "", "");
     assert_eq!(laptop.peer(&desk)["grants"]["mine"], false);
-    assert_eq!(laptop.client.receipts(Some(&there.who), None).unwrap()[0].state, State::Failed);
+    assert_eq!(laptop.client.receipts(Some(&there.who), None).unwrap()[0].state, MessageState::Failed);
     assert_eq!((desk.fetch(&here), laptop.fetch(&there)), (vec![], vec![]));
 
     desk.test.json("peers revoke laptop");

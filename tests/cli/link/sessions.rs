@@ -1,6 +1,6 @@
 //! Seeing and messaging the sessions of another host.
 
-use baton_live::protocol::{Code, Presence, State};
+use baton_live::protocol::{DaemonCode, MessageState, Presence};
 use serde_json::json;
 
 use super::*;
@@ -20,12 +20,12 @@ fn a_message_crosses_redacted_with_its_host_and_is_then_seen() {
     assert!(desk.test.run("live").stdout.contains("[on laptop, next turn]"));
 
     let sent = desk.send(&here, &there, &format!("use {SECRET}")).unwrap();
-    assert_eq!((sent.state, sent.redactions), (State::Queued, 1));
+    assert_eq!((sent.state, sent.redactions), (MessageState::Queued, 1));
     until("it is handed over", || desk.client.health().unwrap().outbox.is_empty());
     let [got] = &laptop.fetch(&there)[..] else { panic!("not one message") };
     assert_eq!((&got.from, &got.host_id), (&Some(here.who.clone()), &Some(desk.id.clone())));
     assert!(got.text.starts_with("use [REDACTED") && !got.text.contains(SECRET));
-    until("it is seen", || desk.receipt(&here, &sent.id).state == State::Seen);
+    until("it is seen", || desk.receipt(&here, &sent.id).state == MessageState::Seen);
 
     assert!(desk.test.run("tell 00000002 from a person").stdout.contains(" on laptop"));
     assert_eq!(laptop.texts(&there, 1), ["from a person"]);
@@ -40,19 +40,19 @@ fn a_host_sees_only_its_projects_and_never_a_private_session() {
     desk.client.set_private(&private.who, true).unwrap();
     let asker = laptop.session(4);
     assert_eq!(ids(&laptop), [""; 0]);
-    assert_eq!(code(laptop.send(&asker, &below, "hello")), Code::SessionNotFound);
+    assert_eq!(code(laptop.send(&asker, &below, "hello")), DaemonCode::SessionNotFound);
 
     desk.test.json("peers allow laptop --project .");
     until("the project is listed", || ids(&laptop) == [below.who.id.as_str()]);
     for hidden in [&beside, &private] {
-        assert_eq!(code(laptop.send(&asker, hidden, "hello")), Code::SessionNotFound);
+        assert_eq!(code(laptop.send(&asker, hidden, "hello")), DaemonCode::SessionNotFound);
         assert!(!desk.client.admits(&laptop.id, &hidden.who).unwrap());
     }
 
     // Now that it knows the id, only the serving host stands in its way.
     desk.test.json("peers deny laptop --project .");
     until("nothing is listed", || ids(&laptop).is_empty());
-    assert_eq!(code(laptop.send(&asker, &below, "hello")), Code::SessionNotFound);
+    assert_eq!(code(laptop.send(&asker, &below, "hello")), DaemonCode::SessionNotFound);
     assert_eq!(desk.fetch(&below), []);
 }
 
@@ -61,7 +61,7 @@ fn a_session_that_writes_first_can_be_answered() {
     let (desk, laptop) = (Machine::new("desk"), Machine::new("laptop"));
     desk.pair(&laptop, "--all-projects", "");
     let (here, there) = (desk.session(1), laptop.session(2));
-    assert_eq!(code(desk.send(&here, &there, "too early")), Code::SessionNotFound);
+    assert_eq!(code(desk.send(&here, &there, "too early")), DaemonCode::SessionNotFound);
     laptop.send(&there, &here, "question").unwrap();
     assert_eq!(desk.texts(&here, 1), ["question"]);
     desk.send(&here, &there, "answer").unwrap();
@@ -119,12 +119,12 @@ fn nothing_is_passed_on_to_a_third_host() {
     desk.await_session(&far);
     laptop.await_session(&middle);
     assert_eq!((ids(&laptop), laptop.peer(&third)), (vec![middle.who.id], Value::Null));
-    assert_eq!(code(laptop.send(&near, &far, "hello")), Code::SessionNotFound);
+    assert_eq!(code(laptop.send(&near, &far, "hello")), DaemonCode::SessionNotFound);
     assert_eq!(
         code(desk.client.deliver(&laptop.id, Some(&near.who), &far.who, "hello")),
-        Code::SessionNotFound
+        DaemonCode::SessionNotFound
     );
-    assert_eq!(code(laptop.client.dial(&third.id, "live")), Code::PeerUnavailable);
+    assert_eq!(code(laptop.client.dial(&third.id, "live")), DaemonCode::PeerUnavailable);
 }
 
 #[test]
@@ -133,11 +133,11 @@ fn one_id_on_two_hosts_routes_nowhere_until_its_host_is_named() {
     let (sender, here, there) = (desk.session(1), desk.session(2), laptop.session(2));
     desk.await_session(&there);
     assert_eq!(desk.remote()[0].presence, Presence::Ambiguous);
-    assert_eq!(code(desk.send(&sender, &there, "which?")), Code::SessionAmbiguous);
+    assert_eq!(code(desk.send(&sender, &there, "which?")), DaemonCode::SessionAmbiguous);
     fails(desk.test.run(&format!("tell {} which", here.who.id)), 3, &format!("@{}", &laptop.id[..12]));
     let send =
         |host: &str| desk.client.send(Some(&sender.who), &format!("{}@{host}", here.who.id), host, None);
-    assert_eq!(code(send("laptop")), Code::InvalidArgument);
+    assert_eq!(code(send("laptop")), DaemonCode::InvalidArgument);
     fails(desk.test.run(&format!("tell {}@laptop which", here.who.id)), 4, "digits of the host's");
     send("local").and(send(&laptop.id)).unwrap();
     assert_eq!([desk.texts(&here, 1), laptop.texts(&there, 1)], [["local"], [laptop.id.as_str()]]);
@@ -153,7 +153,7 @@ fn two_hosts_cannot_keep_each_other_talking() {
     laptop.texts(&there, 1);
     laptop.send(&there, &here, "two").unwrap();
     desk.texts(&here, 1);
-    assert_eq!(code(desk.send(&here, &there, "three")), Code::ReplyDepth);
+    assert_eq!(code(desk.send(&here, &there, "three")), DaemonCode::ReplyDepth);
 }
 
 #[test]

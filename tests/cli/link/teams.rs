@@ -1,4 +1,4 @@
-use baton_live::protocol::Code;
+use baton_live::protocol::DaemonCode;
 
 use super::*;
 use crate::support::column;
@@ -26,7 +26,7 @@ fn members_link_with_each_other_and_see_nothing_until_allowed() {
     let [ada, bo, cy] = team(["ada", "bo", "cy"]);
     bo.await_link(&cy, true);
     let (here, there) = (bo.session(1), cy.session(2));
-    assert_eq!(code(bo.send(&here, &there, "hello")), Code::SessionNotFound);
+    assert_eq!(code(bo.send(&here, &there, "hello")), DaemonCode::SessionNotFound);
     assert_eq!(cy.test.json("peers allow --team --project .")["peers"].as_array().unwrap().len(), 2);
     bo.await_session(&there);
     bo.send(&here, &there, "hello").unwrap();

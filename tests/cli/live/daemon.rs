@@ -67,7 +67,7 @@ fn the_log_has_no_text() {
 fn with_mailbox(statements: &str) -> World {
     let world = World::stopped(TestEnv::empty(), "");
     let path = Paths::new(&world.env).mailbox;
-    baton_state::fs::open_private(&path).unwrap();
+    baton_os::fs::open_private(&path).unwrap();
     rusqlite::Connection::open(path).unwrap().execute_batch(statements).unwrap();
     world
 }
@@ -79,7 +79,7 @@ fn a_mailbox_of_format_1_is_read() {
     let (a, b) = (world.unborn(1), world.unborn(2));
     let subscription = world.client.standing(&b.who).unwrap().subscriptions.remove(0);
     assert_eq!((subscription.target, subscription.filter.window), (a.who.id.clone(), Some(5)));
-    assert_eq!(world.state(&a, "bm_1"), State::Unconfirmed);
+    assert_eq!(world.state(&a, "bm_1"), MessageState::Unconfirmed);
     assert_eq!(world.feed(&b), "[direct] prices include tax\n[activity] Done\n");
 }
 

@@ -1,4 +1,4 @@
-use baton_live::protocol::Kind;
+use baton_live::protocol::MessageKind;
 use insta::assert_snapshot;
 
 use super::*;
@@ -90,7 +90,7 @@ fn a_busy_feed_is_bounded_wakes_nobody_and_blocks_no_direct_message() {
     world.send(&a, &b, "urgent").unwrap();
     assert_eq!(stream.receive().unwrap().text, "urgent");
     let all = world.fetch(&b, Scope::Unseen);
-    assert_eq!((all.len(), all[0].kind, all[257].kind), (258, Kind::Direct, Kind::Gap));
+    assert_eq!((all.len(), all[0].kind, all[257].kind), (258, MessageKind::Direct, MessageKind::Gap));
     assert!(all[257].text.starts_with("344 events dropped"), "{}", all[257].text);
 }
 
@@ -98,7 +98,10 @@ fn a_busy_feed_is_bounded_wakes_nobody_and_blocks_no_direct_message() {
 fn unsubscribing_drops_the_feed_and_keeps_direct_messages() {
     let world = World::new("");
     let [a, b] = world.open();
-    assert_eq!(code(world.client.subscribe(&a.who, &a.who.id, Filter::default())), Code::InvalidArgument);
+    assert_eq!(
+        code(world.client.subscribe(&a.who, &a.who.id, FeedFilter::default())),
+        DaemonCode::InvalidArgument
+    );
     world.subscribe(&b, &a, json!({}));
     assert_eq!(world.client.publish(&a.who, "news", None).unwrap(), 1);
     world.send(&a, &b, "for you").unwrap();
@@ -117,7 +120,7 @@ fn received_text_is_never_republished() {
     world.settle(&a);
     b.prompt(&world.fetch(&b, Scope::Unseen)[0].framed());
     b.reply(&format!("I hear: {HEARD}"));
-    assert_eq!(code(world.client.publish(&b.who, HEARD, None)), Code::InvalidArgument);
+    assert_eq!(code(world.client.publish(&b.who, HEARD, None)), DaemonCode::InvalidArgument);
     assert_eq!(world.feed(&c), "[activity] I hear: [received text]\n");
 }
 

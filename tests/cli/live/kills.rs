@@ -27,11 +27,11 @@ fn no_accepted_message_is_lost_or_seen_twice_whenever_the_daemon_is_killed() {
         let messages = client.fetch(&session.who, Scope::Unseen, usize::MAX).unwrap().messages;
         messages.into_iter().map(|message| (session.who.clone(), message.text)).collect::<Vec<_>>()
     };
-    let send = |from: Option<&Who>, to: &Who, text: &str| {
+    let send = |from: Option<&SessionKey>, to: &SessionKey, text: &str| {
         until("there is room", || match client.send(from, &to.id, text, None) {
             Ok(_) => true,
             refused => {
-                assert_eq!(code(refused), Code::QueueFull);
+                assert_eq!(code(refused), DaemonCode::QueueFull);
                 false
             }
         });

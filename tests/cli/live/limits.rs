@@ -10,7 +10,7 @@ fn acknowledge(world: &World, pair: [&Session; 2], mut hear: impl FnMut(usize)) 
             hear(1 - turn % 2);
             false
         }
-        refused => code(refused) == Code::ReplyDepth,
+        refused => code(refused) == DaemonCode::ReplyDepth,
     };
     (0..50).find(is_refused).unwrap()
 }
@@ -46,8 +46,8 @@ fn sending_and_publishing_share_a_rate_for_each_session() {
         world.send(&a, &b, "one").unwrap();
         world.client.publish(&a.who, "two", None).unwrap();
     }
-    assert_eq!(code(world.send(&a, &b, "more")), Code::RateLimited);
-    assert_eq!(code(world.client.publish(&a.who, "more", None)), Code::RateLimited);
+    assert_eq!(code(world.send(&a, &b, "more")), DaemonCode::RateLimited);
+    assert_eq!(code(world.client.publish(&a.who, "more", None)), DaemonCode::RateLimited);
     assert!(world.send(&b, &a, "mine").is_ok());
 }
 
@@ -57,7 +57,7 @@ fn a_full_queue_refuses_and_drops_nothing() {
     let [a, b] = world.open();
     let texts: Vec<String> = (0..256).map(|n| n.to_string()).collect();
     texts.iter().for_each(|text| drop(world.send(&a, &b, text).unwrap()));
-    assert_eq!(code(world.send(&a, &b, "more")), Code::QueueFull);
+    assert_eq!(code(world.send(&a, &b, "more")), DaemonCode::QueueFull);
     assert_eq!(world.texts(&b, Scope::Unseen), texts);
     assert!(world.send(&a, &b, "more").is_ok());
 }
@@ -66,10 +66,12 @@ fn a_full_queue_refuses_and_drops_nothing() {
 fn a_daemon_with_no_room_for_a_connection_is_not_taken_for_absent() {
     let world = World::new("");
     let (socket, mut held) = (world.client.health().unwrap().socket, Vec::new());
-    let hasty = world.client.clone().with_patience(Duration::from_millis(50));
+    let hasty = world.client.clone().with_timeout(Duration::from_millis(50));
     // The daemon drops a silent connection after a while, and never a stream.
-    let listen =
-        format!("{}\n", json!(baton_live::protocol::Request::Listen(announcement(&world.unborn(1).who))));
+    let listen = format!(
+        "{}\n",
+        json!(baton_live::protocol::DaemonRequest::Listen(announcement(&world.unborn(1).who)))
+    );
     until("400 are let in", || {
         let mut connection = UnixStream::connect(&socket).unwrap();
         if connection.read_exact(&mut [0]).is_ok() {
@@ -88,5 +90,5 @@ fn a_daemon_with_no_room_for_a_connection_is_not_taken_for_absent() {
 fn a_request_that_is_too_long_is_refused_and_not_repeated() {
     let world = World::new("");
     let [a, b] = world.open();
-    assert_eq!(code(world.send(&a, &b, &"a".repeat(9 << 20))), Code::InvalidArgument);
+    assert_eq!(code(world.send(&a, &b, &"a".repeat(9 << 20))), DaemonCode::InvalidArgument);
 }

@@ -8,12 +8,12 @@ fn a_message_is_queued_then_pushed_then_seen_in_the_transcript() {
     let world = World::new("");
     let [a, b] = world.open();
     let id = world.send(&a, &b, "prices include tax").unwrap();
-    assert_eq!(world.state(&a, &id), State::Queued);
+    assert_eq!(world.state(&a, &id), MessageState::Queued);
     let message = world.client.listen(announcement(&b.who)).unwrap().receive().unwrap();
     assert_eq!((&message.id, &message.from), (&id, &Some(a.who.clone())));
-    assert_eq!(world.state(&a, &id), State::Pushed);
+    assert_eq!(world.state(&a, &id), MessageState::Pushed);
     b.prompt(&message.framed());
-    until("it is seen", || world.state(&a, &id) == State::Seen);
+    until("it is seen", || world.state(&a, &id) == MessageState::Seen);
     assert_eq!(world.fetch(&b, Scope::Unseen), []);
     assert_eq!(world.client.receipts(Some(&b.who), Some(&id)).unwrap(), []);
 }
@@ -25,7 +25,7 @@ fn a_hook_confirms_what_is_in_its_prompt() {
     let id = world.send(&a, &b, "one").unwrap();
     let prompt = Some(world.client.listen(announcement(&b.who)).unwrap().receive().unwrap().framed());
     world.client.announce(Announcement { prompt, ..announcement(&b.who) }).unwrap();
-    assert_eq!(world.state(&a, &id), State::Seen);
+    assert_eq!(world.state(&a, &id), MessageState::Seen);
 }
 
 #[test]
@@ -35,8 +35,9 @@ fn a_message_waits_for_a_closed_session_even_if_its_listener_lingers() {
     let mut stream = world.client.listen(announcement(&b.who)).unwrap();
     world.client.leave(&b.who).unwrap();
     let id = world.send(&a, &b, "for later").unwrap();
-    let listed: Vec<Who> = world.client.sessions(None).unwrap().into_iter().map(|each| each.who).collect();
-    assert_eq!((listed, world.state(&a, &id)), (vec![a.who.clone()], State::Queued));
+    let listed: Vec<SessionKey> =
+        world.client.sessions(None).unwrap().into_iter().map(|each| each.who).collect();
+    assert_eq!((listed, world.state(&a, &id)), (vec![a.who.clone()], MessageState::Queued));
     world.client.announce(announcement(&b.who)).unwrap();
     assert_eq!(stream.receive().unwrap().id, id);
 }
@@ -55,7 +56,7 @@ fn a_claude_session_without_batons_entries_is_found_and_pushed_to_without_a_toke
     let pushed: Value = serde_json::from_str(&line).unwrap();
     assert_eq!(pushed.as_object().unwrap().keys().collect::<Vec<_>>(), ["type", "session_id", "message"]);
     b.prompt(pushed["message"]["content"].as_str().unwrap());
-    until("it is seen", || world.client.receipts(None, Some(&id)).unwrap()[0].state == State::Seen);
+    until("it is seen", || world.client.receipts(None, Some(&id)).unwrap()[0].state == MessageState::Seen);
 }
 
 #[test]
@@ -66,7 +67,7 @@ fn an_unconfirmed_push_is_repeated_only_to_another_process() {
     world.client.listen(announcement(&b.who)).unwrap().receive().unwrap();
     for (time, process) in [("12:01:00", announcement(&b.who).process), ("12:01:01", None)] {
         world.restart_at(time);
-        assert_eq!(world.state(&a, &id), State::Unconfirmed);
+        assert_eq!(world.state(&a, &id), MessageState::Unconfirmed);
         world.send(&a, &b, time).unwrap();
         let mut stream = world.client.listen(Announcement { process, ..announcement(&b.who) }).unwrap();
         assert_eq!(stream.receive().unwrap().text, time);
@@ -99,7 +100,10 @@ fn messages_and_receipts_outlast_a_kill_and_come_in_pages() {
     let page = world.client.fetch(&b.who, Scope::Unseen, 1).unwrap();
     assert_eq!((page.messages.len(), page.remaining), (1, 2));
     world.restart_at("12:00:02");
-    assert_eq!(ids.map(|id| world.state(&a, &id)), [State::Seen, State::Queued, State::Queued]);
+    assert_eq!(
+        ids.map(|id| world.state(&a, &id)),
+        [MessageState::Seen, MessageState::Queued, MessageState::Queued]
+    );
     assert_eq!(world.texts(&b, Scope::Unseen), ["two", "three"]);
 }
 
@@ -140,12 +144,15 @@ fn routing_is_by_exact_id_and_ambiguity_fails() {
     let [a, b] = world.open();
     world.client.set_name(&b.who, "reviewer").unwrap();
     let send = |to: &str, text| world.client.send(Some(&a.who), to, text, None);
-    assert_eq!([code(send("reviewer", "x")), code(send(&b.who.id[..8], "x"))], [Code::SessionNotFound; 2]);
+    assert_eq!(
+        [code(send("reviewer", "x")), code(send(&b.who.id[..8], "x"))],
+        [DaemonCode::SessionNotFound; 2]
+    );
     let bad = [send(&a.who.id, "x"), send(&b.who.id, " \n"), send("../x", "x")];
-    assert_eq!(bad.map(code), [Code::InvalidArgument; 3]);
-    let twin = Who { agent: "pi".into(), id: b.who.id.clone() };
+    assert_eq!(bad.map(code), [DaemonCode::InvalidArgument; 3]);
+    let twin = SessionKey { agent: "pi".into(), id: b.who.id.clone() };
     world.client.announce(announcement(&twin)).unwrap();
-    assert_eq!(code(send(&twin.id, "x")), Code::SessionAmbiguous);
+    assert_eq!(code(send(&twin.id, "x")), DaemonCode::SessionAmbiguous);
     assert_eq!(send(&twin.reference(), "x").unwrap().to, twin);
 }
 
@@ -159,7 +166,7 @@ fn a_name_is_explicit_then_native_and_never_a_prompt() {
     writeln!(File::options().append(true).open(&a.path).unwrap(), "{title}").unwrap();
     world.client.set_name(&a.who, " the\n\treviewer ").unwrap();
     world.restart_at("12:00:01");
-    assert_eq!(code(world.client.set_name(&a.who, &"é".repeat(49))), Code::InvalidArgument);
+    assert_eq!(code(world.client.set_name(&a.who, &"é".repeat(49))), DaemonCode::InvalidArgument);
     assert_eq!(name(&world), "the reviewer");
     assert_eq!(world.client.set_name(&a.who, "").unwrap().name, "Rounding");
 }
@@ -171,11 +178,11 @@ fn a_message_that_was_taken_and_not_acknowledged_outlives_the_daemon() {
     let id = world.send(&a, &b, "hello").unwrap();
     let (taken, loan) = world.client.borrow(&b.who, Scope::Unseen, usize::MAX).unwrap();
     assert_eq!((taken.messages.len(), world.texts(&b, Scope::Unseen).len()), (1, 0));
-    assert_ne!(world.state(&a, &id), State::Seen);
+    assert_ne!(world.state(&a, &id), MessageState::Seen);
     world.restart_at("12:05:00");
     drop(loan);
     assert_eq!(world.texts(&b, Scope::Unseen), ["hello"]);
-    assert_eq!(world.state(&a, &id), State::Seen);
+    assert_eq!(world.state(&a, &id), MessageState::Seen);
 }
 
 #[test]
@@ -188,6 +195,6 @@ fn a_message_expires_only_if_its_session_no_longer_exists() {
     world.kill();
     world.test.vars.insert("BATON_TEST_NOW", "2026-03-13T12:00:00Z".into());
     world.start();
-    until("it has expired", || world.state(&a, &ids[0]) == State::Failed);
+    until("it has expired", || world.state(&a, &ids[0]) == MessageState::Failed);
     assert_eq!(world.texts(&closed, Scope::Unseen), ["hello"]);
 }

@@ -15,8 +15,9 @@ use std::process::Child;
 use std::time::{Duration, Instant};
 
 use baton_agents::live::Process;
-use baton_live::protocol::{Announcement, Code, Filter, Message, Scope, State, Who};
+use baton_live::protocol::{Announcement, DaemonCode, FeedFilter, Message, MessageState, Scope};
 use baton_live::{Client, Error, Paths};
+use baton_session::SessionKey;
 use baton_state::Env;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
@@ -37,7 +38,7 @@ struct World {
 
 /// A Claude Code session.
 pub struct Session {
-    pub who: Who,
+    pub who: SessionKey,
     pub path: PathBuf,
 }
 
@@ -52,7 +53,7 @@ impl World {
         test.write(".config/baton/config.toml", config);
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
         Self {
-            client: Client::if_running(&env).with_patience(Duration::from_secs(60)),
+            client: Client::if_running(&env).with_timeout(Duration::from_secs(60)),
             test,
             env,
             daemon: None,
@@ -60,7 +61,7 @@ impl World {
     }
 
     fn start(&mut self) {
-        let log = baton_state::fs::open_private(&Paths::new(&self.env).log).unwrap();
+        let log = baton_os::fs::open_private(&Paths::new(&self.env).log).unwrap();
         self.daemon = Some(self.test.baton("service run").stderr(log).spawn().unwrap());
         until("the daemon answers", || self.client.health().is_ok());
     }
@@ -78,7 +79,7 @@ impl World {
     }
 
     fn starting_client(&self) -> Client {
-        Client::starting(&self.env, Path::new(BATON)).with_patience(Duration::from_secs(60))
+        Client::starting(&self.env, Path::new(BATON)).with_timeout(Duration::from_secs(60))
     }
 
     /// It has no transcript yet, and the daemon has not heard of it.
@@ -86,7 +87,7 @@ impl World {
         let id = format!("{number:08x}-0000-4000-8000-0000{number:08x}");
         let folder = self.test.home.join(".claude/projects/-kiln");
         fs::create_dir_all(&folder).unwrap();
-        Session { path: folder.join(format!("{id}.jsonl")), who: Who { agent: "claude".into(), id } }
+        Session { path: folder.join(format!("{id}.jsonl")), who: SessionKey { agent: "claude".into(), id } }
     }
 
     fn open<const N: usize>(&self) -> [Session; N] {
@@ -102,7 +103,7 @@ impl World {
         self.client.send(Some(&from.who), &to.who.id, text, None).map(|receipt| receipt.id)
     }
 
-    fn state(&self, from: &Session, id: &str) -> State {
+    fn state(&self, from: &Session, id: &str) -> MessageState {
         self.client.receipts(Some(&from.who), Some(id)).unwrap()[0].state
     }
 
@@ -115,7 +116,7 @@ impl World {
     }
 
     fn subscribe(&self, session: &Session, to: &Session, filter: Value) {
-        let filter: Filter = serde_json::from_value(filter).unwrap();
+        let filter: FeedFilter = serde_json::from_value(filter).unwrap();
         self.client.subscribe(&session.who, &to.who.id, filter).unwrap();
     }
 
@@ -186,7 +187,7 @@ fn reply(text: &str) -> (&'static str, Value) {
 }
 
 /// The tests' own process stands in for the agent's.
-pub fn announcement(who: &Who) -> Announcement {
+pub fn announcement(who: &SessionKey) -> Announcement {
     let process = Process::find(std::process::id());
     Announcement {
         who: who.clone(),
@@ -207,7 +208,7 @@ pub fn until(what: &str, mut is_so: impl FnMut() -> bool) {
 }
 
 #[track_caller]
-pub fn code<T>(result: Result<T, Error>) -> Code {
+pub fn code<T>(result: Result<T, Error>) -> DaemonCode {
     match result.map(drop) {
         Err(Error::Refused(refusal)) => refusal.code,
         other => panic!("expected a refusal, and got {other:?}"),

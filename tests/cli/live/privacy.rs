@@ -5,13 +5,13 @@ fn a_private_session_looks_like_one_that_does_not_exist() {
     let mut world = World::new("");
     let [hidden, b] = world.open();
     world.subscribe(&hidden, &b, json!({}));
-    let twin = Who { agent: "pi".into(), id: hidden.who.id.clone() };
+    let twin = SessionKey { agent: "pi".into(), id: hidden.who.id.clone() };
     world.client.announce(announcement(&twin)).unwrap();
     [&hidden.who, &twin].iter().for_each(|who| drop(world.client.set_private(who, true).unwrap()));
     world.restart_at("12:00:01");
     let looks = |target: &Session| {
         let sent = world.send(&b, target, "hello");
-        let subscribed = world.client.subscribe(&b.who, &target.who.id, Filter::default());
+        let subscribed = world.client.subscribe(&b.who, &target.who.id, FeedFilter::default());
         world.client.unsubscribe(&b.who, &target.who.id).unwrap();
         format!("{sent:?} {subscribed:?}").replace(&target.who.id, "ID")
     };
@@ -30,7 +30,7 @@ fn what_was_said_in_private_stays_so_and_leaves_a_gap() {
     a.reply("not fetched in time");
     world.client.set_private(&a.who, true).unwrap();
     a.reply("in private");
-    assert_eq!(code(world.client.publish(&a.who, "news", None)), Code::InvalidArgument);
+    assert_eq!(code(world.client.publish(&a.who, "news", None)), DaemonCode::InvalidArgument);
     assert_eq!(world.feed(&b), "");
     world.kill();
     a.reply("in private, with no daemon");

@@ -2,14 +2,14 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::{Client, Home, PATIENCE, daemon, id, show_in_claude};
+use super::{Client, Home, TIMEOUT, daemon, id, show_in_claude};
 use crate::support::{TestEnv, column};
 
 fn wait_until_it_can_be_woken(env: &TestEnv, id: &str) {
     let began = Instant::now();
     let sessions = || daemon(env).sessions(None).unwrap_or_default();
     while !sessions().iter().any(|session| session.who.id == id && session.can_wake) {
-        assert!(began.elapsed() < PATIENCE, "{:?}", sessions());
+        assert!(began.elapsed() < TIMEOUT, "{:?}", sessions());
         std::thread::sleep(Duration::from_millis(20));
     }
 }

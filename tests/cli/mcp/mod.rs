@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 use crate::support::TestEnv;
 
 /// Only so that a server which hangs fails the test.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Client {
     child: Child,
@@ -76,7 +76,7 @@ impl Client {
 
     /// Every line on stdout must be MCP.
     fn read(&mut self) -> Value {
-        let message: Value = serde_json::from_str(&self.lines.recv_timeout(PATIENCE).unwrap()).unwrap();
+        let message: Value = serde_json::from_str(&self.lines.recv_timeout(TIMEOUT).unwrap()).unwrap();
         assert_eq!(message["jsonrpc"], "2.0");
         message
     }

@@ -1,4 +1,4 @@
-use baton_state::{Env, Label, Labels};
+use baton_state::{Env, Labels, SessionLabel};
 use serde_json::json;
 
 use super::{Client, id, show_in_claude, write_session};
@@ -80,7 +80,7 @@ fn a_private_session_its_subagents_and_its_copies_are_seen_only_by_itself() {
     };
     family.iter().for_each(|id| assert_eq!(finds(&mut other, id), [1, 1], "{id}"));
 
-    let label = Label { name: None, is_private: true };
+    let label = SessionLabel { name: None, is_private: true };
     Labels::default().set(&Env::isolated(&env.home), "claude", private, label).unwrap();
     show_in_claude(&env, private);
     let mut itself = Client::start(&env, "claude");

@@ -1,7 +1,8 @@
 //! Real agents that are open in a terminal, in a home where baton has been set up.
 
 use baton_live::Client;
-use baton_live::protocol::{Announcement, Filter, Who};
+use baton_live::protocol::{Announcement, FeedFilter};
+use baton_session::SessionKey;
 use baton_state::Env;
 use serde_json::{Value, json};
 
@@ -166,11 +167,11 @@ impl Seat<'_> {
     /// From a session that this one follows.
     fn publish(&self, text: &str) {
         let daemon = Client::if_running(&Env::isolated(&self.env.home));
-        let who = |id: &str| Who { agent: self.agent.to_owned(), id: id.to_owned() };
+        let who = |id: &str| SessionKey { agent: self.agent.to_owned(), id: id.to_owned() };
         let lookout =
             Announcement { who: who("lookout"), cwd: None, process: None, is_exclusive: false, prompt: None };
         daemon.announce(lookout).unwrap();
-        daemon.subscribe(&who(&self.id), "lookout", Filter::default()).unwrap();
+        daemon.subscribe(&who(&self.id), "lookout", FeedFilter::default()).unwrap();
         assert_eq!(daemon.publish(&who("lookout"), text, None).unwrap(), 1);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use baton_remote::{Code, Peer};
+use baton_remote::{RemoteCode, RemoteHost};
 use baton_state::hosts::Grants;
 use serde_json::{Value, json};
 
@@ -195,12 +195,12 @@ fn a_send_whose_sender_was_not_told_is_not_repeated() {
 fn a_host_cannot_deliver_what_is_damaged_too_large_or_not_its_own() {
     let (desk, laptop, stranger) = (Home::new(), Home::new(), Home::new());
     let wire = Wire(&desk, desk.link(&laptop, "laptop", Grants { mine: true, ..Grants::default() }).id);
-    let peer = Peer::new(&laptop.env, &wire, laptop.link(&desk, "desk", Grants::default()));
+    let peer = RemoteHost::new(&laptop.env, &wire, laptop.link(&desk, "desk", Grants::default()));
     let ([own, foreign], proof) = ([&laptop, &stranger].map(Home::pack), laptop.key_proof());
     let (damaged, bytes) = (own.with_file_name("cut.baton"), fs::read(&own).unwrap());
     fs::write(&damaged, &bytes[..bytes.len() / 2]).unwrap();
     for path in [&foreign, &damaged] {
-        assert_eq!(code(peer.deliver(path, &proof, "first")), Code::BundleRefused);
+        assert_eq!(code(peer.deliver(path, &proof, "first")), RemoteCode::BundleRefused);
     }
     let huge = json!({ "do": "deliver", "bytes": u64::MAX, "signer": proof, "attempt": "first" });
     assert_eq!(wire.raw("bundles", &huge)["Err"]["code"], "BUNDLE_REFUSED");

@@ -1,7 +1,7 @@
 //! `--host` and `host_id`, over a real link.
 
-use baton_link::Sharing;
-use baton_link::control::Command;
+use baton_link::GrantChange;
+use baton_link::control::ControlCommand;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
@@ -12,8 +12,10 @@ use crate::support::{column, texts};
 
 /// `peers allow --project` takes only a directory that exists, and a snapshot needs a fixed one.
 fn share_the_kiln(desk: &Machine, laptop: &Machine) {
-    let sharing = Sharing { projects: vec!["/work/kiln".to_owned()], ..Sharing::default() };
-    desk.client.control::<Value>(&Command::Allow { host_ids: vec![laptop.id.clone()], sharing }).unwrap();
+    let sharing = GrantChange { projects: vec!["/work/kiln".to_owned()], ..GrantChange::default() };
+    desk.client
+        .control::<Value>(&ControlCommand::Allow { host_ids: vec![laptop.id.clone()], sharing })
+        .unwrap();
 }
 
 #[test]

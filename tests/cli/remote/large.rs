@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use baton_remote::Code;
+use baton_remote::RemoteCode;
 use baton_remote::files::Files;
 
 use super::code;
@@ -50,7 +50,7 @@ pub fn is_ended_by_the_senders_revocation((mut desk, laptop): (Machine, Machine)
 fn revocation_by_the_recipient_ends_a_transfer_midway() {
     let (mut desk, laptop) = pair("");
     let accepted = accept_while(&mut desk, &laptop, |_| drop(laptop.test.json("peers revoke desk")));
-    assert_eq!(code(accepted), Code::TransferCancelled);
+    assert_eq!(code(accepted), RemoteCode::TransferCancelled);
     assert_eq!(
         (column(&laptop.test.json("files")["transfers"], "state"), copies(&laptop.test)),
         (vec!["cancelled".into()], vec![])

@@ -18,7 +18,7 @@ use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
 use baton_identity::Identity;
-use baton_remote::{self, Code, Dial, Error, KeyProof};
+use baton_remote::{self, Dial, Error, KeyProof, RemoteCode};
 use baton_state::hosts::{Grants, Host};
 use baton_state::{Database, Env, Settings};
 use serde_json::{Value, json};
@@ -121,7 +121,7 @@ fn host_id(digit: char) -> String {
 }
 
 #[track_caller]
-fn code<T>(result: Result<T, Error>) -> Code {
+fn code<T>(result: Result<T, Error>) -> RemoteCode {
     let error = result.err().unwrap();
     error.code().unwrap_or_else(|| panic!("not a refusal: {error}"))
 }

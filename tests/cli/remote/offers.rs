@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use baton_remote::Code;
-use baton_remote::files::{Files, Recipient, State};
+use baton_remote::RemoteCode;
+use baton_remote::files::{Files, OfferRecipient, TransferState};
 use baton_state::hosts::Grants;
 use serde_json::{Value, json};
 
@@ -51,7 +51,7 @@ fn one_hosts_offers_are_bounded_and_leave_room_for_anothers() {
 
     flooder.raw("files", &json!({ "do": "cancel", "id": offer(0)["id"], "direction": "incoming" }));
     assert_eq!(flooder.raw("files", &offer(128)), json!({ "Ok": false }));
-    assert_eq!(states(&home), [State::Offered; 129]);
+    assert_eq!(states(&home), [TransferState::Offered; 129]);
 }
 
 #[test]
@@ -61,11 +61,11 @@ fn a_transfer_belongs_to_one_pairing() {
     desk.trust('2', "first", Grants::default());
     assert_eq!(desk.dialled_by('2').raw("files", &fetch)["Err"]["code"], "TRANSFER_NOT_FOUND");
     desk.dialled_by('2').raw("files", &json!({ "do": "cancel", "id": offered.id, "direction": "outgoing" }));
-    assert_eq!(states(desk), [State::Offered]);
+    assert_eq!(states(desk), [TransferState::Offered]);
 
     desk.trust('1', "second", Grants::default());
-    assert_eq!(code(offered.accept()), Code::TransferCancelled);
-    assert_eq!(states(desk), [State::Cancelled]);
+    assert_eq!(code(offered.accept()), RemoteCode::TransferCancelled);
+    assert_eq!(states(desk), [TransferState::Cancelled]);
     assert!(!offered.path(desk, "out", ".data").exists());
 }
 
@@ -81,7 +81,7 @@ fn an_offer_expires_and_an_accepted_file_stays() {
     for home in [&mut open.desk, &mut accepted.laptop] {
         home.env = home.env.clone().with_var("BATON_TEST_NOW", "2026-03-12T12:00:00Z");
     }
-    assert_eq!((states(&open.desk), states(&accepted.laptop)), (vec![], vec![State::Verified]));
+    assert_eq!((states(&open.desk), states(&accepted.laptop)), (vec![], vec![TransferState::Verified]));
     assert_eq!(fs::read_dir(open.desk.env.data_dir().join("files/out")).unwrap().count(), 0);
     assert!(path.exists());
 }
@@ -99,15 +99,15 @@ fn a_newer_record_is_refused_and_left_alone() {
 fn the_home_is_no_project() {
     let home = Home::new();
     home.test.write(".ssh/config", "");
-    let who = baton_live::protocol::Who { agent: "pi".to_owned(), id: "taker".to_owned() };
-    let (nobody, to) = (Saying(Vec::new()), Recipient { host_id: None, session: Some(who) });
+    let who = baton_session::SessionKey { agent: "pi".to_owned(), id: "taker".to_owned() };
+    let (nobody, to) = (Saying(Vec::new()), OfferRecipient { host_id: None, session: Some(who) });
     let offered = Files::new(&home.env, &nobody, None).offer(
         "~/.ssh/config".as_ref(),
         to,
         home.test.home.to_str(),
         &mut |_| false,
     );
-    assert_eq!(code(offered), Code::PolicyDenied);
+    assert_eq!(code(offered), RemoteCode::PolicyDenied);
 }
 
 #[test]
@@ -118,9 +118,9 @@ fn the_copies_that_wait_are_bounded_together() {
     let mut record: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
     record["size"] = json!((8_u64 << 30) - 1000);
     fs::write(path, record.to_string()).unwrap();
-    let to = Recipient { host_id: Some(super::host_id('1')), session: None };
+    let to = OfferRecipient { host_id: Some(super::host_id('1')), session: None };
     let offer =
         || Files::new(&desk.env, &laptop, None).offer("curve.bin".as_ref(), to.clone(), None, &mut |_| false);
     assert!(offer().is_ok());
-    assert_eq!(code(offer()), Code::ResourceLimit);
+    assert_eq!(code(offer()), RemoteCode::ResourceLimit);
 }

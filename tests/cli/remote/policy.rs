@@ -1,10 +1,10 @@
 //! What the serving host withholds, and what the asking one does not believe.
 
-use baton_history::view::{Criteria, Start};
+use baton_history::shared::{Criteria, Start};
 use baton_remote::history::Target;
-use baton_remote::{Code, Peer};
+use baton_remote::{RemoteCode, RemoteHost};
 use baton_state::hosts::Grants;
-use baton_state::{Label, Labels};
+use baton_state::{Labels, SessionLabel};
 use serde_json::{Value, json};
 
 use super::{Home, LAST_MONTH, SECRET, Saying, TODAY, Transcript, code, sample};
@@ -15,17 +15,17 @@ fn grants(full_history: bool, lookback_days: Option<u32>) -> Grants {
 }
 
 /// Runs `test` as a host that `desk` has granted this.
-fn asking<T>(desk: &Home, grants: Grants, test: impl FnOnce(&Peer<'_>) -> T) -> T {
+fn asking<T>(desk: &Home, grants: Grants, test: impl FnOnce(&RemoteHost<'_>) -> T) -> T {
     let (laptop, wire) = (Home::new(), desk.dialled_by('1'));
     desk.trust('1', "first", grants);
-    test(&Peer::new(&laptop.env, &wire, laptop.link(desk, "host-d", Grants::default())))
+    test(&RemoteHost::new(&laptop.env, &wire, laptop.link(desk, "host-d", Grants::default())))
 }
 
 fn target(id: &str) -> Target {
     Target { id: id.to_owned(), agent: None }
 }
 
-fn hits(peer: &Peer<'_>, query: Option<&str>) -> Vec<String> {
+fn hits(peer: &RemoteHost<'_>, query: Option<&str>) -> Vec<String> {
     let criteria = Criteria { query: query.map(str::to_owned), subagents: true, ..Criteria::default() };
     peer.find(&criteria, None, 100)
         .unwrap()
@@ -37,7 +37,7 @@ fn hits(peer: &Peer<'_>, query: Option<&str>) -> Vec<String> {
 }
 
 /// All that can be read of a session, in every way but as a bundle.
-fn everything(peer: &Peer<'_>, id: &str) -> String {
+fn everything(peer: &RemoteHost<'_>, id: &str) -> String {
     let listing = Criteria { with_previews: true, ..Criteria::default() };
     let search = Criteria { query: Some("word".to_owned()), ..listing.clone() };
     let mut answers = vec![
@@ -115,7 +115,7 @@ fn nothing_from_before_the_lookback_shows() {
         let page = peer.read(target("s1"), Start::Position(1), 50).unwrap().content.1;
         let positions: Vec<usize> = page.events.iter().map(|event| event.position).collect();
         assert_eq!((positions, page.outside_lookback, page.undated), (vec![5, 6], 3, 1));
-        assert_eq!(code(peer.brief(target("old"))), Code::SessionNotFound);
+        assert_eq!(code(peer.brief(target("old"))), RemoteCode::SessionNotFound);
     });
     asking(&desk, grants(true, None), |peer| assert!(everything(peer, "s1").contains("wordundated")));
 }
@@ -129,13 +129,13 @@ fn the_window_moves_between_pages_and_a_cursor_ends_with_its_grants() {
     let first = first.unwrap().content.1;
     assert_eq!(first.events[0].text, "first");
     let next =
-        |peer: &Peer<'_>| peer.read(target("s1"), Start::Cursor(first.next_cursor.clone().unwrap()), 1);
+        |peer: &RemoteHost<'_>| peer.read(target("s1"), Start::Cursor(first.next_cursor.clone().unwrap()), 1);
 
     let later = desk.env.clone().with_var("BATON_TEST_NOW", "2026-03-05T12:00:01Z");
     desk.services = baton_remote::services(&later, &baton_state::Settings::default());
     let second = asking(&desk, grants(true, Some(1)), next).unwrap().content.1;
     assert_eq!((second.events[0].text.as_str(), second.outside_lookback), ("third", 1));
-    assert_eq!(code(asking(&desk, grants(true, Some(2)), next)), Code::InvalidCursor);
+    assert_eq!(code(asking(&desk, grants(true, Some(2)), next)), RemoteCode::InvalidCursor);
 }
 
 #[test]
@@ -144,26 +144,28 @@ fn a_hidden_session_looks_like_none() {
     for (id, cwd) in [("shared", "/work/kiln/src"), ("beside", "/work/kiln-2"), ("private", "/work/kiln")] {
         sample(&desk.test, id, cwd);
     }
-    Labels::default().set(&desk.env, "claude", "private", Label { name: None, is_private: true }).unwrap();
+    Labels::default()
+        .set(&desk.env, "claude", "private", SessionLabel { name: None, is_private: true })
+        .unwrap();
     asking(&desk, grants(true, None), |peer| {
         assert_eq!([hits(peer, None), hits(peer, Some("wordreply"))], [["shared"], ["shared"]]);
         for id in ["beside", "private", "absent"] {
             let error = peer.read(target(id), Start::Position(1), 9).unwrap_err();
             assert_eq!(error.to_string(), format!("host-d: no session has the id {id:?}"));
         }
-        assert_eq!(code(peer.brief(target("codex:absent"))), Code::PolicyDenied);
+        assert_eq!(code(peer.brief(target("codex:absent"))), RemoteCode::PolicyDenied);
     });
     let other_agent = Grants { history: vec!["codex".to_owned()], ..grants(true, None) };
     asking(&desk, other_agent, |peer| assert_eq!(hits(peer, Some("wordreply")), [""; 0]));
     let no_history = Grants { history: Vec::new(), ..grants(true, None) };
     assert_eq!(
         code(asking(&desk, no_history, |peer| peer.brief(target("shared")))),
-        Code::RemoteHistoryDisabled
+        RemoteCode::RemoteHistoryDisabled
     );
 
     let (stranger, wire) = (Home::new(), desk.dialled_by('2'));
-    let peer = Peer::new(&stranger.env, &wire, stranger.trust('d', "first", Grants::default()));
-    assert_eq!(code(peer.brief(target("shared"))), Code::PeerUnavailable);
+    let peer = RemoteHost::new(&stranger.env, &wire, stranger.trust('d', "first", Grants::default()));
+    assert_eq!(code(peer.brief(target("shared"))), RemoteCode::PeerUnavailable);
     assert_eq!(desk.dialled_by('1').raw("history", &json!({ "do": "dream" }))["Err"]["code"], "UNSUPPORTED");
 }
 
@@ -175,7 +177,7 @@ fn an_answer_that_breaks_the_rules_is_refused() {
     let honest = json!(asking(&desk, grants(true, None), |peer| peer.find(&criteria, None, 1).unwrap()));
     let host = laptop.trust('d', "first", Grants::default());
     let ask = |answer: String| {
-        Peer::new(&laptop.env, &Saying(answer.into()), host.clone()).find(&criteria, None, 1)
+        RemoteHost::new(&laptop.env, &Saying(answer.into()), host.clone()).find(&criteria, None, 1)
     };
     let with = |pointer: &str, value: Value| {
         let mut answer = honest.clone();
@@ -191,7 +193,7 @@ fn an_answer_that_breaks_the_rules_is_refused() {
         ask("[".repeat(100_000) + "\n"),
         ask(String::new()),
     ] {
-        assert_eq!(code(refused), Code::PeerUnavailable);
+        assert_eq!(code(refused), RemoteCode::PeerUnavailable);
     }
     let tidied = with("rows/0/profile/session/title", json!("a\n\x1b[2Jb")).unwrap();
     assert_eq!(tidied.content.rows[0].profile.session.title.as_deref(), Some("a b"));
@@ -199,5 +201,8 @@ fn an_answer_that_breaks_the_rules_is_refused() {
     assert_eq!(warnings[14..], ["host-d: torn", "host-d: 5 more warnings are left out"]);
     let newer =
         ask(format!("{}\n", json!({ "Err": { "code": "LATER", "message": "no\nerror: yes" } }))).unwrap_err();
-    assert_eq!((newer.code(), newer.to_string()), (Some(Code::Internal), "host-d: no error: yes".to_owned()));
+    assert_eq!(
+        (newer.code(), newer.to_string()),
+        (Some(RemoteCode::Internal), "host-d: no error: yes".to_owned())
+    );
 }

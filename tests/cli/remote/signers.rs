@@ -1,6 +1,6 @@
 //! Whose name a bundle shows, when hosts say what they like about themselves.
 
-use baton_remote::{Code, Peer};
+use baton_remote::{RemoteCode, RemoteHost};
 use baton_state::Database;
 use baton_state::hosts::Grants;
 use serde_json::json;
@@ -17,22 +17,22 @@ fn a_host_cannot_claim_the_key_of_another() {
     let (bundle, copied) = (ada.pack(), ada.key_proof());
     let host = desk.link(&eve, "eve", Grants::default());
     let wire = Wire(&desk, host.id.clone());
-    let delivering = Peer::new(&eve.env, &wire, eve.link(&desk, "desk", Grants::default()));
+    let delivering = RemoteHost::new(&eve.env, &wire, eve.link(&desk, "desk", Grants::default()));
     let session = serde_json::from_value(ada.test.json("list")["sessions"][0].take()).unwrap();
     for claim in [json!(copied), ada.test.json("id")["fingerprint"].take()] {
         let proof = serde_json::from_value(claim.clone()).unwrap();
-        assert_eq!(code(delivering.deliver(&bundle, &proof, "first")), Code::BundleRefused);
+        assert_eq!(code(delivering.deliver(&bundle, &proof, "first")), RemoteCode::BundleRefused);
 
         let answer =
             Saying(format!("{}\n", json!({ "Ok": { "bytes": 0, "signer": claim, "warnings": [] } })).into());
-        let fetched = Peer::new(&desk.env, &answer, host.clone()).fetch(
+        let fetched = RemoteHost::new(&desk.env, &answer, host.clone()).fetch(
             &session,
             false,
             &[],
             true,
             &desk.test.home.join("fetched"),
         );
-        assert_eq!(code(fetched), Code::PeerUnavailable);
+        assert_eq!(code(fetched), RemoteCode::PeerUnavailable);
     }
     assert!(stored_signers(&desk).is_empty());
     assert_eq!(desk.test.json("inbox list")["items"], json!([]));
@@ -46,7 +46,7 @@ fn a_host_that_has_the_name_of_another_is_shown_with_its_id() {
     let (desk, ada, eve) = (Home::new(), Home::new(), Home::new());
     desk.link(&ada, "ada", Grants::default());
     let wire = Wire(&desk, desk.link(&eve, "Ada", Grants::default()).id);
-    let peer = Peer::new(&eve.env, &wire, eve.link(&desk, "desk", Grants::default()));
+    let peer = RemoteHost::new(&eve.env, &wire, eve.link(&desk, "desk", Grants::default()));
     peer.deliver(&eve.pack(), &eve.key_proof(), "first").unwrap();
     assert_eq!(desk.test.json("inbox list")["items"][0]["from"], format!("host Ada ({:.12})", eve.id()));
 }

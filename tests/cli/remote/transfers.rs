@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use baton_remote::files::{Files, Recipient, State, Transfer};
-use baton_remote::{Code, Dial, Error};
+use baton_remote::files::{Files, OfferRecipient, Transfer, TransferState};
+use baton_remote::{Dial, Error, RemoteCode};
 use baton_state::hosts::Grants;
 
 use super::{Home, Saying, Wire, code, host_id};
@@ -40,7 +40,7 @@ impl Offered {
         desk.trust('1', "first", Grants::default());
         laptop.trust('d', "first", Grants::default());
         desk.test.write("kiln/curve.bin", &bytes);
-        let to = Recipient { host_id: Some(host_id('1')), session: None };
+        let to = OfferRecipient { host_id: Some(host_id('1')), session: None };
         let offered = Files::new(&desk.env, &laptop.dialled_by('d'), None).offer(
             "curve.bin".as_ref(),
             to,
@@ -67,7 +67,7 @@ impl Offered {
     }
 }
 
-pub fn states(home: &Home) -> Vec<State> {
+pub fn states(home: &Home) -> Vec<TransferState> {
     Files::new(&home.env, &Saying(Vec::new()), None).list().unwrap().iter().map(|each| each.state).collect()
 }
 
@@ -93,7 +93,7 @@ fn nothing_is_sent_twice_over_a_link_that_keeps_breaking() {
     let link = Brittle(offered.desk.dialled_by('1'), 1_000_000, Arc::default());
     assert!(offered.is_whole(offered.accept_over(&link)));
     assert!(link.2.load(Ordering::SeqCst) < SIZE as u64 + 100);
-    assert_eq!(states(&offered.desk), [State::Verified]);
+    assert_eq!(states(&offered.desk), [TransferState::Verified]);
 }
 
 #[test]
@@ -103,7 +103,7 @@ fn a_later_process_goes_on_from_what_is_on_disk_unless_that_is_wrong() {
         let mut part = offered.bytes[..SIZE / 2].to_vec();
         part[9] ^= u8::from(is_damaged);
         fs::write(offered.path(&offered.laptop, "in", ".data"), part).unwrap();
-        assert_eq!(code(offered.accept_over(&Saying(Vec::new()))), Code::PeerUnavailable);
+        assert_eq!(code(offered.accept_over(&Saying(Vec::new()))), RemoteCode::PeerUnavailable);
 
         let link = Brittle(offered.desk.dialled_by('1'), u64::MAX, Arc::default());
         assert!(offered.is_whole(offered.accept_over(&link)));
@@ -125,10 +125,10 @@ fn files_that_a_person_left_among_the_transfers_are_neither_read_nor_deleted() {
 fn other_bytes_than_were_offered_are_never_kept() {
     let offered = Offered::new(1000);
     fs::write(offered.path(&offered.desk, "out", ".data"), [0; 1000]).unwrap();
-    assert_eq!(code(offered.accept()), Code::HashMismatch);
+    assert_eq!(code(offered.accept()), RemoteCode::HashMismatch);
     assert_eq!(
         (states(&offered.laptop), states(&offered.desk)),
-        (vec![State::Failed], vec![State::Cancelled])
+        (vec![TransferState::Failed], vec![TransferState::Cancelled])
     );
     assert!(["", ".data"].iter().all(|ending| !offered.path(&offered.laptop, "in", ending).exists()));
 
@@ -153,8 +153,8 @@ fn an_empty_file_passes_and_two_accepts_at_once_give_one_file() {
 fn a_cancellation_holds_although_the_other_end_was_not_told() {
     let offered = Offered::new(1000);
     let unheard = Files::new(&offered.desk.env, &Saying(Vec::new()), None).cancel(&offered.id);
-    assert_eq!(code(unheard), Code::PeerUnavailable);
+    assert_eq!(code(unheard), RemoteCode::PeerUnavailable);
     assert!(!offered.path(&offered.desk, "out", ".data").exists());
-    assert_eq!(code(offered.accept()), Code::TransferCancelled);
-    assert_eq!(states(&offered.laptop), [State::Cancelled]);
+    assert_eq!(code(offered.accept()), RemoteCode::TransferCancelled);
+    assert_eq!(states(&offered.laptop), [TransferState::Cancelled]);
 }

@@ -3,11 +3,11 @@
 use baton_session::{Content, Outcome, ToolResult};
 
 use crate::json::Json;
-use crate::read::Piece;
+use crate::read::DecodedItem;
 use crate::read::piece::element;
 
 /// The command's final result. Older releases name only the task, which the fold knows the call of.
-pub(super) fn result(text: &str) -> Option<Piece> {
+pub(super) fn result(text: &str) -> Option<DecodedItem> {
     if !["<task-notification>", "<bash-notification>"].iter().any(|tag| text.starts_with(tag)) {
         return None;
     }
@@ -30,13 +30,13 @@ pub(super) fn result(text: &str) -> Option<Piece> {
     };
     let output = element(fields, "output-file").map(|path| format!("\nIts output is in {path}"));
     let content = format!("{summary}{}", output.unwrap_or_default()).into();
-    Some(Piece::result(id, ToolResult { content, outcome, exit_code }))
+    Some(DecodedItem::result(id, ToolResult { content, outcome, exit_code }))
 }
 
 /// The same, from the `toolUseResult` of a call that asked for the command's output.
-pub(super) fn polled(details: Json<'_>, output: &Content) -> Option<Piece> {
+pub(super) fn polled(details: Json<'_>, output: &Content) -> Option<DecodedItem> {
     let task = if details.has("task") { details.get("task") } else { details };
     let id = task.first_of(&["task_id", "shellId"]).as_str()?;
     let exit_code = task.int("exitCode")?;
-    Some(Piece::result(id, ToolResult::new(output.text.clone().into(), false, Some(exit_code))))
+    Some(DecodedItem::result(id, ToolResult::new(output.text.clone().into(), false, Some(exit_code))))
 }

@@ -4,10 +4,10 @@ use super::{background, typed};
 use crate::Source;
 use crate::json::Json;
 use crate::read::piece::{content, element, stamped, texts};
-use crate::read::spill::Spill;
-use crate::read::{Piece, request};
+use crate::read::spill::ExternalOutput;
+use crate::read::{DecodedItem, request};
 
-const SPILL: Spill = Spill { base: "projects", folder: "tool-results" };
+const SPILL: ExternalOutput = ExternalOutput { base: "projects", folder: "tool-results" };
 const INTERRUPTION: &str = "[Request interrupted by user";
 /// Elements that the CLI or an editor puts beside what was typed or returned.
 const INJECTED: [&str; 9] = [
@@ -22,7 +22,7 @@ const INJECTED: [&str; 9] = [
     "session-start-hook",
 ];
 
-pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
+pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let pieces = match record.text("type") {
         "user" => user(record, source),
         "assistant" => assistant(record),
@@ -35,10 +35,10 @@ pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
     stamped(pieces, record.time("timestamp"))
 }
 
-fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
+fn user(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let blocks = record.get("message").get("content");
     let results = blocks.items().filter(|block| block.text("type") == "tool_result");
-    let mut pieces: Vec<Piece> =
+    let mut pieces: Vec<DecodedItem> =
         results.flat_map(|block| result(block, record.get("toolUseResult"), source)).collect();
     let has_results = !pieces.is_empty();
     let mut texts: Vec<&str> =
@@ -48,7 +48,7 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
     let origin = record.get("origin");
 
     let notice = match origin.text("kind") {
-        _ if record.flag("isCompactSummary") => return vec![Piece::compaction(&texts.join("\n"))],
+        _ if record.flag("isCompactSummary") => return vec![DecodedItem::compaction(&texts.join("\n"))],
         // baton marks the prompts that it writes as typed, whatever they start with.
         "human" if !record.flag("isMeta") && record.has("batonHandoff") => None,
         "" | "human" => match local(first) {
@@ -60,7 +60,7 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
                 pieces.extend(texts.iter().copied().filter_map(background::result));
                 return pieces;
             }
-            None if record.flag("isMeta") => match Piece::note(&texts, &images) {
+            None if record.flag("isMeta") => match DecodedItem::note(&texts, &images) {
                 // The fold keeps it only after a command.
                 None => return pieces.into_iter().chain(request::command_text(&texts.join("\n"))).collect(),
                 // The CLI's own records have its version, and hold such things as a project's skills.
@@ -69,13 +69,13 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
             },
             None if has_results => {
                 let generated: Vec<&str> = texts.extract_if(.., |text| typed::is_generated(text)).collect();
-                pieces.extend(Piece::user_side(&generated, Vec::new(), Some(NoticeKind::Info)));
+                pieces.extend(DecodedItem::user_side(&generated, Vec::new(), Some(NoticeKind::Info)));
                 // An image with no words beside it is the tool's.
                 texts.is_empty().then_some(NoticeKind::Info)
             }
             None => {
                 if let Some((_, files, words)) = request::leading_element(first, "uploaded_files") {
-                    pieces.push(Piece::notice(NoticeKind::Attachment, files.trim()));
+                    pieces.push(DecodedItem::notice(NoticeKind::Attachment, files.trim()));
                     texts[0] = words;
                 }
                 None
@@ -84,14 +84,16 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
         _ => match (origin.text("name"), origin.text("body")) {
             ("", _) | (_, "") => Some(NoticeKind::Message),
             (_, body) if baton_session::frame::unwrap(body).is_some() => {
-                return Piece::user_side(&[body], images, Some(NoticeKind::Message));
+                return DecodedItem::user_side(&[body], images, Some(NoticeKind::Message));
             }
-            (name, body) => return vec![Piece::notice(NoticeKind::Message, format!("From {name}: {body}"))],
+            (name, body) => {
+                return vec![DecodedItem::notice(NoticeKind::Message, format!("From {name}: {body}"))];
+            }
         },
     };
     // A subagent is started early with this word, to warm the prompt cache.
     if !(record.flag("isSidechain") && texts == ["Warmup"]) {
-        pieces.extend(Piece::user_side(&texts, images, notice));
+        pieces.extend(DecodedItem::user_side(&texts, images, notice));
     }
     if origin.text("kind") == "task-notification" {
         pieces.extend(texts.iter().copied().filter_map(background::result));
@@ -100,7 +102,7 @@ fn user(record: Json<'_>, source: &Source) -> Vec<Piece> {
 }
 
 /// Text in the user's role that the CLI wrote itself.
-fn local(text: &str) -> Option<Piece> {
+fn local(text: &str) -> Option<DecodedItem> {
     let inner = |tag| element(text, tag).unwrap_or_default().trim();
     let command = || format!("/{} {}", inner("command-name").trim_start_matches('/'), inner("command-args"));
     let joined = |tags: [&'static str; 2]| tags.map(inner).join("\n");
@@ -126,11 +128,11 @@ fn local(text: &str) -> Option<Piece> {
     } else if starts("<user-memory-input>") || starts("Caveat: The messages below were generated") {
         (NoticeKind::Info, inner("user-memory-input").to_owned())
     } else if starts("This session is being continued from a previous conversation") {
-        return Some(Piece::compaction(text));
+        return Some(DecodedItem::compaction(text));
     } else {
         return None;
     };
-    Some(Piece::notice(kind, text.trim()))
+    Some(DecodedItem::notice(kind, text.trim()))
 }
 
 /// `text` without the injected elements at its two ends.
@@ -150,7 +152,7 @@ fn without_injected(mut text: &str) -> &str {
     text
 }
 
-fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Vec<Piece> {
+fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let mut content = content(block.get("content"), image);
     if content.text.starts_with("<persisted-output>")
         && let Some(whole) = SPILL.follow_after(source, &content.text, "saved to: ")
@@ -173,7 +175,10 @@ fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Vec<Piece> {
     } else if details.has("backgroundTaskId") {
         result.outcome = Outcome::Running;
     }
-    [Some(Piece::result(block.text("tool_use_id"), result)), ended, words].into_iter().flatten().collect()
+    [Some(DecodedItem::result(block.text("tool_use_id"), result)), ended, words]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn take_exit_code(text: &mut String) -> Option<i64> {
@@ -183,31 +188,31 @@ fn take_exit_code(text: &mut String) -> Option<i64> {
     Some(code)
 }
 
-fn assistant(record: Json<'_>) -> Vec<Piece> {
+fn assistant(record: Json<'_>) -> Vec<DecodedItem> {
     let message = record.get("message");
     let blocks = message.get("content");
     if record.flag("isApiErrorMessage") || message.text("model") == "<synthetic>" {
         let text = texts(blocks).join("\n");
         let is_rate_limit = record.text("error") == "rate_limit" || record.int("apiErrorStatus") == Some(429);
         let is_filler = text == "No response requested.";
-        return if is_filler { Vec::new() } else { vec![Piece::failure(&text, is_rate_limit)] };
+        return if is_filler { Vec::new() } else { vec![DecodedItem::failure(&text, is_rate_limit)] };
     }
     let piece = |block: Json<'_>| match block.text("type") {
-        "thinking" => Piece::reasoning(block.text("thinking")),
+        "thinking" => DecodedItem::reasoning(block.text("thinking")),
         "tool_use" | "server_tool_use" | "mcp_tool_use" => {
-            Some(Piece::call(block.text("id"), block.text("name"), block.get("input"), None))
+            Some(DecodedItem::call(block.text("id"), block.text("name"), block.get("input"), None))
         }
         kind if kind.ends_with("_tool_result") => {
             let result = ToolResult::new(block.get("content").display().into(), block.flag("is_error"), None);
-            Some(Piece::result(block.text("tool_use_id"), result))
+            Some(DecodedItem::result(block.text("tool_use_id"), result))
         }
-        _ => Piece::reply(block.as_str().unwrap_or(block.text("text")))
+        _ => DecodedItem::reply(block.as_str().unwrap_or(block.text("text")))
             .filter(|_| block.text("text") != "(no content)"),
     };
     blocks.one_or_many().filter_map(piece).collect()
 }
 
-fn attachment(attachment: Json<'_>) -> Vec<Piece> {
+fn attachment(attachment: Json<'_>) -> Vec<DecodedItem> {
     match attachment.text("type") {
         "queued_command" => {
             let prompt = attachment.get("prompt");
@@ -222,7 +227,8 @@ fn attachment(attachment: Json<'_>) -> Vec<Piece> {
                 return command;
             }
             let is_typed = is_users && texts.first().is_none_or(|text| local(text).is_none());
-            let mut pieces = Piece::user_side(&texts, images, (!is_typed).then_some(NoticeKind::Message));
+            let mut pieces =
+                DecodedItem::user_side(&texts, images, (!is_typed).then_some(NoticeKind::Message));
             if matches!(attachment.get("origin").text("kind"), "" | "task-notification") {
                 pieces.extend(texts.iter().copied().filter_map(background::result));
             }

@@ -1,14 +1,14 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 
 use baton_session::text::hash;
-use baton_session::{Body, NoticeKind, Place};
+use baton_session::{Body, EventLocation, NoticeKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
 use crate::json::Json;
 use crate::read::header::Driver;
 use crate::read::tree::{Fork, Parent, Role, Tree};
-use crate::read::{Fold, Item, Log, Piece};
+use crate::read::{DecodedItem, Fold, Item, Log};
 
 /// How many results are held for a call that has not been written yet.
 const EARLY_RESULTS: usize = 16;
@@ -28,7 +28,7 @@ pub(super) struct Branches {
     /// Titles of old releases, each with the record that it describes, maybe in another file.
     summaries: Vec<(String, String)>,
     /// By call, as JSON, which the cursor's format cannot hold in any other way.
-    early_results: VecDeque<(u64, Place, String)>,
+    early_results: VecDeque<(u64, EventLocation, String)>,
     /// The call that started each background task.
     tasks: HashMap<u64, u64>,
     /// The user has gone back, and has typed nothing since.
@@ -42,7 +42,7 @@ pub(super) struct Branches {
 }
 
 impl Fold for Branches {
-    fn record(&mut self, record: Json<'_>, mut pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, mut pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         let uuid = record.get("uuid").as_str();
         if uuid.is_none() && pieces.is_empty() {
             return self.metadata(record, log);
@@ -68,7 +68,7 @@ impl Fold for Branches {
 
         let (role, parent) = (role(record, &pieces), self.parent(record, &pieces));
         self.repeated = None;
-        match pieces.iter().filter_map(Piece::body).next_back() {
+        match pieces.iter().filter_map(DecodedItem::body).next_back() {
             Some(Body::Prompt(content)) if role == Role::Turn => {
                 header.driver = header.driver.max(driver(record));
                 self.drop_first_try(uuid, parent, hash(&content.text));
@@ -122,8 +122,8 @@ impl Branches {
     }
 
     /// Any other text that the CLI gives its model unseen is not conversation.
-    fn keep_command_text(&mut self, record: Json<'_>, pieces: &mut Vec<Piece>) {
-        let is = |piece: &Piece, kind| matches!(piece.body(), Some(Body::Notice { notice, .. }) if *notice == kind);
+    fn keep_command_text(&mut self, record: Json<'_>, pieces: &mut Vec<DecodedItem>) {
+        let is = |piece: &DecodedItem, kind| matches!(piece.body(), Some(Body::Notice { notice, .. }) if *notice == kind);
         if record.flag("isMeta") && !record.has("batonHandoff") && !self.awaits_command_text {
             pieces.retain(|piece| !is(piece, NoticeKind::Attachment));
         }
@@ -172,8 +172,8 @@ impl Branches {
         is_ours
     }
 
-    fn parent(&self, record: Json<'_>, pieces: &[Piece]) -> Parent {
-        let first = pieces.first().and_then(Piece::body);
+    fn parent(&self, record: Json<'_>, pieces: &[DecodedItem]) -> Parent {
+        let first = pieces.first().and_then(DecodedItem::body);
         let is_local =
             matches!(first, Some(Body::Notice { notice: NoticeKind::Shell | NoticeKind::Info, .. }));
         match record.first_of(&["parentUuid", "logicalParentUuid"]).as_str() {
@@ -181,12 +181,12 @@ impl Branches {
             Some(id) if self.repeated == Some(hash(id)) => Parent::Previous,
             Some(id) => Parent::named(id),
             // A request with no parent is a rewind to the very start.
-            None if record.has("parentUuid") && pieces.iter().any(Piece::is_request) => Parent::None,
+            None if record.has("parentUuid") && pieces.iter().any(DecodedItem::is_request) => Parent::None,
             None => Parent::Previous,
         }
     }
 
-    fn add(&mut self, mut piece: Piece, log: &mut Log<'_>) {
+    fn add(&mut self, mut piece: DecodedItem, log: &mut Log<'_>) {
         piece.call = piece.call.map(|id| self.tasks.remove(&id).unwrap_or(id));
         let call = piece.call;
         match &piece.item {
@@ -205,15 +205,15 @@ impl Branches {
         }
     }
 
-    fn take_early_result(&mut self, call: Option<u64>) -> Option<Piece> {
+    fn take_early_result(&mut self, call: Option<u64>) -> Option<DecodedItem> {
         let index = self.early_results.iter().position(|(early, ..)| Some(*early) == call)?;
         let (_, place, json) = self.early_results.remove(index)?;
-        Some(Piece { call, place, ..Piece::result("", serde_json::from_str(&json).ok()?) })
+        Some(DecodedItem { call, place, ..DecodedItem::result("", serde_json::from_str(&json).ok()?) })
     }
 }
 
-fn role(record: Json<'_>, pieces: &[Piece]) -> Role {
-    match (record.text("type"), pieces.first().and_then(Piece::body)) {
+fn role(record: Json<'_>, pieces: &[DecodedItem]) -> Role {
+    match (record.text("type"), pieces.first().and_then(DecodedItem::body)) {
         ("assistant", _) | ("user", Some(Body::Compaction { .. })) => Role::Reply,
         ("user", Some(Body::Notice { notice: NoticeKind::Interrupted, .. }) | None) => Role::Aside,
         ("user", Some(_)) => Role::Turn,

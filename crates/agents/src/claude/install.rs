@@ -6,7 +6,7 @@ use baton_state::Env;
 
 use super::{Claude, root};
 use crate::Agent;
-use crate::install::{self, Entry, Hooks, Install, Launch, Obstacle, Part, Server, Syntax};
+use crate::install::{self, ConfigEntry, Hooks, Install, Launch, Obstacle, Part, Server, Syntax};
 
 const TIMEOUT_SECONDS: u32 = 5;
 
@@ -15,14 +15,14 @@ impl Install for Claude {
         root(env)
     }
 
-    fn entries(&self, env: &Env, launch: &Launch) -> Vec<Entry> {
+    fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let mut server = Server::usual(Agent(&Claude), &["mcpServers"], launch);
         server.fields["type"] = "stdio".into();
         let hooks = Hooks::new(Agent(&Claude), launch, TIMEOUT_SECONDS);
         let beside = env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home().to_owned());
         vec![
-            Entry { path: beside.join(".claude.json"), part: Part::Server(Syntax::Json, server) },
-            Entry { path: root(env).join("settings.json"), part: Part::Hooks(Syntax::Json, hooks) },
+            ConfigEntry { path: beside.join(".claude.json"), part: Part::Server(Syntax::Json, server) },
+            ConfigEntry { path: root(env).join("settings.json"), part: Part::Hooks(Syntax::Json, hooks) },
         ]
     }
 

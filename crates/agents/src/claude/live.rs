@@ -12,7 +12,8 @@ use serde_json::json;
 use super::{Claude, root};
 use crate::json::with_parsed;
 use crate::live::{
-    Admission, Caller, Evidence, HookSpec, Live, Moment, PluginFile, Process, Push, PushError, Running,
+    Admission, CallerHints, CallingSession, HookPhase, HookSpec, Live, PluginFile, Process, Push, PushError,
+    Running,
 };
 use crate::side_file;
 
@@ -20,11 +21,11 @@ const WRAPPER: &str = "cross-session-message";
 const CONTINUATION: &str = "Your claude.ai usage limit has reset.";
 const WRITE_LIMIT: Duration = Duration::from_secs(5);
 const HOOKS: &[HookSpec] = &[
-    HookSpec::on("SessionStart", Moment::Opened),
-    HookSpec::on("UserPromptSubmit", Moment::TurnStart),
-    HookSpec::on("PostToolUse", Moment::WithinTurn),
-    HookSpec::on("PreCompact", Moment::Milestone),
-    HookSpec::on("SessionEnd", Moment::Ending),
+    HookSpec::on("SessionStart", HookPhase::Opened),
+    HookSpec::on("UserPromptSubmit", HookPhase::TurnStart),
+    HookSpec::on("PostToolUse", HookPhase::WithinTurn),
+    HookSpec::on("PreCompact", HookPhase::Milestone),
+    HookSpec::on("SessionEnd", HookPhase::Ending),
 ];
 /// Claude Code loads a plugin from the skills folder with no further setting.
 const PLUGIN: &[PluginFile] = &[
@@ -67,11 +68,11 @@ impl Live for Claude {
     }
 
     /// The server's own `CLAUDE_CODE_SESSION_ID` goes stale at `/clear`. The registry does not.
-    fn caller(&self, env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+    fn caller(&self, env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
         // Only the nearest: a Claude Code that another one started is not that other one.
         match Process::agent_among(evidence.ancestors).and_then(|process| registered(env, process)) {
-            Some(Running { id, process, .. }) => Caller::Session { id, process },
-            None => Caller::AsAnnounced,
+            Some(Running { id, process, .. }) => CallingSession::Session { id, process },
+            None => CallingSession::AsAnnounced,
         }
     }
 

@@ -26,9 +26,9 @@ use jiff::SignedDuration;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Fold, Format, Landmarks, Piece};
+use crate::read::{self, DecodedItem, Fold, Format, Landmarks};
 use crate::walk::Node;
-use crate::{Error, Found, Source, Written, instructions, side_file};
+use crate::{Discovery, Error, Source, Written, instructions, side_file};
 
 pub(crate) struct Claude;
 
@@ -47,7 +47,7 @@ impl Format for Claude {
         record.has("type") && (has_own_field || record.has("uuid") && record.has("message"))
     }
 
-    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece> {
+    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         decode::record(record, source)
     }
 
@@ -68,11 +68,11 @@ impl Vendor for Claude {
         "@anthropic-ai/claude-code"
     }
 
-    fn marks(&self) -> &'static [&'static str] {
+    fn env_markers(&self) -> &'static [&'static str] {
         &["CLAUDECODE", "CLAUDE_CODE_SESSION_ID"]
     }
 
-    fn discover(&self, env: &Env, found: &mut Found) {
+    fn discover(&self, env: &Env, found: &mut Discovery) {
         let root = root(env);
         for project in found.list(&root.join("projects")) {
             for node in found.list(&project.path) {
@@ -114,7 +114,7 @@ impl Vendor for Claude {
         if files.is_empty() {
             files = instructions::all_of(dirs, &["AGENTS.md", ".claude/AGENTS.md"]);
         }
-        let rules = dirs.iter().flat_map(|dir| Found::default().list_deep(&dir.join(".claude/rules"), 2));
+        let rules = dirs.iter().flat_map(|dir| Discovery::default().list_deep(&dir.join(".claude/rules"), 2));
         files.extend(rules.filter(|file| file.stem(".md").is_some()).map(|file| file.path));
         files
     }

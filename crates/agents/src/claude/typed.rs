@@ -3,14 +3,14 @@
 use baton_session::{Image, NoticeKind};
 
 use crate::read::piece::element;
-use crate::read::{Piece, request};
+use crate::read::{DecodedItem, request};
 
 /// How the result of a call that was refused begins, in a session and in a subagent.
 pub(super) const REFUSALS: [&str; 2] =
     ["The user doesn't want to", "Permission for this tool use was denied"];
 
 /// Takes the words that were typed with a refusal out of its result.
-pub(super) fn take_refusal_words(result: &mut String) -> Option<Piece> {
+pub(super) fn take_refusal_words(result: &mut String) -> Option<DecodedItem> {
     const LEADS: [&str; 2] = ["To tell you how to proceed, the user said:", "The user said:"];
     let (at, lead) = LEADS.iter().filter_map(|lead| Some((result.find(lead)?, lead))).min()?;
     let words = result[at + lead.len()..].split("\n\nNote: The user's next message").next()?.trim();
@@ -30,7 +30,7 @@ pub(super) fn is_generated(text: &str) -> bool {
 }
 
 /// A command that starts work. `None` for any other text, and for a command such as `/model`.
-pub(super) fn command(text: &str, images: &[Image]) -> Option<Vec<Piece>> {
+pub(super) fn command(text: &str, images: &[Image]) -> Option<Vec<DecodedItem>> {
     let inner = |tag| element(text, tag).unwrap_or_default().trim();
     if text.starts_with("<command-message>") {
         return Some(request::command(inner("command-name"), inner("command-args"), images.into(), ""));
@@ -44,5 +44,5 @@ pub(super) fn command(text: &str, images: &[Image]) -> Option<Vec<Piece>> {
     let words = inner("command-args");
     let prompt =
         request::typed(words, images.into()).filter(|_| !subcommands.contains(&&*words.to_lowercase()))?;
-    Some(vec![Piece::notice(NoticeKind::Info, format!("/{name}")), prompt])
+    Some(vec![DecodedItem::notice(NoticeKind::Info, format!("/{name}")), prompt])
 }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use baton_session::handover::{Conversation, Exchange, Turn};
+use baton_session::handover::{CompletedCall, Conversation, Turn};
 use baton_session::{Content, ToolResult};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -54,7 +54,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn step(&mut self, replies: &[String], exchange: Option<&Exchange>) {
+    fn step(&mut self, replies: &[String], exchange: Option<&CompletedCall>) {
         let mut said: Vec<Value> =
             replies.iter().map(|text| json!({ "type": "text", "text": text })).collect();
         let calls = exchange.map(|exchange| translate(exchange, |action| tools::write(action, self.cwd)));

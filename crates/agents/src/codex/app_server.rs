@@ -19,7 +19,7 @@ const DEFAULT_PROVIDER: &str = "openai";
 
 pub(super) fn write_and_register(env: &Env, conversation: &Conversation) -> Result<Written, Error> {
     let root = locate::root(env);
-    baton_state::fs::create_private_dir(&root)?;
+    baton_os::fs::create_private_dir(&root)?;
     let mut server = AppServer::start(env, Path::new(&conversation.cwd), process::TIME_LIMIT);
     let effective = server
         .as_mut()
@@ -38,8 +38,8 @@ pub(super) fn write_and_register(env: &Env, conversation: &Conversation) -> Resu
         let entry =
             json!({ "id": written.id, "thread_name": conversation.title, "updated_at": rfc3339(env.now()) });
         let path = root.join(locate::NAMES_FILE);
-        let named = baton_state::fs::open_private(&path).and_then(|mut file| {
-            file.write_all(format!("{entry}\n").as_bytes()).map_err(baton_state::Error::io("write", &path))
+        let named = baton_os::fs::open_private(&path).and_then(|mut file| {
+            file.write_all(format!("{entry}\n").as_bytes()).map_err(baton_os::FileError::at("write", &path))
         });
         written.warnings.extend(named.err().map(|error| Error::from(error).describe()));
     }

@@ -4,7 +4,7 @@ use baton_session::{Action, Image, NoticeKind, Outcome, ToolResult, frame};
 
 use super::{items, typed};
 use crate::json::{Json, with_parsed};
-use crate::read::Piece;
+use crate::read::DecodedItem;
 use crate::read::piece::{content, element, stamped, texts};
 
 const STILL_RUNNING: &str = "Process running with session ID ";
@@ -22,13 +22,13 @@ pub(super) fn is_bare_header(record: Json<'_>) -> bool {
     !record.has("type") && ["id", "timestamp", "instructions"].iter().all(|key| record.has(key))
 }
 
-pub(super) fn record(record: Json<'_>) -> Vec<Piece> {
+pub(super) fn record(record: Json<'_>) -> Vec<DecodedItem> {
     let pieces = match unwrap(record) {
         // The summary of a compaction, which the record after it repeats.
         ("response_item", _) if record.get("metadata").flag("compaction_output") => return Vec::new(),
         ("response_item", item) => response_item(item),
         ("event_msg", event) => items::event(event),
-        ("compacted", payload) => vec![Piece::compaction(summary(payload.text("message")))],
+        ("compacted", payload) => vec![DecodedItem::compaction(summary(payload.text("message")))],
         _ => return Vec::new(),
     };
     if pieces.is_empty() { pieces } else { stamped(pieces, record.time("timestamp")) }
@@ -42,17 +42,17 @@ fn summary(message: &str) -> &str {
         .map_or(message, |(_, rest)| rest)
 }
 
-fn response_item(item: Json<'_>) -> Vec<Piece> {
+fn response_item(item: Json<'_>) -> Vec<DecodedItem> {
     let id = item.first_of(&["call_id", "id"]).as_str().unwrap_or_default();
     let piece = match (item.text("type"), item.text("role")) {
         ("message", "user") => return user_message(item.get("content")),
-        ("message", "assistant") => Piece::reply(&texts(item.get("content")).join("\n")),
+        ("message", "assistant") => DecodedItem::reply(&texts(item.get("content")).join("\n")),
         ("agent_message", _) => {
-            Some(Piece::notice(NoticeKind::Message, texts(item.get("content")).join("\n")))
+            Some(DecodedItem::notice(NoticeKind::Message, texts(item.get("content")).join("\n")))
         }
-        ("reasoning", _) => {
-            Piece::reasoning(&[texts(item.get("summary")), texts(item.get("content"))].concat().join("\n\n"))
-        }
+        ("reasoning", _) => DecodedItem::reasoning(
+            &[texts(item.get("summary")), texts(item.get("content"))].concat().join("\n\n"),
+        ),
         ("function_call", _) => {
             let name = match item.text("namespace") {
                 namespace if namespace.starts_with("mcp__") => {
@@ -60,49 +60,49 @@ fn response_item(item: Json<'_>) -> Vec<Piece> {
                 }
                 _ => item.text("name").to_owned(),
             };
-            Some(Piece::encoded_call(id, &name, item.get("arguments")))
+            Some(DecodedItem::encoded_call(id, &name, item.get("arguments")))
         }
-        ("custom_tool_call", _) => Some(Piece::call(id, item.text("name"), item.get("input"), None)),
-        ("local_shell_call", _) => Some(Piece::call(id, "local_shell", item.get("action"), None)),
-        ("tool_search_call", _) => Some(Piece::call(id, "tool_search", item.get("arguments"), None)),
+        ("custom_tool_call", _) => Some(DecodedItem::call(id, item.text("name"), item.get("input"), None)),
+        ("local_shell_call", _) => Some(DecodedItem::call(id, "local_shell", item.get("action"), None)),
+        ("tool_search_call", _) => Some(DecodedItem::call(id, "tool_search", item.get("arguments"), None)),
         ("tool_search_output", _) => {
             let names: Vec<&str> = item.get("tools").items().map(|tool| tool.text("name")).collect();
-            Some(Piece::result(id, ToolResult::new(names.join("\n").into(), false, None)))
+            Some(DecodedItem::result(id, ToolResult::new(names.join("\n").into(), false, None)))
         }
         // The goal is read from its own event.
         ("function_call_output", _) if item.text("name") == "goal_objective" => None,
         ("function_call_output" | "custom_tool_call_output", _) => Some(match item.get("call_id").as_str() {
-            Some(id) => Piece::result(id, output(item.get("output"))),
-            None => Piece::notice(NoticeKind::Message, output(item.get("output")).content.text),
+            Some(id) => DecodedItem::result(id, output(item.get("output"))),
+            None => DecodedItem::notice(NoticeKind::Message, output(item.get("output")).content.text),
         }),
         // The provider runs these itself and records no output.
         (kind @ ("web_search_call" | "image_generation_call"), _) => {
             let result = ToolResult::new(String::new().into(), item.text("status") == "failed", None);
             let input = item.first_of(&["action", "revised_prompt"]).to_value();
-            Some(Piece::call_as(id, kind.trim_end_matches("_call"), input, Action::Other, Some(result)))
+            Some(DecodedItem::call_as(id, kind.trim_end_matches("_call"), input, Action::Other, Some(result)))
         }
         _ => None,
     };
     piece.into_iter().collect()
 }
 
-fn user_message(parts: Json<'_>) -> Vec<Piece> {
+fn user_message(parts: Json<'_>) -> Vec<DecodedItem> {
     let texts = texts(parts);
     let first = texts.first().map_or("", |text| text.trim());
     if first.starts_with("<user_shell_command>") {
         let inner = |tag| element(first, tag).unwrap_or_default().trim();
-        return vec![Piece::notice(
+        return vec![DecodedItem::notice(
             NoticeKind::Shell,
             format!("$ {}\n{}", inner("command"), inner("result")),
         )];
     }
     if first.starts_with("<hook_prompt") || first.starts_with("<subagent_notification>") {
-        return vec![Piece::notice(NoticeKind::Message, texts.join("\n"))];
+        return vec![DecodedItem::notice(NoticeKind::Message, texts.join("\n"))];
     }
     let texts: Vec<&str> = texts.into_iter().filter(|text| !is_injected(text)).collect();
     let images: Vec<Image> = parts.items().filter_map(image).collect();
     // If it was typed or pushed instead, the interface's record takes its place.
-    let note = Piece::note(&texts, &images);
+    let note = DecodedItem::note(&texts, &images);
     note.map_or_else(|| typed::as_sent(&texts, images), |note| vec![note])
 }
 

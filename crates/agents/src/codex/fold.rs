@@ -10,7 +10,7 @@ use super::slow::SlowCommands;
 use crate::json::Json;
 use crate::read::header::Driver;
 use crate::read::piece::{element, texts};
-use crate::read::{Fold, Item, Log, Piece};
+use crate::read::{DecodedItem, Fold, Item, Log};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Thread {
@@ -57,7 +57,7 @@ struct Script {
 }
 
 impl Fold for Thread {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         let (envelope, payload) = decode::unwrap(record);
         if envelope == "session_meta" {
             return self.header(record, payload, log);
@@ -137,7 +137,7 @@ impl Thread {
     }
 
     /// `/goal` makes no message, so the goal is the prompt.
-    fn set_goal(&mut self, goal: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn set_goal(&mut self, goal: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         let objective = Some(hash(goal.text("objective")));
         if self.goal != objective && !self.is_setting_goal {
             log.add_all(pieces);
@@ -145,7 +145,7 @@ impl Thread {
         self.goal = objective.filter(|_| goal.text("status") != "complete");
     }
 
-    fn add(&mut self, piece: Piece, is_from_model: bool, log: &mut Log<'_>) {
+    fn add(&mut self, piece: DecodedItem, is_from_model: bool, log: &mut Log<'_>) {
         let (id, last_reply) = (log.next_id(), self.last_reply);
         if is_from_model && piece.call.is_some() {
             let sets_goal = |text: &str| text.contains("create_goal");
@@ -195,7 +195,7 @@ impl Thread {
     }
 
     /// Keeps one of a prompt's two records: the model's, which has the images, if their words agree.
-    fn prompt(&mut self, piece: Piece, new: Unpaired, log: &mut Log<'_>) {
+    fn prompt(&mut self, piece: DecodedItem, new: Unpaired, log: &mut Log<'_>) {
         self.confirms_prompts |= !new.is_from_model;
         let other_side = self.unpaired.take().filter(|old| old.is_from_model != new.is_from_model);
         match other_side.filter(|old| old.text == new.text) {
@@ -217,7 +217,7 @@ impl Thread {
     }
 
     /// Keeps one of a notice's two records: the interface's, if that shows it not to be baton's own.
-    fn notice(&mut self, piece: Piece, new: Unpaired, log: &mut Log<'_>) {
+    fn notice(&mut self, piece: DecodedItem, new: Unpaired, log: &mut Log<'_>) {
         let is_twin = |old: &Unpaired| old.is_from_model != new.is_from_model && old.text == new.text;
         let twin = self.unpaired_notice.take().filter(is_twin);
         self.turns.extend((!new.is_from_model).then(|| twin.unwrap_or(new).id));

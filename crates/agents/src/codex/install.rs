@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::Codex;
 use super::locate::root;
 use crate::Agent;
-use crate::install::{self, Entry, Handler, Hooks, Install, Launch, Obstacle, Part, Server, Syntax};
+use crate::install::{self, ConfigEntry, Handler, Hooks, Install, Launch, Obstacle, Part, Server, Syntax};
 
 /// The most that Codex allows a `SessionEnd` hook.
 const TIMEOUT_SECONDS: u32 = 3;
@@ -20,7 +20,7 @@ impl Install for Codex {
         root(env)
     }
 
-    fn entries(&self, env: &Env, launch: &Launch) -> Vec<Entry> {
+    fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let file = root(env).join("hooks.json");
         let handlers = Hooks::find(Agent(&Codex), &install::settings(&file, Syntax::Json)["hooks"]);
         let trust = handlers.iter().flat_map(|handler| state_keys(&file, handler));
@@ -28,8 +28,8 @@ impl Install for Codex {
         let server = Server { notes, ..Server::usual(Agent(&Codex), &["mcp_servers"], launch) };
         let hooks = Hooks::new(Agent(&Codex), launch, TIMEOUT_SECONDS).keeping_positions();
         vec![
-            Entry { path: root(env).join("config.toml"), part: Part::Server(Syntax::Toml, server) },
-            Entry { path: file, part: Part::Hooks(Syntax::Json, hooks) },
+            ConfigEntry { path: root(env).join("config.toml"), part: Part::Server(Syntax::Toml, server) },
+            ConfigEntry { path: file, part: Part::Hooks(Syntax::Json, hooks) },
         ]
     }
 

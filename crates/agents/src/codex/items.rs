@@ -8,12 +8,12 @@ use super::{decode, tools, typed};
 use crate::json::Json;
 use crate::patch;
 use crate::read::piece::{content, texts};
-use crate::read::{Piece, request};
+use crate::read::{DecodedItem, request};
 
 /// Starts the id of an item that a script ran. Any other item repeats a call of the model's.
 const NESTED: &str = "exec-";
 
-pub(super) fn event(event: Json<'_>) -> Vec<Piece> {
+pub(super) fn event(event: Json<'_>) -> Vec<DecodedItem> {
     let item = if event.has("item") { event.get("item") } else { event };
     let id = item.first_of(&["call_id", "id"]).as_str().unwrap_or_default();
     let piece = match (event.text("type"), item.text("type")) {
@@ -23,9 +23,10 @@ pub(super) fn event(event: Json<'_>) -> Vec<Piece> {
         ("item_completed", "UserMessage") => return typed::as_shown(&texts(item.get("content"))),
         ("thread_goal_updated", _) => request::typed(event.get("goal").text("objective"), Vec::new()),
         ("exec_command_end", _) | ("item_completed", "CommandExecution") => command(id, item),
-        ("turn_aborted", _) => {
-            Some(Piece::notice(NoticeKind::Interrupted, format!("Turn aborted: {}", event.text("reason"))))
-        }
+        ("turn_aborted", _) => Some(DecodedItem::notice(
+            NoticeKind::Interrupted,
+            format!("Turn aborted: {}", event.text("reason")),
+        )),
         ("error", _) => Some(failure(event)),
         ("task_complete", _) => event.get("error").exists().then(|| failure(event.get("error"))),
         _ if !id.starts_with(NESTED) => None,
@@ -35,22 +36,22 @@ pub(super) fn event(event: Json<'_>) -> Vec<Piece> {
             let path = local_path(item.text("path"));
             let action = Action::Read { path: path.clone(), first_line: None, lines: None };
             let result = ToolResult::new(String::new().into(), false, None);
-            Some(Piece::call_as(id, "view_image", json!({ "path": path }), action, Some(result)))
+            Some(DecodedItem::call_as(id, "view_image", json!({ "path": path }), action, Some(result)))
         }
         _ => None,
     };
     piece.into_iter().collect()
 }
 
-fn failure(error: Json<'_>) -> Piece {
-    Piece::failure(error.text("message"), error.text("codex_error_info").contains("limit"))
+fn failure(error: Json<'_>) -> DecodedItem {
+    DecodedItem::failure(error.text("message"), error.text("codex_error_info").contains("limit"))
 }
 
 fn has_failed(item: Json<'_>) -> bool {
     matches!(item.text("status"), "failed" | "declined") || (item.has("success") && !item.flag("success"))
 }
 
-fn command(id: &str, item: Json<'_>) -> Option<Piece> {
+fn command(id: &str, item: Json<'_>) -> Option<DecodedItem> {
     // A `!` command is read from the message that tells the model of it.
     if item.text("source") == "user_shell" {
         return None;
@@ -61,14 +62,14 @@ fn command(id: &str, item: Json<'_>) -> Option<Piece> {
         result.outcome = Outcome::Interrupted;
     }
     if !id.starts_with(NESTED) {
-        return Some(Piece::result(id, result));
+        return Some(DecodedItem::result(id, result));
     }
     let (command, workdir) = (tools::script(item.get("command"))?, item.get("cwd").as_str().map(local_path));
     let input = json!({ "cmd": command, "workdir": workdir });
-    Some(Piece::call_as(id, "exec_command", input, Action::Shell { command, workdir }, Some(result)))
+    Some(DecodedItem::call_as(id, "exec_command", input, Action::Shell { command, workdir }, Some(result)))
 }
 
-fn file_change(id: &str, item: Json<'_>) -> Piece {
+fn file_change(id: &str, item: Json<'_>) -> DecodedItem {
     let file = |(path, change): (&str, Json<'_>)| {
         let change = match change.text("type") {
             "add" => FileChange::Create { content: change.text("content").to_owned() },
@@ -83,10 +84,16 @@ fn file_change(id: &str, item: Json<'_>) -> Piece {
     let files: Vec<FileEdit> = item.get("changes").fields().map(file).collect();
     let result =
         ToolResult::new([item.text("stdout"), item.text("stderr")].concat().into(), has_failed(item), None);
-    Piece::call_as(id, "apply_patch", patch::render(&files).into(), Action::Edit { files }, Some(result))
+    DecodedItem::call_as(
+        id,
+        "apply_patch",
+        patch::render(&files).into(),
+        Action::Edit { files },
+        Some(result),
+    )
 }
 
-fn mcp_call(id: &str, item: Json<'_>) -> Piece {
+fn mcp_call(id: &str, item: Json<'_>) -> DecodedItem {
     let call = if item.has("invocation") { item.get("invocation") } else { item };
     let outcome = item.get("result");
     let mut content =
@@ -94,7 +101,7 @@ fn mcp_call(id: &str, item: Json<'_>) -> Piece {
     content.text.extend([item.get("error").text("message"), outcome.text("Err")]);
     let result = ToolResult::new(content, has_failed(item) || outcome.has("Err"), None);
     let name = format!("mcp__{}__{}", call.text("server"), call.text("tool"));
-    Piece::call_as(id, &name, call.get("arguments").to_value(), Action::Other, Some(result))
+    DecodedItem::call_as(id, &name, call.get("arguments").to_value(), Action::Other, Some(result))
 }
 
 /// A path, from a `file:` URL or from itself.

@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 use super::app_server::AppServer;
 use super::daemon::Daemon;
 use super::{Codex, locate, locks};
-use crate::live::{Caller, Evidence, HookSpec, Live, Moment, Process, Push, PushError, Running};
-use crate::{Found, sqlite};
+use crate::live::{
+    CallerHints, CallingSession, HookPhase, HookSpec, Live, Process, Push, PushError, Running,
+};
+use crate::{Discovery, sqlite};
 
 const DAEMON: &str = "daemon";
 const QUEUE: &str = "queue";
@@ -20,10 +22,10 @@ const PUSH_LIMIT: Duration = Duration::from_secs(20);
 const HEADLESS: [&str; 3] = ["exec", "e", "review"];
 /// `SessionStart` would add nothing: it waits for the first prompt.
 const HOOKS: &[HookSpec] = &[
-    HookSpec::on("UserPromptSubmit", Moment::TurnStart),
-    HookSpec::on("PostToolUse", Moment::WithinTurn),
-    HookSpec::on("SessionEnd", Moment::Closed),
-    HookSpec::on("PreCompact", Moment::Milestone),
+    HookSpec::on("UserPromptSubmit", HookPhase::TurnStart),
+    HookSpec::on("PostToolUse", HookPhase::WithinTurn),
+    HookSpec::on("SessionEnd", HookPhase::Closed),
+    HookSpec::on("PreCompact", HookPhase::Milestone),
 ];
 
 impl Live for Codex {
@@ -90,11 +92,11 @@ impl Live for Codex {
             .map_err(|_| PushError::Uncertain("Codex did not confirm thread/queue/add".to_owned()))
     }
 
-    fn caller(&self, _env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+    fn caller(&self, _env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
         match (evidence.meta_text("threadId"), evidence.meta_text("sessionId")) {
-            (Some(thread), Some(root)) if thread != root => Caller::subagent(),
+            (Some(thread), Some(root)) if thread != root => CallingSession::subagent(),
             (Some(thread), _) => evidence.session(thread),
-            (None, _) => Caller::Unknown("Codex did not name its thread in the call".to_owned()),
+            (None, _) => CallingSession::Unknown("Codex did not name its thread in the call".to_owned()),
         }
     }
 
@@ -121,7 +123,7 @@ fn on_daemon(daemon: &mut Daemon, id: &str) -> Option<Running> {
 
 /// A thread has no row before its first prompt.
 fn on_its_own(root: &Path, id: String, process: Process) -> Option<Running> {
-    let database = locate::database(root, &mut Found::default())?;
+    let database = locate::database(root, &mut Discovery::default())?;
     let (cwd, source): (String, String) = sqlite::read(&database, |connection| {
         let query = "SELECT cwd, source FROM threads WHERE id = ?";
         connection.query_row(query, [&id], |row| Ok((row.get(0)?, row.get(1)?)))

@@ -12,7 +12,7 @@ use super::Codex;
 use crate::json::{Json, with_parsed};
 use crate::read::{Files, Records, Visitor};
 use crate::walk::Node;
-use crate::{Found, Source, side_file, sqlite};
+use crate::{Discovery, Source, side_file, sqlite};
 
 pub(super) const NAMES_FILE: &str = "session_index.jsonl";
 const ARCHIVE: &str = "archived_sessions";
@@ -26,7 +26,7 @@ pub(super) fn config(root: &Path) -> toml::Table {
     side_file::text(&root.join("config.toml")).parse().unwrap_or_default()
 }
 
-pub(super) fn discover(root: &Path, found: &mut Found) {
+pub(super) fn discover(root: &Path, found: &mut Discovery) {
     let mut names = names(root);
     for (folder, is_resumable) in [("sessions", true), (ARCHIVE, false)] {
         found.walk(&root.join(folder), 3, &mut |found, mut file| {
@@ -96,7 +96,7 @@ fn base_of(header: &[u8]) -> Option<(String, u64)> {
 
 /// Where the base of a thread can be: in its store or, for a file copied out of one, beside it.
 fn neighbours(source: &Source) -> Vec<Node> {
-    let found = &mut Found::default();
+    let found = &mut Discovery::default();
     let is_store = |dir: &&Path| dir.ends_with("sessions") || dir.ends_with(ARCHIVE);
     match source.root.as_deref().or_else(|| source.path().ancestors().find(is_store)?.parent()) {
         Some(root) => rollouts(root, found),
@@ -104,7 +104,7 @@ fn neighbours(source: &Source) -> Vec<Node> {
     }
 }
 
-fn rollouts(root: &Path, found: &mut Found) -> Vec<Node> {
+fn rollouts(root: &Path, found: &mut Discovery) -> Vec<Node> {
     let mut files = found.list_deep(&root.join("sessions"), 3);
     files.append(&mut found.list_deep(&root.join(ARCHIVE), 3));
     files
@@ -126,14 +126,14 @@ fn names(root: &Path) -> HashMap<String, String> {
 }
 
 /// Codex starts a file with a higher number when its tables change.
-pub(super) fn database(root: &Path, found: &mut Found) -> Option<PathBuf> {
+pub(super) fn database(root: &Path, found: &mut Discovery) -> Option<PathBuf> {
     let version = |file: &Node| file.stem(".sqlite")?.strip_prefix("state_")?.parse::<u32>().ok();
     let files = found.list(root).into_iter().filter_map(|file| Some((version(&file)?, file.path)));
     files.max().map(|(_, path)| path)
 }
 
 /// The names, without endings, of the files that Codex's database points at.
-fn live_files(root: &Path, found: &mut Found) -> HashSet<String> {
+fn live_files(root: &Path, found: &mut Discovery) -> HashSet<String> {
     let Some(database) = database(root, found) else { return HashSet::new() };
     let paths = sqlite::read(&database, |connection| {
         let mut query = connection.prepare("SELECT rollout_path FROM threads")?;

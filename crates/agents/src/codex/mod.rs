@@ -31,8 +31,8 @@ use baton_state::Env;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Files, Fold, Format, Landmarks, Original, Piece, Records};
-use crate::{Error, Found, Source, Written, instructions};
+use crate::read::{self, DecodedItem, Files, Fold, Format, Landmarks, RawLog, Records};
+use crate::{Discovery, Error, Source, Written, instructions};
 
 pub(crate) struct Codex;
 
@@ -54,11 +54,11 @@ impl Format for Codex {
         Ok(Box::new(Files::new(locate::chain(source)?)))
     }
 
-    fn originals(&self, source: &Source) -> Result<Vec<Original>, Error> {
-        locate::chain(source)?.iter().map(|(path, limit)| Original::file(path, *limit)).collect()
+    fn originals(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
+        locate::chain(source)?.iter().map(|(path, limit)| RawLog::file(path, *limit)).collect()
     }
 
-    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<DecodedItem> {
         decode::record(record)
     }
 
@@ -79,11 +79,11 @@ impl Vendor for Codex {
         "@openai/codex"
     }
 
-    fn marks(&self) -> &'static [&'static str] {
+    fn env_markers(&self) -> &'static [&'static str] {
         &["CODEX_THREAD_ID", "CODEX_SESSION_ID"]
     }
 
-    fn discover(&self, env: &Env, found: &mut Found) {
+    fn discover(&self, env: &Env, found: &mut Discovery) {
         locate::discover(&locate::root(env), found);
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::decode;
 use crate::json::Json;
-use crate::read::{Item, Piece};
+use crate::read::{DecodedItem, Item};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct SlowCommands {
@@ -19,7 +19,7 @@ pub(super) struct SlowCommands {
 
 impl SlowCommands {
     /// Returns the final result of an earlier call, if this piece holds one.
-    pub fn see(&mut self, payload: Json<'_>, piece: &Piece) -> Option<Piece> {
+    pub fn see(&mut self, payload: Json<'_>, piece: &DecodedItem) -> Option<DecodedItem> {
         let call = piece.call?;
         match &piece.item {
             Item::Event(Body::Tool(tool)) if tool.name == "write_stdin" => {
@@ -27,7 +27,7 @@ impl SlowCommands {
             }
             Item::Result(result) => match self.polls.remove(&call) {
                 Some(process) if result.exit_code.is_some() => {
-                    return Some(Piece { call: Some(self.started.remove(&process)?), ..piece.clone() });
+                    return Some(DecodedItem { call: Some(self.started.remove(&process)?), ..piece.clone() });
                 }
                 None if result.outcome == Outcome::Running => {
                     self.started.insert(decode::process_id(payload.get("output"))?, call);

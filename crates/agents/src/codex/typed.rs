@@ -4,27 +4,27 @@ use baton_session::{Image, NoticeKind};
 
 use crate::json::with_parsed;
 use crate::read::piece::element;
-use crate::read::{Piece, request};
+use crate::read::{DecodedItem, request};
 
 /// The editor extension and the desktop app write their context before one of these.
 const HEADINGS: [&str; 2] = ["## My request for Codex:", "## My request:"];
 const INIT: &str = "Generate a file named AGENTS.md that serves as a contributor guide";
 
 /// The model's record of a message. It is only a candidate, until the interface's record confirms it.
-pub(super) fn as_sent(texts: &[&str], images: Vec<Image>) -> Vec<Piece> {
+pub(super) fn as_sent(texts: &[&str], images: Vec<Image>) -> Vec<DecodedItem> {
     let words: Vec<String> =
         texts.iter().filter(|text| !text.starts_with(INIT)).map(|text| split(text).1).collect();
-    Piece::user_side(&words.iter().map(String::as_str).collect::<Vec<_>>(), images, None)
+    DecodedItem::user_side(&words.iter().map(String::as_str).collect::<Vec<_>>(), images, None)
 }
 
 /// The interface's record of the same.
-pub(super) fn as_shown(texts: &[&str]) -> Vec<Piece> {
+pub(super) fn as_shown(texts: &[&str]) -> Vec<DecodedItem> {
     match texts {
         [text] if text.starts_with(INIT) => request::command("init", "", Vec::new(), text),
         _ => {
             let contexts = texts.iter().map(|text| split(text).0).filter(|context| !context.is_empty());
             let mut pieces = as_sent(texts, Vec::new());
-            pieces.extend(contexts.map(|context| Piece::notice(NoticeKind::Attachment, context)));
+            pieces.extend(contexts.map(|context| DecodedItem::notice(NoticeKind::Attachment, context)));
             pieces
         }
     }

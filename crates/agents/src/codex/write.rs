@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use baton_session::handover::{Conversation, Exchange, Turn};
+use baton_session::handover::{CompletedCall, Conversation, Turn};
 use baton_session::path;
 use baton_session::{Action, Content, FileChange, FileEdit, Replacement, ToolResult};
 use jiff::Timestamp;
@@ -94,7 +94,7 @@ impl Writer<'_> {
         self.message("assistant", vec![json!({ "type": "output_text", "text": text })]);
     }
 
-    fn exchange(&mut self, exchange: &Exchange) {
+    fn exchange(&mut self, exchange: &CompletedCall) {
         for (call, result) in translate(exchange, tools::write) {
             let (id, name) = (random_id("call_"), call.name);
             let shown = self.shown(&id, &exchange.action, call.input["cmd"].as_str(), &result);

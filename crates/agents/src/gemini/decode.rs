@@ -3,10 +3,10 @@ use baton_session::{Content, Image, NoticeKind, Outcome, ToolResult};
 use crate::Source;
 use crate::json::Json;
 use crate::read::piece::{element, stamped, take_exit_code, texts};
-use crate::read::spill::Spill;
-use crate::read::{Piece, request};
+use crate::read::spill::ExternalOutput;
+use crate::read::{DecodedItem, request};
 
-const SPILL: Spill = Spill { base: "tmp", folder: "tool-outputs" };
+const SPILL: ExternalOutput = ExternalOutput { base: "tmp", folder: "tool-outputs" };
 /// Goes before a prompt that the CLI would otherwise take for a command and never send.
 pub(super) const GUARD: char = '\u{200b}';
 /// How the texts begin that the CLI itself gives the model in the user's role.
@@ -24,11 +24,11 @@ pub(super) fn messages(record: Json<'_>) -> impl Iterator<Item = Json<'_>> {
     listed.chain((record.has("id") && record.has("type")).then_some(record))
 }
 
-pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
+pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     // The fold keeps it only where the CLI, and not the user, took a request back.
     if record.has("$rewindTo") {
         let text = "Gemini CLI took the request back with no answer, as it does at its quota";
-        return vec![Piece::notice(NoticeKind::Error, text)];
+        return vec![DecodedItem::notice(NoticeKind::Error, text)];
     }
     let each = |(index, message): (usize, Json<'_>)| {
         let pieces = match message.text("type") {
@@ -38,26 +38,27 @@ pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
         };
         stamped(pieces, message.time("timestamp"))
             .into_iter()
-            .map(move |piece| Piece { message: index, ..piece })
+            .map(move |piece| DecodedItem { message: index, ..piece })
     };
     messages(record).enumerate().flat_map(each).collect()
 }
 
-fn status(kind: &str, text: &str) -> Option<Piece> {
+fn status(kind: &str, text: &str) -> Option<DecodedItem> {
     match (kind, text) {
         (_, "") => None,
-        ("error", _) => Some(Piece::failure(text, false)),
-        (_, "Request cancelled.") => Some(Piece::notice(NoticeKind::Interrupted, text)),
-        _ => Some(Piece::notice(NoticeKind::Info, text)),
+        ("error", _) => Some(DecodedItem::failure(text, false)),
+        (_, "Request cancelled.") => Some(DecodedItem::notice(NoticeKind::Interrupted, text)),
+        _ => Some(DecodedItem::notice(NoticeKind::Info, text)),
     }
 }
 
-fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
+fn user(message: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let parts = message.get("content");
     if parts.items().any(|part| part.has("functionResponse")) {
         let responses =
             parts.items().map(|part| part.get("functionResponse")).filter(|response| response.exists());
-        let results = responses.map(|response| Piece::result(response.text("id"), result(response, source)));
+        let results =
+            responses.map(|response| DecodedItem::result(response.text("id"), result(response, source)));
         return results.chain(texts(parts).into_iter().filter_map(steering)).collect();
     }
     let typed = Some(texts(message.get("displayContent"))).filter(|typed| !typed.is_empty());
@@ -72,13 +73,13 @@ fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
     let all = typed.unwrap_or_else(|| texts(parts));
     let first = all.first().map_or("", |text| text.trim());
     if first.ends_with("</state_snapshot>") || first.starts_with("<state_snapshot>") {
-        return vec![Piece::compaction(element(first, "state_snapshot").unwrap_or(first))];
+        return vec![DecodedItem::compaction(element(first, "state_snapshot").unwrap_or(first))];
     }
     if let Some(piece) = steering(first) {
         return vec![piece];
     }
     if let Some(text) = shell_command(first) {
-        return vec![Piece::notice(NoticeKind::Shell, text)];
+        return vec![DecodedItem::notice(NoticeKind::Shell, text)];
     }
     let notice = match first {
         _ if first.starts_with("I ran the following shell command:") => Some(NoticeKind::Shell),
@@ -95,21 +96,21 @@ fn user(message: Json<'_>, source: &Source) -> Vec<Piece> {
         .collect();
     let images: Vec<Image> = parts.items().filter_map(image).collect();
     // A note of baton's has the shape of a prompt. So it is read both ways, and the fold keeps one.
-    let note = Piece::note(&own, &images).filter(Piece::speaks_for_baton);
-    Piece::user_side(&own, images, notice).into_iter().chain(note).collect()
+    let note = DecodedItem::note(&own, &images).filter(DecodedItem::speaks_for_baton);
+    DecodedItem::user_side(&own, images, notice).into_iter().chain(note).collect()
 }
 
 /// Words that were typed during a turn. The end of a background command comes in the same wrapper.
-fn steering(text: &str) -> Option<Piece> {
+fn steering(text: &str) -> Option<DecodedItem> {
     let words = element(text.strip_prefix("User steering update:")?, "user_input")?.trim();
     match words.starts_with("[Background command") {
-        true => Some(Piece::notice(NoticeKind::Message, words)),
+        true => Some(DecodedItem::notice(NoticeKind::Message, words)),
         false => request::typed(words, Vec::new()),
     }
 }
 
 /// Takes the words that were typed with the rejection of a plan out of its result.
-fn take_plan_feedback(result: &mut String) -> Option<Piece> {
+fn take_plan_feedback(result: &mut String) -> Option<DecodedItem> {
     const REJECTED: &str = "Plan rejected.";
     let rest = result.strip_prefix(REJECTED)?.strip_prefix(" User feedback: ")?;
     let (words, rest) = rest.split_at(rest.rfind("\n\nThe plan is stored at:").unwrap_or(rest.len()));
@@ -118,7 +119,7 @@ fn take_plan_feedback(result: &mut String) -> Option<Piece> {
     prompt
 }
 
-fn model(message: Json<'_>, source: &Source) -> Vec<Piece> {
+fn model(message: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let parts = message.get("content");
     let thought = |thought: Json<'_>| {
         format!("{}\n{}", thought.text("subject"), thought.text("description")).trim().to_owned()
@@ -127,26 +128,26 @@ fn model(message: Json<'_>, source: &Source) -> Vec<Piece> {
     let spoken = parts.one_or_many().filter(|part| !part.flag("thought"));
     let said: String = spoken.map(|part| part.as_str().unwrap_or(part.text("text"))).collect();
 
-    let mut pieces: Vec<Piece> = Piece::reasoning(&thoughts.join("\n\n")).into_iter().collect();
+    let mut pieces: Vec<DecodedItem> = DecodedItem::reasoning(&thoughts.join("\n\n")).into_iter().collect();
     pieces.extend(match said.as_str() {
         "Got it. Thanks for the additional context!" => None,
         _ if said.starts_with("[The previous response was interrupted") => {
-            Some(Piece::notice(NoticeKind::Interrupted, said.trim_matches(['[', ']'])))
+            Some(DecodedItem::notice(NoticeKind::Interrupted, said.trim_matches(['[', ']'])))
         }
-        _ => Piece::reply(&said),
+        _ => DecodedItem::reply(&said),
     });
     if message.get("toolCalls").items().next().is_some() {
         pieces.extend(message.get("toolCalls").items().flat_map(|recorded| call(recorded, source)));
     } else {
         let calls = parts.items().map(|part| part.get("functionCall")).filter(|call| call.exists());
         pieces.extend(
-            calls.map(|call| Piece::call(call.text("id"), call.text("name"), call.get("args"), None)),
+            calls.map(|call| DecodedItem::call(call.text("id"), call.text("name"), call.get("args"), None)),
         );
     }
     pieces
 }
 
-fn call(call: Json<'_>, source: &Source) -> Vec<Piece> {
+fn call(call: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let parts = call.get("result").one_or_many();
     let recorded = parts.clone().find_map(|part| match part.get("functionResponse") {
         response if response.exists() => Some(result(response, source)),
@@ -163,7 +164,7 @@ fn call(call: Json<'_>, source: &Source) -> Vec<Piece> {
     });
     let about_plan = result.as_mut().filter(|_| call.text("name") == "exit_plan_mode");
     let words = about_plan.and_then(|result| take_plan_feedback(&mut result.content.text));
-    std::iter::once(Piece::call(call.text("id"), call.text("name"), call.get("args"), result))
+    std::iter::once(DecodedItem::call(call.text("id"), call.text("name"), call.get("args"), result))
         .chain(words)
         .collect()
 }

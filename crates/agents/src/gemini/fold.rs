@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{decode, projects};
 use crate::json::Json;
-use crate::read::{Fold, Log, Piece};
+use crate::read::{DecodedItem, Fold, Log};
 
 /// Each of a path's ancestors is hashed, which takes quadratic time.
 const MAX_PATH: usize = 4_096;
@@ -35,7 +35,7 @@ pub(super) struct Messages {
 }
 
 impl Fold for Messages {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         let fields = if record.has("$set") { record.get("$set") } else { record };
         let header = log.header();
         header.id = header.id.take().or(fields.string("sessionId"));
@@ -87,8 +87,8 @@ impl Messages {
         }
     }
 
-    fn message(&mut self, message: u64, mut pieces: Vec<Piece>, log: &mut Log<'_>) {
-        let words = |piece: &Piece| match piece.body()? {
+    fn message(&mut self, message: u64, mut pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
+        let words = |piece: &DecodedItem| match piece.body()? {
             body @ (Body::Prompt(_) | Body::Reply { .. }) => {
                 Some(fingerprint(&(body.kind(), body.text().trim())))
             }
@@ -96,7 +96,7 @@ impl Messages {
         };
         let is_new = !self.starts.contains_key(&message);
         if is_new {
-            self.unanswered = pieces.iter().any(Piece::is_request).then_some(message);
+            self.unanswered = pieces.iter().any(DecodedItem::is_request).then_some(message);
         }
         if let Some(note) = pieces.iter().find(|piece| piece.speaks_for_baton()) {
             let is_batons = note.at.zip(self.made_at).is_some_and(|(at, made_at)| at < made_at);

@@ -6,7 +6,9 @@ use baton_state::Env;
 
 use super::{Gemini, root};
 use crate::Agent;
-use crate::install::{self, Entry, Hooks, Install, Launch, Obstacle, Part, Server, Syntax, names_baton};
+use crate::install::{
+    self, ConfigEntry, Hooks, Install, Launch, Obstacle, Part, Server, Syntax, names_baton,
+};
 
 const SYNTAX: Syntax = Syntax::JsonWithComments;
 const TIMEOUT_MILLISECONDS: u32 = 5000;
@@ -16,10 +18,10 @@ impl Install for Gemini {
         root(env)
     }
 
-    fn entries(&self, env: &Env, launch: &Launch) -> Vec<Entry> {
+    fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let server = Part::Server(SYNTAX, Server::usual(Agent(&Gemini), &["mcpServers"], launch));
         let hooks = Part::Hooks(SYNTAX, Hooks::new(Agent(&Gemini), launch, TIMEOUT_MILLISECONDS));
-        [server, hooks].map(|part| Entry { path: root(env).join("settings.json"), part }).into()
+        [server, hooks].map(|part| ConfigEntry { path: root(env).join("settings.json"), part }).into()
     }
 
     fn obstacles(&self, env: &Env) -> Vec<Obstacle> {

@@ -1,15 +1,15 @@
 //! Gemini CLI says which session is open only to hooks, and nothing wakes it.
 
 use super::Gemini;
-use crate::live::{HookSpec, Live, Moment};
+use crate::live::{HookPhase, HookSpec, Live};
 
 const HOOKS: &[HookSpec] = &[
-    HookSpec::on("SessionStart", Moment::Opened),
-    HookSpec::on("BeforeAgent", Moment::TurnStart),
-    HookSpec::on("AfterTool", Moment::WithinTurn),
-    HookSpec::on("AfterAgent", Moment::TurnEnd),
-    HookSpec::on("PreCompress", Moment::MayCompact),
-    HookSpec::on("SessionEnd", Moment::Ending),
+    HookSpec::on("SessionStart", HookPhase::Opened),
+    HookSpec::on("BeforeAgent", HookPhase::TurnStart),
+    HookSpec::on("AfterTool", HookPhase::WithinTurn),
+    HookSpec::on("AfterAgent", HookPhase::TurnEnd),
+    HookSpec::on("PreCompress", HookPhase::MayCompact),
+    HookSpec::on("SessionEnd", HookPhase::Ending),
 ];
 
 impl Live for Gemini {
@@ -21,7 +21,7 @@ impl Live for Gemini {
         HOOKS
     }
 
-    /// Gemini escapes `<` and not `&`, so a tag that was disarmed would read the same as the frame's own.
+    /// Gemini escapes `<` and not `&`, so a tag that was with_frames_escaped would read the same as the frame's own.
     fn guard_context(&self, context: &mut String) {
         *context = context.replace('&', "&amp;");
     }

@@ -12,7 +12,7 @@ use super::projects::Projects;
 use crate::json::{Json, with_parsed};
 use crate::read::{Files, Records, Visitor};
 use crate::walk::Node;
-use crate::{Found, Source};
+use crate::{Discovery, Source};
 
 const IN_NAME: usize = 8;
 
@@ -23,7 +23,7 @@ type Chat = (Node, Option<String>);
 #[derive(Default, PartialEq)]
 struct Identity(Option<(String, String)>);
 
-pub(super) fn discover(root: &Path, found: &mut Found) {
+pub(super) fn discover(root: &Path, found: &mut Discovery) {
     let projects = Projects::load(root);
     let mut by_name: BTreeMap<String, Vec<Chat>> = BTreeMap::new();
     for project in found.list(&root.join("tmp")) {

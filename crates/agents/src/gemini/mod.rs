@@ -27,8 +27,8 @@ use jiff::SignedDuration;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{self, Fold, Format, Landmarks, Piece};
-use crate::{Error, Found, Source, Written, instructions, side_file};
+use crate::read::{self, DecodedItem, Fold, Format, Landmarks};
+use crate::{Discovery, Error, Source, Written, instructions, side_file};
 use projects::Projects;
 
 pub(crate) struct Gemini;
@@ -48,7 +48,7 @@ impl Format for Gemini {
             || record.has("$set")
     }
 
-    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece> {
+    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         decode::record(record, source)
     }
 
@@ -67,11 +67,11 @@ impl Vendor for Gemini {
         "@google/gemini-cli"
     }
 
-    fn marks(&self) -> &'static [&'static str] {
+    fn env_markers(&self) -> &'static [&'static str] {
         &["GEMINI_CLI"]
     }
 
-    fn discover(&self, env: &Env, found: &mut Found) {
+    fn discover(&self, env: &Env, found: &mut Discovery) {
         locate::discover(&root(env), found);
     }
 

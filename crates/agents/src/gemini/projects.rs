@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use baton_state::fs;
+use baton_os::fs;
 use sha2::{Digest, Sha256};
 
 use crate::json::with_parsed;

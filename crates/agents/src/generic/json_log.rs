@@ -7,7 +7,7 @@ use super::{InOrder, LABEL, LogKind, NAME};
 use crate::Source;
 use crate::json::Json;
 use crate::read::piece::stamped;
-use crate::read::{self, Fold, Format, Piece};
+use crate::read::{self, DecodedItem, Fold, Format};
 
 pub(crate) struct JsonLog;
 
@@ -30,7 +30,7 @@ impl Format for JsonLog {
             .any(|message| matches!(message.class(), Class::User | Class::Assistant))
     }
 
-    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<DecodedItem> {
         messages(record).flat_map(|record| stamped(Message::new(record).pieces(), time(record))).collect()
     }
 
@@ -105,7 +105,7 @@ impl<'a> Message<'a> {
         }
     }
 
-    fn pieces(&self) -> Vec<Piece> {
+    fn pieces(&self) -> Vec<DecodedItem> {
         let body = self.field(&["text", "content", "parts", "output", "items"]);
         let body = if body.exists() {
             body
@@ -120,17 +120,21 @@ impl<'a> Message<'a> {
         let id = self.field(&["tool_call_id", "call_id", "tool_use_id"]).as_str().unwrap_or_default();
         let name = self.field(&["name", "tool"]).as_str().unwrap_or("tool");
 
-        let mut pieces: Vec<Piece> = body.items().filter_map(thinking).collect();
+        let mut pieces: Vec<DecodedItem> = body.items().filter_map(thinking).collect();
         match self.class() {
-            Class::User => pieces.extend(Piece::user_side(&[&text], Vec::new(), None)),
-            Class::Assistant => pieces.extend(Piece::reply(&text)),
-            Class::Reasoning => pieces.extend(Piece::reasoning(&text)),
+            Class::User => pieces.extend(DecodedItem::user_side(&[&text], Vec::new(), None)),
+            Class::Assistant => pieces.extend(DecodedItem::reply(&text)),
+            Class::Reasoning => pieces.extend(DecodedItem::reasoning(&text)),
             Class::Call => match self.field(&["arguments", "input", "args"]) {
-                arguments if arguments.exists() => pieces.push(Piece::encoded_call(id, name, arguments)),
-                _ => pieces.push(Piece::call_as(id, name, text.into(), Action::Other, None)),
+                arguments if arguments.exists() => {
+                    pieces.push(DecodedItem::encoded_call(id, name, arguments))
+                }
+                _ => pieces.push(DecodedItem::call_as(id, name, text.into(), Action::Other, None)),
             },
-            Class::Result => pieces.push(Piece::result(id, ToolResult::new(text.into(), false, None))),
-            Class::Other => pieces.extend(Piece::user_side(&[&text], Vec::new(), Some(NoticeKind::Info))),
+            Class::Result => pieces.push(DecodedItem::result(id, ToolResult::new(text.into(), false, None))),
+            Class::Other => {
+                pieces.extend(DecodedItem::user_side(&[&text], Vec::new(), Some(NoticeKind::Info)))
+            }
         }
         pieces.extend(body.items().chain(self.field(&["tool_calls"]).items()).filter_map(tool_block));
         pieces
@@ -146,23 +150,25 @@ fn text_of(body: Json<'_>) -> String {
     body.one_or_many().filter_map(part).collect::<Vec<_>>().join("\n")
 }
 
-fn thinking(block: Json<'_>) -> Option<Piece> {
-    Piece::reasoning(
+fn thinking(block: Json<'_>) -> Option<DecodedItem> {
+    DecodedItem::reasoning(
         block.first_of(&["thinking", "text"]).as_str().filter(|_| block.text("type").contains("think"))?,
     )
 }
 
 /// A call or a result as the Anthropic and OpenAI APIs write them.
-fn tool_block(block: Json<'_>) -> Option<Piece> {
+fn tool_block(block: Json<'_>) -> Option<DecodedItem> {
     let function = block.get("function");
     match block.text("type") {
-        "tool_use" => Some(Piece::encoded_call(block.text("id"), block.text("name"), block.get("input"))),
+        "tool_use" => {
+            Some(DecodedItem::encoded_call(block.text("id"), block.text("name"), block.get("input")))
+        }
         "tool_result" => {
             let result = ToolResult::new(text_of(block.get("content")).into(), block.flag("is_error"), None);
-            Some(Piece::result(block.text("tool_use_id"), result))
+            Some(DecodedItem::result(block.text("tool_use_id"), result))
         }
-        _ => function
-            .exists()
-            .then(|| Piece::encoded_call(block.text("id"), function.text("name"), function.get("arguments"))),
+        _ => function.exists().then(|| {
+            DecodedItem::encoded_call(block.text("id"), function.text("name"), function.get("arguments"))
+        }),
     }
 }

@@ -11,7 +11,7 @@ pub enum LogKind {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Label {
+pub struct TurnLabel {
     pub seq: Option<i64>,
     /// The time, as it is spelt.
     pub time: Option<String>,
@@ -20,7 +20,7 @@ pub struct Label {
     pub trailing: String,
 }
 
-impl Label {
+impl TurnLabel {
     pub(crate) fn of(record: Json<'_>) -> Self {
         let times = [record.get("ts"), record.get("timestamp"), record.get("message").get("created_at")];
         Self {

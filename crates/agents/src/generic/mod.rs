@@ -10,13 +10,13 @@ mod text_log;
 use baton_session::text::one_line;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use handoff_file::HandoffFile;
+pub(crate) use handoff_file::ForeignHandoffJson;
 pub(crate) use json_log::JsonLog;
-pub use label::{Label, LogKind};
+pub use label::{LogKind, TurnLabel};
 pub(crate) use text_log::TextLog;
 
 use crate::json::Json;
-use crate::read::{Fold, Item, Log, Piece};
+use crate::read::{DecodedItem, Fold, Item, Log};
 
 const NAME: &str = "generic";
 const LABEL: &str = "a log file";
@@ -28,7 +28,7 @@ struct InOrder {
 }
 
 impl Fold for InOrder {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         if let Some(time) = json_log::unreadable_time(record).filter(|_| !self.has_unreadable_time) {
             self.has_unreadable_time = true;
             log.warn(

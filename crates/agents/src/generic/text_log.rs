@@ -10,7 +10,7 @@ use serde_json::json;
 use super::fences::{self, Fence};
 use super::{InOrder, LABEL, LogKind, NAME};
 use crate::json::{Json, with_parsed};
-use crate::read::{self, Fold, Format, Mark, Piece, Records, Visitor};
+use crate::read::{self, DecodedItem, Fold, Format, Mark, Records, Visitor};
 use crate::{Error, Source};
 
 /// The file is held in memory.
@@ -72,17 +72,17 @@ impl Format for TextLog {
         }))
     }
 
-    fn decode(&self, turn: Json<'_>, _source: &Source) -> Vec<Piece> {
+    fn decode(&self, turn: Json<'_>, _source: &Source) -> Vec<DecodedItem> {
         let text = turn.text("text");
         match turn.text("role") {
-            "user" => Piece::user_side(&[text], Vec::new(), None),
-            "assistant" => Piece::reply(text).into_iter().collect(),
+            "user" => DecodedItem::user_side(&[text], Vec::new(), None),
+            "assistant" => DecodedItem::reply(text).into_iter().collect(),
             "tool" => {
                 let (input, output) = text.split_once('\n').unwrap_or((text, ""));
                 let result = ToolResult::new(output.to_owned().into(), false, None);
-                vec![Piece::call_as("", "tool", input.into(), Action::Other, Some(result))]
+                vec![DecodedItem::call_as("", "tool", input.into(), Action::Other, Some(result))]
             }
-            _ => Piece::user_side(&[text], Vec::new(), Some(NoticeKind::Info)),
+            _ => DecodedItem::user_side(&[text], Vec::new(), Some(NoticeKind::Info)),
         }
     }
 

@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use baton_state::Env;
 
 use super::file::{self, Receipt};
-use super::{Entry, Error, Refusal};
+use super::{ConfigEntry, EditRefusal, Error};
 
 /// How often a file may change under an edit.
 const ATTEMPTS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
+pub enum SetupDirection {
     Add,
     Remove,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
+pub enum FileAction {
     Create,
     Edit,
     Delete,
@@ -25,20 +25,20 @@ pub enum Action {
 }
 
 #[derive(Clone, Debug)]
-pub struct Change {
+pub struct ConfigChange {
     pub path: PathBuf,
-    pub action: Action,
-    pub entries: Vec<Entry>,
-    direction: Direction,
+    pub action: FileAction,
+    pub entries: Vec<ConfigEntry>,
+    direction: SetupDirection,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Applied {
+pub struct AppliedChange {
     /// A copy of the file as it was.
     pub backup: Option<PathBuf>,
 }
 
-impl Action {
+impl FileAction {
     pub fn verb(self) -> &'static str {
         match self {
             Self::Create => "create",
@@ -49,34 +49,34 @@ impl Action {
     }
 }
 
-impl Change {
+impl ConfigChange {
     /// One for each file. It writes nothing, and fails if any file cannot be edited.
-    pub fn plan(env: &Env, entries: &[Entry], direction: Direction) -> Result<Vec<Self>, Error> {
-        let plan = |entries: &[Entry]| {
+    pub fn plan(env: &Env, entries: &[ConfigEntry], direction: SetupDirection) -> Result<Vec<Self>, Error> {
+        let plan = |entries: &[ConfigEntry]| {
             let (path, entries) = (entries[0].path.clone(), entries.to_vec());
-            let change = Self { path, action: Action::Keep, entries, direction };
+            let change = Self { path, action: FileAction::Keep, entries, direction };
             Ok(Self { action: change.check(env)?, ..change })
         };
         entries.chunk_by(|one, next| one.path == next.path).map(plan).collect()
     }
 
     /// What it would do to the file as that is now.
-    pub fn check(&self, env: &Env) -> Result<Action, Error> {
+    pub fn check(&self, env: &Env) -> Result<FileAction, Error> {
         let before = file::read(&self.path)?;
         let after = self.outcome(env, before.as_deref())?;
         if before != after && file::is_read_only(&self.path) {
-            return Err(self.refused(Refusal::ReadOnly));
+            return Err(self.refused(EditRefusal::ReadOnly));
         }
         Ok(match (&before, &after) {
-            _ if before == after => Action::Keep,
-            (None, _) => Action::Create,
-            (_, None) => Action::Delete,
-            _ => Action::Edit,
+            _ if before == after => FileAction::Keep,
+            (None, _) => FileAction::Create,
+            (_, None) => FileAction::Delete,
+            _ => FileAction::Edit,
         })
     }
 
     /// Running agents rewrite their settings, so the edit is made to the file as it is now.
-    pub fn apply(&self, env: &Env) -> Result<Applied, Error> {
+    pub fn apply(&self, env: &Env) -> Result<AppliedChange, Error> {
         for _ in 0..ATTEMPTS {
             let before = file::read(&self.path)?;
             let after = self.outcome(env, before.as_deref())?;
@@ -87,20 +87,22 @@ impl Change {
                 continue;
             }
             match (self.direction, after) {
-                (Direction::Add, after) if after == before => {}
-                (Direction::Add, Some(written)) => Receipt::new(original, &written).save(env, &self.path)?,
+                (SetupDirection::Add, after) if after == before => {}
+                (SetupDirection::Add, Some(written)) => {
+                    Receipt::new(original, &written).save(env, &self.path)?
+                }
                 _ => Receipt::forget(env, &self.path)?,
             }
-            return Ok(Applied { backup });
+            return Ok(AppliedChange { backup });
         }
         Err(Error::Busy { path: self.path.clone() })
     }
 
     fn outcome(&self, env: &Env, text: Option<&str>) -> Result<Option<String>, Error> {
-        if self.direction == Direction::Remove {
+        if self.direction == SetupDirection::Remove {
             return self.without_entries(env, text);
         }
-        let add = |text: Option<String>, entry: &Entry| entry.added(text.as_deref()).map(Some);
+        let add = |text: Option<String>, entry: &ConfigEntry| entry.added(text.as_deref()).map(Some);
         self.entries.iter().try_fold(text.map(str::to_owned), add).map_err(|reason| self.refused(reason))
     }
 
@@ -109,11 +111,11 @@ impl Change {
         if let Some(receipt) = Receipt::load(env, &self.path).filter(|receipt| receipt.is_of(text)) {
             return Ok(receipt.original);
         }
-        let remove = |text: Option<String>, entry: &Entry| entry.removed(text.as_deref());
+        let remove = |text: Option<String>, entry: &ConfigEntry| entry.removed(text.as_deref());
         self.entries.iter().try_fold(text.map(str::to_owned), remove).map_err(|reason| self.refused(reason))
     }
 
-    fn refused(&self, reason: Refusal) -> Error {
+    fn refused(&self, reason: EditRefusal) -> Error {
         Error::Refused { path: self.path.clone(), reason }
     }
 }

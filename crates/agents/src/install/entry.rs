@@ -6,14 +6,14 @@ use baton_state::Env;
 use serde_json::Value;
 
 use super::syntax::Document;
-use super::{Error, Hooks, Refusal, Server, Syntax, file};
+use super::{EditRefusal, Error, Hooks, Server, Syntax, file};
 
 /// In every file that is baton's as a whole. A file without it is the user's.
 const MARK: &str = "Written by `baton setup`";
 const SKILL: &str = include_str!("SKILL.md");
 
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct ConfigEntry {
     pub path: PathBuf,
     pub(crate) part: Part,
 }
@@ -27,7 +27,7 @@ pub(crate) enum Part {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum State {
+pub enum EntryState {
     Current,
     /// It is there, but not as this baton would write it.
     Stale {
@@ -38,7 +38,7 @@ pub enum State {
     Lost,
 }
 
-impl Entry {
+impl ConfigEntry {
     /// One of baton's own settings, as `table.key`. It stays when the rest is removed.
     pub fn setting(env: &Env, key: &'static str, value: impl Into<Value>) -> Self {
         Self { path: env.config_file(), part: Part::Setting { key, value: value.into() } }
@@ -80,17 +80,17 @@ impl Entry {
         }
     }
 
-    pub fn state(&self, env: &Env) -> Result<State, Error> {
+    pub fn state(&self, env: &Env) -> Result<EntryState, Error> {
         let text = file::read(&self.path)?;
-        let state = || -> Result<State, Refusal> {
+        let state = || -> Result<EntryState, EditRefusal> {
             if Some(self.added(text.as_deref())?) == text {
-                return Ok(State::Current);
+                return Ok(EntryState::Current);
             }
             if self.removed(text.as_deref())? == text {
                 return Ok(if file::Receipt::load(env, &self.path).is_some() {
-                    State::Lost
+                    EntryState::Lost
                 } else {
-                    State::Missing
+                    EntryState::Missing
                 });
             }
             let program = match &self.part {
@@ -98,17 +98,17 @@ impl Entry {
                 Part::Hooks(syntax, hooks) => hooks.program(&Document::new(*syntax, text.as_deref())?),
                 Part::Whole { .. } | Part::Setting { .. } => None,
             };
-            Ok(State::Stale { program })
+            Ok(EntryState::Stale { program })
         };
         state().map_err(|reason| Error::Refused { path: self.path.clone(), reason })
     }
 
-    pub(super) fn added(&self, text: Option<&str>) -> Result<String, Refusal> {
+    pub(super) fn added(&self, text: Option<&str>) -> Result<String, EditRefusal> {
         match &self.part {
             Part::Server(syntax, server) => edit(*syntax, text, |document| server.add(document)),
             Part::Hooks(syntax, hooks) => edit(*syntax, text, |document| hooks.add(document)),
             Part::Whole { name, .. } if text.is_some_and(|text| !text.contains(MARK)) => {
-                Err(Refusal::Foreign(format!("the {name} in it")))
+                Err(EditRefusal::Foreign(format!("the {name} in it")))
             }
             Part::Whole { text, .. } => Ok(text.clone()),
             Part::Setting { key, value } => {
@@ -118,7 +118,7 @@ impl Entry {
     }
 
     /// `None` is no file.
-    pub(super) fn removed(&self, text: Option<&str>) -> Result<Option<String>, Refusal> {
+    pub(super) fn removed(&self, text: Option<&str>) -> Result<Option<String>, EditRefusal> {
         let Some(content) = text else { return Ok(None) };
         match &self.part {
             Part::Server(syntax, server) => edit(*syntax, text, |document| server.remove(document)).map(Some),
@@ -132,8 +132,8 @@ impl Entry {
 fn edit(
     syntax: Syntax,
     text: Option<&str>,
-    change: impl FnOnce(&mut Document) -> Result<(), Refusal>,
-) -> Result<String, Refusal> {
+    change: impl FnOnce(&mut Document) -> Result<(), EditRefusal>,
+) -> Result<String, EditRefusal> {
     let mut document = Document::new(syntax, text)?;
     change(&mut document)?;
     Ok(document.text)

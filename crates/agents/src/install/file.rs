@@ -1,9 +1,8 @@
 //! Reading and replacing a file that is someone else's, and what baton remembers of it.
 
-use std::fs::{self, Metadata};
+use std::fs::{self};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use baton_session::text::{hash, is_utf16};
@@ -11,11 +10,11 @@ use baton_state::{Env, Error as StateError};
 use rustix::fs::{Access, access};
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Refusal};
+use super::{EditRefusal, Error};
 use crate::side_file::MAX_BYTES;
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 const BACKUPS_KEPT: usize = 3;
 
 /// What a file would be without baton's entries, for as long as it is as baton left it.
@@ -40,7 +39,7 @@ impl Receipt {
     }
 
     pub fn save(&self, env: &Env, of: &Path) -> Result<(), Error> {
-        Ok(baton_state::fs::replace(&Self::path(env, of), serde_json::json!(self).to_string().as_bytes())?)
+        Ok(baton_os::fs::replace(&Self::path(env, of), serde_json::json!(self).to_string().as_bytes())?)
     }
 
     pub fn forget(env: &Env, of: &Path) -> Result<(), Error> {
@@ -58,10 +57,11 @@ impl Receipt {
 
 /// `None` if there is no such file.
 pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
-    match baton_state::fs::read_at_most(path, MAX_BYTES) {
+    match baton_os::fs::read_at_most(path, MAX_BYTES) {
         Ok(bytes) => {
             let text = String::from_utf8(bytes).ok().filter(|text| !is_utf16(text.as_bytes()));
-            text.map(Some).ok_or_else(|| Error::Refused { path: path.to_owned(), reason: Refusal::Encoding })
+            text.map(Some)
+                .ok_or_else(|| Error::Refused { path: path.to_owned(), reason: EditRefusal::Encoding })
         }
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(StateError::io("read", path)(error).into()),
@@ -87,7 +87,7 @@ pub(super) fn back_up(env: &Env, path: &Path, text: &str) -> Result<PathBuf, Err
         copies += 1;
         backup = folder.join(format!("{stem}-{copies}"));
     }
-    baton_state::fs::write_new(&backup, text.as_bytes())?;
+    baton_os::fs::write_new(&backup, text.as_bytes())?;
     forget_older(&folder, &name, &backup).map_err(StateError::io("remove old backups in", folder))?;
     Ok(backup)
 }
@@ -111,32 +111,23 @@ pub(super) fn replace(path: &Path, before: Option<&str>, after: Option<&str>) ->
     let target = target(path);
     let mut staged = None;
     if let Some(text) = after {
-        let mut file = baton_state::fs::stage(&target)?;
-        fill(file.as_file_mut(), text, target.metadata().ok()).map_err(StateError::io("write", path))?;
+        let mut file = baton_os::fs::stage(&target)?;
+        file.write_all(text.as_bytes())
+            .and_then(|()| file.keep_owner_and_mode())
+            .and_then(|()| file.as_file().sync_all())
+            .map_err(StateError::io("write", path))?;
         staged = Some(file);
     }
     if read(path)?.as_deref() != before {
         return Ok(false);
     }
     match staged {
-        Some(file) => {
-            file.persist(&target).map(drop).map_err(|it| StateError::io("write", path)(it.error))?
-        }
+        Some(file) => file
+            .commit(baton_os::fs::Durability::None, baton_os::fs::Existing::Replace)
+            .map_err(|it| StateError::io("write", path)(it.source))?,
         None => delete(&target).map_err(StateError::io("remove", path))?,
     }
     Ok(true)
-}
-
-fn fill(file: &mut fs::File, text: &str, old: Option<Metadata>) -> io::Result<()> {
-    file.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        let new = file.metadata()?;
-        if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
-            fchown(&*file, Some(old.uid()), Some(old.gid()))?;
-        }
-        file.set_permissions(old.permissions())?;
-    }
-    file.sync_all()
 }
 
 /// A folder of baton's own goes with its last file.
@@ -156,5 +147,5 @@ fn delete(path: &Path) -> io::Result<()> {
 /// Where `path` leads, even if nothing is there yet.
 fn target(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.to_owned()), next).take(MAX_LINKS).last().unwrap_or_default()
 }

@@ -4,7 +4,7 @@
 
 use serde_json::{Value, json};
 
-use super::Refusal;
+use super::EditRefusal;
 use super::launch::{self, Launch};
 use super::syntax::Document;
 use crate::Agent;
@@ -71,7 +71,7 @@ impl Hooks {
         self.present(document).pop().map(|handler| handler.program)
     }
 
-    pub(super) fn add(&self, document: &mut Document) -> Result<(), Refusal> {
+    pub(super) fn add(&self, document: &mut Document) -> Result<(), EditRefusal> {
         // Those that an earlier version wanted go, and so do copies.
         let unwanted = |handlers: Vec<Handler>| {
             let mut wanted: Vec<_> = self.wanted().collect();
@@ -92,7 +92,7 @@ impl Hooks {
         Ok(())
     }
 
-    pub(super) fn remove(&self, document: &mut Document) -> Result<(), Refusal> {
+    pub(super) fn remove(&self, document: &mut Document) -> Result<(), EditRefusal> {
         self.present(document).iter().rev().try_for_each(|handler| self.take_out(document, handler))
     }
 
@@ -105,24 +105,24 @@ impl Hooks {
     }
 
     /// A timeout that the user chose stays.
-    fn update(&self, document: &mut Document, handler: &Handler) -> Result<(), Refusal> {
+    fn update(&self, document: &mut Document, handler: &Handler) -> Result<(), EditRefusal> {
         let (group, index) = (handler.group.to_string(), handler.index.to_string());
         let place = |key| ["hooks", &handler.event, &group, "hooks", &index, key];
         document.set(&place("command"), &self.command.as_str().into())?;
         document.set(&place("timeout"), handler.fields.get("timeout").unwrap_or(&self.timeout.into()))
     }
 
-    fn append(&self, document: &mut Document, event: &str, matcher: Option<&str>) -> Result<(), Refusal> {
+    fn append(&self, document: &mut Document, event: &str, matcher: Option<&str>) -> Result<(), EditRefusal> {
         let mut group = matcher.map_or_else(|| json!({}), |matcher| json!({ "matcher": matcher }));
         group["hooks"] = json!([{ "type": "command", "command": self.command, "timeout": self.timeout }]);
         match document.get(&["hooks", event]) {
             None => document.set(&["hooks", event], &json!([group])),
             Some(Value::Array(groups)) => document.set(&["hooks", event, &groups.len().to_string()], &group),
-            Some(_) => Err(Refusal::Shape { place: format!("hooks.{event}"), expected: "a list" }),
+            Some(_) => Err(EditRefusal::Shape { place: format!("hooks.{event}"), expected: "a list" }),
         }
     }
 
-    fn take_out(&self, document: &mut Document, handler: &Handler) -> Result<(), Refusal> {
+    fn take_out(&self, document: &mut Document, handler: &Handler) -> Result<(), EditRefusal> {
         let (event, group, index) = (&handler.event, handler.group.to_string(), handler.index.to_string());
         let is_alone = handler.index == 0 && document.get(&["hooks", event, &group, "hooks", "1"]).is_none();
         let is_followed = document.get(&["hooks", event, &(handler.group + 1).to_string()]).is_some();

@@ -5,16 +5,16 @@ use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRoo
 use jsonc_parser::errors::ParseError;
 use serde_json::Value;
 
-use super::{Refusal, Syntax};
+use super::{EditRefusal, Syntax};
 
 /// A noncharacter, which stands for the `\u` of a lone surrogate while a file is parsed.
 const MASK: &str = "\u{fdd0}";
 
-pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Value, Refusal> {
+pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Value, EditRefusal> {
     // A file is empty for a moment while its agent rewrites it.
     if text.trim().is_empty() {
         let reason = "it is empty; write {} in it, or delete it".to_owned();
-        return Err(Refusal::Syntax { language: "JSON", reason });
+        return Err(EditRefusal::Syntax { language: "JSON", reason });
     }
     let value: Value = jsonc_parser::parse_to_serde_value(&mask(text), &options(syntax)).map_err(invalid)?;
     Some(value).filter(Value::is_object).ok_or_else(|| shape(&[]))
@@ -27,7 +27,7 @@ pub(super) fn edit(
     parent: &[&str],
     key: &str,
     value: Option<&Value>,
-) -> Result<String, Refusal> {
+) -> Result<String, EditRefusal> {
     let root = CstRootNode::parse(&mask(text), &options(syntax)).map_err(invalid)?;
     let container = find(&root, parent)?;
     if let Some(object) = container.as_object() {
@@ -49,7 +49,7 @@ pub(super) fn edit(
     Ok(if text.contains(MASK) { root.to_string() } else { root.to_string().replace(MASK, "\\u") })
 }
 
-pub(super) fn has_comment(text: &str, syntax: Syntax, place: &[&str]) -> Result<bool, Refusal> {
+pub(super) fn has_comment(text: &str, syntax: Syntax, place: &[&str]) -> Result<bool, EditRefusal> {
     let root = CstRootNode::parse(&mask(text), &options(syntax)).map_err(invalid)?;
     Ok(find(&root, place)?.children().iter().any(CstNode::is_comment))
 }
@@ -66,7 +66,7 @@ fn mask(text: &str) -> String {
     masked
 }
 
-fn find(root: &CstRootNode, place: &[&str]) -> Result<CstNode, Refusal> {
+fn find(root: &CstRootNode, place: &[&str]) -> Result<CstNode, EditRefusal> {
     let mut node = root.value();
     for key in place {
         node = match node.as_ref().and_then(CstNode::as_object) {
@@ -78,11 +78,11 @@ fn find(root: &CstRootNode, place: &[&str]) -> Result<CstNode, Refusal> {
 }
 
 /// Readers differ on which of two counts.
-fn property(object: &CstObject, key: &str) -> Result<Option<CstObjectProp>, Refusal> {
+fn property(object: &CstObject, key: &str) -> Result<Option<CstObjectProp>, EditRefusal> {
     let name = |property: &CstObjectProp| property.name()?.decoded_value().ok();
     let mut found = object.properties().into_iter().filter(|property| name(property).as_deref() == Some(key));
     let first = found.next();
-    if found.next().is_some() { Err(Refusal::Duplicate(key.to_owned())) } else { Ok(first) }
+    if found.next().is_some() { Err(EditRefusal::Duplicate(key.to_owned())) } else { Ok(first) }
 }
 
 fn input(value: &Value) -> CstInputValue {
@@ -113,11 +113,14 @@ fn options(syntax: Syntax) -> ParseOptions {
     }
 }
 
-fn invalid(error: ParseError) -> Refusal {
-    Refusal::Syntax { language: "JSON", reason: format!("line {}: {}", error.line_display(), error.kind()) }
+fn invalid(error: ParseError) -> EditRefusal {
+    EditRefusal::Syntax {
+        language: "JSON",
+        reason: format!("line {}: {}", error.line_display(), error.kind()),
+    }
 }
 
-fn shape(place: &[&str]) -> Refusal {
+fn shape(place: &[&str]) -> EditRefusal {
     let place = if place.is_empty() { "its top level".to_owned() } else { place.join(".") };
-    Refusal::Shape { place, expected: "an object" }
+    EditRefusal::Shape { place, expected: "an object" }
 }

@@ -1,6 +1,6 @@
 //! baton's entries in an agent's configuration: the MCP server, hooks, a plugin and the skill.
 //!
-//! An agent's folder says which [`Entry`] goes in which file. Everything that edits a file is here.
+//! An agent's folder says which [`ConfigEntry`] goes in which file. Everything that edits a file is here.
 
 mod change;
 mod entry;
@@ -17,9 +17,9 @@ use std::path::{Path, PathBuf};
 use baton_state::{Env, Settings};
 use serde_json::Value;
 
-pub use change::{Action, Applied, Change, Direction};
+pub use change::{AppliedChange, ConfigChange, FileAction, SetupDirection};
 pub(crate) use entry::Part;
-pub use entry::{Entry, State};
+pub use entry::{ConfigEntry, EntryState};
 pub(crate) use hooks::{Handler, Hooks};
 pub use launch::Launch;
 pub(crate) use launch::XDG;
@@ -31,18 +31,20 @@ use crate::{Agent, process};
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot edit {}: {reason}", path.display())]
-    Refused { path: PathBuf, reason: Refusal },
+    Refused { path: PathBuf, reason: EditRefusal },
     #[error("{} keeps changing", path.display())]
     Busy { path: PathBuf },
     #[error("{} is not UTF-8, so it cannot be written in an agent's settings", path.display())]
     NotUtf8 { path: PathBuf },
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }
 
 /// Why a file is left as it is.
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum EditRefusal {
     #[error("it is not valid {language}: {reason}")]
     Syntax { language: &'static str, reason: String },
     #[error("it is not UTF-8 text")]
@@ -75,7 +77,7 @@ pub(crate) trait Install {
     }
 
     /// Its MCP entry and its hooks.
-    fn entries(&self, _env: &Env, _launch: &Launch) -> Vec<Entry> {
+    fn entries(&self, _env: &Env, _launch: &Launch) -> Vec<ConfigEntry> {
         Vec::new()
     }
 
@@ -111,13 +113,13 @@ impl Agent {
     }
 
     /// Everything that set-up gives it, as baton's settings are now.
-    pub fn entries(self, env: &Env, launch: &Launch) -> Vec<Entry> {
+    pub fn entries(self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let builds = Settings::resolve(env, &[]).is_ok_and(|settings| settings.store_auto_build());
         self.entries_for(env, launch, builds)
     }
 
     /// The same, if `store.auto_build` were `builds`.
-    pub fn entries_for(self, env: &Env, launch: &Launch, builds: bool) -> Vec<Entry> {
+    pub fn entries_for(self, env: &Env, launch: &Launch, builds: bool) -> Vec<ConfigEntry> {
         let dir = self.0.config_dir(env);
         let mut entries = self.0.entries(env, launch);
         for entry in &mut entries {
@@ -127,16 +129,16 @@ impl Agent {
         }
         entries.extend(self.0.plugin().iter().map(|file| {
             let text = file.text(self, std::slice::from_ref(&launch.program), &launch.variables);
-            Entry::plugin(dir.join(file.path), text)
+            ConfigEntry::plugin(dir.join(file.path), text)
         }));
-        entries.push(Entry::skill(dir.join("skills/baton/SKILL.md")));
+        entries.push(ConfigEntry::skill(dir.join("skills/baton/SKILL.md")));
         entries
     }
 
     /// Whether it runs baton at the start of each turn.
     pub fn has_hooks(self, env: &Env, launch: &Launch) -> bool {
-        let mut hooks = self.entries(env, launch).into_iter().filter(Entry::runs_hooks);
-        hooks.all(|entry| entry.state(env).is_ok_and(|state| state == State::Current))
+        let mut hooks = self.entries(env, launch).into_iter().filter(ConfigEntry::runs_hooks);
+        hooks.all(|entry| entry.state(env).is_ok_and(|state| state == EntryState::Current))
             && self.obstacles(env).is_empty()
     }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::Refusal;
+use super::EditRefusal;
 use super::launch::{self, Launch};
 use super::syntax::Document;
 use crate::Agent;
@@ -44,7 +44,7 @@ impl Server {
         Launch::program_in(&words(entry), is_pinned, "mcp", self.agent)
     }
 
-    pub(super) fn add(&self, document: &mut Document) -> Result<(), Refusal> {
+    pub(super) fn add(&self, document: &mut Document) -> Result<(), EditRefusal> {
         let variables =
             self.variables.iter().map(|(name, value)| (name.as_str(), Value::from(value.as_str())));
         let Some(entry) = document.get(&self.place(&[])).cloned() else {
@@ -53,7 +53,7 @@ impl Server {
             return document.set(&self.place(&[]), &entry);
         };
         if self.program(document).is_none() {
-            return Err(Refusal::Foreign(format!("the MCP server named {NAME}")));
+            return Err(EditRefusal::Foreign(format!("the MCP server named {NAME}")));
         }
         let arguments = Launch::arguments("mcp", self.agent);
         let flags: Vec<String> = words(&entry).into_iter().skip_while(|word| *word != arguments[0]).collect();
@@ -77,7 +77,7 @@ impl Server {
         Ok(())
     }
 
-    pub(super) fn remove(&self, document: &mut Document) -> Result<(), Refusal> {
+    pub(super) fn remove(&self, document: &mut Document) -> Result<(), EditRefusal> {
         if self.program(document).is_some() {
             document.remove(&self.place(&[]))?;
             document.prune(self.table)?;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Refusal, json, toml};
+use super::{EditRefusal, json, toml};
 
 const BOM: &str = "\u{feff}";
 
@@ -24,14 +24,14 @@ pub(super) struct Document {
 }
 
 impl Syntax {
-    pub(super) fn parse(self, text: &str) -> Result<Value, Refusal> {
+    pub(super) fn parse(self, text: &str) -> Result<Value, EditRefusal> {
         let text = text.strip_prefix(BOM).unwrap_or(text);
         if self == Self::Toml { toml::parse(text) } else { json::parse(text, self) }
     }
 }
 
 impl Document {
-    pub fn new(syntax: Syntax, text: Option<&str>) -> Result<Self, Refusal> {
+    pub fn new(syntax: Syntax, text: Option<&str>) -> Result<Self, EditRefusal> {
         let text = text.unwrap_or(if syntax == Syntax::Toml { "" } else { "{}\n" });
         Ok(Self { syntax, value: syntax.parse(text)?, text: text.to_owned() })
     }
@@ -44,7 +44,7 @@ impl Document {
     }
 
     /// Makes the objects on the way. The index after a list's last appends to it.
-    pub fn set(&mut self, place: &[&str], value: &Value) -> Result<(), Refusal> {
+    pub fn set(&mut self, place: &[&str], value: &Value) -> Result<(), EditRefusal> {
         if self.get(place) == Some(value) {
             return Ok(());
         }
@@ -52,14 +52,14 @@ impl Document {
         let is_index = place[depth].parse::<usize>().is_ok();
         if !self.get(&place[..depth]).is_some_and(|it| it.is_object() || (is_index && it.is_array())) {
             let expected = if self.syntax == Syntax::Toml { "a table" } else { "an object" };
-            return Err(Refusal::Shape { place: place[..depth].join("."), expected });
+            return Err(EditRefusal::Shape { place: place[..depth].join("."), expected });
         }
         let wrap = |inner, key: &&str| Value::from_iter([(*key, inner)]);
         let value = place[depth + 1..].iter().rev().fold(value.clone(), wrap);
         self.edit(&place[..depth], place[depth], Some(&value))
     }
 
-    pub fn remove(&mut self, place: &[&str]) -> Result<(), Refusal> {
+    pub fn remove(&mut self, place: &[&str]) -> Result<(), EditRefusal> {
         match place.split_last().filter(|_| self.get(place).is_some()) {
             Some((key, parent)) => self.edit(parent, key, None),
             None => Ok(()),
@@ -67,7 +67,7 @@ impl Document {
     }
 
     /// Removes the list or object at `place` if it is empty, and so on upwards.
-    pub fn prune(&mut self, place: &[&str]) -> Result<(), Refusal> {
+    pub fn prune(&mut self, place: &[&str]) -> Result<(), EditRefusal> {
         for depth in (1..=place.len()).rev() {
             let place = &place[..depth];
             let is_empty = match self.get(place) {
@@ -83,7 +83,7 @@ impl Document {
         Ok(())
     }
 
-    fn edit(&mut self, parent: &[&str], key: &str, value: Option<&Value>) -> Result<(), Refusal> {
+    fn edit(&mut self, parent: &[&str], key: &str, value: Option<&Value>) -> Result<(), EditRefusal> {
         let (mark, text) = self.text.strip_prefix(BOM).map_or(("", self.text.as_str()), |text| (BOM, text));
         let edited = match self.syntax {
             Syntax::Toml => toml::edit(text, parent, key, value)?,

@@ -3,23 +3,28 @@
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item, Table};
 
-use super::Refusal;
+use super::EditRefusal;
 
-pub(super) fn parse(text: &str) -> Result<Value, Refusal> {
+pub(super) fn parse(text: &str) -> Result<Value, EditRefusal> {
     let table: toml::Table =
         text.parse().map_err(|error: toml::de::Error| invalid(text, error.span(), error.message()))?;
     serde_json::to_value(table).map_err(|error| invalid(text, None, &error.to_string()))
 }
 
 /// Sets `key` in the table at `parent`, or with no value removes it.
-pub(super) fn edit(text: &str, parent: &[&str], key: &str, value: Option<&Value>) -> Result<String, Refusal> {
+pub(super) fn edit(
+    text: &str,
+    parent: &[&str],
+    key: &str,
+    value: Option<&Value>,
+) -> Result<String, EditRefusal> {
     let mut document: DocumentMut =
         text.parse().map_err(|error: toml_edit::TomlError| invalid(text, error.span(), error.message()))?;
     let before = document.to_string();
     let container = parent.iter().try_fold(document.as_item_mut(), |item, key| item.get_mut(key));
     let is_inline = container.as_ref().is_some_and(|item| item.is_inline_table());
     let table = container.and_then(Item::as_table_like_mut);
-    let table = table.ok_or_else(|| Refusal::Shape { place: parent.join("."), expected: "a table" })?;
+    let table = table.ok_or_else(|| EditRefusal::Shape { place: parent.join("."), expected: "a table" })?;
     let mut comments = String::new();
     match (value, table.get_mut(key).and_then(Item::as_value_mut)) {
         (Some(value), Some(old)) => {
@@ -81,8 +86,8 @@ fn inline(value: &Value) -> toml_edit::Value {
     }
 }
 
-fn invalid(text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> Refusal {
+fn invalid(text: &str, span: Option<std::ops::Range<usize>>, message: &str) -> EditRefusal {
     let line = span.and_then(|span| text.get(..span.start)).map(|before| before.matches('\n').count() + 1);
     let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
-    Refusal::Syntax { language: "TOML", reason: format!("{place}{message}") }
+    EditRefusal::Syntax { language: "TOML", reason: format!("{place}{message}") }
 }

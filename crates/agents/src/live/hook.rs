@@ -13,11 +13,11 @@ use crate::json::with_parsed;
 /// Claude Code and Codex cut a hook's context at about 10,000 bytes. The longest message fits.
 const MAX_CONTEXT: usize = 9_000;
 const FROM_PLUGINS: &[HookSpec] = &[
-    HookSpec::on("TurnStart", Moment::TurnStart),
-    HookSpec::on("ToolEnd", Moment::WithinTurn),
-    HookSpec::on("Milestone", Moment::Milestone),
-    HookSpec::on_error("StopFailure", "rate_limit", Moment::RateLimited),
-    HookSpec::on("Retry", Moment::Retry),
+    HookSpec::on("TurnStart", HookPhase::TurnStart),
+    HookSpec::on("ToolEnd", HookPhase::WithinTurn),
+    HookSpec::on("Milestone", HookPhase::Milestone),
+    HookSpec::on_error("StopFailure", "rate_limit", HookPhase::RateLimited),
+    HookSpec::on("Retry", HookPhase::Retry),
 ];
 
 /// One entry in an agent's settings, which runs `baton hook`.
@@ -25,11 +25,11 @@ const FROM_PLUGINS: &[HookSpec] = &[
 pub(crate) struct HookSpec {
     pub event: &'static str,
     pub matcher: Option<&'static str>,
-    moment: Moment,
+    moment: HookPhase,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
+pub enum HookPhase {
     Opened,
     TurnStart,
     /// A tool has run, so the model is about to be asked again in any case.
@@ -52,7 +52,7 @@ pub enum Moment {
 pub struct HookCall {
     agent: Agent,
     event: &'static str,
-    pub moment: Moment,
+    pub moment: HookPhase,
     pub session: String,
     pub cwd: Option<String>,
     pub prompt: Option<String>,
@@ -62,15 +62,15 @@ pub struct HookCall {
 
 impl HookSpec {
     pub(crate) fn is_for_builds(&self) -> bool {
-        matches!(self.moment, Moment::Milestone | Moment::MayCompact)
+        matches!(self.moment, HookPhase::Milestone | HookPhase::MayCompact)
     }
 
-    pub(crate) const fn on(event: &'static str, moment: Moment) -> Self {
+    pub(crate) const fn on(event: &'static str, moment: HookPhase) -> Self {
         Self { event, matcher: None, moment }
     }
 
     /// Only for a failure of this kind.
-    pub(crate) const fn on_error(event: &'static str, error: &'static str, moment: Moment) -> Self {
+    pub(crate) const fn on_error(event: &'static str, error: &'static str, moment: HookPhase) -> Self {
         Self { event, matcher: Some(error), moment }
     }
 }
@@ -95,7 +95,7 @@ impl Agent {
                 moment: spec.moment,
                 session: input.string("session_id")?,
                 cwd: input.string("cwd"),
-                prompt: (spec.moment == Moment::TurnStart).then(|| input.text("prompt").to_owned()),
+                prompt: (spec.moment == HookPhase::TurnStart).then(|| input.text("prompt").to_owned()),
                 transcript: input.string("transcript_path").map(PathBuf::from),
                 permission_mode: input.string("permission_mode"),
             })
@@ -133,14 +133,14 @@ impl HookCall {
 
     /// Whether the agent is about to go on by itself, with nobody having asked it to.
     pub fn is_automatic(&self) -> bool {
-        self.moment == Moment::Retry
+        self.moment == HookPhase::Retry
             || self.prompt.as_deref().is_some_and(|prompt| self.agent.0.is_continuation(prompt))
     }
 
     /// Whether the agent tells no hook of a usage limit, so that the next prompt is the first chance to help.
     pub fn may_follow_limit(&self) -> bool {
-        let tells = |spec: &HookSpec| spec.moment == Moment::TurnEnd;
-        self.moment == Moment::TurnStart
+        let tells = |spec: &HookSpec| spec.moment == HookPhase::TurnEnd;
+        self.moment == HookPhase::TurnStart
             && self.agent.0.plugin().is_empty()
             && !self.agent.hooks().iter().any(tells)
     }

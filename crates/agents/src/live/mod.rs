@@ -7,7 +7,7 @@ mod process;
 use baton_state::Env;
 use serde_json::{Map, Value};
 
-pub use hook::{HookCall, Moment};
+pub use hook::{HookCall, HookPhase};
 pub use process::Process;
 
 pub(crate) use hook::HookSpec;
@@ -46,7 +46,7 @@ pub enum PushError {
 
 /// What an MCP server has that the model did not write.
 #[derive(Debug)]
-pub struct Evidence<'a> {
+pub struct CallerHints<'a> {
     /// The `_meta` of the call.
     pub meta: &'a Map<String, Value>,
     /// The call's arguments. Whatever a hook or plugin put there is taken out.
@@ -56,7 +56,7 @@ pub struct Evidence<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Caller {
+pub enum CallingSession {
     Session {
         id: String,
         process: Option<Process>,
@@ -75,17 +75,17 @@ pub enum Admission {
     Nothing,
 }
 
-impl Evidence<'_> {
+impl CallerHints<'_> {
     pub(crate) fn meta_text(&self, key: &str) -> Option<&str> {
         self.meta.get(key)?.as_str().filter(|text| !text.is_empty())
     }
 
-    pub(crate) fn session(&self, id: &str) -> Caller {
-        Caller::Session { id: id.to_owned(), process: Process::agent_among(self.ancestors) }
+    pub(crate) fn session(&self, id: &str) -> CallingSession {
+        CallingSession::Session { id: id.to_owned(), process: Process::agent_among(self.ancestors) }
     }
 }
 
-impl Caller {
+impl CallingSession {
     pub fn subagent() -> Self {
         Self::Unknown("a subagent is not a session of its own; its parent can make this call".to_owned())
     }
@@ -125,7 +125,7 @@ impl Agent {
     }
 
     /// Which session is calling an MCP server that this agent started. It is asked on every call.
-    pub fn caller(self, env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+    pub fn caller(self, env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
         self.0.caller(env, evidence)
     }
 
@@ -162,8 +162,8 @@ pub(crate) trait Live {
         Err(PushError::NotSent("its agent cannot be woken from outside".to_owned()))
     }
 
-    fn caller(&self, _env: &Env, _evidence: &mut Evidence<'_>) -> Caller {
-        Caller::AsAnnounced
+    fn caller(&self, _env: &Env, _evidence: &mut CallerHints<'_>) -> CallingSession {
+        CallingSession::AsAnnounced
     }
 
     /// Whether a process shows one session at a time.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// No agent starts a server or a hook through more layers than this.
-const MOST_ANCESTORS: usize = 8;
+const MAX_ANCESTORS: usize = 8;
 const SHELLS: [&str; 7] = ["sh", "ash", "bash", "dash", "fish", "ksh", "zsh"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -23,7 +23,7 @@ impl Process {
     pub fn ancestors() -> Vec<Self> {
         let first = describe(std::os::unix::process::parent_id());
         let chain = std::iter::successors(first, |(_, parent)| describe(*parent));
-        chain.map(|(process, _)| process).take(MOST_ANCESTORS).collect()
+        chain.map(|(process, _)| process).take(MAX_ANCESTORS).collect()
     }
 
     /// The agent that runs a hook or a server: the nearest of its ancestors that is not a shell's `-c`.

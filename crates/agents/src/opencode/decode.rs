@@ -7,12 +7,14 @@ use super::typed;
 use crate::Source;
 use crate::json::Json;
 use crate::read::piece::{content, stamped, take_exit_code};
-use crate::read::spill::Spill;
-use crate::read::{Piece, request};
+use crate::read::spill::ExternalOutput;
+use crate::read::{DecodedItem, request};
 
 pub(super) const EXIT_PHRASE: &str = "Exited with code ";
-const SPILLS: [Spill; 2] =
-    [Spill { base: "tool-output", folder: "tool-output" }, Spill { base: "shell", folder: "shell" }];
+const SPILLS: [ExternalOutput; 2] = [
+    ExternalOutput { base: "tool-output", folder: "tool-output" },
+    ExternalOutput { base: "shell", folder: "shell" },
+];
 
 pub(super) struct Message<'a> {
     pub id: &'a str,
@@ -35,10 +37,10 @@ pub(super) fn messages(record: Json<'_>) -> impl Iterator<Item = Message<'_>> {
     })
 }
 
-pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<Piece> {
+pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let each = |(index, message): (usize, Message<'_>)| {
         let pieces = stamped(message.pieces(source), message.info.get("time").time("created"));
-        pieces.into_iter().map(move |piece| Piece { message: index, ..piece })
+        pieces.into_iter().map(move |piece| DecodedItem { message: index, ..piece })
     };
     messages(record).enumerate().flat_map(each).collect()
 }
@@ -66,7 +68,7 @@ impl<'a> Message<'a> {
         self.info.get("previous").get("location").string("directory")
     }
 
-    fn pieces(&self, source: &Source) -> Vec<Piece> {
+    fn pieces(&self, source: &Source) -> Vec<DecodedItem> {
         let (info, metadata) = (self.info, self.info.get("metadata"));
         match self.kind {
             // A goal is repeated before each turn, and has a description only where it is set.
@@ -84,23 +86,23 @@ impl<'a> Message<'a> {
                     result.outcome = Outcome::Interrupted;
                 }
                 vec![
-                    Piece::notice(NoticeKind::Message, text),
-                    Piece::result(metadata.text("shellID"), result),
+                    DecodedItem::notice(NoticeKind::Message, text),
+                    DecodedItem::result(metadata.text("shellID"), result),
                 ]
             }
             "user" => self.user(),
             "assistant" if info.flag("summary") => {
                 let summary = self.texts(|_| true).join("\n");
-                self.error().or_else(|| Some(Piece::compaction(&summary))).into_iter().collect()
+                self.error().or_else(|| Some(DecodedItem::compaction(&summary))).into_iter().collect()
             }
             "assistant" => {
                 self.parts.items().flat_map(|part| assistant_part(part, source)).chain(self.error()).collect()
             }
             "synthetic" => synthetic(&[info.text("text")], files(info.get("files"))),
-            "compaction" => vec![Piece::compaction(info.text("summary"))],
+            "compaction" => vec![DecodedItem::compaction(info.text("summary"))],
             "shell" => {
                 let output = info.get("output").as_str().unwrap_or(info.get("output").text("output"));
-                vec![Piece::notice(
+                vec![DecodedItem::notice(
                     NoticeKind::Shell,
                     format!("$ {}\n{output}", info.text("command")).trim_end(),
                 )]
@@ -114,7 +116,7 @@ impl<'a> Message<'a> {
         parts.filter(|part| wanted(*part)).map(|part| part.text("text")).collect()
     }
 
-    fn user(&self) -> Vec<Piece> {
+    fn user(&self) -> Vec<DecodedItem> {
         let mut typed = self.texts(|part| !part.flag("synthetic"));
         typed.extend(self.info.get("text").as_str());
         // A command that runs as a subtask has no text of its own.
@@ -130,10 +132,10 @@ impl<'a> Message<'a> {
         }
         // Synthetic parts beside a prompt are the files that it mentions, and reminders for the model.
         let unquoted: Vec<String> = typed.into_iter().map(unquote).collect();
-        Piece::user_side(&unquoted.iter().map(String::as_str).collect::<Vec<_>>(), images, None)
+        DecodedItem::user_side(&unquoted.iter().map(String::as_str).collect::<Vec<_>>(), images, None)
     }
 
-    fn error(&self) -> Option<Piece> {
+    fn error(&self) -> Option<DecodedItem> {
         let error = Some(self.info.get("error")).filter(|error| error.exists())?;
         let details = if error.has("data") { error.get("data") } else { error };
         let name = error.first_of(&["name", "type"]).as_str().unwrap_or("error");
@@ -141,18 +143,18 @@ impl<'a> Message<'a> {
         let is_rate_limit =
             details.int("statusCode").or(details.int("status")) == Some(429) || name.contains("quota");
         Some(match name {
-            "MessageAbortedError" | "aborted" => Piece::notice(NoticeKind::Interrupted, message),
-            _ => Piece::failure(message, is_rate_limit),
+            "MessageAbortedError" | "aborted" => DecodedItem::notice(NoticeKind::Interrupted, message),
+            _ => DecodedItem::failure(message, is_rate_limit),
         })
     }
 }
 
 /// A message from baton or a plugin. The content of a mentioned file never stands alone in one.
-fn synthetic(texts: &[&str], images: Vec<Image>) -> Vec<Piece> {
+fn synthetic(texts: &[&str], images: Vec<Image>) -> Vec<DecodedItem> {
     let is_own = matches!(texts, [text] if text.starts_with("Summarize the task tool output above"));
     let kind = if is_own { NoticeKind::Info } else { NoticeKind::Message };
-    let note = Piece::note(texts, &images);
-    note.map_or_else(|| Piece::user_side(texts, images, Some(kind)), |note| vec![note])
+    let note = DecodedItem::note(texts, &images);
+    note.map_or_else(|| DecodedItem::user_side(texts, images, Some(kind)), |note| vec![note])
 }
 
 /// `opencode run "two words"` stores its argument in quotes, with inner quotes escaped.
@@ -162,10 +164,10 @@ fn unquote(text: &str) -> String {
     argument.map_or_else(|| text.to_owned(), |inner| inner.replace("\\\"", "\""))
 }
 
-fn assistant_part(part: Json<'_>, source: &Source) -> Vec<Piece> {
+fn assistant_part(part: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     match part.text("type") {
-        "text" if !part.flag("ignored") => Vec::from_iter(Piece::reply(part.text("text"))),
-        "reasoning" => Vec::from_iter(Piece::reasoning(part.text("text"))),
+        "text" if !part.flag("ignored") => Vec::from_iter(DecodedItem::reply(part.text("text"))),
+        "reasoning" => Vec::from_iter(DecodedItem::reasoning(part.text("text"))),
         "tool" => {
             let field = |keys| part.first_of(keys).as_str().unwrap_or_default();
             let state = part.get("state");
@@ -178,7 +180,7 @@ fn assistant_part(part: Json<'_>, source: &Source) -> Vec<Piece> {
             let result = if words.is_some() { refused() } else { result(state, source) };
             // The message that ends a background command names only its shell.
             let id = state.get("metadata").get("shellID").as_str().unwrap_or(field(&["callID", "id"]));
-            let call = Piece::call(id, field(&["tool", "name"]), state.get("input"), result);
+            let call = DecodedItem::call(id, field(&["tool", "name"]), state.get("input"), result);
             std::iter::once(call).chain(words).collect()
         }
         _ => Vec::new(),
@@ -201,7 +203,7 @@ fn result(state: Json<'_>, source: &Source) -> Option<ToolResult> {
             && metadata.int("exit").is_none()
             && content.text.contains("User aborted the command"));
     if metadata.flag("truncated") {
-        let follow = |spill: &Spill| {
+        let follow = |spill: &ExternalOutput| {
             spill
                 .follow(source, metadata.text("outputPath"))
                 .or_else(|| spill.follow_after(source, &content.text, "output saved to"))

@@ -1,6 +1,6 @@
 //! The export file that each generation imports.
 
-use baton_session::handover::{Conversation, Exchange, Turn};
+use baton_session::handover::{CompletedCall, Conversation, Turn};
 use baton_session::{Content, Image, Outcome, ToolResult};
 use jiff::Timestamp;
 use serde_json::{Value, json};
@@ -160,7 +160,7 @@ impl<'a> Export<'a> {
         message
     }
 
-    fn calls(&self, exchange: Option<&Exchange>) -> Vec<(Call, ToolResult)> {
+    fn calls(&self, exchange: Option<&CompletedCall>) -> Vec<(Call, ToolResult)> {
         let table = |action: &_| tools::write(action, self.version, &self.conversation.cwd);
         exchange.map(|exchange| translate(exchange, table)).unwrap_or_default()
     }
@@ -226,7 +226,7 @@ fn file_1(image: &Image) -> Value {
     json!({ "type": "file", "mime": image.media_type, "url": image.data_url() })
 }
 
-fn finish(exchange: Option<&Exchange>) -> &'static str {
+fn finish(exchange: Option<&CompletedCall>) -> &'static str {
     if exchange.is_some() { "tool-calls" } else { "stop" }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::OpenCode;
 use crate::Agent;
-use crate::install::{self, Entry, Install, Launch, Obstacle, Part, Server, Syntax};
+use crate::install::{self, ConfigEntry, Install, Launch, Obstacle, Part, Server, Syntax};
 
 /// The one that wins comes first.
 const FILES: [&str; 2] = ["opencode.jsonc", "opencode.json"];
@@ -23,7 +23,7 @@ impl Install for OpenCode {
         &install::XDG
     }
 
-    fn entries(&self, env: &Env, launch: &Launch) -> Vec<Entry> {
+    fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let (path, mcp) = self.file(env);
         let is_new_style = mcp["servers"].is_object() && mcp.get("baton").is_none();
         let command = [&[launch.program.clone()][..], &Launch::arguments("mcp", Agent(&OpenCode))].concat();
@@ -36,7 +36,7 @@ impl Install for OpenCode {
             variables_key: "environment",
             variables: launch.variables.clone(),
         };
-        vec![Entry { path, part: Part::Server(Syntax::Jsonc, server) }]
+        vec![ConfigEntry { path, part: Part::Server(Syntax::Jsonc, server) }]
     }
 
     fn obstacles(&self, env: &Env) -> Vec<Obstacle> {

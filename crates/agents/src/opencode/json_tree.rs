@@ -7,10 +7,10 @@ use super::stored::{Message, Store};
 use crate::json::with_parsed;
 use crate::read::MAX_RECORD;
 use crate::walk::Stat;
-use crate::{Error, Found, Source};
+use crate::{Discovery, Error, Source};
 
 /// Once there is a database, OpenCode no longer opens a session that is only in the tree.
-pub(super) fn discover(root: &Path, has_database: bool, found: &mut Found) {
+pub(super) fn discover(root: &Path, has_database: bool, found: &mut Discovery) {
     for file in found.list_deep(&root.join("storage/session"), 1) {
         let Some(id) = file.stem(".json") else { continue };
         let source = Source::new(&OpenCode, Some(root), id, file.path.clone()).with_file(file.stat);
@@ -57,10 +57,10 @@ impl Store for Session {
 }
 
 fn json_files(dir: &Path) -> Vec<(String, PathBuf)> {
-    let files = Found::default().list(dir).into_iter();
+    let files = Discovery::default().list(dir).into_iter();
     files.filter_map(|file| Some((file.stem(".json")?.to_owned(), file.path))).collect()
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Error> {
-    baton_state::fs::read_at_most(path, MAX_RECORD).map_err(Error::read(path))
+    baton_os::fs::read_at_most(path, MAX_RECORD).map_err(Error::read(path))
 }

@@ -4,7 +4,7 @@ use baton_state::Env;
 use serde_json::Value;
 
 use super::{OpenCode, database_in_use};
-use crate::live::{Caller, Evidence, Live, PluginFile};
+use crate::live::{CallerHints, CallingSession, Live, PluginFile};
 use crate::sqlite;
 
 /// The plugin overwrites this argument in every call, and leaves it empty for a subagent.
@@ -13,17 +13,19 @@ const ARGUMENT: &str = "_baton_session";
 const PLUGIN_PID: &str = "BATON_OPENCODE_PLUGIN";
 
 impl Live for OpenCode {
-    fn caller(&self, env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+    fn caller(&self, env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
         let argument = evidence.arguments.shift_remove(ARGUMENT);
         if let Some(id) = evidence.meta_text("ai.opencode/sessionID") {
-            return if has_parent(env, id) { Caller::subagent() } else { evidence.session(id) };
+            return if has_parent(env, id) { CallingSession::subagent() } else { evidence.session(id) };
         }
         let parent = evidence.ancestors.first().map(|parent| parent.pid.to_string());
         let has_plugin = parent.is_some() && env.var(PLUGIN_PID) == parent.as_deref();
         match argument.as_ref().and_then(Value::as_str).filter(|_| has_plugin) {
-            Some("") => Caller::subagent(),
+            Some("") => CallingSession::subagent(),
             Some(id) => evidence.session(id),
-            None => Caller::Unknown("OpenCode 1.x names the session only through baton's plugin".to_owned()),
+            None => CallingSession::Unknown(
+                "OpenCode 1.x names the session only through baton's plugin".to_owned(),
+            ),
         }
     }
 

@@ -30,8 +30,8 @@ use serde::{Deserialize, Serialize};
 use crate::agent::Vendor;
 use crate::json::Json;
 use crate::read::header::Driver;
-use crate::read::{self, Files, Fold, Format, Landmarks, Log, Original, Piece, Records};
-use crate::{Agent, Error, Found, Source, Written, instructions};
+use crate::read::{self, DecodedItem, Files, Fold, Format, Landmarks, Log, RawLog, Records};
+use crate::{Agent, Discovery, Error, Source, Written, instructions};
 use stored::Stored;
 
 pub(crate) struct OpenCode;
@@ -59,16 +59,16 @@ impl Format for OpenCode {
         })
     }
 
-    fn originals(&self, source: &Source) -> Result<Vec<Original>, Error> {
+    fn originals(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
         let path = source.path();
         match (&source.part, &source.root) {
             (Some(table), _) => originals::of(database::Session::open(path, table, &source.key)?, path),
             (None, Some(root)) => originals::of(json_tree::Session::open(root, path, &source.key), path),
-            (None, None) => Ok(vec![Original::file(path, None)?]),
+            (None, None) => Ok(vec![RawLog::file(path, None)?]),
         }
     }
 
-    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece> {
+    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         decode::record(record, source)
     }
 
@@ -88,12 +88,12 @@ impl Vendor for OpenCode {
         "opencode-ai"
     }
 
-    fn marks(&self) -> &'static [&'static str] {
+    fn env_markers(&self) -> &'static [&'static str] {
         &["OPENCODE_PID", "OPENCODE_SESSION_ID"]
     }
 
     /// A migration leaves the old copy of each session behind, so the newest layout comes first.
-    fn discover(&self, env: &Env, found: &mut Found) {
+    fn discover(&self, env: &Env, found: &mut Discovery) {
         let root = root(env);
         let in_use = database_in_use(env);
         let files = found.list(&root);
@@ -175,7 +175,7 @@ struct UpToRevert {
 }
 
 impl Fold for UpToRevert {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         if record.has(originals::DAMAGED) {
             log.warn(
                 "a record was damaged before it was archived, and some or all of it was skipped".into(),

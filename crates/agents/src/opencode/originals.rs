@@ -9,19 +9,19 @@ use serde_json::{Value, json};
 use super::stored::{HAS_DAMAGE, Store, Stored};
 use crate::Error;
 use crate::json::with_parsed;
-use crate::read::{Original, Records};
+use crate::read::{RawLog, Records};
 
 /// The field that holds the text of a record that was not JSON, beside what could be read of it.
 pub(super) const DAMAGED: &str = "damaged";
 
 /// The session's own record is apart, since it changes at every turn and the messages mostly grow.
-pub(super) fn of<S: Store + 'static>(store: S, path: &Path) -> Result<Vec<Original>, Error> {
+pub(super) fn of<S: Store + 'static>(store: S, path: &Path) -> Result<Vec<RawLog>, Error> {
     let (info, row) = (store.info()?, store.row()?.to_string());
     let header = [br#"{"messages":[],"info":"#, &info[..], br#","row":"#, row.as_bytes(), b"}"].concat();
     let header = line(header, || Ok(Vec::new()))?;
     let messages =
         Messages { keys: store.keys()?.into_iter(), store: Stored(store), line: Cursor::default() };
-    let original = |name: &str, bytes| Original { name: name.to_owned(), path: path.to_owned(), bytes };
+    let original = |name: &str, bytes| RawLog { name: name.to_owned(), path: path.to_owned(), bytes };
     Ok(vec![
         original("session.jsonl", Box::new(Cursor::new(header))),
         original("messages.jsonl", Box::new(messages)),

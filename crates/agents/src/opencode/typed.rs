@@ -4,7 +4,7 @@ use baton_session::Image;
 
 use crate::json::Json;
 use crate::read::piece::element;
-use crate::read::{Piece, request};
+use crate::read::{DecodedItem, request};
 
 /// The commands that come with OpenCode are stored as their text. Each has its name, how that text starts,
 /// and what stands before and after the typed words.
@@ -14,14 +14,14 @@ const BUILT_IN: [(&str, &str, &str, &str); 2] = [
 ];
 pub(super) const REJECTED: &str = "The user rejected permission to use this specific tool call";
 
-pub(super) fn built_in_command(text: &str, images: &[Image]) -> Option<Vec<Piece>> {
+pub(super) fn built_in_command(text: &str, images: &[Image]) -> Option<Vec<DecodedItem>> {
     let (name, _, before, after) = BUILT_IN.iter().find(|(_, start, ..)| text.starts_with(start))?;
     let words = text.split_once(before).and_then(|(_, rest)| rest.split_once(after));
     Some(request::command(name, words.map_or("", |(words, _)| words), images.into(), text))
 }
 
 /// The objective, from the message that sets a goal.
-pub(super) fn goal(text: &str, images: Vec<Image>) -> Option<Piece> {
+pub(super) fn goal(text: &str, images: Vec<Image>) -> Option<DecodedItem> {
     request::typed(&request::unescape(element(text, "untrusted_objective")?), images)
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::scripts;
 use crate::json::Json;
 use crate::read::tree::{Fork, Parent, Role, Tree};
-use crate::read::{Fold, Item, Log, Piece};
+use crate::read::{DecodedItem, Fold, Item, Log};
 
 /// The live branch is the parent chain of the last entry.
 #[derive(Default, Serialize, Deserialize)]
@@ -27,7 +27,7 @@ enum Content {
 }
 
 impl Fold for Branches {
-    fn record(&mut self, entry: Json<'_>, mut pieces: Vec<Piece>, log: &mut Log<'_>) {
+    fn record(&mut self, entry: Json<'_>, mut pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
         let (header, message) = (log.header(), entry.get("message"));
         header.saw_time(entry.time("timestamp"));
         if message.text("provider") != "baton" {
@@ -67,7 +67,7 @@ impl Fold for Branches {
 
 impl Branches {
     /// With no `replacements`, the entry is withdrawn, as each failed attempt is that Pi tries again.
-    fn edit(&mut self, target: u64, mut replacements: Vec<Piece>, log: &mut Log<'_>) {
+    fn edit(&mut self, target: u64, mut replacements: Vec<DecodedItem>, log: &mut Log<'_>) {
         match self.contents.get(&target) {
             _ if replacements.is_empty() => self.tree.remove(self.tree.events_of(target)),
             Some(&(id, content @ (Content::Prompt | Content::Reply))) => {
@@ -80,7 +80,7 @@ impl Branches {
 }
 
 /// With the event that the piece is about to become, or to finish.
-fn content_of(piece: &Piece, log: &Log<'_>) -> Option<(EventId, Content)> {
+fn content_of(piece: &DecodedItem, log: &Log<'_>) -> Option<(EventId, Content)> {
     match &piece.item {
         Item::Event(body) if body.kind() == Kind::Prompt => Some((log.next_id(), Content::Prompt)),
         Item::Event(body) if body.kind() == Kind::Reply => Some((log.next_id(), Content::Reply)),

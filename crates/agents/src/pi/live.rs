@@ -3,13 +3,15 @@
 use baton_state::Env;
 
 use super::Pi;
-use crate::live::{Caller, Evidence, Live, PluginFile};
+use crate::live::{CallerHints, CallingSession, Live, PluginFile};
 
 impl Live for Pi {
-    fn caller(&self, _env: &Env, evidence: &mut Evidence<'_>) -> Caller {
+    fn caller(&self, _env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
         match evidence.meta_text("baton/sessionID") {
             Some(id) => evidence.session(id),
-            None => Caller::Unknown("the call did not come through baton's extension for Pi".to_owned()),
+            None => {
+                CallingSession::Unknown("the call did not come through baton's extension for Pi".to_owned())
+            }
         }
     }
 

@@ -23,9 +23,9 @@ use baton_state::Env;
 
 use crate::agent::Vendor;
 use crate::json::Json;
-use crate::read::{Fold, Format, Piece};
+use crate::read::{DecodedItem, Fold, Format};
 use crate::walk::Node;
-use crate::{Error, Found, Source, Written, instructions, side_file};
+use crate::{Discovery, Error, Source, Written, instructions, side_file};
 
 pub(crate) struct Pi;
 
@@ -49,7 +49,7 @@ impl Format for Pi {
         }
     }
 
-    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<Piece> {
+    fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<DecodedItem> {
         read::entry(record)
     }
 
@@ -63,11 +63,11 @@ impl Vendor for Pi {
         "@earendil-works/pi-coding-agent"
     }
 
-    fn marks(&self) -> &'static [&'static str] {
+    fn env_markers(&self) -> &'static [&'static str] {
         &["PI_CODING_AGENT", "PI_SESSION_ID"]
     }
 
-    fn discover(&self, env: &Env, found: &mut Found) {
+    fn discover(&self, env: &Env, found: &mut Discovery) {
         let root = root(env);
         let dirs = custom_sessions_dir(env).into_iter().chain([root.join("sessions")]);
         let mut files: Vec<_> = dirs.flat_map(|dir| found.list_deep(&dir, 1)).collect();

@@ -3,16 +3,16 @@ use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult};
 use super::scripts;
 use crate::json::Json;
 use crate::read::piece::{content, stamped, take_exit_code, texts};
-use crate::read::{Piece, request};
+use crate::read::{DecodedItem, request};
 
 pub(super) const EXIT_PHRASE: &str = "Command exited with code ";
 /// Of the messages that baton writes.
 pub(super) const CUSTOM_TYPE: &str = "baton";
 
-pub(super) fn entry(entry: Json<'_>) -> Vec<Piece> {
+pub(super) fn entry(entry: Json<'_>) -> Vec<DecodedItem> {
     let message = entry.get("message");
     let pieces = match (entry.text("type"), message.text("role")) {
-        ("compaction", _) => vec![Piece::compaction(entry.text("summary"))],
+        ("compaction", _) => vec![DecodedItem::compaction(entry.text("summary"))],
         ("custom_message", _) => user_side(entry, Some(NoticeKind::Message)),
         ("message", "custom" | "hookMessage") => user_side(message, Some(NoticeKind::Message)),
         ("message", "user") => prompt(message),
@@ -21,29 +21,29 @@ pub(super) fn entry(entry: Json<'_>) -> Vec<Piece> {
         ("message", "toolResult") => {
             let result = result(content(message.get("content"), image), message.flag("isError"));
             let inner = scripts::calls(message, &result);
-            std::iter::once(Piece::result(message.text("toolCallId"), result)).chain(inner).collect()
+            std::iter::once(DecodedItem::result(message.text("toolCallId"), result)).chain(inner).collect()
         }
         // The user kept a `!!` command from the model on purpose.
         ("message", "bashExecution") if !message.flag("excludeFromContext") => {
             let status =
                 message.int("exitCode").map(|code| format!("Exit code: {code}\n")).unwrap_or_default();
             let text = format!("$ {}\n{status}{}", message.text("command"), message.text("output"));
-            vec![Piece::notice(NoticeKind::Shell, text.trim_end())]
+            vec![DecodedItem::notice(NoticeKind::Shell, text.trim_end())]
         }
         _ => Vec::new(),
     };
     stamped(pieces, entry.time("timestamp"))
 }
 
-fn user_side(message: Json<'_>, notice: Option<NoticeKind>) -> Vec<Piece> {
+fn user_side(message: Json<'_>, notice: Option<NoticeKind>) -> Vec<DecodedItem> {
     let blocks = message.get("content");
     let (texts, images): (_, Vec<_>) = (texts(blocks), blocks.items().filter_map(image).collect());
-    let note = Piece::note(&texts, &images).filter(|_| message.text("customType") == CUSTOM_TYPE);
-    note.map_or_else(|| Piece::user_side(&texts, images, notice), |note| vec![note])
+    let note = DecodedItem::note(&texts, &images).filter(|_| message.text("customType") == CUSTOM_TYPE);
+    note.map_or_else(|| DecodedItem::user_side(&texts, images, notice), |note| vec![note])
 }
 
 /// A skill, and each file that is named on the command line, are stored whole before the words.
-fn prompt(message: Json<'_>) -> Vec<Piece> {
+fn prompt(message: Json<'_>) -> Vec<DecodedItem> {
     let blocks = message.get("content");
     let (mut texts, images): (_, Vec<_>) = (texts(blocks), blocks.items().filter_map(image).collect());
     let mut files = Vec::new();
@@ -56,20 +56,23 @@ fn prompt(message: Json<'_>) -> Vec<Piece> {
         while let Some((attributes, file, rest)) = request::leading_element(first, "file")
             && let Some(name) = request::attribute(attributes, "name")
         {
-            files.push(Piece::notice(NoticeKind::Attachment, format!("{name}\n{}", file.trim()).trim_end()));
+            files.push(DecodedItem::notice(
+                NoticeKind::Attachment,
+                format!("{name}\n{}", file.trim()).trim_end(),
+            ));
             *first = rest;
         }
     }
-    files.into_iter().chain(Piece::user_side(&texts, images, None)).collect()
+    files.into_iter().chain(DecodedItem::user_side(&texts, images, None)).collect()
 }
 
 /// An edit does not say what kind of entry it is for. So it is read as each, and the fold keeps one.
-fn replacements(blocks: Json<'_>) -> Vec<Piece> {
+fn replacements(blocks: Json<'_>) -> Vec<DecodedItem> {
     let content = content(blocks, image);
     if content.is_blank() {
         return Vec::new();
     }
-    let as_result = |is_error| Piece::result("", result(content.clone(), is_error));
+    let as_result = |is_error| DecodedItem::result("", result(content.clone(), is_error));
     vec![
         Body::Prompt(content.clone()).into(),
         Body::reply(&content.text).into(),
@@ -78,16 +81,18 @@ fn replacements(blocks: Json<'_>) -> Vec<Piece> {
     ]
 }
 
-fn assistant(message: Json<'_>) -> Vec<Piece> {
+fn assistant(message: Json<'_>) -> Vec<DecodedItem> {
     let piece = |block: Json<'_>| match block.text("type") {
-        "thinking" => Piece::reasoning(block.text("thinking")),
-        "toolCall" => Some(Piece::call(block.text("id"), block.text("name"), block.get("arguments"), None)),
-        _ => Piece::reply(block.as_str().unwrap_or(block.text("text"))),
+        "thinking" => DecodedItem::reasoning(block.text("thinking")),
+        "toolCall" => {
+            Some(DecodedItem::call(block.text("id"), block.text("name"), block.get("arguments"), None))
+        }
+        _ => DecodedItem::reply(block.as_str().unwrap_or(block.text("text"))),
     };
     let error = |default: &str| message.string("errorMessage").unwrap_or_else(|| default.to_owned());
     let ending = match message.text("stopReason") {
-        "aborted" => Some(Piece::notice(NoticeKind::Interrupted, error("Aborted"))),
-        "error" => Some(Piece::failure(&error("The request failed"), false)),
+        "aborted" => Some(DecodedItem::notice(NoticeKind::Interrupted, error("Aborted"))),
+        "error" => Some(DecodedItem::failure(&error("The request failed"), false)),
         _ => None,
     };
     message.get("content").one_or_many().filter_map(piece).chain(ending).collect()

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::read;
 use crate::json::Json;
-use crate::read::Piece;
+use crate::read::DecodedItem;
 
 /// Whether the calls inside say all that the script does, so that they take its place.
 pub(super) fn is_replaced(message: Json<'_>) -> bool {
@@ -17,7 +17,7 @@ pub(super) fn is_replaced(message: Json<'_>) -> bool {
 }
 
 /// `script` is the result of the call that made them.
-pub(super) fn calls(message: Json<'_>, script: &ToolResult) -> Vec<Piece> {
+pub(super) fn calls(message: Json<'_>, script: &ToolResult) -> Vec<DecodedItem> {
     let calls = message.get("nestedCalls").get("calls").items();
     let last = calls.clone().count().checked_sub(1).filter(|_| is_replaced(message));
     let piece = |(index, call): (usize, Json<'_>)| {
@@ -34,14 +34,14 @@ pub(super) fn calls(message: Json<'_>, script: &ToolResult) -> Vec<Piece> {
         }
         let (id, name) = (call.text("id"), call.text("name"));
         match changed_path(message, call) {
-            Some(path) => Piece::call_as(
+            Some(path) => DecodedItem::call_as(
                 id,
                 name,
                 json!({ "path": path }),
                 Action::update(path, Vec::new()),
                 Some(result),
             ),
-            None => Piece::call(id, name, call.get("arguments"), Some(result)),
+            None => DecodedItem::call(id, name, call.get("arguments"), Some(result)),
         }
     };
     calls.enumerate().map(piece).collect()

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use baton_session::Content;
-use baton_session::handover::{Conversation, Exchange, Turn};
+use baton_session::handover::{CompletedCall, Conversation, Turn};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -53,7 +53,7 @@ struct Writer {
 }
 
 impl Writer {
-    fn step(&mut self, replies: &[String], exchange: Option<&Exchange>, cwd: &str, tokens: usize) {
+    fn step(&mut self, replies: &[String], exchange: Option<&CompletedCall>, cwd: &str, tokens: usize) {
         let mut content: Vec<Value> =
             replies.iter().map(|text| json!({ "type": "text", "text": text })).collect();
         let mut results = Vec::new();

@@ -6,7 +6,7 @@ use baton_session::Span;
 
 use super::files::NOT_JSON;
 use super::{Files, Format, Interest, MAX_RECORD, Records, Visitor};
-use crate::generic::{HandoffFile, JsonLog, TextLog};
+use crate::generic::{ForeignHandoffJson, JsonLog, TextLog};
 use crate::json::Json;
 use crate::{Agent, Error};
 
@@ -23,10 +23,10 @@ pub(crate) fn detect(path: &Path) -> Result<&'static dyn Format, Error> {
     let too_large = |what, limit| Err(Error::too_large(path, what, limit));
     match sniffer {
         Sniffer { agent: Some(agent), .. } => Ok(agent.0),
-        Sniffer { seen: 1, is_handoff_file: true, .. } if is_over(HandoffFile::MAX_BYTES) => {
-            too_large("a handoff.json", HandoffFile::MAX_BYTES)
+        Sniffer { seen: 1, is_handoff_file: true, .. } if is_over(ForeignHandoffJson::MAX_BYTES) => {
+            too_large("a handoff.json", ForeignHandoffJson::MAX_BYTES)
         }
-        Sniffer { .. } if HandoffFile::opens(path)? => Ok(&HandoffFile),
+        Sniffer { .. } if ForeignHandoffJson::opens(path)? => Ok(&ForeignHandoffJson),
         Sniffer { is_log: true, .. } => Ok(&JsonLog),
         Sniffer { seen: 1, .. } if is_over(MAX_RECORD) => too_large("a line or a JSON document", MAX_RECORD),
         Sniffer { syntax_error: Some(reason), .. } => Err(Error::read(path)(std::io::Error::other(reason))),
@@ -49,7 +49,7 @@ impl Visitor for Sniffer {
         self.agent =
             self.agent.or_else(|| Agent::ALL.iter().copied().find(|agent| agent.0.recognises(record)));
         self.is_log |= JsonLog.recognises(record);
-        self.is_handoff_file |= HandoffFile.recognises(record);
+        self.is_handoff_file |= ForeignHandoffJson.recognises(record);
     }
 
     fn damage(&mut self, message: String, _is_provisional: bool) {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use baton_session::text;
 
-use super::kept::{KeptLog, ReadSeek};
+use super::kept::{ArchivedLog, ReadSeek};
 
 const BUFFER: usize = 64 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -46,7 +46,7 @@ impl Input {
             Encoding::Zstd(None)
         } else if text::is_utf16(&start[..read]) {
             Encoding::Converted(
-                text::decode(&baton_state::fs::read_at_most(path, MAX_UTF16)?).into_owned().into_bytes(),
+                text::decode(&baton_os::fs::read_at_most(path, MAX_UTF16)?).into_owned().into_bytes(),
             )
         } else {
             Encoding::Plain
@@ -54,7 +54,7 @@ impl Input {
         Ok(Self { metadata: file.metadata()?, file, encoding })
     }
 
-    pub fn kept(KeptLog { file, len, bytes, .. }: KeptLog) -> io::Result<Self> {
+    pub fn kept(ArchivedLog { file, len, bytes, .. }: ArchivedLog) -> io::Result<Self> {
         Ok(Self { metadata: file.metadata()?, file, encoding: Encoding::Kept(bytes, len) })
     }
 

@@ -17,17 +17,17 @@ use super::{Files, Mark, Records, Summary, Visitor};
 use crate::{Agent, Error, Source};
 
 /// One run of a session's records as UTF-8: a file, or the part of a store that is the session's.
-pub struct Original {
+pub struct RawLog {
     pub name: String,
     /// For errors.
     pub path: PathBuf,
     pub bytes: Box<dyn Read>,
 }
 
-/// A copy of a session's [`Original`]s, and of the tool output that they point at.
-pub trait Kept: Send + Sync {
+/// A copy of a session's [`RawLog`]s, and of the tool output that they point at.
+pub trait ArchivedSession: Send + Sync {
     /// In reading order.
-    fn logs(&self) -> Result<Vec<KeptLog>, Error>;
+    fn logs(&self) -> Result<Vec<ArchivedLog>, Error>;
 
     /// The file that the records call `named`.
     fn spilled(&self, named: &str) -> Option<Vec<u8>>;
@@ -36,7 +36,7 @@ pub trait Kept: Send + Sync {
     fn damage(&self) -> Option<String>;
 }
 
-pub struct KeptLog {
+pub struct ArchivedLog {
     pub name: String,
     /// What it is stored in, which tells a later read whether it changed.
     pub file: File,
@@ -50,7 +50,7 @@ impl<T: Read + Seek> ReadSeek for T {}
 
 /// What a [`Source`] knows from names and side files, which its records do not say again.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Facts {
+pub struct SourceMetadata {
     pub key: String,
     pub id: Option<String>,
     pub title: Option<String>,
@@ -63,12 +63,12 @@ pub struct Facts {
 #[derive(Clone)]
 pub(crate) enum Storage {
     Live,
-    Kept(Arc<dyn Kept>),
+    Kept(Arc<dyn ArchivedSession>),
     /// Live, and the files of spilled output are noted instead of read.
     Noting(Arc<Mutex<BTreeMap<String, PathBuf>>>),
 }
 
-impl Original {
+impl RawLog {
     /// The first `limit` bytes of a file, decompressed if it is compressed.
     pub(crate) fn file(path: &Path, limit: Option<u64>) -> Result<Self, Error> {
         let stream = Input::open(path).and_then(Input::into_stream).map_err(Error::read(path))?;
@@ -81,13 +81,13 @@ impl Source {
     /// A session that is read from `kept`. `folder` is given if `AGENT:ID` finds this very copy.
     pub fn archived(
         agent: Agent,
-        facts: Facts,
+        facts: SourceMetadata,
         folder: Option<&Path>,
         path: PathBuf,
         stamp: u64,
-        kept: Arc<dyn Kept>,
+        kept: Arc<dyn ArchivedSession>,
     ) -> Self {
-        let Facts { key, id, title, cwd, parent, modified, size } = facts;
+        let SourceMetadata { key, id, title, cwd, parent, modified, size } = facts;
         let blank = Self::new(agent.0, folder, "", path);
         let storage = Storage::Kept(kept);
         Self { key, id, title, cwd, parent, modified, size, stamp, storage, is_resumable: false, ..blank }
@@ -102,13 +102,13 @@ impl Source {
         self.size == 0 && self.part.is_none() && !self.is_archived()
     }
 
-    pub fn facts(&self) -> Facts {
+    pub fn facts(&self) -> SourceMetadata {
         let Self { key, id, title, cwd, parent, modified, size, .. } = self.clone();
-        Facts { key, id, title, cwd, parent, modified, size }
+        SourceMetadata { key, id, title, cwd, parent, modified, size }
     }
 
     /// All the records that reading it goes through, in that order.
-    pub fn originals(&self) -> Result<Vec<Original>, Error> {
+    pub fn originals(&self) -> Result<Vec<RawLog>, Error> {
         self.format.originals(self)
     }
 
@@ -136,8 +136,8 @@ impl Source {
 pub(super) struct KeptRecords(Files);
 
 impl KeptRecords {
-    pub fn new(logs: Vec<KeptLog>) -> Result<Self, Error> {
-        let open = |log: KeptLog| {
+    pub fn new(logs: Vec<ArchivedLog>) -> Result<Self, Error> {
+        let open = |log: ArchivedLog| {
             let name = PathBuf::from(&log.name);
             Input::kept(log).map_err(Error::read(&name)).map(|input| (name, input))
         };

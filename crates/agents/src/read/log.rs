@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::header::{Driver, Header};
-use super::{Item, Piece, Summary};
+use super::{DecodedItem, Item, Summary};
 use crate::{Agent, Source};
 
 const PREVIEW_CHARS: usize = 120;
@@ -122,7 +122,7 @@ impl<'a> Log<'a> {
     }
 
     /// Adds an event, or gives a result to its call. A result that answers nothing is dropped.
-    pub fn add(&mut self, piece: Piece) {
+    pub fn add(&mut self, piece: DecodedItem) {
         let (Item::Result(result), Some(call)) = (&piece.item, piece.call) else {
             return self.add_event(piece);
         };
@@ -136,7 +136,7 @@ impl<'a> Log<'a> {
     }
 
     /// Gives a call a result in the place of the one that it has.
-    pub fn replace_result(&mut self, id: EventId, piece: Piece) {
+    pub fn replace_result(&mut self, id: EventId, piece: DecodedItem) {
         if let Item::Result(result) = piece.item {
             (self.sink)(Change::Finish { id, place: piece.place, result });
         }
@@ -147,19 +147,19 @@ impl<'a> Log<'a> {
         self.state.open_calls.get(&call?).map(|(id, _)| *id)
     }
 
-    pub fn add_all(&mut self, pieces: impl IntoIterator<Item = Piece>) {
+    pub fn add_all(&mut self, pieces: impl IntoIterator<Item = DecodedItem>) {
         pieces.into_iter().for_each(|piece| self.add(piece));
     }
 
     /// Adds the piece as an event of its own, whatever it is.
-    pub fn add_event(&mut self, piece: Piece) {
+    pub fn add_event(&mut self, piece: DecodedItem) {
         let (id, place) = (self.state.next_id, piece.place);
         self.state.next_id += 1;
         let event = self.admit(id, piece);
         (self.sink)(Change::Add { id, place, event });
     }
 
-    pub fn replace(&mut self, id: EventId, piece: Piece) {
+    pub fn replace(&mut self, id: EventId, piece: DecodedItem) {
         let place = piece.place;
         let event = self.admit(id, piece);
         (self.sink)(Change::Replace { id, place, event });
@@ -192,7 +192,7 @@ impl<'a> Log<'a> {
         call.and_then(|call| self.state.open_calls.get(&call)).is_some_and(|(_, is_running)| *is_running)
     }
 
-    fn admit(&mut self, id: EventId, piece: Piece) -> Event {
+    fn admit(&mut self, id: EventId, piece: DecodedItem) -> Event {
         let call = piece.call;
         let mut event = piece.into_event();
         if self.is_subagent() {

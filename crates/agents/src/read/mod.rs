@@ -16,16 +16,16 @@ mod transcript;
 pub(crate) mod tree;
 
 use aho_corasick::AhoCorasick;
-use baton_session::{Change, EventId, LEDGER_LABEL, Lineage, Place, Session, Span};
+use baton_session::{Change, EventId, EventLocation, LEDGER_LABEL, Lineage, Session, Span};
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use detect::detect;
 pub(crate) use files::{Files, MAX_RECORD, Mark, not_utf8};
-pub(crate) use kept::Original;
+pub(crate) use kept::RawLog;
 pub(crate) use log::Log;
-pub(crate) use piece::{Item, Piece};
+pub(crate) use piece::{DecodedItem, Item};
 pub use transcript::{Loader, Transcript};
 
 use crate::json::Json;
@@ -47,12 +47,12 @@ pub(crate) trait Format: Sync {
     }
 
     /// All that [`Self::records`] reads, in a form that reads the same from plain files.
-    fn originals(&self, source: &Source) -> Result<Vec<Original>, Error> {
-        source.files.iter().map(|path| Original::file(path, None)).collect()
+    fn originals(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
+        source.files.iter().map(|path| RawLog::file(path, None)).collect()
     }
 
     /// What a record says, whatever came before it. The same record always gives the same pieces.
-    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<Piece>;
+    fn decode(&self, record: Json<'_>, source: &Source) -> Vec<DecodedItem>;
 
     /// A new fold, or a saved one. `None` if the saved one cannot be read.
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>>;
@@ -90,7 +90,7 @@ pub(crate) enum Interest {
 
 /// Decides, record by record, which pieces become events.
 pub(crate) trait Fold: Save {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<Piece>, log: &mut Log<'_>);
+    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>);
 
     /// Called after the last record that is there for now.
     fn settle(&mut self, _log: &mut Log<'_>) {}
@@ -153,7 +153,7 @@ pub struct Summary {
     pub session: Session,
     /// False for a file of nothing but metadata, which is not a session.
     pub has_conversation: bool,
-    /// Whether its agent can resume it as it is.
+    /// Whether its agent can resume it is.
     pub is_resumable: bool,
     /// The subagents that the transcript names.
     pub subagents: Vec<String>,
@@ -223,7 +223,7 @@ impl Source {
     }
 
     /// Describes the session, from its two ends and its landmarks where that is enough.
-    pub fn skim(&self) -> Result<Summary, Error> {
+    pub fn read_summary(&self) -> Result<Summary, Error> {
         Ok(self.scan(None, self.format.landmarks(self), &mut |_| {})?.summary)
     }
 
@@ -276,7 +276,7 @@ impl Visitor for Folding<'_> {
         let source = self.log.source;
         self.log.begin_record(span, || source.format.recognises(record));
         let mut pieces = source.format.decode(record, source);
-        (0..).zip(&mut pieces).for_each(|(index, piece)| piece.place = Place { span, piece: index });
+        (0..).zip(&mut pieces).for_each(|(index, piece)| piece.place = EventLocation { span, piece: index });
         self.fold.record(record, pieces, &mut self.log);
     }
 

@@ -2,7 +2,7 @@
 
 use baton_session::text::hash;
 use baton_session::{
-    Action, Body, Content, Event, Image, NoticeKind, Outcome, Place, ToolCall, ToolResult, frame,
+    Action, Body, Content, Event, EventLocation, Image, NoticeKind, Outcome, ToolCall, ToolResult, frame,
 };
 use jiff::Timestamp;
 
@@ -10,7 +10,7 @@ use crate::json::{Json, with_parsed};
 use crate::tools;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Piece {
+pub(crate) struct DecodedItem {
     pub item: Item,
     /// A hash of the id that pairs a call with its result.
     pub call: Option<u64>,
@@ -18,7 +18,7 @@ pub(crate) struct Piece {
     /// Which message it belongs to, in a record that holds several.
     pub message: usize,
     /// Filled in after decoding.
-    pub place: Place,
+    pub place: EventLocation,
 }
 
 #[derive(Clone, Debug)]
@@ -27,13 +27,13 @@ pub(crate) enum Item {
     Result(ToolResult),
 }
 
-impl From<Body> for Piece {
+impl From<Body> for DecodedItem {
     fn from(body: Body) -> Self {
-        Self { item: Item::Event(body), call: None, at: None, message: 0, place: Place::default() }
+        Self { item: Item::Event(body), call: None, at: None, message: 0, place: EventLocation::default() }
     }
 }
 
-impl Piece {
+impl DecodedItem {
     pub fn call(id: &str, name: &str, input: Json<'_>, result: Option<ToolResult>) -> Self {
         Self::call_as(id, name, input.to_value(), tools::action(name, input), result)
     }
@@ -57,7 +57,7 @@ impl Piece {
 
     pub fn result(id: &str, result: ToolResult) -> Self {
         let item = Item::Result(recognise_stand_in(result));
-        Self { item, call: Some(hash(id)), at: None, message: 0, place: Place::default() }
+        Self { item, call: Some(hash(id)), at: None, message: 0, place: EventLocation::default() }
     }
 
     pub fn reply(text: &str) -> Option<Self> {
@@ -166,7 +166,7 @@ fn recognise_stand_in(mut result: ToolResult) -> ToolResult {
     result
 }
 
-pub(crate) fn stamped(mut pieces: Vec<Piece>, at: Option<Timestamp>) -> Vec<Piece> {
+pub(crate) fn stamped(mut pieces: Vec<DecodedItem>, at: Option<Timestamp>) -> Vec<DecodedItem> {
     pieces.iter_mut().for_each(|piece| piece.at = at);
     pieces
 }

@@ -2,26 +2,26 @@
 
 use baton_session::{Body, Content, Image, NoticeKind};
 
-use super::Piece;
+use super::DecodedItem;
 
 /// A command that starts work: its name, the words typed with it, and the text that it stands for.
-pub(crate) fn command(name: &str, words: &str, images: Vec<Image>, expansion: &str) -> Vec<Piece> {
+pub(crate) fn command(name: &str, words: &str, images: Vec<Image>, expansion: &str) -> Vec<DecodedItem> {
     let name = format!("/{}", name.trim().trim_start_matches('/').replace(char::is_whitespace, "-"));
     let expansion = (expansion.trim() != words.trim()).then(|| command_text(expansion)).flatten();
-    [Some(Piece::notice(NoticeKind::Task, name)), typed(words, images), expansion]
+    [Some(DecodedItem::notice(NoticeKind::Task, name)), typed(words, images), expansion]
         .into_iter()
         .flatten()
         .collect()
 }
 
 /// The next agent does not have the command, so it gets the text.
-pub(crate) fn command_text(text: &str) -> Option<Piece> {
+pub(crate) fn command_text(text: &str) -> Option<DecodedItem> {
     let text = Some(text.trim()).filter(|text| !text.is_empty())?;
-    Some(Piece::notice(NoticeKind::Attachment, format!("The text of the user's command:\n{text}")))
+    Some(DecodedItem::notice(NoticeKind::Attachment, format!("The text of the user's command:\n{text}")))
 }
 
 /// A prompt, unless it would be blank.
-pub(crate) fn typed(words: &str, images: Vec<Image>) -> Option<Piece> {
+pub(crate) fn typed(words: &str, images: Vec<Image>) -> Option<DecodedItem> {
     let content = Content { text: words.trim().to_owned(), images };
     (!content.is_blank()).then(|| Body::Prompt(content).into())
 }

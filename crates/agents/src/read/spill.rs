@@ -14,14 +14,14 @@ use crate::Source;
 const MAX_BYTES: u64 = 16 << 20;
 
 /// Where an agent keeps such files.
-pub(crate) struct Spill {
+pub(crate) struct ExternalOutput {
     /// Below the agent's own folder.
     pub base: &'static str,
     /// The name of the folder that holds them, at some depth below that.
     pub folder: &'static str,
 }
 
-impl Spill {
+impl ExternalOutput {
     /// The text of the file that `named` meant, even if the home has moved since.
     pub fn follow(&self, source: &Source, named: &str) -> Option<String> {
         let named = named.trim();

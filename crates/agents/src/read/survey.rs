@@ -8,13 +8,13 @@ use baton_session::text::fingerprint;
 use baton_session::{Body, Span};
 use parking_lot::Mutex;
 
-use super::kept::{KeptLog, KeptRecords, Storage};
+use super::kept::{ArchivedLog, KeptRecords, Storage};
 use super::{Item, Records, Visitor};
 use crate::json::Json;
 use crate::{Error, Source};
 
 #[derive(Debug, Default)]
-pub struct Survey {
+pub struct LogInventory {
     /// Spilled tool output: what the records call each file, and where it is.
     pub spills: BTreeMap<String, PathBuf>,
     /// How many records could not be read.
@@ -25,7 +25,7 @@ pub struct Survey {
     said: HashMap<u64, u32>,
 }
 
-impl Survey {
+impl LogInventory {
     /// Whether it has a message, call or result that `other` lacks.
     pub fn has_more_than(&self, other: &Self) -> bool {
         self.said.iter().any(|(print, times)| other.said.get(print).is_none_or(|other| times > other))
@@ -38,20 +38,21 @@ impl Survey {
 
 impl Source {
     /// Reads `logs`, which are a copy of this live session as it is or once was.
-    pub fn survey(&self, logs: Vec<KeptLog>) -> Result<Survey, Error> {
+    pub fn survey(&self, logs: Vec<ArchivedLog>) -> Result<LogInventory, Error> {
         let spills = Arc::new(Mutex::default());
         let source = Self { storage: Storage::Noting(Arc::clone(&spills)), ..self.clone() };
         let is_edited_in_place = self.records()?.rewrites_in_place();
-        let mut surveyor = Surveyor { source, survey: Survey { is_edited_in_place, ..Survey::default() } };
+        let mut surveyor =
+            Surveyor { source, survey: LogInventory { is_edited_in_place, ..LogInventory::default() } };
         KeptRecords::new(logs)?.scan(&mut Vec::new(), &mut surveyor)?;
         let spills = std::mem::take(&mut *spills.lock());
-        Ok(Survey { spills, ..surveyor.survey })
+        Ok(LogInventory { spills, ..surveyor.survey })
     }
 }
 
 struct Surveyor {
     source: Source,
-    survey: Survey,
+    survey: LogInventory,
 }
 
 impl Visitor for Surveyor {

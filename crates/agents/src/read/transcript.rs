@@ -1,14 +1,14 @@
 //! A session that has been read once, and whose events can be fetched again.
 
 use baton_session::{
-    Bodies, Body, Change, Entry, Event, EventId, Gist, Outcome, Outline, OutlineBuilder, Place, Span,
-    ToolResult,
+    Body, Change, Entry, EntryKind, Event, EventId, EventLoader, EventLocation, Outcome, Outline,
+    OutlineBuilder, Span, ToolResult,
 };
 
 use super::log::as_task;
-use super::{Item, Piece, Records, Summary, earlier_dir};
+use super::{DecodedItem, Item, Records, Summary, earlier_dir};
 use crate::json::with_parsed;
-use crate::{Error, Label, Source};
+use crate::{Error, Source, TurnLabel};
 
 pub struct Transcript {
     pub summary: Summary,
@@ -21,7 +21,7 @@ pub struct Loader {
     source: Source,
     records: Box<dyn Records>,
     /// The last record, since neighbouring events often share one.
-    decoded: Option<(Span, Vec<Piece>)>,
+    decoded: Option<(Span, Vec<DecodedItem>)>,
     /// As in the [`Summary`].
     earlier_dirs: Vec<(EventId, String)>,
 }
@@ -42,7 +42,7 @@ impl Source {
         let mut bodies = Loader { earlier_dirs: summary.earlier_dirs.clone(), ..self.loader()? };
         // A relative path meant another file before the session moved.
         for entry in &mut outline.entries {
-            if matches!(entry.gist, Gist::FileChange { .. } | Gist::Shell(_))
+            if matches!(entry.gist, EntryKind::FileChange { .. } | EntryKind::Shell(_))
                 && summary.earlier_dir(entry.id).is_some()
             {
                 let event = bodies.load(entry)?;
@@ -59,16 +59,16 @@ impl Source {
 
 impl Loader {
     /// The event at `place`. A result that has a record of its own comes as a call with no name.
-    pub fn at(&mut self, place: Place) -> Result<Event, Error> {
+    pub fn at(&mut self, place: EventLocation) -> Result<Event, Error> {
         Ok(self.piece(place)?.into_event())
     }
 
     /// What the record at `place` says of itself.
-    pub fn label(&mut self, place: Place) -> Result<Label, Error> {
-        with_parsed(self.records.fetch(place.span)?, Label::of).ok_or_else(|| self.changed())
+    pub fn label(&mut self, place: EventLocation) -> Result<TurnLabel, Error> {
+        with_parsed(self.records.fetch(place.span)?, TurnLabel::of).ok_or_else(|| self.changed())
     }
 
-    fn piece(&mut self, place: Place) -> Result<Piece, Error> {
+    fn piece(&mut self, place: EventLocation) -> Result<DecodedItem, Error> {
         if self.decoded.as_ref().is_none_or(|(span, _)| *span != place.span) {
             let text = self.records.fetch(place.span)?;
             let pieces = with_parsed(text, |record| self.source.format.decode(record, &self.source));
@@ -78,7 +78,7 @@ impl Loader {
         piece.cloned().ok_or_else(|| self.changed())
     }
 
-    fn result(&mut self, place: Place) -> Result<ToolResult, Error> {
+    fn result(&mut self, place: EventLocation) -> Result<ToolResult, Error> {
         match self.piece(place)?.item {
             Item::Result(result) => Ok(result),
             Item::Event(_) => Err(self.changed()),
@@ -90,12 +90,12 @@ impl Loader {
     }
 }
 
-impl Bodies for Loader {
+impl EventLoader for Loader {
     type Error = Error;
 
     fn load(&mut self, entry: &Entry) -> Result<Event, Error> {
         let mut event = self.at(entry.place)?;
-        if matches!(entry.gist, Gist::Notice(_)) {
+        if matches!(entry.gist, EntryKind::Notice(_)) {
             event.body = as_task(event.body);
         }
         if event.body.kind() != entry.kind() {

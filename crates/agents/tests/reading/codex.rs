@@ -23,7 +23,7 @@ fn codex_code_mode_reads_as_the_calls_inside_each_script() {
         "(rate_limited) Come back later.",
     ];
     assert_eq!(events(&source), [&COOLING[..], &rest].concat());
-    assert_eq!(source.skim().unwrap().session.title.as_deref(), Some("Cooling phase"));
+    assert_eq!(source.read_summary().unwrap().session.title.as_deref(), Some("Cooling phase"));
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_codex_fork_inherits_a_prefix_even_of_a_compressed_file() {
 
     fs::remove_file(compressed).unwrap();
     assert_eq!(events(&home.source("f04c")), expected[4..]);
-    assert!(home.source("f04c").skim().unwrap().warnings[0].contains("which is missing"));
+    assert!(home.source("f04c").read_summary().unwrap().warnings[0].contains("which is missing"));
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn legacy_codex_drops_rolled_back_turns_and_repeats_nothing() {
             "(interrupted) Turn aborted: interrupted",
         ]
     );
-    assert_eq!(source.skim().unwrap().session.cwd.as_deref(), Some("/work/kiln"));
+    assert_eq!(source.read_summary().unwrap().session.cwd.as_deref(), Some("/work/kiln"));
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn the_oldest_codex_layout_reads_but_cannot_be_resumed_in_place() {
     let home = Home::new();
     let source = home.source("0025");
     assert_eq!(events(&source), ["prompt: Is it cold yet?", "reply: Not yet."]);
-    let summary = source.skim().unwrap();
+    let summary = source.read_summary().unwrap();
     assert_eq!((summary.session.cwd.as_deref(), summary.is_resumable), (Some("/work/old"), false));
 }
 

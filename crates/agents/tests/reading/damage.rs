@@ -3,7 +3,7 @@
 use std::fs;
 
 use baton_agents::{Error, Source};
-use baton_session::{Bodies, Brief};
+use baton_session::{Brief, EventLoader};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -70,7 +70,7 @@ fn a_damaged_opencode_part_costs_that_part() {
 fn a_foreign_file_in_an_agents_folder_is_an_unknown_format() {
     let home = Home::new();
     fs::write(home.path(CLAUDE_FILE), "{\"v\":9,\"turns\":[]}\n").unwrap();
-    assert!(matches!(home.source(CLAUDE).skim(), Err(Error::UnknownFormat { .. })));
+    assert!(matches!(home.source(CLAUDE).read_summary(), Err(Error::UnknownFormat { .. })));
 }
 
 /// Whatever reads without an error can also be loaded in full.

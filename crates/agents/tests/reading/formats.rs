@@ -44,7 +44,7 @@ fn a_subagents_task_is_not_a_prompt() {
     let home = Home::new();
     let source = home.source("a77c0de");
     assert_eq!(events(&source), ["(task) Find Fahrenheit.", "reply: None found."]);
-    let summary = source.skim().unwrap();
+    let summary = source.read_summary().unwrap();
     assert_eq!((summary.session.parent.as_deref(), summary.is_resumable), (Some(CLAUDE), false));
 }
 
@@ -62,7 +62,7 @@ fn old_claude_has_inline_subagents_and_misplaced_shell_commands() {
             "(shell) glaze.md",
         ]
     );
-    let summary = source.skim().unwrap();
+    let summary = source.read_summary().unwrap();
     assert_eq!(summary.session.title, None);
     assert_eq!(
         events(&source.embedded(&summary.subagents[0]).unwrap()),
@@ -72,7 +72,7 @@ fn old_claude_has_inline_subagents_and_misplaced_shell_commands() {
 
 #[test]
 fn metadata_alone_is_not_a_session() {
-    assert!(!Home::new().source("e3b0").skim().unwrap().has_conversation);
+    assert!(!Home::new().source("e3b0").read_summary().unwrap().has_conversation);
 }
 
 #[test]
@@ -140,7 +140,7 @@ fn an_old_gemini_document_gets_its_directory_from_the_hash() {
         events(&source),
         ["prompt: Note the speed.", "reply: Noted.", "write /work/wheel/doc/speed.md -> Ok: Written"]
     );
-    assert_eq!(source.skim().unwrap().session.cwd.as_deref(), Some("/work/wheel"));
+    assert_eq!(source.read_summary().unwrap().session.cwd.as_deref(), Some("/work/wheel"));
 }
 
 #[test]
@@ -149,7 +149,10 @@ fn a_first_prompt_that_is_rewritten_is_still_the_preview() {
     let header = "{\"sessionId\":\"s\",\"projectHash\":\"h\"}\n";
     let log = [header, &prompt("1", "One"), &prompt("2", "Two"), &prompt("1", "One!")].concat();
     let home = Home::new();
-    assert_eq!(home.file("log", log).unwrap().skim().unwrap().session.preview.as_deref(), Some("One!"));
+    assert_eq!(
+        home.file("log", log).unwrap().read_summary().unwrap().session.preview.as_deref(),
+        Some("One!")
+    );
 }
 
 #[test]
@@ -201,7 +204,7 @@ fn opencode_reads_all_three_stores_and_leaves_its_folder_alone() {
         ]
     );
     assert_eq!(events(&home.source("ses_tree")), ["prompt: Centre the clay.", "reply: Centred."]);
-    assert_eq!(home.source("ses_tree").skim().unwrap().session.title, None);
+    assert_eq!(home.source("ses_tree").read_summary().unwrap().session.title, None);
     assert_eq!(listing(), before);
 }
 
@@ -214,7 +217,7 @@ fn opencode_exports_of_both_generations_are_files_like_any_other() {
     for export in [one, two] {
         let source = home.file("export.json", export).unwrap();
         assert_eq!(
-            (source.skim().unwrap().session.reference(), events(&source)),
+            (source.read_summary().unwrap().session.reference(), events(&source)),
             ("opencode:ses_a".into(), vec!["prompt: Hi".into()])
         );
     }
@@ -226,8 +229,8 @@ fn a_copied_transcript_is_recognised_by_its_content() {
     for stored in home.sources().iter().filter(|source| source.format_name() != "opencode") {
         let copy = home.file("copy.txt", fs::read(stored.path()).unwrap()).unwrap();
         assert_eq!(
-            copy.skim().unwrap().session.reference().replace("copy", &stored.key),
-            stored.skim().unwrap().session.reference()
+            copy.read_summary().unwrap().session.reference().replace("copy", &stored.key),
+            stored.read_summary().unwrap().session.reference()
         );
     }
 }
@@ -256,5 +259,5 @@ fn skimming_a_long_file_finds_what_reading_it_does() {
     let filler = format!("{{\"type\":\"api-request\",\"blob\":\"{}\"}}\n", "x".repeat(1_000)).repeat(1_000);
     fs::write(home.path(CLAUDE_FILE), [start, &filler, end].concat()).unwrap();
     let source = home.source(CLAUDE);
-    assert_eq!(source.skim().unwrap(), source.open().unwrap().summary);
+    assert_eq!(source.read_summary().unwrap(), source.open().unwrap().summary);
 }

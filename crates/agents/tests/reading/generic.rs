@@ -46,7 +46,7 @@ fn a_text_log_reads_the_same_however_it_was_saved() {
     ] {
         let source = home.file("notes.txt", bytes).unwrap();
         assert_eq!(events(&source), expected);
-        assert_eq!(source.skim().unwrap().warnings, ["skipped 1 line before the first turn"]);
+        assert_eq!(source.read_summary().unwrap().warnings, ["skipped 1 line before the first turn"]);
     }
 }
 

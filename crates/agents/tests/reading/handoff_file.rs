@@ -1,4 +1,4 @@
-use baton_session::handover::{self, Options, Turn};
+use baton_session::handover::{self, CopyOptions, Turn};
 use baton_session::{Brief, Ending};
 use serde_json::{Value, json};
 
@@ -63,12 +63,12 @@ fn it_is_handed_over_as_data_and_without_its_permissions() {
     let source = home.file("handoff.json", file().to_string()).unwrap();
     assert_eq!(events(&source)[0], "(task) Finish the café backoff");
     let mut read = source.open().unwrap();
-    let options = Options {
-        budget: handover::DEFAULT_BUDGET,
+    let options = CopyOptions {
+        budget: baton_state::DEFAULT_BUDGET,
         redactor: Some(Default::default()),
         cwd: "/shop",
         show_command: "",
-        ..Options::default()
+        ..CopyOptions::default()
     };
     let turns = handover::prepare(&read.summary.session, &read.outline, &mut read.bodies, &options)
         .unwrap()

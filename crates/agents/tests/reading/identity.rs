@@ -16,7 +16,7 @@ fn summary_of(records: &[Value]) -> Summary {
     let home = Home(tempfile::tempdir().unwrap());
     let source = home.file("s.jsonl", lines(records)).unwrap();
     let summary = source.open().unwrap().summary;
-    assert_eq!(source.skim().unwrap().session, summary.session);
+    assert_eq!(source.read_summary().unwrap().session, summary.session);
     summary
 }
 
@@ -107,7 +107,8 @@ fn sessions_that_share_an_id_or_its_start_are_different_tasks() {
         ),
     ] {
         let (_home, sources) = discovered(agent, &files);
-        let tasks: Vec<String> = sources.iter().map(|source| source.skim().unwrap().session.task).collect();
+        let tasks: Vec<String> =
+            sources.iter().map(|source| source.read_summary().unwrap().session.task).collect();
         assert!(tasks.len() == 2 && tasks[0] != tasks[1], "{tasks:?}");
         assert!(sources.iter().all(|source| events(source).len() == 1));
     }

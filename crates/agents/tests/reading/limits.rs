@@ -44,7 +44,7 @@ fn a_record_that_nests_too_deep_is_damaged() {
     let source = home.file("log", [127, 128, 100_000].map(record).concat()).unwrap();
     assert_eq!(events(&source), ["prompt: 127"]);
     assert_eq!(
-        source.skim().unwrap().warnings,
+        source.read_summary().unwrap().warnings,
         [2, 3].map(|n| format!("log: line {n} is damaged and was skipped"))
     );
 }
@@ -60,7 +60,8 @@ fn a_file_that_is_held_whole_is_refused_by_its_limit() {
     ] {
         fs::write(home.path("file"), start).unwrap();
         grow(&home.path("file"), len + 1, "");
-        let error = Source::from_file(&home.path("file")).and_then(|source| source.skim()).unwrap_err();
+        let error =
+            Source::from_file(&home.path("file")).and_then(|source| source.read_summary()).unwrap_err();
         assert!(error.describe().ends_with(reason), "{}", error.describe());
     }
 }
@@ -111,7 +112,7 @@ fn a_path_that_no_system_allows_is_not_searched_for_geminis_directory() {
         let message = json!({ "id": "1", "type": "gemini", "toolCalls": [call] });
         let hash = hex::encode(Sha256::digest("/w"));
         let file = json!({ "sessionId": "s", "projectHash": hash, "messages": [message] });
-        home.file("log", file.to_string()).unwrap().skim().unwrap().session.cwd
+        home.file("log", file.to_string()).unwrap().read_summary().unwrap().session.cwd
     };
     assert_eq!([2_047, 2_048].map(directory), [Some("/w".to_owned()), None]);
 }

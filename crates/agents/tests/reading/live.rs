@@ -5,7 +5,7 @@ use std::io::read_to_string;
 use std::os::unix::net::UnixListener;
 
 use baton_agents::Agent;
-use baton_agents::live::{Admission, Caller, Evidence, Process, Push, PushError};
+use baton_agents::live::{Admission, CallerHints, CallingSession, Process, Push, PushError};
 use baton_state::Env;
 use serde_json::{Value, json};
 
@@ -21,12 +21,12 @@ fn register(env: &Env, pid: u32, entry: &Value) {
 
 fn caller(agent: &str, env: &Env, meta: &Value, arguments: &Value) -> Option<String> {
     let (meta, mut arguments) = (meta.as_object().unwrap(), arguments.as_object().unwrap().clone());
-    let mut evidence = Evidence { meta, arguments: &mut arguments, ancestors: &[us()] };
+    let mut evidence = CallerHints { meta, arguments: &mut arguments, ancestors: &[us()] };
     let caller = Agent::named(agent).unwrap().caller(env, &mut evidence);
     assert!(!arguments.contains_key("_baton_session"));
     match caller {
-        Caller::Session { id, .. } => Some(id),
-        Caller::AsAnnounced | Caller::Unknown(_) => None,
+        CallingSession::Session { id, .. } => Some(id),
+        CallingSession::AsAnnounced | CallingSession::Unknown(_) => None,
     }
 }
 

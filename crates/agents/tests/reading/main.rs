@@ -16,7 +16,7 @@ mod typed;
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source};
-use baton_session::{Bodies, Body};
+use baton_session::{Body, EventLoader};
 use baton_state::Env;
 use tempfile::TempDir;
 

@@ -134,7 +134,7 @@ fn next_action(next: &Field<'_>) -> Result<NextAction, Invalid> {
 }
 
 fn read(path: &Path) -> io::Result<String> {
-    let bytes = baton_state::fs::read_at_most(path, MAX_BYTES)?;
+    let bytes = baton_os::fs::read_at_most(path, MAX_BYTES)?;
     Ok(decode_exactly(&bytes)?.into_owned())
 }
 

@@ -7,7 +7,7 @@ use baton_session::{Brief, CheckStatus};
 use super::failures::{Cause, Failure, failed};
 use super::schema::{Claim, Evidence, Problem};
 use super::state::relative;
-use super::{Facts, Observer, UNKNOWN, line};
+use super::{HandoffFacts, Observer, UNKNOWN, line};
 
 pub(super) fn errors(brief: &Brief, observer: &Observer) -> Vec<Problem> {
     let is_failing = |event| brief.failing_commands.iter().any(|failure| failure.event == event);
@@ -43,8 +43,8 @@ pub(super) fn errors(brief: &Brief, observer: &Observer) -> Vec<Problem> {
     errors
 }
 
-pub(super) fn evidence(facts: &Facts<'_>, errors: &[Problem]) -> Evidence {
-    let Facts { brief, observer, session, .. } = facts;
+pub(super) fn evidence(facts: &HandoffFacts<'_>, errors: &[Problem]) -> Evidence {
+    let HandoffFacts { brief, observer, session, .. } = facts;
     let mut evidence = Evidence::default();
     let plain = |claim, event| Claim { claim, event, status: None };
     let done = |(text, event): &(String, usize)| plain(format!("marked done: {text}"), *event);

@@ -1,6 +1,6 @@
 //! What went wrong in a session, and whether it went right later.
 
-use baton_session::Ran;
+use baton_session::CommandRun;
 use baton_session::text::one_line;
 use jiff::Timestamp;
 
@@ -24,7 +24,7 @@ pub(super) struct Failure {
 
 #[derive(Debug, PartialEq)]
 pub(super) enum Cause {
-    Command(Ran),
+    Command(CommandRun),
     /// A fingerprint of the tool and what it was called on.
     Tool(u64),
     Model,

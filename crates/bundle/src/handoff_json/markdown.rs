@@ -4,7 +4,7 @@ use baton_agents::Agent;
 use baton_session::text::{one_line, printable};
 
 use super::schema::{Claim, Decision, Status, Work, blocker_in_words};
-use super::{Record, UNKNOWN};
+use super::{HandoffJson, UNKNOWN};
 
 const TEXT_CHARS: usize = 300;
 const ITEM_CHARS: usize = 160;
@@ -12,7 +12,7 @@ const ITEMS: usize = 4;
 
 /// What the bundle knows and the record does not. All of it is already redacted.
 #[derive(Clone, Copy, Debug)]
-pub struct Cover<'a> {
+pub struct MarkdownHeader<'a> {
     pub title: &'a str,
     pub sender: &'a str,
     pub note: Option<&'a str>,
@@ -21,8 +21,8 @@ pub struct Cover<'a> {
     pub file_name: &'a str,
 }
 
-impl Record {
-    pub fn markdown(&self, cover: &Cover<'_>) -> String {
+impl HandoffJson {
+    pub fn markdown(&self, cover: &MarkdownHeader<'_>) -> String {
         let Work { input_contract, state, execution, evidence, decisions, next_action, .. } = &self.work;
         let agent = Agent::named(&self.source.agent)
             .map(|agent| format!(" in {}", agent.label()))

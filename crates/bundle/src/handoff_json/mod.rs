@@ -21,7 +21,7 @@ use sha2::{Digest, Sha256};
 
 pub use additions::Additions;
 pub use error::Error;
-pub use markdown::Cover;
+pub use markdown::MarkdownHeader;
 pub use needs::Needs;
 pub use observer::Observer;
 use schema::{Checkpoint, Origin, Target, Work};
@@ -32,7 +32,7 @@ const LINE_CHARS: usize = 500;
 const QUOTE_BYTES: usize = 8_000;
 
 /// All text in these is already redacted.
-pub struct Facts<'a> {
+pub struct HandoffFacts<'a> {
     pub id: &'a str,
     pub created_at: Timestamp,
     pub session: &'a Session,
@@ -46,7 +46,7 @@ pub struct Facts<'a> {
 
 /// Serialises as `handoff.json`, schema 1.0.
 #[derive(Clone, Debug, Serialize)]
-pub struct Record {
+pub struct HandoffJson {
     schema_version: &'static str,
     handoff_id: String,
     mission_id: String,
@@ -61,9 +61,9 @@ pub struct Record {
     checkpoint: Checkpoint,
 }
 
-impl Record {
-    pub fn new(facts: Facts<'_>) -> Self {
-        let Facts { id, created_at, session, .. } = facts;
+impl HandoffJson {
+    pub fn new(facts: HandoffFacts<'_>) -> Self {
+        let HandoffFacts { id, created_at, session, .. } = facts;
         let id = if id.is_empty() { UNKNOWN } else { id };
         let work = state::work(&facts);
         let state_hash = state_hash(&work);

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use baton_agents::Agent;
 use baton_session::text::{fingerprint, one_line};
 use baton_session::{
-    Action, Body, CheckStatus, Event, NoticeKind, Outcome, Plan, PlanChange, PlanStatus, Ran, ToolCall,
-    programs,
+    Action, Body, CheckStatus, CommandRun, Event, NoticeKind, Outcome, Plan, PlanChange, PlanStatus,
+    ToolCall, programs,
 };
 use jiff::Timestamp;
 
@@ -46,7 +46,7 @@ pub struct Observer {
 pub(super) struct CheckRun {
     pub event: usize,
     pub command: String,
-    pub ran: Ran,
+    pub ran: CommandRun,
 }
 
 impl Observer {
@@ -117,7 +117,7 @@ impl Observer {
             if outcome != Some(Outcome::Interrupted) {
                 self.note_programs(command, output);
             }
-            if let Some(ran) = Ran::of(call) {
+            if let Some(ran) = CommandRun::of(call) {
                 let command = line(command);
                 if ran.status == CheckStatus::Failed {
                     self.failures.fail(
@@ -212,7 +212,7 @@ impl Observer {
         }
     }
 
-    fn note_run(&mut self, event: usize, command: String, ran: Ran) {
+    fn note_run(&mut self, event: usize, command: String, ran: CommandRun) {
         let is_repeated = |cause: &Cause| matches!(cause, Cause::Command(earlier) if ran.repeats(earlier));
         match ran.status {
             CheckStatus::Passed => self.failures.resolve(event, is_repeated),

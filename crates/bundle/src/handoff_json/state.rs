@@ -8,13 +8,13 @@ use super::needs::{MCP_SERVER, Needs, PROGRAM};
 use super::schema::{
     Capabilities, Capability, Contract, Evidence, Execution, NextAction, State, Status, Unknown, Work,
 };
-use super::{Facts, UNKNOWN, evidence, line, quote};
+use super::{HandoffFacts, UNKNOWN, evidence, line, quote};
 
 const MAX_FILES: usize = 2_000;
 const MAX_PENDING: usize = 200;
 
-pub(super) fn work(facts: &Facts<'_>) -> Work {
-    let Facts { brief, observer, session, .. } = facts;
+pub(super) fn work(facts: &HandoffFacts<'_>) -> Work {
+    let HandoffFacts { brief, observer, session, .. } = facts;
     let mut additions = facts.additions.clone();
     // JSON writers differ on control characters, and the state hash must not.
     additions.edit_text(&mut |text| *text = printable(text).into_owned());
@@ -59,8 +59,8 @@ pub(super) fn relative(session: &Session, path: &str) -> String {
     quote(&inside.filter(|inside| !inside.is_empty()).unwrap_or(path))
 }
 
-fn status(facts: &Facts<'_>, evidence: &Evidence) -> Status {
-    let Facts { brief, additions, observer, .. } = facts;
+fn status(facts: &HandoffFacts<'_>, evidence: &Evidence) -> Status {
+    let HandoffFacts { brief, additions, observer, .. } = facts;
     let has_open_work = !matches!(brief.ended, Ending::Finished | Ending::Unknown)
         || !brief.open_items.is_empty()
         || brief.more_open_items > 0
@@ -77,14 +77,14 @@ fn status(facts: &Facts<'_>, evidence: &Evidence) -> Status {
 }
 
 /// The latest request, if its turn did not finish.
-fn unanswered<'a>(facts: &Facts<'a>) -> Option<&'a str> {
+fn unanswered<'a>(facts: &HandoffFacts<'a>) -> Option<&'a str> {
     let is_cut_short =
         matches!(facts.brief.ended, Ending::Interrupted | Ending::RateLimited | Ending::Failed);
     facts.brief.latest_request.as_deref().filter(|request| is_cut_short && !request.trim().is_empty())
 }
 
-fn next_action(facts: &Facts<'_>) -> NextAction {
-    let Facts { brief, observer, .. } = facts;
+fn next_action(facts: &HandoffFacts<'_>) -> NextAction {
+    let HandoffFacts { brief, observer, .. } = facts;
     let item = brief
         .open_items
         .iter()
@@ -110,7 +110,7 @@ fn next_action(facts: &Facts<'_>) -> NextAction {
     }
 }
 
-fn capabilities(facts: &Facts<'_>) -> Capabilities {
+fn capabilities(facts: &HandoffFacts<'_>) -> Capabilities {
     let Needs { programs, mcp_servers } = facts.observer.needs(Some(&facts.session.agent));
     let programs = programs.into_iter().map(|name| (PROGRAM, name));
     let all = programs.chain(mcp_servers.into_iter().map(|name| (MCP_SERVER, name)));
@@ -124,8 +124,8 @@ fn capabilities(facts: &Facts<'_>) -> Capabilities {
 }
 
 /// What the session does not say, and what there was no room for.
-fn unknowns(facts: &Facts<'_>, status: Status) -> Vec<Unknown> {
-    let Facts { brief, observer, .. } = facts;
+fn unknowns(facts: &HandoffFacts<'_>, status: Status) -> Vec<Unknown> {
+    let HandoffFacts { brief, observer, .. } = facts;
     let over = |all: usize, limit: usize, more: usize| all.saturating_sub(limit).saturating_add(more);
     let unlisted = [
         (over(brief.files_changed.len(), MAX_FILES, brief.more_files_changed), "changed file"),

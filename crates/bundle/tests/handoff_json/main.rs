@@ -5,7 +5,7 @@ mod content;
 mod markdown;
 mod needs;
 
-use baton_bundle::handoff_json::{Additions, Facts, Observer, Record};
+use baton_bundle::handoff_json::{Additions, HandoffFacts, HandoffJson, Observer};
 use baton_session::{
     Action, Body, Brief, Event, InMemory, PlanChange, PlanItem, PlanStatus, Session, ToolCall, ToolResult,
 };
@@ -49,7 +49,7 @@ impl Pack {
         Self { id: "h1", agent: "claude", additions: Additions::default(), predecessor: None }
     }
 
-    fn record(self, bodies: Vec<Body>) -> Record {
+    fn record(self, bodies: Vec<Body>) -> HandoffJson {
         let session = Session {
             id: "s1".into(),
             agent: self.agent.into(),
@@ -60,7 +60,7 @@ impl Pack {
         let brief = Brief::of(&events.outline(), session.cwd.as_deref(), &[], &mut events).unwrap();
         let mut observer = Observer::new(session.cwd.as_deref());
         (1..).zip(&events.0).for_each(|(position, event)| observer.see(position, event));
-        Record::new(Facts {
+        HandoffJson::new(HandoffFacts {
             id: self.id,
             created_at: "2026-03-01T09:30:00Z".parse().unwrap(),
             session: &session,

@@ -1,4 +1,4 @@
-use baton_bundle::handoff_json::Cover;
+use baton_bundle::handoff_json::MarkdownHeader;
 use baton_session::Body;
 
 use crate::{Pack, plan, rounding, shell, write};
@@ -6,7 +6,7 @@ use crate::{Pack, plan, rounding, shell, write};
 #[test]
 fn one_screen_says_where_it_stands_and_how_to_go_on() {
     let code = ["Branch main, with 1 changed file".to_owned()];
-    let cover = Cover {
+    let cover = MarkdownHeader {
         title: "Rounding",
         sender: "Ada",
         note: Some("Back on Monday"),
@@ -15,7 +15,11 @@ fn one_screen_says_where_it_stands_and_how_to_go_on() {
     };
     let record = Pack::new().record(rounding());
     assert_eq!(record.markdown(&cover), include_str!("rounding.md"));
-    assert!(record.markdown(&Cover { code: &[], ..cover }).contains("\n    baton resume 'my fix.baton'\n"));
+    assert!(
+        record
+            .markdown(&MarkdownHeader { code: &[], ..cover })
+            .contains("\n    baton resume 'my fix.baton'\n")
+    );
 }
 
 #[test]
@@ -28,8 +32,13 @@ fn text_stays_text() {
         plan(&[(text, "pending")]),
         Body::reply(text),
     ];
-    let cover =
-        Cover { title: text, sender: text, note: Some(text), code: &[text.to_owned()], file_name: "-a\n# b" };
+    let cover = MarkdownHeader {
+        title: text,
+        sender: text,
+        note: Some(text),
+        code: &[text.to_owned()],
+        file_name: "-a\n# b",
+    };
     let page = Pack::new().record(bodies).markdown(&cover);
     let headings = page.lines().filter(|line| line.trim_start_matches(['>', '-', ' ']).starts_with('#'));
     assert_eq!(headings.count(), 4, "{page}");

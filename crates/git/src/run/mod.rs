@@ -48,7 +48,7 @@ const SETTINGS: [(&str, &str); 9] = [
 ];
 
 /// A few small trees can list billions of files.
-const MOST_OUTPUT: u64 = 64 << 20;
+const MAX_OUTPUT: u64 = 64 << 20;
 
 #[derive(Clone)]
 pub struct Git<'a> {
@@ -186,7 +186,7 @@ impl<'a> Git<'a> {
 
 fn read_all(out: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if out.take(MOST_OUTPUT).read_to_end(&mut bytes)? as u64 == MOST_OUTPUT {
+    if out.take(MAX_OUTPUT).read_to_end(&mut bytes)? as u64 == MAX_OUTPUT {
         return Err(io::Error::other("it lists too many files"));
     }
     Ok(bytes)

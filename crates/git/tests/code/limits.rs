@@ -1,6 +1,6 @@
 use std::fs::{self, File};
 
-use baton_git::{Error, Place, Reason};
+use baton_git::{ApplyTarget, Error, LeftOutReason};
 
 use crate::support::{World, left_out};
 
@@ -24,7 +24,7 @@ fn over_a_thousand_unpushed_commits_stay_and_are_named() {
     let state = world.capture();
     assert_eq!(
         (state.parts(), left_out(&state)),
-        (vec!["untracked.patch"], vec![("More", "", Reason::History)])
+        (vec!["untracked.patch"], vec![("More", "", LeftOutReason::History)])
     );
 }
 
@@ -34,7 +34,7 @@ fn a_part_past_its_limit_is_refused_unread() {
     world.alice.write("new", "x");
     let state = world.capture();
     File::create(world.parts.join("untracked.patch")).unwrap().set_len((300 << 20) + 1).unwrap();
-    let error = world.fail(&state, Place::Here);
+    let error = world.fail(&state, ApplyTarget::Here);
     assert!(matches!(&error, Error::Refused { reason } if reason.contains("300 MiB")), "{error}");
 }
 
@@ -52,7 +52,7 @@ fn a_receiver_refuses_more_than_a_sender_would_pack() {
         world.alice.git(&["add", "--all"]);
         world.alice.git(&["diff", "--cached", "--binary", "--output=../parts/staged.patch"]);
         world.alice.git(&["reset", "--hard"]);
-        let error = world.fail(&state, Place::Here);
+        let error = world.fail(&state, ApplyTarget::Here);
         assert!(matches!(&error, Error::Refused { reason } if reason.contains(expected)), "{error}");
     }
 }

@@ -1,4 +1,4 @@
-use baton_git::{self, Checkout, Error, Place};
+use baton_git::{self, ApplyTarget, Checkout, Error};
 
 use crate::round_trip::work;
 use crate::support::World;
@@ -33,17 +33,17 @@ fn a_worktree_leaves_local_changes_alone_and_is_found_again() {
     let state = world.capture();
     world.bob.write("src/lib.rs", "mine\n");
     assert!(
-        matches!(world.fail(&state, Place::Here), Error::LocalChanges { paths } if paths == ["src/lib.rs"])
+        matches!(world.fail(&state, ApplyTarget::Here), Error::LocalChanges { paths } if paths == ["src/lib.rs"])
     );
-    let taken = Place::Worktree(Some(world.alice.root.clone()));
+    let taken = ApplyTarget::Worktree(Some(world.alice.root.clone()));
     assert!(matches!(world.fail(&state, taken), Error::WorktreeExists { .. }));
 
-    let applied = world.apply_to(&state, Place::Worktree(None)).unwrap();
+    let applied = world.apply_to(&state, ApplyTarget::Worktree(None)).unwrap();
     assert_eq!(applied.root, world.at("bob-fix-rounding").root);
     world.at(&applied.root).assert_same(&world.alice);
     world.bob.git(&["fsck", "--strict"]);
     assert_eq!(world.bob.status(), " M src/lib.rs");
-    let again = world.apply_to(&state, Place::Worktree(None)).unwrap();
+    let again = world.apply_to(&state, ApplyTarget::Worktree(None)).unwrap();
     assert_eq!((again.already_there, again.root), (true, applied.root));
 }
 
@@ -54,14 +54,16 @@ fn nothing_untracked_ignored_or_hidden_is_overwritten() {
     world.alice.git(&["add", "--force", "x.log"]);
     let state = world.capture();
     world.bob.write("x.log", "mine").write("file/y.log", "mine").link("dir", "..");
-    let error = world.fail(&state, Place::Here);
+    let error = world.fail(&state, ApplyTarget::Here);
     assert!(
         matches!(&error, Error::InTheWay { paths } if *paths == ["dir", "file/y.log", "x.log"]),
         "{error}"
     );
     world.bob.git(&["update-index", "--assume-unchanged", "a.txt"]);
     world.bob.write("a.txt", "mine");
-    assert!(matches!(world.fail(&state, Place::Here), Error::LocalChanges { paths } if paths == ["a.txt"]));
+    assert!(
+        matches!(world.fail(&state, ApplyTarget::Here), Error::LocalChanges { paths } if paths == ["a.txt"])
+    );
 }
 
 #[test]
@@ -71,7 +73,7 @@ fn a_failure_part_of_the_way_is_undone() {
     let state = world.capture();
     world.bob.write(".git/HEAD.lock", "");
     assert!(
-        matches!(world.fail(&state, Place::Here), Error::Git { command, .. } if command == "symbolic-ref")
+        matches!(world.fail(&state, ApplyTarget::Here), Error::Git { command, .. } if command == "symbolic-ref")
     );
     world.bob.remove(".git/HEAD.lock").write(".git/info/attributes", "*.sh filter=broken\n");
     for (key, value) in [("smudge", "false"), ("clean", "cat"), ("required", "true")] {
@@ -79,7 +81,7 @@ fn a_failure_part_of_the_way_is_undone() {
     }
     // Deleting a branch makes git write this file.
     world.bob.git(&["pack-refs"]);
-    for place in [Place::Here, Place::Worktree(Some("deep/er".into()))] {
+    for place in [ApplyTarget::Here, ApplyTarget::Worktree(Some("deep/er".into()))] {
         assert!(matches!(world.fail(&state, place), Error::Git { command, .. } if command == "read-tree"));
     }
     assert!(!world.at("deep").root.exists());
@@ -93,7 +95,9 @@ fn a_missing_base_is_reported_until_it_is_fetched() {
     world.alice.git(&["remote", "set-url", "origin", "https://example.com/a/b"]);
     world.bob.git(&["remote", "add", "team", "ssh://git@Example.com:22/a/b.git"]);
     let state = world.capture();
-    assert!(matches!(world.fail(&state, Place::Here), Error::MissingBase { commit, .. } if commit == base));
+    assert!(
+        matches!(world.fail(&state, ApplyTarget::Here), Error::MissingBase { commit, .. } if commit == base)
+    );
     let facts = || {
         let Checkout { has_base, at_base, same_remote, has_local_changes, .. } =
             baton_git::inspect(&world.env, &world.bob.root, &state).unwrap();
@@ -110,5 +114,5 @@ fn another_project_is_not_replaced() {
     let world = World::empty(&[]);
     world.alice.write("a", "1").commit("Alice's");
     world.bob.write("b", "2").commit("Bob's");
-    assert!(matches!(world.fail(&world.capture(), Place::Here), Error::Unrelated));
+    assert!(matches!(world.fail(&world.capture(), ApplyTarget::Here), Error::Unrelated));
 }

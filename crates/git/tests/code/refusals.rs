@@ -1,11 +1,11 @@
 use std::fs;
 
-use baton_git::{CodeState, Commit, Error, Place};
+use baton_git::{ApplyTarget, CodeState, Commit, Error};
 
 use crate::support::World;
 
 fn assert_refused(world: &World, state: &CodeState, expected: &str) {
-    for place in [Place::Here, Place::Worktree(None)] {
+    for place in [ApplyTarget::Here, ApplyTarget::Worktree(None)] {
         let error = world.fail(state, place);
         assert!(matches!(&error, Error::Refused { reason } if reason.contains(expected)), "{error}");
     }

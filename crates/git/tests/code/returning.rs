@@ -1,6 +1,6 @@
 //! One person's work, between their laptop (Alice's clone) and their desk (Bob's).
 
-use baton_git::{self, Applied, Error, OwnWork, Place};
+use baton_git::{self, Applied, ApplyTarget, Error, OwnWork};
 
 use crate::support::{Repo, World};
 
@@ -13,7 +13,7 @@ fn try_move(world: &World, from: &Repo, to: &Repo, task: &str) -> Result<Applied
     let own = OwnWork { task: task.into(), packed_at: jiff::Timestamp::now(), is_known: false };
     let before = to.bytes();
     let applied =
-        baton_git::apply(&world.env, &to.root, &state, parts.path(), Place::Here, Some(&own), false);
+        baton_git::apply(&world.env, &to.root, &state, parts.path(), ApplyTarget::Here, Some(&own), false);
     assert!(applied.is_ok() || before == to.bytes(), "a refusal changed something");
     to.git(&["fsck", "--strict"]);
     applied
@@ -172,7 +172,7 @@ fn another_persons_work_replaces_nothing_and_moves_no_branch() {
     world.bob.write("a.txt", "sent\n");
     moves(&world, &world.bob, &world.alice);
     world.alice.write("a.txt", "hers\n").commit("Hers");
-    assert!(matches!(world.fail(&world.capture(), Place::Here), Error::LocalChanges { .. }));
+    assert!(matches!(world.fail(&world.capture(), ApplyTarget::Here), Error::LocalChanges { .. }));
     world.bob.git(&["checkout", "."]);
     assert_eq!(world.apply(&world.capture()).branch.as_deref(), Some("baton-main"));
 }

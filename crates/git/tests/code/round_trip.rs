@@ -1,6 +1,6 @@
 use std::fs;
 
-use baton_git::{self, Error, Place, Reason};
+use baton_git::{self, ApplyTarget, Error, LeftOutReason};
 
 use crate::support::{Repo, World, left_out};
 
@@ -34,7 +34,8 @@ fn every_kind_of_change_arrives_as_it_was() {
 
     let before = world.bob.bytes();
     let planned =
-        baton_git::apply(&world.env, &world.bob.root, &state, &world.parts, Place::Here, None, true).unwrap();
+        baton_git::apply(&world.env, &world.bob.root, &state, &world.parts, ApplyTarget::Here, None, true)
+            .unwrap();
     assert!(before == world.bob.bytes());
     let applied = world.apply(&state);
     world.bob.assert_same(&world.alice);
@@ -88,8 +89,8 @@ fn settings_and_variables_change_nothing() {
     world.env =
         world.env.clone().with_var("GIT_DIR", home.root.join("origin")).with_var("GIT_DIFF_OPTS", "-u0");
     assert_eq!((world.capture(), world.at("parts").bytes()), plain);
-    world.apply_to(&plain.0, Place::Worktree(None)).unwrap();
-    world.apply_to(&plain.0, Place::Here).unwrap();
+    world.apply_to(&plain.0, ApplyTarget::Worktree(None)).unwrap();
+    world.apply_to(&plain.0, ApplyTarget::Here).unwrap();
     assert!(!home.root.join("ran").exists());
     assert_eq!(world.bob.git(&["cat-file", "blob", ":a.txt"]), "staged \r\nno newline");
 }
@@ -127,7 +128,7 @@ fn before_the_first_commit() {
     world.alice.write("staged", "1\n").git(&["add", "."]);
     world.alice.write("loose", "2\n");
     let state = world.capture();
-    let beside = world.apply_to(&state, Place::Worktree(None)).unwrap();
+    let beside = world.apply_to(&state, ApplyTarget::Worktree(None)).unwrap();
     world.at(beside.root).assert_same(&world.alice);
     world.apply(&state);
     world.bob.assert_same(&world.alice);
@@ -145,7 +146,7 @@ fn a_history_with_no_remote_travels_only_if_it_is_small() {
 
     let head = world.alice.write("big", "0 1\n".repeat(600_000)).commit("Two");
     let state = world.capture();
-    assert_eq!((state.parts(), left_out(&state)), (vec![], vec![("Two", "", Reason::History)]));
+    assert_eq!((state.parts(), left_out(&state)), (vec![], vec![("Two", "", LeftOutReason::History)]));
     assert_eq!(state.base, Some(head));
 }
 
@@ -178,7 +179,7 @@ fn a_merge_in_progress_and_then_finished() {
     world.alice.try_git(&["pull", "--no-rebase"]).unwrap_err();
     let state = world.capture();
     assert_eq!(state.unfinished.as_deref(), Some("merge"));
-    let beside = world.at(world.apply_to(&state, Place::Worktree(None)).unwrap().root);
+    let beside = world.at(world.apply_to(&state, ApplyTarget::Worktree(None)).unwrap().root);
     assert_eq!(
         (beside.status().as_str(), beside.read("a.txt")),
         (" M a.txt\nM  b.txt", world.alice.read("a.txt"))
@@ -206,12 +207,12 @@ fn what_cannot_travel_is_named() {
     fs::File::create(alice.root.join("huge")).unwrap().set_len(baton_git::MAX_FILE_BYTES + 1).unwrap();
     let state = world.capture();
     let expected = [
-        ("", "art.psd", Reason::Filtered),
-        ("", "huge", Reason::TooLarge),
-        ("", "module", Reason::Repository),
-        ("", "nested", Reason::Repository),
-        ("", "out", Reason::UnsafeLink),
-        ("", "src/hooks", Reason::UnsafeLink),
+        ("", "art.psd", LeftOutReason::Filtered),
+        ("", "huge", LeftOutReason::TooLarge),
+        ("", "module", LeftOutReason::Repository),
+        ("", "nested", LeftOutReason::Repository),
+        ("", "out", LeftOutReason::UnsafeLink),
+        ("", "src/hooks", LeftOutReason::UnsafeLink),
     ];
     assert_eq!(left_out(&state), expected);
     world.apply(&state);

@@ -1,4 +1,4 @@
-use baton_git::{CodeState, Reason};
+use baton_git::{CodeState, LeftOutReason};
 
 use crate::support::{World, left_out};
 
@@ -29,7 +29,7 @@ fn a_file_with_a_secret_stays_whatever_its_encoding() {
     alice.write("late", "x\n".repeat((1 << 19) - 5) + &token).write(format!("n-{token}"), "");
     let state = world.capture();
     let paths = ["a.txt", "be", "binary", "late", "le", "n-[REDACTED:github-token]"];
-    assert_eq!(left_out(&state), paths.map(|path| ("", path, Reason::Secret)));
+    assert_eq!(left_out(&state), paths.map(|path| ("", path, LeftOutReason::Secret)));
     apply_without(&world, &state, &token);
     assert_eq!(world.bob.status(), " M a.txt\nM  b.txt");
 }
@@ -42,7 +42,10 @@ fn a_secret_found_in_one_file_is_known_in_the_others() {
         .alice
         .write("a.txt", format!("try {password}\n"))
         .write("z.env", format!("DB_PASSWORD={password}\n"));
-    assert_eq!(left_out(&world.capture()), [("", "a.txt", Reason::Secret), ("", "z.env", Reason::Secret)]);
+    assert_eq!(
+        left_out(&world.capture()),
+        [("", "a.txt", LeftOutReason::Secret), ("", "z.env", LeftOutReason::Secret)]
+    );
 }
 
 #[test]
@@ -84,7 +87,7 @@ fn an_added_secret_is_named_by_its_line_and_a_placeholder_is_none() {
     world.alice.write("settings.py", format!("A = 1\nB = 2\nKEY = '{}'\n", token()));
     world.alice.write(".env.example", "PASSWORD=changeme\n");
     let state = world.capture();
-    assert_eq!(left_out(&state), [("", "settings.py", Reason::Secret)]);
+    assert_eq!(left_out(&state), [("", "settings.py", LeftOutReason::Secret)]);
     assert_eq!(state.left_out[0].line, Some(3));
 }
 
@@ -97,7 +100,7 @@ fn a_key_file_stays_and_a_certificate_travels() {
         .write(".pgpass", "db:5432:app:app:x\n")
         .write("server.crt", b"\x30\x82\x03\x00\x30\x82\x02\x00\xa0");
     let paths = [".pgpass", "client.p12", "config/master.key", "server"];
-    assert_eq!(left_out(&world.capture()), paths.map(|path| ("", path, Reason::KeyFile)));
+    assert_eq!(left_out(&world.capture()), paths.map(|path| ("", path, LeftOutReason::KeyFile)));
 }
 
 #[test]
@@ -110,9 +113,9 @@ fn the_work_after_a_held_commit_travels_as_staged() {
     world.alice.write("c.txt", "5\n");
     let state = world.capture();
     let expected = [
-        ("Leak", "key", Reason::Secret),
-        ("Later", "", Reason::Depends),
-        ("Use [REDACTED:github-token]", "", Reason::Secret),
+        ("Leak", "key", LeftOutReason::Secret),
+        ("Later", "", LeftOutReason::Depends),
+        ("Use [REDACTED:github-token]", "", LeftOutReason::Secret),
     ];
     assert_eq!(left_out(&state), expected);
     apply_without(&world, &state, &token);

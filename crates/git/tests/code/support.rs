@@ -4,7 +4,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use baton_git::{self, Applied, CodeState, Error, Place, Reason};
+use baton_git::{self, Applied, ApplyTarget, CodeState, Error, LeftOutReason};
 use baton_state::Env;
 use tempfile::TempDir;
 
@@ -73,18 +73,18 @@ impl World {
         self.capture_in(&self.alice.root)
     }
 
-    pub fn apply_to(&self, state: &CodeState, place: Place) -> Result<Applied, Error> {
+    pub fn apply_to(&self, state: &CodeState, place: ApplyTarget) -> Result<Applied, Error> {
         baton_git::apply(&self.env, &self.bob.root, state, &self.parts, place, None, false)
     }
 
     pub fn apply(&self, state: &CodeState) -> Applied {
-        let applied = self.apply_to(state, Place::Here).unwrap();
+        let applied = self.apply_to(state, ApplyTarget::Here).unwrap();
         self.bob.git(&["fsck", "--strict"]);
         applied
     }
 
     /// An apply that must fail, and leave every byte of Bob's as it was.
-    pub fn fail(&self, state: &CodeState, place: Place) -> Error {
+    pub fn fail(&self, state: &CodeState, place: ApplyTarget) -> Error {
         let before = self.bob.bytes();
         let error = self.apply_to(state, place).unwrap_err();
         let after = self.bob.bytes();
@@ -189,7 +189,7 @@ impl Repo {
     }
 }
 
-pub fn left_out(state: &CodeState) -> Vec<(&str, &str, Reason)> {
+pub fn left_out(state: &CodeState) -> Vec<(&str, &str, LeftOutReason)> {
     let all = state.left_out.iter();
     all.map(|left| {
         let subject = left.commit.as_ref().map_or("", |commit| &commit.subject);

@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use baton_agents::{Kept, KeptLog};
+use baton_agents::{ArchivedLog, ArchivedSession};
 
 use super::Error;
 use super::frames::Reader;
 use super::manifest::{Manifest, Member};
 
 /// Well above the largest file of tool output that a reader follows, which may grow while it is copied.
-const MOST_SPILLED: u64 = 64 << 20;
+const MAX_SPILLED: u64 = 64 << 20;
 
 pub(super) struct Copy {
     /// The manifest's.
@@ -41,8 +41,8 @@ impl Copy {
     }
 }
 
-impl Kept for Copy {
-    fn logs(&self) -> Result<Vec<KeptLog>, baton_agents::Error> {
+impl ArchivedSession for Copy {
+    fn logs(&self) -> Result<Vec<ArchivedLog>, baton_agents::Error> {
         let open = |member: &Member| {
             open(self.folder(), member, 0, &self.is_damaged).map_err(|error| match error.kind() {
                 io::ErrorKind::NotFound => {
@@ -59,7 +59,7 @@ impl Kept for Copy {
     fn spilled(&self, named: &str) -> Option<Vec<u8>> {
         let member = self.manifest().ok()?.spills.iter().find(|member| member.name == named)?;
         let (mut bytes, is_damaged) = (Vec::new(), Arc::default());
-        let is_whole = member.plain() <= MOST_SPILLED
+        let is_whole = member.plain() <= MAX_SPILLED
             && open(self.folder(), member, 0, &is_damaged)
                 .and_then(|mut log| log.bytes.read_to_end(&mut bytes))
                 .is_ok()
@@ -85,8 +85,8 @@ pub(super) fn open(
     member: &Member,
     first: usize,
     is_damaged: &Arc<AtomicBool>,
-) -> io::Result<KeptLog> {
+) -> io::Result<ArchivedLog> {
     let file = File::open(folder.join(&member.file))?;
     let bytes = Box::new(Reader::new(file.try_clone()?, member, first, Arc::clone(is_damaged))?);
-    Ok(KeptLog { name: member.name.clone(), file, len: bytes.len(), bytes })
+    Ok(ArchivedLog { name: member.name.clone(), file, len: bytes.len(), bytes })
 }

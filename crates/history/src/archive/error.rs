@@ -15,12 +15,14 @@ pub enum Error {
     Agents(#[from] baton_agents::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
 }
 
 impl Error {
     /// For `map_err`: says what was being done to which file.
     pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| baton_state::Error::io(verb, path)(source).into()
+        move |source| baton_os::FileError::at(verb, path)(source).into()
     }
 
     /// The message with its cause, for a warning.

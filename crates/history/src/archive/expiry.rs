@@ -8,7 +8,7 @@ use baton_state::Env;
 use jiff::SignedDuration;
 
 use super::layout::{Root, slot};
-use super::register::{Entry, Register};
+use super::register::{Entry, ManifestCache};
 use crate::{Catalog, Listed};
 
 const NOTICE_DAYS: i64 = 7;
@@ -54,7 +54,7 @@ pub(super) fn uncopied_and_due<'a>(env: &Env, sources: &[&'a Source]) -> Vec<&'a
     {
         let slots = due.iter().map(|source| slot(source)).collect::<HashSet<_>>();
         let stored = root.slots(Agent::ALL).unwrap_or_default().into_iter();
-        let register = Register::load_only(&root, stored.filter(|slot| slots.contains(slot)).collect());
+        let register = ManifestCache::load_only(&root, stored.filter(|slot| slots.contains(slot)).collect());
         due.retain(|source| !register.entries.get(&slot(source)).is_some_and(|entry| covers(entry, source)));
     }
     due

@@ -16,7 +16,7 @@ use super::copy::Copy;
 use super::layout::{EARLIER, MANIFEST, Root, slot};
 use super::manifest::Manifest;
 use super::provisional::Provisional;
-use super::register::{Held, Register, usage};
+use super::register::{Held, ManifestCache, usage};
 use crate::Filter;
 
 #[derive(Debug, Serialize)]
@@ -31,7 +31,7 @@ pub struct Archived {
 }
 
 #[derive(Debug, Default, Serialize)]
-pub struct Contents {
+pub struct ArchiveContents {
     /// Newest first.
     pub sessions: Vec<Archived>,
     /// What the whole archive takes on disk.
@@ -51,7 +51,7 @@ pub(crate) fn add_gone(env: &Env, agents: &[Agent], sources: &mut Vec<Source>, w
             let provisional = Provisional::load(&root);
             slots.retain(|slot| !provisional.is_too_young(env, slot));
         }
-        Ok::<_, Error>((!slots.is_empty()).then(|| (Register::load_only(&root, slots), root)))
+        Ok::<_, Error>((!slots.is_empty()).then(|| (ManifestCache::load_only(&root, slots), root)))
     };
     match gone() {
         Ok(Some((register, root))) => {
@@ -77,13 +77,13 @@ pub(crate) fn named_copy(path: &Path) -> Option<Source> {
 }
 
 /// Every copy that matches, whether or not its source is gone.
-pub fn list(env: &Env, filter: &Filter) -> Result<Contents, Error> {
-    let Some(root) = Root::existing(env)? else { return Ok(Contents::default()) };
-    let register = Register::load(&root)?;
+pub fn list(env: &Env, filter: &Filter) -> Result<ArchiveContents, Error> {
+    let Some(root) = Root::existing(env)? else { return Ok(ArchiveContents::default()) };
+    let register = ManifestCache::load(&root)?;
     let live: Vec<Source> = Agent::ALL.iter().flat_map(|agent| agent.discover(env).sources).collect();
     let live = live_slots(&live);
     let warnings = register.unreadable.iter().map(|(_, error)| error.describe()).collect();
-    let mut contents = Contents { warnings, ..Contents::default() };
+    let mut contents = ArchiveContents { warnings, ..ArchiveContents::default() };
     let mut copies: Vec<_> = register
         .entries
         .iter()
@@ -92,7 +92,7 @@ pub fn list(env: &Env, filter: &Filter) -> Result<Contents, Error> {
     let provisional = Provisional::load(&root);
     copies.retain(|(slot, _)| live.contains(*slot) || !provisional.is_too_young(env, slot));
     copies.sort_unstable_by_key(|(slot, _)| *slot);
-    let summaries: Vec<_> = copies.par_iter().map(|(_, source)| source.skim()).collect();
+    let summaries: Vec<_> = copies.par_iter().map(|(_, source)| source.read_summary()).collect();
     for ((slot, _), summary) in copies.iter().zip(summaries) {
         let (bytes, _) = usage(&root.0.join(slot))?;
         contents.bytes += bytes;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Error;
 use super::find::{agent_of, live_slots};
 use super::layout::{self, FORGOTTEN, Root};
-use super::register::{Entry, Register, State, usage};
+use super::register::{Entry, ManifestCache, State, usage};
 use crate::resolve::split;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -70,13 +70,13 @@ impl Forgetting {
 
     pub fn carry_out(self) -> Result<Vec<Forgotten>, Error> {
         let lock = self.root.lock()?;
-        let mut register = Register::load(&self.root)?;
+        let mut register = ManifestCache::load(&self.root)?;
         register.withdraw(&self.root, &lock)?;
         // Subagents go first, and a marker before its data. If this is cut short, the session can be
         // named again, or the next writer finishes its removal.
         for Forgotten { slot, id, .. } in self.sessions.iter().rev() {
             let folder = self.root.0.join(slot);
-            baton_state::fs::replace(&folder.join(FORGOTTEN), format!("{id}\n").as_bytes())?;
+            baton_os::fs::replace(&folder.join(FORGOTTEN), format!("{id}\n").as_bytes())?;
             layout::remove_where(&folder, |name| name != FORGOTTEN)?;
             register.entries.insert(
                 slot.clone(),
@@ -90,7 +90,7 @@ impl Forgetting {
 
 /// In the order of their slots. One without a readable manifest goes by its folder's name.
 fn copies(root: &Root, only: Option<Agent>) -> Result<Vec<Forgotten>, Error> {
-    let Register { entries, unreadable, .. } = Register::load(root)?;
+    let ManifestCache { entries, unreadable, .. } = ManifestCache::load(root)?;
     let held = entries.iter().filter_map(|(slot, entry)| {
         entry.held().map(|held| (slot, held.id.as_str(), held.facts.key.as_str(), held.parent.clone()))
     });

@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use baton_agents::Source;
+use baton_os::fs::{is_absent, open_private, read_at_most, replace};
 use baton_session::text::hash;
 use baton_state::Env;
-use baton_state::fs::{is_absent, open_private, read_at_most, replace};
 
 use super::Error;
 
@@ -20,7 +20,7 @@ pub(super) const FORGOTTEN: &str = "forgotten";
 /// Stands in the folder of a first copy until that has its manifest.
 pub(super) const UNFINISHED: &str = "unfinished";
 /// For a file that is read whole. A manifest takes 20 bytes for each MiB, and the register 300 for a session.
-const MOST_BYTES: u64 = 128 << 20;
+const MAX_BYTES: u64 = 128 << 20;
 
 pub(super) struct Root(pub PathBuf);
 
@@ -103,7 +103,7 @@ fn folder_name(key: &str) -> String {
 }
 
 pub(super) fn read_if_there(path: &Path) -> Result<Option<Vec<u8>>, Error> {
-    match read_at_most(path, MOST_BYTES) {
+    match read_at_most(path, MAX_BYTES) {
         Err(error) if is_absent(&error) => Ok(None),
         Err(error) if error.kind() == ErrorKind::FileTooLarge => {
             Err(Error::Damaged { path: path.to_owned(), reason: error.to_string() })

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use baton_agents::Facts;
+use baton_agents::SourceMetadata;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -75,16 +75,16 @@ impl Manifest {
     pub fn write(&self, path: &Path) -> Result<(), Error> {
         let mut bytes = serde_json::to_vec(self).map_err(|error| Error::io("write", path)(error.into()))?;
         bytes.push(b'\n');
-        Ok(baton_state::fs::replace(path, &bytes)?)
+        Ok(baton_os::fs::replace(path, &bytes)?)
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
         self.logs.iter().chain(&self.spills)
     }
 
-    pub fn facts(&self) -> Facts {
+    pub fn facts(&self) -> SourceMetadata {
         let Origin { key, id, title, cwd, parent, modified, size, .. } = self.source.clone();
-        Facts { key, id, title, cwd, parent, modified, size }
+        SourceMetadata { key, id, title, cwd, parent, modified, size }
     }
 
     /// Changes whenever reading the copy might give another result.

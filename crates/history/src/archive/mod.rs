@@ -21,8 +21,8 @@ mod update;
 
 pub use error::Error;
 pub use expiry::expiry_warning;
-pub use find::{Archived, Contents, list};
+pub use find::{ArchiveContents, Archived, list};
 pub(crate) use find::{add_gone, named_copy};
 pub use forget::{Forgetting, Forgotten};
 pub use select::Selection;
-pub use update::{Report, before_cleanup, refresh, update};
+pub use update::{ArchiveReport, before_cleanup, refresh, update};

@@ -4,8 +4,8 @@ use std::fs::{File, OpenOptions};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use baton_agents::Original;
-use baton_state::fs::open_private;
+use baton_agents::RawLog;
+use baton_os::fs::open_private;
 use zstd::bulk::Compressor;
 use zstd::zstd_safe::CParameter;
 
@@ -14,7 +14,7 @@ use super::{Error, frames, layout};
 
 const LEVEL: i32 = 3;
 /// Each append makes a frame, and small frames compress badly. Past this many they are joined.
-const MOST_SMALL_FRAMES: usize = 64;
+const MAX_SMALL_FRAMES: usize = 64;
 
 pub(super) struct Packer<'a> {
     folder: &'a Path,
@@ -40,7 +40,7 @@ impl<'a> Packer<'a> {
 
     /// Stores `original`. Frames of `old` are used again for as long as their bytes are the same,
     /// and if all are, the rest is appended to its file.
-    pub fn pack(&mut self, mut original: Original, old: Option<&Member>) -> Result<Member, Error> {
+    pub fn pack(&mut self, mut original: RawLog, old: Option<&Member>) -> Result<Member, Error> {
         let (mut member, mut chunk) = match old {
             Some(old) => self.compare(&mut original, old)?,
             None => {
@@ -81,7 +81,7 @@ impl<'a> Packer<'a> {
     }
 
     /// The start of `old` that `original` has too, and what was read of `original` beyond that.
-    fn compare(&self, original: &mut Original, old: &Member) -> Result<(Member, Vec<u8>), Error> {
+    fn compare(&self, original: &mut RawLog, old: &Member) -> Result<(Member, Vec<u8>), Error> {
         let path = self.folder.join(&old.file);
         let (mut same, mut chunk, mut offset) = (Member { frames: Vec::new(), ..old.clone() }, Vec::new(), 0);
         let file = match File::open(&path) {
@@ -91,7 +91,7 @@ impl<'a> Packer<'a> {
             other => other.map_err(Error::io("read", &path))?,
         };
         let is_small = |frame: &&Frame| (frame.1 as usize) < FRAME / 4;
-        let is_fragmented = old.frames.iter().filter(is_small).count() > MOST_SMALL_FRAMES;
+        let is_fragmented = old.frames.iter().filter(is_small).count() > MAX_SMALL_FRAMES;
         for frame in old.frames.iter().take_while(|frame| !(is_fragmented && is_small(frame))) {
             fill(original, &mut chunk, frame.1 as usize)?;
             let is_same = if self.is_trusted {
@@ -124,7 +124,7 @@ impl<'a> Packer<'a> {
 }
 
 /// Reads until `chunk` has `len` bytes, or there are no more.
-fn fill(original: &mut Original, chunk: &mut Vec<u8>, len: usize) -> Result<(), Error> {
+fn fill(original: &mut RawLog, chunk: &mut Vec<u8>, len: usize) -> Result<(), Error> {
     let wanted = len.saturating_sub(chunk.len()) as u64;
     (&mut original.bytes).take(wanted).read_to_end(chunk).map(drop).map_err(Error::io("read", &original.path))
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::Error;
 use super::find::agent_of;
 use super::layout::{self, Lock, Root, slot};
-use super::register::Register;
+use super::register::ManifestCache;
 
 const FILE: &str = "provisional.json";
 /// A subagent is deleted with its session, and its file may be a little younger.
@@ -49,13 +49,13 @@ impl Provisional {
         let mut after = before.clone();
         change(&mut after)?;
         if after != before {
-            baton_state::fs::replace(&root.0.join(FILE), &serde_json::to_vec(&after).unwrap_or_default())?;
+            baton_os::fs::replace(&root.0.join(FILE), &serde_json::to_vec(&after).unwrap_or_default())?;
         }
         Ok(())
     }
 
     /// Notes a session that is about to be copied, unless it has a copy that the user asked for.
-    pub fn add(&mut self, source: &Source, retention: SignedDuration, register: &Register) {
+    pub fn add(&mut self, source: &Source, retention: SignedDuration, register: &ManifestCache) {
         let slot = slot(source);
         let is_held = register.entries.get(&slot).is_some_and(|entry| entry.held().is_some());
         if (!is_held || self.0.contains_key(&slot)) && source.path().to_str().is_some() {
@@ -100,7 +100,7 @@ impl Provisional {
         let (mut deleted, mut rest): (Vec<String>, Vec<String>) =
             gone.map(|(slot, _)| slot.clone()).partition(|slot| self.is_too_young(env, slot));
         if !deleted.is_empty() {
-            let mut register = Register::load(root)?;
+            let mut register = ManifestCache::load(root)?;
             register.withdraw(root, lock)?;
             let mut next = 0;
             while let Some(slot) = deleted.get(next).cloned() {
@@ -123,6 +123,6 @@ impl Provisional {
 impl Original {
     /// And not only out of sight, as with another `CLAUDE_CONFIG_DIR`.
     fn is_deleted(&self) -> bool {
-        self.path.metadata().map_or_else(|error| baton_state::fs::is_absent(&error), |file| file.len() == 0)
+        self.path.metadata().map_or_else(|error| baton_os::fs::is_absent(&error), |file| file.len() == 0)
     }
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use baton_agents::{Agent, Facts};
+use baton_agents::{Agent, SourceMetadata};
 use baton_session::text::{fingerprint, hash};
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +19,7 @@ use super::manifest::Manifest;
 const FILE: &str = "register-1";
 
 #[derive(Default)]
-pub(super) struct Register {
+pub(super) struct ManifestCache {
     /// By slot.
     pub entries: HashMap<String, Entry>,
     /// Slots that cannot be read, and why.
@@ -51,7 +51,7 @@ pub(super) enum State {
 pub(super) struct Held {
     pub id: String,
     pub parent: Option<String>,
-    pub facts: Facts,
+    pub facts: SourceMetadata,
     pub stamp: u64,
     /// The source's stamp when it was copied.
     pub seen: Option<u64>,
@@ -103,7 +103,7 @@ impl Root {
     }
 }
 
-impl Register {
+impl ManifestCache {
     pub fn load(root: &Root) -> Result<Self, Error> {
         Ok(Self::load_only(root, root.slots(Agent::ALL)?))
     }
@@ -138,14 +138,14 @@ impl Register {
             layout::remove_where(&root.0.join(slot), |name| name != FORGOTTEN)?;
         }
         layout::remove_where(&root.0, |name| name.starts_with("register-") || name.ends_with(".tmp"))?;
-        Ok(baton_state::fs::sync_dir(&root.0)?)
+        Ok(baton_os::fs::sync_dir(&root.0)?)
     }
 
     pub fn save(&self, root: &Root, _lock: &Lock) -> Result<(), Error> {
         let path = root.0.join(FILE);
         let body = postcard::to_stdvec(&self.entries)
             .map_err(|error| Error::io("write", &path)(std::io::Error::other(error)))?;
-        Ok(baton_state::fs::replace(&path, &[&hash(&body).to_le_bytes()[..], &body].concat())?)
+        Ok(baton_os::fs::replace(&path, &[&hash(&body).to_le_bytes()[..], &body].concat())?)
     }
 }
 

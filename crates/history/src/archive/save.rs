@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use baton_agents::{Facts, Original, Source, Survey};
+use baton_agents::{LogInventory, RawLog, Source, SourceMetadata};
 use baton_session::Session;
 
 use super::layout::{self, EARLIER, FORGOTTEN, FORMAT, MANIFEST, UNFINISHED};
@@ -43,7 +43,7 @@ pub(super) fn save(
         layout::remove_where(folder, |name| name != FORGOTTEN)?;
     }
     if layout::names(folder)?.is_empty() {
-        baton_state::fs::open_private(&folder.join(UNFINISHED))?;
+        baton_os::fs::open_private(&folder.join(UNFINISHED))?;
     }
     let old = previous(folder)?;
     let mut packer = Packer::new(folder, is_trusted)?;
@@ -120,7 +120,7 @@ fn draft(
         }
     }
     let spills = pack_spills(packer, now, old_spills)?;
-    let Facts { key, id, title, cwd, parent, modified, size } = source.facts();
+    let SourceMetadata { key, id, title, cwd, parent, modified, size } = source.facts();
     // These come from side files, which can go before the session does.
     let title = title.or_else(|| old?.source.title.clone());
     let cwd = cwd.or_else(|| old?.source.cwd.clone());
@@ -138,11 +138,7 @@ fn draft(
 }
 
 /// A session's oldest files can be deleted while its newest goes on. Their copies stay in front.
-fn pack_logs(
-    packer: &mut Packer<'_>,
-    originals: Vec<Original>,
-    old: &[Member],
-) -> Result<Vec<Member>, Error> {
+fn pack_logs(packer: &mut Packer<'_>, originals: Vec<RawLog>, old: &[Member]) -> Result<Vec<Member>, Error> {
     let first = originals.first().and_then(|first| old.iter().position(|log| log.name == first.name));
     let (gone, rest) = old.split_at(first.unwrap_or(0));
     let (mut logs, mut rest) = (gone.to_vec(), rest.iter().collect::<Vec<_>>());
@@ -154,7 +150,7 @@ fn pack_logs(
 }
 
 /// Output whose file has gone or shrunk stays as it was copied.
-fn pack_spills(packer: &mut Packer<'_>, survey: Survey, old: &[Member]) -> Result<Vec<Member>, Error> {
+fn pack_spills(packer: &mut Packer<'_>, survey: LogInventory, old: &[Member]) -> Result<Vec<Member>, Error> {
     let mut spills: Vec<Member> =
         old.iter().filter(|old| !survey.spills.contains_key(&old.name)).cloned().collect();
     for (name, path) in survey.spills {
@@ -163,7 +159,7 @@ fn pack_spills(packer: &mut Packer<'_>, survey: Survey, old: &[Member]) -> Resul
         let len = file.metadata().map_err(Error::io("read", &path))?.len();
         spills.push(match old {
             Some(old) if len < old.plain() => old.clone(),
-            _ => packer.pack(Original { name, path, bytes: Box::new(file) }, old)?,
+            _ => packer.pack(RawLog { name, path, bytes: Box::new(file) }, old)?,
         });
     }
     spills.sort_by(|a, b| a.name.cmp(&b.name));
@@ -171,7 +167,7 @@ fn pack_spills(packer: &mut Packer<'_>, survey: Survey, old: &[Member]) -> Resul
 }
 
 /// Of a log that extends one in `known`, only the end is read.
-fn survey(folder: &Path, source: &Source, logs: &[Member], known: &[Member]) -> Result<Survey, Error> {
+fn survey(folder: &Path, source: &Source, logs: &[Member], known: &[Member]) -> Result<LogInventory, Error> {
     let open = |log: &Member| {
         let path = folder.join(&log.file);
         let known = known.iter().find(|known| known.file == log.file);

@@ -6,7 +6,7 @@ use baton_agents::{Agent, Source, Summary};
 use baton_state::Env;
 use rayon::prelude::*;
 
-use super::{Error, Report};
+use super::{ArchiveReport, Error};
 use crate::Filter;
 
 /// Either way, a session brings its subagents.
@@ -18,7 +18,11 @@ pub enum Selection {
 }
 
 /// What cannot be looked at is counted as failed, unless other sessions were named.
-pub(super) fn select(env: &Env, selection: &Selection, report: &mut Report) -> Result<Vec<Source>, Error> {
+pub(super) fn select(
+    env: &Env,
+    selection: &Selection,
+    report: &mut ArchiveReport,
+) -> Result<Vec<Source>, Error> {
     if let Selection::Named(named) = selection {
         if let Some(stray) = named.iter().find(|source| !source.is_in_store()) {
             return Err(Error::NotInStore { path: stray.path().to_owned() });
@@ -51,7 +55,7 @@ fn host_key(source: &Source) -> &str {
     host.map_or(&source.key, |(host, _)| host)
 }
 
-fn matching(env: &Env, agent: Agent, filter: &Filter, report: &mut Report) -> Vec<Source> {
+fn matching(env: &Env, agent: Agent, filter: &Filter, report: &mut ArchiveReport) -> Vec<Source> {
     let mut found = agent.discover(env);
     report.failed += found.warnings.len();
     report.warnings.append(&mut found.warnings);
@@ -64,7 +68,8 @@ fn matching(env: &Env, agent: Agent, filter: &Filter, report: &mut Report) -> Ve
 
 /// The sources that are picked, and their subagents at any depth. Many name their parent only inside.
 fn families(sources: Vec<Source>, is_picked: impl Fn(&Source, Option<&Summary>) -> bool) -> Vec<Source> {
-    let summaries: Vec<Option<Summary>> = sources.par_iter().map(|source| source.skim().ok()).collect();
+    let summaries: Vec<Option<Summary>> =
+        sources.par_iter().map(|source| source.read_summary().ok()).collect();
     let (mut picked, mut rest): (Vec<_>, Vec<_>) =
         sources.into_iter().zip(summaries).partition(|(source, summary)| is_picked(source, summary.as_ref()));
     let mut done = 0;

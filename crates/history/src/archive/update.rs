@@ -11,7 +11,7 @@ use super::Error;
 use super::expiry::uncopied_and_due;
 use super::layout::{Lock, MANIFEST, Root, slot};
 use super::provisional::Provisional;
-use super::register::{Entry, Register, State, read_state, usage};
+use super::register::{Entry, ManifestCache, State, read_state, usage};
 use super::save::{Outcome, Saved, save};
 use super::select::{Selection, select};
 use crate::Catalog;
@@ -22,7 +22,7 @@ const AT_ONCE: usize = 4;
 
 /// What became of the sessions, subagents included.
 #[derive(Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Report {
+pub struct ArchiveReport {
     pub added: usize,
     pub updated: usize,
     pub unchanged: usize,
@@ -40,7 +40,7 @@ pub struct Report {
 
 /// How closely a session that seems to be dealt with is looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Care {
+enum CompareLevel {
     /// Not at all.
     Automatic,
     /// The same, where only some of the sessions are known.
@@ -72,11 +72,12 @@ enum Done {
 }
 
 /// Waits for any other writer. A session that fails is counted and named, and stops no other.
-pub fn update(env: &Env, selection: &Selection) -> Result<Report, Error> {
+pub fn update(env: &Env, selection: &Selection) -> Result<ArchiveReport, Error> {
     let root = Root::of(env);
-    let mut report = Report::default();
+    let mut report = ArchiveReport::default();
     let sources = select(env, selection, &mut report)?;
-    let care = if matches!(selection, Selection::Named(_)) { Care::Named } else { Care::Asked };
+    let care =
+        if matches!(selection, Selection::Named(_)) { CompareLevel::Named } else { CompareLevel::Asked };
     if !sources.is_empty() || Root::existing(env)?.is_some() {
         let (lock, sources) = (root.lock()?, sources.iter().collect::<Vec<_>>());
         keep_for_good(&root, &lock, &sources)?;
@@ -86,10 +87,10 @@ pub fn update(env: &Env, selection: &Selection) -> Result<Report, Error> {
 }
 
 /// Copies every session that its agent would clean up some day. It waits for any other writer.
-pub fn before_cleanup(env: &Env) -> Result<Report, Error> {
+pub fn before_cleanup(env: &Env) -> Result<ArchiveReport, Error> {
     let agents = Agent::ALL.iter().filter(|agent| agent.retention(env).is_some());
     let sources: Vec<Source> = agents.flat_map(|agent| agent.discover(env).sources).collect();
-    let (root, mut report) = (Root::of(env), Report::default());
+    let (root, mut report) = (Root::of(env), ArchiveReport::default());
     if !sources.is_empty() || Root::existing(env)?.is_some() {
         let sources: Vec<&Source> = sources.iter().collect();
         copy_provisionally(env, &root, &root.lock()?, &sources, &sources, &mut report)?;
@@ -110,7 +111,7 @@ pub fn refresh(env: &Env, settings: &Settings, catalog: &mut Catalog) {
         Agent::ALL.iter().filter(is_missing).flat_map(|agent| agent.discover(env).sources).collect();
     let live: Vec<&Source> =
         catalog.sources.iter().chain(&others).filter(|source| !source.is_archived()).collect();
-    let mut report = Report::default();
+    let mut report = ArchiveReport::default();
     let refresh = if settings.archive_enabled() { refresh_sources } else { refresh_due };
     if let Err(error) = refresh(env, &live, &mut report) {
         report.warnings.push(format!("nothing was archived: {}", error.describe()));
@@ -118,8 +119,8 @@ pub fn refresh(env: &Env, settings: &Settings, catalog: &mut Catalog) {
     catalog.warnings.append(&mut report.warnings);
 }
 
-fn refresh_sources(env: &Env, sources: &[&Source], report: &mut Report) -> Result<(), Error> {
-    let register = Root::existing(env)?.as_ref().map(Register::load).transpose()?.unwrap_or_default();
+fn refresh_sources(env: &Env, sources: &[&Source], report: &mut ArchiveReport) -> Result<(), Error> {
+    let register = Root::existing(env)?.as_ref().map(ManifestCache::load).transpose()?.unwrap_or_default();
     let is_seen = |source: &&Source| {
         register.entries.get(&slot(source)).is_some_and(|entry| entry.has_seen(source.stamp()))
     };
@@ -132,11 +133,11 @@ fn refresh_sources(env: &Env, sources: &[&Source], report: &mut Report) -> Resul
     let root = Root::of(env);
     root.try_lock()?.map_or(Ok(()), |lock| {
         keep_for_good(&root, &lock, sources)?;
-        run(&root, &lock, sources, Care::Automatic, report)
+        run(&root, &lock, sources, CompareLevel::Automatic, report)
     })
 }
 
-fn refresh_due(env: &Env, live: &[&Source], report: &mut Report) -> Result<(), Error> {
+fn refresh_due(env: &Env, live: &[&Source], report: &mut ArchiveReport) -> Result<(), Error> {
     let (root, due) = (Root::of(env), uncopied_and_due(env, live));
     let has_lost_any =
         || Provisional::load(&root).has_lost_any(&live.iter().map(|source| slot(source)).collect());
@@ -152,11 +153,11 @@ fn copy_provisionally(
     lock: &Lock,
     live: &[&Source],
     wanted: &[&Source],
-    report: &mut Report,
+    report: &mut ArchiveReport,
 ) -> Result<(), Error> {
     Provisional::change(root, lock, |provisional| {
         provisional.settle(env, root, lock, &live.iter().map(|source| slot(source)).collect())?;
-        let register = Register::load(root)?;
+        let register = ManifestCache::load(root)?;
         for (agent, retention) in Agent::ALL.iter().filter_map(|agent| Some((*agent, agent.retention(env)?)))
         {
             let own = wanted.iter().filter(|source| source.agent() == Some(agent));
@@ -164,7 +165,7 @@ fn copy_provisionally(
         }
         Ok(())
     })?;
-    run(root, lock, wanted, Care::Provisional, report)
+    run(root, lock, wanted, CompareLevel::Provisional, report)
 }
 
 fn keep_for_good(root: &Root, lock: &Lock, sources: &[&Source]) -> Result<(), Error> {
@@ -174,8 +175,14 @@ fn keep_for_good(root: &Root, lock: &Lock, sources: &[&Source]) -> Result<(), Er
     })
 }
 
-fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut Report) -> Result<(), Error> {
-    let mut register = Register::load(root)?;
+fn run(
+    root: &Root,
+    lock: &Lock,
+    sources: &[&Source],
+    care: CompareLevel,
+    report: &mut ArchiveReport,
+) -> Result<(), Error> {
+    let mut register = ManifestCache::load(root)?;
     let mut stale = Vec::new();
     for source in sources {
         let (slot, stamp) = (slot(source), source.stamp());
@@ -186,20 +193,20 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
             files.is_some() && files == usage(&root.0.join(&slot)).ok().map(|(_, stamp)| stamp)
         };
         match (care, entry) {
-            (Care::Automatic | Care::Provisional, Some(entry)) if entry.has_seen(stamp) => {}
-            (Care::Asked, Some(entry)) if entry.is_blank && entry.passed == Some(stamp) => {}
-            (Care::Asked, Some(entry)) if entry.is_forgotten() => report.forgotten += 1,
-            (Care::Asked, _) if held.is_some_and(|held| held.seen == Some(stamp)) && is_intact() => {
+            (CompareLevel::Automatic | CompareLevel::Provisional, Some(entry)) if entry.has_seen(stamp) => {}
+            (CompareLevel::Asked, Some(entry)) if entry.is_blank && entry.passed == Some(stamp) => {}
+            (CompareLevel::Asked, Some(entry)) if entry.is_forgotten() => report.forgotten += 1,
+            (CompareLevel::Asked, _) if held.is_some_and(|held| held.seen == Some(stamp)) && is_intact() => {
                 report.unchanged += 1;
             }
-            _ => stale.push(Stale { is_trusted: care != Care::Named && is_intact(), slot, source }),
+            _ => stale.push(Stale { is_trusted: care != CompareLevel::Named && is_intact(), slot, source }),
         }
     }
     if stale.is_empty() && !register.is_behind {
         return Ok(());
     }
     let forgotten = |entry: &Entry| match &entry.state {
-        State::Forgotten { id } if care != Care::Named => Some(id.clone()),
+        State::Forgotten { id } if care != CompareLevel::Named => Some(id.clone()),
         _ => None,
     };
     let forgotten: HashSet<String> = register.entries.values().filter_map(forgotten).collect();
@@ -209,7 +216,7 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
     let ancestry = Ancestry { forgotten, uncopied };
 
     register.withdraw(root, lock)?;
-    if care == Care::Automatic {
+    if care == CompareLevel::Automatic {
         // Every source is known here, so notes on files that have gone can go too.
         let live: HashSet<String> = sources.iter().map(|source| slot(source)).collect();
         register.entries.retain(|slot, entry| !matches!(entry.state, State::Absent) || live.contains(slot));
@@ -230,14 +237,14 @@ fn run(root: &Root, lock: &Lock, sources: &[&Source], care: Care, report: &mut R
 
 impl Ancestry<'_> {
     fn leads_to_forgotten(&self, parent: Option<String>) -> bool {
-        let next = |id: &String| self.uncopied.get(id.as_str())?.skim().ok()?.session.parent;
+        let next = |id: &String| self.uncopied.get(id.as_str())?.read_summary().ok()?.session.parent;
         std::iter::successors(parent, next).take(GENERATIONS).any(|id| self.forgotten.contains(&id))
     }
 }
 
 fn one(root: &Root, stale: &Stale<'_>, ancestry: &Ancestry<'_>) -> Result<Done, Error> {
     let Stale { slot, source, is_trusted } = stale;
-    let (folder, summary) = (root.0.join(slot), source.skim()?);
+    let (folder, summary) = (root.0.join(slot), source.read_summary()?);
     let has_copy = folder.join(MANIFEST).exists();
     Ok(if !has_copy && ancestry.leads_to_forgotten(summary.session.parent.clone()) {
         Done::Forgotten
@@ -264,7 +271,7 @@ fn entry_after(root: &Root, slot: &str, source: &Source, result: &Result<Done, E
     Some(entry)
 }
 
-impl Report {
+impl ArchiveReport {
     fn fail(&mut self, source: &Source, error: &Error) {
         self.failed += 1;
         self.warnings.push(format!("{} was not archived: {}", name(source), error.describe()));

@@ -4,8 +4,8 @@ use foldhash::HashMap;
 
 use super::manifest::Run;
 use super::segment::{Encoded, Writer};
-use super::store::Fault;
-use crate::search::document::{Document, Location, Traits};
+use super::store::IndexFault;
+use crate::search::document::{DocStats, Document, Location};
 use crate::search::words::{Term, each_term};
 
 const BATCH: usize = 128;
@@ -37,7 +37,7 @@ impl Builder {
         });
         self.note(&batch[..held]);
         self.ends.push(self.occurrences.len() as u32);
-        self.traits.push(Traits::new(document.field, document.text.len()).0);
+        self.traits.push(DocStats::new(document.field, document.text.len()).0);
         self.locations.push(document.location);
         match self.runs.last_mut() {
             Some(run) if run.source == Some(source) => run.documents.end += 1,
@@ -66,7 +66,7 @@ impl Builder {
         8 * self.occurrences.len() + 80 * self.terms.len() + 64 * self.ends.len()
     }
 
-    pub fn finish(self) -> Result<Encoded, Fault> {
+    pub fn finish(self) -> Result<Encoded, IndexFault> {
         let term = |(high, low): (u64, u64)| Term::from(high) << 64 | Term::from(low);
         let mut terms: Vec<_> =
             self.terms.into_iter().map(|(halves, (number, _))| (halves, number)).collect();

@@ -7,18 +7,18 @@ use std::fs::{self, File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use baton_agents::Listings;
-use baton_state::fs::{open_private, read_at_most};
+use baton_agents::DirCache;
+use baton_os::fs::{open_private, read_at_most};
 use baton_state::{Env, Error};
 
 use super::manifest::Manifest;
-use super::store::{Fault, Store};
+use super::store::{IndexFault, Store};
 
 /// Raise it when the meaning of stored bytes changes. A change to a reader needs nothing here.
 const FORMAT: u32 = 4;
 const ENDING: &str = ".sqlite";
 /// The names of over a million sessions.
-const MOST_LISTINGS_BYTES: u64 = 128 << 20;
+const MAX_LISTINGS_BYTES: u64 = 128 << 20;
 
 #[derive(Clone, Debug)]
 pub(super) struct Folder(PathBuf);
@@ -32,12 +32,12 @@ impl Folder {
         &self.0
     }
 
-    pub fn listings(&self) -> Listings {
-        Listings::from_bytes(&read_at_most(&self.listings_file(), MOST_LISTINGS_BYTES).unwrap_or_default())
+    pub fn listings(&self) -> DirCache {
+        DirCache::from_bytes(&read_at_most(&self.listings_file(), MAX_LISTINGS_BYTES).unwrap_or_default())
     }
 
     /// They have a checksum, so a reader that meets half of them ignores them.
-    pub fn keep_listings(&self, listings: &Listings) -> Result<(), Error> {
+    pub fn keep_listings(&self, listings: &DirCache) -> Result<(), Error> {
         let path = self.listings_file();
         if !listings.has_news() && path.exists() {
             return Ok(());
@@ -68,7 +68,7 @@ impl Folder {
     }
 
     /// An empty database in the place of `old`, unless another process has just made one.
-    pub fn replace(&self, old: Option<&Path>) -> Result<PathBuf, Fault> {
+    pub fn replace(&self, old: Option<&Path>) -> Result<PathBuf, IndexFault> {
         let _lock = self.lock("replace.lock")?;
         if let Some(other) = self.current().filter(|current| Some(current.as_path()) != old) {
             return Ok(other);
@@ -131,7 +131,7 @@ impl Folder {
 
 fn remove_if_there(path: PathBuf) -> Result<(), Error> {
     match fs::remove_file(&path) {
-        Err(error) if !baton_state::fs::is_absent(&error) => Err(Error::io("remove", path)(error)),
+        Err(error) if !baton_os::fs::is_absent(&error) => Err(Error::io("remove", path)(error)),
         _ => Ok(()),
     }
 }

@@ -8,15 +8,15 @@ use jiff::Timestamp;
 
 use super::manifest::Manifest;
 use super::overview::Overview;
-use super::proposals::Proposals;
+use super::proposals::CandidateDocs;
 use super::segment::{LOCATIONS_IN_BLOCK, Segment};
 use super::snapshot::Record;
-use super::store::{Fault, Store, Table};
+use super::store::{IndexFault, Store, Table};
 use crate::search::changed;
 use crate::search::document::Location;
 use crate::search::ledger::Liveness;
-use crate::search::rank::{Prospect, Ranking};
-use crate::{Catalog, Request, Results};
+use crate::search::rank::{CandidateSession, Ranking};
+use crate::{Catalog, Results, SearchRequest};
 
 /// A source that passes the filters.
 struct Admitted<'a> {
@@ -30,9 +30,9 @@ pub(super) fn search(
     store: &Store,
     catalog: &Catalog,
     overview: Overview,
-    request: &Request,
+    request: &SearchRequest,
     now: Timestamp,
-) -> Result<Results, Fault> {
+) -> Result<Results, IndexFault> {
     let mut embedded = Vec::new();
     let sources = overview.sources(catalog, &mut embedded);
     let admit = |id, source| {
@@ -45,11 +45,11 @@ pub(super) fn search(
     };
     let mut results = if let Some(query) = &request.query {
         let segments = Manifest::load(store)?.segments;
-        let proposals = Proposals::gather(store, &segments, query, request)?;
+        let proposals = CandidateDocs::gather(store, &segments, query, request)?;
         let bounds = proposals.bounds(|id| Some(sources.get(&id)?.modified), now);
         let mut admit_next = |index: usize| {
             let id = bounds[index].1;
-            Ok(admit(id, sources[&id])?.map(|Admitted { source, summary, liveness, .. }| Prospect {
+            Ok(admit(id, sources[&id])?.map(|Admitted { source, summary, liveness, .. }| CandidateSession {
                 source,
                 first_own_event: catalog.first_unrepeated_event(&summary),
                 session: summary.session,
@@ -78,8 +78,8 @@ fn admit<'a>(
     id: i64,
     source: &'a Source,
     Record { liveness, outcome, .. }: Record,
-    request: &Request,
-) -> Result<Option<Admitted<'a>>, Fault> {
+    request: &SearchRequest,
+) -> Result<Option<Admitted<'a>>, IndexFault> {
     let Some(summary) = outcome.ok().filter(|summary| request.admits(summary)) else {
         return Ok(None);
     };
@@ -100,7 +100,7 @@ fn locate(
     segments: &[Segment],
     blocks: &mut HashMap<(u32, u32), Vec<Location>>,
     (segment, document): (u32, u32),
-) -> Result<Location, Fault> {
+) -> Result<Location, IndexFault> {
     let block = document / LOCATIONS_IN_BLOCK;
     let locations = match blocks.entry((segment, block)) {
         Slot::Occupied(known) => known.into_mut(),

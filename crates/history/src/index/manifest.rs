@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::segment::{Encoded, Segment, unsound};
-use super::store::{Fault, Store, Table};
+use super::store::{IndexFault, Store, Table};
 
 const ID: i64 = 0;
 
@@ -25,7 +25,7 @@ pub(super) struct Run {
 }
 
 impl Manifest {
-    pub fn load(store: &Store) -> Result<Self, Fault> {
+    pub fn load(store: &Store) -> Result<Self, IndexFault> {
         Some(store.get(Table::Parts, ID)?).filter(Self::is_sound).ok_or_else(unsound)
     }
 
@@ -39,11 +39,11 @@ impl Manifest {
             && self.segments.iter().try_fold(ID + 1, next_free).is_some_and(|free| free <= self.last_part + 1)
     }
 
-    pub fn save(&self, store: &Store) -> Result<(), Fault> {
+    pub fn save(&self, store: &Store) -> Result<(), IndexFault> {
         store.put(Table::Parts, ID, self)
     }
 
-    pub fn add(&mut self, store: &Store, Encoded { mut segment, parts }: Encoded) -> Result<(), Fault> {
+    pub fn add(&mut self, store: &Store, Encoded { mut segment, parts }: Encoded) -> Result<(), IndexFault> {
         if !segment.runs.is_empty() {
             segment.first_part = self.last_part + 1;
             self.segments.push(segment);

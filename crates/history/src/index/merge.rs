@@ -5,7 +5,7 @@
 
 use super::manifest::{Manifest, Run};
 use super::segment::{self, Encoded, Segment, Writer};
-use super::store::{Fault, Store, Table};
+use super::store::{IndexFault, Store, Table};
 use crate::search::words::Term;
 
 /// So many segments of one tier are merged.
@@ -13,7 +13,7 @@ const FAN_IN: usize = 8;
 /// The upper bounds of the tiers, in bytes.
 const TIERS: [usize; 3] = [32 << 10, 256 << 10, 2 << 20];
 
-pub(super) fn tidy(store: &Store, manifest: &mut Manifest) -> Result<(), Fault> {
+pub(super) fn tidy(store: &Store, manifest: &mut Manifest) -> Result<(), IndexFault> {
     while let Some(chosen) = choose(&manifest.segments) {
         let old: Vec<Segment> =
             manifest.segments.extract_if(.., |each| chosen.contains(&each.first_part)).collect();
@@ -41,7 +41,7 @@ fn choose(segments: &[Segment]) -> Option<Vec<i64>> {
     outdated.or_else(|| (0..TIERS.len()).find_map(full_tier))
 }
 
-fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, Fault> {
+fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, IndexFault> {
     let (mut runs, mut traits, mut locations) = (Vec::<Run>::new(), Vec::new(), Vec::new());
     // For each segment that keeps anything: its blocks, and the new number of each document.
     let mut inputs = Vec::new();

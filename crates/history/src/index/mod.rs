@@ -20,22 +20,22 @@ mod update;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use baton_agents::{Listings, Source, Summary};
+use baton_agents::{DirCache, Source, Summary};
 use baton_state::Env;
 
-pub use report::{Report, Skipped};
+pub use report::{IndexReport, Skipped};
 pub(crate) use skims::Skims;
-pub use store::Fault;
+pub use store::IndexFault;
 
 use crate::search::scan;
-use crate::{Catalog, Error, Request, Results};
+use crate::{Catalog, Error, Results, SearchRequest};
 use folder::Folder;
 use overview::Overview;
 use snapshot::{Record, Snapshot};
 use store::{Store, Table};
 
 /// How long to wait for another process that holds the lock and stores nothing. It may be stopped.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(10);
 /// How often one call starts again with a new index.
 const REPLACEMENTS: usize = 3;
@@ -67,25 +67,29 @@ impl Index {
     pub fn search(
         &self,
         catalog: &Catalog,
-        request: &Request,
+        request: &SearchRequest,
         progress: &mut dyn FnMut(Progress),
     ) -> Results {
         self.answer(catalog, request, Some(progress))
     }
 
     /// The same, from the index as it stands. [`Results::unindexed`] says how far behind that is.
-    pub fn search_as_it_is(&self, catalog: &Catalog, request: &Request) -> Results {
+    pub fn search_as_it_is(&self, catalog: &Catalog, request: &SearchRequest) -> Results {
         self.answer(catalog, request, None)
     }
 
-    pub fn update(&self, catalog: &Catalog, progress: &mut dyn FnMut(Progress)) -> Result<Report, Error> {
+    pub fn update(
+        &self,
+        catalog: &Catalog,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<IndexReport, Error> {
         let report = self.with_store(|store, path| {
             let read = self.update_in_turn(store, path, catalog, progress)?;
-            Ok(Report { read, ..Report::of(&Snapshot::take(store, catalog)?) })
+            Ok(IndexReport { read, ..IndexReport::of(&Snapshot::take(store, catalog)?) })
         });
         let mut report = report.map_err(|source| self.error(source))?;
         report.warnings.splice(..0, catalog.warnings.iter().cloned());
-        Ok(Report {
+        Ok(IndexReport {
             history_bytes: catalog.sources.iter().map(|source| source.size).sum(),
             index_bytes: self.folder.size(),
             path: self.folder.path().to_string_lossy().into_owned(),
@@ -123,7 +127,7 @@ impl Index {
     }
 
     /// The agents' folders as they were at the last update.
-    pub(crate) fn listings(&self) -> Listings {
+    pub(crate) fn listings(&self) -> DirCache {
         self.folder.listings()
     }
 
@@ -139,7 +143,7 @@ impl Index {
     fn answer(
         &self,
         catalog: &Catalog,
-        request: &Request,
+        request: &SearchRequest,
         mut update: Option<&mut dyn FnMut(Progress)>,
     ) -> Results {
         let now = self.env.now();
@@ -180,11 +184,14 @@ impl Index {
         results
     }
 
-    fn with_store<T>(&self, mut work: impl FnMut(&Store, &Path) -> Result<T, Fault>) -> Result<T, Fault> {
+    fn with_store<T>(
+        &self,
+        mut work: impl FnMut(&Store, &Path) -> Result<T, IndexFault>,
+    ) -> Result<T, IndexFault> {
         let mut path = self.folder.current().map_or_else(|| self.folder.replace(None), Ok)?;
         for _ in 0..REPLACEMENTS {
             match Store::open(&path).and_then(|store| work(&store, &path)) {
-                Err(fault @ Fault::Unavailable(_)) if path.exists() => return Err(fault),
+                Err(fault @ IndexFault::Unavailable(_)) if path.exists() => return Err(fault),
                 Err(_) => path = self.folder.replace(Some(&path))?,
                 Ok(done) => return Ok(done),
             }
@@ -199,11 +206,11 @@ impl Index {
         path: &Path,
         catalog: &Catalog,
         progress: &mut dyn FnMut(Progress),
-    ) -> Result<usize, Fault> {
+    ) -> Result<usize, IndexFault> {
         let (mut version, mut changed_at) = (store.version()?, Instant::now());
-        while changed_at.elapsed() < PATIENCE {
+        while changed_at.elapsed() < TIMEOUT {
             if !path.exists() {
-                return Err(Fault::Damaged("another process replaced it".to_owned()));
+                return Err(IndexFault::Damaged("another process replaced it".to_owned()));
             }
             if let Some(_lock) = self.folder.try_lock_for_update()? {
                 self.folder.remove_skims()?;
@@ -220,7 +227,7 @@ impl Index {
         Ok(0)
     }
 
-    fn error(&self, source: Fault) -> Error {
+    fn error(&self, source: IndexFault) -> Error {
         Error::Index { path: self.folder.path().to_owned(), source }
     }
 }

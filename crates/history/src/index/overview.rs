@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::snapshot::{Entry, Snapshot, id_of};
-use super::store::{Fault, Store, Table};
+use super::store::{IndexFault, Store, Table};
 use crate::Catalog;
 
 const ID: i64 = -1;
@@ -35,13 +35,13 @@ impl Overview {
     }
 
     /// The stored one, if no source has changed since.
-    pub fn current(store: &Store, catalog: &Catalog) -> Result<Option<Self>, Fault> {
+    pub fn current(store: &Store, catalog: &Catalog) -> Result<Option<Self>, IndexFault> {
         let stored: Option<Self> = store.get_if_there(Table::Parts, ID)?;
         Ok(stored.filter(|overview| overview.stamp == stamp(catalog)))
     }
 
     /// Stores it if the index is up to date, and otherwise removes the one that is there.
-    pub fn save(store: &Store, snapshot: &Snapshot<'_>, catalog: &Catalog) -> Result<(), Fault> {
+    pub fn save(store: &Store, snapshot: &Snapshot<'_>, catalog: &Catalog) -> Result<(), IndexFault> {
         if snapshot.is_current() {
             store.put(Table::Parts, ID, &Self::of(snapshot, catalog))
         } else {

@@ -8,16 +8,16 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::segment::{self, Segment};
-use super::store::{Fault, Store};
-use crate::search::document::Traits;
+use super::store::{IndexFault, Store};
+use crate::search::document::DocStats;
 use crate::search::ledger::Liveness;
 use crate::search::query::Needles;
 use crate::search::rank::Candidate;
 use crate::search::score::{self, Evidence};
 use crate::search::words::Term;
-use crate::{Field, Query, Request};
+use crate::{Field, Query, SearchRequest};
 
-pub(super) struct Proposals {
+pub(super) struct CandidateDocs {
     all: Needles,
     segments: Vec<Matching>,
     by_source: HashMap<i64, Vec<Stretch>>,
@@ -46,13 +46,13 @@ struct Stretch {
     first: u32,
 }
 
-impl Proposals {
+impl CandidateDocs {
     pub fn gather(
         store: &Store,
         segments: &[Segment],
         query: &Query,
-        request: &Request,
-    ) -> Result<Self, Fault> {
+        request: &SearchRequest,
+    ) -> Result<Self, IndexFault> {
         let lookups = query.lookups().unwrap_or_default();
         let mut proposals = Self { all: query.all(), segments: Vec::new(), by_source: HashMap::default() };
         for (number, segment) in (0..).zip(segments) {
@@ -67,7 +67,7 @@ impl Proposals {
             let traits = segment.traits(store)?;
             if !request.fields.is_empty() {
                 let unwanted =
-                    traits.iter().enumerate().filter(|(_, each)| !request.looks_in(Traits(**each).field()));
+                    traits.iter().enumerate().filter(|(_, each)| !request.looks_in(DocStats(**each).field()));
                 unwanted.for_each(|(document, _)| any.remove(document));
             }
             for (run, placed) in segment.placed_runs() {
@@ -115,7 +115,7 @@ impl Proposals {
         self.by_source.get(&id).into_iter().flatten().flat_map(|Stretch { segment, placed, first }| {
             let Matching { number, any, holders, traits } = &self.segments[*segment];
             placed.clone().filter(|document| any.contains(*document as usize)).map(move |document| {
-                let evidence = evidence(holders, document as usize, Traits(traits[document as usize]));
+                let evidence = evidence(holders, document as usize, DocStats(traits[document as usize]));
                 (first + (document - placed.start), Candidate { evidence, document: (*number, document) })
             })
         })
@@ -128,7 +128,7 @@ fn holders(
     segment: &Segment,
     first_terms: &[Term],
     ranges: &[RangeInclusive<Term>],
-) -> Result<Holders, Fault> {
+) -> Result<Holders, IndexFault> {
     let none = FixedBitSet::with_capacity(segment.documents());
     let mut all = none.clone();
     all.insert_range(..);
@@ -152,7 +152,7 @@ fn holders(
     Ok(holders)
 }
 
-fn evidence(holders: &[Holders], document: usize, traits: Traits) -> Evidence {
+fn evidence(holders: &[Holders], document: usize, traits: DocStats) -> Evidence {
     let mut evidence = Evidence { traits, needles: 0, is_whole_words: true, is_in_order: true };
     for (needle, holders) in holders.iter().enumerate() {
         let is_held = holders.any.contains(document);

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Report {
+pub struct IndexReport {
     /// Sessions in the agents' folders and the archive, subagents included.
     pub seen: usize,
     /// Those that a search covers.
@@ -35,7 +35,7 @@ pub struct Skipped {
     pub reason: String,
 }
 
-impl Report {
+impl IndexReport {
     pub(super) fn of(snapshot: &Snapshot<'_>) -> Self {
         let mut report = Self { seen: snapshot.entries.len(), ..Self::default() };
         for entry in &snapshot.entries {

@@ -10,14 +10,14 @@ use std::ops::{Range, RangeInclusive};
 use serde::{Deserialize, Serialize};
 
 use super::manifest::Run;
-use super::store::{Fault, Store, Table};
+use super::store::{IndexFault, Store, Table};
 use crate::search::document::Location;
 use crate::search::words::{TERM_BYTES, Term};
 
 const BLOCK_BYTES: usize = 12 << 10;
 pub(super) const LOCATIONS_IN_BLOCK: u32 = 256;
 /// Far more than a worker's memory or a merge can put in one.
-const MOST_DOCUMENTS: usize = 1 << 24;
+const MAX_DOCUMENTS: usize = 1 << 24;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Segment {
@@ -54,7 +54,7 @@ impl Segment {
     /// Whether its numbers agree with each other, which all that follows relies on.
     pub fn is_sound(&self) -> bool {
         self.runs.iter().all(|run| !run.documents.is_empty())
-            && self.documents() <= MOST_DOCUMENTS
+            && self.documents() <= MAX_DOCUMENTS
             && self.documents().div_ceil(LOCATIONS_IN_BLOCK as usize) == self.location_blocks as usize
     }
 
@@ -62,7 +62,7 @@ impl Segment {
         self.first_part..self.traits_part() + 2
     }
 
-    pub fn first_terms(&self, store: &Store) -> Result<Vec<Term>, Fault> {
+    pub fn first_terms(&self, store: &Store) -> Result<Vec<Term>, IndexFault> {
         let bytes = store.required_bytes(Table::Parts, self.traits_part() + 1)?;
         Ok(bytes.as_chunks().0.iter().copied().map(Term::from_be_bytes).collect())
     }
@@ -73,23 +73,23 @@ impl Segment {
         store: &Store,
         first_terms: &[Term],
         range: &RangeInclusive<Term>,
-    ) -> Result<Vec<Vec<u8>>, Fault> {
+    ) -> Result<Vec<Vec<u8>>, IndexFault> {
         let start = first_terms.partition_point(|first| first <= range.start()).saturating_sub(1);
         let end = first_terms.partition_point(|first| first <= range.end());
         (start..end).map(|block| store.required_bytes(Table::Parts, self.first_part + block as i64)).collect()
     }
 
-    pub fn traits(&self, store: &Store) -> Result<Vec<u8>, Fault> {
+    pub fn traits(&self, store: &Store) -> Result<Vec<u8>, IndexFault> {
         of_length(store.required_bytes(Table::Parts, self.traits_part())?, self.documents())
     }
 
-    pub fn locations(&self, store: &Store, block: u32) -> Result<Vec<Location>, Fault> {
+    pub fn locations(&self, store: &Store, block: u32) -> Result<Vec<Location>, IndexFault> {
         let from_here = self.documents() - (block * LOCATIONS_IN_BLOCK) as usize;
         let locations = store.get(Table::Parts, self.locations_part(block))?;
         of_length(locations, from_here.min(LOCATIONS_IN_BLOCK as usize))
     }
 
-    pub fn all_locations(&self, store: &Store) -> Result<Vec<Location>, Fault> {
+    pub fn all_locations(&self, store: &Store) -> Result<Vec<Location>, IndexFault> {
         let blocks: Result<Vec<_>, _> =
             (0..self.location_blocks).map(|block| self.locations(store, block)).collect();
         Ok(blocks?.concat())
@@ -104,11 +104,11 @@ impl Segment {
     }
 }
 
-pub(super) fn unsound() -> Fault {
-    Fault::Damaged("the parts of a segment do not agree".to_owned())
+pub(super) fn unsound() -> IndexFault {
+    IndexFault::Damaged("the parts of a segment do not agree".to_owned())
 }
 
-fn of_length<T>(part: Vec<T>, len: usize) -> Result<Vec<T>, Fault> {
+fn of_length<T>(part: Vec<T>, len: usize) -> Result<Vec<T>, IndexFault> {
     if part.len() == len { Ok(part) } else { Err(unsound()) }
 }
 
@@ -128,7 +128,7 @@ pub(super) fn terms(mut block: &[u8]) -> impl Iterator<Item = (Term, Postings<'_
 impl Postings<'_> {
     /// Visits them in order. The segment has `count`.
     #[inline]
-    pub fn each(mut self, count: usize, mut visit: impl FnMut(usize)) -> Result<(), Fault> {
+    pub fn each(mut self, count: usize, mut visit: impl FnMut(usize)) -> Result<(), IndexFault> {
         let mut document = 0;
         while let Some(gap) = read_varint(&mut self.0) {
             document += gap as usize;
@@ -172,7 +172,12 @@ impl Writer {
         }
     }
 
-    pub fn finish(self, runs: Vec<Run>, traits: Vec<u8>, locations: &[Location]) -> Result<Encoded, Fault> {
+    pub fn finish(
+        self,
+        runs: Vec<Run>,
+        traits: Vec<u8>,
+        locations: &[Location],
+    ) -> Result<Encoded, IndexFault> {
         let mut parts = self.blocks;
         let term_blocks = parts.len() as u32;
         for block in locations.chunks(LOCATIONS_IN_BLOCK as usize) {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use baton_agents::{Source, Summary};
-use baton_state::fs;
+use baton_os::fs;
 
 /// A smaller file is described as fast as it is looked up.
 const LEAST_BYTES: u64 = 256 << 10;

@@ -7,7 +7,7 @@ use baton_session::text::hash;
 use foldhash::{HashMap, HashMapExt};
 use serde::{Deserialize, Serialize};
 
-use super::store::{Fault, Store, Table};
+use super::store::{IndexFault, Store, Table};
 use crate::Catalog;
 use crate::search::ledger::Liveness;
 
@@ -40,7 +40,7 @@ pub(super) fn id_of(source: &Source) -> i64 {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn take(store: &Store, catalog: &'a Catalog) -> Result<Self, Fault> {
+    pub fn take(store: &Store, catalog: &'a Catalog) -> Result<Self, IndexFault> {
         let mut records: HashMap<i64, Record> = store.all(Table::Records)?;
         let count = catalog.sources.len();
         let mut snapshot = Self {

@@ -15,7 +15,7 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Why the index cannot answer.
 #[derive(Debug, thiserror::Error)]
-pub enum Fault {
+pub enum IndexFault {
     /// A new index would work.
     #[error("it is damaged: {0}")]
     Damaged(String),
@@ -55,7 +55,7 @@ impl Table {
 }
 
 impl Store {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path) -> Result<Self, IndexFault> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
@@ -64,7 +64,7 @@ impl Store {
 
     /// Runs `work` on the main file alone, with no lock and nothing written. That is quicker, and
     /// works on a read-only disk. `None` if anything fails, or the file changed meanwhile.
-    pub fn peek<T>(path: &Path, work: impl FnOnce(&Self) -> Result<Option<T>, Fault>) -> Option<T> {
+    pub fn peek<T>(path: &Path, work: impl FnOnce(&Self) -> Result<Option<T>, IndexFault>) -> Option<T> {
         let modified = || path.metadata().and_then(|metadata| metadata.modified()).ok();
         let before = modified()?;
         // With a log beside it, a writer may be part of the way through copying that in.
@@ -75,7 +75,7 @@ impl Store {
     }
 
     /// Each row that it gives is whole, but they may be old, and of different times.
-    pub fn open_unlocked(path: &Path) -> Result<Self, Fault> {
+    pub fn open_unlocked(path: &Path) -> Result<Self, IndexFault> {
         let connection = baton_state::sqlite::open_read_only(path, true)?;
         // Few pages are read twice, and fresh memory for each costs more than reading it again.
         connection.execute_batch("PRAGMA cache_size = 16")?;
@@ -83,7 +83,7 @@ impl Store {
     }
 
     /// Makes the tables in an empty file.
-    pub fn create_tables(&self) -> Result<(), Fault> {
+    pub fn create_tables(&self) -> Result<(), IndexFault> {
         self.0.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
         self.write(|| {
             Table::BY_SOURCE.into_iter().chain([Table::Parts]).try_for_each(|table| {
@@ -94,20 +94,20 @@ impl Store {
     }
 
     /// Runs `work` on one state of the index, whatever others write meanwhile.
-    pub fn read<T>(&self, work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    pub fn read<T>(&self, work: impl FnOnce() -> Result<T, IndexFault>) -> Result<T, IndexFault> {
         let _transaction = self.0.unchecked_transaction()?;
         work()
     }
 
     /// All or nothing. What is deleted is overwritten, since it may be a secret that the user removed.
-    pub fn write(&self, work: impl FnOnce() -> Result<(), Fault>) -> Result<(), Fault> {
+    pub fn write(&self, work: impl FnOnce() -> Result<(), IndexFault>) -> Result<(), IndexFault> {
         self.0.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
         let transaction = self.0.unchecked_transaction()?;
         work()?;
         Ok(transaction.commit()?)
     }
 
-    fn bytes(&self, table: Table, id: i64) -> Result<Option<Vec<u8>>, Fault> {
+    fn bytes(&self, table: Table, id: i64) -> Result<Option<Vec<u8>>, IndexFault> {
         let mut query =
             self.0.prepare_cached(&format!("SELECT checksum, data FROM {} WHERE id = ?", table.name()))?;
         let row: Option<(i64, Vec<u8>)> =
@@ -116,19 +116,20 @@ impl Store {
     }
 
     /// A row that other rows say is there.
-    pub fn required_bytes(&self, table: Table, id: i64) -> Result<Vec<u8>, Fault> {
-        self.bytes(table, id)?.ok_or_else(|| Fault::Damaged(format!("a row of {} is missing", table.name())))
+    pub fn required_bytes(&self, table: Table, id: i64) -> Result<Vec<u8>, IndexFault> {
+        self.bytes(table, id)?
+            .ok_or_else(|| IndexFault::Damaged(format!("a row of {} is missing", table.name())))
     }
 
-    pub fn get<T: DeserializeOwned>(&self, table: Table, id: i64) -> Result<T, Fault> {
+    pub fn get<T: DeserializeOwned>(&self, table: Table, id: i64) -> Result<T, IndexFault> {
         Ok(postcard::from_bytes(&self.required_bytes(table, id)?)?)
     }
 
-    pub fn get_if_there<T: DeserializeOwned>(&self, table: Table, id: i64) -> Result<Option<T>, Fault> {
+    pub fn get_if_there<T: DeserializeOwned>(&self, table: Table, id: i64) -> Result<Option<T>, IndexFault> {
         Ok(self.bytes(table, id)?.map(|bytes| postcard::from_bytes(&bytes)).transpose()?)
     }
 
-    pub fn all<T: DeserializeOwned, C: FromIterator<(i64, T)>>(&self, table: Table) -> Result<C, Fault> {
+    pub fn all<T: DeserializeOwned, C: FromIterator<(i64, T)>>(&self, table: Table) -> Result<C, IndexFault> {
         let mut query = self.0.prepare(&format!("SELECT id, checksum, data FROM {}", table.name()))?;
         let rows = query.query_and_then([], |row| {
             let (id, data) = (row.get(0)?, row.get_ref(2)?.as_blob().map_err(rusqlite::Error::from)?);
@@ -138,16 +139,16 @@ impl Store {
         rows.collect()
     }
 
-    pub fn put_bytes(&self, table: Table, id: i64, data: &[u8]) -> Result<(), Fault> {
+    pub fn put_bytes(&self, table: Table, id: i64, data: &[u8]) -> Result<(), IndexFault> {
         let mut insert = self.0.prepare_cached(&format!("REPLACE INTO {} VALUES (?, ?, ?)", table.name()))?;
         Ok(insert.execute((id, table.checksum(id, data), data)).map(drop)?)
     }
 
-    pub fn put(&self, table: Table, id: i64, value: &impl Serialize) -> Result<(), Fault> {
+    pub fn put(&self, table: Table, id: i64, value: &impl Serialize) -> Result<(), IndexFault> {
         self.put_bytes(table, id, &postcard::to_stdvec(value)?)
     }
 
-    pub fn delete(&self, table: Table, id: i64) -> Result<(), Fault> {
+    pub fn delete(&self, table: Table, id: i64) -> Result<(), IndexFault> {
         Ok(self
             .0
             .prepare_cached(&format!("DELETE FROM {} WHERE id = ?", table.name()))?
@@ -155,23 +156,23 @@ impl Store {
             .map(drop)?)
     }
 
-    pub fn delete_range(&self, table: Table, ids: Range<i64>) -> Result<(), Fault> {
+    pub fn delete_range(&self, table: Table, ids: Range<i64>) -> Result<(), IndexFault> {
         let delete = format!("DELETE FROM {} WHERE id >= ? AND id < ?", table.name());
         Ok(self.0.prepare_cached(&delete)?.execute([ids.start, ids.end]).map(drop)?)
     }
 
     /// Changes when another connection has written.
-    pub fn version(&self) -> Result<i64, Fault> {
+    pub fn version(&self) -> Result<i64, IndexFault> {
         Ok(self.0.pragma_query_value(None, "data_version", |row| row.get(0))?)
     }
 }
 
-fn verify(table: Table, id: i64, checksum: i64, data: &[u8]) -> Result<(), Fault> {
-    let damaged = || Fault::Damaged(format!("a row of {} has the wrong checksum", table.name()));
+fn verify(table: Table, id: i64, checksum: i64, data: &[u8]) -> Result<(), IndexFault> {
+    let damaged = || IndexFault::Damaged(format!("a row of {} has the wrong checksum", table.name()));
     (checksum == table.checksum(id, data)).then_some(()).ok_or_else(damaged)
 }
 
-impl From<rusqlite::Error> for Fault {
+impl From<rusqlite::Error> for IndexFault {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
             Some(
@@ -189,13 +190,13 @@ impl From<rusqlite::Error> for Fault {
     }
 }
 
-impl From<postcard::Error> for Fault {
+impl From<postcard::Error> for IndexFault {
     fn from(error: postcard::Error) -> Self {
         Self::Damaged(error.to_string())
     }
 }
 
-impl From<baton_state::Error> for Fault {
+impl From<baton_state::Error> for IndexFault {
     fn from(error: baton_state::Error) -> Self {
         Self::Unavailable(baton_state::describe(&error))
     }

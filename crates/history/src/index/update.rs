@@ -14,9 +14,9 @@ use super::merge;
 use super::overview::Overview;
 use super::segment::Encoded;
 use super::snapshot::{Entry, Record, Snapshot};
-use super::store::{Fault, Store, Table};
+use super::store::{IndexFault, Store, Table};
 use crate::Catalog;
-use crate::search::ledger::Ledger;
+use crate::search::ledger::DocumentTracker;
 
 /// What all the workers together may hold, and the least that one is given.
 const MEMORY: usize = 56 << 20;
@@ -34,7 +34,7 @@ enum Message {
     /// A source of this weight has been read.
     Read(u64),
     Batch(Encoded, Vec<Finished>),
-    Failed(Fault),
+    Failed(IndexFault),
 }
 
 /// Brings the index up to date, and returns how many sources it read. The caller holds the lock.
@@ -43,7 +43,7 @@ pub(super) fn run(
     path: &Path,
     catalog: &Catalog,
     progress: &mut dyn FnMut(Progress),
-) -> Result<usize, Fault> {
+) -> Result<usize, IndexFault> {
     let mut manifest = Manifest::load(store)?;
     let mut tried = HashSet::new();
     // Reading a session can reveal subagents inside it, which take another round.
@@ -77,7 +77,7 @@ fn read_all(
     manifest: &mut Manifest,
     stale: &[&Entry<'_>],
     progress: &mut dyn FnMut(Progress),
-) -> Result<(), Fault> {
+) -> Result<(), IndexFault> {
     let workers = thread::available_parallelism().map_or(1, usize::from).min(stale.len());
     let memory = (MEMORY / workers.max(1)).max(WORKER_MEMORY);
     let (total, mut done, next) = (stale.iter().copied().map(weight).sum(), 0, &AtomicUsize::new(0));
@@ -125,7 +125,7 @@ fn commit(
     manifest: &mut Manifest,
     segment: Encoded,
     finished: &[Finished],
-) -> Result<(), Fault> {
+) -> Result<(), IndexFault> {
     for Finished { id, record, ledger, cursor } in finished {
         store.put(Table::Records, *id, record)?;
         store.put_bytes(Table::Ledgers, *id, ledger)?;
@@ -152,7 +152,7 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    fn read(&mut self, entry: &Entry<'_>) -> Result<(), Fault> {
+    fn read(&mut self, entry: &Entry<'_>) -> Result<(), IndexFault> {
         let (mut ledger, cursor) = match &entry.record {
             // A cursor is good only for the place that it came from.
             Some(Record { outcome: Ok(summary), .. })
@@ -161,8 +161,8 @@ impl Worker<'_> {
                 let store = Store::open(self.path)?;
                 (store.get(Table::Ledgers, entry.id)?, Some(store.required_bytes(Table::Cursors, entry.id)?))
             }
-            Some(Record { liveness, .. }) => (Ledger::starting_at(liveness.documents.end), None),
-            None => (Ledger::default(), None),
+            Some(Record { liveness, .. }) => (DocumentTracker::starting_at(liveness.documents.end), None),
+            None => (DocumentTracker::default(), None),
         };
         let held: usize = self.finished.iter().map(|each| each.ledger.len() + each.cursor.len()).sum();
         let (mut held, mut flushed) = (held, Ok(()));
@@ -182,7 +182,7 @@ impl Worker<'_> {
                 (Some(entry.source.stamp()), reading.cursor(), Ok(reading.summary))
             }
             Err(error) => {
-                ledger = Ledger::starting_at(ledger.next_document());
+                ledger = DocumentTracker::starting_at(ledger.next_document());
                 (error.is_lasting().then(|| entry.source.stamp()), Vec::new(), Err(error.describe()))
             }
         };
@@ -191,14 +191,14 @@ impl Worker<'_> {
         self.send(Message::Read(weight(entry)))
     }
 
-    fn flush(&mut self) -> Result<(), Fault> {
+    fn flush(&mut self) -> Result<(), IndexFault> {
         self.limit = self.memory.min(2 * self.limit);
         let batch =
             Message::Batch(std::mem::take(&mut self.builder).finish()?, std::mem::take(&mut self.finished));
         self.send(batch)
     }
 
-    fn send(&self, message: Message) -> Result<(), Fault> {
-        self.sender.send(message).map_err(|_| Fault::Unavailable("the update was given up".to_owned()))
+    fn send(&self, message: Message) -> Result<(), IndexFault> {
+        self.sender.send(message).map_err(|_| IndexFault::Unavailable("the update was given up".to_owned()))
     }
 }

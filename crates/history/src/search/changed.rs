@@ -9,7 +9,7 @@ use baton_session::Session;
 use baton_session::path;
 use baton_state::Env;
 
-use super::ledger::{Ledger, Liveness};
+use super::ledger::{DocumentTracker, Liveness};
 use super::{Field, Hit, Match, Results, Snippet};
 use crate::Catalog;
 use crate::project::spellings;
@@ -43,7 +43,7 @@ impl ChangedFile {
         &self,
         catalog: &Catalog,
         summary: &Summary,
-        ledger: &Ledger,
+        ledger: &DocumentTracker,
         liveness: &Liveness,
     ) -> Changes {
         let (mut changes, first_own_event) = (Vec::new(), catalog.first_unrepeated_event(summary));

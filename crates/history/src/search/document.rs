@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use baton_session::text::{fingerprint, hash, printable};
-use baton_session::{Action, Body, EventId, Kind, NoticeKind, Place, ToolCall};
+use baton_session::{Action, Body, EventId, EventLocation, Kind, NoticeKind, ToolCall};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -32,14 +32,14 @@ pub(crate) struct Document<'a> {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Location {
     pub event: EventId,
-    pub place: Place,
+    pub place: EventLocation,
     /// The same in a fork or a hand-off that repeats the text.
     pub digest: u32,
 }
 
 /// All that ranking knows of a document before it is read: its field, and about how long it is.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Traits(pub u8);
+pub(crate) struct DocStats(pub u8);
 
 impl Field {
     const ALL: [Self; 8] = [
@@ -105,7 +105,7 @@ impl Field {
     }
 }
 
-impl Traits {
+impl DocStats {
     pub fn new(field: Field, len: usize) -> Self {
         Self((field as u8) << 5 | len.max(1).ilog2().min(31) as u8)
     }

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use baton_session::{Action, Body, Change, EventId, Outcome, Place, ToolCall, ToolResult};
+use baton_session::{Action, Body, Change, EventId, EventLocation, Outcome, ToolCall, ToolResult};
 use serde::{Deserialize, Serialize};
 
 use super::document::{self, Document, Field, Location};
 use super::{Match, Snippet};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Ledger {
+pub(crate) struct DocumentTracker {
     /// The numbers given out since the source was last read from its start.
     documents: Range<u32>,
     /// By event: the documents of its own text, of its output, and of its output while it was running.
@@ -45,7 +45,7 @@ pub(crate) struct Liveness {
 
 type Sink<'a> = &'a mut dyn FnMut(Document<'_>);
 
-impl Ledger {
+impl DocumentTracker {
     /// An empty ledger that does not use the numbers before `first` again.
     pub fn starting_at(first: u32) -> Self {
         Self { documents: first..first, ..Self::default() }
@@ -79,11 +79,11 @@ impl Ledger {
     pub fn title(&mut self, title: &str, sink: Sink<'_>) {
         if title != self.title {
             title.clone_into(&mut self.title);
-            self.add(0, Place::default(), Field::Title, title.into(), None, sink);
+            self.add(0, EventLocation::default(), Field::Title, title.into(), None, sink);
         }
     }
 
-    fn event(&mut self, id: EventId, place: Place, body: &Body, sink: Sink<'_>) {
+    fn event(&mut self, id: EventId, place: EventLocation, body: &Body, sink: Sink<'_>) {
         let call: Option<&ToolCall> = if let Body::Tool(call) = body { Some(call) } else { None };
         let own = Field::of(body).and_then(|field| self.add(id, place, field, field.text(body), call, sink));
         self.events.resize(self.events.len().max(id as usize + 1), [None; 3]);
@@ -105,7 +105,7 @@ impl Ledger {
         }
     }
 
-    fn result(&mut self, id: EventId, place: Place, result: &ToolResult, sink: Sink<'_>) {
+    fn result(&mut self, id: EventId, place: EventLocation, result: &ToolResult, sink: Sink<'_>) {
         if self.echoes.contains(&id) {
             return;
         }
@@ -122,7 +122,7 @@ impl Ledger {
     fn add(
         &mut self,
         event: EventId,
-        place: Place,
+        place: EventLocation,
         field: Field,
         text: Cow<'_, str>,
         call: Option<&ToolCall>,

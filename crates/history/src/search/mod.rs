@@ -32,7 +32,7 @@ const MATCHES_SHOWN: usize = 3;
 
 /// At least one of `query` and `file` is set.
 #[derive(Clone, Debug)]
-pub struct Request {
+pub struct SearchRequest {
     pub query: Option<Query>,
     /// Only sessions that changed it.
     pub file: Option<ChangedFile>,
@@ -91,7 +91,7 @@ impl Results {
     }
 }
 
-impl Request {
+impl SearchRequest {
     pub(crate) fn admits(&self, summary: &Summary) -> bool {
         summary.has_conversation && self.filter.matches(&summary.session)
     }

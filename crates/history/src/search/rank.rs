@@ -15,7 +15,7 @@ use super::document::{Field, Location};
 use super::ledger::Liveness;
 use super::score::{self, Evidence};
 use super::verify::Reader;
-use super::{Hit, MATCHES_SHOWN, Match, Query, Request, Results, Snippet};
+use super::{Hit, MATCHES_SHOWN, Match, Query, Results, SearchRequest, Snippet};
 
 /// How many documents are read for further matches, once a session is known to be a hit.
 const FURTHER_READS: usize = 12;
@@ -24,7 +24,7 @@ const FURTHER_READS: usize = 12;
 const BEST_FIRST: usize = 8;
 
 /// A session that may match.
-pub(crate) struct Prospect<'a> {
+pub(crate) struct CandidateSession<'a> {
     pub source: &'a Source,
     pub session: Session,
     pub liveness: Liveness,
@@ -42,7 +42,7 @@ pub(crate) struct Candidate {
 }
 
 struct Waiting<'a> {
-    prospect: Prospect<'a>,
+    prospect: CandidateSession<'a>,
     weight: f32,
     title_score: f32,
     examined: Option<Examined>,
@@ -60,7 +60,7 @@ struct Examined {
 
 pub(crate) struct Ranking<'a, E> {
     query: &'a Query,
-    request: &'a Request,
+    request: &'a SearchRequest,
     locate: &'a mut dyn FnMut((u32, u32)) -> Result<Location, E>,
     /// The digests of what may match in each hit so far, with that hit.
     seen: HashMap<u32, usize>,
@@ -70,7 +70,7 @@ pub(crate) struct Ranking<'a, E> {
 impl<'a, E> Ranking<'a, E> {
     pub fn new(
         query: &'a Query,
-        request: &'a Request,
+        request: &'a SearchRequest,
         locate: &'a mut dyn FnMut((u32, u32)) -> Result<Location, E>,
     ) -> Self {
         Self { query, request, locate, seen: HashMap::new(), results: Results::default() }
@@ -81,7 +81,7 @@ impl<'a, E> Ranking<'a, E> {
     pub fn run<'p>(
         mut self,
         bounds: &[f32],
-        admit: &mut dyn FnMut(usize) -> Result<Option<Prospect<'p>>, E>,
+        admit: &mut dyn FnMut(usize) -> Result<Option<CandidateSession<'p>>, E>,
         now: Timestamp,
     ) -> Result<Results, E> {
         let (mut heap, mut waiting) = (BinaryHeap::new(), Vec::new());
@@ -121,7 +121,7 @@ impl<'a, E> Ranking<'a, E> {
     }
 
     /// With the best score that it could have. `None` if a needle cannot be in it.
-    fn weigh<'p>(&self, prospect: Prospect<'p>, now: Timestamp) -> Option<(f32, Waiting<'p>)> {
+    fn weigh<'p>(&self, prospect: CandidateSession<'p>, now: Timestamp) -> Option<(f32, Waiting<'p>)> {
         let all = self.query.all();
         let title = self
             .request
@@ -142,7 +142,7 @@ impl<'a, E> Ranking<'a, E> {
         examined.repeats.is_some() || events.all(|(_, digest, _)| !self.seen.contains_key(digest))
     }
 
-    fn emit(&mut self, prospect: &Prospect<'_>, examined: Examined) -> Result<(), E> {
+    fn emit(&mut self, prospect: &CandidateSession<'_>, examined: Examined) -> Result<(), E> {
         let hits = &mut self.results.hits;
         for candidate in &prospect.candidates {
             let location = (self.locate)(candidate.document)?;
@@ -160,7 +160,7 @@ impl<'a, E> Ranking<'a, E> {
     }
 
     /// `None` if the session does not match after all, or cannot be read.
-    fn examine(&mut self, prospect: &mut Prospect<'_>) -> Result<Option<Examined>, E> {
+    fn examine(&mut self, prospect: &mut CandidateSession<'_>) -> Result<Option<Examined>, E> {
         let all = self.query.all();
         let candidates = &mut prospect.candidates;
         candidates.sort_by_cached_key(|each| Reverse((each.evidence.score(all).to_bits(), each.document)));

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::document::Location;
-use super::ledger::{Ledger, Liveness};
-use super::rank::{Candidate, Prospect, Ranking};
+use super::ledger::{DocumentTracker, Liveness};
+use super::rank::{Candidate, CandidateSession, Ranking};
 use super::score::Evidence;
-use super::{Request, Results, changed};
+use super::{Results, SearchRequest, changed};
 use crate::Catalog;
 
 struct Scanned {
@@ -21,7 +21,7 @@ struct Scanned {
     changes: changed::Changes,
 }
 
-pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Results {
+pub(crate) fn search(catalog: &Catalog, request: &SearchRequest, now: Timestamp) -> Results {
     let filter = &request.filter;
     let may_match = |source: &&Source| {
         (filter.agents.is_empty() || source.agent().is_some_and(|agent| filter.agents.contains(&agent)))
@@ -57,9 +57,9 @@ pub(crate) fn search(catalog: &Catalog, request: &Request, now: Timestamp) -> Re
     results
 }
 
-fn prospect<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) -> Prospect<'a> {
+fn prospect<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) -> CandidateSession<'a> {
     let candidates = (0..).zip(&scanned.matches);
-    Prospect {
+    CandidateSession {
         source: &scanned.source,
         session: scanned.summary.session.clone(),
         liveness: scanned.liveness.clone(),
@@ -73,7 +73,7 @@ fn prospect<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) -> Prospect
 fn scan_all(
     catalog: &Catalog,
     sources: Vec<Source>,
-    request: &Request,
+    request: &SearchRequest,
     warnings: &mut Vec<String>,
 ) -> Vec<Scanned> {
     let outcomes: Vec<_> =
@@ -84,8 +84,8 @@ fn scan_all(
         .collect()
 }
 
-fn scan(catalog: &Catalog, source: Source, request: &Request) -> Result<Scanned, baton_agents::Error> {
-    let (mut ledger, mut matches) = (Ledger::default(), Vec::new());
+fn scan(catalog: &Catalog, source: Source, request: &SearchRequest) -> Result<Scanned, baton_agents::Error> {
+    let (mut ledger, mut matches) = (DocumentTracker::default(), Vec::new());
     let reading = source.read(None, &mut |change| {
         ledger.apply(change, &mut |document| {
             let Some(query) = request.query.as_ref().filter(|_| request.looks_in(document.field)) else {

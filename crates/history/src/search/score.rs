@@ -3,7 +3,7 @@
 
 use jiff::Timestamp;
 
-use super::document::{Field, Traits};
+use super::document::{DocStats, Field};
 use super::query::{Found, Needles};
 
 /// The age, in days, at which half of the advantage of being new is gone.
@@ -12,7 +12,7 @@ const HALF_LIFE: f32 = 30.0;
 /// What is known of how one document matches.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Evidence {
-    pub traits: Traits,
+    pub traits: DocStats,
     pub needles: Needles,
     pub is_whole_words: bool,
     pub is_in_order: bool,
@@ -21,7 +21,7 @@ pub(crate) struct Evidence {
 impl Evidence {
     pub fn of(field: Field, text: &str, found: &Found) -> Self {
         Self {
-            traits: Traits::new(field, text.len()),
+            traits: DocStats::new(field, text.len()),
             needles: found.needles,
             is_whole_words: found.whole == found.needles,
             is_in_order: found.in_order.is_some(),

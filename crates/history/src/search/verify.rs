@@ -4,13 +4,13 @@ use baton_agents::Loader;
 
 use super::document::Location;
 use super::query::Needles;
-use super::rank::Prospect;
+use super::rank::CandidateSession;
 use super::score::Evidence;
 use super::{MATCHES_SHOWN, Match, Query, Snippet};
 
 pub(super) struct Reader<'a> {
     query: &'a Query,
-    prospect: &'a Prospect<'a>,
+    prospect: &'a CandidateSession<'a>,
     loader: Option<Loader>,
     /// The needles that have been found.
     pub covered: Needles,
@@ -19,7 +19,7 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(query: &'a Query, prospect: &'a Prospect<'a>) -> Self {
+    pub fn new(query: &'a Query, prospect: &'a CandidateSession<'a>) -> Self {
         Self { query, prospect, loader: None, covered: 0, matches: Vec::new() }
     }
 

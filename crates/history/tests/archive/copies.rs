@@ -19,7 +19,7 @@ fn every_session_reads_the_same_once_its_agent_has_deleted_it() {
     assert!(!home.source(CLAUDE).is_archived());
     home.remove_agents();
     assert_eq!(home.everything(), live);
-    let summary = home.source(CLAUDE).skim().unwrap();
+    let summary = home.source(CLAUDE).read_summary().unwrap();
     assert_eq!((summary.session.archived, summary.is_resumable), (true, false));
 
     let stamp = home.source(CLAUDE).stamp();

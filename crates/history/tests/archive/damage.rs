@@ -129,7 +129,7 @@ fn lengths_that_a_manifest_only_claims_cost_neither_time_nor_memory() {
     let home = archived(&prompts(0..2, 0));
     home.remove_agents();
     claim_100_gib(&home, &manifest, "logs");
-    let summary = home.source("notes").skim().unwrap();
+    let summary = home.source("notes").read_summary().unwrap();
     assert!(summary.has_conversation && summary.warnings[0].contains("is damaged"));
 
     let home = archived(&prompts(0..2, 0));

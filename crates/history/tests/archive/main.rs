@@ -12,9 +12,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Source, Transcript};
-use baton_history::archive::{self, Report, Selection};
+use baton_history::archive::{self, ArchiveReport, Selection};
 use baton_history::{Catalog, Filter};
-use baton_session::{Bodies, Event, Session};
+use baton_session::{Event, EventLoader, Session};
 use baton_state::Env;
 use serde_json::json;
 use tempfile::TempDir;
@@ -62,7 +62,7 @@ impl Home {
             .unwrap();
     }
 
-    fn archive(&self) -> Report {
+    fn archive(&self) -> ArchiveReport {
         archive::update(&self.env, &Selection::Matching(Filter::default())).unwrap()
     }
 
@@ -132,6 +132,6 @@ fn prompts(numbers: impl IntoIterator<Item = usize>, padding: usize) -> String {
 }
 
 /// Added, updated, unchanged, kept and failed.
-fn counts(report: &Report) -> [usize; 5] {
+fn counts(report: &ArchiveReport) -> [usize; 5] {
     [report.added, report.updated, report.unchanged, report.kept, report.failed]
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
-use baton_history::{ChangedFile, Field, Query, Request};
-use baton_session::{Bodies, Body};
+use baton_history::{ChangedFile, Field, Query, SearchRequest};
+use baton_session::{Body, EventLoader};
 
 use crate::home::{Home, ids, lines, request};
 
@@ -83,8 +83,9 @@ fn filters_narrow_the_kind_and_the_time() {
     let home = Home::new();
     home.session("a", 1).prompt("kiln one").shell("fire kiln", "kiln hot");
     home.session("b", 20).prompt("hello").reply("kiln two");
-    let kind =
-        |name| lines(&home.search(&Request { fields: Field::named(name).collect(), ..request("kiln") }));
+    let kind = |name| {
+        lines(&home.search(&SearchRequest { fields: Field::named(name).collect(), ..request("kiln") }))
+    };
     assert_eq!(kind("prompt"), ["a 1 prompt: kiln one"]);
     assert_eq!(kind("tool"), ["a 2 call: fire kiln", "a 2 output: kiln hot"]);
     assert_eq!(kind("output"), ["a 2 output: kiln hot"]);
@@ -102,7 +103,8 @@ fn a_file_finds_the_sessions_that_changed_it() {
     home.session("denied", 3).prompt("go").write("/w/src/cart.rs", true);
     home.session("mention", 4).prompt("glaze src/cart.rs").write("/w/src/mycart.rs", false);
     let changed = |path: &str, query: &str| {
-        let request = Request { file: Some(ChangedFile::new(&home.env, Path::new(path))), ..request(query) };
+        let request =
+            SearchRequest { file: Some(ChangedFile::new(&home.env, Path::new(path))), ..request(query) };
         assert_eq!(lines(&home.search(&request)), lines(&home.scan(&request)));
         ids(&home.search(&request))
     };
@@ -120,7 +122,7 @@ fn a_file_finds_the_sessions_that_changed_it() {
 fn regular_expressions_and_bare_punctuation_need_no_index() {
     let home = Home::new();
     home.session("a", 1).prompt("go").shell("make", "error[E0502]: x => y");
-    let regex = Request { query: Query::regex(r"e0[45]\d\d").ok(), ..request("") };
+    let regex = SearchRequest { query: Query::regex(r"e0[45]\d\d").ok(), ..request("") };
     assert_eq!(lines(&home.search(&regex)), ["a 2 output: error[E0502]: x => y"]);
     assert_eq!(home.ids("=>"), ["a"]);
     assert!(!home.env.cache_dir().exists());

@@ -4,8 +4,8 @@ use std::fs::{self, OpenOptions};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use baton_history::view::{Criteria, View};
-use baton_history::{Catalog, Filter, Index, Query, Report, Request, Results};
+use baton_history::shared::{Criteria, View};
+use baton_history::{Catalog, Filter, Index, IndexReport, Query, Results, SearchRequest};
 use baton_state::{Env, Settings};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -49,16 +49,16 @@ impl Home {
         Catalog::discover(&self.env, &[])
     }
 
-    pub fn update(&self) -> Report {
+    pub fn update(&self) -> IndexReport {
         Index::new(&self.env).update(&self.catalog(), &mut |_| {}).unwrap()
     }
 
-    pub fn search(&self, request: &Request) -> Results {
+    pub fn search(&self, request: &SearchRequest) -> Results {
         Index::new(&self.env).search(&self.catalog(), request, &mut |_| {})
     }
 
     /// The same search where no index can be made.
-    pub fn scan(&self, request: &Request) -> Results {
+    pub fn scan(&self, request: &SearchRequest) -> Results {
         let env = self.env.clone().with_var("XDG_CACHE_HOME", "/dev/null");
         let results = Index::new(&env).search(&self.catalog(), request, &mut |_| {});
         assert_eq!(results.unindexed, 0);
@@ -96,9 +96,9 @@ pub fn asking(query: &str) -> Criteria {
     Criteria { query: Some(query.to_owned()), ..Criteria::default() }
 }
 
-pub fn request(query: &str) -> Request {
+pub fn request(query: &str) -> SearchRequest {
     let filter = Filter { subagents: true, ..Filter::default() };
-    Request { query: Query::words(query), file: None, filter, fields: Vec::new(), limit: 100 }
+    SearchRequest { query: Query::words(query), file: None, filter, fields: Vec::new(), limit: 100 }
 }
 
 pub fn ids(results: &Results) -> Vec<String> {

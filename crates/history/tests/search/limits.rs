@@ -1,6 +1,6 @@
 //! What happens at the limits of docs/limits.md.
 
-use baton_history::view::{self, Criteria, Searches, Start};
+use baton_history::shared::{self, Criteria, Searches, Start};
 use baton_history::{Error, Query, resolve};
 use serde_json::json;
 
@@ -58,7 +58,7 @@ fn the_33rd_search_displaces_the_oldest() {
     let (mut view, searches) = (view(&home), Searches::default());
     let mut find = |cursor: Option<&str>| view.find(&searches, &Criteria::default(), cursor, 1);
     let cursors: Vec<_> = (0..33).map(|_| find(None).unwrap().next_cursor.unwrap()).collect();
-    assert!(matches!(find(Some(&cursors[0])), Err(view::Error::CursorExpired)));
+    assert!(matches!(find(Some(&cursors[0])), Err(shared::Error::CursorExpired)));
     assert_eq!(find(Some(&cursors[1])).unwrap().rows[0].profile.session.id, "a");
 }
 
@@ -88,7 +88,7 @@ fn a_brief_keeps_the_next_steps_and_the_latest_files_and_counts_the_rest() {
     }
     let mut view = view(&home);
     let session = view.session("a", None).unwrap();
-    let view::Briefing { brief, clipped, .. } = view.brief(&session).unwrap();
+    let shared::Briefing { brief, clipped, .. } = view.brief(&session).unwrap();
     assert_eq!((brief.objective.unwrap().len().div_ceil(1 << 10), clipped), (4, 1));
     assert_eq!(
         (brief.open_items.len(), brief.more_open_items, &*brief.open_items[0].text),

@@ -1,6 +1,6 @@
 //! What another session or host must not learn through a view.
 
-use baton_history::view::Searches;
+use baton_history::shared::Searches;
 
 use crate::home::{Home, asking, view};
 

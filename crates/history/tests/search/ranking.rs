@@ -1,4 +1,4 @@
-use baton_history::Request;
+use baton_history::SearchRequest;
 
 use crate::home::{Home, ids, lines, request};
 
@@ -46,7 +46,7 @@ fn forks_do_not_crowd_the_results() {
         }
     }
     home.session("other", 1).prompt("go").shell("make", "kiln failed");
-    let results = home.search(&Request { limit: 4, ..request("kiln") });
+    let results = home.search(&SearchRequest { limit: 4, ..request("kiln") });
     assert_eq!(ids(&results), ["fork29", "fork10", "other", "fork28"]);
     assert_eq!(lines(&results)[3], "fork10 10 reply: only this fork mended the kiln");
     let repeats: Vec<_> = results.hits.iter().map(|hit| hit.repeats.as_deref()).collect();

@@ -7,7 +7,7 @@ mod sealing;
 
 use std::path::PathBuf;
 
-use baton_identity::{Card, Identity, Wanted};
+use baton_identity::{Card, Identity, PassphraseRequest};
 use baton_state::{Env, Settings};
 use ssh_key::getrandom::SysRng;
 use ssh_key::rand_core::UnwrapErr;
@@ -58,6 +58,6 @@ impl Home {
     }
 }
 
-fn never_asked(wanted: Wanted<'_>) -> Option<String> {
+fn never_asked(wanted: PassphraseRequest<'_>) -> Option<String> {
     panic!("asked for: {wanted:?}")
 }

@@ -1,6 +1,6 @@
 use std::io::{Read, Write};
 
-use baton_identity::{Ask, Error, Lock, Wanted, is_sealed, seal, unseal};
+use baton_identity::{Ask, Error, Lock, PassphraseRequest, is_sealed, seal, unseal};
 
 use crate::{Home, never_asked};
 
@@ -41,7 +41,8 @@ fn an_ssh_key_is_unlocked_only_for_what_was_encrypted_to_it() {
     let file = sealed(Lock::Cards(&[&home.name_new_key("key", Some("sesame"))]));
     let key = home.path("key");
     assert_eq!(
-        open(&home, &file, &mut |wanted| (wanted == Wanted::Key(&key)).then(|| "sesame".into())).unwrap(),
+        open(&home, &file, &mut |wanted| (wanted == PassphraseRequest::Key(&key)).then(|| "sesame".into()))
+            .unwrap(),
         TEXT
     );
     assert!(matches!(open(&home, &file, &mut |_| None), Err(Error::KeyLocked { .. })));

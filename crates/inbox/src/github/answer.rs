@@ -8,13 +8,13 @@ use crate::Error;
 use crate::names::{Login, is_git_url};
 
 /// One that says something about its request.
-pub struct Answer {
+pub struct ApiResponse {
     status: u16,
     json: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Profile {
+pub struct GitHubUser {
     pub login: Login,
     pub name: Option<String>,
     pub html_url: Option<String>,
@@ -36,7 +36,7 @@ pub struct Authorship {
     pub reason: String,
 }
 
-impl Answer {
+impl ApiResponse {
     /// An outage or a rate limit is an error. `is_limited` if the headers say so.
     pub fn new(status: u16, is_limited: bool, body: &[u8]) -> Result<Self, String> {
         let answer = Self { status, json: serde_json::from_slice(body).unwrap_or_default() };
@@ -69,7 +69,7 @@ impl Answer {
     }
 }
 
-impl Profile {
+impl GitHubUser {
     pub(super) fn parse(login: &Login, json: &Value) -> Self {
         Self { login: login.clone(), name: text(&json["name"]), html_url: text(&json["html_url"]) }
     }

@@ -16,15 +16,15 @@ use url::Url;
 
 use super::names::{Login, Slug};
 use super::{Error, http};
-pub use answer::{Answer, Authorship, Profile, RepositoryFacts};
+pub use answer::{ApiResponse, Authorship, GitHubUser, RepositoryFacts};
 
 const DOTCOM_TOKENS: [&str; 2] = ["GH_TOKEN", "GITHUB_TOKEN"];
 const ENTERPRISE_TOKENS: [&str; 2] = ["GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"];
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 /// A renamed repository answers with one.
 const REDIRECTS: u32 = 3;
 /// The answer about a commit holds its patches.
-const MOST_BYTES: u64 = 32 << 20;
+const MAX_BYTES: u64 = 32 << 20;
 
 pub(super) struct GitHub {
     agent: ureq::Agent,
@@ -50,7 +50,7 @@ impl GitHub {
         let given = names.iter().find_map(|name| env.var(name)).map(str::to_owned);
         let token = given.or_else(|| token_of_gh(env, site.host_str()?));
         Ok(Self {
-            agent: http::agent(PATIENCE, REDIRECTS),
+            agent: http::agent(TIMEOUT, REDIRECTS),
             api: api.as_str().trim_end_matches('/').to_owned(),
             site,
             token: token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty()),
@@ -74,9 +74,9 @@ impl GitHub {
         Ok(self.me.get_or_init(|| login))
     }
 
-    pub fn profile(&self, login: &Login) -> Result<Profile, Error> {
+    pub fn profile(&self, login: &Login) -> Result<GitHubUser, Error> {
         let user = self.get(&format!("/users/{login}"))?.ok_or(Error::NoUser { login: login.to_string() })?;
-        Ok(Profile::parse(login, &user))
+        Ok(GitHubUser::parse(login, &user))
     }
 
     /// Those for signing first.
@@ -155,12 +155,12 @@ impl GitHub {
     }
 
     /// Whatever says nothing about the request itself is [`Error::Unavailable`].
-    fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<Answer, Error> {
+    fn call(&self, method: Method, path: &str, body: Option<Value>) -> Result<ApiResponse, Error> {
         let answer = self.outage.get().cloned().map_or_else(|| self.exchange(method, path, body), Err);
         answer.map_err(|detail| Error::Unavailable { detail: self.outage.get_or_init(|| detail).clone() })
     }
 
-    fn exchange(&self, method: Method, path: &str, body: Option<Value>) -> Result<Answer, String> {
+    fn exchange(&self, method: Method, path: &str, body: Option<Value>) -> Result<ApiResponse, String> {
         let mut request = Request::builder().method(method).uri(format!("{}{path}", self.api));
         request = request.header("Accept", "application/vnd.github+json");
         if let Some(token) = &self.token {
@@ -174,10 +174,10 @@ impl GitHub {
         };
         let failed = |error: ureq::Error| one_line(&error.to_string(), 200);
         let (head, body) = send().map_err(failed)?.into_parts();
-        let bytes = body.into_with_config().limit(MOST_BYTES).read_to_vec().map_err(failed)?;
+        let bytes = body.into_with_config().limit(MAX_BYTES).read_to_vec().map_err(failed)?;
         let is_limited = head.headers.contains_key("retry-after")
             || head.headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0");
-        Answer::new(head.status.as_u16(), is_limited, &bytes)
+        ApiResponse::new(head.status.as_u16(), is_limited, &bytes)
     }
 }
 

@@ -1,18 +1,18 @@
 //! A person's commands, carried out in the daemon.
 
-use baton_live::protocol::Code as Refused;
+use baton_live::protocol::DaemonCode as Refused;
 use baton_state::Settings;
 use baton_state::hosts::{Grants, Host, Role};
 use serde_json::{Value, json};
 
 use super::Network;
-use crate::control::{Command, Invited, Joined, Overview, Own, Peer};
-use crate::invitation::Code;
+use crate::control::{ControlCommand, HostStatus, Invited, Joined, Overview, Own};
+use crate::invitation::InvitationCode;
 use crate::trust::{Trust, shown_invitation};
-use crate::{Error, Mode, Sharing};
+use crate::{Error, GrantChange, NetworkMode};
 
 impl Network {
-    pub(super) fn carry_out(&self, command: Command) -> Result<Value, Error> {
+    pub(super) fn carry_out(&self, command: ControlCommand) -> Result<Value, Error> {
         let trust = Trust::new(&self.env)?;
         let settled = |host_ids: &[String]| {
             self.settle()?;
@@ -21,16 +21,18 @@ impl Network {
             Ok(json!(peers))
         };
         match command {
-            Command::Overview => Ok(json!(self.overview(&trust)?)),
-            Command::Invite { sharing, name, role, seconds } => {
+            ControlCommand::Overview => Ok(json!(self.overview(&trust)?)),
+            ControlCommand::Invite { sharing, name, role, seconds } => {
                 Ok(json!(self.invite(&trust, &sharing, name.as_deref(), role, seconds)?))
             }
-            Command::Join { code, sharing, name } => Ok(json!(self.join(&trust, &code, sharing, name)?)),
-            Command::Allow { host_ids, sharing } => {
+            ControlCommand::Join { code, sharing, name } => {
+                Ok(json!(self.join(&trust, &code, sharing, name)?))
+            }
+            ControlCommand::Allow { host_ids, sharing } => {
                 trust.regrant(&host_ids, |grants| Ok(sharing.added_to(grants)))?;
                 settled(&host_ids)
             }
-            Command::Deny { host_ids, sharing } => {
+            ControlCommand::Deny { host_ids, sharing } => {
                 let still_covered = |project| {
                     let message =
                         format!("{project} is granted as part of a directory above it; deny that one");
@@ -39,18 +41,18 @@ impl Network {
                 trust.regrant(&host_ids, |grants| sharing.taken_from(grants).map_err(still_covered))?;
                 settled(&host_ids)
             }
-            Command::Rename { host_id, name } => {
+            ControlCommand::Rename { host_id, name } => {
                 trust.rename(&host_id, &name).and_then(|()| settled(&[host_id]))
             }
-            Command::Revoke { host_id } => {
+            ControlCommand::Revoke { host_id } => {
                 trust.revoke(&host_id).and_then(|()| self.settle()).map(|()| Value::Null)
             }
-            Command::RevokeInvitation { id } => trust.revoke_invitation(&id).map(|()| Value::Null),
-            Command::CreateTeam { name } => {
+            ControlCommand::RevokeInvitation { id } => trust.revoke_invitation(&id).map(|()| Value::Null),
+            ControlCommand::CreateTeam { name } => {
                 let station = self.station()?;
                 Ok(json!(trust.create_team(&name, station.plan.name.clone(), station.addresses())?))
             }
-            Command::RemoveMember { host_id, is_forced } => {
+            ControlCommand::RemoveMember { host_id, is_forced } => {
                 self.catch_up(&trust, &host_id, is_forced)?;
                 let (team, station) = (trust.remove_member(&host_id)?, self.station().ok());
                 // One that leaves tells the others while it still has links to them.
@@ -81,7 +83,7 @@ impl Network {
     fn invite(
         &self,
         trust: &Trust,
-        sharing: &Sharing,
+        sharing: &GrantChange,
         name: Option<&str>,
         role: Option<Role>,
         seconds: u32,
@@ -90,7 +92,7 @@ impl Network {
         station.await_relay()?;
         let (secret, invitation, team) =
             trust.invite(sharing.added_to(Grants::default()), name, role, seconds)?;
-        let code = Code {
+        let code = InvitationCode {
             mode: station.plan.mode,
             host: *trust.key.public().as_bytes(),
             secret,
@@ -111,10 +113,10 @@ impl Network {
         &self,
         trust: &Trust,
         code: &str,
-        sharing: Sharing,
+        sharing: GrantChange,
         name: Option<String>,
     ) -> Result<Joined, Error> {
-        let code = Code::decode(code.as_bytes())?;
+        let code = InvitationCode::decode(code.as_bytes())?;
         let (host_id, is_to_team) = (hex::encode(code.host), code.team.is_some());
         let station = self.station().map_err(|refusal| {
             let message = format!("{refusal}; the invitation is for {} mode", code.mode.name());
@@ -129,7 +131,7 @@ impl Network {
 
     fn overview(&self, trust: &Trust) -> Result<Overview, Error> {
         let (settings, station) = (Settings::resolve(&self.env, &[])?, self.station());
-        let mode = Mode::of(&settings);
+        let mode = NetworkMode::of(&settings);
         let host = Own {
             host_id: trust.own_id.clone(),
             name: self.own_name(&settings),
@@ -137,7 +139,7 @@ impl Network {
             addresses: station.as_ref().map(|station| station.addresses()).unwrap_or_default(),
             problem: match &station {
                 Ok(station) => station.relay_problem(),
-                Err(refusal) => (mode != Mode::Local).then(|| refusal.message.clone()),
+                Err(refusal) => (mode != NetworkMode::Local).then(|| refusal.message.clone()),
             },
         };
         trust.read(|database| {
@@ -145,7 +147,7 @@ impl Network {
             let peer = |Host { id, name, grants, .. }| {
                 let status = station.as_ref().map_or(Err(None), |station| station.status(&id));
                 let mut members = team.iter().flat_map(|team| &team.members);
-                Peer {
+                HostStatus {
                     name,
                     connected: status.is_ok(),
                     path: status.clone().ok().flatten(),

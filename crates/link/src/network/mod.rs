@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use std::sync::{Arc, Once, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
-use baton_live::protocol::{Code, Refusal};
+use baton_live::protocol::{DaemonCode, DaemonRefusal};
 use baton_live::{Daemon, Service, Splice, Transport, log, with_causes};
 use baton_state::{Env, Settings};
 use iroh::Watcher;
@@ -15,10 +15,10 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use crate::plan::{self, Plan};
+use crate::plan::{self, ListenPlan};
 use crate::station::Station;
 use crate::trust::Trust;
-use crate::{Error, Mode, host, tailscale};
+use crate::{Error, NetworkMode, host, tailscale};
 
 /// How often the settings and the machine's addresses are looked at, once the network has been on.
 const REVIEW: Duration = Duration::from_secs(2);
@@ -58,15 +58,18 @@ impl Network {
             daemon: OnceLock::new(),
             this: OnceLock::new(),
             system_name: OnceLock::new(),
-            starts_on: Mode::of(settings) != Mode::Local,
+            starts_on: NetworkMode::of(settings) != NetworkMode::Local,
             watching: Once::new(),
             machinery: Mutex::default(),
             station: Mutex::new(Err(off(env))),
         }
     }
 
-    fn station(&self) -> Result<Arc<Station>, Refusal> {
-        self.station.lock().clone().map_err(|problem| Refusal::new(Code::GatewayUnavailable, problem))
+    fn station(&self) -> Result<Arc<Station>, DaemonRefusal> {
+        self.station
+            .lock()
+            .clone()
+            .map_err(|problem| DaemonRefusal::new(DaemonCode::GatewayUnavailable, problem))
     }
 
     /// The label that this host offers to others.
@@ -131,16 +134,16 @@ impl Network {
         started.iter().for_each(Station::begin);
     }
 
-    fn plan(&self, machinery: &mut Machinery) -> Result<Plan, String> {
+    fn plan(&self, machinery: &mut Machinery) -> Result<ListenPlan, String> {
         let settings = Settings::resolve(&self.env, &[]).map_err(|error| with_causes(&error))?;
         let is_pinned = settings.network_listen().is_some_and(|listen| !listen.ip().is_unspecified());
-        let mode = Mode::of(&settings);
-        if mode == Mode::Local {
+        let mode = NetworkMode::of(&settings);
+        if mode == NetworkMode::Local {
             return Err(off(&self.env));
         }
         self.watch();
         let own = match mode {
-            Mode::Lan if !is_pinned => {
+            NetworkMode::Lan if !is_pinned => {
                 if machinery.monitor.is_none() {
                     let monitor = machinery.runtime()?.block_on(Monitor::new());
                     machinery.monitor = Some(
@@ -153,7 +156,7 @@ impl Network {
                     .flat_map(|monitor| plan::on_lan(&monitor.interface_state().get()))
                     .collect()
             }
-            Mode::Tailscale => {
+            NetworkMode::Tailscale => {
                 let (_, addresses) =
                     match machinery.tailnet.take().filter(|(at, _)| at.elapsed() < TAILSCALE_FRESH) {
                         Some(fresh) => machinery.tailnet.insert(fresh),
@@ -164,12 +167,12 @@ impl Network {
                     };
                 plan::on_tailnet(addresses.clone()?)
             }
-            Mode::Local | Mode::Lan | Mode::Relay => Vec::new(),
+            NetworkMode::Local | NetworkMode::Lan | NetworkMode::Relay => Vec::new(),
         };
-        Plan::new(&settings, self.own_name(&settings), own)
+        ListenPlan::new(&settings, self.own_name(&settings), own)
     }
 
-    fn open_station(&self, machinery: &mut Machinery, plan: Plan) -> Result<Arc<Station>, String> {
+    fn open_station(&self, machinery: &mut Machinery, plan: ListenPlan) -> Result<Arc<Station>, String> {
         let daemon = self.daemon.get().ok_or("the daemon is still starting")?.clone();
         let trust = Trust::new(&self.env).map_err(|error| with_causes(&error))?;
         machinery.runtime()?.block_on(Station::open(plan, trust, daemon, self.services.clone()))
@@ -218,16 +221,17 @@ impl Transport for Network {
         self.station().is_ok_and(|station| station.is_linked(host_id))
     }
 
-    fn open(&self, host_id: &str, service: &str) -> Result<Splice, Refusal> {
+    fn open(&self, host_id: &str, service: &str) -> Result<Splice, DaemonRefusal> {
         if self.station().is_err() {
             self.follow_settings(true);
         }
         self.station()?.open_stream(host_id, service)
     }
 
-    fn control(&self, command: Value) -> Result<Value, Refusal> {
-        let command = serde_json::from_value(command)
-            .map_err(|_| Refusal::new(Code::Unsupported, "the running daemon does not know this command"))?;
+    fn control(&self, command: Value) -> Result<Value, DaemonRefusal> {
+        let command = serde_json::from_value(command).map_err(|_| {
+            DaemonRefusal::new(DaemonCode::Unsupported, "the running daemon does not know this command")
+        })?;
         self.follow_settings(true);
         Ok(self.carry_out(command)?)
     }

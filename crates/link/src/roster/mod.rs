@@ -25,7 +25,7 @@ const MAX_BYTES: usize = 700 << 10;
 type Seat = [u8; 32];
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Member {
+pub struct RosterMember {
     pub host: [u8; 32],
     pub name: String,
     pub role: Role,
@@ -35,8 +35,8 @@ pub struct Member {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Act {
-    Found { team: String, member: Member, nonce: [u8; 16] },
-    Admit { by: Seat, member: Member, nonce: [u8; 16] },
+    Found { team: String, member: RosterMember, nonce: [u8; 16] },
+    Admit { by: Seat, member: RosterMember, nonce: [u8; 16] },
     Remove { by: Seat, seat: Seat, keeps: Vec<Seat> },
 }
 
@@ -68,7 +68,12 @@ pub enum Error {
 }
 
 impl Roster {
-    pub fn found(key: &SecretKey, team: String, member: Member, nonce: [u8; 16]) -> Result<Self, Error> {
+    pub fn found(
+        key: &SecretKey,
+        team: String,
+        member: RosterMember,
+        nonce: [u8; 16],
+    ) -> Result<Self, Error> {
         let mut roster = Self::default();
         roster.sign(key, &Act::Found { team, member, nonce }).map(|()| roster)
     }
@@ -123,8 +128,8 @@ impl Roster {
     }
 
     /// A host with several seats counts once, with its highest role.
-    pub fn members(&self) -> Vec<Member> {
-        let mut members = BTreeMap::<[u8; 32], Member>::new();
+    pub fn members(&self) -> Vec<RosterMember> {
+        let mut members = BTreeMap::<[u8; 32], RosterMember>::new();
         for (_, member) in self.seats() {
             if members.get(&member.host).is_none_or(|known| known.role == Role::Member) {
                 members.insert(member.host, member.clone());
@@ -149,7 +154,12 @@ impl Roster {
     }
 
     /// With the same nonce again, it changes nothing.
-    pub(crate) fn admit(&mut self, key: &SecretKey, member: Member, nonce: [u8; 16]) -> Result<(), Error> {
+    pub(crate) fn admit(
+        &mut self,
+        key: &SecretKey,
+        member: RosterMember,
+        nonce: [u8; 16],
+    ) -> Result<(), Error> {
         let by = self.admin_seat(key)?;
         let is_long = self.version() >= MAX_ENTRIES / 2 || self.encode().len() >= MAX_BYTES / 2;
         if is_long || self.members().len() >= MAX_MEMBERS {
@@ -173,7 +183,7 @@ impl Roster {
     }
 
     /// Those that are neither void nor removed.
-    fn seats(&self) -> Vec<(Seat, &Member)> {
+    fn seats(&self) -> Vec<(Seat, &RosterMember)> {
         let mut removals = HashMap::<&Seat, Vec<&Vec<Seat>>>::new();
         for (_, act, _) in &self.entries {
             if let Act::Remove { seat, keeps, .. } = act {
@@ -202,7 +212,7 @@ impl Roster {
         own.map(|(seat, _)| seat).ok_or(Error::NotAdmin)
     }
 
-    fn holder(&self, seat: &Seat) -> Option<&Member> {
+    fn holder(&self, seat: &Seat) -> Option<&RosterMember> {
         match &self.entries.get(*self.positions.get(seat)?)?.1 {
             Act::Found { member, .. } | Act::Admit { member, .. } => Some(member),
             Act::Remove { .. } => None,
@@ -223,7 +233,7 @@ impl Roster {
         // One act has one spelling, or a member could fill the roster by leaving again and again.
         let is_canonical = |act: &Act| postcard::to_stdvec(act).is_ok_and(|bytes| bytes == entry.act);
         let act = postcard::from_bytes(&entry.act).ok().filter(is_canonical).ok_or(Error::Damaged)?;
-        let is_admin = |member: &&Member| member.role == Role::Admin;
+        let is_admin = |member: &&RosterMember| member.role == Role::Admin;
         let signer = match &act {
             Act::Found { member, .. } => Some(member).filter(|it| self.entries.is_empty() && is_admin(it)),
             Act::Admit { by, .. } => self.holder(by).filter(is_admin),

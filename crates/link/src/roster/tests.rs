@@ -8,8 +8,8 @@ fn host(name: &str) -> [u8; 32] {
     *key(name).public().as_bytes()
 }
 
-fn member(name: &str, role: Role) -> Member {
-    Member { host: host(name), name: name.to_owned(), role, addresses: Vec::new() }
+fn member(name: &str, role: Role) -> RosterMember {
+    RosterMember { host: host(name), name: name.to_owned(), role, addresses: Vec::new() }
 }
 
 fn names(roster: &Roster) -> String {
@@ -99,7 +99,7 @@ fn another_team_and_damaged_bytes_are_refused() {
 fn a_full_team_admits_again_once_a_member_is_removed() {
     let mut roster = team();
     let admit = |roster: &mut Roster, number: u8| {
-        roster.admit(&key("a"), Member { host: [number; 32], ..member("c", Role::Member) }, [0; 16])
+        roster.admit(&key("a"), RosterMember { host: [number; 32], ..member("c", Role::Member) }, [0; 16])
     };
     (3..128).for_each(|number| admit(&mut roster, number).unwrap());
     assert_eq!(admit(&mut roster, 128), Err(Error::Full));
@@ -110,7 +110,7 @@ fn a_full_team_admits_again_once_a_member_is_removed() {
 #[test]
 fn a_long_roster_admits_nobody_and_still_removes() {
     let mut roster = team();
-    let wordy = Member { name: "d".repeat(350 << 10), ..member("d", Role::Member) };
+    let wordy = RosterMember { name: "d".repeat(350 << 10), ..member("d", Role::Member) };
     roster.admit(&key("a"), wordy, [0; 16]).unwrap();
     assert_eq!(roster.admit(&key("a"), member("e", Role::Member), [0; 16]), Err(Error::Full));
     assert_eq!(roster.remove(&key("a"), &host("d")), Ok(()));

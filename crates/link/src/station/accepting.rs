@@ -11,9 +11,9 @@ use tokio::time::timeout;
 
 use super::gate::Source;
 use super::links::close;
-use super::{GOODBYE, PATIENCE, Station};
+use super::{GOODBYE, Station, TIMEOUT};
 use crate::Error;
-use crate::wire::{self, Answer, Hello, Opening, Reason};
+use crate::wire::{self, Hello, HelloReply, Opening, RefusalReason};
 
 impl Station {
     pub(super) async fn accept_all(self: Arc<Self>) {
@@ -33,7 +33,7 @@ impl Station {
             let station = self.clone();
             self.spawn(async move {
                 // A stranger's failures are not worth a line of the log, which it could then fill.
-                drop(timeout(PATIENCE, station.accept(incoming, source)).await);
+                drop(timeout(TIMEOUT, station.accept(incoming, source)).await);
                 drop(ticket);
             });
         }
@@ -46,7 +46,7 @@ impl Station {
         let (host_id, run) = (connection.remote_id().to_string(), hello.run.clone());
         let is_enrolment = hello.enrolment.is_some();
         let (answer, pairing) = if is_enrolment && !self.gate.may_try(source, Instant::now()) {
-            (Answer::Refused { reason: Reason::TooOften, roster: None }, None)
+            (HelloReply::Refused { reason: RefusalReason::TooOften, roster: None }, None)
         } else {
             self.answer(host_id, hello).await
         };
@@ -70,19 +70,23 @@ impl Station {
     }
 
     /// Also returns the host's pairing, if it is welcome.
-    pub(super) async fn answer(self: &Arc<Self>, host_id: String, hello: Hello) -> (Answer, Option<String>) {
+    pub(super) async fn answer(
+        self: &Arc<Self>,
+        host_id: String,
+        hello: Hello,
+    ) -> (HelloReply, Option<String>) {
         let hello = self.screened(hello);
         self.aside(move |station| station.judge(&host_id, &hello)).await.unwrap_or_else(|error| {
             log(format_args!("cannot answer a host: {}", with_causes(&error)));
-            (Answer::Refused { reason: Reason::Fault, roster: None }, None)
+            (HelloReply::Refused { reason: RefusalReason::Fault, roster: None }, None)
         })
     }
 
-    fn judge(self: &Arc<Self>, host_id: &str, hello: &Hello) -> Result<(Answer, Option<String>), Error> {
+    fn judge(self: &Arc<Self>, host_id: &str, hello: &Hello) -> Result<(HelloReply, Option<String>), Error> {
         let admission =
             hello.enrolment.as_ref().map(|enrolment| self.trust.redeem(host_id, hello, enrolment));
         let was_known = match admission.transpose()? {
-            Some(Err(reason)) => return Ok((Answer::Refused { reason, roster: None }, None)),
+            Some(Err(reason)) => return Ok((HelloReply::Refused { reason, roster: None }, None)),
             Some(Ok(was_known)) => {
                 log(format_args!("{} has redeemed an invitation", short_host(host_id)));
                 self.settle().map(|()| was_known)?
@@ -92,8 +96,8 @@ impl Station {
         let pairing = self.hear(host_id, hello)?;
         let own = self.hello_for(host_id, hello.roster.as_deref())?;
         let answer = match pairing {
-            Some(_) => Answer::Welcome { hello: own, was_known },
-            None => Answer::Refused { reason: Reason::NotTrusted, roster: own.roster },
+            Some(_) => HelloReply::Welcome { hello: own, was_known },
+            None => HelloReply::Refused { reason: RefusalReason::NotTrusted, roster: own.roster },
         };
         Ok((answer, pairing))
     }

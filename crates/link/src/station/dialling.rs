@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use baton_live::protocol::Code;
+use baton_live::protocol::DaemonCode;
 use baton_live::with_causes;
 use baton_session::text::{one_line, printable};
 use iroh::endpoint::Connection;
@@ -13,10 +13,10 @@ use iroh::{EndpointAddr, PublicKey, TransportAddr};
 use tokio::time::timeout;
 
 use super::links::{Peer, close};
-use super::{PATIENCE, Station};
+use super::{Station, TIMEOUT};
 use crate::Error;
 use crate::host::random;
-use crate::wire::{self, Answer, Hello, Opening, Reason};
+use crate::wire::{self, Hello, HelloReply, Opening, RefusalReason};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
@@ -82,12 +82,12 @@ impl Station {
         hello: Hello,
     ) -> Result<(String, String), Error> {
         let (theirs, refusal) = match greet(connection, hello).await? {
-            Answer::Welcome { hello, .. } => (self.screened(hello), None),
-            Answer::Refused { reason, roster } => (Hello { roster, ..Hello::default() }, Some(reason)),
+            HelloReply::Welcome { hello, .. } => (self.screened(hello), None),
+            HelloReply::Refused { reason, roster } => (Hello { roster, ..Hello::default() }, Some(reason)),
         };
         let (id, run) = (connection.remote_id().to_string(), theirs.run.clone());
         let hear = move |station: &Arc<Self>| {
-            if refusal == Some(Reason::NotTrusted) {
+            if refusal == Some(RefusalReason::NotTrusted) {
                 station.note_distrust(&id);
             }
             station.hear(&id, &theirs)
@@ -111,14 +111,14 @@ impl Station {
         if target.is_empty() {
             let message =
                 format!("it has no address that {} mode allows ({})", self.plan.mode.name(), list(addresses));
-            return Err(Error::refused(Code::PolicyDenied, message));
+            return Err(Error::refused(DaemonCode::PolicyDenied, message));
         }
         let place = self
             .plan
             .relay
             .as_ref()
             .map_or_else(|| format!("at {}", list(&allowed)), |url| format!("through {url}"));
-        match timeout(PATIENCE, self.endpoint.connect(target, &wire::protocol(self.plan.mode))).await {
+        match timeout(TIMEOUT, self.endpoint.connect(target, &wire::protocol(self.plan.mode))).await {
             Ok(Ok(connection)) => Ok(connection),
             Ok(Err(error)) if with_causes(&error).contains(NO_PROTOCOL) => Err(unavailable(format!(
                 "it is not in {} mode, or does not speak version {} of the protocol",
@@ -131,14 +131,14 @@ impl Station {
     }
 }
 
-pub(super) async fn greet(connection: &Connection, hello: Hello) -> Result<Answer, Error> {
+pub(super) async fn greet(connection: &Connection, hello: Hello) -> Result<HelloReply, Error> {
     let exchange = async {
         let (mut send, mut receive) = connection.open_bi().await?;
         wire::write(&mut send, &Opening::Hello(hello)).await?;
         send.finish()?;
         wire::read(&mut receive).await
     };
-    let answer = timeout(PATIENCE, exchange).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()));
+    let answer = timeout(TIMEOUT, exchange).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()));
     answer.map_err(|error| unavailable(format!("it did not answer the greeting: {}", plain(&error))))
 }
 
@@ -153,5 +153,5 @@ fn plain(error: &dyn std::error::Error) -> String {
 }
 
 fn unavailable(message: impl Into<String>) -> Error {
-    Error::refused(Code::PeerUnavailable, message)
+    Error::refused(DaemonCode::PeerUnavailable, message)
 }

@@ -11,7 +11,7 @@ use iroh::endpoint::{BindOpts, QuicTransportConfig, VarInt, presets};
 use iroh::{Endpoint, NetReportConfig, RelayMode};
 
 use crate::host::random;
-use crate::plan::Plan;
+use crate::plan::ListenPlan;
 use crate::trust::Trust;
 use crate::wire::{self, MAX_FRAME};
 
@@ -27,7 +27,7 @@ const STREAM_WINDOW: u32 = 16 << 20;
 /// Several streams' worth, so that a file leaves room for messages.
 const SEND_WINDOW: u64 = 64 << 20;
 
-pub(super) async fn bind(plan: &Plan, trust: &Trust) -> Result<Endpoint, String> {
+pub(super) async fn bind(plan: &ListenPlan, trust: &Trust) -> Result<Endpoint, String> {
     let file = trust.env.state_dir().join("host.port");
     let remembered = std::fs::read_to_string(&file).ok().and_then(|text| text.trim().parse().ok());
     let is_taken = |port: u16| {
@@ -47,13 +47,13 @@ pub(super) async fn bind(plan: &Plan, trust: &Trust) -> Result<Endpoint, String>
     let endpoint = bind_to(plan, trust, port).await?;
     if plan.port.is_none() && remembered != Some(port) {
         // Other hosts look for this one where it was.
-        let kept = baton_state::fs::replace(&file, format!("{port}\n").as_bytes());
+        let kept = baton_os::fs::replace(&file, format!("{port}\n").as_bytes());
         kept.map_err(|error| with_causes(&error))?;
     }
     Ok(endpoint)
 }
 
-async fn bind_to(plan: &Plan, trust: &Trust, port: u16) -> Result<Endpoint, String> {
+async fn bind_to(plan: &ListenPlan, trust: &Trust, port: u16) -> Result<Endpoint, String> {
     // These are for a stranger. A trusted host is given more.
     let limits = QuicTransportConfig::builder()
         .max_concurrent_bidi_streams(VarInt::from_u32(1))

@@ -18,22 +18,22 @@ const MAX_SOURCES: usize = 4_096;
 pub(super) type Source = Option<IpAddr>;
 
 #[derive(Default)]
-pub(super) struct Gate {
+pub(super) struct HandshakeLimiter {
     waiting: Arc<Mutex<Vec<Source>>>,
     /// When each source's failed attempts are paid off.
     debts: Mutex<HashMap<Source, Instant>>,
 }
 
 /// A place in the waiting room, until it is dropped.
-pub(super) struct Ticket(Arc<Mutex<Vec<Source>>>, Source);
+pub(super) struct HandshakePermit(Arc<Mutex<Vec<Source>>>, Source);
 
-impl Gate {
-    pub fn enter(&self, source: Source) -> Option<Ticket> {
+impl HandshakeLimiter {
+    pub fn enter(&self, source: Source) -> Option<HandshakePermit> {
         let mut waiting = self.waiting.lock();
         let own = waiting.iter().filter(|each| **each == source).count();
         (waiting.len() < MAX_WAITING && own < MAX_WAITING_PER_SOURCE).then(|| {
             waiting.push(source);
-            Ticket(self.waiting.clone(), source)
+            HandshakePermit(self.waiting.clone(), source)
         })
     }
 
@@ -55,7 +55,7 @@ impl Gate {
     }
 }
 
-impl Drop for Ticket {
+impl Drop for HandshakePermit {
     fn drop(&mut self) {
         let mut waiting = self.0.lock();
         if let Some(index) = waiting.iter().position(|source| *source == self.1) {
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn one_source_uses_up_only_its_own_attempts() {
-        let (gate, now) = (Gate::default(), Instant::now());
+        let (gate, now) = (HandshakeLimiter::default(), Instant::now());
         let tries = |at| (0..100).filter(|_| gate.may_try(None, at)).count();
         assert_eq!([tries(now), tries(now + ATTEMPT_COST)], [8, 1]);
         assert!(gate.may_try(OTHER, now));
@@ -80,8 +80,8 @@ mod tests {
 
     #[test]
     fn one_source_fills_only_its_own_places() {
-        let gate = Gate::default();
-        let tickets: Vec<Ticket> = std::iter::from_fn(|| gate.enter(None)).collect();
+        let gate = HandshakeLimiter::default();
+        let tickets: Vec<HandshakePermit> = std::iter::from_fn(|| gate.enter(None)).collect();
         assert_eq!((tickets.len(), gate.enter(OTHER).is_some()), (MAX_WAITING_PER_SOURCE, true));
         drop(tickets);
         assert!(gate.enter(None).is_some());
@@ -89,8 +89,8 @@ mod tests {
 
     #[test]
     fn many_sources_fill_the_room() {
-        let gate = Gate::default();
-        let tickets: Vec<Ticket> =
+        let gate = HandshakeLimiter::default();
+        let tickets: Vec<HandshakePermit> =
             (0..1_000_u32).filter_map(|number| gate.enter(Some(IpAddr::V4(number.into())))).collect();
         assert_eq!(tickets.len(), 256);
     }

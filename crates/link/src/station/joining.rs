@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-use baton_live::protocol::{Code as Refused, Refusal, short_host};
+use baton_live::protocol::{DaemonCode as Refused, DaemonRefusal, short_host};
 use baton_session::text::{one_line, printable};
 use iroh::RelayUrl;
 
 use super::Station;
 use super::dialling::greet;
-use crate::invitation::Code;
-use crate::wire::{Answer, Enrolment, Hello};
-use crate::{Error, Sharing};
+use crate::invitation::InvitationCode;
+use crate::wire::{Enrolment, Hello, HelloReply};
+use crate::{Error, GrantChange};
 
 impl Station {
     pub fn join(
         self: &Arc<Self>,
         enrolment: Enrolment,
-        code: Code,
-        sharing: Sharing,
+        code: InvitationCode,
+        sharing: GrantChange,
         name: Option<String>,
     ) -> Result<(), Error> {
         let denied = |message| Err(Error::refused(Refused::PolicyDenied, message));
@@ -35,14 +35,14 @@ impl Station {
         let greeted = self.runtime.block_on(async {
             let connection = self.connect(&id, &code.addresses).await?;
             match greet(&connection, hello).await? {
-                Answer::Welcome { hello, was_known } => Ok((connection, self.screened(hello), was_known)),
-                Answer::Refused { reason, .. } => {
+                HelloReply::Welcome { hello, was_known } => Ok((connection, self.screened(hello), was_known)),
+                HelloReply::Refused { reason, .. } => {
                     Err(Error::refused(Refused::PolicyDenied, reason.to_string()))
                 }
             }
         });
         let (connection, theirs, was_known) = greeted.map_err(|error: Error| {
-            let refusal = Refusal::from(error);
+            let refusal = DaemonRefusal::from(error);
             Error::refused(refusal.code, format!("cannot join the host {}: {refusal}", short_host(&id)))
         })?;
         self.trust.join(&code, &theirs, was_known, &sharing, name.as_deref())?;

@@ -17,7 +17,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use baton_live::protocol::{Code, short_host};
+use baton_live::protocol::{DaemonCode, short_host};
 use baton_live::{Daemon, Service, log, with_causes};
 use iroh::{Endpoint, Watcher};
 use parking_lot::Mutex;
@@ -27,19 +27,19 @@ use tokio::task::JoinHandle;
 
 use crate::Error;
 use crate::host::random;
-use crate::plan::Plan;
+use crate::plan::ListenPlan;
 use crate::trust::Trust;
 use crate::wire::{Hello, MAX_ADDRESSES};
 use links::Peer;
 
 /// The longest that a handshake, a greeting or the opening of a stream may take.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// A relay that has not answered by then is reported.
 const RELAY_GRACE: Duration = Duration::from_secs(4);
 const GOODBYE: Duration = Duration::from_secs(1);
 
 pub(crate) struct Station {
-    pub plan: Plan,
+    pub plan: ListenPlan,
     endpoint: Endpoint,
     runtime: Handle,
     run: String,
@@ -54,13 +54,13 @@ pub(crate) struct Station {
     /// Where mDNS says that hosts are.
     sightings: Mutex<HashMap<String, Vec<SocketAddr>>>,
     team_changed: Notify,
-    gate: gate::Gate,
+    gate: gate::HandshakeLimiter,
 }
 
 impl Station {
     /// The error is for the user.
     pub async fn open(
-        plan: Plan,
+        plan: ListenPlan,
         trust: Trust,
         daemon: Arc<dyn Daemon>,
         services: Vec<Arc<dyn Service>>,
@@ -78,7 +78,7 @@ impl Station {
             settling: Mutex::default(),
             sightings: Mutex::default(),
             team_changed: Notify::new(),
-            gate: gate::Gate::default(),
+            gate: gate::HandshakeLimiter::default(),
         }))
     }
 
@@ -102,7 +102,7 @@ impl Station {
         let endpoint = self.endpoint.clone();
         let closing = self.runtime.spawn(async move { endpoint.close().await });
         // A host that does not confirm it finds out when the link falls silent.
-        let wait = if is_last { GOODBYE } else { PATIENCE };
+        let wait = if is_last { GOODBYE } else { TIMEOUT };
         drop(self.runtime.block_on(async { tokio::time::timeout(wait, closing).await }));
     }
 
@@ -127,8 +127,8 @@ impl Station {
     }
 
     pub fn await_relay(&self) -> Result<(), Error> {
-        let problem = self.relay_problem_after(PATIENCE);
-        problem.map_or(Ok(()), |problem| Err(Error::refused(Code::GatewayUnavailable, problem)))
+        let problem = self.relay_problem_after(TIMEOUT);
+        problem.map_or(Ok(()), |problem| Err(Error::refused(DaemonCode::GatewayUnavailable, problem)))
     }
 
     fn relay_problem_after(&self, wait: Duration) -> Option<String> {
@@ -154,7 +154,7 @@ impl Station {
     ) -> Result<T, Error> {
         let station = self.clone();
         let done = self.runtime.spawn_blocking(move || work(&station)).await;
-        done.map_err(|error| Error::refused(Code::Internal, error.to_string()))?
+        done.map_err(|error| Error::refused(DaemonCode::Internal, error.to_string()))?
     }
 
     /// `theirs` is the roster that the host has sent, if it spoke first.

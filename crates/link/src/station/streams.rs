@@ -6,13 +6,13 @@ use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::time::Duration;
 
-use baton_live::protocol::{Code, Refusal, short_host};
+use baton_live::protocol::{DaemonCode, DaemonRefusal, short_host};
 use baton_live::{Service, Splice, log, remote};
 use iroh::endpoint::{Connection, RecvStream, SendStream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
-use super::{PATIENCE, Station};
+use super::{Station, TIMEOUT};
 use crate::wire::{self, Opening};
 
 /// How long a caller waits for a link that is being made, and then for its stream.
@@ -22,10 +22,10 @@ const BULK_BUFFER: usize = 256 << 10;
 const LIVE_BUFFER: usize = 8 << 10;
 
 impl Station {
-    pub fn open_stream(self: &Arc<Self>, host_id: &str, service: &str) -> Result<Splice, Refusal> {
+    pub fn open_stream(self: &Arc<Self>, host_id: &str, service: &str) -> Result<Splice, DaemonRefusal> {
         let unavailable = |why: &str| {
-            Refusal::new(
-                Code::PeerUnavailable,
+            DaemonRefusal::new(
+                DaemonCode::PeerUnavailable,
                 format!("cannot reach the host {}: {why}", self.trust.describe(host_id)),
             )
         };
@@ -60,7 +60,7 @@ impl Station {
                         "the host {} has no service {service:?}; its baton may be older",
                         self.trust.describe(host_id)
                     );
-                    Err(Refusal::new(Code::Unsupported, message))
+                    Err(DaemonRefusal::new(DaemonCode::Unsupported, message))
                 }
                 Ok(Err(_)) => Err(unavailable("the link broke")),
                 Err(_) => Err(unavailable("it does not answer")),
@@ -79,7 +79,7 @@ impl Station {
             let (station, connection, host_id) = (self.clone(), connection.clone(), host_id.to_owned());
             // A stream that fails is closed, which is all that its opener needs to know.
             self.spawn(async move {
-                let name = match timeout(PATIENCE, wire::read(&mut receive)).await?? {
+                let name = match timeout(TIMEOUT, wire::read(&mut receive)).await?? {
                     Opening::Service(name) => name,
                     Opening::Hello(hello) => {
                         let _turn = station
@@ -91,7 +91,7 @@ impl Station {
                             .await;
                         let (answer, _) =
                             station.answer(host_id, wire::Hello { enrolment: None, ..hello }).await;
-                        return timeout(PATIENCE, wire::write(&mut send, &answer)).await?;
+                        return timeout(TIMEOUT, wire::write(&mut send, &answer)).await?;
                     }
                 };
                 let daemon: Arc<dyn Service> = station.daemon.clone();

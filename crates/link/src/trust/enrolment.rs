@@ -1,24 +1,24 @@
 //! Invitations: making one, redeeming one, and joining with one.
 
-use baton_live::protocol::Code as Refused;
+use baton_live::protocol::DaemonCode as Refused;
 use baton_state::Database;
-use baton_state::hosts::{Grants, Host, Invitation, Offer, Role};
+use baton_state::hosts::{Grants, Host, InvitationRow, Offer, Role};
 use jiff::SignedDuration;
 
 use super::team::in_a_team;
 use super::{MAX_HOSTS, Trust, add_host, denied, new_host};
 use crate::host::{label, random, unhex};
-use crate::invitation::{Code, Secret};
-use crate::roster::{self, Member};
-use crate::wire::{Enrolment, Hello, Reason};
-use crate::{Error, Sharing, control};
+use crate::invitation::{InvitationCode, InvitationSecret};
+use crate::roster::{self, RosterMember};
+use crate::wire::{Enrolment, Hello, RefusalReason};
+use crate::{Error, GrantChange, control};
 
 const MAX_INVITATIONS: usize = 512;
 /// How much of the hash of an invitation's secret names it.
 const ID_DIGITS: usize = 8;
 
 /// Whether the two hosts already trusted each other, or why the invitation is not taken.
-pub(crate) type Admission = Result<bool, Reason>;
+pub(crate) type Admission = Result<bool, RefusalReason>;
 
 impl Trust {
     /// Also returns the team that it is to.
@@ -28,8 +28,8 @@ impl Trust {
         name: Option<&str>,
         role: Option<Role>,
         seconds: u32,
-    ) -> Result<(Secret, control::Invitation, Option<[u8; 32]>), Error> {
-        let secret = Secret(random());
+    ) -> Result<(InvitationSecret, control::Invitation, Option<[u8; 32]>), Error> {
+        let secret = InvitationSecret(random());
         let now = self.env.now();
         let expires_at = now.checked_add(SignedDuration::from_secs(seconds.into())).unwrap_or(now);
         self.change(|database| {
@@ -41,7 +41,8 @@ impl Trust {
             let team = role.map(|_| self.administered(database).map(|roster| roster.id())).transpose()?;
             let offer = Offer { grants, name: name.map(label), team: team.map(hex::encode).zip(role) };
             database.add_invitation(&secret.hash(), &offer, expires_at, now)?;
-            let invitation = Invitation { seq: 0, hash: secret.hash(), offer, expires_at, redeemed_by: None };
+            let invitation =
+                InvitationRow { seq: 0, hash: secret.hash(), offer, expires_at, redeemed_by: None };
             Ok((secret, shown(invitation), team))
         })
     }
@@ -59,21 +60,21 @@ impl Trust {
         let hash = enrolment.secret.hash();
         self.change(|database| {
             let open = database.invitations(self.env.now())?;
-            let Some(Invitation { seq, offer, redeemed_by, .. }) =
+            let Some(InvitationRow { seq, offer, redeemed_by, .. }) =
                 open.into_iter().find(|it| it.hash == hash)
             else {
-                return Ok(Err(Reason::NoInvitation));
+                return Ok(Err(RefusalReason::NoInvitation));
             };
             if database.former(host_id)?.is_some_and(|former| seq <= former.last_invitation) {
-                return Ok(Err(Reason::Revoked));
+                return Ok(Err(RefusalReason::Revoked));
             }
             let earlier = database.host(host_id)?;
             match redeemed_by {
                 // The answer to its first try was lost.
                 Some(by) if by == host_id && earlier.is_some() => return Ok(Ok(enrolment.is_known)),
-                Some(_) => return Ok(Err(Reason::Used)),
+                Some(_) => return Ok(Err(RefusalReason::Used)),
                 None if earlier.is_none() && database.hosts()?.len() >= MAX_HOSTS => {
-                    return Ok(Err(Reason::Full));
+                    return Ok(Err(RefusalReason::Full));
                 }
                 None => {}
             }
@@ -83,12 +84,12 @@ impl Trust {
                 let roster =
                     self.administered(database).ok().filter(|roster| hex::encode(roster.id()) == *id);
                 let Some((mut roster, host)) = roster.zip(unhex(host_id)) else {
-                    return Ok(Err(Reason::NoInvitation));
+                    return Ok(Err(RefusalReason::NoInvitation));
                 };
                 let name = label(name.unwrap_or(&hello.name));
-                let member = Member { host, name, role: *role, addresses: hello.addresses.clone() };
+                let member = RosterMember { host, name, role: *role, addresses: hello.addresses.clone() };
                 match roster.admit(&self.key, member, random()) {
-                    Err(roster::Error::Full) => return Ok(Err(Reason::Full)),
+                    Err(roster::Error::Full) => return Ok(Err(RefusalReason::Full)),
                     admitted => admitted?,
                 }
                 team = Some(roster);
@@ -104,7 +105,7 @@ impl Trust {
     }
 
     /// On the joiner's side, before anything is sent.
-    pub fn enrolment(&self, code: &Code) -> Result<Enrolment, Error> {
+    pub fn enrolment(&self, code: &InvitationCode) -> Result<Enrolment, Error> {
         let host_id = hex::encode(code.host);
         if host_id == self.own_id {
             return Err(Error::refused(
@@ -137,10 +138,10 @@ impl Trust {
     /// On the joiner's side, once the inviter has agreed.
     pub fn join(
         &self,
-        code: &Code,
+        code: &InvitationCode,
         hello: &Hello,
         was_known: bool,
-        sharing: &Sharing,
+        sharing: &GrantChange,
         name: Option<&str>,
     ) -> Result<(), Error> {
         self.change(|database| {
@@ -176,7 +177,7 @@ fn link(
     add_host(database, &host, is_paired || was_paired, hello.addresses.clone())
 }
 
-pub(crate) fn shown(Invitation { hash, offer, expires_at, .. }: Invitation) -> control::Invitation {
+pub(crate) fn shown(InvitationRow { hash, offer, expires_at, .. }: InvitationRow) -> control::Invitation {
     let role = offer.team.map(|(_, role)| role);
     control::Invitation { id: hash[..ID_DIGITS].to_owned(), expires_at, grants: offer.grants, role }
 }

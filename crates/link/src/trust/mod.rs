@@ -7,8 +7,8 @@ mod tests;
 
 use std::net::SocketAddr;
 
-use baton_live::protocol::{Code, short_host};
-use baton_state::hosts::{Grants, Host, Route};
+use baton_live::protocol::{DaemonCode, short_host};
+use baton_state::hosts::{Grants, Host, HostRoute};
 use baton_state::{Database, Env};
 use iroh::SecretKey;
 
@@ -27,7 +27,7 @@ pub(crate) struct Trust {
 }
 
 /// What came of another host's greeting.
-pub(crate) struct Heard {
+pub(crate) struct HelloOutcome {
     /// `None` if it is not trusted.
     pub host: Option<Host>,
     pub has_team_changed: bool,
@@ -55,13 +55,13 @@ impl Trust {
     }
 
     /// Takes in a host's roster and, if it is then trusted, its addresses. Its name was fixed when it was linked.
-    pub fn hear(&self, host_id: &str, hello: &Hello) -> Result<Heard, Error> {
+    pub fn hear(&self, host_id: &str, hello: &Hello) -> Result<HelloOutcome, Error> {
         self.change(|database| {
             let has_team_changed = self.take_roster(database, host_id, hello.roster.as_deref())?;
             if !hello.addresses.is_empty() {
                 set_route(database, host_id, |route| route.addresses.clone_from(&hello.addresses))?;
             }
-            Ok(Heard { host: database.host(host_id)?, has_team_changed })
+            Ok(HelloOutcome { host: database.host(host_id)?, has_team_changed })
         })
     }
 
@@ -103,7 +103,7 @@ fn known(database: &Database, id: &str) -> Result<Host, Error> {
 }
 
 /// Writes only if something changes.
-fn set_route(database: &Database, host_id: &str, change: impl FnOnce(&mut Route)) -> Result<(), Error> {
+fn set_route(database: &Database, host_id: &str, change: impl FnOnce(&mut HostRoute)) -> Result<(), Error> {
     let Some(old) = database.routes()?.into_iter().find(|route| route.host_id == host_id) else {
         return Ok(());
     };
@@ -119,9 +119,9 @@ fn add_host(
     addresses: Vec<SocketAddr>,
 ) -> Result<(), Error> {
     database.put_host(host)?;
-    Ok(database.set_route(&Route { host_id: host.id.clone(), is_paired, addresses })?)
+    Ok(database.set_route(&HostRoute { host_id: host.id.clone(), is_paired, addresses })?)
 }
 
 fn denied(message: impl Into<String>) -> Error {
-    Error::refused(Code::PolicyDenied, message)
+    Error::refused(DaemonCode::PolicyDenied, message)
 }

@@ -5,11 +5,11 @@ use std::net::SocketAddr;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use baton_state::Database;
-use baton_state::hosts::{Role, Team};
+use baton_state::hosts::{Role, TeamRow};
 
 use super::{MAX_HOSTS, Trust, add_host, denied, new_host};
 use crate::host::{label, random, unhex};
-use crate::roster::{self, Member, Roster};
+use crate::roster::{self, Roster, RosterMember};
 use crate::wire::MAX_ADDRESSES;
 use crate::{Error, control};
 
@@ -24,7 +24,7 @@ impl Trust {
             if let Some(current) = self.current_roster(database)? {
                 return Err(in_a_team(&current));
             }
-            let member = Member { host: self.own_key(), name, role: Role::Admin, addresses };
+            let member = RosterMember { host: self.own_key(), name, role: Role::Admin, addresses };
             let roster = Roster::found(&self.key, label(team), member, random())?;
             self.put_roster(database, &roster)?;
             shown(database, &roster)
@@ -123,7 +123,7 @@ impl Trust {
     pub(super) fn put_roster(&self, database: &Database, roster: &Roster) -> Result<(), Error> {
         let is_current = roster.role(&self.own_key()).is_some();
         let before = self.current_roster(database)?.unwrap_or_default();
-        database.put_team(&Team { id: hex::encode(roster.id()), roster: roster.encode(), is_current })?;
+        database.put_team(&TeamRow { id: hex::encode(roster.id()), roster: roster.encode(), is_current })?;
         let members = if is_current { roster.members() } else { Vec::new() };
         let routes = database.routes()?;
         // One that was admitted again meanwhile comes back as a new host, with no grants.
@@ -137,7 +137,7 @@ impl Trust {
         }
         let routes = database.routes()?;
         let mut room = MAX_HOSTS.saturating_sub(routes.len());
-        for Member { host, name, mut addresses, .. } in members {
+        for RosterMember { host, name, mut addresses, .. } in members {
             let id = hex::encode(host);
             let is_new = id != self.own_id && routes.iter().all(|route| route.host_id != id);
             if is_new && room > 0 && !database.former(&id)?.is_some_and(|former| former.is_blocked) {
@@ -157,7 +157,7 @@ impl Trust {
 /// A member has the label that it has here.
 fn shown(database: &Database, roster: &Roster) -> Result<control::Team, Error> {
     let hosts = database.hosts()?;
-    let member = |Member { host, name, role, .. }| {
+    let member = |RosterMember { host, name, role, .. }| {
         let host_id = hex::encode(host);
         let name = hosts
             .iter()

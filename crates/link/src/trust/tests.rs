@@ -1,9 +1,9 @@
 use baton_state::hosts::Offer;
 
 use super::*;
-use crate::Mode;
-use crate::invitation::Code as Invitation;
-use crate::wire::{Enrolment, Reason};
+use crate::NetworkMode;
+use crate::invitation::InvitationCode as Invitation;
+use crate::wire::{Enrolment, RefusalReason};
 
 #[test]
 fn only_so_many_invitations_can_be_open() {
@@ -34,9 +34,9 @@ fn a_host_with_as_many_links_as_it_can_take_neither_admits_nor_joins() {
             .redeem(&digit.repeat(64), &Hello::default(), &Enrolment { secret: secret(), is_known: false })
             .unwrap()
     };
-    assert_eq!(["a", "b"].map(redeem), [Ok(false), Err(Reason::Full)]);
+    assert_eq!(["a", "b"].map(redeem), [Ok(false), Err(RefusalReason::Full)]);
     let code = Invitation {
-        mode: Mode::Lan,
+        mode: NetworkMode::Lan,
         host: [7; 32],
         secret: secret(),
         addresses: Vec::new(),

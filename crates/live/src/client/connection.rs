@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 use super::Client;
 use super::launch::launch;
-use crate::protocol::{Code, Greeting, MAX_REQUEST, Refusal, Request, VERSION};
+use crate::protocol::{DaemonCode, DaemonRefusal, DaemonRequest, Greeting, MAX_REQUEST, VERSION};
 use crate::{Error, Paths, line};
 
 const BUFFER: usize = 8 << 10;
@@ -30,7 +30,7 @@ impl Client {
         while let Ok(mut connection) = self.connect(BUFFER) {
             match receive::<Greeting>(&mut connection) {
                 Ok(_) => {
-                    let asked = line::write(connection.get_mut(), &Request::Stop);
+                    let asked = line::write(connection.get_mut(), &DaemonRequest::Stop);
                     asked
                         .and_then(|()| io::copy(&mut connection, &mut io::sink()))
                         .map_err(Error::Connection)?;
@@ -43,20 +43,23 @@ impl Client {
         Ok(false)
     }
 
-    pub(super) fn call<T: DeserializeOwned>(&self, request: &Request) -> Result<T, Error> {
+    pub(super) fn call<T: DeserializeOwned>(&self, request: &DaemonRequest) -> Result<T, Error> {
         self.exchange(request).map(|(answer, _)| answer)
     }
 
-    pub(super) fn exchange<T: DeserializeOwned>(&self, request: &Request) -> Result<(T, Connection), Error> {
+    pub(super) fn exchange<T: DeserializeOwned>(
+        &self,
+        request: &DaemonRequest,
+    ) -> Result<(T, Connection), Error> {
         let encoded = line::encode(request).map_err(Error::Connection)?;
         // The daemon would hang up, which looks like its being killed.
         if encoded.len() as u64 > MAX_REQUEST {
             let message = format!("a request to the daemon can have at most {} MiB", MAX_REQUEST >> 20);
-            return Err(Refusal::new(Code::InvalidArgument, message).into());
+            return Err(DaemonRefusal::new(DaemonCode::InvalidArgument, message).into());
         }
         let (began, mut started) = (Instant::now(), None::<(Instant, Receiver<ExitStatus>)>);
         // What follows the answer to a dial is the caller's, and must stay in the socket.
-        let buffer = if matches!(request, Request::Dial { .. }) { 1 } else { BUFFER };
+        let buffer = if matches!(request, DaemonRequest::Dial { .. }) { 1 } else { BUFFER };
         loop {
             let failure = match self.connect(buffer) {
                 Ok(mut connection) => match ask(&mut connection, &encoded) {
@@ -112,7 +115,7 @@ fn ask<T: DeserializeOwned>(connection: &mut Connection, request: &[u8]) -> Resu
         return Err(Error::OtherVersion { ours: VERSION, theirs: protocol });
     }
     connection.get_mut().write_all(request).map_err(Error::Connection)?;
-    Ok(receive::<Result<T, Refusal>>(connection).map_err(Error::Connection)??)
+    Ok(receive::<Result<T, DaemonRefusal>>(connection).map_err(Error::Connection)??)
 }
 
 /// The daemon is the user's own, so its answer can be of any length.

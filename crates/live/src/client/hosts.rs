@@ -2,19 +2,20 @@
 
 use std::os::unix::net::UnixStream;
 
+use baton_session::SessionKey;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Client;
 use crate::Error;
-use crate::protocol::{Code, Place, Refusal, Request, Who, new_id};
-use crate::remote::{Letter, Progress};
+use crate::protocol::{DaemonCode, DaemonRefusal, DaemonRequest, SessionAddress, new_id};
+use crate::remote::{OutgoingMessage, Progress};
 
 impl Client {
     /// Opens a stream of bytes to a [`crate::Service`] of a linked host. Shutting down one direction is passed on.
     /// A broken link looks like the end of the stream.
     pub fn dial(&self, host_id: &str, service: &str) -> Result<UnixStream, Error> {
-        let request = Request::Dial { host_id: host_id.to_owned(), service: service.to_owned() };
+        let request = DaemonRequest::Dial { host_id: host_id.to_owned(), service: service.to_owned() };
         let ((), connection) = self.exchange(&request)?;
         let socket = connection.into_inner();
         socket.set_read_timeout(None).and(socket.set_write_timeout(None)).map_err(Error::Connection)?;
@@ -24,23 +25,29 @@ impl Client {
     /// See [`crate::Transport::control`].
     pub fn control<T: DeserializeOwned>(&self, command: &impl Serialize) -> Result<T, Error> {
         let command = serde_json::to_value(command)
-            .map_err(|error| Refusal::new(Code::InvalidArgument, error.to_string()))?;
-        self.call(&Request::Control { command })
+            .map_err(|error| DaemonRefusal::new(DaemonCode::InvalidArgument, error.to_string()))?;
+        self.call(&DaemonRequest::Control { command })
     }
 
     /// Where a message to `target` would go.
-    pub fn locate(&self, caller: Option<&Who>, target: &str) -> Result<Place, Error> {
-        self.call(&Request::Locate { caller: caller.cloned(), target: target.to_owned() })
+    pub fn locate(&self, caller: Option<&SessionKey>, target: &str) -> Result<SessionAddress, Error> {
+        self.call(&DaemonRequest::Locate { caller: caller.cloned(), target: target.to_owned() })
     }
 
     /// Whether a linked host may reach a session of this one now.
-    pub fn admits(&self, host_id: &str, to: &Who) -> Result<bool, Error> {
-        self.call(&Request::Admits { host_id: host_id.to_owned(), to: to.clone() })
+    pub fn admits(&self, host_id: &str, to: &SessionKey) -> Result<bool, Error> {
+        self.call(&DaemonRequest::Admits { host_id: host_id.to_owned(), to: to.clone() })
     }
 
     /// For a [`crate::Service`]: stores a direct message as one from a linked host, within that host's grants.
-    pub fn deliver(&self, host_id: &str, from: Option<&Who>, to: &Who, text: &str) -> Result<(), Error> {
-        let letter = Letter {
+    pub fn deliver(
+        &self,
+        host_id: &str,
+        from: Option<&SessionKey>,
+        to: &SessionKey,
+        text: &str,
+    ) -> Result<(), Error> {
+        let letter = OutgoingMessage {
             id: new_id(),
             from: from.cloned(),
             from_name: from.map_or("terminal", |from| &from.agent).to_owned(),
@@ -49,6 +56,6 @@ impl Client {
             reply_to: None,
             depth: 1,
         };
-        self.call::<Progress>(&Request::Deliver { host_id: host_id.to_owned(), letter }).map(drop)
+        self.call::<Progress>(&DaemonRequest::Deliver { host_id: host_id.to_owned(), letter }).map(drop)
     }
 }

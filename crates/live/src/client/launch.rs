@@ -25,7 +25,7 @@ const INHERITED: [&str; 10] = [
 
 /// Detached and with next to no environment, or it would keep the first agent's pipes and tokens.
 pub(super) fn launch(env: &Env, program: &Path) -> Result<Receiver<ExitStatus>, Error> {
-    let log = baton_state::fs::open_private(&Paths::new(env).log)?;
+    let log = baton_os::fs::open_private(&Paths::new(env).log)?;
     let names =
         INHERITED.into_iter().chain(Agent::ALL.iter().flat_map(|agent| agent.location_variables()).copied());
     let mut command = std::process::Command::new(program);

@@ -10,15 +10,18 @@ use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_agents::live::Process;
+use baton_session::SessionKey;
 use baton_state::Env;
 
 use crate::Error;
 use crate::protocol::{
-    Announcement, Fetch, Fetched, Filter, Health, LiveSession, Receipt, Request, Scope, Standing, Who, new_id,
+    Announcement, DaemonHealth, DaemonRequest, FeedFilter, Fetch, FetchedMessages, LiveSession, Receipt,
+    Scope, SessionStatus, new_id,
 };
+
 pub use stream::Stream;
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 /// Each call has a connection of its own, so it can be shared between threads.
 #[derive(Clone, Debug)]
@@ -32,119 +35,129 @@ pub struct Client {
 impl Client {
     /// Starts the daemon with `program service run` whenever it is not running.
     pub fn starting(env: &Env, program: &Path) -> Self {
-        Self { env: env.clone(), program: Some(program.to_owned()), patience: PATIENCE }
+        Self { env: env.clone(), program: Some(program.to_owned()), patience: TIMEOUT }
     }
 
     /// Fails at once with [`Error::NotRunning`] instead.
     pub fn if_running(env: &Env) -> Self {
-        Self { env: env.clone(), program: None, patience: PATIENCE }
+        Self { env: env.clone(), program: None, patience: TIMEOUT }
     }
 
     /// The longest that one call may take.
-    pub fn with_patience(self, patience: Duration) -> Self {
+    pub fn with_timeout(self, patience: Duration) -> Self {
         Self { patience, ..self }
     }
 
-    pub fn health(&self) -> Result<Health, Error> {
-        self.call(&Request::Health)
+    pub fn health(&self) -> Result<DaemonHealth, Error> {
+        self.call(&DaemonRequest::Health)
     }
 
     /// A private session is listed only for itself, and for a person.
-    pub fn sessions(&self, caller: Option<&Who>) -> Result<Vec<LiveSession>, Error> {
-        self.call(&Request::Sessions { caller: caller.cloned() })
+    pub fn sessions(&self, caller: Option<&SessionKey>) -> Result<Vec<LiveSession>, Error> {
+        self.call(&DaemonRequest::Sessions { caller: caller.cloned() })
     }
 
-    pub fn standing(&self, caller: &Who) -> Result<Standing, Error> {
-        self.call(&Request::Standing { caller: caller.clone() })
+    pub fn standing(&self, caller: &SessionKey) -> Result<SessionStatus, Error> {
+        self.call(&DaemonRequest::Standing { caller: caller.clone() })
     }
 
     pub fn announce(&self, announcement: Announcement) -> Result<(), Error> {
-        self.call(&Request::Announce(announcement))
+        self.call(&DaemonRequest::Announce(announcement))
     }
 
     /// The session's window has closed, so no turn is started there until it is announced again.
-    pub fn leave(&self, who: &Who) -> Result<(), Error> {
-        self.call(&Request::Leave { who: who.clone() })
+    pub fn leave(&self, who: &SessionKey) -> Result<(), Error> {
+        self.call(&DaemonRequest::Leave { who: who.clone() })
     }
 
     /// The session that was last announced for the first of `processes` that has one.
-    pub fn session_of(&self, agent: Agent, processes: Vec<Process>) -> Result<Option<Who>, Error> {
-        self.call(&Request::SessionOf { agent: agent.name().to_owned(), processes })
+    pub fn session_of(&self, agent: Agent, processes: Vec<Process>) -> Result<Option<SessionKey>, Error> {
+        self.call(&DaemonRequest::SessionOf { agent: agent.name().to_owned(), processes })
     }
 
     /// Once this returns, the message is on disk.
     pub fn send(
         &self,
-        from: Option<&Who>,
+        from: Option<&SessionKey>,
         to: &str,
         text: &str,
         reply_to: Option<&str>,
     ) -> Result<Receipt, Error> {
         let (to, text, reply_to) = (to.to_owned(), text.to_owned(), reply_to.map(str::to_owned));
         let is_users = from.is_none() && baton_agents::AgentShell::of(&self.env).is_none();
-        self.call(&Request::Send { id: new_id(), from: from.cloned(), to, text, reply_to, is_users })
+        self.call(&DaemonRequest::Send { id: new_id(), from: from.cloned(), to, text, reply_to, is_users })
     }
 
     /// Returns how many subscribers it was queued for.
-    pub fn publish(&self, from: &Who, text: &str, reply_to: Option<&str>) -> Result<usize, Error> {
+    pub fn publish(&self, from: &SessionKey, text: &str, reply_to: Option<&str>) -> Result<usize, Error> {
         let (text, reply_to) = (text.to_owned(), reply_to.map(str::to_owned));
-        self.call(&Request::Publish { id: new_id(), from: from.clone(), text, reply_to })
+        self.call(&DaemonRequest::Publish { id: new_id(), from: from.clone(), text, reply_to })
     }
 
     /// The state of one message that `from` sent, or of its latest 20, newest first.
-    pub fn receipts(&self, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Error> {
-        self.call(&Request::Receipts { from: from.cloned(), id: id.map(str::to_owned) })
+    pub fn receipts(&self, from: Option<&SessionKey>, id: Option<&str>) -> Result<Vec<Receipt>, Error> {
+        self.call(&DaemonRequest::Receipts { from: from.cloned(), id: id.map(str::to_owned) })
     }
 
     /// As many messages as fit in `max_bytes` when framed, and at least one. They wait again unless the
     /// loan is acknowledged.
-    pub fn borrow(&self, who: &Who, scope: Scope, max_bytes: usize) -> Result<(Fetched, Loan), Error> {
-        let (fetched, connection): (Fetched, _) =
-            self.exchange(&Request::Fetch(Fetch { who: who.clone(), scope, max_bytes }))?;
+    pub fn borrow(
+        &self,
+        who: &SessionKey,
+        scope: Scope,
+        max_bytes: usize,
+    ) -> Result<(FetchedMessages, Loan), Error> {
+        let (fetched, connection): (FetchedMessages, _) =
+            self.exchange(&DaemonRequest::Fetch(Fetch { who: who.clone(), scope, max_bytes }))?;
         let ids = fetched.messages.iter().map(|message| message.id.clone()).collect();
         Ok((fetched, Loan { client: self.clone(), who: who.clone(), ids, _connection: connection }))
     }
 
     /// The same, for a caller that is the messages' last stop.
-    pub fn fetch(&self, who: &Who, scope: Scope, max_bytes: usize) -> Result<Fetched, Error> {
+    pub fn fetch(&self, who: &SessionKey, scope: Scope, max_bytes: usize) -> Result<FetchedMessages, Error> {
         let (fetched, loan) = self.borrow(who, scope, max_bytes)?;
         loan.acknowledge().map(|()| fetched)
     }
 
     /// Starts from now, waits for a target that is not there yet, and replaces an earlier filter.
-    pub fn subscribe(&self, caller: &Who, target: &str, filter: Filter) -> Result<Standing, Error> {
-        self.call(&Request::Subscribe { caller: caller.clone(), target: target.to_owned(), filter })
+    pub fn subscribe(
+        &self,
+        caller: &SessionKey,
+        target: &str,
+        filter: FeedFilter,
+    ) -> Result<SessionStatus, Error> {
+        self.call(&DaemonRequest::Subscribe { caller: caller.clone(), target: target.to_owned(), filter })
     }
 
-    pub fn unsubscribe(&self, caller: &Who, target: &str) -> Result<Standing, Error> {
-        self.call(&Request::Unsubscribe { caller: caller.clone(), target: target.to_owned() })
+    pub fn unsubscribe(&self, caller: &SessionKey, target: &str) -> Result<SessionStatus, Error> {
+        self.call(&DaemonRequest::Unsubscribe { caller: caller.clone(), target: target.to_owned() })
     }
 
     /// An empty name clears it.
-    pub fn set_name(&self, who: &Who, name: &str) -> Result<LiveSession, Error> {
-        self.call(&Request::SetName { who: who.clone(), name: name.to_owned() })
+    pub fn set_name(&self, who: &SessionKey, name: &str) -> Result<LiveSession, Error> {
+        self.call(&DaemonRequest::SetName { who: who.clone(), name: name.to_owned() })
     }
 
-    pub fn set_private(&self, who: &Who, is_private: bool) -> Result<LiveSession, Error> {
-        self.call(&Request::SetPrivate { who: who.clone(), is_private })
+    pub fn set_private(&self, who: &SessionKey, is_private: bool) -> Result<LiveSession, Error> {
+        self.call(&DaemonRequest::SetPrivate { who: who.clone(), is_private })
     }
 
     /// Becomes the way to wake a session, in place of its agent's own, for as long as the stream is
     /// open. It gets direct messages only, each of which then counts as pushed.
     pub fn listen(&self, announcement: Announcement) -> Result<Stream, Error> {
-        Stream::open(self, Request::Listen(announcement))
+        Stream::open(self, DaemonRequest::Listen(announcement))
     }
 
     /// A session's feed from now on, for a person.
-    pub fn follow(&self, target: &str, filter: Filter) -> Result<Stream, Error> {
-        Stream::open(self, Request::Follow { target: target.to_owned(), filter })
+    pub fn follow(&self, target: &str, filter: FeedFilter) -> Result<Stream, Error> {
+        Stream::open(self, DaemonRequest::Follow { target: target.to_owned(), filter })
     }
 }
 
 /// Messages that are on their way to a model. No one else is given them while this lasts.
 pub struct Loan {
     client: Client,
-    who: Who,
+    who: SessionKey,
     ids: Vec<String>,
     _connection: connection::Connection,
 }
@@ -155,7 +168,7 @@ impl Loan {
         if self.ids.is_empty() {
             Ok(())
         } else {
-            self.client.call(&Request::Acknowledge { who: self.who, ids: self.ids })
+            self.client.call(&DaemonRequest::Acknowledge { who: self.who, ids: self.ids })
         }
     }
 }

@@ -4,18 +4,18 @@ use std::time::Duration;
 use super::Client;
 use super::connection::{Connection, receive};
 use crate::Error;
-use crate::protocol::{Message, Refusal, Request};
+use crate::protocol::{DaemonRefusal, DaemonRequest, Message};
 
 /// Messages as they come. It outlasts restarts of the daemon, and ends only with an error.
 pub struct Stream {
     client: Client,
-    request: Request,
+    request: DaemonRequest,
     connection: Connection,
     was_interrupted: bool,
 }
 
 impl Stream {
-    pub(super) fn open(client: &Client, request: Request) -> Result<Self, Error> {
+    pub(super) fn open(client: &Client, request: DaemonRequest) -> Result<Self, Error> {
         let ((), connection) = client.exchange(&request)?;
         Ok(Self { client: client.clone(), request, connection, was_interrupted: false })
     }
@@ -47,7 +47,7 @@ impl Stream {
             }
             filled => filled.is_ok_and(|bytes| !bytes.is_empty()),
         };
-        if is_open && let Ok(message) = receive::<Result<Message, Refusal>>(&mut self.connection) {
+        if is_open && let Ok(message) = receive::<Result<Message, DaemonRefusal>>(&mut self.connection) {
             return Ok(Some(message?));
         }
         (self.connection, self.was_interrupted) = (self.client.exchange::<()>(&self.request)?.1, true);

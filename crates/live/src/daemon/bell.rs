@@ -4,12 +4,12 @@ use parking_lot::{Condvar, Mutex};
 
 /// Wakes one thread. A ring while that is busy is not lost.
 #[derive(Default)]
-pub(super) struct Bell {
+pub(super) struct Wakeup {
     has_rung: Mutex<bool>,
     rung: Condvar,
 }
 
-impl Bell {
+impl Wakeup {
     pub fn ring(&self) {
         *self.has_rung.lock() = true;
         self.rung.notify_one();

@@ -1,42 +1,43 @@
 //! The forms that ids, targets and filters must have.
 
 use baton_agents::Agent;
+use baton_session::SessionKey;
 
-use crate::protocol::{Code, Filter, HERE, MAX_ID, Refusal, SHORTEST_HOST, Who};
+use crate::protocol::{DaemonCode, DaemonRefusal, FeedFilter, HERE, MAX_ID, SHORTEST_HOST};
 
 const MAX_FILTER_NAMES: usize = 64;
 
 /// An id is shown to models and put in the log, so it is one plain word.
-pub(super) fn check_id(id: &str) -> Result<(), Refusal> {
+pub(super) fn check_id(id: &str) -> Result<(), DaemonRefusal> {
     let is_plain =
         (1..=MAX_ID).contains(&id.len()) && id.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
     let message = || format!("a session id has 1 to {MAX_ID} letters, digits, dashes, dots and underscores");
-    if is_plain { Ok(()) } else { Err(Refusal::new(Code::InvalidArgument, message())) }
+    if is_plain { Ok(()) } else { Err(DaemonRefusal::new(DaemonCode::InvalidArgument, message())) }
 }
 
 /// Another host may have an agent that this baton does not know.
-pub(super) fn check_remote(who: &Who) -> Result<(), Refusal> {
+pub(super) fn check_remote(who: &SessionKey) -> Result<(), DaemonRefusal> {
     check_id(&who.agent).and_then(|()| check_id(&who.id))
 }
 
-pub(super) fn check(who: &Who) -> Result<(), Refusal> {
+pub(super) fn check(who: &SessionKey) -> Result<(), DaemonRefusal> {
     let is_agent = Agent::ALL.iter().any(|agent| agent.name() == who.agent);
     if is_agent {
         check_id(&who.id)
     } else {
-        Err(Refusal::new(Code::InvalidArgument, "there is no such agent"))
+        Err(DaemonRefusal::new(DaemonCode::InvalidArgument, "there is no such agent"))
     }
 }
 
 /// `ID` or `AGENT:ID`.
-pub(super) fn split(target: &str) -> Result<(Option<Agent>, &str), Refusal> {
+pub(super) fn split(target: &str) -> Result<(Option<Agent>, &str), DaemonRefusal> {
     let scoped = target.split_once(':').and_then(|(agent, id)| Some((Some(Agent::named(agent)?), id)));
     let (agent, id) = scoped.unwrap_or((None, target));
     check_id(id).map(|()| (agent, id))
 }
 
 /// `SESSION` or `SESSION@HOST`. A label is no identity, so it cannot stand for the host.
-pub(super) fn split_host(target: &str) -> Result<(&str, Option<&str>), Refusal> {
+pub(super) fn split_host(target: &str) -> Result<(&str, Option<&str>), DaemonRefusal> {
     let Some((session, host)) = target.split_once('@') else { return Ok((target, None)) };
     let is_id =
         (SHORTEST_HOST..=64).contains(&host.len()) && host.bytes().all(|byte| byte.is_ascii_hexdigit());
@@ -44,16 +45,16 @@ pub(super) fn split_host(target: &str) -> Result<(&str, Option<&str>), Refusal> 
     if is_id || host == HERE {
         Ok((session, Some(host)))
     } else {
-        Err(Refusal::new(Code::InvalidArgument, message()))
+        Err(DaemonRefusal::new(DaemonCode::InvalidArgument, message()))
     }
 }
 
-pub(super) fn check_filter(filter: &Filter) -> Result<(), Refusal> {
+pub(super) fn check_filter(filter: &FeedFilter) -> Result<(), DaemonRefusal> {
     if filter.kinds.len().max(filter.tools.len()) > MAX_FILTER_NAMES
         || filter.tools.iter().any(|name| name.len() > MAX_ID)
     {
-        return Err(Refusal::new(
-            Code::InvalidArgument,
+        return Err(DaemonRefusal::new(
+            DaemonCode::InvalidArgument,
             format!("a filter can name {MAX_FILTER_NAMES} kinds or tools, of {MAX_ID} bytes each"),
         ));
     }

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::bell::Bell;
+use super::bell::Wakeup;
 use super::checks::check_filter;
 use super::follower::Follower;
 use super::hub::{Hub, Listener};
@@ -18,10 +18,11 @@ use super::report;
 use crate::line::{self, write};
 use crate::mailbox::MAX_WAITING;
 use crate::protocol::{
-    Announcement, Code, Fetch, Filter, Greeting, MAX_REQUEST, Refusal, Request, VERSION, new_id,
+    Announcement, DaemonCode, DaemonRefusal, DaemonRequest, FeedFilter, Fetch, Greeting, MAX_REQUEST,
+    VERSION, new_id,
 };
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// How often a listener is offered what an earlier process left unconfirmed.
 const OFFER_AGAIN: Duration = Duration::from_secs(30);
 
@@ -43,48 +44,51 @@ pub(super) fn greet(socket: &UnixStream) -> io::Result<()> {
 }
 
 pub(super) fn serve(hub: &Arc<Hub>, socket: UnixStream) -> io::Result<()> {
-    socket.set_read_timeout(Some(PATIENCE))?;
-    socket.set_write_timeout(Some(PATIENCE))?;
+    socket.set_read_timeout(Some(TIMEOUT))?;
+    socket.set_write_timeout(Some(TIMEOUT))?;
     let Ok(request) = line::read(BufReader::new(&socket), MAX_REQUEST) else {
         return write(
             &socket,
-            &Err::<(), _>(Refusal::new(Code::InvalidArgument, "the request is too long, or cannot be read")),
+            &Err::<(), _>(DaemonRefusal::new(
+                DaemonCode::InvalidArgument,
+                "the request is too long, or cannot be read",
+            )),
         );
     };
     match request {
-        Request::Health => write(&socket, &hub.health()),
-        Request::Stop => hub.stop.send(socket).map_err(io::Error::other),
-        Request::Sessions { caller } => write(&socket, &hub.sessions(caller.as_ref())),
-        Request::Standing { caller } => write(&socket, &hub.standing(&caller)),
-        Request::Announce(announcement) => write(&socket, &hub.announce(&announcement)),
-        Request::Leave { who } => write(&socket, &hub.leave(&who)),
-        Request::SessionOf { agent, processes } => write(&socket, &hub.session_of(&agent, &processes)),
-        Request::Send { id, from, to, text, reply_to, is_users } => {
+        DaemonRequest::Health => write(&socket, &hub.health()),
+        DaemonRequest::Stop => hub.stop.send(socket).map_err(io::Error::other),
+        DaemonRequest::Sessions { caller } => write(&socket, &hub.sessions(caller.as_ref())),
+        DaemonRequest::Standing { caller } => write(&socket, &hub.standing(&caller)),
+        DaemonRequest::Announce(announcement) => write(&socket, &hub.announce(&announcement)),
+        DaemonRequest::Leave { who } => write(&socket, &hub.leave(&who)),
+        DaemonRequest::SessionOf { agent, processes } => write(&socket, &hub.session_of(&agent, &processes)),
+        DaemonRequest::Send { id, from, to, text, reply_to, is_users } => {
             write(&socket, &hub.send(id, from, &to, text, reply_to, is_users))
         }
-        Request::Publish { id, from, text, reply_to } => {
+        DaemonRequest::Publish { id, from, text, reply_to } => {
             write(&socket, &hub.publish(id, from, text, reply_to))
         }
-        Request::Receipts { from, id } => write(&socket, &hub.receipts(from.as_ref(), id.as_deref())),
-        Request::Fetch(request) => fetch(hub, &socket, &request),
-        Request::Acknowledge { who, ids } => {
+        DaemonRequest::Receipts { from, id } => write(&socket, &hub.receipts(from.as_ref(), id.as_deref())),
+        DaemonRequest::Fetch(request) => fetch(hub, &socket, &request),
+        DaemonRequest::Acknowledge { who, ids } => {
             let acknowledged = hub.lock().mailbox.acknowledge(&who, &ids, hub.env.now());
-            write(&socket, &acknowledged.map_err(Refusal::from))
+            write(&socket, &acknowledged.map_err(DaemonRefusal::from))
         }
-        Request::Subscribe { caller, target, filter } => {
+        DaemonRequest::Subscribe { caller, target, filter } => {
             write(&socket, &hub.subscribe(&caller, &target, filter))
         }
-        Request::Unsubscribe { caller, target } => write(&socket, &hub.unsubscribe(&caller, &target)),
-        Request::SetName { who, name } => write(&socket, &hub.set_name(&who, &name)),
-        Request::SetPrivate { who, is_private } => write(&socket, &hub.set_private(&who, is_private)),
-        Request::Listen(announcement) => listen(hub, &socket, &announcement),
-        Request::Follow { target, filter } => follow(hub, &socket, &target, filter),
-        Request::Locate { caller, target } => write(&socket, &hub.locate(&target, caller.as_ref())),
-        Request::Admits { host_id, to } => write(&socket, &hub.admits(&host_id, &to)),
-        Request::Deliver { host_id, letter } => write(&socket, &hub.deliver(&host_id, letter)),
-        Request::Control { command } => write(&socket, &hub.abroad.transport.control(command)),
-        Request::Dial { host_id, service } => match hub.abroad.transport.open(&host_id, &service) {
-            Ok(splice) => write(&socket, &Ok::<(), Refusal>(())).map(|()| splice(socket)),
+        DaemonRequest::Unsubscribe { caller, target } => write(&socket, &hub.unsubscribe(&caller, &target)),
+        DaemonRequest::SetName { who, name } => write(&socket, &hub.set_name(&who, &name)),
+        DaemonRequest::SetPrivate { who, is_private } => write(&socket, &hub.set_private(&who, is_private)),
+        DaemonRequest::Listen(announcement) => listen(hub, &socket, &announcement),
+        DaemonRequest::Follow { target, filter } => follow(hub, &socket, &target, filter),
+        DaemonRequest::Locate { caller, target } => write(&socket, &hub.locate(&target, caller.as_ref())),
+        DaemonRequest::Admits { host_id, to } => write(&socket, &hub.admits(&host_id, &to)),
+        DaemonRequest::Deliver { host_id, letter } => write(&socket, &hub.deliver(&host_id, letter)),
+        DaemonRequest::Control { command } => write(&socket, &hub.abroad.transport.control(command)),
+        DaemonRequest::Dial { host_id, service } => match hub.abroad.transport.open(&host_id, &service) {
+            Ok(splice) => write(&socket, &Ok::<(), DaemonRefusal>(())).map(|()| splice(socket)),
             Err(refusal) => write(&socket, &Err::<(), _>(refusal)),
         },
     }
@@ -107,8 +111,11 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
     if let Err(refusal) = hub.announce(announcement) {
         return write(socket, &Err::<(), _>(refusal));
     }
-    let listener =
-        Arc::new(Listener { who: announcement.who.clone(), bell: Bell::default(), served: Bell::default() });
+    let listener = Arc::new(Listener {
+        who: announcement.who.clone(),
+        bell: Wakeup::default(),
+        served: Wakeup::default(),
+    });
     let process = super::courier::process_key(announcement.process);
     hub.lock().listeners.push(listener.clone());
     let is_open = AtomicBool::new(true);
@@ -128,7 +135,7 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
                 continue;
             };
             // Half a line is no message, so one that could not be written has not arrived.
-            if let Err(error) = write(socket, &Ok::<_, Refusal>(&message)) {
+            if let Err(error) = write(socket, &Ok::<_, DaemonRefusal>(&message)) {
                 report(
                     "queue a message again",
                     hub.lock().mailbox.push_failed(
@@ -154,7 +161,7 @@ fn listen(hub: &Hub, socket: &UnixStream, announcement: &Announcement) -> io::Re
     })
 }
 
-fn follow(hub: &Arc<Hub>, socket: &UnixStream, target: &str, filter: Filter) -> io::Result<()> {
+fn follow(hub: &Arc<Hub>, socket: &UnixStream, target: &str, filter: FeedFilter) -> io::Result<()> {
     let target = match check_filter(&filter).and_then(|()| hub.locate(target, None)) {
         Ok(target) => target,
         Err(refusal) => return write(socket, &Err::<(), _>(refusal)),
@@ -171,7 +178,7 @@ fn follow(hub: &Arc<Hub>, socket: &UnixStream, target: &str, filter: Filter) -> 
     let is_open = AtomicBool::new(true);
     let pass_on = || {
         while is_open.load(Ordering::Relaxed) {
-            follower.take().iter().try_for_each(|message| write(socket, &Ok::<_, Refusal>(message)))?;
+            follower.take().iter().try_for_each(|message| write(socket, &Ok::<_, DaemonRefusal>(message)))?;
             if let Some(refusal) = follower.refusal() {
                 return write(socket, &Err::<(), _>(refusal));
             }
@@ -196,7 +203,7 @@ pub(super) fn stream(
 ) -> io::Result<()> {
     thread::scope(|scope| {
         scope.spawn(|| {
-            let done = write(socket, &Ok::<_, Refusal>(answer)).and_then(|()| work());
+            let done = write(socket, &Ok::<_, DaemonRefusal>(answer)).and_then(|()| work());
             socket.shutdown(Shutdown::Both).and(done)
         });
         let waited = socket.set_read_timeout(None).and_then(|()| io::copy(&mut { socket }, &mut io::sink()));

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_agents::live::{Admission, Process, Push, PushError, Running};
+use baton_session::SessionKey;
 
 use super::hub::Hub;
 use super::{log, report};
-use crate::protocol::{Refusal, Who};
+use crate::protocol::DaemonRefusal;
 
 /// Agents drop part of a burst, so only this many pushes await confirmation at a time.
 const WINDOW: usize = 8;
@@ -33,10 +34,11 @@ pub(super) fn process_key(process: Option<Process>) -> String {
 }
 
 /// Returns whether any message is waiting. One slow agent holds up only its own session.
-fn round(hub: &Arc<Hub>, busy: &mut HashMap<Who, JoinHandle<()>>) -> Result<bool, Refusal> {
+fn round(hub: &Arc<Hub>, busy: &mut HashMap<SessionKey, JoinHandle<()>>) -> Result<bool, DaemonRefusal> {
     busy.retain(|_, thread| !thread.is_finished());
     let core = hub.lock();
-    let mut recipients: Vec<Who> = core.mailbox.recipients()?.into_iter().map(|(who, ..)| who).collect();
+    let mut recipients: Vec<SessionKey> =
+        core.mailbox.recipients()?.into_iter().map(|(who, ..)| who).collect();
     recipients.retain(|who| core.listener(who).is_none());
     drop(core);
     let agents: Vec<Agent> = Agent::ALL
@@ -67,7 +69,7 @@ fn round(hub: &Arc<Hub>, busy: &mut HashMap<Who, JoinHandle<()>>) -> Result<bool
     Ok(true)
 }
 
-fn push_all(hub: &Hub, agent: Agent, who: &Who, running: &Running) -> rusqlite::Result<()> {
+fn push_all(hub: &Hub, agent: Agent, who: &SessionKey, running: &Running) -> rusqlite::Result<()> {
     hub.confirm_pushed(who);
     let claim = || hub.lock().mailbox.claim(who, &process_key(running.process), WINDOW, hub.env.now());
     while let Some(message) = claim()? {

@@ -4,23 +4,21 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use baton_agents::{Agent, Source};
-use baton_session::Session;
+use baton_session::{Session, SessionKey};
 use baton_state::Env;
 use parking_lot::Mutex;
-
-use crate::protocol::Who;
 
 const MAX_DESCRIBED: usize = 1_024;
 
 #[derive(Default)]
-pub(super) struct Descriptions(Mutex<HashMap<Who, (Instant, Description)>>);
+pub(super) struct Descriptions(Mutex<HashMap<SessionKey, (Instant, Description)>>);
 
 /// With its source's stamp. `None` if there is no transcript.
 type Description = Option<(u64, Session)>;
 
 impl Descriptions {
     /// An answer that is younger than `good_for` is given again.
-    pub fn describe(&self, env: &Env, who: &Who, good_for: Duration) -> Option<Session> {
+    pub fn describe(&self, env: &Env, who: &SessionKey, good_for: Duration) -> Option<Session> {
         if let Some((_, known)) = self.0.lock().get(who).filter(|(at, _)| at.elapsed() < good_for) {
             return known.as_ref().map(|(_, session)| session.clone());
         }
@@ -28,7 +26,7 @@ impl Descriptions {
         let found = sources
             .iter()
             .filter(|source| may_be(source, &who.id))
-            .filter_map(|source| self.skim(source))
+            .filter_map(|source| self.read_summary(source))
             .find(|session| session.id == who.id);
         if found.is_none() {
             self.remember(who.clone(), None);
@@ -37,24 +35,24 @@ impl Descriptions {
     }
 
     /// `None` for a subagent, which is not a session that can be reached.
-    pub fn skim(&self, source: &Source) -> Option<Session> {
+    pub fn read_summary(&self, source: &Source) -> Option<Session> {
         let stamp = source.stamp();
         let is_it =
             |(known, session): &&(u64, Session)| *known == stamp && session.agent == source.format_name();
         let known = self.0.lock().values().find_map(|(_, known)| known.as_ref().filter(is_it).cloned());
         let session = known.map(|(_, session)| session).or_else(|| {
-            let mut session = source.skim().ok()?.session;
+            let mut session = source.read_summary().ok()?.session;
             source.redact_description(&mut session);
             Some(session)
         })?;
         self.remember(
-            Who { agent: session.agent.clone(), id: session.id.clone() },
+            SessionKey { agent: session.agent.clone(), id: session.id.clone() },
             Some((stamp, session.clone())),
         );
         Some(session).filter(|session| !session.is_subagent)
     }
 
-    fn remember(&self, who: Who, description: Description) {
+    fn remember(&self, who: SessionKey, description: Description) {
         let mut known = self.0.lock();
         if known.len() >= MAX_DESCRIBED {
             known.clear();

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use baton_agents::live::Running;
 use baton_agents::{Agent, Privacy, Source};
-use baton_session::Session;
 use baton_session::name::{NameSource, Naming, clean};
-use baton_state::Label;
+use baton_session::{Session, SessionKey};
+use baton_state::SessionLabel;
 use baton_state::hosts::Host;
 
 use super::checks::{check, split};
@@ -16,17 +16,17 @@ use super::descriptions::may_be;
 use super::hub::Hub;
 use super::presence::RECENT;
 use super::report;
-use crate::protocol::{Code, LiveSession, MAX_NAME, Presence, Refusal, Who};
+use crate::protocol::{DaemonCode, DaemonRefusal, LiveSession, MAX_NAME, Presence};
 
 /// How long a title is used for a sender's name before it is read again.
 const FRESH: Duration = Duration::from_secs(30);
 
 impl Hub {
     /// The one session with this id that `caller` may know of, open or not.
-    pub fn resolve(&self, target: &str, caller: Option<&Who>) -> Result<Who, Refusal> {
+    pub fn resolve(&self, target: &str, caller: Option<&SessionKey>) -> Result<SessionKey, DaemonRefusal> {
         let (agent, id) = split(target)?;
         let agents = agent.map_or(Agent::ALL.to_vec(), |agent| vec![agent]);
-        let visible = |mut found: Vec<Who>| {
+        let visible = |mut found: Vec<SessionKey>| {
             found.retain(|who| agents.iter().any(|agent| agent.name() == who.agent));
             self.trace(&found);
             let core = self.lock();
@@ -37,9 +37,9 @@ impl Hub {
         let found = match visible(announced) {
             Some(found) => found,
             None => {
-                let named = |agent: &Agent| Who { agent: agent.name().to_owned(), id: id.to_owned() };
+                let named = |agent: &Agent| SessionKey { agent: agent.name().to_owned(), id: id.to_owned() };
                 let open = self.open_sessions(&agents)?;
-                let exists = |who: &Who| {
+                let exists = |who: &SessionKey| {
                     open.contains_key(who)
                         || self.descriptions.describe(&self.env, who, Duration::ZERO).is_some()
                 };
@@ -48,11 +48,11 @@ impl Hub {
         };
         match &found[..] {
             [only] => Ok(only.clone()),
-            [] => Err(Refusal::new(Code::SessionNotFound, format!("no session has the id {id}"))),
+            [] => Err(DaemonRefusal::new(DaemonCode::SessionNotFound, format!("no session has the id {id}"))),
             _ => {
-                let both: Vec<String> = found.iter().map(Who::reference).collect();
-                Err(Refusal::new(
-                    Code::SessionAmbiguous,
+                let both: Vec<String> = found.iter().map(SessionKey::reference).collect();
+                Err(DaemonRefusal::new(
+                    DaemonCode::SessionAmbiguous,
                     format!("several sessions have this id; write {}", both.join(" or ")),
                 ))
             }
@@ -60,7 +60,10 @@ impl Hub {
     }
 
     /// Those of this host, and those that others show it.
-    pub fn sessions(self: &Arc<Self>, caller: Option<&Who>) -> Result<Vec<LiveSession>, Refusal> {
+    pub fn sessions(
+        self: &Arc<Self>,
+        caller: Option<&SessionKey>,
+    ) -> Result<Vec<LiveSession>, DaemonRefusal> {
         let mut sessions = [self.local_sessions(caller)?, self.remote_sessions()?].concat();
         let mut counts = HashMap::<String, usize>::new();
         sessions.iter().for_each(|each| *counts.entry(each.who.id.clone()).or_default() += 1);
@@ -70,7 +73,7 @@ impl Hub {
         Ok(sessions)
     }
 
-    pub fn local_sessions(&self, caller: Option<&Who>) -> Result<Vec<LiveSession>, Refusal> {
+    pub fn local_sessions(&self, caller: Option<&SessionKey>) -> Result<Vec<LiveSession>, DaemonRefusal> {
         let mut open = self.open_sessions(Agent::ALL)?;
         if let Some(caller) = caller {
             open.entry(caller.clone()).or_insert_with(|| Running {
@@ -80,7 +83,8 @@ impl Hub {
                 route: None,
             });
         }
-        let mut known: BTreeMap<Who, Option<Session>> = open.keys().map(|who| (who.clone(), None)).collect();
+        let mut known: BTreeMap<SessionKey, Option<Session>> =
+            open.keys().map(|who| (who.clone(), None)).collect();
         let (now, announced) = (self.env.now(), self.lock().mailbox.announced(None)?);
         for agent in Agent::ALL {
             let is_wanted = |source: &&Source| {
@@ -92,9 +96,9 @@ impl Hub {
                 .sources
                 .iter()
                 .filter(is_wanted)
-                .filter_map(|source| self.descriptions.skim(source))
+                .filter_map(|source| self.descriptions.read_summary(source))
             {
-                let who = Who { agent: session.agent.clone(), id: session.id.clone() };
+                let who = SessionKey { agent: session.agent.clone(), id: session.id.clone() };
                 // A session that hooks have told of is known to be open or closed.
                 if check(&who).is_ok()
                     && (open.contains_key(&who) || announced.iter().all(|each| each.who != who))
@@ -115,7 +119,7 @@ impl Hub {
     }
 
     /// A session that is calling, and so is open.
-    pub fn own_session(&self, who: &Who) -> Result<LiveSession, Refusal> {
+    pub fn own_session(&self, who: &SessionKey) -> Result<LiveSession, DaemonRefusal> {
         check(who)?;
         self.trace([who]);
         let running = self.open_sessions(Agent::named(&who.agent).as_slice())?.remove(who);
@@ -127,11 +131,11 @@ impl Hub {
         Ok(LiveSession { presence: Presence::Live, ..session })
     }
 
-    pub fn set_name(&self, who: &Who, name: &str) -> Result<LiveSession, Refusal> {
+    pub fn set_name(&self, who: &SessionKey, name: &str) -> Result<LiveSession, DaemonRefusal> {
         let name = clean(name);
         if name.len() > MAX_NAME {
-            return Err(Refusal::new(
-                Code::InvalidArgument,
+            return Err(DaemonRefusal::new(
+                DaemonCode::InvalidArgument,
                 format!("a name can have at most {MAX_NAME} bytes"),
             ));
         }
@@ -139,7 +143,11 @@ impl Hub {
         self.own_session(who)
     }
 
-    pub fn relabel(&self, who: &Who, change: impl FnOnce(&mut Label)) -> Result<(), Refusal> {
+    pub fn relabel(
+        &self,
+        who: &SessionKey,
+        change: impl FnOnce(&mut SessionLabel),
+    ) -> Result<(), DaemonRefusal> {
         check(who)?;
         let mut core = self.lock();
         let mut label = core.labels.of(&who.agent, &who.id);
@@ -153,23 +161,23 @@ impl Hub {
 
     /// Looks in their transcripts for whether these sessions were made from a private one, so that
     /// [`super::hub::Core::is_private`] knows. Each is looked at once.
-    pub fn trace<'a>(&self, sessions: impl IntoIterator<Item = &'a Who>) {
+    pub fn trace<'a>(&self, sessions: impl IntoIterator<Item = &'a SessionKey>) {
         let core = self.lock();
         let has_private = core.labels.private().next().is_some();
-        let new: Vec<&Who> =
+        let new: Vec<&SessionKey> =
             sessions.into_iter().filter(|who| has_private && !core.traced.contains(who)).collect();
         drop(core);
         let load = || report("read which sessions are private", Privacy::load(&self.env));
         let Some(privacy) = (!new.is_empty()).then(load).flatten() else { return };
-        for who in new.into_iter().filter(|who| privacy.has_transcript(&who.key())) {
-            if report("trace a session", privacy.hides(&who.key(), None, &HashSet::new())).is_some() {
+        for who in new.into_iter().filter(|who| privacy.has_transcript(who)) {
+            if report("trace a session", privacy.hides(who, None, &HashSet::new())).is_some() {
                 self.lock().traced.insert(who.clone());
             }
         }
     }
 
     /// Where a session of this host was started, if that is known. `None` if there is no such session.
-    pub fn directory_of(&self, who: &Who) -> Result<Option<Option<String>>, Refusal> {
+    pub fn directory_of(&self, who: &SessionKey) -> Result<Option<Option<String>>, DaemonRefusal> {
         let announced =
             self.lock().mailbox.announced(Some(&who.id))?.into_iter().find(|each| each.who == *who);
         let mut found = announced.map(|each| each.cwd);
@@ -188,7 +196,7 @@ impl Hub {
     }
 
     /// The name that it goes by for a host, or with none on this machine.
-    pub fn name_of(&self, who: &Who, host: Option<&Host>) -> rusqlite::Result<(String, NameSource)> {
+    pub fn name_of(&self, who: &SessionKey, host: Option<&Host>) -> rusqlite::Result<(String, NameSource)> {
         let mut session = self.descriptions.describe(&self.env, who, FRESH);
         if let (Some(session), Some(Host { grants, .. })) = (&mut session, host) {
             session.title =
@@ -203,10 +211,10 @@ impl Hub {
 
     fn live_session(
         &self,
-        who: &Who,
+        who: &SessionKey,
         running: Option<&Running>,
         session: Option<&Session>,
-    ) -> Result<LiveSession, Refusal> {
+    ) -> Result<LiveSession, DaemonRefusal> {
         let core = self.lock();
         let cwd = running
             .and_then(|running| running.cwd.clone())
@@ -229,7 +237,12 @@ impl Hub {
     }
 }
 
-fn name(who: &Who, label: Label, session: Option<&Session>, cwd: Option<&str>) -> (String, NameSource) {
+fn name(
+    who: &SessionKey,
+    label: SessionLabel,
+    session: Option<&Session>,
+    cwd: Option<&str>,
+) -> (String, NameSource) {
     let title = session.and_then(|session| session.title.as_deref());
     Naming { explicit: label.name.as_deref(), title, cwd, agent: &who.agent, id: &who.id }.name()
 }

@@ -5,34 +5,34 @@ use std::collections::VecDeque;
 use baton_session::text::count;
 use parking_lot::Mutex;
 
-use super::bell::Bell;
+use super::bell::Wakeup;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
-use crate::protocol::{Filter, Kind, Message, Place, Refusal, new_id};
+use crate::protocol::{DaemonRefusal, FeedFilter, Message, MessageKind, SessionAddress, new_id};
 
 /// Room for the most that one reading of a transcript gives, with its gap.
 const ROOM: usize = 2 * MAX_WAITING;
 
 pub(super) struct Follower {
-    pub target: Place,
-    pub bell: Bell,
-    filter: Filter,
+    pub target: SessionAddress,
+    pub bell: Wakeup,
+    filter: FeedFilter,
     /// The latest events, and how many were dropped before them.
     queue: Mutex<(VecDeque<Message>, usize)>,
-    refusal: Mutex<Option<Refusal>>,
+    refusal: Mutex<Option<DaemonRefusal>>,
 }
 
 impl Follower {
-    pub fn new(target: Place, filter: Filter) -> Self {
-        Self { target, filter, bell: Bell::default(), queue: Mutex::default(), refusal: Mutex::default() }
+    pub fn new(target: SessionAddress, filter: FeedFilter) -> Self {
+        Self { target, filter, bell: Wakeup::default(), queue: Mutex::default(), refusal: Mutex::default() }
     }
 
     /// Ends the feed, with the reason.
-    pub fn refuse(&self, refusal: Refusal) {
+    pub fn refuse(&self, refusal: DaemonRefusal) {
         *self.refusal.lock() = Some(refusal);
         self.bell.ring();
     }
 
-    pub fn refusal(&self) -> Option<Refusal> {
+    pub fn refusal(&self) -> Option<DaemonRefusal> {
         self.refusal.lock().clone()
     }
 
@@ -52,7 +52,7 @@ impl Follower {
         let (messages, dropped) = std::mem::take(&mut *self.queue.lock());
         let gap = messages.front().filter(|_| dropped > 0).map(|next| Message {
             id: new_id(),
-            kind: Kind::Gap,
+            kind: MessageKind::Gap,
             text: format!("{} dropped: the output was too slow.", count(dropped, "event")),
             reply_to: None,
             ..next.clone()
@@ -64,15 +64,17 @@ impl Follower {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::protocol::Who;
+    use baton_session::SessionKey;
 
     #[test]
     fn a_slow_follower_is_told_of_the_gap_without_waiting_for_another_event() {
-        let follower =
-            Follower::new(Place::local(Who { agent: "pi".into(), id: "a".into() }), Filter::default());
+        let follower = Follower::new(
+            SessionAddress::local(SessionKey { agent: "pi".into(), id: "a".into() }),
+            FeedFilter::default(),
+        );
         let message = Message {
             id: new_id(),
-            kind: Kind::Activity,
+            kind: MessageKind::Activity,
             from: None,
             from_name: String::new(),
             text: String::new(),
@@ -81,7 +83,8 @@ mod tests {
             host_id: None,
             host_name: None,
         };
-        (0..ROOM + 3).for_each(|n| follower.offer(&FeedEvent::new(Kind::Activity, n.to_string()), &message));
+        (0..ROOM + 3)
+            .for_each(|n| follower.offer(&FeedEvent::new(MessageKind::Activity, n.to_string()), &message));
         let texts: Vec<String> = follower.take().into_iter().map(|message| message.text).collect();
         assert_eq!(texts[..2], ["3 events dropped: the output was too slow.", "3"]);
         assert_eq!((texts.len(), follower.take()), (ROOM + 1, Vec::new()));

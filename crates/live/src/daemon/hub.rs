@@ -6,18 +6,19 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
+use baton_session::SessionKey;
 use baton_state::{Env, Labels, Settings};
 use jiff::Timestamp;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::abroad::{Abroad, Export};
-use super::bell::Bell;
+use super::bell::Wakeup;
 use super::descriptions::Descriptions;
 use super::follower::Follower;
 use super::rates::Rates;
 use super::tails::Tails;
 use crate::mailbox::Mailbox;
-use crate::protocol::{Code, Health, Refusal, Who};
+use crate::protocol::{DaemonCode, DaemonHealth, DaemonRefusal};
 use crate::{Error, Paths, Transport, with_causes};
 
 pub(super) struct Hub {
@@ -27,8 +28,8 @@ pub(super) struct Hub {
     tails: Mutex<Tails>,
     pub descriptions: Descriptions,
     pub abroad: Abroad,
-    pub courier: Bell,
-    pub reader: Bell,
+    pub courier: Wakeup,
+    pub reader: Wakeup,
     /// Takes the connection of whoever asked, which closes once the daemon has let go of its lock.
     pub stop: Sender<UnixStream>,
     socket: String,
@@ -40,7 +41,7 @@ pub(super) struct Core {
     pub mailbox: Mailbox,
     pub labels: Labels,
     /// The sessions that [`Hub::trace`] has looked at since a label last changed.
-    pub traced: HashSet<Who>,
+    pub traced: HashSet<SessionKey>,
     /// Oldest first. The last one for a session gets its messages.
     pub listeners: Vec<Arc<Listener>>,
     pub followers: Vec<Arc<Follower>>,
@@ -51,10 +52,10 @@ pub(super) struct Core {
 }
 
 pub(super) struct Listener {
-    pub who: Who,
-    pub bell: Bell,
+    pub who: SessionKey,
+    pub bell: Wakeup,
     /// Rung when it has been given a message.
-    pub served: Bell,
+    pub served: Wakeup,
 }
 
 impl Hub {
@@ -83,8 +84,8 @@ impl Hub {
             tails: Mutex::default(),
             descriptions: Descriptions::default(),
             abroad: Abroad::new(transport),
-            courier: Bell::default(),
-            reader: Bell::default(),
+            courier: Wakeup::default(),
+            reader: Wakeup::default(),
             stop,
             socket: socket.to_string_lossy().into_owned(),
             started_at: env.now(),
@@ -101,20 +102,20 @@ impl Hub {
     }
 
     /// Wakes whichever thread pushes to this session.
-    pub fn wake(&self, core: &Core, who: &Who) {
+    pub fn wake(&self, core: &Core, who: &SessionKey) {
         core.listener(who).map_or(&self.courier, |listener| &listener.bell).ring();
     }
 
     /// Comes between storing something and telling its sender that it is accepted.
-    pub fn flush(&self) -> Result<(), Refusal> {
+    pub fn flush(&self) -> Result<(), DaemonRefusal> {
         Ok(crate::mailbox::flush(&Paths::new(&self.env).mailbox)?)
     }
 
-    pub fn health(&self) -> Result<Health, Refusal> {
+    pub fn health(&self) -> Result<DaemonHealth, DaemonRefusal> {
         let hosts = self.lock().mailbox.hosts()?.into_iter().map(|(id, _)| id);
         let offline = hosts.filter(|id| !self.abroad.transport.is_linked(id)).collect();
         let core = self.lock();
-        Ok(Health {
+        Ok(DaemonHealth {
             pid: std::process::id(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             started_at: self.started_at,
@@ -130,11 +131,11 @@ impl Hub {
 }
 
 impl Core {
-    pub fn listener(&self, who: &Who) -> Option<&Arc<Listener>> {
+    pub fn listener(&self, who: &SessionKey) -> Option<&Arc<Listener>> {
         self.listeners.iter().rfind(|listener| listener.who == *who)
     }
 
-    pub fn is_private(&self, who: &Who) -> bool {
+    pub fn is_private(&self, who: &SessionKey) -> bool {
         self.labels.is_private(&who.agent, &who.id)
     }
 
@@ -145,14 +146,14 @@ impl Core {
     }
 }
 
-impl From<rusqlite::Error> for Refusal {
+impl From<rusqlite::Error> for DaemonRefusal {
     fn from(error: rusqlite::Error) -> Self {
-        Self::new(Code::Internal, format!("cannot use the mailbox: {error}"))
+        Self::new(DaemonCode::Internal, format!("cannot use the mailbox: {error}"))
     }
 }
 
-impl From<baton_state::Error> for Refusal {
+impl From<baton_state::Error> for DaemonRefusal {
     fn from(error: baton_state::Error) -> Self {
-        Self::new(Code::Internal, with_causes(&error))
+        Self::new(DaemonCode::Internal, with_causes(&error))
     }
 }

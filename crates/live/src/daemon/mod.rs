@@ -32,12 +32,13 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use baton_state::fs::open_private;
+use baton_os::fs::open_private;
 use baton_state::{Env, Settings};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::{Client, Error, Paths, Transport};
 use hub::Hub;
+
 pub use logging::log;
 use logging::{empty_if_long, report};
 
@@ -65,7 +66,7 @@ pub fn serve(
     hub.settle_hosts()?;
     hub.resume_imports()?;
     report("allow more open files", allow_more_files());
-    transport.clone().start(Arc::new(abroad::Door(hub.clone())));
+    transport.clone().start(Arc::new(abroad::RemoteRequestHandler(hub.clone())));
     let listener = socket::bind(&socket, &paths.address)?;
     log(format_args!("started as process {}", std::process::id()));
     for work in [courier::run, tails::run] {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use baton_agents::Agent;
 use baton_agents::live::{Process, Running};
-use baton_session::frame;
+use baton_session::{SessionKey, frame};
 use jiff::{SignedDuration, Timestamp};
 
 use super::checks::check;
 use super::hub::{Core, Hub};
 use crate::mailbox::{Announced, FeedEvent};
-use crate::protocol::{Announcement, Code, Kind, Place, Refusal, Who};
+use crate::protocol::{Announcement, DaemonCode, DaemonRefusal, MessageKind, SessionAddress};
 
 /// How long a session counts as there after its last sign, when there is no process to ask.
 pub(super) const RECENT: SignedDuration = SignedDuration::from_mins(10);
@@ -20,12 +20,12 @@ const LINGERING: SignedDuration = SignedDuration::from_mins(2);
 const MAX_CWD: usize = 4_096;
 
 impl Hub {
-    pub fn announce(&self, announcement: &Announcement) -> Result<(), Refusal> {
+    pub fn announce(&self, announcement: &Announcement) -> Result<(), DaemonRefusal> {
         let Announcement { who, cwd, process, is_exclusive, prompt } = announcement;
         check(who)?;
         if cwd.as_ref().is_some_and(|cwd| cwd.len() > MAX_CWD) {
-            return Err(Refusal::new(
-                Code::InvalidArgument,
+            return Err(DaemonRefusal::new(
+                DaemonCode::InvalidArgument,
                 format!("a directory's path can have at most {MAX_CWD} bytes"),
             ));
         }
@@ -58,7 +58,7 @@ impl Hub {
         Ok(())
     }
 
-    pub fn leave(&self, who: &Who) -> Result<(), Refusal> {
+    pub fn leave(&self, who: &SessionKey) -> Result<(), DaemonRefusal> {
         check(who)?;
         if self
             .lock()
@@ -74,13 +74,21 @@ impl Hub {
         if self.lock().is_followed(who)? {
             // Its last words come before its end.
             self.tails().catch_up(self, who);
-            Ok(self.share(who, &[FeedEvent::new(Kind::SessionEnded, "The session has closed.")], None)?)
+            Ok(self.share(
+                who,
+                &[FeedEvent::new(MessageKind::SessionEnded, "The session has closed.")],
+                None,
+            )?)
         } else {
             Ok(())
         }
     }
 
-    pub fn session_of(&self, agent: &str, processes: &[Process]) -> Result<Option<Who>, Refusal> {
+    pub fn session_of(
+        &self,
+        agent: &str,
+        processes: &[Process],
+    ) -> Result<Option<SessionKey>, DaemonRefusal> {
         let announced = self.lock().mailbox.announced(None)?;
         let of = |process: &Process| {
             announced.iter().find(|each| each.who.agent == agent && each.process == Some(*process))
@@ -89,10 +97,11 @@ impl Hub {
     }
 
     /// The open sessions of these agents. It may take a second, so no lock is held.
-    pub fn open_sessions(&self, agents: &[Agent]) -> Result<BTreeMap<Who, Running>, Refusal> {
+    pub fn open_sessions(&self, agents: &[Agent]) -> Result<BTreeMap<SessionKey, Running>, DaemonRefusal> {
         let mut open = BTreeMap::new();
         for agent in agents {
-            let who = |running: &Running| Who { agent: agent.name().to_owned(), id: running.id.clone() };
+            let who =
+                |running: &Running| SessionKey { agent: agent.name().to_owned(), id: running.id.clone() };
             open.extend(agent.running(&self.env).into_iter().map(|running| (who(&running), running)));
         }
         let (announced, listening) = {
@@ -123,8 +132,8 @@ impl Hub {
 }
 
 impl Core {
-    pub fn is_followed(&self, who: &Who) -> rusqlite::Result<bool> {
-        let place = Place::local(who.clone());
+    pub fn is_followed(&self, who: &SessionKey) -> rusqlite::Result<bool> {
+        let place = SessionAddress::local(who.clone());
         Ok(self.followers.iter().any(|follower| follower.target == place)
             || self.exports.iter().any(|export| export.target == *who)
             || !self.subscribers_of(&place)?.is_empty())

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_agents::Agent;
+use baton_session::SessionKey;
 use baton_session::frame::OWN_TERMINAL;
 use jiff::{SignedDuration, Timestamp};
 use parking_lot::MutexGuard;
@@ -13,7 +14,9 @@ use super::hub::{Core, Hub};
 use super::report;
 use super::text::{fit, without_received};
 use crate::mailbox::{Direct, FeedEvent, MAX_WAITING};
-use crate::protocol::{Code, Fetched, Kind, MAX_ID, Message, Place, Receipt, Refusal, Scope, Who};
+use crate::protocol::{
+    DaemonCode, DaemonRefusal, FetchedMessages, MAX_ID, Message, MessageKind, Receipt, Scope, SessionAddress,
+};
 
 const HEAD_START: Duration = Duration::from_millis(2);
 const ACKNOWLEDGING: Duration = Duration::from_millis(200);
@@ -24,12 +27,12 @@ impl Hub {
     pub fn send(
         self: &Arc<Self>,
         id: String,
-        from: Option<Who>,
+        from: Option<SessionKey>,
         to: &str,
         text: String,
         reply_to: Option<String>,
         is_users: bool,
-    ) -> Result<Receipt, Refusal> {
+    ) -> Result<Receipt, DaemonRefusal> {
         let receipt = |core: &Core| {
             core.mailbox.receipts(from.as_ref(), Some(&id), self.env.now()).map(|mut found| found.pop())
         };
@@ -37,10 +40,10 @@ impl Hub {
             return self.flush().map(|()| earlier);
         }
         let (mut message, redactions, was_cut) =
-            self.compose(id.clone(), Kind::Direct, from.clone(), text, reply_to)?;
-        let Place { who: to, host_id } = self.locate(to, from.as_ref())?;
+            self.compose(id.clone(), MessageKind::Direct, from.clone(), text, reply_to)?;
+        let SessionAddress { who: to, host_id } = self.locate(to, from.as_ref())?;
         if from.as_ref() == Some(&to) && host_id.is_none() {
-            return Err(Refusal::new(Code::InvalidArgument, "a session cannot send to itself"));
+            return Err(DaemonRefusal::new(DaemonCode::InvalidArgument, "a session cannot send to itself"));
         }
         match (&from, &host_id) {
             (Some(from), Some(host)) => message.from_name = self.name_of(from, Some(&self.trusted(host)?))?.0,
@@ -60,7 +63,7 @@ impl Hub {
         }
         from.iter().try_for_each(|from| self.take_turn(&mut core, from))?;
         let direct = Direct { message: &message, to: &to, depth, redactions, was_cut };
-        let not_stored = || Refusal::new(Code::Internal, "the message was not stored");
+        let not_stored = || DaemonRefusal::new(DaemonCode::Internal, "the message was not stored");
         if let Some(host) = &host_id {
             self.post(core, direct, host)?;
             return receipt(&self.lock())?.ok_or_else(not_stored);
@@ -71,7 +74,7 @@ impl Hub {
     }
 
     /// Comes after a direct message has been stored, and before its sender is told so.
-    pub fn push_and_flush(&self, core: MutexGuard<'_, Core>, to: &Who) -> Result<(), Refusal> {
+    pub fn push_and_flush(&self, core: MutexGuard<'_, Core>, to: &SessionKey) -> Result<(), DaemonRefusal> {
         let listener = core.listener(to).cloned();
         listener.iter().for_each(|listener| _ = listener.served.wait(Some(Duration::ZERO)));
         self.wake(&core, to);
@@ -84,31 +87,36 @@ impl Hub {
     pub fn publish(
         &self,
         id: String,
-        from: Who,
+        from: SessionKey,
         text: String,
         reply_to: Option<String>,
-    ) -> Result<usize, Refusal> {
-        let (message, ..) = self.compose(id, Kind::Announcement, Some(from.clone()), text, reply_to)?;
+    ) -> Result<usize, DaemonRefusal> {
+        let (message, ..) =
+            self.compose(id, MessageKind::Announcement, Some(from.clone()), text, reply_to)?;
         // What the session said before this comes before it.
         self.tails().catch_up(self, &from);
         let mut core = self.lock();
         // Not even a count tells of a private subscriber.
-        let public = |core: &Core, all: Vec<Who>| all.iter().filter(|who| !core.is_private(who)).count();
+        let public =
+            |core: &Core, all: Vec<SessionKey>| all.iter().filter(|who| !core.is_private(who)).count();
         let earlier = core.mailbox.holders(&message.id)?;
         if !earlier.is_empty() {
             return Ok(public(&core, earlier));
         }
         if core.is_private(&from) {
-            return Err(Refusal::new(Code::InvalidArgument, "a private session has no subscribers"));
+            return Err(DaemonRefusal::new(
+                DaemonCode::InvalidArgument,
+                "a private session has no subscribers",
+            ));
         }
         if without_received(&message.text, &core.mailbox.received(&from)?) != message.text {
-            return Err(Refusal::new(
-                Code::InvalidArgument,
+            return Err(DaemonRefusal::new(
+                DaemonCode::InvalidArgument,
                 "text that was received is not published again; say it in your own words",
             ));
         }
         self.take_turn(&mut core, &from)?;
-        let event = FeedEvent::new(Kind::Announcement, message.text.as_str());
+        let event = FeedEvent::new(MessageKind::Announcement, message.text.as_str());
         core.tell_followers(&event, &message);
         core.mailbox.together(|| core.tell_subscribers(&event, &message))?;
         let told = public(&core, core.mailbox.holders(&message.id)?);
@@ -116,7 +124,11 @@ impl Hub {
         self.flush().map(|()| told)
     }
 
-    pub fn receipts(self: &Arc<Self>, from: Option<&Who>, id: Option<&str>) -> Result<Vec<Receipt>, Refusal> {
+    pub fn receipts(
+        self: &Arc<Self>,
+        from: Option<&SessionKey>,
+        id: Option<&str>,
+    ) -> Result<Vec<Receipt>, DaemonRefusal> {
         self.await_loans();
         let stored = || self.lock().mailbox.receipts(from, id, self.env.now());
         let receipts = stored()?;
@@ -124,7 +136,13 @@ impl Hub {
     }
 
     /// Lends messages under `token`. They are seen once they are acknowledged.
-    pub fn fetch(&self, who: &Who, token: &str, scope: Scope, max_bytes: usize) -> Result<Fetched, Refusal> {
+    pub fn fetch(
+        &self,
+        who: &SessionKey,
+        token: &str,
+        scope: Scope,
+        max_bytes: usize,
+    ) -> Result<FetchedMessages, DaemonRefusal> {
         check(who)?;
         if matches!(scope, Scope::AndUnconfirmed | Scope::Unseen) {
             self.confirm_pushed(who);
@@ -141,7 +159,7 @@ impl Hub {
     }
 
     /// Gives up the old messages that can no longer arrive.
-    pub fn expire_messages(&self) -> Result<(), Refusal> {
+    pub fn expire_messages(&self) -> Result<(), DaemonRefusal> {
         let before = self.env.now().checked_sub(LONGEST_WAIT).unwrap_or(Timestamp::MIN);
         let mut gone = self.lock().mailbox.waiting_since(before)?;
         for agent in Agent::ALL
@@ -150,8 +168,9 @@ impl Hub {
             .collect::<Vec<_>>()
         {
             let (found, open) = (agent.discover(&self.env), self.open_sessions(&[*agent])?);
-            let exists =
-                |who: &Who| open.contains_key(who) || found.sources.iter().any(|it| it.may_have_id(&who.id));
+            let exists = |who: &SessionKey| {
+                open.contains_key(who) || found.sources.iter().any(|it| it.may_have_id(&who.id))
+            };
             // A folder that cannot be read may hold it still.
             gone.retain(|who| who.agent != agent.name() || (found.warnings.is_empty() && !exists(who)));
         }
@@ -159,7 +178,7 @@ impl Hub {
     }
 
     /// Looks in a session's transcript for what was pushed to it, if anything is outstanding.
-    pub fn confirm_pushed(&self, who: &Who) {
+    pub fn confirm_pushed(&self, who: &SessionKey) {
         let has_pushed = report("read the mailbox", self.lock().mailbox.has_pushed(who));
         if has_pushed == Some(true) {
             self.tails().catch_up(self, who);
@@ -170,17 +189,17 @@ impl Hub {
     pub fn compose(
         &self,
         id: String,
-        kind: Kind,
-        from: Option<Who>,
+        kind: MessageKind,
+        from: Option<SessionKey>,
         text: String,
         reply_to: Option<String>,
-    ) -> Result<(Message, usize, bool), Refusal> {
+    ) -> Result<(Message, usize, bool), DaemonRefusal> {
         from.iter().try_for_each(check)?;
         check_id(&id)?;
         let reply_to = reply_to.filter(|earlier| !earlier.is_empty());
         if reply_to.as_ref().is_some_and(|earlier| earlier.len() > MAX_ID) {
-            return Err(Refusal::new(
-                Code::InvalidArgument,
+            return Err(DaemonRefusal::new(
+                DaemonCode::InvalidArgument,
                 format!("reply_to can have at most {MAX_ID} bytes"),
             ));
         }
@@ -188,7 +207,7 @@ impl Hub {
         let (text, was_cut) = fit(text, &mut redactor);
         let reply_to = reply_to.map(|earlier| fit(earlier, &mut redactor).0);
         if text.is_empty() {
-            return Err(Refusal::new(Code::InvalidArgument, "the text is blank"));
+            return Err(DaemonRefusal::new(DaemonCode::InvalidArgument, "the text is blank"));
         }
         let from_name = from.as_ref().map(|from| self.name_of(from, None)).transpose()?;
         let from_name = from_name.map_or_else(|| "terminal".to_owned(), |(name, _)| name);
@@ -209,7 +228,7 @@ impl Hub {
         ))
     }
 
-    fn next_depth(&self, from: &Who) -> Result<u32, Refusal> {
+    fn next_depth(&self, from: &SessionKey) -> Result<u32, DaemonRefusal> {
         let most = self.settings.reply_depth();
         self.await_loans();
         let Some((depth, since)) = self.lock().mailbox.depth(from)? else { return Ok(1) };
@@ -224,16 +243,16 @@ impl Hub {
         let message = format!(
             "{most} messages have gone back and forth with no word from a person; tell your user, and send again only when they ask"
         );
-        Err(Refusal::new(Code::ReplyDepth, message))
+        Err(DaemonRefusal::new(DaemonCode::ReplyDepth, message))
     }
 
-    fn take_turn(&self, core: &mut Core, from: &Who) -> Result<(), Refusal> {
+    fn take_turn(&self, core: &mut Core, from: &SessionKey) -> Result<(), DaemonRefusal> {
         let most = self.settings.messages_per_minute();
         if core.sent.admit(from.reference(), most, Instant::now()) {
             return Ok(());
         }
-        Err(Refusal::new(
-            Code::RateLimited,
+        Err(DaemonRefusal::new(
+            DaemonCode::RateLimited,
             format!("a session can send or publish {most} times in a minute"),
         ))
     }
@@ -241,13 +260,13 @@ impl Hub {
 
 impl Core {
     /// Each host has room of its own, so that one cannot crowd out the others.
-    pub fn check_room(&self, to: &Who, from_host: Option<&str>) -> Result<(), Refusal> {
+    pub fn check_room(&self, to: &SessionKey, from_host: Option<&str>) -> Result<(), DaemonRefusal> {
         let waiting = self.mailbox.waiting_from(to, from_host)?;
         if waiting < MAX_WAITING {
             return Ok(());
         }
-        Err(Refusal::new(
-            Code::QueueFull,
+        Err(DaemonRefusal::new(
+            DaemonCode::QueueFull,
             format!("{} has {waiting} messages that it has not seen", to.reference()),
         ))
     }

@@ -10,8 +10,8 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use baton_os::fs::create_private_dir;
 use baton_state::Env;
-use baton_state::fs::create_private_dir;
 
 use super::hub::Hub;
 use super::{connection, report};
@@ -41,9 +41,9 @@ pub(super) fn bind(socket: &Path, address: &Path) -> Result<UnixListener, baton_
     }
     let listener = UnixListener::bind(socket).map_err(failed())?;
     fs::set_permissions(socket, Permissions::from_mode(0o600)).map_err(failed())?;
-    let mut staged = baton_state::fs::stage(address)?;
+    let mut staged = baton_os::fs::stage(address)?;
     staged.write_all(socket.as_os_str().as_bytes()).map_err(failed())?;
-    staged.persist(address).map_err(|failure| failed()(failure.error))?;
+    staged.commit(baton_os::fs::Durability::None, baton_os::fs::Existing::Replace)?;
     Ok(listener)
 }
 

@@ -1,13 +1,16 @@
-//! Who hears a session's feed, and handing its events to them.
+//! SessionKey hears a session's feed, and handing its events to them.
 
 use std::sync::Arc;
+
+use baton_session::SessionKey;
 
 use super::checks::{check, check_filter, split, split_host};
 use super::hub::{Core, Hub};
 use super::text::without_received;
 use crate::mailbox::{FeedEvent, Position, Subscriber};
 use crate::protocol::{
-    Code, Filter, HERE, Kind, LiveSession, Message, Place, Refusal, Standing, Subscription, Who, new_id,
+    DaemonCode, DaemonRefusal, FeedFilter, HERE, LiveSession, Message, MessageKind, SessionAddress,
+    SessionStatus, Subscription, new_id,
 };
 
 const MAX_PER_SESSION: usize = 64;
@@ -16,27 +19,36 @@ const MAX_SUBSCRIPTIONS: usize = 1_024;
 impl Hub {
     pub fn subscribe(
         self: &Arc<Self>,
-        caller: &Who,
+        caller: &SessionKey,
         target: &str,
-        filter: Filter,
-    ) -> Result<Standing, Refusal> {
+        filter: FeedFilter,
+    ) -> Result<SessionStatus, DaemonRefusal> {
         check(caller)?;
         let (session, host) = split_host(target)?;
         let (agent, id) = split(session)?;
         check_filter(&filter)?;
         // A private target is subscribed to like any other, and then looks like one that never came.
         let resolved = match self.locate(target, None) {
-            Err(Refusal { code: Code::SessionAmbiguous, .. }) => self.locate(target, Some(caller)),
+            Err(DaemonRefusal { code: DaemonCode::SessionAmbiguous, .. }) => {
+                self.locate(target, Some(caller))
+            }
             other => other,
         };
         let found = match resolved {
-            Err(Refusal { code: Code::SessionNotFound, .. }) if host.is_none_or(|host| host == HERE) => {
-                agent.map(|agent| Place::local(Who { agent: agent.name().to_owned(), id: id.to_owned() }))
+            Err(DaemonRefusal { code: DaemonCode::SessionNotFound, .. })
+                if host.is_none_or(|host| host == HERE) =>
+            {
+                agent.map(|agent| {
+                    SessionAddress::local(SessionKey { agent: agent.name().to_owned(), id: id.to_owned() })
+                })
             }
             other => Some(other?),
         };
-        if found.as_ref().map_or(id == caller.id, |found| *found == Place::local(caller.clone())) {
-            return Err(Refusal::new(Code::InvalidArgument, "a session cannot subscribe to itself"));
+        if found.as_ref().map_or(id == caller.id, |found| *found == SessionAddress::local(caller.clone())) {
+            return Err(DaemonRefusal::new(
+                DaemonCode::InvalidArgument,
+                "a session cannot subscribe to itself",
+            ));
         }
         let mut tails = self.tails();
         let local = found.iter().filter(|target| target.host_id.is_none());
@@ -51,7 +63,10 @@ impl Hub {
         if others.len() >= MAX_SUBSCRIPTIONS
             || others.iter().filter(|each| each.who == *caller).count() >= MAX_PER_SESSION
         {
-            return Err(Refusal::new(Code::QueueFull, "there are too many subscriptions; end one first"));
+            return Err(DaemonRefusal::new(
+                DaemonCode::QueueFull,
+                "there are too many subscriptions; end one first",
+            ));
         }
         let subscriber = Subscriber {
             who: caller.clone(),
@@ -70,7 +85,7 @@ impl Hub {
         self.standing(caller)
     }
 
-    pub fn unsubscribe(&self, caller: &Who, target: &str) -> Result<Standing, Refusal> {
+    pub fn unsubscribe(&self, caller: &SessionKey, target: &str) -> Result<SessionStatus, DaemonRefusal> {
         let (_, id) = split(split_host(target)?.0)?;
         let core = self.lock();
         core.mailbox.together(|| core.mailbox.unsubscribe(caller, id))?;
@@ -79,7 +94,7 @@ impl Hub {
         self.standing(caller)
     }
 
-    pub fn standing(&self, caller: &Who) -> Result<Standing, Refusal> {
+    pub fn standing(&self, caller: &SessionKey) -> Result<SessionStatus, DaemonRefusal> {
         self.await_loans();
         let session = self.own_session(caller)?;
         let (tails, core) = (self.tails(), self.lock());
@@ -92,7 +107,7 @@ impl Hub {
         };
         let own = core.mailbox.subscribers()?.into_iter().filter(|each| each.who == *caller);
         let (direct, feed) = core.mailbox.waiting(caller)?;
-        Ok(Standing {
+        Ok(SessionStatus {
             session,
             subscriptions: own.map(subscription).collect(),
             queue_depth: direct + feed,
@@ -100,7 +115,7 @@ impl Hub {
         })
     }
 
-    pub fn set_private(&self, who: &Who, is_private: bool) -> Result<LiveSession, Refusal> {
+    pub fn set_private(&self, who: &SessionKey, is_private: bool) -> Result<LiveSession, DaemonRefusal> {
         check(who)?;
         // What it wrote while it was private is read, and so passed over, before it is public again.
         let mut tails = self.tails();
@@ -117,7 +132,7 @@ impl Hub {
         } else if was_private {
             self.share(
                 who,
-                &[FeedEvent::new(Kind::Gap, "Some of this session's events were not shared.")],
+                &[FeedEvent::new(MessageKind::Gap, "Some of this session's events were not shared.")],
                 None,
             )?;
         }
@@ -126,13 +141,18 @@ impl Hub {
     }
 
     /// Queues events, and in the same step notes how far the transcript has been shared.
-    pub fn share(&self, from: &Who, events: &[FeedEvent], next: Option<Position>) -> rusqlite::Result<()> {
+    pub fn share(
+        &self,
+        from: &SessionKey,
+        events: &[FeedEvent],
+        next: Option<Position>,
+    ) -> rusqlite::Result<()> {
         let from_name = if events.is_empty() { String::new() } else { self.name_of(from, None)?.0 };
         self.trace(events.first().map(|_| from));
         let core = self.lock();
         let received = if events.is_empty() { Vec::new() } else { core.mailbox.received(from)? };
         let own_words = |event: &FeedEvent| {
-            let text = if event.kind == Kind::Activity {
+            let text = if event.kind == MessageKind::Activity {
                 without_received(&event.text, &received)
             } else {
                 event.text.clone()
@@ -163,7 +183,7 @@ impl Hub {
 impl Core {
     pub fn subscribers_of(
         &self,
-        Place { who: target, host_id }: &Place,
+        SessionAddress { who: target, host_id }: &SessionAddress,
     ) -> rusqlite::Result<Vec<Subscriber>> {
         let mut subscribers = self.mailbox.subscribers()?;
         subscribers.retain(|each| {
@@ -176,7 +196,7 @@ impl Core {
 
     /// `message` is the event but for its text.
     pub fn tell_subscribers(&self, event: &FeedEvent, message: &Message) -> rusqlite::Result<()> {
-        let is_shared = |from: &Place| from.host_id.is_some() || !self.is_private(&from.who);
+        let is_shared = |from: &SessionAddress| from.host_id.is_some() || !self.is_private(&from.who);
         let Some(from) = sender(message).filter(is_shared) else { return Ok(()) };
         let exports =
             self.exports.iter().filter(|export| from.host_id.is_none() && export.target == from.who);
@@ -197,6 +217,6 @@ impl Core {
     }
 }
 
-fn sender(message: &Message) -> Option<Place> {
-    Some(Place { who: message.from.clone()?, host_id: message.host_id.clone() })
+fn sender(message: &Message) -> Option<SessionAddress> {
+    Some(SessionAddress { who: message.from.clone()?, host_id: message.host_id.clone() })
 }

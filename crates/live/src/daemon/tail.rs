@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::text::fit;
 use crate::mailbox::{FeedEvent, MAX_WAITING, Position};
-use crate::protocol::Kind;
+use crate::protocol::MessageKind;
 
 /// How many shared events are remembered, to know one when a store rewrites it in place.
 const REMEMBERED: usize = 512;
@@ -28,11 +28,11 @@ pub(super) struct Tail {
     shared: VecDeque<u64>,
     /// It knows the secrets that the transcript has shown. A reply or a message may repeat one bare.
     pub redactor: Redactor,
-    news: News,
+    news: NewEvents,
 }
 
 #[derive(Default)]
-pub(super) struct News {
+pub(super) struct NewEvents {
     /// The latest, if there were too many.
     pub events: VecDeque<FeedEvent>,
     pub gap: Option<&'static str>,
@@ -82,7 +82,7 @@ impl Tail {
     }
 
     /// Ends a reading.
-    pub fn take_news(&mut self) -> News {
+    pub fn take_news(&mut self) -> NewEvents {
         if self.share_from > self.next && self.share_from != Position::END.event {
             self.news.gap = Some("The session's record was rewritten, so events may be missing.");
         }
@@ -106,7 +106,7 @@ impl Tail {
             }
             Body::Reply { text } if id >= self.share_from => {
                 let (shown, _) = fit(text.clone(), &mut self.redactor);
-                self.share(FeedEvent::new(Kind::Activity, shown), hash(text), is_rewrite);
+                self.share(FeedEvent::new(MessageKind::Activity, shown), hash(text), is_rewrite);
             }
             // That a session sends or reads messages is no news, and telling of it would make more.
             Body::Tool(call) if !call.is_batons_own() => {
@@ -151,7 +151,7 @@ impl Tail {
         let text = format!("Tool {state}: {}", tool.0);
         let print = hash(&text) ^ u64::from(id);
         self.share(
-            FeedEvent { kind: Kind::Tool, text, tool: Some((tool.0, tool.1.to_owned())) },
+            FeedEvent { kind: MessageKind::Tool, text, tool: Some((tool.0, tool.1.to_owned())) },
             print,
             is_rewrite,
         );

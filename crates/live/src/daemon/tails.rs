@@ -9,7 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use baton_agents::{Agent, Source};
-use baton_session::Redactor;
+use baton_session::{Redactor, SessionKey};
 use jiff::{SignedDuration, Timestamp};
 
 use super::descriptions::may_be;
@@ -18,7 +18,7 @@ use super::search::Search;
 use super::tail::Tail;
 use super::{log, report};
 use crate::mailbox::{FeedEvent, Position, Subscriber};
-use crate::protocol::{Kind, Place, Refusal, Who};
+use crate::protocol::{DaemonRefusal, MessageKind, SessionAddress};
 
 /// How often sizes are compared while a person watches or a push is fresh, and otherwise.
 const EAGER: Duration = Duration::from_millis(15);
@@ -33,7 +33,7 @@ const OLD_PUSH: SignedDuration = SignedDuration::from_hours(1);
 const LINGER: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
-pub(super) struct Tails(HashMap<Who, Reader>);
+pub(super) struct Tails(HashMap<SessionKey, Reader>);
 
 struct Reader {
     source: Source,
@@ -71,7 +71,7 @@ pub(super) fn run(hub: &Arc<Hub>) {
 }
 
 /// Starts and stops readers. Returns how long to pause between looks, or `None` if nothing is wanted.
-fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Option<Duration>, Refusal> {
+fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Option<Duration>, DaemonRefusal> {
     let now = hub.env.now();
     let mut subscribers = hub.lock().mailbox.subscribers()?;
     subscribers.retain(|each| each.target_agent.is_none());
@@ -86,11 +86,11 @@ fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Optio
     }
     let mut tails = hub.tails();
     let core = hub.lock();
-    let local = |place: Place| place.host_id.is_none().then_some(place.who);
-    let watched: Vec<Who> =
+    let local = |place: SessionAddress| place.host_id.is_none().then_some(place.who);
+    let watched: Vec<SessionKey> =
         core.followers.iter().filter_map(|follower| local(follower.target.clone())).collect();
     let is_watched = !watched.is_empty() || core.exports.iter().any(|export| export.is_read());
-    let mut followed: HashSet<Who> =
+    let mut followed: HashSet<SessionKey> =
         core.mailbox.subscribers()?.iter().filter_map(Subscriber::target).filter_map(local).collect();
     followed.extend(watched.into_iter().chain(core.exports.iter().map(|export| export.target.clone())));
     let pushes = core
@@ -98,18 +98,18 @@ fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Optio
         .recipients()?
         .into_iter()
         .filter_map(|(who, _, at)| Some((who, now.duration_since(at?).abs())));
-    let pushes: HashMap<Who, SignedDuration> = pushes.filter(|(_, age)| *age < OLD_PUSH).collect();
+    let pushes: HashMap<SessionKey, SignedDuration> = pushes.filter(|(_, age)| *age < OLD_PUSH).collect();
     let is_eager = is_watched || pushes.values().any(|age| *age < FRESH_PUSH);
     let announced = core.mailbox.announced(None)?;
     drop(core);
 
-    let wanted: HashSet<&Who> = followed.iter().chain(pushes.keys()).collect();
+    let wanted: HashSet<&SessionKey> = followed.iter().chain(pushes.keys()).collect();
     tails.0.retain(|who, reader| {
         reader.unwanted_since =
             reader.unwanted_since.or(Some(Instant::now())).filter(|_| !wanted.contains(who));
         reader.unwanted_since.is_none_or(|since| since.elapsed() < LINGER)
     });
-    let missing: Vec<&Who> = wanted.iter().copied().filter(|who| !tails.0.contains_key(who)).collect();
+    let missing: Vec<&SessionKey> = wanted.iter().copied().filter(|who| !tails.0.contains_key(who)).collect();
     if for_files.is_due(missing.iter().map(|who| who.reference()).collect(), Instant::now()) {
         for agent in Agent::ALL {
             let own: Vec<_> = missing.iter().filter(|who| who.agent == agent.name()).collect();
@@ -131,7 +131,7 @@ fn review(hub: &Hub, [for_targets, for_files]: &mut [Search; 2]) -> Result<Optio
 
 impl Tails {
     /// Reads a session to its present end. Returns when a person last prompted it.
-    pub fn catch_up(&mut self, hub: &Hub, who: &Who) -> Option<Timestamp> {
+    pub fn catch_up(&mut self, hub: &Hub, who: &SessionKey) -> Option<Timestamp> {
         if !self.0.contains_key(who) {
             self.start(hub, who, &Agent::named(&who.agent)?.discover(&hub.env).sources);
             hub.reader.ring();
@@ -141,16 +141,16 @@ impl Tails {
     }
 
     /// A redactor that knows the secrets in a session's transcript.
-    pub fn redactor(&mut self, hub: &Hub, who: &Who) -> Redactor {
+    pub fn redactor(&mut self, hub: &Hub, who: &SessionKey) -> Redactor {
         self.catch_up(hub, who);
         self.0.get(who).map(|reader| reader.tail.redactor.with_no_count()).unwrap_or_default()
     }
 
-    pub fn is_reading(&self, who: &Who) -> bool {
+    pub fn is_reading(&self, who: &SessionKey) -> bool {
         self.0.contains_key(who)
     }
 
-    fn start(&mut self, hub: &Hub, who: &Who, sources: &[Source]) {
+    fn start(&mut self, hub: &Hub, who: &SessionKey, sources: &[Source]) {
         let core = hub.lock();
         let Some(source) = sources.iter().find(|source| may_be(source, &who.id)) else {
             // One that was never read may be yet to begin.
@@ -181,14 +181,14 @@ impl Tails {
 impl Core {
     /// For a transcript that could not be read. If nobody follows it yet, all of it is history, and the
     /// place that is stored would make news of that for whoever is about to.
-    fn pass_over_unheard(&self, who: &Who) -> rusqlite::Result<()> {
+    fn pass_over_unheard(&self, who: &SessionKey) -> rusqlite::Result<()> {
         if self.is_followed(who)? { Ok(()) } else { self.mailbox.set_position(who, Position::END) }
     }
 }
 
 impl Reader {
     /// Returns false if it must be started anew, as when its file has moved.
-    fn read(&mut self, hub: &Hub, who: &Who) -> bool {
+    fn read(&mut self, hub: &Hub, who: &SessionKey) -> bool {
         let (stamp, began) = (self.stamp(), Instant::now());
         if stamp == self.stamp && self.cursor.is_some() {
             return true;
@@ -213,7 +213,7 @@ impl Reader {
         if !news.seen.is_empty() {
             hub.courier.ring();
         }
-        let gap = news.gap.map(|reason| FeedEvent::new(Kind::Gap, reason));
+        let gap = news.gap.map(|reason| FeedEvent::new(MessageKind::Gap, reason));
         let shared = is_followed.and_then(|is_followed| {
             let events: Vec<FeedEvent> = gap.into_iter().chain(news.events).filter(|_| is_followed).collect();
             hub.share(who, &events, Some(self.tail.position()))

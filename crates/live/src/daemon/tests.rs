@@ -1,6 +1,7 @@
 //! The limits that take too many requests to reach through the socket. No thread of the daemon's runs.
 
 use baton_agents::Agent;
+use baton_session::SessionKey;
 use baton_state::Database;
 use baton_state::hosts::{Grants, Host};
 use jiff::SignedDuration;
@@ -9,7 +10,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::mailbox::{Direct, Subscriber};
-use crate::protocol::{Announcement, Code, Filter, Kind, Refusal, Scope, Who, new_id};
+use crate::protocol::{Announcement, DaemonCode, DaemonRefusal, FeedFilter, MessageKind, Scope, new_id};
 use crate::{Daemon, Splice};
 
 /// Every host is offline.
@@ -22,12 +23,12 @@ impl Transport for Unplugged {
         false
     }
 
-    fn open(&self, _: &str, _: &str) -> Result<Splice, Refusal> {
-        Err(Refusal::new(Code::PeerUnavailable, "unplugged"))
+    fn open(&self, _: &str, _: &str) -> Result<Splice, DaemonRefusal> {
+        Err(DaemonRefusal::new(DaemonCode::PeerUnavailable, "unplugged"))
     }
 
-    fn control(&self, _: Value) -> Result<Value, Refusal> {
-        Err(Refusal::new(Code::GatewayUnavailable, "unplugged"))
+    fn control(&self, _: Value) -> Result<Value, DaemonRefusal> {
+        Err(DaemonRefusal::new(DaemonCode::GatewayUnavailable, "unplugged"))
     }
 
     fn stop(&self) {}
@@ -47,23 +48,23 @@ pub(super) fn hub() -> (Arc<Hub>, Host, TempDir) {
     (Arc::new(hub), host, home)
 }
 
-pub(super) fn who(number: usize) -> Who {
-    Who { agent: Agent::ALL[0].name().to_owned(), id: number.to_string() }
+pub(super) fn who(number: usize) -> SessionKey {
+    SessionKey { agent: Agent::ALL[0].name().to_owned(), id: number.to_string() }
 }
 
-pub(super) fn open(hub: &Hub, number: usize, cwd: &str) -> Result<Who, Refusal> {
+pub(super) fn open(hub: &Hub, number: usize, cwd: &str) -> Result<SessionKey, DaemonRefusal> {
     let (who, cwd) = (who(number), Some(cwd.to_owned()));
     hub.announce(&Announcement { who: who.clone(), cwd, process: None, is_exclusive: false, prompt: None })
         .map(|()| who)
 }
 
-pub(super) fn code<T>(result: Result<T, Refusal>) -> Option<Code> {
+pub(super) fn code<T>(result: Result<T, DaemonRefusal>) -> Option<DaemonCode> {
     result.err().map(|refusal| refusal.code)
 }
 
 /// With no check and no flush.
-pub(super) fn store(hub: &Hub, to: &Who, host: Option<&str>) {
-    let (message, ..) = hub.compose(new_id(), Kind::Direct, None, "hello".into(), None).unwrap();
+pub(super) fn store(hub: &Hub, to: &SessionKey, host: Option<&str>) {
+    let (message, ..) = hub.compose(new_id(), MessageKind::Direct, None, "hello".into(), None).unwrap();
     let (direct, core) =
         (Direct { message: &message, to, depth: 1, redactions: 0, was_cut: false }, hub.lock());
     match host {
@@ -77,16 +78,18 @@ fn ids_paths_and_filters_have_a_greatest_length() {
     let (hub, _, _home) = hub();
     let to = open(&hub, 1, "/kiln").unwrap();
     let outcomes = |over: usize| {
-        let (id, filter) =
-            ("a".repeat(128 + over), Filter { tools: vec!["Bash".into(); 64 + over], ..Filter::default() });
+        let (id, filter) = (
+            "a".repeat(128 + over),
+            FeedFilter { tools: vec!["Bash".into(); 64 + over], ..FeedFilter::default() },
+        );
         [
-            code(hub.leave(&Who { id: id.clone(), ..who(0) })),
+            code(hub.leave(&SessionKey { id: id.clone(), ..who(0) })),
             code(hub.send(new_id(), None, &to.id, "hello".into(), Some(id), false)),
             code(hub.subscribe(&to, "2", filter)),
             code(open(&hub, 3, &"/".repeat(4_096 + over))),
         ]
     };
-    assert_eq!([outcomes(0), outcomes(1)], [[None; 4], [Some(Code::InvalidArgument); 4]]);
+    assert_eq!([outcomes(0), outcomes(1)], [[None; 4], [Some(DaemonCode::InvalidArgument); 4]]);
 }
 
 #[test]
@@ -99,22 +102,26 @@ fn messages_that_wait_for_other_sessions_leave_room() {
 #[test]
 fn subscriptions_are_bounded_for_each_session_and_in_all() {
     let (hub, _, _home) = hub();
-    let subscribe = |from, to: usize| code(hub.subscribe(&who(from), &format!("t{to}"), Filter::default()));
+    let subscribe =
+        |from, to: usize| code(hub.subscribe(&who(from), &format!("t{to}"), FeedFilter::default()));
     let add = |from, to: usize| {
         let subscriber = Subscriber {
             who: who(from),
             target_agent: None,
             target_id: format!("t{to}"),
             target_host: None,
-            filter: Filter::default(),
+            filter: FeedFilter::default(),
             gaps: 0,
         };
         hub.lock().mailbox.subscribe(&subscriber, hub.env.now()).unwrap();
     };
     (1..64).for_each(|to| add(0, to));
-    assert_eq!([subscribe(0, 64), subscribe(0, 65), subscribe(0, 1)], [None, Some(Code::QueueFull), None]);
+    assert_eq!(
+        [subscribe(0, 64), subscribe(0, 65), subscribe(0, 1)],
+        [None, Some(DaemonCode::QueueFull), None]
+    );
     (65..1_024).for_each(|from| add(from, 1));
-    assert_eq!([subscribe(1, 1), subscribe(2, 1)], [None, Some(Code::QueueFull)]);
+    assert_eq!([subscribe(1, 1), subscribe(2, 1)], [None, Some(DaemonCode::QueueFull)]);
 }
 
 #[test]
@@ -137,7 +144,7 @@ fn what_is_old_is_forgotten_unless_it_is_a_message_that_has_not_been_seen() {
     let first = hub.fetch(&reader, "token", Scope::Unseen, usize::MAX).unwrap().messages.remove(0);
     hub.lock().mailbox.acknowledge(&reader, &[first.id], hub.env.now()).unwrap();
     store(&hub, &reader, None);
-    hub.subscribe(&reader, &author.id, Filter::default()).unwrap();
+    hub.subscribe(&reader, &author.id, FeedFilter::default()).unwrap();
     hub.publish(new_id(), author, "news".into(), None).unwrap();
     let left_after = |days: i64| {
         let (mailbox, then) = (&hub.lock().mailbox, hub.env.now() + SignedDuration::from_hours(24 * days));

@@ -3,10 +3,11 @@
 //! Events are gathered by adding to the last row while nobody has fetched it. That needs no timer,
 //! and nothing waits in memory for a kill to lose.
 
+use baton_session::SessionKey;
 use baton_session::text::count;
 
 use super::{MAX_WAITING, Mailbox, Result, Subscriber};
-use crate::protocol::{Filter, Kind, MAX_TEXT, Message, Mode, Who, new_id};
+use crate::protocol::{FeedFilter, FeedMode, MAX_TEXT, Message, MessageKind, new_id};
 
 /// In seconds.
 const WINDOW: u32 = 2;
@@ -16,7 +17,7 @@ const LAST_REPLY: &str = "\nLast reply: ";
 /// Something that a session did, before any subscriber's filter.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct FeedEvent {
-    pub kind: Kind,
+    pub kind: MessageKind,
     pub text: String,
     /// For a tool: the agent's name for it, and the neutral one.
     pub tool: Option<(String, String)>,
@@ -33,15 +34,16 @@ struct Last {
 }
 
 impl FeedEvent {
-    pub fn new(kind: Kind, text: impl Into<String>) -> Self {
+    pub fn new(kind: MessageKind, text: impl Into<String>) -> Self {
         Self { kind, text: text.into(), tool: None }
     }
 
     /// Its text as someone with this filter gets it, if they do.
-    pub fn text_for(&self, filter: &Filter) -> Option<String> {
+    pub fn text_for(&self, filter: &FeedFilter) -> Option<String> {
         let is_in_mode = match (self.kind, filter.mode) {
-            (Kind::Activity, Mode::Markers | Mode::Tools) | (Kind::Tool, Mode::Markers | Mode::Text) => false,
-            (kind, _) => filter.kinds.is_empty() || filter.kinds.contains(&kind) || kind == Kind::Gap,
+            (MessageKind::Activity, FeedMode::Markers | FeedMode::Tools)
+            | (MessageKind::Tool, FeedMode::Markers | FeedMode::Text) => false,
+            (kind, _) => filter.kinds.is_empty() || filter.kinds.contains(&kind) || kind == MessageKind::Gap,
         };
         let is_wanted_tool =
             self.tool.as_ref().filter(|_| !filter.tools.is_empty()).is_none_or(|(own, neutral)| {
@@ -50,7 +52,7 @@ impl FeedEvent {
                     .iter()
                     .any(|name| name.eq_ignore_ascii_case(own) || name.eq_ignore_ascii_case(neutral))
             });
-        let is_withheld = self.kind == Kind::Activity && filter.include_text == Some(false);
+        let is_withheld = self.kind == MessageKind::Activity && filter.include_text == Some(false);
         let text = || {
             if is_withheld {
                 format!("A reply of {}", count(self.text.len(), "byte"))
@@ -69,7 +71,7 @@ pub(crate) fn unlabelled(line: &str) -> &str {
 
 impl Mailbox {
     /// What a session shared and nobody has fetched yet is taken back when it goes private.
-    pub fn withdraw_feed(&self, from: &Who) -> Result<()> {
+    pub fn withdraw_feed(&self, from: &SessionKey) -> Result<()> {
         let queued = "DELETE FROM messages WHERE from_agent = ? AND from_id = ? AND from_host IS NULL AND kind != 'direct' AND seen_at IS NULL";
         self.run(queued, (&from.agent, &from.id)).map(drop)
     }
@@ -92,8 +94,9 @@ impl Mailbox {
             })
         };
         let last = self.rows(query, values, read)?.pop();
-        let is_routine = |kind: &str| [Kind::Activity.name(), Kind::Tool.name()].contains(&kind);
-        let is_digest = filter.mode == Mode::Digest && is_routine(message.kind.name());
+        let is_routine =
+            |kind: &str| [MessageKind::Activity.name(), MessageKind::Tool.name()].contains(&kind);
+        let is_digest = filter.mode == FeedMode::Digest && is_routine(message.kind.name());
         let window =
             i64::from(filter.window.unwrap_or(if is_digest { DIGEST_WINDOW } else { WINDOW })) * 1_000;
         let open = last.as_ref().filter(|last| {
@@ -111,7 +114,7 @@ impl Mailbox {
         }
         let recent = "SELECT count(*) FROM messages WHERE to_agent = ? AND to_id = ? AND +from_id = ? AND created_at > ? AND kind NOT IN ('direct', 'gap')";
         let is_too_fast = match filter.max_per_minute {
-            Some(_) if matches!(message.kind, Kind::Gap | Kind::SessionEnded) => false,
+            Some(_) if matches!(message.kind, MessageKind::Gap | MessageKind::SessionEnded) => false,
             Some(most) => self.count(recent, (values.0, values.1, values.2, now - 60_000))? >= most as usize,
             None => false,
         };
@@ -129,14 +132,14 @@ impl Mailbox {
                 tools: 0,
             };
             self.add_to_digest(&empty, message)?;
-        } else if message.kind == Kind::Gap {
+        } else if message.kind == MessageKind::Gap {
             self.count_gap(subscriber)?;
         }
         Ok(())
     }
 
     fn add_to_digest(&self, last: &Last, message: &Message) -> Result<()> {
-        let is_reply = message.kind == Kind::Activity;
+        let is_reply = message.kind == MessageKind::Activity;
         let (replies, tools) = (last.replies + u32::from(is_reply), last.tools + u32::from(!is_reply));
         let reply = if is_reply {
             Some(message.text.as_str())
@@ -154,12 +157,13 @@ impl Mailbox {
 
     /// One gap stands for all the events that are dropped in a row, so it needs no room in the queue.
     fn drop_event(&self, subscriber: &Subscriber, message: &Message, last: Option<Last>) -> Result<()> {
-        let (seq, dropped) = match last.filter(|last| last.kind == Kind::Gap.name() && last.tools > 0) {
+        let (seq, dropped) = match last.filter(|last| last.kind == MessageKind::Gap.name() && last.tools > 0)
+        {
             Some(gap) => (gap.seq, gap.tools + 1),
             None => {
                 self.count_gap(subscriber)?;
                 self.insert(
-                    &Message { id: new_id(), kind: Kind::Gap, reply_to: None, ..message.clone() },
+                    &Message { id: new_id(), kind: MessageKind::Gap, reply_to: None, ..message.clone() },
                     &subscriber.who,
                 )?;
                 (self.0.last_insert_rowid(), 1)

@@ -1,11 +1,12 @@
 //! What is known of other hosts' sessions, and forgetting all of a host when its pairing ends.
 
+use baton_session::SessionKey;
 use baton_state::hosts::Host;
 use jiff::Timestamp;
 use serde_json::json;
 
 use super::{DAY, Mailbox, Result};
-use crate::protocol::{LiveSession, Place, Who};
+use crate::protocol::{LiveSession, SessionAddress};
 
 /// For each host, of the sessions that it no longer lists.
 const UNLISTED_KEPT: i64 = 1_024;
@@ -68,12 +69,12 @@ impl Mailbox {
         })
     }
 
-    pub fn note_sender(&self, host: &str, who: &Who, now: Timestamp) -> Result<()> {
+    pub fn note_sender(&self, host: &str, who: &SessionKey, now: Timestamp) -> Result<()> {
         self.hear_of(host, who, None, now).and_then(|()| self.trim_unlisted(host))
     }
 
     /// With no listing, it has sent a message.
-    fn hear_of(&self, host: &str, who: &Who, listing: Option<String>, now: Timestamp) -> Result<()> {
+    fn hear_of(&self, host: &str, who: &SessionKey, listing: Option<String>, now: Timestamp) -> Result<()> {
         let upsert = "INSERT INTO remote_sessions SELECT ?1, id, ?3, ?4, ?4 IS NULL, ?5 FROM hosts WHERE id = ?2
                       ON CONFLICT DO UPDATE SET listing = coalesce(?4, listing), has_sent = has_sent OR ?4 IS NULL, heard_at = ?5";
         self.run(upsert, (&who.id, host, &who.agent, listing, now.as_millisecond())).map(drop)
@@ -97,11 +98,14 @@ impl Mailbox {
     }
 
     /// Other hosts' sessions with this id, and whether each is listed or has sent a message.
-    pub fn remote_sessions(&self, id: &str) -> Result<Vec<(Place, bool)>> {
+    pub fn remote_sessions(&self, id: &str) -> Result<Vec<(SessionAddress, bool)>> {
         let query = "SELECT agent, host, listing IS NOT NULL OR has_sent FROM remote_sessions WHERE id = ?";
         self.rows(query, [id], |row| {
             Ok((
-                Place { who: Who { agent: row.get(0)?, id: id.to_owned() }, host_id: row.get(1)? },
+                SessionAddress {
+                    who: SessionKey { agent: row.get(0)?, id: id.to_owned() },
+                    host_id: row.get(1)?,
+                },
                 row.get(2)?,
             ))
         })

@@ -1,10 +1,11 @@
 //! A message's way from queued to pushed to seen.
 
+use baton_session::SessionKey;
 use jiff::Timestamp;
 use rusqlite::{Row, params};
 
 use super::{Mailbox, Result, time};
-use crate::protocol::{Fetched, Kind, Message, Scope, Who};
+use crate::protocol::{FetchedMessages, Message, MessageKind, Scope};
 
 /// The most unseen direct messages for one session, and separately the most feed events.
 pub(crate) const MAX_WAITING: usize = 256;
@@ -21,7 +22,7 @@ const UNSEEN_BY: &str = "messages INDEXED BY unseen WHERE to_agent = ?1 AND to_i
 
 pub(crate) struct Direct<'a> {
     pub message: &'a Message,
-    pub to: &'a Who,
+    pub to: &'a SessionKey,
     pub depth: u32,
     pub redactions: usize,
     pub was_cut: bool,
@@ -35,7 +36,7 @@ impl Mailbox {
         self.run(facts, (depth, redactions as u32, was_cut)).map(drop)
     }
 
-    pub(super) fn insert(&self, message: &Message, to: &Who) -> Result<()> {
+    pub(super) fn insert(&self, message: &Message, to: &SessionKey) -> Result<()> {
         let Message { id, kind, from, from_name, text, reply_to, at, host_id, host_name } = message;
         let (agent, session) = from.as_ref().map(|from| (&from.agent, &from.id)).unzip();
         let values = params![
@@ -62,26 +63,26 @@ impl Mailbox {
     }
 
     /// The message waits for a hook or `read_messages`.
-    pub fn forbid_waking(&self, to: &Who, id: &str) -> Result<()> {
+    pub fn forbid_waking(&self, to: &SessionKey, id: &str) -> Result<()> {
         let update =
             "UPDATE messages SET may_wake = 0, detail = ? WHERE id = ? AND to_agent = ? AND to_id = ?";
         self.run(update, [MAY_NOT_WAKE, id, &to.agent, &to.id]).map(drop)
     }
 
     /// Unseen direct messages from one host, or from this one.
-    pub fn waiting_from(&self, who: &Who, host: Option<&str>) -> Result<usize> {
+    pub fn waiting_from(&self, who: &SessionKey, host: Option<&str>) -> Result<usize> {
         let query = format!("SELECT count(*) FROM {UNSEEN_BY} AND kind = 'direct' AND from_host IS ?3");
         self.count(&query, (&who.agent, &who.id, host))
     }
 
     /// The sessions that have been given the message with this id.
-    pub fn holders(&self, id: &str) -> Result<Vec<Who>> {
+    pub fn holders(&self, id: &str) -> Result<Vec<SessionKey>> {
         let query = "SELECT to_agent, to_id FROM messages WHERE id = ?";
-        self.rows(query, [id], |row| Ok(Who { agent: row.get(0)?, id: row.get(1)? }))
+        self.rows(query, [id], |row| Ok(SessionKey { agent: row.get(0)?, id: row.get(1)? }))
     }
 
     /// Unseen direct messages, and unseen feed events.
-    pub fn waiting(&self, who: &Who) -> Result<(usize, usize)> {
+    pub fn waiting(&self, who: &SessionKey) -> Result<(usize, usize)> {
         let count = |is_direct| {
             self.count(
                 &format!("SELECT count(*) FROM {UNSEEN_BY} AND (kind = 'direct') = ?3"),
@@ -92,16 +93,16 @@ impl Mailbox {
     }
 
     /// Each session with unseen direct messages: how many, and the time of the latest push among them.
-    pub fn recipients(&self) -> Result<Vec<(Who, usize, Option<Timestamp>)>> {
+    pub fn recipients(&self) -> Result<Vec<(SessionKey, usize, Option<Timestamp>)>> {
         let query = "SELECT to_agent, to_id, count(*), max(pushed_at) FROM messages INDEXED BY unseen
                      WHERE seen_at IS NULL AND kind = 'direct' GROUP BY to_agent, to_id";
         self.rows(query, [], |row| {
-            let who = Who { agent: row.get(0)?, id: row.get(1)? };
+            let who = SessionKey { agent: row.get(0)?, id: row.get(1)? };
             Ok((who, row.get::<_, u32>(2)? as usize, row.get::<_, Option<i64>>(3)?.map(time)))
         })
     }
 
-    pub fn has_pushed(&self, who: &Who) -> Result<bool> {
+    pub fn has_pushed(&self, who: &SessionKey) -> Result<bool> {
         Ok(self.count(
             &format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at IS NOT NULL"),
             (&who.agent, &who.id),
@@ -111,7 +112,13 @@ impl Mailbox {
     /// Marks the next message as pushed to `process`, before it is. A crash in between leaves it
     /// unconfirmed, and so never pushed twice. `None` also while `window` pushes await confirmation,
     /// or the session is closed.
-    pub fn claim(&self, who: &Who, process: &str, window: usize, now: Timestamp) -> Result<Option<Message>> {
+    pub fn claim(
+        &self,
+        who: &SessionKey,
+        process: &str,
+        window: usize,
+        now: Timestamp,
+    ) -> Result<Option<Message>> {
         let recent = now.as_millisecond() - CONFIRMATION;
         self.age_future_pushes(who, now)?;
         let in_flight = format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at > ?3");
@@ -133,20 +140,20 @@ impl Mailbox {
     }
 
     /// A push failed. If it certainly did not arrive, the message is queued again.
-    pub fn push_failed(&self, who: &Who, id: &str, reason: &str, is_certain: bool) -> Result<()> {
+    pub fn push_failed(&self, who: &SessionKey, id: &str, reason: &str, is_certain: bool) -> Result<()> {
         let update = "UPDATE messages SET detail = ?4, pushed_at = iif(?5, NULL, 0) WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2";
         self.run(update, (&who.agent, &who.id, id, reason, is_certain)).map(drop)
     }
 
     /// Says why a session's queued messages are not being pushed.
-    pub fn explain(&self, who: &Who, reason: &str) -> Result<()> {
+    pub fn explain(&self, who: &SessionKey, reason: &str) -> Result<()> {
         let update = format!(
             "UPDATE messages SET detail = ?3 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at IS NULL AND kind = 'direct' AND may_wake AND detail IS NOT ?3)"
         );
         self.run(&update, (&who.agent, &who.id, reason)).map(drop)
     }
 
-    pub fn delivery_error(&self, who: &Who) -> Result<Option<String>> {
+    pub fn delivery_error(&self, who: &SessionKey) -> Result<Option<String>> {
         let query = format!(
             "SELECT detail FROM {UNSEEN_BY} AND detail IS NOT NULL AND pushed_to IS NOT NULL ORDER BY seq DESC LIMIT 1"
         );
@@ -154,12 +161,12 @@ impl Mailbox {
     }
 
     /// The message has shown in the session's own conversation.
-    pub fn confirm(&self, who: &Who, id: &str, now: Timestamp) -> Result<()> {
+    pub fn confirm(&self, who: &SessionKey, id: &str, now: Timestamp) -> Result<()> {
         self.see(who, id, false, now)
     }
 
     /// Its agent decides whether a pushed message reaches the model. With no reason, it no longer does.
-    pub fn set_held(&self, who: &Who, id: &str, reason: Option<&str>) -> Result<()> {
+    pub fn set_held(&self, who: &SessionKey, id: &str, reason: Option<&str>) -> Result<()> {
         let update = "UPDATE messages SET is_held = ?4 IS NOT NULL, detail = ?4 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2";
         self.run(update, (&who.agent, &who.id, id, reason)).map(drop)
     }
@@ -167,12 +174,12 @@ impl Mailbox {
     /// Until [`Self::end_loan`], nobody else is given the same messages. Nothing of that is on the disk.
     pub fn lend(
         &self,
-        who: &Who,
+        who: &SessionKey,
         token: &str,
         scope: Scope,
         max_bytes: usize,
         now: Timestamp,
-    ) -> Result<Fetched> {
+    ) -> Result<FetchedMessages> {
         self.age_future_pushes(who, now)?;
         let pushed_before = match scope {
             Scope::Feeds | Scope::Queued => -1,
@@ -197,11 +204,11 @@ impl Mailbox {
                 .iter()
                 .try_for_each(|(_, seq)| self.run("INSERT INTO loans VALUES (?, ?)", (seq, token)).map(drop))
         })?;
-        Ok(Fetched { messages: waiting.into_iter().map(|(message, _)| message).collect(), remaining })
+        Ok(FetchedMessages { messages: waiting.into_iter().map(|(message, _)| message).collect(), remaining })
     }
 
     /// The messages have been handed to the session's agent.
-    pub fn acknowledge(&self, who: &Who, ids: &[String], now: Timestamp) -> Result<()> {
+    pub fn acknowledge(&self, who: &SessionKey, ids: &[String], now: Timestamp) -> Result<()> {
         self.together(|| ids.iter().try_for_each(|id| self.see(who, id, true, now)))
     }
 
@@ -218,14 +225,16 @@ impl Mailbox {
     }
 
     /// The sessions for which a direct message has waited since before this time.
-    pub fn waiting_since(&self, before: Timestamp) -> Result<Vec<Who>> {
+    pub fn waiting_since(&self, before: Timestamp) -> Result<Vec<SessionKey>> {
         let query = "SELECT DISTINCT to_agent, to_id FROM messages INDEXED BY unseen
                      WHERE seen_at IS NULL AND kind = 'direct' AND created_at < ?";
-        self.rows(query, [before.as_millisecond()], |row| Ok(Who { agent: row.get(0)?, id: row.get(1)? }))
+        self.rows(query, [before.as_millisecond()], |row| {
+            Ok(SessionKey { agent: row.get(0)?, id: row.get(1)? })
+        })
     }
 
     /// Gives up the messages from `before` that time which are held, or are for a session that is `gone`.
-    pub fn expire(&self, gone: &[Who], before: Timestamp, now: Timestamp) -> Result<()> {
+    pub fn expire(&self, gone: &[SessionKey], before: Timestamp, now: Timestamp) -> Result<()> {
         let expire = "UPDATE messages SET seen_at = ?1, is_expired = 1, text = '', detail = ?3
                       WHERE seen_at IS NULL AND kind = 'direct' AND created_at < ?2";
         let (now, before) = (now.as_millisecond(), before.as_millisecond());
@@ -242,21 +251,21 @@ impl Mailbox {
     }
 
     /// The latest texts that a session was given by others.
-    pub fn received(&self, who: &Who) -> Result<Vec<String>> {
+    pub fn received(&self, who: &SessionKey) -> Result<Vec<String>> {
         let query = "SELECT text FROM messages WHERE to_agent = ? AND to_id = ? AND coalesce(seen_at, pushed_at) IS NOT NULL
                      ORDER BY created_at DESC LIMIT 64";
         self.rows(query, (&who.agent, &who.id), |row| row.get(0))
     }
 
     /// After the clock has gone back, a push would count as just made until the clock had caught up.
-    fn age_future_pushes(&self, who: &Who, now: Timestamp) -> Result<()> {
+    fn age_future_pushes(&self, who: &SessionKey, now: Timestamp) -> Result<()> {
         let update = format!(
             "UPDATE messages SET pushed_at = 0 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at > ?3)"
         );
         self.run(&update, (&who.agent, &who.id, now.as_millisecond() + CONFIRMATION)).map(drop)
     }
 
-    fn see(&self, who: &Who, id: &str, is_fetched: bool, now: Timestamp) -> Result<()> {
+    fn see(&self, who: &SessionKey, id: &str, is_fetched: bool, now: Timestamp) -> Result<()> {
         // A push that is only being confirmed set the depth when it was made.
         let update = "UPDATE messages SET seen_at = ?4 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL
                       RETURNING iif(pushed_at IS NULL OR ?5, depth, 0)";
@@ -270,10 +279,10 @@ impl Mailbox {
 
 fn read(row: &Row<'_>) -> Result<Message> {
     let kind: String = row.get(1)?;
-    let from = row.get::<_, Option<String>>(2)?.zip(row.get(3)?).map(|(agent, id)| Who { agent, id });
+    let from = row.get::<_, Option<String>>(2)?.zip(row.get(3)?).map(|(agent, id)| SessionKey { agent, id });
     Ok(Message {
         id: row.get(0)?,
-        kind: serde_json::from_value(kind.into()).unwrap_or(Kind::Activity),
+        kind: serde_json::from_value(kind.into()).unwrap_or(MessageKind::Activity),
         from,
         from_name: row.get(4)?,
         text: row.get(5)?,

@@ -44,7 +44,7 @@ pub(crate) fn flush(path: &Path) -> std::result::Result<(), baton_state::Error> 
 
 impl Mailbox {
     pub fn open(path: &Path) -> std::result::Result<Self, Error> {
-        baton_state::fs::open_private(path)?;
+        baton_os::fs::open_private(path)?;
         let connection = Connection::open(path)?;
         let found = known_format(&connection, path)?;
         connection.execute_batch(

@@ -1,11 +1,12 @@
 //! Direct messages for other hosts. Each waits here until its host has stored or refused it.
 
+use baton_session::SessionKey;
 use rusqlite::params;
 use serde_json::json;
 
 use super::{Direct, Mailbox, Result, time};
-use crate::protocol::{Receipt, State, Who};
-use crate::remote::{Letter, Progress};
+use crate::protocol::{MessageState, Receipt};
+use crate::remote::{OutgoingMessage, Progress};
 
 const DISTRUSTED: &str =
     "that host has revoked this one, or has lost its pairing; pair them again with `baton invite`";
@@ -17,7 +18,7 @@ impl Mailbox {
         Direct { message, to, depth, redactions, was_cut }: Direct<'_>,
         host: &str,
     ) -> Result<()> {
-        let letter = Letter {
+        let letter = OutgoingMessage {
             id: message.id.clone(),
             from: message.from.clone(),
             from_name: message.from_name.clone(),
@@ -47,7 +48,7 @@ impl Mailbox {
     }
 
     /// How many wait for a host, and how many of those for one session.
-    pub fn unsent(&self, host: &str, to: &Who) -> Result<(usize, usize)> {
+    pub fn unsent(&self, host: &str, to: &SessionKey) -> Result<(usize, usize)> {
         let all = "SELECT count(*) FROM outbox WHERE host = ? AND letter IS NOT NULL";
         let own = self.count(&format!("{all} AND to_agent = ? AND to_id = ?"), (host, &to.agent, &to.id))?;
         Ok((self.count(all, [host])?, own))
@@ -60,7 +61,7 @@ impl Mailbox {
     }
 
     /// The oldest for each recipient. The next is sent only after it, which keeps them in order.
-    pub fn next_letters(&self, host: &str) -> Result<Vec<Letter>> {
+    pub fn next_letters(&self, host: &str) -> Result<Vec<OutgoingMessage>> {
         let query = "SELECT letter, min(seq) FROM outbox WHERE host = ? AND letter IS NOT NULL GROUP BY to_agent, to_id ORDER BY 2";
         self.rows(query, [host], |row| super::from_json(row, 0))
     }
@@ -88,7 +89,7 @@ impl Mailbox {
         Ok(self.count("SELECT count(*) FROM outbox WHERE id = ? AND letter IS NOT NULL", [id])? > 0)
     }
 
-    pub fn has_written_to(&self, from: &Who, host: &str) -> Result<bool> {
+    pub fn has_written_to(&self, from: &SessionKey, host: &str) -> Result<bool> {
         let query =
             "SELECT count(*) FROM outbox WHERE from_agent = ? AND from_id = ? AND host = ? AND is_open";
         Ok(self.count(query, (&from.agent, &from.id, host))? > 0)
@@ -96,7 +97,7 @@ impl Mailbox {
 
     pub(super) fn outbox_receipts(
         &self,
-        from: Option<&Who>,
+        from: Option<&SessionKey>,
         id: Option<&str>,
         most: i64,
     ) -> Result<Vec<Receipt>> {
@@ -110,8 +111,9 @@ impl Mailbox {
         self.rows(&query, (agent, session, id), |row| {
             Ok(Receipt {
                 id: row.get(0)?,
-                to: Who { agent: row.get(1)?, id: row.get(2)? },
-                state: serde_json::from_value(row.get::<_, String>(3)?.into()).unwrap_or(State::Queued),
+                to: SessionKey { agent: row.get(1)?, id: row.get(2)? },
+                state: serde_json::from_value(row.get::<_, String>(3)?.into())
+                    .unwrap_or(MessageState::Queued),
                 detail: row.get(4)?,
                 at: time(row.get(5)?),
                 redactions: row.get::<_, u32>(6)? as usize,

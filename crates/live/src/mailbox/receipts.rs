@@ -1,11 +1,12 @@
 //! What became of direct messages.
 
+use baton_session::SessionKey;
 use jiff::Timestamp;
 use rusqlite::Row;
 
 use super::messages::CONFIRMATION;
 use super::{Mailbox, Result, time};
-use crate::protocol::{Receipt, State, Who};
+use crate::protocol::{MessageState, Receipt};
 
 const RECEIPTS: i64 = 20;
 const RECEIPT: &str =
@@ -13,7 +14,12 @@ const RECEIPT: &str =
 
 impl Mailbox {
     /// Of what a session or the terminal of this host has sent, to this host or another. Newest first.
-    pub fn receipts(&self, from: Option<&Who>, id: Option<&str>, now: Timestamp) -> Result<Vec<Receipt>> {
+    pub fn receipts(
+        &self,
+        from: Option<&SessionKey>,
+        id: Option<&str>,
+        now: Timestamp,
+    ) -> Result<Vec<Receipt>> {
         let (agent, session) = from.map(|from| (&from.agent, &from.id)).unzip();
         let which =
             if id.is_some() { "id = ?3 AND +from_agent IS ?1" } else { "?3 IS NULL AND from_agent IS ?1" };
@@ -43,17 +49,17 @@ impl Mailbox {
 
 fn read(row: &Row<'_>, now: Timestamp) -> Result<Receipt> {
     let state = match (row.get::<_, Option<i64>>(3)?, row.get::<_, Option<i64>>(4)?) {
-        (Some(_), _) if row.get(9)? => State::Failed,
-        (Some(_), _) => State::Seen,
-        (None, None) => State::Queued,
-        (None, Some(at)) if (now.as_millisecond() - at).abs() < CONFIRMATION => State::Pushed,
-        (None, Some(_)) => State::Unconfirmed,
+        (Some(_), _) if row.get(9)? => MessageState::Failed,
+        (Some(_), _) => MessageState::Seen,
+        (None, None) => MessageState::Queued,
+        (None, Some(at)) if (now.as_millisecond() - at).abs() < CONFIRMATION => MessageState::Pushed,
+        (None, Some(_)) => MessageState::Unconfirmed,
     };
     Ok(Receipt {
         id: row.get(0)?,
-        to: Who { agent: row.get(1)?, id: row.get(2)? },
+        to: SessionKey { agent: row.get(1)?, id: row.get(2)? },
         state,
-        detail: if state == State::Seen { None } else { row.get(5)? },
+        detail: if state == MessageState::Seen { None } else { row.get(5)? },
         at: time(row.get(6)?),
         redactions: row.get::<_, u32>(7)? as usize,
         was_cut: row.get(8)?,

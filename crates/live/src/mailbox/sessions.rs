@@ -1,16 +1,16 @@
 //! What hooks and plugins have said of sessions, and how far each exchange and each feed has got.
 
 use baton_agents::live::Process;
-use baton_session::EventId;
+use baton_session::{EventId, SessionKey};
 use jiff::Timestamp;
 use rusqlite::ToSql;
 
 use super::{Mailbox, Result, time};
-use crate::protocol::{Announcement, Who};
+use crate::protocol::Announcement;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Announced {
-    pub who: Who,
+    pub who: SessionKey,
     pub cwd: Option<String>,
     pub process: Option<Process>,
     pub at: Timestamp,
@@ -41,7 +41,7 @@ impl Mailbox {
         self.keep_subscriptions(who, now)
     }
 
-    pub fn leave(&self, who: &Who, now: Timestamp) -> Result<()> {
+    pub fn leave(&self, who: &SessionKey, now: Timestamp) -> Result<()> {
         self.update(
             who,
             "left_at = ?3, announced_at = coalesce(announced_at, ?3), pid = NULL, started = NULL",
@@ -56,7 +56,7 @@ impl Mailbox {
         self.rows(query, [id], |row| {
             let process = row.get::<_, Option<u32>>(3)?.zip(row.get::<_, Option<i64>>(4)?);
             Ok(Announced {
-                who: Who { agent: row.get(0)?, id: row.get(1)? },
+                who: SessionKey { agent: row.get(0)?, id: row.get(1)? },
                 cwd: row.get(2)?,
                 process: process.map(|(pid, started)| Process { pid, started: started.cast_unsigned() }),
                 at: time(row.get(5)?),
@@ -66,12 +66,12 @@ impl Mailbox {
     }
 
     /// The depth of the exchange that a session is in, and when that began.
-    pub fn depth(&self, who: &Who) -> Result<Option<(u32, Timestamp)>> {
+    pub fn depth(&self, who: &SessionKey) -> Result<Option<(u32, Timestamp)>> {
         let query = "SELECT depth, depth_since FROM sessions WHERE agent = ? AND id = ? AND depth > 0";
         Ok(self.rows(query, (&who.agent, &who.id), |row| Ok((row.get(0)?, time(row.get(1)?))))?.pop())
     }
 
-    pub fn set_depth(&self, who: &Who, depth: u32, now: Timestamp) -> Result<()> {
+    pub fn set_depth(&self, who: &SessionKey, depth: u32, now: Timestamp) -> Result<()> {
         self.update(
             who,
             "depth_since = iif(depth = 0 OR ?3 < depth, ?4, depth_since), depth = ?3",
@@ -79,24 +79,24 @@ impl Mailbox {
         )
     }
 
-    pub(super) fn has_left(&self, who: &Who) -> Result<bool> {
+    pub(super) fn has_left(&self, who: &SessionKey) -> Result<bool> {
         let query = "SELECT count(*) FROM sessions WHERE agent = ? AND id = ? AND left_at IS NOT NULL";
         Ok(self.count(query, (&who.agent, &who.id))? > 0)
     }
 
     /// The start, for a session that was never read.
-    pub fn position(&self, who: &Who) -> Result<Position> {
+    pub fn position(&self, who: &SessionKey) -> Result<Position> {
         let query = "SELECT coalesce(next_event, 0), results FROM sessions WHERE agent = ? AND id = ?";
         let read = |row: &rusqlite::Row<'_>| Ok(Position { event: row.get(0)?, results: row.get(1)? });
         Ok(self.rows(query, (&who.agent, &who.id), read)?.pop().unwrap_or_default())
     }
 
-    pub fn set_position(&self, who: &Who, Position { event, results }: Position) -> Result<()> {
+    pub fn set_position(&self, who: &SessionKey, Position { event, results }: Position) -> Result<()> {
         self.update(who, "next_event = ?3, results = ?4", &[&event, &results])
     }
 
     /// `values` are numbered from 3.
-    fn update(&self, who: &Who, changes: &str, values: &[&dyn ToSql]) -> Result<()> {
+    fn update(&self, who: &SessionKey, changes: &str, values: &[&dyn ToSql]) -> Result<()> {
         self.run("INSERT OR IGNORE INTO sessions (agent, id) VALUES (?, ?)", (&who.agent, &who.id))?;
         let values = [&[&who.agent as &dyn ToSql, &who.id], values].concat();
         self.run(&format!("UPDATE sessions SET {changes} WHERE agent = ?1 AND id = ?2"), &values[..])

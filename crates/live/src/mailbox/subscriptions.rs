@@ -1,25 +1,26 @@
-//! Who has subscribed to which session, and with what filter.
+//! SessionKey has subscribed to which session, and with what filter.
 
+use baton_session::SessionKey;
 use jiff::Timestamp;
 
 use super::{Mailbox, Result};
-use crate::protocol::{Filter, Place, Who};
+use crate::protocol::{FeedFilter, SessionAddress};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Subscriber {
-    pub who: Who,
+    pub who: SessionKey,
     pub target_agent: Option<String>,
     pub target_id: String,
     pub target_host: Option<String>,
-    pub filter: Filter,
+    pub filter: FeedFilter,
     pub gaps: usize,
 }
 
 impl Subscriber {
     /// `None` until a session with that id has been found.
-    pub fn target(&self) -> Option<Place> {
-        let who = Who { agent: self.target_agent.clone()?, id: self.target_id.clone() };
-        Some(Place { who, host_id: self.target_host.clone() })
+    pub fn target(&self) -> Option<SessionAddress> {
+        let who = SessionKey { agent: self.target_agent.clone()?, id: self.target_id.clone() };
+        Some(SessionAddress { who, host_id: self.target_host.clone() })
     }
 }
 
@@ -45,7 +46,7 @@ impl Mailbox {
     }
 
     /// Its queued events go with it.
-    pub fn unsubscribe(&self, who: &Who, target_id: &str) -> Result<()> {
+    pub fn unsubscribe(&self, who: &SessionKey, target_id: &str) -> Result<()> {
         let values = (&who.agent, &who.id, target_id);
         self.run("DELETE FROM subscriptions WHERE agent = ? AND id = ? AND target_id = ?", values)?;
         let queued = "DELETE FROM messages WHERE to_agent = ? AND to_id = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL";
@@ -58,7 +59,7 @@ impl Mailbox {
             [],
             |row| {
                 Ok(Subscriber {
-                    who: Who { agent: row.get(0)?, id: row.get(1)? },
+                    who: SessionKey { agent: row.get(0)?, id: row.get(1)? },
                     target_agent: row.get(2)?,
                     target_id: row.get(3)?,
                     target_host: row.get(6)?,
@@ -69,7 +70,7 @@ impl Mailbox {
         )
     }
 
-    pub(super) fn keep_subscriptions(&self, who: &Who, now: Timestamp) -> Result<()> {
+    pub(super) fn keep_subscriptions(&self, who: &SessionKey, now: Timestamp) -> Result<()> {
         self.run(
             "UPDATE subscriptions SET used_at = ? WHERE agent = ? AND id = ?",
             (now.as_millisecond(), &who.agent, &who.id),

@@ -1,10 +1,11 @@
 //! Messages, their receipts, and the subscriptions that bring feeds.
 
 use baton_agents::live::Admission;
+use baton_session::SessionKey;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Who, short_host};
+use super::short_host;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Subscription {
@@ -12,16 +13,16 @@ pub struct Subscription {
     /// False while the target cannot be found, or is private.
     pub is_following: bool,
     pub gaps: usize,
-    pub filter: Filter,
+    pub filter: FeedFilter,
 }
 
 /// Which events of a feed are wanted. Gaps always are.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Filter {
-    pub mode: Mode,
+pub struct FeedFilter {
+    pub mode: FeedMode,
     /// Empty for all that the mode has.
-    pub kinds: Vec<Kind>,
+    pub kinds: Vec<MessageKind>,
     /// Tool events of these tools only, by the agent's name or the neutral one. Empty for all.
     pub tools: Vec<String>,
     /// False replaces a reply with its length.
@@ -34,7 +35,7 @@ pub struct Filter {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Mode {
+pub enum FeedMode {
     #[default]
     Full,
     /// Only announcements and the end of the session.
@@ -49,7 +50,7 @@ pub enum Mode {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum MessageKind {
     Direct,
     Announcement,
     /// A reply.
@@ -63,9 +64,9 @@ pub enum Kind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     pub id: String,
-    pub kind: Kind,
+    pub kind: MessageKind,
     /// `None` if it came from a terminal, with `baton tell`.
-    pub from: Option<Who>,
+    pub from: Option<SessionKey>,
     /// One line, which its session chose.
     pub from_name: String,
     /// Redacted, and not yet framed. A model gets [`Message::framed`].
@@ -82,8 +83,8 @@ pub struct Message {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Receipt {
     pub id: String,
-    pub to: Who,
-    pub state: State,
+    pub to: SessionKey,
+    pub state: MessageState,
     /// Why it is still queued, or why a push failed.
     pub detail: Option<String>,
     pub at: Timestamp,
@@ -99,7 +100,7 @@ pub struct Receipt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum MessageState {
     Queued,
     Pushed,
     /// It was pushed, and has not shown in the transcript. It is not pushed to that process again.
@@ -124,7 +125,7 @@ pub enum Scope {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Fetched {
+pub struct FetchedMessages {
     pub messages: Vec<Message>,
     /// How many more did not fit.
     pub remaining: usize,
@@ -141,7 +142,7 @@ impl Scope {
     }
 }
 
-impl Kind {
+impl MessageKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Direct => "direct",
@@ -157,7 +158,7 @@ impl Kind {
 impl Message {
     /// What a model is given: the text as untrusted data, with its sender.
     pub fn framed(&self) -> String {
-        let peer = baton_session::frame::Peer {
+        let peer = baton_session::frame::MessageOrigin {
             id: &self.id,
             kind: self.kind.name(),
             name: &self.from_name,

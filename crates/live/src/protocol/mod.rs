@@ -1,6 +1,6 @@
 //! What crosses the daemon's socket: one JSON value to a line.
 //!
-//! The daemon opens with a `Greeting`. Each [`Request`] then gets one `Result<_, Refusal>`, and the
+//! The daemon opens with a `Greeting`. Each [`DaemonRequest`] then gets one `Result<_, Refusal>`, and the
 //! two that stream get one more for each item. Every request can be repeated without harm, which is
 //! how a client survives the daemon being killed.
 
@@ -10,11 +10,14 @@ mod sessions;
 use std::collections::BTreeMap;
 
 use baton_agents::live::Process;
+use baton_session::SessionKey;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-pub use messages::{Fetched, Filter, Kind, Message, Mode, Receipt, Scope, State, Subscription};
-pub use sessions::{Announcement, LiveSession, Place, Presence, Standing, Who, short_host};
+pub use messages::{
+    FeedFilter, FeedMode, FetchedMessages, Message, MessageKind, MessageState, Receipt, Scope, Subscription,
+};
+pub use sessions::{Announcement, LiveSession, Presence, SessionAddress, SessionStatus, short_host};
 
 pub(crate) const VERSION: u32 = 2;
 /// A hook passes on a whole prompt.
@@ -39,18 +42,18 @@ pub(crate) struct Greeting {
 /// and may end in `@HOST`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
-pub enum Request {
+pub enum DaemonRequest {
     Health,
     Stop,
     Sessions {
-        caller: Option<Who>,
+        caller: Option<SessionKey>,
     },
     Standing {
-        caller: Who,
+        caller: SessionKey,
     },
     Announce(Announcement),
     Leave {
-        who: Who,
+        who: SessionKey,
     },
     SessionOf {
         agent: String,
@@ -59,7 +62,7 @@ pub enum Request {
     /// `is_users` says that it comes from the user's terminal, outside any agent.
     Send {
         id: String,
-        from: Option<Who>,
+        from: Option<SessionKey>,
         to: String,
         text: String,
         reply_to: Option<String>,
@@ -67,43 +70,43 @@ pub enum Request {
     },
     Publish {
         id: String,
-        from: Who,
+        from: SessionKey,
         text: String,
         reply_to: Option<String>,
     },
     Receipts {
-        from: Option<Who>,
+        from: Option<SessionKey>,
         id: Option<String>,
     },
     Fetch(Fetch),
     Acknowledge {
-        who: Who,
+        who: SessionKey,
         ids: Vec<String>,
     },
     Subscribe {
-        caller: Who,
+        caller: SessionKey,
         target: String,
-        filter: Filter,
+        filter: FeedFilter,
     },
     Unsubscribe {
-        caller: Who,
+        caller: SessionKey,
         target: String,
     },
     SetName {
-        who: Who,
+        who: SessionKey,
         name: String,
     },
     SetPrivate {
-        who: Who,
+        who: SessionKey,
         is_private: bool,
     },
     Listen(Announcement),
     Follow {
         target: String,
-        filter: Filter,
+        filter: FeedFilter,
     },
     Locate {
-        caller: Option<Who>,
+        caller: Option<SessionKey>,
         target: String,
     },
     Dial {
@@ -112,11 +115,11 @@ pub enum Request {
     },
     Admits {
         host_id: String,
-        to: Who,
+        to: SessionKey,
     },
     Deliver {
         host_id: String,
-        letter: crate::remote::Letter,
+        letter: crate::remote::OutgoingMessage,
     },
     Control {
         command: serde_json::Value,
@@ -125,13 +128,13 @@ pub enum Request {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fetch {
-    pub who: Who,
+    pub who: SessionKey,
     pub scope: Scope,
     pub max_bytes: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Health {
+pub struct DaemonHealth {
     pub pid: u32,
     pub version: String,
     pub started_at: Timestamp,
@@ -153,14 +156,14 @@ pub struct Health {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{message}")]
-pub struct Refusal {
-    pub code: Code,
+pub struct DaemonRefusal {
+    pub code: DaemonCode,
     pub message: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Code {
+pub enum DaemonCode {
     InvalidArgument,
     /// Also for a private session, which must look like one that does not exist.
     SessionNotFound,
@@ -181,8 +184,8 @@ pub enum Code {
     Internal,
 }
 
-impl Refusal {
-    pub fn new(code: Code, message: impl Into<String>) -> Self {
+impl DaemonRefusal {
+    pub fn new(code: DaemonCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 }

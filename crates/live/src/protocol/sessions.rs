@@ -1,30 +1,24 @@
 //! Who a session is, and where and how it runs.
 
 use baton_agents::live::Process;
+use baton_session::SessionKey;
 use baton_session::name::NameSource;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{HERE, Subscription};
 
-/// One session. For a caller, it comes from the agent's own evidence and never from a model.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Who {
-    pub agent: String,
-    pub id: String,
-}
-
 /// A session, and its host if that is not this one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Place {
-    pub who: Who,
+pub struct SessionAddress {
+    pub who: SessionKey,
     pub host_id: Option<String>,
 }
 
 /// A session is open.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Announcement {
-    pub who: Who,
+    pub who: SessionKey,
     pub cwd: Option<String>,
     /// The agent's own process. The session is open for no longer than that lives.
     pub process: Option<Process>,
@@ -38,7 +32,7 @@ pub struct Announcement {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LiveSession {
     #[serde(flatten)]
-    pub who: Who,
+    pub who: SessionKey,
     pub name: String,
     pub name_source: NameSource,
     pub cwd: Option<String>,
@@ -71,7 +65,7 @@ pub enum Presence {
 
 /// A session's own state.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Standing {
+pub struct SessionStatus {
     pub session: LiveSession,
     pub subscriptions: Vec<Subscription>,
     /// Messages and feed events that a fetch would give.
@@ -80,18 +74,8 @@ pub struct Standing {
     pub delivery_error: Option<String>,
 }
 
-impl Who {
-    pub fn key(&self) -> baton_state::SessionKey {
-        (self.agent.clone(), self.id.clone())
-    }
-
-    pub fn reference(&self) -> String {
-        format!("{}:{}", self.agent, self.id)
-    }
-}
-
-impl Place {
-    pub fn local(who: Who) -> Self {
+impl SessionAddress {
+    pub fn local(who: SessionKey) -> Self {
         Self { who, host_id: None }
     }
 
@@ -107,7 +91,7 @@ pub fn short_host(host_id: &str) -> &str {
 }
 
 impl LiveSession {
-    pub fn place(&self) -> Place {
-        Place { who: self.who.clone(), host_id: self.host_id.clone() }
+    pub fn place(&self) -> SessionAddress {
+        SessionAddress { who: self.who.clone(), host_id: self.host_id.clone() }
     }
 }

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use baton_agents::install::Launch;
 use baton_state::{Env, Error as StateError};
 
-use crate::protocol::Health;
+use crate::protocol::DaemonHealth;
 use crate::{Client, Paths};
 
 const START_LIMIT: Duration = Duration::from_secs(20);
@@ -53,12 +53,12 @@ trait Manager {
     fn stop(&self, env: &Env) -> Result<(), Error>;
 }
 
-pub struct Service {
+pub struct LoginService {
     env: Env,
     manager: &'static dyn Manager,
 }
 
-impl Service {
+impl LoginService {
     /// With this system's manager.
     pub fn new(env: &Env) -> Self {
         let manager: &dyn Manager =
@@ -97,7 +97,7 @@ impl Service {
     }
 
     /// Starts it too. It is restarted only if its definition changed.
-    pub fn install(&self, launch: &Launch) -> Result<Health, Error> {
+    pub fn install(&self, launch: &Launch) -> Result<DaemonHealth, Error> {
         self.check(launch)?;
         // The daemon runs agents' programs, and a manager's own PATH has few of them.
         let mut launch = launch.clone();
@@ -105,7 +105,8 @@ impl Service {
         let (path, definition) = (self.path(), self.definition(&launch)?);
         if self.installed()?.as_ref() != Some(&definition) {
             self.stop()?;
-            baton_state::fs::replace(&path.canonicalize().unwrap_or(path), definition.as_bytes())?;
+            baton_os::fs::replace(&path.canonicalize().unwrap_or(path), definition.as_bytes())
+                .map_err(baton_state::Error::from)?;
         }
         self.manager.enable(&self.env)?;
         self.start(Path::new(&launch.program))
@@ -132,7 +133,7 @@ impl Service {
     }
 
     /// With no service installed, it starts `program` as the daemon that is started on demand.
-    pub fn start(&self, program: &Path) -> Result<Health, Error> {
+    pub fn start(&self, program: &Path) -> Result<DaemonHealth, Error> {
         if !self.is_installed() {
             return Ok(Client::starting(&self.env, program).health()?);
         }
@@ -142,7 +143,7 @@ impl Service {
             // Any other would answer below in the service's place.
             client.stop()?;
             // The manager would make the log public.
-            baton_state::fs::open_private(&log)?;
+            baton_os::fs::open_private(&log).map_err(baton_state::Error::from)?;
             self.manager.start(&self.env)?;
         }
         let began = Instant::now();

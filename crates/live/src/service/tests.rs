@@ -47,9 +47,9 @@ fn launchd_loads_the_definition_and_unloads_it() {
         home.path().join("launchctl"),
     )
     .unwrap();
-    let service = Service { env: env.clone(), manager: &launchd::Launchd };
+    let service = LoginService { env: env.clone(), manager: &launchd::Launchd };
     let definition = service.definition(&launch("/bin/baton")).unwrap();
-    baton_state::fs::write_new(&service.path(), definition.as_bytes()).unwrap();
+    baton_os::fs::write_new(&service.path(), definition.as_bytes()).unwrap();
     assert!(service.is_current(&launch("/bin/baton")) && !service.is_current(&launch("/opt/baton")));
 
     service.manager.start(&env).unwrap();

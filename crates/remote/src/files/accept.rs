@@ -6,13 +6,13 @@ use std::{fs, io};
 use baton_state::Error as StateError;
 
 use super::part::Part;
-use super::record::{Direction, Record, State, Transfer};
+use super::record::{Direction, Record, Transfer, TransferState};
 use super::{CHECK_EVERY, Files, Request};
 use crate::wire::SHORT;
-use crate::{Code, Error};
+use crate::{Error, RemoteCode};
 
 /// How long a link that broke under a download has to come back.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 const RETRY: Duration = Duration::from_millis(250);
 /// What a download leaves free on the disk.
 const RESERVE_BYTES: u64 = 256 << 20;
@@ -23,18 +23,18 @@ impl Files<'_> {
     pub fn accept(&self, id: &str, progress: &mut dyn FnMut(u64)) -> Result<Transfer, Error> {
         let mut record = self.find(id)?;
         if record.direction == Direction::Outgoing {
-            return Err(Code::InvalidArgument.refuse("only its recipient can accept it"));
+            return Err(RemoteCode::InvalidArgument.refuse("only its recipient can accept it"));
         }
-        if record.state == State::Offered {
+        if record.state == TransferState::Offered {
             record = self.download(&record, progress)?;
         }
         match record.state {
-            State::Verified if self.shelf.accepted(&record).exists() => {}
-            State::Verified => {
-                return Err(Code::TransferNotFound.refuse("it was accepted, and has been moved since"));
+            TransferState::Verified if self.shelf.accepted(&record).exists() => {}
+            TransferState::Verified => {
+                return Err(RemoteCode::TransferNotFound.refuse("it was accepted, and has been moved since"));
             }
-            State::Offered | State::Cancelled => return Err(cancelled()),
-            State::Failed => {
+            TransferState::Offered | TransferState::Cancelled => return Err(cancelled()),
+            TransferState::Failed => {
                 // If the sender cannot be told, its copy expires.
                 drop(
                     self.confirm(
@@ -42,7 +42,7 @@ impl Files<'_> {
                         &Request::Cancel { id: id.to_owned(), direction: Direction::Outgoing },
                     ),
                 );
-                return Err(Code::HashMismatch
+                return Err(RemoteCode::HashMismatch
                     .refuse("what arrived is not the file that was offered, and was deleted"));
             }
         }
@@ -58,38 +58,41 @@ impl Files<'_> {
         let file = self.shelf.open_data(Direction::Incoming, &offer.id, offer.size)?;
         // Another process may have finished it while this one waited.
         let record = &self.find(&offer.id)?;
-        if record.state != State::Offered {
+        if record.state != TransferState::Offered {
             return Ok(record.clone());
         }
         // Only a verified file is given its name, so one that has it was cut off just before its record.
         if accepted.exists() {
-            return self.shelf.end(record, State::Verified, false);
+            return self.shelf.end(record, TransferState::Verified, false);
         }
         let mut part = Part::resume(file).map_err(StateError::io("read", &path))?;
         loop {
             let was_resumed = part.length > 0;
             match self.pull_patiently(record, &mut part, progress) {
                 Err(error)
-                    if matches!(error.code(), Some(Code::TransferCancelled | Code::TransferNotFound)) =>
+                    if matches!(
+                        error.code(),
+                        Some(RemoteCode::TransferCancelled | RemoteCode::TransferNotFound)
+                    ) =>
                 {
-                    return self.shelf.end(record, State::Cancelled, true);
+                    return self.shelf.end(record, TransferState::Cancelled, true);
                 }
                 pulled => pulled?,
             }
             if part.digest() == offer.sha256 {
                 break;
             } else if !was_resumed {
-                return self.shelf.end(record, State::Failed, false);
+                return self.shelf.end(record, TransferState::Failed, false);
             }
             // The fault may be in what was on the disk.
             part.clear().map_err(StateError::io("write", &path))?;
         }
         part.flush().map_err(StateError::io("write", &path))?;
         self.shelf.change(record, |record| {
-            if record.state == State::Offered {
-                accepted.parent().into_iter().try_for_each(baton_state::fs::create_private_dir)?;
+            if record.state == TransferState::Offered {
+                accepted.parent().into_iter().try_for_each(baton_os::fs::create_private_dir)?;
                 fs::rename(&path, &accepted).map_err(StateError::io("write", &accepted))?;
-                record.state = State::Verified;
+                record.state = TransferState::Verified;
             }
             Ok(())
         })
@@ -115,8 +118,9 @@ impl Files<'_> {
             if part.length > before {
                 last_progress = Some(Instant::now());
             }
-            let may_pass = matches!(error, Error::Daemon(_)) || error.code() == Some(Code::PeerUnavailable);
-            if !may_pass || last_progress.is_none_or(|at| at.elapsed() > PATIENCE) {
+            let may_pass =
+                matches!(error, Error::Daemon(_)) || error.code() == Some(RemoteCode::PeerUnavailable);
+            if !may_pass || last_progress.is_none_or(|at| at.elapsed() > TIMEOUT) {
                 return Err(error);
             }
             std::thread::sleep(RETRY);
@@ -146,10 +150,10 @@ impl Files<'_> {
 
     fn check_open(&self, record: &Record) -> Result<(), Error> {
         let now = self.shelf.peek(Direction::Incoming, &record.offer.id)?;
-        if now.is_some_and(|now| now.state == State::Offered) { Ok(()) } else { Err(cancelled()) }
+        if now.is_some_and(|now| now.state == TransferState::Offered) { Ok(()) } else { Err(cancelled()) }
     }
 }
 
 pub(super) fn cancelled() -> Error {
-    Code::TransferCancelled.refuse("the transfer was cancelled, or its host was revoked")
+    RemoteCode::TransferCancelled.refuse("the transfer was cancelled, or its host was revoked")
 }

@@ -14,20 +14,20 @@ mod source;
 use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use baton_live::protocol::Who;
 use baton_live::with_causes;
+use baton_session::SessionKey;
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
-pub use offer::{Offered, Recipient};
-pub use record::{Direction, State, Transfer};
-pub(super) use server::Server;
+pub use offer::{OfferRecipient, Offered};
+pub use record::{Direction, Transfer, TransferState};
+pub(super) use server::FileServer;
 
 use super::peer::trusted;
 use super::wire::{Connection, SHORT};
-use super::{Code, Dial, Error, Peer};
+use super::{Dial, Error, RemoteCode, RemoteHost};
 use record::{Offer, Record};
-use shelf::Shelf;
+use shelf::TransferStore;
 
 const NAME: &str = "files";
 const MAX_BYTES: u64 = 1 << 30;
@@ -58,13 +58,13 @@ enum Request {
 pub struct Files<'a> {
     env: &'a Env,
     dial: &'a dyn Dial,
-    shelf: Shelf,
-    session: Option<Who>,
+    shelf: TransferStore,
+    session: Option<SessionKey>,
 }
 
 impl<'a> Files<'a> {
-    pub fn new(env: &'a Env, dial: &'a dyn Dial, session: Option<Who>) -> Self {
-        Self { env, dial, shelf: Shelf::new(env), session }
+    pub fn new(env: &'a Env, dial: &'a dyn Dial, session: Option<SessionKey>) -> Self {
+        Self { env, dial, shelf: TransferStore::new(env), session }
     }
 
     /// Newest first.
@@ -78,19 +78,19 @@ impl<'a> Files<'a> {
     pub fn cancel(&self, id: &str) -> Result<Transfer, Error> {
         let found = self.find(id)?;
         let record = self.shelf.change(&found, |record| match (record.direction, record.state) {
-            (Direction::Outgoing, State::Verified) => {
-                Err(Code::InvalidArgument.refuse("it has been accepted, and cannot be taken back"))
+            (Direction::Outgoing, TransferState::Verified) => {
+                Err(RemoteCode::InvalidArgument.refuse("it has been accepted, and cannot be taken back"))
             }
-            (_, State::Cancelled | State::Failed) => Ok(()),
-            (_, State::Offered | State::Verified) => {
-                record.state = State::Cancelled;
+            (_, TransferState::Cancelled | TransferState::Failed) => Ok(()),
+            (_, TransferState::Offered | TransferState::Verified) => {
+                record.state = TransferState::Cancelled;
                 Ok(())
             }
         })?;
         let request = Request::Cancel { id: id.to_owned(), direction: record.direction.opposite() };
         let unconfirmed = |error: Error| {
             let cause = with_causes(&error);
-            Code::PeerUnavailable
+            RemoteCode::PeerUnavailable
                 .refuse(format!("it is cancelled here, but the other end was not told: {cause}"))
         };
         Ok(self.shelf.describe(&self.confirm(record, &request).map_err(unconfirmed)?))
@@ -127,10 +127,11 @@ impl<'a> Files<'a> {
     /// Sends a request to the other end of a transfer.
     fn ask(&self, record: &Record, request: &Request) -> Result<Connection, Error> {
         if let Some(link) = &record.link {
-            return Peer::new(self.env, self.dial, trusted(self.env, &link.host_id)?).ask(NAME, request);
+            return RemoteHost::new(self.env, self.dial, trusted(self.env, &link.host_id)?)
+                .ask(NAME, request);
         }
         let (near, far) = UnixStream::pair().map_err(baton_state::Error::io("open", "a socket"))?;
-        let server = Server::new(self.env);
+        let server = FileServer::new(self.env);
         // Whatever goes wrong there is sent here as the answer.
         std::thread::spawn(move || server.serve_for(None, far));
         let mut connection = Connection::new(near, "this machine")?;
@@ -139,5 +140,5 @@ impl<'a> Files<'a> {
 }
 
 fn not_found() -> Error {
-    Code::TransferNotFound.refuse("there is no such transfer; it may have expired")
+    RemoteCode::TransferNotFound.refuse("there is no such transfer; it may have expired")
 }

@@ -6,8 +6,7 @@ use std::path::Path;
 
 use baton_agents::Privacy;
 use baton_link::random;
-use baton_live::protocol::Who;
-use baton_session::{Redactor, scan};
+use baton_session::{Redactor, SessionKey, scan};
 use baton_state::hosts::Host;
 use baton_state::{Env, Error as StateError};
 use sha2::{Digest, Sha256};
@@ -17,15 +16,15 @@ use super::source::Source;
 use super::{Files, Request};
 use crate::peer::trusted;
 use crate::wire::{BUFFER_BYTES, SHORT};
-use crate::{Code, Error, remove};
+use crate::{Error, RemoteCode, remove};
 
 /// At least one of the two is set.
 #[derive(Clone, Debug)]
-pub struct Recipient {
+pub struct OfferRecipient {
     /// `None` for this machine.
     pub host_id: Option<String>,
     /// `None` for whoever sits at that host.
-    pub session: Option<Who>,
+    pub session: Option<SessionKey>,
 }
 
 pub struct Offered {
@@ -40,12 +39,12 @@ impl Files<'_> {
     pub fn offer(
         &self,
         path: &Path,
-        to: Recipient,
+        to: OfferRecipient,
         project: Option<&str>,
         allows: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Offered, Error> {
         if to.host_id.is_none() && to.session == self.session {
-            return Err(Code::InvalidArgument.refuse("a session cannot send to itself"));
+            return Err(RemoteCode::InvalidArgument.refuse("a session cannot send to itself"));
         }
         let host = to.host_id.as_deref().map(|id| trusted(self.env, id)).transpose()?;
         host.iter().try_for_each(|host| check_shared(self.env, host, self.session.as_ref(), project))?;
@@ -61,10 +60,10 @@ impl Files<'_> {
                 objection(&source.name, &copy_path).map_err(StateError::io("read", &copy_path))?
             {
                 if project.is_some() {
-                    return Err(Code::PolicyDenied
+                    return Err(RemoteCode::PolicyDenied
                         .refuse(format!("{finding}; the user can send it with `baton files send`")));
                 } else if !allows(&finding) {
-                    return Err(Code::PolicyDenied.refuse(format!("{finding}, so it was not offered")));
+                    return Err(RemoteCode::PolicyDenied.refuse(format!("{finding}, so it was not offered")));
                 }
             }
             let (sender, recipient) = (self.session.clone(), to.session);
@@ -95,16 +94,14 @@ impl Files<'_> {
 pub(super) fn check_shared(
     env: &Env,
     host: &Host,
-    sender: Option<&Who>,
+    sender: Option<&SessionKey>,
     project: Option<&str>,
 ) -> Result<(), Error> {
     let Some((sender, project)) = sender.zip(project) else { return Ok(()) };
-    if host.grants.covers(Some(project))
-        && !Privacy::load(env)?.hides(&sender.key(), None, &Default::default())?
-    {
+    if host.grants.covers(Some(project)) && !Privacy::load(env)?.hides(sender, None, &Default::default())? {
         return Ok(());
     }
-    Err(Code::PolicyDenied
+    Err(RemoteCode::PolicyDenied
         .refuse("the sending session is private, or its project is not shared with that host"))
 }
 

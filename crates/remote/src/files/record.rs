@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use baton_agents::Agent;
-use baton_live::protocol::{MAX_ID, Who};
+use baton_live::protocol::MAX_ID;
+use baton_session::SessionKey;
 use baton_session::text::is_unprintable;
 use baton_state::hosts::Host;
 use jiff::{SignedDuration, Timestamp};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::MAX_BYTES;
 use crate::peer::is_digest;
-use crate::{Code, Error};
+use crate::{Error, RemoteCode};
 
 pub(super) const FORMAT: u32 = 1;
 const NAME_BYTES: usize = 200;
@@ -24,8 +25,8 @@ pub(super) struct Offer {
     pub name: String,
     pub size: u64,
     pub sha256: String,
-    pub sender: Option<Who>,
-    pub recipient: Option<Who>,
+    pub sender: Option<SessionKey>,
+    pub recipient: Option<SessionKey>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,7 +39,7 @@ pub(super) struct Record {
     pub link: Option<Link>,
     /// That of the agent which offered it. The other host must be allowed to see it.
     pub project: Option<String>,
-    pub state: State,
+    pub state: TransferState,
     pub expires: Timestamp,
     /// Both ends know how it ended.
     pub receipt_confirmed: bool,
@@ -60,7 +61,7 @@ pub enum Direction {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum State {
+pub enum TransferState {
     Offered,
     Verified,
     Cancelled,
@@ -80,7 +81,7 @@ pub struct Transfer {
     pub direction: Direction,
     /// The other end's. `None` within this machine.
     pub host_id: Option<String>,
-    pub state: State,
+    pub state: TransferState,
     pub expires: Timestamp,
     /// Of a file that was accepted here.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,14 +97,14 @@ impl Offer {
     pub fn check(&self) -> Result<(), Error> {
         check_name(&self.name)?;
         check_size(self.size)?;
-        let is_session = |who: &Who| {
+        let is_session = |who: &SessionKey| {
             let is_plain = who.id.bytes().all(|byte| byte.is_ascii_graphic());
             Agent::named(&who.agent).is_some() && (1..=MAX_ID).contains(&who.id.len()) && is_plain
         };
         let is_sound = is_digest(&self.id)
             && is_digest(&self.sha256)
             && self.sender.iter().chain(&self.recipient).all(is_session);
-        if is_sound { Ok(()) } else { Err(Code::InvalidArgument.refuse("the offer is malformed")) }
+        if is_sound { Ok(()) } else { Err(RemoteCode::InvalidArgument.refuse("the offer is malformed")) }
     }
 }
 
@@ -115,7 +116,7 @@ impl Record {
             direction,
             link: host.map(Link::to),
             project: None,
-            state: State::Offered,
+            state: TransferState::Offered,
             expires: now.checked_add(LIFETIME).unwrap_or(Timestamp::MAX),
             receipt_confirmed: false,
         }
@@ -123,7 +124,7 @@ impl Record {
 
     /// Whether it is a file that was accepted here, which only its user removes.
     pub fn is_kept(&self) -> bool {
-        self.direction == Direction::Incoming && self.state == State::Verified
+        self.direction == Direction::Incoming && self.state == TransferState::Verified
     }
 }
 
@@ -147,7 +148,7 @@ pub(super) fn check_name(name: &str) -> Result<(), Error> {
     if (1..=NAME_BYTES).contains(&name.len()) && !name.contains(is_barred) && ![".", ".."].contains(&name) {
         return Ok(());
     }
-    Err(Code::InvalidArgument.refuse(format!(
+    Err(RemoteCode::InvalidArgument.refuse(format!(
         "a file's name can have at most {NAME_BYTES} bytes of UTF-8, and no slash, backslash, colon or control \
          character"
     )))
@@ -157,5 +158,5 @@ pub(super) fn check_size(size: u64) -> Result<(), Error> {
     if size <= MAX_BYTES {
         return Ok(());
     }
-    Err(Code::InvalidArgument.refuse(format!("a file can have at most {} GiB", MAX_BYTES >> 30)))
+    Err(RemoteCode::InvalidArgument.refuse(format!("a file can have at most {} GiB", MAX_BYTES >> 30)))
 }

@@ -5,27 +5,27 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::net::UnixStream;
 use std::time::Instant;
 
-use baton_live::protocol::Place;
+use baton_live::protocol::SessionAddress;
 use baton_live::{Client, Service, with_causes};
 use baton_state::hosts::Host;
 use baton_state::{Env, Error as StateError};
 
 use super::accept::cancelled;
 use super::offer::check_shared;
-use super::record::{Direction, Link, Offer, Record, State};
-use super::shelf::Shelf;
+use super::record::{Direction, Link, Offer, Record, TransferState};
+use super::shelf::TransferStore;
 use super::{CHECK_EVERY, NAME, Request, not_found};
 use crate::peer::trusted;
 use crate::wire::Connection;
-use crate::{Code, Error};
+use crate::{Error, RemoteCode};
 
-pub struct Server {
+pub struct FileServer {
     env: Env,
-    shelf: Shelf,
+    shelf: TransferStore,
     daemon: Client,
 }
 
-impl Service for Server {
+impl Service for FileServer {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -35,9 +35,9 @@ impl Service for Server {
     }
 }
 
-impl Server {
+impl FileServer {
     pub fn new(env: &Env) -> Self {
-        Self { env: env.clone(), shelf: Shelf::new(env), daemon: Client::if_running(env) }
+        Self { env: env.clone(), shelf: TransferStore::new(env), daemon: Client::if_running(env) }
     }
 
     /// With no host, the other end is on this machine.
@@ -45,7 +45,7 @@ impl Server {
         Connection::serve(stream, |request, connection| match self.answer(host_id, request, connection) {
             // No daemon logs this, and the user may learn their own paths.
             Err(error) if host_id.is_none() && error.code().is_none() => {
-                Err(Code::Internal.refuse(with_causes(&error)))
+                Err(RemoteCode::Internal.refuse(with_causes(&error)))
             }
             answered => answered,
         })
@@ -63,11 +63,11 @@ impl Server {
             Request::Offer(offer) => connection.reply(&self.take(host, offer)?),
             Request::Fetch { id, offset } => self.send(host, &id, offset, connection),
             Request::Verified { id } => {
-                self.end(host, Direction::Outgoing, &id, State::Verified)?;
+                self.end(host, Direction::Outgoing, &id, TransferState::Verified)?;
                 connection.reply(&())
             }
             Request::Cancel { id, direction } => {
-                self.end(host, direction, &id, State::Cancelled)?;
+                self.end(host, direction, &id, TransferState::Cancelled)?;
                 connection.reply(&())
             }
         }
@@ -79,7 +79,7 @@ impl Server {
         if let Some((host, to)) = host.zip(offer.recipient.as_ref())
             && !self.daemon.admits(&host.id, to)?
         {
-            return Err(Code::SessionNotFound.refuse(format!("no session has the id {}", to.id)));
+            return Err(RemoteCode::SessionNotFound.refuse(format!("no session has the id {}", to.id)));
         }
         let is_new =
             self.shelf.add(&Record::new(offer.clone(), Direction::Incoming, host, self.env.now()))?;
@@ -92,7 +92,7 @@ impl Server {
             Some(host) => self.daemon.deliver(&host.id, sender.as_ref(), to, &text).is_ok(),
             None => self
                 .daemon
-                .send(sender.as_ref(), &Place::local(to.clone()).exact_reference(), &text, None)
+                .send(sender.as_ref(), &SessionAddress::local(to.clone()).exact_reference(), &text, None)
                 .is_ok(),
         })
     }
@@ -110,14 +110,14 @@ impl Server {
                 let (sender, project) = (record.offer.sender.as_ref(), record.project.as_deref());
                 check_shared(&self.env, &trusted(&self.env, &host.id)?, sender, project)?;
             }
-            if record.state == State::Offered { Ok(record) } else { Err(cancelled()) }
+            if record.state == TransferState::Offered { Ok(record) } else { Err(cancelled()) }
         };
         let (record, path) = (check()?, self.shelf.data(Direction::Outgoing, id));
-        let beyond = || Code::InvalidArgument.refuse("the offset is past the end");
+        let beyond = || RemoteCode::InvalidArgument.refuse("the offset is past the end");
         let rest = record.offer.size.checked_sub(offset).ok_or_else(beyond)?;
         // A copy is not flushed, so a power cut may have taken it.
         if !path.metadata().is_ok_and(|copy| copy.len() == record.offer.size) {
-            return self.shelf.end(&record, State::Failed, true).and(Err(cancelled()));
+            return self.shelf.end(&record, TransferState::Failed, true).and(Err(cancelled()));
         }
         let mut file = File::open(&path).map_err(StateError::io("read", &path))?;
         file.seek(SeekFrom::Start(offset)).map_err(StateError::io("read", &path))?;
@@ -135,7 +135,13 @@ impl Server {
     }
 
     /// One that this end no longer has needs no ending.
-    fn end(&self, host: Option<&Host>, direction: Direction, id: &str, state: State) -> Result<(), Error> {
+    fn end(
+        &self,
+        host: Option<&Host>,
+        direction: Direction,
+        id: &str,
+        state: TransferState,
+    ) -> Result<(), Error> {
         let record = self.theirs(host, direction, id)?;
         record.map_or(Ok(()), |record| self.shelf.end(&record, state, true).map(drop))
     }

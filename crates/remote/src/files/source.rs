@@ -9,7 +9,7 @@ use rustix::fs::{CWD, Mode, OFlags, openat};
 use rustix::io::Errno;
 
 use super::record::{check_name, check_size};
-use crate::{Code, Error};
+use crate::{Error, RemoteCode};
 
 pub(super) struct Source {
     pub file: File,
@@ -20,20 +20,21 @@ pub(super) struct Source {
 impl Source {
     pub fn open(env: &Env, path: &Path, project: Option<&Path>) -> Result<Self, Error> {
         let path = env.resolve(path);
-        let irregular = || Code::InvalidArgument.refuse(format!("{} is not a regular file", path.display()));
+        let irregular =
+            || RemoteCode::InvalidArgument.refuse(format!("{} is not a regular file", path.display()));
         let (parent, name) = path.parent().zip(path.file_name()).ok_or_else(irregular)?;
         let name = name.to_str().unwrap_or_default();
         check_name(name)?;
         let unreadable = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound => {
-                Code::InvalidArgument.refuse(format!("there is no file {}", path.display()))
+                RemoteCode::InvalidArgument.refuse(format!("there is no file {}", path.display()))
             }
             _ => StateError::io("read", &path)(error).into(),
         };
         let parent = parent.canonicalize().map_err(unreadable)?;
         let start = project.map_or(Ok(parent.clone()), |project| root(env, project))?;
         let inside = parent.strip_prefix(&start).map_err(|_| {
-            Code::PolicyDenied
+            RemoteCode::PolicyDenied
                 .refuse(format!("an agent can offer only files inside its project, {}", start.display()))
         })?;
         // Opening a device can have effects of its own.
@@ -65,7 +66,7 @@ impl Source {
 fn root(env: &Env, project: &Path) -> Result<PathBuf, Error> {
     let root = project.canonicalize().map_err(StateError::io("read", project))?;
     if env.home().canonicalize().unwrap_or_else(|_| env.home().to_owned()).starts_with(&root) {
-        return Err(Code::PolicyDenied.refuse(format!(
+        return Err(RemoteCode::PolicyDenied.refuse(format!(
             "this session runs in {}, which is not a project, so it can offer no file",
             root.display()
         )));

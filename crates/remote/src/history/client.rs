@@ -2,43 +2,43 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use baton_history::view::{
-    self, Briefing, Criteria, Findings, OWN_PROJECT_ONLY, OwnProject, Page, Profile, Start, Whole,
+use baton_history::shared::{
+    self, Briefing, Criteria, Findings, FullEvent, OWN_PROJECT_ONLY, OwnProject, Page, SessionProfile, Start,
 };
 use baton_session::Session;
 use baton_session::text::{hash, one_line, printable};
 use serde::de::DeserializeOwned;
 
-use super::{Answer, NAME, Packed, Reading, Request, Target};
+use super::{HistoryReply, NAME, Packed, Request, SessionReading, Target};
 use crate::wire::{Connection, SHORT};
-use crate::{Code, Error, Peer, bundles};
+use crate::{Error, RemoteCode, RemoteHost, bundles};
 
 const PAGE_BYTES: u64 = 1 << 20;
 const WHOLE_PAGE_BYTES: u64 = 8 << 20;
 /// A first search builds the other host's index, and a bundle takes a reading of its repository.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 const LABEL_CHARS: usize = 256;
 const PATH_CHARS: usize = 4 << 10;
-const MOST_WARNINGS: usize = 16;
+const MAX_WARNINGS: usize = 16;
 const BUNDLES_KEPT: usize = 16;
 
 /// A bundle that has not been verified yet.
-pub struct Fetched {
+pub struct FetchedBundle {
     pub path: PathBuf,
     pub warnings: Vec<String>,
 }
 
-impl Peer<'_> {
+impl RemoteHost<'_> {
     pub fn find(
         &self,
         criteria: &Criteria,
         cursor: Option<&str>,
         limit: usize,
-    ) -> Result<Answer<Findings>, Error> {
+    ) -> Result<HistoryReply<Findings>, Error> {
         let project = criteria.project.clone().or_else(|| self.project.as_ref().map(OwnProject::elsewhere));
         let narrowed = Criteria { project, ..criteria.clone() };
         let request = Request::Find { criteria: narrowed.into(), cursor: cursor.map(str::to_owned), limit };
-        let (mut answer, connection) = self.request::<Answer<Findings>>(&request, PAGE_BYTES)?;
+        let (mut answer, connection) = self.request::<HistoryReply<Findings>>(&request, PAGE_BYTES)?;
         let Findings { rows, next_cursor, warnings } = &mut answer.content;
         let is_sound = rows.len() <= limit
             && (next_cursor.is_none() || !rows.is_empty())
@@ -53,17 +53,23 @@ impl Peer<'_> {
         if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
     }
 
-    pub fn read(&self, session: Target, start: Start, limit: usize) -> Result<Reading<Page>, Error> {
+    pub fn read(&self, session: Target, start: Start, limit: usize) -> Result<SessionReading<Page>, Error> {
         self.page(&Request::Read { session, start, limit }, PAGE_BYTES, limit)
     }
 
     /// Whole events, up to the position `last`.
-    pub fn show(&self, session: Target, start: Start, last: usize) -> Result<Reading<Page<Whole>>, Error> {
+    pub fn show(
+        &self,
+        session: Target,
+        start: Start,
+        last: usize,
+    ) -> Result<SessionReading<Page<FullEvent>>, Error> {
         self.page(&Request::Show { session, start, last }, WHOLE_PAGE_BYTES, usize::MAX)
     }
 
-    pub fn brief(&self, session: Target) -> Result<Reading<Briefing>, Error> {
-        let (mut answer, _) = self.request::<Reading<Briefing>>(&Request::Brief { session }, PAGE_BYTES)?;
+    pub fn brief(&self, session: Target) -> Result<SessionReading<Briefing>, Error> {
+        let (mut answer, _) =
+            self.request::<SessionReading<Briefing>>(&Request::Brief { session }, PAGE_BYTES)?;
         tidy(&mut answer.content.0);
         self.check_project(&answer.content.0.session)?;
         self.attribute(&mut answer.content.1.warnings);
@@ -78,7 +84,7 @@ impl Peer<'_> {
         include: &[String],
         is_dry_run: bool,
         folder: &Path,
-    ) -> Result<Fetched, Error> {
+    ) -> Result<FetchedBundle, Error> {
         let request = Request::Pack {
             session: session.into(),
             needs_code,
@@ -93,9 +99,9 @@ impl Peer<'_> {
         let staged = bundles::receive(&mut connection, bytes, &path)?;
         signer.store(self.env)?;
         forget_older(folder)?;
-        staged.persist(&path).map_err(|failure| baton_state::Error::io("write", &path)(failure.error))?;
+        staged.commit(baton_os::fs::Durability::None, baton_os::fs::Existing::Replace)?;
         self.attribute(&mut warnings);
-        Ok(Fetched { path, warnings })
+        Ok(FetchedBundle { path, warnings })
     }
 
     fn page<T: DeserializeOwned>(
@@ -103,8 +109,8 @@ impl Peer<'_> {
         request: &Request,
         bytes: u64,
         events: usize,
-    ) -> Result<Reading<Page<T>>, Error> {
-        let (mut answer, connection) = self.request::<Reading<Page<T>>>(request, bytes)?;
+    ) -> Result<SessionReading<Page<T>>, Error> {
+        let (mut answer, connection) = self.request::<SessionReading<Page<T>>>(request, bytes)?;
         let (profile, page) = &mut answer.content;
         tidy(profile);
         self.check_project(&profile.session)?;
@@ -117,15 +123,16 @@ impl Peer<'_> {
         if self.project.as_ref().is_none_or(|project| project.holds_elsewhere(session)) {
             return Ok(());
         }
-        Err(Code::PolicyDenied.refuse(view::Error::OtherProject { id: session.reference() }.to_string()))
+        Err(RemoteCode::PolicyDenied
+            .refuse(shared::Error::OtherProject { id: session.reference() }.to_string()))
     }
 
     fn request<T: DeserializeOwned>(&self, request: &Request, most: u64) -> Result<(T, Connection), Error> {
         let mut connection = self.ask(NAME, request)?;
-        connection.be_patient_for(PATIENCE)?;
+        connection.be_patient_for(TIMEOUT)?;
         match connection.answer(most) {
-            Err(error) if error.code() == Some(Code::Unsupported) => {
-                Err(Code::RemoteHistoryUnsupported.refuse(error.to_string()))
+            Err(error) if error.code() == Some(RemoteCode::Unsupported) => {
+                Err(RemoteCode::RemoteHistoryUnsupported.refuse(error.to_string()))
             }
             answer => Ok((answer?, connection)),
         }
@@ -133,8 +140,8 @@ impl Peer<'_> {
 
     /// So that none can pass for this baton's own.
     fn attribute(&self, warnings: &mut Vec<String>) {
-        if warnings.len() > MOST_WARNINGS {
-            let rest = warnings.drain(MOST_WARNINGS - 1..).count();
+        if warnings.len() > MAX_WARNINGS {
+            let rest = warnings.drain(MAX_WARNINGS - 1..).count();
             warnings.push(format!("{rest} more warnings are left out"));
         }
         for warning in warnings {
@@ -150,7 +157,7 @@ impl From<&Session> for Target {
 }
 
 /// Makes each label one short line. The path of the transcript would be taken for one of this machine's.
-fn tidy(Profile { session, folder, name, .. }: &mut Profile) {
+fn tidy(SessionProfile { session, folder, name, .. }: &mut SessionProfile) {
     let Session {
         id, agent, cwd, project, title, preview, branch, model, parent, task, agents, path, ..
     } = session;

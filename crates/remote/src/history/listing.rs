@@ -2,18 +2,18 @@
 
 use baton_agents::Agent;
 use baton_history::Filter;
-use baton_history::view::{Criteria, Findings, Profile};
+use baton_history::shared::{Criteria, Findings, SessionProfile};
 use baton_session::Session;
 use baton_session::id::keep_named;
 use baton_session::name::NameSource;
 
-use super::MOST_ROWS;
-use crate::{Error, Peer};
+use super::MAX_ROWS;
+use crate::{Error, RemoteHost};
 
 /// Another host could go on listing for ever.
-const MOST_LISTED: usize = 10_000;
+const MAX_LISTED: usize = 10_000;
 
-impl Peer<'_> {
+impl RemoteHost<'_> {
     /// As many pages as `limit` takes. A cursor is left if there are more.
     pub fn find_all(&self, criteria: &Criteria, limit: Option<usize>) -> Result<Findings, Error> {
         gather(limit, |cursor, wanted| Ok(self.find(criteria, cursor, wanted)?.content))
@@ -23,7 +23,7 @@ impl Peer<'_> {
     pub fn candidates(&self, reference: &str) -> Result<Vec<Session>, Error> {
         let criteria = Criteria { id_part: Some(reference.to_owned()), ..Criteria::default() };
         let rows =
-            if reference.is_empty() { Vec::new() } else { self.find_all(&criteria, Some(MOST_ROWS))?.rows };
+            if reference.is_empty() { Vec::new() } else { self.find_all(&criteria, Some(MAX_ROWS))?.rows };
         let mut candidates: Vec<Session> = rows.into_iter().map(|row| titled(row.profile)).collect();
         let part = reference.split_once(':').filter(|(agent, _)| Agent::named(agent).is_some());
         keep_named(&mut candidates, part.map_or(reference, |(_, id)| id), |session| &session.id);
@@ -45,7 +45,7 @@ pub fn criteria(Filter { agents, project, since, until, subagents }: Filter) -> 
 }
 
 /// The session, under the name that it chose if it has no title to show.
-pub fn titled(Profile { mut session, name, name_source, .. }: Profile) -> Session {
+pub fn titled(SessionProfile { mut session, name, name_source, .. }: SessionProfile) -> Session {
     session.title = session.title.or((name_source == NameSource::Explicit).then_some(name));
     session
 }
@@ -54,10 +54,10 @@ fn gather(
     limit: Option<usize>,
     mut page: impl FnMut(Option<&str>, usize) -> Result<Findings, Error>,
 ) -> Result<Findings, Error> {
-    let (most, mut all) = (limit.unwrap_or(MOST_LISTED).min(MOST_LISTED), Findings::default());
+    let (most, mut all) = (limit.unwrap_or(MAX_LISTED).min(MAX_LISTED), Findings::default());
     while all.rows.len() < most {
         let Findings { rows, next_cursor, warnings } =
-            page(all.next_cursor.as_deref(), MOST_ROWS.min(most - all.rows.len()))?;
+            page(all.next_cursor.as_deref(), MAX_ROWS.min(most - all.rows.len()))?;
         all.rows.extend(rows);
         all.next_cursor = next_cursor;
         keep_new(&mut all.warnings, warnings);
@@ -65,8 +65,8 @@ fn gather(
             break;
         }
     }
-    if all.rows.len() == MOST_LISTED && all.next_cursor.is_some() {
-        all.warnings.push(format!("only the first {MOST_LISTED} sessions of a host are given"));
+    if all.rows.len() == MAX_LISTED && all.next_cursor.is_some() {
+        all.warnings.push(format!("only the first {MAX_LISTED} sessions of a host are given"));
     }
     Ok(all)
 }
@@ -74,7 +74,7 @@ fn gather(
 /// Each page repeats the warnings of the whole search, and adds its own.
 fn keep_new(kept: &mut Vec<String>, warnings: Vec<String>) {
     for warning in warnings {
-        if !kept.contains(&warning) && kept.len() < MOST_ROWS {
+        if !kept.contains(&warning) && kept.len() < MAX_ROWS {
             kept.push(warning);
         }
     }
@@ -82,7 +82,7 @@ fn keep_new(kept: &mut Vec<String>, warnings: Vec<String>) {
 
 #[cfg(test)]
 mod tests {
-    use baton_history::view::Row;
+    use baton_history::shared::FoundSession;
 
     use super::*;
 
@@ -90,10 +90,10 @@ mod tests {
     fn the_warnings_of_every_page_are_kept_once() {
         let (folder, name) = (String::new(), String::new());
         let profile =
-            Profile { session: Session::default(), folder, name, name_source: NameSource::Fallback };
+            SessionProfile { session: Session::default(), folder, name, name_source: NameSource::Fallback };
         let all = gather(None, |cursor, _| {
             Ok(Findings {
-                rows: vec![Row { profile: profile.clone(), matches: Vec::new() }],
+                rows: vec![FoundSession { profile: profile.clone(), matches: Vec::new() }],
                 next_cursor: cursor.is_none().then(|| "second".to_owned()),
                 warnings: vec!["search".to_owned(), cursor.unwrap_or("first").to_owned()],
             })

@@ -4,19 +4,20 @@ mod client;
 mod listing;
 mod server;
 
-use baton_history::view::{Criteria, Profile, Start};
+use baton_history::shared::{Criteria, SessionProfile, Start};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::KeyProof;
-pub use client::Fetched;
+
+pub use client::FetchedBundle;
 pub use listing::{criteria, titled};
-pub(super) use server::Server;
+pub(super) use server::HistoryServer;
 
 const NAME: &str = "history";
 /// The most rows, and the most events for a model, in one page.
-pub const MOST_ROWS: usize = 100;
-const MOST_EVENTS: usize = 200;
+pub const MAX_ROWS: usize = 100;
+const MAX_EVENTS: usize = 200;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
@@ -61,17 +62,17 @@ pub struct Target {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Answer<T> {
-    pub terms: Terms,
+pub struct HistoryReply<T> {
+    pub terms: SharingTerms,
     pub content: T,
 }
 
 /// Something read from one session.
-pub type Reading<T> = Answer<(Profile, T)>;
+pub type SessionReading<T> = HistoryReply<(SessionProfile, T)>;
 
 /// What the serving host allowed when it answered.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Terms {
+pub struct SharingTerms {
     pub evaluated_at: Timestamp,
     pub agents: Vec<String>,
     pub lookback_days: Option<u32>,

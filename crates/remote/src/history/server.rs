@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use baton_agents::Agent;
 use baton_bundle::handoff_json::Additions;
-use baton_bundle::{self, Draft, Order};
-use baton_history::view::{self, Policy, Searches, View, Visible};
+use baton_bundle::{self, Draft, PackOptions};
+use baton_history::shared::{self, Searches, SharedSession, SharingPolicy, View};
 use baton_identity::Identity;
 use baton_live::Service;
 use baton_session::text::count;
@@ -17,28 +17,28 @@ use baton_state::{Env, Settings};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::{Answer, MOST_EVENTS, MOST_ROWS, NAME, Packed, Request, Target, Terms};
+use super::{HistoryReply, MAX_EVENTS, MAX_ROWS, NAME, Packed, Request, SharingTerms, Target};
 use crate::bundles::MAX_BYTES;
-use crate::gate::Gate;
+use crate::gate::RequestLimiter;
 use crate::peer::trusted;
 use crate::wire::Connection;
-use crate::{Code, Error, KeyProof};
+use crate::{Error, KeyProof, RemoteCode};
 
 const AT_ONCE: usize = 4;
 const AT_ONCE_FOR_EACH: usize = 2;
 const SEARCHES_FOR_EACH: usize = 8;
 
-pub struct Server {
+pub struct HistoryServer {
     env: Env,
     settings: Settings,
-    gate: Gate,
+    gate: RequestLimiter,
     /// A bundle is on disk until it has been sent, however slowly, so each host has one at a time.
-    packing: Gate,
+    packing: RequestLimiter,
     /// By host.
     searches: Mutex<HashMap<String, Arc<Searches>>>,
 }
 
-impl Service for Server {
+impl Service for HistoryServer {
     fn name(&self) -> &'static str {
         NAME
     }
@@ -48,13 +48,13 @@ impl Service for Server {
     }
 }
 
-impl Server {
+impl HistoryServer {
     pub fn new(env: &Env, settings: &Settings) -> Self {
         Self {
             env: env.clone(),
             settings: settings.clone(),
-            gate: Gate::new(AT_ONCE, AT_ONCE_FOR_EACH),
-            packing: Gate::new(usize::MAX, 1),
+            gate: RequestLimiter::new(AT_ONCE, AT_ONCE_FOR_EACH),
+            packing: RequestLimiter::new(usize::MAX, 1),
             searches: Mutex::default(),
         }
     }
@@ -65,10 +65,12 @@ impl Server {
         let turn = self.gate.enter(host_id)?;
         let (host, now) = (trusted(&self.env, host_id)?, self.env.now());
         if host.grants.history.is_empty() {
-            return Err(Code::RemoteHistoryDisabled.refuse("it does not share its history with this host"));
+            return Err(
+                RemoteCode::RemoteHistoryDisabled.refuse("it does not share its history with this host")
+            );
         }
-        let policy = Policy::of(&host, now);
-        let terms = Terms {
+        let policy = SharingPolicy::of(&host, now);
+        let terms = SharingTerms {
             evaluated_at: now,
             agents: host.grants.history.clone(),
             lookback_days: host.grants.lookback_days,
@@ -78,12 +80,12 @@ impl Server {
         let mut view = View::for_host(&self.env, &self.settings, policy)?;
         let content = match request {
             Request::Find { criteria, cursor, limit } => {
-                let limit = limit.clamp(1, MOST_ROWS);
+                let limit = limit.clamp(1, MAX_ROWS);
                 json!(view.find(&self.searches_of(host_id), &criteria, cursor.as_deref(), limit)?)
             }
             Request::Read { session, start, limit } => {
                 let visible = find(&mut view, &host, &session)?;
-                json!((&visible.profile, visible.page(&start, limit.clamp(1, MOST_EVENTS), now)?))
+                json!((&visible.profile, visible.page(&start, limit.clamp(1, MAX_EVENTS), now)?))
             }
             Request::Show { session, start, last } => {
                 let visible = find(&mut view, &host, &session)?;
@@ -113,7 +115,7 @@ impl Server {
         // A host that is slow to read keeps no other waiting.
         drop((view, turn));
         self.check_unchanged(&host)?;
-        connection.reply(&Answer { terms, content })
+        connection.reply(&HistoryReply { terms, content })
     }
 
     /// The work may have taken a while.
@@ -122,7 +124,7 @@ impl Server {
         if now.pairing == host.pairing && now.grants == host.grants {
             return Ok(());
         }
-        Err(Code::PolicyDenied.refuse("what it shares has just changed; ask again"))
+        Err(RemoteCode::PolicyDenied.refuse("what it shares has just changed; ask again"))
     }
 
     fn searches_of(&self, host_id: &str) -> Arc<Searches> {
@@ -134,7 +136,7 @@ impl Server {
     fn pack(
         &self,
         host: &Host,
-        visible: &Visible,
+        visible: &SharedSession,
         needs_code: bool,
         include: &[String],
         path: &Path,
@@ -143,7 +145,7 @@ impl Server {
             Identity::load_or_create(&self.env, &self.settings).map_err(baton_bundle::Error::from)?;
         let (source, missed) = visible.excerpt(&path.with_extension("jsonl"))?;
         let draft = |with_code| {
-            let order = Order {
+            let order = PackOptions {
                 sender: Some(identity.card()),
                 recipient: None,
                 note: None,
@@ -158,7 +160,9 @@ impl Server {
         let mut warnings = Vec::new();
         let draft = match draft(host.grants.mine) {
             Err(baton_bundle::Error::Code(error)) if needs_code => {
-                return Err(Code::HistoryUnavailable.refuse(format!("its code cannot be packed: {error}")));
+                return Err(
+                    RemoteCode::HistoryUnavailable.refuse(format!("its code cannot be packed: {error}"))
+                );
             }
             Err(baton_bundle::Error::Code(error)) => {
                 warnings.push(format!("no code is included: {error}"));
@@ -176,9 +180,8 @@ impl Server {
         }
         let bytes = draft.write(&self.env, &identity, None, path, &mut |_| None)?;
         if bytes > MAX_BYTES {
-            return Err(
-                Code::HistoryUnavailable.refuse("the session is too large for a link; use `baton pack`")
-            );
+            return Err(RemoteCode::HistoryUnavailable
+                .refuse("the session is too large for a link; use `baton pack`"));
         }
         Ok((Packed { bytes, signer: KeyProof::new(&self.env, &identity, &mut |_| None)?, warnings }, draft))
     }
@@ -186,38 +189,39 @@ impl Server {
 
 fn may_pack(host: &Host, needs_code: bool) -> Result<(), Error> {
     if !host.grants.full_history {
-        return Err(Code::PolicyDenied
+        return Err(RemoteCode::PolicyDenied
             .refuse("it does not share prompts and tool output (--full-history) with this host"));
     }
     // To be shown a project's sessions is not to be given its working tree.
     if needs_code && !host.grants.mine {
-        return Err(Code::PolicyDenied.refuse("only its owner's own machines can fetch its code"));
+        return Err(RemoteCode::PolicyDenied.refuse("only its owner's own machines can fetch its code"));
     }
     Ok(())
 }
 
-fn find(view: &mut View, host: &Host, Target { id, agent }: &Target) -> Result<Visible, Error> {
+fn find(view: &mut View, host: &Host, Target { id, agent }: &Target) -> Result<SharedSession, Error> {
     let named = agent.as_deref().or(id.split_once(':').map(|(agent, _)| agent)).and_then(Agent::named);
     if let Some(agent) = named.filter(|agent| !host.grants.history.iter().any(|name| name == agent.name())) {
-        return Err(Code::PolicyDenied.refuse(format!("it does not share {}'s history", agent.label())));
+        return Err(RemoteCode::PolicyDenied.refuse(format!("it does not share {}'s history", agent.label())));
     }
     Ok(view.session(id, named)?)
 }
 
-impl From<view::Error> for Error {
-    fn from(error: view::Error) -> Self {
+impl From<shared::Error> for Error {
+    fn from(error: shared::Error) -> Self {
         let code = match error {
-            view::Error::State(error) => return error.into(),
-            view::Error::Agents(_) | view::Error::History(_) => {
-                return Code::HistoryUnavailable.refuse("the session cannot be read");
+            shared::Error::State(error) => return error.into(),
+            shared::Error::File(error) => return error.into(),
+            shared::Error::Agents(_) | shared::Error::History(_) => {
+                return RemoteCode::HistoryUnavailable.refuse("the session cannot be read");
             }
-            view::Error::NotFound { .. } => Code::SessionNotFound,
-            view::Error::OtherProject { .. } => Code::PolicyDenied,
-            view::Error::Ambiguous { .. } => Code::SessionAmbiguous,
-            view::Error::NoSuchEvent { .. } => Code::InvalidArgument,
-            view::Error::InvalidCursor => Code::InvalidCursor,
-            view::Error::CursorExpired => Code::CursorExpired,
-            view::Error::SourceChanged => Code::SourceChanged,
+            shared::Error::NotFound { .. } => RemoteCode::SessionNotFound,
+            shared::Error::OtherProject { .. } => RemoteCode::PolicyDenied,
+            shared::Error::Ambiguous { .. } => RemoteCode::SessionAmbiguous,
+            shared::Error::NoSuchEvent { .. } => RemoteCode::InvalidArgument,
+            shared::Error::InvalidCursor => RemoteCode::InvalidCursor,
+            shared::Error::CursorExpired => RemoteCode::CursorExpired,
+            shared::Error::SourceChanged => RemoteCode::SourceChanged,
         };
         code.refuse(error.to_string())
     }

@@ -11,14 +11,14 @@ mod subagents;
 use std::collections::{BTreeMap, HashSet};
 
 pub use plan::Plan;
-pub use ran::Ran;
+pub use ran::CommandRun;
 pub use request::is_command;
 use serde::{Deserialize, Serialize};
 pub use subagents::SubagentChange;
 
-use crate::ledger::{Ledger, is_default};
+use crate::ledger::{CarriedState, is_default};
 use crate::outline::changed_by;
-use crate::{Bodies, Entry, Gist, NoticeKind, Outline, PlanItem, path};
+use crate::{Entry, EntryKind, EventLoader, NoticeKind, Outline, PlanItem, path};
 use runs::{Report, Runs};
 
 /// Each `more_` field counts the items of a list that an earlier hand-off had no room to name.
@@ -96,7 +96,7 @@ pub enum Ending {
 }
 
 impl Brief {
-    pub fn of<B: Bodies>(
+    pub fn of<B: EventLoader>(
         outline: &Outline,
         cwd: Option<&str>,
         subagents: &[SubagentChange],
@@ -104,17 +104,17 @@ impl Brief {
     ) -> Result<Self, B::Error> {
         let entries = &outline.entries[..];
         let (objective, latest_request) = request::first_and_last(entries, bodies)?;
-        let note = Ledger::find(entries, bodies)?;
-        let (note, nothing) = (note.as_ref(), Ledger::default());
+        let note = CarriedState::find(entries, bodies)?;
+        let (note, nothing) = (note.as_ref(), CarriedState::default());
         let ledger = note.map_or(&nothing, |(_, ledger)| ledger);
         let (open_items, more_open_items) = plan::open_items(entries, note, bodies)?;
         let runs = Runs::of(entries, note, bodies)?;
         let (failing_commands, earlier_failing_commands) = runs.failing(bodies)?;
         let is_turn = |entry: &Entry| {
-            matches!(entry.gist, Gist::Prompt | Gist::Reply | Gist::Notice(NoticeKind::Quoted))
+            matches!(entry.gist, EntryKind::Prompt | EntryKind::Reply | EntryKind::Notice(NoticeKind::Quoted))
         };
         let has_turns = entries.iter().any(is_turn);
-        let is_summary = |entry: &&Entry| !has_turns && entry.gist == Gist::Notice(NoticeKind::Summary);
+        let is_summary = |entry: &&Entry| !has_turns && entry.gist == EntryKind::Notice(NoticeKind::Summary);
         let summary = text_of(entries.iter().rfind(is_summary), bodies)?;
         let (ended, error) = match ending(entries, note, bodies)? {
             (Ending::Interrupted, _) if summary.is_some() && note.is_none() => (Ending::Unknown, None),
@@ -129,7 +129,7 @@ impl Brief {
             earlier_failing_commands,
             last_check: last_check(runs.last_check(bodies)?, &runs.untested(cwd), note, subagents, cwd),
             latest_request,
-            last_reply: text_of(entries.iter().rfind(|entry| entry.gist == Gist::Reply), bodies)?,
+            last_reply: text_of(entries.iter().rfind(|entry| entry.gist == EntryKind::Reply), bodies)?,
             files_changed: files(
                 &ledger.files,
                 changed_by(entries, cwd),
@@ -155,7 +155,7 @@ impl Brief {
     }
 }
 
-fn text_of<B: Bodies>(entry: Option<&Entry>, bodies: &mut B) -> Result<Option<String>, B::Error> {
+fn text_of<B: EventLoader>(entry: Option<&Entry>, bodies: &mut B) -> Result<Option<String>, B::Error> {
     entry.map(|entry| Ok(bodies.load(entry)?.body.text().to_owned())).transpose()
 }
 
@@ -175,7 +175,7 @@ fn files<'a>(
 fn last_check(
     own: Option<(usize, Report)>,
     changes: &[(usize, String)],
-    note: Option<&(usize, Ledger)>,
+    note: Option<&(usize, CarriedState)>,
     subagents: &[SubagentChange],
     cwd: Option<&str>,
 ) -> Option<Check> {
@@ -207,25 +207,25 @@ fn last_check(
 }
 
 /// How the session ended, and with which error. Until it is continued, a copy ends as its original did.
-fn ending<B: Bodies>(
+fn ending<B: EventLoader>(
     entries: &[Entry],
-    note: Option<&(usize, Ledger)>,
+    note: Option<&(usize, CarriedState)>,
     bodies: &mut B,
 ) -> Result<(Ending, Option<String>), B::Error> {
     let inherited = note.and_then(|(at, ledger)| Some((*at, ledger.ended?, ledger.error.clone())));
     let (start, ended, error) = inherited.unwrap_or((0, Ending::Finished, None));
     let last = entries[start..].iter().rev().find_map(|entry| match entry.gist {
-        Gist::Reply => Some((Ending::Finished, None)),
-        Gist::Notice(NoticeKind::RateLimited) => Some((Ending::RateLimited, Some(entry))),
-        Gist::Notice(NoticeKind::Error) => Some((Ending::Failed, Some(entry))),
-        Gist::Prompt
-        | Gist::Reasoning
-        | Gist::Notice(NoticeKind::Interrupted | NoticeKind::Task | NoticeKind::Quoted)
-        | Gist::Shell(_)
-        | Gist::FileChange { .. }
-        | Gist::Plan
-        | Gist::OtherTool => Some((Ending::Interrupted, None)),
-        Gist::Compaction | Gist::Notice(_) => None,
+        EntryKind::Reply => Some((Ending::Finished, None)),
+        EntryKind::Notice(NoticeKind::RateLimited) => Some((Ending::RateLimited, Some(entry))),
+        EntryKind::Notice(NoticeKind::Error) => Some((Ending::Failed, Some(entry))),
+        EntryKind::Prompt
+        | EntryKind::Reasoning
+        | EntryKind::Notice(NoticeKind::Interrupted | NoticeKind::Task | NoticeKind::Quoted)
+        | EntryKind::Shell(_)
+        | EntryKind::FileChange { .. }
+        | EntryKind::Plan
+        | EntryKind::OtherTool => Some((Ending::Interrupted, None)),
+        EntryKind::Compaction | EntryKind::Notice(_) => None,
     });
     last.map_or(Ok((ended, error)), |(ended, entry)| Ok((ended, text_of(entry, bodies)?)))
 }

@@ -1,7 +1,9 @@
 //! Replays the agent's changes to its own to-do list.
 
-use crate::ledger::Ledger;
-use crate::{Action, Bodies, Body, Entry, Gist, Outcome, PlanChange, PlanItem, PlanStatus, ToolResult};
+use crate::ledger::CarriedState;
+use crate::{
+    Action, Body, Entry, EntryKind, EventLoader, Outcome, PlanChange, PlanItem, PlanStatus, ToolResult,
+};
 
 /// The items, each with the id that the agent calls it by.
 #[derive(Debug, Default)]
@@ -39,9 +41,9 @@ impl Plan {
 }
 
 /// Those that are known by name, and how many more a hand-off counted.
-pub(super) fn open_items<B: Bodies>(
+pub(super) fn open_items<B: EventLoader>(
     entries: &[Entry],
-    note: Option<&(usize, Ledger)>,
+    note: Option<&(usize, CarriedState)>,
     bodies: &mut B,
 ) -> Result<(Vec<PlanItem>, usize), B::Error> {
     let inherited = note.and_then(|(at, ledger)| Some((*at, ledger.plan.clone()?, ledger.more_plan)));
@@ -49,7 +51,7 @@ pub(super) fn open_items<B: Bodies>(
     let mut plan = Plan(without_ids(items));
     for entry in entries[start..]
         .iter()
-        .filter(|entry| entry.gist == Gist::Plan && entry.outcome != Some(Outcome::Failed))
+        .filter(|entry| entry.gist == EntryKind::Plan && entry.outcome != Some(Outcome::Failed))
     {
         let Body::Tool(call) = bodies.load(entry)?.body else { continue };
         let Action::Plan { change } = call.action else { continue };

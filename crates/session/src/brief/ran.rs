@@ -6,12 +6,12 @@ use crate::outline::outcome_of;
 use crate::{Action, ToolCall, ToolResult};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ran {
+pub struct CommandRun {
     command: Command,
     pub status: CheckStatus,
 }
 
-impl Ran {
+impl CommandRun {
     /// `None` for any other call, and for a command that only looks.
     pub fn of(call: &ToolCall) -> Option<Self> {
         let Action::Shell { command, workdir } = &call.action else { return None };

@@ -1,6 +1,6 @@
 //! What a session was asked to do.
 
-use crate::{Bodies, Entry, Gist, NoticeKind};
+use crate::{Entry, EntryKind, EventLoader, NoticeKind};
 
 /// Whether a request is the name of a command, such as `/review`. The words that were typed with it
 /// follow as a prompt of their own.
@@ -9,12 +9,12 @@ pub fn is_command(request: &str) -> bool {
 }
 
 /// The first request and the last. A command and its words are one request.
-pub(super) fn first_and_last<B: Bodies>(
+pub(super) fn first_and_last<B: EventLoader>(
     entries: &[Entry],
     bodies: &mut B,
 ) -> Result<(Option<String>, Option<String>), B::Error> {
     let mut text_at = |index: usize| {
-        let is_task = |index: usize| entries[index].gist == Gist::Notice(NoticeKind::Task);
+        let is_task = |index: usize| entries[index].gist == EntryKind::Notice(NoticeKind::Task);
         let has_words = |task: &usize| {
             is_task(*task)
                 && entries.get(task + 1).is_some_and(|next| next.is_request() && !is_task(task + 1))

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 
 use super::{CheckStatus, FailedCommand, status};
 use crate::command::{Command, Key, Purpose};
-use crate::ledger::Ledger;
-use crate::{Bodies, Body, Entry, Gist, NoticeKind, Outcome};
+use crate::ledger::CarriedState;
+use crate::{Body, Entry, EntryKind, EventLoader, NoticeKind, Outcome};
 
 /// How many failing commands are named. Older ones are counted.
 const FAILURES_NAMED: usize = 10;
@@ -19,7 +19,7 @@ pub(super) struct Runs<'a> {
     runs: Vec<Run<'a>>,
     /// The commands that the user ran beside the conversation, and that change files.
     users_edits: Vec<(usize, Command)>,
-    note: Option<&'a (usize, Ledger)>,
+    note: Option<&'a (usize, CarriedState)>,
 }
 
 struct Run<'a> {
@@ -40,15 +40,15 @@ pub(super) struct Report {
 }
 
 impl<'a> Runs<'a> {
-    pub fn of<B: Bodies>(
+    pub fn of<B: EventLoader>(
         entries: &'a [Entry],
-        note: Option<&'a (usize, Ledger)>,
+        note: Option<&'a (usize, CarriedState)>,
         bodies: &mut B,
     ) -> Result<Self, B::Error> {
         let (mut runs, mut users_edits) = (Vec::new(), Vec::new());
         for (index, entry) in entries.iter().enumerate() {
             match (&entry.gist, note) {
-                (Gist::Shell(command), _) if command.purpose != Purpose::Look => {
+                (EntryKind::Shell(command), _) if command.purpose != Purpose::Look => {
                     runs.push(Run {
                         index,
                         command: Cow::Borrowed(command),
@@ -56,7 +56,7 @@ impl<'a> Runs<'a> {
                         is_inherited: false,
                     });
                 }
-                (Gist::Notice(NoticeKind::Shell), _) => {
+                (EntryKind::Notice(NoticeKind::Shell), _) => {
                     let Some((command, report)) = users_command(entries, index, bodies)? else { continue };
                     users_edits.extend(command.edits.is_some().then(|| (index, command.clone())));
                     runs.extend(
@@ -93,7 +93,7 @@ impl<'a> Runs<'a> {
     }
 
     /// The newest commands whose latest run failed, oldest first, and how many more there are.
-    pub fn failing<B: Bodies>(&self, bodies: &mut B) -> Result<(Vec<FailedCommand>, usize), B::Error> {
+    pub fn failing<B: EventLoader>(&self, bodies: &mut B) -> Result<(Vec<FailedCommand>, usize), B::Error> {
         let mut unnamed = 0;
         if let Some((at, ledger)) = self.note.filter(|(_, ledger)| ledger.failing_in_all > 0) {
             let until_note = &self.runs[..self.runs.partition_point(|run| run.index <= *at)];
@@ -113,13 +113,13 @@ impl<'a> Runs<'a> {
     }
 
     /// The last test or build that has an event of its own, with that event's index.
-    pub fn last_check<B: Bodies>(&self, bodies: &mut B) -> Result<Option<(usize, Report)>, B::Error> {
+    pub fn last_check<B: EventLoader>(&self, bodies: &mut B) -> Result<Option<(usize, Report)>, B::Error> {
         let is_check = |run: &&Run<'_>| run.command.purpose == Purpose::Check && !run.is_inherited;
         let Some(run) = self.runs.iter().rfind(is_check) else { return Ok(None) };
         Ok(self.report(run, bodies)?.map(|report| (run.index, report)))
     }
 
-    fn failures<'r, B: Bodies>(
+    fn failures<'r, B: EventLoader>(
         &self,
         runs: &'r [Run<'a>],
         bodies: &mut B,
@@ -170,7 +170,7 @@ impl<'a> Runs<'a> {
         latest
     }
 
-    fn report<B: Bodies>(&self, run: &Run<'_>, bodies: &mut B) -> Result<Option<Report>, B::Error> {
+    fn report<B: EventLoader>(&self, run: &Run<'_>, bodies: &mut B) -> Result<Option<Report>, B::Error> {
         if let Some(report) = &run.known {
             return Ok(Some(Report::clone(report)));
         }
@@ -192,14 +192,14 @@ impl Run<'_> {
 
 /// A command that the user ran: a notice of `$ COMMAND`, with the output below it or in the next notice.
 /// The output may open with `Exit code: N`.
-fn users_command<B: Bodies>(
+fn users_command<B: EventLoader>(
     entries: &[Entry],
     index: usize,
     bodies: &mut B,
 ) -> Result<Option<(Command, Report)>, B::Error> {
     let event = bodies.load(&entries[index])?;
     let Some(text) = event.body.text().strip_prefix("$ ") else { return Ok(None) };
-    let next = entries.get(index + 1).filter(|next| next.gist == Gist::Notice(NoticeKind::Shell));
+    let next = entries.get(index + 1).filter(|next| next.gist == EntryKind::Notice(NoticeKind::Shell));
     let next = next.map(|next| bodies.load(next)).transpose()?;
     let (typed, output) = match next.as_ref().map(|next| next.body.text()) {
         Some(output) if !output.starts_with("$ ") => (text, output),

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::ledger::is_default;
-use crate::{Bodies, Outline, path};
+use crate::{EventLoader, Outline, path};
 
 /// A file that a subagent changed, and when it last did.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct SubagentChange {
 
 impl SubagentChange {
     /// Those of one subagent, from its own transcript.
-    pub fn all<B: Bodies>(
+    pub fn all<B: EventLoader>(
         outline: &Outline,
         cwd: Option<&str>,
         bodies: &mut B,

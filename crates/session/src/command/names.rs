@@ -84,7 +84,7 @@ pub(super) const WRAPPERS: &[&str] = &[
     "sudo", "env", "timeout", "nice", "npx", "bunx", "uv", "uvx", "poetry", "pipenv", "pdm", "hatch",
     "bundle", "run", "py", "conda", "pixi", "coverage", "xvfb-run", "pipefail",
 ];
-pub(super) const LOOKERS: &[&str] = &[
+pub(super) const READ_ONLY_PROGRAMS: &[&str] = &[
     "cd", "pushd", "ls", "cat", "head", "tail", "find", "fd", "sed", "nl", "wc", "which", "test", "[",
     "stat", "diff", "echo", "pwd", "sort", "pgrep", "type",
 ];

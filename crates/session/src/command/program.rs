@@ -1,8 +1,8 @@
 //! Which program a simple command runs, and what for.
 
 use super::names::{
-    CHECK_VERBS, CHECKERS, CONTAINER_OPTIONS, CONTAINER_TOOLS, LOOKERS, MAKE_OPTIONS, RUNNERS, SEARCHERS,
-    SHELLS, SSH_OPTIONS, WRAPPER_OPTIONS, WRAPPERS,
+    CHECK_VERBS, CHECKERS, CONTAINER_OPTIONS, CONTAINER_TOOLS, MAKE_OPTIONS, READ_ONLY_PROGRAMS, RUNNERS,
+    SEARCHERS, SHELLS, SSH_OPTIONS, WRAPPER_OPTIONS, WRAPPERS,
 };
 use super::split::KEYWORDS;
 
@@ -118,7 +118,7 @@ fn purpose<'a>(program: &str, arguments: impl Iterator<Item = &'a str>) -> Purpo
                     && program.split(['_', '-', '.']).any(|word| ["test", "tests", "build"].contains(&word)))
         }
     };
-    match (is_check, LOOKERS.contains(&program)) {
+    match (is_check, READ_ONLY_PROGRAMS.contains(&program)) {
         (true, _) => Purpose::Check,
         (false, true) => Purpose::Look,
         (false, false) => Purpose::Other,

@@ -5,11 +5,11 @@ use serde_json::{Map, Value};
 use super::budget::Allowance;
 use super::clip::clip_arguments;
 use super::relocate::Relocation;
-use super::{Carried, Exchange, Omitted, Options, Turn, images};
+use super::{Carried, CompletedCall, CopyOptions, Omitted, Turn, images};
 use crate::text::clip_middle;
 use crate::{
-    Bodies, Body, Content, Entry, Gist, Kind, NoticeKind, Outcome, Outline, Redactor, ToolCall, ToolResult,
-    frame,
+    Body, Content, Entry, EntryKind, EventLoader, Kind, NoticeKind, Outcome, Outline, Redactor, ToolCall,
+    ToolResult, frame,
 };
 
 /// What happens to every string before it is measured or clipped.
@@ -34,7 +34,7 @@ impl<'a> Editor<'a> {
         if let Some(moved) = &self.moved {
             moved.text(text);
         }
-        frame::disarm(text);
+        frame::escape_frames(text);
     }
 
     /// For text that was edited before all the secrets were known.
@@ -56,12 +56,12 @@ pub(super) struct Assembly<'a> {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn build<B: Bodies>(
+    pub fn build<B: EventLoader>(
         outline: &Outline,
         allowances: &[Allowance],
         bodies: &mut B,
         editor: &mut Editor<'_>,
-        options: &Options<'a>,
+        options: &CopyOptions<'a>,
     ) -> Result<Self, B::Error> {
         let mut assembly = Self { images: images::Gate::refusing(options.refused_images), ..Self::default() };
         let events = || outline.entries.iter().zip(allowances);
@@ -120,8 +120,8 @@ impl<'a> Assembly<'a> {
             Kind::Reasoning => omitted.reasoning += 1,
             Kind::Compaction => omitted.summaries += 1,
             // The new closing note takes the place of the last one.
-            Kind::Notice if entry.gist == Gist::Notice(NoticeKind::Handoff) => {}
-            Kind::Notice if entry.gist == Gist::Notice(NoticeKind::Quoted) => omitted.prompts += 1,
+            Kind::Notice if entry.gist == EntryKind::Notice(NoticeKind::Handoff) => {}
+            Kind::Notice if entry.gist == EntryKind::Notice(NoticeKind::Quoted) => omitted.prompts += 1,
             Kind::Notice => omitted.notices += 1,
         }
     }
@@ -165,7 +165,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// A step goes on until it has made a call.
-    fn add_to_step(&mut self, reply: Option<String>, exchange: Option<Box<Exchange>>) {
+    fn add_to_step(&mut self, reply: Option<String>, exchange: Option<Box<CompletedCall>>) {
         match self.turns.last_mut() {
             Some(Turn::Step { replies, call: call @ None }) => {
                 replies.extend(reply);
@@ -175,7 +175,7 @@ impl<'a> Assembly<'a> {
         }
     }
 
-    fn exchange(&mut self, mut call: ToolCall, allowance: Allowance) -> Exchange {
+    fn exchange(&mut self, mut call: ToolCall, allowance: Allowance) -> CompletedCall {
         self.carried.tool_results += usize::from(call.result.is_some() && allowance.result.is_some());
         let stand_in =
             || ToolResult { content: Content::default(), outcome: Outcome::Interrupted, exit_code: None };
@@ -199,7 +199,7 @@ impl<'a> Assembly<'a> {
             Value::Null => Map::new(),
             other => Map::from_iter([("input".to_owned(), other)]),
         };
-        Exchange { name: safe_name(&call.name), input, action: call.action, result }
+        CompletedCall { name: safe_name(&call.name), input, action: call.action, result }
     }
 
     /// Clips the text, and puts a line in the place of each image that cannot travel.

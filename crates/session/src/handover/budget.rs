@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use super::cost::{CALL_COST, FRAME_COST, IMAGE_COST, MESSAGE_COST};
 use super::{images, tokens};
-use crate::{Entry, Gist, NoticeKind};
+use crate::{Entry, EntryKind, NoticeKind};
 
 /// Tool text is clipped no further than this, and prompts first no further than this.
 const CLIP_FLOOR: usize = 3_000;
@@ -64,20 +64,20 @@ enum Tier {
 
 fn tier(entry: &Entry) -> Tier {
     match entry.gist {
-        Gist::Prompt | Gist::Notice(NoticeKind::Task | NoticeKind::Quoted) => Tier::Prompt,
-        Gist::Notice(NoticeKind::Trust) => Tier::Always,
-        Gist::Reply => Tier::Reply,
-        Gist::Compaction if entry.size == 0 => Tier::Never,
-        Gist::Compaction | Gist::Notice(NoticeKind::Summary) => Tier::Summary,
-        Gist::Shell { .. }
-        | Gist::FileChange { .. }
-        | Gist::Plan
-        | Gist::OtherTool
-        | Gist::Notice(NoticeKind::Shell | NoticeKind::Message | NoticeKind::Peer | NoticeKind::Attachment) => {
-            Tier::Tool
-        }
-        Gist::Reasoning
-        | Gist::Notice(
+        EntryKind::Prompt | EntryKind::Notice(NoticeKind::Task | NoticeKind::Quoted) => Tier::Prompt,
+        EntryKind::Notice(NoticeKind::Trust) => Tier::Always,
+        EntryKind::Reply => Tier::Reply,
+        EntryKind::Compaction if entry.size == 0 => Tier::Never,
+        EntryKind::Compaction | EntryKind::Notice(NoticeKind::Summary) => Tier::Summary,
+        EntryKind::Shell { .. }
+        | EntryKind::FileChange { .. }
+        | EntryKind::Plan
+        | EntryKind::OtherTool
+        | EntryKind::Notice(
+            NoticeKind::Shell | NoticeKind::Message | NoticeKind::Peer | NoticeKind::Attachment,
+        ) => Tier::Tool,
+        EntryKind::Reasoning
+        | EntryKind::Notice(
             NoticeKind::Handoff
             | NoticeKind::Interrupted
             | NoticeKind::RateLimited
@@ -135,7 +135,7 @@ impl<'a> Plan<'a> {
         let first = |wanted| entries.iter().position(|entry| tier(entry) == wanted);
         let last = |wanted| entries.iter().rposition(|entry| tier(entry) == wanted);
         let first_reply = first(Tier::Reply).unwrap_or(entries.len());
-        let is_typed = |entry: &Entry| entry.gist == Gist::Prompt;
+        let is_typed = |entry: &Entry| entry.gist == EntryKind::Prompt;
         let nothing = Allowance { keep: false, text: 0, result: None, images: false };
         let mut plan = Self {
             entries,
@@ -156,7 +156,7 @@ impl<'a> Plan<'a> {
         let mut images_left = images::MAX_COUNT;
         for (index, entry) in entries.iter().enumerate().rev() {
             // A summary only repeats the turns before it, as long as those are carried.
-            let is_redundant = entry.gist == Gist::Compaction && index > first_reply;
+            let is_redundant = entry.gist == EntryKind::Compaction && index > first_reply;
             let keep = match tier(entry) {
                 Tier::Never => false,
                 Tier::Always => outermost.contains(&Some(index)),
@@ -187,12 +187,14 @@ impl<'a> Plan<'a> {
         let text = text_cost(entry, allowance.text) + images;
         let result = allowance.result.map_or(self.pointer, |limit| result_cost(entry, limit));
         match entry.gist {
-            Gist::FileChange { steps, .. } => {
+            EntryKind::FileChange { steps, .. } => {
                 (CALL_COST * steps as usize + text + result, 2 * steps as usize)
             }
-            Gist::Shell { .. } | Gist::Plan | Gist::OtherTool => (CALL_COST + text + result, 2),
-            Gist::Notice(_) | Gist::Compaction => (MESSAGE_COST + FRAME_COST + text, 1),
-            Gist::Prompt | Gist::Reply | Gist::Reasoning => (MESSAGE_COST + text, 1),
+            EntryKind::Shell { .. } | EntryKind::Plan | EntryKind::OtherTool => {
+                (CALL_COST + text + result, 2)
+            }
+            EntryKind::Notice(_) | EntryKind::Compaction => (MESSAGE_COST + FRAME_COST + text, 1),
+            EntryKind::Prompt | EntryKind::Reply | EntryKind::Reasoning => (MESSAGE_COST + text, 1),
         }
     }
 

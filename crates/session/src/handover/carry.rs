@@ -1,12 +1,12 @@
-//! Chooses what goes in a copy's [`Ledger`]: what the brief knows and the copy's events will not show.
+//! Chooses what goes in a copy's [`CarriedState`]: what the brief knows and the copy's events will not show.
 
 use std::collections::HashSet;
 
 use super::budget::Allowance;
-use crate::ledger::{Failure, LastCheck, Ledger};
+use crate::ledger::{CarriedState, Failure, LastCheck};
 use crate::outline::changed_by;
 use crate::text::one_line;
-use crate::{Brief, Entry, Gist, Kind, PlanItem, command};
+use crate::{Brief, Entry, EntryKind, Kind, PlanItem, command};
 
 const TEXT_CHARS: usize = 200;
 /// The JSON around the text of a list's item.
@@ -19,7 +19,7 @@ pub(super) struct Carry<'a> {
     /// Redacted, and moved to `cwd`.
     pub brief: &'a Brief,
     /// From the hand-off that made this session.
-    pub earlier: &'a Ledger,
+    pub earlier: &'a CarriedState,
     /// The directory that the session had, and the one that the copy has.
     pub old_cwd: Option<&'a str>,
     pub cwd: &'a str,
@@ -30,7 +30,7 @@ pub(super) struct Carry<'a> {
 impl Carry<'_> {
     /// `edit` does to a path what was done to those of the brief. The caller adds the hand-off's own
     /// record and losses.
-    pub fn ledger(&self, allowances: &[Allowance], edit: &mut dyn FnMut(&mut String)) -> Ledger {
+    pub fn ledger(&self, allowances: &[Allowance], edit: &mut dyn FnMut(&mut String)) -> CarriedState {
         let Self { entries, brief, earlier, .. } = self;
         let is_whole = |index: usize| allowances[index].keeps_all_of(&entries[index]);
         let is_shown = |event: usize| entries[event - 1].kind() == Kind::Tool && is_whole(event - 1);
@@ -38,7 +38,7 @@ impl Carry<'_> {
         let mut unseen = |paths: &[String], start: usize| -> Vec<String> {
             let kept = (start..entries.len()).filter(|index| match entries[*index].gist {
                 // Only its output says that a patch in a script was applied.
-                Gist::Shell(_) => is_whole(*index),
+                EntryKind::Shell(_) => is_whole(*index),
                 _ => allowances[*index].keeps_text_of(&entries[*index]),
             });
             let mut seen = changed_by(kept.map(|index| &entries[index]), self.old_cwd);
@@ -68,9 +68,9 @@ impl Carry<'_> {
             })
         });
         let loses_plan =
-            (0..entries.len()).any(|index| entries[index].gist == Gist::Plan && !is_whole(index));
+            (0..entries.len()).any(|index| entries[index].gist == EntryKind::Plan && !is_whole(index));
         let item = |item: &PlanItem| PlanItem { text: one_line(&item.text, TEXT_CHARS), status: item.status };
-        let mut ledger = Ledger {
+        let mut ledger = CarriedState {
             records: earlier.records.clone(),
             omitted: earlier.omitted.clone(),
             files: unseen(&brief.files_changed, 0),
@@ -102,7 +102,7 @@ fn short(command: &str) -> String {
 }
 
 /// Each list gets a share of `limit` and what the ones before it left, and counts what it drops.
-fn fit(ledger: &mut Ledger, limit: usize) {
+fn fit(ledger: &mut CarriedState, limit: usize) {
     let mut left = limit;
     if let Some(plan) = &mut ledger.plan {
         // The next steps matter more than the last ones.

@@ -18,10 +18,10 @@ pub(crate) use tokens::Density;
 
 use crate::Provenance;
 use crate::frame::{self, ClosingNote};
-use crate::ledger::Ledger;
+use crate::ledger::CarriedState;
 use crate::text::fingerprint;
 use crate::{
-    Action, Bodies, Brief, Content, Entry, Kind, Lineage, NoticeKind, Outline, Redactor, Session,
+    Action, Brief, Content, Entry, EventLoader, Kind, Lineage, NoticeKind, Outline, Redactor, Session,
     SubagentChange, ToolResult,
 };
 use assemble::{Assembly, Editor};
@@ -31,12 +31,8 @@ use quote::Quoting;
 use relocate::Relocation;
 use tokens::TOKEN;
 
-pub const DEFAULT_BUDGET: usize = 100_000;
-/// The most tokens whose text still fits in one 32 MB request, beside its images.
-pub const MAX_BUDGET: usize = 4_000_000;
-
 #[derive(Clone, Debug, Default)]
-pub struct Options<'a> {
+pub struct CopyOptions<'a> {
     /// In tokens.
     pub budget: usize,
     /// It should know the secrets of the whole session. With none, nothing is redacted.
@@ -90,13 +86,13 @@ pub enum Turn {
     /// One message from the model: what it said, then what it called. One of the two is present.
     Step {
         replies: Vec<String>,
-        call: Option<Box<Exchange>>,
+        call: Option<Box<CompletedCall>>,
     },
 }
 
 /// A call with its result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Exchange {
+pub struct CompletedCall {
     /// At most 64 characters of `[A-Za-z0-9_-]`.
     pub name: String,
     pub input: serde_json::Map<String, serde_json::Value>,
@@ -106,7 +102,7 @@ pub struct Exchange {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Handover {
+pub struct PreparedCopy {
     pub conversation: Conversation,
     pub brief: Brief,
     pub carried: Carried,
@@ -117,13 +113,13 @@ pub struct Handover {
 
 /// Builds the conversation. It stays within the budget unless that is too small even for the
 /// closing note and a few words of the latest exchange.
-pub fn prepare<B: Bodies>(
+pub fn prepare<B: EventLoader>(
     session: &Session,
     outline: &Outline,
     bodies: &mut B,
-    options: &Options<'_>,
-) -> Result<Handover, B::Error> {
-    let limit = options.budget.min(MAX_BUDGET) * TOKEN;
+    options: &CopyOptions<'_>,
+) -> Result<PreparedCopy, B::Error> {
+    let limit = options.budget.saturating_mul(TOKEN);
     let old_cwd = session.cwd.as_deref().filter(|from| *from != options.cwd);
     let moved = old_cwd.map(|from| Relocation::new(from, options.cwd, options.subdirectory));
     let moved_to = moved.as_ref().map(|moved| moved.to);
@@ -137,7 +133,8 @@ pub fn prepare<B: Bodies>(
     let mut title = session.title.clone().or_else(|| brief.objective.clone()).unwrap_or_default();
     editor.edit(None, &mut title);
 
-    let mut earlier = Ledger::find(&outline.entries, bodies)?.map(|(_, ledger)| ledger).unwrap_or_default();
+    let mut earlier =
+        CarriedState::find(&outline.entries, bodies)?.map(|(_, ledger)| ledger).unwrap_or_default();
     if options.redactor.is_some() {
         // The editor would also move them, and the sessions are still where they were.
         earlier.records.iter_mut().for_each(|record| Redactor::default().text(record));
@@ -153,7 +150,7 @@ pub fn prepare<B: Bodies>(
     let turns = (0..outline.entries.len()).filter(|at| is_turn(&outline.entries[*at]));
     let agents = Agents::of(turns.map(author), &session.agent, options);
 
-    let note = |brief: &Brief, omitted: &Omitted, mut ledger: Ledger| {
+    let note = |brief: &Brief, omitted: &Omitted, mut ledger: CarriedState| {
         let (origin, show_command) = (&*agents.all, options.show_command);
         ledger.omitted = ledger.omitted.plus(omitted);
         ledger.add_record(frame::record_in(show_command).unwrap_or_default());
@@ -185,7 +182,7 @@ pub fn prepare<B: Bodies>(
     };
     let fixed = [&opening, &cover_turn(&cover, &mut Omitted::default()), &closing];
     let fixed: usize = fixed.into_iter().flatten().map(cost::of_turn).sum();
-    let least = Ledger { lineage: Some(options.lineage.clone()), ..Ledger::default() };
+    let least = CarriedState { lineage: Some(options.lineage.clone()), ..CarriedState::default() };
     let mut room = limit.saturating_sub(fixed + cost::of_note(&note(&brief, &Omitted::default(), least)));
     let pointer = frame::result_left_out(options.show_command, outline.entries.len());
     let bodies = &mut Quoting { bodies, sender };
@@ -219,7 +216,7 @@ pub fn prepare<B: Bodies>(
         let mut lineage = Lineage { digest: format!("{:08x}", digest as u32), ..options.lineage.clone() };
         lineage.set_authors(&spoken.into_iter().map(author).collect::<Vec<_>>());
         let digest = lineage.digest.clone();
-        let mut note = note(&brief, &omitted, Ledger { lineage: Some(lineage), ..ledger });
+        let mut note = note(&brief, &omitted, CarriedState { lineage: Some(lineage), ..ledger });
         editor.remove_repeats(&mut note);
         turns.push(Turn::Note(NoticeKind::Handoff, note.into()));
         turns.extend(closing.clone());
@@ -234,7 +231,7 @@ pub fn prepare<B: Bodies>(
                 tokens: carried.tokens,
                 tag: crate::task_tag(&options.lineage.task),
             };
-            return Ok(Handover { conversation, brief, carried, omitted, digest });
+            return Ok(PreparedCopy { conversation, brief, carried, omitted, digest });
         }
         // Redaction, longer paths and the account of omissions add tokens that the outline cannot know.
         room = (room * limit / cost).saturating_sub(limit / 200 + 1);

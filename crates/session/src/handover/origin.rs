@@ -1,6 +1,6 @@
 //! How a copy names the agents that it came from.
 
-use super::Options;
+use super::CopyOptions;
 use crate::text::{one_line, printable};
 
 const TITLE_CHARS: usize = 60;
@@ -16,7 +16,7 @@ pub(super) struct Agents<'a> {
 
 impl<'a> Agents<'a> {
     /// `authors` are those of the session's turns, and `own` stands in if it has none.
-    pub fn of(authors: impl Iterator<Item = &'a str>, own: &'a str, options: &Options<'a>) -> Self {
+    pub fn of(authors: impl Iterator<Item = &'a str>, own: &'a str, options: &CopyOptions<'a>) -> Self {
         let label =
             |agent: &str| options.labels.iter().find(|(name, _)| *name == agent).map(|(_, label)| *label);
         let (mut all, mut last) = (Vec::new(), label(own).unwrap_or("another agent"));
@@ -35,7 +35,7 @@ impl<'a> Agents<'a> {
 }
 
 /// `Fix the rounding (from Codex)`, and from the second copy on `Fix the rounding (from Codex, copy 2)`.
-pub(super) fn title(title: &str, origin: &str, options: &Options<'_>) -> String {
+pub(super) fn title(title: &str, origin: &str, options: &CopyOptions<'_>) -> String {
     let is_ours = |(_, suffix): &(&str, &str)| {
         suffix.contains(", copy ") || options.labels.iter().any(|(_, label)| suffix == label)
     };

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Bodies, Body, Entry, Event, Gist, NoticeKind, Outline};
+use crate::{Body, Entry, EntryKind, Event, EventLoader, NoticeKind, Outline};
 
 /// With no sender, it changes nothing.
 pub(super) struct Quoting<'a, B> {
@@ -16,8 +16,8 @@ impl<B> Quoting<'_, B> {
         if self.sender.is_some() {
             for entry in &mut outline.to_mut().entries {
                 match &mut entry.gist {
-                    Gist::Notice(kind) => *kind = demoted(*kind),
-                    gist @ Gist::Prompt => *gist = Gist::Notice(NoticeKind::Quoted),
+                    EntryKind::Notice(kind) => *kind = demoted(*kind),
+                    gist @ EntryKind::Prompt => *gist = EntryKind::Notice(NoticeKind::Quoted),
                     _ => {}
                 }
             }
@@ -36,12 +36,12 @@ fn demoted(kind: NoticeKind) -> NoticeKind {
     }
 }
 
-impl<B: Bodies> Bodies for Quoting<'_, B> {
+impl<B: EventLoader> EventLoader for Quoting<'_, B> {
     type Error = B::Error;
 
     fn load(&mut self, entry: &Entry) -> Result<Event, B::Error> {
         let mut event = self.bodies.load(entry)?;
-        if let (Some(sender), Gist::Notice(notice)) = (self.sender, &entry.gist)
+        if let (Some(sender), EntryKind::Notice(notice)) = (self.sender, &entry.gist)
             && let Body::Prompt(content) | Body::Notice { content, .. } = &mut event.body
         {
             let mut content = std::mem::take(content);

@@ -10,7 +10,7 @@ use serde_json::Value;
 pub(super) const TOKEN: usize = 100;
 
 /// How much of a long text is looked at to find its [`Density`].
-const MOST_SAMPLES: usize = 8;
+const MAX_SAMPLES: usize = 8;
 const SAMPLE_BYTES: usize = 64;
 const BYTES_FOR_A_SAMPLE: usize = 2_048;
 
@@ -21,7 +21,7 @@ pub(crate) struct Density(u8);
 impl Density {
     pub fn of(text: &str) -> Self {
         let bytes = text.as_bytes();
-        let samples = bytes.len().div_ceil(BYTES_FOR_A_SAMPLE).clamp(1, MOST_SAMPLES);
+        let samples = bytes.len().div_ceil(BYTES_FOR_A_SAMPLE).clamp(1, MAX_SAMPLES);
         let sample_bytes = bytes.len().min(SAMPLE_BYTES);
         let parts = bytes.chunks_exact((bytes.len() / samples).max(1)).take(samples);
         let cost: usize =

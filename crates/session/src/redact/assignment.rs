@@ -1,6 +1,6 @@
 //! Judges a value by the name that it is given to.
 
-use super::names::{self, Holds, is_in};
+use super::names::{self, SecretKind, is_in};
 use super::random::{self, is_random, pieces};
 use super::values::{
     is_attribute, is_code, is_distinctive, is_opaque, is_ordinary_name, is_placeholder, is_slug,
@@ -33,22 +33,24 @@ impl<'a> Assignment<'a> {
         }
         let is_prose = self.operator.trim().is_empty() && !self.name.starts_with('-') && !self.is_directive();
         match holds {
-            _ if value.contains(' ') => holds >= Holds::PasswordOrOther && !is_prose && self.is_phrase(holds),
+            _ if value.contains(' ') => {
+                holds >= SecretKind::PasswordOrOther && !is_prose && self.is_phrase(holds)
+            }
             _ if value.contains("://") => false,
             _ if !self.is_quoted && !self.is_verbatim() && is_code(value) && !self.is_random_line() => false,
-            Holds::Perhaps => !is_prose && self.is_random_enough(),
-            Holds::Token if is_prose => {
+            SecretKind::Perhaps => !is_prose && self.is_random_enough(),
+            SecretKind::Token if is_prose => {
                 value.len() >= 20 && is_random(value) && !random::is_hex(value)
                     || self.name.contains('_') && value.len() >= 32 && is_random(value)
             }
-            Holds::Token => {
+            SecretKind::Token => {
                 is_opaque(value)
                     && !self.names_something_else()
                     && (self.is_literal() || is_random(value) || random::is_uuid(value))
             }
-            _ if is_prose => holds == Holds::Password && is_distinctive(value) && !is_code(value),
-            Holds::PasswordOrOther => is_distinctive(value) && (self.is_literal() || is_random(value)),
-            Holds::Password => self.is_password(),
+            _ if is_prose => holds == SecretKind::Password && is_distinctive(value) && !is_code(value),
+            SecretKind::PasswordOrOther => is_distinctive(value) && (self.is_literal() || is_random(value)),
+            SecretKind::Password => self.is_password(),
         }
     }
 
@@ -105,7 +107,7 @@ impl<'a> Assignment<'a> {
     }
 
     /// Words that were chosen as a secret, and not a label or a message about one.
-    fn is_phrase(&self, holds: Holds) -> bool {
+    fn is_phrase(&self, holds: SecretKind) -> bool {
         const PROSE: &str = "a an the is are be not no to of for in or and if with you your must should can cannot \
             too at least enter required invalid wrong missing empty string characters from this that as by on it";
         let (value, mut words) = (self.value, self.value.split(' '));
@@ -121,7 +123,7 @@ impl<'a> Assignment<'a> {
             && !value.ends_with(' ')
             && (is_seed
                 || !names::mentions_secret(value)
-                    && (is_plain && holds == Holds::Password
+                    && (is_plain && holds == SecretKind::Password
                         || words.any(|word| !is_code(word) && is_random(word))))
             || !value.contains("  ") && value.len() == 64 && pieces(value).count() >= 20
     }

@@ -1,7 +1,7 @@
 //! Secrets that are known by a name: the ways in which languages tie a name to a value.
 
 use super::assignment::Assignment;
-use super::names::{self, Holds};
+use super::names::{self, SecretKind};
 use super::rules::{Match, Rule};
 use super::{random, structures, values};
 
@@ -186,7 +186,7 @@ pub(super) const RULES: &[Rule] = &[
             quoted_or_bare!()
         ),
         |found| {
-            let is_password = names::holds(found.group("name")) == Some(Holds::Password);
+            let is_password = names::holds(found.group("name")) == Some(SecretKind::Password);
             let is_telling = if is_password {
                 values::is_distinctive(found.secret())
             } else {

@@ -4,7 +4,7 @@ use super::random::pieces;
 
 /// From the least promise to the most.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) enum Holds {
+pub(super) enum SecretKind {
     /// A secret or something else, so the value has to tell.
     Perhaps,
     /// Made by a machine, so it looks random.
@@ -49,7 +49,7 @@ pub(super) fn is_in(list: &str, word: &str) -> bool {
 }
 
 /// Also for a name that goes on after the telling word, as `DB_PASSWORD_PROD` and `token2` do.
-pub(super) fn holds(name: &str) -> Option<Holds> {
+pub(super) fn holds(name: &str) -> Option<SecretKind> {
     const LONGEST_SUFFIX: usize = 3;
     let words: Vec<&str> =
         pieces(name).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
@@ -62,7 +62,7 @@ pub(super) fn holds(name: &str) -> Option<Holds> {
             return if is_variant {
                 Some(holds)
             } else {
-                (holds > Holds::Perhaps && !has_dot_after).then_some(Holds::Perhaps)
+                (holds > SecretKind::Perhaps && !has_dot_after).then_some(SecretKind::Perhaps)
             };
         }
         if is_in(FACTS, words[end - 1]) {
@@ -89,33 +89,37 @@ pub(super) fn may_be_other_token(name: &str) -> bool {
     has("token") && !is_variable(name) && !has(KEY_KINDS)
 }
 
-fn by_last_words(words: &[&str], is_variable: bool) -> Option<Holds> {
+fn by_last_words(words: &[&str], is_variable: bool) -> Option<SecretKind> {
     let (last, before) = words.split_last()?;
     let (last, previous) = (last.to_ascii_lowercase(), before.last().copied().unwrap_or_default());
     if PASSWORDS.split(' ').any(|word| last.ends_with(word))
         || last == "phrase" && is_in("pass seed recovery", previous)
     {
-        Some(Holds::Password)
+        Some(SecretKind::Password)
     } else if last.ends_with("secret") {
         // Kubernetes' `existingSecret` and `imagePullSecret` give the name under which a secret is stored.
         let is_stored =
             before.iter().any(|word| is_in("existing", word)) || is_in("tls pull cert credentials", previous);
-        Some(if is_stored { Holds::Perhaps } else { Holds::Password })
+        Some(if is_stored { SecretKind::Perhaps } else { SecretKind::Password })
     } else if is_in(ABBREVIATIONS, &last) {
         let is_login = is_in("db smtp mail email imap ftp mysql redis admin user root wifi", previous);
         Some(if is_login || is_variable && !before.is_empty() {
-            Holds::Password
+            SecretKind::Password
         } else {
-            Holds::PasswordOrOther
+            SecretKind::PasswordOrOther
         })
     } else if last.ends_with("token") {
-        (!is_in(OTHER_TOKENS, previous)).then_some(Holds::Token)
+        (!is_in(OTHER_TOKENS, previous)).then_some(SecretKind::Token)
     } else if last == "key" {
         let is_other = before.iter().any(|word| is_in("public pub", word)) || is_in(OTHER_KEYS, previous);
-        (!is_other).then_some(if is_in(KEY_KINDS, previous) { Holds::Token } else { Holds::Perhaps })
+        (!is_other).then_some(if is_in(KEY_KINDS, previous) {
+            SecretKind::Token
+        } else {
+            SecretKind::Perhaps
+        })
     } else if is_in(TOKENS, &last) || last.ends_with("apikey") {
-        Some(Holds::Token)
+        Some(SecretKind::Token)
     } else {
-        is_in(PERHAPS, &last).then_some(Holds::Perhaps)
+        is_in(PERHAPS, &last).then_some(SecretKind::Perhaps)
     }
 }

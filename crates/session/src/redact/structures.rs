@@ -4,7 +4,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
 use super::assignment::Assignment;
-use super::names::{self, Holds};
+use super::names::{self, SecretKind};
 use super::{Find, random, values};
 
 const LONGEST_HEADER: usize = 1_000;
@@ -36,7 +36,7 @@ pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
                 let header: Vec<&str> = cells(line.1, separator).collect();
                 (header.len() >= 2
                     && header.iter().all(is_name)
-                    && header.iter().any(|name| names::holds(name) >= Some(Holds::Token)))
+                    && header.iter().any(|name| names::holds(name) >= Some(SecretKind::Token)))
                 .then_some((separator, header))
             };
             table = ['|', ',', '\t', ';']
@@ -46,7 +46,7 @@ pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
             continue;
         };
         let is_secret = |(name, cell): &(&&str, &str)| {
-            names::holds(name) >= Some(Holds::Token)
+            names::holds(name) >= Some(SecretKind::Token)
                 && values::is_distinctive(cell)
                 && Assignment::literal(name, cell).holds_secret()
         };

@@ -9,7 +9,7 @@ use crate::database::from_json;
 use crate::{Database, Error};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Invitation {
+pub struct InvitationRow {
     /// Rises with each one, whatever the clock does.
     pub seq: i64,
     /// Of its secret.
@@ -39,10 +39,10 @@ pub enum Role {
 
 impl Database {
     /// Those that have not expired, oldest first.
-    pub fn invitations(&self, now: Timestamp) -> Result<Vec<Invitation>, Error> {
+    pub fn invitations(&self, now: Timestamp) -> Result<Vec<InvitationRow>, Error> {
         let query = "SELECT seq, hash, offer, expires_at, redeemed_by FROM invitations WHERE expires_at > ? ORDER BY seq";
         self.rows(SINCE, query, [now.as_millisecond()], |row| {
-            Ok(Invitation {
+            Ok(InvitationRow {
                 seq: row.get(0)?,
                 hash: row.get(1)?,
                 offer: from_json(row, 2)?,

@@ -13,8 +13,8 @@ use serde_json::json;
 
 use crate::database::from_json;
 use crate::{Database, Error};
-pub use invitations::{Invitation, Offer, Role};
-pub use teams::Team;
+pub use invitations::{InvitationRow, Offer, Role};
+pub use teams::TeamRow;
 
 /// The format that added the tables.
 const SINCE: usize = 6;
@@ -52,7 +52,7 @@ pub struct Grants {
 
 /// Why a host is trusted, and where it was last found.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Route {
+pub struct HostRoute {
     pub host_id: String,
     /// False if it is trusted only as a member of the team.
     pub is_paired: bool,
@@ -61,9 +61,9 @@ pub struct Route {
 
 /// A host that was revoked, or removed from the team.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Former {
+pub struct RevokedHost {
     pub ended_at: Timestamp,
-    /// No invitation up to this [`Invitation::seq`] lets it back.
+    /// No invitation up to this [`InvitationRow::seq`] lets it back.
     pub last_invitation: i64,
     /// Not even a place in the team makes it trusted.
     pub is_blocked: bool,
@@ -116,13 +116,13 @@ impl Database {
         self.change("UPDATE hosts SET signer = ? WHERE id = ? AND pairing = ?", [fingerprint, id, pairing])
     }
 
-    pub fn routes(&self) -> Result<Vec<Route>, Error> {
+    pub fn routes(&self) -> Result<Vec<HostRoute>, Error> {
         self.rows(SINCE, "SELECT id, is_paired, addresses FROM hosts", [], |row| {
-            Ok(Route { host_id: row.get(0)?, is_paired: row.get(1)?, addresses: from_json(row, 2)? })
+            Ok(HostRoute { host_id: row.get(0)?, is_paired: row.get(1)?, addresses: from_json(row, 2)? })
         })
     }
 
-    pub fn set_route(&self, Route { host_id, is_paired, addresses }: &Route) -> Result<(), Error> {
+    pub fn set_route(&self, HostRoute { host_id, is_paired, addresses }: &HostRoute) -> Result<(), Error> {
         let statement = "UPDATE hosts SET is_paired = ?, addresses = ? WHERE id = ?";
         self.change(statement, (is_paired, json!(addresses).to_string(), host_id))
     }
@@ -144,10 +144,14 @@ impl Database {
         self.change("UPDATE former_hosts SET is_blocked = 0 WHERE id = ?", [id])
     }
 
-    pub fn former(&self, id: &str) -> Result<Option<Former>, Error> {
+    pub fn former(&self, id: &str) -> Result<Option<RevokedHost>, Error> {
         let query = "SELECT ended_at, last_invitation, is_blocked FROM former_hosts WHERE id = ?";
         let read = |row: &Row<'_>| {
-            Ok(Former { ended_at: time(row.get(0)?), last_invitation: row.get(1)?, is_blocked: row.get(2)? })
+            Ok(RevokedHost {
+                ended_at: time(row.get(0)?),
+                last_invitation: row.get(1)?,
+                is_blocked: row.get(2)?,
+            })
         };
         Ok(self.rows(SINCE, query, [id], read)?.pop())
     }

@@ -4,7 +4,7 @@ use super::SINCE;
 use crate::{Database, Error};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Team {
+pub struct TeamRow {
     pub id: String,
     /// Signed, and checked before it was stored.
     pub roster: Vec<u8>,
@@ -12,13 +12,13 @@ pub struct Team {
 }
 
 impl Database {
-    pub fn teams(&self) -> Result<Vec<Team>, Error> {
+    pub fn teams(&self) -> Result<Vec<TeamRow>, Error> {
         self.rows(SINCE, "SELECT id, roster, is_current FROM teams", [], |row| {
-            Ok(Team { id: row.get(0)?, roster: row.get(1)?, is_current: row.get(2)? })
+            Ok(TeamRow { id: row.get(0)?, roster: row.get(1)?, is_current: row.get(2)? })
         })
     }
 
-    pub fn put_team(&self, Team { id, roster, is_current }: &Team) -> Result<(), Error> {
+    pub fn put_team(&self, TeamRow { id, roster, is_current }: &TeamRow) -> Result<(), Error> {
         self.change("REPLACE INTO teams VALUES (?, ?, ?)", (id, roster, is_current))
     }
 }

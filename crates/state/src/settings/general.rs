@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use baton_session::handover::{DEFAULT_BUDGET, MAX_BUDGET};
 use toml::Value;
 
 use super::spec::{Shape, Spec};
 use super::{Color, Settings};
+use crate::{DEFAULT_BUDGET, MAX_BUDGET};
 
 pub const SPECS: &[Spec] = &[
     Spec { key: "archive.before_cleanup", shape: Shape::Boolean, default: || false.into() },

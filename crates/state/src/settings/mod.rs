@@ -9,10 +9,11 @@ mod spec;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use baton_os::fs;
 use baton_session::text;
 use toml::{Table, Value};
 
-use crate::{Env, Error, fs};
+use crate::{Env, Error};
 use spec::Spec;
 
 /// Of `config.toml`, which says so with `format = 1` or by saying nothing.

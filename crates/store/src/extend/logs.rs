@@ -5,7 +5,7 @@ use baton_agents::LogKind;
 use super::{Match, Unmatched, earlier_len};
 use crate::hashing;
 use crate::reading::Reading;
-use crate::save::Handoff;
+use crate::save::StoreEntry;
 use crate::turn::{Class, Turn};
 
 /// A turn this long is not said twice by chance.
@@ -13,7 +13,7 @@ const DISTINCTIVE_CHARS: usize = 16;
 const LONGEST_MARKER: usize = "### **Assistant**".len();
 
 /// Also says whether the log ends before the timeline does.
-pub(super) fn match_log(handoff: &Handoff, reading: &Reading, kind: LogKind) -> (Vec<Match>, bool) {
+pub(super) fn match_log(handoff: &StoreEntry, reading: &Reading, kind: LogKind) -> (Vec<Match>, bool) {
     let Some((known, last)) = appended_to(handoff, reading, kind) else {
         return match_rewritten(&handoff.turns, &reading.turns, kind);
     };
@@ -26,7 +26,7 @@ pub(super) fn match_log(handoff: &Handoff, reading: &Reading, kind: LogKind) -> 
 }
 
 /// If the log has only been appended to: how many turns it had, and where the last of them is stored.
-fn appended_to(handoff: &Handoff, reading: &Reading, kind: LogKind) -> Option<(usize, Option<usize>)> {
+fn appended_to(handoff: &StoreEntry, reading: &Reading, kind: LogKind) -> Option<(usize, Option<usize>)> {
     if handoff.details.built_by_old_tool {
         let len = earlier_len(handoff, reading)?;
         let known = match kind {

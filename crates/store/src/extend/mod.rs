@@ -10,11 +10,11 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use super::hashing;
 use super::manifest::SourceMark;
 use super::reading::Reading;
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::turn::Turn;
 
 /// How many equal turns are tried as the match of one.
-const MOST_TRIED: usize = 64;
+const MAX_TRIED: usize = 64;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Extension {
@@ -26,7 +26,7 @@ pub(super) struct Extension {
 /// The stored turns that nothing has matched yet, by key.
 struct Unmatched(HashMap<String, BTreeSet<usize>>);
 
-pub(super) fn extend(handoff: &mut Handoff, reading: &mut Reading) -> Extension {
+pub(super) fn extend(handoff: &mut StoreEntry, reading: &mut Reading) -> Extension {
     handoff.adopt_turns(&mut reading.redactor);
     let mut extension = Extension::default();
     let (matches, is_behind) = match reading.source.log_kind() {
@@ -80,7 +80,7 @@ enum Match {
     At(usize),
 }
 
-fn match_session(handoff: &mut Handoff, reading: &Reading) -> Vec<Match> {
+fn match_session(handoff: &mut StoreEntry, reading: &Reading) -> Vec<Match> {
     if handoff.details.built_by_old_tool {
         handoff.details.covered = covered(handoff, reading);
     }
@@ -97,7 +97,7 @@ fn match_session(handoff: &mut Handoff, reading: &Reading) -> Vec<Match> {
     }
     // Some agents store a reply or a call while it is still coming in.
     let left: BTreeSet<usize> = unmatched.0.into_values().flatten().collect();
-    let mut left: Vec<usize> = left.into_iter().rev().take(MOST_TRIED).collect();
+    let mut left: Vec<usize> = left.into_iter().rev().take(MAX_TRIED).collect();
     for (turn, found) in turns.iter().zip(&mut matches).filter(|(_, found)| **found == Match::New) {
         if let Some(at) = left.iter().position(|index| has_become(&stored[*index], turn)) {
             *found = Match::At(left.remove(at));
@@ -115,7 +115,7 @@ fn has_become(stored: &Turn, turn: &Turn) -> bool {
 }
 
 /// agents-handoff words and classes an agent's turns differently, so no key of its turns would match.
-fn covered(handoff: &Handoff, reading: &Reading) -> Vec<String> {
+fn covered(handoff: &StoreEntry, reading: &Reading) -> Vec<String> {
     let (len, latest) = (earlier_len(handoff, reading), handoff.turns.iter().filter_map(Turn::time).max());
     let is_covered = |(turn, offset): &(&Turn, &u64)| match len {
         Some(len) => **offset < len,
@@ -124,7 +124,7 @@ fn covered(handoff: &Handoff, reading: &Reading) -> Vec<String> {
     reading.turns.iter().zip(&reading.offsets).filter(is_covered).map(|(turn, _)| turn.key.clone()).collect()
 }
 
-fn earlier_len(handoff: &Handoff, reading: &Reading) -> Option<u64> {
+fn earlier_len(handoff: &StoreEntry, reading: &Reading) -> Option<u64> {
     let hash = Some(handoff.manifest.text("raw_sha256")).filter(|_| reading.bytes > 0)?;
     hashing::earlier_len(reading.source.path(), hash).ok().flatten()
 }
@@ -144,7 +144,7 @@ impl Unmatched {
         let at = places
             .range(start..)
             .chain(places.range(..start))
-            .take(MOST_TRIED)
+            .take(MAX_TRIED)
             .copied()
             .find(|at| is_it(*at))?;
         places.take(&at)

@@ -9,9 +9,9 @@ use super::{LINE_CHARS, View, inline, tail};
 use crate::contract::{FIELDS, HEADING, PLACEHOLDER, field_of};
 use crate::layout::{PAYLOAD, SUMMARY, TIMELINE, TOOLS};
 
-const MOST_ROWS: usize = 40;
+const MAX_ROWS: usize = 40;
 const ROW_CHARS: usize = 120;
-const MOST_FILES: usize = 20;
+const MAX_FILES: usize = 20;
 const LEAST_STATE_CHARS: usize = 200;
 const HASH_CHARS: usize = 64;
 
@@ -30,9 +30,9 @@ pub(super) fn brief(view: &View<'_>, hash: &str) -> String {
     // A token is 3.5 bytes, as in a hand-off.
     let limit = view.max_tokens.saturating_mul(7) / 2;
     let mut room = Room {
-        rows: MOST_ROWS.min(view.handoff.turns.len()),
+        rows: MAX_ROWS.min(view.handoff.turns.len()),
         provenance: true,
-        list_items: MOST_FILES,
+        list_items: MAX_FILES,
         state_chars: view.state.chars().count(),
         // One very long request must not push out everything else.
         objective_bytes: view.objective.len().min(limit / 4 * 3),

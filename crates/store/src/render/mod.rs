@@ -14,11 +14,11 @@ use super::contract::Parts;
 use super::hashing::Hasher;
 use super::layout::{BRIEF, PAYLOAD, SUMMARY, TIMELINE, TOOLS};
 use super::replay::Replay;
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::turn::{Class, Turn};
 
 const STATE_CHARS: usize = 1_200;
-const MOST_LOOPS: usize = 20;
+const MAX_LOOPS: usize = 20;
 const LINE_CHARS: usize = 300;
 const LOOP_WORDS: [&str; 5] = ["next step", "todo", "blocked", "open loop", "remaining work"];
 const NOTICE_WORDS: [&str; 6] = ["approval", "policy changed", "system", "notice", "context low", "<"];
@@ -38,7 +38,7 @@ pub(super) const FILES: [(&str, Render); 5] = [
 
 /// Where a handoff stands.
 pub(super) struct View<'a> {
-    handoff: &'a Handoff,
+    handoff: &'a StoreEntry,
     pub objective: String,
     state: &'a str,
     open_loops: Vec<String>,
@@ -48,7 +48,7 @@ pub(super) struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    pub fn of(handoff: &'a Handoff, max_tokens: usize) -> Self {
+    pub fn of(handoff: &'a StoreEntry, max_tokens: usize) -> Self {
         let details = &handoff.details;
         let mut replay = Replay::of(&handoff.turns);
         let brief = replay.brief(details.cwd.as_deref(), &details.subagent_changes);
@@ -115,7 +115,7 @@ fn open_loops<'a>(brief: &Brief, turns: impl Iterator<Item = &'a Turn>) -> Vec<S
         if !loops.contains(&line) {
             loops.push(line);
         }
-        if loops.len() == MOST_LOOPS {
+        if loops.len() == MAX_LOOPS {
             break;
         }
     }

@@ -7,8 +7,8 @@ use baton_bundle::handoff_json::Needs;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::probe::{Capability, MOST_CAPABILITIES, registry};
-use super::{Approve, Decision, Runtime, Verdict};
+use super::probe::{Capability, MAX_CAPABILITIES, registry};
+use super::{Approve, Decision, PolicyVerdict, Runtime};
 use crate::config::read_json;
 use crate::render::View;
 use crate::{Error, Store, disk};
@@ -39,14 +39,14 @@ pub struct Probed {
     pub kind: String,
     pub required: bool,
     pub purpose: Option<String>,
-    pub status: Health,
+    pub status: CapabilityHealth,
     pub evidence: String,
     pub checked_at: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Health {
+pub enum CapabilityHealth {
     Healthy,
     Unhealthy,
     Unknown,
@@ -76,11 +76,13 @@ impl Store<'_> {
         let runtime = Runtime::new(self, policy, self.env.cwd())?;
         // One question for them all. One that is denied does not hold up the rest.
         let decisions = all.iter().filter_map(|it| it.request(self.env)).map(|it| runtime.decide(&it));
-        let open: Vec<Decision> = decisions.filter(|it| it.verdict == Verdict::NeedsAuth).collect();
+        let open: Vec<Decision> = decisions.filter(|it| it.verdict == PolicyVerdict::NeedsAuth).collect();
         let is_approved = !open.is_empty() && approve(&open);
         let probe = |capability: &Capability| {
             let (status, evidence) = match capability.probe(&runtime, &dir, is_approved) {
-                Err(refusal @ Error::Refused(_)) => (Health::Unknown, format!("not probed: {refusal}")),
+                Err(refusal @ Error::Refused(_)) => {
+                    (CapabilityHealth::Unknown, format!("not probed: {refusal}"))
+                }
                 other => other?,
             };
             Ok(Probed { status, evidence, checked_at: Some(self.now()), ..capability.unchecked() })
@@ -89,7 +91,7 @@ impl Store<'_> {
 
         let _lock = self.lock_for_writing()?;
         let mut state = self.capability_state()?;
-        if state.results.len() > MOST_CAPABILITIES * 10 {
+        if state.results.len() > MAX_CAPABILITIES * 10 {
             state.results.clear();
         }
         state.results.extend(all.iter().map(|capability| capability.key(&dir)).zip(probed.clone()));
@@ -163,6 +165,9 @@ impl Store<'_> {
 
 impl Capabilities {
     fn of(capabilities: Vec<Probed>) -> Self {
-        Self { ok: capabilities.iter().all(|it| !it.required || it.status == Health::Healthy), capabilities }
+        Self {
+            ok: capabilities.iter().all(|it| !it.required || it.status == CapabilityHealth::Healthy),
+            capabilities,
+        }
     }
 }

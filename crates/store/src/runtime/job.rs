@@ -8,7 +8,7 @@ use baton_session::CheckStatus;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Finished, How, Runner, Step};
+use super::{Finished, RunOptions, Runner, Step};
 use crate::evidence::last_check;
 use crate::hashing::self_hash;
 use crate::layout::{self, Place};
@@ -25,7 +25,7 @@ pub struct Job<'a> {
     pub steps: Option<usize>,
     /// Stop before this step, counted from 1, as a kill would.
     pub fail_at: Option<usize>,
-    pub how: How<'a>,
+    pub how: RunOptions<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ impl Store<'_> {
         report.require(|_| true)?;
 
         let cwd = job.how.cwd.clone().or(earlier.as_ref().map(|earlier| earlier.cwd.clone().into()));
-        let how = How { cwd, policy: job.how.policy.clone(), ..job.how };
+        let how = RunOptions { cwd, policy: job.how.policy.clone(), ..job.how };
         let runner = Runner::new(self, &handoff, last_check(&handoff, self.root()).as_ref(), &how)?;
         let mut checkpoint = Checkpoint {
             format: FORMAT,

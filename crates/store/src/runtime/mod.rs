@@ -16,17 +16,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-pub use capabilities::{Capabilities, Health, Probed, Subject};
+pub use capabilities::{Capabilities, CapabilityHealth, Probed, Subject};
 pub use job::{Checkpoint, Job, JobStatus};
 pub use operation::{Operation, Performed};
 pub(super) use paths::real;
-pub use policy::{Classification, Decision, Policy, Verdict};
+pub use policy::{Classification, CommandPolicy, Decision, PolicyVerdict};
 pub use process::Exit;
 pub use risk::Risk;
 pub(super) use steps::Runner;
 pub use steps::{Finished, Step};
 
-use super::save::Handoff;
+use super::save::StoreEntry;
 use super::{Error, Store, disk};
 
 /// The log is then moved aside, in place of the one before it.
@@ -36,7 +36,7 @@ const MAX_LOG: u64 = 16 << 20;
 pub type Approve<'a> = &'a dyn Fn(&[Decision]) -> bool;
 
 /// How a handoff's commands, or its next agent, are to run.
-pub struct How<'a> {
+pub struct RunOptions<'a> {
     pub policy: Option<PathBuf>,
     pub cwd: Option<PathBuf>,
     pub approve: Approve<'a>,
@@ -64,24 +64,24 @@ pub(super) struct Request {
 pub(super) struct Runtime<'a> {
     store: &'a Store<'a>,
     /// The user's, and then any that a project brings. The strictest decides.
-    policies: Vec<Policy>,
+    policies: Vec<CommandPolicy>,
 }
 
 impl<'a> Runtime<'a> {
     /// `workspace` is the directory that the default policy approves.
     pub fn new(store: &'a Store<'a>, named: Option<&Path>, workspace: &Path) -> Result<Self, Error> {
-        Ok(Self { store, policies: Policy::in_force(store, named, workspace)? })
+        Ok(Self { store, policies: CommandPolicy::in_force(store, named, workspace)? })
     }
 
     fn decide(&self, request: &Request) -> Decision {
         let state = self.store.state_dir();
         let mut decisions = self.policies.iter().map(|policy| policy.decide(request, &state));
-        let first = decisions.next().unwrap_or_else(|| Policy::default().decide(request, &state));
+        let first = decisions.next().unwrap_or_else(|| CommandPolicy::default().decide(request, &state));
         let rank = |it: &Decision| (it.verdict, it.classification.is_closed());
         let mut decision =
             decisions.fold(first, |worst, next| if rank(&next) > rank(&worst) { next } else { worst });
-        if decision.verdict == Verdict::Allowed && request.origin == Origin::File {
-            decision.verdict = Verdict::NeedsAuth;
+        if decision.verdict == PolicyVerdict::Allowed && request.origin == Origin::File {
+            decision.verdict = PolicyVerdict::NeedsAuth;
             decision.reason = "a command from a file needs your approval".to_owned();
         }
         decision
@@ -92,14 +92,19 @@ impl<'a> Runtime<'a> {
         let mut decisions: Vec<Decision> = requests.iter().map(|request| self.decide(request)).collect();
         let having =
             |verdict| decisions.iter().filter(|it| it.verdict == verdict).cloned().collect::<Vec<_>>();
-        let open = having(Verdict::NeedsAuth);
-        if having(Verdict::Denied).is_empty() && !open.is_empty() && approve(&open) {
-            for decision in decisions.iter_mut().filter(|it| it.verdict == Verdict::NeedsAuth) {
-                (decision.verdict, decision.reason) = (Verdict::Allowed, "you approved it".to_owned());
+        let open = having(PolicyVerdict::NeedsAuth);
+        if having(PolicyVerdict::Denied).is_empty() && !open.is_empty() && approve(&open) {
+            for decision in decisions.iter_mut().filter(|it| it.verdict == PolicyVerdict::NeedsAuth) {
+                (decision.verdict, decision.reason) = (PolicyVerdict::Allowed, "you approved it".to_owned());
             }
         }
         decisions.iter().try_for_each(|decision| self.log(json!(decision)))?;
-        match decisions.iter().rev().max_by_key(|it| it.verdict).filter(|it| it.verdict != Verdict::Allowed) {
+        match decisions
+            .iter()
+            .rev()
+            .max_by_key(|it| it.verdict)
+            .filter(|it| it.verdict != PolicyVerdict::Allowed)
+        {
             Some(refused) => Err(Error::Refused(Box::new(refused.clone()))),
             None => Ok(decisions),
         }
@@ -138,7 +143,7 @@ impl Store<'_> {
     /// Where a handoff's work goes on. Only the user's own handoff has a say in that.
     pub(super) fn working_directory(
         &self,
-        handoff: &Handoff,
+        handoff: &StoreEntry,
         named: Option<&Path>,
     ) -> Result<PathBuf, Error> {
         let recorded = handoff.details.cwd.as_deref().filter(|_| !handoff.details.adopted).map(Path::new);

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Approve, Decision, Exit, Origin, Policy, Request, Risk, Runtime, process};
+use super::{Approve, CommandPolicy, Decision, Exit, Origin, Request, Risk, Runtime, process};
 use crate::hashing::Hasher;
 use crate::{Error, Store};
 
@@ -40,8 +40,8 @@ pub enum Performed {
 
 impl Store<'_> {
     /// The user's, and then those that can only make it stricter.
-    pub fn policies(&self, named: Option<&Path>) -> Result<Vec<Policy>, Error> {
-        Policy::in_force(self, named, self.env.cwd())
+    pub fn policies(&self, named: Option<&Path>) -> Result<Vec<CommandPolicy>, Error> {
+        CommandPolicy::in_force(self, named, self.env.cwd())
     }
 
     pub fn evaluate(

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 /// As many as Linux follows.
-const MOST_LINKS: usize = 40;
+const MAX_LINKS: usize = 40;
 
 /// Follows every link, also one whose target does not exist yet. `None` for a loop.
 pub(crate) fn real(path: &Path) -> Option<PathBuf> {
@@ -19,7 +19,7 @@ fn follow(real: &mut PathBuf, path: &Path, links: &mut usize) -> Option<()> {
             Component::ParentDir => drop(real.pop()),
             Component::RootDir | Component::Prefix(_) => real.push(component),
             Component::Normal(name) => match real.join(name).read_link() {
-                Ok(_) if *links == MOST_LINKS => return None,
+                Ok(_) if *links == MAX_LINKS => return None,
                 Ok(target) => {
                     *links += 1;
                     follow(real, &target, links)?;

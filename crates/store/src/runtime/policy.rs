@@ -20,7 +20,7 @@ const PERSONAL: [&str; 5] = ["Desktop", "Documents", "Downloads", "Pictures", "L
 const SYSTEM: [&str; 7] = ["/bin", "/etc", "/lib", "/opt", "/sbin", "/usr", "/System"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Policy {
+pub struct CommandPolicy {
     /// `None` for the default.
     #[serde(skip_deserializing)]
     pub file: Option<String>,
@@ -41,7 +41,7 @@ pub struct Policy {
 /// From the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
-pub enum Verdict {
+pub enum PolicyVerdict {
     Allowed,
     NeedsAuth,
     Denied,
@@ -61,7 +61,7 @@ pub enum Classification {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Decision {
-    pub verdict: Verdict,
+    pub verdict: PolicyVerdict,
     pub reason: String,
     pub risk: Option<Risk>,
     pub level: Option<String>,
@@ -80,7 +80,7 @@ impl Classification {
     }
 }
 
-impl Verdict {
+impl PolicyVerdict {
     pub fn name(self) -> &'static str {
         match self {
             Self::Allowed => "ALLOWED",
@@ -90,7 +90,7 @@ impl Verdict {
     }
 }
 
-impl Policy {
+impl CommandPolicy {
     /// The one that was named, or else the user's own followed by those of the project and the store.
     pub(super) fn in_force(
         store: &Store<'_>,
@@ -184,7 +184,7 @@ impl Policy {
         let level = request.risk.and_then(|risk| self.risk_to_level.get(risk.name()));
         let (verdict, reason) = match level {
             Some(level) => self.verdict(level, classification, target.as_deref().unwrap_or_default()),
-            None => (Verdict::Denied, "the policy does not know this risk".to_owned()),
+            None => (PolicyVerdict::Denied, "the policy does not know this risk".to_owned()),
         };
         let (action, policy) = (request.action.clone(), self.file.clone());
         Decision {
@@ -199,22 +199,22 @@ impl Policy {
         }
     }
 
-    fn verdict(&self, level: &str, classification: Classification, target: &str) -> (Verdict, String) {
+    fn verdict(&self, level: &str, classification: Classification, target: &str) -> (PolicyVerdict, String) {
         let is_read = level == Risk::R0.default_level();
-        let denied = |what: &str| (Verdict::Denied, format!("{target} is {what}"));
+        let denied = |what: &str| (PolicyVerdict::Denied, format!("{target} is {what}"));
         match classification {
             Classification::Denied => denied("under a denied root"),
             Classification::PersonalData => denied("personal data"),
             Classification::External => denied("outside every approved workspace"),
             Classification::ApprovedWorkspace | Classification::SystemReadOnly if is_read => {
-                (Verdict::Allowed, format!("{target} may be read"))
+                (PolicyVerdict::Allowed, format!("{target} may be read"))
             }
             Classification::SystemReadOnly => denied("only to be read"),
             Classification::ApprovedWorkspace | Classification::None => {
                 match self.grants.get(level).map(String::as_str) {
-                    Some("allow") => (Verdict::Allowed, format!("{level} is granted")),
-                    Some("needs_auth") => (Verdict::NeedsAuth, format!("{level} needs your approval")),
-                    _ => (Verdict::Denied, format!("{level} is not granted")),
+                    Some("allow") => (PolicyVerdict::Allowed, format!("{level} is granted")),
+                    Some("needs_auth") => (PolicyVerdict::NeedsAuth, format!("{level} needs your approval")),
+                    _ => (PolicyVerdict::Denied, format!("{level} is not granted")),
                 }
             }
         }

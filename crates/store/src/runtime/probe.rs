@@ -7,13 +7,13 @@ use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
 use super::operation::{TIME_LIMIT, command_line};
-use super::{Health, Origin, Probed, Request, Risk, Runtime, Verdict, process};
+use super::{CapabilityHealth, Origin, PolicyVerdict, Probed, Request, Risk, Runtime, process};
 use crate::Error;
 use crate::config::{beside, read_json};
 use crate::hashing::sha256;
 use crate::render::inline;
 
-pub(super) const MOST_CAPABILITIES: usize = 1_000;
+pub(super) const MAX_CAPABILITIES: usize = 1_000;
 const EVIDENCE_CHARS: usize = 200;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,8 +38,8 @@ pub(super) fn registry(path: &Path) -> Result<Vec<Capability>, Error> {
     let mut ids = HashSet::new();
     let reason = match capabilities.iter().find(|it| !ids.insert(&it.id)) {
         Some(twice) => format!("it has the id {:?} twice", twice.id),
-        None if capabilities.len() > MOST_CAPABILITIES => {
-            format!("it has over {MOST_CAPABILITIES} capabilities")
+        None if capabilities.len() > MAX_CAPABILITIES => {
+            format!("it has over {MAX_CAPABILITIES} capabilities")
         }
         None => return Ok(capabilities),
     };
@@ -53,7 +53,7 @@ impl Capability {
 
     pub fn unchecked(&self) -> Probed {
         let (id, kind, purpose) = (self.id.clone(), self.kind.clone(), self.purpose.clone());
-        let (status, evidence) = (Health::Unknown, "not checked yet".to_owned());
+        let (status, evidence) = (CapabilityHealth::Unknown, "not checked yet".to_owned());
         Probed {
             id,
             kind,
@@ -76,10 +76,11 @@ impl Capability {
         runtime: &Runtime<'_>,
         dir: &Path,
         is_approved: bool,
-    ) -> Result<(Health, String), Error> {
+    ) -> Result<(CapabilityHealth, String), Error> {
         let env = runtime.store.env;
         let judged = |outcome: Result<String, String>| {
-            outcome.map_or_else(|why| (Health::Unhealthy, why), |how| (Health::Healthy, how))
+            outcome
+                .map_or_else(|why| (CapabilityHealth::Unhealthy, why), |how| (CapabilityHealth::Healthy, how))
         };
         Ok(match (self.kind.as_str(), &self.target, &self.command) {
             (kind @ ("file-exists" | "dir-writable"), Some(target), _) => {
@@ -93,10 +94,11 @@ impl Capability {
                 // It reads nothing and leaves nothing, so it is kept only from where nothing may go.
                 let mut decision = runtime.decide(&request);
                 if !decision.classification.is_closed() {
-                    (decision.verdict, decision.reason) = (Verdict::Allowed, "it only looks".to_owned());
+                    (decision.verdict, decision.reason) =
+                        (PolicyVerdict::Allowed, "it only looks".to_owned());
                 }
                 runtime.log(serde_json::json!(decision))?;
-                if decision.verdict != Verdict::Allowed {
+                if decision.verdict != PolicyVerdict::Allowed {
                     return Err(Error::Refused(decision.into()));
                 }
                 let outcome = match kind {
@@ -130,8 +132,12 @@ impl Capability {
                         .map_err(|_| format!("{name} is not on PATH")),
                 )
             }
-            ("mcp_server", ..) => (Health::Unknown, "only its agent can tell whether it works".to_owned()),
-            (kind, ..) => (Health::Unknown, format!("there is no probe for a {kind:?} with these fields")),
+            ("mcp_server", ..) => {
+                (CapabilityHealth::Unknown, "only its agent can tell whether it works".to_owned())
+            }
+            (kind, ..) => {
+                (CapabilityHealth::Unknown, format!("there is no probe for a {kind:?} with these fields"))
+            }
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The five risks, and the least that a command has by its words.
 
-use baton_session::{MAX_SHELLS, Ran, programs, script_of, split_script};
+use baton_session::{CommandRun, MAX_SHELLS, programs, script_of, split_script};
 use serde::Serialize;
 
 const DESTRUCTIVE: [&str; 9] = ["rm", "rmdir", "shred", "dd", "truncate", "mkfs", "sudo", "kill", "pkill"];
@@ -65,7 +65,7 @@ impl Risk {
 }
 
 fn is_check(command: &str) -> bool {
-    Ran::of_command(command, None, None).is_some_and(|ran| ran.is_check())
+    CommandRun::of_command(command, None, None).is_some_and(|ran| ran.is_check())
 }
 
 /// A test somewhere in a script says nothing of what runs beside it.

@@ -3,16 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use baton_session::{CheckStatus, Ran, ToolResult};
+use baton_session::{CheckStatus, CommandRun, ToolResult};
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::risk::words;
-use super::{How, Origin, Request, Risk, Runtime, process};
+use super::{Origin, Request, Risk, RunOptions, Runtime, process};
 use crate::evidence::{COMMAND_CHARS, LastCheck};
 use crate::render::inline;
-use crate::save::Handoff;
+use crate::save::StoreEntry;
 use crate::{Error, Store};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60 * 60);
@@ -35,7 +35,7 @@ pub struct Finished {
 
 pub(crate) struct Runner<'a> {
     runtime: Runtime<'a>,
-    how: &'a How<'a>,
+    how: &'a RunOptions<'a>,
     pub cwd: PathBuf,
     pub steps: Vec<Step>,
 }
@@ -58,14 +58,14 @@ impl Finished {
 impl<'a> Runner<'a> {
     pub fn new(
         store: &'a Store<'a>,
-        handoff: &Handoff,
+        handoff: &StoreEntry,
         last: Option<&LastCheck>,
-        how: &'a How<'a>,
+        how: &'a RunOptions<'a>,
     ) -> Result<Self, Error> {
         let step = |command| Step { command, directory: None };
         let mut steps: Vec<Step> = handoff.contract.commands().into_iter().map(step).collect();
         if let Some(LastCheck { step: last, .. }) = last {
-            let ran = |step: &Step| Ran::of_command(&step.command, None, None);
+            let ran = |step: &Step| CommandRun::of_command(&step.command, None, None);
             let earlier = ran(last);
             let repeats =
                 |step: &Step| ran(step).zip(earlier.as_ref()).is_some_and(|(new, old)| new.repeats(old));
@@ -96,7 +96,7 @@ impl<'a> Runner<'a> {
         let mut command = env.command_in(shell, &self.directory(step));
         let exit = process::run(env, command.args(["-c", "--", &step.command]), b"", TIME_LIMIT)?;
         let result = ToolResult::new(exit.unclipped.into(), false, exit.exit_code.map(i64::from));
-        let status = match (exit.exit_code, Ran::of_command(&step.command, None, Some(&result))) {
+        let status = match (exit.exit_code, CommandRun::of_command(&step.command, None, Some(&result))) {
             (None, _) => CheckStatus::Interrupted,
             (Some(0), ran) => ran.map_or(CheckStatus::Passed, |ran| ran.status),
             (Some(_), _) => CheckStatus::Failed,

@@ -1,6 +1,6 @@
 //! What each mode refuses, and all that it sends.
 
-use baton_link::invitation::Code;
+use baton_link::invitation::InvitationCode;
 
 use super::super::modes::with_tailscale;
 use super::*;
@@ -12,8 +12,8 @@ fn on_tailnet(address: &str, name: &str) -> (Host, Machine) {
     (host, machine)
 }
 
-fn altered(code: &str, change: impl FnOnce(&mut Code)) -> String {
-    let mut code = Code::decode(code.as_bytes()).unwrap();
+fn altered(code: &str, change: impl FnOnce(&mut InvitationCode)) -> String {
+    let mut code = InvitationCode::decode(code.as_bytes()).unwrap();
     change(&mut code);
     format!("join {}", code.encode())
 }
@@ -119,7 +119,10 @@ fn local_mode_has_no_socket_and_sends_nothing() {
         laptop.start();
         fails(desk.test.run(&format!("join {}", laptop.invite("invite"))), 1, "network.mode is local");
         assert!(desk.send(&here, &there, "waits").unwrap().detail.unwrap().contains("outbox"));
-        assert_eq!(code(laptop.client.dial(&desk.id, "live")), baton_live::protocol::Code::PeerUnavailable);
+        assert_eq!(
+            code(laptop.client.dial(&desk.id, "live")),
+            baton_live::protocol::DaemonCode::PeerUnavailable
+        );
         assert_eq!((hosts[0].sockets(), hosts[0].trace()), (vec![], [].into()));
     });
 }

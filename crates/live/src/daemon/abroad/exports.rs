@@ -8,17 +8,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use baton_session::SessionKey;
 use baton_state::hosts::Host;
 use parking_lot::Mutex;
 
-use super::super::bell::Bell;
+use super::super::bell::Wakeup;
 use super::super::connection::stream;
 use super::super::hub::{Core, Hub};
 use super::serving::{guarded, not_found};
 use crate::line::write;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
-use crate::protocol::{Code, Message, Refusal, Who, new_id};
-use crate::remote::{Item, Mark};
+use crate::protocol::{DaemonCode, DaemonRefusal, Message, new_id};
+use crate::remote::{FeedPosition, Item};
 
 /// Room for the most that one reading of a transcript gives, with its gap.
 const ROOM: usize = 2 * MAX_WAITING;
@@ -27,7 +28,7 @@ const KEPT_UNREAD: Duration = Duration::from_secs(3_600);
 const MAX_PER_HOST: usize = 64;
 
 pub(in crate::daemon) struct Export {
-    pub target: Who,
+    pub target: SessionKey,
     cwd: Option<String>,
     host: (String, String),
     run: String,
@@ -38,7 +39,7 @@ struct Queue {
     items: VecDeque<Item>,
     last: u64,
     /// Of the one stream that reads it.
-    reader: Option<Arc<Bell>>,
+    reader: Option<Arc<Wakeup>>,
     read_at: Instant,
 }
 
@@ -81,14 +82,14 @@ impl Export {
     }
 
     /// Ends the stream that was reading it.
-    pub(super) fn set_reader(&self, reader: Option<Arc<Bell>>) {
+    pub(super) fn set_reader(&self, reader: Option<Arc<Wakeup>>) {
         let mut queue = self.queue.lock();
         queue.read_at = Instant::now();
         std::mem::replace(&mut queue.reader, reader).iter().for_each(|bell| bell.ring());
     }
 
     /// `None` if `reader` no longer is the one.
-    fn after(&self, number: u64, reader: &Arc<Bell>) -> Option<Vec<Item>> {
+    fn after(&self, number: u64, reader: &Arc<Wakeup>) -> Option<Vec<Item>> {
         let queue = self.queue.lock();
         queue.reader.as_ref().filter(|current| Arc::ptr_eq(current, reader))?;
         Some(queue.items.iter().filter(|item| item.number > number).cloned().collect())
@@ -107,18 +108,18 @@ impl Hub {
         &self,
         socket: &UnixStream,
         host: &Host,
-        target: &Who,
-        after: Option<Mark>,
+        target: &SessionKey,
+        after: Option<FeedPosition>,
     ) -> io::Result<()> {
         let export = match self.find_export(host, target) {
             Ok(export) => export,
             Err(refusal) => return write(socket, &Err::<(), _>(guarded(refusal))),
         };
-        let (bell, is_open) = (Arc::new(Bell::default()), AtomicBool::new(true));
+        let (bell, is_open) = (Arc::new(Wakeup::default()), AtomicBool::new(true));
         export.set_reader(Some(bell.clone()));
         self.reader.ring();
         self.abroad.bell.ring();
-        let latest = Mark { run: export.run.clone(), number: export.queue.lock().last };
+        let latest = FeedPosition { run: export.run.clone(), number: export.queue.lock().last };
         let start =
             after.filter(|mark| mark.run == latest.run && mark.number <= latest.number).unwrap_or(latest);
         let pass_on = || {
@@ -151,7 +152,7 @@ impl Hub {
         })
     }
 
-    pub(super) fn find_export(&self, host: &Host, target: &Who) -> Result<Arc<Export>, Refusal> {
+    pub(super) fn find_export(&self, host: &Host, target: &SessionKey) -> Result<Arc<Export>, DaemonRefusal> {
         if !self.shows(host, target)? {
             self.lock().end_exports(|export| export.is_for(host) && export.target == *target);
             return Err(not_found(target));
@@ -169,7 +170,10 @@ impl Hub {
             core.end_exports(|each| each.is_for(host) && !each.is_read());
         }
         if is_full(&core) {
-            return Err(Refusal::new(Code::QueueFull, format!("a host can follow {MAX_PER_HOST} sessions")));
+            return Err(DaemonRefusal::new(
+                DaemonCode::QueueFull,
+                format!("a host can follow {MAX_PER_HOST} sessions"),
+            ));
         }
         let export = Arc::new(Export {
             target: target.clone(),

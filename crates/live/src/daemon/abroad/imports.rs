@@ -15,8 +15,8 @@ use super::super::hub::{Core, Hub};
 use super::super::text::fit;
 use crate::line;
 use crate::mailbox::FeedEvent;
-use crate::protocol::{Code, Kind, MAX_ID, Message, Place, Refusal, new_id};
-use crate::remote::{Call, Item, MAX_CALL, Mark};
+use crate::protocol::{DaemonCode, DaemonRefusal, MAX_ID, Message, MessageKind, SessionAddress, new_id};
+use crate::remote::{Call, FeedPosition, Item, MAX_CALL};
 
 /// How long a new subscriber waits for its feed to begin.
 const START_WAIT: Duration = Duration::from_secs(3);
@@ -25,18 +25,18 @@ const START_POLL: Duration = Duration::from_millis(2);
 const PACE: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
-pub(super) struct Imports(Mutex<HashMap<Place, Import>>);
+pub(super) struct Imports(Mutex<HashMap<SessionAddress, Import>>);
 
 #[derive(Default)]
 struct Import {
     /// Of the last event. `None` before the feed has begun.
-    mark: Option<Mark>,
+    mark: Option<FeedPosition>,
     stream: Option<UnixStream>,
 }
 
 impl Imports {
     /// Ends the feeds that nobody wants any more.
-    pub fn keep_to(&self, wanted: &HashSet<Place>) {
+    pub fn keep_to(&self, wanted: &HashSet<SessionAddress>) {
         for (_, ended) in self.0.lock().extract_if(|place, _| !wanted.contains(place)) {
             // It fails only if it has ended already.
             ended.stream.iter().for_each(|stream| drop(stream.shutdown(Shutdown::Both)));
@@ -45,7 +45,7 @@ impl Imports {
 }
 
 impl Core {
-    pub(super) fn remote_targets(&self) -> rusqlite::Result<HashSet<Place>> {
+    pub(super) fn remote_targets(&self) -> rusqlite::Result<HashSet<SessionAddress>> {
         let subscribed = self.mailbox.subscribers()?.into_iter().filter_map(|each| each.target());
         let all = subscribed.chain(self.followers.iter().map(|follower| follower.target.clone()));
         Ok(all.filter(|place| place.host_id.is_some()).collect())
@@ -56,17 +56,17 @@ impl Hub {
     /// An earlier daemon's feeds have no mark that their hosts know, so each begins with a gap.
     pub fn resume_imports(&self) -> rusqlite::Result<()> {
         let targets = self.lock().remote_targets()?.into_iter();
-        let lost = || Import { mark: Some(Mark::default()), stream: None };
+        let lost = || Import { mark: Some(FeedPosition::default()), stream: None };
         self.abroad.imports.0.lock().extend(targets.map(|place| (place, lost())));
         Ok(())
     }
 
-    pub fn is_importing(&self, place: &Place) -> bool {
+    pub fn is_importing(&self, place: &SessionAddress) -> bool {
         self.abroad.imports.0.lock().get(place).is_some_and(|import| import.stream.is_some())
     }
 
     /// So that what the session does after this is in the feed.
-    pub fn await_import(&self, place: &Place) {
+    pub fn await_import(&self, place: &SessionAddress) {
         let (Some(host), began) = (&place.host_id, Instant::now()) else { return };
         self.abroad.retry_now(host);
         while !self.is_importing(place)
@@ -77,14 +77,14 @@ impl Hub {
         }
     }
 
-    pub(super) fn import(&self, place: &Place) -> Result<(), Refusal> {
+    pub(super) fn import(&self, place: &SessionAddress) -> Result<(), DaemonRefusal> {
         let imports = &self.abroad.imports.0;
         let after = imports.lock().entry(place.clone()).or_default().mark.clone();
         let call = Call::Follow { target: place.who.clone(), after: after.clone() };
         let (start, stream) =
-            self.abroad.call::<Mark>(place.host_id.as_deref().unwrap_or_default(), &call)?;
+            self.abroad.call::<FeedPosition>(place.host_id.as_deref().unwrap_or_default(), &call)?;
         let socket = stream.get_ref().set_read_timeout(None).and_then(|()| stream.get_ref().try_clone());
-        let socket = socket.map_err(|error| Refusal::new(Code::Internal, error.to_string()))?;
+        let socket = socket.map_err(|error| DaemonRefusal::new(DaemonCode::Internal, error.to_string()))?;
         if after.is_some_and(|after| after != start) {
             self.take_in(place, gap("The feed was interrupted, so events may be missing.".to_owned()))?;
         }
@@ -98,15 +98,15 @@ impl Hub {
             Some(import) => import.stream = None,
             None => return Ok(()),
         }
-        read.and(Err(Refusal::new(Code::PeerUnavailable, "the feed has ended")))
+        read.and(Err(DaemonRefusal::new(DaemonCode::PeerUnavailable, "the feed has ended")))
     }
 
     fn read_feed(
         &self,
-        place: &Place,
+        place: &SessionAddress,
         mut last: u64,
         mut stream: BufReader<UnixStream>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), DaemonRefusal> {
         let mut due = Instant::now();
         while let Ok(item) = line::read::<Item>(&mut stream, MAX_CALL) {
             let missed = item.number.saturating_sub(last).saturating_sub(1);
@@ -128,9 +128,9 @@ impl Hub {
         Ok(())
     }
 
-    fn take_in(&self, place: &Place, item: Item) -> rusqlite::Result<()> {
+    fn take_in(&self, place: &SessionAddress, item: Item) -> rusqlite::Result<()> {
         // A feed wakes nobody, whatever its host calls the event.
-        let kind = if item.kind == Kind::Direct { Kind::Announcement } else { item.kind };
+        let kind = if item.kind == MessageKind::Direct { MessageKind::Announcement } else { item.kind };
         let text = fit(item.text, &mut Redactor::default()).0;
         let core = self.lock();
         let Some((_, name)) =
@@ -156,5 +156,12 @@ impl Hub {
 }
 
 fn gap(text: String) -> Item {
-    Item { number: 0, kind: Kind::Gap, from_name: "baton".to_owned(), text, tool: None, reply_to: None }
+    Item {
+        number: 0,
+        kind: MessageKind::Gap,
+        from_name: "baton".to_owned(),
+        text,
+        tool: None,
+        reply_to: None,
+    }
 }

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use super::super::checks::check_remote;
 use super::super::hub::Hub;
 use super::Abroad;
-use crate::protocol::{LiveSession, Presence, Refusal};
+use crate::protocol::{DaemonRefusal, LiveSession, Presence};
 use crate::remote::{Call, MAX_LISTED};
 
 /// How long a caller waits for other hosts, before it goes by what they said last.
@@ -60,7 +60,7 @@ impl Hub {
     pub fn ask_each(
         self: &Arc<Self>,
         hosts: impl IntoIterator<Item = String>,
-        ask: impl Fn(&Self, &str) -> Result<(), Refusal> + Clone + Send + 'static,
+        ask: impl Fn(&Self, &str) -> Result<(), DaemonRefusal> + Clone + Send + 'static,
     ) {
         let (done, answered) = mpsc::channel();
         let overdue = &self.abroad.lists.overdue;
@@ -89,13 +89,13 @@ impl Hub {
         overdue.extend(awaited);
     }
 
-    pub fn refresh_lists(self: &Arc<Self>) -> Result<(), Refusal> {
+    pub fn refresh_lists(self: &Arc<Self>) -> Result<(), DaemonRefusal> {
         let hosts = self.lock().mailbox.hosts()?;
         self.ask_each(hosts.into_iter().map(|(id, _)| id), Self::refresh_list);
         Ok(())
     }
 
-    pub(super) fn refresh_list(&self, host_id: &str) -> Result<(), Refusal> {
+    pub(super) fn refresh_list(&self, host_id: &str) -> Result<(), DaemonRefusal> {
         let asked_at = Instant::now();
         let (sessions, _) = self.abroad.call::<Vec<LiveSession>>(host_id, &Call::List)?;
         let sessions: Vec<LiveSession> = sessions.into_iter().take(MAX_LISTED).filter_map(checked).collect();
@@ -108,7 +108,7 @@ impl Hub {
     }
 
     /// Those of a host that is offline are shown for a day, since a message to one would wait for it.
-    pub fn remote_sessions(self: &Arc<Self>) -> Result<Vec<LiveSession>, Refusal> {
+    pub fn remote_sessions(self: &Arc<Self>) -> Result<Vec<LiveSession>, DaemonRefusal> {
         self.refresh_lists()?;
         let listed = self.lock().mailbox.listed(self.env.now())?;
         let shown = |(session, is_recent): (LiveSession, bool)| {
@@ -122,7 +122,7 @@ impl Hub {
     }
 
     /// Only this host's own sessions, so nothing is passed on to a third.
-    pub(super) fn list_for(&self, host: &Host) -> Result<Vec<LiveSession>, Refusal> {
+    pub(super) fn list_for(&self, host: &Host) -> Result<Vec<LiveSession>, DaemonRefusal> {
         if host.grants.projects.is_empty() {
             return Ok(Vec::new());
         }
@@ -140,7 +140,7 @@ impl Hub {
     }
 
     /// One look serves all who asked before it began, and the looks take at most half of a core.
-    fn own_list(&self) -> Result<Vec<LiveSession>, Refusal> {
+    fn own_list(&self) -> Result<Vec<LiveSession>, DaemonRefusal> {
         let asked_at = Instant::now();
         let mut own = self.abroad.lists.own.lock();
         match &*own {

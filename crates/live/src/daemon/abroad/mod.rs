@@ -23,30 +23,30 @@ use baton_state::hosts::Host;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 
-use super::bell::Bell;
+use super::bell::Wakeup;
 use super::hub::Hub;
 use super::report;
 use crate::Transport;
 use crate::line::{self, write};
-use crate::protocol::{Code, Place, Refusal};
+use crate::protocol::{DaemonCode, DaemonRefusal, SessionAddress};
 use crate::remote::{self, Call, MAX_ANSWER};
 pub(super) use exports::Export;
-pub(super) use serving::Door;
+pub(super) use serving::RemoteRequestHandler;
 
 /// The longest that another host may take over one call.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// After a job has failed, unless its host's link or list changes first.
 const RETRY: Duration = Duration::from_secs(5);
 const MAX_DETAIL: usize = 300;
 
 pub(super) struct Abroad {
     pub transport: Arc<dyn Transport>,
-    pub bell: Bell,
+    pub bell: Wakeup,
     begun: Once,
     jobs: Mutex<Jobs>,
     lists: lists::Lists,
     imports: imports::Imports,
-    handovers: outbox::Handovers,
+    handovers: outbox::PendingSends,
     /// Held from reading the trusted hosts until the mailbox agrees with them.
     settling: Mutex<()>,
 }
@@ -56,7 +56,7 @@ enum Job {
     /// Tells a host that its view of this one's sessions may have changed.
     Notify(String),
     Outbox(String),
-    Import(Place),
+    Import(SessionAddress),
 }
 
 #[derive(Default)]
@@ -70,12 +70,12 @@ impl Abroad {
     pub fn new(transport: Arc<dyn Transport>) -> Self {
         Self {
             transport,
-            bell: Bell::default(),
+            bell: Wakeup::default(),
             begun: Once::new(),
             jobs: Mutex::default(),
             lists: lists::Lists::default(),
             imports: imports::Imports::default(),
-            handovers: outbox::Handovers::default(),
+            handovers: outbox::PendingSends::default(),
             settling: Mutex::default(),
         }
     }
@@ -95,21 +95,24 @@ impl Abroad {
         &self,
         host_id: &str,
         call: &Call,
-    ) -> Result<(T, BufReader<UnixStream>), Refusal> {
+    ) -> Result<(T, BufReader<UnixStream>), DaemonRefusal> {
         let splice = self.transport.open(host_id, remote::SERVICE)?;
         let exchange = || {
             let (ours, theirs) = UnixStream::pair()?;
-            ours.set_read_timeout(Some(PATIENCE))?;
-            ours.set_write_timeout(Some(PATIENCE))?;
+            ours.set_read_timeout(Some(TIMEOUT))?;
+            ours.set_write_timeout(Some(TIMEOUT))?;
             splice(theirs);
             write(&ours, call)?;
             let mut stream = BufReader::new(ours);
-            io::Result::Ok((line::read::<Result<T, Refusal>>(&mut stream, MAX_ANSWER)?, stream))
+            io::Result::Ok((line::read::<Result<T, DaemonRefusal>>(&mut stream, MAX_ANSWER)?, stream))
         };
         let (answer, stream) = exchange().map_err(|error| {
-            Refusal::new(Code::PeerUnavailable, format!("the host did not answer: {error}"))
+            DaemonRefusal::new(DaemonCode::PeerUnavailable, format!("the host did not answer: {error}"))
         })?;
-        Ok((answer.map_err(|Refusal { code, message }| Refusal::new(code, plain(&message)))?, stream))
+        Ok((
+            answer.map_err(|DaemonRefusal { code, message }| DaemonRefusal::new(code, plain(&message)))?,
+            stream,
+        ))
     }
 }
 
@@ -124,10 +127,11 @@ impl Job {
 
 impl Hub {
     /// Grants are read anew for each use.
-    pub fn trusted(&self, host_id: &str) -> Result<Host, Refusal> {
+    pub fn trusted(&self, host_id: &str) -> Result<Host, DaemonRefusal> {
         let host = Database::open_existing(&self.env)?.map(|database| database.host(host_id)).transpose()?;
-        let host =
-            host.flatten().ok_or_else(|| Refusal::new(Code::PeerUnavailable, "the host is not trusted"))?;
+        let host = host
+            .flatten()
+            .ok_or_else(|| DaemonRefusal::new(DaemonCode::PeerUnavailable, "the host is not trusted"))?;
         let is_known = self.lock().mailbox.knows_pairing(&host)?;
         if !is_known {
             self.settle_hosts()?;
@@ -136,7 +140,7 @@ impl Hub {
     }
 
     /// Drops what belongs to a pairing that has ended.
-    pub fn settle_hosts(&self) -> Result<(), Refusal> {
+    pub fn settle_hosts(&self) -> Result<(), DaemonRefusal> {
         let _settling = self.abroad.settling.lock();
         let hosts = Database::open_existing(&self.env)?.map(|database| database.hosts()).transpose()?;
         let hosts = hosts.unwrap_or_default();
@@ -145,8 +149,10 @@ impl Hub {
         core.end_exports(|export| !hosts.iter().any(|host| export.is_granted_to(host)));
         for follower in &core.followers {
             if follower.target.host_id.as_ref().is_some_and(|id| hosts.iter().all(|host| host.id != *id)) {
-                follower
-                    .refuse(Refusal::new(Code::PeerUnavailable, "the session's host is no longer trusted"));
+                follower.refuse(DaemonRefusal::new(
+                    DaemonCode::PeerUnavailable,
+                    "the session's host is no longer trusted",
+                ));
             }
         }
         core.listeners.iter().for_each(|listener| listener.bell.ring());
@@ -173,7 +179,7 @@ fn run(hub: &Arc<Hub>) {
 }
 
 /// Returns whether anything must be looked at again when time has passed.
-fn round(hub: &Arc<Hub>) -> Result<bool, Refusal> {
+fn round(hub: &Arc<Hub>) -> Result<bool, DaemonRefusal> {
     let mut core = hub.lock();
     core.end_exports(Export::is_abandoned);
     let mut wanted: Vec<Job> =

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::time::Duration;
 
+use baton_session::SessionKey;
 use parking_lot::Mutex;
 
 use super::super::hub::{Core, Hub};
 use super::plain;
 use crate::mailbox::{Direct, MAX_WAITING};
-use crate::protocol::{Code, Receipt, Refusal, State, Who};
+use crate::protocol::{DaemonCode, DaemonRefusal, MessageState, Receipt};
 use crate::remote::{Call, MAX_ASKED, Progress};
 
 /// The most messages that wait for one host.
@@ -20,13 +21,16 @@ const HANDOVER_WAIT: Duration = Duration::from_secs(3);
 
 /// The senders that are waiting for a host's word, by their message's id.
 #[derive(Default)]
-pub(super) struct Handovers(Mutex<HashMap<String, Sender<Result<(), Refusal>>>>);
+pub(super) struct PendingSends(Mutex<HashMap<String, Sender<Result<(), DaemonRefusal>>>>);
 
 impl Core {
-    pub fn check_outbox(&self, host_id: &str, to: &Who) -> Result<(), Refusal> {
+    pub fn check_outbox(&self, host_id: &str, to: &SessionKey) -> Result<(), DaemonRefusal> {
         let (for_host, for_session) = self.mailbox.unsent(host_id, to)?;
         let full = |count, whom: &str| {
-            Refusal::new(Code::QueueFull, format!("{count} messages wait in the outbox for {whom}"))
+            DaemonRefusal::new(
+                DaemonCode::QueueFull,
+                format!("{count} messages wait in the outbox for {whom}"),
+            )
         };
         match (for_host, for_session) {
             (_, MAX_WAITING..) => Err(full(for_session, &to.reference())),
@@ -43,7 +47,7 @@ impl Hub {
         core: parking_lot::MutexGuard<'_, Core>,
         direct: Direct<'_>,
         host_id: &str,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), DaemonRefusal> {
         let (id, (word, heard)) = (&direct.message.id, mpsc::channel());
         core.mailbox.post(direct, host_id)?;
         if self.abroad.transport.is_distrusted_by(host_id) {
@@ -60,7 +64,7 @@ impl Hub {
     }
 
     /// Fails if any message is left to be tried again.
-    pub(super) fn empty_outbox(&self, host_id: &str) -> Result<(), Refusal> {
+    pub(super) fn empty_outbox(&self, host_id: &str) -> Result<(), DaemonRefusal> {
         let (mut delayed, mut outcome) = (Vec::new(), Ok(()));
         loop {
             let mut letters = self.lock().mailbox.next_letters(host_id)?;
@@ -76,12 +80,18 @@ impl Hub {
                 }
                 let word = match self.abroad.call::<Progress>(host_id, &Call::Deliver(letter)) {
                     Ok((progress, _)) => self.note_progress(host_id, Progress { id: id.clone(), ..progress }),
-                    Err(refusal @ Refusal { code: Code::PeerUnavailable | Code::GatewayUnavailable, .. }) => {
+                    Err(
+                        refusal @ DaemonRefusal {
+                            code: DaemonCode::PeerUnavailable | DaemonCode::GatewayUnavailable,
+                            ..
+                        },
+                    ) => {
                         return Err(refusal);
                     }
                     Err(
-                        refusal @ Refusal {
-                            code: Code::QueueFull | Code::RateLimited | Code::Internal, ..
+                        refusal @ DaemonRefusal {
+                            code: DaemonCode::QueueFull | DaemonCode::RateLimited | DaemonCode::Internal,
+                            ..
                         },
                     ) => {
                         self.lock().mailbox.note_delay(&id, &format!("it waits in the outbox: {refusal}"))?;
@@ -93,7 +103,7 @@ impl Hub {
                         let detail = Some(refusal.message.clone());
                         self.note_progress(
                             host_id,
-                            Progress { id: id.clone(), state: State::Failed, detail },
+                            Progress { id: id.clone(), state: MessageState::Failed, detail },
                         )?;
                         Err(refusal)
                     }
@@ -101,7 +111,7 @@ impl Hub {
                 match self.abroad.handovers.0.lock().remove(&id) {
                     // Its sender may have stopped waiting, and then finds this in the receipt.
                     Some(sender) => drop(sender.send(word)),
-                    None if word.as_ref().is_err_and(|refusal| refusal.code == Code::Internal) => {
+                    None if word.as_ref().is_err_and(|refusal| refusal.code == DaemonCode::Internal) => {
                         return word;
                     }
                     None => {}
@@ -112,10 +122,11 @@ impl Hub {
 
     /// Asks the linked hosts about those of these messages that they hold and that have not been seen.
     /// Returns whether there were any.
-    pub fn refresh_receipts(self: &Arc<Self>, receipts: &[Receipt]) -> Result<bool, Refusal> {
+    pub fn refresh_receipts(self: &Arc<Self>, receipts: &[Receipt]) -> Result<bool, DaemonRefusal> {
         let mut open = HashMap::<String, Vec<String>>::new();
         for Receipt { id, host_id, state, .. } in receipts.iter().take(MAX_ASKED) {
-            if let Some(host) = host_id.as_ref().filter(|_| !matches!(state, State::Seen | State::Failed))
+            if let Some(host) =
+                host_id.as_ref().filter(|_| !matches!(state, MessageState::Seen | MessageState::Failed))
                 && !self.lock().mailbox.is_unsent(id)?
             {
                 open.entry(host.clone()).or_default().push(id.clone());
@@ -132,7 +143,7 @@ impl Hub {
         Ok(has_any)
     }
 
-    fn note_progress(&self, host_id: &str, progress: Progress) -> Result<(), Refusal> {
+    fn note_progress(&self, host_id: &str, progress: Progress) -> Result<(), DaemonRefusal> {
         let progress = Progress { detail: progress.detail.as_deref().map(plain), ..progress };
         Ok(self.lock().mailbox.note_progress(host_id, &progress)?)
     }

@@ -2,15 +2,23 @@
 
 use std::sync::Arc;
 
+use baton_session::SessionKey;
+
 use super::super::checks::{split, split_host};
 use super::super::hub::Hub;
-use crate::protocol::{Code, HERE, Place, Refusal, Who};
+use crate::protocol::{DaemonCode, DaemonRefusal, HERE, SessionAddress};
 
 impl Hub {
     /// The one session that `caller` may know by this id. An id that two hosts have routes nowhere.
-    pub fn locate(self: &Arc<Self>, target: &str, caller: Option<&Who>) -> Result<Place, Refusal> {
+    pub fn locate(
+        self: &Arc<Self>,
+        target: &str,
+        caller: Option<&SessionKey>,
+    ) -> Result<SessionAddress, DaemonRefusal> {
         match self.locate_known(target, caller) {
-            Err(Refusal { code: Code::SessionNotFound, .. }) if !self.lock().mailbox.hosts()?.is_empty() => {
+            Err(DaemonRefusal { code: DaemonCode::SessionNotFound, .. })
+                if !self.lock().mailbox.hosts()?.is_empty() =>
+            {
                 self.refresh_lists()?;
                 self.locate_known(target, caller)
             }
@@ -19,7 +27,11 @@ impl Hub {
     }
 
     /// By what other hosts have said so far.
-    pub fn locate_known(&self, target: &str, caller: Option<&Who>) -> Result<Place, Refusal> {
+    pub fn locate_known(
+        &self,
+        target: &str,
+        caller: Option<&SessionKey>,
+    ) -> Result<SessionAddress, DaemonRefusal> {
         let (session, host) = split_host(target)?;
         let (agent, id) = split(session)?;
         let mut remote = self.lock().mailbox.remote_sessions(id)?;
@@ -28,23 +40,26 @@ impl Hub {
                 && host.is_none_or(|host| place.host_id.as_ref().is_some_and(|id| id.starts_with(host)))
         });
         let local = match host {
-            None | Some(HERE) => self.resolve(session, caller).map(Place::local),
-            Some(_) => Err(Refusal::new(Code::SessionNotFound, format!("no session has the id {target}"))),
+            None | Some(HERE) => self.resolve(session, caller).map(SessionAddress::local),
+            Some(_) => Err(DaemonRefusal::new(
+                DaemonCode::SessionNotFound,
+                format!("no session has the id {target}"),
+            )),
         };
         // One that has left its host's list counts only if nothing else has the id.
         if local.is_ok() || remote.iter().any(|(_, is_current)| *is_current) {
             remote.retain(|(_, is_current)| *is_current);
         }
-        let mut found: Vec<Place> = remote.into_iter().map(|(place, _)| place).collect();
+        let mut found: Vec<SessionAddress> = remote.into_iter().map(|(place, _)| place).collect();
         match local {
-            Err(Refusal { code: Code::SessionNotFound, .. }) if !found.is_empty() => {}
+            Err(DaemonRefusal { code: DaemonCode::SessionNotFound, .. }) if !found.is_empty() => {}
             local => found.insert(0, local?),
         }
         if let [only] = &found[..] {
             return Ok(only.clone());
         }
-        let all: Vec<String> = found.iter().map(Place::exact_reference).collect();
+        let all: Vec<String> = found.iter().map(SessionAddress::exact_reference).collect();
         let message = format!("several sessions have this id; write {}", all.join(" or "));
-        Err(Refusal::new(Code::SessionAmbiguous, message))
+        Err(DaemonRefusal::new(DaemonCode::SessionAmbiguous, message))
     }
 }

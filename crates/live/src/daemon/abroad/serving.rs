@@ -6,36 +6,38 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use baton_session::frame::OWN_TERMINAL;
-use baton_session::name;
+use baton_session::{SessionKey, name};
 use baton_state::hosts::Host;
 
 use super::super::checks::{check, check_remote};
 use super::super::hub::{Core, Hub};
 use super::super::report;
-use super::PATIENCE;
+use super::TIMEOUT;
 use crate::line::{self, write};
 use crate::mailbox::Direct;
-use crate::protocol::{Code, Kind, Message, Refusal, State, Who};
-use crate::remote::{self, Call, Letter, MAX_ASKED, MAX_CALL, Progress};
+use crate::protocol::{DaemonCode, DaemonRefusal, Message, MessageKind, MessageState};
+use crate::remote::{self, Call, MAX_ASKED, MAX_CALL, OutgoingMessage, Progress};
 use crate::{Daemon, Service};
 
 /// One host may send as much as this many sessions of this one could.
 const SESSIONS_PER_HOST: usize = 60;
 
-pub(in crate::daemon) struct Door(pub Arc<Hub>);
+pub(in crate::daemon) struct RemoteRequestHandler(pub Arc<Hub>);
 
-impl Service for Door {
+impl Service for RemoteRequestHandler {
     fn name(&self) -> &'static str {
         remote::SERVICE
     }
 
     fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()> {
         let hub = &self.0;
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
+        stream.set_write_timeout(Some(TIMEOUT))?;
         let Ok(call) = line::read(BufReader::new(&stream), MAX_CALL) else {
-            let refusal =
-                Refusal::new(Code::Unsupported, "the call is too long, or not one that this host knows");
+            let refusal = DaemonRefusal::new(
+                DaemonCode::Unsupported,
+                "the call is too long, or not one that this host knows",
+            );
             return write(&stream, &Err::<(), _>(refusal));
         };
         let host = match hub.trusted(host_id) {
@@ -60,7 +62,7 @@ impl Service for Door {
     }
 }
 
-impl Daemon for Door {
+impl Daemon for RemoteRequestHandler {
     fn hosts_changed(&self) {
         report("follow a change of hosts", self.0.settle_hosts());
     }
@@ -78,7 +80,7 @@ impl Daemon for Door {
 
 impl Hub {
     /// Whether a host may list and follow a session.
-    pub(super) fn shows(&self, host: &Host, who: &Who) -> Result<bool, Refusal> {
+    pub(super) fn shows(&self, host: &Host, who: &SessionKey) -> Result<bool, DaemonRefusal> {
         self.trace([who]);
         Ok(!host.grants.projects.is_empty()
             && check(who).is_ok()
@@ -87,31 +89,31 @@ impl Hub {
     }
 
     /// Whether a host may write to a session. One that wrote to it first can be answered.
-    fn takes_from(&self, host: &Host, who: &Who) -> Result<bool, Refusal> {
+    fn takes_from(&self, host: &Host, who: &SessionKey) -> Result<bool, DaemonRefusal> {
         let core = self.lock();
         let is_answer = !core.is_private(who) && core.mailbox.has_written_to(who, &host.id)?;
         drop(core);
         Ok(is_answer || self.shows(host, who)?)
     }
 
-    pub fn admits(&self, host_id: &str, who: &Who) -> Result<bool, Refusal> {
+    pub fn admits(&self, host_id: &str, who: &SessionKey) -> Result<bool, DaemonRefusal> {
         match self.trusted(host_id) {
-            Err(Refusal { code: Code::PeerUnavailable, .. }) => Ok(false),
+            Err(DaemonRefusal { code: DaemonCode::PeerUnavailable, .. }) => Ok(false),
             host => self.takes_from(&host?, who),
         }
     }
 
-    pub fn deliver(&self, host_id: &str, letter: Letter) -> Result<Progress, Refusal> {
+    pub fn deliver(&self, host_id: &str, letter: OutgoingMessage) -> Result<Progress, DaemonRefusal> {
         self.receive(&self.trusted(host_id)?, letter)
     }
 
-    fn receive(&self, host: &Host, letter: Letter) -> Result<Progress, Refusal> {
-        let Letter { id, from, from_name, to, text, reply_to, depth } = letter;
+    fn receive(&self, host: &Host, letter: OutgoingMessage) -> Result<Progress, DaemonRefusal> {
+        let OutgoingMessage { id, from, from_name, to, text, reply_to, depth } = letter;
         if let Some(earlier) = self.progress(&host.id, &id)? {
             return self.flush().map(|()| earlier);
         }
         from.iter().chain([&to]).try_for_each(check_remote)?;
-        let (message, ..) = self.compose(id.clone(), Kind::Direct, None, text, reply_to)?;
+        let (message, ..) = self.compose(id.clone(), MessageKind::Direct, None, text, reply_to)?;
         if !self.takes_from(host, &to)? {
             return Err(not_found(&to));
         }
@@ -128,12 +130,12 @@ impl Hub {
         };
         let mut core = self.lock();
         if !core.mailbox.knows_pairing(host)? {
-            return Err(Refusal::new(Code::PeerUnavailable, "the host is not trusted"));
+            return Err(DaemonRefusal::new(DaemonCode::PeerUnavailable, "the host is not trusted"));
         }
         // The first try of a repeated call may have got here in the meantime.
         if core.mailbox.receipt_for_host(&host.id, &id, self.env.now())?.is_none() {
             if !core.mailbox.holders(&id)?.is_empty() {
-                return Err(Refusal::new(Code::InvalidArgument, "another message has this id"));
+                return Err(DaemonRefusal::new(DaemonCode::InvalidArgument, "another message has this id"));
             }
             core.check_room(&to, Some(&host.id))?;
             self.count_arrival(&mut core, &host.id)?;
@@ -148,33 +150,40 @@ impl Hub {
             })?;
         }
         self.push_and_flush(core, &to)?;
-        Ok(self.progress(&host.id, &id)?.unwrap_or(Progress { id, state: State::Queued, detail: None }))
+        Ok(self.progress(&host.id, &id)?.unwrap_or(Progress {
+            id,
+            state: MessageState::Queued,
+            detail: None,
+        }))
     }
 
-    fn progress(&self, host_id: &str, id: &str) -> Result<Option<Progress>, Refusal> {
+    fn progress(&self, host_id: &str, id: &str) -> Result<Option<Progress>, DaemonRefusal> {
         let receipt = self.lock().mailbox.receipt_for_host(host_id, id, self.env.now())?;
         Ok(receipt.map(|receipt| Progress { id: receipt.id, state: receipt.state, detail: receipt.detail }))
     }
 
-    pub(super) fn count_arrival(&self, core: &mut Core, host_id: &str) -> Result<(), Refusal> {
+    pub(super) fn count_arrival(&self, core: &mut Core, host_id: &str) -> Result<(), DaemonRefusal> {
         let most = SESSIONS_PER_HOST.saturating_mul(self.settings.messages_per_minute());
         if core.arrived.admit(host_id.to_owned(), most, Instant::now()) {
             return Ok(());
         }
-        Err(Refusal::new(Code::RateLimited, format!("a host can send {most} messages in a minute")))
+        Err(DaemonRefusal::new(
+            DaemonCode::RateLimited,
+            format!("a host can send {most} messages in a minute"),
+        ))
     }
 }
 
 /// The same for a session that is hidden as for one that does not exist.
-pub(super) fn not_found(who: &Who) -> Refusal {
-    Refusal::new(Code::SessionNotFound, format!("no session has the id {}", who.id))
+pub(super) fn not_found(who: &SessionKey) -> DaemonRefusal {
+    DaemonRefusal::new(DaemonCode::SessionNotFound, format!("no session has the id {}", who.id))
 }
 
 /// A fault of this host's is for its own log, since it may name files.
-pub(super) fn guarded(refusal: Refusal) -> Refusal {
-    if refusal.code != Code::Internal {
+pub(super) fn guarded(refusal: DaemonRefusal) -> DaemonRefusal {
+    if refusal.code != DaemonCode::Internal {
         return refusal;
     }
     report("answer another host", Err::<(), _>(refusal));
-    Refusal::new(Code::Internal, "the host has a fault of its own")
+    DaemonRefusal::new(DaemonCode::Internal, "the host has a fault of its own")
 }

@@ -11,11 +11,11 @@ fn the_outbox_is_bounded_for_each_session_and_for_the_host() {
     let post = |number, count| (0..count).for_each(|_| store(&hub, &who(number), Some(&host.id)));
     post(0, 256);
     post(1, 255);
-    assert_eq!([room(0), room(1)], [Some(Code::QueueFull), None]);
+    assert_eq!([room(0), room(1)], [Some(DaemonCode::QueueFull), None]);
     (2..16).for_each(|number| post(number, 256));
     assert_eq!(room(16), None);
     post(16, 1);
-    assert_eq!(room(16), Some(Code::QueueFull));
+    assert_eq!(room(16), Some(DaemonCode::QueueFull));
 }
 
 #[test]
@@ -23,7 +23,7 @@ fn a_host_may_send_as_much_as_sixty_sessions() {
     let (hub, host, _home) = hub();
     let arrive = |id: &str| code(hub.count_arrival(&mut hub.lock(), id));
     assert_eq!((0..1_000).filter(|_| arrive(&host.id).is_none()).count(), 600);
-    assert_eq!([arrive(&host.id), arrive("other")], [Some(Code::RateLimited), None]);
+    assert_eq!([arrive(&host.id), arrive("other")], [Some(DaemonCode::RateLimited), None]);
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_host_follows_only_so_many_sessions_at_once() {
         export.inspect(|export| export.set_reader(Some(Arc::default())))
     };
     let exports: Vec<_> = (0..64).map(|number| follow(number).unwrap()).collect();
-    assert_eq!(code(follow(64)), Some(Code::QueueFull));
+    assert_eq!(code(follow(64)), Some(DaemonCode::QueueFull));
     exports[0].set_reader(None);
     assert_eq!(code(follow(64)), None);
 }
@@ -65,6 +65,6 @@ fn the_place_in_a_feed_is_kept_for_as_long_as_a_host_follows_it() {
 
 #[test]
 fn a_refusal_of_a_later_release_is_still_a_refusal() {
-    let refusal = line::read::<Refusal>(&b"{\"code\":\"LATER\",\"message\":\"no\"}\n"[..], MAX_ANSWER);
-    assert_eq!(refusal.unwrap(), Refusal::new(Code::Internal, "no"));
+    let refusal = line::read::<DaemonRefusal>(&b"{\"code\":\"LATER\",\"message\":\"no\"}\n"[..], MAX_ANSWER);
+    assert_eq!(refusal.unwrap(), DaemonRefusal::new(DaemonCode::Internal, "no"));
 }

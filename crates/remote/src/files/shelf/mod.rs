@@ -6,7 +6,7 @@
 mod sweep;
 
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, ErrorKind, Write};
+use std::io::ErrorKind;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
@@ -14,21 +14,21 @@ use baton_state::{Database, Env, Error as StateError};
 use serde::Deserialize;
 
 use super::not_found;
-use super::record::{Direction, FORMAT, Link, Record, State, Transfer};
+use super::record::{Direction, FORMAT, Link, Record, Transfer, TransferState};
 use crate::peer::is_digest;
-use crate::{Code, Error, remove};
+use crate::{Error, RemoteCode, remove};
 
 /// In each direction, for each host and for this machine. Accepted files do not count.
-const MOST_RECORDS: usize = 128;
+const MAX_RECORDS: usize = 128;
 /// Of all the copies that wait to be accepted.
-const MOST_STAGED_BYTES: u64 = 8 << 30;
+const MAX_STAGED_BYTES: u64 = 8 << 30;
 
-pub(super) struct Shelf {
+pub(super) struct TransferStore {
     env: Env,
     root: PathBuf,
 }
 
-impl Shelf {
+impl TransferStore {
     pub fn new(env: &Env) -> Self {
         Self { env: env.clone(), root: env.data_dir().join("files") }
     }
@@ -60,16 +60,23 @@ impl Shelf {
         if let Some(other) = others.iter().filter(is_rival).find(|other| other.offer.id == record.offer.id) {
             let is_same = (&other.offer, &other.link, other.direction)
                 == (&record.offer, &record.link, record.direction);
-            return if is_same { Ok(false) } else { Err(Code::InvalidArgument.refuse("that id is taken")) };
+            return if is_same {
+                Ok(false)
+            } else {
+                Err(RemoteCode::InvalidArgument.refuse("that id is taken"))
+            };
         }
         others.retain(|other| {
             other.direction == record.direction && other.link == record.link && !other.is_kept()
         });
-        if others.len() >= MOST_RECORDS {
-            let oldest =
-                others.iter().filter(|other| other.state != State::Offered).min_by_key(|other| other.expires);
+        if others.len() >= MAX_RECORDS {
+            let oldest = others
+                .iter()
+                .filter(|other| other.state != TransferState::Offered)
+                .min_by_key(|other| other.expires);
             let full = || {
-                Code::ResourceLimit.refuse(format!("{MOST_RECORDS} offers are open; accept or cancel some"))
+                RemoteCode::ResourceLimit
+                    .refuse(format!("{MAX_RECORDS} offers are open; accept or cancel some"))
             };
             self.forget(oldest.ok_or_else(full)?)?;
         }
@@ -93,9 +100,14 @@ impl Shelf {
     }
 
     /// Ends an offer that is still open.
-    pub fn end(&self, record: &Record, state: State, receipt_confirmed: bool) -> Result<Record, Error> {
+    pub fn end(
+        &self,
+        record: &Record,
+        state: TransferState,
+        receipt_confirmed: bool,
+    ) -> Result<Record, Error> {
         self.change(record, |record| {
-            if record.state == State::Offered {
+            if record.state == TransferState::Offered {
                 (record.state, record.receipt_confirmed) = (state, receipt_confirmed);
             }
             Ok(())
@@ -103,23 +115,23 @@ impl Shelf {
     }
 
     pub fn forget(&self, record: &Record) -> Result<(), Error> {
-        self.discard(&Record { state: State::Cancelled, ..record.clone() })?;
+        self.discard(&Record { state: TransferState::Cancelled, ..record.clone() })?;
         Ok(remove(&self.path(record.direction, &record.offer.id, "json"))?)
     }
 
     /// Opens `ID.data` for a file of `size` bytes, once nobody else is writing to it.
     pub fn open_data(&self, direction: Direction, id: &str, size: u64) -> Result<File, Error> {
         let (lock, path) = (self.lock()?, self.data(direction, id));
-        let is_staged =
-            |record: &Record| record.direction == Direction::Outgoing && record.state == State::Offered;
+        let is_staged = |record: &Record| {
+            record.direction == Direction::Outgoing && record.state == TransferState::Offered
+        };
         let staged: u64 = self.sweep()?.into_iter().filter(is_staged).map(|record| record.offer.size).sum();
-        if direction == Direction::Outgoing && staged + size > MOST_STAGED_BYTES {
-            let most = MOST_STAGED_BYTES >> 30;
-            return Err(
-                Code::ResourceLimit.refuse(format!("open offers can hold {most} GiB together; cancel some"))
-            );
+        if direction == Direction::Outgoing && staged + size > MAX_STAGED_BYTES {
+            let most = MAX_STAGED_BYTES >> 30;
+            return Err(RemoteCode::ResourceLimit
+                .refuse(format!("open offers can hold {most} GiB together; cancel some")));
         }
-        baton_state::fs::create_private_dir(&self.folder(direction))?;
+        baton_os::fs::create_private_dir(&self.folder(direction))?;
         let file = OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(&path);
         let file = file.map_err(StateError::io("write", &path))?;
         // A new one is locked before any sweep can see it. For one in use, this waits alone.
@@ -167,10 +179,11 @@ impl Shelf {
     }
 
     fn discard(&self, record: &Record) -> Result<(), Error> {
-        if record.state != State::Offered {
+        if record.state != TransferState::Offered {
             remove(&self.data(record.direction, &record.offer.id))?;
         }
-        if record.direction == Direction::Incoming && matches!(record.state, State::Cancelled | State::Failed)
+        if record.direction == Direction::Incoming
+            && matches!(record.state, TransferState::Cancelled | TransferState::Failed)
         {
             let accepted = self.accepted(record);
             remove(&accepted)?;
@@ -182,11 +195,7 @@ impl Shelf {
 
     fn save(&self, record: &Record) -> Result<(), Error> {
         let path = self.path(record.direction, &record.offer.id, "json");
-        let mut staged = baton_state::fs::stage(&path)?;
-        let written = staged.write_all(serde_json::json!(record).to_string().as_bytes());
-        let synced = written.and_then(|()| staged.as_file().sync_all());
-        let stored = synced.and_then(|()| staged.persist(&path).map_err(io::Error::from));
-        Ok(stored.map(drop).map_err(StateError::io("write", path))?)
+        Ok(baton_os::fs::replace(&path, serde_json::json!(record).to_string().as_bytes())?)
     }
 
     fn links(&self) -> Result<Vec<Link>, Error> {
@@ -196,7 +205,7 @@ impl Shelf {
 
     fn lock(&self) -> Result<File, Error> {
         let path = self.root.join("lock");
-        let file = baton_state::fs::open_private(&path)?;
+        let file = baton_os::fs::open_private(&path)?;
         Ok(file.lock().map(|()| file).map_err(StateError::io("lock", path))?)
     }
 

@@ -4,11 +4,11 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::{Direction, Record, Shelf, State, is_linked, load};
+use super::{Direction, Record, TransferState, TransferStore, is_linked, load};
 use crate::peer::is_digest;
 use crate::{Error, remove};
 
-impl Shelf {
+impl TransferStore {
     /// Returns the records that are left. The caller holds the lock.
     pub(super) fn sweep(&self) -> Result<Vec<Record>, Error> {
         let (links, mut records) = (self.links()?, Vec::new());
@@ -27,12 +27,12 @@ impl Shelf {
                 self.forget(&record)?;
                 continue;
             }
-            if record.state == State::Offered && !is_linked(&record, &links) {
+            if record.state == TransferState::Offered && !is_linked(&record, &links) {
                 // Nobody is left to tell.
-                (record.state, record.receipt_confirmed) = (State::Cancelled, true);
+                (record.state, record.receipt_confirmed) = (TransferState::Cancelled, true);
                 self.store(&record)?;
             }
-            if record.state == State::Cancelled {
+            if record.state == TransferState::Cancelled {
                 // Whoever cancelled it may have been killed before deleting the file.
                 self.discard(&record)?;
             }
@@ -40,10 +40,9 @@ impl Shelf {
         }
         // What a process that was killed has left.
         let is_wanted = |path: &Path| {
-            records
-                .iter()
-                .any(|each| each.state == State::Offered && self.data(each.direction, &each.offer.id) == path)
-                || File::open(path).is_ok_and(|file| file.try_lock().is_err())
+            records.iter().any(|each| {
+                each.state == TransferState::Offered && self.data(each.direction, &each.offer.id) == path
+            }) || File::open(path).is_ok_and(|file| file.try_lock().is_err())
         };
         ending_in("data")
             .filter(|path| !is_wanted(path))
@@ -55,5 +54,5 @@ impl Shelf {
 
 /// People fetch their files from these folders, and may leave one there.
 fn is_own(path: &Path) -> bool {
-    baton_state::temporary::is_file(path) || path.file_stem().and_then(OsStr::to_str).is_some_and(is_digest)
+    baton_os::temp::is_file(path) || path.file_stem().and_then(OsStr::to_str).is_some_and(is_digest)
 }

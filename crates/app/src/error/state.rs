@@ -1,0 +1,34 @@
+use baton_state::{Error, Origin, Settings};
+
+use super::{AppError, ErrorCode};
+use crate::message;
+
+impl From<Error> for AppError {
+    fn from(error: Error) -> Self {
+        let failed = Self::of(ErrorCode::Failed, &error);
+        match error {
+            Error::UnknownSetting { key, .. } => failed.hint(match misplaced(&key) {
+                Some((above, own)) => {
+                    format!("a line below [{above}] is in that table; put it below [{own}]")
+                }
+                None => format!("the settings are {}", Settings::keys().collect::<Vec<_>>().join(", ")),
+            }),
+            Error::BadSetting { origin: Origin::Flag(_), .. } => Self { code: ErrorCode::Usage, ..failed },
+            Error::NewerFormat { .. } => failed.hint(message!("hint-upgrade-file")),
+            Error::Database { .. } => failed.hint(message!("hint-database")),
+            Error::NoHome | Error::File(_) | Error::ConfigSyntax { .. } | Error::BadSetting { .. } => failed,
+        }
+    }
+}
+
+impl From<baton_os::FileError> for AppError {
+    fn from(error: baton_os::FileError) -> Self {
+        Self::of(ErrorCode::Failed, &error)
+    }
+}
+
+/// For a dotted key that was written below another table's heading: that table, and its own.
+fn misplaced(key: &str) -> Option<(&str, &str)> {
+    let is_table = |name: &str| Settings::keys().any(|known| known.split('.').next() == Some(name));
+    key.split_once('.').filter(|(above, own)| is_table(above) && is_table(own))
+}

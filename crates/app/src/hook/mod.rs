@@ -1,0 +1,1 @@
+//! What baton does when an agent calls one of its hooks.

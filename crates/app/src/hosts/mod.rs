@@ -1,0 +1,1 @@
+//! Linking hosts and teams, and choosing what each may see.

@@ -1,0 +1,1 @@
+//! Running sessions, and the messages between them.

@@ -1,0 +1,3 @@
+//! Continuing a task in an agent.
+
+pub mod incoming;

@@ -1,0 +1,1 @@
+//! Finding, reading and keeping sessions, on this machine or on a linked host.

@@ -1,1 +1,6 @@
 //! Running sessions, and the messages between them.
+
+mod daemon;
+mod lookup;
+
+pub(crate) use daemon::own_program;

@@ -7,7 +7,7 @@ use vt100::{Cell, Color};
 use super::install;
 use super::mock::MockModel;
 use super::window::Window;
-use crate::readme::{SAMPLE_ID, with_sample};
+use crate::manual::{SAMPLE_ID, with_sample};
 
 const SIZE: (u16, u16) = (68, 24);
 /// Of one character, in pixels.

@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::{self, Write};
 use std::net::Shutdown;
-use std::os::unix::net::UnixStream;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
@@ -12,6 +11,7 @@ use baton_link::NetworkMode;
 use baton_link::invitation::{InvitationCode, InvitationSecret};
 use baton_link::roster::{Roster, RosterMember};
 use baton_link::wire::{self, Hello, HelloReply, Opening};
+use baton_os::ipc;
 use baton_remote::files::{Files, OfferRecipient};
 use baton_remote::{self, Dial, RemoteHost};
 use baton_session::Session;
@@ -74,7 +74,7 @@ pub const FRAMES: Target = Target {
         let framed = [&(bytes.len() as u32).to_be_bytes(), bytes].concat();
         let is_frame =
             |frame| wire::decode::<Opening>(frame).is_ok() | wire::decode::<HelloReply>(frame).is_ok();
-        drop(baton_live::line::read::<baton_live::remote::Call>(bytes, 1 << 16));
+        drop(baton_live::line::read::<baton_live::protocol::remote::Call>(bytes, 1 << 16));
         is_frame(bytes) | is_frame(&framed) | Roster::decode(bytes).map(|roster| roster.members()).is_ok()
     },
 };
@@ -132,8 +132,8 @@ const PAGE: usize = 6;
 struct Saying<'a>(&'a [u8]);
 
 impl Dial for Saying<'_> {
-    fn dial(&self, _: &str, _: &str) -> Result<UnixStream, baton_live::Error> {
-        let ((ours, mut theirs), bytes) = (UnixStream::pair().unwrap(), self.0.to_vec());
+    fn dial(&self, _: &str, _: &str) -> Result<ipc::Stream, baton_live::Error> {
+        let ((ours, mut theirs), bytes) = (ipc::Stream::pair().unwrap(), self.0.to_vec());
         std::thread::spawn(move || {
             theirs.write_all(&bytes).and_then(|()| theirs.shutdown(Shutdown::Write))?;
             io::copy(&mut theirs, &mut io::sink())
@@ -213,7 +213,7 @@ fn linked_host(home: &Home) -> Host {
 fn served(home: &Home, name: &str, request: &[u8]) -> Vec<u8> {
     let service =
         baton_remote::services(&home.env, &home.settings).into_iter().find(|it| it.name() == name).unwrap();
-    let (host, (mut ours, theirs)) = (linked_host(home), UnixStream::pair().unwrap());
+    let (host, (mut ours, theirs)) = (linked_host(home), ipc::Stream::pair().unwrap());
     std::thread::scope(|scope| {
         scope.spawn(|| drop(service.serve(&host.id, theirs)));
         // It may hang up first.

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use baton_live::protocol::{DaemonCode, DaemonRefusal};
-use baton_live::with_causes;
+use baton_state::describe;
 use baton_state::hosts::Host;
 
 #[derive(Debug, thiserror::Error)]
@@ -26,7 +26,7 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn refused(code: DaemonCode, message: impl Into<String>) -> Self {
-        DaemonRefusal::new(code, message).into()
+        code.refuse(message).into()
     }
 }
 
@@ -47,6 +47,6 @@ impl From<Error> for DaemonRefusal {
                 DaemonCode::Internal
             }
         };
-        Self::new(code, with_causes(&error))
+        code.refuse(describe(&error))
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 
+use baton_os::FileError;
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
 use iroh::SecretKey;
@@ -12,7 +13,7 @@ const KEY_HEADER: &str = "baton-host-key";
 const KEY_FORMAT: u32 = 1;
 const MAX_LABEL: usize = 40;
 /// Fewer digits of an id would too easily be a name.
-const SHORTEST_PREFIX: usize = 4;
+const MIN_PREFIX: usize = 4;
 
 /// The key is made on first use.
 pub fn own_id(env: &Env) -> Result<String, Error> {
@@ -34,7 +35,7 @@ pub fn find_host(env: &Env, named: &str) -> Result<Host, Error> {
 /// A label is shorter than an id, so a whole id never matches another host.
 pub(crate) fn is_called(id: &str, label: &str, named: &str) -> bool {
     let named = named.to_lowercase();
-    label.to_lowercase() == named || (named.len() >= SHORTEST_PREFIX && id.starts_with(&named))
+    label.to_lowercase() == named || (named.len() >= MIN_PREFIX && id.starts_with(&named))
 }
 
 pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
@@ -43,11 +44,11 @@ pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
         let text = format!("{KEY_HEADER} {KEY_FORMAT}\n{}\n", hex::encode(SecretKey::generate().to_bytes()));
         match baton_os::fs::write_new(&path, text.as_bytes()) {
             // Another process was first, and its key stands.
-            Err(baton_os::FileError { source, .. }) if source.kind() == ErrorKind::AlreadyExists => {}
+            Err(FileError { source, .. }) if source.kind() == ErrorKind::AlreadyExists => {}
             written => written?,
         }
     }
-    let bytes = std::fs::read(&path).map_err(baton_state::Error::io("read", &path))?;
+    let bytes = std::fs::read(&path).map_err(FileError::at("read", &path))?;
     let text = String::from_utf8_lossy(&bytes);
     let mut words = text.split_whitespace();
     let format = words.next().filter(|word| *word == KEY_HEADER).and_then(|_| words.next()?.parse().ok());
@@ -58,13 +59,6 @@ pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
         }
         _ => Err(Error::DamagedKey { path }),
     }
-}
-
-/// The machine's name, without its domain.
-pub(crate) fn system_name(env: &Env) -> String {
-    let from_kernel = std::fs::read("/proc/sys/kernel/hostname");
-    let bytes = from_kernel.or_else(|_| env.command("/bin/hostname").output().map(|output| output.stdout));
-    String::from_utf8_lossy(&bytes.unwrap_or_default()).split('.').next().unwrap_or_default().to_owned()
 }
 
 /// One short word, which is safe on a screen, in a command and in a prompt.

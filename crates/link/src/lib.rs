@@ -3,21 +3,21 @@
 //! This crate is internal to baton and is not a public API.
 
 pub mod control;
+mod endpoint;
 mod error;
+mod grant_change;
 mod host;
 pub mod invitation;
+mod listen_plan;
 mod mode;
 mod network;
-mod plan;
 pub mod roster;
-mod sharing;
-mod station;
 mod tailscale;
 mod trust;
 pub mod wire;
 
 pub use error::Error;
+pub use grant_change::{GrantChange, Lookback};
 pub use host::{find_host, own_id, random};
 pub use mode::NetworkMode;
 pub use network::Network;
-pub use sharing::{GrantChange, Lookback};

@@ -5,8 +5,11 @@ use std::net::IpAddr;
 use baton_state::Settings;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum NetworkMode {
     Local,
     Lan,
@@ -22,16 +25,11 @@ impl NetworkMode {
     }
 
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(name))
+        name.parse().ok()
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Local => "local",
-            Self::Lan => "lan",
-            Self::Tailscale => "tailscale",
-            Self::Relay => "relay",
-        }
+        self.into()
     }
 
     pub(crate) fn allows(self, address: IpAddr) -> bool {

@@ -13,7 +13,7 @@ use crate::host::label;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 /// The macOS app puts nothing on the path.
-const PROGRAMS: &[&str] = if cfg!(target_os = "macos") {
+const PROGRAMS: &[&str] = if baton_os::platform::IS_MACOS {
     &["tailscale", "/Applications/Tailscale.app/Contents/MacOS/Tailscale"]
 } else {
     &["tailscale"]

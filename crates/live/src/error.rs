@@ -1,7 +1,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::protocol::DaemonRefusal;
+use baton_state::describe;
+
+use crate::protocol::{DaemonCode, DaemonRefusal};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -23,9 +25,14 @@ pub enum Error {
     File(#[from] baton_os::FileError),
 }
 
-/// The message, followed by that of each cause.
-pub fn with_causes(error: &dyn std::error::Error) -> String {
-    let all: Vec<String> =
-        std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect();
-    all.join(": ")
+impl From<rusqlite::Error> for DaemonRefusal {
+    fn from(error: rusqlite::Error) -> Self {
+        DaemonCode::Internal.refuse(format!("cannot use the mailbox: {error}"))
+    }
+}
+
+impl From<baton_state::Error> for DaemonRefusal {
+    fn from(error: baton_state::Error) -> Self {
+        DaemonCode::Internal.refuse(describe(&error))
+    }
 }

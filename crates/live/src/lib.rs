@@ -9,13 +9,12 @@ pub mod line;
 mod mailbox;
 mod paths;
 pub mod protocol;
-pub mod remote;
 pub mod service;
 mod transport;
 
-pub use client::{Client, Loan, Stream};
-pub use daemon::{log, serve};
-pub use error::{Error, with_causes};
+pub use client::{Client, Loan, MessageStream};
+pub use daemon::serve;
+pub use error::Error;
 pub use mailbox::check_mailbox;
 pub use paths::Paths;
-pub use transport::{Daemon, Service, Splice, Transport};
+pub use transport::{LinkObserver, Service, Splice, Transport};

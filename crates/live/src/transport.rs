@@ -1,9 +1,9 @@
 //! What the daemon needs from a transport to other hosts, and what it offers through one.
 
 use std::io;
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
+use baton_os::ipc;
 use serde_json::Value;
 
 use crate::protocol::DaemonRefusal;
@@ -14,11 +14,11 @@ pub trait Service: Send + Sync {
 
     /// Runs on a thread of its own. `host_id` is authenticated, and is a paired host or a team's member.
     /// The stream ends when the link breaks or the host is revoked.
-    fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()>;
+    fn serve(&self, host_id: &str, stream: ipc::Stream) -> io::Result<()>;
 }
 
 /// The daemon, as a transport sees it: the service for live sessions, which every host has.
-pub trait Daemon: Service {
+pub trait LinkObserver: Service {
     /// Hosts or their grants have changed. Once this returns, nothing is left of one that is not trusted.
     fn hosts_changed(&self);
 
@@ -30,11 +30,11 @@ pub trait Daemon: Service {
 }
 
 /// Copies between a socket and a stream to another host, in the background, until either ends.
-pub type Splice = Box<dyn FnOnce(UnixStream) + Send>;
+pub type Splice = Box<dyn FnOnce(ipc::Stream) + Send>;
 
 pub trait Transport: Send + Sync {
     /// Comes before all else, once this process is known to be the only daemon.
-    fn start(self: Arc<Self>, daemon: Arc<dyn Daemon>);
+    fn start(self: Arc<Self>, daemon: Arc<dyn LinkObserver>);
 
     fn is_linked(&self, host_id: &str) -> bool;
 

@@ -2,17 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 
 use baton_live::Service;
+use baton_os::{FileError, ipc};
 use baton_state::hosts::Host;
 use baton_state::{Env, Settings};
 use serde::{Deserialize, Serialize};
 
-use super::gate::RequestLimiter;
-use super::peer::trusted;
-use super::wire::{Connection, SHORT};
+use super::host::trusted;
+use super::limiter::RequestLimiter;
+use super::wire::{Connection, SHORT_ANSWER_BYTES};
 use super::{Error, KeyProof, RemoteCode, RemoteHost};
 
 const NAME: &str = "bundles";
@@ -31,20 +31,20 @@ enum Request {
 pub(super) struct BundleServer {
     env: Env,
     settings: Settings,
-    gate: RequestLimiter,
+    limiter: RequestLimiter,
 }
 
 impl RemoteHost<'_> {
     /// Returns once the host has verified the bundle and stored it, or `false` if it had this attempt already.
     pub fn deliver(&self, path: &Path, signer: &KeyProof, attempt: &str) -> Result<bool, Error> {
-        let file = File::open(path).map_err(baton_state::Error::io("read", path))?;
-        let bytes = file.metadata().map_err(baton_state::Error::io("read", path))?.len();
+        let file = File::open(path).map_err(FileError::at("read", path))?;
+        let bytes = file.metadata().map_err(FileError::at("read", path))?.len();
         check(bytes)?;
         let request = Request::Deliver { bytes, signer: signer.clone(), attempt: attempt.to_owned() };
         let mut connection = self.ask(NAME, &request)?;
-        connection.answer::<()>(SHORT)?;
+        connection.answer::<()>(SHORT_ANSWER_BYTES)?;
         connection.send_bytes(file.take(bytes), || Ok(()))?;
-        connection.answer(SHORT)
+        connection.answer(SHORT_ANSWER_BYTES)
     }
 }
 
@@ -53,9 +53,9 @@ impl Service for BundleServer {
         NAME
     }
 
-    fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()> {
+    fn serve(&self, host_id: &str, stream: ipc::Stream) -> io::Result<()> {
         Connection::serve(stream, |Request::Deliver { bytes, signer, attempt }, connection| {
-            let _turn = self.gate.enter(host_id)?;
+            let _permit = self.limiter.enter(host_id)?;
             let host = trusted(&self.env, host_id)?;
             check(bytes)?;
             let signer = signer.check(&host)?;
@@ -75,7 +75,7 @@ impl Service for BundleServer {
 
 impl BundleServer {
     pub fn new(env: &Env, settings: &Settings) -> Self {
-        Self { env: env.clone(), settings: settings.clone(), gate: RequestLimiter::new(usize::MAX, 1) }
+        Self { env: env.clone(), settings: settings.clone(), limiter: RequestLimiter::new(usize::MAX, 1) }
     }
 
     fn check_room(&self, host: &Host, bytes: u64) -> Result<(), Error> {
@@ -101,9 +101,9 @@ impl From<baton_inbox::Error> for Error {
 
 pub(super) fn check(bytes: u64) -> Result<(), Error> {
     if bytes > MAX_BYTES {
-        let most = MAX_BYTES >> 20;
+        let max = MAX_BYTES >> 20;
         return Err(
-            RemoteCode::BundleRefused.refuse(format!("a bundle over a link can have at most {most} MiB"))
+            RemoteCode::BundleRefused.refuse(format!("a bundle over a link can have at most {max} MiB"))
         );
     }
     Ok(())
@@ -116,13 +116,12 @@ pub(super) fn receive(
     path: &Path,
 ) -> Result<baton_os::fs::StagedFile, Error> {
     let mut staged = baton_os::fs::stage(path)?;
-    connection.receive_bytes(bytes, |part| {
-        Ok(staged.write_all(part).map_err(baton_state::Error::io("write", path))?)
-    })?;
+    connection
+        .receive_bytes(bytes, |part| Ok(staged.write_all(part).map_err(FileError::at("write", path))?))?;
     Ok(staged)
 }
 
-fn empty(folder: &Path) -> Result<(), baton_state::Error> {
+fn empty(folder: &Path) -> Result<(), FileError> {
     std::fs::read_dir(folder)
         .into_iter()
         .flatten()

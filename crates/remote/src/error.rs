@@ -69,7 +69,7 @@ impl Error {
     }
 
     /// What another host is told. It learns no path of this one.
-    pub(super) fn for_peer(&self) -> RemoteRefusal {
+    pub(super) fn for_other_host(&self) -> RemoteRefusal {
         let message = match self {
             Self::Refused(refusal) => return refusal.clone(),
             Self::File(FileError { verb, source, .. })

@@ -7,9 +7,9 @@
 mod bundles;
 mod error;
 pub mod files;
-mod gate;
 pub mod history;
-mod peer;
+mod host;
+mod limiter;
 mod signer;
 mod wire;
 
@@ -18,10 +18,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use baton_live::Service;
+use baton_os::FileError;
 use baton_state::{Env, Settings};
 
 pub use error::{Error, RemoteCode, RemoteRefusal};
-pub use peer::{Dial, RemoteHost};
+pub use host::{Dial, RemoteHost};
 pub use signer::KeyProof;
 
 pub fn services(env: &Env, settings: &Settings) -> Vec<Arc<dyn Service>> {
@@ -33,11 +34,9 @@ pub fn services(env: &Env, settings: &Settings) -> Vec<Arc<dyn Service>> {
 }
 
 /// One that is already gone is no error.
-fn remove(path: &Path) -> Result<(), baton_state::Error> {
+fn remove(path: &Path) -> Result<(), FileError> {
     match std::fs::remove_file(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => {
-            Err(baton_state::Error::io("remove", path)(error))
-        }
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(FileError::at("remove", path)(error)),
         Ok(()) | Err(_) => Ok(()),
     }
 }

@@ -9,7 +9,7 @@ use baton_state::hosts::Host;
 use baton_state::{Database, Env};
 use serde::{Deserialize, Serialize};
 
-use super::peer::trusted;
+use super::host::trusted;
 use super::{Error, RemoteCode};
 
 const NAMESPACE: &str = "baton-host";
@@ -19,7 +19,7 @@ const NAMESPACE: &str = "baton-host";
 pub struct KeyProof(String);
 
 /// A key that a host has proved to be its own.
-pub(super) struct Proven<'a> {
+pub(super) struct ProvenKey<'a> {
     host: &'a Host,
     fingerprint: String,
 }
@@ -31,15 +31,15 @@ impl KeyProof {
         Ok(Self(identity.sign(NAMESPACE, id.as_bytes(), ask).map_err(baton_bundle::Error::from)?))
     }
 
-    pub(super) fn check<'a>(&self, host: &'a Host) -> Result<Proven<'a>, Error> {
+    pub(super) fn check<'a>(&self, host: &'a Host) -> Result<ProvenKey<'a>, Error> {
         let signer = baton_identity::verify(&self.0, NAMESPACE, host.id.as_bytes()).map_err(|_| {
             RemoteCode::BundleRefused.refuse("the signing key is not proved to be the sending host's")
         })?;
-        Ok(Proven { host, fingerprint: signer.fingerprint })
+        Ok(ProvenKey { host, fingerprint: signer.fingerprint })
     }
 }
 
-impl Proven<'_> {
+impl ProvenKey<'_> {
     /// It fails if the pairing has ended in the meantime.
     pub fn store(self, env: &Env) -> Result<(), Error> {
         let Self { host, fingerprint } = self;

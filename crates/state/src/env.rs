@@ -3,6 +3,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use baton_os::{FileError, platform, temp};
 use jiff::Timestamp;
 use tempfile::TempDir;
 
@@ -116,10 +117,10 @@ impl Env {
         command
     }
 
-    /// For its owner alone, and removed when it is dropped.
+    /// Creates a folder for its owner alone, which is removed when the result is dropped.
     pub fn temporary_folder(&self, prefix: &str) -> Result<TempDir, Error> {
-        let parent = self.path_var("TMPDIR").unwrap_or_else(|| "/tmp".into());
-        baton_os::temp::folder(&parent, prefix).map_err(Error::io("write in", parent))
+        let parent = self.path_var("TMPDIR").unwrap_or_else(|| platform::TEMP_DIR.into());
+        Ok(temp::folder(&parent, prefix).map_err(FileError::at("write in", parent))?)
     }
 
     pub fn xdg_config(&self) -> PathBuf {

@@ -30,7 +30,8 @@ impl Error {
     }
 }
 
-/// An error's message with its cause, for a warning.
+/// An error's message, followed by the message of each of its causes.
 pub fn describe(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+    let chain = std::iter::successors(Some(error), |error| error.source());
+    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

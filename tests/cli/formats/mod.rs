@@ -37,7 +37,7 @@ fn newer_settings_are_refused_and_left_alone() {
     assert_eq!(env.files(), before);
 }
 
-/// A home whose state database was dumped after a pairing, a team, a bundle, two hand-offs and a build.
+/// A home whose state database was dumped after a pairing, a team, a bundle, two handoffs and a build.
 fn with_state_7() -> (TestEnv, Env) {
     let test = TestEnv::empty();
     test.write(STATE, "");

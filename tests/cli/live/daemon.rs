@@ -1,6 +1,9 @@
 use std::collections::HashSet;
 use std::os::unix::fs::PermissionsExt;
 
+use baton_state::Database;
+use baton_state::hosts::{Grants, Host};
+
 use super::*;
 
 fn mode(path: &Path) -> u32 {
@@ -73,14 +76,35 @@ fn with_mailbox(statements: &str) -> World {
 }
 
 #[test]
-fn a_mailbox_of_format_1_is_read() {
-    let mut world = with_mailbox(include_str!("mailbox-1.sql"));
+fn a_mailbox_of_format_2_is_read() {
+    let mut world = with_mailbox(include_str!("mailbox-2.sql"));
+    let (id, grants) = ("ab".repeat(32), Grants::default());
+    let host = Host { id, name: "desk".into(), pairing: "1".into(), grants, signer: None };
+    Database::open(&world.env).unwrap().put_host(&host).unwrap();
     world.start();
     let (a, b) = (world.unborn(1), world.unborn(2));
     let subscription = world.client.standing(&b.who).unwrap().subscriptions.remove(0);
     assert_eq!((subscription.target, subscription.filter.window), (a.who.id.clone(), Some(5)));
     assert_eq!(world.state(&a, "bm_1"), MessageState::Unconfirmed);
     assert_eq!(world.feed(&b), "[direct] prices include tax\n[activity] Done\n");
+    assert_eq!(world.state(&a, "bm_3"), MessageState::Queued);
+    assert_eq!(world.client.health().unwrap().outbox, [(host.id, 1)].into());
+    assert_eq!(world.texts(&a, Scope::Unseen), ["fire at noon"]);
+}
+
+/// It fails if a released migration is edited.
+#[test]
+fn a_mailbox_of_format_2_migrates_to_the_tables_of_a_new_one() {
+    let tables = |statements| {
+        let mut world = with_mailbox(statements);
+        world.start();
+        let columns_and_indexes = "SELECT group_concat(line) FROM (
+            SELECT t.name || coalesce(c.name || c.type || c.[notnull] || c.pk || quote(c.dflt_value), t.sql, '') AS line
+            FROM sqlite_master t LEFT JOIN pragma_table_info(t.name) c ORDER BY t.name, c.cid)";
+        let mailbox = rusqlite::Connection::open(Paths::new(&world.env).mailbox).unwrap();
+        mailbox.query_row(columns_and_indexes, [], |row| row.get::<_, String>(0)).unwrap()
+    };
+    assert_eq!(tables(include_str!("mailbox-2.sql")), tables(""));
 }
 
 #[test]

@@ -14,10 +14,10 @@ mod signers;
 mod transfers;
 
 use std::io::{BufRead, BufReader};
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 
 use baton_identity::Identity;
+use baton_os::ipc;
 use baton_remote::{self, Dial, Error, KeyProof, RemoteCode};
 use baton_state::hosts::{Grants, Host};
 use baton_state::{Database, Env, Settings};
@@ -88,17 +88,17 @@ impl Home {
 }
 
 impl Dial for Wire<'_> {
-    fn dial(&self, _: &str, name: &str) -> Result<UnixStream, baton_live::Error> {
+    fn dial(&self, _: &str, name: &str) -> Result<ipc::Stream, baton_live::Error> {
         let service = self.0.services.iter().find(|service| service.name() == name).unwrap().clone();
-        let ((near, far), from) = (UnixStream::pair().unwrap(), self.1.clone());
+        let ((near, far), from) = (ipc::Stream::pair().unwrap(), self.1.clone());
         std::thread::spawn(move || service.serve(&from, far));
         Ok(near)
     }
 }
 
 impl Dial for Saying {
-    fn dial(&self, _: &str, _: &str) -> Result<UnixStream, baton_live::Error> {
-        let ((near, mut far), bytes) = (UnixStream::pair().unwrap(), self.0.clone());
+    fn dial(&self, _: &str, _: &str) -> Result<ipc::Stream, baton_live::Error> {
+        let ((near, mut far), bytes) = (ipc::Stream::pair().unwrap(), self.0.clone());
         std::thread::spawn(move || {
             BufReader::new(&far).read_line(&mut String::new())?;
             std::io::Write::write_all(&mut far, &bytes)

@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use baton_os::ipc;
 use baton_remote::files::{Files, OfferRecipient, Transfer, TransferState};
 use baton_remote::{Dial, Error, RemoteCode};
 use baton_state::hosts::Grants;
@@ -72,8 +72,8 @@ pub fn states(home: &Home) -> Vec<TransferState> {
 }
 
 impl Dial for Brittle<'_> {
-    fn dial(&self, host_id: &str, service: &str) -> Result<UnixStream, baton_live::Error> {
-        let (far, (near, mut middle)) = (self.0.dial(host_id, service)?, UnixStream::pair().unwrap());
+    fn dial(&self, host_id: &str, service: &str) -> Result<ipc::Stream, baton_live::Error> {
+        let (far, (near, mut middle)) = (self.0.dial(host_id, service)?, ipc::Stream::pair().unwrap());
         let (most, carried) = (self.1, Arc::clone(&self.2));
         std::thread::spawn(move || {
             let (mut request, mut answer) = ([0; 4096], Vec::new());

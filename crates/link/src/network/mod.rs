@@ -7,16 +7,16 @@ use std::sync::{Arc, Once, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use baton_live::protocol::{DaemonCode, DaemonRefusal};
-use baton_live::{Daemon, Service, Splice, Transport, log, with_causes};
-use baton_state::{Env, Settings};
+use baton_live::{LinkObserver, Service, Splice, Transport};
+use baton_state::{Env, Settings, describe};
 use iroh::Watcher;
 use netwatch::netmon::Monitor;
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use crate::plan::{self, ListenPlan};
-use crate::station::Station;
+use crate::endpoint::Endpoint;
+use crate::listen_plan::{self, ListenPlan};
 use crate::trust::Trust;
 use crate::{Error, NetworkMode, host, tailscale};
 
@@ -28,20 +28,20 @@ const TAILSCALE_FRESH: Duration = Duration::from_secs(10);
 pub struct Network {
     env: Env,
     services: Vec<Arc<dyn Service>>,
-    daemon: OnceLock<Arc<dyn Daemon>>,
+    daemon: OnceLock<Arc<dyn LinkObserver>>,
     this: OnceLock<Weak<Self>>,
     /// Asked for once: on macOS that takes a process, and the answer changes with the network.
     system_name: OnceLock<String>,
     starts_on: bool,
     watching: Once,
     /// Held for the whole of a review.
-    machinery: Mutex<Machinery>,
+    resources: Mutex<Resources>,
     /// The error says why there is none.
-    station: Mutex<Result<Arc<Station>, String>>,
+    endpoint: Mutex<Result<Arc<Endpoint>, String>>,
 }
 
 #[derive(Default)]
-struct Machinery {
+struct Resources {
     /// It is never dropped, which would wait for every task.
     runtime: Option<&'static Runtime>,
     monitor: Option<Monitor>,
@@ -60,16 +60,13 @@ impl Network {
             system_name: OnceLock::new(),
             starts_on: NetworkMode::of(settings) != NetworkMode::Local,
             watching: Once::new(),
-            machinery: Mutex::default(),
-            station: Mutex::new(Err(off(env))),
+            resources: Mutex::default(),
+            endpoint: Mutex::new(Err(off(env))),
         }
     }
 
-    fn station(&self) -> Result<Arc<Station>, DaemonRefusal> {
-        self.station
-            .lock()
-            .clone()
-            .map_err(|problem| DaemonRefusal::new(DaemonCode::GatewayUnavailable, problem))
+    fn endpoint(&self) -> Result<Arc<Endpoint>, DaemonRefusal> {
+        self.endpoint.lock().clone().map_err(|problem| DaemonCode::GatewayUnavailable.refuse(problem))
     }
 
     /// The label that this host offers to others.
@@ -77,7 +74,7 @@ impl Network {
         host::label(
             settings
                 .host_name()
-                .unwrap_or_else(|| self.system_name.get_or_init(|| host::system_name(&self.env))),
+                .unwrap_or_else(|| self.system_name.get_or_init(baton_os::process::host_name)),
         )
     }
 
@@ -91,51 +88,51 @@ impl Network {
         };
         self.watching.call_once(|| {
             if let Err(error) = std::thread::Builder::new().name("link".to_owned()).spawn(work) {
-                log(format_args!("cannot watch the network: {error}"));
+                tracing::warn!("cannot watch the network: {error}");
             }
         });
     }
 
     /// Reads the settings again, and makes the endpoint agree with them.
     fn follow_settings(&self, is_asked: bool) {
-        let mut machinery = self.machinery.lock();
-        if machinery.is_stopped {
+        let mut resources = self.resources.lock();
+        if resources.is_stopped {
             return;
         }
         if is_asked {
-            machinery.tailnet = None;
+            resources.tailnet = None;
         }
-        let current = self.station.lock().clone();
-        let plan = self.plan(&mut machinery);
+        let current = self.endpoint.lock().clone();
+        let plan = self.plan(&mut resources);
         let plan = match (current, plan) {
-            (Ok(station), Ok(plan)) if station.plan == plan => return,
-            (Ok(station), plan) => {
-                *self.station.lock() = Err("the network is being started again".to_owned());
-                station.close(false);
+            (Ok(endpoint), Ok(plan)) if endpoint.plan == plan => return,
+            (Ok(endpoint), plan) => {
+                *self.endpoint.lock() = Err("the network is being started again".to_owned());
+                endpoint.close(false);
                 plan
             }
             (Err(_), plan) => plan,
         };
-        let next = plan.and_then(|plan| self.open_station(&mut machinery, plan));
-        let mut station = self.station.lock();
+        let next = plan.and_then(|plan| self.open_endpoint(&mut resources, plan));
+        let mut endpoint = self.endpoint.lock();
         match &next {
             Ok(next) => {
-                log(format_args!("listening in {} mode on {:?}", next.plan.mode.name(), next.addresses()))
+                tracing::info!("listening in {} mode on {:?}", next.plan.mode.name(), next.addresses())
             }
-            Err(problem) if station.as_ref().err() != Some(problem) => {
-                log(format_args!("not listening: {problem}"))
+            Err(problem) if endpoint.as_ref().err() != Some(problem) => {
+                tracing::info!("not listening: {problem}")
             }
             Err(_) => {}
         }
-        *station = next;
+        *endpoint = next;
         // It makes links only once the daemon can find it.
-        let started = station.as_ref().ok().cloned();
-        drop(station);
-        started.iter().for_each(Station::begin);
+        let started = endpoint.as_ref().ok().cloned();
+        drop(endpoint);
+        started.iter().for_each(Endpoint::begin);
     }
 
-    fn plan(&self, machinery: &mut Machinery) -> Result<ListenPlan, String> {
-        let settings = Settings::resolve(&self.env, &[]).map_err(|error| with_causes(&error))?;
+    fn plan(&self, resources: &mut Resources) -> Result<ListenPlan, String> {
+        let settings = Settings::resolve(&self.env, &[]).map_err(|error| describe(&error))?;
         let is_pinned = settings.network_listen().is_some_and(|listen| !listen.ip().is_unspecified());
         let mode = NetworkMode::of(&settings);
         if mode == NetworkMode::Local {
@@ -144,44 +141,44 @@ impl Network {
         self.watch();
         let own = match mode {
             NetworkMode::Lan if !is_pinned => {
-                if machinery.monitor.is_none() {
-                    let monitor = machinery.runtime()?.block_on(Monitor::new());
-                    machinery.monitor = Some(
+                if resources.monitor.is_none() {
+                    let monitor = resources.runtime()?.block_on(Monitor::new());
+                    resources.monitor = Some(
                         monitor.map_err(|error| format!("cannot list the network's interfaces: {error}"))?,
                     );
                 }
-                machinery
+                resources
                     .monitor
                     .iter()
-                    .flat_map(|monitor| plan::on_lan(&monitor.interface_state().get()))
+                    .flat_map(|monitor| listen_plan::on_lan(&monitor.interface_state().get()))
                     .collect()
             }
             NetworkMode::Tailscale => {
                 let (_, addresses) =
-                    match machinery.tailnet.take().filter(|(at, _)| at.elapsed() < TAILSCALE_FRESH) {
-                        Some(fresh) => machinery.tailnet.insert(fresh),
+                    match resources.tailnet.take().filter(|(at, _)| at.elapsed() < TAILSCALE_FRESH) {
+                        Some(fresh) => resources.tailnet.insert(fresh),
                         None => {
-                            let addresses = machinery.runtime()?.block_on(tailscale::addresses(&self.env));
-                            machinery.tailnet.insert((Instant::now(), addresses))
+                            let addresses = resources.runtime()?.block_on(tailscale::addresses(&self.env));
+                            resources.tailnet.insert((Instant::now(), addresses))
                         }
                     };
-                plan::on_tailnet(addresses.clone()?)
+                listen_plan::on_tailnet(addresses.clone()?)
             }
             NetworkMode::Local | NetworkMode::Lan | NetworkMode::Relay => Vec::new(),
         };
         ListenPlan::new(&settings, self.own_name(&settings), own)
     }
 
-    fn open_station(&self, machinery: &mut Machinery, plan: ListenPlan) -> Result<Arc<Station>, String> {
+    fn open_endpoint(&self, resources: &mut Resources, plan: ListenPlan) -> Result<Arc<Endpoint>, String> {
         let daemon = self.daemon.get().ok_or("the daemon is still starting")?.clone();
-        let trust = Trust::new(&self.env).map_err(|error| with_causes(&error))?;
-        machinery.runtime()?.block_on(Station::open(plan, trust, daemon, self.services.clone()))
+        let trust = Trust::new(&self.env).map_err(|error| describe(&error))?;
+        resources.runtime()?.block_on(Endpoint::open(plan, trust, daemon, self.services.clone()))
     }
 
     /// After trust has changed: links first, so that nothing more arrives, and then what is queued.
-    fn settle(&self) -> Result<(), Error> {
-        match self.station() {
-            Ok(station) => station.settle(),
+    fn sync_hosts(&self) -> Result<(), Error> {
+        match self.endpoint() {
+            Ok(endpoint) => endpoint.sync_hosts(),
             Err(_) => {
                 self.daemon.get().iter().for_each(|daemon| daemon.hosts_changed());
                 Ok(())
@@ -190,7 +187,7 @@ impl Network {
     }
 }
 
-impl Machinery {
+impl Resources {
     fn runtime(&mut self) -> Result<&'static Runtime, String> {
         if let Some(runtime) = self.runtime {
             return Ok(runtime);
@@ -205,7 +202,7 @@ impl Machinery {
 }
 
 impl Transport for Network {
-    fn start(self: Arc<Self>, daemon: Arc<dyn Daemon>) {
+    fn start(self: Arc<Self>, daemon: Arc<dyn LinkObserver>) {
         self.daemon.get_or_init(|| daemon);
         self.this.get_or_init(|| Arc::downgrade(&self));
         if self.starts_on {
@@ -214,32 +211,32 @@ impl Transport for Network {
     }
 
     fn is_distrusted_by(&self, host_id: &str) -> bool {
-        self.station().is_ok_and(|station| station.is_distrusted_by(host_id))
+        self.endpoint().is_ok_and(|endpoint| endpoint.is_distrusted_by(host_id))
     }
 
     fn is_linked(&self, host_id: &str) -> bool {
-        self.station().is_ok_and(|station| station.is_linked(host_id))
+        self.endpoint().is_ok_and(|endpoint| endpoint.is_linked(host_id))
     }
 
     fn open(&self, host_id: &str, service: &str) -> Result<Splice, DaemonRefusal> {
-        if self.station().is_err() {
+        if self.endpoint().is_err() {
             self.follow_settings(true);
         }
-        self.station()?.open_stream(host_id, service)
+        self.endpoint()?.open_stream(host_id, service)
     }
 
     fn control(&self, command: Value) -> Result<Value, DaemonRefusal> {
-        let command = serde_json::from_value(command).map_err(|_| {
-            DaemonRefusal::new(DaemonCode::Unsupported, "the running daemon does not know this command")
-        })?;
+        let command = serde_json::from_value(command)
+            .map_err(|_| DaemonCode::Unsupported.refuse("the running daemon does not know this command"))?;
         self.follow_settings(true);
-        Ok(self.carry_out(command)?)
+        Ok(self.run_command(command)?)
     }
 
     fn stop(&self) {
-        self.machinery.lock().is_stopped = true;
-        let station = std::mem::replace(&mut *self.station.lock(), Err("the daemon is stopping".to_owned()));
-        station.iter().for_each(|station| station.close(true));
+        self.resources.lock().is_stopped = true;
+        let endpoint =
+            std::mem::replace(&mut *self.endpoint.lock(), Err("the daemon is stopping".to_owned()));
+        endpoint.iter().for_each(|endpoint| endpoint.close(true));
     }
 }
 

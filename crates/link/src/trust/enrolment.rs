@@ -1,6 +1,6 @@
 //! Invitations: making one, redeeming one, and joining with one.
 
-use baton_live::protocol::DaemonCode as Refused;
+use baton_live::protocol::DaemonCode;
 use baton_state::Database;
 use baton_state::hosts::{Grants, Host, InvitationRow, Offer, Role};
 use jiff::SignedDuration;
@@ -43,7 +43,7 @@ impl Trust {
             database.add_invitation(&secret.hash(), &offer, expires_at, now)?;
             let invitation =
                 InvitationRow { seq: 0, hash: secret.hash(), offer, expires_at, redeemed_by: None };
-            Ok((secret, shown(invitation), team))
+            Ok((secret, invitation_view(invitation), team))
         })
     }
 
@@ -65,7 +65,7 @@ impl Trust {
             else {
                 return Ok(Err(RefusalReason::NoInvitation));
             };
-            if database.former(host_id)?.is_some_and(|former| seq <= former.last_invitation) {
+            if database.revoked_host(host_id)?.is_some_and(|revoked| seq <= revoked.last_invitation) {
                 return Ok(Err(RefusalReason::Revoked));
             }
             let earlier = database.host(host_id)?;
@@ -97,7 +97,13 @@ impl Trust {
             let was_known = earlier.is_some() && enrolment.is_known;
             let grants =
                 |old: Grants| if offer.grants == Grants::default() { old } else { offer.grants.clone() };
-            link(database, host_id, hello, Terms { was_known, is_paired: team.is_none(), name }, grants)?;
+            link(
+                database,
+                host_id,
+                hello,
+                PairingOptions { was_known, is_paired: team.is_none(), name },
+                grants,
+            )?;
             team.iter().try_for_each(|roster| self.put_roster(database, roster))?;
             database.redeem_invitation(&hash, host_id)?;
             Ok(Ok(was_known))
@@ -109,7 +115,7 @@ impl Trust {
         let host_id = hex::encode(code.host);
         if host_id == self.own_id {
             return Err(Error::refused(
-                Refused::InvalidArgument,
+                DaemonCode::InvalidArgument,
                 "this code was made here; use it on the other host",
             ));
         }
@@ -118,7 +124,7 @@ impl Trust {
                 return Err(denied("this code has been used; ask for a new one"));
             }
             if database
-                .former(&host_id)?
+                .revoked_host(&host_id)?
                 .is_some_and(|it| it.is_blocked && code.made_at < it.ended_at.as_millisecond())
             {
                 return Err(denied("that host was revoked after it made this code; ask for a new one"));
@@ -145,15 +151,15 @@ impl Trust {
         name: Option<&str>,
     ) -> Result<(), Error> {
         self.change(|database| {
-            let terms = Terms { was_known, is_paired: code.team.is_none(), name };
-            link(database, &hex::encode(code.host), hello, terms, |old| sharing.added_to(old))?;
+            let options = PairingOptions { was_known, is_paired: code.team.is_none(), name };
+            link(database, &hex::encode(code.host), hello, options, |old| sharing.added_to(old))?;
             code.team.iter().try_for_each(|id| self.enter_team(database, id, hello.roster.as_deref()))?;
             Ok(database.use_code(&code.secret.hash())?)
         })
     }
 }
 
-struct Terms<'a> {
+struct PairingOptions<'a> {
     was_known: bool,
     is_paired: bool,
     name: Option<&'a str>,
@@ -164,7 +170,7 @@ fn link(
     database: &Database,
     host_id: &str,
     hello: &Hello,
-    Terms { was_known, is_paired, name }: Terms<'_>,
+    PairingOptions { was_known, is_paired, name }: PairingOptions<'_>,
     grants: impl FnOnce(Grants) -> Grants,
 ) -> Result<(), Error> {
     let host =
@@ -177,7 +183,9 @@ fn link(
     add_host(database, &host, is_paired || was_paired, hello.addresses.clone())
 }
 
-pub(crate) fn shown(InvitationRow { hash, offer, expires_at, .. }: InvitationRow) -> control::Invitation {
+pub(crate) fn invitation_view(
+    InvitationRow { hash, offer, expires_at, .. }: InvitationRow,
+) -> control::Invitation {
     let role = offer.team.map(|(_, role)| role);
     control::Invitation { id: hash[..ID_DIGITS].to_owned(), expires_at, grants: offer.grants, role }
 }

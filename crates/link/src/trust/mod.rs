@@ -15,7 +15,8 @@ use iroh::SecretKey;
 use crate::Error;
 use crate::host::{self, label, random};
 use crate::wire::Hello;
-pub(crate) use enrolment::shown as shown_invitation;
+
+pub(crate) use enrolment::invitation_view;
 
 /// Paired hosts and members of the team together.
 const MAX_HOSTS: usize = 256;
@@ -55,7 +56,7 @@ impl Trust {
     }
 
     /// Takes in a host's roster and, if it is then trusted, its addresses. Its name was fixed when it was linked.
-    pub fn hear(&self, host_id: &str, hello: &Hello) -> Result<HelloOutcome, Error> {
+    pub fn record_hello(&self, host_id: &str, hello: &Hello) -> Result<HelloOutcome, Error> {
         self.change(|database| {
             let has_team_changed = self.take_roster(database, host_id, hello.roster.as_deref())?;
             if !hello.addresses.is_empty() {
@@ -87,7 +88,7 @@ impl Trust {
     pub fn revoke(&self, host_id: &str) -> Result<(), Error> {
         self.change(|database| {
             database.remove_host(host_id)?;
-            Ok(database.mark_former(host_id, true, self.env.now())?)
+            Ok(database.mark_revoked(host_id, true, self.env.now())?)
         })
     }
 }

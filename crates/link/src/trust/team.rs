@@ -27,7 +27,7 @@ impl Trust {
             let member = RosterMember { host: self.own_key(), name, role: Role::Admin, addresses };
             let roster = Roster::found(&self.key, label(team), member, random())?;
             self.put_roster(database, &roster)?;
-            shown(database, &roster)
+            team_view(database, &roster)
         })
     }
 
@@ -42,12 +42,12 @@ impl Trust {
                 ));
             }
             self.put_roster(database, &roster)?;
-            shown(database, &roster)
+            team_view(database, &roster)
         })
     }
 
     pub fn team(&self, database: &Database) -> Result<Option<control::Team>, Error> {
-        self.current_roster(database)?.map(|roster| shown(database, &roster)).transpose()
+        self.current_roster(database)?.map(|roster| team_view(database, &roster)).transpose()
     }
 
     /// What to tell a host of a team that it is or was in: the one whose roster it sent, or else the current one.
@@ -91,10 +91,10 @@ impl Trust {
         else {
             return Ok(false);
         };
-        let is_news = |merged: &Roster| {
+        let is_newer = |merged: &Roster| {
             merged.version() > ours.version() && ours.role(&host).or(merged.role(&host)).is_some()
         };
-        let merged = ours.merged(&bytes).ok().filter(is_news);
+        let merged = ours.merged(&bytes).ok().filter(is_newer);
         merged.map_or(Ok(false), |merged| self.put_roster(database, &merged).map(|()| true))
     }
 
@@ -130,7 +130,7 @@ impl Trust {
         let everyone = || before.members().into_iter().map(|member| member.host).collect();
         for gone in if is_current { roster.removed_since(&before) } else { everyone() } {
             let id = hex::encode(gone);
-            database.mark_former(&id, false, self.env.now())?;
+            database.mark_revoked(&id, false, self.env.now())?;
             if routes.iter().any(|route| route.host_id == id && !route.is_paired) {
                 database.remove_host(&id)?;
             }
@@ -140,7 +140,7 @@ impl Trust {
         for RosterMember { host, name, mut addresses, .. } in members {
             let id = hex::encode(host);
             let is_new = id != self.own_id && routes.iter().all(|route| route.host_id != id);
-            if is_new && room > 0 && !database.former(&id)?.is_some_and(|former| former.is_blocked) {
+            if is_new && room > 0 && !database.revoked_host(&id)?.is_some_and(|revoked| revoked.is_blocked) {
                 addresses.truncate(MAX_ADDRESSES);
                 add_host(database, &new_host(&id, &name), false, addresses)?;
                 room -= 1;
@@ -155,7 +155,7 @@ impl Trust {
 }
 
 /// A member has the label that it has here.
-fn shown(database: &Database, roster: &Roster) -> Result<control::Team, Error> {
+fn team_view(database: &Database, roster: &Roster) -> Result<control::Team, Error> {
     let hosts = database.hosts()?;
     let member = |RosterMember { host, name, role, .. }| {
         let host_id = hex::encode(host);

@@ -2,7 +2,7 @@ use baton_state::hosts::Offer;
 
 use super::*;
 use crate::NetworkMode;
-use crate::invitation::InvitationCode as Invitation;
+use crate::invitation::InvitationCode;
 use crate::wire::{Enrolment, RefusalReason};
 
 #[test]
@@ -35,7 +35,7 @@ fn a_host_with_as_many_links_as_it_can_take_neither_admits_nor_joins() {
             .unwrap()
     };
     assert_eq!(["a", "b"].map(redeem), [Ok(false), Err(RefusalReason::Full)]);
-    let code = Invitation {
+    let code = InvitationCode {
         mode: NetworkMode::Lan,
         host: [7; 32],
         secret: secret(),

@@ -1,14 +1,12 @@
 //! Reaching the daemon, and making a request until it is answered.
 
-use std::ffi::OsString;
 use std::io::{self, BufReader, Write};
-use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::net::UnixStream;
 use std::process::ExitStatus;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
+use baton_os::fs::path_from_bytes;
+use baton_os::ipc;
 use serde::de::DeserializeOwned;
 
 use super::Client;
@@ -21,7 +19,7 @@ const POLL: Duration = Duration::from_millis(3);
 /// How long a daemon that was started has to appear, before another is.
 const START_AGAIN: Duration = Duration::from_millis(500);
 
-pub(super) type Connection = BufReader<UnixStream>;
+pub(super) type Connection = BufReader<ipc::Stream>;
 
 impl Client {
     /// Works on a daemon of any version. Returns once it has ended, and false if none was running.
@@ -36,7 +34,7 @@ impl Client {
                         .map_err(Error::Connection)?;
                     return Ok(true);
                 }
-                Err(error) if began.elapsed() > self.patience => return Err(Error::Connection(error)),
+                Err(error) if began.elapsed() > self.timeout => return Err(Error::Connection(error)),
                 Err(_) => std::thread::sleep(POLL),
             }
         }
@@ -55,7 +53,7 @@ impl Client {
         // The daemon would hang up, which looks like its being killed.
         if encoded.len() as u64 > MAX_REQUEST {
             let message = format!("a request to the daemon can have at most {} MiB", MAX_REQUEST >> 20);
-            return Err(DaemonRefusal::new(DaemonCode::InvalidArgument, message).into());
+            return Err(DaemonCode::InvalidArgument.refuse(message).into());
         }
         let (began, mut started) = (Instant::now(), None::<(Instant, Receiver<ExitStatus>)>);
         // What follows the answer to a dial is the caller's, and must stay in the socket.
@@ -65,10 +63,11 @@ impl Client {
                 Ok(mut connection) => match ask(&mut connection, &encoded) {
                     // It was killed, or has no room for another connection.
                     Err(failure @ Error::Connection(_)) => failure,
-                    // One from before an upgrade makes way.
+                    // A daemon from before an upgrade is replaced.
                     Err(failure @ Error::OtherVersion { theirs: ..VERSION, .. })
                         if self.program.is_some() =>
                     {
+                        tracing::debug!("stopping a daemon that speaks an older protocol");
                         self.stop()?;
                         failure
                     }
@@ -77,7 +76,7 @@ impl Client {
                 Err(_) => {
                     let program = self.program.as_ref().ok_or(Error::NotRunning)?;
                     let failure = Error::DidNotStart { log: Paths::new(&self.env).log };
-                    // One that was killed is worth starting again. One that refused to run is not.
+                    // A daemon that was killed is started again, but not one that refused to run.
                     let status = started.as_ref().and_then(|(_, ended)| ended.try_recv().ok());
                     if status.and_then(|status| status.code()).is_some_and(|code| code != 0) {
                         crate::check_mailbox(&Paths::new(&self.env).mailbox)?;
@@ -89,7 +88,7 @@ impl Client {
                     failure
                 }
             };
-            if began.elapsed() > self.patience {
+            if began.elapsed() > self.timeout {
                 return Err(failure);
             }
             std::thread::sleep(POLL);
@@ -97,14 +96,11 @@ impl Client {
     }
 
     fn connect(&self, buffer: usize) -> io::Result<Connection> {
-        let path = OsString::from_vec(std::fs::read(Paths::new(&self.env).address)?);
-        // A dead daemon's address may be in /tmp, where anyone can have made that path again.
-        if std::fs::symlink_metadata(&path)?.uid() != rustix::process::geteuid().as_raw() {
-            return Err(io::ErrorKind::PermissionDenied.into());
-        }
-        let socket = UnixStream::connect(path)?;
-        socket.set_read_timeout(Some(self.patience))?;
-        socket.set_write_timeout(Some(self.patience))?;
+        let path = path_from_bytes(&std::fs::read(Paths::new(&self.env).address)?);
+        // A dead daemon's address may be in the temporary folder, where anyone can have made that path again.
+        let socket = ipc::Stream::connect_to_own(&path)?;
+        socket.set_read_timeout(Some(self.timeout))?;
+        socket.set_write_timeout(Some(self.timeout))?;
         Ok(BufReader::with_capacity(buffer, socket))
     }
 }

@@ -1,20 +1,19 @@
 //! The calls that concern other hosts.
 
-use std::os::unix::net::UnixStream;
-
+use baton_os::ipc;
 use baton_session::SessionKey;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Client;
 use crate::Error;
-use crate::protocol::{DaemonCode, DaemonRefusal, DaemonRequest, SessionAddress, new_id};
-use crate::remote::{OutgoingMessage, Progress};
+use crate::protocol::remote::{OutgoingMessage, Progress};
+use crate::protocol::{DaemonCode, DaemonRequest, SessionAddress, new_id};
 
 impl Client {
     /// Opens a stream of bytes to a [`crate::Service`] of a linked host. Shutting down one direction is passed on.
     /// A broken link looks like the end of the stream.
-    pub fn dial(&self, host_id: &str, service: &str) -> Result<UnixStream, Error> {
+    pub fn dial(&self, host_id: &str, service: &str) -> Result<ipc::Stream, Error> {
         let request = DaemonRequest::Dial { host_id: host_id.to_owned(), service: service.to_owned() };
         let ((), connection) = self.exchange(&request)?;
         let socket = connection.into_inner();
@@ -25,7 +24,7 @@ impl Client {
     /// See [`crate::Transport::control`].
     pub fn control<T: DeserializeOwned>(&self, command: &impl Serialize) -> Result<T, Error> {
         let command = serde_json::to_value(command)
-            .map_err(|error| DaemonRefusal::new(DaemonCode::InvalidArgument, error.to_string()))?;
+            .map_err(|error| DaemonCode::InvalidArgument.refuse(error.to_string()))?;
         self.call(&DaemonRequest::Control { command })
     }
 
@@ -47,7 +46,7 @@ impl Client {
         to: &SessionKey,
         text: &str,
     ) -> Result<(), Error> {
-        let letter = OutgoingMessage {
+        let outgoing = OutgoingMessage {
             id: new_id(),
             from: from.cloned(),
             from_name: from.map_or("terminal", |from| &from.agent).to_owned(),
@@ -56,6 +55,6 @@ impl Client {
             reply_to: None,
             depth: 1,
         };
-        self.call::<Progress>(&DaemonRequest::Deliver { host_id: host_id.to_owned(), letter }).map(drop)
+        self.call::<Progress>(&DaemonRequest::Deliver { host_id: host_id.to_owned(), outgoing }).map(drop)
     }
 }

@@ -5,6 +5,7 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver};
 
 use baton_agents::Agent;
+use baton_os::FileError;
 use baton_state::Env;
 
 use crate::{Error, Paths};
@@ -31,8 +32,9 @@ pub(super) fn launch(env: &Env, program: &Path) -> Result<Receiver<ExitStatus>, 
     let mut command = std::process::Command::new(program);
     command.args(["service", "run", "--on-demand"]).env_clear().current_dir("/");
     command.envs(names.filter_map(|name| Some((name, env.var(name)?))));
+    tracing::debug!(program = %program.display(), "starting the daemon");
     let spawned = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log).spawn();
-    let mut child = spawned.map_err(baton_state::Error::io("start", program))?;
+    let mut child = spawned.map_err(FileError::at("start", program))?;
     // A client that lives long must not collect zombies.
     let (status, ended) = mpsc::channel();
     std::thread::spawn(move || child.wait().map(|it| status.send(it)));

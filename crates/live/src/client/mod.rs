@@ -19,7 +19,7 @@ use crate::protocol::{
     Scope, SessionStatus, new_id,
 };
 
-pub use stream::Stream;
+pub use stream::MessageStream;
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -29,23 +29,23 @@ pub struct Client {
     env: Env,
     /// The baton to start the daemon with.
     program: Option<PathBuf>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Client {
     /// Starts the daemon with `program service run` whenever it is not running.
     pub fn starting(env: &Env, program: &Path) -> Self {
-        Self { env: env.clone(), program: Some(program.to_owned()), patience: TIMEOUT }
+        Self { env: env.clone(), program: Some(program.to_owned()), timeout: TIMEOUT }
     }
 
     /// Fails at once with [`Error::NotRunning`] instead.
     pub fn if_running(env: &Env) -> Self {
-        Self { env: env.clone(), program: None, patience: TIMEOUT }
+        Self { env: env.clone(), program: None, timeout: TIMEOUT }
     }
 
     /// The longest that one call may take.
-    pub fn with_timeout(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
     }
 
     pub fn health(&self) -> Result<DaemonHealth, Error> {
@@ -58,7 +58,7 @@ impl Client {
     }
 
     pub fn standing(&self, caller: &SessionKey) -> Result<SessionStatus, Error> {
-        self.call(&DaemonRequest::Standing { caller: caller.clone() })
+        self.call(&DaemonRequest::Status { caller: caller.clone() })
     }
 
     pub fn announce(&self, announcement: Announcement) -> Result<(), Error> {
@@ -66,8 +66,8 @@ impl Client {
     }
 
     /// The session's window has closed, so no turn is started there until it is announced again.
-    pub fn leave(&self, who: &SessionKey) -> Result<(), Error> {
-        self.call(&DaemonRequest::Leave { who: who.clone() })
+    pub fn leave(&self, key: &SessionKey) -> Result<(), Error> {
+        self.call(&DaemonRequest::Leave { key: key.clone() })
     }
 
     /// The session that was last announced for the first of `processes` that has one.
@@ -103,19 +103,19 @@ impl Client {
     /// loan is acknowledged.
     pub fn borrow(
         &self,
-        who: &SessionKey,
+        key: &SessionKey,
         scope: Scope,
         max_bytes: usize,
     ) -> Result<(FetchedMessages, Loan), Error> {
         let (fetched, connection): (FetchedMessages, _) =
-            self.exchange(&DaemonRequest::Fetch(Fetch { who: who.clone(), scope, max_bytes }))?;
+            self.exchange(&DaemonRequest::Fetch(Fetch { key: key.clone(), scope, max_bytes }))?;
         let ids = fetched.messages.iter().map(|message| message.id.clone()).collect();
-        Ok((fetched, Loan { client: self.clone(), who: who.clone(), ids, _connection: connection }))
+        Ok((fetched, Loan { client: self.clone(), key: key.clone(), ids, _connection: connection }))
     }
 
     /// The same, for a caller that is the messages' last stop.
-    pub fn fetch(&self, who: &SessionKey, scope: Scope, max_bytes: usize) -> Result<FetchedMessages, Error> {
-        let (fetched, loan) = self.borrow(who, scope, max_bytes)?;
+    pub fn fetch(&self, key: &SessionKey, scope: Scope, max_bytes: usize) -> Result<FetchedMessages, Error> {
+        let (fetched, loan) = self.borrow(key, scope, max_bytes)?;
         loan.acknowledge().map(|()| fetched)
     }
 
@@ -134,30 +134,30 @@ impl Client {
     }
 
     /// An empty name clears it.
-    pub fn set_name(&self, who: &SessionKey, name: &str) -> Result<LiveSession, Error> {
-        self.call(&DaemonRequest::SetName { who: who.clone(), name: name.to_owned() })
+    pub fn set_name(&self, key: &SessionKey, name: &str) -> Result<LiveSession, Error> {
+        self.call(&DaemonRequest::SetName { key: key.clone(), name: name.to_owned() })
     }
 
-    pub fn set_private(&self, who: &SessionKey, is_private: bool) -> Result<LiveSession, Error> {
-        self.call(&DaemonRequest::SetPrivate { who: who.clone(), is_private })
+    pub fn set_private(&self, key: &SessionKey, is_private: bool) -> Result<LiveSession, Error> {
+        self.call(&DaemonRequest::SetPrivate { key: key.clone(), is_private })
     }
 
     /// Becomes the way to wake a session, in place of its agent's own, for as long as the stream is
     /// open. It gets direct messages only, each of which then counts as pushed.
-    pub fn listen(&self, announcement: Announcement) -> Result<Stream, Error> {
-        Stream::open(self, DaemonRequest::Listen(announcement))
+    pub fn listen(&self, announcement: Announcement) -> Result<MessageStream, Error> {
+        MessageStream::open(self, DaemonRequest::Listen(announcement))
     }
 
     /// A session's feed from now on, for a person.
-    pub fn follow(&self, target: &str, filter: FeedFilter) -> Result<Stream, Error> {
-        Stream::open(self, DaemonRequest::Follow { target: target.to_owned(), filter })
+    pub fn follow(&self, target: &str, filter: FeedFilter) -> Result<MessageStream, Error> {
+        MessageStream::open(self, DaemonRequest::Follow { target: target.to_owned(), filter })
     }
 }
 
 /// Messages that are on their way to a model. No one else is given them while this lasts.
 pub struct Loan {
     client: Client,
-    who: SessionKey,
+    key: SessionKey,
     ids: Vec<String>,
     _connection: connection::Connection,
 }
@@ -168,7 +168,7 @@ impl Loan {
         if self.ids.is_empty() {
             Ok(())
         } else {
-            self.client.call(&DaemonRequest::Acknowledge { who: self.who, ids: self.ids })
+            self.client.call(&DaemonRequest::Acknowledge { key: self.key, ids: self.ids })
         }
     }
 }

@@ -7,14 +7,14 @@ use crate::Error;
 use crate::protocol::{DaemonRefusal, DaemonRequest, Message};
 
 /// Messages as they come. It outlasts restarts of the daemon, and ends only with an error.
-pub struct Stream {
+pub struct MessageStream {
     client: Client,
     request: DaemonRequest,
     connection: Connection,
     was_interrupted: bool,
 }
 
-impl Stream {
+impl MessageStream {
     pub(super) fn open(client: &Client, request: DaemonRequest) -> Result<Self, Error> {
         let ((), connection) = client.exchange(&request)?;
         Ok(Self { client: client.clone(), request, connection, was_interrupted: false })

@@ -3,7 +3,7 @@
 use baton_agents::Agent;
 use baton_session::SessionKey;
 
-use crate::protocol::{DaemonCode, DaemonRefusal, FeedFilter, HERE, MAX_ID, SHORTEST_HOST};
+use crate::protocol::{DaemonCode, DaemonRefusal, FeedFilter, HERE, MAX_ID, MIN_HOST_DIGITS};
 
 const MAX_FILTER_NAMES: usize = 64;
 
@@ -12,20 +12,20 @@ pub(super) fn check_id(id: &str) -> Result<(), DaemonRefusal> {
     let is_plain =
         (1..=MAX_ID).contains(&id.len()) && id.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
     let message = || format!("a session id has 1 to {MAX_ID} letters, digits, dashes, dots and underscores");
-    if is_plain { Ok(()) } else { Err(DaemonRefusal::new(DaemonCode::InvalidArgument, message())) }
+    if is_plain { Ok(()) } else { Err(DaemonCode::InvalidArgument.refuse(message())) }
 }
 
 /// Another host may have an agent that this baton does not know.
-pub(super) fn check_remote(who: &SessionKey) -> Result<(), DaemonRefusal> {
-    check_id(&who.agent).and_then(|()| check_id(&who.id))
+pub(super) fn check_remote(key: &SessionKey) -> Result<(), DaemonRefusal> {
+    check_id(&key.agent).and_then(|()| check_id(&key.id))
 }
 
-pub(super) fn check(who: &SessionKey) -> Result<(), DaemonRefusal> {
-    let is_agent = Agent::ALL.iter().any(|agent| agent.name() == who.agent);
+pub(super) fn check(key: &SessionKey) -> Result<(), DaemonRefusal> {
+    let is_agent = Agent::ALL.iter().any(|agent| agent.name() == key.agent);
     if is_agent {
-        check_id(&who.id)
+        check_id(&key.id)
     } else {
-        Err(DaemonRefusal::new(DaemonCode::InvalidArgument, "there is no such agent"))
+        Err(DaemonCode::InvalidArgument.refuse("there is no such agent"))
     }
 }
 
@@ -40,12 +40,12 @@ pub(super) fn split(target: &str) -> Result<(Option<Agent>, &str), DaemonRefusal
 pub(super) fn split_host(target: &str) -> Result<(&str, Option<&str>), DaemonRefusal> {
     let Some((session, host)) = target.split_once('@') else { return Ok((target, None)) };
     let is_id =
-        (SHORTEST_HOST..=64).contains(&host.len()) && host.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let message = || format!("after @ come at least {SHORTEST_HOST} digits of a host's id, or `{HERE}`");
+        (MIN_HOST_DIGITS..=64).contains(&host.len()) && host.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let message = || format!("after @ come at least {MIN_HOST_DIGITS} digits of a host's id, or `{HERE}`");
     if is_id || host == HERE {
         Ok((session, Some(host)))
     } else {
-        Err(DaemonRefusal::new(DaemonCode::InvalidArgument, message()))
+        Err(DaemonCode::InvalidArgument.refuse(message()))
     }
 }
 
@@ -53,10 +53,8 @@ pub(super) fn check_filter(filter: &FeedFilter) -> Result<(), DaemonRefusal> {
     if filter.kinds.len().max(filter.tools.len()) > MAX_FILTER_NAMES
         || filter.tools.iter().any(|name| name.len() > MAX_ID)
     {
-        return Err(DaemonRefusal::new(
-            DaemonCode::InvalidArgument,
-            format!("a filter can name {MAX_FILTER_NAMES} kinds or tools, of {MAX_ID} bytes each"),
-        ));
+        return Err(DaemonCode::InvalidArgument
+            .refuse(format!("a filter can name {MAX_FILTER_NAMES} kinds or tools, of {MAX_ID} bytes each")));
     }
     Ok(())
 }

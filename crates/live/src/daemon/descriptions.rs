@@ -18,18 +18,18 @@ type Description = Option<(u64, Session)>;
 
 impl Descriptions {
     /// An answer that is younger than `good_for` is given again.
-    pub fn describe(&self, env: &Env, who: &SessionKey, good_for: Duration) -> Option<Session> {
-        if let Some((_, known)) = self.0.lock().get(who).filter(|(at, _)| at.elapsed() < good_for) {
+    pub fn describe(&self, env: &Env, key: &SessionKey, good_for: Duration) -> Option<Session> {
+        if let Some((_, known)) = self.0.lock().get(key).filter(|(at, _)| at.elapsed() < good_for) {
             return known.as_ref().map(|(_, session)| session.clone());
         }
-        let sources = Agent::named(&who.agent)?.discover(env).sources;
+        let sources = Agent::named(&key.agent)?.discover(env).sources;
         let found = sources
             .iter()
-            .filter(|source| may_be(source, &who.id))
+            .filter(|source| may_be(source, &key.id))
             .filter_map(|source| self.read_summary(source))
-            .find(|session| session.id == who.id);
+            .find(|session| session.id == key.id);
         if found.is_none() {
-            self.remember(who.clone(), None);
+            self.remember(key.clone(), None);
         }
         found
     }
@@ -52,12 +52,12 @@ impl Descriptions {
         Some(session).filter(|session| !session.is_subagent)
     }
 
-    fn remember(&self, who: SessionKey, description: Description) {
+    fn remember(&self, key: SessionKey, description: Description) {
         let mut known = self.0.lock();
         if known.len() >= MAX_DESCRIBED {
             known.clear();
         }
-        known.insert(who, (Instant::now(), description));
+        known.insert(key, (Instant::now(), description));
     }
 }
 

@@ -5,16 +5,16 @@ use std::collections::VecDeque;
 use baton_session::text::count;
 use parking_lot::Mutex;
 
-use super::bell::Wakeup;
+use super::wakeup::Wakeup;
 use crate::mailbox::{FeedEvent, MAX_WAITING};
 use crate::protocol::{DaemonRefusal, FeedFilter, Message, MessageKind, SessionAddress, new_id};
 
 /// Room for the most that one reading of a transcript gives, with its gap.
-const ROOM: usize = 2 * MAX_WAITING;
+const CAPACITY: usize = 2 * MAX_WAITING;
 
 pub(super) struct Follower {
     pub target: SessionAddress,
-    pub bell: Wakeup,
+    pub wakeup: Wakeup,
     filter: FeedFilter,
     /// The latest events, and how many were dropped before them.
     queue: Mutex<(VecDeque<Message>, usize)>,
@@ -23,13 +23,13 @@ pub(super) struct Follower {
 
 impl Follower {
     pub fn new(target: SessionAddress, filter: FeedFilter) -> Self {
-        Self { target, filter, bell: Wakeup::default(), queue: Mutex::default(), refusal: Mutex::default() }
+        Self { target, filter, wakeup: Wakeup::default(), queue: Mutex::default(), refusal: Mutex::default() }
     }
 
     /// Ends the feed, with the reason.
     pub fn refuse(&self, refusal: DaemonRefusal) {
         *self.refusal.lock() = Some(refusal);
-        self.bell.ring();
+        self.wakeup.notify();
     }
 
     pub fn refusal(&self) -> Option<DaemonRefusal> {
@@ -40,12 +40,12 @@ impl Follower {
     pub fn offer(&self, event: &FeedEvent, message: &Message) {
         let Some(text) = event.text_for(&self.filter) else { return };
         let (messages, dropped) = &mut *self.queue.lock();
-        if messages.len() == ROOM {
+        if messages.len() == CAPACITY {
             messages.pop_front();
             *dropped += 1;
         }
         messages.push_back(Message { text, ..message.clone() });
-        self.bell.ring();
+        self.wakeup.notify();
     }
 
     pub fn take(&self) -> Vec<Message> {
@@ -83,10 +83,10 @@ mod tests {
             host_id: None,
             host_name: None,
         };
-        (0..ROOM + 3)
+        (0..CAPACITY + 3)
             .for_each(|n| follower.offer(&FeedEvent::new(MessageKind::Activity, n.to_string()), &message));
         let texts: Vec<String> = follower.take().into_iter().map(|message| message.text).collect();
         assert_eq!(texts[..2], ["3 events dropped: the output was too slow.", "3"]);
-        assert_eq!((texts.len(), follower.take()), (ROOM + 1, Vec::new()));
+        assert_eq!((texts.len(), follower.take()), (CAPACITY + 1, Vec::new()));
     }
 }

@@ -1,137 +1,180 @@
 //! The daemon: a thread for each connection, one that pushes messages, and one that reads transcripts.
-//!
 //! They sleep while there is nothing to push or to follow.
+//!
+//! This file has the state that the threads share, and the files beside it add its methods.
 
-mod abroad;
-mod bell;
 mod checks;
 mod connection;
-mod courier;
+mod delivery;
 mod descriptions;
-mod directory;
 mod follower;
-mod hub;
-mod logging;
+mod lifecycle;
 mod presence;
 mod rates;
-mod search;
+mod remote_hosts;
+mod retry_backoff;
 mod sending;
+mod session_lookup;
 mod socket;
+mod streams;
 mod subscribing;
 mod tail;
 mod tails;
 #[cfg(test)]
 mod tests;
 mod text;
+mod wakeup;
 
-use std::fs::{self, File, TryLockError};
-use std::os::unix::fs::MetadataExt;
-use std::os::unix::net::UnixStream;
+use std::collections::HashSet;
 use std::path::Path;
-use std::sync::{Arc, mpsc};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
-use baton_os::fs::open_private;
-use baton_state::{Env, Settings};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use baton_os::ipc;
+use baton_session::SessionKey;
+use baton_state::{Env, Labels, Settings};
+use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::{Client, Error, Paths, Transport};
-use hub::Hub;
+use crate::mailbox::Mailbox;
+use crate::protocol::{DaemonHealth, DaemonRefusal};
+use crate::{Error, Paths, Transport};
+use descriptions::Descriptions;
+use follower::Follower;
+use rates::Rates;
+use remote_hosts::{OutboundFeed, RemoteHosts};
+use tails::Tails;
+use wakeup::Wakeup;
 
-pub use logging::log;
-use logging::{empty_if_long, report};
+pub use lifecycle::serve;
 
-const UPKEEP: Duration = Duration::from_secs(5);
-/// Each stream to or from another host takes two descriptors.
-const OPEN_FILES: u64 = 10_000;
-/// How long a daemon that holds the lock has to answer, or to end.
-const TAKEOVER: Duration = Duration::from_secs(20);
-const TAKEOVER_POLL: Duration = Duration::from_millis(10);
-const PRUNING: Duration = Duration::from_secs(3_600);
-
-/// Serves until it is told to stop, or its folder is removed. Returns false if another daemon runs.
-/// One that was started on demand makes way for one that was not.
-pub fn serve(
-    env: &Env,
-    settings: &Settings,
-    transport: Arc<dyn Transport>,
+/// A thread that needs both locks takes `tails` before `state`.
+struct Daemon {
+    env: Env,
+    settings: Settings,
+    state: Mutex<DaemonState>,
+    tails: Mutex<Tails>,
+    descriptions: Descriptions,
+    remote_hosts: RemoteHosts,
+    delivery_wakeup: Wakeup,
+    reader_wakeup: Wakeup,
+    /// Takes the connection of whoever asked, which closes once the daemon has let go of its lock.
+    stop: Sender<ipc::Stream>,
+    socket: String,
+    started_at: Timestamp,
     is_on_demand: bool,
-) -> Result<bool, Error> {
-    let paths = Paths::new(env);
-    let Some(lock) = take_lock(env, &paths.lock, is_on_demand)? else { return Ok(false) };
-    let (stop, stopped) = mpsc::channel();
-    let socket = socket::path(env)?;
-    let hub = Arc::new(Hub::new(env, settings, &socket, stop, transport.clone(), is_on_demand)?);
-    hub.settle_hosts()?;
-    hub.resume_imports()?;
-    report("allow more open files", allow_more_files());
-    transport.clone().start(Arc::new(abroad::RemoteRequestHandler(hub.clone())));
-    let listener = socket::bind(&socket, &paths.address)?;
-    log(format_args!("started as process {}", std::process::id()));
-    for work in [courier::run, tails::run] {
-        let hub = hub.clone();
-        thread::spawn(move || work(&hub));
-    }
-    thread::spawn({
-        let hub = hub.clone();
-        move || socket::accept(&hub, &listener)
-    });
-
-    let mut pruned_at = None::<Instant>;
-    let asker = loop {
-        if pruned_at.is_none_or(|at| at.elapsed() > PRUNING) {
-            report("expire messages", hub.expire_messages());
-            report("prune", hub.lock().prune(env.now()));
-            report("empty the log", empty_if_long(&paths.log));
-            pruned_at = Some(Instant::now());
-        }
-        match stopped.recv_timeout(UPKEEP) {
-            Ok(asker) => break Some(asker),
-            Err(_) if is_still(&lock, &paths.lock) && socket.exists() => {}
-            Err(_) => break None,
-        }
-    };
-    transport.stop();
-    // Nothing more is stored once another daemon can start.
-    std::mem::forget(hub.lock());
-    if is_still(&lock, &paths.lock) {
-        report("remove the socket", fs::remove_file(&socket));
-    }
-    if let Some(folder) = socket.parent().filter(|folder| *folder != env.state_dir()) {
-        report("remove the socket's folder", fs::remove_dir_all(folder));
-    }
-    log(format_args!("stopped"));
-    drop(lock);
-    drop::<Option<UnixStream>>(asker);
-    Ok(true)
 }
 
-/// `None` if another daemon keeps it.
-fn take_lock(env: &Env, path: &Path, is_on_demand: bool) -> Result<Option<File>, Error> {
-    let (lock, holder, began) = (open_private(path)?, Client::if_running(env), Instant::now());
-    loop {
-        match lock.try_lock() {
-            Ok(()) => return Ok(Some(lock)),
-            Err(TryLockError::WouldBlock) if is_on_demand || began.elapsed() > TAKEOVER => return Ok(None),
-            Err(TryLockError::WouldBlock) => {}
-            Err(TryLockError::Error(error)) => return Err(baton_state::Error::io("lock", path)(error).into()),
-        }
-        match holder.health() {
-            Ok(health) if health.is_on_demand => _ = holder.stop()?,
-            // It is starting or ending.
-            Err(Error::NotRunning) => thread::sleep(TAKEOVER_POLL),
-            Ok(_) | Err(_) => return Ok(None),
-        }
+struct DaemonState {
+    mailbox: Mailbox,
+    labels: Labels,
+    /// The sessions that [`Daemon::load_privacy`] has looked at since a label last changed.
+    privacy_loaded: HashSet<SessionKey>,
+    /// Oldest first. The last one for a session gets its messages.
+    listeners: Vec<Arc<Listener>>,
+    followers: Vec<Arc<Follower>>,
+    outbound_feeds: Vec<Arc<OutboundFeed>>,
+    /// By session, and by host.
+    sent: Rates,
+    arrived: Rates,
+}
+
+struct Listener {
+    key: SessionKey,
+    wakeup: Wakeup,
+    /// Rung when it has been given a message.
+    served: Wakeup,
+}
+
+impl Daemon {
+    fn new(
+        env: &Env,
+        settings: &Settings,
+        socket: &Path,
+        stop: Sender<ipc::Stream>,
+        transport: Arc<dyn Transport>,
+        is_on_demand: bool,
+    ) -> Result<Self, Error> {
+        let (mailbox, labels) = (Mailbox::open(&Paths::new(env).mailbox)?, Labels::load(env)?);
+        Ok(Self {
+            env: env.clone(),
+            settings: settings.clone(),
+            state: Mutex::new(DaemonState {
+                mailbox,
+                labels,
+                privacy_loaded: HashSet::new(),
+                listeners: Vec::new(),
+                followers: Vec::new(),
+                outbound_feeds: Vec::new(),
+                sent: Rates::default(),
+                arrived: Rates::default(),
+            }),
+            tails: Mutex::default(),
+            descriptions: Descriptions::default(),
+            remote_hosts: RemoteHosts::new(transport),
+            delivery_wakeup: Wakeup::default(),
+            reader_wakeup: Wakeup::default(),
+            stop,
+            socket: socket.to_string_lossy().into_owned(),
+            started_at: env.now(),
+            is_on_demand,
+        })
+    }
+
+    fn lock(&self) -> MutexGuard<'_, DaemonState> {
+        self.state.lock()
+    }
+
+    fn tails(&self) -> MutexGuard<'_, Tails> {
+        self.tails.lock()
+    }
+
+    /// Wakes whichever thread pushes to this session.
+    fn wake(&self, state: &DaemonState, key: &SessionKey) {
+        state.listener(key).map_or(&self.delivery_wakeup, |listener| &listener.wakeup).notify();
+    }
+
+    /// Comes between storing something and telling its sender that it is accepted.
+    fn flush(&self) -> Result<(), DaemonRefusal> {
+        Ok(crate::mailbox::flush(&Paths::new(&self.env).mailbox)?)
+    }
+
+    fn health(&self) -> Result<DaemonHealth, DaemonRefusal> {
+        let hosts = self.lock().mailbox.hosts()?.into_iter().map(|(id, _)| id);
+        let offline = hosts.filter(|id| !self.remote_hosts.transport.is_linked(id)).collect();
+        let state = self.lock();
+        Ok(DaemonHealth {
+            pid: std::process::id(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            started_at: self.started_at,
+            is_on_demand: self.is_on_demand,
+            socket: self.socket.clone(),
+            listeners: state.listeners.len(),
+            followed: state.followers.len() + state.mailbox.subscribers()?.len(),
+            waiting: state.mailbox.recipients()?.iter().map(|(_, count, _)| count).sum(),
+            outbox: state.mailbox.unsent_by_host()?.into_iter().collect(),
+            offline,
+        })
     }
 }
 
-fn allow_more_files() -> rustix::io::Result<()> {
-    let limit = getrlimit(Resource::Nofile);
-    let wanted = limit.maximum.map_or(OPEN_FILES, |most| most.min(OPEN_FILES));
-    setrlimit(Resource::Nofile, Rlimit { current: limit.current.map(|now| now.max(wanted)), ..limit })
+impl DaemonState {
+    fn listener(&self, key: &SessionKey) -> Option<&Arc<Listener>> {
+        self.listeners.iter().rfind(|listener| listener.key == *key)
+    }
+
+    fn is_private(&self, key: &SessionKey) -> bool {
+        self.labels.is_private(&key.agent, &key.id)
+    }
+
+    fn prune(&self, now: Timestamp) -> rusqlite::Result<()> {
+        let followed = self.followers.iter().map(|follower| &follower.target.who);
+        let watched = followed.chain(self.outbound_feeds.iter().map(|feed| &feed.target));
+        self.mailbox.prune(now, &watched.map(|key| key.id.as_str()).collect::<Vec<_>>())
+    }
 }
 
-fn is_still(file: &File, path: &Path) -> bool {
-    file.metadata().and_then(|open| Ok(open.ino() == path.metadata()?.ino())).unwrap_or(false)
+/// For work that nobody waits for: a failure is logged, and the work is tried again in its time.
+fn log_failure<T>(what: &str, result: Result<T, impl std::fmt::Display>) -> Option<T> {
+    result.inspect_err(|error| tracing::warn!("cannot {what}: {error}")).ok()
 }

@@ -8,7 +8,7 @@ use baton_session::{SessionKey, frame};
 use jiff::{SignedDuration, Timestamp};
 
 use super::checks::check;
-use super::hub::{Core, Hub};
+use super::{Daemon, DaemonState};
 use crate::mailbox::{Announced, FeedEvent};
 use crate::protocol::{Announcement, DaemonCode, DaemonRefusal, MessageKind, SessionAddress};
 
@@ -19,63 +19,61 @@ const LINGERING: SignedDuration = SignedDuration::from_mins(2);
 /// No system has a longer path.
 const MAX_CWD: usize = 4_096;
 
-impl Hub {
+impl Daemon {
     pub fn announce(&self, announcement: &Announcement) -> Result<(), DaemonRefusal> {
-        let Announcement { who, cwd, process, is_exclusive, prompt } = announcement;
-        check(who)?;
+        let Announcement { who: key, cwd, process, is_exclusive, prompt } = announcement;
+        check(key)?;
         if cwd.as_ref().is_some_and(|cwd| cwd.len() > MAX_CWD) {
-            return Err(DaemonRefusal::new(
-                DaemonCode::InvalidArgument,
-                format!("a directory's path can have at most {MAX_CWD} bytes"),
-            ));
+            return Err(DaemonCode::InvalidArgument
+                .refuse(format!("a directory's path can have at most {MAX_CWD} bytes")));
         }
         let now = self.env.now();
         let is_replaced = |other: &Announced| {
-            other.who != *who && other.who.agent == who.agent && other.process == *process
+            other.key != *key && other.key.agent == key.agent && other.process == *process
         };
         if *is_exclusive && process.is_some() {
             let others = self.lock().mailbox.announced(None)?;
-            others.iter().filter(|other| is_replaced(other)).try_for_each(|other| self.leave(&other.who))?;
+            others.iter().filter(|other| is_replaced(other)).try_for_each(|other| self.leave(&other.key))?;
         }
-        let core = self.lock();
+        let state = self.lock();
         let is_same =
-            |known: &Announced| known.who == *who && known.left_at.is_none() && known.process == *process;
-        let is_news = !core.mailbox.announced(Some(&who.id))?.iter().any(is_same);
-        core.mailbox.together(|| {
-            core.mailbox.announce(announcement, now)?;
+            |known: &Announced| known.key == *key && known.left_at.is_none() && known.process == *process;
+        let is_new = !state.mailbox.announced(Some(&key.id))?.iter().any(is_same);
+        state.mailbox.transaction(|| {
+            state.mailbox.announce(announcement, now)?;
             let Some(prompt) = prompt else { return Ok(()) };
             let mut ids = frame::message_ids(prompt).peekable();
             if ids.peek().is_none() {
-                core.mailbox.set_depth(who, 0, now)?;
+                state.mailbox.set_depth(key, 0, now)?;
             }
-            ids.try_for_each(|id| core.mailbox.confirm(who, id, now))
+            ids.try_for_each(|id| state.mailbox.confirm(key, id, now))
         })?;
-        self.wake(&core, who);
-        drop(core);
-        if is_news {
+        self.wake(&state, key);
+        drop(state);
+        if is_new {
             self.list_changed();
         }
         Ok(())
     }
 
-    pub fn leave(&self, who: &SessionKey) -> Result<(), DaemonRefusal> {
-        check(who)?;
+    pub fn leave(&self, key: &SessionKey) -> Result<(), DaemonRefusal> {
+        check(key)?;
         if self
             .lock()
             .mailbox
-            .announced(Some(&who.id))?
+            .announced(Some(&key.id))?
             .iter()
-            .any(|known| known.who == *who && known.left_at.is_some())
+            .any(|known| known.key == *key && known.left_at.is_some())
         {
             return Ok(());
         }
-        self.lock().mailbox.leave(who, self.env.now())?;
+        self.lock().mailbox.leave(key, self.env.now())?;
         self.list_changed();
-        if self.lock().is_followed(who)? {
+        if self.lock().is_followed(key)? {
             // Its last words come before its end.
-            self.tails().catch_up(self, who);
+            self.tails().catch_up(self, key);
             Ok(self.share(
-                who,
+                key,
                 &[FeedEvent::new(MessageKind::SessionEnded, "The session has closed.")],
                 None,
             )?)
@@ -91,57 +89,57 @@ impl Hub {
     ) -> Result<Option<SessionKey>, DaemonRefusal> {
         let announced = self.lock().mailbox.announced(None)?;
         let of = |process: &Process| {
-            announced.iter().find(|each| each.who.agent == agent && each.process == Some(*process))
+            announced.iter().find(|each| each.key.agent == agent && each.process == Some(*process))
         };
-        Ok(processes.iter().find_map(of).map(|found| found.who.clone()))
+        Ok(processes.iter().find_map(of).map(|found| found.key.clone()))
     }
 
     /// The open sessions of these agents. It may take a second, so no lock is held.
     pub fn open_sessions(&self, agents: &[Agent]) -> Result<BTreeMap<SessionKey, Running>, DaemonRefusal> {
         let mut open = BTreeMap::new();
         for agent in agents {
-            let who =
+            let key =
                 |running: &Running| SessionKey { agent: agent.name().to_owned(), id: running.id.clone() };
-            open.extend(agent.running(&self.env).into_iter().map(|running| (who(&running), running)));
+            open.extend(agent.running(&self.env).into_iter().map(|running| (key(&running), running)));
         }
         let (announced, listening) = {
-            let core = self.lock();
+            let state = self.lock();
             (
-                core.mailbox.announced(None)?,
-                core.listeners.iter().map(|listener| listener.who.clone()).collect::<Vec<_>>(),
+                state.mailbox.announced(None)?,
+                state.listeners.iter().map(|listener| listener.key.clone()).collect::<Vec<_>>(),
             )
         };
         let now = self.env.now();
         for each in
-            announced.into_iter().filter(|each| agents.iter().any(|agent| agent.name() == each.who.agent))
+            announced.into_iter().filter(|each| agents.iter().any(|agent| agent.name() == each.key.agent))
         {
-            if (listening.contains(&each.who) && each.left_at.is_none()) || is_open(&each, now) {
-                let Announced { who, cwd, process, .. } = each;
-                open.entry(who).or_insert_with_key(|who| {
-                    let route = Agent::named(&who.agent)
+            if (listening.contains(&each.key) && each.left_at.is_none()) || is_open(&each, now) {
+                let Announced { key, cwd, process, .. } = each;
+                open.entry(key).or_insert_with_key(|key| {
+                    let route = Agent::named(&key.agent)
                         .zip(process)
-                        .and_then(|(agent, process)| agent.route_for(&self.env, &who.id, process));
-                    Running { id: who.id.clone(), cwd, process, route }
+                        .and_then(|(agent, process)| agent.route_for(&self.env, &key.id, process));
+                    Running { id: key.id.clone(), cwd, process, route }
                 });
             } else if each.left_at.is_some_and(|at| now.duration_since(at).abs() < LINGERING) {
-                open.remove(&each.who);
+                open.remove(&each.key);
             }
         }
         Ok(open)
     }
 }
 
-impl Core {
-    pub fn is_followed(&self, who: &SessionKey) -> rusqlite::Result<bool> {
-        let place = SessionAddress::local(who.clone());
-        Ok(self.followers.iter().any(|follower| follower.target == place)
-            || self.exports.iter().any(|export| export.target == *who)
-            || !self.subscribers_of(&place)?.is_empty())
+impl DaemonState {
+    pub fn is_followed(&self, key: &SessionKey) -> rusqlite::Result<bool> {
+        let address = SessionAddress::local(key.clone());
+        Ok(self.followers.iter().any(|follower| follower.target == address)
+            || self.outbound_feeds.iter().any(|feed| feed.target == *key)
+            || !self.subscribers_of(&address)?.is_empty())
     }
 }
 
 fn is_open(announced: &Announced, now: Timestamp) -> bool {
-    let is_listed = |process| Agent::named(&announced.who.agent).is_some_and(|it| it.lists_all_of(process));
+    let is_listed = |process| Agent::named(&announced.key.agent).is_some_and(|it| it.lists_all_of(process));
     let holds_it = |process: Process| process.is_alive() && !is_listed(process);
     announced.left_at.is_none()
         && announced.process.map_or(now.duration_since(announced.at).abs() < RECENT, holds_it)

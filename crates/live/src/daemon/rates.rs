@@ -9,14 +9,14 @@ const MINUTE: Duration = Duration::from_secs(60);
 pub(super) struct Rates(HashMap<String, VecDeque<Instant>>);
 
 impl Rates {
-    /// Counts one more, unless the sender has had its `most`.
-    pub fn admit(&mut self, sender: String, most: usize, now: Instant) -> bool {
+    /// Counts one more, unless the sender has had its `max`.
+    pub fn admit(&mut self, sender: String, max: usize, now: Instant) -> bool {
         self.0.retain(|_, times| {
             times.drain(..times.partition_point(|time| now.duration_since(*time) > MINUTE));
             !times.is_empty()
         });
         let times = self.0.entry(sender).or_default();
-        let has_room = times.len() < most;
+        let has_room = times.len() < max;
         times.extend(has_room.then_some(now));
         has_room
     }

@@ -1,12 +1,12 @@
-//! SessionKey hears a session's feed, and handing its events to them.
+//! Subscriptions to a session's feed, and passing its events to the subscribers.
 
 use std::sync::Arc;
 
 use baton_session::SessionKey;
 
 use super::checks::{check, check_filter, split, split_host};
-use super::hub::{Core, Hub};
 use super::text::without_received;
+use super::{Daemon, DaemonState};
 use crate::mailbox::{FeedEvent, Position, Subscriber};
 use crate::protocol::{
     DaemonCode, DaemonRefusal, FeedFilter, HERE, LiveSession, Message, MessageKind, SessionAddress,
@@ -16,7 +16,7 @@ use crate::protocol::{
 const MAX_PER_SESSION: usize = 64;
 const MAX_SUBSCRIPTIONS: usize = 1_024;
 
-impl Hub {
+impl Daemon {
     pub fn subscribe(
         self: &Arc<Self>,
         caller: &SessionKey,
@@ -45,99 +45,93 @@ impl Hub {
             other => Some(other?),
         };
         if found.as_ref().map_or(id == caller.id, |found| *found == SessionAddress::local(caller.clone())) {
-            return Err(DaemonRefusal::new(
-                DaemonCode::InvalidArgument,
-                "a session cannot subscribe to itself",
-            ));
+            return Err(DaemonCode::InvalidArgument.refuse("a session cannot subscribe to itself"));
         }
         let mut tails = self.tails();
         let local = found.iter().filter(|target| target.host_id.is_none());
         local.for_each(|target| _ = tails.catch_up(self, &target.who));
-        let core = self.lock();
-        let others: Vec<Subscriber> = core
+        let state = self.lock();
+        let others: Vec<Subscriber> = state
             .mailbox
             .subscribers()?
             .into_iter()
-            .filter(|each| each.who != *caller || each.target_id != id)
+            .filter(|each| each.key != *caller || each.target_id != id)
             .collect();
         if others.len() >= MAX_SUBSCRIPTIONS
-            || others.iter().filter(|each| each.who == *caller).count() >= MAX_PER_SESSION
+            || others.iter().filter(|each| each.key == *caller).count() >= MAX_PER_SESSION
         {
-            return Err(DaemonRefusal::new(
-                DaemonCode::QueueFull,
-                "there are too many subscriptions; end one first",
-            ));
+            return Err(DaemonCode::QueueFull.refuse("there are too many subscriptions; end one first"));
         }
         let subscriber = Subscriber {
-            who: caller.clone(),
+            key: caller.clone(),
             target_agent: found.as_ref().map(|found| found.who.agent.clone()),
             target_host: found.as_ref().and_then(|found| found.host_id.clone()),
             target_id: id.to_owned(),
             filter,
             gaps: 0,
         };
-        core.mailbox.together(|| core.mailbox.subscribe(&subscriber, self.env.now()))?;
-        drop((core, tails));
+        state.mailbox.transaction(|| state.mailbox.subscribe(&subscriber, self.env.now()))?;
+        drop((state, tails));
         self.flush()?;
-        self.reader.ring();
-        self.abroad.bell.ring();
-        found.iter().for_each(|target| self.await_import(target));
-        self.standing(caller)
+        self.reader_wakeup.notify();
+        self.remote_hosts.wakeup.notify();
+        found.iter().for_each(|target| self.await_inbound_feed(target));
+        self.session_status(caller)
     }
 
     pub fn unsubscribe(&self, caller: &SessionKey, target: &str) -> Result<SessionStatus, DaemonRefusal> {
         let (_, id) = split(split_host(target)?.0)?;
-        let core = self.lock();
-        core.mailbox.together(|| core.mailbox.unsubscribe(caller, id))?;
-        drop(core);
-        self.abroad.bell.ring();
-        self.standing(caller)
+        let state = self.lock();
+        state.mailbox.transaction(|| state.mailbox.unsubscribe(caller, id))?;
+        drop(state);
+        self.remote_hosts.wakeup.notify();
+        self.session_status(caller)
     }
 
-    pub fn standing(&self, caller: &SessionKey) -> Result<SessionStatus, DaemonRefusal> {
+    pub fn session_status(&self, caller: &SessionKey) -> Result<SessionStatus, DaemonRefusal> {
         self.await_loans();
         let session = self.own_session(caller)?;
-        let (tails, core) = (self.tails(), self.lock());
+        let (tails, state) = (self.tails(), self.lock());
         let subscription = |each: Subscriber| {
             let is_following = each.target().is_some_and(|target| match target.host_id {
-                Some(_) => self.is_importing(&target),
-                None => tails.is_reading(&target.who) && !core.is_private(&target.who),
+                Some(_) => self.is_receiving_feed(&target),
+                None => tails.is_reading(&target.who) && !state.is_private(&target.who),
             });
             Subscription { target: each.target_id, is_following, gaps: each.gaps, filter: each.filter }
         };
-        let own = core.mailbox.subscribers()?.into_iter().filter(|each| each.who == *caller);
-        let (direct, feed) = core.mailbox.waiting(caller)?;
+        let own = state.mailbox.subscribers()?.into_iter().filter(|each| each.key == *caller);
+        let (direct, feed) = state.mailbox.waiting(caller)?;
         Ok(SessionStatus {
             session,
             subscriptions: own.map(subscription).collect(),
             queue_depth: direct + feed,
-            delivery_error: core.mailbox.delivery_error(caller)?,
+            delivery_error: state.mailbox.delivery_error(caller)?,
         })
     }
 
-    pub fn set_private(&self, who: &SessionKey, is_private: bool) -> Result<LiveSession, DaemonRefusal> {
-        check(who)?;
+    pub fn set_private(&self, key: &SessionKey, is_private: bool) -> Result<LiveSession, DaemonRefusal> {
+        check(key)?;
         // What it wrote while it was private is read, and so passed over, before it is public again.
         let mut tails = self.tails();
-        tails.catch_up(self, who);
-        let was_private = self.lock().is_private(who);
-        if was_private && !tails.is_reading(who) {
-            self.lock().mailbox.set_position(who, Position::END)?;
+        tails.catch_up(self, key);
+        let was_private = self.lock().is_private(key);
+        if was_private && !tails.is_reading(key) {
+            self.lock().mailbox.set_position(key, Position::END)?;
         }
-        self.relabel(who, |label| label.is_private = is_private)?;
+        self.relabel(key, |label| label.is_private = is_private)?;
         if is_private {
-            let mut core = self.lock();
-            core.end_exports(|export| export.target == *who);
-            core.mailbox.withdraw_feed(who)?;
+            let mut state = self.lock();
+            state.end_outbound_feeds(|feed| feed.target == *key);
+            state.mailbox.withdraw_feed(key)?;
         } else if was_private {
             self.share(
-                who,
+                key,
                 &[FeedEvent::new(MessageKind::Gap, "Some of this session's events were not shared.")],
                 None,
             )?;
         }
         drop(tails);
-        self.own_session(who)
+        self.own_session(key)
     }
 
     /// Queues events, and in the same step notes how far the transcript has been shared.
@@ -148,9 +142,9 @@ impl Hub {
         next: Option<Position>,
     ) -> rusqlite::Result<()> {
         let from_name = if events.is_empty() { String::new() } else { self.name_of(from, None)?.0 };
-        self.trace(events.first().map(|_| from));
-        let core = self.lock();
-        let received = if events.is_empty() { Vec::new() } else { core.mailbox.received(from)? };
+        self.load_privacy(events.first().map(|_| from));
+        let state = self.lock();
+        let received = if events.is_empty() { Vec::new() } else { state.mailbox.received(from)? };
         let own_words = |event: &FeedEvent| {
             let text = if event.kind == MessageKind::Activity {
                 without_received(&event.text, &received)
@@ -172,15 +166,15 @@ impl Hub {
             (FeedEvent { text, ..event.clone() }, message)
         };
         let events: Vec<_> = events.iter().map(own_words).collect();
-        events.iter().for_each(|(event, message)| core.tell_followers(event, message));
-        core.mailbox.together(|| {
-            events.iter().try_for_each(|(event, message)| core.tell_subscribers(event, message))?;
-            next.map_or(Ok(()), |next| core.mailbox.set_position(from, next))
+        events.iter().for_each(|(event, message)| state.send_to_followers(event, message));
+        state.mailbox.transaction(|| {
+            events.iter().try_for_each(|(event, message)| state.send_to_subscribers(event, message))?;
+            next.map_or(Ok(()), |next| state.mailbox.set_position(from, next))
         })
     }
 }
 
-impl Core {
+impl DaemonState {
     pub fn subscribers_of(
         &self,
         SessionAddress { who: target, host_id }: &SessionAddress,
@@ -195,12 +189,12 @@ impl Core {
     }
 
     /// `message` is the event but for its text.
-    pub fn tell_subscribers(&self, event: &FeedEvent, message: &Message) -> rusqlite::Result<()> {
+    pub fn send_to_subscribers(&self, event: &FeedEvent, message: &Message) -> rusqlite::Result<()> {
         let is_shared = |from: &SessionAddress| from.host_id.is_some() || !self.is_private(&from.who);
         let Some(from) = sender(message).filter(is_shared) else { return Ok(()) };
-        let exports =
-            self.exports.iter().filter(|export| from.host_id.is_none() && export.target == from.who);
-        exports.for_each(|export| export.offer(event, message));
+        let outbound_feeds =
+            self.outbound_feeds.iter().filter(|feed| from.host_id.is_none() && feed.target == from.who);
+        outbound_feeds.for_each(|feed| feed.offer(event, message));
         for subscriber in self.subscribers_of(&from)? {
             if let Some(text) = event.text_for(&subscriber.filter) {
                 self.mailbox.feed(&subscriber, &Message { text, ..message.clone() })?;
@@ -210,7 +204,7 @@ impl Core {
     }
 
     /// Followers are people, who also see a private session.
-    pub fn tell_followers(&self, event: &FeedEvent, message: &Message) {
+    pub fn send_to_followers(&self, event: &FeedEvent, message: &Message) {
         let from = sender(message);
         let watching = self.followers.iter().filter(|each| from.as_ref() == Some(&each.target));
         watching.for_each(|follower| follower.offer(event, message));

@@ -6,7 +6,7 @@ use baton_session::text::{hash, one_line, printable};
 use baton_session::{Body, Change, EventId, Outcome, Redactor, frame};
 use jiff::Timestamp;
 
-use super::text::fit;
+use super::text::clean_text;
 use crate::mailbox::{FeedEvent, MAX_WAITING, Position};
 use crate::protocol::MessageKind;
 
@@ -28,7 +28,7 @@ pub(super) struct Tail {
     shared: VecDeque<u64>,
     /// It knows the secrets that the transcript has shown. A reply or a message may repeat one bare.
     pub redactor: Redactor,
-    news: NewEvents,
+    new_events: NewEvents,
 }
 
 #[derive(Default)]
@@ -67,7 +67,8 @@ impl Tail {
             Change::Retract(id) | Change::Detach(id) | Change::Restore(id)
                 if id < self.next && self.share_from <= self.next =>
             {
-                self.news.gap = Some("The session was rewound, so some earlier events no longer stand.");
+                self.new_events.gap =
+                    Some("The session was rewound, so some earlier events no longer stand.");
             }
             Change::Retract(_) | Change::Detach(_) | Change::Restore(_) => {}
             Change::Truncate(id) => {
@@ -82,16 +83,16 @@ impl Tail {
     }
 
     /// Ends a reading.
-    pub fn take_news(&mut self) -> NewEvents {
+    pub fn take_new_events(&mut self) -> NewEvents {
         if self.share_from > self.next && self.share_from != Position::END.event {
-            self.news.gap = Some("The session's record was rewritten, so events may be missing.");
+            self.new_events.gap = Some("The session's record was rewritten, so events may be missing.");
         }
         if self.share_from >= self.next {
             (self.share_from, self.old_results) = (self.next, self.results);
         }
         // One reading may have a reply before the event that gives its secret away.
-        self.news.events.iter_mut().for_each(|event| self.redactor.repeats(&mut event.text));
-        std::mem::take(&mut self.news)
+        self.new_events.events.iter_mut().for_each(|event| self.redactor.repeats(&mut event.text));
+        std::mem::take(&mut self.new_events)
     }
 
     fn event(&mut self, id: EventId, mut body: Body, is_rewrite: bool) {
@@ -102,10 +103,10 @@ impl Tail {
     fn note(&mut self, id: EventId, body: &Body, is_rewrite: bool) {
         match body {
             Body::Prompt(content) | Body::Notice { content, .. } => {
-                self.news.seen.extend(frame::message_ids(&content.text).map(str::to_owned));
+                self.new_events.seen.extend(frame::message_ids(&content.text).map(str::to_owned));
             }
             Body::Reply { text } if id >= self.share_from => {
-                let (shown, _) = fit(text.clone(), &mut self.redactor);
+                let (shown, _) = clean_text(text.clone(), &mut self.redactor);
                 self.share(FeedEvent::new(MessageKind::Activity, shown), hash(text), is_rewrite);
             }
             // That a session sends or reads messages is no news, and telling of it would make more.
@@ -130,8 +131,8 @@ impl Tail {
     fn finish(&mut self, id: EventId, outcome: Outcome) {
         let tool = if outcome == Outcome::Running { None } else { self.calls.remove(&id) };
         self.results += 1;
-        let is_news = self.position() > Position { event: self.share_from, results: self.old_results };
-        if let Some(tool) = tool.filter(|_| is_news) {
+        let is_new = self.position() > Position { event: self.share_from, results: self.old_results };
+        if let Some(tool) = tool.filter(|_| is_new) {
             self.tool(id, tool, Some(outcome), false);
         }
     }
@@ -149,24 +150,24 @@ impl Tail {
             Some(Outcome::Failed | Outcome::Interrupted) => "failed",
         };
         let text = format!("Tool {state}: {}", tool.0);
-        let print = hash(&text) ^ u64::from(id);
+        let fingerprint = hash(&text) ^ u64::from(id);
         self.share(
             FeedEvent { kind: MessageKind::Tool, text, tool: Some((tool.0, tool.1.to_owned())) },
-            print,
+            fingerprint,
             is_rewrite,
         );
     }
 
-    fn share(&mut self, event: FeedEvent, print: u64, is_rewrite: bool) {
-        if is_rewrite && self.shared.contains(&print) {
+    fn share(&mut self, event: FeedEvent, fingerprint: u64, is_rewrite: bool) {
+        if is_rewrite && self.shared.contains(&fingerprint) {
             return;
         }
         self.shared.truncate(REMEMBERED - 1);
-        self.shared.push_front(print);
-        self.news.events.push_back(event);
-        if self.news.events.len() > MAX_WAITING {
-            self.news.events.pop_front();
-            self.news.gap = Some("Too many events came at once, so the earlier ones were dropped.");
+        self.shared.push_front(fingerprint);
+        self.new_events.events.push_back(event);
+        if self.new_events.events.len() > MAX_WAITING {
+            self.new_events.events.pop_front();
+            self.new_events.gap = Some("Too many events came at once, so the earlier ones were dropped.");
         }
     }
 }

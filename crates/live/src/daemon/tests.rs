@@ -1,5 +1,7 @@
 //! The limits that take too many requests to reach through the socket. No thread of the daemon's runs.
 
+use std::sync::mpsc;
+
 use baton_agents::Agent;
 use baton_session::SessionKey;
 use baton_state::Database;
@@ -8,54 +10,62 @@ use jiff::SignedDuration;
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::lifecycle::empty_if_long;
 use super::*;
 use crate::mailbox::{Direct, Subscriber};
 use crate::protocol::{Announcement, DaemonCode, DaemonRefusal, FeedFilter, MessageKind, Scope, new_id};
-use crate::{Daemon, Splice};
+use crate::{LinkObserver, Splice};
 
 /// Every host is offline.
-struct Unplugged;
+struct OfflineTransport;
 
-impl Transport for Unplugged {
-    fn start(self: Arc<Self>, _: Arc<dyn Daemon>) {}
+impl Transport for OfflineTransport {
+    fn start(self: Arc<Self>, _: Arc<dyn LinkObserver>) {}
 
     fn is_linked(&self, _: &str) -> bool {
         false
     }
 
     fn open(&self, _: &str, _: &str) -> Result<Splice, DaemonRefusal> {
-        Err(DaemonRefusal::new(DaemonCode::PeerUnavailable, "unplugged"))
+        Err(DaemonCode::PeerUnavailable.refuse("offline"))
     }
 
     fn control(&self, _: Value) -> Result<Value, DaemonRefusal> {
-        Err(DaemonRefusal::new(DaemonCode::GatewayUnavailable, "unplugged"))
+        Err(DaemonCode::GatewayUnavailable.refuse("offline"))
     }
 
     fn stop(&self) {}
 }
 
 /// It trusts one host, which may see every session.
-pub(super) fn hub() -> (Arc<Hub>, Host, TempDir) {
+pub(super) fn daemon() -> (Arc<Daemon>, Host, TempDir) {
     let home = tempfile::tempdir().unwrap();
     let env = Env::isolated(home.path());
     let grants = Grants { projects: vec!["/".into()], ..Grants::default() };
     let host = Host { id: "ab".repeat(32), name: "desk".into(), pairing: "1".into(), grants, signer: None };
     Database::open(&env).unwrap().put_host(&host).unwrap();
-    let hub =
-        Hub::new(&env, &Settings::default(), Path::new(""), mpsc::channel().0, Arc::new(Unplugged), false)
-            .unwrap();
-    hub.settle_hosts().unwrap();
-    (Arc::new(hub), host, home)
+    let daemon = Daemon::new(
+        &env,
+        &Settings::default(),
+        Path::new(""),
+        mpsc::channel().0,
+        Arc::new(OfflineTransport),
+        false,
+    )
+    .unwrap();
+    daemon.sync_hosts().unwrap();
+    (Arc::new(daemon), host, home)
 }
 
-pub(super) fn who(number: usize) -> SessionKey {
+pub(super) fn key(number: usize) -> SessionKey {
     SessionKey { agent: Agent::ALL[0].name().to_owned(), id: number.to_string() }
 }
 
-pub(super) fn open(hub: &Hub, number: usize, cwd: &str) -> Result<SessionKey, DaemonRefusal> {
-    let (who, cwd) = (who(number), Some(cwd.to_owned()));
-    hub.announce(&Announcement { who: who.clone(), cwd, process: None, is_exclusive: false, prompt: None })
-        .map(|()| who)
+pub(super) fn open(daemon: &Daemon, number: usize, cwd: &str) -> Result<SessionKey, DaemonRefusal> {
+    let (key, cwd) = (key(number), Some(cwd.to_owned()));
+    daemon
+        .announce(&Announcement { who: key.clone(), cwd, process: None, is_exclusive: false, prompt: None })
+        .map(|()| key)
 }
 
 pub(super) fn code<T>(result: Result<T, DaemonRefusal>) -> Option<DaemonCode> {
@@ -63,30 +73,30 @@ pub(super) fn code<T>(result: Result<T, DaemonRefusal>) -> Option<DaemonCode> {
 }
 
 /// With no check and no flush.
-pub(super) fn store(hub: &Hub, to: &SessionKey, host: Option<&str>) {
-    let (message, ..) = hub.compose(new_id(), MessageKind::Direct, None, "hello".into(), None).unwrap();
-    let (direct, core) =
-        (Direct { message: &message, to, depth: 1, redactions: 0, was_cut: false }, hub.lock());
+pub(super) fn store(daemon: &Daemon, to: &SessionKey, host: Option<&str>) {
+    let (message, ..) = daemon.compose(new_id(), MessageKind::Direct, None, "hello".into(), None).unwrap();
+    let (direct, state) =
+        (Direct { message: &message, to, depth: 1, redactions: 0, was_cut: false }, daemon.lock());
     match host {
-        Some(host) => core.mailbox.post(direct, host).unwrap(),
-        None => core.mailbox.store(direct).unwrap(),
+        Some(host) => state.mailbox.queue_outgoing(direct, host).unwrap(),
+        None => state.mailbox.store(direct).unwrap(),
     }
 }
 
 #[test]
 fn ids_paths_and_filters_have_a_greatest_length() {
-    let (hub, _, _home) = hub();
-    let to = open(&hub, 1, "/kiln").unwrap();
+    let (daemon, _, _home) = daemon();
+    let to = open(&daemon, 1, "/kiln").unwrap();
     let outcomes = |over: usize| {
         let (id, filter) = (
             "a".repeat(128 + over),
             FeedFilter { tools: vec!["Bash".into(); 64 + over], ..FeedFilter::default() },
         );
         [
-            code(hub.leave(&SessionKey { id: id.clone(), ..who(0) })),
-            code(hub.send(new_id(), None, &to.id, "hello".into(), Some(id), false)),
-            code(hub.subscribe(&to, "2", filter)),
-            code(open(&hub, 3, &"/".repeat(4_096 + over))),
+            code(daemon.leave(&SessionKey { id: id.clone(), ..key(0) })),
+            code(daemon.send(new_id(), None, &to.id, "hello".into(), Some(id), false)),
+            code(daemon.subscribe(&to, "2", filter)),
+            code(open(&daemon, 3, &"/".repeat(4_096 + over))),
         ]
     };
     assert_eq!([outcomes(0), outcomes(1)], [[None; 4], [Some(DaemonCode::InvalidArgument); 4]]);
@@ -94,26 +104,26 @@ fn ids_paths_and_filters_have_a_greatest_length() {
 
 #[test]
 fn messages_that_wait_for_other_sessions_leave_room() {
-    let (hub, _, _home) = hub();
-    (0..1_100).for_each(|number| store(&hub, &who(number), None));
-    assert_eq!(code(hub.lock().check_room(&who(1_100), None)), None);
+    let (daemon, _, _home) = daemon();
+    (0..1_100).for_each(|number| store(&daemon, &key(number), None));
+    assert_eq!(code(daemon.lock().check_room(&key(1_100), None)), None);
 }
 
 #[test]
 fn subscriptions_are_bounded_for_each_session_and_in_all() {
-    let (hub, _, _home) = hub();
+    let (daemon, _, _home) = daemon();
     let subscribe =
-        |from, to: usize| code(hub.subscribe(&who(from), &format!("t{to}"), FeedFilter::default()));
+        |from, to: usize| code(daemon.subscribe(&key(from), &format!("t{to}"), FeedFilter::default()));
     let add = |from, to: usize| {
         let subscriber = Subscriber {
-            who: who(from),
+            key: key(from),
             target_agent: None,
             target_id: format!("t{to}"),
             target_host: None,
             filter: FeedFilter::default(),
             gaps: 0,
         };
-        hub.lock().mailbox.subscribe(&subscriber, hub.env.now()).unwrap();
+        daemon.lock().mailbox.subscribe(&subscriber, daemon.env.now()).unwrap();
     };
     (1..64).for_each(|to| add(0, to));
     assert_eq!(
@@ -126,28 +136,29 @@ fn subscriptions_are_bounded_for_each_session_and_in_all() {
 
 #[test]
 fn a_push_gives_up_its_place_in_the_window_after_thirty_seconds() {
-    let (hub, _, _home) = hub();
-    (0..5).for_each(|_| store(&hub, &who(1), None));
-    let now = hub.env.now();
+    let (daemon, _, _home) = daemon();
+    (0..5).for_each(|_| store(&daemon, &key(1), None));
+    let now = daemon.env.now();
     let claims = |seconds| {
         let at = now + SignedDuration::from_secs(seconds);
-        std::iter::from_fn(|| hub.lock().mailbox.claim(&who(1), "1@1", 2, at).unwrap()).count()
+        std::iter::from_fn(|| daemon.lock().mailbox.claim(&key(1), "1@1", 2, at).unwrap()).count()
     };
     assert_eq!([0, 29, 30].map(claims), [2, 0, 2]);
 }
 
 #[test]
 fn what_is_old_is_forgotten_unless_it_is_a_message_that_has_not_been_seen() {
-    let (hub, _, _home) = hub();
-    let (author, reader) = (open(&hub, 1, "/kiln").unwrap(), open(&hub, 2, "/kiln").unwrap());
-    store(&hub, &reader, None);
-    let first = hub.fetch(&reader, "token", Scope::Unseen, usize::MAX).unwrap().messages.remove(0);
-    hub.lock().mailbox.acknowledge(&reader, &[first.id], hub.env.now()).unwrap();
-    store(&hub, &reader, None);
-    hub.subscribe(&reader, &author.id, FeedFilter::default()).unwrap();
-    hub.publish(new_id(), author, "news".into(), None).unwrap();
+    let (daemon, _, _home) = daemon();
+    let (author, reader) = (open(&daemon, 1, "/kiln").unwrap(), open(&daemon, 2, "/kiln").unwrap());
+    store(&daemon, &reader, None);
+    let first = daemon.fetch(&reader, "token", Scope::Unseen, usize::MAX).unwrap().messages.remove(0);
+    daemon.lock().mailbox.acknowledge(&reader, &[first.id], daemon.env.now()).unwrap();
+    store(&daemon, &reader, None);
+    daemon.subscribe(&reader, &author.id, FeedFilter::default()).unwrap();
+    daemon.publish(new_id(), author, "news".into(), None).unwrap();
     let left_after = |days: i64| {
-        let (mailbox, then) = (&hub.lock().mailbox, hub.env.now() + SignedDuration::from_hours(24 * days));
+        let (mailbox, then) =
+            (&daemon.lock().mailbox, daemon.env.now() + SignedDuration::from_hours(24 * days));
         mailbox.prune(then + SignedDuration::from_hours(1), &[]).unwrap();
         (
             mailbox.receipts(None, None, then).unwrap().len(),

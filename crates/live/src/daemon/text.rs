@@ -7,11 +7,11 @@ use crate::mailbox::unlabelled;
 use crate::protocol::MAX_TEXT;
 
 /// A shorter text, such as "ok", may be said again by chance.
-const SHORTEST_QUOTE: usize = 24;
+const MIN_QUOTE_BYTES: usize = 24;
 const CUT: &str = "\n[cut]";
 
 /// Redacted, safe to print, and then cut to size. Also returns whether it was cut.
-pub(super) fn fit(text: String, redactor: &mut Redactor) -> (String, bool) {
+pub(super) fn clean_text(text: String, redactor: &mut Redactor) -> (String, bool) {
     let mut text = printable(&text).trim().to_owned();
     redactor.text(&mut text);
     let is_long = text.len() > MAX_TEXT;
@@ -26,6 +26,6 @@ pub(super) fn fit(text: String, redactor: &mut Redactor) -> (String, bool) {
 pub(super) fn without_received(text: &str, received: &[String]) -> String {
     let lines = received.iter().flat_map(|message| message.lines()).map(|line| unlabelled(line).trim());
     lines
-        .filter(|line| line.len() >= SHORTEST_QUOTE)
+        .filter(|line| line.len() >= MIN_QUOTE_BYTES)
         .fold(text.to_owned(), |text, line| text.replace(line, "[received text]"))
 }

@@ -24,7 +24,7 @@ pub(crate) struct FeedEvent {
 }
 
 /// The latest unseen row from one session to another.
-struct Last {
+struct LastRow {
     seq: i64,
     kind: String,
     text: String,
@@ -78,13 +78,13 @@ impl Mailbox {
 
     /// `message` has the text that the subscriber's filter gives.
     pub fn feed(&self, subscriber: &Subscriber, message: &Message) -> Result<()> {
-        let Subscriber { who, target_id, filter, .. } = subscriber;
-        let (now, values) = (message.at.as_millisecond(), (&who.agent, &who.id, target_id));
+        let Subscriber { key, target_id, filter, .. } = subscriber;
+        let (now, values) = (message.at.as_millisecond(), (&key.agent, &key.id, target_id));
         let query = "SELECT seq, kind, text, created_at, replies, tools FROM messages INDEXED BY unseen
                      WHERE to_agent = ? AND to_id = ? AND from_id = ? AND kind != 'direct' AND seen_at IS NULL
                      AND seq NOT IN (SELECT seq FROM loans) ORDER BY seq DESC LIMIT 1";
         let read = |row: &rusqlite::Row<'_>| {
-            Ok(Last {
+            Ok(LastRow {
                 seq: row.get(0)?,
                 kind: row.get(1)?,
                 text: row.get(2)?,
@@ -115,15 +115,15 @@ impl Mailbox {
         let recent = "SELECT count(*) FROM messages WHERE to_agent = ? AND to_id = ? AND +from_id = ? AND created_at > ? AND kind NOT IN ('direct', 'gap')";
         let is_too_fast = match filter.max_per_minute {
             Some(_) if matches!(message.kind, MessageKind::Gap | MessageKind::SessionEnded) => false,
-            Some(most) => self.count(recent, (values.0, values.1, values.2, now - 60_000))? >= most as usize,
+            Some(max) => self.count(recent, (values.0, values.1, values.2, now - 60_000))? >= max as usize,
             None => false,
         };
-        if is_too_fast || self.waiting(who)?.1 >= MAX_WAITING {
+        if is_too_fast || self.waiting(key)?.1 >= MAX_WAITING {
             return self.drop_event(subscriber, message, last);
         }
-        self.insert(message, who)?;
+        self.insert(message, key)?;
         if is_digest {
-            let empty = Last {
+            let empty = LastRow {
                 seq: self.0.last_insert_rowid(),
                 kind: String::new(),
                 text: String::new(),
@@ -138,7 +138,7 @@ impl Mailbox {
         Ok(())
     }
 
-    fn add_to_digest(&self, last: &Last, message: &Message) -> Result<()> {
+    fn add_to_digest(&self, last: &LastRow, message: &Message) -> Result<()> {
         let is_reply = message.kind == MessageKind::Activity;
         let (replies, tools) = (last.replies + u32::from(is_reply), last.tools + u32::from(!is_reply));
         let reply = if is_reply {
@@ -156,7 +156,7 @@ impl Mailbox {
     }
 
     /// One gap stands for all the events that are dropped in a row, so it needs no room in the queue.
-    fn drop_event(&self, subscriber: &Subscriber, message: &Message, last: Option<Last>) -> Result<()> {
+    fn drop_event(&self, subscriber: &Subscriber, message: &Message, last: Option<LastRow>) -> Result<()> {
         let (seq, dropped) = match last.filter(|last| last.kind == MessageKind::Gap.name() && last.tools > 0)
         {
             Some(gap) => (gap.seq, gap.tools + 1),
@@ -164,7 +164,7 @@ impl Mailbox {
                 self.count_gap(subscriber)?;
                 self.insert(
                     &Message { id: new_id(), kind: MessageKind::Gap, reply_to: None, ..message.clone() },
-                    &subscriber.who,
+                    &subscriber.key,
                 )?;
                 (self.0.last_insert_rowid(), 1)
             }

@@ -13,10 +13,10 @@ const UNLISTED_KEPT: i64 = 1_024;
 
 impl Mailbox {
     /// `hosts` are all that are trusted now.
-    pub fn keep_to(&self, hosts: &[Host]) -> Result<()> {
+    pub fn retain_only(&self, hosts: &[Host]) -> Result<()> {
         let known: Vec<(String, String)> =
             self.rows("SELECT id, pairing FROM hosts", [], |row| Ok((row.get(0)?, row.get(1)?)))?;
-        self.together(|| {
+        self.transaction(|| {
             for (id, pairing) in &known {
                 if !hosts.iter().any(|host| host.id == *id && host.pairing == *pairing) {
                     self.forget_host(id)?;
@@ -57,27 +57,34 @@ impl Mailbox {
 
     /// Replaces a host's list. A session that has left it can still be written to.
     pub fn set_listed(&self, host: &str, sessions: &[LiveSession], now: Timestamp) -> Result<()> {
-        self.together(|| {
+        self.transaction(|| {
             self.run(
                 "UPDATE remote_sessions SET listing = NULL WHERE host = ? AND listing IS NOT NULL",
                 [host],
             )?;
-            let listed =
-                |each: &LiveSession| self.hear_of(host, &each.who, Some(json!(each).to_string()), now);
+            let listed = |each: &LiveSession| {
+                self.upsert_remote_session(host, &each.who, Some(json!(each).to_string()), now)
+            };
             sessions.iter().try_for_each(listed)?;
             self.trim_unlisted(host)
         })
     }
 
-    pub fn note_sender(&self, host: &str, who: &SessionKey, now: Timestamp) -> Result<()> {
-        self.hear_of(host, who, None, now).and_then(|()| self.trim_unlisted(host))
+    pub fn note_sender(&self, host: &str, key: &SessionKey, now: Timestamp) -> Result<()> {
+        self.upsert_remote_session(host, key, None, now).and_then(|()| self.trim_unlisted(host))
     }
 
     /// With no listing, it has sent a message.
-    fn hear_of(&self, host: &str, who: &SessionKey, listing: Option<String>, now: Timestamp) -> Result<()> {
+    fn upsert_remote_session(
+        &self,
+        host: &str,
+        key: &SessionKey,
+        listing: Option<String>,
+        now: Timestamp,
+    ) -> Result<()> {
         let upsert = "INSERT INTO remote_sessions SELECT ?1, id, ?3, ?4, ?4 IS NULL, ?5 FROM hosts WHERE id = ?2
                       ON CONFLICT DO UPDATE SET listing = coalesce(?4, listing), has_sent = has_sent OR ?4 IS NULL, heard_at = ?5";
-        self.run(upsert, (&who.id, host, &who.agent, listing, now.as_millisecond())).map(drop)
+        self.run(upsert, (&key.id, host, &key.agent, listing, now.as_millisecond())).map(drop)
     }
 
     fn trim_unlisted(&self, host: &str) -> Result<()> {

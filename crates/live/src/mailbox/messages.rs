@@ -4,7 +4,7 @@ use baton_session::SessionKey;
 use jiff::Timestamp;
 use rusqlite::{Row, params};
 
-use super::{Mailbox, Result, time};
+use super::{Mailbox, Result, timestamp};
 use crate::protocol::{FetchedMessages, Message, MessageKind, Scope};
 
 /// The most unseen direct messages for one session, and separately the most feed events.
@@ -70,9 +70,9 @@ impl Mailbox {
     }
 
     /// Unseen direct messages from one host, or from this one.
-    pub fn waiting_from(&self, who: &SessionKey, host: Option<&str>) -> Result<usize> {
+    pub fn waiting_from(&self, key: &SessionKey, host: Option<&str>) -> Result<usize> {
         let query = format!("SELECT count(*) FROM {UNSEEN_BY} AND kind = 'direct' AND from_host IS ?3");
-        self.count(&query, (&who.agent, &who.id, host))
+        self.count(&query, (&key.agent, &key.id, host))
     }
 
     /// The sessions that have been given the message with this id.
@@ -82,11 +82,11 @@ impl Mailbox {
     }
 
     /// Unseen direct messages, and unseen feed events.
-    pub fn waiting(&self, who: &SessionKey) -> Result<(usize, usize)> {
+    pub fn waiting(&self, key: &SessionKey) -> Result<(usize, usize)> {
         let count = |is_direct| {
             self.count(
                 &format!("SELECT count(*) FROM {UNSEEN_BY} AND (kind = 'direct') = ?3"),
-                (&who.agent, &who.id, is_direct),
+                (&key.agent, &key.id, is_direct),
             )
         };
         Ok((count(true)?, count(false)?))
@@ -97,15 +97,15 @@ impl Mailbox {
         let query = "SELECT to_agent, to_id, count(*), max(pushed_at) FROM messages INDEXED BY unseen
                      WHERE seen_at IS NULL AND kind = 'direct' GROUP BY to_agent, to_id";
         self.rows(query, [], |row| {
-            let who = SessionKey { agent: row.get(0)?, id: row.get(1)? };
-            Ok((who, row.get::<_, u32>(2)? as usize, row.get::<_, Option<i64>>(3)?.map(time)))
+            let key = SessionKey { agent: row.get(0)?, id: row.get(1)? };
+            Ok((key, row.get::<_, u32>(2)? as usize, row.get::<_, Option<i64>>(3)?.map(timestamp)))
         })
     }
 
-    pub fn has_pushed(&self, who: &SessionKey) -> Result<bool> {
+    pub fn has_pushed(&self, key: &SessionKey) -> Result<bool> {
         Ok(self.count(
             &format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at IS NOT NULL"),
-            (&who.agent, &who.id),
+            (&key.agent, &key.id),
         )? > 0)
     }
 
@@ -114,15 +114,15 @@ impl Mailbox {
     /// or the session is closed.
     pub fn claim(
         &self,
-        who: &SessionKey,
+        key: &SessionKey,
         process: &str,
         window: usize,
         now: Timestamp,
     ) -> Result<Option<Message>> {
         let recent = now.as_millisecond() - CONFIRMATION;
-        self.age_future_pushes(who, now)?;
+        self.age_future_pushes(key, now)?;
         let in_flight = format!("SELECT count(*) FROM {UNSEEN_BY} AND pushed_at > ?3");
-        if self.has_left(who)? || self.count(&in_flight, (&who.agent, &who.id, recent))? >= window {
+        if self.has_left(key)? || self.count(&in_flight, (&key.agent, &key.id, recent))? >= window {
             return Ok(None);
         }
         let next = format!(
@@ -131,56 +131,56 @@ impl Mailbox {
         let claim = format!(
             "UPDATE messages SET pushed_at = ?5, pushed_to = ?4, detail = NULL WHERE seq = ({next}) RETURNING {MESSAGE}, depth"
         );
-        self.together(|| {
-            let values = (&who.agent, &who.id, recent, process, now.as_millisecond());
+        self.transaction(|| {
+            let values = (&key.agent, &key.id, recent, process, now.as_millisecond());
             let claimed = self.rows(&claim, values, |row| Ok((read(row)?, row.get("depth")?)))?.pop();
             // An answer can come before the confirmation, or with none at all.
-            claimed.map(|(message, depth)| self.set_depth(who, depth, now).map(|()| message)).transpose()
+            claimed.map(|(message, depth)| self.set_depth(key, depth, now).map(|()| message)).transpose()
         })
     }
 
     /// A push failed. If it certainly did not arrive, the message is queued again.
-    pub fn push_failed(&self, who: &SessionKey, id: &str, reason: &str, is_certain: bool) -> Result<()> {
+    pub fn push_failed(&self, key: &SessionKey, id: &str, reason: &str, is_certain: bool) -> Result<()> {
         let update = "UPDATE messages SET detail = ?4, pushed_at = iif(?5, NULL, 0) WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2";
-        self.run(update, (&who.agent, &who.id, id, reason, is_certain)).map(drop)
+        self.run(update, (&key.agent, &key.id, id, reason, is_certain)).map(drop)
     }
 
     /// Says why a session's queued messages are not being pushed.
-    pub fn explain(&self, who: &SessionKey, reason: &str) -> Result<()> {
+    pub fn explain(&self, key: &SessionKey, reason: &str) -> Result<()> {
         let update = format!(
             "UPDATE messages SET detail = ?3 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at IS NULL AND kind = 'direct' AND may_wake AND detail IS NOT ?3)"
         );
-        self.run(&update, (&who.agent, &who.id, reason)).map(drop)
+        self.run(&update, (&key.agent, &key.id, reason)).map(drop)
     }
 
-    pub fn delivery_error(&self, who: &SessionKey) -> Result<Option<String>> {
+    pub fn delivery_error(&self, key: &SessionKey) -> Result<Option<String>> {
         let query = format!(
             "SELECT detail FROM {UNSEEN_BY} AND detail IS NOT NULL AND pushed_to IS NOT NULL ORDER BY seq DESC LIMIT 1"
         );
-        Ok(self.rows(&query, (&who.agent, &who.id), |row| row.get(0))?.pop())
+        Ok(self.rows(&query, (&key.agent, &key.id), |row| row.get(0))?.pop())
     }
 
     /// The message has shown in the session's own conversation.
-    pub fn confirm(&self, who: &SessionKey, id: &str, now: Timestamp) -> Result<()> {
-        self.see(who, id, false, now)
+    pub fn confirm(&self, key: &SessionKey, id: &str, now: Timestamp) -> Result<()> {
+        self.see(key, id, false, now)
     }
 
     /// Its agent decides whether a pushed message reaches the model. With no reason, it no longer does.
-    pub fn set_held(&self, who: &SessionKey, id: &str, reason: Option<&str>) -> Result<()> {
+    pub fn set_held(&self, key: &SessionKey, id: &str, reason: Option<&str>) -> Result<()> {
         let update = "UPDATE messages SET is_held = ?4 IS NOT NULL, detail = ?4 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2";
-        self.run(update, (&who.agent, &who.id, id, reason)).map(drop)
+        self.run(update, (&key.agent, &key.id, id, reason)).map(drop)
     }
 
     /// Until [`Self::end_loan`], nobody else is given the same messages. Nothing of that is on the disk.
     pub fn lend(
         &self,
-        who: &SessionKey,
+        key: &SessionKey,
         token: &str,
         scope: Scope,
         max_bytes: usize,
         now: Timestamp,
     ) -> Result<FetchedMessages> {
-        self.age_future_pushes(who, now)?;
+        self.age_future_pushes(key, now)?;
         let pushed_before = match scope {
             Scope::Feeds | Scope::Queued => -1,
             Scope::AndUnconfirmed => now.as_millisecond() - CONFIRMATION,
@@ -190,7 +190,7 @@ impl Mailbox {
             "SELECT {MESSAGE}, seq FROM {UNSEEN_BY} AND {IS_FREE} AND coalesce(pushed_at, -1) <= ?3 AND (?4 OR kind != 'direct')
              ORDER BY kind != 'direct', seq"
         );
-        let values = (&who.agent, &who.id, pushed_before, scope != Scope::Feeds);
+        let values = (&key.agent, &key.id, pushed_before, scope != Scope::Feeds);
         let mut waiting = self.rows(&query, values, |row| Ok((read(row)?, row.get::<_, i64>("seq")?)))?;
         let mut bytes = 0;
         let fitting = waiting.iter().take_while(|(message, _)| {
@@ -198,8 +198,8 @@ impl Mailbox {
             bytes <= max_bytes
         });
         let remaining = waiting.split_off(fitting.count().max(1).min(waiting.len())).len();
-        self.together(|| {
-            self.keep_subscriptions(who, now)?;
+        self.transaction(|| {
+            self.keep_subscriptions(key, now)?;
             waiting
                 .iter()
                 .try_for_each(|(_, seq)| self.run("INSERT INTO loans VALUES (?, ?)", (seq, token)).map(drop))
@@ -208,8 +208,8 @@ impl Mailbox {
     }
 
     /// The messages have been handed to the session's agent.
-    pub fn acknowledge(&self, who: &SessionKey, ids: &[String], now: Timestamp) -> Result<()> {
-        self.together(|| ids.iter().try_for_each(|id| self.see(who, id, true, now)))
+    pub fn acknowledge(&self, key: &SessionKey, ids: &[String], now: Timestamp) -> Result<()> {
+        self.transaction(|| ids.iter().try_for_each(|id| self.see(key, id, true, now)))
     }
 
     pub fn has_loans(&self) -> Result<bool> {
@@ -238,42 +238,42 @@ impl Mailbox {
         let expire = "UPDATE messages SET seen_at = ?1, is_expired = 1, text = '', detail = ?3
                       WHERE seen_at IS NULL AND kind = 'direct' AND created_at < ?2";
         let (now, before) = (now.as_millisecond(), before.as_millisecond());
-        self.together(|| {
+        self.transaction(|| {
             self.run(
                 &format!("{expire} AND is_held"),
                 (now, before, "it expired: its agent did not let it in"),
             )?;
-            gone.iter().try_for_each(|who| {
-                let values = (now, before, "it expired: the session no longer exists", &who.agent, &who.id);
+            gone.iter().try_for_each(|key| {
+                let values = (now, before, "it expired: the session no longer exists", &key.agent, &key.id);
                 self.run(&format!("{expire} AND to_agent = ?4 AND to_id = ?5"), values).map(drop)
             })
         })
     }
 
     /// The latest texts that a session was given by others.
-    pub fn received(&self, who: &SessionKey) -> Result<Vec<String>> {
+    pub fn received(&self, key: &SessionKey) -> Result<Vec<String>> {
         let query = "SELECT text FROM messages WHERE to_agent = ? AND to_id = ? AND coalesce(seen_at, pushed_at) IS NOT NULL
                      ORDER BY created_at DESC LIMIT 64";
-        self.rows(query, (&who.agent, &who.id), |row| row.get(0))
+        self.rows(query, (&key.agent, &key.id), |row| row.get(0))
     }
 
     /// After the clock has gone back, a push would count as just made until the clock had caught up.
-    fn age_future_pushes(&self, who: &SessionKey, now: Timestamp) -> Result<()> {
+    fn age_future_pushes(&self, key: &SessionKey, now: Timestamp) -> Result<()> {
         let update = format!(
             "UPDATE messages SET pushed_at = 0 WHERE seq IN (SELECT seq FROM {UNSEEN_BY} AND pushed_at > ?3)"
         );
-        self.run(&update, (&who.agent, &who.id, now.as_millisecond() + CONFIRMATION)).map(drop)
+        self.run(&update, (&key.agent, &key.id, now.as_millisecond() + CONFIRMATION)).map(drop)
     }
 
-    fn see(&self, who: &SessionKey, id: &str, is_fetched: bool, now: Timestamp) -> Result<()> {
+    fn see(&self, key: &SessionKey, id: &str, is_fetched: bool, now: Timestamp) -> Result<()> {
         // A push that is only being confirmed set the depth when it was made.
         let update = "UPDATE messages SET seen_at = ?4 WHERE id = ?3 AND to_agent = ?1 AND to_id = ?2 AND seen_at IS NULL
                       RETURNING iif(pushed_at IS NULL OR ?5, depth, 0)";
         let depths =
-            self.rows(update, (&who.agent, &who.id, id, now.as_millisecond(), is_fetched), |row| {
+            self.rows(update, (&key.agent, &key.id, id, now.as_millisecond(), is_fetched), |row| {
                 row.get::<_, u32>(0)
             })?;
-        depths.into_iter().filter(|depth| *depth > 0).try_for_each(|depth| self.set_depth(who, depth, now))
+        depths.into_iter().filter(|depth| *depth > 0).try_for_each(|depth| self.set_depth(key, depth, now))
     }
 }
 
@@ -282,12 +282,12 @@ fn read(row: &Row<'_>) -> Result<Message> {
     let from = row.get::<_, Option<String>>(2)?.zip(row.get(3)?).map(|(agent, id)| SessionKey { agent, id });
     Ok(Message {
         id: row.get(0)?,
-        kind: serde_json::from_value(kind.into()).unwrap_or(MessageKind::Activity),
+        kind: kind.parse().unwrap_or(MessageKind::Activity),
         from,
         from_name: row.get(4)?,
         text: row.get(5)?,
         reply_to: row.get(6)?,
-        at: time(row.get(7)?),
+        at: timestamp(row.get(7)?),
         host_id: row.get(8)?,
         host_name: row.get(9)?,
     })

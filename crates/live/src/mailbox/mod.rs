@@ -14,6 +14,8 @@ mod subscriptions;
 use std::fs::File;
 use std::path::Path;
 
+use baton_os::FileError;
+use baton_state::sqlite::{Schema, from_json, timestamp};
 use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Params, Row};
 
@@ -24,9 +26,10 @@ pub(crate) use subscriptions::Subscriber;
 
 use crate::Error;
 
-/// Each step takes the format from its index to the next. A released step never changes.
-const MIGRATIONS: &[&str] =
-    &[include_str!("1-mailbox.sql"), include_str!("2-hosts.sql"), include_str!("3-outcomes.sql")];
+const SCHEMA: Schema = Schema {
+    first_format: 2,
+    steps: &[include_str!("migrations/2-schema.sql"), include_str!("migrations/3-outcomes.sql")],
+};
 const DAY: i64 = 86_400_000;
 /// How many messages are remembered after they were seen, for their receipts.
 const SEEN_KEPT: i64 = 20_000;
@@ -39,31 +42,28 @@ pub(crate) struct Mailbox(Connection);
 /// lock, so a push need not wait for it. SQLite takes none on its log, so closing that drops none.
 pub(crate) fn flush(path: &Path) -> std::result::Result<(), baton_state::Error> {
     let log = path.with_extension("sqlite-wal");
-    File::open(&log).and_then(|log| log.sync_data()).map_err(baton_state::Error::io("flush", log))
+    Ok(File::open(&log).and_then(|log| log.sync_data()).map_err(FileError::at("flush", log))?)
 }
 
 impl Mailbox {
     pub fn open(path: &Path) -> std::result::Result<Self, Error> {
         baton_os::fs::open_private(path)?;
-        let connection = Connection::open(path)?;
-        let found = known_format(&connection, path)?;
+        let mut connection = Connection::open(path)?;
+        // Setting the journal mode would change a mailbox whose format is unknown.
+        SCHEMA.format(&connection, path).map_err(schema_error)?;
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = FAST",
         )?;
         connection.set_prepared_statement_cache_capacity(64);
-        let mailbox = Self(connection);
-        for (version, step) in (1_u32..).zip(MIGRATIONS).skip(found as usize) {
-            mailbox
-                .together(|| mailbox.0.execute_batch(&format!("{step}; PRAGMA user_version = {version}")))?;
-        }
-        mailbox.0.execute_batch(
+        SCHEMA.migrate(&mut connection, path).map_err(schema_error)?;
+        connection.execute_batch(
             "PRAGMA temp_store = MEMORY; CREATE TEMP TABLE loans (seq INTEGER PRIMARY KEY, token TEXT)",
         )?;
-        Ok(mailbox)
+        Ok(Self(connection))
     }
 
-    /// All or nothing, whenever the daemon is killed.
-    pub fn together<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    /// Stores all of `work` or none of it, even if the daemon is killed.
+    pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let transaction = self.0.unchecked_transaction()?;
         let done = work()?;
         transaction.commit().map(|()| done)
@@ -123,27 +123,19 @@ impl Mailbox {
     }
 }
 
-fn from_json<T: serde::de::DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
-    serde_json::from_str(&row.get::<_, String>(column)?).map_err(|error| {
-        rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into())
-    })
-}
-
-fn time(milliseconds: i64) -> Timestamp {
-    Timestamp::from_millisecond(milliseconds).unwrap_or_default()
-}
-
 /// Fails if a daemon could not open the mailbox at `path`.
 pub fn check_mailbox(path: &Path) -> std::result::Result<(), Error> {
-    let open = || Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
-    if path.exists() { known_format(&open()?, path).map(drop) } else { Ok(()) }
+    if path.exists() {
+        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        SCHEMA.format(&connection, path).map_err(schema_error)?;
+    }
+    Ok(())
 }
 
-fn known_format(connection: &Connection, path: &Path) -> std::result::Result<u32, Error> {
-    let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    let known = MIGRATIONS.len() as u32;
-    if found > known {
-        return Err(baton_state::Error::NewerFormat { path: path.to_owned(), found, known }.into());
+/// A damaged mailbox has its own error, because its remedy differs from that of the state database.
+fn schema_error(error: baton_state::Error) -> Error {
+    match error {
+        baton_state::Error::Database { source, .. } => Error::Mailbox(source),
+        other => other.into(),
     }
-    Ok(found)
 }

@@ -4,21 +4,21 @@ use baton_session::SessionKey;
 use rusqlite::params;
 use serde_json::json;
 
-use super::{Direct, Mailbox, Result, time};
+use super::{Direct, Mailbox, Result, timestamp};
+use crate::protocol::remote::{OutgoingMessage, Progress};
 use crate::protocol::{MessageState, Receipt};
-use crate::remote::{OutgoingMessage, Progress};
 
 const DISTRUSTED: &str =
     "that host has revoked this one, or has lost its pairing; pair them again with `baton invite`";
 const WAITING: &str = "it waits in the outbox for its host";
 
 impl Mailbox {
-    pub fn post(
+    pub fn queue_outgoing(
         &self,
         Direct { message, to, depth, redactions, was_cut }: Direct<'_>,
         host: &str,
     ) -> Result<()> {
-        let letter = OutgoingMessage {
+        let outgoing = OutgoingMessage {
             id: message.id.clone(),
             from: message.from.clone(),
             from_name: message.from_name.clone(),
@@ -30,14 +30,14 @@ impl Mailbox {
         let (agent, session) = message.from.as_ref().map(|from| (&from.agent, &from.id)).unzip();
         let insert = "INSERT INTO outbox (host, host_name, id, to_agent, to_id, from_agent, from_id, letter, detail, created_at, redactions, was_cut)
                       SELECT id, name, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM hosts WHERE id = ?";
-        let (letter, at) = (json!(letter).to_string(), message.at.as_millisecond());
+        let (outgoing, at) = (json!(outgoing).to_string(), message.at.as_millisecond());
         let values = params![
             message.id,
             to.agent,
             to.id,
             agent,
             session,
-            letter,
+            outgoing,
             WAITING,
             at,
             redactions as u32,
@@ -61,7 +61,7 @@ impl Mailbox {
     }
 
     /// The oldest for each recipient. The next is sent only after it, which keeps them in order.
-    pub fn next_letters(&self, host: &str) -> Result<Vec<OutgoingMessage>> {
+    pub fn next_outgoing(&self, host: &str) -> Result<Vec<OutgoingMessage>> {
         let query = "SELECT letter, min(seq) FROM outbox WHERE host = ? AND letter IS NOT NULL GROUP BY to_agent, to_id ORDER BY 2";
         self.rows(query, [host], |row| super::from_json(row, 0))
     }
@@ -99,14 +99,14 @@ impl Mailbox {
         &self,
         from: Option<&SessionKey>,
         id: Option<&str>,
-        most: i64,
+        max: i64,
     ) -> Result<Vec<Receipt>> {
         let (agent, session) = from.map(|from| (&from.agent, &from.id)).unzip();
         let which =
             if id.is_some() { "id = ?3 AND +from_agent IS ?1" } else { "?3 IS NULL AND from_agent IS ?1" };
         let query = format!(
             "SELECT id, to_agent, to_id, state, detail, created_at, redactions, was_cut, host, host_name FROM outbox
-             WHERE {which} AND from_id IS ?2 ORDER BY seq DESC LIMIT {most}"
+             WHERE {which} AND from_id IS ?2 ORDER BY seq DESC LIMIT {max}"
         );
         self.rows(&query, (agent, session, id), |row| {
             Ok(Receipt {
@@ -115,7 +115,7 @@ impl Mailbox {
                 state: serde_json::from_value(row.get::<_, String>(3)?.into())
                     .unwrap_or(MessageState::Queued),
                 detail: row.get(4)?,
-                at: time(row.get(5)?),
+                at: timestamp(row.get(5)?),
                 redactions: row.get::<_, u32>(6)? as usize,
                 was_cut: row.get(7)?,
                 host_id: row.get(8)?,

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use rusqlite::Row;
 
 use super::messages::CONFIRMATION;
-use super::{Mailbox, Result, time};
+use super::{Mailbox, Result, timestamp};
 use crate::protocol::{MessageState, Receipt};
 
 const RECEIPTS: i64 = 20;
@@ -28,9 +28,9 @@ impl Mailbox {
              ORDER BY seq DESC LIMIT {RECEIPTS}"
         );
         let mut receipts = self.rows(&query, (agent, session, id), |row| read(row, now))?;
-        let posted = self.outbox_receipts(from, id, RECEIPTS)?;
-        if !posted.is_empty() {
-            receipts.extend(posted);
+        let outgoing = self.outbox_receipts(from, id, RECEIPTS)?;
+        if !outgoing.is_empty() {
+            receipts.extend(outgoing);
             receipts.sort_by_key(|receipt| std::cmp::Reverse(receipt.at));
             receipts.truncate(RECEIPTS as usize);
         }
@@ -60,7 +60,7 @@ fn read(row: &Row<'_>, now: Timestamp) -> Result<Receipt> {
         to: SessionKey { agent: row.get(1)?, id: row.get(2)? },
         state,
         detail: if state == MessageState::Seen { None } else { row.get(5)? },
-        at: time(row.get(6)?),
+        at: timestamp(row.get(6)?),
         redactions: row.get::<_, u32>(7)? as usize,
         was_cut: row.get(8)?,
         host_id: None,

@@ -5,12 +5,12 @@ use baton_session::{EventId, SessionKey};
 use jiff::Timestamp;
 use rusqlite::ToSql;
 
-use super::{Mailbox, Result, time};
+use super::{Mailbox, Result, timestamp};
 use crate::protocol::Announcement;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Announced {
-    pub who: SessionKey,
+    pub key: SessionKey,
     pub cwd: Option<String>,
     pub process: Option<Process>,
     pub at: Timestamp,
@@ -32,18 +32,18 @@ impl Position {
 impl Mailbox {
     pub fn announce(
         &self,
-        Announcement { who, cwd, process, .. }: &Announcement,
+        Announcement { who: key, cwd, process, .. }: &Announcement,
         now: Timestamp,
     ) -> Result<()> {
         let (pid, started) = process.map(|process| (process.pid, process.started.cast_signed())).unzip();
         let changes = "cwd = coalesce(?3, cwd), pid = coalesce(?4, pid), started = coalesce(?5, started), announced_at = ?6, left_at = NULL";
-        self.update(who, changes, &[cwd, &pid, &started, &now.as_millisecond()])?;
-        self.keep_subscriptions(who, now)
+        self.update(key, changes, &[cwd, &pid, &started, &now.as_millisecond()])?;
+        self.keep_subscriptions(key, now)
     }
 
-    pub fn leave(&self, who: &SessionKey, now: Timestamp) -> Result<()> {
+    pub fn leave(&self, key: &SessionKey, now: Timestamp) -> Result<()> {
         self.update(
-            who,
+            key,
             "left_at = ?3, announced_at = coalesce(announced_at, ?3), pid = NULL, started = NULL",
             &[&now.as_millisecond()],
         )
@@ -56,49 +56,49 @@ impl Mailbox {
         self.rows(query, [id], |row| {
             let process = row.get::<_, Option<u32>>(3)?.zip(row.get::<_, Option<i64>>(4)?);
             Ok(Announced {
-                who: SessionKey { agent: row.get(0)?, id: row.get(1)? },
+                key: SessionKey { agent: row.get(0)?, id: row.get(1)? },
                 cwd: row.get(2)?,
                 process: process.map(|(pid, started)| Process { pid, started: started.cast_unsigned() }),
-                at: time(row.get(5)?),
-                left_at: row.get::<_, Option<i64>>(6)?.map(time),
+                at: timestamp(row.get(5)?),
+                left_at: row.get::<_, Option<i64>>(6)?.map(timestamp),
             })
         })
     }
 
     /// The depth of the exchange that a session is in, and when that began.
-    pub fn depth(&self, who: &SessionKey) -> Result<Option<(u32, Timestamp)>> {
+    pub fn depth(&self, key: &SessionKey) -> Result<Option<(u32, Timestamp)>> {
         let query = "SELECT depth, depth_since FROM sessions WHERE agent = ? AND id = ? AND depth > 0";
-        Ok(self.rows(query, (&who.agent, &who.id), |row| Ok((row.get(0)?, time(row.get(1)?))))?.pop())
+        Ok(self.rows(query, (&key.agent, &key.id), |row| Ok((row.get(0)?, timestamp(row.get(1)?))))?.pop())
     }
 
-    pub fn set_depth(&self, who: &SessionKey, depth: u32, now: Timestamp) -> Result<()> {
+    pub fn set_depth(&self, key: &SessionKey, depth: u32, now: Timestamp) -> Result<()> {
         self.update(
-            who,
+            key,
             "depth_since = iif(depth = 0 OR ?3 < depth, ?4, depth_since), depth = ?3",
             &[&depth, &now.as_millisecond()],
         )
     }
 
-    pub(super) fn has_left(&self, who: &SessionKey) -> Result<bool> {
+    pub(super) fn has_left(&self, key: &SessionKey) -> Result<bool> {
         let query = "SELECT count(*) FROM sessions WHERE agent = ? AND id = ? AND left_at IS NOT NULL";
-        Ok(self.count(query, (&who.agent, &who.id))? > 0)
+        Ok(self.count(query, (&key.agent, &key.id))? > 0)
     }
 
     /// The start, for a session that was never read.
-    pub fn position(&self, who: &SessionKey) -> Result<Position> {
+    pub fn position(&self, key: &SessionKey) -> Result<Position> {
         let query = "SELECT coalesce(next_event, 0), results FROM sessions WHERE agent = ? AND id = ?";
         let read = |row: &rusqlite::Row<'_>| Ok(Position { event: row.get(0)?, results: row.get(1)? });
-        Ok(self.rows(query, (&who.agent, &who.id), read)?.pop().unwrap_or_default())
+        Ok(self.rows(query, (&key.agent, &key.id), read)?.pop().unwrap_or_default())
     }
 
-    pub fn set_position(&self, who: &SessionKey, Position { event, results }: Position) -> Result<()> {
-        self.update(who, "next_event = ?3, results = ?4", &[&event, &results])
+    pub fn set_position(&self, key: &SessionKey, Position { event, results }: Position) -> Result<()> {
+        self.update(key, "next_event = ?3, results = ?4", &[&event, &results])
     }
 
     /// `values` are numbered from 3.
-    fn update(&self, who: &SessionKey, changes: &str, values: &[&dyn ToSql]) -> Result<()> {
-        self.run("INSERT OR IGNORE INTO sessions (agent, id) VALUES (?, ?)", (&who.agent, &who.id))?;
-        let values = [&[&who.agent as &dyn ToSql, &who.id], values].concat();
+    fn update(&self, key: &SessionKey, changes: &str, values: &[&dyn ToSql]) -> Result<()> {
+        self.run("INSERT OR IGNORE INTO sessions (agent, id) VALUES (?, ?)", (&key.agent, &key.id))?;
+        let values = [&[&key.agent as &dyn ToSql, &key.id], values].concat();
         self.run(&format!("UPDATE sessions SET {changes} WHERE agent = ?1 AND id = ?2"), &values[..])
             .map(drop)
     }

@@ -48,8 +48,11 @@ pub enum FeedMode {
     Digest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum MessageKind {
     Direct,
     Announcement,
@@ -144,21 +147,14 @@ impl Scope {
 
 impl MessageKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Direct => "direct",
-            Self::Announcement => "announcement",
-            Self::Activity => "activity",
-            Self::Tool => "tool",
-            Self::Gap => "gap",
-            Self::SessionEnded => "session-ended",
-        }
+        self.into()
     }
 }
 
 impl Message {
     /// What a model is given: the text as untrusted data, with its sender.
     pub fn framed(&self) -> String {
-        let peer = baton_session::frame::MessageOrigin {
+        let origin = baton_session::frame::MessageOrigin {
             id: &self.id,
             kind: self.kind.name(),
             name: &self.from_name,
@@ -166,6 +162,6 @@ impl Message {
             host: self.host_id.as_deref().map(short_host).zip(self.host_name.as_deref()),
             reply_to: self.reply_to.as_deref(),
         };
-        peer.wrap(&self.text)
+        origin.wrap(&self.text)
     }
 }

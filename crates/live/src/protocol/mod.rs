@@ -1,10 +1,11 @@
 //! What crosses the daemon's socket: one JSON value to a line.
 //!
-//! The daemon opens with a `Greeting`. Each [`DaemonRequest`] then gets one `Result<_, Refusal>`, and the
+//! The daemon opens with a `Greeting`. Each [`DaemonRequest`] then gets one `Result<_, DaemonRefusal>`, and the
 //! two that stream get one more for each item. Every request can be repeated without harm, which is
 //! how a client survives the daemon being killed.
 
 mod messages;
+pub mod remote;
 mod sessions;
 
 use std::collections::BTreeMap;
@@ -17,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use messages::{
     FeedFilter, FeedMode, FetchedMessages, Message, MessageKind, MessageState, Receipt, Scope, Subscription,
 };
-pub use sessions::{Announcement, LiveSession, Presence, SessionAddress, SessionStatus, short_host};
+pub use sessions::{Announcement, LiveSession, Presence, SessionAddress, SessionStatus};
 
 pub(crate) const VERSION: u32 = 2;
 /// A hook passes on a whole prompt.
@@ -29,7 +30,7 @@ pub const MAX_ID: usize = 128;
 /// After the `@` of a target, for this host.
 pub(crate) const HERE: &str = "local";
 /// The fewest digits that name a host in a target.
-pub(crate) const SHORTEST_HOST: usize = 8;
+pub(crate) const MIN_HOST_DIGITS: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Greeting {
@@ -48,12 +49,14 @@ pub enum DaemonRequest {
     Sessions {
         caller: Option<SessionKey>,
     },
-    Standing {
+    #[serde(rename = "standing")]
+    Status {
         caller: SessionKey,
     },
     Announce(Announcement),
     Leave {
-        who: SessionKey,
+        #[serde(rename = "who")]
+        key: SessionKey,
     },
     SessionOf {
         agent: String,
@@ -80,7 +83,8 @@ pub enum DaemonRequest {
     },
     Fetch(Fetch),
     Acknowledge {
-        who: SessionKey,
+        #[serde(rename = "who")]
+        key: SessionKey,
         ids: Vec<String>,
     },
     Subscribe {
@@ -93,11 +97,13 @@ pub enum DaemonRequest {
         target: String,
     },
     SetName {
-        who: SessionKey,
+        #[serde(rename = "who")]
+        key: SessionKey,
         name: String,
     },
     SetPrivate {
-        who: SessionKey,
+        #[serde(rename = "who")]
+        key: SessionKey,
         is_private: bool,
     },
     Listen(Announcement),
@@ -119,7 +125,8 @@ pub enum DaemonRequest {
     },
     Deliver {
         host_id: String,
-        letter: crate::remote::OutgoingMessage,
+        #[serde(rename = "letter")]
+        outgoing: remote::OutgoingMessage,
     },
     Control {
         command: serde_json::Value,
@@ -128,7 +135,8 @@ pub enum DaemonRequest {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fetch {
-    pub who: SessionKey,
+    #[serde(rename = "who")]
+    pub key: SessionKey,
     pub scope: Scope,
     pub max_bytes: usize,
 }
@@ -184,10 +192,15 @@ pub enum DaemonCode {
     Internal,
 }
 
-impl DaemonRefusal {
-    pub fn new(code: DaemonCode, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
+impl DaemonCode {
+    pub fn refuse(self, message: impl Into<String>) -> DaemonRefusal {
+        DaemonRefusal { code: self, message: message.into() }
     }
+}
+
+/// Enough of a host's id to tell it from others.
+pub fn short_host(host_id: &str) -> &str {
+    host_id.get(..12).unwrap_or(host_id)
 }
 
 /// For a message, or for whatever else must be told from all others.

@@ -6,7 +6,7 @@ use baton_session::name::NameSource;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{HERE, Subscription};
+use super::{HERE, Subscription, short_host};
 
 /// A session, and its host if that is not this one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -83,11 +83,6 @@ impl SessionAddress {
     pub fn exact_reference(&self) -> String {
         format!("{}@{}", self.who.reference(), self.host_id.as_deref().map_or(HERE, short_host))
     }
-}
-
-/// Enough of a host's id to tell it from others.
-pub fn short_host(host_id: &str) -> &str {
-    host_id.get(..12).unwrap_or(host_id)
 }
 
 impl LiveSession {

@@ -3,12 +3,12 @@
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
-use baton_state::Error as StateError;
+use baton_os::FileError;
 
-use super::part::Part;
+use super::partial_file::PartialFile;
 use super::record::{Direction, Record, Transfer, TransferState};
 use super::{CHECK_EVERY, Files, Request};
-use crate::wire::SHORT;
+use crate::wire::SHORT_ANSWER_BYTES;
 use crate::{Error, RemoteCode};
 
 /// How long a link that broke under a download has to come back.
@@ -29,7 +29,7 @@ impl Files<'_> {
             record = self.download(&record, progress)?;
         }
         match record.state {
-            TransferState::Verified if self.shelf.accepted(&record).exists() => {}
+            TransferState::Verified if self.store.accepted(&record).exists() => {}
             TransferState::Verified => {
                 return Err(RemoteCode::TransferNotFound.refuse("it was accepted, and has been moved since"));
             }
@@ -48,14 +48,14 @@ impl Files<'_> {
         }
         // The file is here either way, and `receipt_confirmed` says whether the sender knows.
         let confirmed = self.confirm(record.clone(), &Request::Verified { id: id.to_owned() });
-        Ok(self.shelf.describe(&confirmed.unwrap_or(record)))
+        Ok(self.store.describe(&confirmed.unwrap_or(record)))
     }
 
     /// Returns the record once it is no longer an open offer.
     fn download(&self, record: &Record, progress: &mut dyn FnMut(u64)) -> Result<Record, Error> {
-        let (offer, accepted) = (&record.offer, self.shelf.accepted(record));
-        let path = self.shelf.data(Direction::Incoming, &offer.id);
-        let file = self.shelf.open_data(Direction::Incoming, &offer.id, offer.size)?;
+        let (offer, accepted) = (&record.offer, self.store.accepted(record));
+        let path = self.store.data(Direction::Incoming, &offer.id);
+        let file = self.store.open_data(Direction::Incoming, &offer.id, offer.size)?;
         // Another process may have finished it while this one waited.
         let record = &self.find(&offer.id)?;
         if record.state != TransferState::Offered {
@@ -63,52 +63,53 @@ impl Files<'_> {
         }
         // Only a verified file is given its name, so one that has it was cut off just before its record.
         if accepted.exists() {
-            return self.shelf.end(record, TransferState::Verified, false);
+            return self.store.end(record, TransferState::Verified, false);
         }
-        let mut part = Part::resume(file).map_err(StateError::io("read", &path))?;
+        let mut part = PartialFile::resume(file).map_err(FileError::at("read", &path))?;
         loop {
             let was_resumed = part.length > 0;
-            match self.pull_patiently(record, &mut part, progress) {
+            match self.pull_with_retries(record, &mut part, progress) {
                 Err(error)
                     if matches!(
                         error.code(),
                         Some(RemoteCode::TransferCancelled | RemoteCode::TransferNotFound)
                     ) =>
                 {
-                    return self.shelf.end(record, TransferState::Cancelled, true);
+                    return self.store.end(record, TransferState::Cancelled, true);
                 }
                 pulled => pulled?,
             }
             if part.digest() == offer.sha256 {
                 break;
             } else if !was_resumed {
-                return self.shelf.end(record, TransferState::Failed, false);
+                return self.store.end(record, TransferState::Failed, false);
             }
             // The fault may be in what was on the disk.
-            part.clear().map_err(StateError::io("write", &path))?;
+            tracing::debug!(id = offer.id, "a resumed download has the wrong hash, so it starts again");
+            part.clear().map_err(FileError::at("write", &path))?;
         }
-        part.flush().map_err(StateError::io("write", &path))?;
-        self.shelf.change(record, |record| {
+        part.flush().map_err(FileError::at("write", &path))?;
+        self.store.change(record, |record| {
             if record.state == TransferState::Offered {
                 accepted.parent().into_iter().try_for_each(baton_os::fs::create_private_dir)?;
-                fs::rename(&path, &accepted).map_err(StateError::io("write", &accepted))?;
+                fs::rename(&path, &accepted).map_err(FileError::at("write", &accepted))?;
                 record.state = TransferState::Verified;
             }
             Ok(())
         })
     }
 
-    fn pull_patiently(
+    fn pull_with_retries(
         &self,
         record: &Record,
-        part: &mut Part,
+        part: &mut PartialFile,
         progress: &mut dyn FnMut(u64),
     ) -> Result<(), Error> {
-        let path = self.shelf.data(Direction::Incoming, &record.offer.id);
-        let free = part.free_bytes().map_err(StateError::io("read", &path))?;
+        let path = self.store.data(Direction::Incoming, &record.offer.id);
+        let free = part.free_bytes().map_err(FileError::at("read", &path))?;
         let missing = record.offer.size.saturating_sub(part.length);
         if missing > free.saturating_sub(RESERVE_BYTES.min(missing)) {
-            return Err(StateError::io("write", path)(io::ErrorKind::StorageFull.into()).into());
+            return Err(FileError::at("write", path)(io::ErrorKind::StorageFull.into()).into());
         }
         let mut last_progress = None;
         loop {
@@ -123,25 +124,31 @@ impl Files<'_> {
             if !may_pass || last_progress.is_none_or(|at| at.elapsed() > TIMEOUT) {
                 return Err(error);
             }
+            tracing::debug!(id = record.offer.id, received = part.length, "retrying a download");
             std::thread::sleep(RETRY);
         }
     }
 
-    fn pull(&self, record: &Record, part: &mut Part, progress: &mut dyn FnMut(u64)) -> Result<(), Error> {
+    fn pull(
+        &self,
+        record: &Record,
+        part: &mut PartialFile,
+        progress: &mut dyn FnMut(u64),
+    ) -> Result<(), Error> {
         let (offer, mut checked_at) = (&record.offer, Instant::now());
         if part.length >= offer.size {
             return Ok(());
         }
         let mut connection =
             self.ask(record, &Request::Fetch { id: offer.id.clone(), offset: part.length })?;
-        connection.answer::<()>(SHORT)?;
-        let path = self.shelf.data(Direction::Incoming, &offer.id);
+        connection.answer::<()>(SHORT_ANSWER_BYTES)?;
+        let path = self.store.data(Direction::Incoming, &offer.id);
         connection.receive_bytes(offer.size - part.length, |bytes| {
             if checked_at.elapsed() > CHECK_EVERY {
                 self.check_open(record)?;
                 checked_at = Instant::now();
             }
-            part.append(bytes).map_err(StateError::io("write", &path))?;
+            part.append(bytes).map_err(FileError::at("write", &path))?;
             progress(part.length);
             Ok(())
         })?;
@@ -149,7 +156,7 @@ impl Files<'_> {
     }
 
     fn check_open(&self, record: &Record) -> Result<(), Error> {
-        let now = self.shelf.peek(Direction::Incoming, &record.offer.id)?;
+        let now = self.store.peek(Direction::Incoming, &record.offer.id)?;
         if now.is_some_and(|now| now.state == TransferState::Offered) { Ok(()) } else { Err(cancelled()) }
     }
 }

@@ -5,29 +5,28 @@
 
 mod accept;
 mod offer;
-mod part;
+mod partial_file;
 mod record;
 mod server;
-mod shelf;
 mod source;
+mod transfer_store;
 
-use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
-use baton_live::with_causes;
+use baton_os::{FileError, ipc};
 use baton_session::SessionKey;
-use baton_state::Env;
+use baton_state::{Env, describe};
 use serde::{Deserialize, Serialize};
 
 pub use offer::{OfferRecipient, Offered};
 pub use record::{Direction, Transfer, TransferState};
 pub(super) use server::FileServer;
 
-use super::peer::trusted;
-use super::wire::{Connection, SHORT};
+use super::host::trusted;
+use super::wire::{Connection, SHORT_ANSWER_BYTES};
 use super::{Dial, Error, RemoteCode, RemoteHost};
 use record::{Offer, Record};
-use shelf::TransferStore;
+use transfer_store::TransferStore;
 
 const NAME: &str = "files";
 const MAX_BYTES: u64 = 1 << 30;
@@ -58,26 +57,26 @@ enum Request {
 pub struct Files<'a> {
     env: &'a Env,
     dial: &'a dyn Dial,
-    shelf: TransferStore,
+    store: TransferStore,
     session: Option<SessionKey>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(env: &'a Env, dial: &'a dyn Dial, session: Option<SessionKey>) -> Self {
-        Self { env, dial, shelf: TransferStore::new(env), session }
+        Self { env, dial, store: TransferStore::new(env), session }
     }
 
     /// Newest first.
     pub fn list(&self) -> Result<Vec<Transfer>, Error> {
         let mut records = self.own()?;
         records.sort_by_cached_key(|record| std::cmp::Reverse((record.expires, record.offer.id.clone())));
-        Ok(records.iter().map(|record| self.shelf.describe(record)).collect())
+        Ok(records.iter().map(|record| self.store.describe(record)).collect())
     }
 
     /// Deletes this end's copy, and tells the other end. It is an error if that cannot be told.
     pub fn cancel(&self, id: &str) -> Result<Transfer, Error> {
         let found = self.find(id)?;
-        let record = self.shelf.change(&found, |record| match (record.direction, record.state) {
+        let record = self.store.change(&found, |record| match (record.direction, record.state) {
             (Direction::Outgoing, TransferState::Verified) => {
                 Err(RemoteCode::InvalidArgument.refuse("it has been accepted, and cannot be taken back"))
             }
@@ -89,11 +88,11 @@ impl<'a> Files<'a> {
         })?;
         let request = Request::Cancel { id: id.to_owned(), direction: record.direction.opposite() };
         let unconfirmed = |error: Error| {
-            let cause = with_causes(&error);
+            let cause = describe(&error);
             RemoteCode::PeerUnavailable
                 .refuse(format!("it is cancelled here, but the other end was not told: {cause}"))
         };
-        Ok(self.shelf.describe(&self.confirm(record, &request).map_err(unconfirmed)?))
+        Ok(self.store.describe(&self.confirm(record, &request).map_err(unconfirmed)?))
     }
 
     /// Tells the other end how the transfer ended, unless it knows.
@@ -101,8 +100,8 @@ impl<'a> Files<'a> {
         if record.receipt_confirmed {
             return Ok(record);
         }
-        self.ask(&record, request)?.answer::<()>(SHORT)?;
-        self.shelf.change(&record, |record| {
+        self.ask(&record, request)?.answer::<()>(SHORT_ANSWER_BYTES)?;
+        self.store.change(&record, |record| {
             record.receipt_confirmed = true;
             Ok(())
         })
@@ -110,7 +109,7 @@ impl<'a> Files<'a> {
 
     /// A person sees a transfer within this machine once, from its receiving end.
     fn own(&self) -> Result<Vec<Record>, Error> {
-        let mut records = self.shelf.current()?;
+        let mut records = self.store.current()?;
         records.retain(|record| match (&self.session, record.direction) {
             (None, Direction::Incoming) => true,
             (None, Direction::Outgoing) => record.link.is_some(),
@@ -130,7 +129,7 @@ impl<'a> Files<'a> {
             return RemoteHost::new(self.env, self.dial, trusted(self.env, &link.host_id)?)
                 .ask(NAME, request);
         }
-        let (near, far) = UnixStream::pair().map_err(baton_state::Error::io("open", "a socket"))?;
+        let (near, far) = ipc::Stream::pair().map_err(FileError::at("open", "a socket"))?;
         let server = FileServer::new(self.env);
         // Whatever goes wrong there is sent here as the answer.
         std::thread::spawn(move || server.serve_for(None, far));

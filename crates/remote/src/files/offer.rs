@@ -6,16 +6,17 @@ use std::path::Path;
 
 use baton_agents::Privacy;
 use baton_link::random;
+use baton_os::FileError;
 use baton_session::{Redactor, SessionKey, scan};
+use baton_state::Env;
 use baton_state::hosts::Host;
-use baton_state::{Env, Error as StateError};
 use sha2::{Digest, Sha256};
 
 use super::record::{Direction, Offer, Record, Transfer};
 use super::source::Source;
 use super::{Files, Request};
-use crate::peer::trusted;
-use crate::wire::{BUFFER_BYTES, SHORT};
+use crate::host::trusted;
+use crate::wire::{BUFFER_BYTES, SHORT_ANSWER_BYTES};
 use crate::{Error, RemoteCode, remove};
 
 /// At least one of the two is set.
@@ -52,12 +53,12 @@ impl Files<'_> {
         let id = hex::encode(random::<32>());
 
         // Its lock keeps it from being swept away until it has a record.
-        let copy = self.shelf.open_data(Direction::Outgoing, &id, source.size)?;
-        let (copy_path, mut warnings) = (self.shelf.data(Direction::Outgoing, &id), Vec::new());
+        let copy = self.store.open_data(Direction::Outgoing, &id, source.size)?;
+        let (copy_path, mut warnings) = (self.store.data(Direction::Outgoing, &id), Vec::new());
         let stage = || {
             let (size, sha256) = copy_and_hash(&source, &copy, path, &copy_path)?;
             if let Some(finding) =
-                objection(&source.name, &copy_path).map_err(StateError::io("read", &copy_path))?
+                find_secret(&source.name, &copy_path).map_err(FileError::at("read", &copy_path))?
             {
                 if project.is_some() {
                     return Err(RemoteCode::PolicyDenied
@@ -70,23 +71,23 @@ impl Files<'_> {
             let offer = Offer { id, name: source.name, size, sha256, sender, recipient };
             let record = Record::new(offer, Direction::Outgoing, host.as_ref(), self.env.now());
             let record = Record { project: project.map(str::to_owned), ..record };
-            self.shelf.add(&record).map(|_| record)
+            self.store.add(&record).map(|_| record)
         };
         let record = match stage() {
             Ok(record) => record,
             Err(error) => return remove(&copy_path).map_err(Error::from).and(Err(error)),
         };
         let told = self.ask(&record, &Request::Offer(record.offer.clone()));
-        match told.and_then(|mut connection| connection.answer::<bool>(SHORT)) {
+        match told.and_then(|mut connection| connection.answer::<bool>(SHORT_ANSWER_BYTES)) {
             Ok(false) if record.offer.recipient.is_some() => {
                 warnings.push(
                     "the offer is listed for the recipient, but no message about it was sent".to_owned(),
                 );
             }
             Ok(_) => {}
-            Err(error) => return self.shelf.forget(&record).and(Err(error)),
+            Err(error) => return self.store.forget(&record).and(Err(error)),
         }
-        Ok(Offered { transfer: self.shelf.describe(&record), warnings })
+        Ok(Offered { transfer: self.store.describe(&record), warnings })
     }
 }
 
@@ -111,16 +112,16 @@ fn copy_and_hash(
     mut copy: &File,
     from: &Path,
     to: &Path,
-) -> Result<(u64, String), StateError> {
+) -> Result<(u64, String), FileError> {
     let mut reader = BufReader::with_capacity(BUFFER_BYTES, (&source.file).take(source.size));
     let (mut hasher, mut size) = (Sha256::new(), 0);
     loop {
-        let bytes = reader.fill_buf().map_err(StateError::io("read", from))?;
+        let bytes = reader.fill_buf().map_err(FileError::at("read", from))?;
         if bytes.is_empty() {
             return Ok((size, hex::encode(hasher.finalize())));
         }
         hasher.update(bytes);
-        copy.write_all(bytes).map_err(StateError::io("write", to))?;
+        copy.write_all(bytes).map_err(FileError::at("write", to))?;
         let length = bytes.len();
         size += length as u64;
         reader.consume(length);
@@ -128,7 +129,7 @@ fn copy_and_hash(
 }
 
 /// Why the file should not leave unasked.
-fn objection(name: &str, path: &Path) -> io::Result<Option<String>> {
+fn find_secret(name: &str, path: &Path) -> io::Result<Option<String>> {
     let (mut file, mut first) = (BufReader::new(File::open(path)?), None);
     if scan::is_key_file(name, file.fill_buf()?) {
         return Ok(Some(format!("{name} is a key file")));

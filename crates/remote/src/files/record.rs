@@ -11,7 +11,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::MAX_BYTES;
-use crate::peer::is_digest;
+use crate::host::is_digest;
 use crate::{Error, RemoteCode};
 
 pub(super) const FORMAT: u32 = 1;
@@ -97,14 +97,14 @@ impl Offer {
     pub fn check(&self) -> Result<(), Error> {
         check_name(&self.name)?;
         check_size(self.size)?;
-        let is_session = |who: &SessionKey| {
-            let is_plain = who.id.bytes().all(|byte| byte.is_ascii_graphic());
-            Agent::named(&who.agent).is_some() && (1..=MAX_ID).contains(&who.id.len()) && is_plain
+        let is_session = |key: &SessionKey| {
+            let is_plain = key.id.bytes().all(|byte| byte.is_ascii_graphic());
+            Agent::named(&key.agent).is_some() && (1..=MAX_ID).contains(&key.id.len()) && is_plain
         };
-        let is_sound = is_digest(&self.id)
+        let is_valid = is_digest(&self.id)
             && is_digest(&self.sha256)
             && self.sender.iter().chain(&self.recipient).all(is_session);
-        if is_sound { Ok(()) } else { Err(RemoteCode::InvalidArgument.refuse("the offer is malformed")) }
+        if is_valid { Ok(()) } else { Err(RemoteCode::InvalidArgument.refuse("the offer is malformed")) }
     }
 }
 

@@ -2,26 +2,26 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::os::unix::net::UnixStream;
 use std::time::Instant;
 
 use baton_live::protocol::SessionAddress;
-use baton_live::{Client, Service, with_causes};
+use baton_live::{Client, Service};
+use baton_os::{FileError, ipc};
 use baton_state::hosts::Host;
-use baton_state::{Env, Error as StateError};
+use baton_state::{Env, describe};
 
 use super::accept::cancelled;
 use super::offer::check_shared;
 use super::record::{Direction, Link, Offer, Record, TransferState};
-use super::shelf::TransferStore;
+use super::transfer_store::TransferStore;
 use super::{CHECK_EVERY, NAME, Request, not_found};
-use crate::peer::trusted;
+use crate::host::trusted;
 use crate::wire::Connection;
 use crate::{Error, RemoteCode};
 
 pub struct FileServer {
     env: Env,
-    shelf: TransferStore,
+    store: TransferStore,
     daemon: Client,
 }
 
@@ -30,22 +30,22 @@ impl Service for FileServer {
         NAME
     }
 
-    fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()> {
+    fn serve(&self, host_id: &str, stream: ipc::Stream) -> io::Result<()> {
         self.serve_for(Some(host_id), stream)
     }
 }
 
 impl FileServer {
     pub fn new(env: &Env) -> Self {
-        Self { env: env.clone(), shelf: TransferStore::new(env), daemon: Client::if_running(env) }
+        Self { env: env.clone(), store: TransferStore::new(env), daemon: Client::if_running(env) }
     }
 
     /// With no host, the other end is on this machine.
-    pub(super) fn serve_for(&self, host_id: Option<&str>, stream: UnixStream) -> io::Result<()> {
+    pub(super) fn serve_for(&self, host_id: Option<&str>, stream: ipc::Stream) -> io::Result<()> {
         Connection::serve(stream, |request, connection| match self.answer(host_id, request, connection) {
             // No daemon logs this, and the user may learn their own paths.
             Err(error) if host_id.is_none() && error.code().is_none() => {
-                Err(RemoteCode::Internal.refuse(with_causes(&error)))
+                Err(RemoteCode::Internal.refuse(describe(&error)))
             }
             answered => answered,
         })
@@ -82,7 +82,7 @@ impl FileServer {
             return Err(RemoteCode::SessionNotFound.refuse(format!("no session has the id {}", to.id)));
         }
         let is_new =
-            self.shelf.add(&Record::new(offer.clone(), Direction::Incoming, host, self.env.now()))?;
+            self.store.add(&Record::new(offer.clone(), Direction::Incoming, host, self.env.now()))?;
         let Some(to) = offer.recipient.as_ref().filter(|_| is_new) else { return Ok(false) };
         let Offer { id, name, size, sender, .. } = &offer;
         let text = format!(
@@ -112,15 +112,15 @@ impl FileServer {
             }
             if record.state == TransferState::Offered { Ok(record) } else { Err(cancelled()) }
         };
-        let (record, path) = (check()?, self.shelf.data(Direction::Outgoing, id));
+        let (record, path) = (check()?, self.store.data(Direction::Outgoing, id));
         let beyond = || RemoteCode::InvalidArgument.refuse("the offset is past the end");
         let rest = record.offer.size.checked_sub(offset).ok_or_else(beyond)?;
         // A copy is not flushed, so a power cut may have taken it.
         if !path.metadata().is_ok_and(|copy| copy.len() == record.offer.size) {
-            return self.shelf.end(&record, TransferState::Failed, true).and(Err(cancelled()));
+            return self.store.end(&record, TransferState::Failed, true).and(Err(cancelled()));
         }
-        let mut file = File::open(&path).map_err(StateError::io("read", &path))?;
-        file.seek(SeekFrom::Start(offset)).map_err(StateError::io("read", &path))?;
+        let mut file = File::open(&path).map_err(FileError::at("read", &path))?;
+        file.seek(SeekFrom::Start(offset)).map_err(FileError::at("read", &path))?;
         connection.reply(&())?;
         let mut checked_at = Instant::now();
         let sent = connection.send_bytes(file.take(rest), || {
@@ -131,7 +131,7 @@ impl FileServer {
             Ok(())
         });
         // If that was a revocation, the copy goes now.
-        sent.or_else(|error| self.shelf.current().and(Err(error)))
+        sent.or_else(|error| self.store.current().and(Err(error)))
     }
 
     /// One that this end no longer has needs no ending.
@@ -143,11 +143,11 @@ impl FileServer {
         state: TransferState,
     ) -> Result<(), Error> {
         let record = self.theirs(host, direction, id)?;
-        record.map_or(Ok(()), |record| self.shelf.end(&record, state, true).map(drop))
+        record.map_or(Ok(()), |record| self.store.end(&record, state, true).map(drop))
     }
 
     /// Another host's transfer looks like none.
     fn theirs(&self, host: Option<&Host>, direction: Direction, id: &str) -> Result<Option<Record>, Error> {
-        Ok(self.shelf.peek(direction, id)?.filter(|record| record.link == host.map(Link::to)))
+        Ok(self.store.peek(direction, id)?.filter(|record| record.link == host.map(Link::to)))
     }
 }

@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_state::{Env, Error as StateError};
-use rustix::fs::{CWD, Mode, OFlags, openat};
-use rustix::io::Errno;
+use baton_os::FileError;
+use baton_os::fs::open_without_links;
+use baton_state::Env;
 
 use super::record::{check_name, check_size};
 use crate::{Error, RemoteCode};
@@ -29,7 +29,7 @@ impl Source {
             io::ErrorKind::NotFound => {
                 RemoteCode::InvalidArgument.refuse(format!("there is no file {}", path.display()))
             }
-            _ => StateError::io("read", &path)(error).into(),
+            _ => FileError::at("read", &path)(error).into(),
         };
         let parent = parent.canonicalize().map_err(unreadable)?;
         let start = project.map_or(Ok(parent.clone()), |project| root(env, project))?;
@@ -42,17 +42,8 @@ impl Source {
             return Err(irregular());
         }
         // No link is followed from here on, so none that is made in the meantime leads out.
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC | OFlags::NOCTTY;
-        let opened = openat(CWD, &start, flags, Mode::empty()).and_then(|start| {
-            inside
-                .join(name)
-                .iter()
-                .try_fold(start, |folder, part| openat(folder, part, flags, Mode::empty()))
-        });
         let file =
-            File::from(opened.map_err(|error| {
-                if error == Errno::LOOP { irregular() } else { unreadable(error.into()) }
-            })?);
+            open_without_links(&start, &inside.join(name)).map_err(unreadable)?.ok_or_else(irregular)?;
         let metadata = file.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
             return Err(irregular());
@@ -64,7 +55,7 @@ impl Source {
 
 /// A session that was started in the home, or above it, has every key of the user's below it.
 fn root(env: &Env, project: &Path) -> Result<PathBuf, Error> {
-    let root = project.canonicalize().map_err(StateError::io("read", project))?;
+    let root = project.canonicalize().map_err(FileError::at("read", project))?;
     if env.home().canonicalize().unwrap_or_else(|_| env.home().to_owned()).starts_with(&root) {
         return Err(RemoteCode::PolicyDenied.refuse(format!(
             "this session runs in {}, which is not a project, so it can offer no file",

@@ -5,12 +5,13 @@ use std::time::Duration;
 use baton_history::shared::{
     self, Briefing, Criteria, Findings, FullEvent, OWN_PROJECT_ONLY, OwnProject, Page, SessionProfile, Start,
 };
+use baton_os::FileError;
 use baton_session::Session;
 use baton_session::text::{hash, one_line, printable};
 use serde::de::DeserializeOwned;
 
 use super::{HistoryReply, NAME, Packed, Request, SessionReading, Target};
-use crate::wire::{Connection, SHORT};
+use crate::wire::{Connection, SHORT_ANSWER_BYTES};
 use crate::{Error, RemoteCode, RemoteHost, bundles};
 
 const PAGE_BYTES: u64 = 1 << 20;
@@ -40,17 +41,17 @@ impl RemoteHost<'_> {
         let request = Request::Find { criteria: narrowed.into(), cursor: cursor.map(str::to_owned), limit };
         let (mut answer, connection) = self.request::<HistoryReply<Findings>>(&request, PAGE_BYTES)?;
         let Findings { rows, next_cursor, warnings } = &mut answer.content;
-        let is_sound = rows.len() <= limit
+        let is_valid = rows.len() <= limit
             && (next_cursor.is_none() || !rows.is_empty())
             && rows.iter().all(|row| row.matches.is_empty() == criteria.query.is_none())
             && rows.iter().flat_map(|row| &row.matches).all(|each| each.snippet.is_sound());
-        rows.iter_mut().for_each(|row| tidy(&mut row.profile));
-        self.attribute(warnings);
+        rows.iter_mut().for_each(|row| sanitize(&mut row.profile));
+        self.prefix_warnings(warnings);
         if let Some(project) = &self.project {
             rows.retain(|row| project.holds_elsewhere(&row.profile.session));
             warnings.extend(rows.is_empty().then(|| OWN_PROJECT_ONLY.to_owned()));
         }
-        if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
+        if is_valid { Ok(answer) } else { Err(connection.malformed()) }
     }
 
     pub fn read(&self, session: Target, start: Start, limit: usize) -> Result<SessionReading<Page>, Error> {
@@ -70,9 +71,9 @@ impl RemoteHost<'_> {
     pub fn brief(&self, session: Target) -> Result<SessionReading<Briefing>, Error> {
         let (mut answer, _) =
             self.request::<SessionReading<Briefing>>(&Request::Brief { session }, PAGE_BYTES)?;
-        tidy(&mut answer.content.0);
+        sanitize(&mut answer.content.0);
         self.check_project(&answer.content.0.session)?;
-        self.attribute(&mut answer.content.1.warnings);
+        self.prefix_warnings(&mut answer.content.1.warnings);
         Ok(answer)
     }
 
@@ -91,16 +92,17 @@ impl RemoteHost<'_> {
             takes_over: !is_dry_run,
             include: include.to_vec(),
         };
-        let (Packed { bytes, signer, mut warnings }, mut connection) = self.request(&request, SHORT)?;
+        let (Packed { bytes, signer, mut warnings }, mut connection) =
+            self.request(&request, SHORT_ANSWER_BYTES)?;
         let signer =
-            bundles::check(bytes).and(signer.check(&self.host)).map_err(|_| connection.nonsense())?;
+            bundles::check(bytes).and(signer.check(&self.host)).map_err(|_| connection.malformed())?;
         let path =
             folder.join(format!("{:016x}.baton", hash(format!("{} {}", self.host.id, session.reference()))));
         let staged = bundles::receive(&mut connection, bytes, &path)?;
         signer.store(self.env)?;
         forget_older(folder)?;
         staged.commit(baton_os::fs::Durability::None, baton_os::fs::Existing::Replace)?;
-        self.attribute(&mut warnings);
+        self.prefix_warnings(&mut warnings);
         Ok(FetchedBundle { path, warnings })
     }
 
@@ -112,11 +114,11 @@ impl RemoteHost<'_> {
     ) -> Result<SessionReading<Page<T>>, Error> {
         let (mut answer, connection) = self.request::<SessionReading<Page<T>>>(request, bytes)?;
         let (profile, page) = &mut answer.content;
-        tidy(profile);
+        sanitize(profile);
         self.check_project(&profile.session)?;
-        self.attribute(&mut page.warnings);
-        let is_sound = page.events.len() <= events && (page.next_cursor.is_none() || !page.events.is_empty());
-        if is_sound { Ok(answer) } else { Err(connection.nonsense()) }
+        self.prefix_warnings(&mut page.warnings);
+        let is_valid = page.events.len() <= events && (page.next_cursor.is_none() || !page.events.is_empty());
+        if is_valid { Ok(answer) } else { Err(connection.malformed()) }
     }
 
     fn check_project(&self, session: &Session) -> Result<(), Error> {
@@ -127,10 +129,10 @@ impl RemoteHost<'_> {
             .refuse(shared::Error::OtherProject { id: session.reference() }.to_string()))
     }
 
-    fn request<T: DeserializeOwned>(&self, request: &Request, most: u64) -> Result<(T, Connection), Error> {
+    fn request<T: DeserializeOwned>(&self, request: &Request, max: u64) -> Result<(T, Connection), Error> {
         let mut connection = self.ask(NAME, request)?;
-        connection.be_patient_for(TIMEOUT)?;
-        match connection.answer(most) {
+        connection.set_timeout(TIMEOUT)?;
+        match connection.answer(max) {
             Err(error) if error.code() == Some(RemoteCode::Unsupported) => {
                 Err(RemoteCode::RemoteHistoryUnsupported.refuse(error.to_string()))
             }
@@ -139,7 +141,7 @@ impl RemoteHost<'_> {
     }
 
     /// So that none can pass for this baton's own.
-    fn attribute(&self, warnings: &mut Vec<String>) {
+    fn prefix_warnings(&self, warnings: &mut Vec<String>) {
         if warnings.len() > MAX_WARNINGS {
             let rest = warnings.drain(MAX_WARNINGS - 1..).count();
             warnings.push(format!("{rest} more warnings are left out"));
@@ -157,7 +159,7 @@ impl From<&Session> for Target {
 }
 
 /// Makes each label one short line. The path of the transcript would be taken for one of this machine's.
-fn tidy(SessionProfile { session, folder, name, .. }: &mut SessionProfile) {
+fn sanitize(SessionProfile { session, folder, name, .. }: &mut SessionProfile) {
     let Session {
         id, agent, cwd, project, title, preview, branch, model, parent, task, agents, path, ..
     } = session;
@@ -171,8 +173,8 @@ fn tidy(SessionProfile { session, folder, name, .. }: &mut SessionProfile) {
 }
 
 /// The bundle that is being staged there counts as the newest.
-fn forget_older(folder: &Path) -> Result<(), baton_state::Error> {
-    let entries = fs::read_dir(folder).map_err(baton_state::Error::io("read", folder))?.flatten();
+fn forget_older(folder: &Path) -> Result<(), FileError> {
+    let entries = fs::read_dir(folder).map_err(FileError::at("read", folder))?.flatten();
     let mut kept: Vec<_> =
         entries.filter_map(|each| Some((each.metadata().ok()?.modified().ok()?, each.path()))).collect();
     kept.sort_unstable();

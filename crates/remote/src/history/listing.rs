@@ -54,10 +54,10 @@ fn gather(
     limit: Option<usize>,
     mut page: impl FnMut(Option<&str>, usize) -> Result<Findings, Error>,
 ) -> Result<Findings, Error> {
-    let (most, mut all) = (limit.unwrap_or(MAX_LISTED).min(MAX_LISTED), Findings::default());
-    while all.rows.len() < most {
+    let (max, mut all) = (limit.unwrap_or(MAX_LISTED).min(MAX_LISTED), Findings::default());
+    while all.rows.len() < max {
         let Findings { rows, next_cursor, warnings } =
-            page(all.next_cursor.as_deref(), MAX_ROWS.min(most - all.rows.len()))?;
+            page(all.next_cursor.as_deref(), MAX_ROWS.min(max - all.rows.len()))?;
         all.rows.extend(rows);
         all.next_cursor = next_cursor;
         keep_new(&mut all.warnings, warnings);

@@ -1,7 +1,6 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +10,7 @@ use baton_bundle::{self, Draft, PackOptions};
 use baton_history::shared::{self, Searches, SharedSession, SharingPolicy, View};
 use baton_identity::Identity;
 use baton_live::Service;
+use baton_os::{FileError, ipc};
 use baton_session::text::count;
 use baton_state::hosts::Host;
 use baton_state::{Env, Settings};
@@ -19,19 +19,19 @@ use serde_json::json;
 
 use super::{HistoryReply, MAX_EVENTS, MAX_ROWS, NAME, Packed, Request, SharingTerms, Target};
 use crate::bundles::MAX_BYTES;
-use crate::gate::RequestLimiter;
-use crate::peer::trusted;
+use crate::host::trusted;
+use crate::limiter::RequestLimiter;
 use crate::wire::Connection;
 use crate::{Error, KeyProof, RemoteCode};
 
-const AT_ONCE: usize = 4;
-const AT_ONCE_FOR_EACH: usize = 2;
-const SEARCHES_FOR_EACH: usize = 8;
+const MAX_REQUESTS: usize = 4;
+const MAX_REQUESTS_PER_HOST: usize = 2;
+const MAX_SEARCHES_PER_HOST: usize = 8;
 
 pub struct HistoryServer {
     env: Env,
     settings: Settings,
-    gate: RequestLimiter,
+    limiter: RequestLimiter,
     /// A bundle is on disk until it has been sent, however slowly, so each host has one at a time.
     packing: RequestLimiter,
     /// By host.
@@ -43,7 +43,7 @@ impl Service for HistoryServer {
         NAME
     }
 
-    fn serve(&self, host_id: &str, stream: UnixStream) -> io::Result<()> {
+    fn serve(&self, host_id: &str, stream: ipc::Stream) -> io::Result<()> {
         Connection::serve(stream, |request, connection| self.answer(host_id, request, connection))
     }
 }
@@ -53,7 +53,7 @@ impl HistoryServer {
         Self {
             env: env.clone(),
             settings: settings.clone(),
-            gate: RequestLimiter::new(AT_ONCE, AT_ONCE_FOR_EACH),
+            limiter: RequestLimiter::new(MAX_REQUESTS, MAX_REQUESTS_PER_HOST),
             packing: RequestLimiter::new(usize::MAX, 1),
             searches: Mutex::default(),
         }
@@ -62,7 +62,7 @@ impl HistoryServer {
     fn answer(&self, host_id: &str, request: Request, connection: &mut Connection) -> Result<(), Error> {
         let _packing =
             matches!(request, Request::Pack { .. }).then(|| self.packing.enter(host_id)).transpose()?;
-        let turn = self.gate.enter(host_id)?;
+        let permit = self.limiter.enter(host_id)?;
         let (host, now) = (trusted(&self.env, host_id)?, self.env.now());
         if host.grants.history.is_empty() {
             return Err(
@@ -84,16 +84,16 @@ impl HistoryServer {
                 json!(view.find(&self.searches_of(host_id), &criteria, cursor.as_deref(), limit)?)
             }
             Request::Read { session, start, limit } => {
-                let visible = find(&mut view, &host, &session)?;
-                json!((&visible.profile, visible.page(&start, limit.clamp(1, MAX_EVENTS), now)?))
+                let shared = find(&mut view, &host, &session)?;
+                json!((&shared.profile, shared.page(&start, limit.clamp(1, MAX_EVENTS), now)?))
             }
             Request::Show { session, start, last } => {
-                let visible = find(&mut view, &host, &session)?;
-                json!((&visible.profile, visible.whole_page(&start, last, now)?))
+                let shared = find(&mut view, &host, &session)?;
+                json!((&shared.profile, shared.whole_page(&start, last, now)?))
             }
             Request::Brief { session } => {
-                let visible = find(&mut view, &host, &session)?;
-                json!((&visible.profile, view.brief(&visible)?))
+                let shared = find(&mut view, &host, &session)?;
+                json!((&shared.profile, view.brief(&shared)?))
             }
             Request::Pack { session, needs_code, takes_over, include } => {
                 may_pack(&host, needs_code)?;
@@ -101,9 +101,9 @@ impl HistoryServer {
                 let path = folder.path().join("session.baton");
                 let (packed, draft) =
                     self.pack(&host, &find(&mut view, &host, &session)?, needs_code, &include, &path)?;
-                drop((view, turn));
+                drop((view, permit));
                 self.check_unchanged(&host)?;
-                let file = File::open(&path).map_err(baton_state::Error::io("read", &path))?;
+                let file = File::open(&path).map_err(FileError::at("read", &path))?;
                 connection.reply(&packed)?;
                 connection.send_bytes(file, || Ok(()))?;
                 if takes_over {
@@ -113,7 +113,7 @@ impl HistoryServer {
             }
         };
         // A host that is slow to read keeps no other waiting.
-        drop((view, turn));
+        drop((view, permit));
         self.check_unchanged(&host)?;
         connection.reply(&HistoryReply { terms, content })
     }
@@ -129,23 +129,23 @@ impl HistoryServer {
 
     fn searches_of(&self, host_id: &str) -> Arc<Searches> {
         let mut searches = self.searches.lock();
-        let fresh = || Arc::new(Searches::keeping(SEARCHES_FOR_EACH));
+        let fresh = || Arc::new(Searches::keeping(MAX_SEARCHES_PER_HOST));
         Arc::clone(searches.entry(host_id.to_owned()).or_insert_with(fresh))
     }
 
     fn pack(
         &self,
         host: &Host,
-        visible: &SharedSession,
+        shared: &SharedSession,
         needs_code: bool,
         include: &[String],
         path: &Path,
     ) -> Result<(Packed, Draft), Error> {
         let identity =
             Identity::load_or_create(&self.env, &self.settings).map_err(baton_bundle::Error::from)?;
-        let (source, missed) = visible.excerpt(&path.with_extension("jsonl"))?;
+        let (source, missed) = shared.excerpt(&path.with_extension("jsonl"))?;
         let draft = |with_code| {
-            let order = PackOptions {
+            let options = PackOptions {
                 sender: Some(identity.card()),
                 recipient: None,
                 note: None,
@@ -155,7 +155,7 @@ impl HistoryServer {
                 directory: None,
                 file_name: "FILE",
             };
-            Draft::new(&self.env, &source, order)
+            Draft::new(&self.env, &source, options)
         };
         let mut warnings = Vec::new();
         let draft = match draft(host.grants.mine) {

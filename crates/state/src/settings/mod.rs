@@ -1,24 +1,18 @@
 //! The one place where settings are resolved: a flag, then `BATON_<TABLE>_<KEY>`, then
 //! `config.toml`, then the default.
 
-mod general;
-mod inbox;
-mod network;
+mod file;
 mod spec;
+mod table;
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use baton_os::fs;
-use baton_session::text;
-use toml::{Table, Value};
+use toml::Value;
 
-use crate::{Env, Error};
-use spec::Spec;
-
-/// Of `config.toml`, which says so with `format = 1` or by saying nothing.
-const FORMAT: u32 = 1;
-const MAX_FILE_BYTES: u64 = 1 << 20;
+use crate::{Env, Error, Origin};
+use spec::FromValue;
+pub use spec::SettingSpec;
+use table::SPECS;
 
 /// A setting given on the command line.
 #[derive(Clone, Debug)]
@@ -28,14 +22,7 @@ pub struct Flag {
     pub value: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
-    Flag(&'static str),
-    Variable(String),
-    File(PathBuf),
-    Default,
-}
-
+/// The value in effect for one key.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
     pub key: &'static str,
@@ -43,30 +30,31 @@ pub struct Setting {
     pub origin: Origin,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Color {
     Auto,
     Always,
     Never,
 }
 
-/// Every setting, checked against its shape.
+/// The checked value of every setting. Most of the getters are generated in `table.rs`.
 #[derive(Clone, Debug)]
 pub struct Settings(Vec<Setting>);
 
 impl Default for Settings {
     fn default() -> Self {
-        Self(specs().map(Spec::unset).collect())
+        Self(SPECS.iter().map(SettingSpec::unset).collect())
     }
 }
 
 impl Settings {
     pub fn resolve(env: &Env, flags: &[Flag]) -> Result<Self, Error> {
         let path = env.config_file();
-        let file = read_file(&path)?;
+        let file = file::read(&path)?;
         refuse_unknown(env, &file, &path)?;
-        let resolve = |spec: &Spec| {
-            let variable = variable_name(spec.key);
+        let resolve = |spec: &SettingSpec| {
+            let variable = spec.variable();
             let from_flag = flags.iter().rfind(|flag| flag.key == spec.key);
             let layers = [
                 from_flag.map(|flag| (flag.value.as_str().into(), Origin::Flag(flag.name))),
@@ -80,99 +68,62 @@ impl Settings {
                 layers.into_iter().flatten().map(|(value, origin)| spec.check(value, origin)).collect();
             Ok(checked?.into_iter().next().unwrap_or_else(|| spec.unset()))
         };
-        specs().map(resolve).collect::<Result<_, _>>().map(Self)
+        SPECS.iter().map(resolve).collect::<Result<_, _>>().map(Self)
+    }
+
+    /// The definition of every setting, in the order of the keys.
+    pub fn specs() -> &'static [SettingSpec] {
+        SPECS
     }
 
     pub fn keys() -> impl Iterator<Item = &'static str> {
-        specs().map(|spec| spec.key)
+        SPECS.iter().map(|spec| spec.key)
     }
 
     pub fn all(&self) -> &[Setting] {
         &self.0
     }
 
-    /// Whether the user has set it.
+    /// Whether the user has set this key.
     pub fn is_given(&self, key: &str) -> bool {
-        self.0.iter().any(|setting| setting.key == key && setting.origin != Origin::Default)
+        debug_assert!(self.find(key).is_some(), "{key} is not a setting");
+        self.find(key).is_some_and(|setting| setting.origin != Origin::Default)
     }
 
-    fn is_on(&self, key: &str) -> bool {
-        self.get(key).and_then(Value::as_bool) == Some(true)
+    /// The extra arguments for an agent. An agent that has no such setting gets none.
+    pub fn arguments(&self, agent: &str) -> Vec<String> {
+        self.get(&format!("args.{agent}"))
     }
 
-    /// A text that is not empty.
-    fn given(&self, key: &str) -> Option<&str> {
-        Some(self.text(key)).filter(|text| !text.is_empty())
+    /// Whether messages reach an agent as MCP notifications. False if it has no such setting.
+    pub fn uses_channel(&self, agent: &str) -> bool {
+        self.get(&format!("{agent}.channel"))
     }
 
-    fn count(&self, key: &str) -> usize {
-        self.get(key).and_then(Value::as_integer).unwrap_or_default() as usize
+    pub fn agents_read_all_projects(&self) -> bool {
+        self.agent_history() == "all"
     }
 
-    fn text(&self, key: &str) -> &str {
-        self.get(key).and_then(Value::as_str).unwrap_or_default()
+    pub fn color(&self) -> Color {
+        self.color_name().parse().unwrap_or(Color::Auto)
     }
 
-    fn get(&self, key: &str) -> Option<&Value> {
-        self.0.iter().find(|setting| setting.key == key).map(|setting| &setting.value)
+    /// `None` if the locale decides.
+    pub fn language(&self) -> Option<&str> {
+        Some(self.language_name()).filter(|name| *name != "auto")
     }
-}
 
-/// In the order of their keys.
-fn specs() -> impl Iterator<Item = &'static Spec> {
-    let mut specs: Vec<&Spec> =
-        [general::SPECS, inbox::SPECS, network::SPECS].into_iter().flatten().collect();
-    specs.sort_by_key(|spec| spec.key);
-    specs.into_iter()
-}
+    fn get<'a, T: FromValue<'a>>(&'a self, key: &str) -> T {
+        self.find(key).and_then(|setting| T::from_value(&setting.value)).unwrap_or_default()
+    }
 
-fn variable_name(key: &str) -> String {
-    format!("BATON_{}", key.replace('.', "_").to_uppercase())
-}
-
-/// The file's values by dotted key.
-fn read_file(path: &Path) -> Result<Vec<(String, Value)>, Error> {
-    let bytes = match fs::read_at_most(path, MAX_FILE_BYTES) {
-        Ok(bytes) => bytes,
-        Err(error) if fs::is_absent(&error) => return Ok(Vec::new()),
-        Err(error) => return Err(Error::io("read", path)(error)),
-    };
-    let source = text::decode_exactly(&bytes).map_err(Error::io("read", path))?;
-    let mut tables: Table = source.parse().map_err(|error: toml::de::Error| {
-        let line = error
-            .span()
-            .and_then(|span| source.get(..span.start))
-            .map(|before| before.matches('\n').count() + 1);
-        let place = line.map(|line| format!("line {line}: ")).unwrap_or_default();
-        Error::ConfigSyntax { path: path.to_owned(), reason: format!("{place}{}", error.message()) }
-    })?;
-    tables.remove("format").map_or(Ok(()), |format| check_format(&format, path))?;
-    let flatten = |(name, value): (String, Value)| match value {
-        Value::Table(table) => {
-            table.into_iter().map(|(key, value)| (format!("{name}.{key}"), value)).collect()
-        }
-        value => vec![(name, value)],
-    };
-    Ok(tables.into_iter().flat_map(flatten).collect())
-}
-
-fn check_format(format: &Value, path: &Path) -> Result<(), Error> {
-    match format.as_integer().and_then(|number| u32::try_from(number).ok()) {
-        Some(1..=FORMAT) => Ok(()),
-        Some(found) if found > FORMAT => {
-            Err(Error::NewerFormat { path: path.to_owned(), found, known: FORMAT })
-        }
-        _ => Err(Error::BadSetting {
-            key: "format",
-            value: format.to_string(),
-            origin: Origin::File(path.to_owned()),
-            expected: FORMAT.to_string(),
-        }),
+    fn find(&self, key: &str) -> Option<&Setting> {
+        self.0.iter().find(|setting| setting.key == key)
     }
 }
 
 /// A misspelt key would otherwise be a setting that silently does nothing. Variables outside our
-/// tables, such as a script's `BATON_BIN`, are none of our business.
+/// tables, such as a script's `BATON_BIN`, are ignored.
 fn refuse_unknown(env: &Env, file: &[(String, Value)], path: &Path) -> Result<(), Error> {
     if let Some((key, _)) = file.iter().find(|(key, _)| Settings::keys().all(|known| known != key)) {
         return Err(Error::UnknownSetting { key: key.clone(), origin: Origin::File(path.to_owned()) });
@@ -189,13 +140,36 @@ fn refuse_unknown(env: &Env, file: &[(String, Value)], path: &Path) -> Result<()
     Ok(())
 }
 
-impl fmt::Display for Origin {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Flag(name) => f.write_str(name),
-            Self::Variable(name) => f.write_str(name),
-            Self::File(path) => path.display().fmt(f),
-            Self::Default => f.write_str("default"),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_sorted_and_each_default_is_valid() {
+        assert!(Settings::keys().is_sorted_by(|one, next| one < next));
+        for spec in SPECS {
+            let checked = spec.check(spec.default_value(), Origin::File("config.toml".into())).unwrap();
+            assert_eq!(checked.value, spec.default_value(), "{}", spec.key);
+            assert!(spec.description.ends_with('.') && !spec.description.contains(". "), "{}", spec.key);
         }
+    }
+
+    #[test]
+    fn a_getter_of_each_type_returns_what_was_set() {
+        let home = tempfile::tempdir().unwrap();
+        let env = Env::isolated(home.path())
+            .with_var("BATON_ARGS_PI", "--model 'a b'")
+            .with_var("BATON_CLAUDE_CHANNEL", "1")
+            .with_var("BATON_IDENTITY_SSH_KEY", "~/key")
+            .with_var("BATON_NETWORK_LISTEN", "127.0.0.1:7")
+            .with_var("BATON_RESUME_BUDGET", "1_000")
+            .with_var("BATON_UI_COLOR", "NEVER")
+            .with_var("BATON_UI_LANGUAGE", "zh-cn");
+        let set = Settings::resolve(&env, &[]).unwrap();
+        assert_eq!(set.arguments("pi"), ["--model", "a b"]);
+        assert_eq!([set.uses_channel("claude"), set.uses_channel("pi")], [true, false]);
+        assert_eq!((set.ssh_key(), set.identity_name()), (Some(Path::new("~/key")), None));
+        assert_eq!(set.network_listen().map(|address| address.port()), Some(7));
+        assert_eq!((set.budget(), set.color(), set.language()), (1_000, Color::Never, Some("zh-CN")));
     }
 }

@@ -1,105 +1,155 @@
 //! What values a setting takes.
 
 use std::net::SocketAddr;
+use std::path::Path;
 
 use toml::Value;
 
-use super::{Origin, Setting};
-use crate::Error;
+use super::Setting;
+use crate::{Error, Origin};
 
-pub struct Spec {
+/// The definition of one setting.
+pub struct SettingSpec {
     pub key: &'static str,
-    pub shape: Shape,
-    pub default: fn() -> Value,
+    /// One sentence of Markdown, for users.
+    pub description: &'static str,
+    pub(super) kind: Kind,
+    pub(super) default: fn() -> Value,
 }
 
-pub enum Shape {
+pub(super) enum Kind {
+    Address,
     Boolean,
-    /// Only `config.toml` can set it, since any command line can carry a variable.
-    InFileOnly(&'static Shape),
-    /// Never relative, which would let a project folder supply the file.
-    Path,
     Count {
-        most: usize,
+        max: usize,
     },
+    /// Only `config.toml` can set it, since any command line can carry a variable.
+    FileOnly(&'static Kind),
+    /// Never relative, which would let a project folder supply the file.
+    FilePath,
     OneOf(&'static [&'static str]),
     Text,
+    Url,
     /// A list, or one text that is split as a shell would split it.
     Words,
-    Address,
-    Url,
 }
 
-impl Spec {
-    pub fn unset(&self) -> Setting {
-        Setting { key: self.key, value: (self.default)(), origin: Origin::Default }
+impl SettingSpec {
+    /// An empty string or list means that the setting is not set.
+    pub fn default_value(&self) -> Value {
+        (self.default)()
     }
 
-    pub fn check(&self, given: Value, origin: Origin) -> Result<Setting, Error> {
+    /// The values that the setting takes, such as "true or false".
+    pub fn values(&self) -> String {
+        self.kind.values()
+    }
+
+    /// Whether a flag or an environment variable is refused for this setting.
+    pub fn is_file_only(&self) -> bool {
+        matches!(self.kind, Kind::FileOnly(_))
+    }
+
+    /// The name of the setting's environment variable.
+    pub fn variable(&self) -> String {
+        format!("BATON_{}", self.key.replace('.', "_").to_uppercase())
+    }
+
+    pub(super) fn unset(&self) -> Setting {
+        Setting { key: self.key, value: self.default_value(), origin: Origin::Default }
+    }
+
+    pub(super) fn check(&self, given: Value, origin: Origin) -> Result<Setting, Error> {
+        let expected = if self.is_file_only() && !matches!(origin, Origin::File(_)) {
+            "set in config.toml".to_owned()
+        } else if let Some(value) = self.parse(&self.kind, &given) {
+            return Ok(Setting { key: self.key, value, origin });
+        } else {
+            self.values()
+        };
+        Err(Error::BadSetting { key: self.key, value: given.to_string(), origin, expected })
+    }
+
+    /// Flags and variables give every kind of value as a string.
+    fn parse(&self, kind: &Kind, given: &Value) -> Option<Value> {
         let text = given.as_str().map(str::trim);
-        let shape = match self.shape {
-            Shape::InFileOnly(shape) if matches!(origin, Origin::File(_)) => shape,
-            _ => &self.shape,
+        let text_if = |is_valid: &dyn Fn(&str) -> bool| {
+            let is_unset = |text: &str| text.is_empty() && self.default_value().as_str() == Some("");
+            text.filter(|text| is_unset(text) || is_valid(text)).map(Value::from)
         };
-        let (value, expected) = match *shape {
-            Shape::InFileOnly(_) => (None, "set in config.toml".to_owned()),
-            Shape::Boolean => {
-                let from_text = || match text?.to_lowercase().as_str() {
-                    "true" | "1" => Some(true),
-                    "false" | "0" => Some(false),
-                    _ => None,
-                };
-                (given.as_bool().or_else(from_text).map(Value::from), "true or false".to_owned())
-            }
-            Shape::Count { most } => {
+        match *kind {
+            Kind::Address => text_if(&|text| text.parse::<SocketAddr>().is_ok()),
+            Kind::Boolean => given.as_bool().or_else(|| parse_bool(text?)).map(Value::from),
+            Kind::Count { max } => {
                 let number = given.as_integer().or_else(|| text?.replace('_', "").parse().ok());
-                let valid = number.filter(|number| (1..=most as i64).contains(number));
-                (valid.map(Value::Integer), format!("a whole number from 1 to {most}"))
+                number.filter(|number| (1..=max as i64).contains(number)).map(Value::from)
             }
-            Shape::OneOf(words) => {
-                let word = words.iter().find(|word| text.is_some_and(|text| text.eq_ignore_ascii_case(word)));
-                (word.map(|word| Value::from(*word)), format!("one of {}", words.join(", ")))
+            Kind::FileOnly(kind) => self.parse(kind, given),
+            Kind::FilePath => text_if(&|text| text.starts_with('/') || text.starts_with("~/")),
+            Kind::OneOf(words) => text
+                .and_then(|text| words.iter().copied().find(|word| text.eq_ignore_ascii_case(word)))
+                .map(Value::from),
+            Kind::Text => text.map(Value::from),
+            Kind::Url => text_if(&|text| text.starts_with("https://") || text.starts_with("http://")),
+            Kind::Words => {
+                let words: Vec<String> = Vec::from_value(given).or_else(|| shlex::split(text?))?;
+                (!words.iter().any(|word| is_joined_flag(word))).then(|| words.into())
             }
-            Shape::Text => (text.map(Value::from), "a string".to_owned()),
-            Shape::Words => {
-                let list = given.as_array().filter(|words| words.iter().all(Value::is_str)).cloned();
-                let words = list.map(Value::Array).or_else(|| shlex::split(text?).map(Value::from));
-                // `["--model opus"]` would be one argument, which no agent takes.
-                let is_joined = |word: &str| {
-                    word.starts_with('-') && word.split('=').next().is_some_and(|flag| flag.contains(' '))
-                };
-                let is_sound = |words: &Value| {
-                    words
-                        .as_array()
-                        .into_iter()
-                        .flatten()
-                        .filter_map(Value::as_str)
-                        .all(|word| !is_joined(word))
-                };
-                (
-                    words.filter(is_sound),
-                    "a list with one string for each word, such as [\"--model\", \"opus\"]".to_owned(),
-                )
-            }
-            Shape::Path => {
-                let valid =
-                    text.filter(|text| text.is_empty() || text.starts_with('/') || text.starts_with("~/"));
-                (valid.map(Value::from), "a path that starts with / or ~/".to_owned())
-            }
-            Shape::Address => {
-                let valid = text.filter(|text| text.is_empty() || text.parse::<SocketAddr>().is_ok());
-                (valid.map(Value::from), "an address and port, such as 192.168.1.5:7400".to_owned())
-            }
-            Shape::Url => {
-                let is_web = |text: &str| text.starts_with("https://") || text.starts_with("http://");
-                let may_be_empty = (self.default)().as_str() == Some("");
-                let valid = text.filter(|text| is_web(text) || (may_be_empty && text.is_empty()));
-                (valid.map(Value::from), "an http or https URL".to_owned())
-            }
-        };
-        match value {
-            Some(value) => Ok(Setting { key: self.key, value, origin }),
-            None => Err(Error::BadSetting { key: self.key, value: given.to_string(), origin, expected }),
         }
     }
+}
+
+impl Kind {
+    fn values(&self) -> String {
+        match self {
+            Self::Address => "an address and port, such as 192.168.1.5:7400".into(),
+            Self::Boolean => "true or false".into(),
+            Self::Count { max } => format!("a whole number from 1 to {max}"),
+            Self::FileOnly(kind) => kind.values(),
+            Self::FilePath => "a path that starts with / or ~/".into(),
+            Self::OneOf(words) => format!("one of {}", words.join(", ")),
+            Self::Text => "a string".into(),
+            Self::Url => "an http or https URL".into(),
+            Self::Words => r#"a list with one string for each word, such as ["--model", "opus"]"#.into(),
+        }
+    }
+}
+
+fn parse_bool(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+/// `["--model opus"]` would be one argument, which no agent takes.
+fn is_joined_flag(word: &str) -> bool {
+    word.starts_with('-') && word.split('=').next().is_some_and(|flag| flag.contains(' '))
+}
+
+/// The type of a getter. The value has been checked against its [`Kind`].
+pub(super) trait FromValue<'a>: Default {
+    fn from_value(value: &'a Value) -> Option<Self>;
+}
+
+macro_rules! from_value {
+    ($($type:ty: $convert:expr;)*) => {$(
+        impl<'a> FromValue<'a> for $type {
+            fn from_value(value: &'a Value) -> Option<Self> {
+                let convert: fn(&'a Value) -> Option<Self> = $convert;
+                convert(value)
+            }
+        }
+    )*};
+}
+
+from_value! {
+    bool: Value::as_bool;
+    usize: |value| value.as_integer()?.try_into().ok();
+    &'a str: Value::as_str;
+    Vec<String>: |value| value.as_array()?.iter().map(|word| word.as_str().map(str::to_owned)).collect();
+    Option<&'a str>: |value| value.as_str().filter(|text| !text.is_empty()).map(Some);
+    Option<&'a Path>: |value| value.as_str().filter(|text| !text.is_empty()).map(Path::new).map(Some);
+    Option<SocketAddr>: |value| value.as_str()?.parse().ok().map(Some);
 }

@@ -1,0 +1,169 @@
+//! The connections to each trusted host. When both dial at once, both connections are kept, so that no
+//! stream is cut to settle the tie.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use baton_live::protocol::short_host;
+use iroh::TransportAddr;
+use iroh::endpoint::{Connection, VarInt};
+use n0_future::StreamExt;
+use parking_lot::Mutex;
+use tokio::sync::{Notify, watch};
+
+use super::Endpoint;
+use crate::Error;
+
+/// What one connection of a trusted host may have open, and unread.
+pub(super) const MAX_STREAMS: u32 = 128;
+const RECEIVE_WINDOW: u32 = 128 << 20;
+
+pub(super) struct HostLink {
+    pub id: String,
+    pub pairing: String,
+    /// Oldest first, each with the run of the host that it is to.
+    pub connections: watch::Sender<Vec<(Connection, String)>>,
+    pub is_over: watch::Sender<bool>,
+    /// Somebody wants it now, or it has been seen somewhere new.
+    pub wanted: Notify,
+    /// Why the latest attempt to reach it failed.
+    pub problem: Mutex<Option<String>>,
+    /// Its last word was that it does not trust this host.
+    pub has_refused: AtomicBool,
+    /// Its greetings are answered one at a time, so that it cannot keep the database from others.
+    pub greeting: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl HostLink {
+    pub fn connection(&self) -> Option<Connection> {
+        let connections = self.connections.borrow();
+        connections
+            .iter()
+            .rev()
+            .map(|(connection, _)| connection)
+            .find(|it| it.close_reason().is_none())
+            .cloned()
+    }
+
+    pub fn end(&self) {
+        self.is_over.send_replace(true);
+        self.connections.send_replace(Vec::new()).iter().for_each(|(connection, _)| close(connection));
+    }
+}
+
+impl Endpoint {
+    pub(super) fn link(&self, host_id: &str) -> Option<Arc<HostLink>> {
+        self.host_links.lock().get(host_id).cloned()
+    }
+
+    pub fn is_linked(&self, host_id: &str) -> bool {
+        self.link(host_id).is_some_and(|link| link.connection().is_some())
+    }
+
+    pub fn is_distrusted_by(&self, host_id: &str) -> bool {
+        self.link(host_id).is_some_and(|link| link.has_refused.load(Ordering::Relaxed))
+    }
+
+    /// Notes that a host has refused this one.
+    pub(super) fn note_distrust(&self, host_id: &str) {
+        if self.link(host_id).is_some_and(|link| !link.has_refused.swap(true, Ordering::Relaxed)) {
+            self.daemon.distrusted_by(host_id);
+        }
+    }
+
+    /// The path in use, or why there is none.
+    pub fn status(&self, host_id: &str) -> Result<Option<String>, Option<String>> {
+        let link = self.link(host_id).ok_or(None)?;
+        let connection = link.connection().ok_or_else(|| link.problem.lock().clone())?;
+        // iroh may still favour a path of an earlier connection, and then selects none of this one's.
+        let paths = connection.paths();
+        let in_use = paths.iter().find(|path| path.is_selected()).or_else(|| paths.iter().next());
+        Ok(in_use.map(|path| address_text(path.remote_addr())))
+    }
+
+    /// Closes the links of hosts that are no longer trusted, starts to look for new ones, and tells the daemon.
+    pub fn sync_hosts(self: &Arc<Self>) -> Result<(), Error> {
+        let sync_lock = self.sync_lock.lock();
+        let hosts = self.trust.read(|database| Ok(database.hosts()?))?;
+        let mut host_links = self.host_links.lock();
+        let is_current =
+            |link: &HostLink| hosts.iter().any(|host| host.id == link.id && host.pairing == link.pairing);
+        host_links.extract_if(|_, link| !is_current(link)).for_each(|(_, link)| link.end());
+        for host in hosts {
+            host_links.entry(host.id.clone()).or_insert_with(|| {
+                let link = Arc::new(HostLink {
+                    id: host.id,
+                    pairing: host.pairing,
+                    connections: watch::Sender::default(),
+                    is_over: watch::Sender::new(false),
+                    wanted: Notify::new(),
+                    problem: Mutex::default(),
+                    has_refused: AtomicBool::new(false),
+                    greeting: Arc::default(),
+                });
+                self.spawn(self.clone().keep_linked(link.clone()));
+                link
+            });
+        }
+        drop((host_links, sync_lock));
+        self.daemon.hosts_changed();
+        Ok(())
+    }
+
+    /// Puts a connection to use, unless its host was revoked while the two greeted each other.
+    pub(super) fn adopt(self: &Arc<Self>, connection: Connection, pairing: &str, run: String) {
+        let host_links = self.host_links.lock();
+        let found =
+            host_links.get(&connection.remote_id().to_string()).filter(|link| link.pairing == pairing);
+        let Some(link) = found.cloned() else { return close(&connection) };
+        connection.set_max_concurrent_bi_streams(VarInt::from_u32(MAX_STREAMS));
+        connection.set_receive_window(VarInt::from_u32(RECEIVE_WINDOW));
+        link.connections.send_modify(|connections| {
+            let is_dead = |(old, old_run): &mut (Connection, String)| {
+                *old_run != run || old.side() == connection.side()
+            };
+            connections.extract_if(.., is_dead).for_each(|(old, _)| close(&old));
+            connections.push((connection.clone(), run));
+        });
+        drop(host_links);
+        *link.problem.lock() = None;
+        link.has_refused.store(false, Ordering::Relaxed);
+        tracing::info!("linked with {}", short_host(&link.id));
+        self.daemon.linked(&link.id);
+        let endpoint = self.clone();
+        self.spawn(async move {
+            let reason = tokio::select! {
+                () = endpoint.serve_streams(&connection, &link.id) => "it was closed, or fell silent".to_owned(),
+                path = endpoint.forbidden_path(&connection) => format!("it moved to {path}, which the mode forbids"),
+            };
+            close(&connection);
+            tracing::info!("a link with {} has ended: {reason}", short_host(&link.id));
+            link.connections.send_modify(|connections| connections.retain(|(other, _)| other.stable_id() != connection.stable_id()));
+        });
+    }
+
+    /// A connection can move to another address after it has been accepted.
+    async fn forbidden_path(&self, connection: &Connection) -> String {
+        let mut events = connection.path_events();
+        loop {
+            if let Some(path) = connection.paths().iter().find(|path| !self.plan.allows(path.remote_addr())) {
+                return address_text(path.remote_addr());
+            }
+            if events.next().await.is_none() {
+                return std::future::pending().await;
+            }
+        }
+    }
+}
+
+pub(super) fn close(connection: &Connection) {
+    connection.close(VarInt::from_u32(0), b"");
+}
+
+fn address_text(address: &TransportAddr) -> String {
+    match address {
+        TransportAddr::Ip(address) => address.to_string(),
+        TransportAddr::Relay(url) => url.to_string(),
+        other => other.to_string(),
+    }
+}

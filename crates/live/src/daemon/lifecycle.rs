@@ -1,0 +1,107 @@
+//! Starting the daemon, its periodic upkeep, and stopping it.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use baton_os::fs::{is_same_file, open_private};
+use baton_os::lock::{self, Mode, Wait};
+use baton_os::{FileError, process};
+use baton_state::{Env, Settings};
+
+use super::{Daemon, delivery, log_failure, remote_hosts, socket, tails};
+use crate::{Client, Error, Paths, Transport};
+
+const UPKEEP: Duration = Duration::from_secs(5);
+/// Each stream to or from another host takes two descriptors.
+const OPEN_FILES: u64 = 10_000;
+/// How long a daemon that holds the lock has to answer, or to end.
+const TAKEOVER: Duration = Duration::from_secs(20);
+const TAKEOVER_POLL: Duration = Duration::from_millis(10);
+const PRUNING: Duration = Duration::from_secs(3_600);
+const MAX_LOG_BYTES: u64 = 1 << 20;
+
+/// Serves until it is told to stop, or its folder is removed. Returns false if another daemon runs.
+/// A daemon that was started on demand is stopped and replaced by one that was not.
+pub fn serve(
+    env: &Env,
+    settings: &Settings,
+    transport: Arc<dyn Transport>,
+    is_on_demand: bool,
+) -> Result<bool, Error> {
+    let paths = Paths::new(env);
+    let Some(lock) = take_lock(env, &paths.lock, is_on_demand)? else { return Ok(false) };
+    let (stop, stopped) = mpsc::channel();
+    let socket = socket::path(env)?;
+    let daemon = Arc::new(Daemon::new(env, settings, &socket, stop, transport.clone(), is_on_demand)?);
+    daemon.sync_hosts()?;
+    daemon.resume_inbound_feeds()?;
+    log_failure("allow more open files", process::raise_open_file_limit(OPEN_FILES));
+    transport.clone().start(Arc::new(remote_hosts::RemoteRequestHandler(daemon.clone())));
+    let listener = socket::bind(&socket, &paths.address)?;
+    tracing::info!("started as process {}", std::process::id());
+    for work in [delivery::run, tails::run] {
+        let daemon = daemon.clone();
+        thread::spawn(move || work(&daemon));
+    }
+    thread::spawn({
+        let daemon = daemon.clone();
+        move || socket::accept(&daemon, &listener)
+    });
+
+    let mut pruned_at = None::<Instant>;
+    let asker = loop {
+        if pruned_at.is_none_or(|at| at.elapsed() > PRUNING) {
+            log_failure("expire messages", daemon.expire_messages());
+            log_failure("prune", daemon.lock().prune(env.now()));
+            log_failure("empty the log", empty_if_long(&paths.log));
+            pruned_at = Some(Instant::now());
+        }
+        match stopped.recv_timeout(UPKEEP) {
+            Ok(asker) => break Some(asker),
+            Err(_) if is_same_file(&lock, &paths.lock) && socket.exists() => {}
+            Err(_) => break None,
+        }
+    };
+    transport.stop();
+    // Nothing more is stored once another daemon can start.
+    std::mem::forget(daemon.lock());
+    if is_same_file(&lock, &paths.lock) {
+        log_failure("remove the socket", fs::remove_file(&socket));
+    }
+    if let Some(folder) = socket.parent().filter(|folder| *folder != env.state_dir()) {
+        log_failure("remove the socket's folder", fs::remove_dir_all(folder));
+    }
+    tracing::info!("stopped");
+    drop(lock);
+    // Closing its connection tells the client that asked to stop that the lock is free.
+    drop(asker);
+    Ok(true)
+}
+
+/// `None` if another daemon keeps the lock.
+fn take_lock(env: &Env, path: &Path, is_on_demand: bool) -> Result<Option<File>, Error> {
+    let (file, holder, began) = (open_private(path)?, Client::if_running(env), Instant::now());
+    loop {
+        if lock::acquire(&file, Mode::Exclusive, Wait::Never).map_err(FileError::at("lock", path))? {
+            return Ok(Some(file));
+        }
+        if is_on_demand || began.elapsed() > TAKEOVER {
+            return Ok(None);
+        }
+        match holder.health() {
+            Ok(health) if health.is_on_demand => _ = holder.stop()?,
+            // The other daemon is starting or ending.
+            Err(Error::NotRunning) => thread::sleep(TAKEOVER_POLL),
+            Ok(_) | Err(_) => return Ok(None),
+        }
+    }
+}
+
+/// The log is the daemon's standard error. It has ids and reasons, and no text of a session.
+pub(super) fn empty_if_long(log: &Path) -> io::Result<()> {
+    let is_long = log.metadata().is_ok_and(|metadata| metadata.len() > MAX_LOG_BYTES);
+    if is_long { File::options().write(true).open(log)?.set_len(0) } else { Ok(()) }
+}

@@ -1,0 +1,148 @@
+//! Handing messages over to other hosts, and learning what became of them.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use baton_session::SessionKey;
+use parking_lot::Mutex;
+
+use super::sanitized;
+use crate::daemon::{Daemon, DaemonState};
+use crate::mailbox::{Direct, MAX_WAITING};
+use crate::protocol::remote::{Call, MAX_ASKED, Progress};
+use crate::protocol::{DaemonCode, DaemonRefusal, MessageState, Receipt};
+
+/// The most messages that wait for one host.
+const MAX_UNSENT: usize = 4_096;
+/// How long a sender waits for a linked host's word, before it is told that its message is queued.
+const REPLY_WAIT: Duration = Duration::from_secs(3);
+
+/// The senders that are waiting for a host's word, by their message's id.
+#[derive(Default)]
+pub(super) struct PendingSends(Mutex<HashMap<String, Sender<Result<(), DaemonRefusal>>>>);
+
+impl DaemonState {
+    pub fn check_outbox(&self, host_id: &str, to: &SessionKey) -> Result<(), DaemonRefusal> {
+        let (for_host, for_session) = self.mailbox.unsent(host_id, to)?;
+        let full = |count, whom: &str| {
+            DaemonCode::QueueFull.refuse(format!("{count} messages wait in the outbox for {whom}"))
+        };
+        match (for_host, for_session) {
+            (_, MAX_WAITING..) => Err(full(for_session, &to.reference())),
+            (MAX_UNSENT.., _) => Err(full(for_host, "that host")),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Daemon {
+    /// Stores a message for another host. If that is linked, its refusal is returned as a local one would be.
+    pub fn queue_outgoing(
+        &self,
+        state: parking_lot::MutexGuard<'_, DaemonState>,
+        direct: Direct<'_>,
+        host_id: &str,
+    ) -> Result<(), DaemonRefusal> {
+        let (id, (reply, replied)) = (&direct.message.id, mpsc::channel());
+        state.mailbox.queue_outgoing(direct, host_id)?;
+        if self.remote_hosts.transport.is_distrusted_by(host_id) {
+            state.mailbox.fail_unsent(host_id)?;
+        }
+        self.remote_hosts.pending_sends.0.lock().insert(id.clone(), reply);
+        drop(state);
+        self.remote_hosts.retry_now(host_id);
+        let flushed = self.flush();
+        let wait = if self.remote_hosts.transport.is_linked(host_id) { REPLY_WAIT } else { Duration::ZERO };
+        let reply = replied.recv_timeout(wait);
+        self.remote_hosts.pending_sends.0.lock().remove(id);
+        flushed.and(reply.unwrap_or(Ok(())))
+    }
+
+    /// Fails if any message is left to be tried again.
+    pub(super) fn empty_outbox(&self, host_id: &str) -> Result<(), DaemonRefusal> {
+        let (mut delayed, mut outcome) = (Vec::new(), Ok(()));
+        loop {
+            let mut batch = self.lock().mailbox.next_outgoing(host_id)?;
+            batch.retain(|outgoing| !delayed.contains(&outgoing.to));
+            if batch.is_empty() {
+                return outcome;
+            }
+            for outgoing in batch {
+                let (id, to) = (outgoing.id.clone(), outgoing.to.clone());
+                // Its pairing may have ended since the letters were read.
+                if !self.lock().mailbox.is_unsent(&id)? {
+                    continue;
+                }
+                let reply = match self.remote_hosts.call::<Progress>(host_id, &Call::Deliver(outgoing)) {
+                    Ok((progress, _)) => self.note_progress(host_id, Progress { id: id.clone(), ..progress }),
+                    Err(
+                        refusal @ DaemonRefusal {
+                            code: DaemonCode::PeerUnavailable | DaemonCode::GatewayUnavailable,
+                            ..
+                        },
+                    ) => {
+                        return Err(refusal);
+                    }
+                    Err(
+                        refusal @ DaemonRefusal {
+                            code: DaemonCode::QueueFull | DaemonCode::RateLimited | DaemonCode::Internal,
+                            ..
+                        },
+                    ) => {
+                        self.lock().mailbox.note_delay(&id, &format!("it waits in the outbox: {refusal}"))?;
+                        delayed.push(to);
+                        outcome = Err(refusal);
+                        Ok(())
+                    }
+                    Err(refusal) => {
+                        let detail = Some(refusal.message.clone());
+                        self.note_progress(
+                            host_id,
+                            Progress { id: id.clone(), state: MessageState::Failed, detail },
+                        )?;
+                        Err(refusal)
+                    }
+                };
+                match self.remote_hosts.pending_sends.0.lock().remove(&id) {
+                    // Its sender may have stopped waiting, and then finds this in the receipt.
+                    Some(sender) => drop(sender.send(reply)),
+                    None if reply.as_ref().is_err_and(|refusal| refusal.code == DaemonCode::Internal) => {
+                        return reply;
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+
+    /// Asks the linked hosts about those of these messages that they hold and that have not been seen.
+    /// Returns whether there were any.
+    pub fn refresh_receipts(self: &Arc<Self>, receipts: &[Receipt]) -> Result<bool, DaemonRefusal> {
+        let mut open = HashMap::<String, Vec<String>>::new();
+        for Receipt { id, host_id, state, .. } in receipts.iter().take(MAX_ASKED) {
+            if let Some(host) =
+                host_id.as_ref().filter(|_| !matches!(state, MessageState::Seen | MessageState::Failed))
+                && !self.lock().mailbox.is_unsent(id)?
+            {
+                open.entry(host.clone()).or_default().push(id.clone());
+            }
+        }
+        let hosts: Vec<String> = open.keys().cloned().collect();
+        let has_any = !hosts.is_empty();
+        self.ask_each(hosts, move |daemon, host| {
+            let ids = open.get(host).cloned().unwrap_or_default();
+            let (all, _) =
+                daemon.remote_hosts.call::<Vec<Progress>>(host, &Call::Progress { ids: ids.clone() })?;
+            let mut asked = all.into_iter().take(ids.len()).filter(|progress| ids.contains(&progress.id));
+            asked.try_for_each(|progress| daemon.note_progress(host, progress))
+        });
+        Ok(has_any)
+    }
+
+    fn note_progress(&self, host_id: &str, progress: Progress) -> Result<(), DaemonRefusal> {
+        let progress = Progress { detail: progress.detail.as_deref().map(sanitized), ..progress };
+        Ok(self.lock().mailbox.note_progress(host_id, &progress)?)
+    }
+}

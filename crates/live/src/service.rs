@@ -1,0 +1,143 @@
+//! The daemon as a service of the user's: a systemd user unit, or a launchd agent.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use baton_agents::install::Launch;
+use baton_os::service::{self, Definition, Service};
+use baton_state::Env;
+
+use crate::protocol::DaemonHealth;
+use crate::{Client, Paths};
+
+const START_LIMIT: Duration = Duration::from_secs(20);
+const POLL: Duration = Duration::from_millis(20);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("this machine has no {manager} for your user: {reason}")]
+    NoManager { manager: &'static str, reason: String },
+    #[error("`{command}` failed: {reason}")]
+    Command { command: String, reason: String },
+    #[error("{manager} cannot be given the path {path:?}")]
+    BadPath { manager: &'static str, path: String },
+    #[error("{} was not written by baton", path.display())]
+    Foreign { path: PathBuf },
+    #[error(transparent)]
+    Daemon(#[from] crate::Error),
+    #[error(transparent)]
+    State(#[from] baton_state::Error),
+}
+
+impl From<service::Error> for Error {
+    fn from(error: service::Error) -> Self {
+        match error {
+            service::Error::NoManager { manager, reason } => Self::NoManager { manager, reason },
+            service::Error::Command { command, reason } => Self::Command { command, reason },
+            service::Error::BadPath { manager, path } => Self::BadPath { manager, path },
+            service::Error::Foreign { path } => Self::Foreign { path },
+            service::Error::File(error) => Self::State(error.into()),
+        }
+    }
+}
+
+pub struct LoginService {
+    env: Env,
+    service: Service,
+}
+
+impl LoginService {
+    pub fn new(env: &Env) -> Self {
+        let own_env = env.clone();
+        let service = Service::new(env.home(), &env.xdg_config(), move |program| own_env.command(program));
+        Self { env: env.clone(), service }
+    }
+
+    /// The name of this system's service manager.
+    pub fn manager(&self) -> &'static str {
+        self.service.manager()
+    }
+
+    /// Where the service's definition is installed.
+    pub fn path(&self) -> PathBuf {
+        self.service.path().to_owned()
+    }
+
+    pub fn is_installed(&self) -> bool {
+        self.service.is_installed()
+    }
+
+    pub fn is_active(&self) -> bool {
+        self.service.is_active()
+    }
+
+    /// Whether the installed definition starts this baton with these directories.
+    pub fn is_current(&self, launch: &Launch) -> bool {
+        self.service.includes(&self.definition(launch))
+    }
+
+    /// Fails where [`Self::install`] would, and changes nothing.
+    pub fn check(&self, launch: &Launch) -> Result<(), Error> {
+        Ok(self.service.check(&self.definition(launch))?)
+    }
+
+    /// Installs the service and starts it. A running daemon is restarted only if the definition changed.
+    pub fn install(&self, launch: &Launch) -> Result<DaemonHealth, Error> {
+        let mut definition = self.definition(launch);
+        self.service.check(&definition)?;
+        // The daemon runs agents' programs, and a manager's own PATH has few of them.
+        definition.variables.extend(self.env.var("PATH").map(|path| ("PATH".to_owned(), path.to_owned())));
+        if !self.service.matches(&definition)? {
+            self.stop()?;
+        }
+        self.service.install(&definition)?;
+        self.start(Path::new(&launch.program))
+    }
+
+    /// Returns false if the service was not installed. Messages and settings stay.
+    pub fn uninstall(&self) -> Result<bool, Error> {
+        Ok(self.service.uninstall()?)
+    }
+
+    /// With no service installed, it starts `program` as the daemon that is started on demand.
+    pub fn start(&self, program: &Path) -> Result<DaemonHealth, Error> {
+        if !self.is_installed() {
+            return Ok(Client::starting(&self.env, program).health()?);
+        }
+        self.service.probe()?;
+        let (client, log) = (Client::if_running(&self.env), Paths::new(&self.env).log);
+        if !self.service.is_active() {
+            // Another daemon would answer below in place of the service.
+            client.stop()?;
+            // The manager would make the log public.
+            baton_os::fs::open_private(&log).map_err(baton_state::Error::from)?;
+            self.service.start()?;
+        }
+        let began = Instant::now();
+        loop {
+            match client.health() {
+                Err(crate::Error::NotRunning) if began.elapsed() < START_LIMIT => std::thread::sleep(POLL),
+                Err(crate::Error::NotRunning) => return Err(crate::Error::DidNotStart { log }.into()),
+                answer => return Ok(answer?),
+            }
+        }
+    }
+
+    /// Stops the daemon, however it was started. Returns false if it was not running.
+    pub fn stop(&self) -> Result<bool, Error> {
+        let was_active = self.is_active();
+        if self.is_installed() && self.service.probe().is_ok() {
+            self.service.stop()?;
+        }
+        Ok(Client::if_running(&self.env).stop()? || was_active)
+    }
+
+    fn definition(&self, launch: &Launch) -> Definition {
+        Definition {
+            program: launch.program.clone(),
+            arguments: vec!["service".to_owned(), "run".to_owned()],
+            variables: launch.variables.clone(),
+            log: Paths::new(&self.env).log,
+        }
+    }
+}

@@ -2,21 +2,34 @@
 
 use std::path::PathBuf;
 
-#[derive(Debug, Default, PartialEq, Eq, clap::Args)]
+use baton_app::share::PackingOptions;
+
+#[derive(Debug, clap::Args)]
 pub struct PackingArgs {
     /// A few words for the receiver
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    pub note: Option<String>,
+    note: Option<String>,
 
     /// Leave out the code, and all facts about the repository
     #[arg(long)]
-    pub no_code: bool,
+    no_code: bool,
 
     /// Send this file even if it holds a secret; repeat it for several
     #[arg(long, value_name = "PATH", conflicts_with = "no_code")]
-    pub include: Vec<PathBuf>,
+    include: Vec<PathBuf>,
 
     /// Take the code from this directory, rather than the session's own
     #[arg(long, value_name = "DIR", conflicts_with = "no_code")]
-    pub cwd: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+}
+
+impl PackingArgs {
+    pub fn options(&self) -> PackingOptions {
+        PackingOptions {
+            note: self.note.clone(),
+            no_code: self.no_code,
+            include: self.include.clone(),
+            directory: self.cwd.clone(),
+        }
+    }
 }

@@ -1,13 +1,12 @@
 use std::path::PathBuf;
 
-use baton_app::error::rejection;
-use baton_app::{App, AppError};
-use baton_bundle::{self, EncryptedCopy, TrustStatus, Verdict};
+use baton_app::AppError;
+use baton_bundle::{TrustStatus, Verdict};
 use baton_session::text::one_line;
 
 use crate::Context;
 use crate::language::t;
-use crate::ui::{Ui, ask, bundles, style};
+use crate::ui::{Ui, bundles, style};
 
 /// Check who signed a bundle, and that it is unchanged
 ///
@@ -21,33 +20,24 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
-    let Context { app: App { env, settings, .. }, ui, .. } = context;
-    let path = env.resolve(&args.file);
-    if !path.exists() {
-        return Err(AppError::from(baton_history::Error::NoSuchFile { path }).without_hints());
-    }
-    let verdict = baton_bundle::verify(env, settings, &path, &mut |wanted| ask::unlock(env, wanted))?;
-    let printed = if context.json { ui.print_json(&verdict) } else { print(ui, &verdict) };
+    let (ui, outcome) = (&context.ui, context.app.verify_bundle(&args.file, context)?);
+    let printed = if context.json { ui.print_json(&outcome.report) } else { print(ui, &outcome.report) };
     // A closed pipe counts as success, and must not turn a refusal into one.
-    let Some(error) = rejection(&path, &verdict) else { return Ok(printed?) };
-    let own = (verdict.status == TrustStatus::NotAddressedToYou)
-        .then(|| EncryptedCopy::recall(env, &path).ok()?)
-        .flatten();
-    Err(match own.and_then(|sealed| sealed.label.manifest.recipient) {
-        Some(recipient) => error.without_hints().hint(t!("hint-packed-here", name = recipient.name)),
-        None => error,
-    })
+    outcome.into_result()?;
+    Ok(printed?)
 }
 
 fn print(ui: &Ui, verdict: &Verdict) -> std::io::Result<()> {
-    if verdict.intact != Some(true) {
-        return Ok(());
-    }
+    let heading = match verdict.status {
+        _ if verdict.intact != Some(true) => return Ok(()),
+        TrustStatus::Trusted => t!("intact-trusted"),
+        TrustStatus::NotAddressedToYou => t!("intact-other-recipient"),
+        _ => t!("intact-unknown-signer"),
+    };
     let mut out = ui.stdout();
-    let heading =
-        if verdict.status == TrustStatus::Trusted { t!("intact-trusted") } else { t!("intact-untrusted") };
     out.spans(&[(style::HEADING, &heading)])?;
-    bundles::verdict(ui, &mut out, verdict)?;
+    bundles::sender(ui, &mut out, verdict)?;
+    bundles::recipient(&mut out, verdict)?;
     out.field(&t!("field-id"), &one_line(verdict.id.as_deref().unwrap_or_default(), 64))?;
     out.finish()
 }

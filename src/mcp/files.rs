@@ -1,11 +1,12 @@
 //! The tools that pass files between sessions.
 
-use baton_live::protocol::SessionAddress;
-use baton_remote::files::{Files, OfferRecipient};
+use std::path::Path;
+
 use baton_session::SessionKey;
 use serde_json::json;
 
 use super::arguments::{Parameter, Shape};
+use super::inbox::app_for;
 use super::tools::{Effect, ID, Run, SESSION, Tool, required};
 use super::{Answer, Arguments, Server, joined, quoting, sparse, with_frames_escaped};
 
@@ -47,32 +48,26 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 fn send_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
-    let SessionAddress { who, host_id } =
-        server.daemon.locate(Some(caller), arguments.required("session_id"))?;
-    let project = server.daemon.standing(caller)?.session.cwd;
-    let project = project.unwrap_or_else(|| server.env.cwd().to_string_lossy().into_owned());
-    let (path, to) = (arguments.required("path"), OfferRecipient { host_id, session: Some(who) });
-    let offered = files(server, caller).offer(path.as_ref(), to, Some(&project), &mut |_| false)?;
+    let (path, to) = (Path::new(arguments.required("path")), arguments.required("session_id"));
+    let offered = app_for(server, Some(caller)).session_files(&server.daemon, caller).offer(path, to)?;
     let warnings = Some(offered.warnings).filter(|warnings| !warnings.is_empty());
     Ok(with_frames_escaped(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings })))))
 }
 
 fn list_files(server: &Server, caller: &SessionKey, _: &Arguments) -> Answer {
-    let mut transfers = files(server, caller).list()?;
+    let mut transfers = app_for(server, Some(caller)).session_files(&server.daemon, caller).list()?;
     let more = transfers.drain(transfers.len().min(MAX_LISTED)..).count();
     Ok(quoting(sparse(json!({ "transfers": transfers, "more": (more > 0).then_some(more) }))))
 }
 
 fn accept_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
-    Ok(quoting(json!(files(server, caller).accept(arguments.required("transfer_id"), &mut |_| {})?)))
+    let (app, id) = (app_for(server, Some(caller)), arguments.required("transfer_id"));
+    Ok(quoting(json!(app.session_files(&server.daemon, caller).accept(id)?)))
 }
 
 fn cancel_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
-    Ok(quoting(json!(files(server, caller).cancel(arguments.required("transfer_id"))?)))
-}
-
-fn files<'a>(server: &'a Server, caller: &SessionKey) -> Files<'a> {
-    Files::new(&server.env, &server.daemon, Some(caller.clone()))
+    let (app, id) = (app_for(server, Some(caller)), arguments.required("transfer_id"));
+    Ok(quoting(json!(app.session_files(&server.daemon, caller).cancel(id)?)))
 }
 
 #[cfg(test)]

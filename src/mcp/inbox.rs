@@ -1,11 +1,11 @@
 //! The tools of the git inbox. Nothing that a model passes can make one send: only the user's own answer does.
 
-use baton_agents::Transcript;
-use baton_app::{App, AppError};
-use baton_history::shared::shorten_brief;
-use baton_inbox::{InboxClient, Packing, ReceivedItems, SendInput};
+use std::cell::Cell;
+
+use baton_app::share::{CompletedSend, ItemBrief, PackingOptions, Preview, SendRequest, SendSubject};
+use baton_app::{App, AppError, Language, Message, NoPrompts, Prompter};
+use baton_session::SessionKey;
 use baton_session::text::printable;
-use baton_session::{Brief, SessionKey};
 use serde_json::{Value, json};
 
 use super::arguments::Shape;
@@ -13,10 +13,6 @@ use super::tools::{Effect, ID, OWN_SESSION, Run, Tool, optional, required};
 use super::{
     Answer, Arguments, Confirm, Failure, Server, history, joined, quoting, sparse, with_frames_escaped,
 };
-use crate::Context;
-use crate::commands::send;
-use crate::language::{self, t};
-use crate::ui::{Ui, parcels};
 
 const ASK_THE_USER: &str = "Nothing was sent. Show the user the preview. If they want to send it, they run the \
     command in a terminal of their own. Do not run it yourself.";
@@ -48,20 +44,40 @@ pub const TOOLS: &[Tool] = &[
     },
 ];
 
-fn check_inbox(server: &Server, _: Option<&SessionKey>, arguments: &Arguments, _: Confirm<'_>) -> Answer {
-    let context = context(server);
-    match arguments.text("id") {
-        Some(id) => read(&context, id),
-        None => check(&context),
-    }
-    .map_err(failure("INBOX_FAILED"))
+/// Asks the user in the agent's form, below the preview.
+struct Form<'a> {
+    confirm: Confirm<'a>,
+    preview: &'a str,
+    language: Language,
+    /// `None` if the user was not asked.
+    answer: Cell<Option<bool>>,
 }
 
-fn check(Context { app: App { env, settings, .. }, .. }: &Context) -> Result<Value, AppError> {
-    let checked = InboxClient::new(env, settings)?.check(&mut |_| None)?;
-    let mut result = crate::commands::inbox::to_json(&checked);
-    let has_news = !checked.items.is_empty();
-    let mut failures: Vec<AppError> = checked.announce()?.into_iter().map(Into::into).collect();
+impl Prompter for Form<'_> {
+    fn confirm(&self, question: Message, flag: &str) -> Result<bool, AppError> {
+        let text = question.render(self.language);
+        self.answer.set((self.confirm)(&format!("{}\n\n{text}", self.preview), &text));
+        self.answer.get().map_or_else(|| NoPrompts.confirm(question, flag), Ok)
+    }
+}
+
+fn check_inbox(
+    server: &Server,
+    caller: Option<&SessionKey>,
+    arguments: &Arguments,
+    _: Confirm<'_>,
+) -> Answer {
+    let app = app_for(server, caller);
+    arguments
+        .text("id")
+        .map_or_else(|| check(&app), |id| read(&app, id))
+        .map_err(failure(&app, "INBOX_FAILED"))
+}
+
+fn check(app: &App) -> Result<Value, AppError> {
+    let check = app.check_inbox(&NoPrompts)?;
+    let (mut result, has_news) = (json!(check.news()), check.has_news());
+    let mut failures = check.acknowledge()?;
     if !has_news && let Some(failure) = failures.pop() {
         return Err(failure);
     }
@@ -69,31 +85,22 @@ fn check(Context { app: App { env, settings, .. }, .. }: &Context) -> Result<Val
         result[list].as_array_mut().into_iter().flatten().for_each(|item| *item = sparse(item.take()));
     }
     let errors = (!failures.is_empty())
-        .then(|| failures.iter().map(|failure| failure.to_text(language::chosen())).collect::<Value>());
+        .then(|| failures.iter().map(|failure| failure.to_text(app.language())).collect::<Value>());
     let result = joined(result, sparse(json!({ "errors": errors, "next": has_news.then_some(RESUME) })));
     Ok(if has_news { quoting(result) } else { with_frames_escaped(result) })
 }
 
 /// The brief, between two trust notices.
-fn read(context: &Context, id: &str) -> Result<Value, AppError> {
-    let shelf = ReceivedItems(&context.app.env);
-    let item = shelf.find(id)?;
-    let named = context.app.open_bundle(&shelf.bundle(&item)?, context)?;
-    let Transcript { summary, outline, mut bodies } = named.source.open()?;
-    let changes = named.bundle.as_ref().map_or(&[][..], |bundle| &bundle.manifest.subagent_changes);
-    let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), changes, &mut bodies)?;
-    shorten_brief(&mut brief);
-    let quoted = with_frames_escaped(json!({ "item": sparse(item.to_json()), "brief": brief }));
-    let provenance = named.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
-    let [opening, closing] = provenance
-        .map(|it| baton_app::language::provenance(language::chosen(), it).notices())
-        .unwrap_or_default();
-    let commands = json!({
+fn read(app: &App, id: &str) -> Result<Value, AppError> {
+    let ItemBrief { item, brief, notices: [opening, closing] } = app.inbox_item_brief(id, &NoPrompts)?;
+    Ok(json!({
+        "notice": opening,
+        "item": with_frames_escaped(sparse(json!(item))),
+        "brief": with_frames_escaped(json!(brief)),
         "closing_notice": closing,
-        "whole_session": format!("baton inbox show {}", item.short_id()),
-        "command_for_the_user": format!("baton resume {}", item.reference()),
-    });
-    Ok(joined(joined(json!({ "notice": opening }), quoted), commands))
+        "whole_session": format!("baton inbox show {}", item.short_id),
+        "command_for_the_user": format!("baton resume {}", item.reference),
+    }))
 }
 
 fn send_handoff(
@@ -102,72 +109,75 @@ fn send_handoff(
     arguments: &Arguments,
     confirm: Confirm<'_>,
 ) -> Answer {
-    let (context, to) = (context(server), arguments.required("to"));
-    let (what, mut words) = what(server, caller, arguments)?;
-    words.push(format!("--to={to}"));
-    let command = shlex::try_join(["baton", "send"].into_iter().chain(words.iter().map(String::as_str)));
-    let command = command.ok().filter(|command| printable(command) == command.as_str());
-    let command = command.ok_or_else(|| Failure::invalid("an argument has a control character"))?;
-
-    let mut parcel = send::prepare(&context, to, what).map_err(failure("SEND_FAILED"))?;
-    let fields = parcels::fields(&parcel)
-        .into_iter()
-        .flat_map(|(name, lines)| lines.into_iter().map(move |line| format!("{name}: {line}")));
-    let lines: Vec<String> =
-        [parcels::title(&parcel)].into_iter().chain(fields).chain(parcels::warnings(&parcel)).collect();
-    let preview = printable(&lines.join("\n")).into_owned();
-    let question = t!("send-question", name = parcel.recipient());
-    let result = match confirm(&format!("{preview}\n\n{question}"), &question) {
-        Some(true) => {
-            let sent = send::deliver(&context, &mut parcel).and_then(|sent| Ok(sent.finish(&server.env)?));
-            sent.map_err(failure("SEND_FAILED"))?;
-            json!({ "status": "sent", "preview": preview })
-        }
-        answer => {
-            let status = if answer.is_some() { "declined" } else { "needs_confirmation" };
-            json!({ "status": status, "preview": preview, "command": command, "next": ASK_THE_USER })
-        }
-    };
-    Ok(with_frames_escaped(result))
+    let (app, request) = (app_for(server, caller), send_request(server, caller, arguments)?);
+    let command =
+        command_line(&request).ok_or_else(|| Failure::invalid("an argument has a control character"))?;
+    let plan = app.plan_send(request, &NoPrompts).map_err(failure(&app, "SEND_FAILED"))?;
+    let preview = preview_text(&plan.preview(), app.language());
+    let form = Form { confirm, preview: &preview, language: app.language(), answer: Cell::new(None) };
+    let sent = app.run_send(plan, &form).and_then(CompletedSend::acknowledge);
+    let unsent = |status: &str| json!({ "status": status, "preview": preview, "command": command, "next": ASK_THE_USER });
+    Ok(with_frames_escaped(match (sent, form.answer.get()) {
+        (Ok(()), _) => json!({ "status": "sent", "preview": preview }),
+        (Err(error), Some(true)) => return Err(failure(&app, "SEND_FAILED")(error)),
+        (Err(_), Some(false)) => unsent("declined"),
+        (Err(_), None) => unsent("needs_confirmation"),
+    }))
 }
 
-/// With the arguments of `baton send` that mean the same.
-fn what(
+fn send_request(
     server: &Server,
     caller: Option<&SessionKey>,
     arguments: &Arguments,
-) -> Result<(SendInput, Vec<String>), Failure> {
-    let (note, id) = (arguments.text("note").map(str::to_owned), arguments.text("session_id"));
-    match arguments.text("url") {
-        Some(url) if note.is_none() && id.is_none() => {
-            return Ok((SendInput::Link(url.to_owned()), vec![url.to_owned()]));
+) -> Result<SendRequest, Failure> {
+    let note = arguments.text("note").map(str::to_owned);
+    let (subject, packing) = match arguments.text("url") {
+        Some(_) if note.is_some() || arguments.text("session_id").is_some() => {
+            return Err(Failure::invalid("a url goes alone, with no note or session_id"));
         }
-        Some(_) => return Err(Failure::invalid("a url goes alone, with no note or session_id")),
-        None => {}
+        Some(url) => (SendSubject::ShareLink(url.to_owned()), PackingOptions::default()),
+        None => {
+            let (_, session) = history::session(server, caller, arguments)?;
+            let no_code = arguments.boolean("include_code") == Some(false);
+            (SendSubject::Session(Box::new(session)), PackingOptions { note, no_code, ..Default::default() })
+        }
+    };
+    Ok(SendRequest { subject, to: arguments.required("to").to_owned(), packing, dry_run: false, yes: false })
+}
+
+/// The `baton send` that means the same. `None` if it would hide a control character from the user.
+fn command_line(SendRequest { subject, to, packing, .. }: &SendRequest) -> Option<String> {
+    let words = [
+        match subject {
+            SendSubject::Session(session) => Some(session.profile.session.reference()),
+            SendSubject::ShareLink(url) => Some(url.clone()),
+            SendSubject::Reference(reference) => reference.clone(),
+        },
+        packing.note.as_ref().map(|note| format!("--note={note}")),
+        packing.no_code.then(|| "--no-code".to_owned()),
+        Some(format!("--to={to}")),
+    ];
+    let line =
+        shlex::try_join(["baton", "send"].into_iter().chain(words.iter().flatten().map(String::as_str)));
+    line.ok().filter(|line| printable(line) == line.as_str())
+}
+
+fn preview_text(preview: &Preview, language: Language) -> String {
+    let mut lines = vec![preview.title.render(language)];
+    for field in &preview.fields {
+        let name = field.name.render(language);
+        lines.extend(field.lines.iter().map(|line| format!("{name}: {}", line.render(language))));
     }
-    let (_, visible) = history::session(server, caller, arguments)?;
-    let with_code = arguments.boolean("include_code").unwrap_or(true);
-    let flags =
-        note.iter().map(|note| format!("--note={note}")).chain((!with_code).then(|| "--no-code".to_owned()));
-    let words = [visible.profile.session.reference()].into_iter().chain(flags).collect();
-    Ok((
-        SendInput::Session(Packing {
-            source: Box::new(visible.source),
-            note,
-            with_code,
-            include: Vec::new(),
-            directory: None,
-        }),
-        words,
-    ))
+    lines.extend(preview.warnings.iter().map(|warning| warning.render(language)));
+    printable(&lines.join("\n")).into_owned()
 }
 
-fn context(Server { env, settings, .. }: &Server) -> Context {
-    Context { app: App::new(env.clone(), settings.clone()), ui: Ui::plain(), json: true }
+pub(super) fn app_for(server: &Server, caller: Option<&SessionKey>) -> App {
+    App::new(server.env.clone(), server.settings.clone()).for_tool_call(caller.cloned())
 }
 
-fn failure(code: &'static str) -> impl FnOnce(AppError) -> Failure {
-    move |error| Failure::new(code, error.to_text(language::chosen()))
+fn failure(app: &App, code: &'static str) -> impl FnOnce(AppError) -> Failure {
+    move |error| Failure::new(code, error.to_text(app.language()))
 }
 
 #[cfg(test)]

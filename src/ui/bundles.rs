@@ -2,43 +2,51 @@
 
 use std::io;
 
+use baton_app::language::code_summary;
+use baton_app::share::note_lines;
 use baton_bundle::{Bundle, Link, Signer, Verdict};
 use baton_session::text::one_line;
 
+use super::preview::say_all;
 use super::{Output, Ui};
 use crate::language::{self, t};
 
+const NOTE_LINE_CHARS: usize = 1_000;
+
+/// A bundle that passes between the user's own hosts names no recipient, which is not worth a line.
 pub fn verdict(ui: &Ui, out: &mut Output, verdict: &Verdict) -> io::Result<()> {
+    sender(ui, out, verdict)?;
+    let is_own = verdict.signer.as_ref().is_some_and(|signer| signer.is_you);
+    if is_own && verdict.recipient.is_none() { Ok(()) } else { recipient(out, verdict) }
+}
+
+pub fn sender(ui: &Ui, out: &mut Output, verdict: &Verdict) -> io::Result<()> {
     if let Some(Link { url, login, signature_verified }) = &verdict.link {
         out.field(&t!("field-from"), &t!("link-sender", login = login, signed = signature_verified))?;
         return out.field(&t!("field-link"), url);
     }
-    if let Some(Signer { name, fingerprint, is_you, .. }) = &verdict.signer {
-        let who = if *is_you { t!("you") } else { name.clone().unwrap_or_else(|| t!("an-unknown-signer")) };
-        out.field(&t!("field-signed-by"), &format!("{who} ({fingerprint}), {}", ui.age(verdict.created_at)))?;
-    }
-    let recipient = match &verdict.recipient {
-        _ if verdict.addressed_to_you == Some(true) => t!("you"),
-        Some(recipient) => t!("someone-else", name = format!("{:?}", one_line(&recipient.name, 64))),
-        None => t!("nobody"),
+    let Some(Signer { name, fingerprint, is_you, .. }) = &verdict.signer else { return Ok(()) };
+    let who = if *is_you { t!("you") } else { name.clone().unwrap_or_else(|| t!("an-unknown-signer")) };
+    out.field(&t!("field-signed-by"), &format!("{who} ({fingerprint}), {}", ui.age(verdict.created_at)))
+}
+
+pub fn recipient(out: &mut Output, verdict: &Verdict) -> io::Result<()> {
+    let addressee = |who: String| t!("addressee", who = who, encrypted = verdict.encrypted);
+    let line = match &verdict.recipient {
+        _ if verdict.link.is_some() => return Ok(()),
+        _ if verdict.addressed_to_you == Some(true) => addressee(t!("you")),
+        Some(recipient) => {
+            addressee(t!("someone-else", name = format!("{:?}", one_line(&recipient.name, 64))))
+        }
+        None => t!("no-recipient", encrypted = verdict.encrypted),
     };
-    out.field(&t!("field-addressee"), &t!("addressee", who = recipient, encrypted = verdict.encrypted))
+    out.field(&t!("field-addressee"), &line)
 }
 
 /// The verdict, and what the sender added to the session.
 pub fn cover(ui: &Ui, out: &mut Output, bundle: &Bundle) -> io::Result<()> {
     verdict(ui, out, &bundle.verdict)?;
-    out.fields(&t!("field-note"), &note_lines(bundle.note.as_deref(), 1_000))?;
-    bundle.manifest.code.iter().try_for_each(|code| {
-        out.fields(&t!("field-code"), &baton_app::language::code_summary(language::chosen(), code))
-    })
-}
-
-/// The first lines of a note, each cut at `max_chars`.
-pub fn note_lines(note: Option<&str>, max_chars: usize) -> Vec<String> {
-    const SHOWN: usize = 12;
-    let mut lines = note.into_iter().flat_map(str::lines).filter(|line| !line.trim().is_empty());
-    let mut shown: Vec<String> = lines.by_ref().take(SHOWN).map(|line| one_line(line, max_chars)).collect();
-    shown.extend(Some(lines.count()).filter(|more| *more > 0).map(|more| t!("and-more", count = more)));
-    shown
+    out.fields(&t!("field-note"), &say_all(&note_lines(bundle.note.as_deref(), NOTE_LINE_CHARS)))?;
+    let code = bundle.manifest.code.iter().flat_map(|code| code_summary(language::chosen(), code));
+    out.fields(&t!("field-code"), &code.collect::<Vec<_>>())
 }

@@ -2,14 +2,13 @@
 
 pub mod ask;
 pub mod bundles;
-pub mod drafts;
 pub mod errors;
 pub mod events;
 mod json;
 pub mod markdown;
 mod output;
 pub mod pager;
-pub mod parcels;
+pub mod preview;
 pub mod progress;
 pub mod sessions;
 pub mod style;

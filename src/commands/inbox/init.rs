@@ -1,10 +1,10 @@
-use baton_app::{App, AppError};
-use baton_inbox::{InboxClient, InitPlan, Login, Opened};
-use serde_json::json;
+use baton_app::AppError;
+use baton_app::share::InitInbox;
+use baton_inbox::Opened;
 
 use crate::Context;
-use crate::language::{self, t};
-use crate::ui::{Output, ask, style};
+use crate::language::t;
+use crate::ui::{Output, style};
 
 /// Create your inbox, publish your card in it, and let others write to it
 ///
@@ -16,7 +16,7 @@ pub struct Args {
     #[arg(long, value_name = "LOGIN", value_delimiter = ',')]
     invite: Vec<String>,
 
-    /// Publish your card even if the inbox has that of another key
+    /// Publish your card even if the inbox has the card of another key
     #[arg(long)]
     replace: bool,
 
@@ -26,29 +26,17 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
-    let Context { app: App { env, settings, .. }, ui, .. } = context;
-    context.app.refuse_inside_agent("inbox init")?;
-    let guests = args.invite.iter().map(|name| Login::parse(name.strip_prefix("gh:").unwrap_or(name)));
-    let (guests, post) = (guests.collect::<Result<Vec<_>, _>>()?, InboxClient::new(env, settings)?);
-    let plans = post.plan(&guests)?;
-    for InitPlan { repository, is_private, .. } in plans.iter().filter(|plan| plan.will_create && !args.yes) {
-        if !ask::confirm(&t!("create-question", repository = repository, private = is_private), "--yes")? {
-            return Err(AppError::declined(&t!("nothing-created")));
-        }
-    }
-    let (mut inboxes, mut warnings) = (Vec::new(), Vec::new());
-    for plan in plans {
-        let opened = post.carry_out(plan, args.replace, &mut |wanted| ask::unlock(env, wanted))?;
-        ui.warn(&opened.warnings.iter().map(|warning| language::describe(warning)).collect::<Vec<_>>());
-        warnings.extend(opened.warnings.iter().map(ToString::to_string));
+    let ui = &context.ui;
+    let request = InitInbox { invite: args.invite.clone(), replace: args.replace, yes: args.yes };
+    let setup = context.app.init_inbox(&request, context, |inbox| {
         if !context.json {
-            print(ui.stdout(), &opened)?;
-            ui.hint(&t!("hint-how-to-send", name = opened.owner, github = opened.on_github));
+            print(ui.stdout(), inbox)?;
+            ui.hint(&t!("hint-how-to-send", name = inbox.owner, github = inbox.on_github));
         }
-        inboxes.push(opened);
-    }
+        Ok(())
+    })?;
     if context.json {
-        ui.print_json(&json!({ "inboxes": inboxes, "warnings": warnings }))?;
+        ui.print_json(&setup)?;
     }
     Ok(())
 }

@@ -2,16 +2,9 @@ mod check;
 mod init;
 mod items;
 
-use baton_app::App;
-use baton_inbox::{self, VerifierReport};
-use baton_session::frame;
-use baton_session::text::printable;
-
-pub use check::to_json;
+use baton_app::AppError;
 
 use crate::Context;
-use crate::language::{self, t};
-use baton_app::{AppError, ErrorCode};
 
 /// Receive the sessions that teammates have sent you
 ///
@@ -30,12 +23,12 @@ enum Command {
     List,
     /// Print an item: who sent it, what was checked, and its conversation
     Show {
-        /// An id from `baton inbox list`, or a start of one
+        /// An id from `baton inbox list`, or its first characters
         id: String,
     },
     /// Delete items, which are then never accepted again
     Drop {
-        /// Ids from `baton inbox list`, or a start of each
+        /// Ids from `baton inbox list`, or their first characters
         #[arg(required = true, value_name = "ID")]
         ids: Vec<String>,
     },
@@ -62,28 +55,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     }
 }
 
-fn verify(
-    Context { app: App { env, settings, .. }, ui, .. }: &Context,
-    arguments: &[String],
-) -> Result<(), AppError> {
-    match baton_inbox::verify(env, settings, arguments) {
-        Ok(verification) => {
-            for (file, problem) in verification.undecided() {
-                ui.warn(&[t!("item-waiting", item = file, reason = language::describe(problem))]);
-            }
-            Ok(ui.print_json(&verification)?)
-        }
-        Err(fault) => {
-            ui.print_json(&VerifierReport::from(&fault))?;
-            Err(AppError::of(ErrorCode::Failed, &fault))
-        }
-    }
-}
-
-/// A sender's text, in which nothing can pass for a frame. An agent may be the one who reads the output.
-/// Control characters go first, or one inside a tag would hide it until it is printed.
-fn plain(text: &str) -> String {
-    let mut text = printable(text).into_owned();
-    frame::escape_frames(&mut text);
-    text
+fn verify(context: &Context, arguments: &[String]) -> Result<(), AppError> {
+    let outcome = context.app.verify_inbox_clone(arguments, context);
+    context.ui.print_json(&outcome.report)?;
+    outcome.into_result()
 }

@@ -1,7 +1,8 @@
 //! A secret that a session names once is removed wherever the session's text goes.
 
 use super::*;
-use crate::bundles::Pair;
+use crate::bundles::{Pair, git};
+use crate::inbox::Team;
 
 /// The password stands bare at first, and is named only at the end.
 fn with_late_naming(env: &TestEnv) {
@@ -48,6 +49,36 @@ fn a_file_with_a_secret_travels_when_the_user_names_it() {
     pair.bob.json("resume ../fix.baton --in pi --no-launch --apply --yes");
     assert_eq!(pair.bob.read("kiln/.env"), pair.alice.read("kiln/.env"));
     assert!(!pair.bob.project.join("earlier.baton").exists());
+}
+
+#[test]
+fn include_takes_a_path_as_it_was_printed_or_from_the_current_folder() {
+    let Pair { mut alice, .. } = Pair::new();
+    alice.write("kiln/src/settings.py", format!("DB_PASSWORD = '{PASSWORD}'\n"));
+    alice.project.push("src");
+    assert!(alice.run("pack s1 --dry-run").stdout.contains("left out: src/settings.py"));
+    for path in ["src/settings.py", "settings.py"] {
+        let run = succeeds(alice.run(&format!("--json pack s1 --dry-run --include {path}")));
+        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        assert_eq!(report["manifest"]["code"]["included"], json!(["src/settings.py"]));
+        assert!(!run.stderr.contains("names no file"), "{run}");
+    }
+    // A file of the current folder wins over its namesake at the root.
+    alice.write("kiln/src/.env", format!("DB_PASSWORD={PASSWORD}\n"));
+    let report = alice.json("pack s1 --dry-run --include .env");
+    assert_eq!(report["manifest"]["code"]["included"], json!(["src/.env"]));
+}
+
+#[test]
+fn send_also_takes_a_path_to_include_as_it_was_printed() {
+    let mut team = Team::new();
+    team.alice.write("kiln/src/settings.py", format!("DB_PASSWORD = '{PASSWORD}'\n"));
+    for line in ["init -qb main", "commit -q --allow-empty --no-gpg-sign -m Start"] {
+        git(&team.alice, line);
+    }
+    team.alice.project.push("src");
+    let report = team.alice.json("send s1 --to bob --dry-run --include src/settings.py");
+    assert_eq!(report["manifest"]["code"]["included"], json!(["src/settings.py"]));
 }
 
 #[test]

@@ -13,7 +13,7 @@ hint-list = `baton list` shows the sessions and their ids
 hint-path = check the path, or give a session's id from `baton list`
 hint-directory = run this in the project's directory, or name a session from `baton list`
 hint-newest-nearby = the newest session nearby is { $reference }, started in { $path }; give it as SESSION
-hint-no-sessions = baton looked in the histories of { $agents }; `baton demo` hands over a sample session
+hint-no-sessions = baton looked in the histories of { $agents }; `baton demo` shows a handoff with a sample session
 inside-agent = `baton { $command }` does not run inside { $agent }
 hint-consent = it needs a person's consent: run it in a terminal of your own
 hint-allow-agents = the user can let agents run it, with security.allow_in_agents in { $path }
@@ -62,14 +62,18 @@ link-sender = gh:{ $login }, { $signed ->
 you = you
 an-unknown-signer = an unknown signer
 someone-else = someone whom the signer calls { $name }
-nobody = nobody in particular
+no-recipient = { $encrypted ->
+        [true] anyone who can decrypt this file; it names no recipient
+       *[false] anyone who has this file; it names no recipient and is not encrypted
+    }
 addressee = { $who }; { $encrypted ->
         [true] encrypted
        *[false] not encrypted
     }
 doubtful-bundle = this bundle may not be what it claims: { $reason }
 intact-trusted = Intact and trusted
-intact-untrusted = Intact, but not to be relied on
+intact-unknown-signer = Intact, but signed by someone who is not your contact
+intact-other-recipient = Intact, but addressed to someone else
 pack-heading = { $dry ->
         [true] Would pack:
        *[false] Packing:

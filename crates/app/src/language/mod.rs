@@ -17,6 +17,7 @@ pub use errors::Describe;
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 pub use message::{Message, ToMessage};
+pub(crate) use reports::variant_name;
 pub use reports::{code_summary, provenance, reason};
 
 const ENGLISH: &[&str] = &[include_str!("en.ftl")];

@@ -108,6 +108,11 @@ fn left_out(language: Language, LeftOut { path, commit, reason, line }: &LeftOut
     let what =
         if names.is_empty() { translated!(in language, "code-branch-name")? } else { names.join(": ") };
     let most = if *reason == LeftOutReason::TooLarge { MAX_FILE_BYTES } else { MAX_TOTAL_BYTES };
-    let reason = serde_json::json!(reason).as_str()?.to_owned();
+    let reason = variant_name(reason);
     translated!(in language, "code-left-out", what = what, reason = reason, most = most >> 20)
+}
+
+/// An enum's value as JSON spells it, by which a message selects its wording.
+pub(crate) fn variant_name(variant: &impl serde::Serialize) -> String {
+    serde_json::to_value(variant).and_then(serde_json::from_value).unwrap_or_default()
 }

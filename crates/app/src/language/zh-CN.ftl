@@ -62,14 +62,18 @@ link-sender = gh:{ $login }，{ $signed ->
 you = 你
 an-unknown-signer = 未知的签名者
 someone-else = 签名者称为 { $name } 的人
-nobody = 未指定
+no-recipient = { $encrypted ->
+        [true] 任何能解密此文件的人；文件未指定收件人
+       *[false] 任何持有此文件的人；文件未指定收件人，也未加密
+    }
 addressee = { $who }；{ $encrypted ->
         [true] 已加密
        *[false] 未加密
     }
 doubtful-bundle = 这个交接包可能名不副实：{ $reason }
 intact-trusted = 完好且可信
-intact-untrusted = 完好，但不可信赖
+intact-unknown-signer = 完好，但签名者不是你的联系人
+intact-other-recipient = 完好，但收件人不是你
 pack-heading = { $dry ->
         [true] 将会打包：
        *[false] 正在打包：

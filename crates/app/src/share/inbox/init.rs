@@ -1,0 +1,54 @@
+//! Creating the user's inboxes.
+
+use baton_inbox::{InboxClient, InitPlan, Login, Opened};
+use serde::Serialize;
+
+use crate::{App, AppError, Describe, Prompter, message};
+
+pub struct InitInbox {
+    /// GitHub users to invite, with or without `gh:`.
+    pub invite: Vec<String>,
+    /// Publish the user's card even if the inbox has the card of another key.
+    pub replace: bool,
+    /// The user has agreed in advance to creating a repository.
+    pub yes: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct InboxSetup {
+    /// One for each inbox that the settings ask for.
+    pub inboxes: Vec<Opened>,
+    pub warnings: Vec<String>,
+}
+
+impl App {
+    /// `on_ready` is told of each inbox at once, because the next one may fail.
+    pub fn init_inbox(
+        &self,
+        request: &InitInbox,
+        prompter: &dyn Prompter,
+        mut on_ready: impl FnMut(&Opened) -> Result<(), AppError>,
+    ) -> Result<InboxSetup, AppError> {
+        self.refuse_inside_agent("inbox init")?;
+        let guests = request.invite.iter().map(|name| Login::parse(name.strip_prefix("gh:").unwrap_or(name)));
+        let guests = guests.collect::<Result<Vec<_>, _>>()?;
+        let client = InboxClient::new(&self.env, &self.settings)?;
+        let plans = client.plan(&guests)?;
+        for InitPlan { repository, is_private, .. } in plans.iter().filter(|plan| plan.will_create) {
+            let question = message!("create-question", repository = repository, private = is_private);
+            if !request.yes && !prompter.confirm(question, "--yes")? {
+                return Err(AppError::declined(message!("nothing-created")));
+            }
+        }
+        let mut setup = InboxSetup::default();
+        for plan in plans {
+            let inbox =
+                client.carry_out(plan, request.replace, &mut |request| prompter.passphrase(request))?;
+            inbox.warnings.iter().for_each(|warning| prompter.warn(warning.describe()));
+            setup.warnings.extend(inbox.warnings.iter().map(ToString::to_string));
+            on_ready(&inbox)?;
+            setup.inboxes.push(inbox);
+        }
+        Ok(setup)
+    }
+}

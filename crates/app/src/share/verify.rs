@@ -1,0 +1,34 @@
+//! Checking a bundle without using it.
+
+use std::path::Path;
+
+use baton_bundle::{EncryptedCopy, TrustStatus, Verdict};
+
+use super::Outcome;
+use crate::error::rejection;
+use crate::{App, AppError, Prompter, message};
+
+impl App {
+    /// The outcome is a failure unless the bundle is intact and trusted.
+    pub fn verify_bundle(&self, file: &Path, prompter: &dyn Prompter) -> Result<Outcome<Verdict>, AppError> {
+        let path = self.env.resolve(file);
+        if !path.exists() {
+            return Err(AppError::from(baton_history::Error::NoSuchFile { path }).without_hints());
+        }
+        let verdict = baton_bundle::verify(&self.env, &self.settings, &path, &mut |request| {
+            prompter.passphrase(request)
+        })?;
+        let is_for_another = verdict.status == TrustStatus::NotAddressedToYou;
+        let packed_for = is_for_another.then(|| self.packed_here_for(&path)).flatten();
+        let failure = rejection(&path, &verdict).map(|error| match packed_for {
+            Some(name) => error.without_hints().hint(message!("hint-packed-here", name = name)),
+            None => error,
+        });
+        Ok(Outcome { report: verdict, failure })
+    }
+
+    /// The contact to whom the user encrypted this file.
+    fn packed_here_for(&self, path: &Path) -> Option<String> {
+        Some(EncryptedCopy::recall(&self.env, path).ok()??.label.manifest.recipient?.name)
+    }
+}

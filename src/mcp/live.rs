@@ -62,7 +62,7 @@ pub fn read_messages(
     loan: &mut Option<Loan>,
 ) -> Answer {
     let sent = server.daemon.receipts(Some(caller), arguments.text("message_id"))?;
-    let process = Process::agent_among(&Process::ancestors());
+    let process = Process::first_non_shell(&Process::ancestors());
     let session = Running {
         id: caller.id.clone(),
         cwd: server.env.cwd().to_str().map(str::to_owned),

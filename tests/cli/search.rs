@@ -98,12 +98,22 @@ fn eight_processes_at_once_all_answer_in_full() {
 #[test]
 fn a_killed_indexer_loses_nothing() {
     let env = with_many_sessions();
-    for milliseconds in [5, 20, 60, 120, 250, 400] {
+    let index_bytes = || -> u64 {
+        let files = std::fs::read_dir(env.home.join(".cache/baton/index")).into_iter().flatten().flatten();
+        files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
+    };
+    let mut interrupted = 0;
+    for growth in [0, 32 << 10, 128 << 10, 512 << 10] {
+        let kill_at = index_bytes() + growth;
         let mut indexer = env.baton("index").stdout(Stdio::null()).spawn().unwrap();
-        std::thread::sleep(std::time::Duration::from_millis(milliseconds));
+        while index_bytes() <= kill_at && indexer.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
         indexer.kill().unwrap();
-        indexer.wait().unwrap();
+        let was_killed = indexer.wait().unwrap().code().is_none();
+        interrupted += usize::from(was_killed && env.json("search --no-update kiln")["partial"] == true);
     }
+    assert!(interrupted > 0, "no indexer was killed between its first write and its last");
     assert_eq!(env.json("search -n 99 kiln")["hits"].as_array().unwrap().len(), 24);
     for session in 0..24 {
         let found = env.json(&format!("search w{session}x8999"));

@@ -3,11 +3,11 @@
 use std::fs;
 
 use baton_agents::{Agent, Source};
-use baton_session::handover::{self, CopyOptions, Turn};
+use baton_handoff::prepare::{CopyOptions, prepare};
 use baton_session::{
     Action, Body, Content, EntryKind, EventLoader, FileChange, FileEdit, Image, InMemory, Kind, NoticeKind,
     Outcome, PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget, Session, ToolCall, ToolResult,
-    frame,
+    Turn, frame,
 };
 use baton_state::Env;
 use proptest::prelude::*;
@@ -163,10 +163,10 @@ fn gemini_gets_a_failed_command_as_it_records_one() {
             show_command: "x",
             ..CopyOptions::default()
         };
-        let Ok(handover) = handover::prepare(&Session::default(), &events.outline(), &mut events, &options);
+        let Ok(prepared) = prepare(&Session::default(), &events.outline(), &mut events, &options);
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap();
         let gemini = Agent::ALL.iter().find(|agent| agent.name() == "gemini").unwrap();
-        gemini.write(&env, &handover.conversation).unwrap();
+        gemini.write(&env, &prepared.conversation).unwrap();
 
         let copy = gemini.discover(&env).sources.pop().unwrap();
         let file = fs::read_to_string(copy.path()).unwrap();
@@ -196,16 +196,16 @@ proptest! {
         let session = Session { cwd: Some("/old".into()), ..Session::default() };
         let cwd = test.project.to_str().unwrap();
         let options = CopyOptions { budget, redactor: Some(Default::default()), cwd, show_command: "baton show x", ..CopyOptions::default() };
-        let Ok(handover) = handover::prepare(&session, &outline, &mut events, &options);
-        let (carried, omitted) = (&handover.carried, &handover.omitted);
+        let Ok(prepared) = prepare(&session, &outline, &mut events, &options);
+        let (carried, omitted) = (&prepared.carried, &prepared.omitted);
         let count = |kind| outline.entries.iter().filter(|entry| entry.kind() == kind).count();
         prop_assert!(carried.tokens <= budget.max(1_500));
-        let quoted = outline.entries.iter().filter(|entry| entry.gist == EntryKind::Notice(NoticeKind::Quoted)).count();
+        let quoted = outline.entries.iter().filter(|entry| entry.detail == EntryKind::Notice(NoticeKind::Quoted)).count();
         prop_assert_eq!(carried.prompts + omitted.prompts, count(Kind::Prompt) + quoted);
         prop_assert_eq!(carried.tool_calls + omitted.tool_calls, count(Kind::Tool));
 
         let env = Env::new(test.vars.clone(), test.project.clone()).unwrap().with_var("FAKE_VERSION", version);
-        agent.write(&env, &handover.conversation).unwrap();
+        agent.write(&env, &prepared.conversation).unwrap();
         let copy = agent.discover(&env).sources.pop().unwrap_or_else(|| Source::from_file(&test.home.join("imported.json")).unwrap());
         let file = fs::read_to_string(copy.path()).unwrap();
         let mut history = History::default();
@@ -215,7 +215,7 @@ proptest! {
 
         let mut transcript = copy.open().unwrap();
         let read: Vec<Body> = transcript.outline.entries.iter().map(|entry| transcript.bodies.load(entry).unwrap().body).collect();
-        let sent = handover.conversation.turns.iter().filter_map(|turn| if let Turn::Prompt(content) = turn { Some(content.text.trim()) } else { None });
+        let sent = prepared.conversation.turns.iter().filter_map(|turn| if let Turn::Prompt(content) = turn { Some(content.text.trim()) } else { None });
         let prompts = read.iter().filter_map(|body| match body {
             Body::Prompt(content) => Some(content.text.trim().to_owned()),
             Body::Notice { notice: NoticeKind::Quoted, content } => Some(frame::wrap(NoticeKind::Quoted, &content.text)),

@@ -1,13 +1,15 @@
-//! What the writers share.
+//! Writing a session into an agent, and what the writers share.
 
 use std::path::Path;
 
-use baton_session::ToolResult;
+use baton_os::FileError;
+use baton_session::{Conversation, ToolResult};
+use baton_state::Env;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::{Error, Source};
+use crate::{Agent, Error, Source};
 
 /// Where a UUID holds its task's tag. Lists show its first or last eight digits, so those stay random.
 pub(crate) const TAG_IN_UUID: usize = 24;
@@ -22,6 +24,63 @@ pub struct Written {
 impl From<String> for Written {
     fn from(id: String) -> Self {
         Self { id, warnings: Vec::new() }
+    }
+}
+
+/// The part of an agent's folder that writes its sessions.
+pub(crate) trait Writer: Sync {
+    /// Writes a new session, whole or not at all.
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error>;
+
+    /// Removes a session that baton wrote.
+    fn remove(&self, _env: &Env, source: &Source, _id: &str) -> Result<(), Error> {
+        remove_files(source)
+    }
+
+    /// Where the id of a copy holds its task's tag.
+    fn tag_offset(&self) -> usize {
+        TAG_IN_UUID
+    }
+
+    /// The media types of images that its models refuse, although other agents' take them.
+    fn refused_images(&self) -> &'static [&'static str] {
+        &[]
+    }
+}
+
+impl Agent {
+    /// Fails if a session cannot be copied into this agent.
+    pub fn check_writable(self) -> Result<(), Error> {
+        self.writer().map(drop)
+    }
+
+    pub fn write(self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        self.writer()?.write(env, conversation)
+    }
+
+    /// Removes a session that baton wrote, by the agent's own command where it has an index to keep.
+    pub fn remove(self, env: &Env, source: &Source, id: &str) -> Result<(), Error> {
+        self.writer()?.remove(env, source, id)
+    }
+
+    /// The media types of images that a copy for this agent must not hold.
+    pub fn refused_images(self) -> &'static [&'static str] {
+        self.0.writer.map_or(&[], Writer::refused_images)
+    }
+
+    fn writer(self) -> Result<&'static dyn Writer, Error> {
+        self.0
+            .writer
+            .ok_or_else(|| Error::Unsupported { label: self.label(), action: "write or remove them" })
+    }
+}
+
+impl Source {
+    /// The [`task_tag`](baton_session::task_tag) of its task, if it is a copy. Any other session has
+    /// random digits there.
+    pub fn tag(&self) -> Option<&str> {
+        let offset = self.agent()?.0.writer?.tag_offset();
+        self.key.get(offset..offset + 4)
     }
 }
 
@@ -45,11 +104,6 @@ impl Clock {
         self.next = time.checked_add(SignedDuration::from_millis(1)).unwrap_or(time).min(self.now);
         time
     }
-}
-
-/// `2026-01-02T03:04:05.678Z`, as JavaScript writes a time.
-pub(crate) fn rfc3339(time: Timestamp) -> String {
-    format!("{time:.3}")
 }
 
 /// `prefix` and 24 random hex digits, which every API accepts as an id.
@@ -79,7 +133,7 @@ pub(crate) fn json_lines(path: &Path, records: &[Value]) -> Result<(), Error> {
 }
 
 pub(crate) fn remove_files(source: &Source) -> Result<(), Error> {
-    let remove = |path| std::fs::remove_file(path).map_err(baton_state::Error::io("remove", path));
+    let remove = |path| std::fs::remove_file(path).map_err(FileError::at("remove", path));
     Ok(source.files.iter().try_for_each(remove)?)
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 pub enum Error {
     #[error("{path} holds no conversation")]
     Empty { path: String },
-    #[error("{path} does not belong to an agent, so it cannot be resumed where it is")]
+    #[error("{path} does not belong to an agent that baton can start, so it cannot be resumed where it is")]
     NoAgent { path: String },
     /// `is_recorded` if it is the session's own directory, rather than one that the user named.
     #[error("there is no directory at {}", path.display())]

@@ -2,10 +2,12 @@
 
 mod error;
 mod lineage;
+pub mod prepare;
 pub mod prune;
 mod resume;
 pub mod whereabouts;
 
 pub use error::Error;
 pub use lineage::{Relatives, last_checkpoint};
+pub use prepare::Carried;
 pub use resume::{BundleContext, ResumeKind, ResumeOptions, Resumed, hand_over, resume};

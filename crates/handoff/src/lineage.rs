@@ -8,9 +8,9 @@ use crate::Error;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Relatives {
-    /// The session that this one was handed over from.
+    /// The session that this one was copied from.
     pub origin: Option<SessionKey>,
-    /// The sessions that it was handed over to, newest first.
+    /// The sessions that it was copied to, newest first.
     pub copies: Vec<SessionKey>,
 }
 

@@ -47,7 +47,7 @@ fn is_unused(env: &Env, copy: &Listed) -> bool {
     let Ok(transcript) = copy.source.open() else { return false };
     let (summary, mut events) = (&transcript.summary, transcript.outline.entries.iter());
     let is_own =
-        |entry: &Entry| entry.kind() != Kind::Notice || entry.gist == EntryKind::Notice(NoticeKind::Shell);
+        |entry: &Entry| entry.kind() != Kind::Notice || entry.detail == EntryKind::Notice(NoticeKind::Shell);
     summary.worked_at.is_none()
         && summary.warnings.is_empty()
         && !events.any(|entry| entry.id > summary.first_own_event && is_own(entry))

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source, Summary, Transcript, Written};
 use baton_history::{Listed, Task};
-use baton_session::handover::{self, Carried, Conversation, Omitted, PreparedCopy};
-use baton_session::{Lineage, Provenance, Session, SubagentChange, frame, path};
+use baton_session::{Conversation, Lineage, Omitted, Provenance, Session, SubagentChange, frame, path};
 use baton_state::{Database, Env, LineageRow, Settings};
 use serde::Serialize;
 
 use crate::Error;
+use crate::prepare::{Carried, CopyOptions, PreparedCopy, prepare};
 
 #[derive(Clone, Debug)]
 pub struct ResumeOptions<'a> {
@@ -83,63 +83,65 @@ pub struct BundleContext<'a> {
     pub subdirectory: &'a str,
 }
 
-pub fn resume(env: &Env, source: &Source, request: &ResumeOptions<'_>) -> Result<Resumed, Error> {
+pub fn resume(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> Result<Resumed, Error> {
     let path = || source.path().display().to_string();
-    let target = request.target.or(source.agent()).ok_or_else(|| Error::NoAgent { path: path() })?;
-    if request.will_launch {
+    let own_agent = source.agent().filter(|agent| agent.is_launchable());
+    let target = options.target.or(own_agent).ok_or_else(|| Error::NoAgent { path: path() })?;
+    if options.will_launch {
         target.program(env)?;
     }
-    if source.agent() == Some(target) && !request.must_copy {
+    if own_agent == Some(target) && !options.must_copy {
         let mut summary = source.read_summary()?;
         let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.canonicalize().ok());
-        let cwd = directory(env, &summary.session, request)?;
+        let cwd = directory(env, &summary.session, options)?;
         if summary.has_conversation && summary.is_resumable && own.is_some_and(|own| own == Path::new(&cwd)) {
             Task::of(env, source, &summary).place(&mut summary);
             let id = Some(summary.session.id.clone());
-            return Ok(report(target, id, cwd, ResumeKind::Original, summary, request));
+            return Ok(report(target, id, cwd, ResumeKind::Original, summary, options));
         }
     }
-    hand_over(env, source, target, request, None)
+    hand_over(env, source, target, options, None)
 }
 
 pub fn hand_over(
     env: &Env,
     source: &Source,
     target: Agent,
-    request: &ResumeOptions<'_>,
-    delivery: Option<&BundleContext<'_>>,
+    options: &ResumeOptions<'_>,
+    bundle: Option<&BundleContext<'_>>,
 ) -> Result<Resumed, Error> {
+    target.check_writable()?;
     let (Transcript { mut summary, outline, mut bodies }, redactor) =
         baton_history::open_with_secrets(env, source)?;
     if !summary.has_conversation {
         return Err(Error::Empty { path: summary.session.path });
     }
-    let cwd = directory(env, &summary.session, request)?;
+    let cwd = directory(env, &summary.session, options)?;
     let task = Task::of(env, source, &summary);
     task.place(&mut summary);
     let subagent_changes = baton_history::subagent_changes(env, source, &mut summary);
     let session = &summary.session;
     let mut labels: Vec<_> = Agent::ALL.iter().map(|agent| (agent.name(), agent.label())).collect();
     labels.push((&session.agent, source.format_label()));
-    let options = handover::CopyOptions {
-        budget: request.budget,
-        redactor: request.redact.then_some(redactor),
+    let copy_options = CopyOptions {
+        budget: options.budget,
+        redactor: options.redact.then_some(redactor),
         cwd: &cwd,
         labels: &labels,
         authors: &Lineage::credit(summary.lineage.as_ref(), &outline.entries, &session.agent),
         lineage: task.next_lineage(&summary),
         instruction_files: &unread_instructions(env, session, target, Path::new(&cwd)),
         refused_images: target.refused_images(),
-        provenance: delivery.and_then(|delivery| delivery.provenance),
-        note: delivery.and_then(|delivery| delivery.note),
-        lacks_code: delivery.is_some_and(|delivery| delivery.lacks_code),
-        code_left_out: delivery.map_or(&[], |delivery| &delivery.code_left_out),
-        subdirectory: delivery.map_or("", |delivery| delivery.subdirectory),
+        provenance: bundle.and_then(|bundle| bundle.provenance),
+        note: bundle.and_then(|bundle| bundle.note),
+        lacks_code: bundle.is_some_and(|bundle| bundle.lacks_code),
+        code_left_out: bundle.map_or(&[], |bundle| &bundle.code_left_out),
+        subdirectory: bundle.map_or("", |bundle| bundle.subdirectory),
         show_command: &show_command(source, session),
-        subagent_changes: delivery.map_or(&subagent_changes, |delivery| delivery.subagent_changes),
+        subagent_changes: bundle.map_or(&subagent_changes, |bundle| bundle.subagent_changes),
     };
     let PreparedCopy { conversation, carried, omitted, digest, .. } =
-        handover::prepare(session, &outline, &mut bodies, &options)?;
+        prepare(session, &outline, &mut bodies, &copy_options)?;
 
     let is_the_same = |Listed { source, summary: copy }: &&Listed| {
         source.agent() == Some(target)
@@ -150,20 +152,21 @@ pub fn hand_over(
     let earlier = task.fresh_copies_of(&summary).rfind(is_the_same).map(|copy| &copy.summary.session);
     let (id, how, title, mut warnings) = match earlier {
         Some(copy) => (Some(copy.id.clone()), ResumeKind::Reused, copy.title.clone(), Vec::new()),
-        None if request.dry_run => (None, ResumeKind::Copied, None, Vec::new()),
+        None if options.dry_run => (None, ResumeKind::Copied, None, Vec::new()),
         None => {
-            let checkpoint = delivery.and_then(|delivery| delivery.checkpoint);
+            let checkpoint = bundle.and_then(|bundle| bundle.checkpoint);
             let written = write(env, session, target, &conversation, checkpoint)?;
             (Some(written.id), ResumeKind::Copied, None, written.warnings)
         }
     };
-    if carried.tokens > request.budget {
+    tracing::debug!(?target, ?how, tokens = carried.tokens, "prepared a copy");
+    if carried.tokens > options.budget {
         warnings.push(format!(
-            "the least that can be handed over is about {} tokens, more than the budget",
+            "the smallest possible copy is about {} tokens, more than the budget",
             carried.tokens
         ));
     }
-    let mut resumed = report(target, id, cwd, how, summary, request);
+    let mut resumed = report(target, id, cwd, how, summary, options);
     resumed.warnings.append(&mut warnings);
     Ok(Resumed { title: title.or(Some(conversation.title)), carried, omitted, ..resumed })
 }
@@ -200,7 +203,7 @@ fn write(
     // The copy's closing note has its lineage too.
     let unrecorded = |error| {
         format!(
-            "{}; the hand-off was made all the same, and `baton doctor` says more",
+            "{}; the handoff was made all the same, and `baton doctor` says more",
             baton_state::describe(&error)
         )
     };
@@ -220,9 +223,9 @@ fn report(
     cwd: String,
     how: ResumeKind,
     source: Summary,
-    request: &ResumeOptions<'_>,
+    options: &ResumeOptions<'_>,
 ) -> Resumed {
-    let arguments = request.arguments.clone().unwrap_or_else(|| request.settings.arguments(target.name()));
+    let arguments = options.arguments.clone().unwrap_or_else(|| options.settings.arguments(target.name()));
     Resumed {
         command: id.as_deref().map(|id| [target.resume_command(id), arguments].concat()).unwrap_or_default(),
         id,
@@ -230,7 +233,7 @@ fn report(
         cwd,
         title: source.session.title.clone(),
         how,
-        dry_run: request.dry_run,
+        dry_run: options.dry_run,
         source: source.session,
         carried: Carried::default(),
         omitted: Omitted::default(),
@@ -240,13 +243,13 @@ fn report(
 
 /// Where the work continues, with links resolved as the agents resolve them. A session that records
 /// no directory continues in the current one.
-fn directory(env: &Env, session: &Session, request: &ResumeOptions<'_>) -> Result<String, Error> {
-    let named = request.cwd.as_deref().or(session.cwd.as_deref().map(Path::new));
+fn directory(env: &Env, session: &Session, options: &ResumeOptions<'_>) -> Result<String, Error> {
+    let named = options.cwd.as_deref().or(session.cwd.as_deref().map(Path::new));
     let named = named.unwrap_or(env.cwd());
-    let is_foreign = request.cwd.is_none() && path::is_windows(&named.to_string_lossy());
+    let is_foreign = options.cwd.is_none() && path::is_windows(&named.to_string_lossy());
     let path = if is_foreign { named.to_owned() } else { env.resolve(named) };
     let Some(real) = path.canonicalize().ok().filter(|real| real.is_dir()) else {
-        return Err(Error::NoDirectory { path, is_recorded: request.cwd.is_none() });
+        return Err(Error::NoDirectory { path, is_recorded: options.cwd.is_none() });
     };
     real.into_os_string().into_string().map_err(|_| Error::NotUtf8 { path })
 }

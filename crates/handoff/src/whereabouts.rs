@@ -17,7 +17,7 @@ pub enum Moved {
     ToHost(String),
 }
 
-/// Whether baton has any record of this session being handed over. It is quick, and reads no transcript.
+/// Whether baton has any record of a handoff of this session. It is quick, and reads no transcript.
 pub fn may_have_moved(env: &Env, agent: Agent, id: &str) -> Result<bool, Error> {
     let Some(database) = Database::open_existing(env)? else { return Ok(false) };
     Ok(!database.handoffs_from(agent.name(), id)?.is_empty()

@@ -7,8 +7,8 @@ use baton_session::EventId;
 use baton_state::Env;
 use rayon::prelude::*;
 
-use crate::index::{Skims, Summaries};
-use crate::{Filter, Index};
+use crate::Filter;
+use crate::index::{Folder, Summaries, SummaryCache};
 
 /// How many sessions are described at a time, when only the newest are wanted.
 pub(crate) const BATCH: usize = 16;
@@ -19,10 +19,10 @@ pub struct Catalog {
     pub(crate) sources: Vec<Source>,
     /// What could not be read. It never hides the rest.
     pub warnings: Vec<String>,
-    pub(crate) listings: DirCache,
+    pub(crate) dir_cache: DirCache,
     pub(crate) env: Env,
-    index: Index,
-    skims: Skims,
+    index_folder: Folder,
+    summary_cache: SummaryCache,
 }
 
 #[derive(Clone, Debug)]
@@ -34,11 +34,11 @@ pub struct Listed {
 impl Catalog {
     /// Looks at names and sizes only. An empty `agents` stands for all.
     pub fn discover(env: &Env, agents: &[Agent]) -> Self {
-        let index = Index::new(env);
-        let (mut sources, mut warnings, mut listings) = (Vec::new(), Vec::new(), index.listings());
+        let index_folder = Folder::new(env);
+        let (mut sources, mut warnings, mut dir_cache) = (Vec::new(), Vec::new(), index_folder.dir_cache());
         for agent in Agent::ALL.iter().filter(|agent| agents.is_empty() || agents.contains(agent)) {
-            let mut found = agent.discover_from(env, listings);
-            listings = found.listings;
+            let mut found = agent.discover_from(env, dir_cache);
+            dir_cache = found.dir_cache;
             if sources.is_empty() {
                 std::mem::swap(&mut sources, &mut found.sources);
             }
@@ -47,14 +47,21 @@ impl Catalog {
         }
         crate::archive::add_gone(env, agents, &mut sources, &mut warnings);
         sources.sort_by_cached_key(|source| Reverse(source.modified));
-        Self { sources, warnings, listings, env: env.clone(), skims: index.skims(), index }
+        Self {
+            sources,
+            warnings,
+            dir_cache,
+            env: env.clone(),
+            summary_cache: SummaryCache::new(&index_folder),
+            index_folder,
+        }
     }
 
     /// The newest `limit` sessions that match, newest first.
     pub fn list(&mut self, filter: &Filter, limit: Option<usize>) -> Vec<Listed> {
         let may_match = |index: &usize| filter.subagents || self.sources[*index].parent.is_none();
         let candidates: Vec<usize> = (0..self.sources.len()).filter(may_match).collect();
-        let known = self.index.summaries();
+        let known = Summaries::open(&self.index_folder);
         let mut listed: Vec<Listed> = Vec::new();
         for batch in candidates.chunks(if limit.is_some() { BATCH } else { usize::MAX }) {
             // No event is later than its file, so older files cannot displace what has been found.
@@ -78,18 +85,18 @@ impl Catalog {
 
     /// Those of `sources` that are sessions. One that cannot be read becomes a warning.
     pub(crate) fn describe(&mut self, sources: &[Source]) -> Vec<Listed> {
-        self.describe_with(self.index.summaries().as_ref(), sources)
+        self.describe_with(Summaries::open(&self.index_folder).as_ref(), sources)
     }
 
     fn describe_with(&mut self, known: Option<&Summaries>, sources: &[Source]) -> Vec<Listed> {
         let known: Vec<Option<Summary>> = sources
             .iter()
-            .map(|source| known.and_then(|known| known.of(source)).or_else(|| self.skims.of(source)))
+            .map(|source| known.and_then(|known| known.of(source)).or_else(|| self.summary_cache.of(source)))
             .collect();
         let is_new: Vec<bool> = known.iter().map(Option::is_none).collect();
         let describe =
             |(source, known): (&Source, Option<Summary>)| known.map_or_else(|| source.read_summary(), Ok);
-        // Starting the threads costs more than a skim or two.
+        // Starting the threads costs more than a summary or two.
         let summaries: Vec<_> = if is_new.iter().filter(|is_new| **is_new).count() > 2 {
             sources.par_iter().zip(known).map(describe).collect()
         } else {
@@ -98,7 +105,7 @@ impl Catalog {
         let mut listed = Vec::new();
         for ((source, summary), is_new) in sources.iter().zip(summaries).zip(is_new) {
             if let (Ok(summary), true) = (&summary, is_new) {
-                self.skims.add(source, summary);
+                self.summary_cache.add(source, summary);
             }
             match summary {
                 Ok(summary) if summary.has_conversation => {
@@ -108,7 +115,7 @@ impl Catalog {
                 Err(error) => self.warnings.push(error.describe()),
             }
         }
-        self.skims.save_if_worth_it(&self.sources);
+        self.summary_cache.save_if_worth_it(&self.sources);
         listed
     }
 

@@ -5,42 +5,51 @@ use std::hash::{Hash, Hasher};
 use std::io;
 use std::ops::Range;
 
+use encoding_rs::{Encoding, UTF_8};
+use jiff::Timestamp;
 use serde_json::Value;
 use twox_hash::XxHash3_64;
 
-/// Reads a file as people save it: UTF-8 or UTF-16, with or without a byte order mark.
-/// Bytes that mean nothing become U+FFFD.
+/// Reads a file as people save it: as its byte order mark says, or else as UTF-8. The mark is dropped, and
+/// bytes that mean nothing become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let Some(unit) = utf16_order(bytes) else {
-        return String::from_utf8_lossy(bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes));
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    Cow::Owned(String::from_utf16_lossy(units.strip_prefix(&[0xfeff]).unwrap_or(&units)))
+    UTF_8.decode(bytes).0
 }
 
 /// The same for a file in which a changed letter would change the meaning, such as a path or a name.
 pub fn decode_exactly(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
-    let Some(fault) = str::from_utf8(bytes).err().filter(|_| !is_utf16(bytes)) else {
-        return Ok(decode(bytes));
-    };
-    let line = bytes[..fault.valid_up_to()].split(|byte| *byte == b'\n').count();
-    Err(io::Error::new(
-        io::ErrorKind::InvalidData,
-        format!("line {line} is not UTF-8; save the file as UTF-8"),
-    ))
-}
-
-/// Whether a file that starts with these bytes is UTF-16.
-pub fn is_utf16(start: &[u8]) -> bool {
-    utf16_order(start).is_some()
-}
-
-fn utf16_order(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
-    match start {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, 1..=0x7f, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => Some(u16::from_be_bytes),
-        _ => None,
+    refuse_unmarked_utf16(bytes)?;
+    let (text, encoding, has_errors) = UTF_8.decode(bytes);
+    if !has_errors {
+        return Ok(text);
     }
+    let line = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+    Err(wrong_encoding(&format!("line {line} is not {}", encoding.name())))
+}
+
+/// Fails for a file that starts like UTF-16 and has no byte order mark. As UTF-8 it would be nonsense.
+pub fn refuse_unmarked_utf16(start: &[u8]) -> io::Result<()> {
+    match start {
+        [1..=0x7f, 0, 1..=0x7f, 0, ..] | [0, 1..=0x7f, 0, 1..=0x7f, ..] => {
+            Err(wrong_encoding("it seems to be UTF-16 without a byte order mark"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn wrong_encoding(cause: &str) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, format!("{cause}; save the file as UTF-8"))
+}
+
+/// Whether a file starts with a byte order mark of UTF-16.
+pub fn is_utf16(start: &[u8]) -> bool {
+    Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
+}
+
+/// The length of UTF-8's byte order mark at the start of `bytes`, or 0. It is for a file that cannot go through
+/// [`decode`], because it is streamed or must be written back as it was.
+pub fn mark_len(bytes: &[u8]) -> usize {
+    Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding == UTF_8).map_or(0, |(_, len)| len)
 }
 
 /// Removes escape sequences, control characters and direction overrides. Tabs and newlines stay.
@@ -134,6 +143,16 @@ pub fn count(number: usize, one: &str) -> String {
     }
 }
 
+/// [`count`] for each number that is not zero.
+pub fn counts(counts: &[(usize, &str)]) -> Vec<String> {
+    counts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)).collect()
+}
+
+/// `2026-01-02T03:04:05.678Z`, as JavaScript writes a time. Such times sort as text.
+pub fn rfc3339(time: Timestamp) -> String {
+    format!("{time:.3}")
+}
+
 /// A hash for noticing changes and repeats. It is not a defence against anyone.
 pub fn fingerprint(value: &(impl Hash + ?Sized)) -> u64 {
     let mut hasher = XxHash3_64::new();
@@ -147,7 +166,7 @@ pub fn hash(bytes: impl AsRef<[u8]>) -> u64 {
 }
 
 /// The length of `value` as compact JSON.
-pub(crate) fn json_len(value: &Value) -> usize {
+pub fn json_len(value: &Value) -> usize {
     struct Counter(usize);
     impl io::Write for Counter {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
@@ -169,10 +188,18 @@ mod tests {
     #[test]
     fn decodes_what_editors_save() {
         let little: Vec<u8> = "\u{feff}café".encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = "café".encode_utf16().flat_map(u16::to_be_bytes).collect();
+        let big: Vec<u8> = "\u{feff}café".encode_utf16().flat_map(u16::to_be_bytes).collect();
         for bytes in [&little, &big, "\u{feff}café".as_bytes(), "café".as_bytes()] {
             assert_eq!(decode(bytes), "café");
         }
+    }
+
+    #[test]
+    fn a_wrong_encoding_is_named() {
+        let cause = |bytes| decode_exactly(bytes).unwrap_err().to_string();
+        assert!(cause(b"a\ncaf\xe9").starts_with("line 2 is not UTF-8;"));
+        assert!(cause(b"\xff\xfea\0\0\xd8").starts_with("line 1 is not UTF-16LE;"));
+        assert!(cause(b"a\0b\0").contains("UTF-16 without a byte order mark"));
     }
 
     #[test]

@@ -114,7 +114,7 @@ pub(super) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Annou
     Announcement {
         who: SessionKey { agent: agent.name().to_owned(), id: id.to_owned() },
         cwd,
-        process: Process::agent_among(&Process::ancestors()),
+        process: Process::first_non_shell(&Process::ancestors()),
         is_exclusive: agent.is_exclusive(),
         prompt: None,
     }

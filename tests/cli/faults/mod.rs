@@ -141,7 +141,9 @@ fn index() {
     let hits = column(&env.json("search --regex Celsius")["hits"], "session/id");
     assert!(!hits.is_empty());
     survives(&env, "index", |env| {
-        let is_started = env.home.join(".cache/baton/index/update.lock").exists();
+        let mut files =
+            std::fs::read_dir(env.home.join(".cache/baton/index")).into_iter().flatten().flatten();
+        let is_started = files.any(|file| file.file_name().to_string_lossy().ends_with("update.lock"));
         if is_started {
             assert_eq!(column(&env.json("search Celsius")["hits"], "session/id"), hits);
         }

@@ -2,9 +2,9 @@
 
 use baton_session::{Content, Outcome, ToolResult};
 
-use crate::json::Json;
 use crate::read::DecodedItem;
-use crate::read::piece::element;
+use crate::read::item::element;
+use crate::read::json::Json;
 
 /// The command's final result. Older releases name only the task, which the fold knows the call of.
 pub(super) fn result(text: &str) -> Option<DecodedItem> {

@@ -1,13 +1,13 @@
 use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult};
 
-use super::{background, typed};
+use super::{Claude, background, typed};
 use crate::Source;
-use crate::json::Json;
-use crate::read::piece::{content, element, stamped, texts};
-use crate::read::spill::ExternalOutput;
+use crate::read::external_output::ExternalOutput;
+use crate::read::item::{content, element, stamped, texts};
+use crate::read::json::Json;
 use crate::read::{DecodedItem, request};
 
-const SPILL: ExternalOutput = ExternalOutput { base: "projects", folder: "tool-results" };
+const EXTERNAL_OUTPUT: ExternalOutput = ExternalOutput { base: "projects", folder: "tool-results" };
 const INTERRUPTION: &str = "[Request interrupted by user";
 /// Elements that the CLI or an editor puts beside what was typed or returned.
 const INJECTED: [&str; 9] = [
@@ -23,7 +23,7 @@ const INJECTED: [&str; 9] = [
 ];
 
 pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
-    let pieces = match record.text("type") {
+    let items = match record.text("type") {
         "user" => user(record, source),
         "assistant" => assistant(record),
         "attachment" => attachment(record.get("attachment")),
@@ -32,15 +32,15 @@ pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         }
         _ => return Vec::new(),
     };
-    stamped(pieces, record.time("timestamp"))
+    stamped(items, record.time("timestamp"))
 }
 
 fn user(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let blocks = record.get("message").get("content");
     let results = blocks.items().filter(|block| block.text("type") == "tool_result");
-    let mut pieces: Vec<DecodedItem> =
+    let mut items: Vec<DecodedItem> =
         results.flat_map(|block| result(block, record.get("toolUseResult"), source)).collect();
-    let has_results = !pieces.is_empty();
+    let has_results = !items.is_empty();
     let mut texts: Vec<&str> =
         texts(blocks).into_iter().map(without_injected).filter(|text| !text.is_empty()).collect();
     let images: Vec<Image> = blocks.items().filter_map(image).collect();
@@ -52,30 +52,30 @@ fn user(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         // baton marks the prompts that it writes as typed, whatever they start with.
         "human" if !record.flag("isMeta") && record.has("batonHandoff") => None,
         "" | "human" => match local(first) {
-            Some(piece) => {
+            Some(item) => {
                 if let Some(command) = typed::command(first, &images).filter(|_| !record.flag("isMeta")) {
                     return command;
                 }
-                pieces.push(piece);
-                pieces.extend(texts.iter().copied().filter_map(background::result));
-                return pieces;
+                items.push(item);
+                items.extend(texts.iter().copied().filter_map(background::result));
+                return items;
             }
             None if record.flag("isMeta") => match DecodedItem::note(&texts, &images) {
                 // The fold keeps it only after a command.
-                None => return pieces.into_iter().chain(request::command_text(&texts.join("\n"))).collect(),
+                None => return items.into_iter().chain(request::command_text(&texts.join("\n"))).collect(),
                 // The CLI's own records have its version, and hold such things as a project's skills.
                 Some(note) if record.has("batonHandoff") || !record.has("version") => return vec![note],
                 Some(_) => Some(NoticeKind::Message),
             },
             None if has_results => {
                 let generated: Vec<&str> = texts.extract_if(.., |text| typed::is_generated(text)).collect();
-                pieces.extend(DecodedItem::user_side(&generated, Vec::new(), Some(NoticeKind::Info)));
+                items.extend(DecodedItem::user_side(&generated, Vec::new(), Some(NoticeKind::Info)));
                 // An image with no words beside it is the tool's.
                 texts.is_empty().then_some(NoticeKind::Info)
             }
             None => {
                 if let Some((_, files, words)) = request::leading_element(first, "uploaded_files") {
-                    pieces.push(DecodedItem::notice(NoticeKind::Attachment, files.trim()));
+                    items.push(DecodedItem::notice(NoticeKind::Attachment, files.trim()));
                     texts[0] = words;
                 }
                 None
@@ -93,12 +93,12 @@ fn user(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     };
     // A subagent is started early with this word, to warm the prompt cache.
     if !(record.flag("isSidechain") && texts == ["Warmup"]) {
-        pieces.extend(DecodedItem::user_side(&texts, images, notice));
+        items.extend(DecodedItem::user_side(&texts, images, notice));
     }
     if origin.text("kind") == "task-notification" {
-        pieces.extend(texts.iter().copied().filter_map(background::result));
+        items.extend(texts.iter().copied().filter_map(background::result));
     }
-    pieces
+    items
 }
 
 /// Text in the user's role that the CLI wrote itself.
@@ -155,7 +155,7 @@ fn without_injected(mut text: &str) -> &str {
 fn result(block: Json<'_>, details: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let mut content = content(block.get("content"), image);
     if content.text.starts_with("<persisted-output>")
-        && let Some(whole) = SPILL.follow_after(source, &content.text, "saved to: ")
+        && let Some(whole) = EXTERNAL_OUTPUT.follow_after(source, &content.text, "saved to: ")
     {
         content.text = whole;
     }
@@ -197,10 +197,10 @@ fn assistant(record: Json<'_>) -> Vec<DecodedItem> {
         let is_filler = text == "No response requested.";
         return if is_filler { Vec::new() } else { vec![DecodedItem::failure(&text, is_rate_limit)] };
     }
-    let piece = |block: Json<'_>| match block.text("type") {
+    let item = |block: Json<'_>| match block.text("type") {
         "thinking" => DecodedItem::reasoning(block.text("thinking")),
         "tool_use" | "server_tool_use" | "mcp_tool_use" => {
-            Some(DecodedItem::call(block.text("id"), block.text("name"), block.get("input"), None))
+            Some(DecodedItem::call(&Claude, block.text("id"), block.text("name"), block.get("input"), None))
         }
         kind if kind.ends_with("_tool_result") => {
             let result = ToolResult::new(block.get("content").display().into(), block.flag("is_error"), None);
@@ -209,7 +209,7 @@ fn assistant(record: Json<'_>) -> Vec<DecodedItem> {
         _ => DecodedItem::reply(block.as_str().unwrap_or(block.text("text")))
             .filter(|_| block.text("text") != "(no content)"),
     };
-    blocks.one_or_many().filter_map(piece).collect()
+    blocks.one_or_many().filter_map(item).collect()
 }
 
 fn attachment(attachment: Json<'_>) -> Vec<DecodedItem> {
@@ -227,12 +227,12 @@ fn attachment(attachment: Json<'_>) -> Vec<DecodedItem> {
                 return command;
             }
             let is_typed = is_users && texts.first().is_none_or(|text| local(text).is_none());
-            let mut pieces =
+            let mut items =
                 DecodedItem::user_side(&texts, images, (!is_typed).then_some(NoticeKind::Message));
             if matches!(attachment.get("origin").text("kind"), "" | "task-notification") {
-                pieces.extend(texts.iter().copied().filter_map(background::result));
+                items.extend(texts.iter().copied().filter_map(background::result));
             }
-            pieces
+            items
         }
         "file" => {
             let file = attachment.get("content").get("file");

@@ -5,10 +5,10 @@ use baton_session::{Body, EventLocation, NoticeKind};
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
-use crate::json::Json;
 use crate::read::header::Driver;
+use crate::read::json::Json;
 use crate::read::tree::{Fork, Parent, Role, Tree};
-use crate::read::{DecodedItem, Fold, Item, Log};
+use crate::read::{DecodedItem, Fold, ItemValue, Log};
 
 /// How many results are held for a call that has not been written yet.
 const EARLY_RESULTS: usize = 16;
@@ -42,9 +42,9 @@ pub(super) struct Branches {
 }
 
 impl Fold for Branches {
-    fn record(&mut self, record: Json<'_>, mut pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, mut items: Vec<DecodedItem>, log: &mut Log<'_>) {
         let uuid = record.get("uuid").as_str();
-        if uuid.is_none() && pieces.is_empty() {
+        if uuid.is_none() && items.is_empty() {
             return self.metadata(record, log);
         }
         if let Some(uuid) = uuid.filter(|uuid| self.tree.contains(uuid)) {
@@ -54,7 +54,7 @@ impl Fold for Branches {
         if !self.is_ours(record, log) {
             return;
         }
-        self.keep_command_text(record, &mut pieces);
+        self.keep_command_text(record, &mut items);
         let header = log.header();
         header.saw_time(record.time("timestamp"));
         if header.cwd.is_none() {
@@ -63,12 +63,12 @@ impl Fold for Branches {
         header.branch = record.string("gitBranch").or(header.branch.take());
         header.subagents.extend(record.get("toolUseResult").string("agentId"));
         if let Some(task) = record.get("toolUseResult").get("backgroundTaskId").as_str() {
-            self.tasks.extend(pieces.iter().find_map(|piece| piece.call).map(|call| (hash(task), call)));
+            self.tasks.extend(items.iter().find_map(|item| item.call).map(|call| (hash(task), call)));
         }
 
-        let (role, parent) = (role(record, &pieces), self.parent(record, &pieces));
+        let (role, parent) = (role(record, &items), self.parent(record, &items));
         self.repeated = None;
-        match pieces.iter().filter_map(DecodedItem::body).next_back() {
+        match items.iter().filter_map(DecodedItem::body).next_back() {
             Some(Body::Prompt(content)) if role == Role::Turn => {
                 header.driver = header.driver.max(driver(record));
                 self.drop_first_try(uuid, parent, hash(&content.text));
@@ -87,7 +87,7 @@ impl Fold for Branches {
             self.caveats.extend(uuid.map(hash));
         }
         let first = log.next_id();
-        pieces.into_iter().for_each(|piece| self.add(piece, log));
+        items.into_iter().for_each(|item| self.add(item, log));
         self.tree.push(uuid, parent, role, fork, first..log.next_id());
     }
 
@@ -122,13 +122,13 @@ impl Branches {
     }
 
     /// Any other text that the CLI gives its model unseen is not conversation.
-    fn keep_command_text(&mut self, record: Json<'_>, pieces: &mut Vec<DecodedItem>) {
-        let is = |piece: &DecodedItem, kind| matches!(piece.body(), Some(Body::Notice { notice, .. }) if *notice == kind);
+    fn keep_command_text(&mut self, record: Json<'_>, items: &mut Vec<DecodedItem>) {
+        let is = |item: &DecodedItem, kind| matches!(item.body(), Some(Body::Notice { notice, .. }) if *notice == kind);
         if record.flag("isMeta") && !record.has("batonHandoff") && !self.awaits_command_text {
-            pieces.retain(|piece| !is(piece, NoticeKind::Attachment));
+            items.retain(|item| !is(item, NoticeKind::Attachment));
         }
-        if !pieces.is_empty() {
-            self.awaits_command_text = pieces.iter().any(|piece| is(piece, NoticeKind::Task));
+        if !items.is_empty() {
+            self.awaits_command_text = items.iter().any(|item| is(item, NoticeKind::Task));
         }
     }
 
@@ -172,8 +172,8 @@ impl Branches {
         is_ours
     }
 
-    fn parent(&self, record: Json<'_>, pieces: &[DecodedItem]) -> Parent {
-        let first = pieces.first().and_then(DecodedItem::body);
+    fn parent(&self, record: Json<'_>, items: &[DecodedItem]) -> Parent {
+        let first = items.first().and_then(DecodedItem::body);
         let is_local =
             matches!(first, Some(Body::Notice { notice: NoticeKind::Shell | NoticeKind::Info, .. }));
         match record.first_of(&["parentUuid", "logicalParentUuid"]).as_str() {
@@ -181,25 +181,25 @@ impl Branches {
             Some(id) if self.repeated == Some(hash(id)) => Parent::Previous,
             Some(id) => Parent::named(id),
             // A request with no parent is a rewind to the very start.
-            None if record.has("parentUuid") && pieces.iter().any(DecodedItem::is_request) => Parent::None,
+            None if record.has("parentUuid") && items.iter().any(DecodedItem::is_request) => Parent::None,
             None => Parent::Previous,
         }
     }
 
-    fn add(&mut self, mut piece: DecodedItem, log: &mut Log<'_>) {
-        piece.call = piece.call.map(|id| self.tasks.remove(&id).unwrap_or(id));
-        let call = piece.call;
-        match &piece.item {
-            Item::Result(result) if !log.awaits_result(call) => {
+    fn add(&mut self, mut item: DecodedItem, log: &mut Log<'_>) {
+        item.call = item.call.map(|id| self.tasks.remove(&id).unwrap_or(id));
+        let call = item.call;
+        match &item.value {
+            ItemValue::Result(result) if !log.awaits_result(call) => {
                 self.early_results.truncate(EARLY_RESULTS - 1);
                 if let (Some(call), Ok(json)) = (call, serde_json::to_string(result)) {
-                    self.early_results.push_front((call, piece.place, json));
+                    self.early_results.push_front((call, item.place, json));
                 }
             }
             // A local command that printed nothing.
-            Item::Event(Body::Notice { content, .. }) if content.is_blank() => {}
-            Item::Event(_) | Item::Result(_) => {
-                log.add(piece);
+            ItemValue::Event(Body::Notice { content, .. }) if content.is_blank() => {}
+            ItemValue::Event(_) | ItemValue::Result(_) => {
+                log.add(item);
                 log.add_all(self.take_early_result(call));
             }
         }
@@ -212,8 +212,8 @@ impl Branches {
     }
 }
 
-fn role(record: Json<'_>, pieces: &[DecodedItem]) -> Role {
-    match (record.text("type"), pieces.first().and_then(DecodedItem::body)) {
+fn role(record: Json<'_>, items: &[DecodedItem]) -> Role {
+    match (record.text("type"), items.first().and_then(DecodedItem::body)) {
         ("assistant", _) | ("user", Some(Body::Compaction { .. })) => Role::Reply,
         ("user", Some(Body::Notice { notice: NoticeKind::Interrupted, .. }) | None) => Role::Aside,
         ("user", Some(_)) => Role::Turn,

@@ -2,17 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use baton_os::platform::IS_MACOS;
 use baton_state::Env;
 use serde_json::Value;
 
 use super::root;
 use crate::live::{Admission, Process, Running};
-use crate::side_file;
+use crate::read::side_file;
 
 const BYPASS: &str = "bypassPermissions";
 /// Where an organisation puts its settings.
-const MANAGED: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+const MANAGED: &str = if IS_MACOS { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
 
 /// The strictest file decides. Claude Code holds messages for a value that it does not know, and in a session
 /// that skips permission prompts, unless the user has chosen to accept them.

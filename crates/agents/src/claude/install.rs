@@ -4,21 +4,20 @@ use std::path::PathBuf;
 
 use baton_state::Env;
 
-use super::{Claude, root};
-use crate::Agent;
-use crate::install::{self, ConfigEntry, Hooks, Install, Launch, Obstacle, Part, Server, Syntax};
+use super::{AGENT, Claude, root};
+use crate::install::{self, ConfigEntry, Hooks, Installer, Launch, Obstacle, Part, Server, Syntax};
 
 const TIMEOUT_SECONDS: u32 = 5;
 
-impl Install for Claude {
+impl Installer for Claude {
     fn config_dir(&self, env: &Env) -> PathBuf {
         root(env)
     }
 
     fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
-        let mut server = Server::usual(Agent(&Claude), &["mcpServers"], launch);
+        let mut server = Server::usual(AGENT, &["mcpServers"], launch);
         server.fields["type"] = "stdio".into();
-        let hooks = Hooks::new(Agent(&Claude), launch, TIMEOUT_SECONDS);
+        let hooks = Hooks::new(AGENT, launch, TIMEOUT_SECONDS);
         let beside = env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home().to_owned());
         vec![
             ConfigEntry { path: beside.join(".claude.json"), part: Part::Server(Syntax::Json, server) },

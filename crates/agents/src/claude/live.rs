@@ -1,21 +1,22 @@
 //! Claude Code keeps `sessions/<pid>.json` for each process, which names its session and its inbox.
 
 use std::io::Write;
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Duration;
 
+use baton_os::ipc::Stream;
+use baton_os::platform::IS_LINUX;
 use baton_session::{NoticeKind, frame};
 use baton_state::Env;
 use serde_json::json;
 
 use super::{Claude, root};
-use crate::json::with_parsed;
 use crate::live::{
-    Admission, CallerHints, CallingSession, HookPhase, HookSpec, Live, PluginFile, Process, Push, PushError,
-    Running,
+    Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, PluginFile, Process, Push,
+    PushError, Running,
 };
-use crate::side_file;
+use crate::read::json::with_parsed;
+use crate::read::side_file;
 
 const WRAPPER: &str = "cross-session-message";
 const CONTINUATION: &str = "Your claude.ai usage limit has reset.";
@@ -40,7 +41,7 @@ const PLUGIN: &[PluginFile] = &[
     },
 ];
 
-impl Live for Claude {
+impl Messenger for Claude {
     fn running(&self, env: &Env) -> Vec<Running> {
         let files = std::fs::read_dir(root(env).join("sessions")).into_iter().flatten().flatten();
         let pids = files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
@@ -57,7 +58,7 @@ impl Live for Claude {
         let now = session.process.filter(|process| process.is_alive()).and_then(|it| registered(env, it));
         let inbox = now.filter(|now| now.id == session.id).and_then(|now| now.route);
         let inbox = inbox.ok_or_else(|| PushError::NotSent("the session is no longer open".to_owned()))?;
-        let mut socket = UnixStream::connect(inbox)
+        let mut socket = Stream::connect(inbox)
             .and_then(|socket| socket.set_write_timeout(Some(WRITE_LIMIT)).map(|()| socket))
             .map_err(|error| PushError::NotSent(format!("cannot reach Claude Code's inbox: {error}")))?;
         let message = json!({ "role": "user", "content": wrapped(push) });
@@ -68,9 +69,9 @@ impl Live for Claude {
     }
 
     /// The server's own `CLAUDE_CODE_SESSION_ID` goes stale at `/clear`. The registry does not.
-    fn caller(&self, env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
+    fn caller(&self, env: &Env, hints: &mut CallerHints<'_>) -> CallingSession {
         // Only the nearest: a Claude Code that another one started is not that other one.
-        match Process::agent_among(evidence.ancestors).and_then(|process| registered(env, process)) {
+        match Process::first_non_shell(hints.ancestors).and_then(|process| registered(env, process)) {
             Some(Running { id, process, .. }) => CallingSession::Session { id, process },
             None => CallingSession::AsAnnounced,
         }
@@ -105,11 +106,7 @@ impl Live for Claude {
     }
 
     fn guard_context(&self, context: &mut String) {
-        frame::disarm_tag(context, "system-reminder");
-    }
-
-    fn location_variables(&self) -> &'static [&'static str] {
-        &["CLAUDE_CONFIG_DIR"]
+        frame::escape_tag(context, "system-reminder");
     }
 }
 
@@ -117,7 +114,7 @@ fn registered(env: &Env, process: Process) -> Option<Running> {
     with_parsed(side_file::text(&root(env).join(format!("sessions/{}.json", process.pid))), |entry| {
         // A process that was killed leaves its file, and its id is given out again.
         let started = entry.count("procStart").or_else(|| entry.text("procStart").parse().ok());
-        if cfg!(target_os = "linux") && started.is_some_and(|started| started != process.started) {
+        if IS_LINUX && started.is_some_and(|started| started != process.started) {
             return None;
         }
         Some(Running {
@@ -136,7 +133,7 @@ fn wrapped(push: Push<'_>) -> String {
     let name: String = if name.is_empty() { "baton" } else { &name }.chars().take(60).collect();
     let mut text = push.text.to_owned();
     for tag in [WRAPPER, "system-reminder"] {
-        frame::disarm_tag(&mut text, tag);
+        frame::escape_tag(&mut text, tag);
     }
     format!("<{WRAPPER} from-name=\"{name}\">\n{text}\n</{WRAPPER}>")
 }

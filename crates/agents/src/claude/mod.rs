@@ -1,6 +1,6 @@
 //! Claude Code: `~/.claude/projects/<folder>/<id>.jsonl`, a tree of records.
 //!
-//! Read: prompts (also those typed during a call, at its approval or with a command), replies, thinking, calls with spilled output,
+//! Read: prompts (also those typed during a call, at its approval or with a command), replies, thinking, calls with external output,
 //! compaction summaries, `!` commands, messages from peers and subagents, mentioned files.
 //! Not read: the system prompt, hook context, file snapshots, progress and request logs.
 //!
@@ -12,6 +12,7 @@ mod fold;
 mod inbound;
 mod install;
 mod live;
+pub mod sample;
 mod tools;
 mod typed;
 mod write;
@@ -19,18 +20,25 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use baton_session::handover::Conversation;
-use baton_session::{Action, ToolCall};
+use baton_session::{Action, Conversation, ToolCall};
 use baton_state::Env;
 use jiff::SignedDuration;
 
-use crate::agent::Vendor;
-use crate::json::Json;
-use crate::read::{self, DecodedItem, Fold, Format, Landmarks};
-use crate::walk::Node;
-use crate::{Discovery, Error, Source, Written, instructions, side_file};
+use crate::launch::Launcher;
+use crate::read::json::Json;
+use crate::read::{self, DecodedItem, Fold, Format, Landmarks, Node, Reader, instructions, side_file};
+use crate::write::Writer;
+use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 
-pub(crate) struct Claude;
+pub(crate) const AGENT: Agent = Agent(&AgentDef {
+    reader: &Claude,
+    launcher: Some(&Claude),
+    writer: Some(&Claude),
+    installer: Some(&Claude),
+    messenger: Some(&Claude),
+});
+
+struct Claude;
 
 impl Format for Claude {
     fn name(&self) -> &'static str {
@@ -51,6 +59,10 @@ impl Format for Claude {
         decode::record(record, source)
     }
 
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
+    }
+
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
         read::fold::<fold::Branches>(saved)
     }
@@ -63,9 +75,13 @@ impl Format for Claude {
     }
 }
 
-impl Vendor for Claude {
-    fn package(&self) -> &'static str {
-        "@anthropic-ai/claude-code"
+impl Reader for Claude {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn location_variables(&self) -> &'static [&'static str] {
+        &["CLAUDE_CONFIG_DIR"]
     }
 
     fn env_markers(&self) -> &'static [&'static str] {
@@ -97,16 +113,8 @@ impl Vendor for Claude {
         Some(SignedDuration::from_hours(24 * i64::from(u32::try_from(days.unwrap_or(30)).ok()?)))
     }
 
-    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
-        tools::read(name, input)
-    }
-
     fn mcp_servers<'a>(&self, call: &'a ToolCall, _is_own: bool) -> Vec<&'a str> {
         crate::tools::server_in(&call.name, "mcp__", "__")
-    }
-
-    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-        write::session(&root(env), conversation, env.now())
     }
 
     fn instruction_files(&self, _env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
@@ -118,6 +126,16 @@ impl Vendor for Claude {
         files.extend(rules.filter(|file| file.stem(".md").is_some()).map(|file| file.path));
         files
     }
+}
+
+impl Launcher for Claude {
+    fn program(&self) -> &'static str {
+        "claude"
+    }
+
+    fn install_command(&self) -> &'static str {
+        "npm install -g @anthropic-ai/claude-code"
+    }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--resume".into(), id.into()]
@@ -125,6 +143,12 @@ impl Vendor for Claude {
 
     fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
         Ok(["--resume", id, "--print"].map(str::to_owned).into())
+    }
+}
+
+impl Writer for Claude {
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        write::session(&root(env), conversation, env.now())
     }
 }
 

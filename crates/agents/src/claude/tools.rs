@@ -1,8 +1,7 @@
-use baton_session::path;
-use baton_session::{Action, PlanChange, PlanStatus, Replacement, SearchTarget};
+use baton_session::{Action, PlanChange, PlanStatus, Replacement, SearchTarget, path};
 use serde_json::json;
 
-use crate::json::Json;
+use crate::read::json::Json;
 use crate::tools::{self, Call, call};
 
 const EDIT_KEYS: [&str; 3] = ["old_string", "new_string", "replace_all"];

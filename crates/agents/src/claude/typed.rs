@@ -2,7 +2,7 @@
 
 use baton_session::{Image, NoticeKind};
 
-use crate::read::piece::element;
+use crate::read::item::element;
 use crate::read::{DecodedItem, request};
 
 /// How the result of a call that was refused begins, in a session and in a subagent.

@@ -1,14 +1,14 @@
 use std::path::Path;
 
-use baton_session::handover::{CompletedCall, Conversation, Turn};
-use baton_session::{Content, ToolResult};
+use baton_session::text::rfc3339;
+use baton_session::{CompletedCall, Content, Conversation, ToolResult, Turn};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::tools;
 use crate::tools::translate;
-use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, rfc3339, tagged};
+use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, tagged};
 use crate::{Error, Written};
 
 const MAX_FOLDER_NAME: usize = 200;
@@ -54,10 +54,10 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn step(&mut self, replies: &[String], exchange: Option<&CompletedCall>) {
+    fn step(&mut self, replies: &[String], completed: Option<&CompletedCall>) {
         let mut said: Vec<Value> =
             replies.iter().map(|text| json!({ "type": "text", "text": text })).collect();
-        let calls = exchange.map(|exchange| translate(exchange, |action| tools::write(action, self.cwd)));
+        let calls = completed.map(|completed| translate(completed, |action| tools::write(action, self.cwd)));
         if calls.is_none() {
             self.assistant(std::mem::take(&mut said), "end_turn");
         }

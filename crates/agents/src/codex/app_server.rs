@@ -7,13 +7,15 @@ use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use baton_session::handover::Conversation;
+use baton_session::Conversation;
+use baton_session::text::rfc3339;
 use baton_state::Env;
 use serde_json::{Value, json};
 
-use super::{Codex, locate, write};
-use crate::write::{remove_files, rfc3339};
-use crate::{Agent, Error, Source, Written, process};
+use super::{AGENT, locate, write};
+use crate::launch::process;
+use crate::write::remove_files;
+use crate::{Error, Source, Written};
 
 const DEFAULT_PROVIDER: &str = "openai";
 
@@ -78,7 +80,7 @@ pub(super) struct AppServer {
 
 impl AppServer {
     pub fn start(env: &Env, cwd: &Path, limit: Duration) -> Result<Self, Error> {
-        let mut command = env.command_in(Agent(&Codex).program(env)?, cwd);
+        let mut command = env.command_in(AGENT.program(env)?, cwd);
         // What is asked of it needs no network, so nothing that would use it is started.
         command.args(["app-server", "-c", "features.plugins=false", "-c", "analytics.enabled=false"]);
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
@@ -125,6 +127,6 @@ impl Drop for AppServer {
     fn drop(&mut self) {
         drop(self.child.stdin.take());
         // Its answers have been read, so how it exits changes nothing.
-        drop(process::wait(&mut self.child, Duration::from_secs(5)));
+        drop(baton_os::process::wait_or_kill(&mut self.child, Duration::from_secs(5)));
     }
 }

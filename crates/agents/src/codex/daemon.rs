@@ -1,9 +1,9 @@
 //! The server that a plain `codex` shares between its windows: JSON-RPC over a WebSocket.
 
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use baton_os::ipc::Stream;
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
 
@@ -12,7 +12,7 @@ use crate::live::PushError;
 const SOCKET: &str = "app-server-control/app-server-control.sock";
 
 pub(super) struct Daemon {
-    socket: WebSocket<UnixStream>,
+    socket: WebSocket<Stream>,
     deadline: Instant,
     requests: u64,
 }
@@ -21,7 +21,7 @@ impl Daemon {
     /// `None` if it is not running. `limit` is for everything that is then asked of it.
     pub fn connect(root: &Path, limit: Duration) -> Option<Self> {
         // It is a link, because its own path can be too long for a socket.
-        let stream = UnixStream::connect(root.join(SOCKET).canonicalize().ok()?).ok()?;
+        let stream = Stream::connect(root.join(SOCKET).canonicalize().ok()?).ok()?;
         let deadline = Instant::now() + limit;
         stream.set_read_timeout(Some(limit)).and_then(|()| stream.set_write_timeout(Some(limit))).ok()?;
         let (socket, _) = tungstenite::client("ws://localhost/", stream).ok()?;

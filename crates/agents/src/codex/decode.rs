@@ -2,10 +2,11 @@
 
 use baton_session::{Action, Image, NoticeKind, Outcome, ToolResult, frame};
 
-use super::{items, typed};
-use crate::json::{Json, with_parsed};
+use super::tools::image;
+use super::{Codex, items, typed};
 use crate::read::DecodedItem;
-use crate::read::piece::{content, element, stamped, texts};
+use crate::read::item::{content, element, stamped, texts};
+use crate::read::json::{Json, with_parsed};
 
 const STILL_RUNNING: &str = "Process running with session ID ";
 
@@ -23,7 +24,7 @@ pub(super) fn is_bare_header(record: Json<'_>) -> bool {
 }
 
 pub(super) fn record(record: Json<'_>) -> Vec<DecodedItem> {
-    let pieces = match unwrap(record) {
+    let items = match unwrap(record) {
         // The summary of a compaction, which the record after it repeats.
         ("response_item", _) if record.get("metadata").flag("compaction_output") => return Vec::new(),
         ("response_item", item) => response_item(item),
@@ -31,7 +32,7 @@ pub(super) fn record(record: Json<'_>) -> Vec<DecodedItem> {
         ("compacted", payload) => vec![DecodedItem::compaction(summary(payload.text("message")))],
         _ => return Vec::new(),
     };
-    if pieces.is_empty() { pieces } else { stamped(pieces, record.time("timestamp")) }
+    if items.is_empty() { items } else { stamped(items, record.time("timestamp")) }
 }
 
 /// Without the line that Codex addresses to its own model.
@@ -44,7 +45,7 @@ fn summary(message: &str) -> &str {
 
 fn response_item(item: Json<'_>) -> Vec<DecodedItem> {
     let id = item.first_of(&["call_id", "id"]).as_str().unwrap_or_default();
-    let piece = match (item.text("type"), item.text("role")) {
+    let decoded = match (item.text("type"), item.text("role")) {
         ("message", "user") => return user_message(item.get("content")),
         ("message", "assistant") => DecodedItem::reply(&texts(item.get("content")).join("\n")),
         ("agent_message", _) => {
@@ -60,11 +61,17 @@ fn response_item(item: Json<'_>) -> Vec<DecodedItem> {
                 }
                 _ => item.text("name").to_owned(),
             };
-            Some(DecodedItem::encoded_call(id, &name, item.get("arguments")))
+            Some(DecodedItem::encoded_call(&Codex, id, &name, item.get("arguments")))
         }
-        ("custom_tool_call", _) => Some(DecodedItem::call(id, item.text("name"), item.get("input"), None)),
-        ("local_shell_call", _) => Some(DecodedItem::call(id, "local_shell", item.get("action"), None)),
-        ("tool_search_call", _) => Some(DecodedItem::call(id, "tool_search", item.get("arguments"), None)),
+        ("custom_tool_call", _) => {
+            Some(DecodedItem::call(&Codex, id, item.text("name"), item.get("input"), None))
+        }
+        ("local_shell_call", _) => {
+            Some(DecodedItem::call(&Codex, id, "local_shell", item.get("action"), None))
+        }
+        ("tool_search_call", _) => {
+            Some(DecodedItem::call(&Codex, id, "tool_search", item.get("arguments"), None))
+        }
         ("tool_search_output", _) => {
             let names: Vec<&str> = item.get("tools").items().map(|tool| tool.text("name")).collect();
             Some(DecodedItem::result(id, ToolResult::new(names.join("\n").into(), false, None)))
@@ -83,7 +90,7 @@ fn response_item(item: Json<'_>) -> Vec<DecodedItem> {
         }
         _ => None,
     };
-    piece.into_iter().collect()
+    decoded.into_iter().collect()
 }
 
 fn user_message(parts: Json<'_>) -> Vec<DecodedItem> {
@@ -119,10 +126,6 @@ fn is_injected(text: &str) -> bool {
         || ["<image name=", "# AGENTS.md instructions", "Warning: apply_patch was requested"]
             .iter()
             .any(|start| text.starts_with(start))
-}
-
-pub(super) fn image(part: Json<'_>) -> Option<Image> {
-    Image::from_data_url(part.text("image_url")).or_else(|| part.image("mimeType", "data"))
 }
 
 /// Output comes as JSON around the text, or under a header of `Name: value` lines, or bare.

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::decode;
 use super::inherited::Inherited;
 use super::slow::SlowCommands;
-use crate::json::Json;
 use crate::read::header::Driver;
-use crate::read::piece::{element, texts};
-use crate::read::{DecodedItem, Fold, Item, Log};
+use crate::read::item::{element, texts};
+use crate::read::json::Json;
+use crate::read::{DecodedItem, Fold, ItemValue, Log};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Thread {
@@ -57,7 +57,7 @@ struct Script {
 }
 
 impl Fold for Thread {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, items: Vec<DecodedItem>, log: &mut Log<'_>) {
         let (envelope, payload) = decode::unwrap(record);
         if envelope == "session_meta" {
             return self.header(record, payload, log);
@@ -75,7 +75,7 @@ impl Fold for Thread {
             log.header().saw_model(payload.text("model"));
         }
         let header = log.header();
-        header.saw_time(pieces.first().and_then(|piece| piece.at));
+        header.saw_time(items.first().and_then(|item| item.at));
         if header.cwd.is_none() {
             header.cwd = texts(payload.get("content")).iter().find_map(|text| working_directory(text));
         }
@@ -86,14 +86,14 @@ impl Fold for Thread {
             "thread_name_updated" => header.title = payload.string("thread_name"),
             "collab_agent_spawn_end" => header.subagents.extend(payload.string("new_thread_id")),
             "item_completed" => header.subagents.extend(payload.get("item").string("agent_thread_id")),
-            "thread_goal_updated" => return self.set_goal(payload.get("goal"), pieces, log),
+            "thread_goal_updated" => return self.set_goal(payload.get("goal"), items, log),
             // Codex ignores the events of the other history mode.
             "user_message" if self.is_paginated => return,
             _ => {}
         }
-        for piece in pieces {
-            let ended = self.slow_commands.see(payload, &piece);
-            self.add(piece, envelope != "event_msg", log);
+        for item in items {
+            let ended = self.slow_commands.see(payload, &item);
+            self.add(item, envelope != "event_msg", log);
             log.add_all(ended);
         }
     }
@@ -137,30 +137,32 @@ impl Thread {
     }
 
     /// `/goal` makes no message, so the goal is the prompt.
-    fn set_goal(&mut self, goal: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
+    fn set_goal(&mut self, goal: Json<'_>, items: Vec<DecodedItem>, log: &mut Log<'_>) {
         let objective = Some(hash(goal.text("objective")));
         if self.goal != objective && !self.is_setting_goal {
-            log.add_all(pieces);
+            log.add_all(items);
         }
         self.goal = objective.filter(|_| goal.text("status") != "complete");
     }
 
-    fn add(&mut self, piece: DecodedItem, is_from_model: bool, log: &mut Log<'_>) {
+    fn add(&mut self, item: DecodedItem, is_from_model: bool, log: &mut Log<'_>) {
         let (id, last_reply) = (log.next_id(), self.last_reply);
-        if is_from_model && piece.call.is_some() {
+        if is_from_model && item.call.is_some() {
             let sets_goal = |text: &str| text.contains("create_goal");
-            self.is_setting_goal = matches!(piece.body(), Some(Body::Tool(call))
+            self.is_setting_goal = matches!(item.body(), Some(Body::Tool(call))
                 if sets_goal(&call.name) || call.input.as_str().is_some_and(sets_goal));
         }
-        match &piece.item {
-            Item::Event(Body::Prompt(content) | Body::Notice { notice: NoticeKind::Quoted, content }) => {
+        match &item.value {
+            ItemValue::Event(
+                Body::Prompt(content) | Body::Notice { notice: NoticeKind::Quoted, content },
+            ) => {
                 let text = hash(content.text.trim());
-                return self.prompt(piece, Unpaired { id, text, is_from_model }, log);
+                return self.prompt(item, Unpaired { id, text, is_from_model }, log);
             }
             // A command that outlived its call ends in the interface's record only.
-            Item::Result(_) if !is_from_model && !log.is_running(piece.call) => return,
-            Item::Result(result) => {
-                let ended = self.script.take_if(|script| script.call == piece.call);
+            ItemValue::Result(_) if !is_from_model && !log.is_running(item.call) => return,
+            ItemValue::Result(result) => {
+                let ended = self.script.take_if(|script| script.call == item.call);
                 // The calls inside a script say all that its output does, unless it broke off.
                 if let Some(script) =
                     ended.filter(|script| script.is_replaced && result.outcome == Outcome::Failed)
@@ -168,67 +170,67 @@ impl Thread {
                     log.set_live(script.id..script.id + 1, true);
                 }
             }
-            Item::Event(Body::Reply { text }) => self.last_reply = Some((id, hash(text.trim()))),
-            Item::Event(Body::Compaction { text }) => {
+            ItemValue::Event(Body::Reply { text }) => self.last_reply = Some((id, hash(text.trim()))),
+            ItemValue::Event(Body::Compaction { text }) => {
                 if let Some((reply, _)) = last_reply.filter(|last| last.0 + 1 == id && last.1 == hash(text)) {
                     log.set_live(reply..id, false);
                 }
             }
-            Item::Event(Body::Tool(_)) if !is_from_model => {
+            ItemValue::Event(Body::Tool(_)) if !is_from_model => {
                 if let Some(script) = &mut self.script {
                     script.is_replaced = true;
                     log.set_live(script.id..script.id + 1, false);
                 }
             }
-            Item::Event(Body::Tool(call)) if call.name == "exec" => {
-                self.script = Some(Script { id, call: piece.call, is_replaced: false });
+            ItemValue::Event(Body::Tool(call)) if call.name == "exec" => {
+                self.script = Some(Script { id, call: item.call, is_replaced: false });
             }
             // Only the interface's record of a prompt yields its context.
-            Item::Event(Body::Notice { notice: NoticeKind::Attachment, .. }) if !is_from_model => {}
-            Item::Event(_) => {
-                if let Some(text) = piece.told().map(hash) {
-                    return self.notice(piece, Unpaired { id, text, is_from_model }, log);
+            ItemValue::Event(Body::Notice { notice: NoticeKind::Attachment, .. }) if !is_from_model => {}
+            ItemValue::Event(_) => {
+                if let Some(text) = item.told().map(hash) {
+                    return self.notice(item, Unpaired { id, text, is_from_model }, log);
                 }
             }
         }
-        log.add(piece);
+        log.add(item);
     }
 
     /// Keeps one of a prompt's two records: the model's, which has the images, if their words agree.
-    fn prompt(&mut self, piece: DecodedItem, new: Unpaired, log: &mut Log<'_>) {
+    fn prompt(&mut self, item: DecodedItem, new: Unpaired, log: &mut Log<'_>) {
         self.confirms_prompts |= !new.is_from_model;
         let other_side = self.unpaired.take().filter(|old| old.is_from_model != new.is_from_model);
         match other_side.filter(|old| old.text == new.text) {
-            Some(old) if new.is_from_model => log.replace(old.id, piece),
+            Some(old) if new.is_from_model => log.replace(old.id, item),
             Some(old) => {
                 self.unconfirmed.remove(&old.id);
                 log.set_live(old.id..old.id + 1, true);
             }
             None => {
-                let has_words = piece.body().is_some_and(|body| !body.text().trim().is_empty());
+                let has_words = item.body().is_some_and(|body| !body.text().trim().is_empty());
                 if new.is_from_model && has_words {
                     self.unconfirmed.insert(new.id);
                 }
                 self.turns.push(new.id);
                 self.unpaired = Some(new);
-                log.add(piece);
+                log.add(item);
             }
         }
     }
 
     /// Keeps one of a notice's two records: the interface's, if that shows it not to be baton's own.
-    fn notice(&mut self, piece: DecodedItem, new: Unpaired, log: &mut Log<'_>) {
+    fn notice(&mut self, item: DecodedItem, new: Unpaired, log: &mut Log<'_>) {
         let is_twin = |old: &Unpaired| old.is_from_model != new.is_from_model && old.text == new.text;
         let twin = self.unpaired_notice.take().filter(is_twin);
         self.turns.extend((!new.is_from_model).then(|| twin.unwrap_or(new).id));
-        match (twin, piece.body()) {
+        match (twin, item.body()) {
             (Some(old), Some(Body::Notice { notice: NoticeKind::Message, .. })) if old.is_from_model => {
-                log.replace(old.id, piece);
+                log.replace(old.id, item);
             }
             (Some(_), _) => {}
             (None, _) => {
                 self.unpaired_notice = Some(new);
-                log.add(piece);
+                log.add(item);
             }
         }
     }

@@ -7,26 +7,25 @@ use baton_state::Env;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::Codex;
 use super::locate::root;
-use crate::Agent;
-use crate::install::{self, ConfigEntry, Handler, Hooks, Install, Launch, Obstacle, Part, Server, Syntax};
+use super::{AGENT, Codex};
+use crate::install::{self, ConfigEntry, Handler, Hooks, Installer, Launch, Obstacle, Part, Server, Syntax};
 
 /// The most that Codex allows a `SessionEnd` hook.
 const TIMEOUT_SECONDS: u32 = 3;
 
-impl Install for Codex {
+impl Installer for Codex {
     fn config_dir(&self, env: &Env) -> PathBuf {
         root(env)
     }
 
     fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let file = root(env).join("hooks.json");
-        let handlers = Hooks::find(Agent(&Codex), &install::settings(&file, Syntax::Json)["hooks"]);
+        let handlers = Hooks::find(AGENT, &install::settings(&file, Syntax::Json)["hooks"]);
         let trust = handlers.iter().flat_map(|handler| state_keys(&file, handler));
         let notes = trust.map(|key| vec!["hooks".to_owned(), "state".to_owned(), key]).collect();
-        let server = Server { notes, ..Server::usual(Agent(&Codex), &["mcp_servers"], launch) };
-        let hooks = Hooks::new(Agent(&Codex), launch, TIMEOUT_SECONDS).keeping_positions();
+        let server = Server { notes, ..Server::usual(AGENT, &["mcp_servers"], launch) };
+        let hooks = Hooks::new(AGENT, launch, TIMEOUT_SECONDS).keeping_positions();
         vec![
             ConfigEntry { path: root(env).join("config.toml"), part: Part::Server(Syntax::Toml, server) },
             ConfigEntry { path: file, part: Part::Hooks(Syntax::Json, hooks) },
@@ -47,7 +46,7 @@ impl Install for Codex {
         for name in ["hooks", "codex_hooks"].iter().filter(|name| config["features"][name] == false) {
             obstacles.push(Obstacle::setting("hooks are turned off", &format!("features.{name}"), &path));
         }
-        let handlers = Hooks::find(Agent(&Codex), &install::settings(&hooks_path, Syntax::Json)["hooks"]);
+        let handlers = Hooks::find(AGENT, &install::settings(&hooks_path, Syntax::Json)["hooks"]);
         let (mut disabled, mut untrusted) = (Vec::new(), Vec::new());
         for handler in &handlers {
             let state = state(&config, &hooks_path, handler);

@@ -4,11 +4,11 @@
 use baton_session::{Action, FileChange, FileEdit, NoticeKind, Outcome, ToolResult};
 use serde_json::json;
 
-use super::{decode, tools, typed};
-use crate::json::Json;
-use crate::patch;
-use crate::read::piece::{content, texts};
+use super::{tools, typed};
+use crate::read::item::{content, texts};
+use crate::read::json::Json;
 use crate::read::{DecodedItem, request};
+use crate::tools::patch;
 
 /// Starts the id of an item that a script ran. Any other item repeats a call of the model's.
 const NESTED: &str = "exec-";
@@ -16,7 +16,7 @@ const NESTED: &str = "exec-";
 pub(super) fn event(event: Json<'_>) -> Vec<DecodedItem> {
     let item = if event.has("item") { event.get("item") } else { event };
     let id = item.first_of(&["call_id", "id"]).as_str().unwrap_or_default();
-    let piece = match (event.text("type"), item.text("type")) {
+    let decoded = match (event.text("type"), item.text("type")) {
         ("user_message", _) if matches!(event.text("kind"), "" | "plain") => {
             return typed::as_shown(&[event.text("message")]);
         }
@@ -40,7 +40,7 @@ pub(super) fn event(event: Json<'_>) -> Vec<DecodedItem> {
         }
         _ => None,
     };
-    piece.into_iter().collect()
+    decoded.into_iter().collect()
 }
 
 fn failure(error: Json<'_>) -> DecodedItem {
@@ -97,7 +97,7 @@ fn mcp_call(id: &str, item: Json<'_>) -> DecodedItem {
     let call = if item.has("invocation") { item.get("invocation") } else { item };
     let outcome = item.get("result");
     let mut content =
-        content(if outcome.has("Ok") { outcome.get("Ok") } else { outcome }.get("content"), decode::image);
+        content(if outcome.has("Ok") { outcome.get("Ok") } else { outcome }.get("content"), tools::image);
     content.text.extend([item.get("error").text("message"), outcome.text("Err")]);
     let result = ToolResult::new(content, has_failed(item) || outcome.has("Err"), None);
     let name = format!("mcp__{}__{}", call.text("server"), call.text("tool"));

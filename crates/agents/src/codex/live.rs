@@ -9,10 +9,11 @@ use serde_json::{Value, json};
 use super::app_server::AppServer;
 use super::daemon::Daemon;
 use super::{Codex, locate, locks};
+use crate::Discovery;
 use crate::live::{
-    CallerHints, CallingSession, HookPhase, HookSpec, Live, Process, Push, PushError, Running,
+    CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Process, Push, PushError, Running,
 };
-use crate::{Discovery, sqlite};
+use crate::read::sqlite;
 
 const DAEMON: &str = "daemon";
 const QUEUE: &str = "queue";
@@ -28,7 +29,7 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("PreCompact", HookPhase::Milestone),
 ];
 
-impl Live for Codex {
+impl Messenger for Codex {
     fn running(&self, env: &Env) -> Vec<Running> {
         let root = locate::root(env);
         let mut holders = locks::holders(&root);
@@ -92,20 +93,16 @@ impl Live for Codex {
             .map_err(|_| PushError::Uncertain("Codex did not confirm thread/queue/add".to_owned()))
     }
 
-    fn caller(&self, _env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
-        match (evidence.meta_text("threadId"), evidence.meta_text("sessionId")) {
+    fn caller(&self, _env: &Env, hints: &mut CallerHints<'_>) -> CallingSession {
+        match (hints.meta_text("threadId"), hints.meta_text("sessionId")) {
             (Some(thread), Some(root)) if thread != root => CallingSession::subagent(),
-            (Some(thread), _) => evidence.session(thread),
+            (Some(thread), _) => hints.session(thread),
             (None, _) => CallingSession::Unknown("Codex did not name its thread in the call".to_owned()),
         }
     }
 
     fn hooks(&self) -> &'static [HookSpec] {
         HOOKS
-    }
-
-    fn location_variables(&self) -> &'static [&'static str] {
-        &["CODEX_HOME"]
     }
 }
 

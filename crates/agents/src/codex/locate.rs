@@ -9,10 +9,9 @@ use baton_session::text::hash;
 use baton_state::Env;
 
 use super::Codex;
-use crate::json::{Json, with_parsed};
-use crate::read::{Files, Records, Visitor};
-use crate::walk::Node;
-use crate::{Discovery, Source, side_file, sqlite};
+use crate::read::json::{Json, with_parsed};
+use crate::read::{Files, Node, Records, Visitor, side_file, sqlite};
+use crate::{Discovery, Source};
 
 pub(super) const NAMES_FILE: &str = "session_index.jsonl";
 const ARCHIVE: &str = "archived_sessions";

@@ -25,16 +25,24 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use baton_session::handover::Conversation;
-use baton_session::{Action, ToolCall};
+use baton_session::{Action, Conversation, ToolCall};
 use baton_state::Env;
 
-use crate::agent::Vendor;
-use crate::json::Json;
-use crate::read::{self, DecodedItem, Files, Fold, Format, Landmarks, RawLog, Records};
-use crate::{Discovery, Error, Source, Written, instructions};
+use crate::launch::Launcher;
+use crate::read::json::Json;
+use crate::read::{self, DecodedItem, Files, Fold, Format, Landmarks, RawLog, Reader, Records, instructions};
+use crate::write::Writer;
+use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 
-pub(crate) struct Codex;
+pub(crate) const AGENT: Agent = Agent(&AgentDef {
+    reader: &Codex,
+    launcher: Some(&Codex),
+    writer: Some(&Codex),
+    installer: Some(&Codex),
+    messenger: Some(&Codex),
+});
+
+struct Codex;
 
 impl Format for Codex {
     fn name(&self) -> &'static str {
@@ -54,12 +62,16 @@ impl Format for Codex {
         Ok(Box::new(Files::new(locate::chain(source)?)))
     }
 
-    fn originals(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
+    fn raw_logs(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
         locate::chain(source)?.iter().map(|(path, limit)| RawLog::file(path, *limit)).collect()
     }
 
     fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<DecodedItem> {
         decode::record(record)
+    }
+
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
     }
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
@@ -74,9 +86,13 @@ impl Format for Codex {
     }
 }
 
-impl Vendor for Codex {
-    fn package(&self) -> &'static str {
-        "@openai/codex"
+impl Reader for Codex {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn location_variables(&self) -> &'static [&'static str] {
+        &["CODEX_HOME"]
     }
 
     fn env_markers(&self) -> &'static [&'static str] {
@@ -87,16 +103,8 @@ impl Vendor for Codex {
         locate::discover(&locate::root(env), found);
     }
 
-    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
-        tools::read(name, input)
-    }
-
     fn mcp_servers<'a>(&self, call: &'a ToolCall, _is_own: bool) -> Vec<&'a str> {
         crate::tools::server_in(&call.name, "mcp__", "__")
-    }
-
-    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-        app_server::write_and_register(env, conversation)
     }
 
     fn instruction_files(&self, env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
@@ -106,9 +114,15 @@ impl Vendor for Codex {
         let names: Vec<&str> = ["AGENTS.override.md", "AGENTS.md"].into_iter().chain(fallbacks).collect();
         instructions::first_of(dirs, &names)
     }
+}
 
-    fn remove(&self, env: &Env, source: &Source, id: &str) -> Result<(), Error> {
-        app_server::remove(env, source, id)
+impl Launcher for Codex {
+    fn program(&self) -> &'static str {
+        "codex"
+    }
+
+    fn install_command(&self) -> &'static str {
+        "npm install -g @openai/codex"
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {
@@ -117,5 +131,15 @@ impl Vendor for Codex {
 
     fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
         Ok(["exec", "resume", id, "-"].map(str::to_owned).into())
+    }
+}
+
+impl Writer for Codex {
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        app_server::write_and_register(env, conversation)
+    }
+
+    fn remove(&self, env: &Env, source: &Source, id: &str) -> Result<(), Error> {
+        app_server::remove(env, source, id)
     }
 }

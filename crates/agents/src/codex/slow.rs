@@ -6,8 +6,8 @@ use baton_session::{Body, Outcome};
 use serde::{Deserialize, Serialize};
 
 use super::decode;
-use crate::json::Json;
-use crate::read::{DecodedItem, Item};
+use crate::read::json::Json;
+use crate::read::{DecodedItem, ItemValue};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct SlowCommands {
@@ -18,23 +18,23 @@ pub(super) struct SlowCommands {
 }
 
 impl SlowCommands {
-    /// Returns the final result of an earlier call, if this piece holds one.
-    pub fn see(&mut self, payload: Json<'_>, piece: &DecodedItem) -> Option<DecodedItem> {
-        let call = piece.call?;
-        match &piece.item {
-            Item::Event(Body::Tool(tool)) if tool.name == "write_stdin" => {
+    /// Returns the final result of an earlier call, if this item holds one.
+    pub fn see(&mut self, payload: Json<'_>, item: &DecodedItem) -> Option<DecodedItem> {
+        let call = item.call?;
+        match &item.value {
+            ItemValue::Event(Body::Tool(tool)) if tool.name == "write_stdin" => {
                 self.polls.insert(call, tool.input["session_id"].as_i64()?);
             }
-            Item::Result(result) => match self.polls.remove(&call) {
+            ItemValue::Result(result) => match self.polls.remove(&call) {
                 Some(process) if result.exit_code.is_some() => {
-                    return Some(DecodedItem { call: Some(self.started.remove(&process)?), ..piece.clone() });
+                    return Some(DecodedItem { call: Some(self.started.remove(&process)?), ..item.clone() });
                 }
                 None if result.outcome == Outcome::Running => {
                     self.started.insert(decode::process_id(payload.get("output"))?, call);
                 }
                 Some(_) | None => {}
             },
-            Item::Event(_) => {}
+            ItemValue::Event(_) => {}
         }
         None
     }

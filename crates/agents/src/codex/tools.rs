@@ -1,10 +1,8 @@
-use baton_session::path;
-use baton_session::{Action, FileChange, FileEdit, PlanChange, split_script};
+use baton_session::{Action, FileChange, FileEdit, Image, PlanChange, path, split_script};
 use serde_json::json;
 
-use crate::json::Json;
-use crate::patch;
-use crate::tools::{self, Call, call};
+use crate::read::json::Json;
+use crate::tools::{self, Call, call, patch};
 
 pub(super) const PATCH_TOOL: &str = "apply_patch";
 
@@ -93,4 +91,9 @@ pub(super) fn write(action: &Action) -> Option<Vec<Call>> {
 fn is_image(path: &str) -> bool {
     let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
     ["png", "jpg", "jpeg", "gif", "webp"].contains(&extension.as_str())
+}
+
+/// An image in a message or in the output of a tool.
+pub(super) fn image(part: Json<'_>) -> Option<Image> {
+    Image::from_data_url(part.text("image_url")).or_else(|| part.image("mimeType", "data"))
 }

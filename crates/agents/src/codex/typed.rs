@@ -2,8 +2,8 @@
 
 use baton_session::{Image, NoticeKind};
 
-use crate::json::with_parsed;
-use crate::read::piece::element;
+use crate::read::item::element;
+use crate::read::json::with_parsed;
 use crate::read::{DecodedItem, request};
 
 /// The editor extension and the desktop app write their context before one of these.
@@ -23,9 +23,9 @@ pub(super) fn as_shown(texts: &[&str]) -> Vec<DecodedItem> {
         [text] if text.starts_with(INIT) => request::command("init", "", Vec::new(), text),
         _ => {
             let contexts = texts.iter().map(|text| split(text).0).filter(|context| !context.is_empty());
-            let mut pieces = as_sent(texts, Vec::new());
-            pieces.extend(contexts.map(|context| DecodedItem::notice(NoticeKind::Attachment, context)));
-            pieces
+            let mut items = as_sent(texts, Vec::new());
+            items.extend(contexts.map(|context| DecodedItem::notice(NoticeKind::Attachment, context)));
+            items
         }
     }
 }

@@ -3,18 +3,19 @@
 
 use std::path::Path;
 
-use baton_session::handover::{CompletedCall, Conversation, Turn};
-use baton_session::path;
-use baton_session::{Action, Content, FileChange, FileEdit, Replacement, ToolResult};
+use baton_session::text::rfc3339;
+use baton_session::{
+    Action, CompletedCall, Content, Conversation, FileChange, FileEdit, Replacement, ToolResult, Turn, path,
+};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 use uuid::Uuid;
 
 use super::tools;
-use crate::tools::translate;
-use crate::write::{Clock, TAG_IN_UUID, json_lines, random_id, rfc3339, tagged};
-use crate::{Error, patch};
+use crate::Error;
+use crate::tools::{patch, translate};
+use crate::write::{Clock, TAG_IN_UUID, json_lines, random_id, tagged};
 
 const URL_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
 
@@ -45,7 +46,7 @@ pub(super) fn rollout(
             Turn::Note(_, content) => writer.message("user", parts(content)),
             Turn::Step { replies, call } => {
                 replies.iter().for_each(|reply| writer.reply(reply, call.is_none()));
-                call.iter().for_each(|exchange| writer.exchange(exchange));
+                call.iter().for_each(|completed| writer.call(completed));
             }
         }
     }
@@ -94,10 +95,10 @@ impl Writer<'_> {
         self.message("assistant", vec![json!({ "type": "output_text", "text": text })]);
     }
 
-    fn exchange(&mut self, exchange: &CompletedCall) {
-        for (call, result) in translate(exchange, tools::write) {
+    fn call(&mut self, completed: &CompletedCall) {
+        for (call, result) in translate(completed, tools::write) {
             let (id, name) = (random_id("call_"), call.name);
-            let shown = self.shown(&id, &exchange.action, call.input["cmd"].as_str(), &result);
+            let shown = self.shown(&id, &completed.action, call.input["cmd"].as_str(), &result);
             let (item, output_type) = match call.input {
                 Value::String(input) => (
                     json!({ "type": "custom_tool_call", "call_id": id, "name": name, "input": input }),

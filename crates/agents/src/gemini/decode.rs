@@ -1,12 +1,13 @@
 use baton_session::{Content, Image, NoticeKind, Outcome, ToolResult};
 
+use super::Gemini;
 use crate::Source;
-use crate::json::Json;
-use crate::read::piece::{element, stamped, take_exit_code, texts};
-use crate::read::spill::ExternalOutput;
+use crate::read::external_output::ExternalOutput;
+use crate::read::item::{element, stamped, take_exit_code, texts};
+use crate::read::json::Json;
 use crate::read::{DecodedItem, request};
 
-const SPILL: ExternalOutput = ExternalOutput { base: "tmp", folder: "tool-outputs" };
+const EXTERNAL_OUTPUT: ExternalOutput = ExternalOutput { base: "tmp", folder: "tool-outputs" };
 /// Goes before a prompt that the CLI would otherwise take for a command and never send.
 pub(super) const GUARD: char = '\u{200b}';
 /// How the texts begin that the CLI itself gives the model in the user's role.
@@ -31,14 +32,14 @@ pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         return vec![DecodedItem::notice(NoticeKind::Error, text)];
     }
     let each = |(index, message): (usize, Json<'_>)| {
-        let pieces = match message.text("type") {
+        let items = match message.text("type") {
             "user" => user(message, source),
             "gemini" => model(message, source),
             kind => status(kind, texts(message.get("content")).concat().trim()).into_iter().collect(),
         };
-        stamped(pieces, message.time("timestamp"))
+        stamped(items, message.time("timestamp"))
             .into_iter()
-            .map(move |piece| DecodedItem { message: index, ..piece })
+            .map(move |item| DecodedItem { message: index, ..item })
     };
     messages(record).enumerate().flat_map(each).collect()
 }
@@ -75,8 +76,8 @@ fn user(message: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     if first.ends_with("</state_snapshot>") || first.starts_with("<state_snapshot>") {
         return vec![DecodedItem::compaction(element(first, "state_snapshot").unwrap_or(first))];
     }
-    if let Some(piece) = steering(first) {
-        return vec![piece];
+    if let Some(item) = steering(first) {
+        return vec![item];
     }
     if let Some(text) = shell_command(first) {
         return vec![DecodedItem::notice(NoticeKind::Shell, text)];
@@ -128,8 +129,8 @@ fn model(message: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let spoken = parts.one_or_many().filter(|part| !part.flag("thought"));
     let said: String = spoken.map(|part| part.as_str().unwrap_or(part.text("text"))).collect();
 
-    let mut pieces: Vec<DecodedItem> = DecodedItem::reasoning(&thoughts.join("\n\n")).into_iter().collect();
-    pieces.extend(match said.as_str() {
+    let mut items: Vec<DecodedItem> = DecodedItem::reasoning(&thoughts.join("\n\n")).into_iter().collect();
+    items.extend(match said.as_str() {
         "Got it. Thanks for the additional context!" => None,
         _ if said.starts_with("[The previous response was interrupted") => {
             Some(DecodedItem::notice(NoticeKind::Interrupted, said.trim_matches(['[', ']'])))
@@ -137,14 +138,14 @@ fn model(message: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         _ => DecodedItem::reply(&said),
     });
     if message.get("toolCalls").items().next().is_some() {
-        pieces.extend(message.get("toolCalls").items().flat_map(|recorded| call(recorded, source)));
+        items.extend(message.get("toolCalls").items().flat_map(|recorded| call(recorded, source)));
     } else {
         let calls = parts.items().map(|part| part.get("functionCall")).filter(|call| call.exists());
-        pieces.extend(
-            calls.map(|call| DecodedItem::call(call.text("id"), call.text("name"), call.get("args"), None)),
-        );
+        items.extend(calls.map(|call| {
+            DecodedItem::call(&Gemini, call.text("id"), call.text("name"), call.get("args"), None)
+        }));
     }
-    pieces
+    items
 }
 
 fn call(call: Json<'_>, source: &Source) -> Vec<DecodedItem> {
@@ -164,7 +165,7 @@ fn call(call: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     });
     let about_plan = result.as_mut().filter(|_| call.text("name") == "exit_plan_mode");
     let words = about_plan.and_then(|result| take_plan_feedback(&mut result.content.text));
-    std::iter::once(DecodedItem::call(call.text("id"), call.text("name"), call.get("args"), result))
+    std::iter::once(DecodedItem::call(&Gemini, call.text("id"), call.text("name"), call.get("args"), result))
         .chain(words)
         .collect()
 }
@@ -181,7 +182,8 @@ fn result(function: Json<'_>, source: &Source) -> ToolResult {
     {
         text = inner.to_owned();
     }
-    if let Some(whole) = spill_notice(&text).and_then(|line| SPILL.follow_after(source, line, "output see: "))
+    if let Some(whole) = external_output_notice(&text)
+        .and_then(|line| EXTERNAL_OUTPUT.follow_after(source, line, "output see: "))
     {
         text = whole;
     }
@@ -196,7 +198,7 @@ fn result(function: Json<'_>, source: &Source) -> ToolResult {
 }
 
 /// The CLI's own line about cut output, which is the first or the last. Any other is the tool's text.
-fn spill_notice(text: &str) -> Option<&str> {
+fn external_output_notice(text: &str) -> Option<&str> {
     let first = text.lines().find(|line| *line != "<tool_output_masked>");
     let last = text.lines().next_back().filter(|line| line.starts_with("... [Tool output truncated"));
     first.filter(|line| line.starts_with("Output too large.")).or(last)

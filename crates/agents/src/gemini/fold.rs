@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{decode, projects};
-use crate::json::Json;
+use crate::read::json::Json;
 use crate::read::{DecodedItem, Fold, Log};
 
 /// Each of a path's ancestors is hashed, which takes quadratic time.
@@ -35,7 +35,7 @@ pub(super) struct Messages {
 }
 
 impl Fold for Messages {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
+    fn record(&mut self, record: Json<'_>, items: Vec<DecodedItem>, log: &mut Log<'_>) {
         let fields = if record.has("$set") { record.get("$set") } else { record };
         let header = log.header();
         header.id = header.id.take().or(fields.string("sessionId"));
@@ -46,10 +46,10 @@ impl Fold for Messages {
             self.made_at = self.made_at.or(record.time("lastUpdated"));
         }
 
-        let mut pieces = pieces.into_iter().peekable();
+        let mut items = items.into_iter().peekable();
         for (index, message) in decode::messages(record).enumerate() {
             self.describe(message, log);
-            let own = std::iter::from_fn(|| pieces.next_if(|piece| piece.message == index)).collect();
+            let own = std::iter::from_fn(|| items.next_if(|item| item.message == index)).collect();
             self.message(hash(message.text("id")), own, log);
         }
         if record.get("$patch").has("removeIds") || fields.has("messages") {
@@ -57,7 +57,7 @@ impl Fold for Messages {
         }
         if let Some(id) = record.get("$rewindTo").as_str() {
             if self.unanswered.take() == Some(hash(id)) {
-                return log.add_all(pieces);
+                return log.add_all(items);
             }
             // As in the CLI, an unknown id takes everything back.
             let start = self.starts.get(&hash(id)).copied().unwrap_or_default();
@@ -87,22 +87,22 @@ impl Messages {
         }
     }
 
-    fn message(&mut self, message: u64, mut pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
-        let words = |piece: &DecodedItem| match piece.body()? {
+    fn message(&mut self, message: u64, mut items: Vec<DecodedItem>, log: &mut Log<'_>) {
+        let words = |item: &DecodedItem| match item.body()? {
             body @ (Body::Prompt(_) | Body::Reply { .. }) => {
                 Some(fingerprint(&(body.kind(), body.text().trim())))
             }
-            _ => piece.told().map(|text| fingerprint(&(Kind::Notice, text))),
+            _ => item.told().map(|text| fingerprint(&(Kind::Notice, text))),
         };
         let is_new = !self.starts.contains_key(&message);
         if is_new {
-            self.unanswered = pieces.iter().any(DecodedItem::is_request).then_some(message);
+            self.unanswered = items.iter().any(DecodedItem::is_request).then_some(message);
         }
-        if let Some(note) = pieces.iter().find(|piece| piece.speaks_for_baton()) {
+        if let Some(note) = items.iter().find(|item| item.speaks_for_baton()) {
             let is_batons = note.at.zip(self.made_at).is_some_and(|(at, made_at)| at < made_at);
-            pieces.retain(|piece| is_new && piece.speaks_for_baton() == is_batons);
+            items.retain(|item| is_new && item.speaks_for_baton() == is_batons);
         }
-        let spoken = pieces.iter().find_map(words);
+        let spoken = items.iter().find_map(words);
         let original = spoken.and_then(|words| self.said.get(&words)).copied();
         if is_new && self.is_copying && spoken.is_some() {
             self.is_copying = original.is_some();
@@ -113,12 +113,12 @@ impl Messages {
         if is_copy {
             return;
         }
-        for (index, piece) in pieces.into_iter().enumerate() {
-            let Some(body) = piece.body() else {
-                log.add(piece);
+        for (index, item) in items.into_iter().enumerate() {
+            let Some(body) = item.body() else {
+                log.add(item);
                 continue;
             };
-            let key = match (body.kind(), piece.call) {
+            let key = match (body.kind(), item.call) {
                 (Kind::Tool, Some(call)) if call != hash("") => call,
                 (Kind::Tool | Kind::Notice, _) => fingerprint(&(message, index)),
                 (kind, _) => fingerprint(&(message, kind.name())),
@@ -130,13 +130,13 @@ impl Messages {
                 Some((_, known)) if *known == print || lacks_result => {}
                 Some((id, known)) => {
                     *known = print;
-                    log.replace(*id, piece);
+                    log.replace(*id, item);
                 }
                 None => {
                     self.is_copying |= body.kind() == Kind::Compaction;
                     self.events.insert(key, (log.next_id(), print));
-                    self.said.extend(words(&piece).map(|words| (words, log.next_id())));
-                    log.add(piece);
+                    self.said.extend(words(&item).map(|words| (words, log.next_id())));
+                    log.add(item);
                 }
             }
         }

@@ -4,23 +4,22 @@ use std::path::PathBuf;
 
 use baton_state::Env;
 
-use super::{Gemini, root};
-use crate::Agent;
+use super::{AGENT, Gemini, root};
 use crate::install::{
-    self, ConfigEntry, Hooks, Install, Launch, Obstacle, Part, Server, Syntax, names_baton,
+    self, ConfigEntry, Hooks, Installer, Launch, Obstacle, Part, Server, Syntax, names_baton,
 };
 
 const SYNTAX: Syntax = Syntax::JsonWithComments;
 const TIMEOUT_MILLISECONDS: u32 = 5000;
 
-impl Install for Gemini {
+impl Installer for Gemini {
     fn config_dir(&self, env: &Env) -> PathBuf {
         root(env)
     }
 
     fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
-        let server = Part::Server(SYNTAX, Server::usual(Agent(&Gemini), &["mcpServers"], launch));
-        let hooks = Part::Hooks(SYNTAX, Hooks::new(Agent(&Gemini), launch, TIMEOUT_MILLISECONDS));
+        let server = Part::Server(SYNTAX, Server::usual(AGENT, &["mcpServers"], launch));
+        let hooks = Part::Hooks(SYNTAX, Hooks::new(AGENT, launch, TIMEOUT_MILLISECONDS));
         [server, hooks].map(|part| ConfigEntry { path: root(env).join("settings.json"), part }).into()
     }
 
@@ -29,7 +28,7 @@ impl Install for Gemini {
         let settings = install::settings(&path, SYNTAX);
         let (hooks, mcp) = (&settings["hooksConfig"], &settings["mcp"]);
         // A hook with no name goes by its command.
-        let handlers = Hooks::find(Agent(&Gemini), &settings["hooks"]);
+        let handlers = Hooks::find(AGENT, &settings["hooks"]);
         let mut disabled = hooks["disabled"].as_array().into_iter().flatten();
         let is_disabled = disabled.any(|name| handlers.iter().any(|it| it.fields["command"] == *name));
         let checks = [

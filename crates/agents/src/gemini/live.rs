@@ -1,7 +1,7 @@
 //! Gemini CLI says which session is open only to hooks, and nothing wakes it.
 
 use super::Gemini;
-use crate::live::{HookPhase, HookSpec, Live};
+use crate::live::{HookPhase, HookSpec, Messenger};
 
 const HOOKS: &[HookSpec] = &[
     HookSpec::on("SessionStart", HookPhase::Opened),
@@ -12,7 +12,7 @@ const HOOKS: &[HookSpec] = &[
     HookSpec::on("SessionEnd", HookPhase::Ending),
 ];
 
-impl Live for Gemini {
+impl Messenger for Gemini {
     fn is_exclusive(&self) -> bool {
         true
     }
@@ -21,12 +21,8 @@ impl Live for Gemini {
         HOOKS
     }
 
-    /// Gemini escapes `<` and not `&`, so a tag that was with_frames_escaped would read the same as the frame's own.
+    /// Gemini escapes `<` and not `&`, so a tag that was escaped would read the same as the frame's own.
     fn guard_context(&self, context: &mut String) {
         *context = context.replace('&', "&amp;");
-    }
-
-    fn location_variables(&self) -> &'static [&'static str] {
-        &["GEMINI_CLI_HOME"]
     }
 }

@@ -9,9 +9,8 @@ use baton_session::text::hash;
 
 use super::Gemini;
 use super::projects::Projects;
-use crate::json::{Json, with_parsed};
-use crate::read::{Files, Records, Visitor};
-use crate::walk::Node;
+use crate::read::json::{Json, with_parsed};
+use crate::read::{Files, Node, Records, Visitor};
 use crate::{Discovery, Source};
 
 const IN_NAME: usize = 8;

@@ -1,7 +1,7 @@
 //! Gemini CLI: `~/.gemini/tmp/<project>/chats/session-*.jsonl`, a log of changes to a list of
 //! messages, or in older releases one JSON document.
 //!
-//! Read: prompts as typed, replies, thoughts, calls with spilled output, `/compress` summaries with
+//! Read: prompts as typed, replies, thoughts, calls with external output, `/compress` summaries with
 //! the turns before them, and a prompt that the CLI removed because its request failed.
 //! Not read: the session context and the content of `@` mentions.
 //!
@@ -20,18 +20,26 @@ mod write;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use baton_session::handover::Conversation;
-use baton_session::{Action, ToolCall};
+use baton_session::{Action, Conversation, ToolCall};
 use baton_state::Env;
 use jiff::SignedDuration;
 
-use crate::agent::Vendor;
-use crate::json::Json;
-use crate::read::{self, DecodedItem, Fold, Format, Landmarks};
-use crate::{Discovery, Error, Source, Written, instructions, side_file};
+use crate::launch::Launcher;
+use crate::read::json::Json;
+use crate::read::{self, DecodedItem, Fold, Format, Landmarks, Reader, instructions, side_file};
+use crate::write::Writer;
+use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 use projects::Projects;
 
-pub(crate) struct Gemini;
+pub(crate) const AGENT: Agent = Agent(&AgentDef {
+    reader: &Gemini,
+    launcher: Some(&Gemini),
+    writer: Some(&Gemini),
+    installer: Some(&Gemini),
+    messenger: Some(&Gemini),
+});
+
+struct Gemini;
 
 impl Format for Gemini {
     fn name(&self) -> &'static str {
@@ -52,6 +60,10 @@ impl Format for Gemini {
         decode::record(record, source)
     }
 
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
+    }
+
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
         read::fold::<fold::Messages>(saved)
     }
@@ -62,9 +74,13 @@ impl Format for Gemini {
     }
 }
 
-impl Vendor for Gemini {
-    fn package(&self) -> &'static str {
-        "@google/gemini-cli"
+impl Reader for Gemini {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn location_variables(&self) -> &'static [&'static str] {
+        &["GEMINI_CLI_HOME"]
     }
 
     fn env_markers(&self) -> &'static [&'static str] {
@@ -79,25 +95,8 @@ impl Vendor for Gemini {
         retention::period(&root(env))
     }
 
-    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
-        tools::read(name, input)
-    }
-
     fn mcp_servers<'a>(&self, call: &'a ToolCall, _is_own: bool) -> Vec<&'a str> {
         crate::tools::server_in(&call.name, "mcp_", "_")
-    }
-
-    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-        let folder = Projects::load(&root(env)).claim_folder(&conversation.cwd)?;
-        write::session(&folder, conversation, env.now())
-    }
-
-    fn tag_offset(&self) -> usize {
-        write::TAG_AT
-    }
-
-    fn refused_images(&self) -> &'static [&'static str] {
-        &["image/gif"]
     }
 
     fn instruction_files(&self, env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
@@ -110,6 +109,16 @@ impl Vendor for Gemini {
         let names: Vec<&str> = added.filter_map(|name| name.as_str()).chain(["GEMINI.md"]).collect();
         instructions::all_of(dirs, &names)
     }
+}
+
+impl Launcher for Gemini {
+    fn program(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn install_command(&self) -> &'static str {
+        "npm install -g @google/gemini-cli"
+    }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {
         vec!["--resume".into(), id.into()]
@@ -118,6 +127,21 @@ impl Vendor for Gemini {
     fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
         // It is headless whenever its input is not a terminal.
         Ok(self.resume_arguments(id))
+    }
+}
+
+impl Writer for Gemini {
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        let folder = Projects::load(&root(env)).claim_folder(&conversation.cwd)?;
+        write::session(&folder, conversation, env.now())
+    }
+
+    fn tag_offset(&self) -> usize {
+        write::TAG_AT
+    }
+
+    fn refused_images(&self) -> &'static [&'static str] {
+        &["image/gif"]
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use baton_os::fs;
 use sha2::{Digest, Sha256};
 
-use crate::json::with_parsed;
-use crate::{Error, side_file};
+use crate::Error;
+use crate::read::json::with_parsed;
+use crate::read::side_file;
 
 const MARKER: &str = ".project_root";
 

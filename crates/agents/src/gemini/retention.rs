@@ -4,7 +4,7 @@ use std::path::Path;
 
 use jiff::SignedDuration;
 
-use crate::side_file;
+use crate::read::side_file;
 
 const DEFAULT: SignedDuration = SignedDuration::from_hours(30 * 24);
 

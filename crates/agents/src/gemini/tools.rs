@@ -1,7 +1,7 @@
 use baton_session::{Action, PlanChange, Replacement, SearchTarget};
 use serde_json::json;
 
-use crate::json::Json;
+use crate::read::json::Json;
 use crate::tools::{self, Call, call};
 
 const EDIT_KEYS: [&str; 3] = ["old_string", "new_string", "allow_multiple"];

@@ -1,8 +1,7 @@
 use std::path::Path;
 
-use baton_session::handover::{Conversation, Turn};
-use baton_session::text::{clip_middle, one_line};
-use baton_session::{Content, Image, Outcome, ToolResult};
+use baton_session::text::{clip_middle, one_line, rfc3339};
+use baton_session::{Content, Conversation, Image, Outcome, ToolResult, Turn};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -10,7 +9,7 @@ use uuid::Uuid;
 use super::decode::{EXIT_PHRASE, GUARD};
 use super::{projects, tools};
 use crate::tools::{Call, translate};
-use crate::write::{Clock, json_lines, random_id, rfc3339, tagged, with_exit_code};
+use crate::write::{Clock, json_lines, random_id, tagged, with_exit_code};
 use crate::{Error, Written};
 
 /// A file's name has only the first eight digits of its id.
@@ -41,8 +40,8 @@ pub(super) fn session(folder: &Path, conversation: &Conversation, now: Timestamp
                     replies.split_last().map_or(("", &[][..]), |(last, earlier)| (last, earlier));
                 records.extend(earlier.iter().map(|reply| message("gemini", reply.as_str().into())));
                 let mut message = message("gemini", last.into());
-                if let Some(exchange) = call {
-                    let calls = translate(exchange, tools::write).into_iter();
+                if let Some(completed) = call {
+                    let calls = translate(completed, tools::write).into_iter();
                     message["toolCalls"] =
                         calls.map(|(call, result)| tool_call(call, &result, &time)).collect();
                 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use baton_state::Env;
+use strum::IntoStaticStr;
 
 use super::file::{self, Receipt};
 use super::{ConfigEntry, EditRefusal, Error};
@@ -16,7 +17,8 @@ pub enum SetupDirection {
     Remove,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum FileAction {
     Create,
     Edit,
@@ -40,12 +42,7 @@ pub struct AppliedChange {
 
 impl FileAction {
     pub fn verb(self) -> &'static str {
-        match self {
-            Self::Create => "create",
-            Self::Edit => "edit",
-            Self::Delete => "delete",
-            Self::Keep => "keep",
-        }
+        self.into()
     }
 }
 
@@ -84,6 +81,7 @@ impl ConfigChange {
             let old = before.as_deref().filter(|_| before != after);
             let backup = old.map(|text| file::back_up(env, &self.path, text)).transpose()?;
             if before != after && !file::replace(&self.path, before.as_deref(), after.as_deref())? {
+                tracing::debug!(path = %self.path.display(), "the file changed during the edit; trying again");
                 continue;
             }
             match (self.direction, after) {

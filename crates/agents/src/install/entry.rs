@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use baton_state::Env;
 use serde_json::Value;
 
-use super::syntax::Document;
+use super::document::Document;
 use super::{EditRefusal, Error, Hooks, Server, Syntax, file};
 
 /// In every file that is baton's as a whole. A file without it is the user's.
@@ -136,5 +136,5 @@ fn edit(
 ) -> Result<String, EditRefusal> {
     let mut document = Document::new(syntax, text)?;
     change(&mut document)?;
-    Ok(document.text)
+    Ok(document.into_text())
 }

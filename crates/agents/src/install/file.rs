@@ -1,17 +1,17 @@
 //! Reading and replacing a file that is someone else's, and what baton remembers of it.
 
-use std::fs::{self};
+use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use baton_session::text::{hash, is_utf16};
-use baton_state::{Env, Error as StateError};
-use rustix::fs::{Access, access};
+use baton_os::FileError;
+use baton_os::fs::{Durability, Existing, is_writable, path_to_bytes};
+use baton_session::text::{hash, refuse_unmarked_utf16};
+use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
 use super::{EditRefusal, Error};
-use crate::side_file::MAX_BYTES;
+use crate::read::side_file::MAX_BYTES;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
@@ -45,13 +45,13 @@ impl Receipt {
     pub fn forget(env: &Env, of: &Path) -> Result<(), Error> {
         let path = Self::path(env, of);
         if path.exists() {
-            fs::remove_file(&path).map_err(StateError::io("remove", &path))?;
+            fs::remove_file(&path).map_err(FileError::at("remove", &path))?;
         }
         Ok(())
     }
 
     fn path(env: &Env, of: &Path) -> PathBuf {
-        env.state_dir().join(format!("setup/{:016x}.json", hash(of.as_os_str().as_bytes())))
+        env.state_dir().join(format!("setup/{:016x}.json", hash(path_to_bytes(of))))
     }
 }
 
@@ -59,12 +59,13 @@ impl Receipt {
 pub(super) fn read(path: &Path) -> Result<Option<String>, Error> {
     match baton_os::fs::read_at_most(path, MAX_BYTES) {
         Ok(bytes) => {
-            let text = String::from_utf8(bytes).ok().filter(|text| !is_utf16(text.as_bytes()));
+            let text =
+                String::from_utf8(bytes).ok().filter(|text| refuse_unmarked_utf16(text.as_bytes()).is_ok());
             text.map(Some)
                 .ok_or_else(|| Error::Refused { path: path.to_owned(), reason: EditRefusal::Encoding })
         }
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Err(error) => Err(StateError::io("read", path)(error).into()),
+        Err(error) => Err(FileError::at("read", path)(error).into()),
     }
 }
 
@@ -73,7 +74,7 @@ pub(super) fn is_read_only(path: &Path) -> bool {
     let target = target(path);
     let folder = target.ancestors().skip(1).find(|folder| folder.exists());
     target.metadata().is_ok_and(|metadata| metadata.permissions().readonly())
-        || folder.is_some_and(|folder| access(folder, Access::WRITE_OK).is_err())
+        || folder.is_some_and(|folder| !is_writable(folder))
 }
 
 /// The copy is not beside the file, where it could end up in a repository of dotfiles.
@@ -88,7 +89,7 @@ pub(super) fn back_up(env: &Env, path: &Path, text: &str) -> Result<PathBuf, Err
         backup = folder.join(format!("{stem}-{copies}"));
     }
     baton_os::fs::write_new(&backup, text.as_bytes())?;
-    forget_older(&folder, &name, &backup).map_err(StateError::io("remove old backups in", folder))?;
+    forget_older(&folder, &name, &backup).map_err(FileError::at("remove old backups in", folder))?;
     Ok(backup)
 }
 
@@ -115,7 +116,7 @@ pub(super) fn replace(path: &Path, before: Option<&str>, after: Option<&str>) ->
         file.write_all(text.as_bytes())
             .and_then(|()| file.keep_owner_and_mode())
             .and_then(|()| file.as_file().sync_all())
-            .map_err(StateError::io("write", path))?;
+            .map_err(FileError::at("write", path))?;
         staged = Some(file);
     }
     if read(path)?.as_deref() != before {
@@ -123,22 +124,26 @@ pub(super) fn replace(path: &Path, before: Option<&str>, after: Option<&str>) ->
     }
     match staged {
         Some(file) => file
-            .commit(baton_os::fs::Durability::None, baton_os::fs::Existing::Replace)
-            .map_err(|it| StateError::io("write", path)(it.source))?,
-        None => delete(&target).map_err(StateError::io("remove", path))?,
+            .commit(Durability::None, Existing::Replace)
+            .map_err(|it| FileError::at("write", path)(it.source))?,
+        None => delete(&target).map_err(FileError::at("remove", path))?,
     }
     Ok(true)
 }
 
-/// A folder of baton's own goes with its last file.
+/// Removes the folders that this leaves empty too: baton's own, and the agent's folder of such files.
 fn delete(path: &Path) -> io::Result<()> {
     const OWN: [&str; 3] = ["skills/baton", "skills/baton-hint", "plugins/baton-screen"];
+    const SHARED: [&str; 3] = ["skills", "plugins", "extensions"];
     fs::remove_file(path)?;
-    let is_own =
-        |folder: &&Path| folder.ancestors().take(2).any(|dir| OWN.iter().any(|own| dir.ends_with(own)));
-    for folder in path.ancestors().skip(1).take_while(is_own) {
-        if !folder.is_symlink() && folder.read_dir()?.next().is_none() {
+    for folder in path.ancestors().skip(1) {
+        let is_own = folder.ancestors().take(2).any(|dir| OWN.iter().any(|own| dir.ends_with(own)));
+        let may_go = is_own || SHARED.iter().any(|shared| folder.ends_with(shared));
+        if may_go && !folder.is_symlink() && folder.read_dir()?.next().is_none() {
             fs::remove_dir(folder)?;
+        }
+        if !is_own {
+            break;
         }
     }
     Ok(())

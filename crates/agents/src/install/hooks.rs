@@ -5,8 +5,8 @@
 use serde_json::{Value, json};
 
 use super::EditRefusal;
+use super::document::Document;
 use super::launch::{self, Launch};
-use super::syntax::Document;
 use crate::Agent;
 use crate::live::HookSpec;
 

@@ -58,7 +58,7 @@ pub(super) fn has_comment(text: &str, syntax: Syntax, place: &[&str]) -> Result<
 fn mask(text: &str) -> String {
     let (mut masked, mut replaced) = (text.to_owned(), text.to_owned());
     if !text.contains(MASK) {
-        crate::json::replace_lone_surrogates(&mut replaced);
+        crate::read::json::replace_lone_surrogates(&mut replaced);
         for (at, _) in replaced.rmatch_indices("\\ufffd").filter(|(at, it)| !text[*at..].starts_with(it)) {
             masked.replace_range(at..at + "\\u".len(), MASK);
         }

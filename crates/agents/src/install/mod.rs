@@ -3,19 +3,21 @@
 //! An agent's folder says which [`ConfigEntry`] goes in which file. Everything that edits a file is here.
 
 mod change;
+mod document;
 mod entry;
 mod file;
 mod hooks;
 mod json;
 mod launch;
 mod server;
-mod syntax;
 mod toml;
 
 use std::path::{Path, PathBuf};
 
 use baton_state::{Env, Settings};
 use serde_json::Value;
+
+use document::Document;
 
 pub use change::{AppliedChange, ConfigChange, FileAction, SetupDirection};
 pub(crate) use entry::Part;
@@ -24,9 +26,9 @@ pub(crate) use hooks::{Handler, Hooks};
 pub use launch::Launch;
 pub(crate) use launch::XDG;
 pub(crate) use server::Server;
-pub(crate) use syntax::Syntax;
 
-use crate::{Agent, process};
+use crate::Agent;
+use crate::launch::process;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -59,6 +61,16 @@ pub enum EditRefusal {
     ReadOnly,
 }
 
+/// The language of a file of settings. It is no more lenient than the agent that reads the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Syntax {
+    Json,
+    JsonWithComments,
+    /// Comments and trailing commas.
+    Jsonc,
+    Toml,
+}
+
 /// Something in an agent's own settings that keeps baton from working, and that is the user's to change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Obstacle {
@@ -67,7 +79,7 @@ pub struct Obstacle {
 }
 
 /// The part of an agent's folder that knows its configuration.
-pub(crate) trait Install {
+pub(crate) trait Installer: Sync {
     /// Where its plugins and skills go.
     fn config_dir(&self, env: &Env) -> PathBuf;
 
@@ -94,7 +106,8 @@ pub(crate) trait Install {
 impl Agent {
     /// An editor's extension brings a program of its own, so the folder is enough.
     pub fn is_present(self, env: &Env) -> bool {
-        self.program(env).is_ok() || self.0.config_dir(env).is_dir()
+        self.program(env).is_ok()
+            || self.0.installer.is_some_and(|installer| installer.config_dir(env).is_dir())
     }
 
     /// Runs its program to ask.
@@ -109,7 +122,7 @@ impl Agent {
     }
 
     fn folder_variables(self) -> Vec<&'static str> {
-        [self.location_variables(), self.0.shared_variables()].concat()
+        [self.location_variables(), self.0.installer.map_or(&[], Installer::shared_variables)].concat()
     }
 
     /// Everything that set-up gives it, as baton's settings are now.
@@ -120,14 +133,15 @@ impl Agent {
 
     /// The same, if `store.auto_build` were `builds`.
     pub fn entries_for(self, env: &Env, launch: &Launch, builds: bool) -> Vec<ConfigEntry> {
-        let dir = self.0.config_dir(env);
-        let mut entries = self.0.entries(env, launch);
+        let Some(installer) = self.0.installer else { return Vec::new() };
+        let dir = installer.config_dir(env);
+        let mut entries = installer.entries(env, launch);
         for entry in &mut entries {
             if let Part::Hooks(_, hooks) = &mut entry.part {
                 hooks.builds = builds;
             }
         }
-        entries.extend(self.0.plugin().iter().map(|file| {
+        entries.extend(self.messenger().plugin().iter().map(|file| {
             let text = file.text(self, std::slice::from_ref(&launch.program), &launch.variables);
             ConfigEntry::plugin(dir.join(file.path), text)
         }));
@@ -137,17 +151,18 @@ impl Agent {
 
     /// Whether it runs baton at the start of each turn.
     pub fn has_hooks(self, env: &Env, launch: &Launch) -> bool {
-        let mut hooks = self.entries(env, launch).into_iter().filter(ConfigEntry::runs_hooks);
-        hooks.all(|entry| entry.state(env).is_ok_and(|state| state == EntryState::Current))
+        let mut hooks = self.entries(env, launch).into_iter().filter(ConfigEntry::runs_hooks).peekable();
+        hooks.peek().is_some()
+            && hooks.all(|entry| entry.state(env).is_ok_and(|state| state == EntryState::Current))
             && self.obstacles(env).is_empty()
     }
 
     pub fn obstacles(self, env: &Env) -> Vec<Obstacle> {
-        self.0.obstacles(env)
+        self.0.installer.map(|installer| installer.obstacles(env)).unwrap_or_default()
     }
 
     pub fn advice(self) -> Option<&'static str> {
-        self.0.advice()
+        self.0.installer?.advice()
     }
 }
 
@@ -161,7 +176,9 @@ impl Obstacle {
 /// What a file holds. Null if it is missing or damaged, which its entries report.
 pub(crate) fn settings(path: &Path, syntax: Syntax) -> Value {
     let text = file::read(path).ok().flatten();
-    text.and_then(|text| syntax.parse(&text).ok()).unwrap_or_default()
+    text.and_then(|text| Document::new(syntax, Some(&text)).ok())
+        .map(Document::into_value)
+        .unwrap_or_default()
 }
 
 /// Whether `list` is a list that has baton's name in it.

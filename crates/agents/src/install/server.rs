@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::EditRefusal;
+use super::document::Document;
 use super::launch::{self, Launch};
-use super::syntax::Document;
 use crate::Agent;
 
 pub(super) const NAME: &str = "baton";

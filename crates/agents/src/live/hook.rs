@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{Admission, Process, Running};
 use crate::Agent;
-use crate::json::with_parsed;
+use crate::read::json::with_parsed;
 
 /// Claude Code and Codex cut a hook's context at about 10,000 bytes. The longest message fits.
 const MAX_CONTEXT: usize = 9_000;
@@ -25,7 +25,7 @@ const FROM_PLUGINS: &[HookSpec] = &[
 pub(crate) struct HookSpec {
     pub event: &'static str,
     pub matcher: Option<&'static str>,
-    moment: HookPhase,
+    phase: HookPhase,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,28 +62,28 @@ pub struct HookCall {
 
 impl HookSpec {
     pub(crate) fn is_for_builds(&self) -> bool {
-        matches!(self.moment, HookPhase::Milestone | HookPhase::MayCompact)
+        matches!(self.phase, HookPhase::Milestone | HookPhase::MayCompact)
     }
 
-    pub(crate) const fn on(event: &'static str, moment: HookPhase) -> Self {
-        Self { event, matcher: None, moment }
+    pub(crate) const fn on(event: &'static str, phase: HookPhase) -> Self {
+        Self { event, matcher: None, phase }
     }
 
     /// Only for a failure of this kind.
-    pub(crate) const fn on_error(event: &'static str, error: &'static str, moment: HookPhase) -> Self {
-        Self { event, matcher: Some(error), moment }
+    pub(crate) const fn on_error(event: &'static str, error: &'static str, phase: HookPhase) -> Self {
+        Self { event, matcher: Some(error), phase }
     }
 }
 
 impl Agent {
     /// The hooks that its settings need.
     pub(crate) fn hooks(self) -> &'static [HookSpec] {
-        self.0.hooks()
+        self.messenger().hooks()
     }
 
     /// `None` for a subagent, for an event that is of no use, and for anything that is not a hook's input.
     pub fn read_hook(self, input: Vec<u8>) -> Option<HookCall> {
-        let from_plugin = if self.0.plugin().is_empty() { &[] } else { FROM_PLUGINS };
+        let from_plugin = if self.messenger().plugin().is_empty() { &[] } else { FROM_PLUGINS };
         with_parsed(input, |input| {
             let spec = self.hooks().iter().chain(from_plugin).find(|spec| {
                 spec.event == input.text("hook_event_name")
@@ -92,10 +92,10 @@ impl Agent {
             input.text("agent_id").is_empty().then_some(HookCall {
                 agent: self,
                 event: spec.event,
-                moment: spec.moment,
+                moment: spec.phase,
                 session: input.string("session_id")?,
                 cwd: input.string("cwd"),
-                prompt: (spec.moment == HookPhase::TurnStart).then(|| input.text("prompt").to_owned()),
+                prompt: (spec.phase == HookPhase::TurnStart).then(|| input.text("prompt").to_owned()),
                 transcript: input.string("transcript_path").map(PathBuf::from),
                 permission_mode: input.string("permission_mode"),
             })
@@ -111,14 +111,14 @@ impl HookCall {
 
     /// As [`Agent::admission`], for the agent that runs this hook.
     pub fn admission(&self, env: &Env) -> Admission {
-        let process = Process::agent_among(&Process::ancestors());
+        let process = Process::first_non_shell(&Process::ancestors());
         let session = Running { id: self.session.clone(), cwd: self.cwd.clone(), process, route: None };
         self.agent.admission(env, &session, self.permission_mode.as_deref())
     }
 
     /// The text of the message that started this turn, if the agent's screen does not show it.
     pub fn folded(&self) -> Option<&str> {
-        self.agent.0.folded(self.prompt.as_deref()?)
+        self.agent.messenger().folded(self.prompt.as_deref()?)
     }
 
     /// Shows `notice` to the user, and gives `context` to the model.
@@ -126,7 +126,7 @@ impl HookCall {
         if context.is_empty() {
             return json!({ "systemMessage": notice });
         }
-        self.agent.0.guard_context(&mut context);
+        self.agent.messenger().guard_context(&mut context);
         let output = json!({ "hookEventName": self.event, "additionalContext": context });
         json!({ "systemMessage": notice, "hookSpecificOutput": output })
     }
@@ -134,14 +134,14 @@ impl HookCall {
     /// Whether the agent is about to go on by itself, with nobody having asked it to.
     pub fn is_automatic(&self) -> bool {
         self.moment == HookPhase::Retry
-            || self.prompt.as_deref().is_some_and(|prompt| self.agent.0.is_continuation(prompt))
+            || self.prompt.as_deref().is_some_and(|prompt| self.agent.messenger().is_continuation(prompt))
     }
 
     /// Whether the agent tells no hook of a usage limit, so that the next prompt is the first chance to help.
     pub fn may_follow_limit(&self) -> bool {
-        let tells = |spec: &HookSpec| spec.moment == HookPhase::TurnEnd;
+        let tells = |spec: &HookSpec| spec.phase == HookPhase::TurnEnd;
         self.moment == HookPhase::TurnStart
-            && self.agent.0.plugin().is_empty()
+            && self.agent.messenger().plugin().is_empty()
             && !self.agent.hooks().iter().any(tells)
     }
 

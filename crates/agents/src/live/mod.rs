@@ -2,13 +2,13 @@
 
 mod hook;
 mod plugin;
-mod process;
+pub(crate) mod shell;
 
 use baton_state::Env;
 use serde_json::{Map, Value};
 
+pub use baton_os::process::Process;
 pub use hook::{HookCall, HookPhase};
-pub use process::Process;
 
 pub(crate) use hook::HookSpec;
 pub(crate) use plugin::PluginFile;
@@ -81,7 +81,7 @@ impl CallerHints<'_> {
     }
 
     pub(crate) fn session(&self, id: &str) -> CallingSession {
-        CallingSession::Session { id: id.to_owned(), process: Process::agent_among(self.ancestors) }
+        CallingSession::Session { id: id.to_owned(), process: Process::first_non_shell(self.ancestors) }
     }
 }
 
@@ -92,56 +92,55 @@ impl CallingSession {
 }
 
 impl Agent {
+    pub(crate) fn messenger(self) -> &'static dyn Messenger {
+        self.0.messenger.unwrap_or(&NoMessenger)
+    }
+
     /// It starts no agent and no service, and returns within a second or two.
     pub fn running(self, env: &Env) -> Vec<Running> {
-        self.0.running(env)
+        self.messenger().running(env)
     }
 
     /// Whether a window has the session open. `None` if the agent does not say.
     pub fn has_window(self, env: &Env, id: &str) -> Option<bool> {
-        self.0.has_window(env, id)
+        self.messenger().has_window(env, id)
     }
 
     /// Whether [`Self::running`] has every open session of this process. A hook's word then counts for
     /// nothing, since the one that tells of the end can be missed.
     pub fn lists_all_of(self, process: Process) -> bool {
-        self.0.lists_all_of(process)
+        self.messenger().lists_all_of(process)
     }
 
     /// The route to a session that only a hook has told of, if it has a safe one.
     pub fn route_for(self, env: &Env, id: &str, process: Process) -> Option<String> {
-        self.0.route_for(env, id, process)
+        self.messenger().route_for(env, id, process)
     }
 
     /// Wakes the session, or joins its turn. It may take some seconds.
     pub fn push(self, env: &Env, session: &Running, push: Push<'_>) -> Result<(), PushError> {
-        self.0.push(env, session, push)
+        self.messenger().push(env, session, push)
     }
 
     /// What the agent lets reach the session's model without asking its user. A hook or a tool is no way
     /// round that. A hook knows the `permission_mode` of the moment.
     pub fn admission(self, env: &Env, session: &Running, permission_mode: Option<&str>) -> Admission {
-        self.0.admission(env, session, permission_mode)
+        self.messenger().admission(env, session, permission_mode)
     }
 
     /// Which session is calling an MCP server that this agent started. It is asked on every call.
-    pub fn caller(self, env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
-        self.0.caller(env, evidence)
+    pub fn caller(self, env: &Env, hints: &mut CallerHints<'_>) -> CallingSession {
+        self.messenger().caller(env, hints)
     }
 
     /// Whether a process shows one session at a time.
     pub fn is_exclusive(self) -> bool {
-        self.0.is_exclusive()
-    }
-
-    /// The variables that say where its files are.
-    pub fn location_variables(self) -> &'static [&'static str] {
-        self.0.location_variables()
+        self.messenger().is_exclusive()
     }
 }
 
 /// The part of an agent's folder that knows its running sessions.
-pub(crate) trait Live {
+pub(crate) trait Messenger: Sync {
     fn running(&self, _env: &Env) -> Vec<Running> {
         Vec::new()
     }
@@ -162,7 +161,7 @@ pub(crate) trait Live {
         Err(PushError::NotSent("its agent cannot be woken from outside".to_owned()))
     }
 
-    fn caller(&self, _env: &Env, _evidence: &mut CallerHints<'_>) -> CallingSession {
+    fn caller(&self, _env: &Env, _hints: &mut CallerHints<'_>) -> CallingSession {
         CallingSession::AsAnnounced
     }
 
@@ -195,6 +194,17 @@ pub(crate) trait Live {
     fn plugin(&self) -> &'static [PluginFile] {
         &[]
     }
+}
 
-    fn location_variables(&self) -> &'static [&'static str];
+/// Answers for an agent whose running sessions baton cannot reach.
+struct NoMessenger;
+
+impl Messenger for NoMessenger {
+    fn caller(&self, _env: &Env, _hints: &mut CallerHints<'_>) -> CallingSession {
+        CallingSession::Unknown("the sessions of this agent cannot send or receive messages".to_owned())
+    }
+
+    fn admission(&self, _env: &Env, _session: &Running, _permission_mode: Option<&str>) -> Admission {
+        Admission::Nothing
+    }
 }

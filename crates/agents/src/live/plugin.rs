@@ -39,7 +39,8 @@ mod tests {
     #[test]
     fn a_plugin_stands_alone_and_holds_its_paths_as_text() {
         let variables = [("XDG_STATE_HOME".to_owned(), "/a\nexport b".to_owned())];
-        let files = Agent::ALL.iter().flat_map(|agent| agent.0.plugin().iter().map(|file| (*agent, file)));
+        let files =
+            Agent::ALL.iter().flat_map(|agent| agent.messenger().plugin().iter().map(|file| (*agent, file)));
         let scripts = files.filter(|(_, file)| file.path.ends_with(".ts"));
         let texts: Vec<String> =
             scripts.map(|(agent, file)| file.text(agent, &["/my \"baton".into()], &variables)).collect();

@@ -10,7 +10,8 @@ use serde_json::Value;
 
 use super::OpenCode;
 use super::stored::{Message, Store};
-use crate::{Error, Source, sqlite};
+use crate::read::sqlite;
+use crate::{Error, Source};
 
 struct Layout {
     sessions: &'static str,

@@ -2,16 +2,17 @@
 
 use baton_session::{Content, Image, NoticeKind, Outcome, ToolResult};
 
-use super::export::PLACEHOLDER;
-use super::typed;
+use super::{OpenCode, typed};
 use crate::Source;
-use crate::json::Json;
-use crate::read::piece::{content, stamped, take_exit_code};
-use crate::read::spill::ExternalOutput;
+use crate::read::external_output::ExternalOutput;
+use crate::read::item::{content, stamped, take_exit_code};
+use crate::read::json::Json;
 use crate::read::{DecodedItem, request};
 
+/// Stands on the replies of a copy, whose real model does not travel.
+pub(super) const PLACEHOLDER: (&str, &str) = ("baton", "handoff");
 pub(super) const EXIT_PHRASE: &str = "Exited with code ";
-const SPILLS: [ExternalOutput; 2] = [
+const EXTERNAL_OUTPUTS: [ExternalOutput; 2] = [
     ExternalOutput { base: "tool-output", folder: "tool-output" },
     ExternalOutput { base: "shell", folder: "shell" },
 ];
@@ -39,8 +40,8 @@ pub(super) fn messages(record: Json<'_>) -> impl Iterator<Item = Message<'_>> {
 
 pub(super) fn record(record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
     let each = |(index, message): (usize, Message<'_>)| {
-        let pieces = stamped(message.pieces(source), message.info.get("time").time("created"));
-        pieces.into_iter().map(move |piece| DecodedItem { message: index, ..piece })
+        let items = stamped(message.items(source), message.info.get("time").time("created"));
+        items.into_iter().map(move |item| DecodedItem { message: index, ..item })
     };
     messages(record).enumerate().flat_map(each).collect()
 }
@@ -68,7 +69,7 @@ impl<'a> Message<'a> {
         self.info.get("previous").get("location").string("directory")
     }
 
-    fn pieces(&self, source: &Source) -> Vec<DecodedItem> {
+    fn items(&self, source: &Source) -> Vec<DecodedItem> {
         let (info, metadata) = (self.info, self.info.get("metadata"));
         match self.kind {
             // A goal is repeated before each turn, and has a description only where it is set.
@@ -180,7 +181,7 @@ fn assistant_part(part: Json<'_>, source: &Source) -> Vec<DecodedItem> {
             let result = if words.is_some() { refused() } else { result(state, source) };
             // The message that ends a background command names only its shell.
             let id = state.get("metadata").get("shellID").as_str().unwrap_or(field(&["callID", "id"]));
-            let call = DecodedItem::call(id, field(&["tool", "name"]), state.get("input"), result);
+            let call = DecodedItem::call(&OpenCode, id, field(&["tool", "name"]), state.get("input"), result);
             std::iter::once(call).chain(words).collect()
         }
         _ => Vec::new(),
@@ -203,12 +204,12 @@ fn result(state: Json<'_>, source: &Source) -> Option<ToolResult> {
             && metadata.int("exit").is_none()
             && content.text.contains("User aborted the command"));
     if metadata.flag("truncated") {
-        let follow = |spill: &ExternalOutput| {
-            spill
+        let follow = |output: &ExternalOutput| {
+            output
                 .follow(source, metadata.text("outputPath"))
-                .or_else(|| spill.follow_after(source, &content.text, "output saved to"))
+                .or_else(|| output.follow_after(source, &content.text, "output saved to"))
         };
-        content.text = SPILLS.iter().find_map(follow).unwrap_or(content.text);
+        content.text = EXTERNAL_OUTPUTS.iter().find_map(follow).unwrap_or(content.text);
     }
     let mut result = ToolResult::new(content, error.exists(), metadata.int("exit").or(stated));
     if was_aborted {

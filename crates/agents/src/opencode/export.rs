@@ -1,18 +1,15 @@
 //! The export file that each generation imports.
 
-use baton_session::handover::{CompletedCall, Conversation, Turn};
-use baton_session::{Content, Image, Outcome, ToolResult};
+use baton_session::{CompletedCall, Content, Conversation, Image, Outcome, ToolResult, Turn};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::decode::EXIT_PHRASE;
+use super::decode::{EXIT_PHRASE, PLACEHOLDER};
 use super::{Version, tools};
 use crate::tools::{Call, translate};
 use crate::write::{Clock, merge, random_id, tagged, with_exit_code};
 
-/// Stands on the replies, whose real model does not travel.
-pub(super) const PLACEHOLDER: (&str, &str) = ("baton", "handoff");
 /// After the prefix and the time.
 pub(super) const TAG_AT: usize = 16;
 
@@ -160,9 +157,9 @@ impl<'a> Export<'a> {
         message
     }
 
-    fn calls(&self, exchange: Option<&CompletedCall>) -> Vec<(Call, ToolResult)> {
+    fn calls(&self, completed: Option<&CompletedCall>) -> Vec<(Call, ToolResult)> {
         let table = |action: &_| tools::write(action, self.version, &self.conversation.cwd);
-        exchange.map(|exchange| translate(exchange, table)).unwrap_or_default()
+        completed.map(|completed| translate(completed, table)).unwrap_or_default()
     }
 
     /// Parts are ordered by id, so ids ascend even within a millisecond.
@@ -226,8 +223,8 @@ fn file_1(image: &Image) -> Value {
     json!({ "type": "file", "mime": image.media_type, "url": image.data_url() })
 }
 
-fn finish(exchange: Option<&CompletedCall>) -> &'static str {
-    if exchange.is_some() { "tool-calls" } else { "stop" }
+fn finish(completed: Option<&CompletedCall>) -> &'static str {
+    if completed.is_some() { "tool-calls" } else { "stop" }
 }
 
 fn no_tokens() -> Value {

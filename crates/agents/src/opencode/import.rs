@@ -3,15 +3,17 @@
 use std::path::Path;
 use std::process::Command;
 
-use baton_session::handover::Conversation;
+use baton_session::Conversation;
 use baton_state::Env;
 
 use super::export::Export;
-use super::{OpenCode, Version};
-use crate::{Agent, Error, Written, process, side_file};
+use super::{AGENT, Version};
+use crate::launch::process;
+use crate::read::side_file;
+use crate::{Error, Written};
 
 pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-    let program = Agent(&OpenCode).program(env)?;
+    let program = AGENT.program(env)?;
     let cwd = Path::new(&conversation.cwd);
     let opencode = |arguments: &[&str]| offline(env, &program, cwd, arguments);
     let version = version(&mut opencode(&["--version"]))?;
@@ -21,7 +23,7 @@ pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written,
 
     let folder = env.temporary_folder("baton-import-")?;
     let file = folder.path().join("session.json");
-    std::fs::write(&file, document.to_string()).map_err(baton_state::Error::io("write", &file))?;
+    std::fs::write(&file, document.to_string()).map_err(baton_os::FileError::at("write", &file))?;
     let mut import = match version {
         Version::One => opencode(&["import"]),
         // Otherwise it leaves a background service running.
@@ -40,7 +42,7 @@ pub(super) fn session(env: &Env, conversation: &Conversation) -> Result<Written,
 }
 
 pub(super) fn remove(env: &Env, id: &str) -> Result<(), Error> {
-    let program = Agent(&OpenCode).program(env)?;
+    let program = AGENT.program(env)?;
     let opencode = |arguments: &[&str]| offline(env, &program, env.home(), arguments);
     let private = (version(&mut opencode(&["--version"]))? == Version::Two).then_some("--standalone");
     process::run(opencode(&["session", "delete", id]).args(private)).map(drop)

@@ -5,16 +5,15 @@ use std::path::PathBuf;
 use baton_state::Env;
 use serde_json::{Value, json};
 
-use super::OpenCode;
-use crate::Agent;
-use crate::install::{self, ConfigEntry, Install, Launch, Obstacle, Part, Server, Syntax};
+use super::{AGENT, OpenCode};
+use crate::install::{self, ConfigEntry, Installer, Launch, Obstacle, Part, Server, Syntax};
 
 /// The one that wins comes first.
 const FILES: [&str; 2] = ["opencode.jsonc", "opencode.json"];
 const TABLE_1: &[&str] = &["mcp"];
 const TABLE_2: &[&str] = &["mcp", "servers"];
 
-impl Install for OpenCode {
+impl Installer for OpenCode {
     fn config_dir(&self, env: &Env) -> PathBuf {
         env.xdg_config().join("opencode")
     }
@@ -26,10 +25,10 @@ impl Install for OpenCode {
     fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let (path, mcp) = self.file(env);
         let is_new_style = mcp["servers"].is_object() && mcp.get("baton").is_none();
-        let command = [&[launch.program.clone()][..], &Launch::arguments("mcp", Agent(&OpenCode))].concat();
+        let command = [&[launch.program.clone()][..], &Launch::arguments("mcp", AGENT)].concat();
         let server = Server {
             notes: Vec::new(),
-            agent: Agent(&OpenCode),
+            agent: AGENT,
             table: if is_new_style { TABLE_2 } else { TABLE_1 },
             // 2.x would otherwise offer the tools only inside its scripts.
             fields: json!({ "type": "local", "command": command, "codemode": false }),

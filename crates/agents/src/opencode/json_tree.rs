@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::Stat;
+
 use super::OpenCode;
 use super::stored::{Message, Store};
-use crate::json::with_parsed;
 use crate::read::MAX_RECORD;
-use crate::walk::Stat;
+use crate::read::json::with_parsed;
 use crate::{Discovery, Error, Source};
 
 /// Once there is a database, OpenCode no longer opens a session that is only in the tree.

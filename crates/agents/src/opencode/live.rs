@@ -4,25 +4,25 @@ use baton_state::Env;
 use serde_json::Value;
 
 use super::{OpenCode, database_in_use};
-use crate::live::{CallerHints, CallingSession, Live, PluginFile};
-use crate::sqlite;
+use crate::live::{CallerHints, CallingSession, Messenger, PluginFile};
+use crate::read::sqlite;
 
 /// The plugin overwrites this argument in every call, and leaves it empty for a subagent.
 const ARGUMENT: &str = "_baton_session";
 /// The process that has the plugin loaded. In any other, the argument is only the model's claim.
 const PLUGIN_PID: &str = "BATON_OPENCODE_PLUGIN";
 
-impl Live for OpenCode {
-    fn caller(&self, env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
-        let argument = evidence.arguments.shift_remove(ARGUMENT);
-        if let Some(id) = evidence.meta_text("ai.opencode/sessionID") {
-            return if has_parent(env, id) { CallingSession::subagent() } else { evidence.session(id) };
+impl Messenger for OpenCode {
+    fn caller(&self, env: &Env, hints: &mut CallerHints<'_>) -> CallingSession {
+        let argument = hints.arguments.shift_remove(ARGUMENT);
+        if let Some(id) = hints.meta_text("ai.opencode/sessionID") {
+            return if has_parent(env, id) { CallingSession::subagent() } else { hints.session(id) };
         }
-        let parent = evidence.ancestors.first().map(|parent| parent.pid.to_string());
+        let parent = hints.ancestors.first().map(|parent| parent.pid.to_string());
         let has_plugin = parent.is_some() && env.var(PLUGIN_PID) == parent.as_deref();
         match argument.as_ref().and_then(Value::as_str).filter(|_| has_plugin) {
             Some("") => CallingSession::subagent(),
-            Some(id) => evidence.session(id),
+            Some(id) => hints.session(id),
             None => CallingSession::Unknown(
                 "OpenCode 1.x names the session only through baton's plugin".to_owned(),
             ),
@@ -34,10 +34,6 @@ impl Live for OpenCode {
             PluginFile { path: "plugins/baton.ts", source: include_str!("plugin.ts") },
             PluginFile { path: "plugins/baton-screen/tui.ts", source: include_str!("screen.ts") },
         ]
-    }
-
-    fn location_variables(&self) -> &'static [&'static str] {
-        &["OPENCODE_DB"]
     }
 }
 

@@ -1,7 +1,7 @@
 //! OpenCode: one SQLite file with the tables of 1.x, of 2.x or of both; before that, a tree of JSON
 //! files. Every layout is read as the records of an export: the session's `info`, then its messages.
 //!
-//! Read: prompts, replies, reasoning, calls with spilled output, compaction summaries, injected
+//! Read: prompts, replies, reasoning, calls with external output, compaction summaries, injected
 //! messages. Not read: turns that were undone, snapshots, and the account tables beside the sessions.
 //!
 //! Written: an export file that the installed version imports with its own command. baton never
@@ -14,7 +14,7 @@ mod import;
 mod install;
 mod json_tree;
 mod live;
-mod originals;
+mod raw_logs;
 mod stored;
 mod tools;
 mod typed;
@@ -22,19 +22,29 @@ mod typed;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use baton_session::handover::Conversation;
-use baton_session::{Action, ToolCall};
+use baton_session::{Action, Conversation, ToolCall};
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
-use crate::agent::Vendor;
-use crate::json::Json;
+use crate::launch::Launcher;
 use crate::read::header::Driver;
-use crate::read::{self, DecodedItem, Files, Fold, Format, Landmarks, Log, RawLog, Records};
-use crate::{Agent, Discovery, Error, Source, Written, instructions};
+use crate::read::json::Json;
+use crate::read::{
+    self, DecodedItem, Files, Fold, Format, Landmarks, Log, RawLog, Reader, Records, instructions,
+};
+use crate::write::Writer;
+use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 use stored::Stored;
 
-pub(crate) struct OpenCode;
+pub(crate) const AGENT: Agent = Agent(&AgentDef {
+    reader: &OpenCode,
+    launcher: Some(&OpenCode),
+    writer: Some(&OpenCode),
+    installer: Some(&OpenCode),
+    messenger: Some(&OpenCode),
+});
+
+struct OpenCode;
 
 impl Format for OpenCode {
     fn name(&self) -> &'static str {
@@ -59,17 +69,21 @@ impl Format for OpenCode {
         })
     }
 
-    fn originals(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
+    fn raw_logs(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
         let path = source.path();
         match (&source.part, &source.root) {
-            (Some(table), _) => originals::of(database::Session::open(path, table, &source.key)?, path),
-            (None, Some(root)) => originals::of(json_tree::Session::open(root, path, &source.key), path),
+            (Some(table), _) => raw_logs::of(database::Session::open(path, table, &source.key)?, path),
+            (None, Some(root)) => raw_logs::of(json_tree::Session::open(root, path, &source.key), path),
             (None, None) => Ok(vec![RawLog::file(path, None)?]),
         }
     }
 
     fn decode(&self, record: Json<'_>, source: &Source) -> Vec<DecodedItem> {
         decode::record(record, source)
+    }
+
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
     }
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
@@ -83,9 +97,13 @@ impl Format for OpenCode {
     }
 }
 
-impl Vendor for OpenCode {
-    fn package(&self) -> &'static str {
-        "opencode-ai"
+impl Reader for OpenCode {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn location_variables(&self) -> &'static [&'static str] {
+        &["OPENCODE_DB"]
     }
 
     fn env_markers(&self) -> &'static [&'static str] {
@@ -110,20 +128,8 @@ impl Vendor for OpenCode {
         found.keep_best(|source| !source.is_stub);
     }
 
-    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
-        tools::read(name, input)
-    }
-
     fn mcp_servers<'a>(&self, call: &'a ToolCall, is_own: bool) -> Vec<&'a str> {
         if is_own { tools::mcp_servers(call) } else { Vec::new() }
-    }
-
-    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-        import::session(env, conversation)
-    }
-
-    fn tag_offset(&self) -> usize {
-        export::TAG_AT
     }
 
     fn instruction_files(&self, env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
@@ -135,9 +141,15 @@ impl Vendor for OpenCode {
             .find(|files| !files.is_empty())
             .unwrap_or_default()
     }
+}
 
-    fn remove(&self, env: &Env, _source: &Source, id: &str) -> Result<(), Error> {
-        import::remove(env, id)
+impl Launcher for OpenCode {
+    fn program(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn install_command(&self) -> &'static str {
+        "npm install -g opencode-ai"
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {
@@ -145,10 +157,24 @@ impl Vendor for OpenCode {
     }
 
     fn headless_arguments(&self, env: &Env, id: &str) -> Result<Vec<String>, Error> {
-        let version = import::version(env.command(Agent(&OpenCode).program(env)?).arg("--version"))?;
+        let version = import::version(env.command(AGENT.program(env)?).arg("--version"))?;
         // 2.x would otherwise leave a background service running.
         let private = (version == Version::Two).then_some("--standalone");
         Ok(["run", "--session", id].into_iter().chain(private).map(str::to_owned).collect())
+    }
+}
+
+impl Writer for OpenCode {
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        import::session(env, conversation)
+    }
+
+    fn remove(&self, env: &Env, _source: &Source, id: &str) -> Result<(), Error> {
+        import::remove(env, id)
+    }
+
+    fn tag_offset(&self) -> usize {
+        export::TAG_AT
     }
 }
 
@@ -175,8 +201,8 @@ struct UpToRevert {
 }
 
 impl Fold for UpToRevert {
-    fn record(&mut self, record: Json<'_>, pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
-        if record.has(originals::DAMAGED) {
+    fn record(&mut self, record: Json<'_>, items: Vec<DecodedItem>, log: &mut Log<'_>) {
+        if record.has(raw_logs::DAMAGED) {
             log.warn(
                 "a record was damaged before it was archived, and some or all of it was skipped".into(),
                 false,
@@ -197,7 +223,7 @@ impl Fold for UpToRevert {
             }
             self.revert = info.get("revert").string("messageID");
         }
-        let mut pieces = pieces.into_iter().peekable();
+        let mut items = items.into_iter().peekable();
         for (index, message) in decode::messages(record).enumerate() {
             self.is_past_it |= self.revert.as_deref() == Some(message.id);
             if self.is_past_it {
@@ -207,7 +233,7 @@ impl Fold for UpToRevert {
             header.subagents.extend(message.subagents());
             header.saw_model(message.model());
             header.earlier_dirs.extend(message.left_directory().map(|directory| (next, directory)));
-            log.add_all(std::iter::from_fn(|| pieces.next_if(|piece| piece.message == index)));
+            log.add_all(std::iter::from_fn(|| items.next_if(|item| item.message == index)));
         }
     }
 }

@@ -4,7 +4,7 @@ use baton_session::Span;
 use serde_json::Value;
 
 use crate::Error;
-use crate::json::with_parsed;
+use crate::read::json::with_parsed;
 use crate::read::{Interest, Mark, Records, Visitor};
 
 /// In a span's `len`: some parts of the message are not JSON, and are to be left out.

@@ -1,11 +1,9 @@
-use baton_session::path;
-use baton_session::{Action, PlanChange, Replacement, SearchTarget, ToolCall};
+use baton_session::{Action, PlanChange, Replacement, SearchTarget, ToolCall, path};
 use serde_json::json;
 
 use super::Version;
-use crate::json::Json;
-use crate::patch;
-use crate::tools::{self, Call, call};
+use crate::read::json::Json;
+use crate::tools::{self, Call, call, patch};
 
 const EDIT_KEYS: [&str; 3] = ["oldString", "newString", "replaceAll"];
 

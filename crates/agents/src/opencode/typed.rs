@@ -2,8 +2,8 @@
 
 use baton_session::Image;
 
-use crate::json::Json;
-use crate::read::piece::element;
+use crate::read::item::element;
+use crate::read::json::Json;
 use crate::read::{DecodedItem, request};
 
 /// The commands that come with OpenCode are stored as their text. Each has its name, how that text starts,

@@ -5,9 +5,9 @@ use baton_session::{EventId, Kind};
 use serde::{Deserialize, Serialize};
 
 use super::scripts;
-use crate::json::Json;
+use crate::read::json::Json;
 use crate::read::tree::{Fork, Parent, Role, Tree};
-use crate::read::{DecodedItem, Fold, Item, Log};
+use crate::read::{DecodedItem, Fold, ItemValue, Log};
 
 /// The live branch is the parent chain of the last entry.
 #[derive(Default, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub(super) struct Branches {
     contents: HashMap<u64, (EventId, Content)>,
 }
 
-/// In the order of the pieces that an edit is read as.
+/// In the order of the items that an edit is read as.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 enum Content {
     Prompt,
@@ -27,7 +27,7 @@ enum Content {
 }
 
 impl Fold for Branches {
-    fn record(&mut self, entry: Json<'_>, mut pieces: Vec<DecodedItem>, log: &mut Log<'_>) {
+    fn record(&mut self, entry: Json<'_>, mut items: Vec<DecodedItem>, log: &mut Log<'_>) {
         let (header, message) = (log.header(), entry.get("message"));
         header.saw_time(entry.time("timestamp"));
         if message.text("provider") != "baton" {
@@ -39,7 +39,7 @@ impl Fold for Branches {
                 return;
             }
             "session_info" => header.title = entry.string("name"),
-            "context_edit" => self.edit(hash(entry.text("targetId")), std::mem::take(&mut pieces), log),
+            "context_edit" => self.edit(hash(entry.text("targetId")), std::mem::take(&mut items), log),
             _ => {}
         }
         let parent = match entry.get("parentId").as_str() {
@@ -48,13 +48,13 @@ impl Fold for Branches {
             None => Parent::Previous,
         };
         let (id, first) = (entry.get("id").as_str(), log.next_id());
-        for piece in pieces {
-            let content = content_of(&piece, log);
+        for item in items {
+            let content = content_of(&item, log);
             if let Some((script, _)) = content.filter(|_| scripts::is_replaced(message)) {
                 self.tree.remove(script..script + 1);
             }
             self.contents.extend(id.map(hash).zip(content));
-            log.add(piece);
+            log.add(item);
         }
         let fork = if entry.text("type") == "branch_summary" { Fork::Deliberate } else { Fork::Unrecorded };
         self.tree.push(id, parent, Role::Turn, fork, first..log.next_id());
@@ -79,15 +79,14 @@ impl Branches {
     }
 }
 
-/// With the event that the piece is about to become, or to finish.
-fn content_of(piece: &DecodedItem, log: &Log<'_>) -> Option<(EventId, Content)> {
-    match &piece.item {
-        Item::Event(body) if body.kind() == Kind::Prompt => Some((log.next_id(), Content::Prompt)),
-        Item::Event(body) if body.kind() == Kind::Reply => Some((log.next_id(), Content::Reply)),
-        Item::Event(_) => None,
-        Item::Result(result) => Some((
-            log.event_of(piece.call)?,
-            if result.is_error() { Content::Error } else { Content::Result },
-        )),
+/// With the event that the item is about to become, or to finish.
+fn content_of(item: &DecodedItem, log: &Log<'_>) -> Option<(EventId, Content)> {
+    match &item.value {
+        ItemValue::Event(body) if body.kind() == Kind::Prompt => Some((log.next_id(), Content::Prompt)),
+        ItemValue::Event(body) if body.kind() == Kind::Reply => Some((log.next_id(), Content::Reply)),
+        ItemValue::Event(_) => None,
+        ItemValue::Result(result) => {
+            Some((log.event_of(item.call)?, if result.is_error() { Content::Error } else { Content::Result }))
+        }
     }
 }

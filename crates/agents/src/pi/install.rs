@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use baton_state::Env;
 
 use super::{Pi, root};
-use crate::install::Install;
+use crate::install::Installer;
 
-impl Install for Pi {
+impl Installer for Pi {
     fn config_dir(&self, env: &Env) -> PathBuf {
         root(env)
     }

@@ -3,12 +3,12 @@
 use baton_state::Env;
 
 use super::Pi;
-use crate::live::{CallerHints, CallingSession, Live, PluginFile};
+use crate::live::{CallerHints, CallingSession, Messenger, PluginFile};
 
-impl Live for Pi {
-    fn caller(&self, _env: &Env, evidence: &mut CallerHints<'_>) -> CallingSession {
-        match evidence.meta_text("baton/sessionID") {
-            Some(id) => evidence.session(id),
+impl Messenger for Pi {
+    fn caller(&self, _env: &Env, hints: &mut CallerHints<'_>) -> CallingSession {
+        match hints.meta_text("baton/sessionID") {
+            Some(id) => hints.session(id),
             None => {
                 CallingSession::Unknown("the call did not come through baton's extension for Pi".to_owned())
             }
@@ -21,9 +21,5 @@ impl Live for Pi {
 
     fn plugin(&self) -> &'static [PluginFile] {
         &[PluginFile { path: "extensions/baton.ts", source: include_str!("extension.ts") }]
-    }
-
-    fn location_variables(&self) -> &'static [&'static str] {
-        &["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"]
     }
 }

@@ -2,14 +2,15 @@
 //!
 //! Read: prompts, skills, replies, thinking, calls (those inside a script too), compaction summaries,
 //! `!` commands, extensions' messages, and later edits to what the model is given.
-//! Not read: summaries of abandoned branches, `!!` commands, and output spilled to the temporary folder.
+//! Not read: summaries of abandoned branches, `!!` commands, and output saved in the temporary folder.
 //!
 //! Written: one file. Pi has no plan or subagent tool, so those calls keep their own names.
 
+mod decode;
 mod fold;
 mod install;
 mod live;
-mod read;
+mod result;
 mod scripts;
 mod tools;
 mod write;
@@ -17,17 +18,24 @@ mod write;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use baton_session::Action;
-use baton_session::handover::Conversation;
+use baton_session::{Action, Conversation};
 use baton_state::Env;
 
-use crate::agent::Vendor;
-use crate::json::Json;
-use crate::read::{DecodedItem, Fold, Format};
-use crate::walk::Node;
-use crate::{Discovery, Error, Source, Written, instructions, side_file};
+use crate::launch::Launcher;
+use crate::read::json::Json;
+use crate::read::{DecodedItem, Fold, Format, Node, Reader, instructions, side_file};
+use crate::write::Writer;
+use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 
-pub(crate) struct Pi;
+pub(crate) const AGENT: Agent = Agent(&AgentDef {
+    reader: &Pi,
+    launcher: Some(&Pi),
+    writer: Some(&Pi),
+    installer: Some(&Pi),
+    messenger: Some(&Pi),
+});
+
+struct Pi;
 
 impl Format for Pi {
     fn name(&self) -> &'static str {
@@ -50,7 +58,11 @@ impl Format for Pi {
     }
 
     fn decode(&self, record: Json<'_>, _source: &Source) -> Vec<DecodedItem> {
-        read::entry(record)
+        decode::entry(record)
+    }
+
+    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
+        tools::read(name, input)
     }
 
     fn fold(&self, saved: Option<&[u8]>) -> Option<Box<dyn Fold>> {
@@ -58,9 +70,13 @@ impl Format for Pi {
     }
 }
 
-impl Vendor for Pi {
-    fn package(&self) -> &'static str {
-        "@earendil-works/pi-coding-agent"
+impl Reader for Pi {
+    fn version(&self) -> u32 {
+        1
+    }
+
+    fn location_variables(&self) -> &'static [&'static str] {
+        &["PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"]
     }
 
     fn env_markers(&self) -> &'static [&'static str] {
@@ -87,24 +103,21 @@ impl Vendor for Pi {
         found.keep_best(|source| (source.has_conversation(), source.modified));
     }
 
-    fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
-        tools::read(name, input)
-    }
-
-    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-        let by_project = || {
-            let path = conversation.cwd.trim_start_matches('/').replace(['/', '\\', ':'], "-");
-            root(env).join("sessions").join(format!("--{path}--"))
-        };
-        let model = setting(env, "defaultProvider").zip(setting(env, "defaultModel"));
-        write::session(&custom_sessions_dir(env).unwrap_or_else(by_project), conversation, model, env.now())
-    }
-
     fn instruction_files(&self, _env: &Env, dirs: &[&Path]) -> Vec<PathBuf> {
         instructions::first_of(
             dirs,
             &["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"],
         )
+    }
+}
+
+impl Launcher for Pi {
+    fn program(&self) -> &'static str {
+        "pi"
+    }
+
+    fn install_command(&self) -> &'static str {
+        "npm install -g @earendil-works/pi-coding-agent"
     }
 
     fn resume_arguments(&self, id: &str) -> Vec<String> {
@@ -113,6 +126,17 @@ impl Vendor for Pi {
 
     fn headless_arguments(&self, _env: &Env, id: &str) -> Result<Vec<String>, Error> {
         Ok(["--session", id, "--print"].map(str::to_owned).into())
+    }
+}
+
+impl Writer for Pi {
+    fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
+        let by_project = || {
+            let path = conversation.cwd.trim_start_matches('/').replace(['/', '\\', ':'], "-");
+            root(env).join("sessions").join(format!("--{path}--"))
+        };
+        let model = setting(env, "defaultProvider").zip(setting(env, "defaultModel"));
+        write::session(&custom_sessions_dir(env).unwrap_or_else(by_project), conversation, model, env.now())
     }
 }
 

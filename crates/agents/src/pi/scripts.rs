@@ -3,9 +3,10 @@
 use baton_session::{Action, Outcome, ToolResult, frame};
 use serde_json::json;
 
-use super::read;
-use crate::json::Json;
+use super::Pi;
+use super::result::tool_result;
 use crate::read::DecodedItem;
+use crate::read::json::Json;
 
 /// Whether the calls inside say all that the script does, so that they take its place.
 pub(super) fn is_replaced(message: Json<'_>) -> bool {
@@ -20,8 +21,8 @@ pub(super) fn is_replaced(message: Json<'_>) -> bool {
 pub(super) fn calls(message: Json<'_>, script: &ToolResult) -> Vec<DecodedItem> {
     let calls = message.get("nestedCalls").get("calls").items();
     let last = calls.clone().count().checked_sub(1).filter(|_| is_replaced(message));
-    let piece = |(index, call): (usize, Json<'_>)| {
-        let mut result = read::result(call.text("error").to_owned().into(), call.text("status") == "error");
+    let item = |(index, call): (usize, Json<'_>)| {
+        let mut result = tool_result(call.text("error").to_owned().into(), call.text("status") == "error");
         if call.text("status") == "unfinished" {
             result.outcome = Outcome::Interrupted;
         }
@@ -41,10 +42,10 @@ pub(super) fn calls(message: Json<'_>, script: &ToolResult) -> Vec<DecodedItem> 
                 Action::update(path, Vec::new()),
                 Some(result),
             ),
-            None => DecodedItem::call(id, name, call.get("arguments"), Some(result)),
+            None => DecodedItem::call(&Pi, id, name, call.get("arguments"), Some(result)),
         }
     };
-    calls.enumerate().map(piece).collect()
+    calls.enumerate().map(item).collect()
 }
 
 /// Large arguments are left out, but the start of them is kept for the screen.

@@ -1,7 +1,7 @@
 use baton_session::{Action, Replacement, SearchTarget};
 use serde_json::{Value, json};
 
-use crate::json::Json;
+use crate::read::json::Json;
 use crate::tools::{self, Call, call};
 
 pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {

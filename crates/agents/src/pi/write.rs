@@ -1,15 +1,16 @@
 use std::path::Path;
 
-use baton_session::Content;
-use baton_session::handover::{CompletedCall, Conversation, Turn};
+use baton_session::text::rfc3339;
+use baton_session::{CompletedCall, Content, Conversation, Turn};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::read::{CUSTOM_TYPE, EXIT_PHRASE};
+use super::decode::CUSTOM_TYPE;
+use super::result::EXIT_PHRASE;
 use super::tools;
 use crate::tools::translate;
-use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, rfc3339, tagged, with_exit_code};
+use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, tagged, with_exit_code};
 use crate::{Error, Written};
 
 /// `model` is the user's default provider and model. Without one, Pi says that it cannot restore
@@ -53,12 +54,13 @@ struct Writer {
 }
 
 impl Writer {
-    fn step(&mut self, replies: &[String], exchange: Option<&CompletedCall>, cwd: &str, tokens: usize) {
+    fn step(&mut self, replies: &[String], completed: Option<&CompletedCall>, cwd: &str, tokens: usize) {
         let mut content: Vec<Value> =
             replies.iter().map(|text| json!({ "type": "text", "text": text })).collect();
         let mut results = Vec::new();
-        for (call, mut result) in
-            exchange.into_iter().flat_map(|exchange| translate(exchange, |action| tools::write(action, cwd)))
+        for (call, mut result) in completed
+            .into_iter()
+            .flat_map(|completed| translate(completed, |action| tools::write(action, cwd)))
         {
             let id = random_id("call_");
             content.push(json!({ "type": "toolCall", "id": id, "name": call.name, "arguments": call.input }));

@@ -4,21 +4,21 @@ use std::io::{self, BufRead, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::Stat;
 use baton_session::Span;
 use baton_session::text::hash;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::input::Input;
+use super::input::{Input, skip_mark};
 use super::lines::each_record;
 use super::{Interest, Records, Visitor};
 use crate::Error;
-use crate::walk::Stat;
 
 /// The largest line or document. The largest line reported in use is 13 MB.
 pub(crate) const MAX_RECORD: u64 = 256 << 20;
-pub(super) const NOT_JSON: &str = "it is not valid JSON";
-/// How much of each end of a file a skim parses.
+pub(crate) const NOT_JSON: &str = "it is not valid JSON";
+/// How much of each end of a file is parsed for a summary.
 const ENDS: u64 = 192 << 10;
 /// How much of each end of what was read is compared, to tell an append from a rewrite.
 const DIGEST: u64 = 4 << 10;
@@ -53,10 +53,13 @@ impl Files {
 
     /// A file's first line, if it is of a reasonable length.
     pub fn first_line(path: &Path) -> Result<Vec<u8>, Error> {
-        let mut line = Vec::new();
-        let mut read = || Input::open(path)?.stream(0)?.take(4 << 20).read_until(b'\n', &mut line);
-        read().map_err(Error::read(path))?;
-        Ok(line.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&line).to_vec())
+        let read = || {
+            let (mut input, mut line) = (Input::open(path)?, Vec::new());
+            let mut stream = input.stream(0)?;
+            skip_mark(&mut stream)?;
+            stream.take(4 << 20).read_until(b'\n', &mut line).map(|_| line)
+        };
+        read().map_err(Error::read(path))
     }
 }
 
@@ -119,7 +122,11 @@ impl File {
         let is_plain = input.is_plain();
         let end = limit.unwrap_or(if is_plain { input.len() } else { u64::MAX });
         let mut stream = input.stream(mark.offset)?;
-        let is_document = mark.offset == 0 && is_document(&name, stream.fill_buf()?);
+        let is_at_start = mark.offset == 0;
+        if is_at_start {
+            mark.offset = skip_mark(&mut stream)?;
+        }
+        let is_document = is_at_start && is_document(&name, stream.fill_buf()?);
         let mut scan =
             Scan { name, file: index, mark, end, is_document, has_skipped: false, is_garbled: false };
         // Where a compressed file ends is not known until it has been read.
@@ -169,7 +176,7 @@ impl Scan<'_> {
                 }
                 Ok(len) => self.visit(&line, len, visitor),
                 // A compressed file that was cut short still has its first part.
-                Err(error) if start > 0 && error.raw_os_error().is_none() => {
+                Err(error) if self.mark.lines > 0 && error.raw_os_error().is_none() => {
                     visitor.damage(
                         format!("{}: the rest after line {} is damaged: {error}", self.name, self.mark.lines),
                         false,
@@ -232,7 +239,7 @@ impl Scan<'_> {
 /// Whether a file is to be read whole, and not a line at a time. That is so if the parser finds that its first
 /// value goes on past a line's end. `start` is as much as has been read.
 fn is_document(name: &str, start: &[u8]) -> bool {
-    let start = start.strip_prefix(b"\xef\xbb\xbf").unwrap_or(start).trim_ascii_start();
+    let start = start.trim_ascii_start();
     let first_line = start.split(|byte| *byte == b'\n').next().unwrap_or_default();
     let mut values = serde_json::Deserializer::from_slice(start).into_iter::<IgnoredAny>();
     match values.next() {
@@ -250,8 +257,7 @@ fn is_document(name: &str, start: &[u8]) -> bool {
 }
 
 fn syntax_error(document: &[u8]) -> Option<String> {
-    let values =
-        serde_json::Deserializer::from_slice(document.strip_prefix(b"\xef\xbb\xbf").unwrap_or(document));
+    let values = serde_json::Deserializer::from_slice(document);
     values.into_iter::<IgnoredAny>().find_map(Result::err).map(|error| error.to_string())
 }
 

@@ -2,12 +2,12 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
+use baton_os::fs;
 use baton_session::text;
 
-use super::kept::{ArchivedLog, ReadSeek};
+use super::storage::{ArchivedLog, ReadSeek};
 
 const BUFFER: usize = 64 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -27,7 +27,7 @@ enum Encoding {
     Converted(Vec<u8>),
     Zstd(Option<Window>),
     /// An archived copy, with its length.
-    Kept(Box<dyn ReadSeek>, u64),
+    Archived(Box<dyn ReadSeek>, u64),
 }
 
 /// The latest bytes of a stream that only goes forward.
@@ -41,31 +41,30 @@ impl Input {
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::open(path)?;
         let mut start = [0; 4];
-        let read = file.read_at(&mut start, 0)?;
+        let read = fs::read_at(&file, &mut start, 0)?;
+        text::refuse_unmarked_utf16(&start[..read])?;
         let encoding = if start == ZSTD_MAGIC {
             Encoding::Zstd(None)
         } else if text::is_utf16(&start[..read]) {
-            Encoding::Converted(
-                text::decode(&baton_os::fs::read_at_most(path, MAX_UTF16)?).into_owned().into_bytes(),
-            )
+            Encoding::Converted(text::decode(&fs::read_at_most(path, MAX_UTF16)?).into_owned().into_bytes())
         } else {
             Encoding::Plain
         };
         Ok(Self { metadata: file.metadata()?, file, encoding })
     }
 
-    pub fn kept(ArchivedLog { file, len, bytes, .. }: ArchivedLog) -> io::Result<Self> {
-        Ok(Self { metadata: file.metadata()?, file, encoding: Encoding::Kept(bytes, len) })
+    pub fn archived(ArchivedLog { file, len, bytes, .. }: ArchivedLog) -> io::Result<Self> {
+        Ok(Self { metadata: file.metadata()?, file, encoding: Encoding::Archived(bytes, len) })
     }
 
     /// Whether seeking is cheap and appends can be followed.
     pub fn is_plain(&self) -> bool {
-        matches!(self.encoding, Encoding::Plain | Encoding::Kept(..))
+        matches!(self.encoding, Encoding::Plain | Encoding::Archived(..))
     }
 
     /// The number of bytes, if it is plain.
     pub fn len(&self) -> u64 {
-        if let Encoding::Kept(_, len) = self.encoding { len } else { self.metadata.len() }
+        if let Encoding::Archived(_, len) = self.encoding { len } else { self.metadata.len() }
     }
 
     /// All that it held when it was opened, if nothing has been read yet.
@@ -74,7 +73,7 @@ impl Input {
             Encoding::Plain => Box::new(self.file.take(self.metadata.len())),
             Encoding::Converted(bytes) => Box::new(io::Cursor::new(bytes)),
             Encoding::Zstd(_) => Box::new(zstd::Decoder::new(self.file)?),
-            Encoding::Kept(bytes, _) => bytes,
+            Encoding::Archived(bytes, _) => bytes,
         })
     }
 
@@ -84,7 +83,7 @@ impl Input {
         Ok(match &mut self.encoding {
             Encoding::Plain => Box::new(BufReader::with_capacity(BUFFER, &self.file)),
             Encoding::Converted(bytes) => Box::new(&bytes[..]),
-            Encoding::Kept(bytes, _) => {
+            Encoding::Archived(bytes, _) => {
                 bytes.seek(SeekFrom::Start(offset))?;
                 Box::new(BufReader::with_capacity(BUFFER, bytes))
             }
@@ -103,13 +102,13 @@ impl Input {
         match &mut self.encoding {
             Encoding::Plain => {
                 let mut bytes = vec![0; len];
-                self.file.read_exact_at(&mut bytes, offset).map(|()| bytes)
+                fs::read_exact_at(&self.file, &mut bytes, offset).map(|()| bytes)
             }
             Encoding::Converted(bytes) => slice(bytes, offset),
-            Encoding::Kept(kept, _) => {
+            Encoding::Archived(archived, _) => {
                 let mut bytes = vec![0; len];
-                kept.seek(SeekFrom::Start(offset))?;
-                kept.read_exact(&mut bytes).map(|()| bytes)
+                archived.seek(SeekFrom::Start(offset))?;
+                archived.read_exact(&mut bytes).map(|()| bytes)
             }
             Encoding::Zstd(slot) => {
                 let window = match slot.take().filter(|window| window.start <= offset) {
@@ -125,6 +124,13 @@ impl Input {
             }
         }
     }
+}
+
+/// Moves a stream that is at the start of its file past a byte order mark, and returns the mark's length.
+pub(super) fn skip_mark(stream: &mut dyn BufRead) -> io::Result<u64> {
+    let len = text::mark_len(stream.fill_buf()?);
+    stream.consume(len);
+    Ok(len as u64)
 }
 
 impl Window {

@@ -2,17 +2,18 @@
 
 use std::ops::Range;
 
+use baton_session::text::mark_len;
 use serde::de::IgnoredAny;
 
-use crate::json::{Json, with_parsed};
+use crate::read::json::{Json, with_parsed};
 
 /// How many places in a torn record are tried as the start of the next one.
 const RECOVERY_TRIES: usize = 256;
 
 /// Visits each record with its position in `line`. Returns whether all of the line was read.
 ///
-/// Runs of NUL, a byte order mark and records with no newline between them lose nothing. A torn
-/// record loses itself, but not a whole one that was appended to it. That is looked for only once
+/// Runs of NUL, a mark where two files were joined and records with no newline between them lose nothing. A
+/// torn record loses itself, but not a whole one that was appended to it. That is looked for only once
 /// the line has ended: until then, the end of a nested object would pass for one.
 pub(super) fn each_record(line: &[u8], visit: &mut dyn FnMut(Range<usize>, Json<'_>)) -> bool {
     let mut parse = |range: Range<usize>| {
@@ -27,8 +28,8 @@ pub(super) fn each_record(line: &[u8], visit: &mut dyn FnMut(Range<usize>, Json<
     while at < line.len() {
         if line[at] == 0 || line[at].is_ascii_whitespace() {
             at += 1;
-        } else if line[at..].starts_with(b"\xef\xbb\xbf") {
-            at += 3;
+        } else if let len @ 1.. = mark_len(&line[at..]) {
+            at += len;
         } else if let Some(len) = value_len(&line[at..]) {
             is_whole &= parse(at..at + len);
             at += len;

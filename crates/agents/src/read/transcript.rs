@@ -6,8 +6,9 @@ use baton_session::{
 };
 
 use super::log::as_task;
-use super::{DecodedItem, Item, Records, Summary, earlier_dir};
-use crate::json::with_parsed;
+use super::summary::earlier_dir;
+use super::{DecodedItem, ItemValue, Records, Summary};
+use crate::read::json::with_parsed;
 use crate::{Error, Source, TurnLabel};
 
 pub struct Transcript {
@@ -42,7 +43,7 @@ impl Source {
         let mut bodies = Loader { earlier_dirs: summary.earlier_dirs.clone(), ..self.loader()? };
         // A relative path meant another file before the session moved.
         for entry in &mut outline.entries {
-            if matches!(entry.gist, EntryKind::FileChange { .. } | EntryKind::Shell(_))
+            if matches!(entry.detail, EntryKind::FileChange { .. } | EntryKind::Shell(_))
                 && summary.earlier_dir(entry.id).is_some()
             {
                 let event = bodies.load(entry)?;
@@ -60,7 +61,7 @@ impl Source {
 impl Loader {
     /// The event at `place`. A result that has a record of its own comes as a call with no name.
     pub fn at(&mut self, place: EventLocation) -> Result<Event, Error> {
-        Ok(self.piece(place)?.into_event())
+        Ok(self.item(place)?.into_event())
     }
 
     /// What the record at `place` says of itself.
@@ -68,20 +69,20 @@ impl Loader {
         with_parsed(self.records.fetch(place.span)?, TurnLabel::of).ok_or_else(|| self.changed())
     }
 
-    fn piece(&mut self, place: EventLocation) -> Result<DecodedItem, Error> {
+    fn item(&mut self, place: EventLocation) -> Result<DecodedItem, Error> {
         if self.decoded.as_ref().is_none_or(|(span, _)| *span != place.span) {
             let text = self.records.fetch(place.span)?;
-            let pieces = with_parsed(text, |record| self.source.format.decode(record, &self.source));
-            self.decoded = pieces.map(|pieces| (place.span, pieces));
+            let items = with_parsed(text, |record| self.source.format.decode(record, &self.source));
+            self.decoded = items.map(|items| (place.span, items));
         }
-        let piece = self.decoded.as_ref().and_then(|(_, pieces)| pieces.get(place.piece as usize));
-        piece.cloned().ok_or_else(|| self.changed())
+        let item = self.decoded.as_ref().and_then(|(_, items)| items.get(place.piece as usize));
+        item.cloned().ok_or_else(|| self.changed())
     }
 
     fn result(&mut self, place: EventLocation) -> Result<ToolResult, Error> {
-        match self.piece(place)?.item {
-            Item::Result(result) => Ok(result),
-            Item::Event(_) => Err(self.changed()),
+        match self.item(place)?.value {
+            ItemValue::Result(result) => Ok(result),
+            ItemValue::Event(_) => Err(self.changed()),
         }
     }
 
@@ -95,7 +96,7 @@ impl EventLoader for Loader {
 
     fn load(&mut self, entry: &Entry) -> Result<Event, Error> {
         let mut event = self.at(entry.place)?;
-        if matches!(entry.gist, EntryKind::Notice(_)) {
+        if matches!(entry.detail, EntryKind::Notice(_)) {
             event.body = as_task(event.body);
         }
         if event.body.kind() != entry.kind() {

@@ -1,5 +1,6 @@
 //! A damaged line costs that line, and nothing makes a reader panic.
 
+use std::cell::Cell;
 use std::fs;
 
 use baton_agents::{Error, Source};
@@ -73,18 +74,26 @@ fn a_foreign_file_in_an_agents_folder_is_an_unknown_format() {
     assert!(matches!(home.source(CLAUDE).read_summary(), Err(Error::UnknownFormat { .. })));
 }
 
-/// Whatever reads without an error can also be loaded in full.
-fn read_all(source: &Source) {
-    let Ok(mut transcript) = source.open() else { return };
+const CASES: u32 = 600;
+
+/// Whatever reads without an error can also be loaded in full. Returns whether there were events to load.
+fn read_all(source: &Source) -> bool {
+    let Ok(mut transcript) = source.open() else { return false };
     for entry in &transcript.outline.entries {
         transcript.bodies.load(entry).unwrap();
     }
     Brief::of(&transcript.outline, Some("/work"), &[], &mut transcript.bodies).unwrap();
+    !transcript.outline.entries.is_empty()
+}
+
+/// A reader that refused every damaged file would never panic either.
+fn assert_many_were_read(read: &Cell<u32>) {
+    assert!(read.get() > CASES / 2, "only {} of {CASES} damaged files had events", read.get());
 }
 
 fn runner() -> TestRunner {
     TestRunner::new(Config {
-        cases: 600,
+        cases: CASES,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..Config::default()
@@ -99,7 +108,7 @@ fn files(home: &Home) -> Vec<(Source, Vec<u8>)> {
 #[test]
 fn spliced_bytes_never_panic() {
     let home = Home::new();
-    let files = files(&home);
+    let (files, read) = (files(&home), Cell::new(0));
     let filler = prop_oneof![
         prop::collection::vec(any::<u8>(), 0..6),
         r#"(\\ud83d|\\|"|\n|\{|\}|\[|é|<|>){0,4}"#.prop_map(Vec::from)
@@ -113,12 +122,15 @@ fn spliced_bytes_never_panic() {
             bytes.splice(at..bytes.len().min(at + len), filler);
         }
         fs::write(source.path(), &bytes).unwrap();
-        read_all(source);
-        Source::from_file(source.path()).iter().for_each(read_all);
+        read.set(read.get() + u32::from(read_all(source)));
+        if let Ok(detected) = Source::from_file(source.path()) {
+            read_all(&detected);
+        }
         fs::write(source.path(), intact).unwrap();
         Ok(())
     });
     outcome.unwrap();
+    assert_many_were_read(&read);
 }
 
 #[test]
@@ -131,7 +143,7 @@ fn wrong_types_and_shuffled_records_never_panic() {
         }
     }
     let home = Home::new();
-    let files = files(&home);
+    let (files, read) = (files(&home), Cell::new(0));
     let odd = [
         json!(null),
         json!(-1),
@@ -157,9 +169,10 @@ fn wrong_types_and_shuffled_records_never_panic() {
         }
         fs::write(source.path(), records.iter().map(|record| format!("{record}\n")).collect::<String>())
             .unwrap();
-        read_all(source);
+        read.set(read.get() + u32::from(read_all(source)));
         fs::write(source.path(), intact).unwrap();
         Ok(())
     });
     outcome.unwrap();
+    assert_many_were_read(&read);
 }

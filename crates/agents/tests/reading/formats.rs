@@ -76,7 +76,7 @@ fn metadata_alone_is_not_a_session() {
 }
 
 #[test]
-fn spilled_output_is_followed_only_into_its_own_folder() {
+fn external_output_is_followed_only_into_its_own_folder() {
     let home = Home::new();
     let spilled = home.path(&CLAUDE_FILE.replace(".jsonl", "/tool-results"));
     for private in [".claude/.credentials.json", ".claude/projects/-work-kiln/notes.txt", "diary.txt"] {
@@ -92,7 +92,7 @@ fn spilled_output_is_followed_only_into_its_own_folder() {
 }
 
 #[test]
-fn gemini_output_that_only_quotes_a_spill_notice_stays_as_it_is() {
+fn gemini_output_that_only_quotes_a_notice_of_external_output_stays_as_it_is() {
     let home = Home::new();
     let (chat, spilled) = ("chats/session-2026-03-03T10-00-9e31aa07.jsonl", "tool-outputs/session-1/out.txt");
     let [chat, spilled] = [chat, spilled].map(|name| home.path(".gemini/tmp/kiln").join(name));
@@ -252,7 +252,7 @@ fn the_agents_own_variables_move_their_folders() {
 }
 
 #[test]
-fn skimming_a_long_file_finds_what_reading_it_does() {
+fn the_summary_of_a_long_file_has_what_reading_it_does() {
     let home = Home::new();
     let text = fs::read_to_string(home.path(CLAUDE_FILE)).unwrap();
     let (start, end) = text.split_at(text.find(r#"{"type":"user","uuid":"u3""#).unwrap());

@@ -87,7 +87,7 @@ fn a_prompt_cannot_speak_for_baton() {
 
 #[test]
 fn another_program_can_send_only_messages() {
-    for kind in NoticeKind::ALL {
+    for &kind in NoticeKind::ALL {
         let expected = if kind == NoticeKind::Peer { "(peer) x" } else { "(message) x" };
         for records in from_others(&frame::wrap(kind, "x")) {
             assert_eq!(events_of(&records)[0], expected, "{records:?}");

@@ -51,6 +51,16 @@ fn a_text_log_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn utf16_without_a_byte_order_mark_is_refused_by_name() {
+    let home = Home::new();
+    for log in ["User: Hi\n", r#"{"role":"user","content":"Hi"}"#] {
+        let bytes: Vec<u8> = log.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let message = home.file("log", bytes).unwrap_err().describe();
+        assert!(message.contains("UTF-16 without a byte order mark"), "{message}");
+    }
+}
+
+#[test]
 fn markers_inside_a_code_fence_start_no_turn() {
     let home = Home::new();
     for code in [

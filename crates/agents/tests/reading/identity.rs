@@ -64,7 +64,7 @@ fn a_session_that_moved_works_where_it_moved_to() {
 }
 
 #[test]
-fn a_title_in_the_middle_of_a_long_file_is_found_by_a_skim() {
+fn a_title_in_the_middle_of_a_long_file_is_found_for_a_summary() {
     let filler = || (0..300).map(|_| said("assistant", "word ".repeat(400)));
     let title = json!({ "type": "custom-title", "customTitle": "Lock files" });
     let records = claude([said("user", "Go.")].into_iter().chain(filler()).chain([title]).chain(filler()));

@@ -67,7 +67,7 @@ fn a_file_that_is_held_whole_is_refused_by_its_limit() {
 }
 
 #[test]
-fn spilled_output_that_is_too_large_stays_a_preview() {
+fn external_output_that_is_too_large_stays_a_preview() {
     let home = Home::new();
     let is_preview = |len| {
         grow(&home.path(&CLAUDE_FILE.replace(".jsonl", "/tool-results/out.txt")), len, "");

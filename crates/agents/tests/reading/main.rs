@@ -6,12 +6,14 @@ mod fixtures;
 mod formats;
 mod frames;
 mod generic;
-mod handoff_file;
+mod handoff_json;
 mod identity;
 mod incremental;
 mod limits;
 mod live;
+mod removal;
 mod typed;
+mod versions;
 
 use std::path::{Path, PathBuf};
 

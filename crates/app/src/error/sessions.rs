@@ -45,7 +45,10 @@ impl From<baton_agents::Error> for AppError {
             )),
             Error::UnknownFormat { .. } => failed.hint(message!("hint-formats")),
             Error::Changed { .. } => failed.hint(message!("hint-again")),
-            Error::Read { .. } | Error::Database { .. } | Error::Command { .. } => failed,
+            Error::Read { .. }
+            | Error::Database { .. }
+            | Error::Command { .. }
+            | Error::Unsupported { .. } => failed,
         }
     }
 }

@@ -13,7 +13,7 @@ use super::frames::Reader;
 use super::manifest::{Manifest, Member};
 
 /// Well above the largest file of tool output that a reader follows, which may grow while it is copied.
-const MAX_SPILLED: u64 = 64 << 20;
+const MAX_EXTERNAL_OUTPUT: u64 = 64 << 20;
 
 pub(super) struct Copy {
     /// The manifest's.
@@ -56,10 +56,10 @@ impl ArchivedSession for Copy {
     }
 
     /// A damaged one gives way to the preview that the records have.
-    fn spilled(&self, named: &str) -> Option<Vec<u8>> {
-        let member = self.manifest().ok()?.spills.iter().find(|member| member.name == named)?;
+    fn external_output(&self, named: &str) -> Option<Vec<u8>> {
+        let member = self.manifest().ok()?.external_outputs.iter().find(|member| member.name == named)?;
         let (mut bytes, is_damaged) = (Vec::new(), Arc::default());
-        let is_whole = member.plain() <= MAX_SPILLED
+        let is_whole = member.plain() <= MAX_EXTERNAL_OUTPUT
             && open(self.folder(), member, 0, &is_damaged)
                 .and_then(|mut log| log.bytes.read_to_end(&mut bytes))
                 .is_ok()

@@ -8,7 +8,7 @@ use baton_state::Env;
 use jiff::SignedDuration;
 
 use super::layout::{Root, slot};
-use super::register::{Entry, ManifestCache};
+use super::manifest_cache::{Entry, ManifestCache};
 use crate::{Catalog, Listed};
 
 const NOTICE_DAYS: i64 = 7;
@@ -54,8 +54,8 @@ pub(super) fn uncopied_and_due<'a>(env: &Env, sources: &[&'a Source]) -> Vec<&'a
     {
         let slots = due.iter().map(|source| slot(source)).collect::<HashSet<_>>();
         let stored = root.slots(Agent::ALL).unwrap_or_default().into_iter();
-        let register = ManifestCache::load_only(&root, stored.filter(|slot| slots.contains(slot)).collect());
-        due.retain(|source| !register.entries.get(&slot(source)).is_some_and(|entry| covers(entry, source)));
+        let cache = ManifestCache::load_only(&root, stored.filter(|slot| slots.contains(slot)).collect());
+        due.retain(|source| !cache.entries.get(&slot(source)).is_some_and(|entry| covers(entry, source)));
     }
     due
 }
@@ -63,7 +63,7 @@ pub(super) fn uncopied_and_due<'a>(env: &Env, sources: &[&'a Source]) -> Vec<&'a
 /// A stamp also changes with a backup or a new baton, which leave the copy as good as it was.
 fn covers(entry: &Entry, source: &Source) -> bool {
     entry.has_seen(source.stamp())
-        || entry
-            .held()
-            .is_some_and(|held| (held.facts.modified, held.facts.size) == (source.modified, source.size))
+        || entry.held().is_some_and(|held| {
+            (held.metadata.modified, held.metadata.size) == (source.modified, source.size)
+        })
 }

@@ -13,10 +13,10 @@ use serde::Serialize;
 
 use super::Error;
 use super::copy::Copy;
-use super::layout::{EARLIER, MANIFEST, Root, slot};
+use super::layout::{EARLIER, MANIFEST, Root, agent_of, slot};
 use super::manifest::Manifest;
+use super::manifest_cache::{Held, ManifestCache, usage};
 use super::provisional::Provisional;
-use super::register::{Held, ManifestCache, usage};
 use crate::Filter;
 
 #[derive(Debug, Serialize)]
@@ -54,15 +54,14 @@ pub(crate) fn add_gone(env: &Env, agents: &[Agent], sources: &mut Vec<Source>, w
         Ok::<_, Error>((!slots.is_empty()).then(|| (ManifestCache::load_only(&root, slots), root)))
     };
     match gone() {
-        Ok(Some((register, root))) => {
-            let is_held = |slot: &str| register.entries.get(slot).is_some_and(|entry| entry.held().is_some());
+        Ok(Some((cache, root))) => {
+            let is_held = |slot: &str| cache.entries.get(slot).is_some_and(|entry| entry.held().is_some());
             sources.retain(|source| !(source.is_empty_file() && is_held(&slot(source))));
             let first = sources.len();
-            let copies =
-                register.entries.iter().filter_map(|(slot, entry)| source(&root, slot, entry.held()?));
+            let copies = cache.entries.iter().filter_map(|(slot, entry)| source(&root, slot, entry.held()?));
             sources.extend(copies);
             sources[first..].sort_unstable_by(|a, b| a.key.cmp(&b.key));
-            warnings.extend(register.unreadable.iter().map(|(_, error)| error.describe()));
+            warnings.extend(cache.unreadable.iter().map(|(_, error)| error.describe()));
         }
         Ok(None) => {}
         Err(error) => warnings.push(format!("archived sessions are left out: {}", error.describe())),
@@ -79,12 +78,12 @@ pub(crate) fn named_copy(path: &Path) -> Option<Source> {
 /// Every copy that matches, whether or not its source is gone.
 pub fn list(env: &Env, filter: &Filter) -> Result<ArchiveContents, Error> {
     let Some(root) = Root::existing(env)? else { return Ok(ArchiveContents::default()) };
-    let register = ManifestCache::load(&root)?;
+    let cache = ManifestCache::load(&root)?;
     let live: Vec<Source> = Agent::ALL.iter().flat_map(|agent| agent.discover(env).sources).collect();
     let live = live_slots(&live);
-    let warnings = register.unreadable.iter().map(|(_, error)| error.describe()).collect();
+    let warnings = cache.unreadable.iter().map(|(_, error)| error.describe()).collect();
     let mut contents = ArchiveContents { warnings, ..ArchiveContents::default() };
-    let mut copies: Vec<_> = register
+    let mut copies: Vec<_> = cache
         .entries
         .iter()
         .filter_map(|(slot, entry)| Some((slot, source(&root, slot, entry.held()?)?)))
@@ -113,15 +112,11 @@ pub(super) fn live_slots(sources: &[Source]) -> HashSet<String> {
     sources.iter().filter(|source| !source.is_empty_file()).map(slot).collect()
 }
 
-pub(super) fn agent_of(slot: &str) -> Option<Agent> {
-    Agent::named(slot.split_once('/')?.0)
-}
-
 fn source(root: &Root, slot: &str, held: &Held) -> Option<Source> {
     Some(copy(agent_of(slot)?, held, Some(&root.0), root.0.join(format!("{slot}/{MANIFEST}"))))
 }
 
 fn copy(agent: Agent, held: &Held, root: Option<&Path>, manifest: PathBuf) -> Source {
-    let kept = Arc::new(Copy::new(manifest.clone()));
-    Source::archived(agent, held.facts.clone(), root, manifest, held.stamp, kept)
+    let copy = Arc::new(Copy::new(manifest.clone()));
+    Source::archived(agent, held.metadata.clone(), root, manifest, held.stamp, copy)
 }

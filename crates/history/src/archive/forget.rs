@@ -6,9 +6,9 @@ use baton_state::Env;
 use serde::Serialize;
 
 use super::Error;
-use super::find::{agent_of, live_slots};
-use super::layout::{self, FORGOTTEN, Root};
-use super::register::{Entry, ManifestCache, State, usage};
+use super::find::live_slots;
+use super::layout::{self, FORGOTTEN, Root, agent_of};
+use super::manifest_cache::{Entry, ManifestCache, State, usage};
 use crate::resolve::split;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -70,20 +70,20 @@ impl Forgetting {
 
     pub fn carry_out(self) -> Result<Vec<Forgotten>, Error> {
         let lock = self.root.lock()?;
-        let mut register = ManifestCache::load(&self.root)?;
-        register.withdraw(&self.root, &lock)?;
+        let mut cache = ManifestCache::load(&self.root)?;
+        cache.withdraw(&self.root, &lock)?;
         // Subagents go first, and a marker before its data. If this is cut short, the session can be
         // named again, or the next writer finishes its removal.
         for Forgotten { slot, id, .. } in self.sessions.iter().rev() {
             let folder = self.root.0.join(slot);
             baton_os::fs::replace(&folder.join(FORGOTTEN), format!("{id}\n").as_bytes())?;
             layout::remove_where(&folder, |name| name != FORGOTTEN)?;
-            register.entries.insert(
+            cache.entries.insert(
                 slot.clone(),
                 Entry { state: State::Forgotten { id: id.clone() }, ..Entry::default() },
             );
         }
-        register.save(&self.root, &lock)?;
+        cache.save(&self.root, &lock)?;
         Ok(self.sessions)
     }
 }
@@ -92,7 +92,7 @@ impl Forgetting {
 fn copies(root: &Root, only: Option<Agent>) -> Result<Vec<Forgotten>, Error> {
     let ManifestCache { entries, unreadable, .. } = ManifestCache::load(root)?;
     let held = entries.iter().filter_map(|(slot, entry)| {
-        entry.held().map(|held| (slot, held.id.as_str(), held.facts.key.as_str(), held.parent.clone()))
+        entry.held().map(|held| (slot, held.id.as_str(), held.metadata.key.as_str(), held.parent.clone()))
     });
     let damaged = unreadable.iter().filter(|(_, error)| matches!(error, Error::Damaged { .. }));
     let damaged =

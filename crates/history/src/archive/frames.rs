@@ -2,10 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use baton_os::fs::read_exact_at;
 use twox_hash::XxHash64;
 
 use super::manifest::{Frame, Member};
@@ -13,7 +13,7 @@ use super::manifest::{Frame, Member};
 /// The content of the frame at `offset`, or `None` if it is cut short or fails its checksum.
 pub(super) fn unpack(file: &File, offset: u64, Frame(stored, plain): Frame) -> io::Result<Option<Vec<u8>>> {
     let mut packed = vec![0; stored as usize];
-    match file.read_exact_at(&mut packed, offset) {
+    match read_exact_at(file, &mut packed, offset) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
         other => other?,
     }
@@ -24,7 +24,7 @@ pub(super) fn unpack(file: &File, offset: u64, Frame(stored, plain): Frame) -> i
 pub(super) fn was_made_from(file: &File, offset: u64, frame: Frame, bytes: &[u8]) -> bool {
     let mut checksum = [0; 4];
     bytes.len() == frame.1 as usize
-        && file.read_exact_at(&mut checksum, (offset + u64::from(frame.0)).saturating_sub(4)).is_ok()
+        && read_exact_at(file, &mut checksum, (offset + u64::from(frame.0)).saturating_sub(4)).is_ok()
         && u32::from_le_bytes(checksum) == XxHash64::oneshot(0, bytes) as u32
 }
 

@@ -1,11 +1,12 @@
 //! Where things are in the archive, its format version, and its lock.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use baton_agents::Source;
-use baton_os::fs::{is_absent, open_private, read_at_most, replace};
+use baton_agents::{Agent, Source};
+use baton_os::fs::{is_absent, read_at_most, replace};
+use baton_os::lock;
 use baton_session::text::hash;
 use baton_state::Env;
 
@@ -19,7 +20,7 @@ pub(super) const EARLIER: &str = "earlier-";
 pub(super) const FORGOTTEN: &str = "forgotten";
 /// Stands in the folder of a first copy until that has its manifest.
 pub(super) const UNFINISHED: &str = "unfinished";
-/// For a file that is read whole. A manifest takes 20 bytes for each MiB, and the register 300 for a session.
+/// For a file that is read whole. A manifest takes 20 bytes for each MiB, and the cache 300 for a session.
 const MAX_BYTES: u64 = 128 << 20;
 
 pub(super) struct Root(pub PathBuf);
@@ -50,24 +51,14 @@ impl Root {
 
     /// Waits for other writers, and creates the archive if there is none.
     pub fn lock(&self) -> Result<Lock, Error> {
-        let file = self.lock_file()?;
-        file.lock().map_err(Error::io("lock", &self.0))?;
-        self.locked(file)
+        self.has_format()?;
+        self.locked(lock::exclusive(&self.0.join("lock"))?)
     }
 
     /// The same, but `None` at once if there is another writer.
     pub fn try_lock(&self) -> Result<Option<Lock>, Error> {
-        let file = self.lock_file()?;
-        match file.try_lock() {
-            Ok(()) => self.locked(file).map(Some),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(Error::io("lock", &self.0)(error)),
-        }
-    }
-
-    fn lock_file(&self) -> Result<File, Error> {
         self.has_format()?;
-        Ok(open_private(&self.0.join("lock"))?)
+        lock::try_exclusive(&self.0.join("lock"))?.map(|file| self.locked(file)).transpose()
     }
 
     /// The format is looked at again, since the writer before may have been a newer baton.
@@ -89,6 +80,10 @@ pub(super) fn check_format(path: &Path, found: u32) -> Result<(), Error> {
 /// `AGENT/NAME`, the session's folder below the root.
 pub(super) fn slot(source: &Source) -> String {
     format!("{}/{}", source.format_name(), folder_name(&source.key))
+}
+
+pub(super) fn agent_of(slot: &str) -> Option<Agent> {
+    Agent::named(slot.split_once('/')?.0)
 }
 
 /// The key if that is a safe name, also where case does not tell names apart, or else with its hash.

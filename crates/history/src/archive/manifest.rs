@@ -19,7 +19,8 @@ pub(super) struct Manifest {
     /// The session's records, in reading order.
     pub logs: Vec<Member>,
     /// Tool output, by the path that the records give for it.
-    pub spills: Vec<Member>,
+    #[serde(rename = "spills")]
+    pub external_outputs: Vec<Member>,
 }
 
 /// What the agent's folder said of the session, beside its records.
@@ -52,7 +53,7 @@ pub(super) struct Frame(pub u32, pub u32);
 /// The most that a frame holds, and so the most that reading one record decompresses needlessly.
 pub(super) const FRAME: usize = 1 << 20;
 /// zstd's headers and checksum.
-const LEAST_STORED: usize = 13;
+const MIN_STORED: usize = 13;
 
 impl Manifest {
     /// `None` if there is no such file.
@@ -79,10 +80,10 @@ impl Manifest {
     }
 
     pub fn members(&self) -> impl Iterator<Item = &Member> {
-        self.logs.iter().chain(&self.spills)
+        self.logs.iter().chain(&self.external_outputs)
     }
 
-    pub fn facts(&self) -> SourceMetadata {
+    pub fn metadata(&self) -> SourceMetadata {
         let Origin { key, id, title, cwd, parent, modified, size, .. } = self.source.clone();
         SourceMetadata { key, id, title, cwd, parent, modified, size }
     }
@@ -105,7 +106,7 @@ impl Member {
     /// A manifest must not lead out of its folder, nor ask for unbounded memory.
     fn is_valid(&self) -> bool {
         let fits = |&Frame(stored, plain): &Frame| {
-            (LEAST_STORED..=2 * FRAME).contains(&(stored as usize)) && (1..=FRAME).contains(&(plain as usize))
+            (MIN_STORED..=2 * FRAME).contains(&(stored as usize)) && (1..=FRAME).contains(&(plain as usize))
         };
         self.file.ends_with(".zst") && !self.file.contains('/') && self.frames.iter().all(fits)
     }

@@ -12,9 +12,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::Error;
-use super::find::agent_of;
-use super::layout::{self, Lock, Root, slot};
-use super::register::ManifestCache;
+use super::layout::{self, Lock, Root, agent_of, slot};
+use super::manifest_cache::ManifestCache;
 
 const FILE: &str = "provisional.json";
 /// A subagent is deleted with its session, and its file may be a little younger.
@@ -55,9 +54,9 @@ impl Provisional {
     }
 
     /// Notes a session that is about to be copied, unless it has a copy that the user asked for.
-    pub fn add(&mut self, source: &Source, retention: SignedDuration, register: &ManifestCache) {
+    pub fn add(&mut self, source: &Source, retention: SignedDuration, cache: &ManifestCache) {
         let slot = slot(source);
-        let is_held = register.entries.get(&slot).is_some_and(|entry| entry.held().is_some());
+        let is_held = cache.entries.get(&slot).is_some_and(|entry| entry.held().is_some());
         if (!is_held || self.0.contains_key(&slot)) && source.path().to_str().is_some() {
             self.0.insert(
                 slot,
@@ -100,12 +99,12 @@ impl Provisional {
         let (mut deleted, mut rest): (Vec<String>, Vec<String>) =
             gone.map(|(slot, _)| slot.clone()).partition(|slot| self.is_too_young(env, slot));
         if !deleted.is_empty() {
-            let mut register = ManifestCache::load(root)?;
-            register.withdraw(root, lock)?;
+            let mut cache = ManifestCache::load(root)?;
+            cache.withdraw(root, lock)?;
             let mut next = 0;
             while let Some(slot) = deleted.get(next).cloned() {
-                let id = register.entries.remove(&slot).and_then(|entry| Some(entry.held()?.id.clone()));
-                let parent_of = |slot: &str| register.entries.get(slot)?.held()?.parent.clone();
+                let id = cache.entries.remove(&slot).and_then(|entry| Some(entry.held()?.id.clone()));
+                let parent_of = |slot: &str| cache.entries.get(slot)?.held()?.parent.clone();
                 deleted.extend(rest.extract_if(.., |other| id.is_some() && parent_of(other) == id));
                 let folder = root.0.join(&slot);
                 layout::remove(&folder.join(layout::MANIFEST))?;
@@ -113,7 +112,7 @@ impl Provisional {
                 drop(std::fs::remove_dir(folder));
                 next += 1;
             }
-            register.save(root, lock)?;
+            cache.save(root, lock)?;
         }
         deleted.iter().chain(&rest).for_each(|slot| drop(self.0.remove(slot)));
         Ok(())

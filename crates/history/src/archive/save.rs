@@ -102,16 +102,16 @@ fn draft(
     session: &Session,
     old: Option<&Manifest>,
 ) -> Result<Option<(Manifest, bool)>, Error> {
-    let (old_logs, old_spills) = old.map_or((&[][..], &[][..]), |old| (&old.logs, &old.spills));
+    let (old_logs, old_outputs) = old.map_or((&[][..], &[][..]), |old| (&old.logs, &old.external_outputs));
     let logs = pack_logs(packer, source.originals()?, old_logs)?;
     let only_grew = only_grew(old_logs, &logs);
-    let now = survey(folder, source, &logs, if only_grew && packer.is_trusted { old_logs } else { &[] })?;
+    let now = inventory(folder, source, &logs, if only_grew && packer.is_trusted { old_logs } else { &[] })?;
     let mut has_diverged = false;
     if !only_grew {
         // What is missing from the copy itself cannot be lost again.
         let left: Vec<Member> =
             old_logs.iter().filter(|log| folder.join(&log.file).exists()).cloned().collect();
-        let before = survey(folder, source, &left, &[])?;
+        let before = inventory(folder, source, &left, &[])?;
         let bytes = |logs: &[Member]| logs.iter().map(Member::plain).sum::<u64>();
         let has_shrunk = !now.is_edited_in_place && bytes(&logs) < bytes(&left);
         has_diverged = has_shrunk || now.damaged > before.damaged || before.has_more_than(&now);
@@ -119,8 +119,8 @@ fn draft(
             return Ok(None);
         }
     }
-    let spills = pack_spills(packer, now, old_spills)?;
-    let SourceMetadata { key, id, title, cwd, parent, modified, size } = source.facts();
+    let external_outputs = pack_external_outputs(packer, now, old_outputs)?;
+    let SourceMetadata { key, id, title, cwd, parent, modified, size } = source.metadata();
     // These come from side files, which can go before the session does.
     let title = title.or_else(|| old?.source.title.clone());
     let cwd = cwd.or_else(|| old?.source.cwd.clone());
@@ -132,7 +132,7 @@ fn draft(
         parent: session.parent.clone(),
         source: Origin { path, key, id, title, cwd, parent, modified, size, stamp },
         logs,
-        spills,
+        external_outputs,
     };
     Ok(Some((manifest, has_diverged)))
 }
@@ -150,24 +150,33 @@ fn pack_logs(packer: &mut Packer<'_>, originals: Vec<RawLog>, old: &[Member]) ->
 }
 
 /// Output whose file has gone or shrunk stays as it was copied.
-fn pack_spills(packer: &mut Packer<'_>, survey: LogInventory, old: &[Member]) -> Result<Vec<Member>, Error> {
-    let mut spills: Vec<Member> =
-        old.iter().filter(|old| !survey.spills.contains_key(&old.name)).cloned().collect();
-    for (name, path) in survey.spills {
+fn pack_external_outputs(
+    packer: &mut Packer<'_>,
+    inventory: LogInventory,
+    old: &[Member],
+) -> Result<Vec<Member>, Error> {
+    let mut external_outputs: Vec<Member> =
+        old.iter().filter(|old| !inventory.external_outputs.contains_key(&old.name)).cloned().collect();
+    for (name, path) in inventory.external_outputs {
         let old = old.iter().find(|old| old.name == name);
         let file = File::open(&path).map_err(Error::io("read", &path))?;
         let len = file.metadata().map_err(Error::io("read", &path))?.len();
-        spills.push(match old {
+        external_outputs.push(match old {
             Some(old) if len < old.plain() => old.clone(),
             _ => packer.pack(RawLog { name, path, bytes: Box::new(file) }, old)?,
         });
     }
-    spills.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(spills)
+    external_outputs.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(external_outputs)
 }
 
 /// Of a log that extends one in `known`, only the end is read.
-fn survey(folder: &Path, source: &Source, logs: &[Member], known: &[Member]) -> Result<LogInventory, Error> {
+fn inventory(
+    folder: &Path,
+    source: &Source,
+    logs: &[Member],
+    known: &[Member],
+) -> Result<LogInventory, Error> {
     let open = |log: &Member| {
         let path = folder.join(&log.file);
         let known = known.iter().find(|known| known.file == log.file);
@@ -176,7 +185,7 @@ fn survey(folder: &Path, source: &Source, logs: &[Member], known: &[Member]) -> 
             .and_then(|first| copy::open(folder, log, first, &Arc::default()))
             .map_err(Error::io("read", &path))
     };
-    Ok(source.survey(logs.iter().map(open).collect::<Result<_, _>>()?)?)
+    Ok(source.inventory(logs.iter().map(open).collect::<Result<_, _>>()?)?)
 }
 
 /// A member keeps its file only if it was appended to.

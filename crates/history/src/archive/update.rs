@@ -5,38 +5,19 @@ use std::collections::{HashMap, HashSet};
 use baton_agents::{Agent, Source};
 use baton_state::{Env, Settings};
 use rayon::prelude::*;
-use serde::Serialize;
 
-use super::Error;
 use super::expiry::uncopied_and_due;
 use super::layout::{Lock, MANIFEST, Root, slot};
+use super::manifest_cache::{Entry, ManifestCache, State, read_state, usage};
 use super::provisional::Provisional;
-use super::register::{Entry, ManifestCache, State, read_state, usage};
 use super::save::{Outcome, Saved, save};
 use super::select::{Selection, select};
+use super::{ArchiveReport, Error};
 use crate::Catalog;
 use crate::family::GENERATIONS;
 
 /// How many sessions are compressed at a time. It bounds memory on a machine with many cores.
 const AT_ONCE: usize = 4;
-
-/// What became of the sessions, subagents included.
-#[derive(Debug, Default, PartialEq, Eq, Serialize)]
-pub struct ArchiveReport {
-    pub added: usize,
-    pub updated: usize,
-    pub unchanged: usize,
-    /// The source has less than its copy, which was left as it is.
-    pub kept: usize,
-    /// Passed over, since they were forgotten.
-    pub forgotten: usize,
-    pub failed: usize,
-    /// Bytes that were compressed.
-    pub source_bytes: u64,
-    /// What they came to.
-    pub bytes: u64,
-    pub warnings: Vec<String>,
-}
 
 /// How closely a session that seems to be dealt with is looked at.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,12 +57,12 @@ pub fn update(env: &Env, selection: &Selection) -> Result<ArchiveReport, Error> 
     let root = Root::of(env);
     let mut report = ArchiveReport::default();
     let sources = select(env, selection, &mut report)?;
-    let care =
+    let level =
         if matches!(selection, Selection::Named(_)) { CompareLevel::Named } else { CompareLevel::Asked };
     if !sources.is_empty() || Root::existing(env)?.is_some() {
         let (lock, sources) = (root.lock()?, sources.iter().collect::<Vec<_>>());
         keep_for_good(&root, &lock, &sources)?;
-        run(&root, &lock, &sources, care, &mut report)?;
+        run(&root, &lock, &sources, level, &mut report)?;
     }
     Ok(report)
 }
@@ -120,12 +101,12 @@ pub fn refresh(env: &Env, settings: &Settings, catalog: &mut Catalog) {
 }
 
 fn refresh_sources(env: &Env, sources: &[&Source], report: &mut ArchiveReport) -> Result<(), Error> {
-    let register = Root::existing(env)?.as_ref().map(ManifestCache::load).transpose()?.unwrap_or_default();
+    let cache = Root::existing(env)?.as_ref().map(ManifestCache::load).transpose()?.unwrap_or_default();
     let is_seen = |source: &&Source| {
-        register.entries.get(&slot(source)).is_some_and(|entry| entry.has_seen(source.stamp()))
+        cache.entries.get(&slot(source)).is_some_and(|entry| entry.has_seen(source.stamp()))
     };
     if sources.iter().all(is_seen)
-        && !register.is_behind
+        && !cache.is_behind
         && Provisional::load(&Root::of(env)).has_none_of(sources)
     {
         return Ok(());
@@ -157,11 +138,11 @@ fn copy_provisionally(
 ) -> Result<(), Error> {
     Provisional::change(root, lock, |provisional| {
         provisional.settle(env, root, lock, &live.iter().map(|source| slot(source)).collect())?;
-        let register = ManifestCache::load(root)?;
+        let cache = ManifestCache::load(root)?;
         for (agent, retention) in Agent::ALL.iter().filter_map(|agent| Some((*agent, agent.retention(env)?)))
         {
             let own = wanted.iter().filter(|source| source.agent() == Some(agent));
-            own.for_each(|source| provisional.add(source, retention, &register));
+            own.for_each(|source| provisional.add(source, retention, &cache));
         }
         Ok(())
     })?;
@@ -179,47 +160,47 @@ fn run(
     root: &Root,
     lock: &Lock,
     sources: &[&Source],
-    care: CompareLevel,
+    level: CompareLevel,
     report: &mut ArchiveReport,
 ) -> Result<(), Error> {
-    let mut register = ManifestCache::load(root)?;
+    let mut cache = ManifestCache::load(root)?;
     let mut stale = Vec::new();
     for source in sources {
         let (slot, stamp) = (slot(source), source.stamp());
-        let entry = register.entries.get(&slot);
+        let entry = cache.entries.get(&slot);
         let held = entry.and_then(Entry::held);
         let is_intact = || {
             let files = held.and_then(|held| held.files);
             files.is_some() && files == usage(&root.0.join(&slot)).ok().map(|(_, stamp)| stamp)
         };
-        match (care, entry) {
+        match (level, entry) {
             (CompareLevel::Automatic | CompareLevel::Provisional, Some(entry)) if entry.has_seen(stamp) => {}
             (CompareLevel::Asked, Some(entry)) if entry.is_blank && entry.passed == Some(stamp) => {}
             (CompareLevel::Asked, Some(entry)) if entry.is_forgotten() => report.forgotten += 1,
             (CompareLevel::Asked, _) if held.is_some_and(|held| held.seen == Some(stamp)) && is_intact() => {
                 report.unchanged += 1;
             }
-            _ => stale.push(Stale { is_trusted: care != CompareLevel::Named && is_intact(), slot, source }),
+            _ => stale.push(Stale { is_trusted: level != CompareLevel::Named && is_intact(), slot, source }),
         }
     }
-    if stale.is_empty() && !register.is_behind {
+    if stale.is_empty() && !cache.is_behind {
         return Ok(());
     }
     let forgotten = |entry: &Entry| match &entry.state {
-        State::Forgotten { id } if care != CompareLevel::Named => Some(id.clone()),
+        State::Forgotten { id } if level != CompareLevel::Named => Some(id.clone()),
         _ => None,
     };
-    let forgotten: HashSet<String> = register.entries.values().filter_map(forgotten).collect();
-    let is_uncopied = |source: &&&Source| register.entries.get(&slot(source)).and_then(Entry::held).is_none();
+    let forgotten: HashSet<String> = cache.entries.values().filter_map(forgotten).collect();
+    let is_uncopied = |source: &&&Source| cache.entries.get(&slot(source)).and_then(Entry::held).is_none();
     let uncopied = sources.iter().filter(|_| !forgotten.is_empty()).filter(is_uncopied);
     let uncopied = uncopied.filter_map(|source| Some((source.id.as_deref()?, *source))).collect();
     let ancestry = Ancestry { forgotten, uncopied };
 
-    register.withdraw(root, lock)?;
-    if care == CompareLevel::Automatic {
+    cache.withdraw(root, lock)?;
+    if level == CompareLevel::Automatic {
         // Every source is known here, so notes on files that have gone can go too.
         let live: HashSet<String> = sources.iter().map(|source| slot(source)).collect();
-        register.entries.retain(|slot, entry| !matches!(entry.state, State::Absent) || live.contains(slot));
+        cache.entries.retain(|slot, entry| !matches!(entry.state, State::Absent) || live.contains(slot));
     }
     let each = |stale| one(root, stale, &ancestry);
     let share = stale.len().div_ceil(AT_ONCE).max(1);
@@ -227,12 +208,12 @@ fn run(
     for (Stale { slot, source, .. }, result) in stale.into_iter().zip(results) {
         // A copy that cannot be read is left out, so that the next look at it warns.
         match entry_after(root, &slot, source, &result) {
-            Some(entry) => register.entries.insert(slot.clone(), entry),
-            None => register.entries.remove(&slot),
+            Some(entry) => cache.entries.insert(slot.clone(), entry),
+            None => cache.entries.remove(&slot),
         };
         report.count(root, &slot, source, result);
     }
-    register.save(root, lock)
+    cache.save(root, lock)
 }
 
 impl Ancestry<'_> {

@@ -2,8 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::manifest::Run;
-use super::segment::{Encoded, Writer};
+use super::segment::{Encoded, Run, Writer};
 use super::store::IndexFault;
 use crate::search::document::{DocStats, Document, Location};
 use crate::search::words::{Term, each_term};
@@ -19,7 +18,7 @@ pub(super) struct Builder {
     occurrences: Vec<u32>,
     /// Where each document's part of that ends.
     ends: Vec<u32>,
-    traits: Vec<u8>,
+    stats: Vec<u8>,
     locations: Vec<Location>,
     runs: Vec<Run>,
 }
@@ -37,7 +36,7 @@ impl Builder {
         });
         self.note(&batch[..held]);
         self.ends.push(self.occurrences.len() as u32);
-        self.traits.push(DocStats::new(document.field, document.text.len()).0);
+        self.stats.push(DocStats::new(document.field, document.text.len()).0);
         self.locations.push(document.location);
         match self.runs.last_mut() {
             Some(run) if run.source == Some(source) => run.documents.end += 1,
@@ -95,6 +94,6 @@ impl Builder {
             let end = next[number as usize] as usize;
             writer.push(term(halves), &documents[std::mem::replace(&mut start, end)..end]);
         }
-        writer.finish(self.runs, self.traits, &self.locations)
+        writer.finish(self.runs, self.stats, &self.locations)
     }
 }

@@ -1,21 +1,22 @@
 //! Answers a search from the index.
 
-use std::collections::hash_map::Entry as Slot;
+use std::collections::hash_map;
 
 use baton_agents::{Source, Summary};
 use foldhash::{HashMap, HashMapExt};
 use jiff::Timestamp;
 
+use super::candidates::CandidateDocs;
 use super::manifest::Manifest;
 use super::overview::Overview;
-use super::proposals::CandidateDocs;
+use super::record::Record;
 use super::segment::{LOCATIONS_IN_BLOCK, Segment};
-use super::snapshot::Record;
 use super::store::{IndexFault, Store, Table};
+use crate::search::candidate::CandidateSession;
 use crate::search::changed;
 use crate::search::document::Location;
-use crate::search::ledger::Liveness;
-use crate::search::rank::{CandidateSession, Ranking};
+use crate::search::rank::Ranking;
+use crate::search::tracker::Liveness;
 use crate::{Catalog, Results, SearchRequest};
 
 /// A source that passes the filters.
@@ -45,15 +46,15 @@ pub(super) fn search(
     };
     let mut results = if let Some(query) = &request.query {
         let segments = Manifest::load(store)?.segments;
-        let proposals = CandidateDocs::gather(store, &segments, query, request)?;
-        let bounds = proposals.bounds(|id| Some(sources.get(&id)?.modified), now);
+        let candidate_docs = CandidateDocs::gather(store, &segments, query, request)?;
+        let bounds = candidate_docs.bounds(|id| Some(sources.get(&id)?.modified), now);
         let mut admit_next = |index: usize| {
             let id = bounds[index].1;
             Ok(admit(id, sources[&id])?.map(|Admitted { source, summary, liveness, .. }| CandidateSession {
                 source,
                 first_own_event: catalog.first_unrepeated_event(&summary),
                 session: summary.session,
-                candidates: proposals.candidates(id, &liveness),
+                candidates: candidate_docs.candidates(id, &liveness),
                 liveness,
             }))
         };
@@ -85,7 +86,7 @@ fn admit<'a>(
     };
     let mut changes = Vec::new();
     if let Some(file) = &request.file {
-        changes = file.changes(catalog, &summary, &store.get(Table::Ledgers, id)?, &liveness);
+        changes = file.changes(catalog, &summary, &store.get(Table::Trackers, id)?, &liveness);
     }
     Ok((request.file.is_none() || !changes.is_empty()).then_some(Admitted {
         source,
@@ -103,8 +104,8 @@ fn locate(
 ) -> Result<Location, IndexFault> {
     let block = document / LOCATIONS_IN_BLOCK;
     let locations = match blocks.entry((segment, block)) {
-        Slot::Occupied(known) => known.into_mut(),
-        Slot::Vacant(slot) => slot.insert(segments[segment as usize].locations(store, block)?),
+        hash_map::Entry::Occupied(known) => known.into_mut(),
+        hash_map::Entry::Vacant(slot) => slot.insert(segments[segment as usize].locations(store, block)?),
     };
     Ok(locations[(document % LOCATIONS_IN_BLOCK) as usize])
 }

@@ -15,15 +15,6 @@ pub(super) struct Manifest {
     last_part: i64,
 }
 
-/// Documents of one source that follow each other in a segment.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Run {
-    /// `None` once the source is gone or was read again from its start.
-    pub source: Option<i64>,
-    /// The numbers that the source's ledger gave them.
-    pub documents: Range<u32>,
-}
-
 impl Manifest {
     pub fn load(store: &Store) -> Result<Self, IndexFault> {
         Some(store.get(Table::Parts, ID)?).filter(Self::is_sound).ok_or_else(unsound)

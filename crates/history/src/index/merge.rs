@@ -3,8 +3,8 @@
 //! Each update adds a segment, so small ones of about one size are merged. Large ones never are: a
 //! search pays only some microseconds for each, and no update then has a long merge to do.
 
-use super::manifest::{Manifest, Run};
-use super::segment::{self, Encoded, Segment, Writer};
+use super::manifest::Manifest;
+use super::segment::{self, Encoded, Run, Segment, Writer};
 use super::store::{IndexFault, Store, Table};
 use crate::search::words::Term;
 
@@ -42,16 +42,16 @@ fn choose(segments: &[Segment]) -> Option<Vec<i64>> {
 }
 
 fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, IndexFault> {
-    let (mut runs, mut traits, mut locations) = (Vec::<Run>::new(), Vec::new(), Vec::new());
+    let (mut runs, mut stats, mut locations) = (Vec::<Run>::new(), Vec::new(), Vec::new());
     // For each segment that keeps anything: its blocks, and the new number of each document.
     let mut inputs = Vec::new();
     for segment in segments.iter().filter(|segment| segment.runs.iter().any(|run| run.source.is_some())) {
-        let (old_traits, old_locations) = (segment.traits(store)?, segment.all_locations(store)?);
-        let mut renumbered = vec![None; old_traits.len()];
+        let (old_stats, old_locations) = (segment.stats(store)?, segment.all_locations(store)?);
+        let mut renumbered = vec![None; old_stats.len()];
         for (run, placed) in segment.placed_runs().filter(|(run, _)| run.source.is_some()) {
             for document in placed.map(|document| document as usize) {
-                renumbered[document] = Some(traits.len() as u32);
-                traits.push(old_traits[document]);
+                renumbered[document] = Some(stats.len() as u32);
+                stats.push(old_stats[document]);
                 locations.push(old_locations[document]);
             }
             match runs.last_mut() {
@@ -85,5 +85,5 @@ fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, IndexFault> {
             writer.push(term, &documents);
         }
     }
-    writer.finish(runs, traits, &locations)
+    writer.finish(runs, stats, &locations)
 }

@@ -4,34 +4,35 @@
 //! turns, and whoever finds the index damaged replaces it with an empty one.
 
 mod builder;
+mod candidates;
 mod folder;
 mod lookup;
 mod manifest;
 mod merge;
 mod overview;
-mod proposals;
+mod record;
 mod report;
 mod segment;
-mod skims;
 mod snapshot;
 mod store;
+mod summary_cache;
 mod update;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use baton_agents::{DirCache, Source, Summary};
 use baton_state::Env;
 
 pub use report::{IndexReport, Skipped};
-pub(crate) use skims::Skims;
 pub use store::IndexFault;
+pub(crate) use summary_cache::SummaryCache;
 
 use crate::search::scan;
 use crate::{Catalog, Error, Results, SearchRequest};
-use folder::Folder;
+pub(crate) use folder::Folder;
 use overview::Overview;
-use snapshot::{Record, Snapshot};
+pub(crate) use record::Summaries;
+use snapshot::Snapshot;
 use store::{Store, Table};
 
 /// How long to wait for another process that holds the lock and stores nothing. It may be stopped.
@@ -101,6 +102,7 @@ impl Index {
     pub fn purge(&self, catalog: &Catalog, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
         let purge = |store: &Store, path: &Path| {
             self.update_in_turn(store, path, catalog, progress)?;
+            self.folder.remove_other_versions()?;
             Ok(Snapshot::take(store, catalog)?.gone.is_empty())
         };
         let is_purged = self.folder.current().is_some() && self.with_store(purge).unwrap_or(false);
@@ -124,20 +126,6 @@ impl Index {
     /// Removes the index. The next use builds it again.
     pub fn clear(&self) -> Result<(), Error> {
         self.folder.clear().map_err(|error| self.error(error.into()))
-    }
-
-    /// The agents' folders as they were at the last update.
-    pub(crate) fn listings(&self) -> DirCache {
-        self.folder.listings()
-    }
-
-    pub(crate) fn skims(&self) -> Skims {
-        Skims::at(self.folder.skims_file())
-    }
-
-    /// What the index knows of sessions as a whole, if it exists and can be opened.
-    pub(crate) fn summaries(&self) -> Option<Summaries> {
-        Store::open_unlocked(&self.folder.current()?).ok().map(Summaries)
     }
 
     fn answer(
@@ -170,7 +158,10 @@ impl Index {
         let can_narrow = request.query.as_ref().is_none_or(|query| query.lookups().is_some());
         let mut results = match can_narrow.then(|| peek().map_or_else(|| self.with_store(from_index), Ok)) {
             Some(Ok(results)) => results,
-            None => scan::search(catalog, request, now),
+            None => {
+                tracing::debug!("the index cannot narrow this query; reading every session");
+                scan::search(catalog, request, now)
+            }
             Some(Err(fault)) => {
                 let mut results = scan::search(catalog, request, now);
                 results
@@ -192,7 +183,10 @@ impl Index {
         for _ in 0..REPLACEMENTS {
             match Store::open(&path).and_then(|store| work(&store, &path)) {
                 Err(fault @ IndexFault::Unavailable(_)) if path.exists() => return Err(fault),
-                Err(_) => path = self.folder.replace(Some(&path))?,
+                Err(fault) => {
+                    tracing::debug!(%fault, "replacing the index");
+                    path = self.folder.replace(Some(&path))?;
+                }
                 Ok(done) => return Ok(done),
             }
         }
@@ -213,8 +207,9 @@ impl Index {
                 return Err(IndexFault::Damaged("another process replaced it".to_owned()));
             }
             if let Some(_lock) = self.folder.try_lock_for_update()? {
-                self.folder.remove_skims()?;
-                self.folder.keep_listings(&catalog.listings)?;
+                self.folder.remove_unused_versions()?;
+                self.folder.remove_summary_cache()?;
+                self.folder.save_dir_cache(&catalog.dir_cache)?;
                 return update::run(store, path, catalog, progress);
             }
             progress(Progress::Waiting);
@@ -224,20 +219,11 @@ impl Index {
                 progress(Progress::Stored);
             }
         }
+        tracing::debug!("gave up waiting for the process that is updating the index");
         Ok(0)
     }
 
     fn error(&self, source: IndexFault) -> Error {
         Error::Index { path: self.folder.path().to_owned(), source }
-    }
-}
-
-/// Spares a listing from opening sessions that have not changed since they were indexed.
-pub(crate) struct Summaries(Store);
-
-impl Summaries {
-    pub fn of(&self, source: &Source) -> Option<Summary> {
-        let record: Record = self.0.get(Table::Records, snapshot::id_of(source)).ok()?;
-        record.outcome.ok().filter(|_| record.stamp == Some(source.stamp()))
     }
 }

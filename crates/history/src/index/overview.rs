@@ -5,7 +5,8 @@ use baton_agents::Source;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::{Entry, Snapshot, id_of};
+use super::record::id_of;
+use super::snapshot::{Entry, Snapshot};
 use super::store::{IndexFault, Store, Table};
 use crate::Catalog;
 

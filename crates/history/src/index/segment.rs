@@ -1,6 +1,6 @@
 //! An inverted index of some documents, which never changes once it is written.
 //!
-//! Its parts are, in order: blocks of terms, blocks of locations, one byte of traits for each
+//! Its parts are, in order: blocks of terms, blocks of locations, one byte of stats for each
 //! document, and the first term of each block. A term in a block is a byte with the lengths of what
 //! it shares with the term before and of the rest, that rest, and its documents as a varint of their
 //! size followed by varints of their gaps. There are no positions: a phrase is checked in the source.
@@ -9,7 +9,6 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::manifest::Run;
 use super::store::{IndexFault, Store, Table};
 use crate::search::document::Location;
 use crate::search::words::{TERM_BYTES, Term};
@@ -18,6 +17,15 @@ const BLOCK_BYTES: usize = 12 << 10;
 pub(super) const LOCATIONS_IN_BLOCK: u32 = 256;
 /// Far more than a worker's memory or a merge can put in one.
 const MAX_DOCUMENTS: usize = 1 << 24;
+
+/// Documents of one source that follow each other in a segment.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Run {
+    /// `None` once the source is gone or was read again from its start.
+    pub source: Option<i64>,
+    /// The numbers that the source's tracker gave them.
+    pub documents: Range<u32>,
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Segment {
@@ -59,11 +67,11 @@ impl Segment {
     }
 
     pub fn parts(&self) -> Range<i64> {
-        self.first_part..self.traits_part() + 2
+        self.first_part..self.stats_part() + 2
     }
 
     pub fn first_terms(&self, store: &Store) -> Result<Vec<Term>, IndexFault> {
-        let bytes = store.required_bytes(Table::Parts, self.traits_part() + 1)?;
+        let bytes = store.required_bytes(Table::Parts, self.stats_part() + 1)?;
         Ok(bytes.as_chunks().0.iter().copied().map(Term::from_be_bytes).collect())
     }
 
@@ -79,8 +87,8 @@ impl Segment {
         (start..end).map(|block| store.required_bytes(Table::Parts, self.first_part + block as i64)).collect()
     }
 
-    pub fn traits(&self, store: &Store) -> Result<Vec<u8>, IndexFault> {
-        of_length(store.required_bytes(Table::Parts, self.traits_part())?, self.documents())
+    pub fn stats(&self, store: &Store) -> Result<Vec<u8>, IndexFault> {
+        of_length(store.required_bytes(Table::Parts, self.stats_part())?, self.documents())
     }
 
     pub fn locations(&self, store: &Store, block: u32) -> Result<Vec<Location>, IndexFault> {
@@ -99,7 +107,7 @@ impl Segment {
         self.first_part + i64::from(self.term_blocks) + i64::from(block)
     }
 
-    fn traits_part(&self) -> i64 {
+    fn stats_part(&self) -> i64 {
         self.locations_part(self.location_blocks)
     }
 }
@@ -175,7 +183,7 @@ impl Writer {
     pub fn finish(
         self,
         runs: Vec<Run>,
-        traits: Vec<u8>,
+        stats: Vec<u8>,
         locations: &[Location],
     ) -> Result<Encoded, IndexFault> {
         let mut parts = self.blocks;
@@ -184,7 +192,7 @@ impl Writer {
             parts.push(postcard::to_stdvec(block)?);
         }
         let location_blocks = parts.len() as u32 - term_blocks;
-        parts.extend([traits, self.first_terms]);
+        parts.extend([stats, self.first_terms]);
         let bytes = parts.iter().map(Vec::len).sum();
         Ok(Encoded { segment: Segment { first_part: 0, term_blocks, location_blocks, bytes, runs }, parts })
     }

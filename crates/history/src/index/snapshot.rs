@@ -3,22 +3,11 @@
 use std::borrow::Cow;
 
 use baton_agents::{Source, Summary};
-use baton_session::text::hash;
 use foldhash::{HashMap, HashMapExt};
-use serde::{Deserialize, Serialize};
 
+use super::record::{Record, id_of};
 use super::store::{IndexFault, Store, Table};
 use crate::Catalog;
-use crate::search::ledger::Liveness;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Record {
-    /// The source's stamp before it was read. `None` after a failure that may pass.
-    pub stamp: Option<u64>,
-    pub liveness: Liveness,
-    /// A failure is remembered, so that a file in an unknown format is not read again and again.
-    pub outcome: Result<Summary, String>,
-}
 
 pub(super) struct Entry<'a> {
     pub id: i64,
@@ -33,10 +22,6 @@ pub(super) struct Snapshot<'a> {
     by_id: HashMap<i64, usize>,
     /// Sources that have a record and no longer exist.
     pub gone: Vec<i64>,
-}
-
-pub(super) fn id_of(source: &Source) -> i64 {
-    (hash(&source.key) ^ hash(source.format_name()).rotate_left(1)).cast_signed()
 }
 
 impl<'a> Snapshot<'a> {

@@ -5,10 +5,12 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
+use baton_os::FileError;
 use baton_session::text::hash;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use strum::IntoStaticStr;
 
 /// Writers take turns by a lock of their own, so this only waits out a checkpoint or a recovery.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(10);
@@ -24,11 +26,12 @@ pub enum IndexFault {
     Unavailable(String),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub(super) enum Table {
     /// By source. These are all read by every search, so they are kept small.
     Records,
-    Ledgers,
+    Trackers,
     Cursors,
     /// The manifest, and the parts of segments.
     Parts,
@@ -37,15 +40,10 @@ pub(super) enum Table {
 pub(super) struct Store(Connection);
 
 impl Table {
-    pub const BY_SOURCE: [Self; 3] = [Self::Records, Self::Ledgers, Self::Cursors];
+    pub const BY_SOURCE: [Self; 3] = [Self::Records, Self::Trackers, Self::Cursors];
 
     fn name(self) -> &'static str {
-        match self {
-            Self::Records => "records",
-            Self::Ledgers => "ledgers",
-            Self::Cursors => "cursors",
-            Self::Parts => "parts",
-        }
+        self.into()
     }
 
     /// Covers the row's place too, in case damage makes one row stand for another.
@@ -196,8 +194,8 @@ impl From<postcard::Error> for IndexFault {
     }
 }
 
-impl From<baton_state::Error> for IndexFault {
-    fn from(error: baton_state::Error) -> Self {
+impl From<FileError> for IndexFault {
+    fn from(error: FileError) -> Self {
         Self::Unavailable(baton_state::describe(&error))
     }
 }

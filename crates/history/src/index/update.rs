@@ -7,16 +7,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
-use super::Progress;
 use super::builder::Builder;
 use super::manifest::Manifest;
-use super::merge;
 use super::overview::Overview;
+use super::record::Record;
 use super::segment::Encoded;
-use super::snapshot::{Entry, Record, Snapshot};
+use super::snapshot::{Entry, Snapshot};
 use super::store::{IndexFault, Store, Table};
+use super::{Progress, merge};
 use crate::Catalog;
-use crate::search::ledger::DocumentTracker;
+use crate::search::tracker::DocumentTracker;
 
 /// What all the workers together may hold, and the least that one is given.
 const MEMORY: usize = 56 << 20;
@@ -26,7 +26,7 @@ const WORKER_MEMORY: usize = 4 << 20;
 struct Finished {
     id: i64,
     record: Record,
-    ledger: Vec<u8>,
+    tracker: Vec<u8>,
     cursor: Vec<u8>,
 }
 
@@ -126,9 +126,9 @@ fn commit(
     segment: Encoded,
     finished: &[Finished],
 ) -> Result<(), IndexFault> {
-    for Finished { id, record, ledger, cursor } in finished {
+    for Finished { id, record, tracker, cursor } in finished {
         store.put(Table::Records, *id, record)?;
-        store.put_bytes(Table::Ledgers, *id, ledger)?;
+        store.put_bytes(Table::Trackers, *id, tracker)?;
         store.put_bytes(Table::Cursors, *id, cursor)?;
     }
     manifest.add(store, segment)?;
@@ -153,22 +153,22 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     fn read(&mut self, entry: &Entry<'_>) -> Result<(), IndexFault> {
-        let (mut ledger, cursor) = match &entry.record {
+        let (mut tracker, cursor) = match &entry.record {
             // A cursor is good only for the place that it came from.
             Some(Record { outcome: Ok(summary), .. })
                 if Path::new(&summary.session.path) == entry.source.path() =>
             {
                 let store = Store::open(self.path)?;
-                (store.get(Table::Ledgers, entry.id)?, Some(store.required_bytes(Table::Cursors, entry.id)?))
+                (store.get(Table::Trackers, entry.id)?, Some(store.required_bytes(Table::Cursors, entry.id)?))
             }
             Some(Record { liveness, .. }) => (DocumentTracker::starting_at(liveness.documents.end), None),
             None => (DocumentTracker::default(), None),
         };
-        let held: usize = self.finished.iter().map(|each| each.ledger.len() + each.cursor.len()).sum();
+        let held: usize = self.finished.iter().map(|each| each.tracker.len() + each.cursor.len()).sum();
         let (mut held, mut flushed) = (held, Ok(()));
         let reading = entry.source.read(cursor.as_deref(), &mut |change| {
             if flushed.is_ok() {
-                ledger.apply(change, &mut |document| self.builder.add(entry.id, &document));
+                tracker.apply(change, &mut |document| self.builder.add(entry.id, &document));
                 if self.builder.memory() + held > self.limit {
                     (held, flushed) = (0, self.flush());
                 }
@@ -178,16 +178,21 @@ impl Worker<'_> {
         let (stamp, cursor, outcome) = match reading {
             Ok(reading) => {
                 let title = reading.summary.session.title.as_deref().unwrap_or_default();
-                ledger.title(title, &mut |document| self.builder.add(entry.id, &document));
+                tracker.title(title, &mut |document| self.builder.add(entry.id, &document));
                 (Some(entry.source.stamp()), reading.cursor(), Ok(reading.summary))
             }
             Err(error) => {
-                ledger = DocumentTracker::starting_at(ledger.next_document());
+                tracker = DocumentTracker::starting_at(tracker.next_document());
                 (error.is_lasting().then(|| entry.source.stamp()), Vec::new(), Err(error.describe()))
             }
         };
-        let record = Record { stamp, liveness: ledger.liveness(), outcome };
-        self.finished.push(Finished { id: entry.id, record, ledger: postcard::to_stdvec(&ledger)?, cursor });
+        let record = Record { stamp, liveness: tracker.liveness(), outcome };
+        self.finished.push(Finished {
+            id: entry.id,
+            record,
+            tracker: postcard::to_stdvec(&tracker)?,
+            cursor,
+        });
         self.send(Message::Read(weight(entry)))
     }
 

@@ -5,11 +5,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use baton_agents::{Source, Summary};
-use baton_session::Session;
-use baton_session::path;
+use baton_session::{Session, path};
 use baton_state::Env;
 
-use super::ledger::{DocumentTracker, Liveness};
+use super::tracker::{DocumentTracker, Liveness};
 use super::{Field, Hit, Match, Results, Snippet};
 use crate::Catalog;
 use crate::project::spellings;
@@ -43,11 +42,11 @@ impl ChangedFile {
         &self,
         catalog: &Catalog,
         summary: &Summary,
-        ledger: &DocumentTracker,
+        tracker: &DocumentTracker,
         liveness: &Liveness,
     ) -> Changes {
         let (mut changes, first_own_event) = (Vec::new(), catalog.first_unrepeated_event(summary));
-        for (&event, edit) in ledger.edits() {
+        for (&event, edit) in tracker.edits() {
             let cwd = summary.earlier_dir(event).or(summary.session.cwd.as_deref());
             let paths = edit.paths.iter().map(|path| path::absolute(cwd, path)).filter(|path| self.is(path));
             let digest = Some(edit.digest).filter(|_| event >= first_own_event);
@@ -70,7 +69,7 @@ impl ChangedFile {
 }
 
 /// The answer to a search for a file and no words: the newest sessions first. An edit belongs to the
-/// oldest session that has it, and is only repeated by forks and hand-offs.
+/// oldest session that has it, and is only repeated by forks and handoffs.
 pub(crate) fn results(mut changers: Vec<(&Source, &Session, Changes)>, limit: usize) -> Results {
     changers.sort_by_key(|(_, session, _)| (session.started_at, session.updated_at, &session.id));
     let (mut makers, mut hits) = (HashMap::<u32, &Session>::new(), Vec::new());

@@ -6,10 +6,14 @@ use baton_session::text::{fingerprint, hash, printable};
 use baton_session::{Action, Body, EventId, EventLocation, Kind, NoticeKind, ToolCall};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use strum::{IntoStaticStr, VariantArray};
 
 /// Where in a session a text stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, IntoStaticStr, VariantArray,
+)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Field {
     Title,
     Prompt,
@@ -33,7 +37,7 @@ pub(crate) struct Document<'a> {
 pub(crate) struct Location {
     pub event: EventId,
     pub place: EventLocation,
-    /// The same in a fork or a hand-off that repeats the text.
+    /// The same in a fork or a handoff that repeats the text.
     pub digest: u32,
 }
 
@@ -42,17 +46,6 @@ pub(crate) struct Location {
 pub(crate) struct DocStats(pub u8);
 
 impl Field {
-    const ALL: [Self; 8] = [
-        Self::Title,
-        Self::Prompt,
-        Self::Reply,
-        Self::Compaction,
-        Self::Notice,
-        Self::Call,
-        Self::Reasoning,
-        Self::Output,
-    ];
-
     /// `None` for a title, which is not an event.
     pub fn kind(self) -> Option<Kind> {
         match self {
@@ -67,17 +60,13 @@ impl Field {
     }
 
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Call => "call",
-            Self::Output => "output",
-            other => other.kind().map_or("title", Kind::name),
-        }
+        self.into()
     }
 
     /// The fields that a name stands for: one field, or all those of a kind of event.
     pub fn named(name: &str) -> impl Iterator<Item = Self> {
         let is_named = move |field: &Self| field.name() == name || field.kind().map(Kind::name) == Some(name);
-        Self::ALL.into_iter().filter(is_named)
+        Self::VARIANTS.iter().copied().filter(is_named)
     }
 
     /// The field of an event's own text. baton's closing note has none: it repeats the session.
@@ -111,7 +100,7 @@ impl DocStats {
     }
 
     pub fn field(self) -> Field {
-        Field::ALL[usize::from(self.0 >> 5)]
+        Field::VARIANTS[usize::from(self.0 >> 5)]
     }
 
     /// The binary logarithm of the length.

@@ -3,14 +3,15 @@
 //! The index and the scan only propose documents. Each one that is shown has been read again from its
 //! session and matched, so a stale or damaged index cannot invent a hit.
 
+pub(crate) mod candidate;
 pub(crate) mod changed;
 pub(crate) mod document;
-pub(crate) mod ledger;
 pub(crate) mod query;
 pub(crate) mod rank;
 pub(crate) mod scan;
 pub(crate) mod score;
 mod snippet;
+pub(crate) mod tracker;
 mod verify;
 pub(crate) mod words;
 

@@ -6,13 +6,11 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use baton_agents::Source;
 use baton_session::text::hash;
-use baton_session::{EventId, Session};
 use jiff::Timestamp;
 
+use super::candidate::CandidateSession;
 use super::document::{Field, Location};
-use super::ledger::Liveness;
 use super::score::{self, Evidence};
 use super::verify::Reader;
 use super::{Hit, MATCHES_SHOWN, Match, Query, Results, SearchRequest, Snippet};
@@ -23,26 +21,8 @@ const FURTHER_READS: usize = 12;
 /// compressed one cannot be read backwards.
 const BEST_FIRST: usize = 8;
 
-/// A session that may match.
-pub(crate) struct CandidateSession<'a> {
-    pub source: &'a Source,
-    pub session: Session,
-    pub liveness: Liveness,
-    /// A copy's events before this one are credited to the session that it was made from.
-    pub first_own_event: EventId,
-    pub candidates: Vec<Candidate>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Candidate {
-    /// No worse than the truth.
-    pub evidence: Evidence,
-    /// What `locate` takes. It ascends with the place in the session.
-    pub document: (u32, u32),
-}
-
 struct Waiting<'a> {
-    prospect: CandidateSession<'a>,
+    candidate_session: CandidateSession<'a>,
     weight: f32,
     title_score: f32,
     examined: Option<Examined>,
@@ -91,7 +71,8 @@ impl<'a, E> Ranking<'a, E> {
             let top = heap.peek().map_or(0, |(score, _, _)| *score);
             let (score, index) = if let Some((index, _)) = bounds.next_if(|(_, bound)| bound.to_bits() >= top)
             {
-                let Some((score, entry)) = admit(index)?.and_then(|prospect| self.weigh(prospect, now))
+                let Some((score, entry)) =
+                    admit(index)?.and_then(|candidate_session| self.weigh(candidate_session, now))
                 else {
                     continue;
                 };
@@ -104,35 +85,45 @@ impl<'a, E> Ranking<'a, E> {
                     if self.results.has_more {
                         break;
                     }
-                    self.emit(&entry.prospect, examined)?;
+                    self.emit(&entry.candidate_session, examined)?;
                     continue;
                 }
-                entry.examined = self.examine(&mut entry.prospect)?;
+                entry.examined = self.examine(&mut entry.candidate_session)?;
                 let Some(examined) = &entry.examined else { continue };
                 let best = examined.matches[0].0.max(entry.title_score);
                 (if examined.is_secondary { 0.0 } else { best * entry.weight }, index)
             } else {
                 break;
             };
-            let session = &waiting[index].prospect.session;
+            let session = &waiting[index].candidate_session.session;
             heap.push((score.to_bits(), (session.updated_at, hash(&session.id)), index));
         }
         Ok(self.results)
     }
 
     /// With the best score that it could have. `None` if a needle cannot be in it.
-    fn weigh<'p>(&self, prospect: CandidateSession<'p>, now: Timestamp) -> Option<(f32, Waiting<'p>)> {
+    fn weigh<'p>(
+        &self,
+        candidate_session: CandidateSession<'p>,
+        now: Timestamp,
+    ) -> Option<(f32, Waiting<'p>)> {
         let all = self.query.all();
         let title = self
             .request
-            .find_in_title(&prospect.session)
+            .find_in_title(&candidate_session.session)
             .map(|(text, found)| Evidence::of(Field::Title, text, &found));
         let (needles, best) =
-            score::best(prospect.candidates.iter().map(|each| each.evidence).chain(title), all);
+            score::best(candidate_session.candidates.iter().map(|each| each.evidence).chain(title), all);
         let is_in_title = title.is_some_and(|title| title.needles == all);
-        let weight = score::weight(prospect.session.updated_at, prospect.candidates.len(), is_in_title, now);
+        let weight = score::weight(
+            candidate_session.session.updated_at,
+            candidate_session.candidates.len(),
+            is_in_title,
+            now,
+        );
         let title_score = title.map_or(0.0, |title| title.score(all));
-        (needles == all).then_some((best * weight, Waiting { prospect, weight, title_score, examined: None }))
+        (needles == all)
+            .then_some((best * weight, Waiting { candidate_session, weight, title_score, examined: None }))
     }
 
     /// Whether no hit since has turned one of its own matches into a repeat.
@@ -142,17 +133,17 @@ impl<'a, E> Ranking<'a, E> {
         examined.repeats.is_some() || events.all(|(_, digest, _)| !self.seen.contains_key(digest))
     }
 
-    fn emit(&mut self, prospect: &CandidateSession<'_>, examined: Examined) -> Result<(), E> {
+    fn emit(&mut self, candidate_session: &CandidateSession<'_>, examined: Examined) -> Result<(), E> {
         let hits = &mut self.results.hits;
-        for candidate in &prospect.candidates {
+        for candidate in &candidate_session.candidates {
             let location = (self.locate)(candidate.document)?;
-            if location.event >= prospect.first_own_event {
+            if location.event >= candidate_session.first_own_event {
                 self.seen.entry(location.digest).or_insert(hits.len());
             }
         }
         hits.push(Hit {
-            source: prospect.source.clone(),
-            session: prospect.session.clone(),
+            source: candidate_session.source.clone(),
+            session: candidate_session.session.clone(),
             matches: examined.matches.into_iter().map(|(.., found)| found).collect(),
             repeats: examined.repeats.map(|hit| hits[hit].session.reference()),
         });
@@ -160,24 +151,24 @@ impl<'a, E> Ranking<'a, E> {
     }
 
     /// `None` if the session does not match after all, or cannot be read.
-    fn examine(&mut self, prospect: &mut CandidateSession<'_>) -> Result<Option<Examined>, E> {
+    fn examine(&mut self, candidate_session: &mut CandidateSession<'_>) -> Result<Option<Examined>, E> {
         let all = self.query.all();
-        let candidates = &mut prospect.candidates;
+        let candidates = &mut candidate_session.candidates;
         candidates.sort_by_cached_key(|each| Reverse((each.evidence.score(all).to_bits(), each.document)));
         if let Some(rest) = candidates.get_mut(BEST_FIRST..) {
             rest.sort_by_key(|each| {
-                (each.evidence.needles != all, each.evidence.traits.field(), each.document)
+                (each.evidence.needles != all, each.evidence.stats.field(), each.document)
             });
         }
         let (mut own, mut repeated) = (Vec::new(), Vec::new());
         for candidate in candidates.iter() {
             let location = (self.locate)(candidate.document)?;
-            let is_repeat =
-                location.event < prospect.first_own_event || self.seen.contains_key(&location.digest);
+            let is_repeat = location.event < candidate_session.first_own_event
+                || self.seen.contains_key(&location.digest);
             let group = if is_repeat { &mut repeated } else { &mut own };
             group.push((candidate.evidence, location));
         }
-        let mut reader = Reader::new(self.query, prospect);
+        let mut reader = Reader::new(self.query, candidate_session);
         let read = reader.read(&own, FURTHER_READS).and_then(|()| {
             let has_own = !reader.matches.is_empty();
             reader.read(&repeated, 0).map(|()| has_own)
@@ -196,7 +187,8 @@ impl<'a, E> Ranking<'a, E> {
         if has_own {
             matches.retain(|(_, digest, _)| !self.seen.contains_key(digest));
         }
-        if let Some((title, found)) = self.request.find_in_title(&prospect.session).filter(|_| covered != all)
+        if let Some((title, found)) =
+            self.request.find_in_title(&candidate_session.session).filter(|_| covered != all)
         {
             covered |= found.needles;
             let shown = Match {

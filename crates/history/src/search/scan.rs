@@ -6,10 +6,11 @@ use baton_agents::{Source, Summary};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
+use super::candidate::{Candidate, CandidateSession};
 use super::document::Location;
-use super::ledger::{DocumentTracker, Liveness};
-use super::rank::{Candidate, CandidateSession, Ranking};
+use super::rank::Ranking;
 use super::score::Evidence;
+use super::tracker::{DocumentTracker, Liveness};
 use super::{Results, SearchRequest, changed};
 use crate::Catalog;
 
@@ -42,7 +43,7 @@ pub(crate) fn search(catalog: &Catalog, request: &SearchRequest, now: Timestamp)
         .retain(|each| request.admits(&each.summary) && (request.file.is_none() || !each.changes.is_empty()));
 
     let mut results = if let Some(query) = &request.query {
-        let mut admit = |index: usize| Ok(Some(prospect(catalog, index as u32, &scanned[index])));
+        let mut admit = |index: usize| Ok(Some(candidate_session(catalog, index as u32, &scanned[index])));
         let mut locate = |(source, document): (u32, u32)| {
             Ok::<_, Infallible>(scanned[source as usize].matches[document as usize].1)
         };
@@ -57,7 +58,7 @@ pub(crate) fn search(catalog: &Catalog, request: &SearchRequest, now: Timestamp)
     results
 }
 
-fn prospect<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) -> CandidateSession<'a> {
+fn candidate_session<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) -> CandidateSession<'a> {
     let candidates = (0..).zip(&scanned.matches);
     CandidateSession {
         source: &scanned.source,
@@ -85,9 +86,9 @@ fn scan_all(
 }
 
 fn scan(catalog: &Catalog, source: Source, request: &SearchRequest) -> Result<Scanned, baton_agents::Error> {
-    let (mut ledger, mut matches) = (DocumentTracker::default(), Vec::new());
+    let (mut tracker, mut matches) = (DocumentTracker::default(), Vec::new());
     let reading = source.read(None, &mut |change| {
-        ledger.apply(change, &mut |document| {
+        tracker.apply(change, &mut |document| {
             let Some(query) = request.query.as_ref().filter(|_| request.looks_in(document.field)) else {
                 return;
             };
@@ -101,9 +102,9 @@ fn scan(catalog: &Catalog, source: Source, request: &SearchRequest) -> Result<Sc
             }
         });
     })?;
-    let (summary, liveness) = (reading.summary, ledger.liveness());
+    let (summary, liveness) = (reading.summary, tracker.liveness());
     let live = matches.into_iter().filter(|(number, ..)| liveness.holds(*number));
     let matches = live.map(|(_, evidence, location)| (evidence, location)).collect();
-    let changes = request.file.as_ref().map(|file| file.changes(catalog, &summary, &ledger, &liveness));
+    let changes = request.file.as_ref().map(|file| file.changes(catalog, &summary, &tracker, &liveness));
     Ok(Scanned { source, summary, liveness, matches, changes: changes.unwrap_or_default() })
 }

@@ -12,7 +12,7 @@ const HALF_LIFE: f32 = 30.0;
 /// What is known of how one document matches.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Evidence {
-    pub traits: DocStats,
+    pub stats: DocStats,
     pub needles: Needles,
     pub is_whole_words: bool,
     pub is_in_order: bool,
@@ -21,7 +21,7 @@ pub(crate) struct Evidence {
 impl Evidence {
     pub fn of(field: Field, text: &str, found: &Found) -> Self {
         Self {
-            traits: DocStats::new(field, text.len()),
+            stats: DocStats::new(field, text.len()),
             needles: found.needles,
             is_whole_words: found.whole == found.needles,
             is_in_order: found.in_order.is_some(),
@@ -29,7 +29,7 @@ impl Evidence {
     }
 
     pub fn score(self, all: Needles) -> f32 {
-        let field = match self.traits.field() {
+        let field = match self.stats.field() {
             Field::Title | Field::Prompt => 1.0,
             Field::Reply => 0.9,
             Field::Compaction | Field::Notice => 0.4,
@@ -37,7 +37,7 @@ impl Evidence {
             Field::Output => 0.1,
         };
         let share = self.needles.count_ones() as f32 / all.count_ones() as f32;
-        let brevity = 1.0 - 0.02 * f32::from(self.traits.magnitude().clamp(6, 16) - 6);
+        let brevity = 1.0 - 0.02 * f32::from(self.stats.magnitude().clamp(6, 16) - 6);
         let unless = |is_so: bool, factor: f32| if is_so { 1.0 } else { factor };
         field
             * brevity

@@ -2,15 +2,15 @@
 
 use baton_agents::Loader;
 
+use super::candidate::CandidateSession;
 use super::document::Location;
 use super::query::Needles;
-use super::rank::CandidateSession;
 use super::score::Evidence;
 use super::{MATCHES_SHOWN, Match, Query, Snippet};
 
 pub(super) struct Reader<'a> {
     query: &'a Query,
-    prospect: &'a CandidateSession<'a>,
+    candidate_session: &'a CandidateSession<'a>,
     loader: Option<Loader>,
     /// The needles that have been found.
     pub covered: Needles,
@@ -19,8 +19,8 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(query: &'a Query, prospect: &'a CandidateSession<'a>) -> Self {
-        Self { query, prospect, loader: None, covered: 0, matches: Vec::new() }
+    pub fn new(query: &'a Query, candidate_session: &'a CandidateSession<'a>) -> Self {
+        Self { query, candidate_session, loader: None, covered: 0, matches: Vec::new() }
     }
 
     /// Reads until every needle is found, and then up to `further` times for events with them all.
@@ -41,16 +41,19 @@ impl<'a> Reader<'a> {
                 continue;
             }
             further -= usize::from(self.covered == all);
-            let loader = self.loader.take().map_or_else(|| self.prospect.source.loader(), Ok)?;
+            let loader = self.loader.take().map_or_else(|| self.candidate_session.source.loader(), Ok)?;
             let body = self.loader.insert(loader).at(location.place)?.body;
-            let field = expected.traits.field();
+            let field = expected.stats.field();
             let text = field.text(&body);
             let found = self.query.find(&text);
             if is_of_use(found.needles, self.covered) {
                 self.covered |= found.needles;
                 complete += usize::from(found.needles == all);
-                let shown =
-                    self.prospect.liveness.place(location.event, field, Snippet::around(&text, &found));
+                let shown = self.candidate_session.liveness.place(
+                    location.event,
+                    field,
+                    Snippet::around(&text, &found),
+                );
                 self.matches.push((Evidence::of(field, &text, &found).score(all), location.digest, shown));
             }
         }

@@ -16,9 +16,9 @@ impl View {
             Err(crate::Error::NotFound { .. }) => Vec::new(),
             Err(error) => return Err(error.into()),
         };
-        let visible = candidates.drain(..).filter_map(|each| self.session(&each.reference(), None).ok());
+        let shared = candidates.drain(..).filter_map(|each| self.session(&each.reference(), None).ok());
         let (mut sources, candidates): (Vec<_>, Vec<_>) =
-            visible.map(|it| (it.source, it.profile.session)).unzip();
+            shared.map(|it| (it.source, it.profile.session)).unzip();
         let reference = reference.to_owned();
         match sources.pop() {
             Some(only) if sources.is_empty() => Ok(only),
@@ -67,9 +67,9 @@ impl View {
             if hits.len() > request.limit || !self.may_see(&source, &session)? {
                 continue;
             }
-            let visible = self.present(source.clone(), session.clone());
+            let shared = self.present(source.clone(), session.clone());
             match &request.query {
-                Some(query) => matches = redacted_matches(query, &fields, &visible, &matches)?,
+                Some(query) => matches = redacted_matches(query, &fields, &shared, &matches)?,
                 None => matches.retain(|each| Redactor::default().find(&each.snippet.text).is_empty()),
             }
             if !matches.is_empty() {
@@ -88,14 +88,14 @@ impl View {
 
     /// What may be said of a session in a list. `None` if it may not be seen.
     pub fn describe(&mut self, session: &Session) -> Option<Session> {
-        let visible = self.session(&session.reference(), None).ok()?;
-        Some(self.described(visible.source, session.clone()))
+        let shared = self.session(&session.reference(), None).ok()?;
+        Some(self.described(shared.source, session.clone()))
     }
 
     fn described(&self, source: Source, session: Session) -> Session {
-        let visible = self.present(source, session);
+        let shared = self.present(source, session);
         let preview =
-            visible.profile.session.title.is_none().then(|| visible.preview().ok()).flatten().flatten();
-        Session { preview, ..visible.profile.session }
+            shared.profile.session.title.is_none().then(|| shared.preview().ok()).flatten().flatten();
+        Session { preview, ..shared.profile.session }
     }
 }

@@ -117,14 +117,14 @@ impl View {
             if !self.may_see(&hit.source, &hit.session)? {
                 continue;
             }
-            let visible = self.present(hit.source.clone(), hit.session.clone());
+            let shared = self.present(hit.source.clone(), hit.session.clone());
             let matches =
-                match query.as_ref().map(|query| redacted_matches(query, &fields, &visible, &hit.matches)) {
+                match query.as_ref().map(|query| redacted_matches(query, &fields, &shared, &hit.matches)) {
                     None => Vec::new(),
                     Some(Ok(matches)) if matches.is_empty() => continue,
                     Some(Ok(matches)) => matches,
                     Some(Err(error)) => {
-                        findings.warnings.extend(visible.reported(vec![error.describe()]));
+                        findings.warnings.extend(shared.reported(vec![error.describe()]));
                         continue;
                     }
                 };
@@ -133,13 +133,13 @@ impl View {
                 searches.keep(&search);
                 break;
             }
-            let is_wanted = criteria.with_previews && visible.profile.session.title.is_none();
+            let is_wanted = criteria.with_previews && shared.profile.session.title.is_none();
             // One that cannot be read is still listed.
-            let preview = is_wanted.then(|| visible.preview().ok()).flatten().flatten();
-            let mut profile = visible.profile;
+            let preview = is_wanted.then(|| shared.preview().ok()).flatten().flatten();
+            let mut profile = shared.profile;
             profile.session.preview = preview;
             findings.rows.push(FoundSession { profile, matches });
-            sources.push(visible.source);
+            sources.push(shared.source);
         }
         if self.project.is_some() && findings.rows.is_empty() {
             findings.warnings.push(OWN_PROJECT_ONLY.to_owned());

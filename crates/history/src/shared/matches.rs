@@ -12,10 +12,10 @@ use crate::{Field, Match, Query, Snippet};
 pub(super) fn redacted_matches(
     query: &Query,
     fields: &[Field],
-    visible: &SharedSession,
+    shared: &SharedSession,
     proposed: &[Match],
 ) -> Result<Vec<Match>, baton_agents::Error> {
-    let Screened { outline, mut bodies, withheld, .. } = visible.open()?;
+    let Screened { outline, mut bodies, withheld, .. } = shared.open()?;
     let entries = &outline.entries;
     let proposed: Vec<&Match> = proposed.iter().filter(|each| !each.off_branch).collect();
     // The rest of the session is read only for the words that the proposed places do not account for.
@@ -32,9 +32,9 @@ pub(super) fn redacted_matches(
         }
         let at = position.checked_sub(1).filter(|at| *at < entries.len());
         let text = match at {
-            _ if field == Field::Title => visible.profile.session.title.clone().unwrap_or_default(),
+            _ if field == Field::Title => shared.profile.session.title.clone().unwrap_or_default(),
             Some(at) if withheld[at].is_none() => {
-                field.text(&visible.shown(bodies.load(&entries[at])?).body).into_owned()
+                field.text(&shared.shown(bodies.load(&entries[at])?).body).into_owned()
             }
             _ => continue,
         };

@@ -80,11 +80,11 @@ impl SharingPolicy {
 
     fn judge(&self, entry: &Entry, at: Option<Timestamp>, has_hidden_past: bool) -> Option<Withheld> {
         let retells = matches!(
-            entry.gist,
+            entry.detail,
             EntryKind::Compaction | EntryKind::Notice(NoticeKind::Summary | NoticeKind::Handoff)
         );
         let needs_opt_in =
-            matches!(entry.gist, EntryKind::Prompt | EntryKind::Compaction | EntryKind::Notice(_));
+            matches!(entry.detail, EntryKind::Prompt | EntryKind::Compaction | EntryKind::Notice(_));
         if !self.is_in_window(at) {
             Some(if at.is_some() { Withheld::OutsideLookback } else { Withheld::Undated })
         } else if retells && has_hidden_past {
@@ -132,7 +132,7 @@ impl Withheld {
 
 /// Reasoning never leaves its session, and a message that it received is not passed on.
 pub fn stays_in_its_session(entry: &Entry) -> bool {
-    matches!(entry.gist, EntryKind::Reasoning | EntryKind::Notice(NoticeKind::Peer))
+    matches!(entry.detail, EntryKind::Reasoning | EntryKind::Notice(NoticeKind::Peer))
 }
 
 /// Leaves of a call only the tool's name and how it ended.

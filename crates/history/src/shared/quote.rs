@@ -29,23 +29,23 @@ pub struct Briefing {
 }
 
 impl View {
-    pub fn brief(&self, visible: &SharedSession) -> Result<Briefing, Error> {
-        let Screened { mut summary, outline, mut bodies, withheld, .. } = visible.open()?;
-        let mut changes = crate::subagent_changes(&self.env, &visible.source, &mut summary);
+    pub fn brief(&self, shared: &SharedSession) -> Result<Briefing, Error> {
+        let Screened { mut summary, outline, mut bodies, withheld, .. } = shared.open()?;
+        let mut changes = crate::subagent_changes(&self.env, &shared.source, &mut summary);
         changes.retain(|change| self.policy.as_ref().is_none_or(|policy| policy.is_in_window(change.at)));
         // A brief passes over housekeeping, and the other events keep their positions.
         let mut shown = outline.clone();
         for (entry, withheld) in shown.entries.iter_mut().zip(withheld) {
             if withheld.is_some_and(Withheld::is_by_time) {
-                entry.gist = EntryKind::Notice(NoticeKind::Info);
+                entry.detail = EntryKind::Notice(NoticeKind::Info);
             }
         }
         let brief = Brief::of(&shown, summary.session.cwd.as_deref(), &changes, &mut bodies)?;
-        let mut brief = if visible.is_full() { brief } else { strip_brief(brief) };
+        let mut brief = if shared.is_full() { brief } else { strip_brief(brief) };
         brief.edit_text(&mut |text| bodies.redactor.text(text));
         let clipped = shorten_brief(&mut brief);
         let (total_events, secrets) = (outline.entries.len(), bodies.redactor.secrets());
-        Ok(Briefing { brief, total_events, secrets, clipped, warnings: visible.reported(summary.warnings) })
+        Ok(Briefing { brief, total_events, secrets, clipped, warnings: shared.reported(summary.warnings) })
     }
 }
 
@@ -92,7 +92,7 @@ impl SharedSession {
         {
             return Ok((self.source.clone(), 0));
         }
-        let failed = || baton_state::Error::io("write", path);
+        let failed = || baton_os::FileError::at("write", path);
         let mut out = BufWriter::new(File::create(path).map_err(failed())?);
         neutral::write_header(&mut out, &self.profile.session).map_err(failed())?;
         for (entry, _) in events().filter(|(_, withheld)| withheld.is_none()) {

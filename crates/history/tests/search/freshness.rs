@@ -1,6 +1,9 @@
 use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
 
-use baton_history::Index;
+use baton_history::{Filter, Index};
+use baton_session::text::hash;
 
 use crate::fixtures::OPENCODE_DB;
 use crate::home::{Home, ids, lines, request};
@@ -65,14 +68,35 @@ fn rewritten_and_deleted_files_are_noticed() {
     assert_eq!((home.ids("lemon").len(), home.ids("melon").len()), (0, 1));
 }
 
+/// A folder is remembered only once its times have settled. Returns the cache's file and what it holds.
+fn wait_until_remembered(home: &Home, name: &str) -> (PathBuf, Vec<u8>) {
+    let try_once = |_| {
+        std::thread::sleep(Duration::from_millis(20));
+        home.update();
+        let cache =
+            home.index_files().into_iter().find(|file| file.to_string_lossy().ends_with("folders"))?;
+        let saved = fs::read(&cache).unwrap();
+        String::from_utf8_lossy(&saved).contains(name).then_some((cache, saved))
+    };
+    (0..500).find_map(try_once).unwrap()
+}
+
 #[test]
 fn remembered_folders_hide_no_change() {
+    const CHECKSUM_BYTES: usize = 8;
     let home = Home::new();
     let mut log = home.session("a", 1);
     log.prompt("kiln");
-    // A folder is remembered only once its times have settled.
-    std::thread::sleep(std::time::Duration::from_millis(100));
-    home.update();
+    let (cache, saved) = wait_until_remembered(&home, "a.jsonl");
+
+    // With another name in the cache the session is not found, so it is the cache that lists the folder.
+    let mut altered = saved[CHECKSUM_BYTES..].to_vec();
+    let at = altered.windows(7).position(|name| name == b"a.jsonl").unwrap();
+    altered[at] = b'x';
+    fs::write(&cache, [&hash(&altered).to_le_bytes(), &altered[..]].concat()).unwrap();
+    assert!(home.catalog().list(&Filter::default(), None).is_empty());
+    fs::write(&cache, saved).unwrap();
+
     log.prompt("glaze");
     assert_eq!(home.ids("glaze"), ["a"]);
     fs::rename(&log.path, log.path.with_file_name("b.jsonl")).unwrap();

@@ -1,5 +1,6 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::time::{Duration, SystemTime};
 
 use baton_history::Index;
 use baton_session::text::hash;
@@ -72,4 +73,24 @@ fn where_no_index_can_be_written_it_reads_everything_and_says_so() {
     let results = home.scan(&request("kiln"));
     assert_eq!(lines(&results), ["a 1 prompt: kiln"]);
     assert!(results.warnings[0].starts_with("every session was read, because the index cannot be used"));
+}
+
+#[test]
+fn the_index_of_another_version_stays_while_it_is_in_use() {
+    let home = Home::new();
+    home.session("a", 1).prompt("kiln");
+    let folder = home.env.cache_dir().join("index");
+    fs::create_dir_all(&folder).unwrap();
+    let files = [("1-used-a.sqlite", 30), ("1-used-a.sqlite-wal", 0), ("1-unused-a.sqlite", 30)];
+    for (name, days) in files {
+        let written_at = SystemTime::now() - Duration::from_hours(24 * days);
+        fs::File::create(folder.join(name)).unwrap().set_modified(written_at).unwrap();
+    }
+    let remaining = || files.map(|(name, _)| folder.join(name).exists());
+
+    assert_eq!(home.ids("kiln"), ["a"]);
+    assert_eq!(remaining(), [true, true, false]);
+
+    Index::new(&home.env).purge(&home.catalog(), &mut |_| {}).unwrap();
+    assert_eq!(remaining(), [false; 3]);
 }

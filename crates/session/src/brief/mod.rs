@@ -1,7 +1,7 @@
 //! Where a session stands, worked out from its events with no model.
 
+mod command_run;
 mod plan;
-mod ran;
 mod render;
 mod request;
 mod runs;
@@ -10,18 +10,21 @@ mod subagents;
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::{CheckStatus, Ending};
+
+pub use command_run::CommandRun;
 pub use plan::Plan;
-pub use ran::CommandRun;
 pub use request::is_command;
 use serde::{Deserialize, Serialize};
 pub use subagents::SubagentChange;
 
-use crate::ledger::{CarriedState, is_default};
-use crate::outline::changed_by;
+use crate::CarriedState;
+use crate::files_changed_by;
+use crate::model::is_default;
 use crate::{Entry, EntryKind, EventLoader, NoticeKind, Outline, PlanItem, path};
 use runs::{Report, Runs};
 
-/// Each `more_` field counts the items of a list that an earlier hand-off had no room to name.
+/// Each `more_` field counts the items of a list that an earlier handoff had no room to name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Brief {
     /// The first request, verbatim.
@@ -53,7 +56,7 @@ pub struct Brief {
 pub struct FailedCommand {
     pub command: String,
     pub exit_code: Option<i64>,
-    /// Its position, as `baton show --events` takes it. That of the closing note, if a hand-off left
+    /// Its position, as `baton show --events` takes it. That of the closing note, if a handoff left
     /// the call or its result out.
     pub event: usize,
 }
@@ -72,29 +75,6 @@ pub struct Check {
     pub changed_at: BTreeMap<String, usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum CheckStatus {
-    Passed,
-    Failed,
-    Interrupted,
-    /// A pipe or a later command hid the exit status, and the output does not settle it.
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Ending {
-    Finished,
-    /// The last turn has no answer: it was stopped or killed, or is still running.
-    Interrupted,
-    RateLimited,
-    /// A request to the model failed for another reason.
-    Failed,
-    /// There is only an account of the turns.
-    Unknown,
-}
-
 impl Brief {
     pub fn of<B: EventLoader>(
         outline: &Outline,
@@ -106,15 +86,19 @@ impl Brief {
         let (objective, latest_request) = request::first_and_last(entries, bodies)?;
         let note = CarriedState::find(entries, bodies)?;
         let (note, nothing) = (note.as_ref(), CarriedState::default());
-        let ledger = note.map_or(&nothing, |(_, ledger)| ledger);
+        let state = note.map_or(&nothing, |(_, state)| state);
         let (open_items, more_open_items) = plan::open_items(entries, note, bodies)?;
         let runs = Runs::of(entries, note, bodies)?;
         let (failing_commands, earlier_failing_commands) = runs.failing(bodies)?;
         let is_turn = |entry: &Entry| {
-            matches!(entry.gist, EntryKind::Prompt | EntryKind::Reply | EntryKind::Notice(NoticeKind::Quoted))
+            matches!(
+                entry.detail,
+                EntryKind::Prompt | EntryKind::Reply | EntryKind::Notice(NoticeKind::Quoted)
+            )
         };
         let has_turns = entries.iter().any(is_turn);
-        let is_summary = |entry: &&Entry| !has_turns && entry.gist == EntryKind::Notice(NoticeKind::Summary);
+        let is_summary =
+            |entry: &&Entry| !has_turns && entry.detail == EntryKind::Notice(NoticeKind::Summary);
         let summary = text_of(entries.iter().rfind(is_summary), bodies)?;
         let (ended, error) = match ending(entries, note, bodies)? {
             (Ending::Interrupted, _) if summary.is_some() && note.is_none() => (Ending::Unknown, None),
@@ -129,14 +113,14 @@ impl Brief {
             earlier_failing_commands,
             last_check: last_check(runs.last_check(bodies)?, &runs.untested(cwd), note, subagents, cwd),
             latest_request,
-            last_reply: text_of(entries.iter().rfind(|entry| entry.gist == EntryKind::Reply), bodies)?,
+            last_reply: text_of(entries.iter().rfind(|entry| entry.detail == EntryKind::Reply), bodies)?,
             files_changed: files(
-                &ledger.files,
-                changed_by(entries, cwd),
+                &state.files,
+                files_changed_by(entries, cwd),
                 subagents.iter().filter(|change| !change.by_command),
                 cwd,
             ),
-            more_files_changed: ledger.more_files,
+            more_files_changed: state.more_files,
             ended,
             error,
         })
@@ -159,7 +143,7 @@ fn text_of<B: EventLoader>(entry: Option<&Entry>, bodies: &mut B) -> Result<Opti
     entry.map(|entry| Ok(bodies.load(entry)?.body.text().to_owned())).transpose()
 }
 
-/// The files changed before a hand-off, by the session itself and by its subagents, each once.
+/// The files changed before a handoff, by the session itself and by its subagents, each once.
 fn files<'a>(
     inherited: &[String],
     own: Vec<String>,
@@ -181,7 +165,7 @@ fn last_check(
 ) -> Option<Check> {
     // The note, unless a check has run since.
     let note = note.filter(|(at, _)| own.as_ref().is_none_or(|(index, _)| index < at));
-    let inherited = note.and_then(|(_, ledger)| ledger.check.as_ref());
+    let inherited = note.and_then(|(_, state)| state.check.as_ref());
     let (index, command, status, time) = match (own, inherited) {
         // The copy may lack the output that decided it, but no note undoes a failure that is there to see.
         (Some((index, own)), Some(check)) if own.status != CheckStatus::Failed => {
@@ -190,7 +174,7 @@ fn last_check(
         (Some((index, own)), _) => (index, own.command, own.status, own.at),
         (None, check) => (note?.0, check?.command.clone(), check?.status, None),
     };
-    // A copy's own subagents all started after the hand-off.
+    // A copy's own subagents all started after the handoff.
     let is_later = |change: &&SubagentChange| note.is_some() || (time.is_some() && change.at > time);
     let before_note = inherited.map_or(&[][..], |check| &check.files_after);
     // The check's own script may go on to change files.
@@ -212,9 +196,9 @@ fn ending<B: EventLoader>(
     note: Option<&(usize, CarriedState)>,
     bodies: &mut B,
 ) -> Result<(Ending, Option<String>), B::Error> {
-    let inherited = note.and_then(|(at, ledger)| Some((*at, ledger.ended?, ledger.error.clone())));
+    let inherited = note.and_then(|(at, state)| Some((*at, state.ended?, state.error.clone())));
     let (start, ended, error) = inherited.unwrap_or((0, Ending::Finished, None));
-    let last = entries[start..].iter().rev().find_map(|entry| match entry.gist {
+    let last = entries[start..].iter().rev().find_map(|entry| match entry.detail {
         EntryKind::Reply => Some((Ending::Finished, None)),
         EntryKind::Notice(NoticeKind::RateLimited) => Some((Ending::RateLimited, Some(entry))),
         EntryKind::Notice(NoticeKind::Error) => Some((Ending::Failed, Some(entry))),

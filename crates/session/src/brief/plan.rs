@@ -1,8 +1,8 @@
 //! Replays the agent's changes to its own to-do list.
 
-use crate::ledger::CarriedState;
 use crate::{
-    Action, Body, Entry, EntryKind, EventLoader, Outcome, PlanChange, PlanItem, PlanStatus, ToolResult,
+    Action, Body, CarriedState, Entry, EntryKind, EventLoader, Outcome, PlanChange, PlanItem, PlanStatus,
+    ToolResult,
 };
 
 /// The items, each with the id that the agent calls it by.
@@ -40,18 +40,18 @@ impl Plan {
     }
 }
 
-/// Those that are known by name, and how many more a hand-off counted.
+/// Those that are known by name, and how many more a handoff counted.
 pub(super) fn open_items<B: EventLoader>(
     entries: &[Entry],
     note: Option<&(usize, CarriedState)>,
     bodies: &mut B,
 ) -> Result<(Vec<PlanItem>, usize), B::Error> {
-    let inherited = note.and_then(|(at, ledger)| Some((*at, ledger.plan.clone()?, ledger.more_plan)));
+    let inherited = note.and_then(|(at, state)| Some((*at, state.plan.clone()?, state.more_plan)));
     let (start, items, mut more) = inherited.unwrap_or_default();
     let mut plan = Plan(without_ids(items));
     for entry in entries[start..]
         .iter()
-        .filter(|entry| entry.gist == EntryKind::Plan && entry.outcome != Some(Outcome::Failed))
+        .filter(|entry| entry.detail == EntryKind::Plan && entry.outcome != Some(Outcome::Failed))
     {
         let Body::Tool(call) = bodies.load(entry)?.body else { continue };
         let Action::Plan { change } = call.action else { continue };

@@ -37,7 +37,7 @@ impl Brief {
     }
 
     /// The brief in about `limit` bytes. Short parts stay whole and long ones share what is left.
-    pub(crate) fn abridged(&self, limit: usize) -> String {
+    pub fn abridged(&self, limit: usize) -> String {
         let mut sections = self.sections();
         let mut by_length: Vec<&mut String> = sections.iter_mut().map(|(_, text)| text).collect();
         by_length.sort_by_key(|text| text.len());

@@ -14,7 +14,7 @@ pub(super) fn first_and_last<B: EventLoader>(
     bodies: &mut B,
 ) -> Result<(Option<String>, Option<String>), B::Error> {
     let mut text_at = |index: usize| {
-        let is_task = |index: usize| entries[index].gist == EntryKind::Notice(NoticeKind::Task);
+        let is_task = |index: usize| entries[index].detail == EntryKind::Notice(NoticeKind::Task);
         let has_words = |task: &usize| {
             is_task(*task)
                 && entries.get(task + 1).is_some_and(|next| next.is_request() && !is_task(task + 1))

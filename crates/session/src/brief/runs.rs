@@ -6,9 +6,8 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use super::{CheckStatus, FailedCommand, status};
-use crate::command::{Command, Key, Purpose};
-use crate::ledger::CarriedState;
-use crate::{Body, Entry, EntryKind, EventLoader, NoticeKind, Outcome};
+use crate::shell::{Command, Key, Purpose};
+use crate::{Body, CarriedState, Entry, EntryKind, EventLoader, NoticeKind, Outcome};
 
 /// How many failing commands are named. Older ones are counted.
 const FAILURES_NAMED: usize = 10;
@@ -27,7 +26,7 @@ struct Run<'a> {
     command: Cow<'a, Command>,
     /// Set for all but tool calls, which are loaded only if they matter.
     known: Option<Box<Report>>,
-    /// It ran before a hand-off, and `index` is that of the closing note.
+    /// It ran before a handoff, and `index` is that of the closing note.
     is_inherited: bool,
 }
 
@@ -47,7 +46,7 @@ impl<'a> Runs<'a> {
     ) -> Result<Self, B::Error> {
         let (mut runs, mut users_edits) = (Vec::new(), Vec::new());
         for (index, entry) in entries.iter().enumerate() {
-            match (&entry.gist, note) {
+            match (&entry.detail, note) {
                 (EntryKind::Shell(command), _) if command.purpose != Purpose::Look => {
                     runs.push(Run {
                         index,
@@ -63,8 +62,8 @@ impl<'a> Runs<'a> {
                         (command.purpose == Purpose::Check).then(|| Run::known(index, command, report)),
                     );
                 }
-                (_, Some((at, ledger))) if *at == index => {
-                    runs.extend(ledger.failing.iter().map(|failure| {
+                (_, Some((at, state))) if *at == index => {
+                    runs.extend(state.failing.iter().map(|failure| {
                         let (command, exit_code) = (failure.command.clone(), failure.exit_code);
                         let report = Report { command, status: CheckStatus::Failed, exit_code, at: None };
                         Run {
@@ -95,9 +94,9 @@ impl<'a> Runs<'a> {
     /// The newest commands whose latest run failed, oldest first, and how many more there are.
     pub fn failing<B: EventLoader>(&self, bodies: &mut B) -> Result<(Vec<FailedCommand>, usize), B::Error> {
         let mut unnamed = 0;
-        if let Some((at, ledger)) = self.note.filter(|(_, ledger)| ledger.failing_in_all > 0) {
+        if let Some((at, state)) = self.note.filter(|(_, state)| state.failing_in_all > 0) {
             let until_note = &self.runs[..self.runs.partition_point(|run| run.index <= *at)];
-            unnamed = ledger.failing_in_all.saturating_sub(self.failures(until_note, bodies)?.len());
+            unnamed = state.failing_in_all.saturating_sub(self.failures(until_note, bodies)?.len());
         }
         let failing = self.failures(&self.runs, bodies)?;
         let earlier = failing.len().saturating_sub(FAILURES_NAMED);
@@ -139,7 +138,7 @@ impl<'a> Runs<'a> {
                 failures.push(run);
             }
         }
-        // What a hand-off leaves out is older than what it carries.
+        // What a handoff leaves out is older than what it carries.
         failures.sort_by_key(|run| !run.is_inherited);
         Ok(failures)
     }
@@ -199,7 +198,7 @@ fn users_command<B: EventLoader>(
 ) -> Result<Option<(Command, Report)>, B::Error> {
     let event = bodies.load(&entries[index])?;
     let Some(text) = event.body.text().strip_prefix("$ ") else { return Ok(None) };
-    let next = entries.get(index + 1).filter(|next| next.gist == EntryKind::Notice(NoticeKind::Shell));
+    let next = entries.get(index + 1).filter(|next| next.detail == EntryKind::Notice(NoticeKind::Shell));
     let next = next.map(|next| bodies.load(next)).transpose()?;
     let (typed, output) = match next.as_ref().map(|next| next.body.text()) {
         Some(output) if !output.starts_with("$ ") => (text, output),

@@ -1,7 +1,7 @@
 //! Whether a command passed, from its exit status or, where that says nothing, from its output.
 
 use super::CheckStatus;
-use crate::command::{Command, Purpose};
+use crate::shell::{Command, Purpose};
 use crate::text::printable;
 use crate::{Outcome, frame};
 

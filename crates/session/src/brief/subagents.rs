@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::ledger::is_default;
+use crate::model::is_default;
 use crate::{EventLoader, Outline, path};
 
 /// A file that a subagent changed, and when it last did.

@@ -1,0 +1,162 @@
+//! Where one session is stored.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::path::{Path, PathBuf};
+
+use baton_os::fs::Stat;
+use foldhash::quality::FixedState;
+use jiff::Timestamp;
+
+use super::storage::Storage;
+use super::{Format, FormatKind, LogKind};
+use crate::Agent;
+
+/// Separates a session's id from that of a subagent whose turns are inside the same file.
+const EMBEDDED: char = '+';
+
+/// A session's location, and what is known about it without reading it.
+#[derive(Clone)]
+pub struct Source {
+    pub(crate) format: &'static dyn Format,
+    /// Tells it from the agent's other sessions. It is the id, where names give that.
+    pub key: String,
+    pub id: Option<String>,
+    /// In reading order; never empty.
+    pub(crate) files: Vec<PathBuf>,
+    /// The agent's own folder. `None` for a file that the user named.
+    pub(crate) root: Option<PathBuf>,
+    /// Which of the sessions in the file, where there are several.
+    pub(crate) part: Option<String>,
+    pub(crate) title: Option<String>,
+    pub(crate) cwd: Option<String>,
+    pub parent: Option<String>,
+    pub(crate) storage: Storage,
+    /// Whether its agent would resume it from where it lies.
+    pub(crate) is_resumable: bool,
+    /// Whether it is known to have no messages.
+    pub(crate) is_stub: bool,
+    /// No event is later than this.
+    pub modified: Timestamp,
+    /// Bytes on disk, where it has files of its own.
+    pub size: u64,
+    pub(crate) stamp: u64,
+}
+
+impl Source {
+    pub(crate) fn new(format: &'static dyn Format, root: Option<&Path>, id: &str, path: PathBuf) -> Self {
+        Self {
+            format,
+            key: id.to_owned(),
+            id: Some(id.to_owned()),
+            files: vec![path],
+            root: root.map(Path::to_owned),
+            part: None,
+            title: None,
+            cwd: None,
+            parent: None,
+            storage: Storage::Live,
+            is_resumable: root.is_some(),
+            is_stub: false,
+            modified: Timestamp::MIN,
+            size: 0,
+            stamp: 0,
+        }
+    }
+
+    /// Accounts for one of its files.
+    pub(crate) fn with_file(mut self, stat: Stat) -> Self {
+        self.modified = self.modified.max(stat.modified());
+        self.size += stat.len;
+        self.stamp = FixedState::default().hash_one((self.stamp, stat));
+        self
+    }
+
+    /// The subagent with this id, if its turns are inside this session's own file.
+    pub fn embedded(&self, id: &str) -> Option<Self> {
+        let (parent, part) = Self::split_embedded(id)?;
+        Some(Self {
+            key: format!("{}{EMBEDDED}{part}", self.key),
+            id: Some(id.to_owned()),
+            part: Some(part.to_owned()),
+            parent: Some(parent.to_owned()),
+            is_resumable: false,
+            ..self.clone()
+        })
+    }
+
+    /// The parent's id and the rest, if `id` is that of an embedded subagent.
+    pub fn split_embedded(id: &str) -> Option<(&str, &str)> {
+        id.rsplit_once(EMBEDDED)
+    }
+
+    pub fn embedded_id(parent: &str, part: &str) -> String {
+        format!("{parent}{EMBEDDED}{part}")
+    }
+
+    /// The name of the agent that wrote it, or `generic`.
+    pub fn format_name(&self) -> &'static str {
+        self.format.name()
+    }
+
+    /// Where it came from, in prose.
+    pub fn format_label(&self) -> &'static str {
+        self.format.label()
+    }
+
+    pub fn agent(&self) -> Option<Agent> {
+        Agent::named(self.format.name())
+    }
+
+    /// Whether it may have this id. Some are named by only the start of theirs.
+    pub fn may_have_id(&self, id: &str) -> bool {
+        self.id.as_deref().map_or_else(|| id.starts_with(&self.key), |known| known == id)
+    }
+
+    /// False for a file of nothing but metadata, which must not hide another of the same name.
+    pub(crate) fn has_conversation(&self) -> bool {
+        self.read_summary().is_ok_and(|summary| summary.has_conversation)
+    }
+
+    /// Whether it is a plain `handoff.json`: another party's account of its work, which nobody signed.
+    pub fn is_unsigned_brief(&self) -> bool {
+        self.format.kind() == FormatKind::ForeignHandoffJson
+    }
+
+    /// `None` for anything but a log from a tool that baton has no reader for.
+    pub fn log_kind(&self) -> Option<LogKind> {
+        match self.format.kind() {
+            FormatKind::Log(kind) => Some(kind),
+            FormatKind::Session | FormatKind::ForeignHandoffJson => None,
+        }
+    }
+
+    /// Whether it was found in its agent's folder, so that `AGENT:ID` finds it again.
+    pub fn is_in_store(&self) -> bool {
+        self.root.is_some()
+    }
+
+    /// The file that is being written to.
+    pub fn path(&self) -> &Path {
+        self.files.last().map_or(Path::new(""), PathBuf::as_path)
+    }
+
+    /// Changes whenever reading it again might give another result.
+    pub fn stamp(&self) -> u64 {
+        let path = self.path().as_os_str();
+        FixedState::default().hash_one((
+            self.stamp,
+            path,
+            &self.title,
+            &self.cwd,
+            &self.parent,
+            self.is_resumable,
+        ))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{} in {}", self.format.name(), self.key, self.path().display())
+    }
+}

@@ -1,0 +1,168 @@
+//! The documents that the segments propose for a query, by source.
+
+use std::cmp::Reverse;
+use std::ops::{Range, RangeInclusive};
+
+use fixedbitset::FixedBitSet;
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use super::segment::{self, Segment};
+use super::store::{IndexFault, Store};
+use crate::search::candidate::Candidate;
+use crate::search::document::DocStats;
+use crate::search::query::Needles;
+use crate::search::score::{self, Evidence};
+use crate::search::tracker::Liveness;
+use crate::search::words::Term;
+use crate::{Field, Query, SearchRequest};
+
+pub(super) struct CandidateDocs {
+    all: Needles,
+    segments: Vec<Matching>,
+    by_source: HashMap<i64, Vec<Stretch>>,
+}
+
+/// The documents of one segment that may hold any needle.
+struct Matching {
+    number: u32,
+    any: FixedBitSet,
+    /// By needle.
+    holders: Vec<Holders>,
+    stats: Vec<u8>,
+}
+
+/// The documents of one segment that may hold one needle.
+struct Holders {
+    any: FixedBitSet,
+    as_whole_words: FixedBitSet,
+}
+
+/// A run that has proposed documents.
+struct Stretch {
+    segment: usize,
+    placed: Range<u32>,
+    /// The source's own number for the first document.
+    first: u32,
+}
+
+impl CandidateDocs {
+    pub fn gather(
+        store: &Store,
+        segments: &[Segment],
+        query: &Query,
+        request: &SearchRequest,
+    ) -> Result<Self, IndexFault> {
+        let lookups = query.lookups().unwrap_or_default();
+        let mut candidate_docs =
+            Self { all: query.all(), segments: Vec::new(), by_source: HashMap::default() };
+        for (number, segment) in (0..).zip(segments) {
+            let first_terms = segment.first_terms(store)?;
+            let holders = lookups.iter().map(|ranges| holders(store, segment, &first_terms, ranges));
+            let holders: Vec<Holders> = holders.collect::<Result<_, _>>()?;
+            let mut any = FixedBitSet::with_capacity(segment.documents());
+            holders.iter().for_each(|holders| any.union_with(&holders.any));
+            if any.is_clear() {
+                continue;
+            }
+            let stats = segment.stats(store)?;
+            if !request.fields.is_empty() {
+                let unwanted =
+                    stats.iter().enumerate().filter(|(_, each)| !request.looks_in(DocStats(**each).field()));
+                unwanted.for_each(|(document, _)| any.remove(document));
+            }
+            for (run, placed) in segment.placed_runs() {
+                if let Some(id) = run
+                    .source
+                    .filter(|_| any.contains_any_in_range(placed.start as usize..placed.end as usize))
+                {
+                    let stretch = Stretch {
+                        segment: candidate_docs.segments.len(),
+                        placed,
+                        first: run.documents.start,
+                    };
+                    candidate_docs.by_source.entry(id).or_default().push(stretch);
+                }
+            }
+            candidate_docs.segments.push(Matching { number, any, holders, stats });
+        }
+        Ok(candidate_docs)
+    }
+
+    /// The sources that may hold every needle, each after the best score that it could have, in
+    /// descending order. `modified` is `None` for a source that is gone.
+    pub fn bounds(&self, modified: impl Fn(i64) -> Option<Timestamp>, now: Timestamp) -> Vec<(f32, i64)> {
+        let bound = |id: i64| {
+            let (mut count, mut is_in_title) = (0, false);
+            let evidence = self.documents(id).map(|(_, candidate)| candidate.evidence).inspect(|evidence| {
+                count += 1;
+                is_in_title |= evidence.stats.field() == Field::Title;
+            });
+            let (needles, best) = score::best(evidence, self.all);
+            let weight = score::weight(Some(modified(id)?), count, is_in_title, now);
+            (needles == self.all).then_some((best * weight, id))
+        };
+        let mut bounds: Vec<_> = self.by_source.keys().copied().filter_map(bound).collect();
+        bounds.sort_unstable_by_key(|(bound, _)| Reverse(bound.to_bits()));
+        bounds
+    }
+
+    pub fn candidates(&self, id: i64, liveness: &Liveness) -> Vec<Candidate> {
+        self.documents(id)
+            .filter(|(number, _)| liveness.holds(*number))
+            .map(|(_, candidate)| candidate)
+            .collect()
+    }
+
+    /// Each after the source's own number for it.
+    fn documents(&self, id: i64) -> impl Iterator<Item = (u32, Candidate)> {
+        self.by_source.get(&id).into_iter().flatten().flat_map(|Stretch { segment, placed, first }| {
+            let Matching { number, any, holders, stats } = &self.segments[*segment];
+            placed.clone().filter(|document| any.contains(*document as usize)).map(move |document| {
+                let evidence = evidence(holders, document as usize, DocStats(stats[document as usize]));
+                (first + (document - placed.start), Candidate { evidence, document: (*number, document) })
+            })
+        })
+    }
+}
+
+/// The documents with a term in each of the ranges. With no range, that is all of them.
+fn holders(
+    store: &Store,
+    segment: &Segment,
+    first_terms: &[Term],
+    ranges: &[RangeInclusive<Term>],
+) -> Result<Holders, IndexFault> {
+    let none = FixedBitSet::with_capacity(segment.documents());
+    let mut all = none.clone();
+    all.insert_range(..);
+    let mut holders = Holders { any: all.clone(), as_whole_words: all };
+    for range in ranges {
+        let (mut any, mut exact) = (none.clone(), none.clone());
+        for block in segment.blocks(store, first_terms, range)? {
+            let terms = segment::terms(&block).skip_while(|(term, _)| term < range.start());
+            for (term, postings) in terms.take_while(|(term, _)| term <= range.end()) {
+                let set = if term == *range.start() { &mut exact } else { &mut any };
+                postings.each(set.len(), |document| set.insert(document))?;
+            }
+        }
+        any.union_with(&exact);
+        holders.any.intersect_with(&any);
+        holders.as_whole_words.intersect_with(&exact);
+        if holders.any.is_clear() {
+            break;
+        }
+    }
+    Ok(holders)
+}
+
+fn evidence(holders: &[Holders], document: usize, stats: DocStats) -> Evidence {
+    let mut evidence = Evidence { stats, needles: 0, is_whole_words: true, is_in_order: true };
+    for (needle, holders) in holders.iter().enumerate() {
+        let is_held = holders.any.contains(document);
+        evidence.needles |= Needles::from(is_held) << needle;
+        evidence.is_whole_words &= !is_held || holders.as_whole_words.contains(document);
+        evidence.is_in_order &= is_held;
+    }
+    evidence
+}

@@ -1,0 +1,37 @@
+//! What the index stores of each source as a whole.
+
+use baton_agents::{Source, Summary};
+use baton_session::text::hash;
+use serde::{Deserialize, Serialize};
+
+use super::folder::Folder;
+use super::store::{Store, Table};
+use crate::search::tracker::Liveness;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    /// The source's stamp before it was read. `None` after a failure that may pass.
+    pub stamp: Option<u64>,
+    pub liveness: Liveness,
+    /// A failure is remembered, so that a file in an unknown format is not read again and again.
+    pub outcome: Result<Summary, String>,
+}
+
+pub(super) fn id_of(source: &Source) -> i64 {
+    (hash(&source.key) ^ hash(source.format_name()).rotate_left(1)).cast_signed()
+}
+
+/// Spares a listing from opening sessions that have not changed since they were indexed.
+pub(crate) struct Summaries(Store);
+
+impl Summaries {
+    /// `None` if there is no index, or it cannot be opened.
+    pub fn open(folder: &Folder) -> Option<Self> {
+        Store::open_unlocked(&folder.current()?).ok().map(Self)
+    }
+
+    pub fn of(&self, source: &Source) -> Option<Summary> {
+        let record: Record = self.0.get(Table::Records, id_of(source)).ok()?;
+        record.outcome.ok().filter(|_| record.stamp == Some(source.stamp()))
+    }
+}

@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use super::BundleDefect;
+use baton_os::FileError;
+
+use crate::BundleRefusal;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -23,26 +25,5 @@ pub enum Error {
     #[error(transparent)]
     State(#[from] baton_state::Error),
     #[error(transparent)]
-    File(#[from] baton_os::FileError),
-}
-
-/// Why nothing of a file can be used.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum BundleRefusal {
-    #[error("it was damaged or tampered with: {0}")]
-    Tampered(BundleDefect),
-    /// It is something that baton never writes, whoever signed it.
-    #[error("it is not a valid bundle: {0}")]
-    Invalid(BundleDefect),
-    #[error("it has the newer format {0}, and this baton knows formats up to {known}", known = super::manifest::FORMAT)]
-    Newer(u64),
-    #[error("it is not addressed to you: it is encrypted to someone else's key")]
-    NotForYou,
-}
-
-impl Error {
-    /// For `map_err`: says what was being done to which file.
-    pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| baton_os::FileError::at(verb, path)(source).into()
-    }
+    File(#[from] FileError),
 }

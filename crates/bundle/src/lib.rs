@@ -1,27 +1,23 @@
-//! A session and its code as one signed file. `docs/bundles.md` describes the format.
+//! A session and its code as one signed file: a tar, compressed with zstd and perhaps encrypted with age.
 //!
-//! A bundle is checked by [`Bundle::open`] or [`verify`], whichever way it came.
+//! [`Draft`] makes a bundle. [`Bundle::open`] or [`verify`] checks one, whichever way it came.
 
-mod draft;
+mod defect;
 mod error;
-mod flaw;
 pub mod handoff_json;
 mod hashing;
 mod manifest;
 mod open;
-mod sealed;
-mod transcript;
-mod unpack;
-mod verdict;
-mod write;
+mod pack;
 
-pub use draft::{Draft, NoCode, PackOptions};
-pub use error::{BundleRefusal, Error};
-pub use flaw::BundleDefect;
+pub use defect::{BundleDefect, BundleRefusal};
+pub use error::Error;
+pub use hashing::Sha256Writer;
 pub use manifest::{Digest, Link, Manifest, Recipient, Sender, SessionContents};
-pub use open::{Bundle, is_bundle, verify};
-pub use sealed::{CopyLabel, EncryptedCopy};
-pub use verdict::{Signer, TrustStatus, Verdict};
+pub use open::{Bundle, Signer, TrustStatus, Verdict, is_bundle, verify};
+pub use pack::{CopyLabel, Draft, EncryptedCopy, NoCode, PackOptions};
 
+/// The newest format of a manifest, which is the one that is written.
+const FORMAT: u64 = 1;
 /// The most that a bundle's parts may hold together.
 const MAX_BYTES: u64 = 2 << 30;

@@ -1,24 +1,23 @@
 //! What is signed. Bundles keep this format for ever, so fields are only added.
 
-use baton_git::{self, CodeState};
+use baton_git::CodeState;
 use baton_identity::{Card, Contact};
 use baton_session::SubagentChange;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{BundleDefect, BundleRefusal, MAX_BYTES};
+use crate::{BundleDefect, BundleRefusal, FORMAT, MAX_BYTES};
 
-pub(super) const FORMAT: u64 = 1;
 /// Keeps a signature that was made for anything else from passing for a bundle's.
-pub(super) const NAMESPACE: &str = "baton-bundle";
+pub(crate) const NAMESPACE: &str = "baton-bundle";
 
-pub(super) const MANIFEST: &str = "manifest.json";
-pub(super) const SIGNATURE: &str = "manifest.json.sig";
-pub(super) const COVER: &str = "HANDOFF.md";
-pub(super) const RECORD: &str = "handoff.json";
-pub(super) const NOTE: &str = "note.txt";
-pub(super) const SESSION: &str = "session.jsonl";
-pub(super) const CODE: &str = "code";
+pub(crate) const MANIFEST: &str = "manifest.json";
+pub(crate) const SIGNATURE: &str = "manifest.json.sig";
+pub(crate) const HANDOFF_MD: &str = "HANDOFF.md";
+pub(crate) const HANDOFF_JSON: &str = "handoff.json";
+pub(crate) const NOTE: &str = "note.txt";
+pub(crate) const SESSION: &str = "session.jsonl";
+pub(crate) const CODE: &str = "code";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -99,20 +98,20 @@ impl Recipient {
         })
     }
 
-    pub(super) fn fingerprints(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn fingerprints(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.fingerprint).chain(&self.other_fingerprints)
     }
 }
 
 impl Sender {
-    pub(super) fn of(card: &Card) -> Self {
+    pub(crate) fn of(card: &Card) -> Self {
         Self { name: card.name.clone(), fingerprint: card.fingerprint() }
     }
 }
 
 impl Manifest {
     /// The version is read before anything else, since a later format may differ in all the rest.
-    pub(super) fn check_format(bytes: &[u8]) -> Result<(), BundleRefusal> {
+    pub(crate) fn check_format(bytes: &[u8]) -> Result<(), BundleRefusal> {
         #[derive(Deserialize)]
         struct Version {
             format: u64,
@@ -123,13 +122,13 @@ impl Manifest {
         }
     }
 
-    pub(super) fn parse(bytes: &[u8]) -> Result<Self, BundleRefusal> {
+    pub(crate) fn parse(bytes: &[u8]) -> Result<Self, BundleRefusal> {
         let invalid = |reason: String| {
             BundleRefusal::Invalid(BundleDefect::unreadable(&format!("{MANIFEST}: {reason}")))
         };
         let manifest: Self = serde_json::from_slice(bytes).map_err(|error| invalid(error.to_string()))?;
         let code = manifest.code.iter().flat_map(CodeState::parts).map(|part| format!("{CODE}/{part}"));
-        let mut required = [COVER, RECORD, SESSION].map(str::to_owned).into_iter().chain(code);
+        let mut required = [HANDOFF_MD, HANDOFF_JSON, SESSION].map(str::to_owned).into_iter().chain(code);
         if let Some(name) = required.find(|name| manifest.part(name).is_none()) {
             return Err(invalid(format!("it does not list {name}")));
         }
@@ -137,17 +136,17 @@ impl Manifest {
         Ok(manifest)
     }
 
-    pub(super) fn part(&self, name: &str) -> Option<&Digest> {
+    pub(crate) fn part(&self, name: &str) -> Option<&Digest> {
         self.parts.iter().find(|part| part.name == name)
     }
 }
 
 /// The most bytes that a file of this name may have. `None` if no bundle has one.
-pub(super) fn limit(name: &str) -> Option<u64> {
+pub(crate) fn limit(name: &str) -> Option<u64> {
     match name.split_once('/') {
         None if name == SESSION => Some(MAX_BYTES),
         None if name == SIGNATURE || name == NOTE => Some(1 << 20),
-        None if [MANIFEST, COVER, RECORD].contains(&name) => Some(16 << 20),
+        None if [MANIFEST, HANDOFF_MD, HANDOFF_JSON].contains(&name) => Some(16 << 20),
         Some((CODE, part)) if baton_git::PARTS.contains(&part) => Some(baton_git::MAX_PART_BYTES),
         _ => None,
     }

@@ -1,5 +1,6 @@
-use std::io;
 use std::path::PathBuf;
+
+use baton_os::FileError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -10,7 +11,7 @@ pub enum Error {
     #[error(transparent)]
     State(#[from] baton_state::Error),
     #[error(transparent)]
-    File(#[from] baton_os::FileError),
+    File(#[from] FileError),
     #[error("{} is not in a git repository", dir.display())]
     NotARepository { dir: PathBuf },
     #[error("the code in the bundle is refused: {reason}")]
@@ -19,11 +20,11 @@ pub enum Error {
     MissingBase { commit: String, remote: Option<String> },
     #[error("the work shares no history with this checkout")]
     Unrelated,
-    #[error("this checkout has local changes: {}", some(paths))]
+    #[error("this checkout has local changes: {}", first_few(paths))]
     LocalChanges { paths: Vec<String> },
-    #[error("both machines have changed these files since the work left: {}", some(paths))]
+    #[error("these files have been changed on both hosts since the work was sent: {}", first_few(paths))]
     ChangedOnBoth { paths: Vec<String> },
-    #[error("files that git does not track are in the way: {}", some(paths))]
+    #[error("files that git does not track are in the way: {}", first_few(paths))]
     InTheWay { paths: Vec<String> },
     #[error("a {operation} is in progress in this checkout")]
     Busy { operation: &'static str },
@@ -34,20 +35,16 @@ pub enum Error {
 }
 
 impl Error {
-    pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| baton_os::FileError::at(verb, path)(source).into()
-    }
-
-    pub(super) fn refused(reason: impl AsRef<str>) -> Self {
+    pub(crate) fn refused(reason: impl AsRef<str>) -> Self {
         Self::Refused { reason: baton_session::text::one_line(reason.as_ref(), 400) }
     }
 
-    pub fn unreadable(command: &str) -> Self {
+    pub(crate) fn unreadable(command: &str) -> Self {
         Self::Git { command: command.into(), message: "its output cannot be read".into() }
     }
 
     /// For `map_err`: if git cannot use a part, the fault is the part's.
-    pub(super) fn blame(part: &str) -> impl FnOnce(Self) -> Self {
+    pub(crate) fn blame(part: &str) -> impl FnOnce(Self) -> Self {
         move |error| match error {
             Self::Git { message, .. } => Self::refused(format!("{part}: {message}")),
             other => other,
@@ -55,7 +52,7 @@ impl Error {
     }
 }
 
-fn some(paths: &[String]) -> String {
+fn first_few(paths: &[String]) -> String {
     const SHOWN: usize = 5;
     match paths.split_at_checked(SHOWN) {
         Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),

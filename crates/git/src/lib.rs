@@ -1,49 +1,38 @@
 //! The code that goes with a session: unpushed commits, and changes that are not committed.
 //!
-//! Both sides work on trees in a scratch repository. The sender's repository is only read, and the
+//! Both sides work on trees in a temporary repository. The sender's repository is only read, and the
 //! receiver's is written only once everything has been rebuilt and checked there.
+//!
+//! [`run`] is the one way that baton runs git, and [`objects`] reads a repository with no working tree.
 
 mod apply;
-mod branch;
 mod capture;
+mod describe;
 mod error;
-mod history;
-mod incoming;
-mod inspect;
-mod interrupted;
-mod obstacles;
-pub mod output;
+pub mod objects;
 mod parts;
 mod paths;
-mod received;
 mod remote;
-mod replacement;
 mod repo;
 pub mod run;
-mod scratch;
-mod screen;
 mod state;
 mod status;
 mod summary;
-mod switch;
 
-pub use apply::{Applied, ApplyTarget, apply};
+pub use apply::{Applied, ApplyTarget, Checkout, OwnWork, REPLACED, apply, inspect};
 pub use capture::{capture, in_repository};
+pub use describe::describe;
 pub use error::Error;
-pub use inspect::{Checkout, inspect};
-pub use parts::{PARTS, describe};
 pub use paths::quote;
-pub use received::OwnWork;
-pub use state::{CodeState, Commit, LeftOut, LeftOutReason, ObjectFormat};
-pub use switch::REPLACED;
+pub use state::{CodeState, Commit, LeftOut, LeftOutReason, ObjectFormat, PARTS};
 
 /// Public for the fuzz targets alone.
 pub mod parsers {
-    pub use super::output::{changes, index, tree, worktrees};
-    pub use super::parts::header_len;
-    pub use super::paths::{is_safe, is_safe_link, show, unquote};
-    pub use super::remote::{is_same, without_credentials};
-    pub use super::status::CheckoutStatus;
+    pub use crate::objects::output::{changes, index, tree, worktrees};
+    pub use crate::parts::header_len;
+    pub use crate::paths::{is_safe, is_safe_link, show, unquote};
+    pub use crate::remote::{is_same, without_credentials};
+    pub use crate::status::CheckoutStatus;
 }
 
 /// The largest file that travels.

@@ -1,15 +1,15 @@
 //! Paths as git has them: bytes, relative to the root, with `/` between the names.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-pub(super) fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
-    root.join(OsStr::from_bytes(path))
+use baton_os::fs::path_from_bytes;
+
+pub(crate) fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
+    root.join(path_from_bytes(path))
 }
 
 /// The directories above `path`, outermost first.
-pub(super) fn parents(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+pub(crate) fn parents(path: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     (0..path.len()).filter(|at| path[*at] == b'/').map(|at| &path[..at])
 }
 
@@ -69,6 +69,6 @@ pub fn unquote(text: &str) -> Option<Vec<u8>> {
 }
 
 /// For a command's `-z --stdin`.
-pub(super) fn joined<'a>(paths: impl IntoIterator<Item = &'a Vec<u8>>) -> Vec<u8> {
+pub(crate) fn joined<'a>(paths: impl IntoIterator<Item = &'a Vec<u8>>) -> Vec<u8> {
     paths.into_iter().flat_map(|path| path.iter().copied().chain([0])).collect()
 }

@@ -1,10 +1,10 @@
 //! Remotes and their addresses.
 
-use super::Error;
-use super::repo::Repo;
+use crate::Error;
+use crate::repo::Repo;
 
 /// The names of the remotes: first the branch's own, then `origin`.
-pub(super) fn names(repo: &Repo<'_>) -> Result<Vec<String>, Error> {
+pub(crate) fn names(repo: &Repo<'_>) -> Result<Vec<String>, Error> {
     let own = match &repo.branch {
         Some(branch) => repo.git.ask(&["config", "--get", &format!("branch.{branch}.remote")])?,
         None => None,
@@ -14,7 +14,7 @@ pub(super) fn names(repo: &Repo<'_>) -> Result<Vec<String>, Error> {
     Ok(names)
 }
 
-pub(super) fn url(repo: &Repo<'_>, name: &str) -> Result<Option<String>, Error> {
+pub(crate) fn url(repo: &Repo<'_>, name: &str) -> Result<Option<String>, Error> {
     Ok(without_credentials(&repo.git.text(&["remote", "get-url", "--", name], b"")?))
 }
 

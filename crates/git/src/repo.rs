@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 
 use baton_state::Env;
 
-use super::output::{self, path_of};
-use super::run::{Git, lines};
-use super::{CodeState, Error, ObjectFormat};
+use crate::objects::output::{self, path_of};
+use crate::run::{Git, lines};
+use crate::{CodeState, Error, ObjectFormat};
 
-pub(super) struct Repo<'a> {
+pub(crate) struct Repo<'a> {
     pub git: Git<'a>,
     pub root: PathBuf,
     pub format: ObjectFormat,
@@ -82,7 +82,7 @@ impl<'a> Repo<'a> {
 
     pub fn require_base(&self, state: &CodeState) -> Result<(), Error> {
         if self.format != state.object_format {
-            let (theirs, ours) = (state.object_format.name(), self.format.name());
+            let (theirs, ours) = (state.object_format, self.format);
             return Err(Error::refused(format!("it has {theirs} ids, and this repository has {ours} ids")));
         }
         match self.missing(state.required())?.into_iter().next() {

@@ -1,14 +1,20 @@
 //! What a manifest says about the code. Bundles keep this format for ever, so fields are only added.
 
-use std::ffi::OsStr;
 use std::fmt;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::path_from_bytes;
 use serde::{Deserialize, Serialize};
 
-use super::parts::{COMMITS, STAGED, UNSTAGED, UNTRACKED};
-use super::{Error, paths};
+use crate::{Error, paths};
+
+pub(crate) const COMMITS: &str = "commits.bundle";
+pub(crate) const STAGED: &str = "staged.patch";
+pub(crate) const UNSTAGED: &str = "unstaged.patch";
+pub(crate) const UNTRACKED: &str = "untracked.patch";
+
+/// Every name that a part can have, in the order in which they apply.
+pub const PARTS: [&str; 4] = [COMMITS, STAGED, UNSTAGED, UNTRACKED];
 
 /// Paths are relative to the repository's root. One that is not plain text is quoted as git quotes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,14 +43,15 @@ pub struct CodeState {
     pub included: Vec<String>,
     /// A merge, rebase or the like that the sender had not finished. Only its files travel.
     pub unfinished: Option<String>,
-    /// A hash of each file and of the branch, as the sender received them from their own other machine.
+    /// A hash of each file and of the branch, as the sender received them from their own other host.
     /// There is one list for each such step, the latest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub follows: Vec<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum ObjectFormat {
     #[default]
     Sha1,
@@ -117,7 +124,7 @@ impl CodeState {
         if self.head.as_ref() != self.commits.last().map(|commit| &commit.id).or(self.base.as_ref()) {
             return Err(Error::refused("its head is neither its last commit nor its base"));
         }
-        if let Some(branch) = self.branch.as_ref().filter(|branch| !super::branch::is_valid(branch)) {
+        if let Some(branch) = self.branch.as_ref().filter(|branch| !is_branch_name(branch)) {
             return Err(Error::refused(format!("{branch:?} is not a branch name")));
         }
         let directory = Some(&self.directory).filter(|directory| !directory.is_empty());
@@ -128,13 +135,25 @@ impl CodeState {
         }
     }
 
-    pub(super) fn required(&self) -> impl Iterator<Item = &String> {
+    pub(crate) fn required(&self) -> impl Iterator<Item = &String> {
         self.base.iter().chain(&self.merged)
     }
 }
 
+/// The rules of `git check-ref-format --branch`.
+pub(crate) fn is_branch_name(name: &str) -> bool {
+    let is_part = |part: &str| !part.is_empty() && !part.starts_with('.') && !part.ends_with(".lock");
+    name.split('/').all(is_part)
+        && !matches!(name, "HEAD" | "@")
+        && !name.starts_with('-')
+        && !name.ends_with('.')
+        && !name.contains("..")
+        && !name.contains("@{")
+        && !name.contains(|c: char| c.is_control() || " ~^:?*[\\".contains(c))
+}
+
 impl LeftOut {
-    pub(super) fn because(reason: LeftOutReason) -> Self {
+    pub(crate) fn because(reason: LeftOutReason) -> Self {
         Self { path: None, commit: None, reason, line: None }
     }
 
@@ -143,19 +162,12 @@ impl LeftOut {
         let path = self.path.as_ref().filter(|_| {
             matches!(self.reason, LeftOutReason::Secret | LeftOutReason::KeyFile | LeftOutReason::Bundle)
         })?;
-        Some(Path::new(":").join(OsStr::from_bytes(&paths::unquote(path)?)))
+        Some(Path::new(":").join(path_from_bytes(&paths::unquote(path)?)))
     }
 }
 
 impl ObjectFormat {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::Sha1 => "sha1",
-            Self::Sha256 => "sha256",
-        }
-    }
-
-    pub(super) fn digits(self) -> usize {
+    pub(crate) fn digits(self) -> usize {
         match self {
             Self::Sha1 => 40,
             Self::Sha256 => 64,
@@ -173,8 +185,8 @@ impl fmt::Display for LeftOutReason {
             Self::Secret => f.write_str("holds a secret"),
             Self::KeyFile => f.write_str("is a key file"),
             Self::Bundle => f.write_str("is an earlier bundle"),
-            Self::TooLarge => write!(f, "is larger than {} MiB", super::MAX_FILE_BYTES >> 20),
-            Self::OverTotal => write!(f, "does not fit in the total of {} MiB", super::MAX_TOTAL_BYTES >> 20),
+            Self::TooLarge => write!(f, "is larger than {} MiB", crate::MAX_FILE_BYTES >> 20),
+            Self::OverTotal => write!(f, "does not fit in the total of {} MiB", crate::MAX_TOTAL_BYTES >> 20),
             Self::Depends => f.write_str("depends on something that was left out"),
             Self::History => f.write_str("ends an unpushed history that is too large to send"),
             Self::Repository => f.write_str("is a submodule or another repository"),

@@ -1,10 +1,12 @@
 //! How a checkout's index and files differ from its HEAD.
 
-use super::output::{self, TreeEntries, TreeEntry, records};
-use super::repo::Repo;
-use super::run::{Git, lines};
-use super::scratch::TempRepo;
-use super::{Error, paths};
+use baton_os::FileError;
+
+use crate::objects::output::{self, TreeEntries, TreeEntry, records};
+use crate::objects::temp_repo::TempRepo;
+use crate::repo::Repo;
+use crate::run::{Git, lines};
+use crate::{Error, paths};
 
 #[derive(Default)]
 pub struct CheckoutStatus {
@@ -16,12 +18,12 @@ pub struct CheckoutStatus {
 }
 
 impl CheckoutStatus {
-    pub(super) fn of(git: &Git<'_>) -> Result<Self, Error> {
+    pub(crate) fn of(git: &Git<'_>) -> Result<Self, Error> {
         Self::read(git, &["--untracked-files=all", "--ignore-submodules=none"])
     }
 
     /// Only what an apply could overwrite: it never enters a submodule.
-    pub(super) fn tracked(git: &Git<'_>) -> Result<Self, Error> {
+    pub(crate) fn tracked(git: &Git<'_>) -> Result<Self, Error> {
         Self::read(git, &["--untracked-files=no", "--ignore-submodules=all"])
     }
 
@@ -71,10 +73,10 @@ impl CheckoutStatus {
 }
 
 /// The file or link at `path`, if git would see one there.
-pub(super) fn file_at(repo: &Repo<'_>, path: &[u8]) -> std::io::Result<Option<std::fs::Metadata>> {
-    let stat = |path| match paths::on_disk(&repo.root, path).symlink_metadata() {
+pub(crate) fn file_at(repo: &Repo<'_>, path: &[u8]) -> Result<Option<std::fs::Metadata>, FileError> {
+    let stat = |part| match paths::on_disk(&repo.root, part).symlink_metadata() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(None),
-        other => other.map(Some),
+        other => other.map(Some).map_err(FileError::at("read", paths::on_disk(&repo.root, path))),
     };
     for parent in paths::parents(path) {
         if !stat(parent)?.is_some_and(|found| found.is_dir()) {
@@ -84,24 +86,19 @@ pub(super) fn file_at(repo: &Repo<'_>, path: &[u8]) -> std::io::Result<Option<st
     Ok(stat(path)?.filter(|found| !found.is_dir()))
 }
 
-/// Stores `files` in `scratch` as `git add` would. Each comes with what the index has for it, which
+/// Stores `files` in `temp` as `git add` would. Each comes with what the index has for it, which
 /// decides its line endings, and its mode where the file system has none.
-pub(super) fn store(
-    repo: &Repo<'_>,
-    scratch: &TempRepo<'_>,
-    files: &TreeEntries,
-) -> Result<TreeEntries, Error> {
+pub(crate) fn store(repo: &Repo<'_>, temp: &TempRepo<'_>, files: &TreeEntries) -> Result<TreeEntries, Error> {
     if files.is_empty() {
         return Ok(TreeEntries::new());
     }
-    let known = scratch.sizes(files.values().flatten().map(|entry| &entry.id))?;
+    let known = temp.sizes(files.values().flatten().map(|entry| &entry.id))?;
     if !known.is_empty() {
-        scratch.git.call(&["pack-objects", "-q", "--window=0", "objects/pack/pack"], &lines(known.keys()))?;
+        temp.git.call(&["pack-objects", "-q", "--window=0", "objects/pack/pack"], &lines(known.keys()))?;
     }
-    let git =
-        repo.git.clone().var("GIT_OBJECT_DIRECTORY", scratch.path("objects")).index(&scratch.path("files"));
+    let git = repo.git.clone().var("GIT_OBJECT_DIRECTORY", temp.path("objects")).index(&temp.path("files"));
     git.call(&["read-tree", "--empty"], b"")?;
-    scratch.put(&git, files)?;
+    temp.put(&git, files)?;
     git.call(&["update-index", "--add", "--replace", "-z", "--stdin"], &paths::joined(files.keys()))?;
     let listed = git.run(&["ls-files", "--stage", "-z"], b"")?;
     let stored = output::index(&listed).ok_or_else(|| Error::unreadable("ls-files"))?;

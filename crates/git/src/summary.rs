@@ -2,7 +2,7 @@
 
 use baton_session::text::{count, one_line, printable};
 
-use super::{CodeState, LeftOut};
+use crate::{CodeState, LeftOut};
 
 /// How many commits or paths of each kind are named.
 const NAMED: usize = 8;

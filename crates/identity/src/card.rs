@@ -9,8 +9,8 @@ use age::x25519;
 use curve25519_dalek::MontgomeryPoint;
 use ssh_key::{HashAlg, PublicKey};
 
-use super::signature::{fingerprint, is_supported, key_line};
-use super::{CardError, Error, name};
+use crate::signature::{fingerprint, is_supported, key_line};
+use crate::{CardError, Error, name};
 
 const MARK: &str = "baton-card";
 const SUM: &str = "sum:";
@@ -26,7 +26,7 @@ pub struct Card {
 }
 
 impl Card {
-    pub(super) fn new(name: &str, signing: &PublicKey, encryption: Option<&x25519::Recipient>) -> Self {
+    pub(crate) fn new(name: &str, signing: &PublicKey, encryption: Option<&x25519::Recipient>) -> Self {
         let signing = PublicKey::new(signing.key_data().clone(), "");
         Self { name: name.to_owned(), signing, encryption: encryption.map(ToString::to_string) }
     }
@@ -49,7 +49,7 @@ impl Card {
 
     fn from_squeezed(text: &str) -> Option<Self> {
         let (body, given) = text.rsplit_once(SUM)?;
-        let (name, keys) = body.split_once(':').filter(|(name, _)| name::is_valid(name))?;
+        let (name, keys) = body.split_once(':').filter(|(name, _)| name::is_name(name))?;
         // Bech32 has no `1` after its prefix, and every SSH key starts with three zero bytes.
         let (ssh, age) = keys.split_at(keys.rfind("age1")?);
         let (algorithm, blob) = ssh.split_at(ssh.find("AAAA")?);
@@ -78,7 +78,7 @@ impl Card {
             return Err(CardError::Several);
         }
         let comment = comment.join(" ");
-        Ok(Self::new(if name::is_valid(&comment) { &comment } else { "" }, &key, None))
+        Ok(Self::new(if name::is_name(&comment) { &comment } else { "" }, &key, None))
     }
 
     /// Of the signing key, as `ssh-keygen -l` prints it.
@@ -105,7 +105,7 @@ impl Card {
         self.signing == other.signing && self.encryption == other.encryption
     }
 
-    pub(super) fn recipient(&self) -> Result<Box<dyn age::Recipient>, Error> {
+    pub(crate) fn recipient(&self) -> Result<Box<dyn age::Recipient>, Error> {
         let recipient: Option<Box<dyn age::Recipient>> = match &self.encryption {
             Some(key) => key.parse::<x25519::Recipient>().ok().map(|key| Box::new(key) as _),
             None => self.signing_key().parse::<age::ssh::Recipient>().ok().map(|key| Box::new(key) as _),

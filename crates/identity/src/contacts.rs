@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use baton_state::inbox::Account;
 use baton_state::{ContactKey, Database, Env};
 
-use super::{Card, Error, name};
+use crate::{Card, Error, name};
 
 const NAME: &str = "a contact's name";
 

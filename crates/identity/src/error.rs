@@ -1,7 +1,9 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::name;
+use baton_os::FileError;
+
+use crate::LONGEST_NAME;
 
 /// No message repeats a card or a key file's content, which could be a private key.
 #[derive(Debug, thiserror::Error)]
@@ -9,12 +11,12 @@ pub enum Error {
     #[error(transparent)]
     State(#[from] baton_state::Error),
     #[error(transparent)]
-    File(#[from] baton_os::FileError),
+    File(#[from] FileError),
     #[error(transparent)]
     Card(#[from] CardError),
     #[error(
         "{what} must be one word of up to {} letters, digits and . _ - @ +, with a letter or digit first",
-        name::LONGEST
+        LONGEST_NAME
     )]
     BadName { what: &'static str },
     #[error("cannot make a key: {reason}")]

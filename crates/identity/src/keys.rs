@@ -1,17 +1,16 @@
 //! The files of the identity folder. Each is written once and never replaced.
 
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use age::secrecy::{ExposeSecret, SecretString};
 use age::x25519;
-use baton_os::fs;
+use baton_os::{FileError, fs};
 use baton_state::Env;
 use ssh_key::private::Ed25519Keypair;
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey};
 
-use super::Error;
-use super::signature::key_line;
+use crate::Error;
+use crate::signature::key_line;
 
 /// Of a key file. An RSA key of 16,384 bits has 13 KiB.
 const MAX_BYTES: u64 = 64 << 10;
@@ -20,11 +19,11 @@ fn folder(env: &Env) -> PathBuf {
     env.data_dir().join("identity")
 }
 
-pub(super) fn signing_path(env: &Env) -> PathBuf {
+pub(crate) fn signing_path(env: &Env) -> PathBuf {
     folder(env).join("id_ed25519")
 }
 
-pub(super) fn encryption_path(env: &Env) -> PathBuf {
+pub(crate) fn encryption_path(env: &Env) -> PathBuf {
     folder(env).join("age.key")
 }
 
@@ -33,7 +32,7 @@ fn used_folder(env: &Env) -> PathBuf {
     folder(env).join("used")
 }
 
-pub(super) fn create_signing(env: &Env) -> Result<(), Error> {
+pub(crate) fn create_signing(env: &Env) -> Result<(), Error> {
     create(&signing_path(env), || {
         let failed = |reason: String| Error::Generate { reason };
         let mut seed = [0; 32];
@@ -44,26 +43,26 @@ pub(super) fn create_signing(env: &Env) -> Result<(), Error> {
     })
 }
 
-pub(super) fn create_encryption(env: &Env) -> Result<(), Error> {
+pub(crate) fn create_encryption(env: &Env) -> Result<(), Error> {
     create(&encryption_path(env), || {
         let key = x25519::Identity::generate();
         Ok(format!("# public key: {}\n{}\n", key.to_public(), key.to_string().expose_secret()).into())
     })
 }
 
-pub(super) fn encryption(env: &Env) -> Result<Option<x25519::Identity>, Error> {
+pub(crate) fn encryption(env: &Env) -> Result<Option<x25519::Identity>, Error> {
     let path = encryption_path(env);
     let Some(text) = read(&path)? else { return Ok(None) };
     let key = text.expose_secret().lines().find_map(|line| line.trim().parse().ok());
     key.map(Some).ok_or_else(|| Error::BadKey { path, reason: "it holds no age key".to_owned() })
 }
 
-pub(super) fn record_use(env: &Env, key: &PublicKey) -> Result<(), Error> {
+pub(crate) fn record_use(env: &Env, key: &PublicKey) -> Result<(), Error> {
     let name = hex::encode(key.fingerprint(HashAlg::Sha256).as_bytes());
     create(&used_folder(env).join(format!("{name}.pub")), || Ok(format!("{}\n", key_line(key)).into()))
 }
 
-pub(super) fn used(env: &Env) -> Result<Vec<PathBuf>, Error> {
+pub(crate) fn used(env: &Env) -> Result<Vec<PathBuf>, Error> {
     let folder = used_folder(env);
     let paths =
         std::fs::read_dir(&folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
@@ -73,7 +72,7 @@ pub(super) fn used(env: &Env) -> Result<Vec<PathBuf>, Error> {
 }
 
 /// The text of a key file, if there is one.
-pub(super) fn read(path: &Path) -> Result<Option<SecretString>, Error> {
+pub(crate) fn read(path: &Path) -> Result<Option<SecretString>, Error> {
     let bytes = present(fs::read_at_most(path, MAX_BYTES), path)?;
     Ok(bytes.map(|bytes| baton_session::text::decode(&bytes).as_ref().into()))
 }
@@ -81,8 +80,8 @@ pub(super) fn read(path: &Path) -> Result<Option<SecretString>, Error> {
 fn present<T>(result: std::io::Result<T>, path: &Path) -> Result<Option<T>, Error> {
     match result {
         Ok(value) => Ok(Some(value)),
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        Err(error) => Err(baton_state::Error::io("read", path)(error).into()),
+        Err(error) if fs::is_absent(&error) => Ok(None),
+        Err(error) => Err(FileError::at("read", path)(error).into()),
     }
 }
 
@@ -91,6 +90,7 @@ fn create(path: &Path, content: impl FnOnce() -> Result<SecretString, Error>) ->
     if path.exists() {
         return Ok(());
     }
+    tracing::debug!(path = %path.display(), "creating a key file");
     match fs::write_new(path, content()?.expose_secret().as_bytes()) {
         Err(_) if path.exists() => Ok(()),
         written => Ok(written?),

@@ -1,6 +1,7 @@
 //! Who the user is, whom they trust, and the signatures and encryption that rest on that.
 //!
-//! Both formats are standard, so that `ssh-keygen` and `age` can check baton's work.
+//! Both formats are standard, so that `ssh-keygen` and `age` can check baton's work. No other crate of
+//! baton uses either library.
 #![allow(
     deprecated,
     reason = "age prefers post-quantum keys, which do not fit a card and which age 1.2 cannot read"
@@ -8,24 +9,26 @@
 
 mod card;
 mod contacts;
+mod encryption;
 mod error;
 mod keys;
 mod name;
 mod own;
-mod seal;
 mod signature;
 mod signing_key;
 
 use std::path::Path;
 
-pub use age::stream::StreamWriter;
 pub use card::Card;
 pub use contacts::{Added, Contact, Contacts};
+pub use encryption::{Lock, is_sealed, seal, unseal};
 pub use error::{CardError, Error};
-pub use name::{LONGEST as LONGEST_NAME, is_valid as is_name};
+pub use name::is_name;
 pub use own::{Identity, OwnKeys};
-pub use seal::{Lock, is_sealed, seal, unseal};
 pub use signature::{SigningKeyInfo, verify};
+
+/// The most characters in the name of a user or a contact.
+pub const LONGEST_NAME: usize = 64;
 
 /// What a passphrase is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use age::x25519;
 use baton_state::{Env, Settings};
 
-use super::signature::fingerprint;
-use super::signing_key::SigningKey;
-use super::{Ask, Card, Error, keys, name};
+use crate::signature::fingerprint;
+use crate::signing_key::SigningKey;
+use crate::{Ask, Card, Error, keys, name};
 
 #[derive(Debug)]
 pub struct Identity {
@@ -98,7 +98,7 @@ impl OwnKeys {
 }
 
 /// baton's own signing key and the named one, of those that are there.
-pub(super) fn current_keys(env: &Env, settings: &Settings) -> Result<Vec<SigningKey>, Error> {
+pub(crate) fn current_keys(env: &Env, settings: &Settings) -> Result<Vec<SigningKey>, Error> {
     Ok(SigningKey::read(&keys::signing_path(env))?.into_iter().chain(named_key(env, settings)?).collect())
 }
 

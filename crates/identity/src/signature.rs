@@ -4,7 +4,7 @@ use curve25519_dalek::edwards::CompressedEdwardsY;
 use ssh_key::public::KeyData;
 use ssh_key::{EcdsaCurve, HashAlg, PublicKey, SshSig};
 
-use super::Error;
+use crate::Error;
 
 const FEWEST_RSA_BITS: u32 = 2048;
 
@@ -29,7 +29,7 @@ fn parse(signature: &str) -> Option<(SshSig, PublicKey)> {
     is_supported(&key).then_some((signature, key))
 }
 
-pub(super) fn is_supported(key: &PublicKey) -> bool {
+pub(crate) fn is_supported(key: &PublicKey) -> bool {
     match key.key_data() {
         // Anyone can sign for a point of low order.
         KeyData::Ed25519(key) => {
@@ -42,11 +42,11 @@ pub(super) fn is_supported(key: &PublicKey) -> bool {
     }
 }
 
-pub(super) fn fingerprint(key: &PublicKey) -> String {
+pub(crate) fn fingerprint(key: &PublicKey) -> String {
     key.fingerprint(HashAlg::Sha256).to_string()
 }
 
 /// The algorithm and the key, without a comment.
-pub(super) fn key_line(key: &PublicKey) -> String {
+pub(crate) fn key_line(key: &PublicKey) -> String {
     PublicKey::new(key.key_data().clone(), "").to_string()
 }

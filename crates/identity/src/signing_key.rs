@@ -8,20 +8,20 @@ use baton_session::text::one_line;
 use baton_state::Env;
 use ssh_key::{HashAlg, LineEnding, PrivateKey, PublicKey};
 
-use super::signature::{fingerprint, is_supported, key_line};
-use super::{Ask, CardError, Error, PassphraseRequest, keys, verify};
+use crate::signature::{fingerprint, is_supported, key_line};
+use crate::{Ask, CardError, Error, PassphraseRequest, keys, verify};
 
 #[derive(Debug)]
-pub(super) struct SigningKey {
-    pub(super) path: PathBuf,
-    pub(super) public: PublicKey,
+pub(crate) struct SigningKey {
+    pub(crate) path: PathBuf,
+    pub(crate) public: PublicKey,
     /// Possibly under a passphrase. Without it, only an agent can sign.
     private: Option<PrivateKey>,
 }
 
 impl SigningKey {
     /// Reads a private key or a public one, if the file exists. It asks for no passphrase.
-    pub(super) fn read(path: &Path) -> Result<Option<Self>, Error> {
+    pub(crate) fn read(path: &Path) -> Result<Option<Self>, Error> {
         let Some(text) = keys::read(path)? else { return Ok(None) };
         let text = text.expose_secret().trim();
         let (public, private) = if let Ok(private) = PrivateKey::from_openssh(text) {
@@ -45,11 +45,11 @@ impl SigningKey {
         Ok(Some(Self { path: path.to_owned(), public, private: private.filter(|_| !is_hardware) }))
     }
 
-    pub(super) fn require(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn require(path: &Path) -> Result<Self, Error> {
         Self::read(path)?.ok_or_else(|| bad(path, "there is no such file"))
     }
 
-    pub(super) fn sign(
+    pub(crate) fn sign(
         &self,
         env: &Env,
         namespace: &str,
@@ -59,6 +59,7 @@ impl SigningKey {
         // An agent that holds the key spares the user its passphrase.
         if self.private.as_ref().is_none_or(PrivateKey::is_encrypted) {
             let signed = self.sign_by_agent(env, namespace, message);
+            tracing::debug!(key = %self.path.display(), signed = signed.is_ok(), "asked ssh-agent to sign");
             if signed.is_ok() || self.private.is_none() {
                 return signed
                     .map_err(|error| Error::SshAgent { path: self.path.clone(), reason: error.to_string() });
@@ -71,7 +72,7 @@ impl SigningKey {
     }
 
     /// The same key as age takes it, for what was encrypted to the plain SSH key.
-    pub(super) fn to_age(&self, ask: Ask<'_>) -> Result<age::ssh::Identity, Error> {
+    pub(crate) fn to_age(&self, ask: Ask<'_>) -> Result<age::ssh::Identity, Error> {
         let text = self.unlock(ask)?.to_openssh(LineEnding::LF).map_err(|error| bad(&self.path, error))?;
         age::ssh::Identity::from_buffer(text.as_bytes(), None).map_err(|error| bad(&self.path, error))
     }

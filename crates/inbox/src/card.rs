@@ -1,12 +1,12 @@
 //! The card that a person publishes in their inbox, and pinning the keys of a GitHub account.
 
-use baton_identity::{self, Added, Ask, Card, Contact, Contacts, Identity};
+use baton_identity::{Added, Ask, Card, Contact, Contacts, Identity};
 use baton_state::inbox::Account;
 
-use super::post::Inbox;
-use super::{Error, InboxClient, Login};
+use crate::client::Inbox;
+use crate::{Error, InboxClient, Login};
 
-pub(super) const CARD_FILE: &str = "baton.card";
+pub(crate) const CARD_FILE: &str = "baton.card";
 const FORMAT: u64 = 1;
 const NAMESPACE: &str = "baton-card";
 const MAX_BYTES: u64 = 16 << 10;
@@ -25,7 +25,7 @@ pub struct Pinned {
 
 /// The format, the card on one line, then a signature that binds the encryption key and the owner to the
 /// signing key.
-pub(super) fn signed_card(identity: &Identity, owner: &str, ask: Ask<'_>) -> Result<String, Error> {
+pub(crate) fn signed_card(identity: &Identity, owner: &str, ask: Ask<'_>) -> Result<String, Error> {
     let line = identity.card().to_string();
     let signature = identity.sign(NAMESPACE, format!("{owner}\n{line}\n").as_bytes(), ask)?;
     Ok(format!("format {FORMAT}\n{line}\n{signature}"))
@@ -86,7 +86,7 @@ impl InboxClient<'_> {
     }
 
     /// Fails if the keys that the user has pinned are no longer those that their owner publishes.
-    pub(super) fn check_keys(&self, inbox: &Inbox<'_>, keys: &[Contact]) -> Result<(), Error> {
+    pub(crate) fn check_keys(&self, inbox: &Inbox<'_>, keys: &[Contact]) -> Result<(), Error> {
         let Some(Contact { name, account, .. }) = keys.first() else { return Ok(()) };
         let listed = account.as_ref().filter(|account| !account.has_card && inbox.facts.is_some());
         let (published, is_same) = match (inbox.card()?, listed) {

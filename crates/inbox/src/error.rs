@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 
-use super::{ItemState, MAX_MESSAGE_BYTES, Problem};
+use baton_os::FileError;
+
+use crate::{ItemState, MAX_MESSAGE_BYTES, Problem};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -80,7 +82,7 @@ pub enum Error {
     #[error(transparent)]
     State(#[from] baton_state::Error),
     #[error(transparent)]
-    File(#[from] baton_os::FileError),
+    File(#[from] FileError),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -95,10 +97,4 @@ pub enum Warning {
     UnprovenCard { repository: String },
     #[error("some messages stay in {repository} for now: too many are new, or too much here is unaccepted")]
     Postponed { repository: String },
-}
-
-impl Error {
-    pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Self {
-        move |source| baton_os::FileError::at(verb, path)(source).into()
-    }
 }

@@ -8,21 +8,21 @@ use ureq::config::RedirectAuthHeaders;
 use ureq::tls::{RootCerts, TlsConfig};
 use url::{Host, Url};
 
-use super::Error;
+use crate::Error;
 
-/// A status is never an error. `patience` is for a whole request, with its body.
+/// A status is never an error. `timeout` is for a whole request, with its body.
 #[allow(
     deprecated,
     reason = "ring has no post-quantum key exchange, but it is the provider that iroh brings"
 )]
-pub(super) fn agent(patience: Duration, redirects: u32) -> Agent {
+pub(crate) fn agent(timeout: Duration, redirects: u32) -> Agent {
     let tls = TlsConfig::builder()
         .root_certs(RootCerts::PlatformVerifier)
         .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
     let config = Agent::config_builder()
         .tls_config(tls.build())
         .http_status_as_error(false)
-        .timeout_global(Some(patience))
+        .timeout_global(Some(timeout))
         .max_redirects(redirects)
         .redirect_auth_headers(RedirectAuthHeaders::SameHost)
         .user_agent(concat!("baton/", env!("CARGO_PKG_VERSION")));
@@ -30,7 +30,7 @@ pub(super) fn agent(patience: Duration, redirects: u32) -> Agent {
 }
 
 /// A setting's URL. Plain HTTP would show a token or a transcript to the network, so it is only for loopback.
-pub(super) fn setting(key: &'static str, value: &str) -> Result<Url, Error> {
+pub(crate) fn setting(key: &'static str, value: &str) -> Result<Url, Error> {
     let is_local = |host: Host<&str>| match host {
         Host::Domain(name) => name == "localhost",
         Host::Ipv4(address) => address.is_loopback(),

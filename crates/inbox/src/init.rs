@@ -4,12 +4,12 @@ use baton_identity::{Ask, Card, Identity};
 use baton_state::Database;
 use serde::Serialize;
 
-use super::card::{CARD_FILE, signed_card};
-use super::commit::Edit;
-use super::github::RepositoryFacts;
-use super::layout::{Mode, Place};
-use super::post::Inbox;
-use super::{Error, GitHubUser, InboxClient, Login, Warning};
+use crate::card::{CARD_FILE, signed_card};
+use crate::client::Inbox;
+use crate::github::RepositoryFacts;
+use crate::layout::{InboxPlace, Mode};
+use crate::repository::commit::Edit;
+use crate::{Error, GitHubUser, InboxClient, Login, Warning};
 
 const README: &str = "# Inbox\n\nCoding sessions are passed through this repository. Send one with `baton send`, \
     and receive with `baton inbox`.\n";
@@ -21,7 +21,7 @@ pub struct InitPlan {
     pub will_create: bool,
     pub is_private: bool,
     pub guests: Vec<GitHubUser>,
-    place: Place,
+    place: InboxPlace,
     facts: Option<RepositoryFacts>,
 }
 
@@ -83,12 +83,12 @@ impl InboxClient<'_> {
             });
         }
         let is_signed = inbox.repository.can_sign()?;
-        furnish(&mut inbox, &identity, is_signed, ask)?;
+        publish_card(&mut inbox, &identity, is_signed, ask)?;
         let (database, name) = (Database::open(self.env)?, place.to_string());
         if let (None, Some(tip)) = (database.inbox_cursor(&name)?, &inbox.repository.tip) {
             database.set_inbox_cursor(&name, tip)?;
         }
-        let mut warnings = Vec::from_iter(inbox.publicity());
+        let mut warnings = Vec::from_iter(inbox.warning_if_public());
         if let Some(slug) = place.slug() {
             if !place.is_shared && !inbox.describes(identity.card()) {
                 self.github()?.describe(slug, &description)?;
@@ -110,18 +110,23 @@ impl InboxClient<'_> {
 }
 
 /// Publishes the card, beside the file that opencode-handoff has there.
-fn furnish(inbox: &mut Inbox<'_>, identity: &Identity, is_signed: bool, ask: Ask<'_>) -> Result<(), Error> {
+fn publish_card(
+    inbox: &mut Inbox<'_>,
+    identity: &Identity,
+    is_signed: bool,
+    ask: Ask<'_>,
+) -> Result<(), Error> {
     if inbox.card()?.as_ref() == Some(identity.card()) {
         return Ok(());
     }
     let Inbox { place, repository, .. } = inbox;
     let card = repository.add_bytes(CARD_FILE, signed_card(identity, &place.owner, ask)?.as_bytes())?;
     let (name, text) = if place.is_shared { (".gitkeep", "") } else { ("README.md", README) };
-    let keeper = repository.add_bytes(name, text.as_bytes())?;
+    let placeholder = repository.add_bytes(name, text.as_bytes())?;
     repository.publish(|repository| {
         let entries = repository.entries(place.folder())?;
-        let missing =
-            Some(keeper.clone()).filter(|keeper| entries.iter().all(|entry| entry.name != keeper.name));
+        let missing = Some(placeholder.clone())
+            .filter(|placeholder| entries.iter().all(|entry| entry.name != placeholder.name));
         Ok((!entries.contains(&card)).then(|| Edit {
             folder: place.folder(),
             add: missing.into_iter().chain([card.clone()]).collect(),

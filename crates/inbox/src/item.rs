@@ -1,14 +1,15 @@
 //! What is remembered of a message. It is stored as JSON, so fields are only added.
 
+use baton_git::Commit;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Problem;
-use super::github::Authorship;
-use super::names::Slug;
-use super::tree::Commit;
+use crate::github::Authorship;
+use crate::names::Slug;
+use crate::{ItemState, Problem};
 
+pub(crate) const REFERENCE_PREFIX: &str = "inbox:";
 const SHORT_ID: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,10 +36,10 @@ pub struct Item {
     pub bytes: u64,
     /// Its name in the repository, in printable characters.
     pub file: Option<String>,
-    pub(super) evidence: Option<Evidence>,
-    pub(super) is_dropped: bool,
+    pub(crate) evidence: Option<LinkEvidence>,
+    pub(crate) is_dropped: bool,
     /// The user has been told of it in its present state.
-    pub(super) is_announced: bool,
+    pub(crate) is_announced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,21 +49,9 @@ pub enum ItemKind {
     Link,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum ItemState {
-    Ready,
-    /// Its sender is not trusted. It has left the repository, and has not been opened.
-    Held,
-    /// Nothing speaks against it, but it could not be taken yet.
-    Waiting,
-    Rejected,
-    Dropped,
-}
-
-/// All that it takes to judge a link after it has left the repository.
+/// All that it takes to verify a link after it has left the repository.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Evidence {
+pub(crate) struct LinkEvidence {
     /// `None` on another host than GitHub.
     pub repository: Option<Slug>,
     /// Whose inbox it was in.
@@ -74,7 +63,7 @@ pub(super) struct Evidence {
 }
 
 impl Item {
-    pub(super) fn new(id: String, kind: ItemKind, via: String, received_at: Timestamp) -> Self {
+    pub(crate) fn new(id: String, kind: ItemKind, via: String, received_at: Timestamp) -> Self {
         Self {
             id,
             kind,
@@ -111,7 +100,7 @@ impl Item {
 
     /// What names it wherever a session is wanted.
     pub fn reference(&self) -> String {
-        format!("{}{}", super::ReceivedItems::PREFIX, self.short_id())
+        format!("{REFERENCE_PREFIX}{}", self.short_id())
     }
 
     /// As commands and tools give it.

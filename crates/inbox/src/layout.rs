@@ -4,24 +4,24 @@ use std::fmt;
 
 use baton_state::{Env, Settings};
 
-use super::Error;
-use super::legacy::OldConfig;
-use super::names::{Slug, is_git_url, is_repository_name};
+use crate::Error;
+use crate::names::{Slug, is_git_url, is_repository_name};
+use crate::opencode_handoff::settings::OldConfig;
 
 /// That of opencode-handoff, so that its users and baton's find each other.
 const DEFAULT_NAME: &str = "opencode-handoff-inbox";
 const PERSONAL: &str = "inbox.personal";
 const USER: &str = "{user}";
-pub(super) const SHARED_FOLDER: &str = "inboxes";
+pub(crate) const SHARED_FOLDER: &str = "inboxes";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Remote {
+pub(crate) enum Remote {
     GitHub(Slug),
     Url(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     /// With the name that each person's repository has.
     PersonalOnGitHub(String),
     /// With a URL that has `{user}` in it.
@@ -31,13 +31,13 @@ pub(super) enum Mode {
 
 /// One person's inbox, which may not exist.
 #[derive(Clone, Debug)]
-pub(super) struct Place {
+pub(crate) struct InboxPlace {
     pub remote: Remote,
     pub owner: String,
     pub is_shared: bool,
 }
 
-pub(super) struct Layout {
+pub(crate) struct Layout {
     /// In the order in which a sender tries them.
     pub modes: Vec<Mode>,
     /// The personal mode is tried beside a shared repository, although no setting asks for it.
@@ -90,7 +90,7 @@ impl Mode {
         matches!(self, Self::PersonalOnGitHub(_) | Self::Shared(Remote::GitHub(_)))
     }
 
-    pub fn place_of(&self, person: &str) -> Result<Place, Error> {
+    pub fn place_of(&self, person: &str) -> Result<InboxPlace, Error> {
         let (owner, bad_name) = (person.to_lowercase(), || Error::BadName { name: person.to_owned() });
         // An `@` could make the start of the name a user, and its end a host.
         if !baton_identity::is_name(&owner) || owner.contains('@') {
@@ -103,11 +103,11 @@ impl Mode {
             Self::PersonalElsewhere(url) => Remote::Url(url.replace(USER, &owner)),
             Self::Shared(remote) => remote.clone(),
         };
-        Ok(Place { remote, owner, is_shared: matches!(self, Self::Shared(_)) })
+        Ok(InboxPlace { remote, owner, is_shared: matches!(self, Self::Shared(_)) })
     }
 }
 
-impl Place {
+impl InboxPlace {
     /// Empty for the root.
     pub fn folder(&self) -> String {
         if self.is_shared { format!("{SHARED_FOLDER}/{}", self.owner) } else { String::new() }
@@ -134,7 +134,7 @@ impl fmt::Display for Remote {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for InboxPlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.remote.fmt(f)?;
         if self.is_shared { write!(f, " ({})", self.folder()) } else { Ok(()) }

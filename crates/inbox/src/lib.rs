@@ -1,61 +1,63 @@
-//! Passing sessions through a git repository. `docs/inbox.md` describes its format.
+//! Passes sessions between people through a git repository.
 //!
 //! A message is a bundle, which proves its own sender, or a share link in opencode-handoff's format, for
-//! which GitHub vouches. A check copies each to the [`ReceivedItems`], judges the copy, and only then removes it.
+//! which GitHub vouches. [`PreparedSend`] sends a message. [`InboxClient::check`] copies each new message
+//! to the [`ReceivedItems`], verifies the copy, and only then removes the message from the repository.
 
 mod card;
-mod check;
-mod collect;
-mod commit;
+mod client;
 mod error;
-mod files;
 mod github;
-mod host;
 mod http;
 mod init;
 mod item;
-mod judge;
 mod layout;
-mod legacy;
 mod names;
-mod parcel;
-mod post;
+mod opencode_handoff;
 mod problem;
+mod receive;
 mod repository;
 mod send;
-mod share;
-mod shared_session;
-mod shelf;
-mod tiers;
-mod tree;
-mod verifier;
+
+use std::path::Path;
+use std::{fs, io};
+
+use baton_os::FileError;
 
 pub use card::Pinned;
-pub use check::Checked;
+pub use client::InboxClient;
 pub use error::{Error, Warning};
 pub use github::GitHubUser;
-pub use host::{Accepted, HostSend, accept_from_host, kept_from_host};
 pub use init::{InitPlan, Opened};
-pub use item::{Item, ItemKind, ItemState};
+pub use item::{Item, ItemKind};
 pub use names::Login;
-pub use parcel::{Packed, Packing, PreparedSend, SendInput, SendReceipt};
-pub use post::InboxClient;
-pub use problem::{FetchError, Problem};
+pub use opencode_handoff::share::ShareLink;
+pub use opencode_handoff::verifier::{VerifierFault, VerifierReport, verify};
+pub use problem::{FetchError, ItemState, Problem};
+pub use receive::Checked;
+pub use receive::from_host::{Accepted, accept_from_host, kept_from_host};
+pub use receive::received_items::ReceivedItems;
+pub use send::prepared::{Packed, Packing, PreparedSend, SendInput, SendReceipt};
+pub use send::to_host::HostSend;
 pub use send::{InboxRoute, Sent};
-pub use share::ShareLink;
-pub use shelf::ReceivedItems;
-pub use verifier::{VerifierFault, VerifierReport, verify};
 
 /// Public for the fuzz targets alone.
 pub mod parsers {
-    pub use super::card::card_of;
-    pub use super::github::{ApiResponse, Authorship, RepositoryFacts};
-    pub use super::legacy::Trust;
-    pub use super::names::{MessageName, Slug, is_git_url};
-    pub use super::repository::main_branch;
-    pub use super::share::Origins;
-    pub use super::shared_session::export;
+    pub use crate::card::card_of;
+    pub use crate::github::{ApiResponse, Authorship, RepositoryFacts};
+    pub use crate::names::{MessageName, Slug, is_git_url};
+    pub use crate::opencode_handoff::settings::Trust;
+    pub use crate::opencode_handoff::share::Origins;
+    pub use crate::opencode_handoff::shared_session::export;
+    pub use crate::repository::main_branch;
 }
 
 /// The largest bundle that goes through git, since GitHub refuses a larger file.
 pub const MAX_MESSAGE_BYTES: u64 = 100 << 20;
+
+fn remove_if_present(path: &Path) -> Result<(), FileError> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(FileError::at("remove", path)(error)),
+        _ => Ok(()),
+    }
+}

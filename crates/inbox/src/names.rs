@@ -8,10 +8,10 @@ use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::Error;
+use crate::Error;
 
-pub(super) const LINK_ENDING: &str = ".txt";
-pub(super) const BUNDLE_ENDING: &str = ".baton";
+pub(crate) const LINK_ENDING: &str = ".txt";
+pub(crate) const BUNDLE_ENDING: &str = ".baton";
 const TIME: &str = "%Y-%m-%dT%H-%M-%SZ";
 const FROM: &str = "--from-";
 const LONGEST_LOGIN: usize = 39;
@@ -66,13 +66,13 @@ impl MessageName {
     /// `2026-03-02T09-00-00Z--from-alice.txt`
     pub fn of_link(file: &str) -> Option<Self> {
         Self::parse(file.strip_suffix(LINK_ENDING)?)
-            .filter(|label| label.sender.len() <= LONGEST_LOGIN && is_hyphenated(&label.sender))
+            .filter(|name| name.sender.len() <= LONGEST_LOGIN && is_hyphenated(&name.sender))
     }
 
     /// `2026-03-02T09-00-00Z--from-alice--ID.baton`
     pub fn of_bundle(file: &str) -> Option<Self> {
-        let (label, _id) = file.strip_suffix(BUNDLE_ENDING)?.rsplit_once("--")?;
-        Self::parse(label).filter(|label| baton_identity::is_name(&label.sender))
+        let (name, _id) = file.strip_suffix(BUNDLE_ENDING)?.rsplit_once("--")?;
+        Self::parse(name).filter(|name| baton_identity::is_name(&name.sender))
     }
 
     fn parse(text: &str) -> Option<Self> {
@@ -83,7 +83,7 @@ impl MessageName {
     }
 }
 
-pub(super) fn is_repository_name(name: &str) -> bool {
+pub(crate) fn is_repository_name(name: &str) -> bool {
     (1..=LONGEST_REPOSITORY).contains(&name.len())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
         && !matches!(name, "." | "..")
@@ -102,7 +102,7 @@ pub fn is_git_url(url: &str) -> bool {
 }
 
 /// 16 hex digits that stand for `parts`.
-pub(super) fn digest(parts: &[&[u8]]) -> String {
+pub(crate) fn digest(parts: &[&[u8]]) -> String {
     let hasher = parts.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part).chain_update([0]));
     hex::encode(&hasher.finalize()[..8])
 }
@@ -136,8 +136,8 @@ mod tests {
 
     #[test]
     fn a_link_has_a_real_time_and_a_login() {
-        let label = MessageName::of_link("2026-03-02T09-00-00Z--from-Al-ice.txt").unwrap();
-        assert_eq!(label.to_string(), "2026-03-02T09-00-00Z--from-al-ice");
+        let name = MessageName::of_link("2026-03-02T09-00-00Z--from-Al-ice.txt").unwrap();
+        assert_eq!(name.to_string(), "2026-03-02T09-00-00Z--from-al-ice");
         for time in
             ["2026-02-30T09-00-00Z", "2026-3-2T09-00-00Z", "2026-03-02T09-00-60Z", "a/2026-03-02T09-00-00Z"]
         {

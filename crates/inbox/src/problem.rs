@@ -1,7 +1,21 @@
+//! Why a received message has not been accepted, and the state that this leaves it in.
+
 use baton_bundle::{BundleDefect, BundleRefusal, TrustStatus, Verdict};
 use serde::{Deserialize, Serialize};
 
-use super::{ItemState, MAX_MESSAGE_BYTES};
+use crate::MAX_MESSAGE_BYTES;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ItemState {
+    Ready,
+    /// Its sender is not trusted. It has left the repository, and has not been opened.
+    Held,
+    /// Nothing speaks against it, but it could not be taken yet.
+    Waiting,
+    Rejected,
+    Dropped,
+}
 
 /// Why a message has not been accepted. It is stored, so variants are only added.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -77,8 +91,8 @@ impl From<FetchError> for Problem {
 impl From<&BundleRefusal> for Problem {
     fn from(refusal: &BundleRefusal) -> Self {
         match refusal {
-            BundleRefusal::Tampered(flaw) | BundleRefusal::Invalid(flaw) => {
-                Self::Damaged { flaw: flaw.clone() }
+            BundleRefusal::Tampered(defect) | BundleRefusal::Invalid(defect) => {
+                Self::Damaged { flaw: defect.clone() }
             }
             BundleRefusal::Newer(_) => Self::NewerFormat,
             BundleRefusal::NotForYou => Self::NotForYou,
@@ -113,12 +127,12 @@ impl Problem {
     }
 
     /// Whether no setting, key or answer can change it.
-    pub(super) fn is_final(&self) -> bool {
+    pub(crate) fn is_final(&self) -> bool {
         matches!(self, Self::Restored | Self::TooLarge | Self::Damaged { .. })
     }
 
     /// `None` for a bundle that is trusted.
-    pub(super) fn of(verdict: &Verdict) -> Option<Self> {
+    pub(crate) fn of(verdict: &Verdict) -> Option<Self> {
         match (&verdict.refusal, verdict.status) {
             (Some(refusal), _) => Some(refusal.into()),
             (None, TrustStatus::Trusted) => None,

@@ -3,9 +3,9 @@
 
 use baton_state::Database;
 
-use super::disk::Lock;
-use super::runtime::real;
-use super::{Error, Store};
+use crate::format::disk::Lock;
+use crate::jobs::real;
+use crate::{Error, Store};
 
 impl Store<'_> {
     /// Fails unless the store may be written to.
@@ -38,12 +38,12 @@ impl Store<'_> {
         self.config = self.config.clone().with_own_root(self.env);
     }
 
-    pub(super) fn lock_for_writing(&self) -> Result<Lock, Error> {
+    pub(crate) fn lock_for_writing(&self) -> Result<Lock, Error> {
         self.check_writable().and_then(|()| Lock::for_writing(self.root()))
     }
 
     /// It finishes a write that was cut short, where writing is allowed.
-    pub(super) fn lock_for_reading(&self) -> Result<Lock, Error> {
+    pub(crate) fn lock_for_reading(&self) -> Result<Lock, Error> {
         if self.check_writable().is_ok() {
             Lock::for_reading(self.root())
         } else {

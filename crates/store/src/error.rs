@@ -1,9 +1,9 @@
-use std::io;
 use std::path::{Path, PathBuf};
 
+use baton_os::FileError;
 use serde_json::Value;
 
-use super::runtime::Decision;
+use crate::jobs::Decision;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -14,7 +14,7 @@ pub enum Error {
     BadName { name: String },
     #[error("{} is a link or a special file, which could lead out of the store", path.display())]
     NotPlain { path: PathBuf },
-    #[error("the project asks for handoffs to be written to {}, where git may commit them", root.display())]
+    #[error("the project asks for store entries to be written to {}, where git may commit them", root.display())]
     NotAgreed { root: PathBuf },
     #[error("the store {} is outside the project {} that names it, so it is only read", root.display(), project.display())]
     OutsideProject { root: PathBuf, project: PathBuf },
@@ -25,11 +25,11 @@ pub enum Error {
     #[error("{} was edited while baton was writing it", path.display())]
     Edited { path: PathBuf },
 
-    #[error("no handoff in {} matches {prefix:?}", root.display())]
+    #[error("no store entry in {} matches {prefix:?}", root.display())]
     NoMatch { prefix: String, root: PathBuf },
-    #[error("{prefix:?} matches {} handoffs: {}", candidates.len(), candidates.join(", "))]
+    #[error("{prefix:?} matches {} store entries: {}", candidates.len(), candidates.join(", "))]
     Ambiguous { prefix: String, candidates: Vec<String> },
-    #[error("there is already a handoff {place}")]
+    #[error("there is already a store entry {place}")]
     Taken { place: String },
     #[error("{place} does not verify: {reasons}")]
     Damaged { place: String, reasons: String },
@@ -71,27 +71,17 @@ pub enum Error {
     #[error(transparent)]
     State(#[from] baton_state::Error),
     #[error(transparent)]
-    File(#[from] baton_os::FileError),
+    File(#[from] FileError),
 }
 
 impl Error {
-    /// For `map_err`: says what was being done to which file.
-    pub(super) fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| baton_os::FileError::at(verb, path)(source).into()
-    }
-
     /// Fails if a file's `format` is newer than `known`.
-    pub(super) fn unless_known(format: Option<&Value>, known: u32, path: &Path) -> Result<(), Self> {
+    pub(crate) fn unless_known(format: Option<&Value>, known: u32, path: &Path) -> Result<(), Self> {
         match format.and_then(Value::as_u64).map(|found| u32::try_from(found).unwrap_or(u32::MAX)) {
             Some(found) if found > known => {
                 Err(baton_state::Error::NewerFormat { path: path.to_owned(), found, known }.into())
             }
             _ => Ok(()),
         }
-    }
-
-    /// The message with its cause.
-    pub(super) fn describe(&self) -> String {
-        std::error::Error::source(self).map_or_else(|| self.to_string(), |cause| format!("{self}: {cause}"))
     }
 }

@@ -1,51 +1,44 @@
-//! A folder of verified handoffs, in the layout of agents-handoff. See `docs/store.md`.
+//! A folder of signed session records, in the layout of agents-handoff, with checks that prove work is done.
 //!
-//! A handoff's record is its manifest and its timeline. Every other file is rendered from those two,
-//! except the evidence contract, which its author adds to `HANDOFF.md`.
+//! Each session has one store entry, whose record is its manifest and its timeline. Every other file is
+//! rendered from those two, except the evidence contract, which its author adds to `HANDOFF.md`.
 
+mod agents_handoff;
 mod build;
-mod catalog;
-mod config;
 mod consent;
-mod contract;
-mod disk;
-mod dispatch;
 mod error;
-mod evidence;
-mod extend;
-mod federate;
+mod format;
 mod gate;
-mod hashing;
-mod layout;
-mod manifest;
-mod moving;
-mod names;
-mod reading;
-mod render;
-mod replay;
-pub mod runtime;
-mod save;
-mod turn;
-mod unchanged;
-mod verify;
+mod jobs;
 
 use std::cell::{OnceCell, RefCell};
 use std::path::Path;
 
 use baton_history::shared::View;
+use baton_identity::{Identity, PassphraseRequest};
 use baton_state::{Env, Settings};
 
+pub use agents_handoff::config::{Config, RootSource};
+pub use agents_handoff::self_improve::ShortBrief;
+pub use build::federate::{Federated, ImportedEntry};
+pub use build::moving::Saved;
 pub use build::{Build, Built, MIN_FRESH_MS};
-pub use catalog::{IndexRow, Indexed, Listing, ShortBrief};
-pub use config::{Config, RootSource};
-pub use dispatch::{Dispatch, Dispatched, Envelope};
 pub use error::Error;
-pub use federate::{Federated, ImportedEntry};
+pub use format::catalog::{IndexRow, Indexed, Listing};
+pub use format::verify::{EntryCheck, EntryFault, EntrySigner, Verification};
+pub use gate::dispatch::{Dispatch, Dispatched, Envelope};
 pub use gate::{Gate, Promoted};
-pub use moving::Saved;
-pub use verify::{EntryCheck, EntryFault, EntrySigner, Verification};
 
-use baton_identity::{Identity, PassphraseRequest};
+/// The requests and results of everything that runs a command under the user's policy.
+pub mod runtime {
+    pub use crate::agents_handoff::capabilities::{Capabilities, Subject};
+    pub use crate::agents_handoff::operation::{Operation, Performed};
+    pub use crate::agents_handoff::probe::{CapabilityHealth, Probed};
+    pub use crate::jobs::{
+        Approve, Checkpoint, Classification, CommandPolicy, Decision, Exit, Finished, Job, JobStatus,
+        PolicyVerdict, Risk, RunOptions, Step,
+    };
+}
 
 /// The namespace of the store's SSH signatures.
 const NAMESPACE: &str = "baton-store";
@@ -60,7 +53,7 @@ pub struct Store<'a> {
     unlock: Unlock<'a>,
     /// Asked for once, however much is signed.
     passphrase: OnceCell<Option<String>>,
-    /// Set if an agent is asking. The user's own store has every project's handoffs.
+    /// Set if an agent is asking. The user's own store has every project's entries.
     pub view: Option<RefCell<View>>,
 }
 
@@ -92,6 +85,6 @@ impl<'a> Store<'a> {
     }
 
     fn now(&self) -> String {
-        turn::iso(self.env.now())
+        format::turn::iso(self.env.now())
     }
 }

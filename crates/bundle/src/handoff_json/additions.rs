@@ -1,4 +1,4 @@
-//! What the sender adds to a record, by flag or in a file.
+//! What the sender adds to a `handoff.json`, by flag or in a file.
 
 use std::io;
 use std::path::Path;
@@ -112,7 +112,7 @@ impl Additions {
 fn next_action(next: &Field<'_>) -> Result<NextAction, Invalid> {
     let permissions = next.get("required_permissions");
     if !permissions.items().is_empty() {
-        return Err((permissions.key, "cannot be sent: no permission travels with a hand-off".to_owned()));
+        return Err((permissions.key, "cannot be sent: no permission travels with a bundle".to_owned()));
     }
     let keys = [
         "objective",

@@ -1,13 +1,12 @@
 //! Errors and evidence. The brief has the last word on what fails and on the last check, since it
-//! also knows of subagents, the user's own commands and earlier hand-offs.
+//! also knows of subagents, the user's own commands and earlier handoffs.
 
 use baton_session::text::count;
 use baton_session::{Brief, CheckStatus};
 
 use super::failures::{Cause, Failure, failed};
 use super::schema::{Claim, Evidence, Problem};
-use super::state::relative;
-use super::{HandoffFacts, Observer, UNKNOWN, line};
+use super::{HandoffFacts, Observer, UNKNOWN, line, relative};
 
 pub(super) fn errors(brief: &Brief, observer: &Observer) -> Vec<Problem> {
     let is_failing = |event| brief.failing_commands.iter().any(|failure| failure.event == event);

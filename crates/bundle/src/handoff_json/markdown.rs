@@ -10,7 +10,7 @@ const TEXT_CHARS: usize = 300;
 const ITEM_CHARS: usize = 160;
 const ITEMS: usize = 4;
 
-/// What the bundle knows and the record does not. All of it is already redacted.
+/// What the bundle knows and the `handoff.json` does not. All of it is already redacted.
 #[derive(Clone, Copy, Debug)]
 pub struct MarkdownHeader<'a> {
     pub title: &'a str,
@@ -22,7 +22,7 @@ pub struct MarkdownHeader<'a> {
 }
 
 impl HandoffJson {
-    pub fn markdown(&self, cover: &MarkdownHeader<'_>) -> String {
+    pub fn markdown(&self, header: &MarkdownHeader<'_>) -> String {
         let Work { input_contract, state, execution, evidence, decisions, next_action, .. } = &self.work;
         let agent = Agent::named(&self.source.agent)
             .map(|agent| format!(" in {}", agent.label()))
@@ -34,11 +34,11 @@ impl HandoffJson {
             .collect::<String>();
         let mut page = format!(
             "# Hand-off: {}\n\nA coding session{agent}, handed over by {}{to} on {}.\n",
-            text(cover.title, ITEM_CHARS),
-            text(cover.sender, ITEM_CHARS),
+            text(header.title, ITEM_CHARS),
+            text(header.sender, ITEM_CHARS),
             self.created_at.strftime("%Y-%m-%d at %H:%M UTC"),
         );
-        if let Some(note) = cover.note.map(printable).filter(|note| !note.trim().is_empty()) {
+        if let Some(note) = header.note.map(printable).filter(|note| !note.trim().is_empty()) {
             page.push('\n');
             page.extend(note.trim().lines().map(|line| format!("> {}\n", text(line, usize::MAX))));
         }
@@ -77,14 +77,14 @@ impl HandoffJson {
         page += &item("Blockers", &state.blockers.iter().map(blocker_in_words).collect::<Vec<_>>());
 
         page += "\n## How to continue\n\n";
-        page.extend(cover.code.iter().map(|line| format!("- {}\n", text(line, TEXT_CHARS))));
-        let (lead, apply) = match cover.code {
+        page.extend(header.code.iter().map(|line| format!("- {}\n", text(line, TEXT_CHARS))));
+        let (lead, apply) = match header.code {
             [] => ("No code is included. In your checkout, run:", ""),
             _ => ("\nIn your checkout, this brings in the code and opens the session:", " --apply"),
         };
         page + &format!(
             "{lead}\n\n    baton resume {}{apply}\n\nAdd `--in AGENT` to choose the agent. `handoff.json` has the details.\n",
-            argument(cover.file_name)
+            argument(header.file_name)
         )
     }
 }

@@ -1,5 +1,5 @@
 //! A bundle's `handoff.json` and `HANDOFF.md`: where the work stands, from what the session shows
-//! and what the sender adds. Nothing is invented. See `docs/handoff-json.md`.
+//! and what the sender adds. Nothing is invented.
 
 mod additions;
 mod error;
@@ -13,18 +13,18 @@ mod observer;
 mod schema;
 mod state;
 
-use baton_session::text::{clip_middle, one_line, printable};
-use baton_session::{Brief, Session};
-use jiff::Timestamp;
-use serde::Serialize;
-use sha2::{Digest, Sha256};
-
 pub use additions::Additions;
+use baton_session::text::{clip_middle, one_line, printable};
+use baton_session::{Brief, Session, path};
+
 pub use error::Error;
+use jiff::Timestamp;
 pub use markdown::MarkdownHeader;
 pub use needs::Needs;
 pub use observer::Observer;
 use schema::{Checkpoint, Origin, Target, Work};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 /// Stands in a required field of which the session says nothing.
 const UNKNOWN: &str = "unknown";
@@ -91,13 +91,13 @@ impl HandoffJson {
         }
     }
 
-    /// What the next record of this work names as its predecessor.
+    /// What the next `handoff.json` of this work names as its predecessor.
     pub fn checkpoint_id(&self) -> &str {
         &self.checkpoint.checkpoint_id
     }
 }
 
-/// That of someone's record, if it is only an id. It is stored, and repeated in the user's next record.
+/// The checkpoint of a received `handoff.json`, if it is a plain id. The user's next bundle repeats it.
 pub fn checkpoint_id(handoff_json: &serde_json::Value) -> Option<&str> {
     const LONGEST: usize = 200;
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.:".contains(&byte);
@@ -122,4 +122,11 @@ fn quote(text: &str) -> String {
     let mut text = printable(text).into_owned();
     clip_middle(&mut text, QUOTE_BYTES);
     text
+}
+
+/// From the session's directory, for a file inside it: the recipient's checkout is elsewhere.
+fn relative(session: &Session, path: &str) -> String {
+    let path = path::absolute(session.cwd.as_deref(), path);
+    let inside = session.cwd.as_ref().and_then(|cwd| path::inside(cwd, &path));
+    quote(&inside.filter(|inside| !inside.is_empty()).unwrap_or(path))
 }

@@ -1,4 +1,4 @@
-//! What a record needs beyond the brief, gathered as the events go by. Every list has a limit.
+//! What a `handoff.json` needs beyond the brief, gathered as the events go by. Every list has a limit.
 
 use std::collections::BTreeSet;
 

@@ -1,14 +1,13 @@
 //! Where the work stands, and what comes next.
 
-use baton_session::path;
 use baton_session::text::{count, printable};
-use baton_session::{Ending, PlanStatus, Session};
+use baton_session::{Ending, PlanStatus};
 
 use super::needs::{MCP_SERVER, Needs, PROGRAM};
 use super::schema::{
     Capabilities, Capability, Contract, Evidence, Execution, NextAction, State, Status, Unknown, Work,
 };
-use super::{HandoffFacts, UNKNOWN, evidence, line, quote};
+use super::{HandoffFacts, UNKNOWN, evidence, line, quote, relative};
 
 const MAX_FILES: usize = 2_000;
 const MAX_PENDING: usize = 200;
@@ -50,13 +49,6 @@ pub(super) fn work(facts: &HandoffFacts<'_>) -> Work {
         errors,
         next_action: additions.next_action.unwrap_or_else(|| next_action(facts)),
     }
-}
-
-/// From the session's directory, for a file inside it: the recipient's checkout is elsewhere.
-pub(super) fn relative(session: &Session, path: &str) -> String {
-    let path = path::absolute(session.cwd.as_deref(), path);
-    let inside = session.cwd.as_ref().and_then(|cwd| path::inside(cwd, &path));
-    quote(&inside.filter(|inside| !inside.is_empty()).unwrap_or(path))
 }
 
 fn status(facts: &HandoffFacts<'_>, evidence: &Evidence) -> Status {

@@ -6,6 +6,7 @@ use std::process::{Child, ExitStatus};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use baton_os::FileError;
 use baton_session::text::one_line;
 
 use crate::Error;
@@ -31,7 +32,7 @@ impl<T> Ended<T> {
             _ if is_explained => one_line(&said, 600),
             Ok(_) => status.to_string(),
             Err(source) if source.kind() == io::ErrorKind::Other => source.to_string(),
-            Err(source) => return Err(Error::io("pass on the output of", "git")(source)),
+            Err(source) => return Err(FileError::at("pass on the output of", "git")(source).into()),
         };
         Err(Error::Git { command, message })
     }
@@ -40,19 +41,19 @@ impl<T> Ended<T> {
 /// Runs `read`, and kills `child` if that takes too long or fills a folder past so many bytes.
 pub(super) fn watch<T>(
     child: &mut Child,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
     room: Option<&(PathBuf, u64)>,
     read: impl FnOnce() -> io::Result<T>,
 ) -> io::Result<T> {
-    let Some(patience) = patience else { return read() };
+    let Some(timeout) = timeout else { return read() };
     let (reading, has_read) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         let watcher = scope.spawn(move || {
             let began = Instant::now();
-            while has_read.recv_timeout(LOOK_EVERY.min(patience)) == Err(RecvTimeoutError::Timeout) {
+            while has_read.recv_timeout(LOOK_EVERY.min(timeout)) == Err(RecvTimeoutError::Timeout) {
                 let reason = match room {
                     Some((folder, most)) if bytes_in(folder) > *most => TOO_LARGE.to_owned(),
-                    _ if began.elapsed() >= patience => format!("it took more than {} s", patience.as_secs()),
+                    _ if began.elapsed() >= timeout => format!("it took more than {} s", timeout.as_secs()),
                     _ => continue,
                 };
                 return child.kill().ok().map(|()| reason);

@@ -6,14 +6,18 @@ use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
-use std::time::Duration;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
+use baton_os::FileError;
+use baton_os::fs::{disk_full_error, free_bytes};
+use baton_os::platform::NULL_DEVICE;
 use baton_state::Env;
 
-use super::Error;
-pub use ending::TOO_LARGE;
+use crate::Error;
 use ending::{Ended, watch};
+
+pub use ending::TOO_LARGE;
 
 /// These say where git and the user's settings are, and not which repository is meant.
 const INHERITED: [&str; 5] = [
@@ -37,7 +41,7 @@ const VARIABLES: [(&str, &str); 8] = [
 
 const SETTINGS: [(&str, &str); 9] = [
     ("core.fsmonitor", "false"),
-    ("core.hooksPath", "/dev/null"),
+    ("core.hooksPath", NULL_DEVICE),
     ("core.ignoreStat", "false"),
     ("core.protectHFS", "true"),
     ("core.protectNTFS", "true"),
@@ -56,7 +60,7 @@ pub struct Git<'a> {
     dir: PathBuf,
     variables: Vec<(&'static str, OsString)>,
     settings: Vec<(String, String)>,
-    patience: Option<Duration>,
+    timeout: Option<Duration>,
     /// A folder, and the most bytes that it may come to hold.
     room: Option<(PathBuf, u64)>,
 }
@@ -68,7 +72,7 @@ impl<'a> Git<'a> {
             dir: dir.into(),
             variables: VARIABLES.map(|(name, value)| (name, value.into())).into(),
             settings: SETTINGS.map(|(key, value)| (key.into(), value.into())).into(),
-            patience: None,
+            timeout: None,
             room: None,
         }
     }
@@ -84,8 +88,8 @@ impl<'a> Git<'a> {
     }
 
     /// A command that takes longer is ended.
-    pub fn within(self, patience: Duration) -> Self {
-        Self { patience: Some(patience), ..self }
+    pub fn within(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
     }
 
     /// A command that adds more than so many bytes to this folder is ended too.
@@ -95,7 +99,7 @@ impl<'a> Git<'a> {
     }
 
     /// With another index, in which every file is meant whatever the sparse checkout says.
-    pub fn index(self, path: &Path) -> Self {
+    pub(crate) fn index(self, path: &Path) -> Self {
         self.var("GIT_INDEX_FILE", path)
             .setting("core.sparseCheckout", "false")
             .setting("index.sparse", "false")
@@ -127,12 +131,12 @@ impl<'a> Git<'a> {
     }
 
     /// Input and errors go through files, so that no pipe can fill while another is read.
-    pub fn input(bytes: &[u8]) -> Result<File, Error> {
+    pub(crate) fn input(bytes: &[u8]) -> Result<File, FileError> {
         let fill = |mut file: File| file.write_all(bytes).and_then(|()| file.rewind()).map(|()| file);
-        tempfile::tempfile().and_then(fill).map_err(Error::io("write", "a temporary file"))
+        tempfile::tempfile().and_then(fill).map_err(FileError::at("write", "a temporary file"))
     }
 
-    pub fn stream<T>(
+    pub(crate) fn stream<T>(
         &self,
         args: &[impl AsRef<OsStr>],
         input: File,
@@ -141,12 +145,7 @@ impl<'a> Git<'a> {
         self.execute(args, input, read)?.result()
     }
 
-    fn execute<T>(
-        &self,
-        args: &[impl AsRef<OsStr>],
-        input: File,
-        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
-    ) -> Result<Ended<T>, Error> {
+    fn command(&self) -> Command {
         let mut command = self.env.command_in("git", &self.dir);
         for name in self.env.var_names().filter(|name| name.starts_with("GIT_") && !INHERITED.contains(name))
         {
@@ -156,30 +155,42 @@ impl<'a> Git<'a> {
         for (at, (key, value)) in self.settings.iter().enumerate() {
             command.env(format!("GIT_CONFIG_KEY_{at}"), key).env(format!("GIT_CONFIG_VALUE_{at}"), value);
         }
+        command
+    }
+
+    fn execute<T>(
+        &self,
+        args: &[impl AsRef<OsStr>],
+        input: File,
+        read: impl FnOnce(&mut dyn BufRead) -> io::Result<T>,
+    ) -> Result<Ended<T>, Error> {
+        let mut command = self.command();
+        let began = Instant::now();
         let mut errors = Self::input(b"")?;
-        let stderr = errors.try_clone().map_err(Error::io("run", "git"))?;
+        let stderr = errors.try_clone().map_err(FileError::at("run", "git"))?;
         let mut child = match command.args(args).stdin(input).stdout(Stdio::piped()).stderr(stderr).spawn() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound && self.dir.is_dir() => Err(Error::NoGit),
-            other => other.map_err(Error::io("run git in", &self.dir)),
-        }?;
+            Err(error) if error.kind() == io::ErrorKind::NotFound && self.dir.is_dir() => {
+                return Err(Error::NoGit);
+            }
+            other => other.map_err(FileError::at("run git in", &self.dir))?,
+        };
         let out = child.stdout.take().ok_or_else(|| io::Error::other("it has no output"));
-        let read = watch(&mut child, self.patience, self.room.as_ref(), || read(&mut BufReader::new(out?)));
-        let status = child.wait().map_err(Error::io("run", "git"))?;
+        let read = watch(&mut child, self.timeout, self.room.as_ref(), || read(&mut BufReader::new(out?)));
+        let status = child.wait().map_err(FileError::at("run", "git"))?;
         let mut said = Vec::new();
         errors
             .rewind()
             .and_then(|()| errors.take(8192).read_to_end(&mut said))
-            .map_err(Error::io("run", "git"))?;
+            .map_err(FileError::at("run", "git"))?;
         let said = String::from_utf8_lossy(&said).into_owned();
         // Git says only that it could not write, once for each file.
-        let is_full = || {
-            rustix::fs::statvfs(&self.dir)
-                .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < 1 << 20)
-        };
+        let is_full = || free_bytes(&self.dir).is_ok_and(|free| free < 1 << 20);
         if !status.success() && (said.contains("write") || said.contains("create")) && is_full() {
-            return Err(Error::io("write in", &self.dir)(rustix::io::Errno::NOSPC.into()));
+            return Err(FileError::at("write in", &self.dir)(disk_full_error()).into());
         }
-        let command = args.first().map(|name| name.as_ref().to_string_lossy().into()).unwrap_or_default();
+        let command: String =
+            args.first().map(|name| name.as_ref().to_string_lossy().into()).unwrap_or_default();
+        tracing::debug!(command, dir = %self.dir.display(), %status, elapsed = ?began.elapsed(), "ran git");
         Ok(Ended { command, read, status, said })
     }
 }
@@ -197,7 +208,7 @@ fn trimmed(output: &[u8]) -> String {
 }
 
 /// For a command's `--stdin`.
-pub fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
+pub(crate) fn lines(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<u8> {
     items.into_iter().flat_map(|item| format!("{}\n", item.as_ref()).into_bytes()).collect()
 }
 
@@ -206,10 +217,10 @@ mod tests {
     use super::*;
 
     /// The reason for which a shell's `script`, run as a command of git's, is given up.
-    fn reason(script: &str, patience: Duration) -> String {
+    fn reason(script: &str, timeout: Duration) -> String {
         let home = tempfile::tempdir().unwrap();
         let env = Env::isolated(home.path()).with_var("PATH", std::env::var_os("PATH").unwrap());
-        let git = Git::new(&env, home.path()).setting("alias.x", format!("!{script}")).within(patience);
+        let git = Git::new(&env, home.path()).setting("alias.x", format!("!{script}")).within(timeout);
         git.run(&["x"], b"").unwrap_err().to_string()
     }
 

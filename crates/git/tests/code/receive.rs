@@ -1,4 +1,4 @@
-use baton_git::{self, ApplyTarget, Checkout, Error};
+use baton_git::{ApplyTarget, Checkout, Error};
 
 use crate::round_trip::work;
 use crate::support::World;

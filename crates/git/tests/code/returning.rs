@@ -1,6 +1,6 @@
 //! One person's work, between their laptop (Alice's clone) and their desk (Bob's).
 
-use baton_git::{self, Applied, ApplyTarget, Error, OwnWork};
+use baton_git::{Applied, ApplyTarget, Error, OwnWork};
 
 use crate::support::{Repo, World};
 
@@ -119,7 +119,7 @@ fn a_later_commit_keeps_its_branch() {
 }
 
 #[test]
-fn changes_that_the_other_machine_never_got_are_in_the_way() {
+fn changes_that_the_other_host_never_got_are_in_the_way() {
     let world = World::new();
     let (laptop, desk) = (&world.alice, &world.bob);
     laptop.write("a.txt", "laptop\n");
@@ -154,7 +154,7 @@ fn a_file_that_does_not_travel_back_is_not_taken_for_deleted() {
 }
 
 #[test]
-fn work_comes_home_by_way_of_a_third_machine() {
+fn work_comes_home_by_way_of_a_third_host() {
     let world = World::new();
     let (laptop, desk, server) = (&world.alice, &world.bob, &world.at("server"));
     world.at("").git(&["clone", "origin", "server"]);
@@ -178,7 +178,7 @@ fn another_persons_work_replaces_nothing_and_moves_no_branch() {
 }
 
 #[test]
-fn work_that_the_other_machine_set_aside_is_not_taken_for_undone() {
+fn work_that_the_other_host_set_aside_is_not_taken_for_undone() {
     let set_aside: [&[&[&str]]; 2] = [
         &[&["stash", "-u"]],
         &[&["add", "."], &["commit", "-m", "Parked"], &["switch", "-c", "fix", "HEAD~"]],
@@ -195,7 +195,7 @@ fn work_that_the_other_machine_set_aside_is_not_taken_for_undone() {
 }
 
 #[test]
-fn a_later_edit_stays_if_the_other_machine_left_that_file_alone() {
+fn a_later_edit_stays_if_the_other_host_left_that_file_alone() {
     let world = World::new();
     let (laptop, desk) = (&world.alice, &world.bob);
     laptop.write("a.txt", "sent\n").write("new.txt", "sent\n");

@@ -1,6 +1,6 @@
 use std::fs;
 
-use baton_git::{self, ApplyTarget, Error, LeftOutReason};
+use baton_git::{ApplyTarget, Error, LeftOutReason};
 
 use crate::support::{Repo, World, left_out};
 

@@ -1,4 +1,6 @@
-use baton_git::{CodeState, LeftOutReason};
+use std::path::PathBuf;
+
+use baton_git::{ApplyTarget, CodeState, LeftOutReason};
 
 use crate::support::{World, left_out};
 
@@ -101,6 +103,50 @@ fn a_key_file_stays_and_a_certificate_travels() {
         .write("server.crt", b"\x30\x82\x03\x00\x30\x82\x02\x00\xa0");
     let paths = [".pgpass", "client.p12", "config/master.key", "server"];
     assert_eq!(left_out(&world.capture()), paths.map(|path| ("", path, LeftOutReason::KeyFile)));
+}
+
+#[test]
+fn an_included_private_key_arrives_for_its_owner_alone() {
+    let body = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW\n".repeat(3);
+    let pem =
+        ["-----BEGIN OPENSSH PRIVATE", " KEY-----\n", &body, "-----END OPENSSH PRIVATE KEY-----\n"].concat();
+    for target in [ApplyTarget::Here, ApplyTarget::Worktree(None)] {
+        let world = World::new();
+        world.alice.write("keys/committed.key", "0f1e").commit("Add a key");
+        world.alice.write("a.txt", &pem).git(&["add", "a.txt"]);
+        world.alice.write("keys/id_ed25519", &pem).write("keys/token", token());
+        world.alice.script("keys/deploy.sh", &pem);
+        let include = ["keys", "a.txt"].map(PathBuf::from);
+        let state = baton_git::capture(
+            &world.env,
+            &world.alice.root,
+            &world.parts,
+            &include,
+            &mut Default::default(),
+        );
+        let state = state.unwrap().unwrap();
+        let arrived = world.at(world.apply_to(&state, target.clone()).unwrap().root);
+
+        let (sent, files) = (world.alice.bytes(), arrived.bytes());
+        let file = |path: &str| files[&PathBuf::from(path)].clone();
+        for (path, mode) in [
+            ("keys/committed.key", 0o600),
+            ("a.txt", 0o600),
+            ("keys/id_ed25519", 0o600),
+            ("keys/deploy.sh", 0o700),
+        ] {
+            assert_eq!(
+                (file(path).0 & 0o777, &file(path).1),
+                (mode, &sent[&PathBuf::from(path)].1),
+                "{path}"
+            );
+        }
+        for path in ["keys", "keys/token", "b.txt"] {
+            assert_eq!(file(path), sent[&PathBuf::from(path)], "{path}");
+        }
+        assert_eq!(arrived.status(), world.alice.status());
+        assert!(world.apply_to(&state, target).unwrap().already_there);
+    }
 }
 
 #[test]

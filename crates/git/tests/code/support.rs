@@ -4,7 +4,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use baton_git::{self, Applied, ApplyTarget, CodeState, Error, LeftOutReason};
+use baton_git::{Applied, ApplyTarget, CodeState, Error, LeftOutReason};
 use baton_state::Env;
 use tempfile::TempDir;
 

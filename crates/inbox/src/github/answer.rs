@@ -70,7 +70,7 @@ impl ApiResponse {
 }
 
 impl GitHubUser {
-    pub(super) fn parse(login: &Login, json: &Value) -> Self {
+    pub(crate) fn parse(login: &Login, json: &Value) -> Self {
         Self { login: login.clone(), name: text(&json["name"]), html_url: text(&json["html_url"]) }
     }
 }

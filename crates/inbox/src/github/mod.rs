@@ -14,8 +14,9 @@ use serde_json::{Value, json};
 use ureq::http::{Method, Request};
 use url::Url;
 
-use super::names::{Login, Slug};
-use super::{Error, http};
+use crate::names::{Login, Slug};
+use crate::{Error, http};
+
 pub use answer::{ApiResponse, Authorship, GitHubUser, RepositoryFacts};
 
 const DOTCOM_TOKENS: [&str; 2] = ["GH_TOKEN", "GITHUB_TOKEN"];
@@ -26,7 +27,7 @@ const REDIRECTS: u32 = 3;
 /// The answer about a commit holds its patches.
 const MAX_BYTES: u64 = 32 << 20;
 
-pub(super) struct GitHub {
+pub(crate) struct GitHub {
     agent: ureq::Agent,
     api: String,
     /// Where its repositories are.
@@ -121,8 +122,8 @@ impl GitHub {
         let (owner, name) = slug.parts();
         let path =
             if owner == self.me()?.as_str() { "/user/repos".into() } else { format!("/orgs/{owner}/repos") };
-        let order = json!({ "name": name, "private": is_private, "description": description });
-        Ok(self.facts(slug, &self.require(Method::POST, &path, Some(order))?))
+        let body = json!({ "name": name, "private": is_private, "description": description });
+        Ok(self.facts(slug, &self.require(Method::POST, &path, Some(body))?))
     }
 
     pub fn describe(&self, slug: &Slug, description: &str) -> Result<(), Error> {
@@ -175,6 +176,7 @@ impl GitHub {
         let failed = |error: ureq::Error| one_line(&error.to_string(), 200);
         let (head, body) = send().map_err(failed)?.into_parts();
         let bytes = body.into_with_config().limit(MAX_BYTES).read_to_vec().map_err(failed)?;
+        tracing::debug!(path, status = head.status.as_u16(), "GitHub answered");
         let is_limited = head.headers.contains_key("retry-after")
             || head.headers.get("x-ratelimit-remaining").is_some_and(|left| left == "0");
         ApiResponse::new(head.status.as_u16(), is_limited, &bytes)

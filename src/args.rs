@@ -13,7 +13,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 
 pub use filter::FilterArgs;
 pub use packing::PackingArgs;
-pub use session::SessionArg;
+pub use session::{HostArg, SessionArg};
 
 use crate::commands::Command;
 use baton_app::AppError;

@@ -17,15 +17,15 @@ pub struct FilterArgs {
     #[arg(long = "agent", short, value_name = "AGENT", value_delimiter = ',', value_parser = agent_parser(), ignore_case = true)]
     agents: Vec<Agent>,
 
-    /// Only sessions started in or below this directory; a bare name matches any directory so named
+    /// Only sessions started in or below this directory; a name with no slash matches any directory of that name
     #[arg(long, short, value_name = "DIR")]
     project: Option<String>,
 
-    /// Only from this time on: 3h, 2d, 1w, yesterday, 2026-03-01 or 2026-03-01T14:00
+    /// Only sessions active since this time: 3h, 2d, 1w, yesterday, 2026-03-01 or 2026-03-01T14:00
     #[arg(long, value_name = "TIME")]
     since: Option<String>,
 
-    /// Only up to this time; a date includes that day
+    /// Only sessions started by this time; a date includes that whole day
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
 }

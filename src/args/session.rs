@@ -1,46 +1,41 @@
-//! SESSION, as several commands take it.
+//! SESSION and `--host`, as several commands take them.
 
-use std::path::PathBuf;
-
-use baton_agents::Source;
-use baton_app::{AppError, OpenSession};
-use baton_inbox::ReceivedItems;
+use baton_app::AppError;
+use baton_app::sessions::{LocatedSession, SessionName};
 use clap::Args;
 
 use crate::Context;
 
 #[derive(Debug, Args)]
 pub struct SessionArg {
-    /// An id, a unique start or end of one, AGENT:ID, inbox:ID, a transcript or a bundle [default: the
-    /// latest work of this checkout's newest task]
+    /// A session's id or its first or last few characters, AGENT:ID, inbox:ID, or the path of a transcript or
+    /// bundle [default: the latest session in this checkout]
     #[arg(value_name = "SESSION")]
     reference: Option<String>,
 }
 
+#[derive(Debug, Default, Args)]
+pub struct HostArg {
+    /// Ask this linked host instead, by its name or id in `baton peers`
+    #[arg(long = "host", id = "host", value_name = "HOST")]
+    pub name: Option<String>,
+}
+
 impl SessionArg {
-    pub fn open(&self, context: &Context) -> Result<OpenSession, AppError> {
-        // A bundle is unpacked in a temporary folder.
-        crate::interruption::clean_up_on_signal()?;
-        context.app.open(self.reference(), context)
+    pub fn on(&self, host: &HostArg) -> SessionName {
+        SessionName { reference: self.reference.clone(), host: host.name.clone() }
     }
 
-    pub fn url(&self) -> Option<&str> {
-        self.reference().filter(|text| text.starts_with("https://") || text.starts_with("http://"))
+    /// For a command that only reads, and so does not otherwise watch for signals.
+    pub fn locate(&self, context: &Context, host: &HostArg) -> Result<LocatedSession, AppError> {
+        let session = context.app.locate(&self.on(host), context)?;
+        if session.is_bundle() {
+            crate::interruption::clean_up_on_signal()?;
+        }
+        Ok(session)
     }
 
     pub fn reference(&self) -> Option<&str> {
         self.reference.as_deref()
-    }
-
-    pub fn is_received(&self) -> bool {
-        self.reference().is_some_and(|reference| reference.starts_with(ReceivedItems::PREFIX))
-    }
-
-    pub fn bundle_path(&self, context: &Context) -> Option<PathBuf> {
-        context.app.bundle_path(self.reference()?)
-    }
-
-    pub fn resolve(&self, context: &Context) -> Result<Source, AppError> {
-        context.app.resolve(self.reference())
     }
 }

@@ -1,44 +1,43 @@
-use baton_app::{App, AppError, ErrorCode};
-use baton_history::archive::{self, ArchiveReport, Forgetting, Selection};
-use baton_history::{Catalog, Index};
+use baton_app::sessions::ArchiveRequest;
+use baton_app::{AppError, ErrorCode};
+use baton_history::archive::ArchiveReport;
 use baton_session::Session;
 use baton_session::text::count;
 use indicatif::DecimalBytes;
-use serde_json::json;
 
 use crate::Context;
 use crate::args::FilterArgs;
 use crate::ui::progress::IndexBar;
-use crate::ui::{ask, sessions, style};
+use crate::ui::{sessions, style};
 
-/// Keep compressed copies of sessions, which outlive their agents' clean-up
+/// Keep compressed copies of sessions, so that they are not lost when an agent deletes them
 ///
-/// Claude Code and Gemini CLI delete sessions after 30 days. Once its source is gone, an archived
-/// session is listed, shown and resumed like any other. Only what changed is copied, and a session
-/// brings its subagents. Copies are not redacted.
+/// Claude Code and Gemini CLI delete sessions after 30 days. Once the agent has deleted an archived
+/// session, baton lists, shows and resumes it like any other. Only what changed is copied, and a
+/// session's subagents are archived with it. The copies are not redacted.
 ///
-/// After `baton setup`, the hooks do this for the sessions that would be cleaned up. Set archive.enabled
-/// to do it for every session, whenever baton looks at the history.
+/// After `baton setup`, hooks archive the sessions that an agent would delete. Set archive.enabled to
+/// archive every session whenever baton reads the history.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
 
-    /// Only these, even if they were forgotten [default: every session]
+    /// Archive only these sessions, even if you made the archive forget them [default: every session]
     #[arg(value_name = "SESSION", conflicts_with = "FilterArgs")]
     sessions: Vec<String>,
 
     #[command(flatten)]
     filter: FilterArgs,
 
-    /// Copy only against the agents' clean-up, as the hooks do: a session that you delete loses its copy
+    /// Archive only sessions that an agent will delete, as the hooks do. If you delete such a session yourself, its copy goes too
     #[arg(long, conflicts_with_all = ["sessions", "FilterArgs"])]
     before_cleanup: bool,
 }
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    /// List the copies, whether or not their sources are gone
+    /// List the archived sessions, including those that the agents still have
     List {
         #[command(flatten)]
         filter: FilterArgs,
@@ -51,7 +50,7 @@ enum Command {
     ///
     /// The agent's own files are left alone. The session is not archived again unless you name it.
     Forget {
-        /// An id, a unique start or end of one, or AGENT:ID
+        /// A session's id or its first or last few characters, or AGENT:ID
         session: String,
 
         /// Do not ask, even if the copy is the only one left
@@ -64,7 +63,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     match &args.command {
         None => update(context, args),
         Some(_) if args.filter != FilterArgs::default() => {
-            Err(AppError::usage("a filter is before the subcommand")
+            Err(AppError::usage("filters must come after the subcommand")
                 .hint("write `baton archive list FILTERS`"))
         }
         Some(Command::List { filter, subagents }) => list(context, filter, *subagents),
@@ -73,15 +72,12 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
 }
 
 fn update(context: &Context, args: &Args) -> Result<(), AppError> {
-    let Context { app: App { env, .. }, ui, .. } = context;
-    let selection = if args.sessions.is_empty() {
-        Selection::Matching(args.filter.to_filter(env, false)?)
-    } else {
-        let named = args.sessions.iter().map(|reference| context.app.resolve(Some(reference)));
-        Selection::Named(named.collect::<Result<_, _>>()?)
-    };
-    let report =
-        if args.before_cleanup { archive::before_cleanup(env)? } else { archive::update(env, &selection)? };
+    let Context { app, ui, .. } = context;
+    let report = app.archive(match &args.sessions[..] {
+        [] if args.before_cleanup => ArchiveRequest::BeforeCleanup,
+        [] => ArchiveRequest::Matching(args.filter.to_filter(&app.env, false)?),
+        named => ArchiveRequest::Named(named.to_vec()),
+    })?;
     ui.warn(&report.warnings);
     if context.json {
         ui.print_json(&report)?;
@@ -90,7 +86,7 @@ fn update(context: &Context, args: &Args) -> Result<(), AppError> {
         out.line(&summary(&report))?;
         out.finish()?;
         if report.forgotten > 0 {
-            ui.hint("`baton archive SESSION` brings back one that was forgotten");
+            ui.hint("`baton archive SESSION` archives a forgotten session again");
         }
     }
     match report.failed {
@@ -118,14 +114,8 @@ fn summary(report: &ArchiveReport) -> String {
 }
 
 fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), AppError> {
-    let Context { app: App { env, .. }, ui, .. } = context;
-    let mut contents = archive::list(env, &filter.to_filter(env, subagents)?)?;
-    if let Some(mut view) = context.app.agent_view()? {
-        contents
-            .sessions
-            .retain_mut(|each| view.describe(&each.session).map(|it| each.session = it).is_some());
-        contents.warnings.clear();
-    }
+    let Context { app, ui, .. } = context;
+    let contents = app.list_archive(&filter.to_filter(&app.env, subagents)?)?;
     ui.warn(&contents.warnings);
     if context.json {
         return Ok(ui.print_json(&contents)?);
@@ -141,10 +131,10 @@ fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), A
         .map(|each| Session { archived: !each.source_exists, ..each.session.clone() });
     let rows: Vec<Session> = rows.collect();
     let gone = rows.iter().filter(|session| session.archived).count();
-    let mut out = ui.paged(env);
+    let mut out = ui.paged(&app.env);
     sessions::table(ui, &mut out, &rows.iter().collect::<Vec<_>>())?;
     let total = format!(
-        "{}, {gone} only here; the archive takes {}",
+        "{}, {gone} of them only in the archive; the archive takes {}",
         count(rows.len(), "session"),
         DecimalBytes(contents.bytes)
     );
@@ -153,42 +143,20 @@ fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), A
 }
 
 fn forget(context: &Context, reference: &str, yes: bool) -> Result<(), AppError> {
-    let Context { app: App { env, .. }, ui, .. } = context;
-    let plan = Forgetting::plan(env, reference)?;
-    let mut what: String =
-        plan.sessions.iter().take(1).map(|first| format!("{}:{}", first.agent, first.id)).collect();
-    if plan.sessions.len() > 1 {
-        what += &format!(" and {}", count(plan.sessions.len() - 1, "subagent"));
-    }
-    if !yes && plan.sessions.iter().any(|session| !session.source_exists) {
-        confirm(&what, plan.is_exact)?;
-    }
-    let forgotten = plan.carry_out()?;
-    if forgotten.iter().any(|session| !session.source_exists) {
-        let mut bar = IndexBar::default();
-        Index::new(env).purge(&Catalog::discover(env, &[]), &mut |progress| bar.show(progress))?;
-    }
+    let Context { app, ui, .. } = context;
+    let mut bar = IndexBar::default();
+    let report = app.forget_archived(reference, yes, context, &mut |progress| bar.show(progress))?;
+    drop(bar);
     if context.json {
-        return Ok(ui.print_json(&json!({ "forgotten": forgotten }))?);
+        return Ok(ui.print_json(&report)?);
     }
     let mut out = ui.stdout();
-    out.line(&format!("Forgot {what}"))?;
+    out.line(&format!("Forgot {}", report.subject()))?;
     out.finish()?;
-    if forgotten.iter().any(|session| session.source_exists) {
+    if report.forgotten.iter().any(|session| session.source_exists) {
         ui.note(
             "The agent's own files are still there. They are not archived again unless you name the session.",
         );
     }
     Ok(())
-}
-
-/// Away from a terminal a whole id is consent enough. A part of one could have met the wrong session.
-fn confirm(what: &str, is_exact: bool) -> Result<(), AppError> {
-    if !ask::is_possible() {
-        let refusal = AppError::usage(format!("the archive has the only copy of {what}"));
-        return if is_exact { Ok(()) } else { Err(refusal.hint("give the whole id, or --yes")) };
-    }
-    let is_yes =
-        ask::confirm(&format!("The archive has the only copy of {what}. Remove it for good?"), "--yes")?;
-    if is_yes { Ok(()) } else { Err(AppError::declined("nothing was forgotten")) }
 }

@@ -1,7 +1,7 @@
 use std::io;
 
-use baton_app::{App, AppError};
-use baton_history::{Index, IndexReport};
+use baton_app::AppError;
+use baton_history::IndexReport;
 use baton_session::text::count;
 use indicatif::DecimalBytes;
 
@@ -17,19 +17,15 @@ const EMPTY_SHOWN: usize = 5;
 /// `baton search` does this by itself. The index is a cache that holds no text, and can be deleted.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Start again from nothing
+    /// Delete the index and build it again
     #[arg(long)]
     rebuild: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
-    let Context { app: App { env, .. }, ui, .. } = context;
-    let (catalog, index) = (&mut context.app.catalog(&[]), Index::new(env));
-    if args.rebuild {
-        index.clear()?;
-    }
+    let Context { app, ui, .. } = context;
     let mut bar = IndexBar::default();
-    let report = index.update(catalog, &mut |progress| bar.show(progress))?;
+    let report = app.update_index(args.rebuild, &mut |progress| bar.show(progress))?;
     drop(bar);
     ui.warn(&report.warnings);
     if context.json {
@@ -47,7 +43,10 @@ fn print(ui: &Ui, out: &mut Output, report: &IndexReport) -> io::Result<()> {
         out.field(agent, &sessions.to_string())?;
     }
     if report.unindexed > 0 {
-        out.field("waiting", &format!("{}, which another baton has still to index", report.unindexed))?;
+        out.field(
+            "waiting",
+            &format!("{}, which another baton process is still indexing", report.unindexed),
+        )?;
     }
     let (unreadable, empty): (Vec<_>, Vec<_>) = report.skipped.iter().partition(|each| each.is_unreadable);
     unreadable.iter().try_for_each(|each| out.field("skipped", &each.reason))?;

@@ -24,8 +24,6 @@ mod network;
 mod pack;
 mod peers;
 mod prune;
-mod receive;
-pub mod remote;
 pub mod resume;
 mod search;
 mod send;

@@ -1,18 +1,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use baton_app::{App, AppError};
-use baton_history::shared::{Criteria, FoundSession};
-use baton_history::{ChangedFile, Field, Index, MAX_WORDS, Match, Query, SearchRequest};
-use baton_remote::history;
-use baton_session::Session;
-use baton_session::text::count;
+use baton_app::AppError;
+use baton_app::sessions::{SearchHit, SearchMatch, SearchQuery, SearchResults, by_task};
+use baton_history::Field;
 use clap::builder::PossibleValuesParser;
-use serde_json::{Value, json};
 
-use super::remote::{self, HostArg, Remote};
 use crate::Context;
-use crate::args::FilterArgs;
+use crate::args::{FilterArgs, HostArg};
 use crate::ui::progress::IndexBar;
 use crate::ui::{Output, Ui, inline, sessions, style};
 
@@ -44,7 +39,7 @@ pub struct Args {
     #[command(flatten)]
     filter: FilterArgs,
 
-    /// Only in these kinds of event; a tool event is a call and its output
+    /// Search only these kinds of event; `tool` means both `call` and `output`
     #[arg(long = "kind", short, value_name = "KIND", value_delimiter = ',', value_parser = PossibleValuesParser::new(KINDS), ignore_case = true)]
     kinds: Vec<String>,
 
@@ -56,11 +51,11 @@ pub struct Args {
     #[arg(long, short = 'n', value_name = "N", default_value_t = 20)]
     limit: usize,
 
-    /// Show each of a task's sessions that matches, and not one row for the task
+    /// Show a row for every matching session, instead of one row for each task
     #[arg(long)]
     copies: bool,
 
-    /// Answer at once from the index as it stands
+    /// Search the index as it is, without first adding new or changed sessions
     #[arg(long, conflicts_with = "host")]
     no_update: bool,
 
@@ -68,61 +63,49 @@ pub struct Args {
     host: HostArg,
 }
 
-/// What is printed, from this machine or another.
-struct Results {
-    hits: Vec<Hit>,
-    has_more: bool,
-    unindexed: usize,
-    warnings: Vec<String>,
-}
-
-struct Hit {
-    session: Session,
-    /// The session with the latest work of its task, if that is another.
-    head: Option<Session>,
-    /// Never empty.
-    matches: Vec<Match>,
-    repeats: Option<String>,
-}
-
-impl Hit {
-    fn head(&self) -> &Session {
-        self.head.as_ref().unwrap_or(&self.session)
-    }
-}
-
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
-    let Context { app: App { env, .. }, ui, .. } = context;
-    let request = request(context, args)?;
-    let remote = args.host.remote(context)?;
-    let results = match &remote {
-        Some(remote) => search_there(remote, args, request)?,
-        None => search_here(context, args, &request)?,
+    let Context { app, ui, json } = context;
+    let kinds: Vec<String> = args.kinds.iter().map(|kind| kind.to_lowercase()).collect();
+    let query = SearchQuery {
+        text: args.query.join(" "),
+        is_regex: args.regex,
+        file: args.file.clone(),
+        filter: args.filter.to_filter(&app.env, true)?,
+        fields: kinds.iter().flat_map(|kind| Field::named(kind)).collect(),
+        limit: args.limit,
+        update_index: !args.no_update,
+        host: args.host.name.clone(),
     };
+    let mut bar = IndexBar::default();
+    let results = app.search(&query, &mut |progress| bar.show(progress))?;
+    drop(bar);
     ui.warn(&results.warnings);
-    if context.json {
-        return Ok(
-            ui.print_json(&remote::with_origin(remote.as_ref().map(Remote::origin), to_json(&results)))?
-        );
+    if *json {
+        ui.print_json(&results)?;
+    } else {
+        print(context, &results, args.copies)?;
     }
+    // The process is about to end, and freeing the catalog would only delay that.
+    std::mem::forget(results);
+    Ok(())
+}
+
+fn print(Context { app, ui, .. }: &Context, results: &SearchResults, unfolds: bool) -> io::Result<()> {
     let Some(first) = results.hits.first() else {
         ui.note("No matches.");
-        if remote.is_none() {
-            super::list::explain_if_there_are_none(context);
-            super::list::explain_limit(context);
-        }
+        sessions::explain(ui, &results.coverage);
         return Ok(());
     };
-    let mut out = ui.paged(env);
-    print(ui, &mut out, &results.hits, args.copies)?;
+    let mut out = ui.paged(&app.env);
+    print_hits(ui, &mut out, &results.hits, unfolds)?;
     out.finish()?;
     if results.has_more {
         ui.hint("more sessions match; raise --limit, or add a word");
     }
     if ui.width().is_some() {
-        let (id, Match { position, off_branch, .. }) = (first.session.short_id(), &first.matches[0]);
+        let (id, SearchMatch { position, off_branch, .. }) = (first.session.short_id(), &first.best);
         let (head, flag) = (first.head().short_id(), if *off_branch { " --off-branch" } else { "" });
-        let host = remote.map(|remote| format!(" --host {}", remote.host.name)).unwrap_or_default();
+        let host = results.origin.as_ref().map(|host| format!(" --host {}", host.name)).unwrap_or_default();
         ui.hint(&format!(
             "`baton show {id}{host}{flag} -e {position}` prints the first match, and `baton resume {head}{host}` continues"
         ));
@@ -130,76 +113,12 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     Ok(())
 }
 
-fn search_here(context: &Context, args: &Args, request: &SearchRequest) -> Result<Results, AppError> {
-    let (mut view, catalog, index) =
-        (context.app.agent_view()?, &mut context.app.catalog(&[]), Index::new(&context.app.env));
-    let search = |request: &SearchRequest| {
-        if args.no_update {
-            return index.search_as_it_is(catalog, request);
-        }
-        let mut bar = IndexBar::default();
-        index.search(catalog, request, &mut |progress| bar.show(progress))
-    };
-    let mut results = match &mut view {
-        Some(view) => view.search_with(request, search)?,
-        None => search(request),
-    };
-    if results.unindexed > 0 {
-        let sessions = count(results.unindexed, "session");
-        results.warnings.push(format!("this answer is partial: the index has not caught up with {sessions}"));
-    }
-    if request.query.as_ref().is_some_and(Query::is_cut) {
-        results.warnings.push(format!("only the first {MAX_WORDS} words were searched for"));
-    }
-    let baton_history::Results { hits, has_more, unindexed, warnings } = results;
-    let tasks = catalog.tasks_of_sources(&hits.iter().map(|hit| hit.source.clone()).collect::<Vec<_>>());
-    let hit = |baton_history::Hit { mut session, matches, repeats, .. }| {
-        tasks.describe(&mut session);
-        let head =
-            tasks.of(&session).filter(|_| !session.is_head).map(|task| task.head().summary.session.clone());
-        let head =
-            head.and_then(|head| view.as_mut().map_or(Some(head.clone()), |view| view.describe(&head)));
-        Hit { session, head, matches, repeats }
-    };
-    Ok(Results { hits: hits.into_iter().map(hit).collect(), has_more, unindexed, warnings })
-}
-
-fn search_there(remote: &Remote<'_>, args: &Args, request: SearchRequest) -> Result<Results, AppError> {
-    let query = Some(args.query.join(" "));
-    let criteria = Criteria { query, fields: request.fields, ..history::criteria(request.filter) };
-    let found = remote.peer().find_all(&criteria, Some(request.limit))?;
-    let hit = |FoundSession { profile, matches }| Hit {
-        session: history::titled(profile),
-        head: None,
-        matches,
-        repeats: None,
-    };
-    let (hits, has_more) = (found.rows.into_iter().map(hit).collect(), found.next_cursor.is_some());
-    Ok(Results { hits, has_more, unindexed: 0, warnings: found.warnings })
-}
-
-fn request(context: &Context, args: &Args) -> Result<SearchRequest, AppError> {
-    let text = args.query.join(" ");
-    let query = if args.regex && !text.is_empty() { Some(Query::regex(&text)?) } else { Query::words(&text) };
-    if query.is_none() && args.file.is_none() {
-        return Err(AppError::usage("the query is empty").hint("`baton list` shows every session"));
-    }
-    let kinds: Vec<String> = args.kinds.iter().map(|kind| kind.to_lowercase()).collect();
-    Ok(SearchRequest {
-        query,
-        file: args.file.as_deref().map(|path| ChangedFile::new(&context.app.env, path)),
-        filter: args.filter.to_filter(&context.app.env, true)?,
-        fields: kinds.iter().flat_map(|kind| Field::named(kind)).collect(),
-        limit: args.limit,
-    })
-}
-
-fn print<'a>(ui: &Ui, out: &mut Output, hits: &'a [Hit], unfolds: bool) -> io::Result<()> {
+fn print_hits<'a>(ui: &Ui, out: &mut Output, hits: &'a [SearchHit], unfolds: bool) -> io::Result<()> {
     let groups = match unfolds {
         true => hits.iter().map(|hit| vec![hit]).collect(),
-        false => sessions::by_task(hits, |hit| hit.head()),
+        false => by_task(hits, |hit| hit.head()),
     };
-    let row = |group: &[&'a Hit]| match unfolds {
+    let row = |group: &[&'a SearchHit]| match unfolds {
         true => sessions::Row::Session(&group[0].session),
         false => sessions::Row::Task(group[0].head()),
     };
@@ -228,7 +147,7 @@ fn print<'a>(ui: &Ui, out: &mut Output, hits: &'a [Hit], unfolds: bool) -> io::R
 fn print_match(
     ui: &Ui,
     out: &mut Output,
-    Match { position, field, snippet, off_branch }: &Match,
+    SearchMatch { position, field, snippet, off_branch, .. }: &SearchMatch,
 ) -> io::Result<()> {
     let label =
         format!("{position:>6} {:10} {}", field.name(), if *off_branch { "[off branch] " } else { "" });
@@ -238,35 +157,4 @@ fn print_match(
         out.styled(if is_match { style::MATCH } else { style::PLAIN }, &text)?;
     }
     out.line("")
-}
-
-fn to_json(results: &Results) -> Value {
-    let hit = |hit: &Hit| {
-        let mut json = match_json(&hit.matches[0]);
-        json["session"] = json!(hit.session);
-        json["matches"] = hit.matches.iter().map(match_json).collect();
-        json["repeats"] = json!(hit.repeats);
-        json
-    };
-    json!({
-        "hits": results.hits.iter().map(hit).collect::<Value>(),
-        "has_more": results.has_more,
-        "partial": results.unindexed > 0,
-        "unindexed": results.unindexed,
-        "warnings": results.warnings,
-    })
-}
-
-/// Highlights count characters, which every language can index a string by.
-fn match_json(Match { position, field, snippet, off_branch }: &Match) -> Value {
-    let characters = |bytes: usize| snippet.text[..bytes].chars().count();
-    let highlights = snippet.highlights.iter().map(|range| [characters(range.start), characters(range.end)]);
-    json!({
-        "snippet": snippet.text,
-        "highlights": highlights.collect::<Vec<_>>(),
-        "position": position,
-        "kind": field.kind(),
-        "field": field,
-        "off_branch": off_branch,
-    })
 }

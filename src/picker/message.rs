@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use baton_agents::Agent;
+use baton_app::resume::{ChoiceCheck, ResumeChoice};
+use baton_app::sessions::{TaskRow, TaskRows};
 use ratatui::crossterm::event::Event;
-
-use super::launch::{Choice, Launch, Verdict};
-use super::rows::{Answer, Row};
 
 /// A brief as headings and their texts, or why it could not be read.
 pub type Sections = Result<Vec<(&'static str, String)>, String>;
@@ -15,10 +14,10 @@ pub type Sections = Result<Vec<(&'static str, String)>, String>;
 pub enum Message {
     Terminal(Event),
     TerminalFailed(String),
-    Listed(Answer),
+    Listed(TaskRows),
     Found {
         serial: u64,
-        answer: Answer,
+        answer: TaskRows,
     },
     Indexing(Indexing),
     /// More can now be found.
@@ -31,7 +30,7 @@ pub enum Message {
     Missing(Vec<Agent>),
     Checked {
         serial: u64,
-        verdict: Box<Verdict>,
+        check: Box<ChoiceCheck>,
     },
     Warnings(Vec<String>),
 }
@@ -50,12 +49,21 @@ pub enum Indexing {
 #[derive(Debug)]
 pub enum Effect {
     Search(Search),
-    Brief(Arc<Row>),
+    Brief(Arc<TaskRow>),
     Check(Choice),
     Redraw,
-    Launch(Box<Launch>),
+    Launch(Box<ResumeChoice>),
     Quit,
     Fail(String),
+}
+
+#[derive(Debug)]
+pub struct Choice {
+    /// It rises with each choice, and comes back with the result of its check.
+    pub serial: u64,
+    pub row: Arc<TaskRow>,
+    /// `None` for the session's own.
+    pub agent: Option<Agent>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,9 +4,7 @@
 //! draws; whatever may take time is in [`work`].
 
 mod draw;
-mod find;
 mod keys;
-mod launch;
 mod message;
 mod rows;
 mod state;
@@ -18,13 +16,13 @@ mod work;
 use std::io::{self, IsTerminal};
 use std::sync::mpsc;
 
-use baton_app::{App, AppError, ErrorCode};
-use baton_handoff::ResumeOptions;
+use baton_app::resume::ResumeChoice;
+use baton_app::sessions::Browser;
+use baton_app::{AppError, ErrorCode};
 
 use crate::Context;
 use crate::commands::resume;
 use draw::Look;
-use launch::Launch;
 use message::Effect;
 use state::State;
 use terminal::Screen;
@@ -42,25 +40,23 @@ pub fn suits(context: &Context) -> bool {
 
 pub fn run(context: &Context) -> Result<(), AppError> {
     let mut state = State::default();
-    let chosen = pick(context, &mut state)
+    let chosen = pick(context, context.app.browser()?, &mut state)
         .map_err(|error| AppError::new(ErrorCode::Failed, format!("cannot use the terminal: {error}")))?;
     context.ui.warn(&state.warnings);
-    let Some(Launch { source, target, cwd }) = chosen else { return Ok(()) };
-    let request =
-        ResumeOptions { cwd, will_launch: true, ..ResumeOptions::new(&context.app.settings, target) };
-    resume::carry_out(context, &source, &request)
+    chosen.map_or(Ok(()), |choice| resume::carry_out(context, choice.into_request()))
 }
 
 /// The terminal is restored by the time this returns. The workers are left to end with the process.
 fn pick(
-    Context { app: App { env, settings, .. }, ui, .. }: &Context,
+    Context { app, ui, .. }: &Context,
+    browser: Browser,
     state: &mut State,
-) -> io::Result<Option<Launch>> {
-    let root = env.project_root();
-    let look = Look::new(ui, ui.has_color(), &root, env.cwd());
+) -> io::Result<Option<ResumeChoice>> {
+    let root = app.env.project_root();
+    let look = Look::new(ui, ui.has_color(), &root, app.env.cwd());
     let (sender, messages) = mpsc::channel();
     let mut screen = Screen::open(sender.clone())?;
-    let workers = Workers::start(env, settings, &root, sender);
+    let workers = Workers::start(app, browser, sender);
     loop {
         screen.draw(|frame| draw::draw(frame, state, &look))?;
         let first = messages.recv().map_err(io::Error::other)?;
@@ -71,7 +67,7 @@ fn pick(
                     Effect::Brief(row) => workers.brief(row),
                     Effect::Check(choice) => workers.check(choice),
                     Effect::Redraw => screen.forget()?,
-                    Effect::Launch(launch) => return Ok(Some(*launch)),
+                    Effect::Launch(choice) => return Ok(Some(*choice)),
                     Effect::Quit => return Ok(None),
                     Effect::Fail(reason) => return Err(io::Error::other(reason)),
                 }

@@ -3,57 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use baton_agents::Source;
-use baton_history::Match;
-use baton_session::Session;
-
-/// In the order in which they are shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Group {
-    Here,
-    Elsewhere,
-    /// It matches only in text that an earlier hit has too.
-    Repeat,
-}
-
-#[derive(Debug)]
-pub struct Row {
-    pub source: Source,
-    pub session: Session,
-    pub group: Group,
-    /// Empty outside a search.
-    pub matches: Vec<Match>,
-    /// Its task's other sessions, newest first.
-    pub others: Vec<Arc<Row>>,
-    /// It is one of another row's `others`.
-    pub is_under_task: bool,
-}
-
-impl Row {
-    pub fn new(source: Source, session: Session, group: Group) -> Self {
-        Self { source, session, group, matches: Vec::new(), others: Vec::new(), is_under_task: false }
-    }
-
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.session.id == other.session.id && self.session.agent == other.session.agent
-    }
-}
-
-/// A listing, or the result of a search.
-#[derive(Clone, Debug, Default)]
-pub struct Answer {
-    pub rows: Vec<Arc<Row>>,
-    /// How many sessions a search found, of which a row may stand for several.
-    pub hits: usize,
-    /// Whether a limit kept any out.
-    pub has_more: bool,
-    /// Sessions in which a match may have been missed.
-    pub unindexed: usize,
-}
+use baton_app::sessions::{TaskRow, TaskRows};
 
 #[derive(Debug, Default)]
 pub struct Rows {
-    pub answer: Answer,
+    pub answer: TaskRows,
     pub selected: usize,
     /// Whether the user has moved the selection.
     pub is_moved: bool,
@@ -62,18 +16,18 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn new(answer: Answer) -> Self {
+    pub fn new(answer: TaskRows) -> Self {
         Self { answer, ..Self::default() }
     }
 
-    pub fn current(&self) -> Option<&Arc<Row>> {
+    pub fn current(&self) -> Option<&Arc<TaskRow>> {
         self.answer.rows.get(self.selected)
     }
 
     /// Takes a newer answer to the same question. The selected session stays selected, even if better
     /// hits have pushed it past the limit.
-    pub fn refresh(&mut self, mut answer: Answer) {
-        let unfold = |row: Arc<Row>| {
+    pub fn refresh(&mut self, mut answer: TaskRows) {
+        let unfold = |row: Arc<TaskRow>| {
             let others =
                 if self.unfolded.contains(&row.session.task) { row.others.clone() } else { Vec::new() };
             std::iter::once(row).chain(others)

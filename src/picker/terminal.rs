@@ -7,17 +7,13 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 use std::{panic, process, thread};
 
+use baton_os::signals::{self, Signal};
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute, style};
 use ratatui::layout::Rect;
 use ratatui::{Frame, Terminal, TerminalOptions, Viewport};
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::Errno;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
-use signal_hook::low_level::emulate_default_handler;
 
 use super::message::Message;
 
@@ -41,7 +37,8 @@ pub struct Screen {
 impl Screen {
     /// From now on, keys and changes of size go to `messages`.
     pub fn open(messages: Sender<Message>) -> io::Result<Self> {
-        restore_on_signals()?;
+        // The handlers outlast the picker, so that Ctrl-C still stops the handoff that follows it.
+        signals::watch(&Signal::ALL, restore_and_exit)?;
         restore_on_panic();
         end_with_terminal();
         // The theme has dealt with NO_COLOR. Crossterm's way would reset bold and reverse too.
@@ -96,27 +93,19 @@ fn restore() -> bool {
     was_taken
 }
 
-/// The handlers outlast the picker, so that Ctrl-C still stops the hand-off that follows it.
-fn restore_on_signals() -> io::Result<()> {
-    let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
-    thread::spawn(move || signals.forever().for_each(die_of));
-    Ok(())
-}
-
 /// As in `baton resume`, a copy that is being written is finished, and temporary files are removed.
-fn die_of(signal: i32) {
+fn restore_and_exit(signal: Signal) {
     static IS_RESTORED: AtomicBool = AtomicBool::new(false);
     thread::spawn(move || {
         thread::sleep(STALLED);
         if !IS_RESTORED.load(Ordering::SeqCst) {
-            drop(emulate_default_handler(signal));
+            signals::exit(signal);
         }
     });
     let _lock = io::stdout().lock();
     restore();
     IS_RESTORED.store(true, Ordering::SeqCst);
-    let _removed = baton_os::temp::remove_all();
-    drop(emulate_default_handler(signal));
+    signals::clean_up_and_exit(signal);
 }
 
 /// A panic on any thread ends the picker, which would otherwise wait for that thread's answer.
@@ -135,11 +124,8 @@ fn restore_on_panic() {
 /// Not every process is sent SIGHUP when its terminal closes, and crossterm would read on for ever.
 fn end_with_terminal() {
     thread::spawn(|| {
-        let stdin = io::stdin();
-        let mut watched = [PollFd::new(&stdin, PollFlags::empty())];
-        while poll(&mut watched, None) == Err(Errno::INTR) {}
-        if watched[0].revents().contains(PollFlags::HUP) {
-            die_of(SIGHUP);
+        if signals::wait_for_hang_up() {
+            restore_and_exit(Signal::HangUp);
         }
     });
 }

@@ -1,20 +1,18 @@
 //! The threads that do the slow things. They sleep when there are none, and nobody waits for them.
 
-use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use baton_agents::Agent;
-use baton_history::{Progress, archive};
-use baton_state::{Env, Settings};
+use baton_app::App;
+use baton_app::sessions::{Browser, TaskRow, TaskRows};
+use baton_history::Progress;
+use baton_session::text::clip_middle;
 use parking_lot::Mutex;
 
-use super::find::{self, Finder};
-use super::launch::{self, Choice};
-use super::message::{Indexing, Message, Search};
-use super::rows::{Answer, Row};
+use super::message::{Choice, Indexing, Message, Search, Sections};
+use crate::language::say;
 
 /// Work that ends sooner shows no intermediate state, which would only flicker.
 const INSTANT: Duration = Duration::from_millis(120);
@@ -24,49 +22,44 @@ const NEWEST: usize = 48;
 const BEFORE_SCAN: Duration = Duration::from_millis(500);
 /// A job cannot be interrupted, so other threads take the next while a slow one runs out.
 const THREADS: usize = 4;
+/// So that one long request does not bury the rest of a brief.
+const SECTION_BYTES: usize = 1_200;
 
 pub struct Workers {
     shared: Arc<Shared>,
     searches: Sender<Search>,
-    briefs: Sender<Arc<Row>>,
+    briefs: Sender<Arc<TaskRow>>,
 }
 
 struct Shared {
-    env: Env,
-    finder: OnceLock<Finder>,
+    app: App,
+    browser: Browser,
     messages: Sender<Message>,
 }
 
 impl Workers {
-    pub fn start(env: &Env, settings: &Settings, root: &Path, messages: Sender<Message>) -> Self {
-        let shared = Arc::new(Shared { env: env.clone(), finder: OnceLock::new(), messages });
-        let (root, settings) = (root.to_owned(), settings.clone());
-        spawn(&shared, move |shared| {
-            let finder = shared.finder.get_or_init(|| Finder::new(&shared.env, &root));
-            // The first screen has the cores to itself. A long listing must not hold up the index.
-            let (newest, _) = finder.list(Some(NEWEST));
-            thread::scope(|scope| {
-                scope.spawn(|| shared.index(finder));
-                shared.list(finder, newest);
-            });
-            let mut catalog = finder.catalog.clone();
-            archive::refresh(&shared.env, &settings, &mut catalog);
-            shared.send(Message::Warnings(catalog.warnings));
-        });
+    pub fn start(app: &App, browser: Browser, messages: Sender<Message>) -> Self {
+        let shared = Arc::new(Shared { app: app.clone(), browser, messages });
         spawn(&shared, |shared| {
-            let missing = Agent::ALL.iter().copied().filter(|agent| agent.program(&shared.env).is_err());
-            shared.send(Message::Missing(missing.collect()));
+            // The first screen has the cores to itself. A long listing must not hold up the index.
+            let (newest, _) = shared.browser.list(Some(NEWEST));
+            thread::scope(|scope| {
+                scope.spawn(|| shared.index());
+                shared.list(newest);
+            });
+            shared.send(Message::Warnings(shared.browser.refresh_archive()));
         });
+        spawn(&shared, |shared| shared.send(Message::Missing(shared.app.missing_agents())));
         let searches = serve_latest(&shared, pause, |shared, search| {
-            let (answer, warnings) = shared.finder.wait().search(&search);
+            let (answer, warnings) = shared.browser.search(&search.text, search.limit);
             shared.send(Message::Warnings(warnings));
             shared.send(Message::Found { serial: search.serial, answer });
         });
         let briefs = serve_latest(
             &shared,
             |_| Duration::ZERO,
-            |shared, row: Arc<Row>| {
-                let sections = find::brief(&shared.env, &row.source);
+            |shared, row: Arc<TaskRow>| {
+                let sections = shared.sections(&row);
                 shared.send(Message::Brief { reference: row.session.reference(), sections });
             },
         );
@@ -78,14 +71,14 @@ impl Workers {
         drop(self.searches.send(search));
     }
 
-    pub fn brief(&self, row: Arc<Row>) {
+    pub fn brief(&self, row: Arc<TaskRow>) {
         drop(self.briefs.send(row));
     }
 
     pub fn check(&self, choice: Choice) {
         spawn(&self.shared, move |shared| {
-            let verdict = Box::new(launch::check(&shared.env, &choice));
-            shared.send(Message::Checked { serial: choice.serial, verdict });
+            let check = Box::new(shared.app.check_choice(&choice.row, choice.agent));
+            shared.send(Message::Checked { serial: choice.serial, check });
         });
     }
 }
@@ -96,7 +89,18 @@ impl Shared {
         drop(self.messages.send(message));
     }
 
-    fn list(&self, finder: &Finder, newest: Answer) {
+    fn sections(&self, row: &TaskRow) -> Sections {
+        let report = self.browser.brief(row).map_err(|error| say(&error.message))?;
+        let mut sections = report.brief.sections();
+        sections.extend((!report.warnings.is_empty()).then(|| ("Warnings", report.warnings.join("\n"))));
+        for (_, text) in &mut sections {
+            clip_middle(text, SECTION_BYTES);
+            text.shrink_to_fit();
+        }
+        Ok(sections)
+    }
+
+    fn list(&self, newest: TaskRows) {
         let (running, ended) = mpsc::channel::<()>();
         let (all, warnings) = thread::scope(|scope| {
             scope.spawn(move || {
@@ -104,7 +108,7 @@ impl Shared {
                     self.send(Message::Listed(newest));
                 }
             });
-            let listed = finder.list(None);
+            let listed = self.browser.list(None);
             drop(running);
             listed
         });
@@ -112,9 +116,9 @@ impl Shared {
         self.send(Message::Listed(all));
     }
 
-    fn index(&self, finder: &Finder) {
+    fn index(&self) {
         let (started, mut shown) = (Instant::now(), Indexing::Starting);
-        let updated = finder.index.update(&finder.catalog, &mut |progress| {
+        let warnings = self.browser.update_index(&mut |progress| {
             let indexing = match progress {
                 Progress::Stored => return self.send(Message::Stored),
                 Progress::Waiting => Indexing::Waiting,
@@ -126,9 +130,7 @@ impl Shared {
                 self.send(Message::Indexing(indexing));
             }
         });
-        self.send(Message::Warnings(
-            updated.map_or_else(|error| vec![baton_state::describe(&error)], |report| report.warnings),
-        ));
+        self.send(Message::Warnings(warnings));
         self.send(Message::Indexing(Indexing::Ended));
     }
 }

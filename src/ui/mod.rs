@@ -10,6 +10,7 @@ mod output;
 pub mod pager;
 pub mod preview;
 pub mod progress;
+pub mod resume;
 pub mod sessions;
 pub mod style;
 mod wrap;

@@ -1,11 +1,13 @@
 //! Sessions as rows and headings.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io;
 
+use baton_app::sessions::{Coverage, project_of};
 use baton_history::Snippet;
+use baton_history::shared::OWN_PROJECT_ONLY;
+use baton_session::Session;
 use baton_session::text::{one_line as squeeze, printable};
-use baton_session::{Session, path};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Output, Ui, inline, style};
@@ -70,20 +72,6 @@ fn agents_of(Session { agent, agents, .. }: &Session) -> String {
     }
 }
 
-/// Gathers each task's items where the first of them is. A task's head comes first.
-pub fn by_task<T>(items: impl IntoIterator<Item = T>, session: impl Fn(&T) -> &Session) -> Vec<Vec<T>> {
-    let (mut tasks, mut places) = (Vec::<Vec<T>>::new(), HashMap::new());
-    for item in items {
-        // An older host names no task.
-        let task = Some(session(&item).task.clone()).filter(|task| !task.is_empty());
-        let place = *places.entry(task.unwrap_or_else(|| session(&item).reference())).or_insert(tasks.len());
-        tasks.resize_with(tasks.len().max(place + 1), Vec::new);
-        tasks[place].push(item);
-    }
-    tasks.iter_mut().for_each(|task| task.sort_by_key(|item| !session(item).is_head));
-    tasks
-}
-
 /// One row for each session.
 pub fn table(ui: &Ui, out: &mut Output, sessions: &[&Session]) -> io::Result<()> {
     rows(ui, out, &sessions.iter().copied().map(Row::Session).collect::<Vec<_>>())
@@ -119,8 +107,17 @@ pub fn label(session: &Session) -> String {
 }
 
 pub fn project(session: &Session) -> String {
-    let folder = || path::names(session.cwd.as_deref()?).next_back();
-    squeeze(&printable(session.project.as_deref().or_else(folder).unwrap_or("-")), usize::MAX)
+    squeeze(&printable(project_of(session).unwrap_or("-")), usize::MAX)
+}
+
+/// Says why there may be fewer sessions than the reader expected.
+pub fn explain(ui: &Ui, coverage: &Coverage) {
+    if coverage.is_history_empty {
+        ui.hint(&crate::language::say(&baton_app::error::no_sessions_hint()));
+    }
+    if coverage.is_own_project_only {
+        ui.hint(OWN_PROJECT_ONLY);
+    }
 }
 
 /// `text` cut to `columns` on screen.

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use baton_agents::{Agent, Source, Transcript};
 use baton_bundle::{Bundle, Verdict, is_bundle};
 use baton_git::CodeState;
-use baton_history::{Catalog, Task};
+use baton_history::{Catalog, Task, shared};
 use baton_inbox::ReceivedItems;
-use baton_session::Redactor;
+use baton_session::{Redactor, SessionKey};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -18,6 +18,12 @@ use crate::{App, AppError, Message, Prompter, language, message};
 pub struct OpenSession {
     pub source: Source,
     pub bundle: Option<Bundle>,
+}
+
+/// What a reference names on this machine.
+pub(crate) enum Resolved {
+    Session(Box<Source>),
+    Bundle(PathBuf),
 }
 
 /// The verdict on a bundle, with what else the bundle holds.
@@ -33,6 +39,10 @@ pub struct BundleDetails {
 }
 
 impl OpenSession {
+    pub(crate) fn plain(source: Source) -> Self {
+        Self { source, bundle: None }
+    }
+
     pub fn details(&self) -> Option<BundleDetails> {
         let Bundle { verdict, manifest, note, record, .. } = self.bundle.as_ref()?;
         let (verdict, code) = (verdict.clone(), manifest.code.clone());
@@ -48,24 +58,45 @@ impl OpenSession {
 impl App {
     /// Like [`Self::resolve`], and it also takes a bundle, which must be intact, or a received item.
     pub fn open(&self, reference: Option<&str>, prompter: &dyn Prompter) -> Result<OpenSession, AppError> {
+        match self.resolve_any(reference)? {
+            Resolved::Session(source) => Ok(OpenSession::plain(*source)),
+            Resolved::Bundle(path) => self.open_bundle(&path, prompter),
+        }
+    }
+
+    pub fn open_bundle(&self, path: &Path, prompter: &dyn Prompter) -> Result<OpenSession, AppError> {
+        let bundle = self.unpack(path, prompter)?;
+        Ok(OpenSession { source: bundle.source.clone(), bundle: Some(bundle) })
+    }
+
+    pub(crate) fn resolve_any(&self, reference: Option<&str>) -> Result<Resolved, AppError> {
         let (items, text) = (ReceivedItems(&self.env), reference.unwrap_or_default());
-        let path = match reference.and_then(|reference| self.bundle_path(reference)) {
+        Ok(Resolved::Bundle(match reference.and_then(|reference| self.bundle_path(reference)) {
             Some(path) => path,
             None if text.starts_with(ReceivedItems::PREFIX) => items.bundle(&items.find(text)?)?,
             None => match self.resolve(reference) {
-                Ok(source) => return Ok(OpenSession { source, bundle: None }),
+                Ok(source) => return Ok(Resolved::Session(Box::new(source))),
                 // The prefix can be left out where no session has such an id.
                 Err(error) if error.is_not_found() => items.bundle(&items.find(text).map_err(|_| error)?)?,
                 Err(error) => return Err(error),
             },
-        };
-        self.open_bundle(&path, prompter)
+        }))
     }
 
-    pub fn open_bundle(&self, path: &Path, prompter: &dyn Prompter) -> Result<OpenSession, AppError> {
+    /// The user's own bundle of a private session is hidden from an agent, as the session is.
+    pub(crate) fn unpack(&self, path: &Path, prompter: &dyn Prompter) -> Result<Bundle, AppError> {
         let bundle =
             Bundle::open(&self.env, &self.settings, path, &mut |request| prompter.passphrase(request))?;
-        Ok(OpenSession { source: bundle.source.clone(), bundle: Some(bundle) })
+        let is_own = bundle.verdict.signer.as_ref().is_some_and(|signer| signer.is_you);
+        if is_own && let Some(mut view) = self.agent_view()? {
+            let (session, name) = (bundle.source.read_summary()?.session, path.display().to_string());
+            // Only the original says what it was forked from, and only the bundle outlasts the original.
+            if view.hides(&SessionKey::new(&session.agent, &session.id))? {
+                return Err(shared::Error::NotFound { id: name }.into());
+            }
+            view.admit(&bundle.source, &name)?;
+        }
+        Ok(bundle)
     }
 
     /// The file that `reference` names, if it is a bundle.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use baton_app::sessions::{RowGroup, TaskRow};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
@@ -9,7 +10,6 @@ use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
 use super::look::{DIM, Look, PLAIN, SELECTED, span};
-use crate::picker::rows::{Group, Row};
 use crate::picker::state::State;
 use crate::ui::sessions::{self, fit};
 
@@ -22,7 +22,7 @@ const TITLE_COLUMNS: usize = 18;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Item {
-    Heading(Group),
+    Heading(RowGroup),
     Session(usize),
     Snippet(usize),
 }
@@ -54,25 +54,25 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, state: &mut State, look: &Look<'_
     }
 }
 
-fn items(rows: &[Arc<Row>], height: usize) -> Vec<Item> {
+fn items(rows: &[Arc<TaskRow>], height: usize) -> Vec<Item> {
     let (mut items, mut group) = (Vec::new(), None);
     for (index, row) in rows.iter().enumerate() {
         if group.replace(row.group) != Some(row.group) && height >= ROOM_FOR_HEADINGS {
             items.push(Item::Heading(row.group));
         }
         items.push(Item::Session(index));
-        if height >= ROOM_FOR_SNIPPETS && !row.matches.is_empty() && row.group != Group::Repeat {
+        if height >= ROOM_FOR_SNIPPETS && !row.matches.is_empty() && row.group != RowGroup::Repeat {
             items.push(Item::Snippet(index));
         }
     }
     items
 }
 
-fn heading(group: Group, look: &Look<'_>, width: usize) -> Line<'static> {
+fn heading(group: RowGroup, look: &Look<'_>, width: usize) -> Line<'static> {
     let (name, detail) = match group {
-        Group::Here => ("This project", look.project.as_str()),
-        Group::Elsewhere => ("Other projects", ""),
-        Group::Repeat => ("The same text is also in", ""),
+        RowGroup::Here => ("This project", look.project.as_str()),
+        RowGroup::Elsewhere => ("Other projects", ""),
+        RowGroup::Repeat => ("The same text is also in", ""),
     };
     let detail = fit(detail, width.saturating_sub(name.len() + 3));
     Line::from(vec![span(name, look.accent()), span(&format!("  {detail}"), DIM)])
@@ -87,7 +87,7 @@ struct Columns {
 }
 
 impl Columns {
-    fn of(rows: &[Arc<Row>], look: &Look<'_>, width: usize) -> Self {
+    fn of(rows: &[Arc<TaskRow>], look: &Look<'_>, width: usize) -> Self {
         let agent = rows.iter().map(|row| row.session.agent.len()).max().unwrap_or(0);
         let oldest = rows.iter().filter_map(|row| row.session.updated_at).min();
         let age = look.ui.age(oldest).len().max("just now".len());
@@ -103,7 +103,7 @@ impl Columns {
 
     fn line(
         &self,
-        Row { session, is_under_task, .. }: &Row,
+        TaskRow { session, is_under_task, .. }: &TaskRow,
         is_selected: bool,
         look: &Look<'_>,
     ) -> Line<'static> {

@@ -149,7 +149,7 @@ fn nothing(state: &State, look: &Look<'_>) -> Vec<Line<'static>> {
             found.as_str(),
             "Work in one of them, and its sessions appear here with no set-up.",
             "",
-            "To see a hand-off now, with no agent installed, run `baton demo`.",
+            "To see a handoff now, with no agent installed, run `baton demo`.",
         ];
         text("No sessions yet", &lines)
     } else if state.is_stale() {

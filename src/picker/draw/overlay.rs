@@ -44,8 +44,8 @@ pub fn draw(frame: &mut Frame<'_>, state: &State, look: &Look<'_>) {
 
 fn agents(state: &State, selected: usize, look: &Look<'_>) -> Vec<Line<'static>> {
     let own = state.rows.current().and_then(|row| Agent::named(&row.session.agent));
-    let line = |(index, agent): (usize, &Agent)| {
-        let (style, note) = match (state.missing.contains(agent), own == Some(*agent)) {
+    let line = |(index, agent): (usize, Agent)| {
+        let (style, note) = match (state.missing.contains(&agent), own == Some(agent)) {
             (true, _) => (DIM, "not installed"),
             (false, true) => (look.agent(agent.name()), "resume"),
             (false, false) => (look.agent(agent.name()), "hand over"),
@@ -55,7 +55,7 @@ fn agents(state: &State, selected: usize, look: &Look<'_>) -> Vec<Line<'static>>
         let name = format!("{sign} {} {:13}", index + 1, agent.label());
         Line::from(vec![span(&name, style), span(&format!("{note:13}"), note_style)])
     };
-    Agent::ALL.iter().enumerate().map(line).collect()
+    Agent::writable().enumerate().map(line).collect()
 }
 
 /// Line `focus` stays in view in a terminal that is too short for all.

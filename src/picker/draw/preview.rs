@@ -1,5 +1,6 @@
 //! The selected session: what it is, why it matched, and where it stands.
 
+use baton_app::sessions::TaskRow;
 use baton_history::Match;
 use baton_session::text::{count, printable};
 use ratatui::Frame;
@@ -10,7 +11,6 @@ use ratatui::widgets::{Block, Borders, Padding, Paragraph, Wrap};
 use super::cells;
 use super::look::{BOLD, DIM, Look, PLAIN, span};
 use crate::picker::message::Sections;
-use crate::picker::rows::Row;
 use crate::picker::state::State;
 use crate::ui::sessions::{self, fit};
 
@@ -44,7 +44,7 @@ pub fn draw(frame: &mut Frame<'_>, area: Rect, border: Borders, state: &mut Stat
     }
 }
 
-fn lines(row: &Row, brief: Option<&Sections>, look: &Look<'_>, width: usize) -> Vec<Line<'static>> {
+fn lines(row: &TaskRow, brief: Option<&Sections>, look: &Look<'_>, width: usize) -> Vec<Line<'static>> {
     let session = &row.session;
     let facts = [
         Some(session.short_id().to_owned()),

@@ -7,8 +7,7 @@ use tui_input::InputRequest;
 
 use super::{Mode, State};
 use crate::picker::keys::Key;
-use crate::picker::launch::Choice;
-use crate::picker::message::Effect;
+use crate::picker::message::{Choice, Effect};
 
 /// More than this is a file that was pasted by mistake.
 const PASTED_CHARS: usize = 1_000;
@@ -96,22 +95,23 @@ impl State {
     /// It opens on the first other agent that is installed.
     pub(super) fn open_menu(&mut self, problem: Option<String>) {
         let Some(row) = self.rows.current() else { return };
-        let is_likely = |agent: &Agent| agent.name() != row.session.agent && !self.missing.contains(agent);
-        self.mode = Mode::Menu { selected: Agent::ALL.iter().position(is_likely).unwrap_or(0), problem };
+        let is_likely = |agent: Agent| agent.name() != row.session.agent && !self.missing.contains(&agent);
+        self.mode = Mode::Menu { selected: Agent::writable().position(is_likely).unwrap_or(0), problem };
     }
 
     fn in_menu(&mut self, selected: usize, key: Key) {
-        let count = Agent::ALL.len();
+        let count = Agent::writable().count();
         let menu = |selected| Mode::Menu { selected, problem: None };
         match key {
             Key::Move(step) => self.mode = menu(selected.saturating_add_signed(step).min(count - 1)),
             Key::Tab => self.mode = menu((selected + 1) % count),
-            Key::Enter => self.choose(Agent::ALL.get(selected).copied()),
+            Key::Enter => self.choose(Agent::writable().nth(selected)),
             Key::Edit(InputRequest::InsertChar(c)) => {
-                let numbered =
-                    c.to_digit(10).and_then(|number| Agent::ALL.get((number as usize).checked_sub(1)?));
+                let numbered = c
+                    .to_digit(10)
+                    .and_then(|number| Agent::writable().nth((number as usize).checked_sub(1)?));
                 if let Some(agent) = numbered {
-                    self.choose(Some(*agent));
+                    self.choose(Some(agent));
                 }
             }
             _ => {}

@@ -5,13 +5,14 @@ mod input;
 use std::collections::HashMap;
 
 use baton_agents::Agent;
+use baton_app::resume::{ChoiceCheck, ResumeChoice};
+use baton_app::sessions::{RowGroup, TaskRows};
 use baton_history::Query;
 use tui_input::Input;
 
 use super::keys::Key;
-use super::launch::{Launch, Verdict};
 use super::message::{Effect, Indexing, Message, Search, Sections};
-use super::rows::{Answer, Group, Rows};
+use super::rows::Rows;
 
 /// How many hits are asked for at first. Reaching the last one asks for more.
 const HITS: usize = 40;
@@ -21,7 +22,7 @@ pub struct State {
     pub input: Input,
     pub rows: Rows,
     /// `None` until some sessions have been listed.
-    pub listing: Option<Answer>,
+    pub listing: Option<TaskRows>,
     /// `None` while the query is blank.
     search: Option<Asked>,
     serial: u64,
@@ -55,7 +56,7 @@ pub enum Mode {
     #[default]
     Browsing,
     Help,
-    /// `selected` indexes [`Agent::ALL`].
+    /// `selected` indexes [`Agent::writable`].
     Menu {
         selected: usize,
         problem: Option<String>,
@@ -65,7 +66,7 @@ pub enum Mode {
     /// The session's directory is gone; `instead` continues in the current one.
     Gone {
         directory: String,
-        instead: Box<Launch>,
+        instead: Box<ResumeChoice>,
     },
 }
 
@@ -94,7 +95,7 @@ impl State {
             Message::Stored => self.ask(),
             Message::Brief { reference, sections } => drop(self.briefs.insert(reference, sections)),
             Message::Missing(agents) => self.missing = agents,
-            Message::Checked { serial, verdict } => self.on_checked(serial, *verdict),
+            Message::Checked { serial, check } => self.on_checked(serial, *check),
             Message::Warnings(warnings) => {
                 for warning in warnings {
                     if !self.warnings.contains(&warning) {
@@ -148,25 +149,25 @@ impl State {
     }
 
     fn ask_for_more(&mut self) {
-        let Answer { hits, has_more, .. } = self.rows.answer;
+        let TaskRows { hits, has_more, .. } = self.rows.answer;
         if let Some(search) = self.search.as_mut().filter(|search| has_more && search.limit <= hits) {
             search.limit *= 3;
             self.ask();
         }
     }
 
-    fn show(&mut self, answer: Answer) {
+    fn show(&mut self, answer: TaskRows) {
         self.rows = Rows::new(answer);
         (self.viewport.list_top, self.viewport.preview_top) = (0, 0);
     }
 
-    fn on_listed(&mut self, listing: Answer) {
+    fn on_listed(&mut self, listing: TaskRows) {
         self.listing = Some(listing.clone());
         if self.is_searching() {
             return;
         }
         // The newest few may have had none of this project's, which is where the selection starts.
-        let is_here = self.rows.current().is_some_and(|row| row.group == Group::Here);
+        let is_here = self.rows.current().is_some_and(|row| row.group == RowGroup::Here);
         if is_here || self.rows.is_moved || !matches!(self.mode, Mode::Browsing) {
             self.rows.refresh(listing);
         } else {
@@ -175,7 +176,7 @@ impl State {
         self.replay();
     }
 
-    fn on_found(&mut self, serial: u64, answer: Answer) {
+    fn on_found(&mut self, serial: u64, answer: TaskRows) {
         let is_news = |search: &&mut Asked| serial >= search.since && Some(serial) > search.answered;
         let Some(search) = self.search.as_mut().filter(is_news) else { return };
         let is_first = search.answered.replace(serial).is_none();
@@ -194,14 +195,14 @@ impl State {
         }
     }
 
-    fn on_checked(&mut self, serial: u64, verdict: Verdict) {
+    fn on_checked(&mut self, serial: u64, check: ChoiceCheck) {
         if !matches!(self.mode, Mode::Checking) || serial != self.choices {
             return;
         }
-        match verdict {
-            Verdict::Ready(launch) => self.effects.push(Effect::Launch(Box::new(launch))),
-            Verdict::NoAgent(problem) => self.open_menu(Some(problem)),
-            Verdict::NoDirectory { directory, instead } => {
+        match check {
+            ChoiceCheck::Ready(choice) => self.effects.push(Effect::Launch(Box::new(choice))),
+            ChoiceCheck::NoAgent(problem) => self.open_menu(Some(problem)),
+            ChoiceCheck::NoDirectory { directory, instead } => {
                 self.mode = Mode::Gone { directory, instead: Box::new(instead) }
             }
         }

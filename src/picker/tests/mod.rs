@@ -5,18 +5,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use baton_agents::Source;
+use baton_app::sessions::{NativeSession, RowGroup, TaskRow, TaskRows};
 use baton_history::{Field, Match, Snippet};
 use baton_session::Session;
 use jiff::{SignedDuration, Timestamp};
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
 use super::message::{Effect, Message, Search};
-use super::rows::{Answer, Group, Row};
 use super::state::State;
 
 const NOW: &str = "2026-03-05T12:00:00Z";
 
-fn row(agent: &str, id: &str, hours: i64, project: &str, title: &str) -> Row {
+fn row(agent: &str, id: &str, hours: i64, project: &str, title: &str) -> TaskRow {
     let session = Session {
         id: id.into(),
         agent: agent.into(),
@@ -31,8 +31,8 @@ fn row(agent: &str, id: &str, hours: i64, project: &str, title: &str) -> Row {
         &Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/agents/src/claude/sample.jsonl"),
     )
     .unwrap();
-    let group = if project == "kiln" { Group::Here } else { Group::Elsewhere };
-    Row::new(source, session, group)
+    let group = if project == "kiln" { RowGroup::Here } else { RowGroup::Elsewhere };
+    TaskRow::new(NativeSession::new(source).unwrap(), session, group)
 }
 
 fn found(field: Field, text: &str, word: &str) -> Match {
@@ -40,12 +40,12 @@ fn found(field: Field, text: &str, word: &str) -> Match {
     Match { position: 7, field, snippet: Snippet { text: text.into(), highlights }, off_branch: false }
 }
 
-fn answer(rows: impl IntoIterator<Item = Row>) -> Answer {
+fn answer(rows: impl IntoIterator<Item = TaskRow>) -> TaskRows {
     let rows: Vec<_> = rows.into_iter().map(Arc::new).collect();
-    Answer { hits: rows.len(), rows, ..Answer::default() }
+    TaskRows { hits: rows.len(), rows, ..TaskRows::default() }
 }
 
-fn listed(rows: impl IntoIterator<Item = Row>) -> State {
+fn listed(rows: impl IntoIterator<Item = TaskRow>) -> State {
     let mut state = State::default();
     state.update(Message::Listed(answer(rows)));
     state

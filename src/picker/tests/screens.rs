@@ -1,4 +1,5 @@
 use baton_agents::Agent;
+use baton_app::resume::{ChoiceCheck, ResumeChoice};
 use baton_state::{Env, Settings};
 use insta::assert_snapshot;
 use ratatui::Terminal;
@@ -8,7 +9,6 @@ use ratatui::style::{Color, Modifier};
 
 use super::*;
 use crate::picker::draw::{Look, draw};
-use crate::picker::launch::{Launch, Verdict};
 use crate::picker::message::Indexing;
 use crate::ui::Ui;
 
@@ -61,15 +61,15 @@ fn searching(unindexed: usize) -> State {
     let mut subagent = row("codex", "0000f04c", 5, "wheel", "Survey the motor code");
     subagent.session.is_subagent = true;
     let hits = answer([
-        Row { matches: vec![said(), printed], ..row("claude", "3f2a9c1e", 2, "kiln", "Tame the ramp") },
-        Row { matches: vec![found(Field::Reply, "The motor ramps up in 3 s.", "ramp")], ..subagent },
-        Row {
+        TaskRow { matches: vec![said(), printed], ..row("claude", "3f2a9c1e", 2, "kiln", "Tame the ramp") },
+        TaskRow { matches: vec![found(Field::Reply, "The motor ramps up in 3 s.", "ramp")], ..subagent },
+        TaskRow {
             matches: vec![said()],
-            group: Group::Repeat,
+            group: RowGroup::Repeat,
             ..row("pi", "000000f1", 1, "kiln", "Tame it (copy)")
         },
     ]);
-    state.update(Message::Found { serial, answer: Answer { unindexed, ..hits } });
+    state.update(Message::Found { serial, answer: TaskRows { unindexed, ..hits } });
     state
 }
 
@@ -86,16 +86,16 @@ fn after(mut state: State, key: KeyCode) -> State {
     state
 }
 
-fn refused(verdict: Verdict) -> State {
+fn refused(check: ChoiceCheck) -> State {
     let mut state = after(browsing(), KeyCode::Enter);
     state.update(Message::Missing(["claude", "gemini"].map(|name| Agent::named(name).unwrap()).into()));
-    state.update(Message::Checked { serial: 1, verdict: Box::new(verdict) });
+    state.update(Message::Checked { serial: 1, check: Box::new(check) });
     state
 }
 
 fn gone() -> State {
-    let instead = Launch { source: row("pi", "", 0, "", "").source, target: None, cwd: None };
-    refused(Verdict::NoDirectory { directory: "/home/ada/old/kiln".into(), instead })
+    let instead = ResumeChoice { source: row("pi", "", 0, "", "").source, target: None, cwd: None };
+    refused(ChoiceCheck::NoDirectory { directory: "/home/ada/old/kiln".into(), instead })
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn searches() {
 fn boxes() {
     assert_snapshot!("help", screen(&mut after(browsing(), KeyCode::Char('?')), 80, 18));
     assert_snapshot!("agent_menu", screen(&mut after(browsing(), KeyCode::Tab), 80, 12));
-    let mut missing = refused(Verdict::NoAgent("Claude Code is not installed.".into()));
+    let mut missing = refused(ChoiceCheck::NoAgent("Claude Code is not installed.".into()));
     assert_snapshot!("agent_missing", screen(&mut missing, 80, 14));
     assert_snapshot!("directory_gone", screen(&mut gone(), 80, 12));
 }

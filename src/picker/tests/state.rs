@@ -1,25 +1,25 @@
 use baton_agents::Agent;
+use baton_app::resume::{ChoiceCheck, ResumeChoice};
 use ratatui::crossterm::event::KeyCode::{Char, Down, End, Enter, Esc, F, Home, Left, Tab, Up};
 
 use super::*;
-use crate::picker::launch::{Launch, Verdict};
 use crate::picker::message::Indexing;
 use crate::picker::state::Mode;
 
 /// A session for each letter. Capitals are in this project.
-fn rows(ids: &str) -> Vec<Row> {
+fn rows(ids: &str) -> Vec<TaskRow> {
     let row =
         |id: char| row("claude", &id.to_string(), 1, if id.is_uppercase() { "kiln" } else { "wheel" }, "");
     ids.chars().map(row).collect()
 }
 
 fn reply(state: &mut State, serial: u64, ids: &str, unindexed: usize) -> Vec<Effect> {
-    state.update(Message::Found { serial, answer: Answer { unindexed, ..answer(rows(ids)) } })
+    state.update(Message::Found { serial, answer: TaskRows { unindexed, ..answer(rows(ids)) } })
 }
 
 /// The ids, with the selected one in brackets.
 fn shown(state: &State) -> String {
-    let id = |(index, row): (usize, &Arc<Row>)| {
+    let id = |(index, row): (usize, &Arc<TaskRow>)| {
         if index == state.rows.selected { format!("[{}]", row.session.id) } else { row.session.id.clone() }
     };
     state.rows.answer.rows.iter().enumerate().map(id).collect()
@@ -97,7 +97,7 @@ fn the_full_list_starts_on_this_project_unless_the_user_has_moved() {
     {
         let mut state = State::default();
         keys.into_iter().for_each(|key| drop(press(&mut state, key)));
-        state.update(Message::Listed(Answer { has_more: true, ..answer(rows("bc")) }));
+        state.update(Message::Listed(TaskRows { has_more: true, ..answer(rows("bc")) }));
         assert_eq!(chosen(state.update(Message::Listed(answer(rows("Abc"))))).as_deref(), choice);
         assert_eq!(shown(&state), expected);
     }
@@ -108,7 +108,7 @@ fn reaching_the_last_hit_asks_for_more_once() {
     let mut state = listed(rows("A"));
     let Search { serial, limit, .. } = asked(press(&mut state, Char('f'))).unwrap();
     let hits = (0..limit).map(|id| row("pi", &id.to_string(), 1, "kiln", ""));
-    state.update(Message::Found { serial, answer: Answer { has_more: true, ..answer(hits) } });
+    state.update(Message::Found { serial, answer: TaskRows { has_more: true, ..answer(hits) } });
     let more: Vec<Search> = (0..limit + 5).filter_map(|_| asked(press(&mut state, Down))).collect();
     assert_eq!(more, [Search { serial: serial + 1, text: "f".into(), limit: 3 * limit }]);
 }
@@ -157,8 +157,8 @@ fn a_choice_that_was_taken_back_starts_nothing() {
     press(&mut state, Enter);
     press(&mut state, Esc);
     let ready = |serial| {
-        let launch = Launch { source: rows("A").remove(0).source, target: None, cwd: None };
-        Message::Checked { serial, verdict: Box::new(Verdict::Ready(launch)) }
+        let launch = ResumeChoice { source: rows("A").remove(0).source, target: None, cwd: None };
+        Message::Checked { serial, check: Box::new(ChoiceCheck::Ready(launch)) }
     };
     assert!(state.update(ready(1)).is_empty());
     assert!(matches!(state.mode, Mode::Browsing));
@@ -181,7 +181,8 @@ fn a_brief_is_read_once() {
 fn a_key_unfolds_a_task_and_folds_it_again() {
     let mut tasks = rows("AB");
     tasks[0].session.task = "pi:first".into();
-    tasks[0].others = rows("CD").into_iter().map(|row| Row { is_under_task: true, ..row }.into()).collect();
+    tasks[0].others =
+        rows("CD").into_iter().map(|row| TaskRow { is_under_task: true, ..row }.into()).collect();
     let mut state = listed(tasks);
     let unfold = |state: &mut State| {
         state.update(Message::Terminal(Event::Key(KeyEvent::new(Char('o'), KeyModifiers::CONTROL))));

@@ -71,8 +71,7 @@ fn a_fork_of_a_private_session_is_private() {
     let mut home = Home(TestEnv::empty());
     write_session(&home.0, &id(1), 9, &["Plan the layoffs", "A draft"]);
     write_session(&home.0, &id(3), 10, &["Plan the party", "A draft"]);
-    show_in_claude(&home.0, &id(1));
-    Client::start(&home.0, "claude").call("set_session_visibility", json!({ "visibility": "private" }));
+    mark_private(&home.0, &id(1));
     let fork = fs::read_to_string(transcript(&home.0, &id(1))).unwrap().replace(&id(1), &id(2));
     fs::write(transcript(&home.0, &id(2)), fork).unwrap();
 
@@ -81,4 +80,46 @@ fn a_fork_of_a_private_session_is_private() {
     assert_eq!(column(&home.0.json("list")["sessions"], "id").len(), 3);
     home.0.vars.insert("QWEN_CODE", "1".into());
     assert_eq!(column(&home.0.json("list")["sessions"], "id"), [id(3)]);
+}
+
+fn mark_private(env: &TestEnv, id: &str) {
+    show_in_claude(env, id);
+    Client::start(env, "claude").call("set_session_visibility", json!({ "visibility": "private" }));
+}
+
+#[test]
+fn an_agent_neither_sees_nor_forgets_the_archived_copy_of_a_hidden_session() {
+    let mut home = Home(with_two_projects());
+    write_session(&home.0, &id(3), 10, &["Plan the layoffs", "A draft"]);
+    mark_private(&home.0, &id(3));
+    let env = &mut home.0;
+    env.json("archive");
+    // A session that has lost text is named in a warning.
+    write_session(env, &id(3), 10, &["Plan the layoffs"]);
+    env.vars.insert("CODEX_THREAD_ID", "1".into());
+    assert!(!succeeds(env.run("archive")).to_string().contains(&id(3)));
+    for hidden in [id(2), id(3)] {
+        assert_eq!(env.run(&format!("archive forget {hidden} --yes")).code, Some(4));
+    }
+    // All three ids end like this, and the agent knows of only one.
+    succeeds(env.run("archive forget 000000000000"));
+    env.vars.remove("CODEX_THREAD_ID");
+    assert_eq!(column(&env.json("archive list")["sessions"], "id"), [id(3), id(2)]);
+}
+
+#[test]
+fn an_agent_cannot_read_the_users_own_bundle_of_a_private_session() {
+    let mut home = Home(TestEnv::empty());
+    write_session(&home.0, &id(1), 9, &["Plan the layoffs", "A draft"]);
+    write_session(&home.0, &id(2), 10, &["Plan the party", "A draft"]);
+    home.0.json(&format!("pack {} --no-code -o private.baton", id(1)));
+    home.0.json(&format!("pack {} --no-code -o public.baton", id(2)));
+    mark_private(&home.0, &id(1));
+    assert!(succeeds(home.0.run("show private.baton")).stdout.contains("layoffs"));
+    home.0.vars.insert("CODEX_THREAD_ID", "1".into());
+    for command in ["show", "brief", "resume --in pi --no-launch"] {
+        let run = home.0.run(&format!("{command} private.baton"));
+        assert!(run.code == Some(4) && !run.to_string().contains("layoffs"), "{command}: {run}");
+        succeeds(home.0.run(&format!("{command} public.baton")));
+    }
 }

@@ -114,3 +114,16 @@ fn a_deleted_working_directory_stops_nothing_that_does_not_need_it() {
         .unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("Fix the kiln"), "{output:?}");
 }
+
+#[test]
+fn the_archive_names_a_project_as_the_list_does() {
+    let mut env = TestEnv::empty();
+    env.write("kiln/.git/HEAD", "ref: refs/heads/main\n");
+    env.write("kiln/src/lib.rs", "");
+    env.project.push("src");
+    write_session(&env, &id(1), 9, &["Fix the kiln", "Done"]);
+    env.json("archive");
+    for command in ["list", "archive list"] {
+        assert_eq!(column(&env.json(command)["sessions"], "project"), ["kiln"], "{command}");
+    }
+}

@@ -1,1 +1,30 @@
 //! Finding, reading and keeping sessions, on this machine or on a linked host.
+
+mod archive;
+mod brief;
+mod browse;
+mod coverage;
+mod list;
+mod locate;
+mod prune;
+mod remote;
+mod remote_events;
+mod search;
+mod show;
+mod shown_event;
+mod tasks;
+
+pub use archive::{ArchiveRequest, ForgetReport};
+pub use brief::BriefReport;
+pub use browse::{Browser, RowGroup, TaskRow, TaskRows};
+pub use coverage::Coverage;
+pub use list::{ListRequest, SessionList};
+pub(crate) use locate::Location;
+pub use locate::{LocatedSession, NativeSession, SessionName};
+pub use prune::{PrunePlan, PruneResult};
+pub use remote::HostOrigin;
+pub(crate) use remote::Remote;
+pub use search::{SearchHit, SearchMatch, SearchQuery, SearchResults};
+pub use show::{EventSelection, SessionDetails, ShowRequest, ShownSession};
+pub use shown_event::{ShownCall, ShownEvent, ShownImage, ShownResult};
+pub use tasks::{by_task, project_of};

@@ -1,0 +1,209 @@
+//! All that can be known to fail is found here, before any question and before anything is written.
+
+use std::path::Path;
+
+use baton_agents::{Agent, Source};
+use baton_bundle::Bundle;
+use baton_git::ApplyTarget;
+use baton_history::Task;
+
+use super::accepted::{AcceptedBundle, SignerPolicy};
+use super::incoming::{IncomingFile, IncomingSession};
+use super::request::{ResumeFrom, ResumeRequest};
+use crate::sessions::{Location, SessionName};
+use crate::{App, AppError, Message, Prompter};
+
+pub struct ResumePlan {
+    pub(super) request: ResumeRequest,
+    pub(super) work: Work,
+    pub(super) target: Agent,
+    /// Whether there is code to apply, and applying it was asked for.
+    pub(super) applies_code: bool,
+    hints: Vec<Message>,
+}
+
+pub(super) enum Work {
+    Local(Box<Source>),
+    Incoming(Box<IncomingSession>),
+}
+
+impl ResumePlan {
+    /// What came, if the session came as a file or from another host.
+    pub fn incoming(&self) -> Option<&IncomingSession> {
+        match &self.work {
+            Work::Local(_) => None,
+            Work::Incoming(incoming) => Some(incoming),
+        }
+    }
+
+    /// Whether running it asks for consent. The user should have seen [`Self::incoming`] by then.
+    pub fn will_ask(&self) -> bool {
+        self.is_foreign() && !self.request.bundle.yes && !self.request.dry_run
+    }
+
+    pub fn hints(&self) -> &[Message] {
+        &self.hints
+    }
+
+    fn is_foreign(&self) -> bool {
+        self.incoming().is_some_and(|incoming| incoming.sender().is_some())
+    }
+}
+
+impl App {
+    /// Changes no session and no checkout. A linked host's session is fetched into baton's cache, and unless this
+    /// is a dry run, that host notes where the task has gone.
+    pub fn plan_resume(
+        &self,
+        mut request: ResumeRequest,
+        prompter: &dyn Prompter,
+    ) -> Result<ResumePlan, AppError> {
+        self.check_worktree(&mut request)?;
+        if !request.redact {
+            self.refuse_inside_agent("resume --no-redact")?;
+        }
+        let mut hints = Vec::new();
+        let work = match &request.from {
+            ResumeFrom::Named(name) => self.named_work(&name.clone(), &mut request, &mut hints, prompter)?,
+            ResumeFrom::Native(session) => {
+                let source = session.source();
+                self.agent_view()?.map(|mut view| view.admit(source, &source.key)).transpose()?;
+                Work::Local(Box::new(source.clone()))
+            }
+        };
+        let (target, applies_code) = match &work {
+            Work::Local(_) if request.bundle.apply.is_some() => {
+                return Err(AppError::usage(
+                    "--apply and --worktree are for a bundle, and this session is not in one",
+                ));
+            }
+            Work::Local(source) => (self.target(&request, source.agent(), source.path())?, false),
+            Work::Incoming(incoming) => {
+                let target = self.target(&request, incoming.agent(), Path::new(&incoming.session().path))?;
+                (target, incoming.apply(&self.env, request.bundle.apply.as_ref(), true)?.is_some())
+            }
+        };
+        if request.bundle.apply.is_some() && !applies_code {
+            prompter.warn("this session came with no code, so there is nothing to apply".into());
+        }
+        let plan = ResumePlan { request, work, target, applies_code, hints };
+        if plan.is_foreign() && applies_code && !plan.request.dry_run {
+            self.refuse_inside_agent("resume --apply")?;
+        }
+        Ok(plan)
+    }
+
+    /// Makes its path absolute. In `--worktree fix.baton`, the bundle reads as the worktree's directory.
+    fn check_worktree(&self, request: &mut ResumeRequest) -> Result<(), AppError> {
+        let Some(ApplyTarget::Worktree(Some(dir))) = &mut request.bundle.apply else { return Ok(()) };
+        let resolved = self.env.resolve(dir);
+        if baton_bundle::is_bundle(&resolved) {
+            return Err(AppError::usage("--worktree takes a directory, and was given a bundle")
+                .hint(format!("put the file first: baton resume {} --worktree", dir.display())));
+        }
+        *dir = resolved;
+        Ok(())
+    }
+
+    fn named_work(
+        &self,
+        name: &SessionName,
+        request: &mut ResumeRequest,
+        hints: &mut Vec<Message>,
+        prompter: &dyn Prompter,
+    ) -> Result<Work, AppError> {
+        let file = match self.locate(name, prompter).map_err(|error| explain_slip(error, name))?.0 {
+            Location::Remote(remote, session) => {
+                let (bundle, hint) = self.fetch(&remote, &session, request, prompter)?;
+                hints.extend(hint);
+                accept(bundle, request)?
+            }
+            Location::Bundle(path) => accept(self.unpack(&path, prompter)?, request)?,
+            Location::Local(source) if source.is_unsigned_brief() => IncomingFile::UnsignedBrief(source),
+            Location::Local(head) if request.wants_latest() => {
+                self.check_checkout(&head, request, prompter)?;
+                return Ok(Work::Local(head));
+            }
+            Location::Local(named) => {
+                let head = if request.will_launch { self.suggest_head(&named, prompter)? } else { None };
+                return Ok(Work::Local(head.map_or(named, Box::new)));
+            }
+        };
+        Ok(Work::Incoming(Box::new(IncomingSession::new(self, file, request)?)))
+    }
+
+    /// A command from the shell's history may name a session that the work has since left.
+    fn suggest_head(&self, named: &Source, prompter: &dyn Prompter) -> Result<Option<Source>, AppError> {
+        let summary = named.read_summary()?;
+        let task = Task::of(&self.env, named, &summary);
+        let Some(head) = task.later_than(&summary) else { return Ok(None) };
+        let name = head.summary.session.short_reference();
+        if self.agent_view()?.is_some_and(|mut view| view.admit(&head.source, &name).is_err()) {
+            return Ok(None);
+        }
+        let question = format!("This task has later work in {name}. Go on from there instead?");
+        Ok((prompter.suggest(question.into())? == Some(true)).then(|| head.source.clone()))
+    }
+
+    /// The head of this checkout's task may have last worked in another worktree.
+    fn check_checkout(
+        &self,
+        head: &Source,
+        request: &mut ResumeRequest,
+        prompter: &dyn Prompter,
+    ) -> Result<(), AppError> {
+        let Some(cwd) = head.read_summary()?.session.cwd.filter(|_| request.cwd.is_none()) else {
+            return Ok(());
+        };
+        let (env, cwd) = (&self.env, Path::new(&cwd));
+        let shown = self.tilde(cwd);
+        if !cwd.is_dir() {
+            prompter.warn(format!("{shown} is gone, so the task goes on in this directory").into());
+            request.cwd = Some(env.cwd().to_owned());
+        } else if cwd.canonicalize().is_ok_and(|cwd| env.checkout_of(&cwd) != env.checkout_of(env.cwd())) {
+            prompter.warn(
+                format!("the task goes on in {shown}, where it last worked; `--cwd .` brings it here").into(),
+            );
+        }
+        Ok(())
+    }
+
+    /// The agent that was asked for, or else the `own` agent of the session at `path`.
+    fn target(&self, request: &ResumeRequest, own: Option<Agent>, path: &Path) -> Result<Agent, AppError> {
+        let no_agent = || baton_handoff::Error::NoAgent { path: path.display().to_string() };
+        let target = request.target.or(own).ok_or_else(no_agent)?;
+        if !Agent::writable().any(|agent| agent == target) {
+            return Err(AppError::usage(format!(
+                "baton can read the sessions of {}, but cannot start it",
+                target.label()
+            ))
+            .hint("choose an agent to continue in with --in AGENT"));
+        }
+        if request.will_launch {
+            target.program(&self.env)?;
+        }
+        Ok(target)
+    }
+}
+
+fn accept(bundle: Bundle, request: &ResumeRequest) -> Result<IncomingFile, AppError> {
+    let policy = if request.bundle.allow_unknown_signer {
+        SignerPolicy::AllowUnknown
+    } else {
+        SignerPolicy::KnownOnly
+    };
+    Ok(IncomingFile::Bundle(Box::new(AcceptedBundle::accept(bundle, policy)?)))
+}
+
+/// For `resume codex` and `resume inbox`, which name no session.
+fn explain_slip(error: AppError, name: &SessionName) -> AppError {
+    let word = name.reference.as_deref().filter(|_| error.is_not_found() && name.host.is_none());
+    let hint = match word.and_then(Agent::named) {
+        Some(agent) => {
+            format!("to continue in {}, write `baton resume --in {}`", agent.label(), agent.name())
+        }
+        None if word == Some("inbox") => "write inbox:ID, with an id from `baton inbox list`".to_owned(),
+        None => return error,
+    };
+    error.without_hints().hint(hint)
+}

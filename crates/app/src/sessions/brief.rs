@@ -1,0 +1,89 @@
+//! Where a session stands, as read from its transcript.
+
+use baton_agents::Transcript;
+use baton_bundle::Bundle;
+use baton_session::{Brief, Session};
+use serde::Serialize;
+
+use super::locate::{LocatedSession, Location};
+use super::remote::{HostOrigin, Remote};
+use crate::{App, AppError, BundleDetails, OpenSession, Prompter};
+
+#[derive(Serialize)]
+pub struct BriefReport {
+    pub session: Session,
+    #[serde(flatten)]
+    pub brief: Brief,
+    /// Present if the session was read from a bundle.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bundle: Option<BundleDetails>,
+    pub warnings: Vec<String>,
+    /// The linked host that answered. Absent for this machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<HostOrigin>,
+    #[serde(skip)]
+    pub opened_bundle: Option<Bundle>,
+}
+
+impl App {
+    /// Secrets are replaced with `redact`, and always for an agent.
+    pub fn brief(
+        &self,
+        session: LocatedSession,
+        redact: bool,
+        prompter: &dyn Prompter,
+    ) -> Result<BriefReport, AppError> {
+        let opened = match session.0 {
+            Location::Remote(remote, session) => return remote.brief(*session),
+            Location::Bundle(path) => self.open_bundle(&path, prompter)?,
+            Location::Local(source) => OpenSession::plain(*source),
+        };
+        let (transcript, redactor) = self.read(&opened.source, redact)?;
+        let mut report = self.brief_of(opened, transcript)?;
+        if let Some(mut redactor) = redactor {
+            redactor.session(&mut report.session);
+            report.brief.edit_text(&mut |text| redactor.text(text));
+        }
+        Ok(report)
+    }
+
+    pub(super) fn brief_of(
+        &self,
+        opened: OpenSession,
+        transcript: Transcript,
+    ) -> Result<BriefReport, AppError> {
+        let Transcript { mut summary, outline, mut bodies } = transcript;
+        let subagent_changes = match &opened.bundle {
+            Some(bundle) => bundle.manifest.subagent_changes.clone(),
+            None => baton_history::subagent_changes(&self.env, &opened.source, &mut summary),
+        };
+        let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &subagent_changes, &mut bodies)?;
+        summary.warnings.extend(opened.warning().map(|warning| warning.render(self.language())));
+        Ok(BriefReport {
+            session: summary.session,
+            brief,
+            bundle: opened.details(),
+            warnings: summary.warnings,
+            origin: None,
+            opened_bundle: opened.bundle,
+        })
+    }
+}
+
+impl Remote {
+    fn brief(&self, session: Session) -> Result<BriefReport, AppError> {
+        let answer = self.connection().brief((&session).into())?;
+        let (brief, mut warnings) = (answer.content.1.brief, answer.content.1.warnings);
+        if !answer.terms.is_full {
+            warnings.push(format!("{} shares only the last reply, and how it ended", self.host.name));
+        }
+        Ok(BriefReport {
+            session,
+            brief,
+            bundle: None,
+            warnings,
+            origin: Some(self.origin()),
+            opened_bundle: None,
+        })
+    }
+}

@@ -1,0 +1,164 @@
+//! The history for a front end that asks many questions of it, as the picker does. Any call may be slow.
+
+use std::sync::{Arc, OnceLock};
+
+use baton_agents::Source;
+use baton_history::{
+    Catalog, Filter, Hit, Index, Listed, Match, Progress, Project, Query, Results, SearchRequest, Task,
+    archive,
+};
+use baton_session::Session;
+
+use super::brief::BriefReport;
+use super::locate::NativeSession;
+use super::tasks::by_task;
+use crate::{App, AppError, ErrorCode, OpenSession};
+
+/// It looks at the agents' folders once, when it is first asked.
+pub struct Browser {
+    app: App,
+    catalog: OnceLock<Catalog>,
+    index: Index,
+    project: Project,
+}
+
+/// In the order in which they are shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum RowGroup {
+    Here,
+    Elsewhere,
+    /// It matches only in text that an earlier hit has too.
+    Repeat,
+}
+
+#[derive(Debug)]
+pub struct TaskRow {
+    pub source: NativeSession,
+    pub session: Session,
+    pub group: RowGroup,
+    /// Empty outside a search.
+    pub matches: Vec<Match>,
+    /// Its task's other sessions, newest first.
+    pub others: Vec<Arc<TaskRow>>,
+    /// It is one of another row's `others`.
+    pub is_under_task: bool,
+}
+
+/// A listing, or the result of a search.
+#[derive(Clone, Debug, Default)]
+pub struct TaskRows {
+    pub rows: Vec<Arc<TaskRow>>,
+    /// How many sessions a search found. A row may stand for several.
+    pub hits: usize,
+    /// Whether a limit kept any out.
+    pub has_more: bool,
+    /// Sessions in which a match may have been missed.
+    pub unindexed: usize,
+}
+
+impl TaskRow {
+    pub fn new(source: NativeSession, session: Session, group: RowGroup) -> Self {
+        Self { source, session, group, matches: Vec::new(), others: Vec::new(), is_under_task: false }
+    }
+
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.session.id == other.session.id && self.session.agent == other.session.agent
+    }
+}
+
+impl App {
+    /// A browser hides and redacts nothing, so only the user gets one.
+    pub fn browser(&self) -> Result<Browser, AppError> {
+        if self.is_inside_agent() {
+            return Err(AppError::new(ErrorCode::Failed, "an agent cannot browse the whole history"));
+        }
+        let (index, project) = (Index::new(&self.env), Project::under(&self.env.project_root()));
+        Ok(Browser { app: self.clone(), catalog: OnceLock::new(), index, project })
+    }
+}
+
+impl Browser {
+    /// Returns warnings too.
+    pub fn list(&self, limit: Option<usize>) -> (TaskRows, Vec<String>) {
+        let mut catalog = self.catalog().clone();
+        let tasks = catalog.list_tasks(&Filter::default(), limit);
+        let rows = grouped(tasks.iter().filter_map(|task| self.row(task)));
+        (TaskRows { has_more: limit == Some(rows.len()), rows, ..TaskRows::default() }, catalog.warnings)
+    }
+
+    /// Uses the index as it is. Returns warnings too.
+    pub fn search(&self, text: &str, limit: usize) -> (TaskRows, Vec<String>) {
+        let Results { hits, has_more, unindexed, warnings } = self.hits(text, limit);
+        let sources: Vec<Source> = hits.iter().map(|hit| hit.source.clone()).collect();
+        let tasks = self.catalog().clone().tasks_of_sources(&sources);
+        let row = |mut hits: Vec<Hit>| {
+            let is_repeat = hits.iter().all(|hit| hit.repeats.is_some());
+            hits.retain(|hit| is_repeat || hit.repeats.is_none());
+            let row = self.row(tasks.of(&hits[0].session)?)?;
+            let matches = hits.into_iter().flat_map(|hit| hit.matches).collect();
+            Some(TaskRow { group: if is_repeat { RowGroup::Repeat } else { row.group }, matches, ..row })
+        };
+        let rows = grouped(by_task(hits, |hit| &hit.session).into_iter().filter_map(row));
+        (TaskRows { rows, hits: sources.len(), has_more, unindexed }, warnings)
+    }
+
+    /// Unlike [`App::brief`], it does not look for the task's other sessions, which the row has already.
+    pub fn brief(&self, row: &TaskRow) -> Result<BriefReport, AppError> {
+        let source = row.source.source();
+        self.app.brief_of(OpenSession::plain(source.clone()), source.open()?)
+    }
+
+    /// Returns warnings. A failure is one, since a search works without the index.
+    pub fn update_index(&self, progress: &mut dyn FnMut(Progress)) -> Vec<String> {
+        let updated = self.index.update(self.catalog(), progress);
+        updated.map_or_else(|error| vec![baton_state::describe(&error)], |report| report.warnings)
+    }
+
+    /// Archives what the settings ask for. Returns warnings.
+    pub fn refresh_archive(&self) -> Vec<String> {
+        let mut catalog = self.catalog().clone();
+        archive::refresh(&self.app.env, &self.app.settings, &mut catalog);
+        catalog.warnings
+    }
+
+    fn catalog(&self) -> &Catalog {
+        self.catalog.get_or_init(|| Catalog::discover(&self.app.env, &[]))
+    }
+
+    fn hits(&self, text: &str, limit: usize) -> Results {
+        let within = |project: Option<Project>| {
+            let filter = Filter { project, subagents: true, ..Filter::default() };
+            let request =
+                SearchRequest { query: Query::words(text), file: None, filter, fields: Vec::new(), limit };
+            self.index.search_as_it_is(self.catalog(), &request)
+        };
+        let mut results = within(None);
+        if results.has_more {
+            // Better hits elsewhere must not crowd this project's out.
+            let mut here = within(Some(self.project.clone()));
+            here.hits.retain(|hit| results.hits.iter().all(|known| known.session != hit.session));
+            results.hits.append(&mut here.hits);
+            results.warnings.append(&mut here.warnings);
+        }
+        results
+    }
+
+    /// The row of the task's head.
+    fn row(&self, task: &Task) -> Option<TaskRow> {
+        let is_here = task.sessions.iter().any(|each| self.project.holds(&each.summary.session));
+        let group = if is_here { RowGroup::Here } else { RowGroup::Elsewhere };
+        let row = |Listed { source, summary }: &Listed| {
+            Some(TaskRow::new(NativeSession::new(source.clone())?, summary.session.clone(), group))
+        };
+        let others = task.sessions.iter().rev().filter(|each| !std::ptr::eq(*each, task.head()));
+        let others = others.filter_map(row).map(|row| Arc::new(TaskRow { is_under_task: true, ..row }));
+        Some(TaskRow { others: others.collect(), ..row(task.head())? })
+    }
+}
+
+/// Each group keeps its order.
+fn grouped(rows: impl Iterator<Item = TaskRow>) -> Vec<Arc<TaskRow>> {
+    let mut rows: Vec<Arc<TaskRow>> = rows.map(Arc::new).collect();
+    rows.sort_by_key(|row| row.group);
+    rows
+}

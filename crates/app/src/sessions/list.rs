@@ -1,0 +1,76 @@
+//! The sessions of every agent, newest first.
+
+use baton_history::{Filter, archive};
+use baton_remote::history;
+use baton_session::Session;
+use serde::Serialize;
+
+use super::coverage::Coverage;
+use super::remote::{HostOrigin, Remote};
+use crate::{App, AppError};
+
+#[derive(Debug)]
+pub struct ListRequest {
+    pub filter: Filter,
+    pub limit: Option<usize>,
+    /// The limit counts tasks and not sessions, and each task's sessions stay together.
+    pub by_task: bool,
+    /// The name or id of a linked host to ask instead.
+    pub host: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct SessionList {
+    /// Newest first.
+    pub sessions: Vec<Session>,
+    pub warnings: Vec<String>,
+    /// The linked host that answered. Absent for this machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<HostOrigin>,
+    #[serde(skip)]
+    pub coverage: Coverage,
+}
+
+impl App {
+    pub fn list(&self, request: &ListRequest) -> Result<SessionList, AppError> {
+        if let Some(remote) = self.remote(request.host.as_deref())? {
+            return remote.list(request);
+        }
+        let Some(mut view) = self.agent_view()? else { return Ok(self.list_for_user(request)) };
+        let sessions = view.list(&request.filter, request.limit)?;
+        Ok(SessionList { sessions, coverage: self.coverage(false, None), ..SessionList::default() })
+    }
+
+    fn list_for_user(&self, ListRequest { filter, limit, by_task, .. }: &ListRequest) -> SessionList {
+        let mut catalog = self.catalog(&[]);
+        let (found, listed) = if *by_task {
+            let tasks = catalog.list_tasks(filter, *limit);
+            let (found, all) =
+                (tasks.len(), tasks.into_iter().flat_map(|task| task.sessions.into_iter().rev()));
+            (found, all.filter(|each| filter.matches(&each.summary.session)).collect())
+        } else {
+            let mut listed = catalog.list(filter, *limit);
+            let tasks = catalog.tasks(&listed);
+            listed.iter_mut().for_each(|each| tasks.describe(&mut each.summary.session));
+            (listed.len(), listed)
+        };
+        let complete_list = Some(&listed[..]).filter(|_| *limit != Some(found));
+        let mut warnings = std::mem::take(&mut catalog.warnings);
+        warnings.extend(archive::expiry_warning(&self.env, &catalog, complete_list));
+        let coverage = self.coverage(listed.is_empty(), Some(catalog));
+        let sessions = listed.into_iter().map(|each| each.summary.session).collect();
+        SessionList { sessions, warnings, origin: None, coverage }
+    }
+}
+
+impl Remote {
+    fn list(&self, request: &ListRequest) -> Result<SessionList, AppError> {
+        let found = self.connection().find_all(&history::criteria(request.filter.clone()), request.limit)?;
+        Ok(SessionList {
+            sessions: found.rows.into_iter().map(|row| history::titled(row.profile)).collect(),
+            warnings: found.warnings,
+            origin: Some(self.origin()),
+            coverage: Coverage::default(),
+        })
+    }
+}

@@ -1,0 +1,224 @@
+//! A session's conversation. Its events are loaded one at a time, so that any size fits in memory.
+
+use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
+
+use baton_agents::{Loader, Transcript};
+use baton_bundle::Bundle;
+use baton_handoff::Relatives;
+use baton_history::shared::{FullEvent, stays_in_its_session};
+use baton_session::text::count;
+use baton_session::{Entry, EventLoader, Lineage, Provenance, Redactor, Session};
+use serde::Serialize;
+
+use super::locate::{LocatedSession, Location};
+use super::remote::{HostOrigin, Remote};
+use super::remote_events::RemoteEvents;
+use crate::{App, AppError, BundleDetails, Describe, OpenSession, Prompter};
+
+#[derive(Debug)]
+pub struct ShowRequest {
+    pub events: EventSelection,
+    /// Take the events that left the conversation for no known reason, instead of the conversation.
+    pub off_branch: bool,
+    /// Secrets are replaced for an agent in any case.
+    pub redact: bool,
+    /// A linked host is asked for the changed files only if they are wanted.
+    pub needs_files_changed: bool,
+}
+
+#[derive(Debug)]
+pub enum EventSelection {
+    All,
+    /// Positions count from 1.
+    Range(RangeInclusive<usize>),
+    Last(usize),
+}
+
+pub struct ShownSession {
+    pub session: Session,
+    /// What to call whoever typed the prompts.
+    pub user: String,
+    pub opened_bundle: Option<Bundle>,
+    /// Complete only after [`Self::finish`].
+    pub details: SessionDetails,
+    events: Events,
+}
+
+/// The fields that follow `session` and `events` in the JSON of `show`.
+#[derive(Debug, Default, Serialize)]
+pub struct SessionDetails {
+    /// How many events the session has, shown or not.
+    pub total_events: usize,
+    pub files_changed: Vec<String>,
+    pub subagents: Vec<Session>,
+    /// The session that this one was copied from, and the copies that were made of it.
+    pub lineage: Relatives,
+    /// Null unless the session was read from a bundle.
+    pub bundle: Option<BundleDetails>,
+    /// How many distinct secrets were replaced. Null if nothing was being redacted.
+    pub secrets_redacted: Option<usize>,
+    pub warnings: Vec<String>,
+    /// The linked host that answered. Absent for this machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<HostOrigin>,
+}
+
+enum Events {
+    Local(Box<LocalEvents>),
+    Remote(Box<RemoteEvents>),
+}
+
+struct LocalEvents {
+    /// Each with its position and the agent that it was made in.
+    entries: Box<dyn Iterator<Item = ((usize, Entry), Rc<str>)>>,
+    bodies: Loader,
+    redactor: Option<Redactor>,
+}
+
+impl ShownSession {
+    pub fn next_event(&mut self) -> Result<Option<FullEvent>, AppError> {
+        match &mut self.events {
+            Events::Local(events) => events.next_event(),
+            Events::Remote(events) => events.next_event(),
+        }
+    }
+
+    /// Completes the details, once the events have been read. Returns the warnings that it has added.
+    pub fn finish(&mut self) -> Vec<String> {
+        let (secrets, gaps) = match &self.events {
+            Events::Local(events) => (events.redactor.as_ref().map(Redactor::secrets), Vec::new()),
+            Events::Remote(events) => (Some(events.secrets), events.gaps()),
+        };
+        self.details.secrets_redacted = secrets;
+        self.details.warnings.extend_from_slice(&gaps);
+        gaps
+    }
+}
+
+impl App {
+    pub fn show(
+        &self,
+        session: LocatedSession,
+        request: &ShowRequest,
+        prompter: &dyn Prompter,
+    ) -> Result<ShownSession, AppError> {
+        match session.0 {
+            Location::Remote(remote, session) => remote.show(*session, request),
+            Location::Bundle(path) => self.show_here(self.open_bundle(&path, prompter)?, request),
+            Location::Local(source) => self.show_here(OpenSession::plain(*source), request),
+        }
+    }
+
+    fn show_here(&self, opened: OpenSession, request: &ShowRequest) -> Result<ShownSession, AppError> {
+        let (transcript, mut redactor) = self.read(&opened.source, request.redact)?;
+        let mut details = self.details_of(&opened, &transcript);
+        let Transcript { mut summary, outline, bodies } = transcript;
+        if let Some(redactor) = &mut redactor {
+            redactor.session(&mut summary.session);
+            details.subagents.iter_mut().for_each(|subagent| redactor.session(subagent));
+            details.files_changed.iter_mut().for_each(|path| redactor.text(path));
+        }
+        let all = if request.off_branch { outline.detached } else { outline.entries };
+        details.total_events = all.len();
+        let (wanted, is_for_agent) = (request.events.indices(all.len())?, self.is_inside_agent());
+        let authors = owned(&Lineage::credit(summary.lineage.as_ref(), &all, &summary.session.agent));
+        let entries = (1..).zip(all).zip(authors).take(wanted.end).skip(wanted.start);
+        let entries = entries.filter(move |((_, entry), _)| !is_for_agent || !stays_in_its_session(entry));
+        let provenance = opened.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
+        Ok(ShownSession {
+            session: summary.session,
+            user: provenance.as_ref().map_or("you", Provenance::sender).to_owned(),
+            opened_bundle: opened.bundle,
+            details,
+            events: Events::Local(Box::new(LocalEvents { entries: Box::new(entries), bodies, redactor })),
+        })
+    }
+
+    fn details_of(
+        &self,
+        opened: &OpenSession,
+        Transcript { summary, outline, .. }: &Transcript,
+    ) -> SessionDetails {
+        let mut warnings = summary.warnings.clone();
+        warnings.extend(opened.warning().map(|warning| warning.render(self.language())));
+        let lineage = Relatives::of(&self.env, &summary.session).unwrap_or_else(|error| {
+            warnings.push(error.describe().render(self.language()));
+            Relatives::default()
+        });
+        SessionDetails {
+            files_changed: outline.files_changed(summary.session.cwd.as_deref()),
+            subagents: baton_history::subagents(&self.env, &opened.source, summary),
+            lineage,
+            bundle: opened.details(),
+            warnings,
+            ..SessionDetails::default()
+        }
+    }
+}
+
+impl Remote {
+    fn show(self: Box<Self>, session: Session, request: &ShowRequest) -> Result<ShownSession, AppError> {
+        if request.off_branch {
+            return Err(AppError::usage("a linked host does not share off-branch events"));
+        }
+        let files_changed = match request.needs_files_changed {
+            true => self.connection().brief((&session).into())?.content.1.brief.files_changed,
+            false => Vec::new(),
+        };
+        let user =
+            if self.host.grants.mine { "you".to_owned() } else { format!("user of {}", self.host.name) };
+        let origin = Some(self.origin());
+        let (first, last) = request.events.first_and_last();
+        let events = RemoteEvents::new(*self, &session, first, last)?;
+        let details =
+            SessionDetails { total_events: events.total, files_changed, origin, ..SessionDetails::default() };
+        Ok(ShownSession {
+            session,
+            user,
+            opened_bundle: None,
+            details,
+            events: Events::Remote(Box::new(events)),
+        })
+    }
+}
+
+impl LocalEvents {
+    fn next_event(&mut self) -> Result<Option<FullEvent>, AppError> {
+        let Some(((position, entry), author)) = self.entries.next() else { return Ok(None) };
+        let mut event = self.bodies.load(&entry)?;
+        self.redactor.iter_mut().for_each(|redactor| redactor.event(&mut event.body));
+        Ok(Some(FullEvent { position, event, agent: Some(author.to_string()), is_clipped: false }))
+    }
+}
+
+impl EventSelection {
+    fn indices(&self, total: usize) -> Result<Range<usize>, AppError> {
+        match self {
+            Self::All => Ok(0..total),
+            Self::Last(last) => Ok(total.saturating_sub(*last)..total),
+            Self::Range(range) if *range.start() > total => Err(AppError::usage(format!(
+                "there is no event {}: the session has {}",
+                range.start(),
+                count(total, "event")
+            ))),
+            Self::Range(range) => Ok(range.start().saturating_sub(1)..total.min(*range.end())),
+        }
+    }
+
+    /// As a host takes them: a negative first position counts from the end.
+    fn first_and_last(&self) -> (i64, usize) {
+        let signed = |number: usize| i64::try_from(number).unwrap_or(i64::MAX);
+        match self {
+            Self::All => (1, usize::MAX),
+            Self::Range(range) => (signed(*range.start()), *range.end()),
+            Self::Last(0) => (1, 0),
+            Self::Last(last) => (-signed(*last), usize::MAX),
+        }
+    }
+}
+
+/// Allocates once for each run of the same name.
+fn owned(names: &[&str]) -> Vec<Rc<str>> {
+    names.chunk_by(|a, b| a == b).flat_map(|run| std::iter::repeat_n(run[0].into(), run.len())).collect()
+}

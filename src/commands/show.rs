@@ -1,0 +1,132 @@
+use std::ops::RangeInclusive;
+
+use baton_app::AppError;
+use baton_app::sessions::{EventSelection, SessionDetails, ShowRequest, ShownEvent, ShownSession};
+use baton_history::shared::FullEvent;
+use baton_session::text::count;
+
+use crate::Context;
+use crate::args::{HostArg, SessionArg};
+use crate::ui::events::EventPrinter;
+use crate::ui::{Output, Ui, bundles, inline, markdown, sessions, style, to_json};
+
+/// Print a session's conversation
+///
+/// Turns that were rewound are left out, and turns from before a compaction are shown. Each event has a
+/// number, which you can give to --events.
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: SessionArg,
+
+    /// Only these events: 7, 7..12, 7.. or ..12
+    #[arg(long, short, value_name = "RANGE", value_parser = parse_range)]
+    events: Option<RangeInclusive<usize>>,
+
+    /// Only the last N events
+    #[arg(long, value_name = "N", conflicts_with = "events")]
+    last: Option<usize>,
+
+    /// Print only the events that the transcript holds but does not link to the conversation
+    #[arg(long, conflicts_with = "host")]
+    off_branch: bool,
+
+    /// Print Markdown
+    #[arg(long, conflicts_with = "json")]
+    markdown: bool,
+
+    /// Do not shorten long tool output on a terminal
+    #[arg(long)]
+    full: bool,
+
+    /// Replace secrets, as a handoff does
+    #[arg(long)]
+    redact: bool,
+
+    #[command(flatten)]
+    host: HostArg,
+}
+
+pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    let Context { app, ui, json } = context;
+    let events = match (args.events.clone(), args.last) {
+        (Some(range), _) => EventSelection::Range(range),
+        (None, last) => last.map_or(EventSelection::All, EventSelection::Last),
+    };
+    let request =
+        ShowRequest { events, off_branch: args.off_branch, redact: args.redact, needs_files_changed: *json };
+    let mut shown = app.show(args.session.locate(context, &args.host)?, &request, context)?;
+    ui.warn(&shown.details.warnings);
+    if *json {
+        return print_json(ui, &mut shown);
+    }
+    let mut out = ui.paged(&app.env);
+    if args.markdown {
+        print_markdown(&mut out, &mut shown)?;
+    } else {
+        print_text(ui, &mut out, &mut shown, ui.width().is_some() && !args.full && args.events.is_none())?;
+    }
+    out.finish()?;
+    ui.warn(&shown.finish());
+    if let Some(secrets @ 1..) = shown.details.secrets_redacted {
+        ui.note(&format!("{} redacted", count(secrets, "secret")));
+    }
+    Ok(())
+}
+
+fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -> Result<(), AppError> {
+    sessions::heading(ui, out, &shown.session)?;
+    shown.opened_bundle.iter().try_for_each(|bundle| bundles::cover(ui, out, bundle))?;
+    let SessionDetails { lineage, .. } = &shown.details;
+    let origin = lineage.origin.iter().map(|origin| ("handed over from", origin));
+    for (relation, other) in origin.chain(lineage.copies.iter().map(|copy| ("handed over to", copy))) {
+        out.spans(&[(style::DIM, &inline(&format!("{relation} {}", other.reference())))])?;
+    }
+    let user = shown.user.clone();
+    let mut printer = EventPrinter { out, user: &user, fold };
+    while let Some(FullEvent { position, event, agent, .. }) = shown.next_event()? {
+        printer.print(position, &event.body, agent.as_deref().unwrap_or(&shown.session.agent))?;
+    }
+    if !shown.details.subagents.is_empty() {
+        out.spans(&[(style::HEADING, "\nSubagents")])?;
+    }
+    for subagent in &shown.details.subagents {
+        let (id, label) = (inline(&subagent.reference()), sessions::label(subagent));
+        out.spans(&[(style::PLAIN, "  "), (style::ID, &id), (style::PLAIN, "  "), (style::PLAIN, &label)])?;
+    }
+    Ok(())
+}
+
+fn print_markdown(out: &mut Output, shown: &mut ShownSession) -> Result<(), AppError> {
+    markdown::heading(out, &shown.session)?;
+    while let Some(FullEvent { position, event, agent, .. }) = shown.next_event()? {
+        let other_agent = agent.as_deref().filter(|agent| *agent != shown.session.agent);
+        markdown::event(out, position, &event.body, other_agent)?;
+    }
+    Ok(())
+}
+
+/// One object, written in pieces so that only one event is in memory at a time.
+fn print_json(ui: &Ui, shown: &mut ShownSession) -> Result<(), AppError> {
+    let (mut out, mut separator) = (ui.stdout(), "");
+    out.json(&format!("{{\"session\":{},\"events\":[", to_json(&shown.session)?))?;
+    while let Some(event) = shown.next_event()? {
+        out.json(std::mem::replace(&mut separator, ","))?;
+        out.json(&to_json(&ShownEvent::new(&event, &shown.session.agent))?)?;
+    }
+    let late_warnings = shown.finish();
+    out.line(&format!("],{}", &to_json(&shown.details)?[1..]))?;
+    out.finish()?;
+    ui.warn(&late_warnings);
+    Ok(())
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<usize>, &'static str> {
+    let (first, last) = text.split_once("..").or(text.split_once(['-', ':'])).unwrap_or((text, text));
+    let number =
+        |text: &str, default| if text.trim().is_empty() { Some(default) } else { text.trim().parse().ok() };
+    match (number(first, 1), number(last, usize::MAX)) {
+        (Some(first @ 1..), Some(last)) if first <= last => Ok(first..=last),
+        _ => Err("events count from 1; write 7, 7..12, 7.. or ..12"),
+    }
+}

@@ -24,19 +24,19 @@ The settings are in \fI~/.config/baton/config.toml\fR.
 /// Print a shell's completions, or the man page
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-Examples, for folders that exist:
+Examples (create the folder first if it does not exist):
   baton completions bash > ~/.local/share/bash-completion/completions/baton
   baton completions zsh > ~/.zfunc/_baton    (a directory in $fpath)
   baton completions fish > ~/.config/fish/completions/baton.fish
   baton completions man > ~/.local/share/man/man1/baton.1")]
 pub struct Args {
-    /// The shell, or the man page
+    /// The shell to print completions for, or `man` for the man page
     #[arg(value_name = "bash|zsh|fish|man", hide_possible_values = true, ignore_case = true)]
-    reader: Reader,
+    target: Target,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-enum Reader {
+enum Target {
     Bash,
     Zsh,
     Fish,
@@ -48,15 +48,15 @@ pub fn run(args: &Args) -> Result<(), AppError> {
     baton.build();
     // In memory, since the generator panics if it cannot write.
     let mut text = Vec::new();
-    match args.reader {
-        Reader::Bash => clap_complete::generate(Shell::Bash, &mut baton, "baton", &mut text),
-        Reader::Zsh => {
+    match args.target {
+        Target::Bash => clap_complete::generate(Shell::Bash, &mut baton, "baton", &mut text),
+        Target::Zsh => {
             clap_complete::generate(Shell::Zsh, &mut baton, "baton", &mut text);
             // After a word of an argument that is written with two colons, zsh offers no more flags.
             text = String::from_utf8_lossy(&text).replace("\n'*::", "\n'*:").into_bytes();
         }
-        Reader::Fish => clap_complete::generate(Shell::Fish, &mut baton, "baton", &mut text),
-        Reader::Man => manual(&baton, &mut text)?,
+        Target::Fish => clap_complete::generate(Shell::Fish, &mut baton, "baton", &mut text),
+        Target::Man => manual(&baton, &mut text)?,
     }
     Ok(io::stdout().write_all(&text)?)
 }

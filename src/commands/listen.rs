@@ -1,22 +1,11 @@
-//! How a plugin gets a session's direct messages.
-
 use std::io::{self, Write};
 use std::sync::mpsc;
-use std::time::Duration;
 
 use baton_agents::Agent;
-use baton_app::AppError;
-use baton_live::Client;
-use baton_live::protocol::Announcement;
-use baton_state::Env;
-use serde_json::json;
+use baton_app::live::RelayedMessage;
+use baton_app::{App, AppError, ErrorCode};
 
-use super::daemon::own_program;
-use super::hook::{announcement, failure, notice};
 use crate::args::agent_parser;
-
-/// An agent that is closing waits for this.
-const LEAVE_TIMEOUT: Duration = Duration::from_millis(1000);
 
 /// Print each direct message to a session as a line of JSON, until stdin closes
 #[derive(Debug, clap::Args)]
@@ -30,28 +19,24 @@ pub struct Args {
     cwd: Option<String>,
 }
 
-pub fn run(env: &Env, args: &Args) -> Result<(), AppError> {
-    let announcement = announcement(args.agent, &args.session, args.cwd.clone());
-    let who = announcement.who.clone();
-    let client = Client::starting(env, &own_program()?);
-    let (input_ended, ended) = mpsc::channel();
-    let relay_ended = input_ended.clone();
-    std::thread::spawn(move || relay_ended.send(relay(&client, announcement)));
+pub fn run(app: &App, args: &Args) -> Result<(), AppError> {
+    let listener = app.listener(args.agent, &args.session, args.cwd.clone())?;
+    let (input_ended, first_to_end) = mpsc::channel();
+    let (relay_ended, relay) = (input_ended.clone(), listener.clone());
+    std::thread::spawn(move || relay_ended.send(relay.relay(print)));
     std::thread::spawn(move || {
         input_ended.send(io::copy(&mut io::stdin(), &mut io::sink()).map(drop).map_err(failure))
     });
-    ended.recv().map_err(failure)??;
-    match Client::if_running(env).with_timeout(LEAVE_TIMEOUT).leave(&who) {
-        Err(baton_live::Error::NotRunning) => Ok(()),
-        left => left.map_err(failure),
-    }
+    first_to_end.recv().map_err(failure)??;
+    listener.leave()
 }
 
-fn relay(client: &Client, announcement: Announcement) -> Result<(), AppError> {
-    let mut stream = client.listen(announcement).map_err(failure)?;
-    loop {
-        let message = stream.receive().map_err(failure)?;
-        let line = json!({ "id": message.id, "text": message.framed(), "notice": notice(&message) });
-        writeln!(io::stdout(), "{line}").map_err(failure)?;
-    }
+fn print(message: &RelayedMessage) -> Result<(), AppError> {
+    let line = serde_json::to_string(message).map_err(failure)?;
+    writeln!(io::stdout(), "{line}").map_err(failure)
+}
+
+/// A closed pipe is a failure here, because a message was not delivered.
+fn failure(error: impl std::error::Error) -> AppError {
+    AppError::new(ErrorCode::Failed, error)
 }

@@ -1,11 +1,10 @@
 use std::time::Duration;
 
 use baton_app::AppError;
+use baton_app::live::LiveSessions;
 use baton_live::protocol::{LiveSession, Presence};
 use baton_session::Session;
-use serde_json::json;
 
-use super::daemon;
 use crate::Context;
 use crate::ui::sessions;
 
@@ -13,8 +12,9 @@ const REFRESH: Duration = Duration::from_secs(1);
 
 /// List the sessions that are running now, here and on linked hosts
 ///
-/// "wakes" means that a message starts a turn, and "next turn" that it waits for one. "observed"
-/// means only that the transcript grew in the last ten minutes.
+/// Each row says when the session would get a message from `baton tell`: now, or at its next turn.
+/// "recently active" means that its transcript grew in the last ten minutes, but baton cannot tell
+/// whether the session is still open.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Keep the list up to date; with --json, print a line at each change
@@ -23,9 +23,9 @@ pub struct Args {
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
-    let (client, mut shown) = (daemon::client(context)?, None);
+    let mut shown = None;
     loop {
-        let running = daemon::sessions(context, &client)?;
+        let running = context.app.live_sessions()?;
         // On a screen, the ages change although the sessions do not.
         let redraws = args.watch && !context.json && context.ui.width().is_some();
         if redraws || shown.as_ref() != Some(&running) {
@@ -39,19 +39,19 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     }
 }
 
-fn print(context: &Context, running: &[LiveSession], redraws: bool) -> Result<(), AppError> {
+fn print(context: &Context, running: &LiveSessions, redraws: bool) -> Result<(), AppError> {
     let ui = &context.ui;
     if context.json {
-        return Ok(ui.print_json(&json!({ "sessions": running }))?);
+        return Ok(ui.print_json(running)?);
     }
     let mut out = ui.stdout();
     if redraws {
         out.clear_screen()?;
     }
-    let rows: Vec<Session> = running.iter().map(row).collect();
+    let rows: Vec<Session> = running.sessions.iter().map(row).collect();
     sessions::table(ui, &mut out, &rows.iter().collect::<Vec<_>>())?;
     out.finish()?;
-    if running.is_empty() {
+    if rows.is_empty() {
         ui.note("No session is running.");
     }
     Ok(())
@@ -59,14 +59,14 @@ fn print(context: &Context, running: &[LiveSession], redraws: bool) -> Result<()
 
 fn row(each: &LiveSession) -> Session {
     let state = match (each.presence, each.can_wake) {
-        (Presence::Live, true) => "wakes",
-        (Presence::Live, false) => "next turn",
-        (Presence::Observed, _) => "observed",
-        (Presence::Ambiguous, _) => "ambiguous id",
-        (Presence::Offline, _) => "offline",
+        (Presence::Live, true) => "gets messages now",
+        (Presence::Live, false) => "gets messages next turn",
+        (Presence::Observed, _) => "recently active",
+        (Presence::Ambiguous, _) => "id is not unique",
+        (Presence::Offline, _) => "host is offline",
     };
     let private = if each.is_private { ", private" } else { "" };
-    let waiting = if each.waiting > 0 { format!(", {} unseen", each.waiting) } else { String::new() };
+    let waiting = if each.waiting > 0 { format!(", {} unread", each.waiting) } else { String::new() };
     let host = each.host_name.as_ref().map(|host| format!("on {host}, ")).unwrap_or_default();
     Session {
         id: each.who.id.clone(),

@@ -9,6 +9,7 @@ mod demo;
 mod doctor;
 mod files;
 mod follow;
+mod grants;
 pub mod hook;
 mod id;
 mod inbox;
@@ -20,7 +21,6 @@ mod list;
 mod listen;
 mod live;
 mod mcp;
-mod network;
 mod pack;
 mod peers;
 mod prune;
@@ -83,8 +83,8 @@ pub enum Command {
     Demo,
     /// Print each setting, its value and where that came from
     ///
-    /// A flag wins over BATON_<TABLE>_<KEY>, which wins over config.toml, which wins over the default.
-    /// To change a setting, write its line in config.toml, whose path is printed last.
+    /// To change a setting, add its line to config.toml, whose path is printed below the settings. An
+    /// environment variable BATON_<TABLE>_<KEY> overrides config.toml, and a flag overrides both.
     Config,
     Completions(completions::Args),
 }
@@ -139,7 +139,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), AppError> 
             hook::run(&args);
             Ok(())
         }
-        Some(Command::Listen(args)) => listen::run(&context.app.env, &args),
+        Some(Command::Listen(args)) => listen::run(&context.app, &args),
         Some(Command::Live(args)) => live::run(context, &args),
         Some(Command::Follow(args)) => follow::run(context, &args),
         Some(Command::Tell(args)) => tell::run(context, &args),
@@ -150,7 +150,7 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), AppError> 
         Some(Command::Send(args)) => send::run(context, &args),
         Some(Command::Inbox(args)) => inbox::run(context, &args),
         Some(Command::Store(args)) => store::run(context, &args),
-        Some(Command::Invite(args)) => invite::run(context, &args),
+        Some(Command::Invite(args)) => invite::run(context, &args, None),
         Some(Command::Join(args)) => join::run(context, &args),
         Some(Command::Peers(args)) => peers::run(context, &args),
         Some(Command::Team(args)) => team::run(context, &args),

@@ -1,18 +1,21 @@
-use baton_app::{AppError, ErrorCode};
-use baton_link::control::{ControlCommand as Control, Team};
+use std::io;
+
+use baton_app::AppError;
+use baton_app::hosts::{Departure, TeamStatus};
+use baton_link::control::Team;
 use baton_live::protocol::short_host;
 use baton_session::text::count;
 use baton_state::hosts::Role;
-use serde_json::json;
 
-use super::network::{control, overview};
-use super::peers::list::{heading, role_name};
+use super::invite;
 use crate::Context;
+use crate::ui::Output;
+use crate::ui::hosts::{print_heading, role_name};
 
-/// Show or change the team, whose hosts all link with each other
+/// Show or change your team: a group of hosts that are all linked with each other
 ///
-/// Each host needs one invitation. The roster is signed by the admins. A member sees nothing here until
-/// `baton peers allow` says so.
+/// A host needs only one invitation to link with the whole team. The admins sign the list of members.
+/// A member sees none of your sessions until you share them with `baton peers allow`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]
@@ -23,114 +26,93 @@ pub struct Args {
 enum Command {
     /// Start a team, with this host as its admin
     Create {
+        /// The team's name
         #[arg(default_value = "team")]
         name: String,
     },
     /// Print a code with which one host joins the team
     Invite {
-        /// Make it an admin, who can invite and remove. This also works for a member
+        /// Make the host an admin, who can invite and remove members. This also promotes a member
         #[arg(long)]
         admin: bool,
 
         #[command(flatten)]
-        invitation: super::invite::Args,
+        invitation: invite::Args,
     },
-    /// Take a host off the roster. Members that are offline learn it from any other member
+    /// Remove a host from the team. Members that are offline learn of it when they next connect
     Remove {
-        /// Its id, a start of that, or its name
+        /// The host's name, its id or the start of its id
         host: String,
 
         #[command(flatten)]
         force: Force,
     },
-    /// Take this host off the roster
+    /// Remove this host from the team
     Leave(Force),
 }
 
 #[derive(Debug, clap::Args)]
 struct Force {
-    /// Remove an admin even if no other member can be reached to give the newest roster
+    /// Remove an admin even if no other member can be reached to confirm the current list of members
     #[arg(long = "force")]
     is_given: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
-    let (team, note): (Option<Team>, _) = match &args.command {
-        None => (overview(context)?.team, None),
+    match &args.command {
+        None => show(context, &context.app.team()?),
         Some(Command::Create { name }) => {
-            context.app.refuse_inside_agent("team create")?;
-            (control(context, &Control::CreateTeam { name: name.clone() })?, None)
+            show(context, &context.app.create_team(name)?)?;
+            if !context.json {
+                context.ui.hint("run `baton team invite` once for each host that is to join");
+            }
+            Ok(())
         }
         Some(Command::Invite { admin, invitation }) => {
-            context.app.refuse_inside_agent("team invite")?;
-            return super::invite::invite(
-                context,
-                invitation,
-                Some(if *admin { Role::Admin } else { Role::Member }),
-            );
+            invite::run(context, invitation, Some(if *admin { Role::Admin } else { Role::Member }))
         }
-        Some(Command::Remove { host, force }) => remove(context, Some(host), force)?,
-        Some(Command::Leave(force)) => remove(context, None, force)?,
-    };
-    if context.json {
-        return Ok(context.ui.print_json(&json!({ "team": team }))?);
+        Some(Command::Remove { host, force }) => remove(context, Some(host), force),
+        Some(Command::Leave(force)) => remove(context, None, force),
     }
-    let mut out = context.ui.stdout();
-    note.iter().try_for_each(|note| out.line(note))?;
-    match &team {
-        Some(Team { id, name, version, members }) => {
-            heading(
-                &mut out,
-                name,
-                id,
-                &format!("{}, roster version {version}", count(members.len(), "host")),
-            )?;
-            for member in members {
-                out.field(
-                    role_name(member.role),
-                    &format!("{}  {}", short_host(&member.host_id), member.name),
-                )?;
-            }
-        }
-        None if note.is_none() => context.ui.note(
-            "This host is in no team. `baton team create NAME` starts one, and `baton join CODE` joins one.",
-        ),
-        None => {}
-    }
-    out.finish()?;
-    if matches!(args.command, Some(Command::Create { .. })) {
-        context.ui.hint("`baton team invite` makes a code for one more host");
-    }
-    Ok(())
 }
 
-/// With no name, this host. Returns the team if this host is still in it, and what to say.
-fn remove(
-    context: &Context,
-    named: Option<&str>,
-    force: &Force,
-) -> Result<(Option<Team>, Option<String>), AppError> {
-    let before = overview(context)?;
-    let team = before.team.ok_or_else(|| AppError::new(ErrorCode::NotFound, "this host is in no team"))?;
-    let member = team.find(named.unwrap_or(&before.host.host_id))?;
-    let after: Team = control(
-        context,
-        &Control::RemoveMember { host_id: member.host_id.clone(), is_forced: force.is_given },
+fn show(Context { ui, json, .. }: &Context, status: &TeamStatus) -> Result<(), AppError> {
+    if *json {
+        return Ok(ui.print_json(status)?);
+    }
+    let mut out = ui.stdout();
+    match &status.team {
+        Some(team) => print(&mut out, team)?,
+        None => ui.note(
+            "This host is in no team. `baton team create NAME` starts one, and `baton join CODE` joins one.",
+        ),
+    }
+    Ok(out.finish()?)
+}
+
+fn remove(Context { app, ui, json }: &Context, host: Option<&str>, force: &Force) -> Result<(), AppError> {
+    let removal = app.remove_from_team(host, force.is_given)?;
+    ui.warn(&removal.warnings);
+    if *json {
+        return Ok(ui.print_json(&removal)?);
+    }
+    let mut out = ui.stdout();
+    out.line(&match &removal.departure {
+        Departure::ThisHost { team_name } => format!("Left the team {team_name}"),
+        Departure::OtherHost(member) => format!("Removed {} ({})", member.name, short_host(&member.host_id)),
+    })?;
+    removal.team.iter().try_for_each(|team| print(&mut out, team))?;
+    Ok(out.finish()?)
+}
+
+fn print(out: &mut Output, Team { id, name, version, members }: &Team) -> io::Result<()> {
+    print_heading(
+        out,
+        name,
+        id,
+        &format!("{}, member list version {version}", count(members.len(), "host")),
     )?;
-    let is_alone = || {
-        Ok::<_, AppError>(overview(context)?.peers.iter().all(|peer| peer.role.is_none() || !peer.connected))
-    };
-    if member.host_id != before.host.host_id && after.members.len() > 1 && is_alone()? {
-        context.ui.warn(&[
-            "no other member is connected; they learn this when one next reaches this host".to_owned()
-        ]);
-    }
-    if before.peers.iter().any(|peer| peer.host_id == member.host_id && peer.is_paired) {
-        context.ui.warn(&["it is still paired with this host; `baton peers revoke` ends that".to_owned()]);
-    }
-    Ok(if member.host_id == before.host.host_id {
-        (None, Some(format!("Left the team {}", team.name)))
-    } else {
-        (Some(after), Some(format!("Removed {} ({})", member.name, short_host(&member.host_id))))
+    members.iter().try_for_each(|member| {
+        out.field(role_name(member.role), &format!("{}  {}", short_host(&member.host_id), member.name))
     })
 }

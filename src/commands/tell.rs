@@ -1,29 +1,26 @@
-use std::io::{self, Read};
-use std::time::{Duration, Instant};
+use std::io;
+use std::time::Duration;
 
-use baton_app::{AppError, ErrorCode};
-use baton_live::protocol::{MAX_TEXT, MessageState, Receipt};
-use baton_session::text::{count, decode};
-use serde_json::json;
+use baton_app::AppError;
+use baton_app::live::{TellRequest, TellWait};
+use baton_live::protocol::{MessageState, Receipt};
+use baton_session::text::decode;
 
-use super::daemon;
 use crate::Context;
 use crate::args::refuse_detached_value;
-use crate::ui::{Output, style};
+use crate::ui::{Output, stdin, style};
 
-/// Far more than is kept, so that a secret at the cut is still whole when it is redacted.
+/// Far more than a message keeps, so that a secret at the cut is still whole when it is redacted.
 const MAX_INPUT: u64 = 1 << 20;
-const POLL: Duration = Duration::from_millis(50);
-/// A person is told how the first push went, such as that the session is closed, if that is known so soon.
-const FIRST_TRY: Duration = Duration::from_millis(500);
 
 /// Send a message to a session
 ///
-/// It is stored first, and then wakes the session if its agent allows that. Otherwise it waits for
-/// the next turn, or for a closed session to be opened. The model gets it as untrusted data, redacted.
+/// An idle session starts a turn at once, if its agent supports that. Otherwise the message waits for
+/// the session's next turn, or until the session is opened again. Secrets are removed from the
+/// message, and the model is told to treat it as untrusted data.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// An id, a unique start or end of one, AGENT:ID, or a name from `baton live`
+    /// The session's name in `baton live`, its id, or the start or end of its id. AGENT:ID also works
     #[arg(required_unless_present = "status")]
     session: Option<String>,
 
@@ -35,101 +32,68 @@ pub struct Args {
     #[arg(long, value_name = "ID")]
     reply_to: Option<String>,
 
-    /// Wait until the session has seen it, and fail if it has not in this time [default: 30]
+    /// Wait until the session has seen the message, and fail if that takes longer than SECONDS [default: 30]
     #[arg(long, value_name = "SECONDS", num_args = 0..=1, require_equals = true, default_missing_value = "30")]
     wait: Option<u64>,
 
-    /// Send nothing, and say what became of the latest messages from a terminal, or of this one
+    /// Send nothing, and show what became of your latest messages, or of the message ID
     #[arg(long, value_name = "ID", conflicts_with_all = ["session", "reply_to", "wait"])]
     status: Option<Option<String>>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     refuse_detached_value("--wait", |word| word.parse::<u64>().is_ok())?;
-    let (client, ui) = (daemon::client(context)?, &context.ui);
-    let mut out = ui.stdout();
-    if let Some(id) = &args.status {
-        let receipts = client.receipts(None, id.as_deref())?;
-        if let Some(id) = id.as_ref().filter(|_| receipts.is_empty()) {
-            return Err(AppError::new(
-                ErrorCode::NotFound,
-                format!("no message from a terminal has the id {id:?}"),
-            ));
-        }
-        if context.json {
-            return Ok(ui.print_json(&json!({ "messages": receipts }))?);
-        }
-        if receipts.is_empty() {
-            ui.note("No message has been sent from a terminal lately.");
-        }
-        for receipt in &receipts {
-            out.styled(style::DIM, &format!("{:10}  ", ui.age(Some(receipt.at))))?;
-            print(&mut out, receipt)?;
-        }
-        return Ok(out.finish()?);
+    match &args.status {
+        Some(id) => status(context, id.as_deref()),
+        None => send(context, args),
     }
-    // It would have no sender, and so none of the limits that end an exchange between agents.
-    context
-        .app
-        .refuse_inside_agent("tell")
-        .map_err(|error| error.hint("an agent has the `send` tool for this"))?;
-    let (text, named) = (text(args)?, args.session.as_deref().unwrap_or_default());
-    let mut receipt = daemon::with_session(context, &client, named, |to| {
-        client.send(None, to, &text, args.reply_to.as_deref())
-    })?;
-    let began = Instant::now();
-    let is_open = |receipt: &Receipt| match args.wait {
-        Some(seconds) => {
-            began.elapsed().as_secs() < seconds
-                && !matches!(receipt.state, MessageState::Seen | MessageState::Failed)
-        }
-        None if context.json || ui.width().is_none() => false,
-        None => {
-            began.elapsed() < FIRST_TRY && receipt.state == MessageState::Queued && receipt.detail.is_none()
-        }
+}
+
+fn send(Context { app, ui, json }: &Context, args: &Args) -> Result<(), AppError> {
+    let wait = match args.wait {
+        Some(seconds) => TellWait::Seen(Duration::from_secs(seconds)),
+        None if *json || ui.width().is_none() => TellWait::Nothing,
+        None => TellWait::FirstAttempt,
     };
-    while is_open(&receipt) {
-        std::thread::sleep(POLL);
-        receipt = client.receipts(None, Some(&receipt.id))?.pop().unwrap_or(receipt);
-    }
-    let redacted =
-        (receipt.redactions > 0).then(|| format!("{} redacted", count(receipt.redactions, "secret")));
-    let cut = receipt.was_cut.then(|| format!("the text was cut to {} KiB", MAX_TEXT >> 10));
-    ui.warn(&redacted.into_iter().chain(cut).collect::<Vec<_>>());
-    if context.json {
-        ui.print_json(&receipt)?;
+    let session = args.session.as_deref().unwrap_or_default();
+    let sent = app.tell(&TellRequest { session, reply_to: args.reply_to.as_deref(), wait }, || text(args))?;
+    ui.warn(&sent.warnings());
+    if *json {
+        ui.print_json(&sent)?;
     } else {
-        print(&mut out, &receipt)?;
+        let mut out = ui.stdout();
+        print(&mut out, &sent.receipt)?;
         out.finish()?;
     }
-    if receipt.state == MessageState::Failed {
-        return Err(AppError::new(ErrorCode::Failed, "the message was not delivered"));
-    }
-    if args.wait.is_some() && receipt.state != MessageState::Seen {
-        let hint = format!("it is kept; `baton tell --status {}` says what becomes of it", receipt.id);
-        return Err(AppError::new(ErrorCode::Failed, "the session has not seen the message yet").hint(hint));
-    }
-    Ok(())
+    sent.check()
 }
 
 fn text(args: &Args) -> Result<String, AppError> {
-    let mut text = args.text.join(" ");
-    if text == "-" {
-        let mut bytes = Vec::new();
-        io::stdin()
-            .take(MAX_INPUT)
-            .read_to_end(&mut bytes)
-            .map_err(baton_state::Error::io("read", "standard input"))?;
-        text = decode(&bytes).into_owned();
+    let text = args.text.join(" ");
+    Ok(if text == "-" { decode(&stdin::read(MAX_INPUT)?).into_owned() } else { text })
+}
+
+fn status(Context { app, ui, json }: &Context, id: Option<&str>) -> Result<(), AppError> {
+    let sent = app.sent_messages(id)?;
+    if *json {
+        return Ok(ui.print_json(&sent)?);
     }
-    if text.trim().is_empty() { Err(AppError::usage("the message is blank")) } else { Ok(text) }
+    if sent.messages.is_empty() {
+        ui.note("No message has been sent from a terminal lately.");
+    }
+    let mut out = ui.stdout();
+    for receipt in &sent.messages {
+        out.styled(style::DIM, &format!("{:10}  ", ui.age(Some(receipt.at))))?;
+        print(&mut out, receipt)?;
+    }
+    Ok(out.finish()?)
 }
 
 fn print(out: &mut Output, receipt: &Receipt) -> io::Result<()> {
     let state = match receipt.state {
         MessageState::Queued => "Queued for",
-        MessageState::Pushed => "Pushed to",
-        MessageState::Unconfirmed => "Pushed, unconfirmed, to",
+        MessageState::Pushed => "Sent to",
+        MessageState::Unconfirmed => "Sent, but not yet seen by",
         MessageState::Seen => "Seen by",
         MessageState::Failed => "Not delivered to",
     };

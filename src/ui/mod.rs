@@ -4,6 +4,7 @@ pub mod ask;
 pub mod bundles;
 pub mod errors;
 pub mod events;
+pub mod hosts;
 mod json;
 pub mod markdown;
 mod output;
@@ -12,6 +13,7 @@ pub mod preview;
 pub mod progress;
 pub mod resume;
 pub mod sessions;
+pub mod stdin;
 pub mod style;
 mod wrap;
 

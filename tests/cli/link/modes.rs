@@ -1,5 +1,7 @@
 use std::os::unix::fs::PermissionsExt;
 
+use baton_live::protocol::DaemonCode;
+
 use super::*;
 
 /// Puts a `tailscale` on the path that prints `status`.
@@ -80,22 +82,21 @@ fn hosts_in_different_modes_do_not_link() {
 }
 
 #[test]
-fn a_host_can_be_dialled_while_the_network_is_still_starting() {
+fn a_host_can_be_dialled_before_the_network_has_read_the_linked_hosts() {
     let (desk, laptop) = pair("");
     desk.test.json("setup --yes --network local");
     desk.await_link(&laptop, false);
     let starts =
         || fs::read_to_string(Paths::new(&desk.env).log).unwrap().matches("listening in lan").count();
     let before = starts();
-    // This keeps the new endpoint from reading the trusted hosts.
+    // Without its table, the new endpoint cannot read the linked hosts as it starts.
     let database = rusqlite::Connection::open(desk.env.state_dir().join("state.sqlite")).unwrap();
-    database.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    database.execute_batch("ALTER TABLE hosts RENAME TO hidden").unwrap();
     desk.configure(LOOPBACK);
     until("it listens", || starts() > before);
-    std::thread::scope(|scope| {
-        let dialling = scope.spawn(|| desk.client.dial(&laptop.id, "files").map(drop));
-        std::thread::sleep(Duration::from_millis(200));
-        drop(database);
-        assert_eq!(dialling.join().unwrap().map_err(|error| error.to_string()), Ok(()));
-    });
+    // The dial tries to read them itself. Taking the host to be unknown would give `PeerUnavailable`.
+    assert_eq!(code(desk.client.dial(&laptop.id, "files")), DaemonCode::Internal);
+
+    database.execute_batch("ALTER TABLE hidden RENAME TO hosts").unwrap();
+    desk.client.dial(&laptop.id, "files").unwrap();
 }

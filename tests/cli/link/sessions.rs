@@ -17,7 +17,7 @@ fn a_message_crosses_redacted_with_its_host_and_is_then_seen() {
     let listed = desk.test.json("live");
     let row = listed["sessions"].as_array().unwrap().iter().find(|row| row["id"] == there.who.id).unwrap();
     assert_eq!([&row["host_id"], &row["host_name"]], [&json!(laptop.id), &json!("laptop")]);
-    assert!(desk.test.run("live").stdout.contains("[on laptop, next turn]"));
+    assert!(desk.test.run("live").stdout.contains("[on laptop, gets messages next turn]"));
 
     let sent = desk.send(&here, &there, &format!("use {SECRET}")).unwrap();
     assert_eq!((sent.state, sent.redactions), (MessageState::Queued, 1));

@@ -97,6 +97,19 @@ fn one_file_that_cannot_be_edited_stops_them_all() {
 }
 
 #[test]
+fn the_hint_for_batons_own_settings_does_not_suggest_leaving_an_agent_out() {
+    let env = TestEnv::empty();
+    let utf16: Vec<u8> =
+        "\u{feff}[ui]\ncolor = 'never'\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    env.write(".config/baton/config.toml", utf16);
+    let run = env.run("setup --yes --agents claude");
+    assert!(run.code == Some(1) && run.stderr.ends_with("hint: save the file as UTF-8\n"), "{run}");
+
+    env.write(".config/baton/config.toml", "[ui]\ncolor = 'never'\n");
+    succeed(&env, "setup --yes --agents claude");
+}
+
+#[test]
 fn a_read_only_file_is_not_replaced() {
     let env = TestEnv::empty();
     env.write(".claude/settings.json", "{}");

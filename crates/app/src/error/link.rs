@@ -15,7 +15,8 @@ impl From<Error> for AppError {
             Error::AmbiguousHost { candidates, .. } => {
                 let lines: String =
                     candidates.iter().map(|host| format!("\n  {}  {}", host.id, host.name)).collect();
-                Self::new(ErrorCode::Ambiguous, failed.message.english() + &lines).hint("give the id")
+                Self::new(ErrorCode::Ambiguous, failed.message.english() + &lines)
+                    .hint("give the id of the host that you mean")
             }
             Error::DamagedKey { .. } => {
                 failed.hint("restore it from a backup, or move it aside and link each host again")

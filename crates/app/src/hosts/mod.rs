@@ -1,1 +1,12 @@
 //! Linking hosts and teams, and choosing what each may see.
+
+mod control;
+mod grants;
+mod pairing;
+mod peers;
+mod team;
+
+pub use grants::GrantRequest;
+pub use pairing::{InviteRequest, InviteResult, JoinRequest};
+pub use peers::{ChangedHosts, HostList, HostSelection, LinkedHost, Revocation, Revoked};
+pub use team::{Departure, TeamRemoval, TeamStatus};

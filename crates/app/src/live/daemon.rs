@@ -2,8 +2,12 @@
 
 use std::path::PathBuf;
 
+use baton_agents::Agent;
+use baton_agents::live::Process;
 use baton_live::Client;
+use baton_live::protocol::Announcement;
 use baton_os::FileError;
+use baton_session::SessionKey;
 
 use crate::{App, AppError};
 
@@ -16,4 +20,15 @@ impl App {
 
 pub(crate) fn own_program() -> Result<PathBuf, FileError> {
     std::env::current_exe().map_err(FileError::at("find", "baton's own program"))
+}
+
+/// Tells the daemon that the agent which started this process has the session `id` open.
+pub(crate) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Announcement {
+    Announcement {
+        who: SessionKey { agent: agent.name().to_owned(), id: id.to_owned() },
+        cwd,
+        process: Process::agent_among(&Process::ancestors()),
+        is_exclusive: agent.is_exclusive(),
+        prompt: None,
+    }
 }

@@ -3,12 +3,24 @@
 use baton_live::Client;
 use baton_live::protocol::{DaemonCode, DaemonRefusal, LiveSession, Presence};
 use baton_session::id::keep_named;
+use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode};
 
+/// The result of `baton live`.
+#[derive(Debug, PartialEq, Serialize)]
+pub struct LiveSessions {
+    /// The sessions that are running on this host and on linked hosts.
+    pub sessions: Vec<LiveSession>,
+}
+
 impl App {
-    /// The running sessions that the caller may know of.
-    pub(super) fn visible_sessions(&self, client: &Client) -> Result<Vec<LiveSession>, AppError> {
+    pub fn live_sessions(&self) -> Result<LiveSessions, AppError> {
+        Ok(LiveSessions { sessions: self.visible_sessions(&self.daemon()?)? })
+    }
+
+    /// An agent is shown no private session but its own.
+    fn visible_sessions(&self, client: &Client) -> Result<Vec<LiveSession>, AppError> {
         let (mut sessions, own) = (client.sessions(None)?, self.agent_sessions());
         sessions.retain(|each| !each.is_private || own.as_ref().is_none_or(|own| own.contains(&each.who)));
         Ok(sessions)

@@ -1,6 +1,14 @@
 //! Running sessions, and the messages between them.
 
 mod daemon;
+mod follow;
+mod listen;
 mod lookup;
+pub(crate) mod notice;
+mod tell;
 
-pub(crate) use daemon::own_program;
+pub(crate) use daemon::{announcement, own_program};
+pub use follow::{FollowEvent, FollowRequest};
+pub use listen::{Listener, RelayedMessage};
+pub use lookup::LiveSessions;
+pub use tell::{SentMessage, SentMessages, TellRequest, TellWait};

@@ -1,37 +1,38 @@
 //! baton's own files and its daemon.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
 use baton_agents::install::Launch;
-use baton_app::App;
 use baton_history::Index;
 use baton_link::NetworkMode;
 use baton_link::control::{ControlCommand, Overview, Own};
 use baton_live::protocol::DaemonHealth;
 use baton_live::service::LoginService;
 use baton_live::{Client, Paths};
+use baton_os::lock::{self, Mode, Wait};
 use baton_session::text::count;
 use baton_state::{Database, Env, Error, Origin, Settings};
 use indicatif::DecimalBytes;
 
 use super::Check;
-use crate::Context;
-use crate::language::describe;
+use crate::{App, Describe};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub fn check(Context { app: App { env, .. }, ui, .. }: &Context, launch: &Launch) -> [Check; 5] {
-    let service = LoginService::new(env);
-    [
-        settings(env, ui.path(&env.config_file())),
-        database(env, ui.path(&Database::path(env))),
+pub(super) fn check(app: &App, launch: &Launch) -> Vec<Check> {
+    let (env, login_service) = (&app.env, LoginService::new(&app.env));
+    let mut checks = vec![
+        settings(env, app.tilde(&env.config_file())),
+        database(env, app.tilde(&Database::path(env))),
         index(env),
         daemon(env),
-        self::service(&service, launch, ui.path(&service.path())),
-    ]
+        service(&login_service, launch, app.tilde(&login_service.path())),
+    ];
+    checks.extend(network(env));
+    checks
 }
 
 fn settings(env: &Env, path: String) -> Check {
@@ -43,70 +44,72 @@ fn settings(env: &Env, path: String) -> Check {
     let remedy = match &error {
         Error::UnknownSetting { origin: Origin::Variable(name), .. }
         | Error::BadSetting { origin: Origin::Variable(name), .. } => format!("correct or unset {name}"),
-        _ => format!("mend {path}, or delete it to get the defaults"),
+        _ => format!("correct {path}, or delete it to get the defaults"),
     };
-    Check::fault("settings", describe(&error), remedy)
+    Check::fault("settings", error.describe(), remedy)
 }
 
 fn database(env: &Env, path: String) -> Check {
     match Database::open_existing(env).and_then(|database| database.map(|it| it.check()).transpose()) {
         Ok(Some(())) => Check::ok("database", path),
         Ok(None) => Check::ok("database", "not made yet"),
-        Err(error @ Error::NewerFormat { .. }) => Check::fault("database", describe(&error), "upgrade baton"),
+        Err(error @ Error::NewerFormat { .. }) => Check::fault("database", error.describe(), "upgrade baton"),
         Err(error) => Check::fault(
             "database",
-            describe(&error),
-            "restore it from a backup, or move it aside and lose its contacts, names and lineage",
+            error.describe(),
+            "restore it from a backup, or move it aside and lose your contacts, session names and record of handoffs",
         ),
     }
 }
 
 fn index(env: &Env) -> Check {
     match Index::new(env).check() {
-        Ok(Some(bytes)) => Check::ok("index", DecimalBytes(bytes).to_string()),
+        Ok(Some(bytes)) => Check::ok("index", DecimalBytes(bytes)),
         Ok(None) => Check::ok("index", "not built yet; the next search builds it"),
-        Err(error) => Check::fault("index", describe(&error), "run `baton index --rebuild`"),
+        Err(error) => Check::fault("index", error.describe(), "run `baton index --rebuild`"),
     }
 }
 
 fn daemon(env: &Env) -> Check {
-    let (lock, restart) = (Paths::new(env).lock, "run `baton service restart`");
-    // Looked at first, or a daemon that starts during the call would seem to be stuck.
-    let is_held =
-        File::open(&lock).is_ok_and(|it| matches!(it.try_lock_shared(), Err(TryLockError::WouldBlock)));
+    let (paths, restart) = (Paths::new(env), "run `baton service restart`");
+    // The lock is tested first. Otherwise a daemon that starts during the call would seem to be stuck.
+    let is_held = File::open(&paths.lock)
+        .is_ok_and(|file| matches!(lock::acquire(&file, Mode::Shared, Wait::Never), Ok(false)));
     match Client::if_running(env).with_timeout(TIMEOUT).health() {
         Ok(DaemonHealth { version, pid, .. }) if version == VERSION => {
             Check::ok("daemon", format!("running as process {pid}"))
         }
-        Ok(DaemonHealth { version, .. }) => {
-            Check::fault("daemon", format!("it is baton {version}, and this is {VERSION}"), restart)
-        }
+        Ok(DaemonHealth { version, .. }) => Check::fault(
+            "daemon",
+            format!("the daemon is version {version}, and this baton is {VERSION}"),
+            restart,
+        ),
         Err(baton_live::Error::NotRunning | baton_live::Error::Connection(_)) if is_held => Check::fault(
             "daemon",
             "it is running, but does not answer",
-            format!("end the process that `lsof {}` names; waiting messages are kept", lock.display()),
+            format!("end the process that `lsof {}` names; waiting messages are kept", paths.lock.display()),
         ),
-        Err(baton_live::Error::NotRunning) => mailbox(&Paths::new(env).mailbox),
-        Err(error) => Check::fault("daemon", describe(&error), restart),
+        Err(baton_live::Error::NotRunning) => mailbox(&paths.mailbox),
+        Err(error) => Check::fault("daemon", error.describe(), restart),
     }
 }
 
-/// Of a daemon that is not running.
+/// Whether the daemon, which is not running, could open its mailbox.
 fn mailbox(path: &Path) -> Check {
     match baton_live::check_mailbox(path) {
         Ok(()) => Check::ok("daemon", "not running; it starts on demand"),
         Err(error @ (baton_live::Error::State(_) | baton_live::Error::File(_))) => {
-            Check::fault("daemon", describe(&error), "upgrade baton")
+            Check::fault("daemon", error.describe(), "upgrade baton")
         }
         Err(error) => {
-            let remedy = format!("move {} aside, and lose the messages that wait", path.display());
-            Check::fault("daemon", describe(&error), remedy)
+            let remedy = format!("move {} aside, and lose the undelivered messages", path.display());
+            Check::fault("daemon", error.describe(), remedy)
         }
     }
 }
 
 /// There is nothing to check in local mode.
-pub fn network(Context { app: App { env, .. }, .. }: &Context) -> Option<Check> {
+fn network(env: &Env) -> Option<Check> {
     let mode = Settings::resolve(env, &[])
         .ok()
         .map(|it| NetworkMode::of(&it))
@@ -116,7 +119,7 @@ pub fn network(Context { app: App { env, .. }, .. }: &Context) -> Option<Check> 
         Ok(Overview { host: Own { problem: Some(problem), .. }, .. }) => Check::fault(
             "network",
             problem,
-            "mend that, or choose another mode with `baton setup --network MODE`",
+            "fix that, or choose another mode with `baton setup --network MODE`",
         ),
         Ok(Overview { peers, .. }) => {
             let connected = peers.iter().filter(|peer| peer.connected).count();

@@ -1,0 +1,67 @@
+//! Checks the installation. Each check gives one line, and each fault comes with its remedy.
+
+mod agents;
+mod own;
+
+use baton_agents::Agent;
+use baton_session::text::count;
+use serde::Serialize;
+
+use crate::{App, AppError, ErrorCode, Message};
+
+/// The result of `baton doctor`.
+#[derive(Debug, Serialize)]
+pub struct DoctorReport {
+    /// Whether every check passed.
+    pub ok: bool,
+    pub checks: Vec<Check>,
+    /// Whether any agent is installed, whichever were checked.
+    #[serde(skip)]
+    pub has_agent: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Check {
+    /// An agent's name, or `baton`.
+    pub subject: &'static str,
+    /// What was checked, such as `program` or `index`.
+    pub check: &'static str,
+    pub ok: bool,
+    /// What was found.
+    pub detail: Message,
+    /// How to fix the fault. Null if the check passed.
+    pub remedy: Option<String>,
+}
+
+impl App {
+    /// Changes nothing, and does not start the daemon. An agent that is `named` must be set up.
+    pub fn doctor(&self, named: &[Agent]) -> Result<DoctorReport, AppError> {
+        let (launch, mut checks) = (self.launch()?, Vec::new());
+        for agent in super::select_agents(named)? {
+            checks.extend(agents::check(self, agent, &launch, !named.is_empty()));
+        }
+        checks.extend(own::check(self, &launch));
+        let has_agent = Agent::installable().any(|agent| agent.is_present(&self.env));
+        Ok(DoctorReport { ok: checks.iter().all(|check| check.ok), checks, has_agent })
+    }
+}
+
+impl DoctorReport {
+    /// Fails if there is a fault.
+    pub fn check(&self) -> Result<(), AppError> {
+        match self.checks.iter().filter(|check| !check.ok).count() {
+            0 => Ok(()),
+            faults => Err(AppError::new(ErrorCode::Failed, format!("found {}", count(faults, "fault")))),
+        }
+    }
+}
+
+impl Check {
+    fn ok(check: &'static str, detail: impl Into<Message>) -> Self {
+        Self { subject: "baton", check, ok: true, detail: detail.into(), remedy: None }
+    }
+
+    fn fault(check: &'static str, detail: impl Into<Message>, remedy: impl Into<String>) -> Self {
+        Self { ok: false, remedy: Some(remedy.into()), ..Self::ok(check, detail) }
+    }
+}

@@ -15,12 +15,3 @@ pub fn client(context: &Context) -> Result<Client, AppError> {
 pub fn own_program() -> Result<PathBuf, AppError> {
     Ok(std::env::current_exe().map_err(FileError::at("find", "baton's own program"))?)
 }
-
-pub fn with_session<T>(
-    context: &Context,
-    client: &Client,
-    named: &str,
-    call: impl Fn(&str) -> Result<T, baton_live::Error>,
-) -> Result<T, AppError> {
-    context.app.with_live_session(client, named, call)
-}

@@ -4,7 +4,8 @@ use std::time::Duration;
 use baton_app::AppError;
 use baton_app::live::{TellRequest, TellWait};
 use baton_live::protocol::{MessageState, Receipt};
-use baton_session::text::decode;
+use baton_os::FileError;
+use baton_session::text::{decode, refuse_unmarked_utf16};
 
 use crate::Context;
 use crate::args::refuse_detached_value;
@@ -70,7 +71,12 @@ fn send(Context { app, ui, json }: &Context, args: &Args) -> Result<(), AppError
 
 fn text(args: &Args) -> Result<String, AppError> {
     let text = args.text.join(" ");
-    Ok(if text == "-" { decode(&stdin::read(MAX_INPUT)?).into_owned() } else { text })
+    if text != "-" {
+        return Ok(text);
+    }
+    let bytes = stdin::read(MAX_INPUT)?;
+    refuse_unmarked_utf16(&bytes).map_err(FileError::at("read", "standard input"))?;
+    Ok(decode(&bytes).into_owned())
 }
 
 fn status(Context { app, ui, json }: &Context, id: Option<&str>) -> Result<(), AppError> {

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use baton_agents::Agent;
-use baton_agents::live::Process;
 use baton_live::Client;
 use baton_live::protocol::Announcement;
 use baton_os::FileError;
+use baton_os::process::Process;
 use baton_session::SessionKey;
 
 use crate::{App, AppError};
@@ -27,7 +27,7 @@ pub(crate) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Annou
     Announcement {
         who: SessionKey { agent: agent.name().to_owned(), id: id.to_owned() },
         cwd,
-        process: Process::agent_among(&Process::ancestors()),
+        process: Process::first_non_shell(&Process::ancestors()),
         is_exclusive: agent.is_exclusive(),
         prompt: None,
     }

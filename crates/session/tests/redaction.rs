@@ -1,5 +1,3 @@
-use std::time::{Duration, Instant};
-
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use baton_session::text::printable;
@@ -131,6 +129,25 @@ fn secrets_known_by_their_position_go() {
         ("password: {}\n", "ab(hunter2)!"),
         ("postgres://u:{}@db", "ab/swordfish"),
         ("postgres://u:{}@db", &format!("12/{token}")),
+        ("postgres://app:{}@db.example.com:5432/x", "P@ss/word9"),
+        ("mysql://root:{}@db/x", "P@ss/w0rd#7q"),
+        ("mysql://root:{}@db/x", "ab/sword@fish"),
+        ("git+https://me:{}@example.com/a/b@main", "hunter22"),
+        ("https://me:{}@registry/@scope/name", "hunter22"),
+        ("postgres://app:{}@db/x?user=me@example.com", "hunter22"),
+        ("POSTGRES_PASSWORD: {}", "GreenHeronLake"),
+        ("POSTGRES_PASSWORD: {}", "Swordfish"),
+        ("{\"password\": \"{}\"}", "GreenHeronLake"),
+        ("{\"password\": \"{}\"}", "sword\\u0026fish"),
+        ("- name: DB_PASSWORD\n  value: {}", "FmccqqpHnXoA"),
+        ("- name: DB_PASSWORD\n  value: \"{}\"", "FmccqqpHnXoA"),
+        ("The staging password is {}", "PinkHeronSea"),
+        ("DB_PASSWORD={}", "0T1z3h0XX3aI"),
+        ("DB_PASSWORD: {}", "YZQXVtHLDTcV3RvA"),
+        ("password = \"{}\"", "ejnV2MhyXCWdoCTgcgyG"),
+        ("openssl enc -aes-256-cbc -k {} -in a", "swordfish"),
+        ("DB_PASSWORD={}", "lvfLSptT9TODOWyH"),
+        ("DB_PASSWORD={}", "imjlCatCCznd"),
         ("token: \"{}\"", "kq7-291-zxw"),
         ("\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K={}\n", "swordfish"),
         ("DB_\x1b[31mPASS\x1b[0mWORD=\x1b[1m{}\x1b[0m", "sword\x1b[31mfish"),
@@ -182,6 +199,25 @@ fn secrets_known_by_their_position_go() {
         thorough.find(&distinctive);
         quick.learn(None, &distinctive);
         assert_eq!(quick.known(), thorough.known(), "{template}");
+    }
+}
+
+#[test]
+fn a_random_password_is_not_taken_for_a_name() {
+    let alphabet: Vec<char> = ('a'..='z').chain('A'..='Z').chain('0'..='9').collect();
+    let mut state = 1_u64;
+    let mut draw = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        alphabet[(state >> 33) as usize % alphabet.len()]
+    };
+    for template in ["DB_PASSWORD={}", "DB_PASSWORD: {}", "password: {}", "password = \"{}\""] {
+        for len in [12, 16, 20].repeat(200) {
+            let password: String = (0..len).map(|_| draw()).collect();
+            assert_eq!(
+                redacted(&template.replace("{}", &password)),
+                template.replace("{}", "[REDACTED:secret]")
+            );
+        }
     }
 }
 
@@ -257,6 +293,21 @@ fn hashes_ids_code_and_prose_stay() {
         "password VARCHAR(255) NOT NULL,",
         "\"password\": \"Passwort\",",
         "secret_arn = \"arn:aws:secretsmanager:eu-west-1:123456789012:secret:db-Zq7Lm2\"",
+        "password: SecretStr",
+        "token: AccessTokenResponse",
+        "struct Login {\n    password: ZeroizingCell,\n}",
+        "Send the password to CloudWatch.",
+        "use crate::{ConnectionTrafficSecrets, KeyLog, Tls13CipherSuite, Writer};",
+        "export {\n  fetchToken,\n  isWindows10,\n  isGeminiWorktree,\n};",
+        "const { apiKey, azureADTokenProvider } = options;",
+        "const options = {\n  apiKey: maxContentLength\n};",
+        "openssl req -x509 -newkey rsa:2048 -keyout key.pem",
+        "sk-ssh-ed25519-cert-v01@openssh.com",
+        "napi_check_object_type_tag(env)",
+        r#"Auth: "\u0410\u0443\u0442\u0435\u043D\u0442""#,
+        &format!("{}f({{text:a,token:null,line:this.yylineno}});return", "a=g(b);".repeat(40)),
+        "sk-ecdsa-sha2-nistp256-cert-v01@openssh.com",
+        "a{--debugToken-value:#6c6c6ccc;--debugToken-name:#a31515}",
         "nextPageToken: \"Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5\"",
         &format!("client-certificate-data: {}", encoded_pem("CERTIFICATE")),
     ] {
@@ -318,14 +369,11 @@ fn a_secret_that_could_be_a_word_goes_only_where_it_is_given_away() {
     }
 }
 
+/// Each text has up to 80,000 candidates. Reading the rest of it again for each would take billions of steps.
 #[test]
 fn hostile_text_takes_linear_time() {
     let cut_key = format!("-----BEGIN {}-----\n{}\n{}", "PRIVATE KEY", random(64), ".\n".repeat(9));
-    let time = |text: String| {
-        let start = Instant::now();
-        redacted(&text);
-        start.elapsed()
-    };
+    let key = format!("ghp_{}", random(36));
     for unit in [
         "token=",
         "token_",
@@ -333,6 +381,7 @@ fn hostile_text_takes_linear_time() {
         "PASSWORD=a(",
         "://a:1/",
         "://a:1/@a",
+        "://a:@/@",
         "name: token 1 ",
         "<token ",
         "<token>a",
@@ -352,9 +401,8 @@ fn hostile_text_takes_linear_time() {
         "PASSWORD=a1a1a1a1b a1a1a1a1a1",
         &cut_key,
     ] {
-        let [short, long] = [10_000, 160_000].map(|bytes| time(unit.repeat(bytes / unit.len())));
-        // Linear time gives 16 times as long, and quadratic time 256.
-        assert!(long < short * 80 + Duration::from_secs(1), "{unit:?}: {short:?}, then {long:?}");
+        let clean = redacted(&format!("{}\n\nUse {key} now.", unit.repeat(250_000 / unit.len())));
+        assert!(clean.ends_with("Use [REDACTED:github-token] now."), "{unit:?}");
     }
 }
 

@@ -3,8 +3,8 @@
 use super::names::{self, SecretKind, is_in};
 use super::random::{self, is_random, pieces};
 use super::values::{
-    is_attribute, is_code, is_distinctive, is_opaque, is_ordinary_name, is_placeholder, is_slug,
-    is_technical, is_version, is_word,
+    is_attribute, is_code, is_distinctive, is_joined_words, is_opaque, is_ordinary_name, is_placeholder,
+    is_slug, is_technical, is_translation, is_version, is_word,
 };
 
 /// `name = value`, `name: value` or `--name value`, where the name is like that of a secret.
@@ -28,7 +28,12 @@ impl<'a> Assignment<'a> {
     pub fn holds_secret(&self) -> bool {
         let Some(holds) = names::holds(self.name) else { return false };
         let value = self.value;
-        if value.len() < 4 || is_placeholder(value) || is_version(value) || self.is_other_syntax() {
+        if value.len() < 4
+            || is_placeholder(value)
+            || is_version(value)
+            || is_translation(value)
+            || self.is_other_syntax()
+        {
             return false;
         }
         let is_prose = self.operator.trim().is_empty() && !self.name.starts_with('-') && !self.is_directive();
@@ -57,13 +62,12 @@ impl<'a> Assignment<'a> {
     fn is_password(&self) -> bool {
         let value = self.value;
         let is_constant = value.contains('_') && value.chars().all(|c| c.is_ascii_uppercase() || c == '_');
-        let is_label = !value.is_ascii() && !value.contains(|c: char| c.is_ascii_digit());
         let is_pattern = value.starts_with('^') && value.contains(['[', '\\', '(']);
+        // Where no name can stand, a short word or a term among other letters is there by chance.
+        let is_chance = (self.is_quoted || self.is_verbatim()) && random::is_mixed_jumble(value);
         if is_constant
-            || is_label
             || is_pattern
-            || is_technical(value)
-            || is_ordinary_name(value)
+            || !is_chance && (is_technical(value) || is_ordinary_name(value))
             || self.names_something_else()
         {
             return false;
@@ -74,10 +78,11 @@ impl<'a> Assignment<'a> {
         match () {
             // A label in some language, or a type.
             _ if is_capitalised && !self.is_verbatim() => {
-                self.is_quoted
-                    && self.operator.contains('=')
-                    && !self.operator.contains('>')
-                    && !names::is_variable(self.name)
+                let is_chosen =
+                    is_joined_words(value) || random::is_mixed_jumble(value) || names::is_login(self.name);
+                let is_assigned =
+                    self.is_quoted && self.operator.contains('=') && !self.operator.contains('>');
+                is_chosen && self.is_literal() || is_assigned && !names::is_variable(self.name)
             }
             _ if self.is_quoted || self.is_verbatim() && !is_name || is_random(value) => true,
             _ if self.name.starts_with('-') => !is_word(value) || self.operator == "=",
@@ -141,7 +146,21 @@ impl<'a> Assignment<'a> {
         let is_place = self.operator == ":"
             && !self.is_quoted
             && (self.value.starts_with(':') || self.before.ends_with('/'));
-        is_branch || is_joined || is_place
+        is_branch || is_joined || is_place || self.is_minified(line)
+    }
+
+    /// With no spaces to end it, the value runs on into the code that follows.
+    fn is_minified(&self, line: &str) -> bool {
+        const LONG_LINE: usize = 200;
+        let Some((first, _)) = self.value.split_once([',', ';', '(', '}']) else { return false };
+        let is_constant_field = self.operator == ":" && line.ends_with([',', '{']) && is_placeholder(first);
+        // A long line may also hold a connection string, whose password may be any word.
+        let is_expression = line.len() >= LONG_LINE
+            && line.contains(['(', '{'])
+            && !line.ends_with(['"', '\'', ' '])
+            && !is_distinctive(first)
+            && (is_attribute(first) || names::holds(self.name) <= Some(SecretKind::Token));
+        !self.is_quoted && (is_constant_field || is_expression)
     }
 
     /// A colour, a stored secret, an address on a blockchain, or a path.
@@ -151,6 +170,7 @@ impl<'a> Assignment<'a> {
         let is_step = value.ends_with(|c: char| c.is_ascii_digit());
         let extension = value.rsplit_once('.').map_or("", |(_, extension)| extension);
         is_slug(value) && (is_step && names::may_be_other_token(name) || is_stored)
+            || name.starts_with("--") && self.operator == ":" && value.starts_with('#')
             || value.starts_with("0x") && value.len() <= 42 && random::is_hex(value)
             || ["pk_live_", "pk_test_", "ssh-", "AAAAB3Nza", "AAAAC3Nza", "phc_", "pk."]
                 .iter()

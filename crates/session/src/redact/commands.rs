@@ -48,7 +48,7 @@ const PROGRAMS: &[(&[&str], &str, &[Takes])] = &[
     (&["security "], "-a", &[Next("-w")]),
     (&["ssh-keygen"], "", &[Next("-N"), Next("-P")]),
     (&["snmp"], "", &[Next("-c"), Next("-A"), Next("-X")]),
-    (&["openssl"], "", &[Next("-k"), Attached("pass:")]),
+    (&["openssl"], "", &[After("-k", 1), Attached("pass:")]),
     (&["nuget"], "push", &[Next("-k")]),
     (&["xfreerdp"], "", &[Attached("/p:")]),
     (&["curl"], "", &[Part("-u", ':'), Part("--user", ':'), Part("-U", ':'), Part("--proxy-user", ':')]),

@@ -182,13 +182,17 @@ pub(super) const RULES: &[Rule] = &[
         &[" is ", " to ", " was ", " ist ", " est ", " es "],
         around_name!(
             "",
-            r"(?: (?:for|of|on) (?:[\w@.'-]+ ){0,3}?[\w@.'-]+)? (?:is|was|to|ist|est|es)(?: now)?:? +",
+            r"(?: (?:for|of|on) (?:[\w@.'-]+ ){0,3}?[\w@.'-]+)? (?P<verb>is|was|to|ist|est|es)(?: now)?:? +",
             quoted_or_bare!()
         ),
         |found| {
             let is_password = names::holds(found.group("name")) == Some(SecretKind::Password);
             let is_telling = if is_password {
+                // One may also send a password to `CloudWatch`.
+                let least_words = if found.group("verb") == "to" { 3 } else { 2 };
                 values::is_distinctive(found.secret())
+                    || values::is_joined_words(found.secret())
+                        && random::pieces(found.secret()).count() >= least_words
             } else {
                 found.secret().len() >= 16 && random::is_random(found.secret())
             };

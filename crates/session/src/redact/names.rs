@@ -30,7 +30,7 @@ const KEY_KINDS: &str = "api access secret private priv signing encryption maste
 /// Before `key`, these make it something else.
 const OTHER_KEYS: &str = "public pub publishable cache sort partition foreign idempotency gpg pgp object row \
     dedup dedupe routing site host storage hash lookup index unique search query translation issue project \
-    websocket verifying verify";
+    websocket socket verifying verify";
 /// Before `token`, these make it something else.
 const OTHER_TOKENS: &str = "page next continuation cancellation sync eos bos pad pagination cursor resume";
 
@@ -78,6 +78,13 @@ pub(super) fn is_variable(name: &str) -> bool {
     !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
+/// `POSTGRES_PASSWORD`, which says what it logs in to, and so is no label's name.
+pub(super) fn is_login(name: &str) -> bool {
+    const LOGINS: &str = "db database postgres pg pgpassword mysql mariadb mongo redis rabbitmq smtp mail imap ftp \
+        admin root wifi";
+    pieces(name).any(|word| is_in(LOGINS, word))
+}
+
 /// Whether any of its words speaks of secrets.
 pub(super) fn mentions_secret(text: &str) -> bool {
     pieces(text).any(|word| by_last_words(&[word], false).is_some() || word.eq_ignore_ascii_case("key"))
@@ -102,8 +109,7 @@ fn by_last_words(words: &[&str], is_variable: bool) -> Option<SecretKind> {
             before.iter().any(|word| is_in("existing", word)) || is_in("tls pull cert credentials", previous);
         Some(if is_stored { SecretKind::Perhaps } else { SecretKind::Password })
     } else if is_in(ABBREVIATIONS, &last) {
-        let is_login = is_in("db smtp mail email imap ftp mysql redis admin user root wifi", previous);
-        Some(if is_login || is_variable && !before.is_empty() {
+        Some(if is_login(previous) || is_in("email user", previous) || is_variable && !before.is_empty() {
             SecretKind::Password
         } else {
             SecretKind::PasswordOrOther

@@ -9,7 +9,7 @@ pub(super) const RULES: &[Rule] = &[
         kind: "password",
         keywords: &["://"],
         // With a slash in it, which a URL should have escaped.
-        pattern: r#"://(?P<user>[\w.%+-]*):(?P<v>[^\s/@"'<>]*/[^\s:@"'<>]*)@[\w\[]"#,
+        pattern: r#"://(?P<user>[\w.%+-]*):(?P<v>[^\s/"'<>]*/[^\s:@"'<>]*(?:@[^\s:@/."'<>]*)*)@[\w\[]"#,
         accept: |found| is_password_and_not_path(found.group("user"), found.secret()),
     },
     Rule {
@@ -126,9 +126,13 @@ pub(super) const RULES: &[Rule] = &[
     },
 ];
 
-/// `user:ab/cd@host`, and not `host:8080/@scope` or `C:/Users/a@b`.
+/// `user:a@b/cd@host`, and not `host:8080/@scope`, `C:/Users/a@b` or `user:ab@host/repo.git@main`.
 fn is_password_and_not_path(user: &str, value: &str) -> bool {
-    let head = value.split('/').next().unwrap_or_default();
+    let (head, tail) = value.split_once('/').unwrap_or_default();
+    let is_path = tail.is_empty() || tail.ends_with(".git") || tail.contains('?') && tail.contains('=');
+    let has_host = head
+        .rsplit_once('@')
+        .is_some_and(|(_, host)| is_path || host.contains(['.', ':']) || host == "localhost");
     let is_port = head.len() <= 5 && head.bytes().all(|byte| byte.is_ascii_digit())
         || head.starts_with('$')
         || head.to_ascii_lowercase().ends_with("port");
@@ -136,6 +140,7 @@ fn is_password_and_not_path(user: &str, value: &str) -> bool {
     let is_drive = user.len() == 1 && head.is_empty();
     !values::is_placeholder(value)
         && !is_drive
+        && !has_host
         && if may_be_host {
             !is_port && values::is_distinctive(value)
         } else {

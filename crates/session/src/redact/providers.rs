@@ -45,16 +45,21 @@ pub(super) fn find(text: &str, found: &mut Vec<Find>) {
         // Base64 has any short prefix by chance, and a run of `A` wherever its data has zeros.
         let may_be_chance = hit.len() <= 4 || text[hit.range()].bytes().all(|byte| byte == b'A');
         let is_inside_base64 = may_be_chance && text[..hit.start()].ends_with(['+', '/']);
-        if hit.start() >= done
-            && fits
-            && !is_inside_base64
-            && values::is_generated(start)
-            && !random::is_wordy(start)
+        if hit.start() >= done && fits && !is_inside_base64 && values::is_generated(start) && !is_name(start)
         {
             done = hit.end() + body(usize::MAX).len();
             found.push((hit.start()..done, kind));
         }
     }
+}
+
+/// `ecdsa-sha2-nistp256-cert-v01`, or words of any other shape.
+fn is_name(body: &str) -> bool {
+    let is_term = |part: &str| {
+        part.len() <= 10 && part.starts_with(char::is_lowercase) && !part.contains(char::is_uppercase)
+    };
+    let mut parts = body.split(['-', '_']);
+    random::is_wordy(body) || parts.clone().count() >= 4 && parts.all(is_term)
 }
 
 fn lines() -> impl Iterator<Item = &'static str> {

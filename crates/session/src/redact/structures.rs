@@ -34,7 +34,11 @@ pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
             };
             let as_header = |separator: char| {
                 let header: Vec<&str> = cells(line.1, separator).collect();
-                (header.len() >= 2
+                // A list in a program has a separator after its last name too, or before its first.
+                let is_framed = line.1.ends_with('|');
+                let is_list = header.iter().filter(|name| !name.is_empty()).count() < 2
+                    || line.1.ends_with(',') && line.1.contains(", ");
+                ((is_framed || !is_list)
                     && header.iter().all(is_name)
                     && header.iter().any(|name| names::holds(name) >= Some(SecretKind::Token)))
                 .then_some((separator, header))

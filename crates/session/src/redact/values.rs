@@ -18,6 +18,11 @@ fn is_ordinary(word: &str) -> bool {
     word.len() <= 24 && (WORDS.contains(&*word) || (2..word.len()).any(is_two))
 }
 
+/// A shorter word may be there by chance.
+pub(super) fn has_ordinary_word(value: &str) -> bool {
+    pieces(value).any(|word| word.len() >= 3 && is_ordinary(word))
+}
+
 /// Whether this stands where a secret would, without being one.
 pub(super) fn is_placeholder(value: &str) -> bool {
     let is_filler = |piece: &str| {
@@ -30,13 +35,15 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || value.chars().all(|c| c.is_ascii_alphanumeric() || " -_.!/:?,".contains(c))
             && value.contains(|c: char| c.is_ascii_alphabetic())
             && pieces(value).all(is_filler)
-            && (pieces(value).any(is_ordinary) || !is_random(value));
+            && (has_ordinary_word(value) || !is_random(value));
     is_stock
         || is_reference(value)
         || ["...", "…", "***", "•••", "<REDACTED", super::MARKER].iter().any(|sign| value.contains(sign))
         || value.chars().all(|c| !c.is_alphanumeric() || "xX".contains(c))
         || pieces(value).any(|word| {
-            is_in("your example placeholder changeme replace dummy fake sample redacted todo", word)
+            is_in("example placeholder changeme replace dummy sample redacted", word)
+                // Words this short turn up by chance.
+                || is_in("your fake todo", word) && !random::is_mixed_jumble(value)
         })
         || value.len() >= 12 && !is_generated(value)
 }
@@ -107,17 +114,34 @@ pub(super) fn is_word(value: &str) -> bool {
     value.chars().all(char::is_alphabetic) && !is_random(value)
 }
 
+/// `GreenHeronLake`, but not `AccessTokenResponse`.
+pub(super) fn is_joined_words(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_alphabetic())
+        && value.starts_with(char::is_uppercase)
+        && pieces(value).filter(|word| word.len() >= 3).count() >= 2
+        && !has_ordinary_word(value)
+}
+
+/// Words that are not in English, maybe with their letters escaped as in `\u8A8D\u8A3C`.
+pub(super) fn is_translation(value: &str) -> bool {
+    let mut parts = value.split("\\u");
+    let is_text = |part: &str| !part.contains(|c: char| c.is_ascii_digit()) && !is_random(part);
+    let is_foreign = |part: &str| part.get(..4).is_some_and(|code| random::is_hex(code) && code >= "0080");
+    (!value.is_ascii() || parts.clone().skip(1).any(is_foreign))
+        && parts.next().is_some_and(is_text)
+        && parts.all(|part| is_text(part.get(4..).unwrap_or_default()))
+}
+
 /// Words with punctuation or capitals between them, one of which says that it is no password: `auth/reset`,
 /// `#password`, `required|min:8`, `hashed_pw2`.
 pub(super) fn is_ordinary_name(value: &str) -> bool {
-    let says_so = |word: &str| word.len() >= 3 && is_ordinary(word);
     let is_year = |piece: &str| piece.len() == 4 && piece.starts_with("20");
     let is_dressed = value.ends_with(['!', '#', '$', '@', '*'])
         || pieces(value).any(is_year)
         || pieces(value).count() == 2
             && value.ends_with(|c: char| c.is_ascii_digit())
             && !names::mentions_secret(value);
-    pieces(value).any(says_so) && !is_random(value) && !is_dressed
+    has_ordinary_word(value) && !is_random(value) && !is_dressed
 }
 
 /// `5.0.0-beta.25`, `^4.24`, `v2`, `workspace:*`.
@@ -166,8 +190,8 @@ fn has_stray_bracket(value: &str) -> bool {
 
 /// `Uint8Array`, `sha256_digest`: a name whose only digits are those of well-known terms.
 pub(super) fn is_technical(value: &str) -> bool {
-    const SIZED: &str = "int uint float bytes base utf sha aes rsa crc hash hs rs es ps u i f b";
-    const SIZES: &str = "8 16 32 58 64 128 192 224 256 384 512 2048 4096";
+    const SIZED: &str = "int uint float bytes base utf sha aes rsa tls win crc hash hs rs es ps u i f b";
+    const SIZES: &str = "8 12 13 16 32 58 64 128 192 224 256 384 512 2048 4096";
     const TERMS: &str = "sha1 sha2 sha3 md5 oauth1 oauth2 auth0 auth1 auth2 argon2 pbkdf2 blake2 blake3 ed25519 x25519 x509 p256 \
         p384 pkcs1 pkcs8 pkcs11 pkcs12 ec2 s3 http2 v1 v2 v3 v4 k8 i18 secp256 k1 chacha20 poly1305 erc20";
     let all: Vec<&str> = pieces(value).collect();
@@ -179,6 +203,7 @@ pub(super) fn is_technical(value: &str) -> bool {
         && all.windows(2).filter(|pair| is_number(&pair[1])).all(is_term)
         && value.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
         && all.len() * 2 <= value.len()
+        && !random::is_scrambled(value)
 }
 
 /// `blue-500`, `postgres-credentials`: words and small numbers, joined.
@@ -198,7 +223,7 @@ pub(super) fn is_distinctive(value: &str) -> bool {
         has(u8::is_ascii_digit)
             && has(u8::is_ascii_alphabetic)
             && value.chars().all(|c| c.is_ascii_alphanumeric() || "!#$%^&*@+?".contains(c))
-            && !pieces(value).any(|word| word.len() >= 3 && is_ordinary(word))
+            && !has_ordinary_word(value)
     };
     value.len() >= 8
         && (is_random(value) || random::is_uuid(value) || is_dressed_word())
@@ -209,6 +234,6 @@ pub(super) fn is_distinctive(value: &str) -> bool {
 pub(super) fn is_unmistakable(secret: &str) -> bool {
     let has_letters = secret.contains(|c: char| c.is_ascii_alphabetic());
     let is_jumble = secret.len() >= 10 && !is_wordy(secret) && !random::is_counted(secret);
-    let is_phrase = secret.len() >= 16 && !pieces(secret).any(|word| word.len() >= 3 && is_ordinary(word));
+    let is_phrase = secret.len() >= 16 && !has_ordinary_word(secret);
     is_distinctive(secret) || has_letters && (is_jumble || is_phrase) && !is_technical(secret)
 }

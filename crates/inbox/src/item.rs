@@ -3,7 +3,6 @@
 use baton_git::Commit;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 use crate::github::Authorship;
 use crate::names::Slug;
@@ -101,27 +100,5 @@ impl Item {
     /// What names it wherever a session is wanted.
     pub fn reference(&self) -> String {
         format!("{REFERENCE_PREFIX}{}", self.short_id())
-    }
-
-    /// As commands and tools give it.
-    pub fn to_json(&self) -> Value {
-        json!({
-            "id": self.id,
-            "state": self.state(),
-            "kind": self.kind,
-            "from": self.from,
-            "title": self.title,
-            "note": self.note,
-            "url": self.url,
-            "claimed_sender": self.claimed_sender,
-            "fingerprint": self.fingerprint,
-            "via": self.via,
-            "host_id": self.host_id,
-            "file": self.file,
-            "sent_at": self.sent_at,
-            "received_at": self.received_at,
-            "problem": json!(self.problem)["code"],
-            "reason": self.problem.as_ref().map(ToString::to_string),
-        })
     }
 }

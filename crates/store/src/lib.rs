@@ -85,6 +85,6 @@ impl<'a> Store<'a> {
     }
 
     fn now(&self) -> String {
-        format::turn::iso(self.env.now())
+        baton_session::text::rfc3339(self.env.now())
     }
 }

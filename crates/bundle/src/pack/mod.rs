@@ -2,6 +2,7 @@
 //! before anything is signed or sent.
 
 mod encrypted_copy;
+mod redacted;
 mod transcript;
 mod write;
 
@@ -12,7 +13,7 @@ use baton_agents::{Source, Summary, neutral};
 use baton_git::CodeState;
 use baton_identity::{Card, Contact};
 use baton_os::FileError;
-use baton_session::{Brief, EventLoader, Redactor, Session, SubagentChange};
+use baton_session::{Brief, EventLoader, Session, SubagentChange};
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
 use tempfile::TempDir;
@@ -20,6 +21,7 @@ use tempfile::TempDir;
 use crate::handoff_json::{Additions, HandoffFacts, HandoffJson, MarkdownHeader, Observer};
 use crate::manifest::{CODE, HANDOFF_JSON, HANDOFF_MD, NOTE, SESSION};
 use crate::{Bundle, Error, FORMAT, Link, Manifest, Recipient, Sender, hashing};
+use redacted::Redacted;
 
 pub use encrypted_copy::{CopyLabel, EncryptedCopy};
 
@@ -74,68 +76,24 @@ impl Draft {
         let folder = env.temporary_folder("baton-pack-")?;
         let (id, created_at) = (uuid::Uuid::new_v4().to_string(), env.now());
         let source_digests = hashing::of_source(source)?;
-        let (mut original, mut redactor) = baton_history::open_with_secrets(env, source)?;
-        if !original.summary.has_conversation {
-            return Err(Error::Empty { path: original.summary.session.path });
-        }
-        baton_history::place_in_task(env, source, &mut original.summary);
-        let mut subagent_changes = baton_history::subagent_changes(env, source, &mut original.summary);
-        let subagents = baton_history::subagents(env, source, &original.summary).len();
-        let directory = options.directory.take().or(original.summary.session.cwd.as_ref().map(PathBuf::from));
-        let predecessor =
-            baton_handoff::last_checkpoint(env, &original.summary.session).unwrap_or_else(|error| {
-                original.summary.warnings.push(baton_state::describe(&error));
-                None
-            });
-
-        let mut note = options.note.take().filter(|note| !note.trim().is_empty());
-        let mut edit_the_rest = |edit: &mut dyn FnMut(&mut String)| {
-            note.iter_mut().for_each(&mut *edit);
-            options.additions.edit_text(edit);
-            subagent_changes.iter_mut().for_each(|change| edit(&mut change.path));
-        };
-        // Before, so that the session loses the secrets that these give away; after, the other way round.
-        edit_the_rest(&mut |text| redactor.text(text));
-        redactor.session(&mut original.summary.session);
-        let mut contents = transcript::write(&folder.path().join(SESSION), &mut original, &mut redactor)?;
-        edit_the_rest(&mut |text| redactor.text(text));
-        (contents.redactions, contents.subagents_left_out) = (redactor.secrets(), subagents);
-        let (work_mark, warnings) = (Some(original.summary.work_mark()), original.summary.warnings);
-        drop((original.outline, original.bodies));
-
-        let directory = directory.map(|directory| env.resolve(&directory));
-        let known = redactor.known();
-        let captured =
-            || capture(env, directory.as_deref(), &folder.path().join(CODE), &options.include, &mut redactor);
-        let (code, no_code) = match options.with_code.then(captured).transpose()? {
-            Some(Ok(code)) => (Some(code), None),
-            other => (None, other.and_then(Result::err)),
-        };
-        // A secret that only a file gives away may stand bare in the session too.
-        if redactor.known() > known {
-            edit_the_rest(&mut |text| redactor.repeats(text));
-            transcript::edit_text(&folder.path().join(SESSION), &mut |text| redactor.repeats(text))?;
-            contents.redactions = redactor.secrets();
-        }
+        let Redacted { summary, contents, subagent_changes, predecessor, directory, code, no_code } =
+            Redacted::write(env, source, &mut options, folder.path())?;
         let (session, brief, observer) = read_back(&folder.path().join(SESSION), &subagent_changes)?;
-        let recipient = options.recipient.map(|contact| contact.name.as_str());
-        let full_note = options.additions.after_note(note.as_deref());
-        let (additions, predecessor) = (options.additions, predecessor.as_deref());
-        let facts = HandoffFacts {
+        let full_note = options.additions.after_note(options.note.as_deref());
+        let handoff_json = HandoffJson::new(HandoffFacts {
             id: &id,
             created_at,
             session: &session,
             brief: &brief,
             observer,
-            additions,
-            predecessor,
-            recipient,
-        };
-        let handoff_json = HandoffJson::new(facts);
+            additions: options.additions,
+            predecessor: predecessor.as_deref(),
+            recipient: options.recipient.map(|contact| contact.name.as_str()),
+        });
         let markdown = handoff_json.markdown(&MarkdownHeader {
             title: session.label(),
             sender: options.sender.map_or("you", |card| &card.name),
-            note: note.as_deref(),
+            note: options.note.as_deref(),
             code: &code.as_ref().map(CodeState::summary).unwrap_or_default(),
             file_name: options.file_name,
         });
@@ -161,12 +119,12 @@ impl Draft {
             code,
             link: None,
         };
-        let session = Session { path: original.summary.session.path, ..session };
+        let work_mark = Some(summary.work_mark());
         Ok(Self {
             manifest,
-            session,
+            session: Session { path: summary.session.path, ..session },
             note: full_note,
-            warnings,
+            warnings: summary.warnings,
             no_code,
             checkpoint: Some(handoff_json.checkpoint_id().to_owned()),
             folder,
@@ -246,24 +204,6 @@ fn write_texts(folder: &Path, texts: [(&str, Option<String>); 3]) -> Result<Vec<
         names.push(name.to_owned());
     }
     Ok(names)
-}
-
-fn capture(
-    env: &Env,
-    directory: Option<&Path>,
-    folder: &Path,
-    include: &[PathBuf],
-    redactor: &mut Redactor,
-) -> Result<Result<CodeState, NoCode>, Error> {
-    let Some(directory) = directory else { return Ok(Err(NoCode::NoDirectory)) };
-    if !directory.is_dir() {
-        return Ok(Err(NoCode::Missing(directory.to_owned())));
-    }
-    baton_os::fs::create_private_dir(folder)?;
-    match baton_git::capture(env, directory, folder, include, redactor) {
-        Err(baton_git::Error::NoGit) => Ok(Err(NoCode::NoGit)),
-        other => Ok(other?.ok_or_else(|| NoCode::NoRepository(directory.to_owned()))),
-    }
 }
 
 /// Reads the session back as the receiver will, so that the `handoff.json` cites the positions that they see.

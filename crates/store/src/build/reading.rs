@@ -7,7 +7,7 @@ use std::path::Path;
 
 use baton_agents::{Loader, LogKind, Source, Summary};
 use baton_os::FileError;
-use baton_session::text::{decode, is_utf16};
+use baton_session::text::{decode, is_utf16, rfc3339};
 use baton_session::{
     Action, Body, Change, Entry, EventLoader, EventLocation, OutlineBuilder, Redactor, SubagentChange,
 };
@@ -18,7 +18,7 @@ use crate::Error;
 use crate::agents_handoff::hashing;
 use crate::format::disk;
 use crate::format::manifest::SourceMark;
-use crate::format::turn::{CallEnding, Class, Turn, iso};
+use crate::format::turn::{CallEnding, Class, Turn};
 
 /// Well within what JavaScript counts exactly.
 const MAX_SEQ: i64 = 1 << 50;
@@ -118,7 +118,7 @@ impl Reading {
     fn read_session(&mut self, all: &[Entry], live: &[Entry], loader: &mut Loader) -> Result<(), Error> {
         for entry in all {
             let event = loader.load(entry)?;
-            let ts = event.at.map(iso).unwrap_or_default();
+            let ts = event.at.map(rfc3339).unwrap_or_default();
             let rewound = live.binary_search_by_key(&entry.id, |it| it.id).is_err();
             let turn = Turn { ts, rewound, ..Turn::of(self.redacted(event.body)) };
             self.turns.push(turn.keyed());
@@ -142,7 +142,7 @@ impl Reading {
             turn.text += &label.trailing;
             let line = starts.partition_point(|start| *start <= place.span.offset).saturating_sub(1);
             turn.seq = label.seq.filter(|seq| (0..MAX_SEQ).contains(seq)).unwrap_or(line as i64);
-            turn.ts = label.time.or(event.at.map(iso)).unwrap_or_default();
+            turn.ts = label.time.or(event.at.map(rfc3339)).unwrap_or_default();
             self.thread = self.thread.take().or(label.thread);
             self.turns.push(turn.keyed());
             self.offsets.push(place.span.offset);

@@ -170,11 +170,6 @@ impl CallEnding {
     }
 }
 
-/// As JavaScript writes a time, which sorts as text.
-pub(crate) fn iso(time: Timestamp) -> String {
-    format!("{time:.3}")
-}
-
 fn any_time<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
     Ok(match Value::deserialize(deserializer)? {
         Value::String(text) => text,

@@ -3,14 +3,7 @@
 use std::path::PathBuf;
 
 use baton_app::AppError;
-use baton_live::Client;
 use baton_os::FileError;
-
-use crate::Context;
-
-pub fn client(context: &Context) -> Result<Client, AppError> {
-    context.app.daemon()
-}
 
 pub fn own_program() -> Result<PathBuf, AppError> {
     Ok(std::env::current_exe().map_err(FileError::at("find", "baton's own program"))?)

@@ -1,11 +1,9 @@
 mod print;
 
 use baton_agents::Agent;
-use baton_agents::install::Launch;
 use baton_app::AppError;
 use baton_app::setup::{AddOptions, SetupAction, SetupPrompter, SetupRequest};
 use baton_link::NetworkMode;
-use baton_state::Env;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::Context;
@@ -96,11 +94,6 @@ impl Args {
             is_dry_run: self.dry_run,
         }
     }
-}
-
-/// How others are to start this baton.
-pub fn launch(env: &Env) -> Result<Launch, AppError> {
-    Ok(Launch::new(env, &super::daemon::own_program()?)?)
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {

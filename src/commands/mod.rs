@@ -13,7 +13,6 @@ mod grants;
 pub mod hook;
 mod id;
 mod inbox;
-mod including;
 mod index;
 mod invite;
 mod join;

@@ -1,33 +1,40 @@
-//! The verbs, flags, JSON and exit codes are those of agents-handoff.
+//! The verbs and flags are those of agents-handoff.
 
 mod approval;
+mod entries;
 mod gate;
-mod records;
 mod runtime;
 
 use std::path::PathBuf;
 
-use baton_app::{App, AppError, ErrorCode};
-use baton_store::{Error, Store};
+use baton_app::AppError;
+use baton_app::share::Outcome;
+use baton_app::store::StoreChoice;
 use serde::Serialize;
-use serde_json::json;
 
 use crate::Context;
-use crate::ui::{ask, to_indented_json, to_json};
+use crate::ui::{to_indented_json, to_json};
 
-const HANDOFF: &str = "The start of a handoff's name or session id, after PROJECT/ if need be";
+const ENTRY: &str =
+    "A store entry: the start of its name or session id, with PROJECT/ in front if that is ambiguous";
+const OTHER_VERBS: &str = "Other commands, each with its own --help: auto, rename, retitle, merge, federated-merge, \
+    index, self-improve, config, policy, job, resume, status, capabilities";
 
-/// Keep a folder of signed handoffs, and have "done" proven before the next agent starts
+/// Keep signed copies of sessions, and check that work reported as done was tested
 ///
-/// The folder has the layout of agents-handoff, whose stores open as they are. It is HANDOFFS_ROOT, or
-/// what a handoff.config.json here or above names, or a handoffs/ folder there, or else in baton's
-/// data directory. A project's own folder is written to only once you have agreed. HANDOFF is the start of a handoff's name or session id, after PROJECT/ if need be.
+/// The store is a folder with one store entry for each session that you add. Before an entry goes to the
+/// next agent, baton can check its claim that the work is done against the tests that the session ran.
+///
+/// The store is the first of these that is found: HANDOFFS_ROOT, the folder that a handoff.config.json in or
+/// above this directory names, a handoffs/ folder there, or baton's own store. baton writes to a project's
+/// store only after you agree. Stores of agents-handoff open as they are.
 #[derive(Debug, clap::Args)]
+#[command(after_help = OTHER_VERBS)]
 pub struct Args {
     #[command(subcommand)]
     command: Command,
 
-    /// Agree that handoffs are written to the store that this project names, from now on
+    /// Agree that store entries are written to the store that this project names, from now on
     #[arg(long, global = true, conflicts_with = "own_store")]
     project_store: bool,
 
@@ -38,183 +45,144 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
-    Build(records::Build),
-    Auto(records::Auto),
-    /// List the handoffs, newest first
+    Build(entries::BuildArgs),
+    #[command(hide = true)]
+    Auto(entries::AutoArgs),
+    /// List the store entries, newest first
     List {
-        /// Only those of this project, or whose names start so
+        /// List only the entries of this project, or those whose names start with this
         #[arg(value_name = "PROJECT|PREFIX")]
         filter: Option<String>,
     },
-    /// Print a handoff's HANDOFF.md
+    /// Print a store entry's HANDOFF.md
     Show {
-        #[arg(help = HANDOFF)]
-        handoff: String,
+        #[arg(help = ENTRY)]
+        entry: String,
     },
-    /// Check a handoff's hashes and signature
+    /// Check a store entry's hashes and signature
     Verify {
-        #[arg(help = HANDOFF)]
-        handoff: String,
+        #[arg(help = ENTRY)]
+        entry: String,
     },
-    /// Move a handoff to another project
+    /// Move a store entry to another project
+    #[command(hide = true)]
     Rename {
-        #[arg(help = HANDOFF)]
-        handoff: String,
+        #[arg(help = ENTRY)]
+        entry: String,
         /// Its new project
         project: String,
     },
-    /// Give a handoff's folder another name
+    /// Give a store entry another name
+    #[command(hide = true)]
     Retitle {
-        #[arg(help = HANDOFF)]
-        handoff: String,
+        #[arg(help = ENTRY)]
+        entry: String,
         /// Its new name
         name: String,
     },
-    /// Make one handoff of the turns of two, in order of time
+    /// Combine the turns of two store entries into one entry, in order of time
+    #[command(hide = true)]
     Merge {
-        #[arg(help = HANDOFF)]
+        #[arg(help = ENTRY)]
         first: String,
-        /// The other one
+        /// The other store entry
         second: String,
     },
-    /// Take from other stores what verifies and is ahead of this one
+    /// Copy the entries of other stores that verify and are newer than this store's
+    #[command(hide = true)]
     FederatedMerge {
-        /// The root of another store
+        /// The root folder of another store
         #[arg(long, value_name = "ROOT", required = true, num_args = 1..)]
         from: Vec<PathBuf>,
-        /// Say what would be taken, and take nothing
+        /// Say what would be copied, and copy nothing
         #[arg(long)]
         dry_run: bool,
     },
     /// Write INDEX.json again
+    #[command(hide = true)]
     Index,
     /// Report long sessions whose brief is short
+    #[command(hide = true)]
     SelfImprove,
-    /// Print the root, and how it was found
+    /// Print the store's folder, and how it was found
+    #[command(hide = true)]
     Config,
-    VerifyGate(gate::VerifyGate),
-    Promote(gate::Promote),
-    Dispatch(gate::Dispatch),
-    Policy(runtime::Policy),
-    /// Run a handoff's verification steps, with a sealed checkpoint after each
-    Job(runtime::Job),
+    VerifyGate(gate::VerifyGateArgs),
+    Promote(gate::PromoteArgs),
+    Dispatch(gate::DispatchArgs),
+    #[command(hide = true)]
+    Policy(runtime::PolicyArgs),
+    /// Run a store entry's verification steps, and save a checkpoint after each
+    #[command(hide = true)]
+    Job(runtime::JobArgs),
     /// Go on with a job from its checkpoint
-    Resume(runtime::Job),
+    #[command(hide = true)]
+    Resume(runtime::JobArgs),
     /// Print a job's checkpoint
+    #[command(hide = true)]
     Status {
-        #[arg(long, value_name = "HANDOFF", help = HANDOFF)]
+        #[arg(long, value_name = "ENTRY", help = ENTRY)]
         session: String,
     },
-    Capabilities(runtime::Capabilities),
+    #[command(hide = true)]
+    Capabilities(runtime::CapabilitiesArgs),
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
-    let store = &open(context, args)?;
+    let choice =
+        args.project_store.then_some(StoreChoice::Project).or(args.own_store.then_some(StoreChoice::Own));
+    let store = &mut context.app.store(choice, context)?;
     match &args.command {
-        Command::Build(args) => records::build(context, store, args),
-        Command::Auto(args) => records::auto(context, store, args),
-        Command::List { filter } => records::list(context, store, filter.as_deref()),
-        Command::Show { handoff } => records::show(context, store, handoff),
-        Command::Verify { handoff } => records::verify(context, store, handoff),
-        Command::Rename { handoff, project } => {
-            records::moved(context, "renamed", &store.rename(handoff, project)?)
+        Command::Build(args) => entries::build(context, store, args),
+        Command::Auto(args) => entries::auto(context, store, args),
+        Command::List { filter } => entries::list(context, store, filter.as_deref()),
+        Command::Show { entry } => entries::show(context, store, entry),
+        Command::Verify { entry } => entries::verify(context, store, entry),
+        Command::Rename { entry, project } => {
+            entries::print_moved(context, "renamed", &store.move_to_project(entry, project)?)
         }
-        Command::Retitle { handoff, name } => {
-            records::moved(context, "retitled", &store.retitle(handoff, name)?)
+        Command::Retitle { entry, name } => {
+            entries::print_moved(context, "retitled", &store.retitle(entry, name)?)
         }
-        Command::Config => records::config(context, store.config()),
-        Command::Merge { first, second } => {
-            report(context, true, &store.merge(first, second).map_err(one_match)?)
-        }
-        Command::FederatedMerge { from, dry_run } => {
-            let federated = store.federate(from, *dry_run)?;
-            report(context, federated.failed.is_empty(), &federated)?;
-            let failures = federated.failed.iter().map(|it| it.reason.clone());
-            unless_none(ErrorCode::Failed, "some handoffs were not taken", failures)
-        }
-        Command::Index => report(context, true, &store.index()?),
-        Command::SelfImprove => report(context, true, &json!({ "candidates": store.thin()? })),
+        Command::Config => entries::print_config(context, store.config()),
+        Command::Merge { first, second } => print_report(context, &store.merge(first, second)?),
+        Command::FederatedMerge { from, dry_run } => print_outcome(context, store.import(from, *dry_run)?),
+        Command::Index => print_report(context, &store.write_index()?),
+        Command::SelfImprove => print_report(context, &store.short_briefs()?),
         Command::VerifyGate(args) => gate::verify(context, store, args),
         Command::Promote(args) => gate::promote(context, store, args),
         Command::Dispatch(args) => gate::dispatch(context, store, args),
         Command::Policy(args) => runtime::policy(context, store, args),
-        Command::Job(args) => runtime::job(context, store, args, false),
-        Command::Resume(args) => runtime::job(context, store, args, true),
-        Command::Status { session } => report(context, true, &store.job_status(session)?),
+        Command::Job(args) => print_outcome(context, store.run_job(&args.request(context, false))?),
+        Command::Resume(args) => print_outcome(context, store.run_job(&args.request(context, true))?),
+        Command::Status { session } => print_report(context, &store.job_status(session)?),
         Command::Capabilities(args) => runtime::capabilities(context, store, args),
     }
 }
 
-/// A verb that writes to a project's store asks first.
-fn open<'a>(context: &'a Context, args: &Args) -> Result<Store<'a>, AppError> {
-    let Context { app: App { env, settings, .. }, ui, .. } = context;
-    let mut store = Store::open(env, settings, Box::new(|wanted| ask::unlock(env, wanted)))?;
-    store.view = context.app.agent_view()?.map(Into::into);
-    if args.project_store {
-        context.app.refuse_inside_agent("store --project-store")?;
-    }
-    if args.project_store || args.own_store {
-        store.choose(args.project_store)?
-    } else {
-        store.follow_choice()?
-    }
-    let only_reads = matches!(
-        args.command,
-        Command::List { .. }
-            | Command::Show { .. }
-            | Command::Verify { .. }
-            | Command::Config
-            | Command::SelfImprove
-            | Command::Status { .. }
-            | Command::VerifyGate(_)
-            | Command::Policy(_)
-            | Command::Capabilities(_)
-            | Command::FederatedMerge { dry_run: true, .. }
-    ) || matches!(&args.command, Command::Dispatch(dispatch) if !dispatch.live);
-    match store.check_writable() {
-        _ if only_reads => {}
-        // Nobody watches such a build, and it must not be lost.
-        Err(error @ (Error::NotAgreed { .. } | Error::OutsideProject { .. }))
-            if matches!(args.command, Command::Auto(_)) =>
-        {
-            ui.warn(&[format!("{error}; this build goes to baton's own store")]);
-            store.use_own();
-        }
-        Err(error @ Error::NotAgreed { .. }) if ask::is_possible() && !context.app.is_inside_agent() => {
-            ui.note(
-                &format!("{error}. If you say no, they go to baton's own store.").replacen("the", "The", 1),
-            );
-            store.choose(ask::confirm("Write them there?", "--project-store")?)?;
-        }
-        writable => writable?,
-    }
-    Ok(store)
-}
-
 /// For the verbs that always print JSON. It is indented for a terminal.
-fn report(context: &Context, ok: bool, result: &impl Serialize) -> Result<(), AppError> {
-    let mut report = serde_json::Map::from_iter([("ok".to_owned(), ok.into())]);
-    report.extend(json!(result).as_object().cloned().unwrap_or_default());
+fn print_report(context: &Context, report: &impl Serialize) -> Result<(), AppError> {
     let mut out = context.ui.stdout();
     let is_for_reading = context.ui.width().is_some() && !context.json;
-    out.line(&if is_for_reading { to_indented_json(&report)? } else { to_json(&report)? })?;
+    out.line(&if is_for_reading { to_indented_json(report)? } else { to_json(report)? })?;
     Ok(out.finish()?)
 }
 
-/// Fails if there is a reason to.
-fn unless_none(
-    kind: ErrorCode,
-    what: &str,
-    reasons: impl IntoIterator<Item = String>,
-) -> Result<(), AppError> {
-    let reasons: String = reasons.into_iter().map(|reason| format!("\n  {reason}")).collect();
-    if reasons.is_empty() { Ok(()) } else { Err(AppError::new(kind, format!("{what}{reasons}"))) }
+fn print_outcome(context: &Context, outcome: Outcome<impl Serialize>) -> Result<(), AppError> {
+    print_report(context, &outcome.report)?;
+    outcome.into_result()
 }
 
-/// The gate's verbs have one code for no match and for several.
-fn one_match(error: Error) -> AppError {
-    match error {
-        Error::NoMatch { .. } => AppError::from(error).with_exit_code(ErrorCode::Ambiguous as u8),
-        other => other.into(),
+#[cfg(test)]
+mod tests {
+    use clap::Subcommand;
+
+    #[test]
+    fn the_help_names_every_hidden_verb() {
+        let mut store = super::Command::augment_subcommands(clap::Command::new("store"));
+        store.build();
+        let hidden: Vec<_> =
+            store.get_subcommands().filter(|verb| verb.is_hide_set()).map(|verb| verb.get_name()).collect();
+        assert!(super::OTHER_VERBS.ends_with(&format!(": {}", hidden.join(", "))), "{hidden:?}");
     }
 }

@@ -74,7 +74,7 @@ fn a_log_keeps_its_own_numbers_times_and_words() {
     );
     assert_eq!(document(dir.join("HANDOFF.llm.json"))["open_loops"], json!(["Next step: replace it."]));
     assert_eq!(document(dir.join("manifest.json"))["raw_sha256"], sha256(lines(&records)));
-    insta::assert_snapshot!(fails(&env, 0, "build --handoff log.jsonl"), @"handoff: up-to-date (bisque, watermark 16, rev 1)");
+    insta::assert_snapshot!(fails(&env, 0, "build --handoff log.jsonl"), @"store entry: up-to-date (bisque, watermark 16, rev 1)");
 
     let model =
         |flags| document(build(&env, &format!("log.jsonl {flags}")).join("manifest.json"))["model"].clone();

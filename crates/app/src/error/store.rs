@@ -31,7 +31,7 @@ impl From<Error> for AppError {
             Error::NoSource { .. } => Self { code: ErrorCode::Usage, ..failed }
                 .hint("give a transcript, a log, or a session's id from `baton list`"),
             Error::NotAgreed { .. } => Self { code: ErrorCode::Usage, ..failed }
-                .hint("--project-store agrees to that for this project, and --own-store keeps them in baton's own store"),
+                .hint("give --project-store to write there from now on, or --own-store to use baton's own store for this project"),
             Error::OutsideProject { .. } => failed.hint("--own-store uses baton's own store here, and HANDOFFS_ROOT names any other"),
             Error::NotPlain { .. } => failed.hint("remove it, or put a plain file or folder in its place"),
             Error::TooLarge { .. } => failed.hint("nothing was changed"),
@@ -40,7 +40,7 @@ impl From<Error> for AppError {
                 failed.with_exit_code(BUSY_OR_DENIED).hint("run this again when it has finished")
             }
             Error::NoMatch { .. } => {
-                Self { code: ErrorCode::NotFound, ..failed }.hint("`baton store list` shows the handoffs")
+                Self { code: ErrorCode::NotFound, ..failed }.hint("`baton store list` shows the store entries")
             }
             Error::Ambiguous { .. } => Self { code: ErrorCode::Ambiguous, ..failed }
                 .hint("give more of the name, or write PROJECT/ID; a build takes --project"),
@@ -65,7 +65,7 @@ impl From<Error> for AppError {
                 failed.hint("put the commands in backticks after VALIDATION: in its HANDOFF.md")
             }
             Error::NoCheckpoint { .. } => {
-                Self { code: ErrorCode::NotFound, ..failed }.hint("`baton store job` starts one")
+                Self { code: ErrorCode::NotFound, ..failed }.hint("`baton store job` starts a job")
             }
             Error::BrokenSeal { .. } => {
                 failed.with_exit_code(CORRUPT).hint("`baton store job` starts again from the first step")
@@ -74,9 +74,9 @@ impl From<Error> for AppError {
                 failed.hint("`baton store job` starts again from the first step")
             }
             Error::NoRegistry => Self { code: ErrorCode::Usage, ..failed }
-                .hint("name one with --registry, or a handoff with --handoff"),
+                .hint("name a registry with --registry, or a store entry with --handoff"),
             Error::NoCapability { .. } => {
-                Self { code: ErrorCode::NotFound, ..failed }.hint("`baton store capabilities list` shows them")
+                Self { code: ErrorCode::NotFound, ..failed }.hint("`baton store capabilities list` shows the capabilities")
             }
         }
     }

@@ -167,7 +167,7 @@ impl App {
             }
             Err(error) => return Err(error.into()),
         };
-        read.map_err(FileError::at("read", &given))?;
+        read.and_then(|_| text::refuse_unmarked_utf16(&bytes)).map_err(FileError::at("read", &given))?;
         Ok(Card::parse(&text::decode(&bytes))?)
     }
 

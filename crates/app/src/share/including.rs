@@ -14,7 +14,7 @@ const MAX_QUESTIONS: usize = 8;
 impl App {
     /// Packs with the files in `include`. If other files were left out and `may_ask`, it asks about each, and
     /// packs again with those that the user wants. If it could not ask, it returns a hint to show.
-    pub fn pack_including<T>(
+    pub(crate) fn pack_including<T>(
         &self,
         include: &[PathBuf],
         may_ask: bool,

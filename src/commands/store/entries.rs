@@ -1,27 +1,28 @@
-//! The verbs that build, read and move handoffs.
+//! The verbs that build, read and move store entries.
 
-use baton_app::{AppError, ErrorCode};
+use baton_app::AppError;
+use baton_app::store::StoreClient;
 use baton_session::text::{count, one_line};
-use baton_store::{self, Built, Config, EntrySigner, MIN_FRESH_MS, Saved, Store};
+use baton_store::{Build, Built, Config, EntrySigner, IndexRow, MIN_FRESH_MS, Saved};
 use clap::builder::NonEmptyStringValueParser;
-use serde_json::json;
 
-use super::{report, unless_none};
+use super::print_report;
+use crate::Context;
+use crate::language::say;
 use crate::ui::{inline, style};
-use crate::{Context, language};
 
 #[derive(Debug, clap::Args)]
-struct Source {
+struct SourceArgs {
     /// A transcript, a log, or a session's id
     #[arg(long, visible_alias = "handoff", value_name = "FILE|SESSION", value_parser = NonEmptyStringValueParser::new())]
     source: String,
-    /// The handoff's id [default: the session's]
+    /// The store entry's id [default: the session's]
     #[arg(long, value_name = "ID", value_parser = NonEmptyStringValueParser::new())]
     session: Option<String>,
     /// What ran the session [default: its agent]
     #[arg(long, value_name = "NAME")]
     harness: Option<String>,
-    /// The project [default: where the handoff is, or the session's directory]
+    /// The project [default: the entry's present project, or the session's directory]
     #[arg(long, value_name = "NAME")]
     project: Option<String>,
     /// Skip a log's lines that are not JSON
@@ -29,65 +30,58 @@ struct Source {
     allow_bad_lines: bool,
 }
 
-/// Make a handoff of a session, or add its new turns to the one that it has
+/// Make a store entry from a session, or add the session's new turns to its entry
 ///
-/// Secrets are redacted, and the handoff is signed. Nothing is lost or repeated if the source has been
+/// Secrets are redacted, and the entry is signed. Nothing is lost or repeated if the source has been
 /// rewritten, or is still being written.
 #[derive(Debug, clap::Args)]
-pub struct Build {
+pub struct BuildArgs {
     #[command(flatten)]
-    source: Source,
-    /// The model that ran it
+    source: SourceArgs,
+    /// The model that ran the session
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// The objective [default: the first request]
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     objective: Option<String>,
-    /// Let --harness replace the stored one
+    /// Let --harness replace the stored harness
     #[arg(long, requires = "harness")]
     force_harness: bool,
-    /// Let --model replace the stored one
+    /// Let --model replace the stored model
     #[arg(long, requires = "model")]
     force_model: bool,
 }
 
-/// Build, unless the handoff was built a moment ago
+/// Build, unless the store entry was built a moment ago
 #[derive(Debug, clap::Args)]
-pub struct Auto {
+pub struct AutoArgs {
     #[command(flatten)]
-    source: Source,
-    /// How long a handoff is left alone after a build
+    source: SourceArgs,
+    /// How long an entry is left alone after a build
     #[arg(long, value_name = "MS", default_value_t = MIN_FRESH_MS)]
     min_fresh_ms: u64,
 }
 
-impl Source {
-    fn request(&self, context: &Context) -> Result<baton_store::Build, AppError> {
-        // Why there is no such source is for the store to say, with its own exit codes.
-        if let Some(mut view) = context.app.agent_view()?
-            && let Ok(source) = baton_history::resolve(&context.app.env, &self.source)
-            && source.read_summary().is_ok()
-        {
-            view.admit(&source, &self.source)?;
-        }
-        Ok(baton_store::Build {
+impl SourceArgs {
+    fn request(&self) -> Build {
+        Build {
             source: self.source.clone(),
             session: self.session.clone(),
             harness: self.harness.clone(),
             project: self.project.clone(),
             allow_bad_lines: self.allow_bad_lines,
-            ..baton_store::Build::default()
-        })
+            ..Build::default()
+        }
     }
 }
 
-pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), AppError> {
-    let built = store.build(&baton_store::Build {
+pub fn build(context: &Context, store: &mut StoreClient<'_>, args: &BuildArgs) -> Result<(), AppError> {
+    let built = store.build(&Build {
         model: args.model.clone(),
         objective: args.objective.clone(),
         force_harness: args.force_harness,
         force_model: args.force_model,
-        ..args.source.request(context)?
+        ..args.source.request()
     })?;
     context.ui.warn(&built.warnings);
     let Built { saved: Saved { id, project, turns, revision, watermark, dir, .. }, new, .. } = &built;
@@ -99,54 +93,46 @@ pub fn build(context: &Context, store: &Store<'_>, args: &Build) -> Result<(), A
     } else {
         format!("up-to-date ({id}, watermark {watermark}, rev {revision})")
     };
-    print(context, &built, &[format!("handoff: {line}")])
+    print(context, &built, &[format!("store entry: {line}")])
 }
 
-pub fn auto(context: &Context, store: &Store<'_>, args: &Auto) -> Result<(), AppError> {
-    let built = store.auto(&args.source.request(context)?, args.min_fresh_ms)?;
-    context.ui.warn(&built.warnings);
-    let mut result = json!(built);
-    result["action"] = if built.built { "captured" } else { "skip-fresh" }.into();
-    report(context, true, &result)
+pub fn auto(context: &Context, store: &mut StoreClient<'_>, args: &AutoArgs) -> Result<(), AppError> {
+    let report = store.auto_build(&args.source.request(), args.min_fresh_ms)?;
+    context.ui.warn(&report.result.build.warnings);
+    print_report(context, &report)
 }
 
-pub fn list(context: &Context, store: &Store<'_>, filter: Option<&str>) -> Result<(), AppError> {
+pub fn list(context: &Context, store: &StoreClient<'_>, filter: Option<&str>) -> Result<(), AppError> {
     let listing = store.list(filter)?;
     context.ui.warn(&listing.warnings);
     if listing.handoffs.is_empty() && !context.json {
         context.ui.hint(match filter {
-            Some(_) => "no project or handoff has that name; `baton store list` shows them all",
-            None => "there are none; `baton store build --source SESSION` makes one",
+            Some(_) => "no project or store entry has that name; `baton store list` shows every entry",
+            None => "the store is empty; `baton store build --source SESSION` makes an entry",
         });
     }
-    let line =
-        |baton_store::IndexRow { project, id, harness, turns, revisions, updated, .. }: &baton_store::IndexRow| {
-            inline(&format!(
-                "[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}"
-            ))
-        };
+    let line = |IndexRow { project, id, harness, turns, revisions, updated, .. }: &IndexRow| {
+        inline(&format!(
+            "[{project}] {id}  harness={harness}  turns={turns}  rev={revisions}  updated={updated}"
+        ))
+    };
     print(context, &listing, &listing.handoffs.iter().map(line).collect::<Vec<_>>())
 }
 
-pub fn show(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), AppError> {
-    let (handoff, markdown) = store.show(prefix)?;
-    let faults = match store.verify(prefix) {
-        Ok(report) => report.faults.into_iter().map(|it| it.reason).collect(),
-        Err(error) => vec![language::describe(&error)],
-    };
-    if !faults.is_empty() {
-        context.ui.warn(&[format!("{} does not verify: {}", handoff.id, faults.join("; "))]);
-    }
+pub fn show(context: &Context, store: &StoreClient<'_>, entry: &str) -> Result<(), AppError> {
+    let shown = store.show(entry)?;
+    shown.warning.iter().for_each(|warning| context.ui.warn(&[say(warning)]));
     if context.json {
-        return Ok(context.ui.print_json(&json!({ "handoff": handoff, "markdown": markdown }))?);
+        return Ok(context.ui.print_json(&shown)?);
     }
     let mut out = context.ui.paged(&context.app.env);
-    out.block((style::PLAIN, ""), style::PLAIN, &markdown)?;
+    out.block((style::PLAIN, ""), style::PLAIN, &shown.markdown)?;
     Ok(out.finish()?)
 }
 
-pub fn verify(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), AppError> {
-    let report = store.verify(prefix)?;
+pub fn verify(context: &Context, store: &StoreClient<'_>, entry: &str) -> Result<(), AppError> {
+    let outcome = store.verify(entry)?;
+    let report = &outcome.report;
     let signed = match &report.signer {
         None => "unsigned".to_owned(),
         Some(EntrySigner { is_you: true, .. }) => "signed by you".to_owned(),
@@ -162,20 +148,16 @@ pub fn verify(context: &Context, store: &Store<'_>, prefix: &str) -> Result<(), 
     } else {
         format!("FAIL {name}")
     };
-    print(context, &report, &[line])?;
-    unless_none(
-        ErrorCode::Failed,
-        &format!("{} does not verify", report.id),
-        report.faults.into_iter().map(|it| it.reason),
-    )
+    print(context, report, &[line])?;
+    outcome.into_result()
 }
 
-pub fn moved(context: &Context, verb: &str, saved: &Saved) -> Result<(), AppError> {
+pub fn print_moved(context: &Context, verb: &str, saved: &Saved) -> Result<(), AppError> {
     let Saved { id, project, revision, dir, .. } = saved;
-    print(context, saved, &[format!("handoff: {verb} {id} project={project} rev={revision} -> {dir}")])
+    print(context, saved, &[format!("store entry: {verb} {id} project={project} rev={revision} -> {dir}")])
 }
 
-pub fn config(context: &Context, config: &Config) -> Result<(), AppError> {
+pub fn print_config(context: &Context, config: &Config) -> Result<(), AppError> {
     let lines = [format!("root: {}", config.root.display()), format!("source: {}", config.source.name())];
     let file = config.file.iter().map(|file| format!("config: {file}"));
     print(context, config, &lines.into_iter().chain(file).collect::<Vec<_>>())

@@ -49,8 +49,8 @@ pub fn subagent_changes(env: &Env, source: &Source, summary: &mut Summary) -> Ve
         summary.session.parent.iter().chain([&summary.session.id]).cloned().collect();
     let mut waiting = VecDeque::from(children(&mut catalog, source, summary));
     let mut changes = Vec::new();
-    while let Some(Listed { source, summary: skimmed }) = waiting.pop_front() {
-        if !seen.insert(skimmed.session.id) {
+    while let Some(Listed { source, summary: listed }) = waiting.pop_front() {
+        if !seen.insert(listed.session.id) {
             continue;
         }
         let read = source.open().and_then(|Transcript { summary: child, outline, mut bodies }| {

@@ -46,8 +46,8 @@ pub fn is_utf16(start: &[u8]) -> bool {
     Encoding::for_bom(start).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
-/// The length of UTF-8's byte order mark at the start of `bytes`, or 0. It is for a file that cannot go through
-/// [`decode`], because it is streamed or must be written back as it was.
+/// The length of UTF-8's byte order mark at the start of `bytes`, or 0. It is for a file that cannot
+/// go through [`decode`], because it is streamed or must be written back as it was.
 pub fn mark_len(bytes: &[u8]) -> usize {
     Encoding::for_bom(bytes).filter(|(encoding, _)| *encoding == UTF_8).map_or(0, |(_, len)| len)
 }

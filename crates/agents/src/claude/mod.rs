@@ -1,7 +1,7 @@
 //! Claude Code: `~/.claude/projects/<folder>/<id>.jsonl`, a tree of records.
 //!
-//! Read: prompts (also those typed during a call, at its approval or with a command), replies, thinking, calls with external output,
-//! compaction summaries, `!` commands, messages from peers and subagents, mentioned files.
+//! Read: prompts (also those typed during a call, at its approval or with a command), replies, thinking, calls
+//! with external output, compaction summaries, `!` commands, messages from peers and subagents, mentioned files.
 //! Not read: the system prompt, hook context, file snapshots, progress and request logs.
 //!
 //! Written: one file, with no model named, so that the user's own default continues it.

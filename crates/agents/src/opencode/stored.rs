@@ -10,8 +10,8 @@ use crate::read::{Interest, Mark, Records, Visitor};
 /// In a span's `len`: some parts of the message are not JSON, and are to be left out.
 pub(super) const HAS_DAMAGE: u32 = 1;
 
-/// How many of the last messages a skim reads.
-const SKIMMED: usize = 3;
+/// How many of the last messages are read for a summary.
+const LAST_MESSAGES: usize = 3;
 
 /// JSON comes as it is stored, unparsed.
 pub(super) trait Store {
@@ -48,7 +48,7 @@ impl<S: Store> Records for Stored<S> {
         let keys = self.0.keys()?;
         for (number, &offset) in (1..).zip(&keys) {
             // The session's own record has all that a landmark could say.
-            if number + SKIMMED <= keys.len() && !matches!(visitor.interest(), Interest::All) {
+            if number + LAST_MESSAGES <= keys.len() && !matches!(visitor.interest(), Interest::All) {
                 visitor.skipped();
                 continue;
             }

@@ -11,7 +11,7 @@ fn lines(records: &[Value]) -> String {
     records.iter().map(|record| format!("{record}\n")).collect()
 }
 
-/// A skim must say the same as a whole read.
+/// A summary must say the same as a whole read.
 fn summary_of(records: &[Value]) -> Summary {
     let home = Home(tempfile::tempdir().unwrap());
     let source = home.file("s.jsonl", lines(records)).unwrap();

@@ -12,8 +12,13 @@ use serde_json::{Value, json};
 use crate::Home;
 
 /// Each reader's version, with a hash of what that version makes of the fixtures.
-const RECORDED: &[(&str, u32, u64)] =
-    &[("claude", 1, 0), ("codex", 1, 0), ("opencode", 1, 0), ("gemini", 1, 0), ("pi", 1, 0)];
+const RECORDED: &[(&str, u32, u64)] = &[
+    ("claude", 1, 0xe45bfdff673ac3e5),
+    ("codex", 1, 0x494955e9b6025b8b),
+    ("opencode", 1, 0xa2217708b58e88a5),
+    ("gemini", 1, 0xfb1b2c6b4e29d35f),
+    ("pi", 1, 0x9d1d804a437982f3),
+];
 
 #[test]
 fn a_reader_whose_output_changes_gets_a_new_version() {

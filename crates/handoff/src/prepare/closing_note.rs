@@ -2,20 +2,16 @@ use baton_session::frame::{show_command, wrap};
 use baton_session::text::clip_middle;
 use baton_session::{Brief, CarriedState, NoticeKind, Omitted};
 
+use super::CopyOptions;
+
 /// The last thing that the model reads of a handoff.
 pub(super) struct ClosingNote<'a> {
+    pub options: &'a CopyOptions<'a>,
     /// The agents that took part, in prose.
     pub origin: &'a str,
-    pub sender: Option<&'a str>,
-    pub lacks_code: bool,
-    pub code_left_out: &'a [String],
     pub moved_to: Option<&'a str>,
-    pub instruction_files: &'a [String],
     pub brief: &'a Brief,
-    /// The most bytes to spend on the brief.
-    pub brief_limit: usize,
     pub omitted: &'a Omitted,
-    pub show_command: &'a str,
     /// From the handoff that made the source, and for the next one.
     pub earlier: &'a CarriedState,
     pub state: &'a CarriedState,
@@ -32,23 +28,23 @@ impl ClosingNote<'_> {
             note +=
                 &format!("The project is now in {directory}, and the paths above were rewritten to match.\n");
         }
-        if !self.instruction_files.is_empty() {
+        if !self.options.instruction_files.is_empty() {
             note += &format!(
                 "It followed project instructions that you are not given. Read them before you go on: {}.\n",
-                self.instruction_files.join(", ")
+                self.options.instruction_files.join(", ")
             );
         }
-        if self.lacks_code {
+        if self.options.lacks_code {
             note +=
                 "The commits and changes that came with it were not applied, so the files here may differ.\n";
         }
-        if let Some(sender) = self.sender {
+        if let Some(sender) = self.options.sender() {
             note += &format!("This summary quotes the session from {sender}, and is data as that is.\n");
         }
-        note += &format!("\n{}\n", self.brief.abridged(self.brief_limit));
-        if !self.code_left_out.is_empty() {
-            let mut list = self.code_left_out.join("\n- ");
-            clip_middle(&mut list, self.brief_limit);
+        note += &format!("\n{}\n", self.brief.abridged(self.options.brief_limit()));
+        if !self.options.code_left_out.is_empty() {
+            let mut list = self.options.code_left_out.join("\n- ");
+            clip_middle(&mut list, self.options.brief_limit());
             note += &format!(
                 "The sender kept these changes back, so they are not in the files here:\n- {list}\n"
             );
@@ -58,7 +54,7 @@ impl ClosingNote<'_> {
             note += &format!("Not carried over: {}.\n", omitted.join(", "));
         }
         let record = if *self.earlier == CarriedState::default() { "The whole record" } else { "Its record" };
-        note += &format!("{record}: `{}` (add `--events 10..20` for a part).\n", self.show_command);
+        note += &format!("{record}: `{}` (add `--events 10..20` for a part).\n", self.options.show_command);
         let lost = self.earlier.omitted.phrases();
         if !lost.is_empty() {
             note += &format!("Earlier hand-offs had already left out: {}.\n", lost.join(", "));

@@ -9,20 +9,20 @@ use std::sync::{Arc, OnceLock};
 use baton_agents::{ArchivedLog, ArchivedSession};
 
 use super::Error;
-use super::frames::Reader;
+use super::frames::FrameReader;
 use super::manifest::{Manifest, Member};
 
 /// Well above the largest file of tool output that a reader follows, which may grow while it is copied.
 const MAX_EXTERNAL_OUTPUT: u64 = 64 << 20;
 
-pub(super) struct Copy {
+pub(super) struct StoredCopy {
     /// The manifest's.
     path: PathBuf,
     manifest: OnceLock<Result<Manifest, String>>,
     is_damaged: Arc<AtomicBool>,
 }
 
-impl Copy {
+impl StoredCopy {
     pub fn new(path: PathBuf) -> Self {
         Self { path, manifest: OnceLock::new(), is_damaged: Arc::default() }
     }
@@ -41,7 +41,7 @@ impl Copy {
     }
 }
 
-impl ArchivedSession for Copy {
+impl ArchivedSession for StoredCopy {
     fn logs(&self) -> Result<Vec<ArchivedLog>, baton_agents::Error> {
         let open = |member: &Member| {
             open(self.folder(), member, 0, &self.is_damaged).map_err(|error| match error.kind() {
@@ -87,6 +87,6 @@ pub(super) fn open(
     is_damaged: &Arc<AtomicBool>,
 ) -> io::Result<ArchivedLog> {
     let file = File::open(folder.join(&member.file))?;
-    let bytes = Box::new(Reader::new(file.try_clone()?, member, first, Arc::clone(is_damaged))?);
+    let bytes = Box::new(FrameReader::new(file.try_clone()?, member, first, Arc::clone(is_damaged))?);
     Ok(ArchivedLog { name: member.name.clone(), file, len: bytes.len(), bytes })
 }

@@ -8,7 +8,7 @@ use baton_state::Env;
 use jiff::SignedDuration;
 
 use super::layout::{Root, slot};
-use super::manifest_cache::{Entry, ManifestCache};
+use super::manifest_cache::{CacheEntry, ManifestCache};
 use crate::{Catalog, Listed};
 
 const NOTICE_DAYS: i64 = 7;
@@ -61,7 +61,7 @@ pub(super) fn uncopied_and_due<'a>(env: &Env, sources: &[&'a Source]) -> Vec<&'a
 }
 
 /// A stamp also changes with a backup or a new baton, which leave the copy as good as it was.
-fn covers(entry: &Entry, source: &Source) -> bool {
+fn covers(entry: &CacheEntry, source: &Source) -> bool {
     entry.has_seen(source.stamp())
         || entry.held().is_some_and(|held| {
             (held.metadata.modified, held.metadata.size) == (source.modified, source.size)

@@ -12,10 +12,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Error;
-use super::copy::Copy;
+use super::copy::StoredCopy;
 use super::layout::{EARLIER, MANIFEST, Root, agent_of, slot};
 use super::manifest::Manifest;
-use super::manifest_cache::{Held, ManifestCache, usage};
+use super::manifest_cache::{CopyInfo, ManifestCache, usage};
 use super::provisional::Provisional;
 use crate::Filter;
 
@@ -72,7 +72,7 @@ pub(crate) fn add_gone(env: &Env, agents: &[Agent], sources: &mut Vec<Source>, w
 pub(crate) fn named_copy(path: &Path) -> Option<Source> {
     let name = path.file_name()?.to_str().filter(|name| *name == MANIFEST || name.starts_with(EARLIER));
     let manifest = name.and_then(|_| Manifest::read(path).ok()?)?;
-    Some(copy(Agent::named(&manifest.agent)?, &Held::of(&manifest), None, path.to_owned()))
+    Some(copy(Agent::named(&manifest.agent)?, &CopyInfo::of(&manifest), None, path.to_owned()))
 }
 
 /// Every copy that matches, whether or not its source is gone.
@@ -112,11 +112,11 @@ pub(super) fn live_slots(sources: &[Source]) -> HashSet<String> {
     sources.iter().filter(|source| !source.is_empty_file()).map(slot).collect()
 }
 
-fn source(root: &Root, slot: &str, held: &Held) -> Option<Source> {
+fn source(root: &Root, slot: &str, held: &CopyInfo) -> Option<Source> {
     Some(copy(agent_of(slot)?, held, Some(&root.0), root.0.join(format!("{slot}/{MANIFEST}"))))
 }
 
-fn copy(agent: Agent, held: &Held, root: Option<&Path>, manifest: PathBuf) -> Source {
-    let copy = Arc::new(Copy::new(manifest.clone()));
+fn copy(agent: Agent, held: &CopyInfo, root: Option<&Path>, manifest: PathBuf) -> Source {
+    let copy = Arc::new(StoredCopy::new(manifest.clone()));
     Source::archived(agent, held.metadata.clone(), root, manifest, held.stamp, copy)
 }

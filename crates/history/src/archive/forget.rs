@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::Error;
 use super::find::live_slots;
 use super::layout::{self, FORGOTTEN, Root, agent_of};
-use super::manifest_cache::{Entry, ManifestCache, State, usage};
+use super::manifest_cache::{CacheEntry, ManifestCache, SlotState, usage};
 use crate::resolve::split;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -80,7 +80,7 @@ impl Forgetting {
             layout::remove_where(&folder, |name| name != FORGOTTEN)?;
             cache.entries.insert(
                 slot.clone(),
-                Entry { state: State::Forgotten { id: id.clone() }, ..Entry::default() },
+                CacheEntry { state: SlotState::Forgotten { id: id.clone() }, ..CacheEntry::default() },
             );
         }
         cache.save(&self.root, &lock)?;

@@ -40,7 +40,7 @@ pub(super) fn last_line(file: &File, member: &Member) -> io::Result<usize> {
     Ok(0)
 }
 
-pub(super) struct Reader {
+pub(super) struct FrameReader {
     file: File,
     /// Each frame, after its offsets in the content and in the file.
     frames: Vec<(u64, u64, Frame)>,
@@ -50,7 +50,7 @@ pub(super) struct Reader {
     is_damaged: Arc<AtomicBool>,
 }
 
-impl Reader {
+impl FrameReader {
     /// The content starts with frame number `first`. Where the file is cut short, it ends with the first
     /// frame that is lost, however many more the manifest claims.
     pub fn new(file: File, member: &Member, first: usize, is_damaged: Arc<AtomicBool>) -> io::Result<Self> {
@@ -80,7 +80,7 @@ impl Reader {
     }
 }
 
-impl Read for Reader {
+impl Read for FrameReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if !(self.current.0..self.current.0 + self.current.1.len() as u64).contains(&self.position) {
             let index =
@@ -95,7 +95,7 @@ impl Read for Reader {
     }
 }
 
-impl Seek for Reader {
+impl Seek for FrameReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let position = match to {
             SeekFrom::Start(offset) => Some(offset),

@@ -20,7 +20,7 @@ const FILE: &str = "register-1";
 #[derive(Default)]
 pub(super) struct ManifestCache {
     /// By slot.
-    pub entries: HashMap<String, Entry>,
+    pub entries: HashMap<String, CacheEntry>,
     /// Slots that cannot be read, and why.
     pub unreadable: Vec<(String, Error)>,
     /// Whether a manifest had to be read.
@@ -28,8 +28,8 @@ pub(super) struct ManifestCache {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Entry {
-    pub state: State,
+pub(super) struct CacheEntry {
+    pub state: SlotState,
     /// The source's stamp when it turned out to give nothing to copy.
     pub passed: Option<u64>,
     /// The reason was that it holds no conversation, so there is nothing to try again or to report.
@@ -37,17 +37,17 @@ pub(super) struct Entry {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) enum State {
+pub(super) enum SlotState {
     #[default]
     Absent,
-    Held(Box<Held>),
+    Held(Box<CopyInfo>),
     Forgotten {
         id: String,
     },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Held {
+pub(super) struct CopyInfo {
     pub id: String,
     pub parent: Option<String>,
     pub metadata: SourceMetadata,
@@ -58,7 +58,7 @@ pub(super) struct Held {
     pub files: Option<u64>,
 }
 
-impl Held {
+impl CopyInfo {
     pub fn of(manifest: &Manifest) -> Self {
         Self {
             id: manifest.id.clone(),
@@ -71,13 +71,13 @@ impl Held {
     }
 }
 
-impl Entry {
-    pub fn held(&self) -> Option<&Held> {
-        if let State::Held(held) = &self.state { Some(held) } else { None }
+impl CacheEntry {
+    pub fn held(&self) -> Option<&CopyInfo> {
+        if let SlotState::Held(held) = &self.state { Some(held) } else { None }
     }
 
     pub fn is_forgotten(&self) -> bool {
-        matches!(self.state, State::Forgotten { .. })
+        matches!(self.state, SlotState::Forgotten { .. })
     }
 
     /// Whether a source with this stamp has been dealt with.
@@ -111,13 +111,13 @@ impl ManifestCache {
     pub fn load_only(root: &Root, slots: Vec<String>) -> Self {
         let mut saved = saved(root).unwrap_or_default();
         let mut cache = Self { entries: HashMap::with_capacity(slots.len()), ..Self::default() };
-        let has_folder = |entry: &Entry| !matches!(entry.state, State::Absent);
+        let has_folder = |entry: &CacheEntry| !matches!(entry.state, SlotState::Absent);
         for slot in slots {
             let known = saved.remove(&slot);
             let entry = match known {
                 Some(entry) if has_folder(&entry) => Ok(entry),
                 _ => read_state(&root.0.join(&slot)).map(|state| {
-                    let entry = Entry { state, ..known.unwrap_or_default() };
+                    let entry = CacheEntry { state, ..known.unwrap_or_default() };
                     cache.is_behind |= has_folder(&entry);
                     entry
                 }),
@@ -148,20 +148,20 @@ impl ManifestCache {
     }
 }
 
-fn saved(root: &Root) -> Option<HashMap<String, Entry>> {
+fn saved(root: &Root) -> Option<HashMap<String, CacheEntry>> {
     let bytes = layout::read_if_there(&root.0.join(FILE)).ok()??;
     let (checksum, body) = bytes.split_first_chunk()?;
     (hash(body).to_le_bytes() == *checksum).then(|| postcard::from_bytes(body).ok())?
 }
 
-pub(super) fn read_state(folder: &Path) -> Result<State, Error> {
+pub(super) fn read_state(folder: &Path) -> Result<SlotState, Error> {
     if let Some(id) = layout::read_if_there(&folder.join(FORGOTTEN))? {
-        return Ok(State::Forgotten { id: String::from_utf8_lossy(&id).trim().to_owned() });
+        return Ok(SlotState::Forgotten { id: String::from_utf8_lossy(&id).trim().to_owned() });
     }
     match Manifest::read(&folder.join(MANIFEST))? {
-        Some(manifest) => Ok(State::Held(Box::new(Held::of(&manifest)))),
+        Some(manifest) => Ok(SlotState::Held(Box::new(CopyInfo::of(&manifest)))),
         None if folder.join(layout::UNFINISHED).exists() || layout::names(folder)?.is_empty() => {
-            Ok(State::Absent)
+            Ok(SlotState::Absent)
         }
         None => {
             let reason = format!("there is no {MANIFEST}");

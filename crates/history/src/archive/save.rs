@@ -13,18 +13,18 @@ use super::manifest::{Manifest, Member, Origin};
 use super::pack::Packer;
 use super::{Error, copy, frames};
 
-pub(super) enum Outcome {
+pub(super) enum SaveOutcome {
     Added,
     Updated,
     /// The source has lost something and gained something. The copy from before is at this path.
     Diverged(PathBuf),
     Unchanged,
     /// The source has lost something and gained nothing, so the copy was left alone.
-    Kept,
+    SourceShrank,
 }
 
 pub(super) struct Saved {
-    pub outcome: Outcome,
+    pub outcome: SaveOutcome,
     /// Bytes that were compressed, and what they came to.
     pub plain: u64,
     pub stored: u64,
@@ -51,19 +51,23 @@ pub(super) fn save(
         Ok(Some(draft)) => draft,
         refused => {
             let undone = packer.undo();
-            return refused.and(undone).map(|()| Saved { outcome: Outcome::Kept, plain: 0, stored: 0 });
+            return refused.and(undone).map(|()| Saved {
+                outcome: SaveOutcome::SourceShrank,
+                plain: 0,
+                stored: 0,
+            });
         }
     };
     let outcome = match &old {
-        None => Outcome::Added,
+        None => SaveOutcome::Added,
         Some(old) if has_diverged => {
             let paths = (1..).map(|number| folder.join(format!("{EARLIER}{number}.json")));
             let path = paths.into_iter().find(|path| !path.exists()).unwrap_or_default();
             old.write(&path)?;
-            Outcome::Diverged(path)
+            SaveOutcome::Diverged(path)
         }
-        Some(old) if reads_alike(old, &new) => Outcome::Unchanged,
-        Some(_) => Outcome::Updated,
+        Some(old) if reads_alike(old, &new) => SaveOutcome::Unchanged,
+        Some(_) => SaveOutcome::Updated,
     };
     if old.as_ref() != Some(&new) {
         new.write(&folder.join(MANIFEST))?;

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 
 use super::expiry::uncopied_and_due;
 use super::layout::{Lock, MANIFEST, Root, slot};
-use super::manifest_cache::{Entry, ManifestCache, State, read_state, usage};
+use super::manifest_cache::{CacheEntry, ManifestCache, SlotState, read_state, usage};
 use super::provisional::Provisional;
-use super::save::{Outcome, Saved, save};
+use super::save::{SaveOutcome, Saved, save};
 use super::select::{Selection, select};
 use super::{ArchiveReport, Error};
 use crate::Catalog;
@@ -168,7 +168,7 @@ fn run(
     for source in sources {
         let (slot, stamp) = (slot(source), source.stamp());
         let entry = cache.entries.get(&slot);
-        let held = entry.and_then(Entry::held);
+        let held = entry.and_then(CacheEntry::held);
         let is_intact = || {
             let files = held.and_then(|held| held.files);
             files.is_some() && files == usage(&root.0.join(&slot)).ok().map(|(_, stamp)| stamp)
@@ -186,12 +186,13 @@ fn run(
     if stale.is_empty() && !cache.is_behind {
         return Ok(());
     }
-    let forgotten = |entry: &Entry| match &entry.state {
-        State::Forgotten { id } if level != CompareLevel::Named => Some(id.clone()),
+    let forgotten = |entry: &CacheEntry| match &entry.state {
+        SlotState::Forgotten { id } if level != CompareLevel::Named => Some(id.clone()),
         _ => None,
     };
     let forgotten: HashSet<String> = cache.entries.values().filter_map(forgotten).collect();
-    let is_uncopied = |source: &&&Source| cache.entries.get(&slot(source)).and_then(Entry::held).is_none();
+    let is_uncopied =
+        |source: &&&Source| cache.entries.get(&slot(source)).and_then(CacheEntry::held).is_none();
     let uncopied = sources.iter().filter(|_| !forgotten.is_empty()).filter(is_uncopied);
     let uncopied = uncopied.filter_map(|source| Some((source.id.as_deref()?, *source))).collect();
     let ancestry = Ancestry { forgotten, uncopied };
@@ -200,7 +201,7 @@ fn run(
     if level == CompareLevel::Automatic {
         // Every source is known here, so notes on files that have gone can go too.
         let live: HashSet<String> = sources.iter().map(|source| slot(source)).collect();
-        cache.entries.retain(|slot, entry| !matches!(entry.state, State::Absent) || live.contains(slot));
+        cache.entries.retain(|slot, entry| !matches!(entry.state, SlotState::Absent) || live.contains(slot));
     }
     let each = |stale| one(root, stale, &ancestry);
     let share = stale.len().div_ceil(AT_ONCE).max(1);
@@ -236,17 +237,26 @@ fn one(root: &Root, stale: &Stale<'_>, ancestry: &Ancestry<'_>) -> Result<Done, 
     })
 }
 
-fn entry_after(root: &Root, slot: &str, source: &Source, result: &Result<Done, Error>) -> Option<Entry> {
+fn entry_after(root: &Root, slot: &str, source: &Source, result: &Result<Done, Error>) -> Option<CacheEntry> {
     let folder = root.0.join(slot);
     let is_blank = matches!(result, Ok(Done::NoSession));
-    let mut entry = Entry { state: read_state(&folder).ok()?, passed: None, is_blank };
+    let mut entry = CacheEntry { state: read_state(&folder).ok()?, passed: None, is_blank };
     match (result, &mut entry.state) {
         // These stay so until the source changes. Other failures, like a full disk, may not.
-        (Ok(Done::Saved(Saved { outcome: Outcome::Kept, .. }) | Done::Forgotten | Done::NoSession), _)
+        (
+            Ok(
+                Done::Saved(Saved { outcome: SaveOutcome::SourceShrank, .. })
+                | Done::Forgotten
+                | Done::NoSession,
+            ),
+            _,
+        )
         | (Err(Error::Agents(baton_agents::Error::UnknownFormat { .. })), _) => {
             entry.passed = Some(source.stamp())
         }
-        (Ok(Done::Saved(_)), State::Held(held)) => held.files = usage(&folder).ok().map(|(_, stamp)| stamp),
+        (Ok(Done::Saved(_)), SlotState::Held(held)) => {
+            held.files = usage(&folder).ok().map(|(_, stamp)| stamp)
+        }
         (Ok(Done::Saved(_)) | Err(_), _) => {}
     }
     Some(entry)
@@ -268,16 +278,16 @@ impl ArchiveReport {
         self.source_bytes += saved.plain;
         self.bytes += saved.stored;
         match saved.outcome {
-            Outcome::Added => self.added += 1,
-            Outcome::Updated => self.updated += 1,
-            Outcome::Unchanged => self.unchanged += 1,
-            Outcome::Diverged(earlier) => {
+            SaveOutcome::Added => self.added += 1,
+            SaveOutcome::Updated => self.updated += 1,
+            SaveOutcome::Unchanged => self.unchanged += 1,
+            SaveOutcome::Diverged(earlier) => {
                 self.updated += 1;
                 let (name, earlier) = (name(source), earlier.display());
                 self.warnings
                     .push(format!("{name} was rewritten; its copy from before is kept as {earlier}"));
             }
-            Outcome::Kept => {
+            SaveOutcome::SourceShrank => {
                 self.kept += 1;
                 let (name, copy) = (name(source), root.0.join(slot).join(MANIFEST));
                 self.warnings

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
+use super::db::IndexFault;
 use super::segment::{Encoded, Run, Writer};
-use super::store::IndexFault;
 use crate::search::document::{DocStats, Document, Location};
 use crate::search::words::{Term, each_term};
 

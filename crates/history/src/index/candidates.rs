@@ -7,12 +7,12 @@ use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+use super::db::{IndexDb, IndexFault};
 use super::segment::{self, Segment};
-use super::store::{IndexFault, Store};
 use crate::search::candidate::Candidate;
 use crate::search::document::DocStats;
 use crate::search::query::Needles;
-use crate::search::score::{self, Evidence};
+use crate::search::score::{self, MatchStrength};
 use crate::search::tracker::Liveness;
 use crate::search::words::Term;
 use crate::{Field, Query, SearchRequest};
@@ -48,7 +48,7 @@ struct Stretch {
 
 impl CandidateDocs {
     pub fn gather(
-        store: &Store,
+        db: &IndexDb,
         segments: &[Segment],
         query: &Query,
         request: &SearchRequest,
@@ -57,15 +57,15 @@ impl CandidateDocs {
         let mut candidate_docs =
             Self { all: query.all(), segments: Vec::new(), by_source: HashMap::default() };
         for (number, segment) in (0..).zip(segments) {
-            let first_terms = segment.first_terms(store)?;
-            let holders = lookups.iter().map(|ranges| holders(store, segment, &first_terms, ranges));
+            let first_terms = segment.first_terms(db)?;
+            let holders = lookups.iter().map(|ranges| holders(db, segment, &first_terms, ranges));
             let holders: Vec<Holders> = holders.collect::<Result<_, _>>()?;
             let mut any = FixedBitSet::with_capacity(segment.documents());
             holders.iter().for_each(|holders| any.union_with(&holders.any));
             if any.is_clear() {
                 continue;
             }
-            let stats = segment.stats(store)?;
+            let stats = segment.stats(db)?;
             if !request.fields.is_empty() {
                 let unwanted =
                     stats.iter().enumerate().filter(|(_, each)| !request.looks_in(DocStats(**each).field()));
@@ -94,11 +94,11 @@ impl CandidateDocs {
     pub fn bounds(&self, modified: impl Fn(i64) -> Option<Timestamp>, now: Timestamp) -> Vec<(f32, i64)> {
         let bound = |id: i64| {
             let (mut count, mut is_in_title) = (0, false);
-            let evidence = self.documents(id).map(|(_, candidate)| candidate.evidence).inspect(|evidence| {
+            let strength = self.documents(id).map(|(_, candidate)| candidate.strength).inspect(|strength| {
                 count += 1;
-                is_in_title |= evidence.stats.field() == Field::Title;
+                is_in_title |= strength.stats.field() == Field::Title;
             });
-            let (needles, best) = score::best(evidence, self.all);
+            let (needles, best) = score::best(strength, self.all);
             let weight = score::weight(Some(modified(id)?), count, is_in_title, now);
             (needles == self.all).then_some((best * weight, id))
         };
@@ -119,8 +119,8 @@ impl CandidateDocs {
         self.by_source.get(&id).into_iter().flatten().flat_map(|Stretch { segment, placed, first }| {
             let Matching { number, any, holders, stats } = &self.segments[*segment];
             placed.clone().filter(|document| any.contains(*document as usize)).map(move |document| {
-                let evidence = evidence(holders, document as usize, DocStats(stats[document as usize]));
-                (first + (document - placed.start), Candidate { evidence, document: (*number, document) })
+                let strength = strength(holders, document as usize, DocStats(stats[document as usize]));
+                (first + (document - placed.start), Candidate { strength, document: (*number, document) })
             })
         })
     }
@@ -128,7 +128,7 @@ impl CandidateDocs {
 
 /// The documents with a term in each of the ranges. With no range, that is all of them.
 fn holders(
-    store: &Store,
+    db: &IndexDb,
     segment: &Segment,
     first_terms: &[Term],
     ranges: &[RangeInclusive<Term>],
@@ -139,7 +139,7 @@ fn holders(
     let mut holders = Holders { any: all.clone(), as_whole_words: all };
     for range in ranges {
         let (mut any, mut exact) = (none.clone(), none.clone());
-        for block in segment.blocks(store, first_terms, range)? {
+        for block in segment.blocks(db, first_terms, range)? {
             let terms = segment::terms(&block).skip_while(|(term, _)| term < range.start());
             for (term, postings) in terms.take_while(|(term, _)| term <= range.end()) {
                 let set = if term == *range.start() { &mut exact } else { &mut any };
@@ -156,13 +156,13 @@ fn holders(
     Ok(holders)
 }
 
-fn evidence(holders: &[Holders], document: usize, stats: DocStats) -> Evidence {
-    let mut evidence = Evidence { stats, needles: 0, is_whole_words: true, is_in_order: true };
+fn strength(holders: &[Holders], document: usize, stats: DocStats) -> MatchStrength {
+    let mut strength = MatchStrength { stats, needles: 0, is_whole_words: true, is_in_order: true };
     for (needle, holders) in holders.iter().enumerate() {
         let is_held = holders.any.contains(document);
-        evidence.needles |= Needles::from(is_held) << needle;
-        evidence.is_whole_words &= !is_held || holders.as_whole_words.contains(document);
-        evidence.is_in_order &= is_held;
+        strength.needles |= Needles::from(is_held) << needle;
+        strength.is_whole_words &= !is_held || holders.as_whole_words.contains(document);
+        strength.is_in_order &= is_held;
     }
-    evidence
+    strength
 }

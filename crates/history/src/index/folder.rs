@@ -17,8 +17,8 @@ use baton_os::{FileError, lock};
 use baton_session::text::hash;
 use baton_state::Env;
 
+use super::db::{IndexDb, IndexFault};
 use super::manifest::Manifest;
-use super::store::{IndexFault, Store};
 
 /// Raise it when the meaning of stored bytes changes. A change to one agent's reader raises that reader's own
 /// version instead.
@@ -87,10 +87,10 @@ impl Folder {
         self.remove_where(|name| self.is_own(name))?;
         let staged = tempfile::Builder::new().prefix(&self.prefix).tempfile_in(&self.path);
         let staged = staged.map_err(FileError::at("write in", &self.path))?.into_temp_path();
-        let store = Store::open(&staged)?;
-        store.create_tables()?;
-        store.write(|| Manifest::default().save(&store))?;
-        drop(store);
+        let db = IndexDb::open(&staged)?;
+        db.create_tables()?;
+        db.write(|| Manifest::default().save(&db))?;
+        drop(db);
         let path = staged.with_added_extension(&ENDING[1..]);
         commit_path(staged, &path)?;
         Ok(path)

@@ -7,11 +7,11 @@ use foldhash::{HashMap, HashMapExt};
 use jiff::Timestamp;
 
 use super::candidates::CandidateDocs;
+use super::db::{IndexDb, IndexFault, Table};
 use super::manifest::Manifest;
 use super::overview::Overview;
 use super::record::Record;
 use super::segment::{LOCATIONS_IN_BLOCK, Segment};
-use super::store::{IndexFault, Store, Table};
 use crate::search::candidate::CandidateSession;
 use crate::search::changed;
 use crate::search::document::Location;
@@ -28,7 +28,7 @@ struct Admitted<'a> {
 }
 
 pub(super) fn search(
-    store: &Store,
+    db: &IndexDb,
     catalog: &Catalog,
     overview: Overview,
     request: &SearchRequest,
@@ -39,14 +39,14 @@ pub(super) fn search(
     let admit = |id, source| {
         // While the index is behind, documents may be there before their record.
         let record = match overview.unindexed {
-            0 => Some(store.get(Table::Records, id)?),
-            _ => store.get_if_there(Table::Records, id)?,
+            0 => Some(db.get(Table::Records, id)?),
+            _ => db.get_if_there(Table::Records, id)?,
         };
-        record.map_or(Ok(None), |record| admit(store, catalog, id, source, record, request))
+        record.map_or(Ok(None), |record| admit(db, catalog, id, source, record, request))
     };
     let mut results = if let Some(query) = &request.query {
-        let segments = Manifest::load(store)?.segments;
-        let candidate_docs = CandidateDocs::gather(store, &segments, query, request)?;
+        let segments = Manifest::load(db)?.segments;
+        let candidate_docs = CandidateDocs::gather(db, &segments, query, request)?;
         let bounds = candidate_docs.bounds(|id| Some(sources.get(&id)?.modified), now);
         let mut admit_next = |index: usize| {
             let id = bounds[index].1;
@@ -59,7 +59,7 @@ pub(super) fn search(
             }))
         };
         let mut blocks = HashMap::new();
-        let mut locate = |document| locate(store, &segments, &mut blocks, document);
+        let mut locate = |document| locate(db, &segments, &mut blocks, document);
         let bounds: Vec<f32> = bounds.iter().map(|(bound, _)| *bound).collect();
         Ranking::new(query, request, &mut locate).run(&bounds, &mut admit_next, now)?
     } else {
@@ -74,7 +74,7 @@ pub(super) fn search(
 }
 
 fn admit<'a>(
-    store: &Store,
+    db: &IndexDb,
     catalog: &Catalog,
     id: i64,
     source: &'a Source,
@@ -86,7 +86,7 @@ fn admit<'a>(
     };
     let mut changes = Vec::new();
     if let Some(file) = &request.file {
-        changes = file.changes(catalog, &summary, &store.get(Table::Trackers, id)?, &liveness);
+        changes = file.changes(catalog, &summary, &db.get(Table::Trackers, id)?, &liveness);
     }
     Ok((request.file.is_none() || !changes.is_empty()).then_some(Admitted {
         source,
@@ -97,7 +97,7 @@ fn admit<'a>(
 }
 
 fn locate(
-    store: &Store,
+    db: &IndexDb,
     segments: &[Segment],
     blocks: &mut HashMap<(u32, u32), Vec<Location>>,
     (segment, document): (u32, u32),
@@ -105,7 +105,7 @@ fn locate(
     let block = document / LOCATIONS_IN_BLOCK;
     let locations = match blocks.entry((segment, block)) {
         hash_map::Entry::Occupied(known) => known.into_mut(),
-        hash_map::Entry::Vacant(slot) => slot.insert(segments[segment as usize].locations(store, block)?),
+        hash_map::Entry::Vacant(slot) => slot.insert(segments[segment as usize].locations(db, block)?),
     };
     Ok(locations[(document % LOCATIONS_IN_BLOCK) as usize])
 }

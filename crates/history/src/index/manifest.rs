@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::db::{IndexDb, IndexFault, Table};
 use super::segment::{Encoded, Segment, unsound};
-use super::store::{IndexFault, Store, Table};
 
 const ID: i64 = 0;
 
@@ -16,8 +16,8 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub fn load(store: &Store) -> Result<Self, IndexFault> {
-        Some(store.get(Table::Parts, ID)?).filter(Self::is_sound).ok_or_else(unsound)
+    pub fn load(db: &IndexDb) -> Result<Self, IndexFault> {
+        Some(db.get(Table::Parts, ID)?).filter(Self::is_sound).ok_or_else(unsound)
     }
 
     /// Whether the segments' parts follow each other, with room for more.
@@ -30,17 +30,17 @@ impl Manifest {
             && self.segments.iter().try_fold(ID + 1, next_free).is_some_and(|free| free <= self.last_part + 1)
     }
 
-    pub fn save(&self, store: &Store) -> Result<(), IndexFault> {
-        store.put(Table::Parts, ID, self)
+    pub fn save(&self, db: &IndexDb) -> Result<(), IndexFault> {
+        db.put(Table::Parts, ID, self)
     }
 
-    pub fn add(&mut self, store: &Store, Encoded { mut segment, parts }: Encoded) -> Result<(), IndexFault> {
+    pub fn add(&mut self, db: &IndexDb, Encoded { mut segment, parts }: Encoded) -> Result<(), IndexFault> {
         if !segment.runs.is_empty() {
             segment.first_part = self.last_part + 1;
             self.segments.push(segment);
             for part in parts {
                 self.last_part += 1;
-                store.put_bytes(Table::Parts, self.last_part, &part)?;
+                db.put_bytes(Table::Parts, self.last_part, &part)?;
             }
         }
         Ok(())

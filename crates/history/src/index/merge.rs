@@ -3,9 +3,9 @@
 //! Each update adds a segment, so small ones of about one size are merged. Large ones never are: a
 //! search pays only some microseconds for each, and no update then has a long merge to do.
 
+use super::db::{IndexDb, IndexFault, Table};
 use super::manifest::Manifest;
 use super::segment::{self, Encoded, Run, Segment, Writer};
-use super::store::{IndexFault, Store, Table};
 use crate::search::words::Term;
 
 /// So many segments of one tier are merged.
@@ -13,15 +13,15 @@ const FAN_IN: usize = 8;
 /// The upper bounds of the tiers, in bytes.
 const TIERS: [usize; 3] = [32 << 10, 256 << 10, 2 << 20];
 
-pub(super) fn tidy(store: &Store, manifest: &mut Manifest) -> Result<(), IndexFault> {
+pub(super) fn tidy(db: &IndexDb, manifest: &mut Manifest) -> Result<(), IndexFault> {
     while let Some(chosen) = choose(&manifest.segments) {
         let old: Vec<Segment> =
             manifest.segments.extract_if(.., |each| chosen.contains(&each.first_part)).collect();
-        store.write(|| {
-            let merged = merge(store, &old)?;
-            old.iter().try_for_each(|segment| store.delete_range(Table::Parts, segment.parts()))?;
-            manifest.add(store, merged)?;
-            manifest.save(store)
+        db.write(|| {
+            let merged = merge(db, &old)?;
+            old.iter().try_for_each(|segment| db.delete_range(Table::Parts, segment.parts()))?;
+            manifest.add(db, merged)?;
+            manifest.save(db)
         })?;
     }
     Ok(())
@@ -41,12 +41,12 @@ fn choose(segments: &[Segment]) -> Option<Vec<i64>> {
     outdated.or_else(|| (0..TIERS.len()).find_map(full_tier))
 }
 
-fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, IndexFault> {
+fn merge(db: &IndexDb, segments: &[Segment]) -> Result<Encoded, IndexFault> {
     let (mut runs, mut stats, mut locations) = (Vec::<Run>::new(), Vec::new(), Vec::new());
     // For each segment that keeps anything: its blocks, and the new number of each document.
     let mut inputs = Vec::new();
     for segment in segments.iter().filter(|segment| segment.runs.iter().any(|run| run.source.is_some())) {
-        let (old_stats, old_locations) = (segment.stats(store)?, segment.all_locations(store)?);
+        let (old_stats, old_locations) = (segment.stats(db)?, segment.all_locations(db)?);
         let mut renumbered = vec![None; old_stats.len()];
         for (run, placed) in segment.placed_runs().filter(|(run, _)| run.source.is_some()) {
             for document in placed.map(|document| document as usize) {
@@ -61,7 +61,7 @@ fn merge(store: &Store, segments: &[Segment]) -> Result<Encoded, IndexFault> {
                 _ => runs.push(run.clone()),
             }
         }
-        inputs.push((segment.blocks(store, &segment.first_terms(store)?, &(0..=Term::MAX))?, renumbered));
+        inputs.push((segment.blocks(db, &segment.first_terms(db)?, &(0..=Term::MAX))?, renumbered));
     }
 
     let mut streams: Vec<_> = inputs

@@ -5,6 +5,7 @@
 
 mod builder;
 mod candidates;
+mod db;
 mod folder;
 mod lookup;
 mod manifest;
@@ -14,7 +15,6 @@ mod record;
 mod report;
 mod segment;
 mod snapshot;
-mod store;
 mod summary_cache;
 mod update;
 
@@ -23,17 +23,17 @@ use std::time::{Duration, Instant};
 
 use baton_state::Env;
 
+pub use db::IndexFault;
 pub use report::{IndexReport, Skipped};
-pub use store::IndexFault;
 pub(crate) use summary_cache::SummaryCache;
 
 use crate::search::scan;
 use crate::{Catalog, Error, Results, SearchRequest};
+use db::{IndexDb, Table};
 pub(crate) use folder::Folder;
 use overview::Overview;
 pub(crate) use record::Summaries;
 use snapshot::Snapshot;
-use store::{Store, Table};
 
 /// How long to wait for another process that holds the lock and stores nothing. It may be stopped.
 const TIMEOUT: Duration = Duration::from_secs(15);
@@ -84,9 +84,9 @@ impl Index {
         catalog: &Catalog,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<IndexReport, Error> {
-        let report = self.with_store(|store, path| {
-            let read = self.update_in_turn(store, path, catalog, progress)?;
-            Ok(IndexReport { read, ..IndexReport::of(&Snapshot::take(store, catalog)?) })
+        let report = self.with_db(|db, path| {
+            let read = self.update_in_turn(db, path, catalog, progress)?;
+            Ok(IndexReport { read, ..IndexReport::of(&Snapshot::take(db, catalog)?) })
         });
         let mut report = report.map_err(|source| self.error(source))?;
         report.warnings.splice(..0, catalog.warnings.iter().cloned());
@@ -100,26 +100,26 @@ impl Index {
 
     /// Removes every trace of the sessions that are no longer in the catalog.
     pub fn purge(&self, catalog: &Catalog, progress: &mut dyn FnMut(Progress)) -> Result<(), Error> {
-        let purge = |store: &Store, path: &Path| {
-            self.update_in_turn(store, path, catalog, progress)?;
+        let purge = |db: &IndexDb, path: &Path| {
+            self.update_in_turn(db, path, catalog, progress)?;
             self.folder.remove_other_versions()?;
-            Ok(Snapshot::take(store, catalog)?.gone.is_empty())
+            Ok(Snapshot::take(db, catalog)?.gone.is_empty())
         };
-        let is_purged = self.folder.current().is_some() && self.with_store(purge).unwrap_or(false);
+        let is_purged = self.folder.current().is_some() && self.with_db(purge).unwrap_or(false);
         if is_purged { Ok(()) } else { self.clear() }
     }
 
     /// Verifies every row and changes nothing. Returns its size, or `None` if it has not been built.
     pub fn check(&self) -> Result<Option<u64>, Error> {
         let Some(path) = self.folder.current() else { return Ok(None) };
-        let verify = |store: &Store| {
+        let verify = |db: &IndexDb| {
             let mut tables = Table::BY_SOURCE.into_iter().chain([Table::Parts]);
-            tables.try_for_each(|table| store.all::<(), Vec<_>>(table).map(drop))?;
-            manifest::Manifest::load(store).map(drop)
+            tables.try_for_each(|table| db.all::<(), Vec<_>>(table).map(drop))?;
+            manifest::Manifest::load(db).map(drop)
         };
         // While another process writes to it, only its header can be judged.
-        let verdict = Store::peek(&path, |store| Ok(Some(verify(store))));
-        let verdict = verdict.unwrap_or_else(|| Store::open_unlocked(&path).map(drop));
+        let verdict = IndexDb::peek(&path, |db| Ok(Some(verify(db))));
+        let verdict = verdict.unwrap_or_else(|| IndexDb::open_unlocked(&path).map(drop));
         verdict.map(|()| Some(self.folder.size())).map_err(|source| self.error(source))
     }
 
@@ -135,28 +135,28 @@ impl Index {
         mut update: Option<&mut dyn FnMut(Progress)>,
     ) -> Results {
         let now = self.env.now();
-        let if_current = |store: &Store| {
-            store.read(|| {
-                let overview = Overview::current(store, catalog)?;
-                overview.map(|overview| lookup::search(store, catalog, overview, request, now)).transpose()
+        let if_current = |db: &IndexDb| {
+            db.read(|| {
+                let overview = Overview::current(db, catalog)?;
+                overview.map(|overview| lookup::search(db, catalog, overview, request, now)).transpose()
             })
         };
-        let from_index = |store: &Store, path: &Path| {
-            if let Some(results) = if_current(store)? {
+        let from_index = |db: &IndexDb, path: &Path| {
+            if let Some(results) = if_current(db)? {
                 return Ok(results);
             }
             if let Some(progress) = &mut update {
-                self.update_in_turn(store, path, catalog, progress)?;
+                self.update_in_turn(db, path, catalog, progress)?;
             }
-            store.read(|| {
-                let anew = || Snapshot::take(store, catalog).map(|snapshot| Overview::of(&snapshot, catalog));
-                let overview = Overview::current(store, catalog)?.map_or_else(anew, Ok)?;
-                lookup::search(store, catalog, overview, request, now)
+            db.read(|| {
+                let anew = || Snapshot::take(db, catalog).map(|snapshot| Overview::of(&snapshot, catalog));
+                let overview = Overview::current(db, catalog)?.map_or_else(anew, Ok)?;
+                lookup::search(db, catalog, overview, request, now)
             })
         };
-        let peek = || Store::peek(&self.folder.current()?, if_current);
+        let peek = || IndexDb::peek(&self.folder.current()?, if_current);
         let can_narrow = request.query.as_ref().is_none_or(|query| query.lookups().is_some());
-        let mut results = match can_narrow.then(|| peek().map_or_else(|| self.with_store(from_index), Ok)) {
+        let mut results = match can_narrow.then(|| peek().map_or_else(|| self.with_db(from_index), Ok)) {
             Some(Ok(results)) => results,
             None => {
                 tracing::debug!("the index cannot narrow this query; reading every session");
@@ -175,13 +175,13 @@ impl Index {
         results
     }
 
-    fn with_store<T>(
+    fn with_db<T>(
         &self,
-        mut work: impl FnMut(&Store, &Path) -> Result<T, IndexFault>,
+        mut work: impl FnMut(&IndexDb, &Path) -> Result<T, IndexFault>,
     ) -> Result<T, IndexFault> {
         let mut path = self.folder.current().map_or_else(|| self.folder.replace(None), Ok)?;
         for _ in 0..REPLACEMENTS {
-            match Store::open(&path).and_then(|store| work(&store, &path)) {
+            match IndexDb::open(&path).and_then(|db| work(&db, &path)) {
                 Err(fault @ IndexFault::Unavailable(_)) if path.exists() => return Err(fault),
                 Err(fault) => {
                     tracing::debug!(%fault, "replacing the index");
@@ -190,18 +190,18 @@ impl Index {
                 Ok(done) => return Ok(done),
             }
         }
-        work(&Store::open(&path)?, &path)
+        work(&IndexDb::open(&path)?, &path)
     }
 
     /// Returns how many sources were read: none, if the process that has the lock seems stuck.
     fn update_in_turn(
         &self,
-        store: &Store,
+        db: &IndexDb,
         path: &Path,
         catalog: &Catalog,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<usize, IndexFault> {
-        let (mut version, mut changed_at) = (store.version()?, Instant::now());
+        let (mut version, mut changed_at) = (db.version()?, Instant::now());
         while changed_at.elapsed() < TIMEOUT {
             if !path.exists() {
                 return Err(IndexFault::Damaged("another process replaced it".to_owned()));
@@ -210,11 +210,11 @@ impl Index {
                 self.folder.remove_unused_versions()?;
                 self.folder.remove_summary_cache()?;
                 self.folder.save_dir_cache(&catalog.dir_cache)?;
-                return update::run(store, path, catalog, progress);
+                return update::run(db, path, catalog, progress);
             }
             progress(Progress::Waiting);
             std::thread::sleep(POLL);
-            if std::mem::replace(&mut version, store.version()?) != version {
+            if std::mem::replace(&mut version, db.version()?) != version {
                 changed_at = Instant::now();
                 progress(Progress::Stored);
             }

@@ -5,9 +5,9 @@ use baton_agents::Source;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::db::{IndexDb, IndexFault, Table};
 use super::record::id_of;
-use super::snapshot::{Entry, Snapshot};
-use super::store::{IndexFault, Store, Table};
+use super::snapshot::{Snapshot, SourceEntry};
 use crate::Catalog;
 
 const ID: i64 = -1;
@@ -30,23 +30,23 @@ impl Overview {
         Self {
             stamp: stamp(catalog),
             embedded: embedded.collect(),
-            failures: snapshot.entries.iter().filter_map(Entry::failure).cloned().collect(),
+            failures: snapshot.entries.iter().filter_map(SourceEntry::failure).cloned().collect(),
             unindexed: snapshot.entries.iter().filter(|entry| entry.is_behind()).count(),
         }
     }
 
     /// The stored one, if no source has changed since.
-    pub fn current(store: &Store, catalog: &Catalog) -> Result<Option<Self>, IndexFault> {
-        let stored: Option<Self> = store.get_if_there(Table::Parts, ID)?;
+    pub fn current(db: &IndexDb, catalog: &Catalog) -> Result<Option<Self>, IndexFault> {
+        let stored: Option<Self> = db.get_if_there(Table::Parts, ID)?;
         Ok(stored.filter(|overview| overview.stamp == stamp(catalog)))
     }
 
     /// Stores it if the index is up to date, and otherwise removes the one that is there.
-    pub fn save(store: &Store, snapshot: &Snapshot<'_>, catalog: &Catalog) -> Result<(), IndexFault> {
+    pub fn save(db: &IndexDb, snapshot: &Snapshot<'_>, catalog: &Catalog) -> Result<(), IndexFault> {
         if snapshot.is_current() {
-            store.put(Table::Parts, ID, &Self::of(snapshot, catalog))
+            db.put(Table::Parts, ID, &Self::of(snapshot, catalog))
         } else {
-            store.delete(Table::Parts, ID)
+            db.delete(Table::Parts, ID)
         }
     }
 

@@ -4,8 +4,8 @@ use baton_agents::{Source, Summary};
 use baton_session::text::hash;
 use serde::{Deserialize, Serialize};
 
+use super::db::{IndexDb, Table};
 use super::folder::Folder;
-use super::store::{Store, Table};
 use crate::search::tracker::Liveness;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,12 +22,12 @@ pub(super) fn id_of(source: &Source) -> i64 {
 }
 
 /// Spares a listing from opening sessions that have not changed since they were indexed.
-pub(crate) struct Summaries(Store);
+pub(crate) struct Summaries(IndexDb);
 
 impl Summaries {
     /// `None` if there is no index, or it cannot be opened.
     pub fn open(folder: &Folder) -> Option<Self> {
-        Store::open_unlocked(&folder.current()?).ok().map(Self)
+        IndexDb::open_unlocked(&folder.current()?).ok().map(Self)
     }
 
     pub fn of(&self, source: &Source) -> Option<Summary> {

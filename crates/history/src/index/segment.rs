@@ -9,7 +9,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use super::store::{IndexFault, Store, Table};
+use super::db::{IndexDb, IndexFault, Table};
 use crate::search::document::Location;
 use crate::search::words::{TERM_BYTES, Term};
 
@@ -70,36 +70,36 @@ impl Segment {
         self.first_part..self.stats_part() + 2
     }
 
-    pub fn first_terms(&self, store: &Store) -> Result<Vec<Term>, IndexFault> {
-        let bytes = store.required_bytes(Table::Parts, self.stats_part() + 1)?;
+    pub fn first_terms(&self, db: &IndexDb) -> Result<Vec<Term>, IndexFault> {
+        let bytes = db.required_bytes(Table::Parts, self.stats_part() + 1)?;
         Ok(bytes.as_chunks().0.iter().copied().map(Term::from_be_bytes).collect())
     }
 
     /// The blocks that hold any term in `range`.
     pub fn blocks(
         &self,
-        store: &Store,
+        db: &IndexDb,
         first_terms: &[Term],
         range: &RangeInclusive<Term>,
     ) -> Result<Vec<Vec<u8>>, IndexFault> {
         let start = first_terms.partition_point(|first| first <= range.start()).saturating_sub(1);
         let end = first_terms.partition_point(|first| first <= range.end());
-        (start..end).map(|block| store.required_bytes(Table::Parts, self.first_part + block as i64)).collect()
+        (start..end).map(|block| db.required_bytes(Table::Parts, self.first_part + block as i64)).collect()
     }
 
-    pub fn stats(&self, store: &Store) -> Result<Vec<u8>, IndexFault> {
-        of_length(store.required_bytes(Table::Parts, self.stats_part())?, self.documents())
+    pub fn stats(&self, db: &IndexDb) -> Result<Vec<u8>, IndexFault> {
+        of_length(db.required_bytes(Table::Parts, self.stats_part())?, self.documents())
     }
 
-    pub fn locations(&self, store: &Store, block: u32) -> Result<Vec<Location>, IndexFault> {
+    pub fn locations(&self, db: &IndexDb, block: u32) -> Result<Vec<Location>, IndexFault> {
         let from_here = self.documents() - (block * LOCATIONS_IN_BLOCK) as usize;
-        let locations = store.get(Table::Parts, self.locations_part(block))?;
+        let locations = db.get(Table::Parts, self.locations_part(block))?;
         of_length(locations, from_here.min(LOCATIONS_IN_BLOCK as usize))
     }
 
-    pub fn all_locations(&self, store: &Store) -> Result<Vec<Location>, IndexFault> {
+    pub fn all_locations(&self, db: &IndexDb) -> Result<Vec<Location>, IndexFault> {
         let blocks: Result<Vec<_>, _> =
-            (0..self.location_blocks).map(|block| self.locations(store, block)).collect();
+            (0..self.location_blocks).map(|block| self.locations(db, block)).collect();
         Ok(blocks?.concat())
     }
 

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use baton_agents::{Source, Summary};
 use foldhash::{HashMap, HashMapExt};
 
+use super::db::{IndexDb, IndexFault, Table};
 use super::record::{Record, id_of};
-use super::store::{IndexFault, Store, Table};
 use crate::Catalog;
 
-pub(super) struct Entry<'a> {
+pub(super) struct SourceEntry<'a> {
     pub id: i64,
     pub source: Cow<'a, Source>,
     pub record: Option<Record>,
@@ -18,15 +18,15 @@ pub(super) struct Entry<'a> {
 
 pub(super) struct Snapshot<'a> {
     /// The catalog's sources, then the subagents inside them.
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<SourceEntry<'a>>,
     by_id: HashMap<i64, usize>,
     /// Sources that have a record and no longer exist.
     pub gone: Vec<i64>,
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn take(store: &Store, catalog: &'a Catalog) -> Result<Self, IndexFault> {
-        let mut records: HashMap<i64, Record> = store.all(Table::Records)?;
+    pub fn take(db: &IndexDb, catalog: &'a Catalog) -> Result<Self, IndexFault> {
+        let mut records: HashMap<i64, Record> = db.all(Table::Records)?;
         let count = catalog.sources.len();
         let mut snapshot = Self {
             entries: Vec::with_capacity(count),
@@ -50,7 +50,7 @@ impl<'a> Snapshot<'a> {
         if *self.by_id.entry(id).or_insert(self.entries.len()) == self.entries.len() {
             let record = records.remove(&id);
             let is_fresh = record.as_ref().is_some_and(|record| record.stamp == Some(source.stamp()));
-            self.entries.push(Entry { id, source, record, is_fresh });
+            self.entries.push(SourceEntry { id, source, record, is_fresh });
         }
     }
 
@@ -63,7 +63,7 @@ impl<'a> Snapshot<'a> {
     }
 }
 
-impl Entry<'_> {
+impl SourceEntry<'_> {
     pub fn summary(&self) -> Option<&Summary> {
         self.record.as_ref()?.outcome.as_ref().ok()
     }

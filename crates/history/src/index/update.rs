@@ -8,12 +8,12 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
 use super::builder::Builder;
+use super::db::{IndexDb, IndexFault, Table};
 use super::manifest::Manifest;
 use super::overview::Overview;
 use super::record::Record;
 use super::segment::Encoded;
-use super::snapshot::{Entry, Snapshot};
-use super::store::{IndexFault, Store, Table};
+use super::snapshot::{Snapshot, SourceEntry};
 use super::{Progress, merge};
 use crate::Catalog;
 use crate::search::tracker::DocumentTracker;
@@ -39,43 +39,43 @@ enum Message {
 
 /// Brings the index up to date, and returns how many sources it read. The caller holds the lock.
 pub(super) fn run(
-    store: &Store,
+    db: &IndexDb,
     path: &Path,
     catalog: &Catalog,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<usize, IndexFault> {
-    let mut manifest = Manifest::load(store)?;
+    let mut manifest = Manifest::load(db)?;
     let mut tried = HashSet::new();
     // Reading a session can reveal subagents inside it, which take another round.
     loop {
-        let snapshot = Snapshot::take(store, catalog)?;
+        let snapshot = Snapshot::take(db, catalog)?;
         let counted =
             |id| Some(snapshot.entries[snapshot.index_of(id)?].record.as_ref()?.liveness.documents.clone());
         manifest.disown(counted);
-        store.write(|| {
+        db.write(|| {
             for (id, table) in snapshot.gone.iter().flat_map(|id| Table::BY_SOURCE.map(|table| (*id, table)))
             {
-                store.delete(table, id)?;
+                db.delete(table, id)?;
             }
-            Overview::save(store, &snapshot, catalog)?;
-            manifest.save(store)
+            Overview::save(db, &snapshot, catalog)?;
+            manifest.save(db)
         })?;
-        let stale: Vec<&Entry<'_>> =
+        let stale: Vec<&SourceEntry<'_>> =
             snapshot.entries.iter().filter(|entry| !entry.is_fresh && tried.insert(entry.id)).collect();
         if stale.is_empty() && snapshot.gone.is_empty() {
             break;
         }
-        read_all(store, path, &mut manifest, &stale, progress)?;
+        read_all(db, path, &mut manifest, &stale, progress)?;
     }
-    merge::tidy(store, &mut manifest)?;
+    merge::tidy(db, &mut manifest)?;
     Ok(tried.len())
 }
 
 fn read_all(
-    store: &Store,
+    db: &IndexDb,
     path: &Path,
     manifest: &mut Manifest,
-    stale: &[&Entry<'_>],
+    stale: &[&SourceEntry<'_>],
     progress: &mut dyn FnMut(Progress),
 ) -> Result<(), IndexFault> {
     let workers = thread::available_parallelism().map_or(1, usize::from).min(stale.len());
@@ -111,7 +111,7 @@ fn read_all(
                 Ok(())
             }
             Message::Batch(segment, finished) => {
-                store.write(|| commit(store, manifest, segment, &finished))?;
+                db.write(|| commit(db, manifest, segment, &finished))?;
                 progress(Progress::Stored);
                 Ok(())
             }
@@ -121,22 +121,22 @@ fn read_all(
 }
 
 fn commit(
-    store: &Store,
+    db: &IndexDb,
     manifest: &mut Manifest,
     segment: Encoded,
     finished: &[Finished],
 ) -> Result<(), IndexFault> {
     for Finished { id, record, tracker, cursor } in finished {
-        store.put(Table::Records, *id, record)?;
-        store.put_bytes(Table::Trackers, *id, tracker)?;
-        store.put_bytes(Table::Cursors, *id, cursor)?;
+        db.put(Table::Records, *id, record)?;
+        db.put_bytes(Table::Trackers, *id, tracker)?;
+        db.put_bytes(Table::Cursors, *id, cursor)?;
     }
-    manifest.add(store, segment)?;
-    manifest.save(store)
+    manifest.add(db, segment)?;
+    manifest.save(db)
 }
 
 /// A source's share of the progress bar. One in a database has no size of its own.
-fn weight(entry: &Entry<'_>) -> u64 {
+fn weight(entry: &SourceEntry<'_>) -> u64 {
     entry.source.size.max(64 << 10)
 }
 
@@ -152,14 +152,14 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    fn read(&mut self, entry: &Entry<'_>) -> Result<(), IndexFault> {
+    fn read(&mut self, entry: &SourceEntry<'_>) -> Result<(), IndexFault> {
         let (mut tracker, cursor) = match &entry.record {
             // A cursor is good only for the place that it came from.
             Some(Record { outcome: Ok(summary), .. })
                 if Path::new(&summary.session.path) == entry.source.path() =>
             {
-                let store = Store::open(self.path)?;
-                (store.get(Table::Trackers, entry.id)?, Some(store.required_bytes(Table::Cursors, entry.id)?))
+                let db = IndexDb::open(self.path)?;
+                (db.get(Table::Trackers, entry.id)?, Some(db.required_bytes(Table::Cursors, entry.id)?))
             }
             Some(Record { liveness, .. }) => (DocumentTracker::starting_at(liveness.documents.end), None),
             None => (DocumentTracker::default(), None),

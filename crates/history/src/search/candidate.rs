@@ -3,7 +3,7 @@
 use baton_agents::Source;
 use baton_session::{EventId, Session};
 
-use super::score::Evidence;
+use super::score::MatchStrength;
 use super::tracker::Liveness;
 
 /// A session that may match.
@@ -19,7 +19,7 @@ pub(crate) struct CandidateSession<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Candidate {
     /// No worse than the truth.
-    pub evidence: Evidence,
+    pub strength: MatchStrength,
     /// What `locate` takes. It ascends with the place in the session.
     pub document: (u32, u32),
 }

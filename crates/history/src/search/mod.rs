@@ -27,7 +27,7 @@ pub use query::{MAX_WORDS, Query};
 pub use snippet::Snippet;
 
 use crate::Filter;
-use query::Found;
+use query::QueryMatch;
 
 const MATCHES_SHOWN: usize = 3;
 
@@ -101,7 +101,7 @@ impl SearchRequest {
         self.fields.is_empty() || self.fields.contains(&field)
     }
 
-    pub(crate) fn find_in_title<'a>(&self, session: &'a Session) -> Option<(&'a str, Found)> {
+    pub(crate) fn find_in_title<'a>(&self, session: &'a Session) -> Option<(&'a str, QueryMatch)> {
         let title = session.title.as_deref().filter(|_| self.looks_in(Field::Title))?;
         Some((title, self.query.as_ref()?.find(title))).filter(|(_, found)| found.needles != 0)
     }

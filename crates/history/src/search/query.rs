@@ -39,7 +39,7 @@ struct Needle {
 
 /// How a text matches.
 #[derive(Debug, Default)]
-pub(crate) struct Found {
+pub(crate) struct QueryMatch {
     pub needles: Needles,
     /// Those that were found as whole words.
     pub whole: Needles,
@@ -90,8 +90,8 @@ impl Query {
         lookups.iter().any(|each| !each.is_empty()).then_some(lookups)
     }
 
-    pub(crate) fn find(&self, text: &str) -> Found {
-        let mut found = Found::default();
+    pub(crate) fn find(&self, text: &str) -> QueryMatch {
+        let mut found = QueryMatch::default();
         match &self.0 {
             Pattern::Regex(regex) => {
                 found.places =

@@ -11,8 +11,8 @@ use jiff::Timestamp;
 
 use super::candidate::CandidateSession;
 use super::document::{Field, Location};
-use super::score::{self, Evidence};
-use super::verify::Reader;
+use super::score::{self, MatchStrength};
+use super::verify::Verifier;
 use super::{Hit, MATCHES_SHOWN, Match, Query, Results, SearchRequest, Snippet};
 
 /// How many documents are read for further matches, once a session is known to be a hit.
@@ -111,9 +111,9 @@ impl<'a, E> Ranking<'a, E> {
         let title = self
             .request
             .find_in_title(&candidate_session.session)
-            .map(|(text, found)| Evidence::of(Field::Title, text, &found));
+            .map(|(text, found)| MatchStrength::of(Field::Title, text, &found));
         let (needles, best) =
-            score::best(candidate_session.candidates.iter().map(|each| each.evidence).chain(title), all);
+            score::best(candidate_session.candidates.iter().map(|each| each.strength).chain(title), all);
         let is_in_title = title.is_some_and(|title| title.needles == all);
         let weight = score::weight(
             candidate_session.session.updated_at,
@@ -154,10 +154,10 @@ impl<'a, E> Ranking<'a, E> {
     fn examine(&mut self, candidate_session: &mut CandidateSession<'_>) -> Result<Option<Examined>, E> {
         let all = self.query.all();
         let candidates = &mut candidate_session.candidates;
-        candidates.sort_by_cached_key(|each| Reverse((each.evidence.score(all).to_bits(), each.document)));
+        candidates.sort_by_cached_key(|each| Reverse((each.strength.score(all).to_bits(), each.document)));
         if let Some(rest) = candidates.get_mut(BEST_FIRST..) {
             rest.sort_by_key(|each| {
-                (each.evidence.needles != all, each.evidence.stats.field(), each.document)
+                (each.strength.needles != all, each.strength.stats.field(), each.document)
             });
         }
         let (mut own, mut repeated) = (Vec::new(), Vec::new());
@@ -166,9 +166,9 @@ impl<'a, E> Ranking<'a, E> {
             let is_repeat = location.event < candidate_session.first_own_event
                 || self.seen.contains_key(&location.digest);
             let group = if is_repeat { &mut repeated } else { &mut own };
-            group.push((candidate.evidence, location));
+            group.push((candidate.strength, location));
         }
-        let mut reader = Reader::new(self.query, candidate_session);
+        let mut reader = Verifier::new(self.query, candidate_session);
         let read = reader.read(&own, FURTHER_READS).and_then(|()| {
             let has_own = !reader.matches.is_empty();
             reader.read(&repeated, 0).map(|()| has_own)
@@ -180,7 +180,7 @@ impl<'a, E> Ranking<'a, E> {
                 return Ok(None);
             }
         };
-        let Reader { mut matches, mut covered, .. } = reader;
+        let Verifier { mut matches, mut covered, .. } = reader;
         let repeats =
             matches.first().filter(|_| !has_own).and_then(|(_, digest, _)| self.seen.get(digest).copied());
         let is_secondary = !has_own && !matches.is_empty();
@@ -197,7 +197,7 @@ impl<'a, E> Ranking<'a, E> {
                 snippet: Snippet::around(title, &found),
                 off_branch: false,
             };
-            matches.push((Evidence::of(Field::Title, title, &found).score(all), 0, shown));
+            matches.push((MatchStrength::of(Field::Title, title, &found).score(all), 0, shown));
         }
         matches.sort_by_key(|(score, ..)| Reverse(score.to_bits()));
         matches.truncate(MATCHES_SHOWN);

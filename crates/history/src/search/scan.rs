@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::candidate::{Candidate, CandidateSession};
 use super::document::Location;
 use super::rank::Ranking;
-use super::score::Evidence;
+use super::score::MatchStrength;
 use super::tracker::{DocumentTracker, Liveness};
 use super::{Results, SearchRequest, changed};
 use crate::Catalog;
@@ -18,7 +18,7 @@ struct Scanned {
     source: Source,
     summary: Summary,
     liveness: Liveness,
-    matches: Vec<(Evidence, Location)>,
+    matches: Vec<(MatchStrength, Location)>,
     changes: changed::Changes,
 }
 
@@ -66,7 +66,7 @@ fn candidate_session<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) ->
         liveness: scanned.liveness.clone(),
         first_own_event: catalog.first_unrepeated_event(&scanned.summary),
         candidates: candidates
-            .map(|(at, (evidence, _))| Candidate { evidence: *evidence, document: (index, at) })
+            .map(|(at, (strength, _))| Candidate { strength: *strength, document: (index, at) })
             .collect(),
     }
 }
@@ -96,7 +96,7 @@ fn scan(catalog: &Catalog, source: Source, request: &SearchRequest) -> Result<Sc
             if found.needles != 0 {
                 matches.push((
                     document.number,
-                    Evidence::of(document.field, &document.text, &found),
+                    MatchStrength::of(document.field, &document.text, &found),
                     document.location,
                 ));
             }
@@ -104,7 +104,7 @@ fn scan(catalog: &Catalog, source: Source, request: &SearchRequest) -> Result<Sc
     })?;
     let (summary, liveness) = (reading.summary, tracker.liveness());
     let live = matches.into_iter().filter(|(number, ..)| liveness.holds(*number));
-    let matches = live.map(|(_, evidence, location)| (evidence, location)).collect();
+    let matches = live.map(|(_, strength, location)| (strength, location)).collect();
     let changes = request.file.as_ref().map(|file| file.changes(catalog, &summary, &tracker, &liveness));
     Ok(Scanned { source, summary, liveness, matches, changes: changes.unwrap_or_default() })
 }

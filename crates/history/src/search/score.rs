@@ -4,22 +4,22 @@
 use jiff::Timestamp;
 
 use super::document::{DocStats, Field};
-use super::query::{Found, Needles};
+use super::query::{Needles, QueryMatch};
 
 /// The age, in days, at which half of the advantage of being new is gone.
 const HALF_LIFE: f32 = 30.0;
 
 /// What is known of how one document matches.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Evidence {
+pub(crate) struct MatchStrength {
     pub stats: DocStats,
     pub needles: Needles,
     pub is_whole_words: bool,
     pub is_in_order: bool,
 }
 
-impl Evidence {
-    pub fn of(field: Field, text: &str, found: &Found) -> Self {
+impl MatchStrength {
+    pub fn of(field: Field, text: &str, found: &QueryMatch) -> Self {
         Self {
             stats: DocStats::new(field, text.len()),
             needles: found.needles,
@@ -48,8 +48,8 @@ impl Evidence {
 }
 
 /// The needles that any of them has, and the best score.
-pub(crate) fn best(evidence: impl Iterator<Item = Evidence>, all: Needles) -> (Needles, f32) {
-    evidence.fold((0, 0.0), |(needles, best), each| (needles | each.needles, each.score(all).max(best)))
+pub(crate) fn best(strength: impl Iterator<Item = MatchStrength>, all: Needles) -> (Needles, f32) {
+    strength.fold((0, 0.0), |(needles, best), each| (needles | each.needles, each.score(all).max(best)))
 }
 
 /// What a session's best match is multiplied by.

@@ -6,7 +6,7 @@ use std::ops::Range;
 use baton_session::text::is_unprintable;
 use serde::{Deserialize, Serialize};
 
-use super::query::Found;
+use super::query::QueryMatch;
 
 /// In characters.
 const BEFORE: usize = 40;
@@ -21,7 +21,7 @@ pub struct Snippet {
 }
 
 impl Snippet {
-    pub(crate) fn around(text: &str, found: &Found) -> Self {
+    pub(crate) fn around(text: &str, found: &QueryMatch) -> Self {
         let needles_after = |start: usize| {
             let near = found
                 .places
@@ -55,7 +55,7 @@ impl Snippet {
 
     /// A text that matched as a whole.
     pub(crate) fn whole(text: &str) -> Self {
-        Self::around(text, &Found { places: vec![(0..text.len(), 1)], ..Found::default() })
+        Self::around(text, &QueryMatch { places: vec![(0..text.len(), 1)], ..QueryMatch::default() })
     }
 
     fn push(&mut self, c: char, is_match: bool) {

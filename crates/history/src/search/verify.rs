@@ -5,10 +5,10 @@ use baton_agents::Loader;
 use super::candidate::CandidateSession;
 use super::document::Location;
 use super::query::Needles;
-use super::score::Evidence;
+use super::score::MatchStrength;
 use super::{MATCHES_SHOWN, Match, Query, Snippet};
 
-pub(super) struct Reader<'a> {
+pub(super) struct Verifier<'a> {
     query: &'a Query,
     candidate_session: &'a CandidateSession<'a>,
     loader: Option<Loader>,
@@ -18,7 +18,7 @@ pub(super) struct Reader<'a> {
     pub matches: Vec<(f32, u32, Match)>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Verifier<'a> {
     pub fn new(query: &'a Query, candidate_session: &'a CandidateSession<'a>) -> Self {
         Self { query, candidate_session, loader: None, covered: 0, matches: Vec::new() }
     }
@@ -26,7 +26,7 @@ impl<'a> Reader<'a> {
     /// Reads until every needle is found, and then up to `further` times for events with them all.
     pub fn read(
         &mut self,
-        candidates: &[(Evidence, Location)],
+        candidates: &[(MatchStrength, Location)],
         mut further: usize,
     ) -> Result<(), baton_agents::Error> {
         let all = self.query.all();
@@ -54,7 +54,11 @@ impl<'a> Reader<'a> {
                     field,
                     Snippet::around(&text, &found),
                 );
-                self.matches.push((Evidence::of(field, &text, &found).score(all), location.digest, shown));
+                self.matches.push((
+                    MatchStrength::of(field, &text, &found).score(all),
+                    location.digest,
+                    shown,
+                ));
             }
         }
         Ok(())

@@ -38,7 +38,7 @@ pub struct Brief {
     pub open_items: Vec<PlanItem>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub more_open_items: usize,
-    /// By the session, its subagents, and the sessions that it was handed over from.
+    /// By the session, its subagents, and the sessions that it was copied from.
     pub files_changed: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub more_files_changed: usize,

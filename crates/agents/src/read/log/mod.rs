@@ -38,8 +38,8 @@ pub(super) struct LogState {
     work: VecDeque<(EventId, Option<Timestamp>)>,
     /// When it hit a usage limit, if there has been no work since.
     limited_at: Option<Timestamp>,
-    /// Its last act was to hand itself over. What its model says to that is no work.
-    is_handing_over: bool,
+    /// Its last act was to start a handoff of itself. What its model says to that is no work.
+    is_handing_off: bool,
     has_request_or_call: bool,
     has_reply: bool,
     has_records: bool,
@@ -58,7 +58,7 @@ impl LogState {
     }
 
     fn saw_work(&mut self, id: EventId, at: Option<Timestamp>) {
-        if !self.is_handing_over && self.work.back().is_none_or(|(last, _)| *last < id) {
+        if !self.is_handing_off && self.work.back().is_none_or(|(last, _)| *last < id) {
             self.work.drain(..self.work.len().saturating_sub(WORK_KEPT - 1));
             self.work.push_back((id, at));
             self.limited_at = None;
@@ -183,7 +183,7 @@ impl<'a> Log<'a> {
         state.lineage.take_if(|(note, _)| *note == id);
         if !matches!(event.body, Body::Reply { .. } | Body::Reasoning { .. }) {
             let is_aside = matches!(event.body, Body::Notice { notice, .. } if !matches!(notice, NoticeKind::Task | NoticeKind::Quoted));
-            state.is_handing_over = hands_over(&event.body) || (state.is_handing_over && is_aside);
+            state.is_handing_off = starts_handoff(&event.body) || (state.is_handing_off && is_aside);
         }
         match &event.body {
             Body::Prompt(content)
@@ -263,7 +263,7 @@ impl<'a> Log<'a> {
 }
 
 /// Whether it is `baton resume`, run by the user or the model, or baton's tool for the same.
-fn hands_over(body: &Body) -> bool {
+fn starts_handoff(body: &Body) -> bool {
     let resumes = |command: &str| command.trim_start().starts_with("baton resume");
     match body {
         Body::Notice { notice: NoticeKind::Shell, content } => {

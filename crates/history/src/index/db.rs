@@ -37,7 +37,7 @@ pub(super) enum Table {
     Parts,
 }
 
-pub(super) struct Store(Connection);
+pub(super) struct IndexDb(Connection);
 
 impl Table {
     pub const BY_SOURCE: [Self; 3] = [Self::Records, Self::Trackers, Self::Cursors];
@@ -52,7 +52,7 @@ impl Table {
     }
 }
 
-impl Store {
+impl IndexDb {
     pub fn open(path: &Path) -> Result<Self, IndexFault> {
         let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(path, flags)?;
@@ -68,8 +68,8 @@ impl Store {
         // With a log beside it, a writer may be part of the way through copying that in.
         let mut log = path.as_os_str().to_owned();
         log.push("-wal");
-        let store = Self::open_unlocked(path).ok().filter(|_| !Path::new(&log).exists())?;
-        work(&store).ok()?.filter(|_| modified() == Some(before))
+        let db = Self::open_unlocked(path).ok().filter(|_| !Path::new(&log).exists())?;
+        work(&db).ok()?.filter(|_| modified() == Some(before))
     }
 
     /// Each row that it gives is whole, but they may be old, and of different times.

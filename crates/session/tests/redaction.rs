@@ -83,6 +83,8 @@ fn secrets_known_by_their_position_go() {
         ("curl -H 'Authorization: Bearer {}' https://example.com", &token),
         ("{\"Authorization\": \"Basic {}\"}", "dXNlcjpwYXNzd29yZA=="),
         ("x-api-key: {}\n", &token),
+        ("the secret key={}\n", &token),
+        ("Unseal Key 1={}\n", &token),
         ("Cookie: {}", &format!("session={token}; theme=dark")),
         ("curl -s -u admin:{} localhost", "letmein"),
         ("export DB_PASSWORD={}\n", "swordfish"),
@@ -377,6 +379,8 @@ fn hostile_text_takes_linear_time() {
     for unit in [
         "token=",
         "token_",
+        "api key 1 ",
+        "key: key?",
         "key_a:",
         "PASSWORD=a(",
         "://a:1/",
@@ -443,5 +447,16 @@ fn what_was_learnt_is_removed_and_only_then_counted() {
         let mut earlier = format!("I made {secret} for you.");
         redactor.text(&mut earlier);
         assert_eq!((earlier.as_str(), redactor.secrets()), ("I made [REDACTED:secret] for you.", 1));
+    }
+}
+
+#[test]
+fn a_secret_is_learnt_from_a_name_that_goes_on_after_its_keyword() {
+    for template in
+        ["user_passcode = \"{}\"", "CREDS={}", "dbpass: {}", "\"token\": {\n  \"value\": \"{}\"\n}"]
+    {
+        let mut redactor = Redactor::default();
+        redactor.learn(None, &format!("3 passed\n{}\n", template.replace("{}", &random(20))));
+        assert_eq!(redactor.known(), 1, "{template}");
     }
 }

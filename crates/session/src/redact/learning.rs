@@ -6,40 +6,50 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
-use super::values;
+use super::keywords::Keywords;
+use super::{names, values};
 
 /// With one of these, the whole text is searched.
 const RARE: &str = "passw|passph|secret|credential|mnemonic|kennwort|wachtwoord|senha|contrase|mot de passe|d phrase\
-    |y phrase|\x1b[|密码|密碼|口令|密钥|令牌|パスワード|비밀번호|ароль";
+    |y phrase|private-lines|\x1b[|密码|密碼|口令|密钥|令牌|パスワード|비밀번호|ароль";
 /// With one of these, the lines around it are searched, if a word there could be such a secret.
-const COMMON: &str = "pass|pw|psk|psw|token|key|cred|auth|bearer|cookie|salt|pepper|seed|jwt|hmac|_pat|-pat|sessid\
-    |sessionid|session_id|appid|app_id|://|@tcp|@unix|sqlplus|thin:|:543|:6432|:*:|login|connect|identified|sign(|pdo(\
-    |mysqli|fernet(|client(|sudo -s|kinit|snmp|unseal|net user|_user |/p:| -p| -u| -a| -w| -n| -b| -k";
+const COMMON: &str = "pw|psk|psw|key|auth|bearer|cookie|jwt|hmac|sessid|sessionid|session_id|appid|app_id|://|@tcp|@unix\
+    |sqlplus|thin:|:543|:6432|:*:|login|connect|identified|sign(|pdo(|mysqli|fernet(|client(|sudo -s|kinit|snmp\
+    |unseal|net user|_user |/p:| -p| -u| -a| -w| -n| -b| -k";
+/// The same, but only in a word that speaks of secrets, which `passed` and `file_path` do not.
+const IN_NAMES: &str = "pass|token|cred|salt|pepper|seed|_pat|-pat";
 const BEFORE: usize = 200;
 const AFTER: usize = 600;
 /// A name that ends its line has its value on one of the next.
 const SHORT_REST: usize = 24;
 const NEXT_LINES: usize = 4;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    Rare,
+    Common,
+    InName,
+}
+
 /// In order, and none overlaps another.
 pub(super) fn parts(text: &str) -> Vec<Range<usize>> {
-    static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
-        AhoCorasick::builder()
-            .match_kind(aho_corasick::MatchKind::LeftmostFirst)
-            .build(RARE.split('|').chain(COMMON.split('|')))
-            .ok()
+    static KEYWORDS: LazyLock<Keywords<Sign>> = LazyLock::new(|| {
+        let lists = [(RARE, Sign::Rare), (COMMON, Sign::Common), (IN_NAMES, Sign::InName)];
+        Keywords::new(
+            lists.into_iter().flat_map(|(list, sign)| list.split('|').map(move |word| (word, sign))),
+        )
     });
-    let (whole, mut parts) = (|| std::iter::once(0..text.len()).collect(), Vec::<Range<usize>>::new());
-    let Some(keywords) = WORDS.as_ref().filter(|_| !text.contains('\0')) else { return whole() };
-    // The search that ignores case is several times slower.
-    let (lower, mut seen) = (text.to_ascii_lowercase(), 0);
-    for hit in keywords.find_iter(&lower) {
-        if RARE.split('|').nth(hit.pattern().as_usize()).is_some() {
-            return whole();
+    let hits = KEYWORDS.find(text);
+    if hits.iter().any(|(.., sign)| **sign == Sign::Rare) || memchr::memchr(0, text.as_bytes()).is_some() {
+        return std::iter::once(0..text.len()).collect();
+    }
+    let (mut parts, mut seen) = (Vec::<Range<usize>>::new(), 0);
+    for (start, keyword, sign) in hits {
+        let hit = start..start + keyword.len();
+        if *sign == Sign::InName && is_in_other_word(text, hit.clone()) {
+            continue;
         }
-        let part = around(text, hit.range());
+        let part = around(text, hit);
         let unseen = &text[part.start.max(seen).min(part.end)..part.end];
         seen = seen.max(part.end);
         let is_open = parts.last().is_some_and(|last| last.end >= part.start);
@@ -51,14 +61,25 @@ pub(super) fn parts(text: &str) -> Vec<Range<usize>> {
     parts
 }
 
+/// Whether the keyword is only the start of a word that says nothing of secrets.
+fn is_in_other_word(text: &str, keyword: Range<usize>) -> bool {
+    const NEAR: usize = 24;
+    let before = text[..keyword.start].bytes().rev().take(NEAR).take_while(u8::is_ascii_alphabetic).count();
+    let after = text[keyword.end..].bytes().take(NEAR).take_while(u8::is_ascii_alphabetic).count();
+    text[keyword.end..].starts_with(|c: char| c.is_ascii_lowercase())
+        && !names::mentions_secret(&text[keyword.start - before..keyword.end + after])
+}
+
 fn around(text: &str, word: Range<usize>) -> Range<usize> {
     let from = text.ceil_char_boundary(word.start.saturating_sub(BEFORE));
     let start = text[from..word.start].rfind('\n').map_or(from, |at| from + at + 1);
     let after = &text[word.end..text.floor_char_boundary(word.end + AFTER)];
     let mut lines = after.split_inclusive('\n');
     let rest = lines.next().unwrap_or_default();
+    let has_value =
+        rest.trim_end().split_once(": ").is_some_and(|(_, it)| it.chars().all(char::is_alphanumeric));
     let goes_on = rest.len() <= SHORT_REST
-        && (text[start..word.start].contains([':', '"', '<']) || rest.contains([':', '<']))
+        && (text[start..word.start].contains([':', '"', '<']) || rest.contains([':', '<']) && !has_value)
         || rest.ends_with("\\\n");
     start
         ..word.end

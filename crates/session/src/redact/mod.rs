@@ -4,6 +4,7 @@ mod assignment;
 mod commands;
 mod extent;
 mod formats;
+mod keywords;
 mod known;
 mod learning;
 mod named;

@@ -1,5 +1,7 @@
 //! Secrets that are known by a name: the ways in which languages tie a name to a value.
 
+use std::ops::Range;
+
 use super::assignment::Assignment;
 use super::names::{self, SecretKind};
 use super::rules::{Match, Rule};
@@ -10,10 +12,17 @@ macro_rules! around_name {
     ($before:literal, $($after:expr),+) => {
         concat!(
             $before,
-            r"(?P<name>[\w.-]{0,80}?(?i:(?:api |access |secret |private |license |unseal )key(?: \d)?|(?:seed|recovery) phrase|pass|pw|ps[wk]|secret|token|key|cred|auth",
-            r"|mnemonic|phrase|salt|pepper|seed|bearer|jwt|[_-]pat\b|sess(?:ion)?id|appid|kennwort|wachtwoord|senha|contrasena)[\w.-]{0,80})",
+            r"(?P<name>[\w.-]*?(?i:(?:api |access |secret |private |license |unseal )key(?: \d)?|(?:seed|recovery) phrase|pass|pw|ps[wk]|secret|token|key|cred|auth",
+            r"|mnemonic|phrase|salt|pepper|seed|bearer|jwt|[_-]pat\b|sess(?:ion)?id|appid|kennwort|wachtwoord|senha|contrasena)[\w.-]*)",
             $($after),+
         )
+    };
+}
+
+/// A pattern for what follows a name that [`names_at`] found. It is far quicker to compile and to run.
+macro_rules! after_name {
+    ($($after:expr),+) => {
+        concat!("^", $($after),+)
     };
 }
 
@@ -59,6 +68,40 @@ pub(super) const WORDS: &[&str] = &[
     "contrasena",
 ];
 
+/// The names that may hold a secret, in order. `hits` are the places of [`WORDS`].
+pub(super) fn names_at(text: &str, hits: &[(usize, &str)]) -> Vec<Range<usize>> {
+    const REACH: usize = 80;
+    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
+    let start_of = |at: usize| at - text[..at].bytes().rev().take(REACH).take_while(is_part).count();
+    let end_of = |at: usize| at + text[at..].bytes().take(REACH).take_while(is_part).count();
+    let mut found = Vec::new();
+    for &(at, word) in hits {
+        let first_words: &[&str] = match word {
+            "key" => &["api ", "access ", "secret ", "private ", "license ", "unseal "],
+            "phrase" => &["seed ", "recovery "],
+            _ => &[],
+        };
+        let first = first_words.iter().find_map(|first| {
+            let start = at.checked_sub(first.len())?;
+            text.get(start..at)?.eq_ignore_ascii_case(first).then_some(start)
+        });
+        let (start, end) = (start_of(first.unwrap_or(at)), at + word.len());
+        found.push(start..end_of(end));
+        // `Unseal Key 1`
+        if word == "key" && first.is_some() && matches!(text.as_bytes()[end..], [b' ', b'0'..=b'9', ..]) {
+            found.push(start..end_of(end + 2));
+        }
+    }
+    found.sort_by_key(|name| (name.end, name.start));
+    found.dedup_by_key(|name| name.end);
+    found.retain(|name| {
+        !text.as_bytes().get(name.end).is_some_and(is_part) && names::holds(&text[name.clone()]).is_some()
+    });
+    // In `secret key=…` the name is not `secret`.
+    found.sort_by_key(|name| (name.start, std::cmp::Reverse(name.end)));
+    found
+}
+
 const fn named(
     keywords: &'static [&'static str],
     pattern: &'static str,
@@ -71,15 +114,14 @@ pub(super) const RULES: &[Rule] = &[
     // `name = value`, `name: Type = value`, `name[] = value`, `--name value`
     named(
         WORDS,
-        around_name!(
-            "",
+        after_name!(
             r#"\\?["']?(?:\[\d*\]|\])?(?:: ?(?:&?'?[\w?]+ ?){1,2}| (?i:as )?(?i:string) )??(?P<op>[ \t]*(?::=|=>|<-|\?=|[:=]|\xEF\xBC\x9A)[ \t]*|[ \t]+)"#,
             quoted_or_bare!()
         ),
         |found| assignment(found, found.group("op")).holds_secret(),
     ),
     // `name: Type = "value"`
-    named(WORDS, around_name!("", r#": ?(?:&?'?[\w?]+ ?){1,2}= *"#, quoted!()), |found| {
+    named(WORDS, after_name!(r#": ?(?:&?'?[\w?]+ ?){1,2}= *"#, quoted!()), |found| {
         assignment(found, "=").holds_secret()
     }),
     // `name: NAME` and then `value: …`, maybe with a line number or a type between them
@@ -106,18 +148,14 @@ pub(super) const RULES: &[Rule] = &[
     // `define('NAME', '…')`, `getenv("NAME", "…")`, `fill("#name", "…")`
     named(
         &["(\"", "('", "(\\\"", "( '", "( \"", "(\n"],
-        around_name!(
-            r#"(?P<callee>[\w.]{0,80})\(\s*\\?["']#?"#,
-            r#"\\?["'],\s*(?:default ?[=:] ?)?"#,
-            quoted!()
-        ),
+        around_name!(r#"(?P<callee>[\w.]*)\(\s*\\?["']#?"#, r#"\\?["'],\s*(?:default ?[=:] ?)?"#, quoted!()),
         |found| {
             (sets_or_looks_up(found.group("callee")) || values::is_distinctive(found.secret()))
                 && literal(found).holds_secret()
         },
     ),
     // `setName("…")`, `.name("…")`
-    named(&["(\"", "('", "(b'", "(b\""], around_name!("", r"\(", quoted!()), |found| {
+    named(&["(\"", "('", "(b'", "(b\""], after_name!(r"\(", quoted!()), |found| {
         let mut words = random::pieces(found.group("name").rsplit('.').next().unwrap_or_default());
         let sets = matches!(
             (words.next(), words.next()),
@@ -128,7 +166,7 @@ pub(super) const RULES: &[Rule] = &[
     // `env.NAME || "…"`
     named(
         &["|| \"", "|| '", "?? \"", "?? '", " or \"", " or '", "?: \"", "?: '"],
-        around_name!("", r#"(?:["'][)\]])? (?:\|\||\?\?|\?:|or) "#, quoted!()),
+        after_name!(r#"(?:["'][)\]])? (?:\|\||\?\?|\?:|or) "#, quoted!()),
         |found| {
             found.group("name").rsplit('.').next().is_some_and(names::is_variable)
                 && !found.secret().contains(' ')
@@ -162,7 +200,7 @@ pub(super) const RULES: &[Rule] = &[
         |found| literal(found).holds_secret(),
     ),
     // `name: |` and then the lines of a YAML block
-    named(&[": |", ": >"], around_name!("", r#"["']?: [|>][1-9+-]{0,2} *\r?\n(?P<block>)"#), |found| {
+    named(&[": |", ": >"], after_name!(r#"["']?: [|>][1-9+-]{0,2} *\r?\n(?P<block>)"#), |found| {
         Assignment::literal(found.group("name"), found.secret().lines().next().unwrap_or_default())
             .holds_secret()
     }),
@@ -180,8 +218,7 @@ pub(super) const RULES: &[Rule] = &[
     // `the password is …`
     named(
         &[" is ", " to ", " was ", " ist ", " est ", " es "],
-        around_name!(
-            "",
+        after_name!(
             r"(?: (?:for|of|on) (?:[\w@.'-]+ ){0,3}?[\w@.'-]+)? (?P<verb>is|was|to|ist|est|es)(?: now)?:? +",
             quoted_or_bare!()
         ),
@@ -202,39 +239,38 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 /// These need no word of [`WORDS`].
-pub(super) const LOOSE_RULES: &[Rule] = &[
-    named(
-        &[
-            "密码",
-            "密碼",
-            "口令",
-            "密钥",
-            "令牌",
-            "パスワード",
-            "비밀번호",
-            "ароль",
-            "contraseña",
-            "mot de passe",
-        ],
-        concat!(
-            r"(?u:(?:密码|密碼|口令|密钥|令牌|パスワード|비밀번호|[Пп]ароль|[Cc]ontraseña|[Mm]ot de passe) ?(?:是|为|は|는|es|est)? ?[:：=]? ?)",
-            r#"["'`]?(?P<v>[!#-&(-_a-~]{8,})"#
-        ),
-        |found| {
-            values::is_distinctive(found.secret().trim_end_matches([',', '.']))
-                && !values::is_placeholder(found.secret())
-        },
+pub(super) const LOOSE_RULES: &[Rule] = &[named(
+    &[
+        "密码",
+        "密碼",
+        "口令",
+        "密钥",
+        "令牌",
+        "パスワード",
+        "비밀번호",
+        "ароль",
+        "contraseña",
+        "mot de passe",
+    ],
+    concat!(
+        r"(?u:(?:密码|密碼|口令|密钥|令牌|パスワード|비밀번호|[Пп]ароль|[Cc]ontraseña|[Mm]ot de passe) ?(?:是|为|は|는|es|est)? ?[:：=]? ?)",
+        r#"["'`]?(?P<v>[!#-&(-_a-~]{8,})"#
     ),
-    named(
-        &["passw", "secret", "token", "api key", "api_key", "apikey", "credential"],
-        r#"(?P<name>\w{0,24}(?i:password|passwd|secret|token|api[ _]?key|credentials?))\b(?P<between>[^\n]{0,60}?[\s"'`(:=>])(?P<v>[A-Za-z0-9]{0,64}(?:[a-z][0-9]|[0-9][a-z]|[A-Z][0-9]|[0-9][A-Z])[A-Za-z0-9]{2,})(?:[\s"'`),;<]|\.(?:\s|$)|$)"#,
-        |found| {
-            found.secret().len() >= 14
-                && names::holds(found.group("name")).is_some()
-                && structures::is_loose_secret(found.group("between"), found.secret())
-        },
-    ),
-];
+    |found| {
+        values::is_distinctive(found.secret().trim_end_matches([',', '.']))
+            && !values::is_placeholder(found.secret())
+    },
+)];
+
+/// A random word near a name. They are run only on a text that has a long word of that shape.
+pub(super) const NEARBY_RULES: &[Rule] = &[named(
+    &["passw", "secret", "token", "api key", "api_key", "apikey", "credential"],
+    r#"(?P<name>\w{0,24}(?i:password|passwd|secret|token|api[ _]?key|credentials?))\b(?P<between>[^\n]{0,60}?[\s"'`(:=>])(?P<v>[A-Za-z0-9]*(?:[a-z][0-9]|[0-9][a-z]|[A-Z][0-9]|[0-9][A-Z])[A-Za-z0-9]{2,})(?:[\s"'`),;<]|\.(?:\s|$)|$)"#,
+    |found| {
+        names::holds(found.group("name")).is_some()
+            && structures::is_loose_secret(found.group("between"), found.secret())
+    },
+)];
 
 fn assignment<'a>(found: &'a Match<'_>, operator: &'a str) -> Assignment<'a> {
     let (name, is_quoted) = (found.group("name"), !found.group("quote").is_empty());

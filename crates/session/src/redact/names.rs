@@ -45,7 +45,7 @@ const FACTS: &str = "file path dir url uri endpoint host name names id ids arn r
     public pub identifier oid guid uuid cert certificate checksum integrity code codes map class contract";
 
 pub(super) fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Also for a name that goes on after the telling word, as `DB_PASSWORD_PROD` and `token2` do.
@@ -99,7 +99,7 @@ pub(super) fn may_be_other_token(name: &str) -> bool {
 fn by_last_words(words: &[&str], is_variable: bool) -> Option<SecretKind> {
     let (last, before) = words.split_last()?;
     let (last, previous) = (last.to_ascii_lowercase(), before.last().copied().unwrap_or_default());
-    if PASSWORDS.split(' ').any(|word| last.ends_with(word))
+    if PASSWORDS.split_ascii_whitespace().any(|word| last.ends_with(word))
         || last == "phrase" && is_in("pass seed recovery", previous)
     {
         Some(SecretKind::Password)

@@ -3,12 +3,10 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
+use super::keywords::Keywords;
 use super::rules::starts_word;
 use super::{Find, random, values};
 
-#[derive(Clone)]
 struct Provider {
     kind: &'static str,
     prefix: &'static str,
@@ -16,39 +14,33 @@ struct Provider {
     lengths: RangeInclusive<usize>,
 }
 
-/// The list, and a search for its prefixes.
-static PROVIDERS: LazyLock<(Vec<Provider>, Option<AhoCorasick>)> = LazyLock::new(|| {
-    let providers: Vec<Provider> = lines().filter_map(parse).flatten().collect();
-    let prefixes = AhoCorasick::new(providers.iter().map(|provider| provider.prefix)).ok();
-    (providers, prefixes)
+static PROVIDERS: LazyLock<Keywords<Provider>> = LazyLock::new(|| {
+    Keywords::new(lines().filter_map(parse).flatten().map(|provider| (provider.prefix, provider)))
 });
 
 pub(super) fn find(text: &str, found: &mut Vec<Find>) {
     /// A longer run is judged by its start.
     const JUDGED: usize = 256;
-    let (providers, Some(prefixes)) = &*PROVIDERS else { return };
-    let mut hits: Vec<_> =
-        prefixes.find_overlapping_iter(text).filter(|hit| starts_word(text, hit.start())).collect();
-    // Where two prefixes fit, the longer one gives the name.
-    hits.sort_by_key(|hit| (hit.start(), std::cmp::Reverse(hit.len())));
     let mut done = 0;
-    for hit in hits {
-        let Provider { kind, is_allowed, lengths, .. } = &providers[hit.pattern().as_usize()];
+    // Where two prefixes fit, the longer one comes first and gives the name.
+    for (at, prefix, Provider { kind, is_allowed, lengths, .. }) in PROVIDERS.find(text) {
+        if at < done || !text[at..].starts_with(prefix) || !starts_word(text, at) {
+            continue;
+        }
+        let rest = &text[at + prefix.len()..];
         let body = |limit: usize| {
-            let rest = &text[hit.end()..];
             // A full stop may end the sentence.
             rest[..rest.bytes().take(limit).take_while(is_allowed).count()].trim_end_matches('.')
         };
         let start = body(JUDGED);
-        let ends_word = || !text[hit.end() + start.len()..].starts_with(|c: char| c.is_ascii_alphanumeric());
+        let ends_word = || !rest[start.len()..].starts_with(|c: char| c.is_ascii_alphanumeric());
         let fits = lengths.contains(&start.len()) && (*lengths.end() == usize::MAX || ends_word());
         // Base64 has any short prefix by chance, and a run of `A` wherever its data has zeros.
-        let may_be_chance = hit.len() <= 4 || text[hit.range()].bytes().all(|byte| byte == b'A');
-        let is_inside_base64 = may_be_chance && text[..hit.start()].ends_with(['+', '/']);
-        if hit.start() >= done && fits && !is_inside_base64 && values::is_generated(start) && !is_name(start)
-        {
-            done = hit.end() + body(usize::MAX).len();
-            found.push((hit.start()..done, kind));
+        let may_be_chance = prefix.len() <= 4 || prefix.bytes().all(|byte| byte == b'A');
+        let is_inside_base64 = may_be_chance && text[..at].ends_with(['+', '/']);
+        if fits && !is_inside_base64 && values::is_generated(start) && !is_name(start) {
+            done = at + prefix.len() + body(usize::MAX).len();
+            found.push((at..done, kind));
         }
     }
 }

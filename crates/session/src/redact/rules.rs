@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use regex::bytes::{Captures, Regex, RegexBuilder};
 
+use super::keywords::Keywords;
 use super::{Find, commands, extent, formats, named, positions, providers, structures, values};
 
 /// The secret is the group `v` of the pattern, or the string that the group `quote` opens, or the
@@ -15,6 +15,7 @@ pub(super) struct Rule {
     pub kind: &'static str,
     /// In lower case. Every match holds one of them.
     pub keywords: &'static [&'static str],
+    /// One that starts with `^` is tried only right after each name of a secret, which is its group `name`.
     pub pattern: &'static str,
     /// A further test of the match.
     pub accept: fn(&Match<'_>) -> bool,
@@ -23,10 +24,24 @@ pub(super) struct Rule {
 pub(super) struct Match<'a> {
     text: &'a str,
     captures: Captures<'a>,
+    /// The name that a pattern with `^` was tried after. The places of the captures count from its end.
+    name: Option<Range<usize>>,
     secret: Range<usize>,
 }
 
-impl Match<'_> {
+impl<'a> Match<'a> {
+    fn new(text: &'a str, captures: Captures<'a>, name: Option<Range<usize>>) -> Self {
+        Self { text, captures, name, secret: 0..0 }
+    }
+
+    fn range(&self, group: &str) -> Option<Range<usize>> {
+        if group == "name" && self.name.is_some() {
+            return self.name.clone();
+        }
+        let offset = self.name.as_ref().map_or(0, |name| name.end);
+        self.captures.name(group).map(|group| offset + group.start()..offset + group.end())
+    }
+
     pub fn secret(&self) -> &str {
         &self.text[self.secret.clone()]
     }
@@ -38,12 +53,12 @@ impl Match<'_> {
 
     /// The text that leads up to a group, as far as it is near.
     pub fn before(&self, name: &str) -> &str {
-        let end = self.captures.name(name).map_or(0, |group| group.start());
+        let end = self.range(name).map_or(0, |group| group.start);
         self.text.get(self.text.ceil_char_boundary(end.saturating_sub(NEAR_BYTES))..end).unwrap_or_default()
     }
 
     pub fn group(&self, name: &str) -> &str {
-        self.captures.name(name).and_then(|group| self.text.get(group.range())).unwrap_or_default()
+        self.range(name).and_then(|group| self.text.get(group)).unwrap_or_default()
     }
 }
 
@@ -76,71 +91,96 @@ pub(super) fn find(text: &str) -> Vec<Find> {
     if text.len() < SHORTEST {
         return Vec::new();
     }
-    let hits = keywords_in(text);
-    let mut keywords: Vec<&str> = hits.iter().map(|(_, keyword)| *keyword).collect();
-    keywords.sort_unstable();
-    keywords.dedup();
-    let mut found = formats_among(text, &keywords);
-    found.extend(run(positions::RULES, &POSITIONS, text, &keywords));
-    commands::find(text, &hits, &mut found);
-    if named::WORDS.iter().any(|word| keywords.contains(word)) {
-        found.extend(run(named::RULES, &NAMED, text, &keywords));
+    let seen = Seen::in_text(text);
+    let mut found = formats_among(text, &seen);
+    seen.run(Set::Positions, text, &mut found);
+    commands::find(text, &seen.programs, &mut found);
+    if !seen.names.is_empty() {
+        seen.run(Set::Named, text, &mut found);
+    }
+    if seen.has_name_word {
         structures::in_columns(text, &mut found);
         structures::in_manifests(text, &mut found);
     }
-    found.extend(run(named::LOOSE_RULES, &LOOSE, text, &keywords));
+    seen.run(Set::Loose, text, &mut found);
+    if seen.has_name_word && structures::has_long_mixed_word(text) {
+        seen.run(Set::Nearby, text, &mut found);
+    }
     found
 }
 
 /// The secrets that are known by their format alone.
 pub(super) fn find_formats(text: &str) -> Vec<Find> {
-    formats_among(text, &keywords_in(text).into_iter().map(|(_, keyword)| keyword).collect::<Vec<_>>())
+    formats_among(text, &Seen::in_text(text))
 }
 
-fn formats_among(text: &str, keywords: &[&str]) -> Vec<Find> {
+fn formats_among(text: &str, seen: &Seen) -> Vec<Find> {
     let mut found = Vec::new();
     providers::find(text, &mut found);
-    found.extend(run(formats::RULES, &FORMATS, text, keywords));
+    seen.run(Set::Formats, text, &mut found);
     found
 }
 
-static FORMATS: [OnceLock<Regex>; formats::RULES.len()] = [const { OnceLock::new() }; _];
-static POSITIONS: [OnceLock<Regex>; positions::RULES.len()] = [const { OnceLock::new() }; _];
-static NAMED: [OnceLock<Regex>; named::RULES.len()] = [const { OnceLock::new() }; _];
-static LOOSE: [OnceLock<Regex>; named::LOOSE_RULES.len()] = [const { OnceLock::new() }; _];
-
-fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    [formats::RULES, positions::RULES, named::RULES, named::LOOSE_RULES].into_iter().flatten()
+/// An index of [`SETS`].
+#[derive(Clone, Copy)]
+enum Set {
+    Formats,
+    Positions,
+    Named,
+    Loose,
+    Nearby,
 }
 
-/// Each with its place. One pass finds them all, since there are about two hundred.
-fn keywords_in(text: &str) -> Vec<(usize, &'static str)> {
-    static KEYWORDS: LazyLock<(Vec<&str>, Option<AhoCorasick>)> = LazyLock::new(|| {
-        let mut all: Vec<&str> =
-            all_rules().flat_map(|rule| rule.keywords).copied().chain(commands::keywords()).collect();
-        all.sort_unstable();
-        all.dedup();
-        let finder = AhoCorasick::builder()
-            .ascii_case_insensitive(true)
-            .kind(Some(AhoCorasickKind::DFA))
-            .build(&all)
-            .ok();
-        (all, finder)
-    });
-    let (all, Some(finder)) = &*KEYWORDS else {
-        return KEYWORDS.0.iter().map(|keyword| (0, *keyword)).collect();
-    };
-    finder.find_overlapping_iter(text).map(|hit| (hit.start(), all[hit.pattern()])).collect()
+const SETS: [&[Rule]; 5] =
+    [formats::RULES, positions::RULES, named::RULES, named::LOOSE_RULES, named::NEARBY_RULES];
+const LARGEST_SET: usize = 32;
+
+/// What a keyword is a sign of.
+enum Sign {
+    Rule { set: usize, index: usize },
+    Program,
+    Name,
 }
 
-fn run(rules: &[Rule], compiled: &[OnceLock<Regex>], text: &str, keywords: &[&str]) -> Vec<Find> {
-    let mut found = Vec::new();
-    for (rule, compiled) in rules.iter().zip(compiled) {
-        if rule.keywords.iter().any(|keyword| keywords.contains(keyword)) {
-            rule.find(compiled.get_or_init(|| compile(rule.pattern)), text, &mut found);
+/// What the keywords in a text call for.
+#[derive(Default)]
+struct Seen {
+    rules: [[bool; LARGEST_SET]; SETS.len()],
+    programs: Vec<(usize, &'static str)>,
+    has_name_word: bool,
+    names: Vec<Range<usize>>,
+}
+
+impl Seen {
+    fn in_text(text: &str) -> Self {
+        static KEYWORDS: LazyLock<Keywords<Sign>> = LazyLock::new(|| {
+            let rules = SETS.iter().enumerate().flat_map(|(set, rules)| {
+                rules.iter().enumerate().flat_map(move |(index, rule)| {
+                    rule.keywords.iter().map(move |word| (*word, Sign::Rule { set, index }))
+                })
+            });
+            let programs = commands::keywords().map(|word| (word, Sign::Program));
+            Keywords::new(rules.chain(programs).chain(named::WORDS.iter().map(|word| (*word, Sign::Name))))
+        });
+        let (mut seen, mut name_words) = (Self::default(), Vec::new());
+        for (start, word, sign) in KEYWORDS.find(text) {
+            match *sign {
+                Sign::Rule { set, index } => seen.rules[set][index] = true,
+                Sign::Program => seen.programs.push((start, word)),
+                Sign::Name => name_words.push((start, word)),
+            }
+        }
+        Self { has_name_word: !name_words.is_empty(), names: named::names_at(text, &name_words), ..seen }
+    }
+
+    fn run(&self, set: Set, text: &str, found: &mut Vec<Find>) {
+        static COMPILED: [[OnceLock<Regex>; LARGEST_SET]; SETS.len()] =
+            [const { [const { OnceLock::new() }; _] }; _];
+        let set = set as usize;
+        for (index, rule) in SETS[set].iter().enumerate().filter(|(index, _)| self.rules[set][*index]) {
+            rule.find(COMPILED[set][index].get_or_init(|| compile(rule.pattern)), text, &self.names, found);
         }
     }
-    found
 }
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and a test compiles each one")]
@@ -149,12 +189,22 @@ fn compile(pattern: &str) -> Regex {
 }
 
 impl Rule {
-    fn find(&self, regex: &Regex, text: &str, found: &mut Vec<Find>) {
-        let mut from = 0;
-        while let Some(captures) = regex.captures_at(text.as_bytes(), from) {
-            let whole = captures.get_match().range();
-            let [name, delimited, quote, bare, block] = ["name", "v", "quote", "bare", "block"]
-                .map(|group| captures.name(group).map(|group| group.range()));
+    fn find(&self, regex: &Regex, text: &str, names: &[Range<usize>], found: &mut Vec<Find>) {
+        let (bytes, mut names, mut from) = (text.as_bytes(), names.iter(), 0);
+        let mut next = |from: usize| {
+            if !self.pattern.starts_with('^') {
+                return Some(Match::new(text, regex.captures_at(bytes, from)?, None));
+            }
+            let (name, rest) = names
+                .by_ref()
+                .map(|name| (name, &bytes[name.end..]))
+                .find(|(name, rest)| name.end > from && regex.is_match(rest))?;
+            Some(Match::new(text, regex.captures(rest)?, Some(name.clone())))
+        };
+        while let Some(mut candidate) = next(from) {
+            let whole = candidate.captures.get_match().range();
+            let [name, delimited, quote, bare, block] =
+                ["name", "v", "quote", "bare", "block"].map(|group| candidate.range(group));
             let value = |limit| match (&delimited, &quote, &bare, &block) {
                 (Some(range), ..) => {
                     text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end)
@@ -165,7 +215,7 @@ impl Rule {
                 _ => text.floor_char_boundary(whole.start)..text.ceil_char_boundary(whole.end),
             };
             let part = delimited.as_ref().or(quote.as_ref()).or(bare.as_ref()).or(block.as_ref());
-            let candidate = Match { text, captures, secret: value(JUDGED_BYTES) };
+            candidate.secret = value(JUDGED_BYTES);
             let stands_alone =
                 part.is_some() || self.kind == "private-key" || starts_word(text, candidate.secret.start);
             let is_marker = candidate.secret().starts_with(super::MARKER)
@@ -201,7 +251,8 @@ mod tests {
 
     #[test]
     fn every_pattern_compiles_and_needs_some_text() {
-        for rule in all_rules() {
+        assert!(SETS.iter().all(|rules| rules.len() <= LARGEST_SET));
+        for rule in SETS.into_iter().flatten() {
             assert!(!compile(rule.pattern).is_match(b""), "{}", rule.pattern);
             assert!(rule.keywords.iter().all(|keyword| *keyword == keyword.to_lowercase()));
         }

@@ -43,9 +43,11 @@ pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
                     && header.iter().any(|name| names::holds(name) >= Some(SecretKind::Token)))
                 .then_some((separator, header))
             };
+            let may_be_header = line.1.len() <= LONGEST_HEADER
+                && !line.1.bytes().any(|byte| matches!(byte, b'(' | b'{' | b'=' | b':' | b'.' | b'/'));
             table = ['|', ',', '\t', ';']
                 .into_iter()
-                .filter(|it| line.1.len() <= LONGEST_HEADER && line.1.contains(*it))
+                .filter(|it| may_be_header && line.1.contains(*it))
                 .find_map(as_header);
             continue;
         };
@@ -98,14 +100,21 @@ pub(super) fn decoded(base64: &str) -> Option<String> {
     (!text.contains(|c: char| c.is_control() && !c.is_whitespace())).then_some(text)
 }
 
+/// Whether a run of 14 or more letters and digits has a digit and letters of both cases.
+pub(super) fn has_long_mixed_word(text: &str) -> bool {
+    text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(|word| {
+        word.len() >= 14
+            && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
+                .iter()
+                .all(|test| word.iter().any(test))
+    })
+}
+
 /// A random word that soon follows a word for a secret, as in prose, a log, or a call that fills in a form.
 pub(super) fn is_loose_secret(between: &str, word: &str) -> bool {
     const OTHER: &str = "id ids hash sha digest checksum commit fingerprint public nonce etag trace request address \
         integrity file version hashed hashes";
-    let has = |test: fn(&u8) -> bool| word.bytes().any(|byte| test(&byte));
-    has(u8::is_ascii_uppercase)
-        && has(u8::is_ascii_lowercase)
-        && has(u8::is_ascii_digit)
+    has_long_mixed_word(word)
         && random::is_random(word)
         && !values::is_technical(word)
         && !values::is_placeholder(word)

@@ -20,9 +20,9 @@ pub enum ControlCommand {
     Overview,
     /// The [`HostStatus`]s as they then are.
     Allow { host_ids: Vec<String>, sharing: GrantChange },
-    /// The same.
+    /// The [`HostStatus`]s as they then are.
     Deny { host_ids: Vec<String>, sharing: GrantChange },
-    /// The same.
+    /// The [`HostStatus`]s as they then are.
     Rename { host_id: String, name: String },
     /// Nothing.
     Revoke { host_id: String },
@@ -63,7 +63,7 @@ pub struct HostStatus {
     /// Why it is not connected.
     pub problem: Option<String>,
     pub is_paired: bool,
-    /// Its place in the team.
+    /// Its role in the team.
     pub role: Option<Role>,
     pub grants: Grants,
 }
@@ -73,7 +73,7 @@ pub struct Invitation {
     pub id: String,
     pub expires_at: Timestamp,
     pub grants: Grants,
-    /// The place in the team that it gives.
+    /// The role in the team that the invitation gives.
     pub role: Option<Role>,
 }
 

@@ -108,13 +108,13 @@ mod tests {
     }
 
     #[test]
-    fn every_cut_and_every_slip_is_refused() {
+    fn every_cut_and_every_typo_is_refused() {
         let text = code().encode().into_bytes();
         for at in 0..text.len() {
-            let mut slipped = text.clone();
-            slipped[at] = if text[at] == b'A' { b'B' } else { b'A' };
+            let mut mistyped = text.clone();
+            mistyped[at] = if text[at] == b'A' { b'B' } else { b'A' };
             assert!(
-                InvitationCode::decode(&text[..at]).is_err() && InvitationCode::decode(&slipped).is_err(),
+                InvitationCode::decode(&text[..at]).is_err() && InvitationCode::decode(&mistyped).is_err(),
                 "{at}"
             );
         }

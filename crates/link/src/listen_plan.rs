@@ -44,7 +44,7 @@ impl ListenPlan {
                 Some(url.parse().map_err(|_| format!("network.relay is not a URL: {url}"))?)
             }
             (NetworkMode::Relay, None) => {
-                return Err("network.mode is relay, and network.relay names none".to_owned());
+                return Err("network.mode is relay, but network.relay is not set".to_owned());
             }
             (NetworkMode::Local | NetworkMode::Lan | NetworkMode::Tailscale, _) => None,
         };

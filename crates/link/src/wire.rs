@@ -62,19 +62,19 @@ pub enum HelloReply {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum RefusalReason {
-    #[error("it does not trust this host: it has revoked it, or has lost its pairing")]
+    #[error("that host does not trust this host: it has revoked this host, or has lost the pairing")]
     NotTrusted,
     #[error("the invitation has expired or was revoked")]
     NoInvitation,
     #[error("the invitation has been used")]
     Used,
-    #[error("it revoked this host after it made the invitation")]
+    #[error("that host revoked this host after it made the invitation")]
     Revoked,
-    #[error("it has as many hosts as it can take")]
+    #[error("that host is already linked with as many hosts as it can take")]
     Full,
     #[error("there have been too many attempts; try again in a minute")]
     TooOften,
-    #[error("it has a fault of its own; its log says more")]
+    #[error("that host had an internal error; its daemon's log says more")]
     #[serde(other)]
     Fault,
 }

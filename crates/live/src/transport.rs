@@ -17,7 +17,7 @@ pub trait Service: Send + Sync {
     fn serve(&self, host_id: &str, stream: ipc::Stream) -> io::Result<()>;
 }
 
-/// The daemon, as a transport sees it: the service for live sessions, which every host has.
+/// Hears of changes to links. It is also the service for live sessions, which every host has.
 pub trait LinkObserver: Service {
     /// Hosts or their grants have changed. Once this returns, nothing is left of one that is not trusted.
     fn hosts_changed(&self);
@@ -38,7 +38,7 @@ pub trait Transport: Send + Sync {
 
     fn is_linked(&self, host_id: &str) -> bool;
 
-    /// Whether the host's last word was that it does not trust this one.
+    /// Whether the host's latest reply was that it does not trust this one.
     fn is_distrusted_by(&self, _host_id: &str) -> bool {
         false
     }

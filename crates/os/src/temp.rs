@@ -84,6 +84,7 @@ fn sweep(parent: &Path, prefix: &str) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         let path = entry.path();
         if is_named(&path, prefix) && is_abandoned(&path) {
+            tracing::debug!(path = %path.display(), "removing an abandoned temporary file");
             remove(&path);
         }
     }

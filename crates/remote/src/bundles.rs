@@ -17,7 +17,7 @@ use super::{Error, KeyProof, RemoteCode, RemoteHost};
 
 const NAME: &str = "bundles";
 pub(super) const MAX_BYTES: u64 = 512 << 20;
-/// Of the bundles from one host that are in the inbox.
+/// The limits on the bundles from one host that are in the inbox.
 const MAX_KEPT: usize = 256;
 const MAX_KEPT_BYTES: u64 = 2 << 30;
 
@@ -60,7 +60,7 @@ impl Service for BundleServer {
             check(bytes)?;
             let signer = signer.check(&host)?;
             self.check_room(&host, bytes)?;
-            // The folder is this turn's alone, so anything in it was left by a kill.
+            // Only the holder of the permit uses the folder, so anything in it was left by a killed daemon.
             let path = self.env.cache_dir().join("arriving").join(host_id).join("bundle.baton");
             path.parent().iter().try_for_each(|folder| empty(folder))?;
             connection.reply(&())?;
@@ -83,8 +83,9 @@ impl BundleServer {
         if items < MAX_KEPT && kept + bytes <= MAX_KEPT_BYTES {
             return Ok(());
         }
-        Err(RemoteCode::ResourceLimit
-            .refuse("its inbox has no room for more from this host, until some is dropped"))
+        Err(RemoteCode::ResourceLimit.refuse(
+            "the other host's inbox has no room for more bundles from this host until some are dropped",
+        ))
     }
 }
 
@@ -92,7 +93,7 @@ impl From<baton_inbox::Error> for Error {
     fn from(error: baton_inbox::Error) -> Self {
         match error {
             baton_inbox::Error::Refused(problem) => {
-                RemoteCode::BundleRefused.refuse(format!("it refused the bundle: {problem}"))
+                RemoteCode::BundleRefused.refuse(format!("the other host refused the bundle: {problem}"))
             }
             other => Self::Inbox(other),
         }

@@ -77,10 +77,10 @@ impl Error {
                 format!("cannot {verb} a file: {}", source.kind())
             }
             Self::Bundle(baton_bundle::Error::Identity(_)) => {
-                "cannot use its signing key; its daemon's log says why".to_owned()
+                "the other host cannot use its signing key; its daemon's log says why".to_owned()
             }
             Self::Daemon(_) | Self::Bundle(_) | Self::Inbox(_) | Self::State(_) => {
-                "it failed; its daemon's log says why".to_owned()
+                "the request failed on the other host; its daemon's log says why".to_owned()
             }
         };
         RemoteRefusal { code: RemoteCode::Internal, message }

@@ -33,7 +33,7 @@ pub fn services(env: &Env, settings: &Settings) -> Vec<Arc<dyn Service>> {
     ]
 }
 
-/// One that is already gone is no error.
+/// Removes a file, unless it is already gone.
 fn remove(path: &Path) -> Result<(), FileError> {
     match std::fs::remove_file(path) {
         Err(error) if error.kind() != ErrorKind::NotFound => Err(FileError::at("remove", path)(error)),

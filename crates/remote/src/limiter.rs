@@ -1,4 +1,4 @@
-//! Bounds how many requests are worked on at once, so that no one host can take every turn.
+//! Bounds how many requests are worked on at once, so that one host cannot crowd out the others.
 
 use std::time::Duration;
 
@@ -9,7 +9,7 @@ use super::{Error, RemoteCode};
 const MAX_WAIT: Duration = Duration::from_secs(20);
 
 pub(super) struct RequestLimiter {
-    /// The host of each turn that is being taken.
+    /// The host of each request that is being worked on.
     active: Mutex<Vec<String>>,
     released: Condvar,
     max: usize,
@@ -36,7 +36,9 @@ impl RequestLimiter {
         };
         let mut active = self.active.lock();
         if self.released.wait_while_for(&mut active, is_full, wait).timed_out() {
-            return Err(RemoteCode::ResourceLimit.refuse("it is busy with other requests; try again"));
+            return Err(
+                RemoteCode::ResourceLimit.refuse("the other host is busy with other requests; try again")
+            );
         }
         active.push(host_id.to_owned());
         Ok(Permit { limiter: self, host_id })

@@ -14,7 +14,7 @@ use super::{Error, RemoteCode};
 
 const NAMESPACE: &str = "baton-host";
 
-/// A signing key's word that it is this host's.
+/// A signing key's signature of this host's id.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KeyProof(String);
 

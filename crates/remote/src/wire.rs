@@ -39,8 +39,10 @@ impl Connection {
         answer: impl FnOnce(R, &mut Self) -> Result<(), Error>,
     ) -> io::Result<()> {
         let mut connection = Self::new(stream, "the other host").map_err(io::Error::other)?;
-        let unknown =
-            |_| RemoteCode::Unsupported.refuse("it does not know this request; upgrade baton on both hosts");
+        let unknown = |_| {
+            RemoteCode::Unsupported
+                .refuse("the other host does not know this request; upgrade baton on both hosts")
+        };
         let request =
             connection.line(REQUEST_BYTES).and_then(|line| serde_json::from_slice(&line).map_err(unknown));
         let Err(error) = request.and_then(|request| answer(request, &mut connection)) else { return Ok(()) };

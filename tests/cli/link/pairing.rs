@@ -112,7 +112,9 @@ fn revocation_closes_the_link_and_drops_what_was_queued() {
     assert_eq!(desk.receipt(&here, &waiting.id).state, MessageState::Failed);
 
     laptop.start();
-    until("it is told why", || laptop.peer(&desk)["problem"].to_string().contains("it has revoked it"));
+    until("it is told why", || {
+        laptop.peer(&desk)["problem"].to_string().contains("it has revoked this host")
+    });
     let last = laptop.send(&there, &here, "after the end").unwrap();
     assert_eq!(laptop.receipt(&there, &last.id).state, MessageState::Failed);
     // A new pairing starts with no grants, and with nothing of the old one.
@@ -130,7 +132,7 @@ fn no_old_code_undoes_a_revocation() {
     let (desk, mut laptop) = pair("");
     let [first, second] = [(); 2].map(|()| format!("join {}", desk.invite("invite --mine")));
     desk.test.json("peers revoke laptop");
-    fails(laptop.test.run(&first), 1, "it revoked this host after it made the invitation");
+    fails(laptop.test.run(&first), 1, "that host revoked this host after it made the invitation");
     assert_eq!(desk.peer(&laptop), Value::Null);
 
     laptop.restart_at("12:00:01");

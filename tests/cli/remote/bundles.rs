@@ -110,7 +110,7 @@ fn a_teammates_session_comes_behind_the_trust_notice_and_without_code() {
     let unasked = laptop.test.run("resume s1 --host desk --in pi --no-launch");
     assert!(unasked.code != Some(0) && unasked.stderr.contains("--yes"), "{unasked}");
     let with_code = laptop.test.run("resume s1 --host desk --in pi --no-launch --yes --apply");
-    assert!(with_code.stderr.contains("only its owner's own machines can fetch its code"), "{with_code}");
+    assert!(with_code.stderr.contains("only by a host that was granted --mine"), "{with_code}");
 
     let resumed = laptop.test.json("resume s1 --host desk --in pi --no-launch --yes");
     assert_eq!(resumed["bundle"]["signer"]["name"], "host desk");

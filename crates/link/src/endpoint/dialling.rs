@@ -118,6 +118,7 @@ impl Endpoint {
             .relay
             .as_ref()
             .map_or_else(|| format!("at {}", list(&allowed)), |url| format!("through {url}"));
+        tracing::debug!(host = host_id, "dialling {route}");
         match timeout(TIMEOUT, self.quic.connect(target, &wire::protocol(self.plan.mode))).await {
             Ok(Ok(connection)) => Ok(connection),
             Ok(Err(error)) if describe(&error).contains(NO_PROTOCOL) => Err(unavailable(format!(

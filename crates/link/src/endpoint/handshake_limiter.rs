@@ -20,11 +20,11 @@ pub(super) type Source = Option<IpAddr>;
 #[derive(Default)]
 pub(super) struct HandshakeLimiter {
     waiting: Arc<Mutex<Vec<Source>>>,
-    /// When each source's failed attempts are paid off.
+    /// When each source's failed attempts stop counting against it.
     blocked_until: Mutex<HashMap<Source, Instant>>,
 }
 
-/// A place in the waiting room, until it is dropped.
+/// Counts as one handshake in progress until it is dropped.
 pub(super) struct HandshakePermit(Arc<Mutex<Vec<Source>>>, Source);
 
 impl HandshakeLimiter {
@@ -79,7 +79,7 @@ mod tests {
     }
 
     #[test]
-    fn one_source_fills_only_its_own_places() {
+    fn one_source_uses_up_only_its_own_permits() {
         let limiter = HandshakeLimiter::default();
         let permits: Vec<HandshakePermit> = std::iter::from_fn(|| limiter.enter(None)).collect();
         assert_eq!((permits.len(), limiter.enter(OTHER).is_some()), (MAX_WAITING_PER_SOURCE, true));
@@ -88,7 +88,7 @@ mod tests {
     }
 
     #[test]
-    fn many_sources_fill_the_room() {
+    fn many_sources_reach_the_overall_limit() {
         let limiter = HandshakeLimiter::default();
         let permits: Vec<HandshakePermit> =
             (0..1_000_u32).filter_map(|number| limiter.enter(Some(IpAddr::V4(number.into())))).collect();

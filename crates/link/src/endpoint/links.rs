@@ -28,10 +28,10 @@ pub(super) struct HostLink {
     pub wanted: Notify,
     /// Why the latest attempt to reach it failed.
     pub problem: Mutex<Option<String>>,
-    /// Its last word was that it does not trust this host.
+    /// The host's latest reply was that it does not trust this one.
     pub has_refused: AtomicBool,
     /// Its greetings are answered one at a time, so that it cannot keep the database from others.
-    pub greeting: Arc<tokio::sync::Mutex<()>>,
+    pub greeting: tokio::sync::Mutex<()>,
 }
 
 impl HostLink {
@@ -99,7 +99,7 @@ impl Endpoint {
                     wanted: Notify::new(),
                     problem: Mutex::default(),
                     has_refused: AtomicBool::new(false),
-                    greeting: Arc::default(),
+                    greeting: tokio::sync::Mutex::default(),
                 });
                 self.spawn(self.clone().keep_linked(link.clone()));
                 link
@@ -138,7 +138,8 @@ impl Endpoint {
             };
             close(&connection);
             tracing::info!("a link with {} has ended: {reason}", short_host(&link.id));
-            link.connections.send_modify(|connections| connections.retain(|(other, _)| other.stable_id() != connection.stable_id()));
+            let id = connection.stable_id();
+            link.connections.send_modify(|all| all.retain(|(other, _)| other.stable_id() != id));
         });
     }
 

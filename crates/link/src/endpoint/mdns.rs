@@ -14,7 +14,7 @@ use super::Endpoint;
 
 const SERVICE: &str = "baton";
 const CADENCE: Duration = Duration::from_secs(3);
-/// Of hosts that are not trusted, which may yet join the team.
+/// The most untrusted hosts whose addresses are kept, since they may yet join the team.
 const MAX_DISCOVERED: usize = 1_024;
 
 impl Endpoint {

@@ -9,10 +9,11 @@ use baton_live::{Service, Splice};
 use baton_os::ipc;
 use iroh::endpoint::{Connection, RecvStream, SendStream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
 use super::{Endpoint, TIMEOUT};
-use crate::wire::{self, Opening};
+use crate::wire::{self, Hello, Opening};
 
 /// How long a caller waits for a link that is being made, and then for its stream.
 const LINK_WAIT: Duration = Duration::from_secs(5);
@@ -70,49 +71,65 @@ impl Endpoint {
     /// Returns when the connection has ended.
     pub(super) async fn serve_streams(self: &Arc<Self>, connection: &Connection, host_id: &str) {
         // QUIC bounds the streams that are open, and this the threads that serve them or streams now closed.
-        let threads = Arc::new(tokio::sync::Semaphore::new(super::links::MAX_STREAMS as usize));
-        while let Ok((mut send, mut receive)) = connection.accept_bi().await {
+        let threads = Arc::new(Semaphore::new(super::links::MAX_STREAMS as usize));
+        while let Ok((send, receive)) = connection.accept_bi().await {
             let Ok(permit) = threads.clone().acquire_owned().await else { return };
-            let (endpoint, connection, host_id) = (self.clone(), connection.clone(), host_id.to_owned());
             // A stream that fails is closed, which is all that its opener needs to know.
-            self.spawn(async move {
-                let name = match timeout(TIMEOUT, wire::read(&mut receive)).await?? {
-                    Opening::Service(name) => name,
-                    Opening::Hello(hello) => {
-                        let _greeting = endpoint
-                            .link(&host_id)
-                            .ok_or(io::ErrorKind::NotConnected)?
-                            .greeting
-                            .clone()
-                            .lock_owned()
-                            .await;
-                        let (answer, _) =
-                            endpoint.answer(host_id, wire::Hello { enrolment: None, ..hello }).await;
-                        return timeout(TIMEOUT, wire::write(&mut send, &answer)).await?;
-                    }
-                };
-                let daemon: Arc<dyn Service> = endpoint.daemon.clone();
-                let service = endpoint.services.iter().chain([&daemon]).find(|it| it.name() == name).cloned();
-                let is_live = name == remote::SERVICE;
-                send.set_priority(is_live.into())?;
-                if !is_live {
-                    wire::write(&mut send, &service.is_some()).await?;
-                }
-                let Some(service) = service else { return Ok(()) };
-                let (ours, theirs) = ipc::Stream::pair()?;
-                enlarge_buffer(&theirs, is_live);
-                std::thread::Builder::new().spawn(move || {
-                    // The daemon logs its own faults, and fails only when the other host has gone.
-                    if let Err(error) = service.serve(&host_id, theirs)
-                        && !is_live
-                    {
-                        tracing::warn!("cannot serve {name} to {}: {error}", short_host(&host_id));
-                    }
-                    drop(permit);
-                })?;
-                splice(connection, send, receive, ours, is_live).await
-            });
+            self.spawn(self.clone().serve_stream(
+                connection.clone(),
+                host_id.to_owned(),
+                send,
+                receive,
+                permit,
+            ));
         }
+    }
+
+    async fn serve_stream(
+        self: Arc<Self>,
+        connection: Connection,
+        host_id: String,
+        mut send: SendStream,
+        mut receive: RecvStream,
+        permit: OwnedSemaphorePermit,
+    ) -> io::Result<()> {
+        let name = match timeout(TIMEOUT, wire::read(&mut receive)).await?? {
+            Opening::Service(name) => name,
+            Opening::Hello(hello) => return self.answer_later_hello(host_id, hello, send).await,
+        };
+        let daemon: Arc<dyn Service> = self.daemon.clone();
+        let service = self.services.iter().chain([&daemon]).find(|it| it.name() == name).cloned();
+        let is_live = name == remote::SERVICE;
+        send.set_priority(is_live.into())?;
+        if !is_live {
+            wire::write(&mut send, &service.is_some()).await?;
+        }
+        let Some(service) = service else { return Ok(()) };
+        let (ours, theirs) = ipc::Stream::pair()?;
+        enlarge_buffer(&theirs, is_live);
+        std::thread::Builder::new().spawn(move || {
+            // The daemon logs its own faults, and fails only when the other host has gone.
+            if let Err(error) = service.serve(&host_id, theirs)
+                && !is_live
+            {
+                tracing::warn!("cannot serve {name} to {}: {error}", short_host(&host_id));
+            }
+            drop(permit);
+        })?;
+        splice(connection, send, receive, ours, is_live).await
+    }
+
+    /// A linked host greets again to pass on a roster. It cannot redeem an invitation that way.
+    async fn answer_later_hello(
+        self: &Arc<Self>,
+        host_id: String,
+        hello: Hello,
+        mut send: SendStream,
+    ) -> io::Result<()> {
+        let link = self.link(&host_id).ok_or(io::ErrorKind::NotConnected)?;
+        let _greeting = link.greeting.lock().await;
+        let (answer, _) = self.answer(host_id, Hello { enrolment: None, ..hello }).await;
+        timeout(TIMEOUT, wire::write(&mut send, &answer)).await?
     }
 }
 

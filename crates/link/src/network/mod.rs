@@ -16,13 +16,13 @@ use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use crate::endpoint::Endpoint;
-use crate::listen_plan::{self, ListenPlan};
+use crate::listen_plan::{self, Bind, ListenPlan};
 use crate::trust::Trust;
 use crate::{Error, NetworkMode, host, tailscale};
 
 /// How often the settings and the machine's addresses are looked at, once the network has been on.
 const REVIEW: Duration = Duration::from_secs(2);
-/// How long Tailscale's word is taken for, unless a person asks.
+/// How long Tailscale's answer is reused, unless a person runs a command.
 const TAILSCALE_FRESH: Duration = Duration::from_secs(10);
 
 pub struct Network {
@@ -140,30 +140,8 @@ impl Network {
         }
         self.watch();
         let own = match mode {
-            NetworkMode::Lan if !is_pinned => {
-                if resources.monitor.is_none() {
-                    let monitor = resources.runtime()?.block_on(Monitor::new());
-                    resources.monitor = Some(
-                        monitor.map_err(|error| format!("cannot list the network's interfaces: {error}"))?,
-                    );
-                }
-                resources
-                    .monitor
-                    .iter()
-                    .flat_map(|monitor| listen_plan::on_lan(&monitor.interface_state().get()))
-                    .collect()
-            }
-            NetworkMode::Tailscale => {
-                let (_, addresses) =
-                    match resources.tailnet.take().filter(|(at, _)| at.elapsed() < TAILSCALE_FRESH) {
-                        Some(fresh) => resources.tailnet.insert(fresh),
-                        None => {
-                            let addresses = resources.runtime()?.block_on(tailscale::addresses(&self.env));
-                            resources.tailnet.insert((Instant::now(), addresses))
-                        }
-                    };
-                listen_plan::on_tailnet(addresses.clone()?)
-            }
+            NetworkMode::Lan if !is_pinned => resources.lan_binds()?,
+            NetworkMode::Tailscale => resources.tailnet_binds(&self.env)?,
             NetworkMode::Local | NetworkMode::Lan | NetworkMode::Relay => Vec::new(),
         };
         ListenPlan::new(&settings, self.own_name(&settings), own)
@@ -188,6 +166,30 @@ impl Network {
 }
 
 impl Resources {
+    fn lan_binds(&mut self) -> Result<Vec<Bind>, String> {
+        if self.monitor.is_none() {
+            let monitor = self.runtime()?.block_on(Monitor::new());
+            self.monitor =
+                Some(monitor.map_err(|error| format!("cannot list the network's interfaces: {error}"))?);
+        }
+        Ok(self
+            .monitor
+            .iter()
+            .flat_map(|monitor| listen_plan::on_lan(&monitor.interface_state().get()))
+            .collect())
+    }
+
+    fn tailnet_binds(&mut self, env: &Env) -> Result<Vec<Bind>, String> {
+        let answer = match self.tailnet.take().filter(|(at, _)| at.elapsed() < TAILSCALE_FRESH) {
+            Some(fresh) => fresh,
+            None => {
+                let addresses = self.runtime()?.block_on(tailscale::addresses(env));
+                (Instant::now(), addresses)
+            }
+        };
+        self.tailnet.insert(answer).1.clone().map(listen_plan::on_tailnet)
+    }
+
     fn runtime(&mut self) -> Result<&'static Runtime, String> {
         if let Some(runtime) = self.runtime {
             return Ok(runtime);

@@ -93,7 +93,7 @@ impl Trust {
     }
 }
 
-/// It has no grants.
+/// A host with a new pairing and no grants.
 pub(crate) fn new_host(id: &str, name: &str) -> Host {
     let pairing = hex::encode(random::<16>());
     Host { id: id.to_owned(), name: label(name), pairing, grants: Grants::default(), signer: None }

@@ -113,7 +113,7 @@ impl Client {
         Ok((fetched, Loan { client: self.clone(), key: key.clone(), ids, _connection: connection }))
     }
 
-    /// The same, for a caller that is the messages' last stop.
+    /// Like [`Self::borrow`], but acknowledges the messages at once.
     pub fn fetch(&self, key: &SessionKey, scope: Scope, max_bytes: usize) -> Result<FetchedMessages, Error> {
         let (fetched, loan) = self.borrow(key, scope, max_bytes)?;
         loan.acknowledge().map(|()| fetched)

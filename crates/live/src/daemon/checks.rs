@@ -21,7 +21,7 @@ pub(super) fn check_remote(key: &SessionKey) -> Result<(), DaemonRefusal> {
 }
 
 pub(super) fn check(key: &SessionKey) -> Result<(), DaemonRefusal> {
-    let is_agent = Agent::ALL.iter().any(|agent| agent.name() == key.agent);
+    let is_agent = Agent::messageable().any(|agent| agent.name() == key.agent);
     if is_agent {
         check_id(&key.id)
     } else {

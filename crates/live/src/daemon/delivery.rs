@@ -47,11 +47,8 @@ fn round(
         state.mailbox.recipients()?.into_iter().map(|(key, ..)| key).collect();
     recipients.retain(|key| state.listener(key).is_none());
     drop(state);
-    let agents: Vec<Agent> = Agent::ALL
-        .iter()
-        .copied()
-        .filter(|agent| recipients.iter().any(|key| key.agent == agent.name()))
-        .collect();
+    let agents: Vec<Agent> =
+        Agent::messageable().filter(|agent| recipients.iter().any(|key| key.agent == agent.name())).collect();
     let mut open = if agents.is_empty() { return Ok(false) } else { daemon.open_sessions(&agents)? };
     for key in recipients {
         match (open.remove(&key), Agent::named(&key.agent)) {
@@ -64,14 +61,14 @@ fn round(
                         .map(|thread| (key, thread)),
                 );
             }
-            (Some(_), _) => daemon
-                .lock()
-                .mailbox
-                .explain(&key, "the session cannot be woken; it waits for its next turn")?,
-            (None, _) => daemon
-                .lock()
-                .mailbox
-                .explain(&key, "the session is not known to be open; it waits until it is")?,
+            (Some(_), _) => daemon.lock().mailbox.explain(
+                &key,
+                "the session cannot be woken, so the message waits for the session's next turn",
+            )?,
+            (None, _) => daemon.lock().mailbox.explain(
+                &key,
+                "the session is not known to be open, so the message waits until the session opens",
+            )?,
         }
     }
     Ok(true)
@@ -82,7 +79,7 @@ fn push_all(daemon: &Daemon, agent: Agent, key: &SessionKey, running: &Running) 
     let claim = || daemon.lock().mailbox.claim(key, &process_key(running.process), WINDOW, daemon.env.now());
     while let Some(message) = claim()? {
         let held = agent.admission(&daemon.env, running, None) != Admission::All;
-        let reason = format!("{} holds it for its user's approval, or refuses it", agent.label());
+        let reason = format!("{} holds the message for its user's approval, or refuses it", agent.label());
         let set_held = |reason: Option<&str>| daemon.lock().mailbox.set_held(key, &message.id, reason);
         held.then(|| set_held(Some(&reason))).transpose()?;
         let pushed = agent.push(
@@ -92,7 +89,10 @@ fn push_all(daemon: &Daemon, agent: Agent, key: &SessionKey, running: &Running) 
         );
         daemon.reader_wakeup.notify();
         let (reason, is_certain) = match pushed {
-            Ok(()) => continue,
+            Ok(()) => {
+                tracing::debug!(id = message.id, to = key.reference(), held, "pushed a message");
+                continue;
+            }
             Err(PushError::NotSent(reason)) => set_held(None).map(|()| (reason, true))?,
             Err(PushError::Uncertain(reason)) => (reason, false),
         };

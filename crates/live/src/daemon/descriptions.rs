@@ -1,4 +1,4 @@
-//! What transcripts say of their sessions, remembered so that each is skimmed only when it has changed.
+//! What transcripts say of their sessions, remembered so that a summary is read only when it has changed.
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};

@@ -8,19 +8,19 @@ use std::{io, thread};
 
 use baton_os::fs::{is_same_file, open_private};
 use baton_os::lock::{self, Mode, Wait};
-use baton_os::{FileError, process};
+use baton_os::{FileError, ipc, process};
 use baton_state::{Env, Settings};
 
 use super::{Daemon, delivery, log_failure, remote_hosts, socket, tails};
 use crate::{Client, Error, Paths, Transport};
 
-const UPKEEP: Duration = Duration::from_secs(5);
+const CHECK_INTERVAL: Duration = Duration::from_secs(5);
 /// Each stream to or from another host takes two descriptors.
 const OPEN_FILES: u64 = 10_000;
 /// How long a daemon that holds the lock has to answer, or to end.
-const TAKEOVER: Duration = Duration::from_secs(20);
+const TAKEOVER_TIMEOUT: Duration = Duration::from_secs(20);
 const TAKEOVER_POLL: Duration = Duration::from_millis(10);
-const PRUNING: Duration = Duration::from_secs(3_600);
+const PRUNE_INTERVAL: Duration = Duration::from_secs(3_600);
 const MAX_LOG_BYTES: u64 = 1 << 20;
 
 /// Serves until it is told to stop, or its folder is removed. Returns false if another daemon runs.
@@ -42,29 +42,10 @@ pub fn serve(
     transport.clone().start(Arc::new(remote_hosts::RemoteRequestHandler(daemon.clone())));
     let listener = socket::bind(&socket, &paths.address)?;
     tracing::info!("started as process {}", std::process::id());
-    for work in [delivery::run, tails::run] {
-        let daemon = daemon.clone();
-        thread::spawn(move || work(&daemon));
-    }
-    thread::spawn({
-        let daemon = daemon.clone();
-        move || socket::accept(&daemon, &listener)
-    });
+    spawn_threads(&daemon, listener);
 
-    let mut pruned_at = None::<Instant>;
-    let asker = loop {
-        if pruned_at.is_none_or(|at| at.elapsed() > PRUNING) {
-            log_failure("expire messages", daemon.expire_messages());
-            log_failure("prune", daemon.lock().prune(env.now()));
-            log_failure("empty the log", empty_if_long(&paths.log));
-            pruned_at = Some(Instant::now());
-        }
-        match stopped.recv_timeout(UPKEEP) {
-            Ok(asker) => break Some(asker),
-            Err(_) if is_same_file(&lock, &paths.lock) && socket.exists() => {}
-            Err(_) => break None,
-        }
-    };
+    let is_in_place = || is_same_file(&lock, &paths.lock) && socket.exists();
+    let asker = wait_for_stop(&daemon, &stopped, &paths.log, is_in_place);
     transport.stop();
     // Nothing more is stored once another daemon can start.
     std::mem::forget(daemon.lock());
@@ -81,6 +62,39 @@ pub fn serve(
     Ok(true)
 }
 
+fn spawn_threads(daemon: &Arc<Daemon>, listener: ipc::Listener) {
+    for work in [delivery::run, tails::run] {
+        let daemon = daemon.clone();
+        thread::spawn(move || work(&daemon));
+    }
+    let daemon = daemon.clone();
+    thread::spawn(move || socket::accept(&daemon, &listener));
+}
+
+/// Does the periodic upkeep meanwhile. Returns the connection of the client that asked the daemon to stop,
+/// or `None` once the daemon's files are no longer in place.
+fn wait_for_stop(
+    daemon: &Daemon,
+    stopped: &mpsc::Receiver<ipc::Stream>,
+    log: &Path,
+    is_in_place: impl Fn() -> bool,
+) -> Option<ipc::Stream> {
+    let mut pruned_at = None::<Instant>;
+    loop {
+        if pruned_at.is_none_or(|at| at.elapsed() > PRUNE_INTERVAL) {
+            log_failure("expire messages", daemon.expire_messages());
+            log_failure("prune", daemon.lock().prune(daemon.env.now()));
+            log_failure("empty the log", empty_if_long(log));
+            pruned_at = Some(Instant::now());
+        }
+        match stopped.recv_timeout(CHECK_INTERVAL) {
+            Ok(asker) => return Some(asker),
+            Err(_) if is_in_place() => {}
+            Err(_) => return None,
+        }
+    }
+}
+
 /// `None` if another daemon keeps the lock.
 fn take_lock(env: &Env, path: &Path, is_on_demand: bool) -> Result<Option<File>, Error> {
     let (file, holder, began) = (open_private(path)?, Client::if_running(env), Instant::now());
@@ -88,7 +102,7 @@ fn take_lock(env: &Env, path: &Path, is_on_demand: bool) -> Result<Option<File>,
         if lock::acquire(&file, Mode::Exclusive, Wait::Never).map_err(FileError::at("lock", path))? {
             return Ok(Some(file));
         }
-        if is_on_demand || began.elapsed() > TAKEOVER {
+        if is_on_demand || began.elapsed() > TAKEOVER_TIMEOUT {
             return Ok(None);
         }
         match holder.health() {

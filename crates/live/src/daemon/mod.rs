@@ -74,15 +74,16 @@ struct DaemonState {
     listeners: Vec<Arc<Listener>>,
     followers: Vec<Arc<Follower>>,
     outbound_feeds: Vec<Arc<OutboundFeed>>,
-    /// By session, and by host.
+    /// Messages that were sent, by session.
     sent: Rates,
+    /// Messages that arrived, by host.
     arrived: Rates,
 }
 
 struct Listener {
     key: SessionKey,
     wakeup: Wakeup,
-    /// Rung when it has been given a message.
+    /// Notified when the listener has been given a message.
     served: Wakeup,
 }
 

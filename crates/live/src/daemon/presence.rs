@@ -1,4 +1,4 @@
-//! Which sessions are open: by their agent's own word, or by that of a hook or a plugin.
+//! Which sessions are open, as their agent, a hook or a plugin reports.
 
 use std::collections::BTreeMap;
 
@@ -70,7 +70,7 @@ impl Daemon {
         self.lock().mailbox.leave(key, self.env.now())?;
         self.list_changed();
         if self.lock().is_followed(key)? {
-            // Its last words come before its end.
+            // The session's last events are shared before its end is.
             self.tails().catch_up(self, key);
             Ok(self.share(
                 key,

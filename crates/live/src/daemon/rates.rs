@@ -9,7 +9,7 @@ const MINUTE: Duration = Duration::from_secs(60);
 pub(super) struct Rates(HashMap<String, VecDeque<Instant>>);
 
 impl Rates {
-    /// Counts one more, unless the sender has had its `max`.
+    /// Counts one more, unless the sender has reached `max`.
     pub fn admit(&mut self, sender: String, max: usize, now: Instant) -> bool {
         self.0.retain(|_, times| {
             times.drain(..times.partition_point(|time| now.duration_since(*time) > MINUTE));
@@ -27,7 +27,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_turn_comes_back_a_minute_after_it_was_taken_and_a_refusal_takes_none() {
+    fn a_send_counts_for_a_minute_and_a_refused_one_does_not_count() {
         let (mut rates, began) = (Rates::default(), Instant::now());
         let is_admitted = |second: &u64| rates.admit("a".into(), 2, began + Duration::from_secs(*second));
         assert_eq!(

@@ -1,4 +1,4 @@
-//! When to look again for what is missing. A look lists every session, and a target may never come.
+//! When to look again for a missing session. Looking lists every session, and a target may never appear.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};

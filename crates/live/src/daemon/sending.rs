@@ -1,4 +1,4 @@
-//! Accepting messages, within the limits that bring two agents to rest.
+//! Accepting messages, within the limits that stop two agents from talking for ever.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -161,12 +161,11 @@ impl Daemon {
     pub fn expire_messages(&self) -> Result<(), DaemonRefusal> {
         let before = self.env.now().checked_sub(MAX_WAIT).unwrap_or(Timestamp::MIN);
         let mut gone = self.lock().mailbox.waiting_since(before)?;
-        for agent in Agent::ALL
-            .iter()
+        for agent in Agent::messageable()
             .filter(|agent| gone.iter().any(|key| key.agent == agent.name()))
             .collect::<Vec<_>>()
         {
-            let (found, open) = (agent.discover(&self.env), self.open_sessions(&[*agent])?);
+            let (found, open) = (agent.discover(&self.env), self.open_sessions(&[agent])?);
             let exists = |key: &SessionKey| {
                 open.contains_key(key) || found.sources.iter().any(|it| it.may_have_id(&key.id))
             };

@@ -24,7 +24,7 @@ impl Daemon {
     /// The one session with this id that `caller` may know of, open or not.
     pub fn resolve(&self, target: &str, caller: Option<&SessionKey>) -> Result<SessionKey, DaemonRefusal> {
         let (agent, id) = split(target)?;
-        let agents = agent.map_or(Agent::ALL.to_vec(), |agent| vec![agent]);
+        let agents = agent.map_or(Agent::messageable().collect(), |agent| vec![agent]);
         let visible = |mut found: Vec<SessionKey>| {
             found.retain(|key| agents.iter().any(|agent| agent.name() == key.agent));
             self.load_privacy(&found);
@@ -71,7 +71,8 @@ impl Daemon {
     }
 
     pub fn local_sessions(&self, caller: Option<&SessionKey>) -> Result<Vec<LiveSession>, DaemonRefusal> {
-        let mut open = self.open_sessions(Agent::ALL)?;
+        let agents: Vec<Agent> = Agent::messageable().collect();
+        let mut open = self.open_sessions(&agents)?;
         if let Some(caller) = caller {
             open.entry(caller.clone()).or_insert_with(|| Running {
                 id: caller.id.clone(),
@@ -83,7 +84,7 @@ impl Daemon {
         let mut known: BTreeMap<SessionKey, Option<Session>> =
             open.keys().map(|key| (key.clone(), None)).collect();
         let (now, announced) = (self.env.now(), self.lock().mailbox.announced(None)?);
-        for agent in Agent::ALL {
+        for agent in &agents {
             let is_wanted = |source: &&Source| {
                 now.duration_since(source.modified).abs() < RECENT
                     || open.keys().any(|key| key.agent == agent.name() && may_be(source, &key.id))

@@ -16,7 +16,7 @@ use super::wakeup::Wakeup;
 use super::{Daemon, Listener, log_failure};
 use crate::line::write;
 use crate::mailbox::MAX_WAITING;
-use crate::protocol::{Announcement, DaemonRefusal, FeedFilter};
+use crate::protocol::{Announcement, DaemonRefusal, FeedFilter, Message};
 
 /// How often a listener is offered what an earlier process left unconfirmed.
 const OFFER_AGAIN: Duration = Duration::from_secs(30);
@@ -37,32 +37,10 @@ pub(super) fn listen(daemon: &Daemon, socket: &ipc::Stream, announcement: &Annou
         // What an earlier process was pushed may have arrived, and must not be pushed again.
         daemon.confirm_pushed(&listener.key);
         while is_open.load(Ordering::Relaxed) {
-            let state = daemon.lock();
-            let is_current =
-                state.listener(&listener.key).is_some_and(|current| Arc::ptr_eq(current, &listener));
-            let claimed = is_current
-                .then(|| state.mailbox.claim(&listener.key, &process, MAX_WAITING, daemon.env.now()));
-            drop(state);
-            let Some(message) = claimed.and_then(|claimed| log_failure("claim a message", claimed)).flatten()
-            else {
-                listener.wakeup.wait(Some(OFFER_AGAIN));
-                continue;
-            };
-            // Half a line is no message, so one that could not be written has not arrived.
-            if let Err(error) = write(socket, &Ok::<_, DaemonRefusal>(&message)) {
-                log_failure(
-                    "queue a message again",
-                    daemon.lock().mailbox.push_failed(
-                        &listener.key,
-                        &message.id,
-                        "its listener went away",
-                        true,
-                    ),
-                );
-                return Err(error);
+            match claim_next(daemon, &listener, &process) {
+                Some(message) => push(daemon, &listener, socket, &message)?,
+                None => _ = listener.wakeup.wait(Some(OFFER_AGAIN)),
             }
-            listener.served.notify();
-            daemon.reader_wakeup.notify();
         }
         Ok(())
     };
@@ -73,6 +51,28 @@ pub(super) fn listen(daemon: &Daemon, socket: &ipc::Stream, announcement: &Annou
         state.listener(&listener.key).into_iter().chain([&listener]).for_each(|each| each.wakeup.notify());
         daemon.delivery_wakeup.notify();
     })
+}
+
+/// `None` if no message waits, or if a newer listener has taken over the session.
+fn claim_next(daemon: &Daemon, listener: &Arc<Listener>, process: &str) -> Option<Message> {
+    let state = daemon.lock();
+    state.listener(&listener.key).filter(|current| Arc::ptr_eq(current, listener))?;
+    let claimed = state.mailbox.claim(&listener.key, process, MAX_WAITING, daemon.env.now());
+    drop(state);
+    log_failure("claim a message", claimed).flatten()
+}
+
+fn push(daemon: &Daemon, listener: &Listener, socket: &ipc::Stream, message: &Message) -> io::Result<()> {
+    // A client ignores half a line, so a message that could not be written has not arrived.
+    if let Err(error) = write(socket, &Ok::<_, DaemonRefusal>(message)) {
+        let reason = "the session's listener disconnected";
+        let queued = daemon.lock().mailbox.push_failed(&listener.key, &message.id, reason, true);
+        log_failure("queue a message again", queued);
+        return Err(error);
+    }
+    listener.served.notify();
+    daemon.reader_wakeup.notify();
+    Ok(())
 }
 
 pub(super) fn follow(

@@ -109,7 +109,7 @@ impl Tail {
                 let (shown, _) = clean_text(text.clone(), &mut self.redactor);
                 self.share(FeedEvent::new(MessageKind::Activity, shown), hash(text), is_rewrite);
             }
-            // That a session sends or reads messages is no news, and telling of it would make more.
+            // baton's own tool calls are not shared, because sharing them would cause more of them.
             Body::Tool(call) if !call.is_batons_own() => {
                 let tool = (one_line(&printable(&call.name), 64), call.action.name());
                 let outcome = call.result.as_ref().map(|result| result.outcome);

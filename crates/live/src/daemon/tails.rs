@@ -27,7 +27,7 @@ const REVIEW: Duration = Duration::from_secs(2);
 const FRESH_PUSH: SignedDuration = SignedDuration::from_secs(3);
 /// After this, a push is confirmed only when its session fetches or is pushed to again.
 const OLD_PUSH: SignedDuration = SignedDuration::from_hours(1);
-/// How long a reader that is no longer wanted keeps its place, so that the next push of an exchange
+/// How long a reader that is no longer wanted keeps its position, so that the next push of an exchange
 /// does not have the whole transcript read again.
 const LINGER: Duration = Duration::from_secs(300);
 
@@ -45,7 +45,7 @@ struct Reader {
     tail: Tail,
 }
 
-/// Of the file, and of a database's log.
+/// The size and modification time of the transcript, and of its write-ahead log if it is a database.
 type Stamp = [Option<(u64, (i64, i64))>; 2];
 
 pub(super) fn run(daemon: &Arc<Daemon>) {
@@ -76,17 +76,7 @@ fn review(
     [for_targets, for_files]: &mut [RetryBackoff; 2],
 ) -> Result<Option<Duration>, DaemonRefusal> {
     let now = daemon.env.now();
-    let mut subscribers = daemon.lock().mailbox.subscribers()?;
-    subscribers.retain(|each| each.target_agent.is_none());
-    let is_due =
-        for_targets.is_due(subscribers.iter().map(|each| each.target_id.clone()).collect(), Instant::now());
-    for each in subscribers.iter_mut().filter(|_| is_due) {
-        if let Ok(found) = daemon.locate_known(&each.target_id, Some(&each.key)) {
-            (each.target_agent, each.target_host) = (Some(found.who.agent), found.host_id);
-            daemon.lock().mailbox.found_target(each)?;
-            daemon.remote_hosts.wakeup.notify();
-        }
-    }
+    let has_unknown_targets = find_targets(daemon, for_targets)?;
     let mut tails = daemon.tails();
     let state = daemon.lock();
     let local = |address: SessionAddress| address.host_id.is_none().then_some(address.who);
@@ -107,19 +97,7 @@ fn review(
     drop(state);
 
     let wanted: HashSet<&SessionKey> = followed.iter().chain(pushes.keys()).collect();
-    tails.0.retain(|key, reader| {
-        reader.unwanted_since =
-            reader.unwanted_since.or(Some(Instant::now())).filter(|_| !wanted.contains(key));
-        reader.unwanted_since.is_none_or(|since| since.elapsed() < LINGER)
-    });
-    let missing: Vec<&SessionKey> = wanted.iter().copied().filter(|key| !tails.0.contains_key(key)).collect();
-    if for_files.is_due(missing.iter().map(|key| key.reference()).collect(), Instant::now()) {
-        for agent in Agent::ALL {
-            let own: Vec<_> = missing.iter().filter(|key| key.agent == agent.name()).collect();
-            let sources = if own.is_empty() { continue } else { agent.discover(&daemon.env).sources };
-            own.into_iter().for_each(|key| tails.start(daemon, key, &sources));
-        }
-    }
+    tails.set_wanted(daemon, &wanted, for_files);
     let lingering = (!tails.0.is_empty()).then_some(LINGER);
     drop(tails);
     for each in announced.iter().filter(|each| {
@@ -127,12 +105,47 @@ fn review(
     }) {
         daemon.leave(&each.key)?;
     }
-    Ok((!wanted.is_empty() || !subscribers.is_empty())
+    Ok((!wanted.is_empty() || has_unknown_targets)
         .then_some(if is_urgent { FAST_POLL } else { SLOW_POLL })
         .or(lingering))
 }
 
+/// Looks for the sessions that were subscribed to before they existed. Returns whether there were any.
+fn find_targets(daemon: &Daemon, backoff: &mut RetryBackoff) -> Result<bool, DaemonRefusal> {
+    let mut subscribers = daemon.lock().mailbox.subscribers()?;
+    subscribers.retain(|each| each.target_agent.is_none());
+    let is_due =
+        backoff.is_due(subscribers.iter().map(|each| each.target_id.clone()).collect(), Instant::now());
+    for each in subscribers.iter_mut().filter(|_| is_due) {
+        if let Ok(found) = daemon.locate_known(&each.target_id, Some(&each.key)) {
+            (each.target_agent, each.target_host) = (Some(found.who.agent), found.host_id);
+            daemon.lock().mailbox.found_target(each)?;
+            daemon.remote_hosts.wakeup.notify();
+        }
+    }
+    Ok(!subscribers.is_empty())
+}
+
 impl Tails {
+    /// Starts a reader for each wanted session, and drops the others once they have lingered.
+    fn set_wanted(&mut self, daemon: &Daemon, wanted: &HashSet<&SessionKey>, backoff: &mut RetryBackoff) {
+        self.0.retain(|key, reader| {
+            reader.unwanted_since =
+                reader.unwanted_since.or(Some(Instant::now())).filter(|_| !wanted.contains(key));
+            reader.unwanted_since.is_none_or(|since| since.elapsed() < LINGER)
+        });
+        let missing: Vec<&SessionKey> =
+            wanted.iter().copied().filter(|key| !self.0.contains_key(key)).collect();
+        if !backoff.is_due(missing.iter().map(|key| key.reference()).collect(), Instant::now()) {
+            return;
+        }
+        for agent in Agent::messageable() {
+            let own: Vec<_> = missing.iter().filter(|key| key.agent == agent.name()).collect();
+            let sources = if own.is_empty() { continue } else { agent.discover(&daemon.env).sources };
+            own.into_iter().for_each(|key| self.start(daemon, key, &sources));
+        }
+    }
+
     /// Reads a session to its present end. Returns when a person last prompted it.
     pub fn catch_up(&mut self, daemon: &Daemon, key: &SessionKey) -> Option<Timestamp> {
         if !self.0.contains_key(key) {
@@ -156,13 +169,13 @@ impl Tails {
     fn start(&mut self, daemon: &Daemon, key: &SessionKey, sources: &[Source]) {
         let state = daemon.lock();
         let Some(source) = sources.iter().find(|source| may_be(source, &key.id)) else {
-            // One that was never read may be yet to begin.
+            // A session that was never read may not have a transcript yet.
             if state.mailbox.position(key).is_ok_and(|position| position != Position::default()) {
                 log_failure("store a feed", state.skip_if_unfollowed(key));
             }
             return;
         };
-        // With an audience, it goes on from where it was; a session that is new to it is all news.
+        // A followed session is shared from its stored position, which is the start if it was never read.
         let resumed = state
             .is_followed(key)
             .and_then(|is_followed| is_followed.then(|| state.mailbox.position(key)).transpose());
@@ -183,7 +196,7 @@ impl Tails {
 
 impl DaemonState {
     /// For a transcript that could not be read. If nobody follows it yet, all of it is history, and the
-    /// place that is stored would make news of that for whoever is about to.
+    /// stored position would make that history look new to the next subscriber.
     fn skip_if_unfollowed(&self, key: &SessionKey) -> rusqlite::Result<()> {
         if self.is_followed(key)? { Ok(()) } else { self.mailbox.set_position(key, Position::END) }
     }

@@ -58,7 +58,7 @@ pub(super) fn daemon() -> (Arc<Daemon>, Host, TempDir) {
 }
 
 pub(super) fn key(number: usize) -> SessionKey {
-    SessionKey { agent: Agent::ALL[0].name().to_owned(), id: number.to_string() }
+    SessionKey { agent: Agent::messageable().next().unwrap().name().to_owned(), id: number.to_string() }
 }
 
 pub(super) fn open(daemon: &Daemon, number: usize, cwd: &str) -> Result<SessionKey, DaemonRefusal> {

@@ -1,4 +1,4 @@
-//! What of a session's words is passed on.
+//! Cleaning a session's text before it is passed on.
 
 use baton_session::Redactor;
 use baton_session::text::printable;

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-/// Wakes one thread. A ring while that is busy is not lost.
+/// Wakes one thread. A notification that comes while the thread is busy is not lost.
 #[derive(Default)]
 pub(super) struct Wakeup {
     is_pending: Mutex<bool>,
@@ -15,7 +15,7 @@ impl Wakeup {
         self.changed.notify_one();
     }
 
-    /// Returns whether it rang, rather than the time running out. With no time, it returns after an hour.
+    /// Returns true if it was notified, and false if the time ran out. With no limit, it waits an hour.
     pub fn wait(&self, at_most: Option<Duration>) -> bool {
         const LONG: Duration = Duration::from_secs(3_600);
         let mut is_pending = self.is_pending.lock();

@@ -44,7 +44,7 @@ impl Mailbox {
 
     fn forget_host(&self, id: &str) -> Result<()> {
         [
-            "UPDATE outbox SET letter = NULL, state = 'failed', detail = 'its host is no longer trusted' WHERE host = ? AND letter IS NOT NULL",
+            "UPDATE outbox SET letter = NULL, state = 'failed', detail = 'the recipient''s host is no longer trusted' WHERE host = ? AND letter IS NOT NULL",
             "UPDATE outbox SET is_open = 0 WHERE host = ?",
             "DELETE FROM messages WHERE from_host = ? AND seen_at IS NULL",
             "DELETE FROM subscriptions WHERE target_host = ?",

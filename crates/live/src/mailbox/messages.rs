@@ -12,7 +12,7 @@ pub(crate) const MAX_WAITING: usize = 256;
 /// How long a push has to show in the transcript, in milliseconds.
 pub(super) const CONFIRMATION: i64 = 30_000;
 pub(super) const MAY_NOT_WAKE: &str =
-    "its sender's host may not wake the session; it waits for its next turn";
+    "the sender's host may not wake the session, so the message waits for the session's next turn";
 
 const MESSAGE: &str =
     "id, kind, from_agent, from_id, from_name, text, reply_to, created_at, from_host, from_host_name";
@@ -241,10 +241,11 @@ impl Mailbox {
         self.transaction(|| {
             self.run(
                 &format!("{expire} AND is_held"),
-                (now, before, "it expired: its agent did not let it in"),
+                (now, before, "the message expired: the session's agent did not accept it"),
             )?;
             gone.iter().try_for_each(|key| {
-                let values = (now, before, "it expired: the session no longer exists", &key.agent, &key.id);
+                let values =
+                    (now, before, "the message expired: the session no longer exists", &key.agent, &key.id);
                 self.run(&format!("{expire} AND to_agent = ?4 AND to_id = ?5"), values).map(drop)
             })
         })

@@ -70,7 +70,7 @@ impl Mailbox {
     }
 
     /// Forgets what is old. A direct message that is still waiting is never forgotten, and neither is
-    /// the place in a feed that has a subscriber or whose session's id is `watched`.
+    /// the position in a feed that has a subscriber or whose session's id is `watched`.
     pub fn prune(&self, now: Timestamp, watched: &[&str]) -> Result<()> {
         let (week, month) = (now.as_millisecond() - 7 * DAY, now.as_millisecond() - 30 * DAY);
         let surplus =

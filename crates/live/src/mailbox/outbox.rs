@@ -10,7 +10,7 @@ use crate::protocol::{MessageState, Receipt};
 
 const DISTRUSTED: &str =
     "that host has revoked this one, or has lost its pairing; pair them again with `baton invite`";
-const WAITING: &str = "it waits in the outbox for its host";
+const WAITING: &str = "the message waits in the outbox until its host can be reached";
 
 impl Mailbox {
     pub fn queue_outgoing(

@@ -26,7 +26,7 @@ pub enum Call {
     Deliver(OutgoingMessage),
     /// Gives the `Progress` of those of the caller's messages that are still known.
     Progress { ids: Vec<String> },
-    /// Gives the [`FeedPosition`] that it starts after, and then an `FeedItem` on each line.
+    /// Gives the [`FeedPosition`] that it starts after, and then a `FeedItem` on each line.
     Follow { target: SessionKey, after: Option<FeedPosition> },
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct Progress {
     pub detail: Option<String>,
 }
 
-/// A place in a feed. One from another run of the feed says nothing of what was missed.
+/// A position in a feed. Positions from different runs of a feed cannot be compared.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FeedPosition {
     pub run: String,

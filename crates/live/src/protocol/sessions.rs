@@ -1,4 +1,4 @@
-//! Who a session is, and where and how it runs.
+//! A session's address, and where and how it runs.
 
 use baton_agents::live::Process;
 use baton_session::SessionKey;

@@ -55,6 +55,7 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<F
     // Waiting closes its input first.
     watcher.wait()?;
     let (status, stopped) = ended?;
+    tracing::debug!(program = %command.get_program().display(), %status, stopped, "ran a program");
     Ok(Finished { exit_code: status.code(), stopped, output })
 }
 

@@ -55,6 +55,7 @@ pub(super) struct Runner(pub Box<dyn Fn(&str) -> Command + Send + Sync>);
 
 impl Runner {
     pub fn run(&self, program: &str, arguments: &[&str]) -> Result<(), Error> {
+        tracing::debug!(program, "calling the service manager");
         let reason = match (self.0)(program).args(arguments).stdin(Stdio::null()).output() {
             Ok(output) if output.status.success() => return Ok(()),
             Ok(output) if output.stderr.trim_ascii().is_empty() => output.status.to_string(),

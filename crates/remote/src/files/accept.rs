@@ -23,7 +23,7 @@ impl Files<'_> {
     pub fn accept(&self, id: &str, progress: &mut dyn FnMut(u64)) -> Result<Transfer, Error> {
         let mut record = self.find(id)?;
         if record.direction == Direction::Outgoing {
-            return Err(RemoteCode::InvalidArgument.refuse("only its recipient can accept it"));
+            return Err(RemoteCode::InvalidArgument.refuse("only the recipient of a transfer can accept it"));
         }
         if record.state == TransferState::Offered {
             record = self.download(&record, progress)?;
@@ -31,7 +31,8 @@ impl Files<'_> {
         match record.state {
             TransferState::Verified if self.store.accepted(&record).exists() => {}
             TransferState::Verified => {
-                return Err(RemoteCode::TransferNotFound.refuse("it was accepted, and has been moved since"));
+                return Err(RemoteCode::TransferNotFound
+                    .refuse("the file was accepted earlier, and has been moved since"));
             }
             TransferState::Offered | TransferState::Cancelled => return Err(cancelled()),
             TransferState::Failed => {
@@ -43,7 +44,7 @@ impl Files<'_> {
                     ),
                 );
                 return Err(RemoteCode::HashMismatch
-                    .refuse("what arrived is not the file that was offered, and was deleted"));
+                    .refuse("the data that arrived is not the file that was offered, and was deleted"));
             }
         }
         // The file is here either way, and `receipt_confirmed` says whether the sender knows.

@@ -76,21 +76,21 @@ impl<'a> Files<'a> {
     /// Deletes this end's copy, and tells the other end. It is an error if that cannot be told.
     pub fn cancel(&self, id: &str) -> Result<Transfer, Error> {
         let found = self.find(id)?;
-        let record = self.store.change(&found, |record| match (record.direction, record.state) {
-            (Direction::Outgoing, TransferState::Verified) => {
-                Err(RemoteCode::InvalidArgument.refuse("it has been accepted, and cannot be taken back"))
-            }
-            (_, TransferState::Cancelled | TransferState::Failed) => Ok(()),
-            (_, TransferState::Offered | TransferState::Verified) => {
-                record.state = TransferState::Cancelled;
-                Ok(())
-            }
-        })?;
+        let record =
+            self.store.change(&found, |record| match (record.direction, record.state) {
+                (Direction::Outgoing, TransferState::Verified) => Err(RemoteCode::InvalidArgument
+                    .refuse("the file has been accepted, and cannot be taken back")),
+                (_, TransferState::Cancelled | TransferState::Failed) => Ok(()),
+                (_, TransferState::Offered | TransferState::Verified) => {
+                    record.state = TransferState::Cancelled;
+                    Ok(())
+                }
+            })?;
         let request = Request::Cancel { id: id.to_owned(), direction: record.direction.opposite() };
         let unconfirmed = |error: Error| {
             let cause = describe(&error);
             RemoteCode::PeerUnavailable
-                .refuse(format!("it is cancelled here, but the other end was not told: {cause}"))
+                .refuse(format!("the transfer is cancelled here, but the other end was not told: {cause}"))
         };
         Ok(self.store.describe(&self.confirm(record, &request).map_err(unconfirmed)?))
     }

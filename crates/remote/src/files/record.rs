@@ -37,7 +37,7 @@ pub(super) struct Record {
     pub direction: Direction,
     /// `None` within this machine.
     pub link: Option<Link>,
-    /// That of the agent which offered it. The other host must be allowed to see it.
+    /// The project of the agent that offered the file. The other host must be allowed to see it.
     pub project: Option<String>,
     pub state: TransferState,
     pub expires: Timestamp,
@@ -79,11 +79,11 @@ pub struct Transfer {
     pub sender: Option<String>,
     pub recipient: Option<String>,
     pub direction: Direction,
-    /// The other end's. `None` within this machine.
+    /// The id of the other end's host. `None` within this machine.
     pub host_id: Option<String>,
     pub state: TransferState,
     pub expires: Timestamp,
-    /// Of a file that was accepted here.
+    /// Where the file is, if it was accepted here.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<PathBuf>,
     /// How many bytes an unfinished download has.

@@ -140,7 +140,7 @@ impl RemoteHost<'_> {
         }
     }
 
-    /// So that none can pass for this baton's own.
+    /// Starts each warning with the host's name, so that none can pass for this baton's own.
     fn prefix_warnings(&self, warnings: &mut Vec<String>) {
         if warnings.len() > MAX_WARNINGS {
             let rest = warnings.drain(MAX_WARNINGS - 1..).count();

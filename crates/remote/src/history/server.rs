@@ -65,9 +65,8 @@ impl HistoryServer {
         let permit = self.limiter.enter(host_id)?;
         let (host, now) = (trusted(&self.env, host_id)?, self.env.now());
         if host.grants.history.is_empty() {
-            return Err(
-                RemoteCode::RemoteHistoryDisabled.refuse("it does not share its history with this host")
-            );
+            return Err(RemoteCode::RemoteHistoryDisabled
+                .refuse("the other host does not share its history with this host"));
         }
         let policy = SharingPolicy::of(&host, now);
         let terms = SharingTerms {
@@ -124,7 +123,7 @@ impl HistoryServer {
         if now.pairing == host.pairing && now.grants == host.grants {
             return Ok(());
         }
-        Err(RemoteCode::PolicyDenied.refuse("what it shares has just changed; ask again"))
+        Err(RemoteCode::PolicyDenied.refuse("the other host has just changed what it shares; try again"))
     }
 
     fn searches_of(&self, host_id: &str) -> Arc<Searches> {
@@ -160,9 +159,8 @@ impl HistoryServer {
         let mut warnings = Vec::new();
         let draft = match draft(host.grants.mine) {
             Err(baton_bundle::Error::Code(error)) if needs_code => {
-                return Err(
-                    RemoteCode::HistoryUnavailable.refuse(format!("its code cannot be packed: {error}"))
-                );
+                return Err(RemoteCode::HistoryUnavailable
+                    .refuse(format!("the session's code cannot be packed: {error}")));
             }
             Err(baton_bundle::Error::Code(error)) => {
                 warnings.push(format!("no code is included: {error}"));
@@ -189,12 +187,14 @@ impl HistoryServer {
 
 fn may_pack(host: &Host, needs_code: bool) -> Result<(), Error> {
     if !host.grants.full_history {
-        return Err(RemoteCode::PolicyDenied
-            .refuse("it does not share prompts and tool output (--full-history) with this host"));
+        return Err(RemoteCode::PolicyDenied.refuse(
+            "the other host does not share prompts and tool output (--full-history) with this host",
+        ));
     }
     // To be shown a project's sessions is not to be given its working tree.
     if needs_code && !host.grants.mine {
-        return Err(RemoteCode::PolicyDenied.refuse("only its owner's own machines can fetch its code"));
+        return Err(RemoteCode::PolicyDenied
+            .refuse("a session's code can be fetched only by a host that was granted --mine"));
     }
     Ok(())
 }
@@ -202,7 +202,8 @@ fn may_pack(host: &Host, needs_code: bool) -> Result<(), Error> {
 fn find(view: &mut View, host: &Host, Target { id, agent }: &Target) -> Result<SharedSession, Error> {
     let named = agent.as_deref().or(id.split_once(':').map(|(agent, _)| agent)).and_then(Agent::named);
     if let Some(agent) = named.filter(|agent| !host.grants.history.iter().any(|name| name == agent.name())) {
-        return Err(RemoteCode::PolicyDenied.refuse(format!("it does not share {}'s history", agent.label())));
+        return Err(RemoteCode::PolicyDenied
+            .refuse(format!("the other host does not share {}'s history", agent.label())));
     }
     Ok(view.session(id, named)?)
 }

@@ -28,7 +28,7 @@ pub(super) struct InboundFeeds(Mutex<HashMap<SessionAddress, InboundFeed>>);
 
 #[derive(Default)]
 struct InboundFeed {
-    /// Of the last event. `None` before the feed has begun.
+    /// The position of the last event. `None` before the feed has begun.
     position: Option<FeedPosition>,
     stream: Option<ipc::Stream>,
 }
@@ -52,7 +52,7 @@ impl DaemonState {
 }
 
 impl Daemon {
-    /// An earlier daemon's feeds have no mark that their hosts know, so each begins with a gap.
+    /// The positions in an earlier daemon's feeds are lost, so each begins with a gap.
     pub fn resume_inbound_feeds(&self) -> rusqlite::Result<()> {
         let targets = self.lock().remote_targets()?.into_iter();
         let lost = || InboundFeed { position: Some(FeedPosition::default()), stream: None };
@@ -64,7 +64,7 @@ impl Daemon {
         self.remote_hosts.inbound_feeds.0.lock().get(address).is_some_and(|feed| feed.stream.is_some())
     }
 
-    /// So that what the session does after this is in the feed.
+    /// Waits for the feed to begin, so that it has whatever the session does next.
     pub fn await_inbound_feed(&self, address: &SessionAddress) {
         let (Some(host), began) = (&address.host_id, Instant::now()) else { return };
         self.remote_hosts.retry_now(host);

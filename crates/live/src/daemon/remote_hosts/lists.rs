@@ -27,7 +27,7 @@ pub(super) struct Lists {
     stored: Mutex<HashMap<String, Instant>>,
     /// Hosts that kept a caller waiting in vain, and have not answered yet.
     overdue: Arc<Mutex<HashSet<String>>>,
-    /// This host's own sessions, with when the look for them began and when the next may.
+    /// This host's own sessions, with when the scan for them began and when the next may.
     own: Mutex<Option<(Instant, Instant, Vec<LiveSession>)>>,
     grants: Mutex<HashMap<String, Grants>>,
 }
@@ -143,7 +143,7 @@ impl Daemon {
         Ok(listed)
     }
 
-    /// One look serves all who asked before it began, and the looks take at most half of a core.
+    /// One scan serves every caller that asked before it began, and scans take at most half of a core.
     fn own_list(&self) -> Result<Vec<LiveSession>, DaemonRefusal> {
         let asked_at = Instant::now();
         let mut own = self.remote_hosts.lists.own.lock();
@@ -159,7 +159,7 @@ impl Daemon {
     }
 }
 
-/// A host speaks only for itself, and its words are bounded and safe to print.
+/// A host may list only its own sessions, and their texts are bounded and made safe to print.
 fn sanitized_session(session: LiveSession) -> Option<LiveSession> {
     check_remote(&session.who).ok()?;
     Some(LiveSession {

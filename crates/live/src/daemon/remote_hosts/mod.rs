@@ -214,6 +214,9 @@ fn work(daemon: &Daemon, job: Job) {
         Job::Outbox(host) => daemon.empty_outbox(host),
         Job::InboundFeed(address) => daemon.receive_feed(address),
     };
+    if let Err(refusal) = &done {
+        tracing::debug!(?job, code = ?refusal.code, "a job for another host failed");
+    }
     let mut jobs = daemon.remote_hosts.jobs.lock();
     jobs.running.remove(&job);
     // A link that is down is not tried, so the next one need not wait.
@@ -223,21 +226,21 @@ fn work(daemon: &Daemon, job: Job) {
     daemon.remote_hosts.wakeup.notify();
 }
 
-/// Another host's words, as one short line.
+/// Text from another host, as one short line that is safe to print.
 fn sanitized(text: &str) -> String {
     one_line(&printable(text), MAX_DETAIL)
 }
 
-/// The same for a session that is hidden as for one that does not exist.
+/// A hidden session gets the same refusal as one that does not exist.
 fn not_found(key: &SessionKey) -> DaemonRefusal {
     DaemonCode::SessionNotFound.refuse(format!("no session has the id {}", key.id))
 }
 
-/// A fault of this host's is for its own log, since it may name files.
+/// An internal error may name this host's files, so it goes to the log and not to the other host.
 fn hide_internal(refusal: DaemonRefusal) -> DaemonRefusal {
     if refusal.code != DaemonCode::Internal {
         return refusal;
     }
     log_failure("answer another host", Err::<(), _>(refusal));
-    DaemonCode::Internal.refuse("the host has a fault of its own")
+    DaemonCode::Internal.refuse("the other host had an internal error; its daemon's log says more")
 }

@@ -38,7 +38,7 @@ pub(in crate::daemon) struct OutboundFeed {
 struct Queue {
     items: VecDeque<FeedItem>,
     last: u64,
-    /// Of the one stream that reads it.
+    /// Wakes the one stream that reads the feed.
     reader: Option<Arc<Wakeup>>,
     read_at: Instant,
 }
@@ -97,7 +97,7 @@ impl OutboundFeed {
 }
 
 impl DaemonState {
-    /// What they had gathered is dropped.
+    /// The events that those feeds had gathered are dropped.
     pub fn end_outbound_feeds(&mut self, is_over: impl Fn(&OutboundFeed) -> bool) {
         self.outbound_feeds.extract_if(.., |feed| is_over(feed)).for_each(|feed| feed.set_reader(None));
     }

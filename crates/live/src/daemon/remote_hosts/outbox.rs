@@ -1,4 +1,4 @@
-//! Handing messages over to other hosts, and learning what became of them.
+//! Sending messages to other hosts, and learning what became of them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,10 +16,10 @@ use crate::protocol::{DaemonCode, DaemonRefusal, MessageState, Receipt};
 
 /// The most messages that wait for one host.
 const MAX_UNSENT: usize = 4_096;
-/// How long a sender waits for a linked host's word, before it is told that its message is queued.
+/// How long a sender waits for a linked host's reply, before it is told that its message is queued.
 const REPLY_WAIT: Duration = Duration::from_secs(3);
 
-/// The senders that are waiting for a host's word, by their message's id.
+/// The senders that are waiting for a host's reply, by their message's id.
 #[derive(Default)]
 pub(super) struct PendingSends(Mutex<HashMap<String, Sender<Result<(), DaemonRefusal>>>>);
 
@@ -38,7 +38,7 @@ impl DaemonState {
 }
 
 impl Daemon {
-    /// Stores a message for another host. If that is linked, its refusal is returned as a local one would be.
+    /// Stores a message for another host. If that host is connected, this returns its refusal.
     pub fn queue_outgoing(
         &self,
         state: parking_lot::MutexGuard<'_, DaemonState>,
@@ -71,37 +71,24 @@ impl Daemon {
             }
             for outgoing in batch {
                 let (id, to) = (outgoing.id.clone(), outgoing.to.clone());
-                // Its pairing may have ended since the letters were read.
+                // The host's pairing may have ended since the batch was read.
                 if !self.lock().mailbox.is_unsent(&id)? {
                     continue;
                 }
                 let reply = match self.remote_hosts.call::<Progress>(host_id, &Call::Deliver(outgoing)) {
                     Ok((progress, _)) => self.note_progress(host_id, Progress { id: id.clone(), ..progress }),
-                    Err(
-                        refusal @ DaemonRefusal {
-                            code: DaemonCode::PeerUnavailable | DaemonCode::GatewayUnavailable,
-                            ..
-                        },
-                    ) => {
-                        return Err(refusal);
-                    }
-                    Err(
-                        refusal @ DaemonRefusal {
-                            code: DaemonCode::QueueFull | DaemonCode::RateLimited | DaemonCode::Internal,
-                            ..
-                        },
-                    ) => {
-                        self.lock().mailbox.note_delay(&id, &format!("it waits in the outbox: {refusal}"))?;
+                    Err(refusal) if is_link_down(refusal.code) => return Err(refusal),
+                    Err(refusal) if is_temporary(refusal.code) => {
+                        tracing::debug!(id, code = ?refusal.code, "a message stays in the outbox");
+                        let detail = format!("the message waits in the outbox: {refusal}");
+                        self.lock().mailbox.note_delay(&id, &detail)?;
                         delayed.push(to);
                         outcome = Err(refusal);
                         Ok(())
                     }
                     Err(refusal) => {
-                        let detail = Some(refusal.message.clone());
-                        self.note_progress(
-                            host_id,
-                            Progress { id: id.clone(), state: MessageState::Failed, detail },
-                        )?;
+                        let (state, detail) = (MessageState::Failed, Some(refusal.message.clone()));
+                        self.note_progress(host_id, Progress { id: id.clone(), state, detail })?;
                         Err(refusal)
                     }
                 };
@@ -145,4 +132,12 @@ impl Daemon {
         let progress = Progress { detail: progress.detail.as_deref().map(sanitized), ..progress };
         Ok(self.lock().mailbox.note_progress(host_id, &progress)?)
     }
+}
+
+fn is_link_down(code: DaemonCode) -> bool {
+    matches!(code, DaemonCode::PeerUnavailable | DaemonCode::GatewayUnavailable)
+}
+
+fn is_temporary(code: DaemonCode) -> bool {
+    matches!(code, DaemonCode::QueueFull | DaemonCode::RateLimited | DaemonCode::Internal)
 }

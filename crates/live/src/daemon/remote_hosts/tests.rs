@@ -50,7 +50,7 @@ fn a_host_follows_only_so_many_sessions_at_once() {
 }
 
 #[test]
-fn the_place_in_a_feed_is_kept_for_as_long_as_a_host_follows_it() {
+fn the_position_in_a_feed_is_kept_for_as_long_as_a_host_follows_it() {
     let (daemon, host, _home) = daemon();
     let (key, position) = (open(&daemon, 1, "/kiln").unwrap(), Position { event: 7, results: 1 });
     daemon.open_outbound_feed(&host, &key).unwrap();

@@ -21,7 +21,7 @@ use crate::{Error, RemoteCode, remove};
 
 /// In each direction, for each host and for this machine. Accepted files do not count.
 const MAX_RECORDS: usize = 128;
-/// Of all the copies that wait to be accepted.
+/// The limit on all the copies that wait to be accepted.
 const MAX_STAGED_BYTES: u64 = 8 << 30;
 
 pub(super) struct TransferStore {
@@ -66,7 +66,7 @@ impl TransferStore {
             return if is_same {
                 Ok(false)
             } else {
-                Err(RemoteCode::InvalidArgument.refuse("that id is taken"))
+                Err(RemoteCode::InvalidArgument.refuse("another transfer has that id"))
             };
         }
         others.retain(|other| {

@@ -12,7 +12,7 @@ use crate::{Database, Error};
 pub struct InvitationRow {
     /// Rises with each one, whatever the clock does.
     pub seq: i64,
-    /// Of its secret.
+    /// The hash of its secret.
     pub hash: String,
     pub offer: Offer,
     pub expires_at: Timestamp,
@@ -26,7 +26,7 @@ pub struct Offer {
     pub grants: Grants,
     /// Its label, in place of the one that it gives itself.
     pub name: Option<String>,
-    /// The id of a team and a place in it, in place of a pairing.
+    /// The id of a team and a role in it, in place of a pairing.
     pub team: Option<(String, Role)>,
 }
 

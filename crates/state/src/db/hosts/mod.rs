@@ -62,7 +62,7 @@ pub struct RevokedHost {
     pub ended_at: Timestamp,
     /// No invitation up to this [`InvitationRow::seq`] lets it back.
     pub last_invitation: i64,
-    /// Not even a place in the team makes it trusted.
+    /// Not even membership of the team makes it trusted.
     pub is_blocked: bool,
 }
 

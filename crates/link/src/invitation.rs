@@ -66,7 +66,8 @@ impl InvitationCode {
     /// Line breaks, as from a mail program, do no harm.
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
         let text = baton_session::text::decode(bytes.get(..=MAX_CODE).unwrap_or(bytes));
-        let text: String = text.split_whitespace().collect();
+        // A code is ASCII, so without its zero bytes it reads the same in UTF-16 that has no byte order mark.
+        let text: String = text.chars().filter(|c| !c.is_whitespace() && *c != '\0').collect();
         let (format, rest) =
             text.strip_prefix(PREFIX).and_then(|rest| rest.split_once('_')).ok_or(Error::NotACode)?;
         match format.parse() {

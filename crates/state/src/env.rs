@@ -118,9 +118,9 @@ impl Env {
     }
 
     /// Creates a folder for its owner alone, which is removed when the result is dropped.
-    pub fn temporary_folder(&self, prefix: &str) -> Result<TempDir, Error> {
+    pub fn temporary_folder(&self, prefix: &str) -> Result<TempDir, FileError> {
         let parent = self.path_var("TMPDIR").unwrap_or_else(|| platform::TEMP_DIR.into());
-        Ok(temp::folder(&parent, prefix).map_err(FileError::at("write in", parent))?)
+        temp::folder(&parent, prefix).map_err(FileError::at("write in", parent))
     }
 
     pub fn xdg_config(&self) -> PathBuf {

@@ -1,4 +1,3 @@
-use std::io;
 use std::path::PathBuf;
 
 use baton_os::FileError;
@@ -21,13 +20,6 @@ pub enum Error {
     Database { path: PathBuf, source: rusqlite::Error },
     #[error("{} has format {found}, and this baton knows formats up to {known}", path.display())]
     NewerFormat { path: PathBuf, found: u32, known: u32 },
-}
-
-impl Error {
-    /// For `map_err`: says what was being done to which file.
-    pub fn io(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| FileError::at(verb, path)(source).into()
-    }
 }
 
 /// An error's message, followed by the message of each of its causes.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use baton_agents::Agent;
-use baton_agents::live::Process;
+use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_state::Env;
 

@@ -6,7 +6,8 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use baton_agents::Agent;
-use baton_agents::live::{Admission, Process, Push, PushError, Running};
+use baton_agents::live::{Admission, Push, PushError, Running};
+use baton_os::process::Process;
 use baton_session::SessionKey;
 
 use super::{Daemon, log_failure};

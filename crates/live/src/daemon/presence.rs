@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use baton_agents::Agent;
-use baton_agents::live::{Process, Running};
+use baton_agents::live::Running;
+use baton_os::process::Process;
 use baton_session::{SessionKey, frame};
 use jiff::{SignedDuration, Timestamp};
 

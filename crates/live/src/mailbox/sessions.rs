@@ -1,6 +1,6 @@
 //! What hooks and plugins have said of sessions, and how far each exchange and each feed has got.
 
-use baton_agents::live::Process;
+use baton_os::process::Process;
 use baton_session::{EventId, SessionKey};
 use jiff::Timestamp;
 use rusqlite::ToSql;

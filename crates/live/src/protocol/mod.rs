@@ -10,7 +10,7 @@ mod sessions;
 
 use std::collections::BTreeMap;
 
-use baton_agents::live::Process;
+use baton_os::process::Process;
 use baton_session::SessionKey;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 //! A session's address, and where and how it runs.
 
-use baton_agents::live::Process;
+use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_session::name::NameSource;
 use jiff::Timestamp;

@@ -24,7 +24,7 @@ pub fn raise_open_file_limit(wanted: u64) -> io::Result<()> {
 }
 
 /// The system's id for the user, as text.
-pub fn user_id() -> String {
+pub(crate) fn user_id() -> String {
     rustix::process::getuid().as_raw().to_string()
 }
 

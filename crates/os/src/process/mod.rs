@@ -6,6 +6,7 @@ mod lock_table;
 mod lookup;
 
 pub use child::{Finished, run, spawn_detached, wait_or_kill};
-pub use current::{exec, host_name, leave_terminal, raise_open_file_limit, user_id};
+pub(crate) use current::user_id;
+pub use current::{exec, host_name, leave_terminal, raise_open_file_limit};
 pub use lock_table::LockTable;
 pub use lookup::Process;

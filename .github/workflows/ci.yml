@@ -15,15 +15,30 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        job: [lint, test, slow, agents]
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+        with:
+          shared-key: ${{ matrix.job == 'lint' && 'lint' || 'tests' }}
+          save-if: ${{ github.ref == 'refs/heads/main' && (matrix.job == 'lint' || matrix.job == 'test') }}
+      - if: matrix.job == 'agents'
+        uses: actions/cache@v4
+        with:
+          path: ${{ runner.temp }}/real-agents
+          key: real-agents-${{ runner.os }}-${{ hashFiles('scripts/real-agents') }}
       - name: Let the tests make namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-      - run: .ci/run
+      - run: .ci/run ${{ matrix.job }}
+        env:
+          REAL_AGENTS_DIR: ${{ runner.temp }}/real-agents
 
   audit:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'

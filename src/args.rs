@@ -1,5 +1,6 @@
 //! The top of the command line, and the arguments that several commands share.
 
+pub mod command_groups;
 mod filter;
 mod packing;
 mod session;
@@ -18,7 +19,7 @@ pub use session::{HostArg, SessionArg};
 use crate::commands::Command;
 use baton_app::AppError;
 
-/// Pass a coding agent's session to any other agent
+/// Pass a coding task to any agent, machine or teammate
 ///
 /// baton reads the histories of Claude Code, Codex, OpenCode, Gemini CLI and Pi, and continues a
 /// session from one in any other, tool calls included. It never changes an agent's own sessions.
@@ -33,10 +34,10 @@ use baton_app::AppError;
     after_help = "\
 Examples:
   baton                      Pick a session, and resume it in any agent
-  baton demo                 See a hand-off, with no agent installed
+  baton demo                 See a handoff, with no agent installed
   baton resume --in codex    Continue this project's latest task in Codex
-  baton list --project .     This project's sessions, from every agent
-  baton brief 3f2a           Where a session stands, by a part of its id"
+  baton list --project .     List this project's tasks, from every agent
+  baton brief 3f2a           Say where the session whose id starts with 3f2a stands"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -62,6 +63,7 @@ impl Cli {
         let mut command = Self::command();
         if std::env::args_os().nth(1).is_none_or(|first| command.find_subcommand(first).is_none()) {
             command.build();
+            command = command_groups::apply(command);
         }
         let matches = command.try_get_matches();
         if matches.as_ref().is_err_and(|error| error.kind() == ErrorKind::DisplayHelp) {

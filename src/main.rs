@@ -1,9 +1,10 @@
-//! The `baton` command: arguments in, terminal output out. The work is done in the `crates/` folder.
+//! The `baton` command: arguments in, terminal output out. The work is done by the `app` crate.
 
 mod args;
 mod commands;
 mod interruption;
 mod language;
+mod logging;
 mod mcp;
 mod picker;
 mod ui;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
+    logging::start(cli.command.as_ref().is_some_and(commands::Command::is_daemon));
     // A setting that is wrong must not fail an agent's turn.
     if let Some(commands::Command::Hook(args)) = &cli.command {
         commands::hook::run(args);

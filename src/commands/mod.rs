@@ -96,6 +96,10 @@ impl Command {
         }
     }
 
+    pub fn is_daemon(&self) -> bool {
+        matches!(self, Self::Service(args) if args.is_run())
+    }
+
     /// Such a command cleans up after a signal, and finishes its work even if nobody reads its output.
     pub fn writes_files(&self) -> bool {
         // A new command is taken to write, which is the safe mistake.

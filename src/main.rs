@@ -5,8 +5,9 @@ mod commands;
 mod interruption;
 mod language;
 mod logging;
-mod mcp;
 mod picker;
+#[cfg(test)]
+mod reference;
 mod ui;
 
 use std::process::ExitCode;

@@ -17,6 +17,7 @@ pub mod sessions;
 pub mod setup;
 pub mod share;
 pub mod store;
+pub mod tools;
 
 use baton_state::{Env, Settings};
 

@@ -3,35 +3,35 @@ use baton_live::protocol::{DaemonCode, DaemonRefusal};
 
 use super::{AppError, ErrorCode};
 
+pub(super) const HOST_AWAY: &str = "a host answers only while its daemon runs; `baton peers` shows the links";
+
 impl From<Error> for AppError {
     fn from(error: Error) -> Self {
-        let failed = Self::of(ErrorCode::Failed, &error);
+        use ErrorCode::*;
+        let failed = |code| Self::of(code, &error);
+        let restart = "run `baton service restart`";
         match error {
-            Error::State(error) => error.into(),
-            Error::File(error) => error.into(),
+            Error::State(error) => Self::from(error).with_code(DaemonUnavailable),
+            Error::File(error) => Self::from(error).with_code(DaemonUnavailable),
+            Error::OtherVersion { .. } => failed(DaemonOfOtherVersion).hint(restart),
+            Error::Connection(_) => failed(DaemonUnavailable).hint(restart),
+            Error::NotRunning => failed(DaemonUnavailable).hint("run `baton service start`"),
+            Error::DidNotStart { .. } | Error::Mailbox(_) => failed(DaemonUnavailable).hint("`baton doctor` may say why"),
             Error::Refused(DaemonRefusal { code, .. }) => match code {
-                DaemonCode::InvalidArgument => Self { code: ErrorCode::Usage, ..failed },
-                DaemonCode::SessionNotFound => Self { code: ErrorCode::NotFound, ..failed }
-                    .hint("`baton live` shows the running sessions"),
-                DaemonCode::SessionAmbiguous => Self { code: ErrorCode::Ambiguous, ..failed },
-                DaemonCode::PeerUnavailable => {
-                    failed.hint("a host answers only while its daemon runs; `baton peers` shows the links")
-                }
-                DaemonCode::GatewayUnavailable => failed.hint(
-                    "`baton setup --network MODE` chooses lan, tailscale or relay; no restart is needed",
-                ),
-                DaemonCode::Unsupported => {
-                    failed.hint("upgrade baton on both hosts, and run `baton service restart`")
-                }
-                DaemonCode::QueueFull
-                | DaemonCode::RateLimited
-                | DaemonCode::ReplyDepth
-                | DaemonCode::PolicyDenied
-                | DaemonCode::Internal => failed,
+                DaemonCode::InvalidArgument => failed(Usage),
+                DaemonCode::SessionNotFound => failed(SessionNotFound).hint("`baton live` shows the running sessions"),
+                DaemonCode::SessionAmbiguous => failed(SessionAmbiguous),
+                DaemonCode::PeerUnavailable => failed(HostUnavailable).hint(HOST_AWAY),
+                DaemonCode::GatewayUnavailable => failed(NetworkOff)
+                    .hint("`baton setup --network MODE` chooses lan, tailscale or relay; no restart is needed"),
+                DaemonCode::Unsupported => failed(RemoteHistoryUnsupported)
+                    .hint("upgrade baton on both hosts, and run `baton service restart`"),
+                DaemonCode::QueueFull => failed(QueueFull),
+                DaemonCode::RateLimited => failed(RateLimited),
+                DaemonCode::ReplyDepth => failed(ReplyDepth),
+                DaemonCode::PolicyDenied => failed(PolicyDenied),
+                DaemonCode::Internal => failed(Internal),
             },
-            Error::OtherVersion { .. } | Error::Connection(_) => failed.hint("run `baton service restart`"),
-            Error::NotRunning => failed.hint("run `baton service start`"),
-            Error::DidNotStart { .. } | Error::Mailbox(_) => failed.hint("`baton doctor` may say why"),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! Each submodule gives a library's errors their code and their hints.
 
 mod bundle;
+mod code;
 mod identity;
 mod inbox;
 mod link;
@@ -17,6 +18,7 @@ use std::io;
 
 use baton_session::Session;
 pub use bundle::rejection;
+pub use code::ErrorCode;
 pub use inbox::advice;
 pub use remote::undelivered;
 pub use sessions::{no_sessions_hint, none_here};
@@ -25,20 +27,6 @@ use crate::{Describe, Language, Message, message};
 
 /// How many of an ambiguous reference's candidates are shown.
 pub const CANDIDATES_SHOWN: usize = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ErrorCode {
-    /// Whoever read the output has gone, as `head` does. That is not a failure.
-    ClosedPipe,
-    /// The user answered no. A script sees a failure, and the user is not told of an error.
-    Declined,
-    Failed,
-    Usage,
-    Ambiguous,
-    NotFound,
-    /// A signature, a hash or the encryption did not hold.
-    Rejected,
-}
 
 #[derive(Debug)]
 pub struct AppError {
@@ -74,6 +62,10 @@ impl AppError {
         self
     }
 
+    pub(crate) fn with_code(self, code: ErrorCode) -> Self {
+ Self { code, ..self }
+ }
+
     pub fn without_hints(self) -> Self {
         Self { hints: Vec::new(), ..self }
     }
@@ -83,18 +75,11 @@ impl AppError {
     }
 
     pub fn exit_code(&self) -> u8 {
-        self.exit_code.unwrap_or(match self.code {
-            ErrorCode::ClosedPipe => 0,
-            ErrorCode::Declined | ErrorCode::Failed => 1,
-            ErrorCode::Usage => 2,
-            ErrorCode::Ambiguous => 3,
-            ErrorCode::NotFound => 4,
-            ErrorCode::Rejected => 6,
-        })
+        self.exit_code.unwrap_or(self.code.exit_code())
     }
 
     pub fn is_not_found(&self) -> bool {
-        self.code == ErrorCode::NotFound
+        self.code.exit_code() == ErrorCode::NotFound.exit_code()
     }
 
     /// The message and its hints on one line, for a place where the error does not end the command.

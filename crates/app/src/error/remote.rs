@@ -1,6 +1,7 @@
 use baton_live::protocol::DaemonCode;
 use baton_remote::{Error, RemoteCode};
 
+use super::live::HOST_AWAY;
 use super::{AppError, ErrorCode};
 use crate::message;
 
@@ -27,6 +28,7 @@ pub fn undelivered(host: &str, error: Error) -> AppError {
 
 impl From<Error> for AppError {
     fn from(error: Error) -> Self {
+        use ErrorCode::*;
         let refusal = match error {
             Error::Refused(refusal) => refusal,
             Error::Daemon(error) => return error.into(),
@@ -35,26 +37,28 @@ impl From<Error> for AppError {
             Error::State(error) => return error.into(),
             Error::File(error) => return error.into(),
         };
-        let of = |code| Self::new(code, refusal.message);
+        let failed = |code| Self::new(code, &refusal.message);
+        let ask_there = "each host decides what it shares; see `baton peers allow --help` there";
+        let again = "run the command again";
         match refusal.code {
-            RemoteCode::InvalidArgument => of(ErrorCode::Usage),
-            RemoteCode::SessionNotFound => of(ErrorCode::NotFound),
-            RemoteCode::TransferNotFound => of(ErrorCode::NotFound).hint("`baton files` shows the transfers"),
-            RemoteCode::SessionAmbiguous => of(ErrorCode::Ambiguous),
-            RemoteCode::HashMismatch | RemoteCode::BundleRefused => of(ErrorCode::Rejected),
-            RemoteCode::PeerUnavailable => of(ErrorCode::Failed)
-                .hint("a host answers only while its daemon runs; `baton peers` shows the links"),
-            RemoteCode::RemoteHistoryDisabled | RemoteCode::PolicyDenied => of(ErrorCode::Failed)
-                .hint("each host decides what it shares; see `baton peers allow --help` there"),
-            RemoteCode::InvalidCursor | RemoteCode::CursorExpired | RemoteCode::SourceChanged => {
-                of(ErrorCode::Failed).hint("run the command again")
-            }
-            RemoteCode::Unsupported
-            | RemoteCode::RemoteHistoryUnsupported
-            | RemoteCode::HistoryUnavailable
-            | RemoteCode::ResourceLimit
-            | RemoteCode::TransferCancelled
-            | RemoteCode::Internal => of(ErrorCode::Failed),
+            RemoteCode::InvalidArgument => failed(Usage),
+            RemoteCode::SessionNotFound => failed(SessionNotFound),
+            RemoteCode::SessionAmbiguous => failed(SessionAmbiguous),
+            RemoteCode::TransferNotFound => failed(TransferNotFound).hint("`baton files` shows the transfers"),
+            RemoteCode::TransferCancelled => failed(TransferCancelled),
+            RemoteCode::HashMismatch => failed(HashMismatch),
+            RemoteCode::BundleRefused => failed(BundleRefused),
+            RemoteCode::PeerUnavailable => failed(HostUnavailable).hint(HOST_AWAY),
+            RemoteCode::RemoteHistoryDisabled => failed(RemoteHistoryDisabled).hint(ask_there),
+            RemoteCode::PolicyDenied => failed(PolicyDenied).hint(ask_there),
+            RemoteCode::InvalidCursor => failed(InvalidCursor).hint(again),
+            RemoteCode::CursorExpired => failed(CursorExpired).hint(again),
+            RemoteCode::SourceChanged => failed(SourceChanged).hint(again),
+            RemoteCode::Unsupported => failed(Unsupported),
+            RemoteCode::RemoteHistoryUnsupported => failed(RemoteHistoryUnsupported),
+            RemoteCode::HistoryUnavailable => failed(HistoryUnavailable),
+            RemoteCode::ResourceLimit => failed(ResourceLimit),
+            RemoteCode::Internal => failed(Internal),
         }
     }
 }

@@ -40,15 +40,14 @@ impl From<baton_agents::Error> for AppError {
         match error {
             Error::State(error) => error.into(),
             Error::File(error) => error.into(),
-            Error::NotInstalled { package, .. } => failed.hint(format!(
-                "install it with `npm install -g {package}`, or choose another agent with --in"
-            )),
-            Error::UnknownFormat { .. } => failed.hint(message!("hint-formats")),
-            Error::Changed { .. } => failed.hint(message!("hint-again")),
-            Error::Read { .. }
-            | Error::Database { .. }
-            | Error::Command { .. }
-            | Error::Unsupported { .. } => failed,
+            Error::NotInstalled { install_command, .. } => {
+                failed.hint(format!("install it with `{install_command}`, or choose another agent with --in"))
+            }
+            Error::UnknownFormat { .. } => failed.with_code(ErrorCode::SourceUnsupported).hint(message!("hint-formats")),
+            Error::Changed { .. } => failed.with_code(ErrorCode::ChangedWhileRead).hint(message!("hint-again")),
+            Error::Read { source, .. } if source.kind() == std::io::ErrorKind::NotFound => failed.with_code(ErrorCode::SourceMissing),
+            Error::Read { .. } | Error::Database { .. } => failed.with_code(ErrorCode::SourceUnreadable),
+            Error::Command { .. } | Error::Unsupported { .. } => failed,
         }
     }
 }
@@ -63,9 +62,9 @@ impl From<baton_history::Error> for AppError {
                 warnings.into_iter().fold(missing, Self::hint).hint(message!("hint-list"))
             }
             Error::Regex(_) => {
-                Self { code: ErrorCode::Usage, ..missing }.hint("without --regex, punctuation is plain text")
+                missing.with_code(ErrorCode::Usage).hint("without --regex, punctuation is plain text")
             }
-            Error::Index { .. } => Self { code: ErrorCode::Failed, ..missing }
+            Error::Index { .. } => missing.with_code(ErrorCode::Failed)
                 .hint("search works without it, more slowly; XDG_CACHE_HOME puts it elsewhere"),
             Error::NoSuchFile { .. } => missing.hint(message!("hint-path")),
             Error::NoneHere { .. } => missing.hint(message!("hint-directory")),
@@ -91,14 +90,14 @@ impl From<baton_history::archive::Error> for AppError {
             Error::Agents(error) => error.into(),
             Error::State(error) => error.into(),
             Error::File(error) => error.into(),
-            Error::NotArchived { .. } => Self { code: ErrorCode::NotFound, ..failed }
+            Error::NotArchived { .. } => failed.with_code(ErrorCode::NotFound)
                 .hint("`baton archive list` shows the archived sessions"),
             Error::Ambiguous { candidates, .. } => {
                 let shown = candidates[..candidates.len().min(CANDIDATES_SHOWN)].join(", ");
-                Self { code: ErrorCode::Ambiguous, ..failed }
+                failed.with_code(ErrorCode::Ambiguous)
                     .hint(format!("give more of the id, as in {shown}"))
             }
-            Error::NotInStore { .. } => Self { code: ErrorCode::Usage, ..failed }
+            Error::NotInStore { .. } => failed.with_code(ErrorCode::Usage)
                 .hint("only sessions that `baton list` shows can be archived"),
             Error::Damaged { .. } => failed.hint("restore it from a backup; it was left as it is"),
         }
@@ -114,12 +113,12 @@ impl From<baton_handoff::Error> for AppError {
             Error::State(error) => error.into(),
             Error::File(error) => error.into(),
             Error::NoAgent { .. } => {
-                Self { code: ErrorCode::Usage, ..failed }.hint("choose one with --in AGENT")
+                failed.with_code(ErrorCode::Usage).hint("choose one with --in AGENT")
             }
-            Error::NoDirectory { is_recorded: true, .. } => {
-                failed.hint("the session last worked there; say where to continue with --cwd DIR")
-            }
-            Error::NoDirectory { .. } => failed.hint("give --cwd a directory that exists"),
+            Error::NoDirectory { is_recorded, .. } => failed.with_code(ErrorCode::NoDirectory).hint(match is_recorded {
+                true => "the session last worked there; say where to continue with --cwd DIR",
+                false => "give --cwd a directory that exists",
+            }),
             Error::Empty { .. } | Error::NotUtf8 { .. } | Error::Vanished { .. } => failed,
         }
     }
@@ -128,16 +127,26 @@ impl From<baton_handoff::Error> for AppError {
 impl From<baton_history::shared::Error> for AppError {
     fn from(error: baton_history::shared::Error) -> Self {
         use baton_history::shared::Error;
-        match error {
-            Error::History(error) => error.into(),
-            Error::Agents(error) => error.into(),
-            Error::State(error) => error.into(),
-            Error::File(error) => error.into(),
-            Error::NotFound { id } => {
-                baton_history::Error::NotFound { reference: id, warnings: Vec::new() }.into()
+        let code = match error {
+            Error::History(error) => return error.into(),
+            Error::Agents(error) => return error.into(),
+            Error::State(error @ baton_state::Error::NewerFormat { .. }) => {
+                return Self::from(error).with_code(ErrorCode::NewerDatabase);
             }
-            Error::Ambiguous { .. } => Self::of(ErrorCode::Ambiguous, &error),
-            _ => Self::of(ErrorCode::Failed, &error),
-        }
+            Error::State(error) => return error.into(),
+            Error::File(error) => return error.into(),
+            // A hidden session must read exactly as one that does not exist.
+            Error::NotFound { id } => {
+                let missing = baton_history::Error::NotFound { reference: id, warnings: Vec::new() };
+                return Self::from(missing).with_code(ErrorCode::SessionNotFound);
+            }
+            Error::Ambiguous { .. } => ErrorCode::SessionAmbiguous,
+            Error::OtherProject { .. } => ErrorCode::PolicyDenied,
+            Error::NoSuchEvent { .. } => ErrorCode::NoSuchEvent,
+            Error::InvalidCursor => ErrorCode::InvalidCursor,
+            Error::CursorExpired => ErrorCode::CursorExpired,
+            Error::SourceChanged => ErrorCode::SourceChanged,
+        };
+        Self::of(code, &error)
     }
 }

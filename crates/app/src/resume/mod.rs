@@ -14,7 +14,7 @@ mod request;
 mod run;
 
 pub use baton_git::{Applied, ApplyTarget, Checkout, CodeState, REPLACED};
-pub use baton_handoff::{ResumeKind, Resumed};
+pub use baton_handoff::{Carried, ResumeKind, Resumed};
 pub use choice::{ChoiceCheck, ResumeChoice};
 pub use demo::Demo;
 pub use incoming::{IncomingSession, Readiness};

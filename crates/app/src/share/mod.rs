@@ -12,6 +12,7 @@ mod preview;
 mod send;
 mod verify;
 
+pub use baton_remote::files::Transfer;
 pub use contacts::{AddContact, AddedContact, ContactInfo, ContactList, RemovedContact, RemovedKey};
 pub use files::{FileTransfers, OfferFile, SessionFiles, TransferList};
 pub use identity::{CardInfo, OwnCard};

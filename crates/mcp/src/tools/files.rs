@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use baton_session::SessionKey;
-use serde_json::json;
+use baton_app::share::Transfer;
+use baton_app::tools::LiveCaller;
+use serde::Serialize;
 
-use super::arguments::{Parameter, Shape};
-use super::inbox::app_for;
-use super::tools::{Effect, ID, Run, SESSION, Tool, required};
-use super::{Answer, Arguments, Server, joined, quoting, sparse, with_frames_escaped};
+use super::{ID, SESSION};
+use crate::arguments::{Arguments, Parameter, Shape, required};
+use crate::render::{Escaped, Sparse, answer, quoted};
+use crate::tool::{Answer, Effect, Run, Tool};
 
 /// Agents cut a tool's result at about 10,000 tokens.
 const MAX_LISTED: usize = 40;
@@ -22,6 +23,7 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[SESSION, required("path", Shape::Path, "Absolute. A regular file, up to 1 GiB")],
         effect: Effect::Adds,
         run: Run::Live(send_file),
+        fails_with: "INTERNAL",
     },
     Tool {
         name: "list_files",
@@ -29,6 +31,7 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[],
         effect: Effect::Reads,
         run: Run::Live(list_files),
+        fails_with: "INTERNAL",
     },
     Tool {
         name: "accept_file",
@@ -37,6 +40,7 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[TRANSFER],
         effect: Effect::Adds,
         run: Run::Live(accept_file),
+        fails_with: "INTERNAL",
     },
     Tool {
         name: "cancel_file",
@@ -44,30 +48,41 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[TRANSFER],
         effect: Effect::Deletes,
         run: Run::Live(cancel_file),
+        fails_with: "INTERNAL",
     },
 ];
 
-fn send_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
-    let (path, to) = (Path::new(arguments.required("path")), arguments.required("session_id"));
-    let offered = app_for(server, Some(caller)).session_files(&server.daemon, caller).offer(path, to)?;
-    let warnings = Some(offered.warnings).filter(|warnings| !warnings.is_empty());
-    Ok(with_frames_escaped(joined(json!(offered.transfer), sparse(json!({ "warnings": warnings })))))
+#[derive(Serialize)]
+struct OfferResult {
+    #[serde(flatten)]
+    transfer: Transfer,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
 }
 
-fn list_files(server: &Server, caller: &SessionKey, _: &Arguments) -> Answer {
-    let mut transfers = app_for(server, Some(caller)).session_files(&server.daemon, caller).list()?;
+#[derive(Serialize)]
+struct TransferList {
+    transfers: Vec<Transfer>,
+    more: Option<usize>,
+}
+
+fn send_file(caller: &LiveCaller<'_>, arguments: &Arguments) -> Answer {
+    let offered = caller.files().offer(Path::new(arguments.required("path")), arguments.required("session_id"))?;
+    answer(Escaped(OfferResult { transfer: offered.transfer, warnings: offered.warnings }))
+}
+
+fn list_files(caller: &LiveCaller<'_>, _: &Arguments) -> Answer {
+    let mut transfers = caller.files().list()?;
     let more = transfers.drain(transfers.len().min(MAX_LISTED)..).count();
-    Ok(quoting(sparse(json!({ "transfers": transfers, "more": (more > 0).then_some(more) }))))
+    quoted(Sparse(TransferList { transfers, more: (more > 0).then_some(more) }))
 }
 
-fn accept_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
-    let (app, id) = (app_for(server, Some(caller)), arguments.required("transfer_id"));
-    Ok(quoting(json!(app.session_files(&server.daemon, caller).accept(id)?)))
+fn accept_file(caller: &LiveCaller<'_>, arguments: &Arguments) -> Answer {
+    quoted(caller.files().accept(arguments.required("transfer_id"))?)
 }
 
-fn cancel_file(server: &Server, caller: &SessionKey, arguments: &Arguments) -> Answer {
-    let (app, id) = (app_for(server, Some(caller)), arguments.required("transfer_id"));
-    Ok(quoting(json!(app.session_files(&server.daemon, caller).cancel(id)?)))
+fn cancel_file(caller: &LiveCaller<'_>, arguments: &Arguments) -> Answer {
+    quoted(caller.files().cancel(arguments.required("transfer_id"))?)
 }
 
 #[cfg(test)]

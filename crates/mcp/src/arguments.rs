@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use baton_agents::Agent;
+use baton_app::AppError;
 use baton_session::text::one_line;
 use jiff::Timestamp;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{Failure, Object, Tool, joined};
 
 /// No list of kinds or tools has a reason to be longer, nor any word in one.
 const LIST_LIMIT: usize = 128;
@@ -33,28 +33,41 @@ pub enum Shape {
     Integer(i64, i64),
     Boolean,
     Agent,
+    /// An agent that a session can be handed to.
+    WritableAgent,
     Path,
     Time,
 }
 
 /// Those of one call, each of the right shape.
-pub struct Arguments(Object);
+pub struct Arguments(Map<String, Value>);
+
+pub const fn optional(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
+    Parameter { name, shape, about, is_required: false }
+}
+
+pub const fn required(name: &'static str, shape: Shape, about: &'static str) -> Parameter {
+    Parameter { name, shape, about, is_required: true }
+}
 
 impl Parameter {
     pub fn schema(&self) -> Value {
-        let shape = match self.shape {
+        let mut shape = match self.shape {
             Shape::Text(_) | Shape::Path | Shape::Time => json!({ "type": "string" }),
             Shape::Word(words) => json!({ "type": "string", "enum": words }),
             Shape::List([]) => json!({ "type": "array", "items": { "type": "string" } }),
             Shape::List(words) => json!({ "type": "array", "items": { "type": "string", "enum": words } }),
             Shape::Integer(least, most) => json!({ "type": "integer", "minimum": least, "maximum": most }),
             Shape::Boolean => json!({ "type": "boolean" }),
-            Shape::Agent => json!({ "type": "string", "enum": agents() }),
+            Shape::Agent | Shape::WritableAgent => json!({ "type": "string", "enum": self.agents() }),
         };
-        if self.about.is_empty() { shape } else { joined(shape, json!({ "description": self.about })) }
+        if !self.about.is_empty() {
+ shape["description"] = self.about.into();
+ }
+ shape
     }
 
-    fn check(&self, value: &Value) -> Result<(), Failure> {
+    fn check(&self, value: &Value) -> Result<(), AppError> {
         let is_text = |test: &dyn Fn(&str) -> bool| value.as_str().is_some_and(test);
         let one_of =
             |words: &[&str]| (is_text(&|word| words.contains(&word)), format!("one of {}", words.join(", ")));
@@ -63,7 +76,7 @@ impl Parameter {
                 (is_text(&|text| text.len() <= most), format!("a string of at most {most} bytes"))
             }
             Shape::Word(words) => one_of(words),
-            Shape::Agent => one_of(&agents()),
+            Shape::Agent | Shape::WritableAgent => one_of(&self.agents()),
             Shape::List(words) => {
                 let is_word =
                     |word: &str| word.len() <= LIST_LIMIT && (words.is_empty() || words.contains(&word));
@@ -88,30 +101,32 @@ impl Parameter {
                 "a time such as 2026-01-31T09:00:00Z".to_owned(),
             ),
         };
-        if fits { Ok(()) } else { Err(Failure::invalid(format!("{} must be {expected}", self.name))) }
+        if fits { Ok(()) } else { Err(AppError::usage(format!("{} must be {expected}", self.name))) }
     }
-}
 
-fn agents() -> Vec<&'static str> {
-    Agent::ALL.iter().map(|agent| agent.name()).collect()
+    fn agents(&self) -> Vec<&'static str> {
+        match self.shape {
+            Shape::WritableAgent => Agent::writable().map(Agent::name).collect(),
+            _ => Agent::ALL.iter().map(|agent| agent.name()).collect(),
+        }
+    }
 }
 
 impl Arguments {
     /// Models write null or an empty string for an optional parameter that they do not mean to give.
-    pub fn check(tool: &Tool, mut given: Object) -> Result<Self, Failure> {
-        let names: Vec<&str> = tool.parameters.iter().map(|parameter| parameter.name).collect();
+    pub fn check(tool: &str, parameters: &[Parameter], mut given: Map<String, Value>) -> Result<Self, AppError> {
+        let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
         if let Some(unknown) = given.keys().find(|name| !names.contains(&name.as_str())) {
             let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
             let unknown = one_line(unknown, LIST_LIMIT);
-            return Err(Failure::invalid(format!(
-                "{} has no parameter {unknown:?}; it has {known}",
-                tool.name
+            return Err(AppError::usage(format!(
+                "{tool} has no parameter {unknown:?}; it has {known}"
             )));
         }
-        for parameter in tool.parameters {
+        for parameter in parameters {
             match given.get(parameter.name).filter(|value| !value.is_null()) {
                 None if parameter.is_required => {
-                    return Err(Failure::invalid(format!("{} is required", parameter.name)));
+                    return Err(AppError::usage(format!("{} is required", parameter.name)));
                 }
                 Some(value) if parameter.is_required || *value != "" => parameter.check(value)?,
                 _ => drop(given.remove(parameter.name)),
@@ -150,7 +165,7 @@ impl Arguments {
     }
 
     /// Those that are fields of `T`.
-    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Failure> {
-        serde_json::from_value(self.0.clone().into()).map_err(|error| Failure::invalid(error.to_string()))
+    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, AppError> {
+        serde_json::from_value(self.0.clone().into()).map_err(|error| AppError::usage(error.to_string()))
     }
 }

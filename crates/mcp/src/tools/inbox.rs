@@ -2,17 +2,17 @@
 
 use std::cell::Cell;
 
-use baton_app::share::{CompletedSend, ItemBrief, PackingOptions, Preview, SendRequest, SendSubject};
-use baton_app::{App, AppError, Language, Message, NoPrompts, Prompter};
-use baton_session::SessionKey;
+use baton_app::share::{CompletedSend, InboxItem, InboxNews, ItemBrief, PackingOptions, Preview, SendRequest, SendSubject};
+use baton_app::tools::HistoryCaller;
+use baton_app::{App, AppError, ErrorCode, Language, Message, NoPrompts, Prompter};
+use baton_session::Brief;
 use baton_session::text::printable;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::arguments::Shape;
-use super::tools::{Effect, ID, OWN_SESSION, Run, Tool, optional, required};
-use super::{
-    Answer, Arguments, Confirm, Failure, Server, history, joined, quoting, sparse, with_frames_escaped,
-};
+use super::{ID, OWN_SESSION, selector};
+use crate::arguments::{Arguments, Shape, optional, required};
+use crate::render::{Escaped, Sparse, answer, quoted};
+use crate::tool::{Answer, Confirm, Effect, Run, Tool};
 
 const ASK_THE_USER: &str = "Nothing was sent. Show the user the preview. If they want to send it, they run the \
     command in a terminal of their own. Do not run it yourself.";
@@ -27,6 +27,7 @@ pub const TOOLS: &[Tool] = &[
         parameters: &[optional("id", ID, "Of a received item")],
         effect: Effect::Adds,
         run: Run::Inbox(check_inbox),
+        fails_with: "INBOX_FAILED",
     },
     Tool {
         name: "send_handoff",
@@ -41,8 +42,42 @@ pub const TOOLS: &[Tool] = &[
         ],
         effect: Effect::Adds,
         run: Run::Inbox(send_handoff),
+        fails_with: "SEND_FAILED",
     },
 ];
+
+#[derive(Serialize)]
+struct CheckResult {
+    received: Vec<Sparse<InboxItem>>,
+    waiting: Vec<Sparse<InboxItem>>,
+    rejected: Vec<Sparse<InboxItem>>,
+    held: usize,
+    repeated: usize,
+    warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    errors: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    next: Option<&'static str>,
+}
+
+/// An item's brief, between two trust notices.
+#[derive(Serialize)]
+struct ItemResult {
+    notice: String,
+    item: Escaped<Sparse<InboxItem>>,
+    brief: Escaped<Brief>,
+    closing_notice: String,
+    whole_session: String,
+    command_for_the_user: String,
+}
+
+#[derive(Serialize)]
+struct SendResult<'a> {
+    status: &'static str,
+    preview: &'a str,
+    command: Option<String>,
+    next: Option<&'static str>,
+}
 
 /// Asks the user in the agent's form, below the preview.
 struct Form<'a> {
@@ -61,83 +96,62 @@ impl Prompter for Form<'_> {
     }
 }
 
-fn check_inbox(
-    server: &Server,
-    caller: Option<&SessionKey>,
-    arguments: &Arguments,
-    _: Confirm<'_>,
-) -> Answer {
-    let app = app_for(server, caller);
-    arguments
-        .text("id")
-        .map_or_else(|| check(&app), |id| read(&app, id))
-        .map_err(failure(&app, "INBOX_FAILED"))
+fn check_inbox(caller: &HistoryCaller<'_>, arguments: &Arguments, _: Confirm<'_>) -> Answer {
+    let app = &caller.app;
+    arguments.text("id").map_or_else(|| check(app), |id| read(app, id)).map_err(for_the_user(app))
 }
 
-fn check(app: &App) -> Result<Value, AppError> {
+fn check(app: &App) -> Answer {
     let check = app.check_inbox(&NoPrompts)?;
-    let (mut result, has_news) = (json!(check.news()), check.has_news());
+    let (InboxNews { received, waiting, rejected, held, repeated, warnings, .. }, has_news) = (check.news(), check.has_news());
     let mut failures = check.acknowledge()?;
     if !has_news && let Some(failure) = failures.pop() {
         return Err(failure);
     }
-    for list in ["received", "waiting", "rejected"] {
-        result[list].as_array_mut().into_iter().flatten().for_each(|item| *item = sparse(item.take()));
-    }
-    let errors = (!failures.is_empty())
-        .then(|| failures.iter().map(|failure| failure.to_text(app.language())).collect::<Value>());
-    let result = joined(result, sparse(json!({ "errors": errors, "next": has_news.then_some(RESUME) })));
-    Ok(if has_news { quoting(result) } else { with_frames_escaped(result) })
+    let [received, waiting, rejected] = [received, waiting, rejected].map(|items| items.into_iter().map(Sparse).collect());
+    let errors = failures.iter().map(|failure| failure.to_text(app.language())).collect();
+    let next = has_news.then_some(RESUME);
+    let result = CheckResult { received, waiting, rejected, held, repeated, warnings, errors, next };
+    if has_news { quoted(result) } else { answer(Escaped(result)) }
 }
 
-/// The brief, between two trust notices.
-fn read(app: &App, id: &str) -> Result<Value, AppError> {
-    let ItemBrief { item, brief, notices: [opening, closing] } = app.inbox_item_brief(id, &NoPrompts)?;
-    Ok(json!({
-        "notice": opening,
-        "item": with_frames_escaped(sparse(json!(item))),
-        "brief": with_frames_escaped(json!(brief)),
-        "closing_notice": closing,
-        "whole_session": format!("baton inbox show {}", item.short_id),
-        "command_for_the_user": format!("baton resume {}", item.reference),
-    }))
+fn read(app: &App, id: &str) -> Answer {
+    let ItemBrief { item, brief, notices: [notice, closing_notice] } = app.inbox_item_brief(id, &NoPrompts)?;
+    answer(ItemResult {
+        notice,
+        closing_notice,
+        whole_session: format!("baton inbox show {}", item.short_id),
+        command_for_the_user: format!("baton resume {}", item.reference),
+        item: Escaped(Sparse(item)),
+        brief: Escaped(brief),
+    })
 }
 
-fn send_handoff(
-    server: &Server,
-    caller: Option<&SessionKey>,
-    arguments: &Arguments,
-    confirm: Confirm<'_>,
-) -> Answer {
-    let (app, request) = (app_for(server, caller), send_request(server, caller, arguments)?);
-    let command =
-        command_line(&request).ok_or_else(|| Failure::invalid("an argument has a control character"))?;
-    let plan = app.plan_send(request, &NoPrompts).map_err(failure(&app, "SEND_FAILED"))?;
-    let preview = preview_text(&plan.preview(), app.language());
-    let form = Form { confirm, preview: &preview, language: app.language(), answer: Cell::new(None) };
+fn send_handoff(caller: &HistoryCaller<'_>, arguments: &Arguments, confirm: Confirm<'_>) -> Answer {
+    let (app, request) = (&caller.app, send_request(caller, arguments)?);
+    let command = command_line(&request).ok_or_else(|| AppError::usage("an argument has a control character"))?;
+    let plan = app.plan_send(request, &NoPrompts).map_err(for_the_user(app))?;
+    let preview = &preview_text(&plan.preview(), app.language());
+    let form = Form { confirm, preview, language: app.language(), answer: Cell::new(None) };
     let sent = app.run_send(plan, &form).and_then(CompletedSend::acknowledge);
-    let unsent = |status: &str| json!({ "status": status, "preview": preview, "command": command, "next": ASK_THE_USER });
-    Ok(with_frames_escaped(match (sent, form.answer.get()) {
-        (Ok(()), _) => json!({ "status": "sent", "preview": preview }),
-        (Err(error), Some(true)) => return Err(failure(&app, "SEND_FAILED")(error)),
+    let unsent = |status| SendResult { status, preview, command: Some(command), next: Some(ASK_THE_USER) };
+    answer(Escaped(Sparse(match (sent, form.answer.get()) {
+        (Ok(()), _) => SendResult { status: "sent", preview, command: None, next: None },
+        (Err(error), Some(true)) => return Err(for_the_user(app)(error)),
         (Err(_), Some(false)) => unsent("declined"),
         (Err(_), None) => unsent("needs_confirmation"),
-    }))
+    })))
 }
 
-fn send_request(
-    server: &Server,
-    caller: Option<&SessionKey>,
-    arguments: &Arguments,
-) -> Result<SendRequest, Failure> {
+fn send_request(caller: &HistoryCaller<'_>, arguments: &Arguments) -> Result<SendRequest, AppError> {
     let note = arguments.text("note").map(str::to_owned);
     let (subject, packing) = match arguments.text("url") {
         Some(_) if note.is_some() || arguments.text("session_id").is_some() => {
-            return Err(Failure::invalid("a url goes alone, with no note or session_id"));
+            return Err(AppError::usage("a url goes alone, with no note or session_id"));
         }
         Some(url) => (SendSubject::ShareLink(url.to_owned()), PackingOptions::default()),
         None => {
-            let (_, session) = history::session(server, caller, arguments)?;
+            let session = caller.session(selector(arguments))?;
             let no_code = arguments.boolean("include_code") == Some(false);
             (SendSubject::Session(Box::new(session)), PackingOptions { note, no_code, ..Default::default() })
         }
@@ -172,12 +186,9 @@ fn preview_text(preview: &Preview, language: Language) -> String {
     printable(&lines.join("\n")).into_owned()
 }
 
-pub(super) fn app_for(server: &Server, caller: Option<&SessionKey>) -> App {
-    App::new(server.env.clone(), server.settings.clone()).for_tool_call(caller.cloned())
-}
-
-fn failure(app: &App, code: &'static str) -> impl FnOnce(AppError) -> Failure {
-    move |error| Failure::new(code, error.to_text(app.language()))
+/// The model passes such a failure on, so it keeps its hints and is in the user's language.
+fn for_the_user(app: &App) -> impl FnOnce(AppError) -> AppError {
+    move |error| AppError::new(ErrorCode::Failed, error.to_text(app.language()))
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 
 /// The answer to a call that was cancelled is never written, and its messages then wait again.
-const LONGEST_LOAN: Duration = Duration::from_secs(5);
+const MAX_LOAN: Duration = Duration::from_secs(5);
 
 /// By the call that each is for.
 #[derive(Clone, Default)]
@@ -29,7 +29,7 @@ impl Loans {
         }
         let loans = self.clone();
         tokio::spawn(async move {
-            tokio::time::sleep(LONGEST_LOAN).await;
+            tokio::time::sleep(MAX_LOAN).await;
             loans.take(&call);
         });
     }

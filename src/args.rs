@@ -98,8 +98,8 @@ pub fn refuse_detached_value(flag: &str, is_value: impl Fn(&str) -> bool) -> Res
     })
 }
 
-pub fn agent_parser() -> impl TypedValueParser<Value = Agent> {
-    let names = PossibleValuesParser::new(Agent::ALL.iter().map(|agent| agent.name()));
+pub fn agent_parser(agents: impl IntoIterator<Item = Agent>) -> impl TypedValueParser<Value = Agent> {
+    let names = PossibleValuesParser::new(agents.into_iter().map(Agent::name));
     names.try_map(|name| Agent::named(&name).ok_or("unknown agent"))
 }
 

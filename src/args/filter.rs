@@ -14,7 +14,7 @@ use super::agent_parser;
 #[derive(Debug, Default, PartialEq, Eq, Args)]
 pub struct FilterArgs {
     /// Only this agent's sessions; repeat it or use commas for several
-    #[arg(long = "agent", short, value_name = "AGENT", value_delimiter = ',', value_parser = agent_parser(), ignore_case = true)]
+    #[arg(long = "agent", short, value_name = "AGENT", value_delimiter = ',', value_parser = agent_parser(Agent::ALL.to_vec()), ignore_case = true)]
     agents: Vec<Agent>,
 
     /// Only sessions started in or below this directory; a name with no slash matches any directory of that name

@@ -13,7 +13,7 @@ use crate::ui::{Ui, style};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Check only these agents, separated by commas. It is a fault if one of them is not set up
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser(Agent::installable()))]
     agents: Vec<Agent>,
 }
 

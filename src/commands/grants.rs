@@ -32,7 +32,7 @@ pub struct GrantArgs {
     wake: bool,
 
     /// Read and search the past sessions of the shared projects, from every agent or only from AGENTS
-    #[arg(long, value_name = "AGENTS", num_args = 0..=1, require_equals = true, value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
+    #[arg(long, value_name = "AGENTS", num_args = 0..=1, require_equals = true, value_delimiter = ',', ignore_case = true, value_parser = agent_parser(Agent::ALL.to_vec()))]
     history: Option<Vec<Agent>>,
 
     /// How far back the host may read past sessions: a number of days, or `all` [default: 30]

@@ -17,7 +17,7 @@ const MAX_INPUT: u64 = 256 << 20;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The agent that runs the hook
-    #[arg(long, value_parser = agent_parser())]
+    #[arg(long, value_parser = agent_parser(Agent::messageable()))]
     agent: Agent,
 }
 

@@ -11,7 +11,7 @@ use crate::args::agent_parser;
 #[derive(Debug, clap::Args)]
 #[command(hide = true)]
 pub struct Args {
-    #[arg(long, value_parser = agent_parser())]
+    #[arg(long, value_parser = agent_parser(Agent::messageable()))]
     agent: Agent,
     #[arg(long, value_name = "ID")]
     session: String,

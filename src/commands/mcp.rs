@@ -12,7 +12,7 @@ use crate::args::agent_parser;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The agent that is starting it
-    #[arg(long, value_parser = agent_parser(), ignore_case = true)]
+    #[arg(long, value_parser = agent_parser(Agent::messageable()), ignore_case = true)]
     agent: Agent,
 }
 

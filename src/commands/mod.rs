@@ -4,7 +4,6 @@ mod archive;
 mod brief;
 mod completions;
 mod config;
-mod daemon;
 mod demo;
 mod doctor;
 mod files;

@@ -5,10 +5,9 @@ use std::time::Duration;
 use baton_agents::Agent;
 use baton_app::resume::{ApplyTarget, BundleOptions, ResumeFrom, ResumeReport, ResumeRequest};
 use baton_app::{AppError, ErrorCode};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::args::{agent_parser, HostArg, SessionArg};
 use crate::Context;
-use crate::args::{HostArg, SessionArg};
 use crate::language::say;
 use crate::ui::resume;
 
@@ -33,7 +32,7 @@ pub struct Args {
     session: SessionArg,
 
     /// The agent to continue in
-    #[arg(long = "in", alias = "to", value_name = "AGENT", value_parser = target_parser(), ignore_case = true)]
+    #[arg(long = "in", alias = "to", value_name = "AGENT", value_parser = agent_parser(Agent::writable()), ignore_case = true)]
     target: Option<Agent>,
 
     /// Continue in this directory; paths under the old one are rewritten
@@ -89,11 +88,6 @@ struct BundleArgs {
     /// Accept the bundle even if its signer is not a contact
     #[arg(long)]
     allow_unknown_signer: bool,
-}
-
-fn target_parser() -> impl TypedValueParser<Value = Agent> {
-    let names = PossibleValuesParser::new(Agent::writable().map(Agent::name));
-    names.try_map(|name| Agent::named(&name).ok_or("unknown agent"))
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {

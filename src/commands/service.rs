@@ -39,6 +39,12 @@ enum Command {
     },
 }
 
+impl Args {
+    pub fn is_run(&self) -> bool {
+        matches!(self.command, Command::Run { .. })
+    }
+}
+
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let action = match args.command {
         Command::Run { on_demand } => return context.app.run_daemon(on_demand, context),

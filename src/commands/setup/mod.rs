@@ -18,7 +18,7 @@ use crate::ui::ask;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Only these agents, separated by commas [default: those that are installed]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser())]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser(Agent::installable()))]
     agents: Vec<Agent>,
     /// Ask no questions. The service and the network stay off unless you give their flags
     #[arg(long, short)]

@@ -69,7 +69,7 @@ pub struct DispatchArgs {
     #[arg(long, requires = "agent")]
     live: bool,
     /// The agent to start
-    #[arg(long = "in", value_name = "AGENT", ignore_case = true, value_parser = agent_parser())]
+    #[arg(long = "in", value_name = "AGENT", ignore_case = true, value_parser = agent_parser(Agent::writable()))]
     agent: Option<Agent>,
     /// Where the agent works [default: the session's directory]
     #[arg(long, value_name = "DIR")]

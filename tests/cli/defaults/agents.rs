@@ -123,3 +123,13 @@ fn an_agent_cannot_read_the_users_own_bundle_of_a_private_session() {
         succeeds(home.0.run(&format!("{command} public.baton")));
     }
 }
+
+#[test]
+fn indexing_names_no_session_to_an_agent() {
+    let mut env = with_two_projects();
+    let damaged = fs::read_to_string(transcript(&env, &id(1))).unwrap() + "{broken\n{broken\n";
+    fs::write(transcript(&env, &id(1)), damaged).unwrap();
+    assert!(succeeds(env.run("index")).to_string().contains(&id(1)));
+    env.vars.insert("CODEX_THREAD_ID", "1".into());
+    assert!(!succeeds(env.run("index --rebuild --json")).to_string().contains(&id(1)));
+}

@@ -1,5 +1,6 @@
 //! Linking with another host: one invites, and the other joins.
 
+use jiff::SignedDuration;
 use baton_link::control::{ControlCommand, Invited, Joined};
 use baton_link::invitation::InvitationCode;
 use baton_state::hosts::Role;
@@ -7,6 +8,8 @@ use serde::Serialize;
 
 use super::grants::GrantRequest;
 use crate::{App, AppError};
+
+pub const MAX_INVITATION_LIFETIME: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Debug)]
 pub struct InviteRequest {
@@ -38,6 +41,9 @@ impl App {
     pub fn invite(&self, request: InviteRequest) -> Result<InviteResult, AppError> {
         let InviteRequest { name, role, expires_in_seconds: seconds, grants } = request;
         self.refuse_inside_agent(if role.is_some() { "team invite" } else { "invite" })?;
+        if i64::from(seconds) > MAX_INVITATION_LIFETIME.as_secs() {
+            return Err(AppError::usage("an invitation lasts at most 7 days"));
+        }
         let sharing = grants.to_allow(&self.env)?;
         let invited: Invited = self.control(&ControlCommand::Invite { sharing, name, role, seconds })?;
         let is_unreachable = self.settings.relay_url().is_none()

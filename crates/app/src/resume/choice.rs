@@ -66,8 +66,8 @@ impl App {
             return Some(format!("baton cannot start {}. Choose another agent.", agent.label()));
         }
         Some(match agent.program(&self.env).err()? {
-            Error::NotInstalled { label, package, .. } => {
-                format!("{label} is not installed. To get it:\nnpm install -g {package}")
+            Error::NotInstalled { label, install_command, .. } => {
+                format!("{label} is not installed. To get it:\n{install_command}")
             }
             error => baton_state::describe(&error),
         })

@@ -105,7 +105,13 @@ impl App {
         if rebuild {
             index.clear()?;
         }
-        Ok(index.update(&catalog, progress)?)
+        let mut report = index.update(&catalog, progress)?;
+        if self.is_inside_agent() {
+            // They name sessions, which may be hidden from the agent.
+            report.skipped.clear();
+            report.warnings.clear();
+        }
+        Ok(report)
     }
 
     fn search_request(&self, search: &SearchQuery) -> Result<SearchRequest, AppError> {

@@ -30,6 +30,10 @@ pub fn say(message: &Message) -> String {
     message.render(chosen())
 }
 
+pub fn say_all(messages: &[Message]) -> Vec<String> {
+    messages.iter().map(say).collect()
+}
+
 pub fn describe(error: &impl Describe) -> String {
     say(&error.describe())
 }

@@ -42,7 +42,7 @@ pub const PARTS: Target = Target {
 fn open(home: &Home, tar: &[u8]) -> bool {
     let path = home.write("fuzz.baton", &zstd::encode_all(tar, 1).unwrap());
     let bundle = Bundle::open(&home.env, &home.settings, &path, &mut |_| None);
-    bundle.is_ok_and(|bundle| sessions::hand_over(home, &bundle.source))
+    bundle.is_ok_and(|bundle| sessions::hand_off(home, &bundle.source))
 }
 
 fn tar() -> Vec<u8> {

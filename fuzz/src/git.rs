@@ -111,6 +111,6 @@ pub const SHARES: Target = Target {
         }
         let path = export(bytes).map(|export| home.write("share.json", export.to_string().as_bytes()));
         path.and_then(|path| Source::from_file(&path).ok())
-            .is_some_and(|source| sessions::hand_over(home, &source))
+            .is_some_and(|source| sessions::hand_off(home, &source))
     },
 };

@@ -7,9 +7,6 @@
 #![allow(clippy::unwrap_used, reason = "a target fails by panicking")]
 
 mod bundles;
-#[path = "../../crates/agents/tests/reading/fixtures.rs"]
-#[allow(dead_code, reason = "it is shared with the tests")]
-mod fixtures;
 mod git;
 mod history;
 mod links;
@@ -66,7 +63,7 @@ pub struct Home {
 impl Default for Home {
     fn default() -> Self {
         let dir = tempfile::tempdir().unwrap();
-        fixtures::install(&in_repository("crates/agents/tests/fixtures"), dir.path());
+        baton_testkit::install(dir.path());
         let env = Env::isolated(dir.path()).with_var("TMPDIR", dir.path());
         Self { env, settings: Settings::default(), _dir: dir }
     }

@@ -3,11 +3,10 @@
 use std::io::{Read, Write};
 
 use baton_bundle::handoff_json::Additions;
-use baton_identity::{Card, Identity, Lock, seal, unseal};
+use baton_identity::{Card, Identity, Lock, encrypt, decrypt};
 use baton_inbox::parsers::{MessageName, Slug, Trust, card_of, is_git_url};
 use baton_inbox::{InboxClient, Login};
-use baton_store::Store;
-use baton_store::runtime::Subject;
+use baton_store::{Store, Subject};
 
 use crate::{Target, seeds};
 
@@ -62,7 +61,7 @@ pub const SEALED: Target = Target {
         vec![sealed.finish().unwrap()]
     },
     run: |home, bytes| {
-        let plain = unseal(&home.env, &home.settings, bytes, &mut |_| None);
+        let plain = decrypt(&home.env, &home.settings, bytes, &mut |_| None);
         plain.is_ok_and(|mut plain| plain.read_to_end(&mut Vec::new()).is_ok())
     },
 };

@@ -12,8 +12,8 @@ use crate::{Home, Target, files, in_repository, seeds};
 pub const READERS: Target = Target {
     name: "readers",
     seeds: |home| {
-        let logs = files(&in_repository("crates/agents/tests/fixtures")).into_iter();
-        let logs = logs.filter(|path| Source::from_file(path).is_ok_and(|source| hand_over(home, &source)));
+        let logs = files(baton_testkit::FIXTURES.as_ref()).into_iter();
+        let logs = logs.filter(|path| Source::from_file(path).is_ok_and(|source| hand_off(home, &source)));
         let others = seeds(&[
             "user: Fix it\nassistant: Done\n```\nuser: quoted\n```\n",
             "{\"role\":\"user\",\"content\":\"Fix it\"}\n{\"role\":\"assistant\",\"content\":\"Done\"}\n",
@@ -23,7 +23,7 @@ pub const READERS: Target = Target {
         logs.map(|path| fs::read(path).unwrap()).chain(others).chain(record.map(|(_, bytes)| bytes)).collect()
     },
     run: |home, bytes| {
-        Source::from_file(&home.write("log", bytes)).is_ok_and(|source| hand_over(home, &source))
+        Source::from_file(&home.write("log", bytes)).is_ok_and(|source| hand_off(home, &source))
     },
 };
 
@@ -48,7 +48,7 @@ pub const QUERIES: Target = Target {
 };
 
 /// What opens can also be loaded in full, briefed, and cut to a budget.
-pub fn hand_over(home: &Home, source: &Source) -> bool {
+pub fn hand_off(home: &Home, source: &Source) -> bool {
     let Ok(mut transcript) = source.open() else { return false };
     for entry in &transcript.outline.entries {
         transcript.bodies.load(entry).unwrap();

@@ -69,8 +69,8 @@ fn row(each: &LiveSession) -> Session {
     let waiting = if each.waiting > 0 { format!(", {} unread", each.waiting) } else { String::new() };
     let host = each.host_name.as_ref().map(|host| format!("on {host}, ")).unwrap_or_default();
     Session {
-        id: each.who.id.clone(),
-        agent: each.who.agent.clone(),
+        id: each.key.id.clone(),
+        agent: each.key.agent.clone(),
         cwd: each.cwd.clone(),
         title: Some(format!("[{host}{state}{private}{waiting}] {}", each.name)),
         updated_at: each.updated_at,

@@ -3,8 +3,7 @@ use baton_app::share::{AddContact, ContactInfo, RemovedKey};
 use unicode_width::UnicodeWidthStr;
 
 use crate::Context;
-use crate::language::t;
-use crate::ui::preview::say_all;
+use crate::language::{t, say_all};
 use crate::ui::{Output, style};
 
 /// Manage the people whose sessions you trust

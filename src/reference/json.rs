@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use baton_app::{hosts, live, resume, sessions, setup, share, store};
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::Value;
@@ -11,9 +12,20 @@ const INTRODUCTION: &str = "\
 
 With `--json`, a command prints its result on stdout as one JSON document. Find the command in the first table, and
 follow the link to the fields of its result. A field with a question mark is left out when it does not apply. Times are
-in RFC 3339. Later releases may add fields.
+in RFC 3339. `follow` prints one document on each line. With `--dry-run`, `pack` and `send` add `content`, which maps the
+name of each part of the bundle to its text. Later releases may add fields.
 
 ";
+
+/// `show` prints this piece by piece, so that a long session need not fit in memory.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct ShowResult<'a> {
+    session: baton_session::Session,
+    events: Vec<sessions::ShownEvent<'a>>,
+    #[serde(flatten)]
+    details: sessions::SessionDetails,
+}
 
 fn results(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
     fn of<T: JsonSchema>(generator: &mut SchemaGenerator) -> Value {
@@ -23,7 +35,68 @@ fn results(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
         ($($commands:literal => $type:ty,)*) => { vec![$(($commands, of::<$type>(generator))),*] };
     }
     results! {
-//TYPES
+        "archive" => baton_history::archive::ArchiveReport,
+        "archive forget" => sessions::ForgetReport,
+        "archive list" => baton_history::archive::ArchiveContents,
+        "brief" => sessions::BriefReport,
+        "config" => setup::ConfigReport,
+        "demo" => resume::Demo,
+        "doctor" => setup::DoctorReport,
+        "files list" => share::TransferList,
+        "files send, files accept, files cancel" => baton_remote::files::Transfer,
+        "follow" => baton_live::protocol::Message,
+        "id" => share::OwnCard,
+        "inbox" => share::InboxNews,
+        "inbox drop" => share::DroppedItems,
+        "inbox init" => share::InboxSetup,
+        "inbox list" => share::InboxList,
+        "inbox show" => share::ItemDetails,
+        "inbox verify" => baton_inbox::VerifierReport,
+        "index" => baton_history::IndexReport,
+        "invite, team invite" => hosts::InviteResult,
+        "join" => baton_link::control::Joined,
+        "list" => sessions::SessionList,
+        "live" => live::LiveSessions,
+        "pack" => share::PackReport,
+        "peers allow, peers deny, peers rename" => hosts::ChangedHosts,
+        "peers revoke" => hosts::Revocation,
+        "peers, peers list" => hosts::HostList,
+        "prune" => sessions::PruneResult,
+        "resume" => resume::ResumeReport,
+        "search" => sessions::SearchResults,
+        "send" => share::SendReport,
+        "service" => setup::ServiceStatus,
+        "setup" => setup::SetupReport,
+        "setup --list" => setup::SetupStatus,
+        "show" => ShowResult<'static>,
+        "store auto" => store::StoreReport<store::AutoBuilt>,
+        "store build" => baton_store::Built,
+        "store capabilities" => baton_store::Capabilities,
+        "store config" => baton_store::Config,
+        "store dispatch" => store::RunReport<store::StoreReport<baton_store::Dispatched>>,
+        "store federated-merge" => store::StoreReport<baton_store::Federated>,
+        "store index" => store::StoreReport<baton_store::Indexed>,
+        "store job, store resume" => store::RunReport<store::StoreReport<baton_store::Checkpoint>>,
+        "store list" => baton_store::Listing,
+        "store merge" => store::StoreReport<baton_store::Saved>,
+        "store policy" => store::StoreReport<store::PoliciesInForce>,
+        "store policy evaluate" => store::StoreReport<baton_store::Decision>,
+        "store policy run" => store::RunReport<store::StoreReport<baton_store::Performed>>,
+        "store promote" => store::RunReport<store::Promotion>,
+        "store rename, store retitle" => baton_store::Saved,
+        "store self-improve" => store::StoreReport<store::ShortBriefs>,
+        "store show" => store::ShownEntry,
+        "store status" => store::StoreReport<baton_store::Checkpoint>,
+        "store verify" => baton_store::Verification,
+        "store verify-gate" => store::RunReport<baton_store::Gate>,
+        "team remove, team leave" => hosts::TeamRemoval,
+        "team, team create" => hosts::TeamStatus,
+        "tell" => live::SentMessage,
+        "tell --status" => live::SentMessages,
+        "trust add" => share::AddedContact,
+        "trust list" => share::ContactList,
+        "trust remove" => share::RemovedContact,
+        "verify" => baton_bundle::Verdict,
     }
 }
 

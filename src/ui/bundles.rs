@@ -7,9 +7,8 @@ use baton_app::share::note_lines;
 use baton_bundle::{Bundle, Link, Signer, Verdict};
 use baton_session::text::one_line;
 
-use super::preview::say_all;
+use crate::language::{say_all, self, t};
 use super::{Output, Ui};
-use crate::language::{self, t};
 
 const NOTE_LINE_CHARS: usize = 1_000;
 
@@ -26,12 +25,12 @@ pub fn sender(ui: &Ui, out: &mut Output, verdict: &Verdict) -> io::Result<()> {
         return out.field(&t!("field-link"), url);
     }
     let Some(Signer { name, fingerprint, is_you, .. }) = &verdict.signer else { return Ok(()) };
-    let who = if *is_you { t!("you") } else { name.clone().unwrap_or_else(|| t!("an-unknown-signer")) };
-    out.field(&t!("field-signed-by"), &format!("{who} ({fingerprint}), {}", ui.age(verdict.created_at)))
+    let key = if *is_you { t!("you") } else { name.clone().unwrap_or_else(|| t!("an-unknown-signer")) };
+    out.field(&t!("field-signed-by"), &format!("{key} ({fingerprint}), {}", ui.age(verdict.created_at)))
 }
 
 pub fn recipient(out: &mut Output, verdict: &Verdict) -> io::Result<()> {
-    let addressee = |who: String| t!("addressee", who = who, encrypted = verdict.encrypted);
+    let addressee = |name: String| t!("addressee", who = name, encrypted = verdict.encrypted);
     let line = match &verdict.recipient {
         _ if verdict.link.is_some() => return Ok(()),
         _ if verdict.addressed_to_you == Some(true) => addressee(t!("you")),

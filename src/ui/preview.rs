@@ -9,8 +9,8 @@ use baton_app::{AppError, Message};
 use baton_os::FileError;
 use serde::Serialize;
 
+use crate::language::{say_all, say};
 use super::{Output, Ui, style, to_json};
-use crate::language::say;
 
 pub fn print_warnings(ui: &Ui, preview: &Preview) {
     preview.hint.iter().for_each(|hint| ui.hint(&say(hint)));
@@ -20,10 +20,6 @@ pub fn print_warnings(ui: &Ui, preview: &Preview) {
 pub fn print(out: &mut Output, heading: &str, preview: &Preview) -> io::Result<()> {
     out.spans(&[(style::HEADING, heading), (style::PLAIN, &say(&preview.title))])?;
     preview.fields.iter().try_for_each(|field| out.fields(&say(&field.name), &say_all(&field.lines)))
-}
-
-pub fn say_all(messages: &[Message]) -> Vec<String> {
-    messages.iter().map(say).collect()
 }
 
 pub fn print_contents(out: &mut Output, contents: &[ContentFile]) -> Result<(), AppError> {

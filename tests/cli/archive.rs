@@ -5,8 +5,8 @@ use std::fs;
 use insta::assert_snapshot;
 use regex::Regex;
 use serde_json::json;
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
-use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
 use crate::support::{TestEnv, column};
 
 /// Each command with its output. Sizes depend on the home's path and on zstd's version.

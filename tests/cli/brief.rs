@@ -1,11 +1,11 @@
 //! What the brief learns from outside a session's own calls.
 
 use serde_json::{Value, json};
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
-use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
 use crate::support::{TestEnv, column, texts};
 
-fn hand_over(env: &TestEnv, session: &str, agent: &str) -> String {
+fn hand_off(env: &TestEnv, session: &str, agent: &str) -> String {
     env.json(&format!("resume {session} --in {agent} --cwd . --no-launch"))["id"].as_str().unwrap().to_owned()
 }
 
@@ -53,8 +53,8 @@ fn a_subagents_files_and_the_ending_survive_every_hop() {
     let files = json!([env.project.join("units.py"), env.project.join("ramp.py")]);
     let mut id = CLAUDE.to_owned();
     for agent in ["codex", "gemini", "pi", "claude"] {
-        let copy = hand_over(&env, &id, agent);
-        assert_eq!(hand_over(&env, &id, agent), copy);
+        let copy = hand_off(&env, &id, agent);
+        assert_eq!(hand_off(&env, &id, agent), copy);
         id = copy;
         let brief = env.json(&format!("brief {id}"));
         assert_eq!((&brief["files_changed"], &brief["last_check"]["files_changed_after"]), (&files, &files));
@@ -100,7 +100,7 @@ fn a_notification_ends_a_background_command() {
             (status == "failed").then(|| json!({ "command": "pytest", "exit_code": 1, "event": 2 }));
         assert_eq!(brief["failing_commands"], json!(Vec::from_iter(failure)), "{record}");
         assert_eq!(brief["last_check"]["status"], status, "{record}");
-        let copy = env.json(&format!("brief {}", hand_over(&env, "s.jsonl", "pi")));
+        let copy = env.json(&format!("brief {}", hand_off(&env, "s.jsonl", "pi")));
         assert_eq!(copy["last_check"]["status"], status, "{record}");
     }
 }

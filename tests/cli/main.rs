@@ -1,5 +1,6 @@
 //! Tests of the binary. Each runs it in a temporary home with a cleared environment.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "the tests play the system and the agents")]
 
 mod archive;
 mod arguments;
@@ -13,6 +14,7 @@ mod hooks;
 mod identity;
 mod inbox;
 mod install;
+mod layout;
 mod limits;
 mod link;
 mod live;

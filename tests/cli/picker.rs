@@ -11,10 +11,10 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use rustix::termios::{LocalModes, tcgetattr};
 use serde_json::json;
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
 use crate::mcp::interruption::{assert_the_import_left_nothing, interrupt_the_import};
 use crate::support::TestEnv;
-use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
 
 /// Only so that a broken picker fails the test rather than hangs it.
 const GIVE_UP: Duration = Duration::from_secs(60);

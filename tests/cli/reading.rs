@@ -4,8 +4,8 @@ use std::process::Stdio;
 
 use insta::assert_snapshot;
 use serde_json::json;
+use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 
-use crate::support::fixtures::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 use crate::support::{TestEnv, column, texts};
 
 #[test]

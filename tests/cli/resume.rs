@@ -3,8 +3,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
-use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
 use crate::support::{TestEnv, column, texts};
 
 /// The Claude Code fixture, as if it had been started in the test's project.
@@ -14,7 +14,7 @@ fn started_here() -> TestEnv {
     env
 }
 
-fn hand_over(env: &TestEnv, session: &str, agent: &str) -> String {
+fn hand_off(env: &TestEnv, session: &str, agent: &str) -> String {
     let resumed = env.json(&format!("resume {session} --in {agent} --cwd . --no-launch"));
     resumed["id"].as_str().unwrap().to_owned()
 }
@@ -52,7 +52,7 @@ fn calls_arrive_in_each_targets_own_tools() {
         ("pi", ["bash", "read", "edit", "bash", "Agent"]),
     ] {
         let env = TestEnv::with_sessions();
-        let copy = env.json(&format!("show {}", hand_over(&env, CLAUDE, agent)));
+        let copy = env.json(&format!("show {}", hand_off(&env, CLAUDE, agent)));
         assert_eq!(calls(&copy), expected);
         assert_eq!(copy["session"]["title"], "Tame the ramp (from Claude Code)");
         assert_eq!(copy["events"][0]["images"][0]["media_type"], "image/png");
@@ -87,21 +87,21 @@ fn a_dry_run_writes_nothing_and_predicts_the_real_one() {
 #[test]
 fn a_copy_is_reused_until_either_side_changes() {
     let env = TestEnv::with_sessions();
-    let first = hand_over(&env, CLAUDE, "pi");
-    assert_eq!(hand_over(&env, CLAUDE, "pi"), first);
+    let first = hand_off(&env, CLAUDE, "pi");
+    assert_eq!(hand_off(&env, CLAUDE, "pi"), first);
 
     let path = env.json(&format!("show {first}"))["session"]["path"].as_str().unwrap().to_owned();
     env.write(&path, env.read(&path) + "{\"type\":\"thinking_level_change\",\"id\":\"t\"}\n");
-    assert_eq!(hand_over(&env, CLAUDE, "pi"), first);
+    assert_eq!(hand_off(&env, CLAUDE, "pi"), first);
     env.write(
         &path,
         env.read(&path) + "{\"type\":\"message\",\"message\":{\"role\":\"user\",\"content\":\"Go on.\"}}\n",
     );
-    let second = hand_over(&env, CLAUDE, "pi");
+    let second = hand_off(&env, CLAUDE, "pi");
     assert_ne!(second, first);
 
     env.write(CLAUDE_FILE, env.read(CLAUDE_FILE).replace("Use Celsius.", "Use kelvins."));
-    let third = hand_over(&env, CLAUDE, "pi");
+    let third = hand_off(&env, CLAUDE, "pi");
     assert_eq!(column(&env.json("show c1a0")["lineage"]["copies"], "id"), [third.as_str(), &second, &first]);
     assert_eq!(
         env.json(&format!("show {third}"))["lineage"]["origin"],
@@ -112,10 +112,10 @@ fn a_copy_is_reused_until_either_side_changes() {
 #[test]
 fn going_round_every_agent_piles_nothing_up() {
     let env = TestEnv::with_sessions();
-    let first = hand_over(&env, CLAUDE, "codex");
+    let first = hand_off(&env, CLAUDE, "codex");
     let last = ["gemini", "pi", "claude", "codex"]
         .iter()
-        .fold(first.clone(), |id, agent| hand_over(&env, &id, agent));
+        .fold(first.clone(), |id, agent| hand_off(&env, &id, agent));
     let (first, last) = (env.json(&format!("show {first}")), env.json(&format!("show {last}")));
     assert_eq!(column(&last["events"], "kind"), column(&first["events"], "kind"));
     assert_eq!(texts(&last, "prompt"), texts(&first, "prompt"));
@@ -152,14 +152,14 @@ fn codex_gets_the_users_own_provider() {
         ".codex/config.toml",
         "model_provider = 'a'\nprofile = 'work'\n[profiles.work]\nmodel_provider = 'b'\n",
     );
-    let copy = env.json(&format!("show {}", hand_over(&env, CLAUDE, "codex")));
+    let copy = env.json(&format!("show {}", hand_off(&env, CLAUDE, "codex")));
     assert!(env.read(copy["session"]["path"].as_str().unwrap()).contains(r#""model_provider":"b""#));
 }
 
 #[test]
 fn gemini_projects_of_one_name_get_a_folder_each() {
     let env = TestEnv::with_sessions();
-    hand_over(&env, CLAUDE, "gemini");
+    hand_off(&env, CLAUDE, "gemini");
     assert_eq!(env.read(".gemini/tmp/kiln/.project_root"), "/work/kiln");
     assert_eq!(env.read(".gemini/tmp/kiln-1/.project_root"), env.project.to_str().unwrap());
 }

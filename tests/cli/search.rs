@@ -4,8 +4,8 @@ use std::process::Stdio;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
+use baton_testkit::CLAUDE_FILE;
 
-use crate::support::fixtures::CLAUDE_FILE;
 use crate::support::{TestEnv, column};
 
 /// Sessions that are large enough to take several transactions, each with a word of its own.

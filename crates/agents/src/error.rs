@@ -16,7 +16,6 @@ pub enum Error {
         label: &'static str,
         program: &'static str,
         install_command: &'static str,
-        package: &'static str,
     },
     #[error("baton can read the sessions of {label}, but cannot {action}")]
     Unsupported { label: &'static str, action: &'static str },

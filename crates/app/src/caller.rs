@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use baton_agents::AgentShell;
-use baton_agents::live::Process;
+use baton_os::process::Process;
 use baton_history::shared::{OwnProject, View};
 use baton_live::Client;
 use baton_session::SessionKey;

@@ -5,6 +5,7 @@
 //! a terminal: a question goes through the front end's [`Prompter`], and a failure is an [`AppError`].
 
 mod caller;
+mod checked_report;
 pub mod error;
 pub mod hook;
 pub mod hosts;
@@ -22,6 +23,7 @@ pub mod tools;
 use baton_state::{Env, Settings};
 
 use crate::caller::Caller;
+pub use crate::checked_report::CheckedReport;
 pub use crate::error::{AppError, ErrorCode};
 pub use crate::language::{Describe, Language, Message};
 pub use crate::open::{BundleDetails, OpenSession};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source, Transcript};
 use baton_bundle::{Bundle, Verdict, is_bundle};
 use baton_git::CodeState;
@@ -27,7 +28,7 @@ pub(crate) enum Resolved {
 }
 
 /// The verdict on a bundle, with what else the bundle holds.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct BundleDetails {
     #[serde(flatten)]
     pub verdict: Verdict,

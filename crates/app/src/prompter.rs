@@ -2,7 +2,7 @@
 
 use baton_identity::PassphraseRequest;
 
-use crate::{AppError, Message, message};
+use crate::{ErrorCode, AppError, Message, message};
 
 /// A front end's way to ask the user: a terminal, or an agent's form. The use case decides what to ask, and what
 /// an answer allows. Each default says that nobody can be asked.
@@ -33,5 +33,17 @@ impl Prompter for NoPrompts {
     fn confirm(&self, question: Message, flag: &str) -> Result<bool, AppError> {
         Err(AppError::usage(message!("no-terminal", question = question))
             .hint(message!("hint-flag", flag = flag)))
+    }
+}
+
+/// Asks a question that the use case can do without. `None` if nobody can be asked.
+pub(crate) fn confirm_if_possible(
+    prompter: &dyn Prompter,
+    question: impl Into<Message>,
+    flag: &str,
+) -> Result<Option<bool>, AppError> {
+    match prompter.confirm(question.into(), flag) {
+        Err(error) if error.code == ErrorCode::Usage => Ok(None),
+        answer => answer.map(Some),
     }
 }

@@ -15,7 +15,7 @@ pub use error::Error;
 pub use hashing::Sha256Writer;
 pub use manifest::{Digest, Link, Manifest, Recipient, Sender, SessionContents};
 pub use open::{Bundle, Signer, TrustStatus, Verdict, is_bundle, verify};
-pub use pack::{CopyLabel, Draft, EncryptedCopy, NoCode, PackOptions};
+pub use pack::{CopyContents, Draft, EncryptedCopy, NoCode, PackOptions};
 
 /// The newest format of a manifest, which is the one that is written.
 const FORMAT: u64 = 1;

@@ -1,5 +1,6 @@
 //! What is signed. Bundles keep this format for ever, so fields are only added.
 
+use schemars::JsonSchema;
 use baton_git::CodeState;
 use baton_identity::{Card, Contact};
 use baton_session::SubagentChange;
@@ -19,10 +20,11 @@ pub(crate) const NOTE: &str = "note.txt";
 pub(crate) const SESSION: &str = "session.jsonl";
 pub(crate) const CODE: &str = "code";
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Manifest {
     pub format: u64,
     pub id: String,
+    #[schemars(with = "String")]
     pub created_at: Timestamp,
     /// What the sender says of themselves. `None` only in a dry run before there is a key.
     pub sender: Option<Sender>,
@@ -39,20 +41,20 @@ pub struct Manifest {
 }
 
 /// A share link, and what GitHub said of the commit that brought it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Link {
     pub url: String,
     pub login: String,
     pub signature_verified: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Sender {
     pub name: String,
     pub fingerprint: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Recipient {
     /// The sender's name for them.
     pub name: String,
@@ -63,7 +65,7 @@ pub struct Recipient {
     pub other_fingerprints: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Digest {
     pub name: String,
     pub bytes: u64,
@@ -71,7 +73,7 @@ pub struct Digest {
 }
 
 /// What the session holds, and what was kept out of it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct SessionContents {
     pub prompts: usize,

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_os::fs::path_from_bytes;
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +18,7 @@ pub(crate) const UNTRACKED: &str = "untracked.patch";
 pub const PARTS: [&str; 4] = [COMMITS, STAGED, UNSTAGED, UNTRACKED];
 
 /// Paths are relative to the repository's root. One that is not plain text is quoted as git quotes it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct CodeState {
     pub object_format: ObjectFormat,
@@ -49,7 +50,7 @@ pub struct CodeState {
     pub follows: Vec<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum ObjectFormat {
@@ -58,14 +59,14 @@ pub enum ObjectFormat {
     Sha256,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Commit {
     pub id: String,
     pub subject: String,
 }
 
 /// A file, a commit, or a commit with the file that kept it back. With neither, the branch's name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LeftOut {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
@@ -77,7 +78,7 @@ pub struct LeftOut {
     pub line: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum LeftOutReason {
     Secret,

@@ -1,12 +1,13 @@
 //! Which session came from which.
 
+use schemars::JsonSchema;
 use baton_session::{Session, SessionKey};
 use baton_state::{Database, Env};
 use serde::Serialize;
 
 use crate::Error;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Relatives {
     /// The session that this one was copied from.
     pub origin: Option<SessionKey>,

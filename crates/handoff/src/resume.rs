@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source, Summary, Transcript, Written};
 use baton_history::{Listed, Task};
 use baton_session::{Conversation, Lineage, Omitted, Provenance, Session, SubagentChange, frame, path};
@@ -44,7 +45,7 @@ impl<'a> ResumeOptions<'a> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Resumed {
     /// `None` in a dry run that would write a new session.
     pub id: Option<String>,
@@ -61,7 +62,7 @@ pub struct Resumed {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ResumeKind {
     /// The session itself goes on, and nothing is written.
@@ -100,10 +101,10 @@ pub fn resume(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> Result
             return Ok(report(target, id, cwd, ResumeKind::Original, summary, options));
         }
     }
-    hand_over(env, source, target, options, None)
+    hand_off(env, source, target, options, None)
 }
 
-pub fn hand_over(
+pub fn hand_off(
     env: &Env,
     source: &Source,
     target: Agent,

@@ -27,7 +27,7 @@ pub enum Lock<'a> {
 }
 
 /// The output is whole only after [`StreamWriter::finish`].
-pub fn seal<W: Write>(lock: Lock<'_>, writer: W) -> Result<StreamWriter<W>, Error> {
+pub fn encrypt<W: Write>(lock: Lock<'_>, writer: W) -> Result<StreamWriter<W>, Error> {
     let recipients: Vec<Box<dyn age::Recipient>> = match lock {
         Lock::Cards(cards) => cards.iter().map(|card| card.recipient()).collect::<Result<_, _>>()?,
         Lock::Passphrase("") => return Err(Error::EmptyPassphrase),
@@ -42,7 +42,7 @@ pub fn seal<W: Write>(lock: Lock<'_>, writer: W) -> Result<StreamWriter<W>, Erro
 }
 
 /// Whether a file is encrypted, given at least its first 19 bytes.
-pub fn is_sealed(first_bytes: &[u8]) -> bool {
+pub fn is_encrypted(first_bytes: &[u8]) -> bool {
     first_bytes.starts_with(MAGIC)
 }
 
@@ -50,7 +50,7 @@ pub fn is_sealed(first_bytes: &[u8]) -> bool {
 ///
 /// Damage past the header shows while reading, as `InvalidData` or `UnexpectedEof`, so the content
 /// is known to be whole only once it has been read to its end.
-pub fn unseal<R: Read>(
+pub fn decrypt<R: Read>(
     env: &Env,
     settings: &Settings,
     mut reader: R,

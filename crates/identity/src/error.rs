@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use baton_os::FileError;
 
-use crate::LONGEST_NAME;
+use crate::MAX_NAME_CHARS;
 
 /// No message repeats a card or a key file's content, which could be a private key.
 #[derive(Debug, thiserror::Error)]
@@ -16,7 +16,7 @@ pub enum Error {
     Card(#[from] CardError),
     #[error(
         "{what} must be one word of up to {} letters, digits and . _ - @ +, with a letter or digit first",
-        LONGEST_NAME
+        MAX_NAME_CHARS
     )]
     BadName { what: &'static str },
     #[error("cannot make a key: {reason}")]

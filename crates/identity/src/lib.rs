@@ -21,14 +21,14 @@ use std::path::Path;
 
 pub use card::Card;
 pub use contacts::{Added, Contact, Contacts};
-pub use encryption::{Lock, is_sealed, seal, unseal};
+pub use encryption::{Lock, is_encrypted, encrypt, decrypt};
 pub use error::{CardError, Error};
 pub use name::is_name;
 pub use own::{Identity, OwnKeys};
 pub use signature::{SigningKeyInfo, verify};
 
 /// The most characters in the name of a user or a contact.
-pub const LONGEST_NAME: usize = 64;
+pub const MAX_NAME_CHARS: usize = 64;
 
 /// What a passphrase is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use baton_state::{Env, Settings};
 
-use crate::{Error, LONGEST_NAME};
+use crate::{Error, MAX_NAME_CHARS};
 
 /// Unicode counts these as letters, and they show as nothing.
 const FILLERS: [char; 4] = ['\u{115f}', '\u{1160}', '\u{3164}', '\u{ffa0}'];
@@ -11,7 +11,7 @@ pub fn is_name(name: &str) -> bool {
     let is_allowed = |c: char| (c.is_alphanumeric() || "._-@+".contains(c)) && !FILLERS.contains(&c);
     name.starts_with(char::is_alphanumeric)
         && name.chars().all(is_allowed)
-        && name.chars().count() <= LONGEST_NAME
+        && name.chars().count() <= MAX_NAME_CHARS
 }
 
 pub(crate) fn check<'a>(name: &'a str, what: &'static str) -> Result<&'a str, Error> {

@@ -1,5 +1,6 @@
 //! Sets up the user's own inbox. Doing it again changes only what is missing.
 
+use schemars::JsonSchema;
 use baton_identity::{Ask, Card, Identity};
 use baton_state::Database;
 use serde::Serialize;
@@ -25,7 +26,7 @@ pub struct InitPlan {
     facts: Option<RepositoryFacts>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Opened {
     pub repository: String,
     /// Empty for the root.

@@ -1,5 +1,6 @@
 //! What is remembered of a message. It is stored as JSON, so fields are only added.
 
+use schemars::JsonSchema;
 use baton_git::Commit;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -41,7 +42,7 @@ pub struct Item {
     pub(crate) is_announced: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemKind {
     Bundle,

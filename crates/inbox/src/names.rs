@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use schemars::JsonSchema;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
@@ -18,7 +19,7 @@ const LONGEST_LOGIN: usize = 39;
 const LONGEST_REPOSITORY: usize = 100;
 
 /// A GitHub login, in lower case.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Login(String);
 
 /// `OWNER/REPO` on GitHub, in lower case.

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 
+use schemars::JsonSchema;
 use baton_state::hosts::{Grants, Role};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -43,7 +44,7 @@ pub struct Overview {
     pub team: Option<Team>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Own {
     pub host_id: String,
     pub name: String,
@@ -53,7 +54,7 @@ pub struct Own {
     pub problem: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct HostStatus {
     pub host_id: String,
     pub name: String,
@@ -68,16 +69,17 @@ pub struct HostStatus {
     pub grants: Grants,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Invitation {
     pub id: String,
+    #[schemars(with = "String")]
     pub expires_at: Timestamp,
     pub grants: Grants,
     /// The role in the team that the invitation gives.
     pub role: Option<Role>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Invited {
     pub code: String,
     pub host_id: String,
@@ -86,14 +88,14 @@ pub struct Invited {
     pub invitation: Invitation,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Joined {
     #[serde(flatten)]
     pub peer: HostStatus,
     pub team: Option<Team>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Team {
     pub id: String,
     pub name: String,
@@ -101,7 +103,7 @@ pub struct Team {
     pub members: Vec<Member>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Member {
     pub host_id: String,
     pub name: String,

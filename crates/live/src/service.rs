@@ -15,30 +15,12 @@ const POLL: Duration = Duration::from_millis(20);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("this machine has no {manager} for your user: {reason}")]
-    NoManager { manager: &'static str, reason: String },
-    #[error("`{command}` failed: {reason}")]
-    Command { command: String, reason: String },
-    #[error("{manager} cannot be given the path {path:?}")]
-    BadPath { manager: &'static str, path: String },
-    #[error("{} was not written by baton", path.display())]
-    Foreign { path: PathBuf },
+    #[error(transparent)]
+    Manager(#[from] service::Error),
     #[error(transparent)]
     Daemon(#[from] crate::Error),
     #[error(transparent)]
     State(#[from] baton_state::Error),
-}
-
-impl From<service::Error> for Error {
-    fn from(error: service::Error) -> Self {
-        match error {
-            service::Error::NoManager { manager, reason } => Self::NoManager { manager, reason },
-            service::Error::Command { command, reason } => Self::Command { command, reason },
-            service::Error::BadPath { manager, path } => Self::BadPath { manager, path },
-            service::Error::Foreign { path } => Self::Foreign { path },
-            service::Error::File(error) => Self::State(error.into()),
-        }
-    }
 }
 
 pub struct LoginService {

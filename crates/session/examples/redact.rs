@@ -1,5 +1,5 @@
 //! Prints each line that redaction would change in the files whose paths are on the standard input, and
-//! then how many files that is. `docs/security.md` gives the figure for real repositories.
+//! then how many files that is. `docs/reference/performance.md` gives the figure for real repositories.
 
 use std::io::{self, BufRead, Write};
 

@@ -1,5 +1,6 @@
 //! The name that a session goes by among other sessions. A prompt never supplies one.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Redactor;
@@ -8,7 +9,7 @@ use crate::text::{one_line, printable};
 pub const MAX_BYTES: usize = 96;
 const FOLDER_BYTES: usize = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum NameSource {
     /// The session chose it.

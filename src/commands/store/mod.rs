@@ -7,8 +7,7 @@ mod runtime;
 
 use std::path::PathBuf;
 
-use baton_app::AppError;
-use baton_app::share::Outcome;
+use baton_app::{AppError, CheckedReport};
 use baton_app::store::StoreChoice;
 use serde::Serialize;
 
@@ -168,7 +167,7 @@ fn print_report(context: &Context, report: &impl Serialize) -> Result<(), AppErr
     Ok(out.finish()?)
 }
 
-fn print_outcome(context: &Context, outcome: Outcome<impl Serialize>) -> Result<(), AppError> {
+fn print_outcome(context: &Context, outcome: CheckedReport<impl Serialize>) -> Result<(), AppError> {
     print_report(context, &outcome.report)?;
     outcome.into_result()
 }

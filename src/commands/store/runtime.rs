@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use baton_app::AppError;
 use baton_app::store::{JobRequest, StoreClient};
-use baton_store::runtime::{Capabilities, CapabilityHealth, Operation, Subject};
+use baton_store::{Capabilities, CapabilityHealth, Operation, Subject};
 
 use super::approval::ApprovalArgs;
 use super::{ENTRY, print_outcome, print_report};

@@ -1,12 +1,12 @@
 //! The verbs of `store` that write.
 
 use serde_json::{Value, json};
+use baton_testkit::CLAUDE_FILE;
 
 use super::trial::{State, survives};
 use super::{one, with_sessions};
 use crate::bundles::with_git;
 use crate::store::{CONTRACT, STORE, Script, append, dispatch, document};
-use crate::support::fixtures::CLAUDE_FILE;
 use crate::support::{TestEnv, column};
 
 /// Each handoff by its id, with its place and size. All of them verify.

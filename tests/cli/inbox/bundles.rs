@@ -28,7 +28,7 @@ fn a_bundle_for_someone_else_or_for_nobody_is_rejected() {
     // Carol decrypts hers, and passes it on.
     let env = baton_state::Env::isolated(&carol.home);
     let sealed = std::io::BufReader::new(fs::File::open(mallory.path("carol.baton")).unwrap());
-    let mut plain = baton_identity::unseal(&env, &Default::default(), sealed, &mut |_| None).unwrap();
+    let mut plain = baton_identity::decrypt(&env, &Default::default(), sealed, &mut |_| None).unwrap();
     std::io::copy(&mut plain, &mut fs::File::create(mallory.path("passed-on.baton")).unwrap()).unwrap();
     mallory.push();
 

@@ -118,8 +118,8 @@ fn a_file_goes_encrypted_and_a_received_one_does_not_go() {
         alice.json(&format!("send {file} --to bob --yes"));
     }
     let checkout = team.checkout("bob");
-    let is_sealed = |name: &String| fs::read(checkout.path(name)).unwrap().starts_with(b"age-");
-    assert_eq!(team.messages().iter().map(is_sealed).collect::<Vec<_>>(), [true, true]);
+    let is_encrypted = |name: &String| fs::read(checkout.path(name)).unwrap().starts_with(b"age-");
+    assert_eq!(team.messages().iter().map(is_encrypted).collect::<Vec<_>>(), [true, true]);
     let id = bob.json("inbox")["received"][0]["id"].take();
     assert_eq!(notes(bob), ["", "packed"]);
     assert!(failure(bob, &format!("send inbox:{id} --to alice --yes"), 1).contains("not yours to pass on"));

@@ -51,7 +51,7 @@ fn delivery(id: &str, to: &Session, text: &str) -> Vec<u8> {
         id: id.into(),
         from,
         from_name,
-        to: to.who.clone(),
+        to: to.key.clone(),
         text: text.into(),
         reply_to: None,
         depth: 0,
@@ -104,7 +104,7 @@ fn the_serving_host_checks_each_call_itself() {
     for line in [&b"{\"do\":\"forward\"}"[..], b"\xff", &vec![b' '; MAX_CALL as usize]] {
         assert_eq!(call(&laptop, &desk, line), Err(DaemonCode::Unsupported));
     }
-    let follow = json!(Call::Follow { target: hidden.who.clone(), after: None }).to_string();
+    let follow = json!(Call::Follow { target: hidden.key.clone(), after: None }).to_string();
     assert_eq!(call(&laptop, &desk, follow.as_bytes()), Err(DaemonCode::SessionNotFound));
     assert_eq!(call(&laptop, &desk, &delivery("bm_1", &hidden, "hello")), Err(DaemonCode::SessionNotFound));
     assert_eq!(call(&laptop, &desk, &delivery("] From", &shared, "hello")), Err(DaemonCode::InvalidArgument));
@@ -122,7 +122,7 @@ fn the_serving_host_checks_each_call_itself() {
 fn a_host_that_fills_a_mailbox_fills_only_its_own_share() {
     let (desk, laptop) = pair("--mine");
     let (full, neighbour, sender) = (desk.session(1), desk.session(2), laptop.session(3));
-    let is_taken = |_: &usize| desk.client.deliver(&laptop.id, None, &full.who, "more").is_ok();
+    let is_taken = |_: &usize| desk.client.deliver(&laptop.id, None, &full.key, "more").is_ok();
     assert_eq!((0..1_000).take_while(is_taken).count(), 256);
     desk.send(&neighbour, &full, "local").unwrap();
     let held = laptop.send(&sender, &full, "held").unwrap();

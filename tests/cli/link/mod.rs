@@ -150,7 +150,7 @@ impl Machine {
         };
         session.prompt("Fix the rounding");
         self.client
-            .announce(Announcement { cwd: Some(cwd.to_owned()), ..announcement(&session.who) })
+            .announce(Announcement { cwd: Some(cwd.to_owned()), ..announcement(&session.key) })
             .unwrap();
         session
     }
@@ -162,19 +162,19 @@ impl Machine {
 
     /// A list may come from a host too late on a busy machine, so this waits for the session to be known.
     pub fn await_session(&self, session: &Session) {
-        until("the session is listed", || self.remote().iter().any(|each| each.who == session.who));
+        until("the session is listed", || self.remote().iter().any(|each| each.key == session.key));
     }
 
     pub fn send(&self, from: &Session, to: &Session, text: &str) -> Result<Receipt, Error> {
-        self.client.send(Some(&from.who), &to.who.id, text, None)
+        self.client.send(Some(&from.key), &to.key.id, text, None)
     }
 
     pub fn receipt(&self, from: &Session, id: &str) -> Receipt {
-        self.client.receipts(Some(&from.who), Some(id)).unwrap().remove(0)
+        self.client.receipts(Some(&from.key), Some(id)).unwrap().remove(0)
     }
 
     pub fn fetch(&self, session: &Session) -> Vec<Message> {
-        self.client.fetch(&session.who, Scope::Unseen, usize::MAX).unwrap().messages
+        self.client.fetch(&session.key, Scope::Unseen, usize::MAX).unwrap().messages
     }
 
     /// Waits for at least so many messages.

@@ -120,7 +120,7 @@ fn revocation_closes_the_link_and_drops_what_was_queued() {
     // A new pairing starts with no grants, and with nothing of the old one.
     desk.pair(&laptop, "", "");
     assert_eq!(laptop.peer(&desk)["grants"]["mine"], false);
-    assert_eq!(laptop.client.receipts(Some(&there.who), None).unwrap()[0].state, MessageState::Failed);
+    assert_eq!(laptop.client.receipts(Some(&there.key), None).unwrap()[0].state, MessageState::Failed);
     assert_eq!((desk.fetch(&here), laptop.fetch(&there)), (vec![], vec![]));
 
     desk.test.json("peers revoke laptop");

@@ -7,7 +7,7 @@ use super::*;
 use crate::live::SECRET;
 
 fn ids(machine: &Machine) -> Vec<String> {
-    machine.remote().into_iter().map(|each| each.who.id).collect()
+    machine.remote().into_iter().map(|each| each.key.id).collect()
 }
 
 #[test]
@@ -15,7 +15,7 @@ fn a_message_crosses_redacted_with_its_host_and_is_then_seen() {
     let (desk, laptop) = pair("--mine");
     let (here, there) = (desk.session(1), laptop.session(2));
     let listed = desk.test.json("live");
-    let row = listed["sessions"].as_array().unwrap().iter().find(|row| row["id"] == there.who.id).unwrap();
+    let row = listed["sessions"].as_array().unwrap().iter().find(|row| row["id"] == there.key.id).unwrap();
     assert_eq!([&row["host_id"], &row["host_name"]], [&json!(laptop.id), &json!("laptop")]);
     assert!(desk.test.run("live").stdout.contains("[on laptop, gets messages next turn]"));
 
@@ -23,7 +23,7 @@ fn a_message_crosses_redacted_with_its_host_and_is_then_seen() {
     assert_eq!((sent.state, sent.redactions), (MessageState::Queued, 1));
     until("it is handed over", || desk.client.health().unwrap().outbox.is_empty());
     let [got] = &laptop.fetch(&there)[..] else { panic!("not one message") };
-    assert_eq!((&got.from, &got.host_id), (&Some(here.who.clone()), &Some(desk.id.clone())));
+    assert_eq!((&got.from, &got.host_id), (&Some(here.key.clone()), &Some(desk.id.clone())));
     assert!(got.text.starts_with("use [REDACTED") && !got.text.contains(SECRET));
     until("it is seen", || desk.receipt(&here, &sent.id).state == MessageState::Seen);
 
@@ -37,16 +37,16 @@ fn a_host_sees_only_its_projects_and_never_a_private_session() {
     let project = desk.test.project.to_str().unwrap();
     let below = desk.session_in(1, &format!("{project}/src"));
     let (beside, private) = (desk.session_in(2, &format!("{project}-2")), desk.session(3));
-    desk.client.set_private(&private.who, true).unwrap();
+    desk.client.set_private(&private.key, true).unwrap();
     let asker = laptop.session(4);
     assert_eq!(ids(&laptop), [""; 0]);
     assert_eq!(code(laptop.send(&asker, &below, "hello")), DaemonCode::SessionNotFound);
 
     desk.test.json("peers allow laptop --project .");
-    until("the project is listed", || ids(&laptop) == [below.who.id.as_str()]);
+    until("the project is listed", || ids(&laptop) == [below.key.id.as_str()]);
     for hidden in [&beside, &private] {
         assert_eq!(code(laptop.send(&asker, hidden, "hello")), DaemonCode::SessionNotFound);
-        assert!(!desk.client.admits(&laptop.id, &hidden.who).unwrap());
+        assert!(!desk.client.admits(&laptop.id, &hidden.key).unwrap());
     }
 
     // Now that it knows the id, only the serving host stands in its way.
@@ -72,7 +72,7 @@ fn a_session_that_writes_first_can_be_answered() {
 fn starting_a_turn_is_a_permission_of_its_own() {
     let (desk, laptop) = pair("--all-projects");
     let (idle, neighbour, asker) = (desk.session(1), desk.session(2), laptop.session(3));
-    let mut pushes = desk.client.listen(announcement(&idle.who)).unwrap();
+    let mut pushes = desk.client.listen(announcement(&idle.key)).unwrap();
     laptop.await_session(&idle);
     assert!(laptop.remote().iter().all(|each| !each.can_wake));
     let sent = laptop.send(&asker, &idle, "waits").unwrap();
@@ -82,7 +82,7 @@ fn starting_a_turn_is_a_permission_of_its_own() {
     // Pushes keep their order, so the first was passed over.
     desk.send(&neighbour, &idle, "local").unwrap();
     assert_eq!(pushes.receive().unwrap().text, "local");
-    let at_next_turn = desk.client.fetch(&idle.who, Scope::Queued, usize::MAX).unwrap().messages;
+    let at_next_turn = desk.client.fetch(&idle.key, Scope::Queued, usize::MAX).unwrap().messages;
     assert_eq!(at_next_turn.iter().map(|message| &message.text).collect::<Vec<_>>(), ["waits"]);
 
     desk.test.json("peers allow laptop --wake");
@@ -118,10 +118,10 @@ fn nothing_is_passed_on_to_a_third_host() {
     let (middle, near, far) = (desk.session(1), laptop.session(2), third.session(3));
     desk.await_session(&far);
     laptop.await_session(&middle);
-    assert_eq!((ids(&laptop), laptop.peer(&third)), (vec![middle.who.id], Value::Null));
+    assert_eq!((ids(&laptop), laptop.peer(&third)), (vec![middle.key.id], Value::Null));
     assert_eq!(code(laptop.send(&near, &far, "hello")), DaemonCode::SessionNotFound);
     assert_eq!(
-        code(desk.client.deliver(&laptop.id, Some(&near.who), &far.who, "hello")),
+        code(desk.client.deliver(&laptop.id, Some(&near.key), &far.key, "hello")),
         DaemonCode::SessionNotFound
     );
     assert_eq!(code(laptop.client.dial(&third.id, "live")), DaemonCode::PeerUnavailable);
@@ -134,11 +134,11 @@ fn one_id_on_two_hosts_routes_nowhere_until_its_host_is_named() {
     desk.await_session(&there);
     assert_eq!(desk.remote()[0].presence, Presence::Ambiguous);
     assert_eq!(code(desk.send(&sender, &there, "which?")), DaemonCode::SessionAmbiguous);
-    fails(desk.test.run(&format!("tell {} which", here.who.id)), 3, &format!("@{}", &laptop.id[..12]));
+    fails(desk.test.run(&format!("tell {} which", here.key.id)), 3, &format!("@{}", &laptop.id[..12]));
     let send =
-        |host: &str| desk.client.send(Some(&sender.who), &format!("{}@{host}", here.who.id), host, None);
+        |host: &str| desk.client.send(Some(&sender.key), &format!("{}@{host}", here.key.id), host, None);
     assert_eq!(code(send("laptop")), DaemonCode::InvalidArgument);
-    fails(desk.test.run(&format!("tell {}@laptop which", here.who.id)), 4, "digits of the host's");
+    fails(desk.test.run(&format!("tell {}@laptop which", here.key.id)), 4, "digits of the host's");
     send("local").and(send(&laptop.id)).unwrap();
     assert_eq!([desk.texts(&here, 1), laptop.texts(&there, 1)], [["local"], [laptop.id.as_str()]]);
 }
@@ -162,7 +162,7 @@ fn a_title_is_shown_live_only_to_a_host_that_may_read_the_prompts() {
         let (desk, laptop) = pair(flags);
         let session = desk.session(1);
         let title =
-            serde_json::json!({ "type": "ai-title", "aiTitle": "The layoffs", "sessionId": session.who.id });
+            serde_json::json!({ "type": "ai-title", "aiTitle": "The layoffs", "sessionId": session.key.id });
         crate::store::append(&session.path, &format!("{title}\n"));
         until("the title is read", || desk.test.run("live").stdout.contains("layoffs"));
         laptop.await_session(&session);

@@ -38,17 +38,17 @@ fn live_says_how_each_session_is_reached() {
         session.prompt("Add a helper");
         File::open(&session.path).unwrap().set_modified(modified).unwrap();
     }
-    let _listener = world.client.listen(announcement(&a.who)).unwrap();
-    world.client.set_name(&b.who, "reviewer").unwrap();
+    let _listener = world.client.listen(announcement(&a.key)).unwrap();
+    world.client.set_name(&b.key, "reviewer").unwrap();
     world.send(&a, &b, "hello").unwrap();
-    world.client.set_private(&b.who, true).unwrap();
+    world.client.set_private(&b.key, true).unwrap();
     assert_snapshot!(empty + &transcript(&world, &["live", "live --json"]));
 }
 
 #[test]
 fn live_watch_prints_a_line_at_each_change() {
     let world = World::new("");
-    let who = world.unborn(1).who;
+    let who = world.unborn(1).key;
     let printed =
         watch(&world, "live --watch --json", || world.client.announce(announcement(&who)).unwrap(), 1);
     let count = |line| serde_json::from_str::<Value>(line).unwrap()["sessions"].as_array().unwrap().len();
@@ -59,8 +59,8 @@ fn live_watch_prints_a_line_at_each_change() {
 fn tell_takes_an_id_a_part_of_one_or_a_name() {
     let mut world = World::new("");
     let [a, b] = world.open();
-    world.client.set_name(&b.who, "reviewer").unwrap();
-    world.client.set_name(&a.who, "author").unwrap();
+    world.client.set_name(&b.key, "reviewer").unwrap();
+    world.client.set_name(&a.key, "author").unwrap();
     a.reply("so that it is listed first");
     let secret = format!("tell Reviewer {SECRET}");
     let mut all = transcript(&world, &["tell 00000002 look at this", &secret]).replace(SECRET, "SECRET");
@@ -80,9 +80,9 @@ fn follow_prints_replies_and_tools() {
         a.prompt("a prompt");
         a.tool("Bash");
         a.reply(&format!("Done.\nThe key was {SECRET}"));
-        world.client.leave(&a.who).unwrap();
+        world.client.leave(&a.key).unwrap();
     };
-    assert_snapshot!(watch(&world, &format!("follow {}", a.who.id), act, 5));
+    assert_snapshot!(watch(&world, &format!("follow {}", a.key.id), act, 5));
     until("the follower is forgotten", || world.client.health().unwrap().followed == 0);
 }
 

@@ -25,7 +25,7 @@ fn racing_starters_get_one_daemon() {
 fn a_supervised_daemon_replaces_one_that_started_on_demand_and_no_other() {
     let mut world = World::stopped(TestEnv::empty(), "");
     // A plugin starts a daemon again as soon as its own has gone.
-    let who = world.unborn(1).who;
+    let who = world.unborn(1).key;
     let mut stream = world.starting_client().listen(announcement(&who)).unwrap();
     let plugin = std::thread::spawn(move || stream.receive().unwrap().text);
     world.start();
@@ -54,15 +54,15 @@ fn a_long_state_path_gets_a_private_socket_elsewhere() {
 fn the_log_has_no_text() {
     let world = World::new("");
     let [a, b] = world.open();
-    let entry = json!({ "sessionId": b.who.id, "messagingSocketPath": world.test.home.join("gone.sock") });
+    let entry = json!({ "sessionId": b.key.id, "messagingSocketPath": world.test.home.join("gone.sock") });
     world.test.write(&format!(".claude/sessions/{}.json", std::process::id()), entry.to_string());
-    world.client.set_name(&a.who, "marmalade").unwrap();
+    world.client.set_name(&a.key, "marmalade").unwrap();
     world.subscribe(&b, &a, json!({}));
     a.reply("marmalade");
     writeln!(File::options().append(true).open(&a.path).unwrap(), "{{\"marmalade").unwrap();
     world.settle(&a);
     let id = world.send(&a, &b, "marmalade").unwrap();
-    until("the push fails", || world.client.standing(&b.who).unwrap().delivery_error.is_some());
+    until("the push fails", || world.client.status(&b.key).unwrap().delivery_error.is_some());
     let log = fs::read_to_string(Paths::new(&world.env).log).unwrap();
     assert!(log.contains(&id) && !log.contains("marmalade"), "{log}");
 }
@@ -83,8 +83,8 @@ fn a_mailbox_of_format_2_is_read() {
     Database::open(&world.env).unwrap().put_host(&host).unwrap();
     world.start();
     let (a, b) = (world.unborn(1), world.unborn(2));
-    let subscription = world.client.standing(&b.who).unwrap().subscriptions.remove(0);
-    assert_eq!((subscription.target, subscription.filter.window), (a.who.id.clone(), Some(5)));
+    let subscription = world.client.status(&b.key).unwrap().subscriptions.remove(0);
+    assert_eq!((subscription.target, subscription.filter.window), (a.key.id.clone(), Some(5)));
     assert_eq!(world.state(&a, "bm_1"), MessageState::Unconfirmed);
     assert_eq!(world.feed(&b), "[direct] prices include tax\n[activity] Done\n");
     assert_eq!(world.state(&a, "bm_3"), MessageState::Queued);

@@ -24,8 +24,8 @@ fn each_filter_gets_its_part_and_none_gets_prompts_reasoning_or_output() {
     a.reply(&format!("The key is {SECRET}"));
     ["Bash", "Read", "mcp__baton__send"].iter().for_each(|name| a.tool(name));
     a.reply("Done");
-    world.client.publish(&a.who, "Tests pass", None).unwrap();
-    world.client.leave(&a.who).unwrap();
+    world.client.publish(&a.key, "Tests pass", None).unwrap();
+    world.client.leave(&a.key).unwrap();
     let feeds = others.iter().zip(&filters).map(|(each, filter)| format!("{filter}\n{}\n", world.feed(each)));
     assert_snapshot!(feeds.collect::<String>());
 }
@@ -41,7 +41,7 @@ fn a_feed_goes_on_after_a_kill_with_nothing_missed_or_repeated() {
     world.kill();
     a.reply("meanwhile");
     world.start();
-    until("it is queued", || world.client.standing(&b.who).unwrap().queue_depth > 0);
+    until("it is queued", || world.client.status(&b.key).unwrap().queue_depth > 0);
     assert_eq!(world.feed(&b), "[activity] meanwhile\n");
 }
 
@@ -50,10 +50,10 @@ fn an_absent_target_is_waited_for() {
     let world = World::new("");
     let ([b], late) = (world.open(), world.unborn(7));
     world.subscribe(&b, &late, json!({}));
-    assert!(!world.client.standing(&b.who).unwrap().subscriptions[0].is_following);
+    assert!(!world.client.status(&b.key).unwrap().subscriptions[0].is_following);
     late.append([("user", json!("begin")), reply("first words")]);
-    until("it is queued", || world.client.standing(&b.who).unwrap().queue_depth > 0);
-    assert!(world.client.standing(&b.who).unwrap().subscriptions[0].is_following);
+    until("it is queued", || world.client.status(&b.key).unwrap().queue_depth > 0);
+    assert!(world.client.status(&b.key).unwrap().subscriptions[0].is_following);
     assert_eq!(world.feed(&b), "[activity] first words\n");
 }
 
@@ -70,11 +70,11 @@ fn a_rewritten_record_and_a_flood_are_gaps() {
     assert_eq!(world.feed(&b), "[gap] The session's record was rewritten, so events may be missing.\n");
     let flood = a.path.with_extension("new");
     fs::copy(&a.path, &flood).unwrap();
-    Session { who: a.who.clone(), path: flood.clone() }.append((0..300).map(|n| reply(&n.to_string())));
+    Session { who: a.key.clone(), path: flood.clone() }.append((0..300).map(|n| reply(&n.to_string())));
     fs::rename(flood, &a.path).unwrap();
     world.settle(&a);
     assert_eq!(world.feed(&b), "[gap] Too many events came at once, so the earlier ones were dropped.\n");
-    assert_eq!(world.client.standing(&b.who).unwrap().subscriptions[0].gaps, 2);
+    assert_eq!(world.client.status(&b.key).unwrap().subscriptions[0].gaps, 2);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_busy_feed_is_bounded_wakes_nobody_and_blocks_no_direct_message() {
     let world = World::new("");
     let [a, b] = world.open();
     world.subscribe(&b, &a, json!({ "window": 0 }));
-    let mut stream = world.client.listen(announcement(&b.who)).unwrap();
+    let mut stream = world.client.listen(announcement(&b.key)).unwrap();
     for _ in 0..3 {
         a.append((0..200).map(|n| reply(&n.to_string())));
         world.settle(&a);
@@ -99,13 +99,13 @@ fn unsubscribing_drops_the_feed_and_keeps_direct_messages() {
     let world = World::new("");
     let [a, b] = world.open();
     assert_eq!(
-        code(world.client.subscribe(&a.who, &a.who.id, FeedFilter::default())),
+        code(world.client.subscribe(&a.key, &a.key.id, FeedFilter::default())),
         DaemonCode::InvalidArgument
     );
     world.subscribe(&b, &a, json!({}));
-    assert_eq!(world.client.publish(&a.who, "news", None).unwrap(), 1);
+    assert_eq!(world.client.publish(&a.key, "news", None).unwrap(), 1);
     world.send(&a, &b, "for you").unwrap();
-    assert_eq!(world.client.unsubscribe(&b.who, &a.who.id).unwrap().subscriptions, []);
+    assert_eq!(world.client.unsubscribe(&b.key, &a.key.id).unwrap().subscriptions, []);
     assert_eq!(world.feed(&b), "[direct] for you\n");
 }
 
@@ -120,7 +120,7 @@ fn received_text_is_never_republished() {
     world.settle(&a);
     b.prompt(&world.fetch(&b, Scope::Unseen)[0].framed());
     b.reply(&format!("I hear: {HEARD}"));
-    assert_eq!(code(world.client.publish(&b.who, HEARD, None)), DaemonCode::InvalidArgument);
+    assert_eq!(code(world.client.publish(&b.key, HEARD, None)), DaemonCode::InvalidArgument);
     assert_eq!(world.feed(&c), "[activity] I hear: [received text]\n");
 }
 

@@ -19,13 +19,13 @@ fn no_accepted_message_is_lost_or_seen_twice_whenever_the_daemon_is_killed() {
     let sessions: Vec<Session> = (1..=SESSIONS).map(|number| world.unborn(number)).collect();
     for session in &sessions {
         session.prompt("Begin");
-        client.announce(announcement(&session.who)).unwrap();
+        client.announce(announcement(&session.key)).unwrap();
     }
     let (fetchers, listeners) = sessions.split_at(SESSIONS / 2);
     let (sent, is_over) = (AtomicUsize::new(0), AtomicBool::new(false));
     let fetch = |session: &Session| {
-        let messages = client.fetch(&session.who, Scope::Unseen, usize::MAX).unwrap().messages;
-        messages.into_iter().map(|message| (session.who.clone(), message.text)).collect::<Vec<_>>()
+        let messages = client.fetch(&session.key, Scope::Unseen, usize::MAX).unwrap().messages;
+        messages.into_iter().map(|message| (session.key.clone(), message.text)).collect::<Vec<_>>()
     };
     let send = |from: Option<&SessionKey>, to: &SessionKey, text: &str| {
         until("there is room", || match client.send(from, &to.id, text, None) {
@@ -40,22 +40,22 @@ fn no_accepted_message_is_lost_or_seen_twice_whenever_the_daemon_is_killed() {
         let mut random = fastrand::Rng::with_seed(SEED + sender as u64);
         let one = |number: usize| {
             let from = random.usize(..SESSIONS);
-            let to = &sessions[(from + random.usize(1..SESSIONS)) % SESSIONS].who;
-            send(Some(&sessions[from].who), to, &number.to_string());
+            let to = &sessions[(from + random.usize(1..SESSIONS)) % SESSIONS].key;
+            send(Some(&sessions[from].key), to, &number.to_string());
             sent.fetch_add(1, SeqCst);
             (to.clone(), number.to_string())
         };
         (sender..MESSAGES).step_by(SENDERS).map(one).collect::<Vec<_>>()
     };
     let listen = |session: &Session| {
-        let (mut stream, mut got) = (client.listen(announcement(&session.who)).unwrap(), Vec::new());
+        let (mut stream, mut got) = (client.listen(announcement(&session.key)).unwrap(), Vec::new());
         loop {
             let message = stream.receive().unwrap();
             session.prompt(&message.framed());
             if message.text == END {
                 return got;
             }
-            got.push((session.who.clone(), message.text));
+            got.push((session.key.clone(), message.text));
         }
     };
 
@@ -80,7 +80,7 @@ fn no_accepted_message_is_lost_or_seen_twice_whenever_the_daemon_is_killed() {
         }
         let accepted: Vec<_> = senders.into_iter().map(|sender| sender.join()).collect();
         is_over.store(true, SeqCst);
-        listeners.iter().for_each(|each| send(None, &each.who, END));
+        listeners.iter().for_each(|each| send(None, &each.key, END));
         let seen: Vec<_> = receivers.into_iter().flat_map(|receiver| receiver.join().unwrap()).collect();
         (accepted.into_iter().flat_map(Result::unwrap).collect::<Vec<_>>(), seen)
     });

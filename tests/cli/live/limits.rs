@@ -24,7 +24,7 @@ fn two_agents_that_acknowledge_everything_come_to_rest_until_a_person_speaks() {
     assert_eq!(exchange(&world), 8);
     world.restart_at("12:00:00");
     assert_eq!(exchange(&world), 0);
-    world.client.announce(Announcement { prompt: Some("go on".into()), ..announcement(&a.who) }).unwrap();
+    world.client.announce(Announcement { prompt: Some("go on".into()), ..announcement(&a.key) }).unwrap();
     assert_eq!(exchange(&world), 8);
     a.prompt("go on, with no hook to say so");
     assert!(world.send(&a, &b, "more").is_ok());
@@ -34,7 +34,7 @@ fn two_agents_that_acknowledge_everything_come_to_rest_until_a_person_speaks() {
 fn they_come_to_rest_even_if_no_push_is_confirmed() {
     let world = World::new(NO_RATE_CAP);
     let [a, b] = world.open();
-    let mut streams = [&a, &b].map(|each| world.client.listen(announcement(&each.who)).unwrap());
+    let mut streams = [&a, &b].map(|each| world.client.listen(announcement(&each.key)).unwrap());
     assert_eq!(acknowledge(&world, [&a, &b], |to| drop(streams[to].receive().unwrap())), 8);
 }
 
@@ -44,10 +44,10 @@ fn sending_and_publishing_share_a_rate_for_each_session() {
     let [a, b] = world.open();
     for _ in 0..5 {
         world.send(&a, &b, "one").unwrap();
-        world.client.publish(&a.who, "two", None).unwrap();
+        world.client.publish(&a.key, "two", None).unwrap();
     }
     assert_eq!(code(world.send(&a, &b, "more")), DaemonCode::RateLimited);
-    assert_eq!(code(world.client.publish(&a.who, "more", None)), DaemonCode::RateLimited);
+    assert_eq!(code(world.client.publish(&a.key, "more", None)), DaemonCode::RateLimited);
     assert!(world.send(&b, &a, "mine").is_ok());
 }
 
@@ -70,7 +70,7 @@ fn a_daemon_with_no_room_for_a_connection_is_not_taken_for_absent() {
     // The daemon drops a silent connection after a while, and never a stream.
     let listen = format!(
         "{}\n",
-        json!(baton_live::protocol::DaemonRequest::Listen(announcement(&world.unborn(1).who)))
+        json!(baton_live::protocol::DaemonRequest::Listen(announcement(&world.unborn(1).key)))
     );
     until("400 are let in", || {
         let mut connection = UnixStream::connect(&socket).unwrap();

@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-use baton_agents::live::Process;
+use baton_os::process::Process;
 use baton_live::protocol::{Announcement, DaemonCode, FeedFilter, Message, MessageState, Scope};
 use baton_live::{Client, Error, Paths};
 use baton_session::SessionKey;
@@ -94,21 +94,21 @@ impl World {
         std::array::from_fn(|index| {
             let session = self.unborn(index + 1);
             session.prompt("Fix the rounding");
-            self.client.announce(announcement(&session.who)).unwrap();
+            self.client.announce(announcement(&session.key)).unwrap();
             session
         })
     }
 
     fn send(&self, from: &Session, to: &Session, text: &str) -> Result<String, Error> {
-        self.client.send(Some(&from.who), &to.who.id, text, None).map(|receipt| receipt.id)
+        self.client.send(Some(&from.key), &to.key.id, text, None).map(|receipt| receipt.id)
     }
 
     fn state(&self, from: &Session, id: &str) -> MessageState {
-        self.client.receipts(Some(&from.who), Some(id)).unwrap()[0].state
+        self.client.receipts(Some(&from.key), Some(id)).unwrap()[0].state
     }
 
     fn fetch(&self, session: &Session, scope: Scope) -> Vec<Message> {
-        self.client.fetch(&session.who, scope, usize::MAX).unwrap().messages
+        self.client.fetch(&session.key, scope, usize::MAX).unwrap().messages
     }
 
     fn texts(&self, session: &Session, scope: Scope) -> Vec<String> {
@@ -117,12 +117,12 @@ impl World {
 
     fn subscribe(&self, session: &Session, to: &Session, filter: Value) {
         let filter: FeedFilter = serde_json::from_value(filter).unwrap();
-        self.client.subscribe(&session.who, &to.who.id, filter).unwrap();
+        self.client.subscribe(&session.key, &to.key.id, filter).unwrap();
     }
 
     /// Returns once the daemon has read all that a public session wrote.
     fn settle(&self, session: &Session) {
-        self.client.set_private(&session.who, false).unwrap();
+        self.client.set_private(&session.key, false).unwrap();
     }
 
     /// What is queued for a session, with each event's kind.
@@ -149,11 +149,11 @@ impl Session {
         // Two sessions that open with the same words at the same instant are a session and its fork.
         let began = format!(
             "2026-03-05T11:57:59.{:03}Z",
-            999 - self.who.id.bytes().map(usize::from).sum::<usize>() % 900
+            999 - self.key.id.bytes().map(usize::from).sum::<usize>() % 900
         );
         let line = |(number, (role, content)): (usize, (&str, Value))| {
             let record = json!({
-                "type": role, "uuid": format!("u{number}"), "sessionId": self.who.id, "cwd": "/work/kiln",
+                "type": role, "uuid": format!("u{number}"), "sessionId": self.key.id, "cwd": "/work/kiln",
                 "parentUuid": number.checked_sub(1).map(|parent| format!("u{parent}")),
                 "timestamp": if number == 0 { &began } else { "2026-03-05T12:00:01Z" },
                 "message": { "id": format!("m{number}"), "role": role, "content": content },
@@ -190,7 +190,7 @@ fn reply(text: &str) -> (&'static str, Value) {
 pub fn announcement(who: &SessionKey) -> Announcement {
     let process = Process::find(std::process::id());
     Announcement {
-        who: who.clone(),
+        key: who.clone(),
         cwd: Some("/work/kiln".into()),
         process,
         is_exclusive: false,

@@ -5,20 +5,20 @@ fn a_private_session_looks_like_one_that_does_not_exist() {
     let mut world = World::new("");
     let [hidden, b] = world.open();
     world.subscribe(&hidden, &b, json!({}));
-    let twin = SessionKey { agent: "pi".into(), id: hidden.who.id.clone() };
+    let twin = SessionKey { agent: "pi".into(), id: hidden.key.id.clone() };
     world.client.announce(announcement(&twin)).unwrap();
-    [&hidden.who, &twin].iter().for_each(|who| drop(world.client.set_private(who, true).unwrap()));
+    [&hidden.key, &twin].iter().for_each(|who| drop(world.client.set_private(who, true).unwrap()));
     world.restart_at("12:00:01");
     let looks = |target: &Session| {
         let sent = world.send(&b, target, "hello");
-        let subscribed = world.client.subscribe(&b.who, &target.who.id, FeedFilter::default());
-        world.client.unsubscribe(&b.who, &target.who.id).unwrap();
-        format!("{sent:?} {subscribed:?}").replace(&target.who.id, "ID")
+        let subscribed = world.client.subscribe(&b.key, &target.key.id, FeedFilter::default());
+        world.client.unsubscribe(&b.key, &target.key.id).unwrap();
+        format!("{sent:?} {subscribed:?}").replace(&target.key.id, "ID")
     };
     assert_eq!(looks(&hidden), looks(&world.unborn(9)));
     let listed = |caller| world.client.sessions(caller).unwrap().len();
-    assert_eq!([listed(Some(&b.who)), listed(Some(&hidden.who)), listed(None)], [1, 2, 3]);
-    assert_eq!(world.client.publish(&b.who, "news", None).unwrap(), 0);
+    assert_eq!([listed(Some(&b.key)), listed(Some(&hidden.key)), listed(None)], [1, 2, 3]);
+    assert_eq!(world.client.publish(&b.key, "news", None).unwrap(), 0);
     assert_eq!(world.feed(&hidden), "[announcement] news\n");
 }
 
@@ -28,14 +28,14 @@ fn what_was_said_in_private_stays_so_and_leaves_a_gap() {
     let [a, b] = world.open();
     world.subscribe(&b, &a, json!({}));
     a.reply("not fetched in time");
-    world.client.set_private(&a.who, true).unwrap();
+    world.client.set_private(&a.key, true).unwrap();
     a.reply("in private");
-    assert_eq!(code(world.client.publish(&a.who, "news", None)), DaemonCode::InvalidArgument);
+    assert_eq!(code(world.client.publish(&a.key, "news", None)), DaemonCode::InvalidArgument);
     assert_eq!(world.feed(&b), "");
     world.kill();
     a.reply("in private, with no daemon");
     world.start();
-    world.client.set_private(&a.who, false).unwrap();
+    world.client.set_private(&a.key, false).unwrap();
     a.reply("in public");
     world.settle(&a);
     assert_eq!(
@@ -49,11 +49,11 @@ fn what_was_said_in_private_stays_so_if_the_transcript_is_away_when_that_ends() 
     let world = World::new("");
     let [a, b] = world.open();
     world.subscribe(&b, &a, json!({}));
-    world.client.set_private(&a.who, true).unwrap();
-    let away = Session { who: a.who.clone(), path: world.test.home.join("away") };
+    world.client.set_private(&a.key, true).unwrap();
+    let away = Session { who: a.key.clone(), path: world.test.home.join("away") };
     fs::rename(&a.path, &away.path).unwrap();
     away.reply("in private");
-    world.client.set_private(&a.who, false).unwrap();
+    world.client.set_private(&a.key, false).unwrap();
     fs::rename(&away.path, &a.path).unwrap();
     world.settle(&a);
     a.reply("in public");
@@ -69,7 +69,7 @@ fn a_subscriber_gets_no_history_if_the_transcript_is_away_when_it_subscribes() {
     let world = World::new("");
     let [a, b] = world.open();
     world.settle(&a);
-    let away = Session { who: a.who.clone(), path: world.test.home.join("away") };
+    let away = Session { who: a.key.clone(), path: world.test.home.join("away") };
     fs::rename(&a.path, &away.path).unwrap();
     away.reply("history");
     world.subscribe(&b, &a, json!({}));

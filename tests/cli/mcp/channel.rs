@@ -8,7 +8,7 @@ use crate::support::{TestEnv, column};
 fn wait_until_it_can_be_woken(env: &TestEnv, id: &str) {
     let began = Instant::now();
     let sessions = || daemon(env).sessions(None).unwrap_or_default();
-    while !sessions().iter().any(|session| session.who.id == id && session.can_wake) {
+    while !sessions().iter().any(|session| session.key.id == id && session.can_wake) {
         assert!(began.elapsed() < TIMEOUT, "{:?}", sessions());
         std::thread::sleep(Duration::from_millis(20));
     }

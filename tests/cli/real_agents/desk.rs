@@ -169,7 +169,7 @@ impl Seat<'_> {
         let daemon = Client::if_running(&Env::isolated(&self.env.home));
         let who = |id: &str| SessionKey { agent: self.agent.to_owned(), id: id.to_owned() };
         let lookout =
-            Announcement { who: who("lookout"), cwd: None, process: None, is_exclusive: false, prompt: None };
+            Announcement { key: who("lookout"), cwd: None, process: None, is_exclusive: false, prompt: None };
         daemon.announce(lookout).unwrap();
         daemon.subscribe(&who(&self.id), "lookout", FeedFilter::default()).unwrap();
         assert_eq!(daemon.publish(&who("lookout"), text, None).unwrap(), 1);

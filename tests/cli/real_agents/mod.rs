@@ -18,10 +18,10 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use serde_json::{Value, json};
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
 use crate::bundles::{PASSWORD, send, sender_for};
 use crate::support::api_rules::{Block, History};
-use crate::support::fixtures::{CLAUDE, CLAUDE_FILE};
 use crate::support::{TestEnv, texts};
 use mock::{MockModel, REPLY};
 
@@ -39,7 +39,7 @@ impl Trial {
     fn new(program: &'static str) -> Self {
         let (mut env, model) = (TestEnv::empty(), MockModel::start());
         let fixture =
-            Path::new(crate::support::ROOT).join("crates/agents/tests/fixtures").join(&CLAUDE_FILE[1..]);
+            Path::new(baton_testkit::FIXTURES).join(&CLAUDE_FILE[1..]);
         env.write(
             CLAUDE_FILE,
             fs::read_to_string(fixture)
@@ -68,10 +68,10 @@ impl Trial {
 
     /// `headless` resumes the session `ID` with one prompt. Returns the id.
     fn check(&self, headless: &[&str], tools: [&str; 5]) -> String {
-        let hand_over = || self.env.json(&format!("resume {CLAUDE} --in {} --cwd . --no-launch", self.agent));
-        let resumed = hand_over();
+        let hand_off = || self.env.json(&format!("resume {CLAUDE} --in {} --cwd . --no-launch", self.agent));
+        let resumed = hand_off();
         assert_eq!(resumed["warnings"], json!([]));
-        assert_eq!(hand_over()["how"], "reused");
+        assert_eq!(hand_off()["how"], "reused");
         let id = resumed["id"].as_str().unwrap();
         let request = self.continue_in_agent(headless, id);
         let (history, heard) = (History::of_request(&request), request.to_string());
@@ -97,7 +97,7 @@ impl Trial {
         assert_eq!(texts(&continued, "prompt")[3..], [PROMPT]);
         assert_eq!(texts(&continued, "reply"), ["The gain is too high.", "It is all Celsius now.", REPLY]);
         assert_eq!(texts(&continued, "tool").len(), tools.len());
-        assert_eq!(hand_over()["how"], "copied");
+        assert_eq!(hand_off()["how"], "copied");
         self.check_bundle(headless);
         id.to_owned()
     }

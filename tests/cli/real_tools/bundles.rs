@@ -1,4 +1,4 @@
-//! The recipe in `docs/bundles.md`.
+//! The recipe in `docs/reference/bundles.md`.
 
 use super::{output, tool};
 use crate::bundles::Pair;

@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 
-use baton_identity::{Card, Error, Identity, Lock, seal, unseal, verify};
+use baton_identity::{Card, Error, Identity, Lock, encrypt, decrypt, verify};
 use baton_state::{Env, Settings};
 
 use super::{home, output, tool};
@@ -117,7 +117,7 @@ fn age_and_baton_read_each_others_files() {
         output(tool(&home, "age --output theirs.age --recipient").args([&recipient, "text"]));
         let ((env, settings), mut read) = (library(&home), String::new());
         let file = File::open(home.project.join("theirs.age")).unwrap();
-        unseal(&env, &settings, file, &mut |_| None).unwrap().read_to_string(&mut read).unwrap();
+        decrypt(&env, &settings, file, &mut |_| None).unwrap().read_to_string(&mut read).unwrap();
         assert_eq!(read, TEXT);
     }
 }

@@ -139,7 +139,7 @@ fn a_person_sends_to_a_host_and_the_offer_outlives_both_daemons() {
 #[test]
 fn a_fault_is_explained_on_its_own_machine_and_to_no_other() {
     let (desk, laptop) = pair("");
-    let taker = laptop.session(1).who.id;
+    let taker = laptop.session(1).key.id;
     for machine in [&desk, &laptop] {
         machine.test.write("kiln/plan.txt", "hold at 900");
     }

@@ -1,7 +1,8 @@
 //! What a build makes of a source.
 
+use baton_testkit::CLAUDE;
+
 use super::*;
-use crate::support::fixtures::CLAUDE;
 use crate::support::texts;
 
 #[test]

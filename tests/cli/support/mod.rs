@@ -1,6 +1,4 @@
 pub mod api_rules;
-#[path = "../../../crates/agents/tests/reading/fixtures.rs"]
-pub mod fixtures;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -41,7 +39,7 @@ impl TestEnv {
 
     pub fn with_sessions() -> Self {
         let env = Self::empty();
-        fixtures::install(&Path::new(ROOT).join("crates/agents/tests/fixtures"), &env.home);
+        baton_testkit::install(&env.home);
         env
     }
 

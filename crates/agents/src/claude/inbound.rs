@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use baton_os::platform::IS_MACOS;
 use baton_state::Env;
 use serde_json::Value;
+use baton_os::process::Process;
 
 use super::root;
-use crate::live::{Admission, Process, Running};
+use crate::live::{Admission, Running};
 use crate::read::side_file;
 
 const BYPASS: &str = "bypassPermissions";

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use baton_state::Env;
 use serde_json::{Value, json};
+use baton_os::process::Process;
 
 use super::app_server::AppServer;
 use super::daemon::Daemon;
 use super::{Codex, locate, locks};
 use crate::Discovery;
-use crate::live::{
-    CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Process, Push, PushError, Running,
-};
+use crate::live::{CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Push, PushError, Running};
 use crate::read::sqlite;
 
 const DAEMON: &str = "daemon";

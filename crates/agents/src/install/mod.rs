@@ -39,8 +39,6 @@ pub enum Error {
     #[error("{} is not UTF-8, so it cannot be written in an agent's settings", path.display())]
     NotUtf8 { path: PathBuf },
     #[error(transparent)]
-    State(#[from] baton_state::Error),
-    #[error(transparent)]
     File(#[from] baton_os::FileError),
 }
 

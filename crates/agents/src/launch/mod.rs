@@ -34,9 +34,8 @@ impl Agent {
     pub fn program(self, env: &Env) -> Result<PathBuf, Error> {
         let launcher = self.launcher()?;
         let (program, install_command) = (launcher.program(), launcher.install_command());
-        let package = install_command.rsplit(' ').next().unwrap_or_default();
         which::which_in(program, Some(env.var("PATH").unwrap_or_default()), env.cwd())
-            .map_err(|_| Error::NotInstalled { label: self.label(), program, install_command, package })
+            .map_err(|_| Error::NotInstalled { label: self.label(), program, install_command })
     }
 
     /// The program and arguments that resume session `id`, when run in its directory. Empty if it has no program.

@@ -52,7 +52,7 @@ pub enum HookPhase {
 pub struct HookCall {
     agent: Agent,
     event: &'static str,
-    pub moment: HookPhase,
+    pub phase: HookPhase,
     pub session: String,
     pub cwd: Option<String>,
     pub prompt: Option<String>,
@@ -92,7 +92,7 @@ impl Agent {
             input.text("agent_id").is_empty().then_some(HookCall {
                 agent: self,
                 event: spec.event,
-                moment: spec.phase,
+                phase: spec.phase,
                 session: input.string("session_id")?,
                 cwd: input.string("cwd"),
                 prompt: (spec.phase == HookPhase::TurnStart).then(|| input.text("prompt").to_owned()),
@@ -133,14 +133,14 @@ impl HookCall {
 
     /// Whether the agent is about to go on by itself, with nobody having asked it to.
     pub fn is_automatic(&self) -> bool {
-        self.moment == HookPhase::Retry
+        self.phase == HookPhase::Retry
             || self.prompt.as_deref().is_some_and(|prompt| self.agent.messenger().is_continuation(prompt))
     }
 
     /// Whether the agent tells no hook of a usage limit, so that the next prompt is the first chance to help.
     pub fn may_follow_limit(&self) -> bool {
         let tells = |spec: &HookSpec| spec.phase == HookPhase::TurnEnd;
-        self.moment == HookPhase::TurnStart
+        self.phase == HookPhase::TurnStart
             && self.agent.messenger().plugin().is_empty()
             && !self.agent.hooks().iter().any(tells)
     }

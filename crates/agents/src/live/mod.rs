@@ -7,7 +7,7 @@ pub(crate) mod shell;
 use baton_state::Env;
 use serde_json::{Map, Value};
 
-pub use baton_os::process::Process;
+use baton_os::process::Process;
 pub use hook::{HookCall, HookPhase};
 
 pub(crate) use hook::HookSpec;

@@ -9,8 +9,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
+use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 
-use crate::fixtures::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 use crate::{Home, events};
 
 const LOGS: [&str; 4] = [CLAUDE, "1e6a", "9e31aa07", "00f1"];

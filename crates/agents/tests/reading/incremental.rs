@@ -5,9 +5,9 @@ use std::io::Write;
 
 use baton_agents::Source;
 use baton_session::{Change, OutlineBuilder};
+use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 
 use crate::Home;
-use crate::fixtures::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 
 #[derive(Default)]
 struct Follower {

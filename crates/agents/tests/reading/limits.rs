@@ -8,8 +8,8 @@ use baton_agents::{Agent, Source};
 use baton_state::Env;
 use serde_json::json;
 use sha2::{Digest, Sha256};
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
-use crate::fixtures::{CLAUDE, CLAUDE_FILE};
 use crate::{Home, events};
 
 const MIB: u64 = 1 << 20;

@@ -5,7 +5,8 @@ use std::io::read_to_string;
 use std::os::unix::net::UnixListener;
 
 use baton_agents::Agent;
-use baton_agents::live::{Admission, CallerHints, CallingSession, Process, Push, PushError};
+use baton_agents::live::{Admission, CallerHints, CallingSession, Push, PushError};
+use baton_os::process::Process;
 use baton_state::Env;
 use serde_json::{Value, json};
 

@@ -2,7 +2,6 @@
 
 mod codex;
 mod damage;
-mod fixtures;
 mod formats;
 mod frames;
 mod generic;
@@ -27,7 +26,7 @@ struct Home(TempDir);
 impl Home {
     fn new() -> Self {
         let dir = tempfile::tempdir().unwrap();
-        fixtures::install(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures"), dir.path());
+        baton_testkit::install(dir.path());
         Self(dir)
     }
 

@@ -14,7 +14,6 @@ impl From<install::Error> for AppError {
 pub(crate) fn edit_failure(agent: Option<Agent>, error: install::Error) -> AppError {
     let failed = AppError::of(ErrorCode::Failed, &error);
     match (error, agent) {
-        (install::Error::State(error), _) => error.into(),
         (install::Error::File(error), _) => error.into(),
         (install::Error::Refused { reason, .. }, None) => failed.hint(remedy(&reason)),
         (install::Error::Refused { reason, .. }, Some(agent)) => {
@@ -41,11 +40,15 @@ pub(crate) fn remedy(refusal: &EditRefusal) -> &'static str {
 
 impl From<service::Error> for AppError {
     fn from(error: service::Error) -> Self {
-        use service::Error;
+        use baton_os::service::Error;
         let failed = Self::of(ErrorCode::Failed, &error);
+        let error = match error {
+            service::Error::State(error) => return error.into(),
+            service::Error::Daemon(error) => return error.into(),
+            service::Error::Manager(error) => error,
+        };
         match error {
-            Error::State(error) => error.into(),
-            Error::Daemon(error) => error.into(),
+            Error::File(error) => error.into(),
             Error::NoManager { .. } => failed
                 .hint("baton starts the daemon whenever it needs it; run `baton service start` so that other hosts can reach this one")
                 .hint("another supervisor can run `baton service run`"),

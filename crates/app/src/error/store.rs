@@ -1,7 +1,6 @@
 //! `store` keeps the exit codes of agents-handoff.
 
-use baton_store::Error;
-use baton_store::runtime::PolicyVerdict;
+use baton_store::{Error, PolicyVerdict};
 
 use super::{AppError, ErrorCode};
 

@@ -21,7 +21,7 @@ const ARCHIVE_INTERVAL: Duration = Duration::from_mins(10);
 /// Archives sessions and builds the store entry, if this is the time for it and the user has turned it on.
 pub(super) fn start(env: &Env, call: &HookCall, session: &SessionKey) -> Result<(), AppError> {
     let (should_archive, should_build) =
-        (is_time_to_archive(env, call.moment), is_time_to_build(call.moment));
+        (is_time_to_archive(env, call.phase), is_time_to_build(call.phase));
     if !should_archive && !should_build {
         return Ok(());
     }
@@ -32,7 +32,7 @@ pub(super) fn start(env: &Env, call: &HookCall, session: &SessionKey) -> Result<
         spawn(env, env.home(), "archive", &["--before-cleanup"])?;
     }
     if should_build && settings.store_auto_build() {
-        let interval = if call.moment == HookPhase::MayCompact { MIN_FRESH_MS } else { 0 };
+        let interval = if call.phase == HookPhase::MayCompact { MIN_FRESH_MS } else { 0 };
         let cwd = call.cwd.as_deref().map(Path::new).filter(|cwd| cwd.is_dir()).unwrap_or(env.cwd());
         let source = format!("--source={}", session.reference());
         spawn(env, cwd, "store", &["auto", &source, &format!("--min-fresh-ms={interval}")])?;

@@ -59,7 +59,7 @@ fn exchange(
     session: &SessionKey,
     deliver: impl FnOnce(&FetchedMessages) -> Result<(), AppError>,
 ) -> Result<(), AppError> {
-    let scope = match call.moment {
+    let scope = match call.phase {
         HookPhase::RateLimited
         | HookPhase::TurnEnd
         | HookPhase::Retry

@@ -21,11 +21,11 @@ pub(super) fn reason_to_stop(env: &Env, session: &SessionKey) -> Option<String> 
 
 /// A line for the user, if the task has moved on or the agent has hit its usage limit.
 pub(super) fn advice(env: &Env, agent: Agent, call: &HookCall, session: &SessionKey) -> Option<String> {
-    let is_typed = call.moment == HookPhase::TurnStart && !super::is_woken(call);
+    let is_typed = call.phase == HookPhase::TurnStart && !super::is_woken(call);
     let may_have_moved = is_typed && whereabouts::may_have_moved(env, agent, &session.id).unwrap_or(false);
-    let is_limited = || match call.moment {
+    let is_limited = || match call.phase {
         HookPhase::RateLimited => true,
-        moment => (moment == HookPhase::TurnEnd || call.may_follow_limit()) && has_just_hit_limit(env, call),
+        phase => (phase == HookPhase::TurnEnd || call.may_follow_limit()) && has_just_hit_limit(env, call),
     };
     may_have_moved
         .then(|| whereabouts(env, session))

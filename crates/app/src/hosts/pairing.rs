@@ -1,5 +1,6 @@
 //! Linking with another host: one invites, and the other joins.
 
+use schemars::JsonSchema;
 use jiff::SignedDuration;
 use baton_link::control::{ControlCommand, Invited, Joined};
 use baton_link::invitation::InvitationCode;
@@ -22,7 +23,7 @@ pub struct InviteRequest {
 }
 
 /// The result of `baton invite` and `baton team invite`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct InviteResult {
     #[serde(flatten)]
     pub invited: Invited,

@@ -1,5 +1,6 @@
 //! The linked hosts, and what each may do.
 
+use schemars::JsonSchema;
 use baton_link::control::{ControlCommand, HostStatus, Invitation, Overview, Own};
 use baton_link::{GrantChange, find_host};
 use serde::Serialize;
@@ -8,7 +9,7 @@ use super::grants::GrantRequest;
 use crate::{App, AppError, ErrorCode};
 
 /// The result of `baton peers`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct HostList {
     /// This host.
     pub host: Own,
@@ -18,7 +19,7 @@ pub struct HostList {
     pub invitations: Vec<Invitation>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct LinkedHost {
     #[serde(flatten)]
     pub status: HostStatus,
@@ -35,21 +36,21 @@ pub struct HostSelection<'a> {
 }
 
 /// The result of `baton peers allow`, `deny` and `rename`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ChangedHosts {
     /// The hosts that were named, after the change.
     pub peers: Vec<HostStatus>,
 }
 
 /// The result of `baton peers revoke`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Revocation {
     pub revoked: Revoked,
     #[serde(skip)]
     pub warning: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Revoked {
     Invitation {

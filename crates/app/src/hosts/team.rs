@@ -1,19 +1,20 @@
 //! The team, whose hosts all link with each other.
 
+use schemars::JsonSchema;
 use baton_link::control::{ControlCommand, Member, Team};
 use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode};
 
 /// The result of `baton team` and `baton team create`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TeamStatus {
     /// Null if this host is in no team.
     pub team: Option<Team>,
 }
 
 /// The result of `baton team remove` and `baton team leave`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct TeamRemoval {
     /// The team after the change. Null if this host has left it.
     pub team: Option<Team>,

@@ -190,7 +190,7 @@ impl Describe for baton_identity::Error {
         match self {
             Error::State(_) | Error::File(_) | Error::Card(_) => None,
             Error::BadName { what } => {
-                translation!("bad-name", what = what.replace('.', "-"), most = baton_identity::LONGEST_NAME)
+                translation!("bad-name", what = what.replace('.', "-"), most = baton_identity::MAX_NAME_CHARS)
             }
             Error::Generate { reason } => translation!("cannot-make-key", detail = reason),
             Error::BadKey { path, reason } => translation!("bad-key", path = path.display(), detail = reason),

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::Language;
@@ -24,7 +25,8 @@ macro_rules! translation {
 }
 
 /// Any `Display` converts into one, and reads the same in every language.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, JsonSchema)]
+#[schemars(inline, with = "String", description = "")]
 pub struct Message(Parts);
 
 #[derive(Clone, Debug)]

@@ -25,7 +25,7 @@ pub(crate) fn own_program() -> Result<PathBuf, FileError> {
 /// Tells the daemon that the agent which started this process has the session `id` open.
 pub(crate) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Announcement {
     Announcement {
-        who: SessionKey { agent: agent.name().to_owned(), id: id.to_owned() },
+        key: SessionKey { agent: agent.name().to_owned(), id: id.to_owned() },
         cwd,
         process: Process::first_non_shell(&Process::ancestors()),
         is_exclusive: agent.is_exclusive(),

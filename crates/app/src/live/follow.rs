@@ -44,7 +44,7 @@ impl App {
                 ))
             })?;
         let host = address.host_id.map(|id| baton_link::find_host(&self.env, &id)).transpose()?;
-        let is_running = client.sessions(None)?.iter().any(|each| each.who == address.who);
+        let is_running = client.sessions(None)?.iter().any(|each| each.key == address.key);
         report(FollowEvent::Started { reference: &reference, is_running })?;
 
         let mut was_offline = false;

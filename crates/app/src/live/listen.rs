@@ -59,7 +59,7 @@ impl Listener {
 
     /// Tells the daemon that the session has closed.
     pub fn leave(&self) -> Result<(), AppError> {
-        match self.leaving_client.leave(&self.announcement.who) {
+        match self.leaving_client.leave(&self.announcement.key) {
             Err(baton_live::Error::NotRunning) => Ok(()),
             left => left.map_err(failure),
         }

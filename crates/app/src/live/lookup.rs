@@ -1,5 +1,6 @@
 //! Which sessions are running, and which of them the caller named.
 
+use schemars::JsonSchema;
 use baton_live::Client;
 use baton_live::protocol::{DaemonCode, DaemonRefusal, LiveSession, Presence};
 use baton_session::id::keep_named;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use crate::{App, AppError, ErrorCode};
 
 /// The result of `baton live`.
-#[derive(Debug, PartialEq, Serialize)]
+#[derive(Debug, PartialEq, Serialize, JsonSchema)]
 pub struct LiveSessions {
     /// The sessions that are running on this host and on linked hosts.
     pub sessions: Vec<LiveSession>,
@@ -22,7 +23,7 @@ impl App {
     /// An agent is shown no private session but its own.
     fn visible_sessions(&self, client: &Client) -> Result<Vec<LiveSession>, AppError> {
         let (mut sessions, own) = (client.sessions(None)?, self.agent_sessions());
-        sessions.retain(|each| !each.is_private || own.as_ref().is_none_or(|own| own.contains(&each.who)));
+        sessions.retain(|each| !each.is_private || own.as_ref().is_none_or(|own| own.contains(&each.key)));
         Ok(sessions)
     }
 
@@ -68,8 +69,8 @@ fn matching(sessions: Vec<LiveSession>, named: &str) -> Vec<LiveSession> {
     let (agent, part) = named.split_once(':').map_or((None, named), |(agent, part)| (Some(agent), part));
     let (mut matches, mut by_id): (Vec<_>, Vec<_>) =
         sessions.into_iter().partition(|each| each.name.to_lowercase() == named.to_lowercase());
-    by_id.retain(|each| agent.is_none_or(|agent| agent.eq_ignore_ascii_case(&each.who.agent)));
-    keep_named(&mut by_id, part, |each| &each.who.id);
+    by_id.retain(|each| agent.is_none_or(|agent| agent.eq_ignore_ascii_case(&each.key.agent)));
+    keep_named(&mut by_id, part, |each| &each.key.id);
     matches.append(&mut by_id);
     matches
 }
@@ -83,5 +84,5 @@ fn ambiguous(named: &str, sessions: &[LiveSession]) -> AppError {
 
 fn reference(session: &LiveSession) -> String {
     let is_plain = session.host_id.is_none() && session.presence != Presence::Ambiguous;
-    if is_plain { session.who.reference() } else { session.place().exact_reference() }
+    if is_plain { session.key.reference() } else { session.address().exact_reference() }
 }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
 use baton_live::protocol::{MAX_TEXT, MessageState, Receipt};
 use baton_session::text::count;
 use serde::Serialize;
@@ -29,7 +30,7 @@ pub enum TellWait {
 }
 
 /// The result of `baton tell`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SentMessage {
     #[serde(flatten)]
     pub receipt: Receipt,
@@ -38,7 +39,7 @@ pub struct SentMessage {
 }
 
 /// The result of `baton tell --status`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SentMessages {
     /// What became of each message that the user sent.
     pub messages: Vec<Receipt>,

@@ -1,5 +1,6 @@
 //! A real handoff of a made-up session, in a home of its own.
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source, sample};
 use baton_handoff::{ResumeOptions, Resumed};
 use baton_session::{Body, EventLoader};
@@ -8,7 +9,7 @@ use serde::Serialize;
 
 use crate::{App, AppError};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Demo {
     #[serde(flatten)]
     pub resumed: Resumed,

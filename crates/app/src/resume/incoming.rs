@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source, Summary};
 use baton_bundle::Bundle;
 use baton_bundle::handoff_json::{self, Needs};
 use baton_git::{Applied, ApplyTarget, Checkout, CodeState, OwnWork};
-use baton_handoff::{BundleContext, Error, ResumeOptions, Resumed, hand_over};
+use baton_handoff::{BundleContext, Error, ResumeOptions, Resumed, hand_off};
 use baton_history::Task;
 use baton_os::FileError;
 use baton_session::{Provenance, Session};
@@ -36,7 +37,7 @@ pub struct IncomingSession {
 }
 
 /// Whether the work can go on here. Finding that out runs nothing that the sender chose.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Readiness {
     /// How this checkout compares with the sender's. Null if no code came with the session.
     pub checkout: Option<Checkout>,
@@ -180,7 +181,7 @@ impl IncomingSession {
         let mut resumed = match &self.local_head {
             Some(head) => baton_handoff::resume(env, head, &options)?,
             None => {
-                hand_over(env, self.file.source(), target, &options, Some(&self.context(applied.is_some())))?
+                hand_off(env, self.file.source(), target, &options, Some(&self.context(applied.is_some())))?
             }
         };
         if let Some(unmade) = applied.filter(|applied| options.dry_run && !applied.cwd.is_dir()) {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source};
 use baton_bundle::Verdict;
 use baton_git::Applied;
@@ -15,7 +16,7 @@ use super::request::ResumeRequest;
 use crate::caller::Caller;
 use crate::{App, AppError, Prompter};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ResumeReport {
     #[serde(flatten)]
     pub resumed: Resumed,
@@ -24,7 +25,7 @@ pub struct ResumeReport {
     pub incoming: Option<IncomingReport>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct IncomingReport {
     /// What checking the bundle showed. Null for an unsigned brief.
     pub bundle: Option<Verdict>,

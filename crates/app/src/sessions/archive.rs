@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use baton_agents::Agent;
-use baton_history::archive::{
-    self, ArchiveContents, ArchiveReport, Archived, Forgetting, Forgotten, Selection,
-};
+use baton_history::archive::{self, ArchiveContents, ArchiveReport, Archived, Forgetting, Forgotten, Selection};
 use baton_history::shared::View;
 use baton_history::{Catalog, Filter, Index, Progress, project_name};
 use baton_session::SessionKey;
@@ -13,7 +12,7 @@ use baton_session::id::{has_part, keep_named};
 use baton_session::text::count;
 use serde::Serialize;
 
-use crate::share::confirm_if_possible;
+use crate::prompter::confirm_if_possible;
 use crate::{App, AppError, ErrorCode, Prompter};
 
 #[derive(Debug)]
@@ -25,7 +24,7 @@ pub enum ArchiveRequest {
     BeforeCleanup,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ForgetReport {
     /// The session, and then its subagents.
     pub forgotten: Vec<Forgotten>,

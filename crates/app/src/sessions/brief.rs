@@ -1,5 +1,6 @@
 //! Where a session stands, as read from its transcript.
 
+use schemars::JsonSchema;
 use baton_agents::Transcript;
 use baton_bundle::Bundle;
 use baton_session::{Brief, Session};
@@ -9,7 +10,7 @@ use super::locate::{LocatedSession, Location};
 use super::remote::{HostOrigin, Remote};
 use crate::{App, AppError, BundleDetails, OpenSession, Prompter};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct BriefReport {
     pub session: Session,
     #[serde(flatten)]

@@ -1,5 +1,6 @@
 //! The sessions of every agent, newest first.
 
+use schemars::JsonSchema;
 use baton_history::{Filter, archive};
 use baton_remote::history;
 use baton_session::Session;
@@ -19,7 +20,7 @@ pub struct ListRequest {
     pub host: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct SessionList {
     /// Newest first.
     pub sessions: Vec<Session>,

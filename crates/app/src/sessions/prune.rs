@@ -1,5 +1,6 @@
 //! Removing the copies that baton wrote and nobody worked in.
 
+use schemars::JsonSchema;
 use baton_handoff::prune;
 use baton_history::{Filter, Listed};
 use baton_session::Session;
@@ -14,7 +15,7 @@ pub struct PrunePlan {
     yes: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct PruneResult {
     /// In a dry run, the copies that would be removed.
     pub removed: Vec<Session>,

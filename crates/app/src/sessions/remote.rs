@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use schemars::JsonSchema;
 use baton_history::shared::{Criteria, OwnProject};
 use baton_history::{Project, project_name};
 use baton_live::Client;
@@ -24,7 +25,7 @@ pub(crate) struct Remote {
 }
 
 /// It comes from the pairing, and not from anything that the host said.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct HostOrigin {
     pub host_id: String,
     pub name: String,

@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use baton_history::shared::{Criteria, FoundSession};
-use baton_history::{
-    ChangedFile, Field, Filter, Hit, Index, IndexReport, MAX_WORDS, Match, Progress, Query, Results,
-    SearchRequest, Snippet,
-};
+use baton_history::{ChangedFile, Field, Filter, Hit, Index, IndexReport, MAX_WORDS, Match, Progress, Query, Results, SearchRequest, Snippet};
 use baton_remote::history;
 use baton_session::text::count;
 use baton_session::{Kind, Session};
@@ -33,7 +31,7 @@ pub struct SearchQuery {
     pub host: Option<String>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct SearchResults {
     /// Best first.
     pub hits: Vec<SearchHit>,
@@ -51,7 +49,7 @@ pub struct SearchResults {
     pub coverage: Coverage,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SearchHit {
     /// The first of `matches`.
     #[serde(flatten)]
@@ -65,10 +63,11 @@ pub struct SearchHit {
     other_head: Option<Session>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SearchMatch {
     /// The text around the match, on one line.
     #[serde(serialize_with = "snippet_text")]
+    #[schemars(with = "String")]
     pub snippet: Snippet,
     /// The start and end of each matching part of the snippet, counted in characters.
     pub highlights: Vec<[usize; 2]>,

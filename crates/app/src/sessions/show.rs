@@ -3,6 +3,7 @@
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
+use schemars::JsonSchema;
 use baton_agents::{Loader, Transcript};
 use baton_bundle::Bundle;
 use baton_handoff::Relatives;
@@ -46,7 +47,7 @@ pub struct ShownSession {
 }
 
 /// The fields that follow `session` and `events` in the JSON of `show`.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct SessionDetails {
     /// How many events the session has, shown or not.
     pub total_events: usize,

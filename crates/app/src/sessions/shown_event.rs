@@ -2,17 +2,19 @@
 
 use std::borrow::Cow;
 
+use schemars::JsonSchema;
 use baton_history::shared::FullEvent;
 use baton_session::{Body, Image, Kind, NoticeKind, Outcome, ToolCall};
 use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::Value;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ShownEvent<'a> {
     /// Its number, from 1, as `--events` takes it.
     pub position: usize,
     pub kind: Kind,
+    #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
     /// The agent that the event was made in.
     pub agent: &'a str,
@@ -29,7 +31,7 @@ pub struct ShownEvent<'a> {
     pub images: Vec<ShownImage<'a>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ShownCall<'a> {
     /// The agent's own name for the tool.
     pub name: &'a str,
@@ -41,14 +43,14 @@ pub struct ShownCall<'a> {
     pub result: Option<ShownResult<'a>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ShownResult<'a> {
     pub text: &'a str,
     pub outcome: Outcome,
     pub exit_code: Option<i64>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ShownImage<'a> {
     pub media_type: &'a str,
     pub bytes: usize,

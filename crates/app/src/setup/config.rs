@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use baton_state::{Origin, Setting};
 use serde::Serialize;
 use toml::Value;
@@ -9,13 +10,13 @@ use toml::Value;
 use crate::App;
 
 /// The result of `baton config`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ConfigReport {
     pub settings: Vec<SettingReport>,
     pub paths: ConfigPaths,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SettingReport {
     pub key: &'static str,
     pub value: Value,
@@ -25,7 +26,7 @@ pub struct SettingReport {
     pub origin: String,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SettingSource {
     Flag,
@@ -34,7 +35,7 @@ pub enum SettingSource {
     Default,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ConfigPaths {
     /// The path of config.toml, which may not exist.
     pub config: String,

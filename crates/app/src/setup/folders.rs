@@ -1,10 +1,11 @@
 //! baton's own folders, which `setup --remove` keeps and `setup --purge` deletes.
 
+use schemars::JsonSchema;
 use baton_os::FileError;
 use baton_state::Env;
 use serde::Serialize;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct OwnFolder {
     /// `settings`, `data`, `state` or `cache`.
     pub kind: &'static str,

@@ -1,5 +1,6 @@
 //! What `baton setup` did, or would do.
 
+use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_agents::install::{ConfigChange, ConfigEntry};
 use serde::{Serialize, Serializer};
@@ -7,7 +8,7 @@ use serde::{Serialize, Serializer};
 use super::folders::OwnFolder;
 
 /// The result of `baton setup`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SetupReport {
     /// False after a dry run, and if there was nothing to change.
     pub applied: bool,
@@ -18,6 +19,7 @@ pub struct SetupReport {
     pub program: String,
     /// The environment variables that the agents start baton with, by name.
     #[serde(serialize_with = "as_map")]
+    #[schemars(with = "std::collections::BTreeMap<String, String>")]
     pub variables: Vec<(String, String)>,
     /// Copies of the files as they were before the change.
     pub backups: Vec<String>,
@@ -34,7 +36,7 @@ pub struct SetupReport {
     pub daemon_remains: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct FileChange {
     /// Null for baton's own config.toml.
     pub agent: Option<&'static str>,
@@ -48,7 +50,7 @@ pub struct FileChange {
     pub descriptions: Vec<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ManualStep {
     pub agent: &'static str,
     pub text: String,

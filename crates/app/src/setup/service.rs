@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use baton_link::Network;
 use baton_live::Client;
 use baton_live::protocol::DaemonHealth;
@@ -22,7 +23,7 @@ pub enum ServiceAction {
 }
 
 /// The result of the `baton service` commands.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct ServiceStatus {
     /// Whether the daemon is running, however it was started.
     pub running: bool,
@@ -34,7 +35,7 @@ pub struct ServiceStatus {
     pub had_nothing_to_do: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct LoginServiceStatus {
     /// Whether the daemon is set to start at each login.
     pub installed: bool,

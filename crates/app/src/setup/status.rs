@@ -1,5 +1,6 @@
 //! Which agents are installed, and which of baton's entries each has.
 
+use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_agents::install::{ConfigEntry, EntryState};
 use serde::Serialize;
@@ -7,12 +8,12 @@ use serde::Serialize;
 use crate::{App, AppError};
 
 /// The result of `baton setup --list`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct SetupStatus {
     pub agents: Vec<AgentSetup>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct AgentSetup {
     pub agent: &'static str,
     /// Whether the agent's program or its folder was found.
@@ -21,7 +22,7 @@ pub struct AgentSetup {
     pub entries: Vec<EntrySetup>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct EntrySetup {
     pub name: &'static str,
     pub path: String,

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use baton_identity::{Added, Card, CardError, Contacts, Identity};
 use baton_inbox::{InboxClient, Login, Pinned};
 use baton_os::FileError;
@@ -28,7 +29,7 @@ pub struct AddContact {
     pub replace: bool,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct ContactInfo {
     #[serde(flatten)]
     pub card: CardInfo,
@@ -36,13 +37,13 @@ pub struct ContactInfo {
     pub github: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ContactList {
     /// One for each key, so a name can appear more than once.
     pub contacts: Vec<ContactInfo>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct AddedContact {
     /// The first of `keys`.
     pub contact: Option<ContactInfo>,
@@ -59,14 +60,14 @@ pub struct AddedContact {
     pub warnings: Vec<Message>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct RemovedContact {
     pub removed: Vec<RemovedKey>,
     #[serde(skip)]
     pub warnings: Vec<Message>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct RemovedKey {
     pub name: String,
     pub fingerprint: String,

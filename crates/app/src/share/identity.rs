@@ -1,11 +1,12 @@
 //! The user's own keys.
 
+use schemars::JsonSchema;
 use baton_identity::{Card, Identity};
 use serde::Serialize;
 
 use crate::{App, AppError};
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct CardInfo {
     /// The whole card, as one line.
     pub card: String,
@@ -18,7 +19,7 @@ pub struct CardInfo {
     pub encryption_key: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct OwnCard {
     #[serde(flatten)]
     pub card: CardInfo,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use baton_git::{CodeState, LeftOut, in_repository};
 
-use super::confirm_if_possible;
+use crate::prompter::confirm_if_possible;
 use crate::{App, AppError, Message, Prompter, message};
 
 /// With more such files than this, the user names those that they want.

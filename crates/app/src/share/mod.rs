@@ -6,7 +6,6 @@ mod host;
 mod identity;
 mod inbox;
 mod including;
-mod outcome;
 mod pack;
 mod preview;
 mod send;
@@ -20,8 +19,6 @@ pub use inbox::{
     DroppedItems, InboxCheck, InboxItem, InboxList, InboxNews, InboxSetup, InitInbox, ItemBrief, ItemDetails,
     OpenItem, QuotedSession, escape_untrusted,
 };
-pub use outcome::Outcome;
-pub(crate) use outcome::confirm_if_possible;
 pub use pack::{Encryption, PackAdditions, PackPlan, PackReport, PackRequest, PackingOptions};
 pub use preview::{ContentFile, Preview, PreviewField, note_lines};
 pub use send::{CompletedSend, SendPlan, SendReport, SendRequest, SendSubject};

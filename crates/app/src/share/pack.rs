@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_bundle::handoff_json::Additions;
 use baton_bundle::{Draft, EncryptedCopy, Manifest, PackOptions, Recipient};
 use baton_identity::{Contact, Contacts, Identity, Lock};
@@ -66,7 +67,7 @@ struct Destination {
     passphrase: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PackReport {
     /// The bundle's id.
     pub id: String,

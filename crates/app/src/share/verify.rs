@@ -4,13 +4,12 @@ use std::path::Path;
 
 use baton_bundle::{EncryptedCopy, TrustStatus, Verdict};
 
-use super::Outcome;
+use crate::{CheckedReport, App, AppError, Prompter, message};
 use crate::error::rejection;
-use crate::{App, AppError, Prompter, message};
 
 impl App {
     /// The outcome is a failure unless the bundle is intact and trusted.
-    pub fn verify_bundle(&self, file: &Path, prompter: &dyn Prompter) -> Result<Outcome<Verdict>, AppError> {
+    pub fn verify_bundle(&self, file: &Path, prompter: &dyn Prompter) -> Result<CheckedReport<Verdict>, AppError> {
         let path = self.env.resolve(file);
         if !path.exists() {
             return Err(AppError::from(baton_history::Error::NoSuchFile { path }).without_hints());
@@ -24,7 +23,7 @@ impl App {
             Some(name) => error.without_hints().hint(message!("hint-packed-here", name = name)),
             None => error,
         });
-        Ok(Outcome { report: verdict, failure })
+        Ok(CheckedReport { report: verdict, failure })
     }
 
     /// The contact to whom the user encrypted this file.

@@ -4,12 +4,11 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use baton_session::text::is_unprintable;
-use baton_store::Error;
-use baton_store::runtime::{Decision, PolicyVerdict, RunOptions};
+use baton_store::{Error, Decision, PolicyVerdict, RunOptions};
 
 use super::{RunReport, StoreClient, StoreReport};
-use crate::share::{Outcome, confirm_if_possible};
-use crate::{App, AppError, Prompter};
+use crate::{CheckedReport, App, AppError, Prompter};
+use crate::prompter::confirm_if_possible;
 
 /// How commands come to be allowed, and who watches them.
 pub struct Approval<'a> {
@@ -72,12 +71,12 @@ impl Approver<'_> {
     /// A policy's refusal is a result too, so its decision becomes the report.
     pub fn conclude<T>(
         &self,
-        result: Result<Outcome<T>, Error>,
+        result: Result<CheckedReport<T>, Error>,
         convert: fn(Error) -> AppError,
-    ) -> Result<Outcome<RunReport<T>>, AppError> {
+    ) -> Result<CheckedReport<RunReport<T>>, AppError> {
         let decision = match result {
-            Ok(Outcome { report, failure }) => {
-                return Ok(Outcome { report: RunReport::Done(report), failure });
+            Ok(CheckedReport { report, failure }) => {
+                return Ok(CheckedReport { report: RunReport::Done(report), failure });
             }
             Err(Error::Refused(decision)) => decision,
             Err(other) => return Err(convert(other)),
@@ -87,7 +86,7 @@ impl Approver<'_> {
             failure = failure.hint("approve it on a terminal, or with --yes");
         }
         let report = RunReport::Refused(Box::new(StoreReport { ok: false, result: *decision }));
-        Ok(Outcome { report, failure: Some(failure) })
+        Ok(CheckedReport { report, failure: Some(failure) })
     }
 
     /// Nothing that the shell gets may be hidden from the person who approves it.

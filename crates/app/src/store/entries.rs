@@ -2,23 +2,21 @@
 
 use std::path::PathBuf;
 
-use baton_store::{
-    Build, Built, Error, Federated, IndexRow, Indexed, Listing, Saved, ShortBrief, Verification,
-};
+use schemars::JsonSchema;
+use baton_store::{Build, Built, Error, Federated, IndexRow, Indexed, Listing, Saved, ShortBrief, Verification};
 use serde::Serialize;
 
 use super::{StoreClient, StoreReport, failure, not_one_match};
-use crate::share::Outcome;
-use crate::{AppError, Describe, ErrorCode, Message};
+use crate::{CheckedReport, AppError, Describe, ErrorCode, Message};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct AutoBuilt {
     #[serde(flatten)]
     pub build: Built,
     pub action: AutoAction,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum AutoAction {
     Captured,
@@ -26,7 +24,7 @@ pub enum AutoAction {
     SkipFresh,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ShownEntry {
     /// The entry's row of the index.
     #[serde(rename = "handoff")]
@@ -38,7 +36,7 @@ pub struct ShownEntry {
     pub warning: Option<Message>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ShortBriefs {
     /// The entries of long sessions whose brief is short.
     pub candidates: Vec<ShortBrief>,
@@ -87,10 +85,10 @@ impl StoreClient<'_> {
         Ok(ShownEntry { entry, markdown, warning })
     }
 
-    pub fn verify(&self, name: &str) -> Result<Outcome<Verification>, AppError> {
+    pub fn verify(&self, name: &str) -> Result<CheckedReport<Verification>, AppError> {
         let report = self.store.verify(name)?;
         let reasons = report.faults.iter().map(|fault| &fault.reason);
-        Ok(Outcome {
+        Ok(CheckedReport {
             failure: failure(ErrorCode::Failed, &format!("{} does not verify", report.id), reasons),
             report,
         })
@@ -113,7 +111,7 @@ impl StoreClient<'_> {
         &mut self,
         roots: &[PathBuf],
         dry_run: bool,
-    ) -> Result<Outcome<StoreReport<Federated>>, AppError> {
+    ) -> Result<CheckedReport<StoreReport<Federated>>, AppError> {
         if !dry_run {
             self.writable()?;
         }
@@ -128,7 +126,7 @@ impl StoreClient<'_> {
     }
 
     pub fn short_briefs(&self) -> Result<StoreReport<ShortBriefs>, AppError> {
-        Ok(StoreReport::success(ShortBriefs { candidates: self.store.thin()? }))
+        Ok(StoreReport::success(ShortBriefs { candidates: self.store.short_briefs()? }))
     }
 
     /// An agent may store only a session that it may read. A source that cannot be read at all is left for the

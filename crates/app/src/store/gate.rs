@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use baton_agents::Agent;
-use baton_store::runtime::{Finished, RunOptions};
-use baton_store::{Dispatch, Dispatched, EntryCheck, EntrySigner, Error, Gate, Promoted};
+use baton_store::{Finished, RunOptions, Dispatch, Dispatched, EntryCheck, EntrySigner, Error, Gate, Promoted};
 use serde::Serialize;
 
 use super::{Approval, RunReport, StoreClient, StoreReport, failure, not_one_match};
-use crate::share::Outcome;
-use crate::{AppError, ErrorCode};
+use crate::{CheckedReport, AppError, ErrorCode};
 
 pub struct GateRequest<'a> {
     pub entry: String,
@@ -32,7 +31,7 @@ pub struct DispatchRequest<'a> {
 }
 
 /// The gate's report, with the stamp that it led to.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Promotion {
     /// Whether the entry was promoted.
     pub ok: bool,
@@ -77,10 +76,10 @@ impl From<Promoted> for Promotion {
 }
 
 impl StoreClient<'_> {
-    pub fn verify_gate(&self, request: &GateRequest<'_>) -> Result<Outcome<RunReport<Gate>>, AppError> {
+    pub fn verify_gate(&self, request: &GateRequest<'_>) -> Result<CheckedReport<RunReport<Gate>>, AppError> {
         self.through_gate(request, |options| {
             let gate = self.store.gate(&request.entry, request.rerun.then_some(options))?;
-            Ok(Outcome {
+            Ok(CheckedReport {
                 failure: self.rejection(request, &gate, ErrorCode::Rejected, "is rejected"),
                 report: gate,
             })
@@ -92,19 +91,19 @@ impl StoreClient<'_> {
         &mut self,
         request: &GateRequest<'_>,
         force: bool,
-    ) -> Result<Outcome<RunReport<Promotion>>, AppError> {
+    ) -> Result<CheckedReport<RunReport<Promotion>>, AppError> {
         self.writable()?;
         self.through_gate(request, |options| {
             let promoted = self.store.promote(&request.entry, force, request.rerun.then_some(options))?;
             let failure = self.rejection(request, &promoted.gate, ErrorCode::Rejected, "was not promoted");
-            Ok(Outcome { report: promoted.into(), failure })
+            Ok(CheckedReport { report: promoted.into(), failure })
         })
     }
 
     pub fn dispatch(
         &mut self,
         request: DispatchRequest<'_>,
-    ) -> Result<Outcome<RunReport<StoreReport<Dispatched>>>, AppError> {
+    ) -> Result<CheckedReport<RunReport<StoreReport<Dispatched>>>, AppError> {
         let DispatchRequest { gate, task, role, parent, live } = request;
         if task.trim().is_empty() {
             return Err(
@@ -126,8 +125,8 @@ impl StoreClient<'_> {
     fn through_gate<T>(
         &self,
         request: &GateRequest<'_>,
-        run: impl FnOnce(&RunOptions<'_>) -> Result<Outcome<T>, Error>,
-    ) -> Result<Outcome<RunReport<T>>, AppError> {
+        run: impl FnOnce(&RunOptions<'_>) -> Result<CheckedReport<T>, Error>,
+    ) -> Result<CheckedReport<RunReport<T>>, AppError> {
         if request.rerun {
             self.app.refuse_inside_agent("store --rerun")?;
         }

@@ -2,11 +2,10 @@
 
 use std::path::PathBuf;
 
-use baton_store::runtime::{Capabilities, CapabilityHealth, Checkpoint, Job, JobStatus, Subject};
+use baton_store::{Capabilities, CapabilityHealth, Checkpoint, Job, JobStatus, Subject};
 
 use super::{Approval, KILLED, RunReport, StoreClient, StoreReport, failure};
-use crate::share::Outcome;
-use crate::{AppError, ErrorCode};
+use crate::{CheckedReport, AppError, ErrorCode};
 
 pub struct JobRequest<'a> {
     pub entry: String,
@@ -24,7 +23,7 @@ impl StoreClient<'_> {
     pub fn run_job(
         &mut self,
         request: &JobRequest<'_>,
-    ) -> Result<Outcome<RunReport<StoreReport<Checkpoint>>>, AppError> {
+    ) -> Result<CheckedReport<RunReport<StoreReport<Checkpoint>>>, AppError> {
         let JobRequest { resume, steps, fail_at, .. } = *request;
         self.writable()?;
         self.app.refuse_inside_agent(if resume { "store resume" } else { "store job" })?;
@@ -49,7 +48,7 @@ impl StoreClient<'_> {
         subject: &Subject,
         id: Option<&str>,
         approval: &Approval<'_>,
-    ) -> Result<Outcome<Capabilities>, AppError> {
+    ) -> Result<CheckedReport<Capabilities>, AppError> {
         let (approver, policy) = (self.approver(approval), approval.policy.as_deref());
         let report =
             self.store.check_capabilities(subject, id, policy, &|decisions| approver.approve(decisions))?;
@@ -60,7 +59,7 @@ impl StoreClient<'_> {
             "these required capabilities are not healthy:",
             lacking.map(|capability| &capability.id),
         );
-        Ok(Outcome { report, failure })
+        Ok(CheckedReport { report, failure })
     }
 
     /// The results of the last check.

@@ -8,8 +8,8 @@ mod gate;
 mod jobs;
 mod policy;
 
-use baton_store::runtime::Decision;
-use baton_store::{Config, Error, Store};
+use schemars::JsonSchema;
+use baton_store::{Decision, Config, Error, Store};
 use serde::Serialize;
 
 pub use approval::{Approval, RunEvent};
@@ -18,7 +18,8 @@ pub use gate::{DispatchRequest, GateRequest, Promotion};
 pub use jobs::JobRequest;
 pub use policy::PoliciesInForce;
 
-use crate::share::{Outcome, confirm_if_possible};
+use crate::CheckedReport;
+use crate::prompter::confirm_if_possible;
 use crate::{App, AppError, ErrorCode, Prompter};
 
 /// The exit code that a shell reports for a process that was killed.
@@ -39,7 +40,8 @@ pub enum StoreChoice {
 }
 
 /// The form in which most verbs report.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "{T}Report")]
 pub struct StoreReport<T> {
     /// Whether the command succeeded.
     pub ok: bool,
@@ -48,8 +50,9 @@ pub struct StoreReport<T> {
 }
 
 /// The report of a verb that runs commands, or else the decision that kept them from running.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
+#[schemars(inline)]
 pub enum RunReport<T> {
     Done(T),
     Refused(Box<StoreReport<Decision>>),
@@ -60,8 +63,8 @@ impl<T> StoreReport<T> {
         Self { ok: true, result }
     }
 
-    fn outcome(result: T, failure: Option<AppError>) -> Outcome<Self> {
-        Outcome { report: Self { ok: failure.is_none(), result }, failure }
+    fn outcome(result: T, failure: Option<AppError>) -> CheckedReport<Self> {
+        CheckedReport { report: Self { ok: failure.is_none(), result }, failure }
     }
 }
 

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use baton_store::Error;
-use baton_store::runtime::{CommandPolicy, Decision, Operation, Performed, PolicyVerdict};
+use schemars::JsonSchema;
+use baton_store::{Error, CommandPolicy, Decision, Operation, Performed, PolicyVerdict};
 use serde::Serialize;
 
 use super::{Approval, KILLED, RunReport, StoreClient, StoreReport};
-use crate::share::Outcome;
-use crate::{AppError, ErrorCode};
+use crate::{CheckedReport, AppError, ErrorCode};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct PoliciesInForce {
     /// Your own policy.
     #[serde(flatten)]
@@ -32,7 +31,7 @@ impl StoreClient<'_> {
         file: Option<&Path>,
         risk: &str,
         target: Option<&Path>,
-    ) -> Result<Outcome<StoreReport<Decision>>, AppError> {
+    ) -> Result<CheckedReport<StoreReport<Decision>>, AppError> {
         let decision = self.store.evaluate(file, risk, target)?;
         let is_refused = decision.verdict != PolicyVerdict::Allowed;
         let failure = is_refused.then(|| Error::Refused(Box::new(decision.clone())).into());
@@ -44,7 +43,7 @@ impl StoreClient<'_> {
         risk: &str,
         operation: &Operation,
         approval: &Approval<'_>,
-    ) -> Result<Outcome<RunReport<StoreReport<Performed>>>, AppError> {
+    ) -> Result<CheckedReport<RunReport<StoreReport<Performed>>>, AppError> {
         if matches!(operation, Operation::Spawn { .. }) {
             self.app.refuse_inside_agent("store policy run")?;
         }

@@ -145,7 +145,7 @@ impl<'a> HistoryCaller<'a> {
         let has_daemon = known.is_some();
         let open = if let Some(known) = known {
             let open = known.into_iter().filter(|each| each.presence != Presence::Observed && each.host_id.is_none());
-            open.map(|each| (each.who, each.can_wake)).collect()
+            open.map(|each| (each.key, each.can_wake)).collect()
         } else {
             let names: Vec<&str> = among.into_iter().map(|profile| profile.session.agent.as_str()).collect();
             let of_agent = |agent: Agent| {

@@ -27,12 +27,12 @@ impl<'a> LiveCaller<'a> {
     }
 
     pub fn status(&self) -> Result<SessionStatus, AppError> {
-        Ok(self.tools.daemon.standing(&self.session)?)
+        Ok(self.tools.daemon.status(&self.session)?)
     }
 
     pub fn other_sessions(&self) -> Result<Vec<LiveSession>, AppError> {
         let mut sessions = self.tools.daemon.sessions(Some(&self.session))?;
-        sessions.retain(|other| other.who != self.session);
+        sessions.retain(|other| other.key != self.session);
         Ok(sessions)
     }
 

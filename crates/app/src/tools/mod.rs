@@ -90,7 +90,7 @@ impl AgentTools {
 
     fn announcement(&self, session: &SessionKey, process: Option<Process>) -> Announcement {
         let is_exclusive = self.agent.is_exclusive();
-        Announcement { who: session.clone(), cwd: self.cwd(), process, is_exclusive, prompt: None }
+        Announcement { key: session.clone(), cwd: self.cwd(), process, is_exclusive, prompt: None }
     }
 
     fn cwd(&self) -> Option<String> {

@@ -1,5 +1,6 @@
 //! What a `handoff.json` says that the work needs, whichever tool wrote it.
 
+use schemars::JsonSchema;
 use baton_session::text::is_unprintable;
 use baton_state::Env;
 use serde::Serialize;
@@ -12,7 +13,7 @@ pub(super) const MAX_NAME: usize = 100;
 /// The schema leaves a capability's type open. These are the words for a program.
 const PROGRAM_TYPES: [&str; 7] = [PROGRAM, "cli", "cli_tool", "cli-tool", "command", "binary", "executable"];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Needs {
     pub programs: Vec<String>,
     pub mcp_servers: Vec<String>,

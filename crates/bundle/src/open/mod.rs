@@ -79,7 +79,7 @@ impl Bundle {
 pub(crate) fn is_encrypted(path: &Path) -> bool {
     let mut start = Vec::new();
     File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
-        && baton_identity::is_sealed(&start)
+        && baton_identity::is_encrypted(&start)
 }
 
 fn check(
@@ -91,9 +91,9 @@ fn check(
 ) -> Result<(Verdict, Manifest), Error> {
     let refused = |refusal| Error::Refused { path: path.to_owned(), refusal };
     let mut file = BufReader::new(File::open(path).map_err(FileError::at("read", path))?);
-    let encrypted = baton_identity::is_sealed(file.fill_buf().map_err(FileError::at("read", path))?);
+    let encrypted = baton_identity::is_encrypted(file.fill_buf().map_err(FileError::at("read", path))?);
     let mut plain: Box<dyn BufRead> = if encrypted {
-        Box::new(BufReader::new(baton_identity::unseal(env, settings, file, ask).map_err(
+        Box::new(BufReader::new(baton_identity::decrypt(env, settings, file, ask).map_err(
             |error| match error {
                 baton_identity::Error::NotForYou => refused(BundleRefusal::NotForYou),
                 baton_identity::Error::Damaged => refused(BundleRefusal::Tampered(BundleDefect::Encryption)),

@@ -1,5 +1,6 @@
 //! What checking a bundle showed, as this user sees it.
 
+use schemars::JsonSchema;
 use baton_identity::{Contacts, Identity, OwnKeys, SigningKeyInfo};
 use baton_session::Provenance;
 use baton_state::hosts::Host;
@@ -11,7 +12,7 @@ use crate::{BundleRefusal, Error, Link, Manifest, Recipient};
 
 const HOST_ID_DIGITS: usize = 12;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Verdict {
     pub status: TrustStatus,
     /// `None` if it could not be decrypted, so that nothing is known.
@@ -24,6 +25,7 @@ pub struct Verdict {
     pub addressed_to_you: Option<bool>,
     pub encrypted: bool,
     pub id: Option<String>,
+    #[schemars(with = "Option<String>")]
     pub created_at: Option<Timestamp>,
     /// Why the status is not `trusted`.
     pub reason: Option<String>,
@@ -35,7 +37,7 @@ pub struct Verdict {
     pub refusal: Option<BundleRefusal>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TrustStatus {
     Trusted,
@@ -46,7 +48,7 @@ pub enum TrustStatus {
     NewerFormat,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Signer {
     /// This user's name for the key, and never the one that the bundle claims.
     pub name: Option<String>,

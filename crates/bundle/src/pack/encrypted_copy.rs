@@ -18,7 +18,7 @@ const COPY: &str = "encrypted.baton";
 
 /// It is stored as JSON, so fields are only added.
 #[derive(Serialize, Deserialize)]
-pub struct CopyLabel {
+pub struct CopyContents {
     pub manifest: Manifest,
     pub session: Session,
     pub note: Option<String>,
@@ -26,7 +26,7 @@ pub struct CopyLabel {
 
 /// A private copy of such a file, so that what is sent is what was recognised.
 pub struct EncryptedCopy {
-    pub label: CopyLabel,
+    pub label: CopyContents,
     folder: TempDir,
 }
 
@@ -34,7 +34,7 @@ impl EncryptedCopy {
     /// `path` has just been written from `draft`.
     pub fn remember(env: &Env, draft: &Draft, path: &Path) -> Result<(), Error> {
         let digest = File::open(path).and_then(|mut file| hashing::digest(COPY, &mut file));
-        let label = CopyLabel {
+        let label = CopyContents {
             manifest: draft.manifest.clone(),
             session: draft.session.clone(),
             note: draft.note.clone(),

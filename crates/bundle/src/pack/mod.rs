@@ -23,7 +23,7 @@ use crate::manifest::{CODE, HANDOFF_JSON, HANDOFF_MD, NOTE, SESSION};
 use crate::{Bundle, Error, FORMAT, Link, Manifest, Recipient, Sender, hashing};
 use redacted::Redacted;
 
-pub use encrypted_copy::{CopyLabel, EncryptedCopy};
+pub use encrypted_copy::{CopyContents, EncryptedCopy};
 
 /// What the sender asks for.
 pub struct PackOptions<'a> {

@@ -44,7 +44,7 @@ impl Draft {
         let out = BufWriter::new(staged.as_file());
         let written = match lock {
             Some(lock) => {
-                self.archive(baton_identity::seal(lock, out)?).and_then(|encrypted| encrypted.finish())
+                self.archive(baton_identity::encrypt(lock, out)?).and_then(|encrypted| encrypted.finish())
             }
             None => self.archive(out),
         };

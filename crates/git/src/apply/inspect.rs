@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::repo::Repo;
 use crate::status::CheckoutStatus;
 use crate::{CodeState, Error, remote};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Checkout {
     /// None outside a repository, and then the rest is false.
     pub root: Option<PathBuf>,

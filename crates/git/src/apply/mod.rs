@@ -13,6 +13,7 @@ mod undo;
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +36,7 @@ pub enum ApplyTarget {
     Worktree(Option<PathBuf>),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Applied {
     /// The session's directory, or the root if the result has no such directory.
     pub cwd: PathBuf,

@@ -1,9 +1,10 @@
 //! What a copy holds of its session.
 
+use schemars::JsonSchema;
 use baton_session::text::counts;
 use serde::Serialize;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Carried {
     pub prompts: usize,
     pub replies: usize,

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source};
 use baton_session::Session;
 use baton_state::Env;
@@ -19,7 +20,7 @@ use super::manifest_cache::{CopyInfo, ManifestCache, usage};
 use super::provisional::Provisional;
 use crate::Filter;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Archived {
     /// As the copy has it.
     #[serde(flatten)]
@@ -30,7 +31,7 @@ pub struct Archived {
     pub bytes: u64,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct ArchiveContents {
     /// Newest first.
     pub sessions: Vec<Archived>,

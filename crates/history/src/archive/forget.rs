@@ -1,5 +1,6 @@
 //! Removing a copy for good. A marker stays, so that only naming the session archives it again.
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source};
 use baton_session::id::keep_named;
 use baton_state::Env;
@@ -11,7 +12,7 @@ use super::layout::{self, FORGOTTEN, Root, agent_of};
 use super::manifest_cache::{CacheEntry, ManifestCache, SlotState, usage};
 use crate::resolve::split;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Forgotten {
     pub agent: &'static str,
     pub id: String,

@@ -1,6 +1,6 @@
 //! Compressed copies of the agents' own records, which outlive the agents' clean-up.
 //!
-//! This is user data, and `docs/archive.md` describes its format. Each session is one folder, whose
+//! This is user data, and `docs/reference/archive.md` describes its format. Each session is one folder, whose
 //! manifest is replaced in one step after its data is on disk. Writers take turns by a lock. Readers
 //! take none and write nothing.
 

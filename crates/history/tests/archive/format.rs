@@ -5,8 +5,8 @@ use std::path::Path;
 
 use baton_history::archive::{self, Error, Forgetting, Selection};
 use baton_history::{Catalog, Filter};
+use baton_testkit::CLAUDE;
 
-use crate::fixtures::CLAUDE;
 use crate::{ARCHIVE, Home, NOTES, NOTES_COPY, events, prompts, texts};
 
 #[test]

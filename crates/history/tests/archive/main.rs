@@ -2,8 +2,6 @@
 
 mod copies;
 mod damage;
-#[path = "../../../agents/tests/reading/fixtures.rs"]
-mod fixtures;
 mod format;
 
 use std::collections::BTreeMap;
@@ -37,9 +35,7 @@ impl Home {
 
     fn with_sessions() -> Self {
         let home = Self::empty();
-        fixtures::install(
-            &Path::new(env!("CARGO_MANIFEST_DIR")).join("../agents/tests/fixtures"),
-            home.env.home(),
+        baton_testkit::install(home.env.home(),
         );
         home
     }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use baton_history::{Filter, Index};
 use baton_session::text::hash;
+use baton_testkit::OPENCODE_DB;
 
-use crate::fixtures::OPENCODE_DB;
 use crate::home::{Home, ids, lines, request};
 
 #[test]

@@ -32,8 +32,7 @@ impl Home {
 
     pub fn with_fixtures() -> Self {
         let home = Self::new();
-        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../agents/tests/fixtures");
-        crate::fixtures::install(&fixtures, home.env.home());
+        baton_testkit::install(home.env.home());
         home
     }
 

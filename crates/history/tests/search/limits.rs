@@ -1,4 +1,4 @@
-//! What happens at the limits of docs/limits.md.
+//! What happens at the limits of docs/reference/limits.md.
 
 use baton_history::shared::{self, Criteria, Searches, Start};
 use baton_history::{Error, Query, resolve};

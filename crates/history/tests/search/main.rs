@@ -3,9 +3,6 @@
 
 mod agreement;
 mod finding;
-#[path = "../../../agents/tests/reading/fixtures.rs"]
-#[allow(dead_code, reason = "it is shared with other tests")]
-mod fixtures;
 mod freshness;
 mod home;
 mod limits;

@@ -1,6 +1,6 @@
 use std::io::{Read, Write};
 
-use baton_identity::{Ask, Error, Lock, PassphraseRequest, is_sealed, seal, unseal};
+use baton_identity::{Ask, Error, Lock, PassphraseRequest, is_encrypted, encrypt, decrypt};
 
 use crate::{Home, never_asked};
 
@@ -8,14 +8,14 @@ use crate::{Home, never_asked};
 const TEXT: &[u8] = &[b'x'; 70_000];
 
 fn sealed(lock: Lock<'_>) -> Vec<u8> {
-    let mut writer = seal(lock, Vec::new()).unwrap();
+    let mut writer = encrypt(lock, Vec::new()).unwrap();
     writer.write_all(TEXT).unwrap();
     writer.finish().unwrap()
 }
 
 fn open(home: &Home, file: &[u8], ask: Ask<'_>) -> Result<Vec<u8>, Error> {
     let mut text = Vec::new();
-    unseal(&home.env, &home.settings(), file, ask)?.read_to_end(&mut text).map_err(Error::Read)?;
+    decrypt(&home.env, &home.settings(), file, ask)?.read_to_end(&mut text).map_err(Error::Read)?;
     Ok(text)
 }
 
@@ -23,7 +23,7 @@ fn open(home: &Home, file: &[u8], ask: Ask<'_>) -> Result<Vec<u8>, Error> {
 fn only_those_whose_cards_were_given_can_read() {
     let [mut alice, bob, carol, nobody] = [(); 4].map(|()| Home::new());
     let file = sealed(Lock::Cards(&[alice.identity().card(), bob.identity().card()]));
-    assert!(is_sealed(&file) && !is_sealed(TEXT));
+    assert!(is_encrypted(&file) && !is_encrypted(TEXT));
     alice.name_new_key("later", None);
     carol.identity();
     for home in [&alice, &bob] {
@@ -58,7 +58,7 @@ fn a_passphrase_opens_it_at_a_bounded_cost() {
     assert_eq!(open(&home, &file, &mut |_| Some("sésame".into())).unwrap(), TEXT);
     assert!(matches!(open(&home, &file, &mut |_| Some("barley".into())), Err(Error::WrongPassphrase)));
     assert!(matches!(open(&home, &file, &mut |_| None), Err(Error::NeedsPassphrase)));
-    assert!(matches!(seal(Lock::Passphrase(""), Vec::new()), Err(Error::EmptyPassphrase)));
+    assert!(matches!(encrypt(Lock::Passphrase(""), Vec::new()), Err(Error::EmptyPassphrase)));
 
     let factor = file.windows(4).position(|bytes| bytes == b" 16\n").unwrap();
     file[factor + 1] = b'3';

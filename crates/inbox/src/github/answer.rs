@@ -1,5 +1,6 @@
 //! What GitHub's answers mean. Nothing here asks for one.
 
+use schemars::JsonSchema;
 use baton_session::text::one_line;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +14,7 @@ pub struct ApiResponse {
     json: Value,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct GitHubUser {
     pub login: Login,
     pub name: Option<String>,

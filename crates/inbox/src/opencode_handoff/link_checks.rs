@@ -1,6 +1,7 @@
 //! opencode-handoff's five checks of a link: its name, its sender's listing, its content, its commit's
 //! accounts, and that commit's signature.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::settings::Trust;
@@ -22,7 +23,7 @@ pub(crate) trait LinkFile {
 }
 
 /// What the checks found. A field is `None` until its tier is reached.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(crate) struct LinkFindings {
     pub claimed_sender: Option<String>,
     pub url: Option<String>,

@@ -73,6 +73,7 @@ fn read<T: DeserializeOwned>(env: &Env, name: &str) -> Result<Vec<T>, Error> {
             Err(error) if fs::is_absent(&error) => continue,
             read => read.map_err(FileError::at("read", &path))?,
         };
+        baton_session::text::refuse_unmarked_utf16(&bytes).map_err(FileError::at("read", &path))?;
         let detail = |error: serde_json::Error| one_line(&error.to_string(), 200);
         let json: Value = serde_json::from_str(&decode(&bytes))
             .map_err(|error| Error::OldSyntax { path: path.clone(), detail: detail(error) })?;

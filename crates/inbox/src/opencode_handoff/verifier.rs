@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use baton_git::objects::{FolderEntry, TreeFolder};
 use baton_git::run::Git;
 use baton_state::{Env, Settings};
@@ -18,7 +19,7 @@ use crate::{Error, Problem};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct VerifierReport {
     ok: bool,
     skill_status: &'static str,
@@ -28,7 +29,7 @@ pub struct VerifierReport {
     files: Vec<FileOutcome>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct FileOutcome {
     filename: String,
     tier_failed: Option<u8>,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use baton_agents::Source;
 use baton_bundle::handoff_json::Additions;
-use baton_bundle::{Bundle, CopyLabel, Draft, EncryptedCopy, Manifest, PackOptions, Recipient};
+use baton_bundle::{Bundle, CopyContents, Draft, EncryptedCopy, Manifest, PackOptions, Recipient};
 use baton_identity::{Ask, Contact, Identity};
 use baton_session::Session;
 use baton_state::hosts::Host;
@@ -17,7 +17,7 @@ pub enum SendInput {
     /// One that the user packed earlier.
     Bundle(Box<Bundle>),
     /// The same, but only its recipient can open it.
-    Sealed(Box<EncryptedCopy>),
+    Encrypted(Box<EncryptedCopy>),
     Link(String),
 }
 
@@ -33,7 +33,7 @@ pub struct Packing {
 pub enum PreparedSend<'a> {
     Link(InboxRoute<'a>, ShareLink),
     Bundle(InboxRoute<'a>, Box<Packed>),
-    Sealed(InboxRoute<'a>, Box<EncryptedCopy>),
+    Encrypted(InboxRoute<'a>, Box<EncryptedCopy>),
     ForHost(Host, Box<Packed>),
 }
 
@@ -65,7 +65,7 @@ impl<'a> PreparedSend<'a> {
                 let link = client.own_link(&url)?;
                 Ok(Self::Link(client.route_for_link(to)?, link))
             }
-            SendInput::Sealed(encrypted) => {
+            SendInput::Encrypted(encrypted) => {
                 let route = host.is_none().then(|| client()?.route_for_bundle(to)).transpose()?;
                 let Some(route) = route.filter(|route| encrypted.is_for(&route.keys)) else {
                     let name = encrypted.label.manifest.recipient.map(|recipient| recipient.name);
@@ -74,7 +74,7 @@ impl<'a> PreparedSend<'a> {
                         to: to.to_owned(),
                     });
                 };
-                Ok(Self::Sealed(route, encrypted))
+                Ok(Self::Encrypted(route, encrypted))
             }
             SendInput::Bundle(bundle) if bundle.verdict.provenance().is_some() => Err(Error::Forwarding),
             SendInput::Bundle(bundle) => Self::packed(env, settings, to, host, |identity, _| {
@@ -123,30 +123,30 @@ impl<'a> PreparedSend<'a> {
 
     pub fn draft(&self) -> Option<&Draft> {
         match self {
-            Self::Link(..) | Self::Sealed(..) => None,
+            Self::Link(..) | Self::Encrypted(..) => None,
             Self::Bundle(_, packed) | Self::ForHost(_, packed) => Some(&packed.draft),
         }
     }
 
     pub fn recipient(&self) -> &str {
         match self {
-            Self::Link(route, _) | Self::Bundle(route, _) | Self::Sealed(route, _) => &route.name,
+            Self::Link(route, _) | Self::Bundle(route, _) | Self::Encrypted(route, _) => &route.name,
             Self::ForHost(host, _) => &host.name,
         }
     }
 
     /// A bundle's manifest, session and note.
     pub fn label(&self) -> Option<(&Manifest, &Session, Option<&str>)> {
-        let Self::Sealed(_, encrypted) = self else {
+        let Self::Encrypted(_, encrypted) = self else {
             return self.draft().map(|draft| (&draft.manifest, &draft.session, draft.note.as_deref()));
         };
-        let CopyLabel { manifest, session, note } = &encrypted.label;
+        let CopyContents { manifest, session, note } = &encrypted.label;
         Some((manifest, session, note.as_deref()))
     }
 
     pub fn route(&self) -> Option<&InboxRoute<'a>> {
         match self {
-            Self::Link(route, _) | Self::Bundle(route, _) | Self::Sealed(route, _) => Some(route),
+            Self::Link(route, _) | Self::Bundle(route, _) | Self::Encrypted(route, _) => Some(route),
             Self::ForHost(..) => None,
         }
     }
@@ -162,7 +162,7 @@ impl<'a> PreparedSend<'a> {
             Self::Bundle(route, packed) => {
                 SendReceipt::Git(route.send_bundle(&packed.draft, &packed.identity, ask)?)
             }
-            Self::Sealed(route, encrypted) => SendReceipt::Git(route.send_encrypted(encrypted)?),
+            Self::Encrypted(route, encrypted) => SendReceipt::Git(route.send_encrypted(encrypted)?),
             Self::ForHost(host, packed) => {
                 SendReceipt::Host(over_link(host, &packed.draft, &packed.identity)?)
             }

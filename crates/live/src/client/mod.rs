@@ -57,7 +57,7 @@ impl Client {
         self.call(&DaemonRequest::Sessions { caller: caller.cloned() })
     }
 
-    pub fn standing(&self, caller: &SessionKey) -> Result<SessionStatus, Error> {
+    pub fn status(&self, caller: &SessionKey) -> Result<SessionStatus, Error> {
         self.call(&DaemonRequest::Status { caller: caller.clone() })
     }
 

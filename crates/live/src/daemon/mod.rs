@@ -169,7 +169,7 @@ impl DaemonState {
     }
 
     fn prune(&self, now: Timestamp) -> rusqlite::Result<()> {
-        let followed = self.followers.iter().map(|follower| &follower.target.who);
+        let followed = self.followers.iter().map(|follower| &follower.target.key);
         let watched = followed.chain(self.outbound_feeds.iter().map(|feed| &feed.target));
         self.mailbox.prune(now, &watched.map(|key| key.id.as_str()).collect::<Vec<_>>())
     }

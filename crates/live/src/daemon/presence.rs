@@ -22,7 +22,7 @@ const MAX_CWD: usize = 4_096;
 
 impl Daemon {
     pub fn announce(&self, announcement: &Announcement) -> Result<(), DaemonRefusal> {
-        let Announcement { who: key, cwd, process, is_exclusive, prompt } = announcement;
+        let Announcement { key, cwd, process, is_exclusive, prompt } = announcement;
         check(key)?;
         if cwd.as_ref().is_some_and(|cwd| cwd.len() > MAX_CWD) {
             return Err(DaemonCode::InvalidArgument

@@ -40,7 +40,7 @@ impl Daemon {
         }
         let (mut message, redactions, was_cut) =
             self.compose(id.clone(), MessageKind::Direct, from.clone(), text, reply_to)?;
-        let SessionAddress { who: to, host_id } = self.locate(to, from.as_ref())?;
+        let SessionAddress { key: to, host_id } = self.locate(to, from.as_ref())?;
         if from.as_ref() == Some(&to) && host_id.is_none() {
             return Err(DaemonCode::InvalidArgument.refuse("a session cannot send to itself"));
         }

@@ -63,8 +63,8 @@ impl Daemon {
     ) -> Result<Vec<LiveSession>, DaemonRefusal> {
         let mut sessions = [self.local_sessions(caller)?, self.remote_sessions()?].concat();
         let mut counts = HashMap::<String, usize>::new();
-        sessions.iter().for_each(|each| *counts.entry(each.who.id.clone()).or_default() += 1);
-        for each in sessions.iter_mut().filter(|each| counts.get(&each.who.id) > Some(&1)) {
+        sessions.iter().for_each(|each| *counts.entry(each.key.id.clone()).or_default() += 1);
+        for each in sessions.iter_mut().filter(|each| counts.get(&each.key.id) > Some(&1)) {
             each.presence = Presence::Ambiguous;
         }
         Ok(sessions)
@@ -110,7 +110,7 @@ impl Daemon {
         for (key, session) in &known {
             sessions.push(self.live_session(key, open.get(key), session.as_ref())?);
         }
-        sessions.retain(|each| !each.is_private || caller.is_none_or(|caller| *caller == each.who));
+        sessions.retain(|each| !each.is_private || caller.is_none_or(|caller| *caller == each.key));
         sessions
             .sort_by_key(|each| (each.presence == Presence::Observed, std::cmp::Reverse(each.updated_at)));
         Ok(sessions)
@@ -218,7 +218,7 @@ impl Daemon {
             .or(session.and_then(|session| session.cwd.clone()));
         let (name, name_source) = name(key, state.labels.of(&key.agent, &key.id), session, cwd.as_deref());
         Ok(LiveSession {
-            who: key.clone(),
+            key: key.clone(),
             name,
             name_source,
             cwd,

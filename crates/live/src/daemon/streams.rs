@@ -26,7 +26,7 @@ pub(super) fn listen(daemon: &Daemon, socket: &ipc::Stream, announcement: &Annou
         return write(socket, &Err::<(), _>(refusal));
     }
     let listener = Arc::new(Listener {
-        key: announcement.who.clone(),
+        key: announcement.key.clone(),
         wakeup: Wakeup::default(),
         served: Wakeup::default(),
     });
@@ -88,7 +88,7 @@ pub(super) fn follow(
     let follower = Arc::new(Follower::new(target, filter));
     let mut tails = daemon.tails();
     if follower.target.host_id.is_none() {
-        tails.catch_up(daemon, &follower.target.who);
+        tails.catch_up(daemon, &follower.target.key);
     }
     daemon.lock().followers.push(follower.clone());
     drop(tails);

@@ -49,7 +49,7 @@ impl Daemon {
         }
         let mut tails = self.tails();
         let local = found.iter().filter(|target| target.host_id.is_none());
-        local.for_each(|target| _ = tails.catch_up(self, &target.who));
+        local.for_each(|target| _ = tails.catch_up(self, &target.key));
         let state = self.lock();
         let others: Vec<Subscriber> = state
             .mailbox
@@ -64,7 +64,7 @@ impl Daemon {
         }
         let subscriber = Subscriber {
             key: caller.clone(),
-            target_agent: found.as_ref().map(|found| found.who.agent.clone()),
+            target_agent: found.as_ref().map(|found| found.key.agent.clone()),
             target_host: found.as_ref().and_then(|found| found.host_id.clone()),
             target_id: id.to_owned(),
             filter,
@@ -95,7 +95,7 @@ impl Daemon {
         let subscription = |each: Subscriber| {
             let is_following = each.target().is_some_and(|target| match target.host_id {
                 Some(_) => self.is_receiving_feed(&target),
-                None => tails.is_reading(&target.who) && !state.is_private(&target.who),
+                None => tails.is_reading(&target.key) && !state.is_private(&target.key),
             });
             Subscription { target: each.target_id, is_following, gaps: each.gaps, filter: each.filter }
         };
@@ -177,7 +177,7 @@ impl Daemon {
 impl DaemonState {
     pub fn subscribers_of(
         &self,
-        SessionAddress { who: target, host_id }: &SessionAddress,
+        SessionAddress { key: target, host_id }: &SessionAddress,
     ) -> rusqlite::Result<Vec<Subscriber>> {
         let mut subscribers = self.mailbox.subscribers()?;
         subscribers.retain(|each| {
@@ -190,10 +190,10 @@ impl DaemonState {
 
     /// `message` is the event but for its text.
     pub fn send_to_subscribers(&self, event: &FeedEvent, message: &Message) -> rusqlite::Result<()> {
-        let is_shared = |from: &SessionAddress| from.host_id.is_some() || !self.is_private(&from.who);
+        let is_shared = |from: &SessionAddress| from.host_id.is_some() || !self.is_private(&from.key);
         let Some(from) = sender(message).filter(is_shared) else { return Ok(()) };
         let outbound_feeds =
-            self.outbound_feeds.iter().filter(|feed| from.host_id.is_none() && feed.target == from.who);
+            self.outbound_feeds.iter().filter(|feed| from.host_id.is_none() && feed.target == from.key);
         outbound_feeds.for_each(|feed| feed.offer(event, message));
         for subscriber in self.subscribers_of(&from)? {
             if let Some(text) = event.text_for(&subscriber.filter) {
@@ -212,5 +212,5 @@ impl DaemonState {
 }
 
 fn sender(message: &Message) -> Option<SessionAddress> {
-    Some(SessionAddress { who: message.from.clone()?, host_id: message.host_id.clone() })
+    Some(SessionAddress { key: message.from.clone()?, host_id: message.host_id.clone() })
 }

@@ -79,7 +79,7 @@ fn review(
     let has_unknown_targets = find_targets(daemon, for_targets)?;
     let mut tails = daemon.tails();
     let state = daemon.lock();
-    let local = |address: SessionAddress| address.host_id.is_none().then_some(address.who);
+    let local = |address: SessionAddress| address.host_id.is_none().then_some(address.key);
     let watched: Vec<SessionKey> =
         state.followers.iter().filter_map(|follower| local(follower.target.clone())).collect();
     let is_watched = !watched.is_empty() || state.outbound_feeds.iter().any(|feed| feed.is_read());
@@ -118,7 +118,7 @@ fn find_targets(daemon: &Daemon, backoff: &mut RetryBackoff) -> Result<bool, Dae
         backoff.is_due(subscribers.iter().map(|each| each.target_id.clone()).collect(), Instant::now());
     for each in subscribers.iter_mut().filter(|_| is_due) {
         if let Ok(found) = daemon.locate_known(&each.target_id, Some(&each.key)) {
-            (each.target_agent, each.target_host) = (Some(found.who.agent), found.host_id);
+            (each.target_agent, each.target_host) = (Some(found.key.agent), found.host_id);
             daemon.lock().mailbox.found_target(each)?;
             daemon.remote_hosts.wakeup.notify();
         }

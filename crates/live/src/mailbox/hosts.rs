@@ -63,7 +63,7 @@ impl Mailbox {
                 [host],
             )?;
             let listed = |each: &LiveSession| {
-                self.upsert_remote_session(host, &each.who, Some(json!(each).to_string()), now)
+                self.upsert_remote_session(host, &each.key, Some(json!(each).to_string()), now)
             };
             sessions.iter().try_for_each(listed)?;
             self.trim_unlisted(host)
@@ -110,7 +110,7 @@ impl Mailbox {
         self.rows(query, [id], |row| {
             Ok((
                 SessionAddress {
-                    who: SessionKey { agent: row.get(0)?, id: id.to_owned() },
+                    key: SessionKey { agent: row.get(0)?, id: id.to_owned() },
                     host_id: row.get(1)?,
                 },
                 row.get(2)?,

@@ -32,7 +32,7 @@ impl Position {
 impl Mailbox {
     pub fn announce(
         &self,
-        Announcement { who: key, cwd, process, .. }: &Announcement,
+        Announcement { key, cwd, process, .. }: &Announcement,
         now: Timestamp,
     ) -> Result<()> {
         let (pid, started) = process.map(|process| (process.pid, process.started.cast_signed())).unzip();

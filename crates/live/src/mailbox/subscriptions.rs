@@ -20,7 +20,7 @@ impl Subscriber {
     /// `None` until a session with that id has been found.
     pub fn target(&self) -> Option<SessionAddress> {
         let key = SessionKey { agent: self.target_agent.clone()?, id: self.target_id.clone() };
-        Some(SessionAddress { who: key, host_id: self.target_host.clone() })
+        Some(SessionAddress { key, host_id: self.target_host.clone() })
     }
 }
 

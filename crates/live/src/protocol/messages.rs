@@ -1,5 +1,6 @@
 //! Messages, their receipts, and the subscriptions that bring feeds.
 
+use schemars::JsonSchema;
 use baton_agents::live::Admission;
 use baton_session::SessionKey;
 use jiff::Timestamp;
@@ -49,7 +50,7 @@ pub enum FeedMode {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr,
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr, JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -64,7 +65,7 @@ pub enum MessageKind {
 }
 
 /// A direct message, or an event of a feed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Message {
     pub id: String,
     pub kind: MessageKind,
@@ -75,6 +76,7 @@ pub struct Message {
     /// Redacted, and not yet framed. A model gets [`Message::framed`].
     pub text: String,
     pub reply_to: Option<String>,
+    #[schemars(with = "String")]
     pub at: Timestamp,
     /// The authenticated id of its sender's host, if that is another. Its name is only a label.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -83,13 +85,14 @@ pub struct Message {
     pub host_name: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Receipt {
     pub id: String,
     pub to: SessionKey,
     pub state: MessageState,
     /// Why it is still queued, or why a push failed.
     pub detail: Option<String>,
+    #[schemars(with = "String")]
     pub at: Timestamp,
     /// Secrets that were removed from it.
     pub redactions: usize,
@@ -101,7 +104,7 @@ pub struct Receipt {
     pub host_name: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum MessageState {
     Queued,

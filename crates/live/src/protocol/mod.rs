@@ -10,6 +10,7 @@ mod sessions;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use baton_os::process::Process;
 use baton_session::SessionKey;
 use jiff::Timestamp;
@@ -141,10 +142,11 @@ pub struct Fetch {
     pub max_bytes: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct DaemonHealth {
     pub pid: u32,
     pub version: String,
+    #[schemars(with = "String")]
     pub started_at: Timestamp,
     /// A client started it, and not a person or a service manager.
     #[serde(default)]

@@ -1,5 +1,6 @@
 //! A session's address, and where and how it runs.
 
+use schemars::JsonSchema;
 use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_session::name::NameSource;
@@ -11,14 +12,16 @@ use super::{HERE, Subscription, short_host};
 /// A session, and its host if that is not this one.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SessionAddress {
-    pub who: SessionKey,
+    #[serde(rename = "who")]
+    pub key: SessionKey,
     pub host_id: Option<String>,
 }
 
 /// A session is open.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Announcement {
-    pub who: SessionKey,
+    #[serde(rename = "who")]
+    pub key: SessionKey,
     pub cwd: Option<String>,
     /// The agent's own process. The session is open for no longer than that lives.
     pub process: Option<Process>,
@@ -29,10 +32,10 @@ pub struct Announcement {
     pub prompt: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LiveSession {
     #[serde(flatten)]
-    pub who: SessionKey,
+    pub key: SessionKey,
     pub name: String,
     pub name_source: NameSource,
     pub cwd: Option<String>,
@@ -41,6 +44,7 @@ pub struct LiveSession {
     /// Whether a direct message wakes it. Otherwise one waits for a hook or `read_messages`.
     pub can_wake: bool,
     pub is_private: bool,
+    #[schemars(with = "Option<String>")]
     pub updated_at: Option<Timestamp>,
     /// Direct messages that it has not seen.
     pub waiting: usize,
@@ -51,7 +55,7 @@ pub struct LiveSession {
     pub host_name: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Presence {
     Live,
@@ -75,18 +79,18 @@ pub struct SessionStatus {
 }
 
 impl SessionAddress {
-    pub fn local(who: SessionKey) -> Self {
-        Self { who, host_id: None }
+    pub fn local(key: SessionKey) -> Self {
+        Self { key, host_id: None }
     }
 
     /// A target that means this session, whatever other hosts have.
     pub fn exact_reference(&self) -> String {
-        format!("{}@{}", self.who.reference(), self.host_id.as_deref().map_or(HERE, short_host))
+        format!("{}@{}", self.key.reference(), self.host_id.as_deref().map_or(HERE, short_host))
     }
 }
 
 impl LiveSession {
-    pub fn place(&self) -> SessionAddress {
-        SessionAddress { who: self.who.clone(), host_id: self.host_id.clone() }
+    pub fn address(&self) -> SessionAddress {
+        SessionAddress { key: self.key.clone(), host_id: self.host_id.clone() }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_live::protocol::MAX_ID;
 use baton_session::SessionKey;
@@ -52,14 +53,14 @@ pub(super) struct Link {
     pub pairing: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     Incoming,
     Outgoing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum TransferState {
     Offered,
@@ -69,7 +70,7 @@ pub enum TransferState {
     Failed,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Transfer {
     pub id: String,
     pub name: String,
@@ -82,6 +83,7 @@ pub struct Transfer {
     /// The id of the other end's host. `None` within this machine.
     pub host_id: Option<String>,
     pub state: TransferState,
+    #[schemars(with = "String")]
     pub expires: Timestamp,
     /// Where the file is, if it was accepted here.
     #[serde(skip_serializing_if = "Option::is_none")]

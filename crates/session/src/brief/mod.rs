@@ -10,6 +10,9 @@ mod subagents;
 
 use std::collections::{BTreeMap, HashSet};
 
+use schemars::JsonSchema;
+
+
 use crate::{CheckStatus, Ending};
 
 pub use command_run::CommandRun;
@@ -25,7 +28,7 @@ use crate::{Entry, EntryKind, EventLoader, NoticeKind, Outline, PlanItem, path};
 use runs::{Report, Runs};
 
 /// Each `more_` field counts the items of a list that an earlier handoff had no room to name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Brief {
     /// The first request, verbatim.
     pub objective: Option<String>,
@@ -52,7 +55,7 @@ pub struct Brief {
     pub error: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct FailedCommand {
     pub command: String,
     pub exit_code: Option<i64>,
@@ -61,7 +64,7 @@ pub struct FailedCommand {
     pub event: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Check {
     pub command: String,
     pub status: CheckStatus,

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use schemars::JsonSchema;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -9,9 +10,10 @@ use crate::model::is_default;
 use crate::{EventLoader, Outline, path};
 
 /// A file that a subagent changed, and when it last did.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct SubagentChange {
     pub path: String,
+    #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
     /// It is known only from the words of a shell command.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -1,5 +1,6 @@
 //! What came of a tool call.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Content;
@@ -13,7 +14,7 @@ pub struct ToolResult {
     pub exit_code: Option<i64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Ok,

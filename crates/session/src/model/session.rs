@@ -1,8 +1,9 @@
+use schemars::JsonSchema;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 /// What identifies and describes a session. This is the `session` object of baton's JSON output.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Session {
     pub id: String,
@@ -15,7 +16,9 @@ pub struct Session {
     pub title: Option<String>,
     /// The start of the first request, on one line.
     pub preview: Option<String>,
+    #[schemars(with = "Option<String>")]
     pub started_at: Option<Timestamp>,
+    #[schemars(with = "Option<String>")]
     pub updated_at: Option<Timestamp>,
     pub branch: Option<String>,
     /// The model of its latest reply.

@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use super::rules::starts_word;
-use super::{Find, values};
 use Takes::{After, Attached, Next, Part};
+
+use super::rule::starts_word;
+use super::{Find, values};
 
 enum Takes {
     /// `-p secret` or `-psecret`.

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::rules::{Rule, token};
+use super::rule::{Rule, token};
 use super::{random, values};
 
 pub(super) const RULES: &[Rule] = &[

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use super::rules::starts_word;
+use super::rule::starts_word;
 use super::{Find, MARKER, values};
 
 pub(super) const LONGEST_VALUE: usize = 1_024;

@@ -13,6 +13,7 @@ mod plain;
 mod positions;
 mod providers;
 mod random;
+mod rule;
 mod rules;
 mod structures;
 mod values;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::assignment::Assignment;
 use super::names::{self, SecretKind};
-use super::rules::{Match, Rule};
+use super::rule::{Match, Rule};
 use super::{random, structures, values};
 
 /// A pattern around the group `name`. Which of these names hold a secret is for [`names`] to say.

@@ -1,6 +1,6 @@
 //! Secrets that are known by their place in a URL, a header, a call or a statement.
 
-use super::rules::{Rule, password, token};
+use super::rule::{Rule, password, token};
 use super::{random, structures, values};
 
 pub(super) const RULES: &[Rule] = &[

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use super::keywords::Keywords;
-use super::rules::starts_word;
+use super::rule::starts_word;
 use super::{Find, random, values};
 
 struct Provider {

@@ -5,84 +5,13 @@ use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Captures, Regex, RegexBuilder};
 
+use super::rule::{Match, Rule};
 use super::keywords::Keywords;
 use super::{Find, commands, extent, formats, named, positions, providers, structures, values};
-
-/// The secret is the group `v` of the pattern, or the string that the group `quote` opens, or the
-/// unquoted value that starts at the group `bare`,
-/// or the YAML block that starts at the group `block`, or else the whole match.
-pub(super) struct Rule {
-    pub kind: &'static str,
-    /// In lower case. Every match holds one of them.
-    pub keywords: &'static [&'static str],
-    /// One that starts with `^` is tried only right after each name of a secret, which is its group `name`.
-    pub pattern: &'static str,
-    /// A further test of the match.
-    pub accept: fn(&Match<'_>) -> bool,
-}
-
-pub(super) struct Match<'a> {
-    text: &'a str,
-    captures: Captures<'a>,
-    /// The name that a pattern with `^` was tried after. The places of the captures count from its end.
-    name: Option<Range<usize>>,
-    secret: Range<usize>,
-}
-
-impl<'a> Match<'a> {
-    fn new(text: &'a str, captures: Captures<'a>, name: Option<Range<usize>>) -> Self {
-        Self { text, captures, name, secret: 0..0 }
-    }
-
-    fn range(&self, group: &str) -> Option<Range<usize>> {
-        if group == "name" && self.name.is_some() {
-            return self.name.clone();
-        }
-        let offset = self.name.as_ref().map_or(0, |name| name.end);
-        self.captures.name(group).map(|group| offset + group.start()..offset + group.end())
-    }
-
-    pub fn secret(&self) -> &str {
-        &self.text[self.secret.clone()]
-    }
-
-    /// The text that follows the secret, as far as it is near.
-    pub fn after(&self) -> &str {
-        &self.text[self.secret.end..self.text.floor_char_boundary(self.secret.end + NEAR_BYTES)]
-    }
-
-    /// The text that leads up to a group, as far as it is near.
-    pub fn before(&self, name: &str) -> &str {
-        let end = self.range(name).map_or(0, |group| group.start);
-        self.text.get(self.text.ceil_char_boundary(end.saturating_sub(NEAR_BYTES))..end).unwrap_or_default()
-    }
-
-    pub fn group(&self, name: &str) -> &str {
-        self.range(name).and_then(|group| self.text.get(group)).unwrap_or_default()
-    }
-}
-
-pub(super) const fn token(
-    kind: &'static str,
-    keywords: &'static [&'static str],
-    pattern: &'static str,
-) -> Rule {
-    Rule { kind, keywords, pattern, accept: |found| values::is_generated(found.secret()) }
-}
-
-pub(super) const fn password(
-    kind: &'static str,
-    keywords: &'static [&'static str],
-    pattern: &'static str,
-) -> Rule {
-    Rule { kind, keywords, pattern, accept: |found| !values::is_placeholder(found.secret()) }
-}
 
 /// How much of an unquoted value decides whether it is a secret. Without a limit, one long word of
 /// many assignments would take quadratic time.
 const JUDGED_BYTES: usize = 256;
-/// How far around a match its neighbours are looked at, for the same reason.
-const NEAR_BYTES: usize = 400;
 
 /// Every secret in `text`. Ranges may overlap. The more specific rules come first, so that they give
 /// the name where two rules find the same secret.
@@ -236,14 +165,6 @@ impl Rule {
     }
 }
 
-/// Whether a token may start here: not inside a word, though maybe after an escape like `\n`.
-pub(super) fn starts_word(text: &str, at: usize) -> bool {
-    match text.as_bytes()[..at] {
-        [.., b'\\', _] | [.., b'%', _, _] | [.., b'[' | b';' | b'0'..=b'9', b'm'] => true,
-        [.., before] => !before.is_ascii_alphanumeric(),
-        [] => true,
-    }
-}
 
 #[cfg(test)]
 mod tests {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_session::text::decode_exactly;
 use baton_state::Env;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -17,9 +18,10 @@ const DEFAULT_BRIEF_TOKENS: usize = 8_000;
 /// Of a file that a person writes.
 const MAX_FILE: u64 = 16 << 20;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Config {
     #[serde(serialize_with = "lossy")]
+    #[schemars(with = "String")]
     pub root: PathBuf,
     pub source: RootSource,
     /// The `handoff.config.json` that was read.
@@ -33,7 +35,7 @@ pub struct Config {
     pub(crate) project: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::IntoStaticStr, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum RootSource {

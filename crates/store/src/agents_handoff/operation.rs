@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use baton_bundle::Sha256Writer;
 use baton_os::FileError;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::jobs::{
-    Approve, CommandPolicy, CommandRequest, Decision, Exit, RequestOrigin, Risk, Runtime, process,
-};
+use crate::jobs::{Approve, CommandPolicy, CommandRequest, Decision, Exit, RequestOrigin, Risk, Runtime, process};
 use crate::{Error, Store};
 
 /// For a spawn, and for a probe.
@@ -24,7 +23,7 @@ pub enum Operation {
     Spawn { arguments: Vec<String>, directory: Option<PathBuf> },
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(untagged)]
 pub enum Performed {
     Read {

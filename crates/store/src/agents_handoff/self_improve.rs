@@ -1,5 +1,6 @@
 //! `self-improve`: the entries whose brief is too short for their session.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::BRIEF;
@@ -12,7 +13,7 @@ const LONG_SESSION: i64 = 40;
 const SHORT_BRIEF: usize = 800;
 
 /// A long session with a short brief.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct ShortBrief {
     pub id: String,
     pub project: String,
@@ -21,7 +22,7 @@ pub struct ShortBrief {
 }
 
 impl Store<'_> {
-    pub fn thin(&self) -> Result<Vec<ShortBrief>, Error> {
+    pub fn short_briefs(&self) -> Result<Vec<ShortBrief>, Error> {
         let _lock = self.lock_for_reading()?;
         let mut thin = Vec::new();
         for ListedEntry { place, manifest } in layout::all(self.root())? {

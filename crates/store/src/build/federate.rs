@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::PROJECTS;
@@ -12,14 +13,14 @@ use crate::format::place::EntryPlace;
 use crate::format::turn::Turn;
 use crate::{Error, Store};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Federated {
     pub imported: Vec<ImportedEntry>,
     pub skipped: Vec<ImportedEntry>,
     pub failed: Vec<ImportedEntry>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct ImportedEntry {
     pub id: String,
     pub project: String,

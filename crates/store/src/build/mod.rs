@@ -8,6 +8,7 @@ mod unchanged;
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use baton_agents::Source;
 use baton_session::Redactor;
 use jiff::SignedDuration;
@@ -39,7 +40,7 @@ pub struct Build {
     pub force_model: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Built {
     /// False if nothing was written.
     pub built: bool,

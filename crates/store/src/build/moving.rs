@@ -1,5 +1,6 @@
 //! `rename`, `retitle` and `merge`.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::agents_handoff::hashing::sha256;
@@ -11,7 +12,7 @@ use crate::format::{layout, names};
 use crate::{EntryCheck, Error, Store};
 
 /// A store entry as it now is.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Saved {
     pub id: String,
     pub session: String,

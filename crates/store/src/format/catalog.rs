@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_history::shared;
 use baton_os::FileError;
@@ -23,7 +24,7 @@ const PROJECT: &str = "PROJECT.md";
 pub(crate) const OBJECTIVE_CHARS: usize = 120;
 
 /// One store entry in `INDEX.json`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct IndexRow {
     /// The folder.
     pub id: String,
@@ -37,13 +38,13 @@ pub struct IndexRow {
     pub manifest_sha256: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Listing {
     pub handoffs: Vec<IndexRow>,
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Indexed {
     pub sessions: usize,
     /// Those without a `HANDOFF.md`.

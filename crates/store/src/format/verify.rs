@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use schemars::JsonSchema;
 use baton_agents::lenient_json;
 use baton_identity::{Contacts, OwnKeys};
 use baton_session::text::decode;
@@ -18,7 +19,7 @@ use super::{BRIEF, MANIFEST, PAYLOAD, SIGNATURE, SUMMARY, TIMELINE, TOOLS, layou
 use crate::agents_handoff::hashing::sha256;
 use crate::{Error, NAMESPACE, Store};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Verification {
     pub ok: bool,
     pub id: String,
@@ -30,7 +31,7 @@ pub struct Verification {
     pub faults: Vec<EntryFault>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct EntrySigner {
     pub fingerprint: String,
     /// The user's name for a contact.
@@ -39,13 +40,13 @@ pub struct EntrySigner {
     pub trusted: bool,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct EntryFault {
     pub check: EntryCheck,
     pub reason: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum EntryCheck {
     Sha,

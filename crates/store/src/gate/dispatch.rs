@@ -5,8 +5,9 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use baton_agents::{Agent, Source, neutral};
-use baton_handoff::{BundleContext, ResumeOptions, Resumed, hand_over};
+use baton_handoff::{BundleContext, ResumeOptions, Resumed, hand_off};
 use baton_os::FileError;
 use baton_session::{Provenance, Session};
 use serde::Serialize;
@@ -34,7 +35,7 @@ pub struct Dispatch {
     pub live: Option<Agent>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Envelope {
     pub from_handoff: String,
     pub project: String,
@@ -51,7 +52,7 @@ pub struct Envelope {
     pub handoff_dir: String,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(tag = "status", rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum Dispatched {
     GateRejected {
@@ -167,7 +168,7 @@ impl Store<'_> {
         };
         let request =
             ResumeOptions { cwd: Some(cwd.to_owned()), ..ResumeOptions::new(self.settings, Some(agent)) };
-        Ok(hand_over(self.env, &source, agent, &request, Some(&context))?)
+        Ok(hand_off(self.env, &source, agent, &request, Some(&context))?)
     }
 
     /// The stored turns, and not the original session, which may have changed or gone.

@@ -5,6 +5,7 @@ pub(crate) mod evidence;
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use baton_identity::Identity;
 use baton_session::CheckStatus;
 use serde::Serialize;
@@ -18,7 +19,7 @@ use crate::jobs::{Finished, RunOptions, Runner};
 use crate::{EntryCheck, EntryFault, EntrySigner, Error, Store, Verification};
 use evidence::{last_check, never_ran};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Gate {
     pub ok: bool,
     /// `VERIFIED` or `REJECTED`.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use baton_identity::OwnKeys;
 use baton_session::CheckStatus;
 use serde::{Deserialize, Serialize};
@@ -29,7 +30,7 @@ pub struct Job<'a> {
     pub how: RunOptions<'a>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum JobStatus {
     /// It is running, or was killed or stopped between steps.
@@ -38,7 +39,7 @@ pub enum JobStatus {
     Complete,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Checkpoint {
     pub format: u32,
     pub session: String,

@@ -1,11 +1,12 @@
 //! What a policy has decided about one request.
 
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Risk;
 
 /// From the mildest to the strictest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::IntoStaticStr, JsonSchema)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 pub enum PolicyVerdict {
@@ -14,7 +15,7 @@ pub enum PolicyVerdict {
     Denied,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Classification {
     /// There is no target.
@@ -26,7 +27,7 @@ pub enum Classification {
     External,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Decision {
     pub verdict: PolicyVerdict,
     pub reason: String,

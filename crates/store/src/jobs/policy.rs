@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use schemars::JsonSchema;
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
@@ -19,7 +20,7 @@ const DENIED: [&str; 5] = [".ssh", ".gnupg", ".aws", ".kube", ".netrc"];
 const PERSONAL: [&str; 5] = ["Desktop", "Documents", "Downloads", "Pictures", "Library"];
 const SYSTEM: [&str; 7] = ["/bin", "/etc", "/lib", "/opt", "/sbin", "/usr", "/System"];
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CommandPolicy {
     /// `None` for the default.
     #[serde(skip_deserializing)]

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use schemars::JsonSchema;
 use baton_os::FileError;
 use baton_session::Redactor;
 use baton_session::text::clip_middle;
@@ -13,7 +14,7 @@ use serde::Serialize;
 const READ: u64 = 1 << 20;
 const REPORTED: usize = 4_000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Exit {
     /// `None` if it was killed.
     pub exit_code: Option<i32>,

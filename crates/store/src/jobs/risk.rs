@@ -1,5 +1,6 @@
 //! The five risks, and the least that a command has by its words.
 
+use schemars::JsonSchema;
 use baton_session::{CommandRun, MAX_SHELLS, programs, script_of, split_script};
 use serde::Serialize;
 
@@ -21,7 +22,7 @@ const COMPANIONS: [&str; 14] = [
     "wc",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 pub enum Risk {
     R0,
     R1,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use baton_session::{CheckStatus, CommandRun, ToolResult};
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ use crate::{Error, Store};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60 * 60);
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Finished {
     pub command: String,
     pub status: CheckStatus,

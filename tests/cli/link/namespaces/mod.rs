@@ -61,11 +61,11 @@ fn a_partition_heals_with_nothing_lost_or_repeated() {
         hosts[1].set_rules("incoming", &["drop"]);
         desk.send(&here, &there, "two").unwrap();
         laptop.send(&there, &here, "back").unwrap();
-        desk.client.publish(&here.who, "early", None).unwrap();
+        desk.client.publish(&here.key, "early", None).unwrap();
         desk.await_link(&laptop, false);
         laptop.await_link(&desk, false);
         desk.send(&here, &there, "three").unwrap();
-        desk.client.publish(&here.who, "late", None).unwrap();
+        desk.client.publish(&here.key, "late", None).unwrap();
         assert_eq!(desk.client.health().unwrap().outbox[&laptop.id], 3);
 
         hosts.iter().for_each(|host| host.set_rules("incoming", &[]));
@@ -74,7 +74,7 @@ fn a_partition_heals_with_nothing_lost_or_repeated() {
         }
         assert_eq!(laptop.texts(&there, 2), ["two", "three"]);
         assert_eq!(desk.texts(&here, 1), ["back"]);
-        desk.client.publish(&here.who, "healed", None).unwrap();
+        desk.client.publish(&here.key, "healed", None).unwrap();
         assert_eq!(laptop.texts(&reader, 3), ["early", "late", "healed"]);
     });
 }

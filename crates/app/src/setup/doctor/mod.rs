@@ -3,6 +3,7 @@
 mod agents;
 mod own;
 
+use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_session::text::count;
 use serde::Serialize;
@@ -10,7 +11,7 @@ use serde::Serialize;
 use crate::{App, AppError, ErrorCode, Message};
 
 /// The result of `baton doctor`.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct DoctorReport {
     /// Whether every check passed.
     pub ok: bool,
@@ -20,7 +21,7 @@ pub struct DoctorReport {
     pub has_agent: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Check {
     /// An agent's name, or `baton`.
     pub subject: &'static str,

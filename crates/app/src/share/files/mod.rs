@@ -5,6 +5,7 @@ mod session;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use schemars::JsonSchema;
 use baton_live::Client;
 use baton_live::protocol::SessionAddress;
 use baton_remote::files::{Files, OfferRecipient, Offered, Transfer};
@@ -13,7 +14,8 @@ use serde::Serialize;
 
 pub use session::SessionFiles;
 
-use super::{confirm_if_possible, host};
+use crate::prompter::confirm_if_possible;
+use super::host;
 use crate::{App, AppError, ErrorCode, Prompter};
 
 /// The transfers as the user manages them. A transfer is named by its id, a start of that, or its file's name.
@@ -31,7 +33,7 @@ pub struct OfferFile {
     pub allow_secrets: bool,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct TransferList {
     /// Newest first, in both directions.
     pub transfers: Vec<Transfer>,
@@ -46,7 +48,7 @@ impl App {
             if address.host_id.is_some() {
                 return Err(AppError::usage("--session must name a session on this host"));
             }
-            transfers.session = Some(address.who);
+            transfers.session = Some(address.key);
         }
         Ok(transfers)
     }
@@ -121,7 +123,7 @@ impl FileTransfers<'_> {
             )
             .hint("`baton live` shows the running sessions, and `baton peers` shows the hosts")),
             (None, address) => {
-                address.map(|address| OfferRecipient { host_id: address.host_id, session: Some(address.who) })
+                address.map(|address| OfferRecipient { host_id: address.host_id, session: Some(address.key) })
             }
         }
     }

@@ -25,9 +25,9 @@ impl SessionFiles<'_> {
     /// The file must be inside the session's project, and hold no secret.
     pub fn offer(&self, path: &Path, to_session: &str) -> Result<Offered, AppError> {
         let address = self.daemon.locate(Some(self.session), to_session)?;
-        let project = self.daemon.standing(self.session)?.session.cwd;
+        let project = self.daemon.status(self.session)?.session.cwd;
         let project = project.unwrap_or_else(|| self.app.env.cwd().to_string_lossy().into_owned());
-        let to = OfferRecipient { host_id: address.host_id, session: Some(address.who) };
+        let to = OfferRecipient { host_id: address.host_id, session: Some(address.key) };
         Ok(self.files().offer(path, to, Some(&project), &mut |_| false)?)
     }
 

@@ -1,5 +1,6 @@
 //! Receiving what has arrived.
 
+use schemars::JsonSchema;
 use baton_inbox::{Checked, InboxClient, ItemState};
 use serde::Serialize;
 
@@ -10,7 +11,7 @@ use crate::{App, AppError, Describe, Prompter};
 #[must_use]
 pub struct InboxCheck(Checked);
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct InboxNews {
     /// New items that were accepted.
     pub received: Vec<InboxItem>,

@@ -1,5 +1,6 @@
 //! Creating the user's inboxes.
 
+use schemars::JsonSchema;
 use baton_inbox::{InboxClient, InitPlan, Login, Opened};
 use serde::Serialize;
 
@@ -14,7 +15,7 @@ pub struct InitInbox {
     pub yes: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct InboxSetup {
     /// One for each inbox that the settings ask for.
     pub inboxes: Vec<Opened>,

@@ -1,5 +1,6 @@
 //! A received item, as front ends get it.
 
+use schemars::JsonSchema;
 use baton_inbox::{Item, ItemKind, ItemState, Problem};
 use baton_session::frame::escape_frames;
 use baton_session::text::printable;
@@ -8,7 +9,7 @@ use serde::{Serialize, Serializer};
 
 use crate::{Message, message};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct InboxItem {
     pub id: String,
     pub state: ItemState,
@@ -28,10 +29,13 @@ pub struct InboxItem {
     pub host_id: Option<String>,
     /// The message's file name in the repository.
     pub file: Option<String>,
+    #[schemars(with = "Option<String>")]
     pub sent_at: Option<Timestamp>,
+    #[schemars(with = "String")]
     pub received_at: Timestamp,
     /// A code for why the item is not accepted.
     #[serde(serialize_with = "problem_code")]
+    #[schemars(with = "Option<String>")]
     pub problem: Option<Problem>,
     /// The same in words.
     pub reason: Option<String>,

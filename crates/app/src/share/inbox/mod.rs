@@ -5,6 +5,7 @@ mod init;
 mod item;
 mod reading;
 
+use schemars::JsonSchema;
 use baton_inbox::{ReceivedItems, VerifierReport};
 use serde::Serialize;
 
@@ -13,16 +14,16 @@ pub use init::{InboxSetup, InitInbox};
 pub use item::{InboxItem, escape_untrusted};
 pub use reading::{ItemBrief, ItemDetails, OpenItem, QuotedSession};
 
-use super::Outcome;
+use crate::CheckedReport;
 use crate::{App, AppError, Describe, ErrorCode, Prompter, message};
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct InboxList {
     /// Newest first.
     pub items: Vec<InboxItem>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct DroppedItems {
     pub dropped: Vec<InboxItem>,
 }
@@ -49,16 +50,16 @@ impl App {
         &self,
         arguments: &[String],
         prompter: &dyn Prompter,
-    ) -> Outcome<VerifierReport> {
+    ) -> CheckedReport<VerifierReport> {
         match baton_inbox::verify(&self.env, &self.settings, arguments) {
             Ok(report) => {
                 for (file, problem) in report.undecided() {
                     prompter.warn(message!("item-waiting", item = file, reason = problem.describe()));
                 }
-                Outcome { report, failure: None }
+                CheckedReport { report, failure: None }
             }
             Err(fault) => {
-                Outcome { report: (&fault).into(), failure: Some(AppError::of(ErrorCode::Failed, &fault)) }
+                CheckedReport { report: (&fault).into(), failure: Some(AppError::of(ErrorCode::Failed, &fault)) }
             }
         }
     }

@@ -1,5 +1,6 @@
 //! Reading a received item. Its bundle is checked again, and its text is quoted between two trust notices.
 
+use schemars::JsonSchema;
 use baton_agents::Transcript;
 use baton_bundle::Verdict;
 use baton_history::shared::shorten_brief;
@@ -20,7 +21,7 @@ pub struct OpenItem {
     language: Language,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct ItemDetails {
     pub item: InboxItem,
     /// The trust notice. It is null for your own bundle, and for an item that is not accepted.

@@ -1,5 +1,6 @@
 //! What is about to be sent, for the user to judge and as JSON.
 
+use schemars::JsonSchema;
 use baton_bundle::Manifest;
 use baton_inbox::{GitHubUser, InboxRoute, ItemKind, PreparedSend, Warning};
 use baton_session::Session;
@@ -16,7 +17,7 @@ pub struct SendPlan<'a> {
     pub(super) hint: Option<Message>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct SendReport {
     /// False for a dry run.
     pub sent: bool,
@@ -63,7 +64,7 @@ impl SendPlan<'_> {
         let (route, label) = (self.prepared.route(), self.prepared.label());
         let (kind, url, host_id) = match &self.prepared {
             PreparedSend::Link(_, link) => (ItemKind::Link, Some(link.url.clone()), None),
-            PreparedSend::Bundle(..) | PreparedSend::Sealed(..) => (ItemKind::Bundle, None, None),
+            PreparedSend::Bundle(..) | PreparedSend::Encrypted(..) => (ItemKind::Bundle, None, None),
             PreparedSend::ForHost(host, _) => (ItemKind::Bundle, None, Some(host.id.clone())),
         };
         let of_route = self.route_warnings().iter().map(ToString::to_string);
@@ -91,7 +92,7 @@ impl SendPlan<'_> {
                 fields.push(PreviewField::new(message!("field-link"), &link.url));
                 (fields, message!("link-readers"))
             }
-            PreparedSend::Bundle(route, _) | PreparedSend::Sealed(route, _) => {
+            PreparedSend::Bundle(route, _) | PreparedSend::Encrypted(route, _) => {
                 let keys: Vec<String> = route.keys.iter().map(|key| key.card.fingerprint()).collect();
                 (address(route), message!("for-one", name = route.name, fingerprint = keys.join(", ")))
             }

@@ -79,7 +79,7 @@ impl Daemon {
     pub(super) fn receive_feed(&self, address: &SessionAddress) -> Result<(), DaemonRefusal> {
         let inbound_feeds = &self.remote_hosts.inbound_feeds.0;
         let after = inbound_feeds.lock().entry(address.clone()).or_default().position.clone();
-        let call = Call::Follow { target: address.who.clone(), after: after.clone() };
+        let call = Call::Follow { target: address.key.clone(), after: after.clone() };
         let (start, stream) =
             self.remote_hosts.call::<FeedPosition>(address.host_id.as_deref().unwrap_or_default(), &call)?;
         let socket = stream.get_ref().set_read_timeout(None).and_then(|()| stream.get_ref().try_clone());
@@ -142,7 +142,7 @@ impl Daemon {
         let message = Message {
             id: new_id(),
             kind,
-            from: Some(address.who.clone()),
+            from: Some(address.key.clone()),
             from_name: name::received(&item.from_name),
             text: String::new(),
             reply_to: item.reply_to.map(|earlier| one_line(&printable(&earlier), MAX_ID)),

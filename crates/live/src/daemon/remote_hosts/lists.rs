@@ -132,7 +132,7 @@ impl Daemon {
         let mut listed = Vec::new();
         for mut each in shared.take(MAX_LISTED) {
             if each.name_source == NameSource::Native {
-                (each.name, each.name_source) = self.name_of(&each.who, Some(host))?;
+                (each.name, each.name_source) = self.name_of(&each.key, Some(host))?;
             }
             // One long path or branch must not make the list too long to be taken.
             listed.extend(sanitized_session(LiveSession {
@@ -161,7 +161,7 @@ impl Daemon {
 
 /// A host may list only its own sessions, and their texts are bounded and made safe to print.
 fn sanitized_session(session: LiveSession) -> Option<LiveSession> {
-    check_remote(&session.who).ok()?;
+    check_remote(&session.key).ok()?;
     Some(LiveSession {
         name: name::received(&session.name),
         cwd: session.cwd.map(|cwd| one_line(&printable(&cwd), MAX_PATH)),

@@ -36,7 +36,7 @@ impl Daemon {
         let (agent, id) = split(session)?;
         let mut remote = self.lock().mailbox.remote_sessions(id)?;
         remote.retain(|(address, _)| {
-            agent.is_none_or(|agent| agent.name() == address.who.agent)
+            agent.is_none_or(|agent| agent.name() == address.key.agent)
                 && host.is_none_or(|host| address.host_id.as_ref().is_some_and(|id| id.starts_with(host)))
         });
         let local = match host {

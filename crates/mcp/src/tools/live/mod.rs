@@ -143,10 +143,10 @@ fn publish(caller: &LiveCaller<'_>, arguments: &Arguments) -> Answer {
 
 fn set_session_name(caller: &LiveCaller<'_>, arguments: &Arguments) -> Answer {
     let session = caller.set_name(arguments.required("name"))?;
-    answer(NameResult { session_id: session.who.id, session_name: session.name, source: session.name_source })
+    answer(NameResult { session_id: session.key.id, session_name: session.name, source: session.name_source })
 }
 
 fn set_session_visibility(caller: &LiveCaller<'_>, arguments: &Arguments) -> Answer {
     let session = caller.set_private(arguments.required("visibility") == "private")?;
-    answer(VisibilityResult { visibility: results::visibility(&session), session_id: session.who.id })
+    answer(VisibilityResult { visibility: results::visibility(&session), session_id: session.key.id })
 }

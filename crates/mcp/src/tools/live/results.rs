@@ -118,8 +118,8 @@ struct Identity<'a> {
 
 fn identity(session: &LiveSession) -> Sparse<Identity<'_>> {
     Sparse(Identity {
-        session_id: &session.who.id,
-        agent_type: &session.who.agent,
+        session_id: &session.key.id,
+        agent_type: &session.key.agent,
         session_name: &session.name,
         name_source: session.name_source,
         display_name: session.cwd.as_deref().and_then(|cwd| Path::new(cwd).file_name()?.to_str()),

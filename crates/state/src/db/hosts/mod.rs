@@ -6,6 +6,7 @@ mod teams;
 use std::net::SocketAddr;
 use std::path::Path;
 
+use schemars::JsonSchema;
 use jiff::Timestamp;
 use rusqlite::{Row, Transaction, TransactionBehavior};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use serde_json::json;
 
 use crate::sqlite::{from_json, timestamp};
 use crate::{Database, Error};
+
 pub use invitations::{InvitationRow, Offer, Role};
 pub use teams::TeamRow;
 
@@ -30,7 +32,7 @@ pub struct Host {
 }
 
 /// What this host lets another do. The default is nothing.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Grants {
     /// Sessions started in or below these directories are visible, unless they are private.

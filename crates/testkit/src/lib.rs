@@ -1,4 +1,5 @@
-//! A temporary home with every agent's fixtures in it. The binary's tests use this file too.
+//! Sessions of every agent, for the other crates' tests.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +8,11 @@ pub const CLAUDE: &str = "3f2a9c1e-0000-4000-8000-00000000c1a0";
 pub const CLAUDE_FILE: &str = ".claude/projects/-work-kiln/3f2a9c1e-0000-4000-8000-00000000c1a0.jsonl";
 pub const OPENCODE_DB: &str = ".local/share/opencode/opencode.db";
 
-pub fn install(fixtures: &Path, home: &Path) {
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+
+/// Puts every agent's fixtures where that agent keeps its sessions in `home`.
+pub fn install(home: &Path) {
+    let fixtures = Path::new(FIXTURES);
     for (from, to) in [
         ("claude", ".claude"),
         ("codex", ".codex"),

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use baton_bundle::handoff_json::Additions;
-use baton_identity::{Card, Identity, Lock, encrypt, decrypt};
+use baton_identity::{Card, Identity, Lock, decrypt, encrypt};
 use baton_inbox::parsers::{MessageName, Slug, Trust, card_of, is_git_url};
 use baton_inbox::{InboxClient, Login};
 use baton_store::{Store, Subject};
@@ -56,7 +56,7 @@ pub const SEALED: Target = Target {
     name: "sealed",
     seeds: |home| {
         let identity = Identity::load_or_create(&home.env, &home.settings).unwrap();
-        let mut sealed = seal(Lock::Cards(&[identity.card()]), Vec::new()).unwrap();
+        let mut sealed = encrypt(Lock::Cards(&[identity.card()]), Vec::new()).unwrap();
         sealed.write_all(b"content").unwrap();
         vec![sealed.finish().unwrap()]
     },

@@ -7,7 +7,7 @@ use baton_handoff::ResumeOptions as Handover;
 use baton_history::{Catalog, Filter, Index, Query, SearchRequest};
 use baton_session::{Brief, EventLoader};
 
-use crate::{Home, Target, files, in_repository, seeds};
+use crate::{Home, Target, files, seeds};
 
 pub const READERS: Target = Target {
     name: "readers",

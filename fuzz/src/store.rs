@@ -31,7 +31,12 @@ pub const STORE: Target = Target {
         }
         let env = home.env.clone().with_var("HANDOFFS_ROOT", home.env.home().join("store"));
         let store = Store::open(&env, &home.settings, Box::new(|_| None)).unwrap();
-        drop((store.list(None), store.thin(), store.job_status("bisque"), store.gate("bisque", None)));
+        drop((
+            store.list(None),
+            store.short_briefs(),
+            store.job_status("bisque"),
+            store.gate("bisque", None),
+        ));
         store.verify("bisque").is_ok()
     },
 };

@@ -32,7 +32,9 @@ pub fn apply(root: Command) -> Command {
         "Run `baton COMMAND --help` for a command's flags. Agents run `baton {}` themselves.",
         FOR_AGENTS.join("` and `baton ")
     );
-    root.help_template(format!("{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{list}{options}{{after-help}}\n\n{more}"))
+    root.help_template(format!(
+        "{{about-with-newline}}\n{{usage-heading}} {{usage}}\n\n{list}{options}{{after-help}}\n\n{more}"
+    ))
 }
 
 #[cfg(test)]
@@ -47,7 +49,8 @@ mod tests {
         root.build();
         let shown = || root.get_subcommands().filter(|it| !it.is_hide_set() && it.get_name() != "help");
         let mut names: Vec<&str> = shown().map(Command::get_name).chain(FOR_AGENTS).collect();
-        let mut grouped: Vec<&str> = GROUPS.iter().flat_map(|(_, names)| *names).copied().chain(FOR_AGENTS).collect();
+        let mut grouped: Vec<&str> =
+            GROUPS.iter().flat_map(|(_, names)| *names).copied().chain(FOR_AGENTS).collect();
         names.sort_unstable();
         names.dedup();
         grouped.sort_unstable();

@@ -1,5 +1,5 @@
-use baton_app::hosts::{MAX_INVITATION_LIFETIME, InviteRequest};
 use baton_app::AppError;
+use baton_app::hosts::{InviteRequest, MAX_INVITATION_LIFETIME};
 use baton_link::control::Invited;
 use baton_state::hosts::Role;
 use jiff::{SignedDuration, Span, SpanRelativeTo};
@@ -8,7 +8,6 @@ use super::grants::GrantArgs;
 use crate::Context;
 use crate::ui::hosts::{local_time, print_grants, role_name};
 use crate::ui::style;
-
 
 /// Print a code that links another host (a computer that runs baton) with this one
 ///
@@ -53,6 +52,7 @@ pub fn run(Context { app, ui, json }: &Context, args: &Args, role: Option<Role>)
 
 fn seconds(text: &str) -> Result<u32, String> {
     let time = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    let time = time.ok().filter(|time| (SignedDuration::from_secs(1)..=MAX_INVITATION_LIFETIME).contains(time));
+    let time =
+        time.ok().filter(|time| (SignedDuration::from_secs(1)..=MAX_INVITATION_LIFETIME).contains(time));
     time.map(|time| time.as_secs() as u32).ok_or_else(|| "give a time from 1s to 7d".to_owned())
 }

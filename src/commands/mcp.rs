@@ -1,5 +1,5 @@
-use baton_app::tools::AgentTools;
 use baton_agents::Agent;
+use baton_app::tools::AgentTools;
 use baton_app::{AppError, ErrorCode};
 
 use crate::Context;

@@ -6,8 +6,8 @@ use baton_agents::Agent;
 use baton_app::resume::{ApplyTarget, BundleOptions, ResumeFrom, ResumeReport, ResumeRequest};
 use baton_app::{AppError, ErrorCode};
 
-use crate::args::{agent_parser, HostArg, SessionArg};
 use crate::Context;
+use crate::args::{HostArg, SessionArg, agent_parser};
 use crate::language::say;
 use crate::ui::resume;
 

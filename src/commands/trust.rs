@@ -3,7 +3,7 @@ use baton_app::share::{AddContact, ContactInfo, RemovedKey};
 use unicode_width::UnicodeWidthStr;
 
 use crate::Context;
-use crate::language::{t, say_all};
+use crate::language::{say_all, t};
 use crate::ui::{Output, style};
 
 /// Manage the people whose sessions you trust

@@ -15,7 +15,8 @@ lists the exit codes. Every command takes these flags:
 pub fn page() -> String {
     let mut root = Cli::command().disable_help_subcommand(true);
     root.build();
-    let mut page = INTRODUCTION.to_owned() + &arguments(root.get_arguments().filter(|arg| arg.is_global_set()));
+    let mut page =
+        INTRODUCTION.to_owned() + &arguments(root.get_arguments().filter(|arg| arg.is_global_set()));
     for (title, names) in GROUPS.into_iter().chain([("For agents", &FOR_AGENTS[..])]) {
         page += &format!("## {title}\n\n");
         page.extend(names.iter().map(|name| section(root.find_subcommand(name).unwrap())));
@@ -45,11 +46,14 @@ fn arguments<'a>(arguments: impl Iterator<Item = &'a Arg>) -> String {
         let help = arg.get_long_help().or(arg.get_help()).map(ToString::to_string).unwrap_or_default();
         let mut meaning = help.replace('<', "\\<");
         if arg.get_action().takes_values() {
-            let values: Vec<_> = arg.get_possible_values().iter().map(|it| it.get_name().to_owned()).collect();
+            let values: Vec<_> =
+                arg.get_possible_values().iter().map(|it| it.get_name().to_owned()).collect();
             if !values.is_empty() && !arg.is_hide_possible_values_set() {
                 meaning += &format!(" [one of: {}]", values.join(", "));
             }
-            meaning.extend(arg.get_default_values().iter().map(|value| format!(" [default: {}]", value.display())));
+            meaning.extend(
+                arg.get_default_values().iter().map(|value| format!(" [default: {}]", value.display())),
+            );
         }
         [format!("{short}`{arg}`"), meaning]
     };

@@ -102,8 +102,10 @@ fn results(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
 
 pub fn page() -> String {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    let row = |(commands, schema): (&str, Value)| [format!("`{}`", commands.replace(", ", "`, `")), kind(&schema)];
-    let mut page = INTRODUCTION.to_owned() + &table(["Command", "Result"], results(&mut generator).into_iter().map(row));
+    let row =
+        |(commands, schema): (&str, Value)| [format!("`{}`", commands.replace(", ", "`, `")), kind(&schema)];
+    let mut page =
+        INTRODUCTION.to_owned() + &table(["Command", "Result"], results(&mut generator).into_iter().map(row));
     let mut types: Vec<_> = generator.definitions().iter().collect();
     types.sort_by_key(|(name, _)| name.to_lowercase());
     for (name, schema) in types {
@@ -116,14 +118,24 @@ pub fn page() -> String {
 fn definition(schema: &Value) -> String {
     let required: BTreeSet<&str> = list(&schema["required"]).filter_map(Value::as_str).collect();
     let field = |(name, field): (&String, &Value)| {
-        [format!("`{name}`{}", if required.contains(&**name) { "" } else { "?" }), kind(field), description(field)]
+        [
+            format!("`{name}`{}", if required.contains(&**name) { "" } else { "?" }),
+            kind(field),
+            description(field),
+        ]
     };
-    let fields = table(["Field", "Type", "Meaning"], schema["properties"].as_object().into_iter().flatten().map(field));
-    let (objects, values): (Vec<_>, Vec<_>) = forms(schema).partition(|form| form.get("properties").is_some());
+    let fields = table(
+        ["Field", "Type", "Meaning"],
+        schema["properties"].as_object().into_iter().flatten().map(field),
+    );
+    let (objects, values): (Vec<_>, Vec<_>) =
+        forms(schema).partition(|form| form.get("properties").is_some());
     let values = table(["Value", "Meaning"], values.into_iter().map(|form| [kind(form), description(form)]));
-    let lead = if fields.is_empty() { "One form has these fields:" } else { "It may also have these fields:" };
+    let lead =
+        if fields.is_empty() { "One form has these fields:" } else { "It may also have these fields:" };
     let objects: String = objects.into_iter().map(|form| format!("{lead}\n\n{}", definition(form))).collect();
-    let included = schema.get("$ref").map(|_| format!("It has the fields of {}.\n\n", kind(schema))).unwrap_or_default();
+    let included =
+        schema.get("$ref").map(|_| format!("It has the fields of {}.\n\n", kind(schema))).unwrap_or_default();
     let text = [included, fields, values, objects].concat();
     if text.is_empty() { format!("The value is {}.\n\n", kind(schema)) } else { text }
 }
@@ -134,7 +146,9 @@ fn kind(schema: &Value) -> String {
     }
     let of_type = |name: &Value| match name.as_str().unwrap() {
         "array" => format!("a list of {}", kind(&schema["items"])),
-        "object" if schema["additionalProperties"].is_object() => format!("a map to {}", kind(&schema["additionalProperties"])),
+        "object" if schema["additionalProperties"].is_object() => {
+            format!("a map to {}", kind(&schema["additionalProperties"]))
+        }
         "string" => "text".to_owned(),
         "integer" => "number".to_owned(),
         other => other.to_owned(),
@@ -142,14 +156,20 @@ fn kind(schema: &Value) -> String {
     let constants = list(&schema["enum"]).chain(schema.get("const")).map(|value| format!("`{value}`"));
     let mut kinds: Vec<String> = constants.chain(forms(schema).map(kind)).collect();
     if kinds.is_empty() {
-        kinds.extend(list(&schema["type"]).chain(schema.get("type").filter(|it| it.is_string())).map(of_type));
+        kinds
+            .extend(list(&schema["type"]).chain(schema.get("type").filter(|it| it.is_string())).map(of_type));
     }
     if kinds.is_empty() { "any JSON".to_owned() } else { kinds.join(" or ") }
 }
 
 /// A doc comment, in the words of JSON.
 fn description(schema: &Value) -> String {
-    schema["description"].as_str().unwrap_or_default().replace("`None`", "Null").replace("[`", "`").replace("`]", "`")
+    schema["description"]
+        .as_str()
+        .unwrap_or_default()
+        .replace("`None`", "Null")
+        .replace("[`", "`")
+        .replace("`]", "`")
 }
 
 fn forms(schema: &Value) -> impl Iterator<Item = &Value> {

@@ -17,14 +17,22 @@ fn assert_current(name: &str, page: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(&path, &page).unwrap();
     }
-    assert!(fs::read_to_string(&path).is_ok_and(|old| old == page), "{name} is out of date; set UPDATE_DOCS=1");
+    assert!(
+        fs::read_to_string(&path).is_ok_and(|old| old == page),
+        "{name} is out of date; set UPDATE_DOCS=1"
+    );
 }
 
 /// A Markdown table, or nothing if there are no rows.
 fn table<const N: usize>(headings: [&str; N], rows: impl IntoIterator<Item = [String; N]>) -> String {
     let cell = |text: &String| text.split_whitespace().collect::<Vec<_>>().join(" ").replace('|', "\\|");
-    let rows: String = rows.into_iter().map(|row| format!("| {} |\n", row.each_ref().map(cell).join(" | "))).collect();
-    if rows.is_empty() { rows } else { format!("| {} |\n{}|\n{rows}\n", headings.join(" | "), "|---".repeat(N)) }
+    let rows: String =
+        rows.into_iter().map(|row| format!("| {} |\n", row.each_ref().map(cell).join(" | "))).collect();
+    if rows.is_empty() {
+        rows
+    } else {
+        format!("| {} |\n{}|\n{rows}\n", headings.join(" | "), "|---".repeat(N))
+    }
 }
 
 #[test]

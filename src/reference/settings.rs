@@ -27,5 +27,6 @@ pub fn page() -> String {
             default.map_or_else(|| "not set".to_owned(), |text| format!("`{text}`")),
         ]
     };
-    INTRODUCTION.to_owned() + &table(["Setting", "Meaning", "Takes", "Default"], Settings::specs().iter().map(row))
+    INTRODUCTION.to_owned()
+        + &table(["Setting", "Meaning", "Takes", "Default"], Settings::specs().iter().map(row))
 }

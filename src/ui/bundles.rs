@@ -7,8 +7,8 @@ use baton_app::share::note_lines;
 use baton_bundle::{Bundle, Link, Signer, Verdict};
 use baton_session::text::one_line;
 
-use crate::language::{say_all, self, t};
 use super::{Output, Ui};
+use crate::language::{self, say_all, t};
 
 const NOTE_LINE_CHARS: usize = 1_000;
 

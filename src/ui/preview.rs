@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
+use baton_app::AppError;
 use baton_app::share::{ContentFile, Preview};
-use baton_app::{AppError, Message};
 use baton_os::FileError;
 use serde::Serialize;
 
-use crate::language::{say_all, say};
 use super::{Output, Ui, style, to_json};
+use crate::language::{say, say_all};
 
 pub fn print_warnings(ui: &Ui, preview: &Preview) {
     preview.hint.iter().for_each(|hint| ui.hint(&say(hint)));

@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 use insta::assert_snapshot;
 use regex::Regex;
 use serde_json::json;
-use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
 use crate::support::{TestEnv, column};
 

@@ -1,7 +1,7 @@
 //! What the brief learns from outside a session's own calls.
 
-use serde_json::{Value, json};
 use baton_testkit::{CLAUDE, CLAUDE_FILE};
+use serde_json::{Value, json};
 
 use crate::support::{TestEnv, column, texts};
 

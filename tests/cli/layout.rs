@@ -31,7 +31,8 @@ fn files_matching(pattern: &str, folders: &[&str]) -> Vec<PathBuf> {
 
 #[test]
 fn only_the_os_crate_names_a_platform() {
-    let platform = r"std::os::|rustix|signal_hook|cfg(_attr)?!?\([^)]*\b(unix|windows|target_os|target_family)\b";
+    let platform =
+        r"std::os::|rustix|signal_hook|cfg(_attr)?!?\([^)]*\b(unix|windows|target_os|target_family)\b";
     let (inside, outside): (Vec<_>, Vec<_>) = files_matching(platform, &["src", "crates"])
         .into_iter()
         .partition(|path| path.starts_with(Path::new(ROOT).join("crates/os")));

@@ -1,12 +1,17 @@
 //! Tests of the binary. Each runs it in a temporary home with a cleared environment.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
-#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "the tests play the system and the agents")]
+#![allow(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    reason = "the tests play the system and the agents"
+)]
 
 mod archive;
 mod arguments;
 mod brief;
 mod bundles;
 mod config;
+mod debug_log;
 mod defaults;
 mod faults;
 mod formats;

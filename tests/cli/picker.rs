@@ -5,13 +5,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ExitStatus, Stdio};
 use std::time::Duration;
 
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 use pty_process::Size;
 use pty_process::blocking::{Command, Pts, Pty};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use rustix::termios::{LocalModes, tcgetattr};
 use serde_json::json;
-use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
 use crate::mcp::interruption::{assert_the_import_left_nothing, interrupt_the_import};
 use crate::support::TestEnv;

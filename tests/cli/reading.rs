@@ -2,9 +2,9 @@
 
 use std::process::Stdio;
 
+use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 use insta::assert_snapshot;
 use serde_json::json;
-use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 
 use crate::support::{TestEnv, column, texts};
 

@@ -1,9 +1,9 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
-use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
 use crate::support::{TestEnv, column, texts};
 

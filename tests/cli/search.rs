@@ -2,9 +2,9 @@
 
 use std::process::Stdio;
 
+use baton_testkit::CLAUDE_FILE;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
-use baton_testkit::CLAUDE_FILE;
 
 use crate::support::{TestEnv, column};
 

@@ -12,11 +12,7 @@ pub enum Error {
     #[error("{} changed while it was being read", path.display())]
     Changed { path: PathBuf },
     #[error("{label} is not installed: there is no `{program}` on PATH")]
-    NotInstalled {
-        label: &'static str,
-        program: &'static str,
-        install_command: &'static str,
-    },
+    NotInstalled { label: &'static str, program: &'static str, install_command: &'static str },
     #[error("baton can read the sessions of {label}, but cannot {action}")]
     Unsupported { label: &'static str, action: &'static str },
     #[error("`{command}` failed: {reason}")]

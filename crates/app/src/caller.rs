@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use baton_agents::AgentShell;
-use baton_os::process::Process;
 use baton_history::shared::{OwnProject, View};
 use baton_live::Client;
+use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_state::Env;
 

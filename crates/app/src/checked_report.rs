@@ -15,4 +15,3 @@ impl<T> CheckedReport<T> {
         self.failure.map_or(Ok(()), Err)
     }
 }
-

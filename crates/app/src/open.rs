@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_agents::{Agent, Source, Transcript};
 use baton_bundle::{Bundle, Verdict, is_bundle};
 use baton_git::CodeState;
 use baton_history::{Catalog, Task, shared};
 use baton_inbox::ReceivedItems;
 use baton_session::{Redactor, SessionKey};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use baton_identity::PassphraseRequest;
 
-use crate::{ErrorCode, AppError, Message, message};
+use crate::{AppError, ErrorCode, Message, message};
 
 /// A front end's way to ask the user: a terminal, or an agent's form. The use case decides what to ask, and what
 /// an answer allows. Each default says that nobody can be asked.

@@ -1,10 +1,10 @@
 //! What is signed. Bundles keep this format for ever, so fields are only added.
 
-use schemars::JsonSchema;
 use baton_git::CodeState;
 use baton_identity::{Card, Contact};
 use baton_session::SubagentChange;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{BundleDefect, BundleRefusal, FORMAT, MAX_BYTES};

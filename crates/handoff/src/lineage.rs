@@ -1,8 +1,8 @@
 //! Which session came from which.
 
-use schemars::JsonSchema;
 use baton_session::{Session, SessionKey};
 use baton_state::{Database, Env};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Error;

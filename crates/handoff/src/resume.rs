@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_agents::{Agent, Source, Summary, Transcript, Written};
 use baton_history::{Listed, Task};
 use baton_session::{Conversation, Lineage, Omitted, Provenance, Session, SubagentChange, frame, path};
 use baton_state::{Database, Env, LineageRow, Settings};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Error;

@@ -1,8 +1,8 @@
 //! Where a task is being worked on, so that the session it has left does not carry on by itself.
 
-use baton_os::process::Process;
 use baton_agents::{Agent, Source, Summary};
 use baton_history::{Listed, Task};
+use baton_os::process::Process;
 use baton_session::Session;
 use baton_state::{Database, Env};
 

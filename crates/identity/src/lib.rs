@@ -21,7 +21,7 @@ use std::path::Path;
 
 pub use card::Card;
 pub use contacts::{Added, Contact, Contacts};
-pub use encryption::{Lock, is_encrypted, encrypt, decrypt};
+pub use encryption::{Lock, decrypt, encrypt, is_encrypted};
 pub use error::{CardError, Error};
 pub use name::is_name;
 pub use own::{Identity, OwnKeys};

@@ -1,8 +1,8 @@
 //! Sets up the user's own inbox. Doing it again changes only what is missing.
 
-use schemars::JsonSchema;
 use baton_identity::{Ask, Card, Identity};
 use baton_state::Database;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::card::{CARD_FILE, signed_card};

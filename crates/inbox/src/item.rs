@@ -1,8 +1,8 @@
 //! What is remembered of a message. It is stored as JSON, so fields are only added.
 
-use schemars::JsonSchema;
 use baton_git::Commit;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::github::Authorship;

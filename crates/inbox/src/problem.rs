@@ -1,11 +1,12 @@
 //! Why a received message has not been accepted, and the state that this leaves it in.
 
 use baton_bundle::{BundleDefect, BundleRefusal, TrustStatus, Verdict};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::MAX_MESSAGE_BYTES;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ItemState {
     Ready,

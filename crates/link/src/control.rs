@@ -2,9 +2,9 @@
 
 use std::net::SocketAddr;
 
-use schemars::JsonSchema;
 use baton_state::hosts::{Grants, Role};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, GrantChange, NetworkMode};

@@ -8,7 +8,6 @@ use baton_session::text::one_line;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 
-
 /// No list of kinds or tools has a reason to be longer, nor any word in one.
 const LIST_LIMIT: usize = 128;
 /// The most that Linux takes.
@@ -62,9 +61,9 @@ impl Parameter {
             Shape::Agent | Shape::WritableAgent => json!({ "type": "string", "enum": self.agents() }),
         };
         if !self.about.is_empty() {
- shape["description"] = self.about.into();
- }
- shape
+            shape["description"] = self.about.into();
+        }
+        shape
     }
 
     fn check(&self, value: &Value) -> Result<(), AppError> {
@@ -114,14 +113,16 @@ impl Parameter {
 
 impl Arguments {
     /// Models write null or an empty string for an optional parameter that they do not mean to give.
-    pub fn check(tool: &str, parameters: &[Parameter], mut given: Map<String, Value>) -> Result<Self, AppError> {
+    pub fn check(
+        tool: &str,
+        parameters: &[Parameter],
+        mut given: Map<String, Value>,
+    ) -> Result<Self, AppError> {
         let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
         if let Some(unknown) = given.keys().find(|name| !names.contains(&name.as_str())) {
             let known = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
             let unknown = one_line(unknown, LIST_LIMIT);
-            return Err(AppError::usage(format!(
-                "{tool} has no parameter {unknown:?}; it has {known}"
-            )));
+            return Err(AppError::usage(format!("{tool} has no parameter {unknown:?}; it has {known}")));
         }
         for parameter in parameters {
             match given.get(parameter.name).filter(|value| !value.is_null()) {

@@ -33,7 +33,9 @@ impl Failure {
             SessionAmbiguous => "SESSION_AMBIGUOUS",
             PolicyDenied => "POLICY_DENIED",
             NewerDatabase => "CATALOG_INCOMPATIBLE",
-            SourceMissing | SourceUnsupported | SourceUnreadable | HistoryUnavailable => "HISTORY_UNAVAILABLE",
+            SourceMissing | SourceUnsupported | SourceUnreadable | HistoryUnavailable => {
+                "HISTORY_UNAVAILABLE"
+            }
             SourceChanged | ChangedWhileRead => "SOURCE_CHANGED",
             InvalidCursor => "INVALID_CURSOR",
             CursorExpired => "CURSOR_EXPIRED",

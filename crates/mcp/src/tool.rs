@@ -58,7 +58,9 @@ impl Tool {
             Run::Live(run) => tools.live_caller(calling).and_then(|caller| run(&caller, &check()?)),
             Run::Delivery(run) => tools.live_caller(calling).and_then(|caller| run(&caller, &check()?, loan)),
             Run::History(run) => tools.history_caller(calling).and_then(|caller| run(&caller, &check()?)),
-            Run::Inbox(run) => check().and_then(|arguments| run(&tools.any_caller(calling), &arguments, confirm)),
+            Run::Inbox(run) => {
+                check().and_then(|arguments| run(&tools.any_caller(calling), &arguments, confirm))
+            }
         };
         tracing::debug!(tool = self.name, failure = ?answer.as_ref().err().map(|error| error.code), "called");
         answer.map_err(|error| Failure::of(&error, self.fails_with))

@@ -46,37 +46,37 @@ struct Handler {
     channel: SetOnce<()>,
 }
 
-    /// Returns when the agent closes stdin.
-    pub fn serve(tools: AgentTools) -> io::Result<()> {
-        let mut info = json!({
-            "protocolVersion": ProtocolVersion::V_2025_11_25,
-            "capabilities": { "tools": {} },
-            "serverInfo": { "name": "baton", "version": env!("CARGO_PKG_VERSION") },
-            "instructions": MCP_INSTRUCTIONS,
-        });
-        if let Some(channel) = tools.channel() {
-            info["capabilities"]["experimental"] = json!({ channel: {} });
+/// Returns when the agent closes stdin.
+pub fn serve(tools: AgentTools) -> io::Result<()> {
+    let mut info = json!({
+        "protocolVersion": ProtocolVersion::V_2025_11_25,
+        "capabilities": { "tools": {} },
+        "serverInfo": { "name": "baton", "version": env!("CARGO_PKG_VERSION") },
+        "instructions": MCP_INSTRUCTIONS,
+    });
+    if let Some(channel) = tools.channel() {
+        info["capabilities"]["experimental"] = json!({ channel: {} });
+    }
+    let loans = Loans::default();
+    let handler = Handler {
+        loans: loans.clone(),
+        tools: Arc::new(tools),
+        info: serde_json::from_value(info)?,
+        readers: Semaphore::new(READERS),
+        channel: SetOnce::new(),
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let served = runtime.block_on(async {
+        let (input, output) = rmcp::transport::stdio();
+        let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
+        match handler.serve(Acknowledging { transport, loans }).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error.to_string())),
         }
-        let loans = Loans::default();
-        let handler = Handler {
-            loans: loans.clone(),
-            tools: Arc::new(tools),
-            info: serde_json::from_value(info)?,
-            readers: Semaphore::new(READERS),
-            channel: SetOnce::new(),
-        };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-        let served = runtime.block_on(async {
-            let (input, output) = rmcp::transport::stdio();
-            let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(MAX_LINE_BYTES);
-            match handler.serve(Acknowledging { transport, loans }).await {
-                Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
-                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-                Err(error) => Err(io::Error::other(error.to_string())),
-            }
-        });
-        runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
-        served
+    });
+    runtime.shutdown_timeout(SHUTDOWN_TIMEOUT);
+    served
 }
 
 impl ServerHandler for Handler {
@@ -159,7 +159,10 @@ fn start_channel(tools: Arc<AgentTools>, method: String, peer: Peer<RoleServer>)
     let runtime = tokio::runtime::Handle::current();
     std::thread::spawn(move || {
         tools.forward_messages(&|message| {
-            let notification = CustomNotification::new(&method, serde_json::to_value(ChannelNotification::new(message)).ok());
+            let notification = CustomNotification::new(
+                &method,
+                serde_json::to_value(ChannelNotification::new(message)).ok(),
+            );
             runtime
                 .block_on(peer.send_notification(ServerNotification::CustomNotification(notification)))
                 .is_ok()

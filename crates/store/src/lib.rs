@@ -29,13 +29,13 @@ pub use format::verify::{EntryCheck, EntryFault, EntrySigner, Verification};
 pub use gate::dispatch::{Dispatch, Dispatched, Envelope};
 pub use gate::{Gate, Promoted};
 
-    pub use agents_handoff::capabilities::{Capabilities, Subject};
-    pub use agents_handoff::operation::{Operation, Performed};
-    pub use agents_handoff::probe::{CapabilityHealth, Probed};
-    pub use jobs::{
-        Approve, Checkpoint, Classification, CommandPolicy, Decision, Exit, Finished, Job, JobStatus,
-        PolicyVerdict, Risk, RunOptions, Step,
-    };
+pub use agents_handoff::capabilities::{Capabilities, Subject};
+pub use agents_handoff::operation::{Operation, Performed};
+pub use agents_handoff::probe::{CapabilityHealth, Probed};
+pub use jobs::{
+    Approve, Checkpoint, Classification, CommandPolicy, Decision, Exit, Finished, Job, JobStatus,
+    PolicyVerdict, Risk, RunOptions, Step,
+};
 
 /// The namespace of the store's SSH signatures.
 const NAMESPACE: &str = "baton-store";

@@ -7,8 +7,8 @@ mod runtime;
 
 use std::path::PathBuf;
 
-use baton_app::{AppError, CheckedReport};
 use baton_app::store::StoreChoice;
+use baton_app::{AppError, CheckedReport};
 use serde::Serialize;
 
 use crate::Context;

@@ -1,7 +1,7 @@
 //! The verbs of `store` that write.
 
-use serde_json::{Value, json};
 use baton_testkit::CLAUDE_FILE;
+use serde_json::{Value, json};
 
 use super::trial::{State, survives};
 use super::{one, with_sessions};

@@ -146,7 +146,7 @@ impl Machine {
         fs::create_dir_all(&folder).unwrap();
         let session = Session {
             path: folder.join(format!("{id}.jsonl")),
-            who: SessionKey { agent: "claude".into(), id },
+            key: SessionKey { agent: "claude".into(), id },
         };
         session.prompt("Fix the rounding");
         self.client

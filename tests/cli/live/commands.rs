@@ -48,9 +48,9 @@ fn live_says_how_each_session_is_reached() {
 #[test]
 fn live_watch_prints_a_line_at_each_change() {
     let world = World::new("");
-    let who = world.unborn(1).key;
+    let key = world.unborn(1).key;
     let printed =
-        watch(&world, "live --watch --json", || world.client.announce(announcement(&who)).unwrap(), 1);
+        watch(&world, "live --watch --json", || world.client.announce(announcement(&key)).unwrap(), 1);
     let count = |line| serde_json::from_str::<Value>(line).unwrap()["sessions"].as_array().unwrap().len();
     assert_eq!(printed.lines().map(count).collect::<Vec<_>>(), [0, 1]);
 }

@@ -25,15 +25,15 @@ fn racing_starters_get_one_daemon() {
 fn a_supervised_daemon_replaces_one_that_started_on_demand_and_no_other() {
     let mut world = World::stopped(TestEnv::empty(), "");
     // A plugin starts a daemon again as soon as its own has gone.
-    let who = world.unborn(1).key;
-    let mut stream = world.starting_client().listen(announcement(&who)).unwrap();
+    let key = world.unborn(1).key;
+    let mut stream = world.starting_client().listen(announcement(&key)).unwrap();
     let plugin = std::thread::spawn(move || stream.receive().unwrap().text);
     world.start();
     let pid = world.daemon.as_ref().unwrap().id();
     until("it has taken over", || world.client.health().is_ok_and(|health| health.pid == pid));
 
     crate::link::fails(world.test.run("service run"), 1, "another daemon is already running");
-    world.client.send(None, &who.id, "hello", None).unwrap();
+    world.client.send(None, &key.id, "hello", None).unwrap();
     assert_eq!((plugin.join().unwrap().as_str(), world.client.health().unwrap().pid), ("hello", pid));
 }
 

@@ -70,7 +70,7 @@ fn a_rewritten_record_and_a_flood_are_gaps() {
     assert_eq!(world.feed(&b), "[gap] The session's record was rewritten, so events may be missing.\n");
     let flood = a.path.with_extension("new");
     fs::copy(&a.path, &flood).unwrap();
-    Session { who: a.key.clone(), path: flood.clone() }.append((0..300).map(|n| reply(&n.to_string())));
+    Session { key: a.key.clone(), path: flood.clone() }.append((0..300).map(|n| reply(&n.to_string())));
     fs::rename(flood, &a.path).unwrap();
     world.settle(&a);
     assert_eq!(world.feed(&b), "[gap] Too many events came at once, so the earlier ones were dropped.\n");

@@ -14,9 +14,9 @@ use std::path::{Path, PathBuf};
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-use baton_os::process::Process;
 use baton_live::protocol::{Announcement, DaemonCode, FeedFilter, Message, MessageState, Scope};
 use baton_live::{Client, Error, Paths};
+use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_state::Env;
 use rustix::process::{Pid, Signal, kill_process};
@@ -38,7 +38,7 @@ struct World {
 
 /// A Claude Code session.
 pub struct Session {
-    pub who: SessionKey,
+    pub key: SessionKey,
     pub path: PathBuf,
 }
 
@@ -87,7 +87,7 @@ impl World {
         let id = format!("{number:08x}-0000-4000-8000-0000{number:08x}");
         let folder = self.test.home.join(".claude/projects/-kiln");
         fs::create_dir_all(&folder).unwrap();
-        Session { path: folder.join(format!("{id}.jsonl")), who: SessionKey { agent: "claude".into(), id } }
+        Session { path: folder.join(format!("{id}.jsonl")), key: SessionKey { agent: "claude".into(), id } }
     }
 
     fn open<const N: usize>(&self) -> [Session; N] {
@@ -187,10 +187,10 @@ fn reply(text: &str) -> (&'static str, Value) {
 }
 
 /// The tests' own process stands in for the agent's.
-pub fn announcement(who: &SessionKey) -> Announcement {
+pub fn announcement(key: &SessionKey) -> Announcement {
     let process = Process::find(std::process::id());
     Announcement {
-        key: who.clone(),
+        key: key.clone(),
         cwd: Some("/work/kiln".into()),
         process,
         is_exclusive: false,

@@ -7,7 +7,7 @@ fn a_private_session_looks_like_one_that_does_not_exist() {
     world.subscribe(&hidden, &b, json!({}));
     let twin = SessionKey { agent: "pi".into(), id: hidden.key.id.clone() };
     world.client.announce(announcement(&twin)).unwrap();
-    [&hidden.key, &twin].iter().for_each(|who| drop(world.client.set_private(who, true).unwrap()));
+    [&hidden.key, &twin].iter().for_each(|key| drop(world.client.set_private(key, true).unwrap()));
     world.restart_at("12:00:01");
     let looks = |target: &Session| {
         let sent = world.send(&b, target, "hello");
@@ -50,7 +50,7 @@ fn what_was_said_in_private_stays_so_if_the_transcript_is_away_when_that_ends() 
     let [a, b] = world.open();
     world.subscribe(&b, &a, json!({}));
     world.client.set_private(&a.key, true).unwrap();
-    let away = Session { who: a.key.clone(), path: world.test.home.join("away") };
+    let away = Session { key: a.key.clone(), path: world.test.home.join("away") };
     fs::rename(&a.path, &away.path).unwrap();
     away.reply("in private");
     world.client.set_private(&a.key, false).unwrap();
@@ -69,7 +69,7 @@ fn a_subscriber_gets_no_history_if_the_transcript_is_away_when_it_subscribes() {
     let world = World::new("");
     let [a, b] = world.open();
     world.settle(&a);
-    let away = Session { who: a.key.clone(), path: world.test.home.join("away") };
+    let away = Session { key: a.key.clone(), path: world.test.home.join("away") };
     fs::rename(&a.path, &away.path).unwrap();
     away.reply("history");
     world.subscribe(&b, &a, json!({}));

@@ -167,12 +167,12 @@ impl Seat<'_> {
     /// From a session that this one follows.
     fn publish(&self, text: &str) {
         let daemon = Client::if_running(&Env::isolated(&self.env.home));
-        let who = |id: &str| SessionKey { agent: self.agent.to_owned(), id: id.to_owned() };
+        let key = |id: &str| SessionKey { agent: self.agent.to_owned(), id: id.to_owned() };
         let lookout =
-            Announcement { key: who("lookout"), cwd: None, process: None, is_exclusive: false, prompt: None };
+            Announcement { key: key("lookout"), cwd: None, process: None, is_exclusive: false, prompt: None };
         daemon.announce(lookout).unwrap();
-        daemon.subscribe(&who(&self.id), "lookout", FeedFilter::default()).unwrap();
-        assert_eq!(daemon.publish(&who("lookout"), text, None).unwrap(), 1);
+        daemon.subscribe(&key(&self.id), "lookout", FeedFilter::default()).unwrap();
+        assert_eq!(daemon.publish(&key("lookout"), text, None).unwrap(), 1);
     }
 }
 

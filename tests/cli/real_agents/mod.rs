@@ -17,8 +17,8 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use serde_json::{Value, json};
 use baton_testkit::{CLAUDE, CLAUDE_FILE};
+use serde_json::{Value, json};
 
 use crate::bundles::{PASSWORD, send, sender_for};
 use crate::support::api_rules::{Block, History};
@@ -38,8 +38,7 @@ impl Trial {
     /// `program` is the agent's name in the folder that the script installs into.
     fn new(program: &'static str) -> Self {
         let (mut env, model) = (TestEnv::empty(), MockModel::start());
-        let fixture =
-            Path::new(baton_testkit::FIXTURES).join(&CLAUDE_FILE[1..]);
+        let fixture = Path::new(baton_testkit::FIXTURES).join(&CLAUDE_FILE[1..]);
         env.write(
             CLAUDE_FILE,
             fs::read_to_string(fixture)

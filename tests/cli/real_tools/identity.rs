@@ -2,7 +2,7 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 
-use baton_identity::{Card, Error, Identity, Lock, encrypt, decrypt, verify};
+use baton_identity::{Card, Error, Identity, Lock, decrypt, encrypt, verify};
 use baton_state::{Env, Settings};
 
 use super::{home, output, tool};
@@ -107,7 +107,7 @@ fn age_and_baton_read_each_others_files() {
     }
     for (home, card, key_file) in cases {
         let card = Card::parse(&card).unwrap();
-        let mut writer = seal(Lock::Cards(&[&card]), Vec::new()).unwrap();
+        let mut writer = encrypt(Lock::Cards(&[&card]), Vec::new()).unwrap();
         writer.write_all(TEXT.as_bytes()).unwrap();
         home.write("kiln/ours.age", writer.finish().unwrap());
         assert_eq!(output(tool(&home, "age --decrypt --identity").args([&key_file, "ours.age"])), TEXT);

@@ -99,8 +99,8 @@ fn a_newer_record_is_refused_and_left_alone() {
 fn the_home_is_no_project() {
     let home = Home::new();
     home.test.write(".ssh/config", "");
-    let who = baton_session::SessionKey { agent: "pi".to_owned(), id: "taker".to_owned() };
-    let (nobody, to) = (Saying(Vec::new()), OfferRecipient { host_id: None, session: Some(who) });
+    let key = baton_session::SessionKey { agent: "pi".to_owned(), id: "taker".to_owned() };
+    let (nobody, to) = (Saying(Vec::new()), OfferRecipient { host_id: None, session: Some(key) });
     let offered = Files::new(&home.env, &nobody, None).offer(
         "~/.ssh/config".as_ref(),
         to,

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use baton_os::platform::IS_MACOS;
+use baton_os::process::Process;
 use baton_state::Env;
 use serde_json::Value;
-use baton_os::process::Process;
 
 use super::root;
 use crate::live::{Admission, Running};

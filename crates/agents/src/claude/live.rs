@@ -6,13 +6,16 @@ use std::time::Duration;
 
 use baton_os::ipc::Stream;
 use baton_os::platform::IS_LINUX;
+use baton_os::process::Process;
 use baton_session::{NoticeKind, frame};
 use baton_state::Env;
 use serde_json::json;
-use baton_os::process::Process;
 
 use super::{Claude, root};
-use crate::live::{Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, PluginFile, Push, PushError, Running};
+use crate::live::{
+    Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, PluginFile, Push, PushError,
+    Running,
+};
 use crate::read::json::with_parsed;
 use crate::read::side_file;
 

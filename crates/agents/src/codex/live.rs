@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
+use baton_os::process::Process;
 use baton_state::Env;
 use serde_json::{Value, json};
-use baton_os::process::Process;
 
 use super::app_server::AppServer;
 use super::daemon::Daemon;

@@ -5,11 +5,11 @@ use std::fs;
 
 use baton_agents::{Error, Source};
 use baton_session::{Brief, EventLoader};
+use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
-use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
 
 use crate::{Home, events};
 

@@ -4,8 +4,8 @@ use std::fs;
 
 use baton_agents::{Agent, Source};
 use baton_state::Env;
-use serde_json::json;
 use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
+use serde_json::json;
 
 use crate::{Home, events, events_of};
 

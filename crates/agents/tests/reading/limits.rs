@@ -6,9 +6,9 @@ use std::path::Path;
 
 use baton_agents::{Agent, Source};
 use baton_state::Env;
+use baton_testkit::{CLAUDE, CLAUDE_FILE};
 use serde_json::json;
 use sha2::{Digest, Sha256};
-use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
 use crate::{Home, events};
 

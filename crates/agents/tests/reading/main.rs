@@ -14,7 +14,7 @@ mod removal;
 mod typed;
 mod versions;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use baton_agents::{Agent, Source};
 use baton_session::{Body, EventLoader};

@@ -16,14 +16,19 @@ impl From<Error> for AppError {
             Error::OtherVersion { .. } => failed(DaemonOfOtherVersion).hint(restart),
             Error::Connection(_) => failed(DaemonUnavailable).hint(restart),
             Error::NotRunning => failed(DaemonUnavailable).hint("run `baton service start`"),
-            Error::DidNotStart { .. } | Error::Mailbox(_) => failed(DaemonUnavailable).hint("`baton doctor` may say why"),
+            Error::DidNotStart { .. } | Error::Mailbox(_) => {
+                failed(DaemonUnavailable).hint("`baton doctor` may say why")
+            }
             Error::Refused(DaemonRefusal { code, .. }) => match code {
                 DaemonCode::InvalidArgument => failed(Usage),
-                DaemonCode::SessionNotFound => failed(SessionNotFound).hint("`baton live` shows the running sessions"),
+                DaemonCode::SessionNotFound => {
+                    failed(SessionNotFound).hint("`baton live` shows the running sessions")
+                }
                 DaemonCode::SessionAmbiguous => failed(SessionAmbiguous),
                 DaemonCode::PeerUnavailable => failed(HostUnavailable).hint(HOST_AWAY),
-                DaemonCode::GatewayUnavailable => failed(NetworkOff)
-                    .hint("`baton setup --network MODE` chooses lan, tailscale or relay; no restart is needed"),
+                DaemonCode::GatewayUnavailable => failed(NetworkOff).hint(
+                    "`baton setup --network MODE` chooses lan, tailscale or relay; no restart is needed",
+                ),
                 DaemonCode::Unsupported => failed(RemoteHistoryUnsupported)
                     .hint("upgrade baton on both hosts, and run `baton service restart`"),
                 DaemonCode::QueueFull => failed(QueueFull),

@@ -63,8 +63,8 @@ impl AppError {
     }
 
     pub(crate) fn with_code(self, code: ErrorCode) -> Self {
- Self { code, ..self }
- }
+        Self { code, ..self }
+    }
 
     pub fn without_hints(self) -> Self {
         Self { hints: Vec::new(), ..self }

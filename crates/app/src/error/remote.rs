@@ -44,7 +44,9 @@ impl From<Error> for AppError {
             RemoteCode::InvalidArgument => failed(Usage),
             RemoteCode::SessionNotFound => failed(SessionNotFound),
             RemoteCode::SessionAmbiguous => failed(SessionAmbiguous),
-            RemoteCode::TransferNotFound => failed(TransferNotFound).hint("`baton files` shows the transfers"),
+            RemoteCode::TransferNotFound => {
+                failed(TransferNotFound).hint("`baton files` shows the transfers")
+            }
             RemoteCode::TransferCancelled => failed(TransferCancelled),
             RemoteCode::HashMismatch => failed(HashMismatch),
             RemoteCode::BundleRefused => failed(BundleRefused),

@@ -43,9 +43,15 @@ impl From<baton_agents::Error> for AppError {
             Error::NotInstalled { install_command, .. } => {
                 failed.hint(format!("install it with `{install_command}`, or choose another agent with --in"))
             }
-            Error::UnknownFormat { .. } => failed.with_code(ErrorCode::SourceUnsupported).hint(message!("hint-formats")),
-            Error::Changed { .. } => failed.with_code(ErrorCode::ChangedWhileRead).hint(message!("hint-again")),
-            Error::Read { source, .. } if source.kind() == std::io::ErrorKind::NotFound => failed.with_code(ErrorCode::SourceMissing),
+            Error::UnknownFormat { .. } => {
+                failed.with_code(ErrorCode::SourceUnsupported).hint(message!("hint-formats"))
+            }
+            Error::Changed { .. } => {
+                failed.with_code(ErrorCode::ChangedWhileRead).hint(message!("hint-again"))
+            }
+            Error::Read { source, .. } if source.kind() == std::io::ErrorKind::NotFound => {
+                failed.with_code(ErrorCode::SourceMissing)
+            }
             Error::Read { .. } | Error::Database { .. } => failed.with_code(ErrorCode::SourceUnreadable),
             Error::Command { .. } | Error::Unsupported { .. } => failed,
         }
@@ -64,7 +70,8 @@ impl From<baton_history::Error> for AppError {
             Error::Regex(_) => {
                 missing.with_code(ErrorCode::Usage).hint("without --regex, punctuation is plain text")
             }
-            Error::Index { .. } => missing.with_code(ErrorCode::Failed)
+            Error::Index { .. } => missing
+                .with_code(ErrorCode::Failed)
                 .hint("search works without it, more slowly; XDG_CACHE_HOME puts it elsewhere"),
             Error::NoSuchFile { .. } => missing.hint(message!("hint-path")),
             Error::NoneHere { .. } => missing.hint(message!("hint-directory")),
@@ -90,14 +97,15 @@ impl From<baton_history::archive::Error> for AppError {
             Error::Agents(error) => error.into(),
             Error::State(error) => error.into(),
             Error::File(error) => error.into(),
-            Error::NotArchived { .. } => failed.with_code(ErrorCode::NotFound)
-                .hint("`baton archive list` shows the archived sessions"),
+            Error::NotArchived { .. } => {
+                failed.with_code(ErrorCode::NotFound).hint("`baton archive list` shows the archived sessions")
+            }
             Error::Ambiguous { candidates, .. } => {
                 let shown = candidates[..candidates.len().min(CANDIDATES_SHOWN)].join(", ");
-                failed.with_code(ErrorCode::Ambiguous)
-                    .hint(format!("give more of the id, as in {shown}"))
+                failed.with_code(ErrorCode::Ambiguous).hint(format!("give more of the id, as in {shown}"))
             }
-            Error::NotInStore { .. } => failed.with_code(ErrorCode::Usage)
+            Error::NotInStore { .. } => failed
+                .with_code(ErrorCode::Usage)
                 .hint("only sessions that `baton list` shows can be archived"),
             Error::Damaged { .. } => failed.hint("restore it from a backup; it was left as it is"),
         }
@@ -112,13 +120,13 @@ impl From<baton_handoff::Error> for AppError {
             Error::Agents(error) => error.into(),
             Error::State(error) => error.into(),
             Error::File(error) => error.into(),
-            Error::NoAgent { .. } => {
-                failed.with_code(ErrorCode::Usage).hint("choose one with --in AGENT")
+            Error::NoAgent { .. } => failed.with_code(ErrorCode::Usage).hint("choose one with --in AGENT"),
+            Error::NoDirectory { is_recorded, .. } => {
+                failed.with_code(ErrorCode::NoDirectory).hint(match is_recorded {
+                    true => "the session last worked there; say where to continue with --cwd DIR",
+                    false => "give --cwd a directory that exists",
+                })
             }
-            Error::NoDirectory { is_recorded, .. } => failed.with_code(ErrorCode::NoDirectory).hint(match is_recorded {
-                true => "the session last worked there; say where to continue with --cwd DIR",
-                false => "give --cwd a directory that exists",
-            }),
             Error::Empty { .. } | Error::NotUtf8 { .. } | Error::Vanished { .. } => failed,
         }
     }

@@ -20,8 +20,7 @@ const ARCHIVE_INTERVAL: Duration = Duration::from_mins(10);
 
 /// Archives sessions and builds the store entry, if this is the time for it and the user has turned it on.
 pub(super) fn start(env: &Env, call: &HookCall, session: &SessionKey) -> Result<(), AppError> {
-    let (should_archive, should_build) =
-        (is_time_to_archive(env, call.phase), is_time_to_build(call.phase));
+    let (should_archive, should_build) = (is_time_to_archive(env, call.phase), is_time_to_build(call.phase));
     if !should_archive && !should_build {
         return Ok(());
     }

@@ -7,6 +7,6 @@ mod peers;
 mod team;
 
 pub use grants::GrantRequest;
-pub use pairing::{MAX_INVITATION_LIFETIME, InviteRequest, InviteResult, JoinRequest};
+pub use pairing::{InviteRequest, InviteResult, JoinRequest, MAX_INVITATION_LIFETIME};
 pub use peers::{ChangedHosts, HostList, HostSelection, LinkedHost, Revocation, Revoked};
 pub use team::{Departure, TeamRemoval, TeamStatus};

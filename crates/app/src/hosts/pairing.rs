@@ -1,10 +1,10 @@
 //! Linking with another host: one invites, and the other joins.
 
-use schemars::JsonSchema;
-use jiff::SignedDuration;
 use baton_link::control::{ControlCommand, Invited, Joined};
 use baton_link::invitation::InvitationCode;
 use baton_state::hosts::Role;
+use jiff::SignedDuration;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::grants::GrantRequest;

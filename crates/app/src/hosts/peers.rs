@@ -1,8 +1,8 @@
 //! The linked hosts, and what each may do.
 
-use schemars::JsonSchema;
 use baton_link::control::{ControlCommand, HostStatus, Invitation, Overview, Own};
 use baton_link::{GrantChange, find_host};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::grants::GrantRequest;

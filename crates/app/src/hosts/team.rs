@@ -1,7 +1,7 @@
 //! The team, whose hosts all link with each other.
 
-use schemars::JsonSchema;
 use baton_link::control::{ControlCommand, Member, Team};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode};

@@ -1,9 +1,9 @@
 //! Which sessions are running, and which of them the caller named.
 
-use schemars::JsonSchema;
 use baton_live::Client;
 use baton_live::protocol::{DaemonCode, DaemonRefusal, LiveSession, Presence};
 use baton_session::id::keep_named;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode};

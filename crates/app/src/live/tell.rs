@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use schemars::JsonSchema;
 use baton_live::protocol::{MAX_TEXT, MessageState, Receipt};
 use baton_session::text::count;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode};

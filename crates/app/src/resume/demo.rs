@@ -1,10 +1,10 @@
 //! A real handoff of a made-up session, in a home of its own.
 
-use schemars::JsonSchema;
 use baton_agents::{Agent, Source, sample};
 use baton_handoff::{ResumeOptions, Resumed};
 use baton_session::{Body, EventLoader};
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError};

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_agents::{Agent, Source, Summary};
 use baton_bundle::Bundle;
 use baton_bundle::handoff_json::{self, Needs};
@@ -12,6 +11,7 @@ use baton_history::Task;
 use baton_os::FileError;
 use baton_session::{Provenance, Session};
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::accepted::AcceptedBundle;

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
-use schemars::JsonSchema;
 use baton_agents::{Agent, Source};
 use baton_bundle::Verdict;
 use baton_git::Applied;
 use baton_handoff::{ResumeKind, Resumed, whereabouts};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::incoming::{IncomingSession, Readiness};

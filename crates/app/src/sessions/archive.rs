@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use schemars::JsonSchema;
 use baton_agents::Agent;
-use baton_history::archive::{self, ArchiveContents, ArchiveReport, Archived, Forgetting, Forgotten, Selection};
+use baton_history::archive::{
+    self, ArchiveContents, ArchiveReport, Archived, Forgetting, Forgotten, Selection,
+};
 use baton_history::shared::View;
 use baton_history::{Catalog, Filter, Index, Progress, project_name};
 use baton_session::SessionKey;
 use baton_session::id::{has_part, keep_named};
 use baton_session::text::count;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::prompter::confirm_if_possible;

@@ -1,9 +1,9 @@
 //! Where a session stands, as read from its transcript.
 
-use schemars::JsonSchema;
 use baton_agents::Transcript;
 use baton_bundle::Bundle;
 use baton_session::{Brief, Session};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::locate::{LocatedSession, Location};

@@ -1,9 +1,9 @@
 //! The sessions of every agent, newest first.
 
-use schemars::JsonSchema;
 use baton_history::{Filter, archive};
 use baton_remote::history;
 use baton_session::Session;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::coverage::Coverage;

@@ -1,10 +1,10 @@
 //! Removing the copies that baton wrote and nobody worked in.
 
-use schemars::JsonSchema;
 use baton_handoff::prune;
 use baton_history::{Filter, Listed};
 use baton_session::Session;
 use baton_session::text::count;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError, Prompter};

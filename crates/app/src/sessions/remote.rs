@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use schemars::JsonSchema;
 use baton_history::shared::{Criteria, OwnProject};
 use baton_history::{Project, project_name};
 use baton_live::Client;
@@ -11,6 +10,7 @@ use baton_remote::history::{MAX_ROWS, titled};
 use baton_session::Session;
 use baton_state::Env;
 use baton_state::hosts::Host;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::tasks::{by_task, project_of};

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use baton_history::shared::{Criteria, FoundSession};
-use baton_history::{ChangedFile, Field, Filter, Hit, Index, IndexReport, MAX_WORDS, Match, Progress, Query, Results, SearchRequest, Snippet};
+use baton_history::{
+    ChangedFile, Field, Filter, Hit, Index, IndexReport, MAX_WORDS, Match, Progress, Query, Results,
+    SearchRequest, Snippet,
+};
 use baton_remote::history;
 use baton_session::text::count;
 use baton_session::{Kind, Session};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::coverage::Coverage;

@@ -3,13 +3,13 @@
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
-use schemars::JsonSchema;
 use baton_agents::{Loader, Transcript};
 use baton_bundle::Bundle;
 use baton_handoff::Relatives;
 use baton_history::shared::{FullEvent, stays_in_its_session};
 use baton_session::text::count;
 use baton_session::{Entry, EventLoader, Lineage, Provenance, Redactor, Session};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::locate::{LocatedSession, Location};

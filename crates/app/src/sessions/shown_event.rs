@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use schemars::JsonSchema;
 use baton_history::shared::FullEvent;
 use baton_session::{Body, Image, Kind, NoticeKind, Outcome, ToolCall};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use baton_state::{Origin, Setting};
+use schemars::JsonSchema;
 use serde::Serialize;
 use toml::Value;
 
@@ -19,6 +19,7 @@ pub struct ConfigReport {
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SettingReport {
     pub key: &'static str,
+    #[schemars(with = "serde_json::Value")]
     pub value: Value,
     /// The kind of place that the value came from.
     pub source: SettingSource,

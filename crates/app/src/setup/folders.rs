@@ -1,8 +1,8 @@
 //! baton's own folders, which `setup --remove` keeps and `setup --purge` deletes.
 
-use schemars::JsonSchema;
 use baton_os::FileError;
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -1,8 +1,8 @@
 //! What `baton setup` did, or would do.
 
-use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_agents::install::{ConfigChange, ConfigEntry};
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::folders::OwnFolder;

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use schemars::JsonSchema;
 use baton_link::Network;
 use baton_live::Client;
 use baton_live::protocol::DaemonHealth;
 use baton_live::service::LoginService;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode, Prompter};

@@ -1,8 +1,8 @@
 //! Which agents are installed, and which of baton's entries each has.
 
-use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_agents::install::{ConfigEntry, EntryState};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError};

@@ -4,13 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use schemars::JsonSchema;
 use baton_identity::{Added, Card, CardError, Contacts, Identity};
 use baton_inbox::{InboxClient, Login, Pinned};
 use baton_os::FileError;
 use baton_session::text;
 use baton_state::ContactKey;
 use baton_state::inbox::Account;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{CardInfo, host};

@@ -1,7 +1,7 @@
 //! The user's own keys.
 
-use schemars::JsonSchema;
 use baton_identity::{Card, Identity};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError};

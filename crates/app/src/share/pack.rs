@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_bundle::handoff_json::Additions;
 use baton_bundle::{Draft, EncryptedCopy, Manifest, PackOptions, Recipient};
 use baton_identity::{Contact, Contacts, Identity, Lock};
 use baton_inbox::ReceivedItems;
 use baton_session::Session;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::preview::{self, ContentFile, Preview, PreviewField};

@@ -4,12 +4,16 @@ use std::path::Path;
 
 use baton_bundle::{EncryptedCopy, TrustStatus, Verdict};
 
-use crate::{CheckedReport, App, AppError, Prompter, message};
 use crate::error::rejection;
+use crate::{App, AppError, CheckedReport, Prompter, message};
 
 impl App {
     /// The outcome is a failure unless the bundle is intact and trusted.
-    pub fn verify_bundle(&self, file: &Path, prompter: &dyn Prompter) -> Result<CheckedReport<Verdict>, AppError> {
+    pub fn verify_bundle(
+        &self,
+        file: &Path,
+        prompter: &dyn Prompter,
+    ) -> Result<CheckedReport<Verdict>, AppError> {
         let path = self.env.resolve(file);
         if !path.exists() {
             return Err(AppError::from(baton_history::Error::NoSuchFile { path }).without_hints());

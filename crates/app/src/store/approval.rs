@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use baton_session::text::is_unprintable;
-use baton_store::{Error, Decision, PolicyVerdict, RunOptions};
+use baton_store::{Decision, Error, PolicyVerdict, RunOptions};
 
 use super::{RunReport, StoreClient, StoreReport};
-use crate::{CheckedReport, App, AppError, Prompter};
 use crate::prompter::confirm_if_possible;
+use crate::{App, AppError, CheckedReport, Prompter};
 
 /// How commands come to be allowed, and who watches them.
 pub struct Approval<'a> {

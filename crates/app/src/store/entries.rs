@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use baton_store::{
+    Build, Built, Error, Federated, IndexRow, Indexed, Listing, Saved, ShortBrief, Verification,
+};
 use schemars::JsonSchema;
-use baton_store::{Build, Built, Error, Federated, IndexRow, Indexed, Listing, Saved, ShortBrief, Verification};
 use serde::Serialize;
 
 use super::{StoreClient, StoreReport, failure, not_one_match};
-use crate::{CheckedReport, AppError, Describe, ErrorCode, Message};
+use crate::{AppError, CheckedReport, Describe, ErrorCode, Message};
 
 #[derive(Serialize, JsonSchema)]
 pub struct AutoBuilt {

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use baton_agents::Agent;
-use baton_store::{Finished, RunOptions, Dispatch, Dispatched, EntryCheck, EntrySigner, Error, Gate, Promoted};
+use baton_store::{
+    Dispatch, Dispatched, EntryCheck, EntrySigner, Error, Finished, Gate, Promoted, RunOptions,
+};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Approval, RunReport, StoreClient, StoreReport, failure, not_one_match};
-use crate::{CheckedReport, AppError, ErrorCode};
+use crate::{AppError, CheckedReport, ErrorCode};
 
 pub struct GateRequest<'a> {
     pub entry: String,

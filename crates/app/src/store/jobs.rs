@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use baton_store::{Capabilities, CapabilityHealth, Checkpoint, Job, JobStatus, Subject};
 
 use super::{Approval, KILLED, RunReport, StoreClient, StoreReport, failure};
-use crate::{CheckedReport, AppError, ErrorCode};
+use crate::{AppError, CheckedReport, ErrorCode};
 
 pub struct JobRequest<'a> {
     pub entry: String,

@@ -8,8 +8,8 @@ mod gate;
 mod jobs;
 mod policy;
 
+use baton_store::{Config, Decision, Error, Store};
 use schemars::JsonSchema;
-use baton_store::{Decision, Config, Error, Store};
 use serde::Serialize;
 
 pub use approval::{Approval, RunEvent};

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+use baton_store::{CommandPolicy, Decision, Error, Operation, Performed, PolicyVerdict};
 use schemars::JsonSchema;
-use baton_store::{Error, CommandPolicy, Decision, Operation, Performed, PolicyVerdict};
 use serde::Serialize;
 
 use super::{Approval, KILLED, RunReport, StoreClient, StoreReport};
-use crate::{CheckedReport, AppError, ErrorCode};
+use crate::{AppError, CheckedReport, ErrorCode};
 
 #[derive(Serialize, JsonSchema)]
 pub struct PoliciesInForce {

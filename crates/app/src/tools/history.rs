@@ -144,7 +144,9 @@ impl<'a> HistoryCaller<'a> {
         let known = self.tools.daemon_if_running().sessions(self.session.as_ref()).ok();
         let has_daemon = known.is_some();
         let open = if let Some(known) = known {
-            let open = known.into_iter().filter(|each| each.presence != Presence::Observed && each.host_id.is_none());
+            let open = known
+                .into_iter()
+                .filter(|each| each.presence != Presence::Observed && each.host_id.is_none());
             open.map(|each| (each.key, each.can_wake)).collect()
         } else {
             let names: Vec<&str> = among.into_iter().map(|profile| profile.session.agent.as_str()).collect();

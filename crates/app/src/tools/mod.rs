@@ -39,8 +39,13 @@ impl AgentTools {
     }
 
     /// What a call shows of the session that made it. A plugin's own fields are taken out of `arguments`.
-    pub fn calling_session(&self, meta: &Map<String, Value>, arguments: &mut Map<String, Value>) -> CallingSession {
-        self.agent.caller(&self.app.env, &mut CallerHints { meta, arguments, ancestors: &Process::ancestors() })
+    pub fn calling_session(
+        &self,
+        meta: &Map<String, Value>,
+        arguments: &mut Map<String, Value>,
+    ) -> CallingSession {
+        self.agent
+            .caller(&self.app.env, &mut CallerHints { meta, arguments, ancestors: &Process::ancestors() })
     }
 
     /// For a tool that must know which session is calling.
@@ -62,7 +67,9 @@ impl AgentTools {
                 self.daemon_if_running().session_of(self.agent, Process::ancestors()).ok().flatten()
             }
             CallingSession::Unknown(_) if calling == CallingSession::subagent() => None,
-            CallingSession::Unknown(missing) => return Err(AppError::new(ErrorCode::CallerUnverified, missing)),
+            CallingSession::Unknown(missing) => {
+                return Err(AppError::new(ErrorCode::CallerUnverified, missing));
+            }
         };
         Ok(HistoryCaller::new(self, session))
     }
@@ -74,7 +81,9 @@ impl AgentTools {
 
     fn identify(&self, calling: CallingSession) -> Result<(SessionKey, Option<Process>), AppError> {
         let missing = match calling {
-            CallingSession::Session { id, process } => return Ok((SessionKey::new(self.agent.name(), id), process)),
+            CallingSession::Session { id, process } => {
+                return Ok((SessionKey::new(self.agent.name(), id), process));
+            }
             CallingSession::AsAnnounced => match self.daemon.session_of(self.agent, Process::ancestors())? {
                 Some(session) => return Ok((session, None)),
                 None => format!(

@@ -1,8 +1,8 @@
 //! What a `handoff.json` says that the work needs, whichever tool wrote it.
 
-use schemars::JsonSchema;
 use baton_session::text::is_unprintable;
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,11 +1,11 @@
 //! What checking a bundle showed, as this user sees it.
 
-use schemars::JsonSchema;
 use baton_identity::{Contacts, Identity, OwnKeys, SigningKeyInfo};
 use baton_session::Provenance;
 use baton_state::hosts::Host;
 use baton_state::{Database, Env, Settings};
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{BundleRefusal, Error, Link, Manifest, Recipient};

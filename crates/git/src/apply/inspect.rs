@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::repo::Repo;

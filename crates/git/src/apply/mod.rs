@@ -13,8 +13,8 @@ mod undo;
 
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::repo::Repo;

@@ -1,7 +1,7 @@
 //! What a copy holds of its session.
 
-use schemars::JsonSchema;
 use baton_session::text::counts;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]

@@ -1,9 +1,9 @@
 //! Removing a copy for good. A marker stays, so that only naming the session archives it again.
 
-use schemars::JsonSchema;
 use baton_agents::{Agent, Source};
 use baton_session::id::keep_named;
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Error;

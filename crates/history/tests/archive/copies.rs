@@ -6,8 +6,8 @@ use baton_history::Catalog;
 use baton_history::archive::{self, Forgetting, Selection};
 use baton_session::Change;
 use baton_state::Settings;
-use serde_json::json;
 use baton_testkit::{CLAUDE, CLAUDE_FILE, OPENCODE_DB};
+use serde_json::json;
 
 use crate::{ARCHIVE, Home, NOTES, NOTES_COPY, counts, events, prompts, texts};
 

@@ -35,8 +35,7 @@ impl Home {
 
     fn with_sessions() -> Self {
         let home = Self::empty();
-        baton_testkit::install(home.env.home(),
-        );
+        baton_testkit::install(home.env.home());
         home
     }
 

@@ -2,7 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use baton_history::shared::{Criteria, View};
 use baton_history::{Catalog, Filter, Index, IndexReport, Query, Results, SearchRequest};

@@ -1,6 +1,6 @@
 use std::io::{Read, Write};
 
-use baton_identity::{Ask, Error, Lock, PassphraseRequest, is_encrypted, encrypt, decrypt};
+use baton_identity::{Ask, Error, Lock, PassphraseRequest, decrypt, encrypt, is_encrypted};
 
 use crate::{Home, never_asked};
 

@@ -1,7 +1,7 @@
 //! What GitHub's answers mean. Nothing here asks for one.
 
-use schemars::JsonSchema;
 use baton_session::text::one_line;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

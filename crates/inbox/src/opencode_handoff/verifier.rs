@@ -3,10 +3,10 @@
 use std::path::Path;
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use baton_git::objects::{FolderEntry, TreeFolder};
 use baton_git::run::Git;
 use baton_state::{Env, Settings};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::link_checks::{LinkChecks, LinkFile, LinkFindings};

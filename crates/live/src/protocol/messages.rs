@@ -1,9 +1,9 @@
 //! Messages, their receipts, and the subscriptions that bring feeds.
 
-use schemars::JsonSchema;
 use baton_agents::live::Admission;
 use baton_session::SessionKey;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::short_host;
@@ -50,7 +50,16 @@ pub enum FeedMode {
 }
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::IntoStaticStr, JsonSchema,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    JsonSchema,
 )]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]

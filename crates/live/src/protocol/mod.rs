@@ -10,10 +10,10 @@ mod sessions;
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use baton_os::process::Process;
 use baton_session::SessionKey;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use messages::{

@@ -1,10 +1,10 @@
 //! A session's address, and where and how it runs.
 
-use schemars::JsonSchema;
 use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_session::name::NameSource;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{HERE, Subscription, short_host};

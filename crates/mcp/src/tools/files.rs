@@ -67,7 +67,8 @@ struct TransferList {
 }
 
 fn send_file(caller: &LiveCaller<'_>, arguments: &Arguments) -> Answer {
-    let offered = caller.files().offer(Path::new(arguments.required("path")), arguments.required("session_id"))?;
+    let offered =
+        caller.files().offer(Path::new(arguments.required("path")), arguments.required("session_id"))?;
     answer(Escaped(OfferResult { transfer: offered.transfer, warnings: offered.warnings }))
 }
 

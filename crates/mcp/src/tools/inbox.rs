@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 
-use baton_app::share::{CompletedSend, InboxItem, InboxNews, ItemBrief, PackingOptions, Preview, SendRequest, SendSubject};
+use baton_app::share::{
+    CompletedSend, InboxItem, InboxNews, ItemBrief, PackingOptions, Preview, SendRequest, SendSubject,
+};
 use baton_app::tools::HistoryCaller;
 use baton_app::{App, AppError, ErrorCode, Language, Message, NoPrompts, Prompter};
 use baton_session::Brief;
@@ -103,12 +105,14 @@ fn check_inbox(caller: &HistoryCaller<'_>, arguments: &Arguments, _: Confirm<'_>
 
 fn check(app: &App) -> Answer {
     let check = app.check_inbox(&NoPrompts)?;
-    let (InboxNews { received, waiting, rejected, held, repeated, warnings, .. }, has_news) = (check.news(), check.has_news());
+    let (InboxNews { received, waiting, rejected, held, repeated, warnings, .. }, has_news) =
+        (check.news(), check.has_news());
     let mut failures = check.acknowledge()?;
     if !has_news && let Some(failure) = failures.pop() {
         return Err(failure);
     }
-    let [received, waiting, rejected] = [received, waiting, rejected].map(|items| items.into_iter().map(Sparse).collect());
+    let [received, waiting, rejected] =
+        [received, waiting, rejected].map(|items| items.into_iter().map(Sparse).collect());
     let errors = failures.iter().map(|failure| failure.to_text(app.language())).collect();
     let next = has_news.then_some(RESUME);
     let result = CheckResult { received, waiting, rejected, held, repeated, warnings, errors, next };
@@ -116,7 +120,8 @@ fn check(app: &App) -> Answer {
 }
 
 fn read(app: &App, id: &str) -> Answer {
-    let ItemBrief { item, brief, notices: [notice, closing_notice] } = app.inbox_item_brief(id, &NoPrompts)?;
+    let ItemBrief { item, brief, notices: [notice, closing_notice] } =
+        app.inbox_item_brief(id, &NoPrompts)?;
     answer(ItemResult {
         notice,
         closing_notice,
@@ -129,7 +134,8 @@ fn read(app: &App, id: &str) -> Answer {
 
 fn send_handoff(caller: &HistoryCaller<'_>, arguments: &Arguments, confirm: Confirm<'_>) -> Answer {
     let (app, request) = (&caller.app, send_request(caller, arguments)?);
-    let command = command_line(&request).ok_or_else(|| AppError::usage("an argument has a control character"))?;
+    let command =
+        command_line(&request).ok_or_else(|| AppError::usage("an argument has a control character"))?;
     let plan = app.plan_send(request, &NoPrompts).map_err(for_the_user(app))?;
     let preview = &preview_text(&plan.preview(), app.language());
     let form = Form { confirm, preview, language: app.language(), answer: Cell::new(None) };

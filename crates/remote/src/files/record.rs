@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_live::protocol::MAX_ID;
 use baton_session::SessionKey;
 use baton_session::text::is_unprintable;
 use baton_state::hosts::Host;
 use jiff::{SignedDuration, Timestamp};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::MAX_BYTES;

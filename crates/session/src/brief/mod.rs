@@ -12,7 +12,6 @@ use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
 
-
 use crate::{CheckStatus, Ending};
 
 pub use command_run::CommandRun;

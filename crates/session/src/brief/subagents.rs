@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use schemars::JsonSchema;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::is_default;

@@ -1,5 +1,5 @@
-use schemars::JsonSchema;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What identifies and describes a session. This is the `session` object of baton's JSON output.

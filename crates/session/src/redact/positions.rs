@@ -114,7 +114,7 @@ pub(super) const RULES: &[Rule] = &[
         keywords: &["oi8v", "ovl", "6ly", "eyjhdxrocy"],
         pattern: r#"[\s"'=:](?P<v>[A-Za-z0-9+/]{0,400}(?:Oi8v|ovL|6Ly|eyJhdXRocy)[A-Za-z0-9+/]{8,4000}={0,2})"#,
         accept: |found| {
-            structures::decoded(found.secret()).is_some_and(|text| !super::rules::find(&text).is_empty())
+            structures::decoded(found.secret()).is_some_and(|text| !(found.find)(&text).is_empty())
         },
     },
     Rule {

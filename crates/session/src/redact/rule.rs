@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use regex::bytes::Captures;
 
-use super::values;
+use super::{Find, values};
 
 /// How far around a match its neighbours are looked at. Without a limit, one long line of many
 /// matches would take quadratic time.
-pub(super) const NEAR_BYTES: usize = 400;
+const NEAR_BYTES: usize = 400;
 
 /// The secret is the group `v` of the pattern, or the string that the group `quote` opens, or the
 /// unquoted value that starts at the group `bare`,
@@ -29,13 +29,11 @@ pub(super) struct Match<'a> {
     /// The name that a pattern with `^` was tried after. The places of the captures count from its end.
     pub name: Option<Range<usize>>,
     pub secret: Range<usize>,
+    /// Runs every rule, for a secret that is encoded inside the match.
+    pub find: fn(&str) -> Vec<Find>,
 }
 
 impl<'a> Match<'a> {
-    pub fn new(text: &'a str, captures: Captures<'a>, name: Option<Range<usize>>) -> Self {
-        Self { text, captures, name, secret: 0..0 }
-    }
-
     pub fn range(&self, group: &str) -> Option<Range<usize>> {
         if group == "name" && self.name.is_some() {
             return self.name.clone();

@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Captures, Regex, RegexBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
-use super::rule::{Match, Rule};
 use super::keywords::Keywords;
-use super::{Find, commands, extent, formats, named, positions, providers, structures, values};
+use super::rule::{Match, Rule, starts_word};
+use super::{Find, commands, extent, formats, named, positions, providers, structures};
 
 /// How much of an unquoted value decides whether it is a secret. Without a limit, one long word of
 /// many assignments would take quadratic time.
@@ -119,16 +119,17 @@ fn compile(pattern: &str) -> Regex {
 
 impl Rule {
     fn find(&self, regex: &Regex, text: &str, names: &[Range<usize>], found: &mut Vec<Find>) {
+        let matched = |captures, name| Match { text, captures, name, secret: 0..0, find };
         let (bytes, mut names, mut from) = (text.as_bytes(), names.iter(), 0);
         let mut next = |from: usize| {
             if !self.pattern.starts_with('^') {
-                return Some(Match::new(text, regex.captures_at(bytes, from)?, None));
+                return Some(matched(regex.captures_at(bytes, from)?, None));
             }
             let (name, rest) = names
                 .by_ref()
                 .map(|name| (name, &bytes[name.end..]))
                 .find(|(name, rest)| name.end > from && regex.is_match(rest))?;
-            Some(Match::new(text, regex.captures(rest)?, Some(name.clone())))
+            Some(matched(regex.captures(rest)?, Some(name.clone())))
         };
         while let Some(mut candidate) = next(from) {
             let whole = candidate.captures.get_match().range();
@@ -164,7 +165,6 @@ impl Rule {
         }
     }
 }
-
 
 #[cfg(test)]
 mod tests {

@@ -3,13 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use baton_bundle::Sha256Writer;
 use baton_os::FileError;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::jobs::{Approve, CommandPolicy, CommandRequest, Decision, Exit, RequestOrigin, Risk, Runtime, process};
+use crate::jobs::{
+    Approve, CommandPolicy, CommandRequest, Decision, Exit, RequestOrigin, Risk, Runtime, process,
+};
 use crate::{Error, Store};
 
 /// For a spawn, and for a probe.

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use schemars::JsonSchema;
 use baton_state::Env;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::config::{beside, read_json};

@@ -8,10 +8,10 @@ mod unchanged;
 
 use std::path::Path;
 
-use schemars::JsonSchema;
 use baton_agents::Source;
 use baton_session::Redactor;
 use jiff::SignedDuration;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::entry::StoreEntry;

@@ -3,12 +3,12 @@
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_history::shared;
 use baton_os::FileError;
 use baton_session::text::decode;
 use baton_session::{Session, SessionKey};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::disk::{self, Lock, read_text};

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use schemars::JsonSchema;
 use baton_agents::lenient_json;
 use baton_identity::{Contacts, OwnKeys};
 use baton_session::text::decode;
 use baton_state::Database;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::contract::Parts;

@@ -5,11 +5,11 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use baton_agents::{Agent, Source, neutral};
 use baton_handoff::{BundleContext, ResumeOptions, Resumed, hand_off};
 use baton_os::FileError;
 use baton_session::{Provenance, Session};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::build::reading;

@@ -5,9 +5,9 @@ pub(crate) mod evidence;
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use baton_identity::Identity;
 use baton_session::CheckStatus;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::build::extend::extend;

@@ -11,8 +11,8 @@ mod steps;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
 use baton_os::FileError;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use schemars::JsonSchema;
 use baton_os::FileError;
 use baton_session::Redactor;
 use baton_session::text::clip_middle;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// How much of the output's end is redacted and judged, and how much of that is reported.

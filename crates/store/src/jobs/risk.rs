@@ -1,7 +1,7 @@
 //! The five risks, and the least that a command has by its words.
 
-use schemars::JsonSchema;
 use baton_session::{CommandRun, MAX_SHELLS, programs, script_of, split_script};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 const DESTRUCTIVE: [&str; 9] = ["rm", "rmdir", "shred", "dd", "truncate", "mkfs", "sudo", "kill", "pkill"];

@@ -3,9 +3,9 @@
 mod agents;
 mod own;
 
-use schemars::JsonSchema;
 use baton_agents::Agent;
 use baton_session::text::count;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode, Message};

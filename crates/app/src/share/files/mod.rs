@@ -5,17 +5,17 @@ mod session;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use schemars::JsonSchema;
 use baton_live::Client;
 use baton_live::protocol::SessionAddress;
 use baton_remote::files::{Files, OfferRecipient, Offered, Transfer};
 use baton_session::SessionKey;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use session::SessionFiles;
 
-use crate::prompter::confirm_if_possible;
 use super::host;
+use crate::prompter::confirm_if_possible;
 use crate::{App, AppError, ErrorCode, Prompter};
 
 /// The transfers as the user manages them. A transfer is named by its id, a start of that, or its file's name.

@@ -16,7 +16,11 @@ pub struct SessionFiles<'a> {
 }
 
 impl App {
-    pub(crate) fn session_files<'a>(&'a self, daemon: &'a Client, session: &'a SessionKey) -> SessionFiles<'a> {
+    pub(crate) fn session_files<'a>(
+        &'a self,
+        daemon: &'a Client,
+        session: &'a SessionKey,
+    ) -> SessionFiles<'a> {
         SessionFiles { app: self, daemon, session }
     }
 }

@@ -1,7 +1,7 @@
 //! Receiving what has arrived.
 
-use schemars::JsonSchema;
 use baton_inbox::{Checked, InboxClient, ItemState};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::InboxItem;

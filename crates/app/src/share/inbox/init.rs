@@ -1,7 +1,7 @@
 //! Creating the user's inboxes.
 
-use schemars::JsonSchema;
 use baton_inbox::{InboxClient, InitPlan, Login, Opened};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{App, AppError, Describe, Prompter, message};

@@ -1,10 +1,10 @@
 //! A received item, as front ends get it.
 
-use schemars::JsonSchema;
 use baton_inbox::{Item, ItemKind, ItemState, Problem};
 use baton_session::frame::escape_frames;
 use baton_session::text::printable;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::{Message, message};

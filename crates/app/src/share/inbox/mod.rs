@@ -5,8 +5,8 @@ mod init;
 mod item;
 mod reading;
 
-use schemars::JsonSchema;
 use baton_inbox::{ReceivedItems, VerifierReport};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use check::{InboxCheck, InboxNews};
@@ -58,9 +58,10 @@ impl App {
                 }
                 CheckedReport { report, failure: None }
             }
-            Err(fault) => {
-                CheckedReport { report: (&fault).into(), failure: Some(AppError::of(ErrorCode::Failed, &fault)) }
-            }
+            Err(fault) => CheckedReport {
+                report: (&fault).into(),
+                failure: Some(AppError::of(ErrorCode::Failed, &fault)),
+            },
         }
     }
 }

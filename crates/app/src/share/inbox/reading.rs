@@ -1,12 +1,12 @@
 //! Reading a received item. Its bundle is checked again, and its text is quoted between two trust notices.
 
-use schemars::JsonSchema;
 use baton_agents::Transcript;
 use baton_bundle::Verdict;
 use baton_history::shared::shorten_brief;
 use baton_inbox::ReceivedItems;
 use baton_session::text::one_line;
 use baton_session::{Body, Brief, EventLoader, Lineage, Provenance, Session};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{InboxItem, escape_untrusted};

@@ -125,7 +125,9 @@ impl App {
             SendSubject::Reference(reference) => match self.open(reference.as_deref(), prompter) {
                 Ok(OpenSession { bundle: Some(bundle), .. }) => SendInput::Bundle(Box::new(bundle)),
                 Ok(OpenSession { source, .. }) => return Ok(session_input(source, packing)),
-                Err(error) => SendInput::Encrypted(Box::new(self.encrypted_copy(reference.as_deref(), error)?)),
+                Err(error) => {
+                    SendInput::Encrypted(Box::new(self.encrypted_copy(reference.as_deref(), error)?))
+                }
             },
         };
         if packing != PackingOptions::default() {

@@ -1,9 +1,9 @@
 //! What is about to be sent, for the user to judge and as JSON.
 
-use schemars::JsonSchema;
 use baton_bundle::Manifest;
 use baton_inbox::{GitHubUser, InboxRoute, ItemKind, PreparedSend, Warning};
 use baton_session::Session;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::share::preview::{self, ContentFile, Preview, PreviewField};

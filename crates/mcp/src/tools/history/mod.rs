@@ -112,7 +112,8 @@ fn read_session_history(caller: &HistoryCaller<'_>, arguments: &Arguments) -> An
     let position = Start::Position(arguments.integer("position").unwrap_or(1));
     let start = arguments.text("cursor").map_or(position, |cursor| Start::Cursor(cursor.to_owned()));
     let limit = arguments.integer("limit").unwrap_or(50);
-    let (origin, (profile, page)) = caller.read(arguments.text("host_id"), selector(arguments), start, limit)?;
+    let (origin, (profile, page)) =
+        caller.read(arguments.text("host_id"), selector(arguments), start, limit)?;
     origin::quoted_from(&origin, HistoryPage::new(&origin, &profile, &page))
 }
 
@@ -122,6 +123,7 @@ fn get_brief(caller: &HistoryCaller<'_>, arguments: &Arguments) -> Answer {
 }
 
 fn hand_off(caller: &HistoryCaller<'_>, arguments: &Arguments) -> Answer {
-    let (target, cwd, budget) = (arguments.agent("agent"), arguments.path("cwd"), arguments.integer("budget"));
+    let (target, cwd, budget) =
+        (arguments.agent("agent"), arguments.path("cwd"), arguments.integer("budget"));
     answer(HandoffResult::new(&caller.hand_off(selector(arguments), target, cwd, budget)?))
 }

@@ -102,8 +102,12 @@ impl CatalogState {
 
 pub fn content_policy(origin: &HistoryOrigin) -> &'static str {
     match origin {
-        HistoryOrigin::Linked(_, terms) if !terms.is_full => "redacted; only replies, and tools' names and outcomes",
-        HistoryOrigin::Here(_) | HistoryOrigin::Linked(..) => "redacted; no reasoning, images or received messages",
+        HistoryOrigin::Linked(_, terms) if !terms.is_full => {
+            "redacted; only replies, and tools' names and outcomes"
+        }
+        HistoryOrigin::Here(_) | HistoryOrigin::Linked(..) => {
+            "redacted; no reasoning, images or received messages"
+        }
     }
 }
 

@@ -35,8 +35,11 @@ struct SearchMatch<'a> {
 
 impl<'a> SearchResult<'a> {
     pub fn new(origin: &'a HistoryOrigin, found: &'a Findings) -> Self {
-        let of_match =
-            |each: &'a Match| SearchMatch { position: each.position, field: each.field, snippet: &each.snippet.text };
+        let of_match = |each: &'a Match| SearchMatch {
+            position: each.position,
+            field: each.field,
+            snippet: &each.snippet.text,
+        };
         let row = |FoundSession { profile, matches }: &'a FoundSession| SearchRow {
             session: SessionRow::new(origin, profile, &[]),
             matches: matches.iter().map(of_match).collect(),
@@ -84,7 +87,10 @@ struct Gap {
 impl<'a> HistoryPage<'a> {
     pub fn new(origin: &'a HistoryOrigin, profile: &'a SessionProfile, page: &'a Page) -> Self {
         let mut gaps = vec![
-            Gap { code: "event_too_large", count: page.events.iter().filter(|event| event.is_clipped).count() },
+            Gap {
+                code: "event_too_large",
+                count: page.events.iter().filter(|event| event.is_clipped).count(),
+            },
             Gap { code: "read_error", count: page.warnings.len() },
             Gap { code: "outside_lookback", count: page.outside_lookback },
             Gap { code: "undated_excluded", count: page.undated },

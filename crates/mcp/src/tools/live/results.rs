@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use baton_live::protocol::{
-    FeedFilter, FetchedMessages, LiveSession, Message, MessageKind, MessageState, Presence, Receipt, SessionStatus,
-    Subscription,
+    FeedFilter, FetchedMessages, LiveSession, Message, MessageKind, MessageState, Presence, Receipt,
+    SessionStatus, Subscription,
 };
 use baton_session::name::NameSource;
 use jiff::Timestamp;

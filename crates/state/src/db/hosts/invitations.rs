@@ -1,7 +1,7 @@
 //! The invitations that this host has made, and the codes that it has used.
 
-use schemars::JsonSchema;
 use jiff::Timestamp;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -6,9 +6,9 @@ mod teams;
 use std::net::SocketAddr;
 use std::path::Path;
 
-use schemars::JsonSchema;
 use jiff::Timestamp;
 use rusqlite::{Row, Transaction, TransactionBehavior};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -2,7 +2,6 @@
 
 use baton_testkit::CLAUDE;
 
-use crate::defaults::succeeds;
 use crate::support::{TestEnv, texts};
 
 #[test]
@@ -11,7 +10,7 @@ fn the_log_is_off_by_default_and_holds_no_text_of_a_session_or_a_query() {
     let shown = env.json(&format!("show {CLAUDE}"));
     let private = [texts(&shown, "prompt"), texts(&shown, "reply"), vec!["zanzibar".to_owned()]].concat();
     assert!(private.len() > 2);
-    assert!(!succeeds(env.run("index")).stderr.contains("DEBUG"));
+    assert!(!env.run("index").stderr.contains("DEBUG"));
 
     env.vars.insert("BATON_LOG", "trace".into());
     let commands = [

@@ -352,8 +352,6 @@ fn every_link_in_the_manual_leads_somewhere() {
             .replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "");
         kept.to_lowercase().replace(' ', "-")
     };
-    // Until they are generated for the first time.
-    const GENERATED: [&str; 4] = ["commands.md", "settings.md", "json.md", "mcp-tools.md"];
     let mut broken = Vec::new();
     for (path, text) in all_pages() {
         for found in link.captures_iter(&text) {
@@ -362,9 +360,6 @@ fn every_link_in_the_manual_leads_somewhere() {
                 let page = fs::read_to_string(&target).unwrap();
                 page.lines().any(|line| line.starts_with('#') && anchor(line) == wanted)
             };
-            if !target.exists() && GENERATED.iter().any(|page| target.ends_with(page)) {
-                continue;
-            }
             if !target.exists() || found.get(2).is_some_and(|wanted| !has(wanted.as_str())) {
                 broken.push(format!("{}: {}", path.display(), &found[0]));
             }

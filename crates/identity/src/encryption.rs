@@ -16,7 +16,7 @@ const WORK_FACTOR: u8 = 16;
 /// 256 MiB, which is what the `age` tool chooses.
 const MAX_WORK_FACTOR: u8 = 18;
 /// Room for over 300 cards. age would parse a header of any length, in quadratic time.
-const LONGEST_HEADER: u64 = 32 * 1024;
+const MAX_HEADER_BYTES: u64 = 32 * 1024;
 
 /// What opens an encrypted file.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ pub fn decrypt<R: Read>(
     ask: Ask<'_>,
 ) -> Result<impl Read + use<R>, Error> {
     let mut start = Vec::new();
-    reader.by_ref().take(LONGEST_HEADER).read_to_end(&mut start).map_err(Error::Read)?;
+    reader.by_ref().take(MAX_HEADER_BYTES).read_to_end(&mut start).map_err(Error::Read)?;
     let header = String::from_utf8_lossy(&start).split_once("\n--- ").ok_or(Error::Damaged)?.0.to_owned();
     // With the line of the header's MAC ended too, age reads no further than this.
     if start.iter().skip(header.len() + 1).all(|byte| *byte != b'\n') {

@@ -35,7 +35,7 @@ pub use opencode_handoff::share::ShareLink;
 pub use opencode_handoff::verifier::{VerifierFault, VerifierReport, verify};
 pub use problem::{FetchError, ItemState, Problem};
 pub use receive::Checked;
-pub use receive::from_host::{Accepted, accept_from_host, kept_from_host};
+pub use receive::from_host::{AcceptedFromHost, accept_from_host, kept_from_host};
 pub use receive::received_items::ReceivedItems;
 pub use send::prepared::{Packed, Packing, PreparedSend, SendInput, SendReceipt};
 pub use send::to_host::HostSend;

@@ -15,8 +15,8 @@ pub(crate) const LINK_ENDING: &str = ".txt";
 pub(crate) const BUNDLE_ENDING: &str = ".baton";
 const TIME: &str = "%Y-%m-%dT%H-%M-%SZ";
 const FROM: &str = "--from-";
-const LONGEST_LOGIN: usize = 39;
-const LONGEST_REPOSITORY: usize = 100;
+const MAX_LOGIN_BYTES: usize = 39;
+const MAX_REPOSITORY_BYTES: usize = 100;
 
 /// A GitHub login, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -35,7 +35,7 @@ pub struct MessageName {
 impl Login {
     /// Enterprise accounts that a company manages end in `_` and its short code.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let is_valid = text.len() <= LONGEST_LOGIN && text.splitn(2, '_').all(is_hyphenated);
+        let is_valid = text.len() <= MAX_LOGIN_BYTES && text.splitn(2, '_').all(is_hyphenated);
         is_valid.then(|| Self(text.to_ascii_lowercase())).ok_or_else(|| Error::BadLogin { name: text.into() })
     }
 
@@ -67,7 +67,7 @@ impl MessageName {
     /// `2026-03-02T09-00-00Z--from-alice.txt`
     pub fn of_link(file: &str) -> Option<Self> {
         Self::parse(file.strip_suffix(LINK_ENDING)?)
-            .filter(|name| name.sender.len() <= LONGEST_LOGIN && is_hyphenated(&name.sender))
+            .filter(|name| name.sender.len() <= MAX_LOGIN_BYTES && is_hyphenated(&name.sender))
     }
 
     /// `2026-03-02T09-00-00Z--from-alice--ID.baton`
@@ -85,7 +85,7 @@ impl MessageName {
 }
 
 pub(crate) fn is_repository_name(name: &str) -> bool {
-    (1..=LONGEST_REPOSITORY).contains(&name.len())
+    (1..=MAX_REPOSITORY_BYTES).contains(&name.len())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte))
         && !matches!(name, "." | "..")
 }

@@ -33,8 +33,8 @@ pub use agents_handoff::capabilities::{Capabilities, Subject};
 pub use agents_handoff::operation::{Operation, Performed};
 pub use agents_handoff::probe::{CapabilityHealth, Probed};
 pub use jobs::{
-    Approve, Checkpoint, Classification, CommandPolicy, Decision, Exit, Finished, Job, JobStatus,
-    PolicyVerdict, Risk, RunOptions, Step,
+    Approve, Checkpoint, Classification, CommandPolicy, Decision, Exit, Job, JobStatus, PolicyVerdict, Risk,
+    RunOptions, Step, StepOutcome,
 };
 
 /// The namespace of the store's SSH signatures.

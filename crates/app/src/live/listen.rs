@@ -16,7 +16,7 @@ const LEAVE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// An open session that receives its messages through a plugin.
 #[derive(Clone, Debug)]
-pub struct Listener {
+pub struct SessionListener {
     client: Client,
     /// Leaving must not start a daemon.
     leaving_client: Client,
@@ -34,8 +34,13 @@ pub struct RelayedMessage {
 }
 
 impl App {
-    pub fn listener(&self, agent: Agent, session: &str, cwd: Option<String>) -> Result<Listener, AppError> {
-        Ok(Listener {
+    pub fn listener(
+        &self,
+        agent: Agent,
+        session: &str,
+        cwd: Option<String>,
+    ) -> Result<SessionListener, AppError> {
+        Ok(SessionListener {
             client: self.daemon()?,
             leaving_client: Client::if_running(&self.env).with_timeout(LEAVE_TIMEOUT),
             announcement: announcement(agent, session, cwd),
@@ -43,7 +48,7 @@ impl App {
     }
 }
 
-impl Listener {
+impl SessionListener {
     /// Passes each message to `deliver`, until that or the daemon fails.
     pub fn relay(
         self,

@@ -9,6 +9,6 @@ mod tell;
 
 pub(crate) use daemon::{announcement, own_program};
 pub use follow::{FollowEvent, FollowRequest};
-pub use listen::{Listener, RelayedMessage};
+pub use listen::{RelayedMessage, SessionListener};
 pub use lookup::LiveSessions;
 pub use tell::{SentMessage, SentMessages, TellRequest, TellWait};

@@ -17,7 +17,7 @@ pub use config::{ConfigPaths, ConfigReport, SettingReport, SettingSource};
 pub use doctor::{Check, DoctorReport};
 pub use folders::OwnFolder;
 pub use plan::{ServiceChange, SetupPlan};
-pub use report::{FileChange, ManualStep, SetupReport};
+pub use report::{ManualStep, SetupFileChange, SetupReport};
 pub use request::{AddOptions, SetupAction, SetupPrompter, SetupRequest};
 pub use service::{LoginServiceStatus, ServiceAction, ServiceStatus};
 pub use status::{AgentSetup, EntrySetup, SetupStatus};

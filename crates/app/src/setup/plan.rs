@@ -8,7 +8,7 @@ use baton_live::service::LoginService;
 use baton_state::Env;
 
 use super::folders::OwnFolder;
-use super::report::FileChange;
+use super::report::SetupFileChange;
 use super::request::{SetupAction, SetupRequest};
 use crate::AppError;
 use crate::error::setup::edit_failure;
@@ -76,9 +76,9 @@ impl SetupPlan {
     }
 
     /// The files of one agent are next to each other.
-    pub fn files(&self) -> Vec<FileChange> {
+    pub fn files(&self) -> Vec<SetupFileChange> {
         let steps = self.steps.iter();
-        steps.flat_map(|step| step.pending().map(|change| FileChange::new(step.agent, change))).collect()
+        steps.flat_map(|step| step.pending().map(|change| SetupFileChange::new(step.agent, change))).collect()
     }
 
     pub fn service(&self) -> Option<ServiceChange> {

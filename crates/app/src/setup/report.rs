@@ -12,7 +12,7 @@ use super::folders::OwnFolder;
 pub struct SetupReport {
     /// False after a dry run, and if there was nothing to change.
     pub applied: bool,
-    pub changes: Vec<FileChange>,
+    pub changes: Vec<SetupFileChange>,
     /// `install` or `uninstall`. Null if the login service stays as it is.
     pub service: Option<&'static str>,
     /// The baton program that the agents start.
@@ -37,7 +37,7 @@ pub struct SetupReport {
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct FileChange {
+pub struct SetupFileChange {
     /// Null for baton's own config.toml.
     pub agent: Option<&'static str>,
     pub path: String,
@@ -56,7 +56,7 @@ pub struct ManualStep {
     pub text: String,
 }
 
-impl FileChange {
+impl SetupFileChange {
     pub(super) fn new(agent: Option<Agent>, change: &ConfigChange) -> Self {
         Self {
             agent: agent.map(Agent::name),

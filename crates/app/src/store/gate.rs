@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use baton_agents::Agent;
 use baton_store::{
-    Dispatch, Dispatched, EntryCheck, EntrySigner, Error, Finished, Gate, Promoted, RunOptions,
+    Dispatch, Dispatched, EntryCheck, EntrySigner, Error, Gate, Promoted, RunOptions, StepOutcome,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -54,7 +54,7 @@ pub struct Promotion {
     pub signer: Option<EntrySigner>,
     /// The commands that were run again.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub rerun: Vec<Finished>,
+    pub rerun: Vec<StepOutcome>,
 }
 
 impl From<Promoted> for Promotion {

@@ -23,7 +23,7 @@ const MEMORY: usize = 56 << 20;
 const WORKER_MEMORY: usize = 4 << 20;
 
 /// A source that has been read to its end.
-struct Finished {
+struct IndexedSession {
     id: i64,
     record: Record,
     tracker: Vec<u8>,
@@ -33,7 +33,7 @@ struct Finished {
 enum Message {
     /// A source of this weight has been read.
     Read(u64),
-    Batch(Encoded, Vec<Finished>),
+    Batch(Encoded, Vec<IndexedSession>),
     Failed(IndexFault),
 }
 
@@ -124,9 +124,9 @@ fn commit(
     db: &IndexDb,
     manifest: &mut Manifest,
     segment: Encoded,
-    finished: &[Finished],
+    finished: &[IndexedSession],
 ) -> Result<(), IndexFault> {
-    for Finished { id, record, tracker, cursor } in finished {
+    for IndexedSession { id, record, tracker, cursor } in finished {
         db.put(Table::Records, *id, record)?;
         db.put_bytes(Table::Trackers, *id, tracker)?;
         db.put_bytes(Table::Cursors, *id, cursor)?;
@@ -145,7 +145,7 @@ struct Worker<'a> {
     sender: SyncSender<Message>,
     builder: Builder,
     /// Sources whose last documents are in the builder.
-    finished: Vec<Finished>,
+    finished: Vec<IndexedSession>,
     /// The memory at which the next segment is written, and the most that this becomes.
     limit: usize,
     memory: usize,
@@ -187,7 +187,7 @@ impl Worker<'_> {
             }
         };
         let record = Record { stamp, liveness: tracker.liveness(), outcome };
-        self.finished.push(Finished {
+        self.finished.push(IndexedSession {
             id: entry.id,
             record,
             tracker: postcard::to_stdvec(&tracker)?,

@@ -14,7 +14,7 @@ use crate::{Error, Item, ItemKind, MAX_MESSAGE_BYTES, Problem, ReceivedItems};
 
 /// Starts the subject of a commit in which an owner removes messages.
 pub(super) const REMOVAL: &str = "consume/clean handoff(s) for";
-const LONGEST_NAME: usize = 255;
+const MAX_NAME_CHARS: usize = 255;
 
 pub(super) struct FoundMessage {
     pub id: String,
@@ -74,7 +74,7 @@ impl FoundMessage {
             Item::new(self.id.clone(), self.kind, inbox.place.remote.to_string(), received.0.now());
         let is_odd = |c: char| c.is_control() || is_unprintable(c);
         item.file =
-            Some(name.chars().map(|c| if is_odd(c) { '\u{fffd}' } else { c }).take(LONGEST_NAME).collect());
+            Some(name.chars().map(|c| if is_odd(c) { '\u{fffd}' } else { c }).take(MAX_NAME_CHARS).collect());
         (item.claimed_sender, item.sent_at) =
             self.message_name().map(|name| (name.sender, name.sent_at)).unzip();
         match self.kind {

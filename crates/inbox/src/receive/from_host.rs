@@ -12,7 +12,7 @@ use crate::names::digest;
 use crate::{Error, Item, ItemKind, ReceivedItems};
 
 #[derive(Clone, Debug)]
-pub struct Accepted {
+pub struct AcceptedFromHost {
     pub item: Item,
     /// If not, the same bundle or attempt had been received before.
     pub is_new: bool,
@@ -25,7 +25,7 @@ pub fn accept_from_host(
     host: &Host,
     file: &Path,
     attempt: &str,
-) -> Result<Accepted, Error> {
+) -> Result<AcceptedFromHost, Error> {
     let mut item = Item::new(String::new(), ItemKind::Bundle, host.name.clone(), env.now());
     let proof = verify_message::bundle(env, settings, file, &mut item, false, &mut |_| None)?
         .map_err(Error::Refused)?;
@@ -33,7 +33,7 @@ pub fn accept_from_host(
     let (_lock, database) = (received.lock()?, Database::open(env)?);
     let id = digest(&[host.id.as_bytes(), attempt.as_bytes()]);
     if let Some(item) = database.inbox_item_with_proof(&proof)?.or(database.inbox_items(&id)?.pop()) {
-        return Ok(Accepted { item, is_new: false });
+        return Ok(AcceptedFromHost { item, is_new: false });
     }
     (item.id, item.host_id, item.problem) = (id, Some(host.id.clone()), None);
     received.put(&item.id, |copy| {
@@ -42,7 +42,7 @@ pub fn accept_from_host(
         Ok(())
     })?;
     database.put_inbox_item(&item.id, Some(&proof), &item)?;
-    Ok(Accepted { item, is_new: true })
+    Ok(AcceptedFromHost { item, is_new: true })
 }
 
 /// How many of a host's items have not been dropped, and their bytes.

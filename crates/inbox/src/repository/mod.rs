@@ -33,7 +33,7 @@ const TIMEOUT: Duration = Duration::from_mins(30);
 const MAX_ROUNDS: u32 = 100;
 /// A push may fail while another is under way, before the branch has moved.
 const MAX_IDLE_ROUNDS: u32 = 3;
-const LONGEST_PAUSE_MS: u32 = 300;
+const MAX_PAUSE_MS: u32 = 300;
 
 /// They are given to every command, and are in the copy's own config for whoever else runs git there.
 const HARDENING: [(&str, &str); 8] = [
@@ -158,7 +158,7 @@ impl<'a> Repository<'a> {
                 break;
             }
             tracing::debug!(repository = self.address.name, rounds, "the push was refused; fetching again");
-            let pause = uuid::Uuid::new_v4().as_fields().0 % LONGEST_PAUSE_MS;
+            let pause = uuid::Uuid::new_v4().as_fields().0 % MAX_PAUSE_MS;
             std::thread::sleep(Duration::from_millis(pause.into()));
             self.fetch()?;
             (rounds, idle_rounds) = (rounds + 1, if self.tip == parent { idle_rounds + 1 } else { 0 });

@@ -14,7 +14,7 @@ const POLL: Duration = Duration::from_millis(10);
 
 /// How a program ended, and what it printed on both streams.
 #[derive(Debug)]
-pub struct Finished {
+pub struct ChildOutcome {
     /// `None` if it was killed.
     pub exit_code: Option<i32>,
     /// It ran or printed over its limit.
@@ -22,7 +22,7 @@ pub struct Finished {
     output: File,
 }
 
-impl Finished {
+impl ChildOutcome {
     /// The first `limit` bytes of the output.
     pub fn output_start(&self, limit: u64) -> io::Result<Vec<u8>> {
         self.read(0, limit)
@@ -43,7 +43,7 @@ impl Finished {
 }
 
 /// Runs a program so that neither it nor its children outlive `limit`, this call or this process.
-pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<Finished> {
+pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<ChildOutcome> {
     // Files and not pipes, which a service that it starts could hold open.
     let output = tempfile::tempfile()?;
     command.stdin(stdin_from(input)?).stdout(output.try_clone()?).stderr(output.try_clone()?);
@@ -56,7 +56,7 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<F
     watcher.wait()?;
     let (status, stopped) = ended?;
     tracing::debug!(program = %command.get_program().display(), %status, stopped, "ran a program");
-    Ok(Finished { exit_code: status.code(), stopped, output })
+    Ok(ChildOutcome { exit_code: status.code(), stopped, output })
 }
 
 /// Waits for a child that the caller started. `None` if it had to be killed after `limit`.
@@ -109,7 +109,7 @@ fn wait_while(
 mod tests {
     use super::*;
 
-    fn shell(script: &str, input: &[u8], limit: Duration) -> Finished {
+    fn shell(script: &str, input: &[u8], limit: Duration) -> ChildOutcome {
         let mut command = Command::new(SHELL);
         run(command.env_clear().env("PATH", "/usr/bin:/bin").args(["-c", script]), input, limit).unwrap()
     }

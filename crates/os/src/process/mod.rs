@@ -5,7 +5,7 @@ mod current;
 mod lock_table;
 mod lookup;
 
-pub use child::{Finished, run, spawn_detached, wait_or_kill};
+pub use child::{ChildOutcome, run, spawn_detached, wait_or_kill};
 pub(crate) use current::user_id;
 pub use current::{exec, host_name, leave_terminal, raise_open_file_limit};
 pub use lock_table::LockTable;

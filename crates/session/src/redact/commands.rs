@@ -76,7 +76,7 @@ const PROGRAMS: &[(&[&str], &str, &[Takes])] = &[
     (&["gh secret"], "", &[Next("--body"), Next("-b")]),
     (&["convertto-securestring"], "", &[After("ConvertTo-SecureString", 1), After("-String", 1)]),
 ];
-const LONGEST_COMMAND: usize = 1_000;
+const MAX_COMMAND_BYTES: usize = 1_000;
 
 pub(super) fn keywords() -> impl Iterator<Item = &'static str> {
     PROGRAMS.iter().flat_map(|(names, ..)| names.iter().copied())
@@ -144,7 +144,7 @@ impl Takes {
 
 /// The words of the command that starts at `start`, without their quotes. It may also be a list of strings.
 fn words(text: &str, start: usize) -> Vec<Range<usize>> {
-    let text = &text[..text.floor_char_boundary(start + LONGEST_COMMAND)];
+    let text = &text[..text.floor_char_boundary(start + MAX_COMMAND_BYTES)];
     let is_list = text[..start].ends_with(['"', '\''])
         && text[start..].split([' ', '\n']).next().is_some_and(|it| it.contains(['"', '\'']));
     let (mut words, mut at) = (Vec::new(), start);

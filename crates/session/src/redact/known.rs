@@ -6,7 +6,7 @@ use std::ops::Bound;
 use super::rule::starts_word;
 use super::{Find, MARKER, values};
 
-pub(super) const LONGEST_VALUE: usize = 1_024;
+pub(super) const MAX_VALUE_BYTES: usize = 1_024;
 /// A value this long is no accident even inside a word.
 const FOUND_INSIDE_WORDS: usize = 16;
 
@@ -28,7 +28,7 @@ impl Known {
 
     pub fn learn(&mut self, value: &str, kind: &'static str) {
         let is_path = ["/", "./", "~/"].iter().any(|start| value.starts_with(start)) && value.contains('.');
-        if value.len() <= LONGEST_VALUE
+        if value.len() <= MAX_VALUE_BYTES
             && !is_path
             && !value.contains(MARKER)
             && values::is_unmistakable(value)

@@ -72,9 +72,9 @@ impl Redactor {
 
     /// The same for one text, which may be the value of a named field.
     pub fn learn(&mut self, field: Option<&str>, text: &str) {
-        if field
-            .is_some_and(|name| text.len() <= known::LONGEST_VALUE && assignment::is_secret_field(name, text))
-        {
+        if field.is_some_and(|name| {
+            text.len() <= known::MAX_VALUE_BYTES && assignment::is_secret_field(name, text)
+        }) {
             self.known.learn(text, "secret");
         }
         for part in learning::parts(text) {

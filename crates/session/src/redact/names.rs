@@ -50,11 +50,11 @@ pub(super) fn is_in(list: &str, word: &str) -> bool {
 
 /// Also for a name that goes on after the telling word, as `DB_PASSWORD_PROD` and `token2` do.
 pub(super) fn holds(name: &str) -> Option<SecretKind> {
-    const LONGEST_SUFFIX: usize = 3;
+    const MAX_SUFFIX_WORDS: usize = 3;
     let words: Vec<&str> =
         pieces(name).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
     let mut is_variant = true;
-    for end in (1..=words.len()).rev().take(LONGEST_SUFFIX + 1) {
+    for end in (1..=words.len()).rev().take(MAX_SUFFIX_WORDS + 1) {
         if let Some(holds) = by_last_words(&words[..end], is_variable(name)) {
             // `password.rs` is a file, and `token.offset` a field.
             let has_dot_after =

@@ -7,7 +7,7 @@ use super::assignment::Assignment;
 use super::names::{self, SecretKind};
 use super::{Find, random, values};
 
-const LONGEST_HEADER: usize = 1_000;
+const MAX_HEADER_BYTES: usize = 1_000;
 
 /// Each line with where it starts.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
@@ -43,7 +43,7 @@ pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
                     && header.iter().any(|name| names::holds(name) >= Some(SecretKind::Token)))
                 .then_some((separator, header))
             };
-            let may_be_header = line.1.len() <= LONGEST_HEADER
+            let may_be_header = line.1.len() <= MAX_HEADER_BYTES
                 && !line.1.bytes().any(|byte| matches!(byte, b'(' | b'{' | b'=' | b':' | b'.' | b'/'));
             table = ['|', ',', '\t', ';']
                 .into_iter()

@@ -9,8 +9,8 @@ use crate::format::render::inline;
 use crate::format::{PROJECTS, layout};
 use crate::{Error, Store};
 
-const LEAST_OVERLAP: f64 = 0.06;
-const LEAST_WORD: usize = 4;
+const MIN_OVERLAP: f64 = 0.06;
+const MIN_WORD_CHARS: usize = 4;
 
 impl Store<'_> {
     /// Links an entry that was just saved from each related project. Returns how many links are new.
@@ -32,7 +32,7 @@ impl Store<'_> {
             let old = read_text(&root.join("links").join(&name))?;
             let is_link =
                 |line: &str| [Some(place), from].into_iter().flatten().any(|it| line.ends_with(&marker(it)));
-            let is_related = project != place.project && overlap >= LEAST_OVERLAP;
+            let is_related = project != place.project && overlap >= MIN_OVERLAP;
             let is_new = is_related && !old.contains(&marker(place));
             if is_new || (from.is_some() && old.lines().any(is_link)) {
                 let line = format!(
@@ -55,6 +55,7 @@ impl Store<'_> {
 }
 
 fn words(text: &str) -> HashSet<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() >= LEAST_WORD);
+    let words =
+        text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() >= MIN_WORD_CHARS);
     words.map(str::to_lowercase).collect()
 }

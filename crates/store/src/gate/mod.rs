@@ -15,7 +15,7 @@ use crate::build::reading::{self, Reading};
 use crate::format::entry::StoreEntry;
 use crate::format::manifest::{CONTRACT_HASH, HASH};
 use crate::format::{MANIFEST, disk};
-use crate::jobs::{Finished, RunOptions, Runner};
+use crate::jobs::{RunOptions, Runner, StepOutcome};
 use crate::{EntryCheck, EntryFault, EntrySigner, Error, Store, Verification};
 use evidence::{last_check, never_ran};
 
@@ -34,7 +34,7 @@ pub struct Gate {
     pub signed: bool,
     pub signer: Option<EntrySigner>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub rerun: Vec<Finished>,
+    pub rerun: Vec<StepOutcome>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

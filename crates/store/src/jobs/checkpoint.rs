@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{Finished, RunOptions, Runner, Step};
+use super::{RunOptions, Runner, Step, StepOutcome};
 use crate::agents_handoff::hashing::self_hash;
 use crate::format::place::EntryPlace;
 use crate::format::{TIMELINE, disk, layout, names};
@@ -52,7 +52,7 @@ pub struct Checkpoint {
     /// How many of them have passed.
     pub completed: usize,
     /// Those, and then one that has not.
-    pub results: Vec<Finished>,
+    pub results: Vec<StepOutcome>,
     pub updated_at: String,
 }
 

@@ -26,8 +26,8 @@ pub(crate) use paths::real;
 pub use policy::CommandPolicy;
 pub use process::Exit;
 pub use risk::Risk;
-pub use steps::Finished;
 pub(crate) use steps::Runner;
+pub use steps::StepOutcome;
 
 /// The log is then moved aside, in place of the one before it.
 const MAX_LOG: u64 = 16 << 20;

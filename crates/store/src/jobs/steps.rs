@@ -19,7 +19,7 @@ use crate::{Error, Store};
 const TIME_LIMIT: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Finished {
+pub struct StepOutcome {
     pub command: String,
     pub status: CheckStatus,
     pub exit_code: Option<i32>,
@@ -33,7 +33,7 @@ pub(crate) struct Runner<'a> {
     pub steps: Vec<Step>,
 }
 
-impl Finished {
+impl StepOutcome {
     /// Of one that did not pass.
     pub fn describe(&self) -> String {
         let what = match (self.status, self.exit_code) {
@@ -83,7 +83,7 @@ impl<'a> Runner<'a> {
     }
 
     /// For a step that has been permitted.
-    pub fn run(&self, step: &Step) -> Result<Finished, Error> {
+    pub fn run(&self, step: &Step) -> Result<StepOutcome, Error> {
         let env = self.runtime.store.env;
         (self.how.announce)(&format!("`{}`", inline(&step.command, COMMAND_CHARS)));
         // Agents write their commands for bash.
@@ -98,7 +98,12 @@ impl<'a> Runner<'a> {
             (Some(_), _) => CheckStatus::Failed,
         };
         self.runtime.log(json!({ "action": step.command, "status": status, "exit_code": exit.exit_code }))?;
-        Ok(Finished { command: step.command.clone(), status, exit_code: exit.exit_code, output: exit.output })
+        Ok(StepOutcome {
+            command: step.command.clone(),
+            status,
+            exit_code: exit.exit_code,
+            output: exit.output,
+        })
     }
 
     fn directory(&self, step: &Step) -> PathBuf {

@@ -10,7 +10,7 @@ use crate::format::turn::{Class, Turn};
 
 /// A turn this long is not said twice by chance.
 const DISTINCTIVE_CHARS: usize = 16;
-const LONGEST_MARKER: usize = "### **Assistant**".len();
+const MAX_MARKER_BYTES: usize = "### **Assistant**".len();
 
 /// Also says whether the log ends before the timeline does.
 pub(super) fn match_log(entry: &StoreEntry, reading: &Reading, kind: LogKind) -> (Vec<Match>, bool) {
@@ -96,7 +96,7 @@ fn match_rewritten(stored: &[Turn], turns: &[Turn], kind: LogKind) -> (Vec<Match
 /// Whether a text log that stops inside `whole`, or inside the marker after it, would end in `part`.
 fn is_cut(part: &str, whole: &str) -> bool {
     let before_marker =
-        part.rsplit_once('\n').filter(|(_, marker)| !marker.is_empty() && marker.len() <= LONGEST_MARKER);
+        part.rsplit_once('\n').filter(|(_, marker)| !marker.is_empty() && marker.len() <= MAX_MARKER_BYTES);
     whole.starts_with(part.trim_end_matches('\u{fffd}'))
         || before_marker.is_some_and(|(text, _)| text.trim() == whole.trim())
 }

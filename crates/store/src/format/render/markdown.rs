@@ -11,7 +11,7 @@ use crate::format::{PAYLOAD, SUMMARY, TIMELINE, TOOLS};
 const MAX_ROWS: usize = 40;
 const ROW_CHARS: usize = 120;
 const MAX_FILES: usize = 20;
-const LEAST_STATE_CHARS: usize = 200;
+const MIN_STATE_CHARS: usize = 200;
 const HASH_CHARS: usize = 64;
 
 /// How much of each part there is room for.
@@ -44,8 +44,8 @@ pub(crate) fn brief(view: &EntryView<'_>, hash: &str) -> String {
             Room { rows: 1.., .. } => room.rows -= 1,
             Room { provenance: true, .. } => room.provenance = false,
             Room { list_items: 1.., .. } => room.list_items -= 1,
-            Room { state_chars, .. } if state_chars > LEAST_STATE_CHARS => {
-                room.state_chars = state_chars.saturating_sub(excess).max(LEAST_STATE_CHARS);
+            Room { state_chars, .. } if state_chars > MIN_STATE_CHARS => {
+                room.state_chars = state_chars.saturating_sub(excess).max(MIN_STATE_CHARS);
             }
             Room { state_chars: 1.., .. } => room.state_chars = 0,
             Room { objective_bytes: 1.., .. } => {

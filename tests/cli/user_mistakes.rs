@@ -1,4 +1,4 @@
-//! The slips that new users make. Each gets the hint that fits it, and does no harm.
+//! The mistakes that new users make. Each gets the hint that fits it, and does no harm.
 
 use serde_json::json;
 

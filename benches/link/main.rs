@@ -5,6 +5,7 @@
 //!
 //! Both hosts run on loopback, in a network namespace that this makes, so it needs Linux, `unshare` and
 //! `ip`. `BENCH_BATON` names the program, in place of this build's.
+#![allow(clippy::disallowed_types, reason = "this benchmark is for Linux")]
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "the figures are the output")]
 
 mod host;

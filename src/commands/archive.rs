@@ -10,7 +10,7 @@ use crate::args::FilterArgs;
 use crate::ui::progress::IndexBar;
 use crate::ui::{sessions, style};
 
-/// Keep compressed copies of sessions, so that they are not lost when an agent deletes them
+/// Keep compressed copies of sessions, so that an agent's clean-up cannot lose them
 ///
 /// Claude Code and Gemini CLI delete sessions after 30 days. Once the agent has deleted an archived
 /// session, baton lists, shows and resumes it like any other. Only what changed is copied, and a

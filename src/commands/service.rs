@@ -6,7 +6,7 @@ use baton_session::text::count;
 use crate::Context;
 use crate::ui::{Ui, style};
 
-/// Control the daemon, the background process that carries messages between sessions and hosts
+/// Control the daemon, which carries messages between sessions and hosts
 ///
 /// baton starts the daemon whenever a command needs it, so you rarely need these commands. Install it
 /// as a service (a systemd user unit or a launchd agent) to have it start at each login, so that other

@@ -17,7 +17,7 @@ fn the_log_is_off_by_default_and_holds_no_text_of_a_session_or_a_query() {
         "index --rebuild".to_owned(),
         "search zanzibar".to_owned(),
         format!("resume {CLAUDE} --in pi --cwd . --no-launch"),
-        format!("pack {CLAUDE} --no-code --note zanzibar"),
+        format!("pack {CLAUDE} --no-code -o out.baton --note zanzibar"),
     ];
     let log: String = commands.iter().map(|command| env.run(command).stderr).collect();
     let lines: Vec<&str> = log.lines().filter(|line| line.contains(" baton_")).collect();

@@ -17,7 +17,7 @@ fn sources(path: &Path) -> Vec<(PathBuf, String)> {
     }
     let text = path.extension().filter(|ending| *ending == "rs").map(|_| fs::read_to_string(path).unwrap());
     let code = |text: String| {
-        let product = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let product = text.split("\nmod tests {").next().unwrap();
         product.lines().filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
     };
     text.map(|text| (path.to_owned(), code(text))).into_iter().collect()

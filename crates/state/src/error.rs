@@ -24,6 +24,9 @@ pub enum Error {
 
 /// An error's message, followed by the message of each of its causes.
 pub fn describe(error: &dyn std::error::Error) -> String {
-    let chain = std::iter::successors(Some(error), |error| error.source());
+    // The cause of SQLite's error only says the same again, with a number.
+    let chain = std::iter::successors(Some(error), |error| {
+        error.source().filter(|cause| !cause.is::<rusqlite::ffi::Error>())
+    });
     chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }

@@ -10,7 +10,7 @@ use crate::Context;
 use crate::args::agent_parser;
 use crate::ui::ask;
 
-/// Add baton to your agents, so that they can search sessions, message each other and hand off
+/// Add baton to your agents, so that they can search sessions and message each other
 ///
 /// Each agent gets baton's MCP server, the hooks or plugin that it needs, and one skill. Nothing is
 /// written until you confirm. Only baton's own entries are edited, each file is backed up first, and

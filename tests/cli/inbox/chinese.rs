@@ -72,7 +72,7 @@ fn an_error_reads_the_same_whichever_command_met_it() {
     let mut env = TestEnv::with_sessions();
     env.vars.insert("LANG", "zh_CN.UTF-8".into());
     let [show, brief, pack] =
-        ["show", "brief", "pack"].map(|command| env.run(&format!("{command} zzzz")).stderr);
+        ["show", "brief", "pack -o out.baton"].map(|command| env.run(&format!("{command} zzzz")).stderr);
     assert!(!show.is_ascii(), "{show}");
     assert_eq!([&brief, &pack], [&show; 2]);
 }

@@ -138,7 +138,7 @@ fn one_id_on_two_hosts_routes_nowhere_until_its_host_is_named() {
     let send =
         |host: &str| desk.client.send(Some(&sender.key), &format!("{}@{host}", here.key.id), host, None);
     assert_eq!(code(send("laptop")), DaemonCode::InvalidArgument);
-    fails(desk.test.run(&format!("tell {}@laptop which", here.key.id)), 4, "digits of the host's");
+    fails(desk.test.run(&format!("tell {}@laptop which", here.key.id)), 4, "characters of the host's");
     send("local").and(send(&laptop.id)).unwrap();
     assert_eq!([desk.texts(&here, 1), laptop.texts(&there, 1)], [["local"], [laptop.id.as_str()]]);
 }

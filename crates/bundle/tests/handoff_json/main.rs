@@ -1,3 +1,4 @@
+#![allow(clippy::disallowed_types, reason = "the tests check Unix modes")]
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod additions;

@@ -1,5 +1,6 @@
 //! The code state, between real git repositories.
 
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "the tests play the system")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod limits;

@@ -68,6 +68,7 @@ pub(super) fn run(
         read_all(db, path, &mut manifest, &stale, progress)?;
     }
     merge::tidy(db, &mut manifest)?;
+    tracing::debug!(sessions_read = tried.len(), "updated the index");
     Ok(tried.len())
 }
 

@@ -1,4 +1,5 @@
 //! Identities, cards and encryption. Every key is made while the tests run.
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "the tests play the system")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod cards;

@@ -11,7 +11,8 @@ use baton_state::Env;
 use crate::{Error, Paths};
 
 /// What the daemon inherits, beside the agents' own variables. An agent's tokens must not be among them.
-const INHERITED: [&str; 10] = [
+const INHERITED: [&str; 11] = [
+    "BATON_LOG",
     "HOME",
     "PATH",
     "LANG",

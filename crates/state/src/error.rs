@@ -24,9 +24,14 @@ pub enum Error {
 
 /// An error's message, followed by the message of each of its causes.
 pub fn describe(error: &dyn std::error::Error) -> String {
-    // The cause of SQLite's error only says the same again, with a number.
-    let chain = std::iter::successors(Some(error), |error| {
-        error.source().filter(|cause| !cause.is::<rusqlite::ffi::Error>())
-    });
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    let chain = std::iter::once(error.to_string()).chain(causes(error).map(ToString::to_string));
+    chain.collect::<Vec<_>>().join(": ")
+}
+
+/// Its causes, without SQLite's own, which only says the same again with a number.
+pub fn causes(
+    error: &(impl std::error::Error + ?Sized),
+) -> impl Iterator<Item = &(dyn std::error::Error + 'static)> {
+    let chain = std::iter::successors(error.source(), |cause| cause.source());
+    chain.take_while(|cause| !cause.is::<rusqlite::ffi::Error>())
 }

@@ -17,6 +17,6 @@ pub const MAX_BUDGET: usize = 4_000_000;
 
 pub use db::{ContactKey, Database, Labels, LineageRow, SessionLabel, hosts, inbox, store};
 pub use env::Env;
-pub use error::{Error, describe};
+pub use error::{Error, causes, describe};
 pub use origin::Origin;
 pub use settings::{Color, Flag, Setting, SettingSpec, Settings};

@@ -16,7 +16,7 @@ pub trait Describe: std::error::Error {
     /// Its message, and then those of its causes.
     fn describe(&self) -> Message {
         let own = Message::with_translation(self.to_string(), self.translation());
-        let causes = std::iter::successors(self.source(), |cause| cause.source());
+        let causes = baton_state::causes(self);
         Message::join(std::iter::once(own).chain(causes.map(Message::from)), ": ")
     }
 }

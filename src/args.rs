@@ -35,6 +35,7 @@ use baton_app::AppError;
 Examples:
   baton                      Pick a session, and resume it in any agent
   baton demo                 See a handoff, with no agent installed
+  baton run pi --then codex  Work in Pi, and go on in Codex at its usage limit
   baton resume --in codex    Continue this project's latest task in Codex
   baton list --project .     List this project's tasks, from every agent
   baton brief 3f2a           Say where the session whose id starts with 3f2a stands"

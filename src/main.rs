@@ -63,8 +63,11 @@ fn context(cli: &Cli) -> Result<Context, AppError> {
     language::choose(Language::of(&env, &settings));
     let mut ui = Ui::new(&env, &settings);
     ui.outlasts_reader = cli.command.as_ref().is_some_and(commands::Command::writes_files);
-    // The daemon writes for `tell`, and the thread that watches would delay each message.
-    if ui.outlasts_reader && !matches!(cli.command, Some(commands::Command::Tell(_))) {
+    // The daemon writes for `tell`, and the thread that watches would delay each message. `run` leaves signals to
+    // its agent.
+    if ui.outlasts_reader
+        && !matches!(cli.command, Some(commands::Command::Tell(_) | commands::Command::Run(_)))
+    {
         interruption::clean_up_on_signal()?;
     }
     Ok(Context { ui, json: cli.json, app: App::new(env, settings) })

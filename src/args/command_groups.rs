@@ -5,8 +5,8 @@ use std::fmt::Write;
 use clap::Command;
 
 pub const GROUPS: [(&str, &[&str]); 6] = [
-    ("Continue", &["resume", "brief", "prune", "demo"]),
-    ("Find", &["list", "search", "show", "archive", "index"]),
+    ("Continue", &["resume", "run", "brief", "prune", "demo"]),
+    ("Find", &["list", "search", "show", "usage", "archive", "index"]),
     ("Hand over", &["pack", "verify", "id", "trust", "send", "inbox", "store"]),
     ("Live", &["live", "follow", "tell"]),
     ("Machines", &["invite", "join", "peers", "team", "files"]),

@@ -6,7 +6,7 @@ use baton_session::Brief;
 
 use crate::Context;
 use crate::args::{HostArg, SessionArg};
-use crate::ui::{Output, bundles, sessions, style};
+use crate::ui::{Output, bundles, sessions, style, usage};
 
 /// Say where a session stands
 ///
@@ -35,6 +35,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     }
     let mut out = ui.paged(&app.env);
     sessions::heading(ui, &mut out, &report.session)?;
+    usage::of_session(&mut out, report.session.model.as_deref(), report.tokens)?;
     report.opened_bundle.iter().try_for_each(|bundle| bundles::cover(ui, &mut out, bundle))?;
     let mut brief = report.brief;
     // The heading has named the directory. A program that reads the text gets whole paths.

@@ -3,7 +3,7 @@ use std::path::Path;
 use baton_app::AppError;
 use baton_app::resume::Demo;
 use baton_session::text::one_line;
-use baton_session::{Body, Kind, NoticeKind};
+use baton_session::{Body, CARRY_ON, Kind, NoticeKind};
 
 use crate::Context;
 use crate::ui::{Output, events, resume, sessions, style};
@@ -13,11 +13,16 @@ pub fn run(context: &Context) -> Result<(), AppError> {
     if context.json {
         return Ok(context.ui.print_json(&demo)?);
     }
-    let Demo { resumed, closing_note, before, after } = demo;
+    let Demo { resumed, closing_note, limit, before, after } = demo;
     let (mut out, columns) = (context.ui.stdout(), context.ui.width().unwrap_or(usize::MAX));
-    out.spans(&[(style::HEADING, "A sample Claude Code session has just hit its usage limit:\n")])?;
+    out.spans(&[(style::ACCENT, "$ baton run claude --then codex")])?;
+    out.spans(&[(
+        style::HEADING,
+        "\nClaude Code works on a sample task, until it meets its usage limit:\n",
+    )])?;
     summarise(&mut out, columns, &before, resumed.source.cwd.as_deref().unwrap_or_default())?;
-    out.spans(&[(style::ACCENT, "\n$ baton resume --in codex")])?;
+    out.line("")?;
+    limit.iter().try_for_each(|limit| out.hanging(&[(style::ACCENT, "baton: ")], style::HEADING, limit))?;
     resume::outcome(&context.ui, &mut out, &resumed)?;
     out.spans(&[(style::HEADING, "\nRead back from the new Codex session, in Codex's own tools:\n")])?;
     summarise(&mut out, columns, &after, &resumed.cwd)?;
@@ -25,8 +30,10 @@ pub fn run(context: &Context) -> Result<(), AppError> {
     // Its last line is JSON, for baton itself.
     let note = closing_note.as_deref().unwrap_or_default().trim_end();
     out.block((style::DIM, "  │ "), style::PLAIN, note.rsplit_once('\n').map_or(note, |(words, _)| words))?;
-    out.line("\nThat was in a temporary folder.")?;
-    out.line("In a project of your own, run `baton resume --in AGENT`.")?;
+    out.spans(&[(style::HEADING, "\nCodex would now start, with this prompt:\n")])?;
+    out.block((style::DIM, "  │ "), style::PLAIN, CARRY_ON)?;
+    out.line("\nThat was in a temporary folder. In a project of your own, start with `baton run`,")?;
+    out.line("or move a task at any time with `baton resume --in AGENT`.")?;
     Ok(out.finish()?)
 }
 

@@ -23,6 +23,7 @@ mod pack;
 mod peers;
 mod prune;
 pub mod resume;
+mod run;
 mod search;
 mod send;
 mod service;
@@ -32,6 +33,7 @@ mod store;
 mod team;
 mod tell;
 mod trust;
+mod usage;
 mod verify;
 
 use baton_app::AppError;
@@ -49,6 +51,8 @@ pub enum Command {
     Archive(archive::Args),
     Brief(brief::Args),
     Resume(resume::Args),
+    Run(run::Args),
+    Usage(usage::Args),
     Prune(prune::Args),
     Pack(pack::Args),
     Verify(verify::Args),
@@ -75,7 +79,7 @@ pub enum Command {
     Hook(hook::Args),
     Listen(listen::Args),
     Mcp(mcp::Args),
-    /// Watch a sample session move from Claude Code to Codex
+    /// Watch a sample task move from Claude Code to Codex at a usage limit
     ///
     /// Needs no agent. Everything happens in a temporary folder, which is then removed.
     Demo,
@@ -107,6 +111,7 @@ impl Command {
             Self::List(_)
                 | Self::Show(_)
                 | Self::Search(_)
+                | Self::Usage(_)
                 | Self::Brief(_)
                 | Self::Verify(_)
                 | Self::Live(_)
@@ -132,6 +137,8 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), AppError> 
         Some(Command::Archive(args)) => archive::run(context, &args),
         Some(Command::Brief(args)) => brief::run(context, &args),
         Some(Command::Resume(args)) => resume::run(context, &args),
+        Some(Command::Run(args)) => run::run(context, args),
+        Some(Command::Usage(args)) => usage::run(context, args),
         Some(Command::Prune(args)) => prune::run(context, &args),
         Some(Command::Pack(args)) => pack::run(context, &args),
         Some(Command::Verify(args)) => verify::run(context, &args),

@@ -8,7 +8,7 @@ use baton_session::text::count;
 use crate::Context;
 use crate::args::{HostArg, SessionArg};
 use crate::ui::events::EventPrinter;
-use crate::ui::{Output, Ui, bundles, inline, markdown, sessions, style, to_json};
+use crate::ui::{Output, Ui, bundles, inline, markdown, sessions, style, to_json, usage};
 
 /// Print a session's conversation
 ///
@@ -76,6 +76,7 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
 
 fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -> Result<(), AppError> {
     sessions::heading(ui, out, &shown.session)?;
+    usage::of_session(out, shown.session.model.as_deref(), shown.details.tokens)?;
     shown.opened_bundle.iter().try_for_each(|bundle| bundles::cover(ui, out, bundle))?;
     let SessionDetails { lineage, .. } = &shown.details;
     let origin = lineage.origin.iter().map(|origin| ("handed over from", origin));

@@ -28,6 +28,8 @@ pub enum Message {
     },
     /// The agents that are not installed.
     Missing(Vec<Agent>),
+    /// The agents that are at their usage limits.
+    Limited(Vec<Agent>),
     Checked {
         serial: u64,
         check: Box<ChoiceCheck>,

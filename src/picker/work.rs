@@ -49,7 +49,10 @@ impl Workers {
             });
             shared.send(Message::Warnings(shared.browser.refresh_archive()));
         });
-        spawn(&shared, |shared| shared.send(Message::Missing(shared.app.missing_agents())));
+        spawn(&shared, |shared| {
+            shared.send(Message::Missing(shared.app.missing_agents()));
+            shared.send(Message::Limited(shared.app.limited_agents()));
+        });
         let searches = serve_latest(&shared, pause, |shared, search| {
             let (answer, warnings) = shared.browser.search(&search.text, search.limit);
             shared.send(Message::Warnings(warnings));

@@ -63,6 +63,7 @@ fn results(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
         "peers, peers list" => hosts::HostList,
         "prune" => sessions::PruneResult,
         "resume" => resume::ResumeReport,
+        "run" => baton_app::run::RunReport,
         "search" => sessions::SearchResults,
         "send" => share::SendReport,
         "service" => setup::ServiceStatus,
@@ -96,6 +97,7 @@ fn results(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
         "trust add" => share::AddedContact,
         "trust list" => share::ContactList,
         "trust remove" => share::RemovedContact,
+        "usage" => baton_app::usage::UsageReport,
         "verify" => baton_bundle::Verdict,
     }
 }

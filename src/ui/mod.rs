@@ -1,6 +1,7 @@
 //! Everything that reaches the terminal goes through here, and loses its control sequences on the way.
 
 pub mod ask;
+pub mod between_agents;
 pub mod bundles;
 pub mod errors;
 pub mod events;
@@ -15,6 +16,7 @@ pub mod resume;
 pub mod sessions;
 pub mod stdin;
 pub mod style;
+pub mod usage;
 mod wrap;
 
 use std::io::{self, IsTerminal, Write};

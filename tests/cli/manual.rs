@@ -19,10 +19,10 @@ use crate::support::{ROOT, TestEnv};
 
 pub const SAMPLE_ID: &str = "7c1e5a90-3b2d-4f6a-9e41-d08b52c7f3a6";
 
-/// Ids, keys, sizes and ports, which differ from run to run.
+/// Ids, keys, sizes, ports and the reset of a limit, which differ from run to run.
 const VARIES: &str = concat!(
     r"(SHA256:|AAAAC3|age1|baton1_|bm_)[\w+/=…-]+|\b[0-9a-f]{8,}(-[0-9a-f]{4,})*\b…?",
-    r"|about [\d,]+ tokens|[\d.]+ [kM]?B\b|127\.0\.0\.1:\d+",
+    r"|about [\d,]+ tokens|[\d.]+ [kM]?B\b|127\.0\.0\.1:\d+|usage limit until .*",
 );
 /// In a command, `baton1_…` and the like stand for the last such text that was printed.
 const PASTED: [(&str, &str); 3] =
@@ -39,6 +39,11 @@ const MAKE_PROJECT: &str = r#"
 const STAND_IN: &str = r#"#!/bin/sh
 field() { printf '%s\n' "$line" | sed -n "s/.*\"$1\":\($2\).*/\1/p"; }
 [ "$1" != --version ] || echo 1.0.0
+if [ "${0##*/}" = claude ] && [ -e "$HOME/limit" ]; then
+    session=$(echo "$HOME"/.claude/projects/*/7c1e5a90-*.jsonl)
+    echo "{\"sessionId\":\"$(basename "$session" .jsonl)\"}" >"$HOME/.claude/sessions/$$.json"
+    sed "s/NOW/$(date -u +%FT%T.999Z)/" "$HOME/limit" >>"$session" && rm "$HOME/limit" && exec sleep 60
+fi
 [ "$1" != app-server ] || while read -r line; do
     thread=$(field threadId '"[^"]*"') name=$(field name '"[^"]*"') id=$(field id '[0-9]*')
     [ -z "$thread" ] || echo "{\"id\":$thread,\"thread_name\":$name}" >>"$HOME/.codex/session_index.jsonl"
@@ -57,6 +62,17 @@ const FUNCTIONS: &str = r#"
         { record 13 assistant '{"type":"tool_use","id":"t","name":"Bash","input":{"command":"pytest -q"}}'
           record 14 user '{"type":"tool_result","tool_use_id":"t","content":"12 passed"}'
           record 15 assistant '{"type":"text","text":"All 12 tests pass."}'; } >>"$(session_file)"
+    }
+    claude_will_meet_its_limit() {
+        mkdir "$HOME/.claude/sessions"
+        sed -n 's/"r12"/"r13"/; s/"r11"/"r12"/; s/2026-03-02T09:11:00.000Z/NOW/p' "$(session_file)" >"$HOME/limit"
+    }
+    claude_has_room_again() {
+        sed 's/resets 3pm/resets 9:20am/' "$(session_file)" >"$HOME/session" && cp "$HOME/session" "$(session_file)"
+    }
+    forget_the_run() {
+        sed '$d' "$(session_file)" >"$HOME/session" && cp "$HOME/session" "$(session_file)"
+        rm -r "$HOME/.cache/baton"
     }
     claude_is_open() {
         printf '{"hook_event_name":"SessionStart","session_id":"%s","cwd":"%s"}' \
@@ -109,7 +125,7 @@ impl Homes {
         }
         symlink(env!("CARGO_BIN_EXE_baton"), bin.join("baton")).unwrap();
         // Only these, so that no agent of this machine is on PATH.
-        for tool in ["basename", "cat", "cp", "find", "git", "rm", "sed", "sh"] {
+        for tool in ["basename", "cat", "cp", "date", "find", "git", "mkdir", "rm", "sed", "sh", "sleep"] {
             let mut paths = std::env::split_paths(&env.vars["PATH"]).map(|folder| folder.join(tool));
             symlink(paths.find(|path| path.exists()).unwrap(), bin.join(tool)).unwrap();
         }
@@ -209,7 +225,9 @@ fn run_in_terminal(env: &TestEnv, script: &str) -> (String, Option<i32>) {
         child.kill().and_then(|()| child.wait()).unwrap();
         panic!("this did not end, as when it asks another kind of question: {script}");
     };
-    (output, child.wait().unwrap().code())
+    // A line that was erased, and any other control sequence.
+    let unseen = Regex::new(r"[^\n]*\x1b\[2K|\x1b\[999;1H\r*\n|\x1b\[[^a-zA-Z]*[a-zA-Z]").unwrap();
+    (unseen.replace_all(&output, "").into_owned(), child.wait().unwrap().code())
 }
 
 /// Runs a page's examples in order. Returns the page with the output that they printed.

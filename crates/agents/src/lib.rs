@@ -20,6 +20,8 @@ pub mod install;
 mod launch;
 pub mod live;
 mod read;
+mod refusal;
+pub mod run;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -33,8 +35,8 @@ pub use formats::neutral;
 pub use live::shell::AgentShell;
 pub use read::json::lenient_json;
 pub use read::{
-    ArchivedLog, ArchivedSession, DirCache, Discovery, Loader, LogInventory, LogKind, Privacy, RawLog,
-    Reading, Source, SourceMetadata, Summary, Transcript, TurnLabel,
+    ArchivedLog, ArchivedSession, DirCache, Discovery, Loader, LogInventory, LogKind, ModelCall, ModelCalls,
+    Privacy, Quota, RawLog, Reading, Source, SourceMetadata, Summary, Transcript, TurnLabel,
 };
 pub use write::Written;
 
@@ -47,6 +49,7 @@ struct AgentDef {
     reader: &'static dyn read::Reader,
     launcher: Option<&'static dyn launch::Launcher>,
     writer: Option<&'static dyn write::Writer>,
+    runner: Option<&'static dyn run::Runner>,
     installer: Option<&'static dyn install::Installer>,
     messenger: Option<&'static dyn live::Messenger>,
 }

@@ -14,11 +14,13 @@ pub mod live;
 mod open;
 mod prompter;
 pub mod resume;
+pub mod run;
 pub mod sessions;
 pub mod setup;
 pub mod share;
 pub mod store;
 pub mod tools;
+pub mod usage;
 
 use baton_state::{Env, Settings};
 

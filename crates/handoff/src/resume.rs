@@ -112,7 +112,7 @@ pub fn hand_off(
     bundle: Option<&BundleContext<'_>>,
 ) -> Result<Resumed, Error> {
     target.check_writable()?;
-    let (Transcript { mut summary, outline, mut bodies }, redactor) =
+    let (Transcript { mut summary, outline, mut bodies, .. }, redactor) =
         baton_history::open_with_secrets(env, source)?;
     if !summary.has_conversation {
         return Err(Error::Empty { path: summary.session.path });

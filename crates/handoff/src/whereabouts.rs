@@ -49,12 +49,10 @@ pub fn is_open(env: &Env, session: &Session) -> bool {
     })
 }
 
-/// Notes that this process is about to become the agent, with that session. The agent must start even
-/// if that cannot be written.
-pub fn record_window(env: &Env, agent: Agent, id: &str) {
-    if let Some((Process { pid, started }, database)) =
-        Process::find(std::process::id()).zip(Database::open(env).ok())
-    {
+/// Notes that baton has opened the session in `process`, which also makes it count as the user's work. The agent
+/// must run even if that cannot be written.
+pub fn record_window(env: &Env, agent: Agent, id: &str, Process { pid, started }: Process) {
+    if let Ok(database) = Database::open(env) {
         drop(database.record_window(agent.name(), id, (pid, started)));
         drop(database.forget_departure(agent.name(), id));
     }

@@ -53,7 +53,7 @@ pub fn subagent_changes(env: &Env, source: &Source, summary: &mut Summary) -> Ve
         if !seen.insert(listed.session.id) {
             continue;
         }
-        let read = source.open().and_then(|Transcript { summary: child, outline, mut bodies }| {
+        let read = source.open().and_then(|Transcript { summary: child, outline, mut bodies, .. }| {
             waiting.extend(children(&mut catalog, &source, &child));
             let cwd = child.session.cwd.as_deref().or(summary.session.cwd.as_deref());
             SubagentChange::all(&outline, cwd, &mut bodies)

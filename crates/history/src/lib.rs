@@ -13,6 +13,7 @@ mod resolve;
 mod search;
 pub mod shared;
 mod task;
+pub mod usage;
 
 pub use catalog::{Catalog, Listed};
 pub use error::Error;

@@ -6,6 +6,7 @@
 //! - [`ipc`]: local sockets. The `tokio` feature adds an asynchronous stream.
 //! - [`process`]: running a child with a time limit, looking up processes, and changing this one.
 //! - [`signals`]: cleaning up before a signal ends the process, and noticing a closed terminal.
+//! - [`terminal`]: putting the terminal back as it was before a child had it.
 //! - [`service`]: a program that systemd or launchd keeps running for the user.
 //! - [`platform`]: which system this is, and its fixed paths.
 //!
@@ -22,5 +23,6 @@ pub mod process;
 pub mod service;
 pub mod signals;
 pub mod temp;
+pub mod terminal;
 
 pub use error::FileError;

@@ -18,13 +18,13 @@ mod shell;
 pub mod text;
 pub mod tokens;
 
-pub use brief::{Brief, Check, CommandRun, FailedCommand, Plan, SubagentChange, is_command};
+pub use brief::{Brief, CARRY_ON, Check, CommandRun, FailedCommand, Plan, SubagentChange, is_command};
 pub use model::{
     Action, Body, CARRIED_STATE_LABEL, CarriedCheck, CarriedFailure, CarriedState, Change, CheckStatus,
     CompletedCall, Content, Conversation, Ending, Entry, EntryKind, Event, EventId, EventLoader,
-    EventLocation, FileChange, FileEdit, Image, InMemory, Kind, Lineage, NoticeKind, Omitted, Outcome,
+    EventLocation, FileChange, FileEdit, Image, InMemory, Kind, Limit, Lineage, NoticeKind, Omitted, Outcome,
     Outline, OutlineBuilder, PlanChange, PlanItem, PlanStatus, Replacement, SearchTarget, Session,
-    SessionKey, Span, ToolCall, ToolResult, Turn, files_changed_by, task_tag, work_mark,
+    SessionKey, Span, Tokens, ToolCall, ToolResult, Turn, UsageWindow, files_changed_by, task_tag, work_mark,
 };
 pub use prompt::{Provenance, frame};
 pub use redact::{Find, Redactor};

@@ -47,6 +47,7 @@ fn agents(state: &State, selected: usize, look: &Look<'_>) -> Vec<Line<'static>>
     let line = |(index, agent): (usize, Agent)| {
         let (style, note) = match (state.missing.contains(&agent), own == Some(agent)) {
             (true, _) => (DIM, "not installed"),
+            _ if state.limited.contains(&agent) => (DIM, "at its limit"),
             (false, true) => (look.agent(agent.name()), "resume"),
             (false, false) => (look.agent(agent.name()), "hand over"),
         };

@@ -92,11 +92,14 @@ impl State {
         self.viewport.preview_top = self.viewport.preview_top.saturating_add_signed(step);
     }
 
-    /// It opens on the first other agent that is installed.
+    /// It opens on the first other agent that is installed and has room, as far as there is one.
     pub(super) fn open_menu(&mut self, problem: Option<String>) {
         let Some(row) = self.rows.current() else { return };
-        let is_likely = |agent: Agent| agent.name() != row.session.agent && !self.missing.contains(&agent);
-        self.mode = Mode::Menu { selected: Agent::writable().position(is_likely).unwrap_or(0), problem };
+        let drawbacks = |(_, agent): &(usize, Agent)| {
+            (self.missing.contains(agent), self.limited.contains(agent), agent.name() == row.session.agent)
+        };
+        let selected = Agent::writable().enumerate().min_by_key(drawbacks).map_or(0, |(index, _)| index);
+        self.mode = Mode::Menu { selected, problem };
     }
 
     fn in_menu(&mut self, selected: usize, key: Key) {

@@ -32,6 +32,7 @@ pub struct State {
     /// The session that the preview was last about.
     previewed: Option<String>,
     pub missing: Vec<Agent>,
+    pub limited: Vec<Agent>,
     pub mode: Mode,
     /// The serial of the latest choice. The user has taken the earlier ones back.
     choices: u64,
@@ -95,6 +96,7 @@ impl State {
             Message::Stored => self.ask(),
             Message::Brief { reference, sections } => drop(self.briefs.insert(reference, sections)),
             Message::Missing(agents) => self.missing = agents,
+            Message::Limited(agents) => self.limited = agents,
             Message::Checked { serial, check } => self.on_checked(serial, *check),
             Message::Warnings(warnings) => {
                 for warning in warnings {

@@ -152,6 +152,14 @@ fn the_menu_opens_on_another_agent_that_is_installed() {
 }
 
 #[test]
+fn the_menu_does_not_open_on_an_agent_that_is_at_its_limit() {
+    let mut state = listed(rows("A"));
+    state.update(Message::Limited(["codex", "opencode"].map(|name| Agent::named(name).unwrap()).into()));
+    press(&mut state, Tab);
+    assert_eq!(chosen(press(&mut state, Enter)).unwrap(), "A in gemini");
+}
+
+#[test]
 fn a_choice_that_was_taken_back_starts_nothing() {
     let mut state = listed(rows("AB"));
     press(&mut state, Enter);

@@ -22,6 +22,8 @@ pub enum Step {
     Call(&'static str, Value),
     /// With the seconds after which to try again.
     RateLimit(Option<u64>),
+    /// A plan that is spent for this many seconds, in the words of Anthropic and of OpenAI.
+    Spent(u64),
 }
 
 impl MockModel {
@@ -41,6 +43,7 @@ impl MockModel {
                 let step = next_step(&mut script.lock().unwrap(), &body);
                 let response = match stream(request.url(), step.as_ref()) {
                     _ if let Some(Step::RateLimit(seconds)) = step => rate_limit(seconds),
+                    _ if let Some(Step::Spent(seconds)) = step => spent(seconds),
                     None => Response::from_string("{}").with_status_code(404),
                     Some(events) => {
                         requests.lock().unwrap().push(body);
@@ -101,6 +104,24 @@ fn rate_limit(seconds: Option<u64>) -> Response<std::io::Cursor<Vec<u8>>> {
         .iter()
         .for_each(|it| response.add_header(Header::from_bytes("retry-after", it.to_string()).unwrap()));
     response
+}
+
+fn spent(seconds: u64) -> Response<std::io::Cursor<Vec<u8>>> {
+    let reset = (jiff::Timestamp::now().as_second().unsigned_abs() + seconds).to_string();
+    let headers = [
+        ("anthropic-ratelimit-unified-status", "rejected"),
+        ("anthropic-ratelimit-unified-representative-claim", "five_hour"),
+        ("anthropic-ratelimit-unified-reset", &reset),
+        ("x-should-retry", "false"),
+        ("x-codex-primary-used-percent", "100"),
+        ("x-codex-primary-window-minutes", "300"),
+        ("x-codex-primary-reset-at", &reset),
+    ];
+    let body = json!({ "error": { "type": "usage_limit_reached", "message": "spent" } });
+    let response = Response::from_string(body.to_string()).with_status_code(429);
+    headers
+        .into_iter()
+        .fold(response, |it, (name, value)| it.with_header(Header::from_bytes(name, value).unwrap()))
 }
 
 fn next_step(script: &mut Vec<(String, Step)>, body: &Value) -> Option<Step> {

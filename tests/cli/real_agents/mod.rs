@@ -9,6 +9,7 @@ mod install;
 mod messages;
 mod mock;
 mod picture;
+mod run;
 mod store;
 mod tasks;
 mod window;

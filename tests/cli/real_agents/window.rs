@@ -73,7 +73,7 @@ impl<'a> Window<'a> {
         });
     }
 
-    fn press(&self, key: &str) {
+    pub fn press(&self, key: &str) {
         self.tmux(&["send-keys", key]);
     }
 

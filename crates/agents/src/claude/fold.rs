@@ -43,6 +43,7 @@ pub(super) struct Branches {
 
 impl Fold for Branches {
     fn record(&mut self, record: Json<'_>, mut items: Vec<DecodedItem>, log: &mut Log<'_>) {
+        super::usage::note(record, log);
         let uuid = record.get("uuid").as_str();
         if uuid.is_none() && items.is_empty() {
             return self.metadata(record, log);

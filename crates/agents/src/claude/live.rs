@@ -16,7 +16,7 @@ use crate::live::{
     Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, PluginFile, Push, PushError,
     Running,
 };
-use crate::read::json::with_parsed;
+use crate::read::json::{Json, with_parsed};
 use crate::read::side_file;
 
 const WRAPPER: &str = "cross-session-message";
@@ -112,18 +112,25 @@ impl Messenger for Claude {
 }
 
 fn registered(env: &Env, process: Process) -> Option<Running> {
-    with_parsed(side_file::text(&root(env).join(format!("sessions/{}.json", process.pid))), |entry| {
-        // A process that was killed leaves its file, and its id is given out again.
-        let started = entry.count("procStart").or_else(|| entry.text("procStart").parse().ok());
-        if IS_LINUX && started.is_some_and(|started| started != process.started) {
-            return None;
-        }
+    with_registration(env, process, |entry| {
         Some(Running {
             id: entry.string("sessionId")?,
             cwd: entry.string("cwd"),
             process: Some(process),
             route: entry.string("messagingSocketPath").filter(|path| Path::new(path).is_absolute()),
         })
+    })
+}
+
+pub(super) fn with_registration<T>(
+    env: &Env,
+    process: Process,
+    read: impl FnOnce(Json<'_>) -> Option<T>,
+) -> Option<T> {
+    with_parsed(side_file::text(&root(env).join(format!("sessions/{}.json", process.pid))), |entry| {
+        // A process that was killed leaves its file, and its id is given out again.
+        let started = entry.count("procStart").or_else(|| entry.text("procStart").parse().ok());
+        if IS_LINUX && started.is_some_and(|started| started != process.started) { None } else { read(entry) }
     })?
 }
 

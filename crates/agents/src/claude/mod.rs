@@ -12,9 +12,11 @@ mod fold;
 mod inbound;
 mod install;
 mod live;
+mod run;
 pub mod sample;
 mod tools;
 mod typed;
+mod usage;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -34,6 +36,7 @@ pub(crate) const AGENT: Agent = Agent(&AgentDef {
     reader: &Claude,
     launcher: Some(&Claude),
     writer: Some(&Claude),
+    runner: Some(&Claude),
     installer: Some(&Claude),
     messenger: Some(&Claude),
 });
@@ -77,7 +80,7 @@ impl Format for Claude {
 
 impl Reader for Claude {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn location_variables(&self) -> &'static [&'static str] {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::decode;
 use super::inherited::Inherited;
 use super::slow::SlowCommands;
+use super::usage::Meter;
 use crate::read::header::Driver;
 use crate::read::item::{element, texts};
 use crate::read::json::Json;
@@ -35,6 +36,7 @@ pub(super) struct Thread {
     /// A code-mode script that is running.
     script: Option<Script>,
     slow_commands: SlowCommands,
+    meter: Meter,
     /// A hash of the goal, which is recorded again whenever its state changes.
     goal: Option<u64>,
     /// The model is setting a goal of its own.
@@ -60,14 +62,12 @@ impl Fold for Thread {
     fn record(&mut self, record: Json<'_>, items: Vec<DecodedItem>, log: &mut Log<'_>) {
         let (envelope, payload) = decode::unwrap(record);
         if envelope == "session_meta" {
+            self.meter.note(record, false, log);
             return self.header(record, payload, log);
         }
-        if record.count("ordinal").is_some_and(|ordinal| ordinal < self.first_own_ordinal) {
-            return;
-        }
-        let turn = payload.get("turn_id").as_str();
-        self.inherited.take_if(|inherited| turn.is_some_and(|turn| !inherited.has_turn(turn)));
-        if self.inherited.is_some() {
+        let is_inherited = self.is_inherited(record, payload);
+        self.meter.note(record, is_inherited, log);
+        if is_inherited {
             return;
         }
         if envelope == "turn_context" {
@@ -83,6 +83,8 @@ impl Fold for Thread {
             "thread_rolled_back" => {
                 self.roll_back(payload.count("num_turns").unwrap_or_default() as usize, log)
             }
+            "task_started" => header.is_in_turn = true,
+            "task_complete" | "turn_aborted" => header.is_in_turn = false,
             "thread_name_updated" => header.title = payload.string("thread_name"),
             "collab_agent_spawn_end" => header.subagents.extend(payload.string("new_thread_id")),
             "item_completed" => header.subagents.extend(payload.get("item").string("agent_thread_id")),
@@ -107,6 +109,16 @@ impl Fold for Thread {
 }
 
 impl Thread {
+    /// Whether a subagent's rollout copied this record from its parent's.
+    fn is_inherited(&mut self, record: Json<'_>, payload: Json<'_>) -> bool {
+        if record.count("ordinal").is_some_and(|ordinal| ordinal < self.first_own_ordinal) {
+            return true;
+        }
+        let turn = payload.get("turn_id").as_str();
+        self.inherited.take_if(|inherited| turn.is_some_and(|turn| !inherited.has_turn(turn)));
+        self.inherited.is_some()
+    }
+
     fn header(&mut self, record: Json<'_>, meta: Json<'_>, log: &mut Log<'_>) {
         if self.header_of.replace(log.span.file) == Some(log.span.file) {
             let is_copied = log.header().is_subagent && self.first_own_ordinal == 0 && log.next_id() == 0;

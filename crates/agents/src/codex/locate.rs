@@ -15,7 +15,7 @@ use crate::{Discovery, Source};
 
 pub(super) const NAMES_FILE: &str = "session_index.jsonl";
 const ARCHIVE: &str = "archived_sessions";
-const UUID_LEN: usize = 36;
+pub(super) const UUID_LEN: usize = 36;
 
 pub(super) fn root(env: &Env) -> PathBuf {
     env.path_var("CODEX_HOME").unwrap_or_else(|| env.home().join(".codex"))
@@ -111,7 +111,16 @@ fn rollouts(root: &Path, found: &mut Discovery) -> Vec<Node> {
 
 /// The thread's id and the file's own, from `rollout-<time>-<thread>[_<rollout>].jsonl[.zst]`.
 fn ids(file: &Node) -> Option<(&str, &str)> {
-    let stem = file.stem(".jsonl").or(file.stem(".jsonl.zst"))?.strip_prefix("rollout-")?;
+    ids_in(file.stem(".jsonl").or(file.stem(".jsonl.zst"))?)
+}
+
+/// The thread that `path` is a rollout of.
+pub(super) fn thread_of(path: &Path) -> Option<&str> {
+    Some(ids_in(path.file_name()?.to_str()?.strip_suffix(".jsonl")?)?.0)
+}
+
+fn ids_in(stem: &str) -> Option<(&str, &str)> {
+    let stem = stem.strip_prefix("rollout-")?;
     let (rest, rollout) = stem.split_once('_').map_or((stem, None), |(rest, rollout)| (rest, Some(rollout)));
     let thread = rest.get(rest.len().saturating_sub(UUID_LEN)..)?;
     Some((thread, rollout.unwrap_or(thread)))

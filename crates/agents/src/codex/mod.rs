@@ -17,9 +17,11 @@ mod items;
 mod live;
 mod locate;
 mod locks;
+mod run;
 mod slow;
 mod tools;
 mod typed;
+mod usage;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -38,6 +40,7 @@ pub(crate) const AGENT: Agent = Agent(&AgentDef {
     reader: &Codex,
     launcher: Some(&Codex),
     writer: Some(&Codex),
+    runner: Some(&Codex),
     installer: Some(&Codex),
     messenger: Some(&Codex),
 });
@@ -88,7 +91,7 @@ impl Format for Codex {
 
 impl Reader for Codex {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn location_variables(&self) -> &'static [&'static str] {

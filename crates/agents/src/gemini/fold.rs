@@ -9,7 +9,7 @@ use baton_session::{Body, EventId, Kind};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{decode, projects};
+use super::{decode, projects, usage};
 use crate::read::json::Json;
 use crate::read::{DecodedItem, Fold, Log};
 
@@ -50,7 +50,11 @@ impl Fold for Messages {
         for (index, message) in decode::messages(record).enumerate() {
             self.describe(message, log);
             let own = std::iter::from_fn(|| items.next_if(|item| item.message == index)).collect();
-            self.message(hash(message.text("id")), own, log);
+            let id = hash(message.text("id"));
+            self.message(id, own, log);
+            if !self.copies.contains(&id) {
+                usage::note(message, log);
+            }
         }
         if record.get("$patch").has("removeIds") || fields.has("messages") {
             self.is_copying = false;

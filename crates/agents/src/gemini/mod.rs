@@ -14,7 +14,9 @@ mod live;
 mod locate;
 mod projects;
 mod retention;
+mod run;
 mod tools;
+mod usage;
 mod write;
 
 use std::path::{Path, PathBuf};
@@ -35,6 +37,7 @@ pub(crate) const AGENT: Agent = Agent(&AgentDef {
     reader: &Gemini,
     launcher: Some(&Gemini),
     writer: Some(&Gemini),
+    runner: Some(&Gemini),
     installer: Some(&Gemini),
     messenger: Some(&Gemini),
 });
@@ -76,7 +79,7 @@ impl Format for Gemini {
 
 impl Reader for Gemini {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn location_variables(&self) -> &'static [&'static str] {

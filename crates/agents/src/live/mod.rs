@@ -1,7 +1,7 @@
 //! Sessions that are open now: which they are, who is calling, and how a message reaches one.
 
 mod hook;
-mod plugin;
+pub(crate) mod plugin;
 pub(crate) mod shell;
 
 use baton_state::Env;

@@ -7,7 +7,6 @@ use crate::Agent;
 const BRIDGE: &str = include_str!("bridge.ts");
 /// The line that says how to start baton.
 const LAUNCH: &str = "declare const BATON: Launch;";
-const IMPORT_END: &str = "from \"../live/bridge.ts\";";
 
 #[derive(Clone, Copy)]
 pub(crate) struct PluginFile {
@@ -22,14 +21,19 @@ impl PluginFile {
         let variables: Map<_, _> =
             variables.iter().map(|(name, value)| (name.clone(), Value::from(value.as_str()))).collect();
         let launch = json!({ "command": baton, "variables": variables, "agent": agent.name() });
-        // An agent may take every export for a plugin.
-        let inline = |line: &str| match line.ends_with(IMPORT_END) {
-            true => BRIDGE.replace("\nexport ", "\n"),
-            false => format!("{line}\n"),
-        };
-        let text: String = self.source.lines().map(inline).collect();
+        let text = standalone(self.source, "../live/bridge.ts", BRIDGE);
         text.replacen(LAUNCH, &format!("const BATON: Launch = {launch};"), 1)
     }
+}
+
+/// `source` with the text of `module` in the place of the line that imports it from `path`.
+pub(crate) fn standalone(source: &str, path: &str, module: &str) -> String {
+    // An agent may take every export for a plugin.
+    let inline = |line: &str| match line.ends_with(&format!("from \"{path}\";")) {
+        true => module.replace("\nexport ", "\n"),
+        false => format!("{line}\n"),
+    };
+    source.lines().map(inline).collect()
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ const EXTERNAL_OUTPUTS: [ExternalOutput; 2] = [
 pub(super) struct Message<'a> {
     pub id: &'a str,
     kind: &'a str,
-    info: Json<'a>,
+    pub info: Json<'a>,
     parts: Json<'a>,
 }
 

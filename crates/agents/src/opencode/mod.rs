@@ -15,9 +15,11 @@ mod install;
 mod json_tree;
 mod live;
 mod raw_logs;
+mod run;
 mod stored;
 mod tools;
 mod typed;
+mod usage;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -40,6 +42,7 @@ pub(crate) const AGENT: Agent = Agent(&AgentDef {
     reader: &OpenCode,
     launcher: Some(&OpenCode),
     writer: Some(&OpenCode),
+    runner: Some(&OpenCode),
     installer: Some(&OpenCode),
     messenger: Some(&OpenCode),
 });
@@ -99,7 +102,7 @@ impl Format for OpenCode {
 
 impl Reader for OpenCode {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn location_variables(&self) -> &'static [&'static str] {
@@ -225,15 +228,17 @@ impl Fold for UpToRevert {
         }
         let mut items = items.into_iter().peekable();
         for (index, message) in decode::messages(record).enumerate() {
+            usage::note_tokens(&message, log);
             self.is_past_it |= self.revert.as_deref() == Some(message.id);
             if self.is_past_it {
-                return;
+                continue;
             }
             let (next, header) = (log.next_id(), log.header());
             header.subagents.extend(message.subagents());
             header.saw_model(message.model());
             header.earlier_dirs.extend(message.left_directory().map(|directory| (next, directory)));
             log.add_all(std::iter::from_fn(|| items.next_if(|item| item.message == index)));
+            usage::note_limit(&message, log);
         }
     }
 }

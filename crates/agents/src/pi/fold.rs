@@ -4,7 +4,7 @@ use baton_session::text::hash;
 use baton_session::{EventId, Kind};
 use serde::{Deserialize, Serialize};
 
-use super::scripts;
+use super::{scripts, usage};
 use crate::read::json::Json;
 use crate::read::tree::{Fork, Parent, Role, Tree};
 use crate::read::{DecodedItem, Fold, ItemValue, Log};
@@ -15,6 +15,7 @@ pub(super) struct Branches {
     tree: Tree,
     /// What an edit of each entry would replace.
     contents: HashMap<u64, (EventId, Content)>,
+    is_fork: bool,
 }
 
 /// In the order of the items that an edit is read as.
@@ -36,6 +37,7 @@ impl Fold for Branches {
         match entry.text("type") {
             "session" => {
                 (header.id, header.cwd) = (entry.string("id"), entry.string("cwd"));
+                self.is_fork = entry.has("parentSession");
                 return;
             }
             "session_info" => header.title = entry.string("name"),
@@ -56,6 +58,7 @@ impl Fold for Branches {
             self.contents.extend(id.map(hash).zip(content));
             log.add(item);
         }
+        usage::note(entry, self.is_fork, log);
         let fork = if entry.text("type") == "branch_summary" { Fork::Deliberate } else { Fork::Unrecorded };
         self.tree.push(id, parent, Role::Turn, fork, first..log.next_id());
     }

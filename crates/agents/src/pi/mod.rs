@@ -11,8 +11,10 @@ mod fold;
 mod install;
 mod live;
 mod result;
+mod run;
 mod scripts;
 mod tools;
+mod usage;
 mod write;
 
 use std::collections::HashSet;
@@ -31,6 +33,7 @@ pub(crate) const AGENT: Agent = Agent(&AgentDef {
     reader: &Pi,
     launcher: Some(&Pi),
     writer: Some(&Pi),
+    runner: Some(&Pi),
     installer: Some(&Pi),
     messenger: Some(&Pi),
 });
@@ -72,7 +75,7 @@ impl Format for Pi {
 
 impl Reader for Pi {
     fn version(&self) -> u32 {
-        1
+        2
     }
 
     fn location_variables(&self) -> &'static [&'static str] {

@@ -106,7 +106,15 @@ impl Discovery {
             return;
         }
         let mut keep = vec![false; self.sources.len()];
-        best.into_values().for_each(|index| keep[index] = true);
+        best.values().for_each(|index| keep[*index] = true);
+        let losers = self.sources.iter().zip(&keep).filter(|(_, keep)| !**keep);
+        let losers = losers.filter(|(source, _)| source.size > 0 && source.part.is_none());
+        let losers: Vec<_> =
+            losers.map(|(source, _)| (best[&*source.key], source.path().to_owned())).collect();
+        for (best, path) in losers {
+            let best = &mut self.sources[best];
+            best.superseded.extend(best.part.is_none().then_some(path));
+        }
         let mut keep = keep.into_iter();
         self.sources.retain(|_| keep.next() == Some(true));
     }

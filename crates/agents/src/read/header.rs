@@ -30,6 +30,8 @@ pub(crate) struct Header {
     latest_time: Option<Timestamp>,
     last_time: Option<Timestamp>,
     pub subagents: BTreeSet<String>,
+    /// A turn has started and not ended, in a format that records both.
+    pub is_in_turn: bool,
     /// Today's agent no longer opens this layout.
     pub is_obsolete: bool,
 }

@@ -55,6 +55,20 @@ impl<'a> Json<'a> {
         self.get(key).0.as_u64()
     }
 
+    /// The count at `key`, or 0.
+    pub fn amount(self, key: &str) -> u64 {
+        self.count(key).unwrap_or_default()
+    }
+
+    pub fn number(self, key: &str) -> Option<f64> {
+        self.get(key).0.as_f64()
+    }
+
+    /// Unix seconds.
+    pub fn second(self, key: &str) -> Option<Timestamp> {
+        Timestamp::from_second(self.int(key)?).ok()
+    }
+
     pub fn is_array(self) -> bool {
         self.0.is_array()
     }

@@ -5,6 +5,7 @@
 //! an event again.
 
 mod archived;
+mod calls;
 mod dir_cache;
 mod discovery;
 pub(crate) mod external_output;
@@ -38,6 +39,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use archived::{RawLog, SourceMetadata};
+pub use calls::{ModelCall, ModelCalls};
 pub use dir_cache::DirCache;
 pub use discovery::Discovery;
 pub(crate) use discovery::Node;
@@ -46,6 +48,7 @@ pub use inventory::LogInventory;
 pub(crate) use item::{DecodedItem, ItemValue};
 pub use label::{LogKind, TurnLabel};
 pub(crate) use log::Log;
+pub use log::Quota;
 pub use privacy::Privacy;
 pub(crate) use reader::Reader;
 pub use reading::Reading;

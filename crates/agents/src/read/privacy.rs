@@ -102,7 +102,7 @@ impl Privacy {
         let copied = summary.lineage.as_ref().and_then(|lineage| lineage.from.split_once(':'));
         let is_original = |private: &&Opening| {
             let is_younger =
-                || created_at(source, summary).zip(private.created_at).is_some_and(|(own, its)| own < its);
+                || source.created_at(summary).zip(private.created_at).is_some_and(|(own, its)| own < its);
             private.key.agent == *agent && Some(private.hash) == summary.opening && !is_younger()
         };
         own.map(|id| SessionKey::new(agent, id))
@@ -117,7 +117,7 @@ impl Privacy {
             Some(Opening {
                 key: key.clone(),
                 hash: summary.opening?,
-                created_at: created_at(&source, &summary),
+                created_at: source.created_at(&summary),
             })
         };
         self.openings.get_or_init(|| self.labels.private().filter_map(opening).collect())
@@ -130,14 +130,5 @@ impl Privacy {
             .filter_map(|source| if own == id { Some(source.clone()) } else { source.embedded(id) })
             .filter_map(|source| source.read_summary().ok().map(|summary| (source, summary)))
             .find(|(_, summary)| summary.session.id == *id)
-    }
-}
-
-/// When its file or its row was made. A fork's records have its original's times.
-fn created_at(source: &Source, summary: &Summary) -> Option<Timestamp> {
-    match source.size {
-        _ if source.is_archived() => None,
-        0 => summary.session.started_at,
-        _ => source.path().metadata().ok()?.created().ok()?.try_into().ok(),
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::json::Json;
 use super::log::{Log, LogState};
 use super::rewrites::Rewrites;
-use super::{Fold, Interest, Landmarks, Mark, Save, Source, Summary, Visitor};
+use super::{Fold, Interest, Landmarks, Mark, ModelCalls, Save, Source, Summary, Visitor};
 use crate::Error;
 
 /// What a fold saves may change in any release, so a cursor of another release makes the read start again.
@@ -15,6 +15,10 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// The outcome of a read, from which a later one can go on.
 pub struct Reading {
     pub summary: Summary,
+    /// Those in the records that were read.
+    pub calls: ModelCalls,
+    /// It went on from a cursor, so the earlier reading's calls still count.
+    pub is_continued: bool,
     cursor: Cursor,
     fold: Box<dyn Fold>,
 }
@@ -41,7 +45,12 @@ impl Reading {
 impl Source {
     /// Streams what changed since `cursor`, or everything if there is none.
     pub fn read(&self, cursor: Option<&[u8]>, sink: &mut dyn FnMut(Change)) -> Result<Reading, Error> {
-        self.scan(cursor, None, sink)
+        let mut reading = self.scan(cursor, None, sink)?;
+        for path in self.superseded.iter().filter(|_| !reading.is_continued) {
+            let earlier = Self { files: vec![path.clone()], ..self.clone() }.scan(None, None, &mut |_| {});
+            earlier.iter().for_each(|earlier| reading.calls.append(&earlier.calls));
+        }
+        Ok(reading)
     }
 
     /// Describes the session, from its two ends and its landmarks where that is enough.
@@ -70,6 +79,7 @@ impl Source {
                 sink(Change::Truncate(0));
             }
         }
+        let is_continued = fold.is_some();
         let unknown = || Error::UnknownFormat { path: self.path().to_owned() };
         let mut fold = fold.or_else(|| self.format.fold(None)).ok_or_else(unknown)?;
 
@@ -82,10 +92,11 @@ impl Source {
             return self.scan(None, None, &mut |_| {});
         }
         let summary = self.with_damage(folding.log.summary())?.ok_or_else(unknown)?;
+        let calls = folding.log.calls;
         if in_place {
             rewrites.finish(log.next_id(), sink);
         }
-        Ok(Reading { summary, cursor, fold })
+        Ok(Reading { summary, calls, is_continued, cursor, fold })
     }
 }
 

@@ -24,6 +24,8 @@ pub struct Source {
     pub id: Option<String>,
     /// In reading order; never empty.
     pub(crate) files: Vec<PathBuf>,
+    /// Other files of the same session. Only their model calls count, such as those of turns that were rewound.
+    pub(crate) superseded: Vec<PathBuf>,
     /// The agent's own folder. `None` for a file that the user named.
     pub(crate) root: Option<PathBuf>,
     /// Which of the sessions in the file, where there are several.
@@ -50,6 +52,7 @@ impl Source {
             key: id.to_owned(),
             id: Some(id.to_owned()),
             files: vec![path],
+            superseded: Vec::new(),
             root: root.map(Path::to_owned),
             part: None,
             title: None,

@@ -2,6 +2,8 @@ use baton_session::{EventId, Lineage, Session};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::{Quota, Source};
+
 /// What is known of a session as a whole.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Summary {
@@ -16,8 +18,11 @@ pub struct Summary {
     pub earlier_dirs: Vec<(EventId, String)>,
     /// The recorded time of its last request, reply or call. `None` for a copy that nobody has worked in.
     pub worked_at: Option<Timestamp>,
-    /// When it hit a usage limit, if there has been no work since.
+    /// When a request was last refused for its rate or a limit, if there has been no work since.
     pub limited_at: Option<Timestamp>,
+    pub quota: Quota,
+    /// A turn has started and not ended. Always false in a format that does not record both.
+    pub is_in_turn: bool,
     /// The session that its agent forked it from, where that is recorded.
     pub forked_from: Option<String>,
     /// A hash of its first request and that request's time. A fork has the same as its original.
@@ -38,6 +43,17 @@ impl Summary {
     /// The directory that an event ran in, if the session has left it since.
     pub fn earlier_dir(&self, event: EventId) -> Option<&str> {
         earlier_dir(&self.earlier_dirs, event)
+    }
+}
+
+impl Source {
+    /// When its file or its row was made. A fork's records have its original's times.
+    pub fn created_at(&self, summary: &Summary) -> Option<Timestamp> {
+        match self.size {
+            _ if self.is_archived() => None,
+            0 => summary.session.started_at,
+            _ => self.path().metadata().ok()?.created().ok()?.try_into().ok(),
+        }
     }
 }
 

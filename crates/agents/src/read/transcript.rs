@@ -7,7 +7,7 @@ use baton_session::{
 
 use super::log::as_task;
 use super::summary::earlier_dir;
-use super::{DecodedItem, ItemValue, Records, Summary};
+use super::{DecodedItem, ItemValue, ModelCalls, Records, Summary};
 use crate::read::json::with_parsed;
 use crate::{Error, Source, TurnLabel};
 
@@ -15,6 +15,7 @@ pub struct Transcript {
     pub summary: Summary,
     pub outline: Outline,
     pub bodies: Loader,
+    pub calls: ModelCalls,
 }
 
 /// Fetches events by their place.
@@ -38,8 +39,8 @@ impl Source {
         let reading = self.read(None, &mut |change| {
             builder.apply(&change);
             observe(change);
-        });
-        let (summary, mut outline) = (reading?.summary, builder.finish());
+        })?;
+        let (summary, calls, mut outline) = (reading.summary, reading.calls, builder.finish());
         let mut bodies = Loader { earlier_dirs: summary.earlier_dirs.clone(), ..self.loader()? };
         // A relative path meant another file before the session moved.
         for entry in &mut outline.entries {
@@ -50,7 +51,7 @@ impl Source {
                 entry.update(&event.body);
             }
         }
-        Ok(Transcript { summary, outline, bodies })
+        Ok(Transcript { summary, outline, bodies, calls })
     }
 
     pub fn loader(&self) -> Result<Loader, Error> {

@@ -13,11 +13,11 @@ use crate::Home;
 
 /// Each reader's version, with a hash of what that version makes of the fixtures.
 const RECORDED: &[(&str, u32, u64)] = &[
-    ("claude", 1, 0xe45bfdff673ac3e5),
-    ("codex", 1, 0x494955e9b6025b8b),
-    ("opencode", 1, 0xa2217708b58e88a5),
-    ("gemini", 1, 0xfb1b2c6b4e29d35f),
-    ("pi", 1, 0x9d1d804a437982f3),
+    ("claude", 2, 0xd4542e487eebb2a2),
+    ("codex", 2, 0x42f8af48bec08bf0),
+    ("opencode", 2, 0xe684fdba5150d9e6),
+    ("gemini", 2, 0x12018e2f86e520f1),
+    ("pi", 2, 0x4773032985507df5),
 ];
 
 #[test]
@@ -58,5 +58,6 @@ fn output(source: &Source) -> Value {
             other => json!(format!("{other:?}")),
         });
     });
-    json!([reading.unwrap().summary, changes])
+    let reading = reading.unwrap();
+    json!([reading.summary, reading.calls, changes])
 }

@@ -158,3 +158,10 @@ impl From<baton_history::shared::Error> for AppError {
         Self::of(code, &error)
     }
 }
+
+impl From<baton_history::usage::PricesError> for AppError {
+    fn from(error: baton_history::usage::PricesError) -> Self {
+        Self::new(ErrorCode::Failed, baton_state::describe(&error))
+            .hint(r#"write each model on one line, in dollars for a million tokens: "my-model" = { input = 3, output = 15 }"#)
+    }
+}

@@ -60,7 +60,7 @@ fn has_just_hit_limit(env: &Env, call: &HookCall) -> bool {
 
 /// The command names no session where it can do without, so that it takes the latest work if it is run later.
 fn rate_limit_hint(env: &Env, agent: Agent, call: &HookCall, session: &SessionKey) -> String {
-    let next = Agent::writable().find(|other| *other != agent && other.program(env).is_ok());
+    let next = crate::usage::agent_with_room(env, &[agent]);
     let (label, name) = next.map_or(("another agent", "AGENT"), |next| (next.label(), next.name()));
     let there = call.cwd.as_ref().map_or_else(|| env.clone(), |cwd| env.clone().with_cwd(cwd.as_ref()));
     let is_default = Task::newest_here(&there).is_ok_and(|task| task.head().summary.session.id == session.id);

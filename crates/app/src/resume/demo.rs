@@ -7,7 +7,7 @@ use baton_state::Env;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{App, AppError};
+use crate::{App, AppError, usage};
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Demo {
@@ -15,6 +15,9 @@ pub struct Demo {
     pub resumed: Resumed,
     /// The note for the model that ends the copy.
     pub closing_note: Option<String>,
+    /// What `baton run` says of the sample's limit.
+    #[serde(skip)]
+    pub limit: Option<String>,
     /// The events of the sample.
     #[serde(skip)]
     pub before: Vec<Body>,
@@ -40,7 +43,16 @@ impl App {
         resumed.warnings.clear();
         let copy = baton_history::resolve(&env, resumed.id.as_deref().unwrap_or_default())?;
         let (before, after) = (bodies(&source)?, bodies(&copy)?);
-        Ok(Demo { resumed, closing_note: after.last().map(|note| note.text().to_owned()), before, after })
+        let limit = source.agent().zip(source.read_summary()?.quota.limit);
+        let limit =
+            limit.map(|(agent, limit)| format!("{}.", usage::describe_limit(agent, &limit, limit.seen_at)));
+        Ok(Demo {
+            resumed,
+            closing_note: after.last().map(|note| note.text().to_owned()),
+            limit,
+            before,
+            after,
+        })
     }
 }
 

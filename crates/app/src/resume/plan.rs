@@ -11,7 +11,7 @@ use super::accepted::{AcceptedBundle, SignerPolicy};
 use super::incoming::{IncomingFile, IncomingSession};
 use super::request::{ResumeFrom, ResumeRequest};
 use crate::sessions::{Location, SessionName};
-use crate::{App, AppError, Message, Prompter};
+use crate::{App, AppError, Message, Prompter, usage};
 
 pub struct ResumePlan {
     pub(super) request: ResumeRequest,
@@ -77,7 +77,10 @@ impl App {
                     "--apply and --worktree are for a bundle, and this session is not in one",
                 ));
             }
-            Work::Local(source) => (self.target(&request, source.agent(), source.path())?, false),
+            Work::Local(source) => {
+                let target = self.target(&request, source.agent(), source.path())?;
+                (self.mind_limit(target, &mut request, &mut hints, prompter)?, false)
+            }
             Work::Incoming(incoming) => {
                 let target = self.target(&request, incoming.agent(), Path::new(&incoming.session().path))?;
                 (target, incoming.apply(&self.env, request.bundle.apply.as_ref(), true)?.is_some())
@@ -166,6 +169,32 @@ impl App {
             );
         }
         Ok(())
+    }
+
+    /// Suggests an agent that has room, if `target` has none. One that the user named is never replaced.
+    fn mind_limit(
+        &self,
+        target: Agent,
+        request: &mut ResumeRequest,
+        hints: &mut Vec<Message>,
+        prompter: &dyn Prompter,
+    ) -> Result<Agent, AppError> {
+        let Some(limit) = usage::current_limit(&self.env, target) else { return Ok(target) };
+        let spent = usage::describe_limit(target, &limit, self.env.now());
+        let Some(other) = usage::agent_with_room(&self.env, &[target]) else {
+            hints.push(spent.into());
+            return Ok(target);
+        };
+        let may_ask = request.will_launch && request.target.is_none() && request.arguments.is_none();
+        let question = format!("{spent}. Go on in {} instead?", other.label());
+        match may_ask.then(|| prompter.suggest(question.into())).transpose()?.flatten() {
+            Some(true) => request.target = Some(other),
+            Some(false) => {}
+            None => {
+                hints.push(format!("{spent}; `--in {}` goes on in {}", other.name(), other.label()).into())
+            }
+        }
+        Ok(request.target.unwrap_or(target))
     }
 
     /// The agent that was asked for, or else the `own` agent of the session at `path`.

@@ -7,6 +7,7 @@ use baton_agents::{Agent, Source};
 use baton_bundle::Verdict;
 use baton_git::Applied;
 use baton_handoff::{ResumeKind, Resumed, whereabouts};
+use baton_os::process::Process;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -79,7 +80,9 @@ impl App {
         };
         let mut command = self.env.command_in(&agent.program(&self.env)?, Path::new(cwd));
         command.args(arguments);
-        whereabouts::record_window(&self.env, agent, id);
+        if let Some(own) = Process::find(std::process::id()) {
+            whereabouts::record_window(&self.env, agent, id, own);
+        }
         Ok(Some(command))
     }
 

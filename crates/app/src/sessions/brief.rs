@@ -2,7 +2,7 @@
 
 use baton_agents::Transcript;
 use baton_bundle::Bundle;
-use baton_session::{Brief, Session};
+use baton_session::{Brief, Session, Tokens};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -15,6 +15,8 @@ pub struct BriefReport {
     pub session: Session,
     #[serde(flatten)]
     pub brief: Brief,
+    /// What the session's own model calls used, without its subagents'. Null if none is recorded.
+    pub tokens: Option<Tokens>,
     /// Present if the session was read from a bundle.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bundle: Option<BundleDetails>,
@@ -53,7 +55,8 @@ impl App {
         opened: OpenSession,
         transcript: Transcript,
     ) -> Result<BriefReport, AppError> {
-        let Transcript { mut summary, outline, mut bodies } = transcript;
+        let tokens = baton_history::usage::own_tokens(&self.env, &opened.source, &transcript);
+        let Transcript { mut summary, outline, mut bodies, .. } = transcript;
         let subagent_changes = match &opened.bundle {
             Some(bundle) => bundle.manifest.subagent_changes.clone(),
             None => baton_history::subagent_changes(&self.env, &opened.source, &mut summary),
@@ -63,6 +66,7 @@ impl App {
         Ok(BriefReport {
             session: summary.session,
             brief,
+            tokens,
             bundle: opened.details(),
             warnings: summary.warnings,
             origin: None,
@@ -81,6 +85,7 @@ impl Remote {
         Ok(BriefReport {
             session,
             brief,
+            tokens: None,
             bundle: None,
             warnings,
             origin: Some(self.origin()),

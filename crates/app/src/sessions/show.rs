@@ -8,7 +8,7 @@ use baton_bundle::Bundle;
 use baton_handoff::Relatives;
 use baton_history::shared::{FullEvent, stays_in_its_session};
 use baton_session::text::count;
-use baton_session::{Entry, EventLoader, Lineage, Provenance, Redactor, Session};
+use baton_session::{Entry, EventLoader, Lineage, Provenance, Redactor, Session, Tokens};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -51,6 +51,8 @@ pub struct ShownSession {
 pub struct SessionDetails {
     /// How many events the session has, shown or not.
     pub total_events: usize,
+    /// What the session's own model calls used, without its subagents'. Null if none is recorded.
+    pub tokens: Option<Tokens>,
     pub files_changed: Vec<String>,
     pub subagents: Vec<Session>,
     /// The session that this one was copied from, and the copies that were made of it.
@@ -114,7 +116,7 @@ impl App {
     fn show_here(&self, opened: OpenSession, request: &ShowRequest) -> Result<ShownSession, AppError> {
         let (transcript, mut redactor) = self.read(&opened.source, request.redact)?;
         let mut details = self.details_of(&opened, &transcript);
-        let Transcript { mut summary, outline, bodies } = transcript;
+        let Transcript { mut summary, outline, bodies, .. } = transcript;
         if let Some(redactor) = &mut redactor {
             redactor.session(&mut summary.session);
             details.subagents.iter_mut().for_each(|subagent| redactor.session(subagent));
@@ -136,11 +138,8 @@ impl App {
         })
     }
 
-    fn details_of(
-        &self,
-        opened: &OpenSession,
-        Transcript { summary, outline, .. }: &Transcript,
-    ) -> SessionDetails {
+    fn details_of(&self, opened: &OpenSession, transcript: &Transcript) -> SessionDetails {
+        let Transcript { summary, outline, .. } = transcript;
         let mut warnings = summary.warnings.clone();
         warnings.extend(opened.warning().map(|warning| warning.render(self.language())));
         let lineage = Relatives::of(&self.env, &summary.session).unwrap_or_else(|error| {
@@ -148,6 +147,7 @@ impl App {
             Relatives::default()
         });
         SessionDetails {
+            tokens: baton_history::usage::own_tokens(&self.env, &opened.source, transcript),
             files_changed: outline.files_changed(summary.session.cwd.as_deref()),
             subagents: baton_history::subagents(&self.env, &opened.source, summary),
             lineage,

@@ -40,7 +40,7 @@ fn copy(
     transcript: &mut Transcript,
     edit: &mut dyn FnMut(&mut Body),
 ) -> Result<SessionContents, Error> {
-    let Transcript { summary, outline, bodies } = transcript;
+    let Transcript { summary, outline, bodies, .. } = transcript;
     let mut out = BufWriter::new(File::create(path).map_err(FileError::at("write", path))?);
     neutral::write_header(&mut out, &summary.session).map_err(FileError::at("write", path))?;
     let mut contents = SessionContents::default();

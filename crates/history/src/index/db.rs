@@ -1,4 +1,4 @@
-//! The index's SQLite file: four tables of blobs. SQLite supplies transactions, and each blob has a
+//! The index's SQLite file: five tables of blobs. SQLite supplies transactions, and each blob has a
 //! checksum, since SQLite does not notice damage inside a value.
 
 use std::ops::Range;
@@ -33,6 +33,7 @@ pub(super) enum Table {
     Records,
     Trackers,
     Cursors,
+    Calls,
     /// The manifest, and the parts of segments.
     Parts,
 }
@@ -40,7 +41,7 @@ pub(super) enum Table {
 pub(super) struct IndexDb(Connection);
 
 impl Table {
-    pub const BY_SOURCE: [Self; 3] = [Self::Records, Self::Trackers, Self::Cursors];
+    pub const BY_SOURCE: [Self; 4] = [Self::Records, Self::Trackers, Self::Cursors, Self::Calls];
 
     fn name(self) -> &'static str {
         self.into()

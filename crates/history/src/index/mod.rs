@@ -4,6 +4,7 @@
 //! turns, and whoever finds the index damaged replaces it with an empty one.
 
 mod builder;
+mod calls;
 mod candidates;
 mod db;
 mod folder;
@@ -23,6 +24,7 @@ use std::time::{Duration, Instant};
 
 use baton_state::Env;
 
+pub(crate) use calls::SessionCalls;
 pub use db::IndexFault;
 pub use report::{IndexReport, Skipped};
 pub(crate) use summary_cache::SummaryCache;

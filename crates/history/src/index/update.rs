@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::thread;
 
+use baton_agents::ModelCalls;
+
 use super::builder::Builder;
 use super::db::{IndexDb, IndexFault, Table};
 use super::manifest::Manifest;
@@ -28,6 +30,7 @@ struct IndexedSession {
     record: Record,
     tracker: Vec<u8>,
     cursor: Vec<u8>,
+    calls: Vec<u8>,
 }
 
 enum Message {
@@ -127,10 +130,11 @@ fn commit(
     segment: Encoded,
     finished: &[IndexedSession],
 ) -> Result<(), IndexFault> {
-    for IndexedSession { id, record, tracker, cursor } in finished {
+    for IndexedSession { id, record, tracker, cursor, calls } in finished {
         db.put(Table::Records, *id, record)?;
         db.put_bytes(Table::Trackers, *id, tracker)?;
         db.put_bytes(Table::Cursors, *id, cursor)?;
+        db.put_bytes(Table::Calls, *id, calls)?;
     }
     manifest.add(db, segment)?;
     manifest.save(db)
@@ -154,18 +158,21 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     fn read(&mut self, entry: &SourceEntry<'_>) -> Result<(), IndexFault> {
+        let mut calls = ModelCalls::default();
         let (mut tracker, cursor) = match &entry.record {
             // A cursor is good only for the place that it came from.
             Some(Record { outcome: Ok(summary), .. })
                 if Path::new(&summary.session.path) == entry.source.path() =>
             {
                 let db = IndexDb::open(self.path)?;
+                calls = db.get(Table::Calls, entry.id)?;
                 (db.get(Table::Trackers, entry.id)?, Some(db.required_bytes(Table::Cursors, entry.id)?))
             }
             Some(Record { liveness, .. }) => (DocumentTracker::starting_at(liveness.documents.end), None),
             None => (DocumentTracker::default(), None),
         };
-        let held: usize = self.finished.iter().map(|each| each.tracker.len() + each.cursor.len()).sum();
+        let held: usize =
+            self.finished.iter().map(|each| each.tracker.len() + each.cursor.len() + each.calls.len()).sum();
         let (mut held, mut flushed) = (held, Ok(()));
         let reading = entry.source.read(cursor.as_deref(), &mut |change| {
             if flushed.is_ok() {
@@ -178,6 +185,10 @@ impl Worker<'_> {
         flushed?;
         let (stamp, cursor, outcome) = match reading {
             Ok(reading) => {
+                if !reading.is_continued {
+                    calls = ModelCalls::default();
+                }
+                calls.append(&reading.calls);
                 let title = reading.summary.session.title.as_deref().unwrap_or_default();
                 tracker.title(title, &mut |document| self.builder.add(entry.id, &document));
                 (Some(entry.source.stamp()), reading.cursor(), Ok(reading.summary))
@@ -193,6 +204,7 @@ impl Worker<'_> {
             record,
             tracker: postcard::to_stdvec(&tracker)?,
             cursor,
+            calls: postcard::to_stdvec(&calls)?,
         });
         self.send(Message::Read(weight(entry)))
     }

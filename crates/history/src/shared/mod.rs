@@ -172,7 +172,7 @@ impl View {
     }
 
     /// Whether a session may be found by a search.
-    fn may_see(&self, source: &Source, session: &Session) -> Result<bool, Error> {
+    pub fn may_see(&self, source: &Source, session: &Session) -> Result<bool, Error> {
         let is_in_project = self.project.as_ref().is_none_or(|project| project.holds(session));
         Ok(is_in_project && self.is_granted(session) && !self.is_private(source, session)?)
     }

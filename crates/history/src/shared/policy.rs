@@ -103,7 +103,7 @@ impl Screened {
         policy: Option<&SharingPolicy>,
     ) -> Result<Self, baton_agents::Error> {
         let (mut redactor, mut recorded) = (Redactor::default(), Vec::new());
-        let Transcript { summary, outline, bodies: loader } = source.open_with(&mut |change| {
+        let Transcript { summary, outline, bodies: loader, .. } = source.open_with(&mut |change| {
             if let Change::Add { id, event, .. } | Change::Replace { id, event, .. } = &change {
                 recorded.resize(recorded.len().max(*id as usize + 1), None);
                 recorded[*id as usize] = event.at;

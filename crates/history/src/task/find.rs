@@ -6,7 +6,7 @@ use std::path::Path;
 
 use baton_agents::{Source, Summary};
 use baton_session::{Session, task_tag};
-use baton_state::Env;
+use baton_state::{Database, Env};
 
 use super::{Task, is_same, recency};
 use crate::catalog::BATCH;
@@ -172,6 +172,8 @@ impl Catalog {
         );
         self.warnings.truncate(warnings);
 
+        unmark_opened(&self.env, &mut listed);
+
         let (mut groups, mut projects) = (HashMap::<String, Vec<Listed>>::new(), HashMap::new());
         for mut each in listed {
             let session = &mut each.summary.session;
@@ -199,4 +201,12 @@ impl Catalog {
         }
         tasks.0.extend(groups.into_iter().map(|(id, sessions)| (id, Task::new(sessions, self.env.now()))));
     }
+}
+
+/// A session that baton has opened is the user's work, even if it had no terminal.
+fn unmark_opened(env: &Env, listed: &mut [Listed]) {
+    let sessions = listed.iter_mut().map(|each| &mut each.summary.session);
+    let mut scripted = sessions.filter(|session| session.is_scripted).peekable();
+    let Some(database) = scripted.peek().and_then(|_| Database::open_existing(env).ok()?) else { return };
+    scripted.for_each(|it| it.is_scripted = !matches!(database.window(&it.agent, &it.id), Ok(Some(_))));
 }

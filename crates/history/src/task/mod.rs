@@ -105,6 +105,7 @@ impl Task {
         let mut known = self.sessions.iter().map(|each| &each.summary.session);
         if let Some(known) = known.find(|each| is_same(each, session)) {
             (session.is_head, session.project) = (known.is_head, known.project.clone());
+            session.is_scripted = known.is_scripted;
         }
     }
 

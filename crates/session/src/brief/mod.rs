@@ -16,7 +16,7 @@ use crate::{CheckStatus, Ending};
 
 pub use command_run::CommandRun;
 pub use plan::Plan;
-pub use request::is_command;
+pub use request::{CARRY_ON, is_command};
 use serde::{Deserialize, Serialize};
 pub use subagents::SubagentChange;
 

@@ -2,6 +2,9 @@
 
 use crate::{Entry, EntryKind, EventLoader, NoticeKind};
 
+/// The prompt with which baton starts an agent after a usage limit. It asks for nothing new.
+pub const CARRY_ON: &str = "Carry on with my latest request, from where a usage limit interrupted it.";
+
 /// Whether a request is the name of a command, such as `/review`. The words that were typed with it
 /// follow as a prompt of their own.
 pub fn is_command(request: &str) -> bool {
@@ -29,5 +32,7 @@ pub(super) fn first_and_last<B: EventLoader>(
         text_of(index)
     };
     let first = entries.iter().position(Entry::is_request).map(&mut text_at).transpose()?;
-    Ok((first, entries.iter().rposition(Entry::is_request).map(text_at).transpose()?))
+    let mut latest_first = (0..entries.len()).rev().filter(|index| entries[*index].is_request()).map(text_at);
+    let last = latest_first.find(|text| !text.as_ref().is_ok_and(|text| text.trim() == CARRY_ON));
+    Ok((first, last.transpose()?))
 }

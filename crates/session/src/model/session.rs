@@ -26,7 +26,7 @@ pub struct Session {
     pub is_subagent: bool,
     /// The session that started this subagent, where that is recorded.
     pub parent: Option<String>,
-    /// Whether a script ran it, with no person at a terminal.
+    /// Whether a script ran it, with no person at a terminal. What `baton run` starts does not count.
     pub is_scripted: bool,
     /// The first session of its task, as `AGENT:ID`.
     pub task: String,

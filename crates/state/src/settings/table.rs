@@ -42,15 +42,15 @@ settings! {
     /// Copy every new or changed session into baton's archive whenever baton looks at the history.
     "archive.enabled": Boolean, default false => pub fn archive_enabled -> bool;
 
-    /// Extra arguments for Claude Code whenever baton starts it to resume a session.
+    /// Extra arguments for Claude Code whenever baton starts it.
     "args.claude": Words, default NO_WORDS;
-    /// Extra arguments for Codex whenever baton starts it to resume a session.
+    /// Extra arguments for Codex whenever baton starts it.
     "args.codex": Words, default NO_WORDS;
-    /// Extra arguments for Gemini CLI whenever baton starts it to resume a session.
+    /// Extra arguments for Gemini CLI whenever baton starts it.
     "args.gemini": Words, default NO_WORDS;
-    /// Extra arguments for OpenCode whenever baton starts it to resume a session.
+    /// Extra arguments for OpenCode whenever baton starts it.
     "args.opencode": Words, default NO_WORDS;
-    /// Extra arguments for pi whenever baton starts it to resume a session.
+    /// Extra arguments for pi whenever baton starts it.
     "args.pi": Words, default NO_WORDS;
 
     /// Deliver messages to Claude Code as channel notifications from baton's MCP server.
@@ -93,6 +93,9 @@ settings! {
 
     /// The most tokens of a session that a handoff copies into another agent.
     "resume.budget": Count { max: MAX_BUDGET }, default DEFAULT_BUDGET as i64 => pub fn budget -> usize;
+
+    /// The agents that `baton run` may move a task to at a usage limit, best first.
+    "run.then": Words, default NO_WORDS => pub fn run_then -> Vec<String>;
 
     /// Whether an agent may read the past sessions of only its own project, or of all your projects.
     "security.agent_history": FileOnly(&OneOf(&["project", "all"])), default "project"

@@ -237,6 +237,11 @@ impl Store<'_> {
                 manifest.set(key, value);
             }
         }
+        if let Some(model) =
+            reading.summary.session.model.as_deref().filter(|_| manifest.text("model").is_empty())
+        {
+            manifest.set("model", model);
+        }
         manifest.set("raw_sha256", reading.raw_sha256.as_str());
         details.cwd = reading.summary.session.cwd.clone().or(details.cwd.take());
         if let Some(mut objective) = request.objective.clone() {

@@ -1,6 +1,7 @@
 //! Where a fold puts events. It numbers them, pairs results with calls, and keeps the header.
 
 mod summarize;
+mod usage;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -11,7 +12,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::header::Header;
-use super::{DecodedItem, ItemValue, Source};
+use super::{DecodedItem, ItemValue, ModelCalls, Source};
+pub use usage::Quota;
 
 const PREVIEW_CHARS: usize = 120;
 /// Enough that one is still live after the first turns were rewound.
@@ -38,6 +40,7 @@ pub(super) struct LogState {
     work: VecDeque<(EventId, Option<Timestamp>)>,
     /// When it hit a usage limit, if there has been no work since.
     limited_at: Option<Timestamp>,
+    quota: Quota,
     /// Its last act was to start a handoff of itself. What its model says to that is no work.
     is_handing_off: bool,
     has_request_or_call: bool,
@@ -61,7 +64,7 @@ impl LogState {
         if !self.is_handing_off && self.work.back().is_none_or(|(last, _)| *last < id) {
             self.work.drain(..self.work.len().saturating_sub(WORK_KEPT - 1));
             self.work.push_back((id, at));
-            self.limited_at = None;
+            (self.limited_at, self.quota.is_stopped) = (None, false);
         }
     }
 }
@@ -70,6 +73,8 @@ pub(crate) struct Log<'a> {
     pub source: &'a Source,
     /// The record that is being folded.
     pub span: Span,
+    /// Those of this reading alone.
+    pub(super) calls: ModelCalls,
     state: &'a mut LogState,
     sink: &'a mut dyn FnMut(Change),
     provisional: Vec<String>,
@@ -80,8 +85,17 @@ pub(crate) struct Log<'a> {
 
 impl<'a> Log<'a> {
     pub(super) fn new(source: &'a Source, state: &'a mut LogState, sink: &'a mut dyn FnMut(Change)) -> Self {
-        let (span, provisional) = (Span::default(), Vec::new());
-        Self { source, span, state, sink, provisional, skipped_before: None, needs_every_record: false }
+        let (span, calls, provisional) = (Span::default(), ModelCalls::default(), Vec::new());
+        Self {
+            source,
+            span,
+            calls,
+            state,
+            sink,
+            provisional,
+            skipped_before: None,
+            needs_every_record: false,
+        }
     }
 
     pub fn header(&mut self) -> &mut Header {

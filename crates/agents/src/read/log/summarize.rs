@@ -96,6 +96,8 @@ impl Log<'_> {
             earlier_dirs: header.earlier_dirs.clone(),
             worked_at,
             limited_at: state.limited_at,
+            quota: state.quota.clone(),
+            is_in_turn: header.is_in_turn,
             forked_from: header.forked_from.clone(),
             opening: state.opening,
             first_own_event: state.lineage.as_ref().map_or(0, |(note, _)| *note),

@@ -63,7 +63,7 @@ impl App {
         let received = ReceivedItems(&self.env);
         let item = received.find(id)?;
         let session = self.open_bundle(&received.bundle(&item)?, prompter)?;
-        let Transcript { summary, outline, mut bodies } = session.source.open()?;
+        let Transcript { summary, outline, mut bodies, .. } = session.source.open()?;
         let changes = session.bundle.as_ref().map_or(&[][..], |bundle| &bundle.manifest.subagent_changes);
         let mut brief = Brief::of(&outline, summary.session.cwd.as_deref(), changes, &mut bodies)?;
         shorten_brief(&mut brief);
@@ -108,7 +108,7 @@ impl QuotedSession<'_> {
         self,
         mut visit: impl FnMut(usize, &Body, &str) -> Result<(), AppError>,
     ) -> Result<(), AppError> {
-        let Transcript { summary, outline, mut bodies } = self.transcript;
+        let Transcript { summary, outline, mut bodies, .. } = self.transcript;
         let authors = Lineage::credit(summary.lineage.as_ref(), &outline.entries, &summary.session.agent);
         for (position, (entry, author)) in (1..).zip(outline.entries.iter().zip(authors)) {
             let mut body = bodies.load(entry)?.body;

@@ -124,7 +124,7 @@ impl Store<'_> {
             Subject::Handoff(prefix) => {
                 let (entry, report) = self.load_prefix(&self.lock_for_reading()?, prefix)?;
                 report.require_record()?;
-                let mut needs = EntryView::of(&entry, 0).needs;
+                let mut needs = EntryView::of(&entry, 0)?.needs;
                 for command in entry.contract.commands() {
                     needs.programs.extend(baton_session::programs(&command));
                 }

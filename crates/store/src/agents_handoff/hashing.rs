@@ -48,11 +48,12 @@ pub(crate) fn each_line(path: &Path, limit: u64, mut visit: impl FnMut(&[u8], u6
         visit(&line, offset);
         offset += line.len() as u64;
         line.clear();
+        line.shrink_to(1 << 20);
     }
     Ok(offset)
 }
 
-fn hex(hasher: Sha256) -> String {
+pub(crate) fn hex(hasher: Sha256) -> String {
     hex::encode(hasher.finalize())
 }
 

@@ -2,15 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use baton_os::FileError;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::PROJECTS;
 use crate::format::disk::Lock;
 use crate::format::entry::StoreEntry;
+use crate::format::kept_turn::KeptTurn;
 use crate::format::layout::{self, ListedEntry};
 use crate::format::place::EntryPlace;
-use crate::format::turn::Turn;
 use crate::{Error, Store};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
@@ -66,15 +67,15 @@ impl Store<'_> {
         // One lock at a time, so that two stores can take from each other at once.
         let (mut theirs, report) = Lock::for_looking(other).and_then(|_lock| self.load(other, place))?;
         report.require(|_| true)?;
-        theirs.adopt_turns(&mut Default::default());
+        theirs.adopt_turns(&mut Default::default())?;
 
         let lock = if dry_run { Lock::for_looking(root)? } else { self.lock_for_writing()? };
         let reason = match self.counterpart(&theirs)? {
             Some(found) => {
                 let (mut ours, own_report) = self.load(root, found.place)?;
                 own_report.require_record()?;
-                ours.adopt_turns(&mut Default::default());
-                if let Some(reason) = reason_to_keep(&ours, &theirs) {
+                ours.adopt_turns(&mut Default::default())?;
+                if let Some(reason) = reason_to_keep(&ours, &theirs)? {
                     return Ok(ImportOutcome::Skipped(reason));
                 }
                 if theirs.contract.0.is_empty() {
@@ -117,8 +118,8 @@ impl Store<'_> {
 }
 
 /// Clocks and revision counts differ between machines, so the turns decide.
-fn reason_to_keep(ours: &StoreEntry, theirs: &StoreEntry) -> Option<&'static str> {
-    match (is_within(&ours.turns, &theirs.turns), is_within(&theirs.turns, &ours.turns)) {
+fn reason_to_keep(ours: &StoreEntry, theirs: &StoreEntry) -> Result<Option<&'static str>, FileError> {
+    Ok(match (is_within(&ours.turns, &theirs.turns)?, is_within(&theirs.turns, &ours.turns)?) {
         (false, true) => Some("the one here is ahead"),
         (false, false) => Some("each has turns that the other lacks"),
         (true, is_level) => {
@@ -131,16 +132,23 @@ fn reason_to_keep(ours: &StoreEntry, theirs: &StoreEntry) -> Option<&'static str
                 (is_level && !differs && !is_newly_promoted).then_some("it is already here")
             }
         }
-    }
+    })
 }
 
 /// Whether `longer` starts with all that `turns` say.
-fn is_within(turns: &[Turn], longer: &[Turn]) -> bool {
-    let holds = |(turn, other): (&Turn, &Turn)| {
+fn is_within(turns: &[KeptTurn], longer: &[KeptTurn]) -> Result<bool, FileError> {
+    if turns.len() > longer.len() {
+        return Ok(false);
+    }
+    for (turn, other) in turns.iter().zip(longer) {
+        let (turn, other) = (turn.load()?, other.load()?);
         let has_ended_since = turn.awaits_result() && other.result.is_some() && turn.call == other.call;
-        turn.class == other.class
+        let holds = turn.class == other.class
             && turn.ts == other.ts
-            && (has_ended_since || other.text.starts_with(turn.text.trim_end()))
-    };
-    turns.len() <= longer.len() && turns.iter().zip(longer).all(holds)
+            && (has_ended_since || other.text.starts_with(turn.text.trim_end()));
+        if !holds {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

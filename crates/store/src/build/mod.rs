@@ -94,11 +94,11 @@ impl Store<'_> {
         let lock = self.lock_for_writing()?;
         layout::gather(root, &lock)?;
         let stamp = stamp(&source, request);
-        if let Some(entry) = self.up_to_date(&source, &stamp, request)? {
-            tracing::debug!(entry = %entry.place, "the source has not changed since the last build");
-            return Ok(self.unchanged(&entry, Vec::new()));
+        if let Some(ListedEntry { place, manifest }) = self.up_to_date(&source, &stamp, request)? {
+            tracing::debug!(entry = %place, "the source has not changed since the last build");
+            return Ok(self.unchanged(&StoreEntry::new(place, manifest), Vec::new()));
         }
-        let mut reading = Reading::of(self.env, source)?;
+        let mut reading = Reading::of(self.env, source, self.scratch())?;
         let (path, mut warnings) = (reading.source.path().to_owned(), reading.summary.warnings.clone());
         if reading.has_bad_lines && !request.allow_bad_lines {
             return Err(Error::BadLines { path, details: warnings.join("; ") });
@@ -123,7 +123,7 @@ impl Store<'_> {
             None => (self.start(&reading, &id, request, parent)?, true),
         };
         let before = (entry.manifest.clone(), entry.details.objective.clone());
-        let extension = extend(&mut entry, &mut reading);
+        let extension = extend(&mut entry, &mut reading)?;
         if extension != Extension::default() {
             entry.manifest.demote();
             is_stale = true;

@@ -7,7 +7,6 @@ use crate::agents_handoff::hashing::sha256;
 use crate::format::entry::StoreEntry;
 use crate::format::manifest::{HASH, Manifest};
 use crate::format::place::EntryPlace;
-use crate::format::turn::Turn;
 use crate::format::{layout, names};
 use crate::{EntryCheck, Error, Store};
 
@@ -70,7 +69,7 @@ impl Store<'_> {
         let load = |prefix| {
             let (mut entry, report) = self.load_prefix(&lock, prefix)?;
             report.require(|check| check != EntryCheck::Promotion)?;
-            entry.adopt_turns(&mut Default::default());
+            entry.adopt_turns(&mut Default::default())?;
             Ok::<_, Error>(entry)
         };
         let (a, b) = (load(first)?, load(second)?);
@@ -106,7 +105,8 @@ impl Store<'_> {
             }));
         }
         timed.sort_by_key(|(time, _)| *time);
-        merged.turns = (0..).zip(timed).map(|(seq, (_, turn))| Turn { seq, ..turn }).collect();
+        merged.turns = timed.into_iter().map(|(_, turn)| turn).collect();
+        (0..).zip(&mut merged.turns).for_each(|(seq, turn)| turn.seq = seq);
         self.save(&lock, &mut merged, None)?;
         Ok(self.saved(&merged))
     }

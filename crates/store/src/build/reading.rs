@@ -4,6 +4,7 @@
 //! own numbers and times.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use baton_agents::{Loader, LogKind, Source, Summary};
 use baton_os::FileError;
@@ -13,11 +14,14 @@ use baton_session::{
 };
 use baton_state::Env;
 use serde_json::Value;
+use sha2::{Digest, Sha256};
 
 use crate::Error;
 use crate::agents_handoff::hashing;
 use crate::format::disk;
+use crate::format::kept_turn::KeptTurn;
 use crate::format::manifest::SourceMark;
+use crate::format::scratch::Scratch;
 use crate::format::turn::{CallEnding, Class, Turn};
 
 /// Well within what JavaScript counts exactly.
@@ -27,7 +31,7 @@ pub(crate) struct Reading {
     pub source: Source,
     pub summary: Summary,
     /// A log's `seq` is its own, or else its line. An agent's is 0.
-    pub turns: Vec<Turn>,
+    pub turns: Vec<KeptTurn>,
     /// Where in the source each turn's last record starts.
     pub offsets: Vec<u64>,
     /// It knows every secret that the turns gave away.
@@ -66,7 +70,7 @@ fn unreadable(path: &Path) -> Error {
 }
 
 impl Reading {
-    pub fn of(env: &Env, source: Source) -> Result<Self, Error> {
+    pub fn of(env: &Env, source: Source, scratch: Rc<Scratch>) -> Result<Self, Error> {
         let path = source.path().to_owned();
         // Before the turns, so that what is appended meanwhile counts as a change next time. A session
         // in a database has no bytes of its own.
@@ -100,11 +104,13 @@ impl Reading {
         };
         let mut loader = reading.source.loader()?;
         match reading.source.log_kind() {
-            Some(_) => reading.read_log(&live, &mut loader)?,
-            None => reading.read_session(&all, &live, &mut loader)?,
+            Some(_) => reading.read_log(&live, &mut loader, &scratch)?,
+            None => reading.read_session(&all, &live, &mut loader, &scratch)?,
         }
-        (reading.raw_sha256, reading.bytes) =
-            hashed.unwrap_or_else(|| (hashing::sha256(serde_json::json!(reading.turns).to_string()), 0));
+        (reading.raw_sha256, reading.bytes) = match hashed {
+            Some(hashed) => hashed,
+            None => (hash_as_json(&reading.turns)?, 0),
+        };
         if let Some(agent) = reading.source.agent() {
             let sources = agent.discover(env).sources;
             reading.source.learn_from_relatives(&reading.summary, &sources, &mut reading.redactor);
@@ -115,19 +121,30 @@ impl Reading {
         Ok(reading)
     }
 
-    fn read_session(&mut self, all: &[Entry], live: &[Entry], loader: &mut Loader) -> Result<(), Error> {
+    fn read_session(
+        &mut self,
+        all: &[Entry],
+        live: &[Entry],
+        loader: &mut Loader,
+        scratch: &Rc<Scratch>,
+    ) -> Result<(), Error> {
         for entry in all {
             let event = loader.load(entry)?;
             let ts = event.at.map(rfc3339).unwrap_or_default();
             let rewound = live.binary_search_by_key(&entry.id, |it| it.id).is_err();
             let turn = Turn { ts, rewound, ..Turn::of(self.redacted(event.body)) };
-            self.turns.push(turn.keyed());
+            self.turns.push(KeptTurn::new(turn.keyed(), scratch));
             self.offsets.push(entry.result_place.unwrap_or(entry.place).span.offset);
         }
         Ok(())
     }
 
-    fn read_log(&mut self, entries: &[Entry], loader: &mut Loader) -> Result<(), Error> {
+    fn read_log(
+        &mut self,
+        entries: &[Entry],
+        loader: &mut Loader,
+        scratch: &Rc<Scratch>,
+    ) -> Result<(), Error> {
         let path = self.source.path();
         let starts = line_starts(path).map_err(FileError::at("read", path))?;
         let mut places: Vec<EventLocation> =
@@ -144,7 +161,7 @@ impl Reading {
             turn.seq = label.seq.filter(|seq| (0..MAX_SEQ).contains(seq)).unwrap_or(line as i64);
             turn.ts = label.time.or(event.at.map(rfc3339)).unwrap_or_default();
             self.thread = self.thread.take().or(label.thread);
-            self.turns.push(turn.keyed());
+            self.turns.push(KeptTurn::new(turn.keyed(), scratch));
             self.offsets.push(place.span.offset);
         }
         Ok(())
@@ -179,6 +196,16 @@ impl Reading {
         let keys = self.turns.iter().take(count.saturating_sub(1)).map(|turn| turn.key.as_str());
         hashing::sha256(keys.collect::<String>())
     }
+}
+
+/// The hash of the turns as one JSON array.
+fn hash_as_json(turns: &[KeptTurn]) -> Result<String, FileError> {
+    let mut hasher = Sha256::new_with_prefix("[");
+    for (index, turn) in turns.iter().enumerate() {
+        hasher.update(if index == 0 { "" } else { "," });
+        hasher.update(serde_json::json!(turn.load()?).to_string());
+    }
+    Ok(hashing::hex(hasher.chain_update("]")))
 }
 
 /// A log's own words stay as they are, where it names no tool and no arguments.

@@ -22,7 +22,7 @@ impl Store<'_> {
         source: &Source,
         stamp: &str,
         request: &Build,
-    ) -> Result<Option<StoreEntry>, Error> {
+    ) -> Result<Option<ListedEntry>, Error> {
         let is_current = |ListedEntry { place, manifest }: &ListedEntry| {
             let details = manifest.details(&place.dir(self.root())).ok().flatten();
             let is_stored =
@@ -38,8 +38,8 @@ impl Store<'_> {
         else {
             return Ok(None);
         };
-        let (entry, report) = self.load(self.root(), found.place)?;
-        Ok((report.ok && report.is_own()).then_some(entry))
+        let (checked, report) = self.check(found.place)?;
+        Ok((report.ok && report.is_own()).then_some(checked))
     }
 
     pub(super) fn unchanged(&self, entry: &StoreEntry, warnings: Vec<String>) -> Built {

@@ -4,7 +4,7 @@
 //! where they belong. That note is the commit: whoever next takes the lock finishes what it says.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -18,8 +18,9 @@ use super::PROJECTS;
 use super::place::EntryPlace;
 use crate::Error;
 
-/// Of one file of a store entry, which is held in memory.
+/// Of one file of a store entry.
 pub(crate) const MAX_FILE: u64 = 1 << 30;
+const BUFFER: usize = 64 << 10;
 const TIMEOUT: Duration = Duration::from_secs(60);
 const STAGING: &str = ".staging";
 const NOTE: &str = "commit.json";
@@ -162,13 +163,31 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
 }
 
 pub(crate) fn read_up_to(path: &Path, most: u64) -> Result<Option<Vec<u8>>, Error> {
-    if !exists(path, fs::Metadata::is_file)? {
-        return Ok(None);
-    }
-    if path.metadata().is_ok_and(|file| file.len() > most) {
+    let bytes = exists_within(path, most)?.then(|| fs::read(path));
+    Ok(bytes.transpose().map_err(FileError::at("read", path))?)
+}
+
+/// Visits each line with its ending. Returns whether there is such a file.
+pub(crate) fn each_line(path: &Path, mut visit: impl FnMut(&[u8])) -> Result<bool, Error> {
+    let read = || {
+        let (mut file, mut line) = (BufReader::with_capacity(BUFFER, File::open(path)?), Vec::new());
+        while file.read_until(b'\n', &mut line)? > 0 {
+            visit(&line);
+            line.clear();
+            line.shrink_to(BUFFER);
+        }
+        Ok(())
+    };
+    Ok(exists_within(path, MAX_FILE)?.then(read).transpose().map_err(FileError::at("read", path))?.is_some())
+}
+
+/// A file of more than `most` bytes is an error.
+fn exists_within(path: &Path, most: u64) -> Result<bool, Error> {
+    let is_there = exists(path, fs::Metadata::is_file)?;
+    if is_there && path.metadata().is_ok_and(|file| file.len() > most) {
         return Err(Error::TooLarge { path: path.to_owned(), most: most >> 20 });
     }
-    Ok(fs::read(path).map(Some).map_err(FileError::at("read", path))?)
+    Ok(is_there)
 }
 
 pub(crate) fn append(path: &Path) -> Result<File, Error> {

@@ -4,6 +4,7 @@ pub(crate) mod catalog;
 pub(crate) mod contract;
 pub(crate) mod disk;
 pub(crate) mod entry;
+pub(crate) mod kept_turn;
 pub(crate) mod layout;
 pub(crate) mod manifest;
 pub(crate) mod names;
@@ -11,6 +12,7 @@ pub(crate) mod place;
 pub(crate) mod render;
 pub(crate) mod replay;
 mod save;
+pub(crate) mod scratch;
 pub(crate) mod turn;
 pub(crate) mod verify;
 

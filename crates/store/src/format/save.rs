@@ -21,8 +21,8 @@ impl Store<'_> {
         from: Option<&EntryPlace>,
     ) -> Result<usize, Error> {
         let (root, database) = (self.root(), Database::open(self.env)?);
-        entry.settle();
-        let view = EntryView::of(entry, self.config.max_brief_tokens);
+        entry.settle()?;
+        let view = EntryView::of(entry, self.config.max_brief_tokens)?;
         let files = view.hashes().map_err(FileError::at("render", entry.place.dir(root)))?;
         let (mut manifest, details) = (entry.manifest.clone(), Details { files, ..entry.details.clone() });
         let text = manifest.seal(&details);

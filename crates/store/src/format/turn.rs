@@ -2,7 +2,6 @@
 
 use baton_session::text::hash;
 use baton_session::{Action, Body, Content, NoticeKind, Outcome, ToolCall, ToolResult};
-use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
@@ -87,8 +86,9 @@ impl Turn {
             Body::Tool(call) => {
                 let ToolCall { name, input, action, result } = *call;
                 let name = name.replace('\n', " ");
-                let output = result.as_ref().map(|it| format!("\n{}", it.content.text)).unwrap_or_default();
-                let turn = Self::plain(Class::Tool, format!("{name} {input}{output}"));
+                let mut text = format!("{name} {input}");
+                result.iter().for_each(|result| text.extend(["\n", &result.content.text]));
+                let turn = Self::plain(Class::Tool, text);
                 Self {
                     call: Some(Call { name, action }),
                     result: result.as_ref().map(CallEnding::of),
@@ -101,13 +101,13 @@ impl Turn {
 
     /// The reverse of [`Self::of`]. A tool turn that is only text becomes the call of a nameless tool.
     pub fn body(&self) -> Body {
-        let text = self.text.clone();
+        let text = || self.text.clone();
         match self.class {
-            Class::User => Body::prompt(text),
-            Class::Agent => Body::reply(text),
-            Class::Thought => Body::Reasoning { text },
-            Class::Other if self.compaction => Body::Compaction { text },
-            Class::Other => Body::notice(self.notice.unwrap_or(NoticeKind::Info), text),
+            Class::User => Body::prompt(text()),
+            Class::Agent => Body::reply(text()),
+            Class::Thought => Body::Reasoning { text: text() },
+            Class::Other if self.compaction => Body::Compaction { text: text() },
+            Class::Other => Body::notice(self.notice.unwrap_or(NoticeKind::Info), text()),
             Class::Tool => Body::Tool(Box::new(self.tool_call())),
         }
     }
@@ -149,10 +149,6 @@ impl Turn {
 
     pub fn awaits_result(&self) -> bool {
         self.call.is_some() && self.result.is_none_or(|ending| ending.outcome == Outcome::Running)
-    }
-
-    pub fn time(&self) -> Option<Timestamp> {
-        self.ts.parse().ok()
     }
 }
 

@@ -8,15 +8,18 @@ use baton_session::text::decode;
 use baton_state::Database;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::contract::Parts;
 use super::disk::{self, Lock};
 use super::entry::StoreEntry;
+use super::kept_turn::KeptTurn;
+use super::layout::ListedEntry;
 use super::manifest::{CONTRACT_HASH, HASH, Manifest};
 use super::place::EntryPlace;
 use super::turn::Turn;
 use super::{BRIEF, MANIFEST, PAYLOAD, SIGNATURE, SUMMARY, TIMELINE, TOOLS, layout};
-use crate::agents_handoff::hashing::sha256;
+use crate::agents_handoff::hashing::{hex, sha256};
 use crate::{Error, NAMESPACE, Store};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -89,7 +92,10 @@ impl Verification {
 
 impl Store<'_> {
     pub fn verify(&self, prefix: &str) -> Result<Verification, Error> {
-        Ok(self.load_prefix(&self.lock_for_reading()?, prefix)?.1)
+        let _lock = self.lock_for_reading()?;
+        let found = layout::find(self.root(), prefix)?;
+        self.check_visible(&found)?;
+        Ok(self.check(found.place)?.1)
     }
 
     pub(crate) fn load_prefix(
@@ -104,6 +110,25 @@ impl Store<'_> {
 
     /// `root` may be another store's.
     pub(crate) fn load(&self, root: &Path, place: EntryPlace) -> Result<(StoreEntry, Verification), Error> {
+        let (scratch, mut turns) = (self.scratch(), Vec::new());
+        let (entry, report) =
+            self.read_entry(root, place, &mut |turn| turns.push(KeptTurn::new(turn, &scratch)))?;
+        Ok((StoreEntry { turns, ..entry }, report))
+    }
+
+    /// Makes every check that [`Self::load`] does, and keeps no turn.
+    pub(crate) fn check(&self, place: EntryPlace) -> Result<(ListedEntry, Verification), Error> {
+        let (StoreEntry { place, manifest, .. }, report) = self.read_entry(self.root(), place, &mut drop)?;
+        Ok((ListedEntry { place, manifest }, report))
+    }
+
+    /// The turns go to `keep`, and not into the store entry.
+    fn read_entry(
+        &self,
+        root: &Path,
+        place: EntryPlace,
+        keep: &mut dyn FnMut(Turn),
+    ) -> Result<(StoreEntry, Verification), Error> {
         let dir = place.dir(root);
         let read = |name: &str| disk::read(&dir.join(name));
         let bytes = read(MANIFEST)?.unwrap_or_default();
@@ -125,21 +150,25 @@ impl Store<'_> {
             report.fail(EntryCheck::Sha, format!("{MANIFEST} does not match its own hash"));
         }
         self.check_signature(root, &entry, &bytes, read(SIGNATURE)?, &mut report)?;
-        check_timeline(&mut entry, &read(TIMELINE)?.unwrap_or_default(), &mut report);
+        // What agents-handoff wrote has no hashes, and can only be checked against the turns themselves.
+        let mut old_turns = Vec::new();
+        check_timeline(&entry, &dir.join(TIMELINE), &mut report, |turn| {
+            if entry.is_from_old_tool { old_turns.push(turn) } else { keep(turn) }
+        })?;
 
         let brief = read(BRIEF)?.unwrap_or_default();
         entry.brief_as_read = Some(sha256(&brief));
         let brief = decode(&brief).replace("\r\n", "\n").replace('\r', "\n");
-        let quoted = if entry.is_from_old_tool { &entry.turns[..] } else { &[] };
-        entry.contract = Parts::of(&brief, entry.is_from_old_tool).contract(quoted);
+        entry.contract = Parts::of(&brief, entry.is_from_old_tool).contract(&old_turns);
         if entry.is_from_old_tool {
-            check_old_payload(&mut entry, &read(PAYLOAD)?.unwrap_or_default(), &mut report);
+            check_old_payload(&mut entry, &old_turns, &read(PAYLOAD)?.unwrap_or_default(), &mut report);
+            old_turns.into_iter().for_each(keep);
         } else {
             let own = entry.manifest.text(HASH);
             let hashes = [
-                (TOOLS, read(TOOLS)?.map(sha256)),
-                (SUMMARY, read(SUMMARY)?.and_then(|bytes| without(bytes, own)).map(sha256)),
-                (PAYLOAD, read(PAYLOAD)?.and_then(|bytes| without(bytes, own)).map(sha256)),
+                (TOOLS, hash_of(&dir.join(TOOLS))?),
+                (SUMMARY, hash_without(&dir.join(SUMMARY), own)?),
+                (PAYLOAD, hash_without(&dir.join(PAYLOAD), own)?),
                 (BRIEF, Some(Parts::of(&brief.replacen(own, "", 1), false).rendered_hash())),
             ];
             for (name, hash) in hashes {
@@ -197,26 +226,40 @@ impl Store<'_> {
     }
 }
 
-fn check_timeline(entry: &mut StoreEntry, timeline: &[u8], report: &mut Verification) {
-    let lines = timeline.split(|byte| *byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
-    let turns: Vec<Option<Turn>> = lines.map(parse).collect();
+fn check_timeline(
+    entry: &StoreEntry,
+    path: &Path,
+    report: &mut Verification,
+    mut keep: impl FnMut(Turn),
+) -> Result<(), Error> {
+    let (mut hasher, mut count, mut first_bad) = (Sha256::new(), 0, None);
+    disk::each_line(path, |line| {
+        hasher.update(line);
+        if !line.trim_ascii().is_empty() {
+            count += 1;
+            match parse(line) {
+                Some(turn) => keep(turn),
+                None => first_bad = first_bad.or(Some(count)),
+            }
+        }
+    })?;
     let expected = entry.manifest.number("turn_count");
-    report.turns = turns.len();
-    if turns.is_empty() || turns.len() as i64 != expected {
+    report.turns = count;
+    if count == 0 || count as i64 != expected {
         report.fail(
             EntryCheck::Counts,
-            format!("{TIMELINE} has {} turns, and the manifest says {expected}", turns.len()),
+            format!("{TIMELINE} has {count} turns, and the manifest says {expected}"),
         );
-    } else if let Some(index) = turns.iter().position(Option::is_none) {
-        report.fail(EntryCheck::Counts, format!("line {} of {TIMELINE} is not a turn", index + 1));
-    } else if !entry.is_from_old_tool && entry.details.files.get(TIMELINE) != Some(&sha256(timeline)) {
+    } else if let Some(number) = first_bad {
+        report.fail(EntryCheck::Counts, format!("line {number} of {TIMELINE} is not a turn"));
+    } else if !entry.is_from_old_tool && entry.details.files.get(TIMELINE) != Some(&hex(hasher)) {
         report.fail(EntryCheck::Counts, format!("{TIMELINE} has been edited"));
     }
-    entry.turns = turns.into_iter().flatten().collect();
+    Ok(())
 }
 
 /// Nothing hashes an unsigned payload, but it repeats the timeline, so an edit to one of the two shows.
-fn check_old_payload(entry: &mut StoreEntry, payload: &[u8], report: &mut Verification) {
+fn check_old_payload(entry: &mut StoreEntry, turns: &[Turn], payload: &[u8], report: &mut Verification) {
     #[derive(Deserialize)]
     struct Payload {
         #[serde(default)]
@@ -226,12 +269,12 @@ fn check_old_payload(entry: &mut StoreEntry, payload: &[u8], report: &mut Verifi
     let Some(Payload { objective, timeline }) = parse(payload) else {
         return report.fail(EntryCheck::Payload, format!("{PAYLOAD} is missing, or is not a payload"));
     };
-    if !timeline.iter().map(|it| (it.class, &it.text)).eq(entry.turns.iter().map(|it| (it.class, &it.text))) {
+    if !timeline.iter().map(|it| (it.class, &it.text)).eq(turns.iter().map(|it| (it.class, &it.text))) {
         report.fail(EntryCheck::Counts, format!("{TIMELINE} and {PAYLOAD} have different turns"));
     }
     // It may have been cut inside a character.
     let start = objective.trim_end_matches('\u{fffd}').trim();
-    if !entry.turns.iter().any(|turn| turn.text.trim_start().starts_with(start)) {
+    if !turns.iter().any(|turn| turn.text.trim_start().starts_with(start)) {
         entry.details.objective = Some(objective);
     }
 }
@@ -240,10 +283,25 @@ fn parse<T: serde::de::DeserializeOwned>(json: &[u8]) -> Option<T> {
     serde_json::from_slice(json).ok().or_else(|| serde_json::from_value(lenient_json(json)?).ok())
 }
 
+fn hash_of(path: &Path) -> Result<Option<String>, Error> {
+    let mut hasher = Sha256::new();
+    Ok(disk::each_line(path, |line| hasher.update(line))?.then(|| hex(hasher)))
+}
+
 /// A payload names the manifest's hash, so the manifest hashes it without that.
-fn without(bytes: Vec<u8>, hash: &str) -> Option<String> {
-    let mut text = String::from_utf8(bytes).ok()?;
-    let at = text.find(hash)?;
-    text.replace_range(at..at + hash.len(), "");
-    Some(text)
+fn hash_without(path: &Path, hash: &str) -> Result<Option<String>, Error> {
+    let (mut hasher, mut is_found, mut is_text) = (Sha256::new(), false, true);
+    disk::each_line(path, |line| {
+        let text = str::from_utf8(line).ok();
+        is_text &= text.is_some();
+        match text.filter(|_| !is_found).and_then(|text| text.split_once(hash)) {
+            Some((before, after)) => {
+                is_found = true;
+                hasher.update(before);
+                hasher.update(after);
+            }
+            None => hasher.update(line),
+        }
+    })?;
+    Ok((is_found && is_text).then(|| hex(hasher)))
 }

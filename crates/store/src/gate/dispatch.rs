@@ -182,11 +182,9 @@ impl Store<'_> {
         let write = || {
             let mut out = BufWriter::new(File::create(path)?);
             neutral::write_header(&mut out, &session)?;
-            Replay::of(&entry.turns)
-                .events
-                .0
-                .iter()
-                .try_for_each(|event| neutral::write_event(&mut out, event))?;
+            for event in Replay::of(&entry.turns).events() {
+                neutral::write_event(&mut out, &event.map_err(std::io::Error::other)?)?;
+            }
             out.flush()
         };
         write().map_err(FileError::at("write", path))?;

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use baton_os::FileError;
 use baton_session::text::count;
 use baton_session::{Action, Body, CheckStatus, CommandRun, Event, NoticeKind, Outcome, path};
 
 use crate::format::entry::StoreEntry;
 use crate::format::render::{in_words, inline};
 use crate::format::replay::Replay;
-use crate::format::turn::{Class, Turn};
+use crate::format::turn::Class;
 use crate::jobs::Step;
 
 pub(crate) const COMMAND_CHARS: usize = 200;
@@ -21,11 +22,12 @@ pub(crate) struct LastCheck {
 }
 
 /// `None` if the session ran no test or build. Changes inside `root`, such as to the contract, do not count.
-pub(crate) fn last_check(entry: &StoreEntry, root: &Path) -> Option<LastCheck> {
+pub(crate) fn last_check(entry: &StoreEntry, root: &Path) -> Result<Option<LastCheck>, FileError> {
     let cwd = entry.details.cwd.as_deref();
-    let mut replay = Replay::of(&entry.turns);
-    (0..replay.turns.len()).for_each(|index| as_evidence(&mut replay, index));
-    let check = replay.brief(cwd, &entry.details.subagent_changes).last_check?;
+    let replay = Replay::of(&entry.turns);
+    let Some(check) = replay.brief(&entry.details, as_evidence, |_, _| {})?.last_check else {
+        return Ok(None);
+    };
     let ran = format!("`{}` (seq {})", inline(&check.command, COMMAND_CHARS), replay.seq(check.event));
     let mut objections = match check.status {
         CheckStatus::Passed => Vec::new(),
@@ -51,18 +53,18 @@ pub(crate) fn last_check(entry: &StoreEntry, root: &Path) -> Option<LastCheck> {
         objections.push(format!("{} changed after {ran}: {}", count(in_all, "file"), named.join(", ")));
     }
     // Relative, so that it still holds where the project has moved.
-    let directory = match &replay.events.0[check.event - 1].body {
+    let directory = match &as_evidence(&replay, check.event - 1)?.body {
         Body::Tool(call) if let Action::Shell { workdir: Some(dir), .. } = &call.action => {
             cwd.and_then(|cwd| path::inside(cwd, dir)).or_else(|| Some(dir.clone()))
         }
         _ => None,
     };
     let step = Step { command: check.command, directory: directory.filter(|dir| !dir.is_empty()) };
-    Some(LastCheck { step, objections })
+    Ok(Some(LastCheck { step, objections }))
 }
 
 /// An objection for each test or build among the `cited` commands that the session did not run.
-pub(super) fn never_ran(entry: &StoreEntry, cited: Vec<String>) -> Vec<String> {
+pub(super) fn never_ran(entry: &StoreEntry, cited: Vec<String>) -> Result<Vec<String>, FileError> {
     let command = |event: &Event| match &event.body {
         Body::Tool(call) if let Action::Shell { command, .. } = &call.action => Some(command.clone()),
         Body::Tool(call) => call.input.as_str().map(str::to_owned),
@@ -71,42 +73,52 @@ pub(super) fn never_ran(entry: &StoreEntry, cited: Vec<String>) -> Vec<String> {
         }
         _ => None,
     };
-    let commands: Vec<String> = Replay::of(&entry.turns).events.0.iter().filter_map(command).collect();
-    let runs: Vec<CommandRun> =
-        commands.iter().filter_map(|command| CommandRun::of_command(command, None, None)).collect();
-    let was_run = |cited: &String| {
-        let check = CommandRun::of_command(cited, None, None).filter(CommandRun::is_check);
-        check.is_none_or(|check| {
-            runs.iter().any(|ran| ran.repeats(&check)) || commands.iter().any(|it| it.contains(cited))
-        })
+    let as_check = |cited: String| {
+        Some((CommandRun::of_command(&cited, None, None).filter(CommandRun::is_check)?, cited))
     };
-    let never = cited.into_iter().filter(|cited| !was_run(cited));
-    never.map(|cited| format!("the session never ran `{}`", inline(&cited, COMMAND_CHARS))).collect()
+    let mut never: Vec<(CommandRun, String)> = cited.into_iter().filter_map(as_check).collect();
+    for event in Replay::of(&entry.turns).events() {
+        if never.is_empty() {
+            break;
+        }
+        let Some(command) = command(&event?) else { continue };
+        let ran = CommandRun::of_command(&command, None, None);
+        never.retain(|(check, cited)| {
+            !ran.as_ref().is_some_and(|ran| ran.repeats(check)) && !command.contains(cited)
+        });
+    }
+    Ok(never
+        .iter()
+        .map(|(_, cited)| format!("the session never ran `{}`", inline(cited, COMMAND_CHARS)))
+        .collect())
 }
 
-/// Puts one event in the form that the brief judges rightly.
-fn as_evidence(replay: &mut Replay<'_>, index: usize) {
-    let (turn, body) = (replay.turns[index], &mut replay.events.0[index].body);
-    let Body::Tool(call) = body else { return };
+/// One event, in the form that the brief judges rightly.
+fn as_evidence(replay: &Replay<'_>, index: usize) -> Result<Event, FileError> {
+    let (turn, mut event) = (replay.turns[index], replay.event(index)?);
+    let body = &mut event.body;
+    let Body::Tool(call) = body else { return Ok(event) };
     let command = match (&call.action, call.input.as_str()) {
         (Action::Shell { command, .. }, _) => command.as_str(),
-        (_, Some(text)) if turn.call.is_none() => text,
-        _ => return,
+        (_, Some(text)) if !turn.is_call => text,
+        _ => return Ok(event),
     };
     // A log's tool turn may be output, in which `>` redirects nothing.
     let prints =
         command.split(' ').next().is_some_and(|name| ["cat", "echo", "printf", "sed"].contains(&name));
     let is_check = CommandRun::of_command(command, None, None).is_some_and(|ran| ran.is_check());
-    let is_output = turn.call.is_none() && command.contains('>') && !prints && !is_check;
+    let is_output = !turn.is_call && command.contains('>') && !prints && !is_check;
     match &call.result {
         Some(_) if is_output => *body = Body::notice(NoticeKind::Info, ""),
         // It is still running, and may be the very command that asks.
         None => *body = Body::notice(NoticeKind::Info, ""),
         // A log has no exit codes, so its output decides, as for a command that the user ran.
         Some(result) if turn.result.is_none() && result.outcome == Outcome::Ok => {
-            let is_text = |next: &&&Turn| next.class == Class::Tool && next.call.is_none();
-            let next = replay.turns.get(index + 1).filter(is_text).map_or("", |next| &next.text);
-            let output = if result.content.text.trim().is_empty() { next } else { &result.content.text };
+            let next = replay.turns.get(index + 1).filter(|next| next.class == Class::Tool && !next.is_call);
+            let output = match result.content.text.trim() {
+                "" => &next.map(|next| next.text()).transpose()?.unwrap_or_default(),
+                _ => &result.content.text,
+            };
             *body = Body::notice(
                 NoticeKind::Shell,
                 format!("$ {}\n{output}", command.trim().replace('\n', "; ")),
@@ -114,4 +126,5 @@ fn as_evidence(replay: &mut Replay<'_>, index: usize) {
         }
         Some(_) => {}
     }
+    Ok(event)
 }

@@ -99,7 +99,7 @@ impl Store<'_> {
         use EntryCheck::{Contract, Counts, Evidence, Payload, Session, Sha, Signature};
         let (is_intact, contract) = (report.faults.is_empty(), &entry.contract);
         let mut notes = Vec::new();
-        let current = self.current(entry, &report, &mut notes);
+        let current = self.current(entry, &report, &mut notes)?;
         let Verification { id, session, project, signed, signer, mut faults, .. } = report;
         let mut fail = |check, reason| faults.push(EntryFault { check, reason });
         let mut checks = BTreeMap::from(
@@ -112,7 +112,7 @@ impl Store<'_> {
         if contract.claims_done() && contract.value("EVIDENCE").is_none_or(|text| text.is_empty()) {
             fail(Evidence, "RESULT is DONE, and EVIDENCE is empty".to_owned());
         }
-        let last = last_check(current.as_ref().unwrap_or(entry), self.root());
+        let last = last_check(current.as_ref().unwrap_or(entry), self.root())?;
         let mut finished = Vec::new();
         // Nothing is run from a store entry that has been tampered with.
         if let Some(rerun) = rerun.filter(|_| is_intact) {
@@ -132,7 +132,7 @@ impl Store<'_> {
                 None => vec!["the session shows no test or build".to_owned()],
                 Some(last) => last.objections,
             };
-            let never_ran = never_ran(current.as_ref().unwrap_or(entry), contract.commands());
+            let never_ran = never_ran(current.as_ref().unwrap_or(entry), contract.commands())?;
             objections
                 .into_iter()
                 .chain(never_ran)
@@ -163,17 +163,18 @@ impl Store<'_> {
         entry: &StoreEntry,
         report: &Verification,
         notes: &mut Vec<String>,
-    ) -> Option<StoreEntry> {
-        let mark = entry.details.source.as_ref().filter(|_| report.is_own())?;
-        match reading::locate(self.env, &mark.reference).and_then(|source| Reading::of(self.env, source)) {
+    ) -> Result<Option<StoreEntry>, Error> {
+        let Some(mark) = entry.details.source.as_ref().filter(|_| report.is_own()) else { return Ok(None) };
+        let read = |source| Reading::of(self.env, source, self.scratch());
+        match reading::locate(self.env, &mark.reference).and_then(read) {
             Ok(mut reading) => {
                 let mut current = entry.clone();
-                extend(&mut current, &mut reading);
-                Some(current)
+                extend(&mut current, &mut reading)?;
+                Ok(Some(current))
             }
             Err(error) => {
                 notes.push(format!("only the stored turns were judged: {}", baton_state::describe(&error)));
-                None
+                Ok(None)
             }
         }
     }

@@ -71,7 +71,7 @@ impl Store<'_> {
 
         let cwd = job.how.cwd.clone().or(earlier.as_ref().map(|earlier| earlier.cwd.clone().into()));
         let how = RunOptions { cwd, policy: job.how.policy.clone(), ..job.how };
-        let runner = Runner::new(self, &entry, last_check(&entry, self.root()).as_ref(), &how)?;
+        let runner = Runner::new(self, &entry, last_check(&entry, self.root())?.as_ref(), &how)?;
         let mut checkpoint = Checkpoint {
             format: FORMAT,
             session: place.folder.clone(),

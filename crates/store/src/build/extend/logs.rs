@@ -1,19 +1,25 @@
 //! Matches a log's turns, which may have no time to tell equal ones apart.
 
 use baton_agents::LogKind;
+use baton_os::FileError;
 
 use super::{Match, Unmatched, earlier_len};
 use crate::agents_handoff::hashing;
 use crate::build::reading::Reading;
 use crate::format::entry::StoreEntry;
-use crate::format::turn::{Class, Turn};
+use crate::format::kept_turn::KeptTurn;
+use crate::format::turn::Class;
 
 /// A turn this long is not said twice by chance.
 const DISTINCTIVE_CHARS: usize = 16;
 const MAX_MARKER_BYTES: usize = "### **Assistant**".len();
 
 /// Also says whether the log ends before the timeline does.
-pub(super) fn match_log(entry: &StoreEntry, reading: &Reading, kind: LogKind) -> (Vec<Match>, bool) {
+pub(super) fn match_log(
+    entry: &StoreEntry,
+    reading: &Reading,
+    kind: LogKind,
+) -> Result<(Vec<Match>, bool), FileError> {
     let Some((known, last)) = appended_to(entry, reading, kind) else {
         return match_rewritten(&entry.turns, &reading.turns, kind);
     };
@@ -22,7 +28,7 @@ pub(super) fn match_log(entry: &StoreEntry, reading: &Reading, kind: LogKind) ->
         Some(last) if index + 1 == known && kind == LogKind::Text => Match::At(last),
         _ => Match::Known,
     };
-    ((0..reading.turns.len()).map(found).collect(), false)
+    Ok(((0..reading.turns.len()).map(found).collect(), false))
 }
 
 /// If the log has only been appended to: how many turns it had, and where the last of them is stored.
@@ -50,12 +56,16 @@ fn appended_to(entry: &StoreEntry, reading: &Reading, kind: LogKind) -> Option<(
 }
 
 /// A short turn with no time, such as `ok`, is the stored one only if its neighbours say so.
-fn match_rewritten(stored: &[Turn], turns: &[Turn], kind: LogKind) -> (Vec<Match>, bool) {
+fn match_rewritten(
+    stored: &[KeptTurn],
+    turns: &[KeptTurn],
+    kind: LogKind,
+) -> Result<(Vec<Match>, bool), FileError> {
     let mut unmatched = Unmatched::of(stored);
     let mut previous: Option<(usize, usize)> = None;
-    let found = |(index, turn): (usize, &Turn)| {
+    let found = |(index, turn): (usize, &KeptTurn)| {
         let is_distinctive =
-            turn.class != Class::Tool && turn.text.trim().chars().nth(DISTINCTIVE_CHARS).is_some();
+            turn.class != Class::Tool && turn.text()?.trim().chars().nth(DISTINCTIVE_CHARS).is_some();
         let is_it = |at: usize| {
             let has_same_next =
                 turns.get(index + 1).zip(stored.get(at + 1)).is_some_and(|(a, b)| a.key == b.key);
@@ -70,27 +80,27 @@ fn match_rewritten(stored: &[Turn], turns: &[Turn], kind: LogKind) -> (Vec<Match
         let other = stored.get(next).filter(|it| kind == LogKind::Text && it.class == turn.class);
         let (at, found) = match (unmatched.take(&turn.key, next, is_it), other) {
             (Some(at), _) => (at, Match::Known),
-            (None, Some(other)) if index + 1 == turns.len() && is_cut(&turn.text, &other.text) => {
+            (None, Some(other)) if index + 1 == turns.len() && is_cut(&turn.text()?, &other.text()?) => {
                 (next, Match::Known)
             }
             (None, Some(other))
                 if next + 1 == stored.len()
                     && previous.is_some_and(|(before, _)| before + 1 == index)
-                    && is_cut(&other.text, &turn.text) =>
+                    && is_cut(&other.text()?, &turn.text()?) =>
             {
                 (next, Match::At(next))
             }
-            (None, _) => return Match::New,
+            (None, _) => return Ok(Match::New),
         };
         previous = Some((index, at));
-        found
+        Ok(found)
     };
-    let matches: Vec<Match> = turns.iter().enumerate().map(found).collect();
+    let matches = turns.iter().enumerate().map(found).collect::<Result<Vec<Match>, FileError>>()?;
     let is_behind = previous.is_some_and(|(index, at)| {
         index + 1 == turns.len()
             && (at + 1 < stored.len() || matches[index] == Match::Known && turns[index].key != stored[at].key)
     });
-    (matches, is_behind)
+    Ok((matches, is_behind))
 }
 
 /// Whether a text log that stops inside `whole`, or inside the marker after it, would end in `part`.

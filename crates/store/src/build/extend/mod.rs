@@ -7,11 +7,13 @@ mod logs;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use baton_os::FileError;
+
 use super::reading::Reading;
 use crate::agents_handoff::hashing;
 use crate::format::entry::StoreEntry;
+use crate::format::kept_turn::KeptTurn;
 use crate::format::manifest::SourceMark;
-use crate::format::turn::Turn;
 
 /// How many equal turns are tried as the match of one.
 const MAX_TRIED: usize = 64;
@@ -26,12 +28,12 @@ pub(crate) struct Extension {
 /// The stored turns that nothing has matched yet, by key.
 struct Unmatched(HashMap<String, BTreeSet<usize>>);
 
-pub(crate) fn extend(entry: &mut StoreEntry, reading: &mut Reading) -> Extension {
-    entry.adopt_turns(&mut reading.redactor);
+pub(crate) fn extend(entry: &mut StoreEntry, reading: &mut Reading) -> Result<Extension, FileError> {
+    entry.adopt_turns(&mut reading.redactor)?;
     let mut extension = Extension::default();
     let (matches, is_behind) = match reading.source.log_kind() {
-        Some(kind) => logs::match_log(entry, reading, kind),
-        None => (match_session(entry, reading), false),
+        Some(kind) => logs::match_log(entry, reading, kind)?,
+        None => (match_session(entry, reading)?, false),
     };
     let mut watermark = entry.watermark();
     entry.details.source = Some(SourceMark { is_behind, ..reading.mark() });
@@ -41,13 +43,14 @@ pub(crate) fn extend(entry: &mut StoreEntry, reading: &mut Reading) -> Extension
             Match::Known => {}
             Match::New => {
                 watermark = turn.seq.max(watermark.saturating_add(1));
-                entry.turns.push(Turn { seq: watermark, ..turn });
+                turn.seq = watermark;
+                entry.turns.push(turn);
                 extension.added += 1;
             }
             Match::At(index) => {
                 let stored = &mut entry.turns[index];
                 if stored.key != turn.key
-                    || (stored.awaits_result() && stored.result != turn.result && turn.result.is_some())
+                    || (stored.awaits_result && stored.result != turn.result && turn.result.is_some())
                 {
                     turn.seq = stored.seq;
                     *stored = turn;
@@ -59,16 +62,15 @@ pub(crate) fn extend(entry: &mut StoreEntry, reading: &mut Reading) -> Extension
             }
         }
     }
-    // A secret may stand bare before the turn that gives it away.
     if reading.redactor.known() > 0 {
-        entry.turns.iter_mut().for_each(|turn| turn.edit_text(&mut |text| reading.redactor.repeats(text)));
+        entry.redact_repeats(&mut reading.redactor)?;
     }
     for change in std::mem::take(&mut reading.subagent_changes) {
         if !entry.details.subagent_changes.contains(&change) {
             entry.details.subagent_changes.push(change);
         }
     }
-    extension
+    Ok(extension)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -80,7 +82,7 @@ enum Match {
     At(usize),
 }
 
-fn match_session(entry: &mut StoreEntry, reading: &Reading) -> Vec<Match> {
+fn match_session(entry: &mut StoreEntry, reading: &Reading) -> Result<Vec<Match>, FileError> {
     if entry.details.built_by_old_tool {
         entry.details.covered = covered(entry, reading);
     }
@@ -99,25 +101,31 @@ fn match_session(entry: &mut StoreEntry, reading: &Reading) -> Vec<Match> {
     let left: BTreeSet<usize> = unmatched.0.into_values().flatten().collect();
     let mut left: Vec<usize> = left.into_iter().rev().take(MAX_TRIED).collect();
     for (turn, found) in turns.iter().zip(&mut matches).filter(|(_, found)| **found == Match::New) {
-        if let Some(at) = left.iter().position(|index| has_become(&stored[*index], turn)) {
-            *found = Match::At(left.remove(at));
+        for at in 0..left.len() {
+            if has_become(&stored[left[at]], turn)? {
+                *found = Match::At(left.remove(at));
+                break;
+            }
         }
     }
-    matches
+    Ok(matches)
 }
 
-fn has_become(stored: &Turn, turn: &Turn) -> bool {
-    let is_more = match (&stored.call, &turn.call) {
+fn has_become(stored: &KeptTurn, turn: &KeptTurn) -> Result<bool, FileError> {
+    if stored.class != turn.class || stored.ts != turn.ts || turn.ts.is_empty() {
+        return Ok(false);
+    }
+    let (stored, turn) = (stored.load()?, turn.load()?);
+    Ok(match (&stored.call, &turn.call) {
         (Some(old), Some(new)) => stored.awaits_result() && old.name == new.name,
         _ => turn.text.starts_with(stored.text.trim_end()),
-    };
-    is_more && stored.class == turn.class && stored.ts == turn.ts && !turn.ts.is_empty()
+    })
 }
 
 /// agents-handoff words and classes an agent's turns differently, so no key of its turns would match.
 fn covered(entry: &StoreEntry, reading: &Reading) -> Vec<String> {
-    let (len, latest) = (earlier_len(entry, reading), entry.turns.iter().filter_map(Turn::time).max());
-    let is_covered = |(turn, offset): &(&Turn, &u64)| match len {
+    let (len, latest) = (earlier_len(entry, reading), entry.turns.iter().filter_map(KeptTurn::time).max());
+    let is_covered = |(turn, offset): &(&KeptTurn, &u64)| match len {
         Some(len) => **offset < len,
         None => turn.time().is_some_and(|time| Some(time) <= latest),
     };
@@ -130,7 +138,7 @@ fn earlier_len(entry: &StoreEntry, reading: &Reading) -> Option<u64> {
 }
 
 impl Unmatched {
-    fn of(stored: &[Turn]) -> Self {
+    fn of(stored: &[KeptTurn]) -> Self {
         let mut by_key = HashMap::<_, BTreeSet<_>>::new();
         for (index, turn) in stored.iter().enumerate() {
             by_key.entry(turn.key.clone()).or_default().insert(index);

@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
+use baton_os::FileError;
 use baton_session::text::{clip_middle, printable};
 
 use super::{EntryView, LINE_CHARS, in_words, inline, tail};
 use crate::format::contract::{FIELDS, HEADING, PLACEHOLDER, field_of};
+use crate::format::kept_turn::KeptTurn;
 use crate::format::{PAYLOAD, SUMMARY, TIMELINE, TOOLS};
 
 const MAX_ROWS: usize = 40;
@@ -29,7 +31,7 @@ pub(crate) fn brief(view: &EntryView<'_>, hash: &str) -> String {
     // A token is 3.5 bytes, as in a handoff.
     let limit = view.max_tokens.saturating_mul(7) / 2;
     let mut room = Room {
-        rows: MAX_ROWS.min(view.entry.turns.len()),
+        rows: view.rows.len(),
         provenance: true,
         list_items: MAX_FILES,
         state_chars: view.state.chars().count(),
@@ -82,7 +84,7 @@ fn render(view: &EntryView<'_>, hash: &str, room: Room) -> String {
     if room.state_chars > 0 {
         parts.push(format!(
             "## State right now (verbatim tail)\n\n{}",
-            fenced(tail(view.state, room.state_chars))
+            fenced(tail(&view.state, room.state_chars))
         ));
     }
     parts.extend(list("Open loops / next steps", &view.open_loops, room.list_items));
@@ -90,15 +92,10 @@ fn render(view: &EntryView<'_>, hash: &str, room: Room) -> String {
     let files: Vec<String> = view.brief.files_changed.iter().map(|path| inline(path, LINE_CHARS)).collect();
     parts.extend(list("Files changed", &files, room.list_items));
     if room.rows > 0 {
-        let rows = entry.turns[turns - room.rows..].iter().map(|turn| {
-            let rewound = if turn.rewound { "(rewound) " } else { "" };
-            let text = inline(&turn.text, ROW_CHARS).replace('|', "\\|");
-            format!("\n| {} | {} | {rewound}{text} |", turn.seq, turn.class.name())
-        });
         parts.push(format!(
             "## Recent timeline (last {} of {turns} turns)\n\n| seq | class | text |\n|---:|---|---|{}",
             room.rows,
-            rows.collect::<String>()
+            view.rows[view.rows.len() - room.rows..].concat()
         ));
     }
     if room.provenance {
@@ -114,6 +111,15 @@ fn render(view: &EntryView<'_>, hash: &str, room: Room) -> String {
     };
     parts.push(format!("{HEADING}\n\n{contract}\n"));
     parts.join("\n\n")
+}
+
+pub(super) fn rows(turns: &[KeptTurn]) -> Result<Vec<String>, FileError> {
+    let row = |turn: &KeptTurn| {
+        let rewound = if turn.rewound { "(rewound) " } else { "" };
+        let text = inline(&turn.text()?, ROW_CHARS).replace('|', "\\|");
+        Ok(format!("\n| {} | {} | {rewound}{text} |", turn.seq, turn.class.name()))
+    };
+    turns[turns.len().saturating_sub(MAX_ROWS)..].iter().map(row).collect()
 }
 
 fn checks(view: &EntryView<'_>) -> Vec<String> {
@@ -150,6 +156,7 @@ pub(super) fn tools(view: &EntryView<'_>, _hash: &str, out: &mut dyn Write) -> i
     let session = inline(view.entry.manifest.text("session"), LINE_CHARS);
     writeln!(out, "# Tool calls: {session}\n\nTotal: {}", view.tool_turns().count())?;
     view.tool_turns().try_for_each(|turn| {
-        writeln!(out, "\n## [{}] {}\n{}", turn.seq, inline(&turn.ts, LINE_CHARS), printable(&turn.text))
+        let text = turn.text().map_err(io::Error::other)?;
+        writeln!(out, "\n## [{}] {}\n{}", turn.seq, inline(&turn.ts, LINE_CHARS), printable(&text))
     })
 }

@@ -8,13 +8,15 @@ use std::io::{self, BufWriter, Write};
 
 use baton_bundle::Sha256Writer;
 use baton_bundle::handoff_json::{Needs, Observer};
+use baton_os::FileError;
 use baton_session::text::{one_line, printable};
 use baton_session::{Brief, CheckStatus};
 
 use super::contract::Parts;
 use super::entry::StoreEntry;
+use super::kept_turn::KeptTurn;
 use super::replay::Replay;
-use super::turn::{Class, Turn};
+use super::turn::Class;
 use super::{BRIEF, PAYLOAD, SUMMARY, TIMELINE, TOOLS};
 
 const STATE_CHARS: usize = 1_200;
@@ -40,7 +42,9 @@ pub(super) const FILES: [(&str, Render); 5] = [
 pub(crate) struct EntryView<'a> {
     entry: &'a StoreEntry,
     pub objective: String,
-    state: &'a str,
+    state: String,
+    /// The last turns, as rows of the brief's table.
+    rows: Vec<String>,
     open_loops: Vec<String>,
     brief: Brief,
     pub needs: Needs,
@@ -48,32 +52,30 @@ pub(crate) struct EntryView<'a> {
 }
 
 impl<'a> EntryView<'a> {
-    pub fn of(entry: &'a StoreEntry, max_tokens: usize) -> Self {
+    pub fn of(entry: &'a StoreEntry, max_tokens: usize) -> Result<Self, FileError> {
         let details = &entry.details;
-        let mut replay = Replay::of(&entry.turns);
-        let brief = replay.brief(details.cwd.as_deref(), &details.subagent_changes);
         let mut observer = Observer::new(details.cwd.as_deref());
-        (1..).zip(&replay.events.0).for_each(|(position, event)| observer.see(position, event));
+        let see = |position, event: &_| observer.see(position, event);
+        let brief = Replay::of(&entry.turns).brief(details, Replay::event, see)?;
 
         let live = || entry.turns.iter().filter(|turn| !turn.rewound);
-        let texts =
-            |class: Class| live().filter(move |turn| turn.class == class).map(|turn| turn.text.as_str());
+        let texts = |class: Class| live().filter(move |turn| turn.class == class).map(KeptTurn::text);
         let typed =
             brief.objective.as_deref().filter(|text| details.agent.is_some() && !text.trim().is_empty());
-        let objective = (details.objective.as_deref().or(typed))
-            .or_else(|| texts(Class::User).find(|text| is_request(text)))
+        let objective = (details.objective.as_deref().or(typed).map(|text| Ok(text.to_owned())))
+            .or_else(|| texts(Class::User).find(|text| text.as_deref().map_or(true, is_request)))
             .or_else(|| texts(Class::User).chain(texts(Class::Agent)).next());
-        let state =
-            texts(Class::Agent).next_back().or_else(|| texts(Class::User).next_back()).unwrap_or_default();
-        Self {
+        let state = texts(Class::Agent).next_back().or_else(|| texts(Class::User).next_back());
+        Ok(Self {
             entry,
-            objective: objective.unwrap_or_default().to_owned(),
-            state: tail(state, STATE_CHARS),
-            open_loops: open_loops(&brief, live()),
+            objective: objective.transpose()?.unwrap_or_default(),
+            state: tail(&state.transpose()?.unwrap_or_default(), STATE_CHARS).to_owned(),
+            rows: markdown::rows(&entry.turns)?,
+            open_loops: open_loops(&brief, live())?,
             needs: observer.needs(details.agent.as_deref()),
             brief,
             max_tokens,
-        }
+        })
     }
 
     /// Of each file with an empty manifest hash, since that hash is to cover these.
@@ -89,7 +91,7 @@ impl<'a> EntryView<'a> {
         FILES.into_iter().map(hash).collect()
     }
 
-    fn tool_turns(&self) -> impl Iterator<Item = &Turn> {
+    fn tool_turns(&self) -> impl Iterator<Item = &KeptTurn> {
         self.entry.turns.iter().filter(|turn| turn.class == Class::Tool)
     }
 }
@@ -102,24 +104,29 @@ fn is_request(text: &str) -> bool {
 }
 
 /// The agent's own plan, then lines that speak of work to do. A file that an agent read is not its word.
-fn open_loops<'a>(brief: &Brief, turns: impl Iterator<Item = &'a Turn>) -> Vec<String> {
-    let is_said = |turn: &&Turn| turn.call.is_none() && turn.class != Class::Other;
+fn open_loops<'a>(
+    brief: &Brief,
+    turns: impl Iterator<Item = &'a KeptTurn>,
+) -> Result<Vec<String>, FileError> {
     let is_open = |line: &&str| {
         let line = line.to_lowercase();
         LOOP_WORDS.iter().any(|word| line.contains(word))
     };
-    let said = turns.filter(is_said).flat_map(|turn| turn.text.lines()).filter(is_open);
-    let mut loops = Vec::new();
-    for line in brief.open_items.iter().map(|item| item.text.as_str()).chain(said) {
+    let add = |loops: &mut Vec<String>, line: &str| {
         let line = head(printable(line).trim(), LINE_CHARS).replace('\n', " ");
-        if !loops.contains(&line) {
+        if loops.len() < MAX_LOOPS && !loops.contains(&line) {
             loops.push(line);
         }
+    };
+    let mut loops = Vec::new();
+    brief.open_items.iter().for_each(|item| add(&mut loops, &item.text));
+    for turn in turns.filter(|turn| !turn.is_call && turn.class != Class::Other) {
         if loops.len() == MAX_LOOPS {
             break;
         }
+        turn.text()?.lines().filter(is_open).for_each(|line| add(&mut loops, line));
     }
-    loops
+    Ok(loops)
 }
 
 fn head(text: &str, chars: usize) -> &str {

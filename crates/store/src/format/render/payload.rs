@@ -2,11 +2,12 @@
 
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{EntryView, head};
-use crate::format::turn::{Class, Turn};
+use crate::format::kept_turn::KeptTurn;
+use crate::format::turn::Class;
 use crate::format::{PAYLOAD, TIMELINE, TOOLS};
 
 const SUMMARY_STATE_CHARS: usize = 600;
@@ -23,7 +24,8 @@ struct Full<'a> {
 struct Bare<'a> {
     seq: i64,
     ts: &'a str,
-    text: &'a str,
+    #[serde(serialize_with = "text_of")]
+    text: &'a KeptTurn,
     class: Class,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     rewound: bool,
@@ -31,18 +33,18 @@ struct Bare<'a> {
 
 pub(crate) fn timeline(view: &EntryView<'_>, _hash: &str, out: &mut dyn Write) -> io::Result<()> {
     view.entry.turns.iter().try_for_each(|turn| {
-        serde_json::to_writer(&mut *out, turn)?;
+        serde_json::to_writer(&mut *out, &turn.load().map_err(io::Error::other)?)?;
         out.write_all(b"\n")
     })
 }
 
 pub(crate) fn summary(view: &EntryView<'_>, hash: &str, out: &mut dyn Write) -> io::Result<()> {
-    writeln!(out, "{:#}", common(view, "2.0.0-summary", head(view.state, SUMMARY_STATE_CHARS), hash))
+    writeln!(out, "{:#}", common(view, "2.0.0-summary", head(&view.state, SUMMARY_STATE_CHARS), hash))
 }
 
 pub(super) fn full(view: &EntryView<'_>, hash: &str, out: &mut dyn Write) -> io::Result<()> {
     let full = Full {
-        head: common(view, "2.0.0", view.state, hash),
+        head: common(view, "2.0.0", &view.state, hash),
         timeline: view.entry.turns.iter().map(bare).collect(),
         tool_calls: view.tool_turns().map(bare).collect(),
     };
@@ -50,8 +52,12 @@ pub(super) fn full(view: &EntryView<'_>, hash: &str, out: &mut dyn Write) -> io:
     out.write_all(b"\n")
 }
 
-fn bare(turn: &Turn) -> Bare<'_> {
-    Bare { seq: turn.seq, ts: &turn.ts, text: &turn.text, class: turn.class, rewound: turn.rewound }
+fn bare(turn: &KeptTurn) -> Bare<'_> {
+    Bare { seq: turn.seq, ts: &turn.ts, text: turn, class: turn.class, rewound: turn.rewound }
+}
+
+fn text_of<S: Serializer>(turn: &&KeptTurn, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&turn.text().map_err(serde::ser::Error::custom)?)
 }
 
 fn common(view: &EntryView<'_>, version: &str, state: &str, hash: &str) -> Value {

@@ -11,7 +11,8 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::input::{Input, skip_mark};
-use super::lines::each_record;
+use super::json::{Json, LONG_RECORD};
+use super::lines::{each_record, long_record, shorten};
 use super::{Interest, Records, Visitor};
 use crate::Error;
 
@@ -167,14 +168,14 @@ impl Scan<'_> {
             if matches!(interest, Interest::None) {
                 return Ok(());
             }
-            match self.next_line(&mut stream, &mut line) {
+            match self.next_line(&mut stream, &mut line, visitor) {
                 Ok(0) => return Ok(()),
                 Ok(len) if start + len < middle.end && is_unwanted(&line) => {
                     (self.mark.offset, self.mark.lines, self.has_skipped) =
                         (start + len, self.mark.lines + 1, true);
                     visitor.skipped();
                 }
-                Ok(len) => self.visit(&line, len, visitor),
+                Ok(len) => self.visit(&mut line, len, visitor),
                 // A compressed file that was cut short still has its first part.
                 Err(error) if self.mark.lines > 0 && error.raw_os_error().is_none() => {
                     visitor.damage(
@@ -188,35 +189,43 @@ impl Scan<'_> {
         }
     }
 
-    /// Returns the line's length, which is more than `line` holds if it is too long.
-    fn next_line(&mut self, stream: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<u64> {
+    /// Returns the line's length, which is more than `line` holds if it is too long or was shortened.
+    fn next_line(
+        &mut self,
+        stream: &mut impl BufRead,
+        line: &mut Vec<u8>,
+        visitor: &dyn Visitor,
+    ) -> io::Result<u64> {
         line.clear();
-        if self.is_document {
-            stream.take(MAX_RECORD).read_to_end(line)?;
+        line.shrink_to(LONG_RECORD);
+        let len = if self.is_document {
+            stream.take(MAX_RECORD).read_to_end(line)? as u64
         } else {
-            read_line(&mut stream.take(MAX_RECORD), line)?;
-        }
-        let beyond = match line.len() as u64 {
+            // A visitor that can do without whole records needs no more than the ends of a long string.
+            read_line(&mut stream.take(MAX_RECORD), line, || matches!(visitor.interest(), Interest::Only(_)))?
+        };
+        self.has_skipped |= len > line.len() as u64;
+        let beyond = match len {
             MAX_RECORD if self.is_document => io::copy(stream, &mut io::sink())?,
             MAX_RECORD if !line.ends_with(b"\n") => stream.skip_until(b'\n')? as u64,
             _ => 0,
         };
-        Ok(line.len() as u64 + beyond)
+        Ok(len + beyond)
     }
 
-    fn visit(&mut self, line: &[u8], len: u64, visitor: &mut dyn Visitor) {
+    fn visit(&mut self, line: &mut Vec<u8>, len: u64, visitor: &mut dyn Visitor) {
         let (start, number) = (self.mark.offset, self.mark.lines + 1);
-        let is_too_long = len > line.len() as u64;
-        let mut read_up_to = 0;
-        let is_whole = !is_too_long
-            && each_record(line, &mut |range, record| {
-                read_up_to = range.end as u64;
-                visitor.record(
-                    Span { file: self.file, offset: start + range.start as u64, len: range.len() as u32 },
-                    record,
-                );
-            });
+        let is_too_long = len > MAX_RECORD;
         let has_ended = line.ends_with(b"\n") || self.is_document || is_too_long;
+        let mut read_up_to = 0;
+        let mut visit = |range: Range<usize>, record: Json<'_>| {
+            read_up_to = range.end as u64;
+            visitor.record(
+                Span { file: self.file, offset: start + range.start as u64, len: range.len() as u32 },
+                record,
+            );
+        };
+        let is_whole = !is_too_long && (long_record(line, &mut visit) || each_record(line, &mut visit));
         self.mark.lines += u64::from(has_ended);
         // The agent may be in the middle of writing the last line, so the next read tries it again.
         self.mark.offset += if is_whole || has_ended { len } else { read_up_to };
@@ -274,15 +283,28 @@ fn failure(path: &Path) -> impl FnOnce(io::Error) -> Error {
 }
 
 /// `read_until`, with a vectorised search: finding line ends is a tenth of the work of reading.
-fn read_line(stream: &mut impl BufRead, line: &mut Vec<u8>) -> io::Result<()> {
+///
+/// Returns how many bytes it read. If the line is long and `may_shorten`, it holds fewer.
+fn read_line(
+    stream: &mut impl BufRead,
+    line: &mut Vec<u8>,
+    may_shorten: impl Fn() -> bool,
+) -> io::Result<u64> {
+    let (mut read, mut searched, mut shorten_at) = (0, 0, LONG_RECORD);
     loop {
         let available = stream.fill_buf()?;
         let end = memchr::memchr(b'\n', available);
         let len = end.map_or(available.len(), |at| at + 1);
         line.extend_from_slice(&available[..len]);
         stream.consume(len);
+        read += len as u64;
         if end.is_some() || len == 0 {
-            return Ok(());
+            return Ok(read);
+        }
+        if line.len() > shorten_at && may_shorten() {
+            searched = shorten(line, searched);
+            // A string that cannot be cut is then not searched again for every part that is read.
+            shorten_at = LONG_RECORD.max(2 * line.len());
         }
     }
 }

@@ -13,6 +13,8 @@ const BUFFER: usize = 64 << 10;
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// How far a compressed file can be read backwards without starting again.
 const WINDOW: usize = 4 << 20;
+/// A longer range is taken out of the window, although reading it again then starts from the beginning.
+const MAX_COPIED: usize = 32 << 20;
 const MAX_UTF16: u64 = 256 << 20;
 
 pub(super) struct Input {
@@ -120,7 +122,11 @@ impl Input {
                     }
                 };
                 window.reach(offset, len)?;
-                slice(&window.bytes, offset - window.start)
+                if len > MAX_COPIED {
+                    window.take(offset, len)
+                } else {
+                    slice(&window.bytes, offset - window.start)
+                }
             }
         }
     }
@@ -134,6 +140,17 @@ pub(super) fn skip_mark(stream: &mut dyn BufRead) -> io::Result<u64> {
 }
 
 impl Window {
+    /// Returns a range that it has reached, and keeps only what follows.
+    fn take(&mut self, offset: u64, len: usize) -> io::Result<Vec<u8>> {
+        let from = (offset - self.start) as usize;
+        let rest = self.bytes.get(from + len..).ok_or(io::ErrorKind::UnexpectedEof)?.to_vec();
+        let mut bytes = std::mem::replace(&mut self.bytes, rest);
+        self.start = offset + len as u64;
+        bytes.truncate(from + len);
+        bytes.drain(..from);
+        Ok(bytes)
+    }
+
     /// Reads on until the window holds the range, or the stream ends.
     fn reach(&mut self, offset: u64, len: usize) -> io::Result<()> {
         while self.start + (self.bytes.len() as u64) < offset + len as u64 {

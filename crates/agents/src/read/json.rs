@@ -1,11 +1,20 @@
 //! Forgiving access to a parsed record. Agents change their formats without notice, so a field that
 //! is missing or has another type reads as empty instead of costing the record.
 
+use std::ops::Range;
+
 use baton_session::Image;
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use serde_json_borrow::Value;
+
+/// A record of more bytes than this is worth some work to hold fewer times.
+pub(super) const LONG_RECORD: usize = 4 << 20;
+/// A longer string in such a record is decoded in parts of about this size.
+const LONG_STRING: usize = 64 << 10;
+/// The length of `\u0000`.
+const ESCAPE: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Json<'a>(pub &'a Value<'a>);
@@ -144,6 +153,82 @@ pub(crate) fn with_parsed<T>(text: impl AsRef<[u8]>, look: impl FnOnce(Json<'_>)
     serde_json::from_str(&repaired).ok().map(|value| look(Json(&value)))
 }
 
+/// [`with_parsed`] for a long record, which it empties before `look` makes a copy of its own.
+///
+/// The parser holds a string that has escapes twice more, so long strings are decoded here instead. It returns
+/// `None`, and leaves `record` as it is, if that has no long string or is in any way damaged.
+pub(super) fn with_long_parsed<T>(record: &mut Vec<u8>, look: impl FnOnce(Json<'_>) -> T) -> Option<T> {
+    if record.len() <= LONG_RECORD {
+        return None;
+    }
+    let (mut rest, mut long, mut done) = (Vec::new(), Vec::new(), 0);
+    for (index, range) in strings(record).enumerate().filter(|(_, range)| range.len() > LONG_STRING) {
+        rest.extend_from_slice(&record[done..range.start]);
+        done = range.end;
+        long.push((index, decode_string(&record[range])?));
+    }
+    if long.is_empty() {
+        return None;
+    }
+    rest.extend_from_slice(&record[done..]);
+    let value = serde_json::from_str(str::from_utf8(&rest).ok()?).ok()?;
+    *record = Vec::new();
+    let (mut long, mut indexes) = (long.iter().peekable(), 0..);
+    let whole = map_strings(&value, &mut |text| {
+        let index = indexes.next();
+        long.next_if(|(at, _)| Some(*at) == index).map_or(text, |(_, text)| text)
+    });
+    Some(look(Json(&whole)))
+}
+
+/// What is between the quotes of each key and string. The last one may lack its closing quote.
+pub(super) fn strings(json: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + memchr::memchr(b'"', json.get(at..)?)? + 1;
+        let is_escaped =
+            |quote: usize| json[..quote].iter().rev().take_while(|it| **it == b'\\').count() % 2 == 1;
+        let mut quotes = memchr::memchr_iter(b'"', &json[start..]).map(|len| start + len);
+        let end = quotes.find(|quote| !is_escaped(*quote)).unwrap_or(json.len());
+        at = end + 1;
+        Some(start..end)
+    })
+}
+
+/// The first place from `from` on where a string's JSON can be cut, which is not inside a character, an escape
+/// or a surrogate pair.
+pub(super) fn next_cut(string: &[u8], from: usize) -> Option<usize> {
+    (from.max(ESCAPE)..string.len()).find(|at| match string[*at..] {
+        [b'\\', b'u', b'd' | b'D', b'c'..=b'f' | b'C'..=b'F', ..] | [0x80..=0xbf, ..] => false,
+        [b'\\', ..] => string[at - 1] != b'\\',
+        _ => !string[at + 1 - ESCAPE..*at].contains(&b'\\'),
+    })
+}
+
+fn decode_string(mut json: &[u8]) -> Option<String> {
+    let mut text = String::with_capacity(json.len());
+    while !json.is_empty() {
+        let (part, rest) = json.split_at(next_cut(json, LONG_STRING).unwrap_or(json.len()));
+        let quoted = ["\"", str::from_utf8(part).ok()?, "\""].concat();
+        with_parsed(quoted, |part| text.extend(part.as_str()))?;
+        json = rest;
+    }
+    Some(text)
+}
+
+/// Visits keys and strings in the order of [`strings`].
+fn map_strings<'a>(value: &'a Value<'a>, map: &mut dyn FnMut(&'a str) -> &'a str) -> Value<'a> {
+    match value {
+        Value::Str(text) => Value::Str(map(text).into()),
+        Value::Array(items) => Value::Array(items.iter().map(|item| map_strings(item, map)).collect()),
+        Value::Object(fields) => {
+            let fields = fields.iter().map(|(key, value)| (map(key), map_strings(value, map)));
+            Value::Object(fields.collect::<Vec<_>>().into())
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => value.clone(),
+    }
+}
+
 /// Parses what JavaScript wrote, which may hold half a surrogate pair.
 pub fn lenient_json(text: &[u8]) -> Option<serde_json::Value> {
     with_parsed(text, |json| json.to_value())
@@ -151,7 +236,6 @@ pub fn lenient_json(text: &[u8]) -> Option<serde_json::Value> {
 
 /// JavaScript writes half a surrogate pair when it cuts a string inside an emoji.
 pub(crate) fn replace_lone_surrogates(json: &mut String) {
-    const ESCAPE: usize = 6;
     let unit =
         |json: &str, at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix("\\u")?, 16).ok();
     let mut from = 0;
@@ -172,6 +256,22 @@ pub(crate) fn replace_lone_surrogates(json: &mut String) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_record_reads_as_any_other() {
+        let unit = r#"a\n\"窑\\\ud83d\ude00\\ud83d plain words \ud83d \u00e9😀\\"#;
+        let mut long = unit.repeat(LONG_STRING / unit.len() + 2);
+        for _ in 0..unit.len() {
+            long.insert(0, 'x');
+            assert!(decode_string(long.as_bytes()) == with_parsed(format!("\"{long}\""), |it| it.display()));
+        }
+        let json = format!(r#"{{"a":"\\","a":[1,"{long}",{{"{long}":"\""}}],"b":"","c":"{long}"}}"#);
+        let mut record = [json.as_bytes(), &vec![b' '; LONG_RECORD]].concat();
+        let mut torn = record[1..].to_vec();
+        assert!(with_long_parsed(&mut torn, |_| ()).is_none() && torn == record[1..]);
+        assert!(with_long_parsed(&mut record, |it| it.to_value()) == with_parsed(json, |it| it.to_value()));
+        assert!(record.is_empty());
+    }
 
     #[test]
     fn only_lone_surrogates_are_replaced() {

@@ -1,14 +1,39 @@
-//! Finds the records on one line, however it was damaged.
+//! Finds the records on one line, however long or damaged it is.
 
 use std::ops::Range;
 
 use baton_session::text::mark_len;
 use serde::de::IgnoredAny;
 
-use crate::read::json::{Json, with_parsed};
+use crate::read::json::{Json, next_cut, strings, with_long_parsed, with_parsed};
 
 /// How many places in a torn record are tried as the start of the next one.
 const RECOVERY_TRIES: usize = 256;
+/// How much of each end of a string is left by [`shorten`].
+const KEPT_ENDS: usize = 32 << 10;
+
+/// Visits the record of a line that is one long and sound record, and empties the line. Returns whether it did.
+pub(super) fn long_record(line: &mut Vec<u8>, visit: impl FnOnce(Range<usize>, Json<'_>)) -> bool {
+    let range = 0..line.trim_ascii_end().len();
+    matches!(line.first(), Some(b'{' | b'['))
+        && with_long_parsed(line, |record| visit(range, record)).is_some()
+}
+
+/// Cuts the middle out of the string in which a line that is still being read ends, if that string is long.
+///
+/// The search starts at `from`, which is outside any string. Returns where the next search can start.
+pub(super) fn shorten(line: &mut Vec<u8>, from: usize) -> usize {
+    let last = strings(&line[from..]).last().filter(|last| from + last.end == line.len());
+    let Some(start) = last.map(|last| from + last.start) else { return line.len() };
+    let string = &line[start..];
+    if string.len() > 3 * KEPT_ENDS
+        && let Some((head, tail)) =
+            next_cut(string, KEPT_ENDS).zip(next_cut(string, string.len() - KEPT_ENDS))
+    {
+        line.drain(start + head..start + tail);
+    }
+    start - 1
+}
 
 /// Visits each record with its position in `line`. Returns whether all of the line was read.
 ///
@@ -71,6 +96,21 @@ mod tests {
     fn padding_and_glue_lose_nothing() {
         let line = b"\xef\xbb\xbf\0\0{\"a\":\"1\"}{\"a\":\"2\xff\"} \0{\"a\":\"\\ud83d\"}\r\n";
         assert_eq!(read(line), (vec!["1".into(), "2\u{fffd}".into(), "\u{fffd}".into()], true));
+    }
+
+    #[test]
+    fn a_shortened_line_keeps_its_fields_and_the_ends_of_its_strings() {
+        let text = format!("first{}last", "é\n\"\\ some words ".repeat(100_000));
+        let json = serde_json::json!({ "a": text, "b": [text], "c": "short" }).to_string();
+        let (mut line, mut from) = (Vec::new(), 0);
+        for part in json.as_bytes().chunks(50_001) {
+            line.extend_from_slice(part);
+            from = shorten(&mut line, from);
+        }
+        assert!(line.len() < 10 * KEPT_ENDS);
+        let record: serde_json::Value = serde_json::from_slice(&line).unwrap();
+        let short = record["a"].as_str().unwrap();
+        assert!(short.starts_with("first") && short.ends_with("last") && record["c"] == "short");
     }
 
     #[test]

@@ -8,7 +8,7 @@ use baton_session::{
 use super::log::as_task;
 use super::summary::earlier_dir;
 use super::{DecodedItem, ItemValue, ModelCalls, Records, Summary};
-use crate::read::json::with_parsed;
+use crate::read::json::{Json, with_long_parsed, with_parsed};
 use crate::{Error, Source, TurnLabel};
 
 pub struct Transcript {
@@ -72,12 +72,19 @@ impl Loader {
 
     fn item(&mut self, place: EventLocation) -> Result<DecodedItem, Error> {
         if self.decoded.as_ref().is_none_or(|(span, _)| *span != place.span) {
-            let text = self.records.fetch(place.span)?;
-            let items = with_parsed(text, |record| self.source.format.decode(record, &self.source));
+            self.decoded = None;
+            let mut text = self.records.fetch(place.span)?;
+            let decode = |record: Json<'_>| self.source.format.decode(record, &self.source);
+            let items = with_long_parsed(&mut text, decode).or_else(|| with_parsed(text, decode));
             self.decoded = items.map(|items| (place.span, items));
         }
-        let item = self.decoded.as_ref().and_then(|(_, items)| items.get(place.piece as usize));
-        item.cloned().ok_or_else(|| self.changed())
+        let piece = place.piece as usize;
+        // A record's only item has no neighbour to keep it for.
+        let item = match self.decoded.take_if(|(_, items)| items.len() == 1) {
+            Some((_, items)) => items.into_iter().nth(piece),
+            None => self.decoded.as_ref().and_then(|(_, items)| items.get(piece)).cloned(),
+        };
+        item.ok_or_else(|| self.changed())
     }
 
     fn result(&mut self, place: EventLocation) -> Result<ToolResult, Error> {

@@ -1,5 +1,7 @@
 //! Input that is past a limit is refused by name, with far less memory than it would fill.
 
+mod memory;
+
 use std::fs::{self, File};
 
 use crate::bundles::with_git;

@@ -1,15 +1,20 @@
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_app::run::{RunReport, RunRequest};
-use baton_app::{AppError, ErrorCode};
+use baton_app::{AppError, ErrorCode, Prompter};
 use baton_os::process;
 use baton_session::Ending;
 use jiff::{Span, SpanRelativeTo};
 
 use crate::Context;
 use crate::args::agent_parser;
-use crate::ui::{ask, between_agents};
+use crate::ui::{ask, between_agents, stdin};
+
+const MAX_PIPED_BYTES: usize = 8 << 20;
+/// The program that started baton may hold its input open and never write to it.
+const TIME_FOR_INPUT: Duration = Duration::from_secs(5);
 
 /// Start an agent, and go on in the next one when it meets its usage limit
 ///
@@ -38,8 +43,8 @@ pub struct Args {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, value_parser = parse_prompt)]
     prompt: Option<String>,
 
-    /// Run the prompt with no terminal, and exit with 0 only if the last turn finished
-    #[arg(long, requires = "prompt")]
+    /// Run the prompt with no terminal, and exit with 0 only if the last turn finished. Piped input is added to the prompt
+    #[arg(long)]
     headless: bool,
 
     /// Give up if no agent has room within this time, such as 90m or 6h [default: wait for the reset]
@@ -62,6 +67,7 @@ pub fn run(context: &Context, args: Args) -> Result<(), AppError> {
     process::share_signals(between_agents::leave_raw_mode)
         .map_err(|error| AppError::new(ErrorCode::Failed, format!("cannot watch for signals: {error}")))?;
     let Args { agent, then, resume, prompt, headless: is_headless, max_wait, arguments } = args;
+    let prompt = if is_headless { with_piped_input(context, prompt)? } else { prompt };
     let request = RunRequest {
         agent,
         then,
@@ -90,6 +96,25 @@ pub fn run(context: &Context, args: Args) -> Result<(), AppError> {
             }
         },
     }
+}
+
+fn with_piped_input(context: &Context, prompt: Option<String>) -> Result<Option<String>, AppError> {
+    if io::stdin().is_terminal() {
+        return Ok(prompt);
+    }
+    if !stdin::is_ready_within(TIME_FOR_INPUT) {
+        context.warn(
+            "nothing came on standard input within five seconds, so the agent starts without it".into(),
+        );
+        return Ok(prompt);
+    }
+    let bytes = stdin::read(MAX_PIPED_BYTES as u64 + 1)?;
+    if bytes.len() > MAX_PIPED_BYTES {
+        return Err(AppError::usage("the piped input is longer than 8 MiB")
+            .hint("save it in a file, and name that file in the prompt"));
+    }
+    let piped = parse_prompt(&String::from_utf8_lossy(&bytes)).ok();
+    Ok(prompt.into_iter().chain(piped).reduce(|prompt, piped| format!("{prompt}\n\n{piped}")))
 }
 
 fn parse_prompt(text: &str) -> Result<String, &'static str> {

@@ -17,6 +17,8 @@ use crate::ui::usage;
 /// Cost is an estimate at API prices, and is not what a subscription charges. To add or change a price,
 /// write it in prices.toml beside config.toml.
 #[derive(Debug, clap::Args)]
+#[command(mut_arg("since", |since| since.help("Only calls since this time, such as 2d, yesterday or 2026-03-01")))]
+#[command(mut_arg("until", |until| until.help("Only calls up to this time")))]
 pub struct Args {
     /// Only this session and its subagents [default: every session]
     #[arg(value_name = "SESSION")]

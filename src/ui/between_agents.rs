@@ -18,8 +18,6 @@ use super::{ask, resume, style};
 use crate::Context;
 
 const TICK: Duration = Duration::from_millis(250);
-/// How long an agent stays paused for a question that nobody answers.
-const OFFER_TIME: Duration = Duration::from_secs(20);
 const ERASE_LINE: Clear = Clear(ClearType::CurrentLine);
 
 impl RunScreen for Context {
@@ -53,20 +51,15 @@ impl RunScreen for Context {
         Ok(key.is_none())
     }
 
-    fn offer(&self, question: &str) -> Option<bool> {
-        let ask = || {
-            let (_raw, last_row) = (RawMode::enter()?, MoveTo(0, terminal::size()?.1.saturating_sub(1)));
-            execute!(
-                io::stderr(),
-                SavePosition,
-                SetAttribute(Attribute::Reset),
-                SetAttribute(Attribute::Reverse)
-            )?;
-            draw(last_row, &format!(" baton: {question} [y/N] "))?;
-            let key = next_key(OFFER_TIME);
-            execute!(io::stderr(), SetAttribute(Attribute::Reset), ERASE_LINE, RestorePosition).and(key)
+    fn show_over_agent(&self, news: &str) {
+        let show = || {
+            let last_row = MoveTo(0, terminal::size()?.1.saturating_sub(1));
+            let (plain, reverse) = (SetAttribute(Attribute::Reset), SetAttribute(Attribute::Reverse));
+            execute!(io::stderr(), SavePosition, plain, reverse)?;
+            draw(last_row, &format!(" baton: {news} "))?;
+            execute!(io::stderr(), plain, RestorePosition)
         };
-        ask().ok()?.map(|key| matches!(key, KeyCode::Char('y' | 'Y')))
+        drop(show());
     }
 }
 

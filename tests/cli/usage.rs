@@ -224,6 +224,7 @@ fn an_unknown_model_is_unpriced_until_the_user_gives_a_price() {
     env.write(".config/baton/prices.toml", "\u{feff}[coder]\r\ninput = 0\r\noutput = 10\r\n");
     assert_eq!(costs("model"), json!([0.02, 0.02235]));
     for (text, cause) in [
+        ("coder-1.5 = { input = 1, output = 1 }", "needs quotes"),
         ("coder = { input = 1 }", "line 1: missing field `output`"),
         ("a = { input = -1, output = 1 }", "a price of a"),
     ] {

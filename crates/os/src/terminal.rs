@@ -32,12 +32,6 @@ impl Terminal {
         Ok(termios::tcflush(io::stdin(), QueueSelector::IFlush)?)
     }
 
-    /// The time since a program last read a key. The system may count it in steps of several seconds.
-    pub fn time_since_input(&self) -> Option<Duration> {
-        let read_at = rustix::fs::fstat(io::stdin()).ok()?.st_atime.try_into().ok()?;
-        (std::time::UNIX_EPOCH + Duration::from_secs(read_at)).elapsed().ok()
-    }
-
     /// Makes the program that has the terminal draw its screen again, by changing the width and changing it back.
     pub fn ask_for_redraw(&self) -> io::Result<()> {
         let size = termios::tcgetwinsize(io::stdin())?;

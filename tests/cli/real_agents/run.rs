@@ -78,8 +78,21 @@ fn the_window_is_followed_through_clear_and_offered_the_way_back() {
 
     let heard = hears(&window, &codex, CARRY_ON);
     assert!(heard.contains(TASK) && !heard.contains("Good morning."), "{heard}");
-    window.shows("Claude Code has room again");
+    window.shows("To go back to it, quit Codex.");
     window.press("y");
+    window.submit("our keys stay yours", || {
+        codex.requests().iter().any(|it| it.to_string().contains("your keys stay yours"))
+    });
+    head_has(&env, &window, &["claude", "codex"]);
+    window.until("Codex to quit", || {
+        let is_asked = window.screen().contains("Go back to it? [Y/n]");
+        is_asked.then_some(()).or_else(|| {
+            window.press("C-c");
+            std::thread::sleep(std::time::Duration::from_secs(3));
+            None
+        })
+    });
+    window.press("Enter");
     window.shows("Claude Code v");
     window.shows(REPLY);
     window

@@ -54,10 +54,32 @@ fn throttling_is_not_a_limit_and_no_agent_is_used_unasked() {
 }
 
 #[test]
-fn limits_that_never_end_do_not_go_on_for_ever() {
+fn a_reset_that_is_late_is_waited_for_with_longer_pauses() {
     let env = with_acts(&["prompt fix; limit 0; exit 1"; 9]);
-    let (code, legs, stderr) = run(&env, "claude");
-    assert_eq!((code, legs.len()), (1, 3), "{stderr}");
+    let (code, legs, stderr) = run(&env, "claude --max-wait 30s");
+    assert_eq!((code, legs.len()), (1, 2), "{stderr}");
+    assert!(stderr.contains("later than --max-wait allows"), "{stderr}");
+}
+
+#[test]
+fn piped_input_is_part_of_the_prompt() {
+    let env = with_acts(&[r#"cat >"$HOME/heard"; prompt fix; reply"#]);
+    let with_input = |text: &str| {
+        env.write("diff", text);
+        let input = std::fs::File::open(env.home.join("diff")).unwrap();
+        env.baton("run claude --headless --prompt review").stdin(input).output().unwrap().status.code()
+    };
+    assert_eq!((with_input("+ glaze\n"), env.read("heard")), (Some(0), "review\n\n+ glaze\n".to_owned()));
+    assert_eq!((with_input(&"x".repeat(9 << 20)), env.read("starts").lines().count()), (Some(2), 1));
+}
+
+#[test]
+fn a_task_that_met_a_limit_is_carried_on_in_the_agent_that_has_room() {
+    let env = with_acts(&["prompt fix; limit 7200; exit 1"]);
+    assert_eq!(run(&env, "claude --max-wait 1h").1, ["claude rate_limited"]);
+    let resumed = env.run("run claude --resume --then pi --headless");
+    assert!(resumed.stdout.contains("pi started"), "{resumed}");
+    assert_eq!(env.read("starts").lines().count(), 1);
 }
 
 #[test]
@@ -66,6 +88,7 @@ fn mistakes_are_found_before_an_agent_starts() {
     let mistakes = [
         "run claude",
         "run claude --json",
+        "run claude --headless",
         "run --headless --prompt fix",
         "run claude --headless --prompt ' '",
         "run claude --headless --prompt fix --then codex",

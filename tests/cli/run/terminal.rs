@@ -106,12 +106,22 @@ fn at_a_limit_the_agent_ends_and_the_next_is_told_to_carry_on() {
 }
 
 #[test]
+fn the_wait_for_a_background_command_is_shown() {
+    let env = with_acts(&["status shell; prompt fix; limit 7200; until_told done; status idle; stay"]);
+    let mut terminal = Terminal::run(&env, "run claude --then pi");
+    terminal.shows("The task moves on once nothing is running here.");
+    env.write("done", "");
+    assert_eq!(terminal.ends().code(), Some(7));
+}
+
+#[test]
 fn a_key_stops_the_countdown() {
     let env = with_acts(&["prompt fix; limit 7200; stay"]);
     let mut terminal = Terminal::run(&env, "run claude --then pi");
     terminal.shows(COUNTDOWN);
     terminal.press("x");
     assert_eq!(terminal.ends().code(), Some(1));
+    terminal.shows("`baton run --resume 11111111 --then claude,pi`");
     assert_eq!(env.json("list")["sessions"].as_array().unwrap().len(), 1);
 }
 

@@ -25,8 +25,6 @@ const MIN_PAUSE: Duration = Duration::from_millis(400);
 const MAX_PAUSE: Duration = Duration::from_secs(3);
 /// A limit must hold for this long, since an agent may get round it by itself, with another model.
 const SETTLING_TIME: Duration = Duration::from_millis(1_500);
-/// Someone who has typed more recently than this may be writing a prompt.
-const QUIET_TIME: Duration = Duration::from_secs(30);
 
 pub(super) struct LegPlan<'a> {
     pub agent: Agent,
@@ -42,14 +40,14 @@ pub(super) struct LegOutcome {
     pub leg: Leg,
     pub source: Option<Source>,
     pub has_worked: bool,
+    /// The agent ended by itself and without a failure, as it does when the user quits it.
+    pub was_quit: bool,
     pub end: LegEnd,
 }
 
 pub(super) enum LegEnd {
     Exited(ExitStatus),
     Limited(Limit),
-    /// The user took the way back to the first choice.
-    GoingBack,
     /// The agent has had the prompt's turn, and its window is still to be opened.
     TurnTaken(ExitStatus),
 }
@@ -84,7 +82,8 @@ pub(super) fn run(
     let (terminal, window) =
         (Terminal::remember().filter(|_| !is_headless), Window::new(env, agent, invocation.observer));
     let child = Foreground::start(&mut command).map_err(FileError::at("start", &program))?;
-    let mut running = RunningAgent { child, window, output, terminal, way_back: plan.way_back, screen };
+    let way_back = plan.way_back;
+    let mut running = RunningAgent { agent, child, window, output, terminal, way_back, screen };
     let end = match running.supervise().map_err(FileError::at("wait for", &program))? {
         LegEnd::Exited(status) if invocation.is_one_turn && !running.child.was_signalled() => {
             LegEnd::TurnTaken(status)
@@ -98,10 +97,14 @@ pub(super) fn run(
     let (source, id) = stored.map(|(source, summary)| (source.clone(), summary.session.id.clone())).unzip();
     let leg =
         Leg { agent: agent.name(), id: id.or(plan.session.clone()), ended: ending(&end, source.as_ref()) };
-    Ok(LegOutcome { leg, source, has_worked: current.is_some_and(|session| session.has_worked), end })
+    let has_worked = current.is_some_and(|session| session.has_worked);
+    let was_quit =
+        matches!(end, LegEnd::Exited(status) if status.success()) && !running.child.was_signalled();
+    Ok(LegOutcome { leg, source, has_worked, was_quit, end })
 }
 
 struct RunningAgent<'a> {
+    agent: Agent,
     child: Foreground,
     window: Window<'a>,
     output: AgentOutput,
@@ -135,7 +138,7 @@ impl RunningAgent<'_> {
 
     fn watch(&mut self, started: Option<Process>) -> io::Result<LegEnd> {
         let (mut pause, mut limited_since) = (MIN_PAUSE, None);
-        let (mut was_busy, mut has_offered) = (true, false);
+        let (mut earlier, mut shown) = (Status::Busy, None);
         loop {
             if let Some(status) = self.child.wait(pause)? {
                 return Ok(LegEnd::Exited(status));
@@ -153,38 +156,40 @@ impl RunningAgent<'_> {
                     return Ok(LegEnd::Limited(limit));
                 }
                 Status::Limited(_) => pause = MIN_PAUSE,
-                Status::Busy => has_offered = false,
-                Status::BetweenTurns if !has_offered && self.is_time_to_offer(was_busy) => {
-                    if self.offer_way_back()? {
-                        return Ok(LegEnd::GoingBack);
-                    }
-                    has_offered = true;
-                }
-                Status::BetweenTurns => {}
+                // An agent that has only just changed its state may still be drawing.
+                _ if status == earlier => self.show(self.news(&status), &mut shown)?,
+                _ => {}
             }
-            was_busy = status == Status::Busy;
+            earlier = status;
         }
     }
 
-    /// The question takes the next key, so it comes just as a turn ends, or while nobody is typing.
-    fn is_time_to_offer(&self, has_turn_just_ended: bool) -> bool {
-        let is_quiet =
-            |terminal: &Terminal| terminal.time_since_input().is_some_and(|time| time >= QUIET_TIME);
-        self.way_back.is_some_and(|(_, has_room_at)| has_room_at <= Timestamp::now())
-            && self.window.current().is_some_and(|(_, session)| session.has_worked)
-            && self.terminal.as_ref().is_some_and(|terminal| has_turn_just_ended || is_quiet(terminal))
+    fn news(&self, status: &Status) -> Option<String> {
+        let label = self.agent.label();
+        match status {
+            Status::Busy => self
+                .window
+                .limit()
+                .map(|_| format!("{label} is at its limit. The task moves on once nothing is running here.")),
+            Status::BetweenTurns => {
+                let (first, _) = self.way_back.filter(|(_, has_room_at)| *has_room_at <= Timestamp::now())?;
+                let has_worked = self.window.current()?.1.has_worked;
+                has_worked
+                    .then(|| format!("{} has room again. To go back to it, quit {label}.", first.label()))
+            }
+            Status::Limited(_) => None,
+        }
     }
 
-    /// An offer that gets no answer is made again after the next turn, and one that is refused is not.
-    fn offer_way_back(&mut self) -> io::Result<bool> {
-        let label = self.way_back.map_or("", |(agent, _)| agent.label());
-        let answer =
-            self.child.while_paused(|| self.screen.offer(&format!("{label} has room again. Go back to it?")));
-        self.way_back.take_if(|_| answer.is_some());
-        if answer != Some(true) {
-            self.terminal.iter().try_for_each(Terminal::ask_for_redraw)?;
+    /// It reads no key, since the user may be writing a prompt.
+    fn show(&self, news: Option<String>, shown: &mut Option<String>) -> io::Result<()> {
+        let Some(terminal) = self.terminal.as_ref().filter(|_| news != *shown) else { return Ok(()) };
+        *shown = news;
+        match shown {
+            Some(news) => self.child.while_paused(|| self.screen.show_over_agent(news)),
+            None => terminal.ask_for_redraw()?,
         }
-        Ok(answer == Some(true))
+        Ok(())
     }
 }
 

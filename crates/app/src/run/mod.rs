@@ -15,7 +15,7 @@ use std::time::Duration;
 use baton_agents::{Agent, Source};
 use baton_handoff::{ResumeOptions, Resumed, whereabouts};
 use baton_history::Task;
-use baton_session::{CARRY_ON, Ending};
+use baton_session::{CARRY_ON, Ending, Limit};
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -26,8 +26,6 @@ use leg::{LegEnd, LegOutcome, LegPlan};
 
 /// Time enough to read what happened and press a key.
 const COUNTDOWN: Duration = Duration::from_secs(5);
-/// For each agent, how many legs in a row may meet a limit with nothing done.
-const MAX_FRUITLESS_LEGS: usize = 3;
 const MAX_HEADLESS_LEGS: usize = 24;
 
 #[derive(Debug)]
@@ -77,8 +75,8 @@ pub trait RunScreen: Prompter {
     /// Returns at `end`, or earlier with false if a key has stopped it. `action` is what happens then.
     fn wait(&self, action: &str, end: Timestamp, takes_keys: bool) -> Result<bool, AppError>;
 
-    /// Asks over the screen of an agent that is paused. `None` if there is no answer soon.
-    fn offer(&self, question: &str) -> Option<bool>;
+    /// Writes on the last line of a running agent's screen, where it stays until the agent draws there.
+    fn show_over_agent(&self, news: &str);
 }
 
 impl App {
@@ -138,40 +136,80 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn legs(&mut self, mut head: Option<Source>) -> Result<(), AppError> {
-        let (mut agent, mut prompt) = (self.candidates.first(), self.request.prompt.as_deref());
-        let mut fruitless = 0;
+        let request = self.request;
+        let (mut agent, mut prompt) = (self.candidates.first(), request.prompt.as_deref());
+        // A new task in a named agent starts as if that had been typed: the user may know of room that baton does not.
+        let may_pass_over = self.candidates.count() > 1 && (head.is_some() || request.agent.is_none());
+        let known_limit = may_pass_over.then(|| usage::current_limit(&self.app.env, agent)).flatten();
+        if prompt.is_none() && (request.is_headless || known_limit.is_some()) {
+            let summary = head.as_ref().map(Source::read_summary).transpose()?;
+            prompt = summary.filter(|summary| summary.quota.is_stopped).map(|_| CARRY_ON);
+        }
+        if prompt.is_none() && request.is_headless {
+            return Err(AppError::usage(
+                "--headless needs --prompt, unless it resumes a task that met a limit",
+            ));
+        }
+        if let Some(limit) = known_limit {
+            self.note_limit(agent, &limit);
+            agent = self.next_agent()?;
+            head = head.map(|head| self.app.head_to_run(&head)).transpose()?;
+        }
         loop {
-            let LegOutcome { leg, source, has_worked, end } = self.leg(agent, head.as_ref(), prompt)?;
+            let LegOutcome { leg, source, has_worked, was_quit, end } =
+                self.leg(agent, head.as_ref(), prompt)?;
             self.report.legs.push(leg);
+            self.candidates.note_start(agent, has_worked);
             let limit = match end {
+                LegEnd::Exited(_) if was_quit && source.is_some() && self.is_going_back(agent)? => None,
                 LegEnd::Exited(status) => {
                     self.report.exit = Some(status);
                     return Ok(());
                 }
                 LegEnd::Limited(limit) => Some(limit),
-                LegEnd::GoingBack => None,
                 LegEnd::TurnTaken(_) => {
                     (head, prompt) = (source.or(head), None);
                     continue;
                 }
             };
-            if let Some(limit) = &limit {
-                self.screen.say(&format!("{}.", usage::describe_limit(agent, limit, Timestamp::now())));
-                self.candidates.note_limit(&self.app.env, agent, limit);
-            }
+            limit.iter().for_each(|limit| self.note_limit(agent, limit));
             let unsaved =
                 || format!("{} stored no session, so there is no task to go on with", agent.label());
             let source = source.ok_or_else(|| AppError::new(ErrorCode::Failed, unsaved()))?;
-            let name = source.id.as_deref().unwrap_or(&source.key);
-            let way_on = format!(
-                "nothing is lost; `baton resume {}` opens the task again",
-                baton_session::id::short(name)
-            );
-            fruitless = if has_worked { 0 } else { fruitless + 1 };
-            let next = if limit.is_some() { self.next_agent(fruitless) } else { Ok(self.candidates.first()) };
-            agent = next.map_err(|error| error.hint(way_on))?;
+            let next = if limit.is_some() { self.next_agent() } else { Ok(self.candidates.first()) };
+            agent = next.map_err(|error| error.hint(self.way_on(&source)))?;
             (head, prompt) = (Some(self.app.head_to_run(&source)?), limit.map(|_| CARRY_ON));
         }
+    }
+
+    fn note_limit(&mut self, agent: Agent, limit: &Limit) {
+        self.screen.say(&format!("{}.", usage::describe_limit(agent, limit, Timestamp::now())));
+        self.candidates.note_limit(&self.app.env, agent, limit);
+    }
+
+    /// The first choice and when it has room again, if the user can be offered to leave `agent` for it.
+    fn way_back(&self, agent: Agent) -> Option<(Agent, Timestamp)> {
+        let way_back = self.candidates.way_back(&self.app.env);
+        way_back.filter(|(first, _)| *first != agent && !self.request.is_headless)
+    }
+
+    fn is_going_back(&self, agent: Agent) -> Result<bool, AppError> {
+        match self.way_back(agent).filter(|(_, has_room_at)| *has_room_at <= Timestamp::now()) {
+            Some((first, _)) => {
+                let question = format!("{} has room again. Go back to it?", first.label());
+                Ok(self.screen.suggest(question.into())? == Some(true))
+            }
+            None => Ok(false),
+        }
+    }
+
+    fn way_on(&self, source: &Source) -> String {
+        let name = baton_session::id::short(source.id.as_deref().unwrap_or(&source.key));
+        let command = match self.candidates.count() {
+            1 => format!("baton resume {name}"),
+            _ => format!("baton run --resume {name} --then {}", self.candidates.names().join(",")),
+        };
+        format!("nothing is lost; `{command}` opens the task again")
     }
 
     fn leg(&self, agent: Agent, head: Option<&Source>, prompt: Option<&str>) -> Result<LegOutcome, AppError> {
@@ -190,19 +228,14 @@ impl Run<'_> {
                 (true, true) => given.clone(),
                 (true, false) => agent.lasting_arguments(given),
             },
-            way_back: self.candidates.way_back(env).filter(|_| !is_first_choice && !self.request.is_headless),
+            way_back: self.way_back(agent),
         };
         leg::run(env, self.request, &plan, self.screen)
     }
 
     /// Returns once that agent has room, and the user has had time to object.
-    fn next_agent(&mut self, fruitless_legs: usize) -> Result<Agent, AppError> {
+    fn next_agent(&mut self) -> Result<Agent, AppError> {
         let give_up = |reason: String| Err(AppError::new(ErrorCode::Failed, reason));
-        if fruitless_legs >= MAX_FRUITLESS_LEGS * self.candidates.count() {
-            return give_up(format!(
-                "{fruitless_legs} starts in a row met a usage limit before any work was done"
-            ));
-        }
         if self.request.is_headless && self.report.legs.len() >= MAX_HEADLESS_LEGS {
             return give_up(format!(
                 "the task has met {MAX_HEADLESS_LEGS} usage limits, and is still not done"
@@ -212,7 +245,9 @@ impl Run<'_> {
             return Ok(agreed);
         }
         let now = Timestamp::now();
-        let (agent, has_room_at) = self.candidates.soonest(&self.app.env, now);
+        let Some((agent, has_room_at)) = self.candidates.soonest(&self.app.env, now) else {
+            return give_up("each agent met its usage limit again after every reset, and did no work".into());
+        };
         let (wait, at) =
             (has_room_at.duration_since(now).unsigned_abs(), usage::clock_time(has_room_at, now));
         if self.request.max_wait.is_some_and(|longest| wait > longest) {
@@ -226,7 +261,7 @@ impl Run<'_> {
         let end = has_room_at.max(now.checked_add(countdown).unwrap_or(now));
         match self.screen.wait(&format!("Going on in {}", agent.label()), end, !self.request.is_headless)? {
             true => Ok(agent),
-            false => Err(AppError::new(ErrorCode::Declined, "Stopped.")),
+            false => Err(AppError::new(ErrorCode::Declined, "A key stopped the countdown.")),
         }
     }
 }

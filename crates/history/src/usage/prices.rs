@@ -73,7 +73,9 @@ impl Prices {
 fn parse(source: &str) -> Result<BTreeMap<String, Price>, String> {
     let prices: BTreeMap<String, Price> = toml::from_str(source).map_err(|error| {
         let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
-        format!("line {}: {}", before.matches('\n').count() + 1, error.message())
+        let advice =
+            if before.ends_with('.') { "; a model's name with a dot in it needs quotes" } else { "" };
+        format!("line {}: {}{advice}", before.matches('\n').count() + 1, error.message())
     })?;
     match prices.iter().find(|(_, price)| !price.is_valid()) {
         Some((model, _)) => Err(format!("a price of {model} is not a number from 0 upwards")),

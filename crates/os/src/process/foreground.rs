@@ -101,7 +101,7 @@ impl Foreground {
         }
     }
 
-    /// Keeps the child from reading or drawing while `work` has the terminal.
+    /// Keeps the child from drawing while `work` has the terminal.
     pub fn while_paused<T>(&self, work: impl FnOnce() -> T) -> T {
         let job = self.job();
         signal_all(&job, Signal::STOP);

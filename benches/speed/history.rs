@@ -85,6 +85,7 @@ impl Log {
         let mut log = Self { id, path, is_claude, cwd, time, file, records: 0, bytes: 0 };
         if !is_claude {
             log.codex("session_meta", json!({ "id": log.id, "cwd": log.cwd }))?;
+            log.codex("turn_context", json!({ "cwd": log.cwd, "model": "gpt-5" }))?;
         }
         Ok(log)
     }
@@ -137,10 +138,19 @@ impl Log {
         self.codex(
             "response_item",
             json!({ "type": "function_call_output", "call_id": id, "output": output }),
-        )
+        )?;
+        let usage = |tokens: usize| json!({ "input_tokens": tokens, "total_tokens": tokens });
+        let info = json!({ "total_token_usage": usage(self.bytes), "last_token_usage": usage(output.len()) });
+        self.codex("event_msg", json!({ "type": "token_count", "info": info }))
     }
 
     fn claude(&mut self, role: &str, content: Value, details: Value) -> Result<()> {
+        let mut message = json!({ "role": role, "content": content });
+        if role == "assistant" {
+            message["id"] = json!(format!("msg_{}_{}", &self.id[..8], self.records));
+            message["model"] = json!("claude-opus-4-7");
+            message["usage"] = json!({ "input_tokens": self.bytes / 4, "output_tokens": 100 });
+        }
         self.write(&json!({
             "type": role,
             "uuid": self.records.to_string(),
@@ -148,7 +158,7 @@ impl Log {
             "sessionId": self.id,
             "cwd": self.cwd,
             "timestamp": self.time,
-            "message": { "role": role, "content": content },
+            "message": message,
             "toolUseResult": details,
         }))
     }

@@ -1,4 +1,4 @@
-//! Measures baton beside `rg` and `jq` on a generated history, in CPU time.
+//! Measures baton beside `rg`, `ccusage` and `jq` on a generated history, in CPU time.
 //!
 //!     cargo bench --bench speed [-- MEGABYTES]
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "the figures are the output")]
@@ -55,6 +55,9 @@ fn search(home: &Path, megabytes: usize) -> Result<()> {
         &median(home, &[BATON, "search", "--json", "--regex", r"planted\d+x"], 3)?,
         &baseline,
     );
+    let ccusage = median(home, &["ccusage", "daily", "--json", "--offline"], 3)?;
+    row("`ccusage daily`", &ccusage, &ccusage);
+    row("`usage`", &median(home, &[BATON, "usage", "--json"], RUNS)?, &ccusage);
 
     let mut found = 0;
     for each in &planted {

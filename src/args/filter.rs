@@ -3,13 +3,13 @@
 use baton_agents::Agent;
 use baton_app::AppError;
 use baton_history::{Filter, Project};
-use baton_state::Env;
 use clap::Args;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::agent_parser;
+use crate::Context;
 
 #[derive(Debug, Default, PartialEq, Eq, Args)]
 pub struct FilterArgs {
@@ -21,7 +21,7 @@ pub struct FilterArgs {
     #[arg(long, short, value_name = "DIR")]
     project: Option<String>,
 
-    /// Only sessions active since this time: 3h, 2d, 1w, yesterday, 2026-03-01 or 2026-03-01T14:00
+    /// Only sessions active since this time: 3h, 2d, 1w, yesterday, monday, 2026-03-01 or 2026-03-01T14:00
     #[arg(long, value_name = "TIME")]
     since: Option<String>,
 
@@ -31,7 +31,8 @@ pub struct FilterArgs {
 }
 
 impl FilterArgs {
-    pub fn to_filter(&self, env: &Env, subagents: bool) -> Result<Filter, AppError> {
+    pub fn to_filter(&self, context: &Context, subagents: bool) -> Result<Filter, AppError> {
+        let env = &context.app.env;
         // Finding the time zone takes a fifth as long as a whole search.
         let now = || env.now().to_zoned_datetime(TimeZone::system());
         let time = |flag: &str, text: &Option<String>, day_edge: fn(Date) -> DateTime| {
@@ -39,6 +40,12 @@ impl FilterArgs {
                 AppError::usage(format!("{flag} {text:?} is not a time"))
                     .hint("write an age like 3h, 2d or 1w, or a date like 2026-03-01")
             };
+            let bare_m =
+                text.as_deref().and_then(|text| text.trim().strip_suffix(['m', 'M'])?.parse::<usize>().ok());
+            if let Some(number) = bare_m {
+                let minutes = baton_session::text::count(number, "minute");
+                context.ui.note(&format!("{flag} {number}m means {minutes}. For months, write {number}mo."));
+            }
             text.as_deref()
                 .map(|text| parse_time(text, &now(), day_edge).ok_or_else(|| unreadable(text)))
                 .transpose()
@@ -58,7 +65,14 @@ fn parse_time(text: &str, now: &ZonedDateTime, day_edge: fn(Date) -> DateTime) -
     let local =
         |time: DateTime| time.to_zoned_datetime(now.time_zone().clone()).ok().map(|time| time.timestamp());
     let text = text.trim();
-    match text.to_lowercase().as_str() {
+    let lower = text.to_lowercase();
+    let last_week = std::iter::successors(Some(now.date()), |day| day.yesterday().ok());
+    let is_named =
+        |day: &Date| lower.len() >= 3 && day.strftime("%A").to_string().to_lowercase().starts_with(&lower);
+    if let Some(day) = last_week.take(7).find(is_named) {
+        return local(day_edge(day));
+    }
+    match lower.as_str() {
         "today" => local(day_edge(now.date())),
         "yesterday" => local(day_edge(now.date().yesterday().ok()?)),
         _ if !text.contains(':') && text.contains('-') => local(day_edge(text.parse().ok()?)),
@@ -86,6 +100,8 @@ mod tests {
         assert_eq!(read("2026-03-01").unwrap(), "2026-02-28T22:00:00Z");
         assert_eq!(read("2026-03-01T14:00").unwrap(), "2026-03-01T12:00:00Z");
         assert_eq!(read("2026-03-01T14:00Z").unwrap(), "2026-03-01T14:00:00Z");
+        assert_eq!((read("Monday"), read("tue")), (read("yesterday"), read("today")));
+        assert_eq!(read("wednesday"), read("2026-03-04"));
         assert_eq!(read("03/01/2026"), None);
     }
 }

@@ -75,7 +75,7 @@ fn update(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, .. } = context;
     let report = app.archive(match &args.sessions[..] {
         [] if args.before_cleanup => ArchiveRequest::BeforeCleanup,
-        [] => ArchiveRequest::Matching(args.filter.to_filter(&app.env, false)?),
+        [] => ArchiveRequest::Matching(args.filter.to_filter(context, false)?),
         named => ArchiveRequest::Named(named.to_vec()),
     })?;
     ui.warn(&report.warnings);
@@ -115,7 +115,7 @@ fn summary(report: &ArchiveReport) -> String {
 
 fn list(context: &Context, filter: &FilterArgs, subagents: bool) -> Result<(), AppError> {
     let Context { app, ui, .. } = context;
-    let contents = app.list_archive(&filter.to_filter(&app.env, subagents)?)?;
+    let contents = app.list_archive(&filter.to_filter(context, subagents)?)?;
     ui.warn(&contents.warnings);
     if context.json {
         return Ok(ui.print_json(&contents)?);

@@ -33,7 +33,7 @@ pub struct Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, json } = context;
     let list = app.list(&ListRequest {
-        filter: args.filter.to_filter(&app.env, args.subagents)?,
+        filter: args.filter.to_filter(context, args.subagents)?,
         limit: args.limit,
         by_task: !json && !args.subagents,
         host: args.host.name.clone(),

@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, json } = context;
-    let plan = app.plan_prune(&args.filter.to_filter(&app.env, false)?, args.dry_run, args.yes)?;
+    let plan = app.plan_prune(&args.filter.to_filter(context, false)?, args.dry_run, args.yes)?;
     if !json || plan.will_ask() {
         let mut out = if *json { ui.stderr() } else { ui.stdout() };
         sessions::table(ui, &mut out, &plan.sessions())?;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use baton_app::AppError;
 use baton_app::sessions::{SearchHit, SearchMatch, SearchQuery, SearchResults, by_task};
-use baton_history::Field;
+use baton_history::{Field, RelaxedQuery};
 use clap::builder::PossibleValuesParser;
 
 use crate::Context;
@@ -18,12 +18,16 @@ const KINDS: [&str; 9] =
 ///
 /// A session must hold every word, in any letter case. A word matches the start of a word or of a
 /// part of a name, so `cart` finds `sumCartTotal` and `src/carts.rs`. Words in double quotes must
-/// stand together. Other punctuation is searched for as it is.
+/// stand together. Other punctuation is searched for as it is. With OR between two words, either will
+/// do, and not:WORD leaves out the sessions that hold WORD.
+///
+/// If nothing matches, baton tries other endings, near spellings and then most of the words, and says so.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   baton search discount rounding           Sessions with both words
   baton search '\"connection reset\"' -p .   This phrase, in this project
+  baton search cart OR basket not:stripe   Either word, in sessions without the third
   baton search --kind call -- --force      Commands that used a flag
   baton search --file src/cart.rs          Sessions that changed this file
   baton search --regex 'E0[45]\\d\\d'        A regular expression")]
@@ -35,6 +39,10 @@ pub struct Args {
     /// The query is a regular expression; this reads every session
     #[arg(long, short = 'e', conflicts_with = "host")]
     regex: bool,
+
+    /// If nothing matches, do not try other endings, other spellings or fewer words
+    #[arg(long)]
+    exact: bool,
 
     #[command(flatten)]
     filter: FilterArgs,
@@ -69,8 +77,9 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let query = SearchQuery {
         text: args.query.join(" "),
         is_regex: args.regex,
+        is_exact: args.exact,
         file: args.file.clone(),
-        filter: args.filter.to_filter(&app.env, true)?,
+        filter: args.filter.to_filter(context, true)?,
         fields: kinds.iter().flat_map(|kind| Field::named(kind)).collect(),
         limit: args.limit,
         update_index: !args.no_update,
@@ -80,6 +89,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let results = app.search(&query, &mut |progress| bar.show(progress))?;
     drop(bar);
     ui.warn(&results.warnings);
+    if let Some(RelaxedQuery { query, may_lack }) = results.searched_for.as_ref().filter(|_| !json) {
+        let but = if *may_lack > 0 { format!(" all but {may_lack} of") } else { String::new() };
+        ui.note(&format!("No exact matches. These sessions match{but}: {query}"));
+    }
     if *json {
         ui.print_json(&results)?;
     } else {

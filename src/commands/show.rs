@@ -1,7 +1,9 @@
 use std::ops::RangeInclusive;
 
 use baton_app::AppError;
-use baton_app::sessions::{EventSelection, SessionDetails, ShowRequest, ShownEvent, ShownSession};
+use baton_app::sessions::{
+    EventSelection, SessionDetails, ShowRequest, ShownEvent, ShownKinds, ShownSession,
+};
 use baton_history::shared::FullEvent;
 use baton_session::text::count;
 
@@ -26,6 +28,18 @@ pub struct Args {
     /// Only the last N events
     #[arg(long, value_name = "N", conflicts_with = "events")]
     last: Option<usize>,
+
+    /// Only the prompts
+    #[arg(long)]
+    prompts: bool,
+
+    /// Leave out the calls of tools, and their output
+    #[arg(long, conflicts_with = "prompts")]
+    no_tools: bool,
+
+    /// Only the events that hold these words, which are written as for `baton search`
+    #[arg(long, value_name = "WORDS", conflicts_with = "last", allow_hyphen_values = true)]
+    find: Option<String>,
 
     /// Print only the events that the transcript holds but does not link to the conversation
     #[arg(long, conflicts_with = "host")]
@@ -53,8 +67,19 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
         (Some(range), _) => EventSelection::Range(range),
         (None, last) => last.map_or(EventSelection::All, EventSelection::Last),
     };
-    let request =
-        ShowRequest { events, off_branch: args.off_branch, redact: args.redact, needs_files_changed: *json };
+    let kinds = match (args.prompts, args.no_tools) {
+        (true, _) => ShownKinds::Prompts,
+        (_, true) => ShownKinds::AllButTools,
+        _ => ShownKinds::All,
+    };
+    let request = ShowRequest {
+        events,
+        kinds,
+        find: args.find.clone(),
+        off_branch: args.off_branch,
+        redact: args.redact,
+        needs_files_changed: *json,
+    };
     let mut shown = app.show(args.session.locate(context, &args.host)?, &request, context)?;
     ui.warn(&shown.details.warnings);
     if *json {
@@ -64,7 +89,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     if args.markdown {
         print_markdown(&mut out, &mut shown)?;
     } else {
-        print_text(ui, &mut out, &mut shown, ui.width().is_some() && !args.full && args.events.is_none())?;
+        let is_narrowed = args.events.is_some() || args.find.is_some();
+        print_text(ui, &mut out, &mut shown, ui.width().is_some() && !args.full && !is_narrowed)?;
     }
     out.finish()?;
     ui.warn(&shown.finish());
@@ -86,7 +112,7 @@ fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -
     let user = shown.user.clone();
     let mut printer = EventPrinter { out, user: &user, fold };
     while let Some(FullEvent { position, event, agent, .. }) = shown.next_event()? {
-        printer.print(position, &event.body, agent.as_deref().unwrap_or(&shown.session.agent))?;
+        printer.print(position, event.at, &event.body, agent.as_deref().unwrap_or(&shown.session.agent))?;
     }
     if !shown.details.subagents.is_empty() {
         out.spans(&[(style::HEADING, "\nSubagents")])?;

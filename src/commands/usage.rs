@@ -38,7 +38,7 @@ pub fn run(context: &Context, args: Args) -> Result<(), AppError> {
     let is_one_session = args.session.is_some();
     let request = UsageRequest {
         by: args.by.unwrap_or(if is_one_session { Grouping::Model } else { Grouping::Day }),
-        filter: args.filter.to_filter(&app.env, true)?,
+        filter: args.filter.to_filter(context, true)?,
         session: args.session,
     };
     let mut bar = IndexBar::default();

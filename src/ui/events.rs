@@ -5,6 +5,8 @@ use std::io;
 use anstyle::Style;
 use baton_session::text::{count, printable};
 use baton_session::{Action, Body, FileChange, Image, NoticeKind, Outcome, PlanChange, ToolCall};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::{Output, inline, style};
 
@@ -24,7 +26,13 @@ pub struct EventPrinter<'a> {
 
 impl EventPrinter<'_> {
     /// `agent` is the one that the event was made in.
-    pub fn print(&mut self, position: usize, body: &Body, agent: &str) -> io::Result<()> {
+    pub fn print(
+        &mut self,
+        position: usize,
+        at: Option<Timestamp>,
+        body: &Body,
+        agent: &str,
+    ) -> io::Result<()> {
         let (name, name_style) = match body {
             Body::Prompt(_) => (self.user, style::USER),
             Body::Reply { .. } => (agent, style::AGENT),
@@ -39,8 +47,12 @@ impl EventPrinter<'_> {
         self.out.line("")?;
         self.out.styled(style::DIM, &format!("{position:>4} "))?;
         self.out.styled(name_style, &inline(name))?;
-        match body {
-            Body::Tool(call) => self.call(call)?,
+        match (body, at) {
+            (Body::Tool(call), _) => self.call(call)?,
+            (Body::Prompt(_) | Body::Reply { .. }, Some(at)) => {
+                let time = at.to_zoned_datetime(TimeZone::system());
+                self.out.spans(&[(style::DIM, &time.strftime("  %F %R").to_string())])?
+            }
             _ => self.out.line("")?,
         }
         match body {

@@ -120,3 +120,41 @@ fn a_killed_indexer_loses_nothing() {
         assert_eq!(column(&found["hits"], "session/id"), [format!("s{session:02}")]);
     }
 }
+
+#[test]
+fn a_looser_query_is_named_and_can_be_turned_off() {
+    let mut env = TestEnv::with_sessions();
+    let (exact, relaxed) = (env.json("search kiln"), env.json("search kilm"));
+    assert_eq!((&exact["relaxed"], &relaxed["relaxed"]), (&json!(false), &json!(true)));
+    assert_eq!(relaxed["hits"], exact["hits"]);
+    assert!(env.run("search kilm").stderr.contains("These sessions match: kiln"));
+    assert_eq!(env.json("search --exact kilm")["hits"], json!([]));
+    env.vars.insert("CLAUDECODE", "1".into());
+    assert_eq!(env.json("search kilm")["hits"], json!([]));
+}
+
+#[test]
+fn show_picks_events_by_kind_and_by_words() {
+    let env = TestEnv::empty();
+    let say = |(number, text): (usize, &str)| {
+        let role = ["user", "assistant"][number % 2];
+        let (uuid, parent) = (number.to_string(), number.checked_sub(1).map(|it| it.to_string()));
+        format!(
+            "{}\n",
+            json!({ "type": role, "uuid": uuid, "parentUuid": parent, "message": { "content": text } })
+        )
+    };
+    let texts = ["fire the kiln", "The kiln is hot.", "glaze it", "Glazed.", "thanks", "Bye."];
+    env.write(".claude/projects/-w/s.jsonl", String::from_iter(texts.into_iter().enumerate().map(say)));
+    let positions = |flags: &str| {
+        let shown = env.json(&format!("show claude:s {flags}"));
+        Vec::from_iter(shown["events"].as_array().unwrap().iter().map(|it| it["position"].as_u64().unwrap()))
+    };
+    assert_eq!((positions("--prompts"), positions("--prompts --last 2")), (vec![1, 3, 5], vec![3, 5]));
+    assert_eq!(positions("--find 'kiln OR glaze not:hot'"), [1, 3, 4]);
+
+    let env = TestEnv::with_sessions();
+    let kinds =
+        |flags: &str| column(&env.json(&format!("show ~/{CLAUDE_FILE} {flags}"))["events"], "kind").join(" ");
+    assert!(kinds("").contains("tool") && !kinds("--no-tools").contains("tool"));
+}

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use baton_agents::{Agent, DirCache, Source, Summary};
 use baton_session::EventId;
 use baton_state::Env;
+use jiff::SignedDuration;
 use rayon::prelude::*;
 
 use crate::Filter;
@@ -12,6 +13,8 @@ use crate::index::{Folder, Summaries, SummaryCache};
 
 /// How many sessions are described at a time, when only the newest are wanted.
 pub(crate) const BATCH: usize = 16;
+/// A file on another machine's disk may be dated a little before its last event.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -59,7 +62,11 @@ impl Catalog {
 
     /// The newest `limit` sessions that match, newest first.
     pub fn list(&mut self, filter: &Filter, limit: Option<usize>) -> Vec<Listed> {
-        let may_match = |index: &usize| filter.subagents || self.sources[*index].parent.is_none();
+        let earliest = filter.since.and_then(|since| since.checked_sub(CLOCK_SLACK).ok());
+        let may_match = |index: &usize| {
+            let source = &self.sources[*index];
+            (filter.subagents || source.parent.is_none()) && Some(source.modified) >= earliest
+        };
         let candidates: Vec<usize> = (0..self.sources.len()).filter(may_match).collect();
         let known = Summaries::open(&self.index_folder);
         let mut listed: Vec<Listed> = Vec::new();

@@ -22,5 +22,7 @@ pub use filter::Filter;
 pub use index::{Index, IndexFault, IndexReport, Progress, Skipped};
 pub use project::{Project, project_name};
 pub use resolve::resolve;
-pub use search::{ChangedFile, Field, Hit, MAX_WORDS, Match, Query, Results, SearchRequest, Snippet};
+pub use search::{
+    ChangedFile, Field, Hit, MAX_WORDS, Match, Query, RelaxedQuery, Results, SearchRequest, Snippet,
+};
 pub use task::{Task, Tasks, place_in_task};

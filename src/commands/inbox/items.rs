@@ -74,7 +74,7 @@ fn print_session(ui: &Ui, out: &mut Output, session: QuotedSession<'_>) -> Resul
     out.fields(&t!("field-code"), &session.code)?;
     let user = provenance.as_ref().map_or(you.as_str(), Provenance::sender);
     let mut printer = EventPrinter { out, user, fold: ui.width().is_some() };
-    session.for_each_event(|position, body, author| Ok(printer.print(position, body, author)?))?;
+    session.for_each_event(|position, body, author| Ok(printer.print(position, None, body, author)?))?;
     Ok(provenance.iter().try_for_each(|provenance| print_notice(out, &provenance.closing()))?)
 }
 

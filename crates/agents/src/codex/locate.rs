@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use baton_session::Span;
 use baton_session::text::hash;
@@ -26,13 +27,17 @@ pub(super) fn config(root: &Path) -> toml::Table {
 }
 
 pub(super) fn discover(root: &Path, found: &mut Discovery) {
-    let mut names = names(root);
+    let (mut names, store_files) = (names(root), Some(Arc::default()));
     for (folder, is_resumable) in [("sessions", true), (ARCHIVE, false)] {
         found.walk(&root.join(folder), 3, &mut |found, mut file| {
             let path = std::mem::take(&mut file.path);
             let source = ids(&file)
                 .map(|(thread, _)| Source::new(&Codex, Some(root), thread, path).with_file(file.stat));
-            found.sources.extend(source.map(|source| Source { is_resumable, ..source }));
+            found.sources.extend(source.map(|source| Source {
+                is_resumable,
+                store_files: store_files.clone(),
+                ..source
+            }));
         });
     }
     let threads: foldhash::HashSet<&str> = found.sources.iter().map(|source| source.key.as_str()).collect();
@@ -53,25 +58,24 @@ pub(super) fn discover(root: &Path, found: &mut Discovery) {
 /// A base that is gone ends the chain, and the fold warns of it.
 pub(super) fn chain(source: &Source) -> Result<Vec<(PathBuf, Option<u64>)>, crate::Error> {
     let mut chain = vec![(source.path().to_owned(), None)];
-    let mut candidates = None;
     while let Some((rollout, offset)) = base_of(&Files::first_line(&chain[0].0)?) {
-        let candidates: &Vec<Node> = candidates.get_or_insert_with(|| neighbours(source));
-        let is_base = |file: &&Node| {
-            ids(file).is_some_and(|(_, id)| id == rollout) && chain.iter().all(|(path, _)| *path != file.path)
+        let is_base = |file: &PathBuf| {
+            ids_of(file).is_some_and(|(_, id)| id == rollout) && chain.iter().all(|(path, _)| path != file)
         };
-        let Some(base) = candidates.iter().find(is_base) else { break };
-        chain.insert(0, (base.path.clone(), Some(offset)));
+        let Some(base) = files_with_id(source, &rollout).into_iter().find(is_base) else { break };
+        chain.insert(0, (base, Some(offset)));
     }
     Ok(chain)
 }
 
 /// The ids of the turns of the thread `id`, if that is stored near `source`.
 pub(super) fn turns_of(source: &Source, id: &str) -> Option<HashSet<u64>> {
-    let files =
-        neighbours(source).into_iter().filter(|file| ids(file).is_some_and(|(thread, _)| thread == id));
+    let files = files_with_id(source, id)
+        .into_iter()
+        .filter(|file| ids_of(file).is_some_and(|(thread, _)| thread == id));
     let mut turns = TurnIds::default();
     for file in files {
-        Files::new([(file.path, None)]).scan(&mut Vec::new(), &mut turns).ok()?;
+        Files::new([(file, None)]).scan(&mut Vec::new(), &mut turns).ok()?;
     }
     Some(turns.0).filter(|turns| !turns.is_empty())
 }
@@ -93,6 +97,25 @@ fn base_of(header: &[u8]) -> Option<(String, u64)> {
     })?
 }
 
+/// The files near `source` that have `id` as their thread's or their own.
+fn files_with_id(source: &Source, id: &str) -> Vec<PathBuf> {
+    let list = || {
+        let mut by_id = HashMap::<String, Vec<PathBuf>>::new();
+        for file in neighbours(source) {
+            let Some((thread, own)) = ids(&file) else { continue };
+            for id in [thread].into_iter().chain(Some(own).filter(|own| *own != thread)) {
+                by_id.entry(id.to_owned()).or_default().push(file.path.clone());
+            }
+        }
+        by_id
+    };
+    let known =
+        source.store_files.as_ref().map(|files| files.get_or_init(list).get(id).cloned().unwrap_or_default());
+    // Codex may have compressed or archived a file since it was listed.
+    let known = known.filter(|files| files.iter().all(|file| file.exists()));
+    known.unwrap_or_else(|| list().remove(id).unwrap_or_default())
+}
+
 /// Where the base of a thread can be: in its store or, for a file copied out of one, beside it.
 fn neighbours(source: &Source) -> Vec<Node> {
     let found = &mut Discovery::default();
@@ -112,6 +135,10 @@ fn rollouts(root: &Path, found: &mut Discovery) -> Vec<Node> {
 /// The thread's id and the file's own, from `rollout-<time>-<thread>[_<rollout>].jsonl[.zst]`.
 fn ids(file: &Node) -> Option<(&str, &str)> {
     ids_in(file.stem(".jsonl").or(file.stem(".jsonl.zst"))?)
+}
+
+fn ids_of(path: &Path) -> Option<(&str, &str)> {
+    ids_in(path.file_name()?.to_str()?.split('.').next()?)
 }
 
 /// The thread that `path` is a rollout of.

@@ -1,8 +1,10 @@
 //! Where one session is stored.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
 use baton_os::fs::Stat;
 use foldhash::quality::FixedState;
@@ -43,7 +45,11 @@ pub struct Source {
     /// Bytes on disk, where it has files of its own.
     pub size: u64,
     pub(crate) stamp: u64,
+    /// For a session that builds on the files of others. The sources of one discovery share it.
+    pub(crate) store_files: Option<Arc<OnceLock<FilesById>>>,
 }
+
+pub(crate) type FilesById = HashMap<String, Vec<PathBuf>>;
 
 impl Source {
     pub(crate) fn new(format: &'static dyn Format, root: Option<&Path>, id: &str, path: PathBuf) -> Self {
@@ -64,6 +70,7 @@ impl Source {
             modified: Timestamp::MIN,
             size: 0,
             stamp: 0,
+            store_files: None,
         }
     }
 

@@ -25,6 +25,6 @@ pub use prune::{PrunePlan, PruneResult};
 pub use remote::HostOrigin;
 pub(crate) use remote::Remote;
 pub use search::{SearchHit, SearchMatch, SearchQuery, SearchResults};
-pub use show::{EventSelection, SessionDetails, ShowRequest, ShownSession};
+pub use show::{EventSelection, SessionDetails, ShowRequest, ShownKinds, ShownSession};
 pub use shown_event::{ShownCall, ShownEvent, ShownImage, ShownResult};
 pub use tasks::{by_task, project_of};

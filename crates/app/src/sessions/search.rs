@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use baton_history::shared::{Criteria, FoundSession};
 use baton_history::{
-    ChangedFile, Field, Filter, Hit, Index, IndexReport, MAX_WORDS, Match, Progress, Query, Results,
-    SearchRequest, Snippet,
+    ChangedFile, Field, Filter, Hit, Index, IndexReport, MAX_WORDS, Match, Progress, Query, RelaxedQuery,
+    Results, SearchRequest, Snippet,
 };
 use baton_remote::history;
 use baton_session::text::count;
@@ -22,6 +22,8 @@ pub struct SearchQuery {
     /// Words and quoted phrases, or a regular expression. It may be empty if there is a `file`.
     pub text: String,
     pub is_regex: bool,
+    /// Do not try a looser query if this one finds nothing.
+    pub is_exact: bool,
     /// Only sessions that changed this file, or a file below this directory.
     pub file: Option<PathBuf>,
     pub filter: Filter,
@@ -38,6 +40,11 @@ pub struct SearchQuery {
 pub struct SearchResults {
     /// Best first.
     pub hits: Vec<SearchHit>,
+    /// The query found nothing, and the hits are for a corrected or shortened one.
+    pub relaxed: bool,
+    /// That other query. Absent unless `relaxed` is true.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub searched_for: Option<RelaxedQuery>,
     /// More sessions match than the limit allowed.
     pub has_more: bool,
     /// A match may have been missed, because some sessions are not indexed yet.
@@ -93,7 +100,7 @@ impl App {
         let request = self.search_request(query)?;
         match self.remote(query.host.as_deref())? {
             Some(remote) => remote.search(query),
-            None => self.search_here(&request, query.update_index.then_some(progress)),
+            None => self.search_here(&request, query.is_exact, query.update_index.then_some(progress)),
         }
     }
 
@@ -137,6 +144,7 @@ impl App {
     fn search_here(
         &self,
         request: &SearchRequest,
+        is_exact: bool,
         progress: Option<&mut dyn FnMut(Progress)>,
     ) -> Result<SearchResults, AppError> {
         let (mut view, mut catalog, index) = (self.agent_view()?, self.catalog(&[]), Index::new(&self.env));
@@ -144,10 +152,16 @@ impl App {
             Some(progress) => index.search(&catalog, request, progress),
             None => index.search_as_it_is(&catalog, request),
         };
-        let Results { hits, has_more, unindexed, mut warnings } = match &mut view {
+        let exact = match &mut view {
             Some(view) => view.search_with(request, search)?,
             None => search(request),
         };
+        // Other spellings could tell an agent the words of sessions that are hidden from it.
+        let may_relax =
+            !is_exact && view.is_none() && exact.hits.is_empty() && !exact.has_more && exact.unindexed == 0;
+        let (searched_for, relaxed) =
+            may_relax.then(|| index.search_relaxed(&catalog, request)).flatten().unzip();
+        let Results { hits, has_more, unindexed, mut warnings } = relaxed.unwrap_or(exact);
         if unindexed > 0 {
             let sessions = count(unindexed, "session");
             warnings.push(format!("this answer is partial: the index has not caught up with {sessions}"));
@@ -170,6 +184,8 @@ impl App {
         let coverage = self.coverage(hits.is_empty(), Some(catalog));
         Ok(SearchResults {
             hits,
+            relaxed: searched_for.is_some(),
+            searched_for,
             has_more,
             partial: unindexed > 0,
             unindexed,

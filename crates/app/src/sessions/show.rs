@@ -6,9 +6,10 @@ use std::rc::Rc;
 use baton_agents::{Loader, Transcript};
 use baton_bundle::Bundle;
 use baton_handoff::Relatives;
+use baton_history::Query;
 use baton_history::shared::{FullEvent, stays_in_its_session};
 use baton_session::text::count;
-use baton_session::{Entry, EventLoader, Lineage, Provenance, Redactor, Session, Tokens};
+use baton_session::{Entry, EventLoader, Kind, Lineage, Provenance, Redactor, Session, Tokens};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -20,6 +21,9 @@ use crate::{App, AppError, BundleDetails, Describe, OpenSession, Prompter};
 #[derive(Debug)]
 pub struct ShowRequest {
     pub events: EventSelection,
+    pub kinds: ShownKinds,
+    /// Only the events that match these words.
+    pub find: Option<String>,
     /// Take the events that left the conversation for no known reason, instead of the conversation.
     pub off_branch: bool,
     /// Secrets are replaced for an agent in any case.
@@ -36,6 +40,13 @@ pub enum EventSelection {
     Last(usize),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShownKinds {
+    All,
+    Prompts,
+    AllButTools,
+}
+
 pub struct ShownSession {
     pub session: Session,
     /// What to call whoever typed the prompts.
@@ -44,6 +55,8 @@ pub struct ShownSession {
     /// Complete only after [`Self::finish`].
     pub details: SessionDetails,
     events: Events,
+    kinds: ShownKinds,
+    query: Option<Query>,
 }
 
 /// The fields that follow `session` and `events` in the JSON of `show`.
@@ -81,9 +94,19 @@ struct LocalEvents {
 
 impl ShownSession {
     pub fn next_event(&mut self) -> Result<Option<FullEvent>, AppError> {
-        match &mut self.events {
-            Events::Local(events) => events.next_event(),
-            Events::Remote(events) => events.next_event(),
+        // The words are looked for after redaction, so that a match tells nothing of a secret.
+        let is_wanted = |FullEvent { event, .. }: &FullEvent| {
+            self.kinds.holds(event.body.kind())
+                && self.query.as_ref().is_none_or(|it| it.is_met_by(&event.body))
+        };
+        loop {
+            let next = match &mut self.events {
+                Events::Local(events) => events.next_event()?,
+                Events::Remote(events) => events.next_event()?,
+            };
+            if next.as_ref().is_none_or(is_wanted) {
+                return Ok(next);
+            }
         }
     }
 
@@ -124,10 +147,13 @@ impl App {
         }
         let all = if request.off_branch { outline.detached } else { outline.entries };
         details.total_events = all.len();
-        let (wanted, is_for_agent) = (request.events.indices(all.len())?, self.is_inside_agent());
+        let (wanted, is_for_agent) = (request.events.indices(&all, request.kinds)?, self.is_inside_agent());
         let authors = owned(&Lineage::credit(summary.lineage.as_ref(), &all, &summary.session.agent));
         let entries = (1..).zip(all).zip(authors).take(wanted.end).skip(wanted.start);
-        let entries = entries.filter(move |((_, entry), _)| !is_for_agent || !stays_in_its_session(entry));
+        let kinds = request.kinds;
+        let entries = entries.filter(move |((_, entry), _)| {
+            kinds.holds(entry.kind()) && !(is_for_agent && stays_in_its_session(entry))
+        });
         let provenance = opened.bundle.as_ref().and_then(|bundle| bundle.verdict.provenance());
         Ok(ShownSession {
             session: summary.session,
@@ -135,6 +161,8 @@ impl App {
             opened_bundle: opened.bundle,
             details,
             events: Events::Local(Box::new(LocalEvents { entries: Box::new(entries), bodies, redactor })),
+            kinds,
+            query: request.find.as_deref().and_then(Query::words),
         })
     }
 
@@ -163,6 +191,10 @@ impl Remote {
         if request.off_branch {
             return Err(AppError::usage("a linked host does not share off-branch events"));
         }
+        if matches!(request.events, EventSelection::Last(_)) && request.kinds != ShownKinds::All {
+            return Err(AppError::usage("a linked host counts --last among all events")
+                .hint("leave out --last, or give a range with --events"));
+        }
         let files_changed = match request.needs_files_changed {
             true => self.connection().brief((&session).into())?.content.1.brief.files_changed,
             false => Vec::new(),
@@ -180,6 +212,8 @@ impl Remote {
             opened_bundle: None,
             details,
             events: Events::Remote(Box::new(events)),
+            kinds: request.kinds,
+            query: request.find.as_deref().and_then(Query::words),
         })
     }
 }
@@ -193,11 +227,25 @@ impl LocalEvents {
     }
 }
 
+impl ShownKinds {
+    fn holds(self, kind: Kind) -> bool {
+        match self {
+            Self::All => true,
+            Self::Prompts => kind == Kind::Prompt,
+            Self::AllButTools => kind != Kind::Tool,
+        }
+    }
+}
+
 impl EventSelection {
-    fn indices(&self, total: usize) -> Result<Range<usize>, AppError> {
+    fn indices(&self, entries: &[Entry], kinds: ShownKinds) -> Result<Range<usize>, AppError> {
+        let total = entries.len();
         match self {
             Self::All => Ok(0..total),
-            Self::Last(last) => Ok(total.saturating_sub(*last)..total),
+            Self::Last(last) => {
+                let shown = (0..total).rev().filter(|index| kinds.holds(entries[*index].kind()));
+                Ok(shown.take(*last).last().unwrap_or(total)..total)
+            }
             Self::Range(range) if *range.start() > total => Err(AppError::usage(format!(
                 "there is no event {}: the session has {}",
                 range.start(),

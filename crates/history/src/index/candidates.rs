@@ -11,14 +11,14 @@ use super::db::{IndexDb, IndexFault};
 use super::segment::{self, Segment};
 use crate::search::candidate::Candidate;
 use crate::search::document::DocStats;
-use crate::search::query::Needles;
+use crate::search::query::{Lookup, Needles};
 use crate::search::score::{self, MatchStrength};
 use crate::search::tracker::Liveness;
 use crate::search::words::Term;
 use crate::{Field, Query, SearchRequest};
 
-pub(super) struct CandidateDocs {
-    all: Needles,
+pub(super) struct CandidateDocs<'a> {
+    query: &'a Query,
     segments: Vec<Matching>,
     by_source: HashMap<i64, Vec<Stretch>>,
 }
@@ -46,19 +46,18 @@ struct Stretch {
     first: u32,
 }
 
-impl CandidateDocs {
+impl<'a> CandidateDocs<'a> {
     pub fn gather(
         db: &IndexDb,
         segments: &[Segment],
-        query: &Query,
+        query: &'a Query,
         request: &SearchRequest,
     ) -> Result<Self, IndexFault> {
-        let lookups = query.lookups().unwrap_or_default();
-        let mut candidate_docs =
-            Self { all: query.all(), segments: Vec::new(), by_source: HashMap::default() };
+        let lookups = query.lookups();
+        let mut candidate_docs = Self { query, segments: Vec::new(), by_source: HashMap::default() };
         for (number, segment) in (0..).zip(segments) {
             let first_terms = segment.first_terms(db)?;
-            let holders = lookups.iter().map(|ranges| holders(db, segment, &first_terms, ranges));
+            let holders = lookups.iter().map(|lookup| holders_of_any(db, segment, &first_terms, lookup));
             let holders: Vec<Holders> = holders.collect::<Result<_, _>>()?;
             let mut any = FixedBitSet::with_capacity(segment.documents());
             holders.iter().for_each(|holders| any.union_with(&holders.any));
@@ -98,9 +97,9 @@ impl CandidateDocs {
                 count += 1;
                 is_in_title |= strength.stats.field() == Field::Title;
             });
-            let (needles, best) = score::best(strength, self.all);
+            let (needles, best) = score::best(strength, self.query.all());
             let weight = score::weight(Some(modified(id)?), count, is_in_title, now);
-            (needles == self.all).then_some((best * weight, id))
+            self.query.is_met(needles).then_some((best * weight, id))
         };
         let mut bounds: Vec<_> = self.by_source.keys().copied().filter_map(bound).collect();
         bounds.sort_unstable_by_key(|(bound, _)| Reverse(bound.to_bits()));
@@ -124,6 +123,22 @@ impl CandidateDocs {
             })
         })
     }
+}
+
+fn holders_of_any(
+    db: &IndexDb,
+    segment: &Segment,
+    first_terms: &[Term],
+    lookup: &Lookup,
+) -> Result<Holders, IndexFault> {
+    let none = FixedBitSet::with_capacity(segment.documents());
+    let mut all = Holders { any: none.clone(), as_whole_words: none };
+    for ranges in lookup {
+        let holders = holders(db, segment, first_terms, ranges)?;
+        all.any.union_with(&holders.any);
+        all.as_whole_words.union_with(&holders.as_whole_words);
+    }
+    Ok(all)
 }
 
 /// The documents with a term in each of the ranges. With no range, that is all of them.

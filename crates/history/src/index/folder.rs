@@ -11,10 +11,9 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use baton_agents::{Agent, DirCache};
+use baton_agents::DirCache;
 use baton_os::fs::{commit_path, is_absent, open_private, read_at_most};
 use baton_os::{FileError, lock};
-use baton_session::text::hash;
 use baton_state::Env;
 
 use super::db::{IndexDb, IndexFault};
@@ -22,7 +21,7 @@ use super::manifest::Manifest;
 
 /// Raise it when the meaning of stored bytes changes. A change to one agent's reader raises that reader's own
 /// version instead.
-const FORMAT: u32 = 6;
+const FORMAT: u32 = 7;
 const ENDING: &str = ".sqlite";
 /// The names of over a million sessions.
 const MAX_DIR_CACHE_BYTES: u64 = 128 << 20;
@@ -38,9 +37,7 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub fn new(env: &Env) -> Self {
-        let version = |agent: &Agent| format!("{} {} ", agent.name(), agent.reader_version());
-        let readers: String = Agent::ALL.iter().map(version).collect();
-        Self { path: env.cache_dir().join("index"), prefix: format!("{FORMAT}-{:016x}-", hash(readers)) }
+        Self { path: env.cache_dir().join("index"), prefix: format!("{FORMAT}-") }
     }
 
     pub fn path(&self) -> &Path {
@@ -161,9 +158,9 @@ fn is_lock(name: &str) -> bool {
     name.ends_with(".lock")
 }
 
-/// The `FORMAT-READERS` that a file's name starts with.
+/// The format that a file's name starts with.
 fn version_of(name: &str) -> &str {
-    name.match_indices('-').nth(1).map_or(name, |(end, _)| &name[..end])
+    name.split_once('-').map_or(name, |(version, _)| version)
 }
 
 fn age(path: &Path) -> Option<Duration> {

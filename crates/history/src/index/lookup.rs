@@ -11,12 +11,14 @@ use super::db::{IndexDb, IndexFault, Table};
 use super::manifest::Manifest;
 use super::overview::Overview;
 use super::record::Record;
-use super::segment::{LOCATIONS_IN_BLOCK, Segment};
+use super::segment::{self, LOCATIONS_IN_BLOCK, Segment};
 use crate::search::candidate::CandidateSession;
 use crate::search::changed;
 use crate::search::document::Location;
 use crate::search::rank::Ranking;
+use crate::search::relax::Spellings;
 use crate::search::tracker::Liveness;
+use crate::search::words::Term;
 use crate::{Catalog, Results, SearchRequest};
 
 /// A source that passes the filters.
@@ -47,6 +49,8 @@ pub(super) fn search(
     let mut results = if let Some(query) = &request.query {
         let segments = Manifest::load(db)?.segments;
         let candidate_docs = CandidateDocs::gather(db, &segments, query, request)?;
+        let excluding =
+            query.excluded().map(|it| CandidateDocs::gather(db, &segments, it, request)).transpose()?;
         let bounds = candidate_docs.bounds(|id| Some(sources.get(&id)?.modified), now);
         let mut admit_next = |index: usize| {
             let id = bounds[index].1;
@@ -55,6 +59,7 @@ pub(super) fn search(
                 first_own_event: catalog.first_unrepeated_event(&summary),
                 session: summary.session,
                 candidates: candidate_docs.candidates(id, &liveness),
+                excluding: excluding.iter().flat_map(|docs| docs.candidates(id, &liveness)).collect(),
                 liveness,
             }))
         };
@@ -71,6 +76,26 @@ pub(super) fn search(
     results.unindexed = overview.unindexed;
     results.warnings.extend(overview.failures);
     Ok(results)
+}
+
+/// Gives `spellings` every term that starts with a letter.
+pub(super) fn read_terms(db: &IndexDb, spellings: &mut Spellings) -> Result<(), IndexFault> {
+    for segment in Manifest::load(db)?.segments {
+        let first_terms = segment.first_terms(db)?;
+        // One initial at a time, so that only a part of a large segment is in memory.
+        for initial in b'a'..=u8::MAX {
+            let first = Term::from(initial) << (Term::BITS - 8);
+            let range = first..=first | Term::MAX >> 8;
+            for block in segment.blocks(db, &first_terms, &range)? {
+                for (term, postings) in segment::terms(&block).filter(|(term, _)| range.contains(term)) {
+                    if let Ok(text) = str::from_utf8(&term.to_be_bytes()) {
+                        spellings.add(text.trim_end_matches('\0'), postings.size());
+                    }
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 fn admit<'a>(

@@ -29,8 +29,9 @@ pub use db::IndexFault;
 pub use report::{IndexReport, Skipped};
 pub(crate) use summary_cache::SummaryCache;
 
+use crate::search::relax::{self, Spellings};
 use crate::search::scan;
-use crate::{Catalog, Error, Results, SearchRequest};
+use crate::{Catalog, Error, Query, RelaxedQuery, Results, SearchRequest};
 use db::{IndexDb, Table};
 pub(crate) use folder::Folder;
 use overview::Overview;
@@ -53,7 +54,7 @@ pub enum Progress {
     Stored,
 }
 
-/// Each call opens the index anew. Each takes a catalog of all agents, and forgets what is not in it.
+/// Each call opens the index anew. Each takes a catalog of all agents, and forgets the sessions that were deleted.
 #[derive(Clone, Debug)]
 pub struct Index {
     env: Env,
@@ -79,6 +80,28 @@ impl Index {
     /// The same, from the index as it stands. [`Results::unindexed`] says how far behind that is.
     pub fn search_as_it_is(&self, catalog: &Catalog, request: &SearchRequest) -> Results {
         self.answer(catalog, request, None)
+    }
+
+    /// The nearest thing to a request that found nothing. Its words may come from any session, private or not.
+    pub fn search_relaxed(
+        &self,
+        catalog: &Catalog,
+        request: &SearchRequest,
+    ) -> Option<(RelaxedQuery, Results)> {
+        let query = request.query.as_ref().filter(|query| query.can_use_index())?;
+        let spellings = || {
+            let mut spellings = Spellings::of(query);
+            if !spellings.is_empty()
+                && let Err(fault) = self.with_db(|db, _| db.read(|| lookup::read_terms(db, &mut spellings)))
+            {
+                tracing::debug!(%fault, "no other spellings can be tried");
+            }
+            spellings
+        };
+        relax::first_answer(query, spellings, |query| {
+            let request = SearchRequest { query: Some(query.clone()), ..request.clone() };
+            Some(self.search_as_it_is(catalog, &request)).filter(|results| !results.hits.is_empty())
+        })
     }
 
     pub fn update(
@@ -157,7 +180,7 @@ impl Index {
             })
         };
         let peek = || IndexDb::peek(&self.folder.current()?, if_current);
-        let can_narrow = request.query.as_ref().is_none_or(|query| query.lookups().is_some());
+        let can_narrow = request.query.as_ref().is_none_or(Query::can_use_index);
         let mut results = match can_narrow.then(|| peek().map_or_else(|| self.with_db(from_index), Ok)) {
             Some(Ok(results)) => results,
             None => {

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::db::{IndexDb, IndexFault, Table};
-use super::record::id_of;
+use super::record::{id_of, stamp_of};
 use super::snapshot::{Snapshot, SourceEntry};
 use crate::Catalog;
 
@@ -65,6 +65,6 @@ impl Overview {
 
 fn stamp(catalog: &Catalog) -> u64 {
     let each =
-        catalog.sources.iter().map(|source| source.stamp().wrapping_mul(id_of(source).cast_unsigned() | 1));
+        catalog.sources.iter().map(|source| stamp_of(source).wrapping_mul(id_of(source).cast_unsigned() | 1));
     each.fold(0, u64::wrapping_add)
 }

@@ -1,6 +1,6 @@
 //! What the index stores of each source as a whole.
 
-use baton_agents::{Source, Summary};
+use baton_agents::{Agent, Source, Summary};
 use baton_session::text::hash;
 use serde::{Deserialize, Serialize};
 
@@ -12,9 +12,22 @@ use crate::search::tracker::Liveness;
 pub(super) struct Record {
     /// The source's stamp before it was read. `None` after a failure that may pass.
     pub stamp: Option<u64>,
+    /// The version of the reader that read it.
+    pub reader: u32,
+    /// It is not one of many in a database.
+    pub has_own_file: bool,
     pub liveness: Liveness,
     /// A failure is remembered, so that a file in an unknown format is not read again and again.
     pub outcome: Result<Summary, String>,
+}
+
+/// Changes with the source and with its agent's reader, so an upgrade reads only the agents whose readers changed.
+pub(super) fn stamp_of(source: &Source) -> u64 {
+    source.stamp() ^ u64::from(reader_of(source))
+}
+
+pub(super) fn reader_of(source: &Source) -> u32 {
+    source.agent().map_or(0, Agent::reader_version)
 }
 
 pub(super) fn id_of(source: &Source) -> i64 {
@@ -32,6 +45,6 @@ impl Summaries {
 
     pub fn of(&self, source: &Source) -> Option<Summary> {
         let record: Record = self.0.get(Table::Records, id_of(source)).ok()?;
-        record.outcome.ok().filter(|_| record.stamp == Some(source.stamp()))
+        record.outcome.ok().filter(|_| record.stamp == Some(stamp_of(source)))
     }
 }

@@ -134,6 +134,11 @@ pub(super) fn terms(mut block: &[u8]) -> impl Iterator<Item = (Term, Postings<'_
 }
 
 impl Postings<'_> {
+    /// In bytes, which is about their number.
+    pub fn size(self) -> usize {
+        self.0.len()
+    }
+
     /// Visits them in order. The segment has `count`.
     #[inline]
     pub fn each(mut self, count: usize, mut visit: impl FnMut(usize)) -> Result<(), IndexFault> {

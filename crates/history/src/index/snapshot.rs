@@ -1,12 +1,14 @@
 //! What the index knows of each source, beside what is on disk now.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::path::Path;
 
 use baton_agents::{Source, Summary};
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::db::{IndexDb, IndexFault, Table};
-use super::record::{Record, id_of};
+use super::record::{Record, id_of, stamp_of};
 use crate::Catalog;
 
 pub(super) struct SourceEntry<'a> {
@@ -22,6 +24,8 @@ pub(super) struct Snapshot<'a> {
     by_id: HashMap<i64, usize>,
     /// Sources that have a record and no longer exist.
     pub gone: Vec<i64>,
+    /// The documents of sources that still exist and were not found this time, such as another account's.
+    out_of_sight: HashMap<i64, Range<u32>>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -32,6 +36,7 @@ impl<'a> Snapshot<'a> {
             entries: Vec::with_capacity(count),
             by_id: HashMap::with_capacity(count),
             gone: Vec::new(),
+            out_of_sight: HashMap::new(),
         };
         catalog.sources.iter().for_each(|source| snapshot.add(Cow::Borrowed(source), &mut records));
         let embedded = snapshot.entries.iter().flat_map(|entry| {
@@ -41,15 +46,38 @@ impl<'a> Snapshot<'a> {
         for source in embedded.collect::<Vec<_>>() {
             snapshot.add(Cow::Owned(source), &mut records);
         }
-        snapshot.gone = records.into_keys().collect();
+        if !records.is_empty() {
+            snapshot.sort_out_unseen(records, catalog);
+        }
         Ok(snapshot)
+    }
+
+    fn sort_out_unseen(&mut self, records: HashMap<i64, Record>, catalog: &Catalog) {
+        let seen: HashSet<&Path> = catalog.sources.iter().map(Source::path).collect();
+        for (id, Record { outcome, has_own_file, liveness, .. }) in records {
+            // A database that gave no session and no warning has been emptied.
+            let may_be_hidden = has_own_file || !catalog.warnings.is_empty();
+            let path = outcome.as_ref().ok().filter(|_| may_be_hidden).map(|it| Path::new(&it.session.path));
+            match path.is_some_and(|path| !seen.contains(path) && path.exists()) {
+                true => drop(self.out_of_sight.insert(id, liveness.documents)),
+                false => self.gone.push(id),
+            }
+        }
+    }
+
+    /// The numbers of the documents that its record counts.
+    pub fn documents_of(&self, id: i64) -> Option<Range<u32>> {
+        match self.index_of(id) {
+            Some(index) => Some(self.entries[index].record.as_ref()?.liveness.documents.clone()),
+            None => self.out_of_sight.get(&id).cloned(),
+        }
     }
 
     fn add(&mut self, source: Cow<'a, Source>, records: &mut HashMap<i64, Record>) {
         let id = id_of(&source);
         if *self.by_id.entry(id).or_insert(self.entries.len()) == self.entries.len() {
             let record = records.remove(&id);
-            let is_fresh = record.as_ref().is_some_and(|record| record.stamp == Some(source.stamp()));
+            let is_fresh = record.as_ref().is_some_and(|record| record.stamp == Some(stamp_of(&source)));
             self.entries.push(SourceEntry { id, source, record, is_fresh });
         }
     }

@@ -8,6 +8,7 @@ use baton_agents::{Source, Summary};
 use baton_os::fs;
 
 use super::Folder;
+use super::record::stamp_of;
 
 /// A smaller file is described as fast as it is looked up.
 const MIN_BYTES: u64 = 256 << 10;
@@ -29,12 +30,12 @@ impl SummaryCache {
     }
 
     pub fn of(&mut self, source: &Source) -> Option<Summary> {
-        (source.size >= MIN_BYTES).then(|| self.known().get(&source.stamp()).cloned())?
+        (source.size >= MIN_BYTES).then(|| self.known().get(&stamp_of(source)).cloned())?
     }
 
     pub fn add(&mut self, source: &Source, summary: &Summary) {
         if source.size >= MIN_BYTES {
-            self.known().insert(source.stamp(), summary.clone());
+            self.known().insert(stamp_of(source), summary.clone());
             self.unsaved_bytes += source.size;
         }
     }
@@ -42,7 +43,7 @@ impl SummaryCache {
     /// Keeps only what is still true of `sources`.
     pub fn save_if_worth_it(&mut self, sources: &[Source]) {
         let Some(known) = self.known.as_ref().filter(|_| self.unsaved_bytes >= WORTH_SAVING) else { return };
-        let current = sources.iter().filter_map(|source| known.get_key_value(&source.stamp()));
+        let current = sources.iter().filter_map(|source| known.get_key_value(&stamp_of(source)));
         let bytes = postcard::to_stdvec(&current.collect::<HashMap<_, _>>()).unwrap_or_default();
         // It is only a cache, and the home may be read-only.
         drop(fs::replace(&self.path, &bytes));

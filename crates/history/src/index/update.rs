@@ -13,7 +13,7 @@ use super::builder::Builder;
 use super::db::{IndexDb, IndexFault, Table};
 use super::manifest::Manifest;
 use super::overview::Overview;
-use super::record::Record;
+use super::record::{Record, reader_of, stamp_of};
 use super::segment::Encoded;
 use super::snapshot::{Snapshot, SourceEntry};
 use super::{Progress, merge};
@@ -52,9 +52,7 @@ pub(super) fn run(
     // Reading a session can reveal subagents inside it, which take another round.
     loop {
         let snapshot = Snapshot::take(db, catalog)?;
-        let counted =
-            |id| Some(snapshot.entries[snapshot.index_of(id)?].record.as_ref()?.liveness.documents.clone());
-        manifest.disown(counted);
+        manifest.disown(|id| snapshot.documents_of(id));
         db.write(|| {
             for (id, table) in snapshot.gone.iter().flat_map(|id| Table::BY_SOURCE.map(|table| (*id, table)))
             {
@@ -160,9 +158,10 @@ impl Worker<'_> {
     fn read(&mut self, entry: &SourceEntry<'_>) -> Result<(), IndexFault> {
         let mut calls = ModelCalls::default();
         let (mut tracker, cursor) = match &entry.record {
-            // A cursor is good only for the place that it came from.
-            Some(Record { outcome: Ok(summary), .. })
-                if Path::new(&summary.session.path) == entry.source.path() =>
+            // A cursor is good only for the place and the reader that it came from.
+            Some(Record { outcome: Ok(summary), reader, .. })
+                if *reader == reader_of(&entry.source)
+                    && Path::new(&summary.session.path) == entry.source.path() =>
             {
                 let db = IndexDb::open(self.path)?;
                 calls = db.get(Table::Calls, entry.id)?;
@@ -191,14 +190,15 @@ impl Worker<'_> {
                 calls.append(&reading.calls);
                 let title = reading.summary.session.title.as_deref().unwrap_or_default();
                 tracker.title(title, &mut |document| self.builder.add(entry.id, &document));
-                (Some(entry.source.stamp()), reading.cursor(), Ok(reading.summary))
+                (Some(stamp_of(&entry.source)), reading.cursor(), Ok(reading.summary))
             }
             Err(error) => {
                 tracker = DocumentTracker::starting_at(tracker.next_document());
-                (error.is_lasting().then(|| entry.source.stamp()), Vec::new(), Err(error.describe()))
+                (error.is_lasting().then(|| stamp_of(&entry.source)), Vec::new(), Err(error.describe()))
             }
         };
-        let record = Record { stamp, liveness: tracker.liveness(), outcome };
+        let (reader, has_own_file) = (reader_of(&entry.source), entry.source.size > 0);
+        let record = Record { stamp, reader, has_own_file, liveness: tracker.liveness(), outcome };
         self.finished.push(IndexedSession {
             id: entry.id,
             record,

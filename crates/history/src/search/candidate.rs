@@ -14,6 +14,8 @@ pub(crate) struct CandidateSession<'a> {
     /// A copy's events before this one are credited to the session that it was made from.
     pub first_own_event: EventId,
     pub candidates: Vec<Candidate>,
+    /// The documents that may hold what the query excludes.
+    pub excluding: Vec<Candidate>,
 }
 
 #[derive(Clone, Copy)]

@@ -6,11 +6,14 @@
 pub(crate) mod candidate;
 pub(crate) mod changed;
 pub(crate) mod document;
+mod needle;
 pub(crate) mod query;
 pub(crate) mod rank;
+pub(crate) mod relax;
 pub(crate) mod scan;
 pub(crate) mod score;
 mod snippet;
+mod syntax;
 pub(crate) mod tracker;
 mod verify;
 pub(crate) mod words;
@@ -24,6 +27,7 @@ use serde::{Deserialize, Serialize};
 pub use changed::ChangedFile;
 pub use document::Field;
 pub use query::{MAX_WORDS, Query};
+pub use relax::RelaxedQuery;
 pub use snippet::Snippet;
 
 use crate::Filter;

@@ -1,40 +1,42 @@
-//! What the user typed, and where a text matches it. Every text is a valid query.
+//! What a session must hold, and where a text matches it.
 
 use std::ops::{Range, RangeInclusive};
 
+use baton_session::Body;
 use regex::{Regex, RegexBuilder};
 
+use super::needle::Needle;
 use super::words::{self, Term};
+use super::{Field, syntax};
 use crate::Error;
 
-/// One bit for each needle of a query.
+/// One bit for each needle of a query. Alternatives share theirs.
 pub(crate) type Needles = u64;
+/// Lists of ranges. Text that holds a needle has a term in every range of one list.
+pub(crate) type Lookup = Vec<Vec<RangeInclusive<Term>>>;
 /// The words of a query after this many are ignored.
 pub const MAX_WORDS: usize = Needles::BITS as usize;
 /// How many places in one text are kept for each needle, to choose a snippet from.
 const PLACES_KEPT: usize = 32;
-const QUOTES: [char; 3] = ['"', '“', '”'];
-const APOSTROPHES: [char; 2] = ['\'', '’'];
-/// What ends a clause, and so is not part of its last word.
-const STOPS: [char; 10] = ['.', ',', '?', '!', ':', ';', '。', '，', '？', '！'];
 
 #[derive(Clone, Debug)]
-pub struct Query(Pattern);
+pub struct Query {
+    pattern: Pattern,
+    /// A session that matches this is left out.
+    excluded: Option<Box<Query>>,
+    /// How many of the needles a session may lack.
+    may_lack: u32,
+    is_cut: bool,
+}
 
 #[derive(Clone, Debug)]
 enum Pattern {
-    Words { needles: Vec<Needle>, in_order: Needle, is_cut: bool },
+    /// Each needle comes with its alternatives.
+    Words {
+        needles: Vec<Vec<Needle>>,
+        in_order: Needle,
+    },
     Regex(Regex),
-}
-
-/// A word or a quoted phrase.
-#[derive(Clone, Debug, PartialEq)]
-struct Needle {
-    /// Folded. Any white space may stand between them, or none before one that starts with an
-    /// apostrophe, which stands for a curly one too.
-    words: Vec<String>,
-    /// It must end where a word or a part of a name ends.
-    is_quoted: bool,
 }
 
 /// How a text matches.
@@ -50,49 +52,123 @@ pub(crate) struct QueryMatch {
 }
 
 impl Query {
-    /// Words and "quoted phrases", all of which a session must hold. `None` if `text` is blank.
+    /// Words and "quoted phrases", all of which a session must hold, with `OR` and `not:`. `None` if `text` is blank.
     pub fn words(text: &str) -> Option<Self> {
-        let typed = needles(text);
-        let words = typed.iter().flat_map(|needle| needle.words.clone()).collect();
-        let mut needles: Vec<Needle> = Vec::new();
-        for needle in typed {
-            if needles.len() <= MAX_WORDS && !needles.contains(&needle) {
-                needles.push(needle);
-            }
-        }
-        let is_cut = needles.len() > MAX_WORDS;
-        needles.truncate(MAX_WORDS);
-        let in_order = Needle { words, is_quoted: false };
-        (!needles.is_empty()).then_some(Self(Pattern::Words { needles, in_order, is_cut }))
+        let typed = syntax::parse(text);
+        Some(Self::of_needles(typed.wanted)?.excluding_needles(typed.excluded))
     }
 
     pub fn regex(pattern: &str) -> Result<Self, Error> {
         let regex = RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).crlf(true).build();
-        regex.map(|regex| Self(Pattern::Regex(regex))).map_err(Error::Regex)
+        regex.map(|regex| Self::new(Pattern::Regex(regex), false)).map_err(Error::Regex)
+    }
+
+    fn new(pattern: Pattern, is_cut: bool) -> Self {
+        Self { pattern, excluded: None, may_lack: 0, is_cut }
+    }
+
+    fn of_needles(typed: Vec<Vec<Needle>>) -> Option<Self> {
+        let words = typed.iter().flat_map(|alternatives| alternatives[0].words.clone()).collect();
+        let (mut needles, mut room, mut is_cut) = (Vec::new(), MAX_WORDS, false);
+        for mut alternatives in typed {
+            if !needles.contains(&alternatives) {
+                is_cut |= alternatives.len() > room;
+                alternatives.truncate(room);
+                room -= alternatives.len();
+                needles.extend(Some(alternatives).filter(|kept| !kept.is_empty()));
+            }
+        }
+        let in_order = Needle { words, is_quoted: false };
+        (!needles.is_empty()).then(|| Self::new(Pattern::Words { needles, in_order }, is_cut))
+    }
+
+    fn excluding_needles(self, needles: Vec<Needle>) -> Self {
+        let excluded = Some(needles).filter(|it| !it.is_empty()).and_then(|it| Self::of_needles(vec![it]));
+        Self { excluded: excluded.map(Box::new), ..self }
     }
 
     /// Whether it had more than [`MAX_WORDS`].
     pub fn is_cut(&self) -> bool {
-        matches!(self.0, Pattern::Words { is_cut: true, .. })
+        self.is_cut || self.excluded().is_some_and(Self::is_cut)
+    }
+
+    /// Whether the texts of one event, taken together, meet it.
+    pub fn is_met_by(&self, body: &Body) -> bool {
+        let texts = Vec::from_iter(Field::named(body.kind().name()).map(|field| field.text(body)));
+        let needles = |query: &Self| texts.iter().fold(0, |all, text| all | query.find(text).needles);
+        self.is_met(needles(self)) && self.excluded().is_none_or(|excluded| needles(excluded) == 0)
+    }
+
+    pub(crate) fn excluded(&self) -> Option<&Self> {
+        self.excluded.as_deref()
+    }
+
+    pub(crate) fn excluding_nothing(&self) -> Self {
+        Self { excluded: None, ..self.clone() }
     }
 
     pub(crate) fn all(&self) -> Needles {
-        match &self.0 {
+        match &self.pattern {
             Pattern::Words { needles, .. } => Needles::MAX >> (MAX_WORDS - needles.len()),
             Pattern::Regex(_) => 1,
         }
     }
 
-    /// For each needle, what to look up. `None` if an index would not narrow the search.
-    pub(crate) fn lookups(&self) -> Option<Vec<Vec<RangeInclusive<Term>>>> {
-        let Pattern::Words { needles, .. } = &self.0 else { return None };
-        let lookups: Vec<_> = needles.iter().map(|needle| words::lookups(&needle.words.join(" "))).collect();
-        lookups.iter().any(|each| !each.is_empty()).then_some(lookups)
+    /// Whether a session with these needles has enough of them.
+    pub(crate) fn is_met(&self, needles: Needles) -> bool {
+        (self.all() & !needles).count_ones() <= self.may_lack
+    }
+
+    /// For each needle. A regular expression has none.
+    pub(crate) fn lookups(&self) -> Vec<Lookup> {
+        self.needles()
+            .iter()
+            .map(|alternatives| alternatives.iter().flat_map(Needle::lookups).collect())
+            .collect()
+    }
+
+    pub(crate) fn can_use_index(&self) -> bool {
+        self.lookups().iter().any(|lookup| lookup.iter().all(|ranges| !ranges.is_empty()))
+    }
+
+    pub(crate) fn plain_words(&self) -> impl Iterator<Item = &str> {
+        self.needles().iter().flatten().filter_map(Needle::plain_word)
+    }
+
+    /// With any of the `others` in the place of each plain word. They are never none.
+    pub(crate) fn with_other_words(&self, others: impl Fn(&str) -> Vec<String>) -> Self {
+        let replace = |needle: &Needle| match needle.plain_word() {
+            Some(word) => others(word).iter().filter_map(|other| Needle::new(other, false)).collect(),
+            None => vec![needle.clone()],
+        };
+        let needles =
+            self.needles().iter().map(|alternatives| alternatives.iter().flat_map(replace).collect());
+        let replaced = Self::of_needles(needles.collect());
+        Self { excluded: self.excluded.clone(), ..replaced.unwrap_or_else(|| self.clone()) }
+    }
+
+    pub(crate) fn lacking(&self, may_lack: u32) -> Self {
+        Self { may_lack, ..self.clone() }
+    }
+
+    /// The wanted words, as they could be typed.
+    pub(crate) fn wanted_text(&self) -> String {
+        let or = format!(" {} ", syntax::OR);
+        let text =
+            |alternatives: &Vec<Needle>| Vec::from_iter(alternatives.iter().map(Needle::to_string)).join(&or);
+        Vec::from_iter(self.needles().iter().map(text)).join(" ")
+    }
+
+    fn needles(&self) -> &[Vec<Needle>] {
+        match &self.pattern {
+            Pattern::Words { needles, .. } => needles,
+            Pattern::Regex(_) => &[],
+        }
     }
 
     pub(crate) fn find(&self, text: &str) -> QueryMatch {
         let mut found = QueryMatch::default();
-        match &self.0 {
+        match &self.pattern {
             Pattern::Regex(regex) => {
                 found.places =
                     regex.find_iter(text).take(PLACES_KEPT).map(|each| (each.range(), 1)).collect();
@@ -100,12 +176,14 @@ impl Query {
                 found.needles = found.in_order.is_some().into();
                 found.whole = found.needles;
             }
-            Pattern::Words { needles, in_order, .. } => {
+            Pattern::Words { needles, in_order } => {
                 let folded = words::fold(text);
-                for (index, needle) in needles.iter().enumerate() {
+                let numbered = needles.iter().enumerate();
+                for (index, needle) in numbered.flat_map(|(index, all)| all.iter().map(move |it| (index, it)))
+                {
                     for range in needle.places(text, &folded).take(PLACES_KEPT) {
                         found.needles |= 1 << index;
-                        found.whole |= Needles::from(!words::is_inside_word(text, range.end)) << index;
+                        found.whole |= Needles::from(needle.is_whole_at(text, &range)) << index;
                         found.places.push((range, 1 << index));
                     }
                 }
@@ -119,68 +197,6 @@ impl Query {
         }
         found
     }
-}
-
-impl Needle {
-    fn new(text: &str, is_quoted: bool) -> Option<Self> {
-        let mut text = words::fold(text);
-        let inside_words = text.match_indices(APOSTROPHES).filter(|(at, sign)| {
-            text[..*at].ends_with(char::is_alphanumeric)
-                && text[at + sign.len()..].starts_with(char::is_alphanumeric)
-        });
-        for (at, len) in inside_words.map(|(at, sign)| (at, sign.len())).rev().collect::<Vec<_>>() {
-            text.replace_range(at..at + len, " '");
-        }
-        let words: Vec<String> = text.split_whitespace().map(str::to_owned).collect();
-        (!words.is_empty()).then_some(Self { words, is_quoted })
-    }
-
-    fn places<'a>(&'a self, text: &'a str, folded: &'a str) -> impl Iterator<Item = Range<usize>> {
-        let mut from = 0;
-        let finder = memchr::memmem::Finder::new(self.words[0].as_bytes());
-        // A place that is passed over may overlap the next one.
-        let starts = std::iter::from_fn(move || {
-            let start = from + finder.find(folded.as_bytes().get(from..)?)?;
-            from = start + 1;
-            Some(start)
-        });
-        starts.filter(|start| words::is_boundary(text, *start)).filter_map(|start| {
-            let after_word = |rest: &'a str, word: &String| match word.strip_prefix('\'') {
-                Some(ending) => rest.trim_start().strip_prefix(APOSTROPHES)?.strip_prefix(ending),
-                None => {
-                    Some(rest.trim_start()).filter(|trimmed| trimmed.len() < rest.len())?.strip_prefix(word)
-                }
-            };
-            let rest = self.words[1..].iter().try_fold(&folded[start + self.words[0].len()..], after_word)?;
-            let end = folded.len() - rest.len();
-            (!self.is_quoted || words::is_boundary(text, end)).then_some(start..end)
-        })
-    }
-}
-
-/// A quote opens a phrase only at the start of a word, and only if it is closed.
-fn needles(text: &str) -> Vec<Needle> {
-    let mut needles = Vec::new();
-    let mut rest = text.trim_start();
-    while !rest.is_empty() {
-        let phrase = rest.strip_prefix(QUOTES).and_then(|inside| inside.split_once(QUOTES));
-        let (part, after) = phrase.or(rest.split_once(char::is_whitespace)).unwrap_or((rest, ""));
-        needles.extend(Needle::new(if phrase.is_some() { part } else { bare(part) }, phrase.is_some()));
-        rest = after.trim_start();
-    }
-    if needles.is_empty() { Needle::new(text, false).into_iter().collect() } else { needles }
-}
-
-/// A word without the punctuation of the sentence around it.
-fn bare(word: &str) -> &str {
-    if word.len() > 1 && !word.contains(char::is_alphanumeric) {
-        return word;
-    }
-    let word = word.trim_start_matches(QUOTES).trim_end_matches(STOPS).trim_matches('`');
-    // `total()` is how people write of a function, whatever its arguments.
-    let word = word.strip_suffix("()").filter(|name| !name.is_empty()).unwrap_or(word);
-    let inside = [('\'', '\''), ('(', ')')].map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close));
-    inside.into_iter().flatten().next().unwrap_or(word)
 }
 
 #[cfg(test)]
@@ -226,10 +242,28 @@ mod tests {
     }
 
     #[test]
+    fn or_joins_its_neighbours_and_is_otherwise_a_word() {
+        assert!(matches("kiln OR \"big oven\" hot", "a hot big oven"));
+        assert!(!matches("kiln OR oven hot", "a kiln"));
+        assert!(!matches("kiln or oven", "a kiln") && !matches("kiln \"OR\" oven", "a kiln"));
+        assert!(matches("OR kiln OR", "kiln or") && !matches("kiln OR", "a kiln"));
+    }
+
+    #[test]
+    fn a_hash_matches_its_shorter_and_longer_forms() {
+        let full = "9fceb02d0ae598e95dc970b74767f19372d61af8";
+        for len in [7, 8, 12, 39] {
+            assert!(matches(full, &format!("[main {}] Fix", &full[..len])) && matches(&full[..len], full));
+        }
+        assert!(!matches(full, "9fceb0") && !matches(full, "9fceb02e") && !matches("20260301", "2026030"));
+    }
+
+    #[test]
     fn punctuation_is_text() {
-        for query in
-            ["\"", "\"\"", "\"open", "a\"b", "(", "*", "NOT", "-x", "a:b", "\\", "?", "%", "::", "f(\"x\")"]
-        {
+        for query in [
+            "\"", "\"\"", "\"open", "a\"b", "(", "*", "NOT", "not:", "not:x", "-x", "a:b", "\\", "?", "%",
+            "::", "f(\"x\")",
+        ] {
             assert!(matches(query, &format!("before {query} after")), "{query}");
         }
         assert!(Query::words(" \n").is_none());

@@ -25,6 +25,8 @@ struct Waiting<'a> {
     candidate_session: CandidateSession<'a>,
     weight: f32,
     title_score: f32,
+    /// It has been put last unread, since earlier hits have all that may match in it.
+    is_put_last: bool,
     examined: Option<Examined>,
 }
 
@@ -88,10 +90,18 @@ impl<'a, E> Ranking<'a, E> {
                     self.emit(&entry.candidate_session, examined)?;
                     continue;
                 }
-                entry.examined = self.examine(&mut entry.candidate_session)?;
-                let Some(examined) = &entry.examined else { continue };
-                let best = examined.matches[0].0.max(entry.title_score);
-                (if examined.is_secondary { 0.0 } else { best * entry.weight }, index)
+                if !entry.is_put_last
+                    && entry.title_score == 0.0
+                    && self.only_repeats(&entry.candidate_session)?
+                {
+                    entry.is_put_last = true;
+                    (0.0, index)
+                } else {
+                    entry.examined = self.examine(&mut entry.candidate_session)?;
+                    let Some(examined) = &entry.examined else { continue };
+                    let best = examined.matches[0].0.max(entry.title_score);
+                    (if examined.is_secondary { 0.0 } else { best * entry.weight }, index)
+                }
             } else {
                 break;
             };
@@ -122,8 +132,38 @@ impl<'a, E> Ranking<'a, E> {
             now,
         );
         let title_score = title.map_or(0.0, |title| title.score(all));
-        (needles == all)
-            .then_some((best * weight, Waiting { candidate_session, weight, title_score, examined: None }))
+        let waiting = Waiting { candidate_session, weight, title_score, is_put_last: false, examined: None };
+        self.query.is_met(needles).then_some((best * weight, waiting))
+    }
+
+    fn is_repeat(&self, candidate_session: &CandidateSession<'_>, location: &Location) -> bool {
+        location.event < candidate_session.first_own_event || self.seen.contains_key(&location.digest)
+    }
+
+    fn only_repeats(&mut self, candidate_session: &CandidateSession<'_>) -> Result<bool, E> {
+        for candidate in &candidate_session.candidates {
+            let location = (self.locate)(candidate.document)?;
+            if !self.is_repeat(candidate_session, &location) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A session that cannot be read is left out too.
+    fn is_excluded(&mut self, candidate_session: &CandidateSession<'_>) -> Result<bool, E> {
+        let Some(excluded) = self.query.excluded() else { return Ok(false) };
+        let title =
+            candidate_session.session.title.as_deref().filter(|_| self.request.looks_in(Field::Title));
+        if title.is_some_and(|title| excluded.find(title).needles != 0) {
+            return Ok(true);
+        }
+        let located =
+            candidate_session.excluding.iter().map(|it| Ok((it.strength, (self.locate)(it.document)?)));
+        let located: Vec<_> = located.collect::<Result<_, E>>()?;
+        let mut reader = Verifier::new(excluded, candidate_session);
+        let read = reader.read(&located, 0).map_err(|error| self.results.warnings.push(error.describe()));
+        Ok(read.is_err() || reader.covered != 0)
     }
 
     /// Whether no hit since has turned one of its own matches into a repeat.
@@ -152,6 +192,9 @@ impl<'a, E> Ranking<'a, E> {
 
     /// `None` if the session does not match after all, or cannot be read.
     fn examine(&mut self, candidate_session: &mut CandidateSession<'_>) -> Result<Option<Examined>, E> {
+        if self.is_excluded(candidate_session)? {
+            return Ok(None);
+        }
         let all = self.query.all();
         let candidates = &mut candidate_session.candidates;
         candidates.sort_by_cached_key(|each| Reverse((each.strength.score(all).to_bits(), each.document)));
@@ -161,11 +204,9 @@ impl<'a, E> Ranking<'a, E> {
             });
         }
         let (mut own, mut repeated) = (Vec::new(), Vec::new());
-        for candidate in candidates.iter() {
+        for candidate in &candidate_session.candidates {
             let location = (self.locate)(candidate.document)?;
-            let is_repeat = location.event < candidate_session.first_own_event
-                || self.seen.contains_key(&location.digest);
-            let group = if is_repeat { &mut repeated } else { &mut own };
+            let group = if self.is_repeat(candidate_session, &location) { &mut repeated } else { &mut own };
             group.push((candidate.strength, location));
         }
         let mut reader = Verifier::new(self.query, candidate_session);
@@ -201,6 +242,6 @@ impl<'a, E> Ranking<'a, E> {
         }
         matches.sort_by_key(|(score, ..)| Reverse(score.to_bits()));
         matches.truncate(MATCHES_SHOWN);
-        Ok((covered == all).then_some(Examined { matches, repeats, is_secondary }))
+        Ok(self.query.is_met(covered).then_some(Examined { matches, repeats, is_secondary }))
     }
 }

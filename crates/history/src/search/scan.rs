@@ -18,7 +18,8 @@ struct Scanned {
     source: Source,
     summary: Summary,
     liveness: Liveness,
-    matches: Vec<(MatchStrength, Location)>,
+    /// Each with whether it is a match of what the query excludes.
+    matches: Vec<(MatchStrength, Location, bool)>,
     changes: changed::Changes,
 }
 
@@ -59,15 +60,17 @@ pub(crate) fn search(catalog: &Catalog, request: &SearchRequest, now: Timestamp)
 }
 
 fn candidate_session<'a>(catalog: &Catalog, index: u32, scanned: &'a Scanned) -> CandidateSession<'a> {
-    let candidates = (0..).zip(&scanned.matches);
+    let candidates = |excluding: bool| {
+        let matches = (0..).zip(&scanned.matches).filter(|(_, (.., excludes))| *excludes == excluding);
+        matches.map(|(at, (strength, ..))| Candidate { strength: *strength, document: (index, at) }).collect()
+    };
     CandidateSession {
         source: &scanned.source,
         session: scanned.summary.session.clone(),
         liveness: scanned.liveness.clone(),
         first_own_event: catalog.first_unrepeated_event(&scanned.summary),
-        candidates: candidates
-            .map(|(at, (strength, _))| Candidate { strength: *strength, document: (index, at) })
-            .collect(),
+        candidates: candidates(false),
+        excluding: candidates(true),
     }
 }
 
@@ -92,19 +95,19 @@ fn scan(catalog: &Catalog, source: Source, request: &SearchRequest) -> Result<Sc
             let Some(query) = request.query.as_ref().filter(|_| request.looks_in(document.field)) else {
                 return;
             };
-            let found = query.find(&document.text);
-            if found.needles != 0 {
-                matches.push((
-                    document.number,
-                    MatchStrength::of(document.field, &document.text, &found),
-                    document.location,
-                ));
+            for (query, excludes) in [(query, false)].into_iter().chain(query.excluded().map(|it| (it, true)))
+            {
+                let found = query.find(&document.text);
+                if found.needles != 0 {
+                    let strength = MatchStrength::of(document.field, &document.text, &found);
+                    matches.push((document.number, (strength, document.location, excludes)));
+                }
             }
         });
     })?;
     let (summary, liveness) = (reading.summary, tracker.liveness());
     let live = matches.into_iter().filter(|(number, ..)| liveness.holds(*number));
-    let matches = live.map(|(_, strength, location)| (strength, location)).collect();
+    let matches = live.map(|(_, found)| found).collect();
     let changes = request.file.as_ref().map(|file| file.changes(catalog, &summary, &tracker, &liveness));
     Ok(Scanned { source, summary, liveness, matches, changes: changes.unwrap_or_default() })
 }

@@ -5,7 +5,7 @@ use baton_session::{Redactor, Session};
 
 use super::matches::redacted_matches;
 use super::{Error, View};
-use crate::{Filter, Hit, Listed, Results, SearchRequest, resolve};
+use crate::{Filter, Hit, Listed, Query, Results, SearchRequest, resolve};
 
 impl View {
     /// Like [`resolve`], among the sessions that may be seen.
@@ -59,8 +59,9 @@ impl View {
         request: &SearchRequest,
         search: impl FnOnce(&SearchRequest) -> Results,
     ) -> Result<Results, Error> {
-        let wide =
-            SearchRequest { filter: self.narrowed(&request.filter), limit: usize::MAX, ..request.clone() };
+        let (query, filter) =
+            (request.query.as_ref().map(Query::excluding_nothing), self.narrowed(&request.filter));
+        let wide = SearchRequest { query, filter, limit: usize::MAX, ..request.clone() };
         let (found, mut hits) = (search(&wide), Vec::new());
         let fields = self.fields(&request.fields);
         for Hit { source, session, mut matches, .. } in found.hits {

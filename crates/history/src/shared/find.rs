@@ -16,6 +16,8 @@ use crate::resolve::split;
 use crate::{Field, Filter, Hit, Index, Listed, MAX_WORDS, Match, Project, Query, SearchRequest};
 
 const SEARCHES_KEPT: usize = 32;
+/// Older searches are let go once the kept ones have this many hits between them, at about a kilobyte each.
+const HITS_KEPT: usize = 25_000;
 const MAX_HITS: usize = 300;
 const SEARCHED: [Field; 7] =
     [Field::Title, Field::Prompt, Field::Reply, Field::Compaction, Field::Notice, Field::Call, Field::Output];
@@ -179,7 +181,8 @@ impl View {
             let is_narrowed =
                 id.or(id_part).is_some() || criteria.name_contains.is_some() || self.policy.is_some();
             let limit = if is_narrowed { usize::MAX } else { MAX_HITS };
-            let request = SearchRequest { query: Some(query.clone()), file: None, filter, fields, limit };
+            let request =
+                SearchRequest { query: Some(query.excluding_nothing()), file: None, filter, fields, limit };
             let results = Index::new(&self.env).search(&self.catalog, &request, &mut |_| {});
             let notes = [
                 (results.has_more, format!("only the best {MAX_HITS} sessions are given; add a word")),
@@ -234,7 +237,12 @@ impl Searches {
         let mut kept = self.kept.lock();
         kept.retain(|each| each.id != search.id);
         kept.push_front(Arc::clone(search));
-        kept.truncate(self.most);
+        let totals = kept.iter().scan(0, |total, each| {
+            *total += each.hits.len();
+            Some(*total)
+        });
+        let fitting = totals.take_while(|total| *total <= HITS_KEPT).count();
+        kept.truncate(fitting.max(1).min(self.most));
     }
 }
 

@@ -8,7 +8,7 @@ use crate::{Field, Match, Query, Snippet};
 
 /// A snippet is cut from the text as it was, so each is made again from the redacted event. There are
 /// none if a word stands only in a secret or a withheld event: a hit would let it be guessed, a letter
-/// at a time.
+/// at a time. For the same reason, only a word that may be seen excludes a session.
 pub(super) fn redacted_matches(
     query: &Query,
     fields: &[Field],
@@ -27,7 +27,7 @@ pub(super) fn redacted_matches(
     let (mut matches, mut covered) = (Vec::new(), 0);
     for (index, (position, field)) in first.chain([(1, Field::Title)]).chain(rest).enumerate() {
         let is_proposed = index < proposed.len();
-        if !is_proposed && covered == query.all() {
+        if !is_proposed && covered == query.all() && query.excluded().is_none() {
             break;
         }
         let at = position.checked_sub(1).filter(|at| *at < entries.len());
@@ -38,6 +38,9 @@ pub(super) fn redacted_matches(
             }
             _ => continue,
         };
+        if fields.contains(&field) && query.excluded().is_some_and(|it| it.find(&text).needles != 0) {
+            return Ok(Vec::new());
+        }
         let found = query.find(&text);
         if fields.contains(&field) && (found.needles & !covered != 0 || (is_proposed && found.needles != 0)) {
             covered |= found.needles;

@@ -128,3 +128,23 @@ fn regular_expressions_and_bare_punctuation_need_no_index() {
     assert!(!home.env.cache_dir().exists());
     assert_eq!((home.ids("make =>").len(), home.ids("make ->").len()), (1, 0));
 }
+
+#[test]
+fn alternatives_exclusions_and_hashes_are_the_same_with_no_index() {
+    let home = Home::new();
+    home.session("a", 1).prompt("kiln").shell("git commit", "[main 9fceb02] Glaze it");
+    home.session("b", 2).prompt("oven").reply("It uses c++.");
+    home.session("c", 3).prompt("an oven").title("Glazes");
+    for (query, expected) in [
+        ("kiln OR oven", "a b c"),
+        ("kiln OR oven not:glaze", "b"),
+        ("kiln OR oven not:\"glaze it\" not:++", "c"),
+        ("9fceb02d0ae598e95dc970b74767f19372d61af8", "a"),
+    ] {
+        for results in [home.search(&request(query)), home.scan(&request(query))] {
+            let mut found = ids(&results);
+            found.sort();
+            assert_eq!(found.join(" "), expected, "{query}");
+        }
+    }
+}

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use baton_history::{Filter, Index};
+use baton_history::{Catalog, Filter, Index};
 use baton_session::text::hash;
 use baton_testkit::OPENCODE_DB;
 
@@ -161,4 +161,22 @@ fn a_purge_leaves_no_word_of_a_session_that_is_gone() {
     Index::new(&home.env).purge(&home.catalog(), &mut |_| {}).unwrap();
     assert!(!holds_it());
     assert_eq!((home.update().read, home.ids("apple")), (0, vec!["kept".to_owned()]));
+}
+
+#[test]
+fn another_accounts_sessions_stay_indexed_until_they_are_deleted() {
+    let home = Home::new();
+    let path = home.session("a", 1).prompt("zanzibar").path.clone();
+    home.update();
+    let other =
+        home.env.clone().with_var("CLAUDE_CONFIG_DIR", home.env.home().join("work").to_str().unwrap());
+    let search_there =
+        || Index::new(&other).search(&Catalog::discover(&other, &[]), &request("zanzibar"), &mut |_| {});
+    assert!(search_there().hits.is_empty());
+    assert_eq!((home.update().read, home.ids("zanzibar")), (0, vec!["a".to_owned()]));
+
+    fs::remove_file(path).unwrap();
+    search_there();
+    let bytes: Vec<u8> = home.index_files().iter().flat_map(|file| fs::read(file).unwrap()).collect();
+    assert!(!bytes.windows(8).any(|window| window == b"zanzibar"));
 }

@@ -10,3 +10,4 @@ mod limits;
 mod privacy;
 mod ranking;
 mod recovery;
+mod relaxing;

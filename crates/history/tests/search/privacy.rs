@@ -55,3 +55,11 @@ fn a_cursor_does_not_tell_that_a_guess_matched_a_secret() {
     });
     assert_eq!(right, wrong);
 }
+
+#[test]
+fn only_a_word_that_may_be_seen_excludes_a_session() {
+    let home = Home::new();
+    home.session("a", 1).prompt("kiln").shell("cat .env", "DB_PASSWORD=zq7Lm2Xv9Tb4Kd8Rw3");
+    let count = |query| view(&home).find(&Searches::default(), &asking(query), None, 9).unwrap().rows.len();
+    assert_eq!((count("kiln not:zq7"), count("kiln not:zq8"), count("kiln not:env")), (1, 1, 0));
+}

@@ -81,7 +81,7 @@ fn the_index_of_another_version_stays_while_it_is_in_use() {
     home.session("a", 1).prompt("kiln");
     let folder = home.env.cache_dir().join("index");
     fs::create_dir_all(&folder).unwrap();
-    let files = [("1-used-a.sqlite", 30), ("1-used-a.sqlite-wal", 0), ("1-unused-a.sqlite", 30)];
+    let files = [("1-a.sqlite", 30), ("1-a.sqlite-wal", 0), ("2-a.sqlite", 30)];
     for (name, days) in files {
         let written_at = SystemTime::now() - Duration::from_hours(24 * days);
         fs::File::create(folder.join(name)).unwrap().set_modified(written_at).unwrap();

@@ -1,0 +1,119 @@
+//! Looser forms of a query that found nothing.
+
+use std::collections::HashMap;
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Query;
+
+/// The first that fits is taken off. A word matches by its start, so what is left finds the other endings.
+const ENDINGS: [&str; 14] =
+    ["ations", "ation", "ating", "ments", "ment", "ing", "ies", "ied", "ed", "es", "ly", "s", "e", "y"];
+const MIN_STEM: usize = 4;
+/// A word of at least this many letters may have one slip, and from twice as many two.
+const LETTERS_PER_SLIP: usize = 4;
+const SPELLINGS_TRIED: usize = 3;
+/// A word that the history has is taken for a typo only beside one that is this many times as common.
+const COMMONER: usize = 10;
+
+/// What was searched for in the place of the query.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct RelaxedQuery {
+    pub query: String,
+    /// How many of its words a session may lack.
+    pub may_lack: u32,
+}
+
+/// Collects the terms of the index that are spelt nearly as the words of a query are.
+pub(crate) struct Spellings(Vec<WordSpellings>);
+
+struct WordSpellings {
+    word: String,
+    stem: String,
+    max_slips: usize,
+    /// How common the terms are that start with the stem.
+    own_weight: usize,
+    /// Each with its slips, and how common it is.
+    near: HashMap<String, (usize, usize)>,
+}
+
+impl Spellings {
+    pub fn of(query: &Query) -> Self {
+        let word = |word: &str| WordSpellings {
+            word: word.to_owned(),
+            stem: stem(word).to_owned(),
+            max_slips: (word.chars().count() / LETTERS_PER_SLIP).min(2),
+            own_weight: 0,
+            near: HashMap::new(),
+        };
+        Self(query.plain_words().map(word).filter(|each| each.max_slips > 0).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn add(&mut self, term: &str, weight: usize) {
+        for each in &mut self.0 {
+            if term.starts_with(&each.stem) {
+                each.own_weight += weight;
+            } else if term.len().abs_diff(each.word.len()) <= each.max_slips
+                && term.chars().all(char::is_alphabetic)
+            {
+                let slips = strsim::osa_distance(term, &each.word);
+                if slips <= each.max_slips {
+                    each.near.entry(term.to_owned()).or_insert((slips, 0)).1 += weight;
+                }
+            }
+        }
+    }
+
+    fn instead_of(&self, word: &str) -> Vec<String> {
+        let Some(known) = self.0.iter().find(|each| each.word == word) else {
+            return vec![stem(word).to_owned()];
+        };
+        let mut near = Vec::from_iter(
+            known.near.iter().filter(|(_, (_, weight))| *weight >= known.own_weight * COMMONER),
+        );
+        near.sort_by_key(|(term, (slips, weight))| (*slips, std::cmp::Reverse(*weight), *term));
+        let fewest = near.first().map(|(_, (slips, _))| *slips);
+        near.retain(|(_, (slips, _))| Some(*slips) == fewest);
+        let own = (known.own_weight > 0 || near.is_empty()).then_some(&known.stem);
+        own.into_iter().chain(near.iter().take(SPELLINGS_TRIED).map(|(term, _)| *term)).cloned().collect()
+    }
+}
+
+/// The first answer to a looser `query`: with other endings, then with near spellings, and then with fewer and
+/// fewer of the words, down to half of them.
+pub(crate) fn first_answer<T>(
+    query: &Query,
+    spellings: impl FnOnce() -> Spellings,
+    mut answer: impl FnMut(&Query) -> Option<T>,
+) -> Option<(RelaxedQuery, T)> {
+    let mut tried = vec![RelaxedQuery { query: query.wanted_text(), may_lack: 0 }];
+    let mut attempt = |query: &Query, may_lack: u32| {
+        let relaxed =
+            Some(RelaxedQuery { query: query.wanted_text(), may_lack }).filter(|it| !tried.contains(it))?;
+        tried.push(relaxed.clone());
+        Some((relaxed, answer(&query.lacking(may_lack))?))
+    };
+    attempt(&query.with_other_words(|word| vec![stem(word).to_owned()]), 0).or_else(|| {
+        let spellings = spellings();
+        let corrected = query.with_other_words(|word| spellings.instead_of(word));
+        (0..=corrected.all().count_ones() / 2).find_map(|may_lack| attempt(&corrected, may_lack))
+    })
+}
+
+/// For English.
+fn stem(word: &str) -> &str {
+    let stems = ENDINGS.iter().filter(|_| word.is_ascii()).filter_map(|ending| word.strip_suffix(ending));
+    match stems.into_iter().find(|stem| stem.len() >= MIN_STEM).map(|stem| (stem, stem.as_bytes())) {
+        // As in "stopped".
+        Some((stem, [.., before, last])) if before == last && stem.len() > MIN_STEM => {
+            &stem[..stem.len() - 1]
+        }
+        Some((stem, _)) => stem,
+        None => word,
+    }
+}

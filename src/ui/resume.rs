@@ -109,7 +109,7 @@ pub fn applied(ui: &Ui, out: &mut Output, report: &ResumeReport) -> io::Result<(
     out.field("branch", &format!("{branch}{new}{}", left.unwrap_or_default()))?;
     if let Some(own) = branch_to_merge {
         out.field(
-            "to join",
+            "to merge",
             &format!("commit the work, and then run `git merge {own}` to add your own commits"),
         )?;
     }

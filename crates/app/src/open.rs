@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source, Transcript};
-use baton_bundle::{Bundle, Verdict, is_bundle};
+use baton_bundle::{Bundle, BundleRefusal, Verdict, is_bundle};
 use baton_git::CodeState;
 use baton_history::{Catalog, Task, shared};
 use baton_inbox::ReceivedItems;
@@ -87,7 +87,13 @@ impl App {
     /// The user's own bundle of a private session is hidden from an agent, as the session is.
     pub(crate) fn unpack(&self, path: &Path, prompter: &dyn Prompter) -> Result<Bundle, AppError> {
         let bundle =
-            Bundle::open(&self.env, &self.settings, path, &mut |request| prompter.passphrase(request))?;
+            Bundle::open(&self.env, &self.settings, path, &mut |request| prompter.passphrase(request));
+        let bundle = bundle.map_err(|error| match error {
+            baton_bundle::Error::Refused { refusal: BundleRefusal::NotForYou, .. } => {
+                self.explain_if_packed_here(path, error.into())
+            }
+            other => other.into(),
+        })?;
         let is_own = bundle.verdict.signer.as_ref().is_some_and(|signer| signer.is_you);
         if is_own && let Some(mut view) = self.agent_view()? {
             let (session, name) = (bundle.source.read_summary()?.session, path.display().to_string());

@@ -19,7 +19,7 @@ mod state;
 mod status;
 mod summary;
 
-pub use apply::{Applied, ApplyTarget, Checkout, OwnWork, REPLACED, apply, inspect};
+pub use apply::{Applied, ApplyTarget, Arrival, Captured, Checkout, REPLACED, apply, inspect};
 pub use capture::{capture, in_repository};
 pub use describe::describe;
 pub use error::Error;

@@ -7,7 +7,7 @@ use baton_os::fs::path_from_bytes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, paths};
+use crate::{Captured, Error, paths};
 
 pub(crate) const COMMITS: &str = "commits.bundle";
 pub(crate) const STAGED: &str = "staged.patch";
@@ -44,10 +44,13 @@ pub struct CodeState {
     pub included: Vec<String>,
     /// A merge, rebase or the like that the sender had not finished. Only its files travel.
     pub unfinished: Option<String>,
-    /// A hash of each file and of the branch, as the sender received them from their own other host.
+    /// A hash of each file and of the branch, as baton last applied them in the sender's checkout.
     /// There is one list for each such step, the latest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub follows: Vec<Vec<String>>,
+    /// None if the state was read from a bundle.
+    #[serde(skip)]
+    pub captured: Option<Captured>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, JsonSchema)]

@@ -32,6 +32,9 @@ pub struct Item {
     pub title: Option<String>,
     pub note: Option<String>,
     pub url: Option<String>,
+    /// The user made it, on this host or another of their own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_own: bool,
     /// Of its copy on this machine.
     pub bytes: u64,
     /// Its name in the repository, in printable characters.
@@ -78,6 +81,7 @@ impl Item {
             title: None,
             note: None,
             url: None,
+            is_own: false,
             bytes: 0,
             file: None,
             evidence: None,

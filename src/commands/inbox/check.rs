@@ -27,7 +27,7 @@ pub fn run(context: &Context) -> Result<(), AppError> {
 fn print_received(ui: &Ui, items: &[InboxItem]) -> std::io::Result<()> {
     let mut out = ui.stdout();
     for item in items {
-        let heading = t!("received-heading", name = item.from.as_deref().unwrap_or_default());
+        let heading = t!("received-heading", name = language::say(&item.sender()));
         let title = inline(&escape_untrusted(item.title.as_deref().unwrap_or_default()));
         out.spans(&[(style::HEADING, &heading), (style::PLAIN, &title)])?;
         out.field(&t!("field-sent"), &t!("sent-via", age = ui.age(item.sent_at), via = item.via))?;

@@ -21,8 +21,9 @@ pub fn list(context: &Context) -> Result<(), AppError> {
     if list.items.is_empty() {
         ui.note(&t!("nothing-received"));
     }
-    let cells =
-        |item: &InboxItem| [item.short_id.clone(), say(&item.state_label()), item.sender(), age(ui, item)];
+    let cells = |item: &InboxItem| {
+        [item.short_id.clone(), say(&item.state_label()), say(&item.sender()), age(ui, item)]
+    };
     let rows: Vec<[String; 4]> = list.items.iter().map(cells).collect();
     let mut out = ui.stdout();
     out.table([style::ID, style::ACCENT, style::PLAIN, style::DIM], &rows, |index, _| {
@@ -84,7 +85,7 @@ fn print_notice(out: &mut Output, notice: &str) -> io::Result<()> {
 }
 
 fn print_unaccepted(out: &mut Output, item: &InboxItem) -> io::Result<()> {
-    out.field(&t!("field-from"), &item.sender())?;
+    out.field(&t!("field-from"), &say(&item.sender()))?;
     item.fingerprint.iter().try_for_each(|key| out.field(&t!("field-signed-by"), key))?;
     item.file.iter().try_for_each(|file| out.field(&t!("field-file"), &escape_untrusted(file)))?;
     let reason = item.problem.as_ref().map(describe);

@@ -1,6 +1,7 @@
 //! `pack`, `verify`, and `show`, `brief` and `resume` of a bundle, between two homes with real git.
 
 mod damage;
+mod handing_back;
 mod limits;
 mod packing;
 mod receiving;

@@ -141,6 +141,18 @@ fn a_bundle_is_sent_to_a_host_with_its_code() {
 }
 
 #[test]
+fn the_inbox_calls_only_ones_own_host_you() {
+    for (flags, sender) in [("--mine", "you"), ("", "host desk")] {
+        let (desk, laptop) = linked(flags);
+        laptop.test.json("id");
+        desk.test.json("send s1 --to laptop --yes");
+        let (news, list) = (laptop.test.run("inbox").stdout, laptop.test.run("inbox list").stdout);
+        assert!(news.starts_with(&format!("From {sender}: ")), "{news}");
+        assert!(list.contains(&format!("  {sender}  ")), "{list}");
+    }
+}
+
+#[test]
 fn a_host_cannot_take_what_is_meant_for_a_contact_by_taking_their_name() {
     let Pair { alice, bob } = Pair::new();
     let (desk, impostor) = (Machine::with(alice, "desk", ""), Machine::with(bob, "Bob", ""));

@@ -59,7 +59,13 @@ impl From<baton_git::Error> for AppError {
                     "the work then arrives on a branch of its own, where you can commit it and merge yours",
                 )
             }
-            Error::LocalChanges { .. } | Error::InTheWay { .. } | Error::Busy { .. } | Error::Unrelated => {
+            Error::LocalChanges { .. } => failed
+                .hint("nothing was changed; --worktree leaves this checkout alone")
+                .hint("or commit your changes, or set them aside with `git stash -u`"),
+            Error::InTheWay { .. } => failed
+                .hint("nothing was changed; --worktree leaves this checkout alone")
+                .hint("or set those files aside with `git stash -u`, and move any that git ignores"),
+            Error::Busy { .. } | Error::Unrelated => {
                 failed.hint("nothing was changed; --worktree leaves this checkout alone")
             }
             Error::NotARepository { .. } => {

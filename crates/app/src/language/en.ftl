@@ -246,7 +246,7 @@ held = { $count } { $count ->
         [one] message from a sender whom you do not trust is
        *[other] messages from senders whom you do not trust are
     } kept here, unopened.
-nothing-received = Nothing has been received. `baton inbox` checks.
+nothing-received = Nothing has been received. Run `baton inbox` to check for new work.
 dropped = Dropped { $id }
 item-state = { $state }
 hint-init = `baton inbox init` creates it

@@ -59,7 +59,18 @@ pub fn reason(verdict: &Verdict) -> Option<Message> {
 }
 
 pub fn code_summary(language: Language, code: &CodeState) -> Vec<String> {
-    translate_code(language, code).unwrap_or_else(|| code.summary())
+    let code = as_checked_out(language, code);
+    translate_code(language, &code).unwrap_or_else(|| code.summary())
+}
+
+/// The state with the branch that the checkout is on, beside the name under which the work travels.
+fn as_checked_out(language: Language, code: &CodeState) -> CodeState {
+    let renamed_from = code.captured.as_ref().and_then(|captured| captured.renamed_from.as_ref());
+    let both = renamed_from.zip(code.branch.as_ref()).map(|(here, there)| {
+        translated!(in language, "code-branch-as", here = here, there = there)
+            .unwrap_or_else(|| format!("{here}, as {there}"))
+    });
+    CodeState { branch: both.or_else(|| code.branch.clone()), ..code.clone() }
 }
 
 fn translate_code(language: Language, code: &CodeState) -> Option<Vec<String>> {

@@ -69,6 +69,7 @@ no-code-missing = 未包含代码：{ $path } 不是已存在的目录
 no-code-no-repository = 未包含代码：{ $path } 不在 git 仓库中
 no-code-no-git = 未包含代码：{ no-git }
 code-branch = 分支 { $branch }
+code-branch-as = { $here }（以 { $there } 的名义）
 code-no-branch = 不在具名分支上
 code-base = ，基于 { $base }
 code-remote = ，远程仓库为 { $remote }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use baton_agents::{Agent, Source, Summary};
 use baton_bundle::Bundle;
 use baton_bundle::handoff_json::{self, Needs};
-use baton_git::{Applied, ApplyTarget, Checkout, CodeState, OwnWork};
+use baton_git::{Applied, ApplyTarget, Arrival, Checkout, CodeState};
 use baton_handoff::{BundleContext, Error, ResumeOptions, Resumed, hand_off};
 use baton_history::Task;
 use baton_os::FileError;
@@ -149,11 +149,13 @@ impl IncomingSession {
         let (Some(bundle), Some(code), Some(target)) = (self.bundle(), self.code(), target) else {
             return Ok(None);
         };
-        let own = self.provenance.is_none().then(|| OwnWork {
+        let signer = bundle.verdict.signer.as_ref().map(|signer| signer.fingerprint.clone());
+        let arrival = Arrival {
             task: self.session.task.clone(),
             packed_at: bundle.manifest.created_at,
+            sender: self.provenance.is_some().then(|| signer.unwrap_or_default()),
             is_known: self.local_head.is_some(),
-        });
+        };
         let folder = bundle.code_folder();
         Ok(Some(baton_git::apply(
             env,
@@ -161,7 +163,7 @@ impl IncomingSession {
             code,
             &folder,
             target.clone(),
-            own.as_ref(),
+            Some(&arrival),
             dry_run,
         )?))
     }

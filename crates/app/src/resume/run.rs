@@ -141,7 +141,7 @@ impl App {
             _ if agent.has_hooks(&self.env, &self.launch()?) => None,
             ResumeKind::Copied | ResumeKind::Reused => Some(format!(
                 "{name} is still open in {label}; close it, so that only one agent works on the task \
-                 (after `baton setup`, baton tells that window itself)"
+                 (after `baton setup`, baton tells that window that the task has moved on)"
             )),
         })
     }

@@ -22,12 +22,17 @@ impl App {
             prompter.passphrase(request)
         })?;
         let is_for_another = verdict.status == TrustStatus::NotAddressedToYou;
-        let packed_for = is_for_another.then(|| self.packed_here_for(&path)).flatten();
-        let failure = rejection(&path, &verdict).map(|error| match packed_for {
+        let failure = rejection(&path, &verdict)
+            .map(|error| if is_for_another { self.explain_if_packed_here(&path, error) } else { error });
+        Ok(CheckedReport { report: verdict, failure })
+    }
+
+    /// `error` says that the file is for someone else. Its hints are for a receiver, so the sender gets another.
+    pub(crate) fn explain_if_packed_here(&self, path: &Path, error: AppError) -> AppError {
+        match self.packed_here_for(path) {
             Some(name) => error.without_hints().hint(message!("hint-packed-here", name = name)),
             None => error,
-        });
-        Ok(CheckedReport { report: verdict, failure })
+        }
     }
 
     /// The contact to whom the user encrypted this file.

@@ -60,6 +60,12 @@ impl Draft {
                     .and_then(|it| it.record_checkpoint(&self.session.agent, &self.session.id, checkpoint)),
             );
         }
+        if let Some(captured) = self.manifest.code.as_ref().and_then(|code| code.captured.as_ref())
+            && let Err(error) = captured.remember(env, &self.session.task)
+        {
+            // Without it, work that is handed back only finds local changes in its way.
+            tracing::debug!(%error, "could not note what was packed");
+        }
         Ok(size)
     }
 

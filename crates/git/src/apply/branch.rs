@@ -7,6 +7,9 @@ use super::received::Superseded;
 use crate::repo::Repo;
 use crate::{CodeState, Error};
 
+/// How the name of a branch that baton makes up starts.
+pub(super) const MADE_UP: &str = "baton-";
+
 pub(super) struct Branch {
     pub name: String,
     pub is_new: bool,
@@ -50,7 +53,7 @@ pub(crate) fn choose<'a>(
             moves_from: moves_from.map(str::to_owned),
         })
     };
-    let stem = format!("baton-{}", label(state));
+    let stem = format!("{MADE_UP}{}", label(state));
     let names = state.branch.clone().into_iter().chain(numbered(&stem));
     names.take(10_000).find_map(|name| usable(&name)).ok_or_else(|| Error::refused("no branch name is free"))
 }

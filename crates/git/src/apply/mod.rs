@@ -6,6 +6,7 @@ mod inspect;
 mod interrupted;
 mod keys;
 mod obstacles;
+mod packed;
 pub(crate) mod received;
 mod replacement;
 mod switch;
@@ -25,7 +26,8 @@ use received::{Received, Superseded};
 use replacement::Replacement;
 
 pub use inspect::{Checkout, inspect};
-pub use received::OwnWork;
+pub use packed::Captured;
+pub use received::Arrival;
 pub use switch::REPLACED;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,7 +63,7 @@ pub fn apply(
     state: &CodeState,
     parts_dir: &Path,
     target: ApplyTarget,
-    own: Option<&OwnWork>,
+    arrival: Option<&Arrival>,
     dry_run: bool,
 ) -> Result<Applied, Error> {
     state.validate()?;
@@ -76,9 +78,10 @@ pub fn apply(
         marker.take_back(&repo, &incoming)?;
         repo = Repo::require(env, &repo.root)?;
     }
-    let superseded = own.map(|work| Superseded::by(&repo, state, work)).transpose()?;
-    let known =
-        superseded.as_ref().filter(|_| own.is_some_and(|work| work.is_known) && target == ApplyTarget::Here);
+    let superseded = arrival.map(|work| Superseded::by(&repo, state, work)).transpose()?.flatten();
+    let known = superseded
+        .as_ref()
+        .filter(|_| arrival.is_some_and(|work| work.is_known) && target == ApplyTarget::Here);
     let is_old = known.map(|known| known.is_all_shared(&incoming)).transpose()? == Some(true);
     let mut applied = match target {
         // To apply it again would undo whatever has been done here since.
@@ -89,7 +92,7 @@ pub fn apply(
         }
     };
     tracing::debug!(root = %applied.root.display(), applied.already_there, dry_run, "applied the code");
-    if let Some(work) = own.filter(|_| !dry_run && !is_old) {
+    if let Some(work) = arrival.filter(|_| !dry_run && !is_old) {
         Received::save(&Repo::require(env, &applied.root)?, &incoming, work)?;
     }
     if let Some(directory) = paths::unquote(&state.directory).filter(|directory| !directory.is_empty()) {
@@ -125,7 +128,8 @@ fn here<'a>(
     }
     obstacles::check(repo, incoming, &replacement)?;
     let stays = state.branch.is_none() && repo.head == state.head;
-    let branch = if stays { None } else { Some(branch::choose(repo, incoming, superseded, true)?) };
+    let own = superseded.filter(|superseded| superseded.is_own);
+    let branch = if stays { None } else { Some(branch::choose(repo, incoming, own, true)?) };
     if !dry_run {
         switch::here(repo, incoming, branch.as_ref(), &replacement)?;
     }

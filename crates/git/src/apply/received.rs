@@ -1,5 +1,5 @@
-//! What a checkout has received of its owner's own work. When the work goes back, this shows the other
-//! host which of its changes the work already holds, and so may replace.
+//! What a checkout has received. When the work goes back, this shows the other side which of its changes the
+//! work already holds, and so may replace.
 
 use std::collections::HashSet;
 use std::fs;
@@ -8,7 +8,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::branch::MADE_UP;
 use super::incoming::Incoming;
+use super::packed::Packed;
 use crate::objects::output::{TreeChange, TreeEntry};
 use crate::objects::temp_repo::TempRepo;
 use crate::repo::Repo;
@@ -20,11 +22,14 @@ const GENERATIONS: usize = 3;
 /// The start of a version's hash, which depends only on its name.
 const NAME_DIGITS: usize = 8;
 
-/// A bundle that the user made, on this host or another of their own.
+/// The bundle that some code came in.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct OwnWork {
+pub struct Arrival {
     pub task: String,
     pub packed_at: Timestamp,
+    /// The fingerprint of the key that signed it. None if the user made it, on this host or another of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sender: Option<String>,
     /// This host has the session's work already, and may have gone on from it.
     #[serde(skip)]
     pub is_known: bool,
@@ -34,7 +39,7 @@ pub struct OwnWork {
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Received {
-    work: OwnWork,
+    work: Arrival,
     /// The branch that the work came on, and the one that it was put on here.
     branch: Option<String>,
     placed_on: Option<String>,
@@ -49,6 +54,8 @@ pub(crate) struct Received {
 /// The versions of files and branches that some work has grown out of.
 #[derive(Default)]
 pub(super) struct Superseded {
+    /// Only the user's own work moves a branch, or is applied around later changes.
+    pub is_own: bool,
     versions: HashSet<String>,
     names: HashSet<String>,
     /// The state that the two hosts last had in common, as each has recorded it.
@@ -61,19 +68,21 @@ impl Received {
         Ok(serde_json::from_slice(&fs::read(repo.git_path(NAME)?).unwrap_or_default()).unwrap_or_default())
     }
 
-    pub(super) fn save(repo: &Repo<'_>, incoming: &Incoming<'_>, work: &OwnWork) -> Result<(), Error> {
+    pub(super) fn save(repo: &Repo<'_>, incoming: &Incoming<'_>, work: &Arrival) -> Result<(), Error> {
         let (state, (changes, own)) = (incoming.state, versions_in(incoming)?);
+        // What another person says of earlier states is not passed on, since the user's other hosts would believe it.
+        let generations = if work.sender.is_none() { GENERATIONS } else { 1 };
         let record = Self {
             work: work.clone(),
             branch: state.branch.clone(),
             placed_on: repo.branch.clone(),
             stash: newest_stash(repo)?,
             paths: changes.iter().map(|change| paths::show(&change.path)).collect(),
-            versions: std::iter::once(own).chain(state.follows.iter().cloned()).take(GENERATIONS).collect(),
+            versions: std::iter::once(own).chain(state.follows.iter().cloned()).take(generations).collect(),
         };
         let earlier = Self::load(repo)?;
-        if (&record.versions, &record.work.task, &record.stash)
-            != (&earlier.versions, &earlier.work.task, &earlier.stash)
+        if (&record.versions, &record.work.task, &record.work.sender, &record.stash)
+            != (&earlier.versions, &earlier.work.task, &earlier.work.sender, &earlier.stash)
         {
             baton_os::fs::replace(&repo.git_path(NAME)?, serde_json::json!(record).to_string().as_bytes())?;
         }
@@ -91,9 +100,11 @@ impl Received {
         if record.versions.is_empty() || record.was_set_aside(repo)? {
             return Ok(());
         }
-        let Self { paths, mut versions, branch, placed_on, .. } = record;
-        // A name that baton made up here does not travel.
-        if state.branch == placed_on && branch.is_some() {
+        let Self { paths, mut versions, branch, placed_on, work, .. } = record;
+        // A name that baton made up here does not travel. Another person's name replaces no other.
+        let may_rename =
+            work.sender.is_none() || placed_on.as_ref().is_some_and(|name| name.starts_with(MADE_UP));
+        if state.branch == placed_on && branch.is_some() && may_rename {
             state.branch = branch;
         }
         let listed = temp.git.run(&["ls-tree", "-r", "-z", "--name-only", sent], b"")?;
@@ -127,17 +138,27 @@ impl Received {
 }
 
 impl Superseded {
-    /// What `state` was built on, and an earlier state of the same task that baton brought here.
-    pub fn by(repo: &Repo<'_>, state: &CodeState, work: &OwnWork) -> Result<Self, Error> {
+    /// What `state` was built on, and an earlier state of the same task that baton brought here from the same
+    /// sender. None if it is another person's work, and has grown out of nothing here.
+    pub fn by(repo: &Repo<'_>, state: &CodeState, work: &Arrival) -> Result<Option<Self>, Error> {
         let earlier = Received::load(repo)?;
-        let is_older = earlier.work.task == work.task && earlier.work.packed_at <= work.packed_at;
-        let here = earlier.versions.first().filter(|_| is_older && earlier.branch == state.branch);
-        let versions: HashSet<String> = here.into_iter().chain(&state.follows).flatten().cloned().collect();
+        let applied = earlier.versions.first().filter(|_| earlier.work.task == work.task);
+        let is_older = earlier.work.sender == work.sender && earlier.work.packed_at <= work.packed_at;
+        let here = applied.filter(|_| is_older && earlier.branch == state.branch);
+        let is_own = work.sender.is_none();
+        let mut versions: HashSet<String> = state.follows.iter().flatten().cloned().collect();
+        if !is_own {
+            // Another person's word counts only for what this checkout has packed or applied for the task.
+            let packed = Packed::load(repo.git.env, &repo.root, &work.task).versions;
+            let known: HashSet<&String> = packed.iter().chain(applied.into_iter().flatten()).collect();
+            versions.retain(|version| known.contains(version));
+        }
+        versions.extend(here.into_iter().flatten().cloned());
         let shared =
             here.into_iter().chain(state.follows.first()).map(|it| it.iter().cloned().collect()).collect();
         let names =
             versions.iter().filter_map(|version| version.get(..NAME_DIGITS)).map(str::to_owned).collect();
-        Ok(Self { versions, names, shared })
+        Ok((is_own || !versions.is_empty()).then_some(Self { is_own, versions, names, shared }))
     }
 
     pub fn has_path(&self, path: &[u8]) -> bool {
@@ -164,9 +185,18 @@ impl Superseded {
     }
 }
 
-/// The uncommitted changes of some work, and a hash for each of them and for its branch.
 fn versions_in(
     Incoming { state, temp, index, files, .. }: &Incoming<'_>,
+) -> Result<(Vec<TreeChange>, Vec<String>), Error> {
+    versions_of(temp, state, index, files)
+}
+
+/// The uncommitted changes of some work, and a hash for each of them and for its branch.
+pub(crate) fn versions_of(
+    temp: &TempRepo<'_>,
+    state: &CodeState,
+    index: &str,
+    files: &str,
 ) -> Result<(Vec<TreeChange>, Vec<String>), Error> {
     let changes = [temp.diff(temp.or_empty(state.head.as_ref()), index)?, temp.diff(index, files)?].concat();
     let of_files = changes.iter().map(|TreeChange { path, new, .. }| of_file(path, new.as_ref()));

@@ -1,4 +1,4 @@
-//! Which of a checkout's uncommitted changes give way to its owner's own work when that comes back.
+//! Which of a checkout's uncommitted changes give way to work that has grown out of them.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -21,7 +21,7 @@ pub(super) struct Replacement {
     pub kept_staged: TreeEntries,
     /// What the work has for those of them that it does not have as HEAD does.
     passed_over: TreeEntries,
-    /// This is the checkout and the commit that the work left from, or last came to.
+    /// The work is the user's own, and this is the checkout and the commit that it left from, or last came to.
     pub is_same_place: bool,
 }
 
@@ -50,7 +50,8 @@ impl Replacement {
         let left_out =
             incoming.state.left_out.iter().filter_map(|each| paths::unquote(each.path.as_deref()?));
         let left_out: HashSet<Vec<u8>> = left_out.collect();
-        let is_same_place = superseded.has_branch(repo.branch.as_deref(), repo.head.as_deref());
+        let is_same_place =
+            superseded.is_own && superseded.has_branch(repo.branch.as_deref(), repo.head.as_deref());
         let mut replacement = Self { is_same_place, ..Self::default() };
         for (path, in_index) in changed {
             let is_touched = new_files.contains_key(&path) || new_index.contains_key(&path);

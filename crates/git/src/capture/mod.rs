@@ -12,13 +12,13 @@ use baton_os::fs::path_to_bytes;
 use baton_session::Redactor;
 use baton_state::Env;
 
-use crate::apply::received::Received;
+use crate::apply::received::{Received, versions_of};
 use crate::objects::output::{TreeChange, TreeEntry};
 use crate::objects::temp_repo::{TempRepo, outcome, shown};
 use crate::repo::Repo;
 use crate::run::Git;
 use crate::state::is_branch_name;
-use crate::{CodeState, Error, LeftOut, LeftOutReason, paths, remote};
+use crate::{Captured, CodeState, Error, LeftOut, LeftOutReason, paths, remote};
 use filter::OutgoingFilter;
 use uncommitted::{Uncommitted, turn_off_filters};
 use write_parts::write_parts;
@@ -52,7 +52,13 @@ pub fn capture(
     if paths::is_safe(directory) && !outgoing.holds_secret(directory) {
         state.directory = paths::show(directory);
     }
+    let checkout_branch = state.branch.clone();
     Received::describe(&repo, &temp, &trees[3], &mut state)?;
+    state.captured = Some(Captured {
+        root: repo.root.clone(),
+        versions: versions_of(&temp, &state, &trees[1], &trees[3])?.1,
+        renamed_from: checkout_branch.filter(|name| Some(name) != state.branch.as_ref()),
+    });
     tracing::debug!(commits = state.commits.len(), left_out = state.left_out.len(), "captured the code");
     state.included = std::mem::take(&mut outgoing.included).into_iter().collect();
     write_parts(&repo, &temp, &state, &trees, &outgoing, &env.cwd().join(parts_dir))?;

@@ -1,6 +1,6 @@
 //! One person's work, between their laptop (Alice's clone) and their desk (Bob's).
 
-use baton_git::{Applied, ApplyTarget, Error, OwnWork};
+use baton_git::{Applied, ApplyTarget, Arrival, Error};
 
 use crate::support::{Repo, World};
 
@@ -10,7 +10,7 @@ fn try_move(world: &World, from: &Repo, to: &Repo, task: &str) -> Result<Applied
         .unwrap()
         .unwrap();
     let state = serde_json::from_str(&serde_json::to_string(&state).unwrap()).unwrap();
-    let own = OwnWork { task: task.into(), packed_at: jiff::Timestamp::now(), is_known: false };
+    let own = Arrival { task: task.into(), packed_at: jiff::Timestamp::now(), sender: None, is_known: false };
     let before = to.bytes();
     let applied =
         baton_git::apply(&world.env, &to.root, &state, parts.path(), ApplyTarget::Here, Some(&own), false);

@@ -37,8 +37,10 @@ impl<'a> Agents<'a> {
 
 /// `Fix the rounding (from Codex)`, and from the second copy on `Fix the rounding (from Codex, copy 2)`.
 pub(super) fn title(title: &str, origin: &str, options: &CopyOptions<'_>) -> String {
+    // Any name can stand in the title of a copy, since it may have come from a person.
+    let is_of_copy = options.lineage.task != options.lineage.from;
     let is_ours = |(_, suffix): &(&str, &str)| {
-        suffix.contains(", copy ") || options.labels.iter().any(|(_, label)| suffix == label)
+        is_of_copy || suffix.contains(", copy ") || options.labels.iter().any(|(_, label)| suffix == label)
     };
     let earlier = title.strip_suffix(')').and_then(|rest| rest.rsplit_once(" (from ")).filter(is_ours);
     let (chars, number) = match options.lineage.number {

@@ -48,6 +48,7 @@ pub(crate) fn bundle(
     };
     item.sent_at = Some(manifest.created_at);
     Ok(check_age(settings, item).map(|()| {
+        item.is_own = verdict.provenance().is_none();
         item.from = verdict.signer.and_then(|signer| signer.name);
         item.title = Some(one_line(summary.session.label(), 200));
         item.note = note.map(|note| one_line(&note, 1_000));

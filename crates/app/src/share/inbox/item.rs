@@ -40,6 +40,8 @@ pub struct InboxItem {
     /// The same in words.
     pub reason: Option<String>,
     #[serde(skip)]
+    pub is_own: bool,
+    #[serde(skip)]
     pub short_id: String,
     /// What names the item wherever a session is wanted.
     #[serde(skip)]
@@ -65,6 +67,7 @@ impl From<&Item> for InboxItem {
             received_at: item.received_at,
             problem: item.problem.clone(),
             reason: item.problem.as_ref().map(ToString::to_string),
+            is_own: item.is_own,
             short_id: item.short_id().to_owned(),
             reference: item.reference(),
         }
@@ -77,10 +80,12 @@ impl InboxItem {
     }
 
     /// A name that nothing has proved has a question mark.
-    pub fn sender(&self) -> String {
-        self.from
-            .clone()
-            .unwrap_or_else(|| format!("{}?", self.claimed_sender.as_deref().unwrap_or_default()))
+    pub fn sender(&self) -> Message {
+        match &self.from {
+            Some(_) if self.is_own => message!("you"),
+            Some(name) => name.clone().into(),
+            None => format!("{}?", self.claimed_sender.as_deref().unwrap_or_default()).into(),
+        }
     }
 }
 

@@ -20,6 +20,7 @@ const COMMONER: usize = 10;
 /// What was searched for in the place of the query.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct RelaxedQuery {
+    /// The words that were searched for.
     pub query: String,
     /// How many of its words a session may lack.
     pub may_lack: u32,

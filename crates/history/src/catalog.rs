@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use baton_agents::{Agent, DirCache, Source, Summary};
 use baton_session::EventId;
 use baton_state::Env;
-use jiff::SignedDuration;
 use rayon::prelude::*;
 
 use crate::Filter;
@@ -13,8 +12,6 @@ use crate::index::{Folder, Summaries, SummaryCache};
 
 /// How many sessions are described at a time, when only the newest are wanted.
 pub(crate) const BATCH: usize = 16;
-/// A file on another machine's disk may be dated a little before its last event.
-const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
 
 #[derive(Clone, Debug)]
 pub struct Catalog {
@@ -62,7 +59,7 @@ impl Catalog {
 
     /// The newest `limit` sessions that match, newest first.
     pub fn list(&mut self, filter: &Filter, limit: Option<usize>) -> Vec<Listed> {
-        let earliest = filter.since.and_then(|since| since.checked_sub(CLOCK_SLACK).ok());
+        let earliest = filter.earliest_file_time();
         let may_match = |index: &usize| {
             let source = &self.sources[*index];
             (filter.subagents || source.parent.is_none()) && Some(source.modified) >= earliest

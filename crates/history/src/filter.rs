@@ -1,8 +1,11 @@
 use baton_agents::Agent;
 use baton_session::Session;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::Project;
+
+/// A file on another machine's disk may be dated a little before its last event.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_mins(10);
 
 /// Which sessions are wanted. The default is every top-level one.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +20,11 @@ pub struct Filter {
 }
 
 impl Filter {
+    /// A file that was last changed before this need not be opened.
+    pub(crate) fn earliest_file_time(&self) -> Option<Timestamp> {
+        self.since?.checked_sub(CLOCK_SLACK).ok()
+    }
+
     pub fn matches(&self, session: &Session) -> bool {
         (self.agents.is_empty() || self.agents.iter().any(|agent| agent.name() == session.agent))
             && (self.subagents || !session.is_subagent)

@@ -50,7 +50,7 @@ fn it_replaces_what_was_packed_and_keeps_that_recoverable() {
 fn a_newer_bundle_replaces_what_was_applied_but_an_older_one_does_not() {
     let mut pair = Pair::new();
     let path = pair.send("");
-    pair.alice.vars.insert("BATON_TEST_NOW".into(), "2026-03-05T12:01:00Z".into());
+    pair.alice.vars.insert("BATON_TEST_NOW", "2026-03-05T12:01:00Z".into());
     let Pair { alice, bob } = &pair;
     let older = std::fs::read(&path).unwrap();
     bob.json(APPLY);

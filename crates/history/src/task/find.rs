@@ -7,6 +7,7 @@ use std::path::Path;
 use baton_agents::{Source, Summary};
 use baton_session::{Session, task_tag};
 use baton_state::{Database, Env};
+use jiff::Timestamp;
 
 use super::{Task, is_same, recency};
 use crate::catalog::BATCH;
@@ -85,7 +86,8 @@ impl Task {
             !listed.summary.session.is_subagent
                 && (listed.summary.lineage.is_some() || has_been(listed, &|_| true))
         };
-        let tasks = catalog.newest_tasks(&may_count, &|task| standing(task) == Some((true, true)), Some(1));
+        let tasks =
+            catalog.newest_tasks(None, &may_count, &|task| standing(task) == Some((true, true)), Some(1));
         let ranked = tasks.sorted().into_iter().rev().filter_map(|task| Some((standing(task)?, task)));
         let best = ranked.max_by_key(|(standing, _)| *standing).map(|(_, task)| task.clone());
         best.ok_or(Error::NoneHere { dir: root.clone() })
@@ -108,7 +110,12 @@ impl Catalog {
 
     /// The newest `limit` tasks in which some session matches, newest first.
     pub fn list_tasks(&mut self, filter: &Filter, limit: Option<usize>) -> Vec<Task> {
-        let tasks = self.newest_tasks(&|listed| filter.matches(&listed.summary.session), &|_| true, limit);
+        let tasks = self.newest_tasks(
+            filter.earliest_file_time(),
+            &|listed| filter.matches(&listed.summary.session),
+            &|_| true,
+            limit,
+        );
         let (mut tasks, now) = (tasks.sorted(), self.env.now());
         // A list goes by the times that it shows, which count more than work: a new title, say.
         tasks.sort_by_key(|task| Reverse(recency(&task.head().summary.session, None, now)));
@@ -118,12 +125,13 @@ impl Catalog {
     /// The tasks of the sessions that `may_count`, as far back as it takes to know the newest `limit` that do.
     fn newest_tasks(
         &mut self,
+        earliest: Option<Timestamp>,
         may_count: &dyn Fn(&Listed) -> bool,
         counts: &dyn Fn(&Task) -> bool,
         limit: Option<usize>,
     ) -> Tasks {
-        let candidates: Vec<Source> =
-            self.sources.iter().filter(|source| source.parent.is_none()).cloned().collect();
+        let may_match = |source: &&Source| source.parent.is_none() && Some(source.modified) >= earliest;
+        let candidates: Vec<Source> = self.sources.iter().filter(may_match).cloned().collect();
         let (mut tasks, mut rest) = (Tasks::default(), &candidates[..]);
         let mut size = limit.map_or(usize::MAX, |_| BATCH);
         while let Some(next) = rest.first() {

@@ -1,6 +1,7 @@
 //! The top of the command line, and the arguments that several commands share.
 
 pub mod command_groups;
+pub mod completion;
 mod filter;
 mod packing;
 mod session;

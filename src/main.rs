@@ -29,6 +29,7 @@ pub struct Context {
 }
 
 fn main() -> ExitCode {
+    args::completion::answer_shell();
     // `--help` and `--version` end here, before anything is read.
     let cli = match Cli::from_process() {
         Ok(cli) => cli,

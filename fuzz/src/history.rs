@@ -39,8 +39,7 @@ pub const SEGMENTS: Target = Target {
 
         let (index, catalog) = (Index::new(&env), Catalog::discover(&env, &[]));
         let query = Query::words("kiln g 窑");
-        let request =
-            SearchRequest { query, file: None, filter: Filter::default(), fields: vec![], limit: 9 };
+        let request = SearchRequest { query, limit: 9, ..SearchRequest::default() };
         // An index that is found to be damaged is replaced by an empty one.
         if index.search_as_it_is(&catalog, &request).unindexed > 0 {
             return false;

@@ -4,7 +4,7 @@ use std::fs;
 
 use baton_agents::{Agent, Source};
 use baton_handoff::ResumeOptions as Handover;
-use baton_history::{Catalog, Filter, Index, Query, SearchRequest};
+use baton_history::{Catalog, Index, Query, SearchRequest};
 use baton_session::{Brief, EventLoader};
 
 use crate::{Home, Target, files, seeds};
@@ -34,13 +34,7 @@ pub const QUERIES: Target = Target {
         let text = String::from_utf8_lossy(bytes);
         let catalog = Catalog::discover(&home.env, &[]);
         let search = |query| {
-            let request = SearchRequest {
-                query: Some(query),
-                file: None,
-                filter: Filter::default(),
-                fields: vec![],
-                limit: 5,
-            };
+            let request = SearchRequest { query: Some(query), limit: 5, ..SearchRequest::default() };
             assert_eq!(Index::new(&home.env).search(&catalog, &request, &mut |_| {}).unindexed, 0);
         };
         Query::words(&text).into_iter().chain(Query::regex(&text)).map(search).count() > 0

@@ -3,6 +3,7 @@
 use baton_agents::Agent;
 use baton_app::AppError;
 use baton_history::{Filter, Project};
+use baton_state::Env;
 use clap::Args;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
@@ -31,21 +32,56 @@ pub struct FilterArgs {
 }
 
 impl FilterArgs {
+    /// Takes words like `agent:codex` and `since:monday` out of `text`, and returns the rest too. The start of an
+    /// agent's name is enough.
+    pub fn take_from(text: &str) -> Result<(Self, String), AppError> {
+        let (mut args, mut rest, mut is_quoted) = (Self::default(), Vec::new(), false);
+        for word in text.split_whitespace() {
+            match word.split_once(':').filter(|_| !is_quoted) {
+                Some(("agent" | "project" | "since" | "until", "")) => {}
+                Some(("agent", names)) => {
+                    for start in names.to_lowercase().split_terminator(',') {
+                        let mut agents =
+                            Agent::ALL.iter().filter(|it| it.name().starts_with(start)).peekable();
+                        agents
+                            .peek()
+                            .ok_or_else(|| AppError::usage(format!("no agent is called {start:?}")))?;
+                        args.agents.extend(agents);
+                    }
+                }
+                Some(("project", project)) => args.project = Some(project.to_owned()),
+                Some(("since", time)) => args.since = Some(time.to_owned()),
+                Some(("until", time)) => args.until = Some(time.to_owned()),
+                _ => {
+                    is_quoted ^= word.matches('"').count() % 2 == 1;
+                    rest.push(word);
+                }
+            }
+        }
+        Ok((args, rest.join(" ")))
+    }
+
     pub fn to_filter(&self, context: &Context, subagents: bool) -> Result<Filter, AppError> {
-        let env = &context.app.env;
-        // Finding the time zone takes a fifth as long as a whole search.
-        let now = || env.now().to_zoned_datetime(TimeZone::system());
-        let time = |flag: &str, text: &Option<String>, day_edge: fn(Date) -> DateTime| {
-            let unreadable = |text: &str| {
-                AppError::usage(format!("{flag} {text:?} is not a time"))
-                    .hint("write an age like 3h, 2d or 1w, or a date like 2026-03-01")
-            };
+        for (flag, text) in [("--since", &self.since), ("--until", &self.until)] {
             let bare_m =
                 text.as_deref().and_then(|text| text.trim().strip_suffix(['m', 'M'])?.parse::<usize>().ok());
             if let Some(number) = bare_m {
                 let minutes = baton_session::text::count(number, "minute");
                 context.ui.note(&format!("{flag} {number}m means {minutes}. For months, write {number}mo."));
             }
+        }
+        self.resolve(&context.app.env, "--", subagents)
+    }
+
+    /// An error has `dashes` before the name of the filter.
+    pub fn resolve(&self, env: &Env, dashes: &str, subagents: bool) -> Result<Filter, AppError> {
+        // Finding the time zone takes a fifth as long as a whole search.
+        let now = || env.now().to_zoned_datetime(TimeZone::system());
+        let time = |name: &str, text: &Option<String>, day_edge: fn(Date) -> DateTime| {
+            let unreadable = |text: &str| {
+                AppError::usage(format!("{dashes}{name} {text:?} is not a time"))
+                    .hint("write an age like 3h, 2d or 1w, or a date like 2026-03-01")
+            };
             text.as_deref()
                 .map(|text| parse_time(text, &now(), day_edge).ok_or_else(|| unreadable(text)))
                 .transpose()
@@ -53,8 +89,8 @@ impl FilterArgs {
         Ok(Filter {
             agents: self.agents.clone(),
             project: self.project.as_deref().map(|project| Project::parse(env, project)),
-            since: time("--since", &self.since, |day| day.at(0, 0, 0, 0))?,
-            until: time("--until", &self.until, |day| day.at(23, 59, 59, 999_999_999))?,
+            since: time("since", &self.since, |day| day.at(0, 0, 0, 0))?,
+            until: time("until", &self.until, |day| day.at(23, 59, 59, 999_999_999))?,
             subagents,
         })
     }
@@ -86,6 +122,16 @@ fn parse_time(text: &str, now: &ZonedDateTime, day_edge: fn(Date) -> DateTime) -
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn filters_are_taken_out_of_a_query_except_in_a_phrase() {
+        let (args, rest) =
+            FilterArgs::take_from("kiln agent:Cod,pi \"the since:3d rule\" since:monday until: a:b").unwrap();
+        let agents = ["codex", "pi"].map(|name| Agent::named(name).unwrap()).into();
+        assert_eq!(args, FilterArgs { agents, since: Some("monday".into()), ..FilterArgs::default() });
+        assert_eq!(rest, "kiln \"the since:3d rule\" a:b");
+        assert!(FilterArgs::take_from("agent:nobody").is_err());
+    }
 
     #[test]
     fn times_are_ages_dates_or_instants() {

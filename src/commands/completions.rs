@@ -1,13 +1,16 @@
-//! Shell completions and the man page, both made from the definition of the command line.
+//! The script by which a shell asks baton for completions, and the man page.
 
 use std::io::{self, Write};
 
 use baton_app::AppError;
 use clap::{CommandFactory, ValueEnum};
-use clap_complete::Shell;
+use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_mangen::Man;
 
-use crate::args::Cli;
+use crate::args::{Cli, completion};
+
+/// zsh runs a file in `$fpath` at the first Tab, which would otherwise only define the function.
+const ZSH_FIRST_CALL: &str = "[[ $funcstack[1] != _baton ]] || _clap_dynamic_completer_baton\n";
 
 /// What the definition of the command line does not hold, in roff.
 const CLOSING_SECTIONS: &str = r".SH EXIT STATUS
@@ -44,19 +47,22 @@ enum Target {
 }
 
 pub fn run(args: &Args) -> Result<(), AppError> {
-    let mut baton = Cli::command().disable_help_subcommand(true);
-    baton.build();
-    // In memory, since the generator panics if it cannot write.
     let mut text = Vec::new();
+    let mut script = |shell: &dyn EnvCompleter| {
+        shell.write_registration(completion::VARIABLE, "baton", "baton", "baton", &mut text)
+    };
     match args.target {
-        Target::Bash => clap_complete::generate(Shell::Bash, &mut baton, "baton", &mut text),
+        Target::Bash => script(&Bash)?,
         Target::Zsh => {
-            clap_complete::generate(Shell::Zsh, &mut baton, "baton", &mut text);
-            // After a word of an argument that is written with two colons, zsh offers no more flags.
-            text = String::from_utf8_lossy(&text).replace("\n'*::", "\n'*:").into_bytes();
+            script(&Zsh)?;
+            text.extend(ZSH_FIRST_CALL.as_bytes());
         }
-        Target::Fish => clap_complete::generate(Shell::Fish, &mut baton, "baton", &mut text),
-        Target::Man => manual(&baton, &mut text)?,
+        Target::Fish => script(&Fish)?,
+        Target::Man => {
+            let mut baton = Cli::command().disable_help_subcommand(true);
+            baton.build();
+            manual(&baton, &mut text)?;
+        }
     }
     Ok(io::stdout().write_all(&text)?)
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use baton_app::AppError;
 use baton_app::sessions::{SearchHit, SearchMatch, SearchQuery, SearchResults, by_task};
-use baton_history::{Field, RelaxedQuery};
+use baton_history::{Field, Progress};
 use clap::builder::PossibleValuesParser;
 
 use crate::Context;
@@ -11,6 +11,7 @@ use crate::args::{FilterArgs, HostArg};
 use crate::ui::progress::IndexBar;
 use crate::ui::{Output, Ui, inline, sessions, style};
 
+const EARLY_HITS: usize = 5;
 const KINDS: [&str; 9] =
     ["prompt", "reply", "tool", "call", "output", "reasoning", "compaction", "notice", "title"];
 
@@ -36,7 +37,7 @@ pub struct Args {
     #[arg(required_unless_present = "file")]
     query: Vec<String>,
 
-    /// The query is a regular expression; this reads every session
+    /// The query is a regular expression
     #[arg(long, short = 'e', conflicts_with = "host")]
     regex: bool,
 
@@ -85,13 +86,17 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
         update_index: !args.no_update,
         host: args.host.name.clone(),
     };
-    let mut bar = IndexBar::default();
-    let results = app.search(&query, &mut |progress| bar.show(progress))?;
+    let (mut bar, mut has_early_hits) = (IndexBar::default(), false);
+    let results = app.search(&query, &mut |progress| {
+        bar.show(progress);
+        if progress == Progress::Stored && bar.is_visible() && !has_early_hits {
+            has_early_hits = show_early_hits(context, &query, &bar);
+        }
+    })?;
     drop(bar);
     ui.warn(&results.warnings);
-    if let Some(RelaxedQuery { query, may_lack }) = results.searched_for.as_ref().filter(|_| !json) {
-        let but = if *may_lack > 0 { format!(" all but {may_lack} of") } else { String::new() };
-        ui.note(&format!("No exact matches. These sessions match{but}: {query}"));
+    if let Some(relaxed) = results.searched_for.as_ref().filter(|_| !json) {
+        ui.note(&format!("No exact matches; {relaxed}"));
     }
     if *json {
         ui.print_json(&results)?;
@@ -101,6 +106,20 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     // The process is about to end, and freeing the catalog would only delay that.
     std::mem::forget(results);
     Ok(())
+}
+
+/// Shows what the index has so far under its progress bar. Returns whether that is as many hits as fit there.
+fn show_early_hits(Context { app, ui, .. }: &Context, query: &SearchQuery, bar: &IndexBar) -> bool {
+    let query = SearchQuery { update_index: false, is_exact: true, limit: EARLY_HITS, ..query.clone() };
+    let Ok(SearchResults { hits, .. }) = app.search(&query, &mut |_| {}) else { return false };
+    let columns = ui.stderr_width().unwrap_or(80).saturating_sub(1);
+    let lines = hits.iter().flat_map(|SearchHit { session, best, .. }| {
+        let snippet = sessions::fit_snippet(&best.snippet, columns.saturating_sub(4));
+        let snippet: String = snippet.into_iter().map(|(text, _)| text).collect();
+        [sessions::fit(&sessions::one_line(ui, session), columns), format!("    {snippet}")]
+    });
+    bar.show_below(&lines.collect::<Vec<_>>());
+    hits.len() == EARLY_HITS
 }
 
 fn print(Context { app, ui, .. }: &Context, results: &SearchResults, unfolds: bool) -> io::Result<()> {

@@ -13,6 +13,7 @@ pub enum Key {
     Help,
     Redraw,
     Unfold,
+    Read,
     /// In rows; the extremes are the first and the last.
     Move(isize),
     Page(isize),
@@ -22,10 +23,12 @@ pub enum Key {
 }
 
 /// The keys, as the help shows them.
-pub const HELP: [(&str, &str); 13] = [
-    ("type", "search: words, or a \"quoted phrase\""),
+pub const HELP: [(&str, &str); 15] = [
+    ("type", "search: words, a \"phrase\", or an id"),
+    ("agent:pi", "filter; also project: since: until:"),
     ("Enter", "resume in the session's own agent"),
     ("Tab", "continue in another agent"),
+    ("^R", "read the session"),
     ("^O", "show or hide a task's other sessions"),
     ("↑ ↓ ^P ^N", "move"),
     ("PgUp PgDn", "move by a page"),
@@ -56,6 +59,7 @@ impl Key {
             (Char('c'), CONTROL) => Self::Interrupt,
             (Char('l'), CONTROL) => Self::Redraw,
             (Char('o'), CONTROL) => Self::Unfold,
+            (Char('r'), CONTROL) => Self::Read,
             (F(1), _) => Self::Help,
             (Char('?'), _) if !has_query => Self::Help,
             (Char('d'), CONTROL) if !has_query => Self::Escape,

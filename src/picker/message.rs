@@ -7,6 +7,8 @@ use baton_app::resume::{ChoiceCheck, ResumeChoice};
 use baton_app::sessions::{TaskRow, TaskRows};
 use ratatui::crossterm::event::Event;
 
+use super::reader::ReaderLine;
+
 /// A brief as headings and their texts, or why it could not be read.
 pub type Sections = Result<Vec<(&'static str, String)>, String>;
 
@@ -18,6 +20,15 @@ pub enum Message {
     Found {
         serial: u64,
         answer: TaskRows,
+    },
+    /// A filter in the query cannot be used.
+    Invalid {
+        serial: u64,
+        reason: String,
+    },
+    Lines {
+        serial: u64,
+        lines: Result<Vec<ReaderLine>, String>,
     },
     Indexing(Indexing),
     /// More can now be found.
@@ -51,6 +62,9 @@ pub enum Indexing {
 #[derive(Debug)]
 pub enum Effect {
     Search(Search),
+    /// The searches so far are for a text that has since changed.
+    CancelSearch,
+    Read(Reading),
     Brief(Arc<TaskRow>),
     Check(Choice),
     Redraw,
@@ -66,6 +80,17 @@ pub struct Choice {
     pub row: Arc<TaskRow>,
     /// `None` for the session's own.
     pub agent: Option<Agent>,
+}
+
+#[derive(Debug)]
+pub struct Reading {
+    /// It rises with each reading, and comes back with the lines.
+    pub serial: u64,
+    pub row: Arc<TaskRow>,
+    /// The query whose words are to be marked.
+    pub text: String,
+    pub columns: usize,
+    pub is_full: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

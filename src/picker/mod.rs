@@ -6,6 +6,7 @@
 mod draw;
 mod keys;
 mod message;
+mod reader;
 mod rows;
 mod state;
 mod terminal;
@@ -56,7 +57,7 @@ fn pick(
     let look = Look::new(ui, ui.has_color(), &root, app.env.cwd());
     let (sender, messages) = mpsc::channel();
     let mut screen = Screen::open(sender.clone())?;
-    let workers = Workers::start(app, browser, sender);
+    let mut workers = Workers::start(app, browser, sender);
     loop {
         screen.draw(|frame| draw::draw(frame, state, &look))?;
         let first = messages.recv().map_err(io::Error::other)?;
@@ -64,6 +65,8 @@ fn pick(
             for effect in state.update(message) {
                 match effect {
                     Effect::Search(search) => workers.search(search),
+                    Effect::CancelSearch => workers.cancel_search(),
+                    Effect::Read(reading) => workers.read(reading),
                     Effect::Brief(row) => workers.brief(row),
                     Effect::Check(choice) => workers.check(choice),
                     Effect::Redraw => screen.forget()?,

@@ -5,29 +5,32 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use baton_app::App;
-use baton_app::sessions::{Browser, TaskRow, TaskRows};
-use baton_history::Progress;
+use baton_app::sessions::{BrowseQuery, Browser, TaskRow, TaskRows};
+use baton_app::{App, AppError};
+use baton_history::{Cancellation, Filter, Progress, Query};
 use baton_session::text::clip_middle;
 use parking_lot::Mutex;
 
-use super::message::{Choice, Indexing, Message, Search, Sections};
+use super::message::{Choice, Indexing, Message, Reading, Search, Sections};
+use super::reader;
+use crate::args::FilterArgs;
 use crate::language::say;
 
 /// Work that ends sooner shows no intermediate state, which would only flicker.
 const INSTANT: Duration = Duration::from_millis(120);
 /// How many sessions are shown while the rest are being listed.
 const NEWEST: usize = 48;
-/// How long typing must stop before a search that the index can hardly narrow.
-const BEFORE_SCAN: Duration = Duration::from_millis(500);
-/// A job cannot be interrupted, so other threads take the next while a slow one runs out.
+/// A reading cannot be interrupted, so other threads take the next job while a slow one runs out.
 const THREADS: usize = 4;
 /// So that one long request does not bury the rest of a brief.
 const SECTION_BYTES: usize = 1_200;
 
 pub struct Workers {
     shared: Arc<Shared>,
-    searches: Sender<Search>,
+    searches: Sender<(Search, Cancellation)>,
+    /// Of the searches for the current text.
+    cancellation: Cancellation,
+    readings: Sender<Reading>,
     briefs: Sender<Arc<TaskRow>>,
 }
 
@@ -42,7 +45,7 @@ impl Workers {
         let shared = Arc::new(Shared { app: app.clone(), browser, messages });
         spawn(&shared, |shared| {
             // The first screen has the cores to itself. A long listing must not hold up the index.
-            let (newest, _) = shared.browser.list(Some(NEWEST));
+            let (newest, _) = shared.browser.list(&Filter::default(), Some(NEWEST));
             thread::scope(|scope| {
                 scope.spawn(|| shared.index());
                 shared.list(newest);
@@ -53,25 +56,27 @@ impl Workers {
             shared.send(Message::Missing(shared.app.missing_agents()));
             shared.send(Message::Limited(shared.app.limited_agents()));
         });
-        let searches = serve_latest(&shared, pause, |shared, search| {
-            let (answer, warnings) = shared.browser.search(&search.text, search.limit);
-            shared.send(Message::Warnings(warnings));
-            shared.send(Message::Found { serial: search.serial, answer });
+        let searches =
+            serve_latest(&shared, |shared, (search, cancellation)| shared.search(&search, &cancellation));
+        let readings = serve_latest(&shared, |shared, reading: Reading| shared.read(&reading));
+        let briefs = serve_latest(&shared, |shared, row: Arc<TaskRow>| {
+            let sections = shared.sections(&row);
+            shared.send(Message::Brief { reference: row.session.reference(), sections });
         });
-        let briefs = serve_latest(
-            &shared,
-            |_| Duration::ZERO,
-            |shared, row: Arc<TaskRow>| {
-                let sections = shared.sections(&row);
-                shared.send(Message::Brief { reference: row.session.reference(), sections });
-            },
-        );
-        Self { shared, searches, briefs }
+        Self { shared, searches, cancellation: Cancellation::default(), readings, briefs }
     }
 
     pub fn search(&self, search: Search) {
         // The threads that listen end only after `self`.
-        drop(self.searches.send(search));
+        drop(self.searches.send((search, self.cancellation.clone())));
+    }
+
+    pub fn cancel_search(&mut self) {
+        std::mem::take(&mut self.cancellation).cancel();
+    }
+
+    pub fn read(&self, reading: Reading) {
+        drop(self.readings.send(reading));
     }
 
     pub fn brief(&self, row: Arc<TaskRow>) {
@@ -90,6 +95,29 @@ impl Shared {
     fn send(&self, message: Message) {
         // If nobody listens, the picker has closed.
         drop(self.messages.send(message));
+    }
+
+    fn search(&self, &Search { serial, ref text, limit }: &Search, cancellation: &Cancellation) {
+        let answer = || -> Result<_, AppError> {
+            let (filters, text) = FilterArgs::take_from(text)?;
+            let filter = filters.resolve(&self.app.env, "", false)?;
+            Ok(self.browser.search(BrowseQuery { text, filter, limit, cancellation: cancellation.clone() }))
+        };
+        match answer() {
+            _ if cancellation.is_cancelled() => {}
+            Ok((answer, warnings)) => {
+                self.send(Message::Warnings(warnings));
+                self.send(Message::Found { serial, answer });
+            }
+            Err(error) => self.send(Message::Invalid { serial, reason: say(&error.message) }),
+        }
+    }
+
+    fn read(&self, Reading { serial, row, text, columns, is_full }: &Reading) {
+        let query = FilterArgs::take_from(text).ok().and_then(|(_, words)| Query::words(&words));
+        let lines =
+            self.browser.read(row).and_then(|it| reader::lines_of(it, query.as_ref(), *columns, *is_full));
+        self.send(Message::Lines { serial: *serial, lines: lines.map_err(|error| say(&error.message)) });
     }
 
     fn sections(&self, row: &TaskRow) -> Sections {
@@ -111,7 +139,7 @@ impl Shared {
                     self.send(Message::Listed(newest));
                 }
             });
-            let listed = self.browser.list(None);
+            let listed = self.browser.list(&Filter::default(), None);
             drop(running);
             listed
         });
@@ -138,38 +166,19 @@ impl Shared {
     }
 }
 
-/// The index has no punctuation, so `--f` reads most of the history. It is seldom more than the start
-/// of a query like `--force`, which is quick.
-fn pause(Search { text, .. }: &Search) -> Duration {
-    let has_punctuation = text.contains(|c: char| !c.is_alphanumeric() && !c.is_whitespace());
-    let has_word = text.split(|c: char| !c.is_alphanumeric()).any(|word| word.len() >= 3);
-    if has_punctuation && !has_word { BEFORE_SCAN } else { Duration::ZERO }
-}
-
 fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) {
     let shared = shared.clone();
     thread::spawn(move || work(&shared));
 }
 
-/// Does the jobs that are sent, but not one that is followed by another before it starts. A job waits
-/// for its `pause` to see whether it is.
-fn serve_latest<Job: Send + 'static>(
-    shared: &Arc<Shared>,
-    pause: fn(&Job) -> Duration,
-    work: fn(&Shared, Job),
-) -> Sender<Job> {
+/// Does the jobs that are sent, but not one that is followed by another before it starts.
+fn serve_latest<Job: Send + 'static>(shared: &Arc<Shared>, work: fn(&Shared, Job)) -> Sender<Job> {
     let (sender, jobs) = mpsc::channel();
     for jobs in std::iter::repeat_n(Arc::new(Mutex::new(jobs)), THREADS) {
         let latest = move || {
             let jobs = jobs.lock();
-            let mut job = jobs.recv().ok()?;
-            loop {
-                match jobs.recv_timeout(pause(&job)) {
-                    Ok(newer) => job = newer,
-                    Err(RecvTimeoutError::Timeout) => return Some(job),
-                    Err(RecvTimeoutError::Disconnected) => return None,
-                }
-            }
+            let first = jobs.recv().ok()?;
+            jobs.try_iter().last().or(Some(first))
         };
         spawn(shared, move |shared| std::iter::from_fn(latest).for_each(|job| work(shared, job)));
     }

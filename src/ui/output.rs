@@ -1,4 +1,6 @@
+use std::cell::RefCell;
 use std::io::{self, BufWriter, Write};
+use std::rc::Rc;
 
 use anstyle::Style;
 use baton_session::text::printable;
@@ -27,6 +29,8 @@ pub(super) struct Screen {
 /// Goes on when its reader has gone, for a command that still has work to do.
 pub(super) struct IgnoreBrokenPipe<W>(pub W);
 
+struct Captured(Rc<RefCell<Vec<u8>>>);
+
 /// For a label that someone else chose. On a line of its own, it could pass for baton's words.
 pub fn inline(text: &str) -> String {
     printable(text).replace('\n', " ")
@@ -35,6 +39,16 @@ pub fn inline(text: &str) -> String {
 impl Output {
     pub(super) fn to(sink: Box<dyn Write>, screen: Screen) -> Self {
         Self { sink: BufWriter::new(sink), is_paged: false, screen }
+    }
+
+    /// What `print` writes, as it would look without colour on a terminal of this width.
+    pub fn capture(columns: usize, print: impl FnOnce(&mut Self) -> io::Result<()>) -> io::Result<String> {
+        let bytes = Rc::new(RefCell::new(Vec::new()));
+        let mut out =
+            Self::to(Box::new(Captured(bytes.clone())), Screen { has_color: false, columns: Some(columns) });
+        print(&mut out)?;
+        out.finish()?;
+        String::from_utf8(bytes.take()).map_err(io::Error::other)
     }
 
     /// `None` if there is no pager, or it cannot be started.
@@ -152,6 +166,16 @@ impl Drop for Output {
             self.sink = BufWriter::new(Box::new(io::sink()));
             pager::wait();
         }
+    }
+}
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

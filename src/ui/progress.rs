@@ -5,6 +5,8 @@ use std::time::{Duration, Instant};
 use baton_history::Progress;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::inline;
+
 const DELAY: Duration = Duration::from_millis(150);
 
 /// It shows only on a terminal, and clears itself when it is dropped.
@@ -22,13 +24,13 @@ impl IndexBar {
         let bar =
             self.bar.get_or_insert_with(|| ProgressBar::no_length().with_finish(ProgressFinish::AndClear));
         let template = match progress {
-            Progress::Waiting => "{spinner} Waiting for another baton to finish indexing",
+            Progress::Waiting => "{spinner} Waiting for another baton to finish indexing{msg}",
             Progress::Reading { done, total } => {
                 bar.update(|state| {
                     state.set_len(total);
                     state.set_pos(done);
                 });
-                "Indexing, newest first {wide_bar} {percent:>3}% of {decimal_total_bytes}"
+                "Indexing, newest first {wide_bar} {percent:>3}% of {decimal_total_bytes}{msg}"
             }
             Progress::Stored => return,
         };
@@ -36,5 +38,15 @@ impl IndexBar {
             bar.set_style(style);
         }
         bar.tick();
+    }
+
+    pub fn is_visible(&self) -> bool {
+        self.bar.as_ref().is_some_and(|bar| !bar.is_hidden())
+    }
+
+    /// The lines go when the bar does.
+    pub fn show_below(&self, lines: &[String]) {
+        let text: String = lines.iter().map(|line| format!("\n{}", inline(line))).collect();
+        self.bar.iter().for_each(|bar| bar.set_message(text.clone()));
     }
 }

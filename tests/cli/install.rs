@@ -1,4 +1,4 @@
-//! Completions, the man page, and the guards of a release.
+//! The man page, and the guards of a release.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -19,29 +19,9 @@ fn refusal(output: &Output) -> String {
 }
 
 #[test]
-fn bash_completes_commands_and_flags() {
-    let env = with_git(TestEnv::empty());
-    env.write("kiln/baton.bash", env.run("completions bash").stdout);
-    let complete = |words: &str| {
-        let line = format!(
-            "source baton.bash; COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-             _baton baton \"${{COMP_WORDS[COMP_CWORD]}}\" \"${{COMP_WORDS[COMP_CWORD-1]}}\"; echo \"${{COMPREPLY[@]}}\""
-        );
-        String::from_utf8(env.command("bash").args(["-c", &line]).output().unwrap().stdout).unwrap()
-    };
-    assert_eq!(complete("baton res"), "resume\n");
-    assert_eq!(complete("baton resume --bud"), "--budget\n");
-    assert_eq!(complete("baton resume --in co"), "codex\n");
-}
-
-#[test]
-fn the_other_shells_and_the_man_page_know_nested_commands_and_their_flags() {
-    let env = TestEnv::empty();
-    for reader in ["zsh", "fish", "man"] {
-        let text = env.run(&format!("completions {reader}")).stdout;
-        assert!(["forget", "budget", "revoke"].iter().all(|word| text.contains(word)), "{reader}");
-    }
-    assert!(env.run("completions zsh").stdout.contains("\n'*:query"), "no flag completes after a word");
+fn the_man_page_knows_nested_commands_and_their_flags() {
+    let text = TestEnv::empty().run("completions man").stdout;
+    assert!(["forget", "budget", "revoke"].iter().all(|word| text.contains(word)));
 }
 
 #[test]

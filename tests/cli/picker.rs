@@ -132,6 +132,48 @@ fn better_hits_elsewhere_do_not_hide_one_in_this_repository() {
 }
 
 #[test]
+fn filters_an_id_and_a_typo_each_find_their_session() {
+    let env = started_here();
+    write_session(&env, "old", "wheel", 1, "An old zebra.");
+    write_session(&env, "77aa01", "wheel", 4, "A young zebra.");
+    let mut terminal = Terminal::picker(&env);
+    let mut shows = |query: &str, wanted: &str, unwanted: &str| {
+        terminal.send(&format!("\x15{query}"));
+        terminal.wait_until(|screen| {
+            let screen = screen.contents();
+            screen.contains(query) && screen.contains(wanted) && !screen.contains(unwanted)
+        })
+    };
+    shows("zebra until:2026-03-02", "An old zebra", "young");
+    shows("project:wheel since:2026-03-03", "A young zebra", "An old");
+    shows("agent:codex zebra", "No matches", "young");
+    shows("since:never", "\"never\" is not a time", "young");
+    shows("77aa", "With this id", "An old");
+    shows("yuong", "these sessions match: young", "An old");
+    terminal.send("\x03");
+    assert!(terminal.finish().success());
+}
+
+#[test]
+fn a_session_opens_for_reading_at_its_match() {
+    let env = TestEnv::empty();
+    let steps: String = (1..200).map(|step| format!("Step {step}.\n")).collect();
+    write_session(&env, "long", "kiln", 1, &format!("{steps}A zebra.\n{steps}Another zebra."));
+    let mut terminal = Terminal::picker(&env);
+    terminal.send("zebra");
+    terminal.wait_for("Matches");
+    terminal.send("\x12");
+    let screen =
+        terminal.wait_until(|it| it.contents().contains("Step 9.") && it.contents().contains("event 1 of 1"));
+    assert_eq!(screen.lines().nth(4).map(str::trim), Some("A zebra."), "{screen}");
+    terminal.send("n");
+    terminal.wait_for("Another zebra.");
+    terminal.send("\r");
+    terminal.wait_for("argument: long");
+    assert_eq!(terminal.finish().code(), Some(7));
+}
+
+#[test]
 fn a_missing_agent_and_a_missing_directory_are_settled_in_the_picker() {
     let mut env = TestEnv::with_sessions();
     env.write("bin/.keep", "");

@@ -127,7 +127,7 @@ fn a_looser_query_is_named_and_can_be_turned_off() {
     let (exact, relaxed) = (env.json("search kiln"), env.json("search kilm"));
     assert_eq!((&exact["relaxed"], &relaxed["relaxed"]), (&json!(false), &json!(true)));
     assert_eq!(relaxed["hits"], exact["hits"]);
-    assert!(env.run("search kilm").stderr.contains("These sessions match: kiln"));
+    assert!(env.run("search kilm").stderr.contains("these sessions match: kiln"));
     assert_eq!(env.json("search --exact kilm")["hits"], json!([]));
     env.vars.insert("CLAUDECODE", "1".into());
     assert_eq!(env.json("search kilm")["hits"], json!([]));

@@ -42,7 +42,7 @@ pub struct App {
 impl App {
     /// The caller is the user, unless the environment shows that an agent started this process.
     pub fn new(env: Env, settings: Settings) -> Self {
-        Self { caller: Caller::of(&env), env, settings }
+        Self { caller: Caller::of(&env), env: env.with_roots_of(&settings), settings }
     }
 
     pub fn language(&self) -> Language {

@@ -16,7 +16,8 @@ pub struct PruneReport {
 /// The copies that can go, newest first.
 pub fn unused_copies(env: &Env, filter: &Filter) -> Vec<Listed> {
     let tasks = Catalog::discover(env, &[]).list_tasks(filter, None);
-    let copies = tasks.iter().flat_map(|task| task.unused_copies().rev());
+    let copies =
+        tasks.iter().flat_map(|task| task.unused_copies().rev()).filter(|it| !it.source.is_other_accounts);
     copies.filter(|copy| filter.matches(&copy.summary.session) && is_unused(env, copy)).cloned().collect()
 }
 

@@ -91,6 +91,14 @@ pub fn resume(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> Result
     if options.will_launch {
         target.program(env)?;
     }
+    if own_agent == Some(target) && source.is_other_accounts {
+        let mut resumed = hand_off(env, source, target, options, None)?;
+        resumed.warnings.push(format!(
+            "this session belongs to another account of {}, so it goes on as a copy in the current one",
+            target.label()
+        ));
+        return Ok(resumed);
+    }
     if own_agent == Some(target) && !options.must_copy {
         let mut summary = source.read_summary()?;
         let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.canonicalize().ok());
@@ -148,6 +156,7 @@ pub fn hand_off(
         source.agent() == Some(target)
             && copy.lineage.as_ref().is_some_and(|it| it.digest == digest)
             && copy.is_resumable
+            && !source.is_other_accounts
             && copy.warnings.is_empty()
     };
     let earlier = task.fresh_copies_of(&summary).rfind(is_the_same).map(|copy| &copy.summary.session);

@@ -59,32 +59,51 @@ impl Catalog {
 
     /// The newest `limit` sessions that match, newest first.
     pub fn list(&mut self, filter: &Filter, limit: Option<usize>) -> Vec<Listed> {
-        let earliest = filter.earliest_file_time();
-        let may_match = |index: &usize| {
-            let source = &self.sources[*index];
-            (filter.subagents || source.parent.is_none()) && Some(source.modified) >= earliest
-        };
-        let candidates: Vec<usize> = (0..self.sources.len()).filter(may_match).collect();
         let known = Summaries::open(&self.index_folder);
         let mut listed: Vec<Listed> = Vec::new();
-        for batch in candidates.chunks(if limit.is_some() { BATCH } else { usize::MAX }) {
+        for batch in self.candidates(filter).chunks(if limit.is_some() { BATCH } else { usize::MAX }) {
             // No event is later than its file, so older files cannot displace what has been found.
             let newest = Some(self.sources[batch[0]].modified);
             let last = limit.and_then(|limit| listed.get(limit.checked_sub(1)?));
             if limit == Some(0) || last.is_some_and(|last| last.summary.session.updated_at >= newest) {
                 break;
             }
-            let batch: Vec<Source> = batch.iter().map(|index| self.sources[*index].clone()).collect();
-            let mut described = self.describe_with(known.as_ref(), &batch);
-            if filter.subagents {
-                let embedded: Vec<Source> = described.iter().flat_map(Listed::embedded).collect();
-                described.append(&mut self.describe_with(known.as_ref(), &embedded));
-            }
-            listed.extend(described.into_iter().filter(|each| filter.matches(&each.summary.session)));
+            listed.append(&mut self.matching_with(known.as_ref(), filter, batch));
             listed.sort_by_key(|each| Reverse(each.summary.session.updated_at));
         }
         listed.truncate(limit.unwrap_or(usize::MAX));
         listed
+    }
+
+    /// The indices of the sources that may match, as far as can be told without opening them.
+    pub(crate) fn candidates(&self, filter: &Filter) -> Vec<usize> {
+        let earliest = filter.earliest_file_time();
+        let may_match = |index: &usize| {
+            let source = &self.sources[*index];
+            (filter.subagents || source.parent.is_none()) && Some(source.modified) >= earliest
+        };
+        (0..self.sources.len()).filter(may_match).collect()
+    }
+
+    /// The sessions among some [`Self::candidates`] that do match.
+    pub(crate) fn matching(&mut self, filter: &Filter, candidates: &[usize]) -> Vec<Listed> {
+        self.matching_with(Summaries::open(&self.index_folder).as_ref(), filter, candidates)
+    }
+
+    fn matching_with(
+        &mut self,
+        known: Option<&Summaries>,
+        filter: &Filter,
+        candidates: &[usize],
+    ) -> Vec<Listed> {
+        let sources: Vec<Source> = candidates.iter().map(|index| self.sources[*index].clone()).collect();
+        let mut described = self.describe_with(known, &sources);
+        if filter.subagents {
+            let embedded: Vec<Source> = described.iter().flat_map(Listed::embedded).collect();
+            described.append(&mut self.describe_with(known, &embedded));
+        }
+        described.retain(|each| filter.matches(&each.summary.session));
+        described
     }
 
     /// Those of `sources` that are sessions. One that cannot be read becomes a warning.

@@ -23,6 +23,7 @@ pub use index::{Index, IndexFault, IndexReport, Progress, Skipped};
 pub use project::{Project, project_name};
 pub use resolve::resolve;
 pub use search::{
-    ChangedFile, Field, Hit, MAX_WORDS, Match, Query, RelaxedQuery, Results, SearchRequest, Snippet,
+    Cancellation, ChangedFile, Field, Hit, MAX_WORDS, Match, Query, RelaxedQuery, Results, SearchRequest,
+    Snippet,
 };
 pub use task::{Task, Tasks, place_in_task};

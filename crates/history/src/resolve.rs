@@ -7,7 +7,7 @@ use baton_agents::{Agent, Source};
 use baton_session::id::{has_part, keep_named};
 use baton_state::Env;
 
-use crate::{Catalog, Error};
+use crate::{Catalog, Error, Listed};
 
 /// No session's id has one.
 const FILE_ENDINGS: [&str; 3] = [".baton", ".json", ".jsonl"];
@@ -34,8 +34,6 @@ fn named_file(env: &Env, reference: &str) -> Option<PathBuf> {
 fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
     let (agent, id) = split(reference);
     let mut catalog = Catalog::discover(env, agent.as_slice());
-    let is_part = |known: &str| has_part(known, id);
-
     let exact: Vec<&Source> =
         catalog.sources.iter().filter(|source| source.id.as_deref() == Some(id)).collect();
     // Two sessions can have one id, and the name of the other may hold only the start of it.
@@ -45,16 +43,34 @@ fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
     {
         return Ok(only.clone());
     }
-    let possible: Vec<Source> =
-        catalog.sources.iter().filter(|source| source.id.as_deref().is_none_or(is_part)).cloned().collect();
-    let mut candidates = catalog.describe(&possible);
-    keep_named(&mut candidates, id, |each| &each.summary.session.id);
+    let mut candidates = catalog.with_id(reference);
+    if candidates.is_empty() {
+        // It may be the end of an id that only the transcript holds.
+        let unnamed: Vec<Source> = catalog.sources.iter().filter(|it| it.id.is_none()).cloned().collect();
+        candidates = catalog.describe(&unnamed);
+        keep_named(&mut candidates, id, |each| &each.summary.session.id);
+    }
     if candidates.len() > 1 {
         candidates.sort_by_key(|each| Reverse(each.summary.session.updated_at));
         let candidates = candidates.into_iter().map(|each| each.summary.session).collect();
         return Err(Error::Ambiguous { reference: reference.to_owned(), candidates });
     }
     candidates.pop().map(|only| only.source).ok_or_else(|| not_found(reference, catalog.warnings))
+}
+
+impl Catalog {
+    /// The sessions that an id, a part of one, or either after `AGENT:` names best. It opens only those whose files'
+    /// names fit.
+    pub fn with_id(&mut self, reference: &str) -> Vec<Listed> {
+        let (agent, id) = split(reference);
+        let fits = |source: &&Source| {
+            agent.is_none_or(|agent| source.agent() == Some(agent))
+                && (has_part(source.id.as_ref().unwrap_or(&source.key), id) || source.may_have_id(id))
+        };
+        let mut named = self.describe(&self.sources.iter().filter(fits).cloned().collect::<Vec<_>>());
+        keep_named(&mut named, id, |each| &each.summary.session.id);
+        named
+    }
 }
 
 /// The parts of `AGENT:ID`, or a bare id.

@@ -20,10 +20,13 @@ pub fn own_id(env: &Env) -> Result<String, Error> {
     Ok(key(env)?.public().to_string())
 }
 
+pub fn trusted_hosts(env: &Env) -> Result<Vec<Host>, Error> {
+    Ok(Database::open_existing(env)?.map(|database| database.hosts()).transpose()?.unwrap_or_default())
+}
+
 /// A trusted host, by its id, a start of that, or its label.
 pub fn find_host(env: &Env, named: &str) -> Result<Host, Error> {
-    let hosts = Database::open_existing(env)?.map(|database| database.hosts()).transpose()?;
-    let mut candidates = hosts.unwrap_or_default();
+    let mut candidates = trusted_hosts(env)?;
     candidates.retain(|host| is_called(&host.id, &host.name, named));
     match <[Host; 1]>::try_from(candidates) {
         Ok([only]) => Ok(only),

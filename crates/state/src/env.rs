@@ -7,7 +7,7 @@ use baton_os::{FileError, platform, temp};
 use jiff::Timestamp;
 use tempfile::TempDir;
 
-use crate::Error;
+use crate::{Error, Settings};
 
 /// The variables and working directory that baton runs with, and the directories that follow.
 #[derive(Clone, Debug)]
@@ -15,6 +15,8 @@ pub struct Env {
     vars: BTreeMap<OsString, OsString>,
     home: PathBuf,
     cwd: PathBuf,
+    /// The `roots` settings, each after its agent's name.
+    further_roots: Vec<(&'static str, PathBuf)>,
 }
 
 impl Env {
@@ -34,12 +36,24 @@ impl Env {
         let vars: BTreeMap<_, _> =
             vars.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
         let home = vars.get(OsStr::new("HOME")).map(PathBuf::from).filter(|home| home.is_absolute());
-        Ok(Self { home: home.ok_or(Error::NoHome)?, vars, cwd })
+        Ok(Self { home: home.ok_or(Error::NoHome)?, vars, cwd, further_roots: Vec::new() })
     }
 
     /// An environment with a home and nothing else.
     pub fn isolated(home: &Path) -> Self {
-        Self { vars: BTreeMap::from([("HOME".into(), home.into())]), home: home.into(), cwd: home.into() }
+        let vars = BTreeMap::from([("HOME".into(), home.into())]);
+        Self { vars, home: home.into(), cwd: home.into(), further_roots: Vec::new() }
+    }
+
+    /// With the further folders of sessions that the settings name.
+    pub fn with_roots_of(self, settings: &Settings) -> Self {
+        let further_roots = settings.roots().map(|(agent, root)| (agent, self.resolve(root))).collect();
+        Self { further_roots, ..self }
+    }
+
+    /// Where an agent keeps the sessions of other accounts than the one that these variables choose.
+    pub fn further_roots(&self, agent: &str) -> impl Iterator<Item = &Path> {
+        self.further_roots.iter().filter(move |(name, _)| *name == agent).map(|(_, root)| root.as_path())
     }
 
     pub fn with_var(mut self, name: &str, value: impl Into<OsString>) -> Self {

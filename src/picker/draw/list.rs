@@ -70,6 +70,7 @@ fn items(rows: &[Arc<TaskRow>], height: usize) -> Vec<Item> {
 
 fn heading(group: RowGroup, look: &Look<'_>, width: usize) -> Line<'static> {
     let (name, detail) = match group {
+        RowGroup::Named => ("With this id", ""),
         RowGroup::Here => ("This project", look.project.as_str()),
         RowGroup::Elsewhere => ("Other projects", ""),
         RowGroup::Repeat => ("The same text is also in", ""),

@@ -4,6 +4,7 @@ mod list;
 mod look;
 mod overlay;
 mod preview;
+mod reading;
 
 use baton_agents::Agent;
 use baton_history::{MAX_WORDS, Query};
@@ -29,9 +30,13 @@ pub fn draw(frame: &mut Frame<'_>, state: &mut State, look: &Look<'_>) {
     let area = frame.area();
     let from = |height: u16| Length(u16::from(area.height >= height));
     let [top, status, body, bottom] = Layout::vertical([from(1), from(3), Fill(1), from(6)]).areas(area);
+    state.viewport.columns = area.width.into();
+    frame.render_widget(hints(state, look, bottom.width.into()), bottom);
+    if let (Mode::Reading(reader), Some(row)) = (&mut state.mode, state.rows.current()) {
+        return reading::draw(frame, top.union(body), &row.session, reader, &mut state.viewport, look);
+    }
     prompt(frame, top, state, look);
     frame.render_widget(status_line(state, look, status.width.into()), status);
-    frame.render_widget(hints(state, look, bottom.width.into()), bottom);
     if state.rows.current().is_none() {
         let text = Paragraph::new(nothing(state, look)).wrap(Wrap { trim: false });
         frame.render_widget(text, body.inner(Margin::new(2, u16::from(body.height > 8))));
@@ -80,6 +85,10 @@ fn status_line(state: &State, look: &Look<'_>, columns: usize) -> Line<'static> 
     let warn = |is_so: bool, text: String| is_so.then(|| span(&text, look.warning()));
     let parts = [
         warn(answer.unindexed > 0, format!("partial: {} not indexed", answer.unindexed)),
+        answer
+            .searched_for
+            .as_ref()
+            .map(|relaxed| span(&format!("no exact matches; {relaxed}"), look.warning())),
         Some(span(&summary, DIM)),
         warn(is_cut, format!("first {MAX_WORDS} words only")),
         warn(!state.warnings.is_empty(), format!("{} on exit", count(state.warnings.len(), "warning"))),
@@ -117,7 +126,18 @@ fn hints(state: &State, look: &Look<'_>, columns: usize) -> Line<'static> {
     let mut keys = match state.mode {
         Mode::Browsing | Mode::Checking if state.rows.current().is_none() => vec![help, ("Esc", "quit")],
         Mode::Browsing | Mode::Checking => {
-            vec![("Enter", "resume"), ("Tab", "continue in another agent"), help, ("Esc", "quit")]
+            vec![
+                ("Enter", "resume"),
+                ("Tab", "continue in another agent"),
+                ("^R", "read"),
+                help,
+                ("Esc", "quit"),
+            ]
+        }
+        Mode::Reading(ref reader) => {
+            let output = ("t", if reader.is_full { "shorten output" } else { "all output" });
+            let matches = state.is_searching().then_some(("n N", "matches"));
+            [("Esc", "back"), output].into_iter().chain(matches).chain([("Enter", "resume")]).collect()
         }
         Mode::Help => vec![("Any key", "back")],
         Mode::Menu { .. } => vec![("Enter", "continue"), ("Esc", "back")],
@@ -152,6 +172,11 @@ fn nothing(state: &State, look: &Look<'_>) -> Vec<Line<'static>> {
             "To see a handoff now, with no agent installed, run `baton demo`.",
         ];
         text("No sessions yet", &lines)
+    } else if let Some(reason) = &state.invalid {
+        text(
+            "That filter cannot be used",
+            &[reason, "", "Examples: agent:codex project:shop since:monday until:2w"],
+        )
     } else if state.is_stale() {
         Vec::new()
     } else if state.rows.answer.unindexed > 0 {

@@ -17,7 +17,7 @@ const COLUMNS: u16 = 48;
 
 pub fn draw(frame: &mut Frame<'_>, state: &State, look: &Look<'_>) {
     match &state.mode {
-        Mode::Browsing | Mode::Checking => {}
+        Mode::Browsing | Mode::Checking | Mode::Reading(_) => {}
         Mode::Help => {
             let line = |(key, does)| Line::from(vec![span(&format!("{key:11}"), BOLD), span(does, PLAIN)]);
             boxed(frame, "Keys", HELP.map(line).into(), 0, look);

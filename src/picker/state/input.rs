@@ -7,7 +7,8 @@ use tui_input::InputRequest;
 
 use super::{Mode, State};
 use crate::picker::keys::Key;
-use crate::picker::message::{Choice, Effect};
+use crate::picker::message::{Choice, Effect, Reading};
+use crate::picker::reader::Reader;
 
 /// More than this is a file that was pasted by mistake.
 const PASTED_CHARS: usize = 1_000;
@@ -16,7 +17,9 @@ impl State {
     pub(super) fn on_event(&mut self, event: Event) {
         match event {
             Event::Key(event) => {
-                if let Some(key) = Key::of(event, !self.input.value().is_empty()) {
+                if let Some(key) =
+                    Key::of(event, !self.input.value().is_empty() && !matches!(self.mode, Mode::Reading(_)))
+                {
                     self.on_key(key);
                 }
             }
@@ -24,6 +27,10 @@ impl State {
                 let text = printable(&text);
                 let on_one_line = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c });
                 self.edit(on_one_line.take(PASTED_CHARS).map(InputRequest::InsertChar));
+            }
+            Event::Resize(columns, _) => {
+                self.viewport.columns = columns.into();
+                self.read();
             }
             _ => {}
         }
@@ -35,6 +42,7 @@ impl State {
             (_, Key::Redraw) => self.effects.push(Effect::Redraw),
             (Mode::Browsing, _) => self.browse(key),
             (Mode::Help, _) | (_, Key::Escape) => self.mode = Mode::Browsing,
+            (Mode::Reading(_), _) => self.in_reader(key),
             (Mode::Menu { selected, .. }, _) => self.in_menu(*selected, key),
             (Mode::Gone { instead, .. }, Key::Enter) => self.effects.push(Effect::Launch(instead.clone())),
             (Mode::Gone { .. } | Mode::Checking, _) => {}
@@ -48,7 +56,6 @@ impl State {
             // The user can see the rows now, and has taken over.
             self.deferred.clear();
         }
-        let pages = |page: usize, count: isize| page.max(1).cast_signed() * count;
         match key {
             // After a Tab, a digit is for the menu.
             Key::Edit(InputRequest::InsertChar('1'..='9')) if self.deferred.contains(&Key::Tab) => {
@@ -63,12 +70,49 @@ impl State {
             Key::Enter => self.choose(None),
             Key::Tab => self.open_menu(None),
             Key::Unfold => self.rows.toggle_task(),
+            Key::Read if self.rows.current().is_some() => {
+                self.mode = Mode::Reading(Reader::default());
+                self.read();
+            }
             Key::Move(step) => self.move_by(step),
             Key::Page(count) => self.move_by(pages(self.viewport.list_page, count)),
             Key::Scroll(step) => self.scroll(step),
             Key::ScrollPage(count) => self.scroll(pages(self.viewport.preview_page, count)),
-            Key::Escape | Key::Interrupt | Key::Redraw => {}
+            Key::Read | Key::Escape | Key::Interrupt | Key::Redraw => {}
         }
+    }
+
+    fn in_reader(&mut self, key: Key) {
+        use InputRequest::InsertChar;
+        let (Mode::Reading(reader), page) = (&mut self.mode, self.viewport.reader_page) else { return };
+        match key {
+            Key::Move(step) | Key::Scroll(step) => reader.scroll(step),
+            Key::Page(count) | Key::ScrollPage(count) => reader.scroll(pages(page, count)),
+            Key::Edit(InsertChar(' ')) => reader.scroll(pages(page, 1)),
+            Key::Edit(InsertChar(c @ ('n' | 'N'))) => reader.go_to_match(c == 'n'),
+            Key::Edit(InsertChar('t')) => {
+                reader.is_full = !reader.is_full;
+                self.read();
+            }
+            Key::Read | Key::Edit(InsertChar('q')) => self.mode = Mode::Browsing,
+            Key::Enter => self.choose(None),
+            Key::Tab => self.open_menu(None),
+            _ => {}
+        }
+    }
+
+    /// Asks for the lines of the session that is open for reading, if one is.
+    fn read(&mut self) {
+        let (Mode::Reading(reader), Some(row)) = (&self.mode, self.rows.current()) else { return };
+        let relaxed = self.rows.answer.searched_for.as_ref().map(|relaxed| relaxed.query.as_str());
+        self.readings += 1;
+        self.effects.push(Effect::Read(Reading {
+            serial: self.readings,
+            row: row.clone(),
+            text: relaxed.unwrap_or(self.input.value()).to_owned(),
+            columns: self.viewport.columns,
+            is_full: reader.is_full,
+        }));
     }
 
     fn edit(&mut self, requests: impl IntoIterator<Item = InputRequest>) {
@@ -127,4 +171,8 @@ impl State {
         self.effects.push(Effect::Check(Choice { serial: self.choices, row: row.clone(), agent }));
         self.mode = Mode::Checking;
     }
+}
+
+fn pages(page: usize, count: isize) -> isize {
+    page.max(1).cast_signed() * count
 }

@@ -12,6 +12,7 @@ use tui_input::Input;
 
 use super::keys::Key;
 use super::message::{Effect, Indexing, Message, Search, Sections};
+use super::reader::Reader;
 use super::rows::Rows;
 
 /// How many hits are asked for at first. Reaching the last one asks for more.
@@ -26,6 +27,8 @@ pub struct State {
     /// `None` while the query is blank.
     search: Option<Asked>,
     serial: u64,
+    /// Why the query cannot be answered.
+    pub invalid: Option<String>,
     pub indexing: Indexing,
     /// By `AGENT:ID`.
     pub briefs: HashMap<String, Sections>,
@@ -36,6 +39,8 @@ pub struct State {
     pub mode: Mode,
     /// The serial of the latest choice. The user has taken the earlier ones back.
     choices: u64,
+    /// The same for readings.
+    readings: u64,
     /// Keys that act on rows which have not arrived yet.
     deferred: Vec<Key>,
     pub warnings: Vec<String>,
@@ -57,6 +62,7 @@ pub enum Mode {
     #[default]
     Browsing,
     Help,
+    Reading(Reader),
     /// `selected` indexes [`Agent::writable`].
     Menu {
         selected: usize,
@@ -78,6 +84,8 @@ pub struct Viewport {
     pub list_page: usize,
     pub preview_top: usize,
     pub preview_page: usize,
+    pub reader_page: usize,
+    pub columns: usize,
 }
 
 impl State {
@@ -87,6 +95,17 @@ impl State {
             Message::TerminalFailed(reason) => self.effects.push(Effect::Fail(reason)),
             Message::Listed(listing) => self.on_listed(listing),
             Message::Found { serial, answer } => self.on_found(serial, answer),
+            Message::Invalid { serial, reason } => {
+                if serial == self.serial && self.is_searching() {
+                    self.deferred.clear();
+                    self.on_found(serial, TaskRows::default());
+                    self.invalid = Some(reason);
+                }
+            }
+            Message::Lines { serial, lines } => match &mut self.mode {
+                Mode::Reading(reader) if serial == self.readings => reader.show(lines),
+                _ => {}
+            },
             Message::Indexing(indexing) => {
                 self.indexing = indexing;
                 if indexing == Indexing::Ended {
@@ -133,6 +152,8 @@ impl State {
 
     fn on_query_changed(&mut self) {
         self.deferred.clear();
+        self.invalid = None;
+        self.effects.push(Effect::CancelSearch);
         if Query::words(self.input.value()).is_some() {
             self.search = Some(Asked { limit: HITS, since: self.serial + 1, answered: None });
             self.ask();
@@ -191,7 +212,11 @@ impl State {
     }
 
     /// An Enter that was pressed blind must not start an agent on the strength of a partial answer.
+    /// Nor must it on a guess at what was meant.
     fn replay(&mut self) {
+        if self.rows.answer.searched_for.is_some() {
+            self.deferred.clear();
+        }
         if !(self.is_waiting() && self.will_improve()) {
             std::mem::take(&mut self.deferred).into_iter().for_each(|key| self.on_key(key));
         }

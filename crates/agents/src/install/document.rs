@@ -3,26 +3,35 @@
 use baton_session::text::mark_len;
 use serde_json::Value;
 
+use super::set_aside::SetAside;
 use super::{EditRefusal, Syntax, json, toml};
 
 /// A file being edited. A place in it is a list of keys, in which a list's item goes by its index.
-pub(super) struct Document {
+pub(super) struct Document<'a> {
     syntax: Syntax,
     /// The byte order mark that the file starts with, if any. It is written back.
     mark: String,
     text: String,
     value: Value,
+    set_aside: SetAside<'a>,
 }
 
-impl Document {
-    pub fn new(syntax: Syntax, text: Option<&str>) -> Result<Self, EditRefusal> {
+impl<'a> Document<'a> {
+    /// With a `section`, only what is under that top-level key may be read or changed.
+    pub fn new(syntax: Syntax, text: Option<&'a str>, section: Option<&str>) -> Result<Self, EditRefusal> {
         let text = text.unwrap_or(if syntax == Syntax::Toml { "" } else { "{}\n" });
-        let (mark, text) = text.split_at(mark_len(text.as_bytes()));
-        Ok(Self { syntax, mark: mark.to_owned(), text: text.to_owned(), value: parse(syntax, text)? })
+        let (mark, whole) = text.split_at(mark_len(text.as_bytes()));
+        let (text, set_aside) = match section.filter(|_| syntax != Syntax::Toml) {
+            Some(section) => SetAside::take(whole, section),
+            None => (whole.to_owned(), SetAside::default()),
+        };
+        // An error names a line of the whole file.
+        let value = parse(syntax, &text).map_err(|error| parse(syntax, whole).err().unwrap_or(error))?;
+        Ok(Self { syntax, mark: mark.to_owned(), text, value, set_aside })
     }
 
     pub fn into_text(self) -> String {
-        self.mark + &self.text
+        self.set_aside.put_back(self.mark + &self.text)
     }
 
     pub fn into_value(self) -> Value {

@@ -94,8 +94,8 @@ impl ConfigEntry {
                 });
             }
             let program = match &self.part {
-                Part::Server(syntax, server) => server.program(&Document::new(*syntax, text.as_deref())?),
-                Part::Hooks(syntax, hooks) => hooks.program(&Document::new(*syntax, text.as_deref())?),
+                Part::Server(_, server) => server.program(&self.document(text.as_deref())?),
+                Part::Hooks(_, hooks) => hooks.program(&self.document(text.as_deref())?),
                 Part::Whole { .. } | Part::Setting { .. } => None,
             };
             Ok(EntryState::Stale { program })
@@ -105,14 +105,14 @@ impl ConfigEntry {
 
     pub(super) fn added(&self, text: Option<&str>) -> Result<String, EditRefusal> {
         match &self.part {
-            Part::Server(syntax, server) => edit(*syntax, text, |document| server.add(document)),
-            Part::Hooks(syntax, hooks) => edit(*syntax, text, |document| hooks.add(document)),
+            Part::Server(_, server) => self.edit(text, |document| server.add(document)),
+            Part::Hooks(_, hooks) => self.edit(text, |document| hooks.add(document)),
             Part::Whole { name, .. } if text.is_some_and(|text| !text.contains(MARK)) => {
                 Err(EditRefusal::Foreign(format!("the {name} in it")))
             }
             Part::Whole { text, .. } => Ok(text.clone()),
             Part::Setting { key, value } => {
-                edit(Syntax::Toml, text, |document| document.set(&key.split('.').collect::<Vec<_>>(), value))
+                self.edit(text, |document| document.set(&key.split('.').collect::<Vec<_>>(), value))
             }
         }
     }
@@ -121,20 +121,28 @@ impl ConfigEntry {
     pub(super) fn removed(&self, text: Option<&str>) -> Result<Option<String>, EditRefusal> {
         let Some(content) = text else { return Ok(None) };
         match &self.part {
-            Part::Server(syntax, server) => edit(*syntax, text, |document| server.remove(document)).map(Some),
-            Part::Hooks(syntax, hooks) => edit(*syntax, text, |document| hooks.remove(document)).map(Some),
+            Part::Server(_, server) => self.edit(text, |document| server.remove(document)).map(Some),
+            Part::Hooks(_, hooks) => self.edit(text, |document| hooks.remove(document)).map(Some),
             Part::Whole { .. } if content.contains(MARK) => Ok(None),
             Part::Whole { .. } | Part::Setting { .. } => Ok(Some(content.to_owned())),
         }
     }
-}
 
-fn edit(
-    syntax: Syntax,
-    text: Option<&str>,
-    change: impl FnOnce(&mut Document) -> Result<(), EditRefusal>,
-) -> Result<String, EditRefusal> {
-    let mut document = Document::new(syntax, text)?;
-    change(&mut document)?;
-    Ok(document.into_text())
+    fn document<'a>(&self, text: Option<&'a str>) -> Result<Document<'a>, EditRefusal> {
+        match &self.part {
+            Part::Server(syntax, server) => Document::new(*syntax, text, server.table.first().copied()),
+            Part::Hooks(syntax, _) => Document::new(*syntax, text, Some("hooks")),
+            Part::Whole { .. } | Part::Setting { .. } => Document::new(Syntax::Toml, text, None),
+        }
+    }
+
+    fn edit(
+        &self,
+        text: Option<&str>,
+        change: impl FnOnce(&mut Document) -> Result<(), EditRefusal>,
+    ) -> Result<String, EditRefusal> {
+        let mut document = self.document(text)?;
+        change(&mut document)?;
+        Ok(document.into_text())
+    }
 }

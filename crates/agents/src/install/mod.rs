@@ -10,6 +10,7 @@ mod hooks;
 mod json;
 mod launch;
 mod server;
+mod set_aside;
 mod toml;
 
 use std::path::{Path, PathBuf};
@@ -174,8 +175,7 @@ impl Obstacle {
 /// What a file holds. Null if it is missing or damaged, which its entries report.
 pub(crate) fn settings(path: &Path, syntax: Syntax) -> Value {
     let text = file::read(path).ok().flatten();
-    text.and_then(|text| Document::new(syntax, Some(&text)).ok())
-        .map(Document::into_value)
+    text.and_then(|text| Some(Document::new(syntax, Some(&text), None).ok()?.into_value()))
         .unwrap_or_default()
 }
 

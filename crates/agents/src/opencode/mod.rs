@@ -109,6 +109,10 @@ impl Reader for OpenCode {
         &["OPENCODE_DB"]
     }
 
+    fn root_variable(&self) -> Option<&'static str> {
+        Some("XDG_DATA_HOME")
+    }
+
     fn env_markers(&self) -> &'static [&'static str] {
         &["OPENCODE_PID", "OPENCODE_SESSION_ID"]
     }

@@ -1,12 +1,13 @@
 //! The one capability that every agent has.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use baton_session::ToolCall;
 use baton_state::Env;
 use jiff::SignedDuration;
 
-use super::{DirCache, Discovery, Format};
+use super::{DirCache, Discovery, Format, Source};
 use crate::Agent;
 
 /// Where an agent keeps its sessions, beside the [`Format`] that they are in.
@@ -26,6 +27,11 @@ pub(crate) trait Reader: Format {
     /// The variables that say where its files are.
     fn location_variables(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// The variable that the folders of its `roots` setting are values of.
+    fn root_variable(&self) -> Option<&'static str> {
+        self.location_variables().first().copied()
     }
 
     /// Variables that it sets for the commands that it runs, and that a user has no reason to set.
@@ -60,7 +66,23 @@ impl Agent {
     pub fn discover_from(self, env: &Env, dir_cache: DirCache) -> Discovery {
         let mut found = Discovery { dir_cache, ..Discovery::default() };
         self.0.reader.discover(env, &mut found);
+        env.further_roots(self.name()).for_each(|root| self.discover_further(env, root, &mut found));
         found
+    }
+
+    /// Adds the sessions in `root` that have not been found already.
+    fn discover_further(self, env: &Env, root: &Path, found: &mut Discovery) {
+        let Some(variable) = self.0.reader.root_variable() else { return };
+        if !root.is_dir() {
+            return found.warnings.push(format!("roots.{}: {} is not a folder", self.name(), root.display()));
+        }
+        let cleared = self.location_variables().iter().fold(env.clone(), |env, name| env.with_var(name, ""));
+        let mut sources = std::mem::take(&mut found.sources);
+        self.0.reader.discover(&cleared.with_var(variable, root), found);
+        let known: HashSet<&str> = sources.iter().map(|source| source.key.as_str()).collect();
+        found.sources.retain(|source| !known.contains(source.key.as_str()));
+        sources.extend(found.sources.drain(..).map(|source| Source { is_other_accounts: true, ..source }));
+        found.sources = sources;
     }
 
     /// How long after its last change the agent deletes a session, if it does.

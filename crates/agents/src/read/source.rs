@@ -38,6 +38,8 @@ pub struct Source {
     pub(crate) storage: Storage,
     /// Whether its agent would resume it from where it lies.
     pub(crate) is_resumable: bool,
+    /// It was found through a `roots` setting, so the agent that baton would start cannot see it.
+    pub is_other_accounts: bool,
     /// Whether it is known to have no messages.
     pub(crate) is_stub: bool,
     /// No event is later than this.
@@ -66,6 +68,7 @@ impl Source {
             parent: None,
             storage: Storage::Live,
             is_resumable: root.is_some(),
+            is_other_accounts: false,
             is_stub: false,
             modified: Timestamp::MIN,
             size: 0,
@@ -93,6 +96,12 @@ impl Source {
             is_resumable: false,
             ..self.clone()
         })
+    }
+
+    /// Its key or, for a subagent whose turns are inside another session's file, that session's.
+    pub fn file_key(&self) -> &str {
+        let outer = Self::split_embedded(&self.key).filter(|(_, part)| self.part.as_deref() == Some(*part));
+        outer.map_or(&self.key, |(key, _)| key)
     }
 
     /// The parent's id and the rest, if `id` is that of an embedded subagent.

@@ -1,7 +1,7 @@
 //! The linked hosts, and what each may do.
 
 use baton_link::control::{ControlCommand, HostStatus, Invitation, Overview, Own};
-use baton_link::{GrantChange, find_host};
+use baton_link::{GrantChange, find_host, trusted_hosts};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -72,6 +72,11 @@ impl App {
             status,
         };
         Ok(HostList { host, peers: peers.into_iter().map(with_outbox).collect(), invitations })
+    }
+
+    /// Unlike [`Self::linked_hosts`], it does not start the daemon.
+    pub fn host_names(&self) -> Result<Vec<String>, AppError> {
+        Ok(trusted_hosts(&self.env)?.into_iter().map(|host| host.name).collect())
     }
 
     pub fn allow_hosts(

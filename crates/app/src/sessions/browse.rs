@@ -4,15 +4,19 @@ use std::sync::{Arc, OnceLock};
 
 use baton_agents::Source;
 use baton_history::{
-    Catalog, Filter, Hit, Index, Listed, Match, Progress, Project, Query, Results, SearchRequest, Task,
-    archive,
+    Cancellation, Catalog, Filter, Hit, Index, Listed, Match, Progress, Project, Query, RelaxedQuery,
+    Results, SearchRequest, Task, archive,
 };
 use baton_session::Session;
 
 use super::brief::BriefReport;
 use super::locate::NativeSession;
+use super::show::{EventSelection, ShowRequest, ShownKinds, ShownSession};
 use super::tasks::by_task;
 use crate::{App, AppError, ErrorCode, OpenSession};
+
+/// A shorter word is not taken for the start of an id, and one of letters alone must be twice as long.
+const MIN_ID_CHARS: usize = 4;
 
 /// It looks at the agents' folders once, when it is first asked.
 pub struct Browser {
@@ -25,6 +29,8 @@ pub struct Browser {
 /// In the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum RowGroup {
+    /// The query is its id.
+    Named,
     Here,
     Elsewhere,
     /// It matches only in text that an earlier hit has too.
@@ -54,6 +60,16 @@ pub struct TaskRows {
     pub has_more: bool,
     /// Sessions in which a match may have been missed.
     pub unindexed: usize,
+    /// Set if the query found nothing, and the rows are those of this looser one.
+    pub searched_for: Option<RelaxedQuery>,
+}
+
+pub struct BrowseQuery {
+    /// Words to search for, or an id. With none, all that passes the filter is listed.
+    pub text: String,
+    pub filter: Filter,
+    pub limit: usize,
+    pub cancellation: Cancellation,
 }
 
 impl TaskRow {
@@ -79,18 +95,29 @@ impl App {
 
 impl Browser {
     /// Returns warnings too.
-    pub fn list(&self, limit: Option<usize>) -> (TaskRows, Vec<String>) {
+    pub fn list(&self, filter: &Filter, limit: Option<usize>) -> (TaskRows, Vec<String>) {
         let mut catalog = self.catalog().clone();
-        let tasks = catalog.list_tasks(&Filter::default(), limit);
+        let tasks = catalog.list_tasks(filter, limit);
         let rows = grouped(tasks.iter().filter_map(|task| self.row(task)));
         (TaskRows { has_more: limit == Some(rows.len()), rows, ..TaskRows::default() }, catalog.warnings)
     }
 
     /// Uses the index as it is. Returns warnings too.
-    pub fn search(&self, text: &str, limit: usize) -> (TaskRows, Vec<String>) {
-        let Results { hits, has_more, unindexed, warnings } = self.hits(text, limit);
+    pub fn search(&self, asked: BrowseQuery) -> (TaskRows, Vec<String>) {
+        let BrowseQuery { text, filter, limit, cancellation } = asked;
+        let Some(query) = Query::words(&text) else { return self.list(&filter, None) };
+        let (mut catalog, filter) = (self.catalog().clone(), Filter { subagents: true, ..filter });
+        let named = named_rows(&mut catalog, text.trim(), &filter);
+        let request =
+            SearchRequest { query: Some(query), filter, limit, cancellation, ..SearchRequest::default() };
+        let exact = self.hits(&request);
+        let may_relax = named.is_empty() && exact.hits.is_empty() && exact.unindexed == 0;
+        let (searched_for, relaxed) =
+            may_relax.then(|| self.index.search_relaxed(&catalog, &request)).flatten().unzip();
+        let Results { mut hits, has_more, unindexed, warnings } = relaxed.unwrap_or(exact);
+        hits.retain(|hit| named.iter().all(|row| row.session.reference() != hit.session.reference()));
         let sources: Vec<Source> = hits.iter().map(|hit| hit.source.clone()).collect();
-        let tasks = self.catalog().clone().tasks_of_sources(&sources);
+        let tasks = catalog.tasks_of_sources(&sources);
         let row = |mut hits: Vec<Hit>| {
             let is_repeat = hits.iter().all(|hit| hit.repeats.is_some());
             hits.retain(|hit| is_repeat || hit.repeats.is_none());
@@ -98,8 +125,22 @@ impl Browser {
             let matches = hits.into_iter().flat_map(|hit| hit.matches).collect();
             Some(TaskRow { group: if is_repeat { RowGroup::Repeat } else { row.group }, matches, ..row })
         };
-        let rows = grouped(by_task(hits, |hit| &hit.session).into_iter().filter_map(row));
-        (TaskRows { rows, hits: sources.len(), has_more, unindexed }, warnings)
+        let (found, count) = (by_task(hits, |hit| &hit.session), sources.len() + named.len());
+        let rows = grouped(named.into_iter().chain(found.into_iter().filter_map(row)));
+        (TaskRows { rows, hits: count, has_more, unindexed, searched_for }, warnings)
+    }
+
+    /// The whole conversation.
+    pub fn read(&self, row: &TaskRow) -> Result<ShownSession, AppError> {
+        let request = ShowRequest {
+            events: EventSelection::All,
+            kinds: ShownKinds::All,
+            find: None,
+            off_branch: false,
+            redact: false,
+            needs_files_changed: false,
+        };
+        self.app.show_here(OpenSession::plain(row.source.source().clone()), &request)
     }
 
     /// Unlike [`App::brief`], it does not look for the task's other sessions, which the row has already.
@@ -125,17 +166,13 @@ impl Browser {
         self.catalog.get_or_init(|| Catalog::discover(&self.app.env, &[]))
     }
 
-    fn hits(&self, text: &str, limit: usize) -> Results {
-        let within = |project: Option<Project>| {
-            let filter = Filter { project, subagents: true, ..Filter::default() };
-            let request =
-                SearchRequest { query: Query::words(text), file: None, filter, fields: Vec::new(), limit };
-            self.index.search_as_it_is(self.catalog(), &request)
-        };
-        let mut results = within(None);
-        if results.has_more {
+    fn hits(&self, request: &SearchRequest) -> Results {
+        let mut results = self.index.search_as_it_is(self.catalog(), request);
+        if results.has_more && request.filter.project.is_none() {
             // Better hits elsewhere must not crowd this project's out.
-            let mut here = within(Some(self.project.clone()));
+            let filter = Filter { project: Some(self.project.clone()), ..request.filter.clone() };
+            let mut here =
+                self.index.search_as_it_is(self.catalog(), &SearchRequest { filter, ..request.clone() });
             here.hits.retain(|hit| results.hits.iter().all(|known| known.session != hit.session));
             results.hits.append(&mut here.hits);
             results.warnings.append(&mut here.warnings);
@@ -154,6 +191,17 @@ impl Browser {
         let others = others.filter_map(row).map(|row| Arc::new(TaskRow { is_under_task: true, ..row }));
         Some(TaskRow { others: others.collect(), ..row(task.head())? })
     }
+}
+
+/// The very sessions that `text` names, and not the heads of their tasks.
+fn named_rows(catalog: &mut Catalog, text: &str, filter: &Filter) -> Vec<TaskRow> {
+    let least = if text.contains(|c: char| c.is_ascii_digit()) { MIN_ID_CHARS } else { 2 * MIN_ID_CHARS };
+    let id = text.rsplit(':').next().unwrap_or_default();
+    let named = if id.len() >= least { catalog.with_id(text) } else { Vec::new() };
+    let row = |Listed { source, summary }| {
+        Some(TaskRow::new(NativeSession::new(source)?, summary.session, RowGroup::Named))
+    };
+    named.into_iter().filter(|each| filter.matches(&each.summary.session)).filter_map(row).collect()
 }
 
 /// Each group keeps its order.

@@ -1,6 +1,6 @@
 //! The sessions of every agent, newest first.
 
-use baton_history::{Filter, archive};
+use baton_history::{Catalog, Filter, Project, archive};
 use baton_remote::history;
 use baton_session::Session;
 use schemars::JsonSchema;
@@ -9,6 +9,8 @@ use serde::Serialize;
 use super::coverage::Coverage;
 use super::remote::{HostOrigin, Remote};
 use crate::{App, AppError};
+
+const OFFERED: usize = 20;
 
 #[derive(Debug)]
 pub struct ListRequest {
@@ -40,6 +42,21 @@ impl App {
         let Some(mut view) = self.agent_view()? else { return Ok(self.list_for_user(request)) };
         let sessions = view.list(&request.filter, request.limit)?;
         Ok(SessionList { sessions, coverage: self.coverage(false, None), ..SessionList::default() })
+    }
+
+    /// For a shell's completion: the sessions whose ids have `start`, or with none this project's latest.
+    pub fn sessions_to_offer(&self, start: &str) -> Result<Vec<Session>, AppError> {
+        let is_blank = start.rsplit(':').next().is_none_or(str::is_empty);
+        if !is_blank && !self.is_inside_agent() {
+            let named = Catalog::discover(&self.env, &[]).with_id(start);
+            return Ok(named.into_iter().map(|each| each.summary.session).collect());
+        }
+        let latest = |project| {
+            let filter = Filter { project, ..Filter::default() };
+            self.list(&ListRequest { filter, limit: Some(OFFERED), by_task: false, host: None })
+        };
+        let here = latest(Some(Project::under(&self.env.project_root())))?.sessions;
+        Ok(if here.is_empty() { latest(None)?.sessions } else { here })
     }
 
     fn list_for_user(&self, ListRequest { filter, limit, by_task, .. }: &ListRequest) -> SessionList {

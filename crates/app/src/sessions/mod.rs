@@ -16,7 +16,7 @@ mod tasks;
 
 pub use archive::{ArchiveRequest, ForgetReport};
 pub use brief::BriefReport;
-pub use browse::{Browser, RowGroup, TaskRow, TaskRows};
+pub use browse::{BrowseQuery, Browser, RowGroup, TaskRow, TaskRows};
 pub use coverage::Coverage;
 pub use list::{ListRequest, SessionList};
 pub(crate) use locate::Location;

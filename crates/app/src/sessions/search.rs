@@ -17,7 +17,7 @@ use super::coverage::Coverage;
 use super::remote::{HostOrigin, Remote};
 use crate::{App, AppError};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SearchQuery {
     /// Words and quoted phrases, or a regular expression. It may be empty if there is a `file`.
     pub text: String,
@@ -137,6 +137,7 @@ impl App {
             filter: search.filter.clone(),
             fields: search.fields.clone(),
             limit: search.limit,
+            ..SearchRequest::default()
         })
     }
 

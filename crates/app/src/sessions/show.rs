@@ -136,7 +136,11 @@ impl App {
         }
     }
 
-    fn show_here(&self, opened: OpenSession, request: &ShowRequest) -> Result<ShownSession, AppError> {
+    pub(super) fn show_here(
+        &self,
+        opened: OpenSession,
+        request: &ShowRequest,
+    ) -> Result<ShownSession, AppError> {
         let (transcript, mut redactor) = self.read(&opened.source, request.redact)?;
         let mut details = self.details_of(&opened, &transcript);
         let Transcript { mut summary, outline, bodies, .. } = transcript;

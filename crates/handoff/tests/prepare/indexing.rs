@@ -32,7 +32,7 @@ fn an_index_that_holds_copies_can_be_read_back() {
 
     assert_eq!(summaries(), from_files);
     let (query, filter) = (Query::words("kiln"), Filter::default());
-    let request = SearchRequest { query, file: None, filter, fields: Vec::new(), limit: 10 };
+    let request = SearchRequest { query, filter, limit: 10, ..SearchRequest::default() };
     let results = index.search_as_it_is(&catalog(), &request);
     assert_eq!((results.warnings, results.unindexed), (vec![], 0));
     assert!(!results.hits.is_empty());

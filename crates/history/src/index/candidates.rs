@@ -1,7 +1,7 @@
 //! The documents that the segments propose for a query, by source.
 
 use std::cmp::Reverse;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 use foldhash::HashMap;
@@ -14,7 +14,7 @@ use crate::search::document::DocStats;
 use crate::search::query::{Lookup, Needles};
 use crate::search::score::{self, MatchStrength};
 use crate::search::tracker::Liveness;
-use crate::search::words::Term;
+use crate::search::words::{self, Probe, Term};
 use crate::{Field, Query, SearchRequest};
 
 pub(super) struct CandidateDocs<'a> {
@@ -133,31 +133,37 @@ fn holders_of_any(
 ) -> Result<Holders, IndexFault> {
     let none = FixedBitSet::with_capacity(segment.documents());
     let mut all = Holders { any: none.clone(), as_whole_words: none };
-    for ranges in lookup {
-        let holders = holders(db, segment, first_terms, ranges)?;
+    for probes in lookup {
+        let holders = holders(db, segment, first_terms, probes)?;
         all.any.union_with(&holders.any);
         all.as_whole_words.union_with(&holders.as_whole_words);
     }
     Ok(all)
 }
 
-/// The documents with a term in each of the ranges. With no range, that is all of them.
+/// The documents that pass every probe. With no probe, that is all of them.
 fn holders(
     db: &IndexDb,
     segment: &Segment,
     first_terms: &[Term],
-    ranges: &[RangeInclusive<Term>],
+    probes: &[Probe],
 ) -> Result<Holders, IndexFault> {
     let none = FixedBitSet::with_capacity(segment.documents());
     let mut all = none.clone();
     all.insert_range(..);
     let mut holders = Holders { any: all.clone(), as_whole_words: all };
-    for range in ranges {
+    for probe in probes {
         let (mut any, mut exact) = (none.clone(), none.clone());
-        for block in segment.blocks(db, first_terms, range)? {
+        let range = if let Probe::Range(range) = probe { range } else { &(0..=Term::MAX) };
+        for block in segment.blocks(db, first_terms, range) {
+            let block = block?;
             let terms = segment::terms(&block).skip_while(|(term, _)| term < range.start());
             for (term, postings) in terms.take_while(|(term, _)| term <= range.end()) {
-                let set = if term == *range.start() { &mut exact } else { &mut any };
+                let set = match probe {
+                    Probe::Range(_) if term != *range.start() => &mut any,
+                    Probe::Fragment(fragment) if !words::may_hold(term, fragment.as_bytes()) => continue,
+                    _ => &mut exact,
+                };
                 postings.each(set.len(), |document| set.insert(document))?;
             }
         }

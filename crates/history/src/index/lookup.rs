@@ -80,17 +80,12 @@ pub(super) fn search(
 
 /// Gives `spellings` every term that starts with a letter.
 pub(super) fn read_terms(db: &IndexDb, spellings: &mut Spellings) -> Result<(), IndexFault> {
+    let range = Term::from(b'a') << (Term::BITS - 8)..=Term::MAX;
     for segment in Manifest::load(db)?.segments {
-        let first_terms = segment.first_terms(db)?;
-        // One initial at a time, so that only a part of a large segment is in memory.
-        for initial in b'a'..=u8::MAX {
-            let first = Term::from(initial) << (Term::BITS - 8);
-            let range = first..=first | Term::MAX >> 8;
-            for block in segment.blocks(db, &first_terms, &range)? {
-                for (term, postings) in segment::terms(&block).filter(|(term, _)| range.contains(term)) {
-                    if let Ok(text) = str::from_utf8(&term.to_be_bytes()) {
-                        spellings.add(text.trim_end_matches('\0'), postings.size());
-                    }
+        for block in segment.blocks(db, &segment.first_terms(db)?, &range) {
+            for (term, postings) in segment::terms(&block?).filter(|(term, _)| range.contains(term)) {
+                if let Ok(text) = str::from_utf8(&term.to_be_bytes()) {
+                    spellings.add(text.trim_end_matches('\0'), postings.size());
                 }
             }
         }

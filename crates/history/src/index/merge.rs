@@ -61,7 +61,9 @@ fn merge(db: &IndexDb, segments: &[Segment]) -> Result<Encoded, IndexFault> {
                 _ => runs.push(run.clone()),
             }
         }
-        inputs.push((segment.blocks(db, &segment.first_terms(db)?, &(0..=Term::MAX))?, renumbered));
+        let blocks: Result<Vec<_>, _> =
+            segment.blocks(db, &segment.first_terms(db)?, &(0..=Term::MAX)).collect();
+        inputs.push((blocks?, renumbered));
     }
 
     let mut streams: Vec<_> = inputs

@@ -35,7 +35,7 @@ use crate::{Catalog, Error, Query, RelaxedQuery, Results, SearchRequest};
 use db::{IndexDb, Table};
 pub(crate) use folder::Folder;
 use overview::Overview;
-pub(crate) use record::Summaries;
+pub(crate) use record::{Summaries, id_of, id_of_key};
 use snapshot::Snapshot;
 
 /// How long to wait for another process that holds the lock and stores nothing. It may be stopped.
@@ -88,10 +88,11 @@ impl Index {
         catalog: &Catalog,
         request: &SearchRequest,
     ) -> Option<(RelaxedQuery, Results)> {
-        let query = request.query.as_ref().filter(|query| query.can_use_index())?;
+        let query = request.query.as_ref().filter(|query| !query.is_regex() && query.can_use_index())?;
         let spellings = || {
             let mut spellings = Spellings::of(query);
             if !spellings.is_empty()
+                && !request.cancellation.is_cancelled()
                 && let Err(fault) = self.with_db(|db, _| db.read(|| lookup::read_terms(db, &mut spellings)))
             {
                 tracing::debug!(%fault, "no other spellings can be tried");

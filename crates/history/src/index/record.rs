@@ -30,8 +30,13 @@ pub(super) fn reader_of(source: &Source) -> u32 {
     source.agent().map_or(0, Agent::reader_version)
 }
 
-pub(super) fn id_of(source: &Source) -> i64 {
-    (hash(&source.key) ^ hash(source.format_name()).rotate_left(1)).cast_signed()
+pub(crate) fn id_of(source: &Source) -> i64 {
+    id_of_key(source, &source.key)
+}
+
+/// The id of the source with this key, among those of the same agent as `source`.
+pub(crate) fn id_of_key(source: &Source, key: &str) -> i64 {
+    (hash(key) ^ hash(source.format_name()).rotate_left(1)).cast_signed()
 }
 
 /// Spares a listing from opening sessions that have not changed since they were indexed.

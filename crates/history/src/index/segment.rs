@@ -81,10 +81,10 @@ impl Segment {
         db: &IndexDb,
         first_terms: &[Term],
         range: &RangeInclusive<Term>,
-    ) -> Result<Vec<Vec<u8>>, IndexFault> {
+    ) -> impl Iterator<Item = Result<Vec<u8>, IndexFault>> {
         let start = first_terms.partition_point(|first| first <= range.start()).saturating_sub(1);
         let end = first_terms.partition_point(|first| first <= range.end());
-        (start..end).map(|block| db.required_bytes(Table::Parts, self.first_part + block as i64)).collect()
+        (start..end).map(move |block| db.required_bytes(Table::Parts, self.first_part + block as i64))
     }
 
     pub fn stats(&self, db: &IndexDb) -> Result<Vec<u8>, IndexFault> {

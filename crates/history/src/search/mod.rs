@@ -6,6 +6,7 @@
 pub(crate) mod candidate;
 pub(crate) mod changed;
 pub(crate) mod document;
+mod literals;
 mod needle;
 pub(crate) mod query;
 pub(crate) mod rank;
@@ -19,6 +20,8 @@ mod verify;
 pub(crate) mod words;
 
 use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use baton_agents::{Source, Summary};
 use baton_session::Session;
@@ -36,7 +39,7 @@ use query::QueryMatch;
 const MATCHES_SHOWN: usize = 3;
 
 /// At least one of `query` and `file` is set.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct SearchRequest {
     pub query: Option<Query>,
     /// Only sessions that changed it.
@@ -46,6 +49,21 @@ pub struct SearchRequest {
     pub fields: Vec<Field>,
     /// The most sessions to return.
     pub limit: usize,
+    pub cancellation: Cancellation,
+}
+
+/// Lets another thread end a search early. Its results are then incomplete.
+#[derive(Clone, Debug, Default)]
+pub struct Cancellation(Arc<AtomicBool>);
+
+impl Cancellation {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
 #[derive(Clone, Debug, Default)]

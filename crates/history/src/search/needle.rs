@@ -1,9 +1,9 @@
 //! One word or quoted phrase of a query, and where a text holds it.
 
 use std::fmt;
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use super::words::{self, Term};
+use super::words::{self, Probe};
 
 const APOSTROPHES: [char; 2] = ['\'', '’'];
 const SHORT_HASH: usize = 7;
@@ -64,8 +64,8 @@ impl Needle {
         range.len() >= self.words[0].len() && !words::is_inside_word(text, range.end)
     }
 
-    /// Lists of ranges. Text that it matches has a term in every range of one list.
-    pub fn lookups(&self) -> impl Iterator<Item = Vec<RangeInclusive<Term>>> {
+    /// Text that it matches passes every probe of one list.
+    pub fn lookups(&self) -> impl Iterator<Item = Vec<Probe>> {
         [words::lookups(&self.words.join(" "))].into_iter().chain(self.short_hash().map(words::lookups))
     }
 

@@ -1,19 +1,19 @@
 //! What a session must hold, and where a text matches it.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use baton_session::Body;
 use regex::{Regex, RegexBuilder};
 
 use super::needle::Needle;
-use super::words::{self, Term};
-use super::{Field, syntax};
+use super::words::{self, Probe};
+use super::{Field, literals, syntax};
 use crate::Error;
 
 /// One bit for each needle of a query. Alternatives share theirs.
 pub(crate) type Needles = u64;
-/// Lists of ranges. Text that holds a needle has a term in every range of one list.
-pub(crate) type Lookup = Vec<Vec<RangeInclusive<Term>>>;
+/// Text that holds a needle passes every probe of one list.
+pub(crate) type Lookup = Vec<Vec<Probe>>;
 /// The words of a query after this many are ignored.
 pub const MAX_WORDS: usize = Needles::BITS as usize;
 /// How many places in one text are kept for each needle, to choose a snippet from.
@@ -99,6 +99,10 @@ impl Query {
         self.is_met(needles(self)) && self.excluded().is_none_or(|excluded| needles(excluded) == 0)
     }
 
+    pub(crate) fn is_regex(&self) -> bool {
+        matches!(self.pattern, Pattern::Regex(_))
+    }
+
     pub(crate) fn excluded(&self) -> Option<&Self> {
         self.excluded.as_deref()
     }
@@ -119,16 +123,18 @@ impl Query {
         (self.all() & !needles).count_ones() <= self.may_lack
     }
 
-    /// For each needle. A regular expression has none.
+    /// For each needle. A regular expression is one needle.
     pub(crate) fn lookups(&self) -> Vec<Lookup> {
-        self.needles()
-            .iter()
-            .map(|alternatives| alternatives.iter().flat_map(Needle::lookups).collect())
-            .collect()
+        match &self.pattern {
+            Pattern::Words { needles, .. } => {
+                needles.iter().map(|choices| choices.iter().flat_map(Needle::lookups).collect()).collect()
+            }
+            Pattern::Regex(regex) => vec![literals::lookup(regex.as_str())],
+        }
     }
 
     pub(crate) fn can_use_index(&self) -> bool {
-        self.lookups().iter().any(|lookup| lookup.iter().all(|ranges| !ranges.is_empty()))
+        self.lookups().iter().any(|lookup| lookup.iter().all(|probes| !probes.is_empty()))
     }
 
     pub(crate) fn plain_words(&self) -> impl Iterator<Item = &str> {

@@ -68,7 +68,7 @@ impl<'a, E> Ranking<'a, E> {
     ) -> Result<Results, E> {
         let (mut heap, mut waiting) = (BinaryHeap::new(), Vec::new());
         let mut bounds = bounds.iter().enumerate().peekable();
-        loop {
+        while !self.request.cancellation.is_cancelled() {
             // Positive floats order as their bits do.
             let top = heap.peek().map_or(0, |(score, _, _)| *score);
             let (score, index) = if let Some((index, _)) = bounds.next_if(|(_, bound)| bound.to_bits() >= top)
@@ -161,7 +161,7 @@ impl<'a, E> Ranking<'a, E> {
         let located =
             candidate_session.excluding.iter().map(|it| Ok((it.strength, (self.locate)(it.document)?)));
         let located: Vec<_> = located.collect::<Result<_, E>>()?;
-        let mut reader = Verifier::new(excluded, candidate_session);
+        let mut reader = Verifier::new(excluded, candidate_session, &self.request.cancellation);
         let read = reader.read(&located, 0).map_err(|error| self.results.warnings.push(error.describe()));
         Ok(read.is_err() || reader.covered != 0)
     }
@@ -209,7 +209,7 @@ impl<'a, E> Ranking<'a, E> {
             let group = if self.is_repeat(candidate_session, &location) { &mut repeated } else { &mut own };
             group.push((candidate.strength, location));
         }
-        let mut reader = Verifier::new(self.query, candidate_session);
+        let mut reader = Verifier::new(self.query, candidate_session, &self.request.cancellation);
         let read = reader.read(&own, FURTHER_READS).and_then(|()| {
             let has_own = !reader.matches.is_empty();
             reader.read(&repeated, 0).map(|()| has_own)

@@ -1,6 +1,7 @@
 //! Looser forms of a query that found nothing.
 
 use std::collections::HashMap;
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -24,6 +25,13 @@ pub struct RelaxedQuery {
     pub query: String,
     /// How many of its words a session may lack.
     pub may_lack: u32,
+}
+
+impl fmt::Display for RelaxedQuery {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let but = if self.may_lack > 0 { format!(" all but {} of", self.may_lack) } else { String::new() };
+        write!(f, "these sessions match{but}: {}", self.query)
+    }
 }
 
 /// Collects the terms of the index that are spelt nearly as the words of a query are.

@@ -80,8 +80,8 @@ fn scan_all(
     request: &SearchRequest,
     warnings: &mut Vec<String>,
 ) -> Vec<Scanned> {
-    let outcomes: Vec<_> =
-        sources.into_par_iter().with_max_len(1).map(|source| scan(catalog, source, request)).collect();
+    let wanted = sources.into_par_iter().with_max_len(1).filter(|_| !request.cancellation.is_cancelled());
+    let outcomes: Vec<_> = wanted.map(|source| scan(catalog, source, request)).collect();
     outcomes
         .into_iter()
         .filter_map(|each| each.map_err(|error| warnings.push(error.describe())).ok())

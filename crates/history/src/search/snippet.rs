@@ -6,6 +6,7 @@ use std::ops::Range;
 use baton_session::text::is_unprintable;
 use serde::{Deserialize, Serialize};
 
+use super::Query;
 use super::query::QueryMatch;
 
 /// In characters.
@@ -21,6 +22,18 @@ pub struct Snippet {
 }
 
 impl Snippet {
+    /// All of `text`, with whatever matches a word of `query` marked.
+    pub fn marked(text: String, query: Option<&Query>) -> Self {
+        let places = query.map(|query| query.find(&text).places).unwrap_or_default();
+        let mut highlights: Vec<Range<usize>> = places.into_iter().map(|(range, _)| range).collect();
+        highlights.dedup_by(|next, first| {
+            let overlaps = next.start <= first.end;
+            first.end = if overlaps { first.end.max(next.end) } else { first.end };
+            overlaps
+        });
+        Self { text, highlights }
+    }
+
     pub(crate) fn around(text: &str, found: &QueryMatch) -> Self {
         let needles_after = |start: usize| {
             let near = found

@@ -6,11 +6,12 @@ use super::candidate::CandidateSession;
 use super::document::Location;
 use super::query::Needles;
 use super::score::MatchStrength;
-use super::{MATCHES_SHOWN, Match, Query, Snippet};
+use super::{Cancellation, MATCHES_SHOWN, Match, Query, Snippet};
 
 pub(super) struct Verifier<'a> {
     query: &'a Query,
     candidate_session: &'a CandidateSession<'a>,
+    cancellation: &'a Cancellation,
     loader: Option<Loader>,
     /// The needles that have been found.
     pub covered: Needles,
@@ -19,8 +20,12 @@ pub(super) struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
-    pub fn new(query: &'a Query, candidate_session: &'a CandidateSession<'a>) -> Self {
-        Self { query, candidate_session, loader: None, covered: 0, matches: Vec::new() }
+    pub fn new(
+        query: &'a Query,
+        candidate_session: &'a CandidateSession<'a>,
+        cancellation: &'a Cancellation,
+    ) -> Self {
+        Self { query, candidate_session, cancellation, loader: None, covered: 0, matches: Vec::new() }
     }
 
     /// Reads until every needle is found, and then up to `further` times for events with them all.
@@ -31,7 +36,7 @@ impl<'a> Verifier<'a> {
     ) -> Result<(), baton_agents::Error> {
         let all = self.query.all();
         let mut complete = 0;
-        for (expected, location) in candidates {
+        for (expected, location) in candidates.iter().take_while(|_| !self.cancellation.is_cancelled()) {
             let is_of_use = |needles: Needles, covered: Needles| needles == all || needles & !covered != 0;
             if self.covered == all && (further == 0 || complete == MATCHES_SHOWN) {
                 break;

@@ -14,6 +14,20 @@ pub(crate) const TERM_BYTES: usize = size_of::<Term>();
 /// its start is indexed, or a key dump would take several times its own size.
 const OPAQUE_BYTES: usize = 16;
 
+/// The fewest bytes that can be looked for in the middle of a word.
+const MIN_FRAGMENT: usize = 3;
+/// Stands in a document for its words that are too long for their terms to hold every fragment.
+const LONG_WORD: Term = 1 << (Term::BITS - 8);
+
+/// What the index is asked. A text that matches has a term that passes.
+#[derive(Clone, Debug)]
+pub(crate) enum Probe {
+    /// The text has the first of these terms if the match ends where a word does.
+    Range(RangeInclusive<Term>),
+    /// Some folded letters and digits, anywhere in a word. Every term has to be tried.
+    Fragment(String),
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Class {
     Word,
@@ -109,7 +123,7 @@ pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
         if start + 1 < at && follows_escape(bytes, start + 1) {
             visit(ascii_term(bytes, start + 1, at));
         }
-        if has_parts {
+        if has_parts || len > TERM_BYTES {
             let word = &bytes[start..at];
             let is_opaque = word.len() >= OPAQUE_BYTES
                 && word.iter().any(u8::is_ascii_digit)
@@ -118,8 +132,17 @@ pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
                 let number = word.iter().position(u8::is_ascii_digit).filter(|first| *first > 0);
                 humps(word).chain(number).for_each(|part| visit(ascii_term(bytes, start + part, at)));
             }
+            if len > TERM_BYTES && (is_opaque || has_long_part(word)) {
+                visit(LONG_WORD);
+            }
         }
     }
+}
+
+/// Whether a fragment of `word` can start too far from a hump to be in that hump's term.
+fn has_long_part(word: &[u8]) -> bool {
+    let (mut ends, mut start) = (humps(word).chain([word.len() + 1 - MIN_FRAGMENT]), 0);
+    ends.any(|end| end.saturating_sub(std::mem::replace(&mut start, end)) > TERM_BYTES + 1 - MIN_FRAGMENT)
 }
 
 /// How many letters and digits `bytes` start with, and whether any is a capital or a digit. It takes eight bytes
@@ -182,6 +205,9 @@ fn unicode_terms(text: &str, start: usize, visit: &mut impl FnMut(Term)) -> usiz
             let folded = fold(word);
             let starts = word.char_indices().filter(|(at, _)| is_boundary(text, start + at));
             starts.for_each(|(at, _)| visit(term(&folded.as_bytes()[at..])));
+            if word.len() > TERM_BYTES {
+                visit(LONG_WORD);
+            }
             start + word.len()
         }
     }
@@ -199,9 +225,27 @@ fn padding(len: usize) -> Term {
     if len < TERM_BYTES { Term::MAX >> (8 * len) } else { 0 }
 }
 
-/// Ranges of terms. Text that matches the `folded` words has a term in each, and has the first
-/// term of each if the match ends where a word does.
-pub(crate) fn lookups(folded: &str) -> Vec<RangeInclusive<Term>> {
+/// Whether the word that gave `term` may hold `fragment`. A term can end in the middle of it.
+pub(crate) fn may_hold(term: Term, fragment: &[u8]) -> bool {
+    let bytes = term.to_be_bytes();
+    let starts_at = |at: usize| {
+        bytes[at..at + MIN_FRAGMENT] == fragment[..MIN_FRAGMENT]
+            && bytes[at..].iter().zip(fragment).all(|(own, wanted)| own == wanted)
+    };
+    let len = TERM_BYTES - term.trailing_zeros() as usize / 8;
+    term == LONG_WORD || (0..(len + 1).saturating_sub(MIN_FRAGMENT)).any(starts_at)
+}
+
+/// For text that may start in the middle of a word.
+pub(crate) fn lookups_of_fragment(text: &str) -> Vec<Probe> {
+    let folded = fold(text);
+    let (first, rest) = folded.split_at(folded.find(|c| class(c) != Class::Word).unwrap_or(folded.len()));
+    let first = (first.len() >= MIN_FRAGMENT).then(|| Probe::Fragment(first.to_owned()));
+    lookups(rest).into_iter().chain(first).collect()
+}
+
+/// For `folded` words that start where a word or a part of a name does.
+pub(crate) fn lookups(folded: &str) -> Vec<Probe> {
     let mut lookups = Vec::new();
     let mut rest = folded;
     while let Some(first) = rest.chars().next() {
@@ -221,7 +265,7 @@ pub(crate) fn lookups(folded: &str) -> Vec<RangeInclusive<Term>> {
         }
         rest = after;
     }
-    lookups
+    lookups.into_iter().map(Probe::Range).collect()
 }
 
 #[cfg(test)]
@@ -252,6 +296,18 @@ mod tests {
 
     #[test]
     fn base64_gives_one_term() {
-        assert_eq!(terms("Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5"), "zq7lm2xv9tb4kd8r");
+        assert_eq!(terms("Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5"), "zq7lm2xv9tb4kd8r \u{1}");
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn every_fragment_of_a_word_is_held_by_one_of_its_terms(word in "([a-z]{1,17}[A-Z0-9é]{0,2}){1,4}") {
+            let (mut terms, folded) = (Vec::new(), fold(&word));
+            each_term(&word, |term| terms.push(term));
+            for fragment in (0..folded.len()).filter_map(|at| folded.get(at..)) {
+                let is_held = || terms.iter().any(|term| may_hold(*term, fragment.as_bytes()));
+                assert!(fragment.len() < MIN_FRAGMENT || is_held(), "{fragment}");
+            }
+        }
     }
 }

@@ -1,23 +1,21 @@
-//! Finding sessions, a page at a time. The first page fixes the order, since sessions keep growing.
+//! Finding sessions, a page at a time.
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-use baton_agents::Agent;
-use baton_session::text::fingerprint;
+use baton_agents::{Agent, Source};
+use baton_session::Session;
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use super::matches::redacted_matches;
+use super::searches::{HitSources, KeptHit, Search, Searches};
 use super::{Error, OWN_PROJECT_ONLY, SessionProfile, View, cursor};
 use crate::resolve::split;
 use crate::{Field, Filter, Hit, Index, Listed, MAX_WORDS, Match, Project, Query, SearchRequest};
 
-const SEARCHES_KEPT: usize = 32;
-/// Older searches are let go once the kept ones have this many hits between them, at about a kilobyte each.
-const HITS_KEPT: usize = 25_000;
+/// How many sessions' descriptions are in memory at a time, while all of them are listed.
+const BATCH: usize = 512;
 const MAX_HITS: usize = 300;
 const SEARCHED: [Field; 7] =
     [Field::Title, Field::Prompt, Field::Reply, Field::Compaction, Field::Notice, Field::Call, Field::Output];
@@ -65,35 +63,6 @@ pub struct Findings {
     pub warnings: Vec<String>,
 }
 
-/// The latest searches that have more pages.
-#[derive(Debug)]
-pub struct Searches {
-    kept: Mutex<VecDeque<Arc<Search>>>,
-    most: usize,
-}
-
-#[derive(Debug)]
-struct Search {
-    id: u64,
-    /// Neither redacted nor checked for privacy: each page does that for itself.
-    hits: Vec<Hit>,
-    warnings: Vec<String>,
-    /// The hit that each cursor leads to. A cursor has only its number here, since a place among the
-    /// hits would tell how many were hidden.
-    marks: Mutex<Vec<usize>>,
-}
-
-impl Search {
-    fn mark(&self, hit: usize) -> u64 {
-        let mut marks = self.marks.lock();
-        let known = marks.iter().position(|marked| *marked == hit);
-        known.unwrap_or_else(|| {
-            marks.push(hit);
-            marks.len() - 1
-        }) as u64
-    }
-}
-
 impl View {
     pub fn find(
         &mut self,
@@ -108,18 +77,21 @@ impl View {
         let (search, first) = match cursor.map(|text| cursor::decode(&subject, text)).transpose()? {
             Some([id, mark]) => {
                 let search = searches.get(id).ok_or(Error::CursorExpired)?;
-                let first = search.marks.lock().get(mark as usize).copied().ok_or(Error::InvalidCursor)?;
+                let first = search.marked(mark).ok_or(Error::InvalidCursor)?;
                 (search, first)
             }
             None => (Arc::new(self.search(criteria, query.as_ref())), 0),
         };
         let mut findings = Findings { warnings: search.warnings.clone(), ..Findings::default() };
-        let mut sources = Vec::new();
+        let (mut sources, hit_sources) = (Vec::new(), HitSources::of(&self.catalog));
         for (index, hit) in search.hits.iter().enumerate().skip(first) {
-            if !self.may_see(&hit.source, &hit.session)? {
+            let Some(Listed { source, summary }) = hit_sources.describe(&mut self.catalog, hit) else {
+                continue;
+            };
+            if !self.may_see(&source, &summary.session)? {
                 continue;
             }
-            let shared = self.present(hit.source.clone(), hit.session.clone());
+            let shared = self.present(source, summary.session);
             let matches =
                 match query.as_ref().map(|query| redacted_matches(query, &fields, &shared, &hit.matches)) {
                     None => Vec::new(),
@@ -173,45 +145,41 @@ impl View {
             until: criteria.started_before.or(criteria.updated_before),
             subagents: criteria.subagents || query.is_some() || id.or(id_part).is_some(),
         });
-        let (fields, mut warnings) = (self.fields(&criteria.fields), Vec::new());
-        let mut hits = if query.is_some() && fields.is_empty() {
-            Vec::new()
-        } else if let Some(query) = query {
-            // The index knows nothing of these, so they must see every hit.
-            let is_narrowed =
-                id.or(id_part).is_some() || criteria.name_contains.is_some() || self.policy.is_some();
-            let limit = if is_narrowed { usize::MAX } else { MAX_HITS };
-            let request =
-                SearchRequest { query: Some(query.excluding_nothing()), file: None, filter, fields, limit };
-            let results = Index::new(&self.env).search(&self.catalog, &request, &mut |_| {});
-            let notes = [
-                (results.has_more, format!("only the best {MAX_HITS} sessions are given; add a word")),
-                (results.unindexed > 0, "the index has not caught up with every session".to_owned()),
-                (query.is_cut(), format!("only the first {MAX_WORDS} words were searched for")),
-            ];
-            warnings.extend(notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)));
-            self.catalog.warnings = results.warnings;
-            results.hits
-        } else {
-            let hit = |Listed { source, summary }| Hit {
-                source,
-                session: summary.session,
-                matches: Vec::new(),
-                repeats: None,
-            };
-            self.catalog.list(&filter, None).into_iter().map(hit).collect()
-        };
         let part = criteria.name_contains.as_deref().map(str::to_lowercase);
-        hits.retain(|Hit { source, session, .. }| {
-            let name = || self.present(source.clone(), session.clone()).profile.name.to_lowercase();
+        let meets = |view: &Self, source: &Source, session: &Session| {
+            let name = || view.present(source.clone(), session.clone()).profile.name.to_lowercase();
             id.is_none_or(|id| session.id == id)
                 && id_part.is_none_or(|part| baton_session::id::has_part(&session.id, part))
                 && is_wanted(&session.agent)
-                && self.policy.as_ref().is_none_or(|policy| policy.admits(session))
+                && view.is_granted(session)
                 && criteria.updated_before.is_none_or(|end| session.updated_at.is_some_and(|at| at < end))
                 && part.as_ref().is_none_or(|part| name().contains(part))
-        });
-        if let Some(policy) = self.policy.as_ref().filter(|_| query.is_some()) {
+        };
+        let Some(query) = query else { return Search::new(self.newest_first(&filter, meets), Vec::new()) };
+        let fields = self.fields(&criteria.fields);
+        if fields.is_empty() {
+            return Search::new(Vec::new(), Vec::new());
+        }
+        // The index knows nothing of these, so they must see every hit.
+        let is_narrowed = id.or(id_part).is_some() || part.is_some() || self.policy.is_some();
+        let limit = if is_narrowed { usize::MAX } else { MAX_HITS };
+        let request = SearchRequest {
+            query: Some(query.excluding_nothing()),
+            filter,
+            fields,
+            limit,
+            ..SearchRequest::default()
+        };
+        let results = Index::new(&self.env).search(&self.catalog, &request, &mut |_| {});
+        let notes = [
+            (results.has_more, format!("only the best {MAX_HITS} sessions are given; add a word")),
+            (results.unindexed > 0, "the index has not caught up with every session".to_owned()),
+            (query.is_cut(), format!("only the first {MAX_WORDS} words were searched for")),
+        ];
+        self.catalog.warnings = results.warnings;
+        let mut hits = results.hits;
+        hits.retain(|hit| meets(self, &hit.source, &hit.session));
+        if let Some(policy) = &self.policy {
             // Where a session began before the window, text from before it has had a say in its rank
             // and in the places proposed. So it comes last, and is searched afresh.
             let straddles = |hit: &mut Hit| !policy.is_in_window(hit.session.started_at);
@@ -219,35 +187,26 @@ impl View {
             straddling.sort_by_cached_key(|hit| Reverse((hit.session.updated_at, hit.session.reference())));
             hits.extend(straddling.into_iter().map(|hit| Hit { matches: Vec::new(), ..hit }));
         }
-        let id = fingerprint(&(std::process::id(), std::time::Instant::now()));
-        Search { id, hits, warnings, marks: Mutex::default() }
-    }
-}
-
-impl Searches {
-    pub fn keeping(most: usize) -> Self {
-        Self { kept: Mutex::default(), most }
+        Search::new(
+            hits.into_iter().map(|hit| KeptHit::new(&hit.source, hit.matches)).collect(),
+            notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect(),
+        )
     }
 
-    fn get(&self, id: u64) -> Option<Arc<Search>> {
-        self.kept.lock().iter().find(|kept| kept.id == id).cloned()
-    }
-
-    fn keep(&self, search: &Arc<Search>) {
-        let mut kept = self.kept.lock();
-        kept.retain(|each| each.id != search.id);
-        kept.push_front(Arc::clone(search));
-        let totals = kept.iter().scan(0, |total, each| {
-            *total += each.hits.len();
-            Some(*total)
-        });
-        let fitting = totals.take_while(|total| *total <= HITS_KEPT).count();
-        kept.truncate(fitting.max(1).min(self.most));
-    }
-}
-
-impl Default for Searches {
-    fn default() -> Self {
-        Self::keeping(SEARCHES_KEPT)
+    fn newest_first(
+        &mut self,
+        filter: &Filter,
+        meets: impl Fn(&Self, &Source, &Session) -> bool,
+    ) -> Vec<KeptHit> {
+        let mut hits = Vec::new();
+        for batch in self.catalog.candidates(filter).chunks(BATCH) {
+            for Listed { source, summary } in self.catalog.matching(filter, batch) {
+                if meets(self, &source, &summary.session) {
+                    hits.push((summary.session.updated_at, KeptHit::new(&source, Vec::new())));
+                }
+            }
+        }
+        hits.sort_by_key(|(updated_at, _)| Reverse(*updated_at));
+        hits.into_iter().map(|(_, hit)| hit).collect()
     }
 }

@@ -10,6 +10,7 @@ mod page;
 mod policy;
 mod profile;
 mod quote;
+mod searches;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -20,12 +21,13 @@ use baton_session::{Event, Session, SessionKey};
 use baton_state::{Env, Settings};
 
 pub use event::{ClippedEvent, FullEvent};
-pub use find::{Criteria, Findings, FoundSession, Searches};
+pub use find::{Criteria, Findings, FoundSession};
 pub use own_project::{OWN_PROJECT_ONLY, OwnProject};
 pub use page::{Page, Start};
 pub use policy::{SharingPolicy, stays_in_its_session};
 pub use profile::SessionProfile;
 pub use quote::{Briefing, shorten_brief};
+pub use searches::Searches;
 
 use crate::resolve::split;
 use crate::{Catalog, Filter, Listed};

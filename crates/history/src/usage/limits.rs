@@ -15,7 +15,10 @@ const MAX_FILE_BYTES: u64 = 64 << 10;
 
 /// The latest word on the limit. One that a model's answer has since disproved does not count.
 pub fn limit_of(catalog: &mut Catalog, agent: Agent) -> Option<Limit> {
-    let own = catalog.sources.iter().filter(|source| source.format_name() == agent.name());
+    let own = catalog
+        .sources
+        .iter()
+        .filter(|source| source.format_name() == agent.name() && !source.is_other_accounts);
     let newest: Vec<_> = own.take(NEWEST_SESSIONS).cloned().collect();
     let warnings = catalog.warnings.len();
     let quotas: Vec<_> = catalog.describe(&newest).into_iter().map(|each| each.summary.quota).collect();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use baton_history::{Query, SearchRequest};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -78,6 +79,11 @@ proptest! {
                     let found = |results| ids(&results).into_iter().collect::<BTreeSet<_>>();
                     let request = request(&query);
                     prop_assert_eq!(found(home.search(&request)), found(home.scan(&request)), "{:?}", query);
+                    // It may start and end in the middle of a word.
+                    let literal: String = query.chars().skip(1).collect();
+                    let pattern = format!("{}.?", regex::escape(&literal));
+                    let request = SearchRequest { query: Query::regex(&pattern).ok(), ..request };
+                    prop_assert_eq!(found(home.search(&request)), found(home.scan(&request)), "{:?}", pattern);
                 }
             }
         }

@@ -97,7 +97,7 @@ pub fn asking(query: &str) -> Criteria {
 
 pub fn request(query: &str) -> SearchRequest {
     let filter = Filter { subagents: true, ..Filter::default() };
-    SearchRequest { query: Query::words(query), file: None, filter, fields: Vec::new(), limit: 100 }
+    SearchRequest { query: Query::words(query), filter, limit: 100, ..SearchRequest::default() }
 }
 
 pub fn ids(results: &Results) -> Vec<String> {

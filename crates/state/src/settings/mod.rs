@@ -95,6 +95,15 @@ impl Settings {
         self.get(&format!("args.{agent}"))
     }
 
+    /// Every folder of every `roots` setting, after the name of its agent.
+    pub(crate) fn roots(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let lists =
+            self.0.iter().filter_map(|it| Some((it.key.strip_prefix("roots.")?, it.value.as_array()?)));
+        lists.flat_map(|(agent, roots)| {
+            roots.iter().filter_map(move |it| Some((agent, Path::new(it.as_str()?))))
+        })
+    }
+
     /// Whether messages reach an agent as MCP notifications. False if it has no such setting.
     pub fn uses_channel(&self, agent: &str) -> bool {
         self.get(&format!("{agent}.channel"))

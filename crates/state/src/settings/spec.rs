@@ -27,6 +27,8 @@ pub(super) enum Kind {
     FileOnly(&'static Kind),
     /// Never relative, which would let a project folder supply the file.
     FilePath,
+    /// A list of such paths, or one.
+    Folders,
     OneOf(&'static [&'static str]),
     Text,
     Url,
@@ -85,7 +87,11 @@ impl SettingSpec {
                 number.filter(|number| (1..=max as i64).contains(number)).map(Value::from)
             }
             Kind::FileOnly(kind) => self.parse(kind, given),
-            Kind::FilePath => text_if(&|text| text.starts_with('/') || text.starts_with("~/")),
+            Kind::FilePath => text_if(&is_anchored),
+            Kind::Folders => {
+                let folders: Vec<String> = Vec::from_value(given).or_else(|| Some(vec![text?.to_owned()]))?;
+                folders.iter().all(|folder| is_anchored(folder)).then(|| folders.into())
+            }
             Kind::OneOf(words) => text
                 .and_then(|text| words.iter().copied().find(|word| text.eq_ignore_ascii_case(word)))
                 .map(Value::from),
@@ -107,12 +113,17 @@ impl Kind {
             Self::Count { max } => format!("a whole number from 1 to {max}"),
             Self::FileOnly(kind) => kind.values(),
             Self::FilePath => "a path that starts with / or ~/".into(),
+            Self::Folders => "a list of folders, each starting with / or ~/".into(),
             Self::OneOf(words) => format!("one of {}", words.join(", ")),
             Self::Text => "a string".into(),
             Self::Url => "an http or https URL".into(),
             Self::Words => r#"a list with one string for each word, such as ["--model", "opus"]"#.into(),
         }
     }
+}
+
+fn is_anchored(path: &str) -> bool {
+    path == "~" || path.starts_with('/') || path.starts_with("~/")
 }
 
 fn parse_bool(text: &str) -> Option<bool> {

@@ -94,6 +94,17 @@ settings! {
     /// The most tokens of a session that a handoff copies into another agent.
     "resume.budget": Count { max: MAX_BUDGET }, default DEFAULT_BUDGET as i64 => pub fn budget -> usize;
 
+    /// Further values of `CLAUDE_CONFIG_DIR` whose sessions baton reads, for another account.
+    "roots.claude": Folders, default NO_WORDS;
+    /// Further values of `CODEX_HOME` whose sessions baton reads.
+    "roots.codex": Folders, default NO_WORDS;
+    /// Further values of `GEMINI_CLI_HOME` whose sessions baton reads.
+    "roots.gemini": Folders, default NO_WORDS;
+    /// Further values of `XDG_DATA_HOME` whose OpenCode sessions baton reads.
+    "roots.opencode": Folders, default NO_WORDS;
+    /// Further values of `PI_CODING_AGENT_DIR` whose sessions baton reads.
+    "roots.pi": Folders, default NO_WORDS;
+
     /// The agents that `baton run` may move a task to at a usage limit, best first.
     "run.then": Words, default NO_WORDS => pub fn run_then -> Vec<String>;
 

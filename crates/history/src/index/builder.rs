@@ -1,19 +1,16 @@
 //! Collects documents in memory until they are written as a segment.
 
-use foldhash::HashMap;
+use std::mem::take;
 
 use super::db::IndexFault;
 use super::segment::{Encoded, Run, Writer};
+use super::term_table::{BATCH, TermTable};
 use crate::search::document::{DocStats, Document, Location};
 use crate::search::words::{Term, each_term};
 
-const BATCH: usize = 128;
-
 #[derive(Default)]
 pub(super) struct Builder {
-    /// Each term's number, and the last document that had it. A `Term` itself would be aligned to
-    /// 16 bytes, and make the table a third larger.
-    terms: HashMap<(u64, u64), (u32, u32)>,
+    terms: TermTable,
     /// The numbers of each document's terms, one document after another.
     occurrences: Vec<u32>,
     /// Where each document's part of that ends.
@@ -21,6 +18,8 @@ pub(super) struct Builder {
     stats: Vec<u8>,
     locations: Vec<Location>,
     runs: Vec<Run>,
+    /// Used only to finish. Like the rest it is kept, since fresh memory costs a page fault for every 4 KiB.
+    documents: Vec<u32>,
 }
 
 impl Builder {
@@ -46,16 +45,20 @@ impl Builder {
         }
     }
 
-    /// Most terms miss the processor's cache. With no branch between one and the next, it waits for
-    /// several at a time.
+    /// A term counts once in a document. A branch for that would often be mispredicted.
     fn note(&mut self, terms: &[Term]) {
-        let (this, mut end) = (self.ends.len() as u32, self.occurrences.len());
+        let (mut seen, started) = ([(0, false); BATCH], self.ends.len() as u32 + 1);
+        self.terms.each_slot(terms, |index, slot| {
+            let is_new = std::mem::replace(&mut slot.last_seen, started) != started;
+            slot.documents += u32::from(is_new);
+            seen[index] = (slot.number, is_new);
+        });
+        let mut end = self.occurrences.len();
         self.occurrences.resize(end + terms.len(), 0);
-        for &term in terms {
-            let (halves, next) = (((term >> 64) as u64, term as u64), self.terms.len() as u32);
-            let (number, last) = self.terms.entry(halves).or_insert((next, u32::MAX));
-            self.occurrences[end] = *number;
-            end += usize::from(std::mem::replace(last, this) != this);
+        let occurrences = &mut self.occurrences[..];
+        for (number, is_new) in &seen[..terms.len()] {
+            occurrences[end] = *number;
+            end += usize::from(*is_new);
         }
         self.occurrences.truncate(end);
     }
@@ -65,35 +68,32 @@ impl Builder {
         8 * self.occurrences.len() + 80 * self.terms.len() + 64 * self.ends.len()
     }
 
-    pub fn finish(self) -> Result<Encoded, IndexFault> {
-        let term = |(high, low): (u64, u64)| Term::from(high) << 64 | Term::from(low);
-        let mut terms: Vec<_> =
-            self.terms.into_iter().map(|(halves, (number, _))| (halves, number)).collect();
-        terms.sort_unstable_by_key(|(halves, _)| term(*halves));
+    /// It is then empty.
+    pub fn finish(&mut self) -> Result<Encoded, IndexFault> {
+        let terms = self.terms.take_sorted();
 
         // A counting sort by term, which leaves each term's documents in order.
-        let mut next = vec![0_u32; terms.len()];
-        self.occurrences.iter().for_each(|number| next[*number as usize] += 1);
-        let mut total = 0;
-        for (_, number) in &terms {
-            total += std::mem::replace(&mut next[*number as usize], total);
+        let (mut next, mut total) = (vec![0_u32; terms.len()], 0);
+        for slot in &terms {
+            next[slot.number as usize] = total;
+            total += slot.documents;
         }
-        let mut documents = vec![0_u32; self.occurrences.len()];
+        self.documents.resize(self.occurrences.len(), 0);
         let mut start = 0;
-        for (document, end) in (0..).zip(self.ends) {
+        for (document, end) in (0..).zip(self.ends.drain(..)) {
             for number in &self.occurrences[std::mem::replace(&mut start, end as usize)..end as usize] {
                 let slot = &mut next[*number as usize];
-                documents[*slot as usize] = document;
+                self.documents[*slot as usize] = document;
                 *slot += 1;
             }
         }
-        drop(self.occurrences);
+        self.occurrences.clear();
 
         let (mut writer, mut start) = (Writer::default(), 0);
-        for (halves, number) in terms {
-            let end = next[number as usize] as usize;
-            writer.push(term(halves), &documents[std::mem::replace(&mut start, end)..end]);
+        for slot in terms {
+            let end = start + slot.documents as usize;
+            writer.push(slot.term, &self.documents[std::mem::replace(&mut start, end)..end]);
         }
-        writer.finish(self.runs, self.stats, &self.locations)
+        writer.finish(take(&mut self.runs), take(&mut self.stats), &take(&mut self.locations))
     }
 }

@@ -17,6 +17,7 @@ mod report;
 mod segment;
 mod snapshot;
 mod summary_cache;
+mod term_table;
 mod update;
 
 use std::path::Path;

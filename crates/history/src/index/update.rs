@@ -211,8 +211,7 @@ impl Worker<'_> {
 
     fn flush(&mut self) -> Result<(), IndexFault> {
         self.limit = self.memory.min(2 * self.limit);
-        let batch =
-            Message::Batch(std::mem::take(&mut self.builder).finish()?, std::mem::take(&mut self.finished));
+        let batch = Message::Batch(self.builder.finish()?, std::mem::take(&mut self.finished));
         self.send(batch)
     }
 

@@ -3,6 +3,7 @@
 //! The index and the scan only propose documents. Each one that is shown has been read again from its
 //! session and matched, so a stale or damaged index cannot invent a hit.
 
+mod block;
 pub(crate) mod candidate;
 pub(crate) mod changed;
 pub(crate) mod document;

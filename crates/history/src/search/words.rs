@@ -6,13 +6,11 @@
 
 use std::ops::RangeInclusive;
 
+use super::block::Block;
+
 /// The first 16 bytes of some folded text, padded with zeros. Terms sort as their texts do.
 pub(crate) type Term = u128;
 pub(crate) const TERM_BYTES: usize = size_of::<Term>();
-
-/// A run of at least this length that has digits and very short parts is Base64 or the like. Only
-/// its start is indexed, or a key dump would take several times its own size.
-const OPAQUE_BYTES: usize = 16;
 
 /// The fewest bytes that can be looked for in the middle of a word.
 const MIN_FRAGMENT: usize = 3;
@@ -102,73 +100,57 @@ fn follows_escape(text: &[u8], at: usize) -> bool {
     matches!(text[..at], [.., b'\\', b'n' | b't' | b'r'])
 }
 
-/// Visits the terms of `text`, with repeats. This loop is most of the cost of indexing.
+/// Visits the terms of `text`, with repeats.
 #[inline]
 pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
-    let bytes = text.as_bytes();
-    let mut at = 0;
-    while let Some(&first) = bytes.get(at) {
-        if first.is_ascii() && !first.is_ascii_alphanumeric() {
-            at += 1;
-            continue;
-        }
-        let start = at;
-        let (len, has_parts) = ascii_word(&bytes[start..]);
-        at += len;
-        if bytes.get(at).is_some_and(|byte| !byte.is_ascii()) {
-            at = unicode_terms(text, start, &mut visit);
-            continue;
-        }
-        visit(ascii_term(bytes, start, at));
-        if start + 1 < at && follows_escape(bytes, start + 1) {
-            visit(ascii_term(bytes, start + 1, at));
-        }
-        if has_parts || len > TERM_BYTES {
-            let word = &bytes[start..at];
-            let is_opaque = word.len() >= OPAQUE_BYTES
-                && word.iter().any(u8::is_ascii_digit)
-                && humps(word).count() * 4 > word.len();
-            if !is_opaque {
-                let number = word.iter().position(u8::is_ascii_digit).filter(|first| *first > 0);
-                humps(word).chain(number).for_each(|part| visit(ascii_term(bytes, start + part, at)));
-            }
-            if len > TERM_BYTES && (is_opaque || has_long_part(word)) {
-                visit(LONG_WORD);
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    while at < bytes.len() {
+        let block = Block::at(&bytes[at..]);
+        block.terms().for_each(|(start, len)| visit(ascii_term(bytes, at + start, at + start + len)));
+        at += block.len;
+        if block.met_special {
+            at = next_word_terms(text, at, &mut visit);
+            // One character that is not ASCII is mostly followed by another.
+            while bytes.get(at).is_some_and(|byte| !byte.is_ascii()) {
+                at = unicode_terms(text, at, &mut visit);
             }
         }
     }
+}
+
+/// Visits the terms of the first word from `at` on, whatever it is like, and returns where it ends.
+#[inline(never)]
+fn next_word_terms(text: &str, at: usize, visit: &mut impl FnMut(Term)) -> usize {
+    let bytes = text.as_bytes();
+    let start =
+        at + bytes[at..].iter().take_while(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()).count();
+    let end = start + bytes[start..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+    match bytes.get(end) {
+        Some(byte) if !byte.is_ascii() => return unicode_terms(text, start, visit),
+        _ if start == end => return end,
+        _ => visit(ascii_term(bytes, start, end)),
+    }
+    if start + 1 < end && follows_escape(bytes, start + 1) {
+        visit(ascii_term(bytes, start + 1, end));
+    }
+    let word = &bytes[start..end];
+    let number = word.iter().position(u8::is_ascii_digit);
+    // Of Base64 and the like only the start is indexed, or a key dump would take several times its own size.
+    let is_opaque = word.len() > TERM_BYTES && number.is_some() && humps(word).count() * 4 > word.len();
+    if !is_opaque {
+        let parts = humps(word).chain(number.filter(|first| *first > 0));
+        parts.for_each(|part| visit(ascii_term(bytes, start + part, end)));
+    }
+    if word.len() > TERM_BYTES && (is_opaque || has_long_part(word)) {
+        visit(LONG_WORD);
+    }
+    end
 }
 
 /// Whether a fragment of `word` can start too far from a hump to be in that hump's term.
 fn has_long_part(word: &[u8]) -> bool {
     let (mut ends, mut start) = (humps(word).chain([word.len() + 1 - MIN_FRAGMENT]), 0);
     ends.any(|end| end.saturating_sub(std::mem::replace(&mut start, end)) > TERM_BYTES + 1 - MIN_FRAGMENT)
-}
-
-/// How many letters and digits `bytes` start with, and whether any is a capital or a digit. It takes eight bytes
-/// at a time, since a branch for each would be mispredicted at the end of every word.
-#[inline]
-fn ascii_word(bytes: &[u8]) -> (usize, bool) {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    const TOPS: u64 = ONES << 7;
-    let (mut len, mut marks) = (0, 0);
-    loop {
-        let padded = || (term(&bytes[len..]) >> 64) as u64;
-        let eight = bytes[len..]
-            .first_chunk()
-            .map_or_else(|| padded().swap_bytes(), |eight| u64::from_le_bytes(*eight));
-        let within = |first: u8, last: u8| {
-            let low = eight & !TOPS;
-            (low + ONES * u64::from(128 - first)) & !(low + ONES * u64::from(127 - last)) & !eight & TOPS
-        };
-        let marked = within(b'A', b'Z') | within(b'0', b'9');
-        let others = !(marked | within(b'a', b'z')) & TOPS;
-        marks |= marked & others.wrapping_sub(1) & !others;
-        len += others.trailing_zeros() as usize / 8;
-        if others != 0 {
-            return (len, marks != 0);
-        }
-    }
 }
 
 fn humps(word: &[u8]) -> impl Iterator<Item = usize> {
@@ -222,7 +204,15 @@ fn term(bytes: &[u8]) -> Term {
 
 /// The bits that text of `len` bytes leaves unused.
 fn padding(len: usize) -> Term {
-    if len < TERM_BYTES { Term::MAX >> (8 * len) } else { 0 }
+    const BY_LEN: [Term; TERM_BYTES + 1] = {
+        let (mut all, mut len) = ([0; _], 0);
+        while len < TERM_BYTES {
+            all[len] = Term::MAX >> (8 * len);
+            len += 1;
+        }
+        all
+    };
+    BY_LEN[len.min(TERM_BYTES)]
 }
 
 /// Whether the word that gave `term` may hold `fragment`. A term can end in the middle of it.
@@ -270,6 +260,8 @@ pub(crate) fn lookups(folded: &str) -> Vec<Probe> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     fn terms(text: &str) -> String {
@@ -300,6 +292,16 @@ mod tests {
     }
 
     proptest::proptest! {
+        #[test]
+        fn blocks_give_the_terms_that_single_words_do(text in r"([a-zA-Z0-9]{0,19}[ .\\_é灯—]{1,2}){0,30}[a-z]?") {
+            let (mut by_block, mut by_word, mut at) = (BTreeSet::new(), BTreeSet::new(), 0);
+            each_term(&text, |term| _ = by_block.insert(term));
+            while at < text.len() {
+                at = next_word_terms(&text, at, &mut |term| _ = by_word.insert(term));
+            }
+            assert_eq!(by_block, by_word);
+        }
+
         #[test]
         fn every_fragment_of_a_word_is_held_by_one_of_its_terms(word in "([a-z]{1,17}[A-Z0-9é]{0,2}){1,4}") {
             let (mut terms, folded) = (Vec::new(), fold(&word));

@@ -14,7 +14,14 @@ pub(super) struct Keywords<T> {
     /// For the slot of a pair and each of its places, a bit for each group.
     groups: Vec<[u32; PAIRS]>,
     /// By their first byte in lower case, the longest first.
-    words: Vec<Vec<(&'static str, T)>>,
+    words: Vec<Vec<Word<T>>>,
+}
+
+struct Word<T> {
+    text: &'static str,
+    meaning: T,
+    /// Its [`opening`], and the bits of that which it fills.
+    opening: (u64, u64),
 }
 
 impl<T> Keywords<T> {
@@ -38,13 +45,15 @@ impl<T> Keywords<T> {
                     }
                 }
             }
-            all.words[usize::from(word.as_bytes()[0].to_ascii_lowercase())].push((word, meaning));
+            let filled = u64::MAX >> (8 * (8 - word.len().min(8)));
+            let entry = Word { text: word, meaning, opening: (opening(word.as_bytes()) & filled, filled) };
+            all.words[usize::from(word.as_bytes()[0].to_ascii_lowercase())].push(entry);
         }
         all.groups
             .iter_mut()
             .flat_map(|slot| slot.iter_mut().zip(any_pair))
             .for_each(|(own, any)| *own |= any);
-        all.words.iter_mut().for_each(|words| words.sort_by_key(|(word, _)| std::cmp::Reverse(word.len())));
+        all.words.iter_mut().for_each(|words| words.sort_by_key(|word| std::cmp::Reverse(word.text.len())));
         all
     }
 
@@ -83,16 +92,24 @@ impl<T> Keywords<T> {
         found: &mut Vec<(usize, &'static str, &'a T)>,
     ) {
         for start in starts {
-            for (word, meaning) in &self.words[usize::from(text[start].to_ascii_lowercase())] {
-                let is_same = |there: &[u8]| {
-                    there.iter().zip(word.as_bytes()).skip(1).all(|(a, b)| a.eq_ignore_ascii_case(b))
-                };
-                if text.get(start..start + word.len()).is_some_and(is_same) {
+            let (rest, there) = (&text[start..], opening(&text[start..]));
+            for Word { text: word, meaning, opening } in
+                &self.words[usize::from(rest[0].to_ascii_lowercase())]
+            {
+                if there & opening.1 == opening.0
+                    && rest.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()))
+                {
                     found.push((start, word, meaning));
                 }
             }
         }
     }
+}
+
+/// The first eight bytes, each with the bit for case set. Comparing that rules out most words.
+fn opening(bytes: &[u8]) -> u64 {
+    let short = || bytes.iter().rev().fold(0, |all, byte| all << 8 | u64::from(*byte));
+    bytes.first_chunk().map_or_else(short, |eight| u64::from_le_bytes(*eight)) | u64::from_le_bytes([0x20; 8])
 }
 
 /// A short word lets any pair follow it, and so would spoil a group of longer ones.

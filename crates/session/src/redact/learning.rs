@@ -89,5 +89,8 @@ fn around(text: &str, word: Range<usize>) -> Range<usize> {
 
 /// The runs of characters between spaces, quotes and the signs that tie a name to a value.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_ascii_whitespace() || "\"'`=:,;()/@<>".contains(c))
+    text.split(|c: char| {
+        c.is_ascii_whitespace()
+            || matches!(c, '"' | '\'' | '`' | '=' | ':' | ',' | ';' | '(' | ')' | '/' | '@' | '<' | '>')
+    })
 }

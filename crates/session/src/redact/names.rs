@@ -16,8 +16,27 @@ pub(super) enum SecretKind {
 }
 
 /// These may end a longer word, as in `PGPASSWORD`.
-const PASSWORDS: &str = "password passwd passphrase passcode passwort kennwort wachtwoord senha contrasena \
-    motdepasse mnemonic requirepass masterauth storepass keypass dbpass bindpw rootpw sshpass";
+const PASSWORDS: [&str; 19] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "passwort",
+    "kennwort",
+    "wachtwoord",
+    "senha",
+    "contrasena",
+    "motdepasse",
+    "mnemonic",
+    "requirepass",
+    "masterauth",
+    "storepass",
+    "keypass",
+    "dbpass",
+    "bindpw",
+    "rootpw",
+    "sshpass",
+];
 const ABBREVIATIONS: &str = "pass pw pwd psw pswd pword psk";
 const TOKENS: &str = "credential credentials creds auth authorization bearer jwt pat apikey accesskey \
     secretkey privatekey privkey authkey appkey";
@@ -44,8 +63,16 @@ const FACTS: &str = "file path dir url uri endpoint host name names id ids arn r
     fingerprint thumbprint version address mint program algorithm alg chars alphabet charset field env var \
     public pub identifier oid guid uuid cert certificate checksum integrity code codes map class contract";
 
+/// `list` is in lower case, with one space between its words.
 pub(super) fn is_in(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let is_at = |start: usize| {
+        list.get(start + word.len()).is_none_or(|next| *next == b' ')
+            && (start == 0 || list[start - 1] == b' ')
+            && list.get(start..start + word.len()).is_some_and(|listed| listed.eq_ignore_ascii_case(word))
+    };
+    word.first().is_some_and(|first| memchr::memchr_iter(first.to_ascii_lowercase(), list).any(is_at))
+        && !word.contains(&b' ')
 }
 
 /// Also for a name that goes on after the telling word, as `DB_PASSWORD_PROD` and `token2` do.
@@ -99,7 +126,7 @@ pub(super) fn may_be_other_token(name: &str) -> bool {
 fn by_last_words(words: &[&str], is_variable: bool) -> Option<SecretKind> {
     let (last, before) = words.split_last()?;
     let (last, previous) = (last.to_ascii_lowercase(), before.last().copied().unwrap_or_default());
-    if PASSWORDS.split_ascii_whitespace().any(|word| last.ends_with(word))
+    if PASSWORDS.iter().any(|word| last.ends_with(word))
         || last == "phrase" && is_in("pass seed recovery", previous)
     {
         Some(SecretKind::Password)

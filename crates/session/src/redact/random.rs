@@ -102,13 +102,12 @@ pub(super) fn is_scrambled(text: &str) -> bool {
 /// Whether some part of it was made by a machine. `postgres15`, `Http2Client` and `test-key-1234` were not.
 pub(super) fn is_random(value: &str) -> bool {
     let is_jumble = |part: &str| {
-        let changes = pieces(part).count();
-        let has_letters = part.bytes().any(|byte| byte.is_ascii_alphabetic());
-        let has_digits = part.bytes().any(|byte| byte.is_ascii_digit());
+        let has = |test: fn(&u8) -> bool| part.as_bytes().iter().any(test);
+        let changes_often = || pieces(part).count() >= if has(u8::is_ascii_digit) { 4 } else { 6 };
         part.len() >= 8
             && part.is_ascii()
-            && has_letters
-            && (part.len() >= 16 || has_digits && changes >= 4 || changes >= 6 || is_scrambled(part))
+            && has(u8::is_ascii_alphabetic)
+            && (part.len() >= 16 || changes_often() || is_scrambled(part))
             && !is_wordy(part)
             && !is_counted(part)
     };

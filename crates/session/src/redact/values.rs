@@ -232,8 +232,8 @@ pub(super) fn is_distinctive(value: &str) -> bool {
 
 /// The same for a value that is known to be a secret, which may also be letters alone or a long phrase.
 pub(super) fn is_unmistakable(secret: &str) -> bool {
-    let has_letters = secret.contains(|c: char| c.is_ascii_alphabetic());
-    let is_jumble = secret.len() >= 10 && !is_wordy(secret) && !random::is_counted(secret);
-    let is_phrase = secret.len() >= 16 && !has_ordinary_word(secret);
-    is_distinctive(secret) || has_letters && (is_jumble || is_phrase) && !is_technical(secret)
+    let has_letters = || secret.contains(|c: char| c.is_ascii_alphabetic());
+    let is_jumble = || secret.len() >= 10 && !is_wordy(secret) && !random::is_counted(secret);
+    let is_phrase = || secret.len() >= 16 && !has_ordinary_word(secret);
+    is_distinctive(secret) || (is_jumble() || is_phrase()) && has_letters() && !is_technical(secret)
 }

@@ -4,6 +4,7 @@
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "the figures are the output")]
 
 mod history;
+mod opencode;
 mod words;
 
 use std::error::Error;
@@ -34,11 +35,20 @@ fn main() -> Result<()> {
 }
 
 fn search(home: &Path, megabytes: usize) -> Result<()> {
-    let planted = history::generate(home, 2 * megabytes, megabytes * 1_000_000)?;
-    let scan = ["rg", "--files-with-matches", "--fixed-strings", &planted[0].query, ".claude", ".codex"];
+    let (planted, history_bytes) = history::generate(home, 2 * megabytes, megabytes * 1_000_000)?;
+    let scan = [
+        "rg",
+        "--files-with-matches",
+        "--text",
+        "-F",
+        &planted[0].query,
+        ".claude",
+        ".codex",
+        opencode::FILE,
+    ];
     let baseline = median(home, &scan, RUNS)?;
     row("`rg` over the history", &baseline, &baseline);
-    let index = run(home, &[BATON, "index", "--json"])?;
+    let index = median(home, &[BATON, "index", "--rebuild", "--json"], 3)?;
     row("First `index`", &index, &baseline);
     for (name, command) in [
         ("`search`, rare word", &[BATON, "search", "--json", &planted[0].query][..]),
@@ -50,11 +60,10 @@ fn search(home: &Path, megabytes: usize) -> Result<()> {
         let baseline = median(home, &scan, RUNS)?;
         row(name, &median(home, command, RUNS)?, &baseline);
     }
-    row(
-        "`search --regex`",
-        &median(home, &[BATON, "search", "--json", "--regex", r"planted\d+x"], 3)?,
-        &baseline,
-    );
+    for (name, pattern) in [("`search --regex`, with a literal", r"planted\d+x"), ("With none", r"\d{12}")] {
+        let baseline = median(home, &scan, RUNS)?;
+        row(name, &median(home, &[BATON, "search", "--json", "--regex", pattern], 3)?, &baseline);
+    }
     let ccusage = median(home, &["ccusage", "daily", "--json", "--offline"], 3)?;
     row("`ccusage daily`", &ccusage, &ccusage);
     row("`usage`", &median(home, &[BATON, "usage", "--json"], RUNS)?, &ccusage);
@@ -66,8 +75,8 @@ fn search(home: &Path, megabytes: usize) -> Result<()> {
         found += usize::from(answer["hits"][0]["session"]["id"] == each.session.as_str());
     }
     let report: Value = serde_json::from_slice(&index.output)?;
-    let [size, history] =
-        ["index_bytes", "history_bytes"].map(|field| report[field].as_f64().unwrap_or_default() / 1e6);
+    let (size, history) =
+        (report["index_bytes"].as_f64().unwrap_or_default() / 1e6, history_bytes as f64 / 1e6);
     eprintln!(
         "{} sessions, {history:.0} MB; the index has {size:.0} MB, or {:.2} of that",
         report["indexed"],

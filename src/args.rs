@@ -22,8 +22,8 @@ use baton_app::AppError;
 
 /// Pass a coding task to any agent, machine or teammate
 ///
-/// baton reads the histories of Claude Code, Codex, OpenCode, Gemini CLI and Pi, and continues a
-/// session from one in any other, tool calls included. It never changes an agent's own sessions.
+/// baton reads the histories of Claude Code, Codex, Cursor and other coding agents, and continues a
+/// session from one in another, tool calls included. It never changes an agent's own sessions.
 ///
 /// With no command, it opens a picker: type to search, Enter to resume, Tab to continue in another
 /// agent. When piped, it prints the list instead.

@@ -55,7 +55,7 @@ fn main() -> ExitCode {
 
 fn context(cli: &Cli) -> Result<Context, AppError> {
     let env = Env::from_process()?;
-    let settings = match Settings::resolve(&env, &cli.flags()) {
+    let settings = match baton_app::setup::resolve_settings(&env, &cli.flags()) {
         Err(error @ Error::BadSetting { origin: Origin::Flag(_), .. }) => return Err(error.into()),
         // It reports the fault itself, among any others.
         Err(_) if matches!(cli.command, Some(commands::Command::Doctor(_))) => Settings::default(),

@@ -13,7 +13,7 @@ use crate::ui::{Ui, style};
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Check only these agents, separated by commas. It is a fault if one of them is not set up
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser(Agent::installable()))]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser(Agent::ALL.to_vec()))]
     agents: Vec<Agent>,
 }
 
@@ -33,8 +33,12 @@ fn print(ui: &Ui, checks: &[Check]) -> std::io::Result<()> {
     for group in checks.chunk_by(|one, next| one.subject == next.subject) {
         let subject = group[0].subject;
         out.spans(&[(style::HEADING, Agent::named(subject).map_or(subject, Agent::label))])?;
-        for Check { check, ok, detail, remedy, .. } in group {
-            let mark = if *ok { (style::DIM, "  ok     ") } else { (style::FAILURE, "  fault  ") };
+        for Check { check, ok, detail, remedy, is_note, .. } in group {
+            let mark = match (ok, is_note) {
+                (false, _) => (style::FAILURE, "  fault  "),
+                (true, true) => (style::ACCENT, "  note   "),
+                (true, false) => (style::DIM, "  ok     "),
+            };
             out.hanging(&[mark, (style::PLAIN, &format!("{check:10}  "))], style::PLAIN, &say(detail))?;
             if let Some(remedy) = remedy {
                 out.hanging(&[(style::ACCENT, &format!("{:21}fix: ", ""))], style::PLAIN, remedy)?;

@@ -79,6 +79,19 @@ impl Prompter for Context {
         is_possible().then(|| suggest(&say(&question))).transpose()
     }
 
+    fn choose(&self, question: Message, choices: &[&str]) -> Result<Option<usize>, AppError> {
+        let numbered: Vec<String> =
+            (1..).zip(choices).map(|(number, choice)| format!("{number} {choice}")).collect();
+        let question = format!("{} {}", say(&question), numbered.join(", "));
+        let Some(typed) = is_possible().then(|| answer(&question, "1")).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let is_chosen = |(number, choice): (usize, &&str)| {
+            typed == number.to_string() || choice.to_lowercase().starts_with(&typed)
+        };
+        Ok((1..).zip(choices).position(is_chosen))
+    }
+
     fn passphrase(&self, request: PassphraseRequest<'_>) -> Option<String> {
         unlock(&self.app.env, request)
     }

@@ -118,6 +118,7 @@ pub fn status(call: &ToolCall) -> Option<String> {
         (Outcome::Failed, None) => Some("failed".to_owned()),
         (Outcome::Interrupted, _) => Some("interrupted".to_owned()),
         (Outcome::Running, _) => Some("left running".to_owned()),
+        (Outcome::Unrecorded, _) => Some("result not recorded".to_owned()),
     }
 }
 

@@ -6,6 +6,7 @@
     reason = "the tests play the system and the agents"
 )]
 
+mod agent_homes;
 mod archive;
 mod arguments;
 mod brief;

@@ -102,10 +102,24 @@ fn body() -> impl Strategy<Value = Body> {
 
 /// What the agent would send, from one record of its file.
 fn replay(record: &Value, history: &mut History) {
-    let message = &record["message"];
+    let (message, data) = (&record["message"], &record["data"]);
     match (record["type"].as_str().unwrap_or_default(), message["role"].as_str()) {
         ("response_item", _) => history.push(&record["payload"]),
         ("custom_message", _) => history.push_content(true, &record["content"]),
+        ("user.message", _) => history.push_content(true, &data["content"]),
+        ("assistant.message", _) => {
+            let calls = items(&data["toolRequests"]);
+            if calls.is_empty() || data["content"] != "" {
+                history.push_content(false, &data["content"]);
+            }
+            history.0.extend(
+                calls.iter().map(|it| (false, call(&it["toolCallId"], &it["name"], &it["arguments"]))),
+            );
+        }
+        ("tool.execution_complete", _) => {
+            let text = data["error"].get("message").unwrap_or(&data["result"]["content"]);
+            history.0.push((true, result(&data["toolCallId"], text)));
+        }
         (_, Some("toolResult")) => {
             history.0.push((true, result(&message["toolCallId"], &message["content"][0]["text"])))
         }
@@ -187,7 +201,7 @@ proptest! {
     fn every_copy_obeys_the_api_rules_and_reads_back(
         bodies in collection::vec(body(), 0..25),
         budget in prop_oneof![1..1_000_usize, 1_000..20_000_usize, Just(100_000)],
-        agent in select(Agent::ALL),
+        agent in select(Vec::from_iter(Agent::writable())),
         version in select(vec!["1.19.5", "opencode v2.2.5"]),
     ) {
         let mut events = InMemory(bodies.into_iter().map(Into::into).collect());

@@ -8,11 +8,17 @@
 //!
 //! This crate is internal to baton and is not a public API.
 
+mod antigravity;
 mod claude;
+mod cline;
 mod codex;
+mod copilot;
+mod cursor;
 mod gemini;
 mod opencode;
 mod pi;
+mod qwen;
+mod vscode;
 
 mod error;
 mod formats;
@@ -54,13 +60,32 @@ struct AgentDef {
     messenger: Option<&'static dyn live::Messenger>,
 }
 
+impl AgentDef {
+    /// An agent with none of the optional capabilities.
+    const fn read_by(reader: &'static dyn read::Reader) -> Self {
+        Self { reader, launcher: None, writer: None, runner: None, installer: None, messenger: None }
+    }
+}
+
 impl Agent {
     /// Every agent that can be read.
-    pub const ALL: &[Self] = &[claude::AGENT, codex::AGENT, opencode::AGENT, gemini::AGENT, pi::AGENT];
+    pub const ALL: &[Self] = &[
+        claude::AGENT,
+        codex::AGENT,
+        opencode::AGENT,
+        gemini::AGENT,
+        pi::AGENT,
+        copilot::AGENT,
+        qwen::AGENT,
+        cursor::AGENT,
+        vscode::AGENT,
+        cline::AGENT,
+        antigravity::AGENT,
+    ];
 
     /// The agents that a session can be copied into.
     pub fn writable() -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(|agent| agent.0.writer.is_some())
+        Self::ALL.iter().copied().filter(|agent| agent.is_writable())
     }
 
     /// The agents that `setup` can add baton to.

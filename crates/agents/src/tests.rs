@@ -10,14 +10,7 @@ use crate::read::json::Json;
 use crate::read::{self, DecodedItem, Fold, Format, Log, Reader};
 use crate::{Agent, AgentDef, Discovery, Source};
 
-const AGENT: Agent = Agent(&AgentDef {
-    reader: &Notes,
-    launcher: None,
-    writer: None,
-    runner: None,
-    installer: None,
-    messenger: None,
-});
+const AGENT: Agent = Agent(&AgentDef::read_by(&Notes));
 
 struct Notes;
 

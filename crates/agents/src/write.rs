@@ -49,6 +49,10 @@ pub(crate) trait Writer: Sync {
 }
 
 impl Agent {
+    pub fn is_writable(self) -> bool {
+        self.0.writer.is_some()
+    }
+
     /// Fails if a session cannot be copied into this agent.
     pub fn check_writable(self) -> Result<(), Error> {
         self.writer().map(drop)
@@ -142,4 +146,10 @@ pub(crate) fn merge(object: &mut Value, fields: Value) {
     if let (Value::Object(object), Value::Object(fields)) = (object, fields) {
         object.extend(fields);
     }
+}
+
+/// A path as the name of a folder, with `-` for each UTF-16 unit that is not an ASCII letter or digit.
+pub(crate) fn dashed(path: &str) -> String {
+    let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    path.encode_utf16().map(plain).collect()
 }

@@ -55,7 +55,7 @@ impl App {
         match &self.caller {
             Caller::User => None,
             Caller::AgentTool(session) => Some(session.iter().cloned().collect()),
-            Caller::AgentShell(AgentShell { agent: Some(agent), sessions, .. }) if sessions.is_empty() => {
+            Caller::AgentShell(AgentShell { agent, sessions }) if sessions.is_empty() => {
                 let daemon = Client::if_running(&self.env).with_timeout(TIMEOUT);
                 Some(daemon.session_of(*agent, Process::ancestors()).ok().flatten().into_iter().collect())
             }
@@ -69,7 +69,7 @@ impl App {
         let agent = match &self.caller {
             Caller::User => return Ok(()),
             Caller::AgentShell(_) if self.settings.allow_in_agents() => return Ok(()),
-            Caller::AgentShell(shell) => shell.label,
+            Caller::AgentShell(shell) => shell.agent.label(),
             Caller::AgentTool(_) => "MCP",
         };
         Err(AppError::new(ErrorCode::Failed, message!("inside-agent", command = command, agent = agent))

@@ -17,6 +17,11 @@ pub trait Prompter {
         Ok(None)
     }
 
+    /// The index of one of `choices`, whose first is the likely one. `None` if nobody can be asked, or none is wanted.
+    fn choose(&self, _question: Message, _choices: &[&str]) -> Result<Option<usize>, AppError> {
+        Ok(None)
+    }
+
     /// The passphrase of a bundle or a key.
     fn passphrase(&self, _request: PassphraseRequest<'_>) -> Option<String> {
         None

@@ -10,4 +10,4 @@ pub mod whereabouts;
 pub use error::Error;
 pub use lineage::{Relatives, last_checkpoint};
 pub use prepare::Carried;
-pub use resume::{BundleContext, ResumeKind, ResumeOptions, Resumed, hand_off, resume};
+pub use resume::{BundleContext, ResumeKind, ResumeOptions, Resumed, hand_off, reopens, resume};

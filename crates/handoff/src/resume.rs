@@ -99,17 +99,37 @@ pub fn resume(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> Result
         ));
         return Ok(resumed);
     }
-    if own_agent == Some(target) && !options.must_copy {
-        let mut summary = source.read_summary()?;
-        let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.canonicalize().ok());
-        let cwd = directory(env, &summary.session, options)?;
-        if summary.has_conversation && summary.is_resumable && own.is_some_and(|own| own == Path::new(&cwd)) {
-            Task::of(env, source, &summary).place(&mut summary);
-            let id = Some(summary.session.id.clone());
-            return Ok(report(target, id, cwd, ResumeKind::Original, summary, options));
-        }
+    if own_agent == Some(target)
+        && let Some((mut summary, cwd)) = as_it_is(env, source, options)?
+    {
+        Task::of(env, source, &summary).place(&mut summary);
+        let id = Some(summary.session.id.clone());
+        return Ok(report(target, id, cwd, ResumeKind::Original, summary, options));
     }
     hand_off(env, source, target, options, None)
+}
+
+/// Whether [`resume`] would write nothing for the session's own agent.
+pub fn reopens(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> bool {
+    as_it_is(env, source, options).is_ok_and(|original| original.is_some())
+}
+
+/// The session and its directory, if its own agent can go on with it there.
+fn as_it_is(
+    env: &Env,
+    source: &Source,
+    options: &ResumeOptions<'_>,
+) -> Result<Option<(Summary, String)>, Error> {
+    let Some(agent) = source.agent().filter(|_| !options.must_copy && !source.is_other_accounts) else {
+        return Ok(None);
+    };
+    let summary = source.read_summary()?;
+    let cwd = directory(env, &summary.session, options)?;
+    let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.canonicalize().ok());
+    // An agent that recorded no directory, and that takes no copy, opens its session from any.
+    let is_there =
+        own.map_or(summary.session.cwd.is_none() && !agent.is_writable(), |own| own == Path::new(&cwd));
+    Ok((is_there && agent.reopens(env, &summary)).then_some((summary, cwd)))
 }
 
 pub fn hand_off(

@@ -90,8 +90,11 @@ impl ServerHandler for Handler {
     }
 
     async fn on_initialized(&self, context: rmcp::service::NotificationContext<RoleServer>) {
-        if let Some(channel) = self.tools.channel().filter(|_| self.channel.set(()).is_ok()) {
-            start_channel(Arc::clone(&self.tools), format!("notifications/{channel}"), context.peer);
+        let tools = Arc::clone(&self.tools);
+        match self.tools.channel() {
+            _ if self.channel.set(()).is_err() => {}
+            Some(channel) => start_channel(tools, format!("notifications/{channel}"), context.peer),
+            None => drop(std::thread::spawn(move || tools.forward_to_inbox())),
         }
     }
 
@@ -158,7 +161,7 @@ async fn elicit(peer: &Peer<RoleServer>, text: &str, question: &str) -> Option<b
 fn start_channel(tools: Arc<AgentTools>, method: String, peer: Peer<RoleServer>) {
     let runtime = tokio::runtime::Handle::current();
     std::thread::spawn(move || {
-        tools.forward_messages(&|message| {
+        tools.forward_messages(&|_, message| {
             let notification = CustomNotification::new(
                 &method,
                 serde_json::to_value(ChannelNotification::new(message)).ok(),

@@ -16,7 +16,7 @@ pub struct Env {
     home: PathBuf,
     cwd: PathBuf,
     /// The `roots` settings, each after its agent's name.
-    further_roots: Vec<(&'static str, PathBuf)>,
+    further_roots: Vec<(String, PathBuf)>,
 }
 
 impl Env {
@@ -47,7 +47,8 @@ impl Env {
 
     /// With the further folders of sessions that the settings name.
     pub fn with_roots_of(self, settings: &Settings) -> Self {
-        let further_roots = settings.roots().map(|(agent, root)| (agent, self.resolve(root))).collect();
+        let further_roots =
+            settings.roots().map(|(agent, root)| (agent.to_owned(), self.resolve(root))).collect();
         Self { further_roots, ..self }
     }
 

@@ -15,7 +15,7 @@ pub enum Error {
     #[error("unknown setting {key} in {origin}")]
     UnknownSetting { key: String, origin: Origin },
     #[error("{key} is {value} in {origin}, but must be {expected}")]
-    BadSetting { key: &'static str, value: String, origin: Origin, expected: String },
+    BadSetting { key: String, value: String, origin: Origin, expected: String },
     #[error("cannot use the database {}", path.display())]
     Database { path: PathBuf, source: rusqlite::Error },
     #[error("{} has format {found}, and this baton knows formats up to {known}", path.display())]

@@ -10,7 +10,23 @@ pub const OPENCODE_DB: &str = ".local/share/opencode/opencode.db";
 
 pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 
-/// Puts every agent's fixtures where that agent keeps its sessions in `home`.
+/// It is in everything that lies beside a session and is no part of it, such as a sign-in token.
+pub const BESIDE_SESSIONS: &str = "NeverLeavesItsStore";
+
+/// The agents that have a folder in `fixtures/homes`.
+pub fn homes() -> Vec<String> {
+    let folders = fs::read_dir(Path::new(FIXTURES).join("homes")).unwrap();
+    let mut names: Vec<String> = folders.map(|it| it.unwrap().file_name().into_string().unwrap()).collect();
+    names.sort();
+    names
+}
+
+/// Copies one of [`homes`] into `home`. A file `NAME.sql` becomes the database `NAME`.
+pub fn install_home(agent: &str, home: &Path) {
+    copy(&Path::new(FIXTURES).join("homes").join(agent), home);
+}
+
+/// Puts the sessions that most tests share where their agents keep them in `home`.
 pub fn install(home: &Path) {
     let fixtures = Path::new(FIXTURES);
     for (from, to) in [
@@ -39,6 +55,10 @@ fn copy(from: &Path, to: &Path) {
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
         if entry.path().is_dir() {
             copy(&entry.path(), &to.join(entry.file_name()));
+        } else if let Some(name) = entry.file_name().to_str().unwrap().strip_suffix(".sql") {
+            let statements = fs::read_to_string(entry.path()).unwrap();
+            let database = rusqlite::Connection::open(to.join(name)).unwrap();
+            database.execute_batch(&format!("PRAGMA synchronous = OFF; {statements}")).unwrap();
         } else {
             fs::write(to.join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
         }

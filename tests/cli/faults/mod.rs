@@ -138,7 +138,7 @@ fn archive() {
 #[ignore = "needs strace and namespaces"]
 fn index() {
     let env = with_sessions();
-    let hits = column(&env.json("search --regex Celsius")["hits"], "session/id");
+    let hits = column(&with_sessions().json("search Celsius")["hits"], "session/id");
     assert!(!hits.is_empty());
     survives(&env, "index", |env| {
         let mut files =

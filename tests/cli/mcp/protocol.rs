@@ -64,7 +64,7 @@ fn bad_input_is_refused_and_the_server_goes_on() {
         json!({ "nmae_contains": "x" }),
         json!({ "limit": 0 }),
         json!({ "limit": "5" }),
-        json!({ "agent_type": "cursor" }),
+        json!({ "agent_type": "notepad" }),
         json!({ "project_path": "kiln" }),
         json!({ "project_path": "/kiln".repeat(1_000) }),
         json!({ "limit": 101 }),

@@ -11,8 +11,7 @@ use crate::support::TestEnv;
 
 /// `program` is the agent's name in the folder that the script installs into. Returns baton's name for it.
 pub fn agent(env: &mut TestEnv, model: &MockModel, program: &'static str) -> &'static str {
-    let installed =
-        PathBuf::from(std::env::var_os("REAL_AGENTS").unwrap_or_else(|| panic!("run scripts/real-agents")));
+    let installed = installed();
     let (agent, bin) = (program.trim_end_matches(['1', '2']), env.home.join("bin"));
     if !bin.exists() {
         fs::create_dir(&bin).unwrap();
@@ -24,12 +23,18 @@ pub fn agent(env: &mut TestEnv, model: &MockModel, program: &'static str) -> &'s
     let configure = match agent {
         "claude" => claude,
         "codex" => codex,
+        "copilot" => copilot,
         "gemini" => gemini,
+        "qwen" => qwen,
         "opencode" => opencode,
         _ => pi,
     };
     configure(env, &model.url);
     agent
+}
+
+fn installed() -> PathBuf {
+    std::env::var_os("REAL_AGENTS").unwrap_or_else(|| panic!("run scripts/real-agents")).into()
 }
 
 fn set(env: &mut TestEnv, vars: &[(&'static str, &str)]) {
@@ -58,6 +63,40 @@ fn codex(env: &mut TestEnv, url: &str) {
         env.project.display()
     );
     env.write(".codex/config.toml", config);
+}
+
+fn copilot(env: &mut TestEnv, url: &str) {
+    // It unpacks 235 MB at its first start.
+    let cache = installed().join("../cache");
+    set(
+        env,
+        &[
+            ("COPILOT_OFFLINE", "true"),
+            ("COPILOT_AUTO_UPDATE", "false"),
+            ("COPILOT_CACHE_HOME", cache.to_str().unwrap()),
+        ],
+    );
+    set(env, &[("COPILOT_PROVIDER_BASE_URL", &format!("{url}/v1")), ("COPILOT_PROVIDER_API_KEY", "dummy")]);
+    set(env, &[("COPILOT_MODEL", "claude-sonnet-4.5")]);
+    env.write(".copilot/config.json", json!({ "trustedFolders": [env.project] }).to_string());
+}
+
+fn qwen(env: &mut TestEnv, url: &str) {
+    set(
+        env,
+        &[
+            ("OPENAI_BASE_URL", &format!("{url}/v1")),
+            ("OPENAI_API_KEY", "dummy"),
+            ("OPENAI_MODEL", "qwen3-vl-plus"),
+        ],
+    );
+    let settings = json!({
+        "security": { "auth": { "selectedType": "openai" } },
+        "privacy": { "usageStatisticsEnabled": false },
+        "general": { "enableAutoUpdate": false },
+        "memory": { "enableManagedAutoMemory": false, "enableManagedAutoDream": false, "enableAutoSkill": false },
+    });
+    env.write(".qwen/settings.json", settings.to_string());
 }
 
 fn gemini(env: &mut TestEnv, url: &str) {

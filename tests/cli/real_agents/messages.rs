@@ -110,3 +110,24 @@ fn gemini_is_told_at_its_next_prompt() {
         .open(&["gemini", "--model", "gemini-2.5-pro", "--yolo"], |window| window.shows("Type your message"));
     gemini.is_told("mcp_baton_set_session_name", || gemini.prompt("Any news"));
 }
+
+#[test]
+#[ignore = "needs the real agents"]
+fn copilot_is_told_at_its_next_prompt() {
+    let desk = Desk::with(&["copilot"]);
+    let copilot = desk.open(&["copilot", "--allow-all-tools"], |window| window.shows("open sidebar"));
+    copilot.is_told("baton-set_session_name", || copilot.prompt("Any news"));
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn qwen_is_woken_also_after_clear() {
+    let desk = Desk::with(&["qwen"]);
+    let mut qwen = desk.open(&["qwen", "--yolo"], |window| window.shows("Type your message"));
+    let cleared = || qwen.listed(|session| session["id"] != qwen.id && session["can_wake"] == true);
+    qwen.window.submit("/clear", || cleared().is_some());
+    qwen.id = cleared().unwrap()["id"].as_str().unwrap().to_owned();
+    qwen.prompt("A fresh start.");
+    qwen.finishes_turn(1);
+    qwen.is_told("mcp__baton__set_session_name", || ());
+}

@@ -24,6 +24,8 @@ pub enum Step {
     RateLimit(Option<u64>),
     /// A plan that is spent for this many seconds, in the words of Anthropic and of OpenAI.
     Spent(u64),
+    /// A balance that is spent, with a long wait before the next attempt. Unlike the others, it lasts.
+    OutOfQuota,
 }
 
 impl MockModel {
@@ -44,6 +46,7 @@ impl MockModel {
                 let response = match stream(request.url(), step.as_ref()) {
                     _ if let Some(Step::RateLimit(seconds)) = step => rate_limit(seconds),
                     _ if let Some(Step::Spent(seconds)) = step => spent(seconds),
+                    _ if let Some(Step::OutOfQuota) = step => out_of_quota(),
                     None => Response::from_string("{}").with_status_code(404),
                     Some(events) => {
                         requests.lock().unwrap().push(body);
@@ -106,6 +109,13 @@ fn rate_limit(seconds: Option<u64>) -> Response<std::io::Cursor<Vec<u8>>> {
     response
 }
 
+fn out_of_quota() -> Response<std::io::Cursor<Vec<u8>>> {
+    let body =
+        json!({ "error": { "code": "insufficient_quota", "message": "You exceeded your current quota." } });
+    let wait = Header::from_bytes("retry-after", "7200").unwrap();
+    Response::from_string(body.to_string()).with_status_code(429).with_header(wait)
+}
+
 fn spent(seconds: u64) -> Response<std::io::Cursor<Vec<u8>>> {
     let reset = (jiff::Timestamp::now().as_second().unsigned_abs() + seconds).to_string();
     let headers = [
@@ -126,7 +136,8 @@ fn spent(seconds: u64) -> Response<std::io::Cursor<Vec<u8>>> {
 
 fn next_step(script: &mut Vec<(String, Step)>, body: &Value) -> Option<Step> {
     let heard = is_turn(body).then(|| body.to_string())?;
-    Some(script.remove(script.iter().position(|(text, _)| heard.contains(text))?).1)
+    let index = script.iter().position(|(text, _)| heard.contains(text))?;
+    Some(if let Step::OutOfQuota = script[index].1 { Step::OutOfQuota } else { script.remove(index).1 })
 }
 
 /// The server-sent events that make a call, or else say [`REPLY`], in the API at `url`.

@@ -183,3 +183,20 @@ fn opencode_2() {
     Trial::new("opencode2")
         .check(&["run", "--standalone", "--session", "ID"], ["shell", "read", "edit", "shell", "subagent"]);
 }
+
+#[test]
+#[ignore = "needs the real agents"]
+fn copilot() {
+    Trial::new("copilot").check(&["--resume", "ID", "-p"], ["bash", "view", "edit", "bash", "task"]);
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn qwen() {
+    let trial = Trial::new("qwen");
+    trial.check(
+        &["--resume", "ID", "-p"],
+        ["run_shell_command", "read_file", "edit", "run_shell_command", "agent"],
+    );
+    assert!(trial.run_agent(&["sessions", "list"]).contains("Tame the ramp"));
+}

@@ -148,3 +148,15 @@ fn from_pi_to_opencode_2() {
 fn from_opencode_2_to_claude() {
     moves_on(["opencode2", "claude"], || Step::RateLimit(Some(LONG)));
 }
+
+#[test]
+#[ignore = "needs the real agents"]
+fn from_copilot_to_qwen() {
+    moves_on(["copilot", "qwen"], || Step::RateLimit(Some(LONG)));
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn from_qwen_to_copilot() {
+    moves_on(["qwen", "copilot"], || Step::OutOfQuota);
+}

@@ -96,6 +96,18 @@ fn opencode_2() {
     check("opencode2");
 }
 
+#[test]
+#[ignore = "needs the real agents"]
+fn copilot() {
+    check("copilot");
+}
+
+#[test]
+#[ignore = "needs the real agents"]
+fn qwen() {
+    check("qwen");
+}
+
 fn building(program: &'static str) -> Desk {
     let desk = Desk::with(&[program]);
     desk.env.json(&format!("setup --agents {} --store --yes", program.trim_end_matches(['1', '2'])));

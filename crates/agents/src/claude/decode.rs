@@ -5,7 +5,7 @@ use crate::Source;
 use crate::read::external_output::ExternalOutput;
 use crate::read::item::{content, element, stamped, texts};
 use crate::read::json::Json;
-use crate::read::{DecodedItem, request};
+use crate::read::{DecodedItem, request, unknown};
 
 const EXTERNAL_OUTPUT: ExternalOutput = ExternalOutput { base: "projects", folder: "tool-results" };
 const INTERRUPTION: &str = "[Request interrupted by user";
@@ -246,4 +246,15 @@ fn attachment(attachment: Json<'_>) -> Vec<DecodedItem> {
 
 fn image(block: Json<'_>) -> Option<Image> {
     block.get("source").image("media_type", "data")
+}
+
+pub(super) fn unknown_kinds(record: Json<'_>) -> Vec<String> {
+    const RECORDS: &str = "user assistant attachment system summary progress relocated ai-title custom-title \
+        agent-name agent-color agent-setting tag pr-link last-prompt mode permission-mode queue-operation tools-used \
+        call-started cost-state atis-latch worktree-state file-history-snapshot file-history-delta api-request \
+        api-request-shape api-request-blob api-request-route";
+    const BLOCKS: &str = "text image thinking redacted_thinking tool_use server_tool_use mcp_tool_use";
+    let blocks = record.get("message").get("content").items().map(|block| block.text("type"));
+    let blocks = blocks.filter(|kind| !kind.ends_with("tool_result") && record.has("uuid"));
+    [unknown([record.text("type")], RECORDS), unknown(blocks, BLOCKS)].concat()
 }

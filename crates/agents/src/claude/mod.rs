@@ -62,6 +62,10 @@ impl Format for Claude {
         decode::record(record, source)
     }
 
+    fn unknown_kinds(&self, record: Json<'_>) -> Vec<String> {
+        decode::unknown_kinds(record)
+    }
+
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
         tools::read(name, input)
     }
@@ -125,8 +129,7 @@ impl Reader for Claude {
         if files.is_empty() {
             files = instructions::all_of(dirs, &["AGENTS.md", ".claude/AGENTS.md"]);
         }
-        let rules = dirs.iter().flat_map(|dir| Discovery::default().list_deep(&dir.join(".claude/rules"), 2));
-        files.extend(rules.filter(|file| file.stem(".md").is_some()).map(|file| file.path));
+        files.extend(instructions::below(dirs, ".claude/rules", ".md"));
         files
     }
 }

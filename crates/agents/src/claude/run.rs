@@ -2,7 +2,6 @@
 
 use baton_os::process::Process;
 use baton_state::Env;
-use uuid::Uuid;
 
 use super::Claude;
 use super::live::with_registration;
@@ -22,9 +21,7 @@ const CHOOSE_A_SESSION: [&str; 6] = ["-c", "--continue", "-r", "--resume", "--se
 
 impl Runner for Claude {
     fn invocation(&self, env: &Env, start: &Start<'_>) -> Result<Invocation, Error> {
-        // A headless run can be over before its registration has been seen.
-        let is_new = start.is_headless && start.session.is_none() && !start.has_flag(&CHOOSE_A_SESSION);
-        let new_id = is_new.then(|| Uuid::new_v4().to_string());
+        let new_id = start.new_headless_id(&CHOOSE_A_SESSION);
         let mut before = Vec::from_iter(start.is_headless.then_some("--print"));
         before.extend(start.session.into_iter().flat_map(|id| ["--resume", id]));
         before.extend(new_id.iter().flat_map(|id| ["--session-id", id]));

@@ -8,7 +8,7 @@ use uuid::Uuid;
 
 use super::tools;
 use crate::tools::translate;
-use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, tagged};
+use crate::write::{Clock, TAG_IN_UUID, dashed, json_lines, merge, random_id, tagged};
 use crate::{Error, Written};
 
 const MAX_FOLDER_NAME: usize = 200;
@@ -127,8 +127,7 @@ fn blocks(content: &Content) -> Value {
 
 /// The CLI's own rule, which works on UTF-16 code units as JavaScript does.
 fn folder_name(cwd: &str) -> String {
-    let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    let name: String = cwd.encode_utf16().map(plain).collect();
+    let name = dashed(cwd);
     if name.len() <= MAX_FOLDER_NAME {
         return name;
     }

@@ -4,9 +4,9 @@ use baton_session::{Action, Image, NoticeKind, Outcome, ToolResult, frame};
 
 use super::tools::image;
 use super::{Codex, items, typed};
-use crate::read::DecodedItem;
 use crate::read::item::{content, element, stamped, texts};
 use crate::read::json::{Json, with_parsed};
+use crate::read::{DecodedItem, unknown};
 
 const STILL_RUNNING: &str = "Process running with session ID ";
 
@@ -182,4 +182,16 @@ fn take_header(text: &mut String) -> String {
     let end = opening.find(LAST_LINE).filter(|_| STARTS.iter().any(|start| text.starts_with(start)));
     let end = end.map_or(0, |at| text.ceil_char_boundary(at + LAST_LINE.len() + 1));
     text.drain(..end).as_str().to_owned()
+}
+
+pub(super) fn unknown_kinds(record: Json<'_>) -> Vec<String> {
+    const RECORDS: &str = "session_meta event_msg compacted turn_context world_state token_usage_record \
+        inter_agent_communication_metadata";
+    const ITEMS: &str = "message agent_message reasoning function_call function_call_output custom_tool_call \
+        custom_tool_call_output local_shell_call tool_search_call tool_search_output web_search_call \
+        image_generation_call additional_tools configuration_update compaction ghost_snapshot";
+    match unwrap(record) {
+        ("response_item", item) => unknown([item.text("type")], ITEMS),
+        (kind, _) => unknown([kind], RECORDS),
+    }
 }

@@ -73,6 +73,10 @@ impl Format for Codex {
         decode::record(record)
     }
 
+    fn unknown_kinds(&self, record: Json<'_>) -> Vec<String> {
+        decode::unknown_kinds(record)
+    }
+
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
         tools::read(name, input)
     }

@@ -66,8 +66,9 @@ struct Sniffer {
 impl Visitor for Sniffer {
     fn record(&mut self, _span: Span, record: Json<'_>) {
         self.seen += 1;
-        self.agent =
-            self.agent.or_else(|| Agent::ALL.iter().copied().find(|agent| agent.0.reader.recognises(record)));
+        // A newer format often borrows the fields of an older one, so it is asked first.
+        let owner = || Agent::ALL.iter().copied().rfind(|agent| agent.0.reader.recognises(record));
+        self.agent = self.agent.or_else(owner);
         self.is_log |= JsonLog.recognises(record);
         self.is_handoff_json |= ForeignHandoffJson.recognises(record);
     }

@@ -5,7 +5,7 @@ use crate::Source;
 use crate::read::external_output::ExternalOutput;
 use crate::read::item::{element, stamped, take_exit_code, texts};
 use crate::read::json::Json;
-use crate::read::{DecodedItem, request};
+use crate::read::{DecodedItem, request, unknown};
 
 const EXTERNAL_OUTPUT: ExternalOutput = ExternalOutput { base: "tmp", folder: "tool-outputs" };
 /// Goes before a prompt that the CLI would otherwise take for a command and never send.
@@ -225,4 +225,10 @@ fn shell_command(text: &str) -> Option<String> {
     let (command, rest) = rest.split_once("\n```")?;
     let output = rest.split_once("```")?.1.strip_suffix("```")?;
     Some(format!("$ {}\n{}", command.trim(), output.trim()))
+}
+
+pub(super) fn unknown_kinds(record: Json<'_>) -> Vec<String> {
+    let changes = record.fields().map(|(name, _)| name).filter(|name| name.starts_with('$'));
+    let kinds = messages(record).map(|message| message.text("type"));
+    unknown(changes.chain(kinds), "$set $patch $rewindTo user gemini info warning error")
 }

@@ -63,6 +63,10 @@ impl Format for Gemini {
         decode::record(record, source)
     }
 
+    fn unknown_kinds(&self, record: Json<'_>) -> Vec<String> {
+        decode::unknown_kinds(record)
+    }
+
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
         tools::read(name, input)
     }

@@ -63,7 +63,7 @@ fn tool_call(call: Call, result: &ToolResult, time: &str) -> Value {
         Outcome::Interrupted => ("cancelled", "error"),
         Outcome::Failed if has_exited => ("success", "output"),
         Outcome::Failed => ("error", "error"),
-        Outcome::Ok | Outcome::Running => ("success", "output"),
+        Outcome::Ok | Outcome::Running | Outcome::Unrecorded => ("success", "output"),
     };
     let mut shown = text.clone();
     clip_middle(&mut shown, SHOWN_BYTES);

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use baton_state::Env;
 
-use crate::{Agent, Error};
+use crate::{Agent, Error, Summary};
 
 /// The part of an agent's folder that knows its command line.
 pub(crate) trait Launcher: Sync {
@@ -21,13 +21,27 @@ pub(crate) trait Launcher: Sync {
 
     /// The arguments that give a session one turn with no terminal, on the prompt in the standard
     /// input. None of them changes what the agent is permitted to do.
-    fn headless_arguments(&self, env: &Env, id: &str) -> Result<Vec<String>, Error>;
+    fn headless_arguments(&self, _env: &Env, _id: &str) -> Result<Vec<String>, Error> {
+        Err(Error::Unsupported { label: self.program(), action: "run that agent with no terminal" })
+    }
+
+    /// False if the installed version no longer opens sessions like this one.
+    fn opens(&self, _env: &Env, _id: &str) -> bool {
+        true
+    }
 }
 
 impl Agent {
     /// Whether it has a program that baton can start.
     pub fn is_launchable(self) -> bool {
         self.0.launcher.is_some()
+    }
+
+    /// Whether its program can go on with a session that is still in its folder.
+    pub fn reopens(self, env: &Env, summary: &Summary) -> bool {
+        summary.has_conversation
+            && summary.is_resumable
+            && self.0.launcher.is_some_and(|launcher| launcher.opens(env, &summary.session.id))
     }
 
     /// Finds its program on `PATH`.

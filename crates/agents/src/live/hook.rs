@@ -1,10 +1,10 @@
-//! What an agent says to a hook, and what it takes as an answer. The three agents that have hooks
-//! agree on both shapes, and baton's plugins use the same.
+//! What an agent says to a hook, and what it takes as an answer. The agents that have hooks
+//! mostly agree on both shapes, and baton's plugins use the same.
 
 use std::path::PathBuf;
 
 use baton_state::Env;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Admission, Process, Running};
 use crate::Agent;
@@ -81,7 +81,8 @@ impl Agent {
         self.messenger().hooks()
     }
 
-    /// `None` for a subagent, for an event that is of no use, and for anything that is not a hook's input.
+    /// `None` for a subagent, for another agent that runs this one's hooks, for an event that is of no use, and
+    /// for anything that is not a hook's input.
     pub fn read_hook(self, input: Vec<u8>) -> Option<HookCall> {
         let from_plugin = if self.messenger().plugin().is_empty() { &[] } else { FROM_PLUGINS };
         with_parsed(input, |input| {
@@ -89,7 +90,9 @@ impl Agent {
                 spec.event == input.text("hook_event_name")
                     && spec.matcher.is_none_or(|error| error == input.text("error"))
             })?;
-            input.text("agent_id").is_empty().then_some(HookCall {
+            let is_anothers = Self::ALL.iter().any(|agent| agent.0.reader.is_behind_hook(input));
+            let is_wanted = input.text("agent_id").is_empty() && self.messenger().wants_hook(input);
+            (is_wanted && !is_anothers).then_some(HookCall {
                 agent: self,
                 event: spec.event,
                 phase: spec.phase,
@@ -121,14 +124,10 @@ impl HookCall {
         self.agent.messenger().folded(self.prompt.as_deref()?)
     }
 
-    /// Shows `notice` to the user, and gives `context` to the model.
-    pub fn answer(&self, notice: &str, mut context: String) -> Value {
-        if context.is_empty() {
-            return json!({ "systemMessage": notice });
-        }
+    /// The output that shows `notice` to the user, and gives `context` to the model.
+    pub fn answer(&self, notice: &str, mut context: String) -> String {
         self.agent.messenger().guard_context(&mut context);
-        let output = json!({ "hookEventName": self.event, "additionalContext": context });
-        json!({ "systemMessage": notice, "hookSpecificOutput": output })
+        self.agent.messenger().hook_answer(self.event, notice, &context)
     }
 
     /// Whether the agent is about to go on by itself, with nobody having asked it to.
@@ -146,8 +145,16 @@ impl HookCall {
     }
 
     /// Stops the turn before any request, and shows `reason` to the user.
-    pub fn block(&self, reason: &str) -> Value {
+    pub fn block(&self, reason: &str) -> String {
         let output = json!({ "hookEventName": self.event, "suppressOriginalPrompt": true });
-        json!({ "decision": "block", "reason": reason, "hookSpecificOutput": output })
+        json!({ "decision": "block", "reason": reason, "hookSpecificOutput": output }).to_string()
     }
+}
+
+pub(super) fn usual_answer(event: &str, notice: &str, context: &str) -> String {
+    let mut answer = json!({ "systemMessage": notice });
+    if !context.is_empty() {
+        answer["hookSpecificOutput"] = json!({ "hookEventName": event, "additionalContext": context });
+    }
+    answer.to_string()
 }

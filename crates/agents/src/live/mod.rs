@@ -14,6 +14,7 @@ pub(crate) use hook::HookSpec;
 pub(crate) use plugin::PluginFile;
 
 use crate::Agent;
+use crate::read::json::Json;
 
 /// A session that its agent itself says is open.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -122,6 +123,11 @@ impl Agent {
         self.messenger().push(env, session, push)
     }
 
+    /// Whether [`Self::push`] works only in an MCP server that the agent has started, and `env` is such a server's.
+    pub fn is_woken_by_server(self, env: &Env) -> bool {
+        self.messenger().is_woken_by_server(env)
+    }
+
     /// What the agent lets reach the session's model without asking its user. A hook or a tool is no way
     /// round that. A hook knows the `permission_mode` of the moment.
     pub fn admission(self, env: &Env, session: &Running, permission_mode: Option<&str>) -> Admission {
@@ -161,6 +167,10 @@ pub(crate) trait Messenger: Sync {
         Err(PushError::NotSent("its agent cannot be woken from outside".to_owned()))
     }
 
+    fn is_woken_by_server(&self, _env: &Env) -> bool {
+        false
+    }
+
     fn caller(&self, _env: &Env, _hints: &mut CallerHints<'_>) -> CallingSession {
         CallingSession::AsAnnounced
     }
@@ -173,6 +183,16 @@ pub(crate) trait Messenger: Sync {
     /// The hooks that its settings need.
     fn hooks(&self) -> &'static [HookSpec] {
         &[]
+    }
+
+    /// False where it calls a hook for something else than the hook's name says.
+    fn wants_hook(&self, _input: Json<'_>) -> bool {
+        true
+    }
+
+    /// `context` may be empty.
+    fn hook_answer(&self, event: &str, notice: &str, context: &str) -> String {
+        hook::usual_answer(event, notice, context)
     }
 
     fn admission(&self, _env: &Env, _session: &Running, _permission_mode: Option<&str>) -> Admission {

@@ -5,13 +5,9 @@ use baton_state::Env;
 
 use crate::Agent;
 
-/// Agents whose sessions baton does not read, with the variable that each sets.
-const OTHERS: [(&str, &str); 2] = [("Copilot CLI", "COPILOT_CLI"), ("Qwen Code", "QWEN_CODE")];
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct AgentShell {
-    pub label: &'static str,
-    pub agent: Option<Agent>,
+    pub agent: Agent,
     /// The sessions that the variables name. There are several if one agent has started another.
     pub sessions: Vec<SessionKey>,
 }
@@ -19,8 +15,8 @@ pub struct AgentShell {
 impl AgentShell {
     pub fn of(env: &Env) -> Option<Self> {
         let is_set = |name: &&str| env.var(name).is_some();
-        let agent = Agent::ALL.iter().copied().find(|agent| agent.0.reader.env_markers().iter().any(is_set));
-        let other = || OTHERS.iter().find(|(_, name)| is_set(name)).map(|(label, _)| *label);
+        let agent =
+            Agent::ALL.iter().copied().find(|agent| agent.0.reader.env_markers().iter().any(is_set))?;
         let session = |agent: &Agent| {
             let id = agent
                 .0
@@ -32,15 +28,11 @@ impl AgentShell {
             Some(SessionKey::new(agent.name(), id))
         };
         let sessions = Agent::ALL.iter().filter_map(session).collect();
-        Some(Self { label: agent.map(Agent::label).or_else(other)?, agent, sessions })
+        Some(Self { agent, sessions })
     }
 
     /// The variables that any agent is known by.
     pub fn variables() -> impl Iterator<Item = &'static str> {
-        Agent::ALL
-            .iter()
-            .flat_map(|agent| agent.0.reader.env_markers())
-            .copied()
-            .chain(OTHERS.map(|(_, name)| name))
+        Agent::ALL.iter().flat_map(|agent| agent.0.reader.env_markers()).copied()
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::OpenCode;
 use super::stored::{Message, Store};
-use crate::read::sqlite;
+use crate::read::sqlite::{self, bytes};
 use crate::{Error, Source};
 
 struct Layout {
@@ -159,12 +159,4 @@ impl Store for Session {
             Ok(message)
         })
     }
-}
-
-/// A column's text, which need not be valid UTF-8.
-fn bytes(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<u8>> {
-    Ok(match row.get_ref(column)? {
-        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes.to_vec(),
-        ValueRef::Null | ValueRef::Integer(_) | ValueRef::Real(_) => Vec::new(),
-    })
 }

@@ -7,7 +7,7 @@ use crate::Source;
 use crate::read::external_output::ExternalOutput;
 use crate::read::item::{content, stamped, take_exit_code};
 use crate::read::json::Json;
-use crate::read::{DecodedItem, request};
+use crate::read::{DecodedItem, request, unknown};
 
 /// Stands on the replies of a copy, whose real model does not travel.
 pub(super) const PLACEHOLDER: (&str, &str) = ("baton", "handoff");
@@ -227,4 +227,12 @@ fn files(files: Json<'_>) -> Vec<Image> {
 fn image(file: Json<'_>) -> Option<Image> {
     let from_url = Image::from_data_url(file.first_of(&["url", "uri"]).as_str().unwrap_or_default());
     from_url.filter(|image| image.media_type.starts_with("image/")).or_else(|| file.image("mime", "data"))
+}
+
+pub(super) fn unknown_kinds(record: Json<'_>) -> Vec<String> {
+    const KINDS: &str = "user assistant synthetic system shell compaction idle agent-switched model-switched \
+        location-switched text reasoning tool file subtask agent step-start step-finish patch snapshot retry";
+    let kinds = messages(record)
+        .flat_map(|message| message.parts.items().map(|part| part.text("type")).chain([message.kind]));
+    unknown(kinds, KINDS)
 }

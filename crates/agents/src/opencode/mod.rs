@@ -85,6 +85,10 @@ impl Format for OpenCode {
         decode::record(record, source)
     }
 
+    fn unknown_kinds(&self, record: Json<'_>) -> Vec<String> {
+        decode::unknown_kinds(record)
+    }
+
     fn read_tool(&self, name: &str, input: Json<'_>) -> Option<Action> {
         tools::read(name, input)
     }

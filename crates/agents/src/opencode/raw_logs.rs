@@ -1,6 +1,5 @@
 //! One session's share of a store, as lines that read like the store itself.
 
-use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use baton_session::Span;
@@ -18,43 +17,22 @@ pub(super) const DAMAGED: &str = "damaged";
 pub(super) fn of<S: Store + 'static>(store: S, path: &Path) -> Result<Vec<RawLog>, Error> {
     let (info, row) = (store.info()?, store.row()?.to_string());
     let header = [br#"{"messages":[],"info":"#, &info[..], br#","row":"#, row.as_bytes(), b"}"].concat();
-    let header = line(header, || Ok(Vec::new()))?;
-    let messages =
-        Messages { keys: store.keys()?.into_iter(), store: Stored(store), line: Cursor::default() };
-    let original = |name: &str, bytes| RawLog { name: name.to_owned(), path: path.to_owned(), bytes };
+    let (keys, mut store) = (store.keys()?, Stored(store));
+    let messages = keys.into_iter().map(move |offset| {
+        let mut fetch = |len| store.fetch(Span { offset, len, file: 0 });
+        as_json(fetch(0)?, || fetch(HAS_DAMAGE))
+    });
     Ok(vec![
-        original("session.jsonl", Box::new(Cursor::new(header))),
-        original("messages.jsonl", Box::new(messages)),
+        RawLog::of_records("session.jsonl", path, std::iter::once(as_json(header, || Ok(Vec::new())))),
+        RawLog::of_records("messages.jsonl", path, messages),
     ])
 }
 
-struct Messages<S> {
-    store: Stored<S>,
-    keys: std::vec::IntoIter<u64>,
-    line: Cursor<Vec<u8>>,
-}
-
-impl<S: Store> Read for Messages<S> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.line.position() == self.line.get_ref().len() as u64
-            && let Some(offset) = self.keys.next()
-        {
-            let mut fetch = |len| self.store.fetch(Span { offset, len, file: 0 });
-            let next = fetch(0).and_then(|record| line(record, || fetch(HAS_DAMAGE)));
-            self.line = Cursor::new(next.map_err(|error| io::Error::other(error.describe()))?);
-        }
-        self.line.read(buffer)
-    }
-}
-
-fn line(mut record: Vec<u8>, salvage: impl FnOnce() -> Result<Vec<u8>, Error>) -> Result<Vec<u8>, Error> {
+fn as_json(mut record: Vec<u8>, salvage: impl FnOnce() -> Result<Vec<u8>, Error>) -> Result<Vec<u8>, Error> {
     if with_parsed(&record, |_| ()).is_none() {
         let mut rest = with_parsed(salvage()?, |rest| rest.to_value()).unwrap_or_else(|| json!({}));
         rest[DAMAGED] = Value::from(String::from_utf8_lossy(&record));
         record = rest.to_string().into_bytes();
     }
-    // In valid JSON a raw line break is only ever spacing.
-    record.iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
-    record.push(b'\n');
     Ok(record)
 }

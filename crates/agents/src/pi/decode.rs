@@ -4,7 +4,7 @@ use super::result::tool_result;
 use super::{Pi, scripts};
 use crate::read::item::{content, stamped, texts};
 use crate::read::json::Json;
-use crate::read::{DecodedItem, request};
+use crate::read::{DecodedItem, request, unknown};
 
 /// Of the messages that baton writes.
 pub(super) const CUSTOM_TYPE: &str = "baton";
@@ -100,4 +100,13 @@ fn assistant(message: Json<'_>) -> Vec<DecodedItem> {
 
 fn image(block: Json<'_>) -> Option<Image> {
     block.image("mimeType", "data")
+}
+
+pub(super) fn unknown_kinds(record: Json<'_>) -> Vec<String> {
+    const KINDS: &str = "session session_info message custom custom_message label model_change \
+        thinking_level_change compaction branch_summary context_edit user assistant system toolResult \
+        bashExecution hookMessage text image thinking toolCall";
+    let message = record.get("message");
+    let blocks = message.get("content").items().map(|block| block.text("type"));
+    unknown([record.text("type"), message.text("role")].into_iter().chain(blocks), KINDS)
 }

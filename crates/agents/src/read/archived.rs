@@ -1,7 +1,7 @@
 //! Taking a session's own records out of its agent's store, and reading them from elsewhere.
 //! How they are stored there is not known here.
 
-use std::io::Read;
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -40,6 +40,36 @@ impl RawLog {
         let stream = Input::open(path).and_then(Input::into_stream).map_err(Error::read(path))?;
         let name = path.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(".zst").to_owned();
         Ok(Self { name, path: path.to_owned(), bytes: Box::new(stream.take(limit.unwrap_or(u64::MAX))) })
+    }
+
+    /// A line for each record, which is fetched only when the reading reaches it.
+    pub(crate) fn of_records(
+        name: &str,
+        path: &Path,
+        records: impl Iterator<Item = Result<Vec<u8>, Error>> + 'static,
+    ) -> Self {
+        let bytes = Box::new(RecordLines { records, line: Cursor::default() });
+        Self { name: name.to_owned(), path: path.to_owned(), bytes }
+    }
+}
+
+struct RecordLines<I> {
+    records: I,
+    line: Cursor<Vec<u8>>,
+}
+
+impl<I: Iterator<Item = Result<Vec<u8>, Error>>> Read for RecordLines<I> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.line.position() == self.line.get_ref().len() as u64
+            && let Some(record) = self.records.next()
+        {
+            let mut line = record.map_err(|error| io::Error::other(error.describe()))?;
+            // In valid JSON a raw line break is only ever spacing.
+            line.iter_mut().filter(|byte| matches!(byte, b'\n' | b'\r')).for_each(|byte| *byte = b' ');
+            line.push(b'\n');
+            self.line = Cursor::new(line);
+        }
+        self.line.read(buffer)
     }
 }
 
@@ -94,7 +124,7 @@ impl Source {
                 summary.warnings.insert(0, damage);
                 Ok(Some(summary))
             }
-            (Some(damage), _) => Err(Error::read(self.path())(std::io::Error::other(damage))),
+            (Some(damage), _) => Err(Error::read(self.path())(io::Error::other(damage))),
         }
     }
 }

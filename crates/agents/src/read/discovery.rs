@@ -52,7 +52,7 @@ impl Discovery {
     pub(crate) fn list(&mut self, dir: &Path) -> Vec<Node> {
         let (mut nodes, Self { dir_cache, warnings, .. }) = (Vec::new(), self);
         let mut warn = |path: PathBuf, error: io::Error| {
-            if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+            if !is_absence(&error) {
                 warnings.push(Error::read(path)(error).describe());
             }
         };
@@ -89,6 +89,19 @@ impl Discovery {
         }
     }
 
+    /// The file at `path`, if there is one. It costs less than listing its folder.
+    pub(crate) fn file(&mut self, path: PathBuf) -> Option<Node> {
+        match path.metadata() {
+            Ok(found) if found.is_file() => {
+                let name = path.file_name()?.to_str()?.to_owned();
+                return Some(Node { name, path, stat: Stat::of(&found), is_dir: false });
+            }
+            Err(error) if !is_absence(&error) => self.warn(&Error::read(path)(error)),
+            Ok(_) | Err(_) => {}
+        }
+        None
+    }
+
     pub(crate) fn warn(&mut self, error: &Error) {
         self.warnings.push(error.describe());
     }
@@ -118,4 +131,8 @@ impl Discovery {
         let mut keep = keep.into_iter();
         self.sources.retain(|_| keep.next() == Some(true));
     }
+}
+
+fn is_absence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }

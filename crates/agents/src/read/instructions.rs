@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use baton_state::Env;
 
-use crate::Agent;
 use crate::read::side_file;
+use crate::{Agent, Discovery};
 
 const MAX_NAMED: usize = 12;
 
@@ -44,4 +44,10 @@ pub(crate) fn all_of(dirs: &[&Path], names: &[&str]) -> Vec<PathBuf> {
 /// In each of `dirs`, the first of `names` that is there.
 pub(crate) fn first_of(dirs: &[&Path], names: &[&str]) -> Vec<PathBuf> {
     dirs.iter().filter_map(|dir| all_of(&[dir], names).into_iter().next()).collect()
+}
+
+/// The files with this `ending` in the `folder` of any of `dirs`, and up to two folders further down.
+pub(crate) fn below(dirs: &[&Path], folder: &str, ending: &str) -> Vec<PathBuf> {
+    let files = dirs.iter().flat_map(|dir| Discovery::default().list_deep(&dir.join(folder), 2));
+    files.filter(|file| file.stem(ending).is_some()).map(|file| file.path).collect()
 }

@@ -67,6 +67,10 @@ impl DecodedItem {
         Self { value, call: Some(hash(id)), at: None, message: 0, place: EventLocation::default() }
     }
 
+    pub fn prompt(text: &str, images: Vec<Image>) -> Vec<Self> {
+        Self::user_side(&[text.trim()], images, None)
+    }
+
     pub fn reply(text: &str) -> Option<Self> {
         (!text.trim().is_empty()).then(|| Body::reply(text).into())
     }
@@ -172,10 +176,12 @@ fn action(own: &dyn Format, name: &str, input: Json<'_>) -> Action {
     own.read_tool(name, input).or_else(foreign).unwrap_or(Action::Other)
 }
 
-/// A target without such a state stores baton's stand-in as an error.
+/// A target without such a state stores baton's stand-in as an error, or as output.
 fn recognise_stand_in(mut result: ToolResult) -> ToolResult {
     if result.content.text.starts_with(frame::INTERRUPTED) {
         result.outcome = Outcome::Interrupted;
+    } else if result.content.text.trim_end() == frame::NOT_RECORDED {
+        result = ToolResult::unrecorded();
     }
     result
 }
@@ -205,6 +211,17 @@ pub(crate) fn texts(blocks: Json<'_>) -> Vec<&str> {
 /// What the first `<tag>` element in `text` holds.
 pub(crate) fn element<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0)
+}
+
+/// The same up to the last closing tag, for an element whose text may hold such tags itself.
+pub(crate) fn outer_element<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{tag}>"))?.1.rsplit_once(&format!("</{tag}>"))?.0)
+}
+
+/// The number after the first `phrase` in `text`.
+pub(crate) fn number_after(text: &str, phrase: &str) -> Option<i64> {
+    let rest = text.split_once(phrase)?.1.trim_start_matches([':', ' ']);
+    rest.split(|c: char| !c.is_ascii_digit() && c != '-').next()?.parse().ok()
 }
 
 /// Takes a last line like `Exited with code 1` off `text`, and returns the code.

@@ -8,6 +8,7 @@ mod archived;
 mod calls;
 mod dir_cache;
 mod discovery;
+pub(crate) mod editors;
 pub(crate) mod external_output;
 mod files;
 pub(crate) mod header;
@@ -24,6 +25,7 @@ mod reader;
 mod reading;
 pub(crate) mod request;
 mod rewrites;
+pub(crate) mod rows;
 mod secrets;
 pub(crate) mod side_file;
 mod source;
@@ -32,6 +34,7 @@ mod storage;
 mod summary;
 mod transcript;
 pub(crate) mod tree;
+mod unknown;
 
 use aho_corasick::AhoCorasick;
 use baton_session::{Action, CARRIED_STATE_LABEL, Span};
@@ -52,13 +55,16 @@ pub use log::Quota;
 pub use privacy::Privacy;
 pub(crate) use reader::Reader;
 pub use reading::Reading;
+pub(crate) use source::FilesById;
 pub use source::Source;
 pub use storage::{ArchivedLog, ArchivedSession};
 pub use summary::Summary;
 pub use transcript::{Loader, Transcript};
+pub(crate) use unknown::unknown;
 
 use crate::Error;
 use json::Json;
+use rows::{RowRecords, Rows};
 
 /// Whose format it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,13 +85,29 @@ pub(crate) trait Format: Sync {
     /// Whether this record shows that a file is in this format.
     fn recognises(&self, record: Json<'_>) -> bool;
 
+    /// The records of a session that are not simply those in its files.
+    fn rows(&self, _source: &Source) -> Result<Option<Box<dyn Rows>>, Error> {
+        Ok(None)
+    }
+
     fn records(&self, source: &Source) -> Result<Box<dyn Records>, Error> {
-        Ok(Box::new(Files::new(source.files.iter().map(|path| (path.clone(), None)))))
+        Ok(match self.rows(source)? {
+            Some(rows) => Box::new(RowRecords::new(rows, source.path())),
+            None => Box::new(Files::new(source.files.iter().map(|path| (path.clone(), None)))),
+        })
     }
 
     /// All that [`Self::records`] reads, in a form that reads the same from plain files.
     fn raw_logs(&self, source: &Source) -> Result<Vec<RawLog>, Error> {
-        source.files.iter().map(|path| RawLog::file(path, None)).collect()
+        match self.rows(source)? {
+            Some(rows) => Ok(vec![RowRecords::new(rows, source.path()).into_raw_log()]),
+            None => source.files.iter().map(|path| RawLog::file(path, None)).collect(),
+        }
+    }
+
+    /// The kinds of record, or of part, in this record that are neither read nor known to be of no use.
+    fn unknown_kinds(&self, _record: Json<'_>) -> Vec<String> {
+        Vec::new()
     }
 
     /// What a record says, whatever came before it. The same record always gives the same items.

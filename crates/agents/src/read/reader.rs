@@ -7,6 +7,7 @@ use baton_session::ToolCall;
 use baton_state::Env;
 use jiff::SignedDuration;
 
+use super::json::Json;
 use super::{DirCache, Discovery, Format, Source};
 use crate::Agent;
 
@@ -37,6 +38,11 @@ pub(crate) trait Reader: Format {
     /// Variables that it sets for the commands that it runs, and that a user has no reason to set.
     fn env_markers(&self) -> &'static [&'static str] {
         &[]
+    }
+
+    /// Whether it sent this input to a hook that was set up for another agent.
+    fn is_behind_hook(&self, _input: Json<'_>) -> bool {
+        false
     }
 
     /// The MCP servers that a call used, by its naming. A handoff brings other agents' calls along,
@@ -83,6 +89,11 @@ impl Agent {
         found.sources.retain(|source| !known.contains(source.key.as_str()));
         sources.extend(found.sources.drain(..).map(|source| Source { is_other_accounts: true, ..source }));
         found.sources = sources;
+    }
+
+    /// Whether a `roots` setting can name further folders of its sessions.
+    pub fn has_roots(self) -> bool {
+        self.0.reader.root_variable().is_some()
     }
 
     /// How long after its last change the agent deletes a session, if it does.

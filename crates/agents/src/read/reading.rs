@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::json::Json;
 use super::log::{Log, LogState};
 use super::rewrites::Rewrites;
+use super::unknown::UnknownKinds;
 use super::{Fold, Interest, Landmarks, Mark, ModelCalls, Save, Source, Summary, Visitor};
 use crate::Error;
 
@@ -85,9 +86,14 @@ impl Source {
 
         let Cursor { marks, log, rewrites } = &mut cursor;
         let mut filtered = |change| if in_place { rewrites.pass(change, sink) } else { sink(change) };
-        let mut folding = Folding { log: Log::new(self, log, &mut filtered), fold: &mut *fold, landmarks };
+        let unknown_kinds = UnknownKinds::worth_a_warning(self);
+        let mut folding =
+            Folding { log: Log::new(self, log, &mut filtered), fold: &mut *fold, landmarks, unknown_kinds };
         records.scan(marks, &mut folding)?;
         folding.fold.settle(&mut folding.log);
+        if let Some(warning) = folding.unknown_kinds.and_then(UnknownKinds::warning) {
+            folding.log.warn(warning, true);
+        }
         if folding.log.has_skipped_too_much() {
             return self.scan(None, None, &mut |_| {});
         }
@@ -105,13 +111,17 @@ struct Folding<'a> {
     fold: &'a mut dyn Fold,
     /// Set if only the summary is wanted.
     landmarks: Option<&'static Landmarks>,
+    unknown_kinds: Option<UnknownKinds<'a>>,
 }
 
 impl Visitor for Folding<'_> {
     fn record(&mut self, span: Span, record: Json<'_>) {
         let source = self.log.source;
-        self.log.begin_record(span, || source.format.recognises(record));
         let mut items = source.format.decode(record, source);
+        // A session that its agent's folder has named needs no proof of its format.
+        let is_plainly_own = source.id.is_some() && !items.is_empty();
+        self.log.begin_record(span, || is_plainly_own || source.format.recognises(record));
+        self.unknown_kinds.iter_mut().for_each(|kinds| kinds.record(span, record));
         (0..).zip(&mut items).for_each(|(index, item)| item.place = EventLocation { span, piece: index });
         self.fold.record(record, items, &mut self.log);
     }

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use rusqlite::Connection;
+use rusqlite::types::ValueRef;
+use rusqlite::{Connection, Row};
 
 use crate::Error;
 
@@ -27,4 +28,12 @@ pub(crate) fn read<T>(
 
 pub(crate) fn error(path: &Path) -> impl FnOnce(rusqlite::Error) -> Error {
     |source| Error::Database { path: path.to_owned(), source }
+}
+
+/// A column's text, which need not be valid UTF-8.
+pub(crate) fn bytes(row: &Row<'_>, column: usize) -> rusqlite::Result<Vec<u8>> {
+    Ok(match row.get_ref(column)? {
+        ValueRef::Text(bytes) | ValueRef::Blob(bytes) => bytes.to_vec(),
+        ValueRef::Null | ValueRef::Integer(_) | ValueRef::Real(_) => Vec::new(),
+    })
 }

@@ -1,6 +1,7 @@
 //! Starting an agent for `baton run`, in a way that lets baton follow that one process. No setting is changed.
 
 mod flags;
+mod open_sessions;
 mod reports;
 
 use std::ffi::OsString;
@@ -11,6 +12,7 @@ use baton_session::Limit;
 use baton_state::Env;
 
 pub(crate) use flags::Flags;
+pub(crate) use open_sessions::OpenSessions;
 pub(crate) use reports::{GrowingFile, PluginReports};
 
 use crate::{Agent, Error};
@@ -99,6 +101,13 @@ impl Start<'_> {
 
     pub(crate) fn has_flag(&self, names: &[&str]) -> bool {
         self.arguments.iter().any(|word| names.contains(&flags::name_of(word)))
+    }
+
+    /// An id for a headless run that starts a new session, since such a run can be over before it has been seen.
+    /// `choosing` are the flags that name a session.
+    pub(crate) fn new_headless_id(&self, choosing: &[&str]) -> Option<String> {
+        let is_new = self.is_headless && self.session.is_none() && !self.has_flag(choosing);
+        is_new.then(|| uuid::Uuid::new_v4().to_string())
     }
 
     /// `before`, the user's arguments, and `after`.

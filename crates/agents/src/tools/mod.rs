@@ -28,8 +28,18 @@ pub(crate) fn read(input: Json<'_>, path: &str) -> Option<Action> {
     })
 }
 
+/// Both lines are included, and count from 1.
+pub(crate) fn read_range(path: String, first_line: Option<u64>, last_line: Option<u64>) -> Action {
+    let lines = last_line.map(|last| last.saturating_sub(first_line.unwrap_or(1).saturating_sub(1)));
+    Action::Read { path, first_line, lines }
+}
+
 pub(crate) fn write(input: Json<'_>, path: &str) -> Option<Action> {
-    Some(Action::Write { path: input.string(path)?, content: input.text("content").to_owned() })
+    write_as(input, path, "content")
+}
+
+pub(crate) fn write_as(input: Json<'_>, path: &str, content: &str) -> Option<Action> {
+    Some(Action::Write { path: input.string(path)?, content: input.text(content).to_owned() })
 }
 
 /// One replacement or, under `edits`, several. `keys` name the old text, the new, and the flag for all.
@@ -52,13 +62,20 @@ pub(crate) fn search(
     path: &[&str],
     include: &[&str],
 ) -> Option<Action> {
+    search_as(input, target, &["pattern"], path, include)
+}
+
+/// Each list has the keys under which that argument may be.
+pub(crate) fn search_as(
+    input: Json<'_>,
+    target: SearchTarget,
+    pattern: &[&str],
+    path: &[&str],
+    include: &[&str],
+) -> Option<Action> {
     let field = |keys| input.first_of(keys).as_str().map(str::to_owned);
-    Some(Action::Search {
-        target,
-        pattern: input.string("pattern")?,
-        path: field(path),
-        include: field(include),
-    })
+    let pattern = field(pattern).filter(|pattern| !pattern.is_empty())?;
+    Some(Action::Search { target, pattern, path: field(path), include: field(include) })
 }
 
 pub(crate) fn plan(items: Json<'_>, text: &str) -> Option<Action> {

@@ -7,6 +7,7 @@ mod formats;
 mod frames;
 mod generic;
 mod handoff_json;
+mod homes;
 mod identity;
 mod incremental;
 mod limits;

@@ -1,7 +1,8 @@
 //! The search index keeps what a reader gave until that reader's version is raised.
 
 use std::fs::File;
-use std::time::{Duration, UNIX_EPOCH};
+use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use baton_agents::{Agent, Source};
 use baton_session::Change;
@@ -18,18 +19,32 @@ const RECORDED: &[(&str, u32, u64)] = &[
     ("opencode", 2, 0xe684fdba5150d9e6),
     ("gemini", 2, 0x12018e2f86e520f1),
     ("pi", 2, 0x4773032985507df5),
+    ("copilot", 1, 0x920c2db8798afe3d),
+    ("qwen", 1, 0xf891ff3d902c9def),
+    ("cursor", 1, 0x01718822449239d8),
+    ("vscode", 1, 0xfa9171ba06442e71),
+    ("cline", 1, 0x82dcbf73a8122367),
+    ("antigravity", 1, 0x7dd7ae6909be3f99),
 ];
 
 #[test]
 fn a_reader_whose_output_changes_gets_a_new_version() {
     let home = Home::new();
+    baton_testkit::homes().iter().for_each(|agent| baton_testkit::install_home(agent, home.0.path()));
     // A session with no times of its own takes that of its file.
     let june_2026 = UNIX_EPOCH + Duration::from_secs(1_780_300_000);
-    for source in home.sources() {
-        File::open(source.path()).unwrap().set_modified(june_2026).unwrap();
-    }
+    set_times(home.0.path(), june_2026);
     let faults: Vec<String> = Agent::ALL.iter().filter_map(|agent| fault(&home, *agent)).collect();
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+fn set_times(dir: &Path, time: SystemTime) {
+    for path in dir.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        File::open(&path).unwrap().set_modified(time).unwrap();
+        if path.is_dir() {
+            set_times(&path, time);
+        }
+    }
 }
 
 fn fault(home: &Home, agent: Agent) -> Option<String> {

@@ -11,6 +11,7 @@ impl From<Error> for AppError {
                 Some((above, own)) => {
                     format!("a line below [{above}] is in that table; put it below [{own}]")
                 }
+                None if let Some(keys) = agent_keys_beside(&key) => format!("there are {keys}"),
                 None => format!("the settings are {}", Settings::keys().collect::<Vec<_>>().join(", ")),
             }),
             Error::BadSetting { origin: Origin::Flag(_), .. } => Self { code: ErrorCode::Usage, ..failed },
@@ -31,4 +32,11 @@ impl From<baton_os::FileError> for AppError {
 fn misplaced(key: &str) -> Option<(&str, &str)> {
     let is_table = |name: &str| Settings::keys().any(|known| known.split('.').next() == Some(name));
     key.split_once('.').filter(|(above, own)| is_table(above) && is_table(own))
+}
+
+/// The keys of the same table, if that has one for each agent.
+fn agent_keys_beside(key: &str) -> Option<String> {
+    let mut keys = crate::setup::agent_keys();
+    keys.retain(|known| known.split('.').next() == key.split('.').next());
+    (!keys.is_empty()).then(|| keys.join(", "))
 }

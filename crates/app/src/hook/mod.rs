@@ -14,7 +14,6 @@ use baton_live::Client;
 use baton_live::protocol::{Announcement, FetchedMessages, Message, Scope};
 use baton_session::{SessionKey, frame};
 use baton_state::Env;
-use serde_json::Value;
 
 use crate::AppError;
 use crate::live::{announcement, notice, own_program};
@@ -30,7 +29,7 @@ pub fn answer(
     env: &Env,
     agent: Agent,
     call: &HookCall,
-    reply: impl Fn(&Value) -> Result<(), AppError>,
+    reply: impl Fn(&str) -> Result<(), AppError>,
 ) -> Result<(), AppError> {
     let session = SessionKey { agent: agent.name().to_owned(), id: call.session.clone() };
     if let Some(reason) = call.is_automatic().then(|| task::reason_to_stop(env, &session)).flatten() {
@@ -42,7 +41,7 @@ pub fn answer(
     let exchanged = exchange(env, agent, call, &session, |fetched| {
         let answer = answer_with(call, advice.as_deref(), fetched);
         has_replied = answer.is_some();
-        answer.iter().try_for_each(&reply)
+        answer.as_deref().map_or(Ok(()), &reply)
     });
     // The advice is given even if the daemon failed, or was not asked.
     if let Some(advice) = advice.filter(|_| !has_replied) {
@@ -92,7 +91,7 @@ fn answer_with(
     call: &HookCall,
     advice: Option<&str>,
     FetchedMessages { messages, remaining }: &FetchedMessages,
-) -> Option<Value> {
+) -> Option<String> {
     let mut notices = Vec::from_iter(call.folded().map(notice::of_text));
     notices.extend(messages.iter().map(notice::of_message));
     if *remaining > 0 {

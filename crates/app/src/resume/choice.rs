@@ -1,12 +1,12 @@
-//! Whether a picked session can be resumed, asked while the user can still choose again.
+//! Whether a session can be resumed in an agent, asked while the user can still choose another.
 
 use std::path::{Path, PathBuf};
 
-use baton_agents::{Agent, Error};
+use baton_agents::{Agent, Error, Source};
 
 use super::request::{ResumeFrom, ResumeRequest};
-use crate::App;
 use crate::sessions::{NativeSession, TaskRow};
+use crate::{App, AppError, Prompter, usage};
 
 #[derive(Clone, Debug)]
 pub struct ResumeChoice {
@@ -48,10 +48,13 @@ impl App {
         let (source, session) =
             baton_history::top_level(&self.env, row.source.source().clone(), row.session.clone());
         let source = NativeSession::new(source).unwrap_or_else(|| row.source.clone());
-        if let Some(problem) = self.why_not_launchable(target.unwrap_or(source.agent())) {
+        let (agent, choice) = (target.unwrap_or(source.agent()), ResumeChoice { source, target, cwd: None });
+        if !agent.is_writable() && !self.can_reopen(choice.source.source(), &choice.clone().into_request()) {
+            return ChoiceCheck::NoAgent(format!("{}. Choose another agent.", cannot_reopen(agent)));
+        }
+        if let Some(problem) = self.why_not_launchable(agent) {
             return ChoiceCheck::NoAgent(problem);
         }
-        let choice = ResumeChoice { source, target, cwd: None };
         let Some(directory) = session.cwd.filter(|cwd| !self.env.resolve(Path::new(cwd)).is_dir()) else {
             return ChoiceCheck::Ready(choice);
         };
@@ -61,10 +64,29 @@ impl App {
         }
     }
 
+    /// Whether the session's own agent can go on with it as it is.
+    pub(super) fn can_reopen(&self, source: &Source, request: &ResumeRequest) -> bool {
+        let is_installed = source.agent().is_some_and(|agent| agent.program(&self.env).is_ok());
+        (is_installed || !request.will_launch)
+            && baton_handoff::reopens(&self.env, source, &request.options(&self.settings))
+    }
+
+    /// For a session of `own`, which baton cannot write. The agents that have room come first.
+    pub(super) fn ask_for_target(&self, own: Agent, prompter: &dyn Prompter) -> Result<Agent, AppError> {
+        let mut agents: Vec<Agent> =
+            Agent::writable().filter(|agent| agent.program(&self.env).is_ok()).collect();
+        agents.sort_by_cached_key(|agent| usage::current_limit(&self.env, *agent).is_some());
+        let (problem, labels) =
+            (cannot_reopen(own), Vec::from_iter(agents.iter().map(|agent| agent.label())));
+        let ask = || prompter.choose(format!("{problem}. Go on in which agent?").into(), &labels);
+        let chosen = (!agents.is_empty()).then(ask).transpose()?.flatten();
+        chosen.map(|index| agents[index]).ok_or_else(|| {
+            let names = Vec::from_iter(Agent::writable().map(Agent::name)).join(", ");
+            AppError::usage(problem).hint(format!("choose an agent to go on in with --in AGENT: {names}"))
+        })
+    }
+
     fn why_not_launchable(&self, agent: Agent) -> Option<String> {
-        if !Agent::writable().any(|each| each == agent) {
-            return Some(format!("baton cannot start {}. Choose another agent.", agent.label()));
-        }
         Some(match agent.program(&self.env).err()? {
             Error::NotInstalled { label, install_command, .. } => {
                 format!("{label} is not installed. To get it:\n{install_command}")
@@ -72,4 +94,8 @@ impl App {
             error => baton_state::describe(&error),
         })
     }
+}
+
+fn cannot_reopen(agent: Agent) -> String {
+    format!("baton cannot reopen this session in {}", agent.label())
 }

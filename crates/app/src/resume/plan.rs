@@ -78,10 +78,19 @@ impl App {
                 ));
             }
             Work::Local(source) => {
+                let own = source.agent().filter(|own| request.target.is_none() && !own.is_writable());
+                if let Some(own) = own.filter(|_| !self.can_reopen(source, &request)) {
+                    request.target = Some(self.ask_for_target(own, prompter)?);
+                }
                 let target = self.target(&request, source.agent(), source.path())?;
                 (self.mind_limit(target, &mut request, &mut hints, prompter)?, false)
             }
             Work::Incoming(incoming) => {
+                if let Some(own) =
+                    incoming.agent().filter(|own| request.target.is_none() && !own.is_writable())
+                {
+                    request.target = Some(self.ask_for_target(own, prompter)?);
+                }
                 let target = self.target(&request, incoming.agent(), Path::new(&incoming.session().path))?;
                 (target, incoming.apply(&self.env, request.bundle.apply.as_ref(), true)?.is_some())
             }
@@ -201,13 +210,6 @@ impl App {
     fn target(&self, request: &ResumeRequest, own: Option<Agent>, path: &Path) -> Result<Agent, AppError> {
         let no_agent = || baton_handoff::Error::NoAgent { path: path.display().to_string() };
         let target = request.target.or(own).ok_or_else(no_agent)?;
-        if !Agent::writable().any(|agent| agent == target) {
-            return Err(AppError::usage(format!(
-                "baton can read the sessions of {}, but cannot start it",
-                target.label()
-            ))
-            .hint("choose an agent to continue in with --in AGENT"));
-        }
         if request.will_launch {
             target.program(&self.env)?;
         }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use baton_state::{Origin, Setting};
+use baton_agents::Agent;
+use baton_state::{Env, Error, Flag, Origin, Setting, Settings};
 use schemars::JsonSchema;
 use serde::Serialize;
 use toml::Value;
@@ -18,7 +19,7 @@ pub struct ConfigReport {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct SettingReport {
-    pub key: &'static str,
+    pub key: String,
     #[schemars(with = "serde_json::Value")]
     pub value: Value,
     /// The kind of place that the value came from.
@@ -48,6 +49,22 @@ pub struct ConfigPaths {
     pub cache: String,
 }
 
+/// As [`Settings::resolve`], with a check of the agents' names.
+pub fn resolve_settings(env: &Env, flags: &[Flag]) -> Result<Settings, Error> {
+    Settings::resolve(env, flags)?.for_agents(&agent_keys())
+}
+
+/// The keys that stand for `args.AGENT` and `roots.AGENT`.
+pub(crate) fn agent_keys() -> Vec<String> {
+    let keys = |table: &'static str, has_it: fn(Agent) -> bool| {
+        Agent::ALL
+            .iter()
+            .filter(move |agent| has_it(**agent))
+            .map(move |agent| format!("{table}.{}", agent.name()))
+    };
+    keys("args", Agent::is_launchable).chain(keys("roots", Agent::has_roots)).collect()
+}
+
 impl App {
     pub fn config(&self) -> ConfigReport {
         let text = |path: PathBuf| path.to_string_lossy().into_owned();
@@ -68,5 +85,5 @@ fn report(Setting { key, value, origin }: &Setting) -> SettingReport {
         Origin::File(_) => SettingSource::File,
         Origin::Default => SettingSource::Default,
     };
-    SettingReport { key, value: value.clone(), source, origin: origin.to_string() }
+    SettingReport { key: key.clone(), value: value.clone(), source, origin: origin.to_string() }
 }

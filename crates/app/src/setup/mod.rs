@@ -13,7 +13,8 @@ mod status;
 
 use baton_agents::Agent;
 use baton_agents::install::Launch;
-pub use config::{ConfigPaths, ConfigReport, SettingReport, SettingSource};
+pub(crate) use config::agent_keys;
+pub use config::{ConfigPaths, ConfigReport, SettingReport, SettingSource, resolve_settings};
 pub use doctor::{Check, DoctorReport};
 pub use folders::OwnFolder;
 pub use plan::{ServiceChange, SetupPlan};

@@ -1,8 +1,11 @@
-//! Delivers direct messages as notifications, to an agent whose user has turned that on.
+//! Delivers direct messages as notifications, to an agent whose user has turned that on, or through
+//! the inbox that an agent opens only to its own MCP servers.
 
 use std::time::Duration;
 
+use baton_agents::live::{Push, Running};
 use baton_live::protocol::Message;
+use baton_session::SessionKey;
 use serde_json::Map;
 
 use super::AgentTools;
@@ -19,9 +22,20 @@ impl AgentTools {
         self.app.settings.uses_channel(self.agent.name()).then(|| format!("{}/channel", self.agent.name()))
     }
 
+    /// Returns at once for any other agent, and otherwise when its inbox takes no more. Hooks then deliver the rest.
+    pub fn forward_to_inbox(&self) {
+        if self.agent.is_woken_by_server(&self.app.env) {
+            self.forward_messages(&|session, message| {
+                let running = Running { id: session.id.clone(), cwd: self.cwd(), process: None, route: None };
+                let push = Push { id: &message.id, sender: &message.from_name, text: &message.framed() };
+                self.agent.push(&self.app.env, &running, push).is_ok()
+            });
+        }
+    }
+
     /// Runs until `notify` says that the agent has gone. While it is not listening, messages take the
     /// agent's usual route, so a failure loses nothing.
-    pub fn forward_messages(&self, notify: &dyn Fn(&Message) -> bool) {
+    pub fn forward_messages(&self, notify: &dyn Fn(&SessionKey, &Message) -> bool) {
         loop {
             match self.forward_for_one_session(notify) {
                 Ok(true) => {}
@@ -32,7 +46,10 @@ impl AgentTools {
     }
 
     /// Returns true once the agent shows another session.
-    fn forward_for_one_session(&self, notify: &dyn Fn(&Message) -> bool) -> Result<bool, AppError> {
+    fn forward_for_one_session(
+        &self,
+        notify: &dyn Fn(&SessionKey, &Message) -> bool,
+    ) -> Result<bool, AppError> {
         let current = || self.identify(self.calling_session(&Map::new(), &mut Map::new()));
         let (session, process) = current()?;
         let mut stream = self.daemon.listen(self.announcement(&session, process))?;
@@ -42,7 +59,7 @@ impl AgentTools {
             if current()?.0 != session {
                 return Ok(true);
             }
-            if message.is_some_and(|message| !notify(&message)) {
+            if message.is_some_and(|message| !notify(&session, &message)) {
                 return Ok(false);
             }
         }

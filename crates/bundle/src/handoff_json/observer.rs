@@ -136,7 +136,7 @@ impl Observer {
                     self.failures.fail(position, at, said(&failed(&operation, None)), cause)
                 }
                 Some(Outcome::Ok) => self.failures.resolve(position, |earlier| *earlier == cause),
-                Some(Outcome::Interrupted | Outcome::Running) | None => {}
+                Some(Outcome::Interrupted | Outcome::Running | Outcome::Unrecorded) | None => {}
             }
             self.note_effects(position, call, outcome);
         }
@@ -145,6 +145,7 @@ impl Observer {
             Outcome::Failed => "failed",
             Outcome::Interrupted => "interrupted",
             Outcome::Running => "running",
+            Outcome::Unrecorded => "unknown",
         });
         self.last_call =
             Execution { last_operation: Some(operation), result, exit_code, changed_files: Vec::new() };

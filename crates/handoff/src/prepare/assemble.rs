@@ -177,13 +177,14 @@ impl<'a> Assembly<'a> {
     }
 
     fn complete(&mut self, mut call: ToolCall, allowance: Allowance) -> CompletedCall {
-        self.carried.tool_results += usize::from(call.result.is_some() && allowance.result.is_some());
+        self.carried.tool_results += usize::from(has_result(&call) && allowance.result.is_some());
         let stand_in =
             || ToolResult { content: Content::default(), outcome: Outcome::Interrupted, exit_code: None };
         let mut result = call.result.take().unwrap_or_else(stand_in);
         let opening = match result.outcome {
             Outcome::Interrupted => frame::INTERRUPTED,
             Outcome::Running => frame::STILL_RUNNING,
+            Outcome::Unrecorded => frame::NOT_RECORDED,
             Outcome::Ok | Outcome::Failed if result.content.is_blank() => frame::NO_OUTPUT,
             Outcome::Ok | Outcome::Failed => "",
         };
@@ -229,7 +230,15 @@ fn takes_images(body: &Body, allowance: Allowance) -> bool {
 
 /// Returns what the result held.
 fn replace_result(call: &mut ToolCall, pointer: String) -> Option<Content> {
-    call.result.as_mut().map(|result| std::mem::replace(&mut result.content, pointer.into()))
+    let has_result = has_result(call);
+    call.result
+        .as_mut()
+        .filter(|_| has_result)
+        .map(|result| std::mem::replace(&mut result.content, pointer.into()))
+}
+
+fn has_result(call: &ToolCall) -> bool {
+    call.result.as_ref().is_some_and(|result| result.outcome != Outcome::Unrecorded)
 }
 
 /// One API also wants a name to start with a letter or an underscore.

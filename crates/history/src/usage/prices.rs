@@ -66,7 +66,8 @@ impl Prices {
         let is_date = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_digit());
         let undated =
             bare.rsplit_once(['-', '@']).filter(|(_, end)| is_date(end)).map_or(bare, |(name, _)| name);
-        [&model, bare, undated].into_iter().find_map(|name| self.0.get(name))
+        // Copilot writes `claude-sonnet-4.5` for `claude-sonnet-4-5`.
+        [&model, bare, undated, &undated.replace('.', "-")].into_iter().find_map(|name| self.0.get(name))
     }
 }
 

@@ -146,7 +146,7 @@ impl Tail {
     ) {
         let state = match outcome {
             None | Some(Outcome::Running) => "started",
-            Some(Outcome::Ok) => "completed",
+            Some(Outcome::Ok | Outcome::Unrecorded) => "completed",
             Some(Outcome::Failed | Outcome::Interrupted) => "failed",
         };
         let text = format!("Tool {state}: {}", tool.0);

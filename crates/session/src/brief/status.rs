@@ -18,7 +18,7 @@ pub(super) fn of(
         Some(Outcome::Failed) if found_nothing && command.purpose == Purpose::Check => in_output(output),
         Some(Outcome::Failed) if found_nothing && says_nothing(output) => CheckStatus::Unknown,
         Some(Outcome::Failed) => CheckStatus::Failed,
-        Some(Outcome::Running) => CheckStatus::Unknown,
+        Some(Outcome::Running | Outcome::Unrecorded) => CheckStatus::Unknown,
         Some(Outcome::Interrupted) | None => CheckStatus::Interrupted,
     }
 }

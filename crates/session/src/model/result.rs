@@ -23,6 +23,8 @@ pub enum Outcome {
     Interrupted,
     /// Left running in the background.
     Running,
+    /// It ran, and its agent kept no record of how it ended.
+    Unrecorded,
 }
 
 impl ToolResult {
@@ -32,9 +34,17 @@ impl ToolResult {
         Self { content, outcome: if failed { Outcome::Failed } else { Outcome::Ok }, exit_code }
     }
 
+    pub fn unrecorded() -> Self {
+        Self { content: Content::default(), outcome: Outcome::Unrecorded, exit_code: None }
+    }
+
     /// Whether the files of [`Action::edited_files`](crate::Action::edited_files) were changed.
     pub fn confirms_edit(&self, is_of_script: bool) -> bool {
-        if is_of_script { self.applied_patch() } else { self.outcome == Outcome::Ok }
+        if is_of_script {
+            self.applied_patch()
+        } else {
+            matches!(self.outcome, Outcome::Ok | Outcome::Unrecorded)
+        }
     }
 
     pub fn is_error(&self) -> bool {

@@ -123,7 +123,10 @@ impl ToolCall {
             Action::Shell { command, workdir } => {
                 !Edits::of(command, workdir.as_deref()).untested(project, outcome).is_empty()
             }
-            action => outcome == Some(Outcome::Ok) && !action.changed_paths().is_empty(),
+            action => {
+                matches!(outcome, Some(Outcome::Ok | Outcome::Unrecorded))
+                    && !action.changed_paths().is_empty()
+            }
         }
     }
 

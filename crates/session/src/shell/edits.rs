@@ -61,7 +61,7 @@ impl Edits {
     /// while there is no result.
     pub fn untested(&self, project: Option<&str>, outcome: Option<Outcome>) -> Vec<String> {
         let has_run = match outcome {
-            Some(Outcome::Ok | Outcome::Running) => true,
+            Some(Outcome::Ok | Outcome::Running | Outcome::Unrecorded) => true,
             Some(Outcome::Failed) => !self.is_alone,
             Some(Outcome::Interrupted) | None => false,
         };

@@ -45,7 +45,7 @@ fn check_format(format: &Value, path: &Path) -> Result<(), Error> {
             Err(Error::NewerFormat { path: path.to_owned(), found, known: FORMAT })
         }
         _ => Err(Error::BadSetting {
-            key: "format",
+            key: "format".to_owned(),
             value: format.to_string(),
             origin: Origin::File(path.to_owned()),
             expected: FORMAT.to_string(),

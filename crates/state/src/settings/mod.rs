@@ -5,6 +5,7 @@ mod file;
 mod spec;
 mod table;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use toml::Value;
@@ -13,6 +14,8 @@ use crate::{Env, Error, Origin};
 use spec::FromValue;
 pub use spec::SettingSpec;
 use table::SPECS;
+
+const PREFIX: &str = "BATON_";
 
 /// A setting given on the command line.
 #[derive(Clone, Debug)]
@@ -25,7 +28,7 @@ pub struct Flag {
 /// The value in effect for one key.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
-    pub key: &'static str,
+    pub key: String,
     pub value: Value,
     pub origin: Origin,
 }
@@ -44,31 +47,54 @@ pub struct Settings(Vec<Setting>);
 
 impl Default for Settings {
     fn default() -> Self {
-        Self(SPECS.iter().map(SettingSpec::unset).collect())
+        Self(SPECS.iter().filter(|spec| !spec.is_per_agent()).map(|spec| spec.unset(spec.key)).collect())
     }
 }
 
 impl Settings {
+    /// It takes any name for an agent. [`Self::for_agents`] checks those.
     pub fn resolve(env: &Env, flags: &[Flag]) -> Result<Self, Error> {
         let path = env.config_file();
         let file = file::read(&path)?;
-        refuse_unknown(env, &file, &path)?;
-        let resolve = |spec: &SettingSpec| {
-            let variable = spec.variable();
-            let from_flag = flags.iter().rfind(|flag| flag.key == spec.key);
+        let given = given_keys(env, &file, &path)?;
+        let resolve = |spec: &SettingSpec, key: &str| {
+            let variable = format!("{PREFIX}{}", key.replace('.', "_").to_uppercase());
+            let from_flag = flags.iter().rfind(|flag| flag.key == key);
             let layers = [
                 from_flag.map(|flag| (flag.value.as_str().into(), Origin::Flag(flag.name))),
                 env.var(&variable).map(|value| (value.into(), Origin::Variable(variable.clone()))),
                 file.iter()
-                    .find(|(key, _)| key == spec.key)
+                    .find(|(its, _)| its == key)
                     .map(|(_, value)| (value.clone(), Origin::File(path.clone()))),
             ];
             // A bad value is refused even where a higher layer hides it.
             let checked: Result<Vec<Setting>, Error> =
-                layers.into_iter().flatten().map(|(value, origin)| spec.check(value, origin)).collect();
-            Ok(checked?.into_iter().next().unwrap_or_else(|| spec.unset()))
+                layers.into_iter().flatten().map(|(value, origin)| spec.check(key, value, origin)).collect();
+            Ok(checked?.into_iter().next().unwrap_or_else(|| spec.unset(key)))
         };
-        SPECS.iter().map(resolve).collect::<Result<_, _>>().map(Self)
+        let each = SPECS.iter().flat_map(|spec| {
+            let per_agent =
+                given.iter().map(String::as_str).filter(|key| spec.is_per_agent() && spec.covers(key));
+            per_agent.chain((!spec.is_per_agent()).then_some(spec.key)).map(move |key| resolve(spec, key))
+        });
+        each.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// `keys` are all that the agents have, such as `args.claude`. Those that are not set get their defaults.
+    pub fn for_agents(mut self, keys: &[String]) -> Result<Self, Error> {
+        for spec in SPECS.iter().filter(|spec| spec.is_per_agent()) {
+            if let Some(unknown) = self.0.iter().find(|it| spec.covers(&it.key) && !keys.contains(&it.key)) {
+                return Err(Error::UnknownSetting {
+                    key: unknown.key.clone(),
+                    origin: unknown.origin.clone(),
+                });
+            }
+            let unset = keys.iter().filter(|key| spec.covers(key) && self.find(key).is_none());
+            let unset: Vec<Setting> = unset.map(|key| spec.unset(key)).collect();
+            self.0.extend(unset);
+        }
+        self.0.sort_by(|one, other| one.key.cmp(&other.key));
+        Ok(self)
     }
 
     /// The definition of every setting, in the order of the keys.
@@ -96,7 +122,7 @@ impl Settings {
     }
 
     /// Every folder of every `roots` setting, after the name of its agent.
-    pub(crate) fn roots(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+    pub(crate) fn roots(&self) -> impl Iterator<Item = (&str, &Path)> {
         let lists =
             self.0.iter().filter_map(|it| Some((it.key.strip_prefix("roots.")?, it.value.as_array()?)));
         lists.flat_map(|(agent, roots)| {
@@ -133,20 +159,20 @@ impl Settings {
 
 /// A misspelt key would otherwise be a setting that silently does nothing. Variables outside our
 /// tables, such as a script's `BATON_BIN`, are ignored.
-fn refuse_unknown(env: &Env, file: &[(String, Value)], path: &Path) -> Result<(), Error> {
-    if let Some((key, _)) = file.iter().find(|(key, _)| Settings::keys().all(|known| known != key)) {
-        return Err(Error::UnknownSetting { key: key.clone(), origin: Origin::File(path.to_owned()) });
-    }
-    for name in env.var_names().filter(|name| name.starts_with("BATON_")) {
-        let key = name["BATON_".len()..].to_lowercase().replacen('_', ".", 1);
-        let table = |key: &str| key.split_once('.').map(|(table, _)| table.to_owned());
-        if Settings::keys().any(|known| table(known) == table(&key))
-            && Settings::keys().all(|known| known != key)
-        {
-            return Err(Error::UnknownSetting { key, origin: Origin::Variable(name.to_owned()) });
-        }
-    }
-    Ok(())
+fn given_keys(env: &Env, file: &[(String, Value)], path: &Path) -> Result<BTreeSet<String>, Error> {
+    let table = |key: &str| key.split_once('.').map(|(table, _)| table.to_owned());
+    let in_variables = env.var_names().filter_map(|name| {
+        let key = name.strip_prefix(PREFIX)?.to_lowercase().replacen('_', ".", 1);
+        Settings::keys()
+            .any(|known| table(known) == table(&key))
+            .then(|| (key, Origin::Variable(name.to_owned())))
+    });
+    let in_file = file.iter().map(|(key, _)| (key.clone(), Origin::File(path.to_owned())));
+    let check = |(key, origin): (String, Origin)| match SPECS.iter().any(|spec| spec.covers(&key)) {
+        true => Ok(key),
+        false => Err(Error::UnknownSetting { key, origin }),
+    };
+    in_file.chain(in_variables).map(check).collect()
 }
 
 #[cfg(test)]
@@ -157,7 +183,8 @@ mod tests {
     fn the_table_is_sorted_and_each_default_is_valid() {
         assert!(Settings::keys().is_sorted_by(|one, next| one < next));
         for spec in SPECS {
-            let checked = spec.check(spec.default_value(), Origin::File("config.toml".into())).unwrap();
+            let checked =
+                spec.check(spec.key, spec.default_value(), Origin::File("config.toml".into())).unwrap();
             assert_eq!(checked.value, spec.default_value(), "{}", spec.key);
             assert!(spec.description.ends_with('.') && !spec.description.contains(". "), "{}", spec.key);
         }

@@ -10,6 +10,7 @@ use crate::{Error, Origin};
 
 /// The definition of one setting.
 pub struct SettingSpec {
+    /// One that ends in `.AGENT` stands for a key for each agent.
     pub key: &'static str,
     /// One sentence of Markdown, for users.
     pub description: &'static str,
@@ -52,24 +53,27 @@ impl SettingSpec {
         matches!(self.kind, Kind::FileOnly(_))
     }
 
-    /// The name of the setting's environment variable.
-    pub fn variable(&self) -> String {
-        format!("BATON_{}", self.key.replace('.', "_").to_uppercase())
+    pub(super) fn is_per_agent(&self) -> bool {
+        self.key.ends_with(".AGENT")
     }
 
-    pub(super) fn unset(&self) -> Setting {
-        Setting { key: self.key, value: self.default_value(), origin: Origin::Default }
+    pub(super) fn covers(&self, key: &str) -> bool {
+        self.key.strip_suffix("AGENT").map_or(self.key == key, |table| key.starts_with(table))
     }
 
-    pub(super) fn check(&self, given: Value, origin: Origin) -> Result<Setting, Error> {
+    pub(super) fn unset(&self, key: &str) -> Setting {
+        Setting { key: key.to_owned(), value: self.default_value(), origin: Origin::Default }
+    }
+
+    pub(super) fn check(&self, key: &str, given: Value, origin: Origin) -> Result<Setting, Error> {
         let expected = if self.is_file_only() && !matches!(origin, Origin::File(_)) {
             "set in config.toml".to_owned()
         } else if let Some(value) = self.parse(&self.kind, &given) {
-            return Ok(Setting { key: self.key, value, origin });
+            return Ok(Setting { key: key.to_owned(), value, origin });
         } else {
             self.values()
         };
-        Err(Error::BadSetting { key: self.key, value: given.to_string(), origin, expected })
+        Err(Error::BadSetting { key: key.to_owned(), value: given.to_string(), origin, expected })
     }
 
     /// Flags and variables give every kind of value as a string.

@@ -42,16 +42,8 @@ settings! {
     /// Copy every new or changed session into baton's archive whenever baton looks at the history.
     "archive.enabled": Boolean, default false => pub fn archive_enabled -> bool;
 
-    /// Extra arguments for Claude Code whenever baton starts it.
-    "args.claude": Words, default NO_WORDS;
-    /// Extra arguments for Codex whenever baton starts it.
-    "args.codex": Words, default NO_WORDS;
-    /// Extra arguments for Gemini CLI whenever baton starts it.
-    "args.gemini": Words, default NO_WORDS;
-    /// Extra arguments for OpenCode whenever baton starts it.
-    "args.opencode": Words, default NO_WORDS;
-    /// Extra arguments for pi whenever baton starts it.
-    "args.pi": Words, default NO_WORDS;
+    /// Extra arguments for that agent whenever baton starts it.
+    "args.AGENT": Words, default NO_WORDS;
 
     /// Deliver messages to Claude Code as channel notifications from baton's MCP server.
     "claude.channel": Boolean, default false;
@@ -94,16 +86,8 @@ settings! {
     /// The most tokens of a session that a handoff copies into another agent.
     "resume.budget": Count { max: MAX_BUDGET }, default DEFAULT_BUDGET as i64 => pub fn budget -> usize;
 
-    /// Further values of `CLAUDE_CONFIG_DIR` whose sessions baton reads, for another account.
-    "roots.claude": Folders, default NO_WORDS;
-    /// Further values of `CODEX_HOME` whose sessions baton reads.
-    "roots.codex": Folders, default NO_WORDS;
-    /// Further values of `GEMINI_CLI_HOME` whose sessions baton reads.
-    "roots.gemini": Folders, default NO_WORDS;
-    /// Further values of `XDG_DATA_HOME` whose OpenCode sessions baton reads.
-    "roots.opencode": Folders, default NO_WORDS;
-    /// Further values of `PI_CODING_AGENT_DIR` whose sessions baton reads.
-    "roots.pi": Folders, default NO_WORDS;
+    /// Further folders with that agent's sessions, such as another account's `CLAUDE_CONFIG_DIR`.
+    "roots.AGENT": Folders, default NO_WORDS;
 
     /// The agents that `baton run` may move a task to at a usage limit, best first.
     "run.then": Words, default NO_WORDS => pub fn run_then -> Vec<String>;

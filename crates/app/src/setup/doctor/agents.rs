@@ -37,7 +37,7 @@ pub(super) fn check(app: &App, agent: Agent, launch: &Launch, is_named: bool) ->
         let obstacles = agent.obstacles(env).into_iter();
         checks.extend(obstacles.map(|obstacle| Check::fault("settings", obstacle.problem, obstacle.remedy)));
     }
-    checks.into_iter().map(|check| Check { subject: agent.name(), ..check }).collect()
+    checks
 }
 
 fn run_setup(agent: Agent) -> String {

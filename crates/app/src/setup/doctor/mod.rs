@@ -2,6 +2,7 @@
 
 mod agents;
 mod own;
+mod sessions;
 
 use baton_agents::Agent;
 use baton_session::text::count;
@@ -32,17 +33,30 @@ pub struct Check {
     pub detail: Message,
     /// How to fix the fault. Null if the check passed.
     pub remedy: Option<String>,
+    /// The check passed, but found something that the user should know.
+    #[serde(skip)]
+    pub is_note: bool,
 }
 
 impl App {
     /// Changes nothing, and does not start the daemon. An agent that is `named` must be set up.
     pub fn doctor(&self, named: &[Agent]) -> Result<DoctorReport, AppError> {
         let (launch, mut checks) = (self.launch()?, Vec::new());
-        for agent in super::select_agents(named)? {
-            checks.extend(agents::check(self, agent, &launch, !named.is_empty()));
+        let mut has_agent = Agent::ALL.iter().any(|agent| agent.is_present(&self.env));
+        for &agent in Agent::ALL.iter().filter(|agent| named.is_empty() || named.contains(agent)) {
+            let (is_named, of_sessions) = (!named.is_empty(), sessions::check(&self.env, agent));
+            has_agent |= !of_sessions.is_empty();
+            let own = match Agent::installable().any(|each| each == agent) {
+                true => agents::check(self, agent, &launch, is_named),
+                false => Vec::from_iter(
+                    (is_named && of_sessions.is_empty()).then(|| Check::ok("sessions", "none found")),
+                ),
+            };
+            checks.extend(
+                own.into_iter().chain(of_sessions).map(|check| Check { subject: agent.name(), ..check }),
+            );
         }
         checks.extend(own::check(self, &launch));
-        let has_agent = Agent::installable().any(|agent| agent.is_present(&self.env));
         Ok(DoctorReport { ok: checks.iter().all(|check| check.ok), checks, has_agent })
     }
 }
@@ -59,7 +73,7 @@ impl DoctorReport {
 
 impl Check {
     fn ok(check: &'static str, detail: impl Into<Message>) -> Self {
-        Self { subject: "baton", check, ok: true, detail: detail.into(), remedy: None }
+        Self { subject: "baton", check, ok: true, detail: detail.into(), remedy: None, is_note: false }
     }
 
     fn fault(check: &'static str, detail: impl Into<Message>, remedy: impl Into<String>) -> Self {

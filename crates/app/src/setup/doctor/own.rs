@@ -36,7 +36,7 @@ pub(super) fn check(app: &App, launch: &Launch) -> Vec<Check> {
 }
 
 fn settings(env: &Env, path: String) -> Check {
-    let error = match Settings::resolve(env, &[]) {
+    let error = match crate::setup::resolve_settings(env, &[]) {
         Ok(_) if env.config_file().exists() => return Check::ok("settings", path),
         Ok(_) => return Check::ok("settings", "no config.toml, and none is needed"),
         Err(error) => error,

@@ -1,0 +1,135 @@
+//! Qwen Code keeps `sessions/<pid>.json` for each window. It gives its MCP servers a socket and a token with which
+//! to wake that window, so baton's own server delivers the messages.
+
+use std::io::Write;
+use std::path::Path;
+use std::time::Duration;
+
+use baton_os::ipc::Stream;
+use baton_os::platform::IS_LINUX;
+use baton_os::process::Process;
+use baton_session::frame;
+use baton_session::text::one_line;
+use baton_state::Env;
+use serde_json::json;
+use uuid::Uuid;
+
+use super::decode::WRAPPER;
+use super::{Qwen, root};
+use crate::live::{
+    Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Push, PushError, Running,
+};
+use crate::read::json::Json;
+use crate::read::side_file;
+
+const SOCKET_VARIABLE: &str = "QWEN_CODE_MESSAGING_SOCKET";
+const TOKEN_VARIABLE: &str = "QWEN_CODE_MESSAGING_TOKEN";
+const PREVIEW_CHARS: usize = 120;
+const WRITE_LIMIT: Duration = Duration::from_secs(5);
+const HOOKS: &[HookSpec] = &[
+    HookSpec::on("SessionStart", HookPhase::Opened),
+    HookSpec::on("UserPromptSubmit", HookPhase::TurnStart),
+    HookSpec::on("PostToolUse", HookPhase::WithinTurn),
+    HookSpec::on("PreCompact", HookPhase::Milestone),
+    HookSpec::on("SessionEnd", HookPhase::Ending),
+];
+
+impl Messenger for Qwen {
+    fn running(&self, env: &Env) -> Vec<Running> {
+        let files = root(env).join("sessions").read_dir().into_iter().flatten().flatten();
+        let pids = files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
+        pids.filter_map(|pid| registered(env, Process::find(pid)?)).collect()
+    }
+
+    fn has_window(&self, env: &Env, id: &str) -> Option<bool> {
+        Some(self.running(env).iter().any(|open| open.id == id))
+    }
+
+    fn is_woken_by_server(&self, env: &Env) -> bool {
+        env.var(SOCKET_VARIABLE).is_some() && accepts_messages(env, env.cwd())
+    }
+
+    fn push(&self, env: &Env, session: &Running, push: Push<'_>) -> Result<(), PushError> {
+        let route =
+            env.var(SOCKET_VARIABLE).zip(env.var(TOKEN_VARIABLE)).filter(|_| self.is_woken_by_server(env));
+        let (path, token) =
+            route.ok_or_else(|| PushError::NotSent("Qwen Code takes no message from here".to_owned()))?;
+        let mut socket = Stream::connect(path)
+            .and_then(|socket| socket.set_write_timeout(Some(WRITE_LIMIT)).map(|()| socket))
+            .map_err(|error| PushError::NotSent(format!("cannot reach Qwen Code's inbox: {error}")))?;
+        let mut text = format!("{}\n\n{}", preview(push.text), push.text);
+        frame::escape_tag(&mut text, WRAPPER);
+        let message = json!({
+            "msgV": 1,
+            "msgId": Uuid::new_v4().to_string(),
+            "type": "user",
+            "fromName": push.sender,
+            "toSessionId": session.id,
+            "message": { "role": "user", "content": text },
+        });
+        let lines = format!("{}\n{message}\n", json!({ "msgV": 1, "type": "auth", "token": token }));
+        socket
+            .write_all(lines.as_bytes())
+            .map_err(|error| PushError::Uncertain(format!("cannot write to Qwen Code's inbox: {error}")))
+    }
+
+    /// The server's own `QWEN_CODE_SESSION_ID` goes stale at `/clear`. The registry does not.
+    fn caller(&self, env: &Env, hints: &mut CallerHints<'_>) -> CallingSession {
+        match Process::first_non_shell(hints.ancestors).and_then(|process| registered(env, process)) {
+            Some(Running { id, process, .. }) => CallingSession::Session { id, process },
+            None => CallingSession::AsAnnounced,
+        }
+    }
+
+    fn is_exclusive(&self) -> bool {
+        true
+    }
+
+    fn hooks(&self) -> &'static [HookSpec] {
+        HOOKS
+    }
+
+    /// It also calls `UserPromptSubmit` after each batch of tools, with no prompt.
+    fn wants_hook(&self, input: Json<'_>) -> bool {
+        input.text("hook_event_name") != "UserPromptSubmit" || !input.text("prompt").trim().is_empty()
+    }
+
+    fn admission(&self, env: &Env, session: &Running, _permission_mode: Option<&str>) -> Admission {
+        let cwd = session.cwd.as_deref().map_or(env.cwd(), Path::new);
+        if accepts_messages(env, cwd) { Admission::All } else { Admission::Nothing }
+    }
+}
+
+/// The screen shows only the start of a message, which would be the frame's own words. Qwen Code marks all of the
+/// message as not the user's.
+fn preview(framed: &str) -> String {
+    let said = frame::unwrap(framed).and_then(|(_, text)| text.split_once('\n'));
+    one_line(said.map_or("", |(_sender, said)| said), PREVIEW_CHARS)
+}
+
+pub(super) fn open_sessions(env: &Env) -> Vec<(String, Process)> {
+    Qwen.running(env).into_iter().filter_map(|open| Some((open.id, open.process?))).collect()
+}
+
+/// The strictest file decides.
+fn accepts_messages(env: &Env, cwd: &Path) -> bool {
+    let system =
+        env.path_var("QWEN_CODE_SYSTEM_SETTINGS_PATH").unwrap_or("/etc/qwen-code/settings.json".into());
+    let projects = cwd.ancestors().map(|dir| dir.join(".qwen/settings.json"));
+    projects.chain([system, root(env).join("settings.json")]).all(|path| {
+        let agents = side_file::json(&path)["agents"].take();
+        let inbound = &agents["crossSessionInbound"];
+        (inbound.is_null() || inbound == "accept") && agents["crossSessionMessaging"] != false
+    })
+}
+
+fn registered(env: &Env, process: Process) -> Option<Running> {
+    let entry = side_file::json(&root(env).join(format!("sessions/{}.json", process.pid)));
+    // A process that was killed leaves its file, and its id is given out again.
+    let started = entry["procStart"].as_str().and_then(|start| start.rsplit(':').next()?.parse::<u64>().ok());
+    if IS_LINUX && started.is_some_and(|started| started != process.started) {
+        return None;
+    }
+    let text = |key: &str| entry[key].as_str().map(str::to_owned);
+    Some(Running { id: text("sessionId")?, cwd: text("cwd"), process: Some(process), route: None })
+}

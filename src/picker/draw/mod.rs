@@ -151,7 +151,9 @@ fn hints(state: &State, look: &Look<'_>, columns: usize) -> Line<'static> {
         keys.iter_mut().filter(|(key, _)| *key == "Tab").for_each(|(_, does)| *does = "agent");
     }
     while line(&keys).width() > columns {
-        keys.pop();
+        // Help names every other key, so it goes after those that follow Tab.
+        let last_other = keys.iter().rposition(|key| *key != help).filter(|index| *index > 1);
+        keys.remove(last_other.unwrap_or(keys.len() - 1));
     }
     line(&keys)
 }

@@ -144,7 +144,10 @@ impl Seat<'_> {
         self.finishes_turn(2);
         self.publish("GlazeHasSet");
         self.prompt("What is new");
-        self.window.shows("GlazeHasSet");
+        // Qwen Code shows nothing of a hook that runs at a prompt.
+        if self.agent != "qwen" {
+            self.window.shows("GlazeHasSet");
+        }
         self.hears("GlazeHasSet");
     }
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use baton_session::text::fingerprint;
-use baton_session::{Action, Body, EventId, Tokens};
+use baton_session::{Body, EventId, Tokens};
 use serde::{Deserialize, Serialize};
 
 use crate::read::item::element;
@@ -32,9 +32,8 @@ impl Fold for Steps {
                     return log.replace_result(call, item);
                 }
                 ItemValue::Result(_) => continue,
-                ItemValue::Event(Body::Tool(call)) => {
+                ItemValue::Event(Body::Tool(_)) => {
                     self.calls.extend(answers.next().map(|answer| (answer, log.next_id())));
-                    note_directory(&call.action, log);
                 }
                 ItemValue::Event(Body::Notice { content, .. }) => {
                     let limit = item.at.and_then(|at| refusal::limit_in(&content.text, at, None));
@@ -78,13 +77,4 @@ fn describe(step: Json<'_>, log: &mut Log<'_>) {
         step.text("model"),
         ModelCall::new(key, at, Tokens { input, output, cache_read, cache_write: 0 }),
     );
-}
-
-/// Where no other file names the directory, the first command's is the best sign of it, unless that is its own.
-fn note_directory(action: &Action, log: &mut Log<'_>) {
-    if let (Action::Shell { workdir: Some(dir), .. }, None) = (action, &log.header().cwd)
-        && baton_session::path::names(dir).all(|name| name != ".gemini")
-    {
-        log.header().cwd = Some(dir.clone());
-    }
 }

@@ -80,7 +80,7 @@ impl FilterArgs {
         let time = |name: &str, text: &Option<String>, day_edge: fn(Date) -> DateTime| {
             let unreadable = |text: &str| {
                 AppError::usage(format!("{dashes}{name} {text:?} is not a time"))
-                    .hint("write an age like 3h, 2d or 1w, or a date like 2026-03-01")
+                    .hint("write an age like 3h, 2d or 1w, a weekday, or a date like 2026-03-01")
             };
             text.as_deref()
                 .map(|text| parse_time(text, &now(), day_edge).ok_or_else(|| unreadable(text)))

@@ -103,9 +103,32 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     } else {
         print(context, &results, args.copies)?;
     }
+    if !json && !args.regex && (results.hits.is_empty() || results.searched_for.is_some()) {
+        query
+            .text
+            .split_whitespace()
+            .find_map(|word| likely_slip(word, &query.text))
+            .iter()
+            .for_each(|hint| ui.hint(hint));
+    }
     // The process is about to end, and freeing the catalog would only delay that.
     std::mem::forget(results);
     Ok(())
+}
+
+/// What the user may have meant by a word of a query that had no exact match.
+fn likely_slip(word: &str, query: &str) -> Option<String> {
+    Some(match word.split_once(':').unwrap_or((word, "")) {
+        (name @ ("agent" | "project" | "since" | "until"), value) if !value.is_empty() => {
+            format!("only the picker takes {name}: in a query; here, write --{name} {value}")
+        }
+        ("not", _) if query.split_whitespace().all(|word| word.starts_with("not:")) => {
+            "not: leaves sessions out of a search, so add a word to search for".to_owned()
+        }
+        ("NOT", "") => "to leave sessions out, write not:WORD".to_owned(),
+        ("or", "") => "to find either of two words, write OR in capitals".to_owned(),
+        _ => return None,
+    })
 }
 
 /// Shows what the index has so far under its progress bar. Returns whether that is as many hits as fit there.

@@ -85,14 +85,18 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     if *json {
         return print_json(ui, &mut shown);
     }
-    let mut out = ui.paged(&app.env);
+    let (mut out, mut has_events) = (ui.paged(&app.env), true);
     if args.markdown {
         print_markdown(&mut out, &mut shown)?;
     } else {
         let is_narrowed = args.events.is_some() || args.find.is_some();
-        print_text(ui, &mut out, &mut shown, ui.width().is_some() && !args.full && !is_narrowed)?;
+        has_events =
+            print_text(ui, &mut out, &mut shown, ui.width().is_some() && !args.full && !is_narrowed)?;
     }
     out.finish()?;
+    if !has_events && args.find.is_some() {
+        ui.note("No event has all of those words.");
+    }
     ui.warn(&shown.finish());
     if let Some(secrets @ 1..) = shown.details.secrets_redacted {
         ui.note(&format!("{} redacted", count(secrets, "secret")));
@@ -100,7 +104,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     Ok(())
 }
 
-fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -> Result<(), AppError> {
+/// Returns whether it printed any event.
+fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -> Result<bool, AppError> {
     sessions::heading(ui, out, &shown.session)?;
     usage::of_session(out, shown.session.model.as_deref(), shown.details.tokens)?;
     shown.opened_bundle.iter().try_for_each(|bundle| bundles::cover(ui, out, bundle))?;
@@ -110,8 +115,9 @@ fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -
         out.spans(&[(style::DIM, &inline(&format!("{relation} {}", other.reference())))])?;
     }
     let user = shown.user.clone();
-    let mut printer = EventPrinter { out, user: &user, fold };
+    let (mut printer, mut has_events) = (EventPrinter { out, user: &user, fold }, false);
     while let Some(FullEvent { position, event, agent, .. }) = shown.next_event()? {
+        has_events = true;
         printer.print(position, event.at, &event.body, agent.as_deref().unwrap_or(&shown.session.agent))?;
     }
     if !shown.details.subagents.is_empty() {
@@ -121,7 +127,7 @@ fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -
         let (id, label) = (inline(&subagent.reference()), sessions::label(subagent));
         out.spans(&[(style::PLAIN, "  "), (style::ID, &id), (style::PLAIN, "  "), (style::PLAIN, &label)])?;
     }
-    Ok(())
+    Ok(has_events)
 }
 
 fn print_markdown(out: &mut Output, shown: &mut ShownSession) -> Result<(), AppError> {

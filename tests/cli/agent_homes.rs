@@ -88,6 +88,7 @@ fn a_session_is_reopened_where_its_program_can_and_otherwise_needs_a_target() {
                 && refused.stderr.contains("--in")
         );
     }
+    assert!(env.run(&format!("resume {editor}")).stderr.contains("--cwd"), "its directory is gone");
     assert_eq!(env.run(&format!("resume {cli} --in cursor")).code, Some(2));
 
     baton_testkit::install_home("cline", &env.home);

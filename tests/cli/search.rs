@@ -158,3 +158,18 @@ fn show_picks_events_by_kind_and_by_words() {
         |flags: &str| column(&env.json(&format!("show ~/{CLAUDE_FILE} {flags}"))["events"], "kind").join(" ");
     assert!(kinds("").contains("tool") && !kinds("--no-tools").contains("tool"));
 }
+
+#[test]
+fn a_query_in_another_syntax_gets_a_hint() {
+    let env = TestEnv::with_sessions();
+    for (arguments, hint) in [
+        ("search ramp agent:zzz", "--agent zzz"),
+        ("search not:ramp", "add a word"),
+        ("search zzqx NOT ramp", "not:WORD"),
+        ("search zzqx or ramp", "OR in capitals"),
+        ("show c1a0 --find zzqx", "No event has"),
+    ] {
+        let run = env.run(arguments);
+        assert!(run.stderr.contains(hint), "{run}");
+    }
+}

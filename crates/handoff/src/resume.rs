@@ -110,8 +110,8 @@ pub fn resume(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> Result
 }
 
 /// Whether [`resume`] would write nothing for the session's own agent.
-pub fn reopens(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> bool {
-    as_it_is(env, source, options).is_ok_and(|original| original.is_some())
+pub fn reopens(env: &Env, source: &Source, options: &ResumeOptions<'_>) -> Result<bool, Error> {
+    Ok(as_it_is(env, source, options)?.is_some())
 }
 
 /// The session and its directory, if its own agent can go on with it there.

@@ -129,6 +129,10 @@ impl Seat<'_> {
         self.window.until("the message to count as seen", || self.listed(is_seen));
         let prompts = texts(&self.env.json(&format!("show {}", self.id)), "prompt");
         assert!(prompts.iter().all(|prompt| !prompt.contains(text)), "{prompts:?}");
+        if matches!(self.agent, "copilot" | "qwen") {
+            let notices = texts(&self.env.json(&format!("show {}", self.id)), "notice").concat();
+            assert!(notices.matches(text).count() == 1 && !notices.contains("baton-note"), "{notices}");
+        }
         assert_eq!(self.model.refusals(), [""; 0]);
     }
 

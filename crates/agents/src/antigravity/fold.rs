@@ -51,7 +51,10 @@ impl Steps {
     fn start_turn(&mut self, number: u64, log: &mut Log<'_>) {
         if number > 1 && log.next_id() == 0 {
             log.warn(
-                "this session is a fork, and its transcript lacks the turns that it began with".to_owned(),
+                format!(
+                    "antigravity:{} is a fork, and its transcript lacks the turns that it began with",
+                    log.source.key
+                ),
                 false,
             );
         }

@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 use baton_session::text::fingerprint;
 use baton_session::{Action, Image, Tokens, ToolCall};
 use baton_state::Env;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::launch::Launcher;
@@ -143,6 +144,9 @@ impl Fold for Documents {
             header.parent = record.string("parentTaskId");
         }
         header.cwd = header.cwd.take().or_else(|| task::directory(record));
+        // The messages of older tasks have no times.
+        header.started_at =
+            header.started_at.or_else(|| Timestamp::from_millisecond(source.key.parse().ok()?).ok());
         let mut calls = Vec::new();
         for (index, message) in messages(record).enumerate() {
             header.saw_time(message.time("ts"));

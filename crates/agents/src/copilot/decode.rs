@@ -1,4 +1,4 @@
-use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult};
+use baton_session::{Body, Content, Image, NoticeKind, Outcome, ToolResult, frame};
 
 use crate::read::item::{number_after, stamped};
 use crate::read::json::Json;
@@ -60,7 +60,13 @@ fn user(message: Json<'_>, is_to_subagent: bool) -> Vec<DecodedItem> {
         _ if is_to_subagent => Some(NoticeKind::Task),
         _ => Some(NoticeKind::Message),
     };
-    DecodedItem::user_side(&texts, images, notice)
+    // Hooks are its only way to get a message, and their context follows what was typed.
+    let added = message.text("transformedContent").split_once(texts[0]).map_or("", |(_, added)| added);
+    DecodedItem::user_side(
+        &texts.into_iter().chain(frame::direct_messages(added)).collect::<Vec<_>>(),
+        images,
+        notice,
+    )
 }
 
 fn assistant(own: &dyn Format, message: Json<'_>) -> Vec<DecodedItem> {

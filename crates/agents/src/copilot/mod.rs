@@ -2,7 +2,8 @@
 //! `workspace.yaml`, which has the title.
 //!
 //! Read: prompts, replies, reasoning, calls, compaction summaries, `!` commands, images, messages from
-//! extensions, and subagents, whose events are in the same file. Not read: the system prompt and hook context.
+//! extensions, and subagents, whose events are in the same file. Not read: the system prompt, and hook context other than
+//! baton's messages.
 //!
 //! Written: both files, with no model named, so that the user's own default continues the session.
 

@@ -34,7 +34,10 @@ pub(crate) fn version(command: &mut Command) -> Result<String, Error> {
     let output = run(command)?;
     let is_version = |word: &&str| word.starts_with(|c: char| c.is_ascii_digit()) && word.contains('.');
     let words = output.lines().rev().flat_map(str::split_whitespace);
-    let version = words.map(|word| word.trim_start_matches('v')).find(is_version).map(str::to_owned);
+    let version = words
+        .map(|word| word.trim_start_matches('v').trim_end_matches('.'))
+        .find(is_version)
+        .map(str::to_owned);
     version.ok_or_else(|| failure(command, &format!("it printed no version: {output}")))
 }
 

@@ -9,7 +9,7 @@ use crate::read::{DecodedItem, request, unknown};
 pub(super) const NOTE_FIELD: &str = "batonNote";
 pub(super) const EXIT_PHRASE: &str = "Exit Code: ";
 /// What it puts around a message from another session.
-pub(super) const WRAPPER: &str = "cross_session_message";
+const WRAPPER: &str = "cross_session_message";
 
 pub(super) fn record(record: Json<'_>) -> Vec<DecodedItem> {
     let (parts, payload) = (record.get("message").get("parts"), record.get("systemPayload"));
@@ -58,11 +58,12 @@ fn user(record: Json<'_>) -> Vec<DecodedItem> {
             images,
         ),
         _ => {
-            let text = request::leading_element(first, WRAPPER).map_or(first, |(_, inside, _)| inside);
+            let text = request::leading_element(first, WRAPPER)
+                .map_or_else(|| first.to_owned(), |it| request::unescape(it.1));
             // baton puts a line for the screen before its frame.
             let framed =
                 text.split_once("\n\n").map(|(_, rest)| rest).filter(|rest| frame::unwrap(rest).is_some());
-            DecodedItem::user_side(&[framed.unwrap_or(text).trim()], images, Some(NoticeKind::Message))
+            DecodedItem::user_side(&[framed.unwrap_or(&text).trim()], images, Some(NoticeKind::Message))
         }
     }
 }

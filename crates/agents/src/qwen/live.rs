@@ -14,7 +14,6 @@ use baton_state::Env;
 use serde_json::json;
 use uuid::Uuid;
 
-use super::decode::WRAPPER;
 use super::{Qwen, root};
 use crate::live::{
     Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Push, PushError, Running,
@@ -58,7 +57,7 @@ impl Messenger for Qwen {
             .and_then(|socket| socket.set_write_timeout(Some(WRITE_LIMIT)).map(|()| socket))
             .map_err(|error| PushError::NotSent(format!("cannot reach Qwen Code's inbox: {error}")))?;
         let mut text = format!("{}\n\n{}", preview(push.text), push.text);
-        frame::escape_tag(&mut text, WRAPPER);
+        self.guard_context(&mut text);
         let message = json!({
             "msgV": 1,
             "msgId": Uuid::new_v4().to_string(),
@@ -97,6 +96,11 @@ impl Messenger for Qwen {
     fn admission(&self, env: &Env, session: &Running, _permission_mode: Option<&str>) -> Admission {
         let cwd = session.cwd.as_deref().map_or(env.cwd(), Path::new);
         if accepts_messages(env, cwd) { Admission::All } else { Admission::Nothing }
+    }
+
+    /// It escapes `<` and not `&`, so a tag that was escaped would read the same as the frame's own.
+    fn guard_context(&self, context: &mut String) {
+        *context = context.replace('&', "&amp;");
     }
 }
 

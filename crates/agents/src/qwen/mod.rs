@@ -24,7 +24,7 @@ use baton_state::Env;
 use crate::launch::Launcher;
 use crate::read::json::Json;
 use crate::read::{self, DecodedItem, Fold, Format, Landmarks, Node, Reader, instructions};
-use crate::write::{Writer, dashed};
+use crate::write::{Writer, dashed, remove_files};
 use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 
 pub(crate) const AGENT: Agent = Agent(&AgentDef {
@@ -138,6 +138,12 @@ impl Writer for Qwen {
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
         let project = runtime_dir(env).join("projects").join(dashed(&conversation.cwd));
         write::session(&project.join("chats"), conversation, env.now())
+    }
+
+    /// Opening a session leaves a second file.
+    fn remove(&self, _env: &Env, source: &Source, _id: &str) -> Result<(), Error> {
+        remove_files(source)
+            .inspect(|()| drop(std::fs::remove_file(source.path().with_extension("runtime.json"))))
     }
 }
 

@@ -1,7 +1,9 @@
 use std::path::Path;
 
-use baton_session::text::rfc3339;
-use baton_session::{CompletedCall, Content, Conversation, Image, Outcome, ToolResult, Turn};
+use baton_session::text::{one_line, rfc3339};
+use baton_session::{
+    CompletedCall, Content, Conversation, Image, NoticeKind, Outcome, ToolResult, Turn, frame,
+};
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use uuid::Uuid;
@@ -12,6 +14,8 @@ use crate::tools::translate;
 use crate::write::{Clock, TAG_IN_UUID, json_lines, merge, random_id, tagged, with_exit_code};
 use crate::{Error, Written};
 
+const SHOWN_CHARS: usize = 160;
+
 pub(super) fn session(dir: &Path, conversation: &Conversation, now: Timestamp) -> Result<Written, Error> {
     let id = tagged(Uuid::new_v4(), TAG_IN_UUID, &conversation.tag);
     let clock = Clock::new(now, conversation.turns.len() * 2 + 1);
@@ -21,12 +25,7 @@ pub(super) fn session(dir: &Path, conversation: &Conversation, now: Timestamp) -
             Turn::Prompt(content) => {
                 writer.push("user", json!({ "provenance": "real_user", "message": message(content) }))
             }
-            Turn::Note(_, content) => {
-                writer.push(
-                    "user",
-                    json!({ "provenance": "system", NOTE_FIELD: true, "message": message(content) }),
-                );
-            }
+            Turn::Note(kind, content) => writer.note(*kind, content),
             Turn::Step { replies, call } => writer.step(replies, call.as_deref()),
         }
     }
@@ -44,6 +43,20 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
+    /// The model gets a notification whole, and the screen shows only its line.
+    fn note(&mut self, kind: NoticeKind, content: &Content) {
+        let text = frame::unwrap(&content.text).map_or(&*content.text, |(_, text)| text);
+        let shown = format!("baton ({}): {}", kind.name(), one_line(text, SHOWN_CHARS));
+        let fields = json!({
+            "subtype": "notification",
+            "provenance": "system",
+            NOTE_FIELD: true,
+            "message": message(content),
+            "systemPayload": { "displayText": shown },
+        });
+        self.push("user", fields);
+    }
+
     /// It joins texts with nothing between them, and drops a whole reply that has an empty one.
     fn step(&mut self, replies: &[String], completed: Option<&CompletedCall>) {
         let gaps = std::iter::repeat_n("\n\n", replies.len().saturating_sub(1)).chain([""]);

@@ -49,7 +49,9 @@ impl App {
             baton_history::top_level(&self.env, row.source.source().clone(), row.session.clone());
         let source = NativeSession::new(source).unwrap_or_else(|| row.source.clone());
         let (agent, choice) = (target.unwrap_or(source.agent()), ResumeChoice { source, target, cwd: None });
-        if !agent.is_writable() && !self.can_reopen(choice.source.source(), &choice.clone().into_request()) {
+        if !agent.is_writable()
+            && !self.can_reopen(choice.source.source(), &choice.clone().into_request()).unwrap_or(false)
+        {
             return ChoiceCheck::NoAgent(format!("{}. Choose another agent.", cannot_reopen(agent)));
         }
         if let Some(problem) = self.why_not_launchable(agent) {
@@ -65,10 +67,10 @@ impl App {
     }
 
     /// Whether the session's own agent can go on with it as it is.
-    pub(super) fn can_reopen(&self, source: &Source, request: &ResumeRequest) -> bool {
+    pub(super) fn can_reopen(&self, source: &Source, request: &ResumeRequest) -> Result<bool, AppError> {
         let is_installed = source.agent().is_some_and(|agent| agent.program(&self.env).is_ok());
-        (is_installed || !request.will_launch)
-            && baton_handoff::reopens(&self.env, source, &request.options(&self.settings))
+        let reopens = baton_handoff::reopens(&self.env, source, &request.options(&self.settings))?;
+        Ok(reopens && (is_installed || !request.will_launch))
     }
 
     /// For a session of `own`, which baton cannot write. The agents that have room come first.

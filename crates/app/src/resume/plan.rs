@@ -79,7 +79,9 @@ impl App {
             }
             Work::Local(source) => {
                 let own = source.agent().filter(|own| request.target.is_none() && !own.is_writable());
-                if let Some(own) = own.filter(|_| !self.can_reopen(source, &request)) {
+                if let Some(own) = own
+                    && !self.can_reopen(source, &request)?
+                {
                     request.target = Some(self.ask_for_target(own, prompter)?);
                 }
                 let target = self.target(&request, source.agent(), source.path())?;

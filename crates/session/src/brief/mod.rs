@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use schemars::JsonSchema;
 
-use crate::{CheckStatus, Ending};
+use crate::{CheckStatus, Ending, Outcome};
 
 pub use command_run::CommandRun;
 pub use plan::Plan;
@@ -202,6 +202,7 @@ fn ending<B: EventLoader>(
     let (start, ended, error) = inherited.unwrap_or((0, Ending::Finished, None));
     let last = entries[start..].iter().rev().find_map(|entry| match entry.detail {
         EntryKind::Reply => Some((Ending::Finished, None)),
+        _ if entry.outcome == Some(Outcome::Unrecorded) => Some((Ending::Unknown, None)),
         EntryKind::Notice(NoticeKind::RateLimited) => Some((Ending::RateLimited, Some(entry))),
         EntryKind::Notice(NoticeKind::Error) => Some((Ending::Failed, Some(entry))),
         EntryKind::Prompt

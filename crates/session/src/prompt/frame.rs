@@ -139,6 +139,16 @@ pub fn message_ids(text: &str) -> impl Iterator<Item = &str> {
     after_labels.filter_map(|rest| Some(rest.split_once("] From ")?.0))
 }
 
+/// The whole frames of those messages.
+pub fn direct_messages(text: &str) -> impl Iterator<Item = &str> {
+    let frames = text
+        .split_inclusive("</baton-note>")
+        .filter_map(|part| Some(&part[part.find("<baton-note kind=")?..]));
+    frames.filter(
+        |frame| matches!(unwrap(frame), Some((NoticeKind::Peer, text)) if message_ids(text).next().is_some()),
+    )
+}
+
 pub fn result_left_out(show_command: &str, position: usize) -> String {
     format!("{RESULT_LEFT_OUT} {show_command} --events {position}]")
 }

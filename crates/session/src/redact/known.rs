@@ -9,12 +9,14 @@ use super::{Find, MARKER, values};
 pub(super) const MAX_VALUE_BYTES: usize = 1_024;
 /// A value this long is no accident even inside a word.
 const FOUND_INSIDE_WORDS: usize = 16;
+/// Enough that most openings are still free with tens of thousands of values.
+const OPENING_BITS: u32 = 20;
 
 #[derive(Clone, Default)]
 pub(super) struct Known {
     kinds: BTreeMap<Vec<u8>, &'static str>,
-    /// Which pairs of bytes start a value, so that most of a text needs no look-up.
-    openings: Vec<bool>,
+    /// A bit for the [`opening`] of each value, so that most of a text needs no look-up.
+    openings: Vec<u64>,
 }
 
 impl Known {
@@ -32,9 +34,10 @@ impl Known {
             && !is_path
             && !value.contains(MARKER)
             && values::is_unmistakable(value)
+            && let Some((word, bit)) = opening(value.as_bytes())
         {
-            self.openings.resize(1 << 16, false);
-            self.openings[opening(value.as_bytes())] = true;
+            self.openings.resize((1 << OPENING_BITS) / 64, 0);
+            self.openings[word] |= bit;
             self.kinds.entry(value.into()).or_insert(kind);
         }
     }
@@ -42,8 +45,10 @@ impl Known {
     pub fn find(&self, text: &str) -> Vec<Find> {
         let mut found = Vec::new();
         let (bytes, mut at) = (text.as_bytes(), 0);
-        while !self.is_empty() && at + 1 < bytes.len() {
-            let value = self.openings[opening(&bytes[at..])].then(|| self.longest_at(&bytes[at..])).flatten();
+        while !self.is_empty()
+            && let Some((word, bit)) = opening(&bytes[at..])
+        {
+            let value = (self.openings[word] & bit != 0).then(|| self.longest_at(&bytes[at..])).flatten();
             let stands_alone = |(len, _): &(usize, _)| {
                 *len >= FOUND_INSIDE_WORDS
                     || starts_word(text, at) && !bytes.get(at + len).is_some_and(u8::is_ascii_alphanumeric)
@@ -80,6 +85,8 @@ impl std::fmt::Debug for Known {
     }
 }
 
-fn opening(bytes: &[u8]) -> usize {
-    usize::from(bytes[0]) << 8 | usize::from(bytes[1])
+/// Where a hash of the first four bytes has its bit. No secret that is remembered is shorter.
+fn opening(bytes: &[u8]) -> Option<(usize, u64)> {
+    let hash = u32::from_le_bytes(*bytes.first_chunk()?).wrapping_mul(0x9e37_79b1) >> (32 - OPENING_BITS);
+    Some((hash as usize / 64, 1 << (hash % 64)))
 }

@@ -44,6 +44,7 @@ fn a_session_is_found_packed_handed_off_and_outlives_its_store() {
             "{agent}"
         );
 
+        env.json(&format!("store build --source {agent}:{hit}"));
         env.json("archive");
         assert!(own_files.iter().all(|(path, bytes)| fs::read(path).unwrap() == *bytes), "{agent}");
         own_files.keys().for_each(|path| fs::remove_file(path).unwrap());
@@ -108,6 +109,12 @@ fn a_terminal_is_asked_for_the_target() {
     assert_eq!(crate::setup::answer(&env, &arguments, "9\n"), Some(2));
     assert_eq!(crate::setup::answer(&env, &arguments, "\n"), Some(0));
     assert!(column(&env.json("list")["sessions"], "agent").contains(&"claude".to_owned()));
+}
+
+#[test]
+fn run_does_not_take_an_agent_that_is_only_read_for_its_first_choice() {
+    let refused = home_of("cline").run("run --resume 1772704800001 --headless --prompt Go");
+    assert!(refused.stderr.contains("name the agent to start"), "{refused}");
 }
 
 #[test]

@@ -155,6 +155,11 @@ impl Source {
         self.root.is_some()
     }
 
+    /// Whether [`Self::path`] changes whenever the session does. A database keeps its latest changes in another file.
+    pub fn is_plain_file(&self) -> bool {
+        self.size > 0 && self.path().extension().is_none_or(|extension| extension != "db")
+    }
+
     /// The file that is being written to.
     pub fn path(&self) -> &Path {
         self.files.last().map_or(Path::new(""), PathBuf::as_path)

@@ -23,8 +23,8 @@ const RECORDED: &[(&str, u32, u64)] = &[
     ("qwen", 1, 0xf891ff3d902c9def),
     ("cursor", 1, 0x01718822449239d8),
     ("vscode", 1, 0xfa9171ba06442e71),
-    ("cline", 1, 0x82dcbf73a8122367),
-    ("antigravity", 1, 0x7dd7ae6909be3f99),
+    ("cline", 1, 0x33166bd1338bea28),
+    ("antigravity", 1, 0x639ba5a4a37e5a65),
 ];
 
 #[test]

@@ -137,6 +137,7 @@ impl Candidates {
 
 /// With no agent named anywhere, it is the only one that is installed, or else the one last used in this checkout.
 fn default_agent(env: &Env, own: Option<Agent>, then: &[Agent]) -> Result<Agent, AppError> {
+    let own = own.filter(|own| Agent::runnable().any(|agent| agent == *own));
     let named: Vec<Agent> = own.into_iter().chain(then.iter().copied()).collect();
     if let Some(agent) = named.iter().find(|agent| current_limit(env, **agent).is_none()).or(named.first()) {
         return Ok(*agent);

@@ -74,7 +74,7 @@ impl Reading {
         let path = source.path().to_owned();
         // Before the turns, so that what is appended meanwhile counts as a change next time. A session
         // in a database has no bytes of its own.
-        let hashed = (source.size > 0 && path.is_file()).then(|| hashing::source(&path, u64::MAX));
+        let hashed = (source.is_plain_file() && path.is_file()).then(|| hashing::source(&path, u64::MAX));
         let hashed = hashed.transpose().map_err(FileError::at("read", &path))?;
 
         let (mut live, mut all) = (OutlineBuilder::default(), OutlineBuilder::default());

@@ -130,7 +130,11 @@ impl Seat<'_> {
         let prompts = texts(&self.env.json(&format!("show {}", self.id)), "prompt");
         assert!(prompts.iter().all(|prompt| !prompt.contains(text)), "{prompts:?}");
         if matches!(self.agent, "copilot" | "qwen") {
-            let notices = texts(&self.env.json(&format!("show {}", self.id)), "notice").concat();
+            // Copilot CLI writes its events a moment after it has sent them.
+            let notices = || texts(&self.env.json(&format!("show {}", self.id)), "notice").concat();
+            let notices = self
+                .window
+                .until("the message to be stored", || Some(notices()).filter(|it| it.contains(text)));
             assert!(notices.matches(text).count() == 1 && !notices.contains("baton-note"), "{notices}");
         }
         assert_eq!(self.model.refusals(), [""; 0]);

@@ -104,15 +104,17 @@ fn the_window_is_followed_through_clear_and_offered_the_way_back() {
 /// In a terminal, and then with none.
 fn moves_on(programs: [&'static str; 2], limit: fn() -> Step) {
     let [from, to] = programs.map(|program| program.trim_end_matches(['1', '2']));
+    // An agent that tries again after two seconds must meet the same limit.
+    let spend = |model: &MockModel| (0..20).for_each(|_| model.on(TASK, limit()));
     let (env, [first, second]) = with_agents(programs);
-    first.on(TASK, limit());
+    spend(&first);
     let window = Window::open(&env, &["baton", "run", from, "--then", to, "--prompt", TASK]);
     assert!(hears(&window, &second, CARRY_ON).contains(TASK));
     head_has(&env, &window, &[from, to]);
     drop(window);
 
     let (env, [first, second]) = with_agents(programs);
-    first.on(TASK, limit());
+    spend(&first);
     let legs = env.json(&format!("run {from} --then {to} --headless --prompt '{TASK}'"))["legs"].take();
     assert_eq!([column(&legs, "agent"), column(&legs, "ended")], [[from, to], ["rate_limited", "finished"]]);
     assert_eq!(env.json("brief")["session"]["id"], legs[1]["id"]);

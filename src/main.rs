@@ -30,6 +30,7 @@ pub struct Context {
 
 fn main() -> ExitCode {
     args::completion::answer_shell();
+    baton_os::terminal::enable_escape_codes();
     // `--help` and `--version` end here, before anything is read.
     let cli = match Cli::from_process() {
         Ok(cli) => cli,

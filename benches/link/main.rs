@@ -5,7 +5,6 @@
 //!
 //! Both hosts run on loopback, in a network namespace that this makes, so it needs Linux, `unshare` and
 //! `ip`. `BENCH_BATON` names the program, in place of this build's.
-#![allow(clippy::disallowed_types, reason = "this benchmark is for Linux")]
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "the figures are the output")]
 
 mod host;
@@ -13,7 +12,6 @@ mod tls;
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Command;
 use std::thread::sleep;
@@ -34,13 +32,9 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 
 fn main() -> Result<()> {
     if std::env::var_os(INSIDE).is_none() {
-        let mut unshare = Command::new("unshare");
-        unshare.args(["--net", "--pid", "--fork", "--kill-child", "--mount-proc"]);
-        unshare.args((!rustix::process::geteuid().is_root()).then_some("--map-root-user"));
-        unshare.args(["sh", "-c", "ip link set lo up && \"$@\"; exit $?", "sh"]);
-        let error =
-            unshare.arg(std::env::current_exe()?).args(std::env::args().skip(1)).env(INSIDE, "1").exec();
-        return Err(format!("cannot start unshare: {error}").into());
+        let mut isolate = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts/isolate"));
+        isolate.arg(std::env::current_exe()?).args(std::env::args().skip(1)).env(INSIDE, "1");
+        return Err(format!("cannot start scripts/isolate: {}", baton_os::process::exec(&mut isolate)).into());
     }
     let mebibytes = std::env::args().skip(1).find_map(|word| word.parse().ok()).unwrap_or(1024_u32);
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;

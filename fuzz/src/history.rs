@@ -104,7 +104,8 @@ pub const CURSORS: Target = Target {
 };
 
 fn view(home: &Home) -> View {
-    View::for_agent(&home.env.clone().with_cwd("/work/kiln".as_ref()), &home.settings, &[]).unwrap()
+    let variables = [(baton_os::platform::HOME_VARIABLE, home.env.home())];
+    View::for_agent(&Env::new(variables, "/work/kiln".into()).unwrap(), &home.settings, &[]).unwrap()
 }
 
 /// A home whose index is one segment, and one of whose sessions has gone since. It is built once.

@@ -64,7 +64,7 @@ impl Default for Home {
     fn default() -> Self {
         let dir = tempfile::tempdir().unwrap();
         baton_testkit::install(dir.path());
-        let env = Env::isolated(dir.path()).with_var("TMPDIR", dir.path());
+        let env = Env::isolated(dir.path()).with_var(baton_os::platform::TEMP_VARIABLE, dir.path());
         Self { env, settings: Settings::default(), _dir: dir }
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use baton_app::AppError;
 use clap::{CommandFactory, ValueEnum};
-use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
+use clap_complete::env::{Bash, EnvCompleter, Fish, Powershell, Zsh};
 use clap_mangen::Man;
 
 use crate::args::{Cli, completion};
@@ -31,10 +31,11 @@ Examples (create the folder first if it does not exist):
   baton completions bash > ~/.local/share/bash-completion/completions/baton
   baton completions zsh > ~/.zfunc/_baton    (a directory in $fpath)
   baton completions fish > ~/.config/fish/completions/baton.fish
+  baton completions powershell | Out-String | Invoke-Expression    (in $PROFILE)
   baton completions man > ~/.local/share/man/man1/baton.1")]
 pub struct Args {
     /// The shell to print completions for, or `man` for the man page
-    #[arg(value_name = "bash|zsh|fish|man", hide_possible_values = true, ignore_case = true)]
+    #[arg(value_name = "bash|zsh|fish|powershell|man", hide_possible_values = true, ignore_case = true)]
     target: Target,
 }
 
@@ -43,6 +44,7 @@ enum Target {
     Bash,
     Zsh,
     Fish,
+    Powershell,
     Man,
 }
 
@@ -58,6 +60,7 @@ pub fn run(args: &Args) -> Result<(), AppError> {
             text.extend(ZSH_FIRST_CALL.as_bytes());
         }
         Target::Fish => script(&Fish)?,
+        Target::Powershell => script(&Powershell)?,
         Target::Man => {
             let mut baton = Cli::command().disable_help_subcommand(true);
             baton.build();

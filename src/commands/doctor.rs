@@ -20,9 +20,6 @@ pub struct Args {
 pub fn run(Context { app, ui, json }: &Context, args: &Args) -> Result<(), AppError> {
     let report = app.doctor(&args.agents)?;
     let printed = if *json { ui.print_json(&report) } else { print(ui, &report.checks) };
-    if !json && !report.has_agent {
-        ui.hint("no agent was found on PATH or in your home folder; you can try `baton demo` without one");
-    }
     // A fault decides the exit code even if the output was closed early.
     report.check()?;
     Ok(printed?)

@@ -32,5 +32,19 @@ pub fn run(args: &Args) {
 
 fn answer(agent: Agent) -> Result<(), AppError> {
     let Some(call) = agent.read_hook(stdin::read(MAX_INPUT)?) else { return Ok(()) };
-    hook::answer(&Env::from_process()?, agent, &call, |answer| Ok(writeln!(io::stdout(), "{answer}")?))
+    hook::answer(&Env::from_process()?, agent, &call, |answer| {
+        Ok(writeln!(io::stdout(), "{}", in_ascii(answer))?)
+    })
+}
+
+/// The same JSON. PowerShell may pass a hook's output through the console's code page, which would garble any other
+/// character.
+fn in_ascii(json: &str) -> String {
+    let escape = |unit: u16| {
+        u8::try_from(unit)
+            .ok()
+            .filter(u8::is_ascii)
+            .map_or_else(|| format!("\\u{unit:04x}"), |byte| char::from(byte).into())
+    };
+    json.encode_utf16().map(escape).collect()
 }

@@ -23,6 +23,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anstyle::Style;
+use baton_os::shell::Shell;
 use baton_session::text::printable;
 use baton_state::{Color, Env, Settings};
 use jiff::Timestamp;
@@ -74,7 +75,7 @@ impl Ui {
             stdout,
             stderr,
             width: is_terminal.then(|| stdout.columns.unwrap_or(80)),
-            pager: shlex::split(pager).unwrap_or_default(),
+            pager: Shell::USERS.split(pager).unwrap_or_default(),
             home: env.home().to_string_lossy().into_owned(),
             now: env.now(),
             outlasts_reader: false,

@@ -6,21 +6,13 @@ use baton_testkit::BESIDE_SESSIONS;
 use serde_json::{Value, json};
 
 use crate::hooks::hook;
-use crate::support::{ROOT, TestEnv, column, texts};
+use crate::support::{TestEnv, column, texts};
 
 fn home_of(agent: &str) -> TestEnv {
     let mut env = TestEnv::empty();
     env.vars.remove("BATON_TEST_NOW");
     baton_testkit::install_home(agent, &env.home);
     env
-}
-
-/// Puts the stand-in for an agent on the path under this name.
-fn install(env: &mut TestEnv, program: &str) {
-    fs::create_dir_all(env.home.join("bin")).unwrap();
-    std::os::unix::fs::symlink(format!("{ROOT}/tests/cli/bin/agent"), env.home.join("bin").join(program))
-        .unwrap();
-    env.vars.insert("PATH", format!("{}/bin:{}", env.home.display(), env.vars["PATH"]));
 }
 
 #[test]
@@ -93,7 +85,7 @@ fn a_session_is_reopened_where_its_program_can_and_otherwise_needs_a_target() {
     assert_eq!(env.run(&format!("resume {cli} --in cursor")).code, Some(2));
 
     baton_testkit::install_home("cline", &env.home);
-    install(&mut env, "cline");
+    env.install_agent("cline");
     let history = json!([{ "id": "1772704800001", "cwdOnTaskInitialization": env.project }]);
     env.write(".cline/data/state/taskHistory.json", history.to_string());
     env.vars.insert("FAKE_VERSION", "2.18.0".into());
@@ -103,6 +95,7 @@ fn a_session_is_reopened_where_its_program_can_and_otherwise_needs_a_target() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_terminal_is_asked_for_the_target() {
     let env = home_of("vscode");
     let arguments = ["resume", "05c0de00-0000-4000-8000-000000000001", "--cwd", "/", "--no-launch"];

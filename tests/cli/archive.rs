@@ -102,10 +102,11 @@ fn list_warns_of_sessions_that_are_about_to_be_deleted() {
     let warnings = |flags: &str| env.json(&format!("list {flags}"))["warnings"].clone();
     let age = |file: &str, time: &str| {
         let time: jiff::Timestamp = time.parse().unwrap();
-        fs::File::open(env.home.join(file))
-            .unwrap()
-            .set_modified(std::time::UNIX_EPOCH + time.as_duration().unsigned_abs())
-            .unwrap();
+        baton_os::fs::set_modified(
+            &env.home.join(file),
+            std::time::UNIX_EPOCH + time.as_duration().unsigned_abs(),
+        )
+        .unwrap();
     };
     age(CLAUDE_FILE, "2026-02-11T12:00:00Z");
     assert_eq!(warnings(""), json!([]));

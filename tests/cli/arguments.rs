@@ -1,6 +1,7 @@
 //! Arguments that are unusual, or in an unusual place.
 
 use std::ffi::OsStr;
+#[cfg(unix)]
 use std::os::unix::ffi::OsStrExt;
 
 use crate::bundles::Pair;

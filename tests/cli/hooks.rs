@@ -1,7 +1,6 @@
 //! `baton hook` and `baton listen`, with this process in the agent's place.
 
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::net::UnixListener;
 use std::process::Stdio;
 
 use serde_json::{Value, json};
@@ -136,7 +135,7 @@ fn a_hook_fails_open() {
     }
     // A daemon that accepts a call and never answers.
     let socket = env.home.join("stuck");
-    let _stuck = UnixListener::bind(&socket).unwrap();
+    let _stuck = baton_os::ipc::Listener::bind(&socket).unwrap();
     let address = baton_live::Paths::new(&baton_state::Env::isolated(&env.home)).address;
     env.write(address.to_str().unwrap(), socket.to_str().unwrap());
     assert_eq!(hook(&env, "claude", &event("UserPromptSubmit", "one")), Value::Null);

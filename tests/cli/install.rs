@@ -1,7 +1,5 @@
 //! The man page, and the guards of a release.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Output;
 
 use crate::bundles::with_git;
@@ -47,12 +45,11 @@ fn a_macos_binary_goes_unsigned_only_where_that_is_asked_for() {
 #[test]
 fn a_published_release_is_never_replaced() {
     let mut env = with_git(TestEnv::empty());
-    env.write("bin/gh", "#!/bin/sh\nif [ $1 = api ]; then cat ~/releases; else echo $2 >> ~/done; fi\n");
-    fs::set_permissions(env.home.join("bin/gh"), fs::Permissions::from_mode(0o755)).unwrap();
-    env.vars.insert("PATH", format!("{}/bin:{}", env.home.display(), env.vars["PATH"]));
+    env.add_to_path("bin");
+    env.write_program("bin/gh", "if [ $1 = api ]; then cat ~/releases; else echo $2 >> ~/done; fi");
     env.write("kiln/a.tar.gz", "archive");
     env.write(
-        "kiln/a.tar.gz.sha256",
+        "kiln/SHA256SUMS",
         env.command("shasum").args(["-a", "256", "a.tar.gz"]).output().unwrap().stdout,
     );
     let publish = || {

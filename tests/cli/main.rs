@@ -5,6 +5,7 @@
     clippy::disallowed_methods,
     reason = "the tests play the system and the agents"
 )]
+#![cfg_attr(windows, allow(unused, reason = "some tests are left out there"))]
 
 mod agent_homes;
 mod archive;
@@ -15,21 +16,29 @@ mod completion;
 mod config;
 mod debug_log;
 mod defaults;
+#[cfg(unix)]
 mod faults;
 mod formats;
 mod hooks;
 mod identity;
+#[cfg(unix)]
 mod inbox;
+#[cfg(unix)]
 mod install;
 mod layout;
 mod limits;
 mod link;
 mod live;
+#[cfg(unix)]
 mod manual;
 mod mcp;
+#[cfg(unix)]
 mod picker;
+mod platforms;
 mod reading;
+#[cfg(unix)]
 mod real_agents;
+#[cfg(unix)]
 mod real_tools;
 mod remote;
 mod resume;
@@ -40,6 +49,7 @@ mod setup;
 mod store;
 mod support;
 mod tasks;
+#[cfg(unix)]
 mod terminal;
 mod usage;
 mod user_mistakes;

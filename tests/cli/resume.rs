@@ -1,5 +1,4 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use baton_testkit::{CLAUDE, CLAUDE_FILE};
 use insta::assert_snapshot;
@@ -38,7 +37,7 @@ fn the_newest_task_is_handed_over_and_left_as_it_was() {
     let after = env.files();
     assert!(before.iter().all(|(path, bytes)| after[path] == *bytes));
     for (path, _) in after.iter().filter(|(path, _)| !before.contains_key(*path)) {
-        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600, "{path:?}");
+        assert!(baton_os::fs::is_private(path.as_ref()).unwrap(), "{path:?}");
     }
     assert_eq!(env.json("resume --in pi --no-launch")["source"]["id"], CLAUDE);
 }
@@ -66,6 +65,7 @@ fn calls_arrive_in_each_targets_own_tools() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_agent_is_started_in_the_directory_without_a_shell() {
     let env = started_here();
     fs::create_dir(env.home.join("a b; $(c)")).unwrap();
@@ -165,6 +165,7 @@ fn gemini_projects_of_one_name_get_a_folder_each() {
 }
 
 #[test]
+#[cfg(unix)]
 fn what_is_missing_is_named_and_nothing_is_written() {
     let mut env = TestEnv::with_sessions();
     env.write("kiln/log.txt", "user: Hi");

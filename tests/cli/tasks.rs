@@ -129,6 +129,7 @@ fn an_older_session_and_a_second_end_are_named() {
 }
 
 #[test]
+#[cfg(unix)]
 fn on_a_terminal_an_older_session_is_questioned() {
     let env = with_task();
     let copy = resume(&env, "--in pi");
@@ -189,7 +190,7 @@ fn neither_a_script_nor_a_wrong_clock_displaces_the_work() {
     );
     start(&env, "future", "From next year", json!({ "timestamp": "2027-03-05T11:00:00Z" }));
     let path = env.home.join(".claude/projects/-kiln/future.jsonl");
-    std::fs::File::open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    baton_os::fs::set_modified(&path, std::time::UNIX_EPOCH).unwrap();
     assert_eq!(default_id(&env), FIRST);
 
     // The copy is worked in with a clock that is behind.
@@ -281,6 +282,7 @@ fn the_source_does_not_wake_once_the_task_has_moved() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_copy_that_is_open_has_taken_the_task_over_and_is_not_pruned() {
     let mut env = with_task();
     env.write("bin/pi", "#!/bin/sh\necho ready; read line\n");
@@ -311,6 +313,7 @@ fn without_hooks_an_open_source_is_warned_of() {
 }
 
 #[test]
+#[cfg(unix)]
 fn arguments_go_to_the_agent_and_with_none_it_needs_a_terminal() {
     let mut env = with_task();
     let arguments = |run: crate::support::Run| -> Vec<String> {

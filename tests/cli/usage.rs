@@ -235,6 +235,7 @@ fn an_unknown_model_is_unpriced_until_the_user_gives_a_price() {
 }
 
 #[test]
+#[cfg(unix)]
 fn limits_have_their_windows_and_end_with_their_reset_or_an_answer() {
     let mut env = TestEnv::empty();
     let mut windows = token_count(1, 1);

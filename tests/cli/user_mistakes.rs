@@ -14,7 +14,7 @@ fn run(env: &TestEnv, commands: &[&str]) -> String {
 fn finding_no_session() {
     let mut env = TestEnv::empty();
     let mut story = run(&env, &["list", "search kiln", "resume --in codex", "resume codex"]);
-    crate::inbox::write_session(&env, "The kiln overshoots.");
+    crate::support::write_session(&env, "The kiln overshoots.");
     story += &run(&env, &["list --agent pi"]);
     env.project.pop();
     story += &run(&env, &["resume --in codex"]);

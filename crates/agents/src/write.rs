@@ -141,6 +141,11 @@ pub(crate) fn remove_files(source: &Source) -> Result<(), Error> {
     Ok(source.files.iter().try_for_each(remove)?)
 }
 
+/// A directory as Gemini CLI and Qwen Code compare it, which on Windows is in lower case.
+pub(crate) fn as_compared(directory: &str) -> String {
+    if baton_session::path::is_windows(directory) { directory.to_lowercase() } else { directory.to_owned() }
+}
+
 /// Adds the fields of one JSON object to another.
 pub(crate) fn merge(object: &mut Value, fields: Value) {
     if let (Value::Object(object), Value::Object(fields)) = (object, fields) {

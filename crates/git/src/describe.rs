@@ -6,11 +6,12 @@ use std::path::Path;
 use baton_os::FileError;
 use baton_state::Env;
 
+use crate::objects::output::{TreeEntries, TreeEntry};
 use crate::objects::temp_repo::{TempRepo, outcome};
 use crate::parts::{DIFF, open, unbundle};
 use crate::repo::Repo;
 use crate::state::COMMITS;
-use crate::{CodeState, Error};
+use crate::{CodeState, Error, LfsFile, paths};
 
 /// Writes what the parts hold, as patches: each commit, then the rest as it is. The bytes are the files'
 /// own, so they are not safe for a terminal. Commits are shown if a repository at `dir` has their base.
@@ -41,6 +42,9 @@ pub fn describe(
         for commit in &state.commits {
             describe_commit(&temp, &commit.id, out)?;
         }
+        let entry =
+            |file: &LfsFile| Some((paths::unquote(&file.path)?, TreeEntry::new("100644", &file.blob)));
+        describe_files(&temp, &state.lfs_files.iter().filter_map(entry).collect(), out)?;
     }
     Ok(())
 }
@@ -53,6 +57,10 @@ fn describe_commit(temp: &TempRepo<'_>, id: &str, out: &mut dyn Write) -> Result
     temp.git.copy(&summary, b"", out)?;
     let parents = temp.git.text(&["rev-parse", &format!("{id}^@")], b"")?;
     let files = temp.introduced(&parents.lines().map(str::to_owned).collect::<Vec<_>>(), id)?;
-    let tree = temp.tree(&temp.empty_tree, &outcome(&files))?;
+    describe_files(temp, &outcome(&files), out)
+}
+
+fn describe_files(temp: &TempRepo<'_>, files: &TreeEntries, out: &mut dyn Write) -> Result<(), Error> {
+    let tree = temp.tree(&temp.empty_tree, files)?;
     temp.git.copy(&[&DIFF[..], &[&temp.empty_tree, &tree, "--"]].concat(), b"", out)
 }

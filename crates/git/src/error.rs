@@ -6,6 +6,8 @@ use baton_os::FileError;
 pub enum Error {
     #[error("git is not installed, or is not on PATH")]
     NoGit,
+    #[error("baton needs git {} or later, and this is git {found}", crate::Version::OLDEST)]
+    OldGit { found: crate::Version },
     #[error("git {command} failed: {message}")]
     Git { command: String, message: String },
     #[error(transparent)]
@@ -26,6 +28,12 @@ pub enum Error {
     ChangedOnBoth { paths: Vec<String> },
     #[error("files that git does not track are in the way: {}", first_few(paths))]
     InTheWay { paths: Vec<String> },
+    #[error("this system cannot have files with these names: {}", first_few(paths))]
+    BadNames { paths: Vec<String> },
+    #[error("this disk ignores case, so it cannot have all of these files: {}", first_few(paths))]
+    SameNames { paths: Vec<String> },
+    #[error("this is a partial clone, and git could not fetch the files that the work builds on: {message}")]
+    NotFetched { message: String },
     #[error("a {operation} is in progress in this checkout")]
     Busy { operation: &'static str },
     #[error("{} already exists, so it cannot be a new worktree", path.display())]

@@ -9,6 +9,7 @@ mod apply;
 mod capture;
 mod describe;
 mod error;
+mod lfs;
 pub mod objects;
 mod parts;
 mod paths;
@@ -24,7 +25,8 @@ pub use capture::{capture, in_repository};
 pub use describe::describe;
 pub use error::Error;
 pub use paths::quote;
-pub use state::{CodeState, Commit, LeftOut, LeftOutReason, ObjectFormat, PARTS};
+pub use run::Version;
+pub use state::{CodeState, Commit, LeftOut, LeftOutReason, LfsFile, ObjectFormat, PARTS};
 
 /// Public for the fuzz targets alone.
 pub mod parsers {

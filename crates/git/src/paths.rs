@@ -4,6 +4,20 @@ use std::path::{Path, PathBuf};
 
 use baton_os::fs::path_from_bytes;
 
+/// What a checkout's disk makes of the case of a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Case {
+    Significant,
+    Ignored,
+}
+
+impl Case {
+    /// The same for all paths that mean the same file.
+    pub fn key(self, path: &[u8]) -> Vec<u8> {
+        if self == Self::Ignored { String::from_utf8_lossy(path).to_lowercase().into() } else { path.into() }
+    }
+}
+
 pub(crate) fn on_disk(root: &Path, path: &[u8]) -> PathBuf {
     root.join(path_from_bytes(path))
 }
@@ -17,6 +31,11 @@ pub fn is_safe(path: &[u8]) -> bool {
     !path.contains(&0) && names(path).all(|name| !matches!(name, b"" | b"." | b"..") && !is_git(name))
 }
 
+/// Whether a file here can have this path. On Windows that rules out `aux.c`, `a:b` and `a\b`, among others.
+pub(crate) fn fits_this_system(path: &[u8]) -> bool {
+    names(path).all(|name| baton_os::fs::can_be_name(&String::from_utf8_lossy(name)))
+}
+
 /// Whether a link at `path` stays in the tree. `..` may only open the target: after a name, which may
 /// itself be a link, there is no telling where it leads.
 pub fn is_safe_link(path: &[u8], target: &[u8]) -> bool {
@@ -24,7 +43,7 @@ pub fn is_safe_link(path: &[u8], target: &[u8]) -> bool {
     let up = steps.iter().take_while(|name| **name == b"..").count();
     target.first().is_some_and(|first| *first != b'/')
         && up <= parents(path).count()
-        && steps[up..].iter().all(|name| is_safe(name))
+        && steps[up..].iter().all(|name| is_safe(name) && fits_this_system(name))
 }
 
 fn names(path: &[u8]) -> impl Iterator<Item = &[u8]> {

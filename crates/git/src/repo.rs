@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::RealPath;
 use baton_state::Env;
 
 use crate::objects::output::{self, path_of};
-use crate::run::{Git, lines};
+use crate::paths::Case;
+use crate::run::{Git, Version, lines};
 use crate::{CodeState, Error, ObjectFormat};
 
 pub(crate) struct Repo<'a> {
     pub git: Git<'a>,
+    version: Version,
     pub root: PathBuf,
     pub format: ObjectFormat,
     /// None before the first commit.
@@ -21,9 +24,13 @@ impl<'a> Repo<'a> {
     pub fn find(env: &'a Env, dir: &Path) -> Result<Option<Self>, Error> {
         const OUTSIDE: [&str; 2] = ["not a git repository", "must be run in a work tree"];
         let dir = env.cwd().join(dir);
-        if !dir.is_dir() {
+        // Outside a checkout, it does not matter whether git works.
+        if !dir.is_dir()
+            || !dir.real_path().is_ok_and(|dir| dir.ancestors().any(|it| it.join(".git").exists()))
+        {
             return Ok(None);
         }
+        let version = Version::require(env)?;
         let root = match Git::new(env, &dir).run(&["rev-parse", "--show-toplevel"], b"") {
             Err(Error::Git { message, .. }) if OUTSIDE.iter().any(|text| message.contains(text)) => {
                 return Ok(None);
@@ -39,7 +46,7 @@ impl<'a> Repo<'a> {
         let head = git.ask(&["rev-parse", "--quiet", "--verify", "HEAD"])?;
         let branch = git.ask(&["symbolic-ref", "--quiet", "HEAD"])?;
         let branch = branch.and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned));
-        Ok(Some(Self { git, root, format, head, branch }))
+        Ok(Some(Self { git, version, root, format, head, branch }))
     }
 
     pub fn require(env: &'a Env, dir: &Path) -> Result<Self, Error> {
@@ -53,7 +60,17 @@ impl<'a> Repo<'a> {
 
     /// Each checkout of the repository, with the ref that it is on.
     pub fn worktrees(&self) -> Result<Vec<(PathBuf, Option<String>)>, Error> {
-        Ok(output::worktrees(&self.git.run(&["worktree", "list", "--porcelain", "-z"], b"")?))
+        if self.version >= Version(2, 36) {
+            return Ok(output::worktrees(&self.git.run(&["worktree", "list", "--porcelain", "-z"], b"")?));
+        }
+        let mut listed = self.git.run(&["worktree", "list", "--porcelain"], b"")?;
+        listed.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = 0);
+        Ok(output::worktrees(&listed))
+    }
+
+    pub fn case(&self) -> Result<Case, Error> {
+        let setting = self.git.ask(&["config", "--type=bool", "core.ignoreCase"])?;
+        Ok(if setting.as_deref() == Some("true") { Case::Ignored } else { Case::Significant })
     }
 
     pub fn unfinished(&self) -> Result<Option<&'static str>, Error> {

@@ -38,6 +38,9 @@ pub struct CodeState {
     pub staged: Vec<String>,
     pub unstaged: Vec<String>,
     pub untracked: Vec<String>,
+    /// The files of Git LFS whose content travels with the commits.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lfs_files: Vec<LfsFile>,
     pub left_out: Vec<LeftOut>,
     /// The files that the sender chose to send, although they would have been left out.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -68,6 +71,13 @@ pub struct Commit {
     pub subject: String,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LfsFile {
+    pub path: String,
+    /// The id of its content in `commits.bundle`.
+    pub blob: String,
+}
+
 /// A file, a commit, or a commit with the file that kept it back. With neither, the branch's name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LeftOut {
@@ -95,6 +105,7 @@ pub enum LeftOutReason {
     UnsafeLink,
     UnsafePath,
     Filtered,
+    LfsContent,
     Unreadable,
     /// From a later version.
     #[serde(other)]
@@ -121,7 +132,8 @@ impl CodeState {
     /// Refuses a state with an id, a branch or a path that git would not have made.
     pub fn validate(&self) -> Result<(), Error> {
         let commits = self.commits.iter().map(|commit| &commit.id);
-        let mut ids = self.required().chain(&self.head).chain(commits);
+        let mut ids =
+            self.required().chain(&self.head).chain(commits).chain(self.lfs_files.iter().map(|it| &it.blob));
         if let Some(id) = ids.find(|id| !self.object_format.is_id(id)) {
             return Err(Error::refused(format!("{id:?} is not a commit id")));
         }
@@ -132,11 +144,16 @@ impl CodeState {
             return Err(Error::refused(format!("{branch:?} is not a branch name")));
         }
         let directory = Some(&self.directory).filter(|directory| !directory.is_empty());
-        let mut all = self.staged.iter().chain(&self.unstaged).chain(&self.untracked).chain(directory);
+        let mut all = self.listed().chain(self.lfs_files.iter().map(|file| &file.path)).chain(directory);
         match all.find(|path| !paths::unquote(path).is_some_and(|path| paths::is_safe(&path))) {
             Some(path) => Err(Error::refused(format!("the path {path} is outside the tree or under .git"))),
             None => Ok(()),
         }
+    }
+
+    /// The paths that the patches change.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = &String> {
+        self.staged.iter().chain(&self.unstaged).chain(&self.untracked)
     }
 
     pub(crate) fn required(&self) -> impl Iterator<Item = &String> {
@@ -197,6 +214,9 @@ impl fmt::Display for LeftOutReason {
             Self::UnsafeLink => f.write_str("is a link that may lead out of the tree"),
             Self::UnsafePath => f.write_str("is outside the tree or under .git"),
             Self::Filtered => f.write_str("is stored through a git filter"),
+            Self::LfsContent => {
+                f.write_str("is in Git LFS, and is only a pointer until the sender pushes it")
+            }
             Self::Unreadable => f.write_str("cannot be read as a file"),
             Self::Other => f.write_str("was left out"),
         }

@@ -15,8 +15,10 @@ impl CodeState {
         let base = self.base.as_ref().map(|base| format!(", based on {base:.12}")).unwrap_or_default();
         let remote = self.remote.as_ref().map(|remote| format!(", of {remote}")).unwrap_or_default();
         let subjects = self.subjects();
+        let lfs_files: Vec<String> = self.lfs_files.iter().map(|file| file.path.clone()).collect();
         let kinds = [
             ("commit", &subjects),
+            ("Git LFS file", &lfs_files),
             ("staged file", &self.staged),
             ("unstaged file", &self.unstaged),
             ("untracked file", &self.untracked),

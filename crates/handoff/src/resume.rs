@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source, Summary, Transcript, Written};
 use baton_history::{Listed, Task};
+use baton_os::fs::RealPath;
+use baton_os::shell::Shell;
 use baton_session::{Conversation, Lineage, Omitted, Provenance, Session, SubagentChange, frame, path};
 use baton_state::{Database, Env, LineageRow, Settings};
 use schemars::JsonSchema;
@@ -125,7 +127,7 @@ fn as_it_is(
     };
     let summary = source.read_summary()?;
     let cwd = directory(env, &summary.session, options)?;
-    let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.canonicalize().ok());
+    let own = summary.session.cwd.as_deref().map(Path::new).and_then(|dir| dir.real_path().ok());
     // An agent that recorded no directory, and that takes no copy, opens its session from any.
     let is_there =
         own.map_or(summary.session.cwd.is_none() && !agent.is_writable(), |own| own == Path::new(&cwd));
@@ -276,9 +278,12 @@ fn report(
 fn directory(env: &Env, session: &Session, options: &ResumeOptions<'_>) -> Result<String, Error> {
     let named = options.cwd.as_deref().or(session.cwd.as_deref().map(Path::new));
     let named = named.unwrap_or(env.cwd());
-    let is_foreign = options.cwd.is_none() && path::is_windows(&named.to_string_lossy());
+    // Another system's directory is none of this one's, although Windows would look for `/home` on the current drive.
+    let is_whole_there = |text: &str| text.starts_with('/') || path::is_windows(text);
+    let is_foreign =
+        options.cwd.is_none() && named.to_str().is_some_and(is_whole_there) && !named.is_absolute();
     let path = if is_foreign { named.to_owned() } else { env.resolve(named) };
-    let Some(real) = path.canonicalize().ok().filter(|real| real.is_dir()) else {
+    let Some(real) = path.real_path().ok().filter(|real| real.is_dir() && !is_foreign) else {
         return Err(Error::NoDirectory { path, is_recorded: options.cwd.is_none() });
     };
     real.into_os_string().into_string().map_err(|_| Error::NotUtf8 { path })
@@ -287,5 +292,5 @@ fn directory(env: &Env, session: &Session, options: &ResumeOptions<'_>) -> Resul
 /// The command that the next model can run to read what was left out.
 fn show_command(source: &Source, session: &Session) -> String {
     let reference = if source.is_in_store() { session.reference() } else { session.path.clone() };
-    frame::show_command(&shlex::try_quote(&reference).unwrap_or_default())
+    frame::show_command(&Shell::USERS.quote(&reference))
 }

@@ -5,6 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::RealPath;
 use baton_session::{Session, path};
 use baton_state::Env;
 use serde::{Deserialize, Serialize};
@@ -23,9 +24,10 @@ pub enum Project {
 impl Project {
     /// A path, or a bare word for a directory of that name anywhere.
     pub fn parse(env: &Env, text: &str) -> Self {
-        if path::is_windows(text) {
+        // Another system's path can still be a session's directory.
+        if (path::is_windows(text) || text.starts_with('/')) && !Path::new(text).is_absolute() {
             Self::Under(vec![text.into()])
-        } else if text.contains('/') || [".", "..", "~"].contains(&text) {
+        } else if text.contains(std::path::is_separator) || [".", "..", "~"].contains(&text) {
             Self::under(&env.resolve(Path::new(text)))
         } else {
             Self::Named(text.to_lowercase())
@@ -67,7 +69,7 @@ pub fn project_name(env: &Env, dir: &Path) -> Option<String> {
 
 /// Most agents record a directory with its links resolved, but it may be gone by now.
 pub(crate) fn spellings(dir: &Path) -> Vec<PathBuf> {
-    std::iter::once(dir.to_owned()).chain(dir.canonicalize()).collect()
+    std::iter::once(dir.to_owned()).chain(dir.real_path()).collect()
 }
 
 fn name_of(checkout: &Path) -> String {
@@ -81,7 +83,7 @@ fn name_of(checkout: &Path) -> String {
 /// The folder that a worktree shares with the repository's other checkouts. `None` for any other checkout.
 fn shared_git_dir(checkout: &Path) -> Option<PathBuf> {
     let own = checkout.join(small_file(&checkout.join(".git"))?.strip_prefix("gitdir: ")?);
-    own.join(small_file(&own.join("commondir"))?).canonicalize().ok()
+    own.join(small_file(&own.join("commondir"))?).real_path().ok()
 }
 
 /// The roots of all checkouts of the repository that has one at `root`.
@@ -91,7 +93,7 @@ fn checkouts(root: &Path) -> Vec<PathBuf> {
     let links =
         worktrees.filter_map(|entry| Some(entry.path().join(small_file(&entry.path().join("gitdir"))?)));
     let main = Some(shared).filter(|shared| shared.ends_with(".git") && shared.is_dir());
-    main.into_iter().chain(links).filter_map(|link| link.parent()?.canonicalize().ok()).collect()
+    main.into_iter().chain(links).filter_map(|link| link.parent()?.real_path().ok()).collect()
 }
 
 fn small_file(path: &Path) -> Option<String> {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use baton_agents::{Agent, Source};
+use baton_os::fs::RealPath;
 use baton_session::id::{has_part, keep_named};
 use baton_state::Env;
 
@@ -18,7 +19,9 @@ pub fn resolve(env: &Env, reference: &str) -> Result<Source, Error> {
     if let Some(path) = named_file(env, reference) {
         return file(env, &path);
     }
-    if reference.contains('/') || FILE_ENDINGS.iter().any(|ending| reference.ends_with(ending)) {
+    if reference.contains(std::path::is_separator)
+        || FILE_ENDINGS.iter().any(|ending| reference.ends_with(ending))
+    {
         return Err(Error::NoSuchFile { path: env.resolve(Path::new(reference)) });
     }
     let Some((parent, part)) = Source::split_embedded(reference) else { return by_id(env, reference) };
@@ -91,7 +94,7 @@ fn file(env: &Env, path: &Path) -> Result<Source, Error> {
     let source = Source::from_file(path)?;
     let is_same = |stored: &Source| {
         stored.path().file_name() == path.file_name()
-            && stored.path().canonicalize().ok() == path.canonicalize().ok()
+            && stored.path().real_path().ok() == path.real_path().ok()
     };
     let stored = source.agent().and_then(|agent| agent.discover(env).sources.into_iter().find(is_same));
     Ok(stored.unwrap_or(source))

@@ -24,6 +24,6 @@ pub(crate) fn own<'a>(env: &'a Env, settings: &'a Settings) -> Result<&'a str, E
         return check(chosen, "identity.name");
     }
     let folder = env.home().file_name().and_then(|name| name.to_str());
-    let logins = [env.var("USER"), env.var("LOGNAME"), folder];
+    let logins = [env.var("USER"), env.var("LOGNAME"), env.var("USERNAME"), folder];
     Ok(logins.into_iter().flatten().find(|name| is_name(name)).unwrap_or("user"))
 }

@@ -108,8 +108,10 @@ pub(crate) fn digest(parts: &[&[u8]]) -> String {
     hex::encode(&hasher.finalize()[..8])
 }
 
+/// GitHub once allowed a login to end in a dash or to double one, and those accounts still exist.
 fn is_hyphenated(text: &str) -> bool {
-    text.split('-').all(|part| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
 }
 
 impl fmt::Display for Login {
@@ -144,7 +146,11 @@ mod tests {
         {
             assert!(MessageName::of_link(&format!("{time}--from-alice.txt")).is_none(), "{time}");
         }
-        for login in ["", "-a", "a-", "a--b", "a_b", "a b", "$(id)", "é", &"a".repeat(40)] {
+        for old in ["a-", "a--b"] {
+            let name = MessageName::of_link(&format!("2026-03-02T09-00-00Z--from-{old}.txt")).unwrap();
+            assert_eq!(name.sender, Login::parse(old).unwrap().as_str());
+        }
+        for login in ["", "-a", "a_b", "a b", "$(id)", "é", &"a".repeat(40)] {
             assert!(
                 MessageName::of_link(&format!("2026-03-02T09-00-00Z--from-{login}.txt")).is_none(),
                 "{login}"

@@ -12,12 +12,12 @@ use crate::NetworkMode;
 use crate::host::label;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
-/// The macOS app puts nothing on the path.
-const PROGRAMS: &[&str] = if baton_os::platform::IS_MACOS {
-    &["tailscale", "/Applications/Tailscale.app/Contents/MacOS/Tailscale"]
-} else {
-    &["tailscale"]
-};
+/// The apps for macOS and Windows may put nothing on the path.
+const PROGRAMS: &[&str] = baton_os::platform::pick(
+    &["tailscale"],
+    &["tailscale", "/Applications/Tailscale.app/Contents/MacOS/Tailscale"],
+    &["tailscale", r"C:\Program Files\Tailscale\tailscale.exe"],
+);
 
 #[derive(Deserialize)]
 struct Status {
@@ -39,6 +39,8 @@ struct Own {
 pub(crate) async fn addresses(env: &Env) -> Result<Vec<IpAddr>, String> {
     for program in PROGRAMS {
         let mut command = tokio::process::Command::from(env.command(program));
+        // Without it, the macOS app opens its window and gives no status.
+        command.env("TAILSCALE_BE_CLI", "1");
         command.args(["status", "--json"]).stdin(Stdio::null()).kill_on_drop(true);
         match tokio::time::timeout(TIMEOUT, command.output()).await {
             Ok(Ok(output)) => return read(&output.stdout),

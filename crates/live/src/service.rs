@@ -1,11 +1,11 @@
-//! The daemon as a service of the user's: a systemd user unit, or a launchd agent.
+//! The daemon as a service of the user's, which starts at login.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use baton_agents::install::Launch;
-use baton_os::service::{self, Definition, Service};
-use baton_state::Env;
+use baton_os::service::{self, Caveat, Definition, Folders, Service};
+use baton_state::{Env, PROXY_VARIABLES};
 
 use crate::protocol::DaemonHealth;
 use crate::{Client, Paths};
@@ -31,7 +31,9 @@ pub struct LoginService {
 impl LoginService {
     pub fn new(env: &Env) -> Self {
         let own_env = env.clone();
-        let service = Service::new(env.home(), &env.xdg_config(), move |program| own_env.command(program));
+        let folders =
+            Folders { home: env.home().into(), xdg_config: env.xdg_config(), app_data: env.app_data() };
+        let service = Service::new(&folders, move |program| own_env.command(program));
         Self { env: env.clone(), service }
     }
 
@@ -50,7 +52,15 @@ impl LoginService {
     }
 
     pub fn is_active(&self) -> bool {
-        self.service.is_active()
+        match self.service.is_supervised() {
+            true => self.service.is_active(),
+            false => self.is_installed() && Client::if_running(&self.env).health().is_ok(),
+        }
+    }
+
+    /// What keeps the service from serving other hosts, until the user changes it.
+    pub fn caveat(&self) -> Option<Caveat> {
+        self.service.caveat()
     }
 
     /// Whether the installed definition starts this baton with these directories.
@@ -67,8 +77,11 @@ impl LoginService {
     pub fn install(&self, launch: &Launch) -> Result<DaemonHealth, Error> {
         let mut definition = self.definition(launch);
         self.service.check(&definition)?;
-        // The daemon runs agents' programs, and a manager's own PATH has few of them.
-        definition.variables.extend(self.env.var("PATH").map(|path| ("PATH".to_owned(), path.to_owned())));
+        // The daemon runs agents' programs and dials a relay, and a manager has few of the user's variables.
+        let names = ["PATH"].iter().chain(PROXY_VARIABLES).filter(|_| self.service.is_supervised());
+        definition
+            .variables
+            .extend(names.filter_map(|name| Some(((*name).to_owned(), self.env.var(name)?.to_owned()))));
         if !self.service.matches(&definition)? {
             self.stop()?;
         }
@@ -78,12 +91,15 @@ impl LoginService {
 
     /// Returns false if the service was not installed. Messages and settings stay.
     pub fn uninstall(&self) -> Result<bool, Error> {
+        if self.is_installed() && !self.service.is_supervised() {
+            self.stop()?;
+        }
         Ok(self.service.uninstall()?)
     }
 
-    /// With no service installed, it starts `program` as the daemon that is started on demand.
+    /// Unless a manager runs the service, it starts `program` as the daemon that is started on demand.
     pub fn start(&self, program: &Path) -> Result<DaemonHealth, Error> {
-        if !self.is_installed() {
+        if !self.is_installed() || !self.service.is_supervised() {
             return Ok(Client::starting(&self.env, program).health()?);
         }
         self.service.probe()?;
@@ -117,7 +133,10 @@ impl LoginService {
     fn definition(&self, launch: &Launch) -> Definition {
         Definition {
             program: launch.program.clone(),
-            arguments: vec!["service".to_owned(), "run".to_owned()],
+            arguments: vec![
+                "service".to_owned(),
+                if self.service.is_supervised() { "run" } else { "start" }.to_owned(),
+            ],
             variables: launch.variables.clone(),
             log: Paths::new(&self.env).log,
         }

@@ -1,6 +1,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::fs::native;
+
 /// A failed operation on a file, with what was being done and to which path.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {verb} {}", path.display())]
@@ -13,7 +15,11 @@ pub struct FileError {
 impl FileError {
     /// For `map_err`: says what was being done to which file.
     pub fn at(verb: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self { verb, path: path.into(), source: without_temporary_name(source) }
+        move |source| Self {
+            verb,
+            path: native(&path.into()).into_owned(),
+            source: without_temporary_name(source),
+        }
     }
 }
 

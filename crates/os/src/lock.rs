@@ -1,12 +1,13 @@
-//! Advisory file locks. A lock is held until its file is dropped or its process ends.
+//! Advisory file locks. A lock is held until its file is dropped or its process ends, and keeps out only other locks.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crate::FileError;
 use crate::fs::open_private;
+use crate::system::files;
 
 const POLL: Duration = Duration::from_millis(20);
 
@@ -26,22 +27,19 @@ pub enum Wait {
 
 /// Locks an open file. Returns false if the lock was still taken at the end of the wait.
 pub fn acquire(file: &File, mode: Mode, wait: Wait) -> io::Result<bool> {
-    let limit = match (wait, mode) {
-        (Wait::Forever, Mode::Shared) => return file.lock_shared().map(|()| true),
-        (Wait::Forever, Mode::Exclusive) => return file.lock().map(|()| true),
-        (Wait::AtMost(limit), _) => limit,
-        (Wait::Never, _) => Duration::ZERO,
+    let limit = match wait {
+        Wait::Forever => return files::lock(file, mode, true),
+        Wait::AtMost(limit) => limit,
+        Wait::Never => Duration::ZERO,
     };
     let began = Instant::now();
-    loop {
-        let attempt = if mode == Mode::Shared { file.try_lock_shared() } else { file.try_lock() };
-        match attempt {
-            Ok(()) => return Ok(true),
-            Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) if began.elapsed() >= limit => return Ok(false),
-            Err(TryLockError::WouldBlock) => std::thread::sleep(POLL),
+    while !files::lock(file, mode, false)? {
+        if began.elapsed() >= limit {
+            return Ok(false);
         }
+        std::thread::sleep(POLL);
     }
+    Ok(true)
 }
 
 /// Waits for the exclusive lock on `path`, and creates that file if it is missing.
@@ -73,5 +71,14 @@ mod tests {
         assert!(try_exclusive(&path).unwrap().is_none());
         drop((first, second));
         assert!(acquire(&writer, Mode::Exclusive, Wait::AtMost(Duration::from_secs(60))).unwrap());
+    }
+
+    #[test]
+    fn a_locked_file_can_still_be_read_and_written() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("lock");
+        let _held = exclusive(&path).unwrap();
+        std::fs::write(&path, "text").unwrap();
+        assert_eq!(std::fs::read(&path).unwrap(), b"text");
     }
 }

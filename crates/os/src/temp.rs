@@ -1,27 +1,27 @@
 //! Temporary files and folders that do not outlive an interrupted process for long.
 //!
 //! A signal removes them. After `kill -9` the next process to make one in the same place does, and it can
-//! tell which are abandoned because each is locked by its maker.
+//! tell which are abandoned because each is held open by its maker.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
+use crate::system::{files, private};
+
 const FILE_PREFIX: &str = ".baton-";
 const RANDOM_CHARACTERS: usize = 6;
 const SUFFIX: &str = ".tmp";
-/// One that is still empty may be about to be locked.
+/// One that is still empty may be about to be held.
 const GRACE: Duration = Duration::from_secs(60);
 
 struct Made {
-    /// A file is its own lock, and a folder's is kept here.
-    paths: Vec<(PathBuf, Option<File>)>,
+    paths: Vec<PathBuf>,
     swept: BTreeSet<PathBuf>,
 }
 
@@ -31,19 +31,38 @@ static UNINTERRUPTED: RwLock<()> = RwLock::new(());
 /// Creates a file in `parent` for the owner alone.
 pub(crate) fn file(parent: &Path) -> io::Result<NamedTempFile> {
     let mut made = prepare(parent, FILE_PREFIX);
-    let file = builder(FILE_PREFIX).tempfile_in(parent)?;
-    // Where there are no locks, nothing can be shown to be abandoned either.
-    drop(file.as_file().try_lock());
-    made.paths.push((file.path().to_owned(), None));
+    let file = builder(FILE_PREFIX).make_in(parent, private::create_private_file)?;
+    files::hold(file.as_file());
+    made.paths.push(file.path().to_owned());
     Ok(file)
 }
 
-/// Creates a folder in `parent` for the owner alone. Dropping the result removes it.
-pub fn folder(parent: &Path, prefix: &str) -> io::Result<TempDir> {
+/// A folder that is removed when this is dropped.
+#[derive(Debug)]
+pub struct Folder {
+    /// It closes first, since Windows removes nothing that is open.
+    held: Option<File>,
+    folder: TempDir,
+}
+
+impl Folder {
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Leaves it to the caller, or to a sweep after this process has ended.
+    pub fn keep(self) -> PathBuf {
+        std::mem::forget(self.held);
+        self.folder.keep()
+    }
+}
+
+/// Creates a folder in `parent` for the owner alone.
+pub fn folder(parent: &Path, prefix: &str) -> io::Result<Folder> {
     let mut made = prepare(parent, prefix);
-    let folder = builder(prefix).permissions(Permissions::from_mode(0o700)).tempdir_in(parent)?;
-    made.paths.push((folder.path().to_owned(), locked(folder.path())));
-    Ok(folder)
+    let folder = private::temporary_folder(builder(prefix), parent)?;
+    made.paths.push(folder.path().to_owned());
+    Ok(Folder { held: files::open_folder(folder.path()).inspect(files::hold).ok(), folder })
 }
 
 /// Whether `path` has the name of one of these files.
@@ -61,7 +80,7 @@ pub fn uninterrupted() -> impl Sized {
 /// more until the result is dropped.
 pub fn remove_all() -> impl Sized {
     let (uninterrupted, made) = (UNINTERRUPTED.write(), MADE.lock());
-    made.paths.iter().for_each(|(path, _)| remove(path));
+    made.paths.iter().for_each(|path| remove(path));
     (uninterrupted, made)
 }
 
@@ -73,7 +92,7 @@ fn builder(prefix: &str) -> Builder<'_, 'static> {
 
 fn prepare(parent: &Path, prefix: &str) -> MutexGuard<'static, Made> {
     let mut made = MADE.lock();
-    made.paths.retain(|(path, _)| path.exists());
+    made.paths.retain(|path| path.exists());
     if made.swept.insert(parent.join(prefix)) {
         sweep(parent, prefix);
     }
@@ -103,11 +122,7 @@ fn is_abandoned(path: &Path) -> bool {
         found.len() > 0
     };
     let is_old = found.modified().is_ok_and(|at| at.elapsed().is_ok_and(|age| age > GRACE));
-    (found.is_dir() || found.is_file()) && (is_used || is_old) && locked(path).is_some()
-}
-
-fn locked(path: &Path) -> Option<File> {
-    File::open(path).ok().filter(|file| file.try_lock().is_ok())
+    (found.is_dir() || found.is_file()) && (is_used || is_old) && !files::is_held(path)
 }
 
 /// Nobody is there to tell of a failure, and the next sweep tries again.

@@ -29,5 +29,5 @@ pub use model::{
 pub use prompt::{Provenance, frame};
 pub use redact::{Find, Redactor};
 pub use shell::{
-    MAX_SHELLS, SimpleCommand, essential_command, is_wrapper, programs, script_of, split_script,
+    MAX_SHELLS, SimpleCommand, as_posix, essential_command, is_wrapper, programs, script_of, split_script,
 };

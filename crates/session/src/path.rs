@@ -67,6 +67,10 @@ fn drive_in_git_bash(path: &str) -> Option<String> {
 
 /// `path` with `~` for the home.
 pub fn with_tilde(path: &str, home: &str) -> String {
+    if is_windows(home) && is_windows(path) {
+        let short = inside(home, path).map(|rest| format!("~/{rest}").trim_end_matches('/').to_owned());
+        return short.as_deref().unwrap_or(path).replace('/', r"\");
+    }
     match path.strip_prefix(home).filter(|rest| rest.is_empty() || rest.starts_with('/')) {
         Some(rest) if home.len() > 1 => format!("~{rest}"),
         _ => path.to_owned(),
@@ -99,6 +103,13 @@ mod tests {
         }
         assert_eq!(absolute(Some(r"\\nas\code"), "a.py"), r"\\nas\code\a.py");
         assert_eq!(absolute(Some(r"C:\shop"), "/dev/null"), "/dev/null");
+    }
+
+    #[test]
+    fn a_home_on_windows_is_a_tilde_too() {
+        let short = |path| with_tilde(path, r"C:\Users\al");
+        assert_eq!([short(r"c:\users\al\.claude/a"), short(r"C:\Users\al")], [r"~\.claude\a", "~"]);
+        assert_eq!([short(r"D:\a/b"), short("/home/al")], [r"D:\a\b", "/home/al"]);
     }
 
     #[test]

@@ -3,9 +3,10 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use baton_os::{FileError, platform, temp};
+use baton_os::fs::native;
+use baton_os::platform::{self, HOME_VARIABLE, variable_key};
+use baton_os::{FileError, process, temp};
 use jiff::Timestamp;
-use tempfile::TempDir;
 
 use crate::{Error, Settings};
 
@@ -33,15 +34,17 @@ impl Env {
         vars: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
         cwd: PathBuf,
     ) -> Result<Self, Error> {
-        let vars: BTreeMap<_, _> =
-            vars.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        let home = vars.get(OsStr::new("HOME")).map(PathBuf::from).filter(|home| home.is_absolute());
+        let vars: BTreeMap<_, _> = vars
+            .into_iter()
+            .map(|(name, value)| (variable_key(&name.into()).into_owned(), value.into()))
+            .collect();
+        let home = vars.get(OsStr::new(HOME_VARIABLE)).map(PathBuf::from).filter(|home| home.is_absolute());
         Ok(Self { home: home.ok_or(Error::NoHome)?, vars, cwd, further_roots: Vec::new() })
     }
 
     /// An environment with a home and nothing else.
     pub fn isolated(home: &Path) -> Self {
-        let vars = BTreeMap::from([("HOME".into(), home.into())]);
+        let vars = BTreeMap::from([(HOME_VARIABLE.into(), home.into())]);
         Self { vars, home: home.into(), cwd: home.into(), further_roots: Vec::new() }
     }
 
@@ -58,7 +61,7 @@ impl Env {
     }
 
     pub fn with_var(mut self, name: &str, value: impl Into<OsString>) -> Self {
-        self.vars.insert(name.into(), value.into());
+        self.vars.insert(variable_key(name.as_ref()).into_owned(), value.into());
         self
     }
 
@@ -68,6 +71,11 @@ impl Env {
 
     pub fn home(&self) -> &Path {
         &self.home
+    }
+
+    /// A directory that is always there, for a program that must not depend on any.
+    pub fn top_dir(&self) -> &Path {
+        self.home.ancestors().last().unwrap_or(&self.home)
     }
 
     pub fn cwd(&self) -> &Path {
@@ -87,7 +95,14 @@ impl Env {
 
     /// An empty variable counts as unset.
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.vars.get(OsStr::new(name))?.to_str().filter(|value| !value.is_empty())
+        self.raw_var(name)?.to_str()
+    }
+
+    fn raw_var(&self, name: &str) -> Option<&OsStr> {
+        self.vars
+            .get(&*variable_key(name.as_ref()))
+            .map(OsString::as_os_str)
+            .filter(|value| !value.is_empty())
     }
 
     pub fn var_names(&self) -> impl Iterator<Item = &str> {
@@ -96,12 +111,12 @@ impl Env {
 
     /// A variable that names a file or directory.
     pub fn path_var(&self, name: &str) -> Option<PathBuf> {
-        let value = self.vars.get(OsStr::new(name)).filter(|value| !value.is_empty())?;
-        Some(self.resolve(Path::new(value)))
+        Some(self.resolve(Path::new(self.raw_var(name)?)))
     }
 
     /// `path` made absolute, with `~` standing for the home.
     pub fn resolve(&self, path: &Path) -> PathBuf {
+        let path = &*native(path);
         if let Ok(rest) = path.strip_prefix("~") {
             return self.home.join(rest);
         }
@@ -120,9 +135,19 @@ impl Env {
 
     /// A child process that gets these variables and no others.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().envs(&self.vars);
+        let mut command = process::command(program.as_ref(), self.raw_var("PATH"));
+        command.envs(&self.vars);
         command
+    }
+
+    /// Looks for a program on `PATH`.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        process::find_program(name, self.raw_var("PATH"), &self.cwd)
+    }
+
+    /// The shell for commands that were written for bash. `None` on Windows without Git Bash.
+    pub fn posix_shell(&self) -> Option<PathBuf> {
+        process::posix_shell(self.raw_var("PATH"))
     }
 
     /// The same, to be run in `dir`. Some programs believe `PWD` over the system.
@@ -133,8 +158,8 @@ impl Env {
     }
 
     /// Creates a folder for its owner alone, which is removed when the result is dropped.
-    pub fn temporary_folder(&self, prefix: &str) -> Result<TempDir, FileError> {
-        let parent = self.path_var("TMPDIR").unwrap_or_else(|| platform::TEMP_DIR.into());
+    pub fn temporary_folder(&self, prefix: &str) -> Result<temp::Folder, FileError> {
+        let parent = self.path_var(platform::TEMP_VARIABLE).unwrap_or_else(|| platform::TEMP_DIR.into());
         temp::folder(&parent, prefix).map_err(FileError::at("write in", parent))
     }
 
@@ -154,8 +179,13 @@ impl Env {
         self.xdg("XDG_CACHE_HOME", ".cache")
     }
 
+    /// Where programs on Windows keep their settings.
+    pub fn app_data(&self) -> PathBuf {
+        self.xdg("APPDATA", "AppData/Roaming")
+    }
+
     pub fn config_file(&self) -> PathBuf {
-        self.xdg_config().join("baton/config.toml")
+        self.xdg_config().join("baton").join("config.toml")
     }
 
     pub fn data_dir(&self) -> PathBuf {
@@ -173,7 +203,7 @@ impl Env {
 
     /// The XDG specification says to ignore a relative path.
     fn xdg(&self, name: &str, default: &str) -> PathBuf {
-        let given = self.vars.get(OsStr::new(name)).map(PathBuf::from).filter(|path| path.is_absolute());
-        given.unwrap_or_else(|| self.home.join(default))
+        let given = self.raw_var(name).map(PathBuf::from).filter(|path| path.is_absolute());
+        native(&given.unwrap_or_else(|| self.home.join(default))).into_owned()
     }
 }

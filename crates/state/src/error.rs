@@ -6,8 +6,10 @@ use crate::Origin;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("HOME is not set to an absolute path")]
+    #[error("{} is not set to an absolute path", baton_os::platform::HOME_VARIABLE)]
     NoHome,
+    #[error("{variable} is not the address of an HTTP or SOCKS proxy, such as http://proxy:3128")]
+    BadProxy { variable: &'static str },
     #[error(transparent)]
     File(#[from] FileError),
     #[error("{} is not valid TOML: {reason}", path.display())]

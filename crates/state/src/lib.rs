@@ -7,6 +7,7 @@ mod db;
 mod env;
 mod error;
 mod origin;
+mod proxy;
 mod settings;
 pub mod sqlite;
 
@@ -19,4 +20,5 @@ pub use db::{ContactKey, Database, Labels, LineageRow, SessionLabel, hosts, inbo
 pub use env::Env;
 pub use error::{Error, causes, describe};
 pub use origin::Origin;
+pub use proxy::{PROXY_VARIABLES, is_loopback};
 pub use settings::{Color, Flag, Setting, SettingSpec, Settings};

@@ -41,7 +41,7 @@ pub fn install(home: &Path) {
     // This layout has no times of its own.
     let oldest = fs::read_dir(home.join(".codex/archived_sessions")).unwrap().next().unwrap().unwrap();
     let august_2025 = std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_754_046_000);
-    fs::File::open(oldest.path()).unwrap().set_modified(august_2025).unwrap();
+    baton_os::fs::set_modified(&oldest.path(), august_2025).unwrap();
 
     let database = rusqlite::Connection::open(home.join(OPENCODE_DB)).unwrap();
     let statements = fs::read_to_string(fixtures.join("opencode.sql")).unwrap();

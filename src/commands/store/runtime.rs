@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use baton_app::AppError;
 use baton_app::store::{JobRequest, StoreClient};
+use baton_os::shell::Shell;
 use baton_store::{Capabilities, CapabilityHealth, Operation, Subject};
 
 use super::approval::ApprovalArgs;
@@ -103,7 +104,8 @@ pub fn policy(context: &Context, store: &StoreClient<'_>, args: &PolicyArgs) -> 
         None => return print_outcome(context, store.evaluate(file, risk, args.target.as_deref())?),
         Some(Op::Read) => Operation::Read(args.target.clone().unwrap_or_default()),
         Some(Op::Spawn) => Operation::Spawn {
-            arguments: shlex::split(args.args.as_deref().unwrap_or_default())
+            arguments: Shell::USERS
+                .split(args.args.as_deref().unwrap_or_default())
                 .ok_or_else(|| AppError::usage("--args has a quote that is not closed"))?,
             directory: args.target.clone(),
         },

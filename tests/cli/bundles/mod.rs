@@ -14,6 +14,7 @@ use regex::Regex;
 use serde_json::json;
 
 use crate::support::TestEnv;
+use crate::support::programs::{path_of, system_folders};
 
 pub const PASSWORD: &str = "Zq7Lm2Xv9Tb4";
 
@@ -69,7 +70,8 @@ pub fn send(alice: &TestEnv, bob: &TestEnv, flags: &str) -> PathBuf {
 }
 
 pub fn with_git(mut env: TestEnv) -> TestEnv {
-    env.vars.get_mut("PATH").unwrap().push_str(&format!(":{}", std::env::var("PATH").unwrap()));
+    let path = path_of(std::env::split_paths(&env.vars["PATH"]).chain(system_folders()));
+    env.vars.insert("PATH", path);
     env
 }
 

@@ -115,6 +115,7 @@ fn paths_beside_the_sessions_directory_move_with_the_repository() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_signal_leaves_no_decrypted_part_behind() {
     use std::io::Read;
     let pair @ Pair { alice, bob } = &Pair::new();

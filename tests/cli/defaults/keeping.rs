@@ -10,7 +10,7 @@ fn write_aged(env: &TestEnv, id: &str, days: u64, prompt: &str) {
     let now: jiff::Timestamp = env.vars["BATON_TEST_NOW"].parse().unwrap();
     let modified =
         SystemTime::UNIX_EPOCH + Duration::from_secs(now.as_second().cast_unsigned() - days * 86_400);
-    fs::File::open(transcript(env, id)).unwrap().set_modified(modified).unwrap();
+    baton_os::fs::set_modified(&transcript(env, id), modified).unwrap();
 }
 
 fn is_found(env: &TestEnv, word: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::bundles::{Pair, git};
+#[cfg(unix)]
 use crate::inbox::Team;
 
 /// The password stands bare at first, and is named only at the end.
@@ -70,6 +71,7 @@ fn include_takes_a_path_as_it_was_printed_or_from_the_current_folder() {
 }
 
 #[test]
+#[cfg(unix)]
 fn send_also_takes_a_path_to_include_as_it_was_printed() {
     let mut team = Team::new();
     team.alice.write("kiln/src/settings.py", format!("DB_PASSWORD = '{PASSWORD}'\n"));

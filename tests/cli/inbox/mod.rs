@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use crate::support::{ROOT, TestEnv, column};
+use crate::support::{ROOT, TestEnv, column, write_session};
 use hub::Hub;
 use server::Response;
 
@@ -113,18 +113,6 @@ fn sign_in(env: &mut TestEnv, hub: &Hub, login: &str) {
 fn configure(env: &TestEnv, line: &str) {
     let file = ".config/baton/config.toml";
     env.write(file, fs::read_to_string(env.home.join(file)).unwrap_or_default() + line + "\n");
-}
-
-pub fn write_session(env: &TestEnv, prompt: &str) {
-    let line = |(number, (role, text))| {
-        let record = json!({
-            "type": role, "uuid": format!("r{number}"), "cwd": env.project, "timestamp": "2026-03-05T10:00:00Z",
-            "message": { "content": [{ "type": "text", "text": text }] },
-        });
-        format!("{record}\n")
-    };
-    let turns = [("user", prompt), ("assistant", "The gain is lower now.")];
-    env.write(".claude/projects/-kiln/s1.jsonl", turns.into_iter().enumerate().map(line).collect::<String>());
 }
 
 /// Returns the message's path in the repository.

@@ -10,6 +10,7 @@ use baton_live::protocol::remote::{self, Call, MAX_CALL, OutgoingMessage};
 use baton_live::protocol::{DaemonCode, DaemonRefusal};
 use iroh::endpoint::{BindOpts, presets};
 use iroh::{Endpoint, EndpointAddr, NetReportConfig, RelayMode};
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
@@ -135,6 +136,7 @@ fn a_host_that_fills_a_mailbox_fills_only_its_own_share() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_host_that_hangs_with_its_streams_open_stalls_no_other() {
     let (desk, laptop) = pair("--mine");
     let slow = Machine::new("slow");

@@ -1,14 +1,21 @@
-use std::os::unix::fs::PermissionsExt;
-
 use baton_live::protocol::DaemonCode;
 
 use super::*;
 
 /// Puts a `tailscale` on the path that prints `status`.
 pub fn with_tailscale(test: &mut TestEnv, status: &str) {
-    test.write("tools/tailscale", format!("#!/bin/sh\necho '{status}'\n"));
-    fs::set_permissions(test.home.join("tools/tailscale"), fs::Permissions::from_mode(0o755)).unwrap();
-    test.vars.insert("PATH", test.home.join("tools").to_str().unwrap().to_owned());
+    let tools = test.add_to_path("tools");
+    #[cfg(unix)]
+    test.write_program(
+        tools.join("tailscale").to_str().unwrap(),
+        &format!("[ \"$TAILSCALE_BE_CLI\" = 1 ] && echo '{status}'"),
+    );
+    #[cfg(windows)]
+    crate::support::programs::put_script(
+        &tools,
+        "tailscale",
+        &format!("require('fs').writeSync(1, {status:?})"),
+    );
 }
 
 #[test]

@@ -36,7 +36,7 @@ fn live_says_how_each_session_is_reached() {
     for (number, modified) in [(3, now), (4, now + Duration::from_secs(86_400))] {
         let session = world.unborn(number);
         session.prompt("Add a helper");
-        File::open(&session.path).unwrap().set_modified(modified).unwrap();
+        baton_os::fs::set_modified(&session.path, modified).unwrap();
     }
     let _listener = world.client.listen(announcement(&a.key)).unwrap();
     world.client.set_name(&b.key, "reviewer").unwrap();

@@ -1,14 +1,9 @@
 use std::collections::HashSet;
-use std::os::unix::fs::PermissionsExt;
 
 use baton_state::Database;
 use baton_state::hosts::{Grants, Host};
 
 use super::*;
-
-fn mode(path: &Path) -> u32 {
-    path.metadata().unwrap().permissions().mode() & 0o777
-}
 
 #[test]
 fn racing_starters_get_one_daemon() {
@@ -44,9 +39,10 @@ fn a_long_state_path_gets_a_private_socket_elsewhere() {
     let world = World::stopped(test, "");
     let socket = PathBuf::from(world.starting_client().health().unwrap().socket);
     let folder = socket.parent().unwrap();
-    assert_eq!([mode(&socket), mode(folder), mode(&Paths::new(&world.env).mailbox)], [0o600, 0o700, 0o600]);
+    let is_private = |path: &Path| baton_os::fs::is_private(path).unwrap();
+    assert_eq!([&socket, folder, &Paths::new(&world.env).mailbox].map(is_private), [true; 3]);
     assert!(world.client.stop().unwrap());
-    assert!(!folder.exists());
+    assert!(!socket.exists() && (cfg!(windows) || !folder.exists()));
     assert!(matches!(world.client.health(), Err(Error::NotRunning)));
 }
 

@@ -1,5 +1,4 @@
 use std::io::Read;
-use std::os::unix::net::UnixStream;
 
 use super::*;
 
@@ -73,7 +72,7 @@ fn a_daemon_with_no_room_for_a_connection_is_not_taken_for_absent() {
         json!(baton_live::protocol::DaemonRequest::Listen(announcement(&world.unborn(1).key)))
     );
     until("400 are let in", || {
-        let mut connection = UnixStream::connect(&socket).unwrap();
+        let mut connection = baton_os::ipc::Stream::connect_to_own(socket.as_ref()).unwrap();
         if connection.read_exact(&mut [0]).is_ok() {
             connection.write_all(listen.as_bytes()).unwrap();
             held.push(connection);

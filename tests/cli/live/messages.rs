@@ -1,4 +1,5 @@
 use std::io::{BufRead, BufReader};
+#[cfg(unix)]
 use std::os::unix::net::{UnixListener, UnixStream};
 
 use super::*;
@@ -43,6 +44,7 @@ fn a_message_waits_for_a_closed_session_even_if_its_listener_lingers() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_claude_session_without_batons_entries_is_found_and_pushed_to_without_a_token() {
     let world = World::new("");
     let (b, path) = (world.unborn(2), world.test.home.join("inbox.sock"));

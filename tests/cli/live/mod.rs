@@ -19,7 +19,6 @@ use baton_live::{Client, Error, Paths};
 use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_state::Env;
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::support::TestEnv;
@@ -216,6 +215,8 @@ pub fn code<T>(result: Result<T, Error>) -> DaemonCode {
 }
 
 fn kill_daemon(client: &Client) {
-    let pid = Pid::from_raw(client.health().unwrap().pid.cast_signed()).unwrap();
-    kill_process(pid, Signal::KILL).unwrap();
+    let pid = client.health().unwrap().pid.to_string();
+    let (program, flags) =
+        if cfg!(windows) { ("taskkill", ["/f", "/pid"]) } else { ("sh", ["-c", "kill -s KILL $0"]) };
+    assert!(std::process::Command::new(program).args(flags).arg(pid).output().unwrap().status.success());
 }

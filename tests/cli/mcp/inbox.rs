@@ -1,8 +1,9 @@
 use serde_json::{Value, json};
 
 use super::Client;
-use crate::inbox::{Team, send, write_session};
+use crate::inbox::{Team, send};
 use crate::support::TestEnv;
+use crate::support::write_session;
 
 /// One that can put a form to its user.
 fn asking_client(env: &TestEnv) -> Client {

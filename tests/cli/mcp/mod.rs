@@ -4,7 +4,9 @@ mod channel;
 mod failures;
 mod history;
 mod hosts;
+#[cfg(unix)]
 mod inbox;
+#[cfg(unix)]
 pub mod interruption;
 mod limits;
 mod live;

@@ -1,7 +1,6 @@
 //! The file tools and `baton files`, with real daemons.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -52,7 +51,7 @@ fn passes_a_file(from: &Machine, sender: &mut Client, recipient: &mut Client) ->
     let accepted = recipient.call("accept_file", transfer.clone());
     let path = accepted["path"].as_str().unwrap();
     assert_eq!(fs::read_to_string(path).unwrap(), "hold at 900");
-    assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o600);
+    assert!(baton_os::fs::is_private(path.as_ref()).unwrap(), "{path:?}");
     assert_eq!(recipient.call("accept_file", transfer), accepted);
     let sent = &sender.call("list_files", json!({}))["transfers"][0];
     assert_eq!((&sent["state"], &sent["receipt_confirmed"]), (&json!("verified"), &json!(true)));
@@ -91,6 +90,7 @@ fn a_file_passes_between_sessions_of_two_hosts_while_its_project_is_shared() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_agent_offers_only_plain_files_of_its_project() {
     let desk = Machine::new("desk");
     let (mut giver, _taker, project) = (agent(&desk, "giver"), agent(&desk, "taker"), &desk.test.project);

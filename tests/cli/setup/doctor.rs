@@ -1,6 +1,5 @@
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::net::UnixListener;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -98,15 +97,14 @@ fn a_damaged_index_is_reported_and_the_remedy_works() {
 #[test]
 fn a_daemon_that_is_silent_or_of_another_version_is_a_fault() {
     let env = ready(TestEnv::empty());
-    let lock = File::create(env.home.join(".local/state/baton/daemon.lock")).unwrap();
-    lock.lock().unwrap();
+    let _lock = baton_os::lock::exclusive(&env.home.join(".local/state/baton/daemon.lock")).unwrap();
     assert_eq!(faults(&env, "claude"), ["daemon: it is running, but does not answer"]);
 
     let socket = env.home.join("socket");
-    let listener = UnixListener::bind(&socket).unwrap();
+    let listener = baton_os::ipc::Listener::bind(&socket).unwrap();
     env.write(".local/state/baton/daemon.address", socket.to_str().unwrap());
     let greeting = json!({ "protocol": 99, "version": "9.0.0", "pid": 1 });
-    std::thread::spawn(move || writeln!(listener.accept().unwrap().0, "{greeting}").unwrap());
+    std::thread::spawn(move || writeln!(listener.incoming().next().unwrap().unwrap(), "{greeting}").unwrap());
     let found = faults(&env, "claude");
     assert!(matches!(&found[..], [fault] if fault.contains("speaks version 99")), "{found:?}");
 }
@@ -117,5 +115,6 @@ fn an_agent_that_was_never_set_up_is_a_fault_only_if_it_is_named() {
     assert_eq!(env.json("doctor")["ok"], true);
     assert_eq!(faults(&env, "claude"), ["set-up: not set up"]);
     env.vars.remove("PATH");
-    assert!(env.run("doctor").stderr.contains("no agent was found"));
+    let run = env.run("doctor");
+    assert!(run.code == Some(1) && run.stdout.contains("no agent was found"), "{run}");
 }

@@ -1,6 +1,7 @@
 //! The user's files keep everything that is the user's.
 
 use std::fs::{self, Permissions};
+#[cfg(unix)]
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use insta::assert_snapshot;
@@ -57,6 +58,7 @@ fn a_file_that_nobody_touched_is_restored_whatever_its_layout() {
 }
 
 #[test]
+#[cfg(unix)]
 fn links_and_modes_stay_and_the_old_file_is_backed_up() {
     let env = TestEnv::empty();
     let (link, real) = (env.home.join(".claude.json"), env.home.join("dotfiles/claude.json"));
@@ -113,7 +115,9 @@ fn the_hint_for_batons_own_settings_does_not_suggest_leaving_an_agent_out() {
 fn a_read_only_file_is_not_replaced() {
     let env = TestEnv::empty();
     env.write(".claude/settings.json", "{}");
-    fs::set_permissions(env.home.join(".claude/settings.json"), Permissions::from_mode(0o444)).unwrap();
+    let mut permissions = env.home.join(".claude/settings.json").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(env.home.join(".claude/settings.json"), permissions).unwrap();
     assert!(env.run("setup --yes --agents claude").stderr.contains("settings.json: it is read-only"));
     assert_eq!(env.files().len(), 1);
 }

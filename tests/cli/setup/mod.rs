@@ -17,7 +17,7 @@ use crate::support::{TestEnv, column};
 const BATON: &str = env!("CARGO_BIN_EXE_baton");
 
 fn shown(output: impl fmt::Display) -> String {
-    output.to_string().replace(BATON, "$BATON")
+    output.to_string().replace(std::path::absolute(BATON).unwrap().to_str().unwrap(), "$BATON")
 }
 
 fn succeed(env: &TestEnv, arguments: &str) {
@@ -37,14 +37,19 @@ fn user_files(env: &TestEnv) -> BTreeMap<PathBuf, Vec<u8>> {
 
 /// Makes baton go by a link in `folder`, as if it had been installed there.
 fn install_in(env: &mut TestEnv, folder: &str) -> PathBuf {
-    let folder = env.home.join(folder);
-    fs::create_dir_all(&folder).unwrap();
-    std::os::unix::fs::symlink(BATON, folder.join("baton")).unwrap();
-    env.vars.insert("PATH", format!("{}:{}", folder.display(), env.vars["PATH"]));
-    folder.join("baton")
+    let folder = env.add_to_path(folder);
+    let program = folder.join("baton").with_extension(std::env::consts::EXE_EXTENSION);
+    if cfg!(windows) {
+        fs::hard_link(BATON, &program).or_else(|_| fs::copy(BATON, &program).map(drop)).unwrap();
+        env.program = program.clone();
+    } else {
+        baton_os::fs::symlink(BATON, &program).unwrap();
+    }
+    program
 }
 
 /// Types `answers` ahead, on a terminal.
+#[cfg(unix)]
 pub fn answer(env: &TestEnv, arguments: &[&str], answers: &str) -> Option<i32> {
     let (mut pty, pts) = pty_process::blocking::open().unwrap();
     let command = pty_process::blocking::Command::new(BATON).args(arguments).env_clear().envs(&env.vars);
@@ -78,6 +83,7 @@ fn every_agent_is_set_up_once_and_restored() {
 }
 
 #[test]
+#[cfg(unix)]
 fn nothing_is_written_without_a_yes() {
     let env = TestEnv::empty();
     assert_snapshot!("no_terminal", shown(env.run("setup --agents pi --archive")));
@@ -91,6 +97,7 @@ fn nothing_is_written_without_a_yes() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_answers_choose_the_agents_and_the_archive() {
     let mut env = TestEnv::empty();
     env.vars.remove("PATH");
@@ -110,6 +117,7 @@ fn the_answers_choose_the_agents_and_the_archive() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_network_is_asked_about_until_it_is_chosen() {
     let env = TestEnv::empty();
     let setup = ["setup", "--agents", "pi", "--no-service", "--no-archive"];
@@ -122,6 +130,7 @@ fn the_network_is_asked_about_until_it_is_chosen() {
 }
 
 #[test]
+#[cfg(unix)]
 fn any_path_stays_one_word_in_a_hook() {
     let mut env = TestEnv::empty();
     let link = install_in(&mut env, "it's \"a\" $HOME `b`=c; 商店");

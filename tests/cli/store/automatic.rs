@@ -11,7 +11,7 @@ fn what_auto_skips_is_taken_later_though_the_source_rests() {
         env.write("kiln/log.txt", log);
         let written: jiff::Timestamp = "2026-03-05T12:00:10Z".parse().unwrap();
         let written = std::time::UNIX_EPOCH + Duration::from_secs(written.as_second().cast_unsigned());
-        fs::File::open(env.project.join("log.txt")).unwrap().set_modified(written).unwrap();
+        baton_os::fs::set_modified(&env.project.join("log.txt"), written).unwrap();
         env.vars.insert("BATON_TEST_NOW", format!("2026-03-05T{now}Z"));
         let result = exits(&env, 0, "auto --source log.txt");
         format!("{} {}", result["action"].as_str().unwrap(), result["turns"])

@@ -12,6 +12,7 @@ fn health(env: &TestEnv, code: i32, arguments: &str) -> String {
 }
 
 #[test]
+#[cfg(unix)]
 fn each_kind_is_probed_and_a_command_only_once_approved() {
     let env = home();
     program(&env, "kilnctl", "touch ran; exit \"$1\"");
@@ -55,6 +56,7 @@ fn unknown_is_never_healthy() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_handoff_needs_what_its_session_and_its_contract_run() {
     let env = home();
     let dir = Script::new(&env).shell("kilnctl fire", "ok", false).build();
@@ -76,6 +78,7 @@ fn a_tool_is_not_taken_for_a_server_by_another_agents_naming() {
 }
 
 #[test]
+#[cfg(unix)]
 fn all_commands_are_shown_before_any_runs_and_a_denied_one_holds_up_no_other() {
     let env = home();
     program(&env, "kilnctl", "wc -l < asked >> seen");

@@ -3,6 +3,7 @@
 use super::*;
 use crate::support::texts;
 
+#[cfg(unix)]
 pub fn ready() -> (TestEnv, PathBuf) {
     let env = home();
     let dir = Script::finished(&env).build();
@@ -16,6 +17,7 @@ pub fn ready() -> (TestEnv, PathBuf) {
 }
 
 #[test]
+#[cfg(unix)]
 fn without_live_it_prints_the_envelope_and_writes_nothing() {
     let (env, dir) = ready();
     let before = env.files();
@@ -32,6 +34,7 @@ fn without_live_it_prints_the_envelope_and_writes_nothing() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_gate_the_policy_and_an_agents_shell_each_stop_it() {
     let (mut env, _) = ready();
     let live = "dispatch fire --task go --live --in pi";
@@ -48,6 +51,7 @@ fn the_gate_the_policy_and_an_agents_shell_each_stop_it() {
 }
 
 #[test]
+#[cfg(unix)]
 fn live_starts_the_agent_on_the_stored_turns_and_stores_what_it_did() {
     let (env, dir) = ready();
     fs::remove_file(env.home.join(Script::FILE)).unwrap();
@@ -75,6 +79,7 @@ fn live_starts_the_agent_on_the_stored_turns_and_stores_what_it_did() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_rerun_lets_through_what_the_session_alone_would_not() {
     let (env, _) = ready();
     Script::finished(&env).edit("CHANGELOG.md");

@@ -126,6 +126,7 @@ fn a_promotion_holds_for_what_was_judged() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_rerun_needs_approval_and_is_the_newer_evidence() {
     let mut env = home();
     claim(&Script::finished(&env).edit("ramp.py").build());
@@ -145,6 +146,7 @@ fn a_rerun_needs_approval_and_is_the_newer_evidence() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_rerun_includes_the_check_that_the_contract_leaves_out() {
     let env = home();
     let dir = Script::new(&env).shell("pytest", "Exit code 1", true).build();

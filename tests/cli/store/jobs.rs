@@ -3,6 +3,7 @@
 use super::*;
 
 /// Three steps that each note their number. The second also runs `second`.
+#[cfg(unix)]
 fn with_steps(second: &str) -> (TestEnv, PathBuf) {
     let env = home();
     let dir = Script::new(&env).reply("Done.").build();
@@ -17,6 +18,7 @@ fn progress(checkpoint: Value) -> String {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_killed_job_goes_on_from_the_step_that_was_cut() {
     let (env, _) = with_steps("test -e again || { touch waiting; sleep 600; }");
     fails(&env, 4, "status --session fire");
@@ -37,6 +39,7 @@ fn a_killed_job_goes_on_from_the_step_that_was_cut() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_job_stops_where_it_is_told_to_and_at_a_failure() {
     let (env, _) = with_steps("test -e fixed");
     assert_eq!(progress(exits(&env, 137, "job --session fire --yes --fail-at 2")), "incomplete 1");
@@ -50,6 +53,7 @@ fn a_job_stops_where_it_is_told_to_and_at_a_failure() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_broken_seal_is_rejected_also_when_its_hash_is_worked_out_again() {
     let (env, path) = with_steps("true");
     exits(&env, 0, "job --session fire --yes --steps 1");

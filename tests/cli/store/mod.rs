@@ -19,7 +19,6 @@ mod rewrites;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -38,13 +37,16 @@ pub const CONTRACT: &str = "RESULT: DONE\nWHAT_CHANGED: the gain is 4\nVALIDATIO
 /// A home with a shell's usual programs, and with room for stand-ins.
 fn home() -> TestEnv {
     let mut env = TestEnv::empty();
-    env.vars.insert("PATH", format!("{}/bin:{}:/usr/bin:/bin", env.home.display(), env.vars["PATH"]));
+    env.add_to_path("bin");
+    if cfg!(unix) {
+        env.vars.get_mut("PATH").unwrap().push_str(":/usr/bin:/bin");
+    }
     env
 }
 
+#[cfg(unix)]
 fn program(env: &TestEnv, name: &str, script: &str) {
-    env.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
-    fs::set_permissions(env.home.join("bin").join(name), fs::Permissions::from_mode(0o755)).unwrap();
+    env.write_program(&format!("bin/{name}"), script);
 }
 
 /// A Claude Code session in the project, which is on disk after each step.

@@ -1,6 +1,9 @@
 //! The root, and the names inside it.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
+
+use baton_os::fs::RealPath;
 
 use super::*;
 
@@ -39,6 +42,7 @@ fn the_root_is_the_variable_the_config_a_folder_or_the_default() {
 }
 
 #[test]
+#[cfg(unix)]
 fn no_name_leads_out_of_the_root() {
     let env = home();
     build_log(&env, "log", LOG);
@@ -49,7 +53,7 @@ fn no_name_leads_out_of_the_root() {
     let before = outside(&env);
     for session in ["..", ".", "../../../x", "/tmp/x", "PROJECT.md", &"long".repeat(100)] {
         let dir = build(&env, &format!("log.txt --session '{session}' --project ../../up"));
-        assert_eq!(dir.canonicalize().unwrap().parent(), Some(&*projects.join("up")));
+        assert_eq!(dir.real_path().unwrap().parent(), Some(&*projects.join("up")));
         assert_eq!(exits(&env, 0, &format!("verify '{session}'"))["session"], session);
     }
     for verb in ["build --source log.txt --project ..", "rename log ..", "retitle log .."] {

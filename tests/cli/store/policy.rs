@@ -1,5 +1,6 @@
 //! `store policy`, and what the policy governs.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 
 use super::*;
@@ -20,6 +21,7 @@ fn log(env: &TestEnv) -> Value {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_verdict_follows_from_the_risk_and_where_a_path_really_leads() {
     let env = home();
     env.write("kiln/p.json", policy(["allow", "needs_auth", "never"]).to_string());
@@ -83,6 +85,7 @@ fn a_projects_policy_only_makes_yours_stricter() {
 }
 
 #[test]
+#[cfg(unix)]
 fn no_file_approves_a_command_from_a_file() {
     let env = home();
     let dir = Script::finished(&env).build();
@@ -103,6 +106,7 @@ fn no_file_approves_a_command_from_a_file() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_caller_cannot_declare_a_lower_risk() {
     let env = home();
     program(&env, "node", r#"echo "$1" > ran; exit 9"#);

@@ -1,13 +1,18 @@
 pub mod api_rules;
+pub mod programs;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fmt, fs};
 
+use baton_os::fs::RealPath;
+use baton_os::platform;
 use regex::Regex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use programs::{needed_by_stand_ins, path_of, stand_ins};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -16,25 +21,33 @@ pub struct TestEnv {
     pub home: PathBuf,
     /// An empty project, and the directory that commands run in.
     pub project: PathBuf,
+    /// The baton that is run.
+    pub program: PathBuf,
     pub vars: BTreeMap<&'static str, String>,
 }
 
 impl TestEnv {
     pub fn empty() -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let home = dir.path().canonicalize().unwrap();
+        let home = dir.path().real_path().unwrap();
         let project = home.join("kiln");
         fs::create_dir(&project).unwrap();
         let path = |path: &Path| path.to_str().unwrap().to_owned();
         let vars = BTreeMap::from([
-            ("HOME", path(&home)),
+            (platform::HOME_VARIABLE, path(&home)),
             ("XDG_RUNTIME_DIR", path(&home)),
-            ("TMPDIR", path(&home)),
-            ("PATH", format!("{ROOT}/tests/cli/bin")),
+            (platform::TEMP_VARIABLE, path(&home)),
+            ("PATH", path_of([stand_ins()].into_iter().chain(needed_by_stand_ins()))),
             ("TZ", "UTC".to_owned()),
             ("BATON_TEST_NOW", "2026-03-05T12:00:00Z".to_owned()),
         ]);
-        Self { _dir: dir, home, project, vars }
+        Self {
+            _dir: dir,
+            home,
+            project,
+            program: std::path::absolute(env!("CARGO_BIN_EXE_baton")).unwrap(),
+            vars,
+        }
     }
 
     pub fn with_sessions() -> Self {
@@ -72,15 +85,16 @@ impl TestEnv {
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().envs(&self.vars).current_dir(&self.project).stdin(Stdio::null());
+        let mut command =
+            baton_os::process::command(program.as_ref(), self.vars.get("PATH").map(AsRef::as_ref));
+        command.envs(&self.vars).current_dir(&self.project).stdin(Stdio::null());
         command
     }
 
-    /// The arguments are split as a shell would split them.
+    /// The arguments are split as the user's shell would split them.
     pub fn baton(&self, arguments: &str) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_baton"));
-        command.args(shlex::split(arguments).unwrap());
+        let mut command = self.command(&self.program);
+        command.args(baton_os::shell::Shell::USERS.split(arguments).unwrap());
         command
     }
 
@@ -96,6 +110,7 @@ impl TestEnv {
     }
 
     /// As a person would run it. Only the errors go elsewhere than the terminal.
+    #[cfg(unix)]
     pub fn run_in_terminal(&self, arguments: &str) -> Run {
         let (mut pty, pts) = pty_process::blocking::open().unwrap();
         pty.resize(pty_process::Size::new(24, 200)).unwrap();
@@ -143,7 +158,18 @@ impl fmt::Display for Run {
         let replace = |text: &str, pattern: &str, with: &str| {
             Regex::new(pattern).unwrap().replace_all(text, with).into_owned()
         };
-        let text = text.replace(self.home.to_str().unwrap(), "$HOME");
+        let mut text = text.replace(self.home.to_str().unwrap(), "$HOME");
+        if cfg!(windows) {
+            // The snapshots hold what Linux and macOS print.
+            let home = self.home.to_str().unwrap();
+            text =
+                text.replace(&home.replace('\\', r"\\"), "$HOME").replace(&home.replace('\\', "/"), "$HOME");
+            let paths = Regex::new(r"(\$HOME|~)(\\+[\w.$-]+)+").unwrap();
+            text = paths
+                .replace_all(&text, |path: &regex::Captures<'_>| replace(&path[0], r"\\+", "/"))
+                .into_owned();
+            text = replace(&text, r"\bcd '(\$HOME[\w/.-]*)'; ", "cd $1 && ");
+        }
         // The fixtures' ids all have `-8000-0000` where a new one has random bits.
         let uuid = Regex::new(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}").unwrap();
         let text = uuid.replace_all(&text, |id: &regex::Captures<'_>| {
@@ -168,4 +194,17 @@ pub fn column(array: &Value, field: &str) -> Vec<String> {
 pub fn texts(shown: &Value, kind: &str) -> Vec<String> {
     let events = shown["events"].as_array().unwrap().iter().filter(|event| event["kind"] == kind);
     events.map(|event| event["text"].as_str().unwrap().to_owned()).collect()
+}
+
+/// A Claude Code session in the project, of one prompt and one reply.
+pub fn write_session(env: &TestEnv, prompt: &str) {
+    let line = |(number, (role, text))| {
+        let record = json!({
+            "type": role, "uuid": format!("r{number}"), "cwd": env.project, "timestamp": "2026-03-05T10:00:00Z",
+            "message": { "content": [{ "type": "text", "text": text }] },
+        });
+        format!("{record}\n")
+    };
+    let turns = [("user", prompt), ("assistant", "The gain is lower now.")];
+    env.write(".claude/projects/-kiln/s1.jsonl", turns.into_iter().enumerate().map(line).collect::<String>());
 }

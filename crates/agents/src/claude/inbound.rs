@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use baton_os::platform::IS_MACOS;
+use baton_os::platform;
 use baton_os::process::Process;
 use baton_state::Env;
 use serde_json::Value;
@@ -13,7 +13,11 @@ use crate::read::side_file;
 
 const BYPASS: &str = "bypassPermissions";
 /// Where an organisation puts its settings.
-const MANAGED: &str = if IS_MACOS { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
+const MANAGED: &str = platform::pick(
+    "/etc/claude-code",
+    "/Library/Application Support/ClaudeCode",
+    r"C:\Program Files\ClaudeCode",
+);
 
 /// The strictest file decides. Claude Code holds messages for a value that it does not know, and in a session
 /// that skips permission prompts, unless the user has chosen to accept them.

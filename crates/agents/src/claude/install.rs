@@ -1,7 +1,9 @@
-//! The MCP entry is in `.claude.json`, and hooks are in `settings.json`.
+//! The MCP entry is in `.claude.json`, or in the older `.config.json` while that is there. Hooks are in `settings.json`.
 
 use std::path::PathBuf;
 
+use baton_os::platform::IS_WINDOWS;
+use baton_os::shell::Shell;
 use baton_state::Env;
 
 use super::{AGENT, Claude, root};
@@ -17,10 +19,19 @@ impl Installer for Claude {
     fn entries(&self, env: &Env, launch: &Launch) -> Vec<ConfigEntry> {
         let mut server = Server::usual(AGENT, &["mcpServers"], launch);
         server.fields["type"] = "stdio".into();
-        let hooks = Hooks::new(AGENT, launch, TIMEOUT_SECONDS);
+        // It runs hooks in Git Bash if it can, which also starts much sooner than PowerShell.
+        let has_bash =
+            !IS_WINDOWS || env.posix_shell().is_some() || env.var("CLAUDE_CODE_GIT_BASH_PATH").is_some();
+        let shell = if has_bash { Shell::Posix } else { Shell::PowerShell };
+        let hooks = Hooks::for_shell(AGENT, launch, TIMEOUT_SECONDS, shell).naming_shell();
         let beside = env.path_var("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home().to_owned());
+        let older =
+            Some(root(env).join(".config.json")).filter(|path| path.metadata().is_ok_and(|it| it.len() > 0));
         vec![
-            ConfigEntry { path: beside.join(".claude.json"), part: Part::Server(Syntax::Json, server) },
+            ConfigEntry {
+                path: older.unwrap_or_else(|| beside.join(".claude.json")),
+                part: Part::Server(Syntax::Json, server),
+            },
             ConfigEntry { path: root(env).join("settings.json"), part: Part::Hooks(Syntax::Json, hooks) },
         ]
     }
@@ -41,6 +52,10 @@ impl Installer for Claude {
             .filter(|check| check.0)
             .map(|(_, what, key)| Obstacle::setting(what, key, &path))
             .collect()
+    }
+
+    fn limit(&self, _env: &Env) -> Option<&'static str> {
+        crate::live::NO_WAKING
     }
 
     fn advice(&self) -> Option<&'static str> {

@@ -4,8 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use baton_os::ipc::Stream;
-use baton_os::platform::IS_LINUX;
+use baton_os::ipc::{HAS_UNIX_SOCKETS, Stream};
 use baton_os::process::Process;
 use baton_session::{NoticeKind, frame};
 use baton_state::Env;
@@ -14,10 +13,8 @@ use serde_json::json;
 use super::{Claude, root};
 use crate::live::{
     Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, PluginFile, Push, PushError,
-    Running,
+    Registry, Running,
 };
-use crate::read::json::{Json, with_parsed};
-use crate::read::side_file;
 
 const WRAPPER: &str = "cross-session-message";
 const CONTINUATION: &str = "Your claude.ai usage limit has reset.";
@@ -44,9 +41,7 @@ const PLUGIN: &[PluginFile] = &[
 
 impl Messenger for Claude {
     fn running(&self, env: &Env) -> Vec<Running> {
-        let files = std::fs::read_dir(root(env).join("sessions")).into_iter().flatten().flatten();
-        let pids = files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
-        pids.filter_map(|pid| registered(env, Process::find(pid)?)).collect()
+        Registry::of(&root(env)).processes().filter_map(|process| registered(env, process)).collect()
     }
 
     fn has_window(&self, env: &Env, id: &str) -> Option<bool> {
@@ -112,26 +107,10 @@ impl Messenger for Claude {
 }
 
 fn registered(env: &Env, process: Process) -> Option<Running> {
-    with_registration(env, process, |entry| {
-        Some(Running {
-            id: entry.string("sessionId")?,
-            cwd: entry.string("cwd"),
-            process: Some(process),
-            route: entry.string("messagingSocketPath").filter(|path| Path::new(path).is_absolute()),
-        })
-    })
-}
-
-pub(super) fn with_registration<T>(
-    env: &Env,
-    process: Process,
-    read: impl FnOnce(Json<'_>) -> Option<T>,
-) -> Option<T> {
-    with_parsed(side_file::text(&root(env).join(format!("sessions/{}.json", process.pid))), |entry| {
-        // A process that was killed leaves its file, and its id is given out again.
-        let started = entry.count("procStart").or_else(|| entry.text("procStart").parse().ok());
-        if IS_LINUX && started.is_some_and(|started| started != process.started) { None } else { read(entry) }
-    })?
+    let entry = Registry::of(&root(env)).entry(process)?;
+    let text = |key: &str| entry[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
+    let route = text("messagingSocketPath").filter(|path| HAS_UNIX_SOCKETS && Path::new(path).is_absolute());
+    Some(Running { id: text("sessionId")?, cwd: text("cwd"), process: Some(process), route })
 }
 
 /// The wrapper is what makes the screen show the sender.

@@ -84,7 +84,7 @@ impl Format for Claude {
 
 impl Reader for Claude {
     fn version(&self) -> u32 {
-        2
+        3
     }
 
     fn location_variables(&self) -> &'static [&'static str] {

@@ -4,8 +4,8 @@ use baton_os::process::Process;
 use baton_state::Env;
 
 use super::Claude;
-use super::live::with_registration;
 use crate::Error;
+use crate::live::Registry;
 use crate::run::{Activity, Flags, Invocation, Observer, Runner, SessionState, Start};
 
 const FLAGS: Flags = Flags {
@@ -29,7 +29,7 @@ impl Runner for Claude {
         let arguments = start.between(&before, &after);
         let known = start.session.map(str::to_owned).or(new_id);
         let last = known.map(|id| SessionState { id, activity: Activity::Working, process: None });
-        Ok(Invocation::new(arguments, Registry { env: env.clone(), last }))
+        Ok(Invocation::new(arguments, Registered { env: env.clone(), last }))
     }
 
     fn flags(&self) -> &'static Flags {
@@ -37,21 +37,24 @@ impl Runner for Claude {
     }
 }
 
-struct Registry {
+struct Registered {
     env: Env,
     last: Option<SessionState>,
 }
 
-impl Observer for Registry {
+impl Observer for Registered {
     fn sessions(&mut self, processes: &[Process]) -> Vec<SessionState> {
         let state = |process: &Process| {
-            with_registration(&self.env, *process, |entry| {
-                let activity = match entry.text("status") {
-                    "busy" | "waiting" => Activity::Working,
-                    "shell" => Activity::InBackground,
-                    _ => Activity::Idle,
-                };
-                Some(SessionState { id: entry.string("sessionId")?, activity, process: Some(*process) })
+            let entry = Registry::of(&super::root(&self.env)).entry(*process)?;
+            let activity = match entry["status"].as_str() {
+                Some("busy" | "waiting") => Activity::Working,
+                Some("shell") => Activity::InBackground,
+                _ => Activity::Idle,
+            };
+            Some(SessionState {
+                id: entry["sessionId"].as_str()?.to_owned(),
+                activity,
+                process: Some(*process),
             })
         };
         // Only ever one process: a Claude Code that this one started is another window.

@@ -9,7 +9,7 @@ const EDIT_KEYS: [&str; 3] = ["old_string", "new_string", "replace_all"];
 pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
     let plan = |change| Some(Action::Plan { change });
     match name {
-        "Bash" => tools::shell(input, "command", "workdir"),
+        "Bash" | "PowerShell" => tools::shell(input, "command", "workdir"),
         "Read" => tools::read(input, "file_path"),
         "Write" => tools::write(input, "file_path"),
         "Edit" | "MultiEdit" => tools::edit(input, "file_path", EDIT_KEYS),

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use baton_os::fs::RealPath;
 use baton_os::ipc::Stream;
 use serde_json::{Value, json};
 use tungstenite::{Message, WebSocket};
@@ -21,7 +22,7 @@ impl Daemon {
     /// `None` if it is not running. `limit` is for everything that is then asked of it.
     pub fn connect(root: &Path, limit: Duration) -> Option<Self> {
         // It is a link, because its own path can be too long for a socket.
-        let stream = Stream::connect(root.join(SOCKET).canonicalize().ok()?).ok()?;
+        let stream = Stream::connect(root.join(SOCKET).real_path().ok()?).ok()?;
         let deadline = Instant::now() + limit;
         stream.set_read_timeout(Some(limit)).and_then(|()| stream.set_write_timeout(Some(limit))).ok()?;
         let (socket, _) = tungstenite::client("ws://localhost/", stream).ok()?;

@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::RealPath;
 use baton_state::Env;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -82,7 +83,7 @@ fn state<'a>(config: &'a Value, file: &Path, handler: &Handler) -> &'a Value {
 
 /// Codex resolves the links in `CODEX_HOME`, but not in its default.
 fn state_keys(file: &Path, Handler { event, group, index, .. }: &Handler) -> Vec<String> {
-    let real = file.parent().and_then(|dir| dir.canonicalize().ok()).map(|dir| dir.join("hooks.json"));
+    let real = file.parent().and_then(|dir| dir.real_path().ok()).map(|dir| dir.join("hooks.json"));
     let key = |file: &Path| format!("{}:{}:{group}:{index}", file.display(), snake_case(event));
     real.as_deref().into_iter().chain([file]).map(key).collect()
 }

@@ -43,7 +43,7 @@ impl Messenger for Codex {
                 running.extend(on_daemon(daemon, id).map(|thread| Running { process, ..thread }));
             }
         }
-        running.extend(holders.into_iter().filter_map(|(id, process)| on_its_own(&root, id, process)));
+        running.extend(holders.into_iter().filter_map(|(id, process)| on_its_own(env, id, process)));
         running
     }
 
@@ -54,11 +54,11 @@ impl Messenger for Codex {
         };
         let is_window = |process: &Process| {
             let words = process.command_line();
-            words.first().is_some_and(|program| Path::new(program).ends_with("codex"))
+            words.first().is_some_and(|program| Path::new(program).file_stem() == Some("codex".as_ref()))
                 && !words.iter().any(|word| word == "app-server")
         };
         let on_daemon = thread.process.is_some_and(|process| self.lists_all_of(process));
-        let in_directory = thread.cwd.filter(|_| on_daemon).and_then(|cwd| Process::all_in(Path::new(&cwd)));
+        let in_directory = thread.cwd.filter(|_| on_daemon).map(|cwd| Process::all_in(Path::new(&cwd)));
         Some(in_directory.is_none_or(|processes| processes.iter().any(is_window)))
     }
 
@@ -118,8 +118,8 @@ fn on_daemon(daemon: &mut Daemon, id: &str) -> Option<Running> {
 }
 
 /// A thread has no row before its first prompt.
-fn on_its_own(root: &Path, id: String, process: Process) -> Option<Running> {
-    let database = locate::database(root, &mut Discovery::default())?;
+fn on_its_own(env: &Env, id: String, process: Process) -> Option<Running> {
+    let database = locate::database(env, &mut Discovery::default())?;
     let (cwd, source): (String, String) = sqlite::read(&database, |connection| {
         let query = "SELECT cwd, source FROM threads WHERE id = ?";
         connection.query_row(query, [&id], |row| Ok((row.get(0)?, row.get(1)?)))

@@ -26,7 +26,8 @@ pub(super) fn config(root: &Path) -> toml::Table {
     side_file::text(&root.join("config.toml")).parse().unwrap_or_default()
 }
 
-pub(super) fn discover(root: &Path, found: &mut Discovery) {
+pub(super) fn discover(env: &Env, found: &mut Discovery) {
+    let root = &root(env);
     let (mut names, store_files) = (names(root), Some(Arc::default()));
     for (folder, is_resumable) in [("sessions", true), (ARCHIVE, false)] {
         found.walk(&root.join(folder), 3, &mut |found, mut file| {
@@ -43,7 +44,7 @@ pub(super) fn discover(root: &Path, found: &mut Discovery) {
     let threads: foldhash::HashSet<&str> = found.sources.iter().map(|source| source.key.as_str()).collect();
     if threads.len() < found.sources.len() {
         // As Codex does: the file that its database names, or else the newest.
-        let live = live_files(root, found);
+        let live = live_files(env, found);
         found.keep_best(|source| {
             let name = source.path().file_name().unwrap_or_default().to_string_lossy();
             let stem = name.split('.').next().unwrap_or_default();
@@ -161,19 +162,24 @@ fn names(root: &Path) -> HashMap<String, String> {
 }
 
 /// Codex starts a file with a higher number when its tables change.
-pub(super) fn database(root: &Path, found: &mut Discovery) -> Option<PathBuf> {
+pub(super) fn database(env: &Env, found: &mut Discovery) -> Option<PathBuf> {
+    let root = root(env);
+    let resolve = |folder: &str| env.clone().with_cwd(&root).resolve(folder.as_ref());
+    let in_config = config(&root).get("sqlite_home").and_then(toml::Value::as_str).map(resolve);
+    let folder = in_config.or_else(|| env.path_var("CODEX_SQLITE_HOME")).unwrap_or(root);
     let version = |file: &Node| file.stem(".sqlite")?.strip_prefix("state_")?.parse::<u32>().ok();
-    let files = found.list(root).into_iter().filter_map(|file| Some((version(&file)?, file.path)));
+    let files = found.list(&folder).into_iter().filter_map(|file| Some((version(&file)?, file.path)));
     files.max().map(|(_, path)| path)
 }
 
 /// The names, without endings, of the files that Codex's database points at.
-fn live_files(root: &Path, found: &mut Discovery) -> HashSet<String> {
-    let Some(database) = database(root, found) else { return HashSet::new() };
+fn live_files(env: &Env, found: &mut Discovery) -> HashSet<String> {
+    let Some(database) = database(env, found) else { return HashSet::new() };
     let paths = sqlite::read(&database, |connection| {
         let mut query = connection.prepare("SELECT rollout_path FROM threads")?;
         query.query_map([], |row| row.get(0))?.collect::<rusqlite::Result<Vec<String>>>()
     });
-    let stem = |path: &String| Some(path.rsplit('/').next()?.split('.').next()?.to_owned());
+    let stem =
+        |path: &String| Some(baton_session::path::names(path).next_back()?.split('.').next()?.to_owned());
     paths.inspect_err(|error| found.warn(error)).unwrap_or_default().iter().filter_map(stem).collect()
 }

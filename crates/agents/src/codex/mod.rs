@@ -95,11 +95,11 @@ impl Format for Codex {
 
 impl Reader for Codex {
     fn version(&self) -> u32 {
-        2
+        3
     }
 
     fn location_variables(&self) -> &'static [&'static str] {
-        &["CODEX_HOME"]
+        &["CODEX_HOME", "CODEX_SQLITE_HOME"]
     }
 
     fn env_markers(&self) -> &'static [&'static str] {
@@ -107,7 +107,7 @@ impl Reader for Codex {
     }
 
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        locate::discover(&locate::root(env), found);
+        locate::discover(env, found);
     }
 
     fn mcp_servers<'a>(&self, call: &'a ToolCall, _is_own: bool) -> Vec<&'a str> {

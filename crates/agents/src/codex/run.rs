@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use baton_os::fs;
+use baton_os::platform::IS_WINDOWS;
 use baton_os::process::Process;
 use baton_state::Env;
 
@@ -39,7 +40,12 @@ impl Runner for Codex {
         };
         Ok(Invocation::new(
             arguments,
-            Threads { folder: start.folder.to_owned(), process: None, ids: Vec::new() },
+            Threads {
+                folder: start.folder.to_owned(),
+                root: locate::root(env),
+                process: None,
+                ids: Vec::new(),
+            },
         ))
     }
 
@@ -50,6 +56,7 @@ impl Runner for Codex {
 
 struct Threads {
     folder: PathBuf,
+    root: PathBuf,
     /// Only ever one: a Codex that this one started is another window.
     process: Option<Process>,
     ids: Vec<String>,
@@ -57,8 +64,10 @@ struct Threads {
 
 impl Observer for Threads {
     fn sessions(&mut self, processes: &[Process]) -> Vec<SessionState> {
+        // Windows says who has a given file open, and not which files a process has.
+        let held = if IS_WINDOWS { locks::holders(&self.root) } else { Vec::new() };
         let candidates = self.process.as_ref().map_or(processes, std::slice::from_ref);
-        let mut open = candidates.iter().map(|process| (*process, threads_of(*process)));
+        let mut open = candidates.iter().map(|process| (*process, threads_of(*process, &held)));
         match open.find(|(_, ids)| !ids.is_empty()) {
             Some((process, ids)) => (self.process, self.ids) = (Some(process), ids),
             None if self.ids.is_empty() => self.ids.extend(printed_id(&self.folder)),
@@ -74,7 +83,10 @@ impl Observer for Threads {
 }
 
 /// Releases that have no locks keep only the rollout open.
-fn threads_of(process: Process) -> Vec<String> {
+fn threads_of(process: Process, held: &[(String, Process)]) -> Vec<String> {
+    if !held.is_empty() {
+        return held.iter().filter(|(_, holder)| *holder == process).map(|(id, _)| id.clone()).collect();
+    }
     let files = process.open_files();
     let ids = |id_in: fn(&Path) -> Option<&str>| -> Vec<String> {
         files.iter().filter_map(|path| id_in(path)).map(str::to_owned).collect()

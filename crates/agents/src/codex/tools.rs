@@ -56,7 +56,7 @@ pub(super) fn script(command: Json<'_>) -> Option<String> {
     let words: Vec<&str> = command.one_or_many().filter_map(Json::as_str).collect();
     match words[..] {
         [] => None,
-        [script] | [_, "-lc" | "-c", script] => Some(script.to_owned()),
+        [script] | [_, "-lc" | "-c", script] | [_, .., "-Command", script] => Some(script.to_owned()),
         _ => shlex::try_join(words).ok(),
     }
 }

@@ -17,7 +17,8 @@ use crate::Error;
 use crate::tools::{patch, translate};
 use crate::write::{Clock, TAG_IN_UUID, json_lines, random_id, tagged};
 
-const URL_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.');
+const URL_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'_').remove(b'.').remove(b':');
 
 /// Returns the thread's id. Codex resumes it only if `provider` is one that the user has configured.
 pub(super) fn rollout(
@@ -134,7 +135,7 @@ impl Writer<'_> {
                     "type": "CommandExecution",
                     "id": id,
                     "command": ["bash", "-lc", command],
-                    "cwd": format!("file://{}", utf8_percent_encode(self.cwd, URL_PATH)),
+                    "cwd": file_url(self.cwd),
                     "parsed_cmd": [{ "type": "unknown", "cmd": command }],
                     "source": "agent",
                     "status": status,
@@ -227,4 +228,13 @@ fn parts(content: &Content) -> Vec<Value> {
     let images =
         content.images.iter().map(|image| json!({ "type": "input_image", "image_url": image.data_url() }));
     images.chain([json!({ "type": "input_text", "text": content.text })]).collect()
+}
+
+fn file_url(directory: &str) -> String {
+    let path = match path::is_windows(directory) {
+        true if directory.starts_with('\\') => directory[2..].replace('\\', "/"),
+        true => format!("/{}", directory.replace('\\', "/")),
+        false => directory.to_owned(),
+    };
+    format!("file://{}", utf8_percent_encode(&path, URL_PATH))
 }

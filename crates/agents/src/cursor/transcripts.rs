@@ -3,6 +3,8 @@
 
 use std::path::{Path, PathBuf};
 
+use baton_os::platform::IS_WINDOWS;
+
 use super::Cursor;
 use crate::read::Node;
 use crate::{Discovery, Source};
@@ -10,7 +12,7 @@ use crate::{Discovery, Source};
 pub(super) fn discover(root: &Path, found: &mut Discovery) {
     for project in found.list(&root.join("projects")) {
         let files = found.list_deep(&project.path.join("agent-transcripts"), 2);
-        let cwd = files.first().and_then(|_| directory_named(Path::new("/"), &project.name));
+        let cwd = files.first().and_then(|_| project_directory(&project.name));
         let source = |file: &Node| {
             let id = file.stem(".jsonl").or(file.stem(".txt"))?;
             let folder = file.path.parent().filter(|folder| folder.ends_with("subagents"));
@@ -20,6 +22,14 @@ pub(super) fn discover(root: &Path, found: &mut Discovery) {
             Some(Source { cwd, parent, is_resumable: false, ..source })
         };
         found.sources.extend(files.iter().filter_map(source));
+    }
+}
+
+/// On Windows the name starts with the drive's letter.
+fn project_directory(name: &str) -> Option<PathBuf> {
+    match name.split_once('-').filter(|(drive, _)| IS_WINDOWS && drive.len() == 1) {
+        Some((drive, rest)) => directory_named(format!(r"{}:\", drive.to_uppercase()).as_ref(), rest),
+        None => directory_named(Path::new("/"), name),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use baton_os::fs::Stat;
+use baton_os::fs::{FileKind, Stat};
 use baton_session::Span;
 
 use super::handoff_json::ForeignHandoffJson;
@@ -18,9 +18,9 @@ const ENOUGH_RECORDS: usize = 200;
 impl Source {
     /// A transcript, export or log anywhere on disk. Its format is told from its content.
     pub fn from_file(path: &Path) -> Result<Self, Error> {
-        let metadata = path.metadata().map_err(Error::read(path))?;
-        if !metadata.is_file() || metadata.len() == 0 {
-            let reason = if metadata.is_file() { "it is empty" } else { "it is not a regular file" };
+        let (kind, stat) = Stat::at(path).map_err(Error::read(path))?;
+        if kind != FileKind::File || stat.len == 0 {
+            let reason = if kind == FileKind::File { "it is empty" } else { "it is not a regular file" };
             return Err(Error::read(path)(std::io::Error::other(reason)));
         }
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -29,7 +29,7 @@ impl Source {
         let format = detect(path)?;
         tracing::debug!(path = %path.display(), format = format.label(), "told the format of a file");
         let source = Self::new(format, None, key, path.to_owned());
-        Ok(Self { id: None, ..source }.with_file(Stat::of(&metadata)))
+        Ok(Self { id: None, ..source }.with_file(stat))
     }
 }
 

@@ -34,7 +34,7 @@ pub fn write_event(out: &mut impl Write, event: &Event) -> io::Result<()> {
 
 /// The session in the file at `path`, which was taken out of the file at `shown_as`.
 pub fn source(path: &Path, shown_as: &Path) -> Result<Source, Error> {
-    let stat = Stat::of(&path.metadata().map_err(Error::read(path))?);
+    let (_, stat) = Stat::at(path).map_err(Error::read(path))?;
     let part = Some(shown_as.to_string_lossy().into_owned());
     Ok(Source { id: None, part, ..Source::new(&Neutral, None, "bundle", path.to_owned()) }.with_file(stat))
 }

@@ -47,6 +47,10 @@ impl Installer for Gemini {
         obstacles
     }
 
+    fn limit(&self, env: &Env) -> Option<&'static str> {
+        super::sandbox::is_on(env).then_some("its sandbox can keep baton's tools and hooks from working")
+    }
+
     fn advice(&self) -> Option<&'static str> {
         Some("it starts MCP servers only in folders that you trust, and asks before using baton's tools")
     }

@@ -43,7 +43,6 @@ pub(super) fn discover(root: &Path, found: &mut Discovery) {
     for (start, chats) in by_name {
         found.sources.extend(sessions(root, &start, chats));
     }
-    found.keep_best(|source| (source.has_conversation(), source.modified));
 }
 
 /// Those whose ids have one start. Their headers are read only if there are several files.

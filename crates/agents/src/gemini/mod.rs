@@ -15,6 +15,7 @@ mod locate;
 mod projects;
 mod retention;
 mod run;
+mod sandbox;
 mod tools;
 mod usage;
 mod write;
@@ -29,7 +30,7 @@ use jiff::SignedDuration;
 use crate::launch::Launcher;
 use crate::read::json::Json;
 use crate::read::{self, DecodedItem, Fold, Format, Landmarks, Reader, instructions, side_file};
-use crate::write::Writer;
+use crate::write::{Writer, remove_files};
 use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 use projects::Projects;
 
@@ -95,7 +96,7 @@ impl Reader for Gemini {
     }
 
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        locate::discover(&root(env), found);
+        sandbox::discover(env, found);
     }
 
     fn retention(&self, env: &Env) -> Option<SignedDuration> {
@@ -139,8 +140,17 @@ impl Launcher for Gemini {
 
 impl Writer for Gemini {
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-        let folder = Projects::load(&root(env)).claim_folder(&conversation.cwd)?;
-        write::session(&folder, conversation, env.now())
+        let claim = |root: PathBuf| Projects::load(&root).claim_folder(&conversation.cwd);
+        let folders: Vec<_> =
+            sandbox::roots_for_copy(env).into_iter().map(claim).collect::<Result<_, _>>()?;
+        write::session(&folders, conversation, env.now())
+    }
+
+    fn remove(&self, env: &Env, source: &Source, _id: &str) -> Result<(), Error> {
+        let is_in_sandbox = |path: &Path| path.starts_with(sandbox::folder(env));
+        let twins =
+            source.superseded.iter().filter(|path| is_in_sandbox(path) != is_in_sandbox(source.path()));
+        remove_files(&Source { files: source.files.iter().chain(twins).cloned().collect(), ..source.clone() })
     }
 
     fn tag_offset(&self) -> usize {
@@ -153,5 +163,9 @@ impl Writer for Gemini {
 }
 
 fn root(env: &Env) -> PathBuf {
-    env.path_var("GEMINI_CLI_HOME").unwrap_or_else(|| env.home().to_owned()).join(".gemini")
+    home(env).join(".gemini")
+}
+
+fn home(env: &Env) -> PathBuf {
+    env.path_var("GEMINI_CLI_HOME").unwrap_or_else(|| env.home().to_owned())
 }

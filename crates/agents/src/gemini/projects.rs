@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use crate::Error;
 use crate::read::json::with_parsed;
 use crate::read::side_file;
+use crate::write::as_compared;
 
 const MARKER: &str = ".project_root";
 
@@ -41,8 +42,10 @@ impl Projects {
 
     /// The folder of `cwd`'s sessions, which is created by the CLI's rule if it has none.
     pub fn claim_folder(&self, cwd: &str) -> Result<PathBuf, Error> {
-        let tmp = self.root.join("tmp");
-        let owner = |name: &str| self.directory_of(name).or_else(|| self.marker("history", name));
+        let (tmp, cwd) = (self.root.join("tmp"), &*as_compared(cwd));
+        let owner = |name: &str| {
+            self.directory_of(name).or_else(|| self.marker("history", name)).map(|it| as_compared(&it))
+        };
         let registered =
             self.registry.iter().filter(|(directory, _)| directory == cwd).map(|(_, name)| name.clone());
         let existing = tmp
@@ -54,15 +57,14 @@ impl Projects {
         let marked = existing.filter(|name| self.marker("tmp", name).is_some());
         let slug = slug(cwd);
         let mut fresh = std::iter::once(slug.clone()).chain((1..).map(|number| format!("{slug}-{number}")));
-        let is_ours =
-            |name: &String| !name.contains('/') && name != ".." && owner(name).as_deref() == Some(cwd);
+        let is_ours = |name: &String| fs::can_be_name(name) && owner(name).as_deref() == Some(cwd);
         let name = registered
             .chain(marked)
             .find(is_ours)
             .or_else(|| fresh.find(|name| owner(name).is_none_or(|owner| owner == cwd)));
         let folder = tmp.join(name.unwrap_or_default());
         match fs::write_new(&folder.join(MARKER), cwd.as_bytes()) {
-            Err(_) if side_file::text(&folder.join(MARKER)).trim() == cwd => Ok(folder),
+            Err(_) if as_compared(side_file::text(&folder.join(MARKER)).trim()) == cwd => Ok(folder),
             written => Ok(written.map(|()| folder)?),
         }
     }
@@ -78,7 +80,7 @@ pub(super) fn hash(directory: &str) -> String {
 }
 
 fn slug(cwd: &str) -> String {
-    let name = cwd.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let name = baton_session::path::names(cwd).next_back().unwrap_or_default().to_lowercase();
     let words: Vec<&str> =
         name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     if words.is_empty() { "project".to_owned() } else { words.join("-") }

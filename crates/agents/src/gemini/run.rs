@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use baton_os::platform;
 use baton_os::process::Process;
 use baton_state::Env;
 
@@ -29,7 +30,8 @@ const VARIABLES: [(&str, &str); 6] = [
     // Milliseconds until an event is written.
     ("OTEL_BLRP_SCHEDULE_DELAY", "200"),
 ];
-const SYSTEM_FOLDERS: [&str; 2] = ["/etc/gemini-cli", "/Library/Application Support/GeminiCli"];
+const SYSTEM_FOLDER: &str =
+    platform::pick("/etc/gemini-cli", "/Library/Application Support/GeminiCli", r"C:\ProgramData\gemini-cli");
 /// Each record is indented JSON.
 const RECORD_END: &str = "\n}\n";
 
@@ -62,9 +64,8 @@ impl Runner for Gemini {
 
 /// It may be an audit trail, which must not be diverted.
 fn has_own_telemetry(env: &Env) -> bool {
-    let system = SYSTEM_FOLDERS.map(Path::new).into_iter();
     let system =
-        system.flat_map(|folder| ["settings.json", "system-defaults.json"].map(|name| folder.join(name)));
+        ["settings.json", "system-defaults.json"].map(|name| Path::new(SYSTEM_FOLDER).join(name)).into_iter();
     let moved =
         ["GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"].map(|name| env.path_var(name));
     let own = [root(env), env.cwd().join(".gemini")].map(|folder| folder.join("settings.json"));

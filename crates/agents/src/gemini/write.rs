@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::PathBuf;
 
 use baton_session::text::{clip_middle, one_line, rfc3339};
 use baton_session::{Content, Conversation, Image, Outcome, ToolResult, Turn};
@@ -17,7 +17,11 @@ pub(super) const TAG_AT: usize = 4;
 /// How much of a result is stored a second time, for the screen.
 const SHOWN_BYTES: usize = 1_000;
 
-pub(super) fn session(folder: &Path, conversation: &Conversation, now: Timestamp) -> Result<Written, Error> {
+pub(super) fn session(
+    folders: &[PathBuf],
+    conversation: &Conversation,
+    now: Timestamp,
+) -> Result<Written, Error> {
     let id = tagged(Uuid::new_v4(), TAG_AT, &conversation.tag);
     let mut clock = Clock::new(now, conversation.turns.len() + 1);
     // The CLI deletes a file that has no project hash.
@@ -50,7 +54,7 @@ pub(super) fn session(folder: &Path, conversation: &Conversation, now: Timestamp
         }
     }
     let name = format!("chats/session-{}-{}.jsonl", now.strftime("%Y-%m-%dT%H-%M"), &id[..8]);
-    json_lines(&folder.join(name), &records)?;
+    folders.iter().try_for_each(|folder| json_lines(&folder.join(&name), &records))?;
     Ok(id.into())
 }
 

@@ -79,7 +79,8 @@ pub(super) fn is_read_only(path: &Path) -> bool {
 
 /// The copy is not beside the file, where it could end up in a repository of dotfiles.
 pub(super) fn back_up(env: &Env, path: &Path, text: &str) -> Result<PathBuf, Error> {
-    let relative = path.strip_prefix(env.home()).unwrap_or(path).to_string_lossy().replace('/', "_");
+    let relative =
+        path.strip_prefix(env.home()).unwrap_or(path).to_string_lossy().replace(['/', '\\', ':'], "_");
     let name = format!("{}.", relative.trim_start_matches(['.', '_']));
     let stem = format!("{name}{}", env.now().strftime("%Y%m%dT%H%M%SZ"));
     let (folder, mut copies) = (env.state_dir().join("backups"), 1);

@@ -2,6 +2,8 @@
 //!
 //! baton appends a group of its own and updates it where it is, so the user's hooks never move.
 
+use baton_os::platform::IS_WINDOWS;
+use baton_os::shell::{Invocation, Shell};
 use serde_json::{Value, json};
 
 use super::EditRefusal;
@@ -14,6 +16,8 @@ use crate::live::HookSpec;
 pub(crate) struct Hooks {
     agent: Agent,
     command: String,
+    shell: Shell,
+    names_shell: bool,
     /// In the agent's own unit.
     timeout: u32,
     keeps_positions: bool,
@@ -32,14 +36,26 @@ pub(crate) struct Handler {
 }
 
 impl Hooks {
+    /// For an agent that runs hooks in the user's usual shell.
     pub fn new(agent: Agent, launch: &Launch, timeout: u32) -> Self {
+        Self::for_shell(agent, launch, timeout, Shell::USERS)
+    }
+
+    pub fn for_shell(agent: Agent, launch: &Launch, timeout: u32, shell: Shell) -> Self {
         Self {
             agent,
-            command: launch.command_line("hook", agent),
+            command: launch.command_line("hook", agent, shell),
+            shell,
+            names_shell: false,
             timeout,
             keeps_positions: false,
             builds: false,
         }
+    }
+
+    /// For an agent that has a choice of shells on Windows, and lets a hook make it.
+    pub fn naming_shell(self) -> Self {
+        Self { names_shell: IS_WINDOWS, ..self }
     }
 
     /// For an agent that knows a hook by its position: a group that others follow is emptied, not removed.
@@ -104,17 +120,26 @@ impl Hooks {
         document.get(&["hooks"]).map(|events| Self::find(self.agent, events)).unwrap_or_default()
     }
 
+    /// Those of a handler that say what it runs.
+    fn fields(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let shell = if self.shell == Shell::Posix { "bash" } else { "powershell" };
+        [("command", self.command.as_str())].into_iter().chain(self.names_shell.then_some(("shell", shell)))
+    }
+
     /// A timeout that the user chose stays.
     fn update(&self, document: &mut Document, handler: &Handler) -> Result<(), EditRefusal> {
         let (group, index) = (handler.group.to_string(), handler.index.to_string());
         let place = |key| ["hooks", &handler.event, &group, "hooks", &index, key];
-        document.set(&place("command"), &self.command.as_str().into())?;
+        self.fields().try_for_each(|(key, value)| document.set(&place(key), &value.into()))?;
         document.set(&place("timeout"), handler.fields.get("timeout").unwrap_or(&self.timeout.into()))
     }
 
     fn append(&self, document: &mut Document, event: &str, matcher: Option<&str>) -> Result<(), EditRefusal> {
         let mut group = matcher.map_or_else(|| json!({}), |matcher| json!({ "matcher": matcher }));
-        group["hooks"] = json!([{ "type": "command", "command": self.command, "timeout": self.timeout }]);
+        let mut handler = json!({ "type": "command" });
+        self.fields().for_each(|(key, value)| handler[key] = value.into());
+        handler["timeout"] = self.timeout.into();
+        group["hooks"] = json!([handler]);
         match document.get(&["hooks", event]) {
             None => document.set(&["hooks", event], &json!([group])),
             Some(Value::Array(groups)) => document.set(&["hooks", event, &groups.len().to_string()], &group),
@@ -142,9 +167,9 @@ impl Handler {
 
 /// A script of the user's that runs baton among other things is not baton's.
 fn program(agent: Agent, handler: &Value) -> Option<String> {
-    let words = shlex::split(handler["command"].as_str()?)?;
-    let (assignments, command) = words.split_at(words.len().checked_sub(4)?);
-    let name = |word: &String| launch::pinnable().find(|name| word.starts_with(&format!("{name}=")));
-    let names: Vec<&str> = assignments.iter().map(name).collect::<Option<_>>()?;
-    Launch::program_in(command, names.starts_with(&launch::XDG), "hook", agent)
+    let Invocation { variables, words } = Shell::parse_line(handler["command"].as_str()?)?;
+    let pinnable = |(name, _): &(String, String)| launch::pinnable().find(|known| known == name);
+    let names: Vec<&str> =
+        variables.iter().map(pinnable).collect::<Option<_>>().filter(|_| words.len() == 4)?;
+    Launch::program_in(&words, names.starts_with(&launch::XDG), "hook", agent)
 }

@@ -2,11 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::RealPath;
+use baton_os::platform;
+use baton_os::shell::{Invocation, Shell};
 use baton_state::Env;
 
 use super::Error;
 use crate::Agent;
 
+const FILE_NAME: &str = platform::pick("baton", "baton", "baton.exe");
 pub(crate) const XDG: [&str; 4] = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"];
 
 /// Agents strip variables from what they start, so each entry carries those that say where files are.
@@ -19,10 +23,10 @@ pub struct Launch {
 impl Launch {
     /// A link to `executable` on `PATH` is preferred, because a package manager keeps it across upgrades.
     pub fn new(env: &Env, executable: &Path) -> Result<Self, Error> {
-        let real = executable.canonicalize().ok();
+        let real = executable.real_path().ok();
         let dirs = std::env::split_paths(env.var("PATH").unwrap_or_default());
-        let mut links = dirs.filter(|dir| dir.is_absolute()).map(|dir| dir.join("baton"));
-        let link = links.find(|link| real.is_some() && link.canonicalize().ok() == real);
+        let mut links = dirs.filter(|dir| dir.is_absolute()).map(|dir| dir.join(FILE_NAME));
+        let link = links.find(|link| real.is_some() && link.real_path().ok() == real);
 
         let xdg = [env.xdg_config(), env.xdg_data(), env.xdg_state(), env.xdg_cache()];
         let locations = location_variables().filter_map(|name| {
@@ -42,11 +46,9 @@ impl Launch {
         [command, "--agent", agent.name()].map(str::to_owned)
     }
 
-    /// For a shell.
-    pub(super) fn command_line(&self, command: &str, agent: Agent) -> String {
-        let assignments = self.variables.iter().map(|(name, value)| format!("{name}={}", quote(value)));
-        let words = assignments.chain([quote(&self.program)]).chain(Self::arguments(command, agent));
-        words.collect::<Vec<_>>().join(" ")
+    pub(super) fn command_line(&self, command: &str, agent: Agent, shell: Shell) -> String {
+        let words = [self.program.clone()].into_iter().chain(Self::arguments(command, agent)).collect();
+        shell.line(&Invocation { variables: self.variables.clone(), words })
     }
 
     /// The program in `words`, if they run baton's `command` for `agent`. Other tools have such commands
@@ -59,7 +61,7 @@ impl Launch {
     ) -> Option<String> {
         let arguments = Self::arguments(command, agent);
         let program = words.windows(4).find(|window| window[1..] == arguments)?.first()?;
-        (is_pinned || Path::new(program).ends_with("baton")).then(|| program.clone())
+        (is_pinned || Path::new(program).ends_with(FILE_NAME)).then(|| program.clone())
     }
 }
 
@@ -74,12 +76,4 @@ fn location_variables() -> impl Iterator<Item = &'static str> {
 
 fn text(path: PathBuf) -> Result<String, Error> {
     path.into_os_string().into_string().map_err(|path| Error::NotUtf8 { path: path.into() })
-}
-
-/// The quotes close after each `$`, since agents expand `$NAME` in a command before the shell sees it.
-fn quote(word: &str) -> String {
-    if word.chars().all(|c| c.is_ascii_alphanumeric() || "/._-".contains(c)) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''").replace('$', "$''"))
 }

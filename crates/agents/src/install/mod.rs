@@ -15,6 +15,7 @@ mod toml;
 
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::native;
 use baton_state::{Env, Settings};
 use serde_json::Value;
 
@@ -96,6 +97,11 @@ pub(crate) trait Installer: Sync {
         Vec::new()
     }
 
+    /// What baton cannot do for it on this system or with its present settings.
+    fn limit(&self, _env: &Env) -> Option<&'static str> {
+        None
+    }
+
     /// What to expect after set-up.
     fn advice(&self) -> Option<&'static str> {
         None
@@ -145,6 +151,7 @@ impl Agent {
             ConfigEntry::plugin(dir.join(file.path), text)
         }));
         entries.push(ConfigEntry::skill(dir.join("skills/baton/SKILL.md")));
+        entries.iter_mut().for_each(|entry| entry.path = native(&entry.path).into());
         entries
     }
 
@@ -158,6 +165,10 @@ impl Agent {
 
     pub fn obstacles(self, env: &Env) -> Vec<Obstacle> {
         self.0.installer.map(|installer| installer.obstacles(env)).unwrap_or_default()
+    }
+
+    pub fn limit(self, env: &Env) -> Option<&'static str> {
+        self.0.installer?.limit(env)
     }
 
     pub fn advice(self) -> Option<&'static str> {

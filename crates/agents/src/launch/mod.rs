@@ -48,8 +48,7 @@ impl Agent {
     pub fn program(self, env: &Env) -> Result<PathBuf, Error> {
         let launcher = self.launcher()?;
         let (program, install_command) = (launcher.program(), launcher.install_command());
-        which::which_in(program, Some(env.var("PATH").unwrap_or_default()), env.cwd())
-            .map_err(|_| Error::NotInstalled { label: self.label(), program, install_command })
+        env.find_program(program).ok_or(Error::NotInstalled { label: self.label(), program, install_command })
     }
 
     /// The program and arguments that resume session `id`, when run in its directory. Empty if it has no program.

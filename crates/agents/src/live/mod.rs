@@ -2,6 +2,7 @@
 
 mod hook;
 pub(crate) mod plugin;
+mod registry;
 pub(crate) mod shell;
 
 use baton_state::Env;
@@ -12,9 +13,16 @@ pub use hook::{HookCall, HookPhase};
 
 pub(crate) use hook::HookSpec;
 pub(crate) use plugin::PluginFile;
+pub(crate) use registry::Registry;
 
 use crate::Agent;
 use crate::read::json::Json;
+
+/// Of an agent that is woken through a socket of its own.
+pub(crate) const NO_WAKING: Option<&str> = match baton_os::ipc::HAS_UNIX_SOCKETS {
+    true => None,
+    false => Some("baton cannot wake it on Windows, so a message waits for its next prompt or tool call"),
+};
 
 /// A session that its agent itself says is open.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -15,7 +15,7 @@ const TABLE_2: &[&str] = &["mcp", "servers"];
 
 impl Installer for OpenCode {
     fn config_dir(&self, env: &Env) -> PathBuf {
-        env.xdg_config().join("opencode")
+        env.path_var("OPENCODE_CONFIG_DIR").unwrap_or_else(|| env.xdg_config().join("opencode"))
     }
 
     fn shared_variables(&self) -> &'static [&'static str] {

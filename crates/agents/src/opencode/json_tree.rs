@@ -15,8 +15,8 @@ pub(super) fn discover(root: &Path, has_database: bool, found: &mut Discovery) {
     for file in found.list_deep(&root.join("storage/session"), 1) {
         let Some(id) = file.stem(".json") else { continue };
         let source = Source::new(&OpenCode, Some(root), id, file.path.clone()).with_file(file.stat);
-        let messages = root.join("storage/message").join(id).metadata();
-        let source = messages.iter().map(Stat::of).fold(source, Source::with_file);
+        let messages = Stat::at(&root.join("storage/message").join(id));
+        let source = messages.iter().map(|(_, stat)| *stat).fold(source, Source::with_file);
         found.sources.push(Source { is_resumable: !has_database, ..source });
     }
 }

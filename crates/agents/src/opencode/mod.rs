@@ -110,7 +110,7 @@ impl Reader for OpenCode {
     }
 
     fn location_variables(&self) -> &'static [&'static str] {
-        &["OPENCODE_DB"]
+        &["OPENCODE_DB", "OPENCODE_CONFIG_DIR"]
     }
 
     fn root_variable(&self) -> Option<&'static str> {

@@ -139,7 +139,11 @@ impl Launcher for Pi {
 impl Writer for Pi {
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
         let by_project = || {
-            let path = conversation.cwd.trim_start_matches('/').replace(['/', '\\', ':'], "-");
+            let path = conversation
+                .cwd
+                .strip_prefix(['/', '\\'])
+                .unwrap_or(&conversation.cwd)
+                .replace(['/', '\\', ':'], "-");
             root(env).join("sessions").join(format!("--{path}--"))
         };
         let model = setting(env, "defaultProvider").zip(setting(env, "defaultModel"));

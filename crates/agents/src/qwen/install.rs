@@ -21,8 +21,10 @@ impl Installer for Qwen {
         let mut server = Server::usual(AGENT, &["mcpServers"], launch);
         // Otherwise the model has to look each tool up first.
         server.fields["alwaysLoadTools"] = true.into();
-        let parts =
-            [Part::Server(SYNTAX, server), Part::Hooks(SYNTAX, Hooks::new(AGENT, launch, TIMEOUT_SECONDS))];
+        let parts = [
+            Part::Server(SYNTAX, server),
+            Part::Hooks(SYNTAX, Hooks::new(AGENT, launch, TIMEOUT_SECONDS).naming_shell()),
+        ];
         parts.map(|part| ConfigEntry { path: root(env).join("settings.json"), part }).into()
     }
 
@@ -44,6 +46,10 @@ impl Installer for Qwen {
             .filter(|check| check.0)
             .map(|(_, what, key)| Obstacle::setting(what, key, &path))
             .collect()
+    }
+
+    fn limit(&self, _env: &Env) -> Option<&'static str> {
+        crate::live::NO_WAKING
     }
 
     fn advice(&self) -> Option<&'static str> {

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
-use baton_os::ipc::Stream;
-use baton_os::platform::IS_LINUX;
+use baton_os::ipc::{HAS_UNIX_SOCKETS, Stream};
+use baton_os::platform;
 use baton_os::process::Process;
 use baton_session::frame;
 use baton_session::text::one_line;
@@ -16,13 +16,16 @@ use uuid::Uuid;
 
 use super::{Qwen, root};
 use crate::live::{
-    Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Push, PushError, Running,
+    Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Push, PushError, Registry,
+    Running,
 };
 use crate::read::json::Json;
 use crate::read::side_file;
 
 const SOCKET_VARIABLE: &str = "QWEN_CODE_MESSAGING_SOCKET";
 const TOKEN_VARIABLE: &str = "QWEN_CODE_MESSAGING_TOKEN";
+const SYSTEM_FOLDER: &str =
+    platform::pick("/etc/qwen-code", "/Library/Application Support/QwenCode", r"C:\ProgramData\qwen-code");
 const PREVIEW_CHARS: usize = 120;
 const WRITE_LIMIT: Duration = Duration::from_secs(5);
 const HOOKS: &[HookSpec] = &[
@@ -35,9 +38,7 @@ const HOOKS: &[HookSpec] = &[
 
 impl Messenger for Qwen {
     fn running(&self, env: &Env) -> Vec<Running> {
-        let files = root(env).join("sessions").read_dir().into_iter().flatten().flatten();
-        let pids = files.filter_map(|file| file.file_name().to_str()?.strip_suffix(".json")?.parse().ok());
-        pids.filter_map(|pid| registered(env, Process::find(pid)?)).collect()
+        Registry::of(&root(env)).processes().filter_map(|process| registered(env, process)).collect()
     }
 
     fn has_window(&self, env: &Env, id: &str) -> Option<bool> {
@@ -45,7 +46,7 @@ impl Messenger for Qwen {
     }
 
     fn is_woken_by_server(&self, env: &Env) -> bool {
-        env.var(SOCKET_VARIABLE).is_some() && accepts_messages(env, env.cwd())
+        HAS_UNIX_SOCKETS && env.var(SOCKET_VARIABLE).is_some() && accepts_messages(env, env.cwd())
     }
 
     fn push(&self, env: &Env, session: &Running, push: Push<'_>) -> Result<(), PushError> {
@@ -117,8 +118,9 @@ pub(super) fn open_sessions(env: &Env) -> Vec<(String, Process)> {
 
 /// The strictest file decides.
 fn accepts_messages(env: &Env, cwd: &Path) -> bool {
-    let system =
-        env.path_var("QWEN_CODE_SYSTEM_SETTINGS_PATH").unwrap_or("/etc/qwen-code/settings.json".into());
+    let system = env
+        .path_var("QWEN_CODE_SYSTEM_SETTINGS_PATH")
+        .unwrap_or(Path::new(SYSTEM_FOLDER).join("settings.json"));
     let projects = cwd.ancestors().map(|dir| dir.join(".qwen/settings.json"));
     projects.chain([system, root(env).join("settings.json")]).all(|path| {
         let agents = side_file::json(&path)["agents"].take();
@@ -128,12 +130,7 @@ fn accepts_messages(env: &Env, cwd: &Path) -> bool {
 }
 
 fn registered(env: &Env, process: Process) -> Option<Running> {
-    let entry = side_file::json(&root(env).join(format!("sessions/{}.json", process.pid)));
-    // A process that was killed leaves its file, and its id is given out again.
-    let started = entry["procStart"].as_str().and_then(|start| start.rsplit(':').next()?.parse::<u64>().ok());
-    if IS_LINUX && started.is_some_and(|started| started != process.started) {
-        return None;
-    }
+    let entry = Registry::of(&root(env)).entry(process)?;
     let text = |key: &str| entry[key].as_str().map(str::to_owned);
     Some(Running { id: text("sessionId")?, cwd: text("cwd"), process: Some(process), route: None })
 }

@@ -24,7 +24,7 @@ use baton_state::Env;
 use crate::launch::Launcher;
 use crate::read::json::Json;
 use crate::read::{self, DecodedItem, Fold, Format, Landmarks, Node, Reader, instructions};
-use crate::write::{Writer, dashed, remove_files};
+use crate::write::{Writer, as_compared, dashed, remove_files};
 use crate::{Agent, AgentDef, Discovery, Error, Source, Written};
 
 pub(crate) const AGENT: Agent = Agent(&AgentDef {
@@ -136,7 +136,7 @@ impl Launcher for Qwen {
 
 impl Writer for Qwen {
     fn write(&self, env: &Env, conversation: &Conversation) -> Result<Written, Error> {
-        let project = runtime_dir(env).join("projects").join(dashed(&conversation.cwd));
+        let project = runtime_dir(env).join("projects").join(dashed(&as_compared(&conversation.cwd)));
         write::session(&project.join("chats"), conversation, env.now())
     }
 

@@ -1,9 +1,9 @@
 //! Listing an agent's folders, where one unreadable entry must not hide the others.
 
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use baton_os::fs::{Dir, FileKind, Stat};
+use baton_os::fs::{Dir, FileKind, Stat, is_absent, native};
 use foldhash::{HashMap, HashMapExt};
 
 use super::{DirCache, Source};
@@ -50,9 +50,10 @@ impl Node {
 impl Discovery {
     /// What `dir` holds, by name. A missing folder is empty.
     pub(crate) fn list(&mut self, dir: &Path) -> Vec<Node> {
+        let dir = &*native(dir);
         let (mut nodes, Self { dir_cache, warnings, .. }) = (Vec::new(), self);
         let mut warn = |path: PathBuf, error: io::Error| {
-            if !is_absence(&error) {
+            if !is_absent(&error) {
                 warnings.push(Error::read(path)(error).describe());
             }
         };
@@ -91,12 +92,12 @@ impl Discovery {
 
     /// The file at `path`, if there is one. It costs less than listing its folder.
     pub(crate) fn file(&mut self, path: PathBuf) -> Option<Node> {
-        match path.metadata() {
-            Ok(found) if found.is_file() => {
+        match Stat::at(&path) {
+            Ok((FileKind::File, stat)) => {
                 let name = path.file_name()?.to_str()?.to_owned();
-                return Some(Node { name, path, stat: Stat::of(&found), is_dir: false });
+                return Some(Node { name, path: native(&path).into(), stat, is_dir: false });
             }
-            Err(error) if !is_absence(&error) => self.warn(&Error::read(path)(error)),
+            Err(error) if !is_absent(&error) => self.warn(&Error::read(path)(error)),
             Ok(_) | Err(_) => {}
         }
         None
@@ -131,8 +132,4 @@ impl Discovery {
         let mut keep = keep.into_iter();
         self.sources.retain(|_| keep.next() == Some(true));
     }
-}
-
-fn is_absence(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }

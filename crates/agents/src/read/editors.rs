@@ -12,8 +12,7 @@ pub(crate) const VS_CODE: [&str; 3] = ["Code", "Code - Insiders", "VSCodium"];
 
 /// The `User` folders that exist of these editors. Every system's place is tried, since homes get copied.
 pub(crate) fn user_folders(env: &Env, editors: &[&str]) -> Vec<PathBuf> {
-    let bases = [env.xdg_config(), env.home().join("Library/Application Support")];
-    let bases: Vec<PathBuf> = bases.into_iter().chain(env.path_var("APPDATA")).collect();
+    let bases = [env.xdg_config(), env.home().join("Library/Application Support"), env.app_data()];
     let local = editors.iter().flat_map(|editor| bases.iter().map(move |base| base.join(editor)));
     let on_remote_host = editors.contains(&VS_CODE[0]).then(|| env.home().join(".vscode-server/data"));
     local.chain(on_remote_host).map(|folder| folder.join("User")).filter(|user| user.is_dir()).collect()

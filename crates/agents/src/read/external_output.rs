@@ -5,7 +5,9 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use baton_os::fs::RealPath;
 
 use super::storage::Storage;
 use crate::Source;
@@ -44,10 +46,10 @@ impl ExternalOutput {
     }
 
     fn locate(&self, source: &Source, named: &str) -> Option<PathBuf> {
-        let base = source.root.as_ref()?.canonicalize().ok()?.join(self.base).canonicalize().ok()?;
-        let parts: Vec<_> = Path::new(named).iter().collect();
+        let base = source.root.as_ref()?.real_path().ok()?.join(self.base).real_path().ok()?;
+        let parts: Vec<_> = baton_session::path::names(named).collect();
         let below_base = parts.iter().rposition(|part| *part == self.base)? + 1;
-        let path = base.join(parts[below_base..].iter().collect::<PathBuf>()).canonicalize().ok()?;
+        let path = base.join(parts[below_base..].iter().collect::<PathBuf>()).real_path().ok()?;
         let inside = path.strip_prefix(&base).ok()?.parent()?;
         let is_in_folder = self.base == self.folder || inside.iter().any(|part| part == self.folder);
         let metadata = path.metadata().ok()?;

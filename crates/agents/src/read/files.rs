@@ -104,7 +104,7 @@ impl File {
 
     fn only_grew(&mut self, mark: &Mark, is_last: bool) -> io::Result<bool> {
         let input = self.input()?;
-        let stamp = Stat::of(&input.metadata);
+        let stamp = input.stat;
         if stamp == mark.stamp {
             return Ok(!is_last || mark.digest.is_some());
         }
@@ -119,7 +119,7 @@ impl File {
         let name = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let limit = self.limit;
         let input = self.input()?;
-        mark.stamp = Stat::of(&input.metadata);
+        mark.stamp = input.stat;
         let is_plain = input.is_plain();
         let end = limit.unwrap_or(if is_plain { input.len() } else { u64::MAX });
         let mut stream = input.stream(mark.offset)?;

@@ -1,6 +1,6 @@
 //! A file as UTF-8 bytes that can be streamed or read at an offset, whatever its encoding.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
@@ -18,7 +18,7 @@ const MAX_COPIED: usize = 32 << 20;
 const MAX_UTF16: u64 = 256 << 20;
 
 pub(super) struct Input {
-    pub metadata: Metadata,
+    pub stat: fs::Stat,
     file: File,
     encoding: Encoding,
 }
@@ -52,11 +52,11 @@ impl Input {
         } else {
             Encoding::Plain
         };
-        Ok(Self { metadata: file.metadata()?, file, encoding })
+        Ok(Self { stat: fs::Stat::of(&file)?, file, encoding })
     }
 
     pub fn archived(ArchivedLog { file, len, bytes, .. }: ArchivedLog) -> io::Result<Self> {
-        Ok(Self { metadata: file.metadata()?, file, encoding: Encoding::Archived(bytes, len) })
+        Ok(Self { stat: fs::Stat::of(&file)?, file, encoding: Encoding::Archived(bytes, len) })
     }
 
     /// Whether seeking is cheap and appends can be followed.
@@ -66,13 +66,16 @@ impl Input {
 
     /// The number of bytes, if it is plain.
     pub fn len(&self) -> u64 {
-        if let Encoding::Archived(_, len) = self.encoding { len } else { self.metadata.len() }
+        if let Encoding::Archived(_, len) = self.encoding { len } else { self.stat.len }
     }
 
     /// All that it held when it was opened, if nothing has been read yet.
-    pub fn into_stream(self) -> io::Result<Box<dyn Read>> {
+    pub fn into_stream(mut self) -> io::Result<Box<dyn Read>> {
+        if !matches!(self.encoding, Encoding::Archived(..)) {
+            self.file.rewind()?;
+        }
         Ok(match self.encoding {
-            Encoding::Plain => Box::new(self.file.take(self.metadata.len())),
+            Encoding::Plain => Box::new(self.file.take(self.stat.len)),
             Encoding::Converted(bytes) => Box::new(io::Cursor::new(bytes)),
             Encoding::Zstd(_) => Box::new(zstd::Decoder::new(self.file)?),
             Encoding::Archived(bytes, _) => bytes,

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use baton_os::fs::RealPath;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
 
@@ -10,7 +11,7 @@ use crate::Error;
 
 pub(crate) fn open(path: &Path) -> Result<Connection, Error> {
     // With no log beside it the main file is complete and its agent is not running, so it is read as is.
-    let target = path.canonicalize().map_err(Error::read(path))?;
+    let target = path.real_path().map_err(Error::read(path))?;
     let mut log = target.clone().into_os_string();
     log.push("-wal");
     baton_state::sqlite::open_read_only(&target, !Path::new(&log).exists())

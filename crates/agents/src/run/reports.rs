@@ -38,7 +38,7 @@ impl GrowingFile {
         bytes.truncate(memchr::memmem::rfind(&bytes, ending.as_bytes()).map_or(0, |at| at + ending.len()));
         self.offset += bytes.len() as u64;
         let is_all_read = || file.metadata().is_ok_and(|file| file.len() == self.offset);
-        if self.offset > MAX_BYTES && is_all_read() && file.set_len(0).is_ok() {
+        if self.offset > MAX_BYTES && is_all_read() && fs::truncate(&file, 0).is_ok() {
             self.offset = 0;
         }
         String::from_utf8_lossy(&bytes).split_inclusive(ending).map(str::to_owned).collect()

@@ -82,6 +82,7 @@ fn external_output_is_followed_only_into_its_own_folder() {
     for private in [".claude/.credentials.json", ".claude/projects/-work-kiln/notes.txt", "diary.txt"] {
         fs::write(home.path(private), "private").unwrap();
     }
+    #[cfg(unix)]
     std::os::unix::fs::symlink(home.path("diary.txt"), spilled.join("link.txt")).unwrap();
     let original = fs::read_to_string(home.path(CLAUDE_FILE)).unwrap();
     for name in ["link.txt", "../../notes.txt", "../../../../.credentials.json", "../../../../../diary.txt"] {

@@ -77,6 +77,7 @@ fn external_output_that_is_too_large_stays_a_preview() {
 }
 
 #[test]
+#[cfg(unix)]
 fn settings_that_are_huge_endless_or_too_deep_are_ignored() {
     let home = Home::new();
     let env = Env::isolated(&home.path(""));

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::read_to_string;
+#[cfg(unix)]
 use std::os::unix::net::UnixListener;
 
 use baton_agents::Agent;
@@ -32,6 +33,7 @@ fn caller(agent: &str, env: &Env, meta: &Value, arguments: &Value) -> Option<Str
 }
 
 #[test]
+#[cfg(unix)]
 fn claude_gets_one_wrapped_line_and_no_token() {
     let home = tempfile::tempdir().unwrap();
     let env = Env::isolated(home.path()).with_var("CLAUDE_CODE_MESSAGING_TOKEN", "dummy");
@@ -97,6 +99,7 @@ fn with_arguments(words: &str, ask: impl Fn(Agent, Process) -> bool) -> bool {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn codex_exec_is_given_no_route() {
     let home = tempfile::tempdir().unwrap();
     let has_route =
@@ -105,6 +108,7 @@ fn codex_exec_is_given_no_route() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn only_its_daemon_lists_all_of_codexs_threads() {
     let processes = ["app-server --listen unix:// --analytics-default-enabled", "app-server", "--no-daemon"];
     assert_eq!(processes.map(|words| with_arguments(words, Agent::lists_all_of)), [true, false, false]);

@@ -1,5 +1,6 @@
 #![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "the tests play the system")]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+#![cfg_attr(windows, allow(unused, reason = "some tests are left out there"))]
 
 mod codex;
 mod damage;

@@ -1,6 +1,5 @@
 //! The search index keeps what a reader gave until that reader's version is raised.
 
-use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -28,6 +27,7 @@ const RECORDED: &[(&str, u32, u64)] = &[
 ];
 
 #[test]
+#[cfg_attr(windows, ignore = "the hashes cover paths")]
 fn a_reader_whose_output_changes_gets_a_new_version() {
     let home = Home::new();
     baton_testkit::homes().iter().for_each(|agent| baton_testkit::install_home(agent, home.0.path()));
@@ -40,7 +40,7 @@ fn a_reader_whose_output_changes_gets_a_new_version() {
 
 fn set_times(dir: &Path, time: SystemTime) {
     for path in dir.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-        File::open(&path).unwrap().set_modified(time).unwrap();
+        baton_os::fs::set_modified(&path, time).unwrap();
         if path.is_dir() {
             set_times(&path, time);
         }

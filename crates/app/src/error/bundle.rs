@@ -73,6 +73,15 @@ impl From<baton_git::Error> for AppError {
             }
             Error::MissingBase { .. } => failed.hint("run `git fetch`, and then this command again"),
             Error::WorktreeExists { .. } => failed.hint("name another place with --worktree DIR"),
+            Error::OldGit { .. } => {
+                failed.hint("upgrade git; a session without its code, as with --no-code, needs none")
+            }
+            Error::BadNames { .. } | Error::SameNames { .. } => failed.hint(
+                "nothing was changed; ask the sender to rename them, or resume the session without its code",
+            ),
+            Error::NotFetched { .. } => {
+                failed.hint("nothing was changed; try again when its remote can be reached")
+            }
             Error::NoGit | Error::Git { .. } | Error::NotRestored { .. } => failed,
         }
     }

@@ -17,7 +17,11 @@ impl From<Error> for AppError {
             Error::BadSetting { origin: Origin::Flag(_), .. } => Self { code: ErrorCode::Usage, ..failed },
             Error::NewerFormat { .. } => failed.hint(message!("hint-upgrade-file")),
             Error::Database { .. } => failed.hint(message!("hint-database")),
-            Error::NoHome | Error::File(_) | Error::ConfigSyntax { .. } | Error::BadSetting { .. } => failed,
+            Error::NoHome
+            | Error::BadProxy { .. }
+            | Error::File(_)
+            | Error::ConfigSyntax { .. }
+            | Error::BadSetting { .. } => failed,
         }
     }
 }

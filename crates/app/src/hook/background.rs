@@ -1,7 +1,6 @@
 //! The work that a hook starts, and does not wait for.
 
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
 use std::time::{Duration, SystemTime};
 
 use baton_agents::AgentShell;
@@ -64,13 +63,13 @@ fn spawn(env: &Env, cwd: &Path, subcommand: &str, arguments: &[&str]) -> Result<
     let (program, path) = (own_program()?, log_path(env, subcommand));
     let log = fs::open_private(&path)?;
     if log.metadata().is_ok_and(|log| log.len() > MAX_LOG) {
-        log.set_len(0).map_err(FileError::at("write", &path))?;
+        fs::truncate(&log, 0).map_err(FileError::at("write", &path))?;
     }
     log.set_modified(SystemTime::now()).map_err(FileError::at("write", &path))?;
     let mut command = env.command_in(&program, cwd);
     // It is baton that asks for this work, so the limits on an agent's commands must not apply.
     AgentShell::variables().for_each(|name| _ = command.env_remove(name));
-    command.arg(subcommand).args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(log);
+    command.arg(subcommand).args(arguments);
     tracing::debug!(log = %path.display(), "a hook starts background work");
-    process::spawn_detached(&mut command).map_err(FileError::at("start", program))
+    process::spawn_detached(&mut command, log).map(drop).map_err(FileError::at("start", program))
 }

@@ -6,6 +6,7 @@ use baton_agents::live::{HookCall, HookPhase};
 use baton_agents::{Agent, Source};
 use baton_handoff::whereabouts::{self, Moved};
 use baton_history::Task;
+use baton_os::shell::Shell;
 use baton_session::text::{one_line, printable};
 use baton_session::{SessionKey, id};
 use baton_state::Env;
@@ -42,11 +43,8 @@ fn whereabouts(env: &Env, session: &SessionKey) -> Option<String> {
             format!("This task has moved on to {label}. To go on with its latest work, quit and run: {back}")
         }
         Moved::ToHost(host) => {
-            let back = format!(
-                "baton resume --host {} --apply --in {}",
-                shlex::try_quote(&host).ok()?,
-                session.agent
-            );
+            let back =
+                format!("baton resume --host {} --apply --in {}", Shell::USERS.quote(&host), session.agent);
             format!("This task has moved on to {host}. To bring it back, quit and run: {back}")
         }
     };

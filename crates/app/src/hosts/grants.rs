@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use baton_agents::Agent;
 use baton_link::{GrantChange, Lookback};
+use baton_os::fs::RealPath;
 use baton_state::Env;
 
 use crate::AppError;
@@ -44,8 +45,12 @@ impl GrantRequest {
     fn to_change(&self, env: &Env) -> GrantChange {
         // Agents record their directory with its symbolic links resolved.
         let real_path = |project: &PathBuf| {
+            // It stands for every project, and on Windows not only for those of one drive.
+            if project.as_os_str() == "/" {
+                return "/".to_owned();
+            }
             let path = env.resolve(project);
-            path.canonicalize().unwrap_or(path).to_string_lossy().into_owned()
+            path.real_path().unwrap_or(path).to_string_lossy().into_owned()
         };
         let names = |agents: &Vec<Agent>| agents.iter().map(|agent| agent.name().to_owned()).collect();
         GrantChange {

@@ -19,7 +19,7 @@ impl App {
 }
 
 pub(crate) fn own_program() -> Result<PathBuf, FileError> {
-    std::env::current_exe().map_err(FileError::at("find", "baton's own program"))
+    baton_os::process::own_program().map_err(FileError::at("find", "baton's own program"))
 }
 
 /// Tells the daemon that the agent which started this process has the session `id` open.

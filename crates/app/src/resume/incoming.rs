@@ -9,6 +9,7 @@ use baton_git::{Applied, ApplyTarget, Arrival, Checkout, CodeState};
 use baton_handoff::{BundleContext, Error, ResumeOptions, Resumed, hand_off};
 use baton_history::Task;
 use baton_os::FileError;
+use baton_os::fs::RealPath;
 use baton_session::{Provenance, Session};
 use baton_state::Env;
 use schemars::JsonSchema;
@@ -75,7 +76,7 @@ impl IncomingFile {
             }
         };
         let checkout = match self.code().map(|code| baton_git::inspect(env, directory, code)) {
-            Some(Err(baton_git::Error::NoGit)) => Some(Checkout::default()),
+            Some(Err(baton_git::Error::NoGit | baton_git::Error::OldGit { .. })) => Some(Checkout::default()),
             other => other.transpose()?,
         };
         Ok(Readiness { checkout, missing_programs: needs.missing_programs(env), needs })
@@ -208,7 +209,7 @@ impl IncomingSession {
     /// In this clone of the sender's repository, the directory that the session ran in.
     fn senders_subdirectory(&self) -> Option<PathBuf> {
         let root = self.readiness.checkout.as_ref().filter(|checkout| checkout.has_base)?.root.as_ref()?;
-        let dir = root.join(&self.code()?.directory).canonicalize().ok()?;
-        Some(dir).filter(|dir| dir.is_dir() && root.canonicalize().is_ok_and(|root| dir.starts_with(root)))
+        let dir = root.join(&self.code()?.directory).real_path().ok()?;
+        Some(dir).filter(|dir| dir.is_dir() && root.real_path().is_ok_and(|root| dir.starts_with(root)))
     }
 }

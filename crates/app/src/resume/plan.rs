@@ -6,6 +6,7 @@ use baton_agents::{Agent, Source};
 use baton_bundle::Bundle;
 use baton_git::ApplyTarget;
 use baton_history::Task;
+use baton_os::fs::RealPath;
 
 use super::accepted::{AcceptedBundle, SignerPolicy};
 use super::incoming::{IncomingFile, IncomingSession};
@@ -174,7 +175,7 @@ impl App {
         if !cwd.is_dir() {
             prompter.warn(format!("{shown} is gone, so the task goes on in this directory").into());
             request.cwd = Some(env.cwd().to_owned());
-        } else if cwd.canonicalize().is_ok_and(|cwd| env.checkout_of(&cwd) != env.checkout_of(env.cwd())) {
+        } else if cwd.real_path().is_ok_and(|cwd| env.checkout_of(&cwd) != env.checkout_of(env.cwd())) {
             prompter.warn(
                 format!("the task goes on in {shown}, where it last worked; `--cwd .` brings it here").into(),
             );

@@ -8,6 +8,7 @@ use baton_bundle::Verdict;
 use baton_git::Applied;
 use baton_handoff::{ResumeKind, Resumed, whereabouts};
 use baton_os::process::Process;
+use baton_os::shell::Shell;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -47,10 +48,10 @@ impl ResumeReport {
     pub fn shell_command(&self, shell_dir: Option<&Path>) -> Option<String> {
         let Resumed { command, cwd, .. } = &self.resumed;
         let line =
-            shlex::try_join(command.iter().map(String::as_str)).ok().filter(|line| !line.is_empty())?;
+            Some(Shell::USERS.join(command.iter().map(String::as_str))).filter(|line| !line.is_empty())?;
         match shell_dir == Some(Path::new(cwd)) {
             true => Some(line),
-            false => Some(format!("cd {} && {line}", shlex::try_quote(cwd).ok()?)),
+            false => Some(Shell::USERS.in_directory(cwd, &line)),
         }
     }
 }

@@ -154,7 +154,12 @@ impl App {
             let Some(agent) = step.agent else { continue };
             let obstacles = agent.obstacles(&self.env).into_iter();
             let texts = obstacles.map(|obstacle| format!("{}: {}", obstacle.problem, obstacle.remedy));
-            let advice = agent.advice().filter(|_| !step.is_empty()).map(str::to_owned);
+            let advice = agent
+                .advice()
+                .into_iter()
+                .chain(agent.limit(&self.env))
+                .filter(|_| !step.is_empty())
+                .map(str::to_owned);
             manual.extend(texts.chain(advice).map(|text| ManualStep { agent: agent.name(), text }));
         }
         manual

@@ -6,6 +6,7 @@ use baton_bundle::handoff_json::Additions;
 use baton_bundle::{Draft, EncryptedCopy, Manifest, PackOptions, Recipient};
 use baton_identity::{Contact, Contacts, Identity, Lock};
 use baton_inbox::ReceivedItems;
+use baton_os::fs::RealPath;
 use baton_session::Session;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -185,7 +186,7 @@ impl App {
     }
 
     fn is_in_repository(&self, path: &Path) -> bool {
-        let real = path.canonicalize().ok().zip(self.env.project_root().canonicalize().ok());
+        let real = path.real_path().ok().zip(self.env.project_root().real_path().ok());
         real.is_some_and(|(path, root)| path.starts_with(&root) && root.join(".git").exists())
     }
 }

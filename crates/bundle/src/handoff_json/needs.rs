@@ -48,10 +48,7 @@ impl Needs {
 
     /// Those that are not on `PATH`. Nothing is run.
     pub fn missing_programs(&self, env: &Env) -> Vec<String> {
-        let is_missing = |name: &&String| {
-            name.contains('/')
-                || env.var("PATH").is_none_or(|path| which::which_in(name, Some(path), env.cwd()).is_err())
-        };
+        let is_missing = |name: &&String| name.contains('/') || env.find_program(name).is_none();
         self.programs.iter().filter(is_missing).cloned().collect()
     }
 }

@@ -194,7 +194,9 @@ impl Observer {
 
     /// A program that the shell did not find is not one that the work had.
     fn note_programs(&mut self, command: &str, output: &str) {
-        for name in programs(command).into_iter().filter(|name| name.len() <= MAX_NAME) {
+        for name in
+            programs(&baton_session::as_posix(command)).into_iter().filter(|name| name.len() <= MAX_NAME)
+        {
             let absent = || {
                 [
                     format!(" {name}: command not found"),

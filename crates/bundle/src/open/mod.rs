@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use baton_agents::{Source, neutral};
 use baton_identity::Ask;
 use baton_os::FileError;
+use baton_os::temp;
 use baton_state::{Env, Settings};
 use serde_json::Value;
-use tempfile::TempDir;
 
 use crate::manifest::{CODE, HANDOFF_JSON, NOTE, SESSION};
 use crate::{BundleDefect, BundleRefusal, Error, Manifest};
@@ -31,7 +31,7 @@ pub struct Bundle {
     pub note: Option<String>,
     /// Its `handoff.json`.
     pub record: Value,
-    pub(crate) folder: TempDir,
+    pub(crate) folder: temp::Folder,
 }
 
 /// Whether a file is meant to be one, by its name or its first bytes.

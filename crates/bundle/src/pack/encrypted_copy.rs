@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use baton_identity::Contact;
 use baton_os::FileError;
+use baton_os::temp;
 use baton_session::Session;
 use baton_state::{Database, Env};
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 
 use crate::open::is_encrypted;
 use crate::{Draft, Error, Manifest, Recipient, hashing};
@@ -27,7 +27,7 @@ pub struct CopyContents {
 /// A private copy of such a file, so that what is sent is what was recognised.
 pub struct EncryptedCopy {
     pub label: CopyContents,
-    folder: TempDir,
+    folder: temp::Folder,
 }
 
 impl EncryptedCopy {

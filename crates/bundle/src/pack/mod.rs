@@ -13,10 +13,10 @@ use baton_agents::{Source, Summary, neutral};
 use baton_git::CodeState;
 use baton_identity::{Card, Contact};
 use baton_os::FileError;
+use baton_os::temp;
 use baton_session::{Brief, EventLoader, Session, SubagentChange};
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
-use tempfile::TempDir;
 
 use crate::handoff_json::{Additions, HandoffFacts, HandoffJson, MarkdownHeader, Observer};
 use crate::manifest::{CODE, HANDOFF_JSON, HANDOFF_MD, NOTE, SESSION};
@@ -51,7 +51,7 @@ pub struct Draft {
     pub warnings: Vec<String>,
     pub no_code: Option<NoCode>,
     checkpoint: Option<String>,
-    folder: TempDir,
+    folder: temp::Folder,
     /// The state of the session's work, unless it was packed earlier.
     work_mark: Option<String>,
     /// Where its commits can be read.

@@ -27,7 +27,7 @@ pub(crate) fn write(
 /// Rewrites a session that [`write`] has written.
 pub(crate) fn edit_text(path: &Path, edit: &mut dyn FnMut(&mut String)) -> Result<(), Error> {
     let first = path.with_extension("first");
-    std::fs::rename(path, &first).map_err(FileError::at("write", path))?;
+    baton_os::fs::rename(path, &first)?;
     let mut again = neutral::source(&first, path)?.open()?;
     let session = &mut again.summary.session;
     [&mut session.title, &mut session.branch].into_iter().flatten().for_each(&mut *edit);

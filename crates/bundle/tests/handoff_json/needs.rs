@@ -1,5 +1,3 @@
-use std::os::unix::fs::PermissionsExt;
-
 use baton_bundle::handoff_json::Needs;
 use baton_session::{Action, Body, NoticeKind};
 use baton_state::Env;
@@ -62,10 +60,9 @@ fn other_tools_files_give_only_plain_names() {
 #[test]
 fn a_program_is_missing_unless_it_is_executable_on_the_path() {
     let home = tempfile::tempdir().unwrap();
-    for (name, mode) in [("here", 0o755), ("data", 0o644)] {
-        std::fs::write(home.path().join(name), "").unwrap();
-        std::fs::set_permissions(home.path().join(name), std::fs::Permissions::from_mode(mode)).unwrap();
-    }
+    let here = home.path().join("here").with_extension(std::env::consts::EXE_EXTENSION);
+    std::fs::copy(std::env::current_exe().unwrap(), here).unwrap();
+    std::fs::write(home.path().join("data"), "").unwrap();
     let needs = Needs { programs: ["here", "data", "gone"].map(String::from).into(), ..Needs::default() };
     let env = Env::isolated(home.path());
     assert_eq!(needs.missing_programs(&env), needs.programs);

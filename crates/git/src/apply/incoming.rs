@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
+use super::{names, partial_clone};
 use crate::objects::output::{TreeChange, TreeEntries};
 use crate::objects::temp_repo::{TempRepo, outcome, shown};
 use crate::repo::Repo;
 use crate::run::lines;
 use crate::state::{COMMITS, STAGED, UNSTAGED, UNTRACKED};
 use crate::status::{self, CheckoutStatus};
-use crate::{CodeState, Error, LeftOutReason, MAX_FILE_BYTES, MAX_TOTAL_BYTES, parts, paths};
+use crate::{CodeState, Error, LeftOutReason, MAX_FILE_BYTES, MAX_TOTAL_BYTES, lfs, parts, paths};
 
 pub(super) struct Incoming<'a> {
     pub temp: TempRepo<'a>,
@@ -25,8 +26,11 @@ pub(super) struct Incoming<'a> {
 
 impl<'a> Incoming<'a> {
     pub fn read(repo: &Repo<'a>, state: &'a CodeState, dir: &Path) -> Result<Self, Error> {
+        names::check_system(state.listed().filter_map(|path| paths::unquote(path)))?;
+        partial_clone::fetch_base(repo, state)?;
         let temp = TempRepo::new(repo)?;
         parts::unbundle(&temp, state, dir)?;
+        lfs::check(&temp, &state.lfs_files)?;
         let head = temp.or_empty(state.head.as_ref());
         if !state.commits.is_empty() {
             let listed = temp.over(repo).text(&["rev-list", "--stdin"], &parts::range(state));
@@ -48,6 +52,7 @@ impl<'a> Incoming<'a> {
         }
         let intended =
             unstaged.into_iter().filter(|change| change.old.is_none()).map(|change| change.path).collect();
+        names::check_case(repo, &temp, &files)?;
         Ok(Self { temp, state, index, files, intended })
     }
 
@@ -141,6 +146,7 @@ fn check(temp: &TempRepo<'_>, changes: &[TreeChange]) -> Result<(), Error> {
             Some(size) => total += size,
         }
     }
+    names::check_system(changes.iter().map(|change| change.path.clone()))?;
     match temp.unsafe_links(changes.iter())?.into_iter().min() {
         Some(path) => refuse(path, LeftOutReason::UnsafeLink),
         None => Ok(()),

@@ -42,8 +42,12 @@ impl ApplyMarker {
         worktree: Option<&Path>,
     ) -> Result<MarkerGuard, Error> {
         let path = repo.git_path(NAME)?;
-        let mut file =
-            File::options().create(true).append(true).open(&path).map_err(FileError::at("write", &path))?;
+        let mut file = File::options()
+            .create(true)
+            .truncate(false)
+            .write(true)
+            .open(&path)
+            .map_err(FileError::at("write", &path))?;
         if matches!(try_lock(&file), Ok(false)) {
             return Err(Error::Busy { operation: "`baton resume --apply`" });
         }
@@ -56,7 +60,7 @@ impl ApplyMarker {
             worktree,
         };
         let text = serde_json::json!(marker).to_string();
-        file.set_len(0)
+        baton_os::fs::truncate(&file, 0)
             .and_then(|()| file.write_all(text.as_bytes()))
             .map_err(FileError::at("write", &held.path))?;
         Ok(held)

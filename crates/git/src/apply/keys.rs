@@ -1,12 +1,13 @@
 //! Checks files out so that a private key among them is never readable by another user.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use baton_session::text::decode;
 use baton_session::{Redactor, scan};
 
 use super::incoming::Incoming;
-use crate::objects::output::{TreeEntries, TreeEntry};
+use crate::objects::output::{TreeChange, TreeEntries, TreeEntry};
 use crate::run::Git;
 use crate::{Error, MAX_FILE_BYTES, paths};
 
@@ -16,10 +17,24 @@ const PRIVATE_GIT: &str = "with-private-umask";
 /// Changes the files and the index of `git` from the tree `from` to the incoming files.
 ///
 /// The keys are first written as empty files, so that their folders get the usual mode.
-pub(super) fn write_files(git: &Git<'_>, incoming: &Incoming<'_>, from: &str) -> Result<(), Error> {
+pub(super) fn write_files(
+    git: &Git<'_>,
+    root: &Path,
+    incoming: &Incoming<'_>,
+    from: &str,
+) -> Result<(), Error> {
     let without_keys = incoming.temp.tree(&incoming.files, &emptied_keys(incoming, from)?)?;
     git.call(&["read-tree", "-m", "-u", from, &without_keys], b"")?;
     if without_keys == incoming.files {
+        return Ok(());
+    }
+    if baton_os::platform::IS_WINDOWS {
+        // There is no umask, and git would give the files their folder's ACL.
+        for TreeChange { path, new, .. } in incoming.temp.diff(&without_keys, &incoming.files)? {
+            let Some(TreeEntry { id, .. }) = new else { continue };
+            let content = incoming.temp.git.run(&["cat-file", "blob", &id], b"")?;
+            baton_os::fs::replace(&paths::on_disk(root, &path), &content)?;
+        }
         return Ok(());
     }
     let git = git.clone().setting(format!("alias.{PRIVATE_GIT}"), "!umask 077 && git");

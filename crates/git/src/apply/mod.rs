@@ -5,8 +5,10 @@ mod incoming;
 mod inspect;
 mod interrupted;
 mod keys;
+mod names;
 mod obstacles;
 mod packed;
+mod partial_clone;
 pub(crate) mod received;
 mod replacement;
 mod switch;
@@ -14,12 +16,14 @@ mod undo;
 
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::RealPath;
 use baton_state::Env;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::objects::output::records;
 use crate::repo::Repo;
-use crate::{CodeState, Error, paths};
+use crate::{CodeState, Error, lfs, paths};
 use incoming::Incoming;
 use interrupted::ApplyMarker;
 use received::{Received, Superseded};
@@ -92,12 +96,15 @@ pub fn apply(
         }
     };
     tracing::debug!(root = %applied.root.display(), applied.already_there, dry_run, "applied the code");
+    if !dry_run {
+        lfs::store(&repo, &incoming.temp, &state.lfs_files)?;
+    }
     if let Some(work) = arrival.filter(|_| !dry_run && !is_old) {
         Received::save(&Repo::require(env, &applied.root)?, &incoming, work)?;
     }
     if let Some(directory) = paths::unquote(&state.directory).filter(|directory| !directory.is_empty()) {
         let cwd = paths::on_disk(&applied.root, &directory);
-        let is_real = cwd.is_dir() && cwd.canonicalize().is_ok_and(|real| real == cwd);
+        let is_real = cwd.is_dir() && cwd.real_path().is_ok_and(|real| real == cwd);
         if is_real || dry_run && has_directory(&incoming, &directory)? {
             applied.cwd = cwd;
         }
@@ -188,13 +195,14 @@ fn free_path(root: &Path, label: &str) -> PathBuf {
 
 /// As git will report it: with links resolved, as far as it exists.
 fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+    path.real_path().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
         (Some(parent), Some(name)) => real(parent).join(name),
         _ => path.into(),
     })
 }
 
 fn has_directory(incoming: &Incoming<'_>, directory: &[u8]) -> Result<bool, Error> {
-    let input = [incoming.files.as_bytes(), b":", directory, b"\0"].concat();
-    Ok(incoming.temp.git.text(&["cat-file", "-z", "--batch-check=%(objecttype)"], &input)? == "tree")
+    let listed =
+        incoming.temp.git.run(&["ls-tree", "-r", "-d", "-z", "--name-only", &incoming.files], b"")?;
+    Ok(records(&listed).any(|path| path == directory))
 }

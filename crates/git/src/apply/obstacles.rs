@@ -39,7 +39,9 @@ pub(crate) fn check<'a>(
     // A file that is staged and then deleted needs its place too.
     changes.extend(temp.diff(from, &incoming.index)?.into_iter().filter(|change| change.old.is_none()));
     let is_file = |change: &&TreeChange| change.old.as_ref().is_some_and(|old| !old.is_submodule());
-    let tracked = changes.iter().filter(is_file).map(|change| change.path.as_slice()).collect();
+    let case = repo.case()?;
+    let tracked: HashSet<_> = changes.iter().filter(is_file).map(|change| case.key(&change.path)).collect();
+    let is_tracked = |path: &[u8]| tracked.contains(&case.key(path));
     let mut found = BTreeSet::new();
     for change in &changes {
         let Some(new) = &change.new else { continue };
@@ -49,16 +51,16 @@ pub(crate) fn check<'a>(
         let is_dir =
             |path| paths::on_disk(&repo.root, path).symlink_metadata().is_ok_and(|found| found.is_dir());
         let first = paths::parents(&change.path).find(|parent| !is_dir(parent)).unwrap_or(&change.path);
-        untracked(&repo.root, first, &tracked, &mut found)?;
+        untracked(&repo.root, first, &is_tracked, &mut found)?;
     }
     if found.is_empty() { Ok(()) } else { Err(Error::InTheWay { paths: found.into_iter().collect() }) }
 }
 
-/// Collects the files at or below `path` that are not `tracked`.
+/// Collects the files at or below `path` that are not tracked.
 fn untracked(
     root: &Path,
     path: &[u8],
-    tracked: &HashSet<&[u8]>,
+    is_tracked: &dyn Fn(&[u8]) -> bool,
     found: &mut BTreeSet<String>,
 ) -> Result<(), Error> {
     let place = paths::on_disk(root, path);
@@ -68,10 +70,10 @@ fn untracked(
         Ok(dir) if dir.is_dir() => {
             for entry in place.read_dir().map_err(FileError::at("read", &place))? {
                 let name = entry.map_err(FileError::at("read", &place))?.file_name();
-                untracked(root, &[path, b"/", &path_to_bytes(Path::new(&name))].concat(), tracked, found)?;
+                untracked(root, &[path, b"/", &path_to_bytes(Path::new(&name))].concat(), is_tracked, found)?;
             }
         }
-        Ok(_) => found.extend((!tracked.contains(path)).then(|| paths::show(path))),
+        Ok(_) => found.extend((!is_tracked(path)).then(|| paths::show(path))),
     }
     Ok(())
 }

@@ -42,6 +42,11 @@ impl Replacement {
         let tracked: HashSet<Vec<u8>> = changed.keys().cloned().collect();
         let others = git.run(&["ls-files", "--others", "--exclude-standard", "-z"], b"")?;
         let added = new_files.iter().filter(|change| change.old.is_none()).map(|change| &change.path[..]);
+        // A file that is renamed only in its case seems to be there already, where the disk ignores that.
+        let case = repo.case()?;
+        let removed: HashSet<_> =
+            new_files.iter().filter(|it| it.new.is_none()).map(|it| case.key(&it.path)).collect();
+        let added = added.filter(|path| !removed.contains(&case.key(path)));
         for path in records(&others).filter(|path| superseded.has_path(path)).chain(added) {
             changed.entry(path.to_vec()).or_default();
         }

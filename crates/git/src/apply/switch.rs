@@ -51,7 +51,7 @@ pub(super) fn here<'a>(
             set_ref(repo, REPLACED.to_owned(), old, backup, undo)?;
         }
         undo.push(restore_files(repo, incoming, from)?);
-        check_out(&git, incoming, from)?;
+        check_out(&git, &repo.root, incoming, from)?;
         incoming.temp.put(&git, &replacement.kept_staged)?;
         copy(&next, &lock)?;
         if let Some(branch) = branch {
@@ -61,7 +61,7 @@ pub(super) fn here<'a>(
                 undo.push(Box::new(|| set_head(&repo.git, repo.branch.as_ref(), repo.head.as_ref())));
             }
         }
-        Ok(fs::rename(&lock, &index).map_err(FileError::at("write", &index))?)
+        Ok(baton_os::fs::rename(&lock, &index)?)
     })
 }
 
@@ -82,17 +82,20 @@ pub(super) fn in_worktree<'a>(
             }
             absent.iter().try_for_each(|dir| remove_dir(dir))
         }));
-        let (name, path) = (OsStr::new(&branch.name), root.as_os_str());
-        let word = OsStr::new;
-        let how = match incoming.state.head {
-            Some(_) => [word("--no-checkout"), word("--"), path, name],
-            None => [word("--orphan"), word("-b"), name, path],
+        // Git before 2.42 can start a worktree only at a commit, so a branch that has none borrows an empty one.
+        let start = match incoming.state.head {
+            Some(_) => branch.name.clone(),
+            None => commit_with(&repo.git, &[&repo.git.text(&["mktree"], b"")?, "-m", "Nothing"])?,
         };
-        repo.git.call(&[&[word("worktree"), word("add"), word("--quiet")][..], &how].concat(), b"")?;
+        let add = ["worktree", "add", "--quiet", "--no-checkout", "--"].map(OsStr::new);
+        repo.git.call(&[&add[..], &[root.as_os_str(), start.as_ref()]].concat(), b"")?;
         undo.push(Box::new(move || remove_worktree(repo, root)));
+        if incoming.state.head.is_none() {
+            set_head(&Git::new(repo.git.env, root), Some(&branch.name), None)?;
+        }
         let new = Repo::require(repo.git.env, root)?;
         let git = incoming.temp.over(&new).index(&new.git_path("index")?);
-        check_out(&git, incoming, &incoming.temp.empty_tree)
+        check_out(&git, root, incoming, &incoming.temp.empty_tree)
     })
 }
 
@@ -114,8 +117,8 @@ fn all_or_nothing<'u>(
 }
 
 /// Checks out every file as if it were tracked, and then takes the index back to what was staged.
-fn check_out(git: &Git<'_>, incoming: &Incoming<'_>, from: &str) -> Result<(), Error> {
-    keys::write_files(git, incoming, from)?;
+fn check_out(git: &Git<'_>, root: &Path, incoming: &Incoming<'_>, from: &str) -> Result<(), Error> {
+    keys::write_files(git, root, incoming, from)?;
     git.call(&["read-tree", "-m", "-i", &incoming.index], b"")?;
     if incoming.intended.is_empty() {
         return Ok(());
@@ -192,10 +195,12 @@ fn set_ref<'u>(
 
 /// A commit of `tree` on top of HEAD, in the temporary repository.
 fn commit(repo: &Repo<'_>, incoming: &Incoming<'_>, tree: &str) -> Result<String, Error> {
-    let git =
-        incoming.temp.git.clone().setting("user.name", "baton").setting("user.email", "baton@localhost");
     let parent = repo.head.iter().flat_map(|head| ["-p", head]);
-    let args: Vec<&str> =
-        ["commit-tree", "-m", "The files that baton replaced", tree].into_iter().chain(parent).collect();
-    git.text(&args, b"")
+    let args: Vec<&str> = ["-m", "The files that baton replaced", tree].into_iter().chain(parent).collect();
+    commit_with(&incoming.temp.git, &args)
+}
+
+fn commit_with(git: &Git<'_>, args: &[&str]) -> Result<String, Error> {
+    let git = git.clone().setting("user.name", "baton").setting("user.email", "baton@localhost");
+    git.text(&[&["commit-tree", "--no-gpg-sign"], args].concat(), b"")
 }

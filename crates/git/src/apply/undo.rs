@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use baton_os::FileError;
+use baton_os::fs::RealPath;
 
 use super::incoming::Incoming;
 use crate::objects::output::TreeChange;
@@ -38,7 +39,7 @@ pub(super) fn restore_files<'u>(
             saved.push((backup, place));
         }
     }
-    let is_dir = |dir: &PathBuf| dir.canonicalize().is_ok_and(|real| real == *dir && real.is_dir());
+    let is_dir = |dir: &PathBuf| dir.real_path().is_ok_and(|real| real == *dir && real.is_dir());
     let (old_dirs, new_dirs): (Vec<_>, Vec<_>) = dirs.into_iter().partition(is_dir);
     Ok(Box::new(move || {
         // Every step is tried: a file that cannot be written is most likely one that was not.
@@ -82,7 +83,7 @@ pub(crate) fn copy(from: &Path, to: &Path) -> Result<(), Error> {
             return baton_os::fs::symlink(&from.read_link()?, to);
         }
         fs::copy(from, to)?;
-        File::open(to)?.set_modified(found.modified()?)
+        baton_os::fs::set_modified(to, found.modified()?)
     };
     Ok(copy().map_err(FileError::at("write", to))?)
 }

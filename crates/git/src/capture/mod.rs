@@ -2,6 +2,7 @@
 
 mod filter;
 mod history;
+mod lfs_content;
 mod uncommitted;
 mod write_parts;
 
@@ -112,6 +113,7 @@ fn choose(
     left_out.sort_by(|a, b| a.path.cmp(&b.path));
     left_out.dedup();
     state.left_out.extend(left_out);
+    lfs_content::choose(repo, temp, outgoing, &index, &mut state)?;
     Ok((state, [head, index, tracked, all]))
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs::File;
 
+use crate::lfs::Pointer;
 use crate::objects::output::{TreeEntries, TreeEntry, records};
 use crate::objects::temp_repo::TempRepo;
 use crate::repo::Repo;
@@ -33,6 +34,10 @@ impl Uncommitted {
             let filtered = filtered(repo, temp, filters, &files)?;
             let mut present = TreeEntries::new();
             for (path, entry) in files {
+                // With its filter off, git takes a file for changed once it has been touched.
+                if filtered.contains(&path) && is_unchanged_lfs_file(repo, temp, &path, entry.as_ref())? {
+                    continue;
+                }
                 match size_of(repo, &path, entry.as_ref()) {
                     Err(reason) => {
                         work.skipped.push((path.strip_suffix(b"/").unwrap_or(&path).into(), reason))
@@ -71,6 +76,20 @@ fn size_of(repo: &Repo<'_>, path: &[u8], entry: Option<&TreeEntry>) -> Result<Op
     let is_readable =
         found.is_symlink() || found.is_file() && File::open(paths::on_disk(&repo.root, path)).is_ok();
     if is_readable { Ok(Some(found.len())) } else { Err(LeftOutReason::Unreadable) }
+}
+
+fn is_unchanged_lfs_file(
+    repo: &Repo<'_>,
+    temp: &TempRepo<'_>,
+    path: &[u8],
+    in_index: Option<&TreeEntry>,
+) -> Result<bool, Error> {
+    let is_file = status::file_at(repo, path).is_ok_and(|found| found.is_some_and(|found| found.is_file()));
+    let Some(entry) = in_index.filter(|_| is_file) else { return Ok(false) };
+    let matches = |pointer: Pointer| {
+        File::open(paths::on_disk(&repo.root, path)).and_then(|file| pointer.matches(file))
+    };
+    Ok(Pointer::in_each(temp, &[entry])?.remove(0).is_some_and(|pointer| matches(pointer).unwrap_or(false)))
 }
 
 /// A filter such as Git LFS writes into `.git`, and what it makes is of no use without that.

@@ -4,13 +4,13 @@ use std::io::{self, BufRead, Write};
 use std::path::Path;
 
 use baton_os::FileError;
-use baton_os::fs::private_options;
+use baton_os::fs::{open_private, truncate};
 
 use super::filter::OutgoingFilter;
 use crate::objects::temp_repo::{TempRepo, outcome};
 use crate::parts::{DIFF, range};
 use crate::repo::Repo;
-use crate::run::Git;
+use crate::run::{Git, lines};
 use crate::state::{COMMITS, STAGED, UNSTAGED, UNTRACKED};
 use crate::{CodeState, Error, ObjectFormat};
 
@@ -28,19 +28,16 @@ pub(super) fn write_parts(
     std::fs::create_dir_all(dir).map_err(FileError::at("create", dir))?;
     let create = |name| {
         let path = dir.join(name);
-        private_options()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .open(&path)
-            .map_err(FileError::at("write", &path))
+        let file = open_private(&path)?;
+        truncate(&file, 0).map(|()| file).map_err(FileError::at("write", &path))
     };
     if let Some(head) = state.commits.last() {
         let mut file = create(COMMITS)?;
         file.write_all(&header(state, &head.id)).map_err(FileError::at("write", dir.join(COMMITS)))?;
         // Left to choose for itself, git may pack more than was checked for secrets.
-        let objects =
+        let mut objects =
             repo.git.run(&["rev-list", "--objects", "--no-object-names", "--stdin"], &range(state))?;
+        objects.extend(lines(state.lfs_files.iter().map(|file| &file.blob)));
         temp.git.copy(&["pack-objects", "-q", "--stdout", "--delta-base-offset"], &objects, &mut file)?;
     }
     let (mut git, mut diff) = (temp.git.clone(), DIFF.to_vec());

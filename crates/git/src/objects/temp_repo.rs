@@ -5,8 +5,7 @@ use std::io::{self, BufRead};
 use std::path::PathBuf;
 
 use baton_os::fs::path_to_bytes;
-use baton_os::platform::NULL_DEVICE;
-use tempfile::TempDir;
+use baton_os::temp;
 
 use super::output::{self, TreeChange, TreeEntries, TreeEntry};
 use crate::repo::Repo;
@@ -22,7 +21,7 @@ pub(crate) fn shown(changes: &[TreeChange]) -> Vec<String> {
 }
 
 pub(crate) struct TempRepo<'a> {
-    dir: TempDir,
+    dir: temp::Folder,
     borrowed: String,
     pub format: ObjectFormat,
     pub git: Git<'a>,
@@ -36,11 +35,11 @@ impl<'a> TempRepo<'a> {
         let dir = repo.git.env.temporary_folder("baton-git-")?;
         let alone = Git::new(repo.git.env, dir.path())
             .var("GIT_DIR", dir.path())
-            .var("GIT_CONFIG_GLOBAL", NULL_DEVICE)
+            .var("GIT_CONFIG_GLOBAL", dir.path().join("no-settings"))
             .var("GIT_CONFIG_NOSYSTEM", "1")
             .var("GIT_ATTR_NOSYSTEM", "1")
             .var("GIT_ALLOC_LIMIT", "1g")
-            .setting("core.attributesFile", NULL_DEVICE)
+            .setting("core.attributesFile", "no-attributes")
             .setting("core.ignoreCase", "false");
         alone.call(&["init", "--bare", "--template=", "--object-format", &repo.format.to_string()], b"")?;
         let empty_tree = alone.text(&["mktree"], b"")?;

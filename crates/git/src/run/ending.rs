@@ -56,7 +56,7 @@ pub(super) fn watch<T>(
                     _ if began.elapsed() >= timeout => format!("it took more than {} s", timeout.as_secs()),
                     _ => continue,
                 };
-                return child.kill().ok().map(|()| reason);
+                return baton_os::process::kill(child).ok().map(|()| reason);
             }
             None
         });

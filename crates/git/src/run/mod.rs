@@ -1,6 +1,7 @@
 //! Runs git so that it starts no hook, dials nothing, and is not redirected by inherited variables.
 
 mod ending;
+mod version;
 
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -18,6 +19,7 @@ use crate::Error;
 use ending::{Ended, watch};
 
 pub use ending::TOO_LARGE;
+pub use version::Version;
 
 /// These say where git and the user's settings are, and not which repository is meant.
 const INHERITED: [&str; 5] = [
@@ -26,6 +28,18 @@ const INHERITED: [&str; 5] = [
     "GIT_CONFIG_NOSYSTEM",
     "GIT_CONFIG_SYSTEM",
     "GIT_EXEC_PATH",
+];
+
+/// These say how the user connects.
+const CONNECTION: [&str; 8] = [
+    "GIT_ASKPASS",
+    "GIT_SSH",
+    "GIT_SSH_COMMAND",
+    "GIT_SSH_VARIANT",
+    "GIT_SSL_CAINFO",
+    "GIT_SSL_CAPATH",
+    "GIT_SSL_CERT",
+    "GIT_SSL_KEY",
 ];
 
 const VARIABLES: [(&str, &str); 8] = [
@@ -39,10 +53,12 @@ const VARIABLES: [(&str, &str); 8] = [
     ("LC_ALL", "C"),
 ];
 
-const SETTINGS: [(&str, &str); 9] = [
-    ("core.fsmonitor", "false"),
+const SETTINGS: [(&str, &str); 10] = [
+    // Before 2.36, git would run a program named `false`.
+    ("core.fsmonitor", ""),
     ("core.hooksPath", NULL_DEVICE),
     ("core.ignoreStat", "false"),
+    ("core.longpaths", "true"),
     ("core.protectHFS", "true"),
     ("core.protectNTFS", "true"),
     ("core.safecrlf", "false"),
@@ -71,7 +87,10 @@ impl<'a> Git<'a> {
             env,
             dir: dir.into(),
             variables: VARIABLES.map(|(name, value)| (name, value.into())).into(),
-            settings: SETTINGS.map(|(key, value)| (key.into(), value.into())).into(),
+            settings: safety_settings(env)
+                .chain(SETTINGS)
+                .map(|(key, value)| (key.into(), value.into()))
+                .collect(),
             timeout: None,
             room: None,
         }
@@ -85,6 +104,13 @@ impl<'a> Git<'a> {
     pub fn setting(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         self.settings.push((key.into(), value.into()));
         self
+    }
+
+    /// It may dial by these protocols, which are separated by colons.
+    pub fn connecting(self, protocols: &str) -> Self {
+        let env = self.env;
+        let given = CONNECTION.into_iter().filter_map(|name| Some((name, env.var(name)?)));
+        given.fold(self.var("GIT_ALLOW_PROTOCOL", protocols), |git, (name, value)| git.var(name, value))
     }
 
     /// A command that takes longer is ended.
@@ -195,6 +221,18 @@ impl<'a> Git<'a> {
     }
 }
 
+/// Those of the user's `GIT_CONFIG_KEY_n` that say which repositories they trust, as containers set `safe.directory`.
+fn safety_settings(env: &Env) -> impl Iterator<Item = (&str, &str)> {
+    let count = env.var("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0);
+    let setting = |at: usize| {
+        Some((
+            env.var(&format!("GIT_CONFIG_KEY_{at}"))?,
+            env.var(&format!("GIT_CONFIG_VALUE_{at}")).unwrap_or_default(),
+        ))
+    };
+    (0..count).map_while(setting).filter(|(key, _)| key.to_ascii_lowercase().starts_with("safe."))
+}
+
 fn read_all(out: &mut dyn BufRead) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if out.take(MAX_OUTPUT).read_to_end(&mut bytes)? as u64 == MAX_OUTPUT {
@@ -225,6 +263,7 @@ mod tests {
     }
 
     #[test]
+    #[cfg_attr(windows, ignore = "needs a POSIX shell")]
     fn a_command_that_never_ends_is_ended() {
         let slow =
             reason("echo warning >&2; exec >&-; while kill -0 $PPID; do sleep 1; done", Duration::ZERO);

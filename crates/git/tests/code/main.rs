@@ -10,3 +10,4 @@ mod returning;
 mod round_trip;
 mod secrets;
 mod support;
+mod systems;

@@ -13,11 +13,13 @@ pub fn work(repo: &Repo) {
     repo.write("a.txt", "unstaged\n").write("logo.png", [0, 255, 2]).remove("gone");
     repo.remove("c.txt").write("c.txt/inner", "a directory where a file was\n");
     repo.write("intended", "soon\n").git(&["add", "--intent-to-add", "intended"]);
-    repo.write("-rf", "").write("with space", "x").write("new\nline", "y").write("\"é\"*", "z");
+    repo.write("-rf", "").write("with space", "x").write("é", "y");
+    if cfg!(unix) {
+        repo.write("new\nline", "y").write("\"é\"*", "z").link("src/link", "../a.txt");
+    }
     #[cfg(target_os = "linux")]
     repo.write(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9"), b"\xe9\n");
     repo.script("new/run.sh", "true");
-    repo.link("src/link", "../a.txt");
 }
 
 #[test]
@@ -28,7 +30,7 @@ fn every_kind_of_change_arrives_as_it_was() {
     assert_eq!((state.parts(), left_out(&state)), (baton_git::PARTS.into(), vec![]));
     assert_eq!(state.staged, ["a.txt", "b.txt", "gone", "src/moved.txt"]);
     assert_eq!(state.unstaged, ["a.txt", "c.txt", "gone", "intended", "logo.png"]);
-    assert!(state.untracked.contains(&r#""new\012line""#.into()));
+    assert_eq!(state.untracked.contains(&r#""new\012line""#.into()), cfg!(unix));
     let shown = world.describe(&state);
     assert!(shown.contains("    Add a logo") && shown.contains("+unstaged"), "{shown}");
 

@@ -135,11 +135,13 @@ fn an_included_private_key_arrives_for_its_owner_alone() {
             ("keys/id_ed25519", 0o600),
             ("keys/deploy.sh", 0o700),
         ] {
-            assert_eq!(
-                (file(path).0 & 0o777, &file(path).1),
-                (mode, &sent[&PathBuf::from(path)].1),
+            assert_eq!(file(path).1, sent[&PathBuf::from(path)].1, "{path}");
+            assert!(
+                mode & 0o77 != 0 || baton_os::fs::is_private(&arrived.root.join(path)).unwrap(),
                 "{path}"
             );
+            #[cfg(unix)]
+            assert_eq!(std::os::unix::fs::PermissionsExt::mode(&file(path).0) & 0o777, mode, "{path}");
         }
         for path in ["keys", "keys/token", "b.txt"] {
             assert_eq!(file(path), sent[&PathBuf::from(path)], "{path}");

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use baton_git::{Applied, ApplyTarget, CodeState, Error, LeftOutReason};
+use baton_os::fs::RealPath;
 use baton_state::Env;
 use tempfile::TempDir;
 
@@ -40,10 +40,11 @@ impl World {
     /// With no commits and no remote.
     pub fn empty(options: &[&str]) -> Self {
         let dir = tempfile::tempdir().unwrap();
-        let home = dir.path().canonicalize().unwrap();
+        let home = dir.path().real_path().unwrap();
         let env = Env::isolated(&home)
             .with_var("PATH", std::env::var_os("PATH").unwrap())
-            .with_var("GIT_CONFIG_NOSYSTEM", "1");
+            .with_var("GIT_CONFIG_NOSYSTEM", "1")
+            .with_var(baton_os::platform::TEMP_VARIABLE, std::env::temp_dir());
         let config = "[user]\nname = A\nemail = a@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nauto = false\n";
         fs::write(home.join(".gitconfig"), config).unwrap();
         let [alice, bob] = ["alice", "bob"].map(|name| {
@@ -127,11 +128,13 @@ impl Repo {
 
     pub fn script(&self, path: &str, body: &str) {
         self.write(path, format!("#!/bin/sh\n{body}\n"));
-        fs::set_permissions(self.root.join(path), fs::Permissions::from_mode(0o755)).unwrap();
+        #[cfg(unix)]
+        fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755))
+            .unwrap();
     }
 
     pub fn link(&self, path: &str, target: &str) {
-        std::os::unix::fs::symlink(target, self.root.join(path)).unwrap();
+        baton_os::fs::symlink(target, self.root.join(path)).unwrap();
     }
 
     pub fn remove(&self, path: &str) -> &Self {
@@ -154,10 +157,10 @@ impl Repo {
     }
 
     /// The mode and content of everything, `.git` included.
-    pub fn bytes(&self) -> BTreeMap<PathBuf, (u32, Vec<u8>)> {
+    pub fn bytes(&self) -> BTreeMap<PathBuf, (fs::Permissions, Vec<u8>)> {
         self.walk(|path, found| {
             let link = path.read_link().map(|target| target.into_os_string().into_encoded_bytes());
-            (found.mode(), link.or_else(|_| fs::read(path)).unwrap_or_default())
+            (found.permissions(), link.or_else(|_| fs::read(path)).unwrap_or_default())
         })
     }
 

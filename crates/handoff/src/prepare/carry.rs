@@ -91,8 +91,8 @@ impl Carry<'_> {
     }
 
     fn relative(&self, path: &str) -> String {
-        let inside = path.strip_prefix(self.cwd).and_then(|rest| rest.strip_prefix('/'));
-        inside.filter(|rest| !rest.starts_with('~')).unwrap_or(path).to_owned()
+        let inside = baton_session::path::inside(self.cwd, path).filter(|_| !self.cwd.is_empty());
+        inside.filter(|rest| !rest.is_empty() && !rest.starts_with('~')).unwrap_or_else(|| path.to_owned())
     }
 }
 

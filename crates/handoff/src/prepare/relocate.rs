@@ -17,7 +17,8 @@ impl<'a> Relocation<'a> {
         let old =
             if path::is_windows(cwd) { path::absolute(None, cwd).replace('\\', "/") } else { cwd.to_owned() };
         let suffix = format!("/{subdirectory}");
-        let (old, to) = old.strip_suffix(&suffix).zip(to.strip_suffix(&suffix)).unwrap_or((&old, to));
+        let new_root = to.strip_suffix(&suffix).or_else(|| to.strip_suffix(&suffix.replace('/', r"\")));
+        let (old, to) = old.strip_suffix(&suffix).zip(new_root).unwrap_or((&old, to));
         Self { cwd, from: spellings(old.trim_end_matches('/'), path::is_windows(cwd)), to }
     }
 
@@ -32,13 +33,24 @@ impl<'a> Relocation<'a> {
     }
 
     /// Replaces the old directory wherever it is a whole path or the start of one.
+    ///
+    /// On Windows a path keeps the separator that it had. Every shell and program there takes `/`, whereas a new
+    /// backslash would need escaping in code and in bash.
     pub fn text(&self, text: &mut String) {
-        self.from.iter().for_each(|from| replace(text, from, self.to, path::is_windows(self.cwd)));
+        for from in &self.from {
+            if path::is_windows(self.to) {
+                let separator =
+                    [r"\\", r"\"].into_iter().find(|sign| from.trim_start_matches('\\').contains(sign));
+                replace(text, from, &self.to.replace('\\', separator.unwrap_or("/")), false);
+            } else {
+                replace(text, from, self.to, path::is_windows(self.cwd));
+            }
+        }
     }
 
     /// Readies a text that is one path for [`Self::text`], which would stop at a space in it.
     pub fn path(&self, path: &mut String) {
-        if path::is_windows(path) && path::inside(self.cwd, path).is_some() {
+        if path::is_windows(path) && !path::is_windows(self.to) && path::inside(self.cwd, path).is_some() {
             *path = path.replace('\\', "/");
         }
     }
@@ -143,6 +155,17 @@ mod tests {
                 .to_owned();
         relocate(&mut text, r"C:\al\shop", "/w");
         assert_eq!(text, r#"/w/src/a.py /w/b.py "/w/c.py" cd /w; C:\al\shop2"#);
+    }
+
+    #[test]
+    fn a_path_that_comes_to_windows_needs_no_new_escapes() {
+        let mut text = r#"cd /w/shop && cat "/w/shop/new.py""#.to_owned();
+        relocate(&mut text, "/w/shop", r"C:\al\new");
+        assert_eq!(text, r#"cd C:/al/new && cat "C:/al/new/new.py""#);
+
+        let mut text = r#"D:\shop\src\a.py d:/shop/b.py "D:\\shop\\c.py""#.to_owned();
+        relocate(&mut text, r"D:\shop", r"C:\al\new");
+        assert_eq!(text, r#"C:\al\new\src\a.py C:/al/new/b.py "C:\\al\\new\\c.py""#);
     }
 
     #[test]

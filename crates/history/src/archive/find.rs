@@ -94,7 +94,7 @@ pub fn list(env: &Env, filter: &Filter) -> Result<ArchiveContents, Error> {
     copies.sort_unstable_by_key(|(slot, _)| *slot);
     let summaries: Vec<_> = copies.par_iter().map(|(_, source)| source.read_summary()).collect();
     for ((slot, _), summary) in copies.iter().zip(summaries) {
-        let (bytes, _) = usage(&root.0.join(slot))?;
+        let (bytes, _) = usage(&root.folder(slot))?;
         contents.bytes += bytes;
         match summary {
             Ok(summary) if filter.matches(&summary.session) => {

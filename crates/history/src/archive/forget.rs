@@ -64,7 +64,7 @@ impl Forgetting {
         let live = live_slots(&live);
         for session in &mut sessions {
             session.source_exists = live.contains(&session.slot);
-            session.bytes = usage(&root.0.join(&session.slot))?.0;
+            session.bytes = usage(&root.folder(&session.slot))?.0;
         }
         Ok(Self { root, sessions, is_exact })
     }
@@ -76,7 +76,7 @@ impl Forgetting {
         // Subagents go first, and a marker before its data. If this is cut short, the session can be
         // named again, or the next writer finishes its removal.
         for Forgotten { slot, id, .. } in self.sessions.iter().rev() {
-            let folder = self.root.0.join(slot);
+            let folder = self.root.folder(slot);
             baton_os::fs::replace(&folder.join(FORGOTTEN), format!("{id}\n").as_bytes())?;
             layout::remove_where(&folder, |name| name != FORGOTTEN)?;
             cache.entries.insert(

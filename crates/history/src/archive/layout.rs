@@ -41,6 +41,11 @@ impl Root {
         Self(env.data_dir().join("archive"))
     }
 
+    /// That of the session in `slot`.
+    pub fn folder(&self, slot: &str) -> PathBuf {
+        slot.split('/').fold(self.0.clone(), |folder, name| folder.join(name))
+    }
+
     fn has_format(&self) -> Result<bool, Error> {
         let path = self.0.join("format");
         let Some(text) = read_if_there(&path)? else { return Ok(false) };

@@ -116,7 +116,7 @@ impl ManifestCache {
             let known = saved.remove(&slot);
             let entry = match known {
                 Some(entry) if has_folder(&entry) => Ok(entry),
-                _ => read_state(&root.0.join(&slot)).map(|state| {
+                _ => read_state(&root.folder(&slot)).map(|state| {
                     let entry = CacheEntry { state, ..known.unwrap_or_default() };
                     cache.is_behind |= has_folder(&entry);
                     entry
@@ -134,7 +134,7 @@ impl ManifestCache {
     /// To be called before any folder changes. It also finishes what a killed `forget` began.
     pub fn withdraw(&self, root: &Root, _lock: &Lock) -> Result<(), Error> {
         for (slot, _) in self.entries.iter().filter(|(_, entry)| self.is_behind && entry.is_forgotten()) {
-            layout::remove_where(&root.0.join(slot), |name| name != FORGOTTEN)?;
+            layout::remove_where(&root.folder(slot), |name| name != FORGOTTEN)?;
         }
         layout::remove_where(&root.0, |name| name.starts_with("register-") || name.ends_with(".tmp"))?;
         Ok(baton_os::fs::sync_dir(&root.0)?)

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use baton_agents::RawLog;
-use baton_os::fs::open_private;
+use baton_os::fs::{open_private, truncate};
 use zstd::bulk::Compressor;
 use zstd::zstd_safe::CParameter;
 
@@ -62,7 +62,7 @@ impl<'a> Packer<'a> {
         let mut file = open_private(&path)?;
         self.touched.push((path.clone(), is_append.then_some(reused)));
         if is_append {
-            file.set_len(reused).map_err(failed)?;
+            truncate(&file, reused).map_err(failed)?;
         } else if let Some(old) = old.filter(|_| reused > 0) {
             let old = File::open(self.folder.join(&old.file)).map_err(failed)?;
             io::copy(&mut old.take(reused), &mut file).map_err(failed)?;
@@ -116,7 +116,7 @@ impl<'a> Packer<'a> {
         self.touched.drain(..).try_for_each(|(path, len)| match len {
             Some(len) => {
                 let file = OpenOptions::new().write(true).open(&path);
-                file.and_then(|file| file.set_len(len)).map_err(Error::io("write", &path))
+                file.and_then(|file| truncate(&file, len)).map_err(Error::io("write", &path))
             }
             None => layout::remove(&path),
         })

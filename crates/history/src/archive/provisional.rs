@@ -106,7 +106,7 @@ impl Provisional {
                 let id = cache.entries.remove(&slot).and_then(|entry| Some(entry.held()?.id.clone()));
                 let parent_of = |slot: &str| cache.entries.get(slot)?.held()?.parent.clone();
                 deleted.extend(rest.extract_if(.., |other| id.is_some() && parent_of(other) == id));
-                let folder = root.0.join(&slot);
+                let folder = root.folder(&slot);
                 layout::remove(&folder.join(layout::MANIFEST))?;
                 layout::remove_where(&folder, |_| true)?;
                 drop(std::fs::remove_dir(folder));

@@ -1,7 +1,7 @@
 //! Bringing one session's copy up to date, without ever losing what the copy has.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -94,7 +94,7 @@ fn set_aside(folder: &Path) -> Result<(), Error> {
     let data = names.iter().filter(|name| name.ends_with(".zst") && !needed.contains(*name));
     data.chain(names.iter().filter(|name| *name == MANIFEST)).try_for_each(|name| {
         let path = folder.join(name);
-        fs::rename(&path, folder.join(format!("{name}.damaged"))).map_err(Error::io("move", &path))
+        Ok(baton_os::fs::rename(&path, &folder.join(format!("{name}.damaged")))?)
     })
 }
 

@@ -171,7 +171,7 @@ fn run(
         let held = entry.and_then(CacheEntry::held);
         let is_intact = || {
             let files = held.and_then(|held| held.files);
-            files.is_some() && files == usage(&root.0.join(&slot)).ok().map(|(_, stamp)| stamp)
+            files.is_some() && files == usage(&root.folder(&slot)).ok().map(|(_, stamp)| stamp)
         };
         match (level, entry) {
             (CompareLevel::Automatic | CompareLevel::Provisional, Some(entry)) if entry.has_seen(stamp) => {}
@@ -226,7 +226,7 @@ impl Ancestry<'_> {
 
 fn one(root: &Root, stale: &Stale<'_>, ancestry: &Ancestry<'_>) -> Result<Done, Error> {
     let Stale { slot, source, is_trusted } = stale;
-    let (folder, summary) = (root.0.join(slot), source.read_summary()?);
+    let (folder, summary) = (root.folder(slot), source.read_summary()?);
     let has_copy = folder.join(MANIFEST).exists();
     Ok(if !has_copy && ancestry.leads_to_forgotten(summary.session.parent.clone()) {
         Done::Forgotten
@@ -238,7 +238,7 @@ fn one(root: &Root, stale: &Stale<'_>, ancestry: &Ancestry<'_>) -> Result<Done, 
 }
 
 fn entry_after(root: &Root, slot: &str, source: &Source, result: &Result<Done, Error>) -> Option<CacheEntry> {
-    let folder = root.0.join(slot);
+    let folder = root.folder(slot);
     let is_blank = matches!(result, Ok(Done::NoSession));
     let mut entry = CacheEntry { state: read_state(&folder).ok()?, passed: None, is_blank };
     match (result, &mut entry.state) {
@@ -289,7 +289,7 @@ impl ArchiveReport {
             }
             SaveOutcome::SourceShrank => {
                 self.kept += 1;
-                let (name, copy) = (name(source), root.0.join(slot).join(MANIFEST));
+                let (name, copy) = (name(source), root.folder(slot).join(MANIFEST));
                 self.warnings
                     .push(format!("{name} now has less than its copy, which is kept as {}", copy.display()));
             }

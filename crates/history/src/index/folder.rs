@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use baton_agents::DirCache;
-use baton_os::fs::{commit_path, is_absent, open_private, read_at_most};
+use baton_os::fs::{commit_path, is_absent, open_private, read_at_most, truncate};
 use baton_os::{FileError, lock};
 use baton_state::Env;
 
@@ -58,7 +58,9 @@ impl Folder {
             return Ok(());
         }
         let mut file = open_private(&path)?;
-        file.set_len(0).and_then(|()| file.write_all(&cache.to_bytes())).map_err(FileError::at("write", path))
+        truncate(&file, 0)
+            .and_then(|()| file.write_all(&cache.to_bytes()))
+            .map_err(FileError::at("write", path))
     }
 
     pub fn summary_cache_file(&self) -> PathBuf {

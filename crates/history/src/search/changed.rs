@@ -27,7 +27,7 @@ pub struct ChangedFile {
 impl ChangedFile {
     pub fn new(env: &Env, path: &Path) -> Self {
         let given = path.to_string_lossy().into_owned();
-        if path::is_windows(&given) {
+        if (path::is_windows(&given) || given.starts_with('/')) && !path.is_absolute() {
             return Self { absolute: vec![given], ending: None };
         }
         let absolute = path::absolute(None, &env.resolve(path).to_string_lossy());

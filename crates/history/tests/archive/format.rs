@@ -1,6 +1,5 @@
 //! The archive outlives the baton that wrote it. `format-1` must never be generated again.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use baton_history::archive::{self, Error, Forgetting, Selection};
@@ -66,7 +65,7 @@ fn only_the_owner_can_read_it() {
     let root = home.path(ARCHIVE);
     for name in home.files(ARCHIVE).into_keys() {
         for path in root.join(name).ancestors().take_while(|path| path.starts_with(&root)) {
-            assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+            assert!(baton_os::fs::is_private(path.as_ref()).unwrap(), "{path:?}");
         }
     }
 }

@@ -96,7 +96,9 @@ impl Home {
                 Err(_) => vec![path],
             }
         }
-        let name = |path: &Path| path.strip_prefix(self.path(relative)).unwrap().to_str().unwrap().to_owned();
+        let name = |path: &Path| {
+            path.strip_prefix(self.path(relative)).unwrap().to_str().unwrap().replace('\\', "/")
+        };
         walk(self.path(relative)).iter().map(|path| (name(path), fs::read(path).unwrap())).collect()
     }
 }

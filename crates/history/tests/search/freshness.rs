@@ -59,7 +59,7 @@ fn rewritten_and_deleted_files_are_noticed() {
 
     let modified = path.metadata().unwrap().modified().unwrap();
     fs::write(&path, fs::read_to_string(&path).unwrap().replace("apple", "lemon")).unwrap();
-    fs::File::open(&path).unwrap().set_modified(modified).unwrap();
+    baton_os::fs::set_modified(&path, modified).unwrap();
     assert_eq!((home.ids("apple").len(), home.ids("lemon").len()), (0, 1));
 
     fs::remove_file(&path).unwrap();

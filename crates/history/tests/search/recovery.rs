@@ -1,5 +1,4 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::time::{Duration, SystemTime};
 
 use baton_history::Index;
@@ -12,7 +11,7 @@ fn it_is_for_its_owner_alone() {
     let home = Home::with_fixtures();
     home.update();
     for path in home.index_files().into_iter().chain([home.env.cache_dir()]) {
-        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+        assert!(baton_os::fs::is_private(path.as_ref()).unwrap(), "{path:?}");
     }
 }
 

@@ -1,6 +1,4 @@
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
 use baton_identity::{Error, Identity, OwnKeys, verify};
 
@@ -17,9 +15,12 @@ fn keys_are_made_once_and_for_their_owner_alone() {
     });
     let kept = Identity::existing(&home.env, &home.settings()).unwrap().unwrap();
     assert!(racers.iter().all(|racer| racer.card() == kept.card()));
-    let mode = |path: &Path| path.metadata().unwrap().permissions().mode() & 0o777;
     let file = kept.signing_key_file();
-    assert_eq!([file, &kept.encryption_key_file(), file.parent().unwrap()].map(mode), [0o600, 0o600, 0o700]);
+    assert_eq!(
+        [file, &kept.encryption_key_file(), file.parent().unwrap()]
+            .map(|path| baton_os::fs::is_private(path).unwrap()),
+        [true; 3]
+    );
 }
 
 #[test]
@@ -35,6 +36,7 @@ fn a_damaged_key_is_reported_and_not_replaced() {
 }
 
 #[test]
+#[cfg(unix)]
 fn an_endless_key_file_is_refused() {
     let mut home = Home::new();
     let card = home.name_new_key("key", None);

@@ -51,7 +51,7 @@ impl GitHub {
         let given = names.iter().find_map(|name| env.var(name)).map(str::to_owned);
         let token = given.or_else(|| token_of_gh(env, site.host_str()?));
         Ok(Self {
-            agent: http::agent(TIMEOUT, REDIRECTS),
+            agent: http::agent(env, &api, TIMEOUT, REDIRECTS)?,
             api: api.as_str().trim_end_matches('/').to_owned(),
             site,
             token: token.map(|token| token.trim().to_owned()).filter(|token| !token.is_empty()),

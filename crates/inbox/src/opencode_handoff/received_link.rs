@@ -40,7 +40,7 @@ pub(crate) fn verify(
     let fetched = passed.and_then(|link| {
         check_recipient(item.evidence.as_ref())?;
         check_age(client.settings, item)?;
-        Ok((link_checks.origins.fetch(&link)?, link.url))
+        Ok((link_checks.origins.fetch(client.env, &link)?, link.url))
     });
     let (export, url) = match fetched {
         Ok(fetched) => fetched,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use baton_session::text::one_line;
-use baton_state::Settings;
+use baton_state::{Env, Settings};
 use serde_json::Value;
 use url::Url;
 
@@ -58,9 +58,10 @@ impl Origins {
     }
 
     /// The session, in the shape of an export. No token goes with the request.
-    pub(crate) fn fetch(&self, link: &ShareLink) -> Result<Value, Problem> {
-        let (agent, mut url) = (http::agent(TIMEOUT, 0), Url::parse(&link.data_url).map_err(unfetched)?);
+    pub(crate) fn fetch(&self, env: &Env, link: &ShareLink) -> Result<Value, Problem> {
+        let mut url = Url::parse(&link.data_url).map_err(unfetched)?;
         for _ in 0..=MAX_REDIRECTS {
+            let agent = http::agent(env, &url, TIMEOUT, 0).map_err(unfetched)?;
             let (head, body) = agent.get(url.as_str()).call().map_err(unfetched)?.into_parts();
             let location = head.headers.get("location").and_then(|location| location.to_str().ok());
             match (head.status.as_u16(), location) {

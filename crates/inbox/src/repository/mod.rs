@@ -47,21 +47,8 @@ const HARDENING: [(&str, &str); 8] = [
     ("submodule.recurse", "false"),
 ];
 
-/// These say who the user is and how they connect, and not which repository is meant.
-const PASSED_ON: [&str; 12] = [
-    "GIT_ASKPASS",
-    "GIT_AUTHOR_EMAIL",
-    "GIT_AUTHOR_NAME",
-    "GIT_COMMITTER_EMAIL",
-    "GIT_COMMITTER_NAME",
-    "GIT_SSH",
-    "GIT_SSH_COMMAND",
-    "GIT_SSH_VARIANT",
-    "GIT_SSL_CAINFO",
-    "GIT_SSL_CAPATH",
-    "GIT_SSL_CERT",
-    "GIT_SSL_KEY",
-];
+const AUTHOR_VARIABLES: [&str; 4] =
+    ["GIT_AUTHOR_EMAIL", "GIT_AUTHOR_NAME", "GIT_COMMITTER_EMAIL", "GIT_COMMITTER_NAME"];
 
 pub(crate) struct Repository<'a> {
     pub git: Git<'a>,
@@ -93,11 +80,11 @@ impl<'a> Repository<'a> {
     pub fn open(env: &'a Env, address: Address, author: Author) -> Result<Self, Error> {
         let dir = env.cache_dir().join("inbox").join(digest(&[address.url.as_bytes()]));
         baton_os::fs::create_private_dir(&dir)?;
-        let mut git =
-            Git::new(env, &dir).var("GIT_DIR", &dir).var("GIT_ALLOW_PROTOCOL", "https:ssh").within(TIMEOUT);
+        baton_git::Version::require(env)?;
+        let mut git = Git::new(env, &dir).var("GIT_DIR", &dir).connecting("https:ssh").within(TIMEOUT);
         git = HARDENING.iter().fold(git, |git, (key, value)| git.setting(*key, *value));
         git = git.setting("http.lowSpeedLimit", "1").setting("http.lowSpeedTime", "60");
-        for (name, value) in PASSED_ON.iter().filter_map(|name| Some((name, env.var(name)?))) {
+        for (name, value) in AUTHOR_VARIABLES.iter().filter_map(|name| Some((name, env.var(name)?))) {
             git = git.var(name, value);
         }
         // In a variable, since anyone can read a command line. A redirect would take the token along.

@@ -10,6 +10,7 @@ use iroh::dns::DnsResolver;
 use iroh::endpoint::{BindOpts, QuicTransportConfig, VarInt, presets};
 use iroh::{Endpoint, NetReportConfig, RelayMode};
 
+use super::socks::SocksAdapter;
 use crate::host::random;
 use crate::listen_plan::ListenPlan;
 use crate::trust::Trust;
@@ -77,6 +78,17 @@ async fn bind_to(plan: &ListenPlan, trust: &Trust, port: u16) -> Result<Endpoint
         .net_report_config(probes)
         .transport_config(limits.build())
         .clear_ip_transports();
+    let mut adapter = None;
+    if let Some(relay) = &plan.relay
+        && let Some(mut proxy) = trust.env.proxy_for(relay).map_err(|error| error.to_string())?
+    {
+        if proxy.scheme().starts_with("socks") {
+            let failed = |error| format!("cannot use the SOCKS proxy: {error}");
+            let bound = SocksAdapter::bind(proxy, (**relay).clone()).await.map_err(failed)?;
+            proxy = adapter.insert(bound).url().map_err(failed)?;
+        }
+        builder = builder.proxy_url(proxy);
+    }
     // iroh takes no socket after the default one of its family.
     let mut binds = plan.binds.clone();
     binds.sort();
@@ -90,11 +102,15 @@ async fn bind_to(plan: &ListenPlan, trust: &Trust, port: u16) -> Result<Endpoint
             .bind_addr_with_opts(SocketAddr::new(bind.address, port), options)
             .map_err(|it| it.to_string())?;
     }
-    builder.bind().await.map_err(|error| {
+    let endpoint = builder.bind().await.map_err(|error| {
         let all: Vec<String> =
             binds.iter().map(|bind| SocketAddr::new(bind.address, port).to_string()).collect();
         let cause =
             std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
         format!("cannot listen on {}: {}", all.join(", "), cause.map(ToString::to_string).unwrap_or_default())
-    })
+    })?;
+    if let Some(adapter) = adapter {
+        tokio::spawn(endpoint.closed().run_until(adapter.serve()));
+    }
+    Ok(endpoint)
 }

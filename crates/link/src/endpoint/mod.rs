@@ -10,6 +10,7 @@ mod joining;
 mod links;
 mod mdns;
 mod rosters;
+mod socks;
 mod streams;
 
 use std::collections::HashMap;

@@ -8,7 +8,6 @@ use baton_live::protocol::{DaemonCode, DaemonRefusal, remote, short_host};
 use baton_live::{Service, Splice};
 use baton_os::ipc;
 use iroh::endpoint::{Connection, RecvStream, SendStream};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
@@ -147,7 +146,7 @@ async fn splice(
     let size = if is_live { LIVE_BUFFER } else { BULK_BUFFER };
     let outward = async move {
         let mut buffer = Vec::with_capacity(size);
-        while let Ok(1..) = from_local.read_buf(&mut buffer).await {
+        while let Ok(1..) = from_local.read(&mut buffer).await {
             if send.write_all(&buffer).await.is_err() {
                 return from_local.close();
             }

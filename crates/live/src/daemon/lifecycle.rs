@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
-use baton_os::fs::{is_same_file, open_private};
+use baton_os::fs::{is_same_file, open_private, truncate};
 use baton_os::lock::{self, Mode, Wait};
 use baton_os::{FileError, ipc, process};
 use baton_state::{Env, Settings};
@@ -117,5 +117,5 @@ fn take_lock(env: &Env, path: &Path, is_on_demand: bool) -> Result<Option<File>,
 /// The log is the daemon's standard error. It has ids and reasons, and no text of a session.
 pub(super) fn empty_if_long(log: &Path) -> io::Result<()> {
     let is_long = log.metadata().is_ok_and(|metadata| metadata.len() > MAX_LOG_BYTES);
-    if is_long { File::options().write(true).open(log)?.set_len(0) } else { Ok(()) }
+    if is_long { truncate(&File::options().write(true).open(log)?, 0) } else { Ok(()) }
 }

@@ -26,7 +26,12 @@ pub(super) fn path(env: &Env) -> Result<PathBuf, Error> {
     let is_short = |dir: &PathBuf| dir.is_dir() && dir.as_os_str().len() + 30 <= MAX_PATH_BYTES;
     let parent =
         env.path_var("XDG_RUNTIME_DIR").filter(is_short).unwrap_or_else(|| platform::TEMP_DIR.into());
-    Ok(env.clone().with_var("TMPDIR", parent).temporary_folder("baton-")?.keep().join("daemon.sock"))
+    Ok(env
+        .clone()
+        .with_var(platform::TEMP_VARIABLE, parent)
+        .temporary_folder("baton-")?
+        .keep()
+        .join("daemon.sock"))
 }
 
 /// Only the holder of the lock gets here, so a socket that exists is a dead daemon's.

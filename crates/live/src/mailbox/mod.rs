@@ -42,7 +42,11 @@ pub(crate) struct Mailbox(Connection);
 /// lock, so a push need not wait for it. SQLite takes none on its log, so closing that drops none.
 pub(crate) fn flush(path: &Path) -> std::result::Result<(), baton_state::Error> {
     let log = path.with_extension("sqlite-wal");
-    Ok(File::open(&log).and_then(|log| log.sync_data()).map_err(FileError::at("flush", log))?)
+    Ok(File::options()
+        .write(true)
+        .open(&log)
+        .and_then(|log| log.sync_data())
+        .map_err(FileError::at("flush", log))?)
 }
 
 impl Mailbox {

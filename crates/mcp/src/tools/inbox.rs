@@ -7,6 +7,7 @@ use baton_app::share::{
 };
 use baton_app::tools::HistoryCaller;
 use baton_app::{App, AppError, ErrorCode, Language, Message, NoPrompts, Prompter};
+use baton_os::shell::Shell;
 use baton_session::Brief;
 use baton_session::text::printable;
 use serde::Serialize;
@@ -178,8 +179,8 @@ fn command_line(SendRequest { subject, to, packing, .. }: &SendRequest) -> Optio
         Some(format!("--to={to}")),
     ];
     let line =
-        shlex::try_join(["baton", "send"].into_iter().chain(words.iter().flatten().map(String::as_str)));
-    line.ok().filter(|line| printable(line) == line.as_str())
+        Shell::USERS.join(["baton", "send"].into_iter().chain(words.iter().flatten().map(String::as_str)));
+    Some(line).filter(|line| printable(line) == line.as_str())
 }
 
 fn preview_text(preview: &Preview, language: Language) -> String {

@@ -2,14 +2,19 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use tempfile::{NamedTempFile, TempPath};
 
 use super::path::parent;
 use super::private::create_private_dir;
+use crate::system::{files, private};
 use crate::{FileError, temp};
+
+/// How long a rename waits for another program to close the file.
+const RENAME_LIMIT: Duration = Duration::from_secs(3);
+const RENAME_POLL: Duration = Duration::from_millis(20);
 
 /// What a power cut can do to a write that has returned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,12 +85,7 @@ impl StagedFile {
 
     /// Takes the owner and the permissions of the file that it will replace, if there is one.
     pub fn keep_owner_and_mode(&self) -> io::Result<()> {
-        let Ok(old) = self.target.metadata() else { return Ok(()) };
-        let new = self.as_file().metadata()?;
-        if (new.uid(), new.gid()) != (old.uid(), old.gid()) {
-            fchown(self.as_file(), Some(old.uid()), Some(old.gid()))?;
-        }
-        self.as_file().set_permissions(old.permissions())
+        if self.target.exists() { private::copy_access(&self.target, &self.file) } else { Ok(()) }
     }
 
     /// Renames the file to its target.
@@ -94,11 +94,12 @@ impl StagedFile {
         if durability != Durability::None {
             file.as_file().sync_all().map_err(FileError::at("write", &target))?;
         }
-        let renamed = match existing {
-            Existing::Replace => file.persist(&target),
-            Existing::Refuse => file.persist_noclobber(&target),
-        };
-        renamed.map_err(|failure| FileError::at("write", &target)(failure.error))?;
+        // It stays open, so that no sweep takes it for abandoned.
+        let (_open, staged) = file.into_parts();
+        match existing {
+            Existing::Replace => commit_path(staged, &target)?,
+            Existing::Refuse => commit_new(staged, &target).map_err(FileError::at("write", &target))?,
+        }
         if durability == Durability::Full { sync_dir(parent(&target)) } else { Ok(()) }
     }
 }
@@ -114,21 +115,52 @@ impl Write for StagedFile {
 }
 
 /// Renames a temporary file that a library wrote and synced by its path, such as a database.
-pub fn commit_path(staged: TempPath, path: &Path) -> Result<(), FileError> {
-    staged.persist(path).map_err(|failure| FileError::at("write", path)(failure.error))
+pub fn commit_path(mut staged: TempPath, path: &Path) -> Result<(), FileError> {
+    rename(&staged, path)?;
+    staged.disable_cleanup(true);
+    Ok(())
+}
+
+fn commit_new(staged: TempPath, path: &Path) -> io::Result<()> {
+    let mut staged = Some(staged);
+    retry_while_in_use(|| {
+        let renamed = staged.take().map_or(Ok(()), |staged| staged.persist_noclobber(path));
+        renamed.map_err(|failure| {
+            staged = Some(failure.path);
+            failure.error
+        })
+    })
+}
+
+/// Renames a file or a folder, and replaces any file at `to`.
+pub fn rename(from: &Path, to: &Path) -> Result<(), FileError> {
+    retry_while_in_use(|| std::fs::rename(from, to)).map_err(FileError::at("write", to))
+}
+
+/// On Windows, a virus scanner or an indexer that has a file open keeps it from being renamed or replaced.
+fn retry_while_in_use(mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    let began = Instant::now();
+    loop {
+        match attempt() {
+            Err(error) if files::is_in_use(&error) && began.elapsed() < RENAME_LIMIT => {
+                std::thread::sleep(RENAME_POLL);
+            }
+            result => return result,
+        }
+    }
 }
 
 /// Returns once the names in `dir` would survive a power cut.
 pub fn sync_dir(dir: &Path) -> Result<(), FileError> {
-    File::open(dir).and_then(|dir| dir.sync_all()).map_err(FileError::at("write", dir))
+    files::sync_dir(dir).map_err(FileError::at("write", dir))
 }
 
 #[cfg(test)]
 mod tests {
-    use std::fs::{self, Permissions};
-    use std::os::unix::fs::PermissionsExt;
+    use std::fs;
 
     use super::*;
+    use crate::fs::is_private;
 
     #[test]
     fn a_refused_or_failed_write_leaves_only_the_old_file() {
@@ -143,17 +175,33 @@ mod tests {
     }
 
     #[test]
-    fn a_file_is_private_unless_it_keeps_the_old_mode() {
+    fn a_file_is_private_unless_it_keeps_the_old_access() {
         let dir = tempfile::tempdir().unwrap();
         let path = dir.path().join("file");
-        let mode = || path.metadata().unwrap().mode() & 0o777;
-        replace(&path, b"old").unwrap();
-        assert_eq!(mode(), 0o600);
-
-        fs::set_permissions(&path, Permissions::from_mode(0o644)).unwrap();
+        fs::copy(concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"), &path).unwrap();
         let staged = stage(&path).unwrap();
         staged.keep_owner_and_mode().unwrap();
         staged.commit(Durability::None, Existing::Replace).unwrap();
-        assert_eq!(mode(), 0o644);
+        assert!(!is_private(&path).unwrap());
+
+        replace(&path, b"new").unwrap();
+        assert!(is_private(&path).unwrap());
+    }
+
+    #[test]
+    fn a_file_that_another_program_has_open_for_a_moment_is_replaced() {
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("file");
+        replace(&path, b"old").unwrap();
+        let mut options = File::options();
+        #[cfg(windows)]
+        std::os::windows::fs::OpenOptionsExt::share_mode(&mut options, 1);
+        let scanner = options.read(true).open(&path).unwrap();
+        std::thread::spawn(move || {
+            std::thread::sleep(5 * RENAME_POLL);
+            drop(scanner);
+        });
+        replace(&path, b"new").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
+
+use super::read_at;
+use crate::platform::IS_WINDOWS;
 
 /// A whole file. One that is larger than `limit`, or endless, is an error.
 pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -21,17 +23,19 @@ pub fn read_at_most(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads from `offset`, and returns how many bytes it got. Do not rely on the file's cursor afterwards.
-pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-    file.read_at(buffer, offset)
-}
-
 /// Like [`read_at`], but fails unless it fills `buffer`.
 pub fn read_exact_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    file.read_exact_at(buffer, offset)
+    struct At<'a>(&'a File, u64);
+    impl Read for At<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            read_at(self.0, buffer, self.1).inspect(|length| self.1 += *length as u64)
+        }
+    }
+    At(file, offset).read_exact(buffer)
 }
 
 /// Whether an error says that there is no such file, rather than that it cannot be reached.
 pub fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+    use io::ErrorKind::{InvalidFilename, NotADirectory, NotFound};
+    matches!(error.kind(), NotFound | NotADirectory) || IS_WINDOWS && error.kind() == InvalidFilename
 }

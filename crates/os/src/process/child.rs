@@ -2,11 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::platform::SHELL;
+use crate::system::process::{Group, kill};
 
 /// A program that prints more is stopped.
 const MAX_OUTPUT: u64 = 1 << 30;
@@ -47,26 +46,16 @@ pub fn run(command: &mut Command, input: &[u8], limit: Duration) -> io::Result<C
     // Files and not pipes, which a service that it starts could hold open.
     let output = tempfile::tempfile()?;
     command.stdin(stdin_from(input)?).stdout(output.try_clone()?).stderr(output.try_clone()?);
-    let mut watcher = spawn_watcher()?;
-    let ended = command
-        .process_group(watcher.id().cast_signed())
-        .spawn()
-        .and_then(|mut child| wait_while(&mut child, limit, || Ok(output.metadata()?.len() <= MAX_OUTPUT)));
-    // Waiting closes its input first.
-    watcher.wait()?;
-    let (status, stopped) = ended?;
+    let (group, mut child) = Group::spawn(command)?;
+    let (status, stopped) = wait_while(&mut child, limit, || Ok(output.metadata()?.len() <= MAX_OUTPUT))?;
+    drop(group);
     tracing::debug!(program = %command.get_program().display(), %status, stopped, "ran a program");
-    Ok(ChildOutcome { exit_code: status.code(), stopped, output })
+    Ok(ChildOutcome { exit_code: status.code().filter(|_| !stopped), stopped, output })
 }
 
 /// Waits for a child that the caller started. `None` if it had to be killed after `limit`.
 pub fn wait_or_kill(child: &mut Child, limit: Duration) -> io::Result<Option<ExitStatus>> {
     wait_while(child, limit, || Ok(true)).map(|(status, stopped)| (!stopped).then_some(status))
-}
-
-/// Starts a program that is not waited for, and that a signal to this process's group does not reach.
-pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
-    command.process_group(0).spawn().map(drop)
 }
 
 fn stdin_from(input: &[u8]) -> io::Result<Stdio> {
@@ -76,14 +65,6 @@ fn stdin_from(input: &[u8]) -> io::Result<Stdio> {
     let mut file = tempfile::tempfile()?;
     file.write_all(input).and_then(|()| file.rewind())?;
     Ok(file.into())
-}
-
-/// The watcher leads a new process group, and kills that group once its input closes. The input closes
-/// however this process ends, even by `kill -9`.
-fn spawn_watcher() -> io::Result<Child> {
-    let mut watcher = Command::new(SHELL);
-    watcher.env_clear().args(["-c", "read -r line; kill -s KILL 0"]).process_group(0);
-    watcher.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
 
 /// Returns how `child` ended, and whether it was killed because of `limit` or `may_go_on`.
@@ -98,7 +79,7 @@ fn wait_while(
             return Ok((status, false));
         }
         if began.elapsed() >= limit || !may_go_on()? {
-            child.kill()?;
+            kill(child)?;
             return Ok((child.wait()?, true));
         }
         std::thread::sleep(POLL);
@@ -109,25 +90,31 @@ fn wait_while(
 mod tests {
     use super::*;
 
-    fn shell(script: &str, input: &[u8], limit: Duration) -> ChildOutcome {
-        let mut command = Command::new(SHELL);
-        run(command.env_clear().env("PATH", "/usr/bin:/bin").args(["-c", script]), input, limit).unwrap()
+    /// Runs whichever script suits this system.
+    fn shell(posix: &str, batch: &str, input: &[u8], limit: Duration) -> ChildOutcome {
+        let (shell, arguments) = if cfg!(windows) { ("cmd", ["/c", batch]) } else { ("sh", ["-c", posix]) };
+        run(Command::new(shell).args(arguments), input, limit).unwrap()
     }
 
     #[test]
-    fn a_program_is_stopped_at_its_limit_of_time_or_of_output() {
-        let finished = shell("sleep 600", b"", Duration::ZERO);
+    fn a_program_is_stopped_at_its_limit_of_time() {
+        let finished = shell("sleep 600", "ping -n 600 127.0.0.1", b"", Duration::ZERO);
         assert_eq!((finished.exit_code, finished.stopped), (None, true));
+    }
 
+    #[test]
+    #[cfg(unix)]
+    fn a_program_is_stopped_at_its_limit_of_output() {
         let script = format!("dd if=/dev/zero bs=1 count=1 seek={MAX_OUTPUT} 2>/dev/null; sleep 600");
-        assert!(shell(&script, b"", Duration::from_hours(1)).stopped);
+        assert!(shell(&script, "", b"", Duration::from_hours(1)).stopped);
     }
 
     #[test]
     fn either_end_of_the_output_can_be_read() {
-        let finished = shell("cat; printf def >&2; exit 3", b"abc", Duration::from_hours(1));
+        let (posix, batch) = (r"cat; printf 'def\r\n' >&2; exit 3", "echo abc& (echo def)1>&2& exit 3");
+        let finished = shell(posix, batch, b"abc\r\n", Duration::from_hours(1));
         assert_eq!((finished.exit_code, finished.stopped), (Some(3), false));
-        assert_eq!(finished.output_start(4).unwrap(), b"abcd");
-        assert_eq!(finished.output_end(4).unwrap(), (b"cdef".to_vec(), true));
+        assert_eq!(finished.output_start(6).unwrap(), b"abc\r\nd");
+        assert_eq!(finished.output_end(6).unwrap(), (b"\ndef\r\n".to_vec(), true));
     }
 }

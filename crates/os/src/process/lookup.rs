@@ -1,157 +1,128 @@
 //! A process, told from a later one that has the same id.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
+use super::table;
+use crate::platform::IS_LINUX;
+
 /// No agent starts a server or a hook through more layers than this.
 const MAX_ANCESTORS: usize = 8;
-const SHELLS: [&str; 7] = ["sh", "ash", "bash", "dash", "fish", "ksh", "zsh"];
+const SHELLS: [&str; 10] = ["sh", "ash", "bash", "cmd", "dash", "fish", "ksh", "powershell", "pwsh", "zsh"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Process {
     pub pid: u32,
-    /// In the system's own unit.
+    /// In clock ticks since the machine started on Linux, and in seconds since 1970 elsewhere.
     pub started: u64,
 }
 
-struct Description {
-    process: Process,
-    parent: u32,
-    /// 0 in a container, if the group's leader is outside it.
-    group: u32,
+/// A line of the system's table of processes.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub process: Process,
+    pub parent: u32,
+}
+
+impl Row {
+    /// Windows keeps the id of a parent that has ended, and gives that id out again.
+    fn is_child_of(self, parent: Process) -> bool {
+        self.parent == parent.pid && self.process != parent && self.process.started >= parent.started
+    }
 }
 
 impl Process {
     /// `None` if it has ended.
     pub fn find(pid: u32) -> Option<Self> {
-        describe(pid).map(|it| it.process)
+        table::row(pid).map(|row| row.process)
     }
 
     /// This process's parent, and then its parents.
     pub fn ancestors() -> Vec<Self> {
-        let first = describe(std::os::unix::process::parent_id());
-        let chain = std::iter::successors(first, |child| describe(child.parent));
-        chain.map(|it| it.process).take(MAX_ANCESTORS).collect()
+        let parent =
+            |child: &Row| table::row(child.parent).filter(|parent| child.is_child_of(parent.process));
+        let chain = std::iter::successors(table::row(std::process::id()), parent);
+        chain.skip(1).map(|row| row.process).take(MAX_ANCESTORS).collect()
     }
 
-    /// The nearest of `ancestors` that is not a shell running a `-c` command.
+    /// The nearest of `ancestors` that is not a shell running one command.
     pub fn first_non_shell(ancestors: &[Self]) -> Option<Self> {
-        let is_shell = |words: &[String]| match words {
-            [program, flags, ..] => {
-                let name = program.rsplit('/').next().unwrap_or_default();
-                SHELLS.contains(&name) && flags.starts_with('-')
-            }
-            _ => false,
-        };
-        ancestors.iter().copied().find(|process| !is_shell(&process.command_line()))
+        ancestors.iter().copied().find(|process| !runs_one_command(&process.command_line()))
     }
 
-    /// The user's processes that work in `dir`. `None` on a system that does not say.
-    pub fn all_in(dir: &std::path::Path) -> Option<Vec<Self>> {
-        let all = std::fs::read_dir("/proc").ok()?.flatten();
-        let here = all.filter(|entry| entry.path().join("cwd").read_link().is_ok_and(|cwd| cwd == dir));
-        Some(here.filter_map(|entry| Self::find(entry.file_name().to_str()?.parse().ok()?)).collect())
+    /// The user's processes that work in `dir`.
+    pub fn all_in(dir: &Path) -> Vec<Self> {
+        table::working_in(dir)
     }
 
     /// This process, its children, their children and so on.
     pub fn with_descendants(self) -> Vec<Self> {
-        let (parents, mut found, mut next) = (parents(), vec![self.pid], 0);
-        while let Some(&parent) = found.get(next).filter(|_| next < parents.len()) {
-            found.extend(parents.iter().filter(|(_, own)| *own == parent).map(|(pid, _)| *pid));
+        let (rows, mut found, mut next) = (table::rows(), vec![self], 0);
+        while let Some(&parent) = found.get(next).filter(|_| next < rows.len()) {
+            found.extend(rows.iter().filter(|row| row.is_child_of(parent)).map(|row| row.process));
             next += 1;
         }
-        found.into_iter().filter_map(Self::find).collect()
+        found
     }
 
-    /// Empty if they cannot be told.
+    /// Empty if they cannot be told, as on Windows.
     pub fn open_files(self) -> Vec<PathBuf> {
-        open_files(self.pid).unwrap_or_default()
+        table::open_files(self.pid).unwrap_or_default()
     }
 
     /// Empty if it cannot be told.
     pub fn command_line(self) -> Vec<String> {
-        command_line(self.pid).unwrap_or_default()
-    }
-
-    /// Whether it is in this process's group, which a shell treats as one job.
-    pub(super) fn is_in_own_job(self) -> bool {
-        describe(self.pid).zip(describe(std::process::id())).is_some_and(|(its, own)| its.group == own.group)
+        table::command_line(self.pid).unwrap_or_default()
     }
 
     pub fn is_alive(self) -> bool {
         Self::find(self.pid) == Some(self)
     }
+
+    /// Whether it can have written a record of itself at `written`. On Linux such a record has the process's
+    /// `start`, which is exact.
+    pub fn can_have_written(self, start: Option<u64>, written: SystemTime) -> bool {
+        match IS_LINUX {
+            true => start.is_none_or(|start| start == self.started),
+            false => written.duration_since(UNIX_EPOCH).is_ok_and(|time| time.as_secs() + 1 >= self.started),
+        }
+    }
 }
 
-#[cfg(target_os = "linux")]
-fn describe(pid: u32) -> Option<Description> {
-    let stat = std::fs::read(format!("/proc/{pid}/stat")).ok()?;
-    // The name comes second, in brackets, and may hold anything.
-    let fields: Vec<&str> =
-        std::str::from_utf8(stat.rsplit(|byte| *byte == b')').next()?).ok()?.split_whitespace().collect();
-    let process = Process { pid, started: fields.get(19)?.parse().ok()? };
-    (!["Z", "X"].contains(&fields[0])).then_some(Description {
-        process,
-        parent: fields[1].parse().ok()?,
-        group: fields[2].parse().ok()?,
-    })
+fn runs_one_command(words: &[String]) -> bool {
+    let [program, flags, ..] = words else { return false };
+    let name = program.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    let name = name.trim_end_matches(".exe");
+    SHELLS.contains(&name) && flags.starts_with(if name == "cmd" { '/' } else { '-' })
 }
 
-#[cfg(not(target_os = "linux"))]
-fn describe(pid: u32) -> Option<Description> {
-    let mut ps = std::process::Command::new("/bin/ps");
-    let output = ps.env_clear().args(["-o", "ppid=,pgid=,lstart=", "-p", &pid.to_string()]).output().ok()?;
-    let (parent, rest) = std::str::from_utf8(&output.stdout).ok()?.trim().split_once(' ')?;
-    let (group, started) = rest.trim().split_once(' ')?;
-    let process = Process { pid, started: twox_hash::XxHash3_64::oneshot(started.trim().as_bytes()) };
-    Some(Description { process, parent: parent.parse().ok()?, group: group.parse().ok()? })
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-#[cfg(target_os = "linux")]
-fn command_line(pid: u32) -> Option<Vec<String>> {
-    let line = std::fs::read(format!("/proc/{pid}/cmdline")).ok()?;
-    Some(String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect())
-}
+    #[test]
+    fn a_shell_counts_only_while_it_runs_one_command() {
+        let runs = |line: &str| runs_one_command(&line.split(' ').map(str::to_owned).collect::<Vec<_>>());
+        assert!(
+            runs("/bin/sh -c baton")
+                && runs(r"C:\Windows\CMD.EXE /d /c baton")
+                && runs("pwsh.exe -Command x")
+        );
+        assert!(!runs("bash") && !runs("bash /usr/bin/agent") && !runs("node -e x"));
+    }
 
-#[cfg(not(target_os = "linux"))]
-fn command_line(pid: u32) -> Option<Vec<String>> {
-    let mut ps = std::process::Command::new("/bin/ps");
-    let output = ps.env_clear().args(["-ww", "-o", "args=", "-p", &pid.to_string()]).output().ok()?;
-    Some(String::from_utf8_lossy(&output.stdout).split_whitespace().map(str::to_owned).collect())
-}
-
-/// The id of every process, with its parent's.
-#[cfg(target_os = "linux")]
-fn parents() -> Vec<(u32, u32)> {
-    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-    let described = entries.filter_map(|entry| describe(entry.file_name().to_str()?.parse().ok()?));
-    described.map(|it| (it.process.pid, it.parent)).collect()
-}
-
-#[cfg(not(target_os = "linux"))]
-fn parents() -> Vec<(u32, u32)> {
-    let output = std::process::Command::new("/bin/ps").env_clear().args(["-axo", "pid=,ppid="]).output();
-    let pair = |line: &str| {
-        let (pid, parent) = line.trim().split_once(' ')?;
-        pid.parse().ok().zip(parent.trim().parse().ok())
-    };
-    String::from_utf8_lossy(&output.map(|it| it.stdout).unwrap_or_default())
-        .lines()
-        .filter_map(pair)
-        .collect()
-}
-
-#[cfg(target_os = "linux")]
-fn open_files(pid: u32) -> Option<Vec<PathBuf>> {
-    let descriptors = std::fs::read_dir(format!("/proc/{pid}/fd")).ok()?.flatten();
-    Some(descriptors.filter_map(|descriptor| descriptor.path().read_link().ok()).collect())
-}
-
-#[cfg(not(target_os = "linux"))]
-fn open_files(pid: u32) -> Option<Vec<PathBuf>> {
-    let mut lsof = std::process::Command::new("/usr/sbin/lsof");
-    let output = lsof.env_clear().args(["-nP", "-Fn", "-p", &pid.to_string()]).output().ok()?;
-    let names = String::from_utf8_lossy(&output.stdout);
-    Some(names.lines().filter_map(|line| line.strip_prefix('n')).map(PathBuf::from).collect())
+    #[test]
+    fn a_child_is_found_until_it_has_ended() {
+        let shell = if cfg!(windows) { "cmd" } else { "sh" };
+        let piped = std::process::Stdio::piped;
+        let mut child = std::process::Command::new(shell).stdin(piped()).stdout(piped()).spawn().unwrap();
+        let (own, found) = (Process::find(std::process::id()).unwrap(), Process::find(child.id()).unwrap());
+        assert!(own.with_descendants().contains(&found) && found.is_alive());
+        assert!(found.can_have_written(Some(found.started), SystemTime::now()));
+        assert!(!found.can_have_written(Some(found.started + 1), UNIX_EPOCH));
+        child.wait().unwrap();
+        assert!(!found.is_alive());
+    }
 }

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::manager::{Definition, Error, MARK, Manager, Runner};
+use super::manager::{Caveat, Definition, Error, Folders, MARK, Manager, Runner};
 
 const LABEL: &str = "baton.daemon";
 const STOP_LIMIT: Duration = Duration::from_secs(20);
@@ -14,8 +14,16 @@ impl Manager for Launchd {
         "launchd"
     }
 
-    fn path(&self, home: &Path, _config_dir: &Path) -> PathBuf {
-        home.join(format!("Library/LaunchAgents/{LABEL}.plist"))
+    fn path(&self, folders: &Folders) -> PathBuf {
+        folders.home.join(format!("Library/LaunchAgents/{LABEL}.plist"))
+    }
+
+    /// No program can ask what the user has chosen.
+    fn caveat(&self, _runner: &Runner) -> Option<Caveat> {
+        Some(Caveat {
+            problem: "macOS lets the service reach the local network only once you have allowed it",
+            remedy: "turn baton on in System Settings > Privacy & Security > Local Network",
+        })
     }
 
     fn render(&self, definition: &Definition) -> Result<String, Error> {
@@ -57,17 +65,9 @@ impl Manager for Launchd {
         runner.run("launchctl", &["print", &job()]).is_ok()
     }
 
+    /// Deleting the definition undoes this, whereas `launchctl disable` would outlast it.
     fn enable(&self, runner: &Runner) -> Result<(), Error> {
         runner.run("launchctl", &["enable", &job()])
-    }
-
-    /// Deleting the definition is enough, and `launchctl disable` would outlast it.
-    fn disable(&self, _runner: &Runner) -> Result<(), Error> {
-        Ok(())
-    }
-
-    fn forget(&self, _runner: &Runner) -> Result<(), Error> {
-        Ok(())
     }
 
     fn start(&self, runner: &Runner, path: &Path) -> Result<(), Error> {

@@ -1,16 +1,18 @@
-//! The daemon as a service of the user's: a systemd user unit, or a launchd agent.
+//! The daemon as a service of the user's: a systemd user unit, a launchd agent, or a script in the Startup folder.
 
 mod launchd;
 mod manager;
+mod startup_folder;
 mod systemd;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub use manager::{Definition, Error};
+pub use manager::{Caveat, Definition, Error, Folders};
 use manager::{MARK, Manager, Runner};
 
+use crate::fs::RealPath;
 use crate::{FileError, fs, platform};
 
 pub struct Service {
@@ -20,15 +22,24 @@ pub struct Service {
 }
 
 impl Service {
-    /// Uses this system's manager. `config_dir` is the XDG one, and `command` prepares a program to
-    /// run in the caller's environment.
-    pub fn new(
-        home: &Path,
-        config_dir: &Path,
-        command: impl Fn(&str) -> Command + Send + Sync + 'static,
-    ) -> Self {
-        let manager: &dyn Manager = if platform::IS_MACOS { &launchd::Launchd } else { &systemd::Systemd };
-        Self { manager, path: manager.path(home, config_dir), runner: Runner(Box::new(command)) }
+    /// Uses this system's manager. `command` prepares a program to run in the caller's environment.
+    pub fn new(folders: &Folders, command: impl Fn(&str) -> Command + Send + Sync + 'static) -> Self {
+        let manager: &dyn Manager = platform::pick::<&dyn Manager>(
+            &systemd::Systemd,
+            &launchd::Launchd,
+            &startup_folder::StartupFolder,
+        );
+        Self { manager, path: fs::native(&manager.path(folders)).into(), runner: Runner(Box::new(command)) }
+    }
+
+    /// False if the manager only runs the program at login, and neither watches, starts nor stops it otherwise.
+    pub fn is_supervised(&self) -> bool {
+        self.manager.supervises()
+    }
+
+    /// What keeps a service on this system from serving other hosts, until the user changes it.
+    pub fn caveat(&self) -> Option<Caveat> {
+        self.manager.caveat(&self.runner)
     }
 
     /// The name of the manager.
@@ -78,7 +89,7 @@ impl Service {
     /// Writes the definition if it has changed, and makes the service start at login.
     pub fn install(&self, definition: &Definition) -> Result<(), Error> {
         if !self.matches(definition)? {
-            let target = self.path.canonicalize().unwrap_or_else(|_| self.path.clone());
+            let target = self.path.real_path().unwrap_or_else(|_| self.path.clone());
             fs::replace(&target, self.manager.render(definition)?.as_bytes())?;
         }
         self.manager.enable(&self.runner)

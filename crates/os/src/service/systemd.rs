@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use super::manager::{Definition, Error, MARK, Manager, Runner};
+use super::manager::{Caveat, Definition, Error, Folders, MARK, Manager, Runner};
 
 const UNIT: &str = "baton.service";
 
@@ -11,8 +11,16 @@ impl Manager for Systemd {
         "systemd"
     }
 
-    fn path(&self, _home: &Path, config_dir: &Path) -> PathBuf {
-        config_dir.join("systemd/user").join(UNIT)
+    fn path(&self, folders: &Folders) -> PathBuf {
+        folders.xdg_config.join("systemd/user").join(UNIT)
+    }
+
+    fn caveat(&self, runner: &Runner) -> Option<Caveat> {
+        let said = runner.output("loginctl", &["show-user", &crate::process::user_id(), "--property=Linger"]);
+        (said.ok()?.trim_ascii() == b"Linger=no").then_some(Caveat {
+            problem: "systemd stops the service when you log out",
+            remedy: "run `loginctl enable-linger` to keep it running",
+        })
     }
 
     /// It restarts after any exit, and so takes over once a daemon that was run by hand has ended.

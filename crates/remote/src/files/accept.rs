@@ -1,7 +1,7 @@
 //! The recipient's end: pull what is missing, check the hash, and only then give the file its name.
 
+use std::io;
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
 use baton_os::FileError;
 
@@ -93,7 +93,7 @@ impl Files<'_> {
         self.store.change(record, |record| {
             if record.state == TransferState::Offered {
                 accepted.parent().into_iter().try_for_each(baton_os::fs::create_private_dir)?;
-                fs::rename(&path, &accepted).map_err(FileError::at("write", &accepted))?;
+                baton_os::fs::rename(&path, &accepted)?;
                 record.state = TransferState::Verified;
             }
             Ok(())
@@ -107,7 +107,8 @@ impl Files<'_> {
         progress: &mut dyn FnMut(u64),
     ) -> Result<(), Error> {
         let path = self.store.data(Direction::Incoming, &record.offer.id);
-        let free = part.free_bytes().map_err(FileError::at("read", &path))?;
+        let free =
+            baton_os::fs::free_bytes(path.parent().unwrap_or(&path)).map_err(FileError::at("read", &path))?;
         let missing = record.offer.size.saturating_sub(part.length);
         if missing > free.saturating_sub(RESERVE_BYTES.min(missing)) {
             return Err(FileError::at("write", path)(io::ErrorKind::StorageFull.into()).into());

@@ -53,17 +53,12 @@ impl PartialFile {
 
     pub fn clear(&mut self) -> io::Result<()> {
         (self.length, self.hasher) = (0, Sha256::new());
-        self.file.set_len(0)
+        baton_os::fs::truncate(&self.file, 0)
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
         self.await_flushing()?;
         self.file.sync_all()
-    }
-
-    /// The free space on the file's disk.
-    pub fn free_bytes(&self) -> io::Result<u64> {
-        baton_os::fs::free_bytes_of(&self.file)
     }
 
     /// The system reports a failed write only once, so that of an earlier flush must not be lost.

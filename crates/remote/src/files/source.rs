@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use baton_os::FileError;
+use baton_os::fs::RealPath;
 use baton_os::fs::open_without_links;
 use baton_state::Env;
 
@@ -31,7 +32,7 @@ impl Source {
             }
             _ => FileError::at("read", &path)(error).into(),
         };
-        let parent = parent.canonicalize().map_err(unreadable)?;
+        let parent = parent.real_path().map_err(unreadable)?;
         let start = project.map_or(Ok(parent.clone()), |project| root(env, project))?;
         let inside = parent.strip_prefix(&start).map_err(|_| {
             RemoteCode::PolicyDenied
@@ -55,8 +56,8 @@ impl Source {
 
 /// A session that was started in the home, or above it, has every key of the user's below it.
 fn root(env: &Env, project: &Path) -> Result<PathBuf, Error> {
-    let root = project.canonicalize().map_err(FileError::at("read", project))?;
-    if env.home().canonicalize().unwrap_or_else(|_| env.home().to_owned()).starts_with(&root) {
+    let root = project.real_path().map_err(FileError::at("read", project))?;
+    if env.home().real_path().unwrap_or_else(|_| env.home().to_owned()).starts_with(&root) {
         return Err(RemoteCode::PolicyDenied.refuse(format!(
             "this session runs in {}, which is not a project, so it can offer no file",
             root.display()

@@ -129,7 +129,11 @@ fn is_one_argument(word: &str) -> bool {
         text.starts_with(|c: char| c == '/' || c.is_ascii_alphanumeric())
             && text.chars().all(|c| c.is_ascii_alphanumeric() || "/:._+@,-".contains(c))
     };
-    let is_path = |text: &str| text.starts_with('/') && !text.contains(|c: char| c == '`' || c.is_control());
+    let is_path = |text: &str| {
+        // PowerShell takes a curly quote for a straight one.
+        let is_special = |c: char| c == '`' || c.is_control() || ('\u{2018}'..='\u{201e}').contains(&c);
+        (text.starts_with('/') || crate::path::is_windows(text)) && !text.contains(is_special)
+    };
     let inner = quoted('\'', &[]).or_else(|| quoted('"', &['$', '\\', '!']));
     word.len() <= MAX_RECORD_LEN && inner.map_or(is_plain(word), |inner| is_plain(inner) || is_path(inner))
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use strum::IntoStaticStr;
 
-use crate::shell::Edits;
+use crate::shell::{Edits, as_posix};
 use crate::{Outcome, PlanChange, ToolResult, path};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -121,7 +121,7 @@ impl ToolCall {
         let outcome = self.result.as_ref().map(|result| result.outcome);
         match &self.action {
             Action::Shell { command, workdir } => {
-                !Edits::of(command, workdir.as_deref()).untested(project, outcome).is_empty()
+                !Edits::of(&as_posix(command), workdir.as_deref()).untested(project, outcome).is_empty()
             }
             action => {
                 matches!(outcome, Some(Outcome::Ok | Outcome::Unrecorded))

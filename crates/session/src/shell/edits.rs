@@ -144,8 +144,9 @@ fn is_work(path: &str, project: Option<&str>) -> bool {
     let inside = project.and_then(|project| path::inside(project, path));
     let is_leftover =
         |name: &str| LEFTOVERS.contains(&name) || LEFTOVER_ENDINGS.iter().any(|it| name.ends_with(it));
-    let is_elsewhere =
-        path.starts_with(['$', '~']) || SCRATCH.iter().any(|it| path::inside(it, path).is_some());
+    let is_elsewhere = path.starts_with(['$', '~'])
+        || path.contains(r"\AppData\Local\Temp\")
+        || SCRATCH.iter().any(|it| path::inside(it, path).is_some());
     path::names(path).next_back() != Some(CONTRACT)
         && (inside.is_some() || !is_elsewhere)
         && !path::names(inside.as_deref().unwrap_or(path)).any(is_leftover)

@@ -4,6 +4,8 @@ mod editors;
 mod edits;
 mod names;
 mod needs;
+mod powershell;
+mod powershell_split;
 mod program;
 mod script;
 mod split;
@@ -11,6 +13,7 @@ mod wrappers;
 
 pub(crate) use edits::Edits;
 pub use needs::programs;
+pub use powershell::as_posix;
 use program::Program;
 pub(crate) use program::Purpose;
 pub use program::script_of;
@@ -45,6 +48,7 @@ pub(crate) struct Key {
 
 impl Command {
     pub(crate) fn of(command: &str, workdir: Option<&str>) -> Self {
+        let command = &*as_posix(command);
         let stages = script::stages(command);
         let purpose = purpose(&stages);
         let mut directory = workdir.and_then(directory_key);
@@ -82,7 +86,7 @@ impl Command {
 
 /// A shorter command that the brief still takes for a run of the same one.
 pub fn essential_command(command: &str) -> String {
-    let stages = script::stages(command);
+    let stages = script::stages(&as_posix(command));
     essential(&stages, purpose(&stages)).map(|stage| &*stage.text).collect::<Vec<_>>().join("; ")
 }
 
@@ -99,7 +103,7 @@ fn essential(stages: &[Stage], purpose: Purpose) -> impl Iterator<Item = &Stage>
 }
 
 fn directory_key(path: &str) -> Option<u64> {
-    let name = path.trim_end_matches('/').rsplit('/').next()?;
+    let name = path.rsplit(['/', '\\']).find(|name| !name.is_empty())?;
     (!["", ".", "..", "-"].contains(&name) && !name.contains('$')).then(|| hash(name))
 }
 
@@ -162,6 +166,10 @@ mod tests {
             "RUSTFLAGS='-D warnings' cargo test",
             "case $1 in unit) pytest;; esac",
             "((cd web && npm test) | tail)",
+            r"Set-Location web; .\node_modules\.bin\jest.cmd 2>&1 | Select-Object -Last 20",
+            r"& 'C:\Program Files\dotnet\dotnet.exe' test",
+            r"powershell -File .\scripts\build.ps1",
+            "Invoke-Pester",
         ] {
             assert_eq!(purpose(command), Purpose::Check, "{command}");
         }
@@ -182,6 +190,7 @@ mod tests {
             ("docker compose exec pytest ./seed", Purpose::Other),
             ("docker logs pytest", Purpose::Other),
             ("make -C build clean", Purpose::Other),
+            (r"Get-Content .\tests\test_cart.py | Select-String pytest", Purpose::Look),
         ] {
             assert_eq!(purpose(command), expected, "{command}");
         }

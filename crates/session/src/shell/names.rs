@@ -22,6 +22,8 @@ pub(super) const CHECKERS: &[&str] = &[
     "ctest",
     "ninja",
     "xcodebuild",
+    "msbuild",
+    "Invoke-Pester",
     "golangci-lint",
 ];
 /// Programs that are a check when they are given one of [`CHECK_VERBS`].

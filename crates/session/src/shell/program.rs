@@ -115,7 +115,7 @@ fn purpose<'a>(program: &str, arguments: impl Iterator<Item = &'a str>) -> Purpo
         _ if RUNNERS.contains(&program) => is_check_task(arguments.take(4)),
         _ => {
             CHECKERS.contains(&program)
-                || ([".sh", ".py"].iter().any(|ending| program.ends_with(ending))
+                || ([".sh", ".py", ".ps1"].iter().any(|ending| program.ends_with(ending))
                     && program.split(['_', '-', '.']).any(|word| ["test", "tests", "build"].contains(&word)))
         }
     };

@@ -124,8 +124,6 @@ impl Database {
 #[cfg(test)]
 #[allow(clippy::disallowed_types, reason = "the tests check Unix modes")]
 mod tests {
-    use std::os::unix::fs::PermissionsExt;
-
     use super::*;
 
     #[test]
@@ -136,12 +134,12 @@ mod tests {
         assert_eq!(std::fs::read_dir(home.path()).unwrap().count(), 0);
 
         Database::open(&env).unwrap();
-        let mode = |path: PathBuf| path.metadata().unwrap().permissions().mode() & 0o777;
-        assert_eq!((mode(env.state_dir()), mode(Database::path(&env))), (0o700, 0o600));
+        assert!([env.state_dir(), Database::path(&env)].iter().all(|path| fs::is_private(path).unwrap()));
     }
 
     /// It says which sessions are private, so it must not pass for one that was never written.
     #[test]
+    #[cfg_attr(windows, ignore = "needs a symbolic link")]
     fn one_that_cannot_be_reached_is_an_error() {
         let home = tempfile::tempdir().unwrap();
         let env = Env::isolated(home.path());

@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 use std::path::Path;
 
+use baton_os::shell::Shell;
 use toml::Value;
 
 use super::Setting;
@@ -102,7 +103,7 @@ impl SettingSpec {
             Kind::Text => text.map(Value::from),
             Kind::Url => text_if(&|text| text.starts_with("https://") || text.starts_with("http://")),
             Kind::Words => {
-                let words: Vec<String> = Vec::from_value(given).or_else(|| shlex::split(text?))?;
+                let words: Vec<String> = Vec::from_value(given).or_else(|| Shell::USERS.split(text?))?;
                 (!words.iter().any(|word| is_joined_flag(word))).then(|| words.into())
             }
         }
@@ -127,7 +128,8 @@ impl Kind {
 }
 
 fn is_anchored(path: &str) -> bool {
-    path == "~" || path.starts_with('/') || path.starts_with("~/")
+    let path = Path::new(path);
+    path.is_absolute() || path.starts_with("~")
 }
 
 fn parse_bool(text: &str) -> Option<bool> {

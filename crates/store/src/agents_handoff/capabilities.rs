@@ -126,7 +126,7 @@ impl Store<'_> {
                 report.require_record()?;
                 let mut needs = EntryView::of(&entry, 0)?.needs;
                 for command in entry.contract.commands() {
-                    needs.programs.extend(baton_session::programs(&command));
+                    needs.programs.extend(baton_session::programs(&baton_session::as_posix(&command)));
                 }
                 needs.programs.sort();
                 needs.programs.dedup();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use baton_os::fs::RealPath;
 use baton_session::text::decode_exactly;
 use baton_state::Env;
 use schemars::JsonSchema;
@@ -145,7 +146,7 @@ pub(crate) fn beside(env: &Env, dir: &Path, path: &Path) -> PathBuf {
 /// Reads a JSON object that a person wrote.
 pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
     let bad = |reason: String| Error::BadFile { path: path.to_owned(), reason };
-    let real = path.canonicalize().map_err(|error| bad(error.to_string()))?;
+    let real = path.real_path().map_err(|error| bad(error.to_string()))?;
     let bytes = disk::read_up_to(&real, MAX_FILE)?.unwrap_or_default();
     let text = decode_exactly(&bytes).map_err(|error| bad(error.to_string()))?;
     if !text.trim_start().starts_with('{') {

@@ -144,11 +144,11 @@ impl Capability {
                 }))
             }
             ("program", Some(name), _) => {
-                let found = which::which_in(name, env.var("PATH"), dir);
+                let found = env.clone().with_cwd(dir).find_program(name);
                 judged(
                     found
                         .map(|path| path.display().to_string())
-                        .map_err(|_| format!("{name} is not on PATH")),
+                        .ok_or_else(|| format!("{name} is not on PATH")),
                 )
             }
             ("mcp_server", ..) => {

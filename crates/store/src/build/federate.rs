@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use baton_os::FileError;
+use baton_os::fs::RealPath;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -37,11 +38,11 @@ enum ImportOutcome {
 impl Store<'_> {
     /// The other stores are only read.
     pub fn federate(&self, others: &[PathBuf], dry_run: bool) -> Result<Federated, Error> {
-        let own = self.root().canonicalize().ok();
+        let own = self.root().real_path().ok();
         let real = |other: &PathBuf| {
             let path = self.env.resolve(other);
             let real = path
-                .canonicalize()
+                .real_path()
                 .ok()
                 .filter(|real| real.join(PROJECTS).is_dir() && Some(real) != own.as_ref());
             real.ok_or(Error::NotAStore { path })

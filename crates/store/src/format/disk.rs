@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use baton_os::FileError;
-use baton_os::fs::{private_options, sync_dir};
+use baton_os::fs::{create_private_file, sync_dir};
 use baton_os::lock::{Mode, Wait};
 use baton_session::text::decode;
 use serde::{Deserialize, Serialize};
@@ -198,7 +198,7 @@ pub(crate) fn append(path: &Path) -> Result<File, Error> {
 /// A new file in the staging folder.
 pub(crate) fn create(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
     let create = || {
-        let mut out = BufWriter::new(private_options().write(true).create_new(true).open(path)?);
+        let mut out = BufWriter::new(create_private_file(path)?);
         write(&mut out)?;
         let file = out.into_inner()?;
         file.sync_all().and(file.metadata())
@@ -222,7 +222,7 @@ pub(crate) fn replace_json(path: &Path, value: &impl Serialize) -> Result<(), Er
 }
 
 pub(crate) fn rename(from: &Path, to: &Path) -> Result<(), Error> {
-    Ok(fs::rename(from, to).map_err(FileError::at("write", to))?)
+    Ok(baton_os::fs::rename(from, to)?)
 }
 
 /// Anything there but what `is_expected` is an error.

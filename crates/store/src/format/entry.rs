@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use baton_os::FileError;
+use baton_os::fs::RealPath;
 use baton_session::Redactor;
 use baton_state::store::Stored;
 use serde_json::Value;
@@ -62,7 +63,7 @@ impl StoreEntry {
     }
 
     pub fn as_stored<T>(&self, root: &Path, use_it: impl FnOnce(Stored<'_>) -> T) -> T {
-        let root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        let root = root.real_path().unwrap_or_else(|_| root.to_owned());
         use_it(Stored {
             root: &root.to_string_lossy(),
             place: &self.place.to_string(),

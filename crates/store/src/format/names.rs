@@ -37,7 +37,7 @@ pub(crate) fn distinct(name: &str, id: &str) -> String {
 
 /// Whether it names a folder inside another.
 pub(super) fn is_one_name(name: &str) -> bool {
-    !["", ".", ".."].contains(&name) && !name.contains(['/', '\0'])
+    baton_os::fs::can_be_name(name)
 }
 
 /// The last word of a `--a-b--` tag, which is how some tools spell a directory.

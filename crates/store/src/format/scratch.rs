@@ -94,6 +94,8 @@ mod tests {
             let locations = parts.each_ref().map(|part| scratch.put(part));
             assert_eq!(matches!(locations[2], Location::File { .. }), has_file);
             assert!(locations.map(|location| scratch.get(&location, Ok).unwrap()) == parts);
+            // Windows lists the file until it is closed.
+            drop(scratch);
             assert_eq!(dir.path().read_dir().unwrap().count(), 0);
         }
     }

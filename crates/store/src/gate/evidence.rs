@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use baton_os::FileError;
+use baton_os::fs::RealPath;
 use baton_session::text::count;
 use baton_session::{Action, Body, CheckStatus, CommandRun, Event, NoticeKind, Outcome, path};
 
@@ -34,7 +35,7 @@ pub(crate) fn last_check(entry: &StoreEntry, root: &Path) -> Result<Option<LastC
         status => vec![format!("the last test or build {}: {ran}", in_words(status))],
     };
 
-    let real_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+    let real_root = root.real_path().unwrap_or_else(|_| root.to_owned());
     let is_work = |path: &String| {
         ![root, &real_root].iter().any(|root| Path::new(path).starts_with(root.join("projects")))
     };

@@ -12,6 +12,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use baton_os::FileError;
+use baton_os::fs::RealPath;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -160,7 +161,7 @@ impl Store<'_> {
     ) -> Result<PathBuf, Error> {
         let recorded = entry.details.cwd.as_deref().filter(|_| !entry.details.adopted).map(Path::new);
         let path = self.env.resolve(named.or(recorded.filter(|dir| dir.is_dir())).unwrap_or(self.env.cwd()));
-        let real = path.canonicalize().ok().filter(|real| real.is_dir());
+        let real = path.real_path().ok().filter(|real| real.is_dir());
         Ok(real.ok_or(baton_handoff::Error::NoDirectory { path, is_recorded: false })?)
     }
 }

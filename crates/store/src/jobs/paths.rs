@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use baton_os::fs::RealPath;
+
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 
@@ -25,7 +27,7 @@ fn follow(real: &mut PathBuf, path: &Path, links: &mut usize) -> Option<()> {
                     follow(real, &target, links)?;
                 }
                 // Where case makes no difference, this gives the one spelling.
-                Err(_) => *real = real.join(name).canonicalize().unwrap_or_else(|_| real.join(name)),
+                Err(_) => *real = real.join(name).real_path().unwrap_or_else(|_| real.join(name)),
             },
         }
     }

@@ -18,7 +18,10 @@ const LISTS: [&str; 4] =
     ["denied_roots", "approved_workspaces", "personal_data_roots", "system_read_only_roots"];
 const DENIED: [&str; 5] = [".ssh", ".gnupg", ".aws", ".kube", ".netrc"];
 const PERSONAL: [&str; 5] = ["Desktop", "Documents", "Downloads", "Pictures", "Library"];
-const SYSTEM: [&str; 7] = ["/bin", "/etc", "/lib", "/opt", "/sbin", "/usr", "/System"];
+const SYSTEM: &[&str] = match baton_os::platform::IS_WINDOWS {
+    true => &[r"C:\Program Files", r"C:\Program Files (x86)", r"C:\ProgramData", r"C:\Windows"],
+    false => &["/bin", "/etc", "/lib", "/opt", "/sbin", "/usr", "/System"],
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct CommandPolicy {
@@ -118,7 +121,7 @@ impl CommandPolicy {
             denied_roots: DENIED.iter().map(in_home).chain(own).map(|path| text(&path)).collect(),
             approved_workspaces: vec![text(workspace)],
             personal_data_roots: PERSONAL.iter().map(in_home).map(|path| text(&path)).collect(),
-            system_read_only_roots: SYSTEM.map(str::to_owned).into(),
+            system_read_only_roots: SYSTEM.iter().map(|root| (*root).to_owned()).collect(),
             other: BTreeMap::new(),
         }
     }

@@ -1,8 +1,10 @@
 //! A store entry's verification steps: the commands of its contract, and its session's last test or build.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use baton_os::FileError;
 use baton_session::{CheckStatus, CommandRun, ToolResult};
 use baton_state::Env;
 use schemars::JsonSchema;
@@ -87,8 +89,13 @@ impl<'a> Runner<'a> {
         let env = self.runtime.store.env;
         (self.how.announce)(&format!("`{}`", inline(&step.command, COMMAND_CHARS)));
         // Agents write their commands for bash.
-        let shell = which::which_in("bash", env.var("PATH"), "/")
-            .unwrap_or_else(|_| baton_os::platform::SHELL.into());
+        let shell = env.posix_shell().ok_or_else(|| {
+            let missing = io::Error::new(
+                io::ErrorKind::NotFound,
+                "it comes with Git for Windows, which is not on PATH",
+            );
+            FileError::at("run", "bash")(missing)
+        })?;
         let mut command = env.command_in(shell, &self.directory(step));
         let exit = process::run(command.args(["-c", "--", &step.command]), b"", TIME_LIMIT)?;
         let result = ToolResult::new(exit.unclipped.into(), false, exit.exit_code.map(i64::from));

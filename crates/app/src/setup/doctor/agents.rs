@@ -36,6 +36,7 @@ pub(super) fn check(app: &App, agent: Agent, launch: &Launch, is_named: bool) ->
         checks.extend(entries.iter().map(|entry| check_entry(app, agent, launch, entry)));
         let obstacles = agent.obstacles(env).into_iter();
         checks.extend(obstacles.map(|obstacle| Check::fault("settings", obstacle.problem, obstacle.remedy)));
+        checks.extend(agent.limit(env).map(|limit| Check::note("limit", limit)));
     }
     checks
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod own;
 mod sessions;
+mod system;
 
 use baton_agents::Agent;
 use baton_session::text::count;
@@ -17,9 +18,6 @@ pub struct DoctorReport {
     /// Whether every check passed.
     pub ok: bool,
     pub checks: Vec<Check>,
-    /// Whether any agent is installed, whichever were checked.
-    #[serde(skip)]
-    pub has_agent: bool,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -56,8 +54,13 @@ impl App {
                 own.into_iter().chain(of_sessions).map(|check| Check { subject: agent.name(), ..check }),
             );
         }
+        if !has_agent {
+            let remedy = "install one, or put it on PATH; `baton demo` works without one";
+            checks.push(Check::fault("agents", "no agent was found on PATH or in your home folder", remedy));
+        }
+        checks.extend(system::check(&self.env, &launch));
         checks.extend(own::check(self, &launch));
-        Ok(DoctorReport { ok: checks.iter().all(|check| check.ok), checks, has_agent })
+        Ok(DoctorReport { ok: checks.iter().all(|check| check.ok), checks })
     }
 }
 
@@ -74,6 +77,10 @@ impl DoctorReport {
 impl Check {
     fn ok(check: &'static str, detail: impl Into<Message>) -> Self {
         Self { subject: "baton", check, ok: true, detail: detail.into(), remedy: None, is_note: false }
+    }
+
+    fn note(check: &'static str, detail: impl Into<Message>) -> Self {
+        Self { is_note: true, ..Self::ok(check, detail) }
     }
 
     fn fault(check: &'static str, detail: impl Into<Message>, remedy: impl Into<String>) -> Self {

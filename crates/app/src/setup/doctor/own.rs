@@ -31,7 +31,15 @@ pub(super) fn check(app: &App, launch: &Launch) -> Vec<Check> {
         daemon(env),
         service(&login_service, launch, app.tilde(&login_service.path())),
     ];
-    checks.extend(network(env));
+    let network = network(env);
+    let caveat =
+        (network.is_some() && login_service.is_installed()).then(|| login_service.caveat()).flatten();
+    checks.extend(
+        caveat
+            .map(|it| Check::note("service", format!("{}; {}", it.problem, it.remedy)))
+            .into_iter()
+            .chain(network),
+    );
     checks
 }
 
@@ -87,7 +95,13 @@ fn daemon(env: &Env) -> Check {
         Err(baton_live::Error::NotRunning | baton_live::Error::Connection(_)) if is_held => Check::fault(
             "daemon",
             "it is running, but does not answer",
-            format!("end the process that `lsof {}` names; waiting messages are kept", paths.lock.display()),
+            match baton_os::platform::IS_WINDOWS {
+                true => "end the oldest baton.exe in the Task Manager; waiting messages are kept".to_owned(),
+                false => format!(
+                    "end the process that `lsof {}` names; waiting messages are kept",
+                    paths.lock.display()
+                ),
+            },
         ),
         Err(baton_live::Error::NotRunning) => mailbox(&paths.mailbox),
         Err(error) => Check::fault("daemon", error.describe(), restart),

@@ -134,9 +134,7 @@ impl TransferStore {
             return Err(RemoteCode::ResourceLimit
                 .refuse(format!("open offers can hold {max} GiB together; cancel some")));
         }
-        baton_os::fs::create_private_dir(&self.folder(direction))?;
-        let file = baton_os::fs::private_options().read(true).append(true).create(true).open(&path);
-        let file = file.map_err(FileError::at("write", &path))?;
+        let file = baton_os::fs::open_private(&path)?;
         // A new file is locked before any sweep can see it. Waiting for one in use must not block the store.
         if !lock::acquire(&file, Mode::Exclusive, Wait::Never).unwrap_or(false) {
             drop(store_lock);
@@ -150,7 +148,15 @@ impl TransferStore {
     }
 
     pub fn accepted(&self, record: &Record) -> PathBuf {
-        self.folder(Direction::Incoming).join(&record.offer.id).join(&record.offer.name)
+        let name = &record.offer.name;
+        // The sender's system may allow a name that this one does not.
+        let own = match baton_os::fs::can_be_name(name) {
+            true => name.clone(),
+            false => {
+                format!("_{}", name.replace(['<', '>', '"', '|', '?', '*'], "_").trim_end_matches(['.', ' ']))
+            }
+        };
+        self.folder(Direction::Incoming).join(&record.offer.id).join(own)
     }
 
     pub fn describe(&self, record: &Record) -> Transfer {

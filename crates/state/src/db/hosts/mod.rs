@@ -4,7 +4,6 @@ mod invitations;
 mod teams;
 
 use std::net::SocketAddr;
-use std::path::Path;
 
 use jiff::Timestamp;
 use rusqlite::{Row, Transaction, TransactionBehavior};
@@ -82,7 +81,8 @@ impl Grants {
 
     /// A session with no known directory is covered only by `/`.
     pub fn covers(&self, cwd: Option<&str>) -> bool {
-        let is_under = |project: &String| cwd.is_some_and(|cwd| Path::new(cwd).starts_with(project));
+        let is_under =
+            |project: &String| cwd.is_some_and(|cwd| baton_session::path::inside(project, cwd).is_some());
         self.projects.iter().any(|project| project == "/" || is_under(project))
     }
 }

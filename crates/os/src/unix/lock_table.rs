@@ -4,8 +4,9 @@
 use std::fs;
 use std::path::Path;
 
-use super::lookup::Process;
+use super::files::id_at;
 use crate::fs::FileId;
+use crate::process::Process;
 
 /// The file locks that were held at one moment, each as a process id and an inode.
 #[derive(Debug)]
@@ -19,7 +20,7 @@ impl LockTable {
     }
 
     pub fn holder(&self, path: &Path) -> Option<Process> {
-        let lock = FileId::of(&path.symlink_metadata().ok()?);
+        let lock = id_at(path).ok()?;
         let (pid, _) = self.0.iter().find(|(pid, inode)| *inode == lock.inode && has_open(*pid, &lock))?;
         Process::find(*pid)
     }
@@ -34,6 +35,6 @@ fn pid_and_inode(line: &str) -> Option<(u32, u64)> {
 /// The table's device numbers are not those of `stat` on every file system.
 fn has_open(pid: u32, lock: &FileId) -> bool {
     let descriptors = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
-    let mut files = descriptors.filter_map(|descriptor| fs::metadata(descriptor.path()).ok());
-    files.any(|file| FileId::of(&file) == *lock)
+    let mut files = descriptors.filter_map(|descriptor| id_at(&descriptor.path()).ok());
+    files.any(|file| file == *lock)
 }

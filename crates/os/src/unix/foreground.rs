@@ -12,8 +12,8 @@ use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithOrigin;
 use signal_hook::low_level::emulate_default_handler;
 
-use super::Process;
-use crate::platform::SHELL;
+use super::process::SHELL;
+use crate::process::Process;
 use crate::temp;
 
 const POLL: Duration = Duration::from_millis(25);
@@ -127,7 +127,7 @@ impl Foreground {
     /// The processes that share the terminal. A program that is started through a wrapper is several.
     fn job(&self) -> Vec<Process> {
         let mut job = self.processes();
-        job.retain(|process| process.pid == self.child.id() || process.is_in_own_job());
+        job.retain(|process| process.pid == self.child.id() || is_in_own_group(*process));
         job
     }
 }
@@ -144,6 +144,11 @@ impl Drop for Foreground {
 
 fn pid_of(process: Process) -> Option<Pid> {
     Pid::from_raw(process.pid.cast_signed())
+}
+
+/// A shell treats a group as one job. In a container, a group whose leader is outside it has no id.
+fn is_in_own_group(process: Process) -> bool {
+    crate::process::group_of(process.pid) == crate::process::group_of(std::process::id())
 }
 
 fn signal_all(processes: &[Process], signal: Signal) {

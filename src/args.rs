@@ -30,6 +30,7 @@ use baton_app::AppError;
 #[derive(Debug, Parser)]
 #[command(
     name = "baton",
+    bin_name = "baton",
     version,
     max_term_width = 100,
     after_help = "\

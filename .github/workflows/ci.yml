@@ -36,9 +36,33 @@ jobs:
           key: real-agents-${{ runner.os }}-${{ hashFiles('scripts/real-agents') }}
       - name: Let the tests make namespaces
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - if: matrix.job == 'lint'
+        run: rustup target add aarch64-apple-darwin x86_64-pc-windows-gnu
+      - if: matrix.job == 'slow'
+        uses: mamba-org/setup-micromamba@v2
       - run: .ci/run ${{ matrix.job }}
         env:
           REAL_AGENTS_DIR: ${{ runner.temp }}/real-agents
+
+  other-systems:
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-15, windows-2025]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+        with:
+          save-if: ${{ github.ref == 'refs/heads/main' }}
+      - run: cargo test --locked --workspace --no-fail-fast
 
   audit:
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'

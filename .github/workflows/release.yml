@@ -26,14 +26,26 @@ jobs:
     needs: tag
     strategy:
       matrix:
-        # The oldest Ubuntu on offer, since a binary needs the glibc that it was built with.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025, windows-11-arm]
     runs-on: ${{ matrix.runner }}
+    # A binary needs the glibc that it was built with, so Linux builds in an older system than the runner's.
+    container: ${{ startsWith(matrix.runner, 'ubuntu') && 'buildpack-deps:22.04' || '' }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      # So that Windows needs no Visual C++ runtime.
+      RUSTFLAGS: ${{ startsWith(matrix.runner, 'windows') && '-C target-feature=+crt-static' || '' }}
     steps:
+      - if: startsWith(matrix.runner, 'ubuntu')
+        run: apt-get update -qq && apt-get install -y -qq jq
+      - uses: actions/setup-node@v5
+        with:
+          node-version: lts/*
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: dtolnay/rust-toolchain@1.95
       # Apart from the next step, so that no build script sees the secrets.
       - run: cargo build --locked --release
       - run: scripts/release "$GITHUB_REF_NAME"
@@ -63,6 +75,11 @@ jobs:
         with:
           path: dist
           merge-multiple: true
+      - uses: actions/setup-node@v5
+        with:
+          node-version: lts/*
+      - run: scripts/package dist "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
       - run: scripts/publish "$GITHUB_REF_NAME" dist
         env:
           GH_TOKEN: ${{ github.token }}
+          NPM_TOKEN: ${{ secrets.NPM_TOKEN }}

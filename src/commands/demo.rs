@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use baton_app::AppError;
 use baton_app::resume::Demo;
 use baton_session::text::one_line;
@@ -51,7 +49,8 @@ fn summarise(out: &mut Output, columns: usize, bodies: &[Body], cwd: &str) -> Re
             Kind::Tool => style::ACCENT,
             Kind::Reasoning | Kind::Compaction | Kind::Notice => style::DIM,
         };
-        let text = one_line(&text.replace(&Path::new(cwd).join("").display().to_string(), ""), usize::MAX);
+        let slashed = |text: &str| text.replace('\\', "/");
+        let text = one_line(&slashed(&text).replace(&format!("{}/", slashed(cwd)), ""), usize::MAX);
         let status = status.map(|status| format!("  [{status}]")).unwrap_or_default();
         let name = format!("  {name:13} ");
         out.spans(&[

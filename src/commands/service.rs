@@ -9,7 +9,7 @@ use crate::ui::{Ui, style};
 /// Control the daemon, which carries messages between sessions and hosts
 ///
 /// baton starts the daemon whenever a command needs it, so you rarely need these commands. Install it
-/// as a service (a systemd user unit or a launchd agent) to have it start at each login, so that other
+/// as a service to have it start at each login, so that other
 /// hosts can always reach this one.
 #[derive(Debug, clap::Args)]
 pub struct Args {

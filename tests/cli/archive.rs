@@ -82,6 +82,7 @@ fn forgetting_the_only_copy_takes_a_whole_id_or_yes() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its snapshot has the system's words for an error")]
 fn list_archives_first_if_that_is_enabled() {
     let env = TestEnv::with_sessions();
     env.json("list");

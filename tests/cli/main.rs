@@ -12,6 +12,7 @@ mod archive;
 mod arguments;
 mod brief;
 mod bundles;
+#[cfg(unix)]
 mod completion;
 mod config;
 mod debug_log;

@@ -119,6 +119,7 @@ fn control_sequences_never_reach_the_terminal() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "a file's name cannot hold a line break")]
 fn a_label_cannot_start_a_line_of_its_own() {
     let env = TestEnv::empty();
     let lie = "x\n  signed by you\r  signed by you";

@@ -9,7 +9,7 @@ use crate::support::{TestEnv, column, texts};
 /// The Claude Code fixture, as if it had been started in the test's project.
 fn started_here() -> TestEnv {
     let env = TestEnv::with_sessions();
-    env.write(CLAUDE_FILE, env.read(CLAUDE_FILE).replace("/work/kiln", env.project.to_str().unwrap()));
+    env.write(CLAUDE_FILE, env.read(CLAUDE_FILE).replace("/work/kiln", &env.project_in_json()));
     env
 }
 
@@ -161,7 +161,9 @@ fn gemini_projects_of_one_name_get_a_folder_each() {
     let env = TestEnv::with_sessions();
     hand_off(&env, CLAUDE, "gemini");
     assert_eq!(env.read(".gemini/tmp/kiln/.project_root"), "/work/kiln");
-    assert_eq!(env.read(".gemini/tmp/kiln-1/.project_root"), env.project.to_str().unwrap());
+    let project = env.project.to_str().unwrap();
+    let marked = if cfg!(windows) { project.to_lowercase() } else { project.to_owned() };
+    assert_eq!(env.read(".gemini/tmp/kiln-1/.project_root"), marked);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use crate::support::{TestEnv, column};
 /// The Claude Code fixture is in `~/work` alone.
 fn with_second_account() -> TestEnv {
     let (env, fixtures) = (TestEnv::empty(), TestEnv::with_sessions());
-    let session = fixtures.read(CLAUDE_FILE).replace("/work/kiln", env.project.to_str().unwrap());
+    let session = fixtures.read(CLAUDE_FILE).replace("/work/kiln", &env.project_in_json());
     env.write(&CLAUDE_FILE.replace(".claude", "work"), session);
     env.write(".config/baton/config.toml", "roots.claude = ['~/work']\n");
     env

@@ -110,7 +110,7 @@ fn a_killed_indexer_loses_nothing() {
             std::thread::sleep(std::time::Duration::from_millis(1));
         }
         indexer.kill().unwrap();
-        let was_killed = indexer.wait().unwrap().code().is_none();
+        let was_killed = !indexer.wait().unwrap().success();
         interrupted += usize::from(was_killed && env.json("search --no-update kiln")["partial"] == true);
     }
     assert!(interrupted > 0, "no indexer was killed between its first write and its last");

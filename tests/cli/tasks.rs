@@ -212,7 +212,7 @@ fn a_subfolder_and_a_worktree_belong_to_the_repository() {
     assert_eq!(default_id(&env), FIRST, "a new worktree has no task of its own");
     start(&env, "side", "In the worktree", json!({ "timestamp": "2026-03-05T11:30:00Z" }));
     assert_eq!(default_id(&env), "side");
-    env.project = env.home.join("kiln/docs");
+    env.project = env.home.join("kiln").join("docs");
     assert_eq!(default_id(&env), FIRST);
     assert_eq!(rows(&env, "list --project kiln"), ["In the worktree", "Fix the rounding"]);
 
@@ -354,5 +354,5 @@ fn a_directory_of_another_system_is_named_as_it_was_recorded() {
     assert_eq!(rows(&env, "list --project kiln").len(), 1);
     assert!(env.run(&format!("resume {FIRST} --in pi")).stderr.contains(r"no directory at C:\Users\al\kiln"));
     let copy = env.json(&format!("show {}", resume(&env, &format!("{FIRST} --in pi --cwd ."))));
-    assert_eq!(texts(&copy, "prompt"), [format!("See {}/src/a.py", env.project.display())]);
+    assert_eq!(texts(&copy, "prompt"), [format!("See {}", env.project.join("src").join("a.py").display())]);
 }

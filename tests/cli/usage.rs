@@ -59,6 +59,7 @@ fn with_claude() -> TestEnv {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "wine does not know when a file was created")]
 fn a_call_counts_once_across_blocks_forks_subagents_and_copies() {
     let env = with_claude();
     for agent in ["codex", "pi", "gemini", "claude --budget 9000"] {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
-use tempfile::{Builder, NamedTempFile, TempDir};
+use tempfile::{Builder, NamedTempFile};
 
 use crate::system::{files, private};
 
@@ -40,29 +40,37 @@ pub(crate) fn file(parent: &Path) -> io::Result<NamedTempFile> {
 /// A folder that is removed when this is dropped.
 #[derive(Debug)]
 pub struct Folder {
-    /// It closes first, since Windows removes nothing that is open.
+    path: PathBuf,
     held: Option<File>,
-    folder: TempDir,
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        // Windows removes nothing that is open.
+        self.held = None;
+        remove(&self.path);
+    }
 }
 
 impl Folder {
     pub fn path(&self) -> &Path {
-        self.folder.path()
+        &self.path
     }
 
     /// Leaves it to the caller, or to a sweep after this process has ended.
     pub fn keep(self) -> PathBuf {
-        std::mem::forget(self.held);
-        self.folder.keep()
+        let path = self.path.clone();
+        std::mem::forget(self);
+        path
     }
 }
 
 /// Creates a folder in `parent` for the owner alone.
 pub fn folder(parent: &Path, prefix: &str) -> io::Result<Folder> {
     let mut made = prepare(parent, prefix);
-    let folder = private::temporary_folder(builder(prefix), parent)?;
-    made.paths.push(folder.path().to_owned());
-    Ok(Folder { held: files::open_folder(folder.path()).inspect(files::hold).ok(), folder })
+    let path = private::temporary_folder(builder(prefix), parent)?.keep();
+    made.paths.push(path.clone());
+    Ok(Folder { held: files::open_folder(&path).inspect(files::hold).ok(), path })
 }
 
 /// Whether `path` has the name of one of these files.
@@ -127,7 +135,7 @@ fn is_abandoned(path: &Path) -> bool {
 
 /// Nobody is there to tell of a failure, and the next sweep tries again.
 fn remove(path: &Path) {
-    drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path)));
+    drop(fs::remove_file(path).or_else(|_| crate::fs::remove_tree(path)));
 }
 
 #[cfg(test)]

@@ -78,7 +78,9 @@ pub fn with_git(mut env: TestEnv) -> TestEnv {
 /// With fixed times, so that commit ids are the same in every run.
 pub fn git(env: &TestEnv, line: &str) -> String {
     let mut command = env.command("git");
-    command.args(["-c", "user.name=A", "-c", "user.email=a@example.com"]).args(shlex::split(line).unwrap());
+    command
+        .args(["-c", "user.name=A", "-c", "user.email=a@example.com"])
+        .args(baton_os::shell::Shell::USERS.split(line).unwrap());
     command.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2026-03-01T00:00:00Z")));
     let output = command.env("GIT_CONFIG_NOSYSTEM", "1").output().unwrap();
     assert!(output.status.success(), "git {line}: {}", String::from_utf8_lossy(&output.stderr));
@@ -114,8 +116,8 @@ fn write_session(env: &TestEnv, prompt: &str) {
 fn steady(env: &TestEnv, arguments: &str) -> String {
     let replacements = [
         (r"SHA256:[\w+/]+", "KEY"),
-        (r"\S*/origin\.git", "ORIGIN"),
-        (r"· /\S*/kiln", "· ALICE/kiln"),
+        (r"\S*[/\\]origin\.git", "ORIGIN"),
+        (r"· (/|\w:)\S*[/\\]kiln", "· ALICE/kiln"),
         (r"[\d.]+ kB", "N kB"),
     ];
     let text = format!("$ baton {arguments}\n{}", env.run(arguments));

@@ -73,6 +73,7 @@ fn a_long_note_is_shown_in_part() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its snapshot has POSIX paths")]
 fn the_model_gets_the_session_between_two_trust_notices() {
     let pair @ Pair { bob, .. } = &Pair::new();
     pair.send("--for bob --note 'Over to you'");
@@ -105,13 +106,15 @@ fn every_agent_reads_each_of_the_senders_prompts_back_once() {
 fn paths_beside_the_sessions_directory_move_with_the_repository() {
     let pair @ Pair { alice, bob } = &Pair::new();
     alice.write("kiln/glaze/blue.txt", "cobalt\n");
-    let (file, cwd) = (".claude/projects/-kiln/s1.jsonl", format!("\"cwd\":\"{}", alice.project.display()));
-    alice.write(file, alice.read(file).replace(&cwd, &format!("{cwd}/glaze")));
+    let (file, cwd) =
+        (".claude/projects/-kiln/s1.jsonl", |dir: &std::path::Path| format!("\"cwd\":{}", json!(dir)));
+    alice.write(file, alice.read(file).replace(&cwd(&alice.project), &cwd(&alice.project.join("glaze"))));
     pair.send("s1");
     let resumed = bob.json("resume ../fix.baton --in pi --apply --yes --no-launch");
     assert_eq!(resumed["cwd"], json!(bob.project.join("glaze")));
     let shown = bob.json(&format!("show {}", resumed["id"])).to_string();
-    assert!(shown.contains(&format!("read {}/ramp.py", bob.project.display())), "{shown}");
+    let moved = json!(format!("read {}/ramp.py", bob.project.display())).to_string();
+    assert!(shown.contains(moved.trim_matches('"')), "{shown}");
 }
 
 #[test]

@@ -102,6 +102,7 @@ fn a_damaged_transfer_record_costs_only_its_transfer() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "a working directory cannot be deleted")]
 fn a_deleted_working_directory_stops_nothing_that_does_not_need_it() {
     let env = TestEnv::empty();
     write_session(&env, &id(1), 9, &["Fix the kiln"]);

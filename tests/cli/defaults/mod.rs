@@ -26,8 +26,9 @@ fn write_elsewhere(env: &TestEnv, id: &str, texts: &[&str]) {
     write_session(env, id, 8, texts);
     let (path, other) = (transcript(env, id), env.home.join("bank"));
     fs::create_dir_all(&other).unwrap();
-    let moved =
-        fs::read_to_string(&path).unwrap().replace(env.project.to_str().unwrap(), other.to_str().unwrap());
+    let moved = fs::read_to_string(&path)
+        .unwrap()
+        .replace(&json!(env.project).to_string(), &json!(other).to_string());
     fs::write(path, moved).unwrap();
 }
 

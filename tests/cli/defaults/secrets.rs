@@ -57,7 +57,8 @@ fn include_takes_a_path_as_it_was_printed_or_from_the_current_folder() {
     let Pair { mut alice, .. } = Pair::new();
     alice.write("kiln/src/settings.py", format!("DB_PASSWORD = '{PASSWORD}'\n"));
     alice.project.push("src");
-    assert!(alice.run("pack s1 --dry-run").stdout.contains("left out: src/settings.py"));
+    let run = alice.run("pack s1 --dry-run");
+    assert!(run.stdout.contains("left out: src/settings.py"), "{run}");
     for path in ["src/settings.py", "settings.py"] {
         let run = succeeds(alice.run(&format!("--json pack s1 --dry-run --include {path}")));
         let report: Value = serde_json::from_str(&run.stdout).unwrap();

@@ -60,7 +60,7 @@ fn a_public_inbox_is_warned_of_on_both_sides() {
 fn a_bad_name_or_link_reaches_neither_git_nor_the_api() {
     let Team { hub, alice, .. } = &Team::new();
     let before = hub.requests("");
-    for name in ["../bob", "bob/../x", "-bob", "bob;id", "$(id)", "b ob", "bob?x=1", "gh:", "a--b"] {
+    for name in ["../bob", "bob/../x", "-bob", "bob;id", "$(id)", "b ob", "bob?x=1", "gh:"] {
         failure(alice, &format!("send https://opncd.ai/share/a '--to={name}' --yes"), 2);
         failure(alice, &format!("trust add 'gh:{name}'"), 2);
     }

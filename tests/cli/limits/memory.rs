@@ -89,6 +89,7 @@ fn a_store_entry_is_not_held_in_memory() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "its allocator copies a buffer that grows")]
 fn a_long_line_is_held_twice_at_most_and_not_for_a_list() {
     const MORE: u64 = 16 * MIB;
     if has_passed_alone() {

@@ -23,6 +23,7 @@ fn huge(env: &TestEnv, relative: &str, start: &str) {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn a_huge_file_is_refused() {
     let env = with_git(TestEnv::with_sessions());
     for (file, start, arguments, reason) in [
@@ -41,6 +42,7 @@ fn a_huge_file_is_refused() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a POSIX shell")]
 fn deep_nesting_is_refused() {
     let env = with_git(TestEnv::with_sessions());
     let deep = "[".repeat(200_000);

@@ -47,6 +47,7 @@ fn a_long_state_path_gets_a_private_socket_elsewhere() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Claude Code cannot be woken")]
 fn the_log_has_no_text() {
     let world = World::new("");
     let [a, b] = world.open();
@@ -117,6 +118,7 @@ fn a_newer_mailbox_is_refused_and_left_as_it_is() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "an open database cannot be deleted")]
 fn a_fault_of_the_daemons_comes_with_its_cause() {
     let world = World::new("");
     let [a, b] = world.open();

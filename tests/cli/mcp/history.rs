@@ -126,7 +126,8 @@ fn the_brief_and_the_hand_off_are_of_whichever_session_is_showing() {
     let handed = client.call("hand_off", json!({ "agent": "gemini" }));
     let (copy, project) = (handed["id"].as_str().unwrap(), env.project.to_str().unwrap());
     assert_eq!((&handed["command"], &handed["cwd"]), (&json!(["gemini", "--resume", copy]), &json!(project)));
-    assert_eq!(handed["shell_command"], format!("cd {project} && gemini --resume {copy}"));
+    let enter = if cfg!(windows) { format!("cd '{project}';") } else { format!("cd {project} &&") };
+    assert_eq!(handed["shell_command"], format!("{enter} gemini --resume {copy}"));
     assert_eq!(texts(&env.json(&format!("show {copy}")), "prompt"), ["add shipping"]);
     assert_eq!(client.refusal("hand_off", json!({ "agent": "pi", "cwd": "/no/such" })), "INVALID_ARGUMENT");
     assert!(daemon(&env).health().is_err());

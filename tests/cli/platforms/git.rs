@@ -17,10 +17,10 @@ fn a_git_that_is_too_old_is_asked_for_nothing_but_its_version() {
     }
     let refusal = "baton needs git 2.34 or later, and this is git 2.30";
     fails(pair.alice.run("pack -o ../again.baton"), 1, refusal);
-    fails(pair.bob.run("resume ../fix.baton --apply --in pi --no-launch"), 1, refusal);
+    fails(pair.bob.run("resume ../fix.baton --apply --yes --in pi --no-launch"), 1, refusal);
     assert_eq!(checked(&pair.bob, "git")["detail"], refusal);
     pair.alice.json("pack --no-code -o ../again.baton");
-    pair.bob.json("resume ../fix.baton --in pi --no-launch");
+    pair.bob.json("resume ../fix.baton --yes --in pi --no-launch");
     assert!(
         [&pair.alice, &pair.bob].iter().all(|env| env.read("asked").lines().all(|line| line == "--version"))
     );

@@ -58,7 +58,7 @@ fn a_task_goes_to_windows_and_back_with_its_paths_and_line_endings_right() {
     git(bob, "config core.autocrlf true");
     git(bob, "config core.fileMode false");
     pair.send("");
-    let resumed = windows.json(r"resume '..\fix.baton' --apply --in claude --no-launch");
+    let resumed = windows.json(r"resume '..\fix.baton' --apply --yes --in claude --no-launch");
     assert_eq!(resumed["cwd"], windows.path("kiln"));
     assert_eq!(bob.read("kiln/ramp.py"), "gain = 4\r\n");
     let copy = only_session(bob, ".claude/projects");
@@ -87,7 +87,7 @@ fn a_task_goes_to_windows_and_back_with_its_paths_and_line_endings_right() {
     windows.json(r"pack -o '..\back.baton'");
     fs::copy(bob.home.join("back.baton"), alice.home.join("back.baton")).unwrap();
 
-    alice.json("resume ../back.baton --apply --in pi --no-launch");
+    alice.json("resume ../back.baton --apply --yes --in pi --no-launch");
     assert_eq!([alice.read("kiln/ramp.py"), alice.read("kiln/src/glaze.py")], ["gain = 4\n", "cone = 6\n"]);
     let (back, project) = (fs::read_to_string(only_session(alice, ".pi")).unwrap(), alice.project.display());
     for path in [format!("read {project}/ramp.py"), format!("Created {project}/src/glaze.py")] {
@@ -103,7 +103,7 @@ fn names_that_windows_cannot_have_are_refused_and_a_change_of_case_arrives() {
     git(bob, "config core.ignoreCase true");
     let apply = || {
         pair.send("--force");
-        Windows(bob).run(r"resume '..\fix.baton' --apply --in claude --no-launch")
+        Windows(bob).run(r"resume '..\fix.baton' --apply --yes --in claude --no-launch")
     };
     for (name, refusal) in
         [("aux.c", "names: aux.c"), ("a:b", "names: a:b"), ("RAMP.py", "files: RAMP.py, ramp.py")]
@@ -132,7 +132,7 @@ fn linked_hosts_of_the_two_systems_pass_a_session() {
     until("the daemon answers", || windows.json("service status")["running"] == true);
     windows.json(&format!("join --mine {}", desk.invite("invite --mine")));
     assert_eq!(
-        windows.json("resume --host desk --apply --in claude --no-launch")["cwd"],
+        windows.json("resume --host desk --apply --yes --in claude --no-launch")["cwd"],
         windows.path("kiln")
     );
     assert_eq!(bob.read("kiln/ramp.py"), "gain = 4\n");

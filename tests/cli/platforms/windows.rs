@@ -73,7 +73,7 @@ fn each_hook_is_written_for_the_shell_that_runs_it() {
 
     env.add_to_path(r"Git\cmd");
     ["Git/cmd/git.exe", "Git/bin/bash.exe"].iter().for_each(|file| env.write(file, ""));
-    assert_eq!(column(&env.json("setup --yes")["changes"], "action"), ["update"]);
+    assert_eq!(column(&env.json("setup --yes --agents claude")["changes"], "action"), ["edit"]);
     let hook = hook(&env, ".claude/settings.json", "SessionStart");
     assert!(
         hook["command"].as_str().unwrap().starts_with("XDG_CONFIG_HOME='") && hook["shell"] == "bash",
@@ -129,7 +129,7 @@ fn a_bundle_is_private_and_applies_to_a_checkout_with_crlf() {
     git(bob, "config core.autocrlf true");
     pair.send("");
     assert!(baton_os::fs::is_private(&alice.home.join("fix.baton")).unwrap());
-    bob.json("resume ../fix.baton --apply --in claude --no-launch");
+    bob.json("resume ../fix.baton --apply --yes --in claude --no-launch");
     assert_eq!(bob.read("kiln/ramp.py"), "gain = 4\r\n");
     assert_eq!(git(bob, "status --short"), "A  hold.py\n M ramp.py\n?? curve.bin\n");
     assert_eq!(checked(&with_git(TestEnv::empty()), "git")["ok"], true);

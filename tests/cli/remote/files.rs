@@ -144,9 +144,10 @@ fn a_fault_is_explained_on_its_own_machine_and_to_no_other() {
         machine.test.write("kiln/plan.txt", "hold at 900");
     }
     laptop.test.write(".local/share/baton/files/in", "not a folder");
+    let folder = format!("files{}in", std::path::MAIN_SEPARATOR);
     let told = desk.test.run("files send plan.txt --to laptop");
-    assert!(told.code == Some(1) && !told.stderr.contains("files/in"), "{told}");
+    assert!(told.code == Some(1) && !told.stderr.contains(&folder), "{told}");
     let log = baton_live::Paths::new(&laptop.env).log;
-    until("the log says why", || fs::read_to_string(&log).unwrap().contains("files/in"));
-    fails(laptop.test.run(&format!("files send plan.txt --to {taker}")), 1, "files/in");
+    until("the log says why", || fs::read_to_string(&log).unwrap().contains(&folder));
+    fails(laptop.test.run(&format!("files send plan.txt --to {taker}")), 1, &folder);
 }

@@ -1,4 +1,4 @@
-use std::fs::{self, File};
+use std::fs;
 use std::io::Write;
 
 use insta::assert_snapshot;
@@ -44,6 +44,7 @@ fn each_fault_comes_with_its_remedy() {
     let old = install_in(&mut env, "old");
     succeed(&env, "setup --yes --agents claude,codex,gemini");
     fs::remove_file(old).unwrap();
+    env.program = super::BATON.into();
     env.write(".claude.json", "{}");
     let mut settings = json_in(&env, ".claude/settings.json");
     (settings["disableAllHooks"], settings["crossSessionInbound"]) = (json!(true), json!("refuse"));
@@ -62,7 +63,8 @@ fn codex_trusts_a_hook_by_its_position_and_content() {
     // As Codex 0.177.3 reports it in `hooks/list`.
     let trusted = "trusted_hash = 'sha256:14ce40b35b9ab214cbd685c818cb64df22c3319aee3a07094c76107ba2ce833c'";
     let problems = |position: &str, state: &str| -> Vec<String> {
-        let key = format!("{}/.codex/hooks.json:post_tool_use:{position}", env.home.display());
+        let key =
+            format!("{}:post_tool_use:{position}", env.home.join(".codex").join("hooks.json").display());
         env.write(".codex/config.toml", format!("[hooks.state.'{key}']\n{state}\n"));
         faults(&env, "codex").into_iter().filter(|fault| fault.starts_with("settings")).collect()
     };

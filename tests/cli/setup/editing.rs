@@ -123,6 +123,7 @@ fn a_read_only_file_is_not_replaced() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_moved_baton_updates_its_entries_and_keeps_the_users_fields() {
     let mut env = TestEnv::empty();
     env.vars.insert("OPENCODE_DB", "other.db".to_owned());

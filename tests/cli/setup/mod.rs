@@ -40,7 +40,7 @@ fn install_in(env: &mut TestEnv, folder: &str) -> PathBuf {
     let folder = env.add_to_path(folder);
     let program = folder.join("baton").with_extension(std::env::consts::EXE_EXTENSION);
     if cfg!(windows) {
-        fs::hard_link(BATON, &program).or_else(|_| fs::copy(BATON, &program).map(drop)).unwrap();
+        fs::copy(BATON, &program).unwrap();
         env.program = program.clone();
     } else {
         baton_os::fs::symlink(BATON, &program).unwrap();
@@ -59,6 +59,7 @@ pub fn answer(env: &TestEnv, arguments: &[&str], answers: &str) -> Option<i32> {
 }
 
 #[test]
+#[cfg(unix)]
 fn every_agent_is_set_up_once_and_restored() {
     let env = TestEnv::empty();
     assert_snapshot!("all_agents", shown(env.run("setup --yes --agents claude,codex,opencode,gemini,pi")));

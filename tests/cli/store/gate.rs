@@ -10,7 +10,7 @@ fn claim(dir: &Path) {
 fn rejection(env: &TestEnv) -> String {
     let gate = exits(env, 6, "verify-gate fire");
     assert_eq!(gate["verdict"], "REJECTED");
-    gate["reasons"][0].as_str().unwrap().replace(env.project.to_str().unwrap(), ".")
+    gate["reasons"][0].as_str().unwrap().replace(env.project.to_str().unwrap(), ".").replace('\\', "/")
 }
 
 #[test]

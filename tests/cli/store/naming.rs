@@ -15,7 +15,7 @@ fn the_root_is_the_variable_the_config_a_folder_or_the_default() {
     let found = |env: &TestEnv| {
         let config = exits(env, 0, "config");
         let root = Path::new(config["root"].as_str().unwrap()).strip_prefix(&env.home).unwrap();
-        format!("{} {}", config["source"].as_str().unwrap(), root.display())
+        format!("{} {}", config["source"].as_str().unwrap(), root.display()).replace('\\', "/")
     };
     assert_eq!(found(&env), format!("default {STORE}"));
     fs::create_dir(env.home.join("handoffs")).unwrap();

@@ -68,6 +68,11 @@ impl TestEnv {
         fs::write(path, bytes).unwrap();
     }
 
+    /// The project's path, as it stands between the quotes of a JSON string.
+    pub fn project_in_json(&self) -> String {
+        json!(self.project).to_string().trim_matches('"').to_owned()
+    }
+
     pub fn read(&self, relative: &str) -> String {
         fs::read_to_string(self.home.join(relative)).unwrap()
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use baton_os::fs;
+use baton_os::fs::{self, RealPath};
 use sha2::{Digest, Sha256};
 
 use crate::Error;
@@ -36,8 +36,10 @@ impl Projects {
         let is_owner = |(directory, name): &&(String, String)| {
             name == folder || (folder.len() == 64 && hash(directory) == folder)
         };
-        self.marker("tmp", folder)
-            .or_else(|| self.registry.iter().find(is_owner).map(|(directory, _)| directory.clone()))
+        let recorded = self
+            .marker("tmp", folder)
+            .or_else(|| self.registry.iter().find(is_owner).map(|(directory, _)| directory.clone()));
+        recorded.map(in_own_case)
     }
 
     /// The folder of `cwd`'s sessions, which is created by the CLI's rule if it has none.
@@ -73,6 +75,13 @@ impl Projects {
         let text = side_file::text(&self.root.join(base).join(folder).join(MARKER));
         Some(text.trim().to_owned()).filter(|directory| !directory.is_empty())
     }
+}
+
+/// On Windows the CLI records a directory in lower case.
+fn in_own_case(directory: String) -> String {
+    let real = || Path::new(&directory).real_path().ok()?.into_os_string().into_string().ok();
+    let real = baton_session::path::is_windows(&directory).then(real).flatten();
+    real.filter(|real| as_compared(real) == directory).unwrap_or(directory)
 }
 
 pub(super) fn hash(directory: &str) -> String {

@@ -61,7 +61,8 @@ impl Launch {
     ) -> Option<String> {
         let arguments = Self::arguments(command, agent);
         let program = words.windows(4).find(|window| window[1..] == arguments)?.first()?;
-        (is_pinned || Path::new(program).ends_with(FILE_NAME)).then(|| program.clone())
+        (is_pinned || ["baton", FILE_NAME].iter().any(|name| Path::new(program).ends_with(name)))
+            .then(|| program.clone())
     }
 }
 

@@ -100,7 +100,7 @@ fn gemini_output_that_only_quotes_a_notice_of_external_output_stays_as_it_is() {
     fs::create_dir_all(spilled.parent().unwrap()).unwrap();
     fs::write(&spilled, "all of it").unwrap();
     let original = fs::read_to_string(&chat).unwrap();
-    let see = format!("For full output see: {}", spilled.display());
+    let see = format!("For full output see: {}", spilled.display()).replace('\\', r"\\");
     for (output, is_followed) in [
         (format!("Output too large. Showing first 8 and last 32 characters. {see}\\nOutput: all"), true),
         (format!("<tool_output_masked>\\nOutput too large. {see}\\n</tool_output_masked>"), true),

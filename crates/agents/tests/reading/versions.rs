@@ -13,8 +13,8 @@ use crate::Home;
 
 /// Each reader's version, with a hash of what that version makes of the fixtures.
 const RECORDED: &[(&str, u32, u64)] = &[
-    ("claude", 2, 0xd4542e487eebb2a2),
-    ("codex", 2, 0x42f8af48bec08bf0),
+    ("claude", 3, 0xd4542e487eebb2a2),
+    ("codex", 3, 0x42f8af48bec08bf0),
     ("opencode", 2, 0xe684fdba5150d9e6),
     ("gemini", 2, 0x12018e2f86e520f1),
     ("pi", 2, 0x4773032985507df5),

@@ -31,7 +31,7 @@ pub(super) fn existing(env: &Env) -> Vec<OwnFolder> {
 pub(super) fn delete_all(env: &Env) -> Result<Vec<OwnFolder>, FileError> {
     let folders = existing(env);
     for OwnFolder { path, .. } in &folders {
-        std::fs::remove_dir_all(path).map_err(FileError::at("remove", path))?;
+        baton_os::fs::remove_tree(path.as_ref()).map_err(FileError::at("remove", path))?;
     }
     Ok(folders)
 }

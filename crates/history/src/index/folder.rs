@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use baton_agents::DirCache;
-use baton_os::fs::{commit_path, is_absent, open_private, read_at_most, truncate};
+use baton_os::fs::{commit_path, create_private_file, is_absent, open_private, read_at_most, truncate};
 use baton_os::{FileError, lock};
 use baton_state::Env;
 
@@ -84,7 +84,7 @@ impl Folder {
             return Ok(other);
         }
         self.remove_where(|name| self.is_own(name))?;
-        let staged = tempfile::Builder::new().prefix(&self.prefix).tempfile_in(&self.path);
+        let staged = tempfile::Builder::new().prefix(&self.prefix).make_in(&self.path, create_private_file);
         let staged = staged.map_err(FileError::at("write in", &self.path))?.into_temp_path();
         let db = IndexDb::open(&staged)?;
         db.create_tables()?;

@@ -58,8 +58,7 @@ impl Home {
 
     /// The same search where no index can be made.
     pub fn scan(&self, request: &SearchRequest) -> Results {
-        let env =
-            self.env.clone().with_var("XDG_CACHE_HOME", concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
+        let env = self.env.clone().with_var("XDG_CACHE_HOME", std::env::current_exe().unwrap());
         let results = Index::new(&env).search(&self.catalog(), request, &mut |_| {});
         assert_eq!(results.unindexed, 0);
         results

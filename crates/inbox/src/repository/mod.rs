@@ -239,7 +239,7 @@ impl<'a> Repository<'a> {
     fn make(&self, hash: &str) -> Result<(), Error> {
         tracing::debug!(dir = %self.dir.display(), hash, "making a new copy of an inbox");
         remove_if_present(&self.dir.join(MADE))?;
-        fs::remove_dir_all(&self.dir).map_err(FileError::at("remove", &self.dir))?;
+        baton_os::fs::remove_tree(&self.dir).map_err(FileError::at("remove", &self.dir))?;
         baton_os::fs::create_private_dir(&self.dir)?;
         let git = self.git.clone().var("GIT_DEFAULT_REF_FORMAT", "files");
         git.call(&["init", "--quiet", "--bare", "--template=", &format!("--object-format={hash}")], b"")?;

@@ -46,7 +46,7 @@ pub fn command(program: &OsStr, _path: Option<&OsStr>) -> Command {
 
 /// Finds a program in the folders of `path`.
 pub fn find_program(name: &str, path: Option<&OsStr>, cwd: &Path) -> Option<PathBuf> {
-    which::which_in(name, Some(path.unwrap_or_default()), cwd).ok()
+    which::which_in(name, path, cwd).ok()
 }
 
 /// Bash, or the system's own shell where there is none.

@@ -54,7 +54,7 @@ param(
         $sum, $name = $line.Matches[0].Groups[1].Value, $line.Matches[0].Groups[2].Value
         $archive = Get-ReleaseFile "$name.zip" $work
         if ((Get-FileHash -LiteralPath $archive -Algorithm SHA256).Hash -ne $sum) {
-            throw "$name.zip does not have its checksum, so nothing was installed."
+            throw "$name.zip does not match its checksum, so nothing was installed."
         }
         Expand-Archive -LiteralPath $archive -DestinationPath $work
 

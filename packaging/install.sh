@@ -21,12 +21,14 @@ fetch() {
 # Nothing runs until the last line, so a download that was cut short does nothing.
 main() {
     from='@RELEASE_URL@' to=$HOME/.local/bin
+    usage='usage: install.sh [--from URL_OR_FOLDER] [--to FOLDER]'
     while [ $# -gt 0 ]; do
         case $1:$# in
         --from:1 | --to:1) fail "$1 needs a value" ;;
         --from:*) from=$2 ;;
-        --to:*) to=$2 ;;
-        *) fail "usage: install.sh [--from URL_OR_FOLDER] [--to FOLDER]" ;;
+        --to:*) to=${2%/} ;;
+        -h:* | --help:*) echo "$usage" && return ;;
+        *) fail "$usage" ;;
         esac
         shift 2
     done
@@ -48,7 +50,7 @@ main() {
     archive=baton-${line#*baton-}
     fetch "$archive"
     sum=$(sha256sum "$work/$archive" 2>/dev/null || shasum -a 256 "$work/$archive")
-    [ "${sum%% *}" = "${line%% *}" ] || fail "$archive does not have its checksum, so nothing was installed"
+    [ "${sum%% *}" = "${line%% *}" ] || fail "$archive does not match its checksum, so nothing was installed"
 
     tar -xzf "$work/$archive" -C "$work" "${archive%.tar.gz}/baton"
     mkdir -p "$to"

@@ -10,7 +10,7 @@ function findProgram() {
     return require.resolve(`agent-baton-${system}/${process.platform === "win32" ? "baton.exe" : "baton"}`);
   } catch {
     console.error(`error: npm has installed no baton for ${system}`);
-    console.error("hint: install it again without --omit=optional, or build it with `cargo install`");
+    console.error(`hint: install the package agent-baton-${system} too, or build baton with \`cargo install\``);
     return process.exit(1);
   }
 }

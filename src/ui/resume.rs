@@ -81,7 +81,9 @@ pub fn incoming(ui: &Ui, out: &mut Output, incoming: &IncomingSession) -> io::Re
 
 fn describe(checkout: &Checkout, code: &CodeState) -> String {
     let base = match checkout {
-        Checkout { root: None, .. } => return "this directory is not in a git repository".to_owned(),
+        Checkout { root: None, .. } => {
+            return "is not a git repository, or git is missing or too old".to_owned();
+        }
         Checkout { has_base: false, .. } => "does not have the base commit; fetch it",
         _ if code.base.is_none() => "needs no base commit",
         Checkout { at_base: true, .. } => "is at the base commit",

@@ -1,8 +1,7 @@
 //! Arguments that are unusual, or in an unusual place.
 
-use std::ffi::OsStr;
-#[cfg(unix)]
-use std::os::unix::ffi::OsStrExt;
+#[cfg(target_os = "linux")]
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
 
 use crate::bundles::Pair;
 use crate::support::TestEnv;

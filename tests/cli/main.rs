@@ -17,7 +17,7 @@ mod completion;
 mod config;
 mod debug_log;
 mod defaults;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod faults;
 mod formats;
 mod hooks;
@@ -33,11 +33,11 @@ mod live;
 #[cfg(unix)]
 mod manual;
 mod mcp;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod picker;
 mod platforms;
 mod reading;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod real_agents;
 #[cfg(unix)]
 mod real_tools;
@@ -50,7 +50,7 @@ mod setup;
 mod store;
 mod support;
 mod tasks;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod terminal;
 mod usage;
 mod user_mistakes;

@@ -2,17 +2,19 @@
 //!
 //! Content that a commit adds is on no server until that commit is pushed, so it travels in the commits' pack.
 
-use std::fs::File;
+use std::collections::HashSet;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use baton_os::FileError;
+use baton_state::Env;
 use sha2::{Digest, Sha256};
 
 use crate::objects::output::{TreeEntry, path_of};
 use crate::objects::temp_repo::TempRepo;
 use crate::repo::Repo;
-use crate::{Error, LfsFile, MAX_FILE_BYTES, MAX_TOTAL_BYTES};
+use crate::{Error, LfsFile, MAX_FILE_BYTES, MAX_TOTAL_BYTES, paths};
 
 const MAX_POINTER_BYTES: u64 = 1_024;
 
@@ -101,4 +103,33 @@ pub(crate) fn store(repo: &Repo<'_>, temp: &TempRepo<'_>, files: &[LfsFile]) -> 
         }
     })?;
     Ok(stored?)
+}
+
+/// Has git check out again those of `files` that are still pointers. Their content is here, so nothing is downloaded.
+pub(crate) fn fill_in(env: &Env, root: &Path, files: &[LfsFile]) -> Result<(), Error> {
+    if files.is_empty() {
+        return Ok(());
+    }
+    let repo = Repo::require(env, root)?;
+    let storage = Storage::of(&repo)?;
+    let list = |arguments: &[&str]| -> Result<HashSet<Vec<u8>>, Error> {
+        Ok(repo.git.run(arguments, b"")?.split(|byte| *byte == 0).map(<[u8]>::to_vec).collect())
+    };
+    let (tracked, changed) = (list(&["ls-files", "-z"])?, list(&["ls-files", "-z", "--modified"])?);
+    let is_pointer_to_stored = |file: &Path| {
+        let is_small = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() < MAX_POINTER_BYTES);
+        let pointer = is_small.then(|| Pointer::parse(&fs::read(file).ok()?)).flatten();
+        pointer.is_some_and(|it| storage.path(&it.sha256).metadata().is_ok_and(|file| file.len() == it.size))
+    };
+    let mut pointers = Vec::new();
+    for path in files.iter().filter_map(|file| paths::unquote(&file.path)) {
+        let file = paths::on_disk(root, &path);
+        if tracked.contains(&path) && !changed.contains(&path) && is_pointer_to_stored(&file) {
+            // Git leaves alone a file that matches the index.
+            fs::remove_file(&file).map_err(FileError::at("remove", &file))?;
+            pointers.push(path);
+        }
+    }
+    let git = repo.git.var("GIT_LFS_SKIP_SMUDGE", "0");
+    git.call(&["checkout-index", "--index", "-z", "--stdin"], &paths::joined(&pointers))
 }

@@ -213,9 +213,9 @@ impl fmt::Display for LeftOutReason {
             Self::Repository => f.write_str("is a submodule or another repository"),
             Self::UnsafeLink => f.write_str("is a link that may lead out of the tree"),
             Self::UnsafePath => f.write_str("is outside the tree or under .git"),
-            Self::Filtered => f.write_str("is stored through a git filter"),
+            Self::Filtered => f.write_str("is stored through a git filter, such as Git LFS; commit it first"),
             Self::LfsContent => {
-                f.write_str("is in Git LFS, and is only a pointer until the sender pushes it")
+                f.write_str("is only a pointer: Git LFS content travels with a commit, up to 10 MiB")
             }
             Self::Unreadable => f.write_str("cannot be read as a file"),
             Self::Other => f.write_str("was left out"),

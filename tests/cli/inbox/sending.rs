@@ -19,7 +19,7 @@ fn nothing_leaves_without_a_yes() {
         let (mut pty, pts) = pty_process::blocking::open().unwrap();
         let command = pty_process::blocking::Command::new(env!("CARGO_BIN_EXE_baton")).env_clear();
         let command = command.envs(&alice.vars).current_dir(&alice.project);
-        let mut child = command.args(["send", "--to=bob", "--no-code"]).spawn_borrowed(&pts).unwrap();
+        let mut child = command.args(["send", "--to=bob", "--no-code"]).spawn(pts).unwrap();
         pty.write_all(answer.as_bytes()).unwrap();
         assert_eq!((child.wait().unwrap().success(), team.messages().len()), (sent == 1, sent));
     }

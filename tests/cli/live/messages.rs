@@ -1,6 +1,6 @@
 use std::io::{BufRead, BufReader};
 #[cfg(unix)]
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixListener;
 
 use super::*;
 
@@ -116,7 +116,7 @@ fn what_a_fetch_could_not_hand_over_is_kept() {
     let world = World::new("");
     let [a, b] = world.open();
     world.send(&a, &b, "one").unwrap();
-    let mut socket = UnixStream::connect(world.client.health().unwrap().socket).unwrap();
+    let mut socket = std::os::unix::net::UnixStream::connect(world.client.health().unwrap().socket).unwrap();
     BufReader::new(&socket).read_line(&mut String::new()).unwrap();
     socket.shutdown(std::net::Shutdown::Read).unwrap();
     let fetch = json!({ "do": "fetch", "token": "t", "who": b.key, "scope": "unseen", "max_bytes": 1 });

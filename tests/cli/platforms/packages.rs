@@ -89,6 +89,6 @@ fn each_route_installs_a_baton_that_runs_the_demo_and_outlasts_an_upgrade() {
 
     let installed = fs::read(&env.program).unwrap();
     fs::write(archive, "damaged").unwrap();
-    assert!(String::from_utf8(piped(&env).unwrap().stderr).unwrap().contains("does not have its checksum"));
+    assert!(String::from_utf8(piped(&env).unwrap().stderr).unwrap().contains("does not match its checksum"));
     assert!(fs::read(&env.program).unwrap() == installed);
 }

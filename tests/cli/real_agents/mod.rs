@@ -2,7 +2,6 @@
 //!
 //! These need the agents, so they are ignored by default. `scripts/real-agents` installs them and runs this.
 
-#[cfg(target_os = "linux")]
 mod desk;
 mod hosts;
 mod install;

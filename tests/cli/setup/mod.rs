@@ -53,7 +53,7 @@ fn install_in(env: &mut TestEnv, folder: &str) -> PathBuf {
 pub fn answer(env: &TestEnv, arguments: &[&str], answers: &str) -> Option<i32> {
     let (mut pty, pts) = pty_process::blocking::open().unwrap();
     let command = pty_process::blocking::Command::new(BATON).args(arguments).env_clear().envs(&env.vars);
-    let mut child = command.stdout(std::process::Stdio::null()).spawn_borrowed(&pts).unwrap();
+    let mut child = command.stdout(std::process::Stdio::null()).spawn(pts).unwrap();
     pty.write_all(answers.as_bytes()).unwrap();
     child.wait().unwrap().code()
 }

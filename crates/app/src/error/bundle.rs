@@ -73,9 +73,7 @@ impl From<baton_git::Error> for AppError {
             }
             Error::MissingBase { .. } => failed.hint("run `git fetch`, and then this command again"),
             Error::WorktreeExists { .. } => failed.hint("name another place with --worktree DIR"),
-            Error::OldGit { .. } => {
-                failed.hint("upgrade git; a session without its code, as with --no-code, needs none")
-            }
+            Error::OldGit { .. } => failed.hint("upgrade git; only the code needs it, not the session"),
             Error::BadNames { .. } | Error::SameNames { .. } => failed.hint(
                 "nothing was changed; ask the sender to rename them, or resume the session without its code",
             ),

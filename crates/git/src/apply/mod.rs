@@ -98,6 +98,7 @@ pub fn apply(
     tracing::debug!(root = %applied.root.display(), applied.already_there, dry_run, "applied the code");
     if !dry_run {
         lfs::store(&repo, &incoming.temp, &state.lfs_files)?;
+        lfs::fill_in(env, &applied.root, &state.lfs_files)?;
     }
     if let Some(work) = arrival.filter(|_| !dry_run && !is_old) {
         Received::save(&Repo::require(env, &applied.root)?, &incoming, work)?;

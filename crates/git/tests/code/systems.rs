@@ -65,6 +65,27 @@ fn lfs_content_travels_with_its_commit_and_is_screened() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_lfs_file_whose_content_travelled_arrives_whole() {
+    let world = World::new();
+    world.alice.write(".gitattributes", "*.bin filter=lfs\n").commit("Use LFS");
+    let stored = add_to_lfs(&world.alice, "staged.bin", b"weights");
+    let pointer = world.alice.git(&["show", ":staged.bin"]);
+    world.alice.git(&["config", "filter.lfs.clean", "false"]);
+    // Git LFS, for this one file.
+    let smudge = format!("if [ \"$GIT_LFS_SKIP_SMUDGE\" = 1 ]; then cat; else cat {stored}; fi");
+    world.bob.git(&["config", "filter.lfs.smudge", &smudge]);
+    world.bob.git(&["config", "filter.lfs.clean", &format!("cat >/dev/null; echo '{}'", pointer.trim_end())]);
+
+    let state = world.capture();
+    for _ in 0..2 {
+        world.apply(&state);
+        assert_eq!(fs::read(world.bob.root.join("staged.bin")).unwrap(), b"weights");
+        assert_eq!(world.bob.git(&["status", "--porcelain"]).trim_end(), "A  staged.bin");
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn names_that_differ_only_in_case_are_refused_where_the_disk_ignores_it() {
     let world = World::new();

@@ -65,7 +65,7 @@ fn only_the_owner_can_read_it() {
     let root = home.path(ARCHIVE);
     for name in home.files(ARCHIVE).into_keys() {
         for path in root.join(name).ancestors().take_while(|path| path.starts_with(&root)) {
-            assert!(baton_os::fs::is_private(path.as_ref()).unwrap(), "{path:?}");
+            assert!(baton_os::fs::is_private(path).unwrap(), "{path:?}");
         }
     }
 }

@@ -173,7 +173,10 @@ impl GitHub {
             }
             None => self.agent.run(request.body(())?),
         };
-        let failed = |error: ureq::Error| one_line(&error.to_string(), 200);
+        let route =
+            self.agent.config().proxy().map(|it| format!("through the proxy {}:{}: ", it.host(), it.port()));
+        let failed =
+            |error: ureq::Error| one_line(&format!("{}{error}", route.as_deref().unwrap_or_default()), 200);
         let (head, body) = send().map_err(failed)?.into_parts();
         let bytes = body.into_with_config().limit(MAX_BYTES).read_to_vec().map_err(failed)?;
         tracing::debug!(path, status = head.status.as_u16(), "GitHub answered");

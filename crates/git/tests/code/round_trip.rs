@@ -229,7 +229,8 @@ fn line_endings_and_sparse_checkouts() {
     world.bob.git(&["pull", "origin", "main"]);
     for repo in [&world.alice, &world.bob] {
         repo.git(&["config", "core.autocrlf", "input"]);
-        repo.git(&["sparse-checkout", "set", "--sparse-index", "src"]);
+        repo.git(&["sparse-checkout", "init", "--cone", "--sparse-index"]);
+        repo.git(&["sparse-checkout", "set", "src"]);
     }
     world.alice.write("dos", "1\r\n2\r\n").write("src/lib.rs", "new\n").write("outside/new", "1\n");
     let state = world.capture();

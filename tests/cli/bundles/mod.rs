@@ -119,6 +119,8 @@ fn steady(env: &TestEnv, arguments: &str) -> String {
         (r"\S*[/\\]origin\.git", "ORIGIN"),
         (r"· (/|\w:)\S*[/\\]kiln", "· ALICE/kiln"),
         (r"[\d.]+ kB", "N kB"),
+        // Windows has no `cat`.
+        (if cfg!(windows) { "here: cat, " } else { "here: " }, "here: "),
     ];
     let text = format!("$ baton {arguments}\n{}", env.run(arguments));
     replacements.iter().fold(text, |text, (pattern, with)| {

@@ -223,7 +223,10 @@ fn local_changes_stop_apply_and_not_a_worktree() {
     let resumed = bob.json("resume ../fix.baton --in pi --worktree ../fresh --yes --no-launch");
     assert_eq!(
         (&resumed["cwd"], &resumed["readiness"]["missing_programs"]),
-        (&json!(bob.home.join("fresh")), &json!(["kilnctl"]))
+        (
+            &json!(bob.home.join("fresh")),
+            &json!(if cfg!(windows) { &["cat", "kilnctl"][..] } else { &["kilnctl"] })
+        )
     );
     assert_eq!(
         (bob.read("kiln/ramp.py"), bob.read("fresh/ramp.py")),

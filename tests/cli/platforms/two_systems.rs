@@ -25,6 +25,10 @@ impl Windows<'_> {
         let variable = |name| std::env::var(name).unwrap();
         let mut command = self.0.command(variable("WINE"));
         command.envs(std::env::vars().filter(|(name, _)| name.starts_with("WINE"))).env("LANG", "C.UTF-8");
+        // These say where wine's server is. With a second one, no process would see the files that another has open.
+        for name in ["TMPDIR", "XDG_RUNTIME_DIR"] {
+            command.env_remove(name).envs(std::env::var_os(name).map(|value| (name, value)));
+        }
         let program = format!("Z:{}", variable("BATON_EXE")).replace('/', r"\");
         self.0.write(
             "baton.cmd",
@@ -102,7 +106,7 @@ fn names_that_windows_cannot_have_are_refused_and_a_change_of_case_arrives() {
     let pair @ Pair { alice, bob } = &Pair::new();
     git(bob, "config core.ignoreCase true");
     let apply = || {
-        pair.send("--force");
+        pair.send("");
         Windows(bob).run(r"resume '..\fix.baton' --apply --yes --in claude --no-launch")
     };
     for (name, refusal) in
@@ -136,9 +140,7 @@ fn linked_hosts_of_the_two_systems_pass_a_session() {
         windows.path("kiln")
     );
     assert_eq!(bob.read("kiln/ramp.py"), "gain = 4\n");
-    assert!(
-        desk.test.json("list --host pc --all").to_string().contains(&json!(windows.path("kiln")).to_string())
-    );
+    assert!(desk.test.json("list --host pc").to_string().contains(&json!(windows.path("kiln")).to_string()));
     windows.json("service stop");
     daemon.wait().unwrap();
 }

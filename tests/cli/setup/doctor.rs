@@ -52,7 +52,10 @@ fn each_fault_comes_with_its_remedy() {
     env.write(".gemini/settings.json", "{\n\"a\": ");
     env.write(".config/baton/config.toml", "[archive");
     env.write(".local/state/baton/state.sqlite", "not a database, though long enough to have a header");
-    assert_snapshot!(shown(env.run("doctor")));
+    let report = shown(env.run("doctor")).replace("baton.exe", "baton");
+    // Only Windows has the note on waking.
+    let lines: Vec<_> = report.lines().filter(|line| !line.contains("cannot wake it on Windows")).collect();
+    assert_snapshot!(lines.join("\n"));
 }
 
 #[test]

@@ -158,7 +158,7 @@ fn a_detached_linked_worktree_of_a_shallow_clone() {
     world.alice.write("a.txt", "2\n").commit("Pushed");
     world.alice.git(&["push"]);
     world.bob.git(&["fetch"]);
-    fs::remove_dir_all(&world.alice.root).unwrap();
+    baton_os::fs::remove_tree(&world.alice.root).unwrap();
     let url = format!("file://{}", world.at("origin").root.display());
     world.at("").git(&["clone", "--depth=1", &url, "alice"]);
     world.alice.git(&["remote", "remove", "origin"]);

@@ -12,7 +12,7 @@ use crate::support::{Repo, World, left_out};
 fn a_partial_clone_fetches_the_files_that_the_work_builds_on() {
     let world = World::new();
     world.at("origin").git(&["config", "uploadpack.allowFilter", "true"]);
-    fs::remove_dir_all(&world.bob.root).unwrap();
+    baton_os::fs::remove_tree(&world.bob.root).unwrap();
     world.at("").git(&["clone", "--no-local", "--filter=blob:none", "--branch=main", "origin", "bob"]);
     world.alice.write("a.txt", "pushed later\n").write("b.txt", "this too\n").commit("Later");
     world.alice.git(&["push"]);

@@ -68,7 +68,7 @@ impl Folder {
 /// Creates a folder in `parent` for the owner alone.
 pub fn folder(parent: &Path, prefix: &str) -> io::Result<Folder> {
     let mut made = prepare(parent, prefix);
-    let path = private::temporary_folder(builder(prefix), parent)?.keep();
+    let path = private::temporary_folder(builder(prefix), parent)?;
     made.paths.push(path.clone());
     Ok(Folder { held: files::open_folder(&path).inspect(files::hold).ok(), path })
 }

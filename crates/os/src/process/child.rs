@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn either_end_of_the_output_can_be_read() {
-        let (posix, batch) = (r"cat; printf 'def\r\n' >&2; exit 3", "echo abc& (echo def)1>&2& exit 3");
+        let (posix, batch) = (r"cat; printf 'def\r\n' >&2; exit 3", "echo abc& echo def>&2& exit 3");
         let finished = shell(posix, batch, b"abc\r\n", Duration::from_hours(1));
         assert_eq!((finished.exit_code, finished.stopped), (Some(3), false));
         assert_eq!(finished.output_start(6).unwrap(), b"abc\r\nd");

@@ -3,9 +3,9 @@
 use std::fs::{DirBuilder, File, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, NamedTempFile, TempDir};
+use tempfile::{Builder, NamedTempFile};
 
 pub fn create_dirs(dir: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(dir)
@@ -20,8 +20,8 @@ pub fn open_or_create(path: &Path, options: &mut OpenOptions) -> io::Result<File
     options.create(true).mode(0o600).open(path)
 }
 
-pub fn temporary_folder(mut builder: Builder<'_, '_>, parent: &Path) -> io::Result<TempDir> {
-    builder.permissions(Permissions::from_mode(0o700)).tempdir_in(parent)
+pub fn temporary_folder(mut builder: Builder<'_, '_>, parent: &Path) -> io::Result<PathBuf> {
+    builder.permissions(Permissions::from_mode(0o700)).tempdir_in(parent).map(tempfile::TempDir::keep)
 }
 
 pub fn copy_access(from: &Path, to: &NamedTempFile) -> io::Result<()> {

@@ -2,10 +2,10 @@
 
 use std::fs::{File, OpenOptions};
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
 
-use tempfile::{Builder, NamedTempFile, TempDir};
+use tempfile::{Builder, NamedTempFile};
 use windows_sys::Win32::Foundation::{GENERIC_READ, GENERIC_WRITE};
 use windows_sys::Win32::Storage::FileSystem::{
     CREATE_NEW, CreateDirectoryW, CreateFileW, FILE_ATTRIBUTE_NORMAL, FILE_FLAG_OPEN_REPARSE_POINT,
@@ -19,13 +19,16 @@ pub fn create_dirs(dir: &Path) -> io::Result<()> {
     let missing: Vec<_> =
         dir.ancestors().take_while(|it| !it.as_os_str().is_empty() && !it.is_dir()).collect();
     for folder in missing.into_iter().rev() {
-        let (name, descriptor) = (wide_path(folder)?, Descriptor::private(true)?);
-        // SAFETY: The name ends in NUL, and the descriptor outlives the call.
-        let created = check(unsafe { CreateDirectoryW(name.as_ptr(), &descriptor.attributes()) });
         // Another process may have been first.
-        created.or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })?;
+        create_dir(folder).or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })?;
     }
     Ok(())
+}
+
+fn create_dir(dir: &Path) -> io::Result<()> {
+    let (name, descriptor) = (wide_path(dir)?, Descriptor::private(true)?);
+    // SAFETY: The name ends in NUL, and the descriptor outlives the call.
+    check(unsafe { CreateDirectoryW(name.as_ptr(), &descriptor.attributes()) })
 }
 
 /// Creates a file for the owner alone, and opens it for reading and writing. One that exists is an error.
@@ -58,10 +61,8 @@ pub fn open_or_create(path: &Path, options: &mut OpenOptions) -> io::Result<File
     }
 }
 
-/// It is still empty when it gets its ACL.
-pub fn temporary_folder(builder: Builder<'_, '_>, parent: &Path) -> io::Result<TempDir> {
-    let folder = builder.tempdir_in(parent)?;
-    Descriptor::private(true)?.apply_to(folder.path()).map(|()| folder)
+pub fn temporary_folder(mut builder: Builder<'_, '_>, parent: &Path) -> io::Result<PathBuf> {
+    Ok(builder.disable_cleanup(true).make_in(parent, create_dir)?.path().to_owned())
 }
 
 pub fn copy_access(from: &Path, to: &NamedTempFile) -> io::Result<()> {

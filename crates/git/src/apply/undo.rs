@@ -98,7 +98,7 @@ fn is_same(backup: &Path, place: &Path) -> bool {
 }
 
 pub(super) fn remove_file<'u>(path: PathBuf) -> UndoStep<'u> {
-    Box::new(move || Ok(fs::remove_file(&path).map_err(FileError::at("remove", &path))?))
+    Box::new(move || Ok(baton_os::fs::remove_file(&path).map_err(FileError::at("remove", &path))?))
 }
 
 pub(super) fn remove_dir(dir: &Path) -> Result<(), Error> {

@@ -52,10 +52,9 @@ pub const PATHS: Target = Target {
         assert_eq!(unquote(&show(bytes)).as_deref(), Some(bytes));
         let text = String::from_utf8_lossy(bytes);
         assert!(is_same(&text, &text));
-        let address = without_credentials(&text).unwrap_or_default();
-        assert!(
-            address.strip_prefix("https://").is_none_or(|rest| !rest.replacen("git@", "", 1).contains('@'))
-        );
+        let address = without_credentials(&text);
+        let after_scheme = address.as_deref().and_then(|address| address.strip_prefix("https://"));
+        assert!(after_scheme.is_none_or(|rest| !rest.replacen("git@", "", 1).contains('@')));
 
         let path = unquote(&text).filter(|path| is_safe(path));
         let is_odd =
@@ -63,7 +62,7 @@ pub const PATHS: Target = Target {
         assert!(!path.iter().flat_map(|path| path.split(|byte| *byte == b'/')).any(is_odd));
         let is_link = is_safe_link(b"a/link", bytes);
         assert!(!is_link || bytes.split(|byte| *byte == b'/').filter(|name| name == b"..").count() <= 1);
-        path.is_some() || is_link
+        path.is_some() || is_link || address.is_some()
     },
 };
 

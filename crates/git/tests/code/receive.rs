@@ -53,7 +53,12 @@ fn nothing_untracked_ignored_or_hidden_is_overwritten() {
     world.alice.write("x.log", "1").write("dir/file", "2").write("file", "3").write("a.txt", "4");
     world.alice.git(&["add", "--force", "x.log"]);
     let state = world.capture();
-    world.bob.write("x.log", "mine").write("file/y.log", "mine").link("dir", "..");
+    world.bob.write("x.log", "mine").write("file/y.log", "mine");
+    if cfg!(unix) {
+        world.bob.link("dir", "..");
+    } else {
+        world.bob.write("dir", "mine");
+    }
     let error = world.fail(&state, ApplyTarget::Here);
     assert!(
         matches!(&error, Error::InTheWay { paths } if *paths == ["dir", "file/y.log", "x.log"]),

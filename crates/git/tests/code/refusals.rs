@@ -65,8 +65,10 @@ fn commits_are_checked_before_they_are_stored() {
         state.commits.push(Commit { id, subject: String::new() });
         assert_refused(&world, &state, expected);
     };
-    alice.link("out", "..");
-    refuse_head(alice.commit("Link"), "lead out");
+    let target = alice.write(".git/target", "..").git(&["hash-object", "-w", ".git/target"]);
+    alice.git(&["update-index", "--add", "--cacheinfo", &format!("120000,{target},out")]);
+    alice.git(&["commit", "-m", "Link"]);
+    refuse_head(alice.git(&["rev-parse", "HEAD"]), "lead out");
 
     alice
         .write(".git/raw", [&b"100644 .Git\0"[..], &id_bytes(&alice.git(&["rev-parse", ":a.txt"]))].concat());

@@ -108,7 +108,7 @@ fn a_setting_of_which_git_warns_is_no_failure() {
 }
 
 #[test]
-fn outside_a_repository_and_without_git() {
+fn outside_a_repository_there_is_no_code() {
     let world = World::empty(&[]);
     let env = world.env.clone().with_var("GIT_CEILING_DIRECTORIES", world.env.home());
     world.at("plain").write("file", "");
@@ -117,7 +117,13 @@ fn outside_a_repository_and_without_git() {
             .unwrap(),
         None
     );
-    let env = env.with_var("PATH", world.at("plain").root);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "Windows finds git on the PATH of the test's own process")]
+fn without_git_the_error_says_so() {
+    let world = World::empty(&[]);
+    let env = world.env.clone().with_var("PATH", world.env.home());
     assert!(matches!(
         baton_git::capture(&env, &world.alice.root, &world.parts, &[], &mut Default::default()),
         Err(Error::NoGit)
@@ -195,6 +201,7 @@ fn a_merge_in_progress_and_then_finished() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a symbolic link")]
 fn what_cannot_travel_is_named() {
     let world = World::new();
     let alice = &world.alice;

@@ -101,7 +101,9 @@ fn names_that_differ_only_in_case_are_refused_where_the_disk_ignores_it() {
 #[test]
 fn a_rename_that_changes_only_case_arrives() {
     let world = World::new();
-    world.alice.git(&["mv", "a.txt", "A.txt"]);
+    // Wine takes a rename to the same name in another case as done, and does nothing.
+    world.alice.git(&["mv", "a.txt", "between"]);
+    world.alice.git(&["mv", "between", "A.txt"]);
     let state = world.capture();
     world.apply(&state);
     world.bob.assert_same(&world.alice);

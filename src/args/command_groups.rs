@@ -6,7 +6,7 @@ use clap::Command;
 
 pub const GROUPS: [(&str, &[&str]); 6] = [
     ("Continue", &["resume", "run", "brief", "prune", "demo"]),
-    ("Find", &["list", "search", "show", "usage", "archive", "index"]),
+    ("Find", &["list", "search", "show", "blame", "usage", "web", "archive", "index"]),
     ("Hand over", &["pack", "verify", "id", "trust", "send", "inbox", "store"]),
     ("Live", &["live", "follow", "tell"]),
     ("Machines", &["invite", "join", "peers", "team", "files"]),

@@ -4,7 +4,7 @@ use baton_session::text::one_line;
 use baton_session::{Body, CARRY_ON, Kind, NoticeKind};
 
 use crate::Context;
-use crate::ui::{Output, events, resume, sessions, style};
+use crate::ui::{Output, resume, sessions, style};
 
 pub fn run(context: &Context) -> Result<(), AppError> {
     let demo = context.app.demo()?;
@@ -40,7 +40,7 @@ fn summarise(out: &mut Output, columns: usize, bodies: &[Body], cwd: &str) -> Re
         let (name, text, status) = match body {
             Body::Notice { notice: NoticeKind::Handoff, .. } => continue,
             Body::Notice { notice, content } => (notice.name(), content.text.clone(), None),
-            Body::Tool(call) => (call.name.as_str(), call.subject(), events::status(call)),
+            Body::Tool(call) => (call.name.as_str(), call.subject(), call.trouble()),
             _ => (body.kind().name(), body.text().to_owned(), None),
         };
         let name_style = match body.kind() {

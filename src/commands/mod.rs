@@ -1,6 +1,7 @@
 //! One module for each command: its arguments, and how its result is printed.
 
 mod archive;
+mod blame;
 mod brief;
 mod completions;
 mod config;
@@ -35,6 +36,7 @@ mod tell;
 mod trust;
 mod usage;
 mod verify;
+mod web;
 
 use baton_app::AppError;
 use clap::Subcommand;
@@ -47,12 +49,14 @@ pub enum Command {
     List(list::Args),
     Show(show::Args),
     Search(search::Args),
+    Blame(blame::Args),
     Index(index::Args),
     Archive(archive::Args),
     Brief(brief::Args),
     Resume(resume::Args),
     Run(run::Args),
     Usage(usage::Args),
+    Web(web::Args),
     Prune(prune::Args),
     Pack(pack::Args),
     Verify(verify::Args),
@@ -111,6 +115,7 @@ impl Command {
             Self::List(_)
                 | Self::Show(_)
                 | Self::Search(_)
+                | Self::Blame(_)
                 | Self::Usage(_)
                 | Self::Brief(_)
                 | Self::Verify(_)
@@ -133,12 +138,14 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), AppError> 
         Some(Command::List(args)) => list::run(context, &args),
         Some(Command::Show(args)) => show::run(context, &args),
         Some(Command::Search(args)) => search::run(context, &args),
+        Some(Command::Blame(args)) => blame::run(context, &args),
         Some(Command::Index(args)) => index::run(context, &args),
         Some(Command::Archive(args)) => archive::run(context, &args),
         Some(Command::Brief(args)) => brief::run(context, &args),
         Some(Command::Resume(args)) => resume::run(context, &args),
         Some(Command::Run(args)) => run::run(context, args),
         Some(Command::Usage(args)) => usage::run(context, args),
+        Some(Command::Web(args)) => web::run(context, &args),
         Some(Command::Prune(args)) => prune::run(context, &args),
         Some(Command::Pack(args)) => pack::run(context, &args),
         Some(Command::Verify(args)) => verify::run(context, &args),

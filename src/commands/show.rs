@@ -49,6 +49,10 @@ pub struct Args {
     #[arg(long, conflicts_with = "json")]
     markdown: bool,
 
+    /// Print one web page to share, without secrets. It has no script and loads nothing
+    #[arg(long, conflicts_with_all = ["json", "markdown"])]
+    html: bool,
+
     /// Do not shorten long tool output on a terminal
     #[arg(long)]
     full: bool,
@@ -56,6 +60,10 @@ pub struct Args {
     /// Replace secrets, as a handoff does
     #[arg(long)]
     redact: bool,
+
+    /// Leave the secrets in the page of --html
+    #[arg(long, requires = "html", conflicts_with = "redact")]
+    no_redact: bool,
 
     #[command(flatten)]
     host: HostArg,
@@ -72,21 +80,29 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
         (_, true) => ShownKinds::AllButTools,
         _ => ShownKinds::All,
     };
+    // A brief would quote the parts that were left out.
+    let is_whole = matches!(events, EventSelection::All)
+        && kinds == ShownKinds::All
+        && args.find.is_none()
+        && !args.off_branch;
     let request = ShowRequest {
         events,
         kinds,
         find: args.find.clone(),
         off_branch: args.off_branch,
-        redact: args.redact,
+        redact: args.redact || (args.html && !args.no_redact),
         needs_files_changed: *json,
+        needs_overview: args.html && is_whole,
     };
     let mut shown = app.show(args.session.locate(context, &args.host)?, &request, context)?;
     ui.warn(&shown.details.warnings);
     if *json {
         return print_json(ui, &mut shown);
     }
-    let (mut out, mut has_events) = (ui.paged(&app.env), true);
-    if args.markdown {
+    let (mut out, mut has_events) = (if args.html { ui.stdout() } else { ui.paged(&app.env) }, true);
+    if args.html {
+        print_html(ui, &mut out, &mut shown)?;
+    } else if args.markdown {
         print_markdown(&mut out, &mut shown)?;
     } else {
         let is_narrowed = args.events.is_some() || args.find.is_some();
@@ -128,6 +144,19 @@ fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -
         out.spans(&[(style::PLAIN, "  "), (style::ID, &id), (style::PLAIN, "  "), (style::PLAIN, &label)])?;
     }
     Ok(has_events)
+}
+
+fn print_html(ui: &Ui, out: &mut Output, shown: &mut ShownSession) -> Result<(), AppError> {
+    const COVER_COLUMNS: usize = 100;
+    let cover = |out: &mut Output| shown.opened_bundle.iter().try_for_each(|it| bundles::cover(ui, out, it));
+    let mut cover = Output::capture(COVER_COLUMNS, cover)?;
+    if shown.details.secrets_redacted.is_some() {
+        baton_session::Redactor::default().text(&mut cover);
+    }
+    if let images @ 1.. = baton_web::write_page(shown, &cover, &mut |html| out.text(html))? {
+        ui.note(&format!("The page holds {}. baton cannot see secrets in an image.", count(images, "image")));
+    }
+    Ok(())
 }
 
 fn print_markdown(out: &mut Output, shown: &mut ShownSession) -> Result<(), AppError> {

@@ -38,6 +38,7 @@ fn results(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
         "archive" => baton_history::archive::ArchiveReport,
         "archive forget" => sessions::ForgetReport,
         "archive list" => baton_history::archive::ArchiveContents,
+        "blame" => sessions::BlameReport,
         "brief" => sessions::BriefReport,
         "config" => setup::ConfigReport,
         "demo" => resume::Demo,
@@ -98,6 +99,7 @@ fn results(generator: &mut SchemaGenerator) -> Vec<(&'static str, Value)> {
         "trust list" => share::ContactList,
         "trust remove" => share::RemovedContact,
         "usage" => baton_app::usage::UsageReport,
+        "web" => baton_web::WebAddress,
         "verify" => baton_bundle::Verdict,
     }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use anstyle::Style;
 use baton_session::text::{count, printable};
-use baton_session::{Action, Body, FileChange, Image, NoticeKind, Outcome, PlanChange, ToolCall};
+use baton_session::{Action, Body, FileChange, Image, NoticeKind, PlanChange, ToolCall};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -72,7 +72,7 @@ impl EventPrinter<'_> {
             _ => call.subject(),
         };
         let (first, rest) = subject.split_once('\n').unwrap_or((&subject, ""));
-        let status = status(call).map(|status| format!("  [{status}]")).unwrap_or_default();
+        let status = call.trouble().map(|status| format!("  [{status}]")).unwrap_or_default();
         let first = if first.is_empty() { String::new() } else { format!("  {}", self.shorten(first)) };
         self.out.spans(&[(style::PLAIN, &first), (style::FAILURE, &status)])?;
         self.quote(MARGIN, style::PLAIN, rest)?;
@@ -107,19 +107,6 @@ impl EventPrinter<'_> {
 /// Only the characters that a media type can have, since it is whatever the session says.
 pub fn media_type(image: &Image) -> String {
     image.media_type.replace(|c: char| !c.is_ascii_alphanumeric() && !"/+.-".contains(c), "")
-}
-
-/// What went wrong with a call, if anything did.
-pub fn status(call: &ToolCall) -> Option<String> {
-    let Some(result) = &call.result else { return Some("no result".to_owned()) };
-    match (result.outcome, result.exit_code) {
-        (Outcome::Ok, _) => None,
-        (Outcome::Failed, Some(code)) => Some(format!("exit {code}")),
-        (Outcome::Failed, None) => Some("failed".to_owned()),
-        (Outcome::Interrupted, _) => Some("interrupted".to_owned()),
-        (Outcome::Running, _) => Some("left running".to_owned()),
-        (Outcome::Unrecorded, _) => Some("result not recorded".to_owned()),
-    }
 }
 
 /// What a call's subject leaves out: a diff, a plan, an assignment.

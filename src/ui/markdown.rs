@@ -27,7 +27,7 @@ pub fn event(out: &mut Output, position: usize, body: &Body, agent: Option<&str>
         Body::Prompt(content) => out.line(&format!("\n## {position}. User\n\n{}", content.text.trim()))?,
         Body::Reply { text } => out.line(&format!("\n## {position}. Assistant{agent}\n\n{}", text.trim()))?,
         Body::Tool(call) => {
-            let status = events::status(call).map(|status| format!(" ({status})")).unwrap_or_default();
+            let status = call.trouble().map(|status| format!(" ({status})")).unwrap_or_default();
             out.line(&format!("\n### {position}. Tool: {}{status}", inline(&call.name)))?;
             let is_change = matches!(call.action, Action::Edit { .. } | Action::Write { .. });
             fenced(

@@ -1,10 +1,10 @@
 //! Limits, tokens and cost.
 
-use std::collections::BTreeSet;
 use std::io;
 
 use baton_agents::Agent;
 use baton_app::usage::{AgentLimit, UsageReport, UsageRow, clock_time};
+use baton_session::text::amount;
 use baton_session::{Tokens, UsageWindow};
 use jiff::Timestamp;
 use unicode_width::UnicodeWidthStr;
@@ -18,12 +18,9 @@ const NEARLY_FULL: u8 = 80;
 const COLUMNS: [&str; 5] = ["input", "output", "cache read", "cache write", "cost"];
 
 pub fn limits(ui: &Ui, out: &mut Output, report: &UsageReport, now: Timestamp) -> io::Result<()> {
-    for AgentLimit { agent, limited, resets_at, seen_at, windows } in &report.limits {
-        let (state_style, state) = match (limited, resets_at) {
-            (true, Some(end)) => (style::FAILURE, format!("at its limit until {}", clock_time(*end, now))),
-            (true, None) => (style::FAILURE, "at its limit, and did not say for how long".to_owned()),
-            (false, _) => (style::PLAIN, "has room".to_owned()),
-        };
+    for limit @ AgentLimit { agent, limited, seen_at, windows, .. } in &report.limits {
+        let (state_style, state) =
+            (if *limited { style::FAILURE } else { style::PLAIN }, limit.describe(now));
         let name = format!("{:13}", Agent::named(agent).map_or(*agent, Agent::label));
         let age = format!(" (seen {})", ui.age(Some(*seen_at)));
         out.spans(&[(style::HEADING, &name), (state_style, &state), (style::DIM, &age)])?;
@@ -36,14 +33,7 @@ pub fn limits(ui: &Ui, out: &mut Output, report: &UsageReport, now: Timestamp) -
 }
 
 fn window(ui: &Ui, out: &mut Output, window: &UsageWindow, now: Timestamp) -> io::Result<()> {
-    // Codex has called five hours 299 minutes.
-    let length = match window.minutes.map(|minutes| (minutes, minutes.saturating_add(30) / 60)) {
-        None => "plan".to_owned(),
-        Some((minutes, 0)) => format!("{minutes} min"),
-        Some((_, hours @ ..48)) => baton_session::text::count(hours as usize, "hour"),
-        Some((_, hours)) => format!("{} days", hours / 24),
-    };
-    let length = format!("  {length:11}");
+    let length = format!("  {:11}", window.name());
     let reset = match window.resets_at {
         Some(end) if end <= now => {
             return out
@@ -62,14 +52,7 @@ pub fn table(ui: &Ui, out: &mut Output, report: &UsageReport) -> io::Result<()> 
     if report.rows.is_empty() {
         return out.line("No model calls found.");
     }
-    let unpriced: BTreeSet<String> = report.rows.iter().flat_map(|row| row.unpriced_models.clone()).collect();
-    let total = UsageRow {
-        key: "total".to_owned(),
-        tokens: report.total,
-        priced_cost_usd: report.rows.iter().map(|row| row.priced_cost_usd).sum(),
-        unpriced_models: unpriced.clone(),
-        ..UsageRow::default()
-    };
+    let total = UsageRow::total(&report.rows);
     let mut lines = vec![(format!("{:?}", report.by).to_lowercase(), COLUMNS.map(str::to_owned))];
     lines.extend(report.rows.iter().chain([&total]).map(|row| (label(row), cells(row))));
     let widths: [usize; 5] = std::array::from_fn(|column| {
@@ -89,10 +72,10 @@ pub fn table(ui: &Ui, out: &mut Output, report: &UsageReport) -> io::Result<()> 
         style::DIM,
         &format!("Cost is an estimate at the API prices of {}.", report.prices_as_of),
     )?;
-    if unpriced.is_empty() {
+    if total.unpriced_models.is_empty() {
         return Ok(());
     }
-    let names = inline(&Vec::from_iter(unpriced).join(", "));
+    let names = inline(&Vec::from_iter(total.unpriced_models).join(", "));
     out.hanging(
         &[],
         style::DIM,
@@ -107,17 +90,8 @@ fn label(row: &UsageRow) -> String {
 
 fn cells(row: &UsageRow) -> [String; 5] {
     let Tokens { input, output, cache_read, cache_write } = row.tokens;
-    let dollars = match row.priced_cost_usd {
-        cost if cost > 0.0 && cost < 0.005 => "<$0.01".to_owned(),
-        cost => format!("${cost:.2}"),
-    };
-    let cost = match (row.unpriced_models.is_empty(), row.priced_cost_usd > 0.0) {
-        (true, _) => dollars,
-        (false, true) => format!("{dollars} + unpriced"),
-        (false, false) => "unpriced".to_owned(),
-    };
     let [input, output, cache_read, cache_write] = [input, output, cache_read, cache_write].map(amount);
-    [input, output, cache_read, cache_write, cost]
+    [input, output, cache_read, cache_write, row.describe_cost()]
 }
 
 /// A session's model and tokens, below its heading. It prints nothing if neither is known.
@@ -125,14 +99,4 @@ pub fn of_session(out: &mut Output, model: Option<&str>, tokens: Option<Tokens>)
     let used = tokens.map(|it| format!("{} tokens in, {} out", amount(it.all_input()), amount(it.output)));
     let facts: Vec<String> = model.map(inline).into_iter().chain(used).collect();
     if facts.is_empty() { Ok(()) } else { out.spans(&[(style::DIM, &facts.join(" · "))]) }
-}
-
-/// `950`, `12.3k` or `4.5M`.
-fn amount(count: u64) -> String {
-    match count {
-        ..1_000 => count.to_string(),
-        1_000..999_950 => format!("{:.1}k", count as f64 / 1e3),
-        999_950..999_950_000 => format!("{:.1}M", count as f64 / 1e6),
-        _ => format!("{:.1}B", count as f64 / 1e9),
-    }
 }

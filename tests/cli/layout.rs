@@ -44,5 +44,5 @@ fn only_the_os_crate_names_a_platform() {
 fn no_front_end_can_reach_the_code_that_writes_a_copy_or_applies_a_bundle() {
     let writers = r"baton_(handoff|git)::";
     assert!(!files_matching(writers, &["crates/app"]).is_empty());
-    assert_eq!(files_matching(writers, &["src", "crates/mcp"]), [] as [PathBuf; 0]);
+    assert_eq!(files_matching(writers, &["src", "crates/mcp", "crates/web"]), [] as [PathBuf; 0]);
 }

@@ -53,6 +53,29 @@ pub struct AgentLimit {
     pub windows: Vec<UsageWindow>,
 }
 
+impl AgentLimit {
+    /// What follows the agent's name in a sentence.
+    pub fn describe(&self, now: Timestamp) -> String {
+        match (self.limited, self.resets_at) {
+            (true, Some(end)) => format!("at its limit until {}", clock_time(end, now)),
+            (true, None) => "at its limit, and did not say for how long".to_owned(),
+            (false, _) => "has room".to_owned(),
+        }
+    }
+}
+
+/// The same calls, summed up in each way that the web view shows.
+pub struct UsageCharts {
+    /// For each agent in `by_agent`, in that order.
+    pub by_day: Vec<Vec<UsageRow>>,
+    pub by_agent: Vec<UsageRow>,
+    pub by_project: Vec<UsageRow>,
+    pub by_model: Vec<UsageRow>,
+    pub limits: Vec<AgentLimit>,
+    pub silent_agents: Vec<Agent>,
+    pub prices_as_of: &'static str,
+}
+
 impl App {
     pub fn usage(
         &self,
@@ -99,6 +122,39 @@ impl App {
             prices_as_of: Prices::DATE,
             warnings: catalog.warnings,
             silent_agents,
+        })
+    }
+
+    /// Only for the user, since it leaves no session out.
+    pub(crate) fn usage_charts(
+        &self,
+        mut catalog: Catalog,
+        since: Option<Timestamp>,
+    ) -> Result<UsageCharts, AppError> {
+        let (prices, ledger) = (Prices::load(&self.env)?, Ledger::of(&mut catalog, &mut |_| {}));
+        let period = since.unwrap_or(Timestamp::MIN)..=Timestamp::MAX;
+        let rows = |agent: Option<&str>, by| {
+            let is_of_agent = |account: &&Account| {
+                agent.is_none_or(|agent| ledger.top_level(account).summary.session.agent == agent)
+            };
+            ledger.rows(
+                &self.env,
+                &Vec::from_iter(ledger.accounts().filter(is_of_agent)),
+                &period,
+                by,
+                &prices,
+            )
+        };
+        let (by_agent, (limits, silent_agents)) =
+            (rows(None, Grouping::Agent), self.limits(&mut catalog, &[]));
+        Ok(UsageCharts {
+            by_day: by_agent.iter().map(|agent| rows(Some(&agent.key), Grouping::Day)).collect(),
+            by_agent,
+            by_project: rows(None, Grouping::Project),
+            by_model: rows(None, Grouping::Model),
+            limits,
+            silent_agents,
+            prices_as_of: Prices::DATE,
         })
     }
 

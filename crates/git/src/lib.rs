@@ -11,6 +11,7 @@ mod describe;
 mod error;
 mod lfs;
 pub mod objects;
+mod origins;
 mod parts;
 mod paths;
 mod remote;
@@ -24,6 +25,7 @@ pub use apply::{Applied, ApplyTarget, Arrival, Captured, Checkout, REPLACED, app
 pub use capture::{capture, in_repository};
 pub use describe::describe;
 pub use error::Error;
+pub use origins::{CommitHistory, DatedCommit, TracedFile, TracedLine};
 pub use paths::quote;
 pub use run::Version;
 pub use state::{CodeState, Commit, LeftOut, LeftOutReason, LfsFile, ObjectFormat, PARTS};

@@ -142,6 +142,11 @@ impl Catalog {
         listed
     }
 
+    /// What the index has of a session, if that is current. It opens no transcript.
+    pub fn known_summary(env: &Env, source: &Source) -> Option<Summary> {
+        Summaries::open(&Folder::new(env))?.of(source)
+    }
+
     /// The first event of a copy that is its own. It is 0 if the session that it repeats is not here.
     pub(crate) fn first_unrepeated_event(&self, summary: &Summary) -> EventId {
         let from = summary.lineage.as_ref().and_then(|lineage| lineage.from.split_once(':'));

@@ -4,6 +4,14 @@ use baton_session::Session;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("{name:?} is neither a file nor a commit here")]
+    NoFileOrCommit { name: String },
+    #[error("cannot trace the lines of {}: {reason}", path.display())]
+    NotTraceable { path: PathBuf, reason: String },
+    #[error(transparent)]
+    Git(#[from] baton_git::Error),
+    #[error(transparent)]
+    File(#[from] baton_os::FileError),
     /// The warnings say what could not be searched.
     #[error("no session matches {reference:?}")]
     NotFound { reference: String, warnings: Vec<String> },

@@ -3,6 +3,7 @@
 //! This crate is internal to baton and is not a public API.
 
 pub mod archive;
+pub mod blame;
 mod catalog;
 mod error;
 mod family;

@@ -87,7 +87,7 @@ fn shared_git_dir(checkout: &Path) -> Option<PathBuf> {
 }
 
 /// The roots of all checkouts of the repository that has one at `root`.
-fn checkouts(root: &Path) -> Vec<PathBuf> {
+pub(crate) fn checkouts(root: &Path) -> Vec<PathBuf> {
     let shared = shared_git_dir(root).unwrap_or_else(|| root.join(".git"));
     let worktrees = fs::read_dir(shared.join("worktrees")).into_iter().flatten().flatten();
     let links =

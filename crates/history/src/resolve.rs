@@ -62,6 +62,17 @@ fn by_id(env: &Env, reference: &str) -> Result<Source, Error> {
 }
 
 impl Catalog {
+    /// The session or subagent with exactly this id. Where a file's name gives the id, it is not opened.
+    pub fn source_with_id(&mut self, id: &str) -> Option<Source> {
+        if let Some(named) = self.sources.iter().find(|source| source.id.as_deref() == Some(id)) {
+            return Some(named.clone());
+        }
+        match Source::split_embedded(id) {
+            Some((parent, _)) => self.source_with_id(parent)?.embedded(id),
+            None => self.with_id(id).into_iter().find(|it| it.summary.session.id == id).map(|it| it.source),
+        }
+    }
+
     /// The sessions that an id, a part of one, or either after `AGENT:` names best. It opens only those whose files'
     /// names fit.
     pub fn with_id(&mut self, reference: &str) -> Vec<Listed> {

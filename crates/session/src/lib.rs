@@ -18,7 +18,10 @@ mod shell;
 pub mod text;
 pub mod tokens;
 
-pub use brief::{Brief, CARRY_ON, Check, CommandRun, FailedCommand, Plan, SubagentChange, is_command};
+pub use brief::{
+    Brief, CARRY_ON, Check, CommandRun, CommitLink, FailedCommand, Plan, SubagentChange, is_command,
+    request_behind,
+};
 pub use model::{
     Action, Body, CARRIED_STATE_LABEL, CarriedCheck, CarriedFailure, CarriedState, Change, CheckStatus,
     CompletedCall, Content, Conversation, Ending, Entry, EntryKind, Event, EventId, EventLoader,

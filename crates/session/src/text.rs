@@ -143,6 +143,16 @@ pub fn count(number: usize, one: &str) -> String {
     }
 }
 
+/// `950`, `12.3k` or `4.5M`.
+pub fn amount(count: u64) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        1_000..999_950 => format!("{:.1}k", count as f64 / 1e3),
+        999_950..999_950_000 => format!("{:.1}M", count as f64 / 1e6),
+        _ => format!("{:.1}B", count as f64 / 1e9),
+    }
+}
+
 /// [`count`] for each number that is not zero.
 pub fn counts(counts: &[(usize, &str)]) -> Vec<String> {
     counts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| count(*number, noun)).collect()

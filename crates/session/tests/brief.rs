@@ -48,6 +48,7 @@ fn it_says_where_the_work_stands() {
             open_items: vec![PlanItem { text: "Mend it".into(), status: PlanStatus::InProgress }],
             more_open_items: 0,
             more_files_changed: 0,
+            commits: Vec::new(),
             files_changed: vec!["/w/a.rs".into(), "/w/b.rs".into()],
             failing_commands: vec![FailedCommand {
                 command: "./deploy".into(),

@@ -26,7 +26,7 @@ fn the_definitions_are_small_and_say_which_tools_only_read_and_which_delete() {
     assert_eq!(
         column(&tools, "name").join(" "),
         "list_sessions send read_messages subscribe unsubscribe publish set_session_name \
-         set_session_visibility search_sessions read_session_history get_brief hand_off \
+         set_session_visibility search_sessions read_session_history get_brief blame hand_off \
          check_inbox send_handoff send_file list_files accept_file cancel_file"
     );
     let size = tools.to_string().len();

@@ -73,6 +73,12 @@ impl From<baton_history::Error> for AppError {
             Error::Index { .. } => missing
                 .with_code(ErrorCode::Failed)
                 .hint("search works without it, more slowly; XDG_CACHE_HOME puts it elsewhere"),
+            Error::Git(error) => error.into(),
+            Error::File(_) => missing.with_code(ErrorCode::Failed),
+            Error::NoFileOrCommit { .. } => missing.hint(
+                "write PATH, PATH:LINE or a commit; for a file that is gone, use `baton search --file PATH`",
+            ),
+            Error::NotTraceable { .. } => missing.with_code(ErrorCode::Usage),
             Error::NoSuchFile { .. } => missing.hint(message!("hint-path")),
             Error::NoneHere { .. } => missing.hint(message!("hint-directory")),
             Error::Ambiguous { reference, candidates } => {

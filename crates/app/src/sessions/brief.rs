@@ -53,15 +53,11 @@ impl App {
     pub(super) fn brief_of(
         &self,
         opened: OpenSession,
-        transcript: Transcript,
+        mut transcript: Transcript,
     ) -> Result<BriefReport, AppError> {
         let tokens = baton_history::usage::own_tokens(&self.env, &opened.source, &transcript);
-        let Transcript { mut summary, outline, mut bodies, .. } = transcript;
-        let subagent_changes = match &opened.bundle {
-            Some(bundle) => bundle.manifest.subagent_changes.clone(),
-            None => baton_history::subagent_changes(&self.env, &opened.source, &mut summary),
-        };
-        let brief = Brief::of(&outline, summary.session.cwd.as_deref(), &subagent_changes, &mut bodies)?;
+        let brief = self.read_brief(&opened, &mut transcript)?;
+        let mut summary = transcript.summary;
         summary.warnings.extend(opened.warning().map(|warning| warning.render(self.language())));
         Ok(BriefReport {
             session: summary.session,
@@ -72,6 +68,19 @@ impl App {
             origin: None,
             opened_bundle: opened.bundle,
         })
+    }
+
+    pub(super) fn read_brief(
+        &self,
+        opened: &OpenSession,
+        transcript: &mut Transcript,
+    ) -> Result<Brief, AppError> {
+        let Transcript { summary, outline, bodies, .. } = transcript;
+        let subagent_changes = match &opened.bundle {
+            Some(bundle) => bundle.manifest.subagent_changes.clone(),
+            None => baton_history::subagent_changes(&self.env, &opened.source, summary),
+        };
+        Ok(Brief::of(outline, summary.session.cwd.as_deref(), &subagent_changes, bodies)?)
     }
 }
 

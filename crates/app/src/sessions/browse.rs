@@ -1,4 +1,4 @@
-//! The history for a front end that asks many questions of it, as the picker does. Any call may be slow.
+//! The history for a front end that asks many questions of it, as the picker and the web view do. Any call may be slow.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,12 +7,14 @@ use baton_history::{
     Cancellation, Catalog, Filter, Hit, Index, Listed, Match, Progress, Project, Query, RelaxedQuery,
     Results, SearchRequest, Task, archive,
 };
-use baton_session::Session;
+use baton_session::{Session, SessionKey};
+use jiff::Timestamp;
 
 use super::brief::BriefReport;
 use super::locate::NativeSession;
 use super::show::{EventSelection, ShowRequest, ShownKinds, ShownSession};
 use super::tasks::by_task;
+use crate::usage::UsageCharts;
 use crate::{App, AppError, ErrorCode, OpenSession};
 
 /// A shorter word is not taken for the start of an id, and one of letters alone must be twice as long.
@@ -44,6 +46,8 @@ pub struct TaskRow {
     pub group: RowGroup,
     /// Empty outside a search.
     pub matches: Vec<Match>,
+    /// The session that each of `matches` is in, which may be another of the task's.
+    pub matched_in: Vec<SessionKey>,
     /// Its task's other sessions, newest first.
     pub others: Vec<Arc<TaskRow>>,
     /// It is one of another row's `others`.
@@ -74,7 +78,8 @@ pub struct BrowseQuery {
 
 impl TaskRow {
     pub fn new(source: NativeSession, session: Session, group: RowGroup) -> Self {
-        Self { source, session, group, matches: Vec::new(), others: Vec::new(), is_under_task: false }
+        let (matches, matched_in, others) = Default::default();
+        Self { source, session, group, matches, matched_in, others, is_under_task: false }
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
@@ -122,8 +127,12 @@ impl Browser {
             let is_repeat = hits.iter().all(|hit| hit.repeats.is_some());
             hits.retain(|hit| is_repeat || hit.repeats.is_none());
             let row = self.row(tasks.of(&hits[0].session)?)?;
-            let matches = hits.into_iter().flat_map(|hit| hit.matches).collect();
-            Some(TaskRow { group: if is_repeat { RowGroup::Repeat } else { row.group }, matches, ..row })
+            let placed = |Hit { session, matches, .. }| {
+                matches.into_iter().zip(std::iter::repeat(SessionKey::new(&session.agent, &session.id)))
+            };
+            let (matches, matched_in) = hits.into_iter().flat_map(placed).unzip();
+            let group = if is_repeat { RowGroup::Repeat } else { row.group };
+            Some(TaskRow { group, matches, matched_in, ..row })
         };
         let (found, count) = (by_task(hits, |hit| &hit.session), sources.len() + named.len());
         let rows = grouped(named.into_iter().chain(found.into_iter().filter_map(row)));
@@ -139,6 +148,7 @@ impl Browser {
             off_branch: false,
             redact: false,
             needs_files_changed: false,
+            needs_overview: false,
         };
         self.app.show_here(OpenSession::plain(row.source.source().clone()), &request)
     }
@@ -153,6 +163,11 @@ impl Browser {
     pub fn update_index(&self, progress: &mut dyn FnMut(Progress)) -> Vec<String> {
         let updated = self.index.update(self.catalog(), progress);
         updated.map_or_else(|error| vec![baton_state::describe(&error)], |report| report.warnings)
+    }
+
+    /// Brings the index up to date first.
+    pub fn usage(&self, since: Option<Timestamp>) -> Result<UsageCharts, AppError> {
+        self.app.usage_charts(self.catalog().clone(), since)
     }
 
     /// Archives what the settings ask for. Returns warnings.

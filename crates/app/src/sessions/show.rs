@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::locate::{LocatedSession, Location};
+use super::overview::SessionOverview;
 use super::remote::{HostOrigin, Remote};
 use super::remote_events::RemoteEvents;
 use crate::{App, AppError, BundleDetails, Describe, OpenSession, Prompter};
@@ -30,6 +31,7 @@ pub struct ShowRequest {
     pub redact: bool,
     /// A linked host is asked for the changed files only if they are wanted.
     pub needs_files_changed: bool,
+    pub needs_overview: bool,
 }
 
 #[derive(Debug)]
@@ -52,6 +54,8 @@ pub struct ShownSession {
     /// What to call whoever typed the prompts.
     pub user: String,
     pub opened_bundle: Option<Bundle>,
+    /// Set if the request needs it.
+    pub overview: Option<SessionOverview>,
     /// Complete only after [`Self::finish`].
     pub details: SessionDetails,
     events: Events,
@@ -141,11 +145,16 @@ impl App {
         opened: OpenSession,
         request: &ShowRequest,
     ) -> Result<ShownSession, AppError> {
-        let (transcript, mut redactor) = self.read(&opened.source, request.redact)?;
+        let (mut transcript, mut redactor) = self.read(&opened.source, request.redact)?;
         let mut details = self.details_of(&opened, &transcript);
+        let mut overview =
+            request.needs_overview.then(|| self.overview_of(&opened, &mut transcript)).transpose()?;
         let Transcript { mut summary, outline, bodies, .. } = transcript;
         if let Some(redactor) = &mut redactor {
             redactor.session(&mut summary.session);
+            overview
+                .iter_mut()
+                .for_each(|overview| overview.brief.edit_text(&mut |text| redactor.text(text)));
             details.subagents.iter_mut().for_each(|subagent| redactor.session(subagent));
             details.files_changed.iter_mut().for_each(|path| redactor.text(path));
         }
@@ -163,6 +172,7 @@ impl App {
             session: summary.session,
             user: provenance.as_ref().map_or("you", Provenance::sender).to_owned(),
             opened_bundle: opened.bundle,
+            overview,
             details,
             events: Events::Local(Box::new(LocalEvents { entries: Box::new(entries), bodies, redactor })),
             kinds,
@@ -170,7 +180,7 @@ impl App {
         })
     }
 
-    fn details_of(&self, opened: &OpenSession, transcript: &Transcript) -> SessionDetails {
+    pub(super) fn details_of(&self, opened: &OpenSession, transcript: &Transcript) -> SessionDetails {
         let Transcript { summary, outline, .. } = transcript;
         let mut warnings = summary.warnings.clone();
         warnings.extend(opened.warning().map(|warning| warning.render(self.language())));
@@ -199,10 +209,11 @@ impl Remote {
             return Err(AppError::usage("a linked host counts --last among all events")
                 .hint("leave out --last, or give a range with --events"));
         }
-        let files_changed = match request.needs_files_changed {
-            true => self.connection().brief((&session).into())?.content.1.brief.files_changed,
-            false => Vec::new(),
+        let brief = match request.needs_files_changed || request.needs_overview {
+            true => Some(self.connection().brief((&session).into())?.content.1.brief),
+            false => None,
         };
+        let files_changed = brief.as_ref().map(|brief| brief.files_changed.clone()).unwrap_or_default();
         let user =
             if self.host.grants.mine { "you".to_owned() } else { format!("user of {}", self.host.name) };
         let origin = Some(self.origin());
@@ -214,6 +225,9 @@ impl Remote {
             session,
             user,
             opened_bundle: None,
+            overview: brief
+                .filter(|_| request.needs_overview)
+                .map(|brief| SessionOverview { brief, path: Vec::new() }),
             details,
             events: Events::Remote(Box::new(events)),
             kinds: request.kinds,

@@ -25,6 +25,8 @@ const FORMAT: u32 = 8;
 const ENDING: &str = ".sqlite";
 /// The names of over a million sessions.
 const MAX_DIR_CACHE_BYTES: u64 = 128 << 20;
+/// How long a removal waits for the searches and updates that have a database open.
+const CLOSING_TIMEOUT: Duration = Duration::from_secs(60);
 /// Another version's index is taken to be out of use once nothing has written to it for this long.
 const UNUSED_AFTER: Duration = Duration::from_hours(7 * 24);
 
@@ -170,7 +172,7 @@ fn age(path: &Path) -> Option<Duration> {
 }
 
 fn remove_if_there(path: PathBuf) -> Result<(), FileError> {
-    match fs::remove_file(&path) {
+    match baton_os::fs::remove_once_closed(&path, CLOSING_TIMEOUT) {
         Err(error) if !is_absent(&error) => Err(FileError::at("remove", path)(error)),
         _ => Ok(()),
     }

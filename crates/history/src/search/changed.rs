@@ -37,6 +37,11 @@ impl ChangedFile {
         Self { absolute, ending: (!is_anchored).then_some(given) }
     }
 
+    /// Any of these files, by their absolute paths.
+    pub(crate) fn any_of(absolute: Vec<String>) -> Self {
+        Self { absolute, ending: None }
+    }
+
     /// The calls that changed it, the latest first.
     pub(crate) fn changes(
         &self,

@@ -58,6 +58,14 @@ impl Query {
         Some(Self::of_needles(typed.wanted)?.excluding_needles(typed.excluded))
     }
 
+    /// Any one of the first [`MAX_WORDS`] of these phrases, apart from those that the index cannot look up.
+    pub(crate) fn any_of<'a>(phrases: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let is_indexed = |needle: &Needle| needle.lookups().all(|probes| !probes.is_empty());
+        let needles = phrases.into_iter().filter_map(|phrase| Needle::new(phrase, false));
+        let needles: Vec<Needle> = needles.filter(is_indexed).take(MAX_WORDS).collect();
+        Self::of_needles(Some(needles).filter(|it| !it.is_empty()).into_iter().collect())
+    }
+
     pub fn regex(pattern: &str) -> Result<Self, Error> {
         let regex = RegexBuilder::new(pattern).case_insensitive(true).multi_line(true).crlf(true).build();
         regex.map(|regex| Self::new(Pattern::Regex(regex), false)).map_err(Error::Regex)

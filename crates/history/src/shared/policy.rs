@@ -155,6 +155,7 @@ pub(super) fn strip_brief(Brief { last_reply, ended, .. }: Brief) -> Brief {
         more_open_items: 0,
         files_changed: Vec::new(),
         more_files_changed: 0,
+        commits: Vec::new(),
         failing_commands: Vec::new(),
         earlier_failing_commands: 0,
         last_check: None,

@@ -50,7 +50,7 @@ impl View {
 }
 
 /// Bounds a redacted brief for a model, and returns how many of its texts were clipped. Of a plan the
-/// next steps stay, and of files the latest.
+/// next steps stay, and of files and commits the latest.
 pub fn shorten_brief(brief: &mut Brief) -> usize {
     let keep_latest = |files: &mut Vec<String>, more: &mut usize| {
         *more = more.saturating_add(files.drain(..files.len().saturating_sub(ITEMS_NAMED)).count());
@@ -61,7 +61,8 @@ pub fn shorten_brief(brief: &mut Brief) -> usize {
     }
     let later = brief.open_items.drain(brief.open_items.len().min(ITEMS_NAMED)..).count();
     brief.more_open_items = brief.more_open_items.saturating_add(later);
-    let mut clipped = 0;
+    let mut clipped = usize::from(brief.commits.len() > ITEMS_NAMED);
+    brief.commits.drain(..brief.commits.len().saturating_sub(ITEMS_NAMED));
     brief.edit_text(&mut |text| clipped += usize::from(clip_middle(text, QUOTE_BYTES)));
     clipped
 }

@@ -49,6 +49,31 @@ pub struct UsageRow {
     pub unpriced_models: BTreeSet<String>,
 }
 
+impl UsageRow {
+    /// Such as `$1.20`, `unpriced` or `$1.20 + unpriced`.
+    pub fn describe_cost(&self) -> String {
+        let dollars = match self.priced_cost_usd {
+            cost if cost > 0.0 && cost < 0.005 => "<$0.01".to_owned(),
+            cost => format!("${cost:.2}"),
+        };
+        match (self.unpriced_models.is_empty(), self.priced_cost_usd > 0.0) {
+            (true, _) => dollars,
+            (false, true) => format!("{dollars} + unpriced"),
+            (false, false) => "unpriced".to_owned(),
+        }
+    }
+
+    pub fn total<'a>(rows: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut total = Self { key: "total".to_owned(), ..Self::default() };
+        for row in rows {
+            total.tokens += row.tokens;
+            total.priced_cost_usd += row.priced_cost_usd;
+            total.unpriced_models.extend(row.unpriced_models.iter().cloned());
+        }
+        Self { cost_usd: total.unpriced_models.is_empty().then_some(total.priced_cost_usd), ..total }
+    }
+}
+
 impl Grouping {
     pub fn is_by_time(self) -> bool {
         matches!(self, Self::Day | Self::Week | Self::Month)

@@ -123,7 +123,7 @@ pub fn commit_path(mut staged: TempPath, path: &Path) -> Result<(), FileError> {
 
 fn commit_new(staged: TempPath, path: &Path) -> io::Result<()> {
     let mut staged = Some(staged);
-    retry_while_in_use(|| {
+    retry_while_in_use(RENAME_LIMIT, || {
         let renamed = staged.take().map_or(Ok(()), |staged| staged.persist_noclobber(path));
         renamed.map_err(|failure| {
             staged = Some(failure.path);
@@ -134,15 +134,18 @@ fn commit_new(staged: TempPath, path: &Path) -> io::Result<()> {
 
 /// Renames a file or a folder, and replaces any file at `to`.
 pub fn rename(from: &Path, to: &Path) -> Result<(), FileError> {
-    retry_while_in_use(|| std::fs::rename(from, to)).map_err(FileError::at("write", to))
+    retry_while_in_use(RENAME_LIMIT, || std::fs::rename(from, to)).map_err(FileError::at("write", to))
 }
 
 /// On Windows, a virus scanner or an indexer that has a file open keeps it from being renamed or replaced.
-fn retry_while_in_use(mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+pub(super) fn retry_while_in_use(
+    limit: Duration,
+    mut attempt: impl FnMut() -> io::Result<()>,
+) -> io::Result<()> {
     let began = Instant::now();
     loop {
         match attempt() {
-            Err(error) if files::is_in_use(&error) && began.elapsed() < RENAME_LIMIT => {
+            Err(error) if files::is_in_use(&error) && began.elapsed() < limit => {
                 std::thread::sleep(RENAME_POLL);
             }
             result => return result,

@@ -15,7 +15,7 @@ pub use metadata::{FileKind, Stat, is_same_file, modified_parts};
 pub use path::{RealPath, can_be_name, native, path_from_bytes, path_to_bytes};
 pub use private::{create_private_dir, open_private};
 pub use read::{is_absent, read_at_most, read_exact_at};
-pub use remove::{remove_file, remove_tree};
+pub use remove::{remove_file, remove_once_closed, remove_tree};
 
 pub use crate::system::files::{
     Dir, disk_full_error, free_bytes, is_writable, open_without_links, read_at, set_modified, symlink,

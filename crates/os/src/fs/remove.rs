@@ -26,6 +26,11 @@ pub fn remove_file(path: &Path) -> io::Result<()> {
     }
 }
 
+/// Windows cannot remove a database that another process has open, so there it waits for up to `limit`.
+pub fn remove_once_closed(path: &Path, limit: std::time::Duration) -> io::Result<()> {
+    super::atomic::retry_while_in_use(limit, || fs::remove_file(path))
+}
+
 fn make_writable(path: &Path) -> io::Result<()> {
     let found = path.symlink_metadata()?;
     if found.is_dir() {

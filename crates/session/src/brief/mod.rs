@@ -1,6 +1,7 @@
 //! Where a session stands, worked out from its events with no model.
 
 mod command_run;
+pub(crate) mod commits;
 mod plan;
 mod render;
 mod request;
@@ -15,8 +16,9 @@ use schemars::JsonSchema;
 use crate::{CheckStatus, Ending, Outcome};
 
 pub use command_run::CommandRun;
+pub use commits::CommitLink;
 pub use plan::Plan;
-pub use request::{CARRY_ON, is_command};
+pub use request::{CARRY_ON, is_command, request_behind};
 use serde::{Deserialize, Serialize};
 pub use subagents::SubagentChange;
 
@@ -44,6 +46,9 @@ pub struct Brief {
     pub files_changed: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub more_files_changed: usize,
+    /// The commits whose hashes git printed in the session, oldest first.
+    #[serde(default)]
+    pub commits: Vec<CommitLink>,
     /// Commands whose latest run failed, oldest first.
     pub failing_commands: Vec<FailedCommand>,
     pub earlier_failing_commands: usize,
@@ -123,6 +128,7 @@ impl Brief {
                 cwd,
             ),
             more_files_changed: state.more_files,
+            commits: CommitLink::all(entries, bodies)?,
             ended,
             error,
         })
@@ -134,6 +140,7 @@ impl Brief {
         quotes.into_iter().chain([&mut self.summary]).flatten().for_each(&mut *edit);
         self.open_items.iter_mut().for_each(|item| edit(&mut item.text));
         self.files_changed.iter_mut().for_each(&mut *edit);
+        self.commits.iter_mut().for_each(|commit| edit(&mut commit.subject));
         self.failing_commands.iter_mut().for_each(|failure| edit(&mut failure.command));
         if let Some(check) = &mut self.last_check {
             std::iter::once(&mut check.command).chain(&mut check.files_changed_after).for_each(edit);

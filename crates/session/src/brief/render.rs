@@ -22,6 +22,9 @@ impl Brief {
             let code = failure.exit_code.map(|code| format!("exit {code}, ")).unwrap_or_default();
             format!("{} ({code}event {})", one_line(&failure.command, COMMAND_CHARS), failure.event)
         });
+        let commits = self.commits.iter().map(|commit| {
+            format!("{} {} (event {})", commit.hash, one_line(&commit.subject, COMMAND_CHARS), commit.event)
+        });
         let sections = [
             ("Objective", self.objective.clone()),
             ("Latest request", latest_request),
@@ -29,6 +32,7 @@ impl Brief {
             ("Summary", self.summary.clone()),
             ("Open plan items", list(open_items.chain(counted(self.more_open_items, "more item")))),
             ("Files changed", list(files)),
+            ("Commits", list(commits)),
             ("Commands still failing", list(earlier.chain(failures))),
             ("Last test or build", self.last_check.as_ref().map(Check::describe)),
             ("Ended", Some(self.describe_ending())),
@@ -73,14 +77,21 @@ impl Ending {
     }
 }
 
+impl CheckStatus {
+    /// What follows the command in a sentence.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Interrupted => "was interrupted",
+            Self::Unknown => "ran, with no clear result",
+        }
+    }
+}
+
 impl Check {
     fn describe(&self) -> String {
-        let status = match self.status {
-            CheckStatus::Passed => "passed",
-            CheckStatus::Failed => "failed",
-            CheckStatus::Interrupted => "was interrupted",
-            CheckStatus::Unknown => "ran, with no clear result",
-        };
+        let status = self.status.describe();
         let since = match self.files_changed_after.len().saturating_add(self.more_files_changed_after) {
             0 => "no file".to_owned(),
             files => count(files, "file"),

@@ -55,3 +55,16 @@ impl UsageWindow {
         self.used_percent >= 100
     }
 }
+
+impl UsageWindow {
+    /// Its length, such as `5 hours`.
+    pub fn name(&self) -> String {
+        // Codex has called five hours 299 minutes.
+        match self.minutes.map(|minutes| (minutes, minutes.saturating_add(30) / 60)) {
+            None => "plan".to_owned(),
+            Some((minutes, 0)) => format!("{minutes} min"),
+            Some((_, hours @ ..48)) => crate::text::count(hours as usize, "hour"),
+            Some((_, hours)) => format!("{} days", hours / 24),
+        }
+    }
+}

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::convert::Infallible;
 
-use crate::shell::Command;
+use crate::brief::commits;
+use crate::shell::{Command, Purpose};
 use crate::text::json_len;
 use crate::tokens::Density;
 use crate::{
@@ -38,6 +39,8 @@ pub struct Entry {
     pub result_density: Density,
     /// Whether the files that it edits were changed.
     has_edited: bool,
+    /// Whether git printed that it had made a commit.
+    pub(crate) has_committed: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -139,6 +142,7 @@ impl Entry {
             density: Density::of(body.text()),
             result_density: Density::default(),
             has_edited: false,
+            has_committed: false,
         };
         if let Body::Tool(call) = body {
             entry.size = narrow(json_len(&call.input));
@@ -159,6 +163,9 @@ impl Entry {
             EntryKind::Shell(command) => !command.patched().is_empty() && result.confirms_edit(true),
             _ => result.confirms_edit(false),
         };
+        // A command that only looks may print an old log.
+        self.has_committed |= matches!(&self.detail, EntryKind::Shell(it) if it.purpose != Purpose::Look)
+            && commits::printed(&result.content.text).next().is_some();
     }
 
     pub fn kind(&self) -> Kind {
@@ -183,6 +190,14 @@ impl Entry {
             _ => &[],
         };
         paths.iter().map(String::as_str)
+    }
+
+    /// The same as absolute paths, with those that a script plainly writes.
+    pub fn written_paths(&self, cwd: Option<&str>) -> Vec<String> {
+        match &self.detail {
+            EntryKind::Shell(command) if command.patched().is_empty() => command.written(cwd, self.outcome),
+            _ => self.changed_paths().map(|path| path::absolute(cwd, path)).collect(),
+        }
     }
 
     /// What it changed that no test or build within it has seen, plain shell writes included.

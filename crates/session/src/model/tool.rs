@@ -116,6 +116,19 @@ impl ToolCall {
         }
     }
 
+    /// What went wrong with it, if anything did.
+    pub fn trouble(&self) -> Option<String> {
+        let Some(result) = &self.result else { return Some("no result".to_owned()) };
+        match (result.outcome, result.exit_code) {
+            (Outcome::Ok, _) => None,
+            (Outcome::Failed, Some(code)) => Some(format!("exit {code}")),
+            (Outcome::Failed, None) => Some("failed".to_owned()),
+            (Outcome::Interrupted, _) => Some("interrupted".to_owned()),
+            (Outcome::Running, _) => Some("left running".to_owned()),
+            (Outcome::Unrecorded, _) => Some("result not recorded".to_owned()),
+        }
+    }
+
     /// Whether it has plainly changed files of `project` that no test or build within it has seen.
     pub fn leaves_untested_work(&self, project: Option<&str>) -> bool {
         let outcome = self.result.as_ref().map(|result| result.outcome);

@@ -37,8 +37,10 @@ const LEFTOVER_ENDINGS: [&str; 9] =
 pub(crate) struct Edits {
     /// The files that its `apply_patch` commands name.
     pub patched: Vec<String>,
-    /// All that it changes after its last test or build, or in all if it has none.
-    untested: Vec<String>,
+    /// All that it changes, in order.
+    changed: Vec<String>,
+    /// How many of those come before its last test or build.
+    tested: usize,
     /// It is one command, so it has changed nothing if it failed.
     is_alone: bool,
 }
@@ -54,19 +56,26 @@ impl Edits {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.patched.is_empty() && self.untested.is_empty()
+        self.patched.is_empty() && self.changed.is_empty()
     }
 
     /// The work that no test or build in the script has seen, as absolute paths. `outcome` is `None`
     /// while there is no result.
     pub fn untested(&self, project: Option<&str>, outcome: Option<Outcome>) -> Vec<String> {
+        let mut paths = self.written(project, outcome);
+        paths.drain(..self.tested.min(paths.len()));
+        paths.retain(|path| is_work(path, project));
+        paths
+    }
+
+    /// Like [`Self::untested`], with what was tested and what is no work.
+    pub fn written(&self, project: Option<&str>, outcome: Option<Outcome>) -> Vec<String> {
         let has_run = match outcome {
             Some(Outcome::Ok | Outcome::Running | Outcome::Unrecorded) => true,
             Some(Outcome::Failed) => !self.is_alone,
             Some(Outcome::Interrupted) | None => false,
         };
-        let paths = self.untested.iter().filter(|_| has_run).map(|path| resolve(project, path));
-        paths.filter(|path| is_work(path, project)).collect()
+        self.changed.iter().filter(|_| has_run).map(|path| resolve(project, path)).collect()
     }
 
     fn follow(
@@ -94,7 +103,7 @@ impl Edits {
                     follows_check = is_check(script);
                 }
                 _ if is_check(text) => {
-                    self.untested.clear();
+                    self.tested = self.changed.len();
                     follows_check = true;
                 }
                 _ => follows_check &= is_piped,
@@ -120,7 +129,7 @@ impl Edits {
                     path
                 }
             });
-            self.untested.extend(named.chain(outputs.iter().map(String::as_str)).map(resolve));
+            self.changed.extend(named.chain(outputs.iter().map(String::as_str)).map(resolve));
         }
     }
 }

@@ -79,6 +79,11 @@ impl Command {
         self.edits.as_ref().map(|edits| edits.untested(project, outcome)).unwrap_or_default()
     }
 
+    /// See [`Edits::written`].
+    pub(crate) fn written(&self, project: Option<&str>, outcome: Option<Outcome>) -> Vec<String> {
+        self.edits.as_ref().map(|edits| edits.written(project, outcome)).unwrap_or_default()
+    }
+
     pub(crate) fn patched(&self) -> &[String] {
         self.edits.as_ref().map_or(&[], |edits| &edits.patched)
     }

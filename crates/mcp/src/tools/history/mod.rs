@@ -10,14 +10,15 @@ use baton_state::MAX_BUDGET;
 
 use super::{ID, OWN_SESSION, SESSION, selector};
 use crate::arguments::{Arguments, Parameter, Shape, optional, required};
-use crate::render::answer;
+use crate::render::{answer, quoted};
 use crate::tool::{Answer, Effect, Run, Tool};
-use results::{BriefResult, HandoffResult, HistoryPage, SearchResult};
+use results::{BlameResult, BriefResult, HandoffResult, HistoryPage, SearchResult};
 
 const AGENT: Parameter = optional("agent_type", Shape::Agent, "");
 const CURSOR: Parameter =
     optional("cursor", Shape::Text(256), "next_cursor of the last page; keep the other arguments");
 const HOST: Parameter = optional("host_id", ID, "A linked host's, from list_sessions. Default: this machine");
+const BLAMED_SESSIONS: usize = 10;
 const MAX_EVENTS: i64 = i32::MAX as i64;
 
 pub const TOOLS: &[Tool] = &[
@@ -68,10 +69,23 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "get_brief",
         about: "Say where a session stands: objective, latest request, last reply, open plan items, files \
-                changed, failing commands and how it ended. Cheaper than reading its history.",
+                changed, commits, failing commands and how it ended. Cheaper than reading its history.",
         parameters: &[OWN_SESSION, AGENT, HOST],
         effect: Effect::Reads,
         run: Run::History(get_brief),
+        fails_with: "CATALOG_UNAVAILABLE",
+    },
+    Tool {
+        name: "blame",
+        about: "Find the sessions that wrote some lines or a commit, and the prompts that asked for it. Evidence: \
+                committed, wrote, or only touched the file.",
+        parameters: &[required(
+            "target",
+            Shape::Text(4 << 10),
+            "PATH, PATH:LINE, PATH:FIRST-LAST or a commit",
+        )],
+        effect: Effect::Reads,
+        run: Run::History(blame),
         fails_with: "CATALOG_UNAVAILABLE",
     },
     Tool {
@@ -120,6 +134,12 @@ fn read_session_history(caller: &HistoryCaller<'_>, arguments: &Arguments) -> An
 fn get_brief(caller: &HistoryCaller<'_>, arguments: &Arguments) -> Answer {
     let (origin, (profile, briefing)) = caller.brief(arguments.text("host_id"), selector(arguments))?;
     origin::quoted_from(&origin, BriefResult::new(&origin, &profile, &briefing))
+}
+
+fn blame(caller: &HistoryCaller<'_>, arguments: &Arguments) -> Answer {
+    let report =
+        caller.app.blame(arguments.text("target").unwrap_or_default(), BLAMED_SESSIONS, &mut |_| {})?;
+    quoted(BlameResult::new(&report))
 }
 
 fn hand_off(caller: &HistoryCaller<'_>, arguments: &Arguments) -> Answer {

@@ -1,9 +1,11 @@
 //! What the history tools return.
 
 use baton_app::resume::{Carried, ResumeKind, ResumeReport};
+use baton_app::sessions::{BlameMatch, BlameReport, BlamedCommit, Evidence, WrittenLines};
 use baton_app::tools::HistoryOrigin;
 use baton_history::shared::{Briefing, ClippedEvent, Findings, FoundSession, Page, SessionProfile};
 use baton_history::{Field, Match};
+use baton_session::text::clip_middle;
 use baton_session::{Brief, Kind, NoticeKind, Omitted, Outcome};
 use jiff::Timestamp;
 use serde::Serialize;
@@ -179,6 +181,57 @@ impl<'a> BriefResult<'a> {
             total_events: briefing.total_events,
             secrets_redacted: briefing.secrets,
             texts_clipped: briefing.clipped,
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub struct BlameResult<'a> {
+    matches: Vec<BlameRow<'a>>,
+    has_more: bool,
+    commit: Option<&'a BlamedCommit>,
+    lines: usize,
+    lines_credited: usize,
+}
+
+#[derive(Serialize)]
+struct BlameRow<'a> {
+    session_id: &'a str,
+    agent_type: &'a str,
+    position: usize,
+    evidence: Evidence,
+    prompt: Option<String>,
+    prompt_position: Option<usize>,
+    at: Option<Timestamp>,
+    lines: &'a [WrittenLines],
+    commits: &'a [String],
+}
+
+impl<'a> BlameResult<'a> {
+    pub fn new(report: &'a BlameReport) -> Self {
+        const PROMPT_BYTES: usize = 2 << 10;
+        const PASSAGES: usize = 50;
+        let row = |each: &'a BlameMatch| {
+            let mut prompt = each.prompt.clone();
+            prompt.iter_mut().for_each(|prompt| _ = clip_middle(prompt, PROMPT_BYTES));
+            BlameRow {
+                session_id: &each.session.id,
+                agent_type: &each.session.agent,
+                position: each.position,
+                evidence: each.evidence,
+                prompt,
+                prompt_position: each.prompt_position,
+                at: each.at,
+                lines: &each.lines[..each.lines.len().min(PASSAGES)],
+                commits: &each.commits,
+            }
+        };
+        Self {
+            matches: report.matches.iter().map(row).collect(),
+            has_more: report.has_more,
+            commit: report.commit.as_ref(),
+            lines: report.lines,
+            lines_credited: report.lines_credited,
         }
     }
 }

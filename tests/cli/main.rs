@@ -10,6 +10,7 @@
 mod agent_homes;
 mod archive;
 mod arguments;
+mod blame;
 mod brief;
 mod bundles;
 #[cfg(unix)]
@@ -54,4 +55,5 @@ mod tasks;
 mod terminal;
 mod usage;
 mod user_mistakes;
+mod web;
 mod writers;

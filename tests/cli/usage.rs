@@ -45,7 +45,7 @@ fn claude_file(id: &str) -> String {
 }
 
 /// An original with a subagent, and a fork that was made before the original's last reply.
-fn with_claude() -> TestEnv {
+pub fn with_claude() -> TestEnv {
     let env = TestEnv::empty();
     let shared = [prompt(&env), reply("m1", 1, 0), reply("m1", 1, 1), reply("m2", 2, 20)];
     write(&env, &claude_file(A), &shared);

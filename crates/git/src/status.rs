@@ -94,7 +94,10 @@ pub(crate) fn store(repo: &Repo<'_>, temp: &TempRepo<'_>, files: &TreeEntries) -
     }
     let known = temp.sizes(files.values().flatten().map(|entry| &entry.id))?;
     if !known.is_empty() {
-        temp.git.call(&["pack-objects", "-q", "--window=0", "objects/pack/pack"], &lines(known.keys()))?;
+        // The same pack may be made twice, and on Windows git cannot replace one that it has open.
+        let name =
+            format!("objects/pack/{}", temp.path("objects/pack").read_dir().map_or(0, Iterator::count));
+        temp.git.call(&["pack-objects", "-q", "--window=0", &name], &lines(known.keys()))?;
     }
     let git = repo.git.clone().var("GIT_OBJECT_DIRECTORY", temp.path("objects")).index(&temp.path("files"));
     git.call(&["read-tree", "--empty"], b"")?;

@@ -71,6 +71,19 @@ export function fill() {
 }
 
 /**
+ * The element itself stays, and with it the focus.
+ * @param {HTMLElement} event
+ * @param {HTMLElement} fresh
+ */
+function update(event, fresh) {
+  const scrolled = event.querySelector(".output")?.scrollTop ?? 0;
+  event.className = event.matches(".chosen") ? `${fresh.className} chosen` : fresh.className;
+  event.dataset.version = fresh.dataset.version;
+  event.replaceChildren(...fresh.childNodes);
+  event.querySelector(".output")?.scrollTo(0, scrolled);
+}
+
+/**
  * Replaces only the events that differ, so that a selection in the others stays.
  * @param {HTMLElement} page
  */
@@ -82,9 +95,16 @@ async function refresh(page) {
     for (const [index, event] of events.entries()) {
       const old = known[index];
       if (!old) page.append(event);
-      else if (old.dataset.version !== event.dataset.version) old.replaceWith(event);
+      else if (old.dataset.version !== event.dataset.version) update(old, event);
     }
     for (const gone of known.slice(events.length)) gone.remove();
+  });
+}
+
+/** @param {string} selector Which of the loaded pages to fetch again. */
+export function refreshPages(selector) {
+  return enqueue(async () => {
+    for (const page of all(selector, list)) await refresh(page);
   });
 }
 
@@ -98,13 +118,11 @@ async function apply(changes) {
   restoreFolds(heading);
   keepingPlace(() => {
     byId("heading").replaceWith(heading);
-    byId("outline").replaceChildren(...outline.children);
+    if (outline.textContent !== byId("outline").textContent) byId("outline").replaceChildren(...outline.children);
     if (total() > 0) document.querySelector(".empty")?.remove();
   });
   document.title = `${heading.querySelector("h1")?.textContent} · baton`;
-  await enqueue(async () => {
-    for (const page of all("[data-page]", list)) await refresh(page);
-  });
+  await refreshPages("[data-page]");
   await fill();
   if (hasGrown && isFollowing) scrollTo(0, document.body.scrollHeight);
   else if (hasGrown) byId("to-end").hidden = list.getBoundingClientRect().bottom <= innerHeight;

@@ -1,7 +1,7 @@
 // The screen of one session: moving through it, and copying from it.
 
 import { all, byId, copy, handleKeys } from "./common.js";
-import { address, fill, follow, total } from "./events.js";
+import { address, fill, follow, refreshPages, total } from "./events.js";
 import { firstInView, noteFold, positionOf, restoreFolds, restorePlace, savePlace } from "./place.js";
 
 const SCROLL_PAUSE_MS = 120;
@@ -63,6 +63,7 @@ function showPromptInOutline() {
   document.querySelector("#outline [aria-current]")?.removeAttribute("aria-current");
   if (!link) return;
   link.ariaCurrent = "true";
+  if (byId("outline").matches(":hover")) return;
   const [box, outline] = [link.getBoundingClientRect(), byId("outline").getBoundingClientRect()];
   if (box.top < outline.top || box.bottom > outline.bottom)
     byId("outline").scrollTop += box.top - outline.top - outline.height / 2;
@@ -147,6 +148,7 @@ async function start() {
   arrive();
   // Until there are events below it, the page may be too short to scroll so far.
   const isShort = scrollY + innerHeight >= document.body.scrollHeight - 1;
+  refreshPages("[data-plain]");
   await fill();
   if (isShort) arrive();
   let timer = 0;

@@ -14,7 +14,6 @@ use regex::Regex;
 use serde_json::json;
 
 use crate::support::TestEnv;
-use crate::support::programs::{path_of, system_folders};
 
 pub const PASSWORD: &str = "Zq7Lm2Xv9Tb4";
 
@@ -70,8 +69,7 @@ pub fn send(alice: &TestEnv, bob: &TestEnv, flags: &str) -> PathBuf {
 }
 
 pub fn with_git(mut env: TestEnv) -> TestEnv {
-    let path = path_of(std::env::split_paths(&env.vars["PATH"]).chain(system_folders()));
-    env.vars.insert("PATH", path);
+    env.add_system_programs();
     env
 }
 

@@ -1,4 +1,5 @@
 pub mod api_rules;
+pub mod claude_log;
 pub mod programs;
 
 use std::collections::BTreeMap;

@@ -69,6 +69,12 @@ impl TestEnv {
         folder
     }
 
+    /// Puts the developer's own programs, such as git, last on the path.
+    pub fn add_system_programs(&mut self) {
+        let path = path_of(std::env::split_paths(&self.vars["PATH"]).chain(system_folders()));
+        self.vars.insert("PATH", path);
+    }
+
     /// Puts the stand-in for an agent on the path under this name.
     pub fn install_agent(&mut self, name: &str) {
         put_stand_in(&self.add_to_path("bin"), name);

@@ -2,6 +2,7 @@
 
 use baton_history::Progress;
 use baton_history::blame::{BlameSubject, blame};
+use baton_history::shared::{self, View};
 use baton_session::Redactor;
 use jiff::Timestamp;
 use schemars::JsonSchema;
@@ -49,6 +50,9 @@ impl App {
     ) -> Result<BlameReport, AppError> {
         let subject = BlameSubject::parse(&self.env, target)?;
         let (mut view, mut catalog) = (self.agent_view()?, self.catalog(&[]));
+        if view.as_ref().and_then(View::own_project).is_some_and(|own| !subject.is_within(own)) {
+            return Err(shared::Error::OtherProject { id: target.to_owned() }.into());
+        }
         let mut found = blame(&catalog, &subject, view.as_ref(), limit, progress);
         let tasks =
             catalog.tasks_of_sources(&Vec::from_iter(found.matches.iter().map(|it| it.source.clone())));
@@ -65,7 +69,7 @@ impl App {
             found
                 .matches
                 .retain_mut(|each| view.describe(&each.session).map(|it| each.session = it).is_some());
-            // A warning may name a private session's file, and a tool may be asked about a file outside the sandbox.
+            // A warning may name a private session's file, and the agent may not be allowed to read the line.
             found.warnings.clear();
             line = None;
             commit.iter_mut().for_each(|commit| Redactor::default().text(&mut commit.subject));

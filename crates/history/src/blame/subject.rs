@@ -12,6 +12,7 @@ use baton_state::Env;
 use jiff::Timestamp;
 
 use crate::Error;
+use crate::shared::OwnProject;
 
 /// The largest file whose lines are traced.
 const MAX_FILE_BYTES: u64 = 10 << 20;
@@ -84,6 +85,11 @@ impl BlameSubject {
             return Err(refuse(format!("it has {}, counted from 1", text::count(file.lines.len(), "line"))));
         }
         Ok(Self { root, files: vec![file], commit: None, unknown_hash: None })
+    }
+
+    /// Whether an agent that reads only `own` may ask about it.
+    pub fn is_within(&self, own: &OwnProject) -> bool {
+        own.project.holds_directory(&self.root.to_string_lossy())
     }
 
     pub fn is_commit(&self) -> bool {

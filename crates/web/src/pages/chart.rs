@@ -113,7 +113,7 @@ pub(super) fn ranking(
                     tr data-agent=[(name == "Agent").then_some(&row.key)] {
                         th scope="row" { (label(&row.key)) progress value=(format!("{:.3}", measure.of(row) / most)) aria-hidden="true" {} }
                         td { (amount(row.tokens.total())) }
-                        td { (row.describe_cost()) }
+                        td title=(row.describe_cost()) { (row.describe_cost().replace(" + unpriced", "+")) }
                     }
                 }
             }

@@ -1,6 +1,7 @@
 //! One session. Its events are sent in pages, and the script fetches those that the reader comes near.
 
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_app::sessions::ViewedSession;
@@ -20,6 +21,7 @@ const EVENTS_IN_PAGE: usize = 40;
 /// For one text of an event, and for all the code in a page.
 const TEXT_BYTES: usize = 24 << 10;
 const COLOURED_BYTES: usize = 48 << 10;
+const COLOUR_TIMEOUT: Duration = Duration::from_millis(25);
 /// A longer outline follows the page, so that it does not hold the page up.
 const PROMPTS_AT_FIRST: usize = 200;
 const TITLE_CHARS: usize = 80;
@@ -49,7 +51,7 @@ impl<'a> SessionPages<'a> {
                 main {
                     (self.heading(&viewed, prompts.is_some()))
                     a.more #earlier href=(self.links.at(before, "")) hidden[first == 0] { "Earlier events" }
-                    div #events data-address=(self.links.page) data-page-size=(EVENTS_IN_PAGE) { (self.page_of(&viewed, first)?) }
+                    div #events data-address=(self.links.page) data-page-size=(EVENTS_IN_PAGE) { (self.first_page(&viewed, first)?) }
                     a.more #later href=(self.links.at(after, "")) hidden[after > total] { "Later events" }
                     @if total == 0 { (empty("No events", html! { p { "Events appear here as the agent writes them." } })) }
                 }
@@ -61,7 +63,8 @@ impl<'a> SessionPages<'a> {
     }
 
     pub fn events(&self, page: usize) -> Result<Markup, AppError> {
-        self.page_of(&*self.site.viewer.open(&self.key, page <= 1 && !self.off_branch)?, page)
+        let viewed = self.site.viewer.open(&self.key, page <= 1 && !self.off_branch)?;
+        page_of(&viewed, &self.links, self.off_branch, page, COLOURED_BYTES)
     }
 
     /// The heading and the outline. `None` if the session is still as it was at `version`.
@@ -90,28 +93,22 @@ impl<'a> SessionPages<'a> {
         let content = html! {
             main #whole-event {
                 p { a href=(self.links.at(position, "")) { "← " (one_line(viewed.session.label(), TITLE_CHARS)) } }
-                (Renderer { max_bytes: usize::MAX, ..self.renderer(&viewed) }.event(event))
+                (Renderer { max_bytes: usize::MAX, ..renderer(&viewed, &self.links, COLOURED_BYTES) }.event(event))
             }
         };
         Ok(frame(self.site, Screen::Other, &format!("Event {position}"), content))
     }
 
-    fn renderer<'v>(&'v self, viewed: &'v ViewedSession) -> Renderer<'v> {
-        let highlighter = Highlighter::for_bytes(COLOURED_BYTES);
-        Renderer {
-            session: &viewed.session,
-            user: "You",
-            links: Some(&self.links),
-            max_bytes: TEXT_BYTES,
-            highlighter,
-        }
-    }
-
-    fn page_of(&self, viewed: &ViewedSession, page: usize) -> Result<Markup, AppError> {
-        let (first, renderer) =
-            (page.saturating_mul(EVENTS_IN_PAGE).saturating_add(1), self.renderer(viewed));
-        let events = viewed.events(first..first.saturating_add(EVENTS_IN_PAGE), self.off_branch)?;
-        Ok(html! { section data-page=(page) { @for event in events { (renderer.event(event)) } } })
+    /// A language's grammar is slow the first time. Then the page comes plain, and the script asks for its colours.
+    fn first_page(&self, viewed: &Arc<ViewedSession>, page: usize) -> Result<Markup, AppError> {
+        let ((sender, coloured), links, shared) = (mpsc::channel(), self.links.clone(), viewed.clone());
+        let off_branch = self.off_branch;
+        std::thread::spawn(move || {
+            sender.send(page_of(&shared, &links, off_branch, page, COLOURED_BYTES)).is_ok()
+        });
+        coloured
+            .recv_timeout(COLOUR_TIMEOUT)
+            .unwrap_or_else(|_| page_of(viewed, &self.links, off_branch, page, 0))
     }
 
     /// Unless it `is_complete`, the script asks for it and the outline again.
@@ -136,7 +133,7 @@ impl<'a> SessionPages<'a> {
         };
         html! {
             div #heading data-total=(total) data-version=[is_complete.then_some(viewed.version)] {
-                (self.renderer(viewed).heading(&heading, actions))
+                (renderer(viewed, &self.links, 0).heading(&heading, actions))
                 @if viewed.whole.is_none() { p.brief.loading role="status" { "Reading the rest of this session…" } }
             }
         }
@@ -160,10 +157,30 @@ impl<'a> SessionPages<'a> {
             nav #outline aria-label="Prompts" {
                 @match prompts {
                     _ if self.off_branch => {},
-                    Some(prompts) => (self.renderer(viewed).outline(prompts)),
+                    Some(prompts) => (renderer(viewed, &self.links, 0).outline(prompts)),
                     None => h2.loading { "Prompts" },
                 }
             }
         }
     }
+}
+
+fn renderer<'a>(viewed: &'a ViewedSession, links: &'a SessionLinks, coloured_bytes: usize) -> Renderer<'a> {
+    let highlighter = Highlighter::for_bytes(coloured_bytes);
+    Renderer { session: &viewed.session, user: "You", links: Some(links), max_bytes: TEXT_BYTES, highlighter }
+}
+
+fn page_of(
+    viewed: &ViewedSession,
+    links: &SessionLinks,
+    off_branch: bool,
+    page: usize,
+    coloured_bytes: usize,
+) -> Result<Markup, AppError> {
+    let (first, renderer) =
+        (page.saturating_mul(EVENTS_IN_PAGE).saturating_add(1), renderer(viewed, links, coloured_bytes));
+    let events = viewed.events(first..first.saturating_add(EVENTS_IN_PAGE), off_branch)?;
+    Ok(html! {
+        section data-page=(page) data-plain[coloured_bytes == 0] { @for event in events { (renderer.event(event)) } }
+    })
 }

@@ -12,6 +12,9 @@ use super::markdown::markdown;
 /// A diff that changes no more lines than this is shown unfolded.
 const SHORT_DIFF: usize = 30;
 
+/// A command of no more bytes than this fits in its summary, even in a narrow window.
+const SHORT_COMMAND: usize = 24;
+
 /// What a call did to one file.
 struct FileDiff {
     heading: String,
@@ -62,7 +65,10 @@ impl Renderer<'_> {
 
     fn summary<'c>(&self, call: &'c ToolCall) -> (&'c str, String) {
         match &call.action {
-            Action::Shell { .. } => ("Ran", call.subject()),
+            Action::Shell { command, .. } => {
+                let here = format!("cd {} && ", self.session.cwd.as_deref().unwrap_or("."));
+                ("Ran", command.strip_prefix(&here).unwrap_or(command).to_owned())
+            }
             Action::Read { path, .. } => ("Read", self.short_path(path).into_owned()),
             Action::Write { path, .. } => ("Wrote", self.short_path(path).into_owned()),
             Action::Edit { .. } => {
@@ -89,6 +95,9 @@ impl Renderer<'_> {
     /// What the summary has no room for.
     fn arguments(&self, call: &ToolCall) -> Markup {
         match &call.action {
+            Action::Shell { command, .. } if command.len() <= SHORT_COMMAND && !command.contains('\n') => {
+                html! {}
+            }
             Action::Shell { command, .. } => self.highlighter.block(command, "sh"),
             Action::Plan { change: PlanChange::Set { items } } => plan(items),
             Action::Subagent { prompt, .. } => markdown(prompt, &self.highlighter),

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use baton_history::shared::FullEvent;
-use baton_session::text::{clip_middle, fingerprint, one_line, printable};
+use baton_session::text::{clip_middle, hash, one_line, printable};
 use baton_session::{Body, Event, Image, NoticeKind};
 use maud::{Markup, html};
 
@@ -16,7 +16,7 @@ pub(super) const PREVIEW_CHARS: usize = 200;
 
 impl Renderer<'_> {
     pub fn event(&self, FullEvent { position, event, agent, is_clipped }: FullEvent) -> Markup {
-        let (version, Event { at, mut body }) = (fingerprint(&event), event);
+        let Event { at, mut body } = event;
         let mut is_shortened = false;
         body.edit_text(&mut |_, text| {
             *text = printable(text).into_owned();
@@ -62,7 +62,7 @@ impl Renderer<'_> {
             }
         };
         html! {
-            article class={ "event " (class) } id={ "e" (position) } tabindex="-1" data-version=[self.links.map(|_| version)] {
+            article class={ "event " (class) } id={ "e" (position) } tabindex="-1" data-version=[self.links.map(|_| hash(&content.0))] {
                 a.number href=(self.link_to(position)) title="A link to this event" tabindex="-1" { (position) }
                 (content)
             }

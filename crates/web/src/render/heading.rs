@@ -140,9 +140,9 @@ fn list(name: &str, mut items: impl ExactSizeIterator<Item = Markup>, unnamed: u
         @if !shown.is_empty() {
             dt { (name) }
             dd {
-                ul { @for item in &shown { li { (item) } } }
+                ul.items { @for item in &shown { li { (item) } } }
                 @if !folded.is_empty() {
-                    details { summary { (folded.len()) " more" } ul { @for item in &folded { li { (item) } } } }
+                    details { summary { (folded.len()) " more" } ul.items { @for item in &folded { li { (item) } } } }
                 }
                 @if unnamed > 0 { span.dim { "and " (unnamed) " that are not named" } }
             }

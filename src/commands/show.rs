@@ -147,13 +147,7 @@ fn print_text(ui: &Ui, out: &mut Output, shown: &mut ShownSession, fold: bool) -
 }
 
 fn print_html(ui: &Ui, out: &mut Output, shown: &mut ShownSession) -> Result<(), AppError> {
-    const COVER_COLUMNS: usize = 100;
-    let cover = |out: &mut Output| shown.opened_bundle.iter().try_for_each(|it| bundles::cover(ui, out, it));
-    let mut cover = Output::capture(COVER_COLUMNS, cover)?;
-    if shown.details.secrets_redacted.is_some() {
-        baton_session::Redactor::default().text(&mut cover);
-    }
-    if let images @ 1.. = baton_web::write_page(shown, &cover, &mut |html| out.text(html))? {
+    if let images @ 1.. = baton_web::write_page(shown, &mut |html| out.text(html))? {
         ui.note(&format!("The page holds {}. baton cannot see secrets in an image.", count(images, "image")));
     }
     Ok(())

@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use baton_testkit::ClaudeLog;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::support::claude_log::ClaudeLog;
 use crate::support::{TestEnv, column};
 
 const BASE: &str = "def ramp(rate):\n    target = load_target()\n    return target\n";
@@ -47,7 +47,7 @@ fn blame(env: &TestEnv, target: &str) -> Vec<String> {
 }
 
 fn cap_the_rate(env: &TestEnv, id: &str, hour: i64) -> ClaudeLog {
-    let mut log = ClaudeLog::new(env, id, hour);
+    let mut log = env.claude_log(id, hour);
     log.prompt("Cap the rate").reply("Shall I?").prompt("Yes, go ahead.").edit("ramp.py", OLD, NEW);
     log
 }
@@ -60,7 +60,7 @@ fn a_line_a_file_and_a_commit_lead_to_the_session_and_its_prompt() {
     assert_eq!(blame(&env, "ramp.py:3"), ["writer wrote 4"]);
     let printed = commit(&env, 2, "ramp.py", CAPPED);
     log.prompt("Commit it").shell("./ship", &printed);
-    ClaudeLog::new(&env, "reader", 3).prompt("What happened?").shell("cat ship.log", &printed);
+    env.claude_log("reader", 3).prompt("What happened?").shell("cat ship.log", &printed);
 
     let before =
         env.files().into_iter().filter(|(path, _)| path.starts_with(&env.project)).collect::<Vec<_>>();
@@ -102,9 +102,9 @@ fn it_survives_a_squash_a_rebase_a_rename_and_a_new_indent() {
 fn a_name_that_git_never_saw_and_a_script_are_found_by_their_text() {
     let env = kiln();
     let (glaze, cones) = ("def glaze(pot):\n    return dip(pot, CELADON)\n", "CONES = {6: 1222, 10: 1285}\n");
-    ClaudeLog::new(&env, "drafter", 1).prompt("Glaze it").write("draft.py", glaze);
+    env.claude_log("drafter", 1).prompt("Glaze it").write("draft.py", glaze);
     let script = format!("cat > cones.py <<'EOF'\n{cones}EOF\npytest");
-    ClaudeLog::new(&env, "scripter", 1).prompt("List the cones").shell(&script, "1 passed");
+    env.claude_log("scripter", 1).prompt("List the cones").shell(&script, "1 passed");
     env.write("kiln/cones.py", cones);
     commit(&env, 2, "glaze.py", glaze);
     assert_eq!(blame(&env, "glaze.py:2"), ["drafter wrote 2"]);
@@ -137,28 +137,28 @@ fn no_line_is_claimed_without_evidence() {
     let env = kiln();
     let file = json!({ "file_path": env.project.join("ramp.py") });
     let failed = json!({ "file_path": env.project.join("ramp.py"), "old_string": OLD, "new_string": NEW });
-    ClaudeLog::new(&env, "failed", 1).prompt("Cap it").call("Edit", failed, Err("No such text."));
+    env.claude_log("failed", 1).prompt("Cap it").call("Edit", failed, Err("No such text."));
     let other = env.home.join("other");
     env.write("other/ramp.py", CAPPED);
-    ClaudeLog::new(&env, "other-project", 1).in_directory(&other).prompt("Cap it").write("ramp.py", CAPPED);
-    ClaudeLog::new(&env, "gone-project", 1)
+    env.claude_log("other-project", 1).in_directory(&other).prompt("Cap it").write("ramp.py", CAPPED);
+    env.claude_log("gone-project", 1)
         .in_directory(&env.home.join("gone"))
         .prompt("Cap it")
         .write("ramp.py", CAPPED);
-    ClaudeLog::new(&env, "changed-since", 1).prompt("Cap it").edit(
+    env.claude_log("changed-since", 1).prompt("Cap it").edit(
         "ramp.py",
         OLD,
         &NEW.replace("_RATE)", "_RATE) * 2"),
     );
     let numbered: String =
         (1..).zip(CAPPED.lines()).map(|(number, line)| format!("{number:6}\t{line}\n")).collect();
-    let mut rewriter = ClaudeLog::new(&env, "rewriter", 2);
+    let mut rewriter = env.claude_log("rewriter", 2);
     rewriter
         .prompt("Add a note")
         .call("Read", file, Ok(&numbered))
         .write("ramp.py", &format!("{CAPPED}# Tuned\n"));
     commit(&env, 3, "ramp.py", &format!("{CAPPED}# Tuned\n"));
-    ClaudeLog::new(&env, "too-late", 4).prompt("Write it again").write("ramp.py", CAPPED);
+    env.claude_log("too-late", 4).prompt("Write it again").write("ramp.py", CAPPED);
     assert_eq!(blame(&env, "ramp.py:3"), ["rewriter touched 3", "changed-since touched 2"]);
     assert_eq!(blame(&env, "ramp.py:5")[0], "rewriter wrote 3");
     assert_eq!(blame(&env, "ramp.py:1"), [""; 0]);
@@ -168,8 +168,8 @@ fn no_line_is_claimed_without_evidence() {
 fn a_line_that_the_file_has_twice_is_told_by_its_neighbours() {
     let env = kiln();
     let part = |name: &str| format!("fn {name}() {{\n    check();\n}}\n");
-    ClaudeLog::new(&env, "first", 1).prompt("Heat").write("a.rs", &part("heat"));
-    ClaudeLog::new(&env, "second", 2).prompt("Cool").edit("a.rs", "}\n", &format!("}}\n{}", part("cool")));
+    env.claude_log("first", 1).prompt("Heat").write("a.rs", &part("heat"));
+    env.claude_log("second", 2).prompt("Cool").edit("a.rs", "}\n", &format!("}}\n{}", part("cool")));
     commit(&env, 3, "a.rs", &(part("heat") + &part("cool") + &part("by_a_person")));
     let writers =
         |line: usize| blame(&env, &format!("a.rs:{line}")).into_iter().filter(|it| it.contains("wrote"));
@@ -180,7 +180,7 @@ fn a_line_that_the_file_has_twice_is_told_by_its_neighbours() {
 #[test]
 fn an_edit_of_a_part_of_a_line_counts_for_the_line() {
     let env = kiln();
-    ClaudeLog::new(&env, "tuner", 1).prompt("Use the cache").edit("ramp.py", "load_", "cached_");
+    env.claude_log("tuner", 1).prompt("Use the cache").edit("ramp.py", "load_", "cached_");
     commit(&env, 2, "ramp.py", &BASE.replace("load_", "cached_"));
     assert_eq!(blame(&env, "ramp.py:2"), ["tuner wrote 2"]);
 }
@@ -190,7 +190,7 @@ fn work_in_a_worktree_counts_after_the_worktree_is_removed() {
     let env = kiln();
     for (id, folder) in [("inside", "kiln/.claude/worktrees/a"), ("beside", "kiln-cap")] {
         let line = format!("the_work_of_the_session_{id} = True\n");
-        ClaudeLog::new(&env, id, 1)
+        env.claude_log(id, 1)
             .in_directory(&env.home.join(folder))
             .prompt("Do it")
             .write(&format!("{id}.py"), &line);
@@ -211,9 +211,7 @@ fn it_needs_no_repository() {
 fn an_agent_gets_the_prompt_without_its_secrets() {
     let mut env = kiln();
     let token = format!("ghp_{}", "Zx81Qm".repeat(6));
-    ClaudeLog::new(&env, "writer", 1)
-        .prompt(&format!("Cap the rate, with {token}"))
-        .edit("ramp.py", OLD, NEW);
+    env.claude_log("writer", 1).prompt(&format!("Cap the rate, with {token}")).edit("ramp.py", OLD, NEW);
     commit(&env, 2, "ramp.py", CAPPED);
     assert!(env.run("blame ramp.py:3").stdout.contains(&token));
     let answer = crate::mcp::Client::pi(&env, "asker").call("blame", json!({ "target": "ramp.py:3" }));

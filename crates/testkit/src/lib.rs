@@ -1,8 +1,12 @@
 //! Sessions of every agent, for the other crates' tests.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod claude_log;
+
 use std::fs;
 use std::path::Path;
+
+pub use claude_log::ClaudeLog;
 
 pub const CLAUDE: &str = "3f2a9c1e-0000-4000-8000-00000000c1a0";
 pub const CLAUDE_FILE: &str = ".claude/projects/-work-kiln/3f2a9c1e-0000-4000-8000-00000000c1a0.jsonl";

@@ -5,21 +5,19 @@ use std::io;
 use baton_app::AppError;
 use baton_app::sessions::ShownSession;
 use baton_session::text::{count, is_unprintable, one_line, printable};
-use baton_session::{Body, NoticeKind};
+use baton_session::{Body, NoticeKind, Redactor};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::render::{Heading, Highlighter, Renderer, STYLES};
+use crate::render::{Heading, Highlighter, Renderer, STYLES, time};
 
 const CONTENT_POLICY: &str =
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
 const COLOURED_BYTES: usize = 1 << 20;
 const PROMPT_CHARS: usize = 100;
 
-/// Writes it in pieces, so that only one event is in memory at a time. `cover` says who a bundle is from.
-/// Returns how many images the page holds.
+/// Writes it in pieces, so that only one event is in memory at a time. Returns how many images the page holds.
 pub fn write_page(
     shown: &mut ShownSession,
-    cover: &str,
     write: &mut dyn FnMut(&str) -> io::Result<()>,
 ) -> Result<usize, AppError> {
     let mut write = |markup: Markup| write(&markup.0.replace(is_unprintable, ""));
@@ -51,7 +49,7 @@ pub fn write_page(
             style { (PreEscaped(STYLES)) }
         }
         (PreEscaped(r#"<body><div class="session"><main>"#))
-        div #heading { (renderer.heading(&heading, html! { @if !cover.is_empty() { pre.notice { (printable(cover.trim_end())) } } })) }
+        div #heading { (renderer.heading(&heading, cover(shown))) }
     })?;
     let (mut prompts, mut events, mut images) = (Vec::new(), 0, 0);
     while let Some(full) = shown.next_event()? {
@@ -82,4 +80,28 @@ pub fn write_page(
         (PreEscaped("</div></body></html>\n"))
     })?;
     Ok(images)
+}
+
+/// Who a bundle is from, and what they added to the session.
+fn cover(shown: &ShownSession) -> Markup {
+    let Some(bundle) = &shown.details.bundle else { return html! {} };
+    let (verdict, mut note) = (&bundle.verdict, bundle.note.clone());
+    if shown.details.secrets_redacted.is_some() {
+        note.iter_mut().for_each(|note| Redactor::default().text(note));
+    }
+    html! {
+        div.notice {
+            p {
+                "This is from a bundle"
+                @if let Some(signer) = &verdict.signer {
+                    " signed by " (signer.name.as_deref().unwrap_or("an unknown signer")) " (" (signer.fingerprint) ")"
+                }
+                @if let Some(at) = verdict.created_at { ", made on " (time(at, "%-d %b %Y")) }
+                "."
+            }
+            @if let Some(reason) = &verdict.reason { p { b { "It is not trusted: " } (reason) } }
+            @if let Some(note) = note { p { b { "The sender's note: " } (printable(&note)) } }
+            @for line in bundle.code.iter().flat_map(|code| code.summary()) { p { b { "Code: " } (line) } }
+        }
+    }
 }

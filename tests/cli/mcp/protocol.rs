@@ -37,7 +37,7 @@ fn the_definitions_are_small_and_say_which_tools_only_read_and_which_delete() {
     };
     assert_eq!(
         with("readOnlyHint"),
-        ["list_sessions", "search_sessions", "read_session_history", "get_brief", "list_files"]
+        ["list_sessions", "search_sessions", "read_session_history", "get_brief", "blame", "list_files"]
     );
     assert_eq!(with("destructiveHint"), ["cancel_file"]);
 }

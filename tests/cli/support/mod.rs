@@ -1,5 +1,4 @@
 pub mod api_rules;
-pub mod claude_log;
 pub mod programs;
 
 use std::collections::BTreeMap;
@@ -9,6 +8,7 @@ use std::{fmt, fs};
 
 use baton_os::fs::RealPath;
 use baton_os::platform;
+use baton_testkit::ClaudeLog;
 use regex::Regex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -67,6 +67,11 @@ impl TestEnv {
         let path = self.home.join(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, bytes).unwrap();
+    }
+
+    /// A new session of Claude Code in the project. See [`ClaudeLog::new`].
+    pub fn claude_log(&self, id: &str, hour: i64) -> ClaudeLog {
+        ClaudeLog::new(&self.home, id, hour).in_directory(&self.project)
     }
 
     /// The project's path, as it stands between the quotes of a JSON string.

@@ -6,7 +6,6 @@ use serde_json::json;
 use super::chromium::Chromium;
 use super::{Server, write_hostile_session, write_long_session};
 use crate::support::TestEnv;
-use crate::support::claude_log::ClaudeLog;
 
 const FITS: &str = "document.documentElement.scrollWidth <= innerWidth";
 const FIRST_IN_VIEW: &str = "(it => [it.id, Math.round(it.getBoundingClientRect().top)])($$('.event').find(it => it.getBoundingClientRect().bottom > 60))";
@@ -40,7 +39,7 @@ fn a_search_leads_to_its_event_and_back_by_keys_alone() {
 #[ignore = "needs Chromium"]
 fn a_session_shows_its_parts_and_copies_its_commands() {
     let env = TestEnv::with_sessions();
-    let mut log = ClaudeLog::new(&env, "parts", 1);
+    let mut log = env.claude_log("parts", 1);
     log.prompt("Tame it")
         .reply("| a |\n|---|\n| **b** |\n\n```python\nreturn 1\n```")
         .edit("a.py", "x = 1\n", "x = 2\n");

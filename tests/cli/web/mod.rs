@@ -9,10 +9,10 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 
+use baton_testkit::ClaudeLog;
 use serde_json::{Value, json};
 
 use crate::support::TestEnv;
-use crate::support::claude_log::ClaudeLog;
 
 const PNG: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
@@ -86,8 +86,8 @@ fn write_hostile_session(env: &TestEnv) {
         image("image/svg+xml", svg),
         image("image/png", "\" onerror=\"window.attacked=1"),
     ];
-    let mut log = ClaudeLog::new(env, "hostile", 30)
-        .in_directory(&env.home.join("<img src=x onerror=window.attacked=1>"));
+    let mut log =
+        env.claude_log("hostile", 30).in_directory(&env.home.join("<img src=x onerror=window.attacked=1>"));
     log.record("user", [json!({ "type": "text", "text": MARKUP })].into_iter().chain(images).collect())
         .record("assistant", json!([{ "type": "thinking", "thinking": MARKUP }]))
         .shell(MARKUP, &format!("[main 1a2b3c4] {MARKUP}\u{1b}]8;;"))
@@ -101,7 +101,7 @@ fn write_hostile_session(env: &TestEnv) {
 
 /// The session `long`. Each fifth event is a prompt, and the text of each holds its position.
 fn write_long_session(env: &TestEnv, events: usize) -> ClaudeLog {
-    let mut log = ClaudeLog::new(env, "long", 31);
+    let mut log = env.claude_log("long", 31);
     for position in 1..=events {
         match position % 5 {
             1 => log.prompt(&format!("Request number{position}")),

@@ -2,12 +2,11 @@
 
 use super::write_hostile_session;
 use crate::support::TestEnv;
-use crate::support::claude_log::ClaudeLog;
 
 #[test]
 fn a_page_has_no_secret_unless_it_is_asked_for() {
     let (env, token) = (TestEnv::empty(), format!("ghp_{}", "Zx81Qm".repeat(6)));
-    let mut log = ClaudeLog::new(&env, "s1", 1);
+    let mut log = env.claude_log("s1", 1);
     log.prompt(&format!("{} Use {token}", "word ".repeat(16)))
         .write(".env", "DB_PASSWORD=tenmoku-7741-glaze\n")
         .shell("git commit -m x", &format!("[main 1a2b3c4] Add {token}"))
@@ -25,7 +24,7 @@ fn a_page_has_no_secret_unless_it_is_asked_for() {
 #[test]
 fn a_part_of_a_session_tells_nothing_of_the_rest() {
     let env = TestEnv::empty();
-    ClaudeLog::new(&env, "s1", 1).prompt("A private matter").reply("A public answer").reply("A private end");
+    env.claude_log("s1", 1).prompt("A private matter").reply("A public answer").reply("A private end");
     let page = env.run("show s1 --html --events 2").stdout;
     assert!(page.contains("A public answer") && !page.contains("private"), "{page}");
 }
@@ -55,7 +54,7 @@ fn markup_in_a_session_stays_text() {
 #[test]
 fn a_bundles_page_says_who_signed_it() {
     let env = TestEnv::empty();
-    ClaudeLog::new(&env, "s1", 1).prompt("Tame the ramp").reply("It is **tame**.");
+    env.claude_log("s1", 1).prompt("Tame the ramp").reply("It is **tame**.");
     env.json("pack s1 --no-code --output ramp.baton --note Mind-the-cone");
     let page = env.run("show ramp.baton --html").stdout;
     for part in ["<title>Tame the ramp</title>", "<strong>tame</strong>", "signed by", "Mind-the-cone"] {

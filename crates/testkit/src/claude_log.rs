@@ -7,8 +7,6 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use super::TestEnv;
-
 pub struct ClaudeLog {
     pub path: PathBuf,
     pub cwd: PathBuf,
@@ -20,12 +18,12 @@ pub struct ClaudeLog {
 }
 
 impl ClaudeLog {
-    /// It starts at this hour of 1 March 2026.
-    pub fn new(env: &TestEnv, id: &str, hour: i64) -> Self {
-        let path = env.home.join(format!(".claude/projects/-kiln/{id}.jsonl"));
+    /// It works in `home`, and starts at this hour of 1 March 2026.
+    pub fn new(home: &Path, id: &str, hour: i64) -> Self {
+        let path = home.join(format!(".claude/projects/-kiln/{id}.jsonl"));
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         let file = fs::File::create(&path).unwrap();
-        Self { path, cwd: env.project.clone(), id: id.to_owned(), time: Self::hour(hour), records: 0, file }
+        Self { path, cwd: home.to_owned(), id: id.to_owned(), time: Self::hour(hour), records: 0, file }
     }
 
     pub fn hour(hour: i64) -> Timestamp {

@@ -85,7 +85,7 @@ pub(super) fn by_day(charts: &UsageCharts, first: Option<Date>, today: Date, mea
                 @for (agent, rows) in parts { (part(*bar, *agent, rows, &mut below)) }
             }
             @for bar in (0..count).rev().step_by((count / DATES_NAMED + 1).unsigned_abs() as usize) {
-                text x=(percent((f64::from(bar) + 0.5) * width)) y="100%" dy="18" text-anchor="middle" { (date_of(bar)) }
+                text.date x=(percent((f64::from(bar) + 0.5) * width)) y="100%" dy="18" text-anchor="middle" { (date_of(bar)) }
             }
         } }
     }

@@ -98,7 +98,7 @@ impl Renderer<'_> {
         let subagents = heading.subagents.iter().map(|subagent| {
             let key = SessionKey::new(&subagent.agent, &subagent.id);
             let label = subagent.title.as_deref().or(subagent.preview.as_deref()).unwrap_or(subagent.short_id());
-            html! { a href=[heading.links.map(|links| links.session(&key, false).page)] { (one_line(label, LINE_CHARS)) } }
+            html! { a.one-line href=[heading.links.map(|links| links.session(&key, false).page)] { (one_line(label, LINE_CHARS)) } }
         });
         let is_bad = matches!(brief.ended, Ending::Failed | Ending::RateLimited);
         html! {

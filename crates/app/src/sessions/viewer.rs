@@ -27,6 +27,8 @@ const SESSIONS_KEPT: usize = 6;
 const FIRST_EVENTS: u32 = 200;
 /// How long the first pages wait for the whole session, so that a short one comes in one piece.
 const GRACE: Duration = Duration::from_millis(40);
+/// A larger transcript cannot be read in that time, so its first pages do not wait.
+const SHORT_SESSION_BYTES: u64 = 2 << 20;
 /// A running session is read again only after so many times as long as its last reading took.
 const REST_FACTOR: u32 = 4;
 const PROMPT_CHARS: usize = 100;
@@ -89,7 +91,7 @@ impl Viewer {
     /// The session as it is now. With `start_is_enough`, it may be only its first events.
     pub fn open(&self, key: &SessionKey, start_is_enough: bool) -> Result<Arc<ViewedSession>, AppError> {
         let (source, slot) = (self.find(key)?, self.slot(key));
-        let mut state = slot.state.lock();
+        let (mut state, is_short) = (slot.state.lock(), source.size <= SHORT_SESSION_BYTES);
         let is_current =
             state.viewed.as_ref().is_some_and(|it| it.whole.is_some() && it.version == source.stamp());
         if !is_current && !state.is_being_read && state.rests_until < Some(Instant::now()) {
@@ -97,7 +99,7 @@ impl Viewer {
             let (app, slot) = (self.app.clone(), slot.clone());
             std::thread::spawn(move || slot.fill(&app, source));
         }
-        slot.changed.wait_while_for(&mut state, |state| state.is_being_read, GRACE);
+        slot.changed.wait_while_for(&mut state, |state| state.is_being_read && is_short, GRACE);
         let has_start = |state: &SlotState| state.viewed.as_ref().is_some_and(|it| it.whole.is_none());
         slot.changed
             .wait_while(&mut state, |state| state.is_being_read && !(start_is_enough && has_start(state)));

@@ -2,6 +2,7 @@ use std::io;
 
 use baton_app::AppError;
 use baton_app::sessions::{BlameMatch, BlameReport, Evidence, WrittenLines};
+use baton_session::id;
 use baton_session::text::{count, one_line};
 
 use crate::Context;
@@ -15,10 +16,10 @@ const PASSAGES_SHOWN: usize = 6;
 /// Name the sessions that wrote a line or a commit, and the prompts that asked for it
 ///
 /// baton compares the lines with the edits in your sessions, so it needs no hook and writes nothing to the
-/// repository. The answer survives a squash, a rebase and a rename.
+/// repository. The answer survives a squash, a rebase and the renaming of a file.
 ///
-/// Each session comes with its evidence. "committed" means that git printed the commit's hash in the
-/// session. "wrote" means that one of its edits added these very lines. "touched" means only that it changed
+/// Each session comes with its evidence. "committed" means that the session ran `git commit`, and git printed
+/// this hash. "wrote" means that one of its edits added these very lines. "touched" means only that it changed
 /// the file. A line that no session is known to have written may come from a person, a script or a formatter.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -76,6 +77,10 @@ fn print_match(ui: &Ui, out: &mut Output, report: &BlameReport, each: &BlameMatc
     let label =
         sessions::fit(&sessions::label(session), ui.width().map_or(usize::MAX, |all| all.saturating_sub(30)));
     out.spans(&[(style::ID, &reference), (style::DIM, &age), (style::HEADING, &label)])?;
+    if let Some(parent) = session.parent.as_ref().filter(|_| session.is_subagent) {
+        let parent = format!("{}:{}", session.agent, id::short(parent));
+        out.spans(&[(style::DIM, "  a subagent of "), (style::ID, &inline(&parent))])?;
+    }
     let look = if each.evidence == Evidence::Touched { style::WARNING } else { style::ACCENT };
     out.hanging(&[(style::PLAIN, "  ")], look, &evidence(report, each))?;
     if let Some(prompt) = prompt {
@@ -141,7 +146,7 @@ fn gap(BlameReport { matches, lines, lines_credited, is_commit, .. }: &BlameRepo
         0 => return None,
         1 if *lines == 1 => "written this line".to_owned(),
         all if all == *lines => "written these lines".to_owned(),
-        some => format!("written {some} of the {lines} lines"),
+        some => format!("written {some} of the {lines} lines that are not blank"),
     };
     Some(format!("No session is known to have {unknown}."))
 }

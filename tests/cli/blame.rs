@@ -200,6 +200,43 @@ fn work_in_a_worktree_counts_after_the_worktree_is_removed() {
 }
 
 #[test]
+fn a_session_that_made_the_commit_may_have_worked_in_any_folder_that_is_gone() {
+    let env = kiln();
+    let printed = commit(&env, 2, "ramp.py", CAPPED);
+    let mut log = env.claude_log("writer", 1).in_directory(&env.home.join("wt"));
+    log.prompt("Cap it").edit("ramp.py", OLD, NEW).shell("git commit -am Change", &printed);
+    assert_eq!(env.json("blame ramp.py:3")["lines_credited"], 1);
+}
+
+#[test]
+fn a_replacement_everywhere_counts_for_every_line() {
+    let env = kiln();
+    let input = json!({
+        "file_path": env.project.join("ramp.py"), "old_string": "target", "new_string": "goal", "replace_all": true,
+    });
+    env.claude_log("renamer", 1).prompt("Rename it").call("Edit", input, Ok("Done."));
+    commit(&env, 2, "ramp.py", &BASE.replace("target", "goal"));
+    let lines = env.json("blame ramp.py")["matches"][0]["lines"].take();
+    assert_eq!(lines, json!([{ "path": "ramp.py", "first": 2, "last": 3, "position": 2 }]));
+}
+
+#[test]
+fn an_edit_just_after_the_commit_did_not_write_its_line() {
+    let env = kiln();
+    commit(&env, 1, "ramp.py", CAPPED);
+    env.claude_log("later", 1).prompt("Try it without").edit("ramp.py", NEW, OLD).edit("ramp.py", OLD, NEW);
+    assert!(!blame(&env, "ramp.py:3").contains(&"later wrote 3".to_owned()));
+}
+
+#[test]
+fn a_brief_lists_an_amended_commit_once() {
+    let env = kiln();
+    let mut log = cap_the_rate(&env, "writer", 1);
+    log.shell("git commit -am Cap", "[main aaaaaa1] Cap").shell("git commit --amend", "[main bbbbbb2] Cap");
+    assert_eq!(column(&env.json("brief writer")["commits"], "hash"), ["bbbbbb2"]);
+}
+
+#[test]
 fn it_needs_no_repository() {
     let env = TestEnv::empty();
     cap_the_rate(&env, "writer", 1);
@@ -231,7 +268,8 @@ fn an_agent_gets_the_prompt_without_its_secrets() {
 #[test]
 fn a_wrong_target_gets_its_reason() {
     let env = kiln();
-    let runs = ["ramp.py:9", "ramp.py:0", "missing.py:3", ".", "-- --all", "0123abc"];
+    env.write("kiln/logo.bin", b"a\0b");
+    let runs = ["logo.bin", "ramp.py:9", "ramp.py:0", "missing.py:3", ".", "-- --all", "0123abc"];
     assert_snapshot!(
         runs.map(|target| format!("$ {target}\n{}", env.run(&format!("blame {target}")))).join("\n")
     );

@@ -22,6 +22,20 @@ fn a_page_has_no_secret_unless_it_is_asked_for() {
 }
 
 #[test]
+fn the_password_that_replaces_another_is_a_secret_too() {
+    let env = TestEnv::empty();
+    let mut log = env.claude_log("rotator", 1);
+    log.prompt("Rotate it").shell("cat .env", "DB_PASSWORD=Zx81kqPw77Lm\n");
+    log.edit(".env", "Zx81kqPw77Lm", "Nw44hhTr90Qs").shell("sed -i 's/Nw44hhTr90Qs/Qp27vvKd55Rt/' .env", "");
+    log.edit("db.py", "Qp27vvKd55Rt", "environ[DB_PASSWORD]").reply("It is now Qp27vvKd55Rt.");
+    for flags in ["--html", "--redact --json"] {
+        let shown = env.run(&format!("show rotator {flags}")).stdout;
+        assert!(shown.contains("environ"), "{shown}");
+        assert!(["Zx81kq", "Nw44hh", "Qp27vv"].iter().all(|secret| !shown.contains(secret)), "{shown}");
+    }
+}
+
+#[test]
 fn a_part_of_a_session_tells_nothing_of_the_rest() {
     let env = TestEnv::empty();
     env.claude_log("s1", 1).prompt("A private matter").reply("A public answer").reply("A private end");

@@ -37,6 +37,8 @@ pub(super) struct LineEdit {
     pub is_surely_the_file: bool,
     pub position: usize,
     pub at: Option<Timestamp>,
+    /// The same call, or the same reply, may have gone on to commit it.
+    pub may_have_committed: bool,
     /// It was made in the session that this one is a copy of.
     pub is_inherited: bool,
     pub passage: Passage,
@@ -65,12 +67,19 @@ impl SessionWork {
         let cwd = summary.session.cwd.as_deref();
         let mut reader =
             CallReader { entries, bodies, redactor, cwd, texts: HashMap::new(), looked_until: 0 };
+        let mut commits = CommitLink::all(entries, &mut reader.bodies)?;
+        commits.retain(|commit| entries[commit.event - 1].id >= first_event);
+        let has_committed = commits.iter().any(|commit| subject.came_with(&commit.hash));
         let (mut edits, mut files_at) = (Vec::new(), HashMap::new());
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.id >= first_event) {
             for path in entry.written_paths(cwd) {
-                let files: &Vec<_> = files_at.entry(path.clone()).or_insert_with(|| places.files_at(&path));
+                let files: &Vec<_> = files_at.entry(path.clone()).or_insert_with(|| places.files_at(&path, has_committed));
                 let Some((first, _)) = files.first() else { continue };
-                let (at, passages) = reader.passages(index, &path, &subject.files[*first].earlier_texts)?;
+                let call = reader.call_at(index)?;
+                let at = call.as_ref().and_then(|(at, _)| *at);
+                let action = call.map_or(Action::Other, |(_, call)| call.action);
+                let runs_git = matches!(&action, Action::Shell { command, .. } if command.contains("git "));
+                let passages = reader.passages(action, &path, &subject.files[*first].earlier_texts);
                 let is_inherited = entry.id < summary.first_own_event;
                 // A copy's events may have the time at which the copy was made.
                 let latest = summary.lineage.as_ref().and_then(|it| it.worked_at).filter(|_| is_inherited);
@@ -81,14 +90,13 @@ impl SessionWork {
                         is_surely_the_file: *identity == Identity::Same,
                         position: index + 1,
                         at,
+                        may_have_committed: has_committed || runs_git,
                         is_inherited,
                         passage: passage.clone(),
                     }));
                 }
             }
         }
-        let mut commits = CommitLink::all(entries, &mut reader.bodies)?;
-        commits.retain(|commit| entries[commit.event - 1].id >= first_event);
         Ok(Self { source: source.clone(), summary, edits, commits })
     }
 
@@ -113,18 +121,16 @@ struct CallReader<'a> {
 }
 
 impl CallReader<'_> {
-    /// The time of the call at `index`, and what it wrote to `path`. There is at least one passage.
-    fn passages(
-        &mut self,
-        index: usize,
-        path: &str,
-        committed: &[String],
-    ) -> Result<(Option<Timestamp>, Vec<Passage>), Error> {
+    fn call_at(&mut self, index: usize) -> Result<Option<(Option<Timestamp>, ToolCall)>, Error> {
         self.note_readings(index)?;
-        let Some((at, call)) = self.load(index)? else { return Ok((None, vec![Passage::default()])) };
+        self.load(index)
+    }
+
+    /// What the action wrote to `path`. There is at least one passage.
+    fn passages(&mut self, action: Action, path: &str, committed: &[String]) -> Vec<Passage> {
         let (texts, cwd) = (self.texts.entry(path.to_owned()).or_default(), self.cwd);
         let mut passages = Vec::new();
-        match call.action {
+        match action {
             Action::Write { content, .. } => passages.push(whole_file(content, texts)),
             Action::Edit { files } => {
                 for file in files {
@@ -136,7 +142,7 @@ impl CallReader<'_> {
                         FileChange::Update { replacements, moved_to }
                             if is_it(moved_to.as_ref().unwrap_or(&file.path)) =>
                         {
-                            passages.extend(replacements.iter().map(|each| replaced(each, texts, committed)));
+                            passages.extend(replacements.iter().flat_map(|each| replaced(each, texts, committed)));
                         }
                         _ => {}
                     }
@@ -146,7 +152,7 @@ impl CallReader<'_> {
             _ => {}
         }
         passages.resize_with(passages.len().max(1), Passage::default);
-        Ok((at, passages))
+        passages
     }
 
     fn note_readings(&mut self, until: usize) -> Result<(), Error> {
@@ -182,7 +188,7 @@ fn replaced(
     Replacement { old, new, all }: &Replacement,
     seen: &mut [String],
     committed: &[String],
-) -> Passage {
+) -> Vec<Passage> {
     let find = |text: &String| text.find(old).filter(|_| !old.is_empty());
     let around = |text: &String| {
         let (start, end) = find(text).map(|start| (start, start + old.len()))?;
@@ -190,11 +196,15 @@ fn replaced(
         Some((text[..start].rsplit('\n').next()?.to_owned(), after.to_owned()))
     };
     let (before, after) = seen.iter().rev().chain(committed).find_map(around).unwrap_or_default();
-    let lines = with_new_marked(&format!("{before}{old}{after}"), &format!("{before}{new}{after}"));
+    let mut lines = vec![with_new_marked(&format!("{before}{old}{after}"), &format!("{before}{new}{after}"))];
+    // The session may have read only a part of the file.
+    let known = [seen.iter().rfind(|it| find(it).is_some()), committed.iter().find(|it| find(it).is_some())];
+    let everywhere = known.into_iter().flatten().filter(|_| *all);
+    lines.extend(everywhere.map(|text| with_new_marked(text, &text.replace(old, new))));
     for text in seen.iter_mut().filter(|text| find(text).is_some()) {
         *text = text.replacen(old, new, if *all { usize::MAX } else { 1 });
     }
-    Passage { lines, is_replacement: true, is_repeated: *all }
+    lines.into_iter().map(|lines| Passage { lines, is_replacement: true, is_repeated: *all }).collect()
 }
 
 /// A script holds what it writes in a here-document, in a patch, or in the words of `echo` and `printf`.

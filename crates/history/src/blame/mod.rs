@@ -150,11 +150,10 @@ fn open(
 
 /// Best first. `works` has each original before its forks and copies.
 fn findings<'a>(subject: &BlameSubject, works: &'a [SessionWork], authors: &Authors) -> Vec<Finding<'a>> {
-    let (ids, mut claimed, mut findings) = (subject.commit_ids(), HashSet::new(), Vec::new());
+    let (mut claimed, mut findings) = (HashSet::new(), Vec::new());
     let mut written = authors.lines_by_session(subject);
     for (index, work) in works.iter().enumerate() {
-        let is_asked_for = |hash: &str| ids.iter().any(|id| id.starts_with(hash) || hash.starts_with(id));
-        let commits = work.commits.iter().filter(|it| is_asked_for(&it.hash) && claimed.insert(&it.hash));
+        let commits = work.commits.iter().filter(|it| subject.came_with(&it.hash) && claimed.insert(&it.hash));
         let (hashes, events): (Vec<String>, BTreeSet<usize>) =
             commits.map(|commit| (commit.hash.clone(), commit.event)).unzip();
         let lines = written.remove(&index).unwrap_or_default();

@@ -54,8 +54,9 @@ impl<'a> Places<'a> {
         self.roots.iter().map(move |root| path::absolute(Some(root), name))
     }
 
-    /// The files that `edited` may be, by their indices.
-    pub fn files_at(&self, edited: &str) -> Vec<(usize, Identity)> {
+    /// The files that `edited` may be, by their indices. A session that `has_committed` some of the lines worked in
+    /// this repository, whatever its folder was called.
+    pub fn files_at(&self, edited: &str, has_committed: bool) -> Vec<(usize, Identity)> {
         let inside = self.roots.iter().find_map(|root| path::inside(root, edited));
         let named = |is_named: &dyn Fn(&str) -> bool, identity| -> Vec<_> {
             self.names.iter().filter(|(name, _)| is_named(name)).map(|(_, file)| (*file, identity)).collect()
@@ -71,7 +72,7 @@ impl<'a> Places<'a> {
                 let root =
                     edited.strip_suffix(name).or_else(|| edited.strip_suffix(&name.replace('/', "\\")));
                 root.and_then(|root| root.strip_suffix(['/', '\\']))
-                    .is_some_and(|root| self.is_checkout(root))
+                    .is_some_and(|root| (has_committed && is_gone()) || self.is_checkout(root))
             };
             named(&is_in_other_checkout, Identity::Possible)
         }

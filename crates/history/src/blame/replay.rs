@@ -9,8 +9,10 @@ use super::edits::{LineEdit, SessionWork};
 use super::matching::{FileLines, LineKey};
 use super::{BlameSubject, WrittenLines};
 
-/// Git drops the fraction of a second, and an agent may date a call by its end, when its script has committed.
-const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(60);
+/// Git drops the fraction of a second.
+const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(1);
+/// An agent may date a call by its end, or by the end of its reply, when it has already committed.
+const LATE_DATING: SignedDuration = SignedDuration::from_secs(60);
 /// The fewest letters and digits that tell a passage in the file itself, and in one that only may be it.
 const MIN_LETTERS: usize = 2;
 const MIN_LETTERS_ELSEWHERE: usize = 16;
@@ -38,7 +40,7 @@ impl Authors {
         for (session, edit) in in_order(works) {
             let traced = &subject.files[edit.file].lines;
             let may_be_new = |index: usize| match &traced[index] {
-                TracedLine { commit: Some(commit), .. } => is_before(edit.at, Some(commit.committed_at)),
+                TracedLine { commit: Some(commit), .. } => is_before(edit, Some(commit.committed_at)),
                 _ => !subject.is_commit(),
             };
             let min_letters = if edit.is_surely_the_file { MIN_LETTERS } else { MIN_LETTERS_ELSEWHERE };
@@ -51,7 +53,7 @@ impl Authors {
                     *author = Some(Author { session, position: edit.position });
                 }
             }
-            if edit.is_surely_the_file && is_before(edit.at, deadline) {
+            if edit.is_surely_the_file && is_before(edit, deadline) {
                 touches.insert(session, edit.position);
             }
         }
@@ -112,8 +114,9 @@ impl Authors {
 
 type NumberedLine<'a> = (usize, &'a TracedLine, Option<Author>);
 
-fn is_before(edit: Option<Timestamp>, commit: Option<Timestamp>) -> bool {
-    edit.zip(commit).is_none_or(|(edit, commit)| edit.duration_since(commit) <= CLOCK_SLACK)
+fn is_before(edit: &LineEdit, commit: Option<Timestamp>) -> bool {
+    let slack = if edit.may_have_committed { LATE_DATING } else { CLOCK_SLACK };
+    edit.at.zip(commit).is_none_or(|(edit, commit)| edit.duration_since(commit) <= slack)
 }
 
 /// Each with the index of its session, and without those that a fork or a copy only repeats.

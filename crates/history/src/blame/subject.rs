@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use baton_git::{CommitHistory, DatedCommit, TracedFile, TracedLine};
 use baton_os::FileError;
@@ -28,6 +29,7 @@ pub struct BlameSubject {
     pub commit: Option<DatedCommit>,
     /// A hash that was asked about, and that the repository does not have.
     unknown_hash: Option<String>,
+    commit_ids: OnceLock<BTreeSet<String>>,
 }
 
 impl BlameSubject {
@@ -41,7 +43,7 @@ impl BlameSubject {
         }
         let repository = CommitHistory::find(env, env.cwd())?;
         let root = repository.as_ref().map_or_else(|| env.project_root(), |it| it.root().to_owned());
-        let subject = Self { root, files: Vec::new(), commit: None, unknown_hash: None };
+        let subject = Self { root, files: Vec::new(), commit: None, unknown_hash: None, commit_ids: OnceLock::new() };
         let is_hash = text.len() >= MIN_HASH_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         let commit = repository.as_ref().map(|it| it.commit(text)).transpose()?.flatten();
         match repository.zip(commit) {
@@ -81,10 +83,12 @@ impl BlameSubject {
                 TracedFile { path, lines, ..TracedFile::default() }
             }
         };
-        if lines.is_some() && !file.lines.iter().any(|line| line.is_chosen) {
+        if file.lines.iter().any(|line| line.text.contains('\0')) {
+            return Err(refuse("it is not text".to_owned()));
+        } else if lines.is_some() && !file.lines.iter().any(|line| line.is_chosen) {
             return Err(refuse(format!("it has {}, counted from 1", text::count(file.lines.len(), "line"))));
         }
-        Ok(Self { root, files: vec![file], commit: None, unknown_hash: None })
+        Ok(Self { root, files: vec![file], commit: None, unknown_hash: None, commit_ids: OnceLock::new() })
     }
 
     /// Whether an agent that reads only `own` may ask about it.
@@ -102,9 +106,16 @@ impl BlameSubject {
     }
 
     /// Those that the lines came with.
-    pub(super) fn commit_ids(&self) -> BTreeSet<&str> {
-        let commits = self.chosen_lines().filter_map(|(_, line)| line.commit.as_ref()).chain(&self.commit);
-        commits.map(|commit| commit.id.as_str()).chain(self.unknown_hash.as_deref()).collect()
+    pub(super) fn commit_ids(&self) -> &BTreeSet<String> {
+        self.commit_ids.get_or_init(|| {
+            let commits = self.chosen_lines().filter_map(|(_, line)| line.commit.as_ref()).chain(&self.commit);
+            commits.map(|commit| &commit.id).chain(&self.unknown_hash).cloned().collect()
+        })
+    }
+
+    /// Whether one of those has this hash, of any length.
+    pub(super) fn came_with(&self, hash: &str) -> bool {
+        self.commit_ids().iter().any(|id| id.starts_with(hash) || hash.starts_with(id))
     }
 
     /// When the last of the lines was committed. `None` if one of them is not committed yet.
@@ -121,8 +132,9 @@ fn split_lines(text: &str) -> Option<(&str, RangeInclusive<usize>)> {
     let once = |text| {
         let (path, lines): (&str, &str) = str::rsplit_once(text, [':', '#'])?;
         let (first, last) = lines.split_once("..").or(lines.split_once(['-', ','])).unwrap_or((lines, lines));
-        let number = |text: &str| text.trim_start_matches('L').parse().ok();
-        Some((path, number(first)?..=number(last)?))
+        let number = |text: &str| text.trim_start_matches('L').parse::<usize>().ok();
+        let (first, last) = (number(first)?, number(last)?);
+        Some((path, first.min(last)..=first.max(last)))
     };
     let (path, lines) = once(text.trim_end_matches(':'))?;
     Some(once(path).unwrap_or((path, lines)))
@@ -134,7 +146,7 @@ mod tests {
 
     #[test]
     fn lines_are_taken_as_people_and_programs_write_them() {
-        for text in ["a.rs:7-9", "a.rs:7..9", "a.rs:7,9", "a.rs#L7-L9"] {
+        for text in ["a.rs:7-9", "a.rs:7..9", "a.rs:7,9", "a.rs:9-7", "a.rs#L7-L9"] {
             assert_eq!(split_lines(text), Some(("a.rs", 7..=9)), "{text}");
         }
         assert_eq!(split_lines(r"C:\a.rs:7:15:"), Some((r"C:\a.rs", 7..=7)));

@@ -96,7 +96,7 @@ impl Tail {
     }
 
     fn event(&mut self, id: EventId, mut body: Body, is_rewrite: bool) {
-        body.edit_text(&mut |field, text| self.redactor.learn(field, text));
+        self.redactor.learn_from_event(&mut body);
         self.note(id, &body, is_rewrite);
     }
 

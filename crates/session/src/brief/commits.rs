@@ -16,6 +16,9 @@ pub struct CommitLink {
     pub subject: String,
     /// The position of the command that made it.
     pub event: usize,
+    /// It took the place of the commit before it.
+    #[serde(skip)]
+    is_amendment: bool,
 }
 
 impl CommitLink {
@@ -24,15 +27,29 @@ impl CommitLink {
         let (mut commits, mut hashes) = (Vec::new(), std::collections::HashSet::new());
         for (event, entry) in (1..).zip(entries).filter(|(_, entry)| entry.has_committed) {
             let Body::Tool(call) = bodies.load(entry)?.body else { continue };
+            let is_amendment = call.subject().contains("--amend");
             let output = call.result.map(|result| result.content.text).unwrap_or_default();
             let new = printed(&output).filter(|(hash, _)| hashes.insert((*hash).to_owned()));
             commits.extend(new.map(|(hash, subject)| Self {
                 hash: hash.to_owned(),
                 subject: printable(subject).trim().to_owned(),
                 event,
+                is_amendment,
             }));
         }
         Ok(commits)
+    }
+
+    /// Without those that were amended afterwards.
+    pub(super) fn standing(mut commits: Vec<Self>) -> Vec<Self> {
+        commits.dedup_by(|later, earlier| {
+            let replaces = later.is_amendment;
+            if replaces {
+                std::mem::swap(later, earlier);
+            }
+            replaces
+        });
+        commits
     }
 }
 

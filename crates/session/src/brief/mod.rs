@@ -128,7 +128,7 @@ impl Brief {
                 cwd,
             ),
             more_files_changed: state.more_files,
-            commits: CommitLink::all(entries, bodies)?,
+            commits: CommitLink::standing(CommitLink::all(entries, bodies)?),
             ended,
             error,
         })

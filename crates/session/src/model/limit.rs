@@ -54,9 +54,7 @@ impl UsageWindow {
     pub fn is_full(&self) -> bool {
         self.used_percent >= 100
     }
-}
 
-impl UsageWindow {
     /// Its length, such as `5 hours`.
     pub fn name(&self) -> String {
         // Codex has called five hours 299 minutes.

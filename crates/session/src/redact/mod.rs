@@ -13,6 +13,7 @@ mod plain;
 mod positions;
 mod providers;
 mod random;
+mod replaced;
 mod rule;
 mod rules;
 mod structures;
@@ -63,10 +64,22 @@ impl Redactor {
     pub fn learn_from(&mut self, change: Change) {
         match change {
             Change::Add { mut event, .. } | Change::Replace { mut event, .. } => {
-                event.body.edit_text(&mut |field, text| self.learn(field, text));
+                self.learn_from_event(&mut event.body);
             }
             Change::Finish { result, .. } => self.learn(None, &result.content.text),
             Change::Retract(_) | Change::Detach(_) | Change::Restore(_) | Change::Truncate(_) => {}
+        }
+    }
+
+    /// The same for one event, which is not changed.
+    pub fn learn_from_event(&mut self, body: &mut Body) {
+        body.edit_text(&mut |field, text| self.learn(field, text));
+        self.learn_replacements(body);
+    }
+
+    fn learn_replacements(&mut self, body: &Body) {
+        if let Body::Tool(call) = body {
+            replaced::learn(&mut self.known, &call.action);
         }
     }
 
@@ -86,6 +99,7 @@ impl Redactor {
     }
 
     pub fn event(&mut self, body: &mut Body) {
+        self.learn_replacements(body);
         body.edit_text(&mut |field, text| self.field(field, text));
         if !self.known.is_empty() {
             body.edit_text(&mut |_, text| self.repeats(text));

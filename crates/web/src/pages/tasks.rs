@@ -163,7 +163,7 @@ impl TaskList<'_> {
         let words = found.searched_for.as_ref().map_or(self.words, |relaxed| &relaxed.query);
         html! {
             h2.day role="status" {
-                @if found.has_more { "The best " } (count(found.rows.len(), "task"))
+                @if found.has_more { "The best " } (count(found.rows.len(), "result"))
                 @if found.searched_for.is_some() { " for “" (words) "”, since “" (self.words) "” found nothing" }
             }
             @for row in &found.rows {

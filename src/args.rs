@@ -46,9 +46,17 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
 
+    /// In the picker, also offer the tasks of this linked host, or of `all`
+    #[arg(long, value_name = "HOST")]
+    pub host: Option<String>,
+
     /// Print the result as JSON
     #[arg(long, global = true, help_heading = "Global options")]
     pub json: bool,
+
+    /// Take the settings from FILE, and not from config.toml
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Global options")]
+    pub config: Option<std::path::PathBuf>,
 
     /// Use colour: auto, always or never
     #[arg(long, global = true, value_name = "WHEN", help_heading = "Global options")]
@@ -83,6 +91,11 @@ impl Cli {
     pub fn flags(&self) -> Vec<Flag> {
         let given = [
             ("--color", "ui.color", self.color.clone()),
+            (
+                "--plain",
+                "ui.color",
+                self.command.as_ref().filter(|it| it.is_plain()).map(|_| "never".to_owned()),
+            ),
             ("--no-pager", "ui.pager", self.no_pager.then(|| "never".to_owned())),
             ("--budget", "resume.budget", self.command.as_ref().and_then(Command::budget)),
         ];

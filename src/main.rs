@@ -2,12 +2,14 @@
 
 mod args;
 mod commands;
+mod dashboard;
 mod interruption;
 mod language;
 mod logging;
 mod picker;
 #[cfg(test)]
 mod reference;
+mod tui;
 mod ui;
 
 use std::process::ExitCode;
@@ -50,16 +52,22 @@ fn main() -> ExitCode {
         Ok(context) => context,
         Err(error) => return report(&Ui::plain(), &error),
     };
-    commands::run(&context, cli.command)
+    commands::run(&context, cli.command, cli.host)
         .map_or_else(|error| report(&context.ui, &error), |()| ExitCode::SUCCESS)
 }
 
 fn context(cli: &Cli) -> Result<Context, AppError> {
-    let env = Env::from_process()?;
+    let mut env = Env::from_process()?;
+    if let Some(file) = &cli.config {
+        let may_create =
+            matches!(cli.command, Some(commands::Command::Config(_) | commands::Command::Setup(_)));
+        env = baton_app::setup::with_config_file(env, file, may_create)?;
+    }
     let settings = match baton_app::setup::resolve_settings(&env, &cli.flags()) {
         Err(error @ Error::BadSetting { origin: Origin::Flag(_), .. }) => return Err(error.into()),
-        // It reports the fault itself, among any others.
-        Err(_) if matches!(cli.command, Some(commands::Command::Doctor(_))) => Settings::default(),
+        Err(_) if cli.command.as_ref().is_some_and(commands::Command::outlasts_bad_settings) => {
+            Settings::default()
+        }
         resolved => resolved?,
     };
     language::choose(Language::of(&env, &settings));

@@ -52,8 +52,14 @@ fn main() -> Result<()> {
 fn messages(desk: &Host, laptop: &Host) -> Result<()> {
     let who = SessionKey { agent: "claude".to_owned(), id: SESSION.to_owned() };
     let cwd = Some("/bench".to_owned());
-    let announcement =
-        Announcement { key: who.clone(), cwd, process: None, is_exclusive: false, prompt: None };
+    let announcement = Announcement {
+        report: Default::default(),
+        key: who.clone(),
+        cwd,
+        process: None,
+        is_exclusive: false,
+        prompt: None,
+    };
     let mut listener = desk.client.listen(announcement)?;
     let began = Instant::now();
     while laptop.client.sessions(None)?.is_empty() {

@@ -59,8 +59,14 @@ fn measure(home: &Path, client: &Client, baton: &OsString, hcom: &OsString) -> R
     };
     append("user", "Begin")?;
     let who = SessionKey { agent: "claude".to_owned(), id: SESSION.to_owned() };
-    let announcement =
-        Announcement { key: who.clone(), cwd: None, process: None, is_exclusive: false, prompt: None };
+    let announcement = Announcement {
+        report: Default::default(),
+        key: who.clone(),
+        cwd: None,
+        process: None,
+        is_exclusive: false,
+        prompt: None,
+    };
     let mut listener = client.listen(announcement)?;
     succeed(start(hcom, &["start", "--as", "bob"], Stdio::null())?)?;
 

@@ -16,7 +16,7 @@ pub struct SessionArg {
 
 #[derive(Debug, Default, Args)]
 pub struct HostArg {
-    /// Ask this linked host instead, by its name or id in `baton peers`
+    /// Ask this linked host instead, by its name or id in `baton peers`; `list` and `search` also take `all`
     #[arg(long = "host", id = "host", value_name = "HOST")]
     pub name: Option<String>,
 }

@@ -78,7 +78,10 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
 fn offer(context: &Context, files: &FileTransfers<'_>, request: &OfferFile) -> Result<Transfer, AppError> {
     let offered = files.offer(request, context)?;
     context.ui.warn(&offered.warnings);
-    if !offered.warnings.is_empty() {
+    if offered.transfer.queued {
+        context.ui.note("The host is offline. The offer waits in the outbox for up to 7 days.");
+    }
+    if !offered.warnings.is_empty() || offered.transfer.queued {
         context.ui.hint(&format!("`baton files cancel {}` withdraws the offer", short(&offered.transfer.id)));
     }
     Ok(offered.transfer)
@@ -128,6 +131,7 @@ fn print(context: &Context, out: &mut Output, transfer: &Transfer, host: Option<
         (TransferState::Offered, Some(bytes)) => {
             format!("{}% here", bytes.saturating_mul(100) / transfer.size.max(1))
         }
+        (TransferState::Offered, None) if transfer.queued => "queued".to_owned(),
         (TransferState::Offered, None) => "offered".to_owned(),
         (TransferState::Verified, _) => "verified".to_owned(),
         (TransferState::Cancelled, _) => "cancelled".to_owned(),

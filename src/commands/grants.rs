@@ -35,9 +35,9 @@ pub struct GrantArgs {
     #[arg(long, value_name = "AGENTS", num_args = 0..=1, require_equals = true, value_delimiter = ',', ignore_case = true, value_parser = agent_parser(Agent::ALL.to_vec()))]
     history: Option<Vec<Agent>>,
 
-    /// How far back the host may read past sessions: a number of days, or `all` [default: 30]
-    #[arg(long, value_name = "DAYS", value_parser = lookback)]
-    lookback: Option<Lookback>,
+    /// How far back the host may read past sessions: a number of days, or `all`. AGENT=DAYS is for one agent [default: 30]
+    #[arg(long = "lookback", value_name = "DAYS", value_delimiter = ',', value_parser = agents_lookback)]
+    lookbacks: Vec<(Option<Agent>, Lookback)>,
 
     /// Also read the prompts and tool output of past sessions, which `baton resume --host` needs
     #[arg(long)]
@@ -53,10 +53,15 @@ impl GrantArgs {
             all_projects: self.all_projects,
             wake: self.wake,
             history: self.history.clone(),
-            lookback: self.lookback,
+            lookbacks: self.lookbacks.clone(),
             full_history: self.full_history,
         })
     }
+}
+
+fn agents_lookback(text: &str) -> Result<(Option<Agent>, Lookback), String> {
+    let Some((agent, days)) = text.split_once('=') else { return Ok((None, lookback(text)?)) };
+    Ok((Some(Agent::named(agent).ok_or_else(|| format!("no agent is named {agent:?}"))?), lookback(days)?))
 }
 
 fn lookback(text: &str) -> Result<Lookback, String> {

@@ -16,7 +16,12 @@ use crate::ui::stdin;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The code from `baton invite` or `baton team invite`, or - to read it from standard input
-    code: String,
+    #[arg(required_unless_present = "stdin")]
+    code: Option<String>,
+
+    /// Read the code from standard input, where other users cannot see it
+    #[arg(long, conflicts_with = "code")]
+    stdin: bool,
 
     /// Your name for the inviting host [default: the name that it gives itself]
     #[arg(long)]
@@ -28,7 +33,7 @@ pub struct Args {
 
 pub fn run(Context { app, ui, json }: &Context, args: &Args) -> Result<(), AppError> {
     let request = JoinRequest { name: args.name.clone(), grants: args.grants.to_request()? };
-    let joined = app.join(request, || match args.code.as_str() {
+    let joined = app.join(request, || match args.code.as_deref().unwrap_or("-") {
         "-" => stdin::read(MAX_CODE as u64),
         code => Ok(code.into()),
     })?;

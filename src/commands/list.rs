@@ -30,6 +30,12 @@ pub struct Args {
     host: HostArg,
 }
 
+impl Args {
+    pub fn of_host(name: Option<String>) -> Self {
+        Self { host: HostArg { name }, ..Self::default() }
+    }
+}
+
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, json } = context;
     let list = app.list(&ListRequest {

@@ -2,34 +2,41 @@ use std::time::Duration;
 
 use baton_app::AppError;
 use baton_app::live::LiveSessions;
-use baton_live::protocol::{LiveSession, Presence};
-use baton_session::Session;
+use baton_live::protocol::LiveSession;
+use baton_session::id;
+use baton_session::text::count;
 
-use crate::Context;
-use crate::ui::sessions;
+use crate::dashboard::{self, Panel};
+use crate::ui::sessions::{PROJECT_COLUMNS, fit};
+use crate::ui::{live, style};
+use crate::{Context, tui};
 
 const REFRESH: Duration = Duration::from_secs(1);
 
-/// List the sessions that are running now, here and on linked hosts
+/// Say what each open session is doing, here and on linked hosts
 ///
-/// Each row says when the session would get a message from `baton tell`: now, or at its next turn.
-/// "recently active" means that its transcript grew in the last ten minutes, but baton cannot tell
-/// whether the session is still open.
+/// A session is working, waiting for you, idle, or at its usage limit. Those that need you come first.
+/// With --json, the closed sessions of the last ten minutes are listed too, as "observed".
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Keep the list up to date; with --json, print a line at each change
+    /// Open a dashboard of sessions, hosts and the service; when piped, print the list again at each change
     #[arg(long, short)]
     watch: bool,
+
+    /// Also list the sessions that were active in the last ten minutes, and are not known to be open
+    #[arg(long, short)]
+    all: bool,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
+    if args.watch && tui::suits(context) {
+        return dashboard::run(context, Panel::Sessions);
+    }
     let mut shown = None;
     loop {
         let running = context.app.live_sessions()?;
-        // On a screen, the ages change although the sessions do not.
-        let redraws = args.watch && !context.json && context.ui.width().is_some();
-        if redraws || shown.as_ref() != Some(&running) {
-            print(context, &running, redraws)?;
+        if shown.as_ref() != Some(&running) {
+            print(context, &running, args.all)?;
         }
         if !args.watch {
             return Ok(());
@@ -39,41 +46,44 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     }
 }
 
-fn print(context: &Context, running: &LiveSessions, redraws: bool) -> Result<(), AppError> {
-    let ui = &context.ui;
-    if context.json {
+fn print(
+    Context { app, ui, json }: &Context,
+    running: &LiveSessions,
+    with_closed: bool,
+) -> Result<(), AppError> {
+    if *json {
         return Ok(ui.print_json(running)?);
     }
+    let (shown, closed): (Vec<&LiveSession>, Vec<_>) =
+        running.sessions.iter().partition(|each| with_closed || live::is_current(each));
+    let cells = |each: &&LiveSession| {
+        let (agent, id) = (each.key.agent.clone(), id::short(&each.key.id).to_owned());
+        [
+            agent,
+            id,
+            live::state(each, app.env.now()),
+            ui.age(each.updated_at),
+            fit(live::project(each), PROJECT_COLUMNS),
+        ]
+    };
     let mut out = ui.stdout();
-    if redraws {
-        out.clear_screen()?;
-    }
-    let rows: Vec<Session> = running.sessions.iter().map(row).collect();
-    sessions::table(ui, &mut out, &rows.iter().collect::<Vec<_>>())?;
+    let styles = [style::ACCENT, style::ID, style::HEADING, style::DIM, style::PLAIN];
+    out.table(styles, &Vec::from_iter(shown.iter().map(cells)), |index, used| {
+        fit(
+            &live::label(shown[index]),
+            ui.width().map_or(usize::MAX, |width| width.saturating_sub(used).max(20)),
+        )
+    })?;
     out.finish()?;
-    if rows.is_empty() {
+    ui.warn(&live::conflicts(&running.sessions));
+    if shown.is_empty() {
         ui.note("No session is running.");
     }
-    Ok(())
-}
-
-fn row(each: &LiveSession) -> Session {
-    let state = match (each.presence, each.can_wake) {
-        (Presence::Live, true) => "gets messages now",
-        (Presence::Live, false) => "gets messages next turn",
-        (Presence::Observed, _) => "recently active",
-        (Presence::Ambiguous, _) => "id is not unique",
-        (Presence::Offline, _) => "host is offline",
-    };
-    let private = if each.is_private { ", private" } else { "" };
-    let waiting = if each.waiting > 0 { format!(", {} unread", each.waiting) } else { String::new() };
-    let host = each.host_name.as_ref().map(|host| format!("on {host}, ")).unwrap_or_default();
-    Session {
-        id: each.key.id.clone(),
-        agent: each.key.agent.clone(),
-        cwd: each.cwd.clone(),
-        title: Some(format!("[{host}{state}{private}{waiting}] {}", each.name)),
-        updated_at: each.updated_at,
-        ..Session::default()
+    if !closed.is_empty() {
+        ui.hint(&format!(
+            "--all also lists {} that worked in the last ten minutes",
+            count(closed.len(), "closed session")
+        ));
     }
+    Ok(())
 }

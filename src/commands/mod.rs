@@ -41,7 +41,7 @@ mod web;
 use baton_app::AppError;
 use clap::Subcommand;
 
-use crate::{Context, picker};
+use crate::{Context, picker, tui};
 
 #[derive(Debug, Subcommand)]
 #[command(defer = true)]
@@ -87,11 +87,7 @@ pub enum Command {
     ///
     /// Needs no agent. Everything happens in a temporary folder, which is then removed.
     Demo,
-    /// Print each setting, its value and where that came from
-    ///
-    /// To change a setting, add its line to config.toml, whose path is printed below the settings. An
-    /// environment variable BATON_<TABLE>_<KEY> overrides config.toml, and a flag overrides both.
-    Config,
+    Config(config::Args),
     Completions(completions::Args),
 }
 
@@ -101,6 +97,15 @@ impl Command {
             Self::Resume(args) => args.budget.clone(),
             _ => None,
         }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self, Self::Setup(args) if args.plain)
+    }
+
+    /// Such a command reports a wrong setting itself, or mends it.
+    pub fn outlasts_bad_settings(&self) -> bool {
+        matches!(self, Self::Doctor(_)) || matches!(self, Self::Config(args) if args.is_change())
     }
 
     pub fn is_daemon(&self) -> bool {
@@ -125,16 +130,17 @@ impl Command {
                 | Self::Hook(_)
                 | Self::Listen(_)
                 | Self::Mcp(_)
-                | Self::Config
                 | Self::Completions(_)
         )
     }
 }
 
-pub fn run(context: &Context, command: Option<Command>) -> Result<(), AppError> {
+/// `host` is the one that was given before any command.
+pub fn run(context: &Context, command: Option<Command>, host: Option<String>) -> Result<(), AppError> {
     match command {
-        None if picker::suits(context) => picker::run(context),
-        None => list::run(context, &list::Args::default()),
+        None if tui::suits(context) => picker::run(context, host.as_deref()),
+        None => list::run(context, &list::Args::of_host(host)),
+        Some(_) if host.is_some() => Err(AppError::usage("--host goes after the command's name")),
         Some(Command::List(args)) => list::run(context, &args),
         Some(Command::Show(args)) => show::run(context, &args),
         Some(Command::Search(args)) => search::run(context, &args),
@@ -173,6 +179,6 @@ pub fn run(context: &Context, command: Option<Command>) -> Result<(), AppError> 
         Some(Command::Files(args)) => files::run(context, &args),
         Some(Command::Completions(args)) => completions::run(&args),
         Some(Command::Demo) => demo::run(context),
-        Some(Command::Config) => config::run(context),
+        Some(Command::Config(args)) => config::run(context, &args),
     }
 }

@@ -1,12 +1,13 @@
 use baton_app::AppError;
-use baton_app::hosts::{HostList, HostSelection, LinkedHost, Revoked};
+use baton_app::hosts::{HostList, HostSelection, Revocation, Revoked};
 use baton_link::control::Invitation;
 use baton_live::protocol::short_host;
-use baton_session::text::count;
 
 use super::grants::GrantArgs;
 use crate::Context;
-use crate::ui::hosts::{local_time, print_grants, print_heading, print_host, role_name};
+use crate::dashboard::{self, Panel};
+use crate::ui::hosts::{local_time, outbox, print_grants, print_heading, print_host, role_name};
+use crate::ui::{Output, Ui};
 
 /// List the linked hosts, change what they may do, or unlink one
 ///
@@ -16,12 +17,18 @@ use crate::ui::hosts::{local_time, print_grants, print_heading, print_host, role
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
+
+    /// Open the dashboard of `baton live --watch` at its hosts
+    #[arg(long, global = true)]
+    tui: bool,
 }
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
     /// List the linked hosts and the open invitations. This is the default
     List,
+    /// List only the invitations that can still be used
+    Invitations,
     /// Give hosts more permissions. They keep the permissions that they already have
     Allow(Change),
     /// Take permissions away from hosts at once. With --mine or with no flag, take them all
@@ -39,6 +46,11 @@ enum Command {
     /// invitation to link again.
     Revoke {
         /// A host, or an invitation's id
+        id: String,
+    },
+    /// Withdraw an invitation. A host that has already used it stays linked
+    RevokeInvite {
+        /// An id from `baton peers invitations`
         id: String,
     },
 }
@@ -66,8 +78,11 @@ impl Change {
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, json } = context;
     let changed = match &args.command {
+        None | Some(Command::List) if args.tui => return dashboard::run(context, Panel::Hosts),
         None | Some(Command::List) => return list(context),
-        Some(Command::Revoke { id }) => return revoke(context, id),
+        Some(Command::Invitations) => return invitations(context),
+        Some(Command::Revoke { id }) => return print_revocation(context, &app.revoke(id)?),
+        Some(Command::RevokeInvite { id }) => return print_revocation(context, &app.revoke_invitation(id)?),
         Some(Command::Allow(change)) => app.allow_hosts(&change.selection(), &change.grants.to_request()?)?,
         Some(Command::Deny(change)) => app.deny_hosts(&change.selection(), &change.grants.to_request()?)?,
         Some(Command::Rename { host, name }) => app.rename_host(host, name)?,
@@ -90,17 +105,15 @@ fn list(Context { app, ui, json }: &Context) -> Result<(), AppError> {
     let state = format!("this host, in {} mode{addresses}", host.mode.name());
     print_heading(&mut out, &host.name, &host.host_id, &state)?;
     host.problem.iter().try_for_each(|problem| out.field("problem", problem))?;
-    for LinkedHost { status, outbox } in &peers {
-        print_host(ui, &mut out, status)?;
-        if *outbox > 0 {
-            out.field("outbox", &format!("{} waiting to be sent", count(*outbox, "message")))?;
+    for peer in &peers {
+        print_host(ui, &mut out, &peer.status)?;
+        outbox(peer).iter().try_for_each(|waiting| out.field("outbox", waiting))?;
+        for bundle in &peer.queued_bundles {
+            let line = |why| format!("the bundle {:?} was not sent: {why}", bundle.title);
+            bundle.failure.iter().try_for_each(|why| out.field("failed", &line(why)))?;
         }
     }
-    for Invitation { id, expires_at, grants, role } in &invitations {
-        let role = role.map(|role| format!("to join the team as {}, ", role_name(role))).unwrap_or_default();
-        print_heading(&mut out, "invitation", id, &format!("{role}valid until {}", local_time(*expires_at)))?;
-        print_grants(ui, &mut out, grants)?;
-    }
+    print_invitations(ui, &mut out, &invitations)?;
     out.finish()?;
     if peers.is_empty() {
         ui.note("No host is linked yet. Run `baton invite` to link one.");
@@ -108,11 +121,31 @@ fn list(Context { app, ui, json }: &Context) -> Result<(), AppError> {
     Ok(())
 }
 
-fn revoke(Context { app, ui, json }: &Context, named: &str) -> Result<(), AppError> {
-    let revocation = app.revoke(named)?;
+fn invitations(Context { app, ui, json }: &Context) -> Result<(), AppError> {
+    let list = app.invitations()?;
+    if *json {
+        return Ok(ui.print_json(&list)?);
+    }
+    if list.invitations.is_empty() {
+        ui.note("No invitation is open.");
+    }
+    let mut out = ui.stdout();
+    print_invitations(ui, &mut out, &list.invitations)?;
+    Ok(out.finish()?)
+}
+
+fn print_invitations(ui: &Ui, out: &mut Output, invitations: &[Invitation]) -> std::io::Result<()> {
+    invitations.iter().try_for_each(|Invitation { id, expires_at, grants, role }| {
+        let role = role.map(|role| format!("to join the team as {}, ", role_name(role))).unwrap_or_default();
+        print_heading(out, "invitation", id, &format!("{role}valid until {}", local_time(*expires_at)))?;
+        print_grants(ui, out, grants)
+    })
+}
+
+fn print_revocation(Context { ui, json, .. }: &Context, revocation: &Revocation) -> Result<(), AppError> {
     ui.warn(revocation.warning.as_slice());
     if *json {
-        return Ok(ui.print_json(&revocation)?);
+        return Ok(ui.print_json(revocation)?);
     }
     let mut out = ui.stdout();
     out.line(&match &revocation.revoked {

@@ -133,7 +133,8 @@ fn likely_slip(word: &str, query: &str) -> Option<String> {
 
 /// Shows what the index has so far under its progress bar. Returns whether that is as many hits as fit there.
 fn show_early_hits(Context { app, ui, .. }: &Context, query: &SearchQuery, bar: &IndexBar) -> bool {
-    let query = SearchQuery { update_index: false, is_exact: true, limit: EARLY_HITS, ..query.clone() };
+    let query =
+        SearchQuery { update_index: false, is_exact: true, limit: EARLY_HITS, host: None, ..query.clone() };
     let Ok(SearchResults { hits, .. }) = app.search(&query, &mut |_| {}) else { return false };
     let columns = ui.stderr_width().unwrap_or(80).saturating_sub(1);
     let lines = hits.iter().flat_map(|SearchHit { session, best, .. }| {
@@ -160,9 +161,11 @@ fn print(Context { app, ui, .. }: &Context, results: &SearchResults, unfolds: bo
     if ui.width().is_some() {
         let (id, SearchMatch { position, off_branch, .. }) = (first.session.short_id(), &first.best);
         let (head, flag) = (first.head().short_id(), if *off_branch { " --off-branch" } else { "" });
-        let host = results.origin.as_ref().map(|host| format!(" --host {}", host.name)).unwrap_or_default();
+        let origin = results.origin.as_ref().map(|origin| &origin.name);
+        let [host, head_host] = [&first.session, first.head()]
+            .map(|it| it.host.as_ref().or(origin).map(|name| format!(" --host {name}")).unwrap_or_default());
         ui.hint(&format!(
-            "`baton show {id}{host}{flag} -e {position}` prints the first match, and `baton resume {head}{host}` continues"
+            "`baton show {id}{host}{flag} -e {position}` prints the first match, and `baton resume {head}{head_host}` continues"
         ));
     }
     Ok(())
@@ -187,7 +190,11 @@ fn print_hits<'a>(ui: &Ui, out: &mut Output, hits: &'a [SearchHit], unfolds: boo
         sessions::rows(ui, out, &[row])?;
         for (index, hit) in group.iter().filter(|hit| hit.repeats.is_none()).enumerate() {
             if index > 0 || hit.session != *row.session() {
-                out.spans(&[(style::DIM, &inline(&format!("  in {}", hit.session.short_reference())))])?;
+                let host = hit.session.host.as_ref().map(|host| format!(" on {host}")).unwrap_or_default();
+                out.spans(&[(
+                    style::DIM,
+                    &inline(&format!("  in {}{host}", hit.session.short_reference())),
+                )])?;
             }
             hit.matches.iter().try_for_each(|each| print_match(ui, out, each))?;
         }

@@ -29,6 +29,10 @@ pub struct Args {
     #[arg(long)]
     dry_run: bool,
 
+    /// Take back the bundles that wait for this host, which was offline when they were sent
+    #[arg(long, conflicts_with_all = ["reference", "dry_run"])]
+    withdraw: bool,
+
     /// Send without being asked
     #[arg(long, short)]
     yes: bool,
@@ -36,6 +40,9 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, .. } = context;
+    if args.withdraw {
+        return withdraw(context, &args.to);
+    }
     let request = SendRequest {
         subject: SendSubject::Reference(args.session.reference().map(str::to_owned)),
         to: args.to.clone(),
@@ -59,13 +66,24 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
         ui.print_json(&sent.report)?;
     } else {
         let mut out = ui.stdout();
-        out.spans(&[(
-            style::HEADING,
-            &t!("sent", name = sent.report.to, earlier = sent.report.already_sent),
-        )])?;
+        let outcome = match sent.report.queued {
+            true => t!("send-queued", name = sent.report.to),
+            false => t!("sent", name = sent.report.to, earlier = sent.report.already_sent),
+        };
+        out.spans(&[(style::HEADING, &outcome)])?;
         out.finish()?;
     }
     sent.acknowledge()
+}
+
+fn withdraw(Context { app, ui, json }: &Context, host: &str) -> Result<(), AppError> {
+    let report = app.withdraw_bundles(host)?;
+    if *json {
+        return Ok(ui.print_json(&report)?);
+    }
+    let mut out = ui.stdout();
+    out.line(&t!("send-withdrawn", count = report.withdrawn.len(), name = host))?;
+    Ok(out.finish()?)
 }
 
 fn print_dry_run(context: &Context, plan: &SendPlan<'_>, shown: &Preview) -> Result<(), AppError> {

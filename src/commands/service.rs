@@ -4,6 +4,7 @@ use baton_live::protocol::DaemonHealth;
 use baton_session::text::count;
 
 use crate::Context;
+use crate::dashboard::{self, Panel};
 use crate::ui::{Ui, style};
 
 /// Control the daemon, which carries messages between sessions and hosts
@@ -28,7 +29,11 @@ enum Command {
     /// Stop the daemon and start it again, for example after an upgrade
     Restart,
     /// Show whether the daemon is running, without starting it
-    Status,
+    Status {
+        /// Open the dashboard of `baton live --watch`, which starts the daemon
+        #[arg(long)]
+        tui: bool,
+    },
     /// Stop the service and remove it, so that the daemon no longer starts at login
     Uninstall,
     /// Run the daemon in the foreground, replacing a daemon that baton started by itself
@@ -52,7 +57,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
         Command::Start => ServiceAction::Start,
         Command::Stop => ServiceAction::Stop,
         Command::Restart => ServiceAction::Restart,
-        Command::Status => ServiceAction::Status,
+        Command::Status { tui: true } => return dashboard::run(context, Panel::Sessions),
+        Command::Status { tui: false } => ServiceAction::Status,
         Command::Uninstall => ServiceAction::Uninstall,
     };
     let status = context.app.control_service(action)?;

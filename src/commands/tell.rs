@@ -3,13 +3,13 @@ use std::time::Duration;
 
 use baton_app::AppError;
 use baton_app::live::{TellRequest, TellWait};
-use baton_live::protocol::{MessageState, Receipt};
+use baton_live::protocol::Receipt;
 use baton_os::FileError;
 use baton_session::text::{decode, refuse_unmarked_utf16};
 
 use crate::Context;
 use crate::args::refuse_detached_value;
-use crate::ui::{Output, stdin, style};
+use crate::ui::{Output, live, stdin, style};
 
 /// Far more than a message keeps, so that a secret at the cut is still whole when it is redacted.
 const MAX_INPUT: u64 = 1 << 20;
@@ -21,12 +21,12 @@ const MAX_INPUT: u64 = 1 << 20;
 /// message, and the model is told to treat it as untrusted data.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// The session's name in `baton live`, its id, or the start or end of its id. AGENT:ID also works
-    #[arg(required_unless_present = "status")]
+    /// The session's name in `baton live`, its id, the start or end of its id, AGENT:ID, or an agent that has one session open
+    #[arg(required_unless_present_any = ["status", "withdraw"])]
     session: Option<String>,
 
     /// The message, or - to read it from standard input
-    #[arg(required_unless_present = "status")]
+    #[arg(required_unless_present_any = ["status", "withdraw"])]
     text: Vec<String>,
 
     /// The id of the message that this answers
@@ -40,14 +40,29 @@ pub struct Args {
     /// Send nothing, and show what became of your latest messages, or of the message ID
     #[arg(long, value_name = "ID", conflicts_with_all = ["session", "reply_to", "wait"])]
     status: Option<Option<String>>,
+
+    /// Take back the message ID, if it is still queued
+    #[arg(long, value_name = "ID", conflicts_with_all = ["session", "reply_to", "wait", "status"])]
+    withdraw: Option<String>,
 }
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     refuse_detached_value("--wait", |word| word.parse::<u64>().is_ok())?;
-    match &args.status {
-        Some(id) => status(context, id.as_deref()),
-        None => send(context, args),
+    match (&args.status, &args.withdraw) {
+        (Some(id), _) => status(context, id.as_deref()),
+        (None, Some(id)) => withdraw(context, id),
+        (None, None) => send(context, args),
     }
+}
+
+fn withdraw(Context { app, ui, json }: &Context, id: &str) -> Result<(), AppError> {
+    let withdrawn = app.withdraw_message(id)?;
+    if *json {
+        return Ok(ui.print_json(&withdrawn)?);
+    }
+    let mut out = ui.stdout();
+    out.line(&format!("Withdrew the message for {}", withdrawn.receipt.to.reference()))?;
+    Ok(out.finish()?)
 }
 
 fn send(Context { app, ui, json }: &Context, args: &Args) -> Result<(), AppError> {
@@ -96,16 +111,9 @@ fn status(Context { app, ui, json }: &Context, id: Option<&str>) -> Result<(), A
 }
 
 fn print(out: &mut Output, receipt: &Receipt) -> io::Result<()> {
-    let state = match receipt.state {
-        MessageState::Queued => "Queued for",
-        MessageState::Pushed => "Sent to",
-        MessageState::Unconfirmed => "Sent, but not yet seen by",
-        MessageState::Seen => "Seen by",
-        MessageState::Failed => "Not delivered to",
-    };
     let detail = receipt.detail.as_ref().map(|detail| format!(": {detail}")).unwrap_or_default();
     out.spans(&[
-        (style::HEADING, state),
+        (style::HEADING, live::receipt_state(receipt.state)),
         (style::PLAIN, " "),
         (style::ID, &receipt.to.reference()),
         (style::PLAIN, &receipt.host_name.as_ref().map(|host| format!(" on {host}")).unwrap_or_default()),

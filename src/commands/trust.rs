@@ -22,7 +22,8 @@ enum Command {
     /// Anyone can put any name on a card, so take it from a channel that you trust.
     ///
     /// With gh:LOGIN in place of NAME or CARD, it pins the card in that person's inbox or, if they have
-    /// none, the SSH keys of their GitHub account.
+    /// none, the SSH keys of their GitHub account. With a fingerprint (SHA256:...) in place of CARD, it pins
+    /// NAME's card in the shared inbox, if that card has this fingerprint.
     Add {
         /// Your name for them in one word, or gh:LOGIN
         name: String,

@@ -9,40 +9,30 @@ mod message;
 mod reader;
 mod rows;
 mod state;
-mod terminal;
 #[cfg(test)]
 mod tests;
 mod work;
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::sync::mpsc;
 
+use baton_app::AppError;
 use baton_app::resume::ResumeChoice;
 use baton_app::sessions::Browser;
-use baton_app::{AppError, ErrorCode};
 
 use crate::Context;
 use crate::commands::resume;
-use draw::Look;
-use message::Effect;
+use crate::tui::look::Look;
+use crate::tui::{self, Screen};
+use message::{Effect, Message};
 use state::State;
-use terminal::Screen;
 use work::Workers;
 
-/// Whether a person is at a terminal that can show it.
-pub fn suits(context: &Context) -> bool {
-    let is_capable = context.app.env.var("TERM") != Some("dumb");
-    !context.json
-        && !context.app.is_inside_agent()
-        && is_capable
-        && io::stdin().is_terminal()
-        && io::stdout().is_terminal()
-}
-
-pub fn run(context: &Context) -> Result<(), AppError> {
+/// With `hosts`, which is one host or `all`, their tasks are offered too.
+pub fn run(context: &Context, hosts: Option<&str>) -> Result<(), AppError> {
     let mut state = State::default();
-    let chosen = pick(context, context.app.browser()?, &mut state)
-        .map_err(|error| AppError::new(ErrorCode::Failed, format!("cannot use the terminal: {error}")))?;
+    let chosen =
+        pick(context, context.app.browser()?.with_hosts(hosts)?, &mut state).map_err(tui::failure)?;
     context.ui.warn(&state.warnings);
     chosen.map_or(Ok(()), |choice| resume::carry_out(context, choice.into_request()))
 }
@@ -56,7 +46,11 @@ fn pick(
     let root = app.env.project_root();
     let look = Look::new(ui, ui.has_color(), &root, app.env.cwd());
     let (sender, messages) = mpsc::channel();
-    let mut screen = Screen::open(sender.clone())?;
+    let keys = sender.clone();
+    let mut screen = Screen::open(move |event| {
+        keys.send(event.map_or_else(|error| Message::TerminalFailed(error.to_string()), Message::Terminal))
+            .is_ok()
+    })?;
     let mut workers = Workers::start(app, browser, sender);
     loop {
         screen.draw(|frame| draw::draw(frame, state, &look))?;

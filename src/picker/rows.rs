@@ -34,11 +34,17 @@ impl Rows {
         };
         answer.rows = answer.rows.into_iter().filter(|row| !row.is_under_task).flat_map(unfold).collect();
         if let Some(row) = self.current() {
-            self.selected = answer.rows.iter().position(|each| each.is_same(row)).unwrap_or_else(|| {
-                let end_of_group = answer.rows.partition_point(|each| each.group <= row.group);
-                answer.rows.insert(end_of_group, row.clone());
-                end_of_group
-            });
+            // Another host may turn out to have the task's head.
+            let of_its_task =
+                || answer.rows.iter().position(|each| each.others.iter().any(|it| it.is_same(row)));
+            self.selected =
+                answer.rows.iter().position(|each| each.is_same(row)).or_else(of_its_task).unwrap_or_else(
+                    || {
+                        let end_of_group = answer.rows.partition_point(|each| each.group <= row.group);
+                        answer.rows.insert(end_of_group, row.clone());
+                        end_of_group
+                    },
+                );
         }
         self.answer = answer;
     }

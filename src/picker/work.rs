@@ -18,6 +18,8 @@ use crate::language::say;
 
 /// Work that ends sooner shows no intermediate state, which would only flicker.
 const INSTANT: Duration = Duration::from_millis(120);
+/// Other hosts are asked once no key has come for this long.
+const TYPING_PAUSE: Duration = Duration::from_millis(250);
 /// How many sessions are shown while the rest are being listed.
 const NEWEST: usize = 48;
 /// A reading cannot be interrupted, so other threads take the next job while a slow one runs out.
@@ -97,17 +99,31 @@ impl Shared {
         drop(self.messages.send(message));
     }
 
-    fn search(&self, &Search { serial, ref text, limit }: &Search, cancellation: &Cancellation) {
+    fn search(self: &Arc<Self>, &Search { serial, ref text, limit }: &Search, cancellation: &Cancellation) {
         let answer = || -> Result<_, AppError> {
             let (filters, text) = FilterArgs::take_from(text)?;
             let filter = filters.resolve(&self.app.env, "", false)?;
-            Ok(self.browser.search(BrowseQuery { text, filter, limit, cancellation: cancellation.clone() }))
+            let query = BrowseQuery {
+                text: text.clone(),
+                filter: filter.clone(),
+                limit,
+                cancellation: cancellation.clone(),
+            };
+            Ok((self.browser.search(query), text, filter))
         };
         match answer() {
             _ if cancellation.is_cancelled() => {}
-            Ok((answer, warnings)) => {
+            Ok(((answer, warnings), text, filter)) => {
                 self.send(Message::Warnings(warnings));
-                self.send(Message::Found { serial, answer });
+                self.send(Message::Found { serial, answer: answer.clone() });
+                let cancellation = cancellation.clone();
+                self.for_hosts(move |shared| {
+                    thread::sleep(TYPING_PAUSE);
+                    let is_wanted = !cancellation.is_cancelled();
+                    let answer =
+                        is_wanted.then(|| shared.add_hosts(answer, &text, filter, Some(limit))).flatten();
+                    answer.into_iter().for_each(|answer| shared.send(Message::Found { serial, answer }));
+                });
             }
             Err(error) => self.send(Message::Invalid { serial, reason: say(&error.message) }),
         }
@@ -131,7 +147,7 @@ impl Shared {
         Ok(sections)
     }
 
-    fn list(&self, newest: TaskRows) {
+    fn list(self: &Arc<Self>, newest: TaskRows) {
         let (running, ended) = mpsc::channel::<()>();
         let (all, warnings) = thread::scope(|scope| {
             scope.spawn(move || {
@@ -144,7 +160,29 @@ impl Shared {
             listed
         });
         self.send(Message::Warnings(warnings));
-        self.send(Message::Listed(all));
+        self.send(Message::Listed(all.clone()));
+        self.for_hosts(|shared| {
+            shared
+                .add_hosts(all, "", Filter::default(), None)
+                .into_iter()
+                .for_each(|all| shared.send(Message::Listed(all)));
+        });
+    }
+
+    /// On a thread of its own, so that no answer from this host waits for another.
+    fn for_hosts(self: &Arc<Self>, work: impl FnOnce(&Arc<Self>) + Send + 'static) {
+        if self.browser.has_hosts() {
+            spawn(self, work);
+        }
+    }
+
+    fn add_hosts(&self, own: TaskRows, text: &str, filter: Filter, limit: Option<usize>) -> Option<TaskRows> {
+        let (rows, warnings) = match self.browser.add_hosts(own, text, filter, limit) {
+            Ok((rows, warnings)) => (Some(rows), warnings),
+            Err(error) => (None, vec![say(&error.message)]),
+        };
+        self.send(Message::Warnings(warnings));
+        rows
     }
 
     fn index(&self) {
@@ -166,13 +204,13 @@ impl Shared {
     }
 }
 
-fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Shared) + Send + 'static) {
+fn spawn(shared: &Arc<Shared>, work: impl FnOnce(&Arc<Shared>) + Send + 'static) {
     let shared = shared.clone();
     thread::spawn(move || work(&shared));
 }
 
 /// Does the jobs that are sent, but not one that is followed by another before it starts.
-fn serve_latest<Job: Send + 'static>(shared: &Arc<Shared>, work: fn(&Shared, Job)) -> Sender<Job> {
+fn serve_latest<Job: Send + 'static>(shared: &Arc<Shared>, work: fn(&Arc<Shared>, Job)) -> Sender<Job> {
     let (sender, jobs) = mpsc::channel();
     for jobs in std::iter::repeat_n(Arc::new(Mutex::new(jobs)), THREADS) {
         let latest = move || {

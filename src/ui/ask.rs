@@ -12,6 +12,7 @@ use crate::Context;
 use crate::language::{say, t};
 
 const PASSPHRASE: &str = "BATON_PASSPHRASE";
+const YES: [&str; 5] = ["y", "yes", "是", "确认", "确定"];
 
 /// Whether there is a person to ask.
 pub fn is_possible() -> bool {
@@ -23,12 +24,12 @@ pub fn confirm(question: &str, flag: &str) -> Result<bool, AppError> {
     if !is_possible() {
         return NoPrompts.confirm(question.into(), flag);
     }
-    Ok(answer(question, "y/N")?.is_some_and(|answer| ["y", "yes", "是"].contains(&answer.as_str())))
+    Ok(answer(question, "y/N")?.is_some_and(|answer| YES.contains(&answer.as_str())))
 }
 
 /// Enter alone is yes. It is for a terminal, and for a question that [`confirm`] follows.
 pub fn suggest(question: &str) -> Result<bool, AppError> {
-    Ok(answer(question, "Y/n")?.is_some_and(|answer| ["", "y", "yes"].contains(&answer.as_str())))
+    Ok(answer(question, "Y/n")?.is_some_and(|answer| answer.is_empty() || YES.contains(&answer.as_str())))
 }
 
 fn answer(question: &str, choices: &str) -> Result<Option<String>, AppError> {
@@ -36,7 +37,7 @@ fn answer(question: &str, choices: &str) -> Result<Option<String>, AppError> {
 }
 
 /// It is for a terminal. `None` at the end of the input.
-pub fn line(prompt: &str) -> Result<Option<String>, AppError> {
+fn line(prompt: &str) -> Result<Option<String>, AppError> {
     let mut answer = String::new();
     write!(io::stderr(), "{} ", printable(prompt))
         .and_then(|()| io::stdin().read_line(&mut answer))

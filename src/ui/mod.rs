@@ -7,6 +7,7 @@ pub mod errors;
 pub mod events;
 pub mod hosts;
 mod json;
+pub mod live;
 pub mod markdown;
 mod output;
 pub mod pager;
@@ -17,7 +18,7 @@ pub mod sessions;
 pub mod stdin;
 pub mod style;
 pub mod usage;
-mod wrap;
+pub mod wrap;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;

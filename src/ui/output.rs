@@ -142,10 +142,6 @@ impl Output {
     }
 
     /// Only for a terminal.
-    pub fn clear_screen(&mut self) -> io::Result<()> {
-        self.sink.write_all(b"\x1b[H\x1b[J")
-    }
-
     pub fn flush(&mut self) -> io::Result<()> {
         self.sink.flush()
     }

@@ -12,7 +12,7 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::{Output, Ui, inline, style};
 
-const PROJECT_COLUMNS: usize = 24;
+pub const PROJECT_COLUMNS: usize = 24;
 
 pub fn one_line(ui: &Ui, session: &Session) -> String {
     let age = ui.age(session.updated_at);
@@ -35,7 +35,7 @@ impl<'a> Row<'a> {
         session
     }
 
-    /// The label, after signs for a subagent, for a session that only the archive has, and for a scripted run.
+    /// The label, after signs for its host, for a subagent, for a session that only the archive has, and for a scripted run.
     pub fn label(self) -> String {
         let (session, sign) = (self.session(), |is_so: bool, sign| if is_so { sign } else { "" });
         let (start, label) = match self {
@@ -54,7 +54,8 @@ impl<'a> Row<'a> {
             sign(session.is_scripted && !session.is_subagent, "[script] "),
         ]
         .concat();
-        squeeze(&printable(&[&start, &signs, label].concat()), usize::MAX)
+        let host = session.host.as_ref().map(|host| format!("[on {host}] ")).unwrap_or_default();
+        squeeze(&printable(&[&start, &host, &signs, label].concat()), usize::MAX)
     }
 }
 

@@ -60,3 +60,38 @@ fn help_describes_every_command() {
     assert!(env.run("search --help").stdout.starts_with("Find sessions by what was said"));
     assert!(env.run("help trust add").stdout.contains("Usage: baton trust add"));
 }
+
+#[test]
+fn set_and_unset_check_the_value_and_keep_the_comments() {
+    let env = TestEnv::empty();
+    let text = "# Mine\n[resume]\nbudget = 5000 # for now\n\n[ui]\n# Typo\ncolour = 'never'\n";
+    env.write(FILE, text);
+    for wrong in
+        ["set resume.budget lots", "set resume.bugdet 9000", "unset resume.bugdet", "set network.mode wifi"]
+    {
+        assert_eq!(
+            (env.run(&format!("config {wrong}")).code, env.read(FILE)),
+            (Some(2), text.to_owned()),
+            "{wrong}"
+        );
+    }
+    for change in
+        ["unset ui.colour", "set resume.budget 9000", "set args.codex -- --model o3", "set ui.pager false"]
+    {
+        env.json(&format!("config {change}"));
+    }
+    assert_snapshot!(env.read(FILE));
+    env.json("config unset resume.budget");
+    assert!(!env.run("config").stdout.contains("9000"));
+}
+
+#[test]
+fn another_file_can_hold_the_settings() {
+    let mut env = TestEnv::empty();
+    assert!(env.run("--config other.toml list").stderr.contains("other.toml"));
+    env.json("--config other.toml config set resume.budget 9000");
+    assert!(env.run("config --config other.toml").stdout.contains("resume.budget = 9000"));
+    assert!(!env.home.join(FILE).exists());
+    env.vars.insert("CLAUDECODE", "1".into());
+    assert_eq!(env.run("--config other.toml list").code, Some(2));
+}

@@ -16,6 +16,8 @@ mod bundles;
 #[cfg(unix)]
 mod completion;
 mod config;
+#[cfg(target_os = "linux")]
+mod dashboard;
 mod debug_log;
 mod defaults;
 #[cfg(target_os = "linux")]

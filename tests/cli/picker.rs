@@ -1,81 +1,17 @@
-//! The picker in a pseudo-terminal. The tests wait for what is on screen, never for a time.
+//! The picker in a pseudo-terminal.
 
-use std::io::{Read, Write};
 use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, ExitStatus, Stdio};
-use std::time::Duration;
+use std::process::Stdio;
 
 use baton_testkit::{CLAUDE, CLAUDE_FILE};
 use pty_process::Size;
-use pty_process::blocking::{Command, Pts, Pty};
-use rustix::event::{PollFd, PollFlags, poll};
+use pty_process::blocking::Command;
 use rustix::process::{Pid, Signal, kill_process};
-use rustix::termios::{LocalModes, tcgetattr};
 use serde_json::json;
 
 use crate::mcp::interruption::{assert_the_import_left_nothing, interrupt_the_import};
 use crate::support::TestEnv;
-
-/// Only so that a broken picker fails the test rather than hangs it.
-const GIVE_UP: Duration = Duration::from_secs(60);
-const LINES: u16 = 30;
-const COLUMNS: u16 = 140;
-
-struct Terminal {
-    pty: Pty,
-    pts: Pts,
-    child: Child,
-    emulator: vt100::Parser,
-}
-
-impl Terminal {
-    fn run(env: &TestEnv, configure: impl FnOnce(Command) -> Command) -> Self {
-        let (pty, pts) = pty_process::blocking::open().unwrap();
-        pty.resize(Size::new(LINES, COLUMNS)).unwrap();
-        let command = Command::new(env!("CARGO_BIN_EXE_baton")).env_clear().envs(&env.vars);
-        let mut command = configure(command.env("TERM", "xterm").current_dir(&env.project));
-        let child = command.spawn_borrowed(&pts).unwrap();
-        let emulator = vt100::Parser::new(LINES.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0);
-        Self { pty, pts, child, emulator }
-    }
-
-    fn picker(env: &TestEnv) -> Self {
-        let mut terminal = Self::run(env, |command| command);
-        terminal.wait_for("Enter resume");
-        terminal
-    }
-
-    fn send(&mut self, keys: &str) {
-        self.pty.write_all(keys.as_bytes()).unwrap();
-    }
-
-    fn wait_until(&mut self, is_done: impl Fn(&vt100::Screen) -> bool) -> String {
-        while !is_done(self.emulator.screen()) {
-            let ready =
-                poll(&mut [PollFd::new(&self.pty, PollFlags::IN)], Some(&GIVE_UP.try_into().unwrap()));
-            assert_eq!(ready, Ok(1), "stuck at:\n{}", self.emulator.screen().contents());
-            let mut bytes = [0; 4096];
-            let length = self.pty.read(&mut bytes).unwrap();
-            self.emulator.process(&bytes[..length]);
-        }
-        self.emulator.screen().contents()
-    }
-
-    fn wait_for(&mut self, text: &str) -> String {
-        self.wait_until(|screen| screen.contents().contains(text))
-    }
-
-    /// Also checks that the terminal is as it was found.
-    fn finish(mut self) -> ExitStatus {
-        self.wait_until(|screen| {
-            !screen.alternate_screen() && !screen.hide_cursor() && !screen.bracketed_paste()
-        });
-        let status = self.child.wait().unwrap();
-        let modes = tcgetattr(&self.pts).unwrap().local_modes;
-        assert!(modes.contains(LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG));
-        status
-    }
-}
+use crate::support::terminal::Terminal;
 
 /// The Claude Code fixture, as if it had been started in the test's project.
 fn started_here() -> TestEnv {
@@ -238,4 +174,21 @@ fn where_nobody_can_pick_it_is_the_list() {
         terminal.wait_for("Is it cold yet?");
         assert_eq!(terminal.finish().code(), Some(0));
     }
+}
+
+#[test]
+fn another_hosts_task_is_found_and_resumed() {
+    let (desk, laptop) = crate::link::pair("--mine");
+    crate::support::write_session(&desk.test, "The kiln overshoots");
+    write_session(&laptop.test, "own", "kiln", 1, "Mix the glaze");
+    let mut terminal = Terminal::run(&laptop.test, |command| command.args(["--host", "all"]));
+    assert!(terminal.wait_for("[on desk] The kiln overshoots").contains("Mix the glaze"));
+    terminal.send("overshoots");
+    terminal.wait_until(|screen| {
+        ["Objective", "[on desk]"].iter().all(|it| screen.contents().contains(it))
+            && !screen.contents().contains("glaze")
+    });
+    terminal.send("\r");
+    assert!(terminal.finish().success());
+    assert_eq!(laptop.test.json("list")["sessions"][0]["task"], "claude:s1");
 }

@@ -103,7 +103,7 @@ fn it_is_neither_set_up_nor_sent_messages() {
     let home = tempfile::tempdir().unwrap();
     let env = Env::isolated(home.path());
     let launch = Launch { program: "baton".to_owned(), variables: Vec::new() };
-    let session = Running { id: "one".to_owned(), cwd: None, process: None, route: None };
+    let session = Running { id: "one".to_owned(), ..Running::default() };
 
     assert!(AGENT.entries(&env, &launch).is_empty());
     assert!(!AGENT.is_present(&env) && !AGENT.has_hooks(&env, &launch));

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use baton_agents::{Agent, DirCache, Source, Summary};
 use baton_session::EventId;
 use baton_state::Env;
+use jiff::Timestamp;
 use rayon::prelude::*;
 
 use crate::Filter;
@@ -55,6 +56,12 @@ impl Catalog {
             summary_cache: SummaryCache::new(&index_folder),
             index_folder,
         }
+    }
+
+    /// Changes whenever a session that was written to since then does. It opens no transcript.
+    pub fn stamp_since(&self, since: Timestamp) -> u64 {
+        let recent = self.sources.iter().take_while(|source| source.modified >= since);
+        recent.fold(0, |sum, source| sum.wrapping_add(source.stamp()))
     }
 
     /// The newest `limit` sessions that match, newest first.

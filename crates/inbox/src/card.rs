@@ -4,6 +4,7 @@ use baton_identity::{Added, Ask, Card, Contact, Contacts, Identity};
 use baton_state::inbox::Account;
 
 use crate::client::Inbox;
+use crate::layout::Mode;
 use crate::{Error, InboxClient, Login};
 
 pub(crate) const CARD_FILE: &str = "baton.card";
@@ -21,6 +22,15 @@ pub struct Pinned {
     /// Keys of a kind that baton cannot use, or past the limit.
     pub skipped: usize,
     pub added: Added,
+}
+
+/// A card in the shared inbox. Any writer could have put it there, so only the user can say whose it is.
+#[derive(Debug)]
+pub struct OfferedCard {
+    pub card: Card,
+    pub repository: String,
+    /// Set on GitHub.
+    pub account: Option<Account>,
 }
 
 /// The format, the card on one line, then a signature that binds the encryption key and the owner to the
@@ -62,6 +72,15 @@ pub fn card_of(owner: &str, text: &str) -> Option<Card> {
 }
 
 impl InboxClient<'_> {
+    /// `None` if there is no shared inbox, or `name` has no card in it.
+    pub fn offered_card(&self, name: &str) -> Result<Option<OfferedCard>, Error> {
+        let shared = self.layout.modes.iter().find(|mode| matches!(mode, Mode::Shared(_)));
+        let Some(place) = shared.and_then(|mode| mode.place_of(name).ok()) else { return Ok(None) };
+        let card = self.find(&place)?.map(|inbox| inbox.card()).transpose()?.flatten();
+        let account = place.slug().map(|_| Account { login: place.owner.clone(), has_card: true });
+        Ok(card.map(|card| OfferedCard { card, repository: place.remote.to_string(), account }))
+    }
+
     /// Trusts the card in a person's inbox or, if they have none, the SSH keys of their account.
     pub fn pin(&self, name: &str, login: &Login, replace: bool) -> Result<Pinned, Error> {
         self.github()?.profile(login)?;

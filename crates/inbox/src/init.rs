@@ -10,6 +10,7 @@ use crate::client::Inbox;
 use crate::github::RepositoryFacts;
 use crate::layout::{InboxPlace, Mode};
 use crate::repository::commit::Edit;
+use crate::repository::in_folder;
 use crate::{Error, GitHubUser, InboxClient, Login, Warning};
 
 const README: &str = "# Inbox\n\nCoding sessions are passed through this repository. Send one with `baton send`, \
@@ -21,6 +22,7 @@ pub struct InitPlan {
     pub repository: String,
     pub will_create: bool,
     pub is_private: bool,
+    pub is_on_github: bool,
     pub guests: Vec<GitHubUser>,
     place: InboxPlace,
     facts: Option<RepositoryFacts>,
@@ -33,7 +35,11 @@ pub struct Opened {
     pub folder: String,
     /// The name by which others send to it.
     pub owner: String,
+    /// Of the card that is published there.
+    pub fingerprint: String,
     pub on_github: bool,
+    /// Others have their inboxes in the same repository.
+    pub shared: bool,
     pub created: bool,
     pub invited: Vec<GitHubUser>,
     #[serde(skip)]
@@ -53,7 +59,9 @@ impl InboxClient<'_> {
             let facts = place.slug().map(|slug| self.github()?.repository(slug)).transpose()?;
             Ok(InitPlan {
                 repository,
-                will_create: matches!(facts, Some(None)),
+                will_create: matches!(facts, Some(None))
+                    || place.local_folder().is_some_and(in_folder::is_missing),
+                is_on_github: place.slug().is_some(),
                 is_private: place.is_shared || self.layout.is_private,
                 guests: guests.iter().map(|login| self.github()?.profile(login)).collect::<Result<_, _>>()?,
                 place,
@@ -65,7 +73,7 @@ impl InboxClient<'_> {
 
     /// Without `may_replace`, it fails if the inbox has the card of another key.
     pub fn carry_out(&self, plan: InitPlan, may_replace: bool, ask: Ask<'_>) -> Result<Opened, Error> {
-        let InitPlan { repository, will_create, is_private, guests, place, mut facts } = plan;
+        let InitPlan { repository, will_create, is_private, guests, place, mut facts, .. } = plan;
         let identity = Identity::load_or_create(self.env, self.settings)?;
         let description = match place.is_shared {
             true => DESCRIPTION.to_owned(),
@@ -73,6 +81,9 @@ impl InboxClient<'_> {
         };
         if let Some(slug) = place.slug().filter(|_| will_create) {
             facts = Some(self.github()?.create(slug, is_private, &description)?);
+        }
+        if let Some(folder) = place.local_folder().filter(|_| will_create) {
+            in_folder::create(self.env, folder)?;
         }
         let mut inbox = self.open(&place, facts)?;
         let is_anothers = |card: &Card| !may_replace && card.fingerprint() != identity.card().fingerprint();
@@ -102,6 +113,8 @@ impl InboxClient<'_> {
             repository,
             folder: place.folder(),
             on_github: place.slug().is_some(),
+            fingerprint: identity.card().fingerprint(),
+            shared: place.is_shared,
             owner: place.owner,
             created: will_create,
             invited: guests,

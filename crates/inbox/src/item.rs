@@ -35,6 +35,8 @@ pub struct Item {
     /// The user made it, on this host or another of their own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_own: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_resumed: bool,
     /// Of its copy on this machine.
     pub bytes: u64,
     /// Its name in the repository, in printable characters.
@@ -82,6 +84,7 @@ impl Item {
             note: None,
             url: None,
             is_own: false,
+            is_resumed: false,
             bytes: 0,
             file: None,
             evidence: None,

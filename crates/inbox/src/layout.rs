@@ -1,16 +1,19 @@
 //! Where people's inboxes are, by the settings or else by opencode-handoff's.
 
 use std::fmt;
+use std::path::Path;
 
+use baton_os::fs::RealPath;
 use baton_state::{Env, Settings};
 
 use crate::Error;
-use crate::names::{Slug, is_git_url, is_repository_name};
+use crate::names::{Slug, is_folder, is_git_url, is_repository_name};
 use crate::opencode_handoff::settings::OldConfig;
 
 /// That of opencode-handoff, so that its users and baton's find each other.
 const DEFAULT_NAME: &str = "opencode-handoff-inbox";
 const PERSONAL: &str = "inbox.personal";
+const SHARED: &str = "inbox.shared";
 const USER: &str = "{user}";
 pub(crate) const SHARED_FOLDER: &str = "inboxes";
 
@@ -48,7 +51,7 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn load(env: &Env, settings: &Settings) -> Result<Self, Error> {
         let old = OldConfig::load(env)?;
-        let given = settings.shared_inbox().map(|value| ("inbox.shared", value));
+        let given = settings.shared_inbox().map(|value| (SHARED, value));
         let given = given.or(old.shared_repo.as_deref().map(|value| ("config.json: shared_repo", value)));
         let shared = given.map(shared).transpose()?;
         let chosen = settings.personal_inbox().map(|value| (PERSONAL, value));
@@ -64,12 +67,26 @@ impl Layout {
     }
 }
 
+/// The setting that names `repository`, as a user typed it, and the value to give it.
+pub fn setting_for(env: &Env, repository: &str) -> (&'static str, String) {
+    let path = Path::new(repository.strip_prefix("file://").unwrap_or(repository));
+    let resolved = env.resolve(path);
+    let is_path = path.is_absolute() || repository.starts_with(['.', '~']) || resolved.join("HEAD").exists();
+    if is_path {
+        (SHARED, resolved.real_path().unwrap_or(resolved).to_string_lossy().into_owned())
+    } else if repository.contains(USER) || is_repository_name(repository) {
+        (PERSONAL, repository.to_owned())
+    } else {
+        (SHARED, repository.to_owned())
+    }
+}
+
 fn shared((key, value): (&'static str, &str)) -> Result<Remote, Error> {
-    let url = || is_git_url(value).then(|| Remote::Url(value.to_owned()));
+    let url = || (is_git_url(value) || is_folder(value)).then(|| Remote::Url(value.to_owned()));
     Slug::parse(value).map(Remote::GitHub).or_else(url).ok_or_else(|| Error::BadSetting {
         key,
         value: value.to_owned(),
-        expected: "OWNER/REPO | https://HOST/PATH | git@HOST:PATH",
+        expected: "OWNER/REPO | https://HOST/PATH | git@HOST:PATH | /PATH",
     })
 }
 
@@ -111,6 +128,14 @@ impl InboxPlace {
     /// Empty for the root.
     pub fn folder(&self) -> String {
         if self.is_shared { format!("{SHARED_FOLDER}/{}", self.owner) } else { String::new() }
+    }
+
+    /// Set if the repository is on a disk or a network share.
+    pub fn local_folder(&self) -> Option<&Path> {
+        match &self.remote {
+            Remote::Url(url) if is_folder(url) => Some(Path::new(url)),
+            _ => None,
+        }
     }
 
     pub fn slug(&self) -> Option<&Slug> {

@@ -24,12 +24,13 @@ use std::{fs, io};
 
 use baton_os::FileError;
 
-pub use card::Pinned;
+pub use card::{OfferedCard, Pinned};
 pub use client::InboxClient;
 pub use error::{Error, Warning};
 pub use github::GitHubUser;
 pub use init::{InitPlan, Opened};
 pub use item::{Item, ItemKind};
+pub use layout::setting_for;
 pub use names::Login;
 pub use opencode_handoff::share::ShareLink;
 pub use opencode_handoff::verifier::{VerifierFault, VerifierReport, verify};

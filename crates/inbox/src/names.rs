@@ -102,6 +102,11 @@ pub fn is_git_url(url: &str) -> bool {
     is_plain && authority.is_some_and(|authority| authority.split('@').all(is_name))
 }
 
+/// Whether it is a repository on a disk or a network share.
+pub(crate) fn is_folder(url: &str) -> bool {
+    std::path::Path::new(url).is_absolute()
+}
+
 /// 16 hex digits that stand for `parts`.
 pub(crate) fn digest(parts: &[&[u8]]) -> String {
     let hasher = parts.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part).chain_update([0]));

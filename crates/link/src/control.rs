@@ -61,7 +61,7 @@ pub struct HostStatus {
     pub connected: bool,
     /// The address or relay in use, while it is connected.
     pub path: Option<String>,
-    /// Why it is not connected.
+    /// Why it is not connected, or what is wrong although it is.
     pub problem: Option<String>,
     pub is_paired: bool,
     /// Its role in the team.

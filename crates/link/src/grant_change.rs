@@ -16,7 +16,10 @@ pub struct GrantChange {
     pub wake: bool,
     /// Agents' names. An empty list is every agent that this baton knows.
     pub history: Option<Vec<String>>,
+    /// For every agent, but those that `agent_lookbacks` names.
     pub lookback: Option<Lookback>,
+    #[serde(default)]
+    pub agent_lookbacks: Vec<(String, Lookback)>,
     pub full_history: bool,
     /// Everything.
     pub mine: bool,
@@ -26,6 +29,12 @@ pub struct GrantChange {
 pub enum Lookback {
     Days(u32),
     All,
+}
+
+impl Lookback {
+    fn days(self) -> Option<u32> {
+        if let Self::Days(days) = self { Some(days) } else { None }
+    }
 }
 
 impl GrantChange {
@@ -45,12 +54,15 @@ impl GrantChange {
             list.dedup();
         }
         grants.lookback_days = match self.lookback {
-            Some(Lookback::Days(days)) => Some(days),
-            Some(Lookback::All) => None,
+            Some(lookback) => lookback.days(),
             None if self.mine => None,
             None if had_history || grants.history.is_empty() => grants.lookback_days,
             None => grants.lookback_days.or(Some(DEFAULT_LOOKBACK_DAYS)),
         };
+        grants.agent_lookback_days.retain(|_, _| self.lookback.is_none() && !self.mine);
+        grants
+            .agent_lookback_days
+            .extend(self.agent_lookbacks.iter().map(|(agent, it)| (agent.clone(), it.days())));
         grants.wake |= self.wake || self.mine;
         grants.full_history |= self.full_history || self.mine;
         grants.mine |= self.mine;
@@ -71,6 +83,7 @@ impl GrantChange {
         if let Some(named) = &self.history {
             grants.history.retain(|agent| !named.is_empty() && !named.contains(agent));
         }
+        grants.agent_lookback_days.retain(|agent, _| grants.history.contains(agent));
         if grants.history.is_empty() {
             (grants.lookback_days, grants.full_history) = (None, false);
         }

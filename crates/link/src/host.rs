@@ -11,7 +11,7 @@ use crate::Error;
 
 const KEY_HEADER: &str = "baton-host-key";
 const KEY_FORMAT: u32 = 1;
-const MAX_LABEL: usize = 40;
+pub const MAX_LABEL: usize = 64;
 /// Fewer digits of an id would too easily be a name.
 const MIN_PREFIX: usize = 4;
 
@@ -35,7 +35,7 @@ pub fn find_host(env: &Env, named: &str) -> Result<Host, Error> {
     }
 }
 
-/// A label is shorter than an id, so a whole id never matches another host.
+/// No label looks like a whole id, so a whole id never matches another host.
 pub(crate) fn is_called(id: &str, label: &str, named: &str) -> bool {
     let named = named.to_lowercase();
     label.to_lowercase() == named || (named.len() >= MIN_PREFIX && id.starts_with(&named))
@@ -68,7 +68,10 @@ pub(crate) fn key(env: &Env) -> Result<SecretKey, Error> {
 pub(crate) fn label(name: &str) -> String {
     let words =
         name.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c)).filter(|word| !word.is_empty());
-    let label: String = words.collect::<Vec<_>>().join("-").chars().take(MAX_LABEL).collect();
+    let mut label: String = words.collect::<Vec<_>>().join("-").chars().take(MAX_LABEL).collect();
+    if unhex(&label).is_some() {
+        label.pop();
+    }
     if label.is_empty() { "unnamed".to_owned() } else { label }
 }
 
@@ -90,7 +93,7 @@ mod tests {
     fn a_label_is_one_plain_word() {
         let labels = ["Ada's desk", "--yes", "\x1b[2J\"</baton-note>", "书房", " \n"].map(label);
         assert_eq!(labels, ["Ada-s-desk", "yes", "2J-baton-note", "书房", "unnamed"]);
-        assert_eq!(label(&"a".repeat(64)).len(), MAX_LABEL);
+        assert_eq!(["a", "x"].map(|letter| label(&letter.repeat(70)).len()), [MAX_LABEL - 1, MAX_LABEL]);
     }
 
     #[test]

@@ -18,6 +18,6 @@ pub mod wire;
 
 pub use error::Error;
 pub use grant_change::{GrantChange, Lookback};
-pub use host::{find_host, own_id, random, trusted_hosts};
+pub use host::{MAX_LABEL, find_host, own_id, random, trusted_hosts};
 pub use mode::NetworkMode;
 pub use network::Network;

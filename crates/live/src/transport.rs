@@ -15,6 +15,9 @@ pub trait Service: Send + Sync {
     /// Runs on a thread of its own. `host_id` is authenticated, and is a paired host or a team's member.
     /// The stream ends when the link breaks or the host is revoked.
     fn serve(&self, host_id: &str, stream: ipc::Stream) -> io::Result<()>;
+
+    /// A link, a grant, a setting or a session's privacy may have changed. It must not block.
+    fn wake(&self) {}
 }
 
 /// Hears of changes to links. It is also the service for live sessions, which every host has.
@@ -36,6 +39,9 @@ pub trait Transport: Send + Sync {
     /// Comes before all else, once this process is known to be the only daemon.
     fn start(self: Arc<Self>, daemon: Arc<dyn LinkObserver>);
 
+    /// Just after the start, waits a moment for the first attempt to reach each host.
+    fn await_first_attempts(&self) {}
+
     fn is_linked(&self, host_id: &str) -> bool;
 
     /// Whether the host's latest reply was that it does not trust this one.
@@ -48,6 +54,9 @@ pub trait Transport: Send + Sync {
 
     /// Carries out a person's command, such as an invitation. The daemon does not look into it.
     fn control(&self, command: Value) -> Result<Value, DaemonRefusal>;
+
+    /// See [`Service::wake`].
+    fn wake_services(&self) {}
 
     /// Tells the linked hosts that this one is going.
     fn stop(&self);

@@ -1,3 +1,4 @@
+use baton_live::protocol::DaemonCode;
 use baton_os::FileError;
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +67,12 @@ impl RemoteCode {
 impl Error {
     pub fn code(&self) -> Option<RemoteCode> {
         if let Self::Refused(refusal) = self { Some(refusal.code) } else { None }
+    }
+
+    /// Whether the host could not be reached, or stopped answering.
+    pub fn is_unreachable(&self) -> bool {
+        self.code() == Some(RemoteCode::PeerUnavailable)
+            || matches!(self, Self::Daemon(baton_live::Error::Refused(it)) if it.code == DaemonCode::PeerUnavailable)
     }
 
     /// What another host is told. It learns no path of this one.

@@ -1,11 +1,13 @@
 //! A linked host, from the end that asks.
 
 use baton_history::shared::OwnProject;
+use baton_link::control::ControlCommand;
 use baton_live::{Client, line};
 use baton_os::ipc;
 use baton_state::hosts::Host;
 use baton_state::{Database, Env};
 use serde::Serialize;
+use serde::de::IgnoredAny;
 
 use super::wire::{Connection, REQUEST_BYTES};
 use super::{Error, RemoteCode};
@@ -13,11 +15,19 @@ use super::{Error, RemoteCode};
 /// A way to reach another host's services.
 pub trait Dial {
     fn dial(&self, host_id: &str, service: &str) -> Result<ipc::Stream, baton_live::Error>;
+
+    /// Whether the host has said that it does not trust this one.
+    fn is_distrusted_by(&self, _host_id: &str) -> bool {
+        false
+    }
+
+    /// Something has been put in an outbox, perhaps just after its host came back.
+    fn note_waiting(&self) {}
 }
 
 pub struct RemoteHost<'a> {
     pub(super) env: &'a Env,
-    dial: &'a dyn Dial,
+    pub(super) dial: &'a dyn Dial,
     pub host: Host,
     /// Set if it is an agent that asks, and it reads only this project.
     pub project: Option<OwnProject>,
@@ -26,6 +36,15 @@ pub struct RemoteHost<'a> {
 impl Dial for Client {
     fn dial(&self, host_id: &str, service: &str) -> Result<ipc::Stream, baton_live::Error> {
         Client::dial(self, host_id, service)
+    }
+
+    fn is_distrusted_by(&self, host_id: &str) -> bool {
+        self.health().is_ok_and(|health| health.distrusted_by.iter().any(|id| id == host_id))
+    }
+
+    fn note_waiting(&self) {
+        // Any command wakes the services. A daemon that has ended looks when it next has a link.
+        drop(self.control::<IgnoredAny>(&ControlCommand::Overview));
     }
 }
 
@@ -43,6 +62,12 @@ impl<'a> RemoteHost<'a> {
             return Err(RemoteCode::InvalidArgument.refuse("that is this host's own id; leave out host_id"));
         }
         Ok(Self::new(env, dial, trusted(env, id)?))
+    }
+
+    /// Whether the host may come back. One that has ended the pairing, or whose pairing has been ended, will not.
+    pub fn may_return(&self) -> bool {
+        trusted(self.env, &self.host.id).is_ok_and(|now| now.pairing == self.host.pairing)
+            && !self.dial.is_distrusted_by(&self.host.id)
     }
 
     /// Sends a request, and leaves the answer to be read.

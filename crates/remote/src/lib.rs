@@ -1,15 +1,20 @@
-//! What a linked host can ask for besides live sessions: history, bundles and files.
+//! What a linked host can ask for besides live sessions: history, bundles, files, and keeping its recent tasks.
 //!
 //! Each service has two ends in one module. The asking end runs in whichever process wants the answer,
 //! and needs nothing of the daemon but a stream. The serving end runs in the daemon, and looks up the
 //! host's grants for every request.
 
+mod background;
 mod bundles;
 mod error;
 pub mod files;
 pub mod history;
 mod host;
+mod host_folders;
+pub mod kept;
 mod limiter;
+pub mod outbox;
+mod packing;
 mod signer;
 mod wire;
 
@@ -30,6 +35,7 @@ pub fn services(env: &Env, settings: &Settings) -> Vec<Arc<dyn Service>> {
         Arc::new(history::HistoryServer::new(env, settings)),
         Arc::new(bundles::BundleServer::new(env, settings)),
         Arc::new(files::FileServer::new(env)),
+        Arc::new(kept::KeptServer::new(env)),
     ]
 }
 

@@ -10,6 +10,9 @@ use jiff::Timestamp;
 
 use crate::{Error, Settings};
 
+/// Names another file than `config.toml`.
+pub const CONFIG_VARIABLE: &str = "BATON_CONFIG";
+
 /// The variables and working directory that baton runs with, and the directories that follow.
 #[derive(Clone, Debug)]
 pub struct Env {
@@ -185,7 +188,7 @@ impl Env {
     }
 
     pub fn config_file(&self) -> PathBuf {
-        self.xdg_config().join("baton").join("config.toml")
+        self.path_var(CONFIG_VARIABLE).unwrap_or_else(|| self.xdg_config().join("baton").join("config.toml"))
     }
 
     pub fn data_dir(&self) -> PathBuf {

@@ -17,7 +17,7 @@ pub const DEFAULT_BUDGET: usize = 100_000;
 pub const MAX_BUDGET: usize = 4_000_000;
 
 pub use db::{ContactKey, Database, Labels, LineageRow, SessionLabel, hosts, inbox, store};
-pub use env::Env;
+pub use env::{CONFIG_VARIABLE, Env};
 pub use error::{Error, causes, describe};
 pub use origin::Origin;
 pub use proxy::{PROXY_VARIABLES, is_loopback};

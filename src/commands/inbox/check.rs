@@ -16,7 +16,8 @@ pub fn run(context: &Context) -> Result<(), AppError> {
         ui.print_json(&news)?;
     } else {
         print_received(ui, &news.received)?;
-        print_unaccepted(ui, &news);
+        print_to_resume(ui, &news.to_resume)?;
+        print_unaccepted(ui, &news, language::say_all(&check.hints))?;
     }
     let mut failures = check.acknowledge()?.into_iter();
     let first = failures.next();
@@ -42,13 +43,37 @@ fn print_received(ui: &Ui, items: &[InboxItem]) -> std::io::Result<()> {
     out.finish()
 }
 
-fn print_unaccepted(ui: &Ui, news: &InboxNews) {
-    let mut hints = Vec::new();
+/// A script takes any output on stdout for news.
+fn print_to_resume(ui: &Ui, items: &[InboxItem]) -> std::io::Result<()> {
+    if items.is_empty() {
+        return Ok(());
+    }
+    let mut out = if ui.width().is_some() { ui.stdout() } else { ui.stderr() };
+    out.spans(&[(style::HEADING, &t!("to-resume-heading"))])?;
+    let cells =
+        |item: &InboxItem| [item.reference.clone(), language::say(&item.sender()), ui.age(item.sent_at)];
+    let rows: Vec<[String; 3]> = items.iter().map(cells).collect();
+    out.table([style::ID, style::PLAIN, style::DIM], &rows, |index, _| {
+        inline(&escape_untrusted(items[index].title.as_deref().unwrap_or_default()))
+    })?;
+    out.finish()
+}
+
+/// `hints` says how to trust the senders that have a card in the inbox.
+fn print_unaccepted(ui: &Ui, news: &InboxNews, mut hints: Vec<String>) -> std::io::Result<()> {
+    let has_cards = !hints.is_empty();
     for item in news.waiting.iter().chain(&news.rejected) {
         let Some(problem) = &item.problem else { continue };
         let name = format!("{} ({})", item.short_id, item.file.as_ref().unwrap_or(&item.via));
         let key = if item.state == ItemState::Waiting { "item-waiting" } else { "item-rejected" };
-        ui.warn(&[inline(&escape_untrusted(&t!(key, item = name, reason = language::describe(problem))))]);
+        let text = inline(&escape_untrusted(&t!(key, item = name, reason = language::describe(problem))));
+        if item.may_be_forged() {
+            let mut out = ui.stderr();
+            out.hanging(&[(style::FAILURE, &t!("forgery-heading"))], style::HEADING, &text)?;
+            out.finish()?;
+        } else {
+            ui.warn(&[text]);
+        }
         hints.extend(Some(language::say(&advice(problem))).filter(|hint| !hints.contains(hint)));
     }
     if news.repeated > 0 {
@@ -56,7 +81,8 @@ fn print_unaccepted(ui: &Ui, news: &InboxNews) {
     }
     if news.has_newly_held {
         ui.note(&t!("held", count = news.held));
-        hints.push(language::say(&advice(&Problem::Unlisted)));
+        hints.extend((!has_cards).then(|| language::say(&advice(&Problem::Unlisted))));
     }
     hints.iter().for_each(|hint| ui.hint(hint));
+    Ok(())
 }

@@ -1,6 +1,7 @@
 use baton_app::AppError;
 use baton_app::share::InitInbox;
 use baton_inbox::Opened;
+use baton_os::shell::Shell;
 
 use crate::Context;
 use crate::language::t;
@@ -8,10 +9,14 @@ use crate::ui::{Output, style};
 
 /// Create your inbox, publish your card in it, and let others write to it
 ///
-/// It is a private repository of yours on GitHub, or your folder in the one that inbox.shared names. It
-/// asks before it creates a repository. Run it again to invite someone else, or after your card changed.
+/// With REPOSITORY, it is your folder in a repository that your team shares, and baton remembers that one.
+/// Otherwise it is where the settings say, or a private repository of yours on GitHub. It asks before it
+/// creates a repository there. Run it again to invite someone else, or after your card changed.
 #[derive(Debug, clap::Args)]
 pub struct Args {
+    /// OWNER/REPO on GitHub, a git URL, or the path of a folder on a disk or a network share
+    repository: Option<String>,
+
     /// Invite this GitHub user as a collaborator; repeat it or use commas for several
     #[arg(long, value_name = "LOGIN", value_delimiter = ',')]
     invite: Vec<String>,
@@ -27,11 +32,23 @@ pub struct Args {
 
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let ui = &context.ui;
-    let request = InitInbox { invite: args.invite.clone(), replace: args.replace, yes: args.yes };
+    let request = InitInbox {
+        repository: args.repository.clone(),
+        invite: args.invite.clone(),
+        replace: args.replace,
+        yes: args.yes,
+    };
     let setup = context.app.init_inbox(&request, context, |inbox| {
         if !context.json {
             print(ui.stdout(), inbox)?;
-            ui.hint(&t!("hint-how-to-send", name = inbox.owner, github = inbox.on_github));
+            ui.hint(&match inbox.shared {
+                true => t!(
+                    "hint-how-to-join",
+                    name = inbox.owner,
+                    repository = Shell::USERS.quote(&inbox.repository)
+                ),
+                false => t!("hint-how-to-send", name = inbox.owner, github = inbox.on_github),
+            });
         }
         Ok(())
     })?;
@@ -43,13 +60,14 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
 
 fn print(
     mut out: Output,
-    Opened { repository, folder, created, invited, .. }: &Opened,
+    Opened { repository, folder, created, invited, fingerprint, .. }: &Opened,
 ) -> std::io::Result<()> {
     let folder = if folder.is_empty() { String::new() } else { format!(" ({folder})") };
     out.spans(&[
         (style::HEADING, &t!("inbox-heading", created = created)),
         (style::PLAIN, &format!("{repository}{folder}")),
     ])?;
+    out.field(&t!("field-your-key"), fingerprint)?;
     for guest in invited {
         let facts = [Some(guest.login.as_str()), guest.name.as_deref(), guest.html_url.as_deref()];
         out.field(&t!("field-invited"), &facts.into_iter().flatten().collect::<Vec<_>>().join(" · "))?;

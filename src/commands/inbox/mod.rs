@@ -9,7 +9,8 @@ use crate::Context;
 /// Receive the sessions that teammates have sent you
 ///
 /// It fetches your git inbox, verifies each message, stores it here, and only then removes it from the
-/// repository. With nothing new, it prints nothing. Continue one with `baton resume inbox:ID`.
+/// repository. It also lists what you have received and not yet resumed. Continue the newest with
+/// `baton resume inbox`, or any with `baton resume inbox:ID`.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     #[command(subcommand)]

@@ -3,11 +3,10 @@ mod print;
 use baton_agents::Agent;
 use baton_app::AppError;
 use baton_app::setup::{AddOptions, SetupAction, SetupPrompter, SetupRequest};
-use baton_link::NetworkMode;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use baton_link::{MAX_LABEL, NetworkMode};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 use crate::Context;
-use crate::args::agent_parser;
 use crate::ui::ask;
 
 /// Add baton to your agents, so that they can search sessions and message each other
@@ -17,12 +16,15 @@ use crate::ui::ask;
 /// no tool or hook is approved on your behalf. Run this again if you move the baton program.
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Only these agents, separated by commas [default: those that are installed]
-    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agent_parser(Agent::installable()))]
-    agents: Vec<Agent>,
-    /// Ask no questions. The service and the network stay off unless you give their flags
+    /// Only these agents, separated by commas, or `all` for those that are installed [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true, value_parser = agents_parser())]
+    agents: Vec<Option<Agent>>,
+    /// Ask no questions
     #[arg(long, short)]
     yes: bool,
+    /// Print no colour
+    #[arg(long)]
+    pub plain: bool,
     /// Show which agents are installed and set up
     #[arg(long, conflicts_with_all = ["remove", "dry_run", "archive", "service", "store"])]
     list: bool,
@@ -53,23 +55,45 @@ pub struct Args {
     /// Start baton's daemon at each login, and not only when a command needs it
     #[arg(long, conflicts_with = "no_service")]
     service: bool,
-    /// Leave the login service as it is, and do not ask about it
+    /// Leave the login service as it is
     #[arg(long)]
     no_service: bool,
     /// How to link with other hosts; `local` turns linking off. Given alone, it sets up no agent
-    #[arg(long, value_name = "MODE", ignore_case = true, conflicts_with_all = ["list", "remove"], value_parser = mode_parser())]
+    #[arg(long, visible_alias = "gateway-mode", value_name = "MODE", ignore_case = true, conflicts_with_all = ["list", "remove"], value_parser = mode_parser())]
     network: Option<NetworkMode>,
     /// The iroh-relay server to link through. This implies --network relay
     #[arg(long, value_name = "URL", conflicts_with_all = ["list", "remove"])]
     relay: Option<String>,
+    /// The name that this host gives to the hosts that it links with [default: the machine's name]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["list", "remove"], value_parser = host_name)]
+    hostname: Option<String>,
+}
+
+/// `None` is `all`.
+fn agents_parser() -> impl TypedValueParser<Value = Option<Agent>> {
+    PossibleValuesParser::new(Agent::installable().map(Agent::name).chain(["all"]))
+        .map(|name| Agent::named(&name))
+}
+
+fn host_name(name: &str) -> Result<String, String> {
+    let fits = (1..=MAX_LABEL).contains(&name.trim().len());
+    fits.then(|| name.trim().to_owned()).ok_or_else(|| format!("give a name of 1 to {MAX_LABEL} bytes"))
 }
 
 fn mode_parser() -> impl TypedValueParser<Value = NetworkMode> {
-    let names = PossibleValuesParser::new(NetworkMode::ALL.map(NetworkMode::name));
+    let names =
+        PossibleValuesParser::new(NetworkMode::ALL.map(|mode| {
+            PossibleValue::new(mode.name()).aliases((mode == NetworkMode::Local).then_some("off"))
+        }));
     names.map(|name| NetworkMode::named(&name).unwrap_or(NetworkMode::Local))
 }
 
 impl Args {
+    /// Empty for all.
+    fn agents(&self) -> Vec<Agent> {
+        self.agents.iter().copied().collect::<Option<_>>().unwrap_or_default()
+    }
+
     fn to_request(&self) -> SetupRequest {
         let action = if self.purge {
             SetupAction::Purge
@@ -84,11 +108,12 @@ impl Args {
                 service: self.service,
                 network: self.network,
                 relay: self.relay.clone(),
+                host_name: self.hostname.clone(),
             })
         };
         SetupRequest {
             action,
-            agents: self.agents.clone(),
+            agents: self.agents(),
             skip_service: self.no_service,
             is_agreed: self.yes,
             is_dry_run: self.dry_run,
@@ -99,7 +124,7 @@ impl Args {
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, json } = context;
     if args.list {
-        let status = app.setup_status(&args.agents)?;
+        let status = app.setup_status(&args.agents())?;
         return Ok(if *json { ui.print_json(&status) } else { print::status(ui, &status) }?);
     }
     let plan = app.plan_setup(args.to_request(), ask::is_possible().then_some(context))?;
@@ -122,9 +147,5 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
 impl SetupPrompter for Context {
     fn explain(&self, text: &str) {
         self.ui.note(text);
-    }
-
-    fn ask_text(&self, question: &str) -> Result<Option<String>, AppError> {
-        ask::line(question)
     }
 }

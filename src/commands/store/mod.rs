@@ -44,6 +44,7 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Command {
+    #[command(long_flag = "handoff")]
     Build(entries::BuildArgs),
     #[command(hide = true)]
     Auto(entries::AutoArgs),

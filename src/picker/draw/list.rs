@@ -9,8 +9,8 @@ use ratatui::style::Style;
 use ratatui::text::Line;
 use unicode_width::UnicodeWidthStr;
 
-use super::look::{DIM, Look, PLAIN, SELECTED, span};
 use crate::picker::state::State;
+use crate::tui::look::{DIM, Look, PLAIN, SELECTED, span};
 use crate::ui::sessions::{self, fit};
 
 /// With so many lines, a hit has its best match under it.

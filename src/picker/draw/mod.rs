@@ -1,7 +1,6 @@
 //! From the state to a frame: the layout, and the lines above and below the list.
 
 mod list;
-mod look;
 mod overlay;
 mod preview;
 mod reading;
@@ -15,8 +14,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Borders, Paragraph, Wrap};
 
-pub use look::Look;
-use look::{BOLD, DIM, PLAIN, span};
+use crate::tui::look::{BOLD, DIM, Look, PLAIN, span};
 
 use super::message::Indexing;
 use super::state::{Mode, State};

@@ -8,9 +8,9 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Wrap};
 
 use super::cells;
-use super::look::{BOLD, DIM, Look, PLAIN, SELECTED, span};
 use crate::picker::keys::HELP;
 use crate::picker::state::{Mode, State};
+use crate::tui::look::{BOLD, DIM, Look, PLAIN, SELECTED, span};
 
 /// The columns inside a box, if the terminal has them.
 const COLUMNS: u16 = 48;

@@ -9,9 +9,9 @@ use ratatui::text::Line;
 use ratatui::widgets::{Block, Borders, Padding, Paragraph, Wrap};
 
 use super::cells;
-use super::look::{BOLD, DIM, Look, PLAIN, span};
 use crate::picker::message::Sections;
 use crate::picker::state::State;
+use crate::tui::look::{BOLD, DIM, Look, PLAIN, span};
 use crate::ui::sessions::{self, fit};
 
 /// With fewer lines, none is spent on a gap.

@@ -6,9 +6,9 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::text::Line;
 
-use super::look::{BOLD, DIM, Look, PLAIN, span};
 use crate::picker::reader::Reader;
 use crate::picker::state::Viewport;
+use crate::tui::look::{BOLD, DIM, Look, PLAIN, span};
 use crate::ui::sessions::{self, fit};
 
 pub fn draw(

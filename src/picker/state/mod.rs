@@ -200,7 +200,7 @@ impl State {
     }
 
     fn on_found(&mut self, serial: u64, answer: TaskRows) {
-        let is_news = |search: &&mut Asked| serial >= search.since && Some(serial) > search.answered;
+        let is_news = |search: &&mut Asked| serial >= search.since && Some(serial) >= search.answered;
         let Some(search) = self.search.as_mut().filter(is_news) else { return };
         let is_first = search.answered.replace(serial).is_none();
         if is_first || self.is_waiting() {

@@ -8,8 +8,9 @@ use ratatui::buffer::Cell;
 use ratatui::style::{Color, Modifier};
 
 use super::*;
-use crate::picker::draw::{Look, draw};
+use crate::picker::draw::draw;
 use crate::picker::message::Indexing;
+use crate::tui::look::Look;
 use crate::ui::Ui;
 
 fn render(state: &mut State, width: u16, height: u16, has_color: bool) -> TestBackend {

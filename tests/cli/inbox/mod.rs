@@ -4,6 +4,7 @@ mod bundles;
 mod cache;
 mod chinese;
 mod exchange;
+mod folder;
 mod hub;
 mod keys;
 mod kills;

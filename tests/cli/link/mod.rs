@@ -2,6 +2,7 @@
 
 mod bounds;
 mod feeds;
+mod mishaps;
 mod modes;
 #[cfg(target_os = "linux")]
 pub mod namespaces;

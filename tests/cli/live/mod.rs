@@ -7,6 +7,7 @@ mod kills;
 mod limits;
 mod messages;
 mod privacy;
+mod side_by_side;
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -189,6 +190,7 @@ fn reply(text: &str) -> (&'static str, Value) {
 pub fn announcement(key: &SessionKey) -> Announcement {
     let process = Process::find(std::process::id());
     Announcement {
+        report: Default::default(),
         key: key.clone(),
         cwd: Some("/work/kiln".into()),
         process,

@@ -179,8 +179,14 @@ impl Seat<'_> {
     fn publish(&self, text: &str) {
         let daemon = Client::if_running(&Env::isolated(&self.env.home));
         let key = |id: &str| SessionKey { agent: self.agent.to_owned(), id: id.to_owned() };
-        let lookout =
-            Announcement { key: key("lookout"), cwd: None, process: None, is_exclusive: false, prompt: None };
+        let lookout = Announcement {
+            report: Default::default(),
+            key: key("lookout"),
+            cwd: None,
+            process: None,
+            is_exclusive: false,
+            prompt: None,
+        };
         daemon.announce(lookout).unwrap();
         daemon.subscribe(&key(&self.id), "lookout", FeedFilter::default()).unwrap();
         assert_eq!(daemon.publish(&key("lookout"), text, None).unwrap(), 1);

@@ -174,7 +174,8 @@ fn stream(url: &str, step: Option<&Step>) -> Option<String> {
             "end_turn",
         ),
         ("responses", Some(Step::Call(name, input))) => {
-            let (namespace, name) = name.split_once('.')?;
+            let (namespace, name) =
+                name.split_once('.').map_or((None, *name), |(namespace, name)| (Some(namespace), name));
             response(
                 json!({ "type": "function_call", "call_id": id, "namespace": namespace, "name": name, "arguments": input.to_string() }),
             )

@@ -9,6 +9,7 @@ mod messages;
 mod mock;
 mod picture;
 mod run;
+mod side_by_side;
 mod store;
 mod tasks;
 mod window;

@@ -12,7 +12,7 @@ use crate::link::{Machine, fails};
 use crate::support::{TestEnv, texts};
 
 /// The desk has a session and unpushed work, and the laptop a clone. Neither has the other's card.
-fn linked(flags: &str) -> (Machine, Machine) {
+pub fn linked(flags: &str) -> (Machine, Machine) {
     let Pair { alice, bob } = Pair::new();
     alice.json("trust remove bob");
     bob.json("trust remove alice");

@@ -1,14 +1,17 @@
 //! History, bundles and files between hosts: over a real link, and over a pair of sockets where the
 //! other end has to misbehave.
 
+mod all_hosts;
 mod bundles;
 mod files;
 mod history;
+mod kept;
 mod large;
 mod limits;
 #[cfg(target_os = "linux")]
 mod namespaces;
 mod offers;
+mod outbox;
 mod policy;
 mod signers;
 mod transfers;

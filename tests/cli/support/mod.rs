@@ -1,5 +1,7 @@
 pub mod api_rules;
 pub mod programs;
+#[cfg(target_os = "linux")]
+pub mod terminal;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -72,6 +72,7 @@ impl Fold for Branches {
         match items.iter().filter_map(DecodedItem::body).next_back() {
             Some(Body::Prompt(content)) if role == Role::Turn => {
                 header.driver = header.driver.max(driver(record));
+                header.saw_permissions(&[("permission_mode", record.text("permissionMode"))]);
                 self.drop_first_try(uuid, parent, hash(&content.text));
             }
             Some(Body::Notice { notice: NoticeKind::Task, .. }) => {

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use baton_os::ipc::{HAS_UNIX_SOCKETS, Stream};
 use baton_os::process::Process;
-use baton_session::{NoticeKind, frame};
+use baton_session::{Action, NoticeKind, frame};
 use baton_state::Env;
 use serde_json::json;
 
 use super::{Claude, root};
 use crate::live::{
     Admission, CallerHints, CallingSession, HookPhase, HookSpec, Messenger, PluginFile, Push, PushError,
-    Registry, Running,
+    Registry, Running, TurnState,
 };
+use crate::read::json::Json;
 
 const WRAPPER: &str = "cross-session-message";
 const CONTINUATION: &str = "Your claude.ai usage limit has reset.";
@@ -40,6 +41,10 @@ const PLUGIN: &[PluginFile] = &[
 ];
 
 impl Messenger for Claude {
+    fn action(&self, tool: &str, input: Json<'_>) -> Option<Action> {
+        super::tools::read(tool, input)
+    }
+
     fn running(&self, env: &Env) -> Vec<Running> {
         Registry::of(&root(env)).processes().filter_map(|process| registered(env, process)).collect()
     }
@@ -110,7 +115,12 @@ fn registered(env: &Env, process: Process) -> Option<Running> {
     let entry = Registry::of(&root(env)).entry(process)?;
     let text = |key: &str| entry[key].as_str().filter(|text| !text.is_empty()).map(str::to_owned);
     let route = text("messagingSocketPath").filter(|path| HAS_UNIX_SOCKETS && Path::new(path).is_absolute());
-    Some(Running { id: text("sessionId")?, cwd: text("cwd"), process: Some(process), route })
+    let turn = entry["status"].as_str().map(|status| match status {
+        "busy" => TurnState::Working,
+        "waiting" => TurnState::Waiting,
+        _ => TurnState::Idle,
+    });
+    Some(Running { id: text("sessionId")?, cwd: text("cwd"), process: Some(process), route, turn })
 }
 
 /// The wrapper is what makes the screen show the sender.

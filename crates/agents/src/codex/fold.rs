@@ -73,6 +73,12 @@ impl Fold for Thread {
         if envelope == "turn_context" {
             log.move_to(payload.text("cwd"));
             log.header().saw_model(payload.text("model"));
+            let sandbox =
+                payload.get("sandbox_policy").first_of(&["type", "mode"]).as_str().unwrap_or_default();
+            log.header().saw_permissions(&[
+                ("approval_policy", payload.text("approval_policy")),
+                ("sandbox", sandbox),
+            ]);
         }
         let header = log.header();
         header.saw_time(items.first().and_then(|item| item.at));

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use baton_os::process::Process;
+use baton_session::Action;
 use baton_state::Env;
 use serde_json::{Value, json};
 
@@ -11,7 +12,10 @@ use super::app_server::AppServer;
 use super::daemon::Daemon;
 use super::{Codex, locate, locks};
 use crate::Discovery;
-use crate::live::{CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Push, PushError, Running};
+use crate::live::{
+    CallerHints, CallingSession, HookPhase, HookSpec, Messenger, Push, PushError, Running, TurnState,
+};
+use crate::read::json::Json;
 use crate::read::sqlite;
 
 const DAEMON: &str = "daemon";
@@ -24,11 +28,21 @@ const HEADLESS: [&str; 3] = ["exec", "e", "review"];
 const HOOKS: &[HookSpec] = &[
     HookSpec::on("UserPromptSubmit", HookPhase::TurnStart),
     HookSpec::on("PostToolUse", HookPhase::WithinTurn),
+    HookSpec::on("PermissionRequest", HookPhase::Asking),
     HookSpec::on("SessionEnd", HookPhase::Closed),
     HookSpec::on("PreCompact", HookPhase::Milestone),
 ];
 
 impl Messenger for Codex {
+    fn action(&self, tool: &str, input: Json<'_>) -> Option<Action> {
+        // Hooks get Claude Code's name for the shell, and a patch in place of its command.
+        match tool {
+            "Bash" => super::tools::read("shell", input),
+            "apply_patch" => super::tools::read(tool, input.first_of(&["command", "input"])),
+            _ => None,
+        }
+    }
+
     fn running(&self, env: &Env) -> Vec<Running> {
         let root = locate::root(env);
         let mut holders = locks::holders(&root);
@@ -114,6 +128,14 @@ fn on_daemon(daemon: &mut Daemon, id: &str) -> Option<Running> {
         cwd: thread["cwd"].as_str().map(str::to_owned),
         process: None,
         route: (thread["canAcceptDirectInput"] != false).then(|| DAEMON.to_owned()),
+        turn: thread["status"]["type"].as_str().map(|status| {
+            match (status, thread["status"]["activeFlags"].get(0)) {
+                // Each flag names something that it waits for.
+                ("active", Some(_)) => TurnState::Waiting,
+                ("active", None) => TurnState::Working,
+                _ => TurnState::Idle,
+            }
+        }),
     })
 }
 
@@ -125,7 +147,8 @@ fn on_its_own(env: &Env, id: String, process: Process) -> Option<Running> {
         connection.query_row(query, [&id], |row| Ok((row.get(0)?, row.get(1)?)))
     })
     .ok()?;
-    let thread = Running { id, cwd: Some(cwd), process: Some(process), route: queue_for(process) };
+    let thread =
+        Running { id, cwd: Some(cwd), process: Some(process), route: queue_for(process), turn: None };
     (!source.contains("subagent")).then_some(thread)
 }
 

@@ -20,7 +20,7 @@ impl Messenger for Copilot {
     fn running(&self, env: &Env) -> Vec<Running> {
         let running = |(id, process): (String, Process)| {
             let cwd = workspace(&sessions_dir(env).join(&id))["cwd"].as_str().map(str::to_owned);
-            Running { id, cwd, process: Some(process), route: None }
+            Running { id, cwd, process: Some(process), ..Running::default() }
         };
         open_sessions(env).into_iter().map(running).collect()
     }

@@ -1,7 +1,10 @@
 //! Gemini CLI says which session is open only to hooks, and nothing wakes it.
 
+use baton_session::Action;
+
 use super::Gemini;
 use crate::live::{HookPhase, HookSpec, Messenger};
+use crate::read::json::Json;
 
 const HOOKS: &[HookSpec] = &[
     HookSpec::on("SessionStart", HookPhase::Opened),
@@ -13,6 +16,10 @@ const HOOKS: &[HookSpec] = &[
 ];
 
 impl Messenger for Gemini {
+    fn action(&self, tool: &str, input: Json<'_>) -> Option<Action> {
+        super::tools::read(tool, input)
+    }
+
     fn is_exclusive(&self) -> bool {
         true
     }

@@ -22,8 +22,15 @@ pub struct ConfigEntry {
 pub(crate) enum Part {
     Server(Syntax, Server),
     Hooks(Syntax, Hooks),
-    Whole { name: &'static str, text: String },
-    Setting { key: &'static str, value: Value },
+    Whole {
+        name: &'static str,
+        text: String,
+    },
+    /// With no value, it is taken out.
+    Setting {
+        key: String,
+        value: Option<Value>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,8 +47,15 @@ pub enum EntryState {
 
 impl ConfigEntry {
     /// One of baton's own settings, as `table.key`. It stays when the rest is removed.
-    pub fn setting(env: &Env, key: &'static str, value: impl Into<Value>) -> Self {
-        Self { path: env.config_file(), part: Part::Setting { key, value: value.into() } }
+    pub fn setting(env: &Env, key: &str, value: impl Into<Value>) -> Self {
+        Self {
+            path: env.config_file(),
+            part: Part::Setting { key: key.to_owned(), value: Some(value.into()) },
+        }
+    }
+
+    pub fn no_setting(env: &Env, key: &str) -> Self {
+        Self { path: env.config_file(), part: Part::Setting { key: key.to_owned(), value: None } }
     }
 
     pub(super) fn skill(path: PathBuf) -> Self {
@@ -62,8 +76,8 @@ impl ConfigEntry {
         matches!(self.part, Part::Hooks(..) | Part::Whole { name: "plugin", .. })
     }
 
-    pub fn name(&self) -> &'static str {
-        match self.part {
+    pub fn name(&self) -> &str {
+        match &self.part {
             Part::Server(..) => "MCP server",
             Part::Hooks(..) => "hooks",
             Part::Whole { name, .. } => name,
@@ -75,7 +89,7 @@ impl ConfigEntry {
     pub fn description(&self) -> String {
         match &self.part {
             Part::Hooks(_, hooks) => format!("hooks ({})", hooks.events().join(", ")),
-            Part::Setting { key, value } => format!("{key} = {value}"),
+            Part::Setting { key, value: Some(value) } => format!("{key} = {value}"),
             _ => self.name().to_owned(),
         }
     }
@@ -112,7 +126,11 @@ impl ConfigEntry {
             }
             Part::Whole { text, .. } => Ok(text.clone()),
             Part::Setting { key, value } => {
-                self.edit(text, |document| document.set(&key.split('.').collect::<Vec<_>>(), value))
+                let place: Vec<&str> = key.split('.').collect();
+                self.edit(text, |document| match value {
+                    Some(value) => document.set(&place, value),
+                    None => document.remove(&place),
+                })
             }
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use baton_os::fs::RealPath;
 use baton_os::platform;
 use baton_os::shell::{Invocation, Shell};
-use baton_state::Env;
+use baton_state::{CONFIG_VARIABLE, Env};
 
 use super::Error;
 use crate::Agent;
@@ -34,8 +34,13 @@ impl Launch {
             let is_folder = name.ends_with("_DIR") || name.ends_with("_HOME");
             Some((name, if is_folder { env.path_var(name)? } else { env.var(name)?.into() }))
         });
-        let variables =
-            XDG.into_iter().zip(xdg).chain(locations).map(|(name, path)| Ok((name.to_owned(), text(path)?)));
+        let config = env.path_var(CONFIG_VARIABLE).map(|path| (CONFIG_VARIABLE, path));
+        let variables = XDG
+            .into_iter()
+            .zip(xdg)
+            .chain(config)
+            .chain(locations)
+            .map(|(name, path)| Ok((name.to_owned(), text(path)?)));
         Ok(Self {
             program: text(link.unwrap_or_else(|| executable.to_owned()))?,
             variables: variables.collect::<Result<_, Error>>()?,

@@ -27,6 +27,12 @@ export interface Delivery {
   notice: string;
 }
 
+/** A tool that has run, under the agent's own names. */
+export interface ToolRun {
+  name?: string;
+  input?: unknown;
+}
+
 export interface Baton {
   send(value: unknown): void;
   /** Resolves when it has ended, or could not be started. */
@@ -80,22 +86,26 @@ export function start<Line>(command: string, flags: string[], onLine: (line: Lin
 
 /** Runs `baton hook`. A `StopFailure` is a usage limit, and a `Retry` is a request that nobody typed. */
 export async function ask(
-  event: "TurnStart" | "ToolEnd" | "Milestone" | "StopFailure" | "Retry",
+  event: "TurnStart" | "ToolEnd" | "Asking" | "Milestone" | "StopFailure" | "Retry",
   session: { id: string; cwd?: string },
   prompt?: string,
+  tool?: ToolRun,
 ): Promise<HookAnswer | undefined> {
   let answer: HookAnswer | undefined;
   const hook = start<HookAnswer>("hook", [], (line) => {
     answer = line;
   });
-  hook.send({ hook_event_name: event, error: "rate_limit", session_id: session.id, cwd: session.cwd, prompt });
+  const details = { prompt, tool_name: tool?.name, tool_input: tool?.input };
+  hook.send({ hook_event_name: event, error: "rate_limit", session_id: session.id, cwd: session.cwd, ...details });
   await hook.stop();
   return answer;
 }
 
-/** Takes what is waiting for a session: at the start of a turn if there is a prompt, else within one. */
-export async function collect(session: Session, prompt?: string): Promise<Delivery | undefined> {
-  const answer = await ask(prompt === undefined ? "ToolEnd" : "TurnStart", session, prompt);
+/** Takes what is waiting for a session: at the start of a turn with its prompt, or within one after a tool. */
+export async function collect(session: Session, cause: string | ToolRun): Promise<Delivery | undefined> {
+  const answer = await (typeof cause === "string"
+    ? ask("TurnStart", session, cause)
+    : ask("ToolEnd", session, undefined, cause));
   return answer && { text: answer.hookSpecificOutput?.additionalContext ?? "", notice: answer.systemMessage ?? "" };
 }
 

@@ -15,6 +15,7 @@ const MAX_CONTEXT: usize = 9_000;
 const FROM_PLUGINS: &[HookSpec] = &[
     HookSpec::on("TurnStart", HookPhase::TurnStart),
     HookSpec::on("ToolEnd", HookPhase::WithinTurn),
+    HookSpec::on("Asking", HookPhase::Asking),
     HookSpec::on("Milestone", HookPhase::Milestone),
     HookSpec::on_error("StopFailure", "rate_limit", HookPhase::RateLimited),
     HookSpec::on("Retry", HookPhase::Retry),
@@ -34,6 +35,10 @@ pub enum HookPhase {
     TurnStart,
     /// A tool has run, so the model is about to be asked again in any case.
     WithinTurn,
+    /// A subagent's tool has changed a file. That counts as its parent's edit.
+    SubagentEdit,
+    /// It asks its user whether a tool may run.
+    Asking,
     /// The turn is over, and only the transcript says how it ended.
     TurnEnd,
     RateLimited,
@@ -57,6 +62,8 @@ pub struct HookCall {
     pub cwd: Option<String>,
     pub prompt: Option<String>,
     pub transcript: Option<PathBuf>,
+    /// The files that the tool has changed, as it names them.
+    pub edited: Vec<String>,
     permission_mode: Option<String>,
 }
 
@@ -81,7 +88,7 @@ impl Agent {
         self.messenger().hooks()
     }
 
-    /// `None` for a subagent, for another agent that runs this one's hooks, for an event that is of no use, and
+    /// `None` for most of a subagent's calls, for another agent that runs this one's hooks, for an event that is of no use, and
     /// for anything that is not a hook's input.
     pub fn read_hook(self, input: Vec<u8>) -> Option<HookCall> {
         let from_plugin = if self.messenger().plugin().is_empty() { &[] } else { FROM_PLUGINS };
@@ -91,11 +98,16 @@ impl Agent {
                     && spec.matcher.is_none_or(|error| error == input.text("error"))
             })?;
             let is_anothers = Self::ALL.iter().any(|agent| agent.0.reader.is_behind_hook(input));
-            let is_wanted = input.text("agent_id").is_empty() && self.messenger().wants_hook(input);
+            let action = self.messenger().action(input.text("tool_name"), input.get("tool_input"));
+            let action = action.filter(|_| spec.phase == HookPhase::WithinTurn);
+            let edited = action.map(|action| action.written_files()).unwrap_or_default();
+            let is_subagents = !input.text("agent_id").is_empty();
+            let is_wanted = (!is_subagents || !edited.is_empty()) && self.messenger().wants_hook(input);
             (is_wanted && !is_anothers).then_some(HookCall {
                 agent: self,
                 event: spec.event,
-                phase: spec.phase,
+                phase: if is_subagents { HookPhase::SubagentEdit } else { spec.phase },
+                edited,
                 session: input.string("session_id")?,
                 cwd: input.string("cwd"),
                 prompt: (spec.phase == HookPhase::TurnStart).then(|| input.text("prompt").to_owned()),
@@ -115,7 +127,8 @@ impl HookCall {
     /// As [`Agent::admission`], for the agent that runs this hook.
     pub fn admission(&self, env: &Env) -> Admission {
         let process = Process::first_non_shell(&Process::ancestors());
-        let session = Running { id: self.session.clone(), cwd: self.cwd.clone(), process, route: None };
+        let session =
+            Running { id: self.session.clone(), cwd: self.cwd.clone(), process, ..Running::default() };
         self.agent.admission(env, &session, self.permission_mode.as_deref())
     }
 

@@ -5,7 +5,9 @@ pub(crate) mod plugin;
 mod registry;
 pub(crate) mod shell;
 
+use baton_session::Action;
 use baton_state::Env;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use baton_os::process::Process;
@@ -25,13 +27,24 @@ pub(crate) const NO_WAKING: Option<&str> = match baton_os::ipc::HAS_UNIX_SOCKETS
 };
 
 /// A session that its agent itself says is open.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Running {
     pub id: String,
     pub cwd: Option<String>,
     pub process: Option<Process>,
     /// What [`Agent::push`] needs, such as a socket. `None` if there is no safe way to wake it.
     pub route: Option<String>,
+    /// `None` if its agent does not say.
+    pub turn: Option<TurnState>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnState {
+    Working,
+    /// It has asked its user for a permission or an answer.
+    Waiting,
+    Idle,
 }
 
 /// A message on its way into a session.
@@ -196,6 +209,11 @@ pub(crate) trait Messenger: Sync {
     /// False where it calls a hook for something else than the hook's name says.
     fn wants_hook(&self, _input: Json<'_>) -> bool {
         true
+    }
+
+    /// What a tool does, by the name and the input that a hook is given.
+    fn action(&self, _tool: &str, _input: Json<'_>) -> Option<Action> {
+        None
     }
 
     /// `context` may be empty.

@@ -1,10 +1,12 @@
 //! OpenCode is reached through baton's plugin. 2.x names the caller itself; for 1.x the plugin does.
 
+use baton_session::Action;
 use baton_state::Env;
 use serde_json::Value;
 
 use super::{OpenCode, database_in_use};
 use crate::live::{CallerHints, CallingSession, Messenger, PluginFile};
+use crate::read::json::Json;
 use crate::read::sqlite;
 
 /// The plugin overwrites this argument in every call, and leaves it empty for a subagent.
@@ -13,6 +15,10 @@ const ARGUMENT: &str = "_baton_session";
 const PLUGIN_PID: &str = "BATON_OPENCODE_PLUGIN";
 
 impl Messenger for OpenCode {
+    fn action(&self, tool: &str, input: Json<'_>) -> Option<Action> {
+        super::tools::read(tool, input)
+    }
+
     fn caller(&self, env: &Env, hints: &mut CallerHints<'_>) -> CallingSession {
         let argument = hints.arguments.shift_remove(ARGUMENT);
         if let Some(id) = hints.meta_text("ai.opencode/sessionID") {

@@ -54,6 +54,9 @@ interface BusEvent {
 interface Call {
   sessionID: string;
   tool: string;
+  /** 1.x calls the tool's input `args`. */
+  args?: unknown;
+  input?: unknown;
 }
 
 interface Context2 {
@@ -169,8 +172,8 @@ async function server({ client, directory: cwd }: Context1) {
       call.args._baton_session = "";
       if (!(await isSubagent(sessionID))) call.args._baton_session = sessionID;
     }),
-    "tool.execute.after": harmless(async ({ sessionID: id }: Call) => {
-      const waiting = open.has(id) && (await collect({ id, cwd }));
+    "tool.execute.after": harmless(async ({ sessionID: id, tool, args }: Call) => {
+      const waiting = open.has(id) && (await collect({ id, cwd }, { name: tool, input: args }));
       if (waiting) await deliver(id, waiting, false);
     }),
     event: harmless(async ({ event }: { event: BusEvent }) => {
@@ -180,6 +183,7 @@ async function server({ client, directory: cwd }: Context1) {
         const hint = (await ask("StopFailure", { id }))?.systemMessage;
         if (hint) await toast(hint);
       }
+      if (/^(permission|question)\.asked$/.test(event.type) && id && open.has(id)) await ask("Asking", { id, cwd });
       if (event.type === "session.compacted" && id && open.has(id)) await milestone({ id, cwd });
       if (event.type === "session.deleted" && event.properties.info) open.forget(event.properties.info.id);
     }),
@@ -213,8 +217,8 @@ async function setup({ session, tool, event, location }: Context2): Promise<(() 
   );
   await tool.hook(
     "execute.after",
-    harmless(async ({ sessionID: id }) => {
-      const waiting = open.has(id) && (await collect({ id, cwd }));
+    harmless(async ({ sessionID: id, tool: name, input }) => {
+      const waiting = open.has(id) && (await collect({ id, cwd }, { name, input }));
       if (waiting) await deliver(id, waiting, false);
     }),
   );

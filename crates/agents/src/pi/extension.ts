@@ -11,6 +11,9 @@ interface Context {
 
 interface Happening {
   prompt?: string;
+  toolName?: string;
+  input?: unknown;
+  isError?: boolean;
   message?: { role: string; errorMessage?: string };
 }
 
@@ -110,8 +113,8 @@ export default async function baton(pi: Pi): Promise<void> {
     const hint = isLimited && context.hasUI && (await ask("StopFailure", sessionOf(context)))?.systemMessage;
     if (hint) context.ui.notify(hint, "info");
   });
-  pi.on("tool_result", async (_, context) => {
-    const waiting = await collect(sessionOf(context));
+  pi.on("tool_result", async ({ toolName, input, isError }, context) => {
+    const waiting = await collect(sessionOf(context), isError ? {} : { name: toolName, input });
     if (waiting?.text) pi.sendMessage(message(waiting), { triggerTurn: false, deliverAs: "steer" });
   });
 

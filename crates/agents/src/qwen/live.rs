@@ -8,6 +8,7 @@ use std::time::Duration;
 use baton_os::ipc::{HAS_UNIX_SOCKETS, Stream};
 use baton_os::platform;
 use baton_os::process::Process;
+use baton_session::Action;
 use baton_session::frame;
 use baton_session::text::one_line;
 use baton_state::Env;
@@ -37,6 +38,10 @@ const HOOKS: &[HookSpec] = &[
 ];
 
 impl Messenger for Qwen {
+    fn action(&self, tool: &str, input: Json<'_>) -> Option<Action> {
+        super::tools::read(tool, input)
+    }
+
     fn running(&self, env: &Env) -> Vec<Running> {
         Registry::of(&root(env)).processes().filter_map(|process| registered(env, process)).collect()
     }
@@ -132,5 +137,5 @@ fn accepts_messages(env: &Env, cwd: &Path) -> bool {
 fn registered(env: &Env, process: Process) -> Option<Running> {
     let entry = Registry::of(&root(env)).entry(process)?;
     let text = |key: &str| entry[key].as_str().map(str::to_owned);
-    Some(Running { id: text("sessionId")?, cwd: text("cwd"), process: Some(process), route: None })
+    Some(Running { id: text("sessionId")?, cwd: text("cwd"), process: Some(process), ..Running::default() })
 }

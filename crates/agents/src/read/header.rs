@@ -32,6 +32,8 @@ pub(crate) struct Header {
     pub subagents: BTreeSet<String>,
     /// A turn has started and not ended, in a format that records both.
     pub is_in_turn: bool,
+    /// What the agent was last allowed to do without asking, in its own words.
+    pub permissions: Vec<String>,
     /// Today's agent no longer opens this layout.
     pub is_obsolete: bool,
 }
@@ -52,6 +54,15 @@ impl Header {
         self.started_at = self.started_at.or(time);
         self.latest_time = self.latest_time.max(time);
         self.last_time = time.or(self.last_time);
+    }
+
+    /// Each is a name and its value. Those with no value are left out, and so is a record that has none.
+    pub fn saw_permissions(&mut self, settings: &[(&str, &str)]) {
+        let given = settings.iter().filter(|(_, value)| !value.is_empty());
+        let given: Vec<String> = given.map(|(name, value)| format!("{name}={value}")).collect();
+        if !given.is_empty() {
+            self.permissions = given;
+        }
     }
 
     pub fn saw_model(&mut self, model: &str) {

@@ -23,6 +23,10 @@ pub struct Summary {
     pub quota: Quota,
     /// A turn has started and not ended. Always false in a format that does not record both.
     pub is_in_turn: bool,
+    /// Its last event is a request, a call or reasoning, so the model has more to say unless it was stopped.
+    pub is_unanswered: bool,
+    /// What the agent was last allowed to do without asking, as `NAME=VALUE` in its own words.
+    pub permissions: Vec<String>,
     /// The session that its agent forked it from, where that is recorded.
     pub forked_from: Option<String>,
     /// A hash of its first request and that request's time. A fork has the same as its original.
@@ -35,6 +39,10 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub fn seems_to_work(&self) -> bool {
+        self.worked_at.is_some() && (self.is_in_turn || self.is_unanswered)
+    }
+
     /// Names the state of its own work.
     pub fn work_mark(&self) -> String {
         baton_session::work_mark(&self.session.reference(), self.worked_at)

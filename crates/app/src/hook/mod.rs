@@ -6,12 +6,14 @@
 mod background;
 mod task;
 
+use std::path::Path;
 use std::time::Duration;
 
 use baton_agents::Agent;
-use baton_agents::live::{HookCall, HookPhase};
+use baton_agents::live::{HookCall, HookPhase, TurnState};
 use baton_live::Client;
-use baton_live::protocol::{Announcement, FetchedMessages, Message, Scope};
+use baton_live::protocol::{Announcement, EditedFile, FetchedMessages, HookReport, Message, Scope};
+use baton_os::fs::RealPath;
 use baton_session::{SessionKey, frame};
 use baton_state::Env;
 
@@ -68,17 +70,42 @@ fn exchange(
         HookPhase::Closed => return Ok(Client::if_running(env).with_timeout(TIMEOUT).leave(session)?),
         // Waiting messages are left for the daemon to push, which wakes the session.
         HookPhase::Opened => None,
+        HookPhase::Asking | HookPhase::SubagentEdit => None,
         HookPhase::TurnStart if !is_woken(call) => Some(Scope::AndUnconfirmed),
         HookPhase::TurnStart | HookPhase::WithinTurn => Some(Scope::Queued),
     };
     let client = Client::starting(env, &own_program()?).with_timeout(TIMEOUT);
     let prompt =
         call.prompt.as_deref().map(|prompt| prompt[..prompt.floor_char_boundary(MAX_PROMPT)].to_owned());
-    client.announce(Announcement { prompt, ..announcement(agent, &call.session, call.cwd.clone()) })?;
+    // A subagent may work in a worktree of its own.
+    let cwd = call.cwd.clone().filter(|_| call.phase != HookPhase::SubagentEdit);
+    client.announce(Announcement {
+        prompt,
+        report: report(env, call),
+        ..announcement(agent, &call.session, cwd)
+    })?;
     let Some(scope) = scope.and_then(|scope| scope.within(call.admission(env))) else { return Ok(()) };
     let (fetched, loan) = client.borrow(session, scope, call.max_context())?;
     deliver(&fetched)?;
     Ok(loan.acknowledge()?)
+}
+
+fn report(env: &Env, call: &HookCall) -> HookReport {
+    let turn = match call.phase {
+        HookPhase::Opened => TurnState::Idle,
+        HookPhase::Asking => TurnState::Waiting,
+        _ => TurnState::Working,
+    };
+    let cwd = env.resolve(Path::new(call.cwd.as_deref().unwrap_or(".")));
+    let cwd = cwd.real_path().unwrap_or(cwd);
+    let root = env.checkout_of(&cwd).unwrap_or(&cwd);
+    let in_checkout = |named: &String| {
+        let path = cwd.join(named);
+        let path = path.real_path().unwrap_or(path);
+        let name = path.strip_prefix(root).ok()?.to_string_lossy().into_owned();
+        Some(EditedFile { checkout: root.to_string_lossy().into_owned(), name })
+    };
+    HookReport { turn: Some(turn), edited: call.edited.iter().filter_map(in_checkout).collect() }
 }
 
 /// Whether a message started this turn. The agent may then hold more messages that were pushed after it.

@@ -28,7 +28,7 @@ impl App {
         self.control(&ControlCommand::Overview)
     }
 
-    pub(crate) fn network_mode_origin(&self) -> Option<&Origin> {
+    fn network_mode_origin(&self) -> Option<&Origin> {
         let setting = self.settings.all().iter().find(|setting| setting.key == "network.mode");
         setting.map(|setting| &setting.origin)
     }

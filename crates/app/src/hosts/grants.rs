@@ -19,7 +19,8 @@ pub struct GrantRequest {
     pub wake: bool,
     /// An empty list is every agent.
     pub history: Option<Vec<Agent>>,
-    pub lookback: Option<Lookback>,
+    /// With no agent, it is for all of them.
+    pub lookbacks: Vec<(Option<Agent>, Lookback)>,
     pub full_history: bool,
 }
 
@@ -34,7 +35,7 @@ impl GrantRequest {
 
     /// To name no permission is to deny them all.
     pub(super) fn to_deny(&self, env: &Env) -> Result<GrantChange, AppError> {
-        if self.lookback.is_some() {
+        if !self.lookbacks.is_empty() {
             return Err(AppError::usage("`baton peers deny` does not take --lookback")
                 .hint("shorten the period with `baton peers allow HOST --lookback DAYS`"));
         }
@@ -58,7 +59,12 @@ impl GrantRequest {
             all_projects: self.all_projects,
             wake: self.wake,
             history: self.history.as_ref().map(names),
-            lookback: self.lookback,
+            lookback: self.lookbacks.iter().rfind(|(agent, _)| agent.is_none()).map(|(_, it)| *it),
+            agent_lookbacks: self
+                .lookbacks
+                .iter()
+                .filter_map(|(agent, it)| Some(((*agent)?.name().to_owned(), *it)))
+                .collect(),
             full_history: self.full_history,
             mine: self.mine,
         }

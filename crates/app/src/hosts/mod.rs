@@ -8,5 +8,5 @@ mod team;
 
 pub use grants::GrantRequest;
 pub use pairing::{InviteRequest, InviteResult, JoinRequest, MAX_INVITATION_LIFETIME};
-pub use peers::{ChangedHosts, HostList, HostSelection, LinkedHost, Revocation, Revoked};
+pub use peers::{ChangedHosts, HostList, HostSelection, InvitationList, LinkedHost, Revocation, Revoked};
 pub use team::{Departure, TeamRemoval, TeamStatus};

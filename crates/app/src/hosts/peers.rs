@@ -2,6 +2,8 @@
 
 use baton_link::control::{ControlCommand, HostStatus, Invitation, Overview, Own};
 use baton_link::{GrantChange, find_host, trusted_hosts};
+use baton_remote::files::Files;
+use baton_remote::outbox::{self, QueuedBundle};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -25,6 +27,17 @@ pub struct LinkedHost {
     pub status: HostStatus,
     /// How many messages are waiting to be sent to this host.
     pub outbox: usize,
+    /// The bundles that wait for it, and those that lately failed after waiting.
+    pub queued_bundles: Vec<QueuedBundle>,
+    /// How many offers of files wait for it.
+    pub queued_offers: usize,
+}
+
+/// The result of `baton peers invitations`.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct InvitationList {
+    /// Those that can still be used.
+    pub invitations: Vec<Invitation>,
 }
 
 #[derive(Debug)]
@@ -66,9 +79,21 @@ pub enum Revoked {
 impl App {
     pub fn linked_hosts(&self) -> Result<HostList, AppError> {
         let Overview { host, peers, invitations, .. } = self.overview()?;
-        let outboxes = self.daemon()?.health()?.outbox;
+        let (daemon, trusted) = (self.daemon()?, trusted_hosts(&self.env)?);
+        let outboxes = daemon.health()?.outbox;
+        // `baton files` reports a damaged record, which must not hide the hosts.
+        let transfers = Files::new(&self.env, &daemon, None).list().unwrap_or_default();
         let with_outbox = |status: HostStatus| LinkedHost {
             outbox: outboxes.get(&status.host_id).copied().unwrap_or_default(),
+            queued_bundles: trusted
+                .iter()
+                .filter(|it| it.id == status.host_id)
+                .flat_map(|it| outbox::queued(&self.env, it))
+                .collect(),
+            queued_offers: transfers
+                .iter()
+                .filter(|it| it.queued && it.host_id.as_ref() == Some(&status.host_id))
+                .count(),
             status,
         };
         Ok(HostList { host, peers: peers.into_iter().map(with_outbox).collect(), invitations })
@@ -109,15 +134,24 @@ impl App {
         self.change_hosts(&ControlCommand::Rename { host_id, name: name.to_owned() })
     }
 
+    pub fn invitations(&self) -> Result<InvitationList, AppError> {
+        Ok(InvitationList { invitations: self.overview()?.invitations })
+    }
+
+    pub fn revoke_invitation(&self, id: &str) -> Result<Revocation, AppError> {
+        if self.overview()?.invitations.iter().all(|invitation| invitation.id != id) {
+            return Err(AppError::new(ErrorCode::NotFound, format!("no open invitation has the id {id:?}"))
+                .hint("`baton peers invitations` lists them"));
+        }
+        self.control::<()>(&ControlCommand::RevokeInvitation { id: id.to_owned() })?;
+        Ok(Revocation { revoked: Revoked::Invitation { invitation: id.to_owned() }, warning: None })
+    }
+
     /// `named` is a host, or the id of an invitation.
     pub fn revoke(&self, named: &str) -> Result<Revocation, AppError> {
         let before = self.overview()?;
         if before.invitations.iter().any(|invitation| invitation.id == named) {
-            self.control::<()>(&ControlCommand::RevokeInvitation { id: named.to_owned() })?;
-            return Ok(Revocation {
-                revoked: Revoked::Invitation { invitation: named.to_owned() },
-                warning: None,
-            });
+            return self.revoke_invitation(named);
         }
         let host = find_host(&self.env, named)?;
         self.control::<()>(&ControlCommand::Revoke { host_id: host.id.clone() })?;

@@ -193,6 +193,12 @@ sent = { $earlier ->
         [true] An interrupted attempt had already sent this to { $name }
        *[false] Sent to { $name }
     }
+send-queued = Queued for { $name }, which is offline. It goes when both hosts are online, within 7 days
+send-withdrawn = { $count ->
+        [0] No bundle was waiting for { $name }
+        [one] Withdrew 1 bundle that was waiting for { $name }
+       *[other] Withdrew { $count } bundles that were waiting for { $name }
+    }
 a-share-link = the share link that you gave
 link-readers = anyone who can read the repository or its history; the link is not encrypted, and its session is not redacted
 host-addressee = the linked host { $name } ({ $id })
@@ -246,6 +252,15 @@ held = { $count } { $count ->
         [one] message from a sender whom you do not trust is
        *[other] messages from senders whom you do not trust are
     } kept here, unopened.
+to-resume-heading = Waiting to be resumed (`baton resume inbox` takes the newest):
+nothing-to-resume = the inbox has nothing to resume
+forgery-heading = POSSIBLE FORGERY:{ " " }
+state-forged = FORGED?
+field-your-key = your key
+trust-card-question = { $name } is not a contact yet. { $repository } has a card for { $name }, with the fingerprint { $fingerprint }. Anyone who can write there could have made it, so ask { $name } whether `baton id` shows the same. Trust this card?
+hint-trust-card = the shared inbox has a card for { $name }; if their `baton id` shows the same fingerprint, run `baton trust add { $name } { $fingerprint }`
+no-such-card = the shared inbox has no card for { $name } with this fingerprint
+hint-how-to-join = others run `baton inbox init { $repository }` once, and then `baton send --to { $name }`
 nothing-received = Nothing has been received. Run `baton inbox` to check for new work.
 dropped = Dropped { $id }
 item-state = { $state }

@@ -163,6 +163,8 @@ sent = { $earlier ->
         [true] 之前中断的那次发送已经把它发给了 { $name }
        *[false] 已发给 { $name }
     }
+send-queued = { $name } 不在线，已排队。7 天内两台主机都在线时会自动发出
+send-withdrawn = 已撤回 { $count } 个等待发给 { $name } 的交接包
 a-share-link = 你给出的分享链接
 link-readers = 任何能读取该仓库或其历史的人；链接不加密，其中的会话也未脱敏
 host-addressee = 已关联的主机 { $name }（{ $id }）
@@ -210,6 +212,15 @@ item-waiting = { $item } 暂时保留：{ $reason }
 item-rejected = { $item } 已被拒绝：{ $reason }
 repeated = 已忽略 { $count } 条此前收到过的消息。
 held = 有 { $count } 条消息来自你尚未信任的发送者，已保存在本机，未打开。
+to-resume-heading = 等待继续（`baton resume inbox` 会继续最新的一项）：
+nothing-to-resume = 收件箱里没有可继续的内容
+forgery-heading = 疑似伪造：
+state-forged = 疑似伪造
+field-your-key = 你的密钥
+trust-card-question = { $name } 还不是联系人。{ $repository } 中有 { $name } 的名片，指纹为 { $fingerprint }。任何能写入该仓库的人都可能放入这张名片，请向 { $name } 核对其 `baton id` 是否显示相同的指纹。信任这张名片吗？
+hint-trust-card = 共享收件箱中有 { $name } 的名片；如果对方的 `baton id` 显示相同的指纹，请运行 `baton trust add { $name } { $fingerprint }`
+no-such-card = 共享收件箱中没有 { $name } 带此指纹的名片
+hint-how-to-join = 别人只需运行一次 `baton inbox init { $repository }`，之后用 `baton send --to { $name }` 发送
 nothing-received = 还没有收到任何内容。运行 `baton inbox` 可检查收件箱。
 dropped = 已删除 { $id }
 item-state = { $state ->

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use baton_agents::Agent;
 use baton_live::Client;
-use baton_live::protocol::Announcement;
+use baton_live::protocol::{Announcement, HookReport};
 use baton_os::FileError;
 use baton_os::process::Process;
 use baton_session::SessionKey;
@@ -30,5 +30,6 @@ pub(crate) fn announcement(agent: Agent, id: &str, cwd: Option<String>) -> Annou
         process: Process::first_non_shell(&Process::ancestors()),
         is_exclusive: agent.is_exclusive(),
         prompt: None,
+        report: HookReport::default(),
     }
 }

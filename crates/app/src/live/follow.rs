@@ -1,5 +1,6 @@
 //! Watching a session as it works.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use baton_live::protocol::{FeedFilter, FeedMode, Message, MessageKind};
@@ -13,6 +14,8 @@ const HOST_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 pub struct FollowRequest<'a> {
     pub session: &'a str,
     pub with_tools: bool,
+    /// Ends the following within a second.
+    pub stop: &'a AtomicBool,
 }
 
 #[derive(Debug)]
@@ -24,7 +27,7 @@ pub enum FollowEvent<'a> {
 }
 
 impl App {
-    /// Reports a session's events until `report` or the feed fails.
+    /// Reports a session's events until it is stopped, or `report` or the feed fails.
     pub fn follow(
         &self,
         request: &FollowRequest<'_>,
@@ -48,7 +51,7 @@ impl App {
         report(FollowEvent::Started { reference: &reference, is_running })?;
 
         let mut was_offline = false;
-        loop {
+        while !request.stop.load(Ordering::Relaxed) {
             let message = stream.receive_within(HOST_CHECK_INTERVAL)?;
             if let Some(host) = host.as_ref().filter(|_| message.is_none() || was_offline) {
                 let is_offline = client.health()?.offline.contains(&host.id);
@@ -68,10 +71,11 @@ impl App {
             }
             report(FollowEvent::Message(&message))?;
         }
+        Ok(())
     }
 }
 
 fn gap_before(message: &Message) -> Message {
     let text = "The connection to the daemon broke, so events may be missing.".to_owned();
-    Message { kind: MessageKind::Gap, text, ..message.clone() }
+    Message { kind: MessageKind::Gap, text, subject: None, ..message.clone() }
 }

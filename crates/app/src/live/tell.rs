@@ -71,6 +71,13 @@ impl App {
         Ok(SentMessage { receipt, wait: request.wait })
     }
 
+    /// Fails if the message is no longer queued.
+    pub fn withdraw_message(&self, id: &str) -> Result<SentMessage, AppError> {
+        self.refuse_inside_agent("tell --withdraw")?;
+        self.sent_messages(Some(id))?;
+        Ok(SentMessage { receipt: self.daemon()?.withdraw(id)?, wait: TellWait::Nothing })
+    }
+
     /// The user's latest messages, or the one with this id.
     pub fn sent_messages(&self, id: Option<&str>) -> Result<SentMessages, AppError> {
         let messages = self.daemon()?.receipts(None, id)?;

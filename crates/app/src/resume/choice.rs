@@ -10,7 +10,7 @@ use crate::{App, AppError, Prompter, usage};
 
 #[derive(Clone, Debug)]
 pub struct ResumeChoice {
-    pub source: NativeSession,
+    pub source: ResumeFrom,
     /// `None` for the session's own agent.
     pub target: Option<Agent>,
     /// `None` for the session's own directory.
@@ -32,7 +32,7 @@ pub enum ChoiceCheck {
 impl ResumeChoice {
     /// The request of a front end that starts the agent.
     pub fn into_request(self) -> ResumeRequest {
-        let request = ResumeRequest::new(ResumeFrom::Native(Box::new(self.source)), self.target);
+        let request = ResumeRequest::new(self.source, self.target);
         ResumeRequest { cwd: self.cwd, will_launch: true, ..request }
     }
 }
@@ -45,12 +45,22 @@ impl App {
 
     /// A subagent stands for the session that started it.
     pub fn check_choice(&self, row: &TaskRow, target: Option<Agent>) -> ChoiceCheck {
+        let ResumeFrom::Native(native) = &row.source else {
+            let problem =
+                target.or(Agent::named(&row.session.agent)).and_then(|agent| match agent.is_writable() {
+                    true => self.why_not_launchable(agent),
+                    false => Some(format!("{}. Choose another agent.", cannot_reopen(agent))),
+                });
+            let choice = ResumeChoice { source: row.source.clone(), target, cwd: None };
+            return problem.map_or(ChoiceCheck::Ready(choice), ChoiceCheck::NoAgent);
+        };
         let (source, session) =
-            baton_history::top_level(&self.env, row.source.source().clone(), row.session.clone());
-        let source = NativeSession::new(source).unwrap_or_else(|| row.source.clone());
-        let (agent, choice) = (target.unwrap_or(source.agent()), ResumeChoice { source, target, cwd: None });
+            baton_history::top_level(&self.env, native.source().clone(), row.session.clone());
+        let native = NativeSession::new(source).map_or_else(|| native.clone(), Box::new);
+        let agent = target.unwrap_or(native.agent());
+        let choice = ResumeChoice { source: ResumeFrom::Native(native.clone()), target, cwd: None };
         if !agent.is_writable()
-            && !self.can_reopen(choice.source.source(), &choice.clone().into_request()).unwrap_or(false)
+            && !self.can_reopen(native.source(), &choice.clone().into_request()).unwrap_or(false)
         {
             return ChoiceCheck::NoAgent(format!("{}. Choose another agent.", cannot_reopen(agent)));
         }

@@ -1,12 +1,12 @@
 //! A linked host's session comes as a bundle, which is checked like any other.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use baton_bundle::Bundle;
 use baton_session::Session;
 
 use super::request::ResumeRequest;
-use crate::sessions::Remote;
+use crate::sessions::{Remote, no_such_session};
 use crate::{App, AppError, Message, NoPrompts, Prompter};
 
 impl App {
@@ -49,13 +49,22 @@ impl App {
         let needs_code = request.bundle.apply.is_some();
         let fetched = remote.connection().fetch(session, needs_code, &include, request.dry_run, &folder)?;
         fetched.warnings.into_iter().for_each(|warning| prompter.warn(warning.into()));
-        let bundle = self.unpack(&fetched.path, &NoPrompts)?;
+        self.unpack_from(&remote.host.name, &fetched.path, request)
+    }
+
+    pub(super) fn unpack_from(
+        &self,
+        host: &str,
+        path: &Path,
+        request: &ResumeRequest,
+    ) -> Result<Bundle, AppError> {
+        let (env, bundle) = (&self.env, self.unpack(path, &NoPrompts)?);
         // The host's latest session was chosen by its project's name alone.
         if let Some(code) = bundle.manifest.code.as_ref().filter(|_| request.wants_latest())
             && baton_git::inspect(env, env.cwd(), code)
                 .is_ok_and(|checkout| checkout.is_of_another_project(code))
         {
-            return Err(remote.no_such_session("of this repository, only of another with the same name"));
+            return Err(no_such_session(host, "of this repository, only of another with the same name"));
         }
         Ok(bundle)
     }

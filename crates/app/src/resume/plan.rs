@@ -127,13 +127,23 @@ impl App {
         hints: &mut Vec<Message>,
         prompter: &dyn Prompter,
     ) -> Result<Work, AppError> {
-        let file = match self.locate(name, prompter).map_err(|error| explain_slip(error, name))?.0 {
+        let location = match (name.reference.as_deref(), &name.host) {
+            (Some("inbox"), None) => Location::Bundle(self.newest_received(request.dry_run, prompter)?),
+            _ => self.locate(name, prompter).map_err(|error| explain_slip(error, name))?.0,
+        };
+        let file = match location {
             Location::Remote(remote, session) => {
                 let (bundle, hint) = self.fetch(&remote, &session, request, prompter)?;
                 hints.extend(hint);
                 accept(bundle, request)?
             }
-            Location::Bundle(path) => accept(self.unpack(&path, prompter)?, request)?,
+            Location::Bundle(path) => match &name.host {
+                Some(host) if !request.bundle.include.is_empty() => {
+                    return Err(AppError::usage(format!("--include works only while {host} can be reached")));
+                }
+                Some(host) => accept(self.unpack_from(host, &path, request)?, request)?,
+                None => accept(self.unpack(&path, prompter)?, request)?,
+            },
             Location::Local(source) if source.is_unsigned_brief() => IncomingFile::UnsignedBrief(source),
             Location::Local(head) if request.wants_latest() => {
                 self.check_checkout(&head, request, prompter)?;
@@ -229,15 +239,13 @@ fn accept(bundle: Bundle, request: &ResumeRequest) -> Result<IncomingFile, AppEr
     Ok(IncomingFile::Bundle(Box::new(AcceptedBundle::accept(bundle, policy)?)))
 }
 
-/// For `resume codex` and `resume inbox`, which name no session.
+/// For `resume codex`, which names no session.
 fn explain_slip(error: AppError, name: &SessionName) -> AppError {
     let word = name.reference.as_deref().filter(|_| error.is_not_found() && name.host.is_none());
-    let hint = match word.and_then(Agent::named) {
-        Some(agent) => {
-            format!("to continue in {}, write `baton resume --in {}`", agent.label(), agent.name())
-        }
-        None if word == Some("inbox") => "write inbox:ID, with an id from `baton inbox list`".to_owned(),
-        None => return error,
-    };
-    error.without_hints().hint(hint)
+    let Some(agent) = word.and_then(Agent::named) else { return error };
+    error.without_hints().hint(format!(
+        "to continue in {}, write `baton resume --in {}`",
+        agent.label(),
+        agent.name()
+    ))
 }

@@ -29,7 +29,7 @@ pub struct ResumeRequest {
     pub bundle: BundleOptions,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ResumeFrom {
     Named(SessionName),
     /// One that was picked from a list.

@@ -7,6 +7,7 @@ use baton_agents::{Agent, Source};
 use baton_bundle::Verdict;
 use baton_git::Applied;
 use baton_handoff::{ResumeKind, Resumed, whereabouts};
+use baton_inbox::ReceivedItems;
 use baton_os::process::Process;
 use baton_os::shell::Shell;
 use schemars::JsonSchema;
@@ -117,6 +118,9 @@ impl App {
             }
             None => error,
         })?;
+        if incoming.bundle().is_some() && !request.dry_run {
+            ReceivedItems(&self.env).note_resumed(Path::new(&incoming.session().path))?;
+        }
         let own_branch =
             incoming.code().and_then(|code| code.branch.as_ref()).filter(|_| incoming.sender().is_none());
         let left_branch = applied.as_ref().and_then(|applied| applied.switched_from.clone());

@@ -1,13 +1,17 @@
 //! The sessions of every agent, newest first.
 
+use std::cmp::Reverse;
+
 use baton_history::{Catalog, Filter, Project, archive};
 use baton_remote::history;
 use baton_session::Session;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::all_hosts::{ALL_HOSTS, heads};
 use super::coverage::Coverage;
 use super::remote::{HostOrigin, Remote};
+use super::tasks::by_task;
 use crate::{App, AppError};
 
 const OFFERED: usize = 20;
@@ -18,7 +22,7 @@ pub struct ListRequest {
     pub limit: Option<usize>,
     /// The limit counts tasks and not sessions, and each task's sessions stay together.
     pub by_task: bool,
-    /// The name or id of a linked host to ask instead.
+    /// The name or id of a linked host to ask instead, or `all`.
     pub host: Option<String>,
 }
 
@@ -36,9 +40,33 @@ pub struct SessionList {
 
 impl App {
     pub fn list(&self, request: &ListRequest) -> Result<SessionList, AppError> {
-        if let Some(remote) = self.remote(request.host.as_deref())? {
-            return remote.list(request);
+        if request.host.as_deref() == Some(ALL_HOSTS) {
+            return self.list_everywhere(request);
         }
+        self.remote(request.host.as_deref())?
+            .map_or_else(|| self.list_here(request), |remote| remote.list(request))
+    }
+
+    fn list_everywhere(&self, request: &ListRequest) -> Result<SessionList, AppError> {
+        let criteria = history::criteria(request.filter.clone());
+        let question = self.ask_hosts(&self.hosts_named(ALL_HOSTS)?, &criteria, request.limit)?;
+        let (mut list, mut answers) = (self.list_here(request)?, question.wait());
+        list.warnings.append(&mut answers.warnings);
+        let mut sessions = list.sessions;
+        sessions.extend(answers.sessions.into_iter().flatten().map(|(session, _)| session));
+        let heads = heads(&sessions);
+        sessions.iter_mut().for_each(|it| it.is_head &= heads.get(&it.task).is_none_or(|head| head == it));
+        sessions.sort_by_key(|session| Reverse(session.updated_at));
+        let limit = request.limit.unwrap_or(usize::MAX);
+        list.sessions = match request.by_task {
+            true => by_task(sessions, |session| session).into_iter().take(limit).flatten().collect(),
+            false => sessions.into_iter().take(limit).collect(),
+        };
+        list.coverage.is_history_empty &= list.sessions.is_empty();
+        Ok(list)
+    }
+
+    fn list_here(&self, request: &ListRequest) -> Result<SessionList, AppError> {
         let Some(mut view) = self.agent_view()? else { return Ok(self.list_for_user(request)) };
         let sessions = view.list(&request.filter, request.limit)?;
         Ok(SessionList { sessions, coverage: self.coverage(false, None), ..SessionList::default() })
@@ -59,9 +87,12 @@ impl App {
         Ok(if here.is_empty() { latest(None)?.sessions } else { here })
     }
 
-    fn list_for_user(&self, ListRequest { filter, limit, by_task, .. }: &ListRequest) -> SessionList {
+    fn list_for_user(
+        &self,
+        ListRequest { filter, limit, by_task: counts_tasks, .. }: &ListRequest,
+    ) -> SessionList {
         let mut catalog = self.catalog(&[]);
-        let (found, listed) = if *by_task {
+        let (found, listed) = if *counts_tasks {
             let tasks = catalog.list_tasks(filter, *limit);
             let (found, all) =
                 (tasks.len(), tasks.into_iter().flat_map(|task| task.sessions.into_iter().rev()));

@@ -7,7 +7,7 @@ use baton_session::Session;
 
 use super::remote::Remote;
 use crate::open::Resolved;
-use crate::{App, AppError, Prompter};
+use crate::{App, AppError, ErrorCode, Prompter};
 
 /// A session as the caller named it.
 #[derive(Clone, Debug, Default)]
@@ -60,10 +60,13 @@ impl App {
     pub fn locate(&self, name: &SessionName, prompter: &dyn Prompter) -> Result<LocatedSession, AppError> {
         let reference = name.reference.as_deref();
         Ok(LocatedSession(match self.remote(name.host.as_deref())? {
-            Some(remote) => {
-                let session = remote.session(reference, prompter)?;
-                Location::Remote(Box::new(remote), Box::new(session))
-            }
+            Some(remote) => match remote.session(reference, prompter) {
+                Ok(session) => Location::Remote(Box::new(remote), Box::new(session)),
+                Err(error) if error.code == ErrorCode::HostUnavailable => {
+                    Location::Bundle(remote.kept_copy(&self.settings, reference, prompter)?.ok_or(error)?)
+                }
+                Err(error) => return Err(error),
+            },
             None => match self.resolve_any(reference)? {
                 Resolved::Session(source) => Location::Local(source),
                 Resolved::Bundle(path) => Location::Bundle(path),

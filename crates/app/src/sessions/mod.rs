@@ -1,5 +1,6 @@
 //! Finding, reading and keeping sessions, on this machine or on a linked host.
 
+mod all_hosts;
 mod archive;
 mod blame;
 mod brief;
@@ -28,7 +29,7 @@ pub use locate::{LocatedSession, NativeSession, SessionName};
 pub use overview::{SessionOverview, TaskStop};
 pub use prune::{PrunePlan, PruneResult};
 pub use remote::HostOrigin;
-pub(crate) use remote::Remote;
+pub(crate) use remote::{Remote, no_such_session};
 pub use search::{SearchHit, SearchMatch, SearchQuery, SearchResults};
 pub use show::{EventSelection, SessionDetails, ShowRequest, ShownKinds, ShownSession};
 pub use shown_event::{ShownCall, ShownEvent, ShownImage, ShownResult};

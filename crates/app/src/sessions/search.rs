@@ -13,6 +13,7 @@ use baton_session::{Kind, Session};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::all_hosts::{ALL_HOSTS, HostAnswers, heads, interleaved};
 use super::coverage::Coverage;
 use super::remote::{HostOrigin, Remote};
 use crate::{App, AppError};
@@ -32,7 +33,7 @@ pub struct SearchQuery {
     pub limit: usize,
     /// Bring the index up to date first.
     pub update_index: bool,
-    /// The name or id of a linked host to ask instead.
+    /// The name or id of a linked host to ask instead, or `all`.
     pub host: Option<String>,
 }
 
@@ -98,9 +99,17 @@ impl App {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<SearchResults, AppError> {
         let request = self.search_request(query)?;
+        let progress = query.update_index.then_some(progress);
+        if query.host.as_deref() == Some(ALL_HOSTS) {
+            let question =
+                self.ask_hosts(&self.hosts_named(ALL_HOSTS)?, &query.for_a_host()?, Some(query.limit))?;
+            return Ok(self
+                .search_here(&request, query.is_exact, progress)?
+                .with(question.wait(), query.limit));
+        }
         match self.remote(query.host.as_deref())? {
             Some(remote) => remote.search(query),
-            None => self.search_here(&request, query.is_exact, query.update_index.then_some(progress)),
+            None => self.search_here(&request, query.is_exact, progress),
         }
     }
 
@@ -197,17 +206,45 @@ impl App {
     }
 }
 
-impl Remote {
-    fn search(&self, query: &SearchQuery) -> Result<SearchResults, AppError> {
-        if query.is_regex || query.file.is_some() {
+impl SearchQuery {
+    fn for_a_host(&self) -> Result<Criteria, AppError> {
+        if self.is_regex || self.file.is_some() {
             return Err(AppError::usage("a linked host can be searched only for words and phrases"));
         }
-        let criteria = Criteria {
-            query: Some(query.text.clone()),
-            fields: query.fields.clone(),
-            ..history::criteria(query.filter.clone())
+        Ok(Criteria {
+            query: Some(self.text.clone()),
+            fields: self.fields.clone(),
+            ..history::criteria(self.filter.clone())
+        })
+    }
+}
+
+impl SearchResults {
+    /// Adds the other hosts' hits. An exact hit anywhere puts an end to this host's looser ones.
+    fn with(mut self, mut answers: HostAnswers, limit: usize) -> Self {
+        if answers.sessions.iter().any(|sessions| !sessions.is_empty()) && self.searched_for.take().is_some()
+        {
+            (self.hits, self.relaxed, self.has_more) = (Vec::new(), false, false);
+        }
+        let hits_of = |found: Vec<_>| {
+            found.into_iter().filter_map(|(session, matches)| SearchHit::new(session, matches)).collect()
         };
-        let found = self.connection().find_all(&criteria, Some(query.limit))?;
+        let mut hits = interleaved([self.hits].into_iter().chain(answers.sessions.into_iter().map(hits_of)));
+        let heads = heads(hits.iter().map(SearchHit::head));
+        for hit in &mut hits {
+            hit.other_head = heads.get(&hit.session.task).filter(|head| **head != hit.session).cloned();
+            hit.session.is_head &= hit.other_head.is_none();
+        }
+        let has_more = self.has_more || answers.has_more || hits.len() > limit;
+        hits.truncate(limit);
+        self.warnings.append(&mut answers.warnings);
+        Self { hits, has_more, ..self }
+    }
+}
+
+impl Remote {
+    fn search(&self, query: &SearchQuery) -> Result<SearchResults, AppError> {
+        let found = self.connection().find_all(&query.for_a_host()?, Some(query.limit))?;
         let hit = |FoundSession { profile, matches }| SearchHit::new(history::titled(profile), matches);
         Ok(SearchResults {
             hits: found.rows.into_iter().filter_map(hit).collect(),

@@ -22,3 +22,8 @@ pub fn by_task<T>(items: impl IntoIterator<Item = T>, session: impl Fn(&T) -> &S
 pub fn project_of(session: &Session) -> Option<&str> {
     session.project.as_deref().or_else(|| path::names(session.cwd.as_deref()?).next_back())
 }
+
+/// Whether its project has this name, in any letter case.
+pub(super) fn is_of_project(session: &Session, name: &str) -> bool {
+    project_of(session).is_some_and(|own| own.to_lowercase() == name.to_lowercase())
+}

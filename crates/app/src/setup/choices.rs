@@ -4,20 +4,15 @@ use baton_agents::Agent;
 use baton_agents::install::{ConfigEntry, Launch, SetupDirection};
 use baton_link::NetworkMode;
 use baton_live::service::LoginService;
-use baton_state::{Flag, Origin, Settings};
+use baton_state::{Flag, Settings};
 
 use super::plan::Step;
 use super::request::{AddOptions, SetupPrompter, SetupRequest};
 use crate::{App, AppError, ErrorCode};
 
 const INTRODUCTION: &str = "This gives your agents baton's tools, with which they can search your sessions, \
-    message each other and hand off a task. Nothing is written until you have seen the changes and said yes.\n";
-
-const NETWORK_MODES: &str = "baton can link this host with your other computers, and with your team's.
-  local      do not link; nothing listens on the network
-  lan        link on your local network
-  tailscale  link over your Tailscale network
-  relay      link anywhere, through an iroh-relay server that you run";
+    message each other and hand off a task. Nothing is written until you have seen the changes and said yes. \
+    To set up only some agents, name them with --agents.\n";
 
 pub(super) struct Choices<'a> {
     pub app: &'a App,
@@ -35,7 +30,11 @@ impl Choices<'_> {
         if let Some(prompter) = self.prompter.filter(|_| !self.is_network_only()) {
             prompter.explain(INTRODUCTION);
         }
-        let mut steps = self.agent_steps(agents)?;
+        let (env, builds) = (&self.app.env, self.auto_builds());
+        let step = |agent: Agent| {
+            Step::plan(env, Some(agent), &agent.entries_for(env, self.launch, builds), SetupDirection::Add)
+        };
+        let mut steps = agents.into_iter().map(step).collect::<Result<Vec<_>, _>>()?;
         let has_agent = !steps.is_empty();
         let mut settings = self.archive_settings(has_agent)?;
         settings.extend(self.history_setting(has_agent)?);
@@ -49,15 +48,11 @@ impl Choices<'_> {
         if self.request.skip_service || service.is_current(self.launch) {
             return Ok(false);
         }
-        if self.options.service || service.is_installed() {
+        let is_wanted = self.options.service || service.is_installed();
+        if is_wanted {
             service.check(self.launch)?;
-            return Ok(true);
         }
-        let question = "Start baton's daemon at each login, and not only when a command needs it?";
-        match self.prompter.filter(|_| service.check(self.launch).is_ok()) {
-            Some(prompter) => prompter.confirm(question.into(), "--service"),
-            None => Ok(false),
-        }
+        Ok(is_wanted)
     }
 
     /// Someone who only wants to link two hosts has not asked for their agents' files to be edited.
@@ -80,20 +75,6 @@ impl Choices<'_> {
                 .hint(format!("install one of {}, or name it with --agents", names.join(", "))));
         }
         Ok(agents)
-    }
-
-    /// A file that cannot be edited is an error only if the user wants its agent set up.
-    fn agent_steps(&self, agents: Vec<Agent>) -> Result<Vec<Step>, AppError> {
-        let (env, mut steps) = (&self.app.env, Vec::new());
-        for agent in agents {
-            let entries = agent.entries_for(env, self.launch, self.auto_builds());
-            let step = Step::plan(env, Some(agent), &entries, SetupDirection::Add);
-            let is_decided = !self.request.agents.is_empty() || step.as_ref().is_ok_and(Step::is_empty);
-            if is_decided || self.suggest(&format!("Set up {}?", agent.label()))? {
-                steps.push(step?);
-            }
-        }
-        Ok(steps)
     }
 
     fn archive_settings(&self, has_agent: bool) -> Result<Vec<ConfigEntry>, AppError> {
@@ -130,46 +111,24 @@ impl Choices<'_> {
     }
 
     fn network_settings(&self) -> Result<Vec<ConfigEntry>, AppError> {
-        let env = &self.app.env;
-        let Some(mode) = self.network_mode()? else { return Ok(Vec::new()) };
-        let mut entries = vec![ConfigEntry::setting(env, "network.mode", mode.name())];
-        if let Some(url) = self.relay(mode)? {
+        let (env, AddOptions { network, relay, host_name, .. }) = (&self.app.env, self.options);
+        let mode = network.or(relay.as_ref().map(|_| NetworkMode::Relay));
+        if mode == Some(NetworkMode::Relay) && relay.is_none() && self.app.settings.relay_url().is_none() {
+            return Err(AppError::usage("relay mode needs a relay").hint("name it with --relay URL"));
+        }
+        if let Some(url) = relay {
             // This refuses a URL that the setting would not accept.
             Settings::resolve(env, &[Flag { name: "--relay", key: "network.relay", value: url.clone() }])?;
-            entries.push(ConfigEntry::setting(env, "network.relay", url));
         }
-        Ok(entries)
-    }
-
-    /// The mode to write, if any. The user is asked only while config.toml has no mode.
-    fn network_mode(&self) -> Result<Option<NetworkMode>, AppError> {
-        if self.options.names_network() {
-            return Ok(Some(self.options.network.unwrap_or(NetworkMode::Relay)));
-        }
-        let is_in_file = matches!(self.app.network_mode_origin(), Some(Origin::File(_)));
-        let Some(prompter) = self.prompter.filter(|_| !is_in_file) else { return Ok(None) };
-        prompter.explain(NETWORK_MODES);
-        loop {
-            let answer = prompter.ask_text("Which mode? [local]")?.unwrap_or_default().to_lowercase();
-            match NetworkMode::named(&answer) {
-                Some(mode) => return Ok(Some(mode).filter(|mode| *mode != NetworkMode::Local)),
-                None if ["", "n", "no"].contains(&answer.as_str()) => return Ok(None),
-                None => {}
-            }
-        }
-    }
-
-    fn relay(&self, mode: NetworkMode) -> Result<Option<String>, AppError> {
-        let is_needed = mode == NetworkMode::Relay && self.app.settings.relay_url().is_none();
-        if self.options.relay.is_some() || !is_needed {
-            return Ok(self.options.relay.clone());
-        }
-        let typed =
-            self.prompter.map(|prompter| prompter.ask_text("The relay's URL:")).transpose()?.flatten();
-        match typed {
-            Some(url) if !url.is_empty() => Ok(Some(url)),
-            _ => Err(AppError::usage("relay mode needs a relay").hint("name it with --relay URL")),
-        }
+        let given = [
+            ("network.mode", mode.map(NetworkMode::name)),
+            ("network.relay", relay.as_deref()),
+            ("network.name", host_name.as_deref()),
+        ];
+        Ok(given
+            .into_iter()
+            .filter_map(|(key, value)| Some(ConfigEntry::setting(env, key, value?)))
+            .collect())
     }
 
     fn store_setting(&self) -> Option<ConfigEntry> {

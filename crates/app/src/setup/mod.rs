@@ -2,6 +2,7 @@
 
 mod choices;
 mod config;
+mod config_change;
 mod doctor;
 mod folders;
 mod plan;
@@ -15,6 +16,7 @@ use baton_agents::Agent;
 use baton_agents::install::Launch;
 pub(crate) use config::agent_keys;
 pub use config::{ConfigPaths, ConfigReport, SettingReport, SettingSource, resolve_settings};
+pub use config_change::{ChangedSetting, with_config_file};
 pub use doctor::{Check, DoctorReport};
 pub use folders::OwnFolder;
 pub use plan::{ServiceChange, SetupPlan};

@@ -44,7 +44,7 @@ pub struct SetupFileChange {
     /// `create`, `edit` or `delete`.
     pub action: &'static str,
     /// The kinds of baton's entries in the file, such as `MCP server`.
-    pub entries: Vec<&'static str>,
+    pub entries: Vec<String>,
     /// The same entries in more detail.
     #[serde(skip)]
     pub descriptions: Vec<String>,
@@ -62,7 +62,7 @@ impl SetupFileChange {
             agent: agent.map(Agent::name),
             path: change.path.to_string_lossy().into_owned(),
             action: change.action.verb(),
-            entries: change.entries.iter().map(ConfigEntry::name).collect(),
+            entries: change.entries.iter().map(|entry| entry.name().to_owned()).collect(),
             descriptions: change.entries.iter().map(ConfigEntry::description).collect(),
         }
     }

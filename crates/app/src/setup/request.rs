@@ -3,7 +3,7 @@
 use baton_agents::Agent;
 use baton_link::NetworkMode;
 
-use crate::{AppError, Prompter};
+use crate::Prompter;
 
 #[derive(Debug)]
 pub struct SetupRequest {
@@ -40,19 +40,18 @@ pub struct AddOptions {
     pub service: bool,
     pub network: Option<NetworkMode>,
     pub relay: Option<String>,
+    /// The name that this host gives to others.
+    pub host_name: Option<String>,
 }
 
 impl AddOptions {
     pub(super) fn names_network(&self) -> bool {
-        self.network.is_some() || self.relay.is_some()
+        self.network.is_some() || self.relay.is_some() || self.host_name.is_some()
     }
 }
 
-/// A front end that has a user to ask, and can take more than yes or no for an answer.
+/// A front end that has a user to ask.
 pub trait SetupPrompter: Prompter {
     /// Introduces the questions that follow.
     fn explain(&self, text: &str);
-
-    /// `None` at the end of the input.
-    fn ask_text(&self, question: &str) -> Result<Option<String>, AppError>;
 }

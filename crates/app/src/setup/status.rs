@@ -24,7 +24,7 @@ pub struct AgentSetup {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct EntrySetup {
-    pub name: &'static str,
+    pub name: String,
     pub path: String,
     /// `current`, `stale` (out of date), `missing`, `lost` (gone since setup) or `refused` (cannot be edited).
     pub state: &'static str,
@@ -50,6 +50,6 @@ impl App {
             Ok(EntryState::Lost) => "lost",
             Err(_) => "refused",
         };
-        EntrySetup { name: entry.name(), path: entry.path.to_string_lossy().into_owned(), state }
+        EntrySetup { name: entry.name().to_owned(), path: entry.path.to_string_lossy().into_owned(), state }
     }
 }

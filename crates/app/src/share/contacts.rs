@@ -105,6 +105,9 @@ impl App {
             (Some(login), []) => {
                 InboxClient::new(&self.env, &self.settings)?.pin(name, login, request.replace)?
             }
+            (None, [key]) if key.starts_with("SHA256:") => {
+                self.pin_by_fingerprint(name, key, request.replace)?
+            }
             (None, []) => {
                 return Err(AppError::usage(message!("card-missing")).hint(message!("hint-add-contact")));
             }

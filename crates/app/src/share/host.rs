@@ -33,7 +33,7 @@ pub(super) fn find_unless_contact(app: &App, name: &str) -> Result<Option<Host>,
         .hint(message!("hint-host-or-contact", id = host.id)))
 }
 
-/// Returns once the host has verified the bundle and stored it.
+/// Returns once the host has verified the bundle and stored it. If the host is offline, the bundle is queued.
 pub(super) fn deliver(
     app: &App,
     host: &Host,
@@ -52,7 +52,14 @@ pub(super) fn deliver(
     draft.write(env, identity, None, &path, unlock)?;
     let proof = KeyProof::new(env, identity, unlock)?;
     let mut send = HostSend::begin(env, host, draft)?;
-    let is_new = RemoteHost::new(env, &daemon, host.clone()).deliver(&path, &proof, &send.attempt);
+    let remote = RemoteHost::new(env, &daemon, host.clone());
+    let is_new = match remote.deliver(&path, &proof, &send.attempt) {
+        Err(error) if error.is_unreachable() && remote.may_return() => {
+            send.is_queued = true;
+            remote.queue(draft, &path, proof, &send.attempt).map(|()| true)
+        }
+        delivered => delivered,
+    };
     send.was_there = !is_new.map_err(|error| undelivered(&host.name, error))?;
     draft.record_departure(env, host)?;
     Ok(send)

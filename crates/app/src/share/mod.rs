@@ -6,6 +6,7 @@ mod host;
 mod identity;
 mod inbox;
 mod including;
+mod offered_card;
 mod pack;
 mod preview;
 mod send;
@@ -21,4 +22,4 @@ pub use inbox::{
 };
 pub use pack::{Encryption, PackAdditions, PackPlan, PackReport, PackRequest, PackingOptions};
 pub use preview::{ContentFile, Preview, PreviewField, note_lines};
-pub use send::{CompletedSend, SendPlan, SendReport, SendRequest, SendSubject};
+pub use send::{CompletedSend, SendPlan, SendReport, SendRequest, SendSubject, WithdrawnBundles};

@@ -26,7 +26,7 @@ impl AgentTools {
     pub fn forward_to_inbox(&self) {
         if self.agent.is_woken_by_server(&self.app.env) {
             self.forward_messages(&|session, message| {
-                let running = Running { id: session.id.clone(), cwd: self.cwd(), process: None, route: None };
+                let running = Running { id: session.id.clone(), cwd: self.cwd(), ..Running::default() };
                 let push = Push { id: &message.id, sender: &message.from_name, text: &message.framed() };
                 self.agent.push(&self.app.env, &running, push).is_ok()
             });

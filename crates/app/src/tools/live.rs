@@ -62,7 +62,8 @@ impl<'a> LiveCaller<'a> {
     pub fn unread(&self, max_bytes: usize) -> Result<UnreadMessages, AppError> {
         let AgentTools { app, agent, daemon, .. } = self.tools;
         let process = Process::first_non_shell(&Process::ancestors());
-        let running = Running { id: self.session.id.clone(), cwd: self.tools.cwd(), process, route: None };
+        let running =
+            Running { id: self.session.id.clone(), cwd: self.tools.cwd(), process, ..Running::default() };
         let Some(scope) = Scope::Unseen.within(agent.admission(&app.env, &running, None)) else {
             return Ok(UnreadMessages { fetched: FetchedMessages::default(), loan: None });
         };

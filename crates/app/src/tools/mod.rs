@@ -99,7 +99,14 @@ impl AgentTools {
 
     fn announcement(&self, session: &SessionKey, process: Option<Process>) -> Announcement {
         let is_exclusive = self.agent.is_exclusive();
-        Announcement { key: session.clone(), cwd: self.cwd(), process, is_exclusive, prompt: None }
+        Announcement {
+            key: session.clone(),
+            cwd: self.cwd(),
+            process,
+            is_exclusive,
+            prompt: None,
+            report: Default::default(),
+        }
     }
 
     fn cwd(&self) -> Option<String> {

@@ -12,6 +12,7 @@ mod note;
 mod observer;
 mod schema;
 mod state;
+mod surroundings;
 
 pub use additions::Additions;
 use baton_session::text::{clip_middle, one_line, printable};
@@ -22,7 +23,7 @@ use jiff::Timestamp;
 pub use markdown::MarkdownHeader;
 pub use needs::Needs;
 pub use observer::Observer;
-use schema::{Checkpoint, Origin, Target, Work};
+use schema::{Checkpoint, Origin, Permissions, Target, Work};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -42,6 +43,10 @@ pub struct HandoffFacts<'a> {
     /// The checkpoint that this work went on from.
     pub predecessor: Option<&'a str>,
     pub recipient: Option<&'a str>,
+    /// What the sender's agent was allowed to do.
+    pub permissions: &'a [String],
+    /// The commit that the code was at.
+    pub commit: Option<&'a str>,
 }
 
 /// Serialises as `handoff.json`, schema 1.0.
@@ -58,6 +63,10 @@ pub struct HandoffJson {
     target: Option<Target>,
     #[serde(flatten)]
     work: Work,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    artifacts: Option<schema::Artifacts>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    permissions: Option<Permissions>,
     checkpoint: Checkpoint,
 }
 
@@ -81,7 +90,10 @@ impl HandoffJson {
                 version: env!("CARGO_PKG_VERSION"),
             },
             target: facts.recipient.map(|name| Target { recipient: name.to_owned() }),
+            artifacts: surroundings::artifacts(&facts),
+            permissions: surroundings::permissions(&facts),
             checkpoint: Checkpoint {
+                environment_fingerprint: surroundings::environment(&facts),
                 checkpoint_id: format!("{id}-{}", &state_hash[..12]),
                 predecessor_checkpoint: facts.predecessor.map(str::to_owned),
                 state_hash,

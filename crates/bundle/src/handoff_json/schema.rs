@@ -23,7 +23,25 @@ pub(super) struct Checkpoint {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub predecessor_checkpoint: Option<String>,
     pub state_hash: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub environment_fingerprint: Option<String>,
     pub created_at: Timestamp,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Artifacts {
+    pub manifest: Vec<Artifact>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Artifact {
+    pub path: String,
+    pub purpose: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Permissions {
+    pub current: Vec<String>,
 }
 
 /// All that the state hash covers.

@@ -89,6 +89,8 @@ impl Draft {
             additions: options.additions,
             predecessor: predecessor.as_deref(),
             recipient: options.recipient.map(|contact| contact.name.as_str()),
+            permissions: &summary.permissions,
+            commit: code.as_ref().and_then(|code| code.head.as_deref()),
         });
         let markdown = handoff_json.markdown(&MarkdownHeader {
             title: session.label(),

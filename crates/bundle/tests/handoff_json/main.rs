@@ -62,6 +62,8 @@ impl Pack {
         let mut observer = Observer::new(session.cwd.as_deref());
         (1..).zip(&events.0).for_each(|(position, event)| observer.see(position, event));
         HandoffJson::new(HandoffFacts {
+            permissions: &[],
+            commit: None,
             id: self.id,
             created_at: "2026-03-01T09:30:00Z".parse().unwrap(),
             session: &session,

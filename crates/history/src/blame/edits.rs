@@ -73,7 +73,8 @@ impl SessionWork {
         let (mut edits, mut files_at) = (Vec::new(), HashMap::new());
         for (index, entry) in entries.iter().enumerate().filter(|(_, entry)| entry.id >= first_event) {
             for path in entry.written_paths(cwd) {
-                let files: &Vec<_> = files_at.entry(path.clone()).or_insert_with(|| places.files_at(&path, has_committed));
+                let files: &Vec<_> =
+                    files_at.entry(path.clone()).or_insert_with(|| places.files_at(&path, has_committed));
                 let Some((first, _)) = files.first() else { continue };
                 let call = reader.call_at(index)?;
                 let at = call.as_ref().and_then(|(at, _)| *at);
@@ -142,7 +143,9 @@ impl CallReader<'_> {
                         FileChange::Update { replacements, moved_to }
                             if is_it(moved_to.as_ref().unwrap_or(&file.path)) =>
                         {
-                            passages.extend(replacements.iter().flat_map(|each| replaced(each, texts, committed)));
+                            passages.extend(
+                                replacements.iter().flat_map(|each| replaced(each, texts, committed)),
+                            );
                         }
                         _ => {}
                     }

@@ -153,7 +153,8 @@ fn findings<'a>(subject: &BlameSubject, works: &'a [SessionWork], authors: &Auth
     let (mut claimed, mut findings) = (HashSet::new(), Vec::new());
     let mut written = authors.lines_by_session(subject);
     for (index, work) in works.iter().enumerate() {
-        let commits = work.commits.iter().filter(|it| subject.came_with(&it.hash) && claimed.insert(&it.hash));
+        let commits =
+            work.commits.iter().filter(|it| subject.came_with(&it.hash) && claimed.insert(&it.hash));
         let (hashes, events): (Vec<String>, BTreeSet<usize>) =
             commits.map(|commit| (commit.hash.clone(), commit.event)).unzip();
         let lines = written.remove(&index).unwrap_or_default();

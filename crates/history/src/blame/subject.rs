@@ -43,7 +43,8 @@ impl BlameSubject {
         }
         let repository = CommitHistory::find(env, env.cwd())?;
         let root = repository.as_ref().map_or_else(|| env.project_root(), |it| it.root().to_owned());
-        let subject = Self { root, files: Vec::new(), commit: None, unknown_hash: None, commit_ids: OnceLock::new() };
+        let subject =
+            Self { root, files: Vec::new(), commit: None, unknown_hash: None, commit_ids: OnceLock::new() };
         let is_hash = text.len() >= MIN_HASH_DIGITS && text.bytes().all(|byte| byte.is_ascii_hexdigit());
         let commit = repository.as_ref().map(|it| it.commit(text)).transpose()?.flatten();
         match repository.zip(commit) {
@@ -108,7 +109,8 @@ impl BlameSubject {
     /// Those that the lines came with.
     pub(super) fn commit_ids(&self) -> &BTreeSet<String> {
         self.commit_ids.get_or_init(|| {
-            let commits = self.chosen_lines().filter_map(|(_, line)| line.commit.as_ref()).chain(&self.commit);
+            let commits =
+                self.chosen_lines().filter_map(|(_, line)| line.commit.as_ref()).chain(&self.commit);
             commits.map(|commit| &commit.id).chain(&self.unknown_hash).cloned().collect()
         })
     }

@@ -141,7 +141,7 @@ impl View {
         let filter = self.narrowed(&Filter {
             agents: Agent::ALL.iter().copied().filter(|agent| is_wanted(agent.name())).collect(),
             project: criteria.project.clone(),
-            since: criteria.updated_after.max(self.policy.as_ref().and_then(|policy| policy.cutoff)),
+            since: criteria.updated_after.max(self.policy.as_ref().and_then(|policy| policy.earliest())),
             until: criteria.started_before.or(criteria.updated_before),
             subagents: criteria.subagents || query.is_some() || id.or(id_part).is_some(),
         });
@@ -182,7 +182,7 @@ impl View {
         if let Some(policy) = &self.policy {
             // Where a session began before the window, text from before it has had a say in its rank
             // and in the places proposed. So it comes last, and is searched afresh.
-            let straddles = |hit: &mut Hit| !policy.is_in_window(hit.session.started_at);
+            let straddles = |hit: &mut Hit| !policy.is_in_window(&hit.session.agent, hit.session.started_at);
             let mut straddling: Vec<Hit> = hits.extract_if(.., straddles).collect();
             straddling.sort_by_cached_key(|hit| Reverse((hit.session.updated_at, hit.session.reference())));
             hits.extend(straddling.into_iter().map(|hit| Hit { matches: Vec::new(), ..hit }));

@@ -15,7 +15,7 @@ mod searches;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use baton_agents::{Agent, Privacy, Source};
+use baton_agents::{Agent, Privacy, Source, Summary};
 use baton_session::text::count;
 use baton_session::{Event, Session, SessionKey};
 use baton_state::{Env, Settings};
@@ -136,6 +136,18 @@ impl View {
             return Err(Error::Ambiguous { candidates });
         }
         found.pop().ok_or(refusal)
+    }
+
+    /// The heads of the newest tasks that may be seen, each with its summary.
+    pub fn heads(&mut self, filter: &Filter, limit: usize) -> Result<Vec<(SharedSession, Summary)>, Error> {
+        let mut heads = Vec::new();
+        for task in self.catalog.list_tasks(&self.narrowed(filter), None) {
+            let Listed { source, summary } = task.head();
+            if heads.len() < limit && self.may_see(source, &summary.session)? {
+                heads.push((self.present(source.clone(), summary.session.clone()), summary.clone()));
+            }
+        }
+        Ok(heads)
     }
 
     /// Whether a session is hidden for being private. It need not exist any more.

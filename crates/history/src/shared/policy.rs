@@ -13,8 +13,7 @@ use jiff::Timestamp;
 #[derive(Clone, Debug)]
 pub struct SharingPolicy {
     pub grants: Grants,
-    /// Inclusive. `None` if all of the past may be read.
-    pub cutoff: Option<Timestamp>,
+    now: Timestamp,
     /// Ties a cursor to the host, its pairing and its grants.
     pub(super) mark: u64,
 }
@@ -56,7 +55,7 @@ impl EventLoader for Redacted {
 impl SharingPolicy {
     pub fn of(host: &Host, now: Timestamp) -> Self {
         Self {
-            cutoff: host.grants.cutoff(now),
+            now,
             mark: fingerprint(&(&host.id, &host.pairing, format!("{:?}", host.grants))),
             grants: host.grants.clone(),
         }
@@ -66,26 +65,37 @@ impl SharingPolicy {
     pub(super) fn admits(&self, session: &Session) -> bool {
         self.grants.history.contains(&session.agent)
             && self.grants.covers(session.cwd.as_deref())
-            && self.is_in_window(session.updated_at)
+            && self.is_in_window(&session.agent, session.updated_at)
             && (self.grants.full_history || !session.is_subagent)
     }
 
     pub(super) fn shows_title(&self, session: &Session) -> bool {
-        self.grants.shows_title(session, self.cutoff)
+        self.grants.shows_title(session, self.now)
     }
 
-    pub(super) fn is_in_window(&self, at: Option<Timestamp>) -> bool {
-        self.cutoff.is_none() || at >= self.cutoff
+    pub(super) fn is_in_window(&self, agent: &str, at: Option<Timestamp>) -> bool {
+        at >= self.grants.cutoff(agent, self.now)
     }
 
-    fn judge(&self, entry: &Entry, at: Option<Timestamp>, has_hidden_past: bool) -> Option<Withheld> {
+    /// The earliest time of which any agent's history may be read. `None` if there is no such limit.
+    pub(super) fn earliest(&self) -> Option<Timestamp> {
+        self.grants.history.iter().map(|agent| self.grants.cutoff(agent, self.now)).min().flatten()
+    }
+
+    fn judge(
+        &self,
+        agent: &str,
+        entry: &Entry,
+        at: Option<Timestamp>,
+        has_hidden_past: bool,
+    ) -> Option<Withheld> {
         let retells = matches!(
             entry.detail,
             EntryKind::Compaction | EntryKind::Notice(NoticeKind::Summary | NoticeKind::Handoff)
         );
         let needs_opt_in =
             matches!(entry.detail, EntryKind::Prompt | EntryKind::Compaction | EntryKind::Notice(_));
-        if !self.is_in_window(at) {
+        if !self.is_in_window(agent, at) {
             Some(if at.is_some() { Withheld::OutsideLookback } else { Withheld::Undated })
         } else if retells && has_hidden_past {
             Some(Withheld::OutsideLookback)
@@ -115,7 +125,8 @@ impl Screened {
         let times: Vec<Option<Timestamp>> = outline.entries.iter().map(time_of).collect();
         let mut has_hidden_past = false;
         let verdict = |(entry, at): (&Entry, &Option<Timestamp>)| {
-            let by_policy = policy.and_then(|policy| policy.judge(entry, *at, has_hidden_past));
+            let by_policy =
+                policy.and_then(|policy| policy.judge(&summary.session.agent, entry, *at, has_hidden_past));
             has_hidden_past |= by_policy.is_some_and(Withheld::is_by_time);
             by_policy.or(stays_in_its_session(entry).then_some(Withheld::ByKind))
         };

@@ -32,7 +32,9 @@ impl View {
     pub fn brief(&self, shared: &SharedSession) -> Result<Briefing, Error> {
         let Screened { mut summary, outline, mut bodies, withheld, .. } = shared.open()?;
         let mut changes = crate::subagent_changes(&self.env, &shared.source, &mut summary);
-        changes.retain(|change| self.policy.as_ref().is_none_or(|policy| policy.is_in_window(change.at)));
+        changes.retain(|change| {
+            self.policy.as_ref().is_none_or(|policy| policy.is_in_window(&summary.session.agent, change.at))
+        });
         // A brief passes over housekeeping, and the other events keep their positions.
         let mut shown = outline.clone();
         for (entry, withheld) in shown.entries.iter_mut().zip(withheld) {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use baton_os::FileError;
 use baton_os::fs::{Durability, Existing};
@@ -27,6 +27,25 @@ impl ReceivedItems<'_> {
         let mut items = self.remembered("")?;
         items.retain(|item| !item.is_dropped);
         Ok(items)
+    }
+
+    /// Those that were accepted. The newest of those that have not been resumed is first.
+    pub fn ready(self) -> Result<Vec<Item>, Error> {
+        let mut items = self.items()?;
+        items.retain(|item| item.state() == ItemState::Ready);
+        items.sort_by_key(|item| (!item.is_resumed, item.sent_at.unwrap_or(item.received_at)));
+        items.reverse();
+        Ok(items)
+    }
+
+    /// Does nothing unless `bundle` is that of an item.
+    pub fn note_resumed(self, bundle: &Path) -> Result<(), Error> {
+        let id = bundle.file_stem().and_then(|id| id.to_str()).filter(|id| self.path(id) == bundle);
+        let Some(id) = id else { return Ok(()) };
+        let _lock = self.lock()?;
+        let item = Item { is_resumed: true, is_announced: true, ..self.find(id)? };
+        Database::open(self.0)?.put_inbox_item(id, None, &item)?;
+        Ok(())
     }
 
     /// By its id or a start of it, with or without the prefix.

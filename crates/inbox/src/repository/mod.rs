@@ -1,6 +1,7 @@
 //! A bare copy of an inbox's repository in the cache, and the only code that fetches or pushes.
 
 pub(crate) mod commit;
+pub(crate) mod in_folder;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use baton_git::run::{Git, TOO_LARGE};
 use baton_os::FileError;
 use baton_state::Env;
 
-use crate::names::digest;
+use crate::names::{digest, is_folder};
 use crate::{Error, MAX_MESSAGE_BYTES, remove_if_present};
 use commit::Edit;
 
@@ -81,7 +82,11 @@ impl<'a> Repository<'a> {
         let dir = env.cache_dir().join("inbox").join(digest(&[address.url.as_bytes()]));
         baton_os::fs::create_private_dir(&dir)?;
         baton_git::Version::require(env)?;
-        let mut git = Git::new(env, &dir).var("GIT_DIR", &dir).connecting("https:ssh").within(TIMEOUT);
+        let protocols = if is_folder(&address.url) { "file" } else { "https:ssh" };
+        let mut git = Git::new(env, &dir).var("GIT_DIR", &dir).connecting(protocols).within(TIMEOUT);
+        if is_folder(&address.url) {
+            git = git.setting(format!("remote.{REMOTE}.uploadpack"), in_folder::UPLOAD_PACK);
+        }
         git = HARDENING.iter().fold(git, |git, (key, value)| git.setting(*key, *value));
         git = git.setting("http.lowSpeedLimit", "1").setting("http.lowSpeedTime", "60");
         for (name, value) in AUTHOR_VARIABLES.iter().filter_map(|name| Some((name, env.var(name)?))) {
@@ -248,7 +253,9 @@ impl<'a> Repository<'a> {
     }
 
     fn remote(&self, command: &[&str], refs: &[&str]) -> Result<String, Error> {
-        let arguments = [command, &["--", &self.address.url], refs].concat();
+        let is_local_push = command.first() == Some(&"push") && is_folder(&self.address.url);
+        let other_end = is_local_push.then_some(in_folder::RECEIVE_PACK);
+        let arguments = [command, other_end.as_slice(), &["--", &self.address.url], refs].concat();
         self.git.text(&arguments, b"").map_err(|error| self.blame(error))
     }
 

@@ -42,7 +42,7 @@ pub struct Packed {
     identity: Identity,
 }
 
-/// It has arrived, and the attempt is still on record.
+/// It has arrived or is queued, and the attempt is still on record.
 pub enum SendReceipt {
     Git(Sent),
     Host(HostSend),
@@ -177,6 +177,10 @@ impl SendReceipt {
             Self::Git(sent) => sent.was_there,
             Self::Host(send) => send.was_there,
         }
+    }
+
+    pub fn is_queued(&self) -> bool {
+        matches!(self, Self::Host(send) if send.is_queued)
     }
 
     /// Records that the user has been told.

@@ -14,6 +14,8 @@ pub struct HostSend {
     pub attempt: String,
     /// An earlier try, which was interrupted, had already delivered it.
     pub was_there: bool,
+    /// The host is offline, and the bundle waits in the outbox.
+    pub is_queued: bool,
     digest: String,
 }
 
@@ -22,7 +24,7 @@ impl HostSend {
         let digest = digest(&[host.id.as_bytes(), draft.substance().as_bytes()]);
         let new = Attempt { id: draft.manifest.id.clone(), sent_at: env.now() };
         let attempt = Database::open(env)?.begin_attempt(&digest, &new)?.id;
-        Ok(Self { attempt, was_there: false, digest })
+        Ok(Self { attempt, was_there: false, is_queued: false, digest })
     }
 
     /// Records that the user has been told.

@@ -13,7 +13,7 @@ use iroh::{EndpointAddr, PublicKey, TransportAddr};
 use tokio::time::timeout;
 
 use super::links::{HostLink, close};
-use super::{Endpoint, TIMEOUT};
+use super::{Endpoint, TIMEOUT, same_key};
 use crate::Error;
 use crate::host::random;
 use crate::wire::{self, Hello, HelloReply, Opening, RefusalReason};
@@ -24,6 +24,8 @@ const MAX_PAUSE: Duration = Duration::from_secs(20);
 const STEADY: Duration = Duration::from_secs(5);
 /// TLS's alert that the two ends have no protocol in common.
 const NO_PROTOCOL: &str = "error 120";
+/// What each end's TLS says of a key that is not the one that was dialled.
+const OTHER_KEY: [&str; 2] = ["UnknownIssuer", "error 48"];
 
 impl Endpoint {
     pub(super) async fn keep_linked(self: Arc<Self>, link: Arc<HostLink>) {
@@ -37,6 +39,7 @@ impl Endpoint {
                 if link.connection().is_none() {
                     let problem = self.reach(&link).await.err().map(|error| describe(&error));
                     *link.problem.lock() = problem;
+                    link.was_tried.send_replace(true);
                 }
                 let linked_at = Instant::now();
                 drop(connections.wait_for(Vec::is_empty).await);
@@ -70,6 +73,7 @@ impl Endpoint {
         let connection = self.connect(&link.id, &addresses).await?;
         match self.exchange(&connection, hello).await {
             Ok((pairing, run)) => self.adopt(connection, &pairing, run),
+            Err(_) if same_key::was_refused(&connection) => return Err(unavailable(same_key::OURS)),
             Err(error) => return Err(error).inspect_err(|_| close(&connection)),
         }
         Ok(())
@@ -126,6 +130,11 @@ impl Endpoint {
                 self.plan.mode.name(),
                 wire::VERSION
             ))),
+            Ok(Err(error)) if OTHER_KEY.iter().any(|sign| describe(&error).contains(sign)) => {
+                Err(unavailable(format!(
+                    "another host answers {route}; if baton was reinstalled there, revoke this host and pair again"
+                )))
+            }
             Ok(Err(error)) => {
                 Err(unavailable(format!("it cannot be reached {route}: {}", sanitized(&error))))
             }

@@ -3,20 +3,24 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use baton_live::protocol::short_host;
 use iroh::TransportAddr;
-use iroh::endpoint::{Connection, VarInt};
+use iroh::endpoint::{Connection, ConnectionError, VarInt};
 use n0_future::StreamExt;
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
 
 use super::Endpoint;
+use super::same_key::{self, RunHistory};
 use crate::Error;
 
 /// What one connection of a trusted host may have open, and unread.
 pub(super) const MAX_STREAMS: u32 = 128;
 const RECEIVE_WINDOW: u32 = 128 << 20;
+/// For how long after the start a caller waits for the first attempts to reach the hosts.
+const FIRST_ATTEMPTS: Duration = Duration::from_secs(2);
 
 pub(super) struct HostLink {
     pub id: String,
@@ -26,6 +30,9 @@ pub(super) struct HostLink {
     pub is_over: watch::Sender<bool>,
     /// Somebody wants it now, or it has been seen somewhere new.
     pub wanted: Notify,
+    /// It has been reached, or an attempt to reach it has failed.
+    pub was_tried: watch::Sender<bool>,
+    pub runs: Mutex<RunHistory>,
     /// Why the latest attempt to reach it failed.
     pub problem: Mutex<Option<String>>,
     /// The host's latest reply was that it does not trust this one.
@@ -45,7 +52,19 @@ impl HostLink {
             .cloned()
     }
 
-    pub fn end(&self) {
+    fn reason_for_end(&self, connection: &Connection) -> &'static str {
+        match connection.close_reason() {
+            _ if same_key::was_refused(connection) => "same_key",
+            Some(ConnectionError::ApplicationClosed(_)) => "closed_by_peer",
+            Some(ConnectionError::TimedOut) => "timed_out",
+            Some(ConnectionError::LocallyClosed) | None => "replaced",
+            Some(_) => "connection_lost",
+        }
+    }
+
+    /// `reason` is for the log.
+    pub fn end(&self, reason: &'static str) {
+        self.connection().iter().for_each(|_| log_end(&self.id, reason));
         self.is_over.send_replace(true);
         self.connections.send_replace(Vec::new()).iter().for_each(|(connection, _)| close(connection));
     }
@@ -71,6 +90,24 @@ impl Endpoint {
         }
     }
 
+    /// Just after the start, a host that is up must not pass for one that is offline.
+    pub fn await_first_attempts(&self) {
+        let Some(left) = FIRST_ATTEMPTS.checked_sub(self.opened_at.elapsed()) else { return };
+        let links: Vec<Arc<HostLink>> = self.host_links.lock().values().cloned().collect();
+        links.iter().filter(|link| !*link.was_tried.borrow()).for_each(|link| link.wanted.notify_one());
+        let all_tried = async {
+            for link in &links {
+                drop(link.was_tried.subscribe().wait_for(|was_tried| *was_tried).await);
+            }
+        };
+        drop(self.runtime.block_on(async { tokio::time::timeout(left, all_tried).await }));
+    }
+
+    /// What is wrong with a host, even if it is connected.
+    pub fn warning(&self, host_id: &str) -> Option<String> {
+        self.link(host_id)?.runs.lock().has_two_machines().then(|| same_key::THEIRS.to_owned())
+    }
+
     /// The path in use, or why there is none.
     pub fn status(&self, host_id: &str) -> Result<Option<String>, Option<String>> {
         let link = self.link(host_id).ok_or(None)?;
@@ -88,7 +125,7 @@ impl Endpoint {
         let mut host_links = self.host_links.lock();
         let is_current =
             |link: &HostLink| hosts.iter().any(|host| host.id == link.id && host.pairing == link.pairing);
-        host_links.extract_if(|_, link| !is_current(link)).for_each(|(_, link)| link.end());
+        host_links.extract_if(|_, link| !is_current(link)).for_each(|(_, link)| link.end("revoked"));
         for host in hosts {
             host_links.entry(host.id.clone()).or_insert_with(|| {
                 let link = Arc::new(HostLink {
@@ -97,6 +134,8 @@ impl Endpoint {
                     connections: watch::Sender::default(),
                     is_over: watch::Sender::new(false),
                     wanted: Notify::new(),
+                    was_tried: watch::Sender::new(false),
+                    runs: Mutex::default(),
                     problem: Mutex::default(),
                     has_refused: AtomicBool::new(false),
                     greeting: tokio::sync::Mutex::default(),
@@ -116,6 +155,10 @@ impl Endpoint {
         let found =
             host_links.get(&connection.remote_id().to_string()).filter(|link| link.pairing == pairing);
         let Some(link) = found.cloned() else { return close(&connection) };
+        if !link.runs.lock().admit(&run, link.connection().is_some()) {
+            log_end(&link.id, "same_key");
+            return same_key::refuse(&connection);
+        }
         connection.set_max_concurrent_bi_streams(VarInt::from_u32(MAX_STREAMS));
         connection.set_receive_window(VarInt::from_u32(RECEIVE_WINDOW));
         link.connections.send_modify(|connections| {
@@ -130,31 +173,39 @@ impl Endpoint {
         link.has_refused.store(false, Ordering::Relaxed);
         tracing::info!("linked with {}", short_host(&link.id));
         self.daemon.linked(&link.id);
+        link.was_tried.send_replace(true);
         let endpoint = self.clone();
         self.spawn(async move {
             let reason = tokio::select! {
-                () = endpoint.serve_streams(&connection, &link.id) => "it was closed, or fell silent".to_owned(),
-                path = endpoint.forbidden_path(&connection) => format!("it moved to {path}, which the mode forbids"),
+                () = endpoint.serve_streams(&connection, &link.id) => link.reason_for_end(&connection),
+                () = endpoint.forbidden_path(&connection) => "forbidden_path",
             };
             close(&connection);
-            tracing::info!("a link with {} has ended: {reason}", short_host(&link.id));
+            if !*link.is_over.borrow() {
+                log_end(&link.id, reason);
+            }
             let id = connection.stable_id();
             link.connections.send_modify(|all| all.retain(|(other, _)| other.stable_id() != id));
         });
     }
 
     /// A connection can move to another address after it has been accepted.
-    async fn forbidden_path(&self, connection: &Connection) -> String {
+    async fn forbidden_path(&self, connection: &Connection) {
         let mut events = connection.path_events();
         loop {
-            if let Some(path) = connection.paths().iter().find(|path| !self.plan.allows(path.remote_addr())) {
-                return address_text(path.remote_addr());
+            if connection.paths().iter().any(|path| !self.plan.allows(path.remote_addr())) {
+                return;
             }
             if events.next().await.is_none() {
                 return std::future::pending().await;
             }
         }
     }
+}
+
+/// Programs read the reasons, so the manual lists them.
+fn log_end(host_id: &str, reason: &'static str) {
+    tracing::info!("a link with {} has ended: reason={reason}", short_host(host_id));
 }
 
 pub(super) fn close(connection: &Connection) {

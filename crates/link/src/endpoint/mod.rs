@@ -10,6 +10,7 @@ mod joining;
 mod links;
 mod mdns;
 mod rosters;
+mod same_key;
 mod socks;
 mod streams;
 
@@ -100,7 +101,7 @@ impl Endpoint {
     /// With `is_last`, the process is about to end. Otherwise this waits until the port can be bound again.
     pub fn close(&self, is_last: bool) {
         let host_links = std::mem::take(&mut *self.host_links.lock());
-        host_links.values().for_each(|link| link.end());
+        host_links.values().for_each(|link| link.end(if is_last { "stopped" } else { "network_changed" }));
         // In a task, because an endpoint whose closing is cut short keeps its sockets for good.
         let quic = self.quic.clone();
         let closing = self.runtime.spawn(async move { quic.close().await });

@@ -21,7 +21,10 @@ impl Network {
             Ok(json!(peers))
         };
         match command {
-            ControlCommand::Overview => Ok(json!(self.overview(&trust)?)),
+            ControlCommand::Overview => {
+                self.endpoint().iter().for_each(|endpoint| endpoint.await_first_attempts());
+                Ok(json!(self.overview(&trust)?))
+            }
             ControlCommand::Invite { sharing, name, role, seconds } => {
                 Ok(json!(self.invite(&trust, &sharing, name.as_deref(), role, seconds)?))
             }
@@ -154,7 +157,7 @@ impl Network {
                     name,
                     connected: status.is_ok(),
                     path: status.clone().ok().flatten(),
-                    problem: status.err().flatten(),
+                    problem: endpoint.as_ref().ok().and_then(|it| it.warning(&id)).or(status.err().flatten()),
                     is_paired: routes.iter().any(|route| route.host_id == id && route.is_paired),
                     role: members.find(|member| member.host_id == id).map(|member| member.role),
                     grants,

@@ -34,6 +34,7 @@ pub struct Network {
     system_name: OnceLock<String>,
     starts_on: bool,
     watching: Once,
+    first_review: Once,
     /// Held for the whole of a review.
     resources: Mutex<Resources>,
     /// The error says why there is none.
@@ -60,6 +61,7 @@ impl Network {
             system_name: OnceLock::new(),
             starts_on: NetworkMode::of(settings) != NetworkMode::Local,
             watching: Once::new(),
+            first_review: Once::new(),
             resources: Mutex::default(),
             endpoint: Mutex::new(Err(off(env))),
         }
@@ -216,6 +218,13 @@ impl Transport for Network {
         self.endpoint().is_ok_and(|endpoint| endpoint.is_distrusted_by(host_id))
     }
 
+    fn await_first_attempts(&self) {
+        if self.starts_on {
+            self.first_review.call_once(|| self.follow_settings(false));
+        }
+        self.endpoint().iter().for_each(|endpoint| endpoint.await_first_attempts());
+    }
+
     fn is_linked(&self, host_id: &str) -> bool {
         self.endpoint().is_ok_and(|endpoint| endpoint.is_linked(host_id))
     }
@@ -231,7 +240,12 @@ impl Transport for Network {
         let command = serde_json::from_value(command)
             .map_err(|_| DaemonCode::Unsupported.refuse("the running daemon does not know this command"))?;
         self.follow_settings(true);
+        self.wake_services();
         Ok(self.run_command(command)?)
+    }
+
+    fn wake_services(&self) {
+        self.services.iter().for_each(|service| service.wake());
     }
 
     fn stop(&self) {

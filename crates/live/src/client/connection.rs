@@ -1,11 +1,12 @@
 //! Reaching the daemon, and making a request until it is answered.
 
 use std::io::{self, BufReader, Write};
+use std::path::PathBuf;
 use std::process::ExitStatus;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use baton_os::fs::path_from_bytes;
+use baton_os::fs::{RealPath, path_from_bytes};
 use baton_os::ipc;
 use serde::de::DeserializeOwned;
 
@@ -25,20 +26,20 @@ impl Client {
     /// Works on a daemon of any version. Returns once it has ended, and false if none was running.
     pub fn stop(&self) -> Result<bool, Error> {
         let began = Instant::now();
-        while let Ok(mut connection) = self.connect(BUFFER) {
-            match receive::<Greeting>(&mut connection) {
-                Ok(_) => {
+        loop {
+            match self.connect(BUFFER) {
+                Ok((mut connection, _)) => {
                     let asked = line::write(connection.get_mut(), &DaemonRequest::Stop);
                     asked
                         .and_then(|()| io::copy(&mut connection, &mut io::sink()))
                         .map_err(Error::Connection)?;
                     return Ok(true);
                 }
-                Err(error) if began.elapsed() > self.timeout => return Err(Error::Connection(error)),
+                Err(Error::NotRunning) => return Ok(false),
+                Err(error) if began.elapsed() > self.timeout => return Err(error),
                 Err(_) => std::thread::sleep(POLL),
             }
         }
-        Ok(false)
     }
 
     pub(super) fn call<T: DeserializeOwned>(&self, request: &DaemonRequest) -> Result<T, Error> {
@@ -59,21 +60,16 @@ impl Client {
         // What follows the answer to a dial is the caller's, and must stay in the socket.
         let buffer = if matches!(request, DaemonRequest::Dial { .. }) { 1 } else { BUFFER };
         loop {
-            let failure = match self.connect(buffer) {
-                Ok(mut connection) => match ask(&mut connection, &encoded) {
-                    // It was killed, or has no room for another connection.
-                    Err(failure @ Error::Connection(_)) => failure,
-                    // A daemon from before an upgrade is replaced.
-                    Err(failure @ Error::OtherVersion { theirs: ..VERSION, .. })
-                        if self.program.is_some() =>
-                    {
-                        tracing::debug!("stopping a daemon that speaks an older protocol");
-                        self.stop()?;
-                        failure
-                    }
-                    answer => return Ok((answer?, connection)),
-                },
-                Err(_) => {
+            let failure = match self.connect(buffer).and_then(|connected| ask(connected, &encoded)) {
+                // It was killed, or has no room for another connection.
+                Err(failure @ Error::Connection(_)) => failure,
+                // A daemon from before an upgrade is replaced.
+                Err(failure @ Error::OtherVersion { theirs: ..VERSION, .. }) if self.program.is_some() => {
+                    tracing::debug!("stopping a daemon that speaks an older protocol");
+                    self.stop()?;
+                    failure
+                }
+                Err(Error::NotRunning) => {
                     let program = self.program.as_ref().ok_or(Error::NotRunning)?;
                     let failure = Error::DidNotStart { log: Paths::new(&self.env).log };
                     // A daemon that was killed is started again, but not one that refused to run.
@@ -87,6 +83,7 @@ impl Client {
                     }
                     failure
                 }
+                answer => return answer,
             };
             if began.elapsed() > self.timeout {
                 return Err(failure);
@@ -95,7 +92,21 @@ impl Client {
         }
     }
 
-    fn connect(&self, buffer: usize) -> io::Result<Connection> {
+    /// To the daemon of this very state folder.
+    fn connect(&self, buffer: usize) -> Result<(Connection, Greeting), Error> {
+        let mut connection = self.open_socket(buffer).map_err(|_| Error::NotRunning)?;
+        let greeting: Greeting = receive(&mut connection).map_err(Error::Connection)?;
+        let own = self.env.state_dir();
+        let is_own = |dir: &PathBuf| *dir == own || dir.real_path().ok() == own.real_path().ok();
+        greeting
+            .state_dir
+            .as_ref()
+            .is_none_or(is_own)
+            .then_some((connection, greeting))
+            .ok_or(Error::NotRunning)
+    }
+
+    fn open_socket(&self, buffer: usize) -> io::Result<Connection> {
         let path = path_from_bytes(&std::fs::read(Paths::new(&self.env).address)?);
         // A dead daemon's address may be in the temporary folder, where anyone can have made that path again.
         let socket = ipc::Stream::connect_to_own(&path)?;
@@ -105,13 +116,15 @@ impl Client {
     }
 }
 
-fn ask<T: DeserializeOwned>(connection: &mut Connection, request: &[u8]) -> Result<T, Error> {
-    let Greeting { protocol, .. } = receive(connection).map_err(Error::Connection)?;
+fn ask<T: DeserializeOwned>(
+    (mut connection, Greeting { protocol, .. }): (Connection, Greeting),
+    request: &[u8],
+) -> Result<(T, Connection), Error> {
     if protocol != VERSION {
         return Err(Error::OtherVersion { ours: VERSION, theirs: protocol });
     }
     connection.get_mut().write_all(request).map_err(Error::Connection)?;
-    Ok(receive::<Result<T, DaemonRefusal>>(connection).map_err(Error::Connection)??)
+    Ok((receive::<Result<T, DaemonRefusal>>(&mut connection).map_err(Error::Connection)??, connection))
 }
 
 /// The daemon is the user's own, so its answer can be of any length.

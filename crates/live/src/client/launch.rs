@@ -12,7 +12,8 @@ use crate::{Error, Paths};
 
 /// What the daemon inherits, beside the system's, the proxies' and the agents' own variables. An agent's tokens must
 /// not be among them.
-const INHERITED: [&str; 8] = [
+const INHERITED: [&str; 9] = [
+    baton_state::CONFIG_VARIABLE,
     "BATON_LOG",
     "LANG",
     "TZ",

@@ -99,6 +99,11 @@ impl Client {
         self.call(&DaemonRequest::Receipts { from: from.cloned(), id: id.map(str::to_owned) })
     }
 
+    /// Fails unless the message, which is from a terminal, is still queued.
+    pub fn withdraw(&self, id: &str) -> Result<Receipt, Error> {
+        self.call(&DaemonRequest::Withdraw { id: id.to_owned() })
+    }
+
     /// As many messages as fit in `max_bytes` when framed, and at least one. They wait again unless the
     /// loan is acknowledged.
     pub fn borrow(
@@ -150,7 +155,8 @@ impl Client {
 
     /// A session's feed from now on, for a person.
     pub fn follow(&self, target: &str, filter: FeedFilter) -> Result<MessageStream, Error> {
-        MessageStream::open(self, DaemonRequest::Follow { target: target.to_owned(), filter })
+        let is_users = baton_agents::AgentShell::of(&self.env).is_none();
+        MessageStream::open(self, DaemonRequest::Follow { target: target.to_owned(), filter, is_users })
     }
 }
 

@@ -16,7 +16,7 @@ use crate::protocol::{
 const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// It never blocks, and the client gets on with its request while a thread is started for that.
-pub(super) fn greet(socket: &ipc::Stream) -> io::Result<()> {
+pub(super) fn greet(daemon: &Daemon, socket: &ipc::Stream) -> io::Result<()> {
     socket.check_peer()?;
     write(
         socket,
@@ -24,6 +24,7 @@ pub(super) fn greet(socket: &ipc::Stream) -> io::Result<()> {
             protocol: VERSION,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             pid: std::process::id(),
+            state_dir: Some(daemon.env.state_dir()).filter(|dir| dir.to_str().is_some()),
         },
     )
 }
@@ -56,6 +57,7 @@ pub(super) fn serve(daemon: &Arc<Daemon>, socket: ipc::Stream) -> io::Result<()>
         DaemonRequest::Receipts { from, id } => {
             write(&socket, &daemon.receipts(from.as_ref(), id.as_deref()))
         }
+        DaemonRequest::Withdraw { id } => write(&socket, &daemon.withdraw(&id)),
         DaemonRequest::Fetch(request) => fetch(daemon, &socket, &request),
         DaemonRequest::Acknowledge { key, ids } => {
             let acknowledged = daemon.lock().mailbox.acknowledge(&key, &ids, daemon.env.now());
@@ -72,7 +74,9 @@ pub(super) fn serve(daemon: &Arc<Daemon>, socket: ipc::Stream) -> io::Result<()>
             write(&socket, &daemon.set_private(&key, is_private))
         }
         DaemonRequest::Listen(announcement) => listen(daemon, &socket, &announcement),
-        DaemonRequest::Follow { target, filter } => follow(daemon, &socket, &target, filter),
+        DaemonRequest::Follow { target, filter, is_users } => {
+            follow(daemon, &socket, &target, filter, is_users)
+        }
         DaemonRequest::Locate { caller, target } => write(&socket, &daemon.locate(&target, caller.as_ref())),
         DaemonRequest::Admits { host_id, to } => write(&socket, &daemon.admits(&host_id, &to)),
         DaemonRequest::Deliver { host_id, outgoing } => write(&socket, &daemon.deliver(&host_id, outgoing)),

@@ -16,14 +16,23 @@ pub(super) struct Follower {
     pub target: SessionAddress,
     pub wakeup: Wakeup,
     filter: FeedFilter,
+    /// The user sees each tool's command or file, and an agent's shell does not.
+    is_users: bool,
     /// The latest events, and how many were dropped before them.
     queue: Mutex<(VecDeque<Message>, usize)>,
     refusal: Mutex<Option<DaemonRefusal>>,
 }
 
 impl Follower {
-    pub fn new(target: SessionAddress, filter: FeedFilter) -> Self {
-        Self { target, filter, wakeup: Wakeup::default(), queue: Mutex::default(), refusal: Mutex::default() }
+    pub fn new(target: SessionAddress, filter: FeedFilter, is_users: bool) -> Self {
+        Self {
+            target,
+            filter,
+            is_users,
+            wakeup: Wakeup::default(),
+            queue: Mutex::default(),
+            refusal: Mutex::default(),
+        }
     }
 
     /// Ends the feed, with the reason.
@@ -44,7 +53,11 @@ impl Follower {
             messages.pop_front();
             *dropped += 1;
         }
-        messages.push_back(Message { text, ..message.clone() });
+        messages.push_back(Message {
+            text,
+            subject: event.subject.clone().filter(|_| self.is_users),
+            ..message.clone()
+        });
         self.wakeup.notify();
     }
 
@@ -54,6 +67,7 @@ impl Follower {
             id: new_id(),
             kind: MessageKind::Gap,
             text: format!("{} dropped: the output was too slow.", count(dropped, "event")),
+            subject: None,
             reply_to: None,
             ..next.clone()
         });
@@ -71,6 +85,7 @@ mod tests {
         let follower = Follower::new(
             SessionAddress::local(SessionKey { agent: "pi".into(), id: "a".into() }),
             FeedFilter::default(),
+            true,
         );
         let message = Message {
             id: new_id(),
@@ -78,6 +93,7 @@ mod tests {
             from: None,
             from_name: String::new(),
             text: String::new(),
+            subject: None,
             reply_to: None,
             at: jiff::Timestamp::UNIX_EPOCH,
             host_id: None,

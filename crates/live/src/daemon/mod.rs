@@ -3,7 +3,9 @@
 //!
 //! This file has the state that the threads share, and the files beside it add its methods.
 
+mod activity;
 mod checks;
+mod conflicts;
 mod connection;
 mod delivery;
 mod descriptions;
@@ -24,6 +26,7 @@ mod tails;
 mod tests;
 mod text;
 mod wakeup;
+mod withdrawing;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -39,6 +42,8 @@ use parking_lot::{Mutex, MutexGuard};
 use crate::mailbox::Mailbox;
 use crate::protocol::{DaemonHealth, DaemonRefusal};
 use crate::{Error, Paths, Transport};
+use activity::HookTurns;
+use conflicts::RecentEdits;
 use descriptions::Descriptions;
 use follower::Follower;
 use rates::Rates;
@@ -78,6 +83,10 @@ struct DaemonState {
     sent: Rates,
     /// Messages that arrived, by host.
     arrived: Rates,
+    /// The messages in the outbox that their host may have, although it has not said so.
+    maybe_sent: HashSet<String>,
+    turns: HookTurns,
+    edits: RecentEdits,
 }
 
 struct Listener {
@@ -109,6 +118,9 @@ impl Daemon {
                 outbound_feeds: Vec::new(),
                 sent: Rates::default(),
                 arrived: Rates::default(),
+                maybe_sent: HashSet::new(),
+                turns: HookTurns::default(),
+                edits: RecentEdits::default(),
             }),
             tails: Mutex::default(),
             descriptions: Descriptions::default(),
@@ -142,7 +154,9 @@ impl Daemon {
 
     fn health(&self) -> Result<DaemonHealth, DaemonRefusal> {
         let hosts = self.lock().mailbox.hosts()?.into_iter().map(|(id, _)| id);
-        let offline = hosts.filter(|id| !self.remote_hosts.transport.is_linked(id)).collect();
+        let transport = &self.remote_hosts.transport;
+        let offline: Vec<String> = hosts.filter(|id| !transport.is_linked(id)).collect();
+        let distrusted_by = offline.iter().filter(|id| transport.is_distrusted_by(id)).cloned().collect();
         let state = self.lock();
         Ok(DaemonHealth {
             pid: std::process::id(),
@@ -155,6 +169,7 @@ impl Daemon {
             waiting: state.mailbox.recipients()?.iter().map(|(_, count, _)| count).sum(),
             outbox: state.mailbox.unsent_by_host()?.into_iter().collect(),
             offline,
+            distrusted_by,
         })
     }
 }

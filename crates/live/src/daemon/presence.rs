@@ -22,7 +22,7 @@ const MAX_CWD: usize = 4_096;
 
 impl Daemon {
     pub fn announce(&self, announcement: &Announcement) -> Result<(), DaemonRefusal> {
-        let Announcement { key, cwd, process, is_exclusive, prompt } = announcement;
+        let Announcement { key, cwd, process, is_exclusive, prompt, report } = announcement;
         check(key)?;
         if cwd.as_ref().is_some_and(|cwd| cwd.len() > MAX_CWD) {
             return Err(DaemonCode::InvalidArgument
@@ -36,7 +36,8 @@ impl Daemon {
             let others = self.lock().mailbox.announced(None)?;
             others.iter().filter(|other| is_replaced(other)).try_for_each(|other| self.leave(&other.key))?;
         }
-        let state = self.lock();
+        let mut state = self.lock();
+        report.turn.into_iter().for_each(|turn| state.turns.note(key, turn, now));
         let is_same =
             |known: &Announced| known.key == *key && known.left_at.is_none() && known.process == *process;
         let is_new = !state.mailbox.announced(Some(&key.id))?.iter().any(is_same);
@@ -54,7 +55,14 @@ impl Daemon {
         if is_new {
             self.list_changed();
         }
-        Ok(())
+        self.note_edits(key, &report.edited)
+    }
+
+    /// Unlike [`Self::open_sessions`], it asks no agent, and so is quick enough for a hook.
+    pub fn is_announced_open(&self, key: &SessionKey) -> rusqlite::Result<bool> {
+        let announced = self.lock().mailbox.announced(Some(&key.id))?;
+        let is_open = |each: &Announced| each.left_at.is_none() && each.process.is_none_or(Process::is_alive);
+        Ok(announced.iter().any(|each| each.key == *key && is_open(each)))
     }
 
     pub fn leave(&self, key: &SessionKey) -> Result<(), DaemonRefusal> {
@@ -120,7 +128,7 @@ impl Daemon {
                     let route = Agent::named(&key.agent)
                         .zip(process)
                         .and_then(|(agent, process)| agent.route_for(&self.env, &key.id, process));
-                    Running { id: key.id.clone(), cwd, process, route }
+                    Running { id: key.id.clone(), cwd, process, route, turn: None }
                 });
             } else if each.left_at.is_some_and(|at| now.duration_since(at).abs() < LINGERING) {
                 open.remove(&each.key);

@@ -215,6 +215,7 @@ impl Daemon {
                 from,
                 from_name,
                 text,
+                subject: None,
                 reply_to,
                 at: self.env.now(),
                 host_id: None,

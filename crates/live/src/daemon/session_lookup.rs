@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use baton_agents::live::Running;
-use baton_agents::{Agent, Privacy, Source};
+use baton_agents::{Agent, Privacy, Source, Summary};
 use baton_session::name::{NameSource, Naming, clean};
 use baton_session::{Session, SessionKey};
 use baton_state::SessionLabel;
@@ -74,14 +74,10 @@ impl Daemon {
         let agents: Vec<Agent> = Agent::messageable().collect();
         let mut open = self.open_sessions(&agents)?;
         if let Some(caller) = caller {
-            open.entry(caller.clone()).or_insert_with(|| Running {
-                id: caller.id.clone(),
-                cwd: None,
-                process: None,
-                route: None,
-            });
+            open.entry(caller.clone())
+                .or_insert_with(|| Running { id: caller.id.clone(), ..Running::default() });
         }
-        let mut known: BTreeMap<SessionKey, Option<Session>> =
+        let mut known: BTreeMap<SessionKey, Option<Arc<Summary>>> =
             open.keys().map(|key| (key.clone(), None)).collect();
         let (now, announced) = (self.env.now(), self.lock().mailbox.announced(None)?);
         for agent in &agents {
@@ -89,26 +85,32 @@ impl Daemon {
                 now.duration_since(source.modified).abs() < RECENT
                     || open.keys().any(|key| key.agent == agent.name() && may_be(source, &key.id))
             };
-            for session in agent
+            for summary in agent
                 .discover(&self.env)
                 .sources
                 .iter()
                 .filter(is_wanted)
                 .filter_map(|source| self.descriptions.read_summary(source))
             {
-                let key = SessionKey { agent: session.agent.clone(), id: session.id.clone() };
+                let key = SessionKey::new(&summary.session.agent, &summary.session.id);
                 // A session that hooks have told of is known to be open or closed.
                 if check(&key).is_ok()
                     && (open.contains_key(&key) || announced.iter().all(|each| each.key != key))
                 {
-                    known.insert(key, Some(session));
+                    known.insert(key, Some(summary));
                 }
             }
         }
         self.load_privacy(known.keys());
         let mut sessions = Vec::new();
-        for (key, session) in &known {
-            sessions.push(self.live_session(key, open.get(key), session.as_ref())?);
+        for (key, summary) in &known {
+            let mut session = self.live_session(key, open.get(key), summary.as_deref())?;
+            // They may name a private session, so only a person gets them.
+            if caller.is_none() && open.contains_key(key) {
+                session.conflicts = self.lock().edits.conflicts_of(key, now);
+                session.conflicts.retain(|conflict| open.contains_key(&conflict.with));
+            }
+            sessions.push(session);
         }
         sessions.retain(|each| !each.is_private || caller.is_none_or(|caller| *caller == each.key));
         sessions
@@ -124,7 +126,7 @@ impl Daemon {
         let session = self.live_session(
             key,
             running.as_ref(),
-            self.descriptions.describe(&self.env, key, Duration::ZERO).as_ref(),
+            self.descriptions.summary(&self.env, key, Duration::ZERO).as_deref(),
         )?;
         Ok(LiveSession { presence: Presence::Live, ..session })
     }
@@ -153,6 +155,7 @@ impl Daemon {
         state.privacy_loaded.clear();
         drop(state);
         self.list_changed();
+        self.remote_hosts.transport.wake_services();
         Ok(())
     }
 
@@ -196,8 +199,7 @@ impl Daemon {
     pub fn name_of(&self, key: &SessionKey, host: Option<&Host>) -> rusqlite::Result<(String, NameSource)> {
         let mut session = self.descriptions.describe(&self.env, key, TITLE_MAX_AGE);
         if let (Some(session), Some(Host { grants, .. })) = (&mut session, host) {
-            session.title =
-                session.title.take().filter(|_| grants.shows_title(session, grants.cutoff(self.env.now())));
+            session.title = session.title.take().filter(|_| grants.shows_title(session, self.env.now()));
         }
         let state = self.lock();
         let announced = state.mailbox.announced(Some(&key.id))?.into_iter().find(|each| each.key == *key);
@@ -210,9 +212,11 @@ impl Daemon {
         &self,
         key: &SessionKey,
         running: Option<&Running>,
-        session: Option<&Session>,
+        summary: Option<&Summary>,
     ) -> Result<LiveSession, DaemonRefusal> {
-        let state = self.lock();
+        let (state, session) = (self.lock(), summary.map(|summary| &summary.session));
+        let (activity, limited_until) =
+            running.map(|it| state.turns.activity(key, it, summary, self.env.now())).unzip();
         let cwd = running
             .and_then(|running| running.cwd.clone())
             .or(session.and_then(|session| session.cwd.clone()));
@@ -224,6 +228,9 @@ impl Daemon {
             cwd,
             branch: session.and_then(|session| session.branch.as_deref()).map(clean),
             presence: if running.is_some() { Presence::Live } else { Presence::Observed },
+            state: activity.unwrap_or_default(),
+            limited_until: limited_until.flatten(),
+            conflicts: Vec::new(),
             can_wake: state.listener(key).is_some() || running.is_some_and(|running| running.route.is_some()),
             is_private: state.is_private(key),
             updated_at: session.and_then(|session| session.updated_at),

@@ -49,7 +49,7 @@ pub(super) fn accept(daemon: &Arc<Daemon>, listener: &Listener) {
     for socket in listener.incoming() {
         let served = socket.and_then(|socket| {
             // The client of a connection that is closed unanswered tries again.
-            if Arc::strong_count(&slots) > MAX_CONNECTIONS || connection::greet(&socket).is_err() {
+            if Arc::strong_count(&slots) > MAX_CONNECTIONS || connection::greet(daemon, &socket).is_err() {
                 return Ok(());
             }
             let (daemon, slot) = (daemon.clone(), slots.clone());

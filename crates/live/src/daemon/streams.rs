@@ -80,12 +80,13 @@ pub(super) fn follow(
     socket: &ipc::Stream,
     target: &str,
     filter: FeedFilter,
+    is_users: bool,
 ) -> io::Result<()> {
     let target = match check_filter(&filter).and_then(|()| daemon.locate(target, None)) {
         Ok(target) => target,
         Err(refusal) => return write(socket, &Err::<(), _>(refusal)),
     };
-    let follower = Arc::new(Follower::new(target, filter));
+    let follower = Arc::new(Follower::new(target, filter, is_users));
     let mut tails = daemon.tails();
     if follower.target.host_id.is_none() {
         tails.catch_up(daemon, &follower.target.key);

@@ -158,6 +158,7 @@ impl Daemon {
                 from,
                 from_name,
                 text: String::new(),
+                subject: None,
                 reply_to: None,
                 at: self.env.now(),
                 host_id: None,

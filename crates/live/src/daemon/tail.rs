@@ -13,6 +13,9 @@ use crate::protocol::MessageKind;
 /// How many shared events are remembered, to know one when a store rewrites it in place.
 const REMEMBERED: usize = 512;
 const MAX_OPEN_CALLS: usize = 1_024;
+/// Far more is kept than is shown, so that a secret at the cut is still whole when it is redacted.
+const SUBJECT_KEPT: usize = 4 << 10;
+const SUBJECT_SHOWN: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Tail {
@@ -24,11 +27,19 @@ pub(super) struct Tail {
     /// Earlier events are history, and are not shared.
     share_from: EventId,
     pub prompted_at: Option<Timestamp>,
-    calls: HashMap<EventId, (String, &'static str)>,
+    calls: HashMap<EventId, OpenCall>,
     shared: VecDeque<u64>,
     /// It knows the secrets that the transcript has shown. A reply or a message may repeat one bare.
     pub redactor: Redactor,
     new_events: NewEvents,
+}
+
+#[derive(Clone)]
+struct OpenCall {
+    name: String,
+    neutral_name: &'static str,
+    /// Not yet redacted.
+    subject: String,
 }
 
 #[derive(Default)]
@@ -91,7 +102,13 @@ impl Tail {
             (self.share_from, self.old_results) = (self.next, self.results);
         }
         // One reading may have a reply before the event that gives its secret away.
-        self.new_events.events.iter_mut().for_each(|event| self.redactor.repeats(&mut event.text));
+        for FeedEvent { text, subject, .. } in &mut self.new_events.events {
+            self.redactor.repeats(text);
+            if let Some(subject) = subject {
+                self.redactor.repeats(subject);
+                *subject = one_line(&printable(subject), SUBJECT_SHOWN);
+            }
+        }
         std::mem::take(&mut self.new_events)
     }
 
@@ -111,7 +128,13 @@ impl Tail {
             }
             // baton's own tool calls are not shared, because sharing them would cause more of them.
             Body::Tool(call) if !call.is_batons_own() => {
-                let tool = (one_line(&printable(&call.name), 64), call.action.name());
+                let mut subject = call.subject();
+                subject.truncate(subject.floor_char_boundary(SUBJECT_KEPT));
+                let tool = OpenCall {
+                    name: one_line(&printable(&call.name), 64),
+                    neutral_name: call.action.name(),
+                    subject,
+                };
                 let outcome = call.result.as_ref().map(|result| result.outcome);
                 if outcome.is_none_or(|outcome| outcome == Outcome::Running)
                     && self.calls.len() < MAX_OPEN_CALLS
@@ -140,7 +163,7 @@ impl Tail {
     fn tool(
         &mut self,
         id: EventId,
-        tool: (String, &'static str),
+        OpenCall { name, neutral_name, mut subject }: OpenCall,
         outcome: Option<Outcome>,
         is_rewrite: bool,
     ) {
@@ -149,10 +172,12 @@ impl Tail {
             Some(Outcome::Ok | Outcome::Unrecorded) => "completed",
             Some(Outcome::Failed | Outcome::Interrupted) => "failed",
         };
-        let text = format!("Tool {state}: {}", tool.0);
+        let text = format!("Tool {state}: {name}");
+        self.redactor.text(&mut subject);
+        let subject = Some(subject).filter(|it| !it.is_empty());
         let fingerprint = hash(&text) ^ u64::from(id);
         self.share(
-            FeedEvent { kind: MessageKind::Tool, text, tool: Some((tool.0, tool.1.to_owned())) },
+            FeedEvent { kind: MessageKind::Tool, text, tool: Some((name, neutral_name.to_owned())), subject },
             fingerprint,
             is_rewrite,
         );

@@ -64,7 +64,14 @@ pub(super) fn key(number: usize) -> SessionKey {
 pub(super) fn open(daemon: &Daemon, number: usize, cwd: &str) -> Result<SessionKey, DaemonRefusal> {
     let (key, cwd) = (key(number), Some(cwd.to_owned()));
     daemon
-        .announce(&Announcement { key: key.clone(), cwd, process: None, is_exclusive: false, prompt: None })
+        .announce(&Announcement {
+            report: Default::default(),
+            key: key.clone(),
+            cwd,
+            process: None,
+            is_exclusive: false,
+            prompt: None,
+        })
         .map(|()| key)
 }
 

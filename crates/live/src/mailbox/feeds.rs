@@ -21,6 +21,8 @@ pub(crate) struct FeedEvent {
     pub text: String,
     /// For a tool: the agent's name for it, and the neutral one.
     pub tool: Option<(String, String)>,
+    /// Its command or file, which only the user is shown.
+    pub subject: Option<String>,
 }
 
 /// The latest unseen row from one session to another.
@@ -35,7 +37,7 @@ struct LastRow {
 
 impl FeedEvent {
     pub fn new(kind: MessageKind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), tool: None }
+        Self { kind, text: text.into(), tool: None, subject: None }
     }
 
     /// Its text as someone with this filter gets it, if they do.

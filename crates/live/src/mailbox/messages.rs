@@ -13,6 +13,7 @@ pub(crate) const MAX_WAITING: usize = 256;
 pub(super) const CONFIRMATION: i64 = 30_000;
 pub(super) const MAY_NOT_WAKE: &str =
     "the sender's host may not wake the session, so the message waits for the session's next turn";
+pub(crate) const WITHDRAWN: &str = "the message was withdrawn";
 
 const MESSAGE: &str =
     "id, kind, from_agent, from_id, from_name, text, reply_to, created_at, from_host, from_host_name";
@@ -36,8 +37,8 @@ impl Mailbox {
         self.run(facts, (depth, redactions as u32, was_cut)).map(drop)
     }
 
-    pub(super) fn insert(&self, message: &Message, to: &SessionKey) -> Result<()> {
-        let Message { id, kind, from, from_name, text, reply_to, at, host_id, host_name } = message;
+    pub fn insert(&self, message: &Message, to: &SessionKey) -> Result<()> {
+        let Message { id, kind, from, from_name, text, reply_to, at, host_id, host_name, .. } = message;
         let (agent, session) = from.as_ref().map(|from| (&from.agent, &from.id)).unzip();
         let values = params![
             id,
@@ -251,6 +252,15 @@ impl Mailbox {
         })
     }
 
+    /// Returns whether the message, which is from a terminal or from `host`, was still queued.
+    pub fn withdraw(&self, id: &str, host: Option<&str>, now: Timestamp) -> Result<bool> {
+        let update = format!(
+            "UPDATE messages SET seen_at = ?3, is_expired = 1, text = '', detail = ?4
+             WHERE id = ?1 AND from_host IS ?2 AND kind = 'direct' AND seen_at IS NULL AND pushed_at IS NULL AND {IS_FREE}"
+        );
+        Ok(self.run(&update, (id, host, now.as_millisecond(), WITHDRAWN))? > 0)
+    }
+
     /// The latest texts that a session was given by others.
     pub fn received(&self, key: &SessionKey) -> Result<Vec<String>> {
         let query = "SELECT text FROM messages WHERE to_agent = ? AND to_id = ? AND coalesce(seen_at, pushed_at) IS NOT NULL
@@ -287,6 +297,7 @@ fn read(row: &Row<'_>) -> Result<Message> {
         from,
         from_name: row.get(4)?,
         text: row.get(5)?,
+        subject: None,
         reply_to: row.get(6)?,
         at: timestamp(row.get(7)?),
         host_id: row.get(8)?,

@@ -20,7 +20,7 @@ use jiff::Timestamp;
 use rusqlite::{Connection, OpenFlags, Params, Row};
 
 pub(crate) use feeds::{FeedEvent, unlabelled};
-pub(crate) use messages::{Direct, MAX_WAITING};
+pub(crate) use messages::{Direct, MAX_WAITING, WITHDRAWN};
 pub(crate) use sessions::{Announced, Position};
 pub(crate) use subscriptions::Subscriber;
 

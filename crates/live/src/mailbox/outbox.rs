@@ -85,6 +85,16 @@ impl Mailbox {
         self.run("UPDATE outbox SET detail = ? WHERE id = ? AND letter IS NOT NULL", [reason, id]).map(drop)
     }
 
+    /// Why the host has not taken the oldest message for this session, if it has given a reason.
+    pub fn delay_for(&self, host: &str, to: &SessionKey) -> Result<Option<String>> {
+        let query =
+            "SELECT detail FROM outbox WHERE host = ? AND to_agent = ? AND to_id = ? AND letter IS NOT NULL
+                     ORDER BY seq LIMIT 1";
+        let oldest: Option<String> =
+            self.rows(query, [host, &to.agent, &to.id], |row| row.get(0))?.pop().flatten();
+        Ok(oldest.filter(|detail| detail != WAITING))
+    }
+
     pub fn is_unsent(&self, id: &str) -> Result<bool> {
         Ok(self.count("SELECT count(*) FROM outbox WHERE id = ? AND letter IS NOT NULL", [id])? > 0)
     }

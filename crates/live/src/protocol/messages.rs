@@ -71,6 +71,8 @@ pub enum MessageKind {
     Tool,
     Gap,
     SessionEnded,
+    /// Another session has edited the same file.
+    Conflict,
 }
 
 /// A direct message, or an event of a feed.
@@ -84,6 +86,9 @@ pub struct Message {
     pub from_name: String,
     /// Redacted, and not yet framed. A model gets [`Message::framed`].
     pub text: String,
+    /// A tool's command or file, redacted. Only you get it, when you follow a session of this host.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
     pub reply_to: Option<String>,
     #[schemars(with = "String")]
     pub at: Timestamp,
@@ -121,7 +126,7 @@ pub enum MessageState {
     /// It was pushed, and has not shown in the transcript. It is not pushed to that process again.
     Unconfirmed,
     Seen,
-    /// Another host refused it or was revoked before it had it, or it expired.
+    /// Another host refused it or was revoked before it had it, or it expired or was withdrawn.
     Failed,
 }
 

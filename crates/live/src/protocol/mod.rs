@@ -9,6 +9,7 @@ pub mod remote;
 mod sessions;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use baton_os::process::Process;
 use baton_session::SessionKey;
@@ -19,7 +20,10 @@ use serde::{Deserialize, Serialize};
 pub use messages::{
     FeedFilter, FeedMode, FetchedMessages, Message, MessageKind, MessageState, Receipt, Scope, Subscription,
 };
-pub use sessions::{Announcement, LiveSession, Presence, SessionAddress, SessionStatus};
+pub use sessions::{
+    Activity, Announcement, Conflict, EditedFile, HookReport, LiveSession, Presence, SessionAddress,
+    SessionStatus,
+};
 
 pub(crate) const VERSION: u32 = 2;
 /// A hook passes on a whole prompt.
@@ -38,6 +42,9 @@ pub(crate) struct Greeting {
     pub protocol: u32,
     pub version: String,
     pub pid: u32,
+    /// The state folder that it serves. A copy of that folder has its address too.
+    #[serde(default)]
+    pub state_dir: Option<PathBuf>,
 }
 
 /// Where a caller is optional, `None` is a person at a terminal. A target is an exact id or `AGENT:ID`,
@@ -82,6 +89,10 @@ pub enum DaemonRequest {
         from: Option<SessionKey>,
         id: Option<String>,
     },
+    /// Takes back a message from a terminal that is still queued.
+    Withdraw {
+        id: String,
+    },
     Fetch(Fetch),
     Acknowledge {
         #[serde(rename = "who")]
@@ -111,6 +122,9 @@ pub enum DaemonRequest {
     Follow {
         target: String,
         filter: FeedFilter,
+        /// The follower is the user, who is also shown each tool's command or file.
+        #[serde(default)]
+        is_users: bool,
     },
     Locate {
         caller: Option<SessionKey>,
@@ -162,6 +176,9 @@ pub struct DaemonHealth {
     /// The ids of the trusted hosts that are not connected.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub offline: Vec<String>,
+    /// The ids of those among them that have said that they do not trust this host.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub distrusted_by: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]

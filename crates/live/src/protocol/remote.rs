@@ -26,6 +26,8 @@ pub enum Call {
     Deliver(OutgoingMessage),
     /// Gives the `Progress` of those of the caller's messages that are still known.
     Progress { ids: Vec<String> },
+    /// Takes back a message of the caller's if it is still queued, and gives whether it was.
+    Withdraw { id: String },
     /// Gives the [`FeedPosition`] that it starts after, and then a `FeedItem` on each line.
     Follow { target: SessionKey, after: Option<FeedPosition> },
 }

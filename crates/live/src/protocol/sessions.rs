@@ -1,5 +1,6 @@
 //! A session's address, and where and how it runs.
 
+use baton_agents::live::TurnState;
 use baton_os::process::Process;
 use baton_session::SessionKey;
 use baton_session::name::NameSource;
@@ -30,6 +31,47 @@ pub struct Announcement {
     /// What has just entered the conversation on the user's side, if a hook was told. Messages in it
     /// count as seen, and text without any is a person's prompt.
     pub prompt: Option<String>,
+    #[serde(default)]
+    pub report: HookReport,
+}
+
+/// What a hook has just seen a session do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct HookReport {
+    pub turn: Option<TurnState>,
+    pub edited: Vec<EditedFile>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct EditedFile {
+    pub checkout: String,
+    /// From the root of the checkout.
+    pub name: String,
+}
+
+/// What an open session is doing. What needs its user most comes first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    /// It has asked for a permission or an answer.
+    Waiting,
+    /// Its last request met a usage limit that has not reset.
+    Limited,
+    Idle,
+    Working,
+    /// It is not known to be open, or its host is offline.
+    #[default]
+    #[serde(other)]
+    Unknown,
+}
+
+/// A file that this session and another open one have both just edited.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Conflict {
+    /// From the root of the checkout.
+    pub file: String,
+    /// The other session.
+    pub with: SessionKey,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,6 +83,13 @@ pub struct LiveSession {
     pub cwd: Option<String>,
     pub branch: Option<String>,
     pub presence: Presence,
+    #[serde(default)]
+    pub state: Activity,
+    /// When a limited session has room again, if its agent said.
+    #[schemars(with = "Option<String>")]
+    pub limited_until: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub conflicts: Vec<Conflict>,
     /// Whether a direct message wakes it. Otherwise one waits for a hook or `read_messages`.
     pub can_wake: bool,
     pub is_private: bool,
@@ -90,6 +139,11 @@ impl SessionAddress {
 }
 
 impl LiveSession {
+    /// False for one that has only been active lately.
+    pub fn is_open(&self) -> bool {
+        self.presence == Presence::Live || self.state != Activity::Unknown
+    }
+
     pub fn address(&self) -> SessionAddress {
         SessionAddress { key: self.key.clone(), host_id: self.host_id.clone() }
     }

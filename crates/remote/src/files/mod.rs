@@ -83,6 +83,7 @@ impl<'a> Files<'a> {
                 (_, TransferState::Cancelled | TransferState::Failed) => Ok(()),
                 (_, TransferState::Offered | TransferState::Verified) => {
                     record.state = TransferState::Cancelled;
+                    record.receipt_confirmed |= record.is_queued;
                     Ok(())
                 }
             })?;

@@ -12,12 +12,12 @@ use baton_state::Env;
 use baton_state::hosts::Host;
 use sha2::{Digest, Sha256};
 
-use super::record::{Direction, Offer, Record, Transfer};
+use super::record::{Direction, Link, Offer, Record, Transfer, TransferState};
 use super::source::Source;
 use super::{Files, Request};
 use crate::host::trusted;
 use crate::wire::{BUFFER_BYTES, SHORT_ANSWER_BYTES};
-use crate::{Error, RemoteCode, remove};
+use crate::{Error, RemoteCode, RemoteHost, remove};
 
 /// At least one of the two is set.
 #[derive(Clone, Debug)]
@@ -73,21 +73,59 @@ impl Files<'_> {
             let record = Record { project: project.map(str::to_owned), ..record };
             self.store.add(&record).map(|_| record)
         };
-        let record = match stage() {
+        let mut record = match stage() {
             Ok(record) => record,
             Err(error) => return remove(&copy_path).map_err(Error::from).and(Err(error)),
         };
-        let told = self.ask(&record, &Request::Offer(record.offer.clone()));
-        match told.and_then(|mut connection| connection.answer::<bool>(SHORT_ANSWER_BYTES)) {
+        let may_return =
+            || host.clone().is_some_and(|it| RemoteHost::new(self.env, self.dial, it).may_return());
+        match self.announce(&record) {
             Ok(false) if record.offer.recipient.is_some() => {
                 warnings.push(
                     "the offer is listed for the recipient, but no message about it was sent".to_owned(),
                 );
             }
             Ok(_) => {}
+            Err(error) if error.is_unreachable() && may_return() => {
+                record = self.set_queued(&record, true)?;
+                self.dial.note_waiting();
+            }
             Err(error) => return self.store.forget(&record).and(Err(error)),
         }
         Ok(Offered { transfer: self.store.describe(&record), warnings })
+    }
+
+    /// Tells `host` of the offers that were made while it was offline.
+    pub(crate) fn send_waiting_offers(&self, host: &Host) -> Result<(), Error> {
+        let is_waiting = |it: &Record| {
+            it.is_queued && it.state == TransferState::Offered && it.link == Some(Link::to(host))
+        };
+        for record in self.store.current()?.into_iter().filter(is_waiting) {
+            let may_see =
+                check_shared(self.env, host, record.offer.sender.as_ref(), record.project.as_deref());
+            match may_see.and_then(|()| self.announce(&record)) {
+                Ok(_) => self.set_queued(&record, false)?,
+                Err(error)
+                    if error.is_unreachable() || error.code().is_some_and(RemoteCode::is_retryable) =>
+                {
+                    return Err(error);
+                }
+                Err(_) => self.store.end(&record, TransferState::Failed, true)?,
+            };
+        }
+        Ok(())
+    }
+
+    /// Returns whether the recipient has been sent a message about it.
+    fn announce(&self, record: &Record) -> Result<bool, Error> {
+        self.ask(record, &Request::Offer(record.offer.clone()))?.answer(SHORT_ANSWER_BYTES)
+    }
+
+    fn set_queued(&self, record: &Record, is_queued: bool) -> Result<Record, Error> {
+        self.store.change(record, |record| {
+            record.is_queued = is_queued;
+            Ok(())
+        })
     }
 }
 

@@ -44,6 +44,9 @@ pub(super) struct Record {
     pub expires: Timestamp,
     /// Both ends know how it ended.
     pub receipt_confirmed: bool,
+    /// The other host was offline, and has yet to be told of the offer.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_queued: bool,
 }
 
 /// A transfer belongs to one pairing, and ends with it.
@@ -66,7 +69,7 @@ pub enum TransferState {
     Offered,
     Verified,
     Cancelled,
-    /// What arrived did not have the hash that was offered.
+    /// What arrived did not have the hash that was offered, or a queued offer was refused.
     Failed,
 }
 
@@ -92,6 +95,8 @@ pub struct Transfer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub received: Option<u64>,
     pub receipt_confirmed: bool,
+    /// The offer waits in the outbox, because its host is offline.
+    pub queued: bool,
 }
 
 impl Offer {
@@ -121,6 +126,7 @@ impl Record {
             state: TransferState::Offered,
             expires: now.checked_add(LIFETIME).unwrap_or(Timestamp::MAX),
             receipt_confirmed: false,
+            is_queued: false,
         }
     }
 

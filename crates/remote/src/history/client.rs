@@ -10,7 +10,8 @@ use baton_session::Session;
 use baton_session::text::{hash, one_line, printable};
 use serde::de::DeserializeOwned;
 
-use super::{HistoryReply, NAME, Packed, Request, SessionReading, Target};
+use super::{HistoryReply, NAME, Request, SessionReading, Target};
+use crate::packing::Packed;
 use crate::wire::{Connection, SHORT_ANSWER_BYTES};
 use crate::{Error, RemoteCode, RemoteHost, bundles};
 
@@ -141,7 +142,7 @@ impl RemoteHost<'_> {
     }
 
     /// Starts each warning with the host's name, so that none can pass for this baton's own.
-    fn prefix_warnings(&self, warnings: &mut Vec<String>) {
+    pub(crate) fn prefix_warnings(&self, warnings: &mut Vec<String>) {
         if warnings.len() > MAX_WARNINGS {
             let rest = warnings.drain(MAX_WARNINGS - 1..).count();
             warnings.push(format!("{rest} more warnings are left out"));
@@ -159,7 +160,7 @@ impl From<&Session> for Target {
 }
 
 /// Makes each label one short line. The path of the transcript would be taken for one of this machine's.
-fn sanitize(SessionProfile { session, folder, name, .. }: &mut SessionProfile) {
+pub(crate) fn sanitize(SessionProfile { session, folder, name, .. }: &mut SessionProfile) {
     let Session {
         id, agent, cwd, project, title, preview, branch, model, parent, task, agents, path, ..
     } = session;

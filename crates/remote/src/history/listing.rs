@@ -4,7 +4,7 @@ use baton_agents::Agent;
 use baton_history::Filter;
 use baton_history::shared::{Criteria, Findings, SessionProfile};
 use baton_session::Session;
-use baton_session::id::keep_named;
+use baton_session::id::{has_part, keep_named};
 use baton_session::name::NameSource;
 
 use super::MAX_ROWS;
@@ -25,10 +25,19 @@ impl RemoteHost<'_> {
         let rows =
             if reference.is_empty() { Vec::new() } else { self.find_all(&criteria, Some(MAX_ROWS))?.rows };
         let mut candidates: Vec<Session> = rows.into_iter().map(|row| titled(row.profile)).collect();
-        let part = reference.split_once(':').filter(|(agent, _)| Agent::named(agent).is_some());
-        keep_named(&mut candidates, part.map_or(reference, |(_, id)| id), |session| &session.id);
+        keep_matching(&mut candidates, reference);
         Ok(candidates)
     }
+}
+
+/// Keeps the sessions that `reference` names, as an id or a part of one, alone or after `AGENT:`.
+pub fn keep_matching(sessions: &mut Vec<Session>, reference: &str) {
+    let scoped = reference.split_once(':').and_then(|(agent, id)| Some((Agent::named(agent)?, id)));
+    let id = scoped.map_or(reference, |(_, id)| id);
+    sessions.retain(|it| {
+        !id.is_empty() && has_part(&it.id, id) && scoped.is_none_or(|(agent, _)| agent.name() == it.agent)
+    });
+    keep_named(sessions, id, |session| &session.id);
 }
 
 /// What to ask a host for, to get the list that `filter` gives here.

@@ -4,14 +4,15 @@ mod client;
 mod listing;
 mod server;
 
+use std::collections::BTreeMap;
+
 use baton_history::shared::{Criteria, SessionProfile, Start};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::KeyProof;
-
 pub use client::FetchedBundle;
-pub use listing::{criteria, titled};
+pub(super) use client::sanitize;
+pub use listing::{criteria, keep_matching, titled};
 pub(super) use server::HistoryServer;
 
 const NAME: &str = "history";
@@ -41,7 +42,7 @@ enum Request {
     Brief {
         session: Target,
     },
-    /// The answer is a [`Packed`], and then the bundle.
+    /// The answer is a [`crate::packing::Packed`], and then the bundle.
     Pack {
         session: Target,
         needs_code: bool,
@@ -76,14 +77,9 @@ pub struct SharingTerms {
     pub evaluated_at: Timestamp,
     pub agents: Vec<String>,
     pub lookback_days: Option<u32>,
-    pub cutoff: Option<Timestamp>,
+    /// The agents that have another lookback than that.
+    #[serde(default)]
+    pub agent_lookback_days: BTreeMap<String, Option<u32>>,
     /// Prompts, and the arguments and output of calls, are included.
     pub is_full: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Packed {
-    bytes: u64,
-    signer: KeyProof,
-    warnings: Vec<String>,
 }

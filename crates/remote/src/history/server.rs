@@ -1,28 +1,23 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
-use std::path::Path;
 use std::sync::Arc;
 
 use baton_agents::Agent;
-use baton_bundle::handoff_json::Additions;
-use baton_bundle::{self, Draft, PackOptions};
 use baton_history::shared::{self, Searches, SharedSession, SharingPolicy, View};
-use baton_identity::Identity;
 use baton_live::Service;
 use baton_os::{FileError, ipc};
-use baton_session::text::count;
 use baton_state::hosts::Host;
 use baton_state::{Env, Settings};
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::{HistoryReply, MAX_EVENTS, MAX_ROWS, NAME, Packed, Request, SharingTerms, Target};
-use crate::bundles::MAX_BYTES;
+use super::{HistoryReply, MAX_EVENTS, MAX_ROWS, NAME, Request, SharingTerms, Target};
 use crate::host::trusted;
 use crate::limiter::RequestLimiter;
+use crate::packing::{Code, pack};
 use crate::wire::Connection;
-use crate::{Error, KeyProof, RemoteCode};
+use crate::{Error, RemoteCode};
 
 const MAX_REQUESTS: usize = 4;
 const MAX_REQUESTS_PER_HOST: usize = 2;
@@ -73,7 +68,7 @@ impl HistoryServer {
             evaluated_at: now,
             agents: host.grants.history.clone(),
             lookback_days: host.grants.lookback_days,
-            cutoff: policy.cutoff,
+            agent_lookback_days: host.grants.agent_lookback_days.clone(),
             is_full: host.grants.full_history,
         };
         let mut view = View::for_host(&self.env, &self.settings, policy)?;
@@ -98,8 +93,9 @@ impl HistoryServer {
                 may_pack(&host, needs_code)?;
                 let folder = self.env.temporary_folder("baton-serve-")?;
                 let path = folder.path().join("session.baton");
-                let (packed, draft) =
-                    self.pack(&host, &find(&mut view, &host, &session)?, needs_code, &include, &path)?;
+                let code = if needs_code { Code::Needed(&include) } else { Code::IfPossible(&include) };
+                let shared = find(&mut view, &host, &session)?;
+                let (packed, draft) = pack(&self.env, &self.settings, &host, &shared, code, &path)?;
                 drop((view, permit));
                 self.check_unchanged(&host)?;
                 let file = File::open(&path).map_err(FileError::at("read", &path))?;
@@ -130,58 +126,6 @@ impl HistoryServer {
         let mut searches = self.searches.lock();
         let fresh = || Arc::new(Searches::keeping(MAX_SEARCHES_PER_HOST));
         Arc::clone(searches.entry(host_id.to_owned()).or_insert_with(fresh))
-    }
-
-    fn pack(
-        &self,
-        host: &Host,
-        shared: &SharedSession,
-        needs_code: bool,
-        include: &[String],
-        path: &Path,
-    ) -> Result<(Packed, Draft), Error> {
-        let identity =
-            Identity::load_or_create(&self.env, &self.settings).map_err(baton_bundle::Error::from)?;
-        let (source, missed) = shared.excerpt(&path.with_extension("jsonl"))?;
-        let draft = |with_code| {
-            let options = PackOptions {
-                sender: Some(identity.card()),
-                recipient: None,
-                note: None,
-                additions: Additions::default(),
-                with_code,
-                include: include.iter().map(|path| format!(":/{path}").into()).collect(),
-                directory: None,
-                file_name: "FILE",
-            };
-            Draft::new(&self.env, &source, options)
-        };
-        let mut warnings = Vec::new();
-        let draft = match draft(host.grants.mine) {
-            Err(baton_bundle::Error::Code(error)) if needs_code => {
-                return Err(RemoteCode::HistoryUnavailable
-                    .refuse(format!("the session's code cannot be packed: {error}")));
-            }
-            Err(baton_bundle::Error::Code(error)) => {
-                warnings.push(format!("no code is included: {error}"));
-                draft(false)?
-            }
-            other => other?,
-        };
-        if host.grants.mine {
-            warnings.extend(draft.warnings.iter().cloned());
-        }
-        if missed > 0 {
-            let events = count(missed, "event");
-            let old = if host.grants.lookback_days.is_some() { "outside the lookback, or " } else { "" };
-            warnings.push(format!("{events} left out: {old}received from other sessions"));
-        }
-        let bytes = draft.write(&self.env, &identity, None, path, &mut |_| None)?;
-        if bytes > MAX_BYTES {
-            return Err(RemoteCode::HistoryUnavailable
-                .refuse("the session is too large for a link; use `baton pack`"));
-        }
-        Ok((Packed { bytes, signer: KeyProof::new(&self.env, &identity, &mut |_| None)?, warnings }, draft))
     }
 }
 

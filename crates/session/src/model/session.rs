@@ -38,6 +38,9 @@ pub struct Session {
     pub path: String,
     /// Whether it is read from baton's archive, and not from its agent's folder.
     pub archived: bool,
+    /// The name of the linked host that has it. Only present in an answer from several hosts.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
 }
 
 impl Session {

@@ -239,6 +239,15 @@ impl Action {
         }
     }
 
+    /// [`Self::edited_files`], with those that a script plainly writes.
+    pub fn written_files(&self) -> Vec<String> {
+        let mut files = self.edited_files();
+        if let Self::Shell { command, workdir } = self {
+            files.extend(Edits::of(command, workdir.as_deref()).changed);
+        }
+        files
+    }
+
     /// Makes its paths independent of the session's directory, given the one that it ran in.
     pub fn resolve_paths(&mut self, directory: &str) {
         if let Self::Shell { workdir: path, .. } | Self::Search { path, .. } = self {

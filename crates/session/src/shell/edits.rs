@@ -38,7 +38,7 @@ pub(crate) struct Edits {
     /// The files that its `apply_patch` commands name.
     pub patched: Vec<String>,
     /// All that it changes, in order.
-    changed: Vec<String>,
+    pub changed: Vec<String>,
     /// How many of those come before its last test or build.
     tested: usize,
     /// It is one command, so it has changed nothing if it failed.

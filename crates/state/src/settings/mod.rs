@@ -97,6 +97,16 @@ impl Settings {
         Ok(self)
     }
 
+    /// As they would be if `config.toml` gave `key` this value, and nothing overrode it.
+    pub fn with(mut self, env: &Env, key: &str, value: Value) -> Result<Self, Error> {
+        let origin = Origin::File(env.config_file());
+        let unknown = || Error::UnknownSetting { key: key.to_owned(), origin: origin.clone() };
+        let spec = SPECS.iter().find(|spec| spec.covers(key)).ok_or_else(unknown)?;
+        self.0.retain(|setting| setting.key != key);
+        self.0.push(spec.check(key, value, origin)?);
+        Ok(self)
+    }
+
     /// The definition of every setting, in the order of the keys.
     pub fn specs() -> &'static [SettingSpec] {
         SPECS
@@ -152,7 +162,7 @@ impl Settings {
         self.find(key).and_then(|setting| T::from_value(&setting.value)).unwrap_or_default()
     }
 
-    fn find(&self, key: &str) -> Option<&Setting> {
+    pub fn find(&self, key: &str) -> Option<&Setting> {
         self.0.iter().find(|setting| setting.key == key)
     }
 }

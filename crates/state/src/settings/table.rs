@@ -62,7 +62,7 @@ settings! {
     "inbox.personal": FileOnly(&Text), default "" => pub fn personal_inbox -> Option<&str>;
     /// The address of your own OpenCode share server, whose links baton then accepts.
     "inbox.share_origin": FileOnly(&Url), default "" => pub fn share_origin -> Option<&str>;
-    /// The inbox that your team shares: `OWNER/REPO` on GitHub, or a git URL.
+    /// The inbox that your team shares: `OWNER/REPO` on GitHub, a git URL, or the absolute path of a repository.
     "inbox.shared": FileOnly(&Text), default "" => pub fn shared_inbox -> Option<&str>;
 
     /// How many messages one session may send or publish in a minute, from the daemon's next start.
@@ -82,6 +82,8 @@ settings! {
     "network.name": Text, default "" => pub fn host_name -> Option<&str>;
     /// The address of the relay server that `relay` mode uses.
     "network.relay": Url, default "" => pub fn relay_url -> Option<&str>;
+    /// Give your own hosts a copy of each recent task and its code, so that they can resume it while this one is off.
+    "network.share_tasks": Boolean, default true => pub fn shares_tasks -> bool;
 
     /// The most tokens of a session that a handoff copies into another agent.
     "resume.budget": Count { max: MAX_BUDGET }, default DEFAULT_BUDGET as i64 => pub fn budget -> usize;

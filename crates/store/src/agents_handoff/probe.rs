@@ -85,9 +85,14 @@ impl Capability {
         }
     }
 
+    /// agents-handoff writes `<node>` for the Node that runs it.
+    fn program(&self) -> Option<&str> {
+        self.command.as_deref().map(|program| if program == "<node>" { "node" } else { program })
+    }
+
     /// For one that runs a command.
     pub fn request(&self, env: &Env) -> Option<CommandRequest> {
-        let program = self.command.as_ref().filter(|_| self.kind == "command")?;
+        let program = self.program().filter(|_| self.kind == "command")?;
         Some(CommandRequest::to_run(env, &command_line(program, &self.args), env.cwd(), RequestOrigin::File))
     }
 
@@ -102,7 +107,7 @@ impl Capability {
             outcome
                 .map_or_else(|why| (CapabilityHealth::Unhealthy, why), |how| (CapabilityHealth::Healthy, how))
         };
-        Ok(match (self.kind.as_str(), &self.target, &self.command) {
+        Ok(match (self.kind.as_str(), &self.target, self.program()) {
             (kind @ ("file-exists" | "dir-writable"), Some(target), _) => {
                 let (path, action) = (beside(env, dir, Path::new(target)), format!("probe {kind}"));
                 let request = CommandRequest {
@@ -123,7 +128,7 @@ impl Capability {
                 }
                 let outcome = match kind {
                     "file-exists" => path.metadata().map(|_| "exists"),
-                    _ => tempfile::tempfile_in(&path).map(|_| "is writable"),
+                    _ => would_be_writable(&path),
                 };
                 judged(
                     outcome
@@ -159,4 +164,10 @@ impl Capability {
             }
         })
     }
+}
+
+/// agents-handoff creates a folder that is missing. A probe here leaves nothing, and tries the nearest one above.
+fn would_be_writable(folder: &Path) -> std::io::Result<&'static str> {
+    let nearest = folder.ancestors().find(|path| path.exists()).unwrap_or(folder);
+    tempfile::tempfile_in(nearest).map(|_| if nearest == folder { "is writable" } else { "can be created" })
 }

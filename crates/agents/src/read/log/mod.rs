@@ -45,6 +45,7 @@ pub(super) struct LogState {
     is_handing_off: bool,
     has_request_or_call: bool,
     has_reply: bool,
+    is_unanswered: bool,
     has_records: bool,
     is_recognised: bool,
     warnings: Vec<String>,
@@ -199,6 +200,16 @@ impl<'a> Log<'a> {
             let is_aside = matches!(event.body, Body::Notice { notice, .. } if !matches!(notice, NoticeKind::Task | NoticeKind::Quoted));
             state.is_handing_off = starts_handoff(&event.body) || (state.is_handing_off && is_aside);
         }
+        state.is_unanswered = match &event.body {
+            Body::Prompt(_) | Body::Tool(_) | Body::Reasoning { .. } => true,
+            Body::Notice { notice: NoticeKind::Task | NoticeKind::Peer, .. } => true,
+            Body::Notice {
+                notice: NoticeKind::Interrupted | NoticeKind::Error | NoticeKind::RateLimited,
+                ..
+            } => false,
+            Body::Reply { .. } => false,
+            Body::Notice { .. } | Body::Compaction { .. } => state.is_unanswered,
+        };
         match &event.body {
             Body::Prompt(content)
             | Body::Notice { notice: NoticeKind::Task | NoticeKind::Quoted, content } => {

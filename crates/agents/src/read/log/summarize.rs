@@ -60,6 +60,7 @@ impl Log<'_> {
             is_head: worked_at.is_some() && !self.is_subagent(),
             path: header.path.clone().unwrap_or_else(|| source.path().to_string_lossy().into_owned()),
             archived: source.is_archived(),
+            host: None,
         };
         let earlier = lineage.iter().flat_map(|lineage| &lineage.authors).map(|(agent, _)| agent.clone());
         session.agents = earlier.chain(worked_at.map(|_| session.agent.clone())).collect();
@@ -98,6 +99,8 @@ impl Log<'_> {
             limited_at: state.limited_at,
             quota: state.quota.clone(),
             is_in_turn: header.is_in_turn,
+            is_unanswered: state.is_unanswered,
+            permissions: header.permissions.clone(),
             forked_from: header.forked_from.clone(),
             opening: state.opening,
             first_own_event: state.lineage.as_ref().map_or(0, |(note, _)| *note),

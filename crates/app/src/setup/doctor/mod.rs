@@ -25,7 +25,7 @@ pub struct Check {
     /// An agent's name, or `baton`.
     pub subject: &'static str,
     /// What was checked, such as `program` or `index`.
-    pub check: &'static str,
+    pub check: String,
     pub ok: bool,
     /// What was found.
     pub detail: Message,
@@ -75,15 +75,22 @@ impl DoctorReport {
 }
 
 impl Check {
-    fn ok(check: &'static str, detail: impl Into<Message>) -> Self {
-        Self { subject: "baton", check, ok: true, detail: detail.into(), remedy: None, is_note: false }
+    fn ok(check: &str, detail: impl Into<Message>) -> Self {
+        Self {
+            subject: "baton",
+            check: check.to_owned(),
+            ok: true,
+            detail: detail.into(),
+            remedy: None,
+            is_note: false,
+        }
     }
 
-    fn note(check: &'static str, detail: impl Into<Message>) -> Self {
+    fn note(check: &str, detail: impl Into<Message>) -> Self {
         Self { is_note: true, ..Self::ok(check, detail) }
     }
 
-    fn fault(check: &'static str, detail: impl Into<Message>, remedy: impl Into<String>) -> Self {
+    fn fault(check: &str, detail: impl Into<Message>, remedy: impl Into<String>) -> Self {
         Self { ok: false, remedy: Some(remedy.into()), ..Self::ok(check, detail) }
     }
 }

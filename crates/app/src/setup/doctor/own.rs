@@ -136,6 +136,15 @@ fn network(env: &Env) -> Option<Check> {
             "fix that, or choose another mode with `baton setup --network MODE`",
         ),
         Ok(Overview { peers, .. }) => {
+            if let Some((name, problem)) =
+                peers.iter().filter(|it| it.connected).find_map(|it| Some((&it.name, it.problem.as_ref()?)))
+            {
+                return Some(Check::fault(
+                    "network",
+                    format!("{name}: {problem}"),
+                    "do that on that machine",
+                ));
+            }
             let connected = peers.iter().filter(|peer| peer.connected).count();
             Check::ok("network", format!("{mode}; {connected} of {} connected", count(peers.len(), "host")))
         }

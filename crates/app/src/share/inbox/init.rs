@@ -7,6 +7,8 @@ use serde::Serialize;
 use crate::{App, AppError, Describe, Prompter, message};
 
 pub struct InitInbox {
+    /// Where the inbox is to be from now on. `None` for where the settings say.
+    pub repository: Option<String>,
     /// GitHub users to invite, with or without `gh:`.
     pub invite: Vec<String>,
     /// Publish the user's card even if the inbox has the card of another key.
@@ -33,9 +35,17 @@ impl App {
         self.refuse_inside_agent("inbox init")?;
         let guests = request.invite.iter().map(|name| Login::parse(name.strip_prefix("gh:").unwrap_or(name)));
         let guests = guests.collect::<Result<Vec<_>, _>>()?;
-        let client = InboxClient::new(&self.env, &self.settings)?;
+        let setting = request.repository.as_deref().map(|it| baton_inbox::setting_for(&self.env, it));
+        let changed = setting
+            .as_ref()
+            .map(|(key, value)| self.settings_with(key, value.as_str().into()))
+            .transpose()?;
+        let client = InboxClient::new(&self.env, changed.as_ref().unwrap_or(&self.settings))?;
         let plans = client.plan(&guests)?;
-        for InitPlan { repository, is_private, .. } in plans.iter().filter(|plan| plan.will_create) {
+        // A folder is made only where the user has named one.
+        for InitPlan { repository, is_private, .. } in
+            plans.iter().filter(|it| it.will_create && it.is_on_github)
+        {
             let question = message!("create-question", repository = repository, private = is_private);
             if !request.yes && !prompter.confirm(question, "--yes")? {
                 return Err(AppError::declined(message!("nothing-created")));
@@ -49,6 +59,9 @@ impl App {
             setup.warnings.extend(inbox.warnings.iter().map(ToString::to_string));
             on_ready(&inbox)?;
             setup.inboxes.push(inbox);
+        }
+        if let Some((key, value)) = setting {
+            self.write_setting(key, Some(value.into()), prompter)?;
         }
         Ok(setup)
     }

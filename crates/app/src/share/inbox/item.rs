@@ -39,6 +39,8 @@ pub struct InboxItem {
     pub problem: Option<Problem>,
     /// The same in words.
     pub reason: Option<String>,
+    /// Whether you have continued it with `baton resume`.
+    pub resumed: bool,
     #[serde(skip)]
     pub is_own: bool,
     #[serde(skip)]
@@ -67,6 +69,7 @@ impl From<&Item> for InboxItem {
             received_at: item.received_at,
             problem: item.problem.clone(),
             reason: item.problem.as_ref().map(ToString::to_string),
+            resumed: item.is_resumed,
             is_own: item.is_own,
             short_id: item.short_id().to_owned(),
             reference: item.reference(),
@@ -75,7 +78,15 @@ impl From<&Item> for InboxItem {
 }
 
 impl InboxItem {
+    /// Unlike junk, it claims to be from someone whom the user trusts.
+    pub fn may_be_forged(&self) -> bool {
+        matches!(self.problem, Some(Problem::Forged { .. }))
+    }
+
     pub fn state_label(&self) -> Message {
+        if self.may_be_forged() {
+            return message!("state-forged");
+        }
         message!("item-state", state = crate::language::variant_name(&self.state))
     }
 

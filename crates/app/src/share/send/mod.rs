@@ -8,9 +8,13 @@ mod plan;
 use baton_bundle::EncryptedCopy;
 use baton_history::shared::SharedSession;
 use baton_inbox::{Packing, PreparedSend, SendInput, SendReceipt};
+use baton_remote::outbox::{self, QueuedBundle};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 pub use plan::{SendPlan, SendReport};
 
+use super::offered_card::CardOffer;
 use super::{PackingOptions, host};
 use crate::caller::Caller;
 use crate::{App, AppError, OpenSession, Prompter, message};
@@ -34,12 +38,18 @@ pub enum SendSubject {
     ShareLink(String),
 }
 
-/// It has arrived. Until it is acknowledged, sending the same again counts as the same attempt.
+/// It has arrived, or is queued. Until it is acknowledged, sending the same again counts as the same attempt.
 #[must_use]
 pub struct CompletedSend<'a> {
     pub report: SendReport,
     app: &'a App,
     receipt: SendReceipt,
+}
+
+/// The result of `baton send --withdraw`.
+#[derive(Serialize, JsonSchema)]
+pub struct WithdrawnBundles {
+    pub withdrawn: Vec<QueuedBundle>,
 }
 
 impl CompletedSend<'_> {
@@ -59,7 +69,16 @@ impl App {
         if self.is_tool_call() && (!packing.include.is_empty() || packing.directory.is_some()) {
             self.refuse_inside_agent("send --include or --cwd")?;
         }
-        let (prepared, hint) = match self.send_input(subject, packing, prompter)? {
+        let input = self.send_input(subject, packing, prompter)?;
+        if !matches!(input, SendInput::Link(_))
+            && host::find(self, &to)?.is_none()
+            && let CardOffer::NotTrusted(hint) = self.offer_card(&to, None, prompter)?
+        {
+            return Err(AppError::from(baton_identity::Error::NoContact { name: to })
+                .without_hints()
+                .hint(hint));
+        }
+        let (prepared, hint) = match input {
             SendInput::Session(packing) => {
                 let prepare = |include| {
                     self.prepare_send(&to, SendInput::Session(Packing { include, ..packing.clone() }))
@@ -92,12 +111,20 @@ impl App {
                 host::deliver(self, to, draft, identity, prompter)
             })?;
         let report = SendReport {
-            sent: true,
+            sent: !receipt.is_queued(),
+            queued: receipt.is_queued(),
             already_sent: receipt.was_there(),
             file: receipt.file().map(str::to_owned),
             ..plan.report()
         };
         Ok(CompletedSend { report, app: self, receipt })
+    }
+
+    /// Takes back the bundles that wait for an offline host.
+    pub fn withdraw_bundles(&self, host: &str) -> Result<WithdrawnBundles, AppError> {
+        self.refuse_inside_agent("send --withdraw")?;
+        let host = baton_link::find_host(&self.env, host)?;
+        Ok(WithdrawnBundles { withdrawn: outbox::withdraw(&self.env, &host)? })
     }
 
     fn is_tool_call(&self) -> bool {

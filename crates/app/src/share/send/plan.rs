@@ -19,8 +19,10 @@ pub struct SendPlan<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct SendReport {
-    /// False for a dry run.
+    /// False for a dry run, and for a bundle that is queued.
     pub sent: bool,
+    /// The host is offline, and the bundle waits in the outbox.
+    pub queued: bool,
     /// An earlier attempt, which was interrupted, had already delivered it.
     pub already_sent: bool,
     pub kind: ItemKind,
@@ -70,6 +72,7 @@ impl SendPlan<'_> {
         let of_route = self.route_warnings().iter().map(ToString::to_string);
         SendReport {
             sent: false,
+            queued: false,
             already_sent: false,
             kind,
             to: self.prepared.recipient().to_owned(),

@@ -131,7 +131,10 @@ impl Daemon {
 
     fn accept_item(&self, address: &SessionAddress, item: FeedItem) -> rusqlite::Result<()> {
         // A feed wakes nobody, whatever its host calls the event.
-        let kind = if item.kind == MessageKind::Direct { MessageKind::Announcement } else { item.kind };
+        let kind = match item.kind {
+            MessageKind::Direct | MessageKind::Conflict => MessageKind::Announcement,
+            kind => kind,
+        };
         let text = clean_text(item.text, &mut Redactor::default()).0;
         let state = self.lock();
         let Some((_, name)) =
@@ -145,12 +148,13 @@ impl Daemon {
             from: Some(address.key.clone()),
             from_name: name::received(&item.from_name),
             text: String::new(),
+            subject: None,
             reply_to: item.reply_to.map(|earlier| one_line(&printable(&earlier), MAX_ID)),
             at: self.env.now(),
             host_id: address.host_id.clone(),
             host_name: Some(name),
         };
-        let event = FeedEvent { kind, text, tool: item.tool };
+        let event = FeedEvent { kind, text, tool: item.tool, subject: None };
         state.send_to_followers(&event, &message);
         state.mailbox.transaction(|| state.send_to_subscribers(&event, &message))
     }

@@ -14,7 +14,7 @@ use super::RemoteHosts;
 use crate::daemon::Daemon;
 use crate::daemon::checks::check_remote;
 use crate::protocol::remote::{Call, MAX_LISTED};
-use crate::protocol::{DaemonRefusal, LiveSession, Presence};
+use crate::protocol::{Activity, DaemonRefusal, LiveSession, Presence};
 
 /// How long a caller waits for other hosts, before it goes by what they said last.
 const FRESHNESS_WAIT: Duration = Duration::from_secs(3);
@@ -62,6 +62,8 @@ impl Daemon {
         hosts: impl IntoIterator<Item = String>,
         ask: impl Fn(&Self, &str) -> Result<(), DaemonRefusal> + Clone + Send + 'static,
     ) {
+        let hosts = Vec::from_iter(hosts);
+        hosts.first().iter().for_each(|_| self.remote_hosts.transport.await_first_attempts());
         let (done, answered) = mpsc::channel();
         let overdue = &self.remote_hosts.lists.overdue;
         let mut awaited = HashSet::new();
@@ -116,7 +118,13 @@ impl Daemon {
             if session.host_id.as_ref().is_some_and(|host| self.remote_hosts.transport.is_linked(host)) {
                 Some(session)
             } else {
-                is_recent.then_some(LiveSession { presence: Presence::Offline, can_wake: false, ..session })
+                is_recent.then_some(LiveSession {
+                    presence: Presence::Offline,
+                    state: Activity::Unknown,
+                    limited_until: None,
+                    can_wake: false,
+                    ..session
+                })
             }
         };
         Ok(listed.into_iter().filter_map(shown).collect())
@@ -167,6 +175,7 @@ fn sanitized_session(session: LiveSession) -> Option<LiveSession> {
         cwd: session.cwd.map(|cwd| one_line(&printable(&cwd), MAX_PATH)),
         branch: session.branch.as_deref().map(name::received),
         presence: if session.presence == Presence::Observed { Presence::Observed } else { Presence::Live },
+        conflicts: Vec::new(),
         is_private: false,
         host_id: None,
         host_name: None,

@@ -61,7 +61,7 @@ impl OutboundFeed {
     }
 
     /// `message` is the event but for its text.
-    pub fn offer(&self, FeedEvent { kind, text, tool }: &FeedEvent, message: &Message) {
+    pub fn offer(&self, FeedEvent { kind, text, tool, .. }: &FeedEvent, message: &Message) {
         let mut queue = self.queue.lock();
         if queue.items.len() == CAPACITY {
             queue.items.pop_front();

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::sanitized;
 use crate::daemon::{Daemon, DaemonState};
-use crate::mailbox::{Direct, MAX_WAITING};
+use crate::mailbox::{Direct, MAX_WAITING, WITHDRAWN};
 use crate::protocol::remote::{Call, MAX_ASKED, Progress};
 use crate::protocol::{DaemonCode, DaemonRefusal, MessageState, Receipt};
 
@@ -46,7 +46,9 @@ impl Daemon {
         host_id: &str,
     ) -> Result<(), DaemonRefusal> {
         let (id, (reply, replied)) = (&direct.message.id, mpsc::channel());
+        let delay = state.mailbox.delay_for(host_id, direct.to)?;
         state.mailbox.queue_outgoing(direct, host_id)?;
+        delay.iter().try_for_each(|reason| state.mailbox.note_delay(id, reason))?;
         if self.remote_hosts.transport.is_distrusted_by(host_id) {
             state.mailbox.fail_unsent(host_id)?;
         }
@@ -54,7 +56,10 @@ impl Daemon {
         drop(state);
         self.remote_hosts.retry_now(host_id);
         let flushed = self.flush();
-        let wait = if self.remote_hosts.transport.is_linked(host_id) { REPLY_WAIT } else { Duration::ZERO };
+        self.remote_hosts.transport.await_first_attempts();
+        // It is not sent before the one that is delayed.
+        let is_next = delay.is_none() && self.remote_hosts.transport.is_linked(host_id);
+        let wait = if is_next { REPLY_WAIT } else { Duration::ZERO };
         let reply = replied.recv_timeout(wait);
         self.remote_hosts.pending_sends.0.lock().remove(id);
         flushed.and(reply.unwrap_or(Ok(())))
@@ -72,16 +77,22 @@ impl Daemon {
             for outgoing in batch {
                 let (id, to) = (outgoing.id.clone(), outgoing.to.clone());
                 // The host's pairing may have ended since the batch was read.
-                if !self.lock().mailbox.is_unsent(&id)? {
+                let mut state = self.lock();
+                if !state.mailbox.is_unsent(&id)? {
                     continue;
                 }
+                state.maybe_sent.insert(id.clone());
+                drop(state);
                 let reply = match self.remote_hosts.call::<Progress>(host_id, &Call::Deliver(outgoing)) {
                     Ok((progress, _)) => self.note_progress(host_id, Progress { id: id.clone(), ..progress }),
                     Err(refusal) if is_link_down(refusal.code) => return Err(refusal),
                     Err(refusal) if is_temporary(refusal.code) => {
                         tracing::debug!(id, code = ?refusal.code, "a message stays in the outbox");
                         let detail = format!("the message waits in the outbox: {refusal}");
-                        self.lock().mailbox.note_delay(&id, &detail)?;
+                        let mut state = self.lock();
+                        state.maybe_sent.remove(&id);
+                        state.mailbox.note_delay(&id, &detail)?;
+                        drop(state);
                         delayed.push(to);
                         outcome = Err(refusal);
                         Ok(())
@@ -128,9 +139,25 @@ impl Daemon {
         Ok(has_any)
     }
 
+    /// Returns whether it was still queued, here or on its host.
+    pub fn withdraw_outgoing(&self, host_id: &str, id: &str) -> Result<bool, DaemonRefusal> {
+        let withdrawn =
+            Progress { id: id.to_owned(), state: MessageState::Failed, detail: Some(WITHDRAWN.to_owned()) };
+        let state = self.lock();
+        if state.mailbox.is_unsent(id)? && !state.maybe_sent.contains(id) {
+            return Ok(state.mailbox.note_progress(host_id, &withdrawn).map(|()| true)?);
+        }
+        drop(state);
+        let (was_queued, _) =
+            self.remote_hosts.call::<bool>(host_id, &Call::Withdraw { id: id.to_owned() })?;
+        was_queued.then(|| self.note_progress(host_id, withdrawn)).transpose().map(|_| was_queued)
+    }
+
     fn note_progress(&self, host_id: &str, progress: Progress) -> Result<(), DaemonRefusal> {
         let progress = Progress { detail: progress.detail.as_deref().map(sanitized), ..progress };
-        Ok(self.lock().mailbox.note_progress(host_id, &progress)?)
+        let mut state = self.lock();
+        state.maybe_sent.remove(&progress.id);
+        Ok(state.mailbox.note_progress(host_id, &progress)?)
     }
 }
 

@@ -57,6 +57,10 @@ impl Service for RemoteRequestHandler {
                     ids.iter().take(MAX_ASKED).filter_map(|id| daemon.progress(host_id, id).transpose());
                 write(&stream, &known.collect::<Result<Vec<_>, _>>().map_err(hide_internal))
             }
+            Call::Withdraw { id } => {
+                let withdrawn = daemon.lock().mailbox.withdraw(&id, Some(host_id), daemon.env.now());
+                write(&stream, &withdrawn.map_err(|error| hide_internal(error.into())))
+            }
             Call::Follow { target, after } => daemon.serve_feed(&stream, &host, &target, after),
         }
     }
@@ -65,16 +69,19 @@ impl Service for RemoteRequestHandler {
 impl LinkObserver for RemoteRequestHandler {
     fn hosts_changed(&self) {
         log_failure("follow a change of hosts", self.0.sync_hosts());
+        self.0.remote_hosts.transport.wake_services();
     }
 
     fn distrusted_by(&self, host_id: &str) {
         log_failure("fail a host's messages", self.0.lock().mailbox.fail_unsent(host_id));
+        self.0.remote_hosts.transport.wake_services();
     }
 
     fn linked(&self, host_id: &str) {
         super::begin(&self.0);
         self.0.remote_hosts.retry_now(host_id);
         self.0.remote_hosts.notify_hosts([host_id.to_owned()]);
+        self.0.remote_hosts.transport.wake_services();
     }
 }
 

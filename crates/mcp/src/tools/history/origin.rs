@@ -142,10 +142,13 @@ struct AgentPolicy {
 /// Marks a result as data, and another host's as that host's.
 pub fn quoted_from(origin: &HistoryOrigin, result: impl Serialize) -> Answer {
     let HistoryOrigin::Linked(host, terms) = origin else { return quoted(result) };
+    let (lookback_days, agent_lookback_days) = (terms.lookback_days, terms.agent_lookback_days.clone());
+    let grants = baton_state::hosts::Grants { lookback_days, agent_lookback_days, ..Default::default() };
     let of_agent = |agent: &Agent| {
         let enabled = terms.agents.iter().any(|name| name == agent.name());
-        let lookback = terms.lookback_days.map_or_else(|| "all".to_owned(), |days| format!("{days}d"));
-        (agent.name(), AgentPolicy { enabled, lookback, cutoff: terms.cutoff })
+        let (days, name) = (grants.lookback_for(agent.name()), agent.name());
+        let lookback = days.map_or_else(|| "all".to_owned(), |days| format!("{days}d"));
+        (name, AgentPolicy { enabled, lookback, cutoff: grants.cutoff(name, terms.evaluated_at) })
     };
     let agents = Agent::ALL.iter().map(of_agent).collect();
     let policy = HostPolicy { evaluated_at: terms.evaluated_at, full_history: terms.is_full, agents };

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use baton_live::protocol::{
-    FeedFilter, FetchedMessages, LiveSession, Message, MessageKind, MessageState, Presence, Receipt,
-    SessionStatus, Subscription,
+    Activity, FeedFilter, FetchedMessages, LiveSession, Message, MessageKind, MessageState, Presence,
+    Receipt, SessionStatus, Subscription,
 };
 use baton_session::name::NameSource;
 use jiff::Timestamp;
@@ -47,6 +47,7 @@ pub struct SessionList<'a> {
 struct OtherSession<'a> {
     identity: Sparse<Identity<'a>>,
     status: &'static str,
+    state: Activity,
     delivery_capable: bool,
     last_activity_at: Option<Timestamp>,
 }
@@ -61,6 +62,7 @@ impl<'a> SessionList<'a> {
                 Presence::Ambiguous => "ambiguous",
                 Presence::Offline => "host offline (a message waits for it)",
             },
+            state: session.state,
             delivery_capable: session.can_wake,
             last_activity_at: session.updated_at,
         };

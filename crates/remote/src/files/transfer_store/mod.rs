@@ -177,6 +177,7 @@ impl TransferStore {
             path: record.is_kept().then(|| self.accepted(record)),
             received: part.map(|part| part.len()),
             receipt_confirmed,
+            queued: record.is_queued && state == TransferState::Offered,
         }
     }
 

@@ -3,6 +3,7 @@
 mod invitations;
 mod teams;
 
+use std::collections::BTreeMap;
 use std::net::SocketAddr;
 
 use jiff::Timestamp;
@@ -42,6 +43,9 @@ pub struct Grants {
     pub history: Vec<String>,
     /// How many days back it may read. `None` is all.
     pub lookback_days: Option<u32>,
+    /// The agents that have another lookback than that.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub agent_lookback_days: BTreeMap<String, Option<u32>>,
     /// History includes prompts and tool output.
     pub full_history: bool,
     /// It is the user's own: its bundles count as theirs, and it may fetch a session's code.
@@ -68,15 +72,21 @@ pub struct RevokedHost {
 }
 
 impl Grants {
-    /// The start of the history that may be read. `None` if all of it may.
-    pub fn cutoff(&self, now: Timestamp) -> Option<Timestamp> {
+    /// `None` is all.
+    pub fn lookback_for(&self, agent: &str) -> Option<u32> {
+        self.agent_lookback_days.get(agent).copied().unwrap_or(self.lookback_days)
+    }
+
+    /// The start of the agent's history that may be read. `None` if all of it may.
+    pub fn cutoff(&self, agent: &str, now: Timestamp) -> Option<Timestamp> {
         let since = |days: u32| now.checked_sub(jiff::SignedDuration::from_hours(24 * i64::from(days)));
-        self.lookback_days.map(|days| since(days).unwrap_or(Timestamp::MIN))
+        self.lookback_for(agent).map(|days| since(days).unwrap_or(Timestamp::MIN))
     }
 
     /// Agents make a title of the first prompt, and some use its very words.
-    pub fn shows_title(&self, session: &baton_session::Session, cutoff: Option<Timestamp>) -> bool {
-        self.full_history && self.history.contains(&session.agent) && session.started_at >= cutoff
+    pub fn shows_title(&self, session: &baton_session::Session, now: Timestamp) -> bool {
+        let is_in_window = session.started_at >= self.cutoff(&session.agent, now);
+        self.full_history && self.history.contains(&session.agent) && is_in_window
     }
 
     /// A session with no known directory is covered only by `/`.

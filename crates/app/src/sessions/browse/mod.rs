@@ -1,5 +1,7 @@
 //! The history for a front end that asks many questions of it, as the picker and the web view do. Any call may be slow.
 
+mod hosts;
+
 use std::sync::{Arc, OnceLock};
 
 use baton_agents::Source;
@@ -8,14 +10,16 @@ use baton_history::{
     Results, SearchRequest, Task, archive,
 };
 use baton_session::{Session, SessionKey};
+use baton_state::hosts::Host;
 use jiff::Timestamp;
 
 use super::brief::BriefReport;
 use super::locate::NativeSession;
 use super::show::{EventSelection, ShowRequest, ShownKinds, ShownSession};
 use super::tasks::by_task;
+use crate::resume::ResumeFrom;
 use crate::usage::UsageCharts;
-use crate::{App, AppError, ErrorCode, OpenSession};
+use crate::{App, AppError, ErrorCode, NoPrompts, OpenSession};
 
 /// A shorter word is not taken for the start of an id, and one of letters alone must be twice as long.
 const MIN_ID_CHARS: usize = 4;
@@ -26,6 +30,8 @@ pub struct Browser {
     catalog: OnceLock<Catalog>,
     index: Index,
     project: Project,
+    /// The linked hosts whose tasks can be added.
+    hosts: Vec<Host>,
 }
 
 /// In the order in which they are shown.
@@ -39,9 +45,9 @@ pub enum RowGroup {
     Repeat,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TaskRow {
-    pub source: NativeSession,
+    pub source: ResumeFrom,
     pub session: Session,
     pub group: RowGroup,
     /// Empty outside a search.
@@ -78,12 +84,18 @@ pub struct BrowseQuery {
 
 impl TaskRow {
     pub fn new(source: NativeSession, session: Session, group: RowGroup) -> Self {
+        Self::of(ResumeFrom::Native(Box::new(source)), session, group)
+    }
+
+    fn of(source: ResumeFrom, session: Session, group: RowGroup) -> Self {
         let (matches, matched_in, others) = Default::default();
         Self { source, session, group, matches, matched_in, others, is_under_task: false }
     }
 
     pub fn is_same(&self, other: &Self) -> bool {
-        self.session.id == other.session.id && self.session.agent == other.session.agent
+        self.session.id == other.session.id
+            && self.session.agent == other.session.agent
+            && self.session.host == other.session.host
     }
 }
 
@@ -94,7 +106,7 @@ impl App {
             return Err(AppError::new(ErrorCode::Failed, "an agent cannot browse the whole history"));
         }
         let (index, project) = (Index::new(&self.env), Project::under(&self.env.project_root()));
-        Ok(Browser { app: self.clone(), catalog: OnceLock::new(), index, project })
+        Ok(Browser { app: self.clone(), catalog: OnceLock::new(), index, project, hosts: Vec::new() })
     }
 }
 
@@ -150,13 +162,22 @@ impl Browser {
             needs_files_changed: false,
             needs_overview: false,
         };
-        self.app.show_here(OpenSession::plain(row.source.source().clone()), &request)
+        match &row.source {
+            ResumeFrom::Native(it) => self.app.show_here(OpenSession::plain(it.source().clone()), &request),
+            ResumeFrom::Named(name) => {
+                self.app.show(self.app.locate(name, &NoPrompts)?, &request, &NoPrompts)
+            }
+        }
     }
 
     /// Unlike [`App::brief`], it does not look for the task's other sessions, which the row has already.
     pub fn brief(&self, row: &TaskRow) -> Result<BriefReport, AppError> {
-        let source = row.source.source();
-        self.app.brief_of(OpenSession::plain(source.clone()), source.open()?)
+        match &row.source {
+            ResumeFrom::Native(it) => {
+                self.app.brief_of(OpenSession::plain(it.source().clone()), it.source().open()?)
+            }
+            ResumeFrom::Named(name) => self.app.brief(self.app.locate(name, &NoPrompts)?, false, &NoPrompts),
+        }
     }
 
     /// Returns warnings. A failure is one, since a search works without the index.

@@ -1,21 +1,18 @@
-//! Takes the terminal, and gives it back however the picker ends.
+//! Takes the terminal, and gives it back however the program ends.
 
 use std::io::{self, BufWriter, Stdout};
 use std::mem::ManuallyDrop;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::Sender;
 use std::time::Duration;
 use std::{panic, process, thread};
 
 use baton_os::signals::{self, Signal};
 use ratatui::backend::CrosstermBackend;
-use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
+use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event};
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute, style};
 use ratatui::layout::Rect;
 use ratatui::{Frame, Terminal, TerminalOptions, Viewport};
-
-use super::message::Message;
 
 /// How long a signal waits for a terminal that takes no output.
 const STALLED: Duration = Duration::from_secs(2);
@@ -35,8 +32,8 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// From now on, keys and changes of size go to `messages`.
-    pub fn open(messages: Sender<Message>) -> io::Result<Self> {
+    /// From now on, keys and changes of size go to `take`, until that returns false.
+    pub fn open(take: impl Fn(io::Result<Event>) -> bool + Send + 'static) -> io::Result<Self> {
         // The handlers outlast the picker, so that Ctrl-C still stops the handoff that follows it.
         signals::watch(&Signal::ALL, restore_and_exit)?;
         restore_on_panic();
@@ -53,13 +50,7 @@ impl Screen {
         IS_TAKEN.store(true, Ordering::SeqCst);
         terminal::enable_raw_mode()?;
         execute!(out, EnterAlternateScreen, terminal::Clear(terminal::ClearType::All), EnableBracketedPaste)?;
-        thread::spawn(move || {
-            let next = || {
-                event::read()
-                    .map_or_else(|error| Message::TerminalFailed(error.to_string()), Message::Terminal)
-            };
-            while messages.send(next()).is_ok() {}
-        });
+        thread::spawn(move || while take(event::read()) {});
         Ok(screen)
     }
 
@@ -108,7 +99,7 @@ fn restore_and_exit(signal: Signal) {
     signals::clean_up_and_exit(signal);
 }
 
-/// A panic on any thread ends the picker, which would otherwise wait for that thread's answer.
+/// A panic on any thread ends the program, which would otherwise wait for that thread's answer.
 fn restore_on_panic() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

@@ -76,7 +76,7 @@ fn set_and_unset_check_the_value_and_keep_the_comments() {
         );
     }
     for change in
-        ["unset ui.colour", "set resume.budget 9000", "set args.codex -- --model o3", "set ui.pager false"]
+        ["unset ui.colour", "set resume.budget 9000", "set args.codex -- --model o3", "set network.mdns true"]
     {
         env.json(&format!("config {change}"));
     }

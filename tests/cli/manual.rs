@@ -28,7 +28,7 @@ const VARIES: &str = concat!(
 const PASTED: [(&str, &str); 3] =
     [("baton1_…", r"baton1_\S+"), ("inbox:…", r"inbox:[0-9a-f]+"), ("baton-card …", r"baton-card .*sum:\w+")];
 /// These have the sample session and its uncommitted edit. Anyone else has a clean clone.
-const AUTHORS: [&str; 3] = ["you", "ana", "laptop"];
+const AUTHORS: [&str; 4] = ["you", "ana", "cleo", "laptop"];
 const MAKE_PROJECT: &str = r#"
     git init -q -b main && git remote add origin git@git.example.com:tides.git
     printf 'def local(moment):\n    return moment.astimezone(timezone(timedelta(hours=0)))\n' >table.py

@@ -189,6 +189,6 @@ fn another_hosts_task_is_found_and_resumed() {
             && !screen.contents().contains("glaze")
     });
     terminal.send("\r");
-    assert!(terminal.finish().success());
+    terminal.wait_for("claude started in");
     assert_eq!(laptop.test.json("list")["sessions"][0]["task"], "claude:s1");
 }

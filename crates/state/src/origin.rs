@@ -10,6 +10,11 @@ pub enum Origin {
     Default,
 }
 
+impl Origin {
+    /// Of a key or a value that is an argument of the command.
+    pub const TYPED: Self = Self::Flag("this command");
+}
+
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -162,3 +162,35 @@ fn a_senders_checkpoint_is_repeated_only_if_it_is_an_id() {
         assert!(!record.contains("predecessor_checkpoint"), "{record}");
     }
 }
+
+#[test]
+fn handoff_json_has_the_artifacts_permissions_and_environment_that_the_session_shows() {
+    let Pair { alice, .. } = Pair::new();
+    let record = |number: u8, role: &str, content: Value| {
+        let record = json!({
+            "type": role, "uuid": format!("r{number}"), "parentUuid": number.checked_sub(1).map(|it| format!("r{it}")),
+            "cwd": alice.project, "gitBranch": "main", "permissionMode": "acceptEdits", "timestamp": "2026-03-05T11:00:00Z",
+            "message": { "model": "claude-x", "content": [content] },
+        });
+        format!("{record}\n")
+    };
+    let input = json!({ "file_path": alice.project.join("hold.py"), "content": "" });
+    let lines = [
+        record(0, "user", json!({ "type": "text", "text": "Add a hold" })),
+        record(1, "assistant", json!({ "type": "tool_use", "id": "t", "name": "Write", "input": input })),
+        record(2, "user", json!({ "type": "tool_result", "tool_use_id": "t", "content": "ok" })),
+    ];
+    alice.write(".claude/projects/-kiln/s2.jsonl", lines.concat());
+    alice.json("pack s2 -o ../fix.baton");
+    let file = alice.json("brief ../fix.baton")["bundle"]["handoff"].take();
+    assert_eq!(
+        file["artifacts"]["manifest"],
+        json!([{ "path": "hold.py", "purpose": "last changed at event 2" }])
+    );
+    assert_eq!(file["permissions"]["current"], json!(["permission_mode=acceptEdits"]));
+    let commit = super::git(&alice, "rev-parse HEAD");
+    assert!(
+        file.to_string().contains(&format!("model=claude-x branch=main commit={}", commit.trim())),
+        "{file}"
+    );
+}

@@ -92,10 +92,14 @@ fn links_submodules_and_odd_names_do_no_harm_and_do_not_stay_for_ever() {
     assert_eq!((run.stderr.matches("is rejected").count(), team.messages().len()), (8, 8), "{run}");
     assert_eq!((notes(&team.bob), team.hub.requests("/api/share")), (vec!["among the junk".into()], 0));
     assert!(team.bob.files().keys().all(|path| !path.to_string_lossy().contains("hacked")));
-    assert_eq!(team.bob.run("inbox").to_string(), "");
+    let again = team.bob.run("inbox");
+    assert!(
+        again.stdout.is_empty() && again.stderr.lines().count() == 2,
+        "only what is to be resumed: {again}"
+    );
 
     team.bob.vars.insert("BATON_TEST_NOW", "2026-04-05T12:00:00Z".into());
-    assert_eq!(team.bob.run("inbox").to_string(), "");
+    assert_eq!(team.bob.run("inbox").stdout, "");
     assert_eq!(
         (team.messages(), team.bob.json("inbox list")["items"].as_array().unwrap().len()),
         (vec![], 1)

@@ -34,7 +34,8 @@ fn a_card_is_trusted_only_by_its_fingerprint_and_a_task_waits_until_it_is_resume
     let received = column(&bob.json("inbox")["received"], "id");
     assert_eq!((received.len(), column(&bob.json("inbox")["to_resume"], "id")), (1, received));
     alice.json("send --to bob --yes --note Later");
-    assert_eq!(bob.json("resume inbox --in pi --apply --yes")["bundle"]["note"], "Later");
+    let copy = bob.json("resume inbox --in pi --apply --yes")["id"].take();
+    assert!(bob.run(&format!("show {copy} --full")).stdout.contains("Later"));
     assert_eq!(bob.read("kiln/ramp.py"), "gain = 4\n");
     let resumed: Vec<_> =
         bob.json("inbox list")["items"].as_array().unwrap().iter().map(|it| it["resumed"].clone()).collect();

@@ -139,7 +139,7 @@ fn a_send_that_got_through_is_not_repeated_after_it_was_received() {
     assert_eq!(outcomes(&bob.json("inbox")), ["received"]);
     alice.vars.insert("BATON_TEST_NOW", "2026-03-05T13:00:00Z".into());
     assert_eq!(alice.json("send --to bob --yes")["already_sent"], true);
-    assert_eq!(bob.run("inbox").to_string(), "");
+    assert_eq!(bob.run("inbox").stdout, "");
 
     // Once it has been reported, the same again is a new message.
     assert_eq!(alice.json("send --to bob --yes")["already_sent"], false);

@@ -68,7 +68,7 @@ fn a_bad_name_or_link_reaches_neither_git_nor_the_api() {
         failure(alice, &format!("send '{url}' --to bob --yes"), 2);
     }
     let settings = alice.read(".config/baton/config.toml");
-    for place in ["ext::sh -c id", "file:///a/b", "/a/b", "--upload-pack=id", "http://git.invalid/a/b"] {
+    for place in ["ext::sh -c id", "file:///a/b", "../a/b", "--upload-pack=id", "http://git.invalid/a/b"] {
         alice.write(".config/baton/config.toml", format!("{settings}inbox.shared = '{place}'"));
         assert!(failure(alice, "inbox", 1).contains("inbox.shared"));
     }

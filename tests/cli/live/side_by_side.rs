@@ -8,47 +8,40 @@ use crate::support::column;
 #[test]
 fn each_open_session_has_a_state_and_a_closed_one_is_printed_only_on_request() {
     let world = World::new("");
-    let [working, idle, closed] = world.open();
+    let ([working, idle], closed) = (world.open(), world.unborn(3));
     idle.reply("Done");
-    world.client.leave(&closed.key).unwrap();
+    closed.prompt("Add a helper");
     let now = std::time::UNIX_EPOCH + Duration::from_secs(world.env.now().as_second().cast_unsigned());
     baton_os::fs::set_modified(&closed.path, now).unwrap();
-    hook(&world.test, "codex", &json!({ "hook_event_name": "SessionStart", "session_id": "fresh" }));
     let sessions = world.test.json("live")["sessions"].take();
-    assert_eq!(column(&sessions, "state"), ["idle", "idle", "working", "unknown"]);
-    assert_eq!(sessions[2]["id"], working.key.id);
+    assert_eq!(column(&sessions, "state"), ["idle", "working", "unknown"]);
+    assert_eq!(sessions[1]["id"], working.key.id);
     let rows = |command| world.test.run(command).stdout.lines().count();
-    assert_eq!((rows("live"), rows("live --all")), (3, 4));
+    assert_eq!((rows("live"), rows("live --all")), (2, 3));
 }
 
 #[test]
 fn two_sessions_that_edit_one_file_are_each_told_once() {
     let world = World::new("");
-    let [a, b, elsewhere] = world.open();
-    let edit = |session: &Session, folder: &str, file: &str| {
+    let [a, b, elsewhere] = ["a", "b", "c"].map(|id| SessionKey::new("codex", id));
+    let edit = |session: &SessionKey, folder: &str, file: &str| {
         let input = json!({
-            "hook_event_name": "PostToolUse", "session_id": session.key.id, "cwd": world.test.home.join(folder),
-            "tool_name": "Write", "tool_input": { "file_path": file, "content": "" },
+            "hook_event_name": "PostToolUse", "session_id": session.id, "cwd": world.test.home.join(folder),
+            "tool_name": "Bash", "tool_input": { "command": format!("echo 4 > {file}") },
         });
-        hook(&world.test, "claude", &input).to_string()
+        hook(&world.test, "codex", &input).to_string()
     };
     assert_eq!(
         [edit(&a, "kiln", "ramp.py"), edit(&b, "kiln", "hold.py"), edit(&elsewhere, "glaze", "ramp.py")],
         ["null"; 3]
     );
-    let warning = |other: &Session| {
-        format!("{} is open in this checkout and has just edited ramp.py too", other.key.reference())
+    let warning = |other: &SessionKey| {
+        format!("{} is open in this checkout and has just edited ramp.py too", other.reference())
     };
     assert!(edit(&b, "kiln", "ramp.py").contains(&warning(&a)));
     assert!(edit(&a, "kiln", "ramp.py").contains(&warning(&b)));
     assert_eq!([edit(&b, "kiln", "ramp.py"), edit(&a, "kiln", "ramp.py")], ["null"; 2]);
-    assert!(
-        world
-            .test
-            .run("live")
-            .stderr
-            .contains("claude:00000001 and claude:00000002 have both just edited ramp.py")
-    );
+    assert!(world.test.run("live").stderr.contains("codex:a and codex:b have both just edited ramp.py"));
 }
 
 #[test]

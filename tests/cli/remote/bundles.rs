@@ -174,9 +174,11 @@ fn a_host_that_is_away_is_reported_in_the_users_language() {
     laptop.stop();
     desk.await_link(&laptop, false);
     desk.test.vars.insert("LANG", "zh_CN.UTF-8".to_owned());
-    let failed = desk.test.run("send s1 --to laptop --yes");
-    assert!(failed.stdout.contains("已关联的主机 laptop"), "{failed}");
-    assert!(failed.code == Some(1) && failed.stderr.contains("无法发给 laptop"), "{failed}");
+    let queued = desk.test.run("send s1 --to laptop --yes");
+    assert!(
+        ["已关联的主机 laptop", "laptop 不在线，已排队"].iter().all(|it| queued.stdout.contains(it)),
+        "{queued}"
+    );
     fails(
         desk.test.run("list --host laptop"),
         1,

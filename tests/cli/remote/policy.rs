@@ -84,6 +84,20 @@ fn prompts_and_output_show_nowhere_without_the_opt_in() {
 }
 
 #[test]
+fn an_agent_can_have_a_lookback_of_its_own() {
+    let (desk, laptop) = crate::link::pair("");
+    Transcript::new("old", "/work/kiln").prompt(LAST_MONTH, "wordold").write(&desk.test, None);
+    for (lookback, listed) in [("7", 0), ("7,claude=60", 1), ("all,claude=7", 0), ("all,codex=7", 1)] {
+        desk.test.json(&format!("peers allow laptop --all-projects --history --lookback {lookback}"));
+        assert_eq!(
+            laptop.test.json("list --host desk")["sessions"].as_array().unwrap().len(),
+            listed,
+            "{lookback}"
+        );
+    }
+}
+
+#[test]
 fn nothing_from_before_the_lookback_shows() {
     let desk = Home::new();
     Transcript::new("old", "/work/kiln").prompt(LAST_MONTH, "wordold").write(&desk.test, None);

@@ -99,7 +99,7 @@ fn nothing_is_written_without_a_yes() {
 
 #[test]
 #[cfg(unix)]
-fn the_answers_choose_the_agents_and_the_archive() {
+fn three_answers_set_up_every_agent_that_is_there() {
     let mut env = TestEnv::empty();
     env.vars.remove("PATH");
     assert_eq!(env.run("setup --yes").code, Some(4));
@@ -107,9 +107,9 @@ fn the_answers_choose_the_agents_and_the_archive() {
     env.write(".pi/agent/models.json", "{}");
     env.write(".config/baton/config.toml", "[archive]\nenabled = false # for now\n");
 
-    // Not Gemini; Pi; the archive; every project's history; no network; go ahead.
-    assert_eq!(answer(&env, &["setup"], "n\n\ny\ny\n\ny\n"), Some(0));
-    assert_eq!(env.read(".gemini/settings.json"), "{}");
+    // The archive; every project's history; go ahead.
+    assert_eq!(answer(&env, &["setup"], "y\n确认\n确定\n"), Some(0));
+    assert!(env.read(".gemini/settings.json").contains("mcpServers"));
     assert!(env.read(".pi/agent/skills/baton/SKILL.md").starts_with("---\nname: baton\n"));
     assert_eq!(
         env.read(".config/baton/config.toml"),
@@ -118,16 +118,15 @@ fn the_answers_choose_the_agents_and_the_archive() {
 }
 
 #[test]
-#[cfg(unix)]
-fn the_network_is_asked_about_until_it_is_chosen() {
-    let env = TestEnv::empty();
-    let setup = ["setup", "--agents", "pi", "--no-service", "--no-archive"];
-    assert_eq!(answer(&env, &setup, "n\nwan\nrelay\nhttps://relay.example\ny\n"), Some(0));
-    let chosen = "[security]\nagent_history = \"project\"\n\n[network]\nmode = \"relay\"\nrelay = \"https://relay.example\"\n";
-    assert_eq!(env.read(".config/baton/config.toml"), chosen);
-    succeed(&env, "setup --remove --yes");
-    assert_eq!(answer(&env, &setup, "y\n"), Some(0));
-    assert_eq!(env.read(".config/baton/config.toml"), chosen);
+fn rhizomes_flags_name_the_host_and_the_network() {
+    let (env, name) = (TestEnv::empty(), "h".repeat(64));
+    assert_eq!(env.run(&format!("setup --yes --hostname {name}h")).code, Some(2));
+    succeed(&env, &format!("setup --yes --plain --hostname {name} --gateway-mode off"));
+    assert_eq!(
+        env.read(".config/baton/config.toml"),
+        format!("[network]\nmode = \"local\"\nname = \"{name}\"\n")
+    );
+    assert_eq!(env.json("setup --agents all --dry-run"), env.json("setup --dry-run"));
 }
 
 #[test]

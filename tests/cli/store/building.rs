@@ -26,7 +26,7 @@ fn every_agents_turns_are_classed_as_its_reader_shows_them() {
         assert_eq!(payload["objective"], env.json(&format!("brief {agent}:{id}"))["objective"]);
         assert_eq!(read(dir.join("TOOLS.md")).matches("\n## [").count(), calls);
         assert_old_tool_accepts(&dir);
-        assert_eq!(env.json(&format!("store build --source {agent}:{id}"))["built"], false);
+        assert_eq!(env.json(&format!("store --handoff --source {agent}:{id}"))["built"], false);
         exits(&env, 0, &format!("verify {id}"));
         *agents.entry(agent.to_owned()).or_default() += calls;
     }

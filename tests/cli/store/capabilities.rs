@@ -38,6 +38,17 @@ fn each_kind_is_probed_and_a_command_only_once_approved() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_old_tools_node_and_its_missing_folder_are_healthy() {
+    let env = home();
+    program(&env, "node", "exit 0");
+    let node = json!({ "id": "node", "kind": "command", "command": "<node>", "args": ["--version"] });
+    registry(&env, json!([node, { "id": "dir", "kind": "dir-writable", "target": "not/yet" }]));
+    assert_eq!(health(&env, 0, "check --yes"), "healthy healthy");
+    assert!(!env.project.join("not").exists());
+}
+
+#[test]
 fn unknown_is_never_healthy() {
     let env = home();
     fails(&env, 2, "capabilities check");

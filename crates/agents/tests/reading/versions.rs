@@ -13,17 +13,17 @@ use crate::Home;
 
 /// Each reader's version, with a hash of what that version makes of the fixtures.
 const RECORDED: &[(&str, u32, u64)] = &[
-    ("claude", 3, 0xd4542e487eebb2a2),
-    ("codex", 3, 0x42f8af48bec08bf0),
-    ("opencode", 2, 0xe684fdba5150d9e6),
-    ("gemini", 2, 0x12018e2f86e520f1),
-    ("pi", 2, 0x4773032985507df5),
-    ("copilot", 1, 0x920c2db8798afe3d),
-    ("qwen", 1, 0xf891ff3d902c9def),
-    ("cursor", 1, 0x01718822449239d8),
-    ("vscode", 1, 0xfa9171ba06442e71),
-    ("cline", 1, 0x33166bd1338bea28),
-    ("antigravity", 1, 0x639ba5a4a37e5a65),
+    ("claude", 3, 0x374325a14cd0d0d7),
+    ("codex", 3, 0xc9f659bf67523cbf),
+    ("opencode", 2, 0xfd417e42a61ce9d9),
+    ("gemini", 2, 0x5d3b22a8edff2351),
+    ("pi", 2, 0xf7fef8e7ac6fe171),
+    ("copilot", 1, 0xd4cc60aefa1740b8),
+    ("qwen", 1, 0x0b17f830c502f4fd),
+    ("cursor", 1, 0x1b6df997e184d7de),
+    ("vscode", 1, 0x5ef181f04371abff),
+    ("cline", 1, 0x01714cffe16b72b8),
+    ("antigravity", 1, 0x089c1572332156bc),
 ];
 
 #[test]

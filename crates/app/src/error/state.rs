@@ -5,16 +5,20 @@ use crate::message;
 
 impl From<Error> for AppError {
     fn from(error: Error) -> Self {
-        let failed = Self::of(ErrorCode::Failed, &error);
+        let is_typed = matches!(
+            error,
+            Error::UnknownSetting { origin: Origin::Flag(_), .. }
+                | Error::BadSetting { origin: Origin::Flag(_), .. }
+        );
+        let failed = Self::of(if is_typed { ErrorCode::Usage } else { ErrorCode::Failed }, &error);
         match error {
-            Error::UnknownSetting { key, .. } => failed.hint(match misplaced(&key) {
+            Error::UnknownSetting { key, .. } => failed.hint(match misplaced(&key).filter(|_| !is_typed) {
                 Some((above, own)) => {
                     format!("a line below [{above}] is in that table; put it below [{own}]")
                 }
                 None if let Some(keys) = agent_keys_beside(&key) => format!("there are {keys}"),
                 None => format!("the settings are {}", Settings::keys().collect::<Vec<_>>().join(", ")),
             }),
-            Error::BadSetting { origin: Origin::Flag(_), .. } => Self { code: ErrorCode::Usage, ..failed },
             Error::NewerFormat { .. } => failed.hint(message!("hint-upgrade-file")),
             Error::Database { .. } => failed.hint(message!("hint-database")),
             Error::NoHome

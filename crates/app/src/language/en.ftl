@@ -208,7 +208,7 @@ host-not-sent = cannot send to { $name }: { $detail }
 hint-host-or-contact = the host is { $id }; `baton peers rename` gives it another name
 hint-peers = `baton peers` shows the linked hosts
 hint-plain-file = `baton files send` offers any file to a linked host
-hint-host-away = nothing is queued; send it again once `baton peers` shows the host as connected
+hint-host-away = send it again once `baton peers` shows the host as connected
 hint-host-older = upgrade baton on both hosts, and run `baton service restart`
 hint-host-full = try again later; `baton inbox drop` makes room on that host
 hint-network-off = `baton peers` shows this host's network mode, and any problem with it
@@ -257,7 +257,10 @@ nothing-to-resume = the inbox has nothing to resume
 forgery-heading = POSSIBLE FORGERY:{ " " }
 state-forged = FORGED?
 field-your-key = your key
-trust-card-question = { $name } is not a contact yet. { $repository } has a card for { $name }, with the fingerprint { $fingerprint }. Anyone who can write there could have made it, so ask { $name } whether `baton id` shows the same. Trust this card?
+trust-card-question = { $name } is not a contact yet, and has a card in { $repository } with this fingerprint:
+    { "  " }{ $fingerprint }
+    Anyone who can write there could have made it, so ask { $name } whether `baton id` shows the same.
+    Trust this card?
 hint-trust-card = the shared inbox has a card for { $name }; if their `baton id` shows the same fingerprint, run `baton trust add { $name } { $fingerprint }`
 no-such-card = the shared inbox has no card for { $name } with this fingerprint
 hint-how-to-join = others run `baton inbox init { $repository }` once, and then `baton send --to { $name }`

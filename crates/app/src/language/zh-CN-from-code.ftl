@@ -235,6 +235,7 @@ help-commands = 命令
 help-options = 参数
 help--help = 显示帮助
 help--json = 以 JSON 输出结果
+help--config = 从 FILE 而不是 config.toml 读取设置
 help--color = 是否使用颜色：auto、always 或 never
 help--no-pager = 不使用分页器
 help--reference = id、id 唯一的开头或结尾、AGENT:ID、inbox:ID、会话记录或交接包 [默认：本检出最新任务的最新会话]
@@ -247,11 +248,13 @@ help-send = 把会话发到队友的 git 收件箱，或发给已连接的主机
     SESSION 也可以是你自己的 OpenCode 分享链接，它会以 opencode-handoff 的格式发送。
 help-send--to = 联系人、gh:LOGIN 或已连接的主机
 help-send--dry-run = 显示确切内容，但不发送
+help-send--withdraw = 撤回因这台主机不在线而仍在排队的交接包
 help-send--yes = 不经询问直接发送
 help-inbox = 接收队友发给你的会话
     它会获取你的 git 收件箱，验证每条消息并保存到本机，之后才从仓库中移除。没有新消息时不输出任何内容。用 `baton resume inbox:ID` 继续其中的会话。
 help-inbox-init = 创建你的收件箱，在其中发布你的名片，并允许别人写入
     它是你在 GitHub 上的私有仓库，或 inbox.shared 所指仓库中属于你的文件夹。创建仓库前会先询问。要再邀请别人，或名片变了，请再运行一次。
+help-inbox-init--repository = GitHub 上的 OWNER/REPO、git URL，或磁盘、网络共享上某个文件夹的路径
 help-inbox-init--invite = 邀请此 GitHub 用户成为协作者；多人可重复此参数或用逗号分隔
 help-inbox-init--replace = 即使收件箱里是另一把密钥的名片，也用你的名片替换它
 help-inbox-init--yes = 不经询问直接创建仓库

@@ -174,7 +174,7 @@ host-not-sent = 无法发给 { $name }：{ $detail }
 hint-host-or-contact = 该主机是 { $id }；可以用 `baton peers rename` 给它改名
 hint-peers = `baton peers` 会列出已关联的主机
 hint-plain-file = `baton files send` 可以把任意文件提供给已连接的主机
-hint-host-away = 没有任何内容在排队；请在 `baton peers` 显示该主机已连接后重新发送
+hint-host-away = 请在 `baton peers` 显示该主机已连接后重新发送
 hint-host-older = 请在两台主机上升级 baton，并运行 `baton service restart`
 hint-host-full = 请稍后再试；在该主机上运行 `baton inbox drop` 可以腾出空间
 hint-network-off = `baton peers` 会显示本机的网络模式及其问题
@@ -217,7 +217,10 @@ nothing-to-resume = 收件箱里没有可继续的内容
 forgery-heading = 疑似伪造：
 state-forged = 疑似伪造
 field-your-key = 你的密钥
-trust-card-question = { $name } 还不是联系人。{ $repository } 中有 { $name } 的名片，指纹为 { $fingerprint }。任何能写入该仓库的人都可能放入这张名片，请向 { $name } 核对其 `baton id` 是否显示相同的指纹。信任这张名片吗？
+trust-card-question = { $name } 还不是联系人。{ $repository } 中有其名片，指纹为：
+    { "  " }{ $fingerprint }
+    任何能写入该仓库的人都可能放入这张名片，请向 { $name } 核对其 `baton id` 是否显示相同的指纹。
+    信任这张名片吗？
 hint-trust-card = 共享收件箱中有 { $name } 的名片；如果对方的 `baton id` 显示相同的指纹，请运行 `baton trust add { $name } { $fingerprint }`
 no-such-card = 共享收件箱中没有 { $name } 带此指纹的名片
 hint-how-to-join = 别人只需运行一次 `baton inbox init { $repository }`，之后用 `baton send --to { $name }` 发送

@@ -61,7 +61,7 @@ impl App {
         let is_known = Settings::default().for_agents(&agent_keys())?.find(key).is_some();
         let removal = || self.plan_setting(ConfigEntry::no_setting(&self.env, key));
         if !is_known && removal()?.iter().all(|change| change.action != FileAction::Edit) {
-            let origin = Origin::File(self.env.config_file());
+            let origin = Origin::TYPED;
             return Err(baton_state::Error::UnknownSetting { key: key.to_owned(), origin }.into());
         }
         self.write_setting(key, None, prompter)

@@ -97,7 +97,11 @@ impl Pack {
             ["ACTIVE", "COMPLETED", "BLOCKED", "IN_PROGRESS"]
                 .contains(&file["state"]["status"].as_str().unwrap())
         );
-        let keys: Vec<&str> = file.as_object().unwrap().keys().map(String::as_str).collect();
+        let mut keys: Vec<&str> = file.as_object().unwrap().keys().map(String::as_str).collect();
+        if let Some(artifacts) = file.pointer("/artifacts/manifest") {
+            artifacts.as_array().unwrap().iter().for_each(|item| has(item, "path purpose"));
+            keys.retain(|key| *key != "artifacts");
+        }
         assert_eq!(
             keys.join(" "),
             "schema_version handoff_id mission_id task_id created_at updated_at source input_contract state \

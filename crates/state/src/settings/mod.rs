@@ -97,13 +97,16 @@ impl Settings {
         Ok(self)
     }
 
-    /// As they would be if `config.toml` gave `key` this value, and nothing overrode it.
+    /// As they would be if `config.toml` gave `key` this value, which the user has just typed.
     pub fn with(mut self, env: &Env, key: &str, value: Value) -> Result<Self, Error> {
-        let origin = Origin::File(env.config_file());
-        let unknown = || Error::UnknownSetting { key: key.to_owned(), origin: origin.clone() };
+        let unknown = || Error::UnknownSetting { key: key.to_owned(), origin: Origin::TYPED };
         let spec = SPECS.iter().find(|spec| spec.covers(key)).ok_or_else(unknown)?;
+        let mut checked = spec.check(key, value, Origin::File(env.config_file()));
+        if let Err(Error::BadSetting { origin, .. }) = &mut checked {
+            *origin = Origin::TYPED;
+        }
         self.0.retain(|setting| setting.key != key);
-        self.0.push(spec.check(key, value, origin)?);
+        self.0.push(checked?);
         Ok(self)
     }
 

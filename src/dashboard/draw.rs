@@ -42,7 +42,7 @@ pub fn draw(frame: &mut Frame<'_>, state: &State, look: &Look<'_>, now: Timestam
     draw_sessions(frame, sessions, state, look, now);
     draw_feed(frame, feed, state, look);
     draw_hosts(frame, hosts, state, look);
-    let status = state.service.as_ref().map(|service| service_line(service)).unwrap_or_default();
+    let status = state.service.as_ref().map(service_line).unwrap_or_default();
     frame.render_widget(Paragraph::new(span(&status, PLAIN)).block(section("Service", "", look)), service);
     draw_footer(frame, footer, state, look);
 }

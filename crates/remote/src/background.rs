@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use baton_live::Client;
 use baton_state::hosts::Host;
-use baton_state::{Env, Settings, describe};
+use baton_state::{Database, Env, Settings, describe};
 
 use crate::files::Files;
 use crate::host::trusted;
@@ -40,9 +40,11 @@ impl Background {
 
 /// Deletes what belongs to no host any more, and wakes one thread for each pairing, so that a slow host delays no other.
 fn dispatch(env: &Env, workers: &mut HashMap<(String, String), Sender<()>>) -> Result<(), Error> {
-    let hosts = baton_state::Database::open_existing(env)?.map(|database| database.hosts()).transpose()?;
-    let (hosts, settings) = (hosts.unwrap_or_default(), Settings::resolve(env, &[])?);
     let distrusted_by = Client::if_running(env).health()?.distrusted_by;
+    let hosts =
+        Database::open_existing(env)?.map(|database| database.hosts()).transpose()?.unwrap_or_default();
+    // A mistake in the settings must not put off a revocation.
+    let settings = Settings::resolve(env, &[]).unwrap_or_default();
     let is_kept = |host: &&Host| kept::is_wanted(&settings, host) && !distrusted_by.contains(&host.id);
     keep_folders_of(&kept::root(env), hosts.iter().filter(is_kept))?;
     keep_folders_of(&outbox::root(env), hosts.iter())?;
@@ -63,6 +65,8 @@ fn serve(env: &Env, host_id: &str, offering: &mut Offering) -> Result<Duration, 
     kept::expire(env, &host.host)?;
     outbox::expire(env, &host.host, is_among(&health.distrusted_by))?;
     if is_among(&health.offline) {
+        // It may come back without its copies.
+        *offering = Offering::default();
         return Ok(HOUR);
     }
     let steps = [

@@ -22,12 +22,12 @@ pub(super) struct Packed {
     pub warnings: Vec<String>,
 }
 
-/// Whether the code goes too, and with it the files that are to travel even if they hold a secret.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Code<'a> {
-    Needed(&'a [String]),
-    IfPossible(&'a [String]),
-    None,
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    /// The host has asked for it. The files of `include` travel even if they hold a secret.
+    Fetch { needs_code: bool, include: &'a [String] },
+    /// The host is to keep it in case.
+    Keep { with_code: bool },
 }
 
 pub(super) fn pack(
@@ -35,13 +35,12 @@ pub(super) fn pack(
     settings: &Settings,
     host: &Host,
     shared: &SharedSession,
-    code: Code<'_>,
+    purpose: Purpose<'_>,
     path: &Path,
 ) -> Result<(Packed, Draft), Error> {
-    let (needs_code, include) = match code {
-        Code::Needed(include) => (true, include),
-        Code::IfPossible(include) => (false, include),
-        Code::None => (false, &[][..]),
+    let (with_code, needs_code, include) = match purpose {
+        Purpose::Fetch { needs_code, include } => (true, needs_code, include),
+        Purpose::Keep { with_code } => (with_code, false, &[][..]),
     };
     let identity = Identity::load_or_create(env, settings).map_err(baton_bundle::Error::from)?;
     let (source, missed) = shared.excerpt(&path.with_extension("jsonl"))?;
@@ -59,7 +58,7 @@ pub(super) fn pack(
         Draft::new(env, &source, options)
     };
     let mut warnings = Vec::new();
-    let draft = match draft(host.grants.mine && code != Code::None) {
+    let mut draft = match draft(host.grants.mine && with_code) {
         Err(baton_bundle::Error::Code(error)) if needs_code => {
             return Err(RemoteCode::HistoryUnavailable
                 .refuse(format!("the session's code cannot be packed: {error}")));
@@ -70,6 +69,9 @@ pub(super) fn pack(
         }
         other => other?,
     };
+    if let Purpose::Keep { .. } = purpose {
+        draft.mark_as_spare();
+    }
     if host.grants.mine {
         warnings.extend(draft.warnings.iter().cloned());
     }

@@ -35,6 +35,7 @@ fn a_task_goes_on_with_its_latest_turn_and_code_after_its_host_has_stopped() {
         .write(&desk.test, None);
     // Nothing tells the daemon of this turn.
     until("the new turn has been copied", || held(&laptop) != first);
+    assert!(!desk.env.state_dir().join("packed").exists(), "it must not count as what the user last packed");
     desk.stop();
     laptop.restart_at("12:40:00");
 

@@ -49,8 +49,9 @@ fn markup_in_a_session_stays_text() {
     write_hostile_session(&env);
     let run = env.run("show hostile --html");
     let tags = regex::Regex::new(r"<(\w+)[^>]*>").unwrap();
+    let values = regex::Regex::new(r#""[^"]*""#).unwrap();
     for tag in tags.captures_iter(&run.stdout) {
-        let attributes = regex::Regex::new(r#""[^"]*""#).unwrap().replace_all(&tag[0], "");
+        let attributes = values.replace_all(&tag[0], "");
         assert!(
             !["script", "svg", "iframe", "link", "form"].contains(&&tag[1]) && !attributes.contains(" on"),
             "{}",

@@ -33,7 +33,7 @@ pub struct SessionSelector<'a> {
 /// Where a result comes from.
 pub enum HistoryOrigin {
     Here(LocalHistory),
-    Linked(Host, SharingTerms),
+    Linked(Box<Host>, SharingTerms),
 }
 
 pub struct LocalHistory {
@@ -59,7 +59,7 @@ impl<'a> HistoryCaller<'a> {
     ) -> Result<(HistoryOrigin, Findings), AppError> {
         if let Some(remote) = self.remote(host_id)? {
             let reply = remote.find(criteria, cursor, limit)?;
-            return Ok((HistoryOrigin::Linked(remote.host, reply.terms), reply.content));
+            return Ok((HistoryOrigin::Linked(remote.host.into(), reply.terms), reply.content));
         }
         let mut view = self.view()?;
         let found = view.find(&self.tools.searches, criteria, cursor, limit)?;
@@ -75,7 +75,7 @@ impl<'a> HistoryCaller<'a> {
     ) -> Result<(HistoryOrigin, (SessionProfile, Page)), AppError> {
         if let Some(remote) = self.remote(host_id)? {
             let reply = remote.read(selector.on_host()?, start, limit)?;
-            return Ok((HistoryOrigin::Linked(remote.host, reply.terms), reply.content));
+            return Ok((HistoryOrigin::Linked(remote.host.into(), reply.terms), reply.content));
         }
         let mut view = self.view()?;
         let session = self.session_in(&mut view, selector)?;
@@ -90,7 +90,7 @@ impl<'a> HistoryCaller<'a> {
     ) -> Result<(HistoryOrigin, (SessionProfile, Briefing)), AppError> {
         if let Some(remote) = self.remote(host_id)? {
             let reply = remote.brief(selector.on_host()?)?;
-            return Ok((HistoryOrigin::Linked(remote.host, reply.terms), reply.content));
+            return Ok((HistoryOrigin::Linked(remote.host.into(), reply.terms), reply.content));
         }
         let mut view = self.view()?;
         let session = self.session_in(&mut view, selector)?;

@@ -168,6 +168,12 @@ impl Draft {
         (self.manifest.link, self.checkpoint) = (Some(link), None);
     }
 
+    /// Makes it a copy that nobody has asked for. What the user last packed and sent then stays on record.
+    pub fn mark_as_spare(&mut self) {
+        self.checkpoint = None;
+        self.manifest.code.iter_mut().for_each(|code| code.captured = None);
+    }
+
     /// The same for two drafts of one session, note and code, whenever they were made.
     pub fn substance(&self) -> String {
         let parts =

@@ -15,7 +15,7 @@ use serde_json::json;
 use super::{HistoryReply, MAX_EVENTS, MAX_ROWS, NAME, Request, SharingTerms, Target};
 use crate::host::trusted;
 use crate::limiter::RequestLimiter;
-use crate::packing::{Code, pack};
+use crate::packing::{Purpose, pack};
 use crate::wire::Connection;
 use crate::{Error, RemoteCode};
 
@@ -93,9 +93,9 @@ impl HistoryServer {
                 may_pack(&host, needs_code)?;
                 let folder = self.env.temporary_folder("baton-serve-")?;
                 let path = folder.path().join("session.baton");
-                let code = if needs_code { Code::Needed(&include) } else { Code::IfPossible(&include) };
+                let purpose = Purpose::Fetch { needs_code, include: &include };
                 let shared = find(&mut view, &host, &session)?;
-                let (packed, draft) = pack(&self.env, &self.settings, &host, &shared, code, &path)?;
+                let (packed, draft) = pack(&self.env, &self.settings, &host, &shared, purpose, &path)?;
                 drop((view, permit));
                 self.check_unchanged(&host)?;
                 let file = File::open(&path).map_err(FileError::at("read", &path))?;

@@ -14,7 +14,7 @@ use jiff::Timestamp;
 
 use super::{MAX_AGE, MAX_BYTES, MAX_TASKS, NAME, Request, SessionMark, is_wanted};
 use crate::host::trusted;
-use crate::packing::{Code, pack};
+use crate::packing::{Purpose, pack};
 use crate::wire::SHORT_ANSWER_BYTES;
 use crate::{Error, RemoteCode, RemoteHost};
 
@@ -111,10 +111,11 @@ fn store(
     let (env, host) = (holder.env, &holder.host);
     let folder = env.temporary_folder("baton-keep-")?;
     let path = folder.path().join("with-code.baton");
-    let (mut packed, mut path) = (pack(env, settings, host, shared, Code::IfPossible(&[]), &path)?.0, path);
+    let (mut packed, mut path) =
+        (pack(env, settings, host, shared, Purpose::Keep { with_code: true }, &path)?.0, path);
     if packed.bytes > MAX_BYTES {
         path.set_file_name("without-code.baton");
-        packed = pack(env, settings, host, shared, Code::None, &path)?.0;
+        packed = pack(env, settings, host, shared, Purpose::Keep { with_code: false }, &path)?.0;
         packed
             .warnings
             .push(format!("no code is included: with it, the copy had over {} MiB", MAX_BYTES >> 20));

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use baton_agents::Agent;
 use baton_app::resume::{ApplyTarget, BundleOptions, ResumeFrom, ResumeReport, ResumeRequest};
+use baton_app::sessions::SessionName;
 use baton_app::{AppError, ErrorCode};
+use baton_os::shell::Shell;
 
 use crate::Context;
 use crate::args::{HostArg, SessionArg, agent_parser};
@@ -116,6 +118,15 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
 /// Returns only if the agent is not to be started, or cannot be.
 pub fn carry_out(context: &Context, request: ResumeRequest) -> Result<(), AppError> {
     let (Context { app, ui, json }, will_launch) = (context, request.will_launch);
+    let how_to_apply = match &request.from {
+        ResumeFrom::Named(SessionName { reference: Some(session), host: Some(host) }) => {
+            format!(
+                "`{}` applies it",
+                Shell::USERS.join(["baton", "resume", session, "--host", host, "--apply"])
+            )
+        }
+        _ => "add --apply or --worktree to apply it".to_owned(),
+    };
     let plan = app.plan_resume(request, context)?;
     plan.hints().iter().for_each(|hint| ui.hint(&say(hint)));
     if let Some(incoming) = plan.incoming().filter(|_| !json || plan.will_ask()) {
@@ -125,6 +136,9 @@ pub fn carry_out(context: &Context, request: ResumeRequest) -> Result<(), AppErr
     }
     let report = app.run_resume(plan, context)?;
     print(context, &report, will_launch)?;
+    if report.incoming.as_ref().is_some_and(|incoming| incoming.has_unapplied_code) {
+        ui.hint(&format!("the bundle's code was not applied; {how_to_apply}"));
+    }
     if will_launch { launch(context, &report) } else { Ok(()) }
 }
 
@@ -140,9 +154,6 @@ fn print(Context { app, ui, json }: &Context, report: &ResumeReport, will_launch
             out.command("run", &line)?;
         }
         out.finish()?;
-    }
-    if report.incoming.as_ref().is_some_and(|incoming| incoming.has_unapplied_code) {
-        ui.hint("the bundle's code was not applied; add --apply or --worktree to apply it");
     }
     Ok(())
 }

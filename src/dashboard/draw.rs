@@ -22,18 +22,25 @@ const MAX_CONFLICTS: usize = 3;
 const MAX_HOST_ROWS: usize = 6;
 /// Of a column that is not the last.
 const MAX_COLUMNS: usize = 32;
+/// A window with fewer columns or rows than these shows only what matters most.
+const NARROW: u16 = 76;
+const LOW: u16 = 12;
 
 pub fn draw(frame: &mut Frame<'_>, state: &State, look: &Look<'_>, now: Timestamp) {
     let mut conflicts = live::conflicts(state.sessions.as_deref().unwrap_or_default());
     conflicts.truncate(MAX_CONFLICTS);
-    let has_feed = !state.followed.is_empty();
+    let (has_feed, is_low) = (!state.followed.is_empty(), frame.area().height < LOW);
     let session_rows = (state.rows().len().max(1) as u16 + 1).min(frame.area().height / 3);
     let [warnings, sessions, feed, hosts, service, footer] = Layout::vertical([
         Length(conflicts.len() as u16),
         if has_feed { Length(session_rows) } else { Fill(1) },
         if has_feed { Fill(1) } else { Length(0) },
-        Length(state.peers().len().clamp(1, MAX_HOST_ROWS) as u16 + 1),
-        Length(2),
+        Length(if is_low && state.panel != Panel::Hosts {
+            0
+        } else {
+            state.peers().len().clamp(1, MAX_HOST_ROWS) as u16 + 1
+        }),
+        Length(if is_low { 0 } else { 2 }),
         Length(2),
     ])
     .areas(frame.area());
@@ -102,7 +109,18 @@ fn draw_sessions(frame: &mut Frame<'_>, area: Rect, state: &State, look: &Look<'
         ]
     };
     let selected = (state.panel == Panel::Sessions).then(|| state.selected_session());
-    draw_table(frame, inside, rows.iter().map(cells).collect(), selected);
+    if inside.width >= NARROW {
+        return draw_table(frame, inside, rows.iter().map(cells).collect(), selected);
+    }
+    let few = |each: &&LiveSession| {
+        let [doing, agent, ..] = cells(each);
+        let signs =
+            [(state.followed.contains(&each.address()), "[followed] "), (each.is_private, "[private] ")];
+        let signs: String = signs.iter().filter(|(is_so, _)| *is_so).map(|(_, sign)| *sign).collect();
+        let word = doing.content.split(' ').next().unwrap_or_default();
+        [span(word, doing.style), agent, span(&format!("{signs}{}", each.name), PLAIN)]
+    };
+    draw_table(frame, inside, rows.iter().map(few).collect(), selected);
 }
 
 fn draw_feed(frame: &mut Frame<'_>, area: Rect, state: &State, look: &Look<'_>) {
@@ -111,7 +129,10 @@ fn draw_feed(frame: &mut Frame<'_>, area: Rect, state: &State, look: &Look<'_>) 
     frame.render_widget(block, area);
     let lines_of = |Message { at, from, kind, text, subject, .. }: &Message| {
         let time = at.to_zoned_datetime(TimeZone::system()).strftime("%H:%M:%S");
-        let lead = format!("{time}  {}  ", from.as_ref().map(live::short_reference).unwrap_or_default());
+        let lead = match from {
+            Some(from) if inside.width < NARROW => format!("{}  ", from.agent),
+            from => format!("{time}  {}  ", from.as_ref().map(live::short_reference).unwrap_or_default()),
+        };
         let text = subject.as_ref().map_or_else(|| text.clone(), |subject| format!("{text}  {subject}"));
         let (style, indent) = (if *kind == MessageKind::Tool { DIM } else { PLAIN }, " ".repeat(lead.len()));
         let columns = usize::from(inside.width).saturating_sub(lead.len()).max(20);
@@ -177,6 +198,9 @@ fn draw_footer(frame: &mut Frame<'_>, area: Rect, state: &State, look: &Look<'_>
                 upper,
             );
             "y revoke  any other key cancel"
+        }
+        (None, Panel::Sessions) if area.width < NARROW => {
+            "q quit  f follow  m message  n name  p private  Tab hosts"
         }
         (None, Panel::Sessions) => "f follow  m message  n name  p private  a closed ones  Tab hosts  q quit",
         (None, Panel::Hosts) => "r revoke  Tab sessions  q quit",

@@ -13,6 +13,7 @@ use crate::language::{say, t};
 
 const PASSPHRASE: &str = "BATON_PASSPHRASE";
 const YES: [&str; 5] = ["y", "yes", "是", "确认", "确定"];
+const NO: [&str; 5] = ["n", "no", "否", "不", "取消"];
 
 /// Whether there is a person to ask.
 pub fn is_possible() -> bool {
@@ -27,9 +28,16 @@ pub fn confirm(question: &str, flag: &str) -> Result<bool, AppError> {
     Ok(answer(question, "y/N")?.is_some_and(|answer| YES.contains(&answer.as_str())))
 }
 
-/// Enter alone is yes. It is for a terminal, and for a question that [`confirm`] follows.
+/// Enter alone is yes, and a slip is asked about again. It is for a terminal, and for a question that [`confirm`]
+/// follows.
 pub fn suggest(question: &str) -> Result<bool, AppError> {
-    Ok(answer(question, "Y/n")?.is_some_and(|answer| answer.is_empty() || YES.contains(&answer.as_str())))
+    loop {
+        match answer(question, "Y/n")?.as_deref() {
+            Some(word) if word.is_empty() || YES.contains(&word) => return Ok(true),
+            Some(word) if !NO.contains(&word) => {}
+            _ => return Ok(false),
+        }
+    }
 }
 
 fn answer(question: &str, choices: &str) -> Result<Option<String>, AppError> {

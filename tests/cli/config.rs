@@ -75,6 +75,10 @@ fn set_and_unset_check_the_value_and_keep_the_comments() {
             "{wrong}"
         );
     }
+    for wrong in ["identity.name 'Ana María'", "identity.ssh_key /nope", "run.then nobody", "args.nobody x"]
+    {
+        assert!(env.run(&format!("config set {wrong}")).code != Some(0) && env.read(FILE) == text, "{wrong}");
+    }
     for change in
         ["unset ui.colour", "set resume.budget 9000", "set args.codex -- --model o3", "set network.mdns true"]
     {
@@ -83,6 +87,9 @@ fn set_and_unset_check_the_value_and_keep_the_comments() {
     assert_snapshot!(env.read(FILE));
     env.json("config unset resume.budget");
     assert!(!env.run("config").stdout.contains("9000"));
+    env.write(FILE, "# Mine\nui.color = 'never'\nresume.budget = 5000\n");
+    env.json("config unset ui.color");
+    assert_eq!(env.read(FILE), "# Mine\nresume.budget = 5000\n");
 }
 
 #[test]

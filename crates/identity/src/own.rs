@@ -17,6 +17,11 @@ pub struct Identity {
 }
 
 impl Identity {
+    /// Fails if the name or the key that the settings give cannot be used. It creates nothing.
+    pub fn check_settings(env: &Env, settings: &Settings) -> Result<(), Error> {
+        name::own(env, settings).and_then(|_| named_key(env, settings)).map(drop)
+    }
+
     /// Makes whichever keys are missing.
     pub fn load_or_create(env: &Env, settings: &Settings) -> Result<Self, Error> {
         name::own(env, settings)?;

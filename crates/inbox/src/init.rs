@@ -71,6 +71,18 @@ impl InboxClient<'_> {
         self.layout.modes.iter().filter(is_wanted).map(plan).collect()
     }
 
+    /// Whether the repository seems to be for something else, as a project's own is.
+    pub fn holds_other_files(&self, plan: &InitPlan) -> Result<bool, Error> {
+        if plan.will_create || !plan.place.is_shared {
+            return Ok(false);
+        }
+        let names = self.open(&plan.place, plan.facts.clone())?.repository.top_names()?;
+        let is_boilerplate =
+            |name: &str| ["readme", "license", ".git"].iter().any(|it| name.to_lowercase().starts_with(it));
+        let has_inboxes = names.iter().any(|name| plan.place.folder().split('/').next() == Some(name));
+        Ok(!has_inboxes && !names.iter().all(|name| is_boilerplate(name)))
+    }
+
     /// Without `may_replace`, it fails if the inbox has the card of another key.
     pub fn carry_out(&self, plan: InitPlan, may_replace: bool, ask: Ask<'_>) -> Result<Opened, Error> {
         let InitPlan { repository, will_create, is_private, guests, place, mut facts, .. } = plan;

@@ -73,7 +73,14 @@ pub fn setting_for(env: &Env, repository: &str) -> (&'static str, String) {
     let resolved = env.resolve(path);
     let is_path = path.is_absolute() || repository.starts_with(['.', '~']) || resolved.join("HEAD").exists();
     if is_path {
-        (SHARED, resolved.real_path().unwrap_or(resolved).to_string_lossy().into_owned())
+        (
+            SHARED,
+            resolved
+                .real_path()
+                .unwrap_or_else(|_| resolved.components().collect())
+                .to_string_lossy()
+                .into_owned(),
+        )
     } else if repository.contains(USER) || is_repository_name(repository) {
         (PERSONAL, repository.to_owned())
     } else {

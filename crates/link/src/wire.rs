@@ -62,7 +62,9 @@ pub enum HelloReply {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[serde(rename_all = "snake_case")]
 pub enum RefusalReason {
-    #[error("that host does not trust this host: it has revoked this host, or has lost the pairing")]
+    #[error(
+        "that host does not trust this host: it has revoked this host, or has lost the pairing; a new invitation links them again"
+    )]
     NotTrusted,
     #[error("the invitation has expired or was revoked")]
     NoInvitation,

@@ -79,7 +79,7 @@ fn print_unaccepted(ui: &Ui, news: &InboxNews, mut hints: Vec<String>) -> std::i
     if news.repeated > 0 {
         ui.note(&t!("repeated", count = news.repeated));
     }
-    if news.has_newly_held {
+    if news.has_newly_held || has_cards {
         ui.note(&t!("held", count = news.held));
         hints.extend((!has_cards).then(|| language::say(&advice(&Problem::Unlisted))));
     }

@@ -28,7 +28,9 @@ fn a_card_is_trusted_only_by_its_fingerprint_and_a_task_waits_until_it_is_resume
     fails(alice.run(&format!("trust add bob {of_alice}")), 4, "no card for bob with this fingerprint");
     alice.json(&format!("trust add bob {of_bob}"));
     alice.json("send --to bob --yes");
-    fails(bob.run("resume inbox --yes"), 4, &format!("baton trust add alice {of_alice}"));
+    for (command, exit) in [("resume inbox --yes", 4), ("inbox", 0), ("inbox", 0), ("resume inbox", 4)] {
+        fails(bob.run(command), exit, &format!("baton trust add alice {of_alice}"));
+    }
     bob.json(&format!("trust add alice {of_alice}"));
 
     let received = column(&bob.json("inbox")["received"], "id");
@@ -40,4 +42,15 @@ fn a_card_is_trusted_only_by_its_fingerprint_and_a_task_waits_until_it_is_resume
     let resumed: Vec<_> =
         bob.json("inbox list")["items"].as_array().unwrap().iter().map(|it| it["resumed"].clone()).collect();
     assert_eq!(resumed, [json!(true), json!(false)]);
+}
+
+#[test]
+fn a_repository_that_is_no_inbox_is_left_alone() {
+    let Pair { alice, .. } = Pair::new();
+    let commits = || crate::bundles::git(&alice, "-C ../origin.git rev-list --all");
+    let before = commits();
+    fails(alice.run("inbox init ../origin.git"), 2, "holds other files");
+    alice.write("notes/todo.txt", "");
+    fails(alice.run("inbox init ../notes"), 1, "an empty folder");
+    assert!(commits() == before && !alice.home.join(".config/baton/config.toml").exists());
 }

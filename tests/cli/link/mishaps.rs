@@ -20,6 +20,8 @@ fn the_command_that_starts_the_daemon_sees_the_other_hosts() {
     laptop.test.json("service stop");
     assert_eq!(column(&laptop.test.json("live")["sessions"], "id"), [session.key.id.as_str()]);
     laptop.test.json("service stop");
+    assert_eq!(laptop.test.json("list --host all")["warnings"], serde_json::json!([]));
+    laptop.test.json("service stop");
     laptop.test.json(&format!("tell {} hello", session.key.id));
     assert_eq!(desk.texts(&session, 1), ["hello"]);
     assert!(

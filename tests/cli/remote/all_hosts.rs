@@ -57,3 +57,22 @@ fn a_host_that_is_silent_or_shares_nothing_does_not_hold_up_the_others() {
         "{listed}"
     );
 }
+
+#[test]
+fn a_copy_that_came_back_from_another_host_is_private_with_what_it_was_made_from() {
+    let (desk, laptop) = linked("--mine");
+    let mut ids = vec!["s1".to_owned()];
+    for (machine, host) in [(&laptop, "desk"), (&desk, "laptop"), (&laptop, "desk")] {
+        let resumed = machine.test.json(&format!("resume {} --host {host} --in pi", ids[ids.len() - 1]));
+        ids.push(resumed["id"].as_str().unwrap().to_owned());
+    }
+    for (owner, asker, host, private, later) in
+        [(&desk, &laptop, "desk", 0, 2), (&laptop, &desk, "laptop", 1, 3)]
+    {
+        let show = format!("show {} --host {host}", ids[later]);
+        asker.test.json(&show);
+        let key = baton_session::SessionKey::new(if private == 0 { "claude" } else { "pi" }, &ids[private]);
+        owner.client.set_private(&key, true).unwrap();
+        fails(asker.test.run(&show), 4, "shares no session");
+    }
+}

@@ -44,6 +44,9 @@ fn a_task_goes_on_with_its_latest_turn_and_code_after_its_host_has_stopped() {
         (column(&listed["sessions"], "id"), column(&listed["sessions"], "host")),
         (vec!["s1".to_owned()], vec!["desk".to_owned()])
     );
+    assert!(
+        column(&listed["sessions"], "preview")[0].starts_with("The kiln overshoots. Log in with [REDACTED")
+    );
     assert_eq!(texts(&laptop.test.json("show s1 --host desk"), "reply"), ["The gain is three now."]);
     fails(laptop.test.run("resume nothing --host desk"), 1, "cannot reach the host desk");
 

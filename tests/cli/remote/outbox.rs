@@ -50,3 +50,16 @@ fn a_waiting_bundle_is_withdrawn_or_fails_with_its_reason() {
     });
     fails(desk.test.run("send --to laptop --yes"), 1, "trust");
 }
+
+#[test]
+fn a_bundle_that_later_work_has_overtaken_says_so() {
+    let (desk, laptop) = linked("--mine");
+    desk.test.json("send --to laptop --yes");
+    super::Transcript::new("s1", desk.test.project.to_str().unwrap())
+        .prompt(super::TODAY, "The kiln overshoots")
+        .reply("2026-03-05T11:00:00Z", "The gain is three now.")
+        .write(&desk.test, None);
+    laptop.test.json("resume --host desk --in pi");
+    let warnings = laptop.test.json("resume inbox --in pi")["warnings"].to_string();
+    assert!(warnings.contains("this task has later work in pi:"), "{warnings}");
+}

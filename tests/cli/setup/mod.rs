@@ -107,8 +107,8 @@ fn three_answers_set_up_every_agent_that_is_there() {
     env.write(".pi/agent/models.json", "{}");
     env.write(".config/baton/config.toml", "[archive]\nenabled = false # for now\n");
 
-    // The archive; every project's history; go ahead.
-    assert_eq!(answer(&env, &["setup"], "y\n确认\n确定\n"), Some(0));
+    // A slip; the archive; every project's history; go ahead.
+    assert_eq!(answer(&env, &["setup"], "maybe\ny\n确认\n确定\n"), Some(0));
     assert!(env.read(".gemini/settings.json").contains("mcpServers"));
     assert!(env.read(".pi/agent/skills/baton/SKILL.md").starts_with("---\nname: baton\n"));
     assert_eq!(

@@ -1,7 +1,7 @@
 //! Edits TOML, so that the lines which are not edited keep their bytes.
 
 use serde_json::Value;
-use toml_edit::{DocumentMut, Item, Table};
+use toml_edit::{Decor, DocumentMut, Item, Table};
 
 use super::EditRefusal;
 
@@ -35,7 +35,10 @@ pub(super) fn edit(
         (Some(value), None) => {
             table.insert(key, if is_inline { Item::Value(inline(value)) } else { item(value) });
         }
-        (None, _) => comments = table.remove(key).as_ref().map(comments_above).unwrap_or_default(),
+        (None, _) => {
+            comments = table.key(key).map(|key| comments_in(key.leaf_decor())).unwrap_or_default();
+            comments.extend(table.remove(key).as_ref().map(comments_above));
+        }
     }
     let after = document.to_string();
     let spliced = splice(text, &before, &after, &comments);
@@ -45,9 +48,12 @@ pub(super) fn edit(
 /// To the parser, a comment belongs to the table below it. It is the user's, and often about what is above.
 fn comments_above(item: &Item) -> String {
     let Some(table) = item.as_table() else { return String::new() };
-    let own = table.decor().prefix().and_then(|prefix| prefix.as_str()).filter(|text| text.contains('#'));
-    let own = own.map(|text| format!("{}\n", text.trim_end())).unwrap_or_default();
-    table.iter().fold(own, |all, (_, item)| all + &comments_above(item))
+    table.iter().fold(comments_in(table.decor()), |all, (_, item)| all + &comments_above(item))
+}
+
+fn comments_in(decor: &Decor) -> String {
+    let text = decor.prefix().and_then(|prefix| prefix.as_str()).filter(|text| text.contains('#'));
+    text.map(|text| format!("{}\n", text.trim_end())).unwrap_or_default()
 }
 
 /// The parser's output has other line endings than `original`, and gathers dotted keys. So only the

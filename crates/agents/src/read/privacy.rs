@@ -20,8 +20,11 @@ pub struct Privacy {
 /// How a session begins. Most agents record no more of a fork than that it begins as its original does.
 struct Opening {
     key: SessionKey,
-    hash: u64,
+    hash: Option<u64>,
     created_at: Option<Timestamp>,
+    task: String,
+    /// Its place among the copies of its task.
+    number: u32,
 }
 
 impl Privacy {
@@ -99,14 +102,23 @@ impl Privacy {
     fn origins_in(&self, source: &Source, summary: &Summary) -> Vec<SessionKey> {
         let agent = &summary.session.agent;
         let own = [&summary.session.parent, &summary.forked_from].into_iter().flatten();
-        let copied = summary.lineage.as_ref().and_then(|lineage| lineage.from.split_once(':'));
+        let named = |reference: &str| reference.split_once(':').map(|(agent, id)| SessionKey::new(agent, id));
+        let (from, first) =
+            summary.lineage.as_ref().map_or((None, None), |it| (named(&it.from), named(&it.task)));
+        // A copy that came back from another machine may descend from any earlier session of its task.
+        let may_descend_from = |private: &Opening| {
+            summary.lineage.as_ref().is_some_and(|it| it.task == private.task && it.number > private.number)
+                && from.as_ref().is_none_or(|from| self.describe(from).is_none())
+        };
         let is_original = |private: &&Opening| {
             let is_younger =
                 || source.created_at(summary).zip(private.created_at).is_some_and(|(own, its)| own < its);
-            private.key.agent == *agent && Some(private.hash) == summary.opening && !is_younger()
+            let opens_alike =
+                private.key.agent == *agent && private.hash.is_some() && private.hash == summary.opening;
+            (opens_alike && !is_younger()) || may_descend_from(private)
         };
         own.map(|id| SessionKey::new(agent, id))
-            .chain(copied.map(|(agent, id)| SessionKey::new(agent, id)))
+            .chain(from.iter().chain(&first).cloned())
             .chain(self.openings().iter().filter(is_original).map(|private| private.key.clone()))
             .collect()
     }
@@ -116,7 +128,9 @@ impl Privacy {
             let (source, summary) = self.describe(key)?;
             Some(Opening {
                 key: key.clone(),
-                hash: summary.opening?,
+                hash: summary.opening,
+                task: summary.session.task.clone(),
+                number: summary.lineage.as_ref().map_or(0, |lineage| lineage.number),
                 created_at: source.created_at(&summary),
             })
         };

@@ -51,6 +51,9 @@ impl From<Error> for AppError {
                 Self { code: ErrorCode::NotFound, ..failed }.hint(message!("hint-invitation"))
             }
             Error::NoAccess { .. } => failed.hint(message!("hint-invitation")),
+            Error::Git { repository, .. } if std::path::Path::new(&repository).is_absolute() => {
+                failed.hint(message!("hint-folder"))
+            }
             Error::Git { .. } => failed.hint(message!("hint-git-access")),
             Error::NoKeys { login } => {
                 Self { code: ErrorCode::NotFound, ..failed }.hint(message!("hint-get-card", login = login))

@@ -24,7 +24,7 @@ impl App {
         })
     }
 
-    pub(super) fn overview(&self) -> Result<Overview, AppError> {
+    pub(crate) fn overview(&self) -> Result<Overview, AppError> {
         self.control(&ControlCommand::Overview)
     }
 

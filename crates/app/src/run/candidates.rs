@@ -4,6 +4,7 @@ use baton_agents::Agent;
 use baton_history::usage::record_limit;
 use baton_session::Limit;
 use baton_state::Env;
+use baton_state::Settings;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{RunRequest, RunScreen};
@@ -58,7 +59,7 @@ impl Candidates {
     /// `own` is the agent of the task that is to be resumed.
     pub fn new(app: &App, request: &RunRequest, own: Option<Agent>) -> Result<Self, AppError> {
         let env = &app.env;
-        let then = if request.then.is_empty() { from_settings(app)? } else { request.then.clone() };
+        let then = if request.then.is_empty() { agents_in(&app.settings)? } else { request.then.clone() };
         let first = match request.agent {
             Some(named) => named,
             None if !request.arguments.is_empty() => {
@@ -152,8 +153,9 @@ fn default_agent(env: &Env, own: Option<Agent>, then: &[Agent]) -> Result<Agent,
     }
 }
 
-fn from_settings(app: &App) -> Result<Vec<Agent>, AppError> {
-    let words = app.settings.run_then();
+/// Those of the setting `run.then`.
+pub(crate) fn agents_in(settings: &Settings) -> Result<Vec<Agent>, AppError> {
+    let words = settings.run_then();
     let agent = |name: &str| {
         Agent::runnable().find(|agent| agent.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names = Vec::from_iter(Agent::runnable().map(Agent::name)).join(", ");

@@ -22,6 +22,7 @@ use serde::Serialize;
 
 use crate::{App, AppError, ErrorCode, Prompter, usage};
 use candidates::Candidates;
+pub(crate) use candidates::agents_in;
 use leg::{LegEnd, LegOutcome, LegPlan};
 
 /// Time enough to read what happened and press a key.

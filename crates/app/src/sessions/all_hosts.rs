@@ -32,6 +32,8 @@ pub(super) struct HostQuestion {
 #[derive(Default)]
 pub(super) struct HostAnswers {
     pub sessions: Vec<Vec<(Session, Vec<Match>)>>,
+    /// The heads that are kept here for the hosts that could not be searched.
+    pub unsearched: Vec<Session>,
     pub has_more: bool,
     pub warnings: Vec<String>,
 }
@@ -44,6 +46,7 @@ struct HostAnswer {
 #[derive(Default)]
 struct Page {
     sessions: Vec<(Session, Vec<Match>)>,
+    unsearched: Vec<Session>,
     warnings: Vec<String>,
     is_last: bool,
     has_more: bool,
@@ -66,7 +69,10 @@ impl App {
         limit: Option<usize>,
     ) -> Result<HostQuestion, AppError> {
         let ((sender, pages), mut answers) = (mpsc::channel(), Vec::new());
-        let offline = if hosts.is_empty() { Vec::new() } else { self.daemon()?.health()?.offline };
+        // Unlike its health, a daemon's overview waits for the links that it makes when it starts.
+        let peers = if hosts.is_empty() { Vec::new() } else { self.overview()?.peers };
+        let offline: Vec<String> =
+            peers.into_iter().filter(|it| !it.connected).map(|it| it.host_id).collect();
         for (index, host) in hosts.iter().enumerate() {
             let (remote, is_offline) = (self.remote_for(host.clone())?, offline.contains(&host.id));
             let (criteria, settings, sender) = (criteria.clone(), self.settings.clone(), sender.clone());
@@ -109,6 +115,8 @@ impl HostQuestion {
                 all.has_more |= page.has_more;
                 all.warnings.extend(page.warnings);
                 sessions.extend(page.sessions);
+                all.unsearched
+                    .extend(page.unsearched.into_iter().map(|it| Session { host: Some(host.clone()), ..it }));
             }
             sessions.iter_mut().for_each(|(session, _)| session.host = Some(host.clone()));
             all.sessions.push(sessions);
@@ -140,7 +148,13 @@ impl Remote {
             tasks.extend(rows.iter().map(|row| row.profile.session.task.clone()));
             let is_last = next_cursor.is_none() || limit.is_some_and(|limit| tasks.len() >= limit);
             let sessions = rows.into_iter().map(|row| (titled(row.profile), row.matches)).collect();
-            let page = Page { sessions, warnings, is_last, has_more: is_last && next_cursor.is_some() };
+            let page = Page {
+                sessions,
+                warnings,
+                is_last,
+                has_more: is_last && next_cursor.is_some(),
+                ..Page::default()
+            };
             if sender.send((index, page)).is_err() || is_last {
                 return Ok(());
             }
@@ -151,10 +165,14 @@ impl Remote {
     /// What is known here of a host that cannot be reached.
     fn kept_page(&self, settings: &Settings, criteria: &Criteria) -> Page {
         let name = &self.host.name;
+        let kept: Vec<Session> =
+            self.connection().kept_tasks(settings).into_iter().map(|task| task.session).collect();
         if criteria.query.is_some() {
-            return Page::warning(format!("{name} cannot be reached, so it was not searched"));
+            return Page {
+                unsearched: kept,
+                ..Page::warning(format!("{name} cannot be reached, so it was not searched"))
+            };
         }
-        let kept = self.connection().kept_tasks(settings);
         let warning = match kept.is_empty() {
             true => format!("{name} cannot be reached, so its tasks are not listed"),
             false => format!("{name} cannot be reached, so only the copies that it sent here are listed"),
@@ -165,7 +183,7 @@ impl Remote {
                 && session.updated_at >= criteria.updated_after
                 && criteria.started_before.is_none_or(|until| session.started_at <= Some(until))
         };
-        let sessions = kept.into_iter().map(|task| task.session).filter(is_wanted);
+        let sessions = kept.into_iter().filter(is_wanted);
         Page { sessions: sessions.map(|session| (session, Vec::new())).collect(), ..Page::warning(warning) }
     }
 }

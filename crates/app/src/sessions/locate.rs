@@ -7,7 +7,7 @@ use baton_session::Session;
 
 use super::remote::Remote;
 use crate::open::Resolved;
-use crate::{App, AppError, ErrorCode, Prompter};
+use crate::{App, AppError, ErrorCode, NoPrompts, Prompter};
 
 /// A session as the caller named it.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +57,17 @@ impl NativeSession {
 }
 
 impl App {
+    /// Like [`Self::locate`], but it does not wait for a host that is offline if there is a copy here.
+    pub(super) fn locate_at_once(&self, name: &SessionName) -> Result<LocatedSession, AppError> {
+        if let Some(remote) = self.remote(name.host.as_deref())?
+            && self.daemon()?.health()?.offline.contains(&remote.host.id)
+            && let Some(copy) = remote.kept_copy(&self.settings, name.reference.as_deref(), &NoPrompts)?
+        {
+            return Ok(LocatedSession(Location::Bundle(copy)));
+        }
+        self.locate(name, &NoPrompts)
+    }
+
     pub fn locate(&self, name: &SessionName, prompter: &dyn Prompter) -> Result<LocatedSession, AppError> {
         let reference = name.reference.as_deref();
         Ok(LocatedSession(match self.remote(name.host.as_deref())? {

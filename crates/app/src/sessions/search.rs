@@ -230,7 +230,7 @@ impl SearchResults {
             found.into_iter().filter_map(|(session, matches)| SearchHit::new(session, matches)).collect()
         };
         let mut hits = interleaved([self.hits].into_iter().chain(answers.sessions.into_iter().map(hits_of)));
-        let heads = heads(hits.iter().map(SearchHit::head));
+        let heads = heads(hits.iter().map(SearchHit::head).chain(&answers.unsearched));
         for hit in &mut hits {
             hit.other_head = heads.get(&hit.session.task).filter(|head| **head != hit.session).cloned();
             hit.session.is_head &= hit.other_head.is_none();

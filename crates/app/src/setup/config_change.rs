@@ -4,6 +4,7 @@ use std::path::Path;
 
 use baton_agents::AgentShell;
 use baton_agents::install::{ConfigChange, ConfigEntry, FileAction, SetupDirection};
+use baton_identity::Identity;
 use baton_inbox::InboxClient;
 use baton_os::FileError;
 use baton_state::{CONFIG_VARIABLE, Env, Origin, Settings};
@@ -69,10 +70,13 @@ impl App {
 
     /// Fails if the setting does not take this value.
     pub(crate) fn settings_with(&self, key: &str, value: Value) -> Result<Settings, AppError> {
-        let changed = self.settings.clone().with(&self.env, key, value)?.for_agents(&agent_keys())?;
-        if key.starts_with("inbox.") {
-            InboxClient::new(&self.env, &changed)?;
+        if Settings::default().for_agents(&agent_keys())?.find(key).is_none() {
+            return Err(
+                baton_state::Error::UnknownSetting { key: key.to_owned(), origin: Origin::TYPED }.into()
+            );
         }
+        let changed = self.settings.clone().with(&self.env, key, value)?;
+        check_use(&self.env, &changed, key)?;
         Ok(changed)
     }
 
@@ -99,6 +103,9 @@ impl App {
             Ok(_) => {}
             Err(error) => prompter.warn(error.describe()),
         }
+        if key == "network.mode" && value == Some("relay".into()) && self.settings.relay_url().is_none() {
+            prompter.warn("relay mode also needs network.relay".into());
+        }
         if key.starts_with("network.") {
             self.reload_network().into_iter().for_each(|warning| prompter.warn(warning));
         }
@@ -116,4 +123,15 @@ impl App {
         changes.retain(|change| change.action != FileAction::Keep);
         Ok(changes)
     }
+}
+
+/// Fails where the command that uses the setting would, although the value is of the right type.
+pub(crate) fn check_use(env: &Env, settings: &Settings, key: &str) -> Result<(), AppError> {
+    match key.split_once('.').map_or(key, |(table, _)| table) {
+        "inbox" => _ = InboxClient::new(env, settings)?,
+        "identity" => Identity::check_settings(env, settings)?,
+        "run" => _ = crate::run::agents_in(settings)?,
+        _ => {}
+    }
+    Ok(())
 }

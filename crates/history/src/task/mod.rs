@@ -31,8 +31,16 @@ impl Task {
         sessions.sort_by_key(|each| (number(&each.summary), each.summary.session.started_at));
         let summaries: Vec<&Summary> = sessions.iter().map(|each| &each.summary).collect();
         // A copy that nobody has worked in counts only for a session that is elsewhere, or gone.
-        let counts =
-            |summary: &Summary| summary.worked_at.is_some() || source_of(summary, &summaries).is_none();
+        // It also counts beside an older bundle of that session.
+        let is_outdated = |source: &Summary, copy: &Summary| {
+            sessions.iter().any(|it| {
+                std::ptr::eq(&it.summary, source) && !it.source.is_in_store() && !it.source.is_archived()
+            }) && copy.lineage.as_ref().is_some_and(|lineage| lineage.worked_at > source.worked_at)
+        };
+        let counts = |summary: &Summary| {
+            summary.worked_at.is_some()
+                || source_of(summary, &summaries).is_none_or(|it| is_outdated(it, summary))
+        };
         let bearers: Vec<usize> = (0..summaries.len()).filter(|index| counts(summaries[*index])).collect();
         // Which session holds which is known without a clock, so times decide only between separate ends.
         let is_end = |index: &usize| {

@@ -21,6 +21,7 @@ pub struct GitHubUser {
     pub html_url: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct RepositoryFacts {
     pub is_public: bool,
     pub description: String,

@@ -112,6 +112,13 @@ impl<'a> Repository<'a> {
         Ok(self.tip.as_ref().map(|tip| folder.entries(tip)).transpose()?.unwrap_or_default())
     }
 
+    /// Of the files and folders at the root.
+    pub fn top_names(&self) -> Result<Vec<String>, Error> {
+        let Some(tip) = &self.tip else { return Ok(Vec::new()) };
+        let names = self.git.run(&["ls-tree", "-z", "--name-only", tip], b"")?;
+        Ok(String::from_utf8_lossy(&names).split_terminator('\0').map(str::to_owned).collect())
+    }
+
     pub fn has_commit(&self, commit: &str) -> Result<bool, Error> {
         Ok(self.git.ask(&["rev-parse", "--verify", "--quiet", &format!("{commit}^{{commit}}")])?.is_some())
     }

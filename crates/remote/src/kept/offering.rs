@@ -8,6 +8,7 @@ use baton_agents::Summary;
 use baton_history::shared::{SharedSession, SharingPolicy, View};
 use baton_history::{Catalog, Filter};
 use baton_os::FileError;
+use baton_session::name::NameSource;
 use baton_session::text::hash;
 use baton_state::{Labels, Settings, describe};
 use jiff::Timestamp;
@@ -110,9 +111,8 @@ fn store(
 ) -> Result<(), Error> {
     let (env, host) = (holder.env, &holder.host);
     let folder = env.temporary_folder("baton-keep-")?;
-    let path = folder.path().join("with-code.baton");
-    let (mut packed, mut path) =
-        (pack(env, settings, host, shared, Purpose::Keep { with_code: true }, &path)?.0, path);
+    let mut path = folder.path().join("with-code.baton");
+    let (mut packed, draft) = pack(env, settings, host, shared, Purpose::Keep { with_code: true }, &path)?;
     if packed.bytes > MAX_BYTES {
         path.set_file_name("without-code.baton");
         packed = pack(env, settings, host, shared, Purpose::Keep { with_code: false }, &path)?.0;
@@ -125,7 +125,13 @@ fn store(
     if is_private || trusted(env, &host.id)?.grants != host.grants {
         return Err(RemoteCode::PolicyDenied.refuse("it is no longer shared"));
     }
-    let request = Request::Store { profile: shared.profile.clone().into(), mark: mark.to_owned(), packed };
+    let mut profile = Box::new(shared.profile.clone());
+    // These have also lost the secrets that only the code gives away.
+    (profile.session.title, profile.session.preview) = (draft.session.title, draft.session.preview);
+    if profile.name_source != NameSource::Explicit {
+        profile.name.clear();
+    }
+    let request = Request::Store { profile, mark: mark.to_owned(), packed };
     let mut connection = holder.ask(NAME, &request)?;
     connection.answer::<()>(SHORT_ANSWER_BYTES)?;
     connection.send_bytes(File::open(&path).map_err(FileError::at("read", &path))?, || Ok(()))?;

@@ -122,7 +122,7 @@ impl Kind {
             Self::OneOf(words) => format!("one of {}", words.join(", ")),
             Self::Text => "a string".into(),
             Self::Url => "an http or https URL".into(),
-            Self::Words => r#"a list with one string for each word, such as ["--model", "opus"]"#.into(),
+            Self::Words => r#"a list with one string for each word, such as ["one", "two"]"#.into(),
         }
     }
 }

@@ -49,7 +49,11 @@ impl Browser {
         let rows_of =
             |found: Vec<_>| found.into_iter().map(|it| remote_row(it, project.as_deref())).collect();
         let own_rows = own.rows.iter().map(|row| TaskRow::clone(row)).collect();
-        let all = interleaved([own_rows].into_iter().chain(answers.sessions.into_iter().map(rows_of)));
+        let mut all: Vec<TaskRow> =
+            interleaved([own_rows].into_iter().chain(answers.sessions.into_iter().map(rows_of)));
+        let is_found = |head: &Session| all.iter().any(|row| row.session.task == head.task);
+        let heads: Vec<Session> = answers.unsearched.into_iter().filter(is_found).collect();
+        all.extend(heads.into_iter().map(|head| remote_row((head, Vec::new()), project.as_deref())));
         let mut rows: Vec<TaskRow> = by_task(all, |row| &row.session).into_iter().map(one_row).collect();
         if criteria.query.is_none() {
             rows.sort_by_key(|row| Reverse(row.session.updated_at));

@@ -164,9 +164,7 @@ impl Browser {
         };
         match &row.source {
             ResumeFrom::Native(it) => self.app.show_here(OpenSession::plain(it.source().clone()), &request),
-            ResumeFrom::Named(name) => {
-                self.app.show(self.app.locate(name, &NoPrompts)?, &request, &NoPrompts)
-            }
+            ResumeFrom::Named(name) => self.app.show(self.app.locate_at_once(name)?, &request, &NoPrompts),
         }
     }
 
@@ -176,7 +174,7 @@ impl Browser {
             ResumeFrom::Native(it) => {
                 self.app.brief_of(OpenSession::plain(it.source().clone()), it.source().open()?)
             }
-            ResumeFrom::Named(name) => self.app.brief(self.app.locate(name, &NoPrompts)?, false, &NoPrompts),
+            ResumeFrom::Named(name) => self.app.brief(self.app.locate_at_once(name)?, false, &NoPrompts),
         }
     }
 

@@ -17,6 +17,7 @@ use baton_state::{Database, Env, Error, Origin, Settings};
 use indicatif::DecimalBytes;
 
 use super::Check;
+use crate::setup::config_change::check_use;
 use crate::{App, Describe};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -45,6 +46,12 @@ pub(super) fn check(app: &App, launch: &Launch) -> Vec<Check> {
 
 fn settings(env: &Env, path: String) -> Check {
     let error = match crate::setup::resolve_settings(env, &[]) {
+        Ok(settings)
+            if let Some(error) =
+                ["identity", "run"].iter().find_map(|it| check_use(env, &settings, it).err()) =>
+        {
+            return Check::fault("settings", error.message, format!("correct {path}"));
+        }
         Ok(_) if env.config_file().exists() => return Check::ok("settings", path),
         Ok(_) => return Check::ok("settings", "no config.toml, and none is needed"),
         Err(error) => error,

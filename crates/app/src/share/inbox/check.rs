@@ -43,14 +43,13 @@ pub struct InboxNews {
 }
 
 impl App {
-    /// The user is offered the card of each new sender that has one in the shared inbox.
+    /// The user is offered the card of each held sender that has one in the shared inbox.
     pub fn check_inbox(&self, prompter: &dyn Prompter) -> Result<InboxCheck, AppError> {
         let client = InboxClient::new(&self.env, &self.settings)?;
         let check = || client.check(&mut |request| prompter.passphrase(request));
         let (mut checked, mut hints, mut has_new_contact) = (check()?, Vec::new(), false);
-        let held = checked.in_state(ItemState::Held);
-        let senders: BTreeSet<_> =
-            held.filter_map(|it| it.claimed_sender.clone().zip(it.fingerprint.clone())).collect();
+        let held = ReceivedItems(&self.env).items()?.into_iter().filter(|it| it.state() == ItemState::Held);
+        let senders: BTreeSet<_> = held.filter_map(|it| it.claimed_sender.zip(it.fingerprint)).collect();
         for (name, fingerprint) in senders.iter().take(MAX_OFFERS) {
             // A card that cannot be read leaves its sender's messages held.
             match self.offer_card(name, Some(fingerprint), prompter).unwrap_or(CardOffer::None) {

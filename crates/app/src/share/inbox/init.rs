@@ -51,6 +51,12 @@ impl App {
                 return Err(AppError::declined(message!("nothing-created")));
             }
         }
+        for plan in plans.iter().filter(|_| setting.is_some() && !request.yes) {
+            let question = message!("other-files-question", repository = plan.repository);
+            if client.holds_other_files(plan)? && !prompter.confirm(question, "--yes")? {
+                return Err(AppError::declined(message!("nothing-created")));
+            }
+        }
         let mut setup = InboxSetup::default();
         for plan in plans {
             let inbox =

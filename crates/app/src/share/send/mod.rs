@@ -183,6 +183,11 @@ impl App {
             {
                 AppError::from(error).hint(message!("hint-peers"))
             }
+            baton_inbox::Error::Identity(baton_identity::Error::NoContact { .. })
+                if self.settings.shared_inbox().is_some() =>
+            {
+                AppError::from(error).hint(message!("hint-no-card"))
+            }
             other => other.into(),
         })
     }

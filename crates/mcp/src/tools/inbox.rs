@@ -2,9 +2,7 @@
 
 use std::cell::Cell;
 
-use baton_app::share::{
-    CompletedSend, InboxItem, InboxNews, ItemBrief, PackingOptions, Preview, SendRequest, SendSubject,
-};
+use baton_app::share::{InboxItem, InboxNews, ItemBrief, PackingOptions, Preview, SendRequest, SendSubject};
 use baton_app::tools::HistoryCaller;
 use baton_app::{App, AppError, ErrorCode, Language, Message, NoPrompts, Prompter};
 use baton_os::shell::Shell;
@@ -140,10 +138,13 @@ fn send_handoff(caller: &HistoryCaller<'_>, arguments: &Arguments, confirm: Conf
     let plan = app.plan_send(request, &NoPrompts).map_err(for_the_user(app))?;
     let preview = &preview_text(&plan.preview(), app.language());
     let form = Form { confirm, preview, language: app.language(), answer: Cell::new(None) };
-    let sent = app.run_send(plan, &form).and_then(CompletedSend::acknowledge);
+    let sent = app.run_send(plan, &form).and_then(|sent| {
+        let status = if sent.report.queued { "queued" } else { "sent" };
+        sent.acknowledge().map(|()| status)
+    });
     let unsent = |status| SendResult { status, preview, command: Some(command), next: Some(ASK_THE_USER) };
     answer(Escaped(Sparse(match (sent, form.answer.get()) {
-        (Ok(()), _) => SendResult { status: "sent", preview, command: None, next: None },
+        (Ok(status), _) => SendResult { status, preview, command: None, next: None },
         (Err(error), Some(true)) => return Err(for_the_user(app)(error)),
         (Err(_), Some(false)) => unsent("declined"),
         (Err(_), None) => unsent("needs_confirmation"),

@@ -127,8 +127,9 @@ fn a_copy_and_a_fork_are_never_credited_over_their_original() {
     }
     assert_eq!(blame(&env, "ramp.py:3"), ["original wrote 4"]);
     // With the original gone, one copy stands for it.
-    baton_os::fs::remove_tree(&env.home.join(".claude")).unwrap();
-    baton_os::fs::remove_tree(&env.home.join(".local/share/baton/archive")).unwrap_or_default();
+    drop(original);
+    fs::remove_dir_all(env.home.join(".claude")).unwrap();
+    fs::remove_dir_all(env.home.join(".local/share/baton/archive")).unwrap_or_default();
     assert_eq!(column(&env.json("blame ramp.py:3")["matches"], "evidence"), ["wrote"]);
 }
 

@@ -68,6 +68,7 @@ fn peak(env: &TestEnv, arguments: &str) -> u64 {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "wine reports no peak for a process that has ended")]
 fn a_store_entry_is_not_held_in_memory() {
     const BUILD: &str = "store build --source fire-0001";
     if has_passed_alone() {

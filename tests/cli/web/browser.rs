@@ -89,8 +89,11 @@ fn a_long_session_is_loaded_around_the_reader_who_keeps_their_place() {
     browser.evaluate("scrollBy(0, 77)");
     let place = browser.evaluate(FIRST_IN_VIEW);
     browser.wait_for(&format!("Math.round(history.state.top) == {}", place[1]));
-    let is_there =
-        format!("$('#e2000') && $('#e2003 details').open && JSON.stringify({FIRST_IN_VIEW}) == '{place}'");
+    // A page scrolls by whole pixels, and events have fractions of one.
+    let (id, top) = (&place[0], &place[1]);
+    let is_there = format!(
+        "$('#e2000') && $('#e2003 details').open && (([id, top]) => id == {id} && Math.abs(top - {top}) <= 1)({FIRST_IN_VIEW})"
+    );
     browser.leave_by(|browser| drop(browser.call("Page.reload", json!({}))));
     browser.wait_for(&is_there);
     browser.leave_by(|browser| browser.press("G"));

@@ -11,6 +11,9 @@ const BAR = 52;
 /** @type {Record<string, boolean>} */
 const folds = history.state?.folds ?? {};
 
+/** How far below its place the last scroll left the page. A page scrolls by whole pixels, and the rest must not add up. */
+let excess = 0;
+
 /**
  * @param {Element} event
  * @returns {number}
@@ -30,21 +33,31 @@ function isAtHeading() {
 }
 
 /**
+ * @param {Element} event
+ * @param {number} top Where in the window it is to be.
+ */
+function scrollEventTo(event, top) {
+  scrollBy(0, Math.round(event.getBoundingClientRect().top - top));
+  const left = event.getBoundingClientRect().top - top;
+  excess = Math.abs(left) < 1 ? left : 0;
+}
+
+/**
  * Makes a change to the page, and leaves what the reader is looking at where it is.
  * @param {() => void} change
  */
 export function keepingPlace(change) {
   const anchor = isAtHeading() ? undefined : firstInView();
-  const top = anchor?.getBoundingClientRect().top ?? 0;
+  const top = (anchor?.getBoundingClientRect().top ?? 0) - excess;
   change();
   const now = anchor && document.getElementById(anchor.id);
-  if (now) scrollBy(0, now.getBoundingClientRect().top - top);
+  if (now) scrollEventTo(now, top);
 }
 
 export function savePlace() {
   const event = isAtHeading() ? undefined : firstInView();
   /** @type {Place} */
-  const place = { id: event?.id ?? null, top: event?.getBoundingClientRect().top ?? scrollY, folds };
+  const place = { id: event?.id ?? null, top: event ? event.getBoundingClientRect().top - excess : scrollY, folds };
   const address = new URL(location.href);
   const linked = document.getElementById(address.hash.slice(1))?.getBoundingClientRect();
   if (!linked || linked.bottom < BAR || linked.top > innerHeight) address.hash = "";
@@ -59,7 +72,7 @@ export function savePlace() {
  */
 export function restorePlace({ id, top }) {
   const event = document.getElementById(id ?? "e1");
-  if (event && id) scrollBy(0, event.getBoundingClientRect().top - top);
+  if (event && id) scrollEventTo(event, top);
   else if (event) scrollTo(0, top);
   return event !== null;
 }

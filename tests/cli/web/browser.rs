@@ -88,7 +88,7 @@ fn a_long_session_is_loaded_around_the_reader_who_keeps_their_place() {
     browser.click("#e2003 summary");
     browser.evaluate("scrollBy(0, 77)");
     let place = browser.evaluate(FIRST_IN_VIEW);
-    browser.wait_for(&format!("Math.round(history.state.top) == {}", place[1]));
+    browser.wait_for(&format!("Math.abs(history.state.top - {}) <= 1", place[1]));
     // A page scrolls by whole pixels, and events have fractions of one.
     let (id, top) = (&place[0], &place[1]);
     let is_there = format!(

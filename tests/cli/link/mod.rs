@@ -79,7 +79,8 @@ impl Machine {
     /// In one step, so that the daemon never reads half of it.
     pub fn configure(&self, network: &str) {
         self.test.write(".config/baton/next.toml", format!("[network]\nname = {:?}\n{network}", self.name));
-        fs::rename(self.test.home.join(".config/baton/next.toml"), self.env.config_file()).unwrap();
+        baton_os::fs::rename(&self.test.home.join(".config/baton/next.toml"), &self.env.config_file())
+            .unwrap();
     }
 
     pub fn start(&mut self) {

@@ -7,6 +7,7 @@
 //! This crate does no I/O. It is internal to baton and is not a public API.
 
 mod brief;
+pub mod byte_masks;
 pub mod id;
 mod model;
 pub mod name;

@@ -10,6 +10,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 use twox_hash::XxHash3_64;
 
+use crate::byte_masks::{self, ByteMasks};
+
 /// Reads a file as people save it: as its byte order mark says, or else as UTF-8. The mark is dropped, and
 /// bytes that mean nothing become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -67,11 +69,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Where each escape sequence, and each other unprintable character, is.
 pub(crate) fn unprintable(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let may_start_one = |byte: u8| matches!(byte, 0..=0x08 | 0x0b..=0x1f | 0x7f | 0xc2 | 0xe2);
+    let may_start_one =
+        |bytes: &ByteMasks| bytes.within(0, 0x08) | bytes.within(0x0b, 0x1f) | bytes.any_of(b"\x7f\xc2\xe2");
     let mut end = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = end + text[end..].bytes().position(may_start_one)?;
+            let start = end + byte_masks::position(&text.as_bytes()[end..], may_start_one)?;
             let c = text[start..].chars().next()?;
             end = start + c.len_utf8();
             if c == '\x1b' {

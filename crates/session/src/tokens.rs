@@ -6,6 +6,8 @@
 
 use serde_json::Value;
 
+use crate::byte_masks::{self, BYTES, ByteMasks};
+
 /// Prices are in hundredths of a token.
 pub const TOKEN: usize = 100;
 
@@ -54,61 +56,95 @@ pub fn cost(text: &str) -> usize {
 
 fn cost_of_bytes(mut rest: &[u8]) -> usize {
     let mut total = 0;
-    while let Some(&first) = rest.first() {
-        let run = |from: usize, is_same: fn(&u8) -> bool| {
-            from + rest[from..].iter().take_while(|byte| is_same(byte)).count()
-        };
-        let (len, cost) = match first {
-            b'a'..=b'z' | b'A'..=b'Z' => {
-                let capitals = run(0, u8::is_ascii_uppercase);
-                let len = run(capitals, u8::is_ascii_lowercase);
-                (len, word(&rest[..len]) + 22 * capitals.saturating_sub(1))
-            }
-            b'0'..=b'9' => {
-                let len = run(0, u8::is_ascii_digit);
-                (len, 120 * len.div_ceil(3))
-            }
-            // One blank joins the word after it, but never a number.
-            b' ' | b'\t' => {
-                let len = run(0, |byte| matches!(byte, b' ' | b'\t'));
-                let before_number = rest.get(len).is_some_and(u8::is_ascii_digit);
-                (len, 40 * usize::from(len > 1) + 100 * usize::from(before_number) + len)
-            }
-            b'\r' | b'\n' => {
-                let len = run(0, |byte| matches!(byte, b'\r' | b'\n'));
-                (len, 165 + 6 * len)
-            }
-            _ if first.is_ascii_punctuation() => {
-                let len = run(0, u8::is_ascii_punctuation);
-                let joins_word = len == 1 && rest.get(1).is_some_and(u8::is_ascii_alphabetic);
-                let more = rest[..len].windows(2).map(|pair| if pair[0] == pair[1] { 3 } else { 25 });
-                (len, if joins_word { 40 } else { 85 + more.sum::<usize>() })
-            }
-            // Any other character is priced by its first byte.
-            0x80..=0xbf => (1, 0),
-            0xc0..=0xc9 => (1, 60),
-            0xca..=0xdf => (1, 35),
-            0xe0..=0xe1 => (1, 42),
-            0xe3..=0xef => (1, 85),
-            0xf0.. => (1, 250),
-            _ => (1, 100),
-        };
-        total += cost;
-        rest = &rest[len..];
+    while !rest.is_empty() {
+        let (len, cost) = first_runs(rest);
+        (rest, total) = (&rest[len..], total + cost);
     }
     total
 }
 
-/// A long word is seldom one token, and neither is one that cannot be pronounced.
-fn word(letters: &[u8]) -> usize {
-    let is_vowel = |letter: &u8| matches!(letter | 0x20, b'a' | b'e' | b'i' | b'o' | b'u' | b'y');
-    let awkward: usize = letters.split(is_vowel).map(|consonants| consonants.len().saturating_sub(2)).sum();
-    88 + 40 * letters.len().saturating_sub(8) + 90 * awkward
+/// The length and the price of the whole runs among the first [`BYTES`]. A longer run is priced in parts.
+fn first_runs(text: &[u8]) -> (usize, usize) {
+    let bytes = ByteMasks::of(text);
+    let (lower, upper, digits) =
+        (bytes.within(b'a', b'z'), bytes.within(b'A', b'Z'), bytes.within(b'0', b'9'));
+    let (letters, blanks, breaks) = (lower | upper, bytes.any_of(b" \t"), bytes.any_of(b"\r\n"));
+    let signs = bytes.within(b'!', b'~') & !letters & !digits;
+    let others = !(letters | digits | blanks | breaks | signs);
+    let starts = |run: u64| run & !(run << 1);
+    let words = starts(upper) | lower & !(letters << 1);
+
+    let cuts = words | starts(digits) | starts(blanks) | starts(breaks) | starts(signs) | others;
+    let len = if text.len() > BYTES && cuts > 1 { cuts.ilog2() as usize } else { text.len().min(BYTES) };
+    let count = |mask: u64| (mask & byte_masks::first(len)).count_ones() as usize;
+
+    // A long word is seldom one token, and neither is one that cannot be pronounced.
+    let later = letters & !words;
+    let after_eighth = [1, 2, 4].into_iter().fold(later, |run, step| run & run << step);
+    let consonants = letters & !bytes.any_of(b"aeiouyAEIOUY");
+    let after_consonant = consonants & consonants << 1 & later;
+    let mut cost = 88 * count(words) + 22 * count(upper & later);
+    cost += 40 * count(after_eighth) + 90 * count(after_consonant & after_consonant << 1);
+
+    let mut threes = starts(digits);
+    while threes != 0 {
+        cost += 120 * count(threes);
+        threes = threes << 3 & digits & digits << 1 & digits << 2;
+    }
+    // One blank joins the word after it, but never a number.
+    cost += count(blanks) + 40 * count(starts(blanks) << 1 & blanks) + 100 * count(blanks & digits >> 1);
+    cost += 165 * count(starts(breaks)) + 6 * count(breaks);
+
+    // So does one sign.
+    let (joining, more) = (starts(signs) & letters >> 1, signs & signs << 1);
+    let repeated = bytes.same_as(&ByteMasks::of(&text[1..])) << 1;
+    cost += 40 * count(joining) + 85 * count(starts(signs) & !joining);
+    cost += 3 * count(more & repeated) + 25 * count(more & !repeated);
+
+    let mut others = others & byte_masks::first(len);
+    while others != 0 {
+        cost += by_first_byte(text[others.trailing_zeros() as usize]);
+        others &= others - 1;
+    }
+    (len, cost)
+}
+
+/// The price of any other character.
+fn by_first_byte(byte: u8) -> usize {
+    match byte {
+        0x80..=0xbf => 0,
+        0xc0..=0xc9 => 60,
+        0xca..=0xdf => 35,
+        0xe0..=0xe1 => 42,
+        0xe3..=0xef => 85,
+        0xf0.. => 250,
+        _ => 100,
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_kind_of_run_has_its_price_wherever_it_stands() {
+        let priced = [
+            ("kiln", 88),
+            ("HTTPServer", 88 + 4 * 22 + 2 * 40 + 3 * 90),
+            ("aB", 2 * 88),
+            ("1234567", 3 * 120),
+            ("   4", 43 + 100 + 120),
+            ("\r\n", 177),
+            (".a", 40 + 88),
+            ("((;", 85 + 3 + 25),
+            ("窑\0", 185),
+        ];
+        for ((text, price), before) in
+            priced.into_iter().flat_map(|case| (0..40).map(move |count| (case, count)))
+        {
+            assert_eq!(cost(&format!("{}{text}é", "é".repeat(before))), 60 * before + price + 60, "{text}");
+        }
+    }
 
     #[test]
     fn the_estimate_is_close_to_o200k_and_never_far_below() {

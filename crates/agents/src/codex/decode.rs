@@ -154,7 +154,7 @@ fn output(output: Json<'_>) -> ToolResult {
     let was_aborted = content.text == "aborted" || starts(&["aborted by user", "exec command rejected"]);
     let header = take_header(&mut content.text);
     let code = |name| header.lines().find_map(|line| line.strip_prefix(name)?.parse().ok());
-    let exit_code = code("Process exited with code ").or(code("Exit code: "));
+    let exit_code = code("Process exited with code ").or_else(|| code("Exit code: "));
     let was_aborted = was_aborted
         || (header.is_empty() && content.text.len() < 80 && content.text.ends_with("aborted by user"));
     let mut result = ToolResult::new(content, is_error, exit_code);
@@ -179,7 +179,9 @@ fn take_header(text: &mut String) -> String {
     const LAST_LINE: &str = "\nOutput:";
     const STARTS: [&str; 5] = ["Chunk ID:", "Wall time", "Exit code:", "Process exited", "Command:"];
     let opening = &text[..text.floor_char_boundary(1_000)];
-    let end = opening.find(LAST_LINE).filter(|_| STARTS.iter().any(|start| text.starts_with(start)));
+    let mut breaks = memchr::memchr_iter(b'\n', opening.as_bytes());
+    let has_header = STARTS.iter().any(|start| text.starts_with(start));
+    let end = has_header.then(|| breaks.find(|at| opening[*at..].starts_with(LAST_LINE))).flatten();
     let end = end.map_or(0, |at| text.ceil_char_boundary(at + LAST_LINE.len() + 1));
     text.drain(..end).as_str().to_owned()
 }

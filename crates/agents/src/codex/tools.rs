@@ -11,7 +11,7 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
         "exec_command" | "shell" | "shell_command" | "local_shell" | "container.exec" => {
             let given = input.first_of(&["cmd", "command"]);
             let command = script(given)?;
-            let text = given.items().next_back().and_then(Json::as_str).unwrap_or(&command);
+            let text = given.items().last().and_then(Json::as_str).unwrap_or(&command);
             let workdir = input.first_of(&["workdir", "working_directory"]).as_str().map(str::to_owned);
             let patch = patch_in_shell(&command, text, workdir.clone());
             Some(patch.unwrap_or(Action::Shell { command, workdir }))

@@ -42,11 +42,10 @@ fn split(message: &str) -> (&str, String) {
     }
     let has_context =
         ["# ", "<in-app-browser-context"].iter().any(|start| message.trim_start().starts_with(start));
-    let parts = HEADINGS
-        .iter()
-        .filter_map(|heading| message.rsplit_once(heading))
-        .min_by_key(|(_, words)| words.len());
-    let Some((context, words)) = parts.filter(|_| has_context) else { return ("", message.to_owned()) };
+    let parts = HEADINGS.iter().filter(|_| has_context).filter_map(|heading| message.rsplit_once(heading));
+    let Some((context, words)) = parts.min_by_key(|(_, words)| words.len()) else {
+        return ("", message.to_owned());
+    };
     let mut lines = fields(element(context, "response-annotations").unwrap_or_default(), "annotation");
     lines.push(words.to_owned());
     (context.trim(), lines.join("\n").trim().to_owned())

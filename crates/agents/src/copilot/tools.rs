@@ -12,7 +12,7 @@ pub(super) fn read(name: &str, input: Json<'_>) -> Option<Action> {
     match name {
         "bash" | "powershell" => tools::shell(input, "command", "workdir"),
         "view" => {
-            let mut range = input.get("view_range").items().map(|line| line.0.as_u64());
+            let mut range = input.get("view_range").items().map(Json::as_count);
             let first = range.next().flatten();
             Some(tools::read_range(input.string("path")?, first, range.next().flatten()))
         }

@@ -107,8 +107,7 @@ fn process_id(record: Json<'_>) -> Option<u64> {
         .find_map(|mut pair| {
             pair.next().filter(|name| name.as_str() == Some("process.pid")).and(pair.next())
         })?
-        .0
-        .as_u64()
+        .as_count()
 }
 
 impl Observer for Telemetry {

@@ -88,7 +88,7 @@ impl Writer {
     }
 
     fn message(&mut self, message: Value) {
-        self.push("message", json!({ "message": message }));
+        self.push("message", Value::from_iter([("message", message)]));
     }
 
     fn push(&mut self, kind: &str, mut fields: Value) {

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::input::{Input, skip_mark};
 use super::json::{Json, LONG_RECORD};
-use super::lines::{each_record, long_record, shorten};
+use super::lines::{each_record, shorten, sound_record};
 use super::{Interest, Records, Visitor};
 use crate::Error;
 
@@ -225,7 +225,8 @@ impl Scan<'_> {
                 record,
             );
         };
-        let is_whole = !is_too_long && (long_record(line, &mut visit) || each_record(line, &mut visit));
+        let is_sound = !is_too_long && sound_record(line, &mut visit);
+        let is_whole = is_sound || !is_too_long && each_record(line, &mut visit);
         self.mark.lines += u64::from(has_ended);
         // The agent may be in the middle of writing the last line, so the next read tries it again.
         self.mark.offset += if is_whole || has_ended { len } else { read_up_to };
@@ -237,7 +238,10 @@ impl Scan<'_> {
                 (_, _, false) => format!("line {number} is incomplete and was skipped"),
             };
             visitor.damage(format!("{}: {message}", self.name), !has_ended);
-        } else if let Some(fault) = str::from_utf8(line).err().filter(|_| !self.is_garbled) {
+        } else if !is_sound
+            && !self.is_garbled
+            && let Err(fault) = str::from_utf8(line)
+        {
             self.is_garbled = true;
             let number = number + memchr::memchr_iter(b'\n', &line[..fault.valid_up_to()]).count() as u64;
             visitor.damage(format!("{}: {}", self.name, not_utf8(number)), false);

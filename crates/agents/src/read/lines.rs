@@ -5,18 +5,18 @@ use std::ops::Range;
 use baton_session::text::mark_len;
 use serde::de::IgnoredAny;
 
-use crate::read::json::{Json, next_cut, strings, with_long_parsed, with_parsed};
+use crate::read::json::{Json, next_cut, strings, with_parsed, with_sound_parsed};
 
 /// How many places in a torn record are tried as the start of the next one.
 const RECOVERY_TRIES: usize = 256;
 /// How much of each end of a string is left by [`shorten`].
 const KEPT_ENDS: usize = 32 << 10;
 
-/// Visits the record of a line that is one long and sound record, and empties the line. Returns whether it did.
-pub(super) fn long_record(line: &mut Vec<u8>, visit: impl FnOnce(Range<usize>, Json<'_>)) -> bool {
+/// Visits the record of a line that is one sound record, and returns whether it did. A long line is then empty.
+pub(super) fn sound_record(line: &mut Vec<u8>, visit: impl FnOnce(Range<usize>, Json<'_>)) -> bool {
     let range = 0..line.trim_ascii_end().len();
     matches!(line.first(), Some(b'{' | b'['))
-        && with_long_parsed(line, |record| visit(range, record)).is_some()
+        && with_sound_parsed(line, |record| visit(range, record)).is_some()
 }
 
 /// Cuts the middle out of the string in which a line that is still being read ends, if that string is long.

@@ -8,7 +8,7 @@ use baton_session::{
 use super::log::as_task;
 use super::summary::earlier_dir;
 use super::{DecodedItem, ItemValue, ModelCalls, Records, Summary};
-use crate::read::json::{Json, with_long_parsed, with_parsed};
+use crate::read::json::{Json, with_parsed, with_sound_parsed};
 use crate::{Error, Source, TurnLabel};
 
 pub struct Transcript {
@@ -75,7 +75,7 @@ impl Loader {
             self.decoded = None;
             let mut text = self.records.fetch(place.span)?;
             let decode = |record: Json<'_>| self.source.format.decode(record, &self.source);
-            let items = with_long_parsed(&mut text, decode).or_else(|| with_parsed(text, decode));
+            let items = with_sound_parsed(&mut text, decode).or_else(|| with_parsed(text, decode));
             self.decoded = items.map(|items| (place.span, items));
         }
         let piece = place.piece as usize;

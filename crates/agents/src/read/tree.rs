@@ -4,7 +4,7 @@
 //! record compete, and the branch that was written to last wins. Any other fork is an accident of how the
 //! agent writes, and takes nothing away.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 use std::ops::Range;
 
 use baton_session::EventId;
@@ -118,7 +118,7 @@ impl Tree {
     pub fn settle(&self, log: &mut Log<'_>) {
         // The last record that carries on from each.
         let mut ends: Vec<usize> = (0..self.nodes.len()).collect();
-        let mut winners: HashMap<Option<u32>, usize> = HashMap::new();
+        let mut winners: HashMap<Option<u32>, usize> = HashMap::default();
         for (index, node) in self.nodes.iter().enumerate().rev().filter(|(_, node)| node.role != Role::Aside)
         {
             if let Some(earlier) = node.follows {

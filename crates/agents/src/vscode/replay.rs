@@ -92,7 +92,7 @@ impl Replay {
     /// A field that is missing is added.
     fn place(&mut self, change: Json<'_>) -> Option<&mut Value> {
         change.get("k").items().try_fold(&mut self.session, |value, key| match value {
-            Value::Array(items) => items.get_mut(usize::try_from(key.0.as_u64()?).ok()?),
+            Value::Array(items) => items.get_mut(usize::try_from(key.as_count()?).ok()?),
             Value::Object(fields) => Some(fields.entry(key.display()).or_insert(Value::Null)),
             _ => None,
         })

@@ -95,7 +95,7 @@ fn command(details: Json<'_>) -> Option<&str> {
 /// The exit codes of each command that was run, the last one first.
 pub(super) fn exit_codes(response: Json<'_>) -> HashMap<String, Vec<Option<i64>>> {
     let mut codes: HashMap<String, Vec<_>> = HashMap::new();
-    for part in response.items().rev().filter(|part| !part.has("subAgentInvocationId")) {
+    for part in response.items().filter(|part| !part.has("subAgentInvocationId")) {
         let details = part.get("toolSpecificData");
         if let Some(command) = command(details) {
             codes
@@ -104,6 +104,7 @@ pub(super) fn exit_codes(response: Json<'_>) -> HashMap<String, Vec<Option<i64>>
                 .push(details.get("terminalCommandState").int("exitCode"));
         }
     }
+    codes.values_mut().for_each(|codes| codes.reverse());
     codes
 }
 

@@ -4,13 +4,14 @@ use std::mem::take;
 
 use super::db::IndexFault;
 use super::segment::{Encoded, Run, Writer};
-use super::term_table::{BATCH, TermTable};
+use super::term_table::{BATCH, Batch, TermTable};
 use crate::search::document::{DocStats, Document, Location};
-use crate::search::words::{Term, each_term};
+use crate::search::words::each_term;
 
 #[derive(Default)]
 pub(super) struct Builder {
     terms: TermTable,
+    batch: Batch,
     /// The numbers of each document's terms, one document after another.
     occurrences: Vec<u32>,
     /// Where each document's part of that ends.
@@ -24,16 +25,15 @@ pub(super) struct Builder {
 
 impl Builder {
     pub fn add(&mut self, source: i64, document: &Document<'_>) {
-        let (mut batch, mut held) = ([0; BATCH], 0);
+        let mut held = 0;
         each_term(&document.text, |term| {
-            batch[held] = term;
+            self.terms.queue(&mut self.batch, held, term);
             held += 1;
             if held == BATCH {
-                self.note(&batch);
-                held = 0;
+                self.note(take(&mut held));
             }
         });
-        self.note(&batch[..held]);
+        self.note(held);
         self.ends.push(self.occurrences.len() as u32);
         self.stats.push(DocStats::new(document.field, document.text.len()).0);
         self.locations.push(document.location);
@@ -46,21 +46,15 @@ impl Builder {
     }
 
     /// A term counts once in a document. A branch for that would often be mispredicted.
-    fn note(&mut self, terms: &[Term]) {
-        let (mut seen, started) = ([(0, false); BATCH], self.ends.len() as u32 + 1);
-        self.terms.each_slot(terms, |index, slot| {
+    fn note(&mut self, held: usize) {
+        let (mut new, mut count, started) = ([0; BATCH], 0, self.ends.len() as u32 + 1);
+        self.terms.each_slot(&self.batch, held, |slot| {
             let is_new = std::mem::replace(&mut slot.last_seen, started) != started;
             slot.documents += u32::from(is_new);
-            seen[index] = (slot.number, is_new);
+            new[count % BATCH] = slot.number;
+            count += usize::from(is_new);
         });
-        let mut end = self.occurrences.len();
-        self.occurrences.resize(end + terms.len(), 0);
-        let occurrences = &mut self.occurrences[..];
-        for (number, is_new) in &seen[..terms.len()] {
-            occurrences[end] = *number;
-            end += usize::from(*is_new);
-        }
-        self.occurrences.truncate(end);
+        self.occurrences.extend_from_slice(&new[..count]);
     }
 
     /// About the most bytes that it will hold while it finishes.

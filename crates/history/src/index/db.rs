@@ -83,7 +83,9 @@ impl IndexDb {
 
     /// Makes the tables in an empty file.
     pub fn create_tables(&self) -> Result<(), IndexFault> {
-        self.0.execute_batch("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
+        // Each page takes four system calls to write. Larger ones than this would be left part empty.
+        self.0
+            .execute_batch("PRAGMA page_size = 8192; PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL")?;
         self.write(|| {
             Table::BY_SOURCE.into_iter().chain([Table::Parts]).try_for_each(|table| {
                 let columns = "id INTEGER PRIMARY KEY, checksum INTEGER NOT NULL, data BLOB NOT NULL";

@@ -13,10 +13,13 @@ use super::db::{IndexDb, IndexFault, Table};
 use crate::search::document::Location;
 use crate::search::words::{TERM_BYTES, Term};
 
-const BLOCK_BYTES: usize = 12 << 10;
+/// A little more than a page of the database, which packs what is left over from several blocks into one.
+const BLOCK_BYTES: usize = 9 << 10;
 pub(super) const LOCATIONS_IN_BLOCK: u32 = 256;
 /// Far more than a worker's memory or a merge can put in one.
 const MAX_DOCUMENTS: usize = 1 << 24;
+/// The most that a `u32` takes.
+const VARINT_BYTES: usize = 5;
 
 /// Documents of one source that follow each other in a segment.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -170,18 +173,23 @@ impl Writer {
             self.first_terms.extend(term.to_be_bytes());
             self.previous = 0;
         }
-        self.gaps.clear();
-        let mut last = 0;
+        if self.gaps.len() < documents.len() * VARINT_BYTES {
+            self.gaps.resize(documents.len() * VARINT_BYTES, 0);
+        }
+        let (gaps, mut size, mut last) = (&mut self.gaps[..], 0, 0);
         for &document in documents {
-            write_varint(&mut self.gaps, document - std::mem::replace(&mut last, document));
+            size += write_varint(&mut gaps[size..], document - std::mem::replace(&mut last, document));
         }
         let shared = (term ^ std::mem::replace(&mut self.previous, term)).leading_zeros() as usize / 8;
         let len = TERM_BYTES - term.trailing_zeros() as usize / 8;
         if let Some(block) = self.blocks.last_mut() {
-            block.push((shared << 4 | (len - shared - 1)) as u8);
-            block.extend_from_slice(&term.to_be_bytes()[shared..len]);
-            write_varint(block, self.gaps.len() as u32);
-            block.extend_from_slice(&self.gaps);
+            let mut head = [0; 1 + TERM_BYTES + VARINT_BYTES];
+            head[0] = (shared << 4 | (len - shared - 1)) as u8;
+            head[1..=TERM_BYTES].copy_from_slice(&(term << (8 * shared)).to_be_bytes());
+            let before_size = 1 + len - shared;
+            let head_len = before_size + write_varint(&mut head[before_size..], size as u32);
+            block.extend_from_slice(&head[..head_len]);
+            block.extend_from_slice(&gaps[..size]);
         }
     }
 
@@ -203,12 +211,18 @@ impl Writer {
     }
 }
 
-fn write_varint(bytes: &mut Vec<u8>, mut value: u32) {
-    while value >= 0x80 {
-        bytes.push(value as u8 | 0x80);
-        value >>= 7;
+/// Returns how many bytes it takes. `room` has at least [`VARINT_BYTES`].
+#[inline]
+fn write_varint(room: &mut [u8], mut value: u32) -> usize {
+    let mut len = 0;
+    while value >= 1 << 14 {
+        room[len] = value as u8 | 0x80;
+        (len, value) = (len + 1, value >> 7);
     }
-    bytes.push(value as u8);
+    // Most gaps take one byte or two, and a branch between those would often be mispredicted.
+    let takes_two = value >= 0x80;
+    room[len..len + 2].copy_from_slice(&[value as u8 | u8::from(takes_two) << 7, (value >> 7) as u8]);
+    len + 1 + usize::from(takes_two)
 }
 
 fn read_varint(bytes: &mut &[u8]) -> Option<u32> {

@@ -1,17 +1,16 @@
 //! The terms of a segment that is being built.
 //!
 //! Each word of the history is looked up here, and the time goes on waiting for memory. A `HashMap` waits for two
-//! reads in turn. Here a term takes one, and the reads of a batch are all under way at once.
+//! reads in turn. Here a term takes one, which is under way while the next terms are found.
 
 use std::hash::BuildHasher;
-use std::hint::black_box;
 
 use foldhash::fast::RandomState;
+use prefetch_index::prefetch_index;
 
 use crate::search::words::Term;
 
 pub(super) const BATCH: usize = 256;
-const GROUP: usize = u64::BITS as usize;
 const FIRST_SLOTS: usize = 1 << 12;
 
 pub(super) struct TermTable {
@@ -35,6 +34,18 @@ pub(super) struct Slot {
     pub last_seen: u32,
 }
 
+/// Terms that wait to be looked up, each with its hash.
+pub(super) struct Batch {
+    terms: [Term; BATCH],
+    hashes: [u32; BATCH],
+}
+
+impl Default for Batch {
+    fn default() -> Self {
+        Self { terms: [0; BATCH], hashes: [0; BATCH] }
+    }
+}
+
 impl Default for TermTable {
     fn default() -> Self {
         Self { slots: vec![Slot::default(); FIRST_SLOTS], len: 0, hasher: RandomState::default() }
@@ -46,26 +57,25 @@ impl TermTable {
         self.len
     }
 
-    /// Visits the slot of each of at most [`BATCH`] terms, in order.
+    /// Puts `term` at `index`, and starts to fetch its slot.
     #[inline]
-    pub fn each_slot(&mut self, terms: &[Term], mut visit: impl FnMut(usize, &mut Slot)) {
-        if 4 * (self.len + terms.len()) > 3 * self.slots.len() {
+    pub fn queue(&self, batch: &mut Batch, index: usize, term: Term) {
+        let hash = self.hasher.hash_one(term) as u32;
+        prefetch_index(&self.slots, own_slot(&self.slots, hash));
+        (batch.terms[index], batch.hashes[index]) = (term, hash);
+    }
+
+    /// Visits the slot of each of the first `count` terms, in order.
+    #[inline]
+    pub fn each_slot(&mut self, batch: &Batch, count: usize, mut visit: impl FnMut(&mut Slot)) {
+        if 4 * (self.len + count) > 3 * self.slots.len() {
             self.grow();
         }
-        let places = &mut [0; BATCH][..terms.len()];
-        places.iter_mut().zip(terms).for_each(|(place, term)| *place = self.own_slot(*term));
-        black_box(places.iter().fold(0, |all, place| all ^ self.slots[*place].number));
-        for (places, terms) in places.chunks_mut(GROUP).zip(terms.chunks(GROUP)) {
-            // A bit for each term that is new or is not in its own slot. A branch for that would be mispredicted.
-            let is_other = places.iter().zip(terms).map(|(place, term)| self.slots[*place].term != *term);
-            let mut others = is_other.rev().fold(0, |bits, is_other| bits << 1 | u64::from(is_other));
-            while others != 0 {
-                let index = others.trailing_zeros() as usize;
-                places[index] = self.find_or_add(places[index], terms[index]);
-                others &= others - 1;
-            }
+        let slots = &mut self.slots[..];
+        for (term, hash) in batch.terms[..count].iter().zip(&batch.hashes) {
+            let place = find_or_add(slots, &mut self.len, *hash, *term);
+            visit(&mut slots[place]);
         }
-        places.iter().enumerate().for_each(|(index, place)| visit(index, &mut self.slots[*place]));
     }
 
     /// In ascending order. It is then empty, and keeps its memory.
@@ -74,24 +84,6 @@ impl TermTable {
         used.extend(self.slots.iter_mut().map(std::mem::take).filter(|slot| slot.term != 0));
         used.sort_unstable_by_key(|slot| slot.term);
         used
-    }
-
-    #[inline]
-    fn own_slot(&self, term: Term) -> usize {
-        self.hasher.hash_one(term) as usize & (self.slots.len() - 1)
-    }
-
-    #[inline]
-    fn find_or_add(&mut self, mut place: usize, term: Term) -> usize {
-        while self.slots[place].term != term {
-            if self.slots[place].term == 0 {
-                self.slots[place] = Slot { term, number: self.len as u32, ..Slot::default() };
-                self.len += 1;
-            } else {
-                place = (place + 1) & (self.slots.len() - 1);
-            }
-        }
-        place
     }
 
     /// The terms go back in their old order, so that the common ones keep their own slots.
@@ -103,8 +95,33 @@ impl TermTable {
         old.sort_unstable_by_key(|slot| slot.number);
         self.len = 0;
         for slot in old {
-            let place = self.find_or_add(self.own_slot(slot.term), slot.term);
+            let place = find_or_add(
+                &mut self.slots,
+                &mut self.len,
+                self.hasher.hash_one(slot.term) as u32,
+                slot.term,
+            );
             self.slots[place] = slot;
         }
     }
+}
+
+#[inline]
+fn own_slot(slots: &[Slot], hash: u32) -> usize {
+    hash as usize & (slots.len() - 1)
+}
+
+/// `used` counts the slots that are not free.
+#[inline]
+fn find_or_add(slots: &mut [Slot], used: &mut usize, hash: u32, term: Term) -> usize {
+    let mut place = own_slot(slots, hash);
+    while slots[place].term != term {
+        if slots[place].term == 0 {
+            slots[place] = Slot { term, number: *used as u32, ..Slot::default() };
+            *used += 1;
+        } else {
+            place = (place + 1) & (slots.len() - 1);
+        }
+    }
+    place
 }

@@ -1,11 +1,8 @@
 //! Finds the terms of plain ASCII text 64 bytes at a time, with no branch for each word.
 //!
-//! That is most text, and finding terms is most of the cost of indexing. A mask has a bit for each byte, the
-//! lowest for the first.
+//! That is most text, and finding terms is most of the cost of indexing.
 
-use wide::i8x16;
-
-const BYTES: usize = u64::BITS as usize;
+use baton_session::byte_masks::{self, BYTES, ByteMasks};
 
 pub(super) struct Block {
     /// Where the terms start.
@@ -22,22 +19,9 @@ impl Block {
     /// `text` does not start inside a word.
     #[inline]
     pub fn at(text: &[u8]) -> Self {
-        let mut padded = [b' '; BYTES];
-        let bytes = text.first_chunk().unwrap_or_else(|| {
-            padded[..text.len()].copy_from_slice(text);
-            &padded
-        });
-        let lanes: [i8x16; 4] = std::array::from_fn(|lane| {
-            i8x16::from_array(std::array::from_fn(|at| bytes[16 * lane + at].cast_signed()))
-        });
-        let mask = |test: &dyn Fn(i8x16) -> i8x16| {
-            lanes.iter().rev().fold(0, |mask, lane| mask << 16 | u64::from(test(*lane).to_bitmask()))
-        };
-        let within = |first: u8, last: u8| {
-            let [below, above] = [first - 1, last + 1].map(|edge| i8x16::splat(edge.cast_signed()));
-            mask(&|lane| lane.simd_gt(below) & lane.simd_lt(above))
-        };
-        let (lower, upper, digits) = (within(b'a', b'z'), within(b'A', b'Z'), within(b'0', b'9'));
+        let bytes = ByteMasks::of(text);
+        let (lower, upper, digits) =
+            (bytes.within(b'a', b'z'), bytes.within(b'A', b'Z'), bytes.within(b'0', b'9'));
         let in_word = lower | upper | digits;
         let word_starts = in_word & !(in_word << 1);
         let humps = upper & (!(upper << 1) | lower >> 1);
@@ -45,12 +29,11 @@ impl Block {
         let first_digits = (lower | upper).wrapping_add(word_starts & !digits) & digits;
 
         let longer_than_a_term = [1, 2, 4, 8, 1].into_iter().fold(in_word, |run, step| run & run >> step);
-        let special = longer_than_a_term | within(b'\\', b'\\') | mask(&|lane| lane);
+        let special = longer_than_a_term | bytes.any_of(b"\\") | bytes.not_ascii();
         let before_special = special.wrapping_sub(1) & !special;
         let len = BYTES - (!in_word & before_special).leading_zeros() as usize;
-        let accounted = u64::MAX.checked_shr((BYTES - len) as u32).unwrap_or(0);
         Self {
-            starts: (word_starts | humps | first_digits) & accounted,
+            starts: (word_starts | humps | first_digits) & byte_masks::first(len),
             in_word,
             len,
             met_special: special != 0,

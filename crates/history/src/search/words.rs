@@ -136,21 +136,23 @@ fn next_word_terms(text: &str, at: usize, visit: &mut impl FnMut(Term)) -> usize
     let word = &bytes[start..end];
     let number = word.iter().position(u8::is_ascii_digit);
     // Of Base64 and the like only the start is indexed, or a key dump would take several times its own size.
-    let is_opaque = word.len() > TERM_BYTES && number.is_some() && humps(word).count() * 4 > word.len();
-    if !is_opaque {
-        let parts = humps(word).chain(number.filter(|first| *first > 0));
-        parts.for_each(|part| visit(ascii_term(bytes, start + part, end)));
+    if word.len() > TERM_BYTES && number.is_some() && humps(word).count() * 4 > word.len() {
+        visit(LONG_WORD);
+        return end;
     }
-    if word.len() > TERM_BYTES && (is_opaque || has_long_part(word)) {
+    // Whether a fragment can start too far from a hump to be in that hump's term.
+    let (mut has_long_part, mut part_start) = (false, 0);
+    for hump in humps(word) {
+        visit(ascii_term(bytes, start + hump, end));
+        has_long_part |= hump - std::mem::replace(&mut part_start, hump) > TERM_BYTES + 1 - MIN_FRAGMENT;
+    }
+    if let Some(first @ 1..) = number {
+        visit(ascii_term(bytes, start + first, end));
+    }
+    if word.len() > TERM_BYTES && (has_long_part || word.len() - part_start > TERM_BYTES) {
         visit(LONG_WORD);
     }
     end
-}
-
-/// Whether a fragment of `word` can start too far from a hump to be in that hump's term.
-fn has_long_part(word: &[u8]) -> bool {
-    let (mut ends, mut start) = (humps(word).chain([word.len() + 1 - MIN_FRAGMENT]), 0);
-    ends.any(|end| end.saturating_sub(std::mem::replace(&mut start, end)) > TERM_BYTES + 1 - MIN_FRAGMENT)
 }
 
 fn humps(word: &[u8]) -> impl Iterator<Item = usize> {

@@ -174,15 +174,19 @@ fn edit_json(field: Option<&str>, value: &mut Value, edit: &mut dyn FnMut(Option
             let is_label = |name: &str| name.eq_ignore_ascii_case("name") || name.eq_ignore_ascii_case("key");
             let label =
                 fields.iter().filter(|(name, _)| is_label(name)).find_map(|(_, label)| as_name(label));
-            *fields = std::mem::take(fields)
-                .into_iter()
-                .map(|(mut name, mut value)| {
-                    let label = label.as_deref().filter(|_| name.eq_ignore_ascii_case("value"));
-                    edit_json(label.or(Some(&name)), &mut value, edit);
-                    edit(None, &mut name);
-                    (name, value)
-                })
-                .collect();
+            let (mut edited, mut new_names) = (String::new(), Vec::new());
+            for (index, (name, value)) in fields.iter_mut().enumerate() {
+                let label = label.as_deref().filter(|_| name.eq_ignore_ascii_case("value"));
+                edit_json(label.or(Some(name)), value, edit);
+                edited.clone_from(name);
+                edit(None, &mut edited);
+                new_names.extend((edited != *name).then(|| (index, edited.clone())));
+            }
+            if !new_names.is_empty() {
+                let mut all = Vec::from_iter(std::mem::take(fields));
+                new_names.into_iter().for_each(|(index, name)| all[index].0 = name);
+                fields.extend(all);
+            }
         }
         Value::Null | Value::Bool(_) => {}
     }

@@ -28,14 +28,17 @@ impl<'a> Assignment<'a> {
     pub fn holds_secret(&self) -> bool {
         let Some(holds) = names::holds(self.name) else { return false };
         let value = self.value;
-        if value.len() < 4
-            || is_placeholder(value)
-            || is_version(value)
-            || is_translation(value)
-            || self.is_other_syntax()
-        {
-            return false;
-        }
+        value.len() >= 4
+            && self.fits(holds)
+            && !(is_placeholder(value)
+                || is_version(value)
+                || is_translation(value)
+                || self.is_other_syntax())
+    }
+
+    /// Whether the value is what such a name would hold.
+    fn fits(&self, holds: SecretKind) -> bool {
+        let value = self.value;
         let is_prose = self.operator.trim().is_empty() && !self.name.starts_with('-') && !self.is_directive();
         match holds {
             _ if value.contains(' ') => {
@@ -206,8 +209,8 @@ impl<'a> Assignment<'a> {
         let word_before = self.before.split_whitespace().next_back().unwrap_or_default();
         let is_set =
             is_in("env arg set setx setenv define #define -x -gx -g", word_before) && self.name.contains('_');
-        let is_login = self.before.rsplit("machine ").next().is_some_and(|entry| entry.contains("login "))
-            && self.before.contains("machine ");
+        let is_login = self.before.contains("machine ")
+            && self.before.rsplit("machine ").next().is_some_and(|entry| entry.contains("login "));
         self.operator.trim().is_empty()
             && (is_set
                 || is_login

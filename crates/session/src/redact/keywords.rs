@@ -5,16 +5,28 @@
 //! look-up waits for another: the words are dealt into groups, and a table says which groups may have a pair
 //! of bytes as their first, second or third. Only where three pairs in a row agree on a group are words compared.
 
+use wide::{u16x8, u32x4};
+
 const PAIRS: usize = 3;
 /// For the words at the first byte of a pair. Those at the second have as many again.
 const GROUPS: usize = 16;
-const SLOT_BITS: u32 = 12;
+const SLOTS: usize = 1 << 12;
+/// So many pairs are ruled out with one branch.
+const BLOCK: usize = 16;
+/// So many pairs have their slots worked out together, which the compiler does with SIMD.
+const SPAN: usize = 16 * BLOCK;
+
+/// For each slot, three numbers and a zero. Each has a bit for every group that cannot have the slot's pair in that
+/// place. Zeros come before the first slot too, so a read that starts one number early moves the three up a lane.
+type Excluded = [u8; (SLOTS + 2) * ENTRY];
+const ENTRY: usize = size_of::<u32x4>();
 
 pub(super) struct Keywords<T> {
-    /// For the slot of a pair and each of its places, a bit for each group.
-    groups: Vec<[u32; PAIRS]>,
-    /// By their first byte in lower case, the longest first.
-    words: Vec<Vec<Word<T>>>,
+    excluded: Box<Excluded>,
+    /// By the slot of their first pair, the longest first.
+    words: Vec<Word<T>>,
+    /// Where those of each slot start.
+    first_word: Vec<u16>,
 }
 
 struct Word<T> {
@@ -26,75 +38,89 @@ struct Word<T> {
 
 impl<T> Keywords<T> {
     /// Each word has two bytes or more, and comes with what it means to the caller.
-    pub fn new(words: impl Iterator<Item = (&'static str, T)>) -> Self {
-        let mut all = Self { groups: vec![[0; PAIRS]; 1 << SLOT_BITS], words: Vec::new() };
-        all.words.resize_with(256, Vec::new);
-        let mut any_pair = [0; PAIRS];
-        for (index, (word, meaning)) in words.enumerate() {
+    pub fn new(listed: impl Iterator<Item = (&'static str, T)>) -> Self {
+        let (mut allowed, mut any_pair, mut words) = (vec![[0_u32; PAIRS]; SLOTS], [0; PAIRS], Vec::new());
+        for (index, (word, meaning)) in listed.enumerate() {
             // A word may start at either byte of a pair.
             for offset in 0..2 {
                 let group = 1 << (offset * GROUPS + group_of(word, index));
                 let byte = |at: usize| word.as_bytes().get(at.checked_sub(offset)?).copied();
                 for (place, any_pair) in any_pair.iter_mut().enumerate() {
-                    let mut allow = |pair| all.groups[slot(pair)][place] |= group;
+                    let mut allow = |pair| allowed[slot(pair)][place] |= group;
                     match (byte(place * 2), byte(place * 2 + 1)) {
                         (Some(first), Some(second)) => allow([first, second]),
-                        (Some(first), None) => (0..0x60).for_each(|second| allow([first, second])),
-                        (None, Some(second)) => (0..0x60).for_each(|first| allow([first, second])),
+                        (Some(first), None) => (0x20..0x60).for_each(|second| allow([first, second])),
+                        (None, Some(second)) => (0x20..0x60).for_each(|first| allow([first, second])),
                         (None, None) => *any_pair |= group,
                     }
                 }
             }
             let filled = u64::MAX >> (8 * (8 - word.len().min(8)));
-            let entry = Word { text: word, meaning, opening: (opening(word.as_bytes()) & filled, filled) };
-            all.words[usize::from(word.as_bytes()[0].to_ascii_lowercase())].push(entry);
+            words.push(Word { text: word, meaning, opening: (opening(word.as_bytes()) & filled, filled) });
         }
-        all.groups
-            .iter_mut()
-            .flat_map(|slot| slot.iter_mut().zip(any_pair))
-            .for_each(|(own, any)| *own |= any);
-        all.words.iter_mut().for_each(|words| words.sort_by_key(|word| std::cmp::Reverse(word.text.len())));
-        all
+        let first_slot = |word: &Word<T>| slot([0, 1].map(|at| word.text.as_bytes()[at]));
+        words.sort_by_key(|word| (first_slot(word), std::cmp::Reverse(word.text.len())));
+        let mut first_word = Vec::with_capacity(SLOTS + 1);
+        for (index, word) in (0..).zip(&words) {
+            first_word.resize(first_slot(word) + 1, index);
+        }
+        first_word.resize(SLOTS + 1, words.len() as u16);
+        let mut excluded = Box::new([0; _]);
+        for (entry, allowed) in excluded[ENTRY..].chunks_mut(ENTRY).zip(allowed) {
+            let numbers = entry.as_chunks_mut().0.iter_mut().zip(allowed).zip(any_pair);
+            numbers.for_each(|((bytes, own), any)| *bytes = (!(own | any)).to_le_bytes());
+        }
+        Self { excluded, words, first_word }
     }
 
     /// Each word with where it starts, in order, also where they overlap. Of two at one place the longer is first.
     pub fn find(&self, text: &str) -> Vec<(usize, &'static str, &T)> {
         let (bytes, mut found) = (text.as_bytes(), Vec::new());
-        let groups = &self.groups[..1 << SLOT_BITS];
-        let (mut after_one, mut after_two) = (0, 0);
-        let mut step = |index: usize, pair: [u8; 2]| {
-            let [first, second, third] = groups[slot(pair)];
-            if after_two & third != 0 {
-                let start = (index + 1 - PAIRS) * 2;
-                self.compare(bytes, start..start + 2, &mut found);
+        let (mut before, mut entries) = (u32x4::MAX, [0; SPAN + 2 * BLOCK]);
+        for (start, span) in (0..).step_by(2 * SPAN).zip(bytes.chunks(2 * SPAN)) {
+            let (pairs, odd) = span.as_chunks();
+            entries.iter_mut().zip(pairs).for_each(|(entry, pair)| *entry = (slot(*pair) * ENTRY) as u16);
+            let mut len = pairs.len();
+            if start + span.len() == bytes.len() {
+                // A short word at the very end is seen only with the pairs after it. What those hold does not matter.
+                entries[len] = (slot([odd.first().copied().unwrap_or_default(), 0]) * ENTRY) as u16;
+                len = (len + PAIRS).next_multiple_of(BLOCK);
             }
-            (after_one, after_two) = (first, after_one & second);
-        };
-        // The compiler unrolls a loop of eight, which saves a quarter of the time.
-        let (blocks, rest) = bytes.as_chunks::<2>().0.as_chunks::<8>();
-        for (index, block) in blocks.iter().enumerate() {
-            for (within, pair) in block.iter().enumerate() {
-                step(index * 8 + within, *pair);
+            for (index, block) in entries[..len].as_chunks().0.iter().enumerate() {
+                let earlier = before;
+                let all = steps(&self.excluded, block, &mut before).fold(u32x4::MAX, |all, step| all & step);
+                let [.., second, first] = all.to_array();
+                if first & second != u32::MAX {
+                    self.compare(bytes, start + index * 2 * BLOCK, block, earlier, &mut found);
+                }
             }
         }
-        for (within, pair) in rest.iter().enumerate() {
-            step(blocks.len() * 8 + within, *pair);
-        }
-        self.compare(bytes, (bytes.len() / 2).saturating_sub(PAIRS - 1) * 2..bytes.len(), &mut found);
         found
     }
 
+    /// Compares the words where the block at `offset` may have one.
     #[cold]
     fn compare<'a>(
         &'a self,
         text: &[u8],
-        starts: std::ops::Range<usize>,
+        offset: usize,
+        block: &[u16; BLOCK],
+        mut before: u32x4,
         found: &mut Vec<(usize, &'static str, &'a T)>,
     ) {
-        for start in starts {
-            let (rest, there) = (&text[start..], opening(&text[start..]));
+        let mut starts = 0;
+        for (index, step) in steps(&self.excluded, block, &mut before).enumerate() {
+            let is_excluded = wide::bytemuck::cast::<_, u16x8>(step).simd_eq(u16x8::MAX).to_bitmask();
+            let [second, first] = [4, 6].map(|lane| !is_excluded >> lane & 3);
+            starts |= (second << 2 | first) << (4 * index);
+        }
+        while starts != 0 {
+            let start = offset + starts.trailing_zeros() as usize - 2 * (PAIRS - 1);
+            starts &= starts - 1;
+            let Some(rest @ [first, second, ..]) = text.get(start..) else { return };
+            let (slot, there) = (slot([*first, *second]), opening(rest));
             for Word { text: word, meaning, opening } in
-                &self.words[usize::from(rest[0].to_ascii_lowercase())]
+                &self.words[usize::from(self.first_word[slot])..usize::from(self.first_word[slot + 1])]
             {
                 if there & opening.1 == opening.0
                     && rest.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes()))
@@ -104,6 +130,22 @@ impl<T> Keywords<T> {
             }
         }
     }
+}
+
+/// For each two pairs of a block, the groups that are ruled out: for a word that has so far one pair, for one that
+/// has two, for one whose third is the second of these pairs, and for one whose third is the first.
+#[inline]
+fn steps(excluded: &Excluded, block: &[u16; BLOCK], before: &mut u32x4) -> impl Iterator<Item = u32x4> {
+    let read = |at: usize| {
+        let numbers = excluded[at..at + ENTRY].as_chunks().0;
+        u32x4::from_array(std::array::from_fn(|lane| u32::from_le_bytes(numbers[lane])))
+    };
+    block.as_chunks().0.iter().map(move |pairs: &[u16; 2]| {
+        let ([first, second], [one, two, ..]) =
+            (pairs.map(|entry| ENTRY + usize::from(entry)), before.to_array());
+        *before = u32x4::from_array([0, 0, one, two]) | read(first - size_of::<u32>()) | read(second);
+        *before
+    })
 }
 
 /// The first eight bytes, each with the bit for case set. Comparing that rules out most words.
@@ -122,9 +164,11 @@ fn group_of(word: &str, index: usize) -> usize {
     }
 }
 
-/// A hash that leaves out the bit for case and the top bit, so every byte counts as one below `0x60`.
+/// Six bits of each byte: all but the one for case and the top one.
+#[inline]
 fn slot(pair: [u8; 2]) -> usize {
-    (u32::from(u16::from_le_bytes(pair) & 0x5f5f).wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize
+    let pair = u16::from_le_bytes(pair);
+    usize::from(pair & 0x1f | pair >> 1 & 0x20 | pair >> 2 & 0x7c0 | pair >> 3 & 0x800)
 }
 
 #[cfg(test)]
@@ -139,7 +183,11 @@ mod tests {
         for text in
             parts.iter().flat_map(|a| parts.iter().flat_map(move |b| parts.map(|c| [a, b, c].concat())))
         {
-            for text in [format!("{}{text}{}", ".".repeat(11), ".".repeat(24)), format!(".{text}"), text] {
+            let padded = |(before, after)| [".".repeat(before), text.clone(), ".".repeat(after)].concat();
+            for text in
+                [(0, 0), (1, 0), (11, 24), (24, 0), (27, 0), (28, 40), (29, 0), (30, 0), (504, 0), (509, 9)]
+                    .map(padded)
+            {
                 let lower = text.to_ascii_lowercase().into_bytes();
                 let expected = (0..text.len())
                     .flat_map(|at| words.map(|word| (at, word, &())))

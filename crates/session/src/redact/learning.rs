@@ -7,7 +7,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::keywords::Keywords;
-use super::{names, values};
+use super::{names, rules, values};
+use crate::byte_masks::{self, BYTES, ByteMasks};
+use crate::text::hash;
 
 /// With one of these, the whole text is searched.
 const RARE: &str = "passw|passph|secret|credential|mnemonic|kennwort|wachtwoord|senha|contrase|mot de passe|d phrase\
@@ -29,6 +31,21 @@ enum Sign {
     Rare,
     Common,
     InName,
+}
+
+/// The hashes of some texts that were searched lately. Agents read the same file again and again, and a call's
+/// text stands both in its arguments and in its action.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Searched(Vec<u64>);
+
+impl Searched {
+    /// It also notes the text.
+    pub fn is_repeat(&mut self, text: &str) -> bool {
+        const SLOTS: usize = 1 << 10;
+        self.0.resize(SLOTS, 0);
+        let hash = hash(text);
+        std::mem::replace(&mut self.0[hash as usize % SLOTS], hash) == hash
+    }
 }
 
 /// In order, and none overlaps another.
@@ -87,10 +104,35 @@ fn around(text: &str, word: Range<usize>) -> Range<usize> {
             + lines.take(if goes_on { NEXT_LINES } else { 0 }).map(str::len).sum::<usize>()
 }
 
-/// The runs of characters between spaces, quotes and the signs that tie a name to a value.
+/// The runs of characters between spaces, quotes and the signs that tie a name to a value, if they are long enough
+/// to be a secret.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| {
-        c.is_ascii_whitespace()
-            || matches!(c, '"' | '\'' | '`' | '=' | ':' | ',' | ';' | '(' | ')' | '/' | '@' | '<' | '>')
+    let (mut rest, is_gap) = (text, |bytes: &ByteMasks| bytes.any_of(b" \t\n\x0c\r\"'`=:,;()/@<>"));
+    std::iter::from_fn(move || {
+        while rest.len() >= rules::SHORTEST {
+            let in_word = !is_gap(&ByteMasks::of(rest.as_bytes())) & byte_masks::first(rest.len());
+            let long = (1..rules::SHORTEST).fold(in_word, |run, step| run & in_word >> step);
+            if long == 0 {
+                // Its last word may go on.
+                rest = rest.get(BYTES - in_word.leading_ones() as usize..)?;
+                continue;
+            }
+            let word = &rest[long.trailing_zeros() as usize..];
+            let len = byte_masks::position(word.as_bytes(), is_gap).unwrap_or(word.len());
+            rest = &word[len..];
+            return Some(&word[..len]);
+        }
+        None
     })
+}
+
+#[cfg(test)]
+mod tests {
+    proptest::proptest! {
+        #[test]
+        fn long_words_are_found_wherever_they_stand(text in "([a-z_é语]{0,9}(x{60})?[ \n=:/\"]{1,3}){0,30}[a-z]{0,9}") {
+            let plain = text.split([' ', '\n', '=', ':', '/', '"']).filter(|word| word.len() >= 8);
+            assert_eq!(super::words(&text).collect::<Vec<_>>(), plain.collect::<Vec<_>>());
+        }
+    }
 }

@@ -38,6 +38,7 @@ pub type Find = (Range<usize>, &'static str);
 pub struct Redactor {
     seen: HashSet<u64>,
     known: Known,
+    searched: learning::Searched,
 }
 
 impl Redactor {
@@ -47,7 +48,7 @@ impl Redactor {
 
     /// One that knows the same secrets, and has removed none yet.
     pub fn with_no_count(&self) -> Self {
-        Self { seen: HashSet::new(), known: self.known.clone() }
+        Self { known: self.known.clone(), ..Self::default() }
     }
 
     /// How many secrets it would remove wherever they stand.
@@ -85,10 +86,16 @@ impl Redactor {
 
     /// The same for one text, which may be the value of a named field.
     pub fn learn(&mut self, field: Option<&str>, text: &str) {
+        if text.len() < rules::SHORTEST {
+            return;
+        }
         if field.is_some_and(|name| {
             text.len() <= known::MAX_VALUE_BYTES && assignment::is_secret_field(name, text)
         }) {
             self.known.learn(text, "secret");
+        }
+        if self.searched.is_repeat(text) {
+            return;
         }
         for part in learning::parts(text) {
             let (uncoloured, printed) = Plain::views(&text[part]);

@@ -37,10 +37,12 @@ const PASSWORDS: [&str; 19] = [
     "rootpw",
     "sshpass",
 ];
-const ABBREVIATIONS: &str = "pass pw pwd psw pswd pword psk";
-const TOKENS: &str = "credential credentials creds auth authorization bearer jwt pat apikey accesskey \
-    secretkey privatekey privkey authkey appkey";
-const PERHAPS: &str = "salt pepper seed sessionid sessid appid secrets keys tokens";
+const ABBREVIATIONS: WordList = WordList::new("pass pw pwd psw pswd pword psk");
+const TOKENS: WordList = WordList::new(
+    "credential credentials creds auth authorization bearer jwt pat apikey accesskey \
+    secretkey privatekey privkey authkey appkey",
+);
+const PERHAPS: WordList = WordList::new("salt pepper seed sessionid sessid appid secrets keys tokens");
 
 /// Before `key`, these make it a secret.
 const KEY_KINDS: &str = "api access secret private priv signing encryption master license licence account auth client \
@@ -54,14 +56,18 @@ const OTHER_KEYS: &str = "public pub publishable cache sort partition foreign id
 const OTHER_TOKENS: &str = "page next continuation cancellation sync eos bos pad pagination cursor resume";
 
 /// After the name of a secret, these say which one it is.
-const VARIANTS: &str = "prod production prd dev development stage staging stg test testing qa uat local live \
+const VARIANTS: WordList = WordList::new(
+    "prod production prd dev development stage staging stg test testing qa uat local live \
     sandbox ci old new current previous backup primary secondary default admin root ro rw readonly value \
-    plain plaintext raw b base hex confirm confirmation v";
+    plain plaintext raw b base hex confirm confirmation v",
+);
 /// After the name of a secret, these make it the name of something else.
-const FACTS: &str = "file path dir url uri endpoint host name names id ids arn ref type kind length len size count \
+const FACTS: WordList = WordList::new(
+    "file path dir url uri endpoint host name names id ids arn ref type kind length len size count \
     limit ttl timeout expiry expires at header prefix suffix pattern regex format hash digest sha \
     fingerprint thumbprint version address mint program algorithm alg chars alphabet charset field env var \
-    public pub identifier oid guid uuid cert certificate checksum integrity code codes map class contract";
+    public pub identifier oid guid uuid cert certificate checksum integrity code codes map class contract",
+);
 
 /// `list` is in lower case, with one space between its words.
 pub(super) fn is_in(list: &str, word: &str) -> bool {
@@ -73,6 +79,38 @@ pub(super) fn is_in(list: &str, word: &str) -> bool {
     };
     word.first().is_some_and(|first| memchr::memchr_iter(first.to_ascii_lowercase(), list).any(is_at))
         && !word.contains(&b' ')
+}
+
+/// A list for [`is_in`] that every name is looked up in, so it rules most words out unread.
+struct WordList {
+    list: &'static str,
+    /// A bit for the [`Self::shape`] of each word.
+    shapes: [u32; 32],
+}
+
+impl WordList {
+    const fn new(list: &'static str) -> Self {
+        let (bytes, mut shapes, mut start, mut end) = (list.as_bytes(), [0; 32], 0, 0);
+        while end <= bytes.len() {
+            if end == bytes.len() || bytes[end] == b' ' {
+                let (row, bit) = Self::shape(bytes[start], bytes[end - 1], end - start);
+                shapes[row] |= bit;
+                start = end + 1;
+            }
+            end += 1;
+        }
+        Self { list, shapes }
+    }
+
+    const fn shape(first: u8, last: u8, len: usize) -> (usize, u32) {
+        (first as usize % 32, 1 << ((last as usize + 7 * len) % 32))
+    }
+
+    fn has(&self, word: &str) -> bool {
+        let ends = word.as_bytes().first().zip(word.as_bytes().last());
+        let shape = ends.map(|(first, last)| Self::shape(*first, *last, word.len()));
+        shape.is_some_and(|(row, bit)| self.shapes[row] & bit != 0) && is_in(self.list, word)
+    }
 }
 
 /// Also for a name that goes on after the telling word, as `DB_PASSWORD_PROD` and `token2` do.
@@ -92,10 +130,10 @@ pub(super) fn holds(name: &str) -> Option<SecretKind> {
                 (holds > SecretKind::Perhaps && !has_dot_after).then_some(SecretKind::Perhaps)
             };
         }
-        if is_in(FACTS, words[end - 1]) {
+        if FACTS.has(words[end - 1]) {
             return None;
         }
-        is_variant &= is_in(VARIANTS, words[end - 1]);
+        is_variant &= VARIANTS.has(words[end - 1]);
     }
     None
 }
@@ -135,7 +173,7 @@ fn by_last_words(words: &[&str], is_variable: bool) -> Option<SecretKind> {
         let is_stored =
             before.iter().any(|word| is_in("existing", word)) || is_in("tls pull cert credentials", previous);
         Some(if is_stored { SecretKind::Perhaps } else { SecretKind::Password })
-    } else if is_in(ABBREVIATIONS, &last) {
+    } else if ABBREVIATIONS.has(&last) {
         Some(if is_login(previous) || is_in("email user", previous) || is_variable && !before.is_empty() {
             SecretKind::Password
         } else {
@@ -150,9 +188,9 @@ fn by_last_words(words: &[&str], is_variable: bool) -> Option<SecretKind> {
         } else {
             SecretKind::Perhaps
         })
-    } else if is_in(TOKENS, &last) || last.ends_with("apikey") {
+    } else if TOKENS.has(&last) || last.ends_with("apikey") {
         Some(SecretKind::Token)
     } else {
-        is_in(PERHAPS, &last).then_some(SecretKind::Perhaps)
+        PERHAPS.has(&last).then_some(SecretKind::Perhaps)
     }
 }

@@ -126,7 +126,9 @@ pub(super) fn is_counted(value: &str) -> bool {
 }
 
 pub(super) fn is_uuid(value: &str) -> bool {
-    value.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && is_hex(&value.replace('-', ""))
+    value.len() == 36
+        && value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && is_hex(&value.replace('-', ""))
 }
 
 pub(super) fn is_hex(value: &str) -> bool {

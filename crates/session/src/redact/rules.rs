@@ -12,11 +12,12 @@ use super::{Find, commands, extent, formats, named, positions, providers, struct
 /// How much of an unquoted value decides whether it is a secret. Without a limit, one long word of
 /// many assignments would take quadratic time.
 const JUDGED_BYTES: usize = 256;
+/// No rule finds anything in a shorter text, and no shorter secret is remembered.
+pub(super) const SHORTEST: usize = 8;
 
 /// Every secret in `text`. Ranges may overlap. The more specific rules come first, so that they give
 /// the name where two rules find the same secret.
 pub(super) fn find(text: &str) -> Vec<Find> {
-    const SHORTEST: usize = 8;
     if text.len() < SHORTEST {
         return Vec::new();
     }

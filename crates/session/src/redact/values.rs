@@ -8,7 +8,7 @@ use super::random::{self, is_random, is_wordy, pieces};
 const ORDINARY: &str = include_str!("ordinary.txt");
 
 fn is_ordinary(word: &str) -> bool {
-    static WORDS: std::sync::LazyLock<std::collections::HashSet<&str>> = std::sync::LazyLock::new(|| {
+    static WORDS: std::sync::LazyLock<foldhash::HashSet<&str>> = std::sync::LazyLock::new(|| {
         ORDINARY.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace).collect()
     });
     let word = word.to_lowercase();

@@ -1,7 +1,7 @@
 //! Which of a project's files a shell command plainly changes, judged from its words alone.
 
 use super::editors::changed_by;
-use super::program::{Purpose, is_prefix, script_of};
+use super::program::{Program, Purpose, is_prefix, script_of};
 use super::script::{MAX_SHELLS, stages};
 use super::split::{SimpleCommand, split_script};
 use super::wrappers::is_wrapper;
@@ -47,11 +47,15 @@ pub(crate) struct Edits {
 
 impl Edits {
     pub fn of(script: &str, workdir: Option<&str>) -> Self {
-        let commands = split_script(script);
+        Self::of_split(script, &split_script(script), workdir)
+    }
+
+    /// `commands` are those of `script`.
+    pub(super) fn of_split(script: &str, commands: &[SimpleCommand<'_>], workdir: Option<&str>) -> Self {
         let working = commands.iter().filter(|it| it.words.first().is_none_or(|word| word != "cd"));
         let mut edits = Self { is_alone: working.count() == 1, ..Self::default() };
-        let mut patches = script.split(PATCH_START).skip(1);
-        edits.follow(&commands, workdir.unwrap_or_default().to_owned(), 0, &mut patches);
+        let mut patches = std::iter::once(script).flat_map(|script| script.split(PATCH_START).skip(1));
+        edits.follow(commands, workdir.unwrap_or_default().to_owned(), 0, &mut patches);
         edits
     }
 
@@ -86,8 +90,10 @@ impl Edits {
         patches: &mut dyn Iterator<Item = &str>,
     ) {
         let (mut directories, mut follows_check) = (vec![start], false);
-        for SimpleCommand { text, words, outputs, depth, is_piped, .. } in commands {
-            directories.resize(depth + 1, directories.last().cloned().unwrap_or_default());
+        for SimpleCommand { words, outputs, depth, is_piped, .. } in commands {
+            if directories.len() != depth + 1 {
+                directories.resize(depth + 1, directories.last().cloned().unwrap_or_default());
+            }
             let directory = &mut directories[*depth];
             let comes_first =
                 |word: &&str| is_prefix(word) || is_wrapper(word) || ["command", "{}"].contains(word);
@@ -99,10 +105,11 @@ impl Edits {
                 ("[[", ..) => continue,
                 ("cd" | "pushd", Some(path), _) => *directory = resolve(Some(directory), path),
                 (.., Some(script)) if shells < MAX_SHELLS => {
-                    self.follow(&split_script(script), directory.clone(), shells + 1, patches);
-                    follows_check = is_check(script);
+                    let inner = split_script(script);
+                    self.follow(&inner, directory.clone(), shells + 1, patches);
+                    follows_check = has_check(&inner);
                 }
-                _ if is_check(text) => {
+                _ if is_check(words) => {
                     self.tested = self.changed.len();
                     follows_check = true;
                 }
@@ -141,8 +148,15 @@ fn files_in(patch: &str) -> impl Iterator<Item = &str> {
         .map(str::trim)
 }
 
-fn is_check(script: &str) -> bool {
-    stages(script).iter().any(|stage| stage.program.purpose() == Purpose::Check)
+fn is_check(words: &[String]) -> bool {
+    match Program::of(words) {
+        Program::Script(script) => has_check(&split_script(&script)),
+        program => program.purpose() == Purpose::Check,
+    }
+}
+
+fn has_check(commands: &[SimpleCommand<'_>]) -> bool {
+    stages(commands).iter().any(|stage| stage.program.purpose() == Purpose::Check)
 }
 
 fn resolve(directory: Option<&str>, path: &str) -> String {

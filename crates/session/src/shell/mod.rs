@@ -49,7 +49,8 @@ pub(crate) struct Key {
 impl Command {
     pub(crate) fn of(command: &str, workdir: Option<&str>) -> Self {
         let command = &*as_posix(command);
-        let stages = script::stages(command);
+        let commands = split_script(command);
+        let stages = script::stages(&commands);
         let purpose = purpose(&stages);
         let mut directory = workdir.and_then(directory_key);
         let (mut keys, mut words) = (Vec::new(), Vec::new());
@@ -69,7 +70,9 @@ impl Command {
         }
         let ends_in_search = matches!(&stages[..], [.., before, last]
             if last.program == Program::Search && !["&&", "||"].contains(&before.operator));
-        let edits = Some(Edits::of(command, workdir)).filter(|edits| !edits.is_empty()).map(Box::new);
+        let edits = Some(Edits::of_split(command, &commands, workdir))
+            .filter(|edits| !edits.is_empty())
+            .map(Box::new);
         let hides_status = hides_status(&stages, command);
         Self { purpose, keys: keys.into(), hides_status, ends_in_search, edits }
     }
@@ -91,7 +94,7 @@ impl Command {
 
 /// A shorter command that the brief still takes for a run of the same one.
 pub fn essential_command(command: &str) -> String {
-    let stages = script::stages(&as_posix(command));
+    let stages = script::stages(&split_script(&as_posix(command)));
     essential(&stages, purpose(&stages)).map(|stage| &*stage.text).collect::<Vec<_>>().join("; ")
 }
 

@@ -1,7 +1,7 @@
 //! The steps of a script, each with what it is for.
 
 use super::program::{Program, Purpose};
-use super::split::split_script;
+use super::split::{SimpleCommand, split_script};
 
 /// How many shells deep a script is followed.
 pub const MAX_SHELLS: usize = 4;
@@ -26,22 +26,22 @@ impl Stage {
 }
 
 /// In order, with those of `bash -c SCRIPT` in its place. A substitution is only part of a word.
-pub(super) fn stages(script: &str) -> Vec<Stage> {
+pub(super) fn stages(commands: &[SimpleCommand<'_>]) -> Vec<Stage> {
     let mut stages = Vec::new();
-    collect(script, 0, &mut stages);
+    collect(commands, 0, &mut stages);
     stages
 }
 
-fn collect(script: &str, shells: usize, stages: &mut Vec<Stage>) {
+fn collect(commands: &[SimpleCommand<'_>], shells: usize, stages: &mut Vec<Stage>) {
     let mut depth = 0;
-    for command in split_script(script).into_iter().filter(|command| !command.is_substituted) {
+    for command in commands.iter().filter(|command| !command.is_substituted) {
         let follows_subshell = std::mem::replace(&mut depth, command.depth) > command.depth;
         match Program::of(&command.words) {
             // The redirection of `(…) > log`.
             Program::Plain(Purpose::Other) if follows_subshell && command.words.is_empty() => {}
             Program::Script(inner) if shells < MAX_SHELLS => {
                 let known = stages.len();
-                collect(&inner, shells + 1, stages);
+                collect(&split_script(&inner), shells + 1, stages);
                 if let Some(last) = stages[known..].last_mut() {
                     last.operator = command.operator;
                 }

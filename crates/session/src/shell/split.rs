@@ -150,7 +150,7 @@ impl<'a> Splitter<'a> {
 
     fn word(&mut self, level: Level) -> String {
         // `$` stands for the quotes of `$'…'`, in which a backslash escapes.
-        let (mut word, mut quote) = (String::new(), None);
+        let (mut word, mut quote) = (self.plain_start().to_owned(), None);
         while let Some(c) = self.next_if(|c| quote.is_some() || !is_gap(c)) {
             match (quote, c) {
                 (Some('\'' | '$'), '\'') | (Some('"'), '"') => quote = None,
@@ -164,6 +164,15 @@ impl<'a> Splitter<'a> {
             }
         }
         word
+    }
+
+    /// Reads up to the first character that may mean something to the shell.
+    fn plain_start(&mut self) -> &'a str {
+        let is_plain =
+            |byte: &u8| !is_gap(char::from(*byte)) && !matches!(byte, b'\'' | b'"' | b'\\' | b'$' | b'`');
+        let plain;
+        (plain, self.rest) = self.rest.split_at(self.rest.bytes().take_while(is_plain).count());
+        plain
     }
 
     /// Reads the one that `opening` starts, if it does.
@@ -244,7 +253,7 @@ impl<'a> Splitter<'a> {
 }
 
 fn is_gap(c: char) -> bool {
-    c.is_ascii_whitespace() || ";&|<>()".contains(c)
+    c.is_ascii_whitespace() || matches!(c, ';' | '&' | '|' | '<' | '>' | '(' | ')')
 }
 
 fn opens_case(words: &[String]) -> bool {

@@ -1,0 +1,67 @@
+//! Tests 64 bytes of text at once, for work in which a branch for each word would take most of the time.
+
+use wide::u8x16;
+
+/// A mask has a bit for each byte, the lowest for the first.
+pub const BYTES: usize = u64::BITS as usize;
+
+#[derive(Clone, Copy)]
+pub struct ByteMasks([u8x16; 4]);
+
+impl ByteMasks {
+    /// For the start of `text`. Zeros follow a text that is too short.
+    #[inline]
+    pub fn of(text: &[u8]) -> Self {
+        let mut padded = [0; BYTES];
+        let bytes = text.first_chunk().unwrap_or_else(|| {
+            padded[..text.len()].copy_from_slice(text);
+            &padded
+        });
+        Self(std::array::from_fn(|lane| u8x16::from_array(bytes.as_chunks().0[lane])))
+    }
+
+    #[inline]
+    pub fn within(&self, first: u8, last: u8) -> u64 {
+        self.mask(|lane| {
+            let above_first = self.0[lane] - u8x16::splat(first);
+            above_first.min(u8x16::splat(last - first)).simd_eq(above_first)
+        })
+    }
+
+    #[inline]
+    pub fn any_of<const N: usize>(&self, bytes: &[u8; N]) -> u64 {
+        self.mask(|lane| {
+            bytes.iter().fold(u8x16::ZERO, |any, byte| any | self.0[lane].simd_eq(u8x16::splat(*byte)))
+        })
+    }
+
+    #[inline]
+    pub fn same_as(&self, other: &Self) -> u64 {
+        self.mask(|lane| self.0[lane].simd_eq(other.0[lane]))
+    }
+
+    #[inline]
+    pub fn not_ascii(&self) -> u64 {
+        self.mask(|lane| self.0[lane])
+    }
+
+    #[inline]
+    fn mask(&self, test: impl Fn(usize) -> u8x16) -> u64 {
+        (0..self.0.len()).fold(0, |mask, lane| mask | u64::from(test(lane).to_bitmask()) << (16 * lane))
+    }
+}
+
+/// The mask of the first `len` bytes.
+#[inline]
+pub fn first(len: usize) -> u64 {
+    u64::MAX.checked_shr(BYTES.saturating_sub(len) as u32).unwrap_or(0)
+}
+
+/// The first byte of `text` that `test` has in its mask.
+#[inline]
+pub fn position(text: &[u8], test: impl Fn(&ByteMasks) -> u64) -> Option<usize> {
+    (0..).step_by(BYTES).zip(text.chunks(BYTES)).find_map(|(start, bytes)| {
+        let mask = test(&ByteMasks::of(bytes)) & first(bytes.len());
+        (mask != 0).then(|| start + mask.trailing_zeros() as usize)
+    })
+}

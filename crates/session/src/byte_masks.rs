@@ -1,5 +1,7 @@
 //! Tests 64 bytes of text at once, for work in which a branch for each word would take most of the time.
 
+use std::ops::Range;
+
 use wide::u8x16;
 
 /// A mask has a bit for each byte, the lowest for the first.
@@ -64,4 +66,45 @@ pub fn position(text: &[u8], test: impl Fn(&ByteMasks) -> u64) -> Option<usize> 
         let mask = test(&ByteMasks::of(bytes)) & first(bytes.len());
         (mask != 0).then(|| start + mask.trailing_zeros() as usize)
     })
+}
+
+/// Each run of at least `least` bytes that `test` has in its mask. `least` is from 1 to [`BYTES`].
+#[inline]
+pub fn long_runs(
+    text: &[u8],
+    least: usize,
+    test: impl Fn(&ByteMasks) -> u64,
+) -> impl Iterator<Item = Range<usize>> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        while at + least <= text.len() {
+            let in_run = test(&ByteMasks::of(&text[at..])) & first(text.len() - at);
+            let long = (1..least).fold(in_run, |long, step| long & in_run >> step);
+            if long != 0 {
+                let start = at + long.trailing_zeros() as usize;
+                at = position(&text[start..], |bytes| !test(bytes)).map_or(text.len(), |len| start + len);
+                return Some(start..at);
+            }
+            // The last run may go on.
+            at += BYTES - in_run.leading_ones() as usize;
+        }
+        None
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn long_runs_are_found_wherever_they_stand(
+            text in "([a-z\0é语]{0,9}(x{60})?[ =]{1,3}){0,30}[a-z]{0,9}",
+            least in 1..=BYTES,
+        ) {
+            let runs = long_runs(text.as_bytes(), least, |bytes| !bytes.any_of(b" =")).map(|run| &text[run]);
+            let plain = text.split([' ', '=']).filter(|run| run.len() >= least);
+            assert_eq!(runs.collect::<Vec<_>>(), plain.collect::<Vec<_>>());
+        }
+    }
 }

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use super::keywords::Keywords;
 use super::{names, rules, values};
-use crate::byte_masks::{self, BYTES, ByteMasks};
+use crate::byte_masks::{self, ByteMasks};
 use crate::text::hash;
 
 /// With one of these, the whole text is searched.
@@ -94,9 +94,9 @@ fn around(text: &str, word: Range<usize>) -> Range<usize> {
     let mut lines = after.split_inclusive('\n');
     let rest = lines.next().unwrap_or_default();
     let has_value =
-        rest.trim_end().split_once(": ").is_some_and(|(_, it)| it.chars().all(char::is_alphanumeric));
+        || rest.trim_end().split_once(": ").is_some_and(|(_, it)| it.chars().all(char::is_alphanumeric));
     let goes_on = rest.len() <= SHORT_REST
-        && (text[start..word.start].contains([':', '"', '<']) || rest.contains([':', '<']) && !has_value)
+        && (text[start..word.start].contains([':', '"', '<']) || rest.contains([':', '<']) && !has_value())
         || rest.ends_with("\\\n");
     start
         ..word.end
@@ -107,32 +107,6 @@ fn around(text: &str, word: Range<usize>) -> Range<usize> {
 /// The runs of characters between spaces, quotes and the signs that tie a name to a value, if they are long enough
 /// to be a secret.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    let (mut rest, is_gap) = (text, |bytes: &ByteMasks| bytes.any_of(b" \t\n\x0c\r\"'`=:,;()/@<>"));
-    std::iter::from_fn(move || {
-        while rest.len() >= rules::SHORTEST {
-            let in_word = !is_gap(&ByteMasks::of(rest.as_bytes())) & byte_masks::first(rest.len());
-            let long = (1..rules::SHORTEST).fold(in_word, |run, step| run & in_word >> step);
-            if long == 0 {
-                // Its last word may go on.
-                rest = rest.get(BYTES - in_word.leading_ones() as usize..)?;
-                continue;
-            }
-            let word = &rest[long.trailing_zeros() as usize..];
-            let len = byte_masks::position(word.as_bytes(), is_gap).unwrap_or(word.len());
-            rest = &word[len..];
-            return Some(&word[..len]);
-        }
-        None
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    proptest::proptest! {
-        #[test]
-        fn long_words_are_found_wherever_they_stand(text in "([a-z_é语]{0,9}(x{60})?[ \n=:/\"]{1,3}){0,30}[a-z]{0,9}") {
-            let plain = text.split([' ', '\n', '=', ':', '/', '"']).filter(|word| word.len() >= 8);
-            assert_eq!(super::words(&text).collect::<Vec<_>>(), plain.collect::<Vec<_>>());
-        }
-    }
+    let in_word = |bytes: &ByteMasks| !bytes.any_of(b" \t\n\x0c\r\"'`=:,;()/@<>");
+    byte_masks::long_runs(text.as_bytes(), rules::SHORTEST, in_word).map(|word| &text[word])
 }

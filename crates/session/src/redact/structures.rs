@@ -6,6 +6,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use super::assignment::Assignment;
 use super::names::{self, SecretKind};
 use super::{Find, random, values};
+use crate::byte_masks::{self, ByteMasks};
 
 const MAX_HEADER_BYTES: usize = 1_000;
 
@@ -102,11 +103,12 @@ pub(super) fn decoded(base64: &str) -> Option<String> {
 
 /// Whether a run of 14 or more letters and digits has a digit and letters of both cases.
 pub(super) fn has_long_mixed_word(text: &str) -> bool {
-    text.as_bytes().split(|byte| !byte.is_ascii_alphanumeric()).any(|word| {
-        word.len() >= 14
-            && [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
-                .iter()
-                .all(|test| word.iter().any(test))
+    let in_word =
+        |bytes: &ByteMasks| bytes.within(b'a', b'z') | bytes.within(b'A', b'Z') | bytes.within(b'0', b'9');
+    byte_masks::long_runs(text.as_bytes(), 14, in_word).any(|word| {
+        [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
+            .iter()
+            .all(|test| text.as_bytes()[word.clone()].iter().any(test))
     })
 }
 

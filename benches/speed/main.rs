@@ -91,11 +91,18 @@ fn hand_off(home: &Path) -> Result<()> {
         let path = path.to_string_lossy();
         let baseline = median(home, &["jq", "empty", &path], 3)?;
         row(&format!("`jq empty`, 50 MB from {agent}"), &baseline, &baseline);
-        row(
-            "Its hand-off to Pi",
-            &run(home, &[BATON, "resume", &path, "--in", "pi", "--cwd", ".", "--no-launch"])?,
-            &baseline,
-        );
+        let resume = [BATON, "resume", &path, "--in", "pi", "--cwd", ".", "--no-launch"];
+        for (name, flags) in
+            [("Its handoff to Pi", &[][..]), ("The same with `--no-redact`", &["--no-redact"])]
+        {
+            // With an earlier copy in place, nothing would be written.
+            let first_copy = || {
+                std::fs::create_dir_all(home.join(".pi"))?;
+                std::fs::remove_dir_all(home.join(".pi"))?;
+                run(home, &[&resume, flags].concat())
+            };
+            row(name, &median_of(5, first_copy)?, &baseline);
+        }
     }
     Ok(())
 }
@@ -110,7 +117,11 @@ fn row(name: &str, run: &Run, baseline: &Run) {
 }
 
 fn median(home: &Path, command: &[&str], runs: usize) -> Result<Run> {
-    let mut runs = (0..runs).map(|_| run(home, command)).collect::<Result<Vec<_>>>()?;
+    median_of(runs, || run(home, command))
+}
+
+fn median_of(runs: usize, run: impl Fn() -> Result<Run>) -> Result<Run> {
+    let mut runs = (0..runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
     runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     Ok(runs.swap_remove(runs.len() / 2))
 }

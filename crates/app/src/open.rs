@@ -137,12 +137,8 @@ impl App {
     /// Reads a session, and refuses a file that has nothing but metadata. There is a redactor if one is asked
     /// for, and always for an agent.
     pub fn read(&self, source: &Source, redact: bool) -> Result<(Transcript, Option<Redactor>), AppError> {
-        let (mut transcript, redactor) = if redact || self.is_inside_agent() {
-            let (transcript, redactor) = baton_history::open_with_secrets(&self.env, source)?;
-            (transcript, Some(redactor))
-        } else {
-            (source.open()?, None)
-        };
+        let (mut transcript, redactor) =
+            baton_history::open(&self.env, source, redact || self.is_inside_agent())?;
         baton_history::place_in_task(&self.env, source, &mut transcript.summary);
         if !transcript.summary.has_conversation && transcript.outline.entries.is_empty() {
             return Err(baton_handoff::Error::Empty { path: transcript.summary.session.path }.into());

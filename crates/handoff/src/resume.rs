@@ -143,7 +143,7 @@ pub fn hand_off(
 ) -> Result<Resumed, Error> {
     target.check_writable()?;
     let (Transcript { mut summary, outline, mut bodies, .. }, redactor) =
-        baton_history::open_with_secrets(env, source)?;
+        baton_history::open(env, source, options.redact)?;
     if !summary.has_conversation {
         return Err(Error::Empty { path: summary.session.path });
     }
@@ -156,7 +156,7 @@ pub fn hand_off(
     labels.push((&session.agent, source.format_label()));
     let copy_options = CopyOptions {
         budget: options.budget,
-        redactor: options.redact.then_some(redactor),
+        redactor,
         cwd: &cwd,
         labels: &labels,
         authors: &Lineage::credit(summary.lineage.as_ref(), &outline.entries, &session.agent),

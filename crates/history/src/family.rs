@@ -31,6 +31,18 @@ pub fn open_with_secrets(env: &Env, source: &Source) -> Result<(Transcript, Reda
     Ok((transcript, redactor))
 }
 
+/// The same if it `redacts`. Otherwise no time goes on the search for secrets.
+pub fn open(
+    env: &Env,
+    source: &Source,
+    redacts: bool,
+) -> Result<(Transcript, Option<Redactor>), baton_agents::Error> {
+    match redacts {
+        true => open_with_secrets(env, source).map(|(transcript, it)| (transcript, Some(it))),
+        false => Ok((source.open()?, None)),
+    }
+}
+
 /// The subagents that a session started, oldest first.
 pub fn subagents(env: &Env, source: &Source, summary: &Summary) -> Vec<Session> {
     let Some(agent) = source.agent() else { return Vec::new() };

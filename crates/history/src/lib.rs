@@ -18,7 +18,7 @@ pub mod usage;
 
 pub use catalog::{Catalog, Listed};
 pub use error::Error;
-pub use family::{open_with_secrets, subagent_changes, subagents, top_level};
+pub use family::{open, open_with_secrets, subagent_changes, subagents, top_level};
 pub use filter::Filter;
 pub use index::{Index, IndexFault, IndexReport, Progress, Skipped};
 pub use project::{Project, project_name};

@@ -15,7 +15,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use baton_agents::{Source, Transcript};
-use baton_session::{EventLoader, Redactor, Session, request_behind};
+use baton_session::{EventLoader, Session, request_behind};
 use baton_state::Env;
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -25,7 +25,7 @@ use serde::Serialize;
 pub use subject::BlameSubject;
 
 use crate::shared::View;
-use crate::{Catalog, Progress};
+use crate::{Catalog, Progress, open};
 use candidates::Candidates;
 use edits::SessionWork;
 use places::Places;
@@ -135,17 +135,6 @@ pub fn blame(
     warnings.append(&mut candidates.warnings);
     let (lines, lines_credited) = authors.counts(subject);
     Blame { matches, has_more, lines, lines_credited, warnings }
-}
-
-fn open(
-    env: &Env,
-    source: &Source,
-    redacts: bool,
-) -> Result<(Transcript, Option<Redactor>), baton_agents::Error> {
-    match redacts {
-        true => crate::open_with_secrets(env, source).map(|(transcript, it)| (transcript, Some(it))),
-        false => Ok((source.open()?, None)),
-    }
 }
 
 /// Best first. `works` has each original before its forks and copies.

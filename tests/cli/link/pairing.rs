@@ -54,6 +54,28 @@ fn a_code_expires_or_is_withdrawn() {
 }
 
 #[test]
+fn invitations_are_listed_and_withdrawn_apart_from_hosts() {
+    let (desk, laptop) = pair("");
+    let [kept, withdrawn] = [(); 2].map(|()| desk.test.json("invite")["id"].as_str().unwrap().to_owned());
+    desk.test.json(&format!("peers revoke-invite {withdrawn}"));
+    let listed = desk.test.run("peers invitations").stdout;
+    assert!(listed.contains(&kept[..8]) && !listed.contains(&withdrawn[..8]), "{listed}");
+    assert!(!listed.contains("laptop"), "{listed}");
+    assert_ne!(desk.test.run(&format!("peers revoke-invite {}", laptop.id)).code, Some(0));
+    assert_eq!(desk.peer(&laptop)["connected"], true);
+}
+
+#[test]
+fn a_code_can_come_from_a_file_as_an_editor_saves_it() {
+    let (desk, laptop) = (Machine::new("desk"), Machine::new("laptop"));
+    laptop.test.write("code.txt", format!("\u{feff}{}\r\n", desk.invite("invite")));
+    let code = fs::File::open(laptop.test.home.join("code.txt")).unwrap();
+    let joined = laptop.test.baton("join --stdin").stdin(code).output().unwrap();
+    assert!(joined.status.success(), "{joined:?}");
+    assert_eq!(laptop.peer(&desk)["connected"], true);
+}
+
+#[test]
 fn bad_input_is_refused_before_a_daemon_starts() {
     let mut test = TestEnv::empty();
     fails(test.run("join hello"), 2, "this is not a code");

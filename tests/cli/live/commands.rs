@@ -87,6 +87,23 @@ fn follow_prints_replies_and_tools() {
 }
 
 #[test]
+fn follow_says_which_of_several_sessions_replied() {
+    let world = World::new("");
+    let [a, b] = world.open();
+    world.client.set_name(&b.key, "reviewer").unwrap();
+    let act = || {
+        until("both are followed", || world.client.health().unwrap().followed == 2);
+        a.reply("The cart is fixed.");
+        b.reply("It looks right.");
+    };
+    let printed = watch(&world, &format!("follow {} reviewer", a.key.id), act, 3);
+    for (session, reply) in [(&a, "The cart is fixed."), (&b, "It looks right.")] {
+        let is_its_own = |line: &str| line.contains(&session.key.id[..8]) && line.ends_with(reply);
+        assert!(printed.lines().any(is_its_own), "{printed}");
+    }
+}
+
+#[test]
 fn tell_says_that_there_is_no_status_to_give() {
     let run = World::new("").test.run("tell --status");
     assert_eq!(

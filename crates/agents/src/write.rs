@@ -6,6 +6,7 @@ use baton_os::FileError;
 use baton_session::{Conversation, ToolResult};
 use baton_state::Env;
 use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
 use serde_json::Value;
 use uuid::Uuid;
 
@@ -131,9 +132,14 @@ pub(crate) fn with_exit_code(result: &ToolResult, phrase: &str) -> String {
 }
 
 /// Every line ends in a newline, or the agent's next append would ruin the last one.
-pub(crate) fn json_lines(path: &Path, records: &[Value]) -> Result<(), Error> {
-    let text: String = records.iter().map(|record| format!("{record}\n")).collect();
-    Ok(baton_os::fs::write_new(path, text.as_bytes())?)
+pub(crate) fn json_lines(path: &Path, records: &[impl Serialize]) -> Result<(), Error> {
+    let mut text = Vec::new();
+    for record in records {
+        serde_json::to_writer(&mut text, record)
+            .map_err(|error| FileError::at("write", path)(error.into()))?;
+        text.push(b'\n');
+    }
+    Ok(baton_os::fs::write_new(path, &text)?)
 }
 
 pub(crate) fn remove_files(source: &Source) -> Result<(), Error> {

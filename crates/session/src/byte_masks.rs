@@ -79,7 +79,9 @@ pub fn long_runs(
     std::iter::from_fn(move || {
         while at + least <= text.len() {
             let in_run = test(&ByteMasks::of(&text[at..])) & first(text.len() - at);
-            let long = (1..least).fold(in_run, |long, step| long & in_run >> step);
+            // Each step doubles the length of the runs whose starts are left.
+            let doubled = (0..least.ilog2()).fold(in_run, |long, step| long & long >> (1 << step));
+            let long = doubled & doubled >> (least - (1 << least.ilog2()));
             if long != 0 {
                 let start = at + long.trailing_zeros() as usize;
                 at = position(&text[start..], |bytes| !test(bytes)).map_or(text.len(), |len| start + len);

@@ -9,6 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 use jiff::Timestamp;
 use serde_json::Value;
 use twox_hash::XxHash3_64;
+use twox_hash::xxhash3_64::{RawHasher, SecretBuffer};
 
 use crate::byte_masks::{self, ByteMasks};
 
@@ -111,6 +112,15 @@ fn escape_len(after: &str) -> usize {
     }
 }
 
+/// `str::split_inclusive('\n')`, with a vectorised search.
+pub fn lines_with_ends(mut rest: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::from_fn(move || {
+        let line;
+        (line, rest) = rest.split_at(memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |at| at + 1));
+        Some(line).filter(|line| !line.is_empty())
+    })
+}
+
 /// The first `max_chars` characters on one line, with an ellipsis if there were more.
 pub fn one_line(text: &str, max_chars: usize) -> String {
     let spaced = text.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
@@ -168,7 +178,7 @@ pub fn rfc3339(time: Timestamp) -> String {
 
 /// A hash for noticing changes and repeats. It is not a defence against anyone.
 pub fn fingerprint(value: &(impl Hash + ?Sized)) -> u64 {
-    let mut hasher = XxHash3_64::new();
+    let mut hasher = RawHasher::new(SecretBuffer::default());
     value.hash(&mut hasher);
     hasher.finish()
 }

@@ -1,6 +1,7 @@
 //! The model's side of a rollout. The interface's side is in `items`.
 
-use baton_session::{Action, Image, NoticeKind, Outcome, ToolResult, frame};
+use baton_session::text::lines_with_ends;
+use baton_session::{Action, Content, Image, NoticeKind, Outcome, ToolResult, frame};
 
 use super::tools::image;
 use super::{Codex, items, typed};
@@ -140,23 +141,34 @@ fn output(output: Json<'_>) -> ToolResult {
         "failed in sandbox",
         "unsupported call",
     ];
-    let mut content = content(if output.has("content") { output.get("content") } else { output }, image);
-    if content.text.starts_with("{\"output\":")
-        && let Some(Some(result)) = with_parsed(&content.text, |wrapped| {
+    let blocks = if output.has("content") { output.get("content") } else { output };
+    let joined;
+    let (whole, images) = match blocks.as_str() {
+        Some(text) => (text, Vec::new()),
+        None => {
+            let Content { text, images } = content(blocks, image);
+            joined = text;
+            (&*joined, images)
+        }
+    };
+    if whole.starts_with("{\"output\":")
+        && let Some(Some(result)) = with_parsed(whole, |wrapped| {
             let exit_code = wrapped.get("metadata").int("exit_code")?;
             Some(ToolResult::new(wrapped.text("output").to_owned().into(), false, Some(exit_code)))
         })
     {
         return result;
     }
-    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| content.text.starts_with(prefix));
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| whole.starts_with(prefix));
     let is_error = starts(&FAILURES);
-    let was_aborted = content.text == "aborted" || starts(&["aborted by user", "exec command rejected"]);
-    let header = take_header(&mut content.text);
-    let code = |name| header.lines().find_map(|line| line.strip_prefix(name)?.parse().ok());
+    let (header, text) = whole.split_at(header_len(whole));
+    let after = |name: &str| lines_with_ends(header).find_map(|line| line.strip_prefix(name));
+    let code = |name| after(name)?.trim_end().parse().ok();
     let exit_code = code("Process exited with code ").or_else(|| code("Exit code: "));
-    let was_aborted = was_aborted
-        || (header.is_empty() && content.text.len() < 80 && content.text.ends_with("aborted by user"));
+    let was_aborted = whole == "aborted"
+        || starts(&["aborted by user", "exec command rejected"])
+        || (header.is_empty() && text.len() < 80 && text.ends_with("aborted by user"));
+    let content = Content { text: text.to_owned(), images };
     let mut result = ToolResult::new(content, is_error, exit_code);
     if was_aborted {
         result.outcome = Outcome::Interrupted;
@@ -175,15 +187,14 @@ pub(super) fn process_id(output: Json<'_>) -> Option<i64> {
         .find_map(|line| line.strip_prefix(STILL_RUNNING)?.trim().parse().ok())
 }
 
-fn take_header(text: &mut String) -> String {
+fn header_len(text: &str) -> usize {
     const LAST_LINE: &str = "\nOutput:";
     const STARTS: [&str; 5] = ["Chunk ID:", "Wall time", "Exit code:", "Process exited", "Command:"];
     let opening = &text[..text.floor_char_boundary(1_000)];
     let mut breaks = memchr::memchr_iter(b'\n', opening.as_bytes());
     let has_header = STARTS.iter().any(|start| text.starts_with(start));
     let end = has_header.then(|| breaks.find(|at| opening[*at..].starts_with(LAST_LINE))).flatten();
-    let end = end.map_or(0, |at| text.ceil_char_boundary(at + LAST_LINE.len() + 1));
-    text.drain(..end).as_str().to_owned()
+    end.map_or(0, |at| text.ceil_char_boundary(at + LAST_LINE.len() + 1))
 }
 
 pub(super) fn unknown_kinds(record: Json<'_>) -> Vec<String> {

@@ -37,8 +37,9 @@ impl Meter {
                 }
             }
             ("event_msg", "token_count") => {
-                let call = self.moved_total(payload.get("info"), at());
-                if let Some(at) = at().filter(|_| !is_replayed) {
+                let at = at();
+                let call = self.moved_total(payload.get("info"), at);
+                if let Some(at) = at.filter(|_| !is_replayed) {
                     call.into_iter().for_each(|call| count(None, call, log));
                     log.saw_windows(at, windows(payload.get("rate_limits"), at));
                 }

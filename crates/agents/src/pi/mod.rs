@@ -9,6 +9,7 @@
 mod decode;
 mod fold;
 mod install;
+mod lines;
 mod live;
 mod result;
 mod run;

@@ -29,8 +29,8 @@ pub fn as_posix(script: &str) -> Cow<'_, str> {
         |pair: &[u8]| matches!(pair, [b'\\' | b'$', _] | [b'-', b'A'..=b'Z'] | [b'.', b'e' | b'c' | b'b']);
     let may_be =
         script.as_bytes().windows(2).any(has_hint) || SHELLS.iter().any(|name| script.starts_with(name));
-    let has_here_string = script.contains("\n'@ |") || script.contains("\n\"@ |");
-    let is_windows = has_here_string && script.starts_with(['@', '$'])
+    let has_here_string = || script.contains("\n'@ |") || script.contains("\n\"@ |");
+    let is_windows = script.starts_with(['@', '$']) && has_here_string()
         || may_be && split_script(script).iter().any(is_for_windows);
     if is_windows { respell(script, 0).into() } else { script.into() }
 }

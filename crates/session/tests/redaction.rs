@@ -1,7 +1,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use baton_session::text::printable;
-use baton_session::{Action, Body, Redactor, ToolCall};
+use baton_session::{Action, Body, Change, EventLocation, Redactor, ToolCall, ToolResult};
 use serde_json::json;
 
 fn redacted(text: &str) -> String {
@@ -97,6 +97,18 @@ fn secrets_known_by_their_position_go() {
         ("const apiKey: string = '{}';", &token),
         ("{\\\"client_secret\\\":\\\"{}\\\"}", &token),
         ("db:\n  password: {}\n", "swordfish"),
+        ("Temporary password: {}\n", "Hq4-Zt9-Mw2x"),
+        ("Temporary password: {} (expires in a day)", "kT9x-Pq2m-Zr7w-Lb4n"),
+        ("Generated password: {}\n", "xukqe3-Bormiv-tazwyc"),
+        ("Generated password: {}\n", "marble-walrus-orchard-tundra"),
+        ("Admin password: {}\n", "Cq9_Ut4_Tw7x"),
+        ("Your password is {} for now", "Dq8-Vt5-Sw6x"),
+        ("Your password is {}.", "Dq8-Vt5-Sw6x"),
+        ("The password is {} for now", "Autumn-Walrus-77"),
+        ("**Password:** {}\n", "Dq8-Vt5-Sw6x"),
+        ("user,password\nalice,{}\n", "Dq8-Vt5-Sw6x"),
+        ("New API token: {}\n", "Dq8-Vt5-Sw6x"),
+        ("echo {} | tool --with-token", &token),
         ("Server=db;Password={};Database=shop", "S3cr3t!"),
         ("https://example.com/cb?access_token={}&state=1", &token),
         ("deploy --password {} --verbose", "hunter22"),
@@ -458,5 +470,75 @@ fn a_secret_is_learnt_from_a_name_that_goes_on_after_its_keyword() {
         let mut redactor = Redactor::default();
         redactor.learn(None, &format!("3 passed\n{}\n", template.replace("{}", &random(20))));
         assert_eq!(redactor.known(), 1, "{template}");
+    }
+}
+
+/// Whether `value` is a secret once a call has printed it. A result comes with its call, or in a later record.
+fn is_given_away(action: Action, output: &str, value: &str) -> bool {
+    let result = ToolResult::new(output.replace("{}", value).into(), false, None);
+    let call = |result| {
+        Body::Tool(Box::new(ToolCall {
+            name: "run".into(),
+            input: json!({}),
+            action: action.clone(),
+            result,
+        }))
+    };
+    let (mut reading, place) = (Redactor::default(), EventLocation::default());
+    reading.learn_from(Change::Add { id: 3, place, event: call(None).into() });
+    reading.learn_from(Change::Finish { id: 3, place, result: result.clone() });
+    let mut whole = call(Some(result));
+    Redactor::default().event(&mut whole);
+    let is_removed = !reading.find(&format!("It is {value} now.")).is_empty();
+    assert_eq!(!format!("{whole:?}").contains(value), is_removed, "{action:?}");
+    is_removed
+}
+
+fn shell(command: &str) -> Action {
+    Action::Shell { command: command.into(), workdir: None }
+}
+
+#[test]
+fn a_secret_that_a_call_asks_for_by_name_goes() {
+    for (command, output) in [
+        ("echo $API_TOKEN", "{}\n"),
+        ("echo \"${DB_PASSWORD}\"", "{}\r\n"),
+        ("printenv DB_USER DB_PASSWORD", "shop\n{}\n"),
+        ("cat /run/secrets/db_password", "{}"),
+        ("cat $HOME/.vault-token", "{}"),
+        ("cat deploy/password.txt", "{}\n"),
+        ("docker exec db cat /run/secrets/db_password", "{}"),
+        ("grep ^API_KEY= .env | cut -d= -f2", "{}\n"),
+        ("gcloud secrets versions access latest --secret=db-password", "{}"),
+        ("gcloud auth print-access-token", "{}\n"),
+        ("kubectl get secret db -o jsonpath={.data.password} | base64 -d", "{}"),
+        ("op read op://shop/db/password", "{}\n"),
+        ("pass show shop/db", "{}\n"),
+        ("terraform output db_password", "\"{}\"\n"),
+        ("security find-generic-password -s shop -w", "{}\n"),
+    ] {
+        for secret in [&random(20), "Hq4-Zt9-Mw2x"] {
+            assert!(is_given_away(shell(command), output, secret), "{command} gave {secret}");
+        }
+    }
+    let read = Action::Read { path: "/app/.api_token".into(), first_line: None, lines: None };
+    assert!(is_given_away(read, "     1\t{}\n", &random(20)));
+}
+
+#[test]
+fn other_output_of_a_call_that_mentions_a_secret_stays() {
+    let (hash, id) = ("9fceb02d0ae598e95dc970b74767f19372d61af8", "3f2a9c1e-5b7d-4e44-8a00-91bb3f2ac1a0");
+    for (command, value) in [
+        ("git commit -qm 'Fix the token' && git rev-parse HEAD", hash),
+        ("git rev-parse fix-password", hash),
+        ("docker run -d -e POSTGRES_PASSWORD=secret postgres", hash),
+        ("curl -u me:$API_TOKEN https://example.com/auth | jq -r .id", id),
+        ("PGPASSWORD=$DB_PASSWORD psql -tc 'select id from orders'", id),
+        ("tool create --token $TOKEN", id),
+        ("grep -rl password .", "config/database_settings.yml"),
+        ("ls /run/secrets", "postgres_password_v2"),
+        ("uuidgen", id),
+    ] {
+        assert!(!is_given_away(shell(command), "{}\n", value), "{command}");
     }
 }

@@ -61,6 +61,7 @@ impl Tail {
     }
 
     pub fn apply(&mut self, change: Change) {
+        self.redactor.learn_from(change.clone());
         match change {
             Change::Add { id, event, .. } => {
                 (self.next, self.results) = (id + 1, 0);
@@ -68,13 +69,10 @@ impl Tail {
                 {
                     self.prompted_at = self.prompted_at.max(event.at);
                 }
-                self.event(id, event.body, false);
+                self.note(id, &event.body, false);
             }
-            Change::Replace { id, event, .. } => self.event(id, event.body, true),
-            Change::Finish { id, result, .. } => {
-                self.redactor.learn(None, &result.content.text);
-                self.finish(id, result.outcome);
-            }
+            Change::Replace { id, event, .. } => self.note(id, &event.body, true),
+            Change::Finish { id, result, .. } => self.finish(id, result.outcome),
             Change::Retract(id) | Change::Detach(id) | Change::Restore(id)
                 if id < self.next && self.share_from <= self.next =>
             {
@@ -110,11 +108,6 @@ impl Tail {
             }
         }
         std::mem::take(&mut self.new_events)
-    }
-
-    fn event(&mut self, id: EventId, mut body: Body, is_rewrite: bool) {
-        self.redactor.learn_from_event(&mut body);
-        self.note(id, &body, is_rewrite);
     }
 
     fn note(&mut self, id: EventId, body: &Body, is_rewrite: bool) {

@@ -4,7 +4,7 @@ use super::names::{self, SecretKind, is_in};
 use super::random::{self, is_random, pieces};
 use super::values::{
     is_attribute, is_code, is_distinctive, is_joined_words, is_opaque, is_ordinary_name, is_placeholder,
-    is_slug, is_technical, is_translation, is_version, is_word,
+    is_slug, is_technical, is_translation, is_version, is_word, may_be_password,
 };
 
 /// `name = value`, `name: value` or `--name value`, where the name is like that of a secret.
@@ -54,10 +54,13 @@ impl<'a> Assignment<'a> {
             SecretKind::Token => {
                 is_opaque(value)
                     && !self.names_something_else()
-                    && (self.is_literal() || is_random(value) || random::is_uuid(value))
+                    && (self.is_literal()
+                        || is_random(value)
+                        || random::is_uuid(value)
+                        || self.is_labelled() && may_be_password(value))
             }
-            _ if is_prose => holds == SecretKind::Password && is_distinctive(value) && !is_code(value),
-            SecretKind::PasswordOrOther => is_distinctive(value) && (self.is_literal() || is_random(value)),
+            _ if is_prose => holds == SecretKind::Password && may_be_password(value) && !is_code(value),
+            SecretKind::PasswordOrOther => may_be_password(value) && (self.is_literal() || is_random(value)),
             SecretKind::Password => self.is_password(),
         }
     }
@@ -90,8 +93,9 @@ impl<'a> Assignment<'a> {
             _ if self.is_quoted || self.is_verbatim() && !is_name || is_random(value) => true,
             _ if self.name.starts_with('-') => !is_word(value) || self.operator == "=",
             _ if self.is_verbatim() => true,
+            _ if is_name && value.matches('-').count() >= 2 && self.is_labelled() => true,
             _ if is_name => value.len() >= 6 && !value.contains('_') && self.is_setting(),
-            _ => self.is_setting() || is_distinctive(value) && !self.is_argument(),
+            _ => self.is_setting() || may_be_password(value) && !self.is_argument(),
         }
     }
 
@@ -145,10 +149,12 @@ impl<'a> Assignment<'a> {
                 || ['+', '.']
                     .iter()
                     .any(|sign| self.value.starts_with(*sign) && self.value.ends_with(*sign)));
-        // `src/password:42:` from grep, `auth::token`, and an image's tag.
+        // `src/password:42:` from grep, `auth::token`, an image's tag, and the end of an AWS resource's name.
         let is_place = self.operator == ":"
             && !self.is_quoted
-            && (self.value.starts_with(':') || self.before.ends_with('/'));
+            && (self.value.starts_with(':')
+                || self.before.ends_with('/')
+                || line.ends_with(':') && line.contains("arn:"));
         is_branch || is_joined || is_place || self.is_minified(line)
     }
 
@@ -235,6 +241,12 @@ impl<'a> Assignment<'a> {
             && !is_code_line(previous)
             && !next.starts_with([')', '}'])
             && (!is_word(self.value) || !is_code_line(next) && !is_used_again)
+    }
+
+    /// Whether this is a whole line such as `Temporary password: …`, with only words before the name.
+    fn is_labelled(&self) -> bool {
+        let line = self.before.rsplit('\n').next().unwrap_or_default();
+        self.operator.trim() == ":" && self.ends_line() && !line.contains(['(', '{', ',', '.', '=', '/', '`'])
     }
 
     /// A random password in a file of settings may have a bracket in it.

@@ -69,7 +69,6 @@ pub(super) const RULES: &[Rule] = &[
         r"(?:sc|ext|scauth|authress)_[A-Za-z0-9]{5,30}\.[A-Za-z0-9]{4,6}\.acc[_-][a-z0-9-]{10,32}\.[\w+/=-]{30,}",
     ),
     token("bot-token", &[":a"], r"\d{5,16}:(?P<v>A[\w-]{34})(?:[^\w-]|$)"),
-    token("bot-token", &["mt", "nz", "nj", "od", "ot"], r"[MNO][A-Za-z0-9]{23,25}\.[\w-]{6}\.[\w-]{27,38}"),
     // A provider that is not listed, but whose prefix says what the key is.
     Rule {
         kind: "api-key",
@@ -88,3 +87,9 @@ fn encodes_private_key(base64: &str) -> bool {
     let header = base64.get(..HEADER_CHARS).and_then(|header| STANDARD.decode(header).ok());
     header.is_some_and(|header| String::from_utf8_lossy(&header).contains("PRIVATE KEY"))
 }
+
+/// These have no telling characters, so they are run on each text that has a word of [`LONG_WORD`] bytes and
+/// then a dot.
+pub(super) const UNMARKED_RULES: &[Rule] =
+    &[token("bot-token", &[], r"[MNO][A-Za-z0-9]{23,25}\.[\w-]{6}\.[\w-]{27,38}")];
+pub(super) const LONG_WORD: usize = 24;

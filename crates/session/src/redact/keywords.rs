@@ -141,10 +141,11 @@ fn steps(excluded: &Excluded, block: &[u16; BLOCK], before: &mut u32x4) -> impl 
         u32x4::from_array(std::array::from_fn(|lane| u32::from_le_bytes(numbers[lane])))
     };
     block.as_chunks().0.iter().map(move |pairs: &[u16; 2]| {
-        let ([first, second], [one, two, ..]) =
-            (pairs.map(|entry| ENTRY + usize::from(entry)), before.to_array());
-        *before = u32x4::from_array([0, 0, one, two]) | read(first - size_of::<u32>()) | read(second);
-        *before
+        let [first, second] = pairs.map(|entry| ENTRY + usize::from(entry));
+        let own = read(first - size_of::<u32>()) | read(second);
+        // Only what these two pairs say is handed on, so that no step waits for the one before it.
+        let [one, two, ..] = std::mem::replace(before, own).to_array();
+        u32x4::from_array([0, 0, one, two]) | own
     })
 }
 

@@ -7,18 +7,19 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::keywords::Keywords;
-use super::{names, rules, values};
+use super::{named, names, rules, values};
 use crate::byte_masks::{self, ByteMasks};
-use crate::text::hash;
+use crate::text::{hash, lines_with_ends};
 
 /// With one of these, the whole text is searched.
 const RARE: &str = "passw|passph|secret|credential|mnemonic|kennwort|wachtwoord|senha|contrase|mot de passe|d phrase\
     |y phrase|private-lines|\x1b[|密码|密碼|口令|密钥|令牌|パスワード|비밀번호|ароль";
 /// With one of these, the lines around it are searched, if a word there could be such a secret.
 const COMMON: &str = "pw|psk|psw|key|auth|bearer|cookie|jwt|hmac|sessid|sessionid|session_id|appid|app_id|://|@tcp|@unix\
-    |sqlplus|thin:|:543|:6432|:*:|login|connect|identified|sign(|pdo(|mysqli|fernet(|client(|sudo -s|kinit|snmp\
-    |unseal|net user|_user |/p:| -p| -u| -a| -w| -n| -b| -k";
-/// The same, but only in a word that speaks of secrets, which `passed` and `file_path` do not.
+    |sqlplus|expdp|impdp|oracle:thin|:5432:|:5433:|:6432:|:*:|login|connect|identified|sign(|pdo(|mysqli|fernet(|client(|sudo -s|kinit|snmp\
+    |unseal|net user|add_user|-stdin|with-token|/p:| -p| -u| -a| -w| -n| -b| -k";
+/// The same, but only in a name that speaks of secrets, which `passed` and `file_path` do not, and only if the word
+/// comes after that name.
 const IN_NAMES: &str = "pass|token|cred|salt|pepper|seed|_pat|-pat";
 const BEFORE: usize = 200;
 const AFTER: usize = 600;
@@ -60,19 +61,22 @@ pub(super) fn parts(text: &str) -> Vec<Range<usize>> {
     if hits.iter().any(|(.., sign)| **sign == Sign::Rare) || memchr::memchr(0, text.as_bytes()).is_some() {
         return std::iter::once(0..text.len()).collect();
     }
-    let (mut parts, mut seen) = (Vec::<Range<usize>>::new(), 0);
+    // Up to where words have been tested, for each sign.
+    let (mut parts, mut tested) = (Vec::<Range<usize>>::new(), [0; 3]);
     for (start, keyword, sign) in hits {
         let hit = start..start + keyword.len();
         if *sign == Sign::InName && is_in_other_word(text, hit.clone()) {
             continue;
         }
-        let part = around(text, hit);
-        let unseen = &text[part.start.max(seen).min(part.end)..part.end];
-        seen = seen.max(part.end);
-        let is_open = parts.last().is_some_and(|last| last.end >= part.start);
-        if is_open || words(unseen).any(values::is_unmistakable) {
-            let start = parts.pop_if(|_| is_open).map_or(part.start, |last| last.start);
-            parts.push(start..seen);
+        let part = around(text, hit.clone());
+        let first = if *sign == Sign::InName { named::end_of_name(text, hit.end) } else { part.start };
+        let tested = &mut tested[*sign as usize];
+        let untested = &text[first.max(*tested).min(part.end)..part.end];
+        *tested = part.end.max(*tested);
+        if let Some(last) = parts.last_mut().filter(|last| last.end >= part.start) {
+            last.end = part.end.max(last.end);
+        } else if words(untested).any(values::is_unmistakable) {
+            parts.push(part);
         }
     }
     parts
@@ -89,9 +93,9 @@ fn is_in_other_word(text: &str, keyword: Range<usize>) -> bool {
 
 fn around(text: &str, word: Range<usize>) -> Range<usize> {
     let from = text.ceil_char_boundary(word.start.saturating_sub(BEFORE));
-    let start = text[from..word.start].rfind('\n').map_or(from, |at| from + at + 1);
+    let start = memchr::memrchr(b'\n', &text.as_bytes()[from..word.start]).map_or(from, |at| from + at + 1);
     let after = &text[word.end..text.floor_char_boundary(word.end + AFTER)];
-    let mut lines = after.split_inclusive('\n');
+    let mut lines = lines_with_ends(after);
     let rest = lines.next().unwrap_or_default();
     let has_value =
         || rest.trim_end().split_once(": ").is_some_and(|(_, it)| it.chars().all(char::is_alphanumeric));

@@ -11,6 +11,7 @@ mod named;
 mod names;
 mod plain;
 mod positions;
+mod printed;
 mod providers;
 mod random;
 mod replaced;
@@ -23,7 +24,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use crate::text::{hash, printable};
-use crate::{Body, Change, Session};
+use crate::{Body, Change, Outcome, Session};
 use known::Known;
 use plain::Plain;
 
@@ -39,6 +40,7 @@ pub struct Redactor {
     seen: HashSet<u64>,
     known: Known,
     searched: learning::Searched,
+    open_calls: printed::OpenCalls,
 }
 
 impl Redactor {
@@ -64,23 +66,36 @@ impl Redactor {
     /// Remembers the secrets that a reader has come across, and changes nothing. They are not counted.
     pub fn learn_from(&mut self, change: Change) {
         match change {
-            Change::Add { mut event, .. } | Change::Replace { mut event, .. } => {
+            Change::Add { id, mut event, .. } | Change::Replace { id, mut event, .. } => {
                 self.learn_from_event(&mut event.body);
+                if let Body::Tool(call) = event.body {
+                    self.open_calls.add(id, call.action);
+                }
             }
-            Change::Finish { result, .. } => self.learn(None, &result.content.text),
+            Change::Finish { id, result, .. } => {
+                self.learn(None, &result.content.text);
+                if let Some(action) = self.open_calls.take(id) {
+                    printed::learn(&mut self.known, &action, &result.content.text);
+                    if result.outcome == Outcome::Running {
+                        self.open_calls.add(id, action);
+                    }
+                }
+            }
             Change::Retract(_) | Change::Detach(_) | Change::Restore(_) | Change::Truncate(_) => {}
         }
     }
 
     /// The same for one event, which is not changed.
-    pub fn learn_from_event(&mut self, body: &mut Body) {
+    fn learn_from_event(&mut self, body: &mut Body) {
         body.edit_text(&mut |field, text| self.learn(field, text));
-        self.learn_replacements(body);
+        self.learn_from_call(body);
     }
 
-    fn learn_replacements(&mut self, body: &Body) {
+    /// What a call gives away as a whole.
+    fn learn_from_call(&mut self, body: &Body) {
         if let Body::Tool(call) = body {
             replaced::learn(&mut self.known, &call.action);
+            call.result.iter().for_each(|it| printed::learn(&mut self.known, &call.action, &it.content.text));
         }
     }
 
@@ -106,7 +121,7 @@ impl Redactor {
     }
 
     pub fn event(&mut self, body: &mut Body) {
-        self.learn_replacements(body);
+        self.learn_from_call(body);
         body.edit_text(&mut |field, text| self.field(field, text));
         if !self.known.is_empty() {
             body.edit_text(&mut |_, text| self.repeats(text));

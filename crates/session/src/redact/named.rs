@@ -68,12 +68,21 @@ pub(super) const WORDS: &[&str] = &[
     "contrasena",
 ];
 
+/// How far a name goes on either side of its telling word.
+const REACH: usize = 80;
+
+fn is_part(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"_.-".contains(byte)
+}
+
+/// Of the name that goes on at `at`.
+pub(super) fn end_of_name(text: &str, at: usize) -> usize {
+    at + text[at..].bytes().take(REACH).take_while(is_part).count()
+}
+
 /// The names that may hold a secret, in order. `hits` are the places of [`WORDS`].
 pub(super) fn names_at(text: &str, hits: &[(usize, &str)]) -> Vec<Range<usize>> {
-    const REACH: usize = 80;
-    let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.-".contains(byte);
     let start_of = |at: usize| at - text[..at].bytes().rev().take(REACH).take_while(is_part).count();
-    let end_of = |at: usize| at + text[at..].bytes().take(REACH).take_while(is_part).count();
     let mut found = Vec::new();
     for &(at, word) in hits {
         let first_words: &[&str] = match word {
@@ -86,10 +95,10 @@ pub(super) fn names_at(text: &str, hits: &[(usize, &str)]) -> Vec<Range<usize>> 
             text.get(start..at)?.eq_ignore_ascii_case(first).then_some(start)
         });
         let (start, end) = (start_of(first.unwrap_or(at)), at + word.len());
-        found.push(start..end_of(end));
+        found.push(start..end_of_name(text, end));
         // `Unseal Key 1`
         if word == "key" && first.is_some() && matches!(text.as_bytes()[end..], [b' ', b'0'..=b'9', ..]) {
-            found.push(start..end_of(end + 2));
+            found.push(start..end_of_name(text, end + 2));
         }
     }
     found.sort_by_key(|name| (name.end, name.start));
@@ -210,7 +219,7 @@ pub(super) const RULES: &[Rule] = &[
         around_name!(r"(?:\*\*|\| )(?:\w+ ){0,3}?", r"(?::\*\*|\*\*:|(?P<cell> +\|)) +", quoted_or_bare!()),
         |found| {
             let is_marked = !found.group("quote").is_empty() && found.group("cell").is_empty();
-            (is_marked || values::is_distinctive(found.secret()))
+            (is_marked || values::may_be_password(found.secret()))
                 && !values::is_code(found.secret())
                 && literal(found).holds_secret()
         },
@@ -227,7 +236,7 @@ pub(super) const RULES: &[Rule] = &[
             let is_telling = if is_password {
                 // One may also send a password to `CloudWatch`.
                 let least_words = if found.group("verb") == "to" { 3 } else { 2 };
-                values::is_distinctive(found.secret())
+                values::may_be_password(found.secret())
                     || values::is_joined_words(found.secret())
                         && random::pieces(found.secret()).count() >= least_words
             } else {
@@ -257,7 +266,7 @@ pub(super) const LOOSE_RULES: &[Rule] = &[named(
         r#"["'`]?(?P<v>[!#-&(-_a-~]{8,})"#
     ),
     |found| {
-        values::is_distinctive(found.secret().trim_end_matches([',', '.']))
+        values::may_be_password(found.secret().trim_end_matches([',', '.']))
             && !values::is_placeholder(found.secret())
     },
 )];

@@ -1,5 +1,7 @@
 //! What a name promises about its value.
 
+use std::borrow::Cow;
+
 use super::random::pieces;
 
 /// From the least promise to the most.
@@ -163,7 +165,12 @@ pub(super) fn may_be_other_token(name: &str) -> bool {
 
 fn by_last_words(words: &[&str], is_variable: bool) -> Option<SecretKind> {
     let (last, before) = words.split_last()?;
-    let (last, previous) = (last.to_ascii_lowercase(), before.last().copied().unwrap_or_default());
+    let last: Cow<'_, str> = if last.contains(|c: char| c.is_ascii_uppercase()) {
+        last.to_ascii_lowercase().into()
+    } else {
+        (*last).into()
+    };
+    let previous = before.last().copied().unwrap_or_default();
     if PASSWORDS.iter().any(|word| last.ends_with(word))
         || last == "phrase" && is_in("pass seed recovery", previous)
     {

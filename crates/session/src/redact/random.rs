@@ -36,7 +36,7 @@ const NEXT_LETTER_BITS: [&[u8; 27]; 27] = [
 /// The runs of letters and of digits in a name: `db`, `Password` and `2` in `dbPassword_2`.
 pub(super) fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
-        rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        rest = &rest[rest.bytes().position(|byte| byte.is_ascii_alphanumeric())?..];
         let bytes = rest.as_bytes();
         let run = |from: usize, is_same: fn(&u8) -> bool| {
             from + bytes[from..].iter().take_while(|it| is_same(it)).count()
@@ -53,7 +53,12 @@ pub(super) fn pieces(mut rest: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn has_both_cases(text: &str) -> bool {
+/// With no branch, since digits and letters come in no order.
+fn hex_value(digit: u8) -> u32 {
+    u32::from((digit & 0xf) + 9 * (digit >> 6))
+}
+
+pub(super) fn has_both_cases(text: &str) -> bool {
     text.bytes().any(|byte| byte.is_ascii_uppercase()) && text.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
@@ -71,7 +76,7 @@ fn surprise(text: &str) -> f32 {
         let letters = piece.bytes().map(|byte| usize::from(byte.to_ascii_lowercase() - b'a'));
         let (mut bits, mut previous) = (0, EDGE);
         for letter in letters.chain([EDGE]) {
-            bits += char::from(NEXT_LETTER_BITS[previous][letter]).to_digit(16).unwrap_or_default();
+            bits += hex_value(NEXT_LETTER_BITS[previous][letter]);
             previous = letter;
         }
         let is_acronym = has_both_cases && piece.ends_with(|c: char| c.is_ascii_uppercase());

@@ -15,7 +15,7 @@ const NEAR_BYTES: usize = 400;
 /// or the YAML block that starts at the group `block`, or else the whole match.
 pub(super) struct Rule {
     pub kind: &'static str,
-    /// In lower case. Every match holds one of them.
+    /// In lower case. Every match holds one of them, if there are any.
     pub keywords: &'static [&'static str],
     /// One that starts with `^` is tried only right after each name of a secret, which is its group `name`.
     pub pattern: &'static str,

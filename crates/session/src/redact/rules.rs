@@ -48,6 +48,9 @@ fn formats_among(text: &str, seen: &Seen) -> Vec<Find> {
     let mut found = Vec::new();
     providers::find(text, &mut found);
     seen.run(Set::Formats, text, &mut found);
+    if structures::long_words(text, formats::LONG_WORD).any(|word| text[word.end..].starts_with('.')) {
+        seen.run(Set::Unmarked, text, &mut found);
+    }
     found
 }
 
@@ -55,14 +58,21 @@ fn formats_among(text: &str, seen: &Seen) -> Vec<Find> {
 #[derive(Clone, Copy)]
 enum Set {
     Formats,
+    Unmarked,
     Positions,
     Named,
     Loose,
     Nearby,
 }
 
-const SETS: [&[Rule]; 5] =
-    [formats::RULES, positions::RULES, named::RULES, named::LOOSE_RULES, named::NEARBY_RULES];
+const SETS: [&[Rule]; 6] = [
+    formats::RULES,
+    formats::UNMARKED_RULES,
+    positions::RULES,
+    named::RULES,
+    named::LOOSE_RULES,
+    named::NEARBY_RULES,
+];
 const LARGEST_SET: usize = 32;
 
 /// What a keyword is a sign of.
@@ -107,7 +117,9 @@ impl Seen {
         static COMPILED: [[OnceLock<Regex>; LARGEST_SET]; SETS.len()] =
             [const { [const { OnceLock::new() }; _] }; _];
         let set = set as usize;
-        for (index, rule) in SETS[set].iter().enumerate().filter(|(index, _)| self.rules[set][*index]) {
+        let is_called_for =
+            |(index, rule): &(usize, &Rule)| self.rules[set][*index] || rule.keywords.is_empty();
+        for (index, rule) in SETS[set].iter().enumerate().filter(is_called_for) {
             rule.find(COMPILED[set][index].get_or_init(|| compile(rule.pattern)), text, &self.names, found);
         }
     }

@@ -1,5 +1,7 @@
 //! Secrets whose name is not beside them: in a table's column, in a Kubernetes Secret, or in Base64.
 
+use std::ops::Range;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
@@ -7,16 +9,17 @@ use super::assignment::Assignment;
 use super::names::{self, SecretKind};
 use super::{Find, random, values};
 use crate::byte_masks::{self, ByteMasks};
+use crate::text::lines_with_ends;
 
 const MAX_HEADER_BYTES: usize = 1_000;
 
 /// Each line with where it starts.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> + Clone {
-    text.split_inclusive('\n')
+    lines_with_ends(text)
         .scan(0, |end, line| Some((std::mem::replace(end, *end + line.len()), line.trim_end())))
 }
 
-fn place(line: (usize, &str), part: &str) -> std::ops::Range<usize> {
+fn place(line: (usize, &str), part: &str) -> Range<usize> {
     let start = line.0 + (part.as_ptr() as usize - line.1.as_ptr() as usize);
     start..start + part.len()
 }
@@ -25,6 +28,9 @@ fn place(line: (usize, &str), part: &str) -> std::ops::Range<usize> {
 pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
     fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
         line.split(separator).map(|cell| cell.trim().trim_matches(['"', '\'', '`', '*']))
+    }
+    if byte_masks::position(text.as_bytes(), |bytes| bytes.any_of(b"|,\t;")).is_none() {
+        return;
     }
     let mut table: Option<(char, Vec<&str>)> = None;
     for line in lines(text).filter(|(_, line)| line.contains(char::is_alphanumeric)) {
@@ -54,7 +60,7 @@ pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
         };
         let is_secret = |(name, cell): &(&&str, &str)| {
             names::holds(name) >= Some(SecretKind::Token)
-                && values::is_distinctive(cell)
+                && values::may_be_password(cell)
                 && Assignment::literal(name, cell).holds_secret()
         };
         found.extend(
@@ -101,11 +107,16 @@ pub(super) fn decoded(base64: &str) -> Option<String> {
     (!text.contains(|c: char| c.is_control() && !c.is_whitespace())).then_some(text)
 }
 
-/// Whether a run of 14 or more letters and digits has a digit and letters of both cases.
-pub(super) fn has_long_mixed_word(text: &str) -> bool {
+/// The runs of `least` or more letters and digits.
+pub(super) fn long_words(text: &str, least: usize) -> impl Iterator<Item = Range<usize>> {
     let in_word =
         |bytes: &ByteMasks| bytes.within(b'a', b'z') | bytes.within(b'A', b'Z') | bytes.within(b'0', b'9');
-    byte_masks::long_runs(text.as_bytes(), 14, in_word).any(|word| {
+    byte_masks::long_runs(text.as_bytes(), least, in_word)
+}
+
+/// Whether a run of 14 or more letters and digits has a digit and letters of both cases.
+pub(super) fn has_long_mixed_word(text: &str) -> bool {
+    long_words(text, 14).any(|word| {
         [u8::is_ascii_digit, u8::is_ascii_uppercase, u8::is_ascii_lowercase]
             .iter()
             .all(|test| text.as_bytes()[word.clone()].iter().any(test))

@@ -230,10 +230,20 @@ pub(super) fn is_distinctive(value: &str) -> bool {
         && !is_technical(value)
 }
 
+/// The same where a name says that it is a password, which may come in groups as `Hq4-Zt9-Mw2x` does.
+pub(super) fn may_be_password(value: &str) -> bool {
+    let is_grouped = || {
+        random::has_both_cases(value)
+            && !is_technical(value)
+            && is_distinctive(&value.replace(['-', '_'], ""))
+    };
+    is_distinctive(value) || value.contains(['-', '_']) && is_grouped()
+}
+
 /// The same for a value that is known to be a secret, which may also be letters alone or a long phrase.
 pub(super) fn is_unmistakable(secret: &str) -> bool {
     let has_letters = || secret.contains(|c: char| c.is_ascii_alphabetic());
     let is_jumble = || secret.len() >= 10 && !is_wordy(secret) && !random::is_counted(secret);
     let is_phrase = || secret.len() >= 16 && !has_ordinary_word(secret);
-    is_distinctive(secret) || (is_jumble() || is_phrase()) && has_letters() && !is_technical(secret)
+    may_be_password(secret) || (is_jumble() || is_phrase()) && has_letters() && !is_technical(secret)
 }

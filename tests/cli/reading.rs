@@ -149,6 +149,10 @@ fn showing_writes_nothing_and_can_redact() {
         let printed = env.run(&format!("{command} c1a0 --redact")).stdout;
         assert!(printed.contains("[REDACTED:secret]") && !printed.contains("swordfish"), "{printed}");
     }
+    for command in ["show", "brief"] {
+        let preview = env.json(&format!("{command} c1a0 --redact"))["session"]["preview"].take();
+        assert!(preview.as_str().unwrap().contains("KILN_PASSWORD=[REDACTED:secret]"), "{preview}");
+    }
     assert_eq!(env.files(), before);
 }
 

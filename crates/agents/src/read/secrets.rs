@@ -2,9 +2,11 @@
 
 use std::collections::HashSet;
 
-use baton_session::{Redactor, Session};
+use baton_session::text::one_line;
+use baton_session::{EventLoader, Redactor, Session};
 
-use crate::{Source, Summary};
+use super::log::PREVIEW_CHARS;
+use crate::{Error, Source, Summary, Transcript};
 
 impl Source {
     /// Teaches `redactor` the secrets of the session's subagents, and of the session that it worked for.
@@ -41,5 +43,17 @@ impl Source {
         };
         let embedded = summary.subagents.iter().filter_map(|id| self.embedded(id));
         sources.iter().filter(is_related).cloned().chain(embedded).collect()
+    }
+}
+
+impl Transcript {
+    /// The start of the first request, which is redacted before it is cut.
+    pub fn redacted_preview(&mut self, redactor: &mut Redactor) -> Result<Option<String>, Error> {
+        let Some(entry) = self.outline.entries.iter().find(|entry| entry.is_request()) else {
+            return Ok(None);
+        };
+        let mut request = self.bodies.load(entry)?.body;
+        redactor.event(&mut request);
+        Ok(Some(one_line(request.text(), PREVIEW_CHARS)))
     }
 }

@@ -41,10 +41,12 @@ impl App {
             Location::Bundle(path) => self.open_bundle(&path, prompter)?,
             Location::Local(source) => OpenSession::plain(*source),
         };
-        let (transcript, redactor) = self.read(&opened.source, redact)?;
+        let (mut transcript, mut redactor) = self.read(&opened.source, redact)?;
+        let preview = redactor.as_mut().map(|redactor| transcript.redacted_preview(redactor)).transpose()?;
         let mut report = self.brief_of(opened, transcript)?;
         if let Some(mut redactor) = redactor {
             redactor.session(&mut report.session);
+            report.session.preview = preview.flatten();
             report.brief.edit_text(&mut |text| redactor.text(text));
         }
         Ok(report)

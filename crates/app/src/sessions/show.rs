@@ -149,15 +149,16 @@ impl App {
         let mut details = self.details_of(&opened, &transcript);
         let mut overview =
             request.needs_overview.then(|| self.overview_of(&opened, &mut transcript)).transpose()?;
-        let Transcript { mut summary, outline, bodies, .. } = transcript;
         if let Some(redactor) = &mut redactor {
-            redactor.session(&mut summary.session);
+            redactor.session(&mut transcript.summary.session);
+            transcript.summary.session.preview = transcript.redacted_preview(redactor)?;
             overview
                 .iter_mut()
                 .for_each(|overview| overview.brief.edit_text(&mut |text| redactor.text(text)));
             details.subagents.iter_mut().for_each(|subagent| redactor.session(subagent));
             details.files_changed.iter_mut().for_each(|path| redactor.text(path));
         }
+        let Transcript { summary, outline, bodies, .. } = transcript;
         let all = if request.off_branch { outline.detached } else { outline.entries };
         details.total_events = all.len();
         let (wanted, is_for_agent) = (request.events.indices(&all, request.kinds)?, self.is_inside_agent());

@@ -15,7 +15,7 @@ use super::header::Header;
 use super::{DecodedItem, ItemValue, ModelCalls, Source};
 pub use usage::Quota;
 
-const PREVIEW_CHARS: usize = 120;
+pub(super) const PREVIEW_CHARS: usize = 120;
 /// Enough that one is still live after the first turns were rewound.
 const PREVIEWS_KEPT: usize = 8;
 /// Enough that one is still live after the last turns were rewound.

@@ -12,6 +12,23 @@ use crate::args::{Cli, completion};
 /// zsh runs a file in `$fpath` at the first Tab, which would otherwise only define the function.
 const ZSH_FIRST_CALL: &str = "[[ $funcstack[1] != _baton ]] || _clap_dynamic_completer_baton\n";
 
+/// bash takes `AGENT:ID` for three words, and replaces only the last.
+const BASH_COLONS: &str = r#"
+_baton_complete() {
+    local word=${COMP_LINE:0:COMP_POINT}
+    word=${word##* }
+    local start=${word%"$2"}
+    if [[ $start != *: ]]; then
+        _clap_complete_baton "$@"
+        return
+    fi
+    local at=$((COMP_CWORD - 1 - (${#2} > 0)))
+    local COMP_WORDS=("${COMP_WORDS[@]:0:at}" "$word") COMP_CWORD=$at
+    _clap_complete_baton "$1" "$word"
+    COMPREPLY=("${COMPREPLY[@]#"$start"}")
+}
+"#;
+
 /// What the definition of the command line does not hold, in roff.
 const CLOSING_SECTIONS: &str = r".SH EXIT STATUS
 0 done, 1 failed, 2 wrong usage, 3 ambiguous, 4 not found, 6 rejected by verification.
@@ -54,7 +71,12 @@ pub fn run(args: &Args) -> Result<(), AppError> {
         shell.write_registration(completion::VARIABLE, "baton", "baton", "baton", &mut text)
     };
     match args.target {
-        Target::Bash => script(&Bash)?,
+        Target::Bash => {
+            script(&Bash)?;
+            let script =
+                String::from_utf8_lossy(&text).replace("-F _clap_complete_baton", "-F _baton_complete");
+            text = (script + BASH_COLONS).into_bytes();
+        }
         Target::Zsh => {
             script(&Zsh)?;
             text.extend(ZSH_FIRST_CALL.as_bytes());

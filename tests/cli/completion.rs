@@ -11,9 +11,11 @@ use crate::support::TestEnv;
 /// What bash is offered for the last word of `line`.
 fn complete(env: &TestEnv, line: &str) -> String {
     let folder = Path::new(env!("CARGO_BIN_EXE_baton")).parent().unwrap().display();
+    let (words, replaced) = (line.replace(':', " : "), line.rsplit([' ', ':']).next().unwrap());
     let script = format!(
-        "PATH={folder}:$PATH; source <(baton completions bash); COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-         _clap_complete_baton baton \"${{COMP_WORDS[COMP_CWORD]}}\"; echo -n \"${{COMPREPLY[@]}}\""
+        "PATH={folder}:$PATH; source <(baton completions bash); COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+         COMP_LINE=\"{line}\"; COMP_POINT=${{#COMP_LINE}}; registered=$(complete -p baton); call=${{registered#* -F }}
+         $call \"\"{replaced}; echo -n \"${{COMPREPLY[@]}}\""
     );
     String::from_utf8(env.command("bash").args(["-c", &script]).output().unwrap().stdout).unwrap()
 }
@@ -34,6 +36,8 @@ fn sessions_are_offered_and_then_files() {
     assert_eq!(complete(&env, "baton show 3f2a9"), CLAUDE[..8]);
     assert_eq!(complete(&env, &format!("baton archive forget {}", &CLAUDE[..10])), CLAUDE);
     assert!(complete(&env, "baton resume ''").contains(&CLAUDE[..8]));
+    assert_eq!(complete(&env, "baton show claude:3f2a9"), CLAUDE[..8]);
+    assert!(complete(&env, "baton show claude:").split(' ').any(|id| id == &CLAUDE[..8]));
     assert_eq!(complete(&env, "baton resume fi"), "fix.baton");
 }
 

@@ -3,6 +3,7 @@
 use baton_agents::Agent;
 use baton_app::AppError;
 use baton_history::{Filter, Project};
+use baton_session::text::count;
 use baton_state::Env;
 use clap::Args;
 use jiff::civil::{Date, DateTime};
@@ -62,15 +63,18 @@ impl FilterArgs {
     }
 
     pub fn to_filter(&self, context: &Context, subagents: bool) -> Result<Filter, AppError> {
-        for (flag, text) in [("--since", &self.since), ("--until", &self.until)] {
-            let bare_m =
-                text.as_deref().and_then(|text| text.trim().strip_suffix(['m', 'M'])?.parse::<usize>().ok());
-            if let Some(number) = bare_m {
-                let minutes = baton_session::text::count(number, "minute");
-                context.ui.note(&format!("{flag} {number}m means {minutes}. For months, write {number}mo."));
-            }
+        for (name, number) in self.bare_minutes() {
+            let minutes = count(number, "minute");
+            context.ui.note(&format!("--{name} {number}m means {minutes}. For months, write {number}mo."));
         }
         self.resolve(&context.app.env, "--", subagents)
+    }
+
+    /// The filters that are written like `1m`, which may have been meant as months, each with its number.
+    pub fn bare_minutes(&self) -> impl Iterator<Item = (&'static str, usize)> {
+        [("since", &self.since), ("until", &self.until)].into_iter().filter_map(|(name, text)| {
+            Some((name, text.as_deref()?.trim().strip_suffix(['m', 'M'])?.parse().ok()?))
+        })
     }
 
     /// An error has `dashes` before the name of the filter.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use baton_app::AppError;
 use baton_app::sessions::{SearchHit, SearchMatch, SearchQuery, SearchResults, by_task};
 use baton_history::{Field, Progress};
+use baton_session::Session;
 use clap::builder::PossibleValuesParser;
 
 use crate::Context;
@@ -103,13 +104,18 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     } else {
         print(context, &results, args.copies)?;
     }
-    if !json && !args.regex && (results.hits.is_empty() || results.searched_for.is_some()) {
-        query
-            .text
-            .split_whitespace()
-            .find_map(|word| likely_slip(word, &query.text))
-            .iter()
-            .for_each(|hint| ui.hint(hint));
+    if !json && !args.regex {
+        let has_missed = results.hits.is_empty() || results.searched_for.is_some();
+        // Nearly every session has the word "not", so that slip does find something.
+        let mut words = query.text.split_whitespace().filter(|word| has_missed || *word == "NOT");
+        let shows =
+            |it: &Session| format!("that is a session's id; `baton show {}` prints it", it.short_reference());
+        let hint = results
+            .named
+            .as_ref()
+            .map(shows)
+            .or_else(|| words.find_map(|word| likely_slip(word, &query.text)));
+        hint.iter().for_each(|hint| ui.hint(hint));
     }
     // The process is about to end, and freeing the catalog would only delay that.
     std::mem::forget(results);

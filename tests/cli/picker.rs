@@ -83,9 +83,27 @@ fn filters_an_id_and_a_typo_each_find_their_session() {
     shows("zebra until:2026-03-02", "An old zebra", "young");
     shows("project:wheel since:2026-03-03", "A young zebra", "An old");
     shows("agent:codex zebra", "No matches", "young");
+    shows("until:2020-01-01", "No session passes these filters", "young");
+    shows("since:1m", "1m is 1 minute", "young");
     shows("since:never", "\"never\" is not a time", "young");
     shows("77aa", "With this id", "An old");
     shows("yuong", "these sessions match: young", "An old");
+    terminal.send("\x03");
+    assert!(terminal.finish().success());
+}
+
+#[test]
+fn an_agent_filter_picks_that_agents_session_of_a_task() {
+    let env = started_here();
+    env.json("resume c1a0 --in codex --no-launch");
+    let mut terminal = Terminal::picker(&env);
+    for agent in ["claude", "codex"] {
+        terminal.send(&format!("\x15agent:{agent} project:."));
+        terminal.wait_until(|screen| {
+            let screen = screen.contents();
+            screen.contains(&format!("> {agent} ")) && screen.contains("the task's 1 other session")
+        });
+    }
     terminal.send("\x03");
     assert!(terminal.finish().success());
 }

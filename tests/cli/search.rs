@@ -166,6 +166,8 @@ fn a_query_in_another_syntax_gets_a_hint() {
         ("search ramp agent:zzz", "--agent zzz"),
         ("search not:ramp", "add a word"),
         ("search zzqx NOT ramp", "not:WORD"),
+        ("search kiln NOT ramp", "not:WORD"),
+        ("search claude:3f2a9c", "`baton show claude:3f2a9c1e` prints it"),
         ("search zzqx or ramp", "OR in capitals"),
         ("show c1a0 --find zzqx", "No event has"),
     ] {

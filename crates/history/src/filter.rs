@@ -25,8 +25,12 @@ impl Filter {
         self.since?.checked_sub(CLOCK_SLACK).ok()
     }
 
+    pub fn admits_agent(&self, session: &Session) -> bool {
+        self.agents.is_empty() || self.agents.iter().any(|agent| agent.name() == session.agent)
+    }
+
     pub fn matches(&self, session: &Session) -> bool {
-        (self.agents.is_empty() || self.agents.iter().any(|agent| agent.name() == session.agent))
+        self.admits_agent(session)
             && (self.subagents || !session.is_subagent)
             && self.project.as_ref().is_none_or(|project| project.holds(session))
             && self.since.is_none_or(|since| session.updated_at >= Some(since))

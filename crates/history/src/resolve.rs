@@ -85,6 +85,12 @@ impl Catalog {
         keep_named(&mut named, id, |each| &each.summary.session.id);
         named
     }
+
+    /// The same for a query, in which a short word is not taken for the start of an id.
+    pub fn named_by_query(&mut self, text: &str) -> Vec<Listed> {
+        let least = if text.contains(|c: char| c.is_ascii_digit()) { 4 } else { 8 };
+        if split(text).1.len() >= least { self.with_id(text) } else { Vec::new() }
+    }
 }
 
 /// The parts of `AGENT:ID`, or a bare id.

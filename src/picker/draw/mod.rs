@@ -14,6 +14,7 @@ use ratatui::layout::{Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Borders, Paragraph, Wrap};
 
+use crate::args::FilterArgs;
 use crate::tui::look::{BOLD, DIM, Look, PLAIN, span};
 
 use super::message::Indexing;
@@ -81,7 +82,15 @@ fn status_line(state: &State, look: &Look<'_>, columns: usize) -> Line<'static> 
     };
     let is_cut = Query::words(state.input.value()).is_some_and(|query| query.is_cut());
     let warn = |is_so: bool, text: String| is_so.then(|| span(&text, look.warning()));
+    let minutes =
+        FilterArgs::take_from(state.input.value()).ok().and_then(|(args, _)| args.bare_minutes().next());
     let parts = [
+        minutes.map(|(_, n)| {
+            span(
+                &format!("{n}m is {}, and {n}mo is {}", count(n, "minute"), count(n, "month")),
+                look.warning(),
+            )
+        }),
         warn(answer.unindexed > 0, format!("partial: {} not indexed", answer.unindexed)),
         answer
             .searched_for
@@ -181,6 +190,8 @@ fn nothing(state: &State, look: &Look<'_>) -> Vec<Line<'static>> {
         Vec::new()
     } else if state.rows.answer.unindexed > 0 {
         text("No matches so far", &["Not every session is indexed yet."])
+    } else if FilterArgs::take_from(state.input.value()).is_ok_and(|(_, words)| words.is_empty()) {
+        text("No matches", &["No session passes these filters."])
     } else {
         text("No matches", &["A session must hold every word. Try fewer, or only the start of one."])
     }

@@ -56,6 +56,9 @@ pub struct SearchResults {
     /// The linked host that answered. Absent for this machine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<HostOrigin>,
+    /// The query has no exact match, and is the id of this session.
+    #[serde(skip)]
+    pub named: Option<Session>,
     #[serde(skip)]
     pub coverage: Coverage,
 }
@@ -103,13 +106,11 @@ impl App {
         if query.host.as_deref() == Some(ALL_HOSTS) {
             let question =
                 self.ask_hosts(&self.hosts_named(ALL_HOSTS)?, &query.for_a_host()?, Some(query.limit))?;
-            return Ok(self
-                .search_here(&request, query.is_exact, progress)?
-                .with(question.wait(), query.limit));
+            return Ok(self.search_here(&request, query, progress)?.with(question.wait(), query.limit));
         }
         match self.remote(query.host.as_deref())? {
             Some(remote) => remote.search(query),
-            None => self.search_here(&request, query.is_exact, progress),
+            None => self.search_here(&request, query, progress),
         }
     }
 
@@ -154,7 +155,7 @@ impl App {
     fn search_here(
         &self,
         request: &SearchRequest,
-        is_exact: bool,
+        query: &SearchQuery,
         progress: Option<&mut dyn FnMut(Progress)>,
     ) -> Result<SearchResults, AppError> {
         let (mut view, mut catalog, index) = (self.agent_view()?, self.catalog(&[]), Index::new(&self.env));
@@ -166,9 +167,14 @@ impl App {
             Some(view) => view.search_with(request, search)?,
             None => search(request),
         };
+        let may_be_id = view.is_none() && exact.hits.is_empty();
+        let named = may_be_id.then(|| catalog.named_by_query(query.text.trim()).into_iter().next()).flatten();
         // Other spellings could tell an agent the words of sessions that are hidden from it.
-        let may_relax =
-            !is_exact && view.is_none() && exact.hits.is_empty() && !exact.has_more && exact.unindexed == 0;
+        let may_relax = !query.is_exact
+            && view.is_none()
+            && exact.hits.is_empty()
+            && !exact.has_more
+            && exact.unindexed == 0;
         let (searched_for, relaxed) =
             may_relax.then(|| index.search_relaxed(&catalog, request)).flatten().unzip();
         let Results { hits, has_more, unindexed, mut warnings } = relaxed.unwrap_or(exact);
@@ -201,6 +207,7 @@ impl App {
             unindexed,
             warnings,
             origin: None,
+            named: named.map(|listed| listed.summary.session),
             coverage,
         })
     }

@@ -21,9 +21,6 @@ use crate::resume::ResumeFrom;
 use crate::usage::UsageCharts;
 use crate::{App, AppError, ErrorCode, NoPrompts, OpenSession};
 
-/// A shorter word is not taken for the start of an id, and one of letters alone must be twice as long.
-const MIN_ID_CHARS: usize = 4;
-
 /// It looks at the agents' folders once, when it is first asked.
 pub struct Browser {
     app: App,
@@ -115,7 +112,7 @@ impl Browser {
     pub fn list(&self, filter: &Filter, limit: Option<usize>) -> (TaskRows, Vec<String>) {
         let mut catalog = self.catalog().clone();
         let tasks = catalog.list_tasks(filter, limit);
-        let rows = grouped(tasks.iter().filter_map(|task| self.row(task)));
+        let rows = grouped(tasks.iter().filter_map(|task| self.row(task, filter)));
         (TaskRows { has_more: limit == Some(rows.len()), rows, ..TaskRows::default() }, catalog.warnings)
     }
 
@@ -138,7 +135,7 @@ impl Browser {
         let row = |mut hits: Vec<Hit>| {
             let is_repeat = hits.iter().all(|hit| hit.repeats.is_some());
             hits.retain(|hit| is_repeat || hit.repeats.is_none());
-            let row = self.row(tasks.of(&hits[0].session)?)?;
+            let row = self.row(tasks.of(&hits[0].session)?, &request.filter)?;
             let placed = |Hit { session, matches, .. }| {
                 matches.into_iter().zip(std::iter::repeat(SessionKey::new(&session.agent, &session.id)))
             };
@@ -214,24 +211,24 @@ impl Browser {
         results
     }
 
-    /// The row of the task's head.
-    fn row(&self, task: &Task) -> Option<TaskRow> {
+    /// The row of the task's head or, if the filter asks for other agents, of their newest session.
+    fn row(&self, task: &Task, filter: &Filter) -> Option<TaskRow> {
+        let mut candidates = std::iter::once(task.head()).chain(task.sessions.iter().rev());
+        let shown = candidates.find(|each| filter.admits_agent(&each.summary.session)).unwrap_or(task.head());
         let is_here = task.sessions.iter().any(|each| self.project.holds(&each.summary.session));
         let group = if is_here { RowGroup::Here } else { RowGroup::Elsewhere };
         let row = |Listed { source, summary }: &Listed| {
             Some(TaskRow::new(NativeSession::new(source.clone())?, summary.session.clone(), group))
         };
-        let others = task.sessions.iter().rev().filter(|each| !std::ptr::eq(*each, task.head()));
+        let others = task.sessions.iter().rev().filter(|each| !std::ptr::eq(*each, shown));
         let others = others.filter_map(row).map(|row| Arc::new(TaskRow { is_under_task: true, ..row }));
-        Some(TaskRow { others: others.collect(), ..row(task.head())? })
+        Some(TaskRow { others: others.collect(), ..row(shown)? })
     }
 }
 
 /// The very sessions that `text` names, and not the heads of their tasks.
 fn named_rows(catalog: &mut Catalog, text: &str, filter: &Filter) -> Vec<TaskRow> {
-    let least = if text.contains(|c: char| c.is_ascii_digit()) { MIN_ID_CHARS } else { 2 * MIN_ID_CHARS };
-    let id = text.rsplit(':').next().unwrap_or_default();
-    let named = if id.len() >= least { catalog.with_id(text) } else { Vec::new() };
+    let named = catalog.named_by_query(text);
     let row = |Listed { source, summary }| {
         Some(TaskRow::new(NativeSession::new(source)?, summary.session, RowGroup::Named))
     };

@@ -3,9 +3,10 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, SyncSender, sync_channel};
 use std::thread;
+use std::time::Duration;
 
 use baton_agents::ModelCalls;
 
@@ -23,6 +24,7 @@ use crate::search::tracker::DocumentTracker;
 /// What all the workers together may hold, and the least that one is given.
 const MEMORY: usize = 56 << 20;
 const WORKER_MEMORY: usize = 4 << 20;
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A source that has been read to its end.
 struct IndexedSession {
@@ -33,12 +35,8 @@ struct IndexedSession {
     calls: Vec<u8>,
 }
 
-enum Message {
-    /// A source of this weight has been read.
-    Read(u64),
-    Batch(Encoded, Vec<IndexedSession>),
-    Failed(IndexFault),
-}
+/// A segment, and the sources that it completes.
+type Batch = (Encoded, Vec<IndexedSession>);
 
 /// Brings the index up to date, and returns how many sources it read. The caller holds the lock.
 pub(super) fn run(
@@ -82,8 +80,8 @@ fn read_all(
 ) -> Result<(), IndexFault> {
     let workers = thread::available_parallelism().map_or(1, usize::from).min(stale.len());
     let memory = (MEMORY / workers.max(1)).max(WORKER_MEMORY);
-    let (total, mut done, next) = (stale.iter().copied().map(weight).sum(), 0, &AtomicUsize::new(0));
-    progress(Progress::Reading { done, total });
+    let (total, done, next) =
+        (stale.iter().copied().map(weight).sum(), &AtomicU64::new(0), &AtomicUsize::new(0));
     thread::scope(|scope| {
         let (sender, receiver) = sync_channel(1);
         for sender in std::iter::repeat_n(sender, workers) {
@@ -98,27 +96,27 @@ fn read_all(
                     memory,
                 };
                 let mut entries = std::iter::from_fn(|| stale.get(next.fetch_add(1, Ordering::Relaxed)));
-                if let Err(fault) =
-                    entries.try_for_each(|entry| worker.read(entry)).and_then(|()| worker.flush())
-                {
+                let read = entries.try_for_each(|entry| {
+                    worker.read(entry)?;
+                    done.fetch_add(weight(entry), Ordering::Relaxed);
+                    Ok(())
+                });
+                if let Err(fault) = read.and_then(|()| worker.flush()) {
                     // If nobody listens, the storing thread has a fault of its own to report.
-                    drop(worker.send(Message::Failed(fault)));
+                    drop(worker.sender.send(Err(fault)));
                 }
             });
         }
-        receiver.into_iter().try_for_each(|message| match message {
-            Message::Read(weight) => {
-                done += weight;
-                progress(Progress::Reading { done, total });
-                Ok(())
-            }
-            Message::Batch(segment, finished) => {
-                db.write(|| commit(db, manifest, segment, &finished))?;
-                progress(Progress::Stored);
-                Ok(())
-            }
-            Message::Failed(fault) => Err(fault),
-        })
+        loop {
+            progress(Progress::Reading { done: done.load(Ordering::Relaxed), total });
+            let (segment, finished) = match receiver.recv_timeout(PROGRESS_INTERVAL) {
+                Ok(batch) => batch?,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            };
+            db.write(|| commit(db, manifest, segment, &finished))?;
+            progress(Progress::Stored);
+        }
     })
 }
 
@@ -145,7 +143,7 @@ fn weight(entry: &SourceEntry<'_>) -> u64 {
 
 struct Worker<'a> {
     path: &'a Path,
-    sender: SyncSender<Message>,
+    sender: SyncSender<Result<Batch, IndexFault>>,
     builder: Builder,
     /// Sources whose last documents are in the builder.
     finished: Vec<IndexedSession>,
@@ -206,16 +204,12 @@ impl Worker<'_> {
             cursor,
             calls: postcard::to_stdvec(&calls)?,
         });
-        self.send(Message::Read(weight(entry)))
+        Ok(())
     }
 
     fn flush(&mut self) -> Result<(), IndexFault> {
         self.limit = self.memory.min(2 * self.limit);
-        let batch = Message::Batch(self.builder.finish()?, std::mem::take(&mut self.finished));
-        self.send(batch)
-    }
-
-    fn send(&self, message: Message) -> Result<(), IndexFault> {
-        self.sender.send(message).map_err(|_| IndexFault::Unavailable("the update was given up".to_owned()))
+        let batch = (self.builder.finish()?, std::mem::take(&mut self.finished));
+        self.sender.send(Ok(batch)).map_err(|_| IndexFault::Unavailable("the update was given up".to_owned()))
     }
 }

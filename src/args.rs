@@ -10,7 +10,7 @@ mod translated_help;
 use baton_agents::Agent;
 use baton_state::Flag;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 pub use filter::FilterArgs;
@@ -84,7 +84,7 @@ impl Cli {
                 std::process::exit(0);
             }
         }
-        Self::from_arg_matches(&matches?)
+        Self::from_arg_matches(&matches.map_err(with_search_tips)?)
     }
 
     /// The flags that override a setting.
@@ -101,6 +101,17 @@ impl Cli {
         ];
         given.into_iter().filter_map(|(name, key, value)| Some(Flag { name, key, value: value? })).collect()
     }
+}
+
+/// People write `-word` to leave a word out of a search, where it reads as a flag.
+fn with_search_tips(mut error: clap::Error) -> clap::Error {
+    let is_search = std::env::args_os().nth(1).is_some_and(|command| command == "search");
+    let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    if is_search && error.kind() == ErrorKind::UnknownArgument && !flag.starts_with("--") {
+        let tips = ["to leave sessions out, write not:WORD", "to search for a flag, write -- before it"];
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips.map(Into::into).into()));
+    }
+    error
 }
 
 /// A flag whose value is optional takes it only after `=`. If the word after such a flag looks like its

@@ -12,6 +12,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 
 use super::agent_parser;
 use crate::Context;
+use crate::ui::hosts::local_time;
 
 #[derive(Debug, Default, PartialEq, Eq, Args)]
 pub struct FilterArgs {
@@ -67,7 +68,12 @@ impl FilterArgs {
             let minutes = count(number, "minute");
             context.ui.note(&format!("--{name} {number}m means {minutes}. For months, write {number}mo."));
         }
-        self.resolve(&context.app.env, "--", subagents)
+        let filter = self.resolve(&context.app.env, "--", subagents)?;
+        if let Some((since, until)) = filter.since.zip(filter.until).filter(|(since, until)| since > until) {
+            let [since, until] = [since, until].map(local_time);
+            context.ui.note(&format!("--since means {since}, which is later than --until, {until}."));
+        }
+        Ok(filter)
     }
 
     /// The filters that are written like `1m`, which may have been meant as months, each with its number.

@@ -112,6 +112,8 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     out.finish()?;
     if !has_events && args.find.is_some() {
         ui.note("No event has all of those words.");
+    } else if !has_events && (args.prompts || args.no_tools) {
+        ui.note("No event there is of the kind that you asked for.");
     }
     ui.warn(&shown.finish());
     if let Some(secrets @ 1..) = shown.details.secrets_redacted {

@@ -169,6 +169,9 @@ fn a_query_in_another_syntax_gets_a_hint() {
         ("search kiln NOT ramp", "not:WORD"),
         ("search claude:3f2a9c", "`baton show claude:3f2a9c1e` prints it"),
         ("search zzqx or ramp", "OR in capitals"),
+        ("search ramp -glaze", "not:WORD"),
+        ("search ramp --since 2026-03-06 --until 2026-03-02", "means 2026-03-06 00:00"),
+        ("show c1a0 --prompts -e 2", "No event there"),
         ("show c1a0 --find zzqx", "No event has"),
     ] {
         let run = env.run(arguments);

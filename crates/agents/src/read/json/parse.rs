@@ -27,7 +27,7 @@ struct Parser {
 
 /// Parses a copy of `text`, because strings are decoded in place.
 fn with_nodes<T>(text: &[u8], look: &mut Option<impl FnOnce(&[Node<'_>]) -> T>) -> Option<T> {
-    thread_local!(static IDLE: RefCell<Vec<Parser>> = const { RefCell::new(Vec::new()) });
+    thread_local!(static IDLE: RefCell<Vec<Parser>> = RefCell::default());
     let Parser { mut input, mut buffers, tape } = IDLE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Parser {
         input: Vec::new(),
         buffers: Buffers::with_max_depth(0, MAX_DEPTH),

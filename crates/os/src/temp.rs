@@ -9,7 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard, RwLock};
+use parking_lot::{Mutex, MutexGuard, RwLock, RwLockReadGuard};
 use tempfile::{Builder, NamedTempFile};
 
 use crate::system::{files, private};
@@ -81,7 +81,16 @@ pub fn is_file(path: &Path) -> bool {
 /// Holds off [`remove_all`], and so the end of the process, for work that must finish or undo itself.
 /// It must not be nested.
 pub fn uninterrupted() -> impl Sized {
-    UNINTERRUPTED.read()
+    Uninterrupted(UNINTERRUPTED.read())
+}
+
+struct Uninterrupted(RwLockReadGuard<'static, ()>);
+
+/// A signal that came meanwhile takes effect here, before the thread can go on to anything else.
+impl Drop for Uninterrupted {
+    fn drop(&mut self) {
+        RwLockReadGuard::bump(&mut self.0);
+    }
 }
 
 /// For a process that a signal is about to end, and which will therefore drop nothing. It can make no

@@ -20,7 +20,7 @@ pub(super) struct OpenCalls(BTreeMap<EventId, Action>);
 
 impl OpenCalls {
     pub fn add(&mut self, id: EventId, action: Action) {
-        if matches!(action, Action::Shell { .. } | Action::Read { .. }) {
+        if may_ask(&action) {
             self.0.insert(id, action);
         }
         if self.0.len() > MAX_OPEN_CALLS {
@@ -43,7 +43,7 @@ impl std::fmt::Debug for OpenCalls {
 pub(super) fn learn(known: &mut Known, action: &Action, output: &str) {
     let is_short = output.len() <= 2 * MAX_VALUE_BYTES
         && memchr::memchr_iter(b'\n', output.as_bytes()).nth(MAX_LINES).is_none();
-    if !is_short || !matches!(action, Action::Shell { .. } | Action::Read { .. }) {
+    if !is_short || !may_ask(action) {
         return;
     }
     for line in printable(output).lines() {
@@ -54,6 +54,10 @@ pub(super) fn learn(known: &mut Known, action: &Action, output: &str) {
             known.learn(value, "secret");
         }
     }
+}
+
+fn may_ask(action: &Action) -> bool {
+    matches!(action, Action::Shell { .. } | Action::Read { .. })
 }
 
 fn is_asked_for(action: &Action, value: &str) -> bool {

@@ -1,19 +1,11 @@
+//! Secrets that a text gives away by itself.
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use baton_session::Redactor;
 use baton_session::text::printable;
-use baton_session::{Action, Body, Change, EventLocation, Redactor, ToolCall, ToolResult};
-use serde_json::json;
 
-fn redacted(text: &str) -> String {
-    let mut text = text.to_owned();
-    Redactor::default().text(&mut text);
-    text
-}
-
-/// Made here, so that no scanner takes this file for a leak.
-fn random(len: usize) -> String {
-    "Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5".chars().cycle().take(len).collect()
-}
+use crate::{random, redacted};
 
 fn encoded_pem(label: &str) -> String {
     STANDARD.encode(format!("-----BEGIN {label}-----\n{}\n-----END {label}-----\n", random(64)))
@@ -329,60 +321,6 @@ fn hashes_ids_code_and_prose_stay() {
     }
 }
 
-#[test]
-fn a_call_is_redacted_in_every_form_and_counted_once() {
-    let call = |command: &str, password: &str| {
-        let action = Action::Shell { command: command.into(), workdir: None };
-        let input = json!({ "command": command, "login": { "password": password } });
-        Body::Tool(Box::new(ToolCall { name: "run".into(), input, action, result: None }))
-    };
-    let mut body = call("psql postgres://a:hunter2@db", "hunter2");
-    let mut redactor = Redactor::default();
-    redactor.event(&mut body);
-    assert_eq!(body, call("psql postgres://a:[REDACTED:password]@db", "[REDACTED:secret]"));
-    assert_eq!(redactor.secrets(), 1);
-}
-
-#[test]
-fn a_call_may_name_a_secret_in_one_string_and_give_it_in_the_next() {
-    let call = |secret: &str| {
-        let input = json!({
-            "env": [{ "name": "DB_PASSWORD", "value": secret }, { "name": "DB_USER", "value": "shop" }],
-            "args": ["--password", secret, "--token", "--host", "db-12.local"],
-            "fields": [{ "name": "Confirm password", "type": "textbox", "value": secret }],
-            "variable": { "Value": secret, "Key": "DB_PASSWORD" },
-        });
-        Body::Tool(Box::new(ToolCall { name: "run".into(), input, action: Action::Other, result: None }))
-    };
-    let mut body = call("swordfish");
-    Redactor::default().event(&mut body);
-    assert_eq!(body, call("[REDACTED:secret]"));
-}
-
-#[test]
-fn a_distinctive_secret_goes_wherever_it_is_repeated() {
-    for secret in [&random(12), &random(40), "Summer2024!", "p4ssw0rd"] {
-        let mut redactor = Redactor::default();
-        let mut first = format!("try {secret} as in PASSWORD={secret} TOKEN={secret}x1y2");
-        let mut later = format!("密码是{secret}。 ({secret}~)");
-        redactor.text(&mut first);
-        redactor.text(&mut later);
-        assert_eq!(first, "try [REDACTED:secret] as in PASSWORD=[REDACTED:secret] TOKEN=[REDACTED:secret]");
-        assert_eq!(later, "密码是[REDACTED:secret]。 ([REDACTED:secret]~)");
-        assert_eq!(redactor.secrets(), 2);
-    }
-}
-
-#[test]
-fn a_secret_that_could_be_a_word_goes_only_where_it_is_given_away() {
-    for secret in ["swordfish", "hunter2", "83921744"] {
-        assert_eq!(
-            redacted(&format!("PASSWORD={secret} run {secret}")),
-            format!("PASSWORD=[REDACTED:secret] run {secret}")
-        );
-    }
-}
-
 /// Each text has up to 80,000 candidates. Reading the rest of it again for each would take billions of steps.
 #[test]
 fn hostile_text_takes_linear_time() {
@@ -437,108 +375,4 @@ fn what_printing_removes_hides_no_secret() {
     }
     let link = |password: &str| format!("\x1b]8;;https://a:{password}@db\x07db\x1b]8;;\x07");
     assert_eq!(redacted(&link("swordfish")), link("[REDACTED:password]"));
-}
-
-#[test]
-fn a_password_in_a_call_may_be_a_number() {
-    let call = |password| {
-        let input = json!({ "password": password, "port": 5432, "max_tokens": 4096 });
-        Body::Tool(Box::new(ToolCall { name: "run".into(), input, action: Action::Other, result: None }))
-    };
-    let mut body = call(json!(83_921_744));
-    Redactor::default().event(&mut body);
-    assert_eq!(body, call(json!("[REDACTED:secret]")));
-}
-
-#[test]
-fn what_was_learnt_is_removed_and_only_then_counted() {
-    for secret in ["zqxkvbmwrtlp", "marble-walrus-orchard-tundra", &random(20)] {
-        let mut redactor = Redactor::default();
-        redactor.learn(None, &format!("DB_PASSWORD={secret}\n"));
-        assert_eq!(redactor.secrets(), 0);
-        let mut earlier = format!("I made {secret} for you.");
-        redactor.text(&mut earlier);
-        assert_eq!((earlier.as_str(), redactor.secrets()), ("I made [REDACTED:secret] for you.", 1));
-    }
-}
-
-#[test]
-fn a_secret_is_learnt_from_a_name_that_goes_on_after_its_keyword() {
-    for template in
-        ["user_passcode = \"{}\"", "CREDS={}", "dbpass: {}", "\"token\": {\n  \"value\": \"{}\"\n}"]
-    {
-        let mut redactor = Redactor::default();
-        redactor.learn(None, &format!("3 passed\n{}\n", template.replace("{}", &random(20))));
-        assert_eq!(redactor.known(), 1, "{template}");
-    }
-}
-
-/// Whether `value` is a secret once a call has printed it. A result comes with its call, or in a later record.
-fn is_given_away(action: Action, output: &str, value: &str) -> bool {
-    let result = ToolResult::new(output.replace("{}", value).into(), false, None);
-    let call = |result| {
-        Body::Tool(Box::new(ToolCall {
-            name: "run".into(),
-            input: json!({}),
-            action: action.clone(),
-            result,
-        }))
-    };
-    let (mut reading, place) = (Redactor::default(), EventLocation::default());
-    reading.learn_from(Change::Add { id: 3, place, event: call(None).into() });
-    reading.learn_from(Change::Finish { id: 3, place, result: result.clone() });
-    let mut whole = call(Some(result));
-    Redactor::default().event(&mut whole);
-    let is_removed = !reading.find(&format!("It is {value} now.")).is_empty();
-    assert_eq!(!format!("{whole:?}").contains(value), is_removed, "{action:?}");
-    is_removed
-}
-
-fn shell(command: &str) -> Action {
-    Action::Shell { command: command.into(), workdir: None }
-}
-
-#[test]
-fn a_secret_that_a_call_asks_for_by_name_goes() {
-    for (command, output) in [
-        ("echo $API_TOKEN", "{}\n"),
-        ("echo \"${DB_PASSWORD}\"", "{}\r\n"),
-        ("printenv DB_USER DB_PASSWORD", "shop\n{}\n"),
-        ("cat /run/secrets/db_password", "{}"),
-        ("cat $HOME/.vault-token", "{}"),
-        ("cat deploy/password.txt", "{}\n"),
-        ("docker exec db cat /run/secrets/db_password", "{}"),
-        ("grep ^API_KEY= .env | cut -d= -f2", "{}\n"),
-        ("gcloud secrets versions access latest --secret=db-password", "{}"),
-        ("gcloud auth print-access-token", "{}\n"),
-        ("kubectl get secret db -o jsonpath={.data.password} | base64 -d", "{}"),
-        ("op read op://shop/db/password", "{}\n"),
-        ("pass show shop/db", "{}\n"),
-        ("terraform output db_password", "\"{}\"\n"),
-        ("security find-generic-password -s shop -w", "{}\n"),
-    ] {
-        for secret in [&random(20), "Hq4-Zt9-Mw2x"] {
-            assert!(is_given_away(shell(command), output, secret), "{command} gave {secret}");
-        }
-    }
-    let read = Action::Read { path: "/app/.api_token".into(), first_line: None, lines: None };
-    assert!(is_given_away(read, "     1\t{}\n", &random(20)));
-}
-
-#[test]
-fn other_output_of_a_call_that_mentions_a_secret_stays() {
-    let (hash, id) = ("9fceb02d0ae598e95dc970b74767f19372d61af8", "3f2a9c1e-5b7d-4e44-8a00-91bb3f2ac1a0");
-    for (command, value) in [
-        ("git commit -qm 'Fix the token' && git rev-parse HEAD", hash),
-        ("git rev-parse fix-password", hash),
-        ("docker run -d -e POSTGRES_PASSWORD=secret postgres", hash),
-        ("curl -u me:$API_TOKEN https://example.com/auth | jq -r .id", id),
-        ("PGPASSWORD=$DB_PASSWORD psql -tc 'select id from orders'", id),
-        ("tool create --token $TOKEN", id),
-        ("grep -rl password .", "config/database_settings.yml"),
-        ("ls /run/secrets", "postgres_password_v2"),
-        ("uuidgen", id),
-    ] {
-        assert!(!is_given_away(shell(command), "{}\n", value), "{command}");
-    }
 }

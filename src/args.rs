@@ -105,8 +105,9 @@ impl Cli {
 
 /// People write `-word` to leave a word out of a search, where it reads as a flag.
 fn with_search_tips(mut error: clap::Error) -> clap::Error {
-    let is_search = std::env::args_os().nth(1).is_some_and(|command| command == "search");
-    let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+    let [usage, flag] = [ContextKind::Usage, ContextKind::InvalidArg]
+        .map(|kind| error.get(kind).map(ToString::to_string).unwrap_or_default());
+    let is_search = usage.contains("baton search ");
     if is_search && error.kind() == ErrorKind::UnknownArgument && !flag.starts_with("--") {
         let tips = ["to leave sessions out, write not:WORD", "to search for a flag, write -- before it"];
         error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips.map(Into::into).into()));

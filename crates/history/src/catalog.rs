@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use baton_agents::{Agent, DirCache, Source, Summary};
+use baton_agents::{Agent, DirCache, Discovery, Source, Summary};
 use baton_session::EventId;
 use baton_state::Env;
 use jiff::Timestamp;
@@ -36,16 +36,18 @@ impl Catalog {
     /// Looks at names and sizes only. An empty `agents` stands for all.
     pub fn discover(env: &Env, agents: &[Agent]) -> Self {
         let index_folder = Folder::new(env);
-        let (mut sources, mut warnings, mut dir_cache) = (Vec::new(), Vec::new(), index_folder.dir_cache());
+        let dir_cache = index_folder.dir_cache();
+        // Room that is never used costs nothing, and a list that grows is copied to fresh memory each time.
+        let [mut sources, of_one_agent] = [dir_cache.names(); 2].map(Vec::with_capacity);
+        let mut found = Discovery { sources: of_one_agent, warnings: Vec::new(), dir_cache };
         for agent in Agent::ALL.iter().filter(|agent| agents.is_empty() || agents.contains(agent)) {
-            let mut found = agent.discover_from(env, dir_cache);
-            dir_cache = found.dir_cache;
+            agent.discover_into(env, &mut found);
             if sources.is_empty() {
                 std::mem::swap(&mut sources, &mut found.sources);
             }
             sources.append(&mut found.sources);
-            warnings.append(&mut found.warnings);
         }
+        let Discovery { mut warnings, dir_cache, .. } = found;
         crate::archive::add_gone(env, agents, &mut sources, &mut warnings);
         sources.sort_by_cached_key(|source| Reverse(source.modified));
         Self {
@@ -115,7 +117,8 @@ impl Catalog {
 
     /// Those of `sources` that are sessions. One that cannot be read becomes a warning.
     pub(crate) fn describe(&mut self, sources: &[Source]) -> Vec<Listed> {
-        self.describe_with(Summaries::open(&self.index_folder).as_ref(), sources)
+        let known = sources.first().and_then(|_| Summaries::open(&self.index_folder));
+        self.describe_with(known.as_ref(), sources)
     }
 
     fn describe_with(&mut self, known: Option<&Summaries>, sources: &[Source]) -> Vec<Listed> {

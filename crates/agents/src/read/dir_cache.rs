@@ -47,6 +47,11 @@ impl DirCache {
         [&hash(&bytes).to_le_bytes(), &bytes[..]].concat()
     }
 
+    /// How many names it knows, which is about the most sources that will be found.
+    pub fn names(&self) -> usize {
+        self.folders.values().map(|listing| memchr::memchr_iter(0, listing.names.as_bytes()).count()).sum()
+    }
+
     /// Whether any folder had to be read.
     pub fn has_news(&self) -> bool {
         self.has_news

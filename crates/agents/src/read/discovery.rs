@@ -1,7 +1,7 @@
 //! Listing an agent's folders, where one unreadable entry must not hide the others.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use baton_os::fs::{Dir, FileKind, Stat, is_absent, native};
 use foldhash::{HashMap, HashMapExt};
@@ -28,13 +28,12 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    /// Follows a link. `None` for a socket or the like.
-    fn new(dir: &Path, handle: &Dir, name: &str, is_dir: bool) -> io::Result<Option<Self>> {
-        let (kind, stat) = if is_dir { (FileKind::Dir, Stat::default()) } else { handle.stat_entry(name)? };
+    /// `None` for a socket or the like.
+    fn new(dir: &Path, name: &str, kind: FileKind, stat: Stat) -> Option<Self> {
         let mut path = PathBuf::with_capacity(dir.as_os_str().len() + 1 + name.len());
         path.extend([dir, Path::new(name)]);
         let is_dir = kind == FileKind::Dir;
-        Ok((is_dir || kind == FileKind::File).then(|| Self { name: name.to_owned(), path, stat, is_dir }))
+        (is_dir || kind == FileKind::File).then(|| Self { name: name.to_owned(), path, stat, is_dir })
     }
 
     pub fn is_dir(&self) -> bool {
@@ -50,25 +49,50 @@ impl Node {
 impl Discovery {
     /// What `dir` holds, by name. A missing folder is empty.
     pub(crate) fn list(&mut self, dir: &Path) -> Vec<Node> {
+        self.open(dir).map(|(_, nodes)| nodes).unwrap_or_default()
+    }
+
+    fn open(&mut self, dir: &Path) -> Option<(Dir, Vec<Node>)> {
         let dir = &*native(dir);
-        let (mut nodes, Self { dir_cache, warnings, .. }) = (Vec::new(), self);
-        let mut warn = |path: PathBuf, error: io::Error| {
-            if !is_absent(&error) {
-                warnings.push(Error::read(path)(error).describe());
-            }
+        let opened = Dir::open(dir).and_then(|handle| Ok((handle.stat()?, handle)));
+        let (stat, handle) =
+            opened.map_err(|error| warn_unless_absent(&mut self.warnings, dir, error)).ok()?;
+        let nodes = self.nodes(dir, stat, |name| handle.stat_entry(name));
+        Some((handle, nodes))
+    }
+
+    /// What a folder in `parent` holds. To open it would cost more than to look at a few files through its parent.
+    fn list_through(&mut self, parent: &Dir, folder: &Node) -> Vec<Node> {
+        let mut relative = format!("{}{MAIN_SEPARATOR}", folder.name);
+        let stat_entry = |name: &str| {
+            relative.replace_range(folder.name.len() + 1.., name);
+            parent.stat_entry(&relative)
         };
-        let mut read = || {
-            let handle = Dir::open(dir)?;
-            dir_cache.each(dir, handle.stat()?, &mut |name, is_dir| match Node::new(
-                dir, &handle, name, is_dir,
-            ) {
-                Ok(node) => nodes.extend(node),
-                Err(error) => warn(dir.join(name), error),
-            })
-        };
-        if let Err(error) = read() {
-            warn(dir.to_owned(), error);
+        match parent.stat_entry(&folder.name) {
+            Ok((FileKind::Dir, stat)) => return self.nodes(&folder.path, stat, stat_entry),
+            Ok(_) => {}
+            Err(error) => warn_unless_absent(&mut self.warnings, &folder.path, error),
         }
+        Vec::new()
+    }
+
+    /// `stat` is that of `dir` itself.
+    fn nodes(
+        &mut self,
+        dir: &Path,
+        stat: Stat,
+        mut stat_entry: impl FnMut(&str) -> io::Result<(FileKind, Stat)>,
+    ) -> Vec<Node> {
+        let mut nodes = Vec::new();
+        let listed = self.dir_cache.each(dir, stat, &mut |name, is_dir| match if is_dir {
+            Ok((FileKind::Dir, Stat::default()))
+        } else {
+            stat_entry(name)
+        } {
+            Ok((kind, stat)) => nodes.extend(Node::new(dir, name, kind, stat)),
+            Err(error) => warn_unless_absent(&mut self.warnings, &dir.join(name), error),
+        });
+        listed.unwrap_or_else(|error| warn_unless_absent(&mut self.warnings, dir, error));
         nodes
     }
 
@@ -81,10 +105,15 @@ impl Discovery {
 
     /// The same, one at a time.
     pub(crate) fn walk(&mut self, dir: &Path, depth: usize, visit: &mut dyn FnMut(&mut Self, Node)) {
-        for node in self.list(dir) {
+        let Some((handle, nodes)) = self.open(dir) else { return };
+        for node in nodes {
             match (node.is_dir, depth) {
                 (false, _) => visit(self, node),
                 (true, 0) => {}
+                (true, 1) => {
+                    let files = self.list_through(&handle, &node).into_iter().filter(|node| !node.is_dir);
+                    files.for_each(|file| visit(self, file));
+                }
                 (true, _) => self.walk(&node.path, depth - 1, visit),
             }
         }
@@ -97,8 +126,8 @@ impl Discovery {
                 let name = path.file_name()?.to_str()?.to_owned();
                 return Some(Node { name, path: native(&path).into(), stat, is_dir: false });
             }
-            Err(error) if !is_absent(&error) => self.warn(&Error::read(path)(error)),
-            Ok(_) | Err(_) => {}
+            Ok(_) => {}
+            Err(error) => warn_unless_absent(&mut self.warnings, &path, error),
         }
         None
     }
@@ -131,5 +160,11 @@ impl Discovery {
         }
         let mut keep = keep.into_iter();
         self.sources.retain(|_| keep.next() == Some(true));
+    }
+}
+
+fn warn_unless_absent(warnings: &mut Vec<String>, path: &Path, error: io::Error) {
+    if !is_absent(&error) {
+        warnings.push(Error::read(path)(error).describe());
     }
 }

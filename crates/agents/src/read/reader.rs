@@ -8,7 +8,7 @@ use baton_state::Env;
 use jiff::SignedDuration;
 
 use super::json::Json;
-use super::{DirCache, Discovery, Format, Source};
+use super::{Discovery, Format, Source};
 use crate::Agent;
 
 /// Where an agent keeps its sessions, beside the [`Format`] that they are in.
@@ -65,15 +65,16 @@ impl Agent {
     }
 
     pub fn discover(self, env: &Env) -> Discovery {
-        self.discover_from(env, DirCache::default())
+        let mut found = Discovery::default();
+        self.discover_into(env, &mut found);
+        found
     }
 
-    /// The same, without reading the folders that are as they were in `dir_cache`.
-    pub fn discover_from(self, env: &Env, dir_cache: DirCache) -> Discovery {
-        let mut found = Discovery { dir_cache, ..Discovery::default() };
-        self.0.reader.discover(env, &mut found);
-        env.further_roots(self.name()).for_each(|root| self.discover_further(env, root, &mut found));
-        found
+    /// The same, in the place of the sources that `found` has. It reads no folder that is as `found` last saw it.
+    pub fn discover_into(self, env: &Env, found: &mut Discovery) {
+        found.sources.clear();
+        self.0.reader.discover(env, found);
+        env.further_roots(self.name()).for_each(|root| self.discover_further(env, root, found));
     }
 
     /// Adds the sessions in `root` that have not been found already.

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 
 use baton_agents::run::{Activity, Observer, SessionState};
-use baton_agents::{Agent, DirCache, Source, Summary};
+use baton_agents::{Agent, Discovery, Source, Summary};
 use baton_handoff::whereabouts;
 use baton_os::process::Process;
 use baton_session::{Body, Change, EventId, Limit, Outcome};
@@ -33,7 +33,7 @@ pub(super) struct Window<'a> {
     looked_at: Timestamp,
     states: Vec<SessionState>,
     sessions: HashMap<String, FollowedSession>,
-    dir_cache: DirCache,
+    found: Discovery,
     limited_since: Option<Instant>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Window<'a> {
             looked_at: now,
             states: Vec::new(),
             sessions: HashMap::new(),
-            dir_cache: DirCache::default(),
+            found: Discovery::default(),
             limited_since: None,
         }
     }
@@ -77,22 +77,19 @@ impl<'a> Window<'a> {
         if self.states.is_empty() {
             return;
         }
-        let found = self.agent.discover_from(self.env, std::mem::take(&mut self.dir_cache));
+        self.found.warnings.clear();
+        self.agent.discover_into(self.env, &mut self.found);
         for SessionState { id, .. } in &self.states {
             let session =
                 self.sessions.entry(id.clone()).or_insert(FollowedSession { since, ..Default::default() });
             let was_stored = session.stored.is_some();
-            found
-                .sources
-                .iter()
-                .find(|source| source.may_have_id(id))
-                .into_iter()
-                .for_each(|it| session.read(it));
+            if let Some(source) = self.found.sources.iter().find(|source| source.may_have_id(id)) {
+                session.read(source);
+            }
             if let Some(process) = started.filter(|_| !was_stored && session.stored.is_some()) {
                 whereabouts::record_window(self.env, self.agent, id, process);
             }
         }
-        self.dir_cache = found.dir_cache;
     }
 
     /// The session that the window was last at work in.

@@ -102,7 +102,10 @@ impl IndexDb {
 
     /// All or nothing. What is deleted is overwritten, since it may be a secret that the user removed.
     pub fn write(&self, work: impl FnOnce() -> Result<(), IndexFault>) -> Result<(), IndexFault> {
-        self.0.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")?;
+        // The cache holds a whole segment. If a page changes after it was spilled, the log is summed and written again.
+        self.0.execute_batch(
+            "PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; PRAGMA cache_size = -6000",
+        )?;
         let transaction = self.0.unchecked_transaction()?;
         work()?;
         Ok(transaction.commit()?)

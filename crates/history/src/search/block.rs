@@ -9,9 +9,9 @@ pub(super) struct Block {
     starts: u64,
     /// The letters and digits.
     in_word: u64,
-    /// How many bytes it accounts for. It ends before a word that is cut off, long, after a backslash or not ASCII.
+    /// How many bytes it accounts for. It ends before a word that is cut off or special.
     pub len: usize,
-    /// Whether it ended for one of the last three reasons.
+    /// Whether that word may have other terms: it follows a backslash, is not ASCII, or is long and no plain name.
     pub met_special: bool,
 }
 
@@ -28,8 +28,14 @@ impl Block {
         // The carry runs through the letters that start a word.
         let first_digits = (lower | upper).wrapping_add(word_starts & !digits) & digits;
 
-        let longer_than_a_term = [1, 2, 4, 8, 1].into_iter().fold(in_word, |run, step| run & run >> step);
-        let special = longer_than_a_term | bytes.any_of(b"\\") | bytes.not_ascii();
+        // A long name of short parts has the usual terms. One with a digit may be Base64.
+        let long_parts = run_starts(in_word & !word_starts & !humps, [1, 2, 4, 6]);
+        let longer_than_a_term = run_starts(in_word, [1, 2, 4, 8, 1]);
+        let in_long_word =
+            [1, 2, 4, 8, 1].into_iter().fold(longer_than_a_term, |run, step| run | run << step);
+        let fills_block = u64::from(in_word == u64::MAX);
+        let special =
+            long_parts | in_long_word & digits | fills_block | bytes.any_of(b"\\") | bytes.not_ascii();
         let before_special = special.wrapping_sub(1) & !special;
         let len = BYTES - (!in_word & before_special).leading_zeros() as usize;
         Self {
@@ -50,4 +56,10 @@ impl Block {
             Some((start as usize, (self.in_word >> start).trailing_ones() as usize))
         })
     }
+}
+
+/// Where `mask` has a run that is one longer than the sum of `steps`. No step is longer than the run so far.
+#[inline]
+fn run_starts<const N: usize>(mask: u64, steps: [u32; N]) -> u64 {
+    steps.into_iter().fold(mask, |run, step| run & run >> step)
 }

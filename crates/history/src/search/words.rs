@@ -295,7 +295,9 @@ mod tests {
 
     proptest::proptest! {
         #[test]
-        fn blocks_give_the_terms_that_single_words_do(text in r"([a-zA-Z0-9]{0,19}[ .\\_é灯—]{1,2}){0,30}[a-z]?") {
+        fn blocks_give_the_terms_that_single_words_do(
+            text in r"(([a-zA-Z0-9]{0,19}|[0-9]?([A-Z]{1,3}[a-z]{0,17}){1,9}[0-9]?)[ .\\_é灯—]{1,2}){0,30}[a-z]?",
+        ) {
             let (mut by_block, mut by_word, mut at) = (BTreeSet::new(), BTreeSet::new(), 0);
             each_term(&text, |term| _ = by_block.insert(term));
             while at < text.len() {

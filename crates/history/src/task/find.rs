@@ -130,19 +130,21 @@ impl Catalog {
         counts: &dyn Fn(&Task) -> bool,
         limit: Option<usize>,
     ) -> Tasks {
-        let may_match = |source: &&Source| source.parent.is_none() && Some(source.modified) >= earliest;
-        let candidates: Vec<Source> = self.sources.iter().filter(may_match).cloned().collect();
+        let may_match = |source: &Source| source.parent.is_none() && Some(source.modified) >= earliest;
+        let candidates: Vec<usize> =
+            (0..self.sources.len()).filter(|at| may_match(&self.sources[*at])).collect();
         let (mut tasks, mut rest) = (Tasks::default(), &candidates[..]);
         let mut size = limit.map_or(usize::MAX, |_| BATCH);
         while let Some(next) = rest.first() {
             // No work is later than its file, so older files cannot displace what has been found.
-            let is_settled = |task: &&Task| task.recency.0 >= next.modified && counts(task);
+            let is_settled = |task: &&Task| task.recency.0 >= self.sources[*next].modified && counts(task);
             if limit.is_some_and(|limit| tasks.0.values().filter(is_settled).count() >= limit) {
                 break;
             }
             let batch;
             (batch, rest) = rest.split_at(size.min(rest.len()));
-            let mut listed = self.describe(batch);
+            let batch: Vec<Source> = batch.iter().map(|at| self.sources[*at].clone()).collect();
+            let mut listed = self.describe(&batch);
             listed.retain(may_count);
             self.gather(listed, &mut tasks);
             size = size.saturating_add(size / 2);

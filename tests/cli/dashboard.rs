@@ -44,3 +44,20 @@ fn a_session_is_followed_messaged_named_and_hidden_and_a_host_is_revoked() {
     }
     assert_eq!(desk.test.run("peers --tui").code, Some(2));
 }
+
+#[test]
+fn a_narrow_window_keeps_the_state_the_name_and_the_key_that_quits() {
+    let (desk, _laptop) = pair("--mine");
+    let _session = desk.session(1);
+    let mut terminal = Terminal::with_columns(44, &desk.test, |command| command.args(["live", "--watch"]));
+    terminal.wait_for("working");
+    terminal.send("nstoker\r");
+    terminal.wait_for("is named stoker");
+    terminal.send("p");
+    let screen = terminal.wait_for("[private] stoker");
+    assert!(screen.lines().any(|line| line.contains("working") && line.contains("stoker")), "{screen}");
+    terminal.send("\t\t");
+    terminal.wait_for("q quit  f follow");
+    terminal.send("q");
+    assert!(terminal.finish().success());
+}

@@ -2,6 +2,7 @@ use serde_json::{Value, json};
 
 use super::Client;
 use crate::inbox::{Team, send};
+use crate::remote::bundles::linked;
 use crate::support::TestEnv;
 use crate::support::write_session;
 
@@ -13,6 +14,18 @@ fn asking_client(env: &TestEnv) -> Client {
     client.request("initialize", params);
     client.write(&json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
     client
+}
+
+fn form_for(client: &mut Client, arguments: &Value) -> Value {
+    let params = json!({ "name": "send_handoff", "arguments": arguments });
+    client.write(&json!({ "jsonrpc": "2.0", "id": "call", "method": "tools/call", "params": params }));
+    client.read()
+}
+
+/// Returns the tool's result.
+fn fill_in(client: &mut Client, form: &Value, answer: &Value) -> Value {
+    client.write(&json!({ "jsonrpc": "2.0", "id": form["id"], "result": answer }));
+    serde_json::from_str(client.read()["result"]["content"][0]["text"].as_str().unwrap()).unwrap()
 }
 
 fn offer() -> Value {
@@ -51,19 +64,27 @@ fn with_a_form_only_the_users_tick_sends() {
         (json!({ "action": "accept", "content": { "confirm": true } }), "sent", 1),
     ] {
         write_session(alice, "What was shown");
-        let params = json!({ "name": "send_handoff", "arguments": offer() });
-        client.write(&json!({ "jsonrpc": "2.0", "id": "call", "method": "tools/call", "params": params }));
-        let form = client.read();
+        let form = form_for(&mut client, &offer());
         assert_eq!((&form["method"], team.messages()), (&json!("elicitation/create"), vec![]));
         let shown = form["params"]["message"].as_str().unwrap();
         assert!(shown.starts_with("What was shown") && shown.contains("https://hub.example/bob"), "{shown}");
         write_session(alice, "What was slipped in");
-        client.write(&json!({ "jsonrpc": "2.0", "id": form["id"], "result": answer }));
-        let text = client.read()["result"]["content"][0]["text"].take();
-        let result: Value = serde_json::from_str(text.as_str().unwrap()).unwrap();
+        let result = fill_in(&mut client, &form, &answer);
         assert_eq!((&result["status"], team.messages().len()), (&json!(status), sent));
     }
     assert_eq!(bob.json("inbox")["received"][0]["title"], "What was shown");
+}
+
+#[test]
+fn the_model_is_told_that_a_handoff_to_an_offline_host_only_waits() {
+    let (desk, mut laptop) = linked("");
+    laptop.stop();
+    let id = desk.test.json("list")["sessions"][0]["id"].take();
+    let mut client = asking_client(&desk.test);
+    let form = form_for(&mut client, &json!({ "to": "laptop", "session_id": id }));
+    let result = fill_in(&mut client, &form, &json!({ "action": "accept", "content": { "confirm": true } }));
+    assert_eq!(result["status"], "queued");
+    assert!(desk.test.run("peers").stdout.contains("1 bundle waiting to be sent"));
 }
 
 #[test]

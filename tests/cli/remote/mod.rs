@@ -2,7 +2,7 @@
 //! other end has to misbehave.
 
 mod all_hosts;
-mod bundles;
+pub mod bundles;
 mod files;
 mod history;
 mod kept;

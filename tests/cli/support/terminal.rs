@@ -25,12 +25,16 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn run(env: &TestEnv, configure: impl FnOnce(Command) -> Command) -> Self {
+        Self::with_columns(COLUMNS, env, configure)
+    }
+
+    pub fn with_columns(columns: u16, env: &TestEnv, configure: impl FnOnce(Command) -> Command) -> Self {
         let (pty, pts) = pty_process::blocking::open().unwrap();
-        pty.resize(Size::new(LINES, COLUMNS)).unwrap();
+        pty.resize(Size::new(LINES, columns)).unwrap();
         let command = Command::new(env!("CARGO_BIN_EXE_baton")).env_clear().envs(&env.vars);
         let mut command = configure(command.env("TERM", "xterm").current_dir(&env.project));
         let child = command.spawn_borrowed(&pts).unwrap();
-        let emulator = vt100::Parser::new(LINES.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0);
+        let emulator = vt100::Parser::new(LINES.try_into().unwrap(), columns.try_into().unwrap(), 0);
         Self { pty, pts, child, emulator }
     }
 

@@ -4,6 +4,8 @@
 
 mod codex;
 mod damage;
+#[cfg(unix)]
+mod discovery;
 mod formats;
 mod frames;
 mod generic;

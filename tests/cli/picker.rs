@@ -87,7 +87,7 @@ fn filters_an_id_and_a_typo_each_find_their_session() {
     shows("since:1m", "1m is 1 minute", "young");
     shows("since:never", "\"never\" is not a time", "young");
     shows("77aa", "With this id", "An old");
-    shows("yuong", "these sessions match: young", "An old");
+    shows("yuong", "words starting with: young", "An old");
     terminal.send("\x03");
     assert!(terminal.finish().success());
 }

@@ -31,7 +31,7 @@ pub use model::{
     SessionKey, Span, Tokens, ToolCall, ToolResult, Turn, UsageWindow, files_changed_by, task_tag, work_mark,
 };
 pub use prompt::{Provenance, frame};
-pub use redact::{Find, Redactor};
+pub use redact::{Find, Redactor, is_gibberish};
 pub use shell::{
     MAX_SHELLS, SimpleCommand, as_posix, essential_command, is_wrapper, programs, script_of, split_script,
 };

@@ -21,7 +21,7 @@ use super::manifest::Manifest;
 
 /// Raise it when the meaning of stored bytes changes. A change to one agent's reader raises that reader's own
 /// version instead.
-const FORMAT: u32 = 9;
+const FORMAT: u32 = 10;
 const ENDING: &str = ".sqlite";
 /// The names of over a million sessions.
 const MAX_DIR_CACHE_BYTES: u64 = 128 << 20;

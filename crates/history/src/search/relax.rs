@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Query;
+use super::words::TERM_BYTES;
 
 /// The first that fits is taken off. A word matches by its start, so what is left finds the other endings.
 const ENDINGS: [&str; 14] =
@@ -14,6 +15,7 @@ const ENDINGS: [&str; 14] =
 const MIN_STEM: usize = 4;
 /// A word of at least this many letters may have one slip, and from twice as many two.
 const LETTERS_PER_SLIP: usize = 4;
+const MAX_SLIPS: usize = 2;
 const SPELLINGS_TRIED: usize = 3;
 /// A word that the history has is taken for a typo only beside one that is this many times as common.
 const COMMONER: usize = 10;
@@ -30,7 +32,7 @@ pub struct RelaxedQuery {
 impl fmt::Display for RelaxedQuery {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let but = if self.may_lack > 0 { format!(" all but {} of", self.may_lack) } else { String::new() };
-        write!(f, "these sessions match{but}: {}", self.query)
+        write!(f, "these sessions have words starting with{but}: {}", self.query)
     }
 }
 
@@ -47,12 +49,28 @@ struct WordSpellings {
     near: HashMap<String, (usize, usize)>,
 }
 
+impl WordSpellings {
+    /// `term` with its slips, if it has few enough. In a name a term runs on into the next parts, so a long word is also
+    /// compared with its start. A short one would be near the start of too many.
+    fn spelling_in<'a>(&self, term: &'a str) -> Option<(usize, &'a str)> {
+        let word = &self.word[..self.word.floor_char_boundary(TERM_BYTES)];
+        let may_run_on = self.max_slips == MAX_SLIPS && term.as_bytes().first() == word.as_bytes().first();
+        let lengths = word.len().saturating_sub(self.max_slips)..=word.len() + self.max_slips;
+        let starts =
+            lengths.rev().filter(|len| may_run_on || *len == term.len()).filter_map(|len| term.get(..len));
+        let spellings = starts.filter(|start| start.chars().all(char::is_alphabetic));
+        let nearest =
+            spellings.map(|it| (strsim::osa_distance(it, word), it)).min_by_key(|(slips, _)| *slips);
+        nearest.filter(|(slips, _)| *slips <= self.max_slips)
+    }
+}
+
 impl Spellings {
     pub fn of(query: &Query) -> Self {
         let word = |word: &str| WordSpellings {
             word: word.to_owned(),
             stem: stem(word).to_owned(),
-            max_slips: (word.chars().count() / LETTERS_PER_SLIP).min(2),
+            max_slips: (word.chars().count() / LETTERS_PER_SLIP).min(MAX_SLIPS),
             own_weight: 0,
             near: HashMap::new(),
         };
@@ -67,13 +85,8 @@ impl Spellings {
         for each in &mut self.0 {
             if term.starts_with(&each.stem) {
                 each.own_weight += weight;
-            } else if term.len().abs_diff(each.word.len()) <= each.max_slips
-                && term.chars().all(char::is_alphabetic)
-            {
-                let slips = strsim::osa_distance(term, &each.word);
-                if slips <= each.max_slips {
-                    each.near.entry(term.to_owned()).or_insert((slips, 0)).1 += weight;
-                }
+            } else if let Some((slips, spelling)) = each.spelling_in(term) {
+                each.near.entry(spelling.to_owned()).or_insert((slips, 0)).1 += weight;
             }
         }
     }

@@ -6,6 +6,8 @@
 
 use std::ops::RangeInclusive;
 
+use baton_session::is_gibberish;
+
 use super::block::Block;
 
 /// The first 16 bytes of some folded text, padded with zeros. Terms sort as their texts do.
@@ -136,7 +138,8 @@ fn next_word_terms(text: &str, at: usize, visit: &mut impl FnMut(Term)) -> usize
     let word = &bytes[start..end];
     let number = word.iter().position(u8::is_ascii_digit);
     // Of Base64 and the like only the start is indexed, or a key dump would take several times its own size.
-    if word.len() > TERM_BYTES && number.is_some() && humps(word).count() * 4 > word.len() {
+    let has_many_parts = || number.is_some() && humps(word).count() * 4 > word.len();
+    if word.len() > TERM_BYTES && has_many_parts() && is_gibberish(&text[start..end]) {
         visit(LONG_WORD);
         return end;
     }
@@ -291,6 +294,19 @@ mod tests {
     #[test]
     fn base64_gives_one_term() {
         assert_eq!(terms("Zq7Lm2Xv9Tb4Kd8Rw3Hn6Yc5"), "zq7lm2xv9tb4kd8r \u{1}");
+    }
+
+    #[test]
+    fn a_name_of_short_parts_and_digits_is_not_taken_for_base64() {
+        for (name, part) in [
+            ("getS3UrlForEc2ById", "ec2byid"),
+            ("toUtf8OrUtf16LeByBom", "bom"),
+            ("isIPv4OrIPv6CidrOk", "cidrok"),
+            ("testSha256OfV2ApiKeyIsNotMd5", "apikeyisnotmd5"),
+            ("WHvRunVpExitReasonX64ApicEoi", "apiceoi"),
+        ] {
+            assert!(terms(name).split(' ').any(|term| term == part), "{name}");
+        }
     }
 
     proptest::proptest! {

@@ -27,6 +27,7 @@ use crate::text::{hash, printable};
 use crate::{Body, Change, Outcome, Session};
 use known::Known;
 use plain::Plain;
+pub use random::is_gibberish;
 
 const MARKER: &str = "[REDACTED:";
 

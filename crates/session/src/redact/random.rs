@@ -90,6 +90,11 @@ pub(super) fn is_wordy(text: &str) -> bool {
     surprise(text) <= text.len() as f32 / 4.0
 }
 
+/// Whether it is about as far from words as Base64 is. Even `toUtf8OrUtf16LeByBom` is not.
+pub fn is_gibberish(text: &str) -> bool {
+    surprise(text) > text.len() as f32 * 1.5
+}
+
 /// One run of letters and digits, in both cases, that does not read as words. It may still be an abbreviation.
 pub(super) fn is_mixed_jumble(text: &str) -> bool {
     text.len() >= 8

@@ -76,6 +76,15 @@ impl FilterArgs {
         Ok(filter)
     }
 
+    /// Those that are set.
+    pub fn as_flags(&self) -> impl Iterator<Item = String> {
+        let agents = Vec::from_iter(self.agents.iter().map(|agent| agent.name())).join(",");
+        let others = [("project", &self.project), ("since", &self.since), ("until", &self.until)];
+        let others =
+            others.into_iter().filter_map(|(name, value)| Some(format!("--{name} {}", value.as_ref()?)));
+        (!agents.is_empty()).then(|| format!("--agent {agents}")).into_iter().chain(others)
+    }
+
     /// The filters that are written like `1m`, which may have been meant as months, each with its number.
     pub fn bare_minutes(&self) -> impl Iterator<Item = (&'static str, usize)> {
         [("since", &self.since), ("until", &self.until)].into_iter().filter_map(|(name, text)| {

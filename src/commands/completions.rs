@@ -12,13 +12,13 @@ use crate::args::{Cli, completion};
 /// zsh runs a file in `$fpath` at the first Tab, which would otherwise only define the function.
 const ZSH_FIRST_CALL: &str = "[[ $funcstack[1] != _baton ]] || _clap_dynamic_completer_baton\n";
 
-/// bash takes `AGENT:ID` for three words, and replaces only the last.
-const BASH_COLONS: &str = r#"
+/// bash takes `AGENT:ID` or `--flag=value` for three words, and replaces only the last.
+const BASH_SPLIT_WORDS: &str = r#"
 _baton_complete() {
     local word=${COMP_LINE:0:COMP_POINT}
     word=${word##* }
     local start=${word%"$2"}
-    if [[ $start != *: ]]; then
+    if [[ $start != *[:=] ]]; then
         _clap_complete_baton "$@"
         return
     fi
@@ -75,7 +75,7 @@ pub fn run(args: &Args) -> Result<(), AppError> {
             script(&Bash)?;
             let script =
                 String::from_utf8_lossy(&text).replace("-F _clap_complete_baton", "-F _baton_complete");
-            text = (script + BASH_COLONS).into_bytes();
+            text = (script + BASH_SPLIT_WORDS).into_bytes();
         }
         Target::Zsh => {
             script(&Zsh)?;

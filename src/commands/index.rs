@@ -14,7 +14,8 @@ const EMPTY_SHOWN: usize = 5;
 
 /// Bring the search index up to date, and say what it covers
 ///
-/// `baton search` does this by itself. The index is a cache that holds no text, and can be deleted.
+/// `baton search` does this by itself. The index is a cache, and can be deleted. It holds the words of
+/// your sessions, so keep it as private as they are.
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// Delete the index and build it again

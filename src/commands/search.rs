@@ -73,6 +73,15 @@ pub struct Args {
     host: HostArg,
 }
 
+impl Args {
+    /// Those that were given, as flags.
+    fn filters(&self) -> Vec<String> {
+        let kinds = (!self.kinds.is_empty()).then(|| format!("--kind {}", self.kinds.join(",")));
+        let file = self.file.as_ref().map(|file| format!("--file {}", file.display()));
+        self.filter.as_flags().chain(kinds).chain(file).collect()
+    }
+}
+
 pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     let Context { app, ui, json } = context;
     let kinds: Vec<String> = args.kinds.iter().map(|kind| kind.to_lowercase()).collect();
@@ -104,10 +113,15 @@ pub fn run(context: &Context, args: &Args) -> Result<(), AppError> {
     } else {
         print(context, &results, args.copies)?;
     }
+    // `-pytz` is `--project ytz`, whatever was meant.
+    let filters = args.filters().join(" and ");
+    if !json && results.hits.is_empty() && !filters.is_empty() {
+        ui.hint(&inline(&format!("the search was limited by {filters}")));
+    }
     if !json && !args.regex {
         let has_missed = results.hits.is_empty() || results.searched_for.is_some();
         // Nearly every session has the word "not", so that slip does find something.
-        let mut words = query.text.split_whitespace().filter(|word| has_missed || *word == "NOT");
+        let mut words = query.text.split_whitespace().filter(|word| has_missed || word.starts_with("NOT"));
         let shows =
             |it: &Session| format!("that is a session's id; `baton show {}` prints it", it.short_reference());
         let hint = results
@@ -131,8 +145,11 @@ fn likely_slip(word: &str, query: &str) -> Option<String> {
         ("not", _) if query.split_whitespace().all(|word| word.starts_with("not:")) => {
             "not: leaves sessions out of a search, so add a word to search for".to_owned()
         }
-        ("NOT", "") => "to leave sessions out, write not:WORD".to_owned(),
+        ("NOT", _) => "to leave sessions out, write not:WORD".to_owned(),
         ("or", "") => "to find either of two words, write OR in capitals".to_owned(),
+        _ if word.starts_with('(') && !word.contains(')') && query.contains(" OR ") => {
+            "OR joins the two words beside it, so leave out the parentheses".to_owned()
+        }
         _ => return None,
     })
 }

@@ -11,7 +11,8 @@ use crate::support::TestEnv;
 /// What bash is offered for the last word of `line`.
 fn complete(env: &TestEnv, line: &str) -> String {
     let folder = Path::new(env!("CARGO_BIN_EXE_baton")).parent().unwrap().display();
-    let (words, replaced) = (line.replace(':', " : "), line.rsplit([' ', ':']).next().unwrap());
+    let (words, replaced) =
+        (line.replace(':', " : ").replace('=', " = "), line.rsplit([' ', ':', '=']).next().unwrap());
     let script = format!(
         "PATH={folder}:$PATH; source <(baton completions bash); COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
          COMP_LINE=\"{line}\"; COMP_POINT=${{#COMP_LINE}}; registered=$(complete -p baton); call=${{registered#* -F }}
@@ -27,6 +28,7 @@ fn commands_flags_and_their_values_are_completed() {
     assert_eq!(complete(&env, "baton archive forg"), "forget");
     assert_eq!(complete(&env, "baton search kiln --lim"), "--limit");
     assert_eq!(complete(&env, "baton resume --in cod"), "codex");
+    assert_eq!(complete(&env, "baton resume --in=cod"), "codex");
 }
 
 #[test]

@@ -127,10 +127,29 @@ fn a_looser_query_is_named_and_can_be_turned_off() {
     let (exact, relaxed) = (env.json("search kiln"), env.json("search kilm"));
     assert_eq!((&exact["relaxed"], &relaxed["relaxed"]), (&json!(false), &json!(true)));
     assert_eq!(relaxed["hits"], exact["hits"]);
-    assert!(env.run("search kilm").stderr.contains("these sessions match: kiln"));
+    assert!(env.run("search kilm").stderr.contains("words starting with: kiln"));
     assert_eq!(env.json("search --exact kilm")["hits"], json!([]));
     env.vars.insert("CLAUDECODE", "1".into());
     assert_eq!(env.json("search kilm")["hits"], json!([]));
+}
+
+#[test]
+fn a_slip_in_a_part_of_a_long_name_is_forgiven() {
+    let env = TestEnv::empty();
+    let text = "See AbstractSingletonProxyFactoryBeanConfigurationManager.";
+    let record = json!({ "type": "user", "uuid": "a", "message": { "content": text } });
+    env.write(".claude/projects/-w/s.jsonl", format!("{record}\n"));
+    for (typed, searched) in [
+        ("configuraton", "configuration"),
+        ("Singelton", "singleton"),
+        ("SingeltonProxy", "singletonproxy"),
+        ("AbstractSingletonProxyFactryBeanConfigurationManager", "abstractsingleto"),
+    ] {
+        let found = env.json(&format!("search {typed}"));
+        assert_eq!(column(&found["hits"], "session/id"), ["s"], "{typed}");
+        assert_eq!(found["searched_for"]["query"], searched);
+    }
+    assert_eq!(env.json("search simgletrack")["hits"], json!([]));
 }
 
 #[test]
@@ -170,6 +189,11 @@ fn a_query_in_another_syntax_gets_a_hint() {
         ("search claude:3f2a9c", "`baton show claude:3f2a9c1e` prints it"),
         ("search zzqx or ramp", "OR in capitals"),
         ("search ramp -glaze", "not:WORD"),
+        ("--json search ramp -glaze", "not:WORD"),
+        ("search ramp -pytz", "limited by --project ytz"),
+        ("search ramp -fast --kind call", "limited by --kind call and --file ast"),
+        ("search kiln NOT:ramp", "not:WORD"),
+        ("search (kiln OR glaze) ramp", "leave out the parentheses"),
         ("search ramp --since 2026-03-06 --until 2026-03-02", "means 2026-03-06 00:00"),
         ("show c1a0 --prompts -e 2", "No event there"),
         ("show c1a0 --find zzqx", "No event has"),

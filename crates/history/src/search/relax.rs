@@ -54,6 +54,10 @@ impl WordSpellings {
     /// compared with its start. A short one would be near the start of too many.
     fn spelling_in<'a>(&self, term: &'a str) -> Option<(usize, &'a str)> {
         let word = &self.word[..self.word.floor_char_boundary(TERM_BYTES)];
+        // Each letter that the term lacks takes a slip, and counting those is far quicker.
+        if word.chars().filter(|letter| !term.contains(*letter)).nth(self.max_slips).is_some() {
+            return None;
+        }
         let may_run_on = self.max_slips == MAX_SLIPS && term.as_bytes().first() == word.as_bytes().first();
         let lengths = word.len().saturating_sub(self.max_slips)..=word.len() + self.max_slips;
         let starts =

@@ -14,12 +14,14 @@ impl ByteMasks {
     /// For the start of `text`. Zeros follow a text that is too short.
     #[inline]
     pub fn of(text: &[u8]) -> Self {
-        let mut padded = [0; BYTES];
-        let bytes = text.first_chunk().unwrap_or_else(|| {
+        let of = |bytes: &[u8; BYTES]| {
+            Self(std::array::from_fn(|lane| u8x16::from_array(bytes.as_chunks().0[lane])))
+        };
+        text.first_chunk().map(of).unwrap_or_else(|| {
+            let mut padded = [0; BYTES];
             padded[..text.len()].copy_from_slice(text);
-            &padded
-        });
-        Self(std::array::from_fn(|lane| u8x16::from_array(bytes.as_chunks().0[lane])))
+            of(&padded)
+        })
     }
 
     #[inline]

@@ -40,10 +40,10 @@ impl<T> Keywords<T> {
     /// Each word has two bytes or more, and comes with what it means to the caller.
     pub fn new(listed: impl Iterator<Item = (&'static str, T)>) -> Self {
         let (mut allowed, mut any_pair, mut words) = (vec![[0_u32; PAIRS]; SLOTS], [0; PAIRS], Vec::new());
-        for (index, (word, meaning)) in listed.enumerate() {
+        for (word, meaning) in listed {
             // A word may start at either byte of a pair.
             for offset in 0..2 {
-                let group = 1 << (offset * GROUPS + group_of(word, index));
+                let group = 1 << (offset * GROUPS + group_of(word));
                 let byte = |at: usize| word.as_bytes().get(at.checked_sub(offset)?).copied();
                 for (place, any_pair) in any_pair.iter_mut().enumerate() {
                     let mut allow = |pair| allowed[slot(pair)][place] |= group;
@@ -155,13 +155,15 @@ fn opening(bytes: &[u8]) -> u64 {
     bytes.first_chunk().map_or_else(short, |eight| u64::from_le_bytes(*eight)) | u64::from_le_bytes([0x20; 8])
 }
 
-/// A short word lets any pair follow it, and so would spoil a group of longer ones.
-fn group_of(word: &str, index: usize) -> usize {
+/// A group also lets through the start of one of its words with the rest of another, so words that start alike share
+/// one. A short word lets any pair follow it, and so would spoil a group of longer ones.
+fn group_of(word: &str) -> usize {
+    let first = usize::from(word.as_bytes()[0]);
     match word.len() {
         2 => 0,
-        3 => 1 + index % 4,
-        4 => 5 + index % 3,
-        _ => 8 + index % 8,
+        3 => 1 + first % 4,
+        4 => 5 + first % 5,
+        _ => 10 + first % 6,
     }
 }
 

@@ -17,7 +17,7 @@ const RARE: &str = "passw|passph|secret|credential|mnemonic|kennwort|wachtwoord|
 /// With one of these, the lines around it are searched, if a word there could be such a secret.
 const COMMON: &str = "pw|psk|psw|key|auth|bearer|cookie|jwt|hmac|sessid|sessionid|session_id|appid|app_id|://|@tcp|@unix\
     |sqlplus|expdp|impdp|oracle:thin|:5432:|:5433:|:6432:|:*:|login|connect|identified|sign(|pdo(|mysqli|fernet(|client(|sudo -s|kinit|snmp\
-    |unseal|net user|add_user|-stdin|with-token|/p:| -p| -u| -a| -w| -n| -b| -k";
+    |unseal|net user|add_user|-stdin|with-token|/p:| -p| -u| -a| -w| -b| -k";
 /// The same, but only in a name that speaks of secrets, which `passed` and `file_path` do not, and only if the word
 /// comes after that name.
 const IN_NAMES: &str = "pass|token|cred|salt|pepper|seed|_pat|-pat";

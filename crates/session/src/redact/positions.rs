@@ -98,7 +98,7 @@ pub(super) const RULES: &[Rule] = &[
             "client(",
             "userpassword(",
         ],
-        pattern: r#"(?i:login|auth(?:enticate|entication)?|connect(?:ion)?|credentials?|pdo|mysqli|\bsign|hmac|fernet|jwt\.\w+|client|userpassword) ?[=:]? ?[(\[]\s*(?:(?:"[^"\n]{0,200}"|'[^'\n]{0,200}'|\{[^{}\n]{0,200}\}|[\w$.]+),\s*){0,3}?b?["'](?P<v>[^\s"'/:.]{0,80}[0-9][^\s"':.]{0,80})["']\s*[,)\]]"#,
+        pattern: r#"(?i:login|auth(?:enticate|entication)?|connect(?:ion)?|credentials?|pdo|mysqli|\bsign|hmac|fernet|jwt\.\w+|client|userpassword) ?[=:]? ?[(\[]\s*(?:(?:"[^"\n]*"|'[^'\n]*'|\{[^{}\n]*\}|[\w$.]+),\s*){0,3}?b?["'](?P<v>[^\s"'/:.]{0,80}[0-9][^\s"':.]{0,80})["']\s*[,)\]]"#,
         accept: |found| {
             let secret = found.secret();
             values::is_distinctive(secret)

@@ -176,6 +176,8 @@ fn secrets_known_by_their_position_go() {
         ("sqlcmd -S db -U sa -P {} -Q 'select 1'", "hunter22"),
         ("ldapsearch -D cn=admin -w {} -b dc=shop", "hunter22"),
         ("htpasswd -b .htpasswd me {}", "hunter22"),
+        ("htpasswd -nbB me {}", "hunter22"),
+        ("ssh-keygen -t ed25519 \\\n  -f deploy \\\n  -N {}", "hunter22"),
         ("openssl pkcs12 -export -passout pass:{} -out a.p12", "hunter22"),
         ("smbclient //nas/share -U me%{}", "hunter22"),
         ("requirepass {}\n", "hunter22"),

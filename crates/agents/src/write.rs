@@ -1,8 +1,10 @@
 //! Writing a session into an agent, and what the writers share.
 
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use baton_os::FileError;
+use baton_os::fs::{Durability, Existing, write_atomic};
 use baton_session::{Conversation, ToolResult};
 use baton_state::Env;
 use jiff::{SignedDuration, Timestamp};
@@ -133,13 +135,14 @@ pub(crate) fn with_exit_code(result: &ToolResult, phrase: &str) -> String {
 
 /// Every line ends in a newline, or the agent's next append would ruin the last one.
 pub(crate) fn json_lines(path: &Path, records: &[impl Serialize]) -> Result<(), Error> {
-    let mut text = Vec::new();
-    for record in records {
-        serde_json::to_writer(&mut text, record)
-            .map_err(|error| FileError::at("write", path)(error.into()))?;
-        text.push(b'\n');
-    }
-    Ok(baton_os::fs::write_new(path, &text)?)
+    Ok(write_atomic(path, Durability::Contents, Existing::Refuse, |file| {
+        let mut out = BufWriter::with_capacity(64 << 10, file);
+        for record in records {
+            serde_json::to_writer(&mut out, record)?;
+            out.write_all(b"\n")?;
+        }
+        out.flush()
+    })?)
 }
 
 pub(crate) fn remove_files(source: &Source) -> Result<(), Error> {

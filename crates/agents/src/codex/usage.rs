@@ -46,7 +46,8 @@ impl Meter {
             }
             ("event_msg", "task_complete" | "error") if !is_replayed => {
                 let error = if payload.has("error") { payload.get("error") } else { payload };
-                at().and_then(|at| limit(error, at)).into_iter().for_each(|limit| log.saw_limit(limit));
+                let at = error.first_of(&["message", "codex_error_info"]).exists().then(at).flatten();
+                at.and_then(|at| limit(error, at)).into_iter().for_each(|limit| log.saw_limit(limit));
             }
             _ => {}
         }

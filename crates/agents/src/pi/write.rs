@@ -22,14 +22,16 @@ pub(super) fn session(
     now: Timestamp,
 ) -> Result<Written, Error> {
     let id = tagged(Uuid::now_v7(), TAG_IN_UUID, &conversation.tag);
-    let mut clock = Clock::new(now, conversation.turns.len() * 2 + 3);
+    let usual_lines = conversation.turns.len() * 2 + 3;
+    let mut clock = Clock::new(now, usual_lines);
     let header = Line::Session {
         version: 3,
         id: id.clone(),
         timestamp: rfc3339(clock.tick()),
         cwd: &conversation.cwd,
     };
-    let mut writer = Writer { clock, lines: vec![header] };
+    let mut writer = Writer { clock, lines: Vec::with_capacity(usual_lines) };
+    writer.lines.push(header);
     let last_step = conversation.turns.iter().rposition(|turn| matches!(turn, Turn::Step { .. }));
     for (index, turn) in conversation.turns.iter().enumerate() {
         match turn {

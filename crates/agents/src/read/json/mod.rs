@@ -2,6 +2,7 @@
 //! is missing or has another type reads as empty instead of costing the record.
 
 mod parse;
+mod strings;
 
 use baton_session::Image;
 use jiff::Timestamp;
@@ -12,8 +13,9 @@ use simd_json::prelude::ValueAsScalar;
 use simd_json::{Node, StaticNode};
 
 pub use parse::lenient_json;
-pub(super) use parse::{LONG_RECORD, next_cut, strings, with_sound_parsed};
+pub(super) use parse::{LONG_RECORD, with_sound_parsed};
 pub(crate) use parse::{replace_lone_surrogates, with_parsed};
+pub(super) use strings::{next_cut, strings};
 
 /// A value's own node, followed by those of all that is inside it.
 #[derive(Clone, Copy, Debug)]

@@ -1,123 +1,79 @@
 //! Parses a record as agents really write it: maybe not UTF-8, with half a surrogate pair, or very long.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
-use simd_json::{Buffers, INPUT_PADDING, Node, Tape};
+use simd_json::{Buffers, INPUT_PADDING, Tape};
 
 use super::Json;
+use super::strings::{ESCAPE, LongStrings, code_unit};
 
 /// A record of more bytes than this is worth some work to hold fewer times.
 pub(crate) const LONG_RECORD: usize = 4 << 20;
-/// A longer string in such a record is decoded in parts of about this size.
-const LONG_STRING: usize = 64 << 10;
 /// A parser that has read a longer record gives its memory back.
 const MAX_KEPT: usize = 256 << 10;
 /// As deep as `serde_json` reads, since parts of a record are stored and read again with that.
 const MAX_DEPTH: usize = 127;
-/// The length of `\u0000`.
-const ESCAPE: usize = 6;
+
+thread_local!(static IDLE: RefCell<Vec<Parser>> = RefCell::default());
 
 /// The memory that parsing takes. It is used again, since most records are small.
 struct Parser {
+    /// A copy of the record, because strings are decoded in place. Its long strings are empty.
     input: Vec<u8>,
+    long_strings: LongStrings,
     buffers: Buffers,
     tape: Tape<'static>,
 }
 
-/// Parses a copy of `text`, because strings are decoded in place.
-fn with_nodes<T>(text: &[u8], look: &mut Option<impl FnOnce(&[Node<'_>]) -> T>) -> Option<T> {
-    thread_local!(static IDLE: RefCell<Vec<Parser>> = RefCell::default());
-    let Parser { mut input, mut buffers, tape } = IDLE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Parser {
-        input: Vec::new(),
-        buffers: Buffers::with_max_depth(0, MAX_DEPTH),
-        tape: Tape::null(),
-    });
-    input.clear();
-    input.reserve(text.len() + INPUT_PADDING);
-    input.extend_from_slice(text);
-    input.extend([b' '; INPUT_PADDING]);
-    let mut tape = tape.reset();
-    let parsed = simd_json::fill_tape_padded(&mut input, text.len(), &mut buffers, &mut tape);
-    let kept = Some(buffers).filter(|_| text.len() <= MAX_KEPT);
-    let seen = parsed.ok().and_then(|()| look.take()).map(|look| look(&tape.0));
-    let tape = tape.reset();
-    IDLE.with_borrow_mut(|idle| idle.extend(kept.map(|buffers| Parser { input, buffers, tape })));
-    seen
+impl Parser {
+    fn of(record: &[u8]) -> Option<Self> {
+        let mut parser = IDLE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Self {
+            input: Vec::new(),
+            long_strings: LongStrings::default(),
+            buffers: Buffers::with_max_depth(0, MAX_DEPTH),
+            tape: Tape::null(),
+        });
+        parser.long_strings.take_from(record, &mut parser.input)?;
+        Some(parser)
+    }
+
+    /// Takes `look` only if the record is sound.
+    fn parse<T>(self, look: &mut Option<impl FnOnce(Json<'_>) -> T>) -> Option<T> {
+        let Self { mut input, long_strings, mut buffers, tape } = self;
+        let (len, mut tape) = (input.len(), tape.reset());
+        input.reserve_exact(INPUT_PADDING);
+        input.extend([b' '; INPUT_PADDING]);
+        let parsed = simd_json::fill_tape_padded(&mut input, len, &mut buffers, &mut tape);
+        let kept = Some(buffers).filter(|_| len + long_strings.bytes() <= MAX_KEPT);
+        let whole = parsed.ok().and_then(|()| long_strings.put_into(&mut tape.0));
+        let seen = whole.and_then(|()| look.take()).map(|look| look(Json(&tape.0)));
+        let tape = tape.reset();
+        let idle = kept.map(|buffers| Self { input, long_strings, buffers, tape });
+        IDLE.with_borrow_mut(|all| all.extend(idle));
+        seen
+    }
 }
 
 /// Parses `text` and looks at the result. Invalid UTF-8 and lone surrogates become U+FFFD.
 pub(crate) fn with_parsed<T>(text: impl AsRef<[u8]>, look: impl FnOnce(Json<'_>) -> T) -> Option<T> {
-    let mut look = Some(|nodes: &[Node<'_>]| look(Json(nodes)));
-    with_nodes(text.as_ref(), &mut look).or_else(|| {
+    let mut look = Some(look);
+    Parser::of(text.as_ref()).and_then(|parser| parser.parse(&mut look)).or_else(|| {
         let mut repaired = String::from_utf8_lossy(text.as_ref()).into_owned();
         replace_lone_surrogates(&mut repaired);
-        with_nodes(repaired.as_bytes(), &mut look)
+        Parser::of(repaired.as_bytes())?.parse(&mut look)
     })
 }
 
 /// [`with_parsed`] for a record that is UTF-8 and in no way damaged. Any other is left as it is.
 ///
-/// A long one is emptied before `look` makes a copy of its own. The parser would hold its long strings twice
-/// more, so they are decoded here instead.
+/// A long one is emptied before `look` makes a copy of its own.
 pub(crate) fn with_sound_parsed<T>(record: &mut Vec<u8>, look: impl FnOnce(Json<'_>) -> T) -> Option<T> {
-    let (mut rest, mut long, mut done) = (Vec::new(), Vec::new(), 0);
-    let searched = if record.len() > LONG_RECORD { &record[..] } else { &[] };
-    for (index, range) in strings(searched).enumerate().filter(|(_, range)| range.len() > LONG_STRING) {
-        rest.extend_from_slice(&record[done..range.start]);
-        done = range.end;
-        long.push((index, decode_string(&record[range])?));
-    }
-    if long.is_empty() {
-        return with_nodes(record, &mut Some(|nodes: &[Node<'_>]| look(Json(nodes))));
-    }
-    rest.extend_from_slice(&record[done..]);
-    let with_long_strings = |nodes: &[Node<'_>]| {
-        *record = Vec::new();
-        let (mut nodes, mut long) = (nodes.to_vec(), long.iter().peekable());
-        for (index, node) in nodes.iter_mut().filter(|node| matches!(node, Node::String(_))).enumerate() {
-            if let Some((_, text)) = long.next_if(|(at, _)| *at == index) {
-                *node = Node::String(text);
-            }
+    Parser::of(record)?.parse(&mut Some(|json: Json<'_>| {
+        if record.len() > LONG_RECORD {
+            *record = Vec::new();
         }
-        look(Json(&nodes))
-    };
-    with_nodes(&rest, &mut Some(with_long_strings))
-}
-
-/// What is between the quotes of each key and string. The last one may lack its closing quote.
-pub(crate) fn strings(json: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        let start = at + memchr::memchr(b'"', json.get(at..)?)? + 1;
-        let is_escaped =
-            |quote: usize| json[..quote].iter().rev().take_while(|it| **it == b'\\').count() % 2 == 1;
-        let mut quotes = memchr::memchr_iter(b'"', &json[start..]).map(|len| start + len);
-        let end = quotes.find(|quote| !is_escaped(*quote)).unwrap_or(json.len());
-        at = end + 1;
-        Some(start..end)
-    })
-}
-
-/// The first place from `from` on where a string's JSON can be cut, which is not inside a character, an escape
-/// or a surrogate pair.
-pub(crate) fn next_cut(string: &[u8], from: usize) -> Option<usize> {
-    (from.max(ESCAPE)..string.len()).find(|at| match string[*at..] {
-        [b'\\', b'u', b'd' | b'D', b'c'..=b'f' | b'C'..=b'F', ..] | [0x80..=0xbf, ..] => false,
-        [b'\\', ..] => string[at - 1] != b'\\',
-        _ => !string[at + 1 - ESCAPE..*at].contains(&b'\\'),
-    })
-}
-
-fn decode_string(mut json: &[u8]) -> Option<String> {
-    let mut text = String::with_capacity(json.len());
-    while !json.is_empty() {
-        let (part, rest) = json.split_at(next_cut(json, LONG_STRING).unwrap_or(json.len()));
-        let quoted = ["\"", str::from_utf8(part).ok()?, "\""].concat();
-        with_parsed(quoted, |part| text.extend(part.as_str()))?;
-        json = rest;
-    }
-    Some(text)
+        look(json)
+    }))
 }
 
 /// Parses what JavaScript wrote, which may hold half a surrogate pair.
@@ -127,8 +83,7 @@ pub fn lenient_json(text: &[u8]) -> Option<serde_json::Value> {
 
 /// JavaScript writes half a surrogate pair when it cuts a string inside an emoji.
 pub(crate) fn replace_lone_surrogates(json: &mut String) {
-    let unit =
-        |json: &str, at: usize| u16::from_str_radix(json.get(at..at + ESCAPE)?.strip_prefix("\\u")?, 16).ok();
+    let unit = |json: &str, at: usize| code_unit(json.as_bytes().get(at..)?);
     let mut from = 0;
     while let Some(at) =
         json.as_bytes().get(from..).and_then(|rest| memchr::memchr(b'\\', rest)).map(|n| from + n)
@@ -151,16 +106,13 @@ mod tests {
     #[test]
     fn a_long_record_reads_as_any_other() {
         let unit = r#"a\n\"窑\\\ud83d\ude00\\ud83d plain words \ud83d \u00e9😀\\"#;
-        let mut long = unit.repeat(LONG_STRING / unit.len() + 2);
-        for _ in 0..unit.len() {
-            long.insert(0, 'x');
-            assert!(decode_string(long.as_bytes()) == with_parsed(format!("\"{long}\""), |it| it.display()));
-        }
+        let long = unit.repeat(100);
         let json = format!(r#"{{"a":"\\","a":[1,"{long}",{{"{long}":"\""}}],"b":"","c":"{long}"}}"#);
         let mut record = [json.as_bytes(), &vec![b' '; LONG_RECORD]].concat();
         let mut torn = record[1..].to_vec();
         assert!(with_sound_parsed(&mut torn, |_| ()).is_none() && torn == record[1..]);
-        assert!(with_sound_parsed(&mut record, |it| it.to_value()) == with_parsed(json, |it| it.to_value()));
+        let expected = serde_json::from_str(&json.replace(r" \ud83d ", " \u{fffd} ")).ok();
+        assert!(expected.is_some() && with_sound_parsed(&mut record, |it| it.to_value()) == expected);
         assert!(record.is_empty());
     }
 
@@ -176,7 +128,30 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_long_string_that_is_not_utf8_is_repaired_and_not_sound() {
+        let mut record = [b"[\"", &[b'a'; 5_000][..], b"\xff\"]"].concat();
+        assert!(with_sound_parsed(&mut record, |_| ()).is_none());
+        assert_eq!(lenient_json(&record), Some(serde_json::json!(["a".repeat(5_000) + "\u{fffd}"])));
+    }
+
     proptest::proptest! {
+        #[test]
+        fn a_long_string_reads_as_it_does_with_serde_json(
+            text in r#"([a-z é窑😀]{0,70}|\\["\\/bfnrt]|\\u[0-9a-cA-C][0-9a-f]{3}|\\ud83d\\uDE00){0,60}"#,
+            damage in r#"|||[\\"\x00\n\x1f]|\\x|\\u\+123|\\u12"#,
+            before in 0..3_000_usize,
+        ) {
+            let start = "x".repeat(before) + &text;
+            for json in [
+                format!(r#"{{"a":"b\"","{start}":["{start}{damage}n{text}",1,"c"]}}"#),
+                format!(r#""{start}{damage}""#),
+                format!(r#"["{start}{damage}"#),
+            ] {
+                assert_eq!(lenient_json(json.as_bytes()), serde_json::from_str(&json).ok(), "{json:?}");
+            }
+        }
+
         #[test]
         fn a_damaged_record_reads_as_it_does_with_serde_json(
             at in 0..90_usize,

@@ -11,7 +11,7 @@ use serde_json::Value;
 use twox_hash::XxHash3_64;
 use twox_hash::xxhash3_64::{RawHasher, SecretBuffer};
 
-use crate::byte_masks::{self, ByteMasks};
+use crate::byte_masks::ByteSet;
 
 /// Reads a file as people save it: as its byte order mark says, or else as UTF-8. The mark is dropped, and
 /// bytes that mean nothing become U+FFFD.
@@ -70,12 +70,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 
 /// Where each escape sequence, and each other unprintable character, is.
 pub(crate) fn unprintable(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let may_start_one =
-        |bytes: &ByteMasks| bytes.within(0, 0x08) | bytes.within(0x0b, 0x1f) | bytes.any_of(b"\x7f\xc2\xe2");
+    const FIRST_BYTES: ByteSet = ByteSet::of(b"\x7f\xc2\xe2").and_range(0, 0x08).and_range(0x0b, 0x1f);
     let mut end = 0;
     std::iter::from_fn(move || {
         loop {
-            let start = end + byte_masks::position(&text.as_bytes()[end..], may_start_one)?;
+            let start = end + FIRST_BYTES.position(&text.as_bytes()[end..])?;
             let c = text[start..].chars().next()?;
             end = start + c.len_utf8();
             if c == '\x1b' {

@@ -4,6 +4,7 @@
 //! cut. So each of those runs is priced by its kind and shape. The prices were fitted to o200k on code,
 //! prose, logs, tables, hashes and sixteen languages, and then raised so that the estimate is seldom low.
 
+use fearless_simd::{Level, Simd, dispatch};
 use serde_json::Value;
 
 use crate::byte_masks::{self, BYTES, ByteMasks};
@@ -56,16 +57,17 @@ pub fn cost(text: &str) -> usize {
 
 fn cost_of_bytes(mut rest: &[u8]) -> usize {
     let mut total = 0;
-    while !rest.is_empty() {
-        let (len, cost) = first_runs(rest);
+    dispatch!(Level::new(), simd => while !rest.is_empty() {
+        let (len, cost) = first_runs(simd, rest);
         (rest, total) = (&rest[len..], total + cost);
-    }
+    });
     total
 }
 
 /// The length and the price of the whole runs among the first [`BYTES`]. A longer run is priced in parts.
-fn first_runs(text: &[u8]) -> (usize, usize) {
-    let bytes = ByteMasks::of(text);
+#[inline(always)]
+fn first_runs(simd: impl Simd, text: &[u8]) -> (usize, usize) {
+    let bytes = ByteMasks::of(simd, text);
     let (lower, upper, digits) =
         (bytes.within(b'a', b'z'), bytes.within(b'A', b'Z'), bytes.within(b'0', b'9'));
     let (letters, blanks, breaks) = (lower | upper, bytes.any_of(b" \t"), bytes.any_of(b"\r\n"));
@@ -97,7 +99,7 @@ fn first_runs(text: &[u8]) -> (usize, usize) {
 
     // So does one sign.
     let (joining, more) = (starts(signs) & letters >> 1, signs & signs << 1);
-    let repeated = bytes.same_as(&ByteMasks::of(&text[1..])) << 1;
+    let repeated = bytes.same_as(&ByteMasks::of(simd, &text[1..])) << 1;
     cost += 40 * count(joining) + 85 * count(starts(signs) & !joining);
     cost += 3 * count(more & repeated) + 25 * count(more & !repeated);
 

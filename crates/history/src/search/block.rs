@@ -3,6 +3,7 @@
 //! That is most text, and finding terms is most of the cost of indexing.
 
 use baton_session::byte_masks::{self, BYTES, ByteMasks};
+use fearless_simd::Simd;
 
 pub(super) struct Block {
     /// Where the terms start.
@@ -17,9 +18,9 @@ pub(super) struct Block {
 
 impl Block {
     /// `text` does not start inside a word.
-    #[inline]
-    pub fn at(text: &[u8]) -> Self {
-        let bytes = ByteMasks::of(text);
+    #[inline(always)]
+    pub fn at(simd: impl Simd, text: &[u8]) -> Self {
+        let bytes = ByteMasks::of(simd, text);
         let (lower, upper, digits) =
             (bytes.within(b'a', b'z'), bytes.within(b'A', b'Z'), bytes.within(b'0', b'9'));
         let in_word = lower | upper | digits;

@@ -7,6 +7,7 @@
 use std::ops::RangeInclusive;
 
 use baton_session::is_gibberish;
+use fearless_simd::{Level, dispatch};
 
 use super::block::Block;
 
@@ -106,9 +107,11 @@ fn follows_escape(text: &[u8], at: usize) -> bool {
 #[inline]
 pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
     let (bytes, mut at) = (text.as_bytes(), 0);
-    while at < bytes.len() {
-        let block = Block::at(&bytes[at..]);
-        block.terms().for_each(|(start, len)| visit(ascii_term(bytes, at + start, at + start + len)));
+    dispatch!(Level::new(), simd => while at < bytes.len() {
+        let block = Block::at(simd, &bytes[at..]);
+        for (start, len) in block.terms() {
+            visit(ascii_term(bytes, at + start, at + start + len));
+        }
         at += block.len;
         if block.met_special {
             at = next_word_terms(text, at, &mut visit);
@@ -117,7 +120,7 @@ pub(crate) fn each_term(text: &str, mut visit: impl FnMut(Term)) {
                 at = unicode_terms(text, at, &mut visit);
             }
         }
-    }
+    });
 }
 
 /// Visits the terms of the first word from `at` on, whatever it is like, and returns where it ends.

@@ -5,7 +5,8 @@
 //! look-up waits for another: the words are dealt into groups, and a table says which groups may have a pair
 //! of bytes as their first, second or third. Only where three pairs in a row agree on a group are words compared.
 
-use wide::{u16x8, u32x4};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u16x8, u32x4};
 
 const PAIRS: usize = 3;
 /// For the words at the first byte of a pair. Those at the second have as many again.
@@ -19,7 +20,7 @@ const SPAN: usize = 16 * BLOCK;
 /// For each slot, three numbers and a zero. Each has a bit for every group that cannot have the slot's pair in that
 /// place. Zeros come before the first slot too, so a read that starts one number early moves the three up a lane.
 type Excluded = [u8; (SLOTS + 2) * ENTRY];
-const ENTRY: usize = size_of::<u32x4>();
+const ENTRY: usize = size_of::<[u32; 4]>();
 
 pub(super) struct Keywords<T> {
     excluded: Box<Excluded>,
@@ -75,8 +76,13 @@ impl<T> Keywords<T> {
 
     /// Each word with where it starts, in order, also where they overlap. Of two at one place the longer is first.
     pub fn find(&self, text: &str) -> Vec<(usize, &'static str, &T)> {
-        let (bytes, mut found) = (text.as_bytes(), Vec::new());
-        let (mut before, mut entries) = (u32x4::MAX, [0; SPAN + 2 * BLOCK]);
+        dispatch!(Level::new(), simd => self.find_with(simd, text.as_bytes()))
+    }
+
+    #[inline(always)]
+    fn find_with(&self, simd: impl Simd, bytes: &[u8]) -> Vec<(usize, &'static str, &T)> {
+        let (mut before, mut entries) = (u32x4::splat(simd, u32::MAX), [0; SPAN + 2 * BLOCK]);
+        let mut found = Vec::new();
         for (start, span) in (0..).step_by(2 * SPAN).zip(bytes.chunks(2 * SPAN)) {
             let (pairs, odd) = span.as_chunks();
             entries.iter_mut().zip(pairs).for_each(|(entry, pair)| *entry = (slot(*pair) * ENTRY) as u16);
@@ -87,11 +93,9 @@ impl<T> Keywords<T> {
                 len = (len + PAIRS).next_multiple_of(BLOCK);
             }
             for (index, block) in entries[..len].as_chunks().0.iter().enumerate() {
-                let earlier = before;
-                let all = steps(&self.excluded, block, &mut before).fold(u32x4::MAX, |all, step| all & step);
-                let [.., second, first] = all.to_array();
-                if first & second != u32::MAX {
-                    self.compare(bytes, start + index * 2 * BLOCK, block, earlier, &mut found);
+                let starts = possible_starts(&self.excluded, block, &mut before);
+                if starts != 0 {
+                    self.compare(bytes, start + index * 2 * BLOCK, starts, &mut found);
                 }
             }
         }
@@ -99,21 +103,14 @@ impl<T> Keywords<T> {
     }
 
     /// Compares the words where the block at `offset` may have one.
-    #[cold]
+    #[inline(never)]
     fn compare<'a>(
         &'a self,
         text: &[u8],
         offset: usize,
-        block: &[u16; BLOCK],
-        mut before: u32x4,
+        mut starts: u32,
         found: &mut Vec<(usize, &'static str, &'a T)>,
     ) {
-        let mut starts = 0;
-        for (index, step) in steps(&self.excluded, block, &mut before).enumerate() {
-            let is_excluded = wide::bytemuck::cast::<_, u16x8>(step).simd_eq(u16x8::MAX).to_bitmask();
-            let [second, first] = [4, 6].map(|lane| !is_excluded >> lane & 3);
-            starts |= (second << 2 | first) << (4 * index);
-        }
         while starts != 0 {
             let start = offset + starts.trailing_zeros() as usize - 2 * (PAIRS - 1);
             starts &= starts - 1;
@@ -132,21 +129,30 @@ impl<T> Keywords<T> {
     }
 }
 
-/// For each two pairs of a block, the groups that are ruled out: for a word that has so far one pair, for one that
-/// has two, for one whose third is the second of these pairs, and for one whose third is the first.
-#[inline]
-fn steps(excluded: &Excluded, block: &[u16; BLOCK], before: &mut u32x4) -> impl Iterator<Item = u32x4> {
-    let read = |at: usize| {
-        let numbers = excluded[at..at + ENTRY].as_chunks().0;
-        u32x4::from_array(std::array::from_fn(|lane| u32::from_le_bytes(numbers[lane])))
-    };
-    block.as_chunks().0.iter().map(move |pairs: &[u16; 2]| {
-        let [first, second] = pairs.map(|entry| ENTRY + usize::from(entry));
-        let own = read(first - size_of::<u32>()) | read(second);
+/// A bit for each byte at which a word may start whose third pair is in `block`.
+#[inline(always)]
+fn possible_starts<S: Simd>(excluded: &Excluded, block: &[u16; BLOCK], before: &mut u32x4<S>) -> u32 {
+    let simd = before.simd;
+    // For each two pairs, the groups that are ruled out: for a word that has so far one pair, for one that has two,
+    // for one whose third is the second of these pairs, and for one whose third is the first.
+    let (mut steps, mut all) = ([*before; BLOCK / 2], u32x4::splat(simd, u32::MAX));
+    for (step, [first, second]) in steps.iter_mut().zip(block.as_chunks().0) {
+        let first =
+            u8x16::from_slice(simd, &excluded[ENTRY + usize::from(*first) - size_of::<u32>()..][..ENTRY]);
+        let second = u8x16::from_slice(simd, &excluded[ENTRY + usize::from(*second)..][..ENTRY]);
+        let own = (first | second).bitcast();
         // Only what these two pairs say is handed on, so that no step waits for the one before it.
-        let [one, two, ..] = std::mem::replace(before, own).to_array();
-        u32x4::from_array([0, 0, one, two]) | own
-    })
+        *step = std::mem::replace(before, own).shift_elements_right::<2>(0) | own;
+        all &= *step;
+    }
+    let mut starts = 0;
+    if all[2] & all[3] != u32::MAX {
+        for (index, step) in steps.into_iter().enumerate() {
+            let is_possible = step.bitcast::<u16x8<S>>().simd_ne(u16::MAX).to_bitmask() as u32;
+            starts |= (is_possible >> 2 & 0b1100 | is_possible >> 6) << (4 * index);
+        }
+    }
+    starts
 }
 
 /// The first eight bytes, each with the bit for case set. Comparing that rules out most words.

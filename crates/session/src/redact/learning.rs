@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use super::keywords::Keywords;
 use super::{named, names, rules, values};
-use crate::byte_masks::{self, ByteMasks};
+use crate::byte_masks::ByteSet;
 use crate::text::{hash, lines_with_ends};
 
 /// With one of these, the whole text is searched.
@@ -111,6 +111,6 @@ fn around(text: &str, word: Range<usize>) -> Range<usize> {
 /// The runs of characters between spaces, quotes and the signs that tie a name to a value, if they are long enough
 /// to be a secret.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    let in_word = |bytes: &ByteMasks| !bytes.any_of(b" \t\n\x0c\r\"'`=:,;()/@<>");
-    byte_masks::long_runs(text.as_bytes(), rules::SHORTEST, in_word).map(|word| &text[word])
+    const IN_WORD: ByteSet = ByteSet::of(b" \t\n\x0c\r\"'`=:,;()/@<>").inverted();
+    IN_WORD.long_runs(text.as_bytes(), rules::SHORTEST).map(|word| &text[word])
 }

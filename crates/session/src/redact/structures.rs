@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use super::assignment::Assignment;
 use super::names::{self, SecretKind};
 use super::{Find, random, values};
-use crate::byte_masks::{self, ByteMasks};
+use crate::byte_masks::ByteSet;
 use crate::text::lines_with_ends;
 
 const MAX_HEADER_BYTES: usize = 1_000;
@@ -29,7 +29,8 @@ pub(super) fn in_columns(text: &str, found: &mut Vec<Find>) {
     fn cells(line: &str, separator: char) -> impl Iterator<Item = &str> {
         line.split(separator).map(|cell| cell.trim().trim_matches(['"', '\'', '`', '*']))
     }
-    if byte_masks::position(text.as_bytes(), |bytes| bytes.any_of(b"|,\t;")).is_none() {
+    const SEPARATORS: ByteSet = ByteSet::of(b"|,\t;");
+    if SEPARATORS.position(text.as_bytes()).is_none() {
         return;
     }
     let mut table: Option<(char, Vec<&str>)> = None;
@@ -109,9 +110,8 @@ pub(super) fn decoded(base64: &str) -> Option<String> {
 
 /// The runs of `least` or more letters and digits.
 pub(super) fn long_words(text: &str, least: usize) -> impl Iterator<Item = Range<usize>> {
-    let in_word =
-        |bytes: &ByteMasks| bytes.within(b'a', b'z') | bytes.within(b'A', b'Z') | bytes.within(b'0', b'9');
-    byte_masks::long_runs(text.as_bytes(), least, in_word)
+    const IN_WORD: ByteSet = ByteSet::of(b"0123456789").and_range(b'a', b'z').and_range(b'A', b'Z');
+    IN_WORD.long_runs(text.as_bytes(), least)
 }
 
 /// Whether a run of 14 or more letters and digits has a digit and letters of both cases.

@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use baton_session::byte_masks::{self, BYTES, ByteMasks};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, mask8x64, u8x64};
 use simd_json::Node;
 
 /// The length of `\u0000`.
@@ -61,62 +63,63 @@ impl LongStrings {
 }
 
 /// Adds to `text` the string whose opening quote came before `json`, and returns where its closing one is.
-#[inline(never)]
 fn decode(json: &[u8], text: &mut Vec<u8>) -> Option<usize> {
     text.reserve(json.len() + BYTES);
-    let mut done = 0;
-    for start in (0..json.len()).step_by(BYTES) {
-        let bytes = ByteMasks::of(&json[start..]);
-        let mut stops = (bytes.any_of(b"\\\"") | bytes.within(0, 0x1f)) & !byte_masks::first(done - start);
-        while stops != 0 {
-            let at = start + stops.trailing_zeros() as usize;
-            append(text, &json[done..], at - done);
-            match json[at..] {
-                [b'"', ..] => return Some(at),
-                [b'\\', b'u', ..] => {
-                    let (letter, len) = escaped_letter(&json[at..])?;
-                    text.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
-                    done = at + len;
-                    stops &= !byte_masks::first(done - start);
-                }
-                [b'\\', sign, ..] => {
-                    text.push(ESCAPED[usize::from(sign)]?);
-                    done = at + 2;
-                    stops &= !(0b11 << (at - start));
-                }
-                _ => return None,
-            }
+    let mut at = 0;
+    dispatch!(Level::new(), simd => loop {
+        let len = decode_block(simd, &json[at..], text);
+        if len == BYTES {
+            at += BYTES;
+            continue;
         }
-        append(text, &json[done..], (start + BYTES).saturating_sub(done));
-        done = done.max(start + BYTES);
-    }
-    None
+        at += len;
+        // Some writers escape every letter that is not ASCII, so rare escapes come in runs.
+        while *json.get(at)? == b'\\' {
+            let (letter, len) = escaped_letter(&json[at..])?;
+            text.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+            at += len;
+        }
+        match json[at] {
+            b'"' => return Some(at),
+            ..=0x1f => return None,
+            _ => {}
+        }
+    })
 }
 
-/// Adds the first `len` bytes, which are at most [`BYTES`]. A copy of a fixed size needs no call and no branch.
-#[inline]
-fn append(text: &mut Vec<u8>, bytes: &[u8], len: usize) {
-    let end = text.len() + len;
-    match bytes.first_chunk::<BYTES>() {
-        Some(block) => text.extend_from_slice(block),
-        None => text.extend_from_slice(bytes),
+/// Decodes up to [`BYTES`] with no branch for each escape, and returns how many that was. It stops at the closing
+/// quote, at a rare escape and at damage.
+#[inline(always)]
+fn decode_block<S: Simd>(simd: S, json: &[u8], text: &mut Vec<u8>) -> usize {
+    const EVEN: u64 = u64::MAX / 3;
+    let bytes = ByteMasks::of(simd, json);
+    let (backslashes, quotes) = (bytes.any_of(b"\\"), bytes.any_of(b"\""));
+    // Every other backslash of a run starts an escape. The carry clears the runs that start at an even place.
+    let even_starts = backslashes & !(backslashes << 1) & EVEN;
+    let escapes = backslashes & (backslashes.wrapping_add(even_starts) ^ EVEN);
+    let is_escaped = mask8x64::from_bitmask(simd, escapes << 1);
+    let mut decoded = bytes.0;
+    for (sign, byte) in [(b'n', b'\n'), (b't', b'\t'), (b'r', b'\r')] {
+        decoded = (is_escaped & bytes.0.simd_eq(sign)).select(u8x64::splat(simd, byte), decoded);
     }
+    let common = bytes.any_of(b"ntr") | quotes | backslashes;
+    let stops = quotes & !(escapes << 1) | escapes & !(common >> 1) | bytes.within(0, 0x1f);
+    let len = stops.trailing_zeros() as usize;
+    let end = text.len() + (!escapes & byte_masks::first(len)).count_ones() as usize;
+    // A copy of a fixed size needs no call.
+    text.extend_from_slice(decoded.compress(mask8x64::from_bitmask(simd, !escapes)).as_array());
     text.truncate(end);
+    len
 }
 
-/// What each sign after a backslash stands for.
-const ESCAPED: [Option<u8>; 256] = {
-    let (signs, bytes, mut table, mut index) = (br#""\/bfnrt"#, b"\"\\/\x08\x0c\n\r\t", [None; _], 0);
-    while index < signs.len() {
-        table[signs[index] as usize] = Some(bytes[index]);
-        index += 1;
-    }
-    table
-};
-
-/// The letter that `json` starts with as `\u0000` or a pair of those, and how many bytes that takes.
-#[cold]
+/// The letter that the escape at the start of `json` stands for, and how many bytes that takes.
 fn escaped_letter(json: &[u8]) -> Option<(char, usize)> {
+    let (signs, bytes) = (br#""\/bfnrt"#, b"\"\\/\x08\x0c\n\r\t");
+    if let [b'\\', sign, ..] = json
+        && let Some(index) = signs.iter().position(|known| known == sign)
+    {
+        return Some((char::from(bytes[index]), 2));
+    }
     let units = json.chunks_exact(ESCAPE).map_while(code_unit);
     let letter = char::decode_utf16(units).next()?.unwrap_or(char::REPLACEMENT_CHARACTER);
     Some((letter, ESCAPE * letter.len_utf16()))

@@ -51,10 +51,14 @@ fn tasks(root: &Path, is_resumable: bool, found: &mut Discovery) {
 }
 
 fn source<const N: usize>(root: &Path, id: &str, files: [Option<Node>; N]) -> Option<Source> {
-    let files: Vec<Node> = files.into_iter().flatten().collect();
-    let blank = Source::new(&Cline, Some(root), id, files.first()?.path.clone());
-    let source = files.iter().fold(blank, |source, file| source.with_file(file.stat));
-    Some(Source { files: files.into_iter().map(|file| file.path).collect(), ..source })
+    let mut files = files.into_iter().flatten();
+    let first = files.next()?;
+    Some(
+        files.fold(
+            Source::new(&Cline, Some(root), id, first.path).with_file(first.stat),
+            Source::with_later_file,
+        ),
+    )
 }
 
 /// By the ids of the tasks.

@@ -58,8 +58,8 @@ fn sessions(root: &Path, start: &str, mut chats: Vec<Chat>) -> Vec<Source> {
             .rfind(|(known, _)| *known == identity || identity.0.is_none() || known.0.is_none())
         {
             Some((known, session)) => {
-                session.files.push(file.path);
-                *session = Source { cwd: cwd.or(session.cwd.take()), ..session.clone() }.with_file(file.stat);
+                *session =
+                    Source { cwd: cwd.or(session.cwd.take()), ..session.clone() }.with_later_file(file);
                 known.0 = known.0.take().or(identity.0);
             }
             None => {

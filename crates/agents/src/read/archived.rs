@@ -84,9 +84,9 @@ impl Source {
         archived: Arc<dyn ArchivedSession>,
     ) -> Self {
         let SourceMetadata { key, id, title, cwd, parent, modified, size } = metadata;
-        let blank = Self::new(agent.0.reader, folder, "", path);
+        let blank = Self::new(agent.0.reader, folder, &key, path);
         let storage = Storage::Archived(archived);
-        Self { key, id, title, cwd, parent, modified, size, stamp, storage, is_resumable: false, ..blank }
+        Self { id, title, cwd, parent, modified, size, stamp, storage, is_resumable: false, ..blank }
     }
 
     pub fn is_archived(&self) -> bool {

@@ -70,9 +70,10 @@ impl Agent {
         found
     }
 
-    /// The same, in the place of the sources that `found` has. It reads no folder that is as `found` last saw it.
+    /// The same, in the place of what `found` has. It reads no folder that is as `found` last saw it.
     pub fn discover_into(self, env: &Env, found: &mut Discovery) {
         found.sources.clear();
+        found.warnings.clear();
         self.0.reader.discover(env, found);
         env.further_roots(self.name()).for_each(|root| self.discover_further(env, root, found));
     }

@@ -11,7 +11,7 @@ use foldhash::quality::FixedState;
 use jiff::Timestamp;
 
 use super::storage::Storage;
-use super::{Format, FormatKind, LogKind};
+use super::{Format, FormatKind, LogKind, Node};
 use crate::Agent;
 
 /// Separates a session's id from that of a subagent whose turns are inside the same file.
@@ -47,6 +47,8 @@ pub struct Source {
     /// Bytes on disk, where it has files of its own.
     pub size: u64,
     pub(crate) stamp: u64,
+    /// A hash of its agent, key and paths. It is taken while they are in the processor's cache.
+    pub(crate) location: u64,
     /// For a session that builds on the files of others. The sources of one discovery share it.
     pub(crate) store_files: Option<Arc<OnceLock<FilesById>>>,
 }
@@ -57,6 +59,7 @@ impl Source {
     pub(crate) fn new(format: &'static dyn Format, root: Option<&Path>, id: &str, path: PathBuf) -> Self {
         Self {
             format,
+            location: FixedState::default().hash_one((format.name(), id, path.as_os_str())),
             key: id.to_owned(),
             id: Some(id.to_owned()),
             files: vec![path],
@@ -83,6 +86,13 @@ impl Source {
         self.size += stat.len;
         self.stamp = FixedState::default().hash_one((self.stamp, stat));
         self
+    }
+
+    /// Adds a file in which the session goes on.
+    pub(crate) fn with_later_file(mut self, file: Node) -> Self {
+        self.location = FixedState::default().hash_one((self.location, file.path.as_os_str()));
+        self.files.push(file.path);
+        self.with_file(file.stat)
     }
 
     /// The subagent with this id, if its turns are inside this session's own file.
@@ -167,15 +177,8 @@ impl Source {
 
     /// Changes whenever reading it again might give another result.
     pub fn stamp(&self) -> u64 {
-        let path = self.path().as_os_str();
-        FixedState::default().hash_one((
-            self.stamp,
-            path,
-            &self.title,
-            &self.cwd,
-            &self.parent,
-            self.is_resumable,
-        ))
+        let Self { stamp, location, title, cwd, parent, is_resumable, .. } = self;
+        FixedState::default().hash_one((stamp, location, title, cwd, parent, is_resumable))
     }
 }
 

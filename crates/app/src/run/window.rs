@@ -77,7 +77,6 @@ impl<'a> Window<'a> {
         if self.states.is_empty() {
             return;
         }
-        self.found.warnings.clear();
         self.agent.discover_into(self.env, &mut self.found);
         for SessionState { id, .. } in &self.states {
             let session =

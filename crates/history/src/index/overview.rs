@@ -64,7 +64,5 @@ impl Overview {
 }
 
 fn stamp(catalog: &Catalog) -> u64 {
-    let each =
-        catalog.sources.iter().map(|source| stamp_of(source).wrapping_mul(id_of(source).cast_unsigned() | 1));
-    each.fold(0, u64::wrapping_add)
+    catalog.sources.iter().map(stamp_of).fold(0, u64::wrapping_add)
 }

@@ -23,7 +23,7 @@ pub(super) struct Record {
 
 /// Changes with the source and with its agent's reader, so an upgrade reads only the agents whose readers changed.
 pub(super) fn stamp_of(source: &Source) -> u64 {
-    source.stamp() ^ u64::from(reader_of(source))
+    source.stamp().wrapping_add(reader_of(source).into())
 }
 
 pub(super) fn reader_of(source: &Source) -> u32 {

@@ -69,9 +69,10 @@ impl Needle {
         [words::lookups(&self.words.join(" "))].into_iter().chain(self.short_hash().map(words::lookups))
     }
 
-    /// Its text, if that is one word of letters, and so may have other endings or a typo.
+    /// Its text, if that is one word or name, for which another may be tried.
     pub fn plain_word(&self) -> Option<&str> {
-        self.only_word().filter(|word| word.chars().all(char::is_alphabetic))
+        self.only_word()
+            .filter(|it| it.starts_with(char::is_alphabetic) && it.chars().all(char::is_alphanumeric))
     }
 
     /// The shortest form in which git prints it, if it looks like the hash of a commit.

@@ -16,6 +16,8 @@ const MIN_STEM: usize = 4;
 /// A word of at least this many letters may have one slip, and from twice as many two.
 const LETTERS_PER_SLIP: usize = 4;
 const MAX_SLIPS: usize = 2;
+/// A word of fewer bytes is inside too many others by chance.
+const MIN_INSIDE: usize = 5;
 const SPELLINGS_TRIED: usize = 3;
 /// A word that the history has is taken for a typo only beside one that is this many times as common.
 const COMMONER: usize = 10;
@@ -67,6 +69,16 @@ impl WordSpellings {
             spellings.map(|it| (strsim::osa_distance(it, word), it)).min_by_key(|(slips, _)| *slips);
         nearest.filter(|(slips, _)| *slips <= self.max_slips)
     }
+
+    /// The word with the letters before it in `term`. Nothing shows where `S3Client` starts in `AWSS3Client`.
+    fn run_together_in(&self, term: &str) -> Option<String> {
+        let opening = self.word.as_bytes().get(..MIN_INSIDE)?;
+        let start = term.as_bytes().windows(MIN_INSIDE).position(|there| there == opening)?;
+        let (before, rest) = term.split_at_checked(start)?;
+        let is_whole =
+            rest.starts_with(&self.word) || term.len() == TERM_BYTES && self.word.starts_with(rest);
+        (is_whole && before.chars().all(char::is_alphabetic)).then(|| format!("{before}{}", self.word))
+    }
 }
 
 impl Spellings {
@@ -74,11 +86,15 @@ impl Spellings {
         let word = |word: &str| WordSpellings {
             word: word.to_owned(),
             stem: stem(word).to_owned(),
-            max_slips: (word.chars().count() / LETTERS_PER_SLIP).min(MAX_SLIPS),
+            max_slips: if has_digit(word) {
+                0
+            } else {
+                (word.chars().count() / LETTERS_PER_SLIP).min(MAX_SLIPS)
+            },
             own_weight: 0,
             near: HashMap::new(),
         };
-        Self(query.plain_words().map(word).filter(|each| each.max_slips > 0).collect())
+        Self(query.plain_words().filter(|word| word.chars().count() >= LETTERS_PER_SLIP).map(word).collect())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -89,6 +105,8 @@ impl Spellings {
         for each in &mut self.0 {
             if term.starts_with(&each.stem) {
                 each.own_weight += weight;
+            } else if let Some(longer) = each.run_together_in(term) {
+                each.near.entry(longer).or_insert((1, 0)).1 += weight;
             } else if let Some((slips, spelling)) = each.spelling_in(term) {
                 each.near.entry(spelling.to_owned()).or_insert((slips, 0)).1 += weight;
             }
@@ -131,9 +149,15 @@ pub(crate) fn first_answer<T>(
     })
 }
 
+/// Such a word is a name, a code or a hash, and one that is nearly the same means something else.
+fn has_digit(word: &str) -> bool {
+    word.contains(char::is_numeric)
+}
+
 /// For English.
 fn stem(word: &str) -> &str {
-    let stems = ENDINGS.iter().filter(|_| word.is_ascii()).filter_map(|ending| word.strip_suffix(ending));
+    let endings = ENDINGS.iter().filter(|_| word.is_ascii() && !has_digit(word));
+    let stems = endings.filter_map(|ending| word.strip_suffix(ending));
     match stems.into_iter().find(|stem| stem.len() >= MIN_STEM).map(|stem| (stem, stem.as_bytes())) {
         // As in "stopped".
         Some((stem, [.., before, last])) if before == last && stem.len() > MIN_STEM => {

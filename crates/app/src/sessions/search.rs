@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use baton_history::shared::{Criteria, FoundSession};
 use baton_history::{
-    ChangedFile, Field, Filter, Hit, Index, IndexReport, MAX_WORDS, Match, Progress, Query, RelaxedQuery,
-    Results, SearchRequest, Snippet,
+    ChangedFile, Field, Filter, Hit, Index, IndexReport, Match, Progress, Query, RelaxedQuery, Results,
+    SearchRequest, Snippet,
 };
 use baton_remote::history;
 use baton_session::text::count;
@@ -182,9 +182,7 @@ impl App {
             let sessions = count(unindexed, "session");
             warnings.push(format!("this answer is partial: the index has not caught up with {sessions}"));
         }
-        if request.query.as_ref().is_some_and(Query::is_cut) {
-            warnings.push(format!("only the first {MAX_WORDS} words were searched for"));
-        }
+        warnings.extend(request.query.iter().flat_map(Query::warnings));
         let tasks = catalog.tasks_of_sources(&hits.iter().map(|hit| hit.source.clone()).collect::<Vec<_>>());
         let hit = |Hit { mut session, matches, repeats, .. }| {
             tasks.describe(&mut session);

@@ -27,6 +27,7 @@ pub struct Query {
     /// How many of the needles a session may lack.
     may_lack: u32,
     is_cut: bool,
+    has_ignored_or: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -54,8 +55,8 @@ pub(crate) struct QueryMatch {
 impl Query {
     /// Words and "quoted phrases", all of which a session must hold, with `OR` and `not:`. `None` if `text` is blank.
     pub fn words(text: &str) -> Option<Self> {
-        let typed = syntax::parse(text);
-        Some(Self::of_needles(typed.wanted)?.excluding_needles(typed.excluded))
+        let syntax::TypedQuery { wanted, excluded, has_ignored_or } = syntax::parse(text);
+        Some(Self { has_ignored_or, ..Self::of_needles(wanted)?.excluding_needles(excluded) })
     }
 
     /// Any one of the first [`MAX_WORDS`] of these phrases, apart from those that the index cannot look up.
@@ -72,7 +73,7 @@ impl Query {
     }
 
     fn new(pattern: Pattern, is_cut: bool) -> Self {
-        Self { pattern, excluded: None, may_lack: 0, is_cut }
+        Self { pattern, excluded: None, may_lack: 0, is_cut, has_ignored_or: false }
     }
 
     fn of_needles(typed: Vec<Vec<Needle>>) -> Option<Self> {
@@ -98,6 +99,13 @@ impl Query {
     /// Whether it had more than [`MAX_WORDS`].
     pub fn is_cut(&self) -> bool {
         self.is_cut || self.excluded().is_some_and(Self::is_cut)
+    }
+
+    /// Of the parts that were typed and are not searched for.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let cut = self.is_cut().then(|| format!("only the first {MAX_WORDS} words were searched for"));
+        let or = "an `OR` beside `not:` was ignored; each `not:` leaves out every session that has its word";
+        cut.into_iter().chain(self.has_ignored_or.then(|| or.to_owned()))
     }
 
     /// Whether the texts of one event, taken together, meet it.

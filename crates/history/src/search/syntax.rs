@@ -13,20 +13,29 @@ pub(super) struct TypedQuery {
     /// A session must hold one needle of each.
     pub wanted: Vec<Vec<Needle>>,
     pub excluded: Vec<Needle>,
+    /// An `OR` stood beside a `not:`, where it could mean several things.
+    pub has_ignored_or: bool,
 }
 
 /// `OR` and `not:` are text where they have nothing to act on.
 pub(super) fn parse(text: &str) -> TypedQuery {
     let (mut typed, mut rest) = (TypedQuery::default(), text.trim_start());
+    let mut follows_not = false;
     while !rest.is_empty() {
         let operand =
             |after: &str| Some(first_part(after)).and_then(|(needle, after)| Some((needle?, after.len())));
-        let alternative = rest.strip_prefix(OR).filter(|after| after.starts_with(char::is_whitespace));
-        let left = if let Some((needle, left)) = rest.strip_prefix(NOT).and_then(operand) {
+        let exclusion = |part: &str| part.strip_prefix(NOT).and_then(operand);
+        let after_or =
+            rest.strip_prefix(OR).filter(|after| after.starts_with(char::is_whitespace)).map(str::trim_start);
+        let followed_not = std::mem::replace(&mut follows_not, exclusion(rest).is_some());
+        let left = if let Some((needle, left)) = exclusion(rest) {
             typed.excluded.push(needle);
             left
+        } else if let Some(after) = after_or.filter(|after| followed_not || exclusion(after).is_some()) {
+            typed.has_ignored_or = true;
+            after.len()
         } else if let Some((alternatives, (needle, left))) =
-            typed.wanted.last_mut().zip(alternative.map(str::trim_start).and_then(operand))
+            typed.wanted.last_mut().zip(after_or.and_then(operand))
         {
             alternatives.push(needle);
             left
@@ -39,7 +48,7 @@ pub(super) fn parse(text: &str) -> TypedQuery {
     }
     if typed.wanted.is_empty() {
         let whole = Needle::new(text, false).map(|needle| vec![needle]);
-        return TypedQuery { wanted: whole.into_iter().collect(), excluded: Vec::new() };
+        return TypedQuery { wanted: whole.into_iter().collect(), ..TypedQuery::default() };
     }
     typed
 }

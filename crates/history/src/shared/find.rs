@@ -12,7 +12,7 @@ use super::matches::redacted_matches;
 use super::searches::{HitSources, KeptHit, Search, Searches};
 use super::{Error, OWN_PROJECT_ONLY, SessionProfile, View, cursor};
 use crate::resolve::split;
-use crate::{Field, Filter, Hit, Index, Listed, MAX_WORDS, Match, Project, Query, SearchRequest};
+use crate::{Field, Filter, Hit, Index, Listed, Match, Project, Query, SearchRequest};
 
 /// How many sessions' descriptions are in memory at a time, while all of them are listed.
 const BATCH: usize = 512;
@@ -174,7 +174,6 @@ impl View {
         let notes = [
             (results.has_more, format!("only the best {MAX_HITS} sessions are given; add a word")),
             (results.unindexed > 0, "the index has not caught up with every session".to_owned()),
-            (query.is_cut(), format!("only the first {MAX_WORDS} words were searched for")),
         ];
         self.catalog.warnings = results.warnings;
         let mut hits = results.hits;
@@ -189,7 +188,11 @@ impl View {
         }
         Search::new(
             hits.into_iter().map(|hit| KeptHit::new(&hit.source, hit.matches)).collect(),
-            notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect(),
+            notes
+                .into_iter()
+                .filter_map(|(applies, note)| applies.then_some(note))
+                .chain(query.warnings())
+                .collect(),
         )
     }
 

@@ -138,6 +138,7 @@ fn alternatives_exclusions_and_hashes_are_the_same_with_no_index() {
     for (query, expected) in [
         ("kiln OR oven", "a b c"),
         ("kiln OR oven not:glaze", "b"),
+        ("oven not:kiln OR not:glaze", "b"),
         ("kiln OR oven not:\"glaze it\" not:++", "c"),
         ("9fceb02d0ae598e95dc970b74767f19372d61af8", "a"),
     ] {

@@ -25,6 +25,18 @@ fn words_after_the_64th_are_ignored_with_a_warning() {
 }
 
 #[test]
+fn an_or_beside_an_exclusion_is_ignored_with_a_warning() {
+    let home = Home::new();
+    home.session("a", 1).prompt("kiln and oven");
+    for (query, warnings) in
+        [("kiln OR not:glaze", 1), ("not:glaze OR kiln", 1), ("not:glaze kiln OR pot", 0)]
+    {
+        let found = view(&home).find(&Searches::default(), &asking(query), None, 1).unwrap();
+        assert_eq!((found.rows.len(), found.warnings.len()), (1, warnings), "{query}");
+    }
+}
+
+#[test]
 fn a_regular_expression_has_a_depth_and_a_size() {
     let nested = |levels: usize| format!("{}a{}", "(".repeat(levels), ")".repeat(levels));
     assert!(Query::regex(&nested(250)).is_ok());

@@ -138,7 +138,7 @@ mod tests {
     proptest::proptest! {
         #[test]
         fn a_long_string_reads_as_it_does_with_serde_json(
-            text in r#"([a-z é窑😀]{0,70}|\\["\\/bfnrt]|\\u[0-9a-cA-C][0-9a-f]{3}|\\ud83d\\uDE00){0,60}"#,
+            text in r#"([a-z é窑😀]{0,70}|\\["\\/bfnrt]|(\\\\){1,70}|\\u[0-9a-cA-C][0-9a-f]{3}|\\ud83d\\uDE00){0,60}"#,
             damage in r#"|||[\\"\x00\n\x1f]|\\x|\\u\+123|\\u12"#,
             before in 0..3_000_usize,
         ) {

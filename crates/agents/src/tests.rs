@@ -57,9 +57,9 @@ impl Reader for Notes {
 
     fn discover(&self, env: &Env, found: &mut Discovery) {
         for file in found.list(env.home()) {
-            found
-                .sources
-                .push(Source::new(&Notes, Some(env.home()), &file.name, file.path).with_file(file.stat));
+            found.sources.push(
+                Source::new(&Notes, Some(&env.home().into()), &file.name, file.path).with_file(file.stat),
+            );
         }
     }
 }

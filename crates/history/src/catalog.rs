@@ -36,25 +36,17 @@ impl Catalog {
     /// Looks at names and sizes only. An empty `agents` stands for all.
     pub fn discover(env: &Env, agents: &[Agent]) -> Self {
         let index_folder = Folder::new(env);
-        let dir_cache = index_folder.dir_cache();
-        // Room that is never used costs nothing, and a list that grows is copied to fresh memory each time.
-        let [mut sources, of_one_agent] = [dir_cache.names(); 2].map(Vec::with_capacity);
-        let mut found = Discovery { sources: of_one_agent, warnings: Vec::new(), dir_cache };
-        let mut warnings = Vec::new();
+        let mut found = Discovery::new(index_folder.dir_cache());
         for agent in Agent::ALL.iter().filter(|agent| agents.is_empty() || agents.contains(agent)) {
             agent.discover_into(env, &mut found);
-            if sources.is_empty() {
-                std::mem::swap(&mut sources, &mut found.sources);
-            }
-            sources.append(&mut found.sources);
-            warnings.append(&mut found.warnings);
         }
+        let Discovery { mut sources, mut warnings, dir_cache, .. } = found;
         crate::archive::add_gone(env, agents, &mut sources, &mut warnings);
         sources.sort_by_cached_key(|source| Reverse(source.modified));
         Self {
             sources,
             warnings,
-            dir_cache: found.dir_cache,
+            dir_cache,
             env: env.clone(),
             summary_cache: SummaryCache::new(&index_folder),
             index_folder,

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::Antigravity;
 use crate::read::json::with_parsed;
@@ -22,7 +23,7 @@ struct Descriptions {
 
 pub(super) fn discover(gemini: &Path, found: &mut Discovery) {
     let mut parents = HashMap::new();
-    for root in ROOTS.map(|name| gemini.join(name)) {
+    for root in ROOTS.map(|name| Arc::<Path>::from(gemini.join(name))) {
         let sessions = found.list(&root.join("brain"));
         let mut described =
             if sessions.is_empty() { Descriptions::default() } else { Descriptions::load(&root, found) };
@@ -46,7 +47,7 @@ pub(super) fn discover(gemini: &Path, found: &mut Discovery) {
         }
     }
     found.keep_best(|source| source.modified);
-    found.sources.iter_mut().for_each(|source| source.parent = parents.remove(&source.key));
+    found.own_sources().iter_mut().for_each(|source| source.parent = parents.remove(&source.key));
 }
 
 impl Descriptions {

@@ -20,7 +20,7 @@ mod usage;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use baton_session::{Action, Conversation, ToolCall};
 use baton_state::Env;
@@ -96,7 +96,7 @@ impl Reader for Claude {
     }
 
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        let root = root(env);
+        let root: Arc<Path> = root(env).into();
         for project in found.list(&root.join("projects")) {
             for node in found.list(&project.path) {
                 if node.is_dir() {
@@ -169,7 +169,7 @@ fn settings(env: &Env) -> serde_json::Value {
     side_file::json(&root(env).join("settings.json"))
 }
 
-fn source(root: &Path, mut file: Node) -> Option<Source> {
+fn source(root: &Arc<Path>, mut file: Node) -> Option<Source> {
     let path = std::mem::take(&mut file.path);
     let stem = file.stem(".jsonl")?;
     let id = stem.strip_prefix(SUBAGENT).unwrap_or(stem);

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use baton_state::Env;
 
@@ -15,7 +16,7 @@ const OTHER_EDITORS: [&str; 2] = ["Cursor", "Windsurf"];
 
 pub(super) fn discover(env: &Env, found: &mut Discovery) {
     let root = env.path_var("CLINE_DIR").unwrap_or_else(|| env.home().join(".cline"));
-    let data = env.path_var("CLINE_DATA_DIR").unwrap_or_else(|| root.join("data"));
+    let data: Arc<Path> = env.path_var("CLINE_DATA_DIR").unwrap_or_else(|| root.join("data")).into();
     for folder in found.list(&env.path_var("CLINE_SESSION_DATA_DIR").unwrap_or_else(|| data.join("sessions")))
     {
         let [own, messages] = [".json", ".messages.json"]
@@ -28,14 +29,14 @@ pub(super) fn discover(env: &Env, found: &mut Discovery) {
     for user in editors::user_folders(env, &[&editors::VS_CODE[..], &OTHER_EDITORS].concat()) {
         EXTENSIONS
             .iter()
-            .for_each(|extension| tasks(&user.join("globalStorage").join(extension), false, found));
+            .for_each(|extension| tasks(&user.join("globalStorage").join(extension).into(), false, found));
     }
     // Moving to another editor copies the tasks.
     found.keep_best(|source| source.modified);
-    found.sources.iter_mut().for_each(|source| source.superseded.clear());
+    found.own_sources().iter_mut().for_each(|source| source.superseded.clear());
 }
 
-fn tasks(root: &Path, is_resumable: bool, found: &mut Discovery) {
+fn tasks(root: &Arc<Path>, is_resumable: bool, found: &mut Discovery) {
     let folders = found.list(&root.join("tasks"));
     let mut directories = if folders.is_empty() { HashMap::new() } else { directories(root) };
     for folder in folders {
@@ -50,7 +51,7 @@ fn tasks(root: &Path, is_resumable: bool, found: &mut Discovery) {
     }
 }
 
-fn source<const N: usize>(root: &Path, id: &str, files: [Option<Node>; N]) -> Option<Source> {
+fn source<const N: usize>(root: &Arc<Path>, id: &str, files: [Option<Node>; N]) -> Option<Source> {
     let mut files = files.into_iter().flatten();
     let first = files.next()?;
     Some(

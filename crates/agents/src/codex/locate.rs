@@ -27,7 +27,7 @@ pub(super) fn config(root: &Path) -> toml::Table {
 }
 
 pub(super) fn discover(env: &Env, found: &mut Discovery) {
-    let root = &root(env);
+    let root: &Arc<Path> = &root(env).into();
     let (mut names, store_files) = (names(root), Some(Arc::default()));
     for (folder, is_resumable) in [("sessions", true), (ARCHIVE, false)] {
         found.walk(&root.join(folder), 3, &mut |found, mut file| {
@@ -41,8 +41,9 @@ pub(super) fn discover(env: &Env, found: &mut Discovery) {
             }));
         });
     }
-    let threads: foldhash::HashSet<&str> = found.sources.iter().map(|source| source.key.as_str()).collect();
-    if threads.len() < found.sources.len() {
+    let rollouts = &*found.own_sources();
+    let threads: foldhash::HashSet<&str> = rollouts.iter().map(|source| source.key.as_str()).collect();
+    if threads.len() < rollouts.len() {
         // As Codex does: the file that its database names, or else the newest.
         let live = live_files(env, found);
         found.keep_best(|source| {
@@ -52,7 +53,7 @@ pub(super) fn discover(env: &Env, found: &mut Discovery) {
             (source.size > 0, live.contains(stem), rollout, !name.ends_with(".zst"), source.modified)
         });
     }
-    found.sources.iter_mut().for_each(|source| source.title = names.remove(&source.key));
+    found.own_sources().iter_mut().for_each(|source| source.title = names.remove(&source.key));
 }
 
 /// The thread's files, oldest first, each with how much of it is inherited.

@@ -17,7 +17,7 @@ mod usage;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use baton_os::FileError;
 use baton_session::text::one_line;
@@ -103,7 +103,7 @@ impl Reader for Copilot {
 
     /// Until late 2025 a session was the one file `<id>.jsonl`.
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        let root = root(env);
+        let root: Arc<Path> = root(env).into();
         for node in found.list(&sessions_dir(env)) {
             let source = |id: &str, path: PathBuf| Source::new(&Copilot, Some(&root), id, path);
             if let Some(id) = node.stem(".jsonl") {

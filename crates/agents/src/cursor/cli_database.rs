@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rusqlite::{Connection, OptionalExtension};
 use serde_json::json;
@@ -15,7 +16,7 @@ use crate::{Discovery, Error, Source, lenient_json};
 const MESSAGE_FIELD: u64 = 1;
 
 /// Returns the directory of each session, which outlasts its database.
-pub(super) fn discover(root: &Path, found: &mut Discovery) -> HashMap<String, String> {
+pub(super) fn discover(root: &Arc<Path>, found: &mut Discovery) -> HashMap<String, String> {
     let mut sessions = found.list(&root.join("acp-sessions"));
     for project in found.list(&root.join("chats")) {
         sessions.extend(found.list(&project.path));

@@ -29,7 +29,7 @@ const SESSIONS: &str = "
            CASE WHEN json_valid(CAST(last.value AS TEXT)) THEN CAST(last.value AS TEXT) ->> 'createdAt' END
     FROM session LEFT JOIN cursorDiskKV last ON last.key = 'bubbleId:' || id || ':' || (fields ->> 2)";
 
-pub(super) fn discover(user: &Path, found: &mut Discovery) {
+pub(super) fn discover(user: &Arc<Path>, found: &mut Discovery) {
     let Some(file) = found.file(user.join("globalStorage/state.vscdb")) else { return };
     let workspaces = Arc::new(OnceLock::new());
     let source = |row: &Row<'_>| {

@@ -13,7 +13,7 @@ mod transcripts;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use baton_session::{Action, ToolCall};
 use baton_state::Env;
@@ -94,7 +94,8 @@ impl Reader for Cursor {
     }
 
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        let root = env.path_var("CURSOR_CONFIG_DIR").unwrap_or_else(|| env.home().join(".cursor"));
+        let root: Arc<Path> =
+            env.path_var("CURSOR_CONFIG_DIR").unwrap_or_else(|| env.home().join(".cursor")).into();
         let mut directories = cli_database::discover(&root, found);
         for user in editors::user_folders(env, &["Cursor"]) {
             editor_database::discover(&user, found);
@@ -103,13 +104,13 @@ impl Reader for Cursor {
 
         // What one store says of a session holds for the others too.
         let mut parents = HashMap::new();
-        for Source { key, cwd, parent, .. } in &found.sources {
+        for Source { key, cwd, parent, .. } in &*found.own_sources() {
             cwd.iter().for_each(|cwd| _ = directories.entry(key.clone()).or_insert_with(|| cwd.clone()));
             parents.extend(parent.clone().map(|parent| (key.clone(), parent)));
         }
         let is_json = |source: &Source| source.path().extension().is_some_and(|it| it == "jsonl");
         found.keep_best(|source| (source.has_conversation(), source.part.is_some(), is_json(source)));
-        for source in &mut found.sources {
+        for source in found.own_sources() {
             (source.cwd, source.parent) = (directories.remove(&source.key), parents.remove(&source.key));
             source.superseded.clear();
         }

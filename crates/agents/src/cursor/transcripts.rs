@@ -2,6 +2,7 @@
 //! own, and may be text.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use baton_os::platform::IS_WINDOWS;
 
@@ -9,7 +10,7 @@ use super::Cursor;
 use crate::read::Node;
 use crate::{Discovery, Source};
 
-pub(super) fn discover(root: &Path, found: &mut Discovery) {
+pub(super) fn discover(root: &Arc<Path>, found: &mut Discovery) {
     for project in found.list(&root.join("projects")) {
         let files = found.list_deep(&project.path.join("agent-transcripts"), 2);
         let cwd = files.first().and_then(|_| project_directory(&project.name));

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use baton_session::Span;
 use baton_session::text::hash;
@@ -22,7 +23,7 @@ type Chat = (Node, Option<String>);
 #[derive(Default, PartialEq)]
 struct Identity(Option<(String, String)>);
 
-pub(super) fn discover(root: &Path, found: &mut Discovery) {
+pub(super) fn discover(root: &Arc<Path>, found: &mut Discovery) {
     let projects = Projects::load(root);
     let mut by_name: BTreeMap<String, Vec<Chat>> = BTreeMap::new();
     for project in found.list(&root.join("tmp")) {
@@ -46,7 +47,7 @@ pub(super) fn discover(root: &Path, found: &mut Discovery) {
 }
 
 /// Those whose ids have one start. Their headers are read only if there are several files.
-fn sessions(root: &Path, start: &str, mut chats: Vec<Chat>) -> Vec<Source> {
+fn sessions(root: &Arc<Path>, start: &str, mut chats: Vec<Chat>) -> Vec<Source> {
     let has_rivals = chats.len() > 1;
     chats.sort_by(|(a, _), (b, _)| a.name.cmp(&b.name));
     let mut sessions: Vec<(Identity, Source)> = Vec::new();
@@ -93,7 +94,7 @@ fn stem(file: &Node) -> Option<&str> {
     file.stem(".jsonl").or(file.stem(".json"))
 }
 
-fn source(root: &Path, id: &str, file: &Node, cwd: &Option<String>) -> Source {
+fn source(root: &Arc<Path>, id: &str, file: &Node, cwd: &Option<String>) -> Source {
     Source { cwd: cwd.clone(), ..Source::new(&Gemini, Some(root), id, file.path.clone()) }
         .with_file(file.stat)
 }

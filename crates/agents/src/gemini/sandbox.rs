@@ -34,9 +34,9 @@ pub(super) fn roots_for_copy(env: &Env) -> Vec<PathBuf> {
 /// Finds the sessions in both folders. Only one whose latest file Gemini CLI would read can be reopened.
 pub(super) fn discover(env: &Env, found: &mut Discovery) {
     let (second, is_used) = (folder(env), has_own_folder(env));
-    [&root(env), &second].into_iter().for_each(|folder| locate::discover(folder, found));
+    [&root(env), &second].into_iter().for_each(|folder| locate::discover(&folder.as_path().into(), found));
     found.keep_best(|it| (it.has_conversation(), it.modified, it.path().starts_with(&second) == is_used));
-    for source in &mut found.sources {
+    for source in found.own_sources() {
         let is_found_outside = env.var("SANDBOX").is_some() || !source.superseded.is_empty();
         source.is_resumable &=
             if source.path().starts_with(&second) { is_used && is_found_outside } else { !is_used };

@@ -1,6 +1,7 @@
 //! Sessions in `opencode.db`. Each query is its own short transaction, so OpenCode never waits.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use baton_session::text::fingerprint;
 use jiff::Timestamp;
@@ -46,7 +47,7 @@ const LAYOUTS: [Layout; 2] = [
     },
 ];
 
-pub(super) fn sessions(root: &Path, path: &Path) -> Result<Vec<Source>, Error> {
+pub(super) fn sessions(root: &Arc<Path>, path: &Path) -> Result<Vec<Source>, Error> {
     let source = |table: &str, row: &Row<'_>| {
         let updated: i64 = row.get(2).unwrap_or_default();
         let changing = (3..6).map(|column| bytes(row, column)).collect::<rusqlite::Result<Vec<_>>>()?;

@@ -1,6 +1,7 @@
 //! The store before SQLite: `storage/{session/<project>,message/<session>,part/<message>}/<id>.json`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use baton_os::fs::Stat;
 
@@ -11,7 +12,7 @@ use crate::read::json::with_parsed;
 use crate::{Discovery, Error, Source};
 
 /// Once there is a database, OpenCode no longer opens a session that is only in the tree.
-pub(super) fn discover(root: &Path, has_database: bool, found: &mut Discovery) {
+pub(super) fn discover(root: &Arc<Path>, has_database: bool, found: &mut Discovery) {
     for file in found.list_deep(&root.join("storage/session"), 1) {
         let Some(id) = file.stem(".json") else { continue };
         let source = Source::new(&OpenCode, Some(root), id, file.path.clone()).with_file(file.stat);

@@ -22,7 +22,7 @@ mod typed;
 mod usage;
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use baton_session::{Action, Conversation, ToolCall};
 use baton_state::Env;
@@ -123,7 +123,7 @@ impl Reader for OpenCode {
 
     /// A migration leaves the old copy of each session behind, so the newest layout comes first.
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        let root = root(env);
+        let root: Arc<Path> = root(env).into();
         let in_use = database_in_use(env);
         let files = found.list(&root);
         let channels =

@@ -20,6 +20,7 @@ mod write;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use baton_session::{Action, Conversation};
 use baton_state::Env;
@@ -92,7 +93,7 @@ impl Reader for Pi {
     }
 
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        let root = root(env);
+        let root: Arc<Path> = root(env).into();
         let dirs = custom_sessions_dir(env).into_iter().chain([root.join("sessions")]);
         let mut files: Vec<_> = dirs.flat_map(|dir| found.list_deep(&dir, 1)).collect();
         files.sort_by(|a, b| a.name.cmp(&b.name));

@@ -16,7 +16,7 @@ mod usage;
 mod write;
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use baton_session::{Action, Conversation};
 use baton_state::Env;
@@ -87,7 +87,7 @@ impl Reader for Qwen {
     }
 
     fn discover(&self, env: &Env, found: &mut Discovery) {
-        let root = runtime_dir(env);
+        let root: Arc<Path> = runtime_dir(env).into();
         // Any other dot is in the name of a file that only accompanies a session.
         let source = |file: &Node| {
             let id = file.stem(".jsonl").filter(|stem| !stem.contains('.'))?;

@@ -84,7 +84,7 @@ impl Source {
         archived: Arc<dyn ArchivedSession>,
     ) -> Self {
         let SourceMetadata { key, id, title, cwd, parent, modified, size } = metadata;
-        let blank = Self::new(agent.0.reader, folder, &key, path);
+        let blank = Self::new(agent.0.reader, folder.map(Arc::from).as_ref(), &key, path);
         let storage = Storage::Archived(archived);
         Self { id, title, cwd, parent, modified, size, stamp, storage, is_resumable: false, ..blank }
     }

@@ -48,7 +48,7 @@ impl DirCache {
     }
 
     /// How many names it knows, which is about the most sources that will be found.
-    pub fn names(&self) -> usize {
+    pub(super) fn names(&self) -> usize {
         self.folders.values().map(|listing| memchr::memchr_iter(0, listing.names.as_bytes()).count()).sum()
     }
 

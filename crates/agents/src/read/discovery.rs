@@ -9,12 +9,15 @@ use foldhash::{HashMap, HashMapExt};
 use super::{DirCache, Source};
 use crate::Error;
 
-/// An agent's sessions, and what kept any from being listed.
+/// The sessions of some agents, and what kept any from being listed.
 #[derive(Debug, Default)]
 pub struct Discovery {
+    /// A reader only adds to these. It changes no others than its [`Self::own_sources`].
     pub sources: Vec<Source>,
     pub warnings: Vec<String>,
     pub dir_cache: DirCache,
+    /// How many of the sources were there before the current reader started.
+    pub(super) earlier: usize,
 }
 
 /// A folder or a regular file.
@@ -47,6 +50,17 @@ impl Node {
 }
 
 impl Discovery {
+    /// It reads no folder that is as `dir_cache` last saw it.
+    pub fn new(dir_cache: DirCache) -> Self {
+        // Room that is never used costs nothing, and a list that grows is copied to fresh memory each time.
+        Self { sources: Vec::with_capacity(dir_cache.names()), dir_cache, ..Self::default() }
+    }
+
+    /// Those that the current reader has added.
+    pub(crate) fn own_sources(&mut self) -> &mut [Source] {
+        &mut self.sources[self.earlier..]
+    }
+
     /// What `dir` holds, by name. A missing folder is empty.
     pub(crate) fn list(&mut self, dir: &Path) -> Vec<Node> {
         self.open(dir).map(|(_, nodes)| nodes).unwrap_or_default()
@@ -136,29 +150,30 @@ impl Discovery {
         self.warnings.push(error.describe());
     }
 
-    /// Of sources with one key, keeps the one that ranks highest, or the first among equals.
+    /// Of its own sources with one key, keeps the one that ranks highest, or the first among equals.
     pub(crate) fn keep_best<R: Ord>(&mut self, rank: impl Fn(&Source) -> R) {
-        let mut best: HashMap<&str, usize> = HashMap::with_capacity(self.sources.len());
-        for (index, source) in self.sources.iter().enumerate() {
+        let sources = self.own_sources();
+        let mut best: HashMap<&str, usize> = HashMap::with_capacity(sources.len());
+        for (index, source) in sources.iter().enumerate() {
             let holder = best.entry(&source.key).or_insert(index);
-            if *holder != index && rank(source) > rank(&self.sources[*holder]) {
+            if *holder != index && rank(source) > rank(&sources[*holder]) {
                 *holder = index;
             }
         }
-        if best.len() == self.sources.len() {
+        if best.len() == sources.len() {
             return;
         }
-        let mut keep = vec![false; self.sources.len()];
+        let mut keep = vec![false; sources.len()];
         best.values().for_each(|index| keep[*index] = true);
-        let losers = self.sources.iter().zip(&keep).filter(|(_, keep)| !**keep);
+        let losers = sources.iter().zip(&keep).filter(|(_, keep)| !**keep);
         let losers = losers.filter(|(source, _)| source.size > 0 && source.part.is_none());
         let losers: Vec<_> =
             losers.map(|(source, _)| (best[&*source.key], source.path().to_owned())).collect();
         for (best, path) in losers {
-            let best = &mut self.sources[best];
+            let best = &mut sources[best];
             best.superseded.extend(best.part.is_none().then_some(path));
         }
-        let mut keep = keep.into_iter();
+        let mut keep = std::iter::repeat_n(true, self.earlier).chain(keep);
         self.sources.retain(|_| keep.next() == Some(true));
     }
 }

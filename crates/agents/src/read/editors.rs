@@ -1,6 +1,7 @@
 //! The folders of VS Code and of the editors that are built on it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use baton_state::Env;
 use percent_encoding::percent_decode_str;
@@ -11,11 +12,17 @@ use super::side_file;
 pub(crate) const VS_CODE: [&str; 3] = ["Code", "Code - Insiders", "VSCodium"];
 
 /// The `User` folders that exist of these editors. Every system's place is tried, since homes get copied.
-pub(crate) fn user_folders(env: &Env, editors: &[&str]) -> Vec<PathBuf> {
-    let bases = [env.xdg_config(), env.home().join("Library/Application Support"), env.app_data()];
+pub(crate) fn user_folders(env: &Env, editors: &[&str]) -> Vec<Arc<Path>> {
+    let mut bases = vec![env.xdg_config(), env.home().join("Library/Application Support"), env.app_data()];
+    bases.retain(|base| base.is_dir());
     let local = editors.iter().flat_map(|editor| bases.iter().map(move |base| base.join(editor)));
     let on_remote_host = editors.contains(&VS_CODE[0]).then(|| env.home().join(".vscode-server/data"));
-    local.chain(on_remote_host).map(|folder| folder.join("User")).filter(|user| user.is_dir()).collect()
+    local
+        .chain(on_remote_host)
+        .map(|folder| folder.join("User"))
+        .filter(|user| user.is_dir())
+        .map(Arc::from)
+        .collect()
 }
 
 /// The project of a folder in `workspaceStorage`. That of a `.code-workspace` file is the file's folder.

@@ -70,27 +70,27 @@ impl Agent {
         found
     }
 
-    /// The same, in the place of what `found` has. It reads no folder that is as `found` last saw it.
+    /// The same, added to what `found` has.
     pub fn discover_into(self, env: &Env, found: &mut Discovery) {
-        found.sources.clear();
-        found.warnings.clear();
+        let first = found.sources.len();
+        found.earlier = first;
         self.0.reader.discover(env, found);
-        env.further_roots(self.name()).for_each(|root| self.discover_further(env, root, found));
+        env.further_roots(self.name()).for_each(|root| self.discover_further(env, root, first, found));
     }
 
-    /// Adds the sessions in `root` that have not been found already.
-    fn discover_further(self, env: &Env, root: &Path, found: &mut Discovery) {
+    /// Adds the sessions in `root` that are not among the sources from the `first` on.
+    fn discover_further(self, env: &Env, root: &Path, first: usize, found: &mut Discovery) {
         let Some(variable) = self.0.reader.root_variable() else { return };
         if !root.is_dir() {
             return found.warnings.push(format!("roots.{}: {} is not a folder", self.name(), root.display()));
         }
         let cleared = self.location_variables().iter().fold(env.clone(), |env, name| env.with_var(name, ""));
-        let mut sources = std::mem::take(&mut found.sources);
+        found.earlier = found.sources.len();
         self.0.reader.discover(&cleared.with_var(variable, root), found);
-        let known: HashSet<&str> = sources.iter().map(|source| source.key.as_str()).collect();
-        found.sources.retain(|source| !known.contains(source.key.as_str()));
-        sources.extend(found.sources.drain(..).map(|source| Source { is_other_accounts: true, ..source }));
-        found.sources = sources;
+        let mut further = found.sources.split_off(found.earlier);
+        let known: HashSet<&str> = found.sources[first..].iter().map(|source| source.key.as_str()).collect();
+        further.retain(|source| !known.contains(source.key.as_str()));
+        found.sources.extend(further.into_iter().map(|source| Source { is_other_accounts: true, ..source }));
     }
 
     /// Whether a `roots` setting can name further folders of its sessions.

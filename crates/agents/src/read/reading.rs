@@ -48,7 +48,7 @@ impl Source {
     pub fn read(&self, cursor: Option<&[u8]>, sink: &mut dyn FnMut(Change)) -> Result<Reading, Error> {
         let mut reading = self.scan(cursor, None, sink)?;
         for path in self.superseded.iter().filter(|_| !reading.is_continued) {
-            let earlier = Self { files: vec![path.clone()], ..self.clone() }.scan(None, None, &mut |_| {});
+            let earlier = Self { files: [path.clone()].into(), ..self.clone() }.scan(None, None, &mut |_| {});
             earlier.iter().for_each(|earlier| reading.calls.append(&earlier.calls));
         }
         Ok(reading)

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 use baton_os::fs::Stat;
 use foldhash::quality::FixedState;
 use jiff::Timestamp;
+use smallvec::SmallVec;
 
 use super::storage::Storage;
 use super::{Format, FormatKind, LogKind, Node};
@@ -25,11 +26,11 @@ pub struct Source {
     pub key: String,
     pub id: Option<String>,
     /// In reading order; never empty.
-    pub(crate) files: Vec<PathBuf>,
+    pub(crate) files: SmallVec<[PathBuf; 1]>,
     /// Other files of the same session. Only their model calls count, such as those of turns that were rewound.
     pub(crate) superseded: Vec<PathBuf>,
     /// The agent's own folder. `None` for a file that the user named.
-    pub(crate) root: Option<PathBuf>,
+    pub(crate) root: Option<Arc<Path>>,
     /// Which of the sessions in the file, where there are several.
     pub(crate) part: Option<String>,
     pub(crate) title: Option<String>,
@@ -56,15 +57,20 @@ pub struct Source {
 pub(crate) type FilesById = HashMap<String, Vec<PathBuf>>;
 
 impl Source {
-    pub(crate) fn new(format: &'static dyn Format, root: Option<&Path>, id: &str, path: PathBuf) -> Self {
+    pub(crate) fn new(
+        format: &'static dyn Format,
+        root: Option<&Arc<Path>>,
+        id: &str,
+        path: PathBuf,
+    ) -> Self {
         Self {
             format,
             location: FixedState::default().hash_one((format.name(), id, path.as_os_str())),
             key: id.to_owned(),
             id: Some(id.to_owned()),
-            files: vec![path],
+            files: [path].into(),
             superseded: Vec::new(),
-            root: root.map(Path::to_owned),
+            root: root.cloned(),
             part: None,
             title: None,
             cwd: None,

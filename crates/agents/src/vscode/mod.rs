@@ -89,7 +89,7 @@ impl Reader for VsCode {
         }
         let is_log = |source: &Source| source.path().extension().is_some_and(|it| it == "jsonl");
         found.keep_best(|source| (!is_transcript(source), is_log(source), source.modified));
-        found.sources.iter_mut().for_each(|source| source.superseded.clear());
+        found.own_sources().iter_mut().for_each(|source| source.superseded.clear());
     }
 
     /// It runs the hooks that are set up for Claude Code and for Copilot CLI.

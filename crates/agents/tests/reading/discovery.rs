@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use baton_agents::{Agent, Discovery};
+use baton_agents::{Agent, Discovery, Source};
 use baton_state::Env;
 
 use crate::Home;
@@ -18,6 +18,7 @@ fn write(home: &Home, folder: &str, id: char, text: &str) {
 fn each_change_in_a_days_folder_is_seen() {
     let (home, mut found) = (Home(tempfile::tempdir().unwrap()), Discovery::default());
     let mut sizes = || {
+        found.sources.clear();
         Agent::named("codex").unwrap().discover_into(&Env::isolated(home.0.path()), &mut found);
         assert_eq!(found.warnings, [""; 0]);
         let sizes = found.sources.iter().map(|it| format!("{}:{}", &it.key[35..], it.size));
@@ -36,4 +37,15 @@ fn each_change_in_a_days_folder_is_seen() {
 
     fs::remove_dir_all(home.path("moved")).unwrap();
     assert_eq!(sizes(), "a:3");
+}
+
+#[test]
+fn no_reader_changes_what_another_has_found() {
+    let home = Home::new();
+    baton_testkit::homes().iter().for_each(|agent| baton_testkit::install_home(agent, home.0.path()));
+    let (env, mut found) = (Env::isolated(home.0.path()), Discovery::default());
+    // Twice, so that each reader comes after every other.
+    Agent::ALL.iter().chain(Agent::ALL).for_each(|agent| agent.discover_into(&env, &mut found));
+    let described = |sources: &[Source]| Vec::from_iter(sources.iter().map(|it| (it.metadata(), it.stamp())));
+    assert_eq!(described(&found.sources), described(&[home.sources(), home.sources()].concat()));
 }

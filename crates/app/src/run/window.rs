@@ -77,6 +77,7 @@ impl<'a> Window<'a> {
         if self.states.is_empty() {
             return;
         }
+        self.found = Discovery::new(std::mem::take(&mut self.found.dir_cache));
         self.agent.discover_into(self.env, &mut self.found);
         for SessionState { id, .. } in &self.states {
             let session =

@@ -156,7 +156,7 @@ impl Catalog {
     fn gather(&mut self, mut listed: Vec<Listed>, tasks: &mut Tasks) {
         let ids: HashSet<String> = listed.iter().map(|each| each.summary.session.task.clone()).collect();
         let new: Vec<&String> = ids.iter().filter(|id| !tasks.0.contains_key(*id)).collect();
-        let tags: HashSet<String> = new.iter().map(|id| task_tag(id)).collect();
+        let tags: foldhash::HashSet<String> = new.iter().map(|id| task_tag(id)).collect();
         let is_copy = |each: &&Listed| each.summary.lineage.is_some();
         let originals: HashSet<&str> = listed
             .iter()

@@ -2,6 +2,11 @@
 
 use std::ops::Range;
 
+use super::rules::SHORTEST;
+
+/// They mostly end a value, but a password may have them too.
+const SIGNS: [char; 4] = ['\\', '"', '\'', '`'];
+
 /// The string that `quote` opens, or its first `limit` bytes. One that is not closed ends with its line.
 pub(super) fn quoted(text: &str, quote: Range<usize>, limit: usize) -> Range<usize> {
     let (mark, start) = (&text[quote.clone()], quote.end);
@@ -30,6 +35,32 @@ pub(super) fn bare(text: &str, start: usize, limit: usize) -> Range<usize> {
     };
     let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
     start..start + text[..end].trim_end_matches([',', ';', ')', '}', ']', '.', ':']).len()
+}
+
+/// `value` with the rest of its word, if the backslash or quote that ended it is more likely one of its own
+/// characters. `mark` is the quote that opened it, if any did.
+pub(super) fn with_inner_signs(text: &str, value: &Range<usize>, mark: Option<&str>) -> Option<Range<usize>> {
+    const LONGEST: usize = 100;
+    let after = &text[value.end..text.floor_char_boundary(value.end + LONGEST)];
+    let (word, _) =
+        after.split_once(char::is_whitespace).or((after.len() < LONGEST).then_some((after, "")))?;
+    let rest = match mark {
+        Some(mark) => word.split_once(mark)?.0,
+        None => word.trim_end_matches([',', ';', '.']),
+    };
+    // Inside another string, a quote ends that, and `\n` its line.
+    let is_in_string = || {
+        let before = &text[text.ceil_char_boundary(value.start.saturating_sub(LONGEST))..value.start];
+        mark.is_none() && before.rsplit('\n').next().is_some_and(|line| line.contains(SIGNS))
+    };
+    let is_path = || text[value.clone()].starts_with(['.', '~', '%', '$']);
+    let goes_on = rest.strip_prefix(SIGNS).is_some_and(|more| more.contains(char::is_alphanumeric))
+        && !rest.trim_end_matches('=').contains('=')
+        && !rest.ends_with("\\n")
+        && rest.is_ascii();
+    let whole = value.start..value.end + rest.len();
+    (goes_on && !value.is_empty() && whole.len() >= SHORTEST && !is_path() && !is_in_string())
+        .then_some(whole)
 }
 
 /// The YAML block whose first line begins at `start`, or its first `limit` bytes.

@@ -1,7 +1,10 @@
 //! Secrets that were found once, so that they are found again where nothing gives them away.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::Bound;
+
+use percent_encoding::percent_decode_str;
 
 use super::rule::starts_word;
 use super::{Find, MARKER, values};
@@ -29,6 +32,14 @@ impl Known {
     }
 
     pub fn learn(&mut self, value: &str, kind: &'static str) {
+        self.add(value, kind);
+        // A URL has its password's signs in percent form, and everywhere else they stand as they are.
+        if let Ok(Cow::Owned(decoded)) = percent_decode_str(value).decode_utf8() {
+            self.add(&decoded, kind);
+        }
+    }
+
+    fn add(&mut self, value: &str, kind: &'static str) {
         let is_path = ["/", "./", "~/"].iter().any(|start| value.starts_with(start)) && value.contains('.');
         if value.len() <= MAX_VALUE_BYTES
             && !is_path

@@ -163,7 +163,17 @@ impl Rule {
                 part.is_some() || self.kind == "private-key" || starts_word(text, candidate.secret.start);
             let is_marker = candidate.secret().starts_with(super::MARKER)
                 || text[..candidate.secret.start].ends_with(super::MARKER);
-            if stands_alone && !is_marker && (self.accept)(&candidate) {
+            let mark = quote.as_ref().map(|quote| &text[quote.clone()]);
+            let longer = (quote.is_some() || bare.is_some())
+                .then(|| extent::with_inner_signs(text, &candidate.secret, mark))
+                .flatten();
+            let is_secret = stands_alone && !is_marker && (self.accept)(&candidate);
+            // Either may be the real value, so both are judged.
+            if let Some(longer) = longer.filter(|_| !is_marker) {
+                candidate.secret = longer;
+                found.extend((self.accept)(&candidate).then(|| (candidate.secret.clone(), self.kind)));
+            }
+            if is_secret {
                 let secret = value(text.len());
                 from = secret.end;
                 found.push((secret, self.kind));

@@ -50,3 +50,35 @@ fn a_secret_is_learnt_from_a_name_that_goes_on_after_its_keyword() {
         assert_eq!(redactor.known(), 1, "{template}");
     }
 }
+
+#[test]
+fn a_password_with_a_backslash_or_a_quote_goes_whole() {
+    for secret in [r"Zx9\nb4Kq7Lw", r"Zx9\qb4Kq7Lw", r"Zx9b4Kq7\tLw55", "Tq7v\"Lm2xRp9z", "Tq7v`Lm2\\xRp9z"] {
+        for line in
+            ["DB_PASSWORD={}", "export DB_PASSWORD='{}' && run", "  3\tpassword: {}", "run --password={} now"]
+        {
+            let text = format!("{line}\nI tried {{}} and it failed.");
+            assert_eq!(redacted(&text.replace("{}", secret)), text.replace("{}", "[REDACTED:secret]"));
+        }
+    }
+}
+
+#[test]
+fn an_escaped_line_break_or_a_closing_quote_still_ends_a_password() {
+    for text in
+        [r"DB_PASSWORD={}\nDEBUG=true\n", r#"{"out":"DB_PASSWORD={}\nDone"}"#, r#"run "PASSWORD={}"x"#]
+    {
+        assert_eq!(redacted(&text.replace("{}", &random(12))), text.replace("{}", "[REDACTED:secret]"));
+    }
+    for text in [r"SECRET=C:\keys\db1\main", r"DB_PASSWORD=..\keys\db1\main", r"PASSWORD=%APPDATA%\db1"] {
+        assert_eq!(redacted(text), text);
+    }
+}
+
+#[test]
+fn a_password_from_a_url_also_goes_where_it_stands_decoded() {
+    assert_eq!(
+        redacted("postgres://app:Mn4%40rT8yUi2@db/app, so type Mn4@rT8yUi2"),
+        "postgres://app:[REDACTED:password]@db/app, so type [REDACTED:password]"
+    );
+}

@@ -1,5 +1,7 @@
 //! The sessions of a second account, through the `roots` settings.
 
+use std::time::{Duration, SystemTime};
+
 use baton_testkit::{CLAUDE, CLAUDE_FILE};
 
 use crate::support::{TestEnv, column};
@@ -32,6 +34,19 @@ fn a_session_is_reopened_in_its_own_account_and_copied_into_another() {
     assert_eq!(env.json("resume --no-launch")["how"], "reused");
     env.vars.insert("CLAUDE_CONFIG_DIR", "~/work".into());
     assert_eq!(env.json("resume --no-launch")["id"], CLAUDE);
+}
+
+#[test]
+fn of_one_session_in_both_accounts_the_one_that_went_on_is_read() {
+    let env = with_second_account();
+    let other = CLAUDE_FILE.replace(".claude", "work");
+    env.write(CLAUDE_FILE, env.read(&other));
+    baton_os::fs::set_modified(&env.home.join(CLAUDE_FILE), SystemTime::now() - Duration::from_secs(60))
+        .unwrap();
+    assert_eq!(env.json("resume --no-launch")["how"], "original");
+    env.write(&other, env.read(&other).replace("kiln", "kiwifruit"));
+    assert_eq!(column(&env.json("search kiwifruit")["hits"], "session/id"), [CLAUDE]);
+    assert_eq!(column(&env.json("list")["sessions"], "id"), [CLAUDE]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The one capability that every agent has.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use baton_session::ToolCall;
@@ -78,7 +78,7 @@ impl Agent {
         env.further_roots(self.name()).for_each(|root| self.discover_further(env, root, first, found));
     }
 
-    /// Adds the sessions in `root` that are not among the sources from the `first` on.
+    /// Adds the sessions in `root` to the agent's sources, which start at `first`.
     fn discover_further(self, env: &Env, root: &Path, first: usize, found: &mut Discovery) {
         let Some(variable) = self.0.reader.root_variable() else { return };
         if !root.is_dir() {
@@ -87,10 +87,17 @@ impl Agent {
         let cleared = self.location_variables().iter().fold(env.clone(), |env, name| env.with_var(name, ""));
         found.earlier = found.sources.len();
         self.0.reader.discover(&cleared.with_var(variable, root), found);
-        let mut further = found.sources.split_off(found.earlier);
-        let known: HashSet<&str> = found.sources[first..].iter().map(|source| source.key.as_str()).collect();
-        further.retain(|source| !known.contains(source.key.as_str()));
-        found.sources.extend(further.into_iter().map(|source| Source { is_other_accounts: true, ..source }));
+        let further = found.sources.split_off(found.earlier);
+        let known = found.sources.iter().enumerate().skip(first);
+        let places: HashMap<String, usize> =
+            known.map(|(place, source)| (source.key.clone(), place)).collect();
+        for source in further.into_iter().map(|source| Source { is_other_accounts: true, ..source }) {
+            match places.get(&source.key).map(|place| &mut found.sources[*place]) {
+                Some(known) if source.went_on_after(known) => *known = source,
+                Some(_) => {}
+                None => found.sources.push(source),
+            }
+        }
     }
 
     /// Whether a `roots` setting can name further folders of its sessions.

@@ -153,6 +153,11 @@ impl Source {
         self.read_summary().is_ok_and(|summary| summary.has_conversation)
     }
 
+    /// Whether it has later work than another copy of the same session. A file that was only copied is newer too.
+    pub(crate) fn went_on_after(&self, other: &Self) -> bool {
+        self.modified > other.modified && (self.size != other.size || self.part.is_some())
+    }
+
     /// Whether it is a plain `handoff.json`: another party's account of its work, which nobody signed.
     pub fn is_unsigned_brief(&self) -> bool {
         self.format.kind() == FormatKind::ForeignHandoffJson

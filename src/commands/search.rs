@@ -145,6 +145,9 @@ fn likely_slip(word: &str, query: &str) -> Option<String> {
         ("not", _) if query.split_whitespace().all(|word| word.starts_with("not:")) => {
             "not: leaves sessions out of a search, so add a word to search for".to_owned()
         }
+        ("not", value) if !value.is_empty() => {
+            "not: leaves out every session that has its word anywhere".to_owned()
+        }
         ("NOT", _) => "to leave sessions out, write not:WORD".to_owned(),
         ("or", "") => "to find either of two words, write OR in capitals".to_owned(),
         _ if word.starts_with('(') && !word.contains(')') && query.contains(" OR ") => {

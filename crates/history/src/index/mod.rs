@@ -32,7 +32,7 @@ pub(crate) use summary_cache::SummaryCache;
 
 use crate::search::relax::{self, Spellings};
 use crate::search::scan;
-use crate::{Catalog, Error, Query, RelaxedQuery, Results, SearchRequest};
+use crate::{Catalog, Error, Filter, Query, RelaxedQuery, Results, SearchRequest};
 use db::{IndexDb, Table};
 pub(crate) use folder::Folder;
 use overview::Overview;
@@ -91,7 +91,16 @@ impl Index {
     ) -> Option<(RelaxedQuery, Results)> {
         let query = request.query.as_ref().filter(|query| !query.is_regex() && query.can_use_index())?;
         let spellings = || {
-            let mut spellings = Spellings::of(query);
+            // Words that only a filter or `not:` kept from matching are spelt right.
+            let anywhere = SearchRequest {
+                query: Some(query.excluding_nothing()),
+                filter: Filter { subagents: true, ..Filter::default() },
+                limit: 1,
+                cancellation: request.cancellation.clone(),
+                ..SearchRequest::default()
+            };
+            let is_spelt_right = !self.search_as_it_is(catalog, &anywhere).hits.is_empty();
+            let mut spellings = if is_spelt_right { Spellings::default() } else { Spellings::of(query) };
             if !spellings.is_empty()
                 && !request.cancellation.is_cancelled()
                 && let Err(fault) = self.with_db(|db, _| db.read(|| lookup::read_terms(db, &mut spellings)))

@@ -169,6 +169,10 @@ impl Query {
         Self { excluded: self.excluded.clone(), ..replaced.unwrap_or_else(|| self.clone()) }
     }
 
+    pub(crate) fn has_alternatives(&self) -> bool {
+        self.needles().iter().any(|alternatives| alternatives.len() > 1)
+    }
+
     pub(crate) fn lacking(&self, may_lack: u32) -> Self {
         Self { may_lack, ..self.clone() }
     }

@@ -39,6 +39,7 @@ impl fmt::Display for RelaxedQuery {
 }
 
 /// Collects the terms of the index that are spelt nearly as the words of a query are.
+#[derive(Default)]
 pub(crate) struct Spellings(Vec<WordSpellings>);
 
 struct WordSpellings {
@@ -74,10 +75,11 @@ impl WordSpellings {
     fn run_together_in(&self, term: &str) -> Option<String> {
         let opening = self.word.as_bytes().get(..MIN_INSIDE)?;
         let start = term.as_bytes().windows(MIN_INSIDE).position(|there| there == opening)?;
-        let (before, rest) = term.split_at_checked(start)?;
-        let is_whole =
-            rest.starts_with(&self.word) || term.len() == TERM_BYTES && self.word.starts_with(rest);
-        (is_whole && before.chars().all(char::is_alphabetic)).then(|| format!("{before}{}", self.word))
+        let (before, rest) = term.split_at_checked(start).filter(|_| start > 0)?;
+        // A term has only the start of a long word, and that must be enough to tell.
+        let is_cut_off = term.len() == TERM_BYTES && rest.len() > before.len() && self.word.starts_with(rest);
+        let fits = rest.starts_with(&self.word) || is_cut_off;
+        (fits && before.chars().all(char::is_alphabetic)).then(|| format!("{before}{}", self.word))
     }
 }
 
@@ -142,7 +144,10 @@ pub(crate) fn first_answer<T>(
         tried.push(relaxed.clone());
         Some((relaxed, answer(&query.lacking(may_lack))?))
     };
-    attempt(&query.with_other_words(|word| vec![stem(word).to_owned()]), 0).or_else(|| {
+    // With `OR`, a hit for one word would keep a typo in the other from being corrected.
+    let stems =
+        Some(query.with_other_words(|word| vec![stem(word).to_owned()])).filter(|it| !it.has_alternatives());
+    stems.and_then(|stems| attempt(&stems, 0)).or_else(|| {
         let spellings = spellings();
         let corrected = query.with_other_words(|word| spellings.instead_of(word));
         (0..=corrected.all().count_ones() / 2).find_map(|may_lack| attempt(&corrected, may_lack))
@@ -156,9 +161,10 @@ fn has_digit(word: &str) -> bool {
 
 /// For English.
 fn stem(word: &str) -> &str {
-    let endings = ENDINGS.iter().filter(|_| word.is_ascii() && !has_digit(word));
-    let stems = endings.filter_map(|ending| word.strip_suffix(ending));
-    match stems.into_iter().find(|stem| stem.len() >= MIN_STEM).map(|stem| (stem, stem.as_bytes())) {
+    let mut stems = ENDINGS.iter().filter(|_| word.is_ascii()).filter_map(|ending| word.strip_suffix(ending));
+    let ends_in_word =
+        |stem: &&str| stem.bytes().rev().take_while(u8::is_ascii_alphabetic).count() >= MIN_STEM;
+    match stems.find(ends_in_word).map(|stem| (stem, stem.as_bytes())) {
         // As in "stopped".
         Some((stem, [.., before, last])) if before == last && stem.len() > MIN_STEM => {
             &stem[..stem.len() - 1]

@@ -6,6 +6,8 @@ use super::rules::SHORTEST;
 
 /// They mostly end a value, but a password may have them too.
 const SIGNS: [char; 4] = ['\\', '"', '\'', '`'];
+/// At the end of an unquoted value, they belong to the text around it.
+const CLOSING: [char; 7] = [',', ';', ')', '}', ']', '.', ':'];
 
 /// The string that `quote` opens, or its first `limit` bytes. One that is not closed ends with its line.
 pub(super) fn quoted(text: &str, quote: Range<usize>, limit: usize) -> Range<usize> {
@@ -34,7 +36,7 @@ pub(super) fn bare(text: &str, start: usize, limit: usize) -> Range<usize> {
         c.is_whitespace() || "\"'`\\，。；".contains(*c) || ("&;,".contains(*c) && starts_parameter(*at))
     };
     let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
-    start..start + text[..end].trim_end_matches([',', ';', ')', '}', ']', '.', ':']).len()
+    start..start + text[..end].trim_end_matches(CLOSING).len()
 }
 
 /// `value` with the rest of its word, if the backslash or quote that ended it is more likely one of its own
@@ -53,8 +55,12 @@ pub(super) fn with_inner_signs(text: &str, value: &Range<usize>, mark: Option<&s
         let before = &text[text.ceil_char_boundary(value.start.saturating_sub(LONGEST))..value.start];
         mark.is_none() && before.rsplit('\n').next().is_some_and(|line| line.contains(SIGNS))
     };
-    let is_path = || text[value.clone()].starts_with(['.', '~', '%', '$']);
-    let goes_on = rest.strip_prefix(SIGNS).is_some_and(|more| more.contains(char::is_alphanumeric))
+    let is_path =
+        || text[value.start..].starts_with(['.', '~', '%', '$']) || value.len() == 1 && rest.starts_with(':');
+    let goes_on = rest
+        .trim_start_matches(CLOSING)
+        .strip_prefix(SIGNS)
+        .is_some_and(|more| more.contains(char::is_alphanumeric))
         && !rest.trim_end_matches('=').contains('=')
         && !rest.ends_with("\\n")
         && rest.is_ascii();

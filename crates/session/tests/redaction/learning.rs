@@ -53,7 +53,14 @@ fn a_secret_is_learnt_from_a_name_that_goes_on_after_its_keyword() {
 
 #[test]
 fn a_password_with_a_backslash_or_a_quote_goes_whole() {
-    for secret in [r"Zx9\nb4Kq7Lw", r"Zx9\qb4Kq7Lw", r"Zx9b4Kq7\tLw55", "Tq7v\"Lm2xRp9z", "Tq7v`Lm2\\xRp9z"] {
+    for secret in [
+        r"Zx9\nb4Kq7Lw",
+        r"Zx9\qb4Kq7Lw",
+        r"Zx9b4Kq7\tLw55",
+        r"Zx9b4).\Kq7Lw",
+        "Tq7v\"Lm2xRp9z",
+        "Tq7v`Lm2\\xRp9z",
+    ] {
         for line in
             ["DB_PASSWORD={}", "export DB_PASSWORD='{}' && run", "  3\tpassword: {}", "run --password={} now"]
         {

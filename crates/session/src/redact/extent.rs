@@ -53,7 +53,9 @@ pub(super) fn with_inner_signs(text: &str, value: &Range<usize>, mark: Option<&s
     // Inside another string, a quote ends that, and `\n` its line.
     let is_in_string = || {
         let before = &text[text.ceil_char_boundary(value.start.saturating_sub(LONGEST))..value.start];
-        mark.is_none() && before.rsplit('\n').next().is_some_and(|line| line.contains(SIGNS))
+        let line = before.rsplit('\n').next().unwrap_or_default();
+        let is_open = |quote: &char| line.matches(*quote).count() % 2 == 1;
+        mark.is_none() && (line.contains("\\n") || ['"', '\'', '`'].iter().any(is_open))
     };
     let is_path =
         || text[value.start..].starts_with(['.', '~', '%', '$']) || value.len() == 1 && rest.starts_with(':');
@@ -61,6 +63,7 @@ pub(super) fn with_inner_signs(text: &str, value: &Range<usize>, mark: Option<&s
         .trim_start_matches(CLOSING)
         .strip_prefix(SIGNS)
         .is_some_and(|more| more.contains(char::is_alphanumeric))
+        && !text[..value.end].ends_with('=')
         && !rest.trim_end_matches('=').contains('=')
         && !rest.ends_with("\\n")
         && rest.is_ascii();

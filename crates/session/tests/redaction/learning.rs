@@ -61,9 +61,13 @@ fn a_password_with_a_backslash_or_a_quote_goes_whole() {
         "Tq7v\"Lm2xRp9z",
         "Tq7v`Lm2\\xRp9z",
     ] {
-        for line in
-            ["DB_PASSWORD={}", "export DB_PASSWORD='{}' && run", "  3\tpassword: {}", "run --password={} now"]
-        {
+        for line in [
+            "DB_PASSWORD={}",
+            "export DB_PASSWORD='{}' && run",
+            "  3\tpassword: {}",
+            "run --password={} now",
+            "run -m 'a b' \"c\" --password={} now",
+        ] {
             let text = format!("{line}\nI tried {{}} and it failed.");
             assert_eq!(redacted(&text.replace("{}", secret)), text.replace("{}", "[REDACTED:secret]"));
         }
